@@ -1,0 +1,85 @@
+package bos
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// read returns a file's text with its lines ended by \n.
+func (p *preprocessor) read(name string) (string, error) {
+	f, err := p.fsys.Open(name)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, int64(maxSourceBytes-p.bytes)+1))
+	if err != nil {
+		return "", err
+	}
+	if p.bytes += len(data); p.bytes > maxSourceBytes {
+		return "", fmt.Errorf("the source, with its includes, is past the limit of %d bytes", maxSourceBytes)
+	}
+	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
+		return "", err
+	}
+	return strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n"), nil
+}
+
+// include processes the file that an #include names, every time it is named.
+func (p *preprocessor) include(directive token, args []token, depth int) {
+	if len(args) == 0 || args[0].kind != quoted {
+		p.fail(directive.at, `#include needs a file name in quotes, as in #include "ports.h"`)
+		return
+	}
+	at, name := args[0].at, strings.ReplaceAll(args[0].unquoted(), `\`, "/")
+	if p.includes++; p.includes > maxIncludes {
+		p.fail(at, "more than the limit of %d includes", maxIncludes)
+		return
+	}
+	if depth == maxIncludeDepth {
+		p.fail(at, "includes nest more than %d deep; does %.60q include itself?", maxIncludeDepth, name)
+		return
+	}
+	folders := append([]string{path.Dir(p.files[at.file])}, p.opts.Include...)
+	for _, folder := range folders {
+		found, ok := p.find(folder, name)
+		if !ok {
+			continue
+		}
+		source, err := p.read(found)
+		if failure, ok := errors.AsType[*fs.PathError](err); ok {
+			p.fail(at, "cannot read %q: %v", found, failure.Err)
+		} else if err != nil {
+			p.fail(at, "%v", err)
+		}
+		p.process(found, source, depth+1)
+		return
+	}
+	p.fail(at, "cannot find %.200q in %q; correct the name or add its folder to those searched", name, folders)
+}
+
+// find looks for a regular file. Letter case matters only to choose between
+// files, since scripts are written on systems that ignore it.
+func (p *preprocessor) find(folder, name string) (string, bool) {
+	for part := range strings.SplitSeq(path.Clean(name), "/") {
+		if _, err := fs.Stat(p.fsys, path.Join(folder, part)); err != nil {
+			entries, _ := fs.ReadDir(p.fsys, path.Clean(folder)) // a folder that cannot be listed has no match
+			i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), part) })
+			if i < 0 {
+				return "", false
+			}
+			part = entries[i].Name()
+		}
+		folder = path.Join(folder, part)
+	}
+	info, err := fs.Stat(p.fsys, folder)
+	return folder, err == nil && info.Mode().IsRegular()
+}

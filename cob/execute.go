@@ -1,0 +1,239 @@
+package cob
+
+// execute runs vm.thread until it blocks or ends, and returns its result, or 0
+// if it has none. It is one long switch because a call for each instruction
+// would cost more than most instructions do.
+//
+// Each turn of the loop pops the instruction's operands first, so they are at
+// cells[sp], cells[sp+1] and so on, and a result goes to cells[sp]. The stack
+// is checked before each instruction, and cells has room for what one can add.
+func (vm *VM) execute(p *Program, m *Memory) int32 {
+	t, code, cells := &vm.thread, p.code, &vm.cells
+	next, sp := t.PC, int(t.Depth)
+	floor := int(t.Base) + int(t.Locals) // the first operand
+	vm.steps = max(vm.steps, threadSteps)
+	for {
+		pc := next
+		in := &code[pc]
+		next += int32(in.size)
+		if vm.steps--; vm.steps < 0 || sp > maxCells {
+			return vm.exhausted(m, pc)
+		}
+		if sp -= int(in.pops); sp < floor {
+			vm.insertZeros(floor, sp+int(in.pops), floor-sp) // an empty stack gives 0
+			sp = floor
+		}
+		a, b := uint8(sp), uint8(sp+1)
+
+		// A case that has a result breaks out to the sp++ below; the others continue.
+		switch in.do {
+		case doPush:
+			cells[a] = in.arg
+		case doPushStatic:
+			cells[a] = m.Statics[uint32(in.arg)/staticCells].Cells[uint32(in.arg)%staticCells]
+		case doPushLocal:
+			if cells[a] = 0; uint8(in.arg) < t.Locals {
+				cells[a] = cells[t.Base+uint8(in.arg)]
+			}
+		case doPopStatic:
+			m.Statics[uint32(in.arg)/staticCells].Cells[uint32(in.arg)%staticCells] = cells[a]
+			continue
+		case doPopLocal:
+			v := cells[a]
+			if more := int(in.arg) + 1 - int(t.Locals); more > 0 {
+				if sp+more > maxCells {
+					return vm.exhausted(m, pc)
+				}
+				vm.insertZeros(floor, sp, more)
+				t.Locals, floor, sp = t.Locals+uint8(more), floor+more, sp+more
+			}
+			cells[t.Base+uint8(in.arg)] = v
+			continue
+
+		case doAdd:
+			cells[a] += cells[b]
+		case doSub:
+			cells[a] -= cells[b]
+		case doMul:
+			cells[a] *= cells[b]
+		case doDiv:
+			if cells[b] == 0 {
+				vm.report(DivideByZero, pc)
+				cells[a], cells[b] = 1000, 1
+			}
+			cells[a] /= cells[b]
+		case doMod:
+			if cells[b] == 0 {
+				vm.report(DivideByZero, pc)
+				cells[b] = 1
+			}
+			cells[a] %= cells[b]
+		case doBitAnd:
+			cells[a] &= cells[b]
+		case doBitOr:
+			cells[a] |= cells[b]
+		case doBitXor:
+			cells[a] ^= cells[b]
+		case doBitNot:
+			cells[a] = ^cells[a]
+		case doLess:
+			cells[a] = flag(cells[a] < cells[b])
+		case doLessEq:
+			cells[a] = flag(cells[a] <= cells[b])
+		case doGreater:
+			cells[a] = flag(cells[a] > cells[b])
+		case doGreaterEq:
+			cells[a] = flag(cells[a] >= cells[b])
+		case doEqual:
+			cells[a] = flag(cells[a] == cells[b])
+		case doNotEqual:
+			cells[a] = flag(cells[a] != cells[b])
+		case doAnd:
+			cells[a] = flag(cells[a] != 0) & flag(cells[b] != 0)
+		case doOr:
+			cells[a] = flag(cells[a]|cells[b] != 0)
+		case doXor:
+			cells[a] = flag(cells[a] != 0) ^ flag(cells[b] != 0)
+		case doNot:
+			cells[a] = flag(cells[a] == 0)
+		case doRand:
+			cells[a] += vm.RNG.Draw(cells[b] - cells[a] + 1)
+
+		case doGetValue:
+			cells[a] = vm.Host.Get(cells[a], 0, 0, 0, 0)
+		case doGet:
+			cells[a] = vm.Host.Get(cells[a], cells[b], cells[a+2], cells[a+3], cells[a+4])
+		case doCarries:
+			cells[a] = flag(vm.Host.Carries(cells[a]))
+		case doCarrier:
+			cells[a] = vm.Host.Carrier()
+		case doSet:
+			vm.Host.Set(cells[a], cells[b])
+			continue
+		case doAttach:
+			vm.Host.Attach(cells[a], cells[b])
+			continue
+		case doDrop:
+			vm.Host.Drop(cells[a])
+			continue
+
+		case doMove:
+			vm.move(m, in, cells[b], cells[a])
+			continue
+		case doTurn:
+			vm.turn(m, in, cells[b], cells[a])
+			continue
+		case doSpin:
+			vm.spin(m, in, cells[b], cells[a])
+			continue
+		case doStopSpin:
+			vm.spin(m, in, 0, -cells[a])
+			continue
+		case doMoveNow:
+			m.moveNow(in, cells[a])
+			continue
+		case doTurnNow:
+			m.turnNow(in, cells[a])
+			continue
+		case doShow, doHide:
+			m.Pieces[in.arg].Hidden = in.do == doHide
+			continue
+		case doCache, doDontCache:
+			m.Pieces[in.arg].Uncached = in.do == doDontCache
+			continue
+		case doShade, doDontShade:
+			m.Pieces[in.arg].Unshaded = in.do == doDontShade
+			continue
+		case doExplode:
+			vm.explode(p, &m.Pieces[in.arg], cells[a])
+			continue
+
+		case doJump:
+			next = in.arg
+			continue
+		case doJumpIfZero:
+			if cells[a] == 0 {
+				next = in.arg
+			}
+			continue
+		case doSleep:
+			ticks := uint32(int64(max(cells[a], 0)) * tickRate / 1000)
+			vm.block(m, sleeping, vm.Clock+ticks, 0, pc, sp)
+			return 0
+		case doWaitTurn:
+			vm.block(m, turning, m.wakeFor(in), 0, pc, sp)
+			return 0
+		case doWaitMove:
+			vm.block(m, moving, m.wakeFor(in), 0, pc, sp)
+			return 0
+		case doStart:
+			vm.spawn(p, m, in.arg, pc, cells[sp:sp+int(in.pops)])
+			continue
+		case doCall:
+			callee := vm.spawn(p, m, in.arg, pc, cells[sp:sp+int(in.pops)])
+			vm.block(m, calling, never, callee, pc, sp)
+			return 0
+		case doEnter:
+			vm.enter(next, sp, int(in.pops))
+			floor = int(t.Base) + int(t.Locals)
+			next, sp = in.arg, floor
+			continue
+		case doEnd:
+			cells[a] = 0
+			fallthrough
+		case doReturn:
+			if t.Base == 0 {
+				vm.finish(m, cells[a])
+				return cells[a]
+			}
+			if sp = int(t.Base) - frameCells; !vm.leave(p) {
+				vm.abort(m, BadInstruction, pc)
+				return 0
+			}
+			next, floor = t.PC, int(t.Base)+int(t.Locals)
+			continue
+		case doSignal:
+			vm.signal(m, uint32(cells[a]))
+			if t.Mask&uint32(cells[a]) != 0 {
+				vm.kill(m, t)
+				return 0
+			}
+			continue
+		case doSetMask:
+			t.Mask = uint32(cells[a])
+			continue
+
+		case doNothing:
+			continue
+		case doSound:
+			cells[a] = 0
+		case doZero:
+			vm.report(Fault(in.arg), pc)
+			cells[a] = 0
+		case doSkip:
+			vm.report(Fault(in.arg), pc)
+			continue
+		case doAbort:
+			vm.abort(m, Fault(in.arg), pc)
+			return 0
+		}
+		sp++
+	}
+}
+
+// exhausted ends a thread that has run out of steps or of cells.
+func (vm *VM) exhausted(m *Memory, pc int32) int32 {
+	fault := StackOverflow
+	if vm.steps < 0 {
+		fault = Runaway
+	}
+	vm.abort(m, fault, pc)
+	return 0
+}
+
+func flag(b bool) int32 {
+	if b {
+		return 1
+	}
+	return 0
+}
