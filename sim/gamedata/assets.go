@@ -1,0 +1,149 @@
+package gamedata
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/kbot-replay/kbot-replay/cob"
+	"github.com/kbot-replay/kbot-replay/cob/bos"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/tdf"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/tdo"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/vfs"
+)
+
+// scriptName and modelName give the names under which a unit's assets are
+// stored: their paths in scripts/ and objects3d/, without the usual extension.
+func scriptName(unit *tdf.Section) string { return assetName(unit, "script", ".cob") }
+func modelName(unit *tdf.Section) string  { return assetName(unit, "objectname", ".3do") }
+
+func assetName(unit *tdf.Section, key, extension string) string {
+	return cmp.Or(strings.TrimSuffix(canonical(unit.Value(key)), extension), unit.Name)
+}
+
+// assets reads the scripts and models that the units use, each once.
+func (f *files) assets(s *sources) {
+	seenScripts, seenModels := map[string]bool{}, map[string]bool{}
+	var scriptBytes, pieces int
+	for _, unit := range s.tables[units] {
+		if f.err != nil {
+			return
+		}
+		if name := scriptName(unit); !seenScripts[name] {
+			seenScripts[name] = true
+			if code := f.script(name, at(unit, "script")); code != nil {
+				s.scripts = append(s.scripts, &script{name, code})
+				scriptBytes += len(code)
+			}
+		}
+		if name := modelName(unit); !seenModels[name] {
+			seenModels[name] = true
+			if m := f.model(name, at(unit, "objectname")); m != nil {
+				s.models = append(s.models, &model{name, m})
+				pieces += len(m.Pieces)
+			}
+		}
+		if scriptBytes > maxSourceBytes || pieces > maxGamePieces {
+			f.fail("%s: the game's scripts pass %d bytes or its models %d pieces, which are the limits", unit.File, maxSourceBytes, maxGamePieces)
+		}
+	}
+	slices.SortFunc(s.scripts, func(a, b *script) int { return strings.Compare(a.name, b.name) })
+	slices.SortFunc(s.models, func(a, b *model) int { return strings.Compare(a.name, b.name) })
+}
+
+// asset returns the file that has the first of the extensions, unless a folder
+// or archive of higher precedence has the second.
+func (f *files) asset(folder, name, first, second string) *vfs.File {
+	a, b := f.Find(folder+"/"+name+first), f.Find(folder+"/"+name+second)
+	switch {
+	case !validName(name):
+		return nil
+	case a == nil || b != nil && b.Rank < a.Rank:
+		return b
+	}
+	return a
+}
+
+// script returns a valid COB file, or nil.
+func (f *files) script(name string, user place) []byte {
+	file := f.asset("scripts", name, ".cob", ".bos")
+	switch {
+	case path.Ext(name) == ".lua":
+		f.warn(user, "script %.128q is in Lua, which is not run; the unit has no script", name)
+		return nil
+	case file == nil:
+		f.warn(user, "found neither scripts/%.128s.cob nor its .bos; the unit has no script", name)
+		return nil
+	case path.Ext(file.Path) == ".bos":
+		return f.compileScript(file)
+	}
+	code, ok := f.read(file, cob.MaxFileSize)
+	if !ok || f.blank(file, code, "has no script") {
+		return nil
+	}
+	if _, err := cob.Parse(code); err != nil {
+		f.damaged(file, err)
+		return nil
+	}
+	return code
+}
+
+func (f *files) compileScript(file *vfs.File) []byte {
+	compiled, remarks, err := bos.Compile(f.Limited(maxTextBytes), file.Path, bos.Options{Include: []string{"scripts"}})
+	for _, d := range remarks {
+		f.diagnostic(d, false)
+	}
+	if errors.Is(err, bos.ErrTooLong) {
+		f.fail("%s: %w", file.Name, err)
+	} else if d, ok := errors.AsType[bos.Diagnostic](err); ok {
+		f.diagnostic(d, true)
+	} else if err != nil {
+		f.damaged(file, err)
+	} else {
+		return compiled.Encode()
+	}
+	return nil
+}
+
+func (f *files) diagnostic(d bos.Diagnostic, fatal bool) {
+	if file := f.Find(d.File); file != nil {
+		d.File = file.Name
+	}
+	f.add(place{d.File, d.Line}, fatal, fmt.Sprintf("column %d: %s", d.Column, d.Message))
+}
+
+// blank reports whether a file is empty, which is how a layer removes one.
+func (f *files) blank(file *vfs.File, data []byte, outcome string) bool {
+	if len(data) == 0 {
+		f.warn(place{file: file.Name}, "the file is empty; the unit %s", outcome)
+	}
+	return len(data) == 0
+}
+
+// model returns a piece tree, or nil.
+func (f *files) model(name string, user place) *Model {
+	file := f.asset("objects3d", name, ".3do", ".tdf")
+	switch {
+	case file == nil && path.Ext(name) != "":
+		f.warn(user, "model %.128q is not a 3DO file; the unit is a box", name)
+		return nil
+	case file == nil:
+		f.warn(user, "found no objects3d/%.128s.3do; the unit is a box", name)
+		return nil
+	case path.Ext(file.Path) == ".tdf":
+		return f.textModel(file)
+	}
+	data, ok := f.read(file, maxModelBytes)
+	if !ok || f.blank(file, data, "is a box") {
+		return nil
+	}
+	pieces, err := tdo.Parse(data)
+	if err != nil {
+		f.damaged(file, err)
+		return nil
+	}
+	return f.assemble(file, pieces)
+}

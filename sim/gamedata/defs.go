@@ -1,0 +1,188 @@
+package gamedata
+
+import (
+	"github.com/kbot-replay/kbot-replay/cob"
+	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/order"
+)
+
+// Definitions are immutable once loaded. Lengths are in world units (wu), times
+// in ticks, speeds in wu a tick and footprints in cells of 16 wu.
+
+// Unit is a unit type.
+type Unit struct {
+	Index  int          // position in Game.Units
+	Name   string       // UnitName, in lower case
+	Title  string       // the name shown to players
+	Script *cob.Program // never nil: a unit without a script has an empty one
+	Model  *Model       // never nil: a unit without a model is a box
+
+	Mobile         bool
+	Commander      bool
+	Health         int32 // at least 1
+	DamageModifier fixed.Num
+	HealTime       int32
+
+	MetalCost, EnergyCost fixed.Wide
+	BuildTime             int32 // work points, at least 1
+	WorkerTime            int32 // work points a second
+	BuildDistance         fixed.Num
+	BuildAngle            int32
+	Builder               bool
+	Menu                  []*Unit // what it can build
+
+	// Resources are amounts a second.
+	MetalMake, EnergyMake, EnergyUse fixed.Wide
+	ExtractsMetal                    fixed.Wide // for each 1000 of cell metal: the key times 1000
+	MakesMetal                       fixed.Wide
+	WindGenerator, TidalGenerator    fixed.Wide
+	MetalStorage, EnergyStorage      fixed.Wide
+	ActivateWhenBuilt, OnOffable     bool
+
+	Class                   MoveClass
+	Yard                    []byte    // a structure's yard symbols, one a cell, X fastest
+	MaxVelocity             fixed.Num // positive if Mobile, at most 32
+	Acceleration, BrakeRate fixed.Num // positive if Mobile
+	TurnRate                int32     // angle units a tick, positive if Mobile
+	MoveRate1, MoveRate2    fixed.Num
+	Upright, Floater        bool
+	CanHover, CanFly        bool
+	HoverAttack, AirBase    bool
+	WaterLine, CruiseAlt    fixed.Num
+	AttackRunLength         fixed.Num
+
+	Mounts                    []Mount // by slot, at most MaxMounts
+	ExplodeAs, SelfDestructAs *Weapon
+	Corpse                    *Feature
+	SelfDestructCountdown     int32 // seconds
+	Kamikaze                  bool
+	KamikazeDistance          fixed.Num
+	Categories, NoChase       Categories
+	MoveMode                  order.MoveMode
+	FireMode                  order.FireMode
+	Leash                     fixed.Num
+	ImmuneToParalyzer         bool
+
+	Sight, Radar, Sonar        fixed.Num
+	RadarJam, SonarJam         fixed.Num
+	Stealth, TargetingUpgrade  bool
+	CanCloak, StartsCloaked    bool
+	CloakCost, CloakCostMoving fixed.Wide
+	MinCloakDistance           fixed.Num
+
+	CanReclaim, CanCapture, CanResurrect bool
+	CanLoad, CantBeTransported           bool
+	TransportCapacity, TransportSize     int32
+}
+
+// MaxMounts is the most weapons that a unit can carry.
+const MaxMounts = 16
+
+// Mount is one weapon slot of a unit type.
+type Mount struct {
+	Weapon *Weapon    // nil for an empty slot
+	Avoid  Categories // targets of last resort
+	Only   Categories // if not empty, the only targets
+}
+
+// Categories is a set of the category tags that some unit's targeting names.
+type Categories uint64
+
+// MoveClass says how much room a unit takes and which ground it can stand on.
+// Slopes and depths are differences of the map's heights.
+type MoveClass struct {
+	FootprintX, FootprintZ       int32 // 1 to MaxFootprint
+	MaxSlope, MaxWaterSlope      int32
+	MinWaterDepth, MaxWaterDepth int32
+}
+
+// MaxFootprint is the most cells along one side of a unit or feature.
+const MaxFootprint = 32
+
+// Launcher is how a weapon is pointed.
+type Launcher uint8
+
+// The launchers.
+const (
+	NoLauncher Launcher = iota // never fires: a shield, or only a blast
+	Turret                     // aimed by the script
+	Vertical                   // readied by the script, fired straight up
+	Hull                       // aimed by turning the unit
+	Bay                        // dropped
+)
+
+// Flight is how a weapon's shots move.
+type Flight uint8
+
+// The flights.
+const (
+	Straight Flight = iota
+	Propelled
+	Ballistic
+	Falling
+)
+
+// Weapon is a weapon type.
+type Weapon struct {
+	Index    int    // position in Game.Weapons
+	Name     string // in lower case
+	Launcher Launcher
+	Flight   Flight
+
+	Range, Coverage         fixed.Num
+	AreaOfEffect            fixed.Num // a diameter
+	EdgeEffectiveness       fixed.Num
+	Velocity, StartVelocity fixed.Num // Velocity is positive unless the weapon never fires or is Falling
+	Acceleration            fixed.Num
+	TurnRate                int32 // angle units a tick
+
+	Reload, Timer, FlightTime     int32 // 0 to 65535, as are the next two times
+	Burst, BurstRate, RandomDecay int32
+	Accuracy, SprayAngle          int32
+	Tolerance, PitchTolerance     int32
+	MinBarrelAngle                fixed.Angle
+	EnergyPerShot, MetalPerShot   fixed.Wide
+
+	Damage   int32   // the default, which features take
+	DamageTo []int32 // by Unit.Index; nil when every unit takes the default
+
+	Beam, Guidance, Tracks, TwoPhase, Cruise    bool
+	BurnBlow, NoAutoRange, NoExplode            bool
+	GroundBounce, UnitsOnly, WaterWeapon, ToAir bool
+	Paralyzer, CommandFire, FireStarter         bool
+	Stockpile, Targetable, Interceptor          bool
+}
+
+// Feature is a type of wreck, rock, tree, vent or metal deposit.
+type Feature struct {
+	Index                  int    // position in Game.Features
+	Name                   string // in lower case
+	FootprintX, FootprintZ int32  // 1 to MaxFootprint
+	Height                 fixed.Num
+	Health                 int32
+	Metal, Energy          int32
+
+	Blocking, Reclaimable, Indestructible bool
+	Geothermal, Flammable                 bool
+
+	Dead, Reclaimed, Burnt *Feature // what it turns into; these links may form cycles
+	SparkTime              int32
+	SpreadChance           int32 // percent
+	BurnWeapon             *Weapon
+}
+
+// Model is a unit's piece tree. Vectors are in the script's space, in which the
+// unit faces +Z: the file's X and Z are negated.
+type Model struct {
+	Pieces []Piece // a parent comes before its children
+	Height fixed.Num
+}
+
+// Piece is one part of a model.
+type Piece struct {
+	Name   string     // in lower case
+	Parent int        // -1 for the root
+	Offset fixed.Vec3 // from the parent
+	Center fixed.Vec3 // the middle of its vertices, from the piece's own origin
+	Solid  bool       // it has at least three vertices, so it starts visible
+}

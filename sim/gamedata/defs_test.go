@@ -1,0 +1,186 @@
+package gamedata
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/order"
+)
+
+// checkInvariants checks what the definitions promise the simulation.
+func checkInvariants(t testing.TB, g *Game) {
+	t.Helper()
+	within := func(lo, hi int32, values ...int32) bool {
+		for _, v := range values {
+			if v < lo || v > hi {
+				return false
+			}
+		}
+		return true
+	}
+	for i, u := range g.Units {
+		cells := int(u.Class.FootprintX * u.Class.FootprintZ)
+		ok := u.Index == i && g.Unit(u.Name) == u && u.Script != nil && len(u.Model.Pieces) > 0 && u.Health > 0 && u.BuildTime > 0 &&
+			within(1, MaxFootprint, u.Class.FootprintX, u.Class.FootprintZ) && len(u.Mounts) <= MaxMounts &&
+			u.MoveMode <= order.Roam && u.FireMode <= order.FireAtWill
+		if u.Mobile {
+			ok = ok && within(1, maxSpeed*fixed.One, int32(u.MaxVelocity), int32(u.Acceleration), int32(u.BrakeRate), u.TurnRate)
+		} else {
+			ok = ok && !u.CanFly && len(u.Yard) == cells && strings.Trim(string(u.Yard), "ocOywCYGf.") == ""
+		}
+		if !ok {
+			t.Fatalf("unit %+v", u)
+		}
+	}
+	for i, w := range g.Weapons {
+		if w.Index != i || !within(0, 65535, w.Reload, w.Timer, w.FlightTime, w.BurstRate, w.RandomDecay) || w.Range < 0 || w.Damage < 0 ||
+			w.Velocity <= 0 && w.Launcher != NoLauncher && w.Flight != Falling || w.DamageTo != nil && len(w.DamageTo) != len(g.Units) {
+			t.Fatalf("weapon %+v", w)
+		}
+	}
+	for i, f := range g.Features {
+		if f.Index != i || !within(1, MaxFootprint, f.FootprintX, f.FootprintZ) {
+			t.Fatalf("feature %+v", f)
+		}
+	}
+}
+
+const (
+	original = "readme.txt"
+	spring   = "ModInfo.lua"
+)
+
+const moveInfo = "[CLASS5]{Name=Boat;FootprintX=9;}[CLASS1]{Name=BOAT;FootprintX=3;FootprintZ=4;MinWaterDepth=5;MaxWaterSlope=30;}[CLASS2]{Name=TankHover;}"
+
+func unitWith(t *testing.T, dialect, keys string) *Unit {
+	return load(t, sample(dialect, "", "units/x.fbi", fbi("x", keys), "gamedata/moveinfo.tdf", moveInfo)).Unit("x")
+}
+
+func weaponWith(t *testing.T, dialect, keys string) *Weapon {
+	return load(t, sample(dialect, "", "weapons/x.tdf", "[x]{"+keys+"}")).Weapon("x")
+}
+
+func TestDecimalsConvertExactly(t *testing.T) {
+	u := unitWith(t, original, "MaxVelocity=1.2;MoveRate1=0.15;MoveRate2=0.3;Acceleration=0.017;BrakeRate=0.02;ExtractsMetal=0.001;")
+	same(t, []fixed.Num{u.MaxVelocity, u.MoveRate1, u.MoveRate2, u.Acceleration, u.BrakeRate, gravity(112)}, []fixed.Num{78643, 9830, 19660, 1114, 1310, 8155})
+	same(t, u.ExtractsMetal, fixed.One)
+
+	w := weaponWith(t, original, "startvelocity=100;weaponacceleration=150;weaponvelocity=400;turnrate=33000;reloadtime=1.2;burstrate=.3;")
+	same(t, []fixed.Num{w.StartVelocity, w.Acceleration, w.Velocity}, []fixed.Num{218453, 10922, 873813})
+	same(t, []int32{w.TurnRate, w.Reload, w.BurstRate, w.MinBarrelAngle.Signed()}, []int32{1100, 36, 9, -2048})
+	same(t, weaponWith(t, original, "minbarrelangle=-45;").MinBarrelAngle.Signed(), -8192)
+}
+
+func TestOriginalNumberRules(t *testing.T) {
+	u := unitWith(t, original, "Stealth=2;Builder=3;WorkerTime=12.6;MakesMetal=.6;SelfDestructCountdown=9;StandingFireOrder=;CloakCost=5;")
+	same(t, []bool{u.Stealth, u.Builder, u.CanCloak}, []bool{false, true, true})
+	same(t, []int32{u.WorkerTime, int32(u.MakesMetal), u.SelfDestructCountdown, u.MinCloakDistance.Floor()}, []int32{12, 0, 1, 80})
+	same(t, u.CloakCostMoving, 5*fixed.One)
+	if u.FireMode != order.HoldFire || u.MoveMode != order.Roam || u.DamageModifier != fixed.One {
+		t.Errorf("defaults: %+v", u)
+	}
+	u = unitWith(t, spring, "Stealth=2;Builder=True;MakesMetal=.5;TransportCapacity=4;")
+	same(t, []bool{u.Stealth, u.Builder, u.MakesMetal == fixed.One/2, u.CanLoad}, []bool{true, true, true, true})
+}
+
+func TestWhoMoves(t *testing.T) {
+	for _, c := range []struct {
+		dialect, keys string
+		mobile        bool
+	}{
+		{original, "BMcode=1;MaxVelocity=1;", true},
+		{original, "MaxVelocity=1;", true},
+		{original, "BMcode=0;MaxVelocity=1;canfly=1;", false},
+		{original, "BMcode=1;canmove=1;", false},
+		{spring, "BMcode=0;MaxVelocity=1;canfly=1;", true},
+		{spring, "BMcode=0;MaxVelocity=1;MovementClass=boat;", true},
+		{spring, "BMcode=0;MaxVelocity=1;canmove=1;", false},
+	} {
+		if got := unitWith(t, c.dialect, c.keys).Mobile; got != c.mobile {
+			t.Errorf("%s %s: mobile is %v", c.dialect, c.keys, got)
+		}
+	}
+	boat := unitWith(t, spring, "MaxVelocity=1;MovementClass=boat;FootprintX=7;MaxSlope=5;Upright=1;")
+	same(t, boat.Class, MoveClass{3, 4, 30, 30, 5, maxDepth})
+	same(t, []bool{boat.Floater, boat.Upright, unitWith(t, spring, "MaxVelocity=1;MovementClass=TankHover;").CanHover}, []bool{true, false, true})
+}
+
+func TestYards(t *testing.T) {
+	for _, c := range []struct{ dialect, keys, want string }{
+		{original, "", "oooooo"},
+		{original, "YardMap=oG g\n Cy;", "oGCyyy"},
+		{original, "YardMap=wOf.cYoo;", "wOf.cY"},
+		{spring, "YardMap=g G W C;", "GGoccc"},
+		{spring, "YardMap=wcy o;MinWaterDepth=9;WaterLine=0;", "wCYwww"},
+	} {
+		same(t, string(unitWith(t, c.dialect, "FootprintX=3;FootprintZ=2;"+c.keys).Yard), c.want)
+	}
+}
+
+func TestMountsAndCategories(t *testing.T) {
+	g := load(t, sample(
+		"units/x.fbi", fbi("x", "Weapon2=gun;wsec_BadTargetCategory=VTOL;Weapon16=gun;OnlyTargetCategory16=ship none;NoChaseCategory=vtol;"),
+		"units/y.fbi", fbi("y", "Category=LEVEL1 Vtol;"), "units/z.fbi", fbi("z", "Category=SHIP;")))
+	x, air, ship := g.Unit("x"), g.Unit("y").Categories, g.Unit("z").Categories
+	if len(x.Mounts) != 16 || x.Mounts[0].Weapon != nil || air == 0 || x.NoChase != air || x.Mounts[1] != (Mount{g.Weapon("gun"), air, 0}) ||
+		x.Mounts[15].Only&ship == 0 || x.Mounts[15].Only&air != 0 {
+		t.Errorf("air %b, ship %b, mounts %v", air, ship, x.Mounts)
+	}
+}
+
+func TestFamilies(t *testing.T) {
+	for _, c := range []struct {
+		dialect, keys string
+		launcher      Launcher
+		flight        Flight
+	}{
+		{original, "", NoLauncher, Straight},
+		{original, "turret=1;ballistic=1;", Turret, Ballistic},
+		{original, "vlaunch=1;selfprop=1;lineofsight=1;", Vertical, Propelled},
+		{original, "lineofsight=1;model=m;smoketrail=1;", Hull, Straight},
+		{original, "dropped=1;", Bay, Falling},
+		{original, "weapontype=Cannon;turret=1;", Turret, Ballistic},
+		{spring, "turret=1;", Turret, Ballistic},
+		{spring, "turret=1;lineofsight=1;", Turret, Straight},
+		{spring, "lineofsight=1;smoketrail=1;", Hull, Propelled},
+		{spring, "lineofsight=1;model=m;turnrate=5;", Hull, Propelled},
+		{spring, "waterweapon=1;", Hull, Propelled},
+		{spring, "vlaunch=1;", Vertical, Propelled},
+		{spring, "isshield=1;", NoLauncher, Straight},
+		{spring, "weapontype=AircraftBomb;", Bay, Falling},
+		{spring, "weapontype=Flame;ballistic=1;", Hull, Straight},
+	} {
+		if w := weaponWith(t, c.dialect, c.keys); w.Launcher != c.launcher || w.Flight != c.flight {
+			t.Errorf("%s %s: launcher %d, flight %d", c.dialect, c.keys, w.Launcher, w.Flight)
+		}
+	}
+}
+
+func TestSpringTimes(t *testing.T) {
+	const flies = "range=400;weaponvelocity=300;weapontimer=1;"
+	for _, c := range []struct {
+		keys              string
+		timer, flightTime int32
+	}{
+		{"weapontype=Cannon;", 0, 0},
+		{"weapontype=MissileLauncher;flighttime=4;", 120, 0},
+		{"weapontype=MissileLauncher;", 51, 0},
+		{"weapontype=MissileLauncher;weaponacceleration=150;", 81, 0},
+		{"weapontype=StarburstLauncher;flighttime=4;", 30, 120},
+	} {
+		w := weaponWith(t, spring, flies+c.keys)
+		same(t, []int32{w.Timer, w.FlightTime}, []int32{c.timer, c.flightTime})
+	}
+	laser, missile := weaponWith(t, spring, "beamlaser=1;"), weaponWith(t, spring, "weapontype=MissileLauncher;tracks=1;")
+	same(t, []bool{laser.Beam, laser.Velocity == beamVelocity, missile.Guidance, missile.NoAutoRange}, []bool{true, true, true, true})
+	same(t, weaponWith(t, spring, "paralyzer=1;paralyzetime=2;[DAMAGE]{default=900;}").Damage, 60)
+}
+
+func TestDamageTables(t *testing.T) {
+	g := load(t, sample("units/a.fbi", fbi("a", ""), "units/b.fbi", fbi("b", ""), "armor.txt", "[Zeppelin]{A=99;b=1;}",
+		"weapons/x.tdf", "[x]{[DAMAGE]{default=10;zeppelin=20;B=30;}}[y]{[DAMAGE]{default=10;a=10;}}"))
+	same(t, g.Weapon("x").DamageTo, []int32{20, 30, 10})
+	same(t, g.Weapon("y").DamageTo, nil)
+	same(t, unitWith(t, "armor.txt", "Stealth=2;").Stealth, false) // it is no sign of Spring
+}

@@ -1,0 +1,67 @@
+package gamedata
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/land"
+)
+
+// Terrain describes a map for [GenerateMap]. A zero size or number of starts
+// takes its default.
+type Terrain struct {
+	Seed          uint64
+	Width, Height int32 // in cells, from 64; 256 by default
+	Starts        int   // 2 to 8; 2 by default
+}
+
+const (
+	minGeneratedCells  = 64
+	maxGeneratedStarts = 8
+
+	spotCells = 3 // the side of a metal spot
+	spotMetal = 220
+)
+
+// GenerateMap makes a map with hills, cliffs, lakes and metal spots. Each start
+// stands on level ground with four spots and a vent of its own, and dry roads
+// that a tank can climb join all the starts. The features "tree", "rock" and
+// "vent" are placed if the game, which may be nil, defines them. The same
+// arguments give the same map everywhere.
+func GenerateMap(game *Game, t Terrain) (*Map, error) {
+	t.Width, t.Height, t.Starts = cmp.Or(t.Width, 256), cmp.Or(t.Height, 256), cmp.Or(t.Starts, 2)
+	if min(t.Width, t.Height) < minGeneratedCells || max(t.Width, t.Height) > MaxMapCells {
+		return nil, fmt.Errorf("cannot generate a map of %d x %d cells; each side must have %d to %d", t.Width, t.Height, minGeneratedCells, MaxMapCells)
+	}
+	if t.Starts < 2 || t.Starts > maxGeneratedStarts {
+		return nil, fmt.Errorf("cannot generate a map with %d starts; want 2 to %d", t.Starts, maxGeneratedStarts)
+	}
+	l := land.New(t.Seed, t.Width, t.Height, t.Starts)
+	m := &Map{
+		Name: "generated", Width: t.Width, Height: t.Height,
+		Heights: l.Heights, Metal: make([]uint8, len(l.Heights)),
+		SeaLevel: land.SeaLevel, Gravity: gravity(usualGravity),
+		MinWind: 500, MaxWind: 3000, Tidal: 20 * fixed.One,
+	}
+	for _, start := range l.Starts {
+		m.Starts = append(m.Starts, cellCorner(start.X, start.Z))
+	}
+	for _, spot := range l.Spots(spotCells) {
+		m.layMetal(spot.X, spot.Z, spotCells, spotCells, spotMetal)
+	}
+	if game == nil {
+		return m, nil
+	}
+	for _, kind := range []struct {
+		name  string
+		sites func(side int32) []land.Cell
+	}{{"vent", l.Vents}, {"rock", l.Rocks}, {"tree", l.Trees}} {
+		if f := game.Feature(kind.name); f != nil {
+			for _, site := range kind.sites(max(f.FootprintX, f.FootprintZ)) {
+				m.place(f.Name, site.X, site.Z)
+			}
+		}
+	}
+	return m, nil
+}

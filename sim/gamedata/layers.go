@@ -1,0 +1,98 @@
+package gamedata
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/hpi"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/tdf"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/vfs"
+)
+
+//go:embed builtin
+var builtin embed.FS
+
+// Builtin loads the game that ships with the package. Each call compiles its
+// scripts afresh, so keep the result.
+func Builtin() (*Game, error) {
+	folder, err := fs.Sub(builtin, "builtin")
+	if err != nil {
+		return nil, err
+	}
+	return Load(Named("builtin", folder))
+}
+
+// Named returns a layer whose files are called name/path in warnings and errors.
+func Named(name string, layer fs.FS) fs.FS { return vfs.Named{FS: layer, Name: name} }
+
+// OpenArchive opens an .hpi, .ufo, .ccx or .gp3 file, which can then be a layer.
+// Paths in it ignore letter case. It holds no file open, so it needs no closing.
+// An error does not repeat the file's name.
+func OpenArchive(fsys fs.FS, name string) (fs.FS, error) {
+	archive, err := hpi.Open(fsys, name)
+	if err != nil {
+		return nil, err
+	}
+	return archive, nil
+}
+
+// files reads from merged layers. A damaged file is a warning, and reads as
+// absent; passing a limit sets err, after which every file reads as absent.
+type files struct {
+	*vfs.Tree
+	*warnings
+	parser    tdf.Parser
+	textBytes int
+	err       error
+}
+
+func openFiles(layers []fs.FS, folders ...string) (*files, error) {
+	if len(layers) == 0 {
+		return nil, errors.New("no game folder was given")
+	}
+	tree, err := vfs.New(layers, folders...)
+	return &files{Tree: tree, warnings: newWarnings(), parser: tdf.Parser{MaxEntries: maxEntries}}, err
+}
+
+func (f *files) fail(format string, args ...any) {
+	if f.err == nil {
+		f.err = fmt.Errorf(format, args...)
+	}
+}
+
+func (f *files) damaged(file *vfs.File, err error) { f.add(place{file: file.Name}, true, err.Error()) }
+
+// read returns a file's contents. The file may be nil.
+func (f *files) read(file *vfs.File, limit int64) ([]byte, bool) {
+	if file == nil || f.err != nil {
+		return nil, false
+	}
+	data, err := f.Read(file, limit)
+	if _, fatal := errors.AsType[vfs.LimitError](err); fatal {
+		f.fail("%s: %w", file.Name, err)
+	} else if err != nil {
+		f.damaged(file, err)
+	}
+	return data, err == nil
+}
+
+// parse returns the root of a text file, or nil. The file may be nil.
+func (f *files) parse(file *vfs.File) *tdf.Section {
+	data, ok := f.read(file, maxTextBytes)
+	if f.textBytes += len(data); ok && f.textBytes > maxAllTextBytes {
+		f.fail("%s: the game's text files have more than %d bytes in all, which is the limit", file.Name, maxAllTextBytes)
+	}
+	if !ok || f.err != nil {
+		return nil
+	}
+	root, problems, err := f.parser.Parse(file.Name, data)
+	if err != nil {
+		f.fail("%w", err)
+	}
+	for _, p := range problems {
+		f.add(place{file.Name, p.Line}, p.Lost, p.Message)
+	}
+	return root
+}

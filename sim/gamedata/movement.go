@@ -1,0 +1,137 @@
+package gamedata
+
+import (
+	"math"
+	"strings"
+
+	"github.com/kbot-replay/kbot-replay/fixed"
+)
+
+// A mover that lacks one of these rates takes its stand-in, since the
+// simulation divides by them.
+const (
+	defaultAcceleration = fixed.One / 8
+	defaultTurnRate     = 500
+	maxTurnRate         = 32767
+)
+
+func (k keys) footprint() (x, z int32) {
+	return max(k.integer("footprintx", 1, 0, MaxFootprint), 1), max(k.integer("footprintz", 1, 0, MaxFootprint), 1)
+}
+
+// moveClass reads the keys that a class and a unit have in common. No map is
+// steeper or deeper than the bounds, so passing them is not worth a warning.
+func (k keys) moveClass() (c MoveClass) {
+	quietly := func(key string, absent int64, lo, hi int32) int32 {
+		return clamp(k.integer(key, absent, math.MinInt32, math.MaxInt32), lo, hi)
+	}
+	c.FootprintX, c.FootprintZ = k.footprint()
+	c.MaxWaterDepth = quietly("maxwaterdepth", maxDepth, -maxDepth, maxDepth)
+	c.MinWaterDepth = quietly("minwaterdepth", -maxDepth, -maxDepth, maxDepth)
+	c.MaxWaterSlope = quietly("maxwaterslope", maxSlope, 0, maxSlope)
+	c.MaxSlope = quietly("maxslope", maxSlope, 0, c.MaxWaterSlope)
+	return c
+}
+
+func (c *compiler) readClasses() {
+	for _, s := range c.tables[classes] {
+		c.classOf[s.Name] = c.keys(s).moveClass()
+	}
+}
+
+func (c *compiler) readMovement(u *Unit, k keys) {
+	className := canonical(k.Value("movementclass"))
+	class, known := c.classOf[className]
+	if !known {
+		if class = k.moveClass(); className != "" {
+			c.undefined(at(k.Section, "movementclass"), "movement class", k.Value("movementclass"), c.tables[classes])
+		}
+	}
+	u.Class = class
+
+	speed, flies := k.decimal("maxvelocity", 0, maxSpeed), k.flag("canfly")
+	// Spring goes by what a unit can do, whatever its BMcode says.
+	u.Mobile = speed > 0 && (k.flagOr("bmcode", true) || k.spring && (flies || known))
+	u.Upright = k.flag("upright")
+	u.Floater = k.flag("floater")
+	u.CanHover = k.flag("canhover")
+	u.WaterLine = fixed.FromInt(k.integer("waterline", 0, -maxSize, maxSize))
+	if k.spring {
+		springBuoyancy(u, k, className)
+	}
+	if !u.Mobile {
+		u.Yard = yard(u, k)
+		return
+	}
+	u.MaxVelocity, u.CanFly = speed, flies
+	c.readRates(u, k)
+	if flies {
+		u.CruiseAlt = k.length("cruisealt", k.inSpring(100), maxSize)
+		u.AttackRunLength = k.length("attackrunlength", 0, maxReach)
+		u.HoverAttack = k.flag("hoverattack")
+	}
+}
+
+func (c *compiler) readRates(u *Unit, k keys) {
+	orDefault := func(key string, value, standIn int32) int32 {
+		if value > 0 {
+			return value
+		}
+		if !k.spring || k.has(key) { // Spring has defaults of its own
+			c.warn(at(k.Section, key), "the unit moves, but its %s is 0; using a usual one", key)
+		}
+		return standIn
+	}
+	rate := func(key string, standIn fixed.Num) fixed.Num {
+		return fixed.Num(orDefault(key, int32(k.decimal(key, 0, maxSize)), int32(standIn)))
+	}
+	// More acceleration than top speed changes nothing on the ground, and would
+	// turn an aircraft's drag negative.
+	u.Acceleration = min(rate("acceleration", defaultAcceleration), u.MaxVelocity)
+	u.BrakeRate = min(rate("brakerate", u.Acceleration), maxSpeed*fixed.One)
+	u.TurnRate = min(orDefault("turnrate", k.integer("turnrate", 0, 0, maxAngle), defaultTurnRate), maxTurnRate)
+	u.MoveRate1, u.MoveRate2 = 2*u.MaxVelocity, 2*u.MaxVelocity
+	if k.has("moverate1") {
+		u.MoveRate1 = k.decimal("moverate1", 0, maxSize)
+	}
+	if k.has("moverate2") {
+		u.MoveRate2 = k.decimal("moverate2", 0, maxSize)
+	}
+}
+
+// springBuoyancy settles who floats as Spring does: by the name of the class
+// for hovercraft, and by the depth of water that they need for the rest.
+func springBuoyancy(u *Unit, k keys, className string) {
+	u.CanHover = u.CanHover || strings.Contains(className, "hover")
+	needsWater := u.Class.MinWaterDepth > 0
+	u.Floater = u.Floater || needsWater && (u.Mobile || k.has("waterline"))
+	if u.Floater && needsWater {
+		u.Upright = false // which would put it on the sea bed
+	}
+}
+
+// yard returns a structure's yard map with exactly one symbol a cell.
+func yard(u *Unit, k keys) []byte {
+	symbols, meanings := "ocOywCYGf.", "ocOywCYGf."
+	source := k.Value("yardmap")
+	if k.spring {
+		// Spring ignores letter case, and has a structure float or not as a whole.
+		source = strings.ToLower(source)
+		symbols, meanings = "owxfcyiegj.", "oooocyOyGG."
+		if u.Floater {
+			meanings = "wwwwCYwYGG."
+		}
+	}
+	cells := make([]byte, 0, u.Class.FootprintX*u.Class.FootprintZ)
+	last := meanings[0]
+	for i := 0; i < len(source) && len(cells) < cap(cells); i++ {
+		if symbol := strings.IndexByte(symbols, source[i]); symbol >= 0 {
+			last = meanings[symbol]
+			cells = append(cells, last)
+		}
+	}
+	for len(cells) < cap(cells) {
+		cells = append(cells, last)
+	}
+	return cells
+}

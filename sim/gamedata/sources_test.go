@@ -1,0 +1,173 @@
+package gamedata
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/fixture"
+)
+
+func checkRoundTrip(t *testing.T, g *Game) {
+	t.Helper()
+	data := g.Encode()
+	decoded, err := Decode(data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	clear(data)
+	if !bytes.Equal(decoded.Encode(), g.Encode()) || len(g.Diff(decoded)) > 0 {
+		t.Errorf("the sources changed: %v", g.Diff(decoded))
+	}
+	definitions := func(g Game) Game {
+		g.Warnings, g.sources = nil, nil
+		return g
+	}
+	if !reflect.DeepEqual(definitions(*g), definitions(*decoded)) {
+		t.Error("the definitions changed")
+	}
+}
+
+func fullSample(t testing.TB, dialect string) *Game {
+	return load(t, sample(dialect, "", "armor.txt", "[heavy]{x=1;}", "gamedata/moveinfo.tdf", moveInfo,
+		"gamedata/sidedata.tdf", "[SIDE0]{name=a;commander=x;}[CANBUILD]{[x]{canbuild1=tank;}}",
+		"units/x.fbi", fbi("x", "MaxVelocity=1;MovementClass=boat;Weapon1=x;NoChaseCategory=a;[Custom]{unread=1;}"),
+		"weapons/x.tdf", "[x]{vlaunch=1;range=9;startvelocity=1;weaponacceleration=2;[damage]{heavy=2;}}"))
+}
+
+func TestRoundTrip(t *testing.T) {
+	checkRoundTrip(t, fullSample(t, original))
+	checkRoundTrip(t, fullSample(t, spring))
+}
+
+// Replays hold these bytes, so they must decode in every later release.
+func TestFirstVersionStillDecodes(t *testing.T) {
+	g, err := Decode([]byte("KGAM\x02\x00" + "\x02\x02a\x02\x12maxdamage\x027\x00" + "\x00\x00\x00\x00\x00\x00\x00" +
+		"\x02\x02a\x08\x02\x02p\x01\x02\x00\x00\x00\x00\x00\x02"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if u := g.Unit("a"); u.Health != 7 || u.Model.Height != 4 || u.Model.Pieces[0].Offset.X != 1 || !u.Model.Pieces[0].Solid {
+		t.Errorf("got %+v", u)
+	}
+}
+
+func TestDecodeRefusesDamage(t *testing.T) {
+	data := fullSample(t, spring).Encode()
+	for n := range data {
+		if _, err := Decode(data[:n]); err == nil {
+			t.Fatalf("cut at %d: no error", n)
+		}
+	}
+	for want, bad := range map[string]string{
+		"not an encoded game": "KMAP\x02",
+		"in version 2":        "KGAM\x04",
+		"want 0 to 4096":      "KGAM\x02\x00\xfe\xff\xff\x7f",
+		"more bytes follow":   string(data) + "\x00",
+	} {
+		_, err := Decode([]byte(bad))
+		wantError(t, err, want)
+	}
+}
+
+func TestDiff(t *testing.T) {
+	base := sample()
+	for _, c := range []struct {
+		path, old, new string
+		want           []Difference
+	}{
+		{"weapons/guns.tdf", "default=8", "default=9", []Difference{{"weapon[gun].damage.default", "8", "9"}}},
+		{"units/tank.fbi", "Corpse=Wreck", "Note=\x1b", []Difference{{"unit[tank].corpse", "Wreck", absent}, {"unit[tank].note", absent, `"\x1b"`}}},
+		{"features/all/wrecks.tdf", "[Wreck]", "[Heap]", []Difference{{"feature[heap]", absent, present}, {"feature[wreck]", present, absent}}},
+		{"scripts/tank.bos", "100", "101", []Difference{{"script[tank].Create[0]", "push 100", "push 101"}}},
+		{"scripts/parts/pieces.h", "base", "hull", []Difference{{"script[tank].pieces", "base", "hull"}}},
+		{"objects3d/tank.tdf", "2.5", "3", []Difference{{"model[tank].gun.offset", "0.0 8.0 2.5", "0.0 8.0 3.0"}}},
+	} {
+		changed := sample(c.path, strings.Replace(string(base[c.path].Data), c.old, c.new, 1))
+		same(t, load(t, base).Diff(load(t, changed)), c.want)
+	}
+	same(t, load(t, base).Diff(load(t, sample(spring, ""))), []Difference{{"dialect", "original", "spring"}})
+}
+
+// checkDecode checks bytes that may be anything against the game they were made from.
+func checkDecode(t *testing.T, base *Game, data []byte) {
+	g, err := Decode(data)
+	if err != nil {
+		return
+	}
+	checkInvariants(t, g)
+	if !bytes.Equal(g.Encode(), data) {
+		t.Fatal("a game has two encodings")
+	}
+	if found := base.Diff(g); (len(found) == 0) != bytes.Equal(data, base.Encode()) {
+		t.Fatalf("Diff gives %v", found)
+	}
+}
+
+func TestEveryChangedByteIsRefusedOrNamed(t *testing.T) {
+	base := fullSample(t, spring)
+	data := base.Encode()
+	for i := range len(data) * 8 {
+		changed := slices.Clone(data)
+		changed[i/8] ^= 1 << (i % 8)
+		checkDecode(t, base, changed)
+	}
+}
+
+func FuzzDecode(f *testing.F) {
+	base := fullSample(f, spring)
+	f.Add(base.Encode())
+	f.Add(fullSample(f, original).Encode())
+	f.Fuzz(func(t *testing.T, data []byte) { checkDecode(t, base, data) })
+}
+
+func FuzzLoad(f *testing.F) {
+	for _, isSpring := range []bool{false, true} {
+		f.Add(isSpring, "maxvelocity=2;acceleration=.1;turnrate=9;weapon1=x;footprintx=3;yardmap=oc;canfly=1;",
+			"[x]{vlaunch=1;range=500;weaponvelocity=3;weaponacceleration=1;reloadtime=1;[damage]{x=1;}}", "[a]{size=1 2 3;[b]{offset=1 1 1;}}")
+	}
+	f.Fuzz(func(t *testing.T, isSpring bool, unit, weapon, model string) {
+		dialect := original
+		if isSpring {
+			dialect = spring
+		}
+		g, err := Load(sample(dialect, "", "units/x.fbi", fbi("x", unit), "weapons/x.tdf", weapon, "features/x.tdf", weapon, "objects3d/tank.tdf", model))
+		if err == nil {
+			checkInvariants(t, g)
+			checkRoundTrip(t, g)
+		}
+	})
+}
+
+func benchmarkGame(b *testing.B, load func() (*Game, error)) {
+	run := func(name string, f func() (*Game, error)) {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				if _, err := f(); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+	g, err := load()
+	if err != nil {
+		b.Fatal(err)
+	}
+	data := g.Encode()
+	run("load", load)
+	run("decode", func() (*Game, error) { return Decode(data) })
+}
+
+func BenchmarkBuiltin(b *testing.B) { benchmarkGame(b, Builtin) }
+
+func BenchmarkRealGames(b *testing.B) {
+	for _, dir := range fixture.Outside(b, "KBOT_GAMES") {
+		b.Run(filepath.Base(dir), func(b *testing.B) {
+			benchmarkGame(b, func() (*Game, error) { return Load(os.DirFS(dir)) })
+		})
+	}
+}
