@@ -1,0 +1,148 @@
+package sim
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
+)
+
+// caches are pure functions of the tables, kept up to date as those change.
+// CheckCaches holds them to that.
+type caches struct {
+	index     unitIndex
+	grid      grid
+	movers    nav.Layer     // cells under mobile units that stand on the map
+	solids    nav.Layer     // cells under structures and blocking features
+	featureAt []uint32      // by cell, the id of the feature that covers it
+	grounds   []*classCache // by class, made on first use
+	census    census
+
+	// widest is at least the radius of every unit. Searches widen by it and then
+	// test each unit exactly, so it does no harm that it never shrinks.
+	widest fixed.Num
+}
+
+// census counts units, mostly so that phases can skip a table with no work.
+type census struct {
+	units     [MaxSides]int32
+	aircraft  int32
+	factories int32
+	pads      int32
+}
+
+// count adds a unit to the census (n = 1) or takes it off (n = -1).
+func (w *World) count(u actor, n int32) {
+	c := &w.census
+	w.widest = max(w.widest, u.kind.radius)
+	c.units[u.Side] += n
+	if u.kind.flies {
+		c.aircraft += n
+	}
+	if u.kind.AirBase {
+		c.pads += n
+	}
+	if u.kind.factory {
+		c.factories += n
+	}
+}
+
+type classCache struct {
+	passable nav.Bitmap // cells that suit the class, whatever stands on them
+	fits     nav.Bitmap // anchors where its footprint is all passable and not solid
+}
+
+func (w *World) newCaches() caches {
+	t := w.terrain
+	return caches{
+		grid:      newGrid(t),
+		movers:    nav.NewLayer(t.Width, t.Height),
+		solids:    nav.NewLayer(t.Width, t.Height),
+		featureAt: make([]uint32, t.Width*t.Height),
+		grounds:   make([]*classCache, len(w.classes)),
+	}
+}
+
+// fits returns the anchors at which a kind could stand but for mobile units.
+func (w *World) fits(k *kind) *nav.Bitmap {
+	if w.grounds[k.class] == nil {
+		w.chart(k.class, w.terrain.passable(k.Class))
+	}
+	return &w.grounds[k.class].fits
+}
+
+func (w *World) chart(class int, passable nav.Bitmap) {
+	w.grounds[class] = &classCache{passable, nav.NewBitmap(w.terrain.Width, w.terrain.Height)}
+	w.refitClass(class, w.terrain.area())
+}
+
+// refit brings every class up to date with a change of solids within area.
+func (w *World) refit(area nav.Rect) {
+	for class, c := range w.grounds {
+		if c != nil {
+			w.refitClass(class, area)
+		}
+	}
+}
+
+func (w *World) refitClass(class int, area nav.Rect) {
+	c, size := w.grounds[class], &w.classes[class]
+	c.fits.Fit(&c.passable, &w.solids.Bitmap, size.FootprintX, size.FootprintZ, area)
+}
+
+// reindex rebuilds the caches that hold positions in the unit table.
+func (w *World) reindex() {
+	w.index.rebuild(w.units)
+	w.grid.rebuild(w.units)
+}
+
+func (w *World) rebuildCaches() {
+	w.reindex()
+	w.movers.Clear()
+	w.solids.Clear()
+	clear(w.featureAt)
+	w.census, w.widest = census{}, 0
+	for i := range w.units {
+		w.count(w.actor(i), 1)
+		w.stamp(w.actor(i), 1)
+	}
+	for i := range w.features {
+		w.stampFeature(&w.features[i], 1)
+	}
+	w.refit(w.terrain.area())
+}
+
+// CheckCaches rebuilds every cache from the tables, and returns an error that
+// names the first that differs from the one in use. It changes nothing.
+func (w *World) CheckCaches() error {
+	twin := &World{game: w.game, terrain: w.terrain, kinds: w.kinds, classes: w.classes, tables: w.tables}
+	twin.caches = twin.newCaches()
+	twin.rebuildCaches()
+	stale := ""
+	switch {
+	case !w.index.describes(w.units):
+		stale = "unit index"
+	case !w.grid.describes(w.units):
+		stale = "spatial grid"
+	case !w.movers.Equal(&twin.movers):
+		stale = "unit occupancy"
+	case !w.solids.Equal(&twin.solids):
+		stale = "solid occupancy"
+	case !slices.Equal(w.featureAt, twin.featureAt):
+		stale = "feature map"
+	case w.census != twin.census || w.widest < twin.widest:
+		stale = "census"
+	}
+	for class, c := range w.grounds {
+		if c != nil && stale == "" {
+			if twin.chart(class, c.passable); !c.fits.Equal(&twin.grounds[class].fits) {
+				stale = "passability"
+			}
+		}
+	}
+	if stale != "" {
+		return fmt.Errorf("the %s cache differs from one rebuilt from the tables", stale)
+	}
+	return nil
+}

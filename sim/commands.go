@@ -1,0 +1,210 @@
+package sim
+
+import (
+	"slices"
+
+	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/order"
+)
+
+// outcome is how a command stands after a tick: underway, done, or else the
+// reason why it is given up.
+type outcome string
+
+const (
+	underway    outcome = ""
+	done        outcome = "done"
+	unreachable outcome = "it cannot get there"
+)
+
+// runCommands has each unit work on the first command in its queue. A factory's
+// queue is not its own: it is what its products inherit.
+func (w *World) runCommands() {
+	for i := range len(w.units) {
+		if queue := w.commands.Of(i); len(queue) == 0 || w.enRoute(&w.units[i], &queue[0]) {
+			continue
+		}
+		w.makeRoom()
+		u := w.actor(i)
+		if !u.free() || u.kind.factory {
+			continue
+		}
+		// The command is a copy, since making a unit may move the table.
+		c := w.commands.Of(i)[0]
+		result := w.perform(u, &c)
+		if head := w.current(u); head != nil {
+			*head = c
+			w.conclude(u, c, result)
+		}
+	}
+}
+
+// enRoute reports whether a command only waits for a ground unit to arrive, as
+// most do on most ticks.
+func (w *World) enRoute(u *unit, c *command) bool {
+	return c.Task <= taskPatrol && u.travelling() && u.Goal == c.At && u.Reach == 0 && w.kinds[u.Type].drives
+}
+
+func (w *World) perform(u actor, c *command) outcome {
+	switch c.Task {
+	case taskMove, taskPatrol:
+		return w.move(u, c)
+	case taskGuard:
+		return w.guard(u, c)
+	case taskAttack, taskFire:
+		return w.attack(u, c)
+	case taskKamikaze:
+		return w.ram(u, c)
+	case taskBuild:
+		return w.startFrame(u, c)
+	case taskAssist:
+		return w.assist(u, c)
+	case taskReclaim:
+		return w.reclaim(u, c)
+	case taskCapture:
+		return w.capture(u, c)
+	case taskSalvage, taskResurrect:
+		return w.workOnFeature(u, c)
+	case taskLoad:
+		return w.load(u, c)
+	case taskUnload:
+		return w.unload(u, c)
+	}
+	return w.seekRepair(u, c)
+}
+
+func (w *World) conclude(u actor, c command, result outcome) {
+	if result == underway {
+		return
+	}
+	if result != done && !c.Auto {
+		w.emit(Event{Kind: Abandoned, Unit: u.ID, Reason: string(result)})
+	}
+	w.finishCommand(u)
+	switch {
+	case c.Task == taskPatrol:
+		w.commands.push(u, command{Task: taskPatrol, At: c.At})
+	case c.Task == taskAttack && c.Auto && w.commands.Len(u.i) == 0 && u.MoveMode == order.Manoeuvre:
+		w.commands.push(u, command{Task: taskMove, At: c.At, Auto: true})
+	}
+}
+
+// current returns the command that a unit is carrying out, or nil.
+func (w *World) current(u actor) *command {
+	if queue := w.commands.Of(u.i); len(queue) > 0 {
+		return &queue[0]
+	}
+	return nil
+}
+
+// breakOff undoes whatever a unit's current command has set going.
+func (w *World) breakOff(u actor) {
+	if u.kind.factory {
+		return
+	}
+	w.halt(u)
+	w.stopWork(u)
+	if c := w.current(u); c != nil && (c.Task == taskAttack || c.Task == taskFire) {
+		w.releaseWeapons(u)
+	}
+	u.Strafing = false
+}
+
+func (w *World) finishCommand(u actor) {
+	w.breakOff(u)
+	w.commands.remove(u, 0)
+}
+
+func (w *World) clearCommands(u actor) {
+	w.breakOff(u)
+	w.commands.Truncate(u.i, 0)
+}
+
+// interrupt puts a command of the unit's own before the others. It takes the
+// place of an earlier one of that sort.
+func (w *World) interrupt(u actor, c command) {
+	if head := w.current(u); head != nil && head.Auto {
+		w.finishCommand(u)
+	}
+	if w.commands.Len(u.i) < maxQueue {
+		w.breakOff(u)
+		c.Auto = true
+		w.commands.insert(u, 0, c)
+	}
+}
+
+func (w *World) move(u actor, c *command) outcome {
+	var reach fixed.Num
+	if u.kind.flies && w.commands.Len(u.i) > 1 {
+		reach = 6 * cellSize // it need not slow down for a point on the way
+	}
+	if w.goTo(u, c.At, reach) {
+		return underway
+	}
+	// A patrol that can get nowhere would otherwise ask for a route every tick.
+	if c.Timer++; c.Task == taskPatrol && u.Travel == stranded && c.Timer < TicksPerSecond {
+		return underway
+	}
+	return done
+}
+
+// approach takes a unit to within reach of a point. It reports whether the unit
+// is there, and if not how the command stands.
+func (w *World) approach(u actor, c *command, point fixed.Vec2, reach fixed.Num) (there bool, result outcome) {
+	const maxTries = 4
+	if u.near(point, reach) {
+		w.halt(u)
+		c.Tries = 0
+		return true, underway
+	}
+	if w.goTo(u, point, max(reach-cellSize, reach/2)) {
+		return false, underway
+	}
+	if u.Travel == stranded {
+		c.Tries++
+	}
+	if w.halt(u); c.Tries > maxTries {
+		return false, unreachable
+	}
+	return false, underway
+}
+
+// guard keeps a unit near its ward, and has a builder help it. Fighting is left
+// to the targeting phase.
+func (w *World) guard(u actor, c *command) outcome {
+	ward, ok := w.find(c.Target)
+	if !ok || w.hostile(u.Side, ward.Side) {
+		return done
+	}
+	if job, ok := w.jobFor(u, ward); ok {
+		w.help(u, c, job)
+		return underway
+	}
+	w.stopWork(u)
+	if reach := u.kind.radius + ward.kind.radius + 4*cellSize; u.near(ward.at(), reach) {
+		w.halt(u)
+	} else if !w.goTo(u, ward.at(), reach-2*cellSize) && w.due(u.ID, TicksPerSecond) {
+		w.halt(u) // so that it tries again
+	}
+	return underway
+}
+
+// inherit gives a factory's product the factory's stances and commands, or else a
+// move that clears the yard.
+func (w *World) inherit(product, factory actor) {
+	if product.kind.armed {
+		product.MoveMode, product.FireMode = factory.MoveMode, factory.FireMode
+	}
+	if !product.kind.Mobile || w.commands.Len(product.i) > 0 {
+		return
+	}
+	front := factory.at().Add(fixed.Vec2{Z: factory.kind.half.Z + product.kind.half.Z + 3*cellSize})
+	if spot, ok := w.vacancy(product.kind, front, 24, factory.footprint().Grow(2)); (ok || product.kind.flies) && w.commands.Len(factory.i) == 0 {
+		w.commands.push(product, command{Task: taskMove, At: spot, Auto: true})
+	}
+	for slot := range w.commands.Len(factory.i) {
+		if c := w.commands.Of(factory.i)[slot]; slices.Contains([]task{taskMove, taskPatrol, taskGuard}, c.Task) && w.commands.Len(product.i) < maxQueue {
+			w.commands.push(product, c)
+		}
+	}
+}

@@ -1,0 +1,202 @@
+package sim
+
+import (
+	"math"
+
+	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
+)
+
+const notOnMenu = "that type is not on its build menu"
+
+// workReach returns the distance between centres at which a builder can work on
+// something of the given radius.
+func (u actor) workReach(radius fixed.Num) fixed.Num {
+	return max(u.kind.BuildDistance, cellSize) + u.kind.radius + radius
+}
+
+// workRate returns a builder's work points a tick.
+func (u actor) workRate() int32 { return u.kind.WorkerTime / TicksPerSecond }
+
+// getToWork brings a builder within reach of a point and into its stance. It
+// reports whether the builder can work this tick, and if not how the command stands.
+func (w *World) getToWork(u actor, c *command, point fixed.Vec2, radius fixed.Num) (bool, outcome) {
+	if there, result := w.approach(u, c, point, u.workReach(radius)); !there {
+		w.stopWork(u)
+		return false, result
+	}
+	w.beginWork(u, u.bearing(point)-u.Heading)
+	return u.InStance || u.kind.callIns[startBuilding] < 0, underway
+}
+
+func (w *World) beginWork(u actor, heading fixed.Angle) {
+	if !u.Working {
+		u.Working = true
+		w.start(u, u.kind.callIns[startBuilding], w.scriptAngle(heading))
+	}
+}
+
+func (w *World) stopWork(u actor) {
+	if u.Job = 0; u.Working {
+		u.Working = false
+		w.start(u, u.kind.callIns[stopBuilding])
+	}
+}
+
+// startFrame takes a builder to its site and puts down a frame. The command then
+// becomes one to assist that.
+func (w *World) startFrame(u actor, c *command) outcome {
+	const maxWait = 10 * TicksPerSecond
+	product := &w.kinds[c.Detail]
+	area := product.footprint(product.anchor(c.At))
+	if u.kind.drives && u.footprint().Overlaps(area) {
+		return w.stepAside(u, area)
+	}
+	if ready, result := w.getToWork(u, c, c.At, product.radius); !ready {
+		return result
+	}
+	if c.Timer++; c.Timer%TicksPerSecond != 1 {
+		return underway
+	}
+	frame, taken := w.structureOn(area)
+	switch {
+	case taken && frame.kind == product && frame.footprint() == area && !w.hostile(u.Side, frame.Side):
+	case !w.suitable(product, area.Cell):
+		return "the site is unsuitable"
+	case w.whyNoRoom(u.Side) != "":
+		return outcome(w.whyNoRoom(u.Side))
+	case !w.movers.Any(area):
+		frame = w.create(product, u.Side, c.At, w.freshHeading(product), product.BuildTime)
+	case c.Timer > maxWait:
+		return "units stay on the site"
+	default:
+		w.shoo(u.Side, area)
+		return underway
+	}
+	c.Task, c.Target, c.Timer, c.Detail = taskAssist, frame.ID, 0, 0
+	return underway
+}
+
+// stepAside takes a builder off its own site.
+func (w *World) stepAside(u actor, area nav.Rect) outcome {
+	if u.travelling() && !u.kind.footprint(u.kind.anchor(u.Goal)).Overlaps(area) {
+		return underway
+	}
+	spot, ok := w.vacancy(u.kind, u.at(), 24, area.Grow(1))
+	if !ok || !w.goTo(u, spot, 0) {
+		return unreachable
+	}
+	return underway
+}
+
+func (w *World) freshHeading(k *kind) fixed.Angle { return fixed.Half + w.scatter(k.BuildAngle) }
+
+// jobFor returns what a builder can do for an ally: finish or mend it, or else
+// join in its work.
+func (w *World) jobFor(u, ally actor) (actor, bool) {
+	needy := func(a actor) bool { return a.ID != u.ID && (a.WorkLeft > 0 || a.Health < a.kind.Health) }
+	if !u.kind.Builder {
+		return actor{}, false
+	}
+	if needy(ally) {
+		return ally, true
+	}
+	job, ok := w.find(ally.Job)
+	return job, ok && needy(job)
+}
+
+func (w *World) assist(u actor, c *command) outcome {
+	ally, ok := w.find(c.Target)
+	if !ok {
+		return done
+	}
+	if job, ok := w.jobFor(u, ally); ok {
+		return w.help(u, c, job)
+	}
+	if w.batches.Len(ally.i) > 0 && c.Stage == stageHelpingFactory {
+		return underway // between products
+	}
+	return done
+}
+
+const stageHelpingFactory = 1
+
+// help does a tick of building or repair.
+func (w *World) help(u actor, c *command, job actor) outcome {
+	radius := job.kind.radius
+	if factory, ok := w.find(c.Target); ok && factory.kind.factory && factory.Job == job.ID {
+		radius, c.Stage = max(radius, factory.kind.radius), stageHelpingFactory
+	}
+	if u.Job != 0 && u.Job != job.ID && c.Stage != stageHelpingFactory {
+		w.stopWork(u) // so that it turns to the new job
+	}
+	if ready, result := w.getToWork(u, c, job.at(), radius); !ready {
+		return result
+	}
+	if u.Job = job.ID; job.WorkLeft > 0 {
+		w.build(u, job)
+	} else {
+		w.repair(u, job)
+	}
+	return underway
+}
+
+// share returns the part of a cost that some work out of a total accounts for.
+func share(cost fixed.Wide, work, total int32) fixed.Wide {
+	return fixed.Wide(fixed.MulDiv(int64(cost), int64(work), int64(total)))
+}
+
+func (k *kind) costOf(work int32) amounts {
+	return amounts{share(k.MetalCost, work, k.BuildTime), share(k.EnergyCost, work, k.BuildTime)}
+}
+
+// setWorkLeft changes a frame's progress, and its health in proportion.
+func (u actor) setWorkLeft(left int32) {
+	missing := func(left int32) int32 { return int32(int64(u.kind.Health) * int64(left) / int64(u.kind.BuildTime)) }
+	u.Health += missing(u.WorkLeft) - missing(left)
+	u.WorkLeft = left
+}
+
+// build does a tick of a builder's work on a frame, on credit.
+func (w *World) build(u, frame actor) {
+	frame.Neglect = 0
+	work := min(u.workRate(), frame.WorkLeft)
+	if work <= 0 || w.inDebt(u) {
+		return
+	}
+	if w.due(u.ID, 8) {
+		w.queryPiece(u, u.kind.callIns[queryNanoPiece], 0)
+	}
+	u.expose(300)
+	w.bill(u, frame.kind.costOf(work))
+	if frame.setWorkLeft(frame.WorkLeft - work); frame.WorkLeft == 0 {
+		w.emit(Event{Kind: Finished, Unit: frame.ID, Other: u.ID})
+		w.commission(frame)
+	}
+}
+
+// repair gives one hit point for one energy, whoever the builder is.
+func (w *World) repair(u, patient actor) {
+	if patient.Health < patient.kind.Health && !w.inDebt(u) {
+		patient.Health++
+		w.bill(u, amounts{energy: fixed.One})
+		if u.ID != patient.ID {
+			u.expose(150)
+		}
+	}
+}
+
+// decay undoes a frame that nobody has worked on for a while, and refunds its metal.
+func (w *World) decay(u actor) {
+	const grace, period = 5 * TicksPerSecond, 11
+	if u.Neglect++; u.Neglect < grace+period {
+		return
+	}
+	u.Neglect = grace
+	loss := fixed.MulDiv(int64(u.kind.BuildTime), period*fixed.One, int64(max(u.kind.EnergyCost, fixed.One)))
+	work := int32(min(max(loss, 1), int64(u.kind.BuildTime-u.WorkLeft), math.MaxInt32))
+	w.sides[u.Side].Metal.Stock += u.kind.costOf(work)[metal]
+	if u.setWorkLeft(u.WorkLeft + work); u.WorkLeft == u.kind.BuildTime {
+		u.Fate = vanished
+	}
+}

@@ -1,0 +1,143 @@
+package sim
+
+import (
+	"math"
+
+	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+)
+
+const (
+	pinpoint     = 16 * fixed.One // a direct hit with no wider area harms only what it hits
+	overwhelming = 30_000         // damage that armour does not reduce
+	maxStun      = 1800
+)
+
+// blow is where damage comes from. Any part may be absent.
+type blow struct {
+	weapon     *gamedata.Weapon
+	shooter    uint32
+	projectile uint32
+	from       fixed.Vec3
+}
+
+// burst sets off a shot, on a unit if victim has a row.
+func (w *World) burst(p *projectile, def *gamedata.Weapon, victim actor) {
+	if !def.NoExplode || w.expired(p) {
+		p.Stage = spent
+	}
+	b := blow{def, p.Shooter, p.ID, p.Pos}
+	if victim.unit != nil && def.AreaOfEffect <= pinpoint {
+		w.hit(victim, baseDamage(def, victim), b)
+		return
+	}
+	if w.blast(b, victim); def.AreaOfEffect > pinpoint {
+		w.blastFeatures(b)
+	}
+}
+
+// explode sets off a weapon that nobody fired.
+func (w *World) explode(def *gamedata.Weapon, at fixed.Vec3) {
+	if def != nil {
+		w.blast(blow{weapon: def, from: at}, actor{})
+		w.blastFeatures(blow{weapon: def, from: at})
+	}
+}
+
+// blast harms every unit in a weapon's area but the shooter. A unit that was
+// struck directly is at the middle of it.
+func (w *World) blast(b blow, struck actor) {
+	radius := b.weapon.AreaOfEffect.Floor() >> 1
+	for _, i := range w.nearInOrder(b.from.Flat(), fixed.FromInt(radius)+w.widest+cellSize, everySide) {
+		u := w.actor(int(i))
+		distance := u.distanceFrom(b.from)
+		if u.unit == struck.unit {
+			distance = 0
+		}
+		if distance < radius && u.ID != b.shooter && u.Fate == alive {
+			w.hit(u, splash(baseDamage(b.weapon, u), b.weapon.EdgeEffectiveness, distance, radius), b)
+		}
+	}
+}
+
+// distanceFrom returns how far a point is from the unit's box, in whole wu.
+func (u actor) distanceFrom(point fixed.Vec3) int32 {
+	d := point.Sub(u.Pos)
+	return fixed.Vec3{
+		X: max(d.X.Abs()-u.kind.half.X, 0),
+		Y: max(-d.Y, d.Y-u.kind.height, 0),
+		Z: max(d.Z.Abs()-u.kind.half.Z, 0),
+	}.Len().Floor()
+}
+
+func baseDamage(def *gamedata.Weapon, victim actor) int32 {
+	if def.DamageTo != nil {
+		return def.DamageTo[victim.Type]
+	}
+	return def.Damage
+}
+
+// splash falls off with the square of the distance, down to edge at the radius.
+func splash(damage int32, edge fixed.Num, distance, radius int32) int32 {
+	whole, left := int64(radius)*int64(radius), int64(radius-distance)*int64(radius-distance)
+	return narrow(fixed.MulDiv(int64(damage), int64(edge)*whole+(fixed.One-int64(edge))*left, fixed.One*whole))
+}
+
+func narrow(n int64) int32 { return int32(min(max(n, 0), math.MaxInt32/2)) }
+
+// hit applies a weapon's damage to a unit, after veterancy and armour.
+func (w *World) hit(u actor, damage int32, b blow) {
+	var rank int32
+	if shooter, ok := w.find(b.shooter); ok {
+		rank = shooter.rank()
+	}
+	damage = adjustDamage(damage, rank, u)
+	if b.weapon.Paralyzer {
+		w.paralyze(u, damage)
+		damage = 0
+	}
+	if w.wound(u, damage, b); u.Fate != alive {
+		return
+	}
+	// A volley must not take the last of the original's eight threads from the guns.
+	if script := u.kind.callIns[hitByWeapon]; script >= 0 && (w.spring() || w.threads.Len(u.i) < 5) {
+		direction := u.bearing(b.from.Flat()) - u.Heading
+		w.start(u, script, int32(direction.Cos(w.jolt(400))), int32(direction.Sin(w.jolt(400))))
+	}
+	w.start(u, u.kind.callIns[takeDamage], u.healthOf(100))
+}
+
+func adjustDamage(base, attackerRank int32, victim actor) int32 {
+	damage := int64(base) * int64(100+6*attackerRank) / 100
+	if victim.Armored && damage < overwhelming {
+		damage = damage * int64(victim.kind.DamageModifier) >> 16
+	}
+	return narrow(damage * int64(100-4*victim.rank()) / 100)
+}
+
+// paralyze stuns a unit, or banks a further stun if it is stunned already.
+func (w *World) paralyze(u actor, ticks int32) {
+	switch ticks = min(ticks, maxStun); {
+	case u.kind.ImmuneToParalyzer:
+	case u.Stun > 0:
+		u.StunBank = uint16(min(int32(u.StunBank)+ticks, maxStun))
+	default:
+		u.Stun = uint16(ticks)
+	}
+}
+
+// wound takes health from a living unit, and credits the kill if that is fatal.
+func (w *World) wound(u actor, damage int32, b blow) {
+	w.emit(Event{Kind: Hit, Unit: u.ID, Other: b.shooter, Projectile: b.projectile, Value: damage})
+	shooter, known := w.find(b.shooter)
+	if known && w.hostile(u.Side, shooter.Side) {
+		u.Attacker = shooter.ID
+	}
+	if u.Health -= damage; u.Health > 0 || damage == 0 {
+		return
+	}
+	u.Fate = destroyed
+	if known && u.WorkLeft == 0 && shooter.Side != u.Side && shooter.Kills < math.MaxUint16 {
+		shooter.Kills++
+	}
+}

@@ -1,0 +1,245 @@
+package sim
+
+import (
+	"encoding/binary"
+	"io/fs"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/kbot-replay/kbot-replay/cob"
+	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/order"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/state"
+)
+
+// zoo has one of every type on each of two sides, by a shore, in sight of each other.
+func zoo(t failer) *arena { return zooOf(t, nil) }
+
+func zooOf(t failer, layer fs.FS) *arena {
+	a := newArena(t, plan{layer: layer, cells: 96, terrain: func(m *gamedata.Map) {
+		coast(m)
+		raise(m, 20, 46, 12, 2, 120)
+		m.MinWind, m.MaxWind = 500, 4000
+	}})
+	for i := range int32(len(a.kinds)) {
+		for side := range int32(2) {
+			k, x := &a.kinds[i], 100+120*(i%8)
+			if k.Class.MinWaterDepth > 0 {
+				x = 1150 + 80*(i%4)
+			}
+			a.put(k.Name, uint8(side), x, 768+(2*side-1)*(130+120*(i/8)))
+		}
+		a.placeFeature(a.game.Feature([]string{"tree", "tree", "rock", "vent"}[i%4]), cellOf(xz(100+32*i, 800)), nil)
+	}
+	return a
+}
+
+// orderBytes is how many bytes describe an order of a random stream.
+const orderBytes = 8
+
+// orderFrom makes an order that has a fair chance of applying to the zoo.
+func (w *World) orderFrom(b []byte) order.Order {
+	kinds := order.Kinds()
+	id := func(b byte) uint32 { return uint32(b) % w.global.NextUnit }
+	o := on(kinds[int(b[0])%len(kinds)], id(b[1]), id(b[2])*uint32(b[5]&1))
+	o.Target, o.Queued, o.Slot, o.Count = xz(7*int32(b[3])-64, 7*int32(b[4])-64), b[5]&6 == 0, b[6]%3, uint16(b[6]%4)
+	o.Name, o.SpawnAt, o.Side, o.Heading = w.kinds[int(b[7])%len(w.kinds)].Name, o.Target, b[6]%3, fixed.Angle(b[5])<<8
+	o.MoveMode, o.FireMode = order.MoveMode(b[3]%3), order.FireMode(b[4]%3)
+	o.ShareFrom, o.ShareTo, o.ShareMetal = b[3]%3, b[4]%3, fixed.Wide(b[6])*fixed.One
+	return o
+}
+
+// stepWith runs a tick on up to four orders from the front of a stream, and returns the rest.
+func (w *World) stepWith(stream []byte) []byte {
+	var orders []order.Order
+	for ; len(stream) >= orderBytes && len(orders) < 4; stream = stream[orderBytes:] {
+		orders = append(orders, w.orderFrom(stream))
+	}
+	w.Step(orders)
+	return stream
+}
+
+func randomStream(seed uint64, ticks int) (stream []byte) {
+	for range 4 * ticks {
+		seed = seed*6364136223846793005 + 1442695040888963407
+		stream = binary.LittleEndian.AppendUint64(stream, seed^seed>>29)
+	}
+	return stream
+}
+
+// The twin has had another history, so its caches, spare capacity and scratch
+// space all differ from the original's.
+func TestARestoredWorldGoesOnTheSame(t *testing.T) {
+	twin := zoo(t)
+	rapid.Check(t, func(t *rapid.T) {
+		a, restoreAt := zoo(t), rapid.Uint32Range(0, 200).Draw(t, "tick")
+		stream := randomStream(rapid.Uint64().Draw(t, "orders"), 260)
+		for a.Tick() < restoreAt {
+			stream = a.stepWith(stream)
+		}
+		want(t, "error", twin.Restore(a.State()), nil)
+		twin.Observe(func(string) { twin.State() })
+		for range 60 {
+			twin.stepWith(stream)
+			stream = a.stepWith(stream)
+			for change := range state.Diff(a.State(), twin.State()) {
+				t.Fatalf("tick %d: %v", a.Tick(), change)
+			}
+			want(t, "same events", slices.Equal(a.Events(), twin.Events()), true)
+		}
+		a.checkSound()
+	})
+}
+
+// busy returns the zoo at a tick when every table has rows.
+func busy(t failer) *arena {
+	a := zoo(t)
+	id := func(name string) uint32 { return uint32(2*a.kindNamed(name).Index + 1) }
+	a.step(
+		build(id("mason"), "solar", 900, 100), order.Order{Kind: order.Build, UnitID: id("foundry"), Name: "pike", Count: 9},
+		to(order.Move, id("newt"), 1400, 1400),
+	)
+	a.embark(a.get(id("dray")), a.get(id("sexton")), 0)
+	a.await("every table to have rows", 900, func() bool {
+		if u := a.get(id("mast")); a.stacks.Len(u.i) == 0 { // no built-in script sleeps that deep
+			thread := &a.threads.Of(u.i)[0]
+			thread.Depth = 5
+			a.stacks.Append(u.i, cob.Stack{Owner: u.ID, Slot: 100 * thread.Slot, Cells: [8]int32{1}})
+		}
+		return !slices.ContainsFunc(a.State().Tables, func(rows []byte) bool { return len(rows) == 0 })
+	})
+	return a
+}
+
+func TestEveryBitOfEveryFieldIsHashed(t *testing.T) {
+	want(t, "a byte that is in no field", schema.Validate(), nil)
+	s := busy(t).State()
+	hash := s.Hash()
+	for table := range schema {
+		row := s.Row(table, s.Len(table)/2)
+		for _, f := range schema[table].Fields {
+			for bit := range 8 * f.Size {
+				was := f.Get(row)
+				if f.Set(row, was^1<<bit); s.Hash() == hash {
+					t.Errorf("bit %d of %s.%s is not hashed", bit, schema[table].Name, f.Name)
+				}
+				f.Set(row, was)
+			}
+		}
+	}
+}
+
+// Whatever Restore accepts must run without a panic, and stay acceptable.
+func TestAnyValueOfAnyFieldIsRefusedOrHarmless(t *testing.T) {
+	a := busy(t)
+	start := a.State().Clone()
+	rapid.Check(t, func(t *rapid.T) {
+		s := start.Clone()
+		want(t, "error", a.Restore(s), nil)
+		for range 40 {
+			table := rapid.IntRange(0, len(schema)-1).Draw(t, "table")
+			row := s.Row(table, rapid.IntRange(0, s.Len(table)-1).Draw(t, "row"))
+			f := rapid.SampledFrom(schema[table].Fields).Draw(t, "field")
+			was, before := f.Get(row), a.State().Hash()
+			if f.Set(row, rapid.Int64().Draw(t, "value")); a.Restore(s) != nil {
+				f.Set(row, was)
+				want(t, "hash after a refusal", a.State().Hash(), before)
+			}
+		}
+		for range 40 {
+			a.Step(nil)
+		}
+		a.t = t
+		a.checkSound()
+	})
+}
+
+func TestRestoreSaysWhatIsWrong(t *testing.T) {
+	a := busy(t)
+	for poke, message := range map[string]string{
+		"unit[1].x": "off the map", "unit[1].type": "no unit type", "unit[1].fate": "out of range", "unit[1].workLeft": "workLeft is",
+		"world[0].scriptRngState": "random stream", "feature[1].cellX": "off the map", "thread[1:1].pc": "pc is",
+	} {
+		s := a.State().Clone()
+		p, err := schema.ParsePath(poke)
+		want(t, "error", err, nil)
+		table := schema.Index(p.Table)
+		i, _ := s.Find(table, p.ID)
+		schema[table].Fields[schema[table].Index(p.Field)].Set(s.Row(table, i), -1)
+		if err := a.Restore(s); err == nil || !strings.Contains(err.Error(), message) {
+			t.Errorf("%s = -1: got %v, want an error with %q", poke, err, message)
+		}
+	}
+}
+
+func TestTheGridAgreesWithAllPairs(t *testing.T) {
+	a := zoo(t)
+	rapid.Check(t, func(t *rapid.T) {
+		a.stepWith(randomStream(rapid.Uint64().Draw(t, "orders"), 1))
+		point := xz(rapid.Int32Range(-300, 1900).Draw(t, "x"), rapid.Int32Range(-300, 1900).Draw(t, "z"))
+		radius, sides := fixed.FromInt(rapid.Int32Range(0, 2000).Draw(t, "radius")), sideSet(rapid.IntRange(0, 7).Draw(t, "sides"))
+		var naive []int32
+		for i := range a.units {
+			if u := &a.units[i]; u.Fate == alive && u.Carrier == 0 && sides.has(u.Side) && u.near(point, radius) {
+				naive = append(naive, int32(i))
+			}
+		}
+		if got := a.nearInOrder(point, radius, sides); !slices.Equal(got, naive) {
+			t.Fatalf("got %v, want %v", got, naive)
+		}
+	})
+}
+
+func TestCheckCachesNamesAStaleCache(t *testing.T) {
+	for name, spoil := range map[string]func(*arena){
+		"unit index":      func(a *arena) { clear(a.index.slots) },
+		"spatial grid":    func(a *arena) { a.grid.bucketAt(a.units[0].at()).first = 0 },
+		"unit occupancy":  func(a *arena) { a.movers.Add(a.get(1).footprint(), 1) },
+		"solid occupancy": func(a *arena) { a.solids.Add(a.get(1).footprint(), 1) },
+		"feature map":     func(a *arena) { a.featureAt[0] = 1 },
+		"census":          func(a *arena) { a.census.pads++ },
+		"passability":     func(a *arena) { a.fits(a.kindNamed("pike")).Clear() },
+	} {
+		a := zoo(t)
+		if spoil(a); a.CheckCaches() == nil || !strings.Contains(a.CheckCaches().Error(), name) {
+			t.Errorf("got %v, want an error that names the %s", a.CheckCaches(), name)
+		}
+	}
+}
+
+func FuzzOrders(f *testing.F) {
+	f.Add(randomStream(1, 100))
+	f.Add(randomStream(2, 10))
+	f.Fuzz(func(t *testing.T, stream []byte) {
+		a := zoo(t)
+		for range 200 {
+			stream = a.stepWith(stream)
+		}
+		a.checkSound()
+	})
+}
+
+// FuzzRestore overwrites bytes of a busy state: each edit is a table, an offset and a value.
+func FuzzRestore(f *testing.F) {
+	a := busy(f)
+	start := a.State().Clone()
+	f.Add([]byte{2, 40, 0, 0xff})
+	f.Add(randomStream(3, 1))
+	f.Fuzz(func(t *testing.T, edits []byte) {
+		s := start.Clone()
+		for ; len(edits) >= 4; edits = edits[4:] {
+			rows := s.Tables[int(edits[0])%len(s.Tables)]
+			rows[int(binary.LittleEndian.Uint16(edits[1:]))%len(rows)] = edits[3]
+		}
+		if a.t = t; a.Restore(s) == nil {
+			for range 64 {
+				a.Step(nil)
+			}
+			a.checkSound()
+		}
+	})
+}

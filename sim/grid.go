@@ -1,0 +1,120 @@
+package sim
+
+import (
+	"slices"
+
+	"github.com/kbot-replay/kbot-replay/fixed"
+)
+
+// grid sorts units by position into square buckets. The order within a bucket
+// depends on history, so no result may depend on it.
+type grid struct {
+	columns, rows int32
+	buckets       []bucket
+	bands         []sideSet // by row of buckets, includes the side of every unit in it
+	next          []int32   // by unit, the position plus one of the next in its bucket
+}
+
+type bucket struct {
+	first int32   // a position plus one, or 0
+	sides sideSet // includes the side of every unit in it
+}
+
+const bucketShift = 16 + 6 // a bucket is 64 wu wide
+
+func newGrid(t *terrain) grid {
+	columns, rows := int32(t.size.X>>bucketShift)+1, int32(t.size.Z>>bucketShift)+1
+	return grid{columns: columns, rows: rows, buckets: make([]bucket, columns*rows), bands: make([]sideSet, rows)}
+}
+
+func (g *grid) bucketAt(at fixed.Vec2) *bucket {
+	return &g.buckets[int32(at.Z>>bucketShift)*g.columns+int32(at.X>>bucketShift)]
+}
+
+// add enters the last of units.
+func (g *grid) add(units []unit) {
+	g.next = append(g.next, 0)
+	g.enter(units, len(units)-1)
+}
+
+func (g *grid) enter(units []unit, i int) {
+	b := g.bucketAt(units[i].at())
+	g.next[i], b.first = b.first, int32(i+1)
+	b.sides |= 1 << units[i].Side
+	g.bands[units[i].Pos.Z>>bucketShift] |= b.sides
+}
+
+// moved follows a unit that was at from.
+func (g *grid) moved(units []unit, i int, from fixed.Vec2) {
+	if to := units[i].at(); ((from.X^to.X)|(from.Z^to.Z))>>bucketShift == 0 {
+		return
+	}
+	b := g.bucketAt(from)
+	link := &b.first
+	for int(*link) != i+1 {
+		link = &g.next[*link-1]
+	}
+	if *link = g.next[i]; b.first == 0 {
+		b.sides = 0
+	}
+	g.enter(units, i)
+}
+
+func (g *grid) rebuild(units []unit) {
+	clear(g.buckets)
+	clear(g.bands)
+	g.next = slices.Grow(g.next[:0], len(units))[:len(units)]
+	for i := range units {
+		g.enter(units, i)
+	}
+}
+
+func (g *grid) describes(units []unit) bool {
+	listed := 0
+	for n := range g.buckets {
+		b := &g.buckets[n]
+		for link := b.first; link != 0; link = g.next[link-1] {
+			if listed++; listed > len(units) || int(link) > len(units) || g.bucketAt(units[link-1].at()) != b ||
+				!(b.sides & g.bands[int32(n)/g.columns]).has(units[link-1].Side) {
+				return false
+			}
+		}
+	}
+	return listed == len(units)
+}
+
+// near returns the positions of the living units of the given sides whose
+// centres are within radius of a point, in no particular order. Carried units
+// are left out. The slice is good until the next call.
+func (w *World) near(point fixed.Vec2, radius fixed.Num, sides sideSet) []int32 {
+	g, found := &w.grid, w.found[:0]
+	span := func(middle fixed.Num, buckets int32) (first, last int32) {
+		return int32(max((int64(middle)-int64(radius))>>bucketShift, 0)), min(int32((int64(middle)+int64(radius))>>bucketShift), buckets-1)
+	}
+	west, east := span(point.X, g.columns)
+	north, south := span(point.Z, g.rows)
+	for z := north; z <= south && west <= east && sides != 0; z++ {
+		if g.bands[z]&sides == 0 {
+			continue
+		}
+		for _, b := range g.buckets[z*g.columns+west : z*g.columns+east+1] {
+			if b.sides&sides == 0 {
+				continue
+			}
+			for link := b.first; link != 0; link = g.next[link-1] {
+				if u := &w.units[link-1]; sides.has(u.Side) && u.near(point, radius) && u.Fate == alive && u.Carrier == 0 {
+					found = append(found, link-1)
+				}
+			}
+		}
+	}
+	w.found = found
+	return found
+}
+
+// nearInOrder is near, in id order, in a slice that later searches leave alone.
+func (w *World) nearInOrder(point fixed.Vec2, radius fixed.Num, sides sideSet) []int32 {
+	w.chosen = append(w.chosen[:0], w.near(point, radius, sides)...)
+	slices.Sort(w.chosen)
+	return w.chosen
+}

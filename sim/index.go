@@ -1,0 +1,69 @@
+package sim
+
+import (
+	"math/bits"
+	"slices"
+)
+
+// unitIndex finds a unit's position from its id. It is a hash table with open
+// addressing, at most a quarter full, whose slots hold a position plus one.
+type unitIndex struct {
+	slots []int32
+	shift int
+}
+
+func (x *unitIndex) home(id uint32) uint32 { return id * 0x9e3779b1 >> (x.shift & 31) }
+
+// find returns the position of an id, or -1.
+func (x *unitIndex) find(units []unit, id uint32) int {
+	if id == 0 || len(x.slots) == 0 {
+		return -1
+	}
+	for at := x.home(id); ; at = (at + 1) & uint32(len(x.slots)-1) {
+		if i := int(x.slots[at]) - 1; i < 0 || units[i].ID == id {
+			return i
+		}
+	}
+}
+
+// add indexes the last of units.
+func (x *unitIndex) add(units []unit) {
+	if 4*len(units) > len(x.slots) {
+		x.rebuild(units)
+	} else {
+		x.insert(units, len(units)-1)
+	}
+}
+
+func (x *unitIndex) insert(units []unit, i int) {
+	at := x.home(units[i].ID)
+	for x.slots[at] != 0 {
+		at = (at + 1) & uint32(len(x.slots)-1)
+	}
+	x.slots[at] = int32(i + 1)
+}
+
+func (x *unitIndex) rebuild(units []unit) {
+	width := bits.Len(uint(4*len(units) | 1))
+	x.slots, x.shift = slices.Grow(x.slots[:0], 1<<width)[:1<<width], 32-width
+	clear(x.slots)
+	for i := range units {
+		x.insert(units, i)
+	}
+}
+
+func (x *unitIndex) describes(units []unit) bool {
+	used := 0
+	for _, slot := range x.slots {
+		if int(slot) > len(units) {
+			return false
+		}
+		used += min(int(slot), 1)
+	}
+	for i := range units {
+		if x.find(units, units[i].ID) != i {
+			return false
+		}
+	}
+	return used == len(units)
+}

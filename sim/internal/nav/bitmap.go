@@ -1,0 +1,216 @@
+// Package nav finds ways across a map of cells. It works on bitmaps, 64 cells
+// at a time, and keeps nothing between searches but scratch space, so a result
+// depends only on the bitmaps that it is given.
+package nav
+
+import (
+	"math/bits"
+	"slices"
+)
+
+// Cell is a position on the map's grid.
+type Cell struct{ X, Z int32 }
+
+// Rect is a block of cells: its north-west cell and its size.
+type Rect struct {
+	Cell
+	W, H int32
+}
+
+// Contains reports whether c is one of r's cells.
+func (r Rect) Contains(c Cell) bool {
+	return uint32(c.X-r.X) < uint32(r.W) && uint32(c.Z-r.Z) < uint32(r.H)
+}
+
+// Overlaps reports whether two blocks share a cell.
+func (r Rect) Overlaps(s Rect) bool {
+	return r.X < s.X+s.W && s.X < r.X+r.W && r.Z < s.Z+s.H && s.Z < r.Z+r.H
+}
+
+// Clip returns the part of r that lies on a map of the given size.
+func (r Rect) Clip(width, height int32) Rect {
+	x, z := max(r.X, 0), max(r.Z, 0)
+	return Rect{Cell{x, z}, max(min(r.X+r.W, width)-x, 0), max(min(r.Z+r.H, height)-z, 0)}
+}
+
+// Grow returns r with a margin of n cells all round.
+func (r Rect) Grow(n int32) Rect { return Rect{Cell{r.X - n, r.Z - n}, r.W + 2*n, r.H + 2*n} }
+
+// Cells yields r's cells, row by row.
+func (r Rect) Cells(yield func(Cell) bool) {
+	for z := r.Z; z < r.Z+r.H; z++ {
+		for x := r.X; x < r.X+r.W; x++ {
+			if !yield(Cell{x, z}) {
+				return
+			}
+		}
+	}
+}
+
+// Bitmap has one bit for each cell. Cells off the map read as clear.
+type Bitmap struct {
+	width, height int32
+	stride        int32 // words in a row, with an empty one at each end so that Span needs no edge cases
+	words         []uint64
+}
+
+// NewBitmap returns a clear bitmap.
+func NewBitmap(width, height int32) Bitmap {
+	stride := (width+63)/64 + 2
+	return Bitmap{width, height, stride, make([]uint64, stride*height)}
+}
+
+// Clear clears every bit.
+func (b *Bitmap) Clear() { clear(b.words) }
+
+// Equal reports whether two bitmaps have the same bits set.
+func (b *Bitmap) Equal(other *Bitmap) bool { return slices.Equal(b.words, other.words) }
+
+// Get reports whether a cell's bit is set.
+func (b *Bitmap) Get(c Cell) bool {
+	return uint32(c.X) < uint32(b.width) && uint32(c.Z) < uint32(b.height) &&
+		b.words[c.Z*b.stride+c.X>>6+1]>>(c.X&63)&1 != 0
+}
+
+// Set sets or clears the bit of a cell on the map.
+func (b *Bitmap) Set(c Cell, on bool) {
+	word := &b.words[c.Z*b.stride+c.X>>6+1]
+	if *word &^= 1 << (c.X & 63); on {
+		*word |= 1 << (c.X & 63)
+	}
+}
+
+// Span returns the 64 cells from (x, z) eastward, the first in the low bit.
+func (b *Bitmap) Span(x, z int32) uint64 {
+	if uint32(z) >= uint32(b.height) || uint32(x+64) >= uint32(b.width+64) {
+		return 0
+	}
+	at, shift := z*b.stride+x>>6+1, uint(x&63)
+	return b.words[at]>>shift | b.words[at+1]<<(63-shift)<<1
+}
+
+// low returns a word with its low n bits set, for n from 1 up.
+func low(n int32) uint64 { return ^uint64(0) >> (uint(64-min(n, 64)) & 63) }
+
+// AnyOutside reports whether any cell of r that is not also in skip is set.
+// Both are at most 32 cells wide.
+func (b *Bitmap) AnyOutside(r, skip Rect) bool {
+	var skipped uint64
+	if r.Overlaps(skip) {
+		skipped = low(skip.X+skip.W-r.X) &^ (1<<max(skip.X-r.X, 0) - 1)
+	}
+	for z := r.Z; z < r.Z+r.H; z++ {
+		row := b.Span(r.X, z) & low(r.W)
+		if uint32(z-skip.Z) < uint32(skip.H) {
+			row &^= skipped
+		}
+		if row != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// Any reports whether any cell of r, which is at most 32 cells wide, is set.
+func (b *Bitmap) Any(r Rect) bool { return b.AnyOutside(r, Rect{Cell: r.Cell}) }
+
+// FillDisc sets the cells within radius of centre.
+func (b *Bitmap) FillDisc(centre Cell, radius int32) {
+	half := radius
+	for dz := int32(0); dz <= radius; dz++ {
+		for half*half+dz*dz > radius*radius {
+			half--
+		}
+		west, east := max(centre.X-half, 0), min(centre.X+half, b.width-1)
+		for word := west >> 6; word <= east>>6; word++ {
+			run := low(east-word<<6+1) &^ (1<<(max(west-word<<6, 0)&63) - 1)
+			if z := centre.Z - dz; uint32(z) < uint32(b.height) {
+				b.words[z*b.stride+word+1] |= run
+			}
+			if z := centre.Z + dz; uint32(z) < uint32(b.height) {
+				b.words[z*b.stride+word+1] |= run
+			}
+		}
+	}
+}
+
+// Fit recomputes b near changed, so that a cell is set when a footprint of w by
+// h cells with its corner there lies wholly on ground and off solid.
+func (b *Bitmap) Fit(ground, solid *Bitmap, w, h int32, changed Rect) {
+	area := Rect{Cell{changed.X - w + 1, changed.Z - h + 1}, changed.W + w - 1, changed.H + h - 1}.Clip(b.width, b.height)
+	for z := area.Z; z < area.Z+area.H; z++ {
+		for x := area.X &^ 63; x < area.X+area.W; x += 64 {
+			near, far := ^uint64(0), ^uint64(0)
+			for row := z; row < z+h; row++ {
+				near &= ground.Span(x, row) &^ solid.Span(x, row)
+				far &= ground.Span(x+64, row) &^ solid.Span(x+64, row)
+			}
+			fits := near
+			for shift := int32(1); shift < w; shift++ {
+				fits &= near>>shift | far<<(64-shift)
+			}
+			b.words[z*b.stride+x>>6+1] = fits
+		}
+	}
+}
+
+// Point is a position in sixteenths of a cell.
+type Point struct{ X, Z int32 }
+
+// Centre returns the middle of a cell.
+func (c Cell) Centre() Point { return Point{c.X<<4 + 8, c.Z<<4 + 8} }
+
+// Line reports whether every cell that the segment touches is set, and how many
+// steps it took to find out.
+func (b *Bitmap) Line(from, to Point) (open bool, steps int) {
+	if from.Z > to.Z {
+		from, to = to, from
+	}
+	first, last := from.Z>>4, to.Z>>4
+	var slope int64
+	if first != last {
+		slope = int64(to.X-from.X) << 16 / int64(to.Z-from.Z)
+	}
+	enter, x := from.X>>4, int64(from.X)<<16+slope*int64(16-from.Z&15)
+	for z := first; z <= last; z, x = z+1, x+slope<<4 {
+		leave := int32(x >> 20)
+		if z == last {
+			leave = to.X >> 4
+		}
+		for west, east := min(enter, leave), max(enter, leave); west <= east; west += 64 {
+			if steps++; ^b.Span(west, z)&low(east-west+1) != 0 {
+				return false, steps
+			}
+		}
+		enter = leave
+	}
+	return true, steps
+}
+
+// Nearest returns the set cell nearest to c within 31 cells on each axis.
+func (b *Bitmap) Nearest(c Cell) (nearest Cell, found bool) {
+	best := int32(1 << 30)
+	for dz := int32(0); dz < 32 && dz*dz < best; dz++ {
+		for _, z := range [2]int32{c.Z + dz, c.Z - dz} {
+			if row := b.Span(c.X-31, z) & low(63); row != 0 {
+				at := Cell{c.X - 31 + nearestBit(row, 31), z}
+				if d := at.squared(c); d < best {
+					nearest, best, found = at, d, true
+				}
+			}
+		}
+	}
+	return nearest, found
+}
+
+// nearestBit returns the position of the set bit of row that is nearest to x.
+func nearestBit(row uint64, x int32) int32 {
+	x = min(max(x, 0), 63)
+	up, down := int32(bits.TrailingZeros64(row>>x)), int32(bits.LeadingZeros64(row<<(63-x)))
+	if up <= down {
+		return x + up
+	}
+	return x - down
+}
+
+func (c Cell) squared(to Cell) int32 { return (c.X-to.X)*(c.X-to.X) + (c.Z-to.Z)*(c.Z-to.Z) }

@@ -1,0 +1,89 @@
+package nav
+
+import "slices"
+
+const (
+	windowSize = 32 // cells along each side of the area that a detour sees
+	maxWaves   = 15 // cells that a detour may be long; it cannot leave the window
+	detourCost = 256
+)
+
+// Detour finds a short way for the footprint at towards goal, over the set
+// cells of open and round the set cells of crowd. It returns the corners of the
+// way, or none when no cell that it can reach is nearer to goal.
+func (p *Planner) Detour(open, crowd *Bitmap, at Rect, goal Cell) []Cell {
+	const middle = windowSize / 2
+	p.Steps += detourCost
+	origin := Cell{at.X - middle, at.Z - middle}
+	goal = Cell{goal.X - origin.X, goal.Z - origin.Z}
+	free := p.survey(open, crowd, Rect{origin, at.W, at.H})
+
+	depth := 1
+	p.waves[0] = [windowSize]uint32{middle: 1 << middle}
+	for ; depth < maxWaves; depth++ {
+		before, wave := &p.waves[depth-1], &p.waves[depth]
+		*wave = *before
+		for z := middle - depth; z <= middle+depth; z++ {
+			wave[z] |= (before[z]<<1 | before[z]>>1 | before[z-1] | before[z+1]) & free[z]
+		}
+		if *wave == *before {
+			break
+		}
+	}
+
+	end := Cell{middle, middle}
+	for z, row := range &p.waves[depth-1] {
+		if row == 0 {
+			continue
+		}
+		if c := (Cell{nearestBit(uint64(row), goal.X), int32(z)}); c.squared(goal) < end.squared(goal) {
+			end = c
+		}
+	}
+	corners := p.tighten(&p.window, p.descend(end, depth-1))[1:]
+	for i, c := range corners {
+		corners[i] = Cell{c.X + origin.X, c.Z + origin.Z}
+	}
+	return corners
+}
+
+// survey fills the window with the cells where the footprint can stand.
+func (p *Planner) survey(open, crowd *Bitmap, first Rect) (free [windowSize]uint32) {
+	var taken [2 * windowSize]uint64
+	for z := range windowSize + first.H - 1 {
+		row := crowd.Span(first.X, first.Z+z)
+		for x := range first.W {
+			taken[z] |= row >> (x & 63)
+		}
+	}
+	for z := range int32(windowSize) {
+		row := open.Span(first.X, first.Z+z)
+		for _, others := range taken[z : z+first.H] {
+			row &^= others
+		}
+		if z == windowSize/2 {
+			row |= 1 << (windowSize / 2) // it stands there already
+		}
+		free[z] = uint32(row)
+		p.window.words[z*p.window.stride+1] = uint64(free[z])
+	}
+	return free
+}
+
+// descend returns each cell of a shortest way from the window's middle to end.
+func (p *Planner) descend(end Cell, depth int) []Cell {
+	p.chain = append(p.chain[:0], end)
+	for depth--; depth >= 0; depth-- {
+		wave := &p.waves[depth]
+		for _, c := range [5]Cell{end, {end.X, end.Z - 1}, {end.X, end.Z + 1}, {end.X - 1, end.Z}, {end.X + 1, end.Z}} {
+			if wave[c.Z]>>c.X&1 != 0 {
+				if c != end {
+					end, p.chain = c, append(p.chain, c)
+				}
+				break
+			}
+		}
+	}
+	slices.Reverse(p.chain)
+	return p.chain
+}

@@ -1,0 +1,123 @@
+package sim
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
+)
+
+// kind is a unit type with what the systems derive from it.
+type kind struct {
+	gamedata.Unit // a copy, to save the hot loops a pointer
+
+	class      int        // index into World.classes
+	half       fixed.Vec2 // half the footprint
+	radius     fixed.Num  // half the footprint's diagonal
+	height     fixed.Num
+	drives     bool // it moves on land or water
+	flies      bool
+	floats     bool
+	factory    bool
+	armed      bool // it has a weapon that can shoot at units
+	intercepts bool
+
+	callIns [callInCount]int16 // script indexes, or -1
+	mounts  []mount
+	bones   []int16 // for each script piece, its model piece or -1
+	posers  []int16 // for each model piece, its script piece or -1
+}
+
+// mount is a weapon slot with its scripts.
+type mount struct {
+	gamedata.Mount
+	aim, aimFrom, muzzle, fire int16
+}
+
+// shoots reports whether the mount can shoot at units or the ground.
+func (m *mount) shoots() bool {
+	return m.Weapon != nil && m.Weapon.Launcher != gamedata.NoLauncher && !m.Weapon.Interceptor
+}
+
+// automatic reports whether a unit attacks with the mount unbidden. The original
+// marks bombs as command-fire only to keep them from being dropped in passing.
+func (m *mount) automatic() bool {
+	return m.shoots() && (!m.Weapon.CommandFire || m.Weapon.Launcher == gamedata.Bay)
+}
+
+func (w *World) deriveKinds() {
+	w.kinds = make([]kind, len(w.game.Units))
+	for i, def := range w.game.Units {
+		k := &w.kinds[i]
+		*k = kind{Unit: *def, height: max(def.Model.Height, 4*fixed.One)}
+		k.half = fixed.Vec2{X: fixed.FromInt(8 * k.Class.FootprintX), Z: fixed.FromInt(8 * k.Class.FootprintZ)}
+		k.radius = fixed.FromInt(k.half.Len().Floor())
+		k.flies, k.drives = k.Mobile && k.CanFly, k.Mobile && !k.CanFly
+		k.floats = k.Floater || k.drives && k.Class.MinWaterDepth > 0
+		k.factory = !k.Mobile && slices.ContainsFunc(k.Menu, func(u *gamedata.Unit) bool { return u.Mobile })
+		k.findScripts()
+		k.matchPieces()
+		k.armed = slices.ContainsFunc(k.mounts, func(m mount) bool { return m.shoots() })
+		k.intercepts = slices.ContainsFunc(k.mounts, func(m mount) bool { return m.Weapon != nil && m.Weapon.Interceptor })
+		k.settleClass()
+		if k.class = slices.Index(w.classes, k.Class); k.class < 0 {
+			k.class, w.classes = len(w.classes), append(w.classes, k.Class)
+		}
+	}
+}
+
+// settleClass applies what a unit's flags say about where it can stand.
+func (k *kind) settleClass() {
+	const unlimited = 10_000
+	c := &k.Class
+	if c.MinWaterDepth <= 0 {
+		c.MinWaterDepth = -unlimited
+	}
+	switch {
+	case k.flies: // the class says where it can land
+		c.MinWaterDepth, c.MaxWaterDepth = -unlimited, 0
+	case k.drives && (k.CanHover || k.floats):
+		c.MaxWaterDepth, c.MaxWaterSlope = unlimited, unlimited
+	}
+}
+
+func (k *kind) matchPieces() {
+	k.posers = slices.Repeat([]int16{-1}, len(k.Model.Pieces))
+	for i, name := range k.Script.Pieces() {
+		bone := slices.IndexFunc(k.Model.Pieces, func(p gamedata.Piece) bool { return strings.EqualFold(p.Name, name) })
+		k.bones = append(k.bones, int16(bone))
+		if bone >= 0 && k.posers[bone] < 0 {
+			k.posers[bone] = int16(i)
+		}
+	}
+}
+
+func (w *World) kindNamed(name string) *kind {
+	if def := w.game.Unit(name); def != nil {
+		return &w.kinds[def.Index]
+	}
+	return nil
+}
+
+func (k *kind) offers(product *kind) bool {
+	return slices.ContainsFunc(k.Menu, func(u *gamedata.Unit) bool { return u.Index == product.Index })
+}
+
+// anchor returns the north-west cell of the footprint of a unit at a position.
+func (k *kind) anchor(at fixed.Vec2) nav.Cell {
+	return nav.Cell{X: int32(at.X+halfCell-k.half.X) >> 20, Z: int32(at.Z+halfCell-k.half.Z) >> 20}
+}
+
+// centre is the inverse of anchor: the position that sits squarely on the cells.
+func (k *kind) centre(anchor nav.Cell) fixed.Vec2 { return cellCorner(anchor).Add(k.half) }
+
+// point gives a position in the space of anchors, for testing lines.
+func (k *kind) point(at fixed.Vec2) nav.Point {
+	return nav.Point{X: (at.X + halfCell - k.half.X).Floor(), Z: (at.Z + halfCell - k.half.Z).Floor()}
+}
+
+func (k *kind) footprint(anchor nav.Cell) nav.Rect {
+	return nav.Rect{Cell: anchor, W: k.Class.FootprintX, H: k.Class.FootprintZ}
+}

@@ -1,0 +1,210 @@
+package sim
+
+import (
+	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
+)
+
+// moveUnits moves everything that drives, walks, sails or hovers. Nothing is
+// pushed: whoever enters a cell first keeps it.
+func (w *World) moveUnits() {
+	for i := range w.units {
+		if u := &w.units[i]; u.Speed == 0 && u.Gear == 0 && !u.travelling() {
+			continue
+		}
+		u := w.actor(i)
+		switch {
+		case !u.kind.drives:
+			continue
+		case !u.free():
+			u.Speed, u.Vel = 0, fixed.Vec3{}
+		default:
+			w.passWaypoints(u)
+			w.roll(u, w.steer(u))
+			if u.travelling() && w.due(u.ID, reviewPeriod) {
+				w.review(u)
+			}
+			if u.kind.callIns[setSFXoccupy] >= 0 {
+				w.reportMedium(u)
+			}
+		}
+		w.shiftGear(u)
+	}
+}
+
+// steer turns a unit toward its route and sets its speed. It returns how far off
+// course the unit was.
+func (w *World) steer(u actor) (err int32) {
+	k, change := u.kind, -u.kind.BrakeRate
+	if route := w.waypoints.Of(u.i); len(route) > 0 {
+		next, after := route[len(route)-1].At, route[max(len(route)-2, 0)].At
+		aim := u.lookAhead(next)
+		err = (u.bearing(aim) - u.Heading).Signed()
+		u.Heading += fixed.Angle(min(max(err, -k.TurnRate), k.TurnRate))
+		err = max(err, -err)
+		if canTurn(u, aim, err) && int64(squared(after, u.at())) > wholeSquare(stopDistance(u.Speed, k.BrakeRate)) {
+			change = k.Acceleration
+		}
+	}
+	u.Speed = max(min(u.Speed+change, w.speedCap(u)), 0)
+	return err
+}
+
+// lookAhead returns the point to steer for, which pulls the unit back onto the
+// leg that it is following.
+func (u actor) lookAhead(next fixed.Vec2) fixed.Vec2 {
+	const ahead = 80
+	distance := fixed.Sqrt(uint64(squared(next, u.at())))
+	if distance <= ahead {
+		return next
+	}
+	length := fixed.Sqrt(uint64(squared(next, u.From)))
+	if distance-ahead >= length {
+		return next // it is so far off the leg that the leg is no guide
+	}
+	leg, back := next.Sub(u.From), fixed.Num((distance-ahead)<<16/length)
+	return next.Sub(fixed.Vec2{X: leg.X.Mul(back), Z: leg.Z.Mul(back)})
+}
+
+// canTurn reports whether a unit has the room to turn to aim at its present speed.
+func canTurn(u actor, aim fixed.Vec2, err int32) bool {
+	if err == 0 {
+		return squared(aim, u.at()) > 0
+	}
+	return int64(squared(aim, u.at())) > 4*wholeSquare(int64(err)*int64(u.Speed)/int64(u.kind.TurnRate))
+}
+
+func stopDistance(speed, brake fixed.Num) int64 {
+	return int64(speed) * int64(speed) &^ 0xffff / (2 * int64(brake))
+}
+
+// wholeSquare returns the square of a raw length, in whole wu.
+func wholeSquare(length int64) int64 {
+	length = min(length, 1<<31)
+	return length * length >> 32
+}
+
+// slopeSpeeds is the percentage of its top speed that a unit keeps, from steeply
+// downhill to steeply up.
+var slopeSpeeds = [11]int64{25, 55, 70, 85, 100, 100, 75, 50, 25, 20, 15}
+
+func (w *World) speedCap(u actor) fixed.Num {
+	limit := fixed.Num(int64(u.TopSpeed) * slopeSpeeds[5+min(max(u.Pitch.Signed()>>11, -5), 5)] / 100)
+	if u.Pos.Y.Floor() < w.terrain.SeaLevel && !u.kind.floats && !u.kind.CanHover {
+		limit /= 2
+	}
+	return limit
+}
+
+// roll moves a unit along its heading, sliding along whatever blocks it.
+func (w *World) roll(u actor, err int32) {
+	from, k := u.Pos, u.kind
+	to := w.terrain.confine(from.Flat().Add(fixed.Along(u.Heading, u.Speed)), k.half)
+	if here, there := k.anchor(from.Flat()), k.anchor(to); here != there && !w.canEnter(u, here, there) {
+		to = w.slide(u, here, there, to)
+		if u.Speed = min(u.Speed, k.MaxVelocity/2); err < int32(fixed.Quarter/2) {
+			u.bump()
+		}
+	}
+	if to != from.Flat() {
+		w.relocate(u, to.At(from.Y))
+		w.settle(u)
+	}
+	u.Vel = u.Pos.Sub(from)
+}
+
+// slide returns where a blocked unit ends: in a new cell along one axis if it can,
+// and otherwise at the edge of the cell that it is in.
+func (w *World) slide(u actor, here, there nav.Cell, to fixed.Vec2) fixed.Vec2 {
+	const play = halfCell - 1
+	centre := u.kind.centre(here)
+	held := fixed.Vec2{X: min(max(to.X, centre.X-play), centre.X+play), Z: min(max(to.Z, centre.Z-play), centre.Z+play)}
+	switch {
+	case here.X == there.X || here.Z == there.Z:
+	case w.canEnter(u, here, nav.Cell{X: there.X, Z: here.Z}):
+		held.X = to.X
+	case w.canEnter(u, here, nav.Cell{X: here.X, Z: there.Z}):
+		held.Z = to.Z
+	}
+	return w.terrain.confine(held, fixed.Vec2{})
+}
+
+// canEnter reports whether a unit can move its footprint from one anchor to
+// another. Only the cells that are new to it count, and one that is stuck in a
+// wall or a wreck may move through it, so that every unit can get free.
+func (w *World) canEnter(u actor, here, there nav.Cell) bool {
+	if open := w.fits(u.kind); !open.Get(there) && open.Get(here) {
+		return false
+	}
+	area := u.kind.footprint(there)
+	if !w.movers.AnyOutside(area, u.kind.footprint(here)) {
+		return true
+	}
+	if !u.Squeezing {
+		return false
+	}
+	for _, i := range w.near(middleOf(area), w.reachOf(area), everySide) {
+		other := w.actor(int(i))
+		if other.ID == u.ID || !other.kind.Mobile || other.Airborne || !other.footprint().Overlaps(area) {
+			continue
+		}
+		if c := w.current(other); w.hostile(u.Side, other.Side) || c != nil && c.Task == taskAttack {
+			return false // nobody gets through an enemy or a firing line
+		}
+	}
+	return true
+}
+
+// settle sets a unit's height and pitch from what it stands on.
+func (w *World) settle(u actor) {
+	k, t := u.kind, w.terrain
+	switch {
+	case !k.Mobile:
+		u.Pos.Y = w.level(k, u.footprint())
+	case k.floats, k.Upright && k.CanHover:
+		u.Pos.Y = max(t.sea-k.WaterLine, t.ground(u.at()))
+	case k.Upright || k.flies:
+		u.Pos.Y = t.ground(u.at())
+	default:
+		nose := fixed.Along(u.Heading, k.half.Z)
+		front, back := t.ground(u.at().Add(nose)), t.ground(u.at().Sub(nose))
+		if k.CanHover {
+			front, back = max(front, t.sea), max(back, t.sea)
+		}
+		u.Pos.Y, u.Pitch = (front+back)/2, fixed.Atan2(front-back, 2*k.half.Z)
+	}
+}
+
+// shiftGear tells a unit's script when it starts, stops or changes speed tier.
+func (w *World) shiftGear(u actor) {
+	k, was := u.kind, u.Gear
+	u.Gear = uint8(flag(u.Speed > 0) * (1 + flag(u.Speed > k.MoveRate1) + flag(u.Speed > k.MoveRate2)))
+	switch {
+	case u.Gear == was:
+	case u.Gear == 0:
+		w.call(u, k.callIns[stopMoving])
+	case was == 0:
+		w.call(u, k.callIns[startMoving])
+		fallthrough
+	default:
+		w.call(u, k.callIns[moveRate1+callIn(u.Gear-1)])
+	}
+}
+
+// reportMedium tells a unit's script when it is 1 wading, 2 afloat, 3 submerged or
+// 4 out of the water.
+func (w *World) reportMedium(u actor) {
+	medium := uint8(1)
+	switch sea := w.terrain.sea; {
+	case u.Pos.Y > sea || w.terrain.ground(u.at()) >= sea:
+		medium = 4
+	case u.top() < sea:
+		medium = 3
+	case u.kind.floats || u.kind.CanHover:
+		medium = 2
+	}
+	if medium != u.Medium {
+		u.Medium = medium
+		w.call(u, u.kind.callIns[setSFXoccupy], int32(medium))
+	}
+}

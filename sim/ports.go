@@ -1,0 +1,289 @@
+package sim
+
+import (
+	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/order"
+)
+
+// Ports are the values that scripts read and write. The original has 1 to 20;
+// the rest are Spring's, and exist only in that profile.
+const (
+	portActivation = iota + 1
+	portMoveOrders
+	portFireOrders
+	portHealth
+	portInBuildStance
+	portBusy
+	portPieceXZ
+	portPieceY
+	portUnitXZ
+	portUnitY
+	portUnitHeight
+	portXZAtan
+	portXZHypot
+	portAtan
+	portHypot
+	portGroundHeight
+	portBuildPercentLeft
+	portYardOpen
+	portBuggerOff
+	portArmored
+
+	portInWater              = 28
+	portCurrentSpeed         = 29
+	portVeteranLevel         = 32
+	portMinID                = 69
+	portMaxID                = 70
+	portMyID                 = 71
+	portUnitTeam             = 72
+	portUnitBuildPercentLeft = 73
+	portUnitAllied           = 74
+	portMaxSpeed             = 75
+	portCloaked              = 76
+	portGroundWaterHeight    = 78
+	portUpright              = 79
+	portHeading              = 82
+	portTargetID             = 83
+	portSightRadius          = 85
+	portAirSightRadius       = 86
+	portRadarRadius          = 87
+	portSonarRadius          = 89
+	portTransportID          = 94
+	portStealth              = 96
+	portKillUnit             = 102
+	portWeaponReloadState    = 125
+	portWeaponRange          = 129
+	portMin                  = 131
+	portMax                  = 132
+	portAbs                  = 133
+	portGameFrame            = 134
+	portKSin                 = 135
+	portKCos                 = 136
+	portKTan                 = 137
+	portSqrt                 = 138
+)
+
+func flag(on bool) int32 {
+	if on {
+		return 1
+	}
+	return 0
+}
+
+// packXZ packs whole coordinates by addition, so that scripts can subtract one
+// packed position from another.
+func packXZ(at fixed.Vec2) int32 { return at.X.Floor()<<16 + at.Z.Floor() }
+
+func unpackXZ(packed int32) fixed.Vec2 {
+	z := int32(int16(packed))
+	return fixed.Vec2{X: fixed.Num(packed - z), Z: fixed.FromInt(z)}
+}
+
+func (u actor) buildPercentLeft() int32 {
+	if u.WorkLeft == 0 {
+		return 0
+	}
+	return 1 + int32(99*int64(u.WorkLeft)/int64(u.kind.BuildTime))
+}
+
+// Get reads a port.
+func (h *scriptHost) Get(port, a, b, _, _ int32) int32 {
+	switch {
+	case port <= portArmored:
+		return h.getOriginal(port, a, b)
+	case !h.w.spring():
+		return 0
+	case port >= portMin:
+		return h.calculate(port, a, b)
+	}
+	return h.getSpring(port, a)
+}
+
+func (h *scriptHost) getOriginal(port, a, b int32) int32 {
+	switch u := h.u; port {
+	case portActivation:
+		return flag(u.Active)
+	case portMoveOrders:
+		return int32(u.MoveMode)
+	case portFireOrders:
+		return int32(u.FireMode)
+	case portHealth:
+		return u.healthOf(100)
+	case portInBuildStance:
+		return flag(u.InStance)
+	case portBusy:
+		return flag(u.Busy)
+	case portPieceXZ:
+		return packXZ(h.w.piecePosition(u, a).Flat())
+	case portPieceY:
+		return int32(h.w.piecePosition(u, a).Y)
+	case portUnitXZ, portUnitY, portUnitHeight:
+		return h.getOfUnit(port, a)
+	case portXZAtan:
+		return int32(unpackXZ(a).Heading() + fixed.Half - u.Heading + fixed.Angle(flag(h.w.spring()))*fixed.Half)
+	case portXZHypot:
+		return int32(unpackXZ(a).Len())
+	case portAtan:
+		return h.w.scriptAngle(fixed.Atan2(fixed.Num(a), fixed.Num(b)))
+	case portHypot:
+		return int32(fixed.Vec2{X: fixed.Num(a), Z: fixed.Num(b)}.Len())
+	case portGroundHeight:
+		if at := unpackXZ(a); h.w.terrain.contains(at) {
+			return int32(h.w.terrain.ground(at))
+		}
+		return -fixed.One
+	case portBuildPercentLeft:
+		return u.buildPercentLeft()
+	case portYardOpen:
+		return flag(u.YardOpen)
+	case portBuggerOff:
+		return flag(u.BuggerOff)
+	case portArmored:
+		return flag(u.Armored)
+	}
+	return 0
+}
+
+// getOfUnit reads a port that asks about any unit.
+func (h *scriptHost) getOfUnit(port, id int32) int32 {
+	other, ok := h.w.find(uint32(id))
+	if id == 0 && h.w.spring() {
+		other, ok = h.u, true
+	}
+	if !ok {
+		return 0
+	}
+	switch port {
+	case portUnitXZ:
+		return packXZ(other.at())
+	case portUnitY:
+		return int32(other.Pos.Y)
+	case portUnitHeight:
+		return int32(other.kind.height)
+	case portUnitTeam:
+		return int32(other.Side)
+	case portUnitBuildPercentLeft:
+		return other.buildPercentLeft()
+	case portUnitAllied:
+		return flag(!h.w.hostile(h.u.Side, other.Side))
+	case portKillUnit:
+		other.Fate = destroyed
+		return 1
+	}
+	return int32(other.Heading + fixed.Half) // portHeading: Spring's 0 faces +Z
+}
+
+func (h *scriptHost) getSpring(port, a int32) int32 {
+	switch u := h.u; port {
+	case portUnitTeam, portUnitBuildPercentLeft, portUnitAllied, portKillUnit, portHeading:
+		return h.getOfUnit(port, a)
+	case portTargetID, portWeaponReloadState, portWeaponRange:
+		return h.getOfWeapon(port, max(a, -a)-1)
+	case portInWater:
+		return flag(u.Pos.Y < h.w.terrain.sea)
+	case portCurrentSpeed:
+		return int32(u.Speed)
+	case portVeteranLevel:
+		return 20 * u.rank()
+	case portMinID:
+		return 1
+	case portMaxID:
+		return int32(h.w.global.NextUnit - 1)
+	case portMyID:
+		return int32(u.ID)
+	case portMaxSpeed:
+		return int32(u.TopSpeed)
+	case portCloaked:
+		return flag(u.Cloaked)
+	case portGroundWaterHeight:
+		return int32(h.w.terrain.ground(unpackXZ(a)) - h.w.terrain.sea)
+	case portUpright:
+		return flag(u.kind.Upright)
+	case portSightRadius, portAirSightRadius:
+		return u.kind.Sight.Floor()
+	case portRadarRadius:
+		return u.kind.Radar.Floor()
+	case portSonarRadius:
+		return u.kind.Sonar.Floor()
+	case portTransportID:
+		return int32(u.Carrier) - flag(u.Carrier == 0)
+	case portStealth:
+		return flag(u.kind.Stealth)
+	}
+	return 0
+}
+
+func (h *scriptHost) getOfWeapon(port, slot int32) int32 {
+	if slot < 0 || int(slot) >= len(h.u.kind.mounts) || h.u.kind.mounts[slot].Weapon == nil {
+		return -1
+	}
+	switch g := &h.w.weapons.Of(h.u.i)[slot]; {
+	case port == portWeaponRange:
+		return int32(h.u.kind.mounts[slot].Weapon.Range)
+	case port == portWeaponReloadState:
+		return int32(h.w.global.Tick) + g.Reload
+	case g.Lock == onUnit:
+		return int32(g.Target)
+	default:
+		return -int32(max(g.Lock, 1)) // -1 for nothing, -2 for the ground, -3 for a shot
+	}
+}
+
+func (h *scriptHost) calculate(port, a, b int32) int32 {
+	switch angle := fixed.Angle(a); port {
+	case portMin:
+		return min(a, b)
+	case portMax:
+		return max(a, b)
+	case portAbs:
+		return max(a, -a)
+	case portGameFrame:
+		return int32(h.w.global.Tick)
+	case portKSin:
+		return int32(angle.Sin(1024))
+	case portKCos:
+		return int32(angle.Cos(1024))
+	case portKTan:
+		return int32(angle.Sin(fixed.One).Div(angle.Cos(fixed.One)) / 64)
+	case portSqrt:
+		return int32(fixed.Sqrt(uint64(max(a, 0))))
+	}
+	return 0
+}
+
+// Set writes a port.
+func (h *scriptHost) Set(port, value int32) {
+	u, spring := h.u, h.w.spring()
+	on := value&1 != 0 || spring && value != 0
+	switch port {
+	case portActivation:
+		u.Active = value != 0
+	case portInBuildStance:
+		u.InStance = on
+	case portBusy:
+		u.Busy = on
+	case portYardOpen:
+		h.w.setYard(u, value != 0)
+	case portBuggerOff:
+		u.BuggerOff = on
+	case portArmored:
+		u.Armored = value != 0
+	}
+	switch isMode := value >= 0 && value <= 2; {
+	case !spring:
+	case port == portMoveOrders && isMode:
+		u.MoveMode = order.MoveMode(value)
+	case port == portFireOrders && isMode:
+		u.FireMode = order.FireMode(value)
+	case port == portMaxSpeed && value > 0:
+		u.TopSpeed = min(fixed.Num(value), cellSize)
+	}
+}
+
+// scriptAngle gives an angle as the game's scripts expect it.
+func (w *World) scriptAngle(a fixed.Angle) int32 {
+	if w.spring() {
+		return a.Signed()
+	}
+	return int32(a)
+}

@@ -1,0 +1,164 @@
+package sim
+
+import (
+	"sort"
+
+	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+)
+
+// moveProjectiles moves each shot and finds what it hits. A copy that an emitter
+// releases first moves on the next tick.
+func (w *World) moveProjectiles() {
+	for i := range len(w.projectiles) {
+		p := &w.projectiles[i]
+		def := w.game.Weapons[p.Weapon]
+		switch {
+		case p.Stage == spent:
+		case p.Stage == emitting:
+			w.emitCopy(p, def)
+		case def.Flight == gamedata.Propelled:
+			w.propel(p, def)
+		case w.expired(p) && def.BurnBlow:
+			w.burst(p, def, actor{})
+		case w.expired(p):
+			p.Stage = spent
+		case def.Flight == gamedata.Straight:
+			w.advance(p, def, p.Vel)
+		default:
+			w.fall(p, def)
+		}
+	}
+	kept := 0
+	for i := range w.projectiles {
+		if w.projectiles[i].Stage != spent {
+			w.projectiles[kept] = w.projectiles[i]
+			kept++
+		}
+	}
+	w.projectiles = w.projectiles[:kept]
+}
+
+func (w *World) expired(p *projectile) bool { return p.Expires != 0 && w.global.Tick >= p.Expires }
+
+func (w *World) findProjectile(id uint32) *projectile {
+	i := sort.Search(len(w.projectiles), func(i int) bool { return w.projectiles[i].ID >= id })
+	if i == len(w.projectiles) || w.projectiles[i].ID != id || w.projectiles[i].Stage == spent {
+		return nil
+	}
+	return &w.projectiles[i]
+}
+
+// emitCopy releases the next shot of a burst when it is due. The first flies true.
+func (w *World) emitCopy(emitter *projectile, def *gamedata.Weapon) {
+	if def.Launcher == gamedata.Bay { // it keeps pace with the bomber, to lay a stick
+		at := emitter.Pos.Flat().Add(fixed.Along(emitter.Heading, emitter.Speed))
+		emitter.Pos = w.terrain.confine(at, fixed.Vec2{}).At(emitter.Pos.Y)
+	}
+	if w.global.Tick < emitter.Expires {
+		return
+	}
+	p := *emitter
+	p.Heading, p.Copies, p.Spray = p.Heading+p.Spray, 0, 0
+	life := lifetime(def, &p)
+	if def.Flight == gamedata.Straight {
+		if life = def.Timer; life == 0 {
+			// The margin is at least a step, so that a fast shot does not stop short.
+			life = (p.Aim.Sub(p.Pos).Len() + max(cellSize, p.Speed)).Div(p.Speed).Floor()
+		}
+		life = max(life+w.global.CombatRng.Draw(def.RandomDecay)-def.RandomDecay/2, 1)
+	}
+	emitter.Spray, emitter.Expires = w.scatter(def.SprayAngle), w.global.Tick+uint32(max(def.BurstRate, 1))
+	if emitter.Copies = max(emitter.Copies, 1) - 1; emitter.Copies == 0 {
+		emitter.Stage = spent
+	}
+	if w.roomForProjectile() {
+		w.launch(p, def, w.global.Tick+1, life) // last, since it may move the emitter's row
+	}
+}
+
+// fall moves a shot under wind and gravity.
+func (w *World) fall(p *projectile, def *gamedata.Weapon) {
+	step := p.Vel.Add(w.drift().At(0))
+	p.Vel.Y -= w.terrain.Gravity
+	w.advance(p, def, step)
+}
+
+// propel moves a shot that has a motor.
+func (w *World) propel(p *projectile, def *gamedata.Weapon) {
+	switch {
+	case p.Stage == coasting || !w.expired(p):
+	case p.Stage == climbing:
+		p.Stage, p.Expires = flying, w.global.Tick+uint32(cruiseTime(def))
+	case def.BurnBlow:
+		w.burst(p, def, actor{})
+		return
+	default:
+		p.Stage = coasting
+	}
+	if p.Stage == coasting || def.WaterWeapon && p.Pos.Y > w.terrain.sea {
+		w.fall(p, def)
+		return
+	}
+	if !w.turningOver(p, def) {
+		p.Speed = min(p.Speed+def.Acceleration, max(def.Velocity, p.Speed))
+	}
+	if p.Stage == flying && def.Guidance {
+		w.guide(p, def)
+	}
+	if p.Stage != spent {
+		p.Vel = velocity(p.Heading, p.Pitch, p.Speed)
+		w.advance(p, def, p.Vel)
+	}
+}
+
+// turningOver reports whether a Spring missile has ended its climb and has yet to
+// face its target. It gains no speed meanwhile, or it would circle a near one.
+func (w *World) turningOver(p *projectile, def *gamedata.Weapon) bool {
+	if !def.TwoPhase || def.Interceptor || p.Stage != flying || !w.spring() {
+		return false
+	}
+	offset := p.Aim.Sub(p.Pos)
+	return !within(fixed.Atan2(offset.Y, offset.Flat().Len())-p.Pitch, def.TurnRate)
+}
+
+// cruiseTime returns the length of the second phase of two.
+func cruiseTime(def *gamedata.Weapon) int32 {
+	if def.FlightTime > 0 {
+		return def.FlightTime
+	}
+	return 2*max(def.Range.Div(def.Velocity).Floor(), 0) + TicksPerSecond
+}
+
+// guide turns a shot toward its target.
+func (w *World) guide(p *projectile, def *gamedata.Weapon) {
+	if def.Interceptor {
+		if w.intercept(p, def); p.Stage == spent {
+			return
+		}
+	} else if target, ok := w.find(p.Target); ok && !def.Cruise && (def.Tracks || !def.TwoPhase) {
+		p.Aim = target.middle()
+	}
+	offset := p.Aim.Sub(p.Pos)
+	if def.WaterWeapon {
+		offset.Y = min(p.Aim.Y, w.terrain.sea-fixed.One) - p.Pos.Y
+	}
+	heading, pitch := offset.Flat().Heading(), fixed.Atan2(offset.Y, offset.Flat().Len())
+	if def.BurnBlow && !def.TwoPhase && !within(heading-p.Heading, 27000) {
+		w.burst(p, def, actor{})
+		return
+	}
+	p.Heading, p.Pitch = p.Heading.Toward(heading, def.TurnRate), p.Pitch.Toward(pitch, def.TurnRate)
+}
+
+// intercept follows an interceptor's quarry, and destroys it once it is close.
+func (w *World) intercept(p *projectile, def *gamedata.Weapon) {
+	quarry := w.findProjectile(p.Target)
+	if quarry == nil {
+		return
+	}
+	if p.Aim = quarry.Pos; quarry.Pos.Sub(p.Pos).Len() <= def.AreaOfEffect/2+p.Speed+quarry.Speed {
+		quarry.Stage = spent
+		w.burst(p, def, actor{})
+	}
+}

@@ -1,0 +1,177 @@
+package sim
+
+import (
+	"math"
+	"sort"
+
+	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
+)
+
+const (
+	maxCorners   = 12 // of one plan; a longer way is planned again from its horizon
+	maxWaypoints = 32
+
+	// The budget of search steps for one tick. A search that has begun always ends.
+	routeBudget        = 16_000
+	routeBudgetPerUnit = 16
+)
+
+// planRoutes finds routes and detours for the units that wait for them, while the
+// budget lasts. The next tick starts with the first unit left out.
+func (w *World) planRoutes() {
+	w.planner.Steps = 0
+	budget := routeBudget + routeBudgetPerUnit*len(w.units)
+	first := sort.Search(len(w.units), func(i int) bool { return w.units[i].ID >= w.global.RouteTurn })
+	for _, part := range [2][2]int{{first, len(w.units)}, {0, first}} {
+		for i := part[0]; i < part[1]; i++ {
+			if t := w.units[i].Travel; t != planning && t != dodging {
+				continue
+			}
+			switch u := w.actor(i); {
+			case w.planner.Steps >= budget:
+				w.global.RouteTurn = u.ID
+				return
+			case !u.kind.drives || !u.grounded():
+			case u.Travel == planning:
+				w.plan(u)
+			default:
+				w.dodge(u)
+			}
+		}
+	}
+}
+
+func (u *unit) travelling() bool {
+	return u.Travel == planning || u.Travel == moving || u.Travel == dodging
+}
+
+// goTo sends a unit to within reach of a point, unless it is bound there already,
+// and reports whether it is still on its way.
+func (w *World) goTo(u actor, point fixed.Vec2, reach fixed.Num) bool {
+	point = w.terrain.confine(point, u.kind.half)
+	switch {
+	case u.kind.flies:
+		return u.flyTo(point, reach)
+	case !u.kind.drives:
+		u.Travel = stranded
+		return false
+	}
+	// A quarry that has moved only a little is not worth a new route.
+	var slack fixed.Num
+	if gap := point.Sub(u.at()); reach > 0 {
+		slack = max(cellSize, gap.X.Abs()/4, gap.Z.Abs()/4)
+	}
+	if u.Travel == resting || reach != u.Reach || !u.Goal.Sub(point).Within(slack) {
+		u.Goal, u.Reach, u.Travel = point, reach, planning
+		if w.waypoints.Len(u.i) == 0 {
+			w.setRoute(u, waypoint{Role: roleHorizon, At: point})
+		}
+	}
+	return u.travelling()
+}
+
+// halt has a unit give up its goal and brake.
+func (w *World) halt(u actor) {
+	if u.Travel != resting {
+		w.endRoute(u, resting)
+		if u.Reach = 0; u.kind.flies {
+			u.Goal = u.at()
+		}
+	}
+}
+
+func (w *World) endRoute(u actor, state travel) {
+	w.waypoints.Truncate(u.i, 0)
+	u.Travel, u.Stalls, u.Bumps, u.Squeezing = state, 0, 0, false
+}
+
+// setRoute replaces a unit's route with one that so far has only its end.
+func (w *World) setRoute(u actor, end waypoint) {
+	w.waypoints.Truncate(u.i, 0)
+	w.waypoints.push(u, end)
+	u.From = u.at()
+}
+
+func (w *World) plan(u actor) {
+	k, open := u.kind, w.fits(u.kind)
+	start, goal := k.anchor(u.at()), w.terrain.confine(u.Goal, k.half)
+	end, reach := waypoint{Role: roleGoal, At: goal}, max(u.Reach, 0)
+	if gap := goal.Sub(u.at()); reach > 0 {
+		part := max(fixed.One-reach.Div(gap.Len()), 0)
+		end.At = u.at().Add(fixed.Vec2{X: gap.X.Mul(part), Z: gap.Z.Mul(part)})
+	}
+	u.Travel = moving
+	if w.planner.Line(open, k.point(u.at()), k.point(end.At)) {
+		w.setRoute(u, end)
+	} else if exit, ok := open.Nearest(start); ok {
+		w.search(u, exit, goal, reach)
+		if exit != start { // it is stuck in something, and first gets out
+			w.waypoints.push(u, waypoint{Role: roleCorner, At: k.centre(exit)})
+		}
+	} else {
+		w.endRoute(u, stranded)
+		return
+	}
+	u.Closest = w.toCorner(u)
+}
+
+func (w *World) search(u actor, start nav.Cell, goal fixed.Vec2, reach fixed.Num) {
+	k := u.kind
+	corners, arrives := w.planner.Route(w.fits(k), start, k.anchor(goal), int32(reach/cellSize))
+	last, end := start, waypoint{Role: roleNearest}
+	if n := min(len(corners), maxCorners); n > 0 {
+		if last = corners[n-1]; n < len(corners) {
+			end.Role, arrives = roleHorizon, false
+		}
+		corners = corners[:n-1]
+	}
+	if end.At = k.centre(last); arrives {
+		if end.Role = roleGoal; last == k.anchor(goal) {
+			end.At = goal
+		}
+	}
+	w.setRoute(u, end)
+	w.pushCorners(u, corners, roleCorner)
+}
+
+func (w *World) pushCorners(u actor, corners []nav.Cell, as role) {
+	for i := min(len(corners), maxWaypoints-w.waypoints.Len(u.i)) - 1; i >= 0; i-- {
+		w.waypoints.push(u, waypoint{Role: as, At: u.kind.centre(corners[i])})
+	}
+}
+
+// corners returns a unit's route without any detour.
+func (w *World) corners(u actor) []waypoint {
+	route := w.waypoints.Of(u.i)
+	for len(route) > 1 && route[len(route)-1].Role == roleDetour {
+		route = route[:len(route)-1]
+	}
+	return route
+}
+
+// toCorner returns the distance to the next point of the route proper, in wu.
+func (w *World) toCorner(u actor) uint16 {
+	route := w.corners(u)
+	if len(route) == 0 {
+		return math.MaxUint16
+	}
+	return uint16(fixed.Sqrt(uint64(squared(u.at(), route[len(route)-1].At))))
+}
+
+// dodge finds a short way round whatever a unit has run into.
+func (w *World) dodge(u actor) {
+	route := w.corners(u)
+	if u.Travel = moving; len(route) == 0 {
+		return
+	}
+	next := u.kind.anchor(w.terrain.confine(route[len(route)-1].At, u.kind.half))
+	w.stamp(u, -1) // it is not in its own way
+	detour := w.planner.Detour(w.fits(u.kind), &w.movers.Bitmap, u.footprint(), next)
+	w.stamp(u, 1)
+	if len(detour) > 0 {
+		w.waypoints.Truncate(u.i, len(route))
+		w.pushCorners(u, detour, roleDetour)
+		u.From = u.at()
+	}
+}

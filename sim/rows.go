@@ -1,0 +1,273 @@
+package sim
+
+import (
+	"github.com/kbot-replay/kbot-replay/cob"
+	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/order"
+)
+
+// These structs are the whole state, with the script rows of package cob. A
+// field added here is hashed, saved, restored and diffed with no further work.
+// A reference may name a row that is gone, so every reader looks it up.
+
+// global is the one row of the world table.
+type global struct {
+	ID             uint32
+	Tick           uint32
+	NextUnit       uint32 // ids count up and are never reused
+	NextProjectile uint32
+	NextFeature    uint32
+	ScriptRng      cob.RNG
+	CombatRng      cob.RNG
+	WeatherRng     cob.RNG
+	RouteTurn      uint32 // the first unit id that the route budget is offered to
+	WindDeadline   uint32
+	WindSpeed      int32
+	WindHeading    fixed.Angle
+	Over           bool
+	Winner         int8 // a team, or -1
+}
+
+type side struct {
+	ID            uint32
+	Standing      standing `state:"enum=playing|defeated"`
+	Shots, Losses uint32
+	Metal, Energy Resource
+}
+
+type standing uint32
+
+const (
+	playing standing = iota
+	defeated
+)
+
+type unit struct {
+	ID       uint32
+	Type     uint16
+	Side     uint8
+	Fate     fate       `state:"enum=alive|destroyed|selfDestructed|vanished"`
+	Pos      fixed.Vec3 `state:"inline"`
+	Heading  fixed.Angle
+	Pitch    fixed.Angle
+	Speed    fixed.Num
+	Vel      fixed.Vec3 // the last tick's displacement
+	Health   int32
+	WorkLeft int32 // 0 once it is finished
+
+	Goal     fixed.Vec2
+	Reach    fixed.Num  // how near to Goal is near enough
+	From     fixed.Vec2 // where the present leg of the route began
+	TopSpeed fixed.Num
+	Altitude fixed.Num // the height above ground that an aircraft seeks
+
+	Carrier  uint32 `state:"ref=unit"`
+	Job      uint32 `state:"ref=unit"` // what it builds or repairs
+	Attacker uint32 `state:"ref=unit"` // the last to hit it
+
+	Closest  uint16 // the least distance so far to the next corner, in wu
+	Kills    uint16
+	Stun     uint16 // ticks
+	StunBank uint16 // a further stun that follows this one
+	Fuse     uint16 // ticks to self-destruction, or 0
+	Exposed  uint16 // ticks for which it cannot cloak
+	Neglect  uint16 // ticks since a builder last attended to its frame
+	Seen     uint16 `state:"bits"` // by team
+	Detected uint16 `state:"bits"` // by team, on radar or sonar
+	Tracked  uint16 `state:"bits"` // by team, well enough to shoot at
+
+	Travel   travel         `state:"enum=resting|planning|moving|dodging|arrived|stranded"`
+	Bumps    uint8          // ticks blocked since progress was last reviewed
+	Stalls   uint8          // reviews in a row that found no progress
+	Gear     uint8          // the speed tier that its script was last told, 0 at rest
+	Medium   uint8          // the degree of immersion that its script was last told
+	MoveMode order.MoveMode `state:"enum=hold|manoeuvre|roam"`
+	FireMode order.FireMode `state:"enum=hold|return|atWill"`
+	Sampled  uint8          // its health in percent, up to a second ago
+
+	Squeezing bool // it may pass through allies
+	Airborne  bool
+	Strafing  bool // it faces its target, not its goal
+	Active    bool
+	Working   bool // its script has been told to start building
+	InStance  bool
+	Busy      bool
+	YardOpen  bool
+	BuggerOff bool
+	Armored   bool
+	CloakOn   bool // it is meant to be cloaked
+	Cloaked   bool
+}
+
+// fate is why a unit leaves the world at the next death phase.
+type fate uint8
+
+const (
+	alive fate = iota
+	destroyed
+	selfDestructed
+	vanished // with no blast and no wreck
+)
+
+type travel uint8
+
+const (
+	resting  travel = iota
+	planning        // it waits for a route, and meanwhile follows the one it has
+	moving
+	dodging // it waits for a way round other units
+	arrived
+	stranded // it is as near as it can get
+)
+
+// weapon is one mount of a unit; Slot is the mount's number.
+type weapon struct {
+	Owner   uint32
+	Slot    uint16
+	Aim     aim  `state:"enum=idle|aiming|fresh|ready|refused"`
+	Lock    lock `state:"enum=none|unit|ground|projectile"`
+	Target  uint32
+	Ground  fixed.Vec2
+	Heading fixed.Angle // of the last aim, relative to the hull
+	Pitch   fixed.Angle
+	Reload  int32  // ticks; for a stockpile, the work done on the next round
+	Ticket  uint16 // counts aims, to tell the latest script's answer from an older one's
+	Rounds  uint8
+	Wanted  uint8 // rounds still to make
+}
+
+type aim uint8
+
+const (
+	unaimed aim = iota
+	aiming      // the script is running
+	fresh       // the script has just answered
+	ready
+	refused // the script said no, or was stopped; it is asked again shortly
+)
+
+type lock uint8
+
+const (
+	unlocked lock = iota
+	onUnit
+	onGround
+	onProjectile
+)
+
+// command is an entry in a unit's queue; slot 0 is the one being carried out.
+type command struct {
+	Owner  uint32
+	Slot   uint16
+	Task   task  `state:"enum=move|patrol|guard|attack|fire|kamikaze|build|assist|reclaim|capture|salvage|resurrect|load|unload|refit"`
+	Stage  uint8 // how far the task has come; each task has its own stages
+	At     fixed.Vec2
+	Target uint32 // a unit or, to salvage or resurrect, a feature
+	Timer  int32
+	Detail uint16 // the type to build, or the weapon to fire
+	Tries  uint8
+	Auto   bool // the unit thought of it itself
+}
+
+type task uint8
+
+const (
+	taskMove task = iota
+	taskPatrol
+	taskGuard
+	taskAttack
+	taskFire
+	taskKamikaze
+	taskBuild
+	taskAssist
+	taskReclaim
+	taskCapture
+	taskSalvage
+	taskResurrect
+	taskLoad
+	taskUnload
+	taskRefit
+)
+
+// waypoint is a point of a ground unit's route. Slot 0 is the far end, so the
+// next point is the last row.
+type waypoint struct {
+	Owner uint32
+	Slot  uint16
+	Role  role       `state:"enum=goal|nearest|horizon|corner|detour"`
+	At    fixed.Vec2 `state:"inline"`
+}
+
+type role uint16
+
+const (
+	roleGoal    role = iota
+	roleNearest      // the goal cannot be reached, and this is the closest to it
+	roleHorizon      // the rest is planned from here
+	roleCorner
+	roleDetour
+)
+
+// batch is an entry in a factory's queue.
+type batch struct {
+	Owner uint32
+	Slot  uint16
+	Type  uint16
+	Count uint32
+}
+
+// passenger is a unit on a transport or a repair pad.
+type passenger struct {
+	Owner uint32
+	Slot  uint16
+	Piece int16
+	Unit  uint32 `state:"ref=unit"`
+}
+
+// account is what a unit owes of one resource, which is its Slot.
+type account struct {
+	Owner   uint32
+	Slot    uint16
+	Overdue uint16     // settlements in a row that left a debt
+	Bill    fixed.Wide // run up since the last settlement
+	Debt    fixed.Wide
+}
+
+type projectile struct {
+	ID      uint32
+	Weapon  uint16
+	Side    uint8
+	Stage   stage      `state:"enum=flying|emitting|climbing|coasting|spent"`
+	Shooter uint32     `state:"ref=unit"`
+	Target  uint32     // a unit or, for an interceptor, a projectile
+	Pos     fixed.Vec3 `state:"inline"`
+	Vel     fixed.Vec3
+	Aim     fixed.Vec3
+	Speed   fixed.Num
+	Heading fixed.Angle
+	Pitch   fixed.Angle
+	Expires uint32      // a tick, or 0 for never; an emitter's next release
+	Copies  uint16      // that an emitter has yet to release
+	Spray   fixed.Angle // the next copy's error
+}
+
+type stage uint8
+
+const (
+	flying   stage = iota
+	emitting       // it stays at the muzzle and releases a burst
+	climbing       // the unguided first phase of two
+	coasting       // its motor has burnt out
+	spent
+)
+
+type feature struct {
+	ID      uint32
+	Type    uint16
+	Remains uint16 // 1 + the type of the unit whose wreck it is, or 0
+	CellX   int16  // of its north-west corner
+	CellZ   int16
+	Y       fixed.Num
+	Health  int32
+	Burning int32 // ticks until the fire has consumed it, or 0
+}

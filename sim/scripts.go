@@ -1,0 +1,193 @@
+package sim
+
+import (
+	"strconv"
+
+	"github.com/kbot-replay/kbot-replay/cob"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+)
+
+// runScripts gives each unit one pass over its threads and one step of animation.
+func (w *World) runScripts() {
+	w.vm.Clock = w.global.Tick
+	for i := range w.units {
+		if cob.Due(w.threads.Of(i), w.vm.Clock) {
+			u := w.actor(i)
+			w.vm.Run(u.kind.Script, w.open(u))
+			w.vm.Animate(&w.script.memory)
+			w.close()
+		} else if motions := w.motions.Of(i); len(motions) > 0 {
+			m := &w.script.memory
+			m.Pieces, m.Threads, m.Motions = w.pieces.Of(i), w.threads.Of(i), motions
+			w.vm.Animate(m)
+			w.motions.Set(i, m.Motions)
+		}
+	}
+}
+
+// callIn is a script that the engine starts.
+type callIn int
+
+const (
+	create callIn = iota
+	setMaxReloadTime
+	activate
+	deactivate
+	startMoving
+	stopMoving
+	moveRate1
+	moveRate2
+	moveRate3
+	setSFXoccupy
+	rockUnit
+	targetCleared
+	sweetSpot
+	hitByWeapon
+	takeDamage
+	killed
+	startBuilding
+	stopBuilding
+	queryNanoPiece
+	queryBuildInfo
+	setDirection
+	setSpeed
+	queryTransport
+	beginTransport
+	endTransport
+	transportPickup
+	transportDrop
+	queryLandingPad
+	callInCount
+)
+
+var callInNames = [callInCount]string{
+	create: "Create", setMaxReloadTime: "SetMaxReloadTime", activate: "Activate", deactivate: "Deactivate",
+	startMoving: "StartMoving", stopMoving: "StopMoving", moveRate1: "MoveRate1", moveRate2: "MoveRate2", moveRate3: "MoveRate3",
+	setSFXoccupy: "setSFXoccupy", rockUnit: "RockUnit", targetCleared: "TargetCleared", sweetSpot: "SweetSpot",
+	hitByWeapon: "HitByWeapon", takeDamage: "TakeDamage", killed: "Killed",
+	startBuilding: "StartBuilding", stopBuilding: "StopBuilding", queryNanoPiece: "QueryNanoPiece", queryBuildInfo: "QueryBuildInfo",
+	setDirection: "SetDirection", setSpeed: "SetSpeed",
+	queryTransport: "QueryTransport", beginTransport: "BeginTransport", endTransport: "EndTransport",
+	transportPickup: "TransportPickup", transportDrop: "TransportDrop", queryLandingPad: "QueryLandingPad",
+}
+
+func (k *kind) findScripts() {
+	for c, name := range callInNames {
+		k.callIns[c] = int16(k.Script.Script(name))
+	}
+	for slot, m := range k.Mounts {
+		find := func(prefix string) int16 {
+			script := k.Script.Script(prefix + "Weapon" + strconv.Itoa(slot+1))
+			if ordinals := []string{"Primary", "Secondary", "Tertiary"}; script < 0 && slot < len(ordinals) {
+				script = k.Script.Script(prefix + ordinals[slot])
+			}
+			return int16(script)
+		}
+		k.mounts = append(k.mounts, mount{m, find("Aim"), find("AimFrom"), find("Query"), find("Fire")})
+	}
+}
+
+func (w *World) spring() bool { return w.game.Profile == cob.Spring }
+
+// scriptHost is the world as the scripts of one unit see it.
+type scriptHost struct {
+	w         *World
+	u         actor
+	memory    cob.Memory
+	wasActive bool
+}
+
+func (t *tables) recall(m *cob.Memory, i int) {
+	m.Owner, m.Pieces, m.Statics = t.units[i].ID, t.pieces.Of(i), t.statics.Of(i)
+	m.Threads, m.Stacks, m.Motions = t.threads.Of(i), t.stacks.Of(i), t.motions.Of(i)
+}
+
+// open lends a unit's script rows to the VM, until close.
+func (w *World) open(u actor) *cob.Memory {
+	h := &w.script
+	h.u, h.wasActive = u, u.Active
+	w.recall(&h.memory, u.i)
+	return &h.memory
+}
+
+func (w *World) close() {
+	h := &w.script
+	w.threads.Set(h.u.i, h.memory.Threads)
+	w.stacks.Set(h.u.i, h.memory.Stacks)
+	w.motions.Set(h.u.i, h.memory.Motions)
+	// A script that switches its unit cannot be told while the VM is running it.
+	if h.u.Active != h.wasActive {
+		w.tellActivation(h.u)
+	}
+}
+
+func arguments(list []int32) (args [4]int32) {
+	copy(args[:], list)
+	return args
+}
+
+// start has a script run in the unit's next pass. A script of -1 is one that the
+// unit lacks, here and below.
+func (w *World) start(u actor, script int16, args ...int32) {
+	if script >= 0 {
+		w.startFor(0, u, script, args...)
+	}
+}
+
+// startFor is start for a script whose end a listener wants to hear of.
+func (w *World) startFor(listener uint8, u actor, script int16, args ...int32) bool {
+	started := w.vm.Start(u.kind.Script, w.open(u), int(script), listener, arguments(args))
+	w.close()
+	return started
+}
+
+// call starts a script and gives the unit an extra pass at once.
+func (w *World) call(u actor, script int16, args ...int32) {
+	if script >= 0 {
+		m := w.open(u)
+		w.vm.Start(u.kind.Script, m, int(script), 0, arguments(args))
+		w.vm.Run(u.kind.Script, m)
+		w.close()
+	}
+}
+
+// query runs a script alone and returns its locals, which start as seeds, and
+// its result.
+func (w *World) query(u actor, script int16, seeds ...int32) (locals [4]int32, result int32) {
+	if locals = arguments(seeds); script >= 0 {
+		locals, result = w.vm.Query(u.kind.Script, w.open(u), int(script), locals)
+		w.close()
+	}
+	return locals, result
+}
+
+// queryPiece asks a script for a piece.
+func (w *World) queryPiece(u actor, script int16, otherwise int32) int32 {
+	locals, _ := w.query(u, script, otherwise)
+	return locals[0]
+}
+
+// listener names one run of a weapon's aim script. It is never 0.
+func (g *weapon) listener() uint8 {
+	return uint8(1 + g.Slot + g.Ticket%15*gamedata.MaxMounts)
+}
+
+// Returned takes an aim script's answer.
+func (h *scriptHost) Returned(listener uint8, value int32) {
+	weapons := h.w.weapons.Of(h.u.i)
+	slot := int(listener-1) % gamedata.MaxMounts
+	if slot >= len(weapons) || weapons[slot].Aim != aiming || weapons[slot].listener() != listener {
+		return
+	}
+	if weapons[slot].Aim = fresh; value == 0 {
+		weapons[slot].Aim = refused
+	}
+}
+
+// Killed counts an aim script that was stopped as a refusal.
+func (h *scriptHost) Killed(listener uint8) { h.Returned(listener, 0) }
+
+// Fault reports a script's mistake.
+func (h *scriptHost) Fault(f cob.Fault, pc int32) {
+	h.w.emit(Event{Kind: ScriptFault, Unit: h.u.ID, Value: pc, Reason: f.String()})
+}

@@ -1,0 +1,173 @@
+package sim
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/kbot-replay/kbot-replay/cob"
+	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
+	"github.com/kbot-replay/kbot-replay/sim/state"
+)
+
+// Setup is how a match starts.
+type Setup struct {
+	Seed      uint32      `json:"seed"`
+	Sides     []Side      `json:"sides"`
+	Units     []Placement `json:"units,omitempty"`     // they get the ids from 1, in order
+	UnitLimit int32       `json:"unitLimit,omitempty"` // for each side; 0 leaves only MaxUnits
+	Victory   Victory     `json:"victory,omitempty"`   // without one the match never ends
+}
+
+// Side is one player's start.
+type Side struct {
+	Team   uint8 `json:"team"` // sides of one team are allies; below MaxSides
+	Metal  int32 `json:"metal"`
+	Energy int32 `json:"energy"`
+}
+
+// Placement is a finished unit that stands on the map at tick 0.
+type Placement struct {
+	Type    string      `json:"type"`
+	Side    uint8       `json:"side"`
+	At      fixed.Vec2  `json:"at"`
+	Heading fixed.Angle `json:"heading"`
+}
+
+// Victory says when a side is defeated. The last team left wins.
+type Victory string
+
+// The conditions of victory.
+const (
+	LastStanding  Victory = "annihilation" // a side is out when it has no units
+	LastCommander Victory = "commander"    // a side is out when it has no commander
+)
+
+// New returns a world at tick 0. It keeps game and terrain, which must not
+// change afterwards.
+func New(game *gamedata.Game, terrain *gamedata.Map, setup Setup) (*World, error) {
+	if err := terrain.Validate(); err != nil {
+		return nil, err
+	}
+	if err := setup.validate(); err != nil {
+		return nil, err
+	}
+	w := &World{game: game, setup: setup, terrain: newTerrain(terrain)}
+	w.setup.Sides, w.setup.Units = slices.Clone(setup.Sides), nil
+	w.deriveKinds()
+	w.caches = w.newCaches()
+	w.planner = nav.NewPlanner(terrain.Width, terrain.Height)
+	w.sensed = newSensorMaps(terrain)
+	w.view = state.Snapshot{Schema: schema, Tables: make([][]byte, len(schema))}
+	w.script.w = w
+	w.vm = cob.VM{Host: &w.script, RNG: &w.global.ScriptRng}
+	w.global = global{
+		NextUnit: 1, NextProjectile: 1, NextFeature: 1, Winner: -1,
+		// Streams that shared a seed would draw the same numbers.
+		ScriptRng:  cob.NewRNG(setup.Seed << 1),
+		CombatRng:  cob.NewRNG(setup.Seed<<1 ^ 0x1b873592),
+		WeatherRng: cob.NewRNG(setup.Seed<<1 ^ 0x2c1b3c6c),
+	}
+	w.seatSides()
+	if err := w.populate(setup.Units); err != nil {
+		return nil, err
+	}
+	for team := range uint8(MaxSides) {
+		w.look(team)
+	}
+	w.reserve()
+	w.pack()
+	return w, nil
+}
+
+func (s *Setup) validate() error {
+	switch {
+	case len(s.Sides) == 0 || len(s.Sides) > MaxSides:
+		return fmt.Errorf("the match has %d sides; want 1 to %d", len(s.Sides), MaxSides)
+	case len(s.Units) > MaxUnits:
+		return fmt.Errorf("the match starts with %d units; the limit is %d", len(s.Units), MaxUnits)
+	case s.UnitLimit < 0:
+		return errors.New("the unit limit is negative")
+	case s.Victory != "" && s.Victory != LastStanding && s.Victory != LastCommander:
+		return fmt.Errorf("victory is %q; want %q or %q", s.Victory, LastStanding, LastCommander)
+	}
+	for i, side := range s.Sides {
+		if side.Team >= MaxSides || side.Metal < 0 || side.Energy < 0 {
+			return fmt.Errorf("side %d needs a team below %d, and metal and energy of 0 or more", i, MaxSides)
+		}
+	}
+	return nil
+}
+
+func (w *World) seatSides() {
+	for i, s := range w.setup.Sides {
+		base := w.baseStorage(uint8(i))
+		w.sides = append(w.sides, side{
+			ID:     uint32(i),
+			Metal:  Resource{Stock: fixed.Wide(s.Metal) * fixed.One, Storage: base[metal]},
+			Energy: Resource{Stock: fixed.Wide(s.Energy) * fixed.One, Storage: base[energy]},
+		})
+		for j, other := range w.setup.Sides {
+			if other.Team != s.Team {
+				w.enemies[i] |= 1 << j
+			}
+		}
+	}
+}
+
+// populate places the map's features and the starting units. Maps may name
+// features that the game lacks; those are left out.
+func (w *World) populate(units []Placement) error {
+	w.phase = "setup"
+	for _, f := range w.terrain.Features {
+		if def := w.game.Feature(f.Name); def != nil {
+			w.placeFeature(def, nav.Cell{X: f.X, Z: f.Z}, w.owner(def))
+		}
+	}
+	for i, p := range units {
+		k := w.kindNamed(p.Type)
+		if k == nil {
+			return fmt.Errorf("starting unit %d: the game has no unit type %q%s", i+1, p.Type, w.suggestUnit(p.Type))
+		}
+		if reason := cmp.Or(w.whyNoRoom(p.Side), w.whyOffMap(p.At)); reason != "" {
+			return fmt.Errorf("starting unit %d (%s, side %d, at %s, %s): %s", i+1, k.Name, p.Side, p.At.X, p.At.Z, reason)
+		}
+		w.spawn(k, p.Side, p.At, p.Heading)
+	}
+	return nil
+}
+
+// owner returns the first kind whose wreck a feature is, or nil.
+func (w *World) owner(wreck *gamedata.Feature) *kind {
+	for i := range w.kinds {
+		if w.kinds[i].Corpse == wreck {
+			return &w.kinds[i]
+		}
+	}
+	return nil
+}
+
+func (w *World) suggestUnit(name string) string {
+	names := make([]string, len(w.kinds))
+	for i := range w.kinds {
+		names[i] = w.kinds[i].Name
+	}
+	return state.Suggest(name, names)
+}
+
+// reserve makes room for a busy tick of the starting units, so that a steady
+// tick does not allocate.
+func (w *World) reserve() {
+	n := len(w.units) + 16
+	w.threads.Reserve(8 * n)
+	w.motions.Reserve(6 * n)
+	w.commands.Reserve(6 * n)
+	w.waypoints.Reserve(24 * n)
+	w.projectiles = slices.Grow(w.projectiles, 2*n)
+	w.features = slices.Grow(w.features, n)
+	w.events = slices.Grow(w.events, n)
+	w.found, w.chosen, w.dying = make([]int32, 0, n), make([]int32, 0, n), make([]int32, 0, n)
+}

@@ -1,0 +1,173 @@
+package sim
+
+import (
+	"math"
+
+	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+)
+
+// shoot fires a weapon at a point, if it has a trajectory to it.
+func (w *World) shoot(u actor, m *mount, g *weapon, point fixed.Vec3) {
+	def := m.Weapon
+	if !w.roomForProjectile() {
+		return
+	}
+	muzzle := w.pointOn(u, w.queryPiece(u, m.muzzle, -flag(w.spring() || m.muzzle < 0)))
+	if !def.WaterWeapon {
+		muzzle.Y = max(muzzle.Y, w.terrain.surface(muzzle.Flat())+fixed.One)
+	}
+	heading, pitch, ok := w.trajectory(def, point.Sub(muzzle))
+	if !ok {
+		return
+	}
+	p := projectile{
+		Weapon: uint16(def.Index), Side: u.Side, Shooter: u.ID, Target: g.Target,
+		Pos: muzzle, Aim: point, Heading: heading, Pitch: pitch, Speed: launchSpeed(def),
+	}
+	switch def.Launcher {
+	case gamedata.Turret:
+		if spread := inaccuracy(def, u); def.Flight == gamedata.Ballistic || def.Accuracy > 0 {
+			p.Heading += w.scatter(spread)
+			p.Pitch += w.scatter(spread)
+		}
+	case gamedata.Vertical:
+		p.Pitch = fixed.Quarter
+	case gamedata.Bay:
+		p.Heading, p.Pitch, p.Speed = u.Heading, 0, u.Speed
+	}
+	if def.Burst > 1 {
+		p.Stage, p.Copies, p.Expires = emitting, uint16(def.Burst), w.global.Tick+uint32(max(def.BurstRate, 1))
+		w.addProjectile(p)
+	} else {
+		w.launch(p, def, w.global.Tick, lifetime(def, &p))
+	}
+	w.afterShot(u, m, g, heading)
+}
+
+func (w *World) afterShot(u actor, m *mount, g *weapon, heading fixed.Angle) {
+	if def := m.Weapon; def.Stockpile {
+		g.Rounds--
+	} else {
+		g.Reload = reloadTime(def, u)
+		w.sides[u.Side].Metal.Stock -= def.MetalPerShot
+		w.sides[u.Side].Energy.Stock -= def.EnergyPerShot
+	}
+	g.Aim = unaimed
+	u.expose(600)
+	w.start(u, m.fire)
+	recoil := heading - u.Heading
+	w.start(u, u.kind.callIns[rockUnit], int32(recoil.Cos(-w.jolt(800))), int32(recoil.Sin(-w.jolt(800))))
+	if c := w.current(u); c != nil && c.Task == taskFire && c.Detail == g.Slot {
+		c.Stage = stageFired
+		w.release(u, g)
+	} else if g.Lock == onProjectile {
+		w.release(u, g)
+	}
+}
+
+// jolt returns the scale of the arguments of RockUnit and HitByWeapon.
+func (w *World) jolt(original fixed.Num) fixed.Num {
+	if w.spring() {
+		return 500
+	}
+	return original
+}
+
+// reloadTime is longer for the wounded and shorter for veterans.
+func reloadTime(def *gamedata.Weapon, u actor) int32 {
+	return (120 - u.healthOf(20)) * ((100 - 6*u.rank()) * def.Reload / 100) / 100
+}
+
+// inaccuracy returns the width of a turret's random error.
+func inaccuracy(def *gamedata.Weapon, u actor) int32 {
+	return (def.Accuracy + 2048 - u.healthOf(2048)) / max(int32(u.Kills)/12, 1)
+}
+
+// scatter draws an error from a range of the given width.
+func (w *World) scatter(width int32) fixed.Angle {
+	return fixed.Angle(w.global.CombatRng.Draw(width) - width/2)
+}
+
+func launchSpeed(def *gamedata.Weapon) fixed.Num {
+	if def.Flight == gamedata.Propelled && (def.StartVelocity > 0 || def.Acceleration > 0) {
+		return def.StartVelocity
+	}
+	return def.Velocity
+}
+
+// trajectory returns the angles at which a weapon hits a point at an offset from
+// its muzzle, and whether there are any.
+func (w *World) trajectory(def *gamedata.Weapon, offset fixed.Vec3) (heading, pitch fixed.Angle, ok bool) {
+	heading = offset.Flat().Heading()
+	if def.Flight != gamedata.Ballistic {
+		return heading, fixed.Atan2(offset.Y, offset.Flat().Len()), true
+	}
+	pitch, ok = lob(offset, def.Velocity, w.terrain.Gravity)
+	return heading, pitch, ok && pitch.Signed() > def.MinBarrelAngle.Signed()
+}
+
+// lob returns the pitch of the low arc through a point, if that is at most 45°.
+//
+// For a level distance d and height y, with q = d²g/v² + 2y, the usual solution
+// rearranges to tan(pitch) = q / (d (1 + sqrt(1 - qg/v²))), which needs no v⁴.
+func lob(offset fixed.Vec3, v, g fixed.Num) (pitch fixed.Angle, ok bool) {
+	d, vv := int64(offset.Flat().Len()), int64(v)*int64(v)
+	q := min(fixed.MulDiv(d*d, int64(g), vv), 1<<40) + 2*int64(offset.Y)
+	share := fixed.MulDiv(q, int64(g)<<32, vv) // Q32
+	if share > 1<<32 {
+		return fixed.Quarter / 2, false
+	}
+	root := int64(fixed.Sqrt(uint64(1<<32-max(share, -14<<32)) << 28)) // Q30
+	run := d + d*(root>>2)>>28
+	for max(q, -q, run) > math.MaxInt32 {
+		q, run = q/2, run/2
+	}
+	pitch = fixed.Atan2(fixed.Num(q), fixed.Num(run))
+	return pitch, pitch.Signed() <= int32(fixed.Quarter/2)
+}
+
+// lifetime returns for how many ticks a shot flies under its own rules, or 0 if
+// it has no limit.
+func lifetime(def *gamedata.Weapon, p *projectile) int32 {
+	switch {
+	case def.Flight == gamedata.Falling:
+		return 0
+	case def.Flight == gamedata.Ballistic && def.BurnBlow:
+		return max(p.Aim.Sub(p.Pos).Flat().Len().Div(p.Pitch.Cos(p.Speed)).Floor(), 1)
+	case def.Flight == gamedata.Ballistic:
+		return def.Timer
+	case def.Timer > 0 && (def.NoAutoRange || def.TwoPhase):
+		return def.Timer
+	}
+	// Rounding up lets a shot reach a target at the very edge of its range.
+	return max((def.Range.Div(def.Velocity) + fixed.One - 1).Floor(), 1)
+}
+
+// launch adds a shot whose first move is on the given tick.
+func (w *World) launch(p projectile, def *gamedata.Weapon, first uint32, life int32) {
+	if p.Stage, p.Expires = flying, 0; life > 0 {
+		p.Expires = first + uint32(life)
+	}
+	if def.TwoPhase && def.Flight == gamedata.Propelled {
+		p.Stage = climbing
+	}
+	p.Vel = velocity(p.Heading, p.Pitch, p.Speed)
+	w.sides[p.Side].Shots++
+	w.emit(Event{Kind: Fired, Unit: p.Shooter, Projectile: w.addProjectile(p), Value: int32(def.Index)})
+}
+
+func velocity(heading, pitch fixed.Angle, speed fixed.Num) fixed.Vec3 {
+	return fixed.Along(heading, pitch.Cos(speed)).At(pitch.Sin(speed))
+}
+
+func (w *World) roomForProjectile() bool {
+	return len(w.projectiles) < maxProjectiles && w.global.NextProjectile < math.MaxUint32
+}
+
+func (w *World) addProjectile(p projectile) uint32 {
+	p.ID = w.global.NextProjectile
+	w.global.NextProjectile++
+	w.projectiles = append(w.projectiles, p)
+	return p.ID
+}

@@ -1,0 +1,130 @@
+package sim
+
+import (
+	"math"
+
+	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
+)
+
+const (
+	cellSize = 16 * fixed.One
+	halfCell = cellSize / 2
+)
+
+func cellOf(at fixed.Vec2) nav.Cell { return nav.Cell{X: int32(at.X >> 20), Z: int32(at.Z >> 20)} }
+
+func cellCorner(c nav.Cell) fixed.Vec2 {
+	return fixed.Vec2{X: fixed.Num(c.X << 20), Z: fixed.Num(c.Z << 20)}
+}
+
+// terrain is the map with what is derived from it. It never changes.
+type terrain struct {
+	*gamedata.Map
+	size    fixed.Vec2
+	sea     fixed.Num
+	corners []cornerRange // by cell
+	peaks   []uint8       // by block of 8 by 8 cells, the highest ground or sea in it and its neighbours
+}
+
+// cornerRange is the lowest and highest of a cell's corners.
+type cornerRange struct{ low, high uint8 }
+
+func newTerrain(m *gamedata.Map) *terrain {
+	t := &terrain{
+		Map:     m,
+		size:    cellCorner(nav.Cell{X: m.Width, Z: m.Height}),
+		sea:     fixed.FromInt(m.SeaLevel),
+		corners: make([]cornerRange, len(m.Heights)),
+	}
+	blocks := nav.Rect{W: m.Width/8 + 1, H: m.Height/8 + 1}
+	highest := make([]uint8, blocks.W*blocks.H)
+	for z := range m.Height {
+		north, south := m.Heights[z*m.Width:][:m.Width], m.Heights[min(z+1, m.Height-1)*m.Width:][:m.Width]
+		row, tops := t.corners[z*m.Width:][:m.Width], highest[z/8*blocks.W:]
+		// The last column repeats its own corners, as in cornersOf.
+		low, high := uint32(math.MaxUint8), uint32(0)
+		for x := len(row) - 1; x >= 0; x-- {
+			a, b := uint32(north[x]), uint32(south[x])
+			row[x] = cornerRange{uint8(min(a, b, low)), uint8(max(a, b, high))}
+			tops[x/8] = uint8(max(a, b, high, uint32(tops[x/8])))
+			low, high = min(a, b), max(a, b)
+		}
+	}
+	for b := range blocks.Cells {
+		peak := uint8(m.SeaLevel)
+		for n := range (nav.Rect{Cell: b, W: 1, H: 1}).Grow(1).Clip(blocks.W, blocks.H).Cells {
+			peak = max(peak, highest[n.Z*blocks.W+n.X])
+		}
+		t.peaks = append(t.peaks, peak)
+	}
+	return t
+}
+
+func (t *terrain) area() nav.Rect           { return nav.Rect{W: t.Width, H: t.Height} }
+func (t *terrain) clip(r nav.Rect) nav.Rect { return r.Clip(t.Width, t.Height) }
+func (t *terrain) offset(c nav.Cell) int32  { return c.Z*t.Width + c.X }
+func (t *terrain) void(c nav.Cell) bool     { return t.Void != nil && t.Void[t.offset(c)] }
+
+func (t *terrain) contains(at fixed.Vec2) bool {
+	return uint32(at.X) < uint32(t.size.X) && uint32(at.Z) < uint32(t.size.Z)
+}
+
+// confine returns the nearest point that is at least margin inside the map.
+func (t *terrain) confine(at, margin fixed.Vec2) fixed.Vec2 {
+	return fixed.Vec2{
+		X: max(min(max(at.X, margin.X), t.size.X-max(margin.X, 1)), 0),
+		Z: max(min(max(at.Z, margin.Z), t.size.Z-max(margin.Z, 1)), 0),
+	}
+}
+
+// cornersOf returns the heights at a cell's corners. The last row and column
+// repeat their own.
+func (t *terrain) cornersOf(c nav.Cell) (nw, ne, sw, se uint8) {
+	north, east := t.offset(c), min(t.Width-1-c.X, 1)
+	south := north + t.Width*min(t.Height-1-c.Z, 1)
+	return t.Heights[north], t.Heights[north+east], t.Heights[south], t.Heights[south+east]
+}
+
+// ground returns the height of the ground at the point of the map nearest to at.
+func (t *terrain) ground(at fixed.Vec2) fixed.Num {
+	x, z := min(max(at.X, 0), t.size.X-1).Floor(), min(max(at.Z, 0), t.size.Z-1).Floor()
+	c := nav.Cell{X: x >> 4, Z: z >> 4}
+	if r := t.corners[t.offset(c)]; r.low == r.high {
+		return fixed.FromInt(int32(r.low))
+	}
+	between := func(a, b, f int32) int32 { return a + (b-a)*(f&15)/16 }
+	nw, ne, sw, se := t.cornersOf(c)
+	return fixed.FromInt(between(between(int32(nw), int32(ne), x), between(int32(sw), int32(se), x), z))
+}
+
+// surface returns the height of the ground or the sea, whichever is higher.
+func (t *terrain) surface(at fixed.Vec2) fixed.Num { return max(t.ground(at), t.sea) }
+
+// floor returns the lowest corner of the cell under a point on the map.
+func (t *terrain) floor(at fixed.Vec2) fixed.Num {
+	return fixed.FromInt(int32(t.corners[t.offset(cellOf(at))].low))
+}
+
+// peak returns the highest surface round a point on the map.
+func (t *terrain) peak(at fixed.Vec2) fixed.Num {
+	c := cellOf(at)
+	return fixed.FromInt(int32(t.peaks[c.Z/8*(t.Width/8+1)+c.X/8]))
+}
+
+// passable returns the cells whose slope and depth suit a class.
+func (t *terrain) passable(class gamedata.MoveClass) nav.Bitmap {
+	cells := nav.NewBitmap(t.Width, t.Height)
+	for c := range t.area().Cells {
+		r := t.corners[t.offset(c)]
+		low, high, limit := int32(r.low), int32(r.high), class.MaxSlope
+		if low < t.SeaLevel {
+			limit = class.MaxWaterSlope
+		}
+		if high-low <= limit && low >= t.SeaLevel-class.MaxWaterDepth && high <= t.SeaLevel-class.MinWaterDepth && !t.void(c) {
+			cells.Set(c, true)
+		}
+	}
+	return cells
+}

@@ -1,0 +1,72 @@
+package sim
+
+// keepUp runs each unit's timers, and what happens to it with no order.
+func (w *World) keepUp() {
+	for i := range w.units {
+		u := w.actor(i)
+		if u.Fate != alive {
+			continue
+		}
+		if u.Stun|u.Fuse|u.Exposed != 0 {
+			countDown(u)
+		}
+		if u.WorkLeft > 0 {
+			w.decay(u)
+		} else if u.kind.HealTime >= 4 && u.Health < u.kind.Health && w.due(u.ID, 8) {
+			w.repair(u, u)
+		}
+		if w.due(u.ID, TicksPerSecond) {
+			w.keepUpEachSecond(u)
+		}
+	}
+}
+
+func countDown(u actor) {
+	if u.Stun > 0 {
+		if u.Stun--; u.Stun == 0 {
+			u.Stun, u.StunBank = u.StunBank, 0
+		}
+	}
+	if u.Fuse > 0 {
+		if u.Fuse--; u.Fuse == 0 {
+			u.detonate()
+		}
+	}
+	if u.Exposed > 0 {
+		u.Exposed--
+	}
+}
+
+func (w *World) keepUpEachSecond(u actor) {
+	u.Sampled = uint8(u.healthOf(100))
+	if w.terrain.WaterDamage > 0 && u.grounded() && !u.kind.CanHover && u.Pos.Y <= w.terrain.sea && w.terrain.ground(u.at()) < w.terrain.sea {
+		w.wound(u, w.terrain.WaterDamage, blow{})
+	}
+	if u.BuggerOff {
+		w.shoo(u.Side, u.footprint())
+	}
+	if u.CloakOn {
+		if _, ok := w.nearest(u.at(), u.kind.MinCloakDistance, w.enemies[u.Side], func(e actor) bool { return w.sees(u.Side, e) }); ok {
+			u.expose(90)
+		}
+	}
+}
+
+// expose drops a unit's cloak and keeps it off for a number of ticks.
+func (u actor) expose(ticks uint16) {
+	if u.kind.CanCloak {
+		u.Cloaked, u.Exposed = false, max(u.Exposed, ticks)
+	}
+}
+
+// toggleFuse starts a unit's countdown to self-destruction, or cancels it.
+func (w *World) toggleFuse(u actor) {
+	if u.Fuse > 0 {
+		u.Fuse = 0
+		return
+	}
+	u.Fuse = uint16(max(TicksPerSecond*u.kind.SelfDestructCountdown+w.global.CombatRng.Draw(15), 1))
+}
+
+// detonate has a unit destroy itself.
+func (u *unit) detonate() { u.Fate, u.Health = selfDestructed, min(u.Health-overwhelming, 0) }

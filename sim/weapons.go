@@ -1,0 +1,188 @@
+package sim
+
+import (
+	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+)
+
+// fireWeapons reloads each weapon, aims it at its target, and fires when it can.
+func (w *World) fireWeapons() {
+	for i := range w.units {
+		weapons := w.weapons.Of(i)
+		for slot := range weapons {
+			u, g := w.actor(i), &weapons[slot]
+			if g.Lock == unlocked && g.Reload == 0 && g.Wanted == 0 && !u.kind.intercepts {
+				continue
+			}
+			m := &u.kind.mounts[slot]
+			if m.Weapon == nil || !u.free() {
+				continue
+			}
+			if m.Weapon.Stockpile {
+				w.stockRound(u, m.Weapon, g)
+			} else if g.Reload > 0 {
+				g.Reload--
+			}
+			if m.Weapon.Interceptor && g.Lock == unlocked && w.due(u.ID, 8) {
+				w.chooseInterception(u, m.Weapon, g)
+			}
+			if g.Lock != unlocked {
+				w.serve(u, m, g)
+			}
+		}
+	}
+}
+
+// point gives a weapon a target. A new one needs a new aim.
+func (g *weapon) point(lock lock, target uint32, ground fixed.Vec2) {
+	if g.Lock != lock || g.Target != target || g.Ground != ground {
+		g.Lock, g.Target, g.Ground, g.Aim = lock, target, ground, unaimed
+	}
+}
+
+func (w *World) release(u actor, g *weapon) {
+	if g.Lock != unlocked {
+		g.point(unlocked, 0, fixed.Vec2{})
+		w.start(u, u.kind.callIns[targetCleared], int32(g.Slot)+flag(w.spring()))
+	}
+}
+
+func (w *World) releaseWeapons(u actor) {
+	weapons := w.weapons.Of(u.i)
+	for slot := range weapons {
+		w.release(u, &weapons[slot])
+	}
+}
+
+// serve takes a weapon that has a target one step further.
+func (w *World) serve(u actor, m *mount, g *weapon) {
+	target, ok := w.checkTarget(u, m, g)
+	if !ok {
+		w.release(u, g)
+		return
+	}
+	scripted := m.aim >= 0 && (m.Weapon.Launcher == gamedata.Turret || m.Weapon.Launcher == gamedata.Vertical)
+	state := g.Aim
+	switch {
+	case !scripted:
+	case state == unaimed, state == refused && w.due(u.ID+8*uint32(g.Slot), 16):
+		w.beginAim(u, m, g, w.targetPoint(u, m.Weapon, g, target))
+		return
+	case state == fresh:
+		g.Aim = ready
+	case state != ready:
+		return
+	}
+	if !w.loaded(u, m.Weapon, g) {
+		return
+	}
+	point := w.targetPoint(u, m.Weapon, g, target)
+	switch {
+	// An aim that has just been made is as good as the turret can do, even at a
+	// target too quick for the tolerance.
+	case scripted && state == ready && !w.stillAimed(u, m, g, point, target):
+		w.beginAim(u, m, g, point)
+	case m.Weapon.Launcher == gamedata.Hull && !within(u.bearing(point.Flat())-u.Heading, tolerance(m.Weapon.Tolerance, u, target)):
+	case m.Weapon.Launcher == gamedata.Bay && !w.overTarget(u, m.Weapon, point):
+	default:
+		w.shoot(u, m, g, point)
+	}
+}
+
+// checkTarget reports whether a weapon's target is still there and in range, and
+// returns it if it is a unit.
+func (w *World) checkTarget(u actor, m *mount, g *weapon) (actor, bool) {
+	switch g.Lock {
+	case onGround:
+		return actor{}, m.shoots() && u.near(g.Ground, m.Weapon.Range)
+	case onProjectile:
+		return actor{}, m.Weapon.Interceptor && w.findProjectile(g.Target) != nil
+	}
+	e, ok := w.find(g.Target)
+	return e, ok && m.shoots() && u.near(e.at(), m.Weapon.Range) && w.suits(u, m, e) && (!e.Cloaked || w.canTrack(u.Side, e))
+}
+
+// targetPoint returns where to shoot. Veterans lead a moving target.
+func (w *World) targetPoint(u actor, def *gamedata.Weapon, g *weapon, target actor) fixed.Vec3 {
+	switch g.Lock {
+	case onGround:
+		return g.Ground.At(w.terrain.surface(g.Ground))
+	case onProjectile:
+		return w.findProjectile(g.Target).Pos
+	}
+	point := w.weakSpot(target)
+	if u.Kills > 5 && def.Velocity > 0 {
+		ticks := point.Sub(u.Pos).Len().Div(def.Velocity).Mul(52428) // 0.8
+		point = point.Add(fixed.Vec3{X: target.Vel.X.Mul(ticks), Y: target.Vel.Y.Mul(ticks), Z: target.Vel.Z.Mul(ticks)})
+	}
+	return point
+}
+
+// lay returns the angles, relative to the hull, at which a turret must point.
+func (w *World) lay(u actor, m *mount, point fixed.Vec3) (heading, pitch fixed.Angle) {
+	pivot := w.queryPiece(u, m.aimFrom, -1)
+	if pivot < 0 {
+		pivot = w.queryPiece(u, m.muzzle, -1)
+	}
+	heading, pitch, _ = w.trajectory(m.Weapon, point.Sub(w.pointOn(u, pivot)))
+	return heading - u.Heading, pitch
+}
+
+func (w *World) beginAim(u actor, m *mount, g *weapon, point fixed.Vec3) {
+	g.Heading, g.Pitch = w.lay(u, m, point)
+	g.Aim = aiming
+	g.Ticket++
+	if !w.startFor(g.listener(), u, m.aim, w.scriptAngle(g.Heading), w.scriptAngle(g.Pitch)) {
+		g.Aim = refused
+	}
+}
+
+func (w *World) stillAimed(u actor, m *mount, g *weapon, point fixed.Vec3, target actor) bool {
+	if m.Weapon.Launcher == gamedata.Vertical {
+		return true
+	}
+	heading, pitch := w.lay(u, m, point)
+	limit := tolerance(m.Weapon.Tolerance, u, target)
+	if !within(heading-g.Heading, limit) {
+		return false
+	}
+	if m.Weapon.PitchTolerance > 0 {
+		limit = m.Weapon.PitchTolerance
+	}
+	return within(pitch-g.Pitch, limit)
+}
+
+// tolerance returns the error of aim that a weapon allows.
+func tolerance(stated int32, u, target actor) int32 {
+	switch {
+	case stated > 0:
+		return stated
+	case u.Speed == 0 && (target.unit == nil || target.Speed == 0):
+		return 150
+	}
+	return 2000
+}
+
+func within(a fixed.Angle, limit int32) bool { return max(a.Signed(), -a.Signed()) <= limit }
+
+// loaded reports whether a weapon has a shot ready and paid for.
+func (w *World) loaded(u actor, def *gamedata.Weapon, g *weapon) bool {
+	if def.Stockpile {
+		return g.Rounds > 0
+	}
+	s := &w.sides[u.Side]
+	return g.Reload <= 0 && s.Metal.Stock >= def.MetalPerShot && s.Energy.Stock >= def.EnergyPerShot
+}
+
+// overTarget reports whether it is time to release a bomb. A stick begins short of
+// its point, and a lone bomb waits for the tick on which it would fall nearest.
+func (w *World) overTarget(u actor, def *gamedata.Weapon, point fixed.Vec3) bool {
+	drop := int64(max(u.Pos.Y-point.Y, 0))
+	ticks := fixed.Sqrt(uint64(2 * drop / int64(max(w.terrain.Gravity, 1))))
+	lead := (fixed.Wide(u.Speed) * fixed.Wide(ticks)).Narrow()
+	miss := point.Flat().Sub(u.at().Add(fixed.Along(u.Heading, lead)))
+	window := 2*cellSize + u.Speed + u.kind.AttackRunLength/2
+	c := w.current(u)
+	again := fixed.Wide(u.Speed)*fixed.Wide(def.Reload) < fixed.Wide(window) && (c == nil || c.Task != taskFire)
+	return miss.Within(window) && (again || def.Burst > 1 || miss.Within(miss.Sub(fixed.Along(u.Heading, u.Speed)).Len()+1))
+}
