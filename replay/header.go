@@ -1,0 +1,167 @@
+package replay
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"strings"
+
+	"github.com/kbot-replay/kbot-replay/sim/state"
+)
+
+// Format is the version of the file format that this package writes, and the
+// newest that it reads.
+const Format = 1
+
+// Evidence says how much a file stores about each tick.
+type Evidence string
+
+// The levels of evidence. Each includes those before it.
+const (
+	EvidenceHash   Evidence = "hash"   // enough to find the first tick that differs
+	EvidenceFields Evidence = "fields" // a sketch, which names the fields and rows too
+	EvidenceFull   Evidence = "full"   // the whole state
+)
+
+// ParseEvidence reads the name of a level.
+func ParseEvidence(name string) (Evidence, error) {
+	switch e := Evidence(name); e {
+	case EvidenceHash, EvidenceFields, EvidenceFull:
+		return e, nil
+	}
+	return "", fmt.Errorf("%q is not a level of evidence; want hash, fields or full", name)
+}
+
+// Header describes a match, and the build that recorded it.
+type Header struct {
+	Engine         string   `json:"engine"`          // the Name of its Driver
+	Rules          int      `json:"rules"`           // the Rules of the Driver that ran it
+	Title          string   `json:"title,omitempty"` // for people; never compared
+	TicksPerSecond int      `json:"ticksPerSecond"`  // 0 if ticks stand for no set time
+	Evidence       Evidence `json:"evidence"`        // "" records as EvidenceFields
+
+	Setup []byte `json:"-"` // what sets this match apart: seed, sides, starting units
+	Game  []byte `json:"-"` // what it shares with others: definitions, scripts, the map
+
+	// NewRecorder fills these in, whatever they hold.
+	Build  Build        `json:"build"`
+	Schema state.Schema `json:"schema"`
+}
+
+// Clock gives a tick as time into the match, such as "2:14.03", or "" when the
+// header does not say how long a tick is.
+func (h *Header) Clock(tick uint32) string {
+	if h.TicksPerSecond <= 0 {
+		return ""
+	}
+	hundredths := uint64(tick) * 100 / uint64(h.TicksPerSecond)
+	return fmt.Sprintf("%d:%02d.%02d", hundredths/6000, hundredths/100%60, hundredths%100)
+}
+
+// MarshalBinary returns the bytes with which a file of this match starts:
+// compressed, checksummed and fit to send to a player who joins it.
+func (h *Header) MarshalBinary() ([]byte, error) {
+	text, err := json.Marshal(h)
+	if err != nil {
+		return nil, err
+	}
+	if len(text) > maxHeaderJSON {
+		return nil, fmt.Errorf("the header's title and schema take %d bytes; the limit is %d", len(text), maxHeaderJSON)
+	}
+	payload := appendSized(appendSized(appendSized(nil, text), h.Setup), h.Game)
+	return appendChunk(appendSignature(nil, Format), headerChunk, 0, 0, payload)
+}
+
+// UnmarshalBinary reads what [Header.MarshalBinary] wrote, and shares no memory
+// with data.
+func (h *Header) UnmarshalBinary(data []byte) error {
+	end, err := h.read(&source{file: bytes.NewReader(data), size: int64(len(data))})
+	if err == nil && end != int64(len(data)) {
+		err = errors.New("more bytes follow it")
+	}
+	if err != nil {
+		return fmt.Errorf("replay header: %w", err)
+	}
+	return nil
+}
+
+// read reads the start of a file, and returns the offset of what follows.
+func (h *Header) read(s *source) (end int64, err error) {
+	if err := s.signature(); err != nil {
+		return 0, err
+	}
+	c, err := s.envelope(signatureSize)
+	if err != nil {
+		return 0, err
+	}
+	if c.kind != headerChunk {
+		return 0, flawf("the first chunk is not a header")
+	}
+	payload, err := s.payload(c, nil)
+	if err != nil {
+		return 0, err
+	}
+	return c.end(), h.decode(payload)
+}
+
+func (h *Header) decode(payload []byte) error {
+	var read Header
+	text, rest, _ := cutSized(payload)
+	read.Setup, rest, _ = cutSized(rest)
+	game, rest, ok := cutSized(rest)
+	if read.Game = game; !ok || len(rest) > 0 {
+		return flawf("the header does not have its three parts")
+	}
+	if len(text) > maxHeaderJSON {
+		return flawf("the header has %d bytes of JSON, over the limit of %d", len(text), maxHeaderJSON)
+	}
+	err := json.Unmarshal(text, &read)
+	if err == nil && read.Schema != nil { // one that no Recorder has seen has none
+		err = read.Schema.Validate()
+	}
+	if err != nil {
+		return flawf("in the header, %w", err)
+	}
+	*h = read
+	return nil
+}
+
+// Build identifies a program and the platform that it runs on.
+type Build struct {
+	Version string `json:"version"` // of the main module, or "devel"
+	Go      string `json:"go"`
+	OS      string `json:"os"`
+	Arch    string `json:"arch"`
+	Variant string `json:"variant,omitempty"` // the value of GOAMD64 or its like
+}
+
+// version is for a release to set, with
+// -ldflags "-X github.com/kbot-replay/kbot-replay/replay.version=v1.2.3".
+var version string
+
+// ThisBuild describes the running program.
+func ThisBuild() Build {
+	b := Build{Version: cmp.Or(version, "devel"), Go: runtime.Version(), OS: runtime.GOOS, Arch: runtime.GOARCH}
+	info, ok := debug.ReadBuildInfo()
+	if !ok {
+		return b
+	}
+	if version == "" && strings.HasPrefix(info.Main.Version, "v") {
+		b.Version = info.Main.Version
+	}
+	for _, setting := range info.Settings {
+		if setting.Key == "GO"+strings.ToUpper(b.Arch) {
+			b.Variant = setting.Value
+		}
+	}
+	return b
+}
+
+// String gives "v0.3.0 linux/amd64/v3 go1.26.0".
+func (b Build) String() string {
+	return b.Version + " " + strings.TrimSuffix(b.OS+"/"+b.Arch+"/"+b.Variant, "/") + " " + b.Go
+}

@@ -1,0 +1,156 @@
+// Package kbot lets package replay record and run this module's simulation.
+//
+// In a header of this engine, Setup is a [sim.Setup] as JSON. Game is the length
+// of the game's encoded sources as a uvarint, those sources, and the encoded
+// map. Each order is a frame of one, as [order.AppendFrame] writes it.
+package kbot
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/sim"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+)
+
+// Driver is this build of the simulation, as a [replay.Driver], a
+// [replay.Explainer] and a [replay.Reducer].
+type Driver struct{}
+
+// Name is "kbot-replay".
+func (Driver) Name() string { return "kbot-replay" }
+
+// Rules is [sim.Rules].
+func (Driver) Rules() int { return sim.Rules }
+
+// Open is the package's [Open].
+func (Driver) Open(h *replay.Header) (replay.Engine, error) {
+	e, err := Open(h)
+	if err != nil {
+		return nil, err
+	}
+	return e, nil
+}
+
+// NewHeader describes a match. It holds all that [Open] needs to start it.
+func NewHeader(game *gamedata.Game, terrain *gamedata.Map, setup sim.Setup) (*replay.Header, error) {
+	text, err := json.Marshal(setup)
+	if err != nil {
+		return nil, err
+	}
+	return &replay.Header{
+		Engine: Driver{}.Name(), Rules: sim.Rules, TicksPerSecond: sim.TicksPerSecond,
+		Setup: text, Game: joinGame(game, terrain.Encode()),
+	}, nil
+}
+
+// Open starts the match that a header describes, under this build's rules.
+func Open(h *replay.Header) (*Engine, error) {
+	setup, err := Setup(h)
+	if err != nil {
+		return nil, err
+	}
+	game, terrain, err := decodeGame(h.Game)
+	if err != nil {
+		return nil, err
+	}
+	world, err := sim.New(game, terrain, setup)
+	if err != nil {
+		return nil, fmt.Errorf("the match cannot start: %w", err)
+	}
+	return NewEngine(world), nil
+}
+
+// Setup returns the setup in a header.
+func Setup(h *replay.Header) (sim.Setup, error) {
+	if err := checkEngine(h); err != nil {
+		return sim.Setup{}, err
+	}
+	return decodeSetup(h.Setup)
+}
+
+// WithGame returns a value for Header.Game that has the map of h and other
+// definitions.
+func WithGame(h *replay.Header, game *gamedata.Game) ([]byte, error) {
+	if err := checkEngine(h); err != nil {
+		return nil, err
+	}
+	_, terrain, err := splitGame(h.Game)
+	return joinGame(game, terrain), err
+}
+
+func checkEngine(h *replay.Header) error {
+	if name := (Driver{}).Name(); h.Engine != name {
+		return fmt.Errorf("the match is of the engine %q, not %q", h.Engine, name)
+	}
+	return nil
+}
+
+func decodeSetup(text []byte) (setup sim.Setup, err error) {
+	// An element of an array takes many times more memory than text, so the
+	// limits come before decoding. A placement has 5 values.
+	const maxBytes, maxValues = 32 << 20, 6 * sim.MaxUnits
+	if values := bytes.Count(text, []byte(",")); len(text) > maxBytes || values > maxValues {
+		return setup, fmt.Errorf("the setup has %d values in %d bytes; the limit is %d in %d", values, len(text), maxValues, maxBytes)
+	}
+	if err := json.Unmarshal(text, &setup); err != nil {
+		return setup, fmt.Errorf("the setup: %w", err)
+	}
+	return setup, nil
+}
+
+func joinGame(game *gamedata.Game, terrain []byte) []byte {
+	sources := game.Encode()
+	return append(append(binary.AppendUvarint(nil, uint64(len(sources))), sources...), terrain...)
+}
+
+func splitGame(data []byte) (sources, terrain []byte, err error) {
+	size, n := binary.Uvarint(data)
+	if n <= 0 || size > uint64(len(data)-n) {
+		return nil, nil, errors.New("the game data is cut off")
+	}
+	return data[n : n+int(size)], data[n+int(size):], nil
+}
+
+func decodeGame(data []byte) (*gamedata.Game, *gamedata.Map, error) {
+	sources, layers, err := splitGame(data)
+	if err != nil {
+		return nil, nil, err
+	}
+	game, err := compile(sources)
+	if err != nil {
+		return nil, nil, fmt.Errorf("the game data: %w", err)
+	}
+	terrain, err := gamedata.DecodeMap(layers)
+	if err != nil {
+		return nil, nil, fmt.Errorf("the map: %w", err)
+	}
+	return game, terrain, nil
+}
+
+// lastGame spares compiling one game again for each of many replays or engines.
+// A game is immutable, so sharing it cannot change a result.
+var lastGame struct {
+	sync.Mutex
+	sources xxh3.Uint128
+	get     func() (*gamedata.Game, error)
+}
+
+func compile(sources []byte) (*gamedata.Game, error) {
+	sum := xxh3.Hash128(sources)
+	lastGame.Lock()
+	if lastGame.get == nil || lastGame.sources != sum {
+		lastGame.sources = sum
+		lastGame.get = sync.OnceValues(func() (*gamedata.Game, error) { return gamedata.Decode(sources) })
+	}
+	get := lastGame.get
+	lastGame.Unlock()
+	return get()
+}

@@ -1,0 +1,124 @@
+package kbot
+
+import (
+	"fmt"
+
+	"github.com/kbot-replay/kbot-replay/order"
+	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/sim"
+	"github.com/kbot-replay/kbot-replay/sim/state"
+)
+
+// Engine is a world as a [replay.Engine], with every optional interface of one.
+// It has no state of its own, so the world may be stepped directly too.
+type Engine struct{ world *sim.World }
+
+// NewEngine wraps a world.
+func NewEngine(w *sim.World) *Engine { return &Engine{w} }
+
+// World returns the world that the engine runs.
+func (e *Engine) World() *sim.World { return e.world }
+
+// Step runs one tick.
+func (e *Engine) Step(orders []replay.Order) error {
+	decoded, err := DecodeOrders(orders)
+	if err == nil {
+		e.world.Step(decoded)
+	}
+	return err
+}
+
+// State returns a view of the world's tables.
+func (e *Engine) State() state.Snapshot { return e.world.State() }
+
+// Restore validates a state and copies it in.
+func (e *Engine) Restore(s state.Snapshot) error { return e.world.Restore(s) }
+
+// Observe implements [replay.Phased].
+func (e *Engine) Observe(f func(phase string)) { e.world.Observe(f) }
+
+// Events implements [replay.Narrator].
+func (e *Engine) Events() []replay.Event {
+	var events []replay.Event
+	for _, happened := range e.world.Events() {
+		events = append(events, event{happened})
+	}
+	return events
+}
+
+type event struct{ sim.Event }
+
+func (e event) Phase() string { return e.Event.Phase }
+
+// Label implements [replay.Labeller].
+func (e *Engine) Label(s state.Snapshot, row state.Path) string { return e.world.Label(s, row) }
+
+// Explain implements [replay.Labeller].
+func (e *Engine) Explain(s state.Snapshot, field state.Path, value int64) string {
+	return e.world.Explain(s, field, value)
+}
+
+// CheckCaches implements [replay.Auditable].
+func (e *Engine) CheckCaches() error { return e.world.CheckCaches() }
+
+// Query implements [replay.Auditable].
+func (e *Engine) Query() {
+	w := e.world
+	for side := range uint8(w.Sides()) {
+		w.Side(side)
+	}
+	for unit := range w.Units() {
+		w.Unit(unit.ID)
+		w.CanBuild(unit.Type, unit.Pos.Flat())
+		for side := range uint8(w.Sides()) {
+			w.Sees(side, unit.ID)
+		}
+	}
+	for feature := range w.Features() {
+		if types := w.Game().Units; len(types) > 0 {
+			w.CanBuild(types[feature.ID%uint32(len(types))], feature.Pos)
+		}
+	}
+	w.Winner()
+}
+
+// EncodeOrders gives a tick's orders as a replay stores them.
+func EncodeOrders(orders []order.Order) []replay.Order {
+	if len(orders) == 0 {
+		return nil
+	}
+	encoded := make([]replay.Order, len(orders))
+	for i := range orders {
+		encoded[i] = order.AppendFrame(nil, orders[i:i+1])
+	}
+	return encoded
+}
+
+// DecodeOrders is the inverse of [EncodeOrders].
+func DecodeOrders(encoded []replay.Order) ([]order.Order, error) {
+	if len(encoded) == 0 {
+		return nil, nil
+	}
+	if len(encoded) > order.MaxPerFrame {
+		return nil, fmt.Errorf("there are %d orders; the limit is %d", len(encoded), order.MaxPerFrame)
+	}
+	orders := make([]order.Order, len(encoded))
+	for i := range encoded {
+		var err error
+		if orders[i], err = decodeOrder(encoded[i]); err != nil {
+			return nil, fmt.Errorf("order %d cannot be read: %w", i+1, err)
+		}
+	}
+	return orders, nil
+}
+
+func decodeOrder(encoded replay.Order) (order.Order, error) {
+	frame, err := order.DecodeFrame(encoded)
+	if err != nil {
+		return order.Order{}, err
+	}
+	if len(frame) != 1 {
+		return order.Order{}, fmt.Errorf("its bytes are those of %d orders", len(frame))
+	}
+	return frame[0], nil
+}

@@ -1,0 +1,139 @@
+package replay
+
+// A stored state is, for each table, a u32 row count and then its bytes plane by
+// plane: the first byte of every row, then the second, and so on. Like values
+// thus lie together, which compresses several times better than rows do.
+//
+// In a keyframe each byte is stored less the byte before it in its plane. In a
+// delta only the id's planes are; every other byte is XORed with its value in
+// the row of the same id on the tick before, if there was one.
+
+import (
+	"crypto/subtle"
+	"slices"
+
+	"github.com/kbot-replay/kbot-replay/sim/state"
+)
+
+// isKeyframe says whether a tick's state is stored whole. A seek re-runs at most
+// one interval, and larger states are stored less often. The intervals divide
+// one another, so two recordings of a match always have keyframes in common.
+func isKeyframe(tick uint32, s state.Snapshot) bool {
+	if tick%256 != 0 {
+		return false
+	}
+	size := 0
+	for _, rows := range s.Tables {
+		size += len(rows)
+	}
+	return size <= 256<<10 || size <= 4<<20 && tick%512 == 0 || tick%1024 == 0
+}
+
+func idSize(t *state.Table) int {
+	if t.Child {
+		return 6
+	}
+	return 4
+}
+
+// stateCodec packs or unpacks a run of states.
+type stateCodec struct {
+	last    state.Snapshot // what the next delta builds on
+	scratch []byte
+}
+
+// pack appends s to b, as a delta from c.last or else whole.
+func (c *stateCodec) pack(b []byte, s state.Snapshot, delta bool) []byte {
+	for i, rows := range s.Tables {
+		t := &s.Schema[i]
+		relative := t.RowSize
+		if delta {
+			c.scratch = append(c.scratch[:0], rows...)
+			rows, relative = c.scratch, idSize(t)
+			xorRows(t, rows, c.last.Tables[i])
+		}
+		b = slices.Grow(le.AppendUint32(b, uint32(s.Len(i))), len(rows))
+		planes := b[len(b) : len(b)+len(rows)]
+		transpose(planes, rows, t.RowSize)
+		for plane := range slices.Chunk(planes[:relative*s.Len(i)], max(s.Len(i), 1)) {
+			for j := len(plane) - 1; j > 0; j-- {
+				plane[j] -= plane[j-1]
+			}
+		}
+		b = b[:len(b)+len(rows)]
+	}
+	return b
+}
+
+// unpack is the inverse of pack, and leaves the state in c.last. It overwrites
+// data.
+func (c *stateCodec) unpack(schema state.Schema, data []byte, delta bool) error {
+	if c.last.Schema == nil {
+		c.last = state.Snapshot{Schema: schema, Tables: make([][]byte, len(schema))}
+	}
+	for i := range schema {
+		t := &schema[i]
+		if len(data) < 4 || uint64(le.Uint32(data))*uint64(t.RowSize) > uint64(len(data)-4) {
+			return flawf("a stored state ends within its table %s", t.Name)
+		}
+		count, relative := int(le.Uint32(data)), t.RowSize
+		planes := data[4 : 4+count*t.RowSize]
+		data = data[4+len(planes):]
+		if delta {
+			relative = idSize(t)
+			c.scratch = append(c.scratch[:0], c.last.Tables[i]...)
+		}
+		for plane := range slices.Chunk(planes[:relative*count], max(count, 1)) {
+			var sum byte
+			for j, change := range plane {
+				sum += change
+				plane[j] = sum
+			}
+		}
+		rows := slices.Grow(c.last.Tables[i][:0], len(planes))[:len(planes)]
+		if transpose(rows, planes, count); delta {
+			xorRows(t, rows, c.scratch)
+		}
+		c.last.Tables[i] = rows
+	}
+	if len(data) > 0 {
+		return flawf("%d bytes follow a stored state", len(data))
+	}
+	return nil
+}
+
+// xorRows XORs the fields of each row with those of the same row in base.
+func xorRows(t *state.Table, rows, base []byte) {
+	from, size := idSize(t), t.RowSize
+	for len(rows) > 0 && len(base) > 0 {
+		id, baseID := t.ID(rows), t.ID(base)
+		if id == baseID {
+			subtle.XORBytes(rows[from:size], rows[from:size], base[from:size])
+		}
+		if id <= baseID {
+			rows = rows[size:]
+		}
+		if id >= baseID {
+			base = base[size:]
+		}
+	}
+}
+
+// transpose writes the columns of src, whose lines have width bytes, as the
+// lines of dst. It works in tiles, which stay in the cache.
+func transpose(dst, src []byte, width int) {
+	const tile = 64
+	if len(src) == 0 {
+		return
+	}
+	height := len(src) / width
+	for top := 0; top < height; top += tile {
+		for x := range width {
+			line, at := dst[x*height+top:x*height+min(top+tile, height)], top*width+x
+			for y := range line {
+				line[y] = src[at]
+				at += width
+			}
+		}
+	}
+}

@@ -1,0 +1,182 @@
+package replay
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
+)
+
+// Reader gives random access to a replay. It keeps only the layout of the file
+// and the chunks last used in memory. It is for one goroutine; see
+// [Reader.Clone].
+type Reader struct {
+	source
+	closer    io.Closer
+	header    *Header
+	stretches []*Stretch
+	damage    *Damage
+
+	// What was decoded last. An offset of 0 stands for nothing.
+	block       block
+	orders      []Order
+	codec       stateCodec
+	stateOffset int64
+	packed      []byte
+	sketches    struct {
+		offset        int64
+		payload, rest []byte
+		read          int // how many ticks of the chunk now has advanced through
+		now           *sketch.Sketch
+	}
+}
+
+// maxPiped bounds a replay that cannot be read in place.
+const maxPiped = 128 << 20
+
+// Open opens the replay at path, as [NewReader] does.
+func Open(path string) (*Reader, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	r, err := readFile(file)
+	if err != nil {
+		file.Close()
+		return nil, err
+	}
+	r.closer = file
+	return r, nil
+}
+
+func readFile(file *os.File) (*Reader, error) {
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if info.Mode().IsRegular() {
+		return NewReader(file, info.Size())
+	}
+	data, err := io.ReadAll(io.LimitReader(file, maxPiped+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(data) > maxPiped {
+		return nil, fmt.Errorf("a pipe may carry a replay of at most %d bytes; save it to a file", maxPiped)
+	}
+	return NewReader(bytes.NewReader(data), int64(len(data)))
+}
+
+// NewReader reads a replay's layout and tests every checksum. A file that is
+// cut off or corrupt opens as far as its last good tick, so a caller that needs
+// all of it must ask [Reader.Damage]. Only one with no good tick is an error.
+func NewReader(file io.ReaderAt, size int64) (*Reader, error) {
+	r := &Reader{source: source{file: file, size: size}, header: new(Header)}
+	s := scanner{source: &r.source}
+	err := r.readHeader(&s)
+	if err == nil {
+		err = s.scan()
+	}
+	if r.damage = damageAt(s.offset, 0, err); err != nil && r.damage == nil {
+		return nil, err
+	}
+	for _, l := range s.sound() {
+		r.stretches = append(r.stretches, &Stretch{r, l})
+	}
+	if len(r.stretches) == 0 {
+		return nil, errors.New(r.damage.describe("before its first tick"))
+	}
+	if r.damage != nil {
+		r.damage.LastGood = r.last()
+	}
+	return r, nil
+}
+
+func (r *Reader) readHeader(s *scanner) error {
+	end, err := r.header.read(&r.source)
+	if err != nil {
+		return err
+	}
+	if s.evidence, err = ParseEvidence(string(r.header.Evidence)); err != nil || r.header.Schema == nil {
+		return flawf("the header lacks a schema or a level of evidence")
+	}
+	s.offset = end
+	return nil
+}
+
+// Close closes the file that [Open] opened.
+func (r *Reader) Close() error {
+	if r.closer == nil {
+		return nil
+	}
+	return r.closer.Close()
+}
+
+// Clone returns a Reader of the same file for another goroutine. It is good for
+// as long as r is open, and needs no closing.
+func (r *Reader) Clone() *Reader {
+	clone := &Reader{source: source{file: r.file, size: r.size}, header: r.header, damage: r.damage}
+	for _, s := range r.stretches {
+		clone.stretches = append(clone.stretches, &Stretch{clone, s.layout})
+	}
+	return clone
+}
+
+// Header returns the file's header, which the caller must not change.
+func (r *Reader) Header() *Header { return r.header }
+
+// Damage returns nil if the file is whole.
+func (r *Reader) Damage() *Damage { return r.damage }
+
+// Stretches returns the file's stretches in order. There is at least one, and
+// one more for each resync.
+func (r *Reader) Stretches() []*Stretch { return r.stretches }
+
+// Ticks returns how many steps the file holds.
+func (r *Reader) Ticks() (ticks int64) {
+	for _, s := range r.stretches {
+		ticks += int64(s.Last() - s.First())
+	}
+	return ticks
+}
+
+func (r *Reader) last() uint32 { return r.stretches[len(r.stretches)-1].Last() }
+
+// At returns the first stretch that holds a tick.
+func (r *Reader) At(tick uint32) (*Stretch, error) {
+	for i, s := range r.stretches {
+		switch {
+		case tick > s.Last():
+		case tick >= s.First():
+			return s, nil
+		case i == 0:
+			return nil, fmt.Errorf("there is no tick %d: the replay starts at tick %d", tick, s.First())
+		default:
+			return nil, fmt.Errorf("there is no tick %d: a resync goes from tick %d to tick %d", tick, r.stretches[i-1].Last(), s.First())
+		}
+	}
+	if r.damage != nil {
+		return nil, fmt.Errorf("there is no tick %d: the replay is %w", tick, r.damage)
+	}
+	return nil, fmt.Errorf("there is no tick %d: the replay ends at tick %d", tick, r.last())
+}
+
+// Start opens an engine at tick 0 of the file's match.
+func (r *Reader) Start(d Driver) (Engine, error) {
+	if r.header.Engine != d.Name() {
+		return nil, fmt.Errorf("it was recorded with the engine %q, and this build runs only %q", r.header.Engine, d.Name())
+	}
+	return d.Open(r.header)
+}
+
+// failure gives a flaw that only decoding shows, in a chunk whose checksums
+// hold, the form of other damage.
+func (r *Reader) failure(c chunk, err error) error {
+	if damage := damageAt(c.offset, max(c.tick, 1)-1, err); damage != nil {
+		return damage
+	}
+	return err
+}

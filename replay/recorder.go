@@ -1,0 +1,206 @@
+package replay
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+
+	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
+	"github.com/kbot-replay/kbot-replay/sim/state"
+)
+
+// blockBytes is the size at which waiting orders or sketches are written early.
+const blockBytes = 1 << 20
+
+// Recorder writes a replay as its match runs. It holds back at most 256 ticks,
+// and whatever it has written is readable even if it writes no more. Once a
+// write has failed, every later call gives the same error.
+type Recorder struct {
+	w        io.Writer
+	offset   int64
+	err      error
+	evidence Evidence
+	schema   state.Schema
+
+	tick   uint32
+	hash   uint64
+	stored bool // the state of tick is in the file
+
+	// The ticks that are not yet written.
+	waiting                  int
+	hashes, orders, sketches []byte
+
+	tracker  *sketch.Tracker // nil at EvidenceHash
+	previous *sketch.Sketch
+	codec    stateCodec
+	index    []byte
+
+	payload, out []byte // storage for reuse
+}
+
+// NewRecorder starts a replay with the state at a tick: 0 for a whole match, or
+// a later one for a player who joins it. It writes whole chunks at a time, so w
+// needs no buffer.
+func NewRecorder(w io.Writer, h *Header, tick uint32, start state.Snapshot) (*Recorder, error) {
+	evidence, err := ParseEvidence(string(cmp.Or(h.Evidence, EvidenceFields)))
+	if err = cmp.Or(err, start.Schema.Validate()); err != nil {
+		return nil, err
+	}
+	header := *h
+	header.Evidence, header.Build, header.Schema = evidence, ThisBuild(), start.Schema
+	r := &Recorder{w: w, evidence: evidence, schema: start.Schema}
+	if evidence != EvidenceHash {
+		r.tracker, r.previous = sketch.NewTracker(r.schema), sketch.New(r.schema)
+	}
+	if r.out, err = header.MarshalBinary(); err != nil {
+		return nil, err
+	}
+	if err := r.Resync(tick, start); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// Tick returns the last tick that was recorded.
+func (r *Recorder) Tick() uint32 { return r.tick }
+
+// Hash returns the hash of the last tick that was recorded.
+func (r *Recorder) Hash() uint64 { return r.hash }
+
+// Record adds the next tick: its orders, and the state after them. It keeps
+// neither.
+func (r *Recorder) Record(orders []Order, after state.Snapshot) error {
+	switch {
+	case r.err != nil:
+		return r.err
+	case r.tick == math.MaxUint32:
+		return fmt.Errorf("tick %d is the last that a replay can hold", r.tick)
+	case len(after.Tables) != len(r.schema):
+		return fmt.Errorf("tick %d: the state has %d tables, and the replay %d", r.tick+1, len(after.Tables), len(r.schema))
+	}
+	packed, err := appendOrders(r.orders, r.waiting, orders)
+	if err != nil {
+		return fmt.Errorf("tick %d: %w", r.tick+1, err)
+	}
+	r.orders = packed
+	r.add(r.tick+1, after)
+	switch {
+	case isKeyframe(r.tick, after):
+		r.store(keyframeChunk, after)
+	case r.evidence == EvidenceFull:
+		r.store(deltaChunk, after)
+	}
+	if r.tick%maxBlockTicks == 0 || len(r.orders)+len(r.sketches) >= blockBytes {
+		return r.Flush()
+	}
+	return r.write()
+}
+
+// Resync marks that the match goes on from a state that came from elsewhere, at
+// the last recorded tick or a later one. That begins a new [Stretch].
+func (r *Recorder) Resync(tick uint32, s state.Snapshot) error {
+	switch {
+	case r.err != nil:
+		return r.err
+	case tick < r.tick:
+		return fmt.Errorf("cannot go back to tick %d after recording tick %d", tick, r.tick)
+	case !s.Schema.SameLayout(r.schema):
+		return fmt.Errorf("tick %d: the state has another schema than the replay", tick)
+	}
+	if err := s.Validate(); err != nil {
+		return fmt.Errorf("tick %d: %w", tick, err)
+	}
+	r.endBlock()
+	r.add(tick, s)
+	r.store(startChunk, s)
+	return r.Flush()
+}
+
+// Flush writes every recorded tick. Each call adds 50 bytes to the file, or
+// several hundred with sketches, so a live match calls it about once a second.
+func (r *Recorder) Flush() error {
+	r.endBlock()
+	return r.write()
+}
+
+var errFinished = errors.New("the replay is finished")
+
+// Finish completes the file, without closing the writer. It stores last, the
+// state of the last recorded tick, unless that is the zero Snapshot. A file that
+// is never finished reads as cut off.
+func (r *Recorder) Finish(last state.Snapshot) error {
+	if r.err == nil && last.Schema != nil {
+		if last.Hash() != r.hash {
+			return cmp.Or(r.Flush(), fmt.Errorf("the state to finish with is not that of tick %d, the last recorded", r.tick))
+		}
+		if !r.stored {
+			r.store(keyframeChunk, last)
+		}
+	}
+	r.endBlock()
+	r.chunk(indexChunk, r.tick, 0, r.index)
+	err := r.write()
+	r.err = cmp.Or(err, errFinished)
+	return err
+}
+
+func (r *Recorder) add(tick uint32, s state.Snapshot) {
+	r.tick, r.hash, r.stored = tick, s.Hash(), false
+	r.hashes = le.AppendUint64(r.hashes, r.hash)
+	if r.tracker != nil {
+		now, previous := r.tracker.Update(s), r.previous
+		if r.waiting == 0 {
+			previous = nil
+		}
+		r.sketches = now.Append(r.sketches, previous)
+		r.previous.CopyFrom(now)
+	}
+	r.waiting++
+}
+
+func (r *Recorder) store(k kind, s state.Snapshot) {
+	if k != deltaChunk {
+		r.index = appendIndex(r.index, k, r.tick, r.offset+int64(len(r.out)))
+	}
+	r.payload = r.codec.pack(r.payload[:0], s, k == deltaChunk)
+	r.chunk(k, r.tick, 1, r.payload)
+	if r.stored = true; r.evidence == EvidenceFull {
+		r.codec.last.CopyFrom(s)
+	}
+}
+
+// appendIndex appends a keyframe's entry in the index.
+func appendIndex(b []byte, k kind, tick uint32, offset int64) []byte {
+	return le.AppendUint64(le.AppendUint32(append(b, byte(k)), tick), uint64(offset))
+}
+
+func (r *Recorder) endBlock() {
+	if r.waiting == 0 {
+		return
+	}
+	first := r.tick - uint32(r.waiting-1)
+	if r.tracker != nil {
+		r.chunk(sketchChunk, first, r.waiting, r.sketches)
+	}
+	r.hashes = append(r.hashes, r.orders...)
+	r.chunk(ticksChunk, first, r.waiting, r.hashes)
+	r.waiting, r.hashes, r.orders, r.sketches = 0, r.hashes[:0], r.orders[:0], r.sketches[:0]
+}
+
+// chunk adds a chunk to the next write.
+func (r *Recorder) chunk(k kind, tick uint32, ticks int, payload []byte) {
+	if r.err == nil {
+		r.out, r.err = appendChunk(r.out, k, tick, ticks, payload)
+	}
+}
+
+func (r *Recorder) write() error {
+	if r.err == nil && len(r.out) > 0 {
+		_, r.err = r.w.Write(r.out)
+		r.offset += int64(len(r.out))
+		r.out = r.out[:0]
+	}
+	return r.err
+}

@@ -1,0 +1,101 @@
+package replay
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
+)
+
+// RerecordOptions says how a new recording differs from the old one.
+type RerecordOptions struct {
+	Evidence Evidence // "" keeps the old level
+	Game     []byte   // nil keeps the old Header.Game
+	Pokes    Pokes
+	Progress func(ticks int) // if not nil, is told of each tick that has been run
+}
+
+// Rerecord runs the orders of r on this build, and writes that run to w. A late
+// start or a resync keeps its stored state, with zero in any field that only
+// this build has. If r is damaged, the new file holds its good ticks and is
+// whole. If the run fails or ctx ends, what was written reads as cut off.
+func Rerecord(ctx context.Context, w io.Writer, r *Reader, d Driver, o RerecordOptions) error {
+	for _, p := range o.Pokes {
+		if _, err := r.At(p.Tick); err != nil {
+			return fmt.Errorf("%w %s: %w", ErrPoke, p, err)
+		}
+	}
+	header := *r.header
+	header.Rules, header.Evidence = d.Rules(), cmp.Or(o.Evidence, header.Evidence)
+	if o.Game != nil {
+		header.Game = o.Game
+	}
+	r = r.Clone()
+	r.header = &header
+	e, err := r.Start(d)
+	if err != nil {
+		return err
+	}
+	run := rerun{RerecordOptions: o, w: w, engine: e}
+	for _, s := range r.stretches {
+		if err := run.begin(s); err != nil {
+			return err
+		}
+		if err := run.steps(ctx, s); err != nil {
+			return cmp.Or(run.recorder.Flush(), err)
+		}
+		// A resync at this stretch's last tick must not be poked again.
+		run.Pokes = slices.DeleteFunc(slices.Clone(run.Pokes), func(p Poke) bool { return p.Tick <= s.Last() })
+	}
+	return run.recorder.Finish(e.State())
+}
+
+type rerun struct {
+	RerecordOptions
+	w        io.Writer
+	engine   Engine
+	recorder *Recorder
+}
+
+func (run *rerun) begin(s *Stretch) (err error) {
+	if !s.isFresh() {
+		stored, err := s.load(0)
+		if err != nil {
+			return err
+		}
+		if err := restoreTick(run.engine, relayout.Project(stored, run.engine.State().Schema), s.first); err != nil {
+			return err
+		}
+	}
+	if err := run.Pokes.Apply(run.engine, s.first); err != nil {
+		return err
+	}
+	if run.recorder != nil {
+		return run.recorder.Resync(s.first, run.engine.State())
+	}
+	run.recorder, err = NewRecorder(run.w, s.r.header, s.first, run.engine.State())
+	return err
+}
+
+func (run *rerun) steps(ctx context.Context, s *Stretch) error {
+	for tick := s.first; tick < s.Last(); {
+		tick++
+		orders, err := s.advance(run.engine, tick)
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		if err := run.Pokes.Apply(run.engine, tick); err != nil {
+			return err
+		}
+		if err := run.recorder.Record(orders, run.engine.State()); err != nil {
+			return err
+		}
+		if run.Progress != nil {
+			run.Progress(1)
+		}
+	}
+	return nil
+}

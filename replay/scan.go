@@ -1,0 +1,145 @@
+package replay
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// Damage says how much of a file is sound, when not all of it is.
+type Damage struct {
+	CutOff   bool   // it ends early; otherwise some bytes are wrong
+	LastGood uint32 // every tick up to this one is whole
+	Offset   int64  // of the first chunk that is not
+	cause    error
+}
+
+// Error gives "cut off after tick 4096 (the recorder did not finish)" or
+// "corrupt after tick 4096 (at byte 80312, a chunk fails its checksum)".
+func (d *Damage) Error() string { return d.describe(fmt.Sprintf("after tick %d", d.LastGood)) }
+
+func (d *Damage) describe(when string) string {
+	if d.CutOff {
+		return fmt.Sprintf("cut off %s (the recorder did not finish, or the copy is incomplete)", when)
+	}
+	return fmt.Sprintf("corrupt %s (at byte %d, %v)", when, d.Offset, d.cause)
+}
+
+// damageAt turns a flaw into Damage, and gives nil for any other error.
+func damageAt(offset int64, lastGood uint32, err error) *Damage {
+	f, ok := errors.AsType[flaw](err)
+	if !ok {
+		return nil
+	}
+	return &Damage{errors.Is(f.error, errCutOff), lastGood, offset, f.error}
+}
+
+// layout is where the chunks of a stretch are. Each list is in tick order.
+type layout struct {
+	first    uint32
+	next     int64 // the tick after the last whole one
+	blocks   []chunk
+	sketches []chunk // one for each block, or none
+	states   []chunk
+}
+
+// scanner walks a whole file once. Checksums cost a tiny part of what a tick
+// does, so testing them all first is cheap, and then no answer can rest on a
+// damaged byte or be overtaken by damage found later.
+type scanner struct {
+	*source
+	evidence  Evidence
+	offset    int64
+	stretches []layout
+	index     []byte
+}
+
+func (s *scanner) scan() error {
+	s.ahead = 128 << 10 // or most of the time goes to system calls
+	defer func() { s.ahead = 0 }()
+	for {
+		c, err := s.envelope(s.offset)
+		if err != nil {
+			return err
+		}
+		if c.kind == indexChunk {
+			return s.finish(c)
+		}
+		if _, err := s.frame(c); err != nil {
+			return err
+		}
+		if !s.place(c) {
+			return flawf("a chunk of kind %q for tick %d is out of place", rune(c.kind), c.tick)
+		}
+		if c.kind == startChunk || c.kind == keyframeChunk {
+			s.index = appendIndex(s.index, c.kind, c.tick, c.offset)
+		}
+		s.offset = c.end()
+	}
+}
+
+// place adds a chunk to the layout, if it may come next.
+func (s *scanner) place(c chunk) bool {
+	if c.kind == startChunk && (len(s.stretches) == 0 || s.open().whole() && int64(c.tick) >= s.open().next-1) {
+		s.stretches = append(s.stretches, layout{first: c.tick, next: int64(c.tick), states: []chunk{c}})
+		return true
+	}
+	if len(s.stretches) == 0 {
+		return false
+	}
+	l := s.open()
+	tick, end := int64(c.tick), int64(c.tick)+int64(c.ticks)
+	follows := tick == l.next && c.ticks > 0 && c.ticks <= maxBlockTicks && end-1 <= math.MaxUint32
+	switch full := s.evidence == EvidenceFull; {
+	case c.kind == keyframeChunk && !full && tick > l.lastStored() && tick >= l.next-1,
+		(c.kind == keyframeChunk || c.kind == deltaChunk) && full && tick == l.lastStored()+1:
+		l.states = append(l.states, c)
+	case c.kind == sketchChunk && follows && s.evidence != EvidenceHash && len(l.sketches) == len(l.blocks):
+		l.sketches = append(l.sketches, c)
+	case c.kind == ticksChunk && follows && (s.evidence == EvidenceHash || l.sketched(c)) && (!full || l.lastStored() == end-1):
+		l.blocks, l.next = append(l.blocks, c), end
+	default:
+		return false
+	}
+	return true
+}
+
+func (s *scanner) open() *layout { return &s.stretches[len(s.stretches)-1] }
+
+func (l *layout) lastStored() int64 { return int64(l.states[len(l.states)-1].tick) }
+
+// sketched reports whether the sketches of the next block have come.
+func (l *layout) sketched(block chunk) bool {
+	return len(l.sketches) > len(l.blocks) && l.sketches[len(l.blocks)].ticks == block.ticks
+}
+
+// whole reports whether no chunk waits for its ticks.
+func (l *layout) whole() bool { return l.lastStored() < l.next && len(l.sketches) <= len(l.blocks) }
+
+func (s *scanner) finish(c chunk) error {
+	if len(s.stretches) == 0 || !s.open().whole() || int64(c.tick) != s.open().next-1 || int(c.size) != len(s.index) {
+		return flawf("the index is out of place")
+	}
+	index, err := s.payload(c, nil)
+	if err != nil {
+		return err
+	}
+	if !bytes.Equal(index, s.index) {
+		return flawf("the index does not match the keyframes")
+	}
+	if s.offset = c.end(); s.offset < s.size {
+		return flawf("%d bytes follow the end of the replay", s.size-s.offset)
+	}
+	return nil
+}
+
+// sound returns the stretches without the chunks whose ticks never came.
+func (s *scanner) sound() []layout {
+	if len(s.stretches) > 0 {
+		l := s.open()
+		l.states = slices.DeleteFunc(l.states, func(c chunk) bool { return int64(c.tick) >= l.next })
+	}
+	return slices.DeleteFunc(s.stretches, func(l layout) bool { return len(l.blocks) == 0 })
+}

@@ -1,0 +1,185 @@
+package scenario
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/site"
+	"github.com/kbot-replay/kbot-replay/sim"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/state"
+)
+
+// MaxFileBytes is the size of the largest scenario file.
+const MaxFileBytes = 1 << 20
+
+const maxStock = 1_000_000_000
+
+// Parse reads a YAML scenario file, as docs/scenarios.md describes it. Its errors
+// begin with the name and the line.
+func Parse(name string, text []byte, opts Options) (*Scenario, error) {
+	if len(text) > MaxFileBytes {
+		return nil, fmt.Errorf("%s: the file is larger than a scenario may be, which is %d bytes", name, MaxFileBytes)
+	}
+	if opts.Units != 0 {
+		return nil, fmt.Errorf("%s: %w", name, errNotSized)
+	}
+	s, err := begin(name, opts)
+	if err == nil {
+		err = s.read(text, opts)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// file is a scenario file being read.
+type file struct {
+	*Scenario
+	groups map[string][]uint32 // the ids of the starting units, by the name given them
+	named  int                 // unit ids in all orders so far
+	orders int                 // so far
+	grows  bool                // units can appear after tick 0
+	beyond value               // the first id that no starting unit has
+}
+
+func (s *Scenario) read(text []byte, opts Options) error {
+	root, err := parseDocument(s.Name, text)
+	if err != nil {
+		return err
+	}
+	top := root.mapping("seed", "ticks", "victory", "unit-limit", "map", "sides", "units", "orders")
+	f := &file{Scenario: s, groups: map[string][]uint32{}}
+	if seed := top.get("seed").whole(0, math.MaxUint32, 1); opts.Seed == nil {
+		s.Setup.Seed = uint32(seed)
+	}
+	s.Ticks = uint32(top.get("ticks").whole(0, math.MaxInt32, int64(s.Ticks)))
+	s.Setup.UnitLimit = int32(top.get("unit-limit").whole(0, sim.MaxUnits, 0))
+	f.readVictory(top.get("victory"))
+	f.readSides(top.get("sides"))
+	if err := f.readMap(top.get("map"), opts); err != nil {
+		return err
+	}
+	for _, v := range top.get("units").list("a unit") {
+		f.readUnit(v)
+	}
+	f.readOrders(top.get("orders"))
+	f.warnOfDefeat()
+	return root.doc.err
+}
+
+// warnOfDefeat points out the sides that start without what the victory rule asks.
+func (f *file) warnOfDefeat() {
+	lacks := map[sim.Victory]string{sim.LastStanding: "units", sim.LastCommander: "commander"}[f.Setup.Victory]
+	for side := range f.Setup.Sides {
+		if lacks != "" && !slices.ContainsFunc(f.Setup.Units, func(p sim.Placement) bool {
+			return int(p.Side) == side && (f.Setup.Victory == sim.LastStanding || f.Game.Unit(p.Type).Commander)
+		}) {
+			f.Warnings = append(f.Warnings, fmt.Sprintf("%s: side %d starts with no %s, so the victory rule puts it out after a second", f.Name, side, lacks))
+		}
+	}
+}
+
+func (f *file) readVictory(v value) {
+	switch rule := sim.Victory(strings.ToLower(v.text("none"))); rule {
+	case sim.LastStanding, sim.LastCommander:
+		f.Setup.Victory = rule
+	case "none":
+	default:
+		v.mismatch(fmt.Sprintf("none, %s or %s", sim.LastStanding, sim.LastCommander))
+	}
+}
+
+func (f *file) readSides(v value) {
+	if !v.given() {
+		f.Setup.Sides = twoSides(1000)
+		return
+	}
+	sides := v.list("a side")
+	if len(sides) == 0 || len(sides) > sim.MaxSides {
+		v.mismatch(fmt.Sprintf("a list of 1 to %d sides", sim.MaxSides))
+		return
+	}
+	for i, item := range sides {
+		side := item.mapping("team", "metal", "energy", "bot")
+		f.Setup.Sides = append(f.Setup.Sides, sim.Side{
+			Team:   uint8(side.get("team").whole(0, sim.MaxSides-1, int64(i))),
+			Metal:  int32(side.get("metal").whole(0, maxStock, 1000)),
+			Energy: int32(side.get("energy").whole(0, maxStock, 1000)),
+		})
+		if side.get("bot").flag() {
+			f.Bots, f.grows = append(f.Bots, uint8(i)), true
+		}
+	}
+}
+
+// readUnit places one unit, or a square block of them that spreads east and south.
+func (f *file) readUnit(v value) {
+	m := v.mapping("name", "type", "side", "at", "heading", "count")
+	t, at := f.unitType(m.need("type")), f.place(m.need("at"))
+	side, heading := f.side(m.get("side")), m.get("heading").heading()
+	count := int32(m.get("count").whole(1, sim.MaxUnits, 1))
+	name := f.groupName(m.get("name"))
+	if len(f.Setup.Units)+int(count) > sim.MaxUnits {
+		v.fail("there are more than %d units", sim.MaxUnits)
+	}
+	if !v.given() {
+		return
+	}
+	columns := int32(fixed.Sqrt(uint64(count-1))) + 1
+	pitch := (max(t.Class.FootprintX, t.Class.FootprintZ) + 1) * site.Cell
+	for i := range count {
+		dx, dz := i%columns*pitch, i/columns*pitch
+		if at.X.Floor()+dx >= f.Map.Width*site.Cell || at.Z.Floor()+dz >= f.Map.Height*site.Cell || !site.Footprint(t, at.Add(point(dx, dz))).On(f.Map) {
+			v.fail("%s would stand over the edge of the map, which is %d by %d", t.Name, f.Map.Width*site.Cell, f.Map.Height*site.Cell)
+			return
+		}
+		f.Setup.Units = append(f.Setup.Units, sim.Placement{Type: t.Name, Side: side, At: at.Add(point(dx, dz)), Heading: heading})
+		if name != "" {
+			f.groups[name] = append(f.groups[name], uint32(len(f.Setup.Units)))
+		}
+	}
+}
+
+func (f *file) groupName(v value) string {
+	name := strings.ToLower(v.text(""))
+	if _, err := strconv.Atoi(name); err == nil {
+		v.mismatch("a name that cannot be taken for a unit's id")
+	}
+	return name
+}
+
+// unitType returns nil only if v is absent or the document has failed.
+func (f *file) unitType(v value) *gamedata.Unit {
+	name := v.text("")
+	t := f.Game.Unit(name)
+	if t == nil && v.given() {
+		v.fail("the game has no unit type %.40q%s", name, suggest(name, f.Game.Units, func(t *gamedata.Unit) string { return t.Name }))
+	}
+	return t
+}
+
+func suggest[T any](name string, known []T, nameOf func(T) string) string {
+	names := make([]string, len(known))
+	for i, k := range known {
+		names[i] = nameOf(k)
+	}
+	slices.Sort(names)
+	return state.Suggest(strings.ToLower(name), names)
+}
+
+func (f *file) side(v value) uint8 { return uint8(v.whole(0, int64(len(f.Setup.Sides)-1), 0)) }
+
+// place reads a point on the map.
+func (f *file) place(v value) fixed.Vec2 {
+	x, z := v.pair("[x, z] in world units")
+	return fixed.Vec2{
+		X: fixed.Num(x.decimal(0, int64(f.Map.Width)*site.Cell)),
+		Z: fixed.Num(z.decimal(0, int64(f.Map.Height)*site.Cell)),
+	}
+}

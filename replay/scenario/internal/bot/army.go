@@ -1,0 +1,130 @@
+package bot
+
+import (
+	"slices"
+
+	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/order"
+	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/site"
+	"github.com/kbot-replay/kbot-replay/sim"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+)
+
+const (
+	rallyDistance = 360
+	closeRange    = 420 * fixed.One // within which soldiers are told what to shoot
+	reviewEvery   = 5               // seconds between fresh orders to an army
+)
+
+// recruits returns the soldiers on a factory's menu that it should build.
+func (t *turn) recruits(plant *gamedata.Unit) []*gamedata.Unit {
+	goal := t.land.home
+	if enemy, ok := t.quarry(goal); ok {
+		goal = enemy.Pos.Flat()
+	}
+	return t.options(plant.Menu, soldier, 60, func(u *gamedata.Unit) bool { return t.land.reaches(u, goal) })
+}
+
+func (t *turn) runFactories() {
+	for _, f := range t.factories {
+		if !t.rallied[f.ID] {
+			t.rallied[f.ID] = true
+			t.give(order.Order{Kind: order.Move, UnitIDs: []uint32{f.ID}, Target: t.land.toward(rallyDistance)})
+		}
+		// While metal is short, the first extractors and generators come first.
+		if f.Production > 0 || t.stock.Metal.Stock < t.stock.Metal.Storage/20 && t.have[soldier] > 2*t.have[extractor] && t.roll(8) != 0 {
+			continue
+		}
+		r, options := soldier, t.recruits(f.Type)
+		if wanted := min(3+int(t.w.Tick()/(3*minute)), 7); t.have[builder] < min(wanted, 3+t.have[soldier]/2) {
+			if builders := t.options(f.Type.Menu, builder, 0, func(u *gamedata.Unit) bool { return !u.Commander }); len(builders) > 0 {
+				r, options = builder, builders
+			}
+		}
+		if len(options) > 0 {
+			t.have[r]++
+			t.give(order.Order{Kind: order.Build, UnitID: f.ID, Name: options[t.roll(len(options))].Name})
+		}
+	}
+}
+
+// quarry returns the enemy to march on: a commander, or else the nearest unit on the ground.
+func (t *turn) quarry(from fixed.Vec2) (sim.UnitInfo, bool) {
+	if u, ok := nearest(t.enemies, from, anywhere, func(e sim.UnitInfo) bool { return e.Type.Commander }); ok {
+		return u, true
+	}
+	return nearest(t.enemies, from, anywhere, func(e sim.UnitInfo) bool { return !e.Type.CanFly })
+}
+
+func (t *turn) runArmy() {
+	if t.w.Tick()/second%reviewEvery != 0 {
+		return
+	}
+	var raiders, guards []sim.UnitInfo
+	members := map[uint32]bool{}
+	for _, s := range t.soldiers {
+		if t.raiders[s.ID] {
+			raiders = append(raiders, s)
+		} else {
+			guards = append(guards, s)
+		}
+	}
+	intruder, threatened := nearest(t.enemies, t.land.home, homeRange, func(e sim.UnitInfo) bool { return !e.Type.CanFly && t.w.Sees(t.side, e.ID) })
+	if wave := min(6+2*int(t.w.Tick()/minute), 30); threatened {
+		t.send(guards, intruder)
+	} else if len(guards) >= wave || t.have[factory] == 0 {
+		raiders = append(raiders, guards...)
+	}
+	for _, s := range raiders {
+		members[s.ID] = true
+	}
+	t.raiders = members
+	if len(raiders) > 0 {
+		if enemy, ok := t.quarry(raiders[0].Pos.Flat()); ok {
+			t.send(raiders, enemy)
+		}
+	}
+}
+
+// send has soldiers fight their way to an enemy, and set on it once they are close.
+func (t *turn) send(soldiers []sim.UnitInfo, enemy sim.UnitInfo) {
+	at := enemy.Pos.Flat()
+	march := order.Order{Kind: order.Patrol, Target: at}
+	shoot := order.Order{Kind: order.Attack, TargetUnit: enemy.ID}
+	ram := order.Order{Kind: order.Kamikaze, TargetUnit: enemy.ID}
+	seen := t.w.Sees(t.side, enemy.ID)
+	for _, s := range soldiers {
+		o := &march
+		if seen && s.Pos.Flat().Sub(at).Within(max(closeRange, site.LandRange(s.Type))) {
+			if o = &shoot; s.Type.Kamikaze {
+				o = &ram
+			}
+		}
+		o.UnitIDs = append(o.UnitIDs, s.ID)
+	}
+	for _, o := range []order.Order{march, shoot, ram} {
+		if len(o.UnitIDs) > 0 {
+			t.give(o)
+		}
+	}
+}
+
+// commandFire has a builder use a weapon that fires only on command, if an
+// enemy is in its range and the stock covers the shot.
+func (t *turn) commandFire(b sim.UnitInfo) bool {
+	slot := slices.IndexFunc(b.Type.Mounts, func(m gamedata.Mount) bool {
+		w := m.Weapon
+		return w != nil && w.CommandFire && !w.Stockpile && w.Launcher != gamedata.NoLauncher &&
+			w.EnergyPerShot <= t.stock.Energy.Stock && w.MetalPerShot <= t.stock.Metal.Stock
+	})
+	if slot < 0 || t.w.Tick()/second%3 != 0 {
+		return false
+	}
+	enemy, found := nearest(t.enemies, b.Pos.Flat(), b.Type.Mounts[slot].Weapon.Range, func(e sim.UnitInfo) bool {
+		return !e.Type.CanFly && t.w.Sees(t.side, e.ID)
+	})
+	if found {
+		t.give(order.Order{Kind: order.Fire, UnitID: b.ID, Slot: uint8(slot), TargetUnit: enemy.ID})
+	}
+	return found
+}

@@ -1,0 +1,220 @@
+package bot
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/order"
+	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/site"
+	"github.com/kbot-replay/kbot-replay/sim"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+)
+
+const (
+	baseCells   = 56              // how far from home the base may spread
+	homeRange   = 700 * fixed.One // how far from home a commander works, and an enemy is a threat
+	dangerRange = 450 * fixed.One // how near to an enemy nothing is begun
+	laneCells   = 4               // kept clear between structures
+	patience    = 3 * minute      // after which a builder is taken off a job that it has not begun
+)
+
+// job is a structure that a builder has been sent to put up.
+type job struct {
+	unit  *gamedata.Unit
+	at    fixed.Vec2
+	since uint32
+}
+
+// plotOf returns the ground that a structure needs, with a factory's way out.
+func plotOf(t *gamedata.Unit, at fixed.Vec2) site.Rect {
+	r := site.Footprint(t, at)
+	if t.Builder {
+		r.Z1 += laneCells
+	}
+	return r
+}
+
+func (t *turn) begun(j job) bool {
+	_, found := nearest(t.frames, j.at, site.Cell*fixed.One, func(sim.UnitInfo) bool { return true })
+	return found
+}
+
+// plan counts a job as if it had been begun.
+func (t *turn) plan(j job) {
+	r := t.land.roleOf(j.unit)
+	t.have[r]++
+	t.coming[r]++
+	t.plots = append(t.plots, plotOf(j.unit, j.at))
+}
+
+func (t *turn) runBuilders() {
+	for _, b := range t.builders {
+		j, hasJob := t.jobs[b.ID]
+		stuck := hasJob && t.w.Tick()-j.since > patience && !t.begun(j)
+		if t.commandFire(b) || b.Orders > 0 && !stuck {
+			continue
+		}
+		delete(t.jobs, b.ID)
+		if !t.finishFrame(b) && !slices.ContainsFunc(t.wants(), func(r role) bool { return t.build(b, r) }) && !t.salvage(b) {
+			t.assist(b)
+		}
+	}
+}
+
+// wants returns the roles of structure that the side lacks, the most pressing first.
+func (t *turn) wants() (list []role) {
+	metal, energy := t.stock.Metal, t.stock.Energy
+	want := func(r role, needed bool, atOnce int) {
+		if needed && t.coming[r] < atOnce {
+			list = append(list, r)
+		}
+	}
+	spareEnergy := energy.Stock > energy.Storage*9/10 && energy.Income > energy.Demand
+	spareMetal := metal.Stock > metal.Storage/2
+	want(generator, energy.Stock < energy.Storage/3 && energy.Income < energy.Demand*5/4, 2)
+	want(extractor, t.have[extractor] < 2, 2)
+	want(generator, t.have[generator] < 2, 2)
+	want(factory, t.have[factory] == 0, 1)
+	want(generator, !spareEnergy && energy.Income < metal.Income*energyPerMetal, 2)
+	want(factory, spareMetal && t.have[factory] < 1+int(metal.Income.Floor()/6), 1)
+	want(extractor, true, 4)
+	want(tower, t.have[tower] < min(int(t.w.Tick()/(4*minute)), 3), 1)
+	want(radar, t.have[radar] == 0 && t.have[tower] > 0, 1)
+	want(maker, spareEnergy && !spareMetal, 1)
+	want(generator, !spareMetal && t.have[generator] < 30, 1)
+	return list
+}
+
+// build sends b to put up a structure of a role, if it can and there is a site.
+func (t *turn) build(b sim.UnitInfo, r role) bool {
+	options := t.options(b.Type.Menu, r, 90, func(u *gamedata.Unit) bool { return r != factory || len(t.recruits(u)) > 0 })
+	switch {
+	case r == generator:
+		slices.SortStableFunc(options, func(a, b *gamedata.Unit) int {
+			return cmp.Compare(int64(t.land.power(b))/price(b), int64(t.land.power(a))/price(a))
+		})
+	case r == factory && len(options) > 0:
+		// Each new factory is of the next kind, starting from the cheapest.
+		first := t.have[factory] % len(options)
+		options = slices.Concat(options[first:], options[:first])
+	}
+	for _, u := range options {
+		if at, ok := t.siteFor(b, u, r); ok {
+			j := job{u, at, t.w.Tick()}
+			t.jobs[b.ID] = j
+			t.plan(j)
+			t.give(order.Order{Kind: order.Build, UnitID: b.ID, Name: u.Name, Target: at})
+			return true
+		}
+	}
+	return false
+}
+
+func (t *turn) siteFor(b sim.UnitInfo, u *gamedata.Unit, r role) (fixed.Vec2, bool) {
+	if r == extractor {
+		return t.closestSite(b, u, t.land.deposits)
+	}
+	if site.NeedsVent(u) {
+		var vents []site.Rect
+		for f := range t.w.Features() {
+			if f.Type.Geothermal {
+				vents = append(vents, cellAt(f.Pos))
+			}
+		}
+		return t.closestSite(b, u, vents)
+	}
+	centre := t.land.home
+	if r == tower {
+		centre = t.land.toward(240)
+	}
+	// A random start keeps one bad site from being chosen for ever.
+	centre = centre.Add(fixed.Along(fixed.Angle(t.roll(1<<16)), 48*fixed.One))
+	for rect := range site.Footprint(u, centre).Around(t.land.Map, 2, baseCells) {
+		at := rect.Middle()
+		plot := plotOf(u, at)
+		if plot.Grown(2).On(t.land.Map) && !slices.ContainsFunc(t.plots, plot.Grown(laneCells).Overlaps) &&
+			t.suits(b, u, at) && !slices.ContainsFunc(t.land.deposits[:min(len(t.land.deposits), 24)], plot.Grown(1).Overlaps) &&
+			(r != factory || t.wayOut(u, plot)) {
+			return at, true
+		}
+	}
+	return fixed.Vec2{}, false
+}
+
+// wayOut reports whether a factory's first recruit could stand before its door.
+func (t *turn) wayOut(u *gamedata.Unit, plot site.Rect) bool {
+	plot.Z0 = plot.Z1 - laneCells
+	recruit := t.recruits(u)[0]
+	return t.w.CanBuild(recruit, plot.Middle()) && t.land.reaches(recruit, plot.Middle())
+}
+
+// closestSite returns the usable one of some places that is nearest to b.
+func (t *turn) closestSite(b sim.UnitInfo, u *gamedata.Unit, places []site.Rect) (best fixed.Vec2, found bool) {
+	within := anywhere
+	for _, place := range places {
+		rect := site.Footprint(u, place.Middle())
+		at := rect.Middle()
+		if gap := at.Sub(b.Pos.Flat()); gap.Within(within) && !slices.ContainsFunc(t.plots, rect.Overlaps) && t.suits(b, u, at) {
+			best, found, within = at, true, gap.Len()
+		}
+	}
+	return best, found
+}
+
+func (t *turn) suits(b sim.UnitInfo, u *gamedata.Unit, at fixed.Vec2) bool {
+	return t.w.CanBuild(u, at) && t.mayGo(b, at)
+}
+
+// mayGo reports whether a builder can get to a place, and would be safe there.
+func (t *turn) mayGo(b sim.UnitInfo, at fixed.Vec2) bool {
+	if b.Type.Commander && !at.Sub(t.land.home).Within(homeRange) || !t.land.reaches(b.Type, at) {
+		return false
+	}
+	_, danger := nearest(t.enemies, at, dangerRange, func(e sim.UnitInfo) bool { return site.LandRange(e.Type) > 0 })
+	return !danger
+}
+
+// finishFrame sends b to a frame that no builder is working on.
+func (t *turn) finishFrame(b sim.UnitInfo) bool {
+	frame, found := nearest(t.frames, b.Pos.Flat(), homeRange, func(f sim.UnitInfo) bool {
+		return t.mayGo(b, f.Pos.Flat()) && !slices.ContainsFunc(t.builders, func(other sim.UnitInfo) bool {
+			j, ok := t.jobs[other.ID]
+			return ok && j.at.Sub(f.Pos.Flat()).Within(site.Cell*fixed.One)
+		})
+	})
+	if found {
+		t.jobs[b.ID] = job{frame.Type, frame.Pos.Flat(), t.w.Tick()}
+		t.give(order.Order{Kind: order.Build, UnitID: b.ID, TargetUnit: frame.ID})
+	}
+	return found
+}
+
+// salvage sends b to reclaim the nearest metal, if there is room to store it.
+func (t *turn) salvage(b sim.UnitInfo) bool {
+	if !b.Type.CanReclaim || t.stock.Metal.Stock > t.stock.Metal.Storage/2 {
+		return false
+	}
+	var best fixed.Vec2
+	within, found := fixed.Num(homeRange), false
+	for f := range t.w.Features() {
+		if gap := f.Pos.Sub(b.Pos.Flat()); f.Type.Reclaimable && f.Type.Metal > 0 && gap.Within(within) && t.mayGo(b, f.Pos) {
+			best, found, within = f.Pos, true, gap.Len()
+		}
+	}
+	if found {
+		t.give(order.Order{Kind: order.Reclaim, UnitIDs: []uint32{b.ID}, Target: best})
+	}
+	return found
+}
+
+// assist sends b to help with the nearest frame, or else to mend a factory.
+func (t *turn) assist(b sim.UnitInfo) {
+	needy := func(u sim.UnitInfo) bool { return u.Health < u.Type.Health && t.mayGo(b, u.Pos.Flat()) }
+	for _, units := range [][]sim.UnitInfo{t.frames, t.factories} {
+		if u, found := nearest(units, b.Pos.Flat(), homeRange, needy); found {
+			t.give(order.Order{Kind: order.Build, UnitID: b.ID, TargetUnit: u.ID})
+			return
+		}
+	}
+}

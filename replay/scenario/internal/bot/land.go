@@ -1,0 +1,142 @@
+package bot
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/site"
+	"github.com/kbot-replay/kbot-replay/sim"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+)
+
+// land is what a bot works out once about the game and the map.
+type land struct {
+	*gamedata.Map
+	home     fixed.Vec2
+	roles    []role      // by unit type
+	deposits []site.Rect // where metal is richest, nearest to home first
+	reach    map[gamedata.MoveClass][]bool
+}
+
+// survey takes the side's commander, or else its oldest unit, for its home. It
+// returns nil if the side has no units.
+func survey(w *sim.World, side uint8) *land {
+	var l *land
+	for u := range w.Units() {
+		if u.Side == side && (l == nil || u.Type.Commander) {
+			l = &land{Map: w.Map(), home: u.Pos.Flat(), reach: map[gamedata.MoveClass][]bool{}}
+		}
+	}
+	if l == nil {
+		return nil
+	}
+	for _, t := range w.Game().Units {
+		l.roles = append(l.roles, l.classify(t))
+	}
+	l.findDeposits()
+	return l
+}
+
+// findDeposits picks the richest patches of metal, leaving room between them.
+// Where metal lies evenly, that makes a lattice around home.
+func (l *land) findDeposits() {
+	const size, gap, most = 3, 5, 200
+	richest := int(slices.Max(l.Metal))
+	type patch struct {
+		site.Rect
+		metal    int
+		distance fixed.Num
+	}
+	var patches []patch
+	for i, metal := range l.Metal {
+		x, z := int32(i)%l.Width, int32(i)/l.Width
+		r := site.Rect{X0: x - 1, Z0: z - 1, X1: x - 1 + size, Z1: z - 1 + size}
+		if metal == 0 || int(metal) < richest/3 || !r.Grown(1).On(l.Map) {
+			continue
+		}
+		p := patch{Rect: r, distance: r.Middle().Sub(l.home).Len()}
+		for cell := range r.Cells(l.Map) {
+			p.metal += int(l.Metal[cell])
+		}
+		patches = append(patches, p)
+	}
+	slices.SortStableFunc(patches, func(a, b patch) int { return cmp.Or(b.metal-a.metal, cmp.Compare(a.distance, b.distance)) })
+	for _, p := range patches {
+		if len(l.deposits) < most && !slices.ContainsFunc(l.deposits, p.Grown(gap).Overlaps) {
+			l.deposits = append(l.deposits, p.Rect)
+		}
+	}
+	slices.SortStableFunc(l.deposits, func(a, b site.Rect) int {
+		return cmp.Compare(a.Middle().Sub(l.home).Len(), b.Middle().Sub(l.home).Len())
+	})
+}
+
+// reaches reports whether a mobile type could get from home to about a point,
+// going by the terrain alone.
+func (l *land) reaches(t *gamedata.Unit, at fixed.Vec2) bool {
+	if t.CanFly {
+		return true
+	}
+	class := t.Class
+	class.FootprintX, class.FootprintZ = 0, 0
+	if l.reach[class] == nil {
+		l.reach[class] = l.flood(class)
+	}
+	for i := range cellAt(at).Grown(1).Cells(l.Map) {
+		if l.reach[class][i] {
+			return true
+		}
+	}
+	return false
+}
+
+func cellAt(at fixed.Vec2) site.Rect {
+	x, z := at.X.Floor()/site.Cell, at.Z.Floor()/site.Cell
+	return site.Rect{X0: x, Z0: z, X1: x + 1, Z1: z + 1}
+}
+
+// flood marks the cells that a class can walk to from home.
+func (l *land) flood(class gamedata.MoveClass) []bool {
+	reached := make([]bool, len(l.Heights))
+	var queue []int32
+	visit := func(i int32) {
+		if i >= 0 && !reached[i] && l.passable(class, i) {
+			reached[i] = true
+			queue = append(queue, i)
+		}
+	}
+	for i := range cellAt(l.home).Grown(1).Cells(l.Map) {
+		visit(i)
+	}
+	for len(queue) > 0 {
+		i := queue[0]
+		queue = queue[1:]
+		visit(i - 1)
+		visit(i + 1)
+		visit(i - l.Width)
+		visit(i + l.Width)
+	}
+	return reached
+}
+
+// passable is false along the south and east edges, so a flood stays on the map.
+func (l *land) passable(class gamedata.MoveClass, i int32) bool {
+	if i%l.Width == l.Width-1 || i/l.Width == l.Height-1 || l.Void != nil && l.Void[i] {
+		return false
+	}
+	h := l.Heights
+	low := int32(min(h[i], h[i+1], h[i+l.Width], h[i+l.Width+1]))
+	high := int32(max(h[i], h[i+1], h[i+l.Width], h[i+l.Width+1]))
+	slope := class.MaxSlope
+	if low < l.SeaLevel {
+		slope = class.MaxWaterSlope
+	}
+	return high-low <= slope && low >= l.SeaLevel-class.MaxWaterDepth && high <= l.SeaLevel-class.MinWaterDepth
+}
+
+// toward returns the point that lies a distance from home, toward the map's middle.
+func (l *land) toward(distance int32) fixed.Vec2 {
+	way := site.Rect{X1: l.Width, Z1: l.Height}.Middle().Sub(l.home)
+	return l.home.Add(fixed.Along(way.Heading(), min(fixed.FromInt(distance), way.Len())))
+}

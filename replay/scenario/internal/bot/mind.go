@@ -1,0 +1,129 @@
+// Package bot is the computer player. It knows no unit by name: it sorts a
+// game's build menus by what each type does and costs.
+//
+// It reads the whole world, fog or not, and acts only through orders. It never
+// ranges over a map, so its orders depend on nothing but the worlds it is shown.
+package bot
+
+import (
+	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/order"
+	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/site"
+	"github.com/kbot-replay/kbot-replay/sim"
+)
+
+const (
+	second = sim.TicksPerSecond
+	minute = 60 * second
+)
+
+// Mind is one side's bot.
+type Mind struct {
+	side uint8
+	land *land // nil until the side has been seen with a unit
+
+	jobs    map[uint32]job  // by builder: what it was last sent to build
+	rallied map[uint32]bool // factories that have been given a rally point
+	raiders map[uint32]bool // soldiers that have been sent out; they never come back
+}
+
+// New returns a bot that knows nothing yet.
+func New(side uint8) *Mind {
+	return &Mind{side: side, jobs: map[uint32]job{}, rallied: map[uint32]bool{}}
+}
+
+// turn is one round of thinking: what the bot saw, and what it has decided.
+type turn struct {
+	*Mind
+	w     *sim.World
+	stock sim.SideInfo
+	dice  uint32
+
+	builders, factories, soldiers []sim.UnitInfo // its own, finished
+	frames                        []sim.UnitInfo // its own unfinished structures
+	enemies                       []sim.UnitInfo
+	plots                         []site.Rect // anyone's structures, and the sites of jobs
+	have, coming                  [roles]int  // coming is the part of have that is not finished
+
+	orders []order.Order
+}
+
+// Think returns the orders for w. Sides think on different ticks of a second.
+func (m *Mind) Think(w *sim.World) []order.Order {
+	if w.Tick()%second != uint32(m.side)%second || int(m.side) >= w.Sides() {
+		return nil
+	}
+	if _, over := w.Winner(); over || w.Side(m.side).Defeated {
+		return nil
+	}
+	if m.land == nil {
+		if m.land = survey(w, m.side); m.land == nil {
+			return nil
+		}
+	}
+	t := &turn{Mind: m, w: w, stock: w.Side(m.side), dice: w.Tick()*sim.MaxSides + uint32(m.side)}
+	t.look()
+	t.runBuilders()
+	t.runFactories()
+	t.runArmy()
+	return t.orders
+}
+
+func (t *turn) look() {
+	for u := range t.w.Units() {
+		if !u.Type.Mobile {
+			t.plots = append(t.plots, plotOf(u.Type, u.Pos.Flat()))
+		}
+		switch {
+		case u.Carrier != 0:
+		case u.Side == t.side:
+			t.enlist(u)
+		case t.w.Side(u.Side).Team != t.stock.Team:
+			t.enemies = append(t.enemies, u)
+		}
+	}
+	for _, b := range t.builders {
+		if j, ok := t.jobs[b.ID]; ok && b.Orders > 0 && !t.begun(j) {
+			t.plan(j)
+		}
+	}
+}
+
+func (t *turn) enlist(u sim.UnitInfo) {
+	r := t.land.roleOf(u.Type)
+	t.have[r]++
+	switch {
+	case u.WorkLeft > 0:
+		t.coming[r]++
+		if !u.Type.Mobile {
+			t.frames = append(t.frames, u)
+		}
+	case r == builder:
+		t.builders = append(t.builders, u)
+	case r == factory:
+		t.factories = append(t.factories, u)
+	case r == soldier:
+		t.soldiers = append(t.soldiers, u)
+	}
+}
+
+func (t *turn) give(o order.Order) { t.orders = append(t.orders, o) }
+
+// roll returns a number below n. The bot has dice of its own, because a draw
+// from one of the world's streams would change the world.
+func (t *turn) roll(n int) int {
+	t.dice = (t.dice^t.dice>>15)*0x2c1b3c6d + 0x9e3779b9
+	return int(uint64(t.dice) * uint64(n) >> 32)
+}
+
+// nearest returns the unit closest to a point among those that pass a test.
+func nearest(units []sim.UnitInfo, to fixed.Vec2, within fixed.Num, pass func(sim.UnitInfo) bool) (best sim.UnitInfo, found bool) {
+	for _, u := range units {
+		if gap := u.Pos.Flat().Sub(to); gap.Within(within) && pass(u) {
+			best, found, within = u, true, gap.Len()-1
+		}
+	}
+	return best, found
+}
+
+const anywhere = fixed.Num(1<<31 - 1)

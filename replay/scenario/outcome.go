@@ -1,0 +1,86 @@
+package scenario
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kbot-replay/kbot-replay/order"
+	"github.com/kbot-replay/kbot-replay/sim"
+)
+
+// Outcome sums up a match.
+type Outcome struct {
+	Ticks     uint32    `json:"ticks"`
+	Hash      uint64    `json:"hash,string"` // of the last tick
+	Shots     int       `json:"shots"`
+	Losses    int       `json:"losses"`
+	Over      bool      `json:"over"`      // the victory rule ended it
+	Winner    int       `json:"winner"`    // a team, or -1 for none
+	Rejected  []Problem `json:"rejected"`  // orders, by where they came from, their kind and the reason
+	Abandoned []Problem `json:"abandoned"` // orders that units other than bots' gave up, by unit and reason
+	Faults    []Problem `json:"faults"`    // of scripts, by unit type and reason
+}
+
+// Problem is something that went wrong one or more times.
+type Problem struct {
+	Message string `json:"message"`
+	Tick    uint32 `json:"tick"` // of the first time
+	Count   int    `json:"count"`
+}
+
+// String gives the message, with when and how often it happened.
+func (p Problem) String() string {
+	if p.Count == 1 {
+		return fmt.Sprintf("%s (tick %d)", p.Message, p.Tick)
+	}
+	return fmt.Sprintf("%s (%d times, from tick %d)", p.Message, p.Count, p.Tick)
+}
+
+// tally is an Outcome in the making.
+type tally struct {
+	Outcome
+	scenario *Scenario
+	index    map[string]int // of each Message, in whichever list holds it
+}
+
+func newTally(s *Scenario) *tally {
+	return &tally{Outcome{Winner: -1, Rejected: []Problem{}, Abandoned: []Problem{}, Faults: []Problem{}}, s, map[string]int{}}
+}
+
+// add counts the step that w has just taken with those orders.
+func (t *tally) add(w *sim.World, orders []order.Order) {
+	t.Ticks, t.Shots, t.Losses = t.Ticks+1, 0, 0
+	for side := range uint8(w.Sides()) {
+		t.Shots += int(w.Side(side).Shots)
+		t.Losses += int(w.Side(side).Losses)
+	}
+	for _, e := range w.Events() {
+		switch e.Kind {
+		case sim.Ended:
+			t.Over, t.Winner = true, int(e.Value)
+		case sim.Rejected:
+			from := t.scenario.origin(t.Ticks, int(e.Value))
+			t.note(&t.Rejected, fmt.Sprintf("%s: %v order rejected: %s", from, orders[e.Value].Kind, e.Reason))
+		case sim.Abandoned:
+			// A bot expects some of its plans to fall through.
+			if u, ok := w.Unit(e.Unit); ok && !slices.Contains(t.scenario.Bots, u.Side) {
+				t.note(&t.Abandoned, fmt.Sprintf("unit[%d] (%q) gave up an order: %s", u.ID, u.Type.Name, e.Reason))
+			}
+		case sim.ScriptFault:
+			owner := "a dying unit"
+			if u, ok := w.Unit(e.Unit); ok {
+				owner = fmt.Sprintf("%q", u.Type.Name)
+			}
+			t.note(&t.Faults, fmt.Sprintf("script fault in %s: %s", owner, e.Reason))
+		}
+	}
+}
+
+func (t *tally) note(list *[]Problem, message string) {
+	i, seen := t.index[message]
+	if !seen {
+		i, t.index[message] = len(*list), len(*list)
+		*list = append(*list, Problem{Message: message, Tick: t.Ticks})
+	}
+	(*list)[i].Count++
+}

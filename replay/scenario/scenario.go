@@ -1,0 +1,109 @@
+// Package scenario describes matches to play: a game, a map, a starting position
+// and where each tick's orders come from. A [Scenario] is one of the built-in
+// scenes or a YAML file, and its orders are scripted, given by bots, or both.
+package scenario
+
+import (
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/kbot-replay/kbot-replay/order"
+	"github.com/kbot-replay/kbot-replay/sim"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+)
+
+// Scenario is a match that is ready to play. Playing does not change it, so
+// many matches can share one.
+type Scenario struct {
+	Name     string // the scene's or the file's
+	Game     *gamedata.Game
+	Map      *gamedata.Map
+	Setup    sim.Setup
+	Ticks    uint32                   // how long it lasts, unless it is won sooner
+	Orders   map[uint32][]order.Order // by the tick that applies them, counted from 1
+	Bots     []uint8                  // the sides that bots play
+	Warnings []string                 // what a scene had to leave out, or a file may not mean
+
+	lines map[uint32][]int // where in the file each of Orders stands
+}
+
+// Options adapt a scene or a file. The zero value changes nothing.
+type Options struct {
+	Game   *gamedata.Game // nil for the built-in game
+	Layers []fs.FS        // where to look for a map by name; a later one wins
+	Map    string         // "flat", "generated" or a name, in place of the scenario's own map
+	Seed   *uint32        // in place of the scenario's own, which is 1 for a scene
+	Units  int            // how many stand in idle, march, battle and maze; 0 means 100
+}
+
+// begin returns the scenario that every scene and file starts from.
+func begin(name string, opts Options) (*Scenario, error) {
+	s := &Scenario{Name: name, Game: opts.Game, Ticks: 900, Orders: map[uint32][]order.Order{}}
+	s.Setup.Seed = 1
+	if opts.Seed != nil {
+		s.Setup.Seed = *opts.Seed
+	}
+	var err error
+	if s.Game == nil {
+		s.Game, err = gamedata.Builtin()
+	}
+	return s, err
+}
+
+// NewWorld returns the world at tick 0.
+func (s *Scenario) NewWorld() (*sim.World, error) {
+	w, err := sim.New(s.Game, s.Map, s.Setup)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", s.Name, err)
+	}
+	return w, nil
+}
+
+// Done reports whether the match in w has run its length or been decided.
+func (s *Scenario) Done(w *sim.World) bool { return s.doneAt(w, w.Tick()) }
+
+func (s *Scenario) doneAt(w *sim.World, tick uint32) bool {
+	_, over := w.Winner()
+	return over || tick >= s.Ticks
+}
+
+// origin says where an order came from, given its index among those of its tick.
+func (s *Scenario) origin(tick uint32, index int) string {
+	switch {
+	case index >= len(s.Orders[tick]):
+		return "a bot"
+	case index < len(s.lines[tick]):
+		return fmt.Sprintf("%s:%d", s.Name, s.lines[tick][index])
+	}
+	return s.Name
+}
+
+func (s *Scenario) give(tick uint32, o order.Order) { s.Orders[tick] = append(s.Orders[tick], o) }
+
+// Player gives the orders of one match of a scenario.
+type Player struct {
+	script map[uint32][]order.Order
+	bots   []*Bot
+}
+
+// Player returns a player with bots of its own.
+func (s *Scenario) Player() *Player {
+	p := &Player{script: s.Orders}
+	for _, side := range s.Bots {
+		p.bots = append(p.bots, NewBot(side))
+	}
+	return p
+}
+
+// Orders returns the orders for w's next step: the scripted ones, then each
+// bot's. The caller may keep them, but must not change them.
+func (p *Player) Orders(w *sim.World) []order.Order { return p.ordersAt(w, w.Tick()+1) }
+
+func (p *Player) ordersAt(w *sim.World, tick uint32) []order.Order {
+	orders := slices.Clip(p.script[tick])
+	for _, b := range p.bots {
+		orders = append(orders, b.Orders(w)...)
+	}
+	return orders
+}

@@ -1,0 +1,115 @@
+package scenario
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"testing"
+
+	"github.com/kbot-replay/kbot-replay/order"
+	"github.com/kbot-replay/kbot-replay/sim"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+)
+
+func TestBuiltinGameLoadsWithoutWarnings(t *testing.T) {
+	if warnings := builtin(t).Game.Warnings; len(warnings) > 0 {
+		t.Error(warnings)
+	}
+}
+
+func familiesOf(w *gamedata.Weapon) map[string]bool {
+	return map[string]bool{
+		"straight": w.Flight == gamedata.Straight, "ballistic": w.Flight == gamedata.Ballistic,
+		"propelled": w.Flight == gamedata.Propelled, "dropped": w.Flight == gamedata.Falling,
+		"turret": w.Launcher == gamedata.Turret, "hull": w.Launcher == gamedata.Hull, "vertical": w.Launcher == gamedata.Vertical,
+		"guided": w.Guidance, "two-phase": w.TwoPhase, "beam": w.Beam, "torpedo": w.WaterWeapon, "burst": w.Burst > 1,
+		"pass-through": w.NoExplode, "bouncing": w.GroundBounce, "fused": w.BurnBlow, "paralyser": w.Paralyzer,
+		"stockpiled": w.Stockpile, "interceptor": w.Interceptor, "command-fire": w.CommandFire,
+	}
+}
+
+func TestShowcaseRestoresAnywhere(t *testing.T) {
+	recordAndRerun(t, mustScene(t, "showcase", builtin(t)))
+}
+
+func TestShowcaseUsesEverything(t *testing.T) {
+	s := mustScene(t, "showcase", builtin(t))
+	used := map[string]bool{}
+	w, outcome := play(t, s, func(w *sim.World) {
+		for _, o := range s.Orders[w.Tick()] {
+			used["order "+o.Kind.String()] = true
+		}
+		for i, table := range sim.Schema() {
+			used["table "+table.Name] = used["table "+table.Name] || w.State().Len(i) > 0
+		}
+		for _, e := range w.Events() {
+			used["event "+string(e.Kind)] = true
+			if e.Kind == sim.Fired {
+				weapon := s.Game.Weapons[e.Value]
+				used["weapon "+weapon.Name] = true
+				for name, is := range familiesOf(weapon) {
+					used["family "+name] = used["family "+name] || is
+				}
+			}
+		}
+	})
+	if len(outcome.Rejected)+len(outcome.Abandoned)+len(outcome.Faults) > 0 || outcome.Winner != 0 || w.Tick() > 900 {
+		t.Errorf("want every order carried out, no script fault and a win for team 0 within 900 ticks; got %+v", outcome)
+	}
+
+	var want []string
+	for _, kind := range order.Kinds() {
+		want = append(want, "order "+kind.String())
+	}
+	for _, table := range sim.Schema() {
+		want = append(want, "table "+table.Name)
+	}
+	for _, kind := range []sim.EventKind{sim.Created, sim.Finished, sim.Hit, sim.Died, sim.Captured, sim.Loaded, sim.Unloaded, sim.Ended} {
+		want = append(want, fmt.Sprint("event ", kind))
+	}
+	for name := range familiesOf(&gamedata.Weapon{}) {
+		want = append(want, "family "+name)
+	}
+	for _, u := range s.Game.Units {
+		for _, m := range u.Mounts {
+			if m.Weapon != nil {
+				want = append(want, "weapon "+m.Weapon.Name)
+			}
+		}
+	}
+	for _, name := range want {
+		if !used[name] {
+			t.Errorf("the %s is not used", name)
+		}
+	}
+}
+
+func TestSpringSamplerUsesWhatShowcaseCannot(t *testing.T) {
+	game, err := gamedata.Load(os.DirFS("../../sim/gamedata/builtin"), os.DirFS("testdata/spring"))
+	text, readErr := os.ReadFile("testdata/spring.yaml")
+	if err := errors.Join(err, readErr); err != nil {
+		t.Fatal(err)
+	}
+	s, err := Parse("spring.yaml", text, Options{Game: game})
+	if err != nil {
+		t.Fatal(err)
+	}
+	weaponOf, happened := map[uint32]string{}, map[string]bool{}
+	_, outcome := play(t, s, func(w *sim.World) {
+		for _, e := range w.Events() {
+			if e.Kind == sim.Fired {
+				weaponOf[e.Projectile] = " by " + game.Weapons[e.Value].Name
+			}
+			happened[string(e.Kind)+weaponOf[e.Projectile]] = true
+		}
+	})
+	for _, want := range []string{"hit by starburst", "hit by scatter", "hit by carpet", "unloaded"} {
+		if !happened[want] {
+			t.Errorf("nothing was %s", want)
+		}
+	}
+	if len(game.Warnings)+len(outcome.Rejected)+len(outcome.Abandoned)+len(outcome.Faults) > 0 {
+		t.Errorf("%v %+v", game.Warnings, outcome)
+	}
+	recordAndRerun(t, s)
+}

@@ -1,0 +1,177 @@
+package replay
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sort"
+
+	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
+	"github.com/kbot-replay/kbot-replay/sim/state"
+)
+
+// Stretch is an unbroken run of ticks in a replay. It starts from a stored
+// state: the start of the match, a late join or a resync.
+type Stretch struct {
+	r *Reader
+	layout
+}
+
+// ErrNotStored is wrapped by the error for evidence that a file does not have.
+var ErrNotStored = errors.New("not stored")
+
+// First returns the tick of the state that the stretch starts from. It is not
+// before the Last of the stretch before.
+func (s *Stretch) First() uint32 { return s.first }
+
+// Last returns the stretch's last tick.
+func (s *Stretch) Last() uint32 { return uint32(s.next - 1) }
+
+// find returns the position of the last chunk that starts at or before a tick.
+func (s *Stretch) find(chunks []chunk, tick uint32) (int, error) {
+	if tick < s.First() || tick > s.Last() {
+		return 0, fmt.Errorf("there is no tick %d in the stretch from %d to %d", tick, s.First(), s.Last())
+	}
+	return sort.Search(len(chunks), func(i int) bool { return chunks[i].tick > tick }) - 1, nil
+}
+
+// block returns the block that holds a tick, and the tick's position in it.
+func (s *Stretch) block(tick uint32) (*block, uint32, error) {
+	i, err := s.find(s.blocks, tick)
+	if err != nil {
+		return nil, 0, err
+	}
+	b, c := &s.r.block, s.blocks[i]
+	if b.offset != c.offset {
+		b.offset = 0
+		if b.payload, err = s.r.payload(c, b.payload); err == nil {
+			err = b.decode(c)
+		}
+		if err != nil {
+			return nil, 0, s.r.failure(c, err)
+		}
+		b.offset = c.offset
+	}
+	return b, tick - c.tick, nil
+}
+
+// Hash returns the recorded hash of the state after a tick.
+func (s *Stretch) Hash(tick uint32) (uint64, error) {
+	b, position, err := s.block(tick)
+	if err != nil {
+		return 0, err
+	}
+	return b.hash(position), nil
+}
+
+// Orders returns the orders of the step to a tick. The stretch's first tick has
+// none.
+func (s *Stretch) Orders(tick uint32) ([]Order, error) {
+	b, position, err := s.block(tick)
+	if err != nil || tick == s.first {
+		return nil, err
+	}
+	return slices.Clone(b.orders[position]).appendTo(nil), nil
+}
+
+// Sketch returns the digest of a tick's state from which package desync names
+// fields and rows. Its type is internal to this module.
+func (s *Stretch) Sketch(tick uint32) (*sketch.Sketch, error) {
+	i, err := s.find(s.sketches, tick)
+	if err != nil {
+		return nil, err
+	}
+	if i < 0 {
+		return nil, fmt.Errorf("sketches are %w at evidence %s", ErrNotStored, EvidenceHash)
+	}
+	cursor, c := &s.r.sketches, s.sketches[i]
+	want := int(tick-c.tick) + 1
+	if cursor.offset != c.offset || cursor.read > want {
+		cursor.offset = 0
+		if cursor.payload, err = s.r.payload(c, cursor.payload); err != nil {
+			return nil, s.r.failure(c, err)
+		}
+		cursor.offset, cursor.rest, cursor.read, cursor.now = c.offset, cursor.payload, 0, sketch.New(s.r.header.Schema)
+	}
+	for ; cursor.read < want; cursor.read++ {
+		if cursor.rest, err = cursor.now.Advance(cursor.rest); err != nil {
+			cursor.offset = 0
+			return nil, s.r.failure(c, flaw{err})
+		}
+	}
+	return cursor.now.Clone(), nil
+}
+
+// Keyframes returns the ticks whose state is stored, in rising order: the first,
+// one every 256 to 1,024 ticks, and usually the last. At [EvidenceFull] that is
+// every tick.
+func (s *Stretch) Keyframes() []uint32 {
+	ticks := make([]uint32, len(s.states))
+	for i, c := range s.states {
+		ticks[i] = c.tick
+	}
+	return ticks
+}
+
+// State returns the stored state of one of the [Stretch.Keyframes], checked
+// against its hash. It needs no engine.
+func (s *Stretch) State(tick uint32) (state.Snapshot, error) {
+	i, err := s.find(s.states, tick)
+	if err != nil {
+		return state.Snapshot{}, err
+	}
+	if s.states[i].tick != tick {
+		return state.Snapshot{}, fmt.Errorf("the state of tick %d is %w; the nearest that is stored is tick %d", tick, ErrNotStored, s.nearest(i, tick))
+	}
+	view, err := s.load(i)
+	return view.Clone(), err
+}
+
+// nearest chooses between the i'th stored state, the last not after a tick, and
+// the next.
+func (s *Stretch) nearest(i int, tick uint32) uint32 {
+	if i+1 < len(s.states) && s.states[i+1].tick-tick < tick-s.states[i].tick {
+		i++
+	}
+	return s.states[i].tick
+}
+
+// load returns a view of the i'th stored state, good until the next load.
+func (s *Stretch) load(i int) (state.Snapshot, error) {
+	r, from := s.r, i
+	for s.states[from].kind == deltaChunk && s.states[from].offset != r.stateOffset {
+		from--
+	}
+	if s.states[from].offset == r.stateOffset {
+		from++
+	}
+	for _, c := range s.states[from : i+1] {
+		var err error
+		r.stateOffset = 0
+		if r.packed, err = r.payload(c, r.packed); err == nil {
+			err = r.codec.unpack(r.header.Schema, r.packed, c.kind == deltaChunk)
+		}
+		if err != nil {
+			return state.Snapshot{}, r.failure(c, err)
+		}
+		r.stateOffset = c.offset
+	}
+	if err := s.checkState(s.states[i], r.codec.last); err != nil {
+		return state.Snapshot{}, err
+	}
+	return r.codec.last, nil
+}
+
+func (s *Stretch) checkState(c chunk, stored state.Snapshot) error {
+	hash, err := s.Hash(c.tick)
+	if err != nil {
+		return err
+	}
+	if stored.Hash() != hash {
+		return s.r.failure(c, flawf("the stored state of tick %d does not match that tick's hash", c.tick))
+	}
+	if err := stored.Validate(); err != nil {
+		return s.r.failure(c, flawf("in the stored state of tick %d, %w", c.tick, err))
+	}
+	return nil
+}
