@@ -1,0 +1,168 @@
+package wire
+
+import (
+	"strconv"
+
+	"github.com/kbot-replay/kbot-replay/order"
+	"github.com/kbot-replay/kbot-replay/sim/state"
+)
+
+// ServerMessage is a message from a host. Type says which payload is set.
+type ServerMessage struct {
+	Type       Type        `json:"type"`
+	JoinAccept *JoinAccept `json:"joinAccept,omitempty"`
+	Command    *Command    `json:"command,omitempty"`
+	Snapshot   *Snapshot   `json:"snapshot,omitempty"`
+	Hash       *Hash       `json:"hash,omitempty"`
+	Control    *Control    `json:"control,omitempty"`
+	Pong       *Pong       `json:"pong,omitempty"`
+
+	Error     *Error     `json:"error,omitempty"`
+	Header    []byte     `json:"header,omitempty"` // a replay file without ticks
+	Frame     *Frame     `json:"frame,omitempty"`
+	Recording *Recording `json:"recording,omitempty"`
+	End       *Hash      `json:"end,omitempty"` // of the last tick
+	Result    *Result    `json:"result,omitempty"`
+	Claimed   *Claimed   `json:"claimed,omitempty"`
+	Feed      *Feed      `json:"feed,omitempty"`
+}
+
+func (*ServerMessage) limit() int { return MaxServerMessage }
+
+func (m *ServerMessage) check() error {
+	switch m.Type {
+	case TypeJoinAccept:
+		return needs(m.Type, "joinAccept", m.JoinAccept)
+	case TypeCommand:
+		return needs(m.Type, "command", m.Command)
+	case TypeSnapshot:
+		return needs(m.Type, "snapshot", m.Snapshot)
+	case TypeHash:
+		return needs(m.Type, "hash", m.Hash)
+	case TypeControl:
+		return needs(m.Type, "control", m.Control)
+	case TypePong:
+		return needs(m.Type, "pong", m.Pong)
+	case TypeError:
+		return needs(m.Type, "error", m.Error)
+	case TypeHeader:
+		if len(m.Header) == 0 {
+			return needs[[]byte](m.Type, "header", nil)
+		}
+		return nil
+	case TypeFrame:
+		return needs(m.Type, "frame", m.Frame)
+	case TypeRecording:
+		return needs(m.Type, "recording", m.Recording)
+	case TypeEnd:
+		return needs(m.Type, "end", m.End)
+	case TypeResult:
+		return needs(m.Type, "result", m.Result)
+	case TypeClaimed:
+		return needs(m.Type, "claimed", m.Claimed)
+	case TypeFeed:
+		return needs(m.Type, "feed", m.Feed)
+	}
+	return unknown(m.Type)
+}
+
+// JoinAccept gives a client its place. The keys after Tick are ours.
+type JoinAccept struct {
+	PlayerSlot int    `json:"playerSlot"` // the side, or -1 without a seat
+	TickRate   int    `json:"tickRate"`
+	InputDelay int    `json:"inputDelay"`
+	Seed       uint32 `json:"seed"`
+	Tick       uint32 `json:"tick"`
+
+	Run string `json:"run,omitempty"` // tells this match from others that had its id
+	Seq uint64 `json:"seq,omitempty"` // of the last order that the host has from this seat
+}
+
+// Command holds orders for one tick. A tick may have several, or none.
+type Command struct {
+	Tick   uint32        `json:"tick"`
+	Orders []order.Order `json:"orders"`
+}
+
+// Hash is the hash of the state after a tick.
+type Hash struct {
+	Tick uint32 `json:"tick"`
+	Hash uint64 `json:"hash,string"`
+}
+
+// Pong answers a [Ping].
+type Pong struct {
+	Seq        uint64 `json:"seq"`
+	ServerTime int64  `json:"serverTime"` // Unix milliseconds
+}
+
+// Frame is a tick that the host has run: all of its orders, and the outcome.
+type Frame struct {
+	Tick   uint32 `json:"tick"`
+	Orders []byte `json:"orders,omitempty"` // see [order.DecodeFrame]
+	Hash   uint64 `json:"hash,string"`
+}
+
+// Recording is a part of the host's replay file, which holds the orders, hash
+// and sketch of every tick so far.
+type Recording struct {
+	Offset int64  `json:"offset"`
+	Size   int64  `json:"size"` // of the whole file at present
+	Data   []byte `json:"data"`
+}
+
+// Result is how a match ended, and which clients confirmed its last hash.
+// Clients are named "seat 0" or "spectator 7".
+type Result struct {
+	Tick      uint32   `json:"tick"`
+	Hash      uint64   `json:"hash,string"`
+	Reason    string   `json:"reason"`           // "victory", "time", "empty" or "shutdown"
+	Winner    *int     `json:"winner,omitempty"` // after a victory the team, or -1 for a draw
+	Agreed    []string `json:"agreed"`
+	Disagreed []string `json:"disagreed"`
+	Silent    []string `json:"silent"`
+}
+
+// Claimed accepts a [Claim], and says how to read the topic's updates.
+type Claimed struct {
+	Topic    string `json:"topic"`
+	Channel  uint64 `json:"channel"`         // stands for the topic in binary updates, on this connection
+	State    bool   `json:"state,omitempty"` // it has a current value, unlike an event
+	Delivery string `json:"delivery"`        // "reliable", "droppable" or "newest"
+
+	// For a table: its claimed fields, and the step that each is rounded to.
+	Fields []state.Field `json:"fields,omitempty"`
+	Steps  []int64       `json:"steps,omitempty"`
+}
+
+// Code is the class of an [Error].
+type Code string
+
+// The codes.
+const (
+	Malformed Code = "malformed" // the message makes no sense
+	Forbidden Code = "forbidden" // the client has no right to that
+	Limited   Code = "limit"     // a limit is reached
+	NotFound  Code = "unknown"   // no such match, unit, topic or field
+	Behind    Code = "behind"    // the client is too slow
+	Failed    Code = "failed"    // the host or the match has failed
+)
+
+// Error tells a client what the host refused, or why it lets the client go.
+type Error struct {
+	Code    Code   `json:"code"`
+	Message string `json:"message"`
+	About   Type   `json:"about,omitempty"` // the type of the refused message
+	Topic   string `json:"topic,omitempty"` // of a refused claim or value
+	Fatal   bool   `json:"fatal,omitempty"` // the host closes the connection
+}
+
+// Error gives the message, quoted if it is not safe to print as it is.
+func (e *Error) Error() string {
+	for _, r := range e.Message {
+		if !strconv.IsPrint(r) {
+			return strconv.Quote(e.Message)
+		}
+	}
+	return e.Message
+}
