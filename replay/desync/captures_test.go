@@ -1,0 +1,124 @@
+package desync_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/kbot-replay/kbot-replay/replay/desync"
+)
+
+func diffTexts(t testing.TB, a, b string) (*desync.Report, error) {
+	return desync.Diff(t.Context(), save(t, []byte(a)), save(t, []byte(b)), desync.Options{Driver: stock})
+}
+
+const capture = `{"type":"join_accept","joinAccept":{"playerSlot":0,"tickRate":30,"inputDelay":3,"seed":1,"tick":0}}
+{"type":"command","command":{"tick":5,"orders":[{"Kind":3,"UnitIDs":[1]}]}}
+{"type":"command","command":{"tick":5,"orders":[{"Kind":3,"UnitIDs":[2]}]}}
+{"type":"hash","hash":{"tick":8,"hash":"80"}}
+{"type":"ack","ack":{"confirmedTick":8}}
+{"type":"novelty"}
+{"type":"hash","hash":{"tick":16,"hash":"160"}}
+{"type":"snapshot","snapshot":{"tick":20,"hash":"200","runtimeRng":7,"units":[` +
+	`{"id":1,"name":"tank","x":65536,"cob":{"hidden":[0,2],"threads":[{"id":4,"pc":9},{"id":6,"pc":1}]}},{"id":2,"name":"tank","x":5}]}}
+{"type":"hash","hash":{"tick":24,"hash":"240"}}
+`
+
+func edited(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(capture) }
+
+func TestCapturesThatSayTheSame(t *testing.T) {
+	lines := strings.SplitAfter(capture, "\n")
+	for name, b := range map[string]string{
+		"as Windows saves it": "\ufeff" + edited("\n", "\r\n\r\n"),
+		"in another order":    edited(`{"id":4,"pc":9},{"id":6,"pc":1}`, `{"id":6,"pc":1},{"id":4,"pc":9}`, `[0,2]`, `[2,0]`),
+		"with zeros spelt":    edited(`"x":5`, `"x":5,"stallTicks":0,"queue":[],"cob":{"static":[0,0]}`),
+		"a backstop":          edited(`"runtimeRng":7,`, ``, `,"cob":{"hidden":[0,2],"threads":[{"id":4,"pc":9},{"id":6,"pc":1}]}`, ``),
+		"commands joined":     edited(`[1]}]}}`+"\n"+`{"type":"command","command":{"tick":5,"orders":[`, `[1]},`),
+		"commands sent again": strings.Join(slices.Concat(lines[:3], lines), ""),
+		"begun late":          strings.Join(lines[2:], ""),
+		"another seat":        edited(`"playerSlot":0`, `"playerSlot":1`),
+	} {
+		if r, err := diffTexts(t, capture, b); err != nil || r.Result != desync.Same {
+			t.Errorf("%s: %+v, %v", name, r, err)
+		}
+	}
+}
+
+func TestCapturesThatDiffer(t *testing.T) {
+	r := must(diffTexts(t, capture, edited(`"160"`, `"161"`, `"200"`, `"201"`, `"runtimeRng":7`, `"runtimeRng":8`, `65536`, `65537`,
+		`[0,2]`, `[2]`, `{"id":4,"pc":9},`, ``, `{"id":2,"name":"tank","x":5}`, `{"id":3,"name":"jeep"}`)))
+	diverged(t, r, desync.CauseState, 16)
+	contains(t, textOf(r), "Diverged by tick 16 (0:00.53); they last agree at tick 8.")
+	equal(t, "changes", changes(r.Later.Changes), []string{
+		"runtimeRng 7 8", "units[1].x 65536 65537", "units[1].cob.hidden[0] 1 0", "units[1].cob.threads[4].pc 9 0",
+		"units[2] 1 0", `units[2].name "tank" null`, "units[2].x 5 null", "units[3] 0 1", `units[3].name null "jeep"`,
+	})
+
+	// kbot's hash leaves out most fields, so snapshots differ where it agrees.
+	r = must(diffTexts(t, capture, edited(`"pc":9`, `"pc":10`)))
+	diverged(t, r, desync.CauseState, 20)
+	equal(t, "fields", r.Fields, []string{"units.cob.threads.pc"})
+
+	// Two clients hear the same from their host, but confirm their own hashes.
+	diverged(t, must(diffTexts(t, capture, edited(`"confirmedTick":8`, `"confirmedTick":8,"hash":"81"`))), desync.CauseState, 8)
+
+	diverged(t, must(diffTexts(t, capture, edited(`"UnitIDs":[2]`, `"UnitIDs":[3]`))), desync.CauseOrders, 5)
+	equal(t, "cause", must(diffTexts(t, capture, edited(`"seed":1`, `"seed":2`))).Cause, desync.CauseSetup)
+}
+
+func TestBadCapturesAreErrors(t *testing.T) {
+	for b, want := range map[string]string{
+		"\n":                                "it is empty",
+		"tick,hash\n":                       "neither a replay nor a wire capture",
+		capture[:len(capture)-9]:            ":9: ",
+		`{"type":"leave"}`:                  "no hash and no snapshot",
+		string(toyMatch(3)):                 "give two of a kind",
+		edited(`"160"`, `"one"`):            "the two agree up to tick 8",
+		`{"tick":99,"hash":"1","units":[]}`: "no tick in common",
+	} {
+		_, err := diffTexts(t, capture, b)
+		contains(t, fmt.Sprint(err), want)
+	}
+}
+
+func TestACaptureCutAnywhereIsNoDesync(t *testing.T) {
+	a, b := save(t, []byte(capture)), save(t, nil)
+	for at := range len(capture) - 1 {
+		check(os.WriteFile(b, []byte(capture[:at]), 0o600))
+		if r, err := desync.Diff(t.Context(), a, b, desync.Options{}); err == nil && r.Result != desync.Prefix {
+			t.Fatalf("cut at %d:\n%s", at, textOf(r))
+		}
+	}
+}
+
+// The folder rejoin holds both sides of a real desync of kbot-engine.
+func TestRealRejoin(t *testing.T) {
+	dirs := filepath.SplitList(os.Getenv("KBOT_WIRE"))
+	if len(dirs) == 0 {
+		t.Skip("set KBOT_WIRE to a folder of kbot's captures")
+	}
+	in := func(name string) string { return filepath.Join(dirs[0], "rejoin", name) }
+	r, snapshots := diff(t, in("authority.jsonl"), in("client.jsonl")), diff(t, in("authority.json"), in("client.json"))
+	diverged(t, r, desync.CauseState, 184)
+	diverged(t, snapshots, desync.CauseState, 200)
+	equal(t, "the last tick that agrees, and that of the fields", []uint32{*r.LastSame, r.Later.Tick}, []uint32{176, 200})
+	equal(t, "changes", changes(r.Later.Changes), changes(snapshots.Changes))
+	contains(t, strings.Join(snapshots.Fields, " "), "runtimeRng", "units.weapons.lastFireMs", "units.health")
+}
+
+func FuzzCapture(f *testing.F) {
+	f.Add(capture)
+	f.Add(edited(`"200"`, `"1"`, `"id":2`, `"id":1`))
+	f.Fuzz(func(t *testing.T, text string) {
+		if r, err := diffTexts(t, capture, text); err == nil {
+			textOf(r)
+			check(r.WriteHTML(new(strings.Builder)))
+		}
+		if r, err := diffTexts(t, text, text); err == nil && r.Result != desync.Same {
+			t.Fatalf("it differs from itself:\n%s", textOf(r))
+		}
+	})
+}

@@ -1,0 +1,180 @@
+// Package capture gathers what a wire capture says of a match, and compares the
+// snapshots in it.
+package capture
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/kbot-replay/kbot-replay/order"
+	"github.com/kbot-replay/kbot-replay/replay/wire"
+)
+
+// maxSize bounds a capture, whose snapshots are all held in memory.
+const maxSize = 256 << 20
+
+// Capture is one side's account of a match. Where it has two states for a tick,
+// as after a resync, the first counts, and a client's own counts before its host's.
+type Capture struct {
+	Join      *wire.JoinAccept // the first, or nil
+	Ticks     []uint32         // those with a hash, in rising order; never empty
+	Hashes    map[uint32]uint64
+	Snapshots map[uint32]*wire.Snapshot
+	Lone      bool  // it is one snapshot, which has no end to fall short of
+	Damage    error // what ended the reading early
+
+	ticks   map[uint32]*tickOrders
+	acked   map[uint32]bool // the ticks whose hash is the client's own
+	spans   []span          // the ticks for which it was there to hear every command
+	restore int             // counts the snapshots after which a host may send commands again
+}
+
+// span is the ticks after one and up to another.
+type span struct{ after, last uint32 }
+
+type tickOrders struct {
+	orders   []order.Order
+	restore  int  // as of the first command
+	framed   bool // they come from a frame, which is whole by itself
+	doubtful bool // some may have been sent twice
+}
+
+// Read reads a capture or a lone snapshot, as far as it is good.
+func Read(name string, file *io.SectionReader) (*Capture, error) {
+	if file.Size() > maxSize {
+		return nil, fmt.Errorf("%s: it is not a replay, and a wire capture may have at most %d bytes", name, maxSize)
+	}
+	c := &Capture{Hashes: map[uint32]uint64{}, Snapshots: map[uint32]*wire.Snapshot{}, ticks: map[uint32]*tickOrders{}, acked: map[uint32]bool{}}
+	messages := 0
+	for m, err := range wire.ReadCapture(name, file) {
+		if m.Client != nil && m.Client.Type == wire.TypeAck {
+			c.addAck(m.Client.Ack)
+		} else if m.Server != nil {
+			if err = c.add(m.Server); err != nil {
+				err = fmt.Errorf("%s:%d: %w", name, m.Line, err)
+			}
+		}
+		if err != nil && !errors.Is(err, wire.ErrUnknownType) {
+			c.Damage = err
+			break
+		}
+		messages++
+	}
+	c.Lone = messages == 1 && len(c.Snapshots) == 1
+	switch c.Ticks = slices.Sorted(maps.Keys(c.Hashes)); {
+	case len(c.Ticks) > 0:
+		return c, nil
+	case c.Damage != nil && messages == 0:
+		return nil, fmt.Errorf("%s is neither a replay nor a wire capture: %w", name, c.Damage)
+	case c.Damage != nil:
+		return nil, c.Damage
+	case messages == 0:
+		return nil, fmt.Errorf("%s: it is empty", name)
+	}
+	return nil, fmt.Errorf("%s: it holds no hash and no snapshot, so there is nothing to compare", name)
+}
+
+func (c *Capture) add(m *wire.ServerMessage) error {
+	switch m.Type {
+	case wire.TypeJoinAccept:
+		c.addJoin(m.JoinAccept)
+	case wire.TypeCommand:
+		c.addCommand(m.Command)
+	case wire.TypeHash:
+		c.addHash(m.Hash.Tick, m.Hash.Hash)
+	case wire.TypeEnd:
+		c.addHash(m.End.Tick, m.End.Hash)
+	case wire.TypeSnapshot:
+		c.addSnapshot(m.Snapshot)
+	case wire.TypeFrame:
+		return c.addFrame(m.Frame)
+	}
+	return nil
+}
+
+func (c *Capture) addJoin(j *wire.JoinAccept) {
+	if c.Join == nil {
+		c.Join = j
+	}
+	c.restore++
+	c.spans = append(c.spans, span{j.Tick, j.Tick})
+}
+
+func (c *Capture) addCommand(command *wire.Command) {
+	if c.spans == nil { // it may have missed an earlier command for this tick
+		c.spans = []span{{command.Tick, command.Tick}}
+	}
+	t := c.ticks[command.Tick]
+	if t == nil {
+		t = &tickOrders{restore: c.restore}
+		c.ticks[command.Tick] = t
+	}
+	if !t.framed {
+		t.orders, t.doubtful = append(t.orders, command.Orders...), t.restore != c.restore
+	}
+}
+
+func (c *Capture) addFrame(f *wire.Frame) (err error) {
+	t := &tickOrders{framed: true}
+	if len(f.Orders) > 0 {
+		if t.orders, err = order.DecodeFrame(f.Orders); err != nil {
+			return err
+		}
+	}
+	c.ticks[f.Tick] = t
+	c.addHash(f.Tick, f.Hash)
+	return nil
+}
+
+func (c *Capture) addHash(tick uint32, hash uint64) {
+	if _, seen := c.Hashes[tick]; !seen {
+		c.Hashes[tick] = hash
+	}
+	if n := len(c.spans); n > 0 {
+		c.spans[n-1].last = max(c.spans[n-1].last, tick)
+	}
+}
+
+func (c *Capture) addAck(ack *wire.Ack) {
+	tick := ack.ConfirmedTick
+	if ack.Hash == nil || c.acked[tick] {
+		return
+	}
+	c.acked[tick], c.Hashes[tick] = true, *ack.Hash
+	if s := c.Snapshots[tick]; s != nil && s.Hash != *ack.Hash {
+		delete(c.Snapshots, tick)
+	}
+}
+
+func (c *Capture) addSnapshot(s *wire.Snapshot) {
+	c.addHash(s.Tick, s.Hash)
+	if !isBackstop(s) && !s.Diagnostic {
+		c.restore++
+	}
+	if old := c.Snapshots[s.Tick]; !s.Bare && s.Hash == c.Hashes[s.Tick] && (old == nil || isBackstop(old)) {
+		c.Snapshots[s.Tick] = s
+	}
+}
+
+// OrderTicks returns the ticks that have orders, in no order.
+func (c *Capture) OrderTicks() (ticks []uint32) {
+	for tick, t := range c.ticks {
+		if len(t.orders) > 0 {
+			ticks = append(ticks, tick)
+		}
+	}
+	return ticks
+}
+
+// Orders returns the orders of a tick, and whether they are certain to be all.
+func (c *Capture) Orders(tick uint32) (orders []order.Order, complete bool) {
+	heard := slices.ContainsFunc(c.spans, func(s span) bool { return s.after < tick && tick <= s.last })
+	t := c.ticks[tick]
+	if t == nil {
+		return nil, heard
+	}
+	return t.orders, t.framed || heard && !t.doubtful
+}

@@ -1,0 +1,149 @@
+// Package page lays out a report for a terminal and for a browser. It is given
+// sentences and cells, and knows nothing of replays.
+package page
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+// Page is a whole report. Any part may be empty.
+type Page struct {
+	Result          string // same, diverged or prefix
+	Verdict, Detail string
+	Sides           []Side
+	Inputs          []Line
+	Finding         Table
+	Notes
+	Later Table
+	Next  []string // the arguments of a command
+
+	Spread []Point // for the browser only
+	Map    *Map    // likewise
+}
+
+// Side is one of the two runs.
+type Side struct{ Letter, Name, Build, Remark string }
+
+// Line is something with a value on each side.
+type Line struct{ Name, A, B string }
+
+// Table is the difference between two states.
+type Table struct {
+	Title string
+	Notes
+	Groups  []Group
+	Omitted int // how many values even the groups leave out
+	Remark  string
+
+	// For when not all of the groups are shown.
+	Extent string
+	Fields []string // lines
+}
+
+// Group is the differing fields of one row.
+type Group struct {
+	Row, Label string
+	Only       string // the letter of the only side that has the row, or ""
+	Lines      []Line
+}
+
+// Notes are lines under headings.
+type Notes struct{ Headed []Headed }
+
+// Headed is some lines and what they are about.
+type Headed struct {
+	Heading string
+	Lines   []string
+}
+
+// Note adds lines under a heading, which may be the last one.
+func (n *Notes) Note(heading string, lines ...string) {
+	if len(lines) == 0 {
+		return
+	}
+	if len(n.Headed) == 0 || n.Headed[len(n.Headed)-1].Heading != heading {
+		n.Headed = append(n.Headed, Headed{Heading: heading})
+	}
+	last := &n.Headed[len(n.Headed)-1]
+	last.Lines = append(last.Lines, lines...)
+}
+
+// Point is how many fields differ at a tick.
+type Point struct {
+	Tick   uint32
+	Fields int
+}
+
+// Map is where things are at a tick.
+type Map struct {
+	Tick  uint32
+	Spots []Spot
+}
+
+// Spot is one thing on a map.
+type Spot struct {
+	Name, Label string
+	X, Z        float64
+	Side        int
+	Minor       bool // not a unit
+	Differs     bool
+}
+
+// List joins names with commas, into lines of a readable length.
+func List(names []string) (lines []string) {
+	const width = 80
+	for _, name := range names {
+		switch last := len(lines) - 1; {
+		case last < 0:
+			lines = append(lines, name)
+		case len(lines[last])+len(name) < width:
+			lines[last] += ", " + name
+		default:
+			lines[last] += ","
+			lines = append(lines, name)
+		}
+	}
+	return lines
+}
+
+// Empty reports whether there is nothing to show.
+func (t Table) Empty() bool { return len(t.Headed) == 0 && len(t.Groups) == 0 && t.Remark == "" }
+
+// cut returns the leading groups that fit in so many lines, and a sentence on what
+// that leaves out, if anything.
+func (t Table) cut(lines int) (shown []Group, rest string) {
+	left := t.Omitted
+	for _, g := range t.Groups {
+		if lines <= 1 {
+			left += max(len(g.Lines), 1)
+			continue
+		}
+		keep := min(len(g.Lines), lines-1)
+		left, lines = left+len(g.Lines)-keep, lines-1-keep
+		g.Lines = g.Lines[:keep]
+		shown = append(shown, g)
+	}
+	switch {
+	case t.Omitted > 0:
+		rest = fmt.Sprintf("... and %d more; diff --tick with --json lists them all. %s", left, t.Extent)
+	case left > 0:
+		rest = fmt.Sprintf("... and %d more; --json lists them all. %s", left, t.Extent)
+	}
+	return shown, strings.TrimSpace(rest)
+}
+
+var plainWord = regexp.MustCompile(`^[\w./:=+-]+$`)
+
+// Command returns the next command as a POSIX shell reads it.
+func (p *Page) Command() string {
+	words := []string{"kbot-replay"}
+	for _, word := range p.Next {
+		if !plainWord.MatchString(word) {
+			word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+		words = append(words, word)
+	}
+	return strings.Join(words, " ")
+}

@@ -1,0 +1,175 @@
+// Package reduce cuts a match down for as long as a test still fails on its
+// recording: by bisection over its ticks, and by delta debugging over its starting
+// units and its orders.
+package reduce
+
+import (
+	"context"
+	"errors"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/kbot-replay/kbot-replay/replay"
+)
+
+// ErrPasses is the error for a match on which the test does not fail to begin with.
+var ErrPasses = errors.New("the test does not fail")
+
+// shortMatch is the most ticks with which a match keeps its start. A short match
+// is best told from its setup. In a long one nearly every order bears on the end,
+// so only a later start makes it small.
+const shortMatch = 300
+
+// slack is how many ticks later a failure may come once something is dropped.
+const slack = 60
+
+// Reducer is the work of cutting down one match.
+type Reducer struct {
+	Driver    replay.Driver
+	Test      func(ctx context.Context, file []byte) (failed bool, err error)
+	Keep      func(m Match, file []byte) error // is given each smallest failing match so far
+	Tries     int                              // the least runs that must pass before a candidate is given up
+	KeepStart bool
+
+	judge
+	limit    uint32 // the last tick of the whole match
+	best     Match
+	file     []byte          // of best
+	accepted int             // how many candidates have become best
+	passing  map[uint64]bool // by the hash of the file
+}
+
+// Reduce cuts until no cut of any kind leaves a match that fails.
+func (r *Reducer) Reduce(ctx context.Context, m Match) (err error) {
+	if r.file, err = m.record(ctx, r.Driver); err != nil {
+		return err
+	}
+	r.test, r.leastTries, r.limit, r.best, r.passing = r.Test, r.Tries, m.Last, m, map[uint64]bool{}
+	if err := r.calibrate(ctx, r.file); err != nil {
+		return err
+	}
+	if err := r.Keep(m, r.file); err != nil {
+		return err
+	}
+	for {
+		accepted, tries := r.accepted, r.tries()
+		for _, cut := range []func(context.Context) error{r.cutEnd, r.cutStart, r.cutUnits, r.cutOrders} {
+			if err := cut(ctx); err != nil {
+				return err
+			}
+		}
+		if err := r.recheck(ctx, r.file); err != nil {
+			return err
+		}
+		if r.tries() > tries { // what passed may have done so by chance
+			clear(r.passing)
+		} else if r.accepted == accepted {
+			return nil
+		}
+	}
+}
+
+// try makes a candidate the best if the test fails on it. One that cannot be
+// played has not failed.
+func (r *Reducer) try(ctx context.Context, m Match) (failed bool, err error) {
+	file, err := m.record(ctx, r.Driver)
+	if err != nil || r.passing[xxh3.Hash(file)] {
+		return false, ctx.Err()
+	}
+	if failed, err = r.fails(ctx, file); err != nil || !failed {
+		r.passing[xxh3.Hash(file)] = true
+		return false, err
+	}
+	r.best, r.file = m, file
+	r.accepted++
+	return true, r.Keep(m, file)
+}
+
+// cutEnd finds the first tick by which the match fails. It tries one tick less
+// first, which settles a match that is already cut in one run.
+func (r *Reducer) cutEnd(ctx context.Context) error {
+	for passes, tick := r.best.First, r.best.Last-1; r.best.Last-passes > 1; tick = passes + (r.best.Last-passes)/2 {
+		failed, err := r.try(ctx, r.best.endingAt(tick))
+		if err != nil {
+			return err
+		}
+		if !failed {
+			passes = tick
+		}
+	}
+	return nil
+}
+
+// cutStart finds the last tick from whose state the match fails. That is usually
+// the one before its end.
+func (r *Reducer) cutStart(ctx context.Context) error {
+	if r.KeepStart || r.best.start.Schema == nil && r.best.Last <= shortMatch {
+		return nil
+	}
+	for passes, tick := r.best.Last, r.best.Last-1; passes-r.best.First > 1; tick = passes - (passes-r.best.First)/2 {
+		m, err := r.best.startingAt(ctx, r.Driver, tick)
+		if err != nil {
+			return err
+		}
+		failed, err := r.try(ctx, m)
+		if err != nil {
+			return err
+		}
+		if !failed {
+			passes = tick
+		}
+	}
+	return nil
+}
+
+func (r *Reducer) cutUnits(ctx context.Context) error {
+	size := func(m Match) int {
+		n, _ := m.Units(r.Driver)
+		return n
+	}
+	return r.cutList(ctx, size, func(m Match, from, to int) (Match, error) { return m.withoutUnits(r.Driver, from, to) })
+}
+
+func (r *Reducer) cutOrders(ctx context.Context) error {
+	return r.cutList(ctx, Match.Orders, Match.withoutOrders)
+}
+
+// cutList tries to drop all of a list, then each half, and so on down to each
+// element. It works from the end, where a cut disturbs the least.
+func (r *Reducer) cutList(ctx context.Context, size func(Match) int, without func(m Match, from, to int) (Match, error)) error {
+	if size(r.best) == 0 {
+		return nil
+	}
+	end, err := r.laterEnd(ctx)
+	if err != nil {
+		return err
+	}
+	for chunk := size(r.best); chunk > 0; chunk = min((chunk+1)/2, chunk-1, size(r.best)) {
+		for to := size(r.best); to > 0; to -= chunk {
+			m, err := without(r.best, max(to-chunk, 0), to)
+			if m.Last = end; err == nil {
+				_, err = r.try(ctx, m)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// laterEnd returns the best match's end with some slack, if it fails with that too.
+func (r *Reducer) laterEnd(ctx context.Context) (uint32, error) {
+	m := r.best
+	if m.Last += min(slack, r.limit-m.Last); m.Last == r.best.Last {
+		return m.Last, nil
+	}
+	file, err := m.record(ctx, r.Driver)
+	if err != nil {
+		return 0, err
+	}
+	if failed, err := r.fails(ctx, file); !failed {
+		return r.best.Last, err
+	}
+	return m.Last, nil
+}

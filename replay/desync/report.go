@@ -1,0 +1,177 @@
+// Package desync finds where two runs of one match began to differ: the tick,
+// the row, the field and both values.
+//
+// [Diff] compares two recordings, and [Explain] one recording with this build.
+// [Trace] follows a field through a match, [Audit] tests a build against itself,
+// and [Shrink] cuts a failing match down.
+//
+// The package knows a game only as a [replay.Driver]. Without one it still names
+// the tick, the fields and the rows, from the evidence in the files. It never
+// guesses: values are given only once they are confirmed by a recorded hash.
+package desync
+
+import (
+	"encoding/json"
+	"strconv"
+
+	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/desync/internal/page"
+)
+
+// Result is the outcome of a comparison.
+type Result string
+
+// The results.
+const (
+	Same     Result = "same"
+	Diverged Result = "diverged"
+	Prefix   Result = "prefix" // the two agree until one of them ends
+)
+
+// Cause is the first kind of thing in which two runs differ.
+type Cause string
+
+// The causes, in the order in which they are looked for.
+const (
+	CauseSetup  Cause = "setup"
+	CauseGame   Cause = "game"
+	CauseOrders Cause = "orders"
+	CauseRules  Cause = "rules" // equal inputs, on another rules revision or schema
+	CauseState  Cause = "state" // equal inputs and rules: a desync proper
+)
+
+// Report says whether, where and how two runs differ. They are called a and b.
+type Report struct {
+	Result Result `json:"result"`
+	Cause  Cause  `json:"cause,omitempty"`
+
+	// Tick is the first at which the two are known to differ, or the one that was
+	// asked for. It is nil if they agree on every tick, as they may even when
+	// their game data differs.
+	Tick *uint32 `json:"tick,omitempty"`
+
+	// LastSame is the last tick before Tick at which they are known to agree.
+	LastSame *uint32 `json:"lastSame,omitempty"`
+
+	// TicksSame counts the ticks before Tick that were compared and agree.
+	TicksSame int64 `json:"ticksSame"`
+
+	Finding // the difference of state at Tick
+
+	A Run `json:"a"`
+	B Run `json:"b"`
+
+	Inputs []replay.Difference `json:"inputs,omitempty"` // in setup, game data or orders
+
+	// Phase is the first phase of Tick at whose end the two differ. It is known
+	// only when each side was run again to its recorded hash.
+	Phase        string   `json:"phase,omitempty"`
+	PhaseChanges []Change `json:"phaseChanges,omitempty"` // the difference at that point
+
+	Events     []string   `json:"events,omitempty"` // what touched the differing rows in Tick
+	Afterwards *Aftermath `json:"afterwards,omitempty"`
+	Later      *Later     `json:"later,omitempty"`
+	Notes      []string   `json:"notes,omitempty"`
+
+	asked      bool      // Tick is the one that was asked for
+	ordersPart bool      // the orders differ at some tick, which may be after Tick
+	clock      string    // Tick as time into the match
+	next       []string  // the arguments of a command that is worth running now
+	plan       *page.Map // where things stand at Tick
+}
+
+// Run describes one side of a comparison.
+type Run struct {
+	Path  string        `json:"path"` // "" for the run that [Explain] makes
+	First uint32        `json:"first"`
+	Last  uint32        `json:"last"`
+	Build *replay.Build `json:"build,omitempty"` // nil for a wire capture
+	Rules int           `json:"rules,omitempty"`
+
+	// Reproduced says whether running the report's tick again gave the recorded
+	// hash, on Engine or else on this build. It is nil if that was not tried.
+	Reproduced *bool  `json:"reproduced,omitempty"`
+	Engine     string `json:"engine,omitempty"`
+
+	OwnFields []string `json:"ownFields,omitempty"` // which the other's schema lacks
+	Damage    string   `json:"damage,omitempty"`
+}
+
+// Finding is what is certain about the difference between two states.
+type Finding struct {
+	Fields  []string `json:"fields"`  // such as "unit.health"
+	Rows    []string `json:"rows"`    // such as "unit[17]": all that differ, or none
+	Exact   bool     `json:"exact"`   // Changes is the whole difference
+	Changes []Change `json:"changes"` // the draw counts of random streams come first
+
+	Omitted   int               `json:"omitted,omitempty"`   // how many Changes a long list of a [Later] leaves out
+	Streams   []Change          `json:"streams,omitempty"`   // draw counts, known even when Changes are not
+	RowCounts []Change          `json:"rowCounts,omitempty"` // by table
+	Offsets   []Offset          `json:"offsets,omitempty"`   // when the values themselves are unknown
+	Labels    map[string]string `json:"labels,omitempty"`    // by row, such as "Jackal, side 1"
+
+	remark string // how this is known, or why no more is
+}
+
+// Change is a field with both its values. A row that only one side has is a
+// Change of 1 against 0 with the row's path, then one for each of its fields that
+// is not zero.
+type Change struct {
+	Path string `json:"path"`
+	A    Value  `json:"a"`
+	B    Value  `json:"b"`
+
+	row, field string // the two parts of Path; either may be ""
+}
+
+// Value is one side of a [Change].
+type Value struct {
+	Raw  int64
+	Text string // as people read it; "" if that side lacks the row
+
+	word bool // a string in a wire snapshot, which has no raw form
+}
+
+// MarshalJSON gives the raw integer, or null if that side lacks the row.
+func (v Value) MarshalJSON() ([]byte, error) {
+	switch {
+	case v.word:
+		return json.Marshal(v.Text)
+	case v.Text == "":
+		return []byte("null"), nil
+	}
+	return strconv.AppendInt(nil, v.Raw, 10), nil
+}
+
+func number(n int64) Value { return Value{Raw: n, Text: strconv.FormatInt(n, 10)} }
+
+// Offset is by how much b's raw value of a field exceeds a's.
+type Offset struct {
+	Path string `json:"path"`
+	By   int64  `json:"by"`
+}
+
+// Later is the difference at a later tick whose state both sides stored.
+type Later struct {
+	Tick uint32 `json:"tick"`
+	Finding
+}
+
+// Aftermath is the course of a difference.
+type Aftermath struct {
+	States     *uint32  `json:"states,omitempty"`     // the first tick whose states differ
+	Orders     *uint32  `json:"orders,omitempty"`     // the first tick whose orders differ
+	AgreeAgain *uint32  `json:"agreeAgain,omitempty"` // the first tick after States that agrees
+	Resync     bool     `json:"resync,omitempty"`     // a resync is why
+	PartAgain  *uint32  `json:"partAgain,omitempty"`  // the first tick after AgreeAgain that differs
+	Last       uint32   `json:"last"`                 // the last tick that was compared
+	Spread     []Sample `json:"spread,omitempty"`
+}
+
+// Sample is how many fields are known to differ at a tick, in any number of rows.
+type Sample struct {
+	Tick   uint32 `json:"tick"`
+	Fields int    `json:"fields"`
+}
+
+func noFinding() Finding { return Finding{Fields: []string{}, Rows: []string{}, Changes: []Change{}} }

@@ -1,0 +1,157 @@
+package desync
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/desync/internal/reduce"
+	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
+)
+
+// ShrinkOptions says what [Shrink] must preserve.
+type ShrinkOptions struct {
+	// Command is a program and its arguments, in which {} stands for the path of a
+	// replay. That replay fails if the command exits 1.
+	Command []string
+
+	// Timeout, if not zero, ends a run of the command, which then has not failed.
+	Timeout time.Duration
+
+	// Tries is the least number of runs that must pass before a candidate is given
+	// up. More are made if the command is seen to be flaky.
+	Tries int
+
+	// KeepStart forbids starting from the state of a later tick.
+	KeepStart bool
+
+	// Keep is given each replay that fails and is the smallest so far. It
+	// must not be nil.
+	Keep func(file []byte, size Size) error
+
+	// Progress, if not nil, is called after each run of the command.
+	Progress func()
+}
+
+// Size is how much a match holds.
+type Size struct {
+	First  uint32 `json:"first"` // the tick that it starts from
+	Ticks  uint32 `json:"ticks"`
+	Orders int    `json:"orders"`
+	Units  *int   `json:"units,omitempty"` // nil if it starts from a stored state
+}
+
+// String gives "120 ticks, 3 orders, 2 starting units".
+func (s Size) String() string {
+	text := count(s.Ticks, "tick") + ", " + count(s.Orders, "order")
+	if s.Units != nil {
+		return text + ", " + count(*s.Units, "starting unit")
+	}
+	return fmt.Sprintf("%s, from the state of tick %d", text, s.First)
+}
+
+// Shrunk is what [Shrink] achieved.
+type Shrunk struct {
+	Before Size   `json:"before"`
+	After  Size   `json:"after"`
+	Runs   int    `json:"runs"`             // of the command
+	Flaky  bool   `json:"flaky"`            // it both passed and failed on one file
+	Damage string `json:"damage,omitempty"` // of the replay, whose good part was used
+}
+
+// Shrink cuts down the ticks, orders and starting units of a replay for as long as
+// a command still fails on it. This build records every candidate anew, so a command
+// that verifies it on another build narrows down how the two builds differ. Of a
+// replay with resyncs, it takes the first stretch that fails.
+func Shrink(ctx context.Context, path string, d replay.Driver, o ShrinkOptions) (*Shrunk, error) {
+	if !slices.ContainsFunc(o.Command, func(arg string) bool { return strings.Contains(arg, "{}") }) {
+		return nil, errors.New("the command must have {} where the replay goes, as in: ./other-build verify {}")
+	}
+	in, err := openReplay(path)
+	if err != nil {
+		return nil, err
+	}
+	defer in.close()
+	if _, err := in.Start(d); err != nil {
+		return nil, inFile(path, err)
+	}
+	dir, err := os.MkdirTemp("", "kbot-replay-shrink")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	test, result := &commandTest{ShrinkOptions: o, path: filepath.Join(dir, "candidate.rep")}, &Shrunk{Damage: in.damage()}
+	reducer := &reduce.Reducer{Driver: d, Test: test.run, Tries: o.Tries, KeepStart: o.KeepStart}
+	reducer.Keep = func(m reduce.Match, file []byte) error {
+		result.After = sizeOf(m, d)
+		return o.Keep(file, result.After)
+	}
+	for _, s := range in.Stretches() {
+		m, err := reduce.Load(in.Reader, s, d)
+		if err != nil {
+			return nil, inFile(path, err)
+		}
+		result.Before = sizeOf(m, d)
+		if err := reducer.Reduce(ctx, m); err == nil {
+			result.Runs, result.Flaky = reducer.Runs(), reducer.Flaky()
+			return result, nil
+		} else if !errors.Is(err, reduce.ErrPasses) {
+			return nil, err
+		}
+	}
+	return nil, fmt.Errorf("%s: the command must exit 1 on this build's own recording of its orders, which has no pokes; in %s it did not do so twice, and the last %s%s",
+		path, count(reducer.Runs(), "run"), test.ending, test.output.Quote())
+}
+
+func sizeOf(m reduce.Match, d replay.Driver) Size {
+	size := Size{First: m.First, Ticks: m.Last - m.First, Orders: m.Orders()}
+	if n, ok := m.Units(d); ok {
+		size.Units = &n
+	}
+	return size
+}
+
+// commandTest runs the user's command.
+type commandTest struct {
+	ShrinkOptions
+	path string
+
+	// Of the last run.
+	ending string
+	output rerun.Tail
+}
+
+func (t *commandTest) run(ctx context.Context, file []byte) (failed bool, err error) {
+	if err := os.WriteFile(t.path, file, 0o600); err != nil {
+		return false, err
+	}
+	args := slices.Clone(t.Command)
+	for i := range args {
+		args[i] = strings.ReplaceAll(args[i], "{}", t.path)
+	}
+	limited, stop := context.WithTimeout(ctx, cmp.Or(t.Timeout, 1<<62))
+	defer stop()
+	cmd := exec.CommandContext(limited, args[0], args[1:]...)
+	t.output = rerun.Tail{}
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &t.output, &t.output, time.Second
+	if err := cmd.Run(); cmd.ProcessState == nil && limited.Err() == nil {
+		return false, fmt.Errorf("cannot run the command: %w", err)
+	}
+	if t.Progress != nil {
+		t.Progress()
+	}
+	if limited.Err() != nil {
+		t.ending = "ran out of time"
+		return false, ctx.Err()
+	}
+	t.ending = "ended with " + cmd.ProcessState.String()
+	return cmd.ProcessState.ExitCode() == 1, nil
+}

@@ -1,0 +1,46 @@
+package desync_test
+
+import (
+	"fmt"
+	"math"
+	"testing"
+
+	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/sim"
+)
+
+func TestTraceTellsPhasesOrdersAndEvents(t *testing.T) {
+	file := record(t, battle())
+	tick, hit := firstEvent(t, battle(), sim.Hit)
+	field := fmt.Sprintf("unit[%d].health", hit.Unit)
+	h := must(desync.Trace(t.Context(), file, field, 0, tick, stock))
+	last := h.Moments[len(h.Moments)-1]
+	if last.Tick != tick || last.Phase != "projectiles" || last.Changes[0].From.Raw != 625 || last.Changes[0].To.Raw != valueAt(t, file, tick, field) {
+		t.Error(textOf(h))
+	}
+	contains(t, textOf(h), "order: patrol", "event: "+hit.String())
+	contains(t, textOf(must(desync.Trace(t.Context(), file, fmt.Sprintf("projectile[%d]", hit.Projectile), 0, math.MaxUint32, stock))), "the row is new", "the row is gone")
+	contains(t, textOf(must(desync.Trace(t.Context(), file, "thread[1:1].pc", 0, 200, stock))), "(SmokeUnit: sleep)")
+	contains(t, textOf(must(desync.Trace(t.Context(), file, "piece[1:1]", 0, 200, stock))), "(turret of Jackal)")
+}
+
+func TestTraceFollowsTheRecordingOrSaysThatItCannot(t *testing.T) {
+	h := must(desync.Trace(t.Context(), record(t, battle(), "20:unit[1].kills=3"), "unit[1].kills", 10, 30, stock))
+	contains(t, textOf(h), "20  (recorded)  kills 0 -> 3", "does not reproduce tick 20")
+	equal(t, "end", h.To, 30)
+
+	h = must(desync.Trace(t.Context(), record(t, battle(), "0:unit[1].kills=3"), "unit[1].kills", 0, 5, stock))
+	contains(t, textOf(h), "does not reproduce tick 0")
+
+	var pokes []string
+	for id := range 5 {
+		pokes = append(pokes, fmt.Sprintf("20:unit[%d].kills=3", id+1))
+	}
+	file := record(t, battle(), pokes...)
+	contains(t, textOf(must(desync.Trace(t.Context(), file, "unit[1].kills", 10, 30, stock))), "The history stops at tick 19")
+	_, err := desync.Trace(t.Context(), file, "unit[1].kills", 200, 210, stock)
+	contains(t, fmt.Sprint(err), "the nearest stored state is that of tick 256")
+
+	h = must(desync.Trace(t.Context(), save(t, toyMatch(300)), "world[0].tick", 0, 300, stock))
+	contains(t, textOf(h), "tick 0 -> 256", "only its stored states were read")
+}
