@@ -1,0 +1,179 @@
+package feed
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/kbot-replay/kbot-replay/replay/wire"
+)
+
+// How many bytes may wait for one reader. A Newest topic has at most one update
+// waiting, which is not counted.
+const (
+	droppableBacklog = 256 << 10
+	reliableBacklog  = 8 << 20
+)
+
+// terms are what both ends know of a topic, whatever the type of its values.
+type terms struct {
+	name      string
+	state     bool
+	delivery  Delivery
+	interval  time.Duration
+	stamped   bool
+	hasBinary bool
+}
+
+// notice is the terms of messages that belong to no topic.
+var notice = terms{delivery: Reliable}
+
+// packet is a message that is ready to send. Queues share its bytes.
+type packet struct {
+	data   []byte
+	value  []byte // the part of it that says whether a value has changed
+	binary bool
+}
+
+// queue holds what one reader has yet to get, and is all there is to delivery.
+// Putting never waits.
+type queue struct {
+	mu      sync.Mutex
+	waiting []*entry
+	backlog int               // bytes in waiting that are not of a Newest topic
+	newest  map[string]*entry // by topic; also in waiting while its packet has data
+	closed  error             // what next returns once nothing waits
+	wake    chan struct{}
+}
+
+type entry struct {
+	packet
+
+	// For a Newest topic.
+	newest   bool
+	interval time.Duration
+	sent     []byte // the value that the reader has
+	due      time.Time
+}
+
+func newQueue() *queue {
+	return &queue{newest: map[string]*entry{}, wake: make(chan struct{}, 1)}
+}
+
+func (q *queue) put(t *terms, p packet) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	switch {
+	case q.closed != nil || t.delivery == Droppable && q.backlog > droppableBacklog:
+		return
+	case t.delivery == Newest:
+		q.replace(t, p)
+	case q.backlog > reliableBacklog:
+		q.waiting, q.closed = nil, &wire.Error{Code: wire.Behind, Fatal: true,
+			Message: fmt.Sprintf("more than %d bytes of reliable topics are waiting to be read", reliableBacklog)}
+	default:
+		q.waiting, q.backlog = append(q.waiting, &entry{packet: p}), q.backlog+len(p.data)
+	}
+	q.signal()
+}
+
+// replace keeps an entry's place in the line, so that busy topics take turns.
+func (q *queue) replace(t *terms, p packet) {
+	e := q.newest[t.name]
+	if e == nil {
+		e = &entry{newest: true, interval: t.interval}
+		q.newest[t.name] = e
+	}
+	switch {
+	case e.sent != nil && bytes.Equal(e.sent, p.value):
+		q.withdraw(e)
+	case e.data == nil:
+		e.packet, q.waiting = p, append(q.waiting, e)
+	default:
+		e.packet = p
+	}
+}
+
+func (q *queue) withdraw(e *entry) {
+	if i := slices.Index(q.waiting, e); i >= 0 {
+		e.packet, q.waiting = packet{}, slices.Delete(q.waiting, i, i+1)
+	}
+}
+
+// forget drops the waiting value of a Newest topic, and what the reader had.
+func (q *queue) forget(topic string) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.withdraw(q.newest[topic])
+	delete(q.newest, topic)
+}
+
+// hurry lifts the rate caps from the values that wait now.
+func (q *queue) hurry() {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for _, e := range q.newest {
+		e.due = time.Time{}
+	}
+	q.signal()
+}
+
+// close takes no more, and lets the reader have what waits.
+func (q *queue) close() {
+	q.mu.Lock()
+	if q.closed == nil {
+		q.closed = io.EOF
+	}
+	q.mu.Unlock()
+	q.hurry()
+}
+
+func (q *queue) signal() {
+	select {
+	case q.wake <- struct{}{}:
+	default:
+	}
+}
+
+// next waits for the first packet that is due.
+func (q *queue) next(ctx context.Context) (packet, error) {
+	for {
+		p, due, err := q.take(time.Now())
+		if p.data != nil || err != nil {
+			return p, err
+		}
+		select {
+		case <-q.wake:
+		case <-due:
+		case <-ctx.Done():
+			return packet{}, ctx.Err()
+		}
+	}
+}
+
+func (q *queue) take(now time.Time) (p packet, due <-chan time.Time, err error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if len(q.waiting) == 0 {
+		return packet{}, nil, q.closed
+	}
+	i := slices.IndexFunc(q.waiting, func(e *entry) bool { return !e.due.After(now) })
+	if i < 0 {
+		soonest := slices.MinFunc(q.waiting, func(a, b *entry) int { return a.due.Compare(b.due) })
+		return packet{}, time.After(soonest.due.Sub(now)), nil
+	}
+	e := q.waiting[i]
+	copy(q.waiting[1:], q.waiting[:i])
+	q.waiting[0], q.waiting = nil, q.waiting[1:]
+	p, e.packet = e.packet, packet{}
+	if e.newest {
+		e.sent, e.due = p.value, now.Add(e.interval)
+	} else {
+		q.backlog -= len(p.data)
+	}
+	return p, nil, nil
+}

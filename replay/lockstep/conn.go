@@ -1,0 +1,197 @@
+package lockstep
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/coder/websocket"
+	"golang.org/x/time/rate"
+
+	"github.com/kbot-replay/kbot-replay/replay/feed"
+	"github.com/kbot-replay/kbot-replay/replay/wire"
+)
+
+// conn is the host's end of a websocket. One goroutine reads it, one writes what
+// is in its outbox, and one its feed. A match touches only the outbox.
+type conn struct {
+	host   *Host
+	socket *websocket.Conn
+	out    *outbox
+
+	// For the reading goroutine.
+	id     string     // of the match that it belongs to, or ""
+	first  *wire.Join // the first that was accepted
+	member *member
+}
+
+func newConn(h *Host, socket *websocket.Conn, id string) *conn {
+	socket.SetReadLimit(-1) // read enforces it, and says so
+	return &conn{host: h, socket: socket, out: newOutbox(h.limits.backlog), id: id}
+}
+
+func (c *conn) serve() {
+	defer context.AfterFunc(c.host.dismissed, func() { c.out.close(nil) })()
+	var writer sync.WaitGroup
+	writer.Go(c.drain)
+	c.listen()
+	c.out.close(nil)
+	if p := c.member; p != nil {
+		p.match.post(func() { p.match.remove(p, lost) })
+	}
+	writer.Wait()
+}
+
+// listen acts on messages until the connection ends.
+func (c *conn) listen() {
+	idle := time.AfterFunc(c.host.limits.join, func() {
+		c.out.close(refuse(wire.Limited, "no match was joined within %v", c.host.limits.join))
+	})
+	defer idle.Stop()
+	allowance := rate.NewLimiter(costPerSecond, costBurst)
+	for {
+		data, err := c.read()
+		if err != nil {
+			return
+		}
+		m, err := wire.DecodeClient(data)
+		if err != nil {
+			c.out.complain(m.Type, refuse(wire.Malformed, "%v", err))
+		} else if refusal := c.handle(&m); refusal != nil {
+			c.out.complain(m.Type, refusal)
+		}
+		if c.member != nil {
+			idle.Stop()
+		}
+		if allowance.WaitN(c.host.severed, cost(m.Type, len(data))) != nil {
+			return
+		}
+	}
+}
+
+// cost is the share of a connection's allowance that a message takes.
+func cost(t wire.Type, size int) int {
+	switch t {
+	case wire.TypeJoin, wire.TypeResync, wire.TypeDiagnose:
+		return 500 + size>>10
+	case wire.TypeHistory, wire.TypeClaim, wire.TypeControl:
+		return 20 + size>>10
+	}
+	return 1 + size>>10
+}
+
+func (c *conn) read() ([]byte, error) {
+	_, message, err := c.socket.Reader(context.Background())
+	if err != nil {
+		return nil, err
+	}
+	data, err := io.ReadAll(io.LimitReader(message, wire.MaxClientMessage+1))
+	if len(data) > wire.MaxClientMessage {
+		refusal := refuse(wire.Limited, "the message is longer than the limit of %d bytes", wire.MaxClientMessage)
+		c.out.close(refusal)
+		return nil, refusal
+	}
+	return data, err
+}
+
+func (c *conn) handle(m *wire.ClientMessage) *wire.Error {
+	p := c.member
+	switch {
+	case m.Type == wire.TypePing:
+		c.write(notice(wire.ServerMessage{Type: wire.TypePong, Pong: &wire.Pong{Seq: m.Ping.Seq, ServerTime: time.Now().UnixMilli()}}), false)
+	case m.Type == wire.TypeJoin && p == nil:
+		return c.join(m.Join)
+	case m.Type == wire.TypeJoin:
+		return refuse(wire.Forbidden, "this connection has joined already; leave first")
+	case p == nil:
+		return refuse(wire.Forbidden, "join a match first")
+	case m.Type == wire.TypeLeave:
+		c.member = nil
+		p.match.post(func() { p.match.remove(p, left) })
+	default:
+		p.match.post(func() { p.match.handle(p, m) })
+	}
+	return nil
+}
+
+func (c *conn) join(join *wire.Join) *wire.Error {
+	if c.first != nil && !slices.Contains([]string{"", c.id, c.first.MatchID}, join.MatchID) {
+		return refuse(wire.Forbidden, "this connection belongs to the match %q", c.id)
+	}
+	id := cmp.Or(c.id, join.MatchID, defaultMatch)
+	for {
+		m, refusal := c.host.find(id, join)
+		if refusal != nil {
+			return refusal
+		}
+		var p *member
+		answered := m.call(func() { p, refusal = m.admit(c.out, join) })
+		switch {
+		case p != nil:
+			c.id, c.member, c.first = id, p, cmp.Or(c.first, join)
+			return nil
+		case refusal != nil:
+			return refusal
+		case !answered && m.failed:
+			return refuse(wire.Failed, matchFailed)
+		}
+		// The match ended just then, so the next try opens another.
+	}
+}
+
+// drain writes the outbox until it is closed, and then closes the connection.
+func (c *conn) drain() {
+	var feeding sync.WaitGroup
+	for {
+		item, open := c.out.next()
+		if !open {
+			break
+		}
+		if item.observer != nil {
+			feeding.Go(func() { c.feed(item.observer) })
+		} else {
+			c.write(item.data, false)
+		}
+	}
+	if reason := c.out.reason(); reason != nil {
+		c.write(notice(wire.ServerMessage{Type: wire.TypeError, Error: reason}), false)
+		c.socket.Close(websocket.StatusPolicyViolation, string(reason.Code))
+	}
+	feeding.Wait()
+	c.socket.Close(websocket.StatusNormalClosure, "")
+}
+
+// feed writes an observer's updates until the match closes it.
+func (c *conn) feed(o *feed.Observer) {
+	for {
+		data, binary, err := o.Next(c.host.severed)
+		if behind, ok := errors.AsType[*wire.Error](err); ok {
+			c.out.close(behind)
+		}
+		if err != nil || !c.write(data, binary) {
+			return
+		}
+	}
+}
+
+// write closes the connection if it fails, so that no later message can hide the gap.
+func (c *conn) write(data []byte, binary bool) bool {
+	kind := websocket.MessageText
+	if binary {
+		kind = websocket.MessageBinary
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), c.host.limits.stall)
+	defer cancel()
+	err := c.socket.Write(ctx, kind, data)
+	if ctx.Err() != nil {
+		c.out.close(refuse(wire.Behind, "it has read nothing for %v", c.host.limits.stall))
+	}
+	if err != nil {
+		_ = c.socket.CloseNow()
+	}
+	return err == nil
+}

@@ -1,0 +1,144 @@
+package lockstep
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/kbot-replay/kbot-replay/replay/wire"
+)
+
+// ending is a match after its last tick: first it waits for the clients to confirm
+// the last hash, and then for them to leave, since one that disagrees still needs
+// the history.
+type ending struct {
+	result   wire.Result
+	verdicts map[string]verdict // by client
+	stands   bool
+	deadline time.Time
+	hurried  bool // the host is shutting down
+}
+
+type verdict uint8
+
+const (
+	silent verdict = iota
+	agreed
+	disagreed
+)
+
+// end stops the match at the present tick.
+func (m *match) end(reason string) {
+	m.host.retire(m, false)
+	if m.file == nil { // a playback, or one that nobody was admitted to
+		m.done = true
+		return
+	}
+	e := &ending{verdicts: map[string]verdict{}, deadline: time.Now().Add(m.host.limits.confirm)}
+	e.result = wire.Result{Tick: m.world.Tick(), Hash: m.file.Hash(), Reason: reason, Winner: m.winner()}
+	m.ending, m.scheduled = e, nil
+	if !m.check(m.file.finish(m.world.State())) {
+		return
+	}
+	m.rewind()
+	m.publishEnd()
+	for _, p := range m.members {
+		if p.simulates() {
+			e.verdicts[p.name] = silent
+			m.stream(p)
+			m.sendEnding(p)
+		}
+	}
+	for _, a := range m.absent {
+		if a.role != wire.Observer {
+			e.verdicts[a.name] = silent
+		}
+	}
+	m.review()
+}
+
+func (m *match) winner() *int {
+	if team, over := m.world.Winner(); over {
+		return &team
+	}
+	return nil
+}
+
+func (m *match) shutDown() {
+	if m.ending == nil {
+		m.end("shutdown")
+	}
+	if m.ending != nil && !m.done {
+		m.ending.hurried = true
+		m.review()
+	}
+}
+
+// sendEnding follows the last frame or snapshot, if the match is over.
+func (m *match) sendEnding(p *member) {
+	e := m.ending
+	if e == nil {
+		return
+	}
+	p.out.send(notice(wire.ServerMessage{Type: wire.TypeEnd, End: &wire.Hash{Tick: e.result.Tick, Hash: e.result.Hash}}))
+	if e.stands {
+		p.out.send(notice(wire.ServerMessage{Type: wire.TypeResult, Result: &e.result}))
+	}
+}
+
+// hear takes a client's first word on the last hash.
+func (m *match) hear(name string, same bool) {
+	if e := m.ending; e.verdicts[name] == silent {
+		e.verdicts[name] = map[bool]verdict{true: agreed, false: disagreed}[same]
+		m.review()
+	}
+}
+
+// awaited reports whether any client that passes a test is there, or may be back.
+func (m *match) awaited(test func(name string, role wire.Role) bool) bool {
+	return slices.ContainsFunc(m.members, func(p *member) bool { return test(p.name, p.role) }) ||
+		slices.ContainsFunc(m.absent, func(a absence) bool { return test(a.name, a.role) })
+}
+
+func (m *match) settle(now time.Time) {
+	e := m.ending
+	unheard := func(name string, role wire.Role) bool { return role != wire.Observer && e.verdicts[name] == silent }
+	if !e.stands && (now.After(e.deadline) || !m.awaited(unheard)) {
+		m.declare()
+		e.stands, e.deadline = true, now.Add(m.host.limits.linger)
+	}
+	anyone := func(string, wire.Role) bool { return true }
+	if e.stands && (e.hurried || now.After(e.deadline) || !m.awaited(anyone)) {
+		m.done = true
+	}
+	for _, p := range m.members {
+		if e.stands && !p.simulates() {
+			p.observer.Close()
+			p.out.close(nil)
+		}
+	}
+}
+
+// declare makes the result stand.
+func (m *match) declare() {
+	r := &m.ending.result
+	r.Agreed, r.Disagreed, r.Silent = []string{}, []string{}, []string{}
+	lists := [...]*[]string{agreed: &r.Agreed, disagreed: &r.Disagreed, silent: &r.Silent}
+	for _, name := range slices.Sorted(maps.Keys(m.ending.verdicts)) {
+		list := lists[m.ending.verdicts[name]]
+		*list = append(*list, name)
+	}
+	dissent := ""
+	if len(r.Disagreed) > 0 {
+		dissent += "; disagreed: " + strings.Join(r.Disagreed, ", ")
+	}
+	if len(r.Silent) > 0 {
+		dissent += "; silent: " + strings.Join(r.Silent, ", ")
+	}
+	m.logf("ended at tick %d (%s); %d agreed%s", r.Tick, r.Reason, len(r.Agreed), dissent)
+	if err := m.file.writeResult(m.id, r); err != nil {
+		m.host.noteFailure(m, err)
+	}
+	m.broadcast(notice(wire.ServerMessage{Type: wire.TypeResult, Result: r}), everyone)
+}

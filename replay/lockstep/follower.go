@@ -1,0 +1,202 @@
+package lockstep
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/kbot-replay/kbot-replay/order"
+	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/internal/link"
+	"github.com/kbot-replay/kbot-replay/replay/kbot"
+	"github.com/kbot-replay/kbot-replay/replay/lockstep/internal/snapshot"
+	"github.com/kbot-replay/kbot-replay/replay/wire"
+	"github.com/kbot-replay/kbot-replay/sim"
+	"github.com/kbot-replay/kbot-replay/sim/state"
+)
+
+// stage is what a client is doing. It runs frames only while it is following.
+type stage uint8
+
+const (
+	following stage = iota
+	fetching        // the host's history, to explain a desync
+	resyncing       // it waits for a snapshot
+)
+
+// follower is the part of a client that only Run touches.
+type follower struct {
+	*Client
+	Summary
+	link    *link.Conn
+	run     string
+	stage   stage
+	started bool // the world has a state of the host's
+
+	header   *replay.Header
+	engine   *kbot.Engine
+	recorder *replay.Recorder // of Record
+	witness  *witness         // of the ticks since the last snapshot, if desyncs are to be explained
+	inquiry  *inquiry
+	pokes    replay.Pokes // that are yet to be made
+}
+
+func (f *follower) open(packed []byte) (err error) {
+	if f.started {
+		return nil
+	}
+	f.header, f.pokes = new(replay.Header), slices.Clone(f.options.Pokes)
+	if err := f.header.UnmarshalBinary(packed); err != nil {
+		return fmt.Errorf("the host's header: %w", err)
+	}
+	if f.header.Rules != sim.Rules || !f.header.Schema.SameLayout(sim.Schema()) {
+		return fmt.Errorf("the host (%v, rules revision %d) has other rules or fields than this build (%v, revision %d)",
+			f.header.Build, f.header.Rules, replay.ThisBuild(), sim.Rules)
+	}
+	f.engine, err = kbot.Open(f.header)
+	return err
+}
+
+// restore starts from a snapshot, or starts again.
+func (f *follower) restore(s *wire.Snapshot) error {
+	switch {
+	case s.Diagnostic || s.State == nil || f.stage == fetching:
+		return nil
+	case f.engine == nil:
+		return errors.New("the host sent a snapshot before its header")
+	case f.started && s.Tick < f.Last:
+		return fmt.Errorf("the host went back from tick %d to %d", f.Last, s.Tick)
+	}
+	if err := snapshot.Restore(f.engine.World(), s); err != nil {
+		return fmt.Errorf("the host's snapshot of tick %d: %w", s.Tick, err)
+	}
+	if f.started {
+		f.Resyncs++
+	} else {
+		f.First = s.Tick
+		if err := f.pokes.Within(s.Tick, math.MaxUint32); err != nil {
+			return err
+		}
+	}
+	f.stage = following
+	if err := f.poke(s.Tick); err != nil {
+		return err
+	}
+	if err := f.startStretch(s.Tick, f.engine.State()); err != nil {
+		return err
+	}
+	f.started = true
+	return f.check(s.Tick, s.Hash)
+}
+
+func (f *follower) startStretch(tick uint32, s state.Snapshot) (err error) {
+	switch {
+	case f.recorder != nil:
+		err = f.recorder.Resync(tick, s)
+	case f.options.Record != nil:
+		f.recorder, err = replay.NewRecorder(f.options.Record, f.header, tick, s)
+	}
+	if err == nil && f.options.EvidenceDir != "" {
+		f.witness.discard()
+		f.witness, err = newWitness(f.header, tick, s)
+	}
+	return err
+}
+
+func (f *follower) poke(tick uint32) error {
+	err := f.pokes.Apply(f.engine, tick)
+	f.pokes = slices.DeleteFunc(f.pokes, func(p replay.Poke) bool { return p.Tick == tick })
+	return err
+}
+
+func (f *follower) step(frame *wire.Frame) error {
+	switch {
+	case f.stage != following:
+		return nil
+	case !f.started || frame.Tick != f.Last+1:
+		return fmt.Errorf("the host sent tick %d after tick %d", frame.Tick, f.Last)
+	}
+	orders, err := order.DecodeFrame(frame.Orders)
+	if err != nil {
+		return fmt.Errorf("the host's orders for tick %d: %w", frame.Tick, err)
+	}
+	f.engine.World().Step(orders)
+	if err := f.poke(frame.Tick); err != nil {
+		return err
+	}
+	if err := f.record(frame.Tick, kbot.EncodeOrders(orders)); err != nil {
+		return err
+	}
+	f.Ticks++
+	return f.check(frame.Tick, frame.Hash)
+}
+
+func (f *follower) record(tick uint32, orders []replay.Order) (err error) {
+	if f.recorder != nil {
+		if err = f.recorder.Record(orders, f.engine.State()); err == nil && tick%sim.TicksPerSecond == 0 {
+			err = f.recorder.Flush()
+		}
+	}
+	if err == nil && f.witness != nil {
+		err = f.witness.Record(orders, f.engine.State())
+	}
+	return err
+}
+
+// check compares the tick that the world has just reached with the host's.
+func (f *follower) check(tick uint32, hostHash uint64) error {
+	f.Last, f.Hash = tick, f.engine.State().Hash()
+	if f.Hash != hostHash || tick%hashEvery == 0 || f.spent() {
+		if err := f.ack(); err != nil {
+			return err
+		}
+	}
+	switch {
+	case f.Hash != hostHash:
+		return f.inquire(&Desync{Tick: tick, Hash: f.Hash, HostHash: hostHash})
+	case f.spent():
+		return errDone
+	case f.options.Play == nil:
+		return nil
+	}
+	for _, o := range f.options.Play(f.engine.World(), f.Place) {
+		if err := f.Order(o); err != nil {
+			return fmt.Errorf("tick %d: %w", tick, err)
+		}
+	}
+	return nil
+}
+
+func (f *follower) spent() bool { return f.options.Ticks > 0 && f.Ticks >= f.options.Ticks }
+
+// finish closes the client's books, given why its last connection ended.
+func (f *follower) finish(ctx context.Context, err error) (*Summary, error) {
+	f.witness.discard()
+	switch {
+	case f.inquiry != nil:
+		err = f.inquiry.abandon(cmp.Or(context.Cause(ctx), err))
+	case errors.Is(err, errDone) || f.Result != nil && errors.Is(err, link.ErrClosed):
+		err = nil
+		if len(f.pokes) > 0 {
+			err = fmt.Errorf("%w %s: the client never ran that tick", replay.ErrPoke, f.pokes[0])
+		}
+	case ctx.Err() != nil:
+		err = context.Cause(ctx)
+	}
+	if !f.started {
+		return nil, err
+	}
+	if f.recorder != nil {
+		last := f.engine.State()
+		if last.Hash() != f.recorder.Hash() { // it failed between a step and its record
+			last = state.Snapshot{}
+		}
+		if failure := f.recorder.Finish(last); failure != nil && !errors.Is(err, failure) {
+			err = errors.Join(failure, err)
+		}
+	}
+	return &f.Summary, err
+}

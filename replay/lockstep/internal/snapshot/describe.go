@@ -1,0 +1,138 @@
+package snapshot
+
+// kbot's keys are filled in wherever this simulation has the same notion, in
+// kbot's units: per cent for health, seconds for speeds, and headings from +Z.
+
+import (
+	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/order"
+	"github.com/kbot-replay/kbot-replay/replay/wire"
+	"github.com/kbot-replay/kbot-replay/sim"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/state"
+)
+
+// maxListed bounds a factory's queue, which kbot lists unit by unit.
+const maxListed = 1000
+
+// kinds gives the kind of order that each task carries out.
+var kinds = map[string]order.Kind{
+	"move": order.Move, "patrol": order.Patrol, "guard": order.Guard, "attack": order.Attack, "fire": order.Fire,
+	"kamikaze": order.Kamikaze, "build": order.Build, "assist": order.Build, "reclaim": order.Reclaim, "capture": order.Capture,
+	"salvage": order.Reclaim, "resurrect": order.Resurrect, "load": order.Load, "unload": order.Unload, "refit": order.Move,
+}
+
+type describer struct {
+	s    state.Snapshot
+	game *gamedata.Game
+	tick int64
+}
+
+func describe(w *sim.World, withScripts bool) *wire.Snapshot {
+	d := describer{w.State(), w.Game(), int64(w.Tick())}
+	out := &wire.Snapshot{Tick: w.Tick(), Hash: d.s.Hash(), Units: []wire.Unit{}}
+	for r := range rows(d.s, "unit") {
+		u := d.unit(r)
+		if withScripts {
+			u.Cob = d.script(u.ID, d.game.Units[r.get("type")].Script)
+		}
+		out.Units = append(out.Units, u)
+	}
+	for r := range rows(d.s, "projectile") {
+		out.Projectiles = append(out.Projectiles, d.projectile(r))
+	}
+	for r := range rows(d.s, "world") {
+		if withScripts {
+			out.RuntimeRng = r.ref("scriptRngState")
+		}
+	}
+	return out
+}
+
+func milliseconds(ticks int64) int64 { return ticks * 1000 / sim.TicksPerSecond }
+
+func percent(part, whole int64) fixed.Wide { return fixed.Wide(part * 100 * fixed.One / whole) }
+
+func heading(r row) int64 { return int64(int16(fixed.Angle(r.get("heading")) + fixed.Half)) }
+
+func (d describer) unit(r row) wire.Unit {
+	t := d.game.Units[r.get("type")]
+	u := wire.Unit{
+		ID: r.id(), Name: t.Name, Side: int(r.get("side")), X: r.wide("x"), Y: r.wide("y"), Z: r.wide("z"),
+		Heading: fixed.Wide(heading(r) * fixed.One), Speed: r.wide("speed") * sim.TicksPerSecond,
+		TX: r.wide("goalX"), TZ: r.wide("goalZ"), Health: percent(r.get("health"), int64(t.Health)), Dead: r.word("fate") != "alive",
+		BuildPercent: percent(int64(t.BuildTime)-r.get("workLeft"), int64(t.BuildTime)), BuildTargetID: r.ref("job"),
+		MoveMode: uint8(r.get("moveMode")), FireMode: uint8(r.get("fireMode")), CarriedBy: r.ref("carrier"),
+	}
+	switch r.word("travel") {
+	case "planning", "moving", "dodging":
+		u.HasMove = true
+	}
+	if fuse := r.get("fuse"); fuse > 0 {
+		u.SelfDAtMs = milliseconds(d.tick + fuse)
+	}
+	for w := range children(d.s, "weapon", u.ID) {
+		if lock := w.word("lock"); w.slot() < len(u.Weapons) && lock == "unit" {
+			u.Weapons[w.slot()] = wire.Weapon{HasTarget: true, TargetUnit: w.ref("target")}
+		} else if w.slot() < len(u.Weapons) && lock == "ground" {
+			u.Weapons[w.slot()] = wire.Weapon{HasTarget: true, PX: w.wide("groundX"), PZ: w.wide("groundZ")}
+		}
+	}
+	for c := range children(d.s, "command", u.ID) {
+		d.command(&u, c)
+	}
+	for b := range children(d.s, "production", u.ID) {
+		for range min(b.get("count"), int64(maxListed-len(u.ProdQueue))) {
+			u.ProdQueue = append(u.ProdQueue, d.game.Units[b.get("type")].Name)
+		}
+	}
+	for p := range children(d.s, "cargo", u.ID) {
+		u.Carrying = append(u.Carrying, p.ref("unit"))
+	}
+	return u
+}
+
+// command puts the present command in the unit's own keys, and the rest in its queue.
+func (d describer) command(u *wire.Unit, c row) {
+	task := c.word("task")
+	q := wire.Queued{Kind: uint8(kinds[task]), TX: c.wide("atX"), TZ: c.wide("atZ")}
+	if task != "salvage" && task != "resurrect" {
+		q.TargetUnit = c.ref("target")
+	}
+	if task == "build" {
+		q.Name = d.game.Units[c.get("detail")].Name
+	}
+	if c.slot() > 0 {
+		u.Queue = append(u.Queue, q)
+		return
+	}
+	switch task {
+	case "attack", "kamikaze":
+		u.HasAttack, u.AttackTarget, u.AutoEngaged = true, q.TargetUnit, c.get("auto") != 0
+	case "patrol":
+		u.CurIsPatrol = true
+	case "build":
+		u.BuildName, u.BuildSiteX, u.BuildSiteZ = q.Name, q.TX, q.TZ
+	case "load":
+		u.LoadTarget = q.TargetUnit
+	case "unload":
+		u.HasUnload, u.UnloadX, u.UnloadZ = true, q.TX, q.TZ
+	}
+}
+
+func (d describer) projectile(r row) wire.Projectile {
+	const second = sim.TicksPerSecond
+	w := d.game.Weapons[r.get("weapon")]
+	p := wire.Projectile{
+		ID: r.id(), OwnerID: r.ref("shooter"), Weapon: w.Name,
+		X: r.wide("x"), Y: r.wide("y"), Z: r.wide("z"), TX: r.wide("aimX"), TY: r.wide("aimY"), TZ: r.wide("aimZ"),
+		VX: r.wide("velX") * second, VY: r.wide("velY") * second, VZ: r.wide("velZ") * second,
+		Speed: r.wide("speed") * second, VMax: fixed.Wide(w.Velocity) * second, Accel: fixed.Wide(w.Acceleration) * second * second,
+		TurnAng: w.TurnRate * second, AoE: fixed.Wide(w.AreaOfEffect), Damage: fixed.Wide(w.Damage) * fixed.One,
+		Heading: int32(heading(r)), Pitch: int32(int16(r.get("pitch"))),
+	}
+	if !w.Interceptor {
+		p.TargetID = r.ref("target")
+	}
+	return p
+}
