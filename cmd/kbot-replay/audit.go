@@ -1,0 +1,59 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/kbot"
+)
+
+func auditCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "audit",
+		Usage:     "test this build against itself, on a replay's orders",
+		ArgsUsage: "FILE",
+		Description: `It runs the match twice, rebuilds every cache, saves and restores, rolls back,
+joins late and observes. None of that may change any tick's state. Exits 1 if
+a check fails, and names the check, the tick and the field or cache.
+
+Example:
+   kbot-replay audit a.rep --every 1`,
+		Flags: []cli.Flag{
+			&cli.Uint64Flag{Name: "every", Value: 10, Usage: "save and restore, and roll back, every `N` ticks"},
+			jsonFlag(),
+		},
+		Action: runAudit,
+	}
+}
+
+func runAudit(c *cli.Context) error {
+	every, err := tickValue(c, "every")
+	if err = cmp.Or(wantArgs(c, 1, 1), err); err != nil {
+		return err
+	}
+	if every == 0 {
+		return usageError(c, "--every must be at least 1")
+	}
+	bar := newProgress("auditing", -1)
+	report, err := desync.Audit(c.Context, c.Args().First(), kbot.Driver{}, desync.AuditOptions{Every: every, Progress: func(done, total int64) {
+		if bar.GetMax64() != total {
+			bar.ChangeMax64(total)
+		}
+		_ = bar.Set64(done)
+	}})
+	if _ = bar.Finish(); err == nil {
+		err = printReport(c, report, report.Result == desync.Passed)
+	}
+	switch {
+	case err != nil:
+		return err
+	case report.Result == desync.Failed:
+		return errDiffers
+	case report.Damage != "":
+		return fmt.Errorf("%s: %s; only the ticks before that were audited", c.Args().First(), report.Damage)
+	}
+	return nil
+}

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"fmt"
+	"os/exec"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// These benchmarks run whole commands, start-up included. Run them with
+// -benchtime 3x: one round takes seconds.
+
+// invoke runs the program in a folder, and returns its peak memory in MB and the
+// processor time that it took.
+func invoke(b *testing.B, dir string, wantCode int, line string) (float64, time.Duration) {
+	b.Helper()
+	cmd := exec.Command("kbot-replay", strings.Fields(line)...)
+	var stderr strings.Builder
+	cmd.Dir, cmd.Stderr = dir, &stderr
+	if err := cmd.Run(); cmd.ProcessState == nil || cmd.ProcessState.ExitCode() != wantCode {
+		b.Fatalf("%s: %v\n%s", line, err, &stderr)
+	}
+	usage := cmd.ProcessState.SysUsage().(*syscall.Rusage)
+	return float64(usage.Maxrss) * 1024 / 1e6, cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+}
+
+// measure runs a command as a benchmark, and returns its mean time. Given that of
+// another, it also reports how many times faster than that it is.
+func measure(b *testing.B, name, dir string, wantCode int, line string, baseline time.Duration) (mean time.Duration) {
+	b.Run(name, func(b *testing.B) {
+		var peak float64
+		var total time.Duration
+		for b.Loop() {
+			memory, took := invoke(b, dir, wantCode, line)
+			peak, total = max(peak, memory), total+took
+		}
+		b.ReportMetric(peak, "peak-MB")
+		b.ReportMetric(total.Seconds()/float64(b.N), "cpu-s/op")
+		if mean = b.Elapsed() / time.Duration(b.N); baseline > 0 {
+			b.ReportMetric(float64(baseline)/float64(mean), "x-faster")
+		}
+	})
+	return mean
+}
+
+// BenchmarkLongReplay sets --split, diff and dump against a full verify of half
+// an hour's play. Tick 53,759 is as far from the keyframe before it as any tick
+// can be.
+func BenchmarkLongReplay(b *testing.B) {
+	for _, units := range []int{200, 1000} {
+		b.Run(fmt.Sprint("units=", units), func(b *testing.B) {
+			dir := b.TempDir()
+			invoke(b, dir, 0, fmt.Sprintf("record march --units %d --ticks 54000 -o a.rep", units))
+			invoke(b, dir, 0, "rerecord a.rep -o b.rep --poke 53759:unit[1].health+=-1")
+			whole := measure(b, "verify", dir, 0, "verify a.rep", 0)
+			measure(b, "split", dir, 0, "verify a.rep --split --jobs 2", whole)
+			measure(b, "diff", dir, 1, "diff a.rep b.rep", whole)
+			measure(b, "dump", dir, 0, "dump a.rep --tick 53759 --json", whole)
+		})
+	}
+}
+
+// BenchmarkVerifyMemory is read for its peak-MB. A replay that diverges costs
+// more, because it gets a report.
+func BenchmarkVerifyMemory(b *testing.B) {
+	for _, size := range []struct{ units, ticks int }{{1000, 1100}, {1000, 54000}, {10000, 1100}} {
+		b.Run(fmt.Sprintf("units=%d/ticks=%d", size.units, size.ticks), func(b *testing.B) {
+			dir := b.TempDir()
+			invoke(b, dir, 0, fmt.Sprintf("record battle --units %d --ticks %d -o a.rep", size.units, size.ticks))
+			invoke(b, dir, 0, fmt.Sprintf("rerecord a.rep -o b.rep --poke %d:side[0].shots+=1", size.ticks-50))
+			measure(b, "same", dir, 0, "verify a.rep", 0)
+			measure(b, "diverged", dir, 1, "verify b.rep", 0)
+		})
+	}
+}
+
+func BenchmarkVerifyFolder(b *testing.B) {
+	dir := b.TempDir()
+	for seed := range 8 {
+		invoke(b, dir, 0, fmt.Sprintf("record battle --units 1000 --ticks 900 --seed %d -o %[1]d.rep", seed))
+	}
+	alone := measure(b, "jobs=1", dir, 0, "verify . --jobs 1", 0)
+	measure(b, "jobs=2", dir, 0, "verify . --jobs 2", alone)
+}

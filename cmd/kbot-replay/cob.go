@@ -1,0 +1,156 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/kbot-replay/kbot-replay/cob"
+	"github.com/kbot-replay/kbot-replay/cob/bos"
+	"github.com/kbot-replay/kbot-replay/fixed"
+)
+
+func cobCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "cob",
+		Usage: "compile and disassemble unit scripts",
+		Description: `Example:
+   kbot-replay cob build tank.bos -o tank.cob`,
+		Subcommands: []*cli.Command{{
+			Name:      "build",
+			Usage:     "compile a BOS script to COB",
+			ArgsUsage: "FILE.bos",
+			Description: `Includes are looked for beside the file that names them, then in each -I folder.
+The original game's scripts were built with --linear 163840.
+
+Example:
+   kbot-replay cob build scripts/tank.bos -I headers -o scripts/tank.cob`,
+			Flags: []cli.Flag{
+				outputFlag("write the compiled script to `FILE`"),
+				&cli.StringSliceFlag{Name: "include", Aliases: []string{"I"}, Usage: "look for includes in `DIR`; repeatable", TakesFile: true, KeepSpace: true},
+				&cli.Int64Flag{Name: "linear", Value: fixed.One, Usage: "compile [1] to `N`"},
+				&cli.StringFlag{Name: "angular", Value: "182", DefaultText: "182", Usage: "compile <1> to `N`, which may have a fraction"},
+				jsonFlag(),
+			},
+			Action: cobBuild,
+		}, {
+			Name:      "dis",
+			Usage:     "list the instructions of a COB script",
+			ArgsUsage: "FILE.cob",
+			Description: `The number before an instruction is its pc, as in thread[17:0].pc.
+
+Example:
+   kbot-replay cob dis scripts/tank.cob`,
+			Flags:  []cli.Flag{jsonFlag()},
+			Action: cobDis,
+		}},
+	}
+}
+
+func cobBuild(c *cli.Context) error {
+	if err := wantArgs(c, 1, 1); err != nil {
+		return err
+	}
+	source := c.Args().First()
+	out, err := outputPath(c)
+	if err != nil {
+		return err
+	}
+	if isSameFile(source, out) {
+		return usageError(c, out+" is the source; name another file with -o")
+	}
+	opts, err := bosOptions(c)
+	if err != nil {
+		return err
+	}
+	var sources disk
+	file, warnings, err := bos.Compile(&sources, filepath.ToSlash(source), opts)
+	for _, w := range warnings {
+		w.Message = "warning: " + w.Message
+		fmt.Fprintln(c.App.ErrWriter, w)
+	}
+	if mistake, ok := errors.AsType[bos.Diagnostic](err); ok {
+		fmt.Fprintln(c.App.ErrWriter, mistake) // with no prefix, so that editors find the place
+		return exitError{code: exitUnknown}
+	} else if err != nil {
+		return fileError(source, err)
+	}
+	if slices.ContainsFunc(sources.opened, func(name string) bool { return isSameFile(name, out) }) {
+		return usageError(c, out+" is included by the source; name another file with -o")
+	}
+	err = writeOutput(out, func(w io.Writer) error {
+		_, err := w.Write(file.Encode())
+		return err
+	})
+	if err != nil || !c.Bool("json") {
+		return err
+	}
+	return printJSON(c, struct {
+		Path     string           `json:"path"`
+		Warnings []bos.Diagnostic `json:"warnings"`
+	}{out, append([]bos.Diagnostic{}, warnings...)})
+}
+
+func bosOptions(c *cli.Context) (opts bos.Options, err error) {
+	linear := c.Int64("linear")
+	if linear <= 0 || linear > math.MaxInt32 {
+		return opts, usageError(c, fmt.Sprintf("--linear %d is out of range; the usual values are 65536 and 163840", linear))
+	}
+	opts.Linear = int32(linear)
+	if opts.Angular, err = fixed.Parse(c.String("angular")); err != nil || opts.Angular <= 0 {
+		return opts, usageError(c, fmt.Sprintf("--angular %q is not a number above 0 and below 32768; the usual value is 182", c.String("angular")))
+	}
+	for _, dir := range c.StringSlice("include") {
+		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+			return opts, usageError(c, "-I "+dir+": there is no such folder")
+		}
+		opts.Include = append(opts.Include, filepath.ToSlash(dir))
+	}
+	return opts, nil
+}
+
+// disk takes paths as the user types them, which os.DirFS does not: messages
+// then name files that way too, and an include may start with "..".
+type disk struct{ opened []string }
+
+func (d *disk) Open(name string) (fs.File, error) {
+	d.opened = append(d.opened, name)
+	return os.Open(name)
+}
+
+func (*disk) Stat(name string) (fs.FileInfo, error) { return os.Stat(name) }
+
+func cobDis(c *cli.Context) error {
+	if err := wantArgs(c, 1, 1); err != nil {
+		return err
+	}
+	file, err := readCOB(c.Args().First())
+	if err != nil {
+		return fileError(c.Args().First(), err)
+	}
+	if c.Bool("json") {
+		return printJSON(c, file.Disassemble())
+	}
+	_, err = fmt.Fprint(c.App.Writer, file.Disassemble())
+	return err
+}
+
+func readCOB(path string) (*cob.File, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, cob.MaxFileSize+1))
+	if err != nil {
+		return nil, err
+	}
+	return cob.Parse(data)
+}

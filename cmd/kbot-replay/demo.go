@@ -1,0 +1,94 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/kbot"
+	"github.com/kbot-replay/kbot-replay/replay/scenario"
+	"github.com/kbot-replay/kbot-replay/sim"
+	"github.com/kbot-replay/kbot-replay/sim/state"
+)
+
+func demoCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "demo",
+		Usage:     "record a battle twice, once with a planted fault, and find the fault",
+		ArgsUsage: "[DIR]",
+		Description: `It leaves clean.rep and faulty.rep in DIR, or else in a new temporary folder.
+
+Example:
+   kbot-replay demo hunt --html hunt/report.html`,
+		Flags:  []cli.Flag{htmlFlag(), jsonFlag()},
+		Action: runDemo,
+	}
+}
+
+func runDemo(c *cli.Context) error {
+	html, err := reportPath(c, "html")
+	if err := cmp.Or(wantArgs(c, 0, 1), err); err != nil {
+		return err
+	}
+	battle, err := scenario.Scene("battle", scenario.Options{})
+	if err != nil {
+		return err
+	}
+	poke, err := demoFault(battle)
+	if err != nil {
+		return err
+	}
+	dir := c.Args().First()
+	if dir == "" {
+		dir, err = os.MkdirTemp("", "kbot-demo")
+	} else {
+		err = os.MkdirAll(dir, 0o777)
+	}
+	if err != nil {
+		return err
+	}
+	paths := [2]string{filepath.Join(dir, "clean.rep"), filepath.Join(dir, "faulty.rep")}
+	for i, pokes := range []replay.Pokes{nil, {poke}} {
+		if err := writeOutput(paths[i], func(w io.Writer) error {
+			_, err := battle.Record(c.Context, w, scenario.RecordOptions{Pokes: pokes})
+			return err
+		}); err != nil {
+			return err
+		}
+	}
+	if !c.Bool("json") {
+		fmt.Fprintf(c.App.Writer, "Recorded a battle of %d tanks twice, the second time with --poke '%s'.\n", len(battle.Setup.Units), poke)
+		fmt.Fprint(c.App.Writer, "The files hold no note of that. This is what diff makes of them:\n\n")
+	}
+	report, err := desync.Diff(c.Context, paths[0], paths[1], desync.Options{Driver: kbot.Driver{}})
+	if err != nil {
+		return err
+	}
+	return printDiff(c, report, html)
+}
+
+// demoFault has one hit, in the thick of the battle, do its damage twice.
+func demoFault(battle *scenario.Scenario) (replay.Poke, error) {
+	const thick = 200 // a tick
+	w, err := battle.NewWorld()
+	if err != nil {
+		return replay.Poke{}, err
+	}
+	for player := battle.Player(); !battle.Done(w); {
+		w.Step(player.Orders(w))
+		for _, e := range w.Events() {
+			if unit, alive := w.Unit(e.Unit); w.Tick() >= thick && e.Kind == sim.Hit && alive && unit.Health > e.Value {
+				health := state.Path{Table: "unit", ID: state.RootID(e.Unit), Field: "health"}
+				return replay.Poke{Tick: w.Tick(), Path: health, Value: -int64(e.Value), Add: true}, nil
+			}
+		}
+	}
+	return replay.Poke{}, errors.New("no unit is hit in the demo's battle")
+}

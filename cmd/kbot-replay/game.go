@@ -1,0 +1,168 @@
+package main
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/kbot-replay/kbot-replay/cob"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+)
+
+func gameCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "game",
+		Usage: "work with a game's data files",
+		Description: `Example:
+   kbot-replay game check mod/`,
+		Subcommands: []*cli.Command{{
+			Name:      "check",
+			Usage:     "load game data, and report counts and problems",
+			ArgsUsage: "[DIR|ARCHIVE...]",
+			Description: `Loads the folders and archives as one game, in which later ones win. With none,
+it loads the built-in game. Exits 1 if a file is cut off or corrupt, and 2 if
+the game cannot be loaded at all.
+
+Example:
+   kbot-replay game check base/ patch.ufo --map 'Two Lakes'`,
+			Flags: []cli.Flag{
+				&cli.StringFlag{Name: "map", Usage: "also load the map `NAME` from the game's maps folder"},
+				&cli.BoolFlag{Name: "strict", Usage: "exit 1 for any warning"},
+				jsonFlag(),
+			},
+			Action: checkGame,
+		}},
+	}
+}
+
+// gameFolders opens folders and archives as the layers of a game.
+func gameFolders(paths []string) (layers []fs.FS, err error) {
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		if err != nil {
+			return nil, fileError(path, err)
+		}
+		layer := os.DirFS(path)
+		if !info.IsDir() {
+			if layer, err = gamedata.OpenArchive(os.DirFS(filepath.Dir(path)), filepath.Base(path)); err != nil {
+				return nil, fileError(path, err)
+			}
+		}
+		layers = append(layers, gamedata.Named(filepath.ToSlash(path), layer))
+	}
+	return layers, nil
+}
+
+// loadLayers loads a game, which is the built-in one if there are no layers.
+func loadLayers(layers []fs.FS) (*gamedata.Game, error) {
+	if len(layers) == 0 {
+		return gamedata.Builtin()
+	}
+	return gamedata.Load(layers...)
+}
+
+// warnOfGame says in one line that a game is played in spite of its problems.
+func warnOfGame(c *cli.Context, game *gamedata.Game) {
+	problems := plural(len(game.Warnings), "problem")
+	if i := slices.IndexFunc(game.Warnings, func(w gamedata.Warning) bool { return w.Damaged }); i >= 0 {
+		problems += ", and not all of " + game.Warnings[i].File + " loads"
+	}
+	if len(game.Warnings) > 0 {
+		fmt.Fprintf(c.App.ErrWriter, "warning: the game data has %s; see 'kbot-replay game check'\n", problems)
+	}
+}
+
+type gameReport struct {
+	Dialect  string             `json:"dialect"`
+	Units    int                `json:"units"`
+	Weapons  int                `json:"weapons"`
+	Features int                `json:"features"`
+	Scripts  int                `json:"scripts"`
+	Models   int                `json:"models"`
+	Sides    []string           `json:"sides"`
+	Map      *mapReport         `json:"map,omitempty"`
+	Warnings []gamedata.Warning `json:"warnings"`
+}
+
+type mapReport struct {
+	Name     string `json:"name"`
+	Width    int32  `json:"width"`
+	Height   int32  `json:"height"`
+	Starts   int    `json:"starts"`
+	Features int    `json:"features"`
+}
+
+func checkGame(c *cli.Context) error {
+	if c.IsSet("map") && c.NArg() == 0 {
+		return usageError(c, "--map loads a map from a game's folder, and the built-in game has none")
+	}
+	layers, err := gameFolders(c.Args().Slice())
+	if err != nil {
+		return err
+	}
+	game, err := loadLayers(layers)
+	if err != nil {
+		return err
+	}
+	report := newGameReport(game)
+	if c.IsSet("map") {
+		m, err := gamedata.LoadMap(c.String("map"), layers...)
+		if err != nil {
+			return err
+		}
+		report.Map = &mapReport{m.Name, m.Width, m.Height, len(m.Starts), len(m.Features)}
+	}
+	if c.Bool("json") {
+		err = printJSON(c, report)
+	} else {
+		report.print(c)
+	}
+	failed := slices.ContainsFunc(game.Warnings, func(w gamedata.Warning) bool { return w.Damaged || c.Bool("strict") })
+	if err == nil && failed {
+		return errDiffers
+	}
+	return err
+}
+
+func newGameReport(game *gamedata.Game) gameReport {
+	r := gameReport{
+		Dialect: "original", Units: len(game.Units), Weapons: len(game.Weapons), Features: len(game.Features),
+		Sides: []string{}, Warnings: append([]gamedata.Warning{}, game.Warnings...),
+	}
+	if game.Profile == cob.Spring {
+		r.Dialect = "spring"
+	}
+	r.Scripts, r.Models = game.Counts()
+	for _, side := range game.Sides {
+		r.Sides = append(r.Sides, side.Name)
+	}
+	return r
+}
+
+// print puts the problems on standard output, since they are this command's result.
+func (r gameReport) print(c *cli.Context) {
+	out, damaged := c.App.Writer, 0
+	for _, w := range r.Warnings {
+		if w.Damaged {
+			damaged++
+			printColour(c, red, "error: ")
+		} else {
+			printColour(c, yellow, "warning: ")
+		}
+		fmt.Fprintln(out, w)
+	}
+	fmt.Fprintf(out, "%s, %s, %s, %s, %s (%s dialect)\n", plural(r.Units, "unit"), plural(r.Weapons, "weapon"),
+		plural(r.Features, "feature"), plural(r.Scripts, "script"), plural(r.Models, "model"), r.Dialect)
+	if len(r.Sides) > 0 {
+		fmt.Fprintf(out, "%s: %s\n", plural(len(r.Sides), "side"), strings.Join(r.Sides, ", "))
+	}
+	if m := r.Map; m != nil {
+		fmt.Fprintf(out, "map %s: %d x %d cells, %s, %s\n", m.Name, m.Width, m.Height, plural(m.Starts, "start"), plural(m.Features, "feature"))
+	}
+	fmt.Fprintf(out, "%s, %s\n", plural(damaged, "error"), plural(len(r.Warnings)-damaged, "warning"))
+}

@@ -1,0 +1,77 @@
+// Package gate verifies many replays, as a CI job does.
+package gate
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// IsReplayName reports whether a file's name ends in .rep, in any case.
+func IsReplayName(name string) bool { return strings.EqualFold(filepath.Ext(name), ".rep") }
+
+// Find lists the files that args name, with every .rep file under those that are
+// folders. The list is sorted the same way on every system, so that shards on
+// different machines agree. A file that cannot be opened is listed all the same,
+// for its check to report. It also lists the links to folders that it came upon,
+// and did not follow.
+func Find(args []string) (files, links []string, err error) {
+	for _, arg := range args {
+		if !isFolder(arg) {
+			files = append(files, arg)
+			continue
+		}
+		before := len(files)
+		err := fs.WalkDir(os.DirFS(arg), ".", func(name string, entry fs.DirEntry, err error) error {
+			switch path := filepath.Join(arg, name); {
+			case err != nil || entry.IsDir():
+			case entry.Type()&fs.ModeSymlink != 0 && isFolder(path):
+				links = append(links, path)
+			case IsReplayName(name) && !strings.HasPrefix(entry.Name(), "._"): // where macOS keeps a file's attributes
+				files = append(files, path)
+			}
+			return err
+		})
+		if err != nil {
+			return nil, links, fmt.Errorf("%s: %w", arg, err)
+		}
+		if len(files) == before {
+			return nil, links, fmt.Errorf("%s: there is no .rep file in this folder, so 0 ticks were checked", arg)
+		}
+	}
+	compare := func(a, b string) int {
+		return strings.Compare(filepath.ToSlash(filepath.Clean(a)), filepath.ToSlash(filepath.Clean(b)))
+	}
+	slices.SortStableFunc(files, compare)
+	return slices.CompactFunc(files, func(a, b string) bool { return compare(a, b) == 0 }), links, nil
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// Shard returns the files of shard "I/N": the I'th, counting from 1, and every
+// N'th after it.
+func Shard(files []string, shard string) ([]string, error) {
+	indexText, countText, _ := strings.Cut(shard, "/")
+	index, indexErr := strconv.Atoi(indexText)
+	count, countErr := strconv.Atoi(countText)
+	if indexErr != nil || countErr != nil || index < 1 || index > count {
+		return nil, fmt.Errorf("%q is not a shard; want I/N with I from 1 to N, as in 1/4", shard)
+	}
+	if index > len(files) {
+		return nil, fmt.Errorf("shard %s gets none of the %d files, so 0 ticks were checked; use fewer shards", shard, len(files))
+	}
+	var mine []string
+	for i, file := range files {
+		if i%count == index-1 {
+			mine = append(mine, file)
+		}
+	}
+	return mine, nil
+}

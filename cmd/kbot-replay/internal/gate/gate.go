@@ -1,0 +1,188 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/desync"
+)
+
+// Outcome is what became of one file.
+type Outcome string
+
+// The outcomes.
+const (
+	Same     Outcome = "same"
+	Diverged Outcome = "diverged"
+	Partial  Outcome = "partial" // the same on the ticks that could be compared, which are not all
+	Failed   Outcome = "error"
+)
+
+// Result is the check of one file.
+type Result struct {
+	Path         string    `json:"path"`
+	Outcome      Outcome   `json:"result"`
+	TicksChecked int64     `json:"ticksChecked"`
+	Tick         *uint32   `json:"tick,omitempty"`     // the first known to differ
+	Cause        string    `json:"cause,omitempty"`    // of a divergence: "rules" or "state"
+	LastGood     *uint32   `json:"lastGood,omitempty"` // of a damaged file
+	Error        string    `json:"error,omitempty"`    // why not all of the file was checked
+	Notes        []string  `json:"notes,omitempty"`
+	Stretches    []Stretch `json:"stretches,omitempty"`
+
+	// Report sets the file, as side a, against this build at Tick.
+	Report *desync.Report `json:"report,omitempty"`
+
+	Elapsed time.Duration `json:"-"`
+}
+
+// Stretch is the check of one stretch of a file.
+type Stretch struct {
+	First        uint32  `json:"first"`
+	Last         uint32  `json:"last"`
+	Outcome      Outcome `json:"result"`
+	TicksChecked int64   `json:"ticksChecked"`
+	Tick         *uint32 `json:"tick,omitempty"`
+}
+
+// Gate says how files are checked.
+type Gate struct {
+	Driver       replay.Driver
+	Jobs         int  // at least 1
+	Split        bool // the jobs share each file, and do not take one each
+	AllowPartial bool
+
+	// Opened is told how many ticks a file has, and Ran of those that have run.
+	// Every job calls them.
+	Opened func(ticks int64)
+	Ran    func(ticks int)
+}
+
+// Passes reports whether a result lets the gate pass.
+func (g *Gate) Passes(r *Result) bool {
+	return r.Outcome == Same || r.Outcome == Partial && g.AllowPartial
+}
+
+// Run checks files, and gives each result to report in their order. If ctx
+// ends, the files that are left get an error each.
+func (g *Gate) Run(ctx context.Context, files []string, report func(*Result)) []*Result {
+	var jobs errgroup.Group
+	if jobs.SetLimit(g.Jobs); g.Split {
+		jobs.SetLimit(1)
+	}
+	results, done := make([]*Result, len(files)), make(chan int, len(files))
+	go func() {
+		for i, path := range files {
+			jobs.Go(func() error {
+				results[i] = g.check(ctx, path)
+				done <- i
+				return nil
+			})
+		}
+	}()
+	ready := make([]bool, len(files))
+	for next := 0; next < len(files); {
+		for ready[<-done] = true; next < len(files) && ready[next]; next++ {
+			report(results[next])
+		}
+	}
+	return results
+}
+
+func (g *Gate) check(ctx context.Context, path string) *Result {
+	result, start := &Result{Path: path, Outcome: Failed}, time.Now()
+	err := ctx.Err()
+	if err == nil {
+		err = g.verify(ctx, result)
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	if damage, ok := errors.AsType[*replay.Damage](err); ok {
+		result.LastGood = &damage.LastGood
+	}
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted")
+	}
+	if err != nil {
+		result.Error = err.Error()
+	}
+	result.Elapsed = time.Since(start)
+	return result
+}
+
+// verify fills in a result, and returns why not all of the file was checked.
+func (g *Gate) verify(ctx context.Context, result *Result) error {
+	r, err := replay.Open(result.Path)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	g.Opened(r.Ticks())
+	options := replay.VerifyOptions{Progress: g.Ran}
+	if g.Split {
+		options.Workers = g.Jobs
+	}
+	verdict, err := replay.Verify(ctx, r, g.Driver, options)
+	if rules := r.Header().Rules; rules != g.Driver.Rules() && r.Header().Engine == g.Driver.Name() {
+		result.Notes = append(result.Notes, fmt.Sprintf("It was recorded under rules revision %d, and this build has revision %d.", rules, g.Driver.Rules()))
+	}
+	if err != nil {
+		return err
+	}
+	if result.take(verdict); result.Tick != nil {
+		// The divergence stands even if it cannot be explained.
+		if result.Report, err = g.explain(ctx, result.Path, *result.Tick); err != nil {
+			result.Notes = append(result.Notes, fmt.Sprintf("There is no report: %v.", err))
+		}
+	}
+	if damage := r.Damage(); damage != nil {
+		if result.Outcome == Same {
+			result.Outcome = map[bool]Outcome{true: Partial, false: Failed}[damage.CutOff]
+		}
+		return damage
+	}
+	if result.Outcome == Same && result.TicksChecked < r.Ticks() {
+		result.Outcome = Partial
+		return fmt.Errorf("only %d of its %d ticks could be compared, since its hashes are of other fields", result.TicksChecked, r.Ticks())
+	}
+	return nil
+}
+
+func (g *Gate) explain(ctx context.Context, path string, tick uint32) (*desync.Report, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, errors.New("a pipe cannot be read a second time, so save the replay to a file")
+	}
+	return desync.Explain(ctx, path, tick, g.Driver)
+}
+
+func (r *Result) take(v *replay.Verdict) {
+	r.Outcome, r.TicksChecked = Same, v.TicksChecked
+	for _, s := range v.Stretches {
+		stretch := Stretch{s.First, s.Last, Same, s.TicksChecked, nil}
+		switch {
+		case s.Diverged:
+			stretch.Outcome, stretch.Tick = Diverged, &s.Tick
+		case s.TicksChecked == 0 && s.Last > s.First:
+			stretch.Outcome = Failed
+		}
+		r.Stretches = append(r.Stretches, stretch)
+	}
+	if v.OtherSchema {
+		r.Notes = append(r.Notes, "It has other fields than this build, so only those that both have were compared.")
+	}
+	if tick, diverged := v.Diverged(); diverged {
+		r.Outcome, r.Tick, r.Cause = Diverged, &tick, "state"
+		if v.OtherRules {
+			r.Cause = "rules"
+			r.Notes = append(r.Notes, "The cause is the rules: kbot-replay rerecord carries its orders over to this revision.")
+		}
+	}
+}

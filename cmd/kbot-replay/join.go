@@ -1,0 +1,161 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/kbot-replay/kbot-replay/replay/lockstep"
+	"github.com/kbot-replay/kbot-replay/replay/wire"
+	"github.com/kbot-replay/kbot-replay/sim"
+)
+
+func joinCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "join",
+		Usage:     "play or spectate a live match, and explain a desync as it happens",
+		ArgsUsage: "URL",
+		Description: `Runs its own world in step with the host's, and compares every tick's hash. It
+needs no game data. A bot plays, unless orders come from --scenario or --stdin.
+If every seat is taken, it spectates.
+
+At a desync it prints the report of diff, with the host as a, and keeps both
+replays in a new folder desync-TICK. Then it exits 1, or resyncs and goes on.
+
+Example:
+   kbot-replay join ws://127.0.0.1:8642/ -o mine.rep --poke '200:unit[1].health+=-1'`,
+		Flags: []cli.Flag{
+			outputFlag("record the client's own replay to `FILE`"),
+			&cli.Uint64Flag{Name: "ticks", Usage: "leave after running `N` ticks", DefaultText: "at the end"},
+			&cli.BoolFlag{Name: "spectate", Usage: "take no seat", DisableDefaultText: true},
+			&cli.IntFlag{Name: "seat", Usage: "play side `N` and no other", DefaultText: "the first that is free"},
+			&cli.StringFlag{Name: "token", Usage: "take the seat of `TOKEN`, or take it back", DefaultText: "a random one"},
+			&cli.BoolFlag{Name: "bot", Usage: "let the bot play, besides --scenario or --stdin", DisableDefaultText: true},
+			&cli.StringFlag{Name: "scenario", Usage: "give this side's orders from the scenario `FILE`", TakesFile: true},
+			&cli.BoolFlag{Name: "stdin", Usage: "give the orders on standard input, one JSON object a line", DisableDefaultText: true},
+			&cli.StringFlag{Name: "on-desync", Value: "exit", Usage: "`ACTION` after the report: exit or resync"},
+			&cli.StringFlag{Name: "dir", Usage: "keep the evidence of a desync in `DIR`", DefaultText: "beside -o, or here", TakesFile: true},
+			&cli.StringFlag{Name: "capture", Usage: "write every message to `FILE`", TakesFile: true},
+			pokeFlag(), jsonFlag(),
+		},
+		Action: join,
+	}
+}
+
+func join(c *cli.Context) error {
+	if err := wantArgs(c, 1, 1); err != nil {
+		return err
+	}
+	options, err := clientOptions(c)
+	if err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancelCause(c.Context)
+	defer stop(nil)
+	player, err := newPlayer(c, stop)
+	if err != nil {
+		return err
+	}
+	options.Play = player.play
+	var summary *lockstep.Summary
+	var desynced *lockstep.Desync
+	err = writeOptional(c.String("output"), func(record io.Writer) error {
+		return writeOptional(c.String("capture"), func(capture io.Writer) (err error) {
+			options.Record, options.Capture = record, capture
+			player.client = lockstep.NewClient(c.Args().First(), options)
+			summary, err = player.client.Run(ctx)
+			// Run returns these two bare only if the files are whole.
+			desynced, _ = err.(*lockstep.Desync)           //nolint:errorlint // see above
+			interrupted := err == context.Cause(c.Context) //nolint:errorlint // see above
+			if desynced != nil || interrupted && summary != nil {
+				err = nil
+			}
+			return err
+		})
+	})
+	switch {
+	case err != nil:
+		return err
+	case desynced != nil:
+		return exitError{exitDiffers, desynced}
+	}
+	return printSummary(c, summary)
+}
+
+// writeOptional is writeRecording, or gives write no writer if there is no path.
+func writeOptional(path string, write func(io.Writer) error) error {
+	if path == "" {
+		return write(nil)
+	}
+	return writeRecording(path, write)
+}
+
+func clientOptions(c *cli.Context) (o lockstep.ClientOptions, err error) {
+	o.Token, o.Spectate, o.EvidenceDir = c.String("token"), c.Bool("spectate"), c.String("dir")
+	if o.EvidenceDir == "" {
+		o.EvidenceDir = filepath.Dir(c.String("output"))
+	}
+	if c.IsSet("seat") {
+		o.Seat = new(c.Int("seat"))
+	}
+	for _, flag := range []string{"seat", "token", "bot", "scenario", "stdin"} {
+		if o.Spectate && c.IsSet(flag) {
+			return o, usageError(c, fmt.Sprintf("--%s is for a player, and --spectate takes no seat", flag))
+		}
+	}
+	if path := c.String("capture"); path != "" && filepath.Clean(path) == filepath.Clean(c.String("output")) {
+		return o, usageError(c, "-o and --capture name the same file")
+	}
+	action := c.String("on-desync")
+	if action != "exit" && action != "resync" {
+		return o, usageError(c, fmt.Sprintf("--on-desync is exit or resync, not %q", action))
+	}
+	o.OnError = func(e *wire.Error) { fmt.Fprintln(c.App.ErrWriter, "warning: the host says:", e) }
+	o.OnDesync = func(d *lockstep.Desync) bool {
+		if d.Report != nil {
+			_ = printReport(c, d.Report, false) // run reports a failed write
+		}
+		if action == "resync" {
+			fmt.Fprintf(c.App.ErrWriter, "warning: %v; resyncing\n", d)
+		}
+		return action == "resync"
+	}
+	if o.Ticks, err = tickValue(c, "ticks"); err != nil {
+		return o, err
+	}
+	o.Pokes, err = parsePokes(c, sim.Schema())
+	return o, err
+}
+
+func printSummary(c *cli.Context, s *lockstep.Summary) error {
+	if c.Bool("json") {
+		return printJSON(c, s)
+	}
+	parts := []string{fmt.Sprintf("Ran %s, from tick %d to %d", plural(s.Ticks, "tick"), s.First, s.Last)}
+	if s.Desyncs == 0 {
+		parts[0] += ", in step with the host"
+	}
+	for i, n := range []int{s.Desyncs, s.Resyncs, s.Reconnects} {
+		if n > 0 {
+			parts = append(parts, plural(n, []string{"desync", "resync", "reconnect"}[i]))
+		}
+	}
+	fmt.Fprintf(c.App.Writer, "%s.%s\n", strings.Join(parts, "; "), matchOutcome(s.Result))
+	return nil
+}
+
+func matchOutcome(r *wire.Result) string {
+	switch {
+	case r == nil:
+		return ""
+	case r.Winner == nil:
+		return fmt.Sprintf(" The match ended (%s).", r.Reason)
+	case *r.Winner < 0:
+		return " The match is a draw."
+	}
+	return fmt.Sprintf(" Team %d won.", *r.Winner)
+}

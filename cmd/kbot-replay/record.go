@@ -1,0 +1,96 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/scenario"
+	"github.com/kbot-replay/kbot-replay/sim"
+)
+
+func recordCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "record",
+		Usage:     "play a scene or a scenario file, and write a replay of it",
+		ArgsUsage: "SCENARIO -o FILE",
+		Description: `SCENARIO is a YAML file or one of these scenes:
+
+   idle, march   a block of tanks stands still, or drives south
+   battle        two blocks of tanks fight
+   maze          a block of tanks finds its way through three walls
+   melee         every unit type of the game fights its twin
+   showcase      every order and every mechanic, in 900 ticks
+   skirmish      two bots play from their commanders until one falls
+
+Rejected orders, abandoned orders and script faults are summed up on standard error.
+
+Example:
+   kbot-replay record battle --units 200 --ticks 600 -o battle.rep`,
+		Flags:  append(sceneFlags(), outputFlag("write the replay to `FILE`"), evidenceFlag(), pokeFlag(), jsonFlag()),
+		Action: record,
+	}
+}
+
+func record(c *cli.Context) error {
+	if err := wantArgs(c, 1, 1); err != nil {
+		return err
+	}
+	path, err := outputPath(c)
+	if err != nil {
+		return err
+	}
+	switch name := c.Args().First(); {
+	case slices.Contains(scenario.Scenes(), name):
+	case isReplay(name):
+		return usageError(c, name+" is a replay, not a scenario; 'kbot-replay rerecord' runs its orders again")
+	case isSameFile(name, path):
+		return usageError(c, fmt.Sprintf("-o %s is the scenario itself; name another file", path))
+	}
+	var opts scenario.RecordOptions
+	if opts.Evidence, err = replay.ParseEvidence(c.String("evidence")); err != nil {
+		return err
+	}
+	if opts.Pokes, err = parsePokes(c, sim.Schema()); err != nil {
+		return err
+	}
+	s, err := openScenario(c, c.Args().First())
+	if err != nil {
+		return err
+	}
+	bar := newProgress("recording", int64(s.Ticks))
+	opts.Progress = func(ticks int) { _ = bar.Add(ticks) }
+	var outcome *scenario.Outcome
+	err = writeRecording(path, func(w io.Writer) (err error) {
+		outcome, err = s.Record(c.Context, w, opts)
+		return err
+	})
+	_ = bar.Finish()
+	if err != nil {
+		return err
+	}
+	return printOutcome(c, path, outcome)
+}
+
+func printOutcome(c *cli.Context, path string, o *scenario.Outcome) error {
+	printWarnings(c, o.Rejected)
+	printWarnings(c, o.Abandoned)
+	printWarnings(c, o.Faults)
+	if c.Bool("json") {
+		return printJSON(c, struct {
+			Path string `json:"path"`
+			*scenario.Outcome
+		}{path, o})
+	}
+	ending := ""
+	if o.Winner >= 0 {
+		ending = fmt.Sprintf("; team %d won", o.Winner)
+	} else if o.Over {
+		ending = "; a draw"
+	}
+	fmt.Fprintf(c.App.Writer, "%s: %s, %s fired, %s lost%s\n", path, plural(o.Ticks, "tick"), plural(o.Shots, "shot"), plural(o.Losses, "unit"), ending)
+	return nil
+}

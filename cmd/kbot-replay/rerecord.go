@@ -1,0 +1,122 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/kbot"
+	"github.com/kbot-replay/kbot-replay/sim"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+)
+
+func rerecordCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "rerecord",
+		Usage:     "run a replay's orders on this build, and record that",
+		ArgsUsage: "FILE -o OUT",
+		Description: `It carries a replay over to new rules or other game data, raises its evidence,
+or makes a copy with a planted fault. OUT may be FILE itself.
+
+Example:
+   kbot-replay rerecord a.rep -o b.rep --poke '200:unit[17].health+=-1'`,
+		Flags: []cli.Flag{
+			outputFlag("write the new replay to `OUT`"),
+			gameFlag(),
+			&cli.StringFlag{Name: "evidence", DefaultText: "that of FILE", Usage: "`LEVEL` of what to store for each tick: hash, fields or full"},
+			pokeFlag(),
+			&cli.BoolFlag{Name: "allow-partial", Usage: "take a damaged replay as far as its last good tick", DisableDefaultText: true},
+			jsonFlag(),
+		},
+		Action: runRerecord,
+	}
+}
+
+func runRerecord(c *cli.Context) error {
+	if err := wantArgs(c, 1, 1); err != nil {
+		return err
+	}
+	path, err := outputPath(c)
+	if err != nil {
+		return err
+	}
+	r, err := openReplay(c.Args().First())
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	if r.Damage() != nil && !c.Bool("allow-partial") {
+		return fmt.Errorf("%s: %w; use --allow-partial to take that much", c.Args().First(), r.Damage())
+	}
+	options, err := rerecordOptions(c, r)
+	if err != nil {
+		return err
+	}
+	bar := newProgress("recording", r.Ticks())
+	options.Progress = func(ticks int) { _ = bar.Add(ticks) }
+	err = writeRecording(path, func(w io.Writer) error {
+		defer r.Close() // Windows cannot replace a file that is open
+		return replay.Rerecord(c.Context, w, r, kbot.Driver{}, options)
+	})
+	if _ = bar.Finish(); err != nil {
+		return err
+	}
+	if startsFromState(r) && !r.Header().Schema.SameLayout(sim.Schema()) {
+		fmt.Fprintln(c.App.ErrWriter, "warning: it goes on from a stored state with other fields than this build's; those that it lacks start at 0")
+	}
+	if c.Bool("json") {
+		return printJSON(c, struct {
+			Path  string `json:"path"`
+			Ticks int64  `json:"ticks"`
+			Rules int    `json:"rules"`
+		}{path, r.Ticks(), sim.Rules})
+	}
+	fmt.Fprintf(c.App.Writer, "Recorded %s to %s, under rules revision %d.\n", plural(r.Ticks(), "tick"), path, sim.Rules)
+	return nil
+}
+
+func rerecordOptions(c *cli.Context, r *replay.Reader) (o replay.RerecordOptions, err error) {
+	if c.IsSet("evidence") {
+		if o.Evidence, err = replay.ParseEvidence(c.String("evidence")); err != nil {
+			return o, err
+		}
+	}
+	if o.Pokes, err = parsePokes(c, sim.Schema()); err != nil || !c.IsSet("game") {
+		return o, err
+	}
+	layers, err := gameFolders(c.StringSlice("game"))
+	if err != nil {
+		return o, err
+	}
+	game, err := loadLayers(layers)
+	if err != nil {
+		return o, err
+	}
+	warnOfGame(c, game)
+	if startsFromState(r) {
+		old, err := kbot.Open(r.Header())
+		if err != nil {
+			return o, fileError(c.Args().First(), err)
+		}
+		if !sameTypes(old.World().Game(), game) {
+			return o, fmt.Errorf("%s goes on from a stored state, in which types are numbered, so --game must not add, drop or rename a unit, weapon or feature", c.Args().First())
+		}
+	}
+	o.Game, err = kbot.WithGame(r.Header(), game)
+	return o, err
+}
+
+// startsFromState reports whether a replay has a late start or a resync.
+func startsFromState(r *replay.Reader) bool {
+	return len(r.Stretches()) > 1 || r.Stretches()[0].First() > 0
+}
+
+// sameTypes reports whether two games give each type the same index.
+func sameTypes(a, b *gamedata.Game) bool {
+	return slices.EqualFunc(a.Units, b.Units, func(p, q *gamedata.Unit) bool { return p.Name == q.Name }) &&
+		slices.EqualFunc(a.Weapons, b.Weapons, func(p, q *gamedata.Weapon) bool { return p.Name == q.Name }) &&
+		slices.EqualFunc(a.Features, b.Features, func(p, q *gamedata.Feature) bool { return p.Name == q.Name })
+}

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/kbot"
+)
+
+func shrinkCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "shrink",
+		Usage:     "cut a replay down for as long as a command still fails on it",
+		ArgsUsage: "FILE -o OUT -- CMD...",
+		Description: `It drops ticks, starting units and orders. This build records each candidate,
+and CMD is run with {} standing for that file; a candidate fails if CMD exits 1.
+OUT always holds the smallest failing replay so far. A command that is seen to
+be flaky is run more often.
+
+Example:
+   kbot-replay shrink a.rep -o small.rep -- ./other-build verify {}`,
+		Flags: []cli.Flag{
+			outputFlag("keep the smallest failing replay in `OUT`"),
+			&cli.IntFlag{Name: "tries", Value: 1, Usage: "give up a candidate only when it has passed `N` times"},
+			&cli.DurationFlag{Name: "timeout", DefaultText: "none", Usage: "take a run of CMD for a pass after `TIME`, such as 30s"},
+			&cli.BoolFlag{Name: "keep-start", Usage: "never start from the state of a later tick", DisableDefaultText: true},
+			jsonFlag(),
+		},
+		Action: runShrink,
+	}
+}
+
+func runShrink(c *cli.Context) error {
+	path, err := outputPath(c)
+	if err = cmp.Or(wantArgs(c, 2, anyNumber), err, refuseInputs(c, path, c.Args().First())); err != nil {
+		return err
+	}
+	if c.Int("tries") < 1 || c.Duration("timeout") < 0 {
+		return usageError(c, "--tries must be at least 1, and --timeout not negative")
+	}
+	bar, kept := newProgress("shrinking", -1), ""
+	shrunk, err := desync.Shrink(c.Context, c.Args().First(), kbot.Driver{}, desync.ShrinkOptions{
+		Command: c.Args().Tail(), Timeout: c.Duration("timeout"), Tries: c.Int("tries"), KeepStart: c.Bool("keep-start"),
+		Progress: func() { _ = bar.Add(1) },
+		Keep: func(file []byte, size desync.Size) error {
+			kept = size.String()
+			bar.Describe(kept)
+			return writeOutput(path, func(w io.Writer) error {
+				_, err := w.Write(file)
+				return err
+			})
+		},
+	})
+	if _ = bar.Finish(); errors.Is(err, context.Canceled) && kept != "" {
+		return fmt.Errorf("interrupted; %s holds the smallest so far: %s", path, kept)
+	} else if err != nil {
+		return err
+	}
+	return printShrunk(c, path, shrunk)
+}
+
+func printShrunk(c *cli.Context, path string, shrunk *desync.Shrunk) error {
+	if shrunk.Damage != "" {
+		fmt.Fprintf(c.App.ErrWriter, "%s: %s; only the ticks before that were used\n", c.Args().First(), shrunk.Damage)
+	}
+	if c.Bool("json") {
+		return printJSON(c, struct {
+			Path string `json:"path"`
+			*desync.Shrunk
+		}{path, shrunk})
+	}
+	fmt.Fprintf(c.App.Writer, "Shrunk to %s, in %s of the command.\n\n  before  %s\n  after   %s\n", path, plural(shrunk.Runs, "run"), shrunk.Before, shrunk.After)
+	if shrunk.Flaky {
+		fmt.Fprintln(c.App.Writer, "\nThe command is flaky: it both passed and failed on one file.")
+	}
+	return nil
+}

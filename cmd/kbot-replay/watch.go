@@ -1,0 +1,191 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/replay/feed"
+	"github.com/kbot-replay/kbot-replay/replay/wire"
+	"github.com/kbot-replay/kbot-replay/sim"
+)
+
+const defaultTopic = "unit:side,x,z,heading,health@100ms"
+
+func watchCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "watch",
+		Usage:     "follow a live match or a playback without running it",
+		ArgsUsage: "URL",
+		Description: `Shows live tables on a terminal, and prints JSON lines in a pipe. A topic is
+clock, hash, end, orders, events or desync, or a table of the state:
+
+   TABLE[:FIELD[/STEP],...][@INTERVAL]    as in  unit:x/1,z/1,health@100ms
+
+In a playback on a terminal, space pauses, . steps, + and - change the rate,
+< and > seek by ten seconds, and q quits.
+
+Example:
+   kbot-replay watch ws://127.0.0.1:8642/ --topic events --follow 'unit[17]' --radius 500`,
+		Flags: []cli.Flag{
+			&cli.StringSliceFlag{Name: "topic", Usage: "claim `TOPIC`; repeatable", DefaultText: defaultTopic},
+			&cli.StringFlag{Name: "follow", Usage: "follow the unit `ROW` on the fast lane"},
+			&cli.StringFlag{Name: "radius", Value: "500", Usage: "with its nearest 12 neighbours within `N` world units"},
+			&cli.Uint64Flag{Name: "ticks", Usage: "stop once `N` ticks have passed", DefaultText: "at the end"},
+			&cli.StringFlag{Name: "token", Usage: "see only what the seat of `TOKEN` sees"},
+			&cli.Uint64Flag{Name: "seek", Usage: "take a playback to `TICK`", DefaultText: "where it is"},
+			&cli.Float64Flag{Name: "rate", Usage: "run a playback at `X` times real time", DefaultText: "as it runs"},
+			jsonFlag(),
+		},
+		Action: watch,
+	}
+}
+
+// errWatched ends a watch that has seen what it came for.
+var errWatched = errors.New("watched")
+
+// display is where watch puts updates.
+type display interface {
+	table(topic string, u feed.Update[feed.Table])
+	value(topic string, u feed.Update[json.RawMessage])
+	lane(u feed.Update[feed.Lane])
+	warn(err error)
+}
+
+func watch(c *cli.Context) error {
+	if err := wantArgs(c, 1, 1); err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancelCause(c.Context)
+	defer stop(nil)
+	var out display = lines{c, stop}
+	client := feed.NewClient(c.Args().First(), feed.ClientOptions{Token: c.String("token"), OnError: func(err error) {
+		_, interactive := out.(*screen)
+		if e, ok := errors.AsType[*wire.Error](err); ok && e.About != "" && (e.About != wire.TypeControl || !interactive) {
+			stop(e)
+		} else {
+			out.warn(err)
+		}
+	}})
+	if isTerminal(os.Stdout) && !c.Bool("json") {
+		s := newScreen(c, client, stop)
+		defer s.close()
+		out = s
+	}
+	if err := subscribe(c, client, out, stop); err != nil {
+		return err
+	}
+	if err := client.Run(ctx); !errors.Is(err, errWatched) && c.Err() == nil {
+		return err
+	}
+	return nil
+}
+
+// subscribe makes the claims and gives the controls that the flags ask for.
+func subscribe(c *cli.Context, client *feed.Client, out display, stop context.CancelCauseFunc) error {
+	topics := c.StringSlice("topic")
+	if len(topics) == 0 && !c.IsSet("follow") {
+		topics = []string{defaultTopic}
+	}
+	schema := sim.Schema()
+	for i, topic := range topics {
+		switch name := topic[:strings.IndexAny(topic+":", ":@")]; {
+		case slices.Contains(topics[:i], topic):
+		case schema.Index(name) >= 0:
+			client.ClaimTable(topic, func(u feed.Update[feed.Table]) { out.table(topic, u) })
+		case topic != feed.LaneTopic.Name:
+			feed.Topic[json.RawMessage]{Name: topic}.Claim(client, func(u feed.Update[json.RawMessage]) { out.value(topic, u) })
+		case !c.IsSet("follow"):
+			return usageError(c, "the topic lane needs a unit; use --follow")
+		}
+	}
+	if err := steer(c, client, stop); err != nil {
+		return err
+	}
+	// With keys to press, the end of a playback is no reason to go.
+	if s, ok := out.(*screen); !ok || !s.keyboard {
+		feed.EndTopic.Claim(client, func(u feed.Update[feed.End]) {
+			if u.Value.Over {
+				stop(errWatched)
+			}
+		})
+	}
+	return follow(c, client, out)
+}
+
+// steer acts on --seek, --rate and --ticks.
+func steer(c *cli.Context, client *feed.Client, stop context.CancelCauseFunc) error {
+	ticks, ticksErr := tickValue(c, "ticks")
+	start, err := tickValue(c, "seek")
+	if err = errors.Join(err, ticksErr); err == nil && c.IsSet("seek") {
+		err = client.Control(wire.Control{Action: wire.Seek, Tick: start})
+	}
+	if err == nil && c.IsSet("rate") {
+		err = client.Control(wire.Control{Action: wire.Pace, Rate: c.Float64("rate")})
+	}
+	if c.IsSet("ticks") {
+		// Every tick has a hash, and it comes after that tick's tables.
+		counting := false
+		feed.HashTopic.Claim(client, func(u feed.Update[wire.Hash]) {
+			if !counting && (u.Tick == start || !c.IsSet("seek")) {
+				counting, start = true, u.Tick
+			}
+			if counting && int64(u.Tick)-int64(start) >= int64(ticks) {
+				stop(errWatched)
+			}
+		})
+	}
+	return err
+}
+
+func follow(c *cli.Context, client *feed.Client, out display) error {
+	if !c.IsSet("follow") {
+		if c.IsSet("radius") {
+			return usageError(c, "--radius needs --follow")
+		}
+		return nil
+	}
+	row, err := sim.Schema().ParsePath(c.String("follow"))
+	if err != nil {
+		return usageError(c, fmt.Sprintf("--follow: %v", err))
+	}
+	if row.Table != "unit" || row.Field != "" || row.ID.Root() == 0 {
+		return usageError(c, fmt.Sprintf("--follow takes a unit, such as 'unit[17]', not %s", row))
+	}
+	radius, err := fixed.ParseWide(c.String("radius"))
+	if err != nil || radius < 0 {
+		return usageError(c, fmt.Sprintf("--radius %q is not a distance", c.String("radius")))
+	}
+	feed.LaneTopic.Claim(client, out.lane)
+	return feed.FocusTopic.Send(client, feed.Focus{Unit: row.ID.Root(), Radius: radius.Narrow()})
+}
+
+// lines is the display in a pipe.
+type lines struct {
+	c    *cli.Context
+	stop context.CancelCauseFunc
+}
+
+func (l lines) table(topic string, u feed.Update[feed.Table])      { printUpdate(l, topic, u) }
+func (l lines) value(topic string, u feed.Update[json.RawMessage]) { printUpdate(l, topic, u) }
+func (l lines) lane(u feed.Update[feed.Lane])                      { printUpdate(l, feed.LaneTopic.Name, u) }
+func (l lines) warn(err error)                                     { fmt.Fprintln(l.c.App.ErrWriter, "warning:", err) }
+
+func printUpdate[T any](l lines, topic string, u feed.Update[T]) {
+	line := struct {
+		Topic string `json:"topic"`
+		Tick  uint32 `json:"tick"`
+		Sent  int64  `json:"sent,omitempty"`
+		Value T      `json:"value"`
+	}{topic, u.Tick, max(u.Sent.UnixMilli(), 0), u.Value}
+	if err := printJSON(l.c, line); err != nil {
+		l.stop(err)
+	}
+}
