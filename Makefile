@@ -1,0 +1,75 @@
+MODULE  := github.com/kbot-replay/kbot-replay
+VERSION ?= $(shell git describe --tags --always --dirty)
+GOLDEN  := testdata/golden
+FUZZTIME ?= 5m
+
+# One seed decides every property test.
+export RAPID_SEED ?= 1
+
+.PHONY: build test race lint cover cross goldens bench fuzz dist clean
+
+build:
+	go build -o bin/ ./cmd/kbot-replay
+
+test:
+	go test ./...
+
+race:
+	go test -race ./replay/lockstep/... ./replay/feed/... ./replay/internal/link/...
+
+lint:
+	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "run gofmt on: $$unformatted"; exit 1; }
+	go vet ./...
+	golangci-lint run
+
+# A gate is worth what its matches exercise, so the goldens must run most of sim.
+cover:
+	@mkdir -p bin
+	go test ./replay/scenario -run '^TestGoldens$$' -coverpkg ./sim -coverprofile bin/golden.cover
+	@go tool cover -func bin/golden.cover | awk '/^total:/ { ok = $$3 + 0 >= 85 } END { if (!ok) { print "the goldens must cover 85% of sim"; exit 1 } }'
+
+# $(call verify-on,NAME,GO SETTINGS,RUNNER)
+define verify-on
+	CGO_ENABLED=0 $(2) go build -o bin/cross/$(1) ./cmd/kbot-replay
+	$(3) bin/cross/$(1) verify $(GOLDEN)
+endef
+
+# Needs linux/amd64 with AVX2, qemu-aarch64 and node.
+cross:
+	$(call verify-on,amd64,GOARCH=amd64 GOAMD64=v1)
+	$(call verify-on,amd64v3,GOARCH=amd64 GOAMD64=v3)
+	$(call verify-on,386,GOARCH=386)
+	$(call verify-on,arm64,GOARCH=arm64,qemu-aarch64)
+	$(call verify-on,wasm,GOOS=js GOARCH=wasm,env -i PATH="$$PATH" "$$(go env GOROOT)/lib/wasm/go_js_wasm_exec")
+
+# Records the goldens again, once sim.Rules has gone up.
+goldens:
+	go test ./replay/scenario -run '^TestGoldens$$' -record-goldens
+
+bench:
+	go test ./replay/scenario -run '^$$' -bench 'Tick|Phases' -benchtime 5x -count 3 -cpu 1
+	go test ./replay/scenario -run '^$$' -bench 'Hash|Restore' -count 3 -cpu 1
+	go test ./replay/internal/sketch -run '^$$' -bench Sketch -benchtime 900x -count 3 -cpu 1
+	go test ./cmd/kbot-replay -run '^$$' -bench . -benchtime 3x
+	go test ./replay/feed -run '^$$' -bench ThousandUnits -benchtime 600x
+	go test ./replay/lockstep -run '^$$' -bench FiftyMatches -benchtime 1x
+
+fuzz:
+	@set -e; for package in $$(go list ./...); do \
+		for target in $$(go test $$package -list '^Fuzz' | grep '^Fuzz'); do \
+			echo "$$package $$target"; \
+			go test $$package -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1x; \
+		done; \
+	done
+
+dist:
+	rm -rf dist
+	@set -e; for os in linux darwin windows; do for arch in amd64 arm64; do \
+		file=dist/kbot-replay-$(VERSION)-$$os-$$arch$$(GOOS=$$os go env GOEXE); echo $$file; \
+		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath \
+			-ldflags '-s -w -X $(MODULE)/replay.version=$(VERSION)' -o $$file ./cmd/kbot-replay; \
+	done; done
+	cd dist && $$(command -v sha256sum || echo shasum -a 256) kbot-replay-* > SHA256SUMS
+
+clean:
+	rm -rf bin dist
