@@ -8,6 +8,9 @@ export RAPID_SEED ?= 1
 
 .PHONY: build test race lint cover cross goldens bench fuzz dist clean
 
+# The checks compile the standard library six times over, and debug information is a fifth of that work.
+test race lint cover cross: export GOFLAGS := $(shell go env GOFLAGS) -gcflags=all=-dwarf=false -ldflags=-w
+
 build:
 	go build -o bin/ ./cmd/kbot-replay
 
