@@ -14,11 +14,12 @@ test race lint cover cross: export GOFLAGS := $(shell go env GOFLAGS) -gcflags=a
 build:
 	go build -o bin/ ./cmd/kbot-replay
 
+# The target lint runs the whole of go vet.
 test:
-	go test ./...
+	go test -vet=off ./...
 
 race:
-	go test -race ./replay/lockstep/... ./replay/feed/... ./replay/internal/link/...
+	go test -vet=off -race ./replay/lockstep/... ./replay/feed/... ./replay/internal/link/...
 
 lint:
 	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "run gofmt on: $$unformatted"; exit 1; }
