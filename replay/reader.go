@@ -1,12 +1,12 @@
 package replay
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 
+	"github.com/kbot-replay/kbot-replay/replay/internal/seekable"
 	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
 )
 
@@ -34,9 +34,6 @@ type Reader struct {
 	}
 }
 
-// maxPiped bounds a replay that cannot be read in place.
-const maxPiped = 128 << 20
-
 // Open opens the replay at path, as [NewReader] does.
 func Open(path string) (*Reader, error) {
 	file, err := os.Open(path)
@@ -53,21 +50,11 @@ func Open(path string) (*Reader, error) {
 }
 
 func readFile(file *os.File) (*Reader, error) {
-	info, err := file.Stat()
+	data, err := seekable.Contents(file)
 	if err != nil {
 		return nil, err
 	}
-	if info.Mode().IsRegular() {
-		return NewReader(file, info.Size())
-	}
-	data, err := io.ReadAll(io.LimitReader(file, maxPiped+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(data) > maxPiped {
-		return nil, fmt.Errorf("a pipe may carry a replay of at most %d bytes; save it to a file", maxPiped)
-	}
-	return NewReader(bytes.NewReader(data), int64(len(data)))
+	return NewReader(data, data.Size())
 }
 
 // NewReader reads a replay's layout and tests every checksum. A file that is

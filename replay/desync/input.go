@@ -1,7 +1,6 @@
 package desync
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -11,6 +10,7 @@ import (
 	"os"
 
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/internal/seekable"
 )
 
 // input is one side of a comparison.
@@ -24,16 +24,13 @@ type input struct {
 	only           *replay.Stretch // if not nil, the one stretch to compare
 }
 
-// maxPiped bounds an input that cannot be read in place.
-const maxPiped = 128 << 20
-
 func openInput(path string) (*input, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, inFile(path, err)
 	}
 	in := &input{path: path, file: file}
-	if in.data, err = contents(file); err == nil {
+	if in.data, err = seekable.Contents(file); err == nil {
 		in.Reader, err = replay.NewReader(in.data, in.data.Size())
 	}
 	if err != nil && !errors.Is(err, replay.ErrNotReplay) {
@@ -51,21 +48,6 @@ func openReplay(path string) (*input, error) {
 		return nil, inFile(path, replay.ErrNotReplay)
 	}
 	return in, err
-}
-
-func contents(file *os.File) (*io.SectionReader, error) {
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
-	}
-	if info.Mode().IsRegular() {
-		return io.NewSectionReader(file, 0, info.Size()), nil
-	}
-	data, err := io.ReadAll(io.LimitReader(file, maxPiped+1))
-	if len(data) > maxPiped {
-		err = fmt.Errorf("a pipe may carry at most %d bytes; save it to a file", maxPiped)
-	}
-	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), err
 }
 
 // inFile puts a file's name before an error, once. An interrupt is no file's fault.
