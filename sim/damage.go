@@ -62,12 +62,16 @@ func (w *World) blast(b blow, struck actor) {
 
 // distanceFrom returns how far a point is from the unit's box, in whole wu.
 func (u actor) distanceFrom(point fixed.Vec3) int32 {
-	d := point.Sub(u.Pos)
+	return boxDistance(point.Sub(u.Pos), u.kind.half, u.kind.height).Floor()
+}
+
+// boxDistance returns how far a point is from a box that stands on the origin.
+func boxDistance(point fixed.Vec3, half fixed.Vec2, height fixed.Num) fixed.Num {
 	return fixed.Vec3{
-		X: max(d.X.Abs()-u.kind.half.X, 0),
-		Y: max(-d.Y, d.Y-u.kind.height, 0),
-		Z: max(d.Z.Abs()-u.kind.half.Z, 0),
-	}.Len().Floor()
+		X: max(point.X.Abs()-half.X, 0),
+		Y: max(-point.Y, point.Y-height, 0),
+		Z: max(point.Z.Abs()-half.Z, 0),
+	}.Len()
 }
 
 func baseDamage(def *gamedata.Weapon, victim actor) int32 {

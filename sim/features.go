@@ -140,13 +140,7 @@ func (w *World) blastFeatures(b blow) {
 			continue
 		}
 		area := w.featureArea(f)
-		d := b.from.Sub(middleOf(area).At(f.Y))
-		gap := fixed.Vec3{
-			X: max(d.X.Abs()-fixed.FromInt(8*area.W), 0),
-			Y: max(-d.Y, d.Y-w.game.Features[f.Type].Height, 0),
-			Z: max(d.Z.Abs()-fixed.FromInt(8*area.H), 0),
-		}
-		if gap.Len() < radius {
+		if boxDistance(b.from.Sub(middleOf(area).At(f.Y)), halfOf(area), w.game.Features[f.Type].Height) < radius {
 			w.damageFeature(id, b.weapon)
 		}
 	}

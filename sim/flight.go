@@ -70,7 +70,7 @@ func (w *World) fly(u actor) {
 		gap = fixed.Vec2{} // it climbs before it sets off
 	}
 	distance, drag := gap.Len(), dragFactor(k)
-	level := fixed.Vec2{X: u.Vel.X.Mul(drag), Z: u.Vel.Z.Mul(drag)}
+	level := scaled(u.Vel.Flat(), drag)
 	if distance > hoverRange && !u.Strafing {
 		if speed := level.Len(); speed > k.BrakeRate {
 			level = scaled(level, k.BrakeRate.Div(speed)).Add(fixed.Along(u.Heading, speed-k.BrakeRate))

@@ -63,7 +63,7 @@ func (u actor) lookAhead(next fixed.Vec2) fixed.Vec2 {
 		return next // it is so far off the leg that the leg is no guide
 	}
 	leg, back := next.Sub(u.From), fixed.Num((distance-ahead)<<16/length)
-	return next.Sub(fixed.Vec2{X: leg.X.Mul(back), Z: leg.Z.Mul(back)})
+	return next.Sub(scaled(leg, back))
 }
 
 // canTurn reports whether a unit has the room to turn to aim at its present speed.

@@ -102,9 +102,12 @@ func (w *World) shoo(side uint8, area nav.Rect) {
 	}
 }
 
-func middleOf(area nav.Rect) fixed.Vec2 {
-	return cellCorner(area.Cell).Add(fixed.Vec2{X: fixed.FromInt(8 * area.W), Z: fixed.FromInt(8 * area.H)})
+// halfOf returns half of an area's size.
+func halfOf(area nav.Rect) fixed.Vec2 {
+	return fixed.Vec2{X: fixed.FromInt(8 * area.W), Z: fixed.FromInt(8 * area.H)}
 }
+
+func middleOf(area nav.Rect) fixed.Vec2 { return cellCorner(area.Cell).Add(halfOf(area)) }
 
 // reachOf returns how far from an area's middle a unit that overlaps it can be.
 func (w *World) reachOf(area nav.Rect) fixed.Num {

@@ -99,7 +99,7 @@ func (w *World) plan(u actor) {
 	end, reach := waypoint{Role: roleGoal, At: goal}, max(u.Reach, 0)
 	if gap := goal.Sub(u.at()); reach > 0 {
 		part := max(fixed.One-reach.Div(gap.Len()), 0)
-		end.At = u.at().Add(fixed.Vec2{X: gap.X.Mul(part), Z: gap.Z.Mul(part)})
+		end.At = u.at().Add(scaled(gap, part))
 	}
 	u.Travel = moving
 	if w.planner.Line(open, k.point(u.at()), k.point(end.At)) {

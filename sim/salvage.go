@@ -103,7 +103,7 @@ func (w *World) workOnFeature(u actor, c *command) outcome {
 		return done
 	}
 	def, area := w.game.Features[f.Type], w.featureArea(f)
-	radius := fixed.Vec2{X: fixed.FromInt(8 * area.W), Z: fixed.FromInt(8 * area.H)}.Len()
+	radius := halfOf(area).Len()
 	if ready, result := w.getToWork(u, c, middleOf(area), radius); !ready {
 		return result
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"os"
 	"regexp"
 	"strings"
 
@@ -93,9 +92,8 @@ func printReport[R interface{ WriteText(io.Writer) error }](c *cli.Context, repo
 
 // refuseInputs keeps an output from replacing the evidence that it comes from.
 func refuseInputs(c *cli.Context, output string, inputs ...string) error {
-	out, outErr := os.Stat(output)
 	for _, input := range inputs {
-		if in, err := os.Stat(input); outErr == nil && err == nil && os.SameFile(in, out) {
+		if isSameFile(input, output) {
 			return usageError(c, fmt.Sprintf("writing %s would destroy the input %s", output, input))
 		}
 	}

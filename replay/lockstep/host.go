@@ -120,12 +120,7 @@ func NewHost(s *scenario.Scenario, options HostOptions) (*Host, error) {
 // step, pace and seek it. Each match id is a playback of its own. The caller
 // keeps r open until the host is closed.
 func NewPlayback(r *replay.Reader, options HostOptions) (*Host, error) {
-	engine, err := kbot.Open(r.Header())
-	if err != nil {
-		return nil, err
-	}
-	start := r.Stretches()[0]
-	if err := start.Seek(engine, start.First()); err != nil {
+	if _, err := newTape(r); err != nil {
 		return nil, err
 	}
 	h, err := newHost(r.Header(), HostOptions{Rate: options.Rate, Origins: options.Origins, Log: options.Log, Extend: options.Extend})

@@ -44,7 +44,7 @@ func readWeaponNumbers(w *Weapon, k keys) {
 	w.Range = fixed.FromInt(min(k.integer("range", maxRange, 0, math.MaxInt32), maxRange))
 	w.Coverage = k.length("coverage", 0, maxRange)
 	w.AreaOfEffect = k.length("areaofeffect", k.inSpring(8), maxBlast)
-	w.EdgeEffectiveness = fixed.Num(k.scaled("edgeeffectiveness", 0, 0, maxFactor, fixed.One, 1))
+	w.EdgeEffectiveness = k.decimal("edgeeffectiveness", 0, maxFactor)
 	w.Velocity, w.StartVelocity = speed("weaponvelocity"), speed("startvelocity")
 	w.Acceleration = fixed.Num(k.scaled("weaponacceleration", 0, 0, maxShotRate*ticksPerSecond, fixed.One, ticksPerSecond*ticksPerSecond))
 	w.TurnRate = int32(k.scaled("turnrate", 0, 0, maxTurnRate*ticksPerSecond, 1, ticksPerSecond))
