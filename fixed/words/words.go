@@ -1,0 +1,55 @@
+// Package words has the phrases that messages in every layer of this module
+// share. It stands under fixed because every other package may import from there.
+package words
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/xrash/smetrics"
+)
+
+// Count gives "1 tick" or "2 ticks".
+func Count[N ~int | ~int64 | ~uint32](n N, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+const (
+	// maxNameBytes bounds the names that are compared. A longer text is no typing
+	// mistake, and is slow to compare.
+	maxNameBytes = 64
+
+	// maxEdits is the most letters by which a long name may be wrong.
+	maxEdits = 4
+
+	// lettersPerEdit is how many letters a name needs for each edit past the first.
+	lettersPerEdit = 3
+)
+
+// Suggest returns the end of an error message about a misspelt name,
+// `; did you mean "health"?`, or "" when no known name is near.
+func Suggest(name string, known []string) string {
+	if len(name) > maxNameBytes {
+		return ""
+	}
+	best := ""
+	allowed := min(1+len(name)/lettersPerEdit, maxEdits)
+	for _, candidate := range known {
+		lengthGap := max(len(candidate)-len(name), len(name)-len(candidate))
+		if lengthGap > allowed || len(candidate) > maxNameBytes {
+			continue
+		}
+		edits := smetrics.WagnerFischer(strings.ToLower(name), strings.ToLower(candidate), 1, 1, 1)
+		if edits <= allowed {
+			best = candidate
+			allowed = edits - 1
+		}
+	}
+	if best == "" {
+		return ""
+	}
+	return fmt.Sprintf("; did you mean %q?", best)
+}
