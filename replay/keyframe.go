@@ -29,13 +29,6 @@ func isKeyframe(tick uint32, s state.Snapshot) bool {
 	return size <= 256<<10 || size <= 4<<20 && tick%512 == 0 || tick%1024 == 0
 }
 
-func idSize(t *state.Table) int {
-	if t.Child {
-		return 6
-	}
-	return 4
-}
-
 // stateCodec packs or unpacks a run of states.
 type stateCodec struct {
 	last    state.Snapshot // what the next delta builds on
@@ -49,7 +42,7 @@ func (c *stateCodec) pack(b []byte, s state.Snapshot, delta bool) []byte {
 		relative := t.RowSize
 		if delta {
 			c.scratch = append(c.scratch[:0], rows...)
-			rows, relative = c.scratch, idSize(t)
+			rows, relative = c.scratch, t.IDSize()
 			xorRows(t, rows, c.last.Tables[i])
 		}
 		b = slices.Grow(le.AppendUint32(b, uint32(s.Len(i))), len(rows))
@@ -80,7 +73,7 @@ func (c *stateCodec) unpack(schema state.Schema, data []byte, delta bool) error 
 		planes := data[4 : 4+count*t.RowSize]
 		data = data[4+len(planes):]
 		if delta {
-			relative = idSize(t)
+			relative = t.IDSize()
 			c.scratch = append(c.scratch[:0], c.last.Tables[i]...)
 		}
 		for plane := range slices.Chunk(planes[:relative*count], max(count, 1)) {
@@ -104,7 +97,7 @@ func (c *stateCodec) unpack(schema state.Schema, data []byte, delta bool) error 
 
 // xorRows XORs the fields of each row with those of the same row in base.
 func xorRows(t *state.Table, rows, base []byte) {
-	from, size := idSize(t), t.RowSize
+	from, size := t.IDSize(), t.RowSize
 	for len(rows) > 0 && len(base) > 0 {
 		id, baseID := t.ID(rows), t.ID(base)
 		if id == baseID {

@@ -118,11 +118,7 @@ func (t *terrain) passable(class gamedata.MoveClass) nav.Bitmap {
 	cells := nav.NewBitmap(t.Width, t.Height)
 	for c := range t.area().Cells {
 		r := t.corners[t.offset(c)]
-		low, high, limit := int32(r.low), int32(r.high), class.MaxSlope
-		if low < t.SeaLevel {
-			limit = class.MaxWaterSlope
-		}
-		if high-low <= limit && low >= t.SeaLevel-class.MaxWaterDepth && high <= t.SeaLevel-class.MinWaterDepth && !t.void(c) {
+		if class.Suits(int32(r.low), int32(r.high), t.SeaLevel) && !t.void(c) {
 			cells.Set(c, true)
 		}
 	}

@@ -58,7 +58,7 @@ func (t *Table) flatten(typ reflect.Type, name, tag string, offset int) {
 			t.flatten(typ.Elem(), name+element, elementTag, offset+i*int(typ.Elem().Size()))
 		}
 	default:
-		if offset >= t.idSize() {
+		if offset >= t.IDSize() {
 			t.Fields = append(t.Fields, describeField(typ, lowerHead(name), tag, offset))
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/xrash/smetrics"
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 )
 
 // Path names one field of one row or, with no Field, the whole row.
@@ -117,20 +117,7 @@ func (s Snapshot) Set(p Path, value int64) error {
 // Suggest returns the end of an error message about a misspelt name,
 // `; did you mean "health"?`, or "" when no known name is near.
 func Suggest(name string, known []string) string {
-	const longest = 64 // a longer text is no slip of the hand, and is slow to compare
-	best, least := "", min(len(name)/3+2, 5)
-	for _, candidate := range known {
-		if len(name) > longest || len(candidate) > longest {
-			continue
-		}
-		if d := smetrics.WagnerFischer(strings.ToLower(name), strings.ToLower(candidate), 1, 1, 1); d < least {
-			best, least = candidate, d
-		}
-	}
-	if best == "" {
-		return ""
-	}
-	return fmt.Sprintf("; did you mean %q?", best)
+	return words.Suggest(name, known)
 }
 
 func suggestOrList(name string, known []string) string {

@@ -35,7 +35,8 @@ func (id ID) String() string {
 	return text
 }
 
-func (t *Table) idSize() int {
+// IDSize returns how many bytes at the start of each row hold its id.
+func (t *Table) IDSize() int {
 	if t.Child {
 		return 6
 	}

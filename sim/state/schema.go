@@ -97,7 +97,7 @@ func (t *Table) validate() error {
 	if t.RowSize > maxRowSize {
 		return fmt.Errorf("rows of %d bytes are over the limit of %d", t.RowSize, maxRowSize)
 	}
-	end := t.idSize()
+	end := t.IDSize()
 	for i, f := range t.Fields {
 		switch {
 		case !identifier.MatchString(f.Name):

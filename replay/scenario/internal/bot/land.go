@@ -128,11 +128,7 @@ func (l *land) passable(class gamedata.MoveClass, i int32) bool {
 	h := l.Heights
 	low := int32(min(h[i], h[i+1], h[i+l.Width], h[i+l.Width+1]))
 	high := int32(max(h[i], h[i+1], h[i+l.Width], h[i+l.Width+1]))
-	slope := class.MaxSlope
-	if low < l.SeaLevel {
-		slope = class.MaxWaterSlope
-	}
-	return high-low <= slope && low >= l.SeaLevel-class.MaxWaterDepth && high <= l.SeaLevel-class.MinWaterDepth
+	return class.Suits(low, high, l.SeaLevel)
 }
 
 // toward returns the point that lies a distance from home, toward the map's middle.
