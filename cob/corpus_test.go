@@ -29,7 +29,8 @@ func TestCorpus(t *testing.T) {
 				files++
 			}
 		}
-		if t.Logf("%s: %d files", folder, files); files == 0 {
+		t.Logf("%s: %d files", folder, files)
+		if files == 0 {
 			t.Errorf("%s holds no .cob file", folder)
 		}
 	}

@@ -16,10 +16,12 @@ func (vm *VM) execute(p *Program, m *Memory) int32 {
 		pc := next
 		in := &code[pc]
 		next += int32(in.size)
-		if vm.steps--; vm.steps < 0 || sp > maxCells {
+		vm.steps--
+		if vm.steps < 0 || sp > maxCells {
 			return vm.exhausted(m, pc)
 		}
-		if sp -= int(in.pops); sp < floor {
+		sp -= int(in.pops)
+		if sp < floor {
 			vm.insertZeros(floor, sp+int(in.pops), floor-sp) // an empty stack gives 0
 			sp = floor
 		}
@@ -32,7 +34,8 @@ func (vm *VM) execute(p *Program, m *Memory) int32 {
 		case doPushStatic:
 			cells[a] = m.Statics[uint32(in.arg)/staticCells].Cells[uint32(in.arg)%staticCells]
 		case doPushLocal:
-			if cells[a] = 0; uint8(in.arg) < t.Locals {
+			cells[a] = 0
+			if uint8(in.arg) < t.Locals {
 				cells[a] = cells[t.Base+uint8(in.arg)]
 			}
 		case doPopStatic:
@@ -45,7 +48,9 @@ func (vm *VM) execute(p *Program, m *Memory) int32 {
 					return vm.exhausted(m, pc)
 				}
 				vm.insertZeros(floor, sp, more)
-				t.Locals, floor, sp = t.Locals+uint8(more), floor+more, sp+more
+				t.Locals = t.Locals + uint8(more)
+				floor = floor + more
+				sp = sp + more
 			}
 			cells[t.Base+uint8(in.arg)] = v
 			continue
@@ -186,7 +191,8 @@ func (vm *VM) execute(p *Program, m *Memory) int32 {
 				vm.finish(m, cells[a])
 				return cells[a]
 			}
-			if sp = int(t.Base) - frameCells; !vm.leave(p) {
+			sp = int(t.Base) - frameCells
+			if !vm.leave(p) {
 				vm.abort(m, BadInstruction, pc)
 				return 0
 			}

@@ -77,7 +77,8 @@ func busyTick(tb testing.TB) func() {
 	aim, m := u.p.Script("Aim"), &u.m
 	var table cob.Memory
 	return func() {
-		if u.vm.Clock++; u.vm.Clock%30 == 0 {
+		u.vm.Clock++
+		if u.vm.Clock%30 == 0 {
 			u.vm.Start(u.p, m, aim, 0, [4]int32{int32(u.vm.Clock * 300)})
 		}
 		if cob.Due(m.Threads, u.vm.Clock) {

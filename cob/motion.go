@@ -111,7 +111,10 @@ func (vm *VM) motion(m *Memory, in *instruction, kind uint8) *Motion {
 		m.Motions[i] = Motion{}
 	}
 	r := &m.Motions[i]
-	r.Owner, r.Slot, r.Kind, r.Axis = m.Owner, slot, kind, in.axis
+	r.Owner = m.Owner
+	r.Slot = slot
+	r.Kind = kind
+	r.Axis = in.axis
 	return r
 }
 
@@ -148,14 +151,17 @@ func (vm *VM) turn(m *Memory, in *instruction, target, speed int32) {
 		step = -step
 	}
 	r := vm.motion(m, in, turn)
-	r.Target, r.Step, r.Accel = target, step, 0
+	r.Target = target
+	r.Step = step
+	r.Accel = 0
 }
 
 // spin accelerates from the rate at which the axis is already rotating.
 func (vm *VM) spin(m *Memory, in *instruction, speed, acceleration int32) {
 	goal, accel := speed/tickRate, acceleration/tickRate
 	r := vm.motion(m, in, spin)
-	if r.Target, r.Accel = goal, accel; accel == 0 {
+	r.Target, r.Accel = goal, accel
+	if accel == 0 {
 		r.Step = goal
 	}
 	if r.Step == 0 && goal == 0 {

@@ -124,7 +124,9 @@ func (p *Program) decode(code []uint32) instruction {
 	}
 	switch {
 	case fault == BadInstruction:
-		in.do, in.pops, in.arg = doAbort, 0, int32(fault)
+		in.do = doAbort
+		in.pops = 0
+		in.arg = int32(fault)
 	case fault != 0 && (in.do == doPushLocal || in.do == doPushStatic):
 		in.do, in.arg = doZero, int32(fault)
 	case fault != 0:

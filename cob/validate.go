@@ -52,7 +52,8 @@ func (c *rowChecker) row(table string, i int, owner uint32, slot uint16, slots i
 	case i > 0 && slot <= c.previous:
 		err = fmt.Errorf("it is out of order, after slot %d", c.previous)
 	}
-	if c.previous = slot; err != nil && c.err == nil {
+	c.previous = slot
+	if err != nil && c.err == nil {
 		c.err = fmt.Errorf("%s[%d:%d]: %w", table, owner, slot, err)
 	}
 }

@@ -115,8 +115,13 @@ func (p *Program) begin(t *Thread, owner uint32, slot uint16, script int, args *
 		n--
 	}
 	*t = Thread{}
-	t.Owner, t.Slot, t.PC, t.Mask = owner, slot, int32(p.file.Scripts[script].Entry), p.mask
-	t.Locals, t.Depth, t.Cells = n, n, *args
+	t.Owner = owner
+	t.Slot = slot
+	t.PC = int32(p.file.Scripts[script].Entry)
+	t.Mask = p.mask
+	t.Locals = n
+	t.Depth = n
+	t.Cells = *args
 }
 
 // freeSlot returns the lowest slot that has no row and is not the running
@@ -216,8 +221,13 @@ func (vm *VM) block(m *Memory, state uint8, wake uint32, callee uint8, pc int32,
 		m.Threads[i] = *running
 	}
 	t := &m.Threads[i]
-	t.State, t.Wake, t.Callee, t.PC = state, wake, callee, pc
-	t.Mask, t.Base, t.Locals = running.Mask, running.Base, running.Locals
+	t.State = state
+	t.Wake = wake
+	t.Callee = callee
+	t.PC = pc
+	t.Mask = running.Mask
+	t.Base = running.Base
+	t.Locals = running.Locals
 	vm.storeCells(m, t, vm.cells[:depth])
 }
 
@@ -245,7 +255,9 @@ func (vm *VM) leave(p *Program) bool {
 	if pc < 0 || int(pc) >= len(p.code) || base < 0 || base+locals > at {
 		return false
 	}
-	t.PC, t.Base, t.Locals = pc, uint8(base), uint8(locals)
+	t.PC = pc
+	t.Base = uint8(base)
+	t.Locals = uint8(locals)
 	return true
 }
 

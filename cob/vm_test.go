@@ -184,7 +184,8 @@ func TestQuery(t *testing.T) {
 			t.Error("a query that finished made a row")
 		}
 		query("Slow", [4]int32{3, -1, -1, 0}, 0)
-		if u.tick(4); len(u.log) != 1 || !strings.HasSuffix(u.log[0], "1=4") {
+		u.tick(4)
+		if len(u.log) != 1 || !strings.HasSuffix(u.log[0], "1=4") {
 			t.Errorf("profile %d: after the blocked query, the host heard %q", profile, u.log)
 		}
 		for u.start("Nap", 0) {
@@ -270,7 +271,8 @@ func TestLocate(t *testing.T) {
 func TestRNG(t *testing.T) {
 	r := cob.NewRNG(0)
 	for _, want := range []uint32{633464266, 1557480483, 896304498} {
-		if r.Draw(1); r.Draw(1000) != int32(want%1000) || r.State != want {
+		r.Draw(1)
+		if r.Draw(1000) != int32(want%1000) || r.State != want {
 			t.Errorf("state %d, want %d", r.State, want)
 		}
 	}

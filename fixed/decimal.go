@@ -34,7 +34,8 @@ func ParseWide(text string) (Wide, error) {
 	}
 	power -= len(fraction)
 	scale := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(max(power, -power))), nil)
-	if n.Lsh(n, 16); power >= 0 {
+	n.Lsh(n, 16)
+	if power >= 0 {
 		n.Mul(n, scale)
 	} else {
 		n.Quo(n, scale)

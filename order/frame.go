@@ -44,9 +44,15 @@ func (o *Order) values() values {
 // setValues is the inverse of values, but for the two lengths. It truncates.
 func (o *Order) setValues(v *values) {
 	o.Target, o.TargetUnit = fixed.Vec2{X: fixed.Num(v[1]), Z: fixed.Num(v[2])}, uint32(v[3])
-	o.Queued, o.UnitID, o.Count = v[4] != 0, uint32(v[5]), uint16(v[6])
-	o.Slot, o.MoveMode, o.FireMode = uint8(v[8]), MoveMode(v[9]), FireMode(v[10])
-	o.SpawnAt, o.Heading, o.Side = fixed.Vec2{X: fixed.Num(v[11]), Z: fixed.Num(v[12])}, fixed.Angle(v[13]), uint8(v[14])
+	o.Queued = v[4] != 0
+	o.UnitID = uint32(v[5])
+	o.Count = uint16(v[6])
+	o.Slot = uint8(v[8])
+	o.MoveMode = MoveMode(v[9])
+	o.FireMode = FireMode(v[10])
+	o.SpawnAt = fixed.Vec2{X: fixed.Num(v[11]), Z: fixed.Num(v[12])}
+	o.Heading = fixed.Angle(v[13])
+	o.Side = uint8(v[14])
 	o.ShareFrom, o.ShareTo = uint8(v[15]>>8), uint8(v[15])
 	o.ShareMetal, o.ShareEnergy = fixed.Wide(v[16]), fixed.Wide(v[17])
 }

@@ -53,7 +53,8 @@ func (b *block) decode(c chunk) error {
 		rest, next = data, position+1
 		for range count {
 			var ok bool
-			if _, rest, ok = cutSized(rest); !ok {
+			_, rest, ok = cutSized(rest)
+			if !ok {
 				return flawf("a chunk ends within an order")
 			}
 		}

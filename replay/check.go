@@ -61,7 +61,8 @@ func (c *checker) run(ctx context.Context, l *leg) error {
 func (c *checker) check(tick uint32) (compared, same bool, err error) {
 	var stored state.Snapshot
 	if c.nextState < len(c.states) && c.states[c.nextState].tick == tick {
-		if stored, err = c.load(c.nextState); err != nil {
+		stored, err = c.load(c.nextState)
+		if err != nil {
 			return false, false, err
 		}
 		c.nextState++

@@ -154,7 +154,8 @@ func TestInterruptKeepsEveryTickThatWasRun(t *testing.T) {
 	ticks := 0
 	r := open(t, record(t, replay.EvidenceFields, 100))
 	err := replay.Rerecord(ctx, &file, r, toy.Driver{}, replay.RerecordOptions{Progress: func(n int) {
-		if ticks += n; ticks == 33 {
+		ticks += n
+		if ticks == 33 {
 			interrupt()
 		}
 	}})

@@ -113,7 +113,8 @@ func (h *Header) decode(payload []byte) error {
 	text, rest, _ := cutSized(payload)
 	read.Setup, rest, _ = cutSized(rest)
 	game, rest, ok := cutSized(rest)
-	if read.Game = game; !ok || len(rest) > 0 {
+	read.Game = game
+	if !ok || len(rest) > 0 {
 		return flawf("the header does not have its three parts")
 	}
 	if len(text) > maxHeaderJSON {

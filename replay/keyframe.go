@@ -84,7 +84,8 @@ func (c *stateCodec) unpack(schema state.Schema, data []byte, delta bool) error 
 			}
 		}
 		rows := slices.Grow(c.last.Tables[i][:0], len(planes))[:len(planes)]
-		if transpose(rows, planes, count); delta {
+		transpose(rows, planes, count)
+		if delta {
 			xorRows(t, rows, c.scratch)
 		}
 		c.last.Tables[i] = rows

@@ -61,7 +61,8 @@ func (p Poke) change(s state.Snapshot) error {
 		if err != nil {
 			return err
 		}
-		if value += old; (value < old) != (p.Value < 0) {
+		value += old
+		if (value < old) != (p.Value < 0) {
 			return fmt.Errorf("%d + %d overflows", old, p.Value)
 		}
 	}
@@ -92,7 +93,8 @@ func (pokes Pokes) Apply(e Engine, tick uint32) error {
 		if p.Tick != tick {
 			continue
 		}
-		if last = p; s.Schema == nil {
+		last = p
+		if s.Schema == nil {
 			s = e.State().Clone()
 		}
 		if err := p.change(s); err != nil {

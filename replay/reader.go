@@ -67,7 +67,8 @@ func NewReader(file io.ReaderAt, size int64) (*Reader, error) {
 	if err == nil {
 		err = s.scan()
 	}
-	if r.damage = damageAt(s.offset, 0, err); err != nil && r.damage == nil {
+	r.damage = damageAt(s.offset, 0, err)
+	if err != nil && r.damage == nil {
 		return nil, err
 	}
 	for _, l := range s.sound() {
@@ -87,7 +88,8 @@ func (r *Reader) readHeader(s *scanner) error {
 	if err != nil {
 		return err
 	}
-	if s.evidence, err = ParseEvidence(string(r.header.Evidence)); err != nil || r.header.Schema == nil {
+	s.evidence, err = ParseEvidence(string(r.header.Evidence))
+	if err != nil || r.header.Schema == nil {
 		return flawf("the header lacks a schema or a level of evidence")
 	}
 	s.offset = end

@@ -45,16 +45,20 @@ type Recorder struct {
 // needs no buffer.
 func NewRecorder(w io.Writer, h *Header, tick uint32, start state.Snapshot) (*Recorder, error) {
 	evidence, err := ParseEvidence(string(cmp.Or(h.Evidence, EvidenceFields)))
-	if err = cmp.Or(err, start.Schema.Validate()); err != nil {
+	err = cmp.Or(err, start.Schema.Validate())
+	if err != nil {
 		return nil, err
 	}
 	header := *h
-	header.Evidence, header.Build, header.Schema = evidence, ThisBuild(), start.Schema
+	header.Evidence = evidence
+	header.Build = ThisBuild()
+	header.Schema = start.Schema
 	r := &Recorder{w: w, evidence: evidence, schema: start.Schema}
 	if evidence != EvidenceHash {
 		r.tracker, r.previous = sketch.NewTracker(r.schema), sketch.New(r.schema)
 	}
-	if r.out, err = header.MarshalBinary(); err != nil {
+	r.out, err = header.MarshalBinary()
+	if err != nil {
 		return nil, err
 	}
 	if err := r.Resync(tick, start); err != nil {
@@ -147,7 +151,9 @@ func (r *Recorder) Finish(last state.Snapshot) error {
 }
 
 func (r *Recorder) add(tick uint32, s state.Snapshot) {
-	r.tick, r.hash, r.stored = tick, s.Hash(), false
+	r.tick = tick
+	r.hash = s.Hash()
+	r.stored = false
 	r.hashes = le.AppendUint64(r.hashes, r.hash)
 	if r.tracker != nil {
 		now, previous := r.tracker.Update(s), r.previous
@@ -166,7 +172,8 @@ func (r *Recorder) store(k kind, s state.Snapshot) {
 	}
 	r.payload = r.codec.pack(r.payload[:0], s, k == deltaChunk)
 	r.chunk(k, r.tick, 1, r.payload)
-	if r.stored = true; r.evidence == EvidenceFull {
+	r.stored = true
+	if r.evidence == EvidenceFull {
 		r.codec.last.CopyFrom(s)
 	}
 }
@@ -186,7 +193,10 @@ func (r *Recorder) endBlock() {
 	}
 	r.hashes = append(r.hashes, r.orders...)
 	r.chunk(ticksChunk, first, r.waiting, r.hashes)
-	r.waiting, r.hashes, r.orders, r.sketches = 0, r.hashes[:0], r.orders[:0], r.sketches[:0]
+	r.waiting = 0
+	r.hashes = r.hashes[:0]
+	r.orders = r.orders[:0]
+	r.sketches = r.sketches[:0]
 }
 
 // chunk adds a chunk to the next write.

@@ -142,7 +142,8 @@ func (m *match) agrees(s *replay.Stretch, level replay.Evidence, tick uint32) {
 	ok(t, err)
 	equal(t, "hash", hash, want.Hash())
 	orders, err := s.Orders(tick)
-	if ok(t, err); tick > s.First() {
+	ok(t, err)
+	if tick > s.First() {
 		equal(t, "orders", orders, toy.Orders(tick))
 	}
 	digest, err := s.Sketch(tick)

@@ -84,7 +84,8 @@ func (run *rerun) steps(ctx context.Context, s *Stretch) error {
 	for tick := s.first; tick < s.Last(); {
 		tick++
 		orders, err := s.advance(run.engine, tick)
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+		err = cmp.Or(err, ctx.Err())
+		if err != nil {
 			return err
 		}
 		if err := run.Pokes.Apply(run.engine, tick); err != nil {

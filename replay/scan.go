@@ -129,7 +129,8 @@ func (s *scanner) finish(c chunk) error {
 	if !bytes.Equal(index, s.index) {
 		return flawf("the index does not match the keyframes")
 	}
-	if s.offset = c.end(); s.offset < s.size {
+	s.offset = c.end()
+	if s.offset < s.size {
 		return flawf("%d bytes follow the end of the replay", s.size-s.offset)
 	}
 	return nil

@@ -28,7 +28,8 @@ func (s *source) view(offset int64, size int) ([]byte, error) {
 		want := int(min(int64(size+s.ahead), s.size-offset))
 		s.window = slices.Grow(s.window[:0], want)[:want]
 		n, err := s.file.ReadAt(s.window, offset)
-		if s.window, s.windowAt = s.window[:n], offset; n < size && errors.Is(err, io.EOF) {
+		s.window, s.windowAt = s.window[:n], offset
+		if n < size && errors.Is(err, io.EOF) {
 			return nil, flaw{errCutOff}
 		} else if n < size {
 			return nil, err

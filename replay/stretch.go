@@ -44,7 +44,8 @@ func (s *Stretch) block(tick uint32) (*block, uint32, error) {
 	b, c := &s.r.block, s.blocks[i]
 	if b.offset != c.offset {
 		b.offset = 0
-		if b.payload, err = s.r.payload(c, b.payload); err == nil {
+		b.payload, err = s.r.payload(c, b.payload)
+		if err == nil {
 			err = b.decode(c)
 		}
 		if err != nil {
@@ -88,13 +89,18 @@ func (s *Stretch) Sketch(tick uint32) (*sketch.Sketch, error) {
 	want := int(tick-c.tick) + 1
 	if cursor.offset != c.offset || cursor.read > want {
 		cursor.offset = 0
-		if cursor.payload, err = s.r.payload(c, cursor.payload); err != nil {
+		cursor.payload, err = s.r.payload(c, cursor.payload)
+		if err != nil {
 			return nil, s.r.failure(c, err)
 		}
-		cursor.offset, cursor.rest, cursor.read, cursor.now = c.offset, cursor.payload, 0, sketch.New(s.r.header.Schema)
+		cursor.offset = c.offset
+		cursor.rest = cursor.payload
+		cursor.read = 0
+		cursor.now = sketch.New(s.r.header.Schema)
 	}
 	for ; cursor.read < want; cursor.read++ {
-		if cursor.rest, err = cursor.now.Advance(cursor.rest); err != nil {
+		cursor.rest, err = cursor.now.Advance(cursor.rest)
+		if err != nil {
 			cursor.offset = 0
 			return nil, s.r.failure(c, flaw{err})
 		}
@@ -148,7 +154,8 @@ func (s *Stretch) load(i int) (state.Snapshot, error) {
 	for _, c := range s.states[from : i+1] {
 		var err error
 		r.stateOffset = 0
-		if r.packed, err = r.payload(c, r.packed); err == nil {
+		r.packed, err = r.payload(c, r.packed)
+		if err == nil {
 			err = r.codec.unpack(r.header.Schema, r.packed, c.kind == deltaChunk)
 		}
 		if err != nil {

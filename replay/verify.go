@@ -137,12 +137,14 @@ func (v *verification) work(ctx context.Context, r *Reader, e Engine) {
 			continue
 		}
 		if e == nil {
-			if e, l.err = r.Start(v.driver); l.err != nil {
+			e, l.err = r.Start(v.driver)
+			if l.err != nil {
 				return
 			}
 		}
 		c := checker{Stretch: r.stretches[l.stretch], engine: e, otherSchema: v.otherSchema, progress: v.Progress}
-		if l.err = c.run(ctx, l); l.err != nil || l.diverged {
+		l.err = c.run(ctx, l)
+		if l.err != nil || l.diverged {
 			v.settled[l.stretch].Store(true)
 		}
 	}
@@ -165,7 +167,9 @@ func (v *Verdict) gather(r *Reader, legs []leg) error {
 		}
 		s.TicksChecked += l.checked
 		v.TicksChecked += l.checked
-		s.Diverged, s.Tick, diverged = l.diverged, l.tick, diverged || l.diverged
+		s.Diverged = l.diverged
+		s.Tick = l.tick
+		diverged = diverged || l.diverged
 	}
 	switch {
 	case diverged || v.TicksChecked > 0:

@@ -82,7 +82,9 @@ func (e scoreless) State() state.Snapshot {
 	for row := range slices.Chunk(s.Tables[1], t.RowSize) {
 		rows = append(rows, row[:t.RowSize-8]...)
 	}
-	s.Tables[1], t.RowSize, t.Fields = rows, t.RowSize-8, t.Fields[:len(t.Fields)-1]
+	s.Tables[1] = rows
+	t.RowSize = t.RowSize - 8
+	t.Fields = t.Fields[:len(t.Fields)-1]
 	return s
 }
 

@@ -86,7 +86,9 @@ func (w *World) nearest(point fixed.Vec2, radius fixed.Num, sides sideSet, test 
 		other := w.actor(int(i))
 		d := squared(point, other.at())
 		if (!found || cmp.Or(cmp.Compare(d, least), cmp.Compare(other.ID, best.ID)) < 0) && test(other) {
-			best, least, found = other, d, true
+			best = other
+			least = d
+			found = true
 		}
 	}
 	return best, found

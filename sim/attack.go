@@ -23,7 +23,8 @@ func (w *World) attack(u actor, c *command) outcome {
 	point, target := c.At, actor{}
 	if c.Target != 0 {
 		var ok bool
-		if target, ok = w.find(c.Target); !ok || c.Auto && w.losesInterest(u, c, target) {
+		target, ok = w.find(c.Target)
+		if !ok || c.Auto && w.losesInterest(u, c, target) {
 			return done
 		}
 		point = target.at()
@@ -39,7 +40,8 @@ func (w *World) attack(u actor, c *command) outcome {
 	case bears && u.pressesOn(c, lead, point):
 		w.goTo(u, point, lead.Range/2)
 	case bears:
-		if w.halt(u); lead.Launcher == gamedata.Hull && u.kind.drives {
+		w.halt(u)
+		if lead.Launcher == gamedata.Hull && u.kind.drives {
 			u.Heading = u.Heading.Toward(u.bearing(point), u.kind.TurnRate)
 		}
 	case !w.goTo(u, point, closeIn(lead.Range, c.Tries)):
@@ -90,13 +92,15 @@ func (w *World) train(u actor, c *command, target actor, point fixed.Vec2) (lead
 		var reaches bool
 		switch {
 		case target.unit == nil:
-			if reaches = u.near(point, m.Weapon.Range) && w.carries(u, m.Weapon, point.At(w.terrain.surface(point))); reaches {
+			reaches = u.near(point, m.Weapon.Range) && w.carries(u, m.Weapon, point.At(w.terrain.surface(point)))
+			if reaches {
 				weapons[slot].point(onGround, 0, point)
 			}
 		case !w.suits(u, m, target):
 			continue
 		default:
-			if reaches = u.near(point, m.Weapon.Range) && w.carries(u, m.Weapon, target.middle()); reaches {
+			reaches = u.near(point, m.Weapon.Range) && w.carries(u, m.Weapon, target.middle())
+			if reaches {
 				weapons[slot].point(onUnit, target.ID, fixed.Vec2{})
 			}
 		}
@@ -127,7 +131,8 @@ func (u actor) uses(c *command, slot int) bool {
 // strafe has a gunship face its target and swap between two stations, 45° to
 // either side of where it came from. The command's timer holds that bearing.
 func (w *World) strafe(u actor, c *command, point fixed.Vec2, reach fixed.Num) {
-	if u.Strafing = u.near(point, reach); u.Strafing {
+	u.Strafing = u.near(point, reach)
+	if u.Strafing {
 		u.Heading = u.Heading.Toward(u.bearing(point), u.kind.TurnRate)
 	}
 	if c.Stage != stageLeft && c.Stage != stageRight {

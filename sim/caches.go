@@ -136,7 +136,8 @@ func (w *World) CheckCaches() error {
 	}
 	for class, c := range w.grounds {
 		if c != nil && stale == "" {
-			if twin.chart(class, c.passable); !c.fits.Equal(&twin.grounds[class].fits) {
+			twin.chart(class, c.passable)
+			if !c.fits.Equal(&twin.grounds[class].fits) {
 				stale = "passability"
 			}
 		}

@@ -19,7 +19,8 @@ func (w *World) carryCargo() {
 			}
 			at := w.piecePosition(u, int32(row.Piece))
 			w.relocate(cargo, w.terrain.confine(at.Flat(), fixed.Vec2{}).At(at.Y))
-			if cargo.Heading = u.Heading; u.kind.AirBase && cargo.kind.flies {
+			cargo.Heading = u.Heading
+			if u.kind.AirBase && cargo.kind.flies {
 				w.service(u, cargo)
 			}
 		}
@@ -37,7 +38,11 @@ func (w *World) embark(u, cargo actor, piece int32) {
 		return
 	}
 	w.occupy(cargo, -1)
-	cargo.Carrier, cargo.Airborne, cargo.Speed, cargo.Vel, cargo.Pitch = u.ID, false, 0, fixed.Vec3{}, 0
+	cargo.Carrier = u.ID
+	cargo.Airborne = false
+	cargo.Speed = 0
+	cargo.Vel = fixed.Vec3{}
+	cargo.Pitch = 0
 	w.halt(cargo)
 	w.passengers.push(u, passenger{Piece: int16(piece), Unit: cargo.ID})
 	w.emit(Event{Kind: Loaded, Unit: cargo.ID, Other: u.ID})
@@ -51,7 +56,8 @@ func (w *World) disembark(u, cargo actor, at fixed.Vec2) {
 	}
 	w.passengers.remove(u, slot)
 	w.relocate(cargo, at.At(cargo.Pos.Y))
-	if cargo.Carrier = 0; !cargo.Airborne {
+	cargo.Carrier = 0
+	if !cargo.Airborne {
 		w.settle(cargo)
 	}
 	w.halt(cargo)
@@ -94,7 +100,8 @@ func (w *World) seekRepair(u actor, c *command) outcome {
 	if !ok || !u.kind.flies || !pad.kind.AirBase || pad.ID == u.ID || u.Health >= u.kind.Health {
 		return done
 	}
-	if w.goTo(u, pad.at(), 0); !u.near(pad.at(), 3*cellSize) {
+	w.goTo(u, pad.at(), 0)
+	if !u.near(pad.at(), 3*cellSize) {
 		return underway
 	}
 	pieces, _ := w.query(pad, pad.kind.callIns[queryLandingPad], -1, -1, -1, -1)

@@ -110,7 +110,10 @@ func checkSpeedCaps(t *testing.T) {
 
 func checkHeight(t *testing.T) {
 	m := gamedata.FlatMap(16, 16)
-	m.Heights[0], m.Heights[1], m.Heights[16], m.Heights[17] = 10, 20, 30, 15
+	m.Heights[0] = 10
+	m.Heights[1] = 20
+	m.Heights[16] = 30
+	m.Heights[17] = 15
 	want(t, "height", newTerrain(m).ground(xz(5, 9)), 20*fixed.One)
 }
 
@@ -162,10 +165,14 @@ func checkBurst(t *testing.T) {
 func hurl(t *testing.T, name string, change func(*gamedata.Weapon), p projectile) func(ticks int) *projectile {
 	a := newArena(t, plan{game: func(g *gamedata.Game) { change(g.Weapon(name)) }})
 	def, start := a.game.Weapon(name), xz(1024, 1024).At(1000*fixed.One)
-	p.Weapon, p.Pos, p.Aim, p.Speed = uint16(def.Index), start, start.Add(p.Aim), launchSpeed(def)
+	p.Weapon = uint16(def.Index)
+	p.Pos = start
+	p.Aim = start.Add(p.Aim)
+	p.Speed = launchSpeed(def)
 	a.launch(p, def, 1, lifetime(def, &p))
 	return func(ticks int) *projectile {
-		if a.run(ticks); len(a.projectiles) == 0 {
+		a.run(ticks)
+		if len(a.projectiles) == 0 {
 			return nil
 		}
 		shot := a.projectiles[0]
@@ -205,7 +212,9 @@ func checkBomb(t *testing.T) {
 func checkMotor(t *testing.T) {
 	fly := hurl(t, "rocket", func(w *gamedata.Weapon) {
 		want(t, "150 wu a second squared", w.Acceleration, 10922)
-		w.StartVelocity, w.Velocity, w.Timer = 218453, 873813, 100
+		w.StartVelocity = 218453
+		w.Velocity = 873813
+		w.Timer = 100
 	}, projectile{})
 	want(t, "tick 10", fly(10).Speed, 327673)
 	want(t, "top speed on ticks 60 and 61", [2]bool{fly(50).Speed == 873813, fly(1).Speed == 873813}, [2]bool{false, true})
@@ -215,7 +224,11 @@ func checkGuidance(t *testing.T) {
 	// The shot all but stands still, so the bearing holds.
 	aim := fixed.Vec3{X: -818_467_000, Z: -574_553_000}
 	want(t, "bearing", aim.Flat().Heading(), 10000)
-	fly := hurl(t, "quill", func(w *gamedata.Weapon) { w.TurnRate, w.StartVelocity, w.Acceleration = 33000/30, 1, 0 }, projectile{Aim: aim})
+	fly := hurl(t, "quill", func(w *gamedata.Weapon) {
+		w.TurnRate = 33000 / 30
+		w.StartVelocity = 1
+		w.Acceleration = 0
+	}, projectile{Aim: aim})
 	want(t, "tick 9", fly(9).Heading, 9900)
 	want(t, "tick 10", fly(1).Heading, 10000)
 }
@@ -252,7 +265,10 @@ func checkParalysis(t *testing.T) {
 }
 
 func checkBuilding(t *testing.T) {
-	a := newArena(t, plan{game: func(g *gamedata.Game) { g.Unit("solar").BuildTime, g.Unit("solar").Health = 1800, 170 }})
+	a := newArena(t, plan{game: func(g *gamedata.Game) {
+		g.Unit("solar").BuildTime = 1800
+		g.Unit("solar").Health = 170
+	}})
 	a.step(build(a.put("marshal", 0, 512, 512), "solar", 512, 420))
 	a.await("work to begin", 200, func() bool { return len(a.units) > 1 && a.get(2).WorkLeft < 1800 })
 	want(t, "health on tick 1", a.get(2).Health, 1)
@@ -295,7 +311,10 @@ func (a *arena) timeWork(id uint32, o order.Order, done func() bool) int {
 }
 
 func checkReclaim(t *testing.T) {
-	a := newArena(t, plan{game: func(g *gamedata.Game) { g.Unit("jackal").MetalCost, g.Unit("marshal").MetalMake = 106*fixed.One, 0 }})
+	a := newArena(t, plan{game: func(g *gamedata.Game) {
+		g.Unit("jackal").MetalCost = 106 * fixed.One
+		g.Unit("marshal").MetalMake = 0
+	}})
 	id, target := a.dummy("marshal", 0, 512, 512), a.dummy("jackal", 1, 512, 440)
 	a.sides[0].Metal.Stock = 0
 	want(t, "ticks", a.timeWork(id, on(order.Reclaim, id, target), a.gone(target)), 128)

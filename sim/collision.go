@@ -11,7 +11,8 @@ func (w *World) advance(p *projectile, def *gamedata.Weapon, step fixed.Vec3) {
 	from := p.Pos
 	parts := int64(max(step.X.Abs(), step.Y.Abs(), step.Z.Abs(), 0)/cellSize) + 1
 	for part := int64(1); part <= parts; part++ {
-		if p.Pos = from.Add(step); part < parts {
+		p.Pos = from.Add(step)
+		if part < parts {
 			of := func(n fixed.Num) fixed.Num { return fixed.Num(int64(n) * part / parts) }
 			p.Pos = from.Add(fixed.Vec3{X: of(step.X), Y: of(step.Y), Z: of(step.Z)})
 		}

@@ -31,7 +31,9 @@ func TestEveryArmedTypeKillsItsPrey(t *testing.T) {
 func TestALoneBombHits(t *testing.T) {
 	a := newArena(t, plan{game: func(g *gamedata.Game) {
 		bomb := g.Weapon("bomb")
-		bomb.CommandFire, bomb.Reload, bomb.AreaOfEffect = true, 600, 32*fixed.One
+		bomb.CommandFire = true
+		bomb.Reload = 600
+		bomb.AreaOfEffect = 32 * fixed.One
 	}})
 	id, target := a.put("buzzard", 0, 200, 1000), a.dummy("depot", 1, 1200, 1100)
 	a.put("mast", 0, 1200, 1400)
@@ -68,7 +70,9 @@ func TestAParalyserStopsAUnitForAWhile(t *testing.T) {
 
 func TestAnInterceptorStopsAsManyMissilesAsItHasRounds(t *testing.T) {
 	a := newArena(t, plan{cells: 256})
-	silo, aegis, target := a.put("silo", 0, 300, 300), a.put("aegis", 1, 3000, 3000), a.put("depot", 1, 3300, 3000)
+	silo := a.put("silo", 0, 300, 300)
+	aegis := a.put("aegis", 1, 3000, 3000)
+	target := a.put("depot", 1, 3300, 3000)
 	a.gun(silo, 0).Rounds, a.gun(aegis, 0).Rounds = 2, 1
 	a.step(on(order.Fire, silo, target))
 	a.run(900)
@@ -139,7 +143,9 @@ func TestFireSpreadsThroughTrees(t *testing.T) {
 func TestAWreckSinks(t *testing.T) {
 	a := newArena(t, plan{terrain: coast})
 	u := a.get(a.put("cutter", 0, 1500, 512))
-	u.Health, u.Sampled, u.Fate = 0, 1, destroyed
+	u.Health = 0
+	u.Sampled = 1
+	u.Fate = destroyed
 	a.step()
 	want(t, "height after a tick", a.features[0].Y, 25*fixed.One-sinkRate)
 	a.run(200)

@@ -142,7 +142,8 @@ func (w *World) move(u actor, c *command) outcome {
 		return underway
 	}
 	// A patrol that can get nowhere would otherwise ask for a route every tick.
-	if c.Timer++; c.Task == taskPatrol && u.Travel == stranded && c.Timer < TicksPerSecond {
+	c.Timer++
+	if c.Task == taskPatrol && u.Travel == stranded && c.Timer < TicksPerSecond {
 		return underway
 	}
 	return done
@@ -163,7 +164,8 @@ func (w *World) approach(u actor, c *command, point fixed.Vec2, reach fixed.Num)
 	if u.Travel == stranded {
 		c.Tries++
 	}
-	if w.halt(u); c.Tries > maxTries {
+	w.halt(u)
+	if c.Tries > maxTries {
 		return false, unreachable
 	}
 	return false, underway

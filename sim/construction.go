@@ -37,7 +37,8 @@ func (w *World) beginWork(u actor, heading fixed.Angle) {
 }
 
 func (w *World) stopWork(u actor) {
-	if u.Job = 0; u.Working {
+	u.Job = 0
+	if u.Working {
 		u.Working = false
 		w.start(u, u.kind.callIns[stopBuilding])
 	}
@@ -55,7 +56,8 @@ func (w *World) startFrame(u actor, c *command) outcome {
 	if ready, result := w.getToWork(u, c, c.At, product.radius); !ready {
 		return result
 	}
-	if c.Timer++; c.Timer%TicksPerSecond != 1 {
+	c.Timer++
+	if c.Timer%TicksPerSecond != 1 {
 		return underway
 	}
 	frame, taken := w.structureOn(area)
@@ -73,7 +75,10 @@ func (w *World) startFrame(u actor, c *command) outcome {
 		w.shoo(u.Side, area)
 		return underway
 	}
-	c.Task, c.Target, c.Timer, c.Detail = taskAssist, frame.ID, 0, 0
+	c.Task = taskAssist
+	c.Target = frame.ID
+	c.Timer = 0
+	c.Detail = 0
 	return underway
 }
 
@@ -133,7 +138,8 @@ func (w *World) help(u actor, c *command, job actor) outcome {
 	if ready, result := w.getToWork(u, c, job.at(), radius); !ready {
 		return result
 	}
-	if u.Job = job.ID; job.WorkLeft > 0 {
+	u.Job = job.ID
+	if job.WorkLeft > 0 {
 		w.build(u, job)
 	} else {
 		w.repair(u, job)
@@ -169,7 +175,8 @@ func (w *World) build(u, frame actor) {
 	}
 	u.expose(300)
 	w.bill(u, frame.kind.costOf(work))
-	if frame.setWorkLeft(frame.WorkLeft - work); frame.WorkLeft == 0 {
+	frame.setWorkLeft(frame.WorkLeft - work)
+	if frame.WorkLeft == 0 {
 		w.emit(Event{Kind: Finished, Unit: frame.ID, Other: u.ID})
 		w.commission(frame)
 	}
@@ -189,14 +196,16 @@ func (w *World) repair(u, patient actor) {
 // decay undoes a frame that nobody has worked on for a while, and refunds its metal.
 func (w *World) decay(u actor) {
 	const grace, period = 5 * TicksPerSecond, 11
-	if u.Neglect++; u.Neglect < grace+period {
+	u.Neglect++
+	if u.Neglect < grace+period {
 		return
 	}
 	u.Neglect = grace
 	loss := fixed.MulDiv(int64(u.kind.BuildTime), period*fixed.One, int64(max(u.kind.EnergyCost, fixed.One)))
 	work := int32(min(max(loss, 1), int64(u.kind.BuildTime-u.WorkLeft), math.MaxInt32))
 	w.sides[u.Side].Metal.Stock += u.kind.costOf(work)[metal]
-	if u.setWorkLeft(u.WorkLeft + work); u.WorkLeft == u.kind.BuildTime {
+	u.setWorkLeft(u.WorkLeft + work)
+	if u.WorkLeft == u.kind.BuildTime {
 		u.Fate = vanished
 	}
 }

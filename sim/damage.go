@@ -31,7 +31,8 @@ func (w *World) burst(p *projectile, def *gamedata.Weapon, victim actor) {
 		w.hit(victim, baseDamage(def, victim), b)
 		return
 	}
-	if w.blast(b, victim); def.AreaOfEffect > pinpoint {
+	w.blast(b, victim)
+	if def.AreaOfEffect > pinpoint {
 		w.blastFeatures(b)
 	}
 }
@@ -100,7 +101,8 @@ func (w *World) hit(u actor, damage int32, b blow) {
 		w.paralyze(u, damage)
 		damage = 0
 	}
-	if w.wound(u, damage, b); u.Fate != alive {
+	w.wound(u, damage, b)
+	if u.Fate != alive {
 		return
 	}
 	// A volley must not take the last of the original's eight threads from the guns.
@@ -121,7 +123,8 @@ func adjustDamage(base, attackerRank int32, victim actor) int32 {
 
 // paralyze stuns a unit, or banks a further stun if it is stunned already.
 func (w *World) paralyze(u actor, ticks int32) {
-	switch ticks = min(ticks, maxStun); {
+	ticks = min(ticks, maxStun)
+	switch {
 	case u.kind.ImmuneToParalyzer:
 	case u.Stun > 0:
 		u.StunBank = uint16(min(int32(u.StunBank)+ticks, maxStun))
@@ -137,7 +140,8 @@ func (w *World) wound(u actor, damage int32, b blow) {
 	if known && w.hostile(u.Side, shooter.Side) {
 		u.Attacker = shooter.ID
 	}
-	if u.Health -= damage; u.Health > 0 || damage == 0 {
+	u.Health -= damage
+	if u.Health > 0 || damage == 0 {
 		return
 	}
 	u.Fate = destroyed

@@ -45,7 +45,8 @@ func (w *World) die(u actor) {
 	if u.Fate == vanished {
 		return
 	}
-	if w.sides[u.Side].Losses++; u.WorkLeft > 0 {
+	w.sides[u.Side].Losses++
+	if u.WorkLeft > 0 {
 		return
 	}
 	wreck := w.chooseWreck(u)

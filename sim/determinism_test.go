@@ -46,10 +46,18 @@ func (w *World) orderFrom(b []byte) order.Order {
 	kinds := order.Kinds()
 	id := func(b byte) uint32 { return uint32(b) % w.global.NextUnit }
 	o := on(kinds[int(b[0])%len(kinds)], id(b[1]), id(b[2])*uint32(b[5]&1))
-	o.Target, o.Queued, o.Slot, o.Count = xz(7*int32(b[3])-64, 7*int32(b[4])-64), b[5]&6 == 0, b[6]%3, uint16(b[6]%4)
-	o.Name, o.SpawnAt, o.Side, o.Heading = w.kinds[int(b[7])%len(w.kinds)].Name, o.Target, b[6]%3, fixed.Angle(b[5])<<8
+	o.Target = xz(7*int32(b[3])-64, 7*int32(b[4])-64)
+	o.Queued = b[5]&6 == 0
+	o.Slot = b[6] % 3
+	o.Count = uint16(b[6] % 4)
+	o.Name = w.kinds[int(b[7])%len(w.kinds)].Name
+	o.SpawnAt = o.Target
+	o.Side = b[6] % 3
+	o.Heading = fixed.Angle(b[5]) << 8
 	o.MoveMode, o.FireMode = order.MoveMode(b[3]%3), order.FireMode(b[4]%3)
-	o.ShareFrom, o.ShareTo, o.ShareMetal = b[3]%3, b[4]%3, fixed.Wide(b[6])*fixed.One
+	o.ShareFrom = b[3] % 3
+	o.ShareTo = b[4] % 3
+	o.ShareMetal = fixed.Wide(b[6]) * fixed.One
 	return o
 }
 
@@ -124,7 +132,8 @@ func TestEveryBitOfEveryFieldIsHashed(t *testing.T) {
 		for _, f := range schema[table].Fields {
 			for bit := range 8 * f.Size {
 				was := f.Get(row)
-				if f.Set(row, was^1<<bit); s.Hash() == hash {
+				f.Set(row, was^1<<bit)
+				if s.Hash() == hash {
 					t.Errorf("bit %d of %s.%s is not hashed", bit, schema[table].Name, f.Name)
 				}
 				f.Set(row, was)
@@ -145,7 +154,8 @@ func TestAnyValueOfAnyFieldIsRefusedOrHarmless(t *testing.T) {
 			row := s.Row(table, rapid.IntRange(0, s.Len(table)-1).Draw(t, "row"))
 			f := rapid.SampledFrom(schema[table].Fields).Draw(t, "field")
 			was, before := f.Get(row), a.State().Hash()
-			if f.Set(row, rapid.Int64().Draw(t, "value")); a.Restore(s) != nil {
+			f.Set(row, rapid.Int64().Draw(t, "value"))
+			if a.Restore(s) != nil {
 				f.Set(row, was)
 				want(t, "hash after a refusal", a.State().Hash(), before)
 			}
@@ -181,7 +191,8 @@ func TestTheGridAgreesWithAllPairs(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		a.stepWith(randomStream(rapid.Uint64().Draw(t, "orders"), 1))
 		point := xz(rapid.Int32Range(-300, 1900).Draw(t, "x"), rapid.Int32Range(-300, 1900).Draw(t, "z"))
-		radius, sides := fixed.FromInt(rapid.Int32Range(0, 2000).Draw(t, "radius")), sideSet(rapid.IntRange(0, 7).Draw(t, "sides"))
+		radius := fixed.FromInt(rapid.Int32Range(0, 2000).Draw(t, "radius"))
+		sides := sideSet(rapid.IntRange(0, 7).Draw(t, "sides"))
 		var naive []int32
 		for i := range a.units {
 			if u := &a.units[i]; u.Fate == alive && u.Carrier == 0 && sides.has(u.Side) && u.near(point, radius) {
@@ -205,7 +216,8 @@ func TestCheckCachesNamesAStaleCache(t *testing.T) {
 		"passability":     func(a *arena) { a.fits(a.kindNamed("pike")).Clear() },
 	} {
 		a := zoo(t)
-		if spoil(a); a.CheckCaches() == nil || !strings.Contains(a.CheckCaches().Error(), name) {
+		spoil(a)
+		if a.CheckCaches() == nil || !strings.Contains(a.CheckCaches().Error(), name) {
 			t.Errorf("got %v, want an error that names the %s", a.CheckCaches(), name)
 		}
 	}
@@ -235,7 +247,8 @@ func FuzzRestore(f *testing.F) {
 			rows := s.Tables[int(edits[0])%len(s.Tables)]
 			rows[int(binary.LittleEndian.Uint16(edits[1:]))%len(rows)] = edits[3]
 		}
-		if a.t = t; a.Restore(s) == nil {
+		a.t = t
+		if a.Restore(s) == nil {
 			for range 64 {
 				a.Step(nil)
 			}

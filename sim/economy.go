@@ -144,7 +144,8 @@ func (w *World) carryOver(u actor, owed, unpaid *ledger) {
 	accounts := w.accounts.Of(u.i)
 	for r := range accounts {
 		a := &accounts[r]
-		a.Debt, a.Bill = part(a.Debt, unpaid.debts[r], owed.debts[r])+part(a.Bill, unpaid.bills[r], owed.bills[r]), 0
+		a.Debt = part(a.Debt, unpaid.debts[r], owed.debts[r]) + part(a.Bill, unpaid.bills[r], owed.bills[r])
+		a.Bill = 0
 		a.Overdue = (min(a.Overdue, math.MaxUint16-1) + 1) * uint16(flag(a.Debt > 0))
 	}
 	if !w.inDebt(u) {
@@ -158,7 +159,8 @@ func (w *World) buyCloak(u actor) {
 	if u.Speed > 0 {
 		cost = u.kind.CloakCostMoving
 	}
-	if u.Cloaked = u.CloakOn && u.kind.CanCloak && u.able() && u.Exposed == 0 && *stock >= cost; u.Cloaked {
+	u.Cloaked = u.CloakOn && u.kind.CanCloak && u.able() && u.Exposed == 0 && *stock >= cost
+	if u.Cloaked {
 		*stock -= cost
 	}
 }

@@ -24,7 +24,8 @@ func (w *World) updateFeatures() {
 			f.Y = max(f.Y-sinkRate, min(w.featureFloor(f), f.Y))
 		}
 		if f.Burning > 0 {
-			if f.Burning--; f.Burning == 0 {
+			f.Burning--
+			if f.Burning == 0 {
 				w.burnt = append(w.burnt, f.ID)
 			}
 		}
@@ -111,7 +112,8 @@ func (w *World) placeFeature(def *gamedata.Feature, corner nav.Cell, remains *ki
 	})
 	w.global.NextFeature++
 	f := &w.features[len(w.features)-1]
-	if f.Y = w.featureFloor(f); remains != nil {
+	f.Y = w.featureFloor(f)
+	if remains != nil {
 		f.Remains = uint16(remains.Index + 1)
 	}
 	w.stampFeature(f, 1)

@@ -38,7 +38,10 @@ func (w *World) flyAircraft() {
 
 // flyTo is goTo for an aircraft.
 func (u actor) flyTo(point fixed.Vec2, reach fixed.Num) bool {
-	u.Goal, u.Reach, u.Altitude, u.Travel = point, reach, u.kind.CruiseAlt, moving
+	u.Goal = point
+	u.Reach = reach
+	u.Altitude = u.kind.CruiseAlt
+	u.Travel = moving
 	if u.near(point, max(reach, cellSize)) {
 		u.Travel = arrived
 	}
@@ -54,7 +57,9 @@ func (w *World) descend(u actor, height fixed.Num) bool {
 
 func (w *World) setAirborne(u actor, airborne bool) {
 	w.occupy(u, -1)
-	u.Airborne, u.Speed, u.Vel = airborne, 0, fixed.Vec3{}
+	u.Airborne = airborne
+	u.Speed = 0
+	u.Vel = fixed.Vec3{}
 	w.occupy(u, 1)
 	if !u.kind.OnOffable {
 		w.activate(u, airborne)
@@ -86,7 +91,8 @@ func (w *World) fly(u actor) {
 	if size := push.Len(); size > k.Acceleration {
 		push = scaled(push, k.Acceleration.Div(size))
 	}
-	if level = level.Add(push); distance < fixed.One && level.Within(k.Acceleration) {
+	level = level.Add(push)
+	if distance < fixed.One && level.Within(k.Acceleration) {
 		level = fixed.Vec2{}
 	}
 	u.Speed = level.Len()
@@ -109,7 +115,8 @@ func (w *World) considerLanding(u actor) {
 	} else if w.due(u.ID, reviewPeriod) {
 		u.Altitude = u.kind.CruiseAlt
 		if spot, ok := w.vacancy(u.kind, u.Goal, 12, nav.Rect{}); ok {
-			if u.Goal = spot; u.near(spot, hoverRange) {
+			u.Goal = spot
+			if u.near(spot, hoverRange) {
 				u.Altitude = 0
 			}
 		}

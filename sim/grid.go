@@ -54,7 +54,8 @@ func (g *grid) moved(units []unit, i int, from fixed.Vec2) {
 	for int(*link) != i+1 {
 		link = &g.next[*link-1]
 	}
-	if *link = g.next[i]; b.first == 0 {
+	*link = g.next[i]
+	if b.first == 0 {
 		b.sides = 0
 	}
 	g.enter(units, i)
@@ -74,7 +75,8 @@ func (g *grid) describes(units []unit) bool {
 	for n := range g.buckets {
 		b := &g.buckets[n]
 		for link := b.first; link != 0; link = g.next[link-1] {
-			if listed++; listed > len(units) || int(link) > len(units) || g.bucketAt(units[link-1].at()) != b ||
+			listed++
+			if listed > len(units) || int(link) > len(units) || g.bucketAt(units[link-1].at()) != b ||
 				!(b.sides & g.bands[int32(n)/g.columns]).has(units[link-1].Side) {
 				return false
 			}

@@ -62,7 +62,8 @@ func (w *World) deriveKinds() {
 		k.armed = slices.ContainsFunc(k.mounts, func(m mount) bool { return m.shoots() })
 		k.intercepts = slices.ContainsFunc(k.mounts, func(m mount) bool { return m.Weapon != nil && m.Weapon.Interceptor })
 		k.settleClass()
-		if k.class = slices.Index(w.classes, k.Class); k.class < 0 {
+		k.class = slices.Index(w.classes, k.Class)
+		if k.class < 0 {
 			k.class, w.classes = len(w.classes), append(w.classes, k.Class)
 		}
 	}

@@ -102,7 +102,8 @@ func (w *World) roll(u actor, err int32) {
 	to := w.terrain.confine(from.Flat().Add(fixed.Along(u.Heading, u.Speed)), k.half)
 	if here, there := k.anchor(from.Flat()), k.anchor(to); here != there && !w.canEnter(u, here, there) {
 		to = w.slide(u, here, there, to)
-		if u.Speed = min(u.Speed, k.MaxVelocity/2); err < int32(fixed.Quarter/2) {
+		u.Speed = min(u.Speed, k.MaxVelocity/2)
+		if err < int32(fixed.Quarter/2) {
 			u.bump()
 		}
 	}

@@ -27,7 +27,9 @@ func TestFastBurstReachesItsTarget(t *testing.T) {
 func TestBurstOfBombsFallsInALine(t *testing.T) {
 	a := newArena(t, plan{game: func(g *gamedata.Game) {
 		bomb := g.Unit("buzzard").Mounts[0].Weapon
-		bomb.Burst, bomb.BurstRate, bomb.Reload = 10, 3, 900
+		bomb.Burst = 10
+		bomb.BurstRate = 3
+		bomb.Reload = 900
 	}})
 	near, far := a.dummy("depot", 1, 1000, 1000), a.dummy("depot", 1, 1000, 920)
 	a.step(on(order.Attack, a.put("buzzard", 0, 1000, 1900), near))
@@ -38,7 +40,9 @@ func TestBurstOfBombsFallsInALine(t *testing.T) {
 func TestHeavyBomberComesRoundAgain(t *testing.T) {
 	a := newArena(t, plan{cells: 256, game: func(g *gamedata.Game) {
 		heavy := g.Unit("buzzard")
-		heavy.MaxVelocity, heavy.TurnRate, heavy.CruiseAlt = 9*fixed.One, 256, 300*fixed.One
+		heavy.MaxVelocity = 9 * fixed.One
+		heavy.TurnRate = 256
+		heavy.CruiseAlt = 300 * fixed.One
 		g.Unit("foundry").Health = 100_000
 	}})
 	victim := a.dummy("foundry", 1, 2000, 2000)
@@ -50,8 +54,14 @@ func TestStarburstMissileHitsANearTarget(t *testing.T) {
 	a := newArena(t, plan{cells: 256, game: func(g *gamedata.Game) {
 		g.Profile = cob.Spring
 		m := g.Unit("silo").Mounts[0].Weapon
-		m.Stockpile, m.AreaOfEffect, m.Timer, m.FlightTime = false, 96*fixed.One, 60, 300
-		m.StartVelocity, m.Velocity, m.Acceleration, m.TurnRate = fixed.One, 27*fixed.One, 11650, 666
+		m.Stockpile = false
+		m.AreaOfEffect = 96 * fixed.One
+		m.Timer = 60
+		m.FlightTime = 300
+		m.StartVelocity = fixed.One
+		m.Velocity = 27 * fixed.One
+		m.Acceleration = 11650
+		m.TurnRate = 666
 	}})
 	victim := a.dummy("depot", 1, 2000, 2400)
 	a.step(on(order.Fire, a.put("silo", 0, 2000, 2000), victim))

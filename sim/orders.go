@@ -149,7 +149,8 @@ func (w *World) interpret(u actor, o *order.Order, c *command, target actor) str
 		c.Task = taskGuard
 		return cmp.Or(unless(k.Mobile || k.Builder, "it cannot guard"), unless(targeted && !w.hostile(u.Side, target.Side), "the target is not an ally"))
 	case order.Attack, order.Kamikaze:
-		if c.Task = taskAttack; o.Kind == order.Kamikaze || k.Kamikaze && !k.armed {
+		c.Task = taskAttack
+		if o.Kind == order.Kamikaze || k.Kamikaze && !k.armed {
 			c.Task = taskKamikaze
 			return unless(k.Kamikaze, "it is not a kamikaze")
 		}
@@ -158,7 +159,8 @@ func (w *World) interpret(u actor, o *order.Order, c *command, target actor) str
 		c.Task, c.Detail = taskFire, uint16(o.Slot)
 		return unless(int(o.Slot) < len(k.mounts) && k.mounts[o.Slot].shoots() && !k.factory, "it has no such weapon")
 	case order.Load:
-		if c.Task = taskLoad; !targeted {
+		c.Task = taskLoad
+		if !targeted {
 			return "there is nothing to load"
 		}
 		return w.whyNotCarry(u, target)
@@ -179,7 +181,9 @@ func (w *World) interpretWork(u actor, o *order.Order, c *command, target actor)
 		if product == nil {
 			return noSuchType
 		}
-		c.Task, c.Detail, c.At = taskBuild, uint16(product.Index), product.centre(product.anchor(c.At))
+		c.Task = taskBuild
+		c.Detail = uint16(product.Index)
+		c.At = product.centre(product.anchor(c.At))
 		return cmp.Or(unless(k.offers(product), notOnMenu), w.whyOffMap(o.Target))
 	case o.Kind == order.Capture && targeted:
 		c.Task = taskCapture
@@ -192,7 +196,8 @@ func (w *World) interpretWork(u actor, o *order.Order, c *command, target actor)
 		if f == nil {
 			return "there is no feature there"
 		}
-		if c.Task, c.Target = taskSalvage, f.ID; o.Kind == order.Resurrect {
+		c.Task, c.Target = taskSalvage, f.ID
+		if o.Kind == order.Resurrect {
 			c.Task = taskResurrect
 			return cmp.Or(unless(k.CanResurrect, "it cannot resurrect"), unless(f.Remains != 0, "the feature is not a wreck"))
 		}

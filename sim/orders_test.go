@@ -34,7 +34,9 @@ var outcomes = map[order.Kind]func(*arena){
 		a.wantNear(id, 200, 900, 20)
 	},
 	order.Fire: func(a *arena) {
-		id, near, far := a.dummy("marshal", 0, 512, 512), a.dummy("jackal", 1, 512, 420), a.dummy("jackal", 1, 512, 350)
+		id := a.dummy("marshal", 0, 512, 512)
+		near := a.dummy("jackal", 1, 512, 420)
+		far := a.dummy("jackal", 1, 512, 350)
 		o := on(order.Fire, id, far)
 		o.Slot = 2
 		a.step(o)
@@ -86,7 +88,9 @@ var outcomes = map[order.Kind]func(*arena){
 		want(a.t, "shots on hold", a.count(Fired), shots)
 	},
 	order.SelfDestruct: func(a *arena) {
-		id, spared, neighbour := a.put("bison", 0, 512, 512), a.put("bison", 0, 900, 900), a.put("jackal", 0, 552, 512)
+		id := a.put("bison", 0, 512, 512)
+		spared := a.put("bison", 0, 900, 900)
+		neighbour := a.put("jackal", 0, 552, 512)
 		a.step(on(order.SelfDestruct, id, 0), on(order.SelfDestruct, spared, 0))
 		a.step(on(order.SelfDestruct, spared, 0))
 		want(a.t, "seconds", (a.await("the blast", 200, a.gone(id))+2)/TicksPerSecond, 5)
@@ -94,7 +98,9 @@ var outcomes = map[order.Kind]func(*arena){
 		want(a.t, "the neighbour is hurt and the other spared", a.hurt(neighbour)() && !a.hurt(spared)(), true)
 	},
 	order.Load: func(a *arena) {
-		id, first, second := a.put("dray", 0, 200, 200), a.put("jackal", 0, 500, 200), a.put("pike", 0, 500, 400)
+		id := a.put("dray", 0, 200, 200)
+		first := a.put("jackal", 0, 500, 200)
+		second := a.put("pike", 0, 500, 400)
 		a.step(on(order.Load, id, first), queued(on(order.Load, id, second)), queued(to(order.Move, id, 900, 900)))
 		a.await("the trip", 2000, a.idle(id))
 		want(a.t, "carriers", [2]uint32{a.get(first).Carrier, a.get(second).Carrier}, [2]uint32{id, id})
@@ -171,7 +177,9 @@ var outcomes = map[order.Kind]func(*arena){
 	},
 	order.Resurrect: func(a *arena) {
 		id, fallen := a.put("sexton", 0, 200, 200), a.get(a.put("jackal", 1, 512, 256))
-		fallen.Health, fallen.Sampled, fallen.Fate = 0, 1, destroyed
+		fallen.Health = 0
+		fallen.Sampled = 1
+		fallen.Fate = destroyed
 		a.step()
 		a.step(to(order.Resurrect, id, 512, 256))
 		a.await("the unit", 600, a.saw(Finished))

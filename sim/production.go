@@ -69,7 +69,8 @@ func (w *World) dequeue(u actor, slot int, n uint32) uint32 {
 		return 0
 	}
 	n = min(n, queue[slot].Count)
-	if queue[slot].Count -= n; queue[slot].Count == 0 {
+	queue[slot].Count -= n
+	if queue[slot].Count == 0 {
 		w.batches.remove(u, slot)
 	}
 	return n

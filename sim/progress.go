@@ -50,7 +50,8 @@ func (w *World) passWaypoints(u actor) {
 
 // bump notes that a unit is blocked, and now and then asks for a detour.
 func (u actor) bump() {
-	if u.Bumps++; u.Bumps%16 == 4 && u.Travel == moving && !u.Squeezing {
+	u.Bumps++
+	if u.Bumps%16 == 4 && u.Travel == moving && !u.Squeezing {
 		u.Travel = dodging
 	}
 }

@@ -59,17 +59,22 @@ func (w *World) emitCopy(emitter *projectile, def *gamedata.Weapon) {
 		return
 	}
 	p := *emitter
-	p.Heading, p.Copies, p.Spray = p.Heading+p.Spray, 0, 0
+	p.Heading = p.Heading + p.Spray
+	p.Copies = 0
+	p.Spray = 0
 	life := lifetime(def, &p)
 	if def.Flight == gamedata.Straight {
-		if life = def.Timer; life == 0 {
+		life = def.Timer
+		if life == 0 {
 			// The margin is at least a step, so that a fast shot does not stop short.
 			life = (p.Aim.Sub(p.Pos).Len() + max(cellSize, p.Speed)).Div(p.Speed).Floor()
 		}
 		life = max(life+w.global.CombatRng.Draw(def.RandomDecay)-def.RandomDecay/2, 1)
 	}
-	emitter.Spray, emitter.Expires = w.scatter(def.SprayAngle), w.global.Tick+uint32(max(def.BurstRate, 1))
-	if emitter.Copies = max(emitter.Copies, 1) - 1; emitter.Copies == 0 {
+	emitter.Spray = w.scatter(def.SprayAngle)
+	emitter.Expires = w.global.Tick + uint32(max(def.BurstRate, 1))
+	emitter.Copies = max(emitter.Copies, 1) - 1
+	if emitter.Copies == 0 {
 		emitter.Stage = spent
 	}
 	if w.roomForProjectile() {
@@ -133,7 +138,8 @@ func cruiseTime(def *gamedata.Weapon) int32 {
 // guide turns a shot toward its target.
 func (w *World) guide(p *projectile, def *gamedata.Weapon) {
 	if def.Interceptor {
-		if w.intercept(p, def); p.Stage == spent {
+		w.intercept(p, def)
+		if p.Stage == spent {
 			return
 		}
 	} else if target, ok := w.find(p.Target); ok && !def.Cruise && (def.Tracks || !def.TwoPhase) {
@@ -157,7 +163,8 @@ func (w *World) intercept(p *projectile, def *gamedata.Weapon) {
 	if quarry == nil {
 		return
 	}
-	if p.Aim = quarry.Pos; quarry.Pos.Sub(p.Pos).Len() <= def.AreaOfEffect/2+p.Speed+quarry.Speed {
+	p.Aim = quarry.Pos
+	if quarry.Pos.Sub(p.Pos).Len() <= def.AreaOfEffect/2+p.Speed+quarry.Speed {
 		quarry.Stage = spent
 		w.burst(p, def, actor{})
 	}

@@ -115,7 +115,8 @@ func impurities(p *packages.Package) []impurity {
 			fn, ok := decl.(*ast.FuncDecl)
 			setsOnce := ok && fn.Recv == nil && fn.Name.Name == "init"
 			for node := range ast.Preorder(decl) {
-				if in.construct(node); !setsOnce {
+				in.construct(node)
+				if !setsOnce {
 					in.mutation(node)
 				}
 			}

@@ -63,7 +63,9 @@ func (w *World) goTo(u actor, point fixed.Vec2, reach fixed.Num) bool {
 		slack = max(cellSize, gap.X.Abs()/4, gap.Z.Abs()/4)
 	}
 	if u.Travel == resting || reach != u.Reach || !u.Goal.Sub(point).Within(slack) {
-		u.Goal, u.Reach, u.Travel = point, reach, planning
+		u.Goal = point
+		u.Reach = reach
+		u.Travel = planning
 		if w.waypoints.Len(u.i) == 0 {
 			w.setRoute(u, waypoint{Role: roleHorizon, At: point})
 		}
@@ -75,7 +77,8 @@ func (w *World) goTo(u actor, point fixed.Vec2, reach fixed.Num) bool {
 func (w *World) halt(u actor) {
 	if u.Travel != resting {
 		w.endRoute(u, resting)
-		if u.Reach = 0; u.kind.flies {
+		u.Reach = 0
+		if u.kind.flies {
 			u.Goal = u.at()
 		}
 	}
@@ -83,7 +86,10 @@ func (w *World) halt(u actor) {
 
 func (w *World) endRoute(u actor, state travel) {
 	w.waypoints.Truncate(u.i, 0)
-	u.Travel, u.Stalls, u.Bumps, u.Squeezing = state, 0, 0, false
+	u.Travel = state
+	u.Stalls = 0
+	u.Bumps = 0
+	u.Squeezing = false
 }
 
 // setRoute replaces a unit's route with one that so far has only its end.
@@ -121,13 +127,16 @@ func (w *World) search(u actor, start nav.Cell, goal fixed.Vec2, reach fixed.Num
 	corners, arrives := w.planner.Route(w.fits(k), start, k.anchor(goal), int32(reach/cellSize))
 	last, end := start, waypoint{Role: roleNearest}
 	if n := min(len(corners), maxCorners); n > 0 {
-		if last = corners[n-1]; n < len(corners) {
+		last = corners[n-1]
+		if n < len(corners) {
 			end.Role, arrives = roleHorizon, false
 		}
 		corners = corners[:n-1]
 	}
-	if end.At = k.centre(last); arrives {
-		if end.Role = roleGoal; last == k.anchor(goal) {
+	end.At = k.centre(last)
+	if arrives {
+		end.Role = roleGoal
+		if last == k.anchor(goal) {
 			end.At = goal
 		}
 	}
@@ -162,7 +171,8 @@ func (w *World) toCorner(u actor) uint16 {
 // dodge finds a short way round whatever a unit has run into.
 func (w *World) dodge(u actor) {
 	route := w.corners(u)
-	if u.Travel = moving; len(route) == 0 {
+	u.Travel = moving
+	if len(route) == 0 {
 		return
 	}
 	next := u.kind.anchor(w.terrain.confine(route[len(route)-1].At, u.kind.half))

@@ -43,10 +43,12 @@ func (w *World) reclaim(u actor, c *command) outcome {
 		return result
 	}
 	u.expose(900)
-	if c.Timer++; c.Timer%pulse != 0 {
+	c.Timer++
+	if c.Timer%pulse != 0 {
 		return underway
 	}
-	if w.wound(target, reclaimBite(u, target), blow{shooter: u.ID}); target.Fate == alive {
+	w.wound(target, reclaimBite(u, target), blow{shooter: u.ID})
+	if target.Fate == alive {
 		return underway
 	}
 	target.Fate = vanished
@@ -75,7 +77,8 @@ func (w *World) capture(u actor, c *command) outcome {
 		return result
 	}
 	u.expose(900)
-	if c.Timer++; c.Timer < captureTime(target) {
+	c.Timer++
+	if c.Timer < captureTime(target) {
 		return underway
 	}
 	target.Fate = vanished
@@ -108,7 +111,8 @@ func (w *World) workOnFeature(u actor, c *command) outcome {
 		return result
 	}
 	u.expose(300)
-	if c.Timer++; c.Task == taskResurrect {
+	c.Timer++
+	if c.Task == taskResurrect {
 		return w.resurrect(u, c, f)
 	}
 	if c.Timer < salvageTime(u, def) {

@@ -18,7 +18,9 @@ func (w *World) runScripts() {
 			w.close()
 		} else if motions := w.motions.Of(i); len(motions) > 0 {
 			m := &w.script.memory
-			m.Pieces, m.Threads, m.Motions = w.pieces.Of(i), w.threads.Of(i), motions
+			m.Pieces = w.pieces.Of(i)
+			m.Threads = w.threads.Of(i)
+			m.Motions = motions
 			w.vm.Animate(m)
 			w.motions.Set(i, m.Motions)
 		}
@@ -98,8 +100,12 @@ type scriptHost struct {
 }
 
 func (t *tables) recall(m *cob.Memory, i int) {
-	m.Owner, m.Pieces, m.Statics = t.units[i].ID, t.pieces.Of(i), t.statics.Of(i)
-	m.Threads, m.Stacks, m.Motions = t.threads.Of(i), t.stacks.Of(i), t.motions.Of(i)
+	m.Owner = t.units[i].ID
+	m.Pieces = t.pieces.Of(i)
+	m.Statics = t.statics.Of(i)
+	m.Threads = t.threads.Of(i)
+	m.Stacks = t.stacks.Of(i)
+	m.Motions = t.motions.Of(i)
 }
 
 // open lends a unit's script rows to the VM, until close.
@@ -154,7 +160,8 @@ func (w *World) call(u actor, script int16, args ...int32) {
 // query runs a script alone and returns its locals, which start as seeds, and
 // its result.
 func (w *World) query(u actor, script int16, seeds ...int32) (locals [4]int32, result int32) {
-	if locals = arguments(seeds); script >= 0 {
+	locals = arguments(seeds)
+	if script >= 0 {
 		locals, result = w.vm.Query(u.kind.Script, w.open(u), int(script), locals)
 		w.close()
 	}
@@ -179,7 +186,8 @@ func (h *scriptHost) Returned(listener uint8, value int32) {
 	if slot >= len(weapons) || weapons[slot].Aim != aiming || weapons[slot].listener() != listener {
 		return
 	}
-	if weapons[slot].Aim = fresh; value == 0 {
+	weapons[slot].Aim = fresh
+	if value == 0 {
 		weapons[slot].Aim = refused
 	}
 }

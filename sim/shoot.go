@@ -34,10 +34,14 @@ func (w *World) shoot(u actor, m *mount, g *weapon, point fixed.Vec3) {
 	case gamedata.Vertical:
 		p.Pitch = fixed.Quarter
 	case gamedata.Bay:
-		p.Heading, p.Pitch, p.Speed = u.Heading, 0, u.Speed
+		p.Heading = u.Heading
+		p.Pitch = 0
+		p.Speed = u.Speed
 	}
 	if def.Burst > 1 {
-		p.Stage, p.Copies, p.Expires = emitting, uint16(def.Burst), w.global.Tick+uint32(max(def.BurstRate, 1))
+		p.Stage = emitting
+		p.Copies = uint16(def.Burst)
+		p.Expires = w.global.Tick + uint32(max(def.BurstRate, 1))
 		w.addProjectile(p)
 	} else {
 		w.launch(p, def, w.global.Tick, lifetime(def, &p))
@@ -146,7 +150,8 @@ func lifetime(def *gamedata.Weapon, p *projectile) int32 {
 
 // launch adds a shot whose first move is on the given tick.
 func (w *World) launch(p projectile, def *gamedata.Weapon, first uint32, life int32) {
-	if p.Stage, p.Expires = flying, 0; life > 0 {
+	p.Stage, p.Expires = flying, 0
+	if life > 0 {
 		p.Expires = first + uint32(life)
 	}
 	if def.TwoPhase && def.Flight == gamedata.Propelled {

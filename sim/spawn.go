@@ -28,7 +28,8 @@ func (w *World) spawn(k *kind, side uint8, at fixed.Vec2, heading fixed.Angle) a
 
 // create adds a unit that needs more work, or none. Structures snap to the cells.
 func (w *World) create(k *kind, side uint8, at fixed.Vec2, heading fixed.Angle, work int32) actor {
-	if at = w.terrain.confine(at, k.half); !k.Mobile {
+	at = w.terrain.confine(at, k.half)
+	if !k.Mobile {
 		at = w.terrain.confine(k.centre(k.anchor(at)), fixed.Vec2{})
 	}
 	w.units = append(w.units, unit{

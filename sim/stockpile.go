@@ -30,8 +30,11 @@ func (w *World) stockRound(u actor, def *gamedata.Weapon, g *weapon) {
 	total := max(def.Reload, 1)
 	work := min(step, max(total-g.Reload, 0))
 	w.bill(u, amounts{share(def.MetalPerShot, work, total), share(def.EnergyPerShot, work, total)})
-	if g.Reload += work; g.Reload >= total {
-		g.Reload, g.Rounds, g.Wanted = 0, g.Rounds+1, g.Wanted-1
+	g.Reload += work
+	if g.Reload >= total {
+		g.Reload = 0
+		g.Rounds = g.Rounds + 1
+		g.Wanted = g.Wanted - 1
 	}
 }
 

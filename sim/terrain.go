@@ -41,7 +41,8 @@ func newTerrain(m *gamedata.Map) *terrain {
 	blocks := nav.Rect{W: m.Width/8 + 1, H: m.Height/8 + 1}
 	highest := make([]uint8, blocks.W*blocks.H)
 	for z := range m.Height {
-		north, south := m.Heights[z*m.Width:][:m.Width], m.Heights[min(z+1, m.Height-1)*m.Width:][:m.Width]
+		north := m.Heights[z*m.Width:][:m.Width]
+		south := m.Heights[min(z+1, m.Height-1)*m.Width:][:m.Width]
 		row, tops := t.corners[z*m.Width:][:m.Width], highest[z/8*blocks.W:]
 		// The last column repeats its own corners, as in cornersOf.
 		low, high := uint32(math.MaxUint8), uint32(0)

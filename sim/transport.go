@@ -54,7 +54,8 @@ func (w *World) load(u actor, c *command) outcome {
 	}
 	there, result := w.approach(u, c, cargo.at(), u.kind.radius+cargo.kind.radius+craneReach)
 	if there && !u.Busy {
-		if c.Stage = stageHandling; u.kind.callIns[transportPickup] < 0 {
+		c.Stage = stageHandling
+		if u.kind.callIns[transportPickup] < 0 {
 			w.embark(u, cargo, -1)
 		}
 		w.call(u, u.kind.callIns[transportPickup], int32(cargo.ID))
@@ -64,7 +65,8 @@ func (w *World) load(u actor, c *command) outcome {
 
 // awaitCrane waits for a script, and has it try again a few times.
 func (w *World) awaitCrane(c *command, failure outcome) outcome {
-	if c.Timer++; c.Timer >= craneTries*craneTime {
+	c.Timer++
+	if c.Timer >= craneTries*craneTime {
 		return failure
 	}
 	if c.Timer%craneTime == 0 {
@@ -105,7 +107,8 @@ func (w *World) unload(u actor, c *command) outcome {
 		return "there is no room for the cargo there"
 	}
 	if u.kind.flies {
-		if w.goTo(u, spot, 0); u.near(spot, 3*cellSize) && w.descend(u, cargo.kind.height) && u.near(spot, cellSize) {
+		w.goTo(u, spot, 0)
+		if u.near(spot, 3*cellSize) && w.descend(u, cargo.kind.height) && u.near(spot, cellSize) {
 			w.call(u, u.kind.callIns[endTransport])
 			w.disembark(u, cargo, spot)
 		}
@@ -116,7 +119,8 @@ func (w *World) unload(u actor, c *command) outcome {
 		if c.Target != cargo.ID {
 			c.Timer = 0
 		}
-		if c.Stage, c.Target = stageHandling, cargo.ID; u.kind.callIns[transportDrop] < 0 {
+		c.Stage, c.Target = stageHandling, cargo.ID
+		if u.kind.callIns[transportDrop] < 0 {
 			w.disembark(u, cargo, spot)
 		}
 		w.call(u, u.kind.callIns[transportDrop], int32(cargo.ID), packXZ(spot))

@@ -23,12 +23,14 @@ func (w *World) keepUp() {
 
 func countDown(u actor) {
 	if u.Stun > 0 {
-		if u.Stun--; u.Stun == 0 {
+		u.Stun--
+		if u.Stun == 0 {
 			u.Stun, u.StunBank = u.StunBank, 0
 		}
 	}
 	if u.Fuse > 0 {
-		if u.Fuse--; u.Fuse == 0 {
+		u.Fuse--
+		if u.Fuse == 0 {
 			u.detonate()
 		}
 	}

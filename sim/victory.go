@@ -18,7 +18,8 @@ func (w *World) judgeMatch() {
 	var teams, left uint16
 	for i := range w.sides {
 		side := uint8(i)
-		if teams |= 1 << w.team(side); !standing.has(side) {
+		teams |= 1 << w.team(side)
+		if !standing.has(side) {
 			w.sides[side].Standing = defeated
 		}
 		if w.sides[side].Standing == playing {

@@ -36,7 +36,10 @@ func (w *World) fireWeapons() {
 // point gives a weapon a target. A new one needs a new aim.
 func (g *weapon) point(lock lock, target uint32, ground fixed.Vec2) {
 	if g.Lock != lock || g.Target != target || g.Ground != ground {
-		g.Lock, g.Target, g.Ground, g.Aim = lock, target, ground, unaimed
+		g.Lock = lock
+		g.Target = target
+		g.Ground = ground
+		g.Aim = unaimed
 	}
 }
 

@@ -12,7 +12,8 @@ func (w *World) changeWeather() {
 		return
 	}
 	g.WindDeadline = g.Tick + TicksPerSecond*uint32(5+g.WeatherRng.Draw(10))
-	if g.WindSpeed = t.MinWind + g.WeatherRng.Draw(t.MaxWind-t.MinWind); g.WindSpeed != 0 {
+	g.WindSpeed = t.MinWind + g.WeatherRng.Draw(t.MaxWind-t.MinWind)
+	if g.WindSpeed != 0 {
 		g.WindHeading = fixed.Angle(g.WeatherRng.Draw(1 << 16))
 	}
 	for i := range w.units {

@@ -33,7 +33,8 @@ func flagsFirst(commands []*cli.Command, args []string) ([]string, error) {
 		arg := rest[0]
 		name, value, joined := strings.Cut(arg, "=")
 		flag := valuedFlag(command, strings.TrimLeft(name, "-"))
-		switch rest = rest[1:]; {
+		rest = rest[1:]
+		switch {
 		case arg == "--":
 			plain, rest = append(plain, rest...), nil
 		case arg == "-h" || arg == "--help":

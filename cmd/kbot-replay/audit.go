@@ -31,7 +31,8 @@ Example:
 
 func runAudit(c *cli.Context) error {
 	every, err := tickValue(c, "every")
-	if err = cmp.Or(wantArgs(c, 1, 1), err); err != nil {
+	err = cmp.Or(wantArgs(c, 1, 1), err)
+	if err != nil {
 		return err
 	}
 	if every == 0 {
@@ -44,7 +45,8 @@ func runAudit(c *cli.Context) error {
 		}
 		_ = bar.Set64(done)
 	}})
-	if _ = bar.Finish(); err == nil {
+	_ = bar.Finish()
+	if err == nil {
 		err = printReport(c, report, report.Result == desync.Passed)
 	}
 	switch {

@@ -38,7 +38,8 @@ func measure(b *testing.B, name, dir string, wantCode int, line string, baseline
 		}
 		b.ReportMetric(peak, "peak-MB")
 		b.ReportMetric(total.Seconds()/float64(b.N), "cpu-s/op")
-		if mean = b.Elapsed() / time.Duration(b.N); baseline > 0 {
+		mean = b.Elapsed() / time.Duration(b.N)
+		if baseline > 0 {
 			b.ReportMetric(float64(baseline)/float64(mean), "x-faster")
 		}
 	})

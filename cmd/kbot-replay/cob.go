@@ -104,7 +104,8 @@ func bosOptions(c *cli.Context) (opts bos.Options, err error) {
 		return opts, usageError(c, fmt.Sprintf("--linear %d is out of range; the usual values are 65536 and 163840", linear))
 	}
 	opts.Linear = int32(linear)
-	if opts.Angular, err = fixed.Parse(c.String("angular")); err != nil || opts.Angular <= 0 {
+	opts.Angular, err = fixed.Parse(c.String("angular"))
+	if err != nil || opts.Angular <= 0 {
 		return opts, usageError(c, fmt.Sprintf("--angular %q is not a number above 0 and below 32768; the usual value is 182", c.String("angular")))
 	}
 	for _, dir := range c.StringSlice("include") {

@@ -60,11 +60,13 @@ func TestEveryCommandIsDocumented(t *testing.T) {
 			if !strings.Contains(command.Description, "Example") {
 				t.Errorf("the help of %s has no example", name)
 			}
-			if visit(name+" ", command.Subcommands); len(command.Subcommands) > 0 {
+			visit(name+" ", command.Subcommands)
+			if len(command.Subcommands) > 0 {
 				continue
 			}
 			_, section, found := strings.Cut(string(manual), "\n### "+name+"\n")
-			if section, _, _ = strings.Cut(section, "\n##"); !found {
+			section, _, _ = strings.Cut(section, "\n##")
+			if !found {
 				t.Errorf("docs/cli.md has no section on %s", name)
 				continue
 			}

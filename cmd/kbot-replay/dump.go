@@ -42,7 +42,8 @@ type dump struct {
 func runDump(c *cli.Context, r *replay.Reader) (err error) {
 	d := dump{tick: r.Stretches()[len(r.Stretches())-1].Last()}
 	if c.IsSet("tick") {
-		if d.tick, err = tickValue(c, "tick"); err != nil {
+		d.tick, err = tickValue(c, "tick")
+		if err != nil {
 			return err
 		}
 	}
@@ -77,7 +78,8 @@ func (d *dump) load(c *cli.Context, r *replay.Reader) error {
 		return err
 	}
 	var absent error
-	if d.Snapshot, absent = s.State(d.tick); !errors.Is(absent, replay.ErrNotStored) && (absent != nil || c.Bool("json")) {
+	d.Snapshot, absent = s.State(d.tick)
+	if !errors.Is(absent, replay.ErrNotStored) && (absent != nil || c.Bool("json")) {
 		return absent
 	}
 	e, err := r.Start(kbot.Driver{})
@@ -168,7 +170,8 @@ func (d *dump) printJSON(w *bufio.Writer) {
 		d.rows(i, func(p state.Path, row []byte) {
 			b := append(w.AvailableBuffer(), beforeRow+`{"id":`+quote+p.ID.String()+quote...)
 			for j := range t.Fields {
-				if p.Field = t.Fields[j].Name; whole || d.named(p) {
+				p.Field = t.Fields[j].Name
+				if whole || d.named(p) {
 					b = strconv.AppendInt(append(append(append(b, `,"`...), p.Field...), `":`...), t.Fields[j].Get(row), 10)
 				}
 			}
@@ -196,7 +199,8 @@ func (d *dump) printText(w *bufio.Writer) {
 			fmt.Fprint(w, p, d.label(p))
 			for j := range t.Fields {
 				f := &t.Fields[j]
-				switch p.Field = f.Name; {
+				p.Field = f.Name
+				switch {
 				case whole && f.Get(row) != 0:
 					fmt.Fprintf(w, " %s=%s", f.Name, d.value(p, f, f.Get(row)))
 				case !whole && d.named(p):

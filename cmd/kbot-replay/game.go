@@ -49,7 +49,8 @@ func gameFolders(paths []string) (layers []fs.FS, err error) {
 		}
 		layer := os.DirFS(path)
 		if !info.IsDir() {
-			if layer, err = gamedata.OpenArchive(os.DirFS(filepath.Dir(path)), filepath.Base(path)); err != nil {
+			layer, err = gamedata.OpenArchive(os.DirFS(filepath.Dir(path)), filepath.Base(path))
+			if err != nil {
 				return nil, fileError(path, err)
 			}
 		}

@@ -95,7 +95,9 @@ func writeOptional(path string, write func(io.Writer) error) error {
 }
 
 func clientOptions(c *cli.Context) (o lockstep.ClientOptions, err error) {
-	o.Token, o.Spectate, o.EvidenceDir = c.String("token"), c.Bool("spectate"), c.String("dir")
+	o.Token = c.String("token")
+	o.Spectate = c.Bool("spectate")
+	o.EvidenceDir = c.String("dir")
 	if o.EvidenceDir == "" {
 		o.EvidenceDir = filepath.Dir(c.String("output"))
 	}
@@ -124,7 +126,8 @@ func clientOptions(c *cli.Context) (o lockstep.ClientOptions, err error) {
 		}
 		return action == "resync"
 	}
-	if o.Ticks, err = tickValue(c, "ticks"); err != nil {
+	o.Ticks, err = tickValue(c, "ticks")
+	if err != nil {
 		return o, err
 	}
 	o.Pokes, err = parsePokes(c, sim.Schema())

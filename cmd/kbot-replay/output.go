@@ -76,7 +76,8 @@ func writeOutput(path string, write func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	if err = out.close(write(out.file)); err != nil {
+	err = out.close(write(out.file))
+	if err != nil {
 		out.remove()
 	}
 	return err
@@ -90,7 +91,8 @@ func writeRecording(path string, record func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	if err = out.close(record(out.file)); err == nil || out.device {
+	err = out.close(record(out.file))
+	if err == nil || out.device {
 		return err
 	}
 	if info, statErr := os.Stat(out.file.Name()); statErr != nil || info.Size() == 0 || errors.Is(err, replay.ErrPoke) {
@@ -126,7 +128,8 @@ func createOutput(path string) (*output, error) {
 	case info.Mode().Perm()&0o222 == 0: // renaming over it would succeed
 		err = errors.New("it is read-only")
 	default:
-		if out.replaces, err = filepath.EvalSymlinks(path); err == nil {
+		out.replaces, err = filepath.EvalSymlinks(path)
+		if err == nil {
 			out.file, err = createBeside(out.replaces, info.Mode().Perm())
 		}
 	}

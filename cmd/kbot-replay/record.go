@@ -51,10 +51,12 @@ func record(c *cli.Context) error {
 		return usageError(c, fmt.Sprintf("-o %s is the scenario itself; name another file", path))
 	}
 	var opts scenario.RecordOptions
-	if opts.Evidence, err = replay.ParseEvidence(c.String("evidence")); err != nil {
+	opts.Evidence, err = replay.ParseEvidence(c.String("evidence"))
+	if err != nil {
 		return err
 	}
-	if opts.Pokes, err = parsePokes(c, sim.Schema()); err != nil {
+	opts.Pokes, err = parsePokes(c, sim.Schema())
+	if err != nil {
 		return err
 	}
 	s, err := openScenario(c, c.Args().First())

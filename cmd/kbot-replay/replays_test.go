@@ -61,7 +61,8 @@ func (e reshapedEngine) State() state.Snapshot {
 	t, last := &s.Schema[i], len(s.Schema[i].Fields)-1
 	oldSize := t.RowSize
 	if e.more {
-		t.Fields, t.RowSize = append(slices.Clone(t.Fields), state.Field{Name: "morale", Offset: oldSize, Size: 1}), oldSize+1
+		t.Fields = append(slices.Clone(t.Fields), state.Field{Name: "morale", Offset: oldSize, Size: 1})
+		t.RowSize = oldSize + 1
 	} else {
 		t.Fields, t.RowSize = t.Fields[:last], t.Fields[last].Offset
 	}

@@ -61,7 +61,8 @@ func runRerecord(c *cli.Context) error {
 		defer r.Close() // Windows cannot replace a file that is open
 		return replay.Rerecord(c.Context, w, r, kbot.Driver{}, options)
 	})
-	if _ = bar.Finish(); err != nil {
+	_ = bar.Finish()
+	if err != nil {
 		return err
 	}
 	if startsFromState(r) && !r.Header().Schema.SameLayout(sim.Schema()) {
@@ -80,11 +81,13 @@ func runRerecord(c *cli.Context) error {
 
 func rerecordOptions(c *cli.Context, r *replay.Reader) (o replay.RerecordOptions, err error) {
 	if c.IsSet("evidence") {
-		if o.Evidence, err = replay.ParseEvidence(c.String("evidence")); err != nil {
+		o.Evidence, err = replay.ParseEvidence(c.String("evidence"))
+		if err != nil {
 			return o, err
 		}
 	}
-	if o.Pokes, err = parsePokes(c, sim.Schema()); err != nil || !c.IsSet("game") {
+	o.Pokes, err = parsePokes(c, sim.Schema())
+	if err != nil || !c.IsSet("game") {
 		return o, err
 	}
 	layers, err := gameFolders(c.StringSlice("game"))

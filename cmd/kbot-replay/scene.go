@@ -71,7 +71,8 @@ func sceneOptions(c *cli.Context) (opts scenario.Options, err error) {
 	} else if c.IsSet("seed") {
 		opts.Seed = new(uint32(seed))
 	}
-	if opts.Layers, err = gameFolders(c.StringSlice("game")); len(opts.Layers) > 0 {
+	opts.Layers, err = gameFolders(c.StringSlice("game"))
+	if len(opts.Layers) > 0 {
 		opts.Game, err = gamedata.Load(opts.Layers...)
 	}
 	return opts, err

@@ -38,7 +38,8 @@ Example:
 
 func runShrink(c *cli.Context) error {
 	path, err := outputPath(c)
-	if err = cmp.Or(wantArgs(c, 2, anyNumber), err, refuseInputs(c, path, c.Args().First())); err != nil {
+	err = cmp.Or(wantArgs(c, 2, anyNumber), err, refuseInputs(c, path, c.Args().First()))
+	if err != nil {
 		return err
 	}
 	if c.Int("tries") < 1 || c.Duration("timeout") < 0 {
@@ -57,7 +58,8 @@ func runShrink(c *cli.Context) error {
 			})
 		},
 	})
-	if _ = bar.Finish(); errors.Is(err, context.Canceled) && kept != "" {
+	_ = bar.Finish()
+	if errors.Is(err, context.Canceled) && kept != "" {
 		return fmt.Errorf("interrupted; %s holds the smallest so far: %s", path, kept)
 	} else if err != nil {
 		return err

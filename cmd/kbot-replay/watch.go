@@ -124,7 +124,8 @@ func subscribe(c *cli.Context, client *feed.Client, out display, stop context.Ca
 func steer(c *cli.Context, client *feed.Client, stop context.CancelCauseFunc) error {
 	ticks, ticksErr := tickValue(c, "ticks")
 	start, err := tickValue(c, "seek")
-	if err = errors.Join(err, ticksErr); err == nil && c.IsSet("seek") {
+	err = errors.Join(err, ticksErr)
+	if err == nil && c.IsSet("seek") {
 		err = client.Control(wire.Control{Action: wire.Seek, Tick: start})
 	}
 	if err == nil && c.IsSet("rate") {

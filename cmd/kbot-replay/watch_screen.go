@@ -44,7 +44,8 @@ func newScreen(c *cli.Context, client *feed.Client, stop context.CancelCauseFunc
 	s := &screen{c: c, tables: map[string]feed.Table{}, texts: map[string][]string{}}
 	feed.ClockTopic.Claim(client, func(u feed.Update[feed.Clock]) { s.change(func() { s.clock = u.Value }) })
 	saved, err := term.MakeRaw(int(os.Stdin.Fd()))
-	if s.keyboard = err == nil; s.keyboard {
+	s.keyboard = err == nil
+	if s.keyboard {
 		go s.readKeys(client, stop)
 	}
 	ctx, cancel := context.WithCancel(context.Background())
@@ -57,7 +58,8 @@ func newScreen(c *cli.Context, client *feed.Client, stop context.CancelCauseFunc
 	s.close = func() {
 		cancel()
 		painter.Wait()
-		if s.draw(); s.keyboard {
+		s.draw()
+		if s.keyboard {
 			_ = term.Restore(int(os.Stdin.Fd()), saved) // nothing is left to try
 		}
 	}

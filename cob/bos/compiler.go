@@ -104,7 +104,8 @@ func (c *compiler) script() {
 	name := c.declare(&c.scripts)
 	c.file.Scripts = append(c.file.Scripts, cob.Script{Name: name.text, Entry: c.here()})
 	c.locals, c.live = newScope("local variable", op.MaxLocals), true
-	if c.expect("("); !c.accept(")") {
+	c.expect("(")
+	if !c.accept(")") {
 		c.declareList(&c.locals)
 		c.expect(")")
 	}
@@ -131,7 +132,8 @@ func (c *compiler) returnNothing() {
 
 func (c *compiler) declareList(s *scope) {
 	for more := true; more; more = c.accept(",") {
-		if c.declare(s); s == &c.locals {
+		c.declare(s)
+		if s == &c.locals {
 			c.emit(op.AllocLocal)
 		}
 	}
@@ -179,7 +181,8 @@ func (c *compiler) peek() token {
 }
 
 func (c *compiler) next() token {
-	if c.last = c.peek(); len(c.tokens) > 1 {
+	c.last = c.peek()
+	if len(c.tokens) > 1 {
 		c.tokens = c.tokens[1:]
 	}
 	return c.last
@@ -207,7 +210,8 @@ func (c *compiler) unexpected(want string) { c.fail(c.peek().at, "found %v, want
 
 // descend bounds the parser's recursion. Each call is paired with one of ascend.
 func (c *compiler) descend() {
-	if c.nesting++; c.nesting > maxNesting {
+	c.nesting++
+	if c.nesting > maxNesting {
 		c.fail(c.peek().at, "statements and expressions nest more than %d deep", maxNesting)
 	}
 }

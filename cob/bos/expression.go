@@ -135,11 +135,13 @@ func (c *compiler) variable(t token) (load, store op.Code, index int) {
 
 // arguments compiles a list in parentheses and returns its length.
 func (c *compiler) arguments(limit int) (n int) {
-	if c.expect("("); c.accept(")") {
+	c.expect("(")
+	if c.accept(")") {
 		return 0
 	}
 	for more := true; more; more = c.accept(",") {
-		if n++; n > limit {
+		n++
+		if n > limit {
 			c.fail(c.peek().at, "more than the limit of %d arguments", limit)
 		}
 		c.expression()
@@ -152,7 +154,8 @@ func (c *compiler) arguments(limit int) (n int) {
 func (c *compiler) get() {
 	const arity = 4
 	at := c.last.at
-	if c.term(); !c.peek().is("(") {
+	c.term()
+	if !c.peek().is("(") {
 		if _, follows := binaryOperator(c.peek()); follows {
 			c.warn(at, `only %v is taken as the port, but the original compiler takes all that follows; write "(get PORT)"`, c.last)
 		}
@@ -167,7 +170,8 @@ func (c *compiler) get() {
 
 // playSound compiles what follows the keyword.
 func (c *compiler) playSound() {
-	if c.expect("("); c.peek().kind != quoted {
+	c.expect("(")
+	if c.peek().kind != quoted {
 		c.unexpected("the name of a sound, in quotes")
 		return
 	}

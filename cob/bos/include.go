@@ -24,10 +24,12 @@ func (p *preprocessor) read(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if p.bytes += len(data); p.bytes > maxSourceBytes {
+	p.bytes += len(data)
+	if p.bytes > maxSourceBytes {
 		return "", fmt.Errorf("the source, with its includes, is past the limit of %d bytes", maxSourceBytes)
 	}
-	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
+	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
 		return "", err
 	}
 	return strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n"), nil
@@ -40,7 +42,8 @@ func (p *preprocessor) include(directive token, args []token, depth int) {
 		return
 	}
 	at, name := args[0].at, strings.ReplaceAll(args[0].unquoted(), `\`, "/")
-	if p.includes++; p.includes > maxIncludes {
+	p.includes++
+	if p.includes > maxIncludes {
 		p.fail(at, "more than the limit of %d includes", maxIncludes)
 		return
 	}

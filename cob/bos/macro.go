@@ -50,7 +50,8 @@ func (p *preprocessor) arguments(in []token) (args [][]token, rest []token) {
 		case t.is(")"):
 			return append(args, in[start:i]), in[i+1:]
 		case t.is(",") && depth == 0:
-			if args, start = append(args, in[start:i]), i+1; len(args) == op.MaxArgs {
+			args, start = append(args, in[start:i]), i+1
+			if len(args) == op.MaxArgs {
 				p.fail(t.at, "more than the limit of %d arguments", op.MaxArgs)
 			}
 		}
@@ -75,7 +76,8 @@ func (p *preprocessor) expand(out, in []token, depth int) []token {
 		}
 		var args [][]token
 		if m.params != nil {
-			if args, in = p.arguments(in); len(args) != len(m.params) {
+			args, in = p.arguments(in)
+			if len(args) != len(m.params) {
 				p.fail(t.at, "macro %v is given %d arguments, want %d", t, len(args), len(m.params))
 				break
 			}

@@ -65,7 +65,8 @@ func (p *preprocessor) process(name, source string, depth int) token {
 
 // spend counts a token, and reports whether to go on.
 func (p *preprocessor) spend(at position) bool {
-	if p.tokens++; p.tokens > maxTokens && p.err == nil {
+	p.tokens++
+	if p.tokens > maxTokens && p.err == nil {
 		d := p.diagnostic(at, "the source, with its includes and macros, is past the limit of %d tokens", maxTokens)
 		d.cause = ErrTooLong
 		p.err = d
@@ -152,7 +153,8 @@ func (p *preprocessor) condition(d token, args []token) bool {
 func (p *preprocessor) replaceDefined(in []token) (out []token) {
 	for len(in) > 0 && p.err == nil {
 		t := in[0]
-		if in = in[1:]; t.is("defined") {
+		in = in[1:]
+		if t.is("defined") {
 			name, size := in, 1
 			if len(in) > 2 && in[0].is("(") && in[2].is(")") {
 				name, size = in[1:], 3
@@ -166,7 +168,8 @@ func (p *preprocessor) replaceDefined(in []token) (out []token) {
 }
 
 func truth(t token, holds bool) token {
-	if t.kind, t.text = number, "0"; holds {
+	t.kind, t.text = number, "0"
+	if holds {
 		t.text = "1"
 	}
 	return t

@@ -76,7 +76,8 @@ func (s *scanner) next() token {
 	}
 	var n int
 	t.kind, n = classify(s.rest)
-	if t.text = s.take(n); len(strings.Trim(t.text, `"`)) > op.MaxName {
+	t.text = s.take(n)
+	if len(strings.Trim(t.text, `"`)) > op.MaxName {
 		s.log.fail(t.at, "this name, number or string is longer than the limit of %d bytes", op.MaxName)
 	}
 	return t
@@ -148,7 +149,8 @@ func (s *scanner) take(n int) string {
 	text := s.rest[:n]
 	s.rest = s.rest[n:]
 	for _, r := range text {
-		if s.at.column++; r == '\n' {
+		s.at.column++
+		if r == '\n' {
 			s.at.line, s.at.column = s.at.line+1, 1
 		}
 	}

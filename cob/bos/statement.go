@@ -50,12 +50,14 @@ func (c *compiler) ifStatement() {
 	for {
 		c.parenthesised()
 		skip := c.jump(op.JumpIfZero)
-		if c.statement(); !c.accept("else") {
+		c.statement()
+		if !c.accept("else") {
 			c.land(skip)
 			break
 		}
 		ends = append(ends, c.jump(op.Jump))
-		if c.land(skip); !c.accept("if") {
+		c.land(skip)
+		if !c.accept("if") {
 			c.statement()
 			break
 		}
@@ -75,7 +77,8 @@ func (c *compiler) forStatement() {
 	}
 	c.expect(";")
 	step := c.detach(func() { c.assignment() })
-	if c.accept(";"); !c.accept(")") {
+	c.accept(";")
+	if !c.accept(")") {
 		c.unexpected(`an assignment or ")"`)
 	}
 	c.loopBody(top, step)
@@ -282,7 +285,8 @@ func (c *compiler) piece() int {
 func (c *compiler) pieceAxis(preposition string) (piece, axis int) {
 	piece = c.piece()
 	c.expect(preposition)
-	if axis = slices.IndexFunc([]string{"x-axis", "y-axis", "z-axis"}, c.accept); axis < 0 {
+	axis = slices.IndexFunc([]string{"x-axis", "y-axis", "z-axis"}, c.accept)
+	if axis < 0 {
 		c.unexpected(`"x-axis", "y-axis" or "z-axis"`)
 	}
 	return piece, axis

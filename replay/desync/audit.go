@@ -76,11 +76,13 @@ func Audit(ctx context.Context, path string, d replay.Driver, o AuditOptions) (*
 	for _, c := range checks {
 		result := Check{Name: c.name, Result: Skipped, Message: "it compares runs, and even plain ones differ"}
 		if len(report.Checks) == 0 || report.Checks[0].Result == Passed || c.alone {
-			if result, err = a.run(ctx, c); err != nil {
+			result, err = a.run(ctx, c)
+			if err != nil {
 				return nil, inFile(path, err)
 			}
 		}
-		if report.Checks = append(report.Checks, result); result.Result == Failed {
+		report.Checks = append(report.Checks, result)
+		if result.Result == Failed {
 			report.Result = Failed
 		}
 	}
@@ -95,7 +97,8 @@ type auditor struct {
 }
 
 func (a *auditor) progress(ticks int) {
-	if a.done += int64(ticks); a.Progress != nil {
+	a.done += int64(ticks)
+	if a.Progress != nil {
 		a.Progress(a.done, a.total)
 	}
 }
@@ -109,7 +112,9 @@ func (a *auditor) run(ctx context.Context, c check) (Check, error) {
 			return Check{Name: c.name, Result: Skipped, Message: "the engine does not offer it"}, nil
 		}
 		if f, failed := errors.AsType[*fault](err); failed {
-			result.Result, result.Tick, result.Message = Failed, &t.tick, f.message
+			result.Result = Failed
+			result.Tick = &t.tick
+			result.Message = f.message
 			if f.differs {
 				result.Finding, err = t.finding(ctx)
 				return result, err

@@ -33,7 +33,8 @@ func diffCaptures(a, b *input, o Options) (*Report, error) {
 			return nil, err
 		}
 		run := [2]*Run{&r.A, &r.B}[i]
-		c.sides[i], *run = read, Run{Path: in.path, First: read.Ticks[0], Last: read.Ticks[len(read.Ticks)-1]}
+		c.sides[i] = read
+		*run = Run{Path: in.path, First: read.Ticks[0], Last: read.Ticks[len(read.Ticks)-1]}
 		if read.Damage != nil {
 			run.Damage = read.Damage.Error()
 		}
@@ -68,7 +69,10 @@ func (c *capturePair) compare(only *uint32) error {
 	}
 	c.compareSetup()
 	course := c.scan(only == nil)
-	r.Tick, r.asked, r.LastSame, r.TicksSame = only, only != nil, course.lastSame, course.ticksSame
+	r.Tick = only
+	r.asked = only != nil
+	r.LastSame = course.lastSame
+	r.TicksSame = course.ticksSame
 	first := course.first()
 	if first == nil {
 		return c.conclude()
@@ -76,7 +80,9 @@ func (c *capturePair) compare(only *uint32) error {
 	if first == course.orders {
 		orderStreams{c.orders, describeEncoded}.compare(r, first.tick)
 	}
-	r.Result, r.Cause, r.Tick = Diverged, cmp.Or(r.Cause, CauseState), &first.tick
+	r.Result = Diverged
+	r.Cause = cmp.Or(r.Cause, CauseState)
+	r.Tick = &first.tick
 	if len(c.shared) > 1 {
 		r.Afterwards = &course.Aftermath
 	}
@@ -96,7 +102,9 @@ func (c *capturePair) compareSetup() {
 		{What: "tickRate", A: fmt.Sprint(a.TickRate), B: fmt.Sprint(b.TickRate)},
 	} {
 		if d.A != d.B {
-			r.Result, r.Cause, r.Inputs = Diverged, CauseSetup, append(r.Inputs, d)
+			r.Result = Diverged
+			r.Cause = CauseSetup
+			r.Inputs = append(r.Inputs, d)
 		}
 	}
 }
@@ -186,7 +194,8 @@ func (c *capturePair) difference(tick uint32) (f Finding, compared bool) {
 			f.Rows, f.Labels[change.Row] = append(f.Rows, change.Row), change.Label
 		}
 	}
-	switch f.Fields, f.Rows = unique(f.Fields), unique(f.Rows); {
+	f.Fields, f.Rows = unique(f.Fields), unique(f.Rows)
+	switch {
 	case len(changes) == 0:
 		f.remark = "The snapshots agree, so the difference lies in what they leave out."
 	case whole && (a.State != nil || b.State != nil):
@@ -212,7 +221,8 @@ func (c *capturePair) examine(from uint32, after *Aftermath) {
 		}
 		after.Spread = append(after.Spread, Sample{tick, len(f.Fields)})
 		if r.plan == nil && len(f.Changes) > 0 {
-			if r.plan = drawSnapshot(c.sides[0].Snapshots[tick], f.Rows); tick != *r.Tick {
+			r.plan = drawSnapshot(c.sides[0].Snapshots[tick], f.Rows)
+			if tick != *r.Tick {
 				r.Later = &Later{tick, f}
 			}
 		}

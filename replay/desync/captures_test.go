@@ -101,7 +101,8 @@ func TestRealRejoin(t *testing.T) {
 		t.Skip("set KBOT_WIRE to a folder of kbot's captures")
 	}
 	in := func(name string) string { return filepath.Join(dirs[0], "rejoin", name) }
-	r, snapshots := diff(t, in("authority.jsonl"), in("client.jsonl")), diff(t, in("authority.json"), in("client.json"))
+	r := diff(t, in("authority.jsonl"), in("client.jsonl"))
+	snapshots := diff(t, in("authority.json"), in("client.json"))
 	diverged(t, r, desync.CauseState, 184)
 	diverged(t, snapshots, desync.CauseState, 200)
 	equal(t, "the last tick that agrees, and that of the fields", []uint32{*r.LastSame, r.Later.Tick}, []uint32{176, 200})

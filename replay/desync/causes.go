@@ -65,7 +65,9 @@ func (c *comparison) compareInput(cause Cause, what string, a, b []byte, explain
 			differences = explained
 		}
 	}
-	r.Result, r.Cause, r.Inputs = Diverged, cmp.Or(r.Cause, cause), append(r.Inputs, differences...)
+	r.Result = Diverged
+	r.Cause = cmp.Or(r.Cause, cause)
+	r.Inputs = append(r.Inputs, differences...)
 }
 
 // opaque shows bytes whose meaning is not known.
@@ -175,7 +177,8 @@ func unmatched(orders, others []string) (positions []int) {
 		spare[o]++
 	}
 	for i, o := range orders {
-		if spare[o]--; spare[o] < 0 {
+		spare[o]--
+		if spare[o] < 0 {
 			positions = append(positions, i)
 		}
 	}

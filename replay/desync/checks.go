@@ -79,7 +79,8 @@ type trial struct {
 }
 
 func (t *trial) run(ctx context.Context) (err error) {
-	if t.engine, err = t.plain.Start(t.driver); err != nil {
+	t.engine, err = t.plain.Start(t.driver)
+	if err != nil {
 		return err
 	}
 	if t.tick > 0 || t.stretch != t.plain.Stretches()[0] {
@@ -119,7 +120,8 @@ func (t *trial) due(every uint32) bool { return (t.tick-t.stretch.First())%every
 // save takes the state through its binary form, as a file or a socket would.
 func (t *trial) save() (err error) {
 	now := t.engine.State()
-	if t.saved, err = now.Schema.Decode(now.Append(nil)); err != nil {
+	t.saved, err = now.Schema.Decode(now.Append(nil))
+	if err != nil {
 		return &fault{message: "its own state is invalid: " + err.Error()}
 	}
 	t.savedAt = t.tick
@@ -142,7 +144,8 @@ func (t *trial) swap() (err error) {
 		return nil
 	}
 	if t.spare == nil {
-		if t.spare, err = t.plain.Start(t.driver); err != nil {
+		t.spare, err = t.plain.Start(t.driver)
+		if err != nil {
 			return err
 		}
 	}

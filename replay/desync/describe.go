@@ -43,7 +43,8 @@ func (r *Report) page() *page.Page {
 	if later := r.Later; later != nil {
 		p.Later = later.table()
 		p.Later.Title = fmt.Sprintf("At tick %d, whose state both stored, %s", later.Tick, later.extent())
-		if p.Later.Remark, p.Later.Extent = "", ""; len(r.Fields) > 0 { // the first fields are the ones to read
+		p.Later.Remark, p.Later.Extent = "", ""
+		if len(r.Fields) > 0 { // the first fields are the ones to read
 			p.Later.Fields, p.Later.Notes = nil, page.Notes{}
 		}
 	}
@@ -193,7 +194,8 @@ func (after *Aftermath) growth() string {
 		if i < len(samples)-1 && (len(due) == 0 || s.Tick-*after.States < due[0]) {
 			continue
 		}
-		if due = due[min(1, len(due)):]; parts == nil {
+		due = due[min(1, len(due)):]
+		if parts == nil {
 			parts = append(parts, fmt.Sprintf("%s at tick %d", differ(s.Fields), s.Tick))
 		} else {
 			parts = append(parts, fmt.Sprintf("%d at tick %d", s.Fields, s.Tick))

@@ -152,7 +152,9 @@ func (c *comparison) atTick(ctx context.Context, course *course, tick uint32) er
 		r.Notes = append(r.Notes, fmt.Sprintf("They first differ at tick %d.", first.tick))
 	}
 	if same {
-		r.Result, r.Cause, r.Exact = Same, "", true
+		r.Result = Same
+		r.Cause = ""
+		r.Exact = true
 		return nil
 	}
 	if course.orders != nil && course.orders.tick <= tick {

@@ -252,7 +252,8 @@ func TestEngineProtocol(t *testing.T) {
 	a, b := save(t, toyMatch(10)), save(t, toyMatch(10, "5:walker[1].x+=1"))
 	_, err = desync.Diff(t.Context(), a, b, desync.Options{EngineB: []string{build("sound"), "info"}})
 	contains(t, fmt.Sprint(err), "does not answer as 'kbot-replay engine' does", "it printed")
-	if _, err = desync.Diff(t.Context(), a, b, desync.Options{EngineB: []string{a + ".missing"}}); err == nil || errors.Is(err, replay.ErrNotReplay) {
+	_, err = desync.Diff(t.Context(), a, b, desync.Options{EngineB: []string{a + ".missing"}})
+	if err == nil || errors.Is(err, replay.ErrNotReplay) {
 		t.Errorf("a missing engine gives %v", err)
 	}
 }
@@ -262,7 +263,8 @@ func TestTheSketchIsSmall(t *testing.T) {
 		fields := record(t, must(scenario.Scene(name, scenario.Options{Units: units})))
 		hashes := rerecord(t, fields, stock, replay.EvidenceHash)
 		perTick := (must(os.Stat(fields)).Size() - must(os.Stat(hashes)).Size()) / open(t, fields).Ticks()
-		if t.Logf("%s, --units %d: %d bytes a tick", name, units, perTick); perTick > most {
+		t.Logf("%s, --units %d: %d bytes a tick", name, units, perTick)
+		if perTick > most {
 			t.Errorf("want at most %d", most)
 		}
 	}

@@ -69,7 +69,8 @@ func (c *comparison) findPhase(a, b suspect) {
 		}
 		if !sameState(phase.State, theirs[i].State) {
 			f, _ := compareStates(a.midway(phase.State), b.midway(theirs[i].State), allChanges)
-			if r.PhaseChanges = f.Changes; i == 0 {
+			r.PhaseChanges = f.Changes
+			if i == 0 {
 				r.Phase = phase.Name
 			} else {
 				r.Notes = append(r.Notes, fmt.Sprintf("It arose in phase %s, or just before in one that only b's build has.", phase.Name))

@@ -64,7 +64,8 @@ func (run *localRun) compare(ctx context.Context, d replay.Driver) (*Report, err
 		return nil, inFile(run.file.path, err)
 	}
 	local := &input{made: run}
-	if local.Reader, err = replay.NewReader(bytes.NewReader(data), int64(len(data))); err != nil {
+	local.Reader, err = replay.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
 		return nil, err
 	}
 	return diffReplays(ctx, run.file, local, Options{Driver: d})

@@ -66,7 +66,8 @@ func TestFault03MissingFromTheSave(t *testing.T) {
 
 func TestFault04MissingFromTheHash(t *testing.T) {
 	f := &faulty{stepped: func(e *faultyEngine) {
-		if e.hidden++; e.hidden == 45 {
+		e.hidden++
+		if e.hidden == 45 {
 			e.add("unit[2].health", -1)
 		}
 	}}

@@ -86,7 +86,8 @@ func TestFault08Arithmetic(t *testing.T) {
 }
 
 func TestFault10OrderTiming(t *testing.T) {
-	stop, hold := order.Order{Kind: order.Stop, UnitIDs: []uint32{2}}, order.Order{Kind: order.Stance, UnitIDs: []uint32{3}}
+	stop := order.Order{Kind: order.Stop, UnitIDs: []uint32{2}}
+	hold := order.Order{Kind: order.Stance, UnitIDs: []uint32{3}}
 	with := func(at50, at51 []order.Order) string {
 		s := scene("battle", 8, 80)
 		s.Orders[50], s.Orders[51] = at50, at51

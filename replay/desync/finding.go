@@ -106,7 +106,10 @@ func differences(a, b state.Snapshot) iter.Seq[difference] {
 			i, _ := holder.Find(table, c.Path.ID)
 			for _, field := range holder.Schema[table].Fields {
 				raw := field.Get(holder.Row(table, i))
-				if d.Path.Field, d.A, d.B = field.Name, raw*c.A, raw*c.B; raw != 0 && !yield(d) {
+				d.Path.Field = field.Name
+				d.A = raw * c.A
+				d.B = raw * c.B
+				if raw != 0 && !yield(d) {
 					return
 				}
 			}
@@ -181,7 +184,8 @@ func stream(column sketch.Column, sides ...*witness) (p state.Path, ok bool) {
 // nameRows lists the rows, and labels so many of them.
 func (f *Finding) nameRows(rows []state.Path, a, b *witness, labelled int) {
 	for i, row := range rows {
-		if f.Rows = append(f.Rows, row.String()); i >= labelled {
+		f.Rows = append(f.Rows, row.String())
+		if i >= labelled {
 			continue
 		}
 		if label := cmp.Or(a.words.label(a.state, row), b.words.label(b.state, row)); label != "" {

@@ -38,7 +38,8 @@ func TestGuide(t *testing.T) {
 		for _, line := range commandLine.FindAllString(block, -1) {
 			got += line + "\n" + runLine(t, dir, line)
 		}
-		if got += "```"; gist(got) != gist(block) && !*rewrite {
+		got += "```"
+		if gist(got) != gist(block) && !*rewrite {
 			t.Errorf("the guide is out of date; run go test ./replay/desync -run Guide -rewrite\nit has:\n%s\nwant:\n%s", block, got)
 		}
 		return got

@@ -180,7 +180,8 @@ func (e *faultyEngine) tick() uint32 { return e.World().Tick() }
 // edit changes the world behind the engine's back.
 func (e *faultyEngine) edit(change func(state.Snapshot)) {
 	s := e.State().Clone()
-	if change(s); s.Hash() != e.State().Hash() {
+	change(s)
+	if s.Hash() != e.State().Hash() {
 		e.fault.fired = append(e.fault.fired, e.tick())
 		check(e.Engine.Restore(s))
 	}
@@ -200,7 +201,8 @@ func (f *faulty) firstFired(t *testing.T) uint32 {
 }
 
 var plantedBuild = sync.OnceValue(func() []byte {
-	overlay, program := filepath.Join(buildDir, "overlay.json"), filepath.Join(buildDir, "planted.exe")
+	overlay := filepath.Join(buildDir, "overlay.json")
+	program := filepath.Join(buildDir, "planted.exe")
 	check(os.WriteFile(overlay, must(json.Marshal(map[string]map[string]string{
 		"Replace": {must(filepath.Abs("../../sim/planted.go")): must(filepath.Abs("testdata/planted.go"))},
 	})), 0o600))

@@ -30,7 +30,8 @@ func openInput(path string) (*input, error) {
 		return nil, inFile(path, err)
 	}
 	in := &input{path: path, file: file}
-	if in.data, err = seekable.Contents(file); err == nil {
+	in.data, err = seekable.Contents(file)
+	if err == nil {
 		in.Reader, err = replay.NewReader(in.data, in.data.Size())
 	}
 	if err != nil && !errors.Is(err, replay.ErrNotReplay) {

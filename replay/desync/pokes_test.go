@@ -100,7 +100,8 @@ func (lab *pokeLab) pokeField(table int, field string, evenInvalid bool) (valid 
 	tick, id := lab.pick(table)
 	poked := lab.states[tick].Clone()
 	lab.change(poked, state.Path{Table: poked.Schema[table].Name, ID: id, Field: field})
-	if valid = lab.engine.Restore(poked) == nil; valid || evenInvalid {
+	valid = lab.engine.Restore(poked) == nil
+	if valid || evenInvalid {
 		r, truth := lab.diff(tick, poked)
 		if !r.Exact || !slices.Equal(changes(r.Changes), truth) {
 			lab.t.Fatalf("want %v; got:\n%s", truth, textOf(r))
@@ -145,7 +146,8 @@ func TestManyRowsAreNeverMisstated(t *testing.T) {
 	var few, exact int
 	for range rounds {
 		tick, _ := lab.pick(0)
-		poked, tables := lab.states[tick].Clone(), lab.random.Perm(len(sim.Schema()))[:1+lab.random.IntN(3)]
+		poked := lab.states[tick].Clone()
+		tables := lab.random.Perm(len(sim.Schema()))[:1+lab.random.IntN(3)]
 		for range 1 + lab.random.IntN(16) {
 			table := tables[lab.random.IntN(len(tables))]
 			if layout := poked.Schema[table]; poked.Len(table) > 0 {
@@ -158,11 +160,14 @@ func TestManyRowsAreNeverMisstated(t *testing.T) {
 		}
 		var rows, fields []string
 		for c := range state.Diff(lab.states[tick], poked) {
-			rows, fields = append(rows, state.Path{Table: c.Path.Table, ID: c.Path.ID}.String()), append(fields, c.Path.Table+"."+c.Path.Field)
+			rows = append(rows, state.Path{Table: c.Path.Table, ID: c.Path.ID}.String())
+			fields = append(fields, c.Path.Table+"."+c.Path.Field)
 		}
 		r, truth := lab.diff(tick, poked)
-		if rows = slices.Compact(rows); len(rows) <= 4 {
-			if few++; r.Exact {
+		rows = slices.Compact(rows)
+		if len(rows) <= 4 {
+			few++
+			if r.Exact {
 				exact++
 			}
 		} else if !slices.Contains(lab.stretch.Keyframes(), tick) {

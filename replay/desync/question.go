@@ -16,11 +16,16 @@ import (
 
 // question gathers what one side has to say of a tick, running it again if it can.
 func (c *comparison) question(ctx context.Context, at *spot, side int, sides *[2]suspect) (err error) {
-	in, stretch, s, other := c.sides[side], at.stretches[side], &sides[side], &sides[1-side]
-	if s.witness, err = recordedWitness(stretch, at.tick); err != nil {
+	in := c.sides[side]
+	stretch := at.stretches[side]
+	s := &sides[side]
+	other := &sides[1-side]
+	s.witness, err = recordedWitness(stretch, at.tick)
+	if err != nil {
 		return err
 	}
-	if s.engine = other.engine; s.engine == nil || !c.sameMatch() || at.tick == 0 {
+	s.engine = other.engine
+	if s.engine == nil || !c.sameMatch() || at.tick == 0 {
 		s.engine = c.start(in)
 	}
 	s.words = wordsOf(s.engine)
@@ -31,14 +36,16 @@ func (c *comparison) question(ctx context.Context, at *spot, side int, sides *[2
 		s.step = in.made.step
 	case in.engine != nil:
 		run.Engine = strings.Join(in.engine, " ")
-		if s.step, err = in.ask(ctx, stretch, at.tick); s.step != nil && s.engine != nil {
+		s.step, err = in.ask(ctx, stretch, at.tick)
+		if s.step != nil && s.engine != nil {
 			// Events do not travel, but a run here that ends in the same state has them.
 			if own, _ := rerun.Tick(ctx, stretch, s.engine, at.tick, s.step); own != nil && own.After.Hash() == s.step.After.Hash() {
 				s.step.Events = own.Events
 			}
 		}
 	case s.engine != nil && (at.tick == 0 || at.tick > stretch.First()):
-		if s.step, err = rerun.Tick(ctx, stretch, s.engine, at.tick, other.step); errors.Is(err, rerun.ErrLost) {
+		s.step, err = rerun.Tick(ctx, stretch, s.engine, at.tick, other.step)
+		if errors.Is(err, rerun.ErrLost) {
 			err = nil
 		}
 	default:

@@ -118,9 +118,11 @@ func (c *course) first() *spot {
 // note takes in whether the states of the next tick agree.
 func (c *course) note(at spot, same bool) {
 	tick := at.tick
-	switch c.Last = tick; {
+	c.Last = tick
+	switch {
 	case same && c.first() == nil:
-		if c.lastSame = new(tick); tick > at.first {
+		c.lastSame = new(tick)
+		if tick > at.first {
 			c.ticksSame++
 		}
 	case !same && c.states == nil:

@@ -88,7 +88,8 @@ func Shrink(ctx context.Context, path string, d replay.Driver, o ShrinkOptions) 
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
-	test, result := &commandTest{ShrinkOptions: o, path: filepath.Join(dir, "candidate.rep")}, &Shrunk{Damage: in.damage()}
+	test := &commandTest{ShrinkOptions: o, path: filepath.Join(dir, "candidate.rep")}
+	result := &Shrunk{Damage: in.damage()}
 	reducer := &reduce.Reducer{Driver: d, Test: test.run, Tries: o.Tries, KeepStart: o.KeepStart}
 	reducer.Keep = func(m reduce.Match, file []byte) error {
 		result.After = sizeOf(m, d)
@@ -141,7 +142,9 @@ func (t *commandTest) run(ctx context.Context, file []byte) (failed bool, err er
 	defer stop()
 	cmd := exec.CommandContext(limited, args[0], args[1:]...)
 	t.output = rerun.Tail{}
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &t.output, &t.output, time.Second
+	cmd.Stdout = &t.output
+	cmd.Stderr = &t.output
+	cmd.WaitDelay = time.Second
 	if err := cmd.Run(); cmd.ProcessState == nil && limited.Err() == nil {
 		return false, fmt.Errorf("cannot run the command: %w", err)
 	}

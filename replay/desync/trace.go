@@ -21,7 +21,8 @@ func Trace(ctx context.Context, file, path string, from, to uint32, d replay.Dri
 	}
 	defer in.close()
 	t := &tracer{driver: d, history: &History{From: max(from, in.first()), Moments: []Moment{}}}
-	if t.path, err = in.Header().Schema.ParsePath(path); err != nil {
+	t.path, err = in.Header().Schema.ParsePath(path)
+	if err != nil {
 		return nil, err
 	}
 	if _, err := in.At(t.history.From); err != nil && from > in.last() {
@@ -93,7 +94,8 @@ func (t *tracer) sample(ctx context.Context, s *replay.Stretch, first, last uint
 			continue
 		}
 		stored, err := s.State(tick)
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+		err = cmp.Or(err, ctx.Err())
+		if err != nil {
 			return err
 		}
 		t.add(t.look(tick, opening, stored))
@@ -127,7 +129,8 @@ func (t *tracer) follow(ctx context.Context, s *replay.Stretch, first, last uint
 		if err != nil {
 			return err
 		}
-		if t.add(moments...); mended {
+		t.add(moments...)
+		if mended {
 			t.add(t.look(tick, "(recorded)", t.engine.State()))
 		}
 	}

@@ -32,13 +32,16 @@ func liveWitness(s state.Snapshot) *witness {
 func recordedWitness(s *replay.Stretch, tick uint32) (w *witness, err error) {
 	w = new(witness)
 	keyframe := rerun.KeyframeBefore(s, tick)
-	if w.near, err = s.State(keyframe); err != nil {
+	w.near, err = s.State(keyframe)
+	if err != nil {
 		return nil, err
 	}
-	if w.schema = w.near.Schema; keyframe == tick {
+	w.schema = w.near.Schema
+	if keyframe == tick {
 		w.state = w.near
 	}
-	if w.sketch, err = s.Sketch(tick); err != nil && !errors.Is(err, replay.ErrNotStored) {
+	w.sketch, err = s.Sketch(tick)
+	if err != nil && !errors.Is(err, replay.ErrNotStored) {
 		return nil, err
 	}
 	w.hash, err = s.Hash(tick)
@@ -50,7 +53,8 @@ func (w *witness) offer(s state.Snapshot) {
 	if w.known() || s.Schema == nil {
 		return
 	}
-	if s = relayout.Project(s, w.schema); s.Hash() == w.hash {
+	s = relayout.Project(s, w.schema)
+	if s.Hash() == w.hash {
 		w.state = s
 	} else if w.sketch != nil {
 		w.state, w.rebuilt = sketch.Rebuild(s, w.sketch, w.hash)

@@ -70,7 +70,8 @@ func TestTheLastReleaseStopsATopic(t *testing.T) {
 	want(t, "a released claim", sofar(o, first))
 	want(t, "the claim that stands", sofar(o, second), 1)
 	releaseSecond()
-	if o.sync(); blast.Claimed(st.hub) {
+	o.sync()
+	if blast.Claimed(st.hub) {
 		t.Error("the host still has the claim")
 	}
 }
@@ -126,7 +127,8 @@ func TestTheHostHearsOfTheFirstClaimAndTheLastRelease(t *testing.T) {
 
 func TestNamesAreClearedOnReconnect(t *testing.T) {
 	url, sockets := mockHost(t)
-	o, small := newObserver(t, url, ""), feed.Topic[int]{Name: "small", State: true, Encoding: feed.Int[int](8)}
+	o := newObserver(t, url, "")
+	small := feed.Topic[int]{Name: "small", State: true, Encoding: feed.Int[int](8)}
 	values, _ := listen(o, small)
 	o.start()
 	for channel := range byte(2) {
@@ -190,7 +192,8 @@ func TestBadClaims(t *testing.T) {
 		"clock:tick": "not a table", "unit:x,x": "twice", "unit:x/0": "positive", "unit:active/2": "only amounts", "unit@soon": "not an interval",
 		strings.Repeat("x", 5000): "the limit is 4096",
 	} {
-		if o.table(topic); !strings.Contains(wiretest.Receive(t, o.errors).Error(), says) {
+		o.table(topic)
+		if !strings.Contains(wiretest.Receive(t, o.errors).Error(), says) {
 			t.Errorf("the error for %.20s does not say %s", topic, says)
 		}
 	}

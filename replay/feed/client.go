@@ -116,7 +116,8 @@ func (c *Client) release(all *counted, listener *func(*received) error) {
 	c.mu.Lock()
 	defer c.unlockAndCall()
 	i := slices.Index(all.listeners, listener)
-	if all.listeners = slices.Delete(all.listeners, i, i+1); len(all.listeners) == 0 {
+	all.listeners = slices.Delete(all.listeners, i, i+1)
+	if len(all.listeners) == 0 {
 		delete(c.claims, all.claim.Topic)
 		c.order = slices.DeleteFunc(c.order, func(topic string) bool { return topic == all.claim.Topic })
 		c.announce(wire.TypeRelease, all.claim)
@@ -144,7 +145,8 @@ func (c *Client) send(t terms, m wire.ClientMessage) error {
 	put := func(q *queue) { q.put(&t, packet{data: data, value: data}) }
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if put(c.out); t.delivery == Newest {
+	put(c.out)
+	if t.delivery == Newest {
 		c.newest[t.name] = put
 	}
 	return nil

@@ -31,7 +31,8 @@ func flood(t *testing.T, delivery feed.Delivery) (got []int, refusal *wire.Error
 	p.Say(`{"type":"claim","claim":{"topic":"end"}}`)
 	for {
 		kind, data, err := p.Socket.Read(t.Context())
-		if must(0, err); kind == websocket.MessageBinary {
+		must(0, err)
+		if kind == websocket.MessageBinary {
 			got = append(got, int(binary.BigEndian.Uint16(data[len(data)-2:])))
 		} else if m := must(wire.DecodeServer(data)); m.Type != wire.TypeClaimed {
 			return got, m.Error
@@ -85,7 +86,8 @@ func TestAnUnchangedValueIsNotSent(t *testing.T) {
 		st.step(1)
 		got = append(got, sofar(o, levels)...)
 	}
-	if want(t, "the levels", got, 1, 2, 1); len(units) != 1 {
+	want(t, "the levels", got, 1, 2, 1)
+	if len(units) != 1 {
 		t.Errorf("units that stand still gave %d updates", len(units))
 	}
 }
@@ -108,7 +110,8 @@ func TestRateCapsAndTimestamps(t *testing.T) {
 	}
 	var updates, tables int
 	for u := (feed.Update[int]{}); u.Value != 29; updates++ {
-		if u = wiretest.Receive(t, values); u.Sent.Before(began.Add(-time.Millisecond)) || u.Sent.After(time.Now()) {
+		u = wiretest.Receive(t, values)
+		if u.Sent.Before(began.Add(-time.Millisecond)) || u.Sent.After(time.Now()) {
 			t.Errorf("an update is stamped %v", u.Sent)
 		}
 	}
@@ -117,14 +120,16 @@ func TestRateCapsAndTimestamps(t *testing.T) {
 	if most := int(time.Since(began)/interval) + 1; updates > most || tables > most {
 		t.Errorf("%d values and %d tables came; the cap allows %d", updates, tables, most)
 	}
-	if publish(st, blast, 1); !wiretest.Receive(t, blasts).Sent.IsZero() {
+	publish(st, blast, 1)
+	if !wiretest.Receive(t, blasts).Sent.IsZero() {
 		t.Error("a topic that is not stamped has a time")
 	}
 }
 
 func TestTopicsRunTowardTheHost(t *testing.T) {
 	st := newStage(t, "idle")
-	chat, senders := feed.Topic[string]{Name: "chat", Delivery: feed.Reliable}, make(chan feed.Sender, 10)
+	chat := feed.Topic[string]{Name: "chat", Delivery: feed.Reliable}
+	senders := make(chan feed.Sender, 10)
 	chat.Listen(st.hub, func(feed.Sender, string) { panic("broken") })
 	chat.Listen(st.hub, func(from feed.Sender, text string) {
 		if text == "hello" {
@@ -146,7 +151,8 @@ func TestTopicsRunTowardTheHost(t *testing.T) {
 
 func TestOnlyTheNewestValueWaitsForTheHost(t *testing.T) {
 	st := newStage(t, "idle")
-	cursor, heard := feed.Topic[int]{Name: "cursor", Delivery: feed.FocusTopic.Delivery}, make(chan int, 10)
+	cursor := feed.Topic[int]{Name: "cursor", Delivery: feed.FocusTopic.Delivery}
+	heard := make(chan int, 10)
 	cursor.Listen(st.hub, func(_ feed.Sender, n int) { heard <- n })
 	o := newObserver(t, st.url, "")
 	for n := range 5 {

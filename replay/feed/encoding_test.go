@@ -114,7 +114,8 @@ func TestTablesKeepWithinHalfAStep(t *testing.T) {
 		q, err := parseQuery(topic, schema, nil)
 		counts, readErr := q.read(s, func(state.ID) bool { return true })
 		got, unpackErr := unpackTable(counts.pack(), &wire.Claimed{Fields: q.fields, Steps: q.steps})
-		if err = cmp.Or(err, readErr, unpackErr); err != nil || len(got.IDs) != len(rows) {
+		err = cmp.Or(err, readErr, unpackErr)
+		if err != nil || len(got.IDs) != len(rows) {
 			t.Fatalf("%d rows came: %v", len(got.IDs), err)
 		}
 		for i := range rows {

@@ -173,7 +173,8 @@ func (ch *channel) deliver(o *Observer, u *update) (err error) {
 		form = &u.binary
 	}
 	if form.data == nil {
-		if *form, err = ch.encode(u, inBinary); err != nil {
+		*form, err = ch.encode(u, inBinary)
+		if err != nil {
 			return fmt.Errorf("topic %q: %w", ch.name, err)
 		}
 	}
@@ -228,7 +229,9 @@ func (h *Hub) open(topic string, side int) (*channel, wire.Code, error) {
 		return nil, wire.Limited, fmt.Errorf("this match serves %d different claims on tables, which is the limit", maxTables)
 	}
 	ch := h.newChannel(terms{name: topic, state: true, delivery: Newest, interval: q.interval, stamped: true, hasBinary: true})
-	ch.query, ch.side, ch.visible = &q, side, visible
+	ch.query = &q
+	ch.side = side
+	ch.visible = visible
 	h.tables = append(h.tables, ch)
 	return ch, "", nil
 }

@@ -96,15 +96,18 @@ func (o *Observer) focus(value []byte) (wire.Code, error) {
 	}
 	l.interval = time.Duration(min(max(l.IntervalMs, minLaneMs), maxLaneMs)) * time.Millisecond
 	var err error
-	if l.query, err = parseQuery("unit:x,y,z,heading", o.hub.schema, nil); err != nil {
+	l.query, err = parseQuery("unit:x,y,z,heading", o.hub.schema, nil)
+	if err != nil {
 		return wire.NotFound, err
 	}
-	if l.visible, err = o.hub.view(o.sender.Side, "unit", laneFields); err != nil {
+	l.visible, err = o.hub.view(o.sender.Side, "unit", laneFields)
+	if err != nil {
 		return wire.Forbidden, err
 	}
 	o.lane = l
 	delete(o.held, o.hub.declared[LaneTopic.Name])
-	if o.follow(); o.lane.last.ID != l.Unit {
+	o.follow()
+	if o.lane.last.ID != l.Unit {
 		return wire.NotFound, fmt.Errorf("there is no unit[%d] to see at tick %d", l.Unit, o.hub.tick)
 	}
 	return "", nil

@@ -49,11 +49,13 @@ func TestTheLaneIsSilentWhileItsUnitStands(t *testing.T) {
 	first := wiretest.Receive(t, lanes).Value
 	st.player.Say(`{"type":"order","order":{"Kind":1,"UnitIDs":[2],"Target":{"X":999999,"Z":999999}}}`)
 	st.step(20)
-	if time.Sleep(250 * time.Millisecond); len(sofar(o, lanes)) > 0 {
+	time.Sleep(250 * time.Millisecond)
+	if len(sofar(o, lanes)) > 0 {
 		t.Error("the lane speaks when only a neighbour moves")
 	}
 	st.player.Say(`{"type":"order","order":{"Kind":1,"UnitIDs":[1],"Target":{"X":999999,"Z":999999}}}`)
-	if st.step(20); wiretest.Receive(t, lanes).Value.Unit == first.Unit {
+	st.step(20)
+	if wiretest.Receive(t, lanes).Value.Unit == first.Unit {
 		t.Error("the lane does not follow its unit")
 	}
 }
@@ -61,7 +63,8 @@ func TestTheLaneIsSilentWhileItsUnitStands(t *testing.T) {
 func TestTheLanesIntervalIsClamped(t *testing.T) {
 	st := newStage(t, "march")
 	eager, lazy := st.observe(), st.observe()
-	fast, slow := eager.follow(feed.Focus{Unit: 1, IntervalMs: 1}), lazy.follow(feed.Focus{Unit: 1, IntervalMs: 3_600_000})
+	fast := eager.follow(feed.Focus{Unit: 1, IntervalMs: 1})
+	slow := lazy.follow(feed.Focus{Unit: 1, IntervalMs: 3_600_000})
 	previous := map[chan feed.Update[feed.Lane]]time.Time{fast: wiretest.Receive(t, fast).Sent, slow: wiretest.Receive(t, slow).Sent}
 	st.player.Control(wire.Control{Action: wire.Pace, Rate: 10})
 	st.player.Control(wire.Control{Action: wire.Play})

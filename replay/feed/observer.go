@@ -146,7 +146,8 @@ func (o *Observer) unclaim(topic string) {
 		return
 	}
 	delete(o.claims, topic)
-	if delete(ch.claims, o); len(ch.claims) == 0 {
+	delete(ch.claims, o)
+	if len(ch.claims) == 0 {
 		o.hub.tables = slices.DeleteFunc(o.hub.tables, func(other *channel) bool { return other == ch })
 	}
 }

@@ -25,17 +25,21 @@ type query struct {
 func parseQuery(text string, schema state.Schema, others []string) (q query, err error) {
 	text, interval, capped := strings.Cut(text, "@")
 	name, list, narrowed := strings.Cut(text, ":")
-	if q.table = schema.Index(name); q.table < 0 {
+	q.table = schema.Index(name)
+	if q.table < 0 {
 		return q, unknownTopic(name, schema, others)
 	}
 	if capped {
-		if q.interval, err = time.ParseDuration(interval); err != nil || q.interval < 0 {
+		q.interval, err = time.ParseDuration(interval)
+		if err != nil || q.interval < 0 {
 			return q, fmt.Errorf("%.40q is not an interval; write one such as @100ms", interval)
 		}
 	}
 	table := &schema[q.table]
 	if !narrowed {
-		q.fields, q.steps, q.whole = table.Fields, slices.Repeat([]int64{1}, len(table.Fields)), true
+		q.fields = table.Fields
+		q.steps = slices.Repeat([]int64{1}, len(table.Fields))
+		q.whole = true
 		return q, nil
 	}
 	for item := range strings.SplitSeq(list, ",") {
@@ -80,7 +84,8 @@ func (q *query) add(table *state.Table, item string) error {
 	}
 	step := int64(1)
 	if rounded {
-		if step = parseStep(table.Fields[i].Format, stepText); step <= 0 {
+		step = parseStep(table.Fields[i].Format, stepText)
+		if step <= 0 {
 			return fmt.Errorf("%s cannot be rounded to steps of %.40q; a step is a positive number, and only amounts and angles take one", name, stepText)
 		}
 	}

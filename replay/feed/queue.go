@@ -73,7 +73,8 @@ func (q *queue) put(t *terms, p packet) {
 	case t.delivery == Newest:
 		q.replace(t, p)
 	case q.backlog > reliableBacklog:
-		q.waiting, q.closed = nil, &wire.Error{Code: wire.Behind, Fatal: true,
+		q.waiting = nil
+		q.closed = &wire.Error{Code: wire.Behind, Fatal: true,
 			Message: fmt.Sprintf("more than %d bytes of reliable topics are waiting to be read", reliableBacklog)}
 	default:
 		q.waiting, q.backlog = append(q.waiting, &entry{packet: p}), q.backlog+len(p.data)

@@ -77,7 +77,9 @@ func (c *Client) lost() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.out.close()
-	c.connected, c.names, c.out = false, nil, newQueue()
+	c.connected = false
+	c.names = nil
+	c.out = newQueue()
 	for _, all := range c.claims {
 		all.layout, all.held = nil, nil
 	}
@@ -112,7 +114,8 @@ func (c *Client) receive(data []byte, binary bool) error {
 		c.report(m.Error)
 	case m.Type == wire.TypeClaimed:
 		maps.DeleteFunc(c.names, func(_ uint64, old *wire.Claimed) bool { return old.Topic == m.Claimed.Topic })
-		if c.names[m.Claimed.Channel] = m.Claimed; c.claims[m.Claimed.Topic] != nil {
+		c.names[m.Claimed.Channel] = m.Claimed
+		if c.claims[m.Claimed.Topic] != nil {
 			c.claims[m.Claimed.Topic].layout = m.Claimed
 		}
 	case m.Type == wire.TypeFeed:
@@ -127,7 +130,8 @@ func (c *Client) dispatch(topic string, r received) {
 	if all == nil || all.layout == nil {
 		return
 	}
-	if r.layout = all.layout; all.layout.State {
+	r.layout = all.layout
+	if all.layout.State {
 		all.held = &r
 	}
 	for _, listener := range all.listeners {

@@ -102,7 +102,8 @@ func appendColumn(b []byte, column []int64) []byte {
 	for _, value := range column {
 		v := uint64(value - least)
 		word |= v << used
-		if used += width; used >= 64 {
+		used += width
+		if used >= 64 {
 			b = binary.LittleEndian.AppendUint64(b, word)
 			used -= 64
 			word = v >> (width - used)

@@ -26,11 +26,13 @@ func shortMatch(t *testing.T) []byte {
 	}
 	orders := []replay.Order{encode(order.Order{Kind: order.Attack, UnitIDs: []uint32{1, 2}, TargetUnit: 3})}
 	for tick := 1; tick <= 9; tick++ {
-		if err = errors.Join(err, e.Step(orders), recorder.Record(orders, e.State())); tick%3 == 0 {
+		err = errors.Join(err, e.Step(orders), recorder.Record(orders, e.State()))
+		if tick%3 == 0 {
 			err = errors.Join(err, recorder.Flush())
 		}
 	}
-	if err = errors.Join(err, recorder.Finish(e.State())); err != nil {
+	err = errors.Join(err, recorder.Finish(e.State()))
+	if err != nil {
 		t.Fatal(err)
 	}
 	return file.Bytes()

@@ -105,7 +105,8 @@ func DecodeOrders(encoded []replay.Order) ([]order.Order, error) {
 	orders := make([]order.Order, len(encoded))
 	for i := range encoded {
 		var err error
-		if orders[i], err = decodeOrder(encoded[i]); err != nil {
+		orders[i], err = decodeOrder(encoded[i])
+		if err != nil {
 			return nil, fmt.Errorf("order %d cannot be read: %w", i+1, err)
 		}
 	}

@@ -20,7 +20,8 @@ func TestFrozenReplayStillRuns(t *testing.T) {
 	if err := replay.Rerecord(t.Context(), &again, r, driver, replay.RerecordOptions{}); err != nil {
 		t.Fatal(err)
 	}
-	if r, err = replay.NewReader(strings.NewReader(again.String()), int64(again.Len())); err != nil || r.Ticks() != 30 || r.Header().Rules != sim.Rules {
+	r, err = replay.NewReader(strings.NewReader(again.String()), int64(again.Len()))
+	if err != nil || r.Ticks() != 30 || r.Header().Rules != sim.Rules {
 		t.Fatalf("the new recording is not 30 ticks of this revision: %v", err)
 	}
 }

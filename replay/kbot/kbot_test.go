@@ -55,7 +55,9 @@ func encode(o order.Order) replay.Order { return kbot.EncodeOrders([]order.Order
 
 func TestDifferencesOfInputsAreNamed(t *testing.T) {
 	a, b := threeTanks(t, nil), threeTanks(t, func(s *sim.Setup, m *gamedata.Map) {
-		s.Seed, s.Sides[1].Metal, s.Units = 2, 50, s.Units[:2]
+		s.Seed = 2
+		s.Sides[1].Metal = 50
+		s.Units = s.Units[:2]
 		m.Heights[5]++
 	})
 	got, err := driver.DiffSetup(a.Setup, b.Setup)
@@ -67,7 +69,8 @@ func TestDifferencesOfInputsAreNamed(t *testing.T) {
 	}, got); err != nil || diff != "" {
 		t.Errorf("setup: %v (-want +got)\n%s", err, diff)
 	}
-	if got, err = driver.DiffGame(a.Game, b.Game); err != nil || len(got) != 1 || !strings.Contains(got[0].What, "height") {
+	got, err = driver.DiffGame(a.Game, b.Game)
+	if err != nil || len(got) != 1 || !strings.Contains(got[0].What, "height") {
 		t.Errorf("game: got %v, %v; want one height", got, err)
 	}
 }

@@ -100,6 +100,8 @@ func (p *pacer) follow(string, *feed.Hub) func(*sim.World) {
 		if w.Tick() == 1 {
 			first, last = now, now
 		}
-		p.rates[i], p.gap, last = float64(w.Tick()-1)/now.Sub(first).Seconds(), max(p.gap, now.Sub(last)), now
+		p.rates[i] = float64(w.Tick()-1) / now.Sub(first).Seconds()
+		p.gap = max(p.gap, now.Sub(last))
+		last = now
 	}
 }

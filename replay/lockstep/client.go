@@ -197,7 +197,8 @@ func (c *Client) keep(message []byte) {
 func (c *Client) heard(message []byte) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.keep(message); c.capture != nil {
+	c.keep(message)
+	if c.capture != nil {
 		return fmt.Errorf("the capture: %w", c.capture)
 	}
 	return nil

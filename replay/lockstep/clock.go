@@ -93,7 +93,8 @@ func (m *match) adjust(c *wire.Control) *wire.Error {
 	case wire.Play:
 		m.clock.paused, m.clock.waiting = false, false
 	case wire.Step:
-		if m.clock.paused = true; !m.over() {
+		m.clock.paused = true
+		if !m.over() {
 			m.tick()
 		}
 	case wire.Pace:

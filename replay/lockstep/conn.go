@@ -132,7 +132,9 @@ func (c *conn) join(join *wire.Join) *wire.Error {
 		answered := m.call(func() { p, refusal = m.admit(c.out, join) })
 		switch {
 		case p != nil:
-			c.id, c.member, c.first = id, p, cmp.Or(c.first, join)
+			c.id = id
+			c.member = p
+			c.first = cmp.Or(c.first, join)
 			return nil
 		case refusal != nil:
 			return refusal

@@ -58,7 +58,8 @@ func TestAPokeIsNamed(t *testing.T) {
 				t.Errorf("the kept report is %q", text)
 			}
 			later := h.diff(t, r)
-			if names(t, later, tick, "unit[7].health"); later.Changes[0] != d.Report.Changes[0] {
+			names(t, later, tick, "unit[7].health")
+			if later.Changes[0] != d.Report.Changes[0] {
 				t.Errorf("diff says %+v, and the client %+v", later.Changes, d.Report.Changes)
 			}
 		})
@@ -107,7 +108,8 @@ func TestResyncGoesOnAndFindsTheNextDesync(t *testing.T) {
 	names(t, found[1].Report, 500, "unit[9].health")
 
 	report := h.diff(t, r)
-	if names(t, report, 20, "unit[7].health"); !report.Afterwards.Resync || *report.Afterwards.PartAgain != 500 {
+	names(t, report, 20, "unit[7].health")
+	if !report.Afterwards.Resync || *report.Afterwards.PartAgain != 500 {
 		t.Errorf("diff goes on with %+v", *report.Afterwards)
 	}
 	stretches := must(replay.Verify(t.Context(), read(&r.file), kbot.Driver{}, replay.VerifyOptions{})).Stretches

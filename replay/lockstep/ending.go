@@ -123,7 +123,9 @@ func (m *match) settle(now time.Time) {
 // declare makes the result stand.
 func (m *match) declare() {
 	r := &m.ending.result
-	r.Agreed, r.Disagreed, r.Silent = []string{}, []string{}, []string{}
+	r.Agreed = []string{}
+	r.Disagreed = []string{}
+	r.Silent = []string{}
 	lists := [...]*[]string{agreed: &r.Agreed, disagreed: &r.Disagreed, silent: &r.Silent}
 	for _, name := range slices.Sorted(maps.Keys(m.ending.verdicts)) {
 		list := lists[m.ending.verdicts[name]]

@@ -136,7 +136,8 @@ func (f *follower) step(frame *wire.Frame) error {
 
 func (f *follower) record(tick uint32, orders []replay.Order) (err error) {
 	if f.recorder != nil {
-		if err = f.recorder.Record(orders, f.engine.State()); err == nil && tick%sim.TicksPerSecond == 0 {
+		err = f.recorder.Record(orders, f.engine.State())
+		if err == nil && tick%sim.TicksPerSecond == 0 {
 			err = f.recorder.Flush()
 		}
 	}

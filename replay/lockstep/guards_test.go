@@ -112,7 +112,11 @@ func TestFixedTokens(t *testing.T) {
 
 func TestLimitsOnClientsAndMatches(t *testing.T) {
 	t.Parallel()
-	h := host(t, duel(0), HostOptions{}, impatient, func(l *limits) { l.matches, l.unseated, l.connections = 1, 1, 5 })
+	h := host(t, duel(0), HostOptions{}, impatient, func(l *limits) {
+		l.matches = 1
+		l.unseated = 1
+		l.connections = 5
+	})
 	h.join(wire.Join{Role: wire.Spectator})
 	h.refuses(wire.Join{Role: wire.Observer}, wire.Limited, "1 spectators and observers")
 	h.join(wire.Join{}) // a seat is never crowded out
@@ -140,7 +144,8 @@ func TestOrigins(t *testing.T) {
 		request := must(http.NewRequest(http.MethodGet, "http"+h.url[2:], nil))
 		request.Header = header
 		response := must(http.DefaultClient.Do(request)) //nolint:bodyclose // on the next line
-		if response.Body.Close(); (err == nil) != allowed || (response.StatusCode == http.StatusOK) != allowed {
+		response.Body.Close()
+		if (err == nil) != allowed || (response.StatusCode == http.StatusOK) != allowed {
 			t.Errorf("%s: the socket gives %v and the list %s", origin, err, response.Status)
 		}
 	}

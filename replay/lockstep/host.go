@@ -94,8 +94,11 @@ func NewHost(s *scenario.Scenario, options HostOptions) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	header.Title, header.Build, header.Schema = filepath.Base(s.Name), replay.ThisBuild(), sim.Schema()
-	if header.Evidence, err = replay.ParseEvidence(string(cmp.Or(options.Evidence, replay.EvidenceFields))); err != nil {
+	header.Title = filepath.Base(s.Name)
+	header.Build = replay.ThisBuild()
+	header.Schema = sim.Schema()
+	header.Evidence, err = replay.ParseEvidence(string(cmp.Or(options.Evidence, replay.EvidenceFields)))
+	if err != nil {
 		return nil, err
 	}
 	h, err := newHost(header, options)
@@ -107,7 +110,8 @@ func NewHost(s *scenario.Scenario, options HostOptions) (*Host, error) {
 	if err == nil {
 		h.greeting, err = wire.Encode(wire.ServerMessage{Type: wire.TypeHeader, Header: packed})
 	}
-	if err = cmp.Or(err, h.options.checkSeats(len(s.Setup.Sides))); err == nil {
+	err = cmp.Or(err, h.options.checkSeats(len(s.Setup.Sides)))
+	if err == nil {
 		err = writable(h.options.Dir)
 	}
 	if err != nil {
@@ -132,7 +136,9 @@ func NewPlayback(r *replay.Reader, options HostOptions) (*Host, error) {
 }
 
 func newHost(header *replay.Header, o HostOptions) (*Host, error) {
-	o.Dir, o.InputDelay, o.Rate = cmp.Or(o.Dir, "."), cmp.Or(o.InputDelay, 3), cmp.Or(o.Rate, 1)
+	o.Dir = cmp.Or(o.Dir, ".")
+	o.InputDelay = cmp.Or(o.InputDelay, 3)
+	o.Rate = cmp.Or(o.Rate, 1)
 	if o.Log == nil {
 		o.Log = log.New(io.Discard, "", 0)
 	}

@@ -126,17 +126,20 @@ func newFolder(parent string, tick uint32) (string, error) {
 
 // inquire saves the client's side of a desync, and asks for the host's.
 func (f *follower) inquire(d *Desync) (err error) {
-	if f.Desyncs++; f.witness == nil {
+	f.Desyncs++
+	if f.witness == nil {
 		return f.decide(d)
 	}
 	q := &inquiry{Desync: d}
-	if d.Dir, err = newFolder(f.options.EvidenceDir, d.Tick); err == nil {
+	d.Dir, err = newFolder(f.options.EvidenceDir, d.Tick)
+	if err == nil {
 		err = f.witness.save(filepath.Join(d.Dir, clientFile), f.engine.State())
 	}
 	if err == nil {
 		q.history, err = os.Create(filepath.Join(d.Dir, hostFile))
 	}
-	if d.Unexplained = err; err != nil {
+	d.Unexplained = err
+	if err != nil {
 		return f.decide(d)
 	}
 	f.stage, f.inquiry = fetching, q
@@ -150,15 +153,18 @@ func (f *follower) collect(ctx context.Context, part *wire.Recording) error {
 	if q == nil || part.Offset != q.fetched {
 		return nil
 	}
-	if q.size = cmp.Or(q.size, part.Size); q.size < 0 || q.size > maxHistory || len(part.Data) == 0 {
+	q.size = cmp.Or(q.size, part.Size)
+	if q.size < 0 || q.size > maxHistory || len(part.Data) == 0 {
 		return fmt.Errorf("the host sent %d bytes of a history of %d; the limit is %d", len(part.Data), q.size, int64(maxHistory))
 	}
 	n, err := q.history.Write(part.Data[:min(int64(len(part.Data)), q.size-q.fetched)])
-	if q.fetched += int64(n); err == nil && q.fetched < q.size {
+	q.fetched += int64(n)
+	if err == nil && q.fetched < q.size {
 		return f.ask()
 	}
 	f.inquiry = nil
-	if q.Unexplained = cmp.Or(err, q.history.Close()); q.Unexplained == nil {
+	q.Unexplained = cmp.Or(err, q.history.Close())
+	if q.Unexplained == nil {
 		q.Unexplained = q.explain(ctx)
 	}
 	return f.decide(q.Desync)

@@ -125,7 +125,8 @@ func (m *match) open() error {
 	if err != nil {
 		return err
 	}
-	if m.hub, err = feed.NewHub(view{m.world}); err != nil {
+	m.hub, err = feed.NewHub(view{m.world})
+	if err != nil {
 		return err
 	}
 	if h.options.Extend != nil {
@@ -145,7 +146,8 @@ func (m *match) open() error {
 func (m *match) begin() {
 	if m.tape == nil {
 		var err error
-		if m.file, err = newRecording(m.host, m.run, m.world.State()); !m.check(err) {
+		m.file, err = newRecording(m.host, m.run, m.world.State())
+		if !m.check(err) {
 			return
 		}
 		m.past.add(pastFrame{hash: m.file.Hash()}, m.host.limits.past)

@@ -56,8 +56,10 @@ func (m *match) admit(out *outbox, join *wire.Join) (*member, *wire.Error) {
 	if refusal != nil {
 		return nil, refusal
 	}
-	if m.admitted++; m.admitted == 1 {
-		if m.begin(); m.done {
+	m.admitted++
+	if m.admitted == 1 {
+		m.begin()
+		if m.done {
 			return nil, refuse(wire.Failed, matchFailed)
 		}
 	}
@@ -80,7 +82,8 @@ func (m *match) admit(out *outbox, join *wire.Join) (*member, *wire.Error) {
 func (m *match) place(p *member, join *wire.Join) (side int, refusal *wire.Error) {
 	own := m.seatOf(join.PlayerToken)
 	if p.role == wire.Player {
-		if p.seat, refusal = m.choose(own, join); refusal != nil {
+		p.seat, refusal = m.choose(own, join)
+		if refusal != nil {
 			return 0, refusal
 		}
 	}
@@ -89,7 +92,9 @@ func (m *match) place(p *member, join *wire.Join) (side int, refusal *wire.Error
 			old.out.close(refuse(wire.Forbidden, "another connection has taken the seat with its token"))
 			m.remove(old, replaced)
 		}
-		s.taken, s.token, s.holder = true, join.PlayerToken, p
+		s.taken = true
+		s.token = join.PlayerToken
+		s.holder = p
 		return s.side, nil
 	}
 	unseated := len(m.members)
@@ -209,7 +214,8 @@ func (m *match) remove(p *member, how departure) {
 	if p.removed {
 		return
 	}
-	p.removed, m.members = true, slices.DeleteFunc(m.members, func(other *member) bool { return other == p })
+	p.removed = true
+	m.members = slices.DeleteFunc(m.members, func(other *member) bool { return other == p })
 	p.observer.Close()
 	if why := p.out.reason(); why != nil && how == lost {
 		m.logf("%s was dropped at tick %d: %v", p.name, m.world.Tick(), why)
@@ -220,7 +226,10 @@ func (m *match) remove(p *member, how departure) {
 	if s := p.seat; s != nil {
 		s.holder, wait = nil, m.host.limits.absence
 		if how == left || s.token == "" {
-			s.taken, s.token, s.seq, how = false, "", 0, left
+			s.taken = false
+			s.token = ""
+			s.seq = 0
+			how = left
 		}
 	}
 	if how == lost && (p.simulates() || m.ending == nil) {

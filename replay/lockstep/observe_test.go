@@ -86,7 +86,8 @@ func TestObserversChangeNothing(t *testing.T) {
 	readers.Wait()
 	agree(t, alone.replay(), watched.replay())
 	growth := int64(after.Load()-before.Load()) >> 20
-	if t.Logf("the heap grew by %d MB", growth); growth > 20 {
+	t.Logf("the heap grew by %d MB", growth)
+	if growth > 20 {
 		t.Error("that is not bounded")
 	}
 }
@@ -99,7 +100,8 @@ func TestASideSeesOnlyWhatItMay(t *testing.T) {
 	at := h.scenario.Setup.Units[0].At
 	player.Say(fmt.Sprintf(`{"type":"order","order":{"Kind":5,"Name":"jackal","Side":1,"SpawnAt":{"X":%d,"Z":%d}}}`, at.X, at.Z+100<<16))
 	step(player, 20)
-	own, all := h.joinHalted(wire.Join{Role: wire.Observer, PlayerToken: "t"}), h.joinHalted(wire.Join{Role: wire.Observer})
+	own := h.joinHalted(wire.Join{Role: wire.Observer, PlayerToken: "t"})
+	all := h.joinHalted(wire.Join{Role: wire.Observer})
 	for topic, want := range map[string]string{
 		"unit:x,health": "[1 2 5]", "unit:x,goalX": "[1 2]", "unit": "[1 2]", "side": "[0]", "weapon": "[1:0 2:0]", "world": "[0]",
 	} {
@@ -107,7 +109,8 @@ func TestASideSeesOnlyWhatItMay(t *testing.T) {
 			claim(p, topic)
 			var ids []string
 			for _, row := range next[[]map[string]json.RawMessage](p, topic) {
-				if ids = append(ids, strings.Trim(string(row["id"]), `"`)); row["seen"] != nil || row["combatRngState"] != nil {
+				ids = append(ids, strings.Trim(string(row["id"]), `"`))
+				if row["seen"] != nil || row["combatRngState"] != nil {
 					t.Errorf("%s gives a side %v", topic, row)
 				}
 			}
@@ -122,7 +125,8 @@ func TestASideSeesOnlyWhatItMay(t *testing.T) {
 	}
 	own.Say(`{"type":"feed","feed":{"topic":"focus","value":{"unit":3}}}`)
 	own.Refused(wire.NotFound, "no unit[3] to see")
-	if claim(all, "unit:seen"); len(next[[]struct{}](all, "unit:seen")) != 5 {
+	claim(all, "unit:seen")
+	if len(next[[]struct{}](all, "unit:seen")) != 5 {
 		t.Error("an observer without a seat must see every unit")
 	}
 	h.refuses(wire.Join{Role: wire.Observer, PlayerToken: "stranger"}, wire.Forbidden, "no seat has that token")
@@ -133,7 +137,8 @@ func TestASideHearsOnlyOfItsOwn(t *testing.T) {
 	h := host(t, duel(0), stepped, impatient)
 	topics := []wire.Claim{{Topic: "orders"}, {Topic: "events"}}
 	first := h.joinHalted(wire.Join{Quiet: true, PlayerToken: "t"})
-	own, all := h.joinHalted(wire.Join{Role: wire.Observer, PlayerToken: "t", Claims: topics}), h.joinHalted(wire.Join{Role: wire.Observer, Claims: topics})
+	own := h.joinHalted(wire.Join{Role: wire.Observer, PlayerToken: "t", Claims: topics})
+	all := h.joinHalted(wire.Join{Role: wire.Observer, Claims: topics})
 	second, _ := h.join(wire.Join{})
 	// Neither can cloak, so each order gives an event.
 	second.Say(`{"type":"order","order":{"Kind":15,"UnitIDs":[3]}}`)
@@ -189,7 +194,8 @@ func played(t *testing.T, p *wiretest.Peer, r *replay.Reader) (ticks []uint32, c
 		case m.Feed.Topic == "end" && strings.Contains(string(m.Feed.Value), "true"):
 			return ticks, complaints
 		case m.Feed.Topic == "hash" && json.Unmarshal(m.Feed.Value, &hash) == nil:
-			if ticks = append(ticks, hash.Tick); hash.Hash != must(must(r.At(hash.Tick)).Hash(hash.Tick)) {
+			ticks = append(ticks, hash.Tick)
+			if hash.Hash != must(must(r.At(hash.Tick)).Hash(hash.Tick)) {
 				t.Errorf("tick %d is not as it was recorded", hash.Tick)
 			}
 		}
@@ -255,7 +261,8 @@ func TestPlaybackCrossesAResync(t *testing.T) {
 	}
 	recorder := must(replay.NewRecorder(&file, whole.Header(), 5, w.State()))
 	for w.Tick() < 30 {
-		if w.Step(nil); w.Tick() == 27 {
+		w.Step(nil)
+		if w.Tick() == 27 {
 			must(0, recorder.Resync(27, w.State()))
 		} else if w.Tick() < 8 || w.Tick() > 27 {
 			must(0, recorder.Record(nil, w.State()))

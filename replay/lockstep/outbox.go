@@ -68,7 +68,8 @@ func (o *outbox) close(why *wire.Error) {
 }
 
 func (o *outbox) shut(why *wire.Error) {
-	if o.closed, o.why = true, why; why != nil {
+	o.closed, o.why = true, why
+	if why != nil {
 		o.waiting, why.Fatal = nil, true
 	}
 	o.filled.Signal()

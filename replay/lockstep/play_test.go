@@ -23,7 +23,9 @@ func fourSides(ticks uint32) *scenario.Scenario {
 	s := must(scenario.Scene("skirmish", scenario.Options{Map: "flat"}))
 	for side := range 2 {
 		start, commander := s.Setup.Sides[side], s.Setup.Units[side]
-		start.Team, commander.Side, commander.At.X = uint8(side+2), uint8(side+2), s.Setup.Units[1-side].At.X
+		start.Team = uint8(side + 2)
+		commander.Side = uint8(side + 2)
+		commander.At.X = s.Setup.Units[1-side].At.X
 		s.Setup.Sides, s.Setup.Units = append(s.Setup.Sides, start), append(s.Setup.Units, commander)
 	}
 	s.Ticks, s.Bots = ticks, nil
@@ -101,7 +103,8 @@ func TestOrdersApplyOnceAcrossCuts(t *testing.T) {
 		if w.Tick()%4 != 0 || given == count {
 			return nil
 		}
-		if given++; given%7 == 0 {
+		given++
+		if given%7 == 0 {
 			proxy.Cut()
 		}
 		return []order.Order{{Kind: order.Move, UnitIDs: []uint32{1}, Target: fixed.Vec2{X: given}}}
@@ -131,7 +134,8 @@ func TestHostRunsTheScriptAsRecordDoes(t *testing.T) {
 	h := host(t, s, HostOptions{Rate: maxRate})
 	var capture bytes.Buffer
 	summary := start(t, h.url, ClientOptions{Token: "secret", Capture: &capture}).wait(t)
-	if agree(t, read(&offline), h.replay()); summary.Last != 200 || summary.Result.Reason != "time" {
+	agree(t, read(&offline), h.replay())
+	if summary.Last != 200 || summary.Result.Reason != "time" {
 		t.Errorf("the match ended with %+v", *summary.Result)
 	}
 	if strings.Contains(capture.String(), "secret") {

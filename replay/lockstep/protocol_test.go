@@ -180,7 +180,10 @@ func TestSeats(t *testing.T) {
 
 func TestMatchesAreApartAndReaped(t *testing.T) {
 	t.Parallel()
-	h := host(t, duel(0), HostOptions{}, impatient, func(l *limits) { l.absence, l.linger = 200*time.Millisecond, 0 })
+	h := host(t, duel(0), HostOptions{}, impatient, func(l *limits) {
+		l.absence = 200 * time.Millisecond
+		l.linger = 0
+	})
 	a, first := wiretest.Join(t, h.url+"?match=a", wire.Join{MatchID: "default"})
 	b, second := h.join(wire.Join{MatchID: "b", PlayerToken: "t"})
 	if all := h.matches(); first.PlayerSlot != 0 || second.PlayerSlot != 0 || len(all) != 2 || all[0].ID != "a" || all[1].ID != "b" {

@@ -32,10 +32,12 @@ func newRecording(h *Host, run string, start state.Snapshot) (*recording, error)
 	name := fmt.Sprintf("match-%s-%s.rep", now.UTC().Format("20060102-150405"), strings.ToLower(run[:6]))
 	r := &recording{path: filepath.Join(h.options.Dir, name), flushed: now}
 	var err error
-	if r.file, err = os.OpenFile(r.path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
+	r.file, err = os.OpenFile(r.path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
 		return nil, err
 	}
-	if r.Recorder, err = replay.NewRecorder(r.file, h.header, 0, start); err != nil {
+	r.Recorder, err = replay.NewRecorder(r.file, h.header, 0, start)
+	if err != nil {
 		r.close()
 		os.Remove(r.path)
 		return nil, err

@@ -21,8 +21,10 @@ func (f *follower) session(ctx context.Context, conn *link.Conn) error {
 	err := f.send(conn, wire.ClientMessage{Type: wire.TypeJoin, Join: f.join()})
 	for err == nil {
 		var data []byte
-		if data, _, err = conn.Read(context.WithoutCancel(ctx)); err == nil && ctx.Err() == nil {
-			if err = f.heard(data); err == nil {
+		data, _, err = conn.Read(context.WithoutCancel(ctx))
+		if err == nil && ctx.Err() == nil {
+			err = f.heard(data)
+			if err == nil {
 				err = f.receive(ctx, data)
 			}
 			if err != nil {
@@ -71,7 +73,8 @@ func (f *follower) receive(ctx context.Context, data []byte) error {
 			return f.ack()
 		}
 	case wire.TypeResult:
-		if f.Result = m.Result; f.stage == following {
+		f.Result = m.Result
+		if f.stage == following {
 			return f.ended()
 		}
 	case wire.TypeError:

@@ -33,7 +33,10 @@ func TestTheWindowHoldsFramesBack(t *testing.T) {
 
 func TestASlowClientIsResynced(t *testing.T) {
 	t.Parallel()
-	h := host(t, scene("march", 10, 0), HostOptions{Rate: 5}, func(l *limits) { l.window, l.past = 16, 40 })
+	h := host(t, scene("march", 10, 0), HostOptions{Rate: 5}, func(l *limits) {
+		l.window = 16
+		l.past = 40
+	})
 	told, awake := make(chan *wire.Error, 100), make(chan struct{})
 	r := start(t, h.url, ClientOptions{
 		Ticks: 60, OnError: func(e *wire.Error) { told <- e },
@@ -49,7 +52,10 @@ func TestASlowClientIsResynced(t *testing.T) {
 
 func TestAClientThatConfirmsNothingIsDropped(t *testing.T) {
 	t.Parallel()
-	h := host(t, duel(0), HostOptions{Rate: 10}, impatient, func(l *limits) { l.window, l.stall = 16, time.Second })
+	h := host(t, duel(0), HostOptions{Rate: 10}, impatient, func(l *limits) {
+		l.window = 16
+		l.stall = time.Second
+	})
 	p, _ := h.join(wire.Join{Frames: true})
 	if !p.Refused(wire.Behind, "confirmed no tick") {
 		t.Error("the error is not fatal")
@@ -58,7 +64,8 @@ func TestAClientThatConfirmsNothingIsDropped(t *testing.T) {
 
 func TestAClientThatReadsNothingIsDropped(t *testing.T) {
 	t.Parallel()
-	s, bulky := duel(0), []order.Order{{Kind: order.Spawn, Name: "none", UnitIDs: slices.Repeat([]uint32{4_000_000_000}, 10_000)}}
+	s := duel(0)
+	bulky := []order.Order{{Kind: order.Spawn, Name: "none", UnitIDs: slices.Repeat([]uint32{4_000_000_000}, 10_000)}}
 	for tick := range uint32(1000) { // enough to fill the socket's buffers
 		s.Orders[tick+1] = bulky
 	}

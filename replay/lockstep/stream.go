@@ -176,7 +176,9 @@ func (m *match) sendSnapshot(p *member, use purpose) {
 		s.Diagnostic = bool(use)
 		data, err := wire.Encode(wire.ServerMessage{Type: wire.TypeSnapshot, Snapshot: s})
 		if err != nil { // too many units for kbot's keys; the exact state is far smaller
-			s.Units, s.Projectiles, s.Bare = []wire.Unit{}, nil, true
+			s.Units = []wire.Unit{}
+			s.Projectiles = nil
+			s.Bare = true
 			data, err = wire.Encode(wire.ServerMessage{Type: wire.TypeSnapshot, Snapshot: s})
 		}
 		if err != nil {

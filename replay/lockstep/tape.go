@@ -49,7 +49,8 @@ func (m *match) playTape() {
 	t, tick := m.tape, m.world.Tick()+1
 	if tick > t.stretch.Last() { // the recording resynced here
 		next := t.reader.Stretches()[slices.Index(t.reader.Stretches(), t.stretch)+1]
-		if t.stretch = next; m.check(next.Seek(t.engine, next.First())) {
+		t.stretch = next
+		if m.check(next.Seek(t.engine, next.First())) {
 			m.publishState(m.world.State().Hash())
 		}
 		return
@@ -68,7 +69,8 @@ func (m *match) playTape() {
 	for i := range orders {
 		all[i] = given{orders[i], -1}
 	}
-	if m.publishTick(m.world.State().Hash(), all); t.ended() {
+	m.publishTick(m.world.State().Hash(), all)
+	if t.ended() {
 		m.publishEnd()
 	}
 }
@@ -82,7 +84,8 @@ func (m *match) passMismatch(tick uint32) {
 		return
 	}
 	found, err := t.skip(tick)
-	if t.stuck = !found; t.stuck {
+	t.stuck = !found
+	if t.stuck {
 		err = t.stretch.Seek(t.engine, tick-1)
 	}
 	if !m.check(err) {

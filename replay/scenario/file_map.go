@@ -73,11 +73,14 @@ func (f *file) readAreas(v value) {
 		area := item.mapping("from", "to", "height", "metal", "void")
 		x0, z0 := f.cell(area.get("from"), 0, 0)
 		x1, z1 := f.cell(area.get("to"), m.Width-1, m.Height-1)
-		height, metal, void := area.get("height").whole(0, 255, -1), area.get("metal").whole(0, 255, -1), area.get("void")
+		height := area.get("height").whole(0, 255, -1)
+		metal := area.get("metal").whole(0, 255, -1)
+		void := area.get("void")
 		if x1 < x0 || z1 < z0 {
 			item.fail(`an area's "to" is west or north of its "from"`)
 		}
-		if painted += int((x1 - x0 + 1) * (z1 - z0 + 1)); painted > maxPaintedCells {
+		painted += int((x1 - x0 + 1) * (z1 - z0 + 1))
+		if painted > maxPaintedCells {
 			item.fail("the areas cover more than %d cells together", maxPaintedCells)
 		}
 		isVoid := void.flag()

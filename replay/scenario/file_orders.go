@@ -76,7 +76,8 @@ func (f *file) readOrder(v value) {
 		if err := o.Validate(); err != nil {
 			v.fail("%v", err)
 		}
-		if f.orders++; f.orders > maxOrders {
+		f.orders++
+		if f.orders > maxOrders {
 			v.fail("there are more than %d orders", maxOrders)
 		}
 		if v.given() {
@@ -148,13 +149,15 @@ func (f *file) orderFields(kind order.Kind, m mapping) order.Order {
 func (f *file) unitIDs(v value) (ids []uint32) {
 	items := []value{v}
 	if v.is(yaml.SequenceNode) {
-		if items = v.list("a unit"); len(items) == 0 {
+		items = v.list("a unit")
+		if len(items) == 0 {
 			v.mismatch("at least one unit")
 		}
 	}
 	for _, item := range items {
 		found := f.resolve(item)
-		if f.named += len(found); f.named > maxNamedUnits {
+		f.named += len(found)
+		if f.named > maxNamedUnits {
 			v.fail("the orders name more than %d units together", maxNamedUnits)
 		}
 		ids = append(ids, found...)

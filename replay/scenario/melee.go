@@ -117,7 +117,11 @@ func layOut(units []*gamedata.Unit) (pairs []pair, width, height int32) {
 // landscape floods the south of a flat map for the types that need water.
 func (s *Scenario) landscape(pairs []pair) {
 	m := s.Map
-	m.Name, m.SeaLevel, m.MinWind, m.MaxWind, m.Tidal = "melee", meleeSea, 500, 2500, 20*fixed.One
+	m.Name = "melee"
+	m.SeaLevel = meleeSea
+	m.MinWind = 500
+	m.MaxWind = 2500
+	m.Tidal = 20 * fixed.One
 	level := func(r site.Rect, height int32) {
 		for i := range r.Cells(m) {
 			m.Heights[i] = uint8(height)

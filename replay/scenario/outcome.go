@@ -49,7 +49,9 @@ func newTally(s *Scenario) *tally {
 
 // add counts the step that w has just taken with those orders.
 func (t *tally) add(w *sim.World, orders []order.Order) {
-	t.Ticks, t.Shots, t.Losses = t.Ticks+1, 0, 0
+	t.Ticks = t.Ticks + 1
+	t.Shots = 0
+	t.Losses = 0
 	for side := range uint8(w.Sides()) {
 		t.Shots += int(w.Side(side).Shots)
 		t.Losses += int(w.Side(side).Losses)

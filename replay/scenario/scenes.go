@@ -102,7 +102,9 @@ func showcase(s *Scenario, opts Options) error {
 
 func skirmish(s *Scenario, opts Options) error {
 	s.Ticks = 45 * 60 * sim.TicksPerSecond
-	s.Setup.Sides, s.Setup.Victory, s.Setup.UnitLimit = twoSides(1000), sim.LastCommander, 250
+	s.Setup.Sides = twoSides(1000)
+	s.Setup.Victory = sim.LastCommander
+	s.Setup.UnitLimit = 250
 	s.Bots = []uint8{0, 1}
 	if opts.Map == "" {
 		opts.Map = generatedMap

@@ -71,7 +71,8 @@ func TestMazeIsSolved(t *testing.T) {
 			arrived++
 		}
 	}
-	if t.Logf("%d of 100 arrived by tick %d", arrived, w.Tick()); arrived < 95 {
+	t.Logf("%d of 100 arrived by tick %d", arrived, w.Tick())
+	if arrived < 95 {
 		t.Error("want at least 95")
 	}
 }
@@ -99,11 +100,13 @@ func testMelee(t *testing.T, opts Options) {
 		if !slices.ContainsFunc(u.Mounts, func(m gamedata.Mount) bool { return m.Weapon != nil && m.Weapon.Launcher != gamedata.NoLauncher }) {
 			continue
 		}
-		if armed++; !fired[u.Name] {
+		armed++
+		if !fired[u.Name] {
 			silent = append(silent, u.Name)
 		}
 		if u.Mobile && !u.CanFly && !site.NeedsWater(u) {
-			if ground++; fired[u.Name] {
+			ground++
+			if fired[u.Name] {
 				groundFired++
 			}
 		}

@@ -153,7 +153,8 @@ func testTrades(t *testing.T, opts Options, percent int) {
 					t.Log(u.Name, "fails:", tr.orders[0], trouble)
 				}
 			}
-			if t.Logf("%d of %d types pass", passed, tried); passed*100 < tried*percent || tried == 0 && percent == 100 {
+			t.Logf("%d of %d types pass", passed, tried)
+			if passed*100 < tried*percent || tried == 0 && percent == 100 {
 				t.Errorf("want %d%%", percent)
 			}
 		})

@@ -51,7 +51,8 @@ func parseDocument(name string, text []byte) (value, error) {
 		return value{}, fmt.Errorf("%s: the file is empty; a scenario needs at least a list of units", name)
 	}
 	for err == nil {
-		if err = decoder.Decode(&next); err == nil && next.Content[0].Tag != "!!null" {
+		err = decoder.Decode(&next)
+		if err == nil && next.Content[0].Tag != "!!null" {
 			return value{}, fmt.Errorf("%s:%d: a second YAML document starts here; a file holds one scenario", name, next.Line)
 		}
 	}
@@ -91,7 +92,8 @@ func explainSyntax(name string, text []byte, err error) error {
 
 func (v value) child(key string, node *yaml.Node) value {
 	child := value{v.doc, key, cmp.Or(node.Alias, node)}
-	if v.doc.visits++; v.doc.visits > maxVisits {
+	v.doc.visits++
+	if v.doc.visits > maxVisits {
 		child.fail("aliases expand the file to more than %d values", maxVisits)
 	}
 	return child
@@ -243,7 +245,8 @@ func (v value) heading() fixed.Angle {
 func parsed[T any](v value, parse func(string) (T, error)) (result T) {
 	if name := v.text(""); v.given() {
 		var err error
-		if result, err = parse(name); err != nil {
+		result, err = parse(name)
+		if err != nil {
 			v.fail("%v", err)
 		}
 	}

@@ -86,7 +86,8 @@ func (s *splitter) appendLine(text []byte) ([]byte, error) {
 		if len(part) > cap(text)-len(text) {
 			text = slices.Grow(text, min(len(text), MaxServerMessage-len(text))+len(part))
 		}
-		if text = append(text, part...); !errors.Is(err, bufio.ErrBufferFull) {
+		text = append(text, part...)
+		if !errors.Is(err, bufio.ErrBufferFull) {
 			return text, err
 		}
 	}

@@ -96,7 +96,8 @@ func (d *decoder) bool() bool   { return d.int("a flag", 0, 1) == 1 }
 // input cannot ask for much memory.
 func (d *decoder) count(what string, limit int) int {
 	n := int(d.int(what, 0, int64(limit)))
-	if d.require(n <= len(d.data)-d.at, "it is cut off"); d.err != nil {
+	d.require(n <= len(d.data)-d.at, "it is cut off")
+	if d.err != nil {
 		return 0
 	}
 	return n

@@ -172,7 +172,8 @@ func TestSpringTimes(t *testing.T) {
 		w := weaponWith(t, spring, flies+c.keys)
 		same(t, []int32{w.Timer, w.FlightTime}, []int32{c.timer, c.flightTime})
 	}
-	laser, missile := weaponWith(t, spring, "beamlaser=1;"), weaponWith(t, spring, "weapontype=MissileLauncher;tracks=1;")
+	laser := weaponWith(t, spring, "beamlaser=1;")
+	missile := weaponWith(t, spring, "weapontype=MissileLauncher;tracks=1;")
 	same(t, []bool{laser.Beam, laser.Velocity == beamVelocity, missile.Guidance, missile.NoAutoRange}, []bool{true, true, true, true})
 	same(t, weaponWith(t, spring, "paralyzer=1;paralyzetime=2;[DAMAGE]{default=900;}").Damage, 60)
 }

@@ -30,7 +30,9 @@ const (
 // "vent" are placed if the game, which may be nil, defines them. The same
 // arguments give the same map everywhere.
 func GenerateMap(game *Game, t Terrain) (*Map, error) {
-	t.Width, t.Height, t.Starts = cmp.Or(t.Width, 256), cmp.Or(t.Height, 256), cmp.Or(t.Starts, 2)
+	t.Width = cmp.Or(t.Width, 256)
+	t.Height = cmp.Or(t.Height, 256)
+	t.Starts = cmp.Or(t.Starts, 2)
 	if min(t.Width, t.Height) < minGeneratedCells || max(t.Width, t.Height) > MaxMapCells {
 		return nil, fmt.Errorf("cannot generate a map of %d x %d cells; each side must have %d to %d", t.Width, t.Height, minGeneratedCells, MaxMapCells)
 	}

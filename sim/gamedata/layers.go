@@ -81,7 +81,8 @@ func (f *files) read(file *vfs.File, limit int64) ([]byte, bool) {
 // parse returns the root of a text file, or nil. The file may be nil.
 func (f *files) parse(file *vfs.File) *tdf.Section {
 	data, ok := f.read(file, maxTextBytes)
-	if f.textBytes += len(data); ok && f.textBytes > maxAllTextBytes {
+	f.textBytes += len(data)
+	if ok && f.textBytes > maxAllTextBytes {
 		f.fail("%s: the game's text files have more than %d bytes in all, which is the limit", file.Name, maxAllTextBytes)
 	}
 	if !ok || f.err != nil {

@@ -147,7 +147,8 @@ func (f *files) unitIn(root *tdf.Section) []*tdf.Section {
 	if unit == nil {
 		return nil
 	}
-	if unit.Name = unit.Value("unitname"); unit.Name == "" {
+	unit.Name = unit.Value("unitname")
+	if unit.Name == "" {
 		unit.Name = strings.TrimSuffix(canonical(path.Base(unit.File)), ".fbi")
 		f.warn(at(unit, "unitname"), "the unit has no UnitName; calling it %q", unit.Name)
 	}

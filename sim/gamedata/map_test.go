@@ -58,7 +58,9 @@ func TestLoadMap(t *testing.T) {
 	for i := range 16 * 17 {
 		want.Heights = append(want.Heights, uint8(i))
 	}
-	want.Void[3], want.Metal[31], want.Metal[47] = true, 300%256, 300%256
+	want.Void[3] = true
+	want.Metal[31] = 300 % 256
+	want.Metal[47] = 300 % 256
 	same(t, twoLakes(t), want)
 
 	decoded, err := DecodeMap(want.Encode())
@@ -104,7 +106,9 @@ func TestMapDiff(t *testing.T) {
 	a, b := twoLakes(t), twoLakes(t)
 	same(t, a.Diff(b), nil)
 	b.Heights[2*16+5]++
-	b.SeaLevel, b.Void, b.Features = 21, nil, b.Features[:1]
+	b.SeaLevel = 21
+	b.Void = nil
+	b.Features = b.Features[:1]
 	same(t, a.Diff(b), []Difference{
 		{"map.seaLevel", "20", "21"},
 		{"map.height[5,2]", "37", "38"},

@@ -66,7 +66,8 @@ func DecodeMap(data []byte) (*Map, error) {
 	d := newDecoder("map", mapMagic, mapVersion, data)
 	layer := func() []byte {
 		cells := d.bytes()
-		if d.require(len(cells) <= MaxMapCells*MaxMapCells, "a layer is too long"); d.err != nil {
+		d.require(len(cells) <= MaxMapCells*MaxMapCells, "a layer is too long")
+		if d.err != nil {
 			return nil
 		}
 		return slices.Clone(cells)
@@ -79,8 +80,13 @@ func DecodeMap(data []byte) (*Map, error) {
 			m.Void[i] = void[i] != 0
 		}
 	}
-	m.SeaLevel, m.Gravity, m.MinWind, m.MaxWind = d.int32(), fixed.Num(d.int32()), d.int32(), d.int32()
-	m.Tidal, m.WaterDamage, m.ShotsIgnoreWater = fixed.Wide(d.int("the tide", 0, math.MaxInt64)), d.int32(), d.bool()
+	m.SeaLevel = d.int32()
+	m.Gravity = fixed.Num(d.int32())
+	m.MinWind = d.int32()
+	m.MaxWind = d.int32()
+	m.Tidal = fixed.Wide(d.int("the tide", 0, math.MaxInt64))
+	m.WaterDamage = d.int32()
+	m.ShotsIgnoreWater = d.bool()
 	for range d.count("the number of starts", maxStarts) {
 		m.Starts = append(m.Starts, fixed.Vec2{X: fixed.Num(d.int32()), Z: fixed.Num(d.int32())})
 	}
@@ -143,7 +149,8 @@ func (d *differences) layers(path string, width int32, a, b []byte) {
 	found := 0
 	for i := range max(len(a), len(b)) {
 		if x, y := cell(a, i), cell(b, i); x != y {
-			if found++; found <= maxListed {
+			found++
+			if found <= maxListed {
 				d.compare(fmt.Sprintf("%s[%d,%d]", path, i%int(width), i/int(width)), strconv.Itoa(x), strconv.Itoa(y))
 			}
 		}
@@ -161,7 +168,8 @@ func compareLists[T comparable](d *differences, path string, a, b []T, show func
 	found := 0
 	for i := range max(len(a), len(b)) {
 		if i >= min(len(a), len(b)) || a[i] != b[i] {
-			if found++; found <= maxListed {
+			found++
+			if found <= maxListed {
 				d.compare(fmt.Sprintf("%s[%d]", path, i), item(a, i), item(b, i))
 			}
 		}

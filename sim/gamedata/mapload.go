@@ -27,7 +27,8 @@ func LoadMap(name string, layers ...fs.FS) (*Map, error) {
 	if err != nil {
 		return nil, err
 	}
-	if f.layDeposits(m); f.err != nil {
+	f.layDeposits(m)
+	if f.err != nil {
 		return nil, f.err
 	}
 	return m, nil

@@ -81,7 +81,8 @@ func (f *files) assemble(file *vfs.File, pieces []tdo.Piece) *Model {
 		if m.Pieces[i].Offset != p.Offset || m.Pieces[i].Center != center {
 			f.warn(place{file: file.Name}, "piece %.40q lies more than %d wu out; moving it in", p.Name, maxSize)
 		}
-		if altitudes[i] = fixed.Wide(p.Offset.Y); p.Parent >= 0 {
+		altitudes[i] = fixed.Wide(p.Offset.Y)
+		if p.Parent >= 0 {
 			altitudes[i] += altitudes[p.Parent]
 		}
 		if p.Vertices > 0 {

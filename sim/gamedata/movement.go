@@ -43,7 +43,8 @@ func (c *compiler) readMovement(u *Unit, k keys) {
 	className := canonical(k.Value("movementclass"))
 	class, known := c.classOf[className]
 	if !known {
-		if class = k.moveClass(); className != "" {
+		class = k.moveClass()
+		if className != "" {
 			c.undefined(at(k.Section, "movementclass"), "movement class", k.Value("movementclass"), c.tables[classes])
 		}
 	}

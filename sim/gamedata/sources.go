@@ -209,7 +209,8 @@ func (d *gameDecoder) section(name string, depth int) *tdf.Section {
 	}
 	for i := range d.entries() {
 		name := d.text()
-		if d.after(&previous, name, i == 0); d.err != nil {
+		d.after(&previous, name, i == 0)
+		if d.err != nil {
 			break
 		}
 		s.Sections = append(s.Sections, d.section(name, depth+1))

@@ -46,7 +46,8 @@ func springType(k keys) string {
 }
 
 func springFamily(w *Weapon, k keys) {
-	if w.Launcher = Hull; k.flag("turret") {
+	w.Launcher = Hull
+	if k.flag("turret") {
 		w.Launcher = Turret
 	}
 	switch kind := springType(k); kind {
@@ -55,7 +56,10 @@ func springFamily(w *Weapon, k keys) {
 	case "aircraftbomb":
 		w.Launcher, w.Flight = Bay, Falling
 	case "starburstlauncher":
-		w.Launcher, w.Flight, w.TwoPhase, w.Guidance = Vertical, Propelled, true, true
+		w.Launcher = Vertical
+		w.Flight = Propelled
+		w.TwoPhase = true
+		w.Guidance = true
 		if w.TurnRate == 0 {
 			w.TurnRate = starburstTurnRate
 		}
@@ -64,7 +68,10 @@ func springFamily(w *Weapon, k keys) {
 		w.Guidance = w.Guidance || w.Tracks
 		w.WaterWeapon = k.flagOr("waterweapon", kind == "torpedolauncher")
 	case "beamlaser", "lightningcannon", "rifle", "melee":
-		w.Beam, w.Velocity, w.StartVelocity, w.Acceleration = true, max(w.Velocity, beamVelocity), 0, 0
+		w.Beam = true
+		w.Velocity = max(w.Velocity, beamVelocity)
+		w.StartVelocity = 0
+		w.Acceleration = 0
 	case "lasercannon":
 		w.Beam = true
 	case "dgun":

@@ -50,7 +50,8 @@ func readEconomy(u *Unit, k keys) {
 	u.ExtractsMetal = fixed.Wide(k.scaled("extractsmetal", 0, 0, maxFactor, 1000*fixed.One, 1))
 	u.WindGenerator = k.amount("windgenerator", 0, maxRate)
 	u.TidalGenerator = k.amount("tidalgenerator", 0, maxTidal)
-	if u.MakesMetal = k.amount("makesmetal", 0, maxRate); !k.spring {
+	u.MakesMetal = k.amount("makesmetal", 0, maxRate)
+	if !k.spring {
 		u.MakesMetal -= u.MakesMetal % fixed.One
 	}
 	u.MetalStorage = k.amount("metalstorage", 0, maxStorage)
@@ -100,7 +101,8 @@ func (c *compiler) readArms(u *Unit, k keys) {
 	u.ExplodeAs = c.weapon(k, "explodeas")
 	u.SelfDestructAs = c.weapon(k, "selfdestructas")
 	u.Corpse = c.feature(k, "corpse")
-	if u.SelfDestructCountdown = k.integer("selfdestructcountdown", 5, 0, maxSeconds); !k.spring {
+	u.SelfDestructCountdown = k.integer("selfdestructcountdown", 5, 0, maxSeconds)
+	if !k.spring {
 		u.SelfDestructCountdown &= 7
 	}
 	u.Kamikaze = k.flag("kamikaze")
@@ -171,7 +173,8 @@ func readSensors(u *Unit, k keys) {
 	u.CloakCostMoving = k.amount(k.either("cloakcostmoving", "cloakcost"), 0, maxRate)
 	u.CanCloak = k.flagOr("cancloak", u.CloakCost > 0)
 	u.StartsCloaked = u.CanCloak && k.flag(k.either("init_cloaked", "initcloaked"))
-	if u.MinCloakDistance = k.length("mincloakdistance", 0, maxReach); u.CanCloak && u.MinCloakDistance == 0 {
+	u.MinCloakDistance = k.length("mincloakdistance", 0, maxReach)
+	if u.CanCloak && u.MinCloakDistance == 0 {
 		u.MinCloakDistance = fixed.FromInt(80)
 	}
 }
@@ -185,7 +188,8 @@ func readAbilities(u *Unit, k keys) {
 	u.CantBeTransported = k.flag("cantbetransported")
 	u.TransportSize = min(k.integer("transportsize", 0, 0, math.MaxInt32), MaxFootprint)
 	u.TransportCapacity = k.integer("transportcapacity", 0, 0, maxCargo)
-	if u.CanLoad = k.flagOr("canload", k.spring && u.TransportCapacity > 0 && !u.AirBase); u.CanLoad {
+	u.CanLoad = k.flagOr("canload", k.spring && u.TransportCapacity > 0 && !u.AirBase)
+	if u.CanLoad {
 		u.TransportCapacity = max(u.TransportCapacity, 1) // aircraft often leave it out
 	}
 }

@@ -77,7 +77,8 @@ func (w *warnings) undefined(p place, kind, name string, known []*tdf.Section) {
 		d = &dangling{last: -1, suggestion: w.suggest(key[1], known)}
 		w.danglingByName[key], w.dangling = d, append(w.dangling, d)
 	}
-	if d.count++; d.count <= maxMentions {
+	d.count++
+	if d.count <= maxMentions {
 		w.warn(p, "%s %.128q is not defined%s", kind, name, d.suggestion)
 		if w.dropped == 0 {
 			d.last = len(w.list) - 1

@@ -49,7 +49,9 @@ func readWeaponNumbers(w *Weapon, k keys) {
 	w.Acceleration = fixed.Num(k.scaled("weaponacceleration", 0, 0, maxShotRate*ticksPerSecond, fixed.One, ticksPerSecond*ticksPerSecond))
 	w.TurnRate = int32(k.scaled("turnrate", 0, 0, maxTurnRate*ticksPerSecond, 1, ticksPerSecond))
 
-	w.Reload, w.Timer, w.FlightTime = k.ticks("reloadtime"), k.ticks("weapontimer"), k.ticks("flighttime")
+	w.Reload = k.ticks("reloadtime")
+	w.Timer = k.ticks("weapontimer")
+	w.FlightTime = k.ticks("flighttime")
 	w.Burst = k.integer("burst", 0, 0, maxBurst)
 	w.BurstRate, w.RandomDecay = k.ticks("burstrate"), k.ticks("randomdecay")
 	w.Accuracy, w.SprayAngle = angle("accuracy", 0), angle("sprayangle", 0)
@@ -67,12 +69,16 @@ func readWeaponFlags(w *Weapon, k keys) {
 	w.Beam = k.flag("beamweapon")
 	w.Guidance, w.Tracks = k.flag("guidance"), k.flag("tracks")
 	w.TwoPhase, w.Cruise = k.flag("twophase"), k.flag("cruise")
-	w.BurnBlow, w.NoAutoRange, w.NoExplode = k.flag("burnblow"), k.flag("noautorange"), k.flag("noexplode")
+	w.BurnBlow = k.flag("burnblow")
+	w.NoAutoRange = k.flag("noautorange")
+	w.NoExplode = k.flag("noexplode")
 	w.GroundBounce, w.UnitsOnly = k.flag("groundbounce"), k.flag("unitsonly")
 	w.WaterWeapon, w.ToAir = k.flag("waterweapon"), k.flag("toairweapon")
 	w.Paralyzer, w.CommandFire = k.flag("paralyzer"), k.flag(k.either("commandfire", "manualfire"))
 	w.FireStarter = k.number("firestarter").Int() != 0
-	w.Stockpile, w.Targetable, w.Interceptor = k.flag("stockpile"), k.flag("targetable"), k.flag("interceptor")
+	w.Stockpile = k.flag("stockpile")
+	w.Targetable = k.flag("targetable")
+	w.Interceptor = k.flag("interceptor")
 }
 
 // originalFamily picks the launcher and the flight by the first flag of each that is set.
@@ -127,7 +133,8 @@ func (c *compiler) readDamage(w *Weapon, k keys) {
 	if stun := k.ticks("paralyzetime"); w.Paralyzer && stun > 0 {
 		limit = stun // a paralyser's damage is the length of its stun
 	}
-	if k.Section = k.Child("damage"); k.Section == nil {
+	k.Section = k.Child("damage")
+	if k.Section == nil {
 		return
 	}
 	amount := func(key string) int32 { return min(k.integer(key, 0, 0, maxHealth), limit) }

@@ -48,7 +48,8 @@ func (s Schema) ParsePath(text string) (Path, error) {
 
 // resolve finds a path's table, and its field if it names one.
 func (s Schema) resolve(p Path) (table int, field *Field, err error) {
-	if table = s.Index(p.Table); table < 0 {
+	table = s.Index(p.Table)
+	if table < 0 {
 		names := make([]string, len(s))
 		for i := range s {
 			names[i] = s[i].Name

@@ -61,7 +61,8 @@ func TestBadPathsAndValues(t *testing.T) {
 		if err == nil {
 			err = s.Set(p, -200)
 		}
-		if wantError(t, err, want); s.Hash() != sample().Hash() {
+		wantError(t, err, want)
+		if s.Hash() != sample().Hash() {
 			t.Errorf("%s changed the state", text)
 		}
 	}

@@ -146,7 +146,8 @@ func TestDiffMatchesComparingEveryPath(t *testing.T) {
 	}
 	schemas := rapid.SampledFrom([]Schema{testSchema(), {Describe[lamp]("flag"), Describe[otherShip]("ship")}})
 	rapid.Check(t, func(t *rapid.T) {
-		a, b := anySnapshot(schemas.Draw(t, "schema")).Draw(t, "a"), anySnapshot(schemas.Draw(t, "schema")).Draw(t, "b")
+		a := anySnapshot(schemas.Draw(t, "schema")).Draw(t, "a")
+		b := anySnapshot(schemas.Draw(t, "schema")).Draw(t, "b")
 		va, vb, all := values(a), values(b), values(a)
 		maps.Copy(all, vb)
 		var want []Change

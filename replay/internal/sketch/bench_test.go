@@ -26,7 +26,8 @@ func BenchmarkSketch(b *testing.B) {
 	for b.Loop() {
 		b.StopTimer()
 		if w == nil || battle.Done(w) {
-			if w, err = battle.NewWorld(); err != nil {
+			w, err = battle.NewWorld()
+			if err != nil {
 				b.Fatal(err)
 			}
 			player, tracker = battle.Player(), sketch.NewTracker(sim.Schema())

@@ -104,7 +104,10 @@ func recurrence(s []uint64) poly {
 		}
 		next := now.minus(before, mul(miss, inverse(lastMiss)), gap)
 		if miss != 0 && 2*length <= n {
-			before, length, gap, lastMiss = now, n+1-length, 0, miss
+			before = now
+			length = n + 1 - length
+			gap = 0
+			lastMiss = miss
 		}
 		now, gap = next, gap+1
 	}

@@ -152,7 +152,8 @@ func (tr *Tracker) countRow(t *trackedTable, row []byte, come bool) {
 }
 
 func (tr *Tracker) push(t term) {
-	if tr.terms = append(tr.terms, t); len(tr.terms) == termBatch {
+	tr.terms = append(tr.terms, t)
+	if len(tr.terms) == termBatch {
 		tr.flush()
 	}
 }

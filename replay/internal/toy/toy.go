@@ -141,7 +141,8 @@ func (e *engine) Step(orders []replay.Order) error {
 }
 
 func (e *engine) walk(w *walker) {
-	if w.Gait, w.Tired = 0, w.Steps%16 == 15 && !w.Tired; w.X == w.Goal || w.Tired {
+	w.Gait, w.Tired = 0, w.Steps%16 == 15 && !w.Tired
+	if w.X == w.Goal || w.Tired {
 		return
 	}
 	w.Gait, w.Steps = 1, w.Steps+1
@@ -166,6 +167,8 @@ func (e *engine) Restore(s state.Snapshot) error {
 	if !s.Schema.SameLayout(e.schema) || s.Len(0) != 1 {
 		return errors.New("the state is not one of this game")
 	}
-	e.world, e.walkers, e.marks = state.Load(e.world, s.Tables[0]), state.Load(e.walkers, s.Tables[1]), state.Load(e.marks, s.Tables[2])
+	e.world = state.Load(e.world, s.Tables[0])
+	e.walkers = state.Load(e.walkers, s.Tables[1])
+	e.marks = state.Load(e.marks, s.Tables[2])
 	return nil
 }

@@ -129,7 +129,8 @@ func (p *Peer) UpTo(want wire.Type) (all []wire.ServerMessage) {
 	p.t.Helper()
 	for start := time.Now(); time.Since(start) < Patience; {
 		m, err := p.Next()
-		switch all = append(all, m); {
+		all = append(all, m)
+		switch {
 		case err != nil:
 			p.t.Fatalf("waiting for a %s message: %v", want, err)
 		case m.Type == want:

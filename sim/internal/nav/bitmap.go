@@ -75,7 +75,8 @@ func (b *Bitmap) Get(c Cell) bool {
 // Set sets or clears the bit of a cell on the map.
 func (b *Bitmap) Set(c Cell, on bool) {
 	word := &b.words[c.Z*b.stride+c.X>>6+1]
-	if *word &^= 1 << (c.X & 63); on {
+	*word &^= 1 << (c.X & 63)
+	if on {
 		*word |= 1 << (c.X & 63)
 	}
 }
@@ -178,7 +179,8 @@ func (b *Bitmap) Line(from, to Point) (open bool, steps int) {
 			leave = to.X >> 4
 		}
 		for west, east := min(enter, leave), max(enter, leave); west <= east; west += 64 {
-			if steps++; ^b.Span(west, z)&low(east-west+1) != 0 {
+			steps++
+			if ^b.Span(west, z)&low(east-west+1) != 0 {
 				return false, steps
 			}
 		}
@@ -195,7 +197,9 @@ func (b *Bitmap) Nearest(c Cell) (nearest Cell, found bool) {
 			if row := b.Span(c.X-31, z) & low(63); row != 0 {
 				at := Cell{c.X - 31 + nearestBit(row, 31), z}
 				if d := at.squared(c); d < best {
-					nearest, best, found = at, d, true
+					nearest = at
+					best = d
+					found = true
 				}
 			}
 		}

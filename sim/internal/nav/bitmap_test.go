@@ -23,7 +23,8 @@ func anyField(t *rapid.T) field {
 
 // scatter sets every cell, then clears walls and single cells.
 func scatter(t *rapid.T, area Rect) field {
-	f, random := field{area, map[Cell]bool{}}, rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+	f := field{area, map[Cell]bool{}}
+	random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 	percent := rapid.SampledFrom([]int{100, 98, 85, 62, 1}).Draw(t, "percent")
 	for c := range area.Cells {
 		f.set[c] = random.IntN(100) < percent
@@ -70,7 +71,8 @@ func wantBits(t *rapid.T, b *Bitmap, want func(Cell) bool) {
 	area := Rect{W: b.width, H: b.height}
 	twin := field{area, map[Cell]bool{}}
 	for c := range area.Grow(2).Cells {
-		if twin.set[c] = area.Contains(c) && want(c); b.Get(c) != twin.set[c] {
+		twin.set[c] = area.Contains(c) && want(c)
+		if b.Get(c) != twin.set[c] {
 			t.Fatalf("cell %v is %v", c, b.Get(c))
 		}
 	}

@@ -21,7 +21,8 @@ func (l *Layer) Add(r Rect, n int) {
 		counts, words := l.counts[z*l.width:], l.words[z*l.stride+1:]
 		for x := r.X; x < r.X+r.W; x++ {
 			was := counts[x]
-			if counts[x] += uint16(n); was == 0 || counts[x] == 0 {
+			counts[x] += uint16(n)
+			if was == 0 || counts[x] == 0 {
 				words[x>>6] ^= 1 << (x & 63)
 			}
 		}

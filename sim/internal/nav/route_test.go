@@ -41,11 +41,14 @@ func TestRouteMatchesBreadthFirstSearch(t *testing.T) {
 		f := anyField(t)
 		used := NewPlanner(f.W, f.H)
 		for range 3 {
-			start, goal, reach := cellIn(t, f.Rect), cellIn(t, f.Grow(2)), rapid.Int32Range(0, 6).Draw(t, "reach")
+			start := cellIn(t, f.Rect)
+			goal := cellIn(t, f.Grow(2))
+			reach := rapid.Int32Range(0, 6).Draw(t, "reach")
 			f.set[start] = true
 			used.Steps = 0
 			corners, arrives := used.Route(f.bitmap(), start, goal, reach)
-			left, least := f.follow(t, start, corners).squared(goal), f.nearestReachable(start, goal, math.MaxInt)
+			left := f.follow(t, start, corners).squared(goal)
+			least := f.nearestReachable(start, goal, math.MaxInt)
 			if arrives != (least <= reach*reach) || left > max(least, reach*reach) {
 				t.Fatalf("the route %v ends at a squared distance of %d (arrives: %v); the least is %d", corners, left, arrives, least)
 			}
@@ -72,7 +75,8 @@ func TestDetourMatchesBreadthFirstSearch(t *testing.T) {
 			}
 			used.Steps = 0
 			corners := used.Detour(open.bitmap(), &crowd.Bitmap, at, goal)
-			left, least := free.follow(t, at.Cell, corners).squared(goal), free.nearestReachable(at.Cell, goal, maxWaves-1)
+			left := free.follow(t, at.Cell, corners).squared(goal)
+			least := free.nearestReachable(at.Cell, goal, maxWaves-1)
 			if left != least || (len(corners) == 0) != (least == at.squared(goal)) {
 				t.Fatalf("the detour %v ends at a squared distance of %d; the least is %d", corners, left, least)
 			}

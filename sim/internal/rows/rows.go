@@ -134,7 +134,9 @@ func (t *Table[Row]) matchSpare() {
 // Reset makes packed the table's contents. It asks count, in order, how many of
 // those rows each owner has.
 func (t *Table[Row]) Reset(packed []Row, owners int, count func(owner int) int32) {
-	t.rows, t.spans, t.holes = packed, t.spans[:0], false
+	t.rows = packed
+	t.spans = t.spans[:0]
+	t.holes = false
 	var total int32
 	for owner := range owners {
 		n := count(owner)

@@ -74,7 +74,8 @@ func (g *Gate) Passes(r *Result) bool {
 // ends, the files that are left get an error each.
 func (g *Gate) Run(ctx context.Context, files []string, report func(*Result)) []*Result {
 	var jobs errgroup.Group
-	if jobs.SetLimit(g.Jobs); g.Split {
+	jobs.SetLimit(g.Jobs)
+	if g.Split {
 		jobs.SetLimit(1)
 	}
 	results, done := make([]*Result, len(files)), make(chan int, len(files))
@@ -137,9 +138,11 @@ func (g *Gate) verify(ctx context.Context, result *Result) error {
 	if err != nil {
 		return err
 	}
-	if result.take(verdict); result.Tick != nil {
+	result.take(verdict)
+	if result.Tick != nil {
 		// The divergence stands even if it cannot be explained.
-		if result.Report, err = g.explain(ctx, result.Path, *result.Tick); err != nil {
+		result.Report, err = g.explain(ctx, result.Path, *result.Tick)
+		if err != nil {
 			result.Notes = append(result.Notes, fmt.Sprintf("There is no report: %v.", err))
 		}
 	}
@@ -179,7 +182,9 @@ func (r *Result) take(v *replay.Verdict) {
 		r.Notes = append(r.Notes, "It has other fields than this build, so only those that both have were compared.")
 	}
 	if tick, diverged := v.Diverged(); diverged {
-		r.Outcome, r.Tick, r.Cause = Diverged, &tick, "state"
+		r.Outcome = Diverged
+		r.Tick = &tick
+		r.Cause = "state"
 		if v.OtherRules {
 			r.Cause = "rules"
 			r.Notes = append(r.Notes, "The cause is the rules: kbot-replay rerecord carries its orders over to this revision.")

@@ -53,7 +53,8 @@ func Read(name string, file *io.SectionReader) (*Capture, error) {
 		if m.Client != nil && m.Client.Type == wire.TypeAck {
 			c.addAck(m.Client.Ack)
 		} else if m.Server != nil {
-			if err = c.add(m.Server); err != nil {
+			err = c.add(m.Server)
+			if err != nil {
 				err = fmt.Errorf("%s:%d: %w", name, m.Line, err)
 			}
 		}
@@ -64,7 +65,8 @@ func Read(name string, file *io.SectionReader) (*Capture, error) {
 		messages++
 	}
 	c.Lone = messages == 1 && len(c.Snapshots) == 1
-	switch c.Ticks = slices.Sorted(maps.Keys(c.Hashes)); {
+	c.Ticks = slices.Sorted(maps.Keys(c.Hashes))
+	switch {
 	case len(c.Ticks) > 0:
 		return c, nil
 	case c.Damage != nil && messages == 0:
@@ -120,7 +122,8 @@ func (c *Capture) addCommand(command *wire.Command) {
 func (c *Capture) addFrame(f *wire.Frame) (err error) {
 	t := &tickOrders{framed: true}
 	if len(f.Orders) > 0 {
-		if t.orders, err = order.DecodeFrame(f.Orders); err != nil {
+		t.orders, err = order.DecodeFrame(f.Orders)
+		if err != nil {
 			return err
 		}
 	}

@@ -66,7 +66,9 @@ func compareRows[Row wire.Unit | wire.Projectile](d *differ, table string, a, b 
 			holder, has = p.values[1], [2]int64{0, 1}
 		}
 		row, _ := reflect.TypeAssert[Row](holder)
-		d.row, d.label, d.lacking = fmt.Sprintf("%s[%d]", table, p.key), label(row), p.lacking
+		d.row = fmt.Sprintf("%s[%d]", table, p.key)
+		d.label = label(row)
+		d.lacking = p.lacking
 		if p.lacking[0] || p.lacking[1] {
 			d.changes = append(d.changes, Change{Row: d.row, Label: d.label, A: number(has[0]), B: number(has[1])})
 		}

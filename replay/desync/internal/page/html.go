@@ -93,11 +93,17 @@ func newPlan(m *Map) *plan {
 	if m == nil {
 		return nil
 	}
-	west, east, north, south := math.Inf(1), math.Inf(-1), math.Inf(1), math.Inf(-1)
+	west := math.Inf(1)
+	east := math.Inf(-1)
+	north := math.Inf(1)
+	south := math.Inf(-1)
 	marked := 0
 	for _, s := range m.Spots {
 		if !s.Minor || s.Differs {
-			west, east, north, south = min(west, s.X), max(east, s.X), min(north, s.Z), max(south, s.Z)
+			west = min(west, s.X)
+			east = max(east, s.X)
+			north = min(north, s.Z)
+			south = max(south, s.Z)
 		}
 		if s.Differs {
 			marked++
@@ -111,7 +117,8 @@ func newPlan(m *Map) *plan {
 	for _, s := range m.Spots {
 		s.X = math.Round(10*(planWidth/2+(s.X-(west+east)/2)*scale)) / 10
 		s.Z = math.Round(10*(planHeight/2+(s.Z-(north+south)/2)*scale)) / 10
-		if s.Side %= 6; s.X >= 0 && s.X <= planWidth && s.Z >= 0 && s.Z <= planHeight {
+		s.Side %= 6
+		if s.X >= 0 && s.X <= planWidth && s.Z >= 0 && s.Z <= planHeight {
 			p.Dots = append(p.Dots, dot{s, s.Differs && marked <= namedSpots, s.X > planWidth/2})
 		}
 	}

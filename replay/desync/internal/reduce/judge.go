@@ -78,7 +78,8 @@ func (j *judge) recheck(ctx context.Context, file []byte) error {
 func (j *judge) fails(ctx context.Context, file []byte) (failed bool, err error) {
 	for n := 0; n < j.tries() && !failed; n++ {
 		j.runs++
-		if failed, err = j.test(ctx, file); err != nil {
+		failed, err = j.test(ctx, file)
+		if err != nil {
 			return false, err
 		}
 	}

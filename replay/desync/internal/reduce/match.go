@@ -31,7 +31,8 @@ func Load(r *replay.Reader, s *replay.Stretch, d replay.Driver) (m Match, err er
 	m = Match{First: s.First(), Last: s.Last(), header: *r.Header()}
 	m.header.Rules = d.Rules()
 	if m.First > 0 || s != r.Stretches()[0] {
-		if m.start, err = s.State(m.First); err != nil {
+		m.start, err = s.State(m.First)
+		if err != nil {
 			return Match{}, err
 		}
 	}
@@ -104,7 +105,8 @@ func (m Match) withoutUnits(d replay.Driver, from, to int) (Match, error) {
 	old := m.orders
 	m.header.Setup, m.orders = setup, nil
 	for _, o := range old {
-		if o.order = adapt(o.order); o.order != nil {
+		o.order = adapt(o.order)
+		if o.order != nil {
 			m.orders = append(m.orders, o)
 		}
 	}

@@ -41,10 +41,15 @@ type Reducer struct {
 
 // Reduce cuts until no cut of any kind leaves a match that fails.
 func (r *Reducer) Reduce(ctx context.Context, m Match) (err error) {
-	if r.file, err = m.record(ctx, r.Driver); err != nil {
+	r.file, err = m.record(ctx, r.Driver)
+	if err != nil {
 		return err
 	}
-	r.test, r.leastTries, r.limit, r.best, r.passing = r.Test, r.Tries, m.Last, m, map[uint64]bool{}
+	r.test = r.Test
+	r.leastTries = r.Tries
+	r.limit = m.Last
+	r.best = m
+	r.passing = map[uint64]bool{}
 	if err := r.calibrate(ctx, r.file); err != nil {
 		return err
 	}
@@ -76,7 +81,8 @@ func (r *Reducer) try(ctx context.Context, m Match) (failed bool, err error) {
 	if err != nil || r.passing[xxh3.Hash(file)] {
 		return false, ctx.Err()
 	}
-	if failed, err = r.fails(ctx, file); err != nil || !failed {
+	failed, err = r.fails(ctx, file)
+	if err != nil || !failed {
 		r.passing[xxh3.Hash(file)] = true
 		return false, err
 	}
@@ -147,7 +153,8 @@ func (r *Reducer) cutList(ctx context.Context, size func(Match) int, without fun
 	for chunk := size(r.best); chunk > 0; chunk = min((chunk+1)/2, chunk-1, size(r.best)) {
 		for to := size(r.best); to > 0; to -= chunk {
 			m, err := without(r.best, max(to-chunk, 0), to)
-			if m.Last = end; err == nil {
+			m.Last = end
+			if err == nil {
 				_, err = r.try(ctx, m)
 			}
 			if err != nil {
@@ -161,7 +168,8 @@ func (r *Reducer) cutList(ctx context.Context, size func(Match) int, without fun
 // laterEnd returns the best match's end with some slack, if it fails with that too.
 func (r *Reducer) laterEnd(ctx context.Context) (uint32, error) {
 	m := r.best
-	if m.Last += min(slack, r.limit-m.Last); m.Last == r.best.Last {
+	m.Last += min(slack, r.limit-m.Last)
+	if m.Last == r.best.Last {
 		return m.Last, nil
 	}
 	file, err := m.record(ctx, r.Driver)

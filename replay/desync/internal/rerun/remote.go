@@ -90,14 +90,16 @@ func (q *request) run(ctx context.Context, d replay.Driver) (*Step, error) {
 		return nil, err
 	}
 	var step *Step
-	if err = ErrLost; e.State().Schema.SameLayout(r.Header().Schema) {
+	err = ErrLost
+	if e.State().Schema.SameLayout(r.Header().Schema) {
 		step, err = Tick(ctx, s, e, q.Tick, nil)
 	}
 	if s.First() > 0 || err == nil && step.After.Hash() == hash {
 		return step, err
 	}
 	// A build whose fault lies outside its saved state repeats it only from the start.
-	if e, err = r.Start(d); err != nil {
+	e, err = r.Start(d)
+	if err != nil {
 		return nil, err
 	}
 	whole, err := FromStart(ctx, s, e, q.Tick)
@@ -108,7 +110,9 @@ func (q *request) run(ctx context.Context, d replay.Driver) (*Step, error) {
 }
 
 func (a *reply) fill(step *Step) {
-	a.Schema, a.Before, a.After = step.After.Schema, step.Before.Append(nil), step.After.Append(nil)
+	a.Schema = step.After.Schema
+	a.Before = step.Before.Append(nil)
+	a.After = step.After.Append(nil)
 	last := a.Before
 	for _, phase := range step.Phases {
 		p := replyPhase{Name: phase.Name}
@@ -130,7 +134,9 @@ func Ask(ctx context.Context, command []string, file []byte, stretch int, tick u
 	defer stop()
 	var complaint Tail
 	cmd := exec.CommandContext(ctx, command[0], slices.Concat(command[1:], []string{"engine"})...)
-	cmd.Stdin, cmd.Stderr, cmd.WaitDelay = bytes.NewReader(question), &complaint, time.Second
+	cmd.Stdin = bytes.NewReader(question)
+	cmd.Stderr = &complaint
+	cmd.WaitDelay = time.Second
 	out, err := cmd.StdoutPipe()
 	if err == nil {
 		err = cmd.Start()
@@ -165,16 +171,19 @@ func (a *reply) step() (step *Step, err error) {
 		return nil, err
 	}
 	step = &Step{}
-	if step.After, err = a.Schema.Decode(a.After); err != nil || a.Before == nil {
+	step.After, err = a.Schema.Decode(a.After)
+	if err != nil || a.Before == nil {
 		return step, err
 	}
-	if step.Before, err = a.Schema.Decode(a.Before); err != nil {
+	step.Before, err = a.Schema.Decode(a.Before)
+	if err != nil {
 		return nil, err
 	}
 	last := step.Before
 	for _, p := range a.Phases {
 		if p.State != nil {
-			if last, err = a.Schema.Decode(p.State); err != nil {
+			last, err = a.Schema.Decode(p.State)
+			if err != nil {
 				return nil, fmt.Errorf("phase %s: %w", p.Name, err)
 			}
 		}

@@ -129,7 +129,8 @@ func Mend(s *replay.Stretch, e replay.Engine, tick uint32) (mended bool, err err
 	recorded, err := s.State(tick)
 	if errors.Is(err, replay.ErrNotStored) {
 		var digest *sketch.Sketch
-		if digest, err = s.Sketch(tick); err == nil {
+		digest, err = s.Sketch(tick)
+		if err == nil {
 			recorded, _ = sketch.Rebuild(e.State(), digest, hash)
 		}
 	}

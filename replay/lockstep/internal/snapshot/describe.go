@@ -108,15 +108,21 @@ func (d describer) command(u *wire.Unit, c row) {
 	}
 	switch task {
 	case "attack", "kamikaze":
-		u.HasAttack, u.AttackTarget, u.AutoEngaged = true, q.TargetUnit, c.get("auto") != 0
+		u.HasAttack = true
+		u.AttackTarget = q.TargetUnit
+		u.AutoEngaged = c.get("auto") != 0
 	case "patrol":
 		u.CurIsPatrol = true
 	case "build":
-		u.BuildName, u.BuildSiteX, u.BuildSiteZ = q.Name, q.TX, q.TZ
+		u.BuildName = q.Name
+		u.BuildSiteX = q.TX
+		u.BuildSiteZ = q.TZ
 	case "load":
 		u.LoadTarget = q.TargetUnit
 	case "unload":
-		u.HasUnload, u.UnloadX, u.UnloadZ = true, q.TX, q.TZ
+		u.HasUnload = true
+		u.UnloadX = q.TX
+		u.UnloadZ = q.TZ
 	}
 }
 

@@ -52,13 +52,15 @@ func Restore(w *sim.World, from *wire.Snapshot) error {
 		return fmt.Errorf("its state cannot be unpacked: %w", err)
 	}
 	var s state.Snapshot
-	if s, err = w.State().Schema.Decode(data); err != nil {
+	s, err = w.State().Schema.Decode(data)
+	if err != nil {
 		return err
 	}
 	if s.Hash() != from.Hash {
 		return errors.New("its state does not have its hash")
 	}
-	if err = w.Restore(s); err == nil && w.Tick() != from.Tick {
+	err = w.Restore(s)
+	if err == nil && w.Tick() != from.Tick {
 		err = fmt.Errorf("its state is that of tick %d", w.Tick())
 	}
 	return err

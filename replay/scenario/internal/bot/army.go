@@ -96,7 +96,8 @@ func (t *turn) send(soldiers []sim.UnitInfo, enemy sim.UnitInfo) {
 	for _, s := range soldiers {
 		o := &march
 		if seen && s.Pos.Flat().Sub(at).Within(max(closeRange, site.LandRange(s.Type))) {
-			if o = &shoot; s.Type.Kamikaze {
+			o = &shoot
+			if s.Type.Kamikaze {
 				o = &ram
 			}
 		}

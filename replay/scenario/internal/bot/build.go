@@ -156,7 +156,9 @@ func (t *turn) closestSite(b sim.UnitInfo, u *gamedata.Unit, places []site.Rect)
 		rect := site.Footprint(u, place.Middle())
 		at := rect.Middle()
 		if gap := at.Sub(b.Pos.Flat()); gap.Within(within) && !slices.ContainsFunc(t.plots, rect.Overlaps) && t.suits(b, u, at) {
-			best, found, within = at, true, gap.Len()
+			best = at
+			found = true
+			within = gap.Len()
 		}
 	}
 	return best, found
@@ -199,7 +201,9 @@ func (t *turn) salvage(b sim.UnitInfo) bool {
 	within, found := fixed.Num(homeRange), false
 	for f := range t.w.Features() {
 		if gap := f.Pos.Sub(b.Pos.Flat()); f.Type.Reclaimable && f.Type.Metal > 0 && gap.Within(within) && t.mayGo(b, f.Pos) {
-			best, found, within = f.Pos, true, gap.Len()
+			best = f.Pos
+			found = true
+			within = gap.Len()
 		}
 	}
 	if found {

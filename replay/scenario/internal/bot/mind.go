@@ -57,7 +57,8 @@ func (m *Mind) Think(w *sim.World) []order.Order {
 		return nil
 	}
 	if m.land == nil {
-		if m.land = survey(w, m.side); m.land == nil {
+		m.land = survey(w, m.side)
+		if m.land == nil {
 			return nil
 		}
 	}
@@ -120,7 +121,9 @@ func (t *turn) roll(n int) int {
 func nearest(units []sim.UnitInfo, to fixed.Vec2, within fixed.Num, pass func(sim.UnitInfo) bool) (best sim.UnitInfo, found bool) {
 	for _, u := range units {
 		if gap := u.Pos.Flat().Sub(to); gap.Within(within) && pass(u) {
-			best, found, within = u, true, gap.Len()-1
+			best = u
+			found = true
+			within = gap.Len() - 1
 		}
 	}
 	return best, found

@@ -33,7 +33,8 @@ func (a *Archive) ReadFile(name string) (data []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = fs.ErrInvalid; !n.folder {
+	err = fs.ErrInvalid
+	if !n.folder {
 		err = a.with(func(r reader) error {
 			data, err = r.unpack(n)
 			return err

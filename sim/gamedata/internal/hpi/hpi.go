@@ -79,7 +79,8 @@ func Open(fsys fs.FS, name string) (*Archive, error) {
 		}
 		a.key, r.key = header[12], header[12]
 		d := directory{archiveSize: r.size, seen: map[int64]bool{}}
-		if d.data, err = r.read(0, end, "the directory"); err != nil {
+		d.data, err = r.read(0, end, "the directory")
+		if err != nil {
 			return err
 		}
 		a.root = &node{name: ".", folder: true}
@@ -160,7 +161,8 @@ func (d *directory) folder(folder *node, offset int64, depth int) error {
 	if err != nil || u32(record, 0) == 0 {
 		return err
 	}
-	if d.entries += u32(record, 0); d.entries > MaxEntries {
+	d.entries += u32(record, 0)
+	if d.entries > MaxEntries {
 		return fmt.Errorf("the directory claims %d entries or more; the limit is %d", d.entries, MaxEntries)
 	}
 	entries, err := d.slice(u32(record, 4), u32(record, 0)*entrySize, "a folder's list")
@@ -194,7 +196,9 @@ func (d *directory) entry(entry []byte, depth int) (*node, error) {
 	if err != nil {
 		return nil, err
 	}
-	n.offset, n.size, n.packed = u32(record, 0), u32(record, 4), record[8] != 0
+	n.offset = u32(record, 0)
+	n.size = u32(record, 4)
+	n.packed = record[8] != 0
 	if n.size > 0 && n.offset >= d.archiveSize {
 		return nil, fmt.Errorf("cut off: %q starts at byte %d, but the archive has %d", name, n.offset, d.archiveSize)
 	}

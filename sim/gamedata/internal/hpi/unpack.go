@@ -125,7 +125,8 @@ func unpackLZ77(out, in []byte) error {
 		}
 		run := int(binary.LittleEndian.Uint16(in))
 		from, length := run>>4, run&15+2
-		if in = in[2:]; from == 0 || n+length > len(out) {
+		in = in[2:]
+		if from == 0 || n+length > len(out) {
 			break
 		}
 		for i := range length {

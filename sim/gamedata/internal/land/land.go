@@ -129,7 +129,10 @@ func (c Cell) squareTo(d Cell) int64 {
 
 // squareToLine returns the square of the distance to the segment from a to b.
 func (c Cell) squareToLine(a, b Cell) int64 {
-	dx, dz, px, pz := int64(b.X-a.X), int64(b.Z-a.Z), int64(c.X-a.X), int64(c.Z-a.Z)
+	dx := int64(b.X - a.X)
+	dz := int64(b.Z - a.Z)
+	px := int64(c.X - a.X)
+	pz := int64(c.Z - a.Z)
 	switch along := dx*px + dz*pz; {
 	case along <= 0:
 		return c.squareTo(a)

@@ -50,7 +50,8 @@ func ParseNumber(value string) (n Number, clean bool) {
 }
 
 func sign(s string) (negative bool, rest string) {
-	if rest, negative = strings.CutPrefix(s, "-"); negative {
+	rest, negative = strings.CutPrefix(s, "-")
+	if negative {
 		return true, rest
 	}
 	return false, strings.TrimPrefix(s, "+")

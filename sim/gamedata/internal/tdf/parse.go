@@ -120,7 +120,8 @@ func (s *scanner) blankComments(data []byte) string {
 			rest = after[indexOrEnd(after, "\n"):]
 		case strings.HasPrefix(after, "*"):
 			var comment string
-			if comment, rest, found = strings.Cut(after[1:], "*/"); !found {
+			comment, rest, found = strings.Cut(after[1:], "*/")
+			if !found {
 				s.report(1+strings.Count(out.String(), "\n"), "this /* has no */, so the rest of the file is a comment")
 			}
 			out.WriteString(" " + strings.Repeat("\n", strings.Count(comment, "\n")))
@@ -217,7 +218,8 @@ func (s *scanner) section() {
 	if !s.accept("]") {
 		s.report(section.Line, "[%.40s has no closing ]", section.Name)
 	}
-	if s.skipSpace(); !s.accept("{") {
+	s.skipSpace()
+	if !s.accept("{") {
 		s.report(section.Line, "[%.40s] is not followed by {", section.Name)
 		if strings.HasPrefix(s.rest, "[") {
 			return // a heading without a body must not swallow the sections after it
@@ -230,7 +232,8 @@ func (s *scanner) section() {
 func (s *scanner) field() bool {
 	line := s.line
 	key := s.take(indexOrEnd(s.rest, "=;{}[\n"))
-	if s.skipSpace(); !s.accept("=") {
+	s.skipSpace()
+	if !s.accept("=") {
 		s.report(line, "found %.40q where key=value; or a [section] belongs; ignoring it", key)
 		return false
 	}

@@ -72,7 +72,8 @@ func (p *parser) chain(offset int64, parent int) error {
 		if p.seen[offset] {
 			return fmt.Errorf("corrupt: the piece tree has a cycle through byte %d", offset)
 		}
-		if p.seen[offset] = true; len(p.pieces) == MaxPieces {
+		p.seen[offset] = true
+		if len(p.pieces) == MaxPieces {
 			return fmt.Errorf("the model has more than %d pieces, which is the limit", MaxPieces)
 		}
 		record, err := p.slice(offset, pieceSize, "a piece")
@@ -90,7 +91,8 @@ func (p *parser) chain(offset int64, parent int) error {
 				return err
 			}
 		}
-		if offset = word(record, 11); offset == 0 {
+		offset = word(record, 11)
+		if offset == 0 {
 			return nil
 		}
 		parent = max(parent, 0) // a model has one root, which adopts its siblings
@@ -112,7 +114,8 @@ func (p *parser) piece(record []byte, parent int) error {
 		if err != nil {
 			return err
 		}
-		if p.vertexBytes += size; p.vertexBytes > maxPasses*int64(len(p.data)) {
+		p.vertexBytes += size
+		if p.vertexBytes > maxPasses*int64(len(p.data)) {
 			return fmt.Errorf("corrupt: the pieces claim %d vertices, far more than the file holds", p.vertexBytes/vertexSize)
 		}
 		piece.measure(vertices)

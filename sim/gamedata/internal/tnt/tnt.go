@@ -109,7 +109,8 @@ func (t *Terrain) readCells(cells []byte, cellSize int, names []string, maxFeatu
 		t.Heights[i] = cell[0]
 		feature := int(binary.LittleEndian.Uint16(cell[1:]))
 		if t.Metal != nil {
-			if feature, t.Metal[i] = int(cell[2]), cell[6]; feature >= firstOldEmpty {
+			feature, t.Metal[i] = int(cell[2]), cell[6]
+			if feature >= firstOldEmpty {
 				continue
 			}
 		}

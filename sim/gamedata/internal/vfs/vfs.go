@@ -112,7 +112,8 @@ func (t *Tree) list(source Named, folder string, links int) (files []string, err
 	if err != nil {
 		return nil, Blame(source.show(folder), err)
 	}
-	if t.listed += len(entries); t.listed > MaxFiles {
+	t.listed += len(entries)
+	if t.listed > MaxFiles {
 		return nil, fmt.Errorf("%s: the game has more than %d files, which is the limit", source.show(folder), MaxFiles)
 	}
 	for _, entry := range entries {
@@ -200,7 +201,8 @@ func (t *Tree) admit(f *File, limit int64) error {
 	case info.Size() > limit:
 		return LimitError{fmt.Errorf("the file has %d bytes; the limit is %d", info.Size(), limit)}
 	}
-	if t.read += info.Size(); t.read > MaxReadBytes {
+	t.read += info.Size()
+	if t.read > MaxReadBytes {
 		return LimitError{fmt.Errorf("the game's files have more than %d bytes in all, which is the limit", MaxReadBytes)}
 	}
 	return nil
