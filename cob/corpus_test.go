@@ -52,7 +52,9 @@ func checkRealFile(t *testing.T, path string) {
 	for _, profile := range []cob.Profile{cob.Original, cob.Spring} {
 		u := newUnit(t, f, profile)
 		u.vm.Host = calm{u, path}
-		for _, script := range []string{"Create", "Activate", "StartMoving", "AimPrimary", "AimWeapon1", "FirePrimary", "StopMoving", "Killed"} {
+		for _, script := range []string{
+			"Create", "Activate", "StartMoving", "AimPrimary", "AimWeapon1", "FirePrimary", "StopMoving", "Killed",
+		} {
 			u.start(script, 0)
 			u.tick(10)
 		}

@@ -58,7 +58,8 @@ func Parse(data []byte) (*File, error) {
 	r := reader{data: data}
 	f := &File{Version: int(r.field(atVersion))}
 	if r.err == nil && f.Version != 4 && f.Version != 6 {
-		return nil, fmt.Errorf("byte 0: not a COB file: it starts with %q, not version 4 or 6; compile BOS source first", data[:4])
+		return nil, fmt.Errorf(
+			"byte 0: not a COB file: it starts with %q, not version 4 or 6; compile BOS source first", data[:4])
 	}
 	scripts := r.count(atScriptCount, "scripts", op.MaxScripts)
 	pieces := r.count(atPieceCount, "pieces", op.MaxPieces)
@@ -67,7 +68,8 @@ func Parse(data []byte) (*File, error) {
 	entries := r.words(atEntries, "entry table", scripts)
 	for i, name := range r.names(atScriptNames, "script", scripts) {
 		if entries[i] > uint32(len(f.Code)) {
-			r.fail(r.field(atEntries)+4*uint32(i), "script %q starts at word %d, but the code has %d words", name, entries[i], len(f.Code))
+			r.fail(r.field(atEntries)+4*uint32(i), "script %q starts at word %d, but the code has %d words",
+				name, entries[i], len(f.Code))
 		}
 		f.Scripts = append(f.Scripts, Script{name, int(entries[i])})
 	}
@@ -89,7 +91,8 @@ type reader struct {
 
 func (r *reader) fail(at uint32, format string, args ...any) {
 	if r.err == nil {
-		r.err = fmt.Errorf("byte %d: %s; the file is cut off or damaged, so copy or compile it again", at, fmt.Sprintf(format, args...))
+		r.err = fmt.Errorf("byte %d: %s; the file is cut off or damaged, so copy or compile it again",
+			at, fmt.Sprintf(format, args...))
 	}
 }
 

@@ -55,8 +55,9 @@ func TestDamagedFiles(t *testing.T) {
 		"byte 36: the code runs to byte 4294967303":              patched(36, 1<<32-1),
 		`byte 60: script "Go" starts at word 3`:                  patched(60, 3),
 		"byte 4294967295: the name of piece 0 runs past the end": patched(68, 1<<32-1),
-		"longer than the limit of 255 bytes":                     (&cob.File{Pieces: []string{strings.Repeat("x", 256)}}).Encode(),
-		"larger than the limit":                                  make([]byte, cob.MaxFileSize+1),
+		"longer than the limit of 255 bytes": (&cob.File{Pieces: []string{strings.Repeat("x",
+			256)}}).Encode(),
+		"larger than the limit": make([]byte, cob.MaxFileSize+1),
 	} {
 		if _, err := cob.Parse(data); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -26,7 +26,13 @@ Hang() { while (1) { moving = moving + 1; } }
 `
 
 func TestRowsAreSmallAndUnpadded(t *testing.T) {
-	for row, want := range map[any]int{cob.Piece{}: 28, cob.Static{}: 24, cob.Thread{}: 40, cob.Stack{}: 40, cob.Motion{}: 20} {
+	for row, want := range map[any]int{
+		cob.Piece{}:  28,
+		cob.Static{}: 24,
+		cob.Thread{}: 40,
+		cob.Stack{}:  40,
+		cob.Motion{}: 20,
+	} {
 		if size := int(reflect.TypeOf(row).Size()); size != want || binary.Size(row) != want {
 			t.Errorf("%T takes %d bytes for %d of fields, want %d", row, size, binary.Size(row), want)
 		}

@@ -30,7 +30,8 @@ func TestMotion(t *testing.T) {
 		{"spin p around x-axis speed 300; stop-spin p around x-axis decelerate 120;", []int32{6, 8, 8}, false},
 		{"spin p around x-axis speed -300; stop-spin p around x-axis decelerate 30;", []int32{0}, false},
 		{"spin p around x-axis speed 300 accelerate 120; turn p to x-axis 3 speed 60;", []int32{2, 3, 3}, false},
-		{"spin p around x-axis speed 30; move p to x-axis 200 speed 3000; turn p to z-axis 9 speed 30;", []int32{101, 202, 203}, true},
+		{"spin p around x-axis speed 30; move p to x-axis 200 speed 3000; turn p to z-axis 9 speed 30;",
+			[]int32{101, 202, 203}, true},
 	} {
 		u := newUnit(t, compile(t, "piece other, p; Main() {"+c.body+"}"), cob.Original)
 		u.start("Main", 0)

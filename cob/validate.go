@@ -19,7 +19,8 @@ func (p *Program) Validate(m *Memory) error {
 		c.row("piece", i, r.Owner, r.Slot, len(m.Pieces), nil)
 	}
 	for i, r := range m.Statics {
-		c.row("static", i, r.Owner, r.Slot, len(m.Statics), checkCells(r.Spare, r.Cells[:], p.file.Statics-i*staticCells))
+		c.row("static", i, r.Owner, r.Slot, len(m.Statics),
+			checkCells(r.Spare, r.Cells[:], p.file.Statics-i*staticCells))
 	}
 	for i := range m.Threads {
 		r := &m.Threads[i]

@@ -15,8 +15,9 @@ import (
 func TestThreads(t *testing.T) {
 	for _, c := range []struct{ name, source, original, spring string }{
 		{
-			name:     "sleep rounds down to ticks and always yields",
-			source:   `Main() { sleep 0; set 1 to 0; sleep 66; set 2 to 0; sleep 67; set 3 to 0; sleep 1000; set 4 to 0; sleep -5; set 5 to 0; }`,
+			name: "sleep rounds down to ticks and always yields",
+			source: `Main() { sleep 0; set 1 to 0; sleep 66; set 2 to 0; sleep 67; set 3 to 0; sleep 1000; ` +
+				`set 4 to 0; sleep -5; set 5 to 0; }`,
 			original: "2:1=0 3:2=0 5:3=0 35:4=0 36:5=0",
 		},
 		{
@@ -31,8 +32,9 @@ func TestThreads(t *testing.T) {
 			original: "2:1=0",
 		},
 		{
-			name:     "a call passes by value and delays only the original's caller",
-			source:   `Main() { var x; x = 7; call-script F(x, 8); set 2 to x; } F(a, b) { set a to b; a = 0; return 3; }`,
+			name: "a call passes by value and delays only the original's caller",
+			source: `Main() { var x; x = 7; call-script F(x, 8); set 2 to x; } F(a, b) { set a to b; a = 0; ` +
+				`return 3; }`,
 			original: "1:7=8 2:2=7",
 			spring:   "1:7=8 1:2=7",
 		},
@@ -81,13 +83,15 @@ func TestThreads(t *testing.T) {
 			spring:   " ",
 		},
 		{
-			name:     "a wait ends the tick after the arrival",
-			source:   `piece p; Main() { turn p to y-axis <90> speed <90>; wait-for-turn p around y-axis; set 1 to 0; }`,
+			name: "a wait ends the tick after the arrival",
+			source: `piece p; Main() { turn p to y-axis <90> speed <90>; wait-for-turn p around y-axis; ` +
+				`set 1 to 0; }`,
 			original: "31:1=0",
 		},
 		{
-			name:     "a wait at rest yields, and a speed below 30 is rest",
-			source:   `piece p; Main() { wait-for-turn p around x-axis; set 1 to 0; move p to x-axis 9 speed 29; wait-for-move p along x-axis; set 2 to 0; }`,
+			name: "a wait at rest yields, and a speed below 30 is rest",
+			source: `piece p; Main() { wait-for-turn p around x-axis; set 1 to 0; move p to x-axis 9 speed ` +
+				`29; wait-for-move p along x-axis; set 2 to 0; }`,
 			original: "2:1=0 3:2=0",
 		},
 		{
@@ -104,8 +108,9 @@ func TestThreads(t *testing.T) {
 			original: "4:1=0 7:2=0",
 		},
 		{
-			name:     "ports and cargo",
-			source:   `piece a, b; Main() { set 1 to get 4; set 2 to get 7(1, 2, 3, 4); get 9(1); attach-unit 5 to b; drop-unit 5; }`,
+			name: "ports and cargo",
+			source: `piece a, b; Main() { set 1 to get 4; set 2 to get 7(1, 2, 3, 4); get 9(1); attach-unit 5 ` +
+				`to b; drop-unit 5; }`,
 			original: "1:1=40000 1:2=71234 1:attach(5,1) 1:drop(5)",
 		},
 		{
@@ -144,13 +149,17 @@ func TestThreads(t *testing.T) {
 }
 
 func TestListeners(t *testing.T) {
-	u := newUnit(t, compile(t, `Aim(h, p) { signal 2; set-signal-mask 2; sleep 100; return h - p; } Hang() { while (1) {} }`), cob.Original)
+	u := newUnit(t,
+		compile(t, `Aim(h, p) { signal 2; set-signal-mask 2; sleep 100; return h - p; } Hang() { while (1) {} }`),
+		cob.Original)
 	u.start("Aim", 1, 9, 2)
 	u.tick(1)
 	u.start("Aim", 2, 5, 1)
 	u.start("Hang", 3)
 	u.tick(5)
-	if want := []string{"2:killed(1)", "2:runaway script", "2:killed(3)", "5:returned(2,4)"}; !slices.Equal(u.log, want) {
+	if want := []string{
+		"2:killed(1)", "2:runaway script", "2:killed(3)", "5:returned(2,4)",
+	}; !slices.Equal(u.log, want) {
 		t.Errorf("got %q, want %q", u.log, want)
 	}
 }
@@ -168,14 +177,17 @@ func TestExtraPassLetsNoTimeGoBy(t *testing.T) {
 }
 
 func TestQuery(t *testing.T) {
-	f := compile(t, `Quick(a, b) { b = a + 1; return 9; } Slow(a) { a = 3; call-script Nap(8); a = 4; set 1 to a; } Nap(n) { sleep n; }`)
+	f := compile(t,
+		`Quick(a, b) { b = a + 1; return 9; } Slow(a) { a = 3; call-script Nap(8); a = 4; set 1 to a; } Nap(n) `+
+			`{ sleep n; }`)
 	for profile, slots := range []int{8, 64} {
 		u := newUnit(t, f, cob.Profile(profile))
 		seeds := [4]int32{5, -1, -1, 0}
 		query := func(script string, want [4]int32, wantResult int32) {
 			t.Helper()
 			if got, result := u.vm.Query(u.p, &u.m, u.p.Script(script), seeds); got != want || result != wantResult {
-				t.Errorf("profile %d: %s gave %v and %d, want %v and %d", profile, script, got, result, want, wantResult)
+				t.Errorf("profile %d: %s gave %v and %d, want %v and %d",
+					profile, script, got, result, want, wantResult)
 			}
 		}
 		query("quick", seeds, 0)
@@ -207,17 +219,28 @@ func TestBytecode(t *testing.T) {
 	}{
 		{"the end of the code returns 0", []op.Code{op.Push, 4}, "returned(1,0)"},
 		{"an empty stack gives 0", []op.Code{op.Push, 4, op.Sub, op.Return}, "returned(1,-4)"},
-		{"a store keeps the operands", []op.Code{op.Push, 4, op.Push, 1, op.PopLocal, 9, op.PushLocal, 9, op.Sub, op.Return}, "returned(1,3)"},
+		{"a store keeps the operands", []op.Code{
+			op.Push, 4, op.Push, 1, op.PopLocal, 9, op.PushLocal, 9, op.Sub, op.Return,
+		}, "returned(1,3)"},
 		{"a sleep keeps the operands", []op.Code{op.Push, 4, op.Push, 0, op.Sleep, op.Return}, "returned(1,4)"},
 		{"complement", []op.Code{op.Push, 4, op.BitNot, op.Return}, "returned(1,-5)"},
 		{"the original's xor is bitwise", []op.Code{op.Push, 4, op.Push, 2, op.Xor, op.Return}, "returned(1,6)"},
 		{"division wraps", []op.Code{op.Push, lowest, op.Push, minusOne, op.Div, op.Return}, "returned(1,-2147483648)"},
 		{"cargo", []op.Code{op.Push, 5, op.Carries, op.Carrier, op.Add, op.Return}, "returned(1,7)"},
-		{"sounds give 0", []op.Code{op.Push, 4, op.Push, 1, op.PlaySound, 0, op.Push, 1, op.Mission, 0, 2, op.Add, op.Return}, "returned(1,4)"},
-		{"idle instructions pop", []op.Code{op.Push, 4, op.Push, 1, op.Push, 1, op.PieceNop, 0, op.Push, 1, op.Discard, 0, 1, op.Push, 1, op.ScaleNow, 0, op.WaitScale, 0, op.Return}, "returned(1,4)"},
-		{"a bad piece", []op.Code{op.Push, 4, op.Push, 1, op.TurnNow, 1, 0, op.Return}, "no such piece or axis, returned(1,4)"},
+		{"sounds give 0", []op.Code{
+			op.Push, 4, op.Push, 1, op.PlaySound, 0, op.Push, 1, op.Mission, 0, 2, op.Add, op.Return,
+		}, "returned(1,4)"},
+		{"idle instructions pop", []op.Code{
+			op.Push, 4, op.Push, 1, op.Push, 1, op.PieceNop, 0, op.Push, 1, op.Discard, 0,
+			1, op.Push, 1, op.ScaleNow, 0, op.WaitScale, 0, op.Return,
+		}, "returned(1,4)"},
+		{"a bad piece", []op.Code{
+			op.Push, 4, op.Push, 1, op.TurnNow, 1, 0, op.Return,
+		}, "no such piece or axis, returned(1,4)"},
 		{"a bad axis", []op.Code{op.WaitMove, 0, 3}, "no such piece or axis, returned(1,0)"},
-		{"a bad variable", []op.Code{op.Push, 4, op.PopStatic, 0, op.Push, 4, op.PushLocal, minusOne, op.Return}, "no such variable, no such variable, returned(1,0)"},
+		{"a bad variable", []op.Code{
+			op.Push, 4, op.PopStatic, 0, op.Push, 4, op.PushLocal, minusOne, op.Return,
+		}, "no such variable, no such variable, returned(1,0)"},
 		{"a bad script", []op.Code{op.Push, 4, op.Push, 1, op.Call, 1, 1, op.Return}, "no such script, returned(1,4)"},
 		{"an unknown opcode", []op.Code{0x10039000}, "bad instruction, killed(1)"},
 		{"a cut-off instruction", []op.Code{op.Move, 0}, "bad instruction, killed(1)"},
@@ -255,13 +278,17 @@ func TestEmptyProgram(t *testing.T) {
 }
 
 func TestLocate(t *testing.T) {
-	u := newUnit(t, compile(t, `piece turret; A() {} Empty() {} Aim() { wait-for-turn turret around y-axis; }`), cob.Original)
+	u := newUnit(t, compile(t, `piece turret; A() {} Empty() {} Aim() { wait-for-turn turret around y-axis; }`),
+		cob.Original)
 	u.start("Aim", 0)
 	u.tick(1)
 	for _, c := range []struct {
 		pc   int32
 		want string
-	}{{u.m.Threads[0].PC, "Aim/wait-for-turn turret y"}, {0, "A/push 0"}, {9, "Aim/end of code"}, {10, "/"}, {-1, "/"}} {
+	}{
+		{u.m.Threads[0].PC, "Aim/wait-for-turn turret y"}, {0, "A/push 0"},
+		{9, "Aim/end of code"}, {10, "/"}, {-1, "/"},
+	} {
 		if script, instruction := u.p.Locate(c.pc); script+"/"+instruction != c.want {
 			t.Errorf("Locate(%d) = %q, %q, want %q", c.pc, script, instruction, c.want)
 		}
@@ -296,7 +323,8 @@ func TestRandIncludesBothEnds(t *testing.T) {
 		_, r := u.vm.Query(u.p, &u.m, 0, [4]int32{-1, 1})
 		seen[r] = true
 	}
-	if _, r := u.vm.Query(u.p, &u.m, 0, [4]int32{7, 3}); r != 7 || u.rng.Draws != 100 || len(seen) != 3 || !seen[-1] || !seen[1] {
+	if _, r := u.vm.Query(u.p, &u.m, 0,
+		[4]int32{7, 3}); r != 7 || u.rng.Draws != 100 || len(seen) != 3 || !seen[-1] || !seen[1] {
 		t.Errorf("rand(-1, 1) gave %v and rand(7, 3) gave %d, in %d draws", seen, r, u.rng.Draws)
 	}
 }

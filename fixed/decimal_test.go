@@ -26,9 +26,10 @@ func TestParseMatchesBig(t *testing.T) {
 
 func TestParseRefusesWithTheCause(t *testing.T) {
 	for cause, texts := range map[string][]string{
-		"not a decimal": {"", ".", "-", "e3", "1e", "1e1.5", "1,5", "1.2.3", ".-5", "--1", " 1", "1_000", "0x10", "NaN", "Inf", "½"},
-		"out of range":  {"32768", "-32768.00002", "1e100"},
-		"too long":      {"1e101", "1e-101", "1e99999999999999999999", "0." + strings.Repeat("1", 400)},
+		"not a decimal": {"", ".", "-", "e3", "1e", "1e1.5", "1,5", "1.2.3",
+			".-5", "--1", " 1", "1_000", "0x10", "NaN", "Inf", "½"},
+		"out of range": {"32768", "-32768.00002", "1e100"},
+		"too long":     {"1e101", "1e-101", "1e99999999999999999999", "0." + strings.Repeat("1", 400)},
 	} {
 		for _, text := range texts {
 			if n, err := Parse(text); err == nil || !strings.Contains(err.Error(), cause) {

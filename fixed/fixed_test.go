@@ -10,7 +10,8 @@ import (
 
 // The generators lean toward the ends of the range, where overflow happens.
 var (
-	anyNum = rapid.Map(rapid.OneOf(rapid.Int32(), rapid.SampledFrom([]int32{0, 1, -1, One, -One, math.MinInt32, math.MaxInt32})),
+	anyNum = rapid.Map(rapid.OneOf(rapid.Int32(),
+		rapid.SampledFrom([]int32{0, 1, -1, One, -One, math.MinInt32, math.MaxInt32})),
 		func(n int32) Num { return Num(n) })
 	anyInt64 = rapid.OneOf(rapid.Int64(), rapid.SampledFrom([]int64{0, 1, -1, math.MinInt64, math.MaxInt64}))
 )
@@ -86,7 +87,8 @@ func TestSqrtMatchesBig(t *testing.T) {
 // A root that is off by one shows first beside a perfect square.
 func TestSqrtBesideSquares(t *testing.T) {
 	check := func(r uint64) {
-		if below, at, last := Sqrt(r*r-1), Sqrt(r*r), Sqrt(r*r+2*r); below != uint32(r-1) || at != uint32(r) || last != uint32(r) {
+		if below, at, last := Sqrt(r*r-1), Sqrt(r*r), Sqrt(r*r+2*r); below != uint32(r-1) ||
+			at != uint32(r) || last != uint32(r) {
 			t.Fatalf("beside the square of %d the roots are %d, %d and %d", r, below, at, last)
 		}
 	}
@@ -113,7 +115,8 @@ func TestVectorsMatchBig(t *testing.T) {
 		}
 		w := Vec3{1, 2, 3}
 		sum := Vec3{v.X + 1, v.Y + 2, v.Z + 3}
-		if v.Add(w) != sum || sum.Sub(w) != v || v.Flat().Add(w.Flat()).At(sum.Y) != sum || sum.Flat().Sub(w.Flat()) != v.Flat() {
+		if v.Add(w) != sum || sum.Sub(w) != v || v.Flat().Add(w.Flat()).At(sum.Y) != sum ||
+			sum.Flat().Sub(w.Flat()) != v.Flat() {
 			t.Error("a sum or a difference is wrong")
 		}
 	})

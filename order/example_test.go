@@ -10,7 +10,11 @@ import (
 
 func Example() {
 	frame := order.AppendFrame(nil, []order.Order{
-		{Kind: order.Move, UnitIDs: []uint32{1, 2, 3}, Target: fixed.Vec2{X: fixed.FromInt(100), Z: fixed.FromInt(200)}},
+		{
+			Kind:    order.Move,
+			UnitIDs: []uint32{1, 2, 3},
+			Target:  fixed.Vec2{X: fixed.FromInt(100), Z: fixed.FromInt(200)},
+		},
 		{Kind: order.Guard, UnitIDs: []uint32{7}},
 	})
 	orders, err := order.DecodeFrame(frame)

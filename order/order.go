@@ -11,13 +11,14 @@ type Kind uint8
 // take Queued go to the back of the unit's queue when it is set, and replace
 // the queue when it is not.
 const (
-	Move         Kind = 1  // UnitIDs go to Target; a factory's products do. Queued.
-	Attack       Kind = 2  // UnitIDs pursue and shoot TargetUnit, or else shell Target. Queued.
-	Stop         Kind = 3  // UnitIDs drop their orders and targets.
-	Fire         Kind = 4  // UnitID shoots weapon Slot once at TargetUnit, or else at Target.
-	Spawn        Kind = 5  // A finished unit of type Name appears at SpawnAt with Heading, for Side.
-	Remove       Kind = 6  // UnitID vanishes without a blast or a wreck.
-	Build        Kind = 7  // UnitID builds Name at Target, a factory builds Count of Name, or it assists or repairs TargetUnit. Queued.
+	Move   Kind = 1 // UnitIDs go to Target; a factory's products do. Queued.
+	Attack Kind = 2 // UnitIDs pursue and shoot TargetUnit, or else shell Target. Queued.
+	Stop   Kind = 3 // UnitIDs drop their orders and targets.
+	Fire   Kind = 4 // UnitID shoots weapon Slot once at TargetUnit, or else at Target.
+	Spawn  Kind = 5 // A finished unit of type Name appears at SpawnAt with Heading, for Side.
+	Remove Kind = 6 // UnitID vanishes without a blast or a wreck.
+	// UnitID builds Name at Target, a factory builds Count of Name, or it assists or repairs TargetUnit. Queued.
+	Build        Kind = 7
 	Patrol       Kind = 8  // UnitIDs go to and fro between where they are and Target, fighting on the way. Queued.
 	Stance       Kind = 9  // UnitIDs take MoveMode and FireMode.
 	SelfDestruct Kind = 10 // UnitIDs start their countdown, or cancel it.

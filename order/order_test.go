@@ -45,11 +45,14 @@ func TestFormsRoundTrip(t *testing.T) {
 
 func TestFrameBytesAreFrozen(t *testing.T) {
 	all := Order{
-		Kind: Build, UnitIDs: []uint32{5, 4}, Target: fixed.Vec2{X: 1, Z: -1}, TargetUnit: 3, Queued: true, UnitID: 5, Count: 6,
+		Kind: Build, UnitIDs: []uint32{5, 4}, Target: fixed.Vec2{X: 1, Z: -1},
+		TargetUnit: 3, Queued: true, UnitID: 5, Count: 6,
 		Name: "ab", Slot: 8, MoveMode: 9, FireMode: 10, SpawnAt: fixed.Vec2{X: 11, Z: 12}, Heading: 13, Side: 14,
 		ShareFrom: 1, ShareTo: 2, ShareMetal: 16, ShareEnergy: 17,
 	}
-	want := []byte{7, 0xff, 0xff, 0x0f, 4, 2, 1, 6, 2, 10, 12, 4, 16, 18, 20, 22, 24, 26, 28, 0x84, 4, 32, 34, 10, 1, 'a', 'b'}
+	want := []byte{
+		7, 0xff, 0xff, 0x0f, 4, 2, 1, 6, 2, 10, 12, 4, 16, 18, 20, 22, 24, 26, 28, 0x84, 4, 32, 34, 10, 1, 'a', 'b',
+	}
 	if got := AppendFrame(nil, []Order{all}); !bytes.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
@@ -142,11 +145,15 @@ func TestString(t *testing.T) {
 
 func TestJSONFollowsKbot(t *testing.T) {
 	for text, want := range map[string]Order{
-		`{"Kind":5,"Heading":0}`:                            {Kind: Spawn, Heading: fixed.Half},
-		`{"Kind":5,"Heading":-16384}`:                       {Kind: Spawn, Heading: fixed.Quarter},
-		`{"Kind":4,"TargetUnit":3,"HasTargetUnit":false}`:   {Kind: Fire},
-		`{"Kind":2,"TargetUnit":3,"HasTargetUnit":false}`:   {Kind: Attack, TargetUnit: 3},
-		`{"kind":"share","shareMetal":5,"ShareEnergy":0.5}`: {Kind: Share, ShareMetal: 5 * fixed.One, ShareEnergy: fixed.One / 2},
+		`{"Kind":5,"Heading":0}`:                          {Kind: Spawn, Heading: fixed.Half},
+		`{"Kind":5,"Heading":-16384}`:                     {Kind: Spawn, Heading: fixed.Quarter},
+		`{"Kind":4,"TargetUnit":3,"HasTargetUnit":false}`: {Kind: Fire},
+		`{"Kind":2,"TargetUnit":3,"HasTargetUnit":false}`: {Kind: Attack, TargetUnit: 3},
+		`{"kind":"share","shareMetal":5,"ShareEnergy":0.5}`: {
+			Kind:        Share,
+			ShareMetal:  5 * fixed.One,
+			ShareEnergy: fixed.One / 2,
+		},
 	} {
 		var got Order
 		if err := json.Unmarshal([]byte(text), &got); err != nil || !reflect.DeepEqual(got, want) {

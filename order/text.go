@@ -41,7 +41,8 @@ func (o *Order) details() string {
 	case Stance:
 		return fmt.Sprintf(": move %v, fire %v", o.MoveMode, o.FireMode)
 	case Share:
-		return fmt.Sprintf(" %v metal and %v energy from side %d to side %d", o.ShareMetal, o.ShareEnergy, o.ShareFrom, o.ShareTo)
+		return fmt.Sprintf(" %v metal and %v energy from side %d to side %d",
+			o.ShareMetal, o.ShareEnergy, o.ShareFrom, o.ShareTo)
 	}
 	return o.target()
 }

@@ -23,7 +23,8 @@ func appendOrders(b []byte, position int, orders []Order) ([]byte, error) {
 		b = appendSized(b, o)
 	}
 	if len(orders) > maxOrders || len(b)-from > maxOrderBytes {
-		return nil, fmt.Errorf("%d orders in %d bytes are over the limit of %d in %d", len(orders), len(b)-from, maxOrders, maxOrderBytes)
+		return nil, fmt.Errorf("%d orders in %d bytes are over the limit of %d in %d",
+			len(orders), len(b)-from, maxOrders, maxOrderBytes)
 	}
 	return b, nil
 }

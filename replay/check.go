@@ -88,6 +88,8 @@ func (c *checker) check(tick uint32) (compared, same bool, err error) {
 func shareFields(a, b state.Schema) bool {
 	return slices.ContainsFunc(a, func(t state.Table) bool {
 		i := b.Index(t.Name)
-		return i >= 0 && b[i].Child == t.Child && slices.ContainsFunc(t.Fields, func(f state.Field) bool { return b[i].Index(f.Name) >= 0 })
+		return i >= 0 && b[i].Child == t.Child && slices.ContainsFunc(t.Fields, func(f state.Field) bool {
+			return b[i].Index(f.Name) >= 0
+		})
 	})
 }

@@ -126,7 +126,8 @@ func checkSignature(b []byte) error {
 	case !sealed(b) || string(b[:16]) != fixed || le.Uint32(b[16:]) == 0:
 		return flawf("the signature fails its checksum")
 	case le.Uint32(b[16:]) > Format:
-		return fmt.Errorf("it is in replay format %d, and this build reads up to format %d; use a newer build", le.Uint32(b[16:]), Format)
+		return fmt.Errorf("it is in replay format %d, and this build reads up to format %d; use a newer build",
+			le.Uint32(b[16:]), Format)
 	}
 	return nil
 }
@@ -145,7 +146,8 @@ func (c chunk) end() int64 { return c.offset + envelopeSize + int64(c.stored) }
 
 func appendChunk(b []byte, k kind, tick uint32, ticks int, payload []byte) ([]byte, error) {
 	if len(payload) > k.limit() {
-		return nil, fmt.Errorf("tick %d: a chunk of kind %c has %d bytes; the limit is %d", tick, k, len(payload), k.limit())
+		return nil, fmt.Errorf("tick %d: a chunk of kind %c has %d bytes; the limit is %d",
+			tick, k, len(payload), k.limit())
 	}
 	from := len(b)
 	b = encoder().EncodeAll(payload, append(b, make([]byte, envelopeSize)...))

@@ -35,7 +35,8 @@ func exercise(t *testing.T, file []byte) {
 		return // so many walkers are slow, and test nothing more
 	}
 	if v, err := replay.Verify(t.Context(), r, toy.Driver{}, replay.VerifyOptions{}); err == nil {
-		if _, diverged := v.Diverged(); !diverged && (v.TicksChecked == 0 || !v.OtherSchema && v.TicksChecked != r.Ticks()) {
+		if _, diverged := v.Diverged(); !diverged &&
+			(v.TicksChecked == 0 || !v.OtherSchema && v.TicksChecked != r.Ticks()) {
 			t.Fatalf("passed after checking %d of %d ticks", v.TicksChecked, r.Ticks())
 		}
 	}
@@ -72,7 +73,12 @@ func FuzzChunks(f *testing.F) {
 		var pieces []replay.Piece
 		for len(data) >= 9 {
 			end := min(9+int(le.Uint16(data[7:])), len(data))
-			pieces = append(pieces, replay.Piece{Kind: data[0], Tick: le.Uint32(data[1:]), Ticks: le.Uint16(data[5:]), Payload: data[9:end]})
+			pieces = append(pieces, replay.Piece{
+				Kind:    data[0],
+				Tick:    le.Uint32(data[1:]),
+				Ticks:   le.Uint16(data[5:]),
+				Payload: data[9:end],
+			})
 			data = data[end:]
 		}
 		exercise(t, replay.Assemble(replay.Format, pieces))
@@ -121,7 +127,8 @@ func TestVerifyChecksStoredStates(t *testing.T) {
 			pieces = pieces[:len(pieces)-1]
 			i := slices.IndexFunc(pieces, func(p replay.Piece) bool { return p.Kind == 'K' })
 			pieces[i].Payload[len(pieces[i].Payload)-1]++
-			_, err := replay.Verify(t.Context(), open(t, replay.Assemble(replay.Format, pieces)), toy.Driver{}, replay.VerifyOptions{Workers: workers})
+			_, err := replay.Verify(t.Context(), open(t, replay.Assemble(replay.Format, pieces)),
+				toy.Driver{}, replay.VerifyOptions{Workers: workers})
 			wantError(t, err, "corrupt after tick 255")
 			wantError(t, err, "the stored state of tick 256 does not match")
 		}

@@ -14,7 +14,8 @@ type Mismatch struct {
 
 // Error names both ticks.
 func (m *Mismatch) Error() string {
-	return fmt.Sprintf("this build does not reproduce tick %d; the nearest stored state is that of tick %d", m.Tick, m.Keyframe)
+	return fmt.Sprintf("this build does not reproduce tick %d; the nearest stored state is that of tick %d",
+		m.Tick, m.Keyframe)
 }
 
 // Seek brings an engine of the same match to a tick, by restoring the last
@@ -26,7 +27,9 @@ func (s *Stretch) Seek(e Engine, tick uint32) error {
 		return err
 	}
 	if !e.State().Schema.SameLayout(s.r.header.Schema) {
-		return fmt.Errorf("this build has other fields than the replay, so it cannot run to tick %d; the nearest stored state is that of tick %d", tick, s.nearest(i, tick))
+		return fmt.Errorf(
+			"this build has other fields than the replay, so it cannot run to tick %d; the nearest stored state "+
+				"is that of tick %d", tick, s.nearest(i, tick))
 	}
 	if err := s.restore(e, i); err != nil {
 		return err
@@ -60,7 +63,9 @@ func (s *Stretch) restore(e Engine, i int) error {
 	}
 	tick := s.states[i].tick
 	if !e.State().Schema.SameLayout(stored.Schema) {
-		return fmt.Errorf("it starts from a state at tick %d that has other fields than this build's; rerecord can carry it over", tick)
+		return fmt.Errorf(
+			"it starts from a state at tick %d that has other fields than this build's; rerecord can carry it over",
+			tick)
 	}
 	return restoreTick(e, stored, tick)
 }

@@ -28,7 +28,8 @@ var pokeSyntax = regexp.MustCompile(`^\s*(\d+):\s*([^=\s]*?[^=\s+-])\s*(\+?=)\s*
 func ParsePoke(schema state.Schema, text string) (Poke, error) {
 	m := pokeSyntax.FindStringSubmatch(text)
 	if m == nil {
-		return Poke{}, fmt.Errorf("%w %q: want TICK:PATH=N or TICK:PATH+=N with a raw integer, as in 200:unit[17].health+=-1", ErrPoke, text)
+		return Poke{}, fmt.Errorf(
+			"%w %q: want TICK:PATH=N or TICK:PATH+=N with a raw integer, as in 200:unit[17].health+=-1", ErrPoke, text)
 	}
 	tick, tickErr := strconv.ParseUint(m[1], 10, 32)
 	value, valueErr := strconv.ParseInt(m[4], 10, 64)

@@ -144,7 +144,8 @@ func (r *Reader) At(tick uint32) (*Stretch, error) {
 		case i == 0:
 			return nil, fmt.Errorf("there is no tick %d: the replay starts at tick %d", tick, s.First())
 		default:
-			return nil, fmt.Errorf("there is no tick %d: a resync goes from tick %d to tick %d", tick, r.stretches[i-1].Last(), s.First())
+			return nil, fmt.Errorf("there is no tick %d: a resync goes from tick %d to tick %d",
+				tick, r.stretches[i-1].Last(), s.First())
 		}
 	}
 	if r.damage != nil {
@@ -156,7 +157,8 @@ func (r *Reader) At(tick uint32) (*Stretch, error) {
 // Start opens an engine at tick 0 of the file's match.
 func (r *Reader) Start(d Driver) (Engine, error) {
 	if r.header.Engine != d.Name() {
-		return nil, fmt.Errorf("it was recorded with the engine %q, and this build runs only %q", r.header.Engine, d.Name())
+		return nil, fmt.Errorf("it was recorded with the engine %q, and this build runs only %q",
+			r.header.Engine, d.Name())
 	}
 	return d.Open(r.header)
 }

@@ -82,7 +82,8 @@ func (r *Recorder) Record(orders []Order, after state.Snapshot) error {
 	case r.tick == math.MaxUint32:
 		return fmt.Errorf("tick %d is the last that a replay can hold", r.tick)
 	case len(after.Tables) != len(r.schema):
-		return fmt.Errorf("tick %d: the state has %d tables, and the replay %d", r.tick+1, len(after.Tables), len(r.schema))
+		return fmt.Errorf("tick %d: the state has %d tables, and the replay %d",
+			r.tick+1, len(after.Tables), len(r.schema))
 	}
 	packed, err := appendOrders(r.orders, r.waiting, orders)
 	if err != nil {
@@ -137,7 +138,8 @@ var errFinished = errors.New("the replay is finished")
 func (r *Recorder) Finish(last state.Snapshot) error {
 	if r.err == nil && last.Schema != nil {
 		if last.Hash() != r.hash {
-			return cmp.Or(r.Flush(), fmt.Errorf("the state to finish with is not that of tick %d, the last recorded", r.tick))
+			return cmp.Or(r.Flush(),
+				fmt.Errorf("the state to finish with is not that of tick %d, the last recorded", r.tick))
 		}
 		if !r.stored {
 			r.store(keyframeChunk, last)

@@ -147,7 +147,8 @@ func (m *match) agrees(s *replay.Stretch, level replay.Evidence, tick uint32) {
 		equal(t, "orders", orders, toy.Orders(tick))
 	}
 	digest, err := s.Sketch(tick)
-	if errors.Is(err, replay.ErrNotStored) != (level == replay.EvidenceHash) || err == nil && !digest.Equal(sketch.Of(want)) {
+	if errors.Is(err, replay.ErrNotStored) != (level == replay.EvidenceHash) ||
+		err == nil && !digest.Equal(sketch.Of(want)) {
 		t.Fatalf("tick %d: wrong sketch, or the error %v", tick, err)
 	}
 	stored, err := s.State(tick)
@@ -180,7 +181,8 @@ func TestWhatIsRecordedIsRead(t *testing.T) {
 		}
 		r := open(t, m.finish())
 		if r.Damage() != nil || len(r.Stretches()) != stretches || r.Ticks() != ticks {
-			t.Fatalf("damage %v, %d stretches, %d ticks; want none, %d, %d", r.Damage(), len(r.Stretches()), r.Ticks(), stretches, ticks)
+			t.Fatalf("damage %v, %d stretches, %d ticks; want none, %d, %d",
+				r.Damage(), len(r.Stretches()), r.Ticks(), stretches, ticks)
 		}
 		for range 20 {
 			s := r.Stretches()[rapid.IntRange(0, stretches-1).Draw(t, "stretch")]

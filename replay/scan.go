@@ -98,7 +98,8 @@ func (s *scanner) place(c chunk) bool {
 		l.states = append(l.states, c)
 	case c.kind == sketchChunk && follows && s.evidence != EvidenceHash && len(l.sketches) == len(l.blocks):
 		l.sketches = append(l.sketches, c)
-	case c.kind == ticksChunk && follows && (s.evidence == EvidenceHash || l.sketched(c)) && (!full || l.lastStored() == end-1):
+	case c.kind == ticksChunk && follows && (s.evidence == EvidenceHash || l.sketched(c)) &&
+		(!full || l.lastStored() == end-1):
 		l.blocks, l.next = append(l.blocks, c), end
 	default:
 		return false

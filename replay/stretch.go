@@ -127,7 +127,8 @@ func (s *Stretch) State(tick uint32) (state.Snapshot, error) {
 		return state.Snapshot{}, err
 	}
 	if s.states[i].tick != tick {
-		return state.Snapshot{}, fmt.Errorf("the state of tick %d is %w; the nearest that is stored is tick %d", tick, ErrNotStored, s.nearest(i, tick))
+		return state.Snapshot{}, fmt.Errorf("the state of tick %d is %w; the nearest that is stored is tick %d",
+			tick, ErrNotStored, s.nearest(i, tick))
 	}
 	view, err := s.load(i)
 	return view.Clone(), err

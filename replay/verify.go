@@ -64,7 +64,10 @@ func Verify(ctx context.Context, r *Reader, d Driver, o VerifyOptions) (*Verdict
 	if err != nil {
 		return nil, err
 	}
-	verdict := &Verdict{OtherRules: r.header.Rules != d.Rules(), OtherSchema: !e.State().Schema.SameLayout(r.header.Schema)}
+	verdict := &Verdict{
+		OtherRules:  r.header.Rules != d.Rules(),
+		OtherSchema: !e.State().Schema.SameLayout(r.header.Schema),
+	}
 	if verdict.OtherSchema && !shareFields(e.State().Schema, r.header.Schema) {
 		return nil, errors.New("it has no field in common with this build")
 	}

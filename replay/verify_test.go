@@ -18,7 +18,9 @@ func TestVerifyFindsTheFirstBadTick(t *testing.T) {
 		for _, workers := range []int{1, 3} {
 			equal(t, fmt.Sprint(workers, " workers"), verify(t, file, toy.Driver{}, workers), &replay.Verdict{
 				TicksChecked: int64(tick),
-				Stretches:    []replay.StretchVerdict{{Last: 800, TicksChecked: int64(tick), Diverged: true, Tick: tick}},
+				Stretches: []replay.StretchVerdict{
+					{Last: 800, TicksChecked: int64(tick), Diverged: true, Tick: tick},
+				},
 			})
 		}
 	}
@@ -48,7 +50,8 @@ func TestVerifyReportsEachStretch(t *testing.T) {
 }
 
 func TestVerifyNeverPassesWithoutChecking(t *testing.T) {
-	_, err := replay.Verify(t.Context(), open(t, record(t, replay.EvidenceFields, 0)), toy.Driver{}, replay.VerifyOptions{})
+	_, err := replay.Verify(t.Context(), open(t, record(t, replay.EvidenceFields, 0)),
+		toy.Driver{}, replay.VerifyOptions{})
 	wantError(t, err, "no ticks")
 	_, err = replay.Verify(t.Context(), open(t, record(t, replay.EvidenceFields, 9)), racing{}, replay.VerifyOptions{})
 	wantError(t, err, `recorded with the engine "toy"`)

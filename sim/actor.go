@@ -80,7 +80,9 @@ func squared(a, b fixed.Vec2) int32 {
 // nearest returns the living unit of the given sides that is closest to a point,
 // among those within radius that pass the test. Ties go to the lower id, so the
 // choice cannot depend on the grid's fill order. The test must not search.
-func (w *World) nearest(point fixed.Vec2, radius fixed.Num, sides sideSet, test func(actor) bool) (best actor, found bool) {
+func (w *World) nearest(
+	point fixed.Vec2, radius fixed.Num, sides sideSet, test func(actor) bool,
+) (best actor, found bool) {
 	var least int32
 	for _, i := range w.near(point, radius, sides) {
 		other := w.actor(int(i))

@@ -53,7 +53,8 @@ func (w *World) attack(u actor, c *command) outcome {
 // pressesOn reports whether a unit that can already shoot goes nearer. One with a
 // direct-fire turret does in a fight of its own, to let those behind it into range.
 func (u actor) pressesOn(c *command, lead *gamedata.Weapon, point fixed.Vec2) bool {
-	return c.Auto && lead.Launcher == gamedata.Turret && lead.Flight == gamedata.Straight && !u.near(point, lead.Range/3*2)
+	return c.Auto && lead.Launcher == gamedata.Turret &&
+		lead.Flight == gamedata.Straight && !u.near(point, lead.Range/3*2)
 }
 
 // closeIn returns how near to go, which is nearer each time that has not been enough.
@@ -157,7 +158,8 @@ func (w *World) runOut(u actor, lead *gamedata.Weapon) fixed.Num {
 		return least
 	}
 	fall := fixed.Sqrt(uint64(2 * int64(max(u.kind.CruiseAlt, 0)) / int64(max(w.terrain.Gravity, 1))))
-	turn := int64(fixed.Half) * 2 / 3 / int64(max(u.kind.TurnRate, 1)) // about the ticks to fly its turning circle's width
+	// About the ticks to fly its turning circle's width.
+	turn := int64(fixed.Half) * 2 / 3 / int64(max(u.kind.TurnRate, 1))
 	return max(least, fixed.Num(min(int64(speed)*(int64(fall)+turn), longest)))
 }
 

@@ -85,10 +85,13 @@ const padSearch = 3840 * fixed.One
 // considerRepair sends a hurt warplane that has no orders of the moment to a pad.
 func (w *World) considerRepair(u actor) {
 	c := w.current(u)
-	if w.census.pads == 0 || !u.kind.armed || u.healthOf(4) >= 3 || c != nil && (c.Task == taskRefit || !c.Auto && c.Task != taskPatrol) {
+	if w.census.pads == 0 || !u.kind.armed || u.healthOf(4) >= 3 ||
+		c != nil && (c.Task == taskRefit || !c.Auto && c.Task != taskPatrol) {
 		return
 	}
-	pad, ok := w.nearest(u.at(), padSearch, ^w.enemies[u.Side], func(p actor) bool { return p.kind.AirBase && p.able() && p.ID != u.ID })
+	pad, ok := w.nearest(u.at(), padSearch, ^w.enemies[u.Side], func(p actor) bool {
+		return p.kind.AirBase && p.able() && p.ID != u.ID
+	})
 	if ok {
 		w.interrupt(u, command{Task: taskRefit, Target: pad.ID})
 	}

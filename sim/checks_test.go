@@ -14,8 +14,10 @@ import (
 // of the original game. Values are raw, and docs/rules.md says where ours differ.
 func TestWorkedChecks(t *testing.T) {
 	for n, check := range []func(*testing.T){
-		checkDecimals, checkSines, checkVelocity, checkRandom, checkAcceleration, checkBraking, checkStopDistance, checkTurning,
-		checkSpeedCaps, checkHeight, checkAnchor, checkDrag, checkReload, checkInaccuracy, checkBurst, checkStraightShot,
+		checkDecimals, checkSines, checkVelocity, checkRandom, checkAcceleration,
+		checkBraking, checkStopDistance, checkTurning,
+		checkSpeedCaps, checkHeight, checkAnchor, checkDrag, checkReload,
+		checkInaccuracy, checkBurst, checkStraightShot,
 		checkShell, checkShellRange, checkBomb, checkMotor, checkGuidance, checkSplash, checkArmour, checkSeverity,
 		checkParalysis, checkBuilding, checkDebt, checkExtraction, checkReclaim, checkSalvage, checkCapture, checkWind,
 	} {
@@ -36,7 +38,9 @@ func checkSines(t *testing.T) {
 	for i := range fixed.Angle(512) {
 		sum += (i << 7).Sin(8192).Abs()
 	}
-	want(t, "sines", [3]fixed.Num{fixed.Angle(95).Sin(65536), fixed.Angle(96).Sin(65536), sum}, [3]fixed.Num{0, 808, 2670140})
+	want(t, "sines", [3]fixed.Num{
+		fixed.Angle(95).Sin(65536), fixed.Angle(96).Sin(65536), sum,
+	}, [3]fixed.Num{0, 808, 2670140})
 }
 
 func checkVelocity(t *testing.T) {
@@ -151,7 +155,9 @@ func checkBurst(t *testing.T) {
 	a.await("the emitter", 60, func() bool { return len(a.projectiles) > 0 })
 	for range 3 {
 		fired := a.count(Fired)
-		want(t, "ticks to the next copy", a.await("a copy", 9, func() bool { return a.count(Fired) > fired })+int(flag(fired > 0)), 3)
+		want(t, "ticks to the next copy", a.await("a copy", 9, func() bool {
+			return a.count(Fired) > fired
+		})+int(flag(fired > 0)), 3)
 		shot := *a.findProjectile(a.last(Fired).Projectile)
 		a.step()
 		want(t, "its first move", a.findProjectile(shot.ID).Pos, shot.Pos.Add(shot.Vel))
@@ -217,7 +223,9 @@ func checkMotor(t *testing.T) {
 		w.Timer = 100
 	}, projectile{})
 	want(t, "tick 10", fly(10).Speed, 327673)
-	want(t, "top speed on ticks 60 and 61", [2]bool{fly(50).Speed == 873813, fly(1).Speed == 873813}, [2]bool{false, true})
+	want(t, "top speed on ticks 60 and 61", [2]bool{
+		fly(50).Speed == 873813, fly(1).Speed == 873813,
+	}, [2]bool{false, true})
 }
 
 func checkGuidance(t *testing.T) {
@@ -235,7 +243,9 @@ func checkGuidance(t *testing.T) {
 
 func checkSplash(t *testing.T) {
 	const quarter = fixed.One / 4
-	want(t, "damage", [3]int32{splash(200, 0, 12, 35), splash(200, quarter, 12, 35), splash(200, quarter, 34, 35)}, [3]int32{86, 114, 50})
+	want(t, "damage", [3]int32{
+		splash(200, 0, 12, 35), splash(200, quarter, 12, 35), splash(200, quarter, 34, 35),
+	}, [3]int32{86, 114, 50})
 	a := newArena(t, plan{})
 	u := a.get(a.put("jackal", 0, 512, 512))
 	def := &gamedata.Weapon{AreaOfEffect: 70 * fixed.One, EdgeEffectiveness: quarter, Damage: 200}
@@ -325,11 +335,17 @@ func checkReclaim(t *testing.T) {
 func checkSalvage(t *testing.T) {
 	a := newArena(t, plan{game: func(g *gamedata.Game) { g.Feature("tree").Energy = 250 }})
 	id, tree := a.put("mason", 0, 512, 512), a.plant("tree", 512, 448)
-	want(t, "ticks", a.timeWork(id, to(order.Reclaim, id, 512, 448), func() bool { return a.findFeature(tree) == nil }), 140)
+	want(t, "ticks", a.timeWork(id, to(order.Reclaim, id, 512, 448), func() bool {
+		return a.findFeature(tree) == nil
+	}), 140)
 }
 
 func checkCapture(t *testing.T) {
-	for ticks, u := range map[int32]actor{192: specimen(326, 326, 0), 144: specimen(163, 326, 0), 172: specimen(163, 326, 10)} {
+	for ticks, u := range map[int32]actor{
+		192: specimen(326, 326, 0),
+		144: specimen(163, 326, 0),
+		172: specimen(163, 326, 10),
+	} {
 		u.kind.EnergyCost, u.kind.MetalCost = 760*fixed.One, 145*fixed.One
 		want(t, "ticks", captureTime(u), ticks)
 	}

@@ -95,5 +95,6 @@ func (w *World) unitStruck(p *projectile, def *gamedata.Weapon) (victim actor, f
 
 // holds reports whether a point is in the unit's cells and below its top.
 func (u actor) holds(point fixed.Vec3) bool {
-	return point.Y < u.top() && (!u.Airborne || point.Y >= u.Pos.Y-halfCell) && u.footprint().Contains(cellOf(point.Flat()))
+	return point.Y < u.top() && (!u.Airborne || point.Y >= u.Pos.Y-halfCell) &&
+		u.footprint().Contains(cellOf(point.Flat()))
 }

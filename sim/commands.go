@@ -201,11 +201,13 @@ func (w *World) inherit(product, factory actor) {
 		return
 	}
 	front := factory.at().Add(fixed.Vec2{Z: factory.kind.half.Z + product.kind.half.Z + 3*cellSize})
-	if spot, ok := w.vacancy(product.kind, front, 24, factory.footprint().Grow(2)); (ok || product.kind.flies) && w.commands.Len(factory.i) == 0 {
+	if spot, ok := w.vacancy(product.kind, front, 24,
+		factory.footprint().Grow(2)); (ok || product.kind.flies) && w.commands.Len(factory.i) == 0 {
 		w.commands.push(product, command{Task: taskMove, At: spot, Auto: true})
 	}
 	for slot := range w.commands.Len(factory.i) {
-		if c := w.commands.Of(factory.i)[slot]; slices.Contains([]task{taskMove, taskPatrol, taskGuard}, c.Task) && w.commands.Len(product.i) < maxQueue {
+		if c := w.commands.Of(factory.i)[slot]; slices.Contains([]task{taskMove, taskPatrol, taskGuard}, c.Task) &&
+			w.commands.Len(product.i) < maxQueue {
 			w.commands.push(product, c)
 		}
 	}

@@ -108,7 +108,12 @@ func busy(t failer) *arena {
 	a := zoo(t)
 	id := func(name string) uint32 { return uint32(2*a.kindNamed(name).Index + 1) }
 	a.step(
-		build(id("mason"), "solar", 900, 100), order.Order{Kind: order.Build, UnitID: id("foundry"), Name: "pike", Count: 9},
+		build(id("mason"), "solar", 900, 100), order.Order{
+			Kind:   order.Build,
+			UnitID: id("foundry"),
+			Name:   "pike",
+			Count:  9,
+		},
 		to(order.Move, id("newt"), 1400, 1400),
 	)
 	a.embark(a.get(id("dray")), a.get(id("sexton")), 0)
@@ -171,7 +176,8 @@ func TestAnyValueOfAnyFieldIsRefusedOrHarmless(t *testing.T) {
 func TestRestoreSaysWhatIsWrong(t *testing.T) {
 	a := busy(t)
 	for poke, message := range map[string]string{
-		"unit[1].x": "off the map", "unit[1].type": "no unit type", "unit[1].fate": "out of range", "unit[1].workLeft": "workLeft is",
+		"unit[1].x": "off the map", "unit[1].type": "no unit type",
+		"unit[1].fate": "out of range", "unit[1].workLeft": "workLeft is",
 		"world[0].scriptRngState": "random stream", "feature[1].cellX": "off the map", "thread[1:1].pc": "pc is",
 	} {
 		s := a.State().Clone()

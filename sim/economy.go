@@ -83,7 +83,10 @@ func (w *World) settleEconomy() {
 			short.debts[r] = max(l.debts[r]-pool, 0)
 			pool = max(pool-l.debts[r], 0)
 			short.bills[r] = max(l.bills[r]-pool, 0)
-			*res = Resource{min(max(pool-l.bills[r], 0), base+l.storage[r]), base + l.storage[r], l.income[r], l.debts[r] + l.bills[r]}
+			*res = Resource{
+				min(max(pool-l.bills[r], 0), base+l.storage[r]), base + l.storage[r],
+				l.income[r], l.debts[r] + l.bills[r],
+			}
 		}
 	}
 	for i := range w.units {

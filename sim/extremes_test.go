@@ -14,7 +14,9 @@ var number = regexp.MustCompile(`=-?[0-9.]+;`)
 
 // distorted returns the built-in game with one in every few numbers replaced by an extreme.
 func distorted(t *testing.T, seed uint64) fs.FS {
-	extremes := []string{"0", "1", "-1", "0.00002", "31", "32767", "-32768", "65535", "1000000", "2147483647", "-2147483648", "1e12"}
+	extremes := []string{
+		"0", "1", "-1", "0.00002", "31", "32767", "-32768", "65535", "1000000", "2147483647", "-2147483648", "1e12",
+	}
 	random := rand.New(rand.NewPCG(seed, 0))
 	files := fstest.MapFS{}
 	builtin := os.DirFS("gamedata/builtin")

@@ -108,7 +108,8 @@ func (w *World) placeFeature(def *gamedata.Feature, corner nav.Cell, remains *ki
 		}
 	}
 	w.features = append(w.features, feature{
-		ID: w.global.NextFeature, Type: uint16(def.Index), CellX: int16(corner.X), CellZ: int16(corner.Z), Health: def.Health,
+		ID: w.global.NextFeature, Type: uint16(def.Index), CellX: int16(corner.X),
+		CellZ: int16(corner.Z), Health: def.Health,
 	})
 	w.global.NextFeature++
 	f := &w.features[len(w.features)-1]
@@ -177,7 +178,8 @@ func (w *World) burnOut(id uint32) {
 	def, area, y := w.game.Features[f.Type], w.featureArea(f), f.Y
 	for _, other := range w.featuresIn(area.Grow(fireReach)) {
 		n := w.findFeature(other)
-		if near := w.game.Features[n.Type]; other != id && near.Flammable && w.global.WeatherRng.Draw(100) < def.SpreadChance {
+		if near := w.game.Features[n.Type]; other != id && near.Flammable &&
+			w.global.WeatherRng.Draw(100) < def.SpreadChance {
 			ignite(n, near)
 		}
 	}

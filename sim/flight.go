@@ -109,7 +109,8 @@ func (w *World) considerLanding(u actor) {
 	if w.commands.Len(u.i) > 0 || w.passengers.Len(u.i) > 0 {
 		return
 	}
-	if u.Altitude == 0 && u.Pos.Y <= w.terrain.ground(u.at()) && u.near(u.Goal, halfCell) && w.vacant(u.kind, u.kind.anchor(u.at())) {
+	if u.Altitude == 0 && u.Pos.Y <= w.terrain.ground(u.at()) && u.near(u.Goal, halfCell) &&
+		w.vacant(u.kind, u.kind.anchor(u.at())) {
 		u.Travel = resting
 		w.setAirborne(u, false)
 	} else if w.due(u.ID, reviewPeriod) {

@@ -91,7 +91,8 @@ func (g *grid) describes(units []unit) bool {
 func (w *World) near(point fixed.Vec2, radius fixed.Num, sides sideSet) []int32 {
 	g, found := &w.grid, w.found[:0]
 	span := func(middle fixed.Num, buckets int32) (first, last int32) {
-		return int32(max((int64(middle)-int64(radius))>>bucketShift, 0)), min(int32((int64(middle)+int64(radius))>>bucketShift), buckets-1)
+		return int32(max((int64(middle)-int64(radius))>>bucketShift,
+			0)), min(int32((int64(middle)+int64(radius))>>bucketShift), buckets-1)
 	}
 	west, east := span(point.X, g.columns)
 	north, south := span(point.Z, g.rows)
@@ -104,7 +105,8 @@ func (w *World) near(point fixed.Vec2, radius fixed.Num, sides sideSet) []int32 
 				continue
 			}
 			for link := b.first; link != 0; link = g.next[link-1] {
-				if u := &w.units[link-1]; sides.has(u.Side) && u.near(point, radius) && u.Fate == alive && u.Carrier == 0 {
+				if u := &w.units[link-1]; sides.has(u.Side) && u.near(point, radius) &&
+					u.Fate == alive && u.Carrier == 0 {
 					found = append(found, link-1)
 				}
 			}

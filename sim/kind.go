@@ -60,7 +60,9 @@ func (w *World) deriveKinds() {
 		k.findScripts()
 		k.matchPieces()
 		k.armed = slices.ContainsFunc(k.mounts, func(m mount) bool { return m.shoots() })
-		k.intercepts = slices.ContainsFunc(k.mounts, func(m mount) bool { return m.Weapon != nil && m.Weapon.Interceptor })
+		k.intercepts = slices.ContainsFunc(k.mounts, func(m mount) bool {
+			return m.Weapon != nil && m.Weapon.Interceptor
+		})
 		k.settleClass()
 		k.class = slices.Index(w.classes, k.Class)
 		if k.class < 0 {

@@ -70,7 +70,8 @@ func TestTwoGroupsPassInAGap(t *testing.T) {
 	var orders []order.Order
 	for i := range int32(6) {
 		z := 1400 + 64*i
-		orders = append(orders, to(order.Move, a.put("jackal", 0, 800, z), 1400, z), to(order.Move, a.put("jackal", 0, 1250, z), 600, z))
+		orders = append(orders, to(order.Move, a.put("jackal", 0, 800, z), 1400, z),
+			to(order.Move, a.put("jackal", 0, 1250, z), 600, z))
 	}
 	a.step(orders...)
 	a.run(3000)

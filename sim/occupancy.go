@@ -80,7 +80,8 @@ func (w *World) vacancy(k *kind, point fixed.Vec2, cells int32, avoid nav.Rect) 
 				{along, ring}, {-along, ring}, {ring, along}, {-ring, along},
 				{ring, -along}, {-ring, -along}, {along, -ring}, {-along, -ring},
 			} {
-				if c := (nav.Cell{X: middle.X + d[0], Z: middle.Z + d[1]}); w.vacant(k, c) && !k.footprint(c).Overlaps(avoid) {
+				if c := (nav.Cell{X: middle.X + d[0], Z: middle.Z + d[1]}); w.vacant(k, c) &&
+					!k.footprint(c).Overlaps(avoid) {
 					return k.centre(c), true
 				}
 			}
@@ -93,7 +94,8 @@ func (w *World) vacancy(k *kind, point fixed.Vec2, cells int32, avoid nav.Rect) 
 func (w *World) shoo(side uint8, area nav.Rect) {
 	for _, i := range w.nearInOrder(middleOf(area), w.reachOf(area), ^w.enemies[side]) {
 		u := w.actor(int(i))
-		if !u.kind.Mobile || !u.grounded() || u.WorkLeft > 0 || w.commands.Len(u.i) > 0 || !u.footprint().Overlaps(area) {
+		if !u.kind.Mobile || !u.grounded() || u.WorkLeft > 0 ||
+			w.commands.Len(u.i) > 0 || !u.footprint().Overlaps(area) {
 			continue
 		}
 		if spot, ok := w.vacancy(u.kind, u.at(), 24, area.Grow(1)); ok {

@@ -147,7 +147,8 @@ func (w *World) interpret(u actor, o *order.Order, c *command, target actor) str
 		return moves
 	case order.Guard:
 		c.Task = taskGuard
-		return cmp.Or(unless(k.Mobile || k.Builder, "it cannot guard"), unless(targeted && !w.hostile(u.Side, target.Side), "the target is not an ally"))
+		return cmp.Or(unless(k.Mobile || k.Builder, "it cannot guard"),
+			unless(targeted && !w.hostile(u.Side, target.Side), "the target is not an ally"))
 	case order.Attack, order.Kamikaze:
 		c.Task = taskAttack
 		if o.Kind == order.Kamikaze || k.Kamikaze && !k.armed {
@@ -175,7 +176,8 @@ func (w *World) interpretWork(u actor, o *order.Order, c *command, target actor)
 	switch k, targeted := u.kind, target.unit != nil; {
 	case o.Kind == order.Build && targeted:
 		c.Task = taskAssist
-		return cmp.Or(unless(k.Builder, "it is not a builder"), unless(!w.hostile(u.Side, target.Side), "the target is not an ally"))
+		return cmp.Or(unless(k.Builder, "it is not a builder"),
+			unless(!w.hostile(u.Side, target.Side), "the target is not an ally"))
 	case o.Kind == order.Build:
 		product := w.kindNamed(o.Name)
 		if product == nil {
@@ -199,9 +201,11 @@ func (w *World) interpretWork(u actor, o *order.Order, c *command, target actor)
 		c.Task, c.Target = taskSalvage, f.ID
 		if o.Kind == order.Resurrect {
 			c.Task = taskResurrect
-			return cmp.Or(unless(k.CanResurrect, "it cannot resurrect"), unless(f.Remains != 0, "the feature is not a wreck"))
+			return cmp.Or(unless(k.CanResurrect, "it cannot resurrect"),
+				unless(f.Remains != 0, "the feature is not a wreck"))
 		}
-		return cmp.Or(unless(k.CanReclaim, cannotReclaim), unless(w.game.Features[f.Type].Reclaimable, "the feature cannot be reclaimed"))
+		return cmp.Or(unless(k.CanReclaim, cannotReclaim),
+			unless(w.game.Features[f.Type].Reclaimable, "the feature cannot be reclaimed"))
 	}
 	return "it needs a target"
 }

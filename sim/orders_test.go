@@ -47,7 +47,14 @@ var outcomes = map[order.Kind]func(*arena){
 	order.Spawn: func(a *arena) {
 		a.step(order.Order{Kind: order.Spawn, Name: "PIKE", Side: 1, SpawnAt: xz(300, 400), Heading: fixed.Quarter})
 		u, _ := a.Unit(1)
-		want(a.t, "unit", u, UnitInfo{ID: 1, Type: a.game.Unit("pike"), Side: 1, Pos: xz(300, 400).At(32 * fixed.One), Heading: fixed.Quarter, Health: 320})
+		want(a.t, "unit", u, UnitInfo{
+			ID:      1,
+			Type:    a.game.Unit("pike"),
+			Side:    1,
+			Pos:     xz(300, 400).At(32 * fixed.One),
+			Heading: fixed.Quarter,
+			Health:  320,
+		})
 	},
 	order.Remove: func(a *arena) {
 		id, neighbour := a.put("bison", 0, 512, 512), a.put("jackal", 0, 552, 512)
@@ -127,7 +134,9 @@ var outcomes = map[order.Kind]func(*arena){
 		a.step(on(order.Capture, id, target))
 		a.await("the capture", 600, a.gone(target))
 		prize := a.get(a.last(Captured).Other)
-		want(a.t, "side, health and kills", [3]int32{int32(prize.Side), prize.Health, int32(prize.Kills)}, [3]int32{0, 400, 0})
+		want(a.t, "side, health and kills", [3]int32{
+			int32(prize.Side), prize.Health, int32(prize.Kills),
+		}, [3]int32{0, 400, 0})
 	},
 	order.Reclaim: func(a *arena) {
 		id := a.put("sexton", 0, 200, 200)
@@ -154,13 +163,25 @@ var outcomes = map[order.Kind]func(*arena){
 	},
 	order.Share: func(a *arena) {
 		a.sides[2].Metal.Stock, a.sides[2].Energy.Stock = 0, 0
-		a.step(order.Order{Kind: order.Share, ShareTo: 2, ShareMetal: 70 * fixed.One, ShareEnergy: 2 * rich * fixed.One})
-		stocks := [4]fixed.Wide{a.Side(0).Metal.Stock, a.Side(2).Metal.Stock, a.Side(0).Energy.Stock, a.Side(2).Energy.Stock}
+		a.step(order.Order{
+			Kind:        order.Share,
+			ShareTo:     2,
+			ShareMetal:  70 * fixed.One,
+			ShareEnergy: 2 * rich * fixed.One,
+		})
+		stocks := [4]fixed.Wide{
+			a.Side(0).Metal.Stock, a.Side(2).Metal.Stock, a.Side(0).Energy.Stock, a.Side(2).Energy.Stock,
+		}
 		want(a.t, "stocks", stocks, [4]fixed.Wide{(rich - 70) * fixed.One, 70 * fixed.One, 0, rich * fixed.One})
 	},
 	order.Unbuild: func(a *arena) {
 		id := a.put("foundry", 0, 512, 512)
-		a.step(order.Order{Kind: order.Build, UnitID: id, Name: "pike", Count: 3}, order.Order{Kind: order.Build, UnitID: id, Name: "jackal"})
+		a.step(order.Order{
+			Kind:   order.Build,
+			UnitID: id,
+			Name:   "pike",
+			Count:  3,
+		}, order.Order{Kind: order.Build, UnitID: id, Name: "jackal"})
 		a.await("a frame", 300, func() bool { return len(a.units) == 2 })
 		a.step(order.Order{Kind: order.Unbuild, UnitID: id, Name: "pike", Count: 9})
 		want(a.t, "the frame is gone", a.gone(2)(), true)
@@ -184,14 +205,17 @@ var outcomes = map[order.Kind]func(*arena){
 		a.step(to(order.Resurrect, id, 512, 256))
 		a.await("the unit", 600, a.saw(Finished))
 		u := a.get(a.last(Finished).Unit)
-		want(a.t, "a jackal of side 0 with 1 health, and no wreck", u.kind.Name == "jackal" && u.Side == 0 && u.Health == 1 && len(a.features) == 0, true)
+		want(a.t, "a jackal of side 0 with 1 health, and no wreck",
+			u.kind.Name == "jackal" && u.Side == 0 && u.Health == 1 && len(a.features) == 0, true)
 	},
 	order.Activate: func(a *arena) {
 		id := a.put("smelter", 0, 512, 512)
 		a.activate(a.get(id), false)
 		a.step(on(order.Activate, id, 0))
 		a.run(TicksPerSecond)
-		want(a.t, "metal made and energy used", [2]fixed.Wide{a.Side(0).Metal.Income, a.Side(0).Energy.Demand}, [2]fixed.Wide{fixed.One, 40 * fixed.One})
+		want(a.t, "metal made and energy used", [2]fixed.Wide{
+			a.Side(0).Metal.Income, a.Side(0).Energy.Demand,
+		}, [2]fixed.Wide{fixed.One, 40 * fixed.One})
 	},
 	order.Deactivate: func(a *arena) {
 		id := a.put("solar", 0, 512, 512)

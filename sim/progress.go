@@ -40,7 +40,8 @@ func (w *World) passWaypoints(u actor) {
 		w.endRoute(u, arrived)
 	case next.Role == roleNearest:
 		w.endRoute(u, stranded)
-	case n == 1 || route[n-2].Role == roleHorizon, next.Role == roleDetour && route[n-2].Role != roleDetour && !sees(route[n-2]):
+	case n == 1 || route[n-2].Role == roleHorizon,
+		next.Role == roleDetour && route[n-2].Role != roleDetour && !sees(route[n-2]):
 		u.Travel = planning
 	}
 	if next.Role != roleDetour {

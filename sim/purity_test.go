@@ -37,15 +37,18 @@ var (
 var impureNames = map[string]string{
 	"time": "clock",
 	"os":   "I/O", "io": "I/O", "io/fs": "I/O", "print": "I/O", "println": "I/O",
-	"fmt.Print": "I/O", "fmt.Printf": "I/O", "fmt.Println": "I/O", "fmt.Scan": "I/O", "fmt.Scanf": "I/O", "fmt.Scanln": "I/O",
+	"fmt.Print": "I/O", "fmt.Printf": "I/O", "fmt.Println": "I/O",
+	"fmt.Scan": "I/O", "fmt.Scanf": "I/O", "fmt.Scanln": "I/O",
 	"sync": "goroutine", "sync/atomic": "goroutine", "iter.Pull": "goroutine", "iter.Pull2": "goroutine",
 	"maps": "map order", "reflect.MapKeys": "map order", "reflect.MapRange": "map order",
 }
 
 // mutators are the functions that write to their first argument.
 var mutators = []string{
-	"clear", "copy", "delete", "slices.Compact", "slices.CompactFunc", "slices.Delete", "slices.DeleteFunc", "slices.Insert",
-	"slices.Replace", "slices.Reverse", "slices.Sort", "slices.SortFunc", "slices.SortStableFunc", "sort.Slice", "sort.SliceStable",
+	"clear", "copy", "delete", "slices.Compact", "slices.CompactFunc",
+	"slices.Delete", "slices.DeleteFunc", "slices.Insert",
+	"slices.Replace", "slices.Reverse", "slices.Sort", "slices.SortFunc",
+	"slices.SortStableFunc", "sort.Slice", "sort.SliceStable",
 }
 
 func TestTheCoreIsPure(t *testing.T) {
@@ -109,7 +112,9 @@ type inspector struct {
 // impurities lists at most one finding a line.
 func impurities(p *packages.Package) []impurity {
 	in := inspector{Info: p.TypesInfo, pkg: p, aliases: map[types.Object]bool{}}
-	in.loader = slices.ContainsFunc(loaders, func(l string) bool { return strings.HasPrefix(p.PkgPath+"/", modulePrefix+l+"/") })
+	in.loader = slices.ContainsFunc(loaders, func(l string) bool {
+		return strings.HasPrefix(p.PkgPath+"/", modulePrefix+l+"/")
+	})
 	for _, file := range p.Syntax {
 		for _, decl := range file.Decls {
 			fn, ok := decl.(*ast.FuncDecl)
@@ -122,7 +127,9 @@ func impurities(p *packages.Package) []impurity {
 			}
 		}
 	}
-	return slices.CompactFunc(in.found, func(a, b impurity) bool { return a.at.Filename == b.at.Filename && a.at.Line == b.at.Line })
+	return slices.CompactFunc(in.found, func(a, b impurity) bool {
+		return a.at.Filename == b.at.Filename && a.at.Line == b.at.Line
+	})
 }
 
 func (in *inspector) report(node ast.Node, kind, what string) {
@@ -141,7 +148,8 @@ func (in *inspector) construct(node ast.Node) {
 			in.report(n, "map order", "range over "+types.ExprString(n.X))
 		}
 	case *ast.ImportSpec:
-		if name := in.PkgNameOf(n); name.Name() == "_" || name.Name() == "." || name.Imported().Path() == fixturePackage {
+		if name := in.PkgNameOf(n); name.Name() == "_" || name.Name() == "." ||
+			name.Imported().Path() == fixturePackage {
 			in.report(n, "unlisted import", n.Path.Value)
 		}
 	case *ast.Ident:
@@ -189,7 +197,9 @@ func (in *inspector) qualified(e ast.Expr) string {
 // isFloat passes over an untyped constant such as 1e6, which is exact.
 func isFloat(t types.Type) bool {
 	if tuple, ok := t.(*types.Tuple); ok {
-		return slices.ContainsFunc(slices.Collect(tuple.Variables()), func(v *types.Var) bool { return isFloat(v.Type()) })
+		return slices.ContainsFunc(slices.Collect(tuple.Variables()), func(v *types.Var) bool {
+			return isFloat(v.Type())
+		})
 	} else if t == nil {
 		return false
 	}

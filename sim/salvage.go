@@ -13,7 +13,8 @@ import (
 const cannotReclaim = "it cannot reclaim"
 
 func whyNotReclaim(u, target actor) string {
-	return cmp.Or(unless(u.kind.CanReclaim, cannotReclaim), unless(target.grounded() && !target.kind.CanCapture, "the target cannot be reclaimed"))
+	return cmp.Or(unless(u.kind.CanReclaim, cannotReclaim),
+		unless(target.grounded() && !target.kind.CanCapture, "the target cannot be reclaimed"))
 }
 
 func (w *World) whyNotCapture(u, target actor) string {

@@ -64,10 +64,12 @@ const (
 
 var callInNames = [callInCount]string{
 	create: "Create", setMaxReloadTime: "SetMaxReloadTime", activate: "Activate", deactivate: "Deactivate",
-	startMoving: "StartMoving", stopMoving: "StopMoving", moveRate1: "MoveRate1", moveRate2: "MoveRate2", moveRate3: "MoveRate3",
+	startMoving: "StartMoving", stopMoving: "StopMoving", moveRate1: "MoveRate1",
+	moveRate2: "MoveRate2", moveRate3: "MoveRate3",
 	setSFXoccupy: "setSFXoccupy", rockUnit: "RockUnit", targetCleared: "TargetCleared", sweetSpot: "SweetSpot",
 	hitByWeapon: "HitByWeapon", takeDamage: "TakeDamage", killed: "Killed",
-	startBuilding: "StartBuilding", stopBuilding: "StopBuilding", queryNanoPiece: "QueryNanoPiece", queryBuildInfo: "QueryBuildInfo",
+	startBuilding: "StartBuilding", stopBuilding: "StopBuilding",
+	queryNanoPiece: "QueryNanoPiece", queryBuildInfo: "QueryBuildInfo",
 	setDirection: "SetDirection", setSpeed: "SetSpeed",
 	queryTransport: "QueryTransport", beginTransport: "BeginTransport", endTransport: "EndTransport",
 	transportPickup: "TransportPickup", transportDrop: "TransportDrop", queryLandingPad: "QueryLandingPad",

@@ -133,7 +133,8 @@ func (w *World) populate(units []Placement) error {
 			return fmt.Errorf("starting unit %d: the game has no unit type %q%s", i+1, p.Type, w.suggestUnit(p.Type))
 		}
 		if reason := cmp.Or(w.whyNoRoom(p.Side), w.whyOffMap(p.At)); reason != "" {
-			return fmt.Errorf("starting unit %d (%s, side %d, at %s, %s): %s", i+1, k.Name, p.Side, p.At.X, p.At.Z, reason)
+			return fmt.Errorf("starting unit %d (%s, side %d, at %s, %s): %s",
+				i+1, k.Name, p.Side, p.At.X, p.At.Z, reason)
 		}
 		w.spawn(k, p.Side, p.At, p.Heading)
 	}

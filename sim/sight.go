@@ -92,7 +92,8 @@ func (w *World) sweep(friends sideSet) {
 // upgraded reports whether some sides can shoot at radar contacts.
 func (w *World) upgraded(friends sideSet) bool {
 	for i := range w.units {
-		if u := w.actor(i); u.kind.TargetingUpgrade && friends.has(u.Side) && u.able() && (u.Active || !u.kind.OnOffable) {
+		if u := w.actor(i); u.kind.TargetingUpgrade && friends.has(u.Side) &&
+			u.able() && (u.Active || !u.kind.OnOffable) {
 			return true
 		}
 	}
@@ -102,7 +103,8 @@ func (w *World) upgraded(friends sideSet) bool {
 // lit reports whether any corner of a unit's box is in sight.
 func lit(sight *nav.Bitmap, u actor) bool {
 	nw, se := tileOf(u.at().Sub(u.kind.half)), tileOf(u.at().Add(u.kind.half))
-	return sight.Get(nw) || sight.Get(se) || sight.Get(nav.Cell{X: nw.X, Z: se.Z}) || sight.Get(nav.Cell{X: se.X, Z: nw.Z})
+	return sight.Get(nw) || sight.Get(se) || sight.Get(nav.Cell{X: nw.X, Z: se.Z}) ||
+		sight.Get(nav.Cell{X: se.X, Z: nw.Z})
 }
 
 func (w *World) sees(side uint8, u actor) bool {

@@ -60,7 +60,8 @@ func (w *World) suitable(k *kind, anchor nav.Cell) bool {
 		stands = w.terrain.sea - k.WaterLine
 	}
 	floating := k.Floater && s.high < sea
-	if s.landHigh-s.landLow > k.Class.MaxSlope && !floating || s.waterHigh >= 0 && fixed.FromInt(s.waterHigh) > stands ||
+	if s.landHigh-s.landLow > k.Class.MaxSlope && !floating ||
+		s.waterHigh >= 0 && fixed.FromInt(s.waterHigh) > stands ||
 		s.landLow < sea-k.Class.MaxWaterDepth && !floating || s.high > sea-k.Class.MinWaterDepth {
 		return false
 	}
@@ -107,7 +108,8 @@ func (w *World) setYard(u actor, open bool) {
 	}
 	area := u.footprint()
 	for c := range area.Cells {
-		if symbol := u.kind.yardSymbol(area, c); solidWhen(symbol, open) && !solidWhen(symbol, !open) && w.movers.Get(c) {
+		if symbol := u.kind.yardSymbol(area,
+			c); solidWhen(symbol, open) && !solidWhen(symbol, !open) && w.movers.Get(c) {
 			return
 		}
 	}

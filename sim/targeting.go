@@ -42,7 +42,8 @@ func (w *World) chooseTarget(u actor, slot int) {
 	}
 	candidates := slices.DeleteFunc(w.near(u.at(), m.Weapon.Range, w.enemies[u.Side]), func(i int32) bool {
 		e := w.actor(int(i))
-		return !w.mayEngage(u, e) || !w.inRange(u, m, e) || m.Weapon.Paralyzer && (e.Stun > 0 || e.kind.ImmuneToParalyzer)
+		return !w.mayEngage(u, e) || !w.inRange(u, m, e) ||
+			m.Weapon.Paralyzer && (e.Stun > 0 || e.kind.ImmuneToParalyzer)
 	})
 	slices.Sort(candidates)
 	var best uint32
@@ -92,12 +93,16 @@ func (w *World) choosePrey(u actor) {
 		return
 	}
 	worthChasing := func(e actor) bool {
-		return e.kind.Categories&u.kind.NoChase == 0 && (u.kind.flies || !e.Airborne) && w.canHarm(u, e) && w.hostile(u.Side, e.Side)
+		return e.kind.Categories&u.kind.NoChase == 0 && (u.kind.flies || !e.Airborne) &&
+			w.canHarm(u, e) && w.hostile(u.Side, e.Side)
 	}
-	prey, ok := w.nearest(u.at(), u.kind.Sight, w.enemies[u.Side], func(e actor) bool { return w.mayEngage(u, e) && worthChasing(e) })
+	prey, ok := w.nearest(u.at(), u.kind.Sight, w.enemies[u.Side], func(e actor) bool {
+		return w.mayEngage(u, e) && worthChasing(e)
+	})
 	if !ok {
 		prey, ok = w.find(w.grudge(u, c))
-		ok = ok && prey.Carrier == 0 && w.canTrack(u.Side, prey) && worthChasing(prey) && u.near(prey.at(), u.kind.Leash)
+		ok = ok && prey.Carrier == 0 && w.canTrack(u.Side, prey) &&
+			worthChasing(prey) && u.near(prey.at(), u.kind.Leash)
 	}
 	switch {
 	case !ok:
@@ -134,7 +139,9 @@ func (w *World) grudge(u actor, c *command) uint32 {
 }
 
 func (w *World) springMine(u actor) {
-	if _, ok := w.nearest(u.at(), u.kind.KamikazeDistance, w.enemies[u.Side], func(e actor) bool { return e.grounded() }); ok {
+	if _, ok := w.nearest(u.at(), u.kind.KamikazeDistance, w.enemies[u.Side], func(e actor) bool {
+		return e.grounded()
+	}); ok {
 		u.detonate()
 	}
 }
@@ -153,7 +160,8 @@ func (w *World) canHarm(u, e actor) bool {
 func (w *World) suits(u actor, m *mount, e actor) bool {
 	def, sea := m.Weapon, w.terrain.sea
 	switch {
-	case e.Carrier != 0, m.Only != 0 && e.kind.Categories&m.Only == 0, def.ToAir && !e.Airborne, def.Launcher == gamedata.Bay && e.Airborne:
+	case e.Carrier != 0, m.Only != 0 && e.kind.Categories&m.Only == 0,
+		def.ToAir && !e.Airborne, def.Launcher == gamedata.Bay && e.Airborne:
 		return false
 	case def.WaterWeapon:
 		return e.Pos.Y <= sea && w.terrain.ground(e.at()) < sea && !e.kind.CanHover && (u.kind.flies || u.Pos.Y <= sea)

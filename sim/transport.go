@@ -28,8 +28,10 @@ func (w *World) whyNotCarry(u, cargo actor) string {
 	return cmp.Or(
 		unless(u.kind.CanLoad, "it is not a transport"),
 		unless(w.passengers.Len(u.i) < places, "it is full"),
-		unless(k.Mobile && !k.CantBeTransported && cargo.WorkLeft == 0 && cargo.ID != u.ID, "the target cannot be carried"),
-		unless(cargo.grounded() && cargo.top() > w.terrain.sea && w.passengers.Len(cargo.i) == 0, "the target is aloft, submerged, carried or laden"),
+		unless(k.Mobile && !k.CantBeTransported && cargo.WorkLeft == 0 && cargo.ID != u.ID,
+			"the target cannot be carried"),
+		unless(cargo.grounded() && cargo.top() > w.terrain.sea && w.passengers.Len(cargo.i) == 0,
+			"the target is aloft, submerged, carried or laden"),
 		unless(k.Class.FootprintX <= u.kind.TransportSize, "the target is too big"),
 		unless(u.kind.flies || k.Class.MinWaterDepth <= 0, "only aircraft carry ships"),
 	)
@@ -81,7 +83,8 @@ func (w *World) airlift(u actor, c *command, cargo actor) outcome {
 		c.Stage, c.Timer = stageHandling, w.queryPiece(u, u.kind.callIns[queryTransport], -1)
 		w.call(u, u.kind.callIns[beginTransport], int32(cargo.kind.height))
 	}
-	if c.Stage == stageHandling && w.descend(u, cargo.kind.height) && u.near(cargo.at(), cellSize+cargo.Speed*8) && cargo.Carrier == 0 {
+	if c.Stage == stageHandling && w.descend(u, cargo.kind.height) &&
+		u.near(cargo.at(), cellSize+cargo.Speed*8) && cargo.Carrier == 0 {
 		w.embark(u, cargo, c.Timer)
 		u.Altitude = u.kind.CruiseAlt
 		return done
@@ -136,7 +139,8 @@ func (h *scriptHost) Attach(id, piece int32) {
 	}
 	if slot := h.w.berth(h.u, cargo.ID); slot >= 0 {
 		h.w.passengers.Of(h.u.i)[slot].Piece = int16(piece)
-	} else if h.u.free() && h.w.whyNotCarry(h.u, cargo) == "" && h.u.near(cargo.at(), h.u.kind.radius+cargo.kind.radius+4*craneReach) {
+	} else if h.u.free() && h.w.whyNotCarry(h.u, cargo) == "" &&
+		h.u.near(cargo.at(), h.u.kind.radius+cargo.kind.radius+4*craneReach) {
 		h.w.embark(h.u, cargo, piece)
 	}
 }

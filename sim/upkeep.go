@@ -41,14 +41,17 @@ func countDown(u actor) {
 
 func (w *World) keepUpEachSecond(u actor) {
 	u.Sampled = uint8(u.healthOf(100))
-	if w.terrain.WaterDamage > 0 && u.grounded() && !u.kind.CanHover && u.Pos.Y <= w.terrain.sea && w.terrain.ground(u.at()) < w.terrain.sea {
+	if w.terrain.WaterDamage > 0 && u.grounded() && !u.kind.CanHover &&
+		u.Pos.Y <= w.terrain.sea && w.terrain.ground(u.at()) < w.terrain.sea {
 		w.wound(u, w.terrain.WaterDamage, blow{})
 	}
 	if u.BuggerOff {
 		w.shoo(u.Side, u.footprint())
 	}
 	if u.CloakOn {
-		if _, ok := w.nearest(u.at(), u.kind.MinCloakDistance, w.enemies[u.Side], func(e actor) bool { return w.sees(u.Side, e) }); ok {
+		if _, ok := w.nearest(u.at(), u.kind.MinCloakDistance, w.enemies[u.Side], func(e actor) bool {
+			return w.sees(u.Side, e)
+		}); ok {
 			u.expose(90)
 		}
 	}

@@ -42,7 +42,8 @@ func (w *World) validateGlobal(t *tables) error {
 	case n != len(w.setup.Sides) || int(t.sides[n-1].ID) != n-1:
 		return fmt.Errorf("table side: want the ids 0 to %d", len(w.setup.Sides)-1)
 	case len(t.units) > MaxUnits || len(t.projectiles) > maxProjectiles || len(t.features) > maxFeatures:
-		return fmt.Errorf("the limits are %d units, %d projectiles and %d features", MaxUnits, maxProjectiles, maxFeatures)
+		return fmt.Errorf("the limits are %d units, %d projectiles and %d features",
+			MaxUnits, maxProjectiles, maxFeatures)
 	}
 	return nil
 }
@@ -93,7 +94,8 @@ func (w *World) validateFeatures(t *tables) error {
 		case f.ID == 0 || f.ID >= t.global.NextFeature:
 			return fmt.Errorf("feature[%d]: ids run from 1 to below nextFeature", f.ID)
 		case int(f.Type) >= len(w.game.Features) || int(f.Remains) > len(w.kinds):
-			return fmt.Errorf("feature[%d]: the game has no feature type %d or no unit type %d", f.ID, f.Type, int(f.Remains)-1)
+			return fmt.Errorf("feature[%d]: the game has no feature type %d or no unit type %d",
+				f.ID, f.Type, int(f.Remains)-1)
 		}
 		area := w.featureArea(f)
 		if w.terrain.clip(area) != area || covered.Any(area) {

@@ -85,7 +85,8 @@ func (w *World) serve(u actor, m *mount, g *weapon) {
 	// target too quick for the tolerance.
 	case scripted && state == ready && !w.stillAimed(u, m, g, point, target):
 		w.beginAim(u, m, g, point)
-	case m.Weapon.Launcher == gamedata.Hull && !within(u.bearing(point.Flat())-u.Heading, tolerance(m.Weapon.Tolerance, u, target)):
+	case m.Weapon.Launcher == gamedata.Hull &&
+		!within(u.bearing(point.Flat())-u.Heading, tolerance(m.Weapon.Tolerance, u, target)):
 	case m.Weapon.Launcher == gamedata.Bay && !w.overTarget(u, m.Weapon, point):
 	default:
 		w.shoot(u, m, g, point)
@@ -102,7 +103,8 @@ func (w *World) checkTarget(u actor, m *mount, g *weapon) (actor, bool) {
 		return actor{}, m.Weapon.Interceptor && w.findProjectile(g.Target) != nil
 	}
 	e, ok := w.find(g.Target)
-	return e, ok && m.shoots() && u.near(e.at(), m.Weapon.Range) && w.suits(u, m, e) && (!e.Cloaked || w.canTrack(u.Side, e))
+	return e, ok && m.shoots() && u.near(e.at(), m.Weapon.Range) &&
+		w.suits(u, m, e) && (!e.Cloaked || w.canTrack(u.Side, e))
 }
 
 // targetPoint returns where to shoot. Veterans lead a moving target.
@@ -116,7 +118,11 @@ func (w *World) targetPoint(u actor, def *gamedata.Weapon, g *weapon, target act
 	point := w.weakSpot(target)
 	if u.Kills > 5 && def.Velocity > 0 {
 		ticks := point.Sub(u.Pos).Len().Div(def.Velocity).Mul(52428) // 0.8
-		point = point.Add(fixed.Vec3{X: target.Vel.X.Mul(ticks), Y: target.Vel.Y.Mul(ticks), Z: target.Vel.Z.Mul(ticks)})
+		point = point.Add(fixed.Vec3{
+			X: target.Vel.X.Mul(ticks),
+			Y: target.Vel.Y.Mul(ticks),
+			Z: target.Vel.Z.Mul(ticks),
+		})
 	}
 	return point
 }
@@ -187,5 +193,6 @@ func (w *World) overTarget(u actor, def *gamedata.Weapon, point fixed.Vec3) bool
 	window := 2*cellSize + u.Speed + u.kind.AttackRunLength/2
 	c := w.current(u)
 	again := fixed.Wide(u.Speed)*fixed.Wide(def.Reload) < fixed.Wide(window) && (c == nil || c.Task != taskFire)
-	return miss.Within(window) && (again || def.Burst > 1 || miss.Within(miss.Sub(fixed.Along(u.Heading, u.Speed)).Len()+1))
+	return miss.Within(window) &&
+		(again || def.Burst > 1 || miss.Within(miss.Sub(fixed.Along(u.Heading, u.Speed)).Len()+1))
 }

@@ -21,7 +21,8 @@ func TestSites(t *testing.T) {
 		ok   bool
 	}{
 		{"solar", 512, 512, true}, {"solar", 320, 320, false}, {"solar", 1500, 512, false}, {"solar", 520, 1000, false},
-		{"solar", 540, 1200, false}, {"solar", 4, 512, false}, {"geothermal", 520, 808, true}, {"geothermal", 512, 512, false},
+		{"solar", 540, 1200, false}, {"solar", 4, 512, false},
+		{"geothermal", 520, 808, true}, {"geothermal", 512, 512, false},
 		{"slipway", 1500, 512, true}, {"slipway", 512, 512, false}, {"tidemill", 1500, 512, true},
 	} {
 		if got := a.CanBuild(a.game.Unit(c.name), xz(c.x, c.z)); got != c.ok {
@@ -75,7 +76,9 @@ func TestABuilderClearsItsSite(t *testing.T) {
 }
 
 func TestAWreckOfTheMapCanBeRaised(t *testing.T) {
-	a := newArena(t, plan{terrain: func(m *gamedata.Map) { m.Features = []gamedata.MapFeature{{Name: "pike_dead", X: 32, Z: 28}} }})
+	a := newArena(t, plan{terrain: func(m *gamedata.Map) {
+		m.Features = []gamedata.MapFeature{{Name: "pike_dead", X: 32, Z: 28}}
+	}})
 	a.step(to(order.Resurrect, a.put("sexton", 0, 512, 512), 520, 456))
 	a.await("the unit", 300, a.saw(Finished))
 	want(t, "type", a.get(2).kind.Name, "pike")
@@ -86,7 +89,11 @@ func TestIncomeAndStorage(t *testing.T) {
 	a.put("tidemill", 0, 1500, 512)
 	a.put("geothermal", 0, 512, 512)
 	a.run(5 * TicksPerSecond)
-	want(t, "energy", a.Side(0).Energy, Resource{Stock: 700 * fixed.One, Storage: 700 * fixed.One, Income: 170 * fixed.One})
+	want(t, "energy", a.Side(0).Energy, Resource{
+		Stock:   700 * fixed.One,
+		Storage: 700 * fixed.One,
+		Income:  170 * fixed.One,
+	})
 }
 
 func TestSensors(t *testing.T) {
@@ -169,13 +176,18 @@ func TestLabelsAndExplanations(t *testing.T) {
 	}
 	for row, label := range map[string]string{
 		"unit[1]": "Jackal, side 1", "piece[1:1]": "turret of Jackal", "motion[1:14]": "turret of Jackal",
-		"weapon[1:0]": "repeater of Jackal", "projectile[2]": "repeater, from unit[1]", "feature[1]": "rock", "unit[9]": "", "side[0]": "",
+		"weapon[1:0]": "repeater of Jackal", "projectile[2]": "repeater, from unit[1]",
+		"feature[1]": "rock", "unit[9]": "", "side[0]": "",
 	} {
 		want(t, row, a.Label(a.State(), path(row)), label)
 	}
 	want(t, "a type", a.Explain(a.State(), path("unit[1].type"), int64(a.get(1).Type)), "Jackal")
 	thread := a.threads.Of(0)[0]
-	if got := a.Explain(a.State(), state.Path{Table: "thread", ID: state.ChildID(1, thread.Slot), Field: "pc"}, int64(thread.PC)); !strings.Contains(got, ": sleep") {
+	if got := a.Explain(a.State(), state.Path{
+		Table: "thread",
+		ID:    state.ChildID(1, thread.Slot),
+		Field: "pc",
+	}, int64(thread.PC)); !strings.Contains(got, ": sleep") {
 		t.Errorf("a sleeping thread reads as %q", got)
 	}
 }

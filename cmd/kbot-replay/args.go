@@ -79,7 +79,8 @@ func decimal(flag cli.Flag, value string) string {
 
 // usageError says what is wrong with a command line, and where to read more.
 func usageError(c *cli.Context, problem string) error {
-	return fmt.Errorf("%s\nSee '%s --help'.", problem, c.Command.HelpName) //nolint:staticcheck // the last line is a sentence for the user
+	// //nolint:staticcheck // the last line is a sentence for the user.
+	return fmt.Errorf("%s\nSee '%s --help'.", problem, c.Command.HelpName)
 }
 
 var badValue = regexp.MustCompile(`^invalid value (".*") for flag -(\S+): parse error$`)
@@ -122,7 +123,9 @@ func wantArgs(c *cli.Context, least, most int) error {
 	case c.NArg() < least:
 		return usageError(c, fmt.Sprintf("too few arguments; want %s %s", c.Command.HelpName, c.Command.ArgsUsage))
 	case c.NArg() > most:
-		return usageError(c, fmt.Sprintf("unexpected argument %q; want %s %s", c.Args().Get(most), c.Command.HelpName, c.Command.ArgsUsage))
+		return usageError(c,
+			fmt.Sprintf("unexpected argument %q; want %s %s",
+				c.Args().Get(most), c.Command.HelpName, c.Command.ArgsUsage))
 	}
 	return nil
 }
@@ -145,11 +148,18 @@ func outputFlag(usage string) cli.Flag {
 
 // evidenceFlag is read with replay.ParseEvidence.
 func evidenceFlag() cli.Flag {
-	return &cli.StringFlag{Name: "evidence", Value: string(replay.EvidenceFields), Usage: "`LEVEL` of what to store for each tick: hash, fields or full"}
+	return &cli.StringFlag{
+		Name:  "evidence",
+		Value: string(replay.EvidenceFields),
+		Usage: "`LEVEL` of what to store for each tick: hash, fields or full",
+	}
 }
 
 func pokeFlag() cli.Flag {
-	return &cli.StringSliceFlag{Name: "poke", Usage: "plant a fault, with a `SPEC` of TICK:PATH=N or TICK:PATH+=N; repeatable"}
+	return &cli.StringSliceFlag{
+		Name:  "poke",
+		Usage: "plant a fault, with a `SPEC` of TICK:PATH=N or TICK:PATH+=N; repeatable",
+	}
 }
 
 // parsePokes reads a pokeFlag.
@@ -165,5 +175,10 @@ func parsePokes(c *cli.Context, schema state.Schema) (pokes replay.Pokes, err er
 }
 
 func gameFlag() cli.Flag {
-	return &cli.StringSliceFlag{Name: "game", Usage: "read game data from `DIR`; repeatable, and later folders win", TakesFile: true, KeepSpace: true}
+	return &cli.StringSliceFlag{
+		Name:      "game",
+		Usage:     "read game data from `DIR`; repeatable, and later folders win",
+		TakesFile: true,
+		KeepSpace: true,
+	}
 }

@@ -39,12 +39,13 @@ func runAudit(c *cli.Context) error {
 		return usageError(c, "--every must be at least 1")
 	}
 	bar := newProgress("auditing", -1)
-	report, err := desync.Audit(c.Context, c.Args().First(), kbot.Driver{}, desync.AuditOptions{Every: every, Progress: func(done, total int64) {
-		if bar.GetMax64() != total {
-			bar.ChangeMax64(total)
-		}
-		_ = bar.Set64(done)
-	}})
+	report, err := desync.Audit(c.Context, c.Args().First(), kbot.Driver{},
+		desync.AuditOptions{Every: every, Progress: func(done, total int64) {
+			if bar.GetMax64() != total {
+				bar.ChangeMax64(total)
+			}
+			_ = bar.Set64(done)
+		}})
 	_ = bar.Finish()
 	if err == nil {
 		err = printReport(c, report, report.Result == desync.Passed)

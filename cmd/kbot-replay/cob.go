@@ -34,9 +34,20 @@ Example:
    kbot-replay cob build scripts/tank.bos -I headers -o scripts/tank.cob`,
 			Flags: []cli.Flag{
 				outputFlag("write the compiled script to `FILE`"),
-				&cli.StringSliceFlag{Name: "include", Aliases: []string{"I"}, Usage: "look for includes in `DIR`; repeatable", TakesFile: true, KeepSpace: true},
+				&cli.StringSliceFlag{
+					Name:      "include",
+					Aliases:   []string{"I"},
+					Usage:     "look for includes in `DIR`; repeatable",
+					TakesFile: true,
+					KeepSpace: true,
+				},
 				&cli.Int64Flag{Name: "linear", Value: fixed.One, Usage: "compile [1] to `N`"},
-				&cli.StringFlag{Name: "angular", Value: "182", DefaultText: "182", Usage: "compile <1> to `N`, which may have a fraction"},
+				&cli.StringFlag{
+					Name:        "angular",
+					Value:       "182",
+					DefaultText: "182",
+					Usage:       "compile <1> to `N`, which may have a fraction",
+				},
 				jsonFlag(),
 			},
 			Action: cobBuild,
@@ -101,12 +112,15 @@ func cobBuild(c *cli.Context) error {
 func bosOptions(c *cli.Context) (opts bos.Options, err error) {
 	linear := c.Int64("linear")
 	if linear <= 0 || linear > math.MaxInt32 {
-		return opts, usageError(c, fmt.Sprintf("--linear %d is out of range; the usual values are 65536 and 163840", linear))
+		return opts, usageError(c,
+			fmt.Sprintf("--linear %d is out of range; the usual values are 65536 and 163840", linear))
 	}
 	opts.Linear = int32(linear)
 	opts.Angular, err = fixed.Parse(c.String("angular"))
 	if err != nil || opts.Angular <= 0 {
-		return opts, usageError(c, fmt.Sprintf("--angular %q is not a number above 0 and below 32768; the usual value is 182", c.String("angular")))
+		return opts, usageError(c,
+			fmt.Sprintf("--angular %q is not a number above 0 and below 32768; the usual value is 182",
+				c.String("angular")))
 	}
 	for _, dir := range c.StringSlice("include") {
 		if info, err := os.Stat(dir); err != nil || !info.IsDir() {

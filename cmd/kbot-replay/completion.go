@@ -22,7 +22,8 @@ const (
 	*) ask=("${COMP_WORDS[1]}") ;;
 	esac
 	[[ $word == -* ]] && ask+=(-)
-	COMPREPLY=($(compgen -W "$(SHELL=bash "${COMP_WORDS[0]}" "${ask[@]}" ` + completionRequest + ` 2>/dev/null)" -- "$word"))
+	COMPREPLY=($(compgen -W "$(SHELL=bash "${COMP_WORDS[0]}" "${ask[@]}" ` +
+		completionRequest + ` 2>/dev/null)" -- "$word"))
 }
 complete -o default -F _kbot_replay kbot-replay
 `

@@ -33,7 +33,8 @@ type console struct {
 
 func newConsole(file *os.File) *console {
 	return &console{file: file, text: transform.NewWriter(file, runes.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' || r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r) {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' ||
+			r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r) {
 			return unicode.ReplacementChar
 		}
 		return r

@@ -71,7 +71,9 @@ func TestEveryCommandIsDocumented(t *testing.T) {
 				continue
 			}
 			for _, f := range command.Flags {
-				if !slices.ContainsFunc(f.Names(), func(flag string) bool { return strings.Contains(section, "-"+flag) }) {
+				if !slices.ContainsFunc(f.Names(), func(flag string) bool {
+					return strings.Contains(section, "-"+flag)
+				}) {
 					t.Errorf("docs/cli.md does not give %s --%s", name, f.Names()[0])
 				}
 			}

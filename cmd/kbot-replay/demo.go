@@ -64,7 +64,8 @@ func runDemo(c *cli.Context) error {
 		}
 	}
 	if !c.Bool("json") {
-		fmt.Fprintf(c.App.Writer, "Recorded a battle of %d tanks twice, the second time with --poke '%s'.\n", len(battle.Setup.Units), poke)
+		fmt.Fprintf(c.App.Writer, "Recorded a battle of %d tanks twice, the second time with --poke '%s'.\n",
+			len(battle.Setup.Units), poke)
 		fmt.Fprint(c.App.Writer, "The files hold no note of that. This is what diff makes of them:\n\n")
 	}
 	report, err := desync.Diff(c.Context, paths[0], paths[1], desync.Options{Driver: kbot.Driver{}})

@@ -28,7 +28,11 @@ word that holds one. With both engines the report also names the phase.
 Example:
    kbot-replay diff x86.rep arm.rep --engine-b 'qemu-aarch64 ./kbot-replay-arm64'`,
 		Flags: []cli.Flag{
-			&cli.Uint64Flag{Name: "tick", DefaultText: "the first that differs", Usage: "compare the state after tick `N`"},
+			&cli.Uint64Flag{
+				Name:        "tick",
+				DefaultText: "the first that differs",
+				Usage:       "compare the state after tick `N`",
+			},
 			htmlFlag(),
 			&cli.StringFlag{Name: "engine-a", Usage: "run A again on the build that `CMD` starts"},
 			&cli.StringFlag{Name: "engine-b", Usage: "run B again on the build that `CMD` starts"},

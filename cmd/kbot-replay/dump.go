@@ -25,7 +25,9 @@ checked against the recorded hash. Name tables, rows or fields to see only those
 
 Example:
    kbot-replay dump a.rep --tick 200 'unit[17]' side`,
-		Flags:  []cli.Flag{&cli.Uint64Flag{Name: "tick", Usage: "show the state after tick `N`", DefaultText: "the last"}, jsonFlag()},
+		Flags: []cli.Flag{
+			&cli.Uint64Flag{Name: "tick", Usage: "show the state after tick `N`", DefaultText: "the last"}, jsonFlag(),
+		},
 		Action: withReplay(anyNumber, runDump),
 	}
 }
@@ -172,7 +174,8 @@ func (d *dump) printJSON(w *bufio.Writer) {
 			for j := range t.Fields {
 				p.Field = t.Fields[j].Name
 				if whole || d.named(p) {
-					b = strconv.AppendInt(append(append(append(b, `,"`...), p.Field...), `":`...), t.Fields[j].Get(row), 10)
+					b = strconv.AppendInt(append(append(append(b, `,"`...), p.Field...), `":`...),
+						t.Fields[j].Get(row), 10)
 				}
 			}
 			_, _ = w.Write(append(b, '}')) // Flush gives the error

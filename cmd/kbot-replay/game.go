@@ -163,7 +163,8 @@ func (r gameReport) print(c *cli.Context) {
 		fmt.Fprintf(out, "%s: %s\n", plural(len(r.Sides), "side"), strings.Join(r.Sides, ", "))
 	}
 	if m := r.Map; m != nil {
-		fmt.Fprintf(out, "map %s: %d x %d cells, %s, %s\n", m.Name, m.Width, m.Height, plural(m.Starts, "start"), plural(m.Features, "feature"))
+		fmt.Fprintf(out, "map %s: %d x %d cells, %s, %s\n",
+			m.Name, m.Width, m.Height, plural(m.Starts, "start"), plural(m.Features, "feature"))
 	}
 	fmt.Fprintf(out, "%s, %s\n", plural(damaged, "error"), plural(len(r.Warnings)-damaged, "warning"))
 }

@@ -23,7 +23,13 @@ func infoCommand() *cli.Command {
 
 Example:
    kbot-replay info a.rep`,
-		Flags:  []cli.Flag{&cli.BoolFlag{Name: "schema", Usage: "also list the tables and their fields", DisableDefaultText: true}, jsonFlag()},
+		Flags: []cli.Flag{
+			&cli.BoolFlag{
+				Name:               "schema",
+				Usage:              "also list the tables and their fields",
+				DisableDefaultText: true,
+			}, jsonFlag(),
+		},
 		Action: withReplay(1, runInfo),
 	}
 }
@@ -98,16 +104,20 @@ func (in *info) print(w io.Writer, h *replay.Header) {
 	if in.Title != "" {
 		fmt.Fprintf(w, "title\t%s\n", oneLine(in.Title))
 	}
-	fmt.Fprintf(w, "engine\t%s, rules revision %d\nrecorded by\t%s\n", oneLine(in.Engine), in.Rules, oneLine(in.Build.String()))
+	fmt.Fprintf(w, "engine\t%s, rules revision %d\nrecorded by\t%s\n",
+		oneLine(in.Engine), in.Rules, oneLine(in.Build.String()))
 	fmt.Fprintf(w, "format\t%d, with evidence %s\n", in.Format, in.Evidence)
 	if in.Setup != nil {
-		fmt.Fprintf(w, "setup\tseed %d, %s, %s\n", in.Setup.Seed, plural(in.Setup.Sides, "side"), plural(in.Setup.Units, "unit"))
+		fmt.Fprintf(w, "setup\tseed %d, %s, %s\n",
+			in.Setup.Seed, plural(in.Setup.Sides, "side"), plural(in.Setup.Units, "unit"))
 	}
 	fmt.Fprintf(w, "game data\t%s, hash %d\n", plural(in.GameBytes, "byte"), in.GameHash)
-	fmt.Fprintf(w, "length\t%s%s, with %s\n", plural(in.Ticks, "tick"), clock(h, uint32(in.Ticks)), plural(in.Orders, "order"))
+	fmt.Fprintf(w, "length\t%s%s, with %s\n",
+		plural(in.Ticks, "tick"), clock(h, uint32(in.Ticks)), plural(in.Orders, "order"))
 	label := "ticks"
 	for _, s := range in.Stretches {
-		fmt.Fprintf(w, "%s\t%d to %d, %s, last hash %d\n", label, s.First, s.Last, plural(s.Keyframes, "stored state"), s.Hash)
+		fmt.Fprintf(w, "%s\t%d to %d, %s, last hash %d\n",
+			label, s.First, s.Last, plural(s.Keyframes, "stored state"), s.Hash)
 		label = "after a resync"
 	}
 	if in.Complete {

@@ -113,21 +113,28 @@ func TestAKilledHostLeavesItsReplay(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Logf("killed at tick %d; %d ticks verify", last, verdict.TicksChecked)
-	if _, diverged := verdict.Diverged(); diverged || r.Damage() == nil || !r.Damage().CutOff || verdict.TicksChecked < int64(last)-60 {
+	if _, diverged := verdict.Diverged(); diverged || r.Damage() == nil ||
+		!r.Damage().CutOff || verdict.TicksChecked < int64(last)-60 {
 		t.Errorf("the verdict is %+v, and the damage %v", verdict, r.Damage())
 	}
 }
 
 func TestTheScreenFitsItsHeight(t *testing.T) {
-	s := &screen{tables: map[string]feed.Table{}, texts: map[string][]string{}, clock: feed.Clock{Tick: 45, Paused: true}}
+	s := &screen{
+		tables: map[string]feed.Table{},
+		texts:  map[string][]string{},
+		clock:  feed.Clock{Tick: 45, Paused: true},
+	}
 	for tick := range uint32(50) {
 		s.value("events", feed.Update[json.RawMessage]{Tick: tick, Value: []byte(`[{"text":"boom"}]`)})
 	}
 	s.table("unit:x", feed.Update[feed.Table]{Value: feed.Table{
-		Fields: []state.Field{{Name: "x", Size: 4, Format: state.Fixed}}, IDs: []state.ID{state.RootID(7)}, Columns: [][]int64{{0}}}})
+		Fields: []state.Field{{Name: "x", Size: 4, Format: state.Fixed}},
+		IDs:    []state.ID{state.RootID(7)}, Columns: [][]int64{{0}}}})
 	s.lane(feed.Update[feed.Lane]{Value: feed.Lane{Unit: feed.Contact{ID: 7, X: 3 << 15}}})
 	got := strings.Join(strings.Fields(strings.Join(s.compose(13), " | ")), " ")
-	const want = "tick 45 (0:01.50) paused | | unit:x (1 row) | id x | 7 1.5 | | events | 49 boom | 48 boom | | lane | id x y z heading | 7 1.5 0.0 0.0 0°"
+	const want = "tick 45 (0:01.50) paused | | unit:x (1 row) | id x | 7 1.5 | | events | 49 boom | 48 boom | | " +
+		"lane | id x y z heading | 7 1.5 0.0 0.0 0°"
 	if got != want {
 		t.Errorf("the screen is\n%s; want\n%s", got, want)
 	}

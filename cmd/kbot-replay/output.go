@@ -44,7 +44,8 @@ func reportPath(c *cli.Context, flag string) (string, error) {
 	case path == "":
 		return "", usageError(c, "say which file to write with --"+flag)
 	case gate.IsReplayName(path) || isReplay(path):
-		return "", usageError(c, fmt.Sprintf("--%s names the report to write, and %s is the name of a replay", flag, path))
+		return "", usageError(c,
+			fmt.Sprintf("--%s names the report to write, and %s is the name of a replay", flag, path))
 	default:
 		return claimOutput(c, path)
 	}
@@ -57,7 +58,8 @@ func claimOutput(c *cli.Context, path string) (string, error) {
 		return "", usageError(c, `"-" does not stand for standard output; use /dev/stdout, or ./- for a file`)
 	}
 	out, outErr := os.Stat(path)
-	if stdout, err := os.Stdout.Stat(); cmp.Or(outErr, err) == nil && out.Mode()&fs.ModeCharDevice == 0 && os.SameFile(out, stdout) {
+	if stdout, err := os.Stdout.Stat(); cmp.Or(outErr, err) == nil &&
+		out.Mode()&fs.ModeCharDevice == 0 && os.SameFile(out, stdout) {
 		c.App.Writer = c.App.ErrWriter
 	}
 	return path, nil

@@ -93,6 +93,7 @@ func printOutcome(c *cli.Context, path string, o *scenario.Outcome) error {
 	} else if o.Over {
 		ending = "; a draw"
 	}
-	fmt.Fprintf(c.App.Writer, "%s: %s, %s fired, %s lost%s\n", path, plural(o.Ticks, "tick"), plural(o.Shots, "shot"), plural(o.Losses, "unit"), ending)
+	fmt.Fprintf(c.App.Writer, "%s: %s, %s fired, %s lost%s\n",
+		path, plural(o.Ticks, "tick"), plural(o.Shots, "shot"), plural(o.Losses, "unit"), ending)
 	return nil
 }

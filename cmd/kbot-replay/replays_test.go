@@ -33,7 +33,8 @@ func reshape(ts *testscript.TestScript, negated bool, args []string) {
 		ts.Fatalf("usage: reshape more|fewer FROM TO")
 	}
 	copyReplay(ts, args, func(out *bytes.Buffer, r *replay.Reader) error {
-		return replay.Rerecord(context.Background(), out, r, reshapedDriver{more: args[0] == "more"}, replay.RerecordOptions{})
+		return replay.Rerecord(context.Background(), out, r,
+			reshapedDriver{more: args[0] == "more"}, replay.RerecordOptions{})
 	})
 }
 

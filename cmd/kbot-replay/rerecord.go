@@ -26,9 +26,17 @@ Example:
 		Flags: []cli.Flag{
 			outputFlag("write the new replay to `OUT`"),
 			gameFlag(),
-			&cli.StringFlag{Name: "evidence", DefaultText: "that of FILE", Usage: "`LEVEL` of what to store for each tick: hash, fields or full"},
+			&cli.StringFlag{
+				Name:        "evidence",
+				DefaultText: "that of FILE",
+				Usage:       "`LEVEL` of what to store for each tick: hash, fields or full",
+			},
 			pokeFlag(),
-			&cli.BoolFlag{Name: "allow-partial", Usage: "take a damaged replay as far as its last good tick", DisableDefaultText: true},
+			&cli.BoolFlag{
+				Name:               "allow-partial",
+				Usage:              "take a damaged replay as far as its last good tick",
+				DisableDefaultText: true,
+			},
 			jsonFlag(),
 		},
 		Action: runRerecord,
@@ -66,7 +74,9 @@ func runRerecord(c *cli.Context) error {
 		return err
 	}
 	if startsFromState(r) && !r.Header().Schema.SameLayout(sim.Schema()) {
-		fmt.Fprintln(c.App.ErrWriter, "warning: it goes on from a stored state with other fields than this build's; those that it lacks start at 0")
+		fmt.Fprintln(c.App.ErrWriter,
+			"warning: it goes on from a stored state with other fields than this build's; those that it lacks "+
+				"start at 0")
 	}
 	if c.Bool("json") {
 		return printJSON(c, struct {
@@ -75,7 +85,8 @@ func runRerecord(c *cli.Context) error {
 			Rules int    `json:"rules"`
 		}{path, r.Ticks(), sim.Rules})
 	}
-	fmt.Fprintf(c.App.Writer, "Recorded %s to %s, under rules revision %d.\n", plural(r.Ticks(), "tick"), path, sim.Rules)
+	fmt.Fprintf(c.App.Writer, "Recorded %s to %s, under rules revision %d.\n",
+		plural(r.Ticks(), "tick"), path, sim.Rules)
 	return nil
 }
 
@@ -105,7 +116,10 @@ func rerecordOptions(c *cli.Context, r *replay.Reader) (o replay.RerecordOptions
 			return o, fileError(c.Args().First(), err)
 		}
 		if !sameTypes(old.World().Game(), game) {
-			return o, fmt.Errorf("%s goes on from a stored state, in which types are numbered, so --game must not add, drop or rename a unit, weapon or feature", c.Args().First())
+			return o,
+				fmt.Errorf(
+					"%s goes on from a stored state, in which types are numbered, so --game must not add, drop "+
+						"or rename a unit, weapon or feature", c.Args().First())
 		}
 	}
 	o.Game, err = kbot.WithGame(r.Header(), game)

@@ -22,7 +22,11 @@ func sceneFlags() []cli.Flag {
 	return []cli.Flag{
 		gameFlag(),
 		&cli.StringFlag{Name: "map", Usage: "play on the map `NAME`: flat, generated, or one of the game's"},
-		&cli.Uint64Flag{Name: "seed", Usage: "seed the random numbers and the generated map with `N`", DefaultText: "the file's, or 1"},
+		&cli.Uint64Flag{
+			Name:        "seed",
+			Usage:       "seed the random numbers and the generated map with `N`",
+			DefaultText: "the file's, or 1",
+		},
 		&cli.Uint64Flag{Name: "ticks", Usage: "stop after `N` ticks, at 30 a second", DefaultText: "the scenario's"},
 		&cli.IntFlag{Name: "units", Usage: "put `N` units in idle, march, battle or maze", DefaultText: "100"},
 	}
@@ -67,7 +71,8 @@ func sceneOptions(c *cli.Context) (opts scenario.Options, err error) {
 		return opts, usageError(c, fmt.Sprintf("--units %d is out of range; want at least 1", opts.Units))
 	}
 	if seed := c.Uint64("seed"); seed > math.MaxUint32 {
-		return opts, usageError(c, fmt.Sprintf("--seed %d is out of range; want at most %d", seed, uint32(math.MaxUint32)))
+		return opts, usageError(c,
+			fmt.Sprintf("--seed %d is out of range; want at most %d", seed, uint32(math.MaxUint32)))
 	} else if c.IsSet("seed") {
 		opts.Seed = new(uint32(seed))
 	}
@@ -82,7 +87,8 @@ func readScenario(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		scenes := scenario.Scenes()
-		return nil, fmt.Errorf("%s: neither a file nor a scene (%s)%s", path, strings.Join(scenes, ", "), state.Suggest(path, scenes))
+		return nil, fmt.Errorf("%s: neither a file nor a scene (%s)%s",
+			path, strings.Join(scenes, ", "), state.Suggest(path, scenes))
 	}
 	if err != nil {
 		return nil, fileError(path, err)

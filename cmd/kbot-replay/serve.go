@@ -33,8 +33,15 @@ Given a replay, it plays that to 'watch', which can pause, step, pace and seek.
 Example:
    kbot-replay serve skirmish --dir matches --players 2`,
 		Flags: slices.Concat([]cli.Flag{
-			&cli.StringFlag{Name: "listen", Value: "127.0.0.1:8642", Usage: "listen on `ADDR`; port 0 picks a free one"},
-			&cli.StringSliceFlag{Name: "origin", Usage: "let web pages from `HOST:PORT` connect, with * for anything; repeatable"},
+			&cli.StringFlag{
+				Name:  "listen",
+				Value: "127.0.0.1:8642",
+				Usage: "listen on `ADDR`; port 0 picks a free one",
+			},
+			&cli.StringSliceFlag{
+				Name:  "origin",
+				Usage: "let web pages from `HOST:PORT` connect, with * for anything; repeatable",
+			},
 			&cli.Float64Flag{Name: "rate", Value: 1, Usage: "run at `X` times real time"},
 			jsonFlag(),
 		}, liveFlags()),
@@ -46,7 +53,11 @@ Example:
 func liveFlags() []cli.Flag {
 	return append([]cli.Flag{
 		&cli.StringFlag{Name: "dir", Value: ".", Usage: "write replays and results to `DIR`", TakesFile: true},
-		&cli.BoolFlag{Name: "sandbox", Usage: "let players spawn and remove units, and control the clock", DisableDefaultText: true},
+		&cli.BoolFlag{
+			Name:               "sandbox",
+			Usage:              "let players spawn and remove units, and control the clock",
+			DisableDefaultText: true,
+		},
 		&cli.BoolFlag{Name: "no-observers", Usage: "refuse watch and other observers", DisableDefaultText: true},
 		&cli.IntFlag{Name: "players", Usage: "start a match's clock once `N` seats are taken", DefaultText: "at once"},
 		&cli.StringSliceFlag{Name: "token", Usage: "keep the next seat for `TOKEN`; give one for each side, or none"},
@@ -77,7 +88,12 @@ func serve(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	server := &http.Server{Handler: host, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute, MaxHeaderBytes: 16 << 10}
+	server := &http.Server{
+		Handler:           host,
+		ReadHeaderTimeout: 10 * time.Second,
+		IdleTimeout:       time.Minute,
+		MaxHeaderBytes:    16 << 10,
+	}
 	stopped := make(chan error, 1)
 	go func() { stopped <- server.Serve(listener) }()
 	select {
@@ -96,7 +112,8 @@ func openHost(c *cli.Context, name string) (host *lockstep.Host, release func(),
 	}
 	options := lockstep.HostOptions{
 		Dir: c.String("dir"), Evidence: replay.Evidence(c.String("evidence")),
-		Sandbox: c.Bool("sandbox"), NoObservers: c.Bool("no-observers"), Players: c.Int("players"), Tokens: c.StringSlice("token"),
+		Sandbox: c.Bool("sandbox"), NoObservers: c.Bool("no-observers"),
+		Players: c.Int("players"), Tokens: c.StringSlice("token"),
 		InputDelay: c.Int("input-delay"), Rate: c.Float64("rate"), Origins: c.StringSlice("origin"),
 		Log: log.New(c.App.ErrWriter, "", log.Ltime),
 	}

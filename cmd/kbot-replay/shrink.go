@@ -28,8 +28,16 @@ Example:
 		Flags: []cli.Flag{
 			outputFlag("keep the smallest failing replay in `OUT`"),
 			&cli.IntFlag{Name: "tries", Value: 1, Usage: "give up a candidate only when it has passed `N` times"},
-			&cli.DurationFlag{Name: "timeout", DefaultText: "none", Usage: "take a run of CMD for a pass after `TIME`, such as 30s"},
-			&cli.BoolFlag{Name: "keep-start", Usage: "never start from the state of a later tick", DisableDefaultText: true},
+			&cli.DurationFlag{
+				Name:        "timeout",
+				DefaultText: "none",
+				Usage:       "take a run of CMD for a pass after `TIME`, such as 30s",
+			},
+			&cli.BoolFlag{
+				Name:               "keep-start",
+				Usage:              "never start from the state of a later tick",
+				DisableDefaultText: true,
+			},
 			jsonFlag(),
 		},
 		Action: runShrink,
@@ -47,7 +55,8 @@ func runShrink(c *cli.Context) error {
 	}
 	bar, kept := newProgress("shrinking", -1), ""
 	shrunk, err := desync.Shrink(c.Context, c.Args().First(), kbot.Driver{}, desync.ShrinkOptions{
-		Command: c.Args().Tail(), Timeout: c.Duration("timeout"), Tries: c.Int("tries"), KeepStart: c.Bool("keep-start"),
+		Command: c.Args().Tail(), Timeout: c.Duration("timeout"),
+		Tries: c.Int("tries"), KeepStart: c.Bool("keep-start"),
 		Progress: func() { _ = bar.Add(1) },
 		Keep: func(file []byte, size desync.Size) error {
 			kept = size.String()
@@ -77,7 +86,8 @@ func printShrunk(c *cli.Context, path string, shrunk *desync.Shrunk) error {
 			*desync.Shrunk
 		}{path, shrunk})
 	}
-	fmt.Fprintf(c.App.Writer, "Shrunk to %s, in %s of the command.\n\n  before  %s\n  after   %s\n", path, plural(shrunk.Runs, "run"), shrunk.Before, shrunk.After)
+	fmt.Fprintf(c.App.Writer, "Shrunk to %s, in %s of the command.\n\n  before  %s\n  after   %s\n",
+		path, plural(shrunk.Runs, "run"), shrunk.Before, shrunk.After)
 	if shrunk.Flaky {
 		fmt.Fprintln(c.App.Writer, "\nThe command is flaky: it both passed and failed on one file.")
 	}

@@ -26,11 +26,33 @@ any could not be checked to its end.
 Example:
    kbot-replay verify replays --shard 1/4 --junit report.xml`,
 		Flags: []cli.Flag{
-			&cli.IntFlag{Name: "jobs", Aliases: []string{"j"}, Value: runtime.GOMAXPROCS(0), DefaultText: "one a core", Usage: "check `N` replays at once"},
-			&cli.BoolFlag{Name: "split", Usage: "have the jobs share each replay, keyframe to keyframe", DisableDefaultText: true},
-			&cli.StringFlag{Name: "shard", Value: "1/1", Usage: "check only share `I/N` of the files, with I from 1 to N"},
-			&cli.BoolFlag{Name: "allow-partial", Usage: "pass a replay that is cut off, if it agrees as far as it goes", DisableDefaultText: true},
-			&cli.BoolFlag{Name: "bisect", Usage: "exit 125 in place of 2, for git bisect run", DisableDefaultText: true},
+			&cli.IntFlag{
+				Name:        "jobs",
+				Aliases:     []string{"j"},
+				Value:       runtime.GOMAXPROCS(0),
+				DefaultText: "one a core",
+				Usage:       "check `N` replays at once",
+			},
+			&cli.BoolFlag{
+				Name:               "split",
+				Usage:              "have the jobs share each replay, keyframe to keyframe",
+				DisableDefaultText: true,
+			},
+			&cli.StringFlag{
+				Name:  "shard",
+				Value: "1/1",
+				Usage: "check only share `I/N` of the files, with I from 1 to N",
+			},
+			&cli.BoolFlag{
+				Name:               "allow-partial",
+				Usage:              "pass a replay that is cut off, if it agrees as far as it goes",
+				DisableDefaultText: true,
+			},
+			&cli.BoolFlag{
+				Name:               "bisect",
+				Usage:              "exit 125 in place of 2, for git bisect run",
+				DisableDefaultText: true,
+			},
 			&cli.StringFlag{Name: "junit", Usage: "also write JUnit XML to `FILE`", TakesFile: true},
 			jsonFlag(),
 		},
@@ -59,7 +81,8 @@ func runVerify(c *cli.Context) error {
 	}
 	files, links, err := gate.Find(c.Args().Slice())
 	for _, link := range links {
-		fmt.Fprintf(c.App.ErrWriter, "warning: %s is a link to a folder, and is not followed; name it to have it checked\n", oneLine(link))
+		fmt.Fprintf(c.App.ErrWriter,
+			"warning: %s is a link to a folder, and is not followed; name it to have it checked\n", oneLine(link))
 	}
 	if err == nil {
 		files, err = gate.Shard(files, c.String("shard"))
@@ -67,7 +90,12 @@ func runVerify(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	g := &gate.Gate{Driver: kbot.Driver{}, Jobs: c.Int("jobs"), Split: c.Bool("split"), AllowPartial: c.Bool("allow-partial")}
+	g := &gate.Gate{
+		Driver:       kbot.Driver{},
+		Jobs:         c.Int("jobs"),
+		Split:        c.Bool("split"),
+		AllowPartial: c.Bool("allow-partial"),
+	}
 	results := checkFiles(c, g, files)
 	if junit != "" && c.Err() == nil {
 		err = writeOutput(junit, func(w io.Writer) error { return g.WriteJUnit(w, results, describeResult) })
@@ -151,7 +179,8 @@ func summarise(c *cli.Context, g *gate.Gate, results []*gate.Result, failure err
 			TicksChecked int64          `json:"ticksChecked"`
 		}{results, ticks}))
 	case len(results) > 1:
-		fmt.Fprintf(c.App.Writer, "%d replays, %s checked: %d same, %d diverged, %d partial, %s.\n", len(results), plural(ticks, "tick"),
+		fmt.Fprintf(c.App.Writer, "%d replays, %s checked: %d same, %d diverged, %d partial, %s.\n",
+			len(results), plural(ticks, "tick"),
 			counts[gate.Same], counts[gate.Diverged], counts[gate.Partial], plural(counts[gate.Failed], "error"))
 	}
 	switch {

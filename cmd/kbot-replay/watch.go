@@ -37,7 +37,11 @@ Example:
 		Flags: []cli.Flag{
 			&cli.StringSliceFlag{Name: "topic", Usage: "claim `TOPIC`; repeatable", DefaultText: defaultTopic},
 			&cli.StringFlag{Name: "follow", Usage: "follow the unit `ROW` on the fast lane"},
-			&cli.StringFlag{Name: "radius", Value: "500", Usage: "with its nearest 12 neighbours within `N` world units"},
+			&cli.StringFlag{
+				Name:  "radius",
+				Value: "500",
+				Usage: "with its nearest 12 neighbours within `N` world units",
+			},
 			&cli.Uint64Flag{Name: "ticks", Usage: "stop once `N` ticks have passed", DefaultText: "at the end"},
 			&cli.StringFlag{Name: "token", Usage: "see only what the seat of `TOKEN` sees"},
 			&cli.Uint64Flag{Name: "seek", Usage: "take a playback to `TICK`", DefaultText: "where it is"},
@@ -68,7 +72,8 @@ func watch(c *cli.Context) error {
 	var out display = lines{c, stop}
 	client := feed.NewClient(c.Args().First(), feed.ClientOptions{Token: c.String("token"), OnError: func(err error) {
 		_, interactive := out.(*screen)
-		if e, ok := errors.AsType[*wire.Error](err); ok && e.About != "" && (e.About != wire.TypeControl || !interactive) {
+		if e, ok := errors.AsType[*wire.Error](err); ok && e.About != "" &&
+			(e.About != wire.TypeControl || !interactive) {
 			stop(e)
 		} else {
 			out.warn(err)
@@ -101,7 +106,9 @@ func subscribe(c *cli.Context, client *feed.Client, out display, stop context.Ca
 		case schema.Index(name) >= 0:
 			client.ClaimTable(topic, func(u feed.Update[feed.Table]) { out.table(topic, u) })
 		case topic != feed.LaneTopic.Name:
-			feed.Topic[json.RawMessage]{Name: topic}.Claim(client, func(u feed.Update[json.RawMessage]) { out.value(topic, u) })
+			feed.Topic[json.RawMessage]{Name: topic}.Claim(client, func(u feed.Update[json.RawMessage]) {
+				out.value(topic, u)
+			})
 		case !c.IsSet("follow"):
 			return usageError(c, "the topic lane needs a unit; use --follow")
 		}

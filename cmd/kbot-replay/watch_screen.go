@@ -185,11 +185,15 @@ func (s *screen) compose(height int) []string {
 	if s.clock.Paused {
 		pace = "paused"
 	}
-	all := []string{fmt.Sprintf("tick %d%s  %s  %s", s.clock.Tick, clock(&replay.Header{TicksPerSecond: sim.TicksPerSecond}, s.clock.Tick), pace, s.warning)}
+	all := []string{
+		fmt.Sprintf("tick %d%s  %s  %s",
+			s.clock.Tick, clock(&replay.Header{TicksPerSecond: sim.TicksPerSecond}, s.clock.Tick), pace, s.warning),
+	}
 	room := max((height-1)/max(len(s.tables)+len(s.texts), 1)-2, 1)
 	for _, topic := range slices.Sorted(maps.Keys(s.tables)) {
 		t := s.tables[topic]
-		all = append(append(all, "", fmt.Sprintf("%s (%s)", topic, plural(len(t.IDs), "row"))), tableLines(t, room-1)...)
+		all = append(append(all, "", fmt.Sprintf("%s (%s)", topic, plural(len(t.IDs), "row"))),
+			tableLines(t, room-1)...)
 	}
 	for _, topic := range slices.Sorted(maps.Keys(s.texts)) {
 		all = append(append(all, "", topic), s.texts[topic][:min(len(s.texts[topic]), room)]...)

@@ -106,7 +106,12 @@ type journal struct {
 }
 
 func (j *journal) diagnostic(at position, format string, args ...any) Diagnostic {
-	return Diagnostic{File: j.files[at.file], Line: int(at.line), Column: int(at.column), Message: fmt.Sprintf(format, args...)}
+	return Diagnostic{
+		File:    j.files[at.file],
+		Line:    int(at.line),
+		Column:  int(at.column),
+		Message: fmt.Sprintf(format, args...),
+	}
 }
 
 func (j *journal) fail(at position, format string, args ...any) {

@@ -41,35 +41,47 @@ func listing(f *cob.File) string {
 
 // statements pairs the body of a script with its code.
 var statements = [][2]string{
-	{"var a, p; a = s; p = q; s = a;", "alloc-local, alloc-local, push-static 0, pop-local 0, push 1, pop-local 1, push-local 0, pop-static 0"},
+	{"var a, p; a = s; p = q; s = a;",
+		"alloc-local, alloc-local, push-static 0, pop-local 0, push 1, pop-local 1, push-local 0, pop-static 0"},
 	{"++s; s--;", "push-static 0, push 1, add, pop-static 0, push-static 0, push 1, sub, pop-static 0"},
-	{"if (1) hide p; else if (2) show p; else cache p;", "push 1, jump-if-zero 8, hide p, jump 18, push 2, jump-if-zero 16, show p, jump 18, cache p"},
+	{"if (1) hide p; else if (2) show p; else cache p;",
+		"push 1, jump-if-zero 8, hide p, jump 18, push 2, jump-if-zero 16, show p, jump 18, cache p"},
 	{"while (1) { break; continue; }", "push 1, jump-if-zero 10, jump 10, jump 8, jump 0"},
-	{"for (s = 1; 2; s = 3) continue;", "push 1, pop-static 0, push 2, jump-if-zero 16, jump 10, push 3, pop-static 0, jump 4"},
+	{"for (s = 1; 2; s = 3) continue;",
+		"push 1, pop-static 0, push 2, jump-if-zero 16, jump 10, push 3, pop-static 0, jump 4"},
 	{"for (;;) {}", "push 1, jump-if-zero 6, jump 0"},
 	{"return; ; return (2); hide p;", "alloc-local, return, push 2, return, hide p"},
 	{"move p to x-axis 1 speed 2; TURN Q TO Z-AXIS 3 NOW;", "push 2, push 1, move p x, push 3, turn-now q z"},
-	{"spin p around y-axis speed 1 accelerate 2; stop-spin p around y-axis;", "push 2, push 1, spin p y, push 0, stop-spin p y"},
-	{"wait-for-move p along x-axis; wait-for-turn p around y-axis; dont-shadow p;", "wait-for-move p x, wait-for-turn p y, dont-shadow p"},
+	{"spin p around y-axis speed 1 accelerate 2; stop-spin p around y-axis;",
+		"push 2, push 1, spin p y, push 0, stop-spin p y"},
+	{"wait-for-move p along x-axis; wait-for-turn p around y-axis; dont-shadow p;",
+		"wait-for-move p x, wait-for-turn p y, dont-shadow p"},
 	{"explode p type 1; emit-sfx 2 from q;", "push 1, explode p, push 2, emit-sfx q"},
 	{"signal 1; set-signal-mask 2; drop-unit 3;", "push 1, signal, push 2, set-signal-mask, push 3, drop-unit"},
 	{"set 1 to 2; attach-unit 3 to q;", "push 1, push 2, set, push 3, push 1, push 0, attach-unit"},
 	{"start-script f(1, 2); call-script F();", "push 1, push 2, start-script F 2, call-script F 0"},
-	{"get 1(2); sleep get UNKNOWN_UNIT_VALUE(3);", "push 1, push 2, push 0, push 0, push 0, get, pop, push 3, get-value, sleep"},
-	{`play-sound("a", 1); play-sound("b", 2); s = play-sound("a", 3);`, "push 1, play-sound a, pop, push 2, play-sound b, pop, push 3, play-sound a, pop-static 0"},
+	{"get 1(2); sleep get UNKNOWN_UNIT_VALUE(3);",
+		"push 1, push 2, push 0, push 0, push 0, get, pop, push 3, get-value, sleep"},
+	{`play-sound("a", 1); play-sound("b", 2); s = play-sound("a", 3);`,
+		"push 1, play-sound a, pop, push 2, play-sound b, pop, push 3, play-sound a, pop-static 0"},
 	{"sleep rand(TRUE, false);", "push 1, push 0, rand, sleep"},
-	{"set [-.5] to [60.]; set <-1.5> to <+90>; set 2.9 to 0xFFFFFFFF;", "push -32768, push 3932160, set, push -273, push 16380, set, push 2, push -1, set"},
+	{"set [-.5] to [60.]; set <-1.5> to <+90>; set 2.9 to 0xFFFFFFFF;",
+		"push -32768, push 3932160, set, push -273, push 16380, set, push 2, push -1, set"},
 	{"sleep s<<1>==s-1;", "push-static 0, push 182, less, push-static 0, push 1, sub, equal, sleep"},
 	{"sleep -s * -2;", "push 0, push-static 0, sub, push -2, mul, sleep"},
 	{"sleep NOT 1 OR 2 AND 3 XOR 4;", "push 1, not, push 2, push 3, and, or, push 4, xor, sleep"},
 
 	{"#define A sleep \\ \n B; // c\n#define B 1\nA\n#undef B\n#define B 2\nA", "push 1, sleep, push 2, sleep"},
 	{"#define s (s + 1)\nsleep s;", "push-static 0, push 1, add, sleep"},
-	{"#define SUM(a, b) a + b\n#define p() 3\nsleep SUM(SUM(1, p),\n(p()));", "push 1, push 0, add, push 3, add, sleep"},
-	{"#define N 2\n#if N > 2\n sleep 1;\n#elif N == 2 AND defined(N) && !defined M && !M\n sleep 2;\n#elif 1/0\n#else\n sleep 3;\n#endif", "push 2, sleep"},
-	{"#ifdef X\n don't \" $\n #if 1\n #bad\n #else\n a\n #endif\n#else\n #ifndef X\n hide p;\n #endif\n#endif", "hide p"},
+	{"#define SUM(a, b) a + b\n#define p() 3\nsleep SUM(SUM(1, p),\n(p()));",
+		"push 1, push 0, add, push 3, add, sleep"},
+	{"#define N 2\n#if N > 2\n sleep 1;\n#elif N == 2 AND defined(N) && !defined M && !M\n sleep 2;\n#elif 1/0\n" +
+		"#else\n sleep 3;\n#endif", "push 2, sleep"},
+	{"#ifdef X\n don't \" $\n #if 1\n #bad\n #else\n a\n #endif\n#else\n #ifndef X\n hide p;\n #endif\n#endif",
+		"hide p"},
 	{"#include \"near.h\"\n#include \"near.h\"\n#include \"empty.h\"", "push 1, sleep, push 1, sleep"},
-	{"#include \"SUB\\outer.h\"\n#include \"../lib/near.h\"\n#include \"far.h\"", "push 2, sleep, push 3, sleep, push 4, sleep"},
+	{"#include \"SUB\\outer.h\"\n#include \"../lib/near.h\"\n#include \"far.h\"",
+		"push 2, sleep, push 3, sleep, push 4, sleep"},
 }
 
 func inScript(body string) string { return "piece p, q; static-var s;; F() {\n" + body + "\n}" }
@@ -112,7 +124,8 @@ func TestWarnings(t *testing.T) {
 		"A() { sleep 1; } a() { call-script A(); }    ": `1:18: script "a" is declared again`,
 	} {
 		_, warnings, err := compile(source)
-		if err != nil || len(warnings) != min(len(want), 1) || want != "" && !strings.Contains(warnings[0].Error(), want) {
+		if err != nil || len(warnings) != min(len(want), 1) ||
+			want != "" && !strings.Contains(warnings[0].Error(), want) {
 			t.Errorf("%s\ngot %v and %v, want %q", source, warnings, err, want)
 		}
 	}
@@ -301,7 +314,8 @@ func FuzzCompile(f *testing.F) {
 	f.Fuzz(func(t *testing.T, source string) {
 		file, _, err := compile(source)
 		if err != nil {
-			if d, ok := errors.AsType[bos.Diagnostic](err); !ok || d.Line < 1 || d.Column < 1 || strings.ContainsAny(d.Error(), "\x1b\n") {
+			if d, ok := errors.AsType[bos.Diagnostic](err); !ok || d.Line < 1 ||
+				d.Column < 1 || strings.ContainsAny(d.Error(), "\x1b\n") {
 				t.Fatalf("an error with no place, or with a control character: %q", err)
 			}
 			return

@@ -117,7 +117,8 @@ func (c *compiler) script() {
 	case c.here() == 0 || op.Code(c.file.Code[c.here()-1]) != op.Return:
 		c.returnNothing()
 	case c.live:
-		c.warn(c.last.at, `%v can run on into the next script, as with the original compiler; end it with "return 0;"`, name)
+		c.warn(c.last.at, `%v can run on into the next script, as with the original compiler; end it with "return 0;"`,
+			name)
 	}
 }
 

@@ -157,7 +157,9 @@ func (c *compiler) get() {
 	c.term()
 	if !c.peek().is("(") {
 		if _, follows := binaryOperator(c.peek()); follows {
-			c.warn(at, `only %v is taken as the port, but the original compiler takes all that follows; write "(get PORT)"`, c.last)
+			c.warn(at,
+				`only %v is taken as the port, but the original compiler takes all that follows; write "(get PORT)"`,
+				c.last)
 		}
 		c.emit(op.GetValue)
 		return

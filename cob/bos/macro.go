@@ -24,7 +24,8 @@ func (p *preprocessor) define(d token, args []token) {
 		m.params = []string{}
 		for _, param := range params {
 			if len(param) != 1 || param[0].kind != word {
-				p.fail(args[1].at, `the parameters of %v must be names; if this "(" begins its value, put a space before it`, args[0])
+				p.fail(args[1].at,
+					`the parameters of %v must be names; if this "(" begins its value, put a space before it`, args[0])
 				return
 			}
 			m.params = append(m.params, param[0].text)

@@ -76,7 +76,11 @@ func (c *comparison) storedDifference(at *spot, limit int) (Finding, error) {
 	if err != nil {
 		return Finding{}, err
 	}
-	f, _ := compareStates(&witness{schema: a.Schema, state: a, words: c.words[0]}, &witness{schema: b.Schema, state: b, words: c.words[1]}, limit)
+	f, _ := compareStates(&witness{
+		schema: a.Schema,
+		state:  a,
+		words:  c.words[0],
+	}, &witness{schema: b.Schema, state: b, words: c.words[1]}, limit)
 	return f, nil
 }
 

@@ -65,7 +65,10 @@ func Audit(ctx context.Context, path string, d replay.Driver, o AuditOptions) (*
 	a := &auditor{AuditOptions: o, driver: d, total: in.Ticks() * int64(1+len(checks))}
 	a.Every = uint32(min(int64(cmp.Or(a.Every, 10)), max(in.Ticks()/2, 1)))
 	var plain bytes.Buffer
-	err = replay.Rerecord(ctx, &plain, in.Reader, d, replay.RerecordOptions{Evidence: replay.EvidenceFields, Progress: a.progress})
+	err = replay.Rerecord(ctx, &plain, in.Reader, d, replay.RerecordOptions{
+		Evidence: replay.EvidenceFields,
+		Progress: a.progress,
+	})
 	if err == nil {
 		a.plain, err = replay.NewReader(bytes.NewReader(plain.Bytes()), int64(plain.Len()))
 	}

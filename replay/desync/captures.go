@@ -41,7 +41,8 @@ func diffCaptures(a, b *input, o Options) (*Report, error) {
 	}
 	switch {
 	case c.sides[0] == nil || c.sides[1] == nil:
-		return nil, fmt.Errorf("of %s and %s, one is a replay and one a wire capture; give two of a kind", a.path, b.path)
+		return nil, fmt.Errorf("of %s and %s, one is a replay and one a wire capture; give two of a kind",
+			a.path, b.path)
 	case o.EngineA != nil || o.EngineB != nil:
 		return nil, errors.New("wire captures cannot be run again, so an engine is of no use")
 	}

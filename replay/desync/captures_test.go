@@ -33,9 +33,11 @@ func TestCapturesThatSayTheSame(t *testing.T) {
 	lines := strings.SplitAfter(capture, "\n")
 	for name, b := range map[string]string{
 		"as Windows saves it": "\ufeff" + edited("\n", "\r\n\r\n"),
-		"in another order":    edited(`{"id":4,"pc":9},{"id":6,"pc":1}`, `{"id":6,"pc":1},{"id":4,"pc":9}`, `[0,2]`, `[2,0]`),
-		"with zeros spelt":    edited(`"x":5`, `"x":5,"stallTicks":0,"queue":[],"cob":{"static":[0,0]}`),
-		"a backstop":          edited(`"runtimeRng":7,`, ``, `,"cob":{"hidden":[0,2],"threads":[{"id":4,"pc":9},{"id":6,"pc":1}]}`, ``),
+		"in another order": edited(`{"id":4,"pc":9},{"id":6,"pc":1}`,
+			`{"id":6,"pc":1},{"id":4,"pc":9}`, `[0,2]`, `[2,0]`),
+		"with zeros spelt": edited(`"x":5`, `"x":5,"stallTicks":0,"queue":[],"cob":{"static":[0,0]}`),
+		"a backstop": edited(`"runtimeRng":7,`, ``,
+			`,"cob":{"hidden":[0,2],"threads":[{"id":4,"pc":9},{"id":6,"pc":1}]}`, ``),
 		"commands joined":     edited(`[1]}]}}`+"\n"+`{"type":"command","command":{"tick":5,"orders":[`, `[1]},`),
 		"commands sent again": strings.Join(slices.Concat(lines[:3], lines), ""),
 		"begun late":          strings.Join(lines[2:], ""),
@@ -48,8 +50,9 @@ func TestCapturesThatSayTheSame(t *testing.T) {
 }
 
 func TestCapturesThatDiffer(t *testing.T) {
-	r := must(diffTexts(t, capture, edited(`"160"`, `"161"`, `"200"`, `"201"`, `"runtimeRng":7`, `"runtimeRng":8`, `65536`, `65537`,
-		`[0,2]`, `[2]`, `{"id":4,"pc":9},`, ``, `{"id":2,"name":"tank","x":5}`, `{"id":3,"name":"jeep"}`)))
+	r := must(diffTexts(t, capture,
+		edited(`"160"`, `"161"`, `"200"`, `"201"`, `"runtimeRng":7`, `"runtimeRng":8`, `65536`, `65537`,
+			`[0,2]`, `[2]`, `{"id":4,"pc":9},`, ``, `{"id":2,"name":"tank","x":5}`, `{"id":3,"name":"jeep"}`)))
 	diverged(t, r, desync.CauseState, 16)
 	contains(t, textOf(r), "Diverged by tick 16 (0:00.53); they last agree at tick 8.")
 	equal(t, "changes", changes(r.Later.Changes), []string{
@@ -63,7 +66,8 @@ func TestCapturesThatDiffer(t *testing.T) {
 	equal(t, "fields", r.Fields, []string{"units.cob.threads.pc"})
 
 	// Two clients hear the same from their host, but confirm their own hashes.
-	diverged(t, must(diffTexts(t, capture, edited(`"confirmedTick":8`, `"confirmedTick":8,"hash":"81"`))), desync.CauseState, 8)
+	diverged(t, must(diffTexts(t, capture, edited(`"confirmedTick":8`, `"confirmedTick":8,"hash":"81"`))),
+		desync.CauseState, 8)
 
 	diverged(t, must(diffTexts(t, capture, edited(`"UnitIDs":[2]`, `"UnitIDs":[3]`))), desync.CauseOrders, 5)
 	equal(t, "cause", must(diffTexts(t, capture, edited(`"seed":1`, `"seed":2`))).Cause, desync.CauseSetup)
@@ -105,7 +109,8 @@ func TestRealRejoin(t *testing.T) {
 	snapshots := diff(t, in("authority.json"), in("client.json"))
 	diverged(t, r, desync.CauseState, 184)
 	diverged(t, snapshots, desync.CauseState, 200)
-	equal(t, "the last tick that agrees, and that of the fields", []uint32{*r.LastSame, r.Later.Tick}, []uint32{176, 200})
+	equal(t, "the last tick that agrees, and that of the fields",
+		[]uint32{*r.LastSame, r.Later.Tick}, []uint32{176, 200})
 	equal(t, "changes", changes(r.Later.Changes), changes(snapshots.Changes))
 	contains(t, strings.Join(snapshots.Fields, " "), "runtimeRng", "units.weapons.lastFireMs", "units.health")
 }

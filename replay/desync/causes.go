@@ -24,7 +24,9 @@ func (c *comparison) compareSchemas() error {
 	if shared == 0 {
 		return errors.New("the two have no field in common")
 	}
-	r.Notes = append(r.Notes, "The two have other schemas, so their hashes cannot be compared. Only the "+count(shared, "field")+" that both have were.")
+	r.Notes = append(r.Notes,
+		"The two have other schemas, so their hashes cannot be compared. Only the "+
+			count(shared, "field")+" that both have were.")
 	return nil
 }
 
@@ -49,7 +51,9 @@ func (c *comparison) compareHeaders() {
 	c.compareInput(CauseGame, "game data", a.Game, b.Game, replay.Explainer.DiffGame)
 }
 
-func (c *comparison) compareInput(cause Cause, what string, a, b []byte, explain func(replay.Explainer, []byte, []byte) ([]replay.Difference, error)) {
+func (c *comparison) compareInput(
+	cause Cause, what string, a, b []byte, explain func(replay.Explainer, []byte, []byte) ([]replay.Difference, error),
+) {
 	if bytes.Equal(a, b) {
 		return
 	}
@@ -59,7 +63,8 @@ func (c *comparison) compareInput(cause Cause, what string, a, b []byte, explain
 		case err != nil:
 			r.Notes = append(r.Notes, fmt.Sprintf("This build cannot read the %s: %v.", what, err))
 		case len(explained) == 0:
-			r.Notes = append(r.Notes, fmt.Sprintf("The bytes of the %s differ, but in nothing that this build reads.", what))
+			r.Notes = append(r.Notes,
+				fmt.Sprintf("The bytes of the %s differ, but in nothing that this build reads.", what))
 			return
 		default:
 			differences = explained
@@ -89,7 +94,9 @@ func describeOrder(d replay.Driver, o replay.Order) string {
 func ordersTouching(d replay.Driver, orders []replay.Order, rows []state.Path) (lines []string) {
 	explainer, ok := d.(replay.Explainer)
 	for _, o := range orders {
-		if ok && slices.ContainsFunc(rows, func(row state.Path) bool { return explainer.OrderTouches(o, row.Table, row.ID) }) {
+		if ok && slices.ContainsFunc(rows, func(row state.Path) bool {
+			return explainer.OrderTouches(o, row.Table, row.ID)
+		}) {
 			lines = append(lines, explainer.DescribeOrder(o))
 		}
 	}
@@ -152,7 +159,11 @@ func (s orderStreams) compare(r *Report, tick uint32) {
 				text[side], own[side] = s.describe(orders[side][position]), own[side][1:]
 			}
 		}
-		r.Inputs = append(r.Inputs, replay.Difference{What: fmt.Sprintf("order %d of tick %d", position+1, tick), A: text[0], B: text[1]})
+		r.Inputs = append(r.Inputs, replay.Difference{
+			What: fmt.Sprintf("order %d of tick %d", position+1, tick),
+			A:    text[0],
+			B:    text[1],
+		})
 	}
 }
 
@@ -161,7 +172,9 @@ func (s orderStreams) noteDelay(r *Report, tick uint32, orders [2][]string, own 
 	for side := range own {
 		for delay := uint32(1); delay <= maxDelay && len(own[side]) > 0; delay++ {
 			late := s.at(1-side, tick+delay)
-			if slices.ContainsFunc(unmatched(late, s.at(side, tick+delay)), func(i int) bool { return late[i] == orders[side][own[side][0]] }) {
+			if slices.ContainsFunc(unmatched(late, s.at(side, tick+delay)), func(i int) bool {
+				return late[i] == orders[side][own[side][0]]
+			}) {
 				r.Notes = append(r.Notes, fmt.Sprintf("%s has %s's order %d at tick %d, %s later.",
 					letters[1-side], letters[side], own[side][0]+1, tick+delay, count(delay, "tick")))
 				break

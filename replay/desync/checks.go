@@ -51,7 +51,8 @@ var checks = []check{
 	},
 	{
 		name: "join", between: (*trial).join,
-		passed: always("joined late, on a new engine each time"), differs: "the world that joined late goes another way",
+		passed:  always("joined late, on a new engine each time"),
+		differs: "the world that joined late goes another way",
 	},
 	{
 		name: "observers", between: (*trial).observe,

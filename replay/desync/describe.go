@@ -73,9 +73,11 @@ func (r *Report) verdict() (verdict, detail string) {
 	case r.Result == Same:
 		return fmt.Sprintf("Same: %s, up to tick %d.", agreed, *r.LastSame), ""
 	case r.Result == Prefix && r.A.Last < r.B.Last:
-		return fmt.Sprintf("Same until a ends at tick %d: %s.", r.A.Last, agreed), fmt.Sprintf("b goes on to tick %d.", r.B.Last)
+		return fmt.Sprintf("Same until a ends at tick %d: %s.",
+			r.A.Last, agreed), fmt.Sprintf("b goes on to tick %d.", r.B.Last)
 	case r.Result == Prefix:
-		return fmt.Sprintf("Same until b ends at tick %d: %s.", r.B.Last, agreed), fmt.Sprintf("a goes on to tick %d.", r.A.Last)
+		return fmt.Sprintf("Same until b ends at tick %d: %s.",
+			r.B.Last, agreed), fmt.Sprintf("a goes on to tick %d.", r.A.Last)
 	case r.Tick == nil:
 		return r.cause(), fmt.Sprintf("It does not show in the state: %s.", agreed)
 	case r.LastSame == nil:
@@ -241,7 +243,8 @@ func (f *Finding) table() page.Table {
 		if by < 0 {
 			more, by = "a", -by
 		}
-		t.Note("Random stream", fmt.Sprintf("%s: %s made %s (%d against %d)", s.Path, more, count(by, "more draw"), s.A.Raw, s.B.Raw))
+		t.Note("Random stream",
+			fmt.Sprintf("%s: %s made %s (%d against %d)", s.Path, more, count(by, "more draw"), s.A.Raw, s.B.Raw))
 	}
 	for _, c := range f.Changes {
 		if n := len(t.Groups); n == 0 || t.Groups[n-1].Row != c.row {

@@ -58,7 +58,8 @@ type comparison struct {
 func diffReplays(ctx context.Context, a, b *input, o Options) (*Report, error) {
 	ha, hb := a.Header(), b.Header()
 	if ha.Engine != hb.Engine {
-		return nil, fmt.Errorf("%s is of the engine %q and %s of %q, so they are not runs of one match", a.path, ha.Engine, b.path, hb.Engine)
+		return nil, fmt.Errorf("%s is of the engine %q and %s of %q, so they are not runs of one match",
+			a.path, ha.Engine, b.path, hb.Engine)
 	}
 	r := &Report{Result: Same, Finding: noFinding(), A: a.describe(), B: b.describe()}
 	c := &comparison{sides: [2]*input{a, b}, sameLayout: ha.Schema.SameLayout(hb.Schema), report: r}
@@ -85,7 +86,8 @@ func diffReplays(ctx context.Context, a, b *input, o Options) (*Report, error) {
 		r.clock, r.ordersPart = ha.Clock(*r.Tick), course.orders != nil
 	}
 	if (a.engine != nil || b.engine != nil) && r.A.Engine == "" && r.B.Engine == "" {
-		r.Notes = append(r.Notes, "No engine was run: engines only look into a tick whose states differ. To check a build, run verify on it.")
+		r.Notes = append(r.Notes,
+			"No engine was run: engines only look into a tick whose states differ. To check a build, run verify on it.")
 	}
 	return r, nil
 }
@@ -122,7 +124,8 @@ func (c *comparison) conclude(course *course) error {
 	}
 	for _, in := range c.sides {
 		if in.Damage() != nil {
-			return fmt.Errorf("%s: %w; the two agree on the %s that both hold", in.path, in.Damage(), count(course.ticksSame, "tick"))
+			return fmt.Errorf("%s: %w; the two agree on the %s that both hold",
+				in.path, in.Damage(), count(course.ticksSame, "tick"))
 		}
 	}
 	if course.ticksSame == 0 {
@@ -145,7 +148,9 @@ func (c *comparison) atTick(ctx context.Context, course *course, tick uint32) er
 		return err
 	}
 	if !compared {
-		return fmt.Errorf("tick %d cannot be compared: the two have other fields, and not both a sketch or a stored state of it", tick)
+		return fmt.Errorf(
+			"tick %d cannot be compared: the two have other fields, and not both a sketch or a stored state of it",
+			tick)
 	}
 	r.Tick, r.asked = &tick, true
 	if first := course.first(); first != nil && first.tick != tick {

@@ -71,7 +71,9 @@ func TestDamageNeverGivesAFalseAnswer(t *testing.T) {
 
 // recordAs records the ticks from first to last of a replay again. At each tick
 // adapt gives the state to record, and may do more to the recording.
-func recordAs(t *testing.T, file string, first, last uint32, adapt func(uint32, replay.Engine, *replay.Recorder) state.Snapshot) string {
+func recordAs(
+	t *testing.T, file string, first, last uint32, adapt func(uint32, replay.Engine, *replay.Recorder) state.Snapshot,
+) string {
 	r := open(t, file)
 	e, s := must(r.Start(stock)), r.Stretches()[0]
 	check(s.Seek(e, first))
@@ -100,7 +102,8 @@ func TestALaterStartIsNoDifferenceAndAnEarlierEndIsAPrefix(t *testing.T) {
 	r = diff(t, recordAs(t, a, 0, 120, unchanged), a)
 	equal(t, "result", r.Result, desync.Prefix)
 	contains(t, textOf(r), "Same until a ends at tick 120")
-	_, err := desync.Diff(t.Context(), recordAs(t, a, 0, 50, unchanged), recordAs(t, a, 60, 70, unchanged), desync.Options{})
+	_, err := desync.Diff(t.Context(), recordAs(t, a, 0, 50, unchanged),
+		recordAs(t, a, 60, 70, unchanged), desync.Options{})
 	contains(t, fmt.Sprint(err), "no tick in common")
 }
 
@@ -173,7 +176,8 @@ func TestOrdersThatDifferAfterTheStateDoes(t *testing.T) {
 	diverged(t, r, desync.CauseOrders, 60)
 	equal(t, "notes", r.Notes, []string{"They first differ at tick 20."})
 	contains(t, textOf(r), "this build reproduces that tick")
-	contains(t, textOf(must(desync.Diff(t.Context(), a, a, desync.Options{EngineB: []string{"unused"}}))), "No engine was run")
+	contains(t, textOf(must(desync.Diff(t.Context(), a, a, desync.Options{EngineB: []string{"unused"}}))),
+		"No engine was run")
 }
 
 func TestHashesAloneGiveTheTickAndTheNextKeyframe(t *testing.T) {
@@ -184,14 +188,16 @@ func TestHashesAloneGiveTheTickAndTheNextKeyframe(t *testing.T) {
 	if r.Exact || len(r.Fields) > 0 || r.Later.Tick != 256 || !slices.Contains(r.Later.Fields, "unit.kills") {
 		t.Error(textOf(r))
 	}
-	r = must(desync.Diff(t.Context(), rerecord(t, a, stock, replay.EvidenceFull), rerecord(t, a, f, replay.EvidenceFull), desync.Options{}))
+	r = must(desync.Diff(t.Context(), rerecord(t, a, stock, replay.EvidenceFull),
+		rerecord(t, a, f, replay.EvidenceFull), desync.Options{}))
 	equal(t, "changes at full evidence, with no engine", changes(r.Changes), []string{"unit[1].kills 0 3"})
 }
 
 func TestALateDifferenceIsRunFromAKeyframe(t *testing.T) {
 	s, steps := scene("idle", 2, 3000), 0
 	counting := &faulty{stepped: func(*faultyEngine) { steps++ }}
-	r := must(desync.Diff(t.Context(), record(t, s), record(t, s, "2900:unit[1].kills=1"), desync.Options{Driver: counting}))
+	r := must(desync.Diff(t.Context(), record(t, s), record(t, s, "2900:unit[1].kills=1"),
+		desync.Options{Driver: counting}))
 	if !r.Exact || steps > 256+1 {
 		t.Errorf("it ran %d steps:\n%s", steps, textOf(r))
 	}
@@ -227,11 +233,13 @@ func (rudeDriver) Open(h *replay.Header) (replay.Engine, error) { return rude{mu
 
 func TestNamesStayText(t *testing.T) {
 	s := scene("battle", 8, 40)
-	r := must(desync.Diff(t.Context(), record(t, s), record(t, s, "9:unit[1].kills=1"), desync.Options{Driver: rudeDriver{}}))
+	r := must(desync.Diff(t.Context(), record(t, s), record(t, s, "9:unit[1].kills=1"),
+		desync.Options{Driver: rudeDriver{}}))
 	var page strings.Builder
 	check(r.WriteHTML(&page))
 	contains(t, page.String(), "&lt;script&gt;", "Diverged at tick 9", `class="ring"`, "<polyline")
-	if text := textOf(r); strings.Contains(page.String(), "<script") || strings.Contains(text, "\x1b") || strings.Contains(text, "\nNext: rm") {
+	if text := textOf(r); strings.Contains(page.String(), "<script") ||
+		strings.Contains(text, "\x1b") || strings.Contains(text, "\nNext: rm") {
 		t.Errorf("a name got out:\n%s", text)
 	}
 }
@@ -243,7 +251,8 @@ func TestEngineProtocol(t *testing.T) {
 		return out.String(), err
 	}
 	file := string(must(json.Marshal(toyMatch(10))))
-	contains(t, must(ask(`{"protocol":99,"novel":true,"tick":5,"replay":`+file+`}`)), `{"protocol":1,"schema":`, `"after":`)
+	contains(t, must(ask(`{"protocol":99,"novel":true,"tick":5,"replay":`+file+`}`)),
+		`{"protocol":1,"schema":`, `"after":`)
 	contains(t, must(ask(`{"protocol":1,"tick":11,"replay":`+file+`}`)), `"error":"there is no tick 11`)
 	contains(t, must(ask(`{"protocol":1,"stretch":3,"replay":`+file+`}`)), `no stretch 3`)
 	_, err := ask("hello")

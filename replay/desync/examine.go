@@ -41,7 +41,8 @@ func (c *comparison) examine(ctx context.Context, at *spot) error {
 	r.Finding, rows = weigh(a.witness, b.witness)
 	r.plan = drawMap(a.witness, b.witness, rows, at.tick)
 	if at.tick == at.first && at.tick > 0 && !r.asked {
-		r.Notes = append(r.Notes, fmt.Sprintf("Tick %d is the first of a stretch that both hold, so the difference may be older.", at.tick))
+		r.Notes = append(r.Notes,
+			fmt.Sprintf("Tick %d is the first of a stretch that both hold, so the difference may be older.", at.tick))
 	}
 	if a.reproduced && b.reproduced {
 		c.findPhase(a, b)
@@ -57,14 +58,16 @@ func (c *comparison) findPhase(a, b suspect) {
 		return
 	}
 	if r.Cause == CauseState && r.A.Engine == "" && r.B.Engine == "" {
-		r.Notes = append(r.Notes, "From one state and the same orders this build gave both results, so it disagrees with itself.")
+		r.Notes = append(r.Notes,
+			"From one state and the same orders this build gave both results, so it disagrees with itself.")
 		r.next = []string{"audit", argument(r.A.Path)}
 	}
 	theirs := b.step.Phases
 	for _, phase := range a.step.Phases {
 		i := slices.IndexFunc(theirs, func(p rerun.Phase) bool { return p.Name == phase.Name })
 		if i < 0 {
-			r.Notes = append(r.Notes, fmt.Sprintf("The builds agree up to a's phase %s, which b's does not have next.", phase.Name))
+			r.Notes = append(r.Notes,
+				fmt.Sprintf("The builds agree up to a's phase %s, which b's does not have next.", phase.Name))
 			return
 		}
 		if !sameState(phase.State, theirs[i].State) {
@@ -73,7 +76,8 @@ func (c *comparison) findPhase(a, b suspect) {
 			if i == 0 {
 				r.Phase = phase.Name
 			} else {
-				r.Notes = append(r.Notes, fmt.Sprintf("It arose in phase %s, or just before in one that only b's build has.", phase.Name))
+				r.Notes = append(r.Notes,
+					fmt.Sprintf("It arose in phase %s, or just before in one that only b's build has.", phase.Name))
 			}
 			return
 		}
@@ -122,7 +126,8 @@ func (c *comparison) findEvents(sides [2]suspect, at *spot, rows []state.Path) e
 	}
 	for _, change := range r.Changes {
 		if phases := writers(step, change.Path); len(phases) > 0 {
-			r.Events = append(r.Events, fmt.Sprintf("%s changes in phase %s", change.Path, strings.Join(phases, ", then in ")))
+			r.Events = append(r.Events,
+				fmt.Sprintf("%s changes in phase %s", change.Path, strings.Join(phases, ", then in ")))
 		}
 	}
 	return nil
@@ -163,7 +168,9 @@ func (c *comparison) suggest(sides [2]suspect, at *spot) {
 		from := at.tick - min(at.tick-at.first, lead)
 		r.next = []string{"trace", argument(file), first.Path, "--from", fmt.Sprint(from), "--to", fmt.Sprint(at.tick)}
 	case !r.Exact && r.A.Engine == "" && r.B.Engine == "" && r.B.Path != "":
-		r.next = []string{"diff", argument(r.A.Path), argument(r.B.Path), "--engine-a", "BUILD_A", "--engine-b", "BUILD_B"}
+		r.next = []string{
+			"diff", argument(r.A.Path), argument(r.B.Path), "--engine-a", "BUILD_A", "--engine-b", "BUILD_B",
+		}
 	}
 }
 

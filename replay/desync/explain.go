@@ -41,13 +41,18 @@ func Explain(ctx context.Context, path string, tick uint32, d replay.Driver) (*R
 		case err != nil || r.Tick == nil || *r.Tick != tick && !last:
 			continue
 		case *r.Tick != tick:
-			r.Notes = append(r.Notes, fmt.Sprintf("An earlier run of this build first differed at tick %d, so it disagrees with itself.", tick))
+			r.Notes = append(r.Notes,
+				fmt.Sprintf("An earlier run of this build first differed at tick %d, so it disagrees with itself.",
+					tick))
 			r.next = []string{"audit", argument(path)}
 		}
 		r.TicksSame += int64(from - s.First())
 		return r, nil
 	}
-	return nil, fmt.Errorf("%s: a second run agrees with it at tick %d, so this build disagrees with itself; try 'kbot-replay audit'", path, tick)
+	return nil,
+		fmt.Errorf(
+			"%s: a second run agrees with it at tick %d, so this build disagrees with itself; try 'kbot-replay audit'",
+			path, tick)
 }
 
 // localRun records part of a replay's stretch again on this build.

@@ -22,7 +22,9 @@ func audit(t *testing.T, file string, f *faulty, failing ...string) (desync.Chec
 	r := must(desync.Audit(t.Context(), file, f, desync.AuditOptions{}))
 	f.firstFired(t)
 	failed := slices.DeleteFunc(slices.Clone(r.Checks), func(c desync.Check) bool { return c.Result != desync.Failed })
-	if r.Result != desync.Failed || !slices.EqualFunc(failed, failing, func(c desync.Check, name string) bool { return c.Name == name }) {
+	if r.Result != desync.Failed || !slices.EqualFunc(failed, failing, func(c desync.Check, name string) bool {
+		return c.Name == name
+	}) {
 		t.Fatalf("want %v to fail; got:\n%s", failing, textOf(r))
 	}
 	return failed[0], textOf(r)
@@ -82,7 +84,8 @@ func TestFault05StaleCache(t *testing.T) {
 	s.Ticks, _ = firstEvent(t, s, sim.Died)
 	file := record(t, s)
 	run(t, 0, build("sound"), "audit", file)
-	contains(t, run(t, 1, build("stale"), "audit", file), fmt.Sprintf("failed  at tick %d, the solid occupancy cache differs", s.Ticks))
+	contains(t, run(t, 1, build("stale"), "audit", file),
+		fmt.Sprintf("failed  at tick %d, the solid occupancy cache differs", s.Ticks))
 }
 
 func TestFault06AnObserverWrites(t *testing.T) {
@@ -103,7 +106,9 @@ func TestFault06AnObserverWrites(t *testing.T) {
 func TestFault09Leftovers(t *testing.T) {
 	s := scene("battle", 8, 60)
 	s.Orders[20] = []order.Order{{Kind: order.Remove, UnitID: 8}}
-	s.Orders[30] = []order.Order{{Kind: order.Spawn, Name: "jackal", SpawnAt: fixed.Vec2{X: 100 * fixed.One, Z: 100 * fixed.One}}}
+	s.Orders[30] = []order.Order{
+		{Kind: order.Spawn, Name: "jackal", SpawnAt: fixed.Vec2{X: 100 * fixed.One, Z: 100 * fixed.One}},
+	}
 	clean := record(t, s)
 
 	row := &faulty{stepped: func(e *faultyEngine) {
@@ -135,7 +140,9 @@ func TestAuditSavesMidMatchWhateverItIsTold(t *testing.T) {
 func TestAuditPassesASoundBuild(t *testing.T) {
 	t.Parallel()
 	r := must(desync.Audit(t.Context(), record(t, scene("showcase", 0, 200)), stock, desync.AuditOptions{Every: 1}))
-	if r.Ticks != 200 || len(r.Checks) != 6 || slices.ContainsFunc(r.Checks, func(c desync.Check) bool { return c.Result != desync.Passed }) {
+	if r.Ticks != 200 || len(r.Checks) != 6 || slices.ContainsFunc(r.Checks, func(c desync.Check) bool {
+		return c.Result != desync.Passed
+	}) {
 		t.Error(textOf(r))
 	}
 }

@@ -36,7 +36,11 @@ orders:
 `), scenario.Options{}))
 	a := record(t, s)
 	b := rerecordOn(t, build("tie"), a)
-	r := must(desync.Diff(t.Context(), a, b, desync.Options{Driver: stock, EngineA: []string{build("sound")}, EngineB: []string{build("tie")}}))
+	r := must(desync.Diff(t.Context(), a, b, desync.Options{
+		Driver:  stock,
+		EngineA: []string{build("sound")},
+		EngineB: []string{build("tie")},
+	}))
 	if r.Result != desync.Diverged || !r.Exact || !*r.A.Reproduced || !*r.B.Reproduced {
 		t.Fatal(textOf(r))
 	}
@@ -99,10 +103,18 @@ func TestFault10OrderTiming(t *testing.T) {
 		inputs []replay.Difference
 		says   string
 	}{
-		"delayed": {with([]order.Order{hold}, []order.Order{stop}), []replay.Difference{{What: "order 1 of tick 50", A: stop.String()}}, "b has a's order 1 at tick 51, 1 tick later"},
-		"dropped": {with([]order.Order{stop}, nil), []replay.Difference{{What: "order 2 of tick 50", A: hold.String()}}, "(none)"},
+		"delayed": {with([]order.Order{hold}, []order.Order{stop}), []replay.Difference{
+			{What: "order 1 of tick 50", A: stop.String()},
+		}, "b has a's order 1 at tick 51, 1 tick later"},
+		"dropped": {with([]order.Order{stop}, nil), []replay.Difference{
+			{What: "order 2 of tick 50", A: hold.String()},
+		}, "(none)"},
 		"swapped": {with([]order.Order{hold, stop}, nil), []replay.Difference{
-			{What: "order 1 of tick 50", A: stop.String(), B: hold.String()}, {What: "order 2 of tick 50", A: hold.String(), B: stop.String()},
+			{
+				What: "order 1 of tick 50",
+				A:    stop.String(),
+				B:    hold.String(),
+			}, {What: "order 2 of tick 50", A: hold.String(), B: stop.String()},
 		}, "in another sequence"},
 	} {
 		r := diff(t, a, c.b)
@@ -133,21 +145,29 @@ func TestFault11Race(t *testing.T) {
 
 	r = must(desync.Explain(t.Context(), b, 170, f))
 	diverged(t, r, desync.CauseState, 170)
-	equal(t, "changes from one file", changes(r.Changes), []string{fmt.Sprintf("weapon[3:0].heading %d %d", was+1, was)})
+	equal(t, "changes from one file", changes(r.Changes), []string{
+		fmt.Sprintf("weapon[3:0].heading %d %d", was+1, was),
+	})
 }
 
 // tinyGame is one armed unit type.
 func tinyGame(damage, sleep int) *gamedata.Game {
 	return must(gamedata.Load(fstest.MapFS{
-		"units/post.fbi":   {Data: []byte("[UNITINFO]{UnitName=post;MaxDamage=100;FootprintX=1;FootprintZ=1;Weapon1=gun;}")},
-		"weapons/gun.tdf":  {Data: fmt.Appendf(nil, "[gun]{range=100;reloadtime=1;weaponvelocity=100;lineofsight=1;[DAMAGE]{default=%d;}}", damage)},
+		"units/post.fbi": {
+			Data: []byte("[UNITINFO]{UnitName=post;MaxDamage=100;FootprintX=1;FootprintZ=1;Weapon1=gun;}"),
+		},
+		"weapons/gun.tdf": {
+			Data: fmt.Appendf(nil,
+				"[gun]{range=100;reloadtime=1;weaponvelocity=100;lineofsight=1;[DAMAGE]{default=%d;}}", damage),
+		},
 		"scripts/post.bos": {Data: fmt.Appendf(nil, "piece base; Create() { sleep %d; }", sleep)},
 	}))
 }
 
 func TestFault12GameData(t *testing.T) {
 	with := func(damage, sleep int, height uint8) string {
-		s := must(scenario.Parse("post.yaml", []byte("{ticks: 5, units: [{type: post, at: [100, 100]}]}"), scenario.Options{Game: tinyGame(damage, sleep)}))
+		s := must(scenario.Parse("post.yaml", []byte("{ticks: 5, units: [{type: post, at: [100, 100]}]}"),
+			scenario.Options{Game: tinyGame(damage, sleep)}))
 		s.Map.Heights[3] = height
 		return record(t, s)
 	}
@@ -180,11 +200,14 @@ func TestFault13OtherBuild(t *testing.T) {
 	// A commit's one file stands for its source: it names the build to run.
 	dir := t.TempDir()
 	git := func(args ...string) string {
-		return run(t, 0, "git", append([]string{"-C", dir, "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"}, args...)...)
+		return run(t, 0, "git", append([]string{
+			"-C", dir, "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false",
+		}, args...)...)
 	}
 	git("init")
 	for i := range 16 {
-		check(os.WriteFile(filepath.Join(dir, "build"), []byte(build(map[bool]string{false: "sound", true: "rule"}[i >= 11])), 0o600))
+		check(os.WriteFile(filepath.Join(dir, "build"),
+			[]byte(build(map[bool]string{false: "sound", true: "rule"}[i >= 11])), 0o600))
 		git("add", "build")
 		git("commit", "--allow-empty", "-m", fmt.Sprintf("change %d.", i))
 	}
@@ -206,7 +229,8 @@ func TestFault14DamagedFile(t *testing.T) {
 		if !ok || damage.LastGood < 256 || damage.LastGood >= 600 {
 			t.Fatalf("%s: got %+v, %v; want damage after the first keyframe", name, r, err)
 		}
-		contains(t, err.Error(), name, fmt.Sprintf("after tick %d", damage.LastGood), fmt.Sprintf("agree on the %d ticks", damage.LastGood))
+		contains(t, err.Error(), name, fmt.Sprintf("after tick %d", damage.LastGood),
+			fmt.Sprintf("agree on the %d ticks", damage.LastGood))
 	}
 }
 
@@ -218,13 +242,16 @@ func TestFault15TheCheckerLies(t *testing.T) {
 		r := diff(t, a, b)
 		diverged(t, r, desync.CauseState, tick)
 		equal(t, "changes", changes(r.Changes), []string{"unit[1].kills 0 1"})
-		contains(t, run(t, 1, build("sound"), "verify", b), fmt.Sprintf("checked; first differs at tick %d", tick), "kills")
+		contains(t, run(t, 1, build("sound"), "verify", b),
+			fmt.Sprintf("checked; first differs at tick %d", tick), "kills")
 	}
 	contains(t, textOf(diff(t, a, a)), "Same: 40 identical ticks")
 	empty := record(t, scene("battle", 8, 0))
 	_, diffErr := desync.Diff(t.Context(), empty, empty, desync.Options{Driver: stock})
 	_, auditErr := desync.Audit(t.Context(), empty, stock, desync.AuditOptions{})
-	for _, text := range []string{fmt.Sprint(diffErr), fmt.Sprint(auditErr), run(t, 2, build("sound"), "verify", empty)} {
+	for _, text := range []string{
+		fmt.Sprint(diffErr), fmt.Sprint(auditErr), run(t, 2, build("sound"), "verify", empty),
+	} {
 		contains(t, text, "nothing was checked")
 	}
 	run(t, 2, build("sound"), "verify", t.TempDir())

@@ -25,7 +25,8 @@ func weigh(a, b *witness) (Finding, []state.Path) {
 	}
 	if a.sketch == nil || b.sketch == nil {
 		f := noFinding()
-		f.remark = "Only a hash was recorded for that tick. With --evidence fields, the default, it would name the fields."
+		f.remark = "Only a hash was recorded for that tick. With --evidence fields, the default, it would name " +
+			"the fields."
 		return f, nil
 	}
 	return compareSketches(a, b)
@@ -61,7 +62,11 @@ func compareStates(a, b *witness, limit int) (f Finding, rows []state.Path) {
 	f.Changes, f.Exact = slices.Insert(f.Changes, 0, f.Streams...), f.Omitted == 0
 	for i, t := range a.schema {
 		if j := b.schema.Index(t.Name); j >= 0 && a.state.Len(i) != b.state.Len(j) {
-			f.RowCounts = append(f.RowCounts, Change{Path: t.Name, A: number(int64(a.state.Len(i))), B: number(int64(b.state.Len(j)))})
+			f.RowCounts = append(f.RowCounts, Change{
+				Path: t.Name,
+				A:    number(int64(a.state.Len(i))),
+				B:    number(int64(b.state.Len(j))),
+			})
 		}
 	}
 	f.nameRows(rows, a, b, limit)
@@ -135,7 +140,11 @@ func compareSketches(a, b *witness) (f Finding, rows []state.Path) {
 	f = noFinding()
 	for _, column := range sketch.Columns(a.sketch, b.sketch) {
 		if column.Field == "" {
-			f.RowCounts = append(f.RowCounts, Change{Path: column.Table, A: number(a.sketch.Len(column.Table)), B: number(b.sketch.Len(column.Table))})
+			f.RowCounts = append(f.RowCounts, Change{
+				Path: column.Table,
+				A:    number(a.sketch.Len(column.Table)),
+				B:    number(b.sketch.Len(column.Table)),
+			})
 			continue
 		}
 		f.Fields = append(f.Fields, column.Table+"."+column.Field)
@@ -156,7 +165,8 @@ func compareSketches(a, b *witness) (f Finding, rows []state.Path) {
 	case !located:
 		f.remark = fmt.Sprintf("More than %d rows differ, which is more than the sketches can name.", sketch.MaxRows)
 	case a.known() || b.known():
-		f.remark = "No other row differs. The values are unknown: the sketches do not tell how these rows share the change."
+		f.remark = "No other row differs. The values are unknown: the sketches do not tell how these rows share " +
+			"the change."
 	default:
 		f.remark = "No other row differs. The values are unknown: that takes a build that reproduces one side."
 	}

@@ -40,7 +40,9 @@ func TestGuide(t *testing.T) {
 		}
 		got += "```"
 		if gist(got) != gist(block) && !*rewrite {
-			t.Errorf("the guide is out of date; run go test ./replay/desync -run Guide -rewrite\nit has:\n%s\nwant:\n%s", block, got)
+			t.Errorf(
+				"the guide is out of date; run go test ./replay/desync -run Guide -rewrite\nit has:\n%s\nwant:\n%s",
+				block, got)
 		}
 		return got
 	})

@@ -206,7 +206,8 @@ var plantedBuild = sync.OnceValue(func() []byte {
 	check(os.WriteFile(overlay, must(json.Marshal(map[string]map[string]string{
 		"Replace": {must(filepath.Abs("../../sim/planted.go")): must(filepath.Abs("testdata/planted.go"))},
 	})), 0o600))
-	if out, err := exec.Command("go", "build", "-overlay", overlay, "-o", program, "../../cmd/kbot-replay").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", "-overlay", overlay, "-o", program,
+		"../../cmd/kbot-replay").CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("testdata/planted.go no longer fits package sim: %v\n%s", err, out))
 	}
 	return must(os.ReadFile(program))

@@ -73,7 +73,8 @@ func (h *History) WriteText(w io.Writer) error {
 		t.Row("This build cannot run the replay, so only its stored states were read.")
 	}
 	if h.Mismatch != nil {
-		t.Row(fmt.Sprintf("This build does not reproduce tick %d; the nearest stored state is that of tick %d.", *h.Mismatch, *h.Keyframe))
+		t.Row(fmt.Sprintf("This build does not reproduce tick %d; the nearest stored state is that of tick %d.",
+			*h.Mismatch, *h.Keyframe))
 		if h.Stopped {
 			t.Row(fmt.Sprintf("The history stops at tick %d, after which the recorded state cannot be rebuilt.", h.To))
 		} else {

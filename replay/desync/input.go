@@ -83,5 +83,12 @@ func (in *input) damage() string {
 
 func (in *input) describe() Run {
 	h := in.Header()
-	return Run{Path: in.path, First: in.first(), Last: in.last(), Build: new(h.Build), Rules: h.Rules, Damage: in.damage()}
+	return Run{
+		Path:   in.path,
+		First:  in.first(),
+		Last:   in.last(),
+		Build:  new(h.Build),
+		Rules:  h.Rules,
+		Damage: in.damage(),
+	}
 }

@@ -31,7 +31,15 @@ const lead, tail = 2, 2
 
 func newPokeLab(t *testing.T) *pokeLab {
 	r := open(t, record(t, scene("showcase", 0, 900)))
-	lab := &pokeLab{t: t, random: rand.New(rand.NewPCG(4, 4)), header: r.Header(), stretch: r.Stretches()[0], engine: must(r.Start(stock)), a: save(t, nil), b: save(t, nil)}
+	lab := &pokeLab{
+		t:       t,
+		random:  rand.New(rand.NewPCG(4, 4)),
+		header:  r.Header(),
+		stretch: r.Stretches()[0],
+		engine:  must(r.Start(stock)),
+		a:       save(t, nil),
+		b:       save(t, nil),
+	}
 	for tick := uint32(0); tick+tail < lab.stretch.Last(); tick++ {
 		lab.states = append(lab.states, lab.engine.State().Clone())
 		check(lab.stretch.Step(lab.engine, tick+1))
@@ -134,7 +142,8 @@ func TestPokesAreFoundExactly(t *testing.T) {
 			}
 		}
 	}
-	t.Logf("%d pokes found exactly, and %d more refused as invalid; found too, though always refused: %v", found, refused, never)
+	t.Logf("%d pokes found exactly, and %d more refused as invalid; found too, though always refused: %v",
+		found, refused, never)
 }
 
 func TestManyRowsAreNeverMisstated(t *testing.T) {
@@ -152,7 +161,11 @@ func TestManyRowsAreNeverMisstated(t *testing.T) {
 			table := tables[lab.random.IntN(len(tables))]
 			if layout := poked.Schema[table]; poked.Len(table) > 0 {
 				id := layout.ID(poked.Row(table, lab.random.IntN(min(poked.Len(table), 6))))
-				lab.change(poked, state.Path{Table: layout.Name, ID: id, Field: layout.Fields[lab.random.IntN(len(layout.Fields))].Name})
+				lab.change(poked, state.Path{
+					Table: layout.Name,
+					ID:    id,
+					Field: layout.Fields[lab.random.IntN(len(layout.Fields))].Name,
+				})
 			}
 		}
 		if poked.Hash() == lab.states[tick].Hash() {

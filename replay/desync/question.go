@@ -39,7 +39,8 @@ func (c *comparison) question(ctx context.Context, at *spot, side int, sides *[2
 		s.step, err = in.ask(ctx, stretch, at.tick)
 		if s.step != nil && s.engine != nil {
 			// Events do not travel, but a run here that ends in the same state has them.
-			if own, _ := rerun.Tick(ctx, stretch, s.engine, at.tick, s.step); own != nil && own.After.Hash() == s.step.After.Hash() {
+			if own, _ := rerun.Tick(ctx, stretch, s.engine, at.tick,
+				s.step); own != nil && own.After.Hash() == s.step.After.Hash() {
 				s.step.Events = own.Events
 			}
 		}

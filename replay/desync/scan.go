@@ -32,7 +32,11 @@ func (c *comparison) overlaps() (all []*overlap) {
 	as, bs := c.sides[0].compared(), c.sides[1].compared()
 	for i, j := 0, 0; i < len(as) && j < len(bs); {
 		a, b := as[i], bs[j]
-		if o := (&overlap{stretches: [2]*replay.Stretch{a, b}, first: max(a.First(), b.First()), last: min(a.Last(), b.Last())}); o.first <= o.last {
+		if o := (&overlap{
+			stretches: [2]*replay.Stretch{a, b},
+			first:     max(a.First(), b.First()),
+			last:      min(a.Last(), b.Last()),
+		}); o.first <= o.last {
 			theirs := b.Keyframes()
 			o.keyframes = slices.DeleteFunc(a.Keyframes(), func(tick uint32) bool {
 				_, shared := slices.BinarySearch(theirs, tick)

@@ -108,8 +108,11 @@ func Shrink(ctx context.Context, path string, d replay.Driver, o ShrinkOptions) 
 			return nil, err
 		}
 	}
-	return nil, fmt.Errorf("%s: the command must exit 1 on this build's own recording of its orders, which has no pokes; in %s it did not do so twice, and the last %s%s",
-		path, count(reducer.Runs(), "run"), test.ending, test.output.Quote())
+	return nil,
+		fmt.Errorf(
+			"%s: the command must exit 1 on this build's own recording of its orders, which has no pokes; in %s "+
+				"it did not do so twice, and the last %s%s",
+			path, count(reducer.Runs(), "run"), test.ending, test.output.Quote())
 }
 
 func sizeOf(m reduce.Match, d replay.Driver) Size {

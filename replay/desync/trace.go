@@ -83,7 +83,8 @@ func (t *tracer) run(ctx context.Context, in *input, to uint32) error {
 	}
 	if !t.seen && !h.Stopped {
 		row := state.Path{Table: t.path.Table, ID: t.path.ID}
-		return fmt.Errorf("there is no row %s in any state that was read, from tick %d to tick %d", row, h.From, min(to, in.last()))
+		return fmt.Errorf("there is no row %s in any state that was read, from tick %d to tick %d",
+			row, h.From, min(to, in.last()))
 	}
 	return nil
 }
@@ -153,7 +154,9 @@ func (t *tracer) step(ctx context.Context, s *replay.Stretch, tick uint32) (mome
 	}
 	moments = append(moments, t.look(tick, "", t.engine.State()))
 	for _, event := range rerun.Events(t.engine) {
-		m := &moments[slices.IndexFunc(moments, func(m Moment) bool { return m.Phase == event.Phase() || m.Phase == "" })]
+		m := &moments[slices.IndexFunc(moments, func(m Moment) bool {
+			return m.Phase == event.Phase() || m.Phase == ""
+		})]
 		// A phase that leaves a field alone has nothing to tell of it.
 		if (t.path.Field == "" || m.Changes != nil) && event.Touches(t.path.Table, t.path.ID) {
 			m.Events = append(m.Events, event.String())

@@ -15,11 +15,14 @@ func TestTraceTellsPhasesOrdersAndEvents(t *testing.T) {
 	field := fmt.Sprintf("unit[%d].health", hit.Unit)
 	h := must(desync.Trace(t.Context(), file, field, 0, tick, stock))
 	last := h.Moments[len(h.Moments)-1]
-	if last.Tick != tick || last.Phase != "projectiles" || last.Changes[0].From.Raw != 625 || last.Changes[0].To.Raw != valueAt(t, file, tick, field) {
+	if last.Tick != tick || last.Phase != "projectiles" || last.Changes[0].From.Raw != 625 ||
+		last.Changes[0].To.Raw != valueAt(t, file, tick, field) {
 		t.Error(textOf(h))
 	}
 	contains(t, textOf(h), "order: patrol", "event: "+hit.String())
-	contains(t, textOf(must(desync.Trace(t.Context(), file, fmt.Sprintf("projectile[%d]", hit.Projectile), 0, math.MaxUint32, stock))), "the row is new", "the row is gone")
+	contains(t,
+		textOf(must(desync.Trace(t.Context(), file, fmt.Sprintf("projectile[%d]", hit.Projectile),
+			0, math.MaxUint32, stock))), "the row is new", "the row is gone")
 	contains(t, textOf(must(desync.Trace(t.Context(), file, "thread[1:1].pc", 0, 200, stock))), "(SmokeUnit: sleep)")
 	contains(t, textOf(must(desync.Trace(t.Context(), file, "piece[1:1]", 0, 200, stock))), "(turret of Jackal)")
 }
@@ -37,7 +40,8 @@ func TestTraceFollowsTheRecordingOrSaysThatItCannot(t *testing.T) {
 		pokes = append(pokes, fmt.Sprintf("20:unit[%d].kills=3", id+1))
 	}
 	file := record(t, battle(), pokes...)
-	contains(t, textOf(must(desync.Trace(t.Context(), file, "unit[1].kills", 10, 30, stock))), "The history stops at tick 19")
+	contains(t, textOf(must(desync.Trace(t.Context(), file, "unit[1].kills", 10, 30, stock))),
+		"The history stops at tick 19")
 	_, err := desync.Trace(t.Context(), file, "unit[1].kills", 200, 210, stock)
 	contains(t, fmt.Sprint(err), "the nearest stored state is that of tick 256")
 

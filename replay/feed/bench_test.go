@@ -26,7 +26,11 @@ func BenchmarkThousandUnits(b *testing.B) {
 	w, player := must(s.NewWorld()), s.Player()
 	start := w.State().Clone()
 	for u := range w.Units() {
-		must(0, start.Set(state.Path{Table: "unit", ID: state.RootID(u.ID), Field: "health"}, int64(1+u.ID*37%uint32(u.Health))))
+		must(0, start.Set(state.Path{
+			Table: "unit",
+			ID:    state.RootID(u.ID),
+			Field: "health",
+		}, int64(1+u.ID*37%uint32(u.Health))))
 	}
 	must(0, w.Restore(start))
 	for w.Tick() < 60 {

@@ -121,7 +121,8 @@ func TestTheHostHearsOfTheFirstClaimAndTheLastRelease(t *testing.T) {
 	releaseFirst()
 	listen(o, blast)
 	releaseSecond()
-	want(t, "the host heard", append(heard, hear(t, host), hear(t, host)), "join []", "claim score", "claim blast", "release score")
+	want(t, "the host heard", append(heard, hear(t, host), hear(t, host)),
+		"join []", "claim score", "claim blast", "release score")
 	host.CloseRead(t.Context())
 }
 
@@ -188,8 +189,10 @@ func TestBadClaims(t *testing.T) {
 	st := newStage(t, "idle")
 	o := st.observe()
 	for topic, says := range map[string]string{
-		"units": `did you mean "unit"?`, "clok": `did you mean "clock"?`, "unit:helth": `did you mean "health"?`, "zzzzzz": "the topics are",
-		"clock:tick": "not a table", "unit:x,x": "twice", "unit:x/0": "positive", "unit:active/2": "only amounts", "unit@soon": "not an interval",
+		"units": `did you mean "unit"?`, "clok": `did you mean "clock"?`,
+		"unit:helth": `did you mean "health"?`, "zzzzzz": "the topics are",
+		"clock:tick": "not a table", "unit:x,x": "twice", "unit:x/0": "positive",
+		"unit:active/2": "only amounts", "unit@soon": "not an interval",
 		strings.Repeat("x", 5000): "the limit is 4096",
 	} {
 		o.table(topic)

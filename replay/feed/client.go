@@ -63,7 +63,13 @@ func NewClient(url string, options ClientOptions) *Client {
 	if options.OnError == nil {
 		options.OnError = func(err error) { log.Print("feed: ", err) }
 	}
-	return &Client{url: url, options: options, claims: map[string]*counted{}, newest: map[string]func(*queue){}, out: newQueue()}
+	return &Client{
+		url:     url,
+		options: options,
+		claims:  map[string]*counted{},
+		newest:  map[string]func(*queue){},
+		out:     newQueue(),
+	}
 }
 
 // ClaimTable is [Topic.Claim] for a table of the state. The topic is

@@ -19,11 +19,15 @@ import (
 // socket holds. It returns those that the observer then gets, and any error.
 func flood(t *testing.T, delivery feed.Delivery) (got []int, refusal *wire.Error) {
 	st := newStage(t, "idle")
-	topic := feed.Topic[int]{Name: "bulk", Delivery: delivery, Encoding: feed.Encoding[int]{Append: func(b []byte, n int) ([]byte, error) {
-		return binary.BigEndian.AppendUint16(append(b, make([]byte, 64<<10)...), uint16(n)), nil
-	}}}
+	topic := feed.Topic[int]{Name: "bulk", Delivery: delivery,
+		Encoding: feed.Encoding[int]{Append: func(b []byte, n int) ([]byte, error) {
+			return binary.BigEndian.AppendUint16(append(b, make([]byte, 64<<10)...), uint16(n)), nil
+		}}}
 	declare(st, topic)
-	p, _ := wiretest.Join(t, st.url, wire.Join{Role: wire.Observer, Claims: []wire.Claim{{Topic: "bulk", Binary: true}}})
+	p, _ := wiretest.Join(t, st.url, wire.Join{
+		Role:   wire.Observer,
+		Claims: []wire.Claim{{Topic: "bulk", Binary: true}},
+	})
 	p.Await(wire.TypeClaimed)
 	for n := range 1000 {
 		publish(st, topic, n)
@@ -42,19 +46,22 @@ func flood(t *testing.T, delivery feed.Delivery) (got []int, refusal *wire.Error
 
 func TestReliableDeliveryHasNoGaps(t *testing.T) {
 	got, refusal := flood(t, feed.Reliable)
-	if refusal == nil || refusal.Code != wire.Behind || !refusal.Fatal || len(got) > 0 && got[len(got)-1] != len(got)-1 || !slices.IsSorted(got) {
+	if refusal == nil || refusal.Code != wire.Behind || !refusal.Fatal ||
+		len(got) > 0 && got[len(got)-1] != len(got)-1 || !slices.IsSorted(got) {
 		t.Errorf("got %v, and then %+v", got, refusal)
 	}
 }
 
 func TestDroppableDeliveryDropsWhenBehind(t *testing.T) {
-	if got, refusal := flood(t, feed.Droppable); refusal != nil || len(got) > 900 || got[0] != 0 || !slices.IsSorted(got) {
+	if got, refusal := flood(t,
+		feed.Droppable); refusal != nil || len(got) > 900 || got[0] != 0 || !slices.IsSorted(got) {
 		t.Errorf("got %v, and then %+v", got, refusal)
 	}
 }
 
 func TestNewestDeliveryEndsOnTheNewest(t *testing.T) {
-	if got, refusal := flood(t, feed.Newest); refusal != nil || len(got) > 900 || got[len(got)-1] != 999 || !slices.IsSorted(got) {
+	if got, refusal := flood(t,
+		feed.Newest); refusal != nil || len(got) > 900 || got[len(got)-1] != 999 || !slices.IsSorted(got) {
 		t.Errorf("got %v, and then %+v", got, refusal)
 	}
 }
@@ -177,7 +184,10 @@ func TestRecipientsShareOneEncoding(t *testing.T) {
 		o.sync()
 		observers, values = append(observers, o), append(values, updates)
 	}
-	all := []feed.Recipients{feed.Everyone, feed.Only(3), feed.Only(2, 4), feed.Side(0), feed.Spectators, feed.Except(feed.Only(3)), feed.Side(1)}
+	all := []feed.Recipients{
+		feed.Everyone, feed.Only(3), feed.Only(2, 4), feed.Side(0),
+		feed.Spectators, feed.Except(feed.Only(3)), feed.Side(1),
+	}
 	for n, to := range all {
 		must(0, topic.Publish(st.hub, to, n))
 	}

@@ -102,7 +102,9 @@ func Bool() Encoding[bool] {
 
 // String stores a length and then the bytes.
 func String() Encoding[string] {
-	return convert(Array(Int[byte](8)), 0, func(s string) []byte { return []byte(s) }, func(b []byte) string { return string(b) })
+	return convert(Array(Int[byte](8)), 0, func(s string) []byte {
+		return []byte(s)
+	}, func(b []byte) string { return string(b) })
 }
 
 // nearest returns n÷step, rounded to the nearest integer and halves upward.
@@ -210,7 +212,9 @@ func Map[K cmp.Ordered, V any](key Encoding[K], value Encoding[V]) Encoding[map[
 		key   K
 		value V
 	}
-	entries := Array(Struct(Field(key, func(e *entry) *K { return &e.key }), Field(value, func(e *entry) *V { return &e.value })))
+	entries := Array(Struct(Field(key, func(e *entry) *K {
+		return &e.key
+	}), Field(value, func(e *entry) *V { return &e.value })))
 	return convert(entries, value.Tolerance,
 		func(m map[K]V) (all []entry) {
 			for _, k := range slices.Sorted(maps.Keys(m)) {

@@ -43,7 +43,9 @@ func lossless[T any](t *testing.T, name string, e Encoding[T], values *rapid.Gen
 }
 
 // lossy wants the stated tolerance to hold, and to be no more than most.
-func lossy[T any](t *testing.T, name string, e Encoding[T], most int64, values *rapid.Generator[T], apart func(a, b T) int64) {
+func lossy[T any](
+	t *testing.T, name string, e Encoding[T], most int64, values *rapid.Generator[T], apart func(a, b T) int64,
+) {
 	t.Run(name, rapid.MakeCheck(func(t *rapid.T) {
 		value := values.Draw(t, "value")
 		if got := through(t, e, value); apart(got, value) > e.Tolerance || e.Tolerance > most {
@@ -65,7 +67,8 @@ func TestLosslessEncodings(t *testing.T) {
 	lossless(t, "string", String(), rapid.String())
 	lossless(t, "angle", Angle(16), rapid.Make[fixed.Angle]())
 	lossless(t, "vector", Vector(Rounded(1)), rapid.Make[fixed.Vec3]())
-	lossless(t, "map of arrays", Map(String(), Array(Int[int16](16))), rapid.MapOf(rapid.String(), rapid.SliceOfN(rapid.Int16(), 1, 5)))
+	lossless(t, "map of arrays", Map(String(), Array(Int[int16](16))),
+		rapid.MapOf(rapid.String(), rapid.SliceOfN(rapid.Int16(), 1, 5)))
 	lossless(t, "struct", contact, rapid.Make[Contact]())
 }
 
@@ -109,7 +112,9 @@ func TestTablesKeepWithinHalfAStep(t *testing.T) {
 		id := func(r sample) state.ID { return state.ChildID(r.Owner, r.Slot) }
 		rows := rapid.SliceOfDistinct(rapid.Make[sample](), id).Draw(t, "rows")
 		slices.SortFunc(rows, func(a, b sample) int { return cmp.Compare(id(a), id(b)) })
-		topic := rapid.SampledFrom([]string{"sample", "sample:turn/5,wide/1000,x/0.3,count/7", "sample:x/1000"}).Draw(t, "topic")
+		topic := rapid.SampledFrom([]string{
+			"sample", "sample:turn/5,wide/1000,x/0.3,count/7", "sample:x/1000",
+		}).Draw(t, "topic")
 		s := state.Snapshot{Schema: schema, Tables: [][]byte{state.Bytes(rows)}}
 		q, err := parseQuery(topic, schema, nil)
 		counts, readErr := q.read(s, func(state.ID) bool { return true })
@@ -120,7 +125,8 @@ func TestTablesKeepWithinHalfAStep(t *testing.T) {
 		}
 		for i := range rows {
 			for f, field := range q.fields {
-				if off := got.Columns[f][i] - field.Get(s.Row(0, i)); got.IDs[i] != id(rows[i]) || max(off, -off) > q.steps[f]/2 {
+				if off := got.Columns[f][i] - field.Get(s.Row(0, i)); got.IDs[i] != id(rows[i]) ||
+					max(off, -off) > q.steps[f]/2 {
 					t.Fatalf("row %v: %s is off by %d", got.IDs[i], field.Name, off)
 				}
 			}
@@ -131,8 +137,11 @@ func TestTablesKeepWithinHalfAStep(t *testing.T) {
 // FuzzClient gives a client any messages from a host, parted by newlines.
 func FuzzClient(f *testing.F) {
 	table := Table{IDs: []state.ID{state.ChildID(1, 2), state.ChildID(5, 0)}, Columns: [][]int64{{-3, 900}}}.pack()
-	f.Add(append([]byte(`{"type":"claimed","claimed":{"topic":"t","channel":1,"state":true,"fields":[{"name":"x","size":4}],"steps":[3]}}`+"\n\x01\x00\x00"), table...))
-	f.Add([]byte(`{"type":"claimed","claimed":{"topic":"lane","channel":2}}` + "\n\x02\x00\x00aaaabbbbccccddddee\x00\n" + `{"type":"feed","feed":{"topic":"lane","value":{}}}`))
+	f.Add(append(
+		[]byte(`{"type":"claimed","claimed":{"topic":"t","channel":1,"state":true,"fields":[{"name":"x",`+
+			`"size":4}],"steps":[3]}}`+"\n\x01\x00\x00"), table...))
+	f.Add([]byte(`{"type":"claimed","claimed":{"topic":"lane","channel":2}}` +
+		"\n\x02\x00\x00aaaabbbbccccddddee\x00\n" + `{"type":"feed","feed":{"topic":"lane","value":{}}}`))
 	f.Add([]byte(`{"type":"claimed","claimed":{"topic":"t","channel":1}}` + "\n\x01\x00\x00\xff\xff\xff\xff\x0f"))
 	f.Fuzz(func(t *testing.T, messages []byte) {
 		c := NewClient("", ClientOptions{OnError: func(err error) {
@@ -148,7 +157,10 @@ func FuzzClient(f *testing.F) {
 			}
 		})
 		LaneTopic.Claim(c, func(Update[Lane]) {})
-		Topic[map[string]fixed.Vec3]{Name: "m", Encoding: Map(String(), UnitVector(8))}.Claim(c, func(Update[map[string]fixed.Vec3]) {})
+		Topic[map[string]fixed.Vec3]{
+			Name:     "m",
+			Encoding: Map(String(), UnitVector(8)),
+		}.Claim(c, func(Update[map[string]fixed.Vec3]) {})
 		c.open()
 		for message := range bytes.SplitSeq(messages, []byte("\n")) {
 			_ = c.receive(message, !bytes.HasPrefix(message, []byte("{")))

@@ -16,7 +16,8 @@ import (
 func Example() {
 	dir := must(os.MkdirTemp("", "matches"))
 	defer os.RemoveAll(dir)
-	host := must(lockstep.NewHost(must(scenario.Scene("battle", scenario.Options{Units: 4})), lockstep.HostOptions{Dir: dir}))
+	host := must(lockstep.NewHost(must(scenario.Scene("battle", scenario.Options{Units: 4})),
+		lockstep.HostOptions{Dir: dir}))
 	server := httptest.NewServer(host)
 	defer server.Close()
 	defer host.Close()

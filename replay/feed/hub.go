@@ -226,9 +226,17 @@ func (h *Hub) open(topic string, side int) (*channel, wire.Code, error) {
 		return nil, wire.Forbidden, err
 	}
 	if len(h.tables) == maxTables {
-		return nil, wire.Limited, fmt.Errorf("this match serves %d different claims on tables, which is the limit", maxTables)
+		return nil, wire.Limited, fmt.Errorf("this match serves %d different claims on tables, which is the limit",
+			maxTables)
 	}
-	ch := h.newChannel(terms{name: topic, state: true, delivery: Newest, interval: q.interval, stamped: true, hasBinary: true})
+	ch := h.newChannel(terms{
+		name:      topic,
+		state:     true,
+		delivery:  Newest,
+		interval:  q.interval,
+		stamped:   true,
+		hasBinary: true,
+	})
 	ch.query = &q
 	ch.side = side
 	ch.visible = visible

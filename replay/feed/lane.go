@@ -92,7 +92,8 @@ type lane struct {
 func (o *Observer) focus(value []byte) (wire.Code, error) {
 	var l lane
 	if err := json.Unmarshal(value, &l.Focus); err != nil || l.Radius < 0 {
-		return wire.Malformed, errors.New(`a focus is {"unit":17,"radius":32768000,"intervalMs":50}, with a raw radius that is not negative`)
+		return wire.Malformed, errors.New(
+			`a focus is {"unit":17,"radius":32768000,"intervalMs":50}, with a raw radius that is not negative`)
 	}
 	l.interval = time.Duration(min(max(l.IntervalMs, minLaneMs), maxLaneMs)) * time.Millisecond
 	var err error

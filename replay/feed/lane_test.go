@@ -34,7 +34,8 @@ func TestTheLaneHasTheNearestInsideTheRadius(t *testing.T) {
 				all = append(all, distance(id))
 			}
 		}
-		for _, c := range wiretest.Receive(t, st.observe().follow(feed.Focus{Unit: 1, Radius: radius * fixed.One})).Value.Near {
+		for _, c := range wiretest.Receive(t,
+			st.observe().follow(feed.Focus{Unit: 1, Radius: radius * fixed.One})).Value.Near {
 			got = append(got, distance(c.ID))
 		}
 		slices.Sort(all)
@@ -65,7 +66,10 @@ func TestTheLanesIntervalIsClamped(t *testing.T) {
 	eager, lazy := st.observe(), st.observe()
 	fast := eager.follow(feed.Focus{Unit: 1, IntervalMs: 1})
 	slow := lazy.follow(feed.Focus{Unit: 1, IntervalMs: 3_600_000})
-	previous := map[chan feed.Update[feed.Lane]]time.Time{fast: wiretest.Receive(t, fast).Sent, slow: wiretest.Receive(t, slow).Sent}
+	previous := map[chan feed.Update[feed.Lane]]time.Time{
+		fast: wiretest.Receive(t, fast).Sent,
+		slow: wiretest.Receive(t, slow).Sent,
+	}
 	st.player.Control(wire.Control{Action: wire.Pace, Rate: 10})
 	st.player.Control(wire.Control{Action: wire.Play})
 	for lanes, least := range map[chan feed.Update[feed.Lane]]time.Duration{fast: 16, slow: 200} {
@@ -82,9 +86,14 @@ func TestTheLanesIntervalIsClamped(t *testing.T) {
 func TestTheLaneMovesContactsButAddsNone(t *testing.T) {
 	table := feed.Table{
 		Fields: []state.Field{{Name: "x"}, {Name: "health"}},
-		IDs:    []state.ID{state.RootID(1), state.RootID(2), state.RootID(4)}, Columns: [][]int64{{10, 20, 40}, {7, 8, 9}},
+		IDs: []state.ID{
+			state.RootID(1), state.RootID(2), state.RootID(4),
+		}, Columns: [][]int64{{10, 20, 40}, {7, 8, 9}},
 	}
-	moved := table.Move(feed.Lane{Unit: feed.Contact{ID: 1, X: 11}, Near: []feed.Contact{{ID: 3, X: 31}, {ID: 4, X: 41}}})
+	moved := table.Move(feed.Lane{
+		Unit: feed.Contact{ID: 1, X: 11},
+		Near: []feed.Contact{{ID: 3, X: 31}, {ID: 4, X: 41}},
+	})
 	const rows = `[{"id":1,"x":11,"health":7},{"id":2,"x":20,"health":8},{"id":4,"x":41,"health":9}]`
 	if got := string(must(json.Marshal(moved))); got != rows || table.Column("x")[0] != 10 {
 		t.Errorf("the table is %s, and the old one %v", got, table.Columns)
@@ -96,7 +105,8 @@ func TestBinaryAndJSONSayTheSame(t *testing.T) {
 	st.step(40)
 	for _, topic := range []string{"unit", "piece", "unit:x/8,z/0.25,heading/5,health/10", "projectile"} {
 		plain, _ := listen(st.observe(), feed.Topic[json.RawMessage]{Name: topic})
-		if a, b := must(json.Marshal(wiretest.Receive(t, st.observe().table(topic)).Value)), wiretest.Receive(t, plain).Value; string(a) != string(b) {
+		if a, b := must(json.Marshal(wiretest.Receive(t, st.observe().table(topic)).Value)), wiretest.Receive(t,
+			plain).Value; string(a) != string(b) {
 			t.Errorf("%s is %.200s in binary, and %.200s in JSON", topic, a, b)
 		}
 	}

@@ -98,7 +98,8 @@ func (o *Observer) tell(f *wire.Feed) {
 	o.hub.mu.Unlock()
 	if len(listeners) == 0 {
 		o.refuse(wire.TypeFeed, f.Topic, wire.NotFound,
-			fmt.Errorf("the host listens to no topic %.40q%s", f.Topic, state.Suggest(f.Topic[:min(len(f.Topic), maxTopic)], known)))
+			fmt.Errorf("the host listens to no topic %.40q%s",
+				f.Topic, state.Suggest(f.Topic[:min(len(f.Topic), maxTopic)], known)))
 	}
 	for _, listener := range listeners {
 		if err := listener(o.sender, f.Value); err != nil {

@@ -78,7 +78,8 @@ func (q *query) add(table *state.Table, item string) error {
 	case item == "id": // every row has it anyway
 		return nil
 	case i < 0:
-		return fmt.Errorf("table %s has no field %.40q%s", table.Name, name, state.Suggest(name, fieldNames(table.Fields)))
+		return fmt.Errorf("table %s has no field %.40q%s",
+			table.Name, name, state.Suggest(name, fieldNames(table.Fields)))
 	case slices.Contains(fieldNames(q.fields), name):
 		return fmt.Errorf("field %s is named twice", name)
 	}
@@ -86,7 +87,9 @@ func (q *query) add(table *state.Table, item string) error {
 	if rounded {
 		step = parseStep(table.Fields[i].Format, stepText)
 		if step <= 0 {
-			return fmt.Errorf("%s cannot be rounded to steps of %.40q; a step is a positive number, and only amounts and angles take one", name, stepText)
+			return fmt.Errorf(
+				"%s cannot be rounded to steps of %.40q; a step is a positive number, and only amounts and "+
+					"angles take one", name, stepText)
 		}
 	}
 	q.fields, q.steps = append(q.fields, table.Fields[i]), append(q.steps, step)
@@ -122,7 +125,8 @@ func fieldNames(fields []state.Field) []string {
 func (q *query) read(s state.Snapshot, visible func(state.ID) bool) (Table, error) {
 	n := s.Len(q.table)
 	if n > maxCells/(len(q.fields)+1) {
-		return Table{}, fmt.Errorf("%d rows of %d fields are more than the limit of %d values; claim fewer fields", n, len(q.fields), maxCells)
+		return Table{}, fmt.Errorf("%d rows of %d fields are more than the limit of %d values; claim fewer fields",
+			n, len(q.fields), maxCells)
 	}
 	t := Table{Fields: q.fields, IDs: make([]state.ID, 0, n), Columns: make([][]int64, len(q.fields))}
 	for f := range t.Columns {

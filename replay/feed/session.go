@@ -98,7 +98,12 @@ func (c *Client) receive(data []byte, binary bool) error {
 		if u.failed || c.names[channel] == nil {
 			c.report(fmt.Errorf("the host sent an update on channel %d, which it has not named", channel))
 		} else {
-			c.dispatch(c.names[channel].Topic, received{tick: uint32(tick), sent: int64(sent), payload: u.rest, binary: true})
+			c.dispatch(c.names[channel].Topic, received{
+				tick:    uint32(tick),
+				sent:    int64(sent),
+				payload: u.rest,
+				binary:  true,
+			})
 		}
 		return nil
 	}

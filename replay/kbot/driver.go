@@ -98,7 +98,8 @@ func decodeSetup(text []byte) (setup sim.Setup, err error) {
 	// limits come before decoding. A placement has 5 values.
 	const maxBytes, maxValues = 32 << 20, 6 * sim.MaxUnits
 	if values := bytes.Count(text, []byte(",")); len(text) > maxBytes || values > maxValues {
-		return setup, fmt.Errorf("the setup has %d values in %d bytes; the limit is %d in %d", values, len(text), maxValues, maxBytes)
+		return setup, fmt.Errorf("the setup has %d values in %d bytes; the limit is %d in %d",
+			values, len(text), maxValues, maxBytes)
 	}
 	if err := json.Unmarshal(text, &setup); err != nil {
 		return setup, fmt.Errorf("the setup: %w", err)

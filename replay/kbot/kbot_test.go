@@ -39,7 +39,8 @@ func threeTanks(t testing.TB, edit func(*sim.Setup, *gamedata.Map)) *replay.Head
 	}
 	terrain := gamedata.FlatMap(32, 32)
 	setup := sim.Setup{Seed: 1, Sides: []sim.Side{{}, {Team: 1}}, Units: []sim.Placement{
-		{Type: "jackal", At: at(100, 100)}, {Type: "jackal", At: at(200, 100)}, {Type: "jackal", Side: 1, At: at(300, 400)},
+		{Type: "jackal", At: at(100, 100)}, {Type: "jackal", At: at(200, 100)},
+		{Type: "jackal", Side: 1, At: at(300, 400)},
 	}}
 	if edit != nil {
 		edit(&setup, terrain)
@@ -85,8 +86,10 @@ func TestKeepUnitsRenumbersOrders(t *testing.T) {
 		t.Errorf("%d units are left, %v; want 2", n, err)
 	}
 	for _, c := range []struct{ old, want replay.Order }{
-		{encode(order.Order{Kind: order.Stop, UnitIDs: []uint32{1, 2, 3, 9}}), encode(order.Order{Kind: order.Stop, UnitIDs: []uint32{1, 2, 8}})},
-		{encode(order.Order{Kind: order.Fire, UnitID: 1, TargetUnit: 3}), encode(order.Order{Kind: order.Fire, UnitID: 1, TargetUnit: 2})},
+		{encode(order.Order{Kind: order.Stop, UnitIDs: []uint32{1, 2, 3, 9}}),
+			encode(order.Order{Kind: order.Stop, UnitIDs: []uint32{1, 2, 8}})},
+		{encode(order.Order{Kind: order.Fire, UnitID: 1, TargetUnit: 3}),
+			encode(order.Order{Kind: order.Fire, UnitID: 1, TargetUnit: 2})},
 		{encode(order.Order{Kind: order.Stop, UnitIDs: []uint32{2}}), nil},
 		{encode(order.Order{Kind: order.Remove, UnitID: 2}), nil},
 		{encode(order.Order{Kind: order.Attack, UnitIDs: []uint32{3}, TargetUnit: 2}), nil},
@@ -126,7 +129,9 @@ func TestEngine(t *testing.T) {
 	if err := e.Step([]replay.Order{stop}); err != nil {
 		t.Fatal(err)
 	}
-	if !slices.ContainsFunc(e.Events(), func(e replay.Event) bool { return e.Phase() != "" && strings.Contains(e.String(), "77") }) {
+	if !slices.ContainsFunc(e.Events(), func(e replay.Event) bool {
+		return e.Phase() != "" && strings.Contains(e.String(), "77")
+	}) {
 		t.Errorf("no event tells of the order for a missing unit: %v", e.Events())
 	}
 	before := e.State().Hash()

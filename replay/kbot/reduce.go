@@ -26,7 +26,8 @@ func (Driver) KeepUnits(setup []byte, keep []int) ([]byte, func(replay.Order) re
 	s.Units = nil
 	for i, position := range keep {
 		if position < 0 || position >= len(all) || i > 0 && position <= keep[i-1] {
-			return nil, nil, fmt.Errorf("cannot keep unit %d of %d: positions must rise and be in range", position, len(all))
+			return nil, nil, fmt.Errorf("cannot keep unit %d of %d: positions must rise and be in range",
+				position, len(all))
 		}
 		s.Units = append(s.Units, all[position])
 		ids.kept[position+1] = uint32(i + 1)
@@ -59,7 +60,8 @@ func (r renumbering) adapt(encoded replay.Order) replay.Order {
 		o.UnitIDs[i] = r.id(id)
 	}
 	o.UnitIDs = slices.DeleteFunc(o.UnitIDs, func(id uint32) bool { return id == 0 })
-	if old.UnitID != 0 && o.UnitID == 0 || old.TargetUnit != 0 && o.TargetUnit == 0 || len(old.UnitIDs) > 0 && len(o.UnitIDs) == 0 {
+	if old.UnitID != 0 && o.UnitID == 0 || old.TargetUnit != 0 && o.TargetUnit == 0 ||
+		len(old.UnitIDs) > 0 && len(o.UnitIDs) == 0 {
 		return nil
 	}
 	return order.AppendFrame(nil, []order.Order{o})

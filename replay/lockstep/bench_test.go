@@ -40,8 +40,10 @@ func BenchmarkFiftyMatches(b *testing.B) {
 		for i := range matches * sides {
 			time.Sleep(apart)
 			clients.Go(func() {
-				got, err := NewClient(fmt.Sprint(h.url, "?match=", i/sides), ClientOptions{Play: shuttle}).Run(b.Context())
-				if err != nil || got.Ticks != s.Ticks || got.Resyncs+got.Reconnects > 0 || len(got.Result.Agreed) != sides {
+				got, err := NewClient(fmt.Sprint(h.url, "?match=", i/sides),
+					ClientOptions{Play: shuttle}).Run(b.Context())
+				if err != nil || got.Ticks != s.Ticks || got.Resyncs+got.Reconnects > 0 ||
+					len(got.Result.Agreed) != sides {
 					b.Errorf("a client did %+v, and ended with %v", got, err)
 				}
 			})
@@ -60,7 +62,9 @@ func BenchmarkFiftyMatches(b *testing.B) {
 	b.ReportMetric(float64(peak)/1e6, "MB-during")
 	b.ReportMetric(float64(after)/1e6, "MB-after")
 	if slices.Min(pace.rates) < 29.7 || after > before+peak/10 {
-		b.Errorf("the slowest match ran at %.2f Hz, and the longest gap was %v; the heap went from %d bytes by way of %d to %d",
+		b.Errorf(
+			"the slowest match ran at %.2f Hz, and the longest gap was %v; the heap went from %d bytes by way "+
+				"of %d to %d",
 			slices.Min(pace.rates), pace.gap, before, peak, after)
 	}
 }

@@ -146,7 +146,8 @@ func (c *Client) sendPending(from int) {
 			c.seq++
 			p.seq = c.seq
 		}
-		_ = c.write(c.conn, wire.ClientMessage{Type: wire.TypeOrder, Order: &p.order, Seq: p.seq}) // Order has encoded it before
+		// Order has encoded it before.
+		_ = c.write(c.conn, wire.ClientMessage{Type: wire.TypeOrder, Order: &p.order, Seq: p.seq})
 	}
 	_ = c.write(c.conn, wire.ClientMessage{Type: wire.TypePing, Ping: &wire.Ping{Seq: c.seq}})
 }

@@ -33,21 +33,27 @@ func TestAClientTrustsNoHost(t *testing.T) {
 	const accept = `{"type":"join_accept","joinAccept":{"run":"r"}}`
 	h := host(t, duel(0), HostOptions{})
 	header := string(h.greeting)
-	state := string(notice(wire.ServerMessage{Type: wire.TypeSnapshot, Snapshot: snapshot.Full(must(h.scenario.NewWorld()), true)}))
+	state := string(notice(wire.ServerMessage{
+		Type:     wire.TypeSnapshot,
+		Snapshot: snapshot.Full(must(h.scenario.NewWorld()), true),
+	}))
 	other := *h.header
 	other.Rules++
 	for says, messages := range map[string][]string{
-		"not kbot-replay's":          {`{"type":"join_accept","joinAccept":{"tickRate":30}}`},
-		"other rules":                {accept, string(notice(wire.ServerMessage{Type: wire.TypeHeader, Header: must(other.MarshalBinary())}))},
-		"before its header":          {accept, state},
-		"that of tick 0":             {accept, header, strings.Replace(state, `"tick":0`, `"tick":9`, 1)},
-		"tick 2 after tick 0":        {accept, header, state, `{"type":"frame","frame":{"tick":2,"hash":"0"}}`},
-		"orders for tick 1":          {accept, header, state, `{"type":"frame","frame":{"tick":1,"orders":"/w==","hash":"0"}}`},
+		"not kbot-replay's": {`{"type":"join_accept","joinAccept":{"tickRate":30}}`},
+		"other rules": {accept,
+			string(notice(wire.ServerMessage{Type: wire.TypeHeader, Header: must(other.MarshalBinary())}))},
+		"before its header":   {accept, state},
+		"that of tick 0":      {accept, header, strings.Replace(state, `"tick":0`, `"tick":9`, 1)},
+		"tick 2 after tick 0": {accept, header, state, `{"type":"frame","frame":{"tick":2,"hash":"0"}}`},
+		"orders for tick 1": {accept, header, state,
+			`{"type":"frame","frame":{"tick":1,"orders":"/w==","hash":"0"}}`},
 		"without sending every tick": {accept, header, state, `{"type":"result","result":{"tick":5,"hash":"0"}}`},
 		"closed the connection":      {accept, header, state, `{"type":"novelty"}`},
 		"not JSON":                   {"hello"},
 	} {
-		if err := <-start(t, recite(t, messages...), ClientOptions{}).done; err == nil || !strings.Contains(err.Error(), says) {
+		if err := <-start(t, recite(t, messages...),
+			ClientOptions{}).done; err == nil || !strings.Contains(err.Error(), says) {
 			t.Errorf("the client ended with %v; want %q", err, says)
 		}
 	}
@@ -55,7 +61,8 @@ func TestAClientTrustsNoHost(t *testing.T) {
 	// A host that goes before it has sent its history still leaves the client's side.
 	url := recite(t, accept, header, state, `{"type":"frame","frame":{"tick":1,"hash":"0"}}`)
 	d, ok := errors.AsType[*Desync](<-start(t, url, ClientOptions{EvidenceDir: t.TempDir()}).done)
-	if !ok || d.Tick != 1 || d.Report != nil || d.Unexplained == nil || must(os.Stat(filepath.Join(d.Dir, clientFile))).Size() == 0 {
+	if !ok || d.Tick != 1 || d.Report != nil || d.Unexplained == nil ||
+		must(os.Stat(filepath.Join(d.Dir, clientFile))).Size() == 0 {
 		t.Errorf("the client ended with %v", d)
 	}
 }

@@ -102,7 +102,10 @@ func (c *conn) handle(m *wire.ClientMessage) *wire.Error {
 	p := c.member
 	switch {
 	case m.Type == wire.TypePing:
-		c.write(notice(wire.ServerMessage{Type: wire.TypePong, Pong: &wire.Pong{Seq: m.Ping.Seq, ServerTime: time.Now().UnixMilli()}}), false)
+		c.write(notice(wire.ServerMessage{
+			Type: wire.TypePong,
+			Pong: &wire.Pong{Seq: m.Ping.Seq, ServerTime: time.Now().UnixMilli()},
+		}), false)
 	case m.Type == wire.TypeJoin && p == nil:
 		return c.join(m.Join)
 	case m.Type == wire.TypeJoin:

@@ -30,7 +30,9 @@ func pokes(specs ...string) (all replay.Pokes) {
 func names(t *testing.T, r *desync.Report, tick uint32, paths ...string) {
 	t.Helper()
 	if r == nil || r.Tick == nil || *r.Tick != tick || !r.Exact || r.Cause != desync.CauseState ||
-		!slices.EqualFunc(r.Changes, paths, func(c desync.Change, path string) bool { return c.Path == path && c.B.Raw == c.A.Raw-1 }) {
+		!slices.EqualFunc(r.Changes, paths, func(c desync.Change, path string) bool {
+			return c.Path == path && c.B.Raw == c.A.Raw-1
+		}) {
 		t.Fatalf("the report is %+v; want %q at tick %d", r, paths, tick)
 	}
 }
@@ -48,7 +50,10 @@ func TestAPokeIsNamed(t *testing.T) {
 		t.Run(fmt.Sprint(tick), func(t *testing.T) {
 			t.Parallel()
 			h := host(t, scene("battle", 20, 60), HostOptions{Rate: 20})
-			r := start(t, h.url, ClientOptions{Pokes: pokes(fmt.Sprint(tick, ":unit[7].health+=-1")), EvidenceDir: t.TempDir()})
+			r := start(t, h.url, ClientOptions{
+				Pokes:       pokes(fmt.Sprint(tick, ":unit[7].health+=-1")),
+				EvidenceDir: t.TempDir(),
+			})
 			d, ok := errors.AsType[*Desync](<-r.done)
 			if !ok || d.Tick != tick || d.Unexplained != nil {
 				t.Fatalf("the client ended with %+v", d)
@@ -75,7 +80,10 @@ func TestAWideDesyncIsExact(t *testing.T) {
 		specs = append(specs, "30:"+paths[id-1]+"+=-1")
 	}
 	h := host(t, scene("battle", 20, 0), HostOptions{Rate: 20, Evidence: replay.EvidenceHash})
-	d, _ := errors.AsType[*Desync](<-start(t, h.url, ClientOptions{Pokes: pokes(specs...), EvidenceDir: t.TempDir()}).done)
+	d, _ := errors.AsType[*Desync](<-start(t, h.url, ClientOptions{
+		Pokes:       pokes(specs...),
+		EvidenceDir: t.TempDir(),
+	}).done)
 	names(t, d.Report, 30, paths...)
 }
 
@@ -113,7 +121,8 @@ func TestResyncGoesOnAndFindsTheNextDesync(t *testing.T) {
 		t.Errorf("diff goes on with %+v", *report.Afterwards)
 	}
 	stretches := must(replay.Verify(t.Context(), read(&r.file), kbot.Driver{}, replay.VerifyOptions{})).Stretches
-	if len(stretches) != 3 || stretches[0].Tick != 20 || stretches[1].Tick != 500 || stretches[2].Diverged || stretches[2].TicksChecked == 0 {
+	if len(stretches) != 3 || stretches[0].Tick != 20 || stretches[1].Tick != 500 ||
+		stretches[2].Diverged || stretches[2].TicksChecked == 0 {
 		t.Errorf("verify says %+v", stretches)
 	}
 }

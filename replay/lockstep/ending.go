@@ -81,7 +81,10 @@ func (m *match) sendEnding(p *member) {
 	if e == nil {
 		return
 	}
-	p.out.send(notice(wire.ServerMessage{Type: wire.TypeEnd, End: &wire.Hash{Tick: e.result.Tick, Hash: e.result.Hash}}))
+	p.out.send(notice(wire.ServerMessage{
+		Type: wire.TypeEnd,
+		End:  &wire.Hash{Tick: e.result.Tick, Hash: e.result.Hash},
+	}))
 	if e.stands {
 		p.out.send(notice(wire.ServerMessage{Type: wire.TypeResult, Result: &e.result}))
 	}

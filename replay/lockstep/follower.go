@@ -53,7 +53,8 @@ func (f *follower) open(packed []byte) (err error) {
 		return fmt.Errorf("the host's header: %w", err)
 	}
 	if f.header.Rules != sim.Rules || !f.header.Schema.SameLayout(sim.Schema()) {
-		return fmt.Errorf("the host (%v, rules revision %d) has other rules or fields than this build (%v, revision %d)",
+		return fmt.Errorf(
+			"the host (%v, rules revision %d) has other rules or fields than this build (%v, revision %d)",
 			f.header.Build, f.header.Rules, replay.ThisBuild(), sim.Rules)
 	}
 	f.engine, err = kbot.Open(f.header)

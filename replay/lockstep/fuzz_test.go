@@ -23,8 +23,10 @@ func FuzzMatch(f *testing.F) {
 {"type":"claim","claim":{"topic":"lane"}}
 {"type":"feed","feed":{"topic":"focus","value":{"unit":1,"radius":99999999,"intervalMs":1}}}
 {"type":"release","claim":{"topic":"lane"}}`))
-	const small = "{ticks: 12, map: {size: [32, 32]}, units: [{type: jackal, at: [100, 100]}, {type: jackal, side: 1, at: [200, 200]}]}"
-	h := must(NewHost(must(scenario.Parse("small", []byte(small), scenario.Options{})), HostOptions{Sandbox: true, Dir: f.TempDir()}))
+	const small = "{ticks: 12, map: {size: [32, 32]}, units: [{type: jackal, at: [100, 100]}, {type: jackal, " +
+		"side: 1, at: [200, 200]}]}"
+	h := must(NewHost(must(scenario.Parse("small", []byte(small), scenario.Options{})),
+		HostOptions{Sandbox: true, Dir: f.TempDir()}))
 	f.Fuzz(func(t *testing.T, lines []byte) {
 		h.options.Dir = t.TempDir()
 		m, out := newMatch(h, "fuzz"), newOutbox(defaultLimits.backlog)

@@ -71,7 +71,8 @@ func TestBadControls(t *testing.T) {
 	h := host(t, duel(0), HostOptions{Sandbox: true}, impatient)
 	p, _ := h.join(wire.Join{})
 	for control, says := range map[wire.Control]string{
-		{Action: wire.Pace}: "out of range", {Action: wire.Pace, Rate: 1e9}: "out of range", {Action: "halt"}: "no action",
+		{Action: wire.Pace}: "out of range", {Action: wire.Pace, Rate: 1e9}: "out of range",
+		{Action: "halt"}: "no action",
 	} {
 		p.Send(wire.ClientMessage{Type: wire.TypeControl, Control: &control})
 		p.Refused(wire.Malformed, says)
@@ -122,7 +123,8 @@ func TestLimitsOnClientsAndMatches(t *testing.T) {
 	h.join(wire.Join{}) // a seat is never crowded out
 	h.refuses(wire.Join{MatchID: "second"}, wire.Limited, "1 matches")
 	h.refuses(wire.Join{MatchID: strings.Repeat("x", maxName+1)}, wire.Limited, "at most 256 bytes")
-	if _, err := NewClient(h.url, ClientOptions{}).Run(t.Context()); err == nil || !strings.Contains(err.Error(), "503") {
+	if _, err := NewClient(h.url, ClientOptions{}).Run(t.Context()); err == nil ||
+		!strings.Contains(err.Error(), "503") {
 		t.Errorf("a connection past the limit gives %v", err)
 	}
 	idle := host(t, duel(0), HostOptions{}, func(l *limits) { l.join = time.Millisecond })
@@ -137,7 +139,8 @@ func TestOrigins(t *testing.T) {
 		"https://other.example": false, "http://localhost:1": false, "null": false,
 	} {
 		header := http.Header{"Origin": {origin}}
-		socket, _, err := websocket.Dial(t.Context(), h.url, &websocket.DialOptions{HTTPHeader: header}) //nolint:bodyclose // Dial closes it
+		// //nolint:bodyclose // Dial closes it.
+		socket, _, err := websocket.Dial(t.Context(), h.url, &websocket.DialOptions{HTTPHeader: header})
 		if err == nil {
 			_ = socket.CloseNow()
 		}
@@ -187,7 +190,8 @@ func TestAFailingMatchLeavesTheOthers(t *testing.T) {
 	}})
 	sound := start(t, h.url, ClientOptions{})
 	for _, id := range []string{"stillborn", "doomed"} {
-		if e, ok := errors.AsType[*wire.Error](<-start(t, h.url+"?match="+id, ClientOptions{}).done); !ok || e.Code != wire.Failed {
+		if e, ok := errors.AsType[*wire.Error](<-start(t, h.url+"?match="+id, ClientOptions{}).done); !ok ||
+			e.Code != wire.Failed {
 			t.Errorf("%s: the client ended with %v", id, e)
 		}
 	}
@@ -217,8 +221,10 @@ func TestAMatchThatCannotRecordSaysSo(t *testing.T) {
 
 func TestBadOptions(t *testing.T) {
 	for says, o := range map[string]HostOptions{
-		"cannot wait for 3": {Players: 3}, "one token for each": {Tokens: []string{"a"}}, "of its own": {Tokens: []string{"a", "a"}},
-		"rate of -1": {Rate: -1}, "delay of 301": {InputDelay: 301}, "without a scheme": {Origins: []string{"http://a"}},
+		"cannot wait for 3": {Players: 3}, "one token for each": {Tokens: []string{"a"}},
+		"of its own": {Tokens: []string{"a", "a"}},
+		"rate of -1": {Rate: -1}, "delay of 301": {InputDelay: 301},
+		"without a scheme": {Origins: []string{"http://a"}},
 	} {
 		if _, err := NewHost(duel(0), o); err == nil || !strings.Contains(err.Error(), says) {
 			t.Errorf("%+v gives %v", o, err)

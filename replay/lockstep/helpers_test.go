@@ -74,7 +74,8 @@ func (h *testHost) refuses(join wire.Join, code wire.Code, says string) {
 }
 
 func (h *testHost) matches() []status {
-	response := must(http.Get("http" + strings.TrimPrefix(h.url, "ws") + "matches")) //nolint:bodyclose // on the next line
+	// //nolint:bodyclose // on the next line.
+	response := must(http.Get("http" + strings.TrimPrefix(h.url, "ws") + "matches"))
 	defer response.Body.Close()
 	var list struct{ Matches []status }
 	if err := json.NewDecoder(response.Body).Decode(&list); err != nil {
@@ -85,7 +86,10 @@ func (h *testHost) matches() []status {
 
 func (h *testHost) reach(tick uint32) {
 	h.t.Helper()
-	wiretest.Until(h.t, "the match comes so far", func() bool { all := h.matches(); return len(all) > 0 && all[0].Tick >= tick })
+	wiretest.Until(h.t, "the match comes so far", func() bool {
+		all := h.matches()
+		return len(all) > 0 && all[0].Tick >= tick
+	})
 }
 
 func (h *testHost) replays() []string {
@@ -143,14 +147,17 @@ func read(file *bytes.Buffer) *replay.Reader {
 // agree wants a whole replay that verifies, with the host's hash and orders on every tick.
 func agree(t *testing.T, host, client *replay.Reader) {
 	t.Helper()
-	if tick, diverged := must(replay.Verify(t.Context(), client, kbot.Driver{}, replay.VerifyOptions{})).Diverged(); diverged || client.Damage() != nil {
+	if tick, diverged := must(replay.Verify(t.Context(), client, kbot.Driver{},
+		replay.VerifyOptions{})).Diverged(); diverged || client.Damage() != nil {
 		t.Errorf("the replay diverges at tick %d, or has the damage %v", tick, client.Damage())
 	}
 	theirs := host.Stretches()[0]
 	for _, own := range client.Stretches() {
 		for tick := own.First(); tick <= own.Last(); tick++ {
 			sameOrders := tick == own.First() ||
-				slices.EqualFunc(must(own.Orders(tick)), must(theirs.Orders(tick)), func(a, b replay.Order) bool { return bytes.Equal(a, b) })
+				slices.EqualFunc(must(own.Orders(tick)), must(theirs.Orders(tick)), func(a, b replay.Order) bool {
+					return bytes.Equal(a, b)
+				})
 			if !sameOrders || must(own.Hash(tick)) != must(theirs.Hash(tick)) {
 				t.Fatalf("tick %d differs from the host's", tick)
 			}

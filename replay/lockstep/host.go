@@ -127,7 +127,12 @@ func NewPlayback(r *replay.Reader, options HostOptions) (*Host, error) {
 	if _, err := newTape(r); err != nil {
 		return nil, err
 	}
-	h, err := newHost(r.Header(), HostOptions{Rate: options.Rate, Origins: options.Origins, Log: options.Log, Extend: options.Extend})
+	h, err := newHost(r.Header(), HostOptions{
+		Rate:    options.Rate,
+		Origins: options.Origins,
+		Log:     options.Log,
+		Extend:  options.Extend,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -163,7 +168,9 @@ func (o *HostOptions) checkSeats(sides int) error {
 		return fmt.Errorf("cannot wait for %d players: the scenario has %d sides", o.Players, sides)
 	case len(o.Tokens) > 0 && len(o.Tokens) != sides:
 		return fmt.Errorf("the scenario has %d sides; give one token for each, not %d", sides, len(o.Tokens))
-	case len(distinct) < len(o.Tokens) || slices.ContainsFunc(o.Tokens, func(t string) bool { return t == "" || len(t) > maxName }):
+	case len(distinct) < len(o.Tokens) || slices.ContainsFunc(o.Tokens, func(t string) bool {
+		return t == "" || len(t) > maxName
+	}):
 		return fmt.Errorf("each seat needs a token of its own, of 1 to %d bytes", maxName)
 	}
 	return nil
@@ -238,7 +245,8 @@ func (h *Host) screen(id string, join *wire.Join) *wire.Error {
 	case len(join.Claims) > maxJoinClaims:
 		return refuse(wire.Limited, "the join has %d claims; the limit is %d", len(join.Claims), maxJoinClaims)
 	case !slices.Contains([]wire.Role{wire.Player, wire.Spectator, wire.Observer}, join.Role):
-		return refuse(wire.Malformed, `there is no role %.40q; use "spectator" or "observer", or none to play`, join.Role)
+		return refuse(wire.Malformed,
+			`there is no role %.40q; use "spectator" or "observer", or none to play`, join.Role)
 	case h.recording != nil && join.Role != wire.Observer:
 		return refuse(wire.Forbidden, "this host plays a recording back, and takes only observers; use watch")
 	case h.options.NoObservers && join.Role == wire.Observer:

@@ -57,7 +57,9 @@ func (h *Host) allows(origin, own string) bool {
 func checkOrigins(patterns []string) error {
 	for _, pattern := range patterns {
 		if _, err := path.Match(pattern, ""); err != nil || strings.Contains(pattern, "/") {
-			return fmt.Errorf("%q is not a pattern for an origin; give a host and port without a scheme, such as localhost:* or *.example.com", pattern)
+			return fmt.Errorf(
+				"%q is not a pattern for an origin; give a host and port without a scheme, such as localhost:* "+
+					"or *.example.com", pattern)
 		}
 	}
 	return nil
@@ -72,7 +74,8 @@ func (h *Host) upgrade(w http.ResponseWriter, r *http.Request) {
 	}
 	h.mu.Unlock()
 	if !room {
-		http.Error(w, fmt.Sprintf("the host is shutting down, or at its limit of %d connections", h.limits.connections), http.StatusServiceUnavailable)
+		http.Error(w, fmt.Sprintf("the host is shutting down, or at its limit of %d connections",
+			h.limits.connections), http.StatusServiceUnavailable)
 		return
 	}
 	defer func() {
@@ -129,7 +132,9 @@ func (h *Host) list(w http.ResponseWriter) {
 		}
 	}
 	h.mu.Unlock()
-	slices.SortFunc(all, func(a, b *status) int { return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Replay, b.Replay)) })
+	slices.SortFunc(all, func(a, b *status) int {
+		return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Replay, b.Replay))
+	})
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	_ = json.NewEncoder(w).Encode(map[string][]*status{"matches": all}) // a reader that has gone harms nobody
@@ -137,7 +142,14 @@ func (h *Host) list(w http.ResponseWriter) {
 
 // postStatus makes the match's entry in the list current.
 func (m *match) postStatus() {
-	s := &status{ID: m.id, Tick: m.world.Tick(), Paused: m.halted(), Rate: m.clock.rate, Over: m.over(), Seats: []seatStatus{}}
+	s := &status{
+		ID:     m.id,
+		Tick:   m.world.Tick(),
+		Paused: m.halted(),
+		Rate:   m.clock.rate,
+		Over:   m.over(),
+		Seats:  []seatStatus{},
+	}
 	if m.file != nil {
 		s.Replay = m.file.name()
 	}

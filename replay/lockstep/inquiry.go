@@ -155,7 +155,8 @@ func (f *follower) collect(ctx context.Context, part *wire.Recording) error {
 	}
 	q.size = cmp.Or(q.size, part.Size)
 	if q.size < 0 || q.size > maxHistory || len(part.Data) == 0 {
-		return fmt.Errorf("the host sent %d bytes of a history of %d; the limit is %d", len(part.Data), q.size, int64(maxHistory))
+		return fmt.Errorf("the host sent %d bytes of a history of %d; the limit is %d",
+			len(part.Data), q.size, int64(maxHistory))
 	}
 	n, err := q.history.Write(part.Data[:min(int64(len(part.Data)), q.size-q.fetched)])
 	q.fetched += int64(n)
@@ -171,7 +172,8 @@ func (f *follower) collect(ctx context.Context, part *wire.Recording) error {
 }
 
 func (d *Desync) explain(ctx context.Context) (err error) {
-	d.Report, err = desync.Diff(ctx, filepath.Join(d.Dir, hostFile), filepath.Join(d.Dir, clientFile), desync.Options{Driver: kbot.Driver{}})
+	d.Report, err = desync.Diff(ctx, filepath.Join(d.Dir, hostFile),
+		filepath.Join(d.Dir, clientFile), desync.Options{Driver: kbot.Driver{}})
 	if err != nil {
 		return err
 	}

@@ -48,5 +48,6 @@ type limits struct {
 var defaultLimits = limits{
 	matches: 256, connections: 4096, unseated: 256,
 	backlog: 16 << 20, window: 300, past: 3600,
-	join: 30 * time.Second, stall: 30 * time.Second, absence: time.Minute, confirm: 2 * time.Second, linger: 10 * time.Second,
+	join: 30 * time.Second, stall: 30 * time.Second, absence: time.Minute,
+	confirm: 2 * time.Second, linger: 10 * time.Second,
 }

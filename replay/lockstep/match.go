@@ -58,7 +58,14 @@ type match struct {
 }
 
 func newMatch(h *Host, id string) *match {
-	return &match{host: h, id: id, run: rand.Text()[:16], inbox: make(chan func(), 256), gone: make(chan struct{}), snapshots: snapshots{}}
+	return &match{
+		host:      h,
+		id:        id,
+		run:       rand.Text()[:16],
+		inbox:     make(chan func(), 256),
+		gone:      make(chan struct{}),
+		snapshots: snapshots{},
+	}
 }
 
 // post has the match's goroutine run f, unless the match is gone first.
@@ -192,7 +199,8 @@ func (m *match) chores() {
 	m.absent = slices.DeleteFunc(m.absent, func(a absence) bool { return now.After(a.until) })
 	for _, p := range slices.Clone(m.members) {
 		if p.stalled(now, m.host.limits.stall) {
-			p.out.close(refuse(wire.Behind, "it has confirmed no tick after %d for %v", p.confirmed, m.host.limits.stall))
+			p.out.close(refuse(wire.Behind, "it has confirmed no tick after %d for %v",
+				p.confirmed, m.host.limits.stall))
 		}
 		if p.out.reason() != nil {
 			m.remove(p, lost)

@@ -169,7 +169,8 @@ func (m *match) christen(p *member, back bool) {
 
 func (m *match) welcome(p *member, join *wire.Join) {
 	accept := wire.JoinAccept{
-		PlayerSlot: -1, TickRate: sim.TicksPerSecond, InputDelay: m.host.options.InputDelay, Tick: m.world.Tick(), Run: m.run,
+		PlayerSlot: -1, TickRate: sim.TicksPerSecond, InputDelay: m.host.options.InputDelay,
+		Tick: m.world.Tick(), Run: m.run,
 	}
 	if p.seat != nil {
 		accept.PlayerSlot, accept.Seq = p.seat.side, p.seat.seq

@@ -51,7 +51,13 @@ func TestObserversChangeNothing(t *testing.T) {
 	big := feed.Encoding[uint32]{Append: func(b []byte, tick uint32) ([]byte, error) {
 		return append(b, bytes.Repeat([]byte{byte(tick)}, bulk)...), nil
 	}}
-	bulky := []feed.Topic[uint32]{{Name: "newest", Delivery: feed.Newest, Encoding: big}, {Name: "droppable", Delivery: feed.Droppable, Encoding: big}}
+	bulky := []feed.Topic[uint32]{
+		{
+			Name:     "newest",
+			Delivery: feed.Newest,
+			Encoding: big,
+		}, {Name: "droppable", Delivery: feed.Droppable, Encoding: big},
+	}
 	var before, after atomic.Uint64
 	watched := host(t, s, HostOptions{Rate: 20, Players: 1, Extend: func(_ string, hub *feed.Hub) func(*sim.World) {
 		for _, topic := range bulky {
@@ -69,7 +75,8 @@ func TestObserversChangeNothing(t *testing.T) {
 		}
 	}})
 	watched.join(wire.Join{Role: wire.Observer, Claims: []wire.Claim{
-		{Topic: "newest", Binary: true}, {Topic: "droppable", Binary: true}, {Topic: "piece"}, {Topic: "events"}, {Topic: "hash"}}})
+		{Topic: "newest", Binary: true}, {Topic: "droppable", Binary: true},
+		{Topic: "piece"}, {Topic: "events"}, {Topic: "hash"}}})
 	var readers sync.WaitGroup
 	for i := range observers - 1 {
 		c, hashes := feed.NewClient(watched.url, feed.ClientOptions{}), 0
@@ -98,12 +105,14 @@ func TestASideSeesOnlyWhatItMay(t *testing.T) {
 	player := h.joinHalted(wire.Join{PlayerToken: "t", Quiet: true})
 	// Unit 5 is an enemy in sight. Units 3 and 4 are far away.
 	at := h.scenario.Setup.Units[0].At
-	player.Say(fmt.Sprintf(`{"type":"order","order":{"Kind":5,"Name":"jackal","Side":1,"SpawnAt":{"X":%d,"Z":%d}}}`, at.X, at.Z+100<<16))
+	player.Say(fmt.Sprintf(`{"type":"order","order":{"Kind":5,"Name":"jackal","Side":1,"SpawnAt":{"X":%d,"Z":%d}}}`,
+		at.X, at.Z+100<<16))
 	step(player, 20)
 	own := h.joinHalted(wire.Join{Role: wire.Observer, PlayerToken: "t"})
 	all := h.joinHalted(wire.Join{Role: wire.Observer})
 	for topic, want := range map[string]string{
-		"unit:x,health": "[1 2 5]", "unit:x,goalX": "[1 2]", "unit": "[1 2]", "side": "[0]", "weapon": "[1:0 2:0]", "world": "[0]",
+		"unit:x,health": "[1 2 5]", "unit:x,goalX": "[1 2]", "unit": "[1 2]",
+		"side": "[0]", "weapon": "[1:0 2:0]", "world": "[0]",
 	} {
 		for _, p := range []*wiretest.Peer{player, own} {
 			claim(p, topic)
@@ -142,11 +151,13 @@ func TestASideHearsOnlyOfItsOwn(t *testing.T) {
 	second, _ := h.join(wire.Join{})
 	// Neither can cloak, so each order gives an event.
 	second.Say(`{"type":"order","order":{"Kind":15,"UnitIDs":[3]}}`)
-	if next[[]struct{ UnitIDs []int }](all, "orders")[0].UnitIDs[0] != 3 || next[[]feed.Event](all, "events")[0].Unit != 3 {
+	if next[[]struct{ UnitIDs []int }](all, "orders")[0].UnitIDs[0] != 3 ||
+		next[[]feed.Event](all, "events")[0].Unit != 3 {
 		t.Error("an observer without a seat must hear of every side")
 	}
 	first.Say(`{"type":"order","order":{"Kind":15,"UnitIDs":[1]}}`)
-	if next[[]struct{ UnitIDs []int }](own, "orders")[0].UnitIDs[0] != 1 || next[[]feed.Event](own, "events")[0].Unit != 1 {
+	if next[[]struct{ UnitIDs []int }](own, "orders")[0].UnitIDs[0] != 1 ||
+		next[[]feed.Event](own, "events")[0].Unit != 1 {
 		t.Error("a side hears of another")
 	}
 }
@@ -157,7 +168,8 @@ func TestObserversCanBeTurnedOff(t *testing.T) {
 	h.refuses(wire.Join{Role: wire.Observer}, wire.Forbidden, "no observers")
 	p, _ := h.join(wire.Join{Role: wire.Spectator, Claims: []wire.Claim{{Topic: "unit"}}})
 	p.Refused(wire.Forbidden, "no observers")
-	host(t, duel(0), HostOptions{}).refuses(wire.Join{Role: wire.Observer, MatchID: "typo"}, wire.NotFound, `no match "typo"`)
+	host(t, duel(0), HostOptions{}).refuses(wire.Join{Role: wire.Observer, MatchID: "typo"},
+		wire.NotFound, `no match "typo"`)
 }
 
 func TestObserversHearOfADesync(t *testing.T) {
@@ -168,7 +180,9 @@ func TestObserversHearOfADesync(t *testing.T) {
 	if d := next[feed.Desync](p, "desync"); d.Client != "seat 0" || d.Tick != 13 || d.Hash == d.HostHash {
 		t.Errorf("the observer heard %+v", d)
 	}
-	wiretest.Until(t, "the match is reaped, with the observer still there", func() bool { return len(h.matches()) == 0 })
+	wiretest.Until(t, "the match is reaped, with the observer still there", func() bool {
+		return len(h.matches()) == 0
+	})
 }
 
 func playback(t *testing.T, r *replay.Reader, rate float64) (url string, p *wiretest.Peer) {
@@ -229,7 +243,8 @@ func TestPlayback(t *testing.T) {
 	if next[feed.End](p, "end").Over || !next[feed.End](p, "end").Over {
 		t.Error("a seek must take the end back, and the playback go on")
 	}
-	if _, err := NewClient(url, ClientOptions{}).Run(t.Context()); err == nil || !strings.Contains(err.Error(), "use watch") {
+	if _, err := NewClient(url, ClientOptions{}).Run(t.Context()); err == nil ||
+		!strings.Contains(err.Error(), "use watch") {
 		t.Errorf("a player gets %v", err)
 	}
 }
@@ -270,7 +285,8 @@ func TestPlaybackCrossesAResync(t *testing.T) {
 	}
 	must(0, recorder.Finish(w.State()))
 	_, p := playback(t, read(&file), maxRate)
-	if ticks, complaints := played(t, p, whole); !slices.Equal(ticks, []uint32{5, 6, 7, 27, 28, 29, 30}) || complaints != nil {
+	if ticks, complaints := played(t, p,
+		whole); !slices.Equal(ticks, []uint32{5, 6, 7, 27, 28, 29, 30}) || complaints != nil {
 		t.Errorf("it played the ticks %v, and said %q", ticks, complaints)
 	}
 }

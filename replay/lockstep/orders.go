@@ -123,7 +123,10 @@ func (m *match) schedule(tick uint32, side int, orders []order.Order) {
 func (m *match) sendCommands(tick uint32, orders []order.Order, to func(*member) bool) {
 	const perMessage = 10_000
 	for some := range slices.Chunk(orders, perMessage) {
-		data, err := wire.Encode(wire.ServerMessage{Type: wire.TypeCommand, Command: &wire.Command{Tick: tick, Orders: some}})
+		data, err := wire.Encode(wire.ServerMessage{
+			Type:    wire.TypeCommand,
+			Command: &wire.Command{Tick: tick, Orders: some},
+		})
 		if m.check(err) {
 			m.broadcast(data, to)
 		}

@@ -74,7 +74,8 @@ func TestSkirmishThroughABadNetwork(t *testing.T) {
 	for i, r := range runs {
 		s := r.wait(t)
 		t.Logf("client %d: %+v", i, *s)
-		if s.Last != s.Result.Tick || s.Ticks != s.Last-s.First || s.Resyncs > 0 || len(s.Result.Agreed) != len(runs) || len(s.Result.Silent) > 0 {
+		if s.Last != s.Result.Tick || s.Ticks != s.Last-s.First || s.Resyncs > 0 ||
+			len(s.Result.Agreed) != len(runs) || len(s.Result.Silent) > 0 {
 			t.Errorf("client %d missed something: %+v, with the result %+v", i, *s, *s.Result)
 		}
 	}
@@ -155,7 +156,8 @@ func TestHostRunsTheScriptAsRecordDoes(t *testing.T) {
 			seen[m.Type]++
 		}
 	}
-	if len(commands) == 0 || seen[wire.TypeFrame] != 200 || seen[wire.TypeHash] != 200/8 || seen[wire.TypeSnapshot] != 2 || seen[wire.TypeJoin] != 1 {
+	if len(commands) == 0 || seen[wire.TypeFrame] != 200 || seen[wire.TypeHash] != 200/8 ||
+		seen[wire.TypeSnapshot] != 2 || seen[wire.TypeJoin] != 1 {
 		t.Errorf("the capture holds %v, and commands for %d ticks", seen, len(commands))
 	}
 }
@@ -165,7 +167,9 @@ func TestBotsYieldTheirSeats(t *testing.T) {
 	h := host(t, scene("skirmish", 0, 120), HostOptions{Rate: maxRate})
 	start(t, h.url, ClientOptions{}).wait(t)
 	orders := allOrders(h.replay())
-	if len(orders) == 0 || slices.ContainsFunc(orders, func(o order.Order) bool { return slices.Contains(o.Units(), 1) }) {
+	if len(orders) == 0 || slices.ContainsFunc(orders, func(o order.Order) bool {
+		return slices.Contains(o.Units(), 1)
+	}) {
 		t.Errorf("want orders for the free side alone; got %v", orders)
 	}
 }
@@ -173,7 +177,8 @@ func TestBotsYieldTheirSeats(t *testing.T) {
 func TestScriptGivesOnlyItsOwnSide(t *testing.T) {
 	w := must(duel(0).NewWorld())
 	play := Script(map[uint32][]order.Order{
-		4: {{Kind: order.Stop, UnitIDs: []uint32{1, 3, 4}}, {Kind: order.Fire, UnitID: 2}, {Kind: order.Share, ShareTo: 1}},
+		4: {{Kind: order.Stop, UnitIDs: []uint32{1, 3, 4}}, {Kind: order.Fire, UnitID: 2},
+			{Kind: order.Share, ShareTo: 1}},
 		5: {{Kind: order.Fire, UnitID: 3}},
 	})
 	for _, want := range []string{"stop unit[3-4]", "fire unit[3]"} {

@@ -65,7 +65,8 @@ func TestOrdersWaitForTheInputDelay(t *testing.T) {
 	}
 	late, accept := h.join(wire.Join{Role: wire.Spectator})
 	first, second := must(late.Next()), must(late.Next())
-	if accept.PlayerSlot != -1 || accept.Tick != 2 || accept.InputDelay != 5 || accept.TickRate != 30 || accept.Seed != 1 ||
+	if accept.PlayerSlot != -1 || accept.Tick != 2 || accept.InputDelay != 5 ||
+		accept.TickRate != 30 || accept.Seed != 1 ||
 		first.Snapshot.Tick != 2 || second.Command.Tick != 8 {
 		t.Errorf("a late joiner got %+v, %+v and %+v", *accept, first, second)
 	}
@@ -135,7 +136,8 @@ func TestPingIsNotBehindATick(t *testing.T) {
 	wiretest.Receive(t, entered)
 	p.Say(stop1)
 	p.Say(`{"type":"ping","ping":{"seq":7}}`)
-	if pong := p.Await(wire.TypePong).Pong; pong.Seq != 7 || time.Since(time.UnixMilli(pong.ServerTime)).Abs() > wiretest.Patience {
+	if pong := p.Await(wire.TypePong).Pong; pong.Seq != 7 ||
+		time.Since(time.UnixMilli(pong.ServerTime)).Abs() > wiretest.Patience {
 		t.Errorf("the pong is %+v", *pong)
 	}
 }
@@ -186,7 +188,8 @@ func TestMatchesAreApartAndReaped(t *testing.T) {
 	})
 	a, first := wiretest.Join(t, h.url+"?match=a", wire.Join{MatchID: "default"})
 	b, second := h.join(wire.Join{MatchID: "b", PlayerToken: "t"})
-	if all := h.matches(); first.PlayerSlot != 0 || second.PlayerSlot != 0 || len(all) != 2 || all[0].ID != "a" || all[1].ID != "b" {
+	if all := h.matches(); first.PlayerSlot != 0 || second.PlayerSlot != 0 ||
+		len(all) != 2 || all[0].ID != "a" || all[1].ID != "b" {
 		t.Fatalf("the list is %+v", all)
 	}
 	a.Say(`{"type":"leave"}`)
@@ -206,7 +209,10 @@ func TestTheResultNamesWhoDisagreedOrWasSilent(t *testing.T) {
 	wrong, _ := h.join(wire.Join{})
 	for offset, p := range []*wiretest.Peer{right, wrong} {
 		end := p.Await(wire.TypeEnd).End
-		p.Send(wire.ClientMessage{Type: wire.TypeAck, Ack: &wire.Ack{ConfirmedTick: end.Tick, Hash: new(end.Hash + uint64(offset))}})
+		p.Send(wire.ClientMessage{
+			Type: wire.TypeAck,
+			Ack:  &wire.Ack{ConfirmedTick: end.Tick, Hash: new(end.Hash + uint64(offset))},
+		})
 	}
 	var kept wire.Result
 	got := right.Await(wire.TypeResult).Result
@@ -235,7 +241,8 @@ func TestASpectatorGetsTheWholeHistory(t *testing.T) {
 	}
 	history := read(&file).Stretches()[0]
 	must(history.Sketch(20))
-	if history.First() != 0 || history.Last() != 20 || must(history.Hash(20)) != must(h.replay().Stretches()[0].Hash(20)) {
+	if history.First() != 0 || history.Last() != 20 ||
+		must(history.Hash(20)) != must(h.replay().Stretches()[0].Hash(20)) {
 		t.Errorf("the history has ticks %d to %d, or another hash", history.First(), history.Last())
 	}
 }

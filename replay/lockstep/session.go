@@ -37,7 +37,13 @@ func (f *follower) session(ctx context.Context, conn *link.Conn) error {
 
 func (f *follower) join() *wire.Join {
 	o := &f.options
-	join := &wire.Join{MatchID: link.Match(f.url), PlayerToken: o.Token, Slot: o.Seat, Frames: true, Quiet: o.Capture == nil}
+	join := &wire.Join{
+		MatchID:     link.Match(f.url),
+		PlayerToken: o.Token,
+		Slot:        o.Seat,
+		Frames:      true,
+		Quiet:       o.Capture == nil,
+	}
 	if o.Spectate || f.run != "" && f.Side < 0 {
 		join.Role = wire.Spectator
 	}
@@ -99,7 +105,10 @@ func (f *follower) accepted(a *wire.JoinAccept) error {
 func (f *follower) ask() error {
 	switch f.stage {
 	case fetching:
-		return f.send(f.link, wire.ClientMessage{Type: wire.TypeHistory, History: &wire.History{Offset: f.inquiry.fetched}})
+		return f.send(f.link, wire.ClientMessage{
+			Type:    wire.TypeHistory,
+			History: &wire.History{Offset: f.inquiry.fetched},
+		})
 	case resyncing:
 		return f.send(f.link, wire.ClientMessage{Type: wire.TypeResync})
 	}
@@ -125,5 +134,8 @@ func (f *follower) refused(e *wire.Error) error {
 }
 
 func (f *follower) ack() error {
-	return f.send(f.link, wire.ClientMessage{Type: wire.TypeAck, Ack: &wire.Ack{ConfirmedTick: f.Last, Hash: new(f.Hash)}})
+	return f.send(f.link, wire.ClientMessage{
+		Type: wire.TypeAck,
+		Ack:  &wire.Ack{ConfirmedTick: f.Last, Hash: new(f.Hash)},
+	})
 }

@@ -44,7 +44,8 @@ func TestASlowClientIsResynced(t *testing.T) {
 	})
 	h.reach(100)
 	close(awake)
-	if s, e := r.wait(t), wiretest.Receive(t, told); s.Resyncs == 0 || e.Code != wire.Behind || len(read(&r.file).Stretches()) != s.Resyncs+1 {
+	if s, e := r.wait(t), wiretest.Receive(t,
+		told); s.Resyncs == 0 || e.Code != wire.Behind || len(read(&r.file).Stretches()) != s.Resyncs+1 {
 		t.Errorf("the client did %+v, and was told %v", *s, e)
 	}
 	agree(t, h.replay(), read(&r.file))

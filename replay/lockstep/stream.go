@@ -87,7 +87,9 @@ func (m *match) stream(p *member) {
 			return
 		case f == nil:
 			m.logf("%s is resynced from tick %d to %d", p.name, p.sent, m.world.Tick())
-			p.out.complain(wire.TypeAck, refuse(wire.Behind, "the frames after tick %d are no longer kept; a snapshot of tick %d follows", p.sent, m.world.Tick()))
+			p.out.complain(wire.TypeAck,
+				refuse(wire.Behind, "the frames after tick %d are no longer kept; a snapshot of tick %d follows",
+					p.sent, m.world.Tick()))
 			m.resync(p)
 		default:
 			p.out.send(f.message)
@@ -99,7 +101,10 @@ func (m *match) stream(p *member) {
 // announceTick tells the clients of the tick that has just run.
 func (m *match) announceTick(orders []byte) {
 	tick, hash := m.world.Tick(), m.file.Hash()
-	frame, err := wire.Encode(wire.ServerMessage{Type: wire.TypeFrame, Frame: &wire.Frame{Tick: tick, Orders: orders, Hash: hash}})
+	frame, err := wire.Encode(wire.ServerMessage{
+		Type:  wire.TypeFrame,
+		Frame: &wire.Frame{Tick: tick, Orders: orders, Hash: hash},
+	})
 	if !m.check(err) {
 		return
 	}
@@ -115,7 +120,10 @@ func (m *match) announceTick(orders []byte) {
 		m.broadcast(notice(wire.ServerMessage{Type: wire.TypeHash, Hash: &wire.Hash{Tick: tick, Hash: hash}}), stock)
 	}
 	if tick%backstopEvery == 0 {
-		if data, err := wire.Encode(wire.ServerMessage{Type: wire.TypeSnapshot, Snapshot: snapshot.Backstop(m.world)}); err == nil {
+		if data, err := wire.Encode(wire.ServerMessage{
+			Type:     wire.TypeSnapshot,
+			Snapshot: snapshot.Backstop(m.world),
+		}); err == nil {
 			m.broadcast(data, stock) // one that is too large for a message is left out
 		}
 	}

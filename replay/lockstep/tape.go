@@ -91,8 +91,14 @@ func (m *match) passMismatch(tick uint32) {
 	if !m.check(err) {
 		return
 	}
-	publish(m, feed.DesyncTopic, feed.Everyone, feed.Desync{Client: "recording", Tick: tick, Hash: recorded, HostHash: own})
-	complaint := refuse(wire.Failed, "this build does not reproduce tick %d of the recording; the playback is now at tick %d", tick, m.world.Tick())
+	publish(m, feed.DesyncTopic, feed.Everyone, feed.Desync{
+		Client:   "recording",
+		Tick:     tick,
+		Hash:     recorded,
+		HostHash: own,
+	})
+	complaint := refuse(wire.Failed,
+		"this build does not reproduce tick %d of the recording; the playback is now at tick %d", tick, m.world.Tick())
 	m.logf("%v", complaint)
 	m.broadcast(notice(wire.ServerMessage{Type: wire.TypeError, Error: complaint}), everyone)
 	m.publishState(m.world.State().Hash())

@@ -52,7 +52,9 @@ func (m *match) publishTick(hash uint64, orders []given) {
 	if len(orders) > 0 && feed.OrdersTopic.Claimed(m.hub) {
 		publish(m, feed.OrdersTopic, feed.Spectators, plain(orders))
 		for side := range m.seats {
-			if own := plain(slices.DeleteFunc(slices.Clone(orders), func(g given) bool { return g.side != side })); own != nil {
+			if own := plain(slices.DeleteFunc(slices.Clone(orders), func(g given) bool {
+				return g.side != side
+			})); own != nil {
 				publish(m, feed.OrdersTopic, feed.Side(side), own)
 			}
 		}
@@ -71,7 +73,14 @@ func (m *match) publishEvents() {
 	var all []feed.Event
 	bySide := make([][]feed.Event, len(m.seats))
 	for _, e := range m.world.Events() {
-		told := feed.Event{Kind: string(e.Kind), Unit: e.Unit, Other: e.Other, Projectile: e.Projectile, Value: e.Value, Text: e.String()}
+		told := feed.Event{
+			Kind:       string(e.Kind),
+			Unit:       e.Unit,
+			Other:      e.Other,
+			Projectile: e.Projectile,
+			Value:      e.Value,
+			Text:       e.String(),
+		}
 		all = append(all, told)
 		for side := range bySide {
 			if m.owner(e.Unit) == side || e.Kind == sim.Ended {

@@ -10,7 +10,10 @@ import (
 
 var (
 	// outward is what anyone who sees a unit can tell of it.
-	outward = []string{"type", "side", "x", "y", "z", "heading", "pitch", "speed", "velX", "velY", "velZ", "health", "workLeft", "airborne", "active"}
+	outward = []string{
+		"type", "side", "x", "y", "z", "heading", "pitch", "speed", "velX", "velY",
+		"velZ", "health", "workLeft", "airborne", "active",
+	}
 
 	// intelligence is what the enemy knows of a unit, which its owner does not.
 	intelligence = []string{"seen", "detected", "tracked"}

@@ -80,7 +80,9 @@ func (f *file) warnOfDefeat() {
 		if lacks != "" && !slices.ContainsFunc(f.Setup.Units, func(p sim.Placement) bool {
 			return int(p.Side) == side && (f.Setup.Victory == sim.LastStanding || f.Game.Unit(p.Type).Commander)
 		}) {
-			f.Warnings = append(f.Warnings, fmt.Sprintf("%s: side %d starts with no %s, so the victory rule puts it out after a second", f.Name, side, lacks))
+			f.Warnings = append(f.Warnings,
+				fmt.Sprintf("%s: side %d starts with no %s, so the victory rule puts it out after a second",
+					f.Name, side, lacks))
 		}
 	}
 }
@@ -135,11 +137,18 @@ func (f *file) readUnit(v value) {
 	pitch := (max(t.Class.FootprintX, t.Class.FootprintZ) + 1) * site.Cell
 	for i := range count {
 		dx, dz := i%columns*pitch, i/columns*pitch
-		if at.X.Floor()+dx >= f.Map.Width*site.Cell || at.Z.Floor()+dz >= f.Map.Height*site.Cell || !site.Footprint(t, at.Add(point(dx, dz))).On(f.Map) {
-			v.fail("%s would stand over the edge of the map, which is %d by %d", t.Name, f.Map.Width*site.Cell, f.Map.Height*site.Cell)
+		if at.X.Floor()+dx >= f.Map.Width*site.Cell || at.Z.Floor()+dz >= f.Map.Height*site.Cell ||
+			!site.Footprint(t, at.Add(point(dx, dz))).On(f.Map) {
+			v.fail("%s would stand over the edge of the map, which is %d by %d",
+				t.Name, f.Map.Width*site.Cell, f.Map.Height*site.Cell)
 			return
 		}
-		f.Setup.Units = append(f.Setup.Units, sim.Placement{Type: t.Name, Side: side, At: at.Add(point(dx, dz)), Heading: heading})
+		f.Setup.Units = append(f.Setup.Units, sim.Placement{
+			Type:    t.Name,
+			Side:    side,
+			At:      at.Add(point(dx, dz)),
+			Heading: heading,
+		})
 		if name != "" {
 			f.groups[name] = append(f.groups[name], uint32(len(f.Setup.Units)))
 		}
@@ -159,7 +168,9 @@ func (f *file) unitType(v value) *gamedata.Unit {
 	name := v.text("")
 	t := f.Game.Unit(name)
 	if t == nil && v.given() {
-		v.fail("the game has no unit type %.40q%s", name, suggest(name, f.Game.Units, func(t *gamedata.Unit) string { return t.Name }))
+		v.fail("the game has no unit type %.40q%s", name, suggest(name, f.Game.Units, func(t *gamedata.Unit) string {
+			return t.Name
+		}))
 	}
 	return t
 }

@@ -114,7 +114,8 @@ func (f *file) readFeature(v value) {
 	}
 	switch t := f.Game.Feature(name); {
 	case t == nil:
-		kind.fail("the game has no feature %.40q%s", name, suggest(name, f.Game.Features, func(t *gamedata.Feature) string { return t.Name }))
+		kind.fail("the game has no feature %.40q%s",
+			name, suggest(name, f.Game.Features, func(t *gamedata.Feature) string { return t.Name }))
 	case x+t.FootprintX > f.Map.Width || z+t.FootprintZ > f.Map.Height:
 		v.fail("%s would stand over the edge of the map", t.Name)
 	default:
@@ -125,5 +126,6 @@ func (f *file) readFeature(v value) {
 // cell reads a cell of the map, or gives the one named if v is absent.
 func (f *file) cell(v value, x, z int32) (int32, int32) {
 	first, second := v.pair("[x, z] in cells")
-	return int32(first.whole(0, int64(f.Map.Width-1), int64(x))), int32(second.whole(0, int64(f.Map.Height-1), int64(z)))
+	return int32(first.whole(0, int64(f.Map.Width-1), int64(x))), int32(second.whole(0,
+		int64(f.Map.Height-1), int64(z)))
 }

@@ -49,7 +49,8 @@ var orderKeys = map[order.Kind]string{
 	order.Stockpile:    "units count?",
 }
 
-var anyOrderKey = strings.Fields("tick kind units target at queued slot type count side heading move fire from to metal energy")
+var anyOrderKey = strings.Fields(
+	"tick kind units target at queued slot type count side heading move fire from to metal energy")
 
 func (f *file) readOrders(v value) {
 	f.lines = map[uint32][]int{}
@@ -57,7 +58,8 @@ func (f *file) readOrders(v value) {
 		f.readOrder(item)
 	}
 	if !f.grows && f.beyond.node != nil {
-		f.beyond.fail("there is no unit %s: the scenario starts with %d and makes no more", f.beyond.node.Value, len(f.Setup.Units))
+		f.beyond.fail("there is no unit %s: the scenario starts with %d and makes no more",
+			f.beyond.node.Value, len(f.Setup.Units))
 	}
 }
 

@@ -75,7 +75,8 @@ func TestParseReadsEveryKeyExactly(t *testing.T) {
 		t.Error(diff)
 	}
 	m := s.Map
-	got := fmt.Sprint(s.Ticks, m.Width, m.Height, m.MinWind, m.MaxWind, m.Heights[66], m.Metal[65], m.Void[64:68], m.Features)
+	got := fmt.Sprint(s.Ticks, m.Width, m.Height, m.MinWind, m.MaxWind,
+		m.Heights[66], m.Metal[65], m.Void[64:68], m.Features)
 	if want := "50 32 48 5 10 9 7 [false true true false] [{rock 20 20}]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -91,7 +92,8 @@ func TestParseTakesFilesAsPeopleSaveThem(t *testing.T) {
 		"quoted numbers":  strings.Replace(sample, "100.1", `"100.1"`, 1),
 	} {
 		got := mustParse(t, text)
-		if diff := cmp.Diff(want.Setup, got.Setup) + cmp.Diff(want.Orders, got.Orders) + cmp.Diff(want.Map, got.Map); diff != "" {
+		if diff := cmp.Diff(want.Setup, got.Setup) + cmp.Diff(want.Orders, got.Orders) +
+			cmp.Diff(want.Map, got.Map); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}
 	}
@@ -104,7 +106,9 @@ func TestParseSaysWhereAndWhy(t *testing.T) {
 		{"tick: 5", `s.yaml:1: the scenario has no key "tick"; did you mean "ticks"?`},
 		{"seed: 1\nseed: 2", `s.yaml:2: the scenario has the key "seed" twice`},
 		{"seed: 1\n---\nseed: 2", "s.yaml:2: a second YAML document"},
-		{"units:\n\t- x", "s.yaml:2: not valid YAML: found character that cannot start any token; line 2 has a tab; indent with spaces"},
+		{"units:\n\t- x",
+			"s.yaml:2: not valid YAML: found character that cannot start any token; line 2 has a tab; indent " +
+				"with spaces"},
 		{"seed: 1\nticks:\u00a05\nmap: flat", "line 2 has a no-break space"},
 		{"```yaml\nseed: 1\n```", "line 1 is a Markdown fence"},
 		{"units: [{type: pike, at:[1, 1]}]", "line 1 needs a space after a colon"},
@@ -142,10 +146,14 @@ func TestParseSaysWhereAndWhy(t *testing.T) {
 		{tank + "{tick: 1, kind: share, from: 1, to: 1}", "gives to itself"},
 
 		{strings.Repeat("#", MaxFileBytes+1), "larger than a scenario may be"},
-		{"map: {size: [2000, 2000], areas: [&a {height: 1}" + strings.Repeat(", *a", 20) + "]}", "the areas cover more than"},
-		{"map: {size: [2000, 2000]}\nunits: [&a {type: pike, at: [99, 99], count: 60000}, *a]", "more than 100000 units"},
-		{"units: [{name: a, type: pike, at: [99, 99], count: 2000}]\norders: [{tick: 1, kind: stop, units: [a" + strings.Repeat(", a", 600) + "]}]", "the orders name more than"},
-		{"units: [{name: a, type: pike, at: [99, 99], count: 2000}]\norders: [&o {tick: 1, kind: remove, units: a}" + strings.Repeat(", *o", 100) + "]", "more than 200000 orders"},
+		{"map: {size: [2000, 2000], areas: [&a {height: 1}" + strings.Repeat(", *a", 20) + "]}",
+			"the areas cover more than"},
+		{"map: {size: [2000, 2000]}\nunits: [&a {type: pike, at: [99, 99], count: 60000}, *a]",
+			"more than 100000 units"},
+		{"units: [{name: a, type: pike, at: [99, 99], count: 2000}]\norders: [{tick: 1, kind: stop, units: [a" +
+			strings.Repeat(", a", 600) + "]}]", "the orders name more than"},
+		{"units: [{name: a, type: pike, at: [99, 99], count: 2000}]\norders: [&o {tick: 1, kind: remove, units: a}" +
+			strings.Repeat(", *o", 100) + "]", "more than 200000 orders"},
 		{tank + "&a {tick: 1, kind: stop, units: 1}" + strings.Repeat("\n  - *a", 60_000), "aliases expand the file"},
 	} {
 		if _, err := Parse("s.yaml", []byte(c[0]), builtin(t)); err == nil || !strings.Contains(err.Error(), c[1]) {
@@ -155,7 +163,8 @@ func TestParseSaysWhereAndWhy(t *testing.T) {
 }
 
 func TestParseWarnsOfASideThatIsOutFromTheStart(t *testing.T) {
-	s := mustParse(t, "victory: commander\nunits: [{type: marshal, at: [99, 99]}, {type: pike, side: 1, at: [999, 99]}]")
+	s := mustParse(t,
+		"victory: commander\nunits: [{type: marshal, at: [99, 99]}, {type: pike, side: 1, at: [999, 99]}]")
 	if len(s.Warnings) != 1 || !strings.Contains(s.Warnings[0], "side 1 starts with no commander") {
 		t.Errorf("got %q", s.Warnings)
 	}
@@ -175,7 +184,8 @@ units: [{type: jackal, at: [100, 100]}]
 orders:
   - {tick: 1, kind: remove, units: 1}
   - {tick: 3, kind: stop, units: 1}`), nil)
-	if len(outcome.Rejected) != 1 || !strings.HasPrefix(outcome.Rejected[0].String(), "s.yaml:5: stop order rejected: ") || outcome.Rejected[0].Tick != 3 {
+	if len(outcome.Rejected) != 1 || !strings.HasPrefix(outcome.Rejected[0].String(),
+		"s.yaml:5: stop order rejected: ") || outcome.Rejected[0].Tick != 3 {
 		t.Errorf("got %v", outcome.Rejected)
 	}
 }

@@ -69,7 +69,8 @@ func tankOf(game *gamedata.Game) *gamedata.Unit {
 	var best *gamedata.Unit
 	for _, t := range game.Units {
 		small := max(t.Class.FootprintX, t.Class.FootprintZ)*site.Cell < spacing
-		if small && t.Mobile && !t.CanFly && !site.NeedsWater(t) && site.LandRange(t) > 0 && (best == nil || t.MetalCost < best.MetalCost) {
+		if small && t.Mobile && !t.CanFly && !site.NeedsWater(t) && site.LandRange(t) > 0 &&
+			(best == nil || t.MetalCost < best.MetalCost) {
 			best = t
 		}
 	}
@@ -85,7 +86,12 @@ func (f *formation) block(side uint8, n int32, kind order.Kind, goal func(row, z
 		if side == 1 {
 			z, heading = southFront+spacing*row, 0
 		}
-		f.Setup.Units = append(f.Setup.Units, sim.Placement{Type: f.unit.Name, Side: side, At: point(x, z+f.shift), Heading: heading})
+		f.Setup.Units = append(f.Setup.Units, sim.Placement{
+			Type:    f.unit.Name,
+			Side:    side,
+			At:      point(x, z+f.shift),
+			Heading: heading,
+		})
 		if goal != nil {
 			id := uint32(len(f.Setup.Units))
 			f.give(1, order.Order{Kind: kind, UnitIDs: []uint32{id}, Target: point(x, goal(row, z)+f.shift)})

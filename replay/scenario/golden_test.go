@@ -17,7 +17,8 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 )
 
-var recordGoldens = flag.Bool("record-goldens", false, "record the goldens that are missing or of an older rules revision")
+var recordGoldens = flag.Bool("record-goldens", false,
+	"record the goldens that are missing or of an older rules revision")
 
 var goldens = []struct {
 	scene    string // or a scenario in testdata
@@ -57,11 +58,13 @@ func TestGoldens(t *testing.T) {
 			}
 			switch tick, diverged := verdict.Diverged(); {
 			case verdict.OtherRules:
-				t.Fatalf(`it is of rules revision %d, and this build of %d; run "make goldens"`, r.Header().Rules, sim.Rules)
+				t.Fatalf(`it is of rules revision %d, and this build of %d; run "make goldens"`,
+					r.Header().Rules, sim.Rules)
 			case verdict.OtherSchema:
 				t.Fatalf("the schema has changed, but the rules revision has not.\n%s", howToChangeTheRules)
 			case diverged:
-				t.Fatalf("it diverges at tick %d, but the rules revision has not changed.\n%s", tick, howToChangeTheRules)
+				t.Fatalf("it diverges at tick %d, but the rules revision has not changed.\n%s",
+					tick, howToChangeTheRules)
 			}
 		})
 	}

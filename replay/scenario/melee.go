@@ -65,7 +65,8 @@ func (s *Scenario) fitDuels(pairs []pair, width, height int32) error {
 			at[side], ok = room.Take(p.unit, point(mid.X.Floor()*s.Map.Width/width, mid.Z.Floor()*s.Map.Height/height))
 		}
 		if !ok {
-			s.Warnings = append(s.Warnings, fmt.Sprintf("%q is left out: the map has no place where it can stand", p.unit.Name))
+			s.Warnings = append(s.Warnings,
+				fmt.Sprintf("%q is left out: the map has no place where it can stand", p.unit.Name))
 			continue
 		}
 		s.duel(p.unit, at)
@@ -108,7 +109,9 @@ func layOut(units []*gamedata.Unit) (pairs []pair, width, height int32) {
 			x, top = meleeMargin, bottom+rowGap
 		}
 		south := top + h + standoff(t)
-		pairs = append(pairs, pair{t, [2]site.Rect{{X0: x, Z0: top, X1: x + w, Z1: top + h}, {X0: x, Z0: south, X1: x + w, Z1: south + h}}})
+		pairs = append(pairs, pair{
+			t, [2]site.Rect{{X0: x, Z0: top, X1: x + w, Z1: top + h}, {X0: x, Z0: south, X1: x + w, Z1: south + h}},
+		})
 		x, bottom = x+w+pairGap, max(bottom, south+h)
 	}
 	return pairs, width, bottom + meleeMargin
@@ -146,7 +149,12 @@ func (s *Scenario) duel(t *gamedata.Unit, at [2]fixed.Vec2) {
 	for side := range uint32(2) {
 		id, twin, goal := first+side, first+1-side, at[1-side]
 		self := []uint32{id}
-		s.Setup.Units = append(s.Setup.Units, sim.Placement{Type: t.Name, Side: uint8(side), At: at[side], Heading: goal.Sub(at[side]).Heading()})
+		s.Setup.Units = append(s.Setup.Units, sim.Placement{
+			Type:    t.Name,
+			Side:    uint8(side),
+			At:      at[side],
+			Heading: goal.Sub(at[side]).Heading(),
+		})
 		s.give(1, order.Order{Kind: order.Stance, UnitIDs: self, MoveMode: order.Roam, FireMode: order.FireAtWill})
 		if t.OnOffable && !t.ActivateWhenBuilt {
 			s.give(1, order.Order{Kind: order.Activate, UnitIDs: self})

@@ -44,7 +44,9 @@ type tally struct {
 }
 
 func newTally(s *Scenario) *tally {
-	return &tally{Outcome{Winner: -1, Rejected: []Problem{}, Abandoned: []Problem{}, Faults: []Problem{}}, s, map[string]int{}}
+	return &tally{
+		Outcome{Winner: -1, Rejected: []Problem{}, Abandoned: []Problem{}, Faults: []Problem{}}, s, map[string]int{},
+	}
 }
 
 // add counts the step that w has just taken with those orders.

@@ -45,7 +45,8 @@ func Scenes() []string {
 func Scene(name string, opts Options) (*Scenario, error) {
 	i := slices.Index(Scenes(), name)
 	if i < 0 {
-		return nil, fmt.Errorf("%q is not a scene (%s)%s", name, strings.Join(Scenes(), ", "), state.Suggest(name, Scenes()))
+		return nil, fmt.Errorf("%q is not a scene (%s)%s",
+			name, strings.Join(Scenes(), ", "), state.Suggest(name, Scenes()))
 	}
 	if opts.Units != 0 && !scenes[i].sized {
 		return nil, fmt.Errorf("%s: %w", name, errNotSized)
@@ -73,7 +74,12 @@ func (s *Scenario) openMap(name string, width, height int32, opts Options) (err 
 		s.Map = gamedata.FlatMap(width, height)
 	case generatedMap:
 		starts := min(max(len(s.Setup.Sides), 2), 8)
-		s.Map, err = gamedata.GenerateMap(s.Game, gamedata.Terrain{Seed: uint64(s.Setup.Seed), Width: width, Height: height, Starts: starts})
+		s.Map, err = gamedata.GenerateMap(s.Game, gamedata.Terrain{
+			Seed:   uint64(s.Setup.Seed),
+			Width:  width,
+			Height: height,
+			Starts: starts,
+		})
 	default:
 		if len(opts.Layers) == 0 {
 			return fmt.Errorf("map %.80q is neither %q nor %q, and there is no game folder to look for it in%s",
@@ -127,7 +133,12 @@ func skirmish(s *Scenario, opts Options) error {
 		if !ok {
 			return fmt.Errorf("map %q has no ground that %q can stand on", s.Map.Name, commander.Name)
 		}
-		s.Setup.Units = append(s.Setup.Units, sim.Placement{Type: commander.Name, Side: side, At: at, Heading: fixed.Half})
+		s.Setup.Units = append(s.Setup.Units, sim.Placement{
+			Type:    commander.Name,
+			Side:    side,
+			At:      at,
+			Heading: fixed.Half,
+		})
 	}
 	return nil
 }

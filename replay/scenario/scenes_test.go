@@ -32,11 +32,14 @@ func TestFormations(t *testing.T) {
 		opts := builtin(t)
 		opts.Units, c.last.Type = c.units, lightTank
 		s := mustScene(t, c.scene, opts)
-		if units := s.Setup.Units; len(units) != c.units || units[len(units)-1] != c.last || s.Map.Width != c.cells || s.Map.MaxWind != 0 {
-			t.Errorf("%s of %d: %d units on %d cells, ending in %+v", c.scene, c.units, len(units), s.Map.Width, units[len(units)-1])
+		if units := s.Setup.Units; len(units) != c.units || units[len(units)-1] != c.last ||
+			s.Map.Width != c.cells || s.Map.MaxWind != 0 {
+			t.Errorf("%s of %d: %d units on %d cells, ending in %+v",
+				c.scene, c.units, len(units), s.Map.Width, units[len(units)-1])
 		}
 		if orders := s.Orders[1]; c.kind == 0 && len(orders) > 0 ||
-			c.kind != 0 && (len(orders) != c.units || orders[c.units-1].Kind != c.kind || orders[c.units-1].Target != c.lastGoal) {
+			c.kind != 0 &&
+				(len(orders) != c.units || orders[c.units-1].Kind != c.kind || orders[c.units-1].Target != c.lastGoal) {
 			t.Errorf("%s of %d: %d orders, ending in %v", c.scene, c.units, len(orders), orders[max(len(orders)-1, 0):])
 		}
 	}
@@ -97,7 +100,9 @@ func testMelee(t *testing.T, opts Options) {
 	var silent []string
 	armed, ground, groundFired := 0, 0, 0
 	for _, u := range s.Game.Units {
-		if !slices.ContainsFunc(u.Mounts, func(m gamedata.Mount) bool { return m.Weapon != nil && m.Weapon.Launcher != gamedata.NoLauncher }) {
+		if !slices.ContainsFunc(u.Mounts, func(m gamedata.Mount) bool {
+			return m.Weapon != nil && m.Weapon.Launcher != gamedata.NoLauncher
+		}) {
 			continue
 		}
 		armed++
@@ -111,7 +116,8 @@ func testMelee(t *testing.T, opts Options) {
 			}
 		}
 	}
-	t.Logf("%d of %d armed types fired, and %d of %d on the ground; %d units died; silent: %v", len(fired), armed, groundFired, ground, outcome.Losses, silent)
+	t.Logf("%d of %d armed types fired, and %d of %d on the ground; %d units died; silent: %v",
+		len(fired), armed, groundFired, ground, outcome.Losses, silent)
 	if groundFired*5 < ground*4 || outcome.Losses == 0 || len(outcome.Rejected) > 0 {
 		t.Errorf("want 80%% of the ground types to fire, some to die and no order rejected: %v", outcome.Rejected)
 	}

@@ -21,8 +21,9 @@ func familiesOf(w *gamedata.Weapon) map[string]bool {
 	return map[string]bool{
 		"straight": w.Flight == gamedata.Straight, "ballistic": w.Flight == gamedata.Ballistic,
 		"propelled": w.Flight == gamedata.Propelled, "dropped": w.Flight == gamedata.Falling,
-		"turret": w.Launcher == gamedata.Turret, "hull": w.Launcher == gamedata.Hull, "vertical": w.Launcher == gamedata.Vertical,
-		"guided": w.Guidance, "two-phase": w.TwoPhase, "beam": w.Beam, "torpedo": w.WaterWeapon, "burst": w.Burst > 1,
+		"turret": w.Launcher == gamedata.Turret, "hull": w.Launcher == gamedata.Hull,
+		"vertical": w.Launcher == gamedata.Vertical,
+		"guided":   w.Guidance, "two-phase": w.TwoPhase, "beam": w.Beam, "torpedo": w.WaterWeapon, "burst": w.Burst > 1,
 		"pass-through": w.NoExplode, "bouncing": w.GroundBounce, "fused": w.BurnBlow, "paralyser": w.Paralyzer,
 		"stockpiled": w.Stockpile, "interceptor": w.Interceptor, "command-fire": w.CommandFire,
 	}
@@ -54,7 +55,8 @@ func TestShowcaseUsesEverything(t *testing.T) {
 		}
 	})
 	if len(outcome.Rejected)+len(outcome.Abandoned)+len(outcome.Faults) > 0 || outcome.Winner != 0 || w.Tick() > 900 {
-		t.Errorf("want every order carried out, no script fault and a win for team 0 within 900 ticks; got %+v", outcome)
+		t.Errorf("want every order carried out, no script fault and a win for team 0 within 900 ticks; got %+v",
+			outcome)
 	}
 
 	var want []string
@@ -64,7 +66,9 @@ func TestShowcaseUsesEverything(t *testing.T) {
 	for _, table := range sim.Schema() {
 		want = append(want, "table "+table.Name)
 	}
-	for _, kind := range []sim.EventKind{sim.Created, sim.Finished, sim.Hit, sim.Died, sim.Captured, sim.Loaded, sim.Unloaded, sim.Ended} {
+	for _, kind := range []sim.EventKind{
+		sim.Created, sim.Finished, sim.Hit, sim.Died, sim.Captured, sim.Loaded, sim.Unloaded, sim.Ended,
+	} {
 		want = append(want, fmt.Sprint("event ", kind))
 	}
 	for name := range familiesOf(&gamedata.Weapon{}) {

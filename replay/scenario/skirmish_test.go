@@ -133,7 +133,8 @@ func TestBotTakesOverLateWithDelayedOrders(t *testing.T) {
 	pending, finished := map[uint32][]order.Order{}, 0
 	for w.Tick() < 2*handover {
 		hash, orders := w.State().Hash(), bot.Orders(w)
-		if !bytes.Equal(order.AppendFrame(nil, orders), order.AppendFrame(nil, twin.Orders(w))) || w.State().Hash() != hash {
+		if !bytes.Equal(order.AppendFrame(nil, orders), order.AppendFrame(nil, twin.Orders(w))) ||
+			w.State().Hash() != hash {
 			t.Fatalf("tick %d: two bots disagree, or one changed the world", w.Tick())
 		}
 		for _, o := range orders {

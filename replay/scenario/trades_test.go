@@ -42,7 +42,9 @@ var trades = map[string]func(*gamedata.Game, *gamedata.Unit) *trial{
 	},
 	"builder": func(_ *gamedata.Game, u *gamedata.Unit) *trial {
 		water := site.NeedsWater(u)
-		product := quickest(u.Menu, func(p *gamedata.Unit) bool { return !p.Mobile && !site.NeedsVent(p) && site.NeedsWater(p) == water })
+		product := quickest(u.Menu, func(p *gamedata.Unit) bool {
+			return !p.Mobile && !site.NeedsVent(p) && site.NeedsWater(p) == water
+		})
 		if !u.Mobile || product == nil {
 			return nil
 		}
@@ -54,7 +56,8 @@ var trades = map[string]func(*gamedata.Game, *gamedata.Unit) *trial{
 	"transport": func(game *gamedata.Game, u *gamedata.Unit) *trial {
 		water := site.NeedsWater(u)
 		cargo := quickest(game.Units, func(p *gamedata.Unit) bool {
-			return p.Mobile && !p.CanFly && !p.CantBeTransported && !site.NeedsWater(p) && p.Class.FootprintX <= u.TransportSize && (!water || p.CanHover)
+			return p.Mobile && !p.CanFly && !p.CantBeTransported && !site.NeedsWater(p) &&
+				p.Class.FootprintX <= u.TransportSize && (!water || p.CanHover)
 		})
 		if !u.CanLoad || !u.Mobile || cargo == nil {
 			return nil

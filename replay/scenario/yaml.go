@@ -53,7 +53,8 @@ func parseDocument(name string, text []byte) (value, error) {
 	for err == nil {
 		err = decoder.Decode(&next)
 		if err == nil && next.Content[0].Tag != "!!null" {
-			return value{}, fmt.Errorf("%s:%d: a second YAML document starts here; a file holds one scenario", name, next.Line)
+			return value{}, fmt.Errorf("%s:%d: a second YAML document starts here; a file holds one scenario",
+				name, next.Line)
 		}
 	}
 	if !errors.Is(err, io.EOF) {
@@ -191,7 +192,8 @@ func (v value) pair(want string) (first, second value) {
 		v.mismatch(want)
 		return value{doc: v.doc}, value{doc: v.doc}
 	}
-	return v.child("the first number of "+v.key, v.node.Content[0]), v.child("the second number of "+v.key, v.node.Content[1])
+	return v.child("the first number of "+v.key,
+		v.node.Content[0]), v.child("the second number of "+v.key, v.node.Content[1])
 }
 
 func (v value) text(otherwise string) string {

@@ -96,7 +96,8 @@ func TestDecodeRefuses(t *testing.T) {
 	if _, err := DecodeServer([]byte(`{"type":"news"}`)); !errors.Is(err, ErrUnknownType) {
 		t.Errorf("got %v, want ErrUnknownType", err)
 	}
-	if _, err := DecodeServer([]byte(strings.Repeat("0,", maxValues+1))); err == nil || !strings.Contains(err.Error(), "values; the limit is") {
+	if _, err := DecodeServer([]byte(strings.Repeat("0,", maxValues+1))); err == nil ||
+		!strings.Contains(err.Error(), "values; the limit is") {
 		t.Errorf("too many values give %v", err)
 	}
 	if _, err := Encode(ServerMessage{Type: TypeHeader}); err == nil {

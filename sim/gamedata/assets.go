@@ -47,7 +47,8 @@ func (f *files) assets(s *sources) {
 			}
 		}
 		if scriptBytes > maxSourceBytes || pieces > maxGamePieces {
-			f.fail("%s: the game's scripts pass %d bytes or its models %d pieces, which are the limits", unit.File, maxSourceBytes, maxGamePieces)
+			f.fail("%s: the game's scripts pass %d bytes or its models %d pieces, which are the limits",
+				unit.File, maxSourceBytes, maxGamePieces)
 		}
 	}
 	slices.SortFunc(s.scripts, func(a, b *script) int { return strings.Compare(a.name, b.name) })

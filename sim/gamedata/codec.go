@@ -60,7 +60,8 @@ func newDecoder(what, magic string, version int64, data []byte) *decoder {
 		d.err = fmt.Errorf("not an encoded %s: it starts with %q, not %q", what, found, magic)
 	}
 	if found := d.int("the version", 1, math.MaxInt32); d.err == nil && found != version {
-		d.err = fmt.Errorf("the %s is encoded in version %d, and this build reads version %d; use a newer build", what, found, version)
+		d.err = fmt.Errorf("the %s is encoded in version %d, and this build reads version %d; use a newer build",
+			what, found, version)
 	}
 	return d
 }

@@ -21,11 +21,13 @@ func checkInvariants(t testing.TB, g *Game) {
 	}
 	for i, u := range g.Units {
 		cells := int(u.Class.FootprintX * u.Class.FootprintZ)
-		ok := u.Index == i && g.Unit(u.Name) == u && u.Script != nil && len(u.Model.Pieces) > 0 && u.Health > 0 && u.BuildTime > 0 &&
+		ok := u.Index == i && g.Unit(u.Name) == u && u.Script != nil &&
+			len(u.Model.Pieces) > 0 && u.Health > 0 && u.BuildTime > 0 &&
 			within(1, MaxFootprint, u.Class.FootprintX, u.Class.FootprintZ) && len(u.Mounts) <= MaxMounts &&
 			u.MoveMode <= order.Roam && u.FireMode <= order.FireAtWill
 		if u.Mobile {
-			ok = ok && within(1, maxSpeed*fixed.One, int32(u.MaxVelocity), int32(u.Acceleration), int32(u.BrakeRate), u.TurnRate)
+			ok = ok && within(1, maxSpeed*fixed.One, int32(u.MaxVelocity),
+				int32(u.Acceleration), int32(u.BrakeRate), u.TurnRate)
 		} else {
 			ok = ok && !u.CanFly && len(u.Yard) == cells && strings.Trim(string(u.Yard), "ocOywCYGf.") == ""
 		}
@@ -34,8 +36,10 @@ func checkInvariants(t testing.TB, g *Game) {
 		}
 	}
 	for i, w := range g.Weapons {
-		if w.Index != i || !within(0, 65535, w.Reload, w.Timer, w.FlightTime, w.BurstRate, w.RandomDecay) || w.Range < 0 || w.Damage < 0 ||
-			w.Velocity <= 0 && w.Launcher != NoLauncher && w.Flight != Falling || w.DamageTo != nil && len(w.DamageTo) != len(g.Units) {
+		if w.Index != i || !within(0, 65535, w.Reload, w.Timer, w.FlightTime, w.BurstRate, w.RandomDecay) ||
+			w.Range < 0 || w.Damage < 0 ||
+			w.Velocity <= 0 && w.Launcher != NoLauncher && w.Flight != Falling ||
+			w.DamageTo != nil && len(w.DamageTo) != len(g.Units) {
 			t.Fatalf("weapon %+v", w)
 		}
 	}
@@ -62,20 +66,27 @@ func weaponWith(t *testing.T, dialect, keys string) *Weapon {
 }
 
 func TestDecimalsConvertExactly(t *testing.T) {
-	u := unitWith(t, original, "MaxVelocity=1.2;MoveRate1=0.15;MoveRate2=0.3;Acceleration=0.017;BrakeRate=0.02;ExtractsMetal=0.001;")
-	same(t, []fixed.Num{u.MaxVelocity, u.MoveRate1, u.MoveRate2, u.Acceleration, u.BrakeRate, gravity(112)}, []fixed.Num{78643, 9830, 19660, 1114, 1310, 8155})
+	u := unitWith(t, original,
+		"MaxVelocity=1.2;MoveRate1=0.15;MoveRate2=0.3;Acceleration=0.017;BrakeRate=0.02;ExtractsMetal=0.001;")
+	same(t, []fixed.Num{
+		u.MaxVelocity, u.MoveRate1, u.MoveRate2, u.Acceleration, u.BrakeRate, gravity(112),
+	}, []fixed.Num{78643, 9830, 19660, 1114, 1310, 8155})
 	same(t, u.ExtractsMetal, fixed.One)
 
-	w := weaponWith(t, original, "startvelocity=100;weaponacceleration=150;weaponvelocity=400;turnrate=33000;reloadtime=1.2;burstrate=.3;")
+	w := weaponWith(t, original,
+		"startvelocity=100;weaponacceleration=150;weaponvelocity=400;turnrate=33000;reloadtime=1.2;burstrate=.3;")
 	same(t, []fixed.Num{w.StartVelocity, w.Acceleration, w.Velocity}, []fixed.Num{218453, 10922, 873813})
 	same(t, []int32{w.TurnRate, w.Reload, w.BurstRate, w.MinBarrelAngle.Signed()}, []int32{1100, 36, 9, -2048})
 	same(t, weaponWith(t, original, "minbarrelangle=-45;").MinBarrelAngle.Signed(), -8192)
 }
 
 func TestOriginalNumberRules(t *testing.T) {
-	u := unitWith(t, original, "Stealth=2;Builder=3;WorkerTime=12.6;MakesMetal=.6;SelfDestructCountdown=9;StandingFireOrder=;CloakCost=5;")
+	u := unitWith(t, original,
+		"Stealth=2;Builder=3;WorkerTime=12.6;MakesMetal=.6;SelfDestructCountdown=9;StandingFireOrder=;CloakCost=5;")
 	same(t, []bool{u.Stealth, u.Builder, u.CanCloak}, []bool{false, true, true})
-	same(t, []int32{u.WorkerTime, int32(u.MakesMetal), u.SelfDestructCountdown, u.MinCloakDistance.Floor()}, []int32{12, 0, 1, 80})
+	same(t, []int32{
+		u.WorkerTime, int32(u.MakesMetal), u.SelfDestructCountdown, u.MinCloakDistance.Floor(),
+	}, []int32{12, 0, 1, 80})
 	same(t, u.CloakCostMoving, 5*fixed.One)
 	if u.FireMode != order.HoldFire || u.MoveMode != order.Roam || u.DamageModifier != fixed.One {
 		t.Errorf("defaults: %+v", u)
@@ -103,7 +114,9 @@ func TestWhoMoves(t *testing.T) {
 	}
 	boat := unitWith(t, spring, "MaxVelocity=1;MovementClass=boat;FootprintX=7;MaxSlope=5;Upright=1;")
 	same(t, boat.Class, MoveClass{3, 4, 30, 30, 5, maxDepth})
-	same(t, []bool{boat.Floater, boat.Upright, unitWith(t, spring, "MaxVelocity=1;MovementClass=TankHover;").CanHover}, []bool{true, false, true})
+	same(t, []bool{
+		boat.Floater, boat.Upright, unitWith(t, spring, "MaxVelocity=1;MovementClass=TankHover;").CanHover,
+	}, []bool{true, false, true})
 }
 
 func TestYards(t *testing.T) {
@@ -120,10 +133,14 @@ func TestYards(t *testing.T) {
 
 func TestMountsAndCategories(t *testing.T) {
 	g := load(t, sample(
-		"units/x.fbi", fbi("x", "Weapon2=gun;wsec_BadTargetCategory=VTOL;Weapon16=gun;OnlyTargetCategory16=ship none;NoChaseCategory=vtol;"),
+		"units/x.fbi",
+		fbi("x",
+			"Weapon2=gun;wsec_BadTargetCategory=VTOL;Weapon16=gun;OnlyTargetCategory16=ship "+
+				"none;NoChaseCategory=vtol;"),
 		"units/y.fbi", fbi("y", "Category=LEVEL1 Vtol;"), "units/z.fbi", fbi("z", "Category=SHIP;")))
 	x, air, ship := g.Unit("x"), g.Unit("y").Categories, g.Unit("z").Categories
-	if len(x.Mounts) != 16 || x.Mounts[0].Weapon != nil || air == 0 || x.NoChase != air || x.Mounts[1] != (Mount{g.Weapon("gun"), air, 0}) ||
+	if len(x.Mounts) != 16 || x.Mounts[0].Weapon != nil || air == 0 || x.NoChase != air ||
+		x.Mounts[1] != (Mount{g.Weapon("gun"), air, 0}) ||
 		x.Mounts[15].Only&ship == 0 || x.Mounts[15].Only&air != 0 {
 		t.Errorf("air %b, ship %b, mounts %v", air, ship, x.Mounts)
 	}
@@ -174,7 +191,9 @@ func TestSpringTimes(t *testing.T) {
 	}
 	laser := weaponWith(t, spring, "beamlaser=1;")
 	missile := weaponWith(t, spring, "weapontype=MissileLauncher;tracks=1;")
-	same(t, []bool{laser.Beam, laser.Velocity == beamVelocity, missile.Guidance, missile.NoAutoRange}, []bool{true, true, true, true})
+	same(t, []bool{
+		laser.Beam, laser.Velocity == beamVelocity, missile.Guidance, missile.NoAutoRange,
+	}, []bool{true, true, true, true})
 	same(t, weaponWith(t, spring, "paralyzer=1;paralyzetime=2;[DAMAGE]{default=900;}").Damage, 60)
 }
 

@@ -82,7 +82,9 @@ func (g *Game) Counts() (scripts, models int) {
 
 // find searches a list that is sorted by name.
 func find[T any](list []*T, name string, nameOf func(*T) string) *T {
-	i, ok := slices.BinarySearchFunc(list, name, func(item *T, name string) int { return strings.Compare(nameOf(item), name) })
+	i, ok := slices.BinarySearchFunc(list, name, func(item *T, name string) int {
+		return strings.Compare(nameOf(item), name)
+	})
 	if !ok {
 		return nil
 	}

@@ -34,7 +34,8 @@ func GenerateMap(game *Game, t Terrain) (*Map, error) {
 	t.Height = cmp.Or(t.Height, 256)
 	t.Starts = cmp.Or(t.Starts, 2)
 	if min(t.Width, t.Height) < minGeneratedCells || max(t.Width, t.Height) > MaxMapCells {
-		return nil, fmt.Errorf("cannot generate a map of %d x %d cells; each side must have %d to %d", t.Width, t.Height, minGeneratedCells, MaxMapCells)
+		return nil, fmt.Errorf("cannot generate a map of %d x %d cells; each side must have %d to %d",
+			t.Width, t.Height, minGeneratedCells, MaxMapCells)
 	}
 	if t.Starts < 2 || t.Starts > maxGeneratedStarts {
 		return nil, fmt.Errorf("cannot generate a map with %d starts; want 2 to %d", t.Starts, maxGeneratedStarts)

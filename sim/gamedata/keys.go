@@ -33,7 +33,8 @@ func (k keys) number(key string) tdf.Number {
 	value := k.Value(key)
 	n, clean := tdf.ParseNumber(value)
 	if !clean {
-		k.warn(at(k.Section, key), "%s is %.40q, which is not a number such as 12 or 1.5; reading it as %d", key, value, n.Int())
+		k.warn(at(k.Section, key), "%s is %.40q, which is not a number such as 12 or 1.5; reading it as %d",
+			key, value, n.Int())
 	}
 	return n
 }

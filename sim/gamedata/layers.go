@@ -83,7 +83,8 @@ func (f *files) parse(file *vfs.File) *tdf.Section {
 	data, ok := f.read(file, maxTextBytes)
 	f.textBytes += len(data)
 	if ok && f.textBytes > maxAllTextBytes {
-		f.fail("%s: the game's text files have more than %d bytes in all, which is the limit", file.Name, maxAllTextBytes)
+		f.fail("%s: the game's text files have more than %d bytes in all, which is the limit",
+			file.Name, maxAllTextBytes)
 	}
 	if !ok || f.err != nil {
 		return nil

@@ -113,12 +113,14 @@ func (f *files) distinct(kind string, all []ranked) (table []*tdf.Section) {
 	for _, s := range all {
 		switch {
 		case !validName(s.Name):
-			f.warn(place{s.File, s.Line}, "ignoring a %s whose name, %.40q, does not have 1 to %d bytes", kind, s.Name, maxNameBytes)
+			f.warn(place{s.File, s.Line}, "ignoring a %s whose name, %.40q, does not have 1 to %d bytes",
+				kind, s.Name, maxNameBytes)
 		case kept.Section == nil || kept.Name != s.Name:
 			sortChildren(s.Section)
 			kept, table = s, append(table, s.Section)
 		case kept.rank == s.rank: // across layers and archives, replacing is the point
-			f.warn(place{s.File, s.Line}, "%s %q is already defined at %s:%d; ignoring this one", kind, s.Name, kept.File, kept.Line)
+			f.warn(place{s.File, s.Line}, "%s %q is already defined at %s:%d; ignoring this one",
+				kind, s.Name, kept.File, kept.Line)
 		}
 	}
 	return table
@@ -141,7 +143,8 @@ func (f *files) unitIn(root *tdf.Section) []*tdf.Section {
 	unit := root.Child("unitinfo")
 	for _, other := range root.Children() {
 		if other != unit {
-			f.warn(place{other.File, other.Line}, "ignoring [%.40s]: a unit file holds one [UNITINFO] section", other.Name)
+			f.warn(place{other.File, other.Line}, "ignoring [%.40s]: a unit file holds one [UNITINFO] section",
+				other.Name)
 		}
 	}
 	if unit == nil {
@@ -185,7 +188,9 @@ func fieldKey(f tdf.Field) string       { return f.Key }
 func (f *files) numberedSections(kind string, root *tdf.Section, prefix string) []*tdf.Section {
 	var all []ranked
 	for _, s := range inOrder(root.Children(), prefix, sectionName) {
-		all = append(all, ranked{Section: &tdf.Section{Name: s.Value("name"), Fields: s.Fields, File: s.File, Line: s.Line}})
+		all = append(all, ranked{
+			Section: &tdf.Section{Name: s.Value("name"), Fields: s.Fields, File: s.File, Line: s.Line},
+		})
 	}
 	return f.distinct(kind, all)
 }
@@ -210,7 +215,10 @@ func (f *files) menus(canBuild *tdf.Section, known []*tdf.Section) (table []*tdf
 		}
 		if menu := byBuilder[builder]; !listed[[2]string{builder, product}] {
 			listed[[2]string{builder, product}] = true
-			menu.Fields = append(menu.Fields, tdf.Field{Key: "canbuild" + strconv.Itoa(len(menu.Fields)+1), Value: product})
+			menu.Fields = append(menu.Fields, tdf.Field{
+				Key:   "canbuild" + strconv.Itoa(len(menu.Fields)+1),
+				Value: product,
+			})
 		}
 	}
 	for _, list := range canBuild.Children() {

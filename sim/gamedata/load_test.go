@@ -27,7 +27,8 @@ func sample(pairs ...string) fstest.MapFS {
 		"features/all/wrecks.tdf", "[Wreck]\n{\nmetal=50;\n}\n",
 		"scripts/tank.bos", "#include \"Parts/Pieces.H\"\nCreate()\n{\nsleep 100;\nreturn 0;\n}\n",
 		"scripts/parts/pieces.h", "piece base;\n",
-		"objects3d/tank.tdf", "[base]\n{\nsize=20 10 30;\n[Gun]\n{\noffset=0 8 2.5;\nsize=2 4 2;\n[flare]\n{\noffset=0 90 0;\n}\n}\n}\n",
+		"objects3d/tank.tdf",
+		"[base]\n{\nsize=20 10 30;\n[Gun]\n{\noffset=0 8 2.5;\nsize=2 4 2;\n[flare]\n{\noffset=0 90 0;\n}\n}\n}\n",
 	}, pairs...)...)
 }
 
@@ -73,7 +74,8 @@ func TestLookUp(t *testing.T) {
 	g := load(t, sample())
 	same(t, messages(g), nil)
 	tank := g.Unit("TANK")
-	if tank.Mounts[0].Weapon != g.Weapon("gUn") || tank.Corpse != g.Feature("Wreck") || g.Unit("gun") != nil || tank.Script.Script("Create") != 0 {
+	if tank.Mounts[0].Weapon != g.Weapon("gUn") || tank.Corpse != g.Feature("Wreck") ||
+		g.Unit("gun") != nil || tank.Script.Script("Create") != 0 {
 		t.Errorf("got %+v", tank)
 	}
 	same(t, testing.AllocsPerRun(10, func() { g.Unit("tank"); g.Weapon("nothing") }), 0)
@@ -98,7 +100,9 @@ func TestPrecedence(t *testing.T) {
 		if place == "" {
 			folder["UNITS/x.fbi"] = &fstest.MapFile{Data: []byte(unit)}
 		} else {
-			folder[place] = &fstest.MapFile{Data: fixture.Archive(fixture.Files("Units/X.FBI", unit), fixture.LZ77, 0x7D)}
+			folder[place] = &fstest.MapFile{
+				Data: fixture.Archive(fixture.Files("Units/X.FBI", unit), fixture.LZ77, 0x7D),
+			}
 		}
 		same(t, load(t, folder).Unit("x").BuildTime, int32(i+1))
 	}
@@ -115,7 +119,9 @@ func TestPrecedence(t *testing.T) {
 func TestLaterLayersReplaceDefinitionsQuietly(t *testing.T) {
 	base := sample("scripts/tank.cob", string((&cob.File{}).Encode()))
 	same(t, load(t, base).Unit("tank").Script.Script("Create"), -1)
-	g := load(t, base, fixture.Files("weapons/zz.tdf", "[GUN]{turret=1;weaponvelocity=1;range=7;}", "scripts/tank.bos", "Create(){return 0;}"))
+	g := load(t, base,
+		fixture.Files("weapons/zz.tdf", "[GUN]{turret=1;weaponvelocity=1;range=7;}",
+			"scripts/tank.bos", "Create(){return 0;}"))
 	same(t, g.Weapon("gun").Range, fixed.FromInt(7))
 	same(t, g.Unit("tank").Script.Script("Create"), 0)
 	same(t, messages(g), nil)
@@ -132,7 +138,8 @@ func TestHowFilesAreSavedLeavesNoTrace(t *testing.T) {
 			return strings.NewReplacer("tank.fbi", "più vecchio/t.fbi", "/all/", "/a b/").Replace(p), s
 		},
 		"keys": func(p, s string) (string, string) {
-			return p, strings.NewReplacer("turret=1;\nlineofsight=1;", "LineOfSight = 1 ;\nTURRET=1;", "[Gun]", "[GUN]").Replace(s)
+			return p, strings.NewReplacer("turret=1;\nlineofsight=1;",
+				"LineOfSight = 1 ;\nTURRET=1;", "[Gun]", "[GUN]").Replace(s)
 		},
 	} {
 		files := fixture.Files("units/._tank.fbi", "\x00\x05\x16\x07")
@@ -151,19 +158,25 @@ func TestHowFilesAreSavedLeavesNoTrace(t *testing.T) {
 func TestWarnings(t *testing.T) {
 	cyclic := fixture.Patch(fixture.Model(fixture.Piece{Children: []fixture.Piece{{}}}), 53+44, 53)
 	for _, c := range []struct{ path, content, want string }{
-		{"units/x.fbi", fbi("x", "\nWeapon1=GUN2;"), `mod/units/x.fbi:2: weapon "GUN2" is not defined; did you mean "gun"?`},
+		{"units/x.fbi", fbi("x", "\nWeapon1=GUN2;"),
+			`mod/units/x.fbi:2: weapon "GUN2" is not defined; did you mean "gun"?`},
 		{"units/x.fbi", fbi("x", "MovementClass=Boat;"), `mod/units/x.fbi:1: movement class "Boat" is not defined`},
 		{"units/x.fbi", fbi("x", "Corpse=\x1b[2J;"), `mod/units/x.fbi:1: feature "\x1b[2J" is not defined`},
-		{"units/x.fbi", fbi("TANK", ""), `mod/units/x.fbi:1: unit "tank" is already defined at mod/units/tank.fbi:1; ignoring this one`},
+		{"units/x.fbi", fbi("TANK", ""),
+			`mod/units/x.fbi:1: unit "tank" is already defined at mod/units/tank.fbi:1; ignoring this one`},
 		{"units/X.fbi", fbi("", ""), `mod/units/X.fbi:1: the unit has no UnitName; calling it "x"`},
 		{"units/x.fbi", "[UNITNFO]{}", `mod/units/x.fbi:1: ignoring [unitnfo]`},
-		{"units/x.fbi", fbi("x", "SightDistance=99999;"), `mod/units/x.fbi:1: sightdistance is 99999, outside 0 to 16000; using 16000`},
+		{"units/x.fbi", fbi("x", "SightDistance=99999;"),
+			`mod/units/x.fbi:1: sightdistance is 99999, outside 0 to 16000; using 16000`},
 		{"units/x.fbi", fbi("x", "EnergyMake=1,5;"), `mod/units/x.fbi:1: energymake is "1,5", which is not a number`},
-		{"units/x.fbi", fbi("x", "MaxVelocity=1;Acceleration=1;TurnRate=1;"), `mod/units/x.fbi:1: the unit moves, but its brakerate is 0`},
-		{"units/x.fbi", fbi("x", "objectname=x.s3o;"), `mod/units/x.fbi:1: model "x.s3o" is not a 3DO file; the unit is a box`},
+		{"units/x.fbi", fbi("x", "MaxVelocity=1;Acceleration=1;TurnRate=1;"),
+			`mod/units/x.fbi:1: the unit moves, but its brakerate is 0`},
+		{"units/x.fbi", fbi("x", "objectname=x.s3o;"),
+			`mod/units/x.fbi:1: model "x.s3o" is not a 3DO file; the unit is a box`},
 		{"units/x.fbi", fbi("x", "script=x.lua;"), `mod/units/x.fbi:1: script "x.lua" is in Lua`},
 		{"units/x.fbi", fbi("x", "script=../../x;"), `mod/units/x.fbi:1: found neither scripts/../../x.cob`},
-		{"units/x.fbi", strings.TrimSuffix(fbi("x", ""), "}"), `damaged mod/units/x.fbi:1: [unitinfo] has no closing }`},
+		{"units/x.fbi", strings.TrimSuffix(fbi("x", ""), "}"),
+			`damaged mod/units/x.fbi:1: [unitinfo] has no closing }`},
 		{"units/x.fbi", "", `mod/units/x.fbi: the file defines no unit`},
 		{"units/x.lua", "return {}", `mod/units/x.lua: definitions in Lua are not read`},
 		{"weapons/guns.tdf", "[gun]{ballistic=1;}", `mod/units/tank.fbi:5: weapon "gun" never fires`},
@@ -175,7 +188,8 @@ func TestWarnings(t *testing.T) {
 		{"objects3d/tank.tdf", "[a]{size=1 2;}", `mod/objects3d/tank.tdf:1: size is "1 2"; want three numbers`},
 		{"objects3d/tank.tdf", "[a]{}[b]{}", `damaged mod/objects3d/tank.tdf: found 2 sections at the top`},
 	} {
-		if got := messages(load(t, Named("mod", sample(c.path, c.content)))); len(got) != 1 || !strings.HasPrefix(got[0], c.want) {
+		if got := messages(load(t, Named("mod", sample(c.path, c.content)))); len(got) != 1 ||
+			!strings.HasPrefix(got[0], c.want) {
 			t.Errorf("got %q; want %q", got, c.want)
 		}
 	}
@@ -258,10 +272,15 @@ func TestModels(t *testing.T) {
 		{Name: "gun", Offset: fixed.Vec3{Y: 8 * wu, Z: 2.5 * wu}, Center: fixed.Vec3{Y: 2 * wu}, Solid: true},
 		{Name: "flare", Parent: 1, Offset: fixed.Vec3{Y: 90 * wu}},
 	}})
-	binary := fixture.Model(fixture.Piece{Name: "Base", Offset: [3]int{1, 2, 3}, Vertices: [][3]int{{0, 0, 0}, {4, 6, 0}, {0, 0, 2}}})
-	same(t, load(t, sample("objects3d/tank.3do", string(binary))).Unit("tank").Model, &Model{Height: 8 * wu, Pieces: []Piece{
-		{"base", -1, fixed.Vec3{X: -wu, Y: 2 * wu, Z: -3 * wu}, fixed.Vec3{X: -2 * wu, Y: 3 * wu, Z: -wu}, true},
-	}})
+	binary := fixture.Model(fixture.Piece{
+		Name:     "Base",
+		Offset:   [3]int{1, 2, 3},
+		Vertices: [][3]int{{0, 0, 0}, {4, 6, 0}, {0, 0, 2}},
+	})
+	same(t, load(t, sample("objects3d/tank.3do", string(binary))).Unit("tank").Model,
+		&Model{Height: 8 * wu, Pieces: []Piece{
+			{"base", -1, fixed.Vec3{X: -wu, Y: 2 * wu, Z: -3 * wu}, fixed.Vec3{X: -2 * wu, Y: 3 * wu, Z: -wu}, true},
+		}})
 }
 
 func TestRealGames(t *testing.T) {
@@ -273,7 +292,8 @@ func TestRealGames(t *testing.T) {
 				t.Errorf("%s: %v", dir, w)
 			}
 		}
-		t.Logf("%s: %d units, %d weapons, %d warnings, %d bytes", dir, len(g.Units), len(g.Weapons), len(g.Warnings), len(g.Encode()))
+		t.Logf("%s: %d units, %d weapons, %d warnings, %d bytes",
+			dir, len(g.Units), len(g.Weapons), len(g.Warnings), len(g.Encode()))
 	}
 }
 

@@ -74,7 +74,8 @@ func cellCorner(x, z int32) fixed.Vec2 {
 
 func (m *Map) checkSides() error {
 	if min(m.Width, m.Height) < MinMapCells || max(m.Width, m.Height) > MaxMapCells {
-		return fmt.Errorf("the map has %d x %d cells; each side must have %d to %d", m.Width, m.Height, MinMapCells, MaxMapCells)
+		return fmt.Errorf("the map has %d x %d cells; each side must have %d to %d",
+			m.Width, m.Height, MinMapCells, MaxMapCells)
 	}
 	return nil
 }
@@ -86,7 +87,8 @@ func (m *Map) Validate() error {
 	}
 	cells := int(m.Width * m.Height)
 	if len(m.Heights) != cells || len(m.Metal) != cells || m.Void != nil && len(m.Void) != cells {
-		return fmt.Errorf("the map has %d cells, but %d heights, %d metal values and %d void flags", cells, len(m.Heights), len(m.Metal), len(m.Void))
+		return fmt.Errorf("the map has %d cells, but %d heights, %d metal values and %d void flags",
+			cells, len(m.Heights), len(m.Metal), len(m.Void))
 	}
 	for _, v := range []struct {
 		what          string
@@ -117,15 +119,18 @@ func (m *Map) checkPlaces() error {
 	}
 	for i, s := range m.Starts {
 		if s.X < 0 || s.Z < 0 || !m.contains(s.X.Floor()/cellSize, s.Z.Floor()/cellSize) {
-			return fmt.Errorf("start %d at %v,%v is outside the map of %d x %d wu", i+1, s.X, s.Z, m.Width*cellSize, m.Height*cellSize)
+			return fmt.Errorf("start %d at %v,%v is outside the map of %d x %d wu",
+				i+1, s.X, s.Z, m.Width*cellSize, m.Height*cellSize)
 		}
 	}
 	for _, f := range m.Features {
 		if !validName(canonical(f.Name)) || f.Name != text.Plain(f.Name) {
-			return fmt.Errorf("the feature at cell %d,%d is called %.40q; want 1 to %d bytes of printable text", f.X, f.Z, f.Name, maxNameBytes)
+			return fmt.Errorf("the feature at cell %d,%d is called %.40q; want 1 to %d bytes of printable text",
+				f.X, f.Z, f.Name, maxNameBytes)
 		}
 		if !m.contains(f.X, f.Z) {
-			return fmt.Errorf("feature %q at cell %d,%d is outside the map of %d x %d cells", f.Name, f.X, f.Z, m.Width, m.Height)
+			return fmt.Errorf("feature %q at cell %d,%d is outside the map of %d x %d cells",
+				f.Name, f.X, f.Z, m.Width, m.Height)
 		}
 	}
 	return nil

@@ -125,7 +125,8 @@ func FuzzDecodeMap(f *testing.F) {
 	f.Add(base.Encode())
 	f.Fuzz(func(t *testing.T, data []byte) {
 		m, err := DecodeMap(data)
-		if err == nil && (!bytes.Equal(m.Encode(), data) || (len(base.Diff(m)) == 0) != bytes.Equal(data, base.Encode())) {
+		if err == nil &&
+			(!bytes.Equal(m.Encode(), data) || (len(base.Diff(m)) == 0) != bytes.Equal(data, base.Encode())) {
 			t.Fatalf("the encoding is not canonical, or Diff is wrong: %v", base.Diff(m))
 		}
 	})
@@ -166,14 +167,19 @@ func drivable(m *Map) []bool {
 func cellOf(m *Map, v fixed.Vec2) int32 { return v.Z.Floor()/cellSize*m.Width + v.X.Floor()/cellSize }
 
 func scenery(t *testing.T) *Game {
-	return load(t, sample("features/f.tdf", "[tree]{footprintx=2;footprintz=2;}[rock]{footprintx=2;footprintz=2;}[vent]{footprintx=2;footprintz=2;}"))
+	return load(t,
+		sample("features/f.tdf",
+			"[tree]{footprintx=2;footprintz=2;}[rock]{footprintx=2;footprintz=2;}[vent]{footprintx=2;footprintz=2;}"))
 }
 
 func TestGeneratedMapsArePlayable(t *testing.T) {
 	game := scenery(t)
 	rapid.Check(t, func(t *rapid.T) {
 		side := rapid.Int32Range(minGeneratedCells, 256)
-		terrain := Terrain{rapid.Uint64().Draw(t, "seed"), side.Draw(t, "width"), side.Draw(t, "height"), rapid.IntRange(2, 8).Draw(t, "starts")}
+		terrain := Terrain{
+			rapid.Uint64().Draw(t, "seed"), side.Draw(t, "width"), side.Draw(t, "height"),
+			rapid.IntRange(2, 8).Draw(t, "starts"),
+		}
 		m, err := GenerateMap(game, terrain)
 		if err != nil || m.Validate() != nil || len(m.Starts) != terrain.Starts {
 			t.Fatalf("%v, %v", err, m.Validate())

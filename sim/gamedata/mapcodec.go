@@ -28,7 +28,9 @@ func (m *Map) Encode() []byte {
 	e.bytes(m.Heights)
 	e.bytes(m.Metal)
 	e.bytes(m.voidBytes())
-	for _, n := range []int64{int64(m.SeaLevel), int64(m.Gravity), int64(m.MinWind), int64(m.MaxWind), int64(m.Tidal), int64(m.WaterDamage)} {
+	for _, n := range []int64{
+		int64(m.SeaLevel), int64(m.Gravity), int64(m.MinWind), int64(m.MaxWind), int64(m.Tidal), int64(m.WaterDamage),
+	} {
 		e.int(n)
 	}
 	e.bool(m.ShotsIgnoreWater)
@@ -119,8 +121,12 @@ func (m *Map) Diff(other *Map) []Difference {
 		d.layers("map.metal", m.Width, m.Metal, other.Metal)
 		d.layers("map.void", m.Width, m.voidBytes(), other.voidBytes())
 	}
-	compareLists(&d, "map.start", m.Starts, other.Starts, func(s fixed.Vec2) string { return s.X.String() + "," + s.Z.String() })
-	compareLists(&d, "map.feature", m.Features, other.Features, func(f MapFeature) string { return fmt.Sprintf("%s at %d,%d", f.Name, f.X, f.Z) })
+	compareLists(&d, "map.start", m.Starts, other.Starts, func(s fixed.Vec2) string {
+		return s.X.String() + "," + s.Z.String()
+	})
+	compareLists(&d, "map.feature", m.Features, other.Features, func(f MapFeature) string {
+		return fmt.Sprintf("%s at %d,%d", f.Name, f.X, f.Z)
+	})
 	return d
 }
 

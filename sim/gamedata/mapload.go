@@ -69,7 +69,15 @@ func (f *files) readMap(name string) (*Map, error) {
 }
 
 func newMap(name string, t *tnt.Terrain, header *tdf.Section) *Map {
-	m := &Map{Name: name, Width: t.Width, Height: t.Height, SeaLevel: t.SeaLevel, Heights: t.Heights, Metal: t.Metal, Void: t.Void}
+	m := &Map{
+		Name:     name,
+		Width:    t.Width,
+		Height:   t.Height,
+		SeaLevel: t.SeaLevel,
+		Heights:  t.Heights,
+		Metal:    t.Metal,
+		Void:     t.Void,
+	}
 	for _, feature := range t.Features {
 		m.place(feature.Name, feature.X, feature.Z)
 	}

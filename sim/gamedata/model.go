@@ -20,7 +20,9 @@ func (f *files) textModel(file *vfs.File) *Model {
 		return nil
 	}
 	if len(root.Sections) != 1 {
-		f.damaged(file, fmt.Errorf("found %d sections at the top; a model has one, with the other pieces nested in it", len(root.Sections)))
+		f.damaged(file,
+			fmt.Errorf("found %d sections at the top; a model has one, with the other pieces nested in it",
+				len(root.Sections)))
 		return nil
 	}
 	pieces := f.textPieces(nil, root.Sections[0], -1)
@@ -100,5 +102,8 @@ func bounded(v fixed.Vec3) fixed.Vec3 {
 // box stands in for a missing model. It is half as tall as it is wide.
 func box(c MoveClass) *Model {
 	height := fixed.FromInt(min(c.FootprintX, c.FootprintZ) * cellSize / 2)
-	return &Model{Pieces: []Piece{{Name: "base", Parent: -1, Center: fixed.Vec3{Y: height / 2}, Solid: true}}, Height: height}
+	return &Model{
+		Pieces: []Piece{{Name: "base", Parent: -1, Center: fixed.Vec3{Y: height / 2}, Solid: true}},
+		Height: height,
+	}
 }

@@ -81,7 +81,8 @@ func (s *sources) checkCounts() error {
 	entries := 0
 	for t, kind := range tableKinds {
 		if len(s.tables[t]) > kind.limit {
-			return fmt.Errorf("the game has %d %s definitions; the limit is %d", len(s.tables[t]), kind.name, kind.limit)
+			return fmt.Errorf("the game has %d %s definitions; the limit is %d",
+				len(s.tables[t]), kind.name, kind.limit)
 		}
 		entries += countEntries(s.tables[t])
 	}

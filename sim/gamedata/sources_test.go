@@ -51,7 +51,8 @@ func TestFirstVersionStillDecodes(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if u := g.Unit("a"); u.Health != 7 || u.Model.Height != 4 || u.Model.Pieces[0].Offset.X != 1 || !u.Model.Pieces[0].Solid {
+	if u := g.Unit("a"); u.Health != 7 || u.Model.Height != 4 ||
+		u.Model.Pieces[0].Offset.X != 1 || !u.Model.Pieces[0].Solid {
 		t.Errorf("got %+v", u)
 	}
 }
@@ -81,8 +82,12 @@ func TestDiff(t *testing.T) {
 		want           []Difference
 	}{
 		{"weapons/guns.tdf", "default=8", "default=9", []Difference{{"weapon[gun].damage.default", "8", "9"}}},
-		{"units/tank.fbi", "Corpse=Wreck", "Note=\x1b", []Difference{{"unit[tank].corpse", "Wreck", absent}, {"unit[tank].note", absent, `"\x1b"`}}},
-		{"features/all/wrecks.tdf", "[Wreck]", "[Heap]", []Difference{{"feature[heap]", absent, present}, {"feature[wreck]", present, absent}}},
+		{"units/tank.fbi", "Corpse=Wreck", "Note=\x1b", []Difference{
+			{"unit[tank].corpse", "Wreck", absent}, {"unit[tank].note", absent, `"\x1b"`},
+		}},
+		{"features/all/wrecks.tdf", "[Wreck]", "[Heap]", []Difference{
+			{"feature[heap]", absent, present}, {"feature[wreck]", present, absent},
+		}},
 		{"scripts/tank.bos", "100", "101", []Difference{{"script[tank].Create[0]", "push 100", "push 101"}}},
 		{"scripts/parts/pieces.h", "base", "hull", []Difference{{"script[tank].pieces", "base", "hull"}}},
 		{"objects3d/tank.tdf", "2.5", "3", []Difference{{"model[tank].gun.offset", "0.0 8.0 2.5", "0.0 8.0 3.0"}}},
@@ -128,14 +133,16 @@ func FuzzDecode(f *testing.F) {
 func FuzzLoad(f *testing.F) {
 	for _, isSpring := range []bool{false, true} {
 		f.Add(isSpring, "maxvelocity=2;acceleration=.1;turnrate=9;weapon1=x;footprintx=3;yardmap=oc;canfly=1;",
-			"[x]{vlaunch=1;range=500;weaponvelocity=3;weaponacceleration=1;reloadtime=1;[damage]{x=1;}}", "[a]{size=1 2 3;[b]{offset=1 1 1;}}")
+			"[x]{vlaunch=1;range=500;weaponvelocity=3;weaponacceleration=1;reloadtime=1;[damage]{x=1;}}",
+			"[a]{size=1 2 3;[b]{offset=1 1 1;}}")
 	}
 	f.Fuzz(func(t *testing.T, isSpring bool, unit, weapon, model string) {
 		dialect := original
 		if isSpring {
 			dialect = spring
 		}
-		g, err := Load(sample(dialect, "", "units/x.fbi", fbi("x", unit), "weapons/x.tdf", weapon, "features/x.tdf", weapon, "objects3d/tank.tdf", model))
+		g, err := Load(sample(dialect, "", "units/x.fbi", fbi("x", unit), "weapons/x.tdf",
+			weapon, "features/x.tdf", weapon, "objects3d/tank.tdf", model))
 		if err == nil {
 			checkInvariants(t, g)
 			checkRoundTrip(t, g)

@@ -80,7 +80,8 @@ func springFamily(w *Weapon, k keys) {
 	case "cannon":
 		w.Flight = Ballistic
 	default:
-		k.warn(at(k.Section, "weapontype"), "weapontype %.40q is not known; treating it as a Cannon", k.Value("weapontype"))
+		k.warn(at(k.Section, "weapontype"), "weapontype %.40q is not known; treating it as a Cannon",
+			k.Value("weapontype"))
 		w.Flight = Ballistic
 	}
 	if w.Flight != Propelled && w.Velocity > 0 {

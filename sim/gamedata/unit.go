@@ -90,7 +90,8 @@ func (c *compiler) readArms(u *Unit, k keys) {
 		if c.guessed[w] {
 			c.warn(at(k.Section, slot.weapon), "weapon %q has no weaponvelocity; using %d", w.Name, defaultVelocity)
 		} else if w.Launcher == NoLauncher && !k.spring {
-			c.warn(at(k.Section, slot.weapon), "weapon %q never fires: it sets none of turret, vlaunch, lineofsight, selfprop and dropped", w.Name)
+			c.warn(at(k.Section, slot.weapon),
+				"weapon %q never fires: it sets none of turret, vlaunch, lineofsight, selfprop and dropped", w.Name)
 		}
 		u.Mounts = append(u.Mounts, make([]Mount, i-len(u.Mounts))...)
 		u.Mounts = append(u.Mounts, Mount{w, c.categories(k, k.avoidKey(i)), c.categories(k, slot.only)})

@@ -46,7 +46,8 @@ func readWeaponNumbers(w *Weapon, k keys) {
 	w.AreaOfEffect = k.length("areaofeffect", k.inSpring(8), maxBlast)
 	w.EdgeEffectiveness = k.decimal("edgeeffectiveness", 0, maxFactor)
 	w.Velocity, w.StartVelocity = speed("weaponvelocity"), speed("startvelocity")
-	w.Acceleration = fixed.Num(k.scaled("weaponacceleration", 0, 0, maxShotRate*ticksPerSecond, fixed.One, ticksPerSecond*ticksPerSecond))
+	w.Acceleration = fixed.Num(k.scaled("weaponacceleration", 0, 0,
+		maxShotRate*ticksPerSecond, fixed.One, ticksPerSecond*ticksPerSecond))
 	w.TurnRate = int32(k.scaled("turnrate", 0, 0, maxTurnRate*ticksPerSecond, 1, ticksPerSecond))
 
 	w.Reload = k.ticks("reloadtime")

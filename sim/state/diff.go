@@ -20,7 +20,8 @@ func Diff(a, b Snapshot) iter.Seq[Change] {
 		for i := range a.Schema {
 			ta := &a.Schema[i]
 			j := b.Schema.Index(ta.Name)
-			if j >= 0 && b.Schema[j].Child == ta.Child && !diffTable(ta, &b.Schema[j], a.Tables[i], b.Tables[j], yield) {
+			if j >= 0 && b.Schema[j].Child == ta.Child &&
+				!diffTable(ta, &b.Schema[j], a.Tables[i], b.Tables[j], yield) {
 				return
 			}
 		}

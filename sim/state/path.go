@@ -31,7 +31,8 @@ var pathSyntax = regexp.MustCompile(`^(\w+)\[(\d+)(?::(\d+))?\](?:\.(\w+))?$`)
 func (s Schema) ParsePath(text string) (Path, error) {
 	m := pathSyntax.FindStringSubmatch(text)
 	if m == nil {
-		return Path{}, fmt.Errorf("%q is not a path; want table[id].field, as in unit[17].health or piece[17:3].hidden", text)
+		return Path{},
+			fmt.Errorf("%q is not a path; want table[id].field, as in unit[17].health or piece[17:3].hidden", text)
 	}
 	root, err := strconv.ParseUint(m[2], 10, 32)
 	slot, slotErr := strconv.ParseUint("0"+m[3], 10, 16)

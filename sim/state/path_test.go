@@ -10,7 +10,8 @@ import (
 
 func TestPathsReadTheStructsFields(t *testing.T) {
 	for text, want := range map[string]int64{
-		"ship[3].health": -5, "ship[17].metal": -1 << 40, "ship[17].target": 3, "ship[17].hidden": 1, "lamp[17:3].cell1": -2, "lamp[3:300].pc": 0,
+		"ship[3].health": -5, "ship[17].metal": -1 << 40, "ship[17].target": 3,
+		"ship[17].hidden": 1, "lamp[17:3].cell1": -2, "lamp[3:300].pc": 0,
 	} {
 		p, parseErr := testSchema().ParsePath(text)
 		if got, err := sample().Get(p); parseErr != nil || err != nil || got != want {

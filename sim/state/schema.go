@@ -107,11 +107,13 @@ func (t *Table) validate() error {
 		case f.Size != 1 && f.Size != 2 && f.Size != 4 && (f.Size != 8 || !f.Signed):
 			return fmt.Errorf("field %s is not an integer of 1, 2 or 4 bytes, or a signed one of 8", f.Name)
 		case f.Offset != end || end+f.Size > t.RowSize:
-			return fmt.Errorf("field %s is at byte %d of %d; want it at %d, with no padding", f.Name, f.Offset, t.RowSize, end)
+			return fmt.Errorf("field %s is at byte %d of %d; want it at %d, with no padding",
+				f.Name, f.Offset, t.RowSize, end)
 		}
 		for _, label := range append([]string{f.Ref}, f.Names...) {
 			if len(label) > maxLabel || !utf8.ValidString(label) || strings.ContainsFunc(label, unprintable) {
-				return fmt.Errorf("field %s has the label %.70q; want at most %d bytes of printable text", f.Name, label, maxLabel)
+				return fmt.Errorf("field %s has the label %.70q; want at most %d bytes of printable text",
+					f.Name, label, maxLabel)
 			}
 		}
 		end += f.Size

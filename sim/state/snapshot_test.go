@@ -181,7 +181,8 @@ func TestDiffMatchesComparingEveryPath(t *testing.T) {
 func FuzzSnapshot(f *testing.F) {
 	schema, _ := json.Marshal(testSchema())
 	f.Add(schema, sample().Append(nil), "lamp[17:3].cell1")
-	f.Add([]byte(`[{"name":"t","rowSize":5,"fields":[{"name":"a","offset":4,"size":1}]}]`), []byte{1, 0, 0, 0, 7, 0, 0, 0, 9}, "t[7].a")
+	f.Add([]byte(`[{"name":"t","rowSize":5,"fields":[{"name":"a","offset":4,"size":1}]}]`),
+		[]byte{1, 0, 0, 0, 7, 0, 0, 0, 9}, "t[7].a")
 	f.Fuzz(func(t *testing.T, description, data []byte, path string) {
 		var schema Schema
 		if json.Unmarshal(description, &schema) != nil || schema.Validate() != nil {

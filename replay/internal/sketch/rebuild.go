@@ -64,7 +64,9 @@ func (s *solver) solve(rows []located, left []int64) bool {
 	if len(rows) == 0 {
 		return true
 	}
-	for _, guess := range []func(*attempt) bool{(*attempt).vanish, (*attempt).takeAll, (*attempt).takeSome, (*attempt).takeTwo} {
+	for _, guess := range []func(*attempt) bool{
+		(*attempt).vanish, (*attempt).takeAll, (*attempt).takeSome, (*attempt).takeTwo,
+	} {
 		for i, row := range rows {
 			if a := s.attempt(row, left); guess(a) {
 				s.store(a, left)

@@ -193,11 +193,16 @@ func TestRowsOfOneTableAreRebuilt(t *testing.T) {
 	a := units(bigRow{ID: 1, X: 50}, bigRow{ID: 2, X: 60, Health: 9}, bigRow{ID: 3}, bigRow{ID: 4})
 	w1, w2 := int32(weight(state.RootID(1))), int32(weight(state.RootID(2)))
 	for name, b := range map[string]state.Snapshot{
-		"one field in four rows": units(bigRow{ID: 1, X: 1 << 30}, bigRow{ID: 2, Health: 9}, bigRow{ID: 3, X: -7}, bigRow{ID: 4, X: 1}),
-		"fields of their own":    units(bigRow{ID: 1, Z: 5, Stock: 1 << 50}, bigRow{ID: 2, X: 60, Target: 4, Hidden: true}, bigRow{ID: 3}, bigRow{ID: 4}),
-		"two shared fields":      units(bigRow{ID: 1, X: 53, Z: 1 << 20}, bigRow{ID: 2, X: 10, Z: -9, Health: 9}, bigRow{ID: 3, X: 1, Z: 1}, bigRow{ID: 4}),
-		"changes that cancel":    units(bigRow{ID: 1, X: 50 + w2}, bigRow{ID: 2, X: 60 - w1, Health: 9}, bigRow{ID: 3}, bigRow{ID: 4}),
-		"one gone and one new":   units(bigRow{ID: 1, X: 50}, bigRow{ID: 3}, bigRow{ID: 4}, bigRow{ID: 5, X: 3, Z: 4, Health: 5, Stock: 6}),
+		"one field in four rows": units(bigRow{ID: 1, X: 1 << 30}, bigRow{ID: 2, Health: 9},
+			bigRow{ID: 3, X: -7}, bigRow{ID: 4, X: 1}),
+		"fields of their own": units(bigRow{ID: 1, Z: 5, Stock: 1 << 50},
+			bigRow{ID: 2, X: 60, Target: 4, Hidden: true}, bigRow{ID: 3}, bigRow{ID: 4}),
+		"two shared fields": units(bigRow{ID: 1, X: 53, Z: 1 << 20},
+			bigRow{ID: 2, X: 10, Z: -9, Health: 9}, bigRow{ID: 3, X: 1, Z: 1}, bigRow{ID: 4}),
+		"changes that cancel": units(bigRow{ID: 1, X: 50 + w2},
+			bigRow{ID: 2, X: 60 - w1, Health: 9}, bigRow{ID: 3}, bigRow{ID: 4}),
+		"one gone and one new": units(bigRow{ID: 1, X: 50}, bigRow{ID: 3},
+			bigRow{ID: 4}, bigRow{ID: 5, X: 3, Z: 4, Health: 5, Stock: 6}),
 	} {
 		if _, ok := Rebuild(a, Of(b), b.Hash()); !ok {
 			t.Errorf("%s: not rebuilt", name)

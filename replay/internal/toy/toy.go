@@ -157,7 +157,10 @@ func (e *engine) walk(w *walker) {
 }
 
 func (e *engine) State() state.Snapshot {
-	return state.Snapshot{Schema: e.schema, Tables: [][]byte{state.Bytes(e.world), state.Bytes(e.walkers), state.Bytes(e.marks)}}
+	return state.Snapshot{
+		Schema: e.schema,
+		Tables: [][]byte{state.Bytes(e.world), state.Bytes(e.walkers), state.Bytes(e.marks)},
+	}
 }
 
 func (e *engine) Restore(s state.Snapshot) error {

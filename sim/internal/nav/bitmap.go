@@ -138,7 +138,9 @@ func (b *Bitmap) FillDisc(centre Cell, radius int32) {
 // Fit recomputes b near changed, so that a cell is set when a footprint of w by
 // h cells with its corner there lies wholly on ground and off solid.
 func (b *Bitmap) Fit(ground, solid *Bitmap, w, h int32, changed Rect) {
-	area := Rect{Cell{changed.X - w + 1, changed.Z - h + 1}, changed.W + w - 1, changed.H + h - 1}.Clip(b.width, b.height)
+	area := Rect{
+		Cell{changed.X - w + 1, changed.Z - h + 1}, changed.W + w - 1, changed.H + h - 1,
+	}.Clip(b.width, b.height)
 	for z := area.Z; z < area.Z+area.H; z++ {
 		for x := area.X &^ 63; x < area.X+area.W; x += 64 {
 			near, far := ^uint64(0), ^uint64(0)

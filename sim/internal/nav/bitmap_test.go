@@ -86,7 +86,8 @@ func TestRectsMatchTheirCells(t *testing.T) {
 		board := Rect{W: 8, H: 6}
 		r, s := rectIn(t, board.Grow(5), 9), rectIn(t, board.Grow(5), 9)
 		cells := slices.Collect(r.Cells)
-		if r.Contains(s.Cell) != slices.Contains(cells, s.Cell) || r.Overlaps(s) != slices.ContainsFunc(cells, s.Contains) {
+		if r.Contains(s.Cell) != slices.Contains(cells, s.Cell) ||
+			r.Overlaps(s) != slices.ContainsFunc(cells, s.Contains) {
 			t.Error("Contains or Overlaps is wrong")
 		}
 		want := slices.DeleteFunc(cells, func(c Cell) bool { return !board.Contains(c) })
@@ -110,7 +111,9 @@ func TestSpanAndAnyMatchSingleCells(t *testing.T) {
 		for range 20 {
 			r := rectIn(t, f.Grow(4), 32)
 			skip := rectIn(t, r.Grow(6), 32)
-			outside := slices.ContainsFunc(slices.Collect(r.Cells), func(c Cell) bool { return f.set[c] && !skip.Contains(c) })
+			outside := slices.ContainsFunc(slices.Collect(r.Cells), func(c Cell) bool {
+				return f.set[c] && !skip.Contains(c)
+			})
 			if b.Any(r) != (f.count(r) > 0) || b.AnyOutside(r, skip) != outside {
 				t.Fatalf("in %v, Any is %v and AnyOutside(%v) is %v", r, b.Any(r), skip, b.AnyOutside(r, skip))
 			}
@@ -185,7 +188,8 @@ func TestNearestMatchesTryingEachCell(t *testing.T) {
 				least = min(least, c.squared(from))
 			}
 		}
-		if got, found := f.bitmap().Nearest(from); found != (least < math.MaxInt32) || found && (!f.set[got] || got.squared(from) != least) {
+		if got, found := f.bitmap().Nearest(from); found != (least < math.MaxInt32) ||
+			found && (!f.set[got] || got.squared(from) != least) {
 			t.Fatalf("got %v, %v; the least squared distance is %d", got, found, least)
 		}
 	})

@@ -50,11 +50,14 @@ func TestRouteMatchesBreadthFirstSearch(t *testing.T) {
 			left := f.follow(t, start, corners).squared(goal)
 			least := f.nearestReachable(start, goal, math.MaxInt)
 			if arrives != (least <= reach*reach) || left > max(least, reach*reach) {
-				t.Fatalf("the route %v ends at a squared distance of %d (arrives: %v); the least is %d", corners, left, arrives, least)
+				t.Fatalf("the route %v ends at a squared distance of %d (arrives: %v); the least is %d",
+					corners, left, arrives, least)
 			}
 			fresh := NewPlanner(f.W, f.H)
-			if again, _ := fresh.Route(f.bitmap(), start, goal, reach); !slices.Equal(again, corners) || fresh.Steps != used.Steps {
-				t.Fatalf("a used planner gives %v in %d steps, and a fresh one %v in %d", corners, used.Steps, again, fresh.Steps)
+			if again, _ := fresh.Route(f.bitmap(), start, goal,
+				reach); !slices.Equal(again, corners) || fresh.Steps != used.Steps {
+				t.Fatalf("a used planner gives %v in %d steps, and a fresh one %v in %d",
+					corners, used.Steps, again, fresh.Steps)
 			}
 		}
 	})
@@ -81,8 +84,10 @@ func TestDetourMatchesBreadthFirstSearch(t *testing.T) {
 				t.Fatalf("the detour %v ends at a squared distance of %d; the least is %d", corners, left, least)
 			}
 			fresh := NewPlanner(open.W, open.H)
-			if again := fresh.Detour(open.bitmap(), &crowd.Bitmap, at, goal); !slices.Equal(again, corners) || fresh.Steps != used.Steps {
-				t.Fatalf("a used planner gives %v in %d steps, and a fresh one %v in %d", corners, used.Steps, again, fresh.Steps)
+			if again := fresh.Detour(open.bitmap(), &crowd.Bitmap, at,
+				goal); !slices.Equal(again, corners) || fresh.Steps != used.Steps {
+				t.Fatalf("a used planner gives %v in %d steps, and a fresh one %v in %d",
+					corners, used.Steps, again, fresh.Steps)
 			}
 		}
 	})
@@ -98,7 +103,9 @@ func TestQueueMatchesSorting(t *testing.T) {
 				q.push(priority, int32(patch))
 				list = append(list, entry{priority, int32(patch)})
 			} else if len(list) > 0 {
-				slices.SortFunc(list, func(a, b entry) int { return int(cmp.Or(a.priority-b.priority, b.patch-a.patch)) })
+				slices.SortFunc(list, func(a, b entry) int {
+					return int(cmp.Or(a.priority-b.priority, b.patch-a.patch))
+				})
 				if got := q.pop(); got != list[0].patch {
 					t.Fatalf("popped %d from %v", got, list)
 				}

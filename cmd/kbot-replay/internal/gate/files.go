@@ -65,7 +65,8 @@ func Shard(files []string, shard string) ([]string, error) {
 		return nil, fmt.Errorf("%q is not a shard; want I/N with I from 1 to N, as in 1/4", shard)
 	}
 	if index > len(files) {
-		return nil, fmt.Errorf("shard %s gets none of the %d files, so 0 ticks were checked; use fewer shards", shard, len(files))
+		return nil, fmt.Errorf("shard %s gets none of the %d files, so 0 ticks were checked; use fewer shards",
+			shard, len(files))
 	}
 	var mine []string
 	for i, file := range files {

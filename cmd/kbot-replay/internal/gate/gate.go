@@ -133,7 +133,9 @@ func (g *Gate) verify(ctx context.Context, result *Result) error {
 	}
 	verdict, err := replay.Verify(ctx, r, g.Driver, options)
 	if rules := r.Header().Rules; rules != g.Driver.Rules() && r.Header().Engine == g.Driver.Name() {
-		result.Notes = append(result.Notes, fmt.Sprintf("It was recorded under rules revision %d, and this build has revision %d.", rules, g.Driver.Rules()))
+		result.Notes = append(result.Notes,
+			fmt.Sprintf("It was recorded under rules revision %d, and this build has revision %d.",
+				rules, g.Driver.Rules()))
 	}
 	if err != nil {
 		return err
@@ -154,7 +156,8 @@ func (g *Gate) verify(ctx context.Context, result *Result) error {
 	}
 	if result.Outcome == Same && result.TicksChecked < r.Ticks() {
 		result.Outcome = Partial
-		return fmt.Errorf("only %d of its %d ticks could be compared, since its hashes are of other fields", result.TicksChecked, r.Ticks())
+		return fmt.Errorf("only %d of its %d ticks could be compared, since its hashes are of other fields",
+			result.TicksChecked, r.Ticks())
 	}
 	return nil
 }
@@ -187,7 +190,8 @@ func (r *Result) take(v *replay.Verdict) {
 		r.Cause = "state"
 		if v.OtherRules {
 			r.Cause = "rules"
-			r.Notes = append(r.Notes, "The cause is the rules: kbot-replay rerecord carries its orders over to this revision.")
+			r.Notes = append(r.Notes,
+				"The cause is the rules: kbot-replay rerecord carries its orders over to this revision.")
 		}
 	}
 }

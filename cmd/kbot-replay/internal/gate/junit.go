@@ -34,7 +34,12 @@ type junitProblem struct {
 func (g *Gate) WriteJUnit(w io.Writer, results []*Result, describe func(*Result) string) error {
 	suite := junitSuite{Name: "kbot-replay verify", Tests: len(results)}
 	for _, r := range results {
-		c := junitCase{Class: "verify", Name: r.Path, Seconds: fmt.Sprintf("%.3f", r.Elapsed.Seconds()), Output: describe(r)}
+		c := junitCase{
+			Class:   "verify",
+			Name:    r.Path,
+			Seconds: fmt.Sprintf("%.3f", r.Elapsed.Seconds()),
+			Output:  describe(r),
+		}
 		headline, _, _ := strings.Cut(c.Output, "\n")
 		switch {
 		case r.Outcome == Diverged:

@@ -47,7 +47,12 @@ func Read(name string, file *io.SectionReader) (*Capture, error) {
 	if file.Size() > maxSize {
 		return nil, fmt.Errorf("%s: it is not a replay, and a wire capture may have at most %d bytes", name, maxSize)
 	}
-	c := &Capture{Hashes: map[uint32]uint64{}, Snapshots: map[uint32]*wire.Snapshot{}, ticks: map[uint32]*tickOrders{}, acked: map[uint32]bool{}}
+	c := &Capture{
+		Hashes:    map[uint32]uint64{},
+		Snapshots: map[uint32]*wire.Snapshot{},
+		ticks:     map[uint32]*tickOrders{},
+		acked:     map[uint32]bool{},
+	}
 	messages := 0
 	for m, err := range wire.ReadCapture(name, file) {
 		if m.Client != nil && m.Client.Type == wire.TypeAck {

@@ -43,7 +43,9 @@ func Diff(a, b *wire.Snapshot) (changes []Change, whole bool) {
 	if d.whole {
 		d.compare("runtimeRng", "runtimeRng", reflect.ValueOf(a.RuntimeRng), reflect.ValueOf(b.RuntimeRng))
 	}
-	compareRows(&d, "units", a.Units, b.Units, func(u wire.Unit) string { return fmt.Sprintf("%s, side %d", u.Name, u.Side) })
+	compareRows(&d, "units", a.Units, b.Units, func(u wire.Unit) string {
+		return fmt.Sprintf("%s, side %d", u.Name, u.Side)
+	})
 	compareRows(&d, "projectiles", a.Projectiles, b.Projectiles, func(p wire.Projectile) string {
 		return fmt.Sprintf("%s, from units[%d]", p.Weapon, p.OwnerID)
 	})
@@ -89,7 +91,8 @@ func (d *differ) compare(field, column string, a, b reflect.Value) {
 	case reflect.Struct:
 		for f := range a.Type().Fields() {
 			if key, _, _ := strings.Cut(f.Tag.Get("json"), ","); key != "id" && key != "key" {
-				d.compare(strings.TrimPrefix(field+"."+key, "."), column+"."+key, a.FieldByIndex(f.Index), b.FieldByIndex(f.Index))
+				d.compare(strings.TrimPrefix(field+"."+key, "."), column+"."+key,
+					a.FieldByIndex(f.Index), b.FieldByIndex(f.Index))
 			}
 		}
 	case reflect.Slice, reflect.Array:

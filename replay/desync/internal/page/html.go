@@ -113,7 +113,11 @@ func newPlan(m *Map) *plan {
 		return nil
 	}
 	scale := min((planWidth-2*planMargin)/max(east-west, 1), (planHeight-2*planMargin)/max(south-north, 1))
-	p := &plan{Tick: m.Tick, Marked: marked > 0, Caption: fmt.Sprintf("x from %.0f to %.0f, z from %.0f to %.0f", west, east, north, south)}
+	p := &plan{
+		Tick:    m.Tick,
+		Marked:  marked > 0,
+		Caption: fmt.Sprintf("x from %.0f to %.0f, z from %.0f to %.0f", west, east, north, south),
+	}
 	for _, s := range m.Spots {
 		s.X = math.Round(10*(planWidth/2+(s.X-(west+east)/2)*scale)) / 10
 		s.Z = math.Round(10*(planHeight/2+(s.Z-(north+south)/2)*scale)) / 10

@@ -63,7 +63,9 @@ func (m Match) Units(d replay.Driver) (n int, ok bool) {
 
 // after returns the position of the first order that is later than a tick.
 func (m Match) after(tick uint32) int {
-	i, _ := slices.BinarySearchFunc(m.orders, tick, func(o timedOrder, tick uint32) int { return cmp.Or(cmp.Compare(o.tick, tick), -1) })
+	i, _ := slices.BinarySearchFunc(m.orders, tick, func(o timedOrder, tick uint32) int {
+		return cmp.Or(cmp.Compare(o.tick, tick), -1)
+	})
 	return i
 }
 

@@ -133,7 +133,9 @@ func (r *Reducer) cutUnits(ctx context.Context) error {
 		n, _ := m.Units(r.Driver)
 		return n
 	}
-	return r.cutList(ctx, size, func(m Match, from, to int) (Match, error) { return m.withoutUnits(r.Driver, from, to) })
+	return r.cutList(ctx, size, func(m Match, from, to int) (Match, error) {
+		return m.withoutUnits(r.Driver, from, to)
+	})
 }
 
 func (r *Reducer) cutOrders(ctx context.Context) error {
@@ -142,7 +144,9 @@ func (r *Reducer) cutOrders(ctx context.Context) error {
 
 // cutList tries to drop all of a list, then each half, and so on down to each
 // element. It works from the end, where a cut disturbs the least.
-func (r *Reducer) cutList(ctx context.Context, size func(Match) int, without func(m Match, from, to int) (Match, error)) error {
+func (r *Reducer) cutList(
+	ctx context.Context, size func(Match) int, without func(m Match, from, to int) (Match, error),
+) error {
 	if size(r.best) == 0 {
 		return nil
 	}

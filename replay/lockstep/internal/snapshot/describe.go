@@ -18,8 +18,10 @@ const maxListed = 1000
 // kinds gives the kind of order that each task carries out.
 var kinds = map[string]order.Kind{
 	"move": order.Move, "patrol": order.Patrol, "guard": order.Guard, "attack": order.Attack, "fire": order.Fire,
-	"kamikaze": order.Kamikaze, "build": order.Build, "assist": order.Build, "reclaim": order.Reclaim, "capture": order.Capture,
-	"salvage": order.Reclaim, "resurrect": order.Resurrect, "load": order.Load, "unload": order.Unload, "refit": order.Move,
+	"kamikaze": order.Kamikaze, "build": order.Build, "assist": order.Build,
+	"reclaim": order.Reclaim, "capture": order.Capture,
+	"salvage": order.Reclaim, "resurrect": order.Resurrect, "load": order.Load,
+	"unload": order.Unload, "refit": order.Move,
 }
 
 type describer struct {
@@ -60,7 +62,8 @@ func (d describer) unit(r row) wire.Unit {
 	u := wire.Unit{
 		ID: r.id(), Name: t.Name, Side: int(r.get("side")), X: r.wide("x"), Y: r.wide("y"), Z: r.wide("z"),
 		Heading: fixed.Wide(heading(r) * fixed.One), Speed: r.wide("speed") * sim.TicksPerSecond,
-		TX: r.wide("goalX"), TZ: r.wide("goalZ"), Health: percent(r.get("health"), int64(t.Health)), Dead: r.word("fate") != "alive",
+		TX: r.wide("goalX"), TZ: r.wide("goalZ"), Health: percent(r.get("health"), int64(t.Health)),
+		Dead:         r.word("fate") != "alive",
 		BuildPercent: percent(int64(t.BuildTime)-r.get("workLeft"), int64(t.BuildTime)), BuildTargetID: r.ref("job"),
 		MoveMode: uint8(r.get("moveMode")), FireMode: uint8(r.get("fireMode")), CarriedBy: r.ref("carrier"),
 	}
@@ -133,7 +136,8 @@ func (d describer) projectile(r row) wire.Projectile {
 		ID: r.id(), OwnerID: r.ref("shooter"), Weapon: w.Name,
 		X: r.wide("x"), Y: r.wide("y"), Z: r.wide("z"), TX: r.wide("aimX"), TY: r.wide("aimY"), TZ: r.wide("aimZ"),
 		VX: r.wide("velX") * second, VY: r.wide("velY") * second, VZ: r.wide("velZ") * second,
-		Speed: r.wide("speed") * second, VMax: fixed.Wide(w.Velocity) * second, Accel: fixed.Wide(w.Acceleration) * second * second,
+		Speed: r.wide("speed") * second, VMax: fixed.Wide(w.Velocity) * second,
+		Accel:   fixed.Wide(w.Acceleration) * second * second,
 		TurnAng: w.TurnRate * second, AoE: fixed.Wide(w.AreaOfEffect), Damage: fixed.Wide(w.Damage) * fixed.One,
 		Heading: int32(heading(r)), Pitch: int32(int16(r.get("pitch"))),
 	}

@@ -40,7 +40,11 @@ func (d describer) script(unit uint32, program *cob.Program) *wire.Cob {
 		for axis, name := range axes {
 			key := r.slot()*len(axes) + axis
 			c.Anims = appendAnim(c.Anims, wire.Anim{Key: key, Kind: sliding, Value: r.get("move"+name) << 16}, underWay)
-			c.Anims = appendAnim(c.Anims, wire.Anim{Key: key + rotation, Kind: turning, Value: int64(int16(r.get("turn"+name))) << 16}, underWay)
+			c.Anims = appendAnim(c.Anims, wire.Anim{
+				Key:   key + rotation,
+				Kind:  turning,
+				Value: int64(int16(r.get("turn"+name))) << 16,
+			}, underWay)
 		}
 	}
 	for r := range children(d.s, "thread", unit) {
@@ -69,7 +73,12 @@ func appendAnim(all []wire.Anim, a wire.Anim, underWay map[int]row) []wire.Anim 
 // thread gives the thread's slot as its id, and this VM's own pc.
 func (d describer) thread(r row, program *cob.Program) wire.Thread {
 	script, _ := program.Locate(int32(r.get("pc")))
-	t := wire.Thread{ID: int32(r.slot()), ScriptIndex: program.Script(script), PC: int(r.get("pc")), SignalMask: int32(r.get("mask"))}
+	t := wire.Thread{
+		ID:          int32(r.slot()),
+		ScriptIndex: program.Script(script),
+		PC:          int(r.get("pc")),
+		SignalMask:  int32(r.get("mask")),
+	}
 	switch waits := r.word("state"); waits {
 	case "sleeping":
 		t.SleepMs = milliseconds(max(r.get("wake")-d.tick, 0))

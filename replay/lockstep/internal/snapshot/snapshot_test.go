@@ -36,12 +36,16 @@ func TestSnapshotsOfTheShowcase(t *testing.T) {
 		}
 		for _, u := range full.Units {
 			own, alive := w.Unit(u.ID)
-			if alive && (u.Name != own.Type.Name || u.X != fixed.Wide(own.Pos.X) || fixed.Angle(u.Heading>>16) != own.Heading+fixed.Half ||
-				(u.Health == 100*fixed.One) != (own.Health == own.Type.Health) || len(u.Queue) != max(own.Orders-1, 0)) {
+			if alive &&
+				(u.Name != own.Type.Name || u.X != fixed.Wide(own.Pos.X) ||
+					fixed.Angle(u.Heading>>16) != own.Heading+fixed.Half ||
+					(u.Health == 100*fixed.One) != (own.Health == own.Type.Health) ||
+					len(u.Queue) != max(own.Orders-1, 0)) {
 				t.Fatalf("tick %d: %+v is described as %+v", w.Tick(), own, u)
 			}
 			for what, has := range map[string]bool{
-				"cargo": u.Carrying != nil, "products": u.ProdQueue != nil, "sites": u.BuildName != "", "targets": u.Weapons[0].HasTarget,
+				"cargo": u.Carrying != nil, "products": u.ProdQueue != nil,
+				"sites": u.BuildName != "", "targets": u.Weapons[0].HasTarget,
 				"anims": u.Cob.Anims != nil, "threads": u.Cob.Threads != nil, "projectiles": full.Projectiles != nil,
 			} {
 				seen[what] = seen[what] || has
@@ -68,7 +72,8 @@ func FuzzRestore(f *testing.F) {
 	f.Add(good.State, good.Hash, good.Tick+1)
 	f.Add([]byte("\x28\xb5\x2f\xfd\xe0\x00\x00\x00\x00\x10\x00\x00\x00"), good.Hash, good.Tick) // it claims 64 GB
 	f.Fuzz(func(t *testing.T, packed []byte, hash uint64, tick uint32) {
-		if Restore(w, &wire.Snapshot{State: packed, Hash: hash, Tick: tick}) == nil && (w.State().Hash() != hash || w.Tick() != tick) {
+		if Restore(w, &wire.Snapshot{State: packed, Hash: hash, Tick: tick}) == nil &&
+			(w.State().Hash() != hash || w.Tick() != tick) {
 			t.Error("a snapshot is taken that is not what it claims")
 		}
 	})

@@ -32,12 +32,15 @@ func (t *turn) runFactories() {
 			t.give(order.Order{Kind: order.Move, UnitIDs: []uint32{f.ID}, Target: t.land.toward(rallyDistance)})
 		}
 		// While metal is short, the first extractors and generators come first.
-		if f.Production > 0 || t.stock.Metal.Stock < t.stock.Metal.Storage/20 && t.have[soldier] > 2*t.have[extractor] && t.roll(8) != 0 {
+		if f.Production > 0 ||
+			t.stock.Metal.Stock < t.stock.Metal.Storage/20 && t.have[soldier] > 2*t.have[extractor] && t.roll(8) != 0 {
 			continue
 		}
 		r, options := soldier, t.recruits(f.Type)
 		if wanted := min(3+int(t.w.Tick()/(3*minute)), 7); t.have[builder] < min(wanted, 3+t.have[soldier]/2) {
-			if builders := t.options(f.Type.Menu, builder, 0, func(u *gamedata.Unit) bool { return !u.Commander }); len(builders) > 0 {
+			if builders := t.options(f.Type.Menu, builder, 0, func(u *gamedata.Unit) bool {
+				return !u.Commander
+			}); len(builders) > 0 {
 				r, options = builder, builders
 			}
 		}
@@ -69,7 +72,9 @@ func (t *turn) runArmy() {
 			guards = append(guards, s)
 		}
 	}
-	intruder, threatened := nearest(t.enemies, t.land.home, homeRange, func(e sim.UnitInfo) bool { return !e.Type.CanFly && t.w.Sees(t.side, e.ID) })
+	intruder, threatened := nearest(t.enemies, t.land.home, homeRange, func(e sim.UnitInfo) bool {
+		return !e.Type.CanFly && t.w.Sees(t.side, e.ID)
+	})
 	if wave := min(6+2*int(t.w.Tick()/minute), 30); threatened {
 		t.send(guards, intruder)
 	} else if len(guards) >= wave || t.have[factory] == 0 {

@@ -56,7 +56,9 @@ func (t *turn) runBuilders() {
 			continue
 		}
 		delete(t.jobs, b.ID)
-		if !t.finishFrame(b) && !slices.ContainsFunc(t.wants(), func(r role) bool { return t.build(b, r) }) && !t.salvage(b) {
+		if !t.finishFrame(b) && !slices.ContainsFunc(t.wants(), func(r role) bool {
+			return t.build(b, r)
+		}) && !t.salvage(b) {
 			t.assist(b)
 		}
 	}
@@ -88,7 +90,9 @@ func (t *turn) wants() (list []role) {
 
 // build sends b to put up a structure of a role, if it can and there is a site.
 func (t *turn) build(b sim.UnitInfo, r role) bool {
-	options := t.options(b.Type.Menu, r, 90, func(u *gamedata.Unit) bool { return r != factory || len(t.recruits(u)) > 0 })
+	options := t.options(b.Type.Menu, r, 90, func(u *gamedata.Unit) bool {
+		return r != factory || len(t.recruits(u)) > 0
+	})
 	switch {
 	case r == generator:
 		slices.SortStableFunc(options, func(a, b *gamedata.Unit) int {
@@ -134,7 +138,8 @@ func (t *turn) siteFor(b sim.UnitInfo, u *gamedata.Unit, r role) (fixed.Vec2, bo
 		at := rect.Middle()
 		plot := plotOf(u, at)
 		if plot.Grown(2).On(t.land.Map) && !slices.ContainsFunc(t.plots, plot.Grown(laneCells).Overlaps) &&
-			t.suits(b, u, at) && !slices.ContainsFunc(t.land.deposits[:min(len(t.land.deposits), 24)], plot.Grown(1).Overlaps) &&
+			t.suits(b, u, at) &&
+			!slices.ContainsFunc(t.land.deposits[:min(len(t.land.deposits), 24)], plot.Grown(1).Overlaps) &&
 			(r != factory || t.wayOut(u, plot)) {
 			return at, true
 		}
@@ -155,7 +160,8 @@ func (t *turn) closestSite(b sim.UnitInfo, u *gamedata.Unit, places []site.Rect)
 	for _, place := range places {
 		rect := site.Footprint(u, place.Middle())
 		at := rect.Middle()
-		if gap := at.Sub(b.Pos.Flat()); gap.Within(within) && !slices.ContainsFunc(t.plots, rect.Overlaps) && t.suits(b, u, at) {
+		if gap := at.Sub(b.Pos.Flat()); gap.Within(within) &&
+			!slices.ContainsFunc(t.plots, rect.Overlaps) && t.suits(b, u, at) {
 			best = at
 			found = true
 			within = gap.Len()
@@ -200,7 +206,8 @@ func (t *turn) salvage(b sim.UnitInfo) bool {
 	var best fixed.Vec2
 	within, found := fixed.Num(homeRange), false
 	for f := range t.w.Features() {
-		if gap := f.Pos.Sub(b.Pos.Flat()); f.Type.Reclaimable && f.Type.Metal > 0 && gap.Within(within) && t.mayGo(b, f.Pos) {
+		if gap := f.Pos.Sub(b.Pos.Flat()); f.Type.Reclaimable && f.Type.Metal > 0 &&
+			gap.Within(within) && t.mayGo(b, f.Pos) {
 			best = f.Pos
 			found = true
 			within = gap.Len()

@@ -61,7 +61,9 @@ func (l *land) findDeposits() {
 		}
 		patches = append(patches, p)
 	}
-	slices.SortStableFunc(patches, func(a, b patch) int { return cmp.Or(b.metal-a.metal, cmp.Compare(a.distance, b.distance)) })
+	slices.SortStableFunc(patches, func(a, b patch) int {
+		return cmp.Or(b.metal-a.metal, cmp.Compare(a.distance, b.distance))
+	})
 	for _, p := range patches {
 		if len(l.deposits) < most && !slices.ContainsFunc(l.deposits, p.Grown(gap).Overlaps) {
 			l.deposits = append(l.deposits, p.Rect)

@@ -118,7 +118,9 @@ func (t *turn) roll(n int) int {
 }
 
 // nearest returns the unit closest to a point among those that pass a test.
-func nearest(units []sim.UnitInfo, to fixed.Vec2, within fixed.Num, pass func(sim.UnitInfo) bool) (best sim.UnitInfo, found bool) {
+func nearest(
+	units []sim.UnitInfo, to fixed.Vec2, within fixed.Num, pass func(sim.UnitInfo) bool,
+) (best sim.UnitInfo, found bool) {
 	for _, u := range units {
 		if gap := u.Pos.Flat().Sub(to); gap.Within(within) && pass(u) {
 			best = u

@@ -52,7 +52,9 @@ func (l *land) classify(t *gamedata.Unit) role {
 }
 
 func isBuilder(t *gamedata.Unit) bool {
-	return t.Builder && t.WorkerTime >= second && slices.ContainsFunc(t.Menu, func(p *gamedata.Unit) bool { return !p.Mobile })
+	return t.Builder && t.WorkerTime >= second && slices.ContainsFunc(t.Menu, func(p *gamedata.Unit) bool {
+		return !p.Mobile
+	})
 }
 
 func isSoldier(t *gamedata.Unit) bool {

@@ -65,7 +65,9 @@ func (a *Archive) find(op, name string) (*node, error) {
 		return n, nil
 	}
 	for part := range strings.SplitSeq(text.Lower(name), "/") {
-		i, ok := slices.BinarySearchFunc(n.children, part, func(n *node, part string) int { return strings.Compare(n.folded, part) })
+		i, ok := slices.BinarySearchFunc(n.children, part, func(n *node, part string) int {
+			return strings.Compare(n.folded, part)
+		})
 		if !ok {
 			return nil, &fs.PathError{Op: op, Path: name, Err: fs.ErrNotExist}
 		}

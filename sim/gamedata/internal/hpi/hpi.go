@@ -71,7 +71,8 @@ func Open(fsys fs.FS, name string) (*Archive, error) {
 			return fmt.Errorf("not an archive: it starts with %q, not \"HAPI\"", header[:4])
 		}
 		if found := u32(header, 4); found != version {
-			return fmt.Errorf("archive version %#x is not supported; want %#x, as Total Annihilation writes", found, version)
+			return fmt.Errorf("archive version %#x is not supported; want %#x, as Total Annihilation writes",
+				found, version)
 		}
 		end := u32(header, 8)
 		if end > MaxDirectoryBytes {
@@ -144,7 +145,8 @@ type directory struct {
 
 func (d *directory) slice(offset, n int64, what string) ([]byte, error) {
 	if offset < headerSize || offset+n > int64(len(d.data)) {
-		return nil, fmt.Errorf("corrupt: %s at byte %d lies outside the directory of %d bytes", what, offset, len(d.data))
+		return nil, fmt.Errorf("corrupt: %s at byte %d lies outside the directory of %d bytes",
+			what, offset, len(d.data))
 	}
 	return d.data[offset : offset+n], nil
 }

@@ -31,7 +31,8 @@ func readAll(a *Archive, maxSize int64) (files int, err error) {
 }
 
 func TestEveryMethodAndKey(t *testing.T) {
-	files := fixture.Files("Units/Tank.FBI", "[unitinfo]{}", "empty", "", "a/b/big", strings.Repeat("three chunks ", 12_000))
+	files := fixture.Files("Units/Tank.FBI", "[unitinfo]{}", "empty", "",
+		"a/b/big", strings.Repeat("three chunks ", 12_000))
 	for method := range byte(3) {
 		for _, key := range []byte{0, 0x7D} {
 			a, err := open(fixture.Archive(files, method, key))
@@ -102,7 +103,8 @@ func TestDamage(t *testing.T) {
 func TestRealArchives(t *testing.T) {
 	for _, top := range fixture.Outside(t, "KBOT_ARCHIVES") {
 		err := filepath.WalkDir(top, func(path string, _ fs.DirEntry, err error) error {
-			if extension := strings.ToLower(filepath.Ext(path)); err != nil || len(extension) != 4 || !slices.Contains([]string{".hpi", ".ufo", ".ccx", ".gp3"}, extension) {
+			if extension := strings.ToLower(filepath.Ext(path)); err != nil || len(extension) != 4 ||
+				!slices.Contains([]string{".hpi", ".ufo", ".ccx", ".gp3"}, extension) {
 				return err
 			}
 			a, err := Open(os.DirFS(filepath.Dir(path)), filepath.Base(path))

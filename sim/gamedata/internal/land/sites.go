@@ -61,7 +61,10 @@ func (l *Land) inBases(side int32, angle fixed.Angle, distance int32) (sites []C
 func (l *Land) scatter(side, margin, cellsPerTry int32, suitable func(Cell) bool) (sites []Cell) {
 	for range l.width * l.height / cellsPerTry {
 		l.draws++
-		c := Cell{int32(l.hash(siteNoise, l.draws, 0) % uint32(l.width)), int32(l.hash(siteNoise, l.draws, 1) % uint32(l.height))}
+		c := Cell{
+			int32(l.hash(siteNoise, l.draws, 0) % uint32(l.width)),
+			int32(l.hash(siteNoise, l.draws, 1) % uint32(l.height)),
+		}
 		if around := (Cell{c.X - margin, c.Z - margin}); l.free(around, side+2*margin, wild) && suitable(c) {
 			l.take(around, side+2*margin)
 			sites = append(sites, c)

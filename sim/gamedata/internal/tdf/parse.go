@@ -46,10 +46,13 @@ func (p *Parser) Parse(file string, data []byte) (*Section, []Problem, error) {
 			p.entries++
 		}
 		if p.entries > p.MaxEntries {
-			return nil, nil, fmt.Errorf("%s:%d: the game has more than %d sections and keys, which is the limit", file, s.line, p.MaxEntries)
+			return nil, nil, fmt.Errorf("%s:%d: the game has more than %d sections and keys, which is the limit",
+				file, s.line, p.MaxEntries)
 		}
 		if len(s.open)-1 > MaxDepth {
-			return nil, nil, fmt.Errorf("%s:%d: sections nest more than %d deep, which is the limit; look for a missing }", file, s.line, MaxDepth)
+			return nil, nil,
+				fmt.Errorf("%s:%d: sections nest more than %d deep, which is the limit; look for a missing }",
+					file, s.line, MaxDepth)
 		}
 	}
 	for len(s.open) > 1 {

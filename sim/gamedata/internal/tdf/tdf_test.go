@@ -28,7 +28,8 @@ func TestParse(t *testing.T) {
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("[a]{x=1;}")
 	for _, c := range []struct{ name, text, want, problem string }{
 		{"empty", "", "", ""},
-		{"case and order", "[A]\n{\n Zed = Two  Words ;\n B=1;\n [In] {x=2;} }", "[a]{b=1;zed=Two Words;[in]{x=2;}}", ""},
+		{"case and order", "[A]\n{\n Zed = Two  Words ;\n B=1;\n [In] {x=2;} }",
+			"[a]{b=1;zed=Two Words;[in]{x=2;}}", ""},
 		{"comments", "// top\n[a]{x=1/* c */;y=a// gone;\nb;z=a/b;}/*\n*/", "[a]{x=1;y=a b;z=a/b;}", ""},
 		{"last key wins", "[a]{x=1;X=2;}", "[a]{x=2;}", ""},
 		{"repeated sections", "[a]{x=1;}[a]{x=2;}", "[a]{x=1;}[a]{x=2;}", ""},
@@ -75,10 +76,12 @@ func TestParse(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	p := Parser{MaxEntries: 100}
-	if _, _, err := p.Parse("f", []byte(strings.Repeat("[a]{", MaxDepth+1))); err == nil || !strings.Contains(err.Error(), "f:1: sections nest") {
+	if _, _, err := p.Parse("f", []byte(strings.Repeat("[a]{", MaxDepth+1))); err == nil ||
+		!strings.Contains(err.Error(), "f:1: sections nest") {
 		t.Errorf("deep nesting: %v", err)
 	}
-	if _, _, err := p.Parse("g", []byte(strings.Repeat("[a]{}", 90))); err == nil || !strings.Contains(err.Error(), "more than 100") {
+	if _, _, err := p.Parse("g",
+		[]byte(strings.Repeat("[a]{}", 90))); err == nil || !strings.Contains(err.Error(), "more than 100") {
 		t.Errorf("the budget is shared between files: %v", err)
 	}
 	_, problems, _ := (&Parser{}).Parse("h", []byte(strings.Repeat("junk\n", 500)))
@@ -108,7 +111,8 @@ func TestNumbers(t *testing.T) {
 	} {
 		n, clean := ParseNumber(c.text)
 		if n.Int() != c.whole || n.Scale(1<<16, 1) != c.fixed || clean != c.clean {
-			t.Errorf("%q: got %d, %d, %v; want %d, %d, %v", c.text, n.Int(), n.Scale(1<<16, 1), clean, c.whole, c.fixed, c.clean)
+			t.Errorf("%q: got %d, %d, %v; want %d, %d, %v",
+				c.text, n.Int(), n.Scale(1<<16, 1), clean, c.whole, c.fixed, c.clean)
 		}
 	}
 }

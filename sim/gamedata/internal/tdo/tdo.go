@@ -116,7 +116,8 @@ func (p *parser) piece(record []byte, parent int) error {
 		}
 		p.vertexBytes += size
 		if p.vertexBytes > maxPasses*int64(len(p.data)) {
-			return fmt.Errorf("corrupt: the pieces claim %d vertices, far more than the file holds", p.vertexBytes/vertexSize)
+			return fmt.Errorf("corrupt: the pieces claim %d vertices, far more than the file holds",
+				p.vertexBytes/vertexSize)
 		}
 		piece.measure(vertices)
 	}

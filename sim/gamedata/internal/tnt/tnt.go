@@ -64,7 +64,8 @@ func Parse(data []byte, limits Limits) (*Terrain, error) {
 	}
 	width, height := word(1), word(2)
 	if min(width, height) < limits.MinSide || max(width, height) > limits.MaxSide {
-		return nil, fmt.Errorf("the map claims %d x %d cells; each side must have %d to %d", width, height, limits.MinSide, limits.MaxSide)
+		return nil, fmt.Errorf("the map claims %d x %d cells; each side must have %d to %d",
+			width, height, limits.MinSide, limits.MaxSide)
 	}
 	if word(9) > 255 {
 		return nil, fmt.Errorf("corrupt: the sea level is %d; want 0 to 255", word(9))

@@ -25,11 +25,13 @@ func oldSample() []byte {
 func TestParse(t *testing.T) {
 	got, err := Parse(sample(), limits)
 	if err != nil || got.SeaLevel != 20 || !slices.Equal(got.Heights, []uint8{0, 1, 2, 3, 4, 5}) ||
-		!slices.Equal(got.Void, []bool{false, true, false, false, false, false}) || !slices.Equal(got.Features, []Feature{{"Tree", 1, 1}}) {
+		!slices.Equal(got.Void, []bool{false, true, false, false, false, false}) ||
+		!slices.Equal(got.Features, []Feature{{"Tree", 1, 1}}) {
 		t.Errorf("got %+v, %v", got, err)
 	}
 	got, err = Parse(oldSample(), limits)
-	if err != nil || !slices.Equal(got.Heights, []uint8{10, 11, 12, 13}) || !slices.Equal(got.Metal, []uint8{40, 41, 42, 43}) || got.Features != nil {
+	if err != nil || !slices.Equal(got.Heights, []uint8{10, 11, 12, 13}) ||
+		!slices.Equal(got.Metal, []uint8{40, 41, 42, 43}) || got.Features != nil {
 		t.Errorf("old version: got %+v, %v", got, err)
 	}
 }

@@ -70,7 +70,8 @@ func New(layers []fs.FS, folders ...string) (*Tree, error) {
 		}
 	}
 	slices.SortStableFunc(t.files, func(a, b *File) int {
-		return cmp.Or(a.Rank-b.Rank, strings.Count(a.Path, "/")-strings.Count(b.Path, "/"), strings.Compare(a.Path, b.Path))
+		return cmp.Or(a.Rank-b.Rank, strings.Count(a.Path, "/")-strings.Count(b.Path, "/"),
+			strings.Compare(a.Path, b.Path))
 	})
 	return t, nil
 }
@@ -106,7 +107,8 @@ func (t *Tree) addSource(source Named) ([]string, error) {
 
 func (t *Tree) list(source Named, folder string, links int) (files []string, err error) {
 	if links > MaxLinks {
-		return nil, fmt.Errorf("%s: the path has more than %d links, which is the limit; look for one that loops", source.show(folder), MaxLinks)
+		return nil, fmt.Errorf("%s: the path has more than %d links, which is the limit; look for one that loops",
+			source.show(folder), MaxLinks)
 	}
 	entries, err := fs.ReadDir(source.FS, folder)
 	if err != nil {
@@ -122,7 +124,8 @@ func (t *Tree) list(source Named, folder string, links int) (files []string, err
 			continue
 		}
 		if len(name) > MaxPathBytes {
-			return nil, fmt.Errorf("%.120s...: the path is longer than %d bytes, which is the limit", source.show(name), MaxPathBytes)
+			return nil, fmt.Errorf("%.120s...: the path is longer than %d bytes, which is the limit",
+				source.show(name), MaxPathBytes)
 		}
 		if entry.Type()&fs.ModeSymlink != 0 {
 			info, err := fs.Stat(source.FS, name)
@@ -203,7 +206,9 @@ func (t *Tree) admit(f *File, limit int64) error {
 	}
 	t.read += info.Size()
 	if t.read > MaxReadBytes {
-		return LimitError{fmt.Errorf("the game's files have more than %d bytes in all, which is the limit", MaxReadBytes)}
+		return LimitError{
+			fmt.Errorf("the game's files have more than %d bytes in all, which is the limit", MaxReadBytes),
+		}
 	}
 	return nil
 }
