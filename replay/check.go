@@ -2,8 +2,9 @@ package replay
 
 import (
 	"context"
-	"slices"
+	"errors"
 
+	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
@@ -11,85 +12,113 @@ import (
 // progressTicks is how many ticks pass between reports of progress.
 const progressTicks = 16
 
-// checker runs one leg of a verification.
+// checker runs one part of a verification.
 type checker struct {
-	*Stretch
-	engine      Engine
+	stretch     *Stretch
+	playhead    *Playhead
 	otherSchema bool
 	progress    func(ticks int)
 
 	nextState int             // the position of the next stored state to come to
-	tracker   *sketch.Tracker // of the engine, when sketches stand in for hashes
+	tracker   *sketch.Tracker // of the engine; nil if the file has no sketches
 }
 
-func (c *checker) run(ctx context.Context, l *leg) error {
-	if l.state > 0 || !c.isFresh() {
-		if err := c.restore(c.engine, l.state); err != nil {
-			return err
-		}
+func (c *checker) run(ctx context.Context, p *part) error {
+	if err := c.begin(p); err != nil {
+		return err
 	}
-	if c.otherSchema && len(c.sketches) > 0 {
-		c.tracker = sketch.NewTracker(c.engine.State().Schema)
-	}
-	c.nextState = l.state
-	first := c.states[l.state].tick
-	for tick := first; ; tick++ {
+	first := c.playhead.Tick()
+	for {
+		tick := c.playhead.Tick()
 		compared, same, err := c.check(tick)
 		if err != nil {
 			return err
 		}
 		if compared && tick > first {
-			l.checked++
+			p.checked++
 		}
 		if !same {
-			l.diverged, l.tick = true, tick
+			p.diverged = true
+			p.tick = tick
 		}
 		if tick > first && tick%progressTicks == 0 && c.progress != nil {
 			c.progress(progressTicks)
 		}
-		if !same || tick == l.last || ctx.Err() != nil {
+		if !same || tick == p.last {
 			return ctx.Err()
 		}
-		if _, err := c.advance(c.engine, tick+1); err != nil {
+		if err := c.playhead.Advance(ctx); err != nil {
 			return err
 		}
 	}
 }
 
+func (c *checker) begin(p *part) error {
+	c.nextState = p.state
+	if len(c.stretch.sketches) > 0 {
+		c.tracker = sketch.NewTracker(c.playhead.Engine().State().Schema)
+	}
+	if p.state == 0 {
+		return c.playhead.Begin()
+	}
+	return c.playhead.restoreKeyframe(c.stretch.states[p.state].tick)
+}
+
 // check compares the engine with what the file holds on a tick, if it holds
 // anything that can be compared.
 func (c *checker) check(tick uint32) (compared, same bool, err error) {
-	var stored state.Snapshot
-	if c.nextState < len(c.states) && c.states[c.nextState].tick == tick {
-		stored, err = c.load(c.nextState)
+	stored, err := c.storedState(tick)
+	switch {
+	case err != nil:
+		return false, false, err
+	case !c.otherSchema:
+		err := c.playhead.Check()
+		if errors.Is(err, ErrNotReproduced) {
+			return true, false, nil
+		}
 		if err != nil {
 			return false, false, err
 		}
-		c.nextState++
-	}
-	now := c.engine.State()
-	switch {
-	case !c.otherSchema:
-		hash, err := c.Hash(tick)
-		return true, hash == now.Hash(), err
+		return true, true, c.checkSketch(tick)
 	case stored.Schema != nil:
-		for range state.Diff(stored, now) {
-			return true, false, nil
-		}
-		return true, true, nil
+		return true, relayout.Same(stored, c.playhead.Engine().State()), nil
 	case c.tracker != nil:
-		recorded, err := c.Sketch(tick)
-		return true, err == nil && len(sketch.Columns(recorded, c.tracker.Update(now))) == 0, err
+		recorded, err := c.stretch.Sketch(tick)
+		if err != nil {
+			return false, false, err
+		}
+		own := c.tracker.Update(c.playhead.Engine().State())
+		return true, len(sketch.Columns(recorded, own)) == 0, nil
 	}
 	return false, true, nil
 }
 
-// shareFields reports whether two schemas have anything to compare.
-func shareFields(a, b state.Schema) bool {
-	return slices.ContainsFunc(a, func(t state.Table) bool {
-		i := b.Index(t.Name)
-		return i >= 0 && b[i].Child == t.Child && slices.ContainsFunc(t.Fields, func(f state.Field) bool {
-			return b[i].Index(f.Name) >= 0
-		})
-	})
+// storedState returns the zero Snapshot for a tick whose state is not stored. Loading
+// one checks it against its hash.
+func (c *checker) storedState(tick uint32) (state.Snapshot, error) {
+	states := c.stretch.states
+	if c.nextState == len(states) || states[c.nextState].tick != tick {
+		return state.Snapshot{}, nil
+	}
+	c.nextState++
+	return c.stretch.load(c.nextState - 1)
+}
+
+// checkSketch holds the last sketch of each chunk to the engine's state, which has
+// the recorded hash. That finds a chunk from another recording. Checking every
+// sketch would nearly double the time of a verification.
+func (c *checker) checkSketch(tick uint32) error {
+	s := c.stretch
+	i, err := s.find(s.sketches, tick)
+	if err != nil || i < 0 || tick != s.sketches[i].lastTick() {
+		return err
+	}
+	recorded, err := s.Sketch(tick)
+	if err != nil {
+		return err
+	}
+	if !recorded.Equal(c.tracker.Update(c.playhead.Engine().State())) {
+		return s.r.failure(s.sketches[i], flawf("the sketch of tick %d does not match that tick's state", tick))
+	}
+	return nil
 }

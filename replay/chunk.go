@@ -144,6 +144,8 @@ type chunk struct {
 
 func (c chunk) end() int64 { return c.offset + envelopeSize + int64(c.stored) }
 
+func (c chunk) lastTick() uint32 { return c.tick + uint32(c.ticks) - 1 }
+
 func appendChunk(b []byte, k kind, tick uint32, ticks int, payload []byte) ([]byte, error) {
 	if len(payload) > k.limit() {
 		return nil, fmt.Errorf("tick %d: a chunk of kind %c has %d bytes; the limit is %d",

@@ -130,3 +130,11 @@ type Reducer interface {
 	// meaning.
 	KeepUnits(setup []byte, keep []int) (smaller []byte, adapt func(Order) Order, err error)
 }
+
+// GameGuard is a [Driver] whose states refer to the game data, as by the number of a
+// type. [Rerecord] asks it before it carries a stored state over to other game data.
+type GameGuard interface {
+	// KeepsStates returns an error if a state under one value of Header.Game would
+	// mean something else under another.
+	KeepsStates(old, game []byte) error
+}

@@ -12,7 +12,7 @@ type Piece struct {
 }
 
 func Disassemble(file []byte) (pieces []Piece) {
-	s := source{file: bytes.NewReader(file), size: int64(len(file))}
+	s := chunkFile{file: bytes.NewReader(file), size: int64(len(file))}
 	for offset := int64(signatureSize); offset < s.size; {
 		c := must(s.envelope(offset))
 		pieces = append(pieces, Piece{byte(c.kind), c.tick, c.ticks, must(s.payload(c, nil))})

@@ -79,7 +79,7 @@ func (h *Header) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary reads what [Header.MarshalBinary] wrote, and shares no memory
 // with data.
 func (h *Header) UnmarshalBinary(data []byte) error {
-	end, err := h.read(&source{file: bytes.NewReader(data), size: int64(len(data))})
+	end, err := h.read(&chunkFile{file: bytes.NewReader(data), size: int64(len(data))})
 	if err == nil && end != int64(len(data)) {
 		err = errors.New("more bytes follow it")
 	}
@@ -90,7 +90,7 @@ func (h *Header) UnmarshalBinary(data []byte) error {
 }
 
 // read reads the start of a file, and returns the offset of what follows.
-func (h *Header) read(s *source) (end int64, err error) {
+func (h *Header) read(s *chunkFile) (end int64, err error) {
 	if err := s.signature(); err != nil {
 		return 0, err
 	}

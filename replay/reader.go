@@ -1,10 +1,11 @@
 package replay
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
+	"io/fs"
 
 	"github.com/kbot-replay/kbot-replay/replay/internal/seekable"
 	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
@@ -14,7 +15,7 @@ import (
 // and the chunks last used in memory. It is for one goroutine; see
 // [Reader.Clone].
 type Reader struct {
-	source
+	chunkFile
 	closer    io.Closer
 	header    *Header
 	stretches []*Stretch
@@ -22,7 +23,6 @@ type Reader struct {
 
 	// What was decoded last. An offset of 0 stands for nothing.
 	block       block
-	orders      []Order
 	codec       stateCodec
 	stateOffset int64
 	packed      []byte
@@ -35,12 +35,15 @@ type Reader struct {
 }
 
 // Open opens the replay at path, as [NewReader] does.
-func Open(path string) (*Reader, error) {
-	file, err := os.Open(path)
+func Open(path string) (*Reader, error) { return OpenContext(context.Background(), path) }
+
+// OpenContext is [Open], but stops waiting for a pipe when ctx ends.
+func OpenContext(ctx context.Context, path string) (*Reader, error) {
+	file, err := seekable.Open(ctx, path)
 	if err != nil {
 		return nil, err
 	}
-	r, err := readFile(file)
+	r, err := NewReader(file, file.Size())
 	if err != nil {
 		file.Close()
 		return nil, err
@@ -49,20 +52,12 @@ func Open(path string) (*Reader, error) {
 	return r, nil
 }
 
-func readFile(file *os.File) (*Reader, error) {
-	data, err := seekable.Contents(file)
-	if err != nil {
-		return nil, err
-	}
-	return NewReader(data, data.Size())
-}
-
 // NewReader reads a replay's layout and tests every checksum. A file that is
 // cut off or corrupt opens as far as its last good tick, so a caller that needs
 // all of it must ask [Reader.Damage]. Only one with no good tick is an error.
 func NewReader(file io.ReaderAt, size int64) (*Reader, error) {
-	r := &Reader{source: source{file: file, size: size}, header: new(Header)}
-	s := scanner{source: &r.source}
+	r := &Reader{chunkFile: chunkFile{file: file, size: size}, header: new(Header)}
+	s := scanner{chunkFile: &r.chunkFile}
 	err := r.readHeader(&s)
 	if err == nil {
 		err = s.scan()
@@ -78,13 +73,13 @@ func NewReader(file io.ReaderAt, size int64) (*Reader, error) {
 		return nil, errors.New(r.damage.describe("before its first tick"))
 	}
 	if r.damage != nil {
-		r.damage.LastGood = r.last()
+		r.damage.LastGood = r.Last()
 	}
 	return r, nil
 }
 
 func (r *Reader) readHeader(s *scanner) error {
-	end, err := r.header.read(&r.source)
+	end, err := r.header.read(&r.chunkFile)
 	if err != nil {
 		return err
 	}
@@ -107,7 +102,7 @@ func (r *Reader) Close() error {
 // Clone returns a Reader of the same file for another goroutine. It is good for
 // as long as r is open, and needs no closing.
 func (r *Reader) Clone() *Reader {
-	clone := &Reader{source: source{file: r.file, size: r.size}, header: r.header, damage: r.damage}
+	clone := &Reader{chunkFile: chunkFile{file: r.file, size: r.size}, header: r.header, damage: r.damage}
 	for _, s := range r.stretches {
 		clone.stretches = append(clone.stretches, &Stretch{clone, s.layout})
 	}
@@ -132,7 +127,15 @@ func (r *Reader) Ticks() (ticks int64) {
 	return ticks
 }
 
-func (r *Reader) last() uint32 { return r.stretches[len(r.stretches)-1].Last() }
+// First returns the tick that the first stretch starts from.
+func (r *Reader) First() uint32 { return r.stretches[0].First() }
+
+// Last returns the tick that the last stretch ends at.
+func (r *Reader) Last() uint32 { return r.stretches[len(r.stretches)-1].Last() }
+
+// Fresh reports whether the whole file follows from its header and its orders: it
+// has no late start and no resync.
+func (r *Reader) Fresh() bool { return len(r.stretches) == 1 && r.stretches[0].Fresh() }
 
 // At returns the first stretch that holds a tick.
 func (r *Reader) At(tick uint32) (*Stretch, error) {
@@ -151,7 +154,7 @@ func (r *Reader) At(tick uint32) (*Stretch, error) {
 	if r.damage != nil {
 		return nil, fmt.Errorf("there is no tick %d: the replay is %w", tick, r.damage)
 	}
-	return nil, fmt.Errorf("there is no tick %d: the replay ends at tick %d", tick, r.last())
+	return nil, fmt.Errorf("there is no tick %d: the replay ends at tick %d", tick, r.Last())
 }
 
 // Start opens an engine at tick 0 of the file's match.
@@ -170,4 +173,19 @@ func (r *Reader) failure(c chunk, err error) error {
 		return damage
 	}
 	return err
+}
+
+// InFile puts a file's name before an error, in place of the name and the operation
+// that the system's own errors have. It returns nil for nil.
+func InFile(name string, err error) error {
+	if pathErr, ok := err.(*fs.PathError); ok { //nolint:errorlint // a wrapped one has more to say
+		err = pathErr.Err
+	}
+	switch {
+	case err == nil || errors.Is(err, context.Canceled): // an interrupt is no file's fault
+		return err
+	case name == "": // as from a shell variable that is not set
+		return errors.New("the name of a file or folder is empty")
+	}
+	return fmt.Errorf("%s: %w", name, err)
 }

@@ -74,7 +74,7 @@ func (r *Recorder) Tick() uint32 { return r.tick }
 func (r *Recorder) Hash() uint64 { return r.hash }
 
 // Record adds the next tick: its orders, and the state after them. It keeps
-// neither.
+// neither. It refuses rows that are not in rising order of their ids.
 func (r *Recorder) Record(orders []Order, after state.Snapshot) error {
 	switch {
 	case r.err != nil:
@@ -85,6 +85,15 @@ func (r *Recorder) Record(orders []Order, after state.Snapshot) error {
 		return fmt.Errorf("tick %d: the state has %d tables, and the replay %d",
 			r.tick+1, len(after.Tables), len(r.schema))
 	}
+	after.Schema = r.schema
+	keyframe := isKeyframe(r.tick+1, after)
+	check := checkRows
+	if keyframe || r.evidence == EvidenceFull {
+		check = state.Snapshot.Validate
+	}
+	if err := check(after); err != nil {
+		return fmt.Errorf("tick %d: %w", r.tick+1, err)
+	}
 	packed, err := appendOrders(r.orders, r.waiting, orders)
 	if err != nil {
 		return fmt.Errorf("tick %d: %w", r.tick+1, err)
@@ -92,7 +101,7 @@ func (r *Recorder) Record(orders []Order, after state.Snapshot) error {
 	r.orders = packed
 	r.add(r.tick+1, after)
 	switch {
-	case isKeyframe(r.tick, after):
+	case keyframe:
 		r.store(keyframeChunk, after)
 	case r.evidence == EvidenceFull:
 		r.store(deltaChunk, after)
@@ -101,6 +110,30 @@ func (r *Recorder) Record(orders []Order, after state.Snapshot) error {
 		return r.Flush()
 	}
 	return r.write()
+}
+
+// checkRows is the part of [state.Snapshot.Validate] that is quick enough for every
+// tick: rows are whole, and their ids rise.
+func checkRows(s state.Snapshot) error {
+	for i, rows := range s.Tables {
+		t := &s.Schema[i]
+		if len(rows)%t.RowSize != 0 || !idsRise(t, rows) {
+			return s.Validate() // for its message
+		}
+	}
+	return nil
+}
+
+func idsRise(t *state.Table, rows []byte) bool {
+	var before state.ID
+	for at := 0; at < len(rows); at += t.RowSize {
+		id := t.ID(rows[at:])
+		if at > 0 && id <= before {
+			return false
+		}
+		before = id
+	}
+	return true
 }
 
 // Resync marks that the match goes on from a state that came from elsewhere, at
@@ -140,6 +173,9 @@ func (r *Recorder) Finish(last state.Snapshot) error {
 		if last.Hash() != r.hash {
 			return cmp.Or(r.Flush(),
 				fmt.Errorf("the state to finish with is not that of tick %d, the last recorded", r.tick))
+		}
+		if err := last.Validate(); err != nil {
+			return cmp.Or(r.Flush(), fmt.Errorf("tick %d: %w", r.tick, err))
 		}
 		if !r.stored {
 			r.store(keyframeChunk, last)

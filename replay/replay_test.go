@@ -154,8 +154,8 @@ func (m *match) agrees(s *replay.Stretch, level replay.Evidence, tick uint32) {
 	stored, err := s.State(tick)
 	if level != replay.EvidenceFull && !slices.Contains(s.Keyframes(), tick) {
 		equal(t, "not stored", errors.Is(err, replay.ErrNotStored), true)
-	} else if ok(t, err); !bytes.Equal(stored.Append(nil), want.Append(nil)) {
-		t.Fatalf("tick %d: wrong stored state", tick)
+	} else if err != nil || !bytes.Equal(stored.Append(nil), want.Append(nil)) {
+		t.Fatalf("tick %d: wrong stored state, or the error %v", tick, err)
 	}
 	ok(t, s.Seek(m.engine, tick))
 	equal(t, "hash after a seek", m.engine.State().Hash(), hash)

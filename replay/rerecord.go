@@ -31,6 +31,9 @@ func Rerecord(ctx context.Context, w io.Writer, r *Reader, d Driver, o RerecordO
 	header := *r.header
 	header.Rules, header.Evidence = d.Rules(), cmp.Or(o.Evidence, header.Evidence)
 	if o.Game != nil {
+		if err := checkOtherGame(r, d, o.Game); err != nil {
+			return err
+		}
 		header.Game = o.Game
 	}
 	r = r.Clone()
@@ -44,7 +47,7 @@ func Rerecord(ctx context.Context, w io.Writer, r *Reader, d Driver, o RerecordO
 		if err := run.begin(s); err != nil {
 			return err
 		}
-		if err := run.steps(ctx, s); err != nil {
+		if err := run.steps(ctx, s.Last()); err != nil {
 			return cmp.Or(run.recorder.Flush(), err)
 		}
 		// A resync at this stretch's last tick must not be poked again.
@@ -57,16 +60,20 @@ type rerun struct {
 	RerecordOptions
 	w        io.Writer
 	engine   Engine
+	playhead *Playhead // on the stretch that is being run
 	recorder *Recorder
 }
 
 func (run *rerun) begin(s *Stretch) (err error) {
-	if !s.isFresh() {
+	run.playhead = NewPlayhead(s, run.engine)
+	run.playhead.Progress = run.Progress
+	if !s.Fresh() {
 		stored, err := s.load(0)
 		if err != nil {
 			return err
 		}
-		if err := restoreTick(run.engine, relayout.Project(stored, run.engine.State().Schema), s.first); err != nil {
+		stored = relayout.Project(stored, run.engine.State().Schema)
+		if err := run.playhead.Restore(s.first, stored); err != nil {
 			return err
 		}
 	}
@@ -80,23 +87,28 @@ func (run *rerun) begin(s *Stretch) (err error) {
 	return err
 }
 
-func (run *rerun) steps(ctx context.Context, s *Stretch) error {
-	for tick := s.first; tick < s.Last(); {
-		tick++
-		orders, err := s.advance(run.engine, tick)
-		err = cmp.Or(err, ctx.Err())
-		if err != nil {
+func (run *rerun) steps(ctx context.Context, last uint32) error {
+	p := run.playhead
+	for p.Tick() < last {
+		if err := p.Advance(ctx); err != nil {
 			return err
 		}
-		if err := run.Pokes.Apply(run.engine, tick); err != nil {
+		if err := run.Pokes.Apply(run.engine, p.Tick()); err != nil {
 			return err
 		}
-		if err := run.recorder.Record(orders, run.engine.State()); err != nil {
+		if err := run.recorder.Record(p.Orders(), run.engine.State()); err != nil {
 			return err
-		}
-		if run.Progress != nil {
-			run.Progress(1)
 		}
 	}
 	return nil
+}
+
+// checkOtherGame refuses game data under which the stored states that a replay goes
+// on from would mean something else.
+func checkOtherGame(r *Reader, d Driver, game []byte) error {
+	guard, ok := d.(GameGuard)
+	if !ok || r.Fresh() || r.header.Engine != d.Name() {
+		return nil
+	}
+	return guard.KeepsStates(r.header.Game, game)
 }

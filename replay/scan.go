@@ -49,7 +49,7 @@ type layout struct {
 // does, so testing them all first is cheap, and then no answer can rest on a
 // damaged byte or be overtaken by damage found later.
 type scanner struct {
-	*source
+	*chunkFile
 	evidence  Evidence
 	offset    int64
 	stretches []layout

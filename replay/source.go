@@ -1,97 +1,69 @@
 package replay
 
 import (
-	"errors"
-	"io"
+	"fmt"
 	"slices"
 
-	"github.com/klauspost/compress/zstd"
-	"github.com/zeebo/xxh3"
+	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
+	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// source reads the chunks of a file.
-type source struct {
-	file io.ReaderAt
-	size int64
+// Sketch is a small digest of one state. From two sketches, package desync names
+// the fields and rows in which the states differ.
+type Sketch = sketch.Sketch
 
-	window   []byte // the bytes read last
-	windowAt int64
-	ahead    int // how many more to read than are asked for
+// Source is what one side knows about an unbroken run of ticks. A [*Stretch] is
+// one. Whatever a source lacks gives an error that wraps [ErrNotStored].
+type Source interface {
+	// First is the tick that the source starts from, and Last the one it ends at.
+	First() uint32
+	Last() uint32
+
+	// Fresh reports whether the source starts where a new engine does.
+	Fresh() bool
+
+	// Orders returns the orders of the step to a tick.
+	Orders(tick uint32) ([]Order, error)
+
+	// Hash returns the hash of the state after a tick.
+	Hash(tick uint32) (uint64, error)
+
+	// Sketch returns the sketch of the state after a tick.
+	Sketch(tick uint32) (*Sketch, error)
+
+	// Keyframes returns the ticks whose state is stored, in rising order. A playhead
+	// can seek only to ticks at or after one of them.
+	Keyframes() []uint32
+
+	// State returns the state after one of the keyframes.
+	State(tick uint32) (state.Snapshot, error)
 }
 
-// view returns so many bytes from an offset. They are good until the next call.
-func (s *source) view(offset int64, size int) ([]byte, error) {
-	if offset+int64(size) > s.size {
-		return nil, flaw{errCutOff}
+// keyframeBefore returns the last of the keyframes that is not after a tick, or the
+// tick itself if there is none.
+func keyframeBefore(keyframes []uint32, tick uint32) uint32 {
+	i, found := slices.BinarySearch(keyframes, tick)
+	if found || i == 0 {
+		return tick
 	}
-	if offset < s.windowAt || offset+int64(size) > s.windowAt+int64(len(s.window)) {
-		want := int(min(int64(size+s.ahead), s.size-offset))
-		s.window = slices.Grow(s.window[:0], want)[:want]
-		n, err := s.file.ReadAt(s.window, offset)
-		s.window, s.windowAt = s.window[:n], offset
-		if n < size && errors.Is(err, io.EOF) {
-			return nil, flaw{errCutOff}
-		} else if n < size {
-			return nil, err
-		}
-	}
-	return s.window[offset-s.windowAt:][:size], nil
+	return keyframes[i-1]
 }
 
-func (s *source) signature() error {
-	b, err := s.view(0, int(min(s.size, signatureSize)))
-	if err != nil {
-		return err
+// nearestKeyframe returns the keyframe that is closest to a tick. A tie goes to the
+// earlier one.
+func nearestKeyframe(keyframes []uint32, tick uint32) uint32 {
+	before := keyframeBefore(keyframes, tick)
+	next, _ := slices.BinarySearch(keyframes, tick)
+	if next < len(keyframes) && keyframes[next]-tick < tick-before {
+		return keyframes[next]
 	}
-	return checkSignature(b)
+	return before
 }
 
-// envelope reads and checks the envelope at an offset.
-func (s *source) envelope(offset int64) (chunk, error) {
-	b, err := s.view(offset, envelopeSize)
-	if err != nil {
-		return chunk{}, err
+// holds returns an error if a tick lies outside a source.
+func holds(s Source, tick uint32) error {
+	if tick < s.First() || tick > s.Last() {
+		return fmt.Errorf("there is no tick %d in the stretch from %d to %d", tick, s.First(), s.Last())
 	}
-	if string(b[:8]) != envelopeMagic || !sealed(b) {
-		return chunk{}, flawf("a chunk's envelope fails its checksum")
-	}
-	c := chunk{
-		offset: offset, kind: kind(b[8]), tick: le.Uint32(b[9:]), ticks: le.Uint16(b[13:]),
-		size: le.Uint32(b[15:]), stored: le.Uint32(b[19:]), sum: le.Uint64(b[23:]),
-	}
-	switch limit := uint32(c.kind.limit()); {
-	case c.size > limit:
-		return chunk{}, flawf("a chunk claims %d bytes, over the limit of %d", c.size, limit)
-	case c.stored > c.size+c.size/128+64: // more than zstd needs for any input
-		return chunk{}, flawf("a chunk claims to take %d bytes to store %d", c.stored, c.size)
-	case c.end() > s.size:
-		return chunk{}, flaw{errCutOff}
-	}
-	return c, nil
-}
-
-// frame returns a view of a chunk's frame, once it has passed its checksum.
-func (s *source) frame(c chunk) ([]byte, error) {
-	frame, err := s.view(c.offset+envelopeSize, int(c.stored))
-	if err == nil && xxh3.Hash(frame) != c.sum {
-		return nil, flawf("a chunk fails its checksum")
-	}
-	return frame, err
-}
-
-// payload decompresses a chunk, into the storage of b if that is large enough.
-func (s *source) payload(c chunk, b []byte) ([]byte, error) {
-	frame, err := s.frame(c)
-	if err != nil {
-		return nil, err
-	}
-	var header zstd.Header
-	if err := header.Decode(frame); err != nil || header.HasFCS && header.FrameContentSize != uint64(c.size) {
-		return nil, flawf("a chunk's frame does not hold the %d bytes that it claims", c.size)
-	}
-	b, err = decoder().DecodeAll(frame, slices.Grow(b[:0], int(c.size)))
-	if err != nil || len(b) != int(c.size) {
-		return nil, flawf("a chunk does not decompress to the %d bytes that it claims", c.size)
-	}
-	return b, nil
+	return nil
 }

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -27,10 +28,28 @@ func (s *Stretch) First() uint32 { return s.first }
 // Last returns the stretch's last tick.
 func (s *Stretch) Last() uint32 { return uint32(s.next - 1) }
 
+// Fresh reports whether the stretch starts where a new engine does. Any other
+// starts from a stored state: a late join or a resync.
+func (s *Stretch) Fresh() bool { return s.first == 0 && s == s.r.stretches[0] }
+
+// Seek is [Playhead.Seek] on an engine of the same match.
+func (s *Stretch) Seek(e Engine, tick uint32) error {
+	return NewPlayhead(s, e).Seek(context.Background(), tick)
+}
+
+// Step is [Playhead.Step] on an engine that is at the tick before.
+func (s *Stretch) Step(e Engine, tick uint32) error {
+	if tick == s.first {
+		return fmt.Errorf("no step leads to tick %d, where the stretch starts", tick)
+	}
+	p := Playhead{source: s, engine: e, tick: tick - 1}
+	return p.Step(context.Background())
+}
+
 // find returns the position of the last chunk that starts at or before a tick.
 func (s *Stretch) find(chunks []chunk, tick uint32) (int, error) {
-	if tick < s.First() || tick > s.Last() {
-		return 0, fmt.Errorf("there is no tick %d in the stretch from %d to %d", tick, s.First(), s.Last())
+	if err := holds(s, tick); err != nil {
+		return 0, err
 	}
 	return sort.Search(len(chunks), func(i int) bool { return chunks[i].tick > tick }) - 1, nil
 }
@@ -75,9 +94,8 @@ func (s *Stretch) Orders(tick uint32) ([]Order, error) {
 	return slices.Clone(b.orders[position]).appendTo(nil), nil
 }
 
-// Sketch returns the digest of a tick's state from which package desync names
-// fields and rows. Its type is internal to this module.
-func (s *Stretch) Sketch(tick uint32) (*sketch.Sketch, error) {
+// Sketch returns the sketch of the state after a tick.
+func (s *Stretch) Sketch(tick uint32) (*Sketch, error) {
 	i, err := s.find(s.sketches, tick)
 	if err != nil {
 		return nil, err
@@ -128,19 +146,10 @@ func (s *Stretch) State(tick uint32) (state.Snapshot, error) {
 	}
 	if s.states[i].tick != tick {
 		return state.Snapshot{}, fmt.Errorf("the state of tick %d is %w; the nearest that is stored is tick %d",
-			tick, ErrNotStored, s.nearest(i, tick))
+			tick, ErrNotStored, nearestKeyframe(s.Keyframes(), tick))
 	}
 	view, err := s.load(i)
 	return view.Clone(), err
-}
-
-// nearest chooses between the i'th stored state, the last not after a tick, and
-// the next.
-func (s *Stretch) nearest(i int, tick uint32) uint32 {
-	if i+1 < len(s.states) && s.states[i+1].tick-tick < tick-s.states[i].tick {
-		i++
-	}
-	return s.states[i].tick
 }
 
 // load returns a view of the i'th stored state, good until the next load.

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"sync"
 	"sync/atomic"
+
+	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 )
 
 // VerifyOptions says how [Verify] goes about its work.
@@ -54,7 +56,8 @@ func (v *Verdict) Diverged() (tick uint32, diverged bool) {
 }
 
 // Verify runs each stretch of a replay again and compares every tick, up to the
-// first that differs. It also checks the stored states against their hashes.
+// first that differs. It also checks the stored states against their hashes,
+// and the last sketch of each chunk against the state.
 //
 // It covers a damaged file as far as its last good tick, so a verdict on the
 // whole file must take in [Reader.Damage]. A file with nothing to compare is an
@@ -68,26 +71,26 @@ func Verify(ctx context.Context, r *Reader, d Driver, o VerifyOptions) (*Verdict
 		OtherRules:  r.header.Rules != d.Rules(),
 		OtherSchema: !e.State().Schema.SameLayout(r.header.Schema),
 	}
-	if verdict.OtherSchema && !shareFields(e.State().Schema, r.header.Schema) {
+	if _, shared := relayout.OwnFields(e.State().Schema, r.header.Schema); verdict.OtherSchema && shared == 0 {
 		return nil, errors.New("it has no field in common with this build")
 	}
 	v := verification{VerifyOptions: o, driver: d, otherSchema: verdict.OtherSchema}
 	v.plan(r)
 	var workers sync.WaitGroup
-	for range min(o.Workers, len(v.legs)) - 1 {
+	for range min(o.Workers, len(v.parts)) - 1 {
 		clone := r.Clone()
 		workers.Go(func() { v.work(ctx, clone, nil) })
 	}
 	v.work(ctx, r, e)
 	workers.Wait()
-	if err := cmp.Or(ctx.Err(), verdict.gather(r, v.legs)); err != nil {
+	if err := cmp.Or(ctx.Err(), verdict.gather(r, v.parts)); err != nil {
 		return nil, err
 	}
 	return verdict, nil
 }
 
-// leg is the part of a stretch that one worker checks in one go.
-type leg struct {
+// part is as much of a stretch as one worker checks in one go.
+type part struct {
 	stretch int
 	state   int // the position of the stored state that it starts from
 	last    uint32
@@ -103,76 +106,77 @@ type verification struct {
 	driver      Driver
 	otherSchema bool
 
-	legs    []leg
-	taken   atomic.Int64  // how many legs have been handed out, in order
-	settled []atomic.Bool // by stretch: a leg has failed, so later ones cannot matter
+	parts   []part
+	taken   atomic.Int64  // how many parts have been handed out, in order
+	settled []atomic.Bool // by stretch: a part has failed, so later ones cannot matter
 }
 
 func (v *verification) plan(r *Reader) {
 	v.settled = make([]atomic.Bool, len(r.stretches))
 	for i, s := range r.stretches {
-		v.legs = append(v.legs, leg{stretch: i, last: s.Last()})
+		v.parts = append(v.parts, part{stretch: i, last: s.Last()})
 		if v.Workers <= 1 || v.otherSchema {
 			continue
 		}
 		for j, c := range s.states {
 			if c.kind == keyframeChunk && c.tick < s.Last() {
-				v.legs[len(v.legs)-1].last = c.tick
-				v.legs = append(v.legs, leg{stretch: i, state: j, last: s.Last()})
+				v.parts[len(v.parts)-1].last = c.tick
+				v.parts = append(v.parts, part{stretch: i, state: j, last: s.Last()})
 			}
 		}
 	}
 }
 
-// work checks legs until none is left. Its engine, if it is given one, is new.
-// The first leg is the first that any worker takes, so it gets a new engine too.
+// work checks parts until none is left. Its engine, if it is given one, is new.
+// The first part is the first that any worker takes, so it gets a new engine too.
 func (v *verification) work(ctx context.Context, r *Reader, e Engine) {
 	for {
-		// A failure counts only if it was known before the leg was taken, for
-		// only then is it certain to lie in an earlier leg.
+		// A failure counts only if it was known before the part was taken, for
+		// only then is it certain to lie in an earlier part.
 		next := v.taken.Load()
-		if next >= int64(len(v.legs)) || ctx.Err() != nil {
+		if next >= int64(len(v.parts)) || ctx.Err() != nil {
 			return
 		}
-		l := &v.legs[next]
-		needless := v.settled[l.stretch].Load()
+		p := &v.parts[next]
+		needless := v.settled[p.stretch].Load()
 		if !v.taken.CompareAndSwap(next, next+1) || needless {
 			continue
 		}
 		if e == nil {
-			e, l.err = r.Start(v.driver)
-			if l.err != nil {
+			e, p.err = r.Start(v.driver)
+			if p.err != nil {
 				return
 			}
 		}
-		c := checker{Stretch: r.stretches[l.stretch], engine: e, otherSchema: v.otherSchema, progress: v.Progress}
-		l.err = c.run(ctx, l)
-		if l.err != nil || l.diverged {
-			v.settled[l.stretch].Store(true)
+		s := r.stretches[p.stretch]
+		c := checker{stretch: s, playhead: NewPlayhead(s, e), otherSchema: v.otherSchema, progress: v.Progress}
+		p.err = c.run(ctx, p)
+		if p.err != nil || p.diverged {
+			v.settled[p.stretch].Store(true)
 		}
 	}
 }
 
-// gather folds the legs in order, so that the verdict does not depend on which
+// gather folds the parts in order, so that the verdict does not depend on which
 // worker was quicker. A divergence stands even if a later stretch cannot be run.
-func (v *Verdict) gather(r *Reader, legs []leg) error {
+func (v *Verdict) gather(r *Reader, parts []part) error {
 	for _, s := range r.stretches {
 		v.Stretches = append(v.Stretches, StretchVerdict{First: s.First(), Last: s.Last()})
 	}
 	diverged := false
-	for _, l := range legs {
-		s := &v.Stretches[l.stretch]
+	for _, p := range parts {
+		s := &v.Stretches[p.stretch]
 		if s.Diverged {
 			continue
 		}
-		if l.err != nil && !diverged {
-			return l.err
+		if p.err != nil && !diverged {
+			return p.err
 		}
-		s.TicksChecked += l.checked
-		v.TicksChecked += l.checked
-		s.Diverged = l.diverged
-		s.Tick = l.tick
-		diverged = diverged || l.diverged
+		s.TicksChecked += p.checked
+		v.TicksChecked += p.checked
+		s.Diverged = p.diverged
+		s.Tick = p.tick
+		diverged = diverged || p.diverged
 	}
 	switch {
 	case diverged || v.TicksChecked > 0:

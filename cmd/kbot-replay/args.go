@@ -41,8 +41,8 @@ func flagsFirst(commands []*cli.Command, args []string) ([]string, error) {
 			return append(args[:path:path], arg), nil
 		case len(arg) < 2 || arg[0] != '-':
 			plain = append(plain, arg)
-		case flag == nil && strings.HasPrefix(arg, "-I") && valuedFlag(command, "I") != nil: // as C compilers take it
-			flags = append(flags, "-I", arg[2:])
+		case flag == nil && attachedValue.MatchString(arg) && valuedFlag(command, arg[1:2]) != nil:
+			flags = append(flags, arg[:2], decimal(valuedFlag(command, arg[1:2]), arg[2:]))
 		case flag == nil:
 			flags = append(flags, arg)
 		case joined:
@@ -55,6 +55,10 @@ func flagsFirst(commands []*cli.Command, args []string) ([]string, error) {
 	}
 	return append(flags, plain...), nil
 }
+
+// attachedValue matches -j4, as make takes it, and -Idir, as C compilers do. Any other
+// such word is more likely a misspelt flag.
+var attachedValue = regexp.MustCompile(`^-(j\d+$|I.)`)
 
 // valuedFlag returns the named flag if it takes a value, and otherwise nil.
 func valuedFlag(command *cli.Command, name string) cli.Flag {
@@ -79,7 +83,7 @@ func decimal(flag cli.Flag, value string) string {
 
 // usageError says what is wrong with a command line, and where to read more.
 func usageError(c *cli.Context, problem string) error {
-	// //nolint:staticcheck // the last line is a sentence for the user.
+	//nolint:staticcheck // the last line is a sentence for the user
 	return fmt.Errorf("%s\nSee '%s --help'.", problem, c.Command.HelpName)
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/cob"
 	"github.com/kbot-replay/kbot-replay/cob/bos"
 	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/replay"
 )
 
 func cobCommand() *cli.Command {
@@ -91,7 +92,7 @@ func cobBuild(c *cli.Context) error {
 		fmt.Fprintln(c.App.ErrWriter, mistake) // with no prefix, so that editors find the place
 		return exitError{code: exitUnknown}
 	} else if err != nil {
-		return fileError(source, err)
+		return replay.InFile(source, err)
 	}
 	if slices.ContainsFunc(sources.opened, func(name string) bool { return isSameFile(name, out) }) {
 		return usageError(c, out+" is included by the source; name another file with -o")
@@ -148,7 +149,7 @@ func cobDis(c *cli.Context) error {
 	}
 	file, err := readCOB(c.Args().First())
 	if err != nil {
-		return fileError(c.Args().First(), err)
+		return replay.InFile(c.Args().First(), err)
 	}
 	if c.Bool("json") {
 		return printJSON(c, file.Disassemble())

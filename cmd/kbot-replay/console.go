@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 	"unicode"
@@ -96,15 +95,4 @@ func newProgress(label string, total int64) *progressbar.ProgressBar {
 		progressbar.OptionThrottle(100*time.Millisecond),
 		progressbar.OptionClearOnFinish(),
 	)
-}
-
-// oneLine keeps a name from a file from posing as further lines or columns.
-var oneLine = strings.NewReplacer("\n", "\uFFFD", "\t", "\uFFFD").Replace
-
-// plural gives "1 tick" or "2 ticks".
-func plural[N int | int64 | uint32](n N, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -89,7 +89,11 @@ func printReport[R interface{ WriteText(io.Writer) error }](c *cli.Context, repo
 		return err
 	}
 	verdict, rest, _ := strings.Cut(text.String(), "\n")
-	printColour(c, map[bool]colour{true: green, false: red}[good], verdict)
+	ink := red
+	if good {
+		ink = green
+	}
+	printColour(c, ink, verdict)
 	fmt.Fprint(c.App.Writer, "\n", rest)
 	return nil
 }

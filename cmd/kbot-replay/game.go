@@ -11,6 +11,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/kbot-replay/kbot-replay/cob"
+	"github.com/kbot-replay/kbot-replay/fixed/words"
+	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 )
 
@@ -45,13 +47,13 @@ func gameFolders(paths []string) (layers []fs.FS, err error) {
 	for _, path := range paths {
 		info, err := os.Stat(path)
 		if err != nil {
-			return nil, fileError(path, err)
+			return nil, replay.InFile(path, err)
 		}
 		layer := os.DirFS(path)
 		if !info.IsDir() {
 			layer, err = gamedata.OpenArchive(os.DirFS(filepath.Dir(path)), filepath.Base(path))
 			if err != nil {
-				return nil, fileError(path, err)
+				return nil, replay.InFile(path, err)
 			}
 		}
 		layers = append(layers, gamedata.Named(filepath.ToSlash(path), layer))
@@ -69,7 +71,7 @@ func loadLayers(layers []fs.FS) (*gamedata.Game, error) {
 
 // warnOfGame says in one line that a game is played in spite of its problems.
 func warnOfGame(c *cli.Context, game *gamedata.Game) {
-	problems := plural(len(game.Warnings), "problem")
+	problems := words.Count(len(game.Warnings), "problem")
 	if i := slices.IndexFunc(game.Warnings, func(w gamedata.Warning) bool { return w.Damaged }); i >= 0 {
 		problems += ", and not all of " + game.Warnings[i].File + " loads"
 	}
@@ -157,14 +159,15 @@ func (r gameReport) print(c *cli.Context) {
 		}
 		fmt.Fprintln(out, w)
 	}
-	fmt.Fprintf(out, "%s, %s, %s, %s, %s (%s dialect)\n", plural(r.Units, "unit"), plural(r.Weapons, "weapon"),
-		plural(r.Features, "feature"), plural(r.Scripts, "script"), plural(r.Models, "model"), r.Dialect)
+	fmt.Fprintf(out, "%s, %s, %s, %s, %s (%s dialect)\n",
+		words.Count(r.Units, "unit"), words.Count(r.Weapons, "weapon"),
+		words.Count(r.Features, "feature"), words.Count(r.Scripts, "script"), words.Count(r.Models, "model"), r.Dialect)
 	if len(r.Sides) > 0 {
-		fmt.Fprintf(out, "%s: %s\n", plural(len(r.Sides), "side"), strings.Join(r.Sides, ", "))
+		fmt.Fprintf(out, "%s: %s\n", words.Count(len(r.Sides), "side"), strings.Join(r.Sides, ", "))
 	}
 	if m := r.Map; m != nil {
 		fmt.Fprintf(out, "map %s: %d x %d cells, %s, %s\n",
-			m.Name, m.Width, m.Height, plural(m.Starts, "start"), plural(m.Features, "feature"))
+			m.Name, m.Width, m.Height, words.Count(m.Starts, "start"), words.Count(m.Features, "feature"))
 	}
-	fmt.Fprintf(out, "%s, %s\n", plural(damaged, "error"), plural(len(r.Warnings)-damaged, "warning"))
+	fmt.Fprintf(out, "%s, %s\n", words.Count(damaged, "error"), words.Count(len(r.Warnings)-damaged, "warning"))
 }

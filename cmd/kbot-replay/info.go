@@ -9,6 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 	"github.com/zeebo/xxh3"
 
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
 	"github.com/kbot-replay/kbot-replay/sim/state"
@@ -102,22 +103,22 @@ func runInfo(c *cli.Context, r *replay.Reader) error {
 
 func (in *info) print(w io.Writer, h *replay.Header) {
 	if in.Title != "" {
-		fmt.Fprintf(w, "title\t%s\n", oneLine(in.Title))
+		fmt.Fprintf(w, "title\t%s\n", words.OneLine(in.Title))
 	}
 	fmt.Fprintf(w, "engine\t%s, rules revision %d\nrecorded by\t%s\n",
-		oneLine(in.Engine), in.Rules, oneLine(in.Build.String()))
+		words.OneLine(in.Engine), in.Rules, words.OneLine(in.Build.String()))
 	fmt.Fprintf(w, "format\t%d, with evidence %s\n", in.Format, in.Evidence)
 	if in.Setup != nil {
 		fmt.Fprintf(w, "setup\tseed %d, %s, %s\n",
-			in.Setup.Seed, plural(in.Setup.Sides, "side"), plural(in.Setup.Units, "unit"))
+			in.Setup.Seed, words.Count(in.Setup.Sides, "side"), words.Count(in.Setup.Units, "unit"))
 	}
-	fmt.Fprintf(w, "game data\t%s, hash %d\n", plural(in.GameBytes, "byte"), in.GameHash)
+	fmt.Fprintf(w, "game data\t%s, hash %d\n", words.Count(in.GameBytes, "byte"), in.GameHash)
 	fmt.Fprintf(w, "length\t%s%s, with %s\n",
-		plural(in.Ticks, "tick"), clock(h, uint32(in.Ticks)), plural(in.Orders, "order"))
+		words.Count(in.Ticks, "tick"), clock(h, uint32(in.Ticks)), words.Count(in.Orders, "order"))
 	label := "ticks"
 	for _, s := range in.Stretches {
 		fmt.Fprintf(w, "%s\t%d to %d, %s, last hash %d\n",
-			label, s.First, s.Last, plural(s.Keyframes, "stored state"), s.Hash)
+			label, s.First, s.Last, words.Count(s.Keyframes, "stored state"), s.Hash)
 		label = "after a resync"
 	}
 	if in.Complete {

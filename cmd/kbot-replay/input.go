@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"io/fs"
 	"math"
@@ -9,18 +8,16 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 )
 
 const lastTick = math.MaxUint32
 
 // openReplay opens a replay, and names the file in an error.
-func openReplay(path string) (*replay.Reader, error) {
-	r, err := replay.Open(path)
-	if err != nil {
-		return nil, fileError(path, err)
-	}
-	return r, nil
+func openReplay(c *cli.Context, path string) (*replay.Reader, error) {
+	r, err := replay.OpenContext(c.Context, path)
+	return r, replay.InFile(path, err)
 }
 
 // isReplay reports whether path is a file that starts as a replay does. It leaves
@@ -44,7 +41,7 @@ func withReplay(most int, action func(*cli.Context, *replay.Reader) error) cli.A
 		if err := wantArgs(c, 1, most); err != nil {
 			return err
 		}
-		r, err := openReplay(c.Args().First())
+		r, err := openReplay(c, c.Args().First())
 		if err != nil {
 			return err
 		}
@@ -52,24 +49,16 @@ func withReplay(most int, action func(*cli.Context, *replay.Reader) error) cli.A
 		err = action(c, r)
 		if exit, ok := errors.AsType[exitError](err); ok {
 			if exit.cause != nil {
-				exit.cause = fileError(c.Args().First(), exit.cause)
+				exit.cause = replay.InFile(c.Args().First(), exit.cause)
 			}
 			return exit
 		}
-		if _, named := errors.AsType[*fs.PathError](err); err == nil || named || errors.Is(err, context.Canceled) {
+		if _, named := errors.AsType[*fs.PathError](err); named {
 			return err
 		}
-		return fileError(c.Args().First(), err)
+		return replay.InFile(c.Args().First(), err)
 	}
 }
 
 // clock gives " (2:14.03)", or nothing for a game whose ticks are not timed.
-func clock(h *replay.Header, tick uint32) string { return aside(h.Clock(tick)) }
-
-// aside gives " (text)", or nothing for no text.
-func aside(text string) string {
-	if text == "" {
-		return ""
-	}
-	return " (" + text + ")"
-}
+func clock(h *replay.Header, tick uint32) string { return words.Aside(h.Clock(tick)) }

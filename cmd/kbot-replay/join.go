@@ -9,6 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay/lockstep"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 	"github.com/kbot-replay/kbot-replay/sim"
@@ -159,13 +160,13 @@ func printSummary(c *cli.Context, s *lockstep.Summary) error {
 	if c.Bool("json") {
 		return printJSON(c, s)
 	}
-	parts := []string{fmt.Sprintf("Ran %s, from tick %d to %d", plural(s.Ticks, "tick"), s.First, s.Last)}
+	parts := []string{fmt.Sprintf("Ran %s, from tick %d to %d", words.Count(s.Ticks, "tick"), s.First, s.Last)}
 	if s.Desyncs == 0 {
 		parts[0] += ", in step with the host"
 	}
 	for i, n := range []int{s.Desyncs, s.Resyncs, s.Reconnects} {
 		if n > 0 {
-			parts = append(parts, plural(n, []string{"desync", "resync", "reconnect"}[i]))
+			parts = append(parts, words.Count(n, []string{"desync", "resync", "reconnect"}[i]))
 		}
 	}
 	fmt.Fprintf(c.App.Writer, "%s.%s\n", strings.Join(parts, "; "), matchOutcome(s.Result))

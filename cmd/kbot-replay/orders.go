@@ -47,7 +47,7 @@ func runOrders(c *cli.Context, r *replay.Reader) error {
 	if from > to {
 		return fmt.Errorf("--from %d is after --to %d", from, to)
 	}
-	if last := r.Stretches()[len(r.Stretches())-1].Last(); from > last {
+	if last := r.Last(); from > last {
 		_, err := r.At(from)
 		return err
 	}

@@ -12,20 +12,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/kbot-replay/kbot-replay/cmd/kbot-replay/internal/gate"
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/gate"
 )
-
-// fileError puts a file's name before an error, once.
-func fileError(path string, err error) error {
-	if path == "" { // as from a shell variable that is not set
-		return errors.New("the name of a file or folder is empty")
-	}
-	if pathErr, ok := err.(*fs.PathError); ok { //nolint:errorlint // a wrapped one has more to say
-		err = pathErr.Err
-	}
-	return fmt.Errorf("%s: %w", path, err)
-}
 
 // outputPath reads an outputFlag that the command cannot do without.
 func outputPath(c *cli.Context) (string, error) {
@@ -136,7 +125,7 @@ func createOutput(path string) (*output, error) {
 		}
 	}
 	if err != nil {
-		return nil, fileError(path, err)
+		return nil, replay.InFile(path, err)
 	}
 	return &out, nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
 	"github.com/kbot-replay/kbot-replay/sim"
@@ -94,6 +95,6 @@ func printOutcome(c *cli.Context, path string, o *scenario.Outcome) error {
 		ending = "; a draw"
 	}
 	fmt.Fprintf(c.App.Writer, "%s: %s, %s fired, %s lost%s\n",
-		path, plural(o.Ticks, "tick"), plural(o.Shots, "shot"), plural(o.Losses, "unit"), ending)
+		path, words.Count(o.Ticks, "tick"), words.Count(o.Shots, "shot"), words.Count(o.Losses, "unit"), ending)
 	return nil
 }

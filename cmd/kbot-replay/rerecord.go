@@ -3,14 +3,13 @@ package main
 import (
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
 	"github.com/kbot-replay/kbot-replay/sim"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 )
 
 func rerecordCommand() *cli.Command {
@@ -51,7 +50,7 @@ func runRerecord(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	r, err := openReplay(c.Args().First())
+	r, err := openReplay(c, c.Args().First())
 	if err != nil {
 		return err
 	}
@@ -73,7 +72,7 @@ func runRerecord(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if startsFromState(r) && !r.Header().Schema.SameLayout(sim.Schema()) {
+	if !r.Fresh() && !r.Header().Schema.SameLayout(sim.Schema()) {
 		fmt.Fprintln(c.App.ErrWriter,
 			"warning: it goes on from a stored state with other fields than this build's; those that it lacks "+
 				"start at 0")
@@ -86,7 +85,7 @@ func runRerecord(c *cli.Context) error {
 		}{path, r.Ticks(), sim.Rules})
 	}
 	fmt.Fprintf(c.App.Writer, "Recorded %s to %s, under rules revision %d.\n",
-		plural(r.Ticks(), "tick"), path, sim.Rules)
+		words.Count(r.Ticks(), "tick"), path, sim.Rules)
 	return nil
 }
 
@@ -110,30 +109,6 @@ func rerecordOptions(c *cli.Context, r *replay.Reader) (o replay.RerecordOptions
 		return o, err
 	}
 	warnOfGame(c, game)
-	if startsFromState(r) {
-		old, err := kbot.Open(r.Header())
-		if err != nil {
-			return o, fileError(c.Args().First(), err)
-		}
-		if !sameTypes(old.World().Game(), game) {
-			return o,
-				fmt.Errorf(
-					"%s goes on from a stored state, in which types are numbered, so --game must not add, drop "+
-						"or rename a unit, weapon or feature", c.Args().First())
-		}
-	}
 	o.Game, err = kbot.WithGame(r.Header(), game)
 	return o, err
-}
-
-// startsFromState reports whether a replay has a late start or a resync.
-func startsFromState(r *replay.Reader) bool {
-	return len(r.Stretches()) > 1 || r.Stretches()[0].First() > 0
-}
-
-// sameTypes reports whether two games give each type the same index.
-func sameTypes(a, b *gamedata.Game) bool {
-	return slices.EqualFunc(a.Units, b.Units, func(p, q *gamedata.Unit) bool { return p.Name == q.Name }) &&
-		slices.EqualFunc(a.Weapons, b.Weapons, func(p, q *gamedata.Weapon) bool { return p.Name == q.Name }) &&
-		slices.EqualFunc(a.Features, b.Features, func(p, q *gamedata.Feature) bool { return p.Name == q.Name })
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 	"github.com/kbot-replay/kbot-replay/sim/state"
@@ -91,12 +92,12 @@ func readScenario(path string) ([]byte, error) {
 			path, strings.Join(scenes, ", "), state.Suggest(path, scenes))
 	}
 	if err != nil {
-		return nil, fileError(path, err)
+		return nil, replay.InFile(path, err)
 	}
 	defer file.Close()
 	text, err := io.ReadAll(io.LimitReader(file, scenario.MaxFileBytes+1))
 	if err != nil {
-		return nil, fileError(path, err)
+		return nil, replay.InFile(path, err)
 	}
 	return text, nil
 }

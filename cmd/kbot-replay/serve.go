@@ -118,7 +118,7 @@ func openHost(c *cli.Context, name string) (host *lockstep.Host, release func(),
 		Log: log.New(c.App.ErrWriter, "", log.Ltime),
 	}
 	if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() && !slices.Contains(scenario.Scenes(), name) {
-		if r, err := openReplay(name); err == nil {
+		if r, err := openReplay(c, name); err == nil {
 			host, err = openPlayback(c, name, r, options)
 			return host, func() { r.Close() }, err
 		} else if !errors.Is(err, replay.ErrNotReplay) {
@@ -144,7 +144,7 @@ func openPlayback(c *cli.Context, path string, r *replay.Reader, options lockste
 	}
 	host, err := lockstep.NewPlayback(r, options)
 	if err != nil {
-		return nil, fileError(path, err)
+		return nil, replay.InFile(path, err)
 	}
 	return host, nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
 )
@@ -87,7 +88,7 @@ func printShrunk(c *cli.Context, path string, shrunk *desync.Shrunk) error {
 		}{path, shrunk})
 	}
 	fmt.Fprintf(c.App.Writer, "Shrunk to %s, in %s of the command.\n\n  before  %s\n  after   %s\n",
-		path, plural(shrunk.Runs, "run"), shrunk.Before, shrunk.After)
+		path, words.Count(shrunk.Runs, "run"), shrunk.Before, shrunk.After)
 	if shrunk.Flaky {
 		fmt.Fprintln(c.App.Writer, "\nThe command is flaky: it both passed and failed on one file.")
 	}

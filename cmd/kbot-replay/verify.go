@@ -10,7 +10,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/kbot-replay/kbot-replay/cmd/kbot-replay/internal/gate"
+	"github.com/kbot-replay/kbot-replay/fixed/words"
+	"github.com/kbot-replay/kbot-replay/replay/gate"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
 )
 
@@ -82,7 +83,7 @@ func runVerify(c *cli.Context) error {
 	files, links, err := gate.Find(c.Args().Slice())
 	for _, link := range links {
 		fmt.Fprintf(c.App.ErrWriter,
-			"warning: %s is a link to a folder, and is not followed; name it to have it checked\n", oneLine(link))
+			"warning: %s is a link to a folder, and is not followed; name it to have it checked\n", words.OneLine(link))
 	}
 	if err == nil {
 		files, err = gate.Shard(files, c.String("shard"))
@@ -98,7 +99,7 @@ func runVerify(c *cli.Context) error {
 	}
 	results := checkFiles(c, g, files)
 	if junit != "" && c.Err() == nil {
-		err = writeOutput(junit, func(w io.Writer) error { return g.WriteJUnit(w, results, describeResult) })
+		err = writeOutput(junit, func(w io.Writer) error { return g.WriteJUnit(w, results) })
 	}
 	return summarise(c, g, results, err)
 }
@@ -117,7 +118,7 @@ func checkFiles(c *cli.Context, g *gate.Gate, files []string) []*gate.Result {
 		if !c.Bool("json") {
 			ink := map[gate.Outcome]colour{gate.Same: green, gate.Partial: yellow}[r.Outcome]
 			printColour(c, cmp.Or(ink, red), fmt.Sprintf("%-10s", r.Outcome))
-			fmt.Fprint(c.App.Writer, describeResult(r))
+			fmt.Fprint(c.App.Writer, r.String())
 			if r.Report != nil && len(files) > 1 {
 				fmt.Fprintln(c.App.Writer)
 			}
@@ -129,35 +130,6 @@ func checkFiles(c *cli.Context, g *gate.Gate, files []string) []*gate.Result {
 			fmt.Fprintf(c.App.ErrWriter, "%s: %s\n", r.Path, r.Error)
 		}
 	})
-}
-
-func describeResult(r *gate.Result) string {
-	var text strings.Builder
-	fmt.Fprintf(&text, "%s: %s", oneLine(r.Path), describeCheck(r.TicksChecked, r.Tick))
-	if r.LastGood != nil {
-		fmt.Fprintf(&text, "; damaged after tick %d", *r.LastGood)
-	}
-	text.WriteByte('\n')
-	if len(r.Stretches) > 1 || len(r.Stretches) == 1 && r.Stretches[0].First > 0 {
-		for _, s := range r.Stretches {
-			fmt.Fprintf(&text, "  From tick %d to %d: %s.\n", s.First, s.Last, describeCheck(s.TicksChecked, s.Tick))
-		}
-	}
-	for _, note := range r.Notes {
-		fmt.Fprintf(&text, "  %s\n", note)
-	}
-	if r.Report != nil {
-		text.WriteByte('\n')
-		_ = r.Report.WriteText(&text) // a Builder takes every write
-	}
-	return text.String()
-}
-
-func describeCheck(ticks int64, diverged *uint32) string {
-	if diverged != nil {
-		return fmt.Sprintf("%s checked; first differs at tick %d", plural(ticks, "tick"), *diverged)
-	}
-	return plural(ticks, "tick") + " checked"
 }
 
 // summarise prints the totals, and returns the command's error. A divergence
@@ -172,7 +144,7 @@ func summarise(c *cli.Context, g *gate.Gate, results []*gate.Result, failure err
 	}
 	switch {
 	case c.Err() != nil:
-		return fmt.Errorf("interrupted, with %s checked", plural(ticks, "tick"))
+		return fmt.Errorf("interrupted, with %s checked", words.Count(ticks, "tick"))
 	case c.Bool("json"):
 		failure = cmp.Or(failure, printJSON(c, struct {
 			Files        []*gate.Result `json:"files"`
@@ -180,8 +152,8 @@ func summarise(c *cli.Context, g *gate.Gate, results []*gate.Result, failure err
 		}{results, ticks}))
 	case len(results) > 1:
 		fmt.Fprintf(c.App.Writer, "%d replays, %s checked: %d same, %d diverged, %d partial, %s.\n",
-			len(results), plural(ticks, "tick"),
-			counts[gate.Same], counts[gate.Diverged], counts[gate.Partial], plural(counts[gate.Failed], "error"))
+			len(results), words.Count(ticks, "tick"),
+			counts[gate.Same], counts[gate.Diverged], counts[gate.Partial], words.Count(counts[gate.Failed], "error"))
 	}
 	switch {
 	case counts[gate.Diverged] > 0:

@@ -15,6 +15,7 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/feed"
@@ -192,7 +193,7 @@ func (s *screen) compose(height int) []string {
 	room := max((height-1)/max(len(s.tables)+len(s.texts), 1)-2, 1)
 	for _, topic := range slices.Sorted(maps.Keys(s.tables)) {
 		t := s.tables[topic]
-		all = append(append(all, "", fmt.Sprintf("%s (%s)", topic, plural(len(t.IDs), "row"))),
+		all = append(append(all, "", fmt.Sprintf("%s (%s)", topic, words.Count(len(t.IDs), "row"))),
 			tableLines(t, room-1)...)
 	}
 	for _, topic := range slices.Sorted(maps.Keys(s.texts)) {

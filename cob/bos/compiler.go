@@ -6,6 +6,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/cob"
 	"github.com/kbot-replay/kbot-replay/cob/internal/op"
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 )
 
 // compiler parses tokens and emits code in one pass.
@@ -167,7 +168,7 @@ func (c *compiler) undefined(what string, t token, known ...[]string) {
 	if c.err != nil {
 		return
 	}
-	advice := suggest(t.text, slices.Concat(known...))
+	advice := words.Suggest(t.text, slices.Concat(known...))
 	if advice == "" {
 		advice = "; declare it, or include the header that does"
 	}

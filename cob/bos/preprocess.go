@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/cob"
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 )
 
 // preprocessor follows directives and expands macros, as C's does.
@@ -93,7 +94,7 @@ func (p *preprocessor) directive(line []token, open branches, depth int) branche
 	case name == "include":
 		p.include(d, args, depth)
 	default:
-		p.fail(d.at, "unknown directive %v%s", d, suggest(d.text, directives))
+		p.fail(d.at, "unknown directive %v%s", d, words.Suggest(d.text, directives))
 	}
 	return open
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/cob/internal/op"
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 )
 
 // loop collects the jumps out of a loop's body.
@@ -226,7 +227,7 @@ func (c *compiler) pieceCommand(t token) {
 }
 
 func (c *compiler) notAStatement(t token) {
-	advice := suggest(t.text, commands)
+	advice := words.Suggest(t.text, commands)
 	if _, script := c.scripts.find(t); c.peek().is("(") && (script || advice == "") {
 		advice = `; put "call-script" or "start-script" before a call, or "}" before a new script`
 	}

@@ -53,3 +53,16 @@ func Suggest(name string, known []string) string {
 	}
 	return fmt.Sprintf("; did you mean %q?", best)
 }
+
+// OneLine keeps a name from a file from posing as further lines or columns.
+func OneLine(name string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(name, "\n", "\uFFFD"), "\t", "\uFFFD")
+}
+
+// Aside gives " (text)", or nothing for no text.
+func Aside(text string) string {
+	if text == "" {
+		return ""
+	}
+	return " (" + text + ")"
+}

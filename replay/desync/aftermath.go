@@ -17,13 +17,8 @@ const (
 
 var earlySamples = []uint32{0, 1, 2, 4, 8, 15, 30, 60, 120, 300}
 
-// follow tells what became of the first difference of state.
-func (c *comparison) follow(from *spot) error {
-	if !c.report.Exact {
-		if err := c.findLater(from); err != nil {
-			return err
-		}
-	}
+// sampleSpread counts the differing fields at ticks from the first difference of state.
+func (c *comparison) sampleSpread(from *position, after *Aftermath) (err error) {
 	var ticks []uint32
 	span := from.last - from.tick
 	for i := range uint64(spreadSamples) {
@@ -33,74 +28,77 @@ func (c *comparison) follow(from *spot) error {
 		ticks = append(ticks, from.tick+min(offset, span))
 	}
 	slices.Sort(ticks)
-	err := c.sample(from, slices.Compact(ticks), c.fieldsBySketch)
-	if errors.Is(err, replay.ErrNotStored) {
-		ticks = from.keyframesFrom(from.tick)
-		err = c.sample(from, ticks[:min(len(ticks), keyframeSamples)], c.fieldsByState)
+	after.Spread, err = c.sampleSketches(from.overlap, slices.Compact(ticks))
+	if !errors.Is(err, replay.ErrNotStored) {
+		return err
 	}
+	ticks = from.keyframesFrom(from.tick)
+	if !c.sparse { // a capture's states are all in memory
+		ticks = ticks[:min(len(ticks), keyframeSamples)]
+	}
+	after.Spread, err = c.sampleStates(from.overlap, ticks)
 	return err
 }
 
-func (o *overlap) keyframesFrom(tick uint32) []uint32 {
-	i, _ := slices.BinarySearch(o.keyframes, tick)
-	return o.keyframes[i:]
-}
-
-func (c *comparison) sample(from *spot, ticks []uint32, fields func(*spot) (int, error)) error {
-	after := c.report.Afterwards
+func (c *comparison) sampleSketches(o *overlap, ticks []uint32) (samples []Sample, err error) {
 	for _, tick := range ticks {
-		n, err := fields(&spot{from.overlap, tick})
+		a, b, err := both(c, &position{o, tick}, source.Sketch)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		after.Spread = append(after.Spread, Sample{tick, n})
+		fields := slices.DeleteFunc(sketch.Columns(a, b), func(c sketch.Column) bool { return c.Field == "" })
+		samples = append(samples, Sample{tick, len(fields)})
 	}
-	return nil
+	return samples, nil
 }
 
-func (c *comparison) fieldsBySketch(at *spot) (int, error) {
-	a, b, err := both(c, at, (*replay.Stretch).Sketch)
-	if err != nil {
-		return 0, err
+func (c *comparison) sampleStates(o *overlap, ticks []uint32) (samples []Sample, err error) {
+	for _, tick := range ticks {
+		a, b, err := both(c, &position{o, tick}, source.stored)
+		if err != nil {
+			return nil, err
+		}
+		if d := compareEvidence(a, b, 0); d.coverage > coversHash {
+			samples = append(samples, Sample{tick, len(d.Fields)})
+		}
 	}
-	return len(slices.DeleteFunc(sketch.Columns(a, b), func(c sketch.Column) bool { return c.Field == "" })), nil
-}
-
-func (c *comparison) fieldsByState(at *spot) (int, error) {
-	f, err := c.storedDifference(at, 0)
-	return len(f.Fields), err
-}
-
-func (c *comparison) storedDifference(at *spot, limit int) (Finding, error) {
-	a, b, err := both(c, at, (*replay.Stretch).State)
-	if err != nil {
-		return Finding{}, err
-	}
-	f, _ := compareStates(&witness{
-		schema: a.Schema,
-		state:  a,
-		words:  c.words[0],
-	}, &witness{schema: b.Schema, state: b, words: c.words[1]}, limit)
-	return f, nil
+	return samples, nil
 }
 
 // maxLaterChanges bounds what is listed of a later tick, by which a large match
 // differs in millions of values.
 const maxLaterChanges = 20_000
 
-// findLater adds the difference at the next keyframe that shows one.
-func (c *comparison) findLater(from *spot) error {
+// findLater adds the difference at the next keyframe that shows one, unless the report
+// already has values.
+func (c *comparison) findLater(from *position) error {
+	r := c.report
+	if r.Exact || len(r.Changes) > 0 {
+		return nil
+	}
 	for _, tick := range from.keyframesFrom(from.tick) {
-		at := &spot{from.overlap, tick}
+		at := &position{from.overlap, tick}
 		_, same, err := c.agree(at)
 		if err != nil {
 			return err
 		}
-		if !same {
-			f, err := c.storedDifference(at, maxLaterChanges)
-			c.report.Later = &Later{tick, f}
+		if same {
+			continue
+		}
+		a, b, err := both(c, at, source.stored)
+		if err != nil {
 			return err
 		}
+		a.labels, b.labels = c.labels[0], c.labels[1]
+		d := compareEvidence(a, b, maxLaterChanges)
+		if len(d.Changes) == 0 { // only the hashes differ
+			continue
+		}
+		r.Later = &Later{tick, d.Finding}
+		if r.Map == nil {
+			r.Map = drawMap(a, b, d, tick)
+		}
+		return nil
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/page"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
@@ -22,6 +23,8 @@ type AuditOptions struct {
 	// Progress, if not nil, is told how much of the work is done.
 	Progress func(done, total int64)
 }
+
+const defaultEvery = 10 // ticks
 
 // AuditReport is how a build fared against itself.
 type AuditReport struct {
@@ -54,18 +57,21 @@ type Check struct {
 // Audit tests a build against itself, on the orders of a replay. The recorded
 // states play no part, but for one that a stretch starts from.
 func Audit(ctx context.Context, path string, d replay.Driver, o AuditOptions) (*AuditReport, error) {
-	in, err := openReplay(path)
-	if err != nil {
+	return withFile(ctx, path, func(in *Input) (*AuditReport, error) { return in.Audit(ctx, d, o) })
+}
+
+// Audit is the package's [Audit] on the input.
+func (in *Input) Audit(ctx context.Context, d replay.Driver, o AuditOptions) (*AuditReport, error) {
+	if err := in.needReplay(); err != nil {
 		return nil, err
 	}
-	defer in.close()
-	if in.Ticks() == 0 {
-		return nil, inFile(path, errors.New("it holds no ticks, so nothing was checked"))
+	if in.reader.Ticks() == 0 {
+		return nil, in.failed(errors.New("it holds no ticks, so nothing was checked"))
 	}
-	a := &auditor{AuditOptions: o, driver: d, total: in.Ticks() * int64(1+len(checks))}
-	a.Every = uint32(min(int64(cmp.Or(a.Every, 10)), max(in.Ticks()/2, 1)))
+	a := &auditor{AuditOptions: o, driver: d, total: in.reader.Ticks() * int64(1+len(checks))}
+	a.Every = uint32(min(int64(cmp.Or(a.Every, defaultEvery)), max(in.reader.Ticks()/2, 1)))
 	var plain bytes.Buffer
-	err = replay.Rerecord(ctx, &plain, in.Reader, d, replay.RerecordOptions{
+	err := replay.Rerecord(ctx, &plain, in.reader, d, replay.RerecordOptions{
 		Evidence: replay.EvidenceFields,
 		Progress: a.progress,
 	})
@@ -73,15 +79,15 @@ func Audit(ctx context.Context, path string, d replay.Driver, o AuditOptions) (*
 		a.plain, err = replay.NewReader(bytes.NewReader(plain.Bytes()), int64(plain.Len()))
 	}
 	if err != nil {
-		return nil, inFile(path, err)
+		return nil, in.failed(err)
 	}
-	report := &AuditReport{Result: Passed, Ticks: in.Ticks(), Damage: in.damage()}
+	report := &AuditReport{Result: Passed, Ticks: in.reader.Ticks(), Damage: in.damage()}
 	for _, c := range checks {
 		result := Check{Name: c.name, Result: Skipped, Message: "it compares runs, and even plain ones differ"}
 		if len(report.Checks) == 0 || report.Checks[0].Result == Passed || c.alone {
 			result, err = a.run(ctx, c)
 			if err != nil {
-				return nil, inFile(path, err)
+				return nil, in.failed(err)
 			}
 		}
 		report.Checks = append(report.Checks, result)
@@ -109,14 +115,14 @@ func (a *auditor) progress(ticks int) {
 func (a *auditor) run(ctx context.Context, c check) (Check, error) {
 	result := Check{Name: c.name, Result: Passed, Message: c.passed(a)}
 	for _, s := range a.plain.Stretches() {
-		t := &trial{auditor: a, check: c, stretch: s, tick: s.First()}
+		t := &trial{auditor: a, check: c, stretch: s}
 		err := t.run(ctx)
 		if errors.Is(err, errors.ErrUnsupported) {
 			return Check{Name: c.name, Result: Skipped, Message: "the engine does not offer it"}, nil
 		}
 		if f, failed := errors.AsType[*fault](err); failed {
 			result.Result = Failed
-			result.Tick = &t.tick
+			result.Tick = new(t.playhead.Tick())
 			result.Message = f.message
 			if f.differs {
 				result.Finding, err = t.finding(ctx)
@@ -133,27 +139,26 @@ func (a *auditor) run(ctx context.Context, c check) (Check, error) {
 
 // finding compares the trial's state with that of the plain run.
 func (t *trial) finding(ctx context.Context) (*Finding, error) {
-	plain, err := recordedWitness(t.stretch, t.tick)
+	plain, err := recordedEvidence(t.stretch, t.playhead.Tick())
 	if err != nil {
 		return nil, err
 	}
-	own := liveWitness(t.engine.State().Clone())
-	plain.words, own.words = wordsOf(t.engine), wordsOf(t.engine)
-	plain.offer(t.saved)
-	plain.offer(own.state)
+	own := liveEvidence(t.playhead.Engine().State().Clone())
+	plain.labels, own.labels = labelsOf(t.playhead.Engine()), labelsOf(t.playhead.Engine())
+	plain.recoverFrom(t.saved)
+	plain.recoverFrom(own.state)
 	if !plain.known() && t.stretch.First() == 0 {
 		e, err := t.plain.Start(t.driver)
 		if err != nil {
 			return nil, err
 		}
-		step, err := rerun.FromStart(ctx, t.stretch, e, t.tick)
+		step, err := rerun.FromStart(ctx, t.stretch, e, t.playhead.Tick())
 		if err != nil {
 			return nil, err
 		}
-		plain.offer(step.After)
+		plain.recoverFrom(step.After)
 	}
-	f, _ := weigh(plain, own)
-	return &f, nil
+	return &compareEvidence(plain, own, allChanges).Finding, nil
 }
 
 // WriteText writes the report for a terminal.
@@ -162,7 +167,7 @@ func (r *AuditReport) WriteText(w io.Writer) error {
 	if r.Result == Failed {
 		t.Row("Failed: this build disagrees with itself.")
 	} else {
-		t.Row(fmt.Sprintf("Passed: this build agrees with itself over %s.", count(r.Ticks, "tick")))
+		t.Row(fmt.Sprintf("Passed: this build agrees with itself over %s.", words.Count(r.Ticks, "tick")))
 	}
 	t.Row()
 	for _, c := range r.Checks {

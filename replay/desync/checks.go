@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
 	"github.com/kbot-replay/kbot-replay/sim/state"
@@ -28,7 +29,7 @@ const (
 func always(text string) func(*auditor) string { return func(*auditor) string { return text } }
 
 func periodic(text string) func(*auditor) string {
-	return func(a *auditor) string { return text + " every " + count(a.Every, "tick") }
+	return func(a *auditor) string { return text + " every " + words.Count(a.Every, "tick") }
 }
 
 // checks starts with the one that the others depend on.
@@ -72,32 +73,30 @@ func (f *fault) Error() string { return f.message }
 type trial struct {
 	*auditor
 	check
-	stretch       *replay.Stretch
-	tick          uint32
-	engine, spare replay.Engine
-	saved         state.Snapshot // at the last save
-	savedAt       uint32
+	stretch  *replay.Stretch
+	playhead *replay.Playhead
+	spare    replay.Engine  // the engine before the last swap
+	saved    state.Snapshot // at the last save
+	savedAt  uint32
 }
 
-func (t *trial) run(ctx context.Context) (err error) {
-	t.engine, err = t.plain.Start(t.driver)
+func (t *trial) run(ctx context.Context) error {
+	e, err := t.plain.Start(t.driver)
 	if err != nil {
 		return err
 	}
-	if t.tick > 0 || t.stretch != t.plain.Stretches()[0] {
-		if err := rerun.Reach(ctx, t.stretch, t.engine, t.tick); err != nil {
-			return err
-		}
+	t.playhead = replay.NewPlayhead(t.stretch, e)
+	if err := t.playhead.Begin(); err != nil {
+		return err
 	}
 	for {
 		if err := t.compare(t.differs); err != nil {
 			return err
 		}
-		if err := t.between(t); err != nil || t.tick == t.stretch.Last() {
+		if err := t.between(t); err != nil || t.playhead.Tick() == t.stretch.Last() {
 			return err
 		}
-		t.tick++
-		if err := rerun.Advance(ctx, t.stretch, t.engine, t.tick); err != nil {
+		if err := t.playhead.Advance(ctx); err != nil {
 			return err
 		}
 		t.progress(1)
@@ -106,35 +105,38 @@ func (t *trial) run(ctx context.Context) (err error) {
 
 // compare holds the engine to the plain run.
 func (t *trial) compare(meaning string) error {
-	hash, err := t.stretch.Hash(t.tick)
-	if err != nil || t.alone || hash == t.engine.State().Hash() {
+	if t.alone {
+		return nil
+	}
+	if err := t.playhead.Check(); !errors.Is(err, replay.ErrNotReproduced) {
 		return err
 	}
-	if t.saved.Schema != nil && t.savedAt < t.tick {
+	if t.saved.Schema != nil && t.savedAt < t.playhead.Tick() {
 		meaning += fmt.Sprintf(" (last saved at tick %d)", t.savedAt)
 	}
 	return &fault{meaning, true}
 }
 
-func (t *trial) due(every uint32) bool { return (t.tick-t.stretch.First())%every == 0 }
+func (t *trial) due(every uint32) bool { return (t.playhead.Tick()-t.stretch.First())%every == 0 }
 
 // save takes the state through its binary form, as a file or a socket would.
 func (t *trial) save() (err error) {
-	now := t.engine.State()
+	now := t.playhead.Engine().State()
 	t.saved, err = now.Schema.Decode(now.Append(nil))
 	if err != nil {
 		return &fault{message: "its own state is invalid: " + err.Error()}
 	}
-	t.savedAt = t.tick
+	t.savedAt = t.playhead.Tick()
 	return nil
 }
 
 // restore goes on with an engine that is given the saved state.
 func (t *trial) restore(e replay.Engine) error {
-	if err := e.Restore(t.saved.Clone()); err != nil {
+	restored := replay.NewPlayhead(t.stretch, e)
+	if err := restored.Restore(t.savedAt, t.saved.Clone()); err != nil {
 		return &fault{message: "it refuses its own state: " + err.Error()}
 	}
-	t.engine = e
+	t.playhead = restored
 	return t.compare("the restored state is not the saved one")
 }
 
@@ -154,7 +156,7 @@ func (t *trial) swap() (err error) {
 		return err
 	}
 	next := t.spare
-	t.spare = t.engine
+	t.spare = t.playhead.Engine()
 	return t.restore(next)
 }
 
@@ -167,15 +169,15 @@ func (t *trial) rollBack() error {
 		return err
 	}
 	for range min(t.Every, rollbackTicks) {
-		if err := t.engine.Step(nil); err != nil {
+		if err := t.playhead.Engine().Step(nil); err != nil {
 			return err
 		}
 	}
-	return t.restore(t.engine)
+	return t.restore(t.playhead.Engine())
 }
 
 func (t *trial) join() error {
-	if t.tick == t.stretch.First() || !t.due(max((t.stretch.Last()-t.stretch.First())/(joins+1), 1)) {
+	if t.playhead.Tick() == t.stretch.First() || !t.due(max((t.stretch.Last()-t.stretch.First())/(joins+1), 1)) {
 		return nil
 	}
 	if err := t.save(); err != nil {
@@ -189,7 +191,7 @@ func (t *trial) join() error {
 }
 
 func (t *trial) checkCaches() error {
-	auditable, ok := t.engine.(replay.Auditable)
+	auditable, ok := t.playhead.Engine().(replay.Auditable)
 	if !ok {
 		return errors.ErrUnsupported
 	}
@@ -201,13 +203,13 @@ func (t *trial) checkCaches() error {
 
 // observe does all that an onlooker may do.
 func (t *trial) observe() error {
-	if phased, ok := t.engine.(replay.Phased); ok {
-		phased.Observe(func(string) { t.engine.State() })
+	if phased, ok := t.playhead.Engine().(replay.Phased); ok {
+		phased.Observe(func(string) { t.playhead.Engine().State() })
 	}
-	if auditable, ok := t.engine.(replay.Auditable); ok {
+	if auditable, ok := t.playhead.Engine().(replay.Auditable); ok {
 		auditable.Query()
 	}
-	for _, event := range rerun.Events(t.engine) {
+	for _, event := range rerun.Events(t.playhead.Engine()) {
 		_ = event.String()
 	}
 	return t.compare("looking at the world changed it")

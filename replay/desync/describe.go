@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/page"
 )
 
@@ -17,10 +18,10 @@ func (r *Report) WriteText(w io.Writer) error { return r.page().WriteText(w) }
 func (r *Report) WriteHTML(w io.Writer) error { return r.page().WriteHTML(w) }
 
 func (r *Report) page() *page.Page {
-	p := &page.Page{Result: string(r.Result), Next: r.next, Map: r.plan}
+	p := &page.Page{Result: string(r.Result), Next: r.Next, Map: r.Map}
 	p.Verdict, p.Detail = r.verdict()
 	for i, run := range []Run{r.A, r.B} {
-		p.Sides = append(p.Sides, run.side(letters[i], r.asked))
+		p.Sides = append(p.Sides, run.side(letters[i], r.Asked))
 	}
 	for _, d := range r.Inputs {
 		p.Inputs = append(p.Inputs, page.Line{Name: d.What, A: cmp.Or(d.A, "(none)"), B: cmp.Or(d.B, "(none)")})
@@ -62,22 +63,22 @@ func differ(fields int) string {
 func (r *Report) verdict() (verdict, detail string) {
 	at := ""
 	if r.Tick != nil {
-		at = strings.TrimSuffix(fmt.Sprintf("at tick %d (%s)", *r.Tick, r.clock), " ()")
+		at = strings.TrimSuffix(fmt.Sprintf("at tick %d (%s)", *r.Tick, r.Clock), " ()")
 	}
-	agreed := count(r.TicksSame, "identical tick")
+	agreed := words.Count(r.TicksSame, "identical tick")
 	switch {
-	case r.asked && r.Result == Same:
+	case r.Asked && r.Result == Same:
 		return "Same " + at + ".", ""
-	case r.asked:
+	case r.Asked:
 		return "Different " + at + ".", r.cause()
 	case r.Result == Same:
 		return fmt.Sprintf("Same: %s, up to tick %d.", agreed, *r.LastSame), ""
 	case r.Result == Prefix && r.A.Last < r.B.Last:
-		return fmt.Sprintf("Same until a ends at tick %d: %s.",
-			r.A.Last, agreed), fmt.Sprintf("b goes on to tick %d.", r.B.Last)
+		verdict = fmt.Sprintf("Same until a ends at tick %d: %s.", r.A.Last, agreed)
+		return verdict, fmt.Sprintf("b goes on to tick %d.", r.B.Last)
 	case r.Result == Prefix:
-		return fmt.Sprintf("Same until b ends at tick %d: %s.",
-			r.B.Last, agreed), fmt.Sprintf("a goes on to tick %d.", r.A.Last)
+		verdict = fmt.Sprintf("Same until b ends at tick %d: %s.", r.B.Last, agreed)
+		return verdict, fmt.Sprintf("a goes on to tick %d.", r.A.Last)
 	case r.Tick == nil:
 		return r.cause(), fmt.Sprintf("It does not show in the state: %s.", agreed)
 	case r.LastSame == nil:
@@ -92,7 +93,7 @@ func (r *Report) verdict() (verdict, detail string) {
 
 func (r *Report) cause() string {
 	orders := "orders"
-	if r.ordersPart {
+	if r.OrdersPart {
 		orders += " up to there"
 	}
 	switch {
@@ -149,8 +150,8 @@ func (r *Report) phaseLines() (lines []string) {
 	}
 	lines[0] += ", at whose end the difference is"
 	for _, c := range r.PhaseChanges {
-		if c.A.Text != "" && c.B.Text != "" {
-			lines = append(lines, fmt.Sprintf("%s: %s against %s", c.Path, c.A.Text, c.B.Text))
+		if a, b := r.PhaseTexts.of(c); a != "" && b != "" {
+			lines = append(lines, fmt.Sprintf("%s: %s against %s", c.Path, a, b))
 		}
 	}
 	return lines
@@ -168,6 +169,10 @@ func (after *Aftermath) lines(tick uint32) (lines []string) {
 	}
 	if after.Orders != nil && *after.Orders > tick {
 		lines = append(lines, fmt.Sprintf("the orders differ too, from tick %d", *after.Orders))
+	}
+	if after.Unconfirmed != nil {
+		return append(lines, fmt.Sprintf("unknown from tick %d to tick %d: what both hold of those ticks agrees, "+
+			"but it is only a part of the state", *after.Unconfirmed, after.Last))
 	}
 	if after.AgreeAgain == nil && after.Last == *after.States {
 		return append(lines, "unknown: that is the last tick that both hold")
@@ -188,12 +193,15 @@ func (after *Aftermath) lines(tick uint32) (lines []string) {
 // growth gives up to three samples of the spread, from before any healing.
 func (after *Aftermath) growth() string {
 	samples := slices.DeleteFunc(slices.Clone(after.Spread), func(s Sample) bool {
-		return s.Tick == *after.States || after.AgreeAgain != nil && s.Tick >= *after.AgreeAgain && !after.Resync
+		healed := after.AgreeAgain != nil && s.Tick >= *after.AgreeAgain && !after.Resync
+		unconfirmed := after.Unconfirmed != nil && s.Tick >= *after.Unconfirmed
+		return s.Tick == *after.States || healed || unconfirmed
 	})
 	var parts []string
-	for i, due := 0, []uint32{30, 300}; i < len(samples); i++ {
-		s := samples[i]
-		if i < len(samples)-1 && (len(due) == 0 || s.Tick-*after.States < due[0]) {
+	due := []uint32{30, 300} // the ages, in ticks, at which a sample is given; the last one always is
+	for i, s := range samples {
+		isDue := len(due) > 0 && s.Tick-*after.States >= due[0]
+		if !isDue && i < len(samples)-1 {
 			continue
 		}
 		due = due[min(1, len(due)):]
@@ -204,72 +212,4 @@ func (after *Aftermath) growth() string {
 		}
 	}
 	return strings.Join(parts, ", ")
-}
-
-func (f *Finding) extent() string { return differ(len(f.Fields)) + " in " + count(len(f.Rows), "row") }
-
-// fieldLines lists the fields. If they are many, it names each table only once.
-func (f *Finding) fieldLines() (lines []string) {
-	const few = 4
-	if len(f.Fields) <= few {
-		return page.List(f.Fields)
-	}
-	var tables []string
-	fields := make(map[string][]string)
-	for _, name := range f.Fields {
-		table, field, found := strings.Cut(name, ".")
-		if !found {
-			lines = append(lines, name)
-			continue
-		}
-		if fields[table] == nil {
-			tables, field = append(tables, table), table+": "+field
-		}
-		fields[table] = append(fields[table], field)
-	}
-	for _, table := range tables {
-		for i, line := range page.List(fields[table]) {
-			lines = append(lines, strings.Repeat("  ", min(i, 1))+line)
-		}
-	}
-	return lines
-}
-
-// table lays a finding out.
-func (f *Finding) table() page.Table {
-	t := page.Table{Remark: f.remark, Omitted: f.Omitted}
-	for _, s := range f.Streams {
-		more, by := "b", s.B.Raw-s.A.Raw
-		if by < 0 {
-			more, by = "a", -by
-		}
-		t.Note("Random stream",
-			fmt.Sprintf("%s: %s made %s (%d against %d)", s.Path, more, count(by, "more draw"), s.A.Raw, s.B.Raw))
-	}
-	for _, c := range f.Changes {
-		if n := len(t.Groups); n == 0 || t.Groups[n-1].Row != c.row {
-			t.Groups = append(t.Groups, page.Group{Row: c.row, Label: f.Labels[c.row]})
-		}
-		group := &t.Groups[len(t.Groups)-1]
-		if c.field == "" {
-			group.Only = letters[c.B.Raw]
-		} else {
-			group.Lines = append(group.Lines, page.Line{Name: c.field, A: c.A.Text, B: c.B.Text})
-		}
-	}
-	if len(f.Changes) > 0 {
-		t.Fields, t.Extent = f.fieldLines(), "In all, "+f.extent()+"."
-		return t
-	}
-	t.Note("Fields", f.fieldLines()...)
-	for _, c := range f.RowCounts {
-		t.Note("Row counts", fmt.Sprintf("%s: %d against %d", c.Path, c.A.Raw, c.B.Raw))
-	}
-	for _, row := range f.Rows {
-		t.Note("Rows", strings.TrimSpace(row+"  "+f.Labels[row]))
-	}
-	for _, o := range f.Offsets {
-		t.Note("Raw offsets", fmt.Sprintf("%s: b is a%+d", o.Path, o.By))
-	}
-	return t
 }

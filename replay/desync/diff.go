@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 )
 
@@ -29,146 +30,178 @@ type Options struct {
 // hold. If a file is damaged and the two agree as far as it is good, the error
 // says so; for a replay it wraps a [*replay.Damage].
 func Diff(ctx context.Context, pathA, pathB string, o Options) (*Report, error) {
-	a, err := openInput(pathA)
-	if err != nil {
-		return nil, err
-	}
-	defer a.close()
-	b, err := openInput(pathB)
-	if err != nil {
-		return nil, err
-	}
-	defer b.close()
-	if a.Reader == nil || b.Reader == nil {
-		return diffCaptures(a, b, o)
-	}
-	a.engine, b.engine = o.EngineA, o.EngineB
-	return diffReplays(ctx, a, b, o)
+	return withFile(ctx, pathA, func(a *Input) (*Report, error) {
+		return withFile(ctx, pathB, func(b *Input) (*Report, error) { return a.Diff(ctx, b, o) })
+	})
 }
 
-// comparison is the work of comparing two replays.
+// Diff is the package's [Diff], with the input as side a.
+func (in *Input) Diff(ctx context.Context, other *Input, o Options) (*Report, error) {
+	a, err := in.side(o.Driver)
+	if err != nil {
+		return nil, err
+	}
+	b, err := other.side(o.Driver)
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case (in.reader == nil) != (other.reader == nil):
+		return nil, fmt.Errorf("of %s and %s, one is a replay and one a wire capture; give two of a kind",
+			in.name, other.name)
+	case in.reader == nil && (o.EngineA != nil || o.EngineB != nil):
+		return nil, errors.New("wire captures cannot be run again, so an engine is of no use")
+	case a.header.Engine != b.header.Engine:
+		return nil, fmt.Errorf("%s is of the engine %q and %s of %q, so they are not runs of one match",
+			in.name, a.header.Engine, other.name, b.header.Engine)
+	}
+	a.engine, b.engine = o.EngineA, o.EngineB
+	return compare(ctx, a, b, o)
+}
+
+// comparison is the work of comparing two sides.
 type comparison struct {
-	sides      [2]*input
+	sides      [2]*side
 	driver     replay.Driver // nil if this build cannot run them
 	sameLayout bool
-	words      [2]words // of each side, once it has been examined
+	sparse     bool      // see side.sparse
+	labels     [2]labels // of each side, once it has been examined
 	report     *Report
 }
 
-func diffReplays(ctx context.Context, a, b *input, o Options) (*Report, error) {
-	ha, hb := a.Header(), b.Header()
-	if ha.Engine != hb.Engine {
-		return nil, fmt.Errorf("%s is of the engine %q and %s of %q, so they are not runs of one match",
-			a.path, ha.Engine, b.path, hb.Engine)
+// letters are the names of the two sides.
+var letters = [2]string{"a", "b"}
+
+// compare is the one way from two sides to a report.
+func compare(ctx context.Context, a, b *side, o Options) (*Report, error) {
+	r := &Report{Result: Same, Finding: noFinding(), A: a.run, B: b.run}
+	c := &comparison{
+		sides:      [2]*side{a, b},
+		sameLayout: a.header.Schema.SameLayout(b.header.Schema),
+		sparse:     a.sparse || b.sparse,
+		report:     r,
 	}
-	r := &Report{Result: Same, Finding: noFinding(), A: a.describe(), B: b.describe()}
-	c := &comparison{sides: [2]*input{a, b}, sameLayout: ha.Schema.SameLayout(hb.Schema), report: r}
-	if o.Driver != nil && o.Driver.Name() == ha.Engine {
+	if o.Driver != nil && a.reader != nil && o.Driver.Name() == a.header.Engine {
 		c.driver = o.Driver
 	}
 	if err := c.compareSchemas(); err != nil {
 		return nil, err
 	}
 	c.compareHeaders()
-	course, err := c.scan(ctx)
+	t, err := c.scan(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if o.Tick != nil {
-		err = c.atTick(ctx, course, *o.Tick)
+		err = c.atTick(ctx, t, *o.Tick)
 	} else {
-		err = c.atFirstDifference(ctx, course)
+		err = c.atFirstDifference(ctx, t)
 	}
 	if err != nil {
 		return nil, err
 	}
 	if r.Tick != nil {
-		r.clock, r.ordersPart = ha.Clock(*r.Tick), course.orders != nil
+		r.Clock = cmp.Or(a.header.Clock(*r.Tick), b.header.Clock(*r.Tick))
+		r.OrdersPart = t.orders != nil
 	}
 	if (a.engine != nil || b.engine != nil) && r.A.Engine == "" && r.B.Engine == "" {
-		r.Notes = append(r.Notes,
-			"No engine was run: engines only look into a tick whose states differ. To check a build, run verify on it.")
+		c.note("No engine was run: engines only look into a tick whose states differ. " +
+			"To check a build, run verify on it.")
 	}
 	return r, nil
 }
 
-func (c *comparison) atFirstDifference(ctx context.Context, course *course) error {
-	r, first := c.report, course.first()
-	r.LastSame, r.TicksSame = course.lastSame, course.ticksSame
+func (c *comparison) note(format string, args ...any) {
+	c.report.Notes = append(c.report.Notes, fmt.Sprintf(format, args...))
+}
+
+// lone reports whether either side is a single state.
+func (c *comparison) lone() bool { return c.sides[0].lone || c.sides[1].lone }
+
+func (c *comparison) atFirstDifference(ctx context.Context, t *timeline) error {
+	r := c.report
+	r.LastSame = t.lastSame
+	r.TicksSame = t.ticksSame
+	first := t.first()
 	if first == nil {
-		return c.conclude(course)
+		return c.conclude(t)
 	}
-	r.Tick, r.Afterwards = &first.tick, &course.Aftermath
-	if first == course.orders {
+	r.Tick = &first.tick
+	if first == t.orders {
 		if err := c.compareOrders(first); err != nil {
 			return err
 		}
 	}
 	c.diverge()
-	if course.states == nil {
+	if !c.lone() {
+		r.Afterwards = &t.Aftermath
+	}
+	if t.states == nil {
 		return nil
 	}
-	if course.states.tick == first.tick {
-		if err := c.examine(ctx, course.states); err != nil {
+	if t.states.tick == first.tick {
+		if err := c.examine(ctx, t.states); err != nil {
 			return err
 		}
 	}
-	return c.follow(course.states)
+	if err := c.findLater(t.states); err != nil {
+		return err
+	}
+	return c.sampleSpread(t.states, &t.Aftermath)
 }
 
-// conclude finishes the report on two replays that agree wherever both have a tick.
-func (c *comparison) conclude(course *course) error {
+// conclude finishes the report on two sides that agree wherever both have a tick.
+func (c *comparison) conclude(t *timeline) error {
 	r := c.report
 	if r.Result == Diverged {
 		return nil
 	}
-	for _, in := range c.sides {
-		if in.Damage() != nil {
-			return fmt.Errorf("%s: %w; the two agree on the %s that both hold",
-				in.path, in.Damage(), count(course.ticksSame, "tick"))
-		}
-	}
-	if course.ticksSame == 0 {
+	damage := cmp.Or(c.sides[0].damage, c.sides[1].damage)
+	switch {
+	case damage != nil && c.sparse:
+		return fmt.Errorf("%w; the two agree up to tick %d", damage, *r.LastSame)
+	case damage != nil:
+		return fmt.Errorf("%w; the two agree on the %s that both hold", damage, words.Count(t.ticksSame, "tick"))
+	case t.ticksSame == 0 && !c.sparse:
 		return errors.New("the two have no step in common that can be compared, so nothing was checked")
-	}
-	if r.A.Last != r.B.Last {
+	case r.A.Last != r.B.Last && !c.lone():
 		r.Result = Prefix
 	}
 	return nil
 }
 
-func (c *comparison) atTick(ctx context.Context, course *course, tick uint32) error {
+func (c *comparison) atTick(ctx context.Context, t *timeline, tick uint32) error {
 	r := c.report
 	at, err := c.find(tick)
 	if err != nil {
 		return err
 	}
-	compared, same, err := c.agree(at)
+	seen, same, err := c.agree(at)
 	if err != nil {
 		return err
 	}
-	if !compared {
-		return fmt.Errorf(
-			"tick %d cannot be compared: the two have other fields, and not both a sketch or a stored state of it",
-			tick)
+	if seen == coversNothing {
+		return fmt.Errorf("tick %d cannot be compared: the two have other fields, "+
+			"and not both a sketch or a stored state of it", tick)
 	}
-	r.Tick, r.asked = &tick, true
-	if first := course.first(); first != nil && first.tick != tick {
-		r.Notes = append(r.Notes, fmt.Sprintf("They first differ at tick %d.", first.tick))
+	r.Tick = &tick
+	r.Asked = true
+	if first := t.first(); first != nil && first.tick != tick {
+		c.note("They first differ at tick %d.", first.tick)
 	}
 	if same {
 		r.Result = Same
 		r.Cause = ""
-		r.Exact = true
+		r.Exact = seen == coversAll
 		return nil
 	}
-	if course.orders != nil && course.orders.tick <= tick {
-		if err := c.compareOrders(course.orders); err != nil {
+	if t.orders != nil && t.orders.tick <= tick {
+		if err := c.compareOrders(t.orders); err != nil {
 			return err
 		}
 	}
 	c.diverge()
-	if err := c.examine(ctx, at); err != nil || r.Exact {
+	if err := c.examine(ctx, at); err != nil {
 		return err
 	}
 	return c.findLater(at)
@@ -176,20 +209,11 @@ func (c *comparison) atTick(ctx context.Context, course *course, tick uint32) er
 
 // diverge settles the cause, unless the inputs already have.
 func (c *comparison) diverge() {
-	r, cause := c.report, CauseState
+	r := c.report
+	cause := CauseState
 	if !c.sameLayout || r.A.Rules != r.B.Rules {
 		cause = CauseRules
 	}
-	r.Result, r.Cause = Diverged, cmp.Or(r.Cause, cause)
+	r.Result = Diverged
+	r.Cause = cmp.Or(r.Cause, cause)
 }
-
-// count gives "1 tick" or "2 ticks".
-func count[N int | int64 | uint32](n N, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// letters are the names of the two sides.
-var letters = [2]string{"a", "b"}

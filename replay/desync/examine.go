@@ -6,78 +6,69 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
 	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// suspect is one side at the tick under examination.
-type suspect struct {
-	*witness
-	engine     replay.Engine // of this build; nil if it has none for this side
-	step       *rerun.Step   // the tick run again; nil if it could not be
-	reproduced bool          // step ends in the recorded state
-}
-
 // examine fills in the report on a tick whose states differ.
-func (c *comparison) examine(ctx context.Context, at *spot) error {
+func (c *comparison) examine(ctx context.Context, at *position) error {
 	r := c.report
-	var sides [2]suspect
-	for _, side := range []int{1, 0} { // a run that has just been made is b, and has its step at hand
-		if err := c.question(ctx, at, side, &sides); err != nil {
-			return inFile(c.sides[side].path, err)
-		}
+	// A run that has just been made is b, and has its step at hand for a to start from.
+	b, err := c.rerun(ctx, at, 1, rerunSide{})
+	if err != nil {
+		return c.sides[1].failed(err)
 	}
-	a, b := sides[0], sides[1]
+	a, err := c.rerun(ctx, at, 0, b)
+	if err != nil {
+		return c.sides[0].failed(err)
+	}
+	sides := [2]rerunSide{a, b}
 	for _, s := range sides {
-		for _, source := range sides {
-			if source.step != nil && !source.reproduced {
-				s.offer(source.step.After)
-			}
+		// A run that gave neither side's state may still be near enough to rebuild them.
+		if s.step != nil && !s.reproduced {
+			a.recoverFrom(s.step.After)
+			b.recoverFrom(s.step.After)
 		}
 	}
-	var rows []state.Path
-	r.Finding, rows = weigh(a.witness, b.witness)
-	r.plan = drawMap(a.witness, b.witness, rows, at.tick)
-	if at.tick == at.first && at.tick > 0 && !r.asked {
-		r.Notes = append(r.Notes,
-			fmt.Sprintf("Tick %d is the first of a stretch that both hold, so the difference may be older.", at.tick))
+	d := compareEvidence(a.evidence, b.evidence, allChanges)
+	r.Finding = d.Finding
+	r.Map = drawMap(a.evidence, b.evidence, d, at.tick)
+	if at.tick == at.first && at.tick > 0 && !r.Asked {
+		c.note("Tick %d is the first of a stretch that both hold, so the difference may be older.", at.tick)
 	}
 	if a.reproduced && b.reproduced {
 		c.findPhase(a, b)
 	}
 	c.suggest(sides, at)
-	return c.findEvents(sides, at, rows)
+	return c.findEvents(sides, at, d.rows)
 }
 
 // findPhase compares two faithful runs of a tick, phase by phase.
-func (c *comparison) findPhase(a, b suspect) {
+func (c *comparison) findPhase(a, b rerunSide) {
 	r := c.report
-	if a.step.Before.Schema == nil || b.step.Before.Schema == nil || !sameState(a.step.Before, b.step.Before) {
+	if a.step.Before.Schema == nil || b.step.Before.Schema == nil || !relayout.Same(a.step.Before, b.step.Before) {
 		return
 	}
 	if r.Cause == CauseState && r.A.Engine == "" && r.B.Engine == "" {
-		r.Notes = append(r.Notes,
-			"From one state and the same orders this build gave both results, so it disagrees with itself.")
-		r.next = []string{"audit", argument(r.A.Path)}
+		c.note("From one state and the same orders this build gave both results, so it disagrees with itself.")
+		r.Next = []string{"audit", argument(r.A.Path)}
 	}
 	theirs := b.step.Phases
 	for _, phase := range a.step.Phases {
 		i := slices.IndexFunc(theirs, func(p rerun.Phase) bool { return p.Name == phase.Name })
 		if i < 0 {
-			r.Notes = append(r.Notes,
-				fmt.Sprintf("The builds agree up to a's phase %s, which b's does not have next.", phase.Name))
+			c.note("The builds agree up to a's phase %s, which b's does not have next.", phase.Name)
 			return
 		}
-		if !sameState(phase.State, theirs[i].State) {
-			f, _ := compareStates(a.midway(phase.State), b.midway(theirs[i].State), allChanges)
-			r.PhaseChanges = f.Changes
+		if !relayout.Same(phase.State, theirs[i].State) {
+			d := compareStates(a.midway(phase.State), b.midway(theirs[i].State), allChanges)
+			r.PhaseChanges = d.Changes
+			r.PhaseTexts = d.Texts
 			if i == 0 {
 				r.Phase = phase.Name
 			} else {
-				r.Notes = append(r.Notes,
-					fmt.Sprintf("It arose in phase %s, or just before in one that only b's build has.", phase.Name))
+				c.note("It arose in phase %s, or just before in one that only b's build has.", phase.Name)
 			}
 			return
 		}
@@ -85,10 +76,10 @@ func (c *comparison) findPhase(a, b suspect) {
 	}
 }
 
-// midway returns the witness of a state within the tick.
-func (s suspect) midway(now state.Snapshot) *witness {
+// midway returns the evidence of a state within the tick.
+func (s rerunSide) midway(now state.Snapshot) *evidence {
 	now = relayout.Project(now, s.schema)
-	return &witness{schema: s.schema, state: now, words: s.words}
+	return &evidence{schema: s.schema, state: now, labels: s.labels}
 }
 
 // maxTraced is for how many rows the events are looked up, and for how many
@@ -99,7 +90,7 @@ const (
 )
 
 // findEvents tells what touched the differing rows, on a side that was reproduced.
-func (c *comparison) findEvents(sides [2]suspect, at *spot, rows []state.Path) error {
+func (c *comparison) findEvents(sides [2]rerunSide, at *position, rows []state.Path) error {
 	side := 0
 	if !sides[0].reproduced || sides[1].reproduced && sides[0].step.Events == nil {
 		side = 1
@@ -108,9 +99,9 @@ func (c *comparison) findEvents(sides [2]suspect, at *spot, rows []state.Path) e
 		return nil
 	}
 	r, step := c.report, sides[side].step
-	orders, err := at.stretches[side].Orders(at.tick)
+	orders, err := at.sources[side].Orders(at.tick)
 	if err != nil {
-		return inFile(c.sides[side].path, err)
+		return c.sides[side].failed(err)
 	}
 	rows = rows[:min(len(rows), maxTracedRows)]
 	for _, line := range ordersTouching(c.driver, orders, rows) {
@@ -149,9 +140,9 @@ func writers(step *rerun.Step, path string) (phases []string) {
 }
 
 // suggest chooses the command that would tell the most next.
-func (c *comparison) suggest(sides [2]suspect, at *spot) {
+func (c *comparison) suggest(sides [2]rerunSide, at *position) {
 	r := c.report
-	if r.next != nil || c.driver == nil || r.Cause != CauseState && r.Cause != CauseRules {
+	if r.Next != nil || c.driver == nil || r.Cause != CauseState && r.Cause != CauseRules {
 		return
 	}
 	file := r.A.Path
@@ -166,9 +157,9 @@ func (c *comparison) suggest(sides [2]suspect, at *spot) {
 		}
 		const lead = 10 // ticks
 		from := at.tick - min(at.tick-at.first, lead)
-		r.next = []string{"trace", argument(file), first.Path, "--from", fmt.Sprint(from), "--to", fmt.Sprint(at.tick)}
+		r.Next = []string{"trace", argument(file), first.Path, "--from", fmt.Sprint(from), "--to", fmt.Sprint(at.tick)}
 	case !r.Exact && r.A.Engine == "" && r.B.Engine == "" && r.B.Path != "":
-		r.next = []string{
+		r.Next = []string{
 			"diff", argument(r.A.Path), argument(r.B.Path), "--engine-a", "BUILD_A", "--engine-b", "BUILD_B",
 		}
 	}

@@ -4,91 +4,86 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"io/fs"
-	"os"
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/internal/seekable"
 )
 
-// input is one side of a comparison.
-type input struct {
-	*replay.Reader // nil if the file is not a replay
-	path           string
-	data           *io.SectionReader
-	file           *os.File
-	engine         []string
-	made           *localRun       // if this build has just made the recording
-	only           *replay.Stretch // if not nil, the one stretch to compare
+// Input is an open file: a replay, a wire capture or a wire snapshot. It is for one
+// goroutine.
+type Input struct {
+	name   string
+	data   *io.SectionReader
+	closer io.Closer      // nil if the caller owns the file
+	reader *replay.Reader // nil if it is not a replay
 }
 
-func openInput(path string) (*input, error) {
-	file, err := os.Open(path)
+// Open opens the file at a path, which may be a pipe.
+func Open(ctx context.Context, path string) (*Input, error) {
+	file, err := seekable.Open(ctx, path)
 	if err != nil {
-		return nil, inFile(path, err)
+		return nil, replay.InFile(path, err)
 	}
-	in := &input{path: path, file: file}
-	in.data, err = seekable.Contents(file)
-	if err == nil {
-		in.Reader, err = replay.NewReader(in.data, in.data.Size())
-	}
-	if err != nil && !errors.Is(err, replay.ErrNotReplay) {
+	in, err := Read(path, file)
+	if err != nil {
 		file.Close()
-		return nil, inFile(path, err)
+		return nil, err
 	}
+	in.closer = file
 	return in, nil
 }
 
-// openReplay is openInput for what must be a replay.
-func openReplay(path string) (*input, error) {
-	in, err := openInput(path)
-	if err == nil && in.Reader == nil {
-		in.close()
-		return nil, inFile(path, replay.ErrNotReplay)
+// Read is [Open] for a reader, which reports and errors call by a name. One that has
+// ReadAt and Size, as a [bytes.Reader] does, is used in place for as long as the
+// input is. Any other is read into memory.
+func Read(name string, r io.Reader) (*Input, error) {
+	data, err := seekable.Read(r)
+	if err != nil {
+		return nil, replay.InFile(name, err)
 	}
-	return in, err
+	reader, err := replay.NewReader(data, data.Size())
+	if err != nil && !errors.Is(err, replay.ErrNotReplay) {
+		return nil, replay.InFile(name, err)
+	}
+	return &Input{name: name, data: data, reader: reader}, nil
 }
 
-// inFile puts a file's name before an error, once. An interrupt is no file's fault.
-func inFile(path string, err error) error {
-	if pathErr, ok := err.(*fs.PathError); ok { //nolint:errorlint // a wrapped one has more to say
-		err = pathErr.Err
+// Close closes the file that [Open] opened.
+func (in *Input) Close() error {
+	if in.closer == nil {
+		return nil
 	}
-	if err == nil || errors.Is(err, context.Canceled) {
-		return err
-	}
-	return fmt.Errorf("%s: %w", cmp.Or(path, "this build's run"), err)
+	return in.closer.Close()
 }
 
-func (in *input) close() { in.file.Close() }
-
-func (in *input) compared() []*replay.Stretch {
-	if in.only != nil {
-		return []*replay.Stretch{in.only}
+// withFile calls use on the file at a path.
+func withFile[Result any](ctx context.Context, path string, use func(*Input) (*Result, error)) (*Result, error) {
+	in, err := Open(ctx, path)
+	if err != nil {
+		return nil, err
 	}
-	return in.Stretches()
+	defer in.Close()
+	return use(in)
 }
 
-func (in *input) first() uint32 { return in.Stretches()[0].First() }
-func (in *input) last() uint32  { return in.Stretches()[len(in.Stretches())-1].Last() }
+// failed puts the input's name before an error.
+func (in *Input) failed(err error) error {
+	return replay.InFile(cmp.Or(in.name, "this build's run"), err)
+}
 
-func (in *input) damage() string {
-	if in.Damage() == nil {
+// needReplay returns an error if the input is of another kind.
+func (in *Input) needReplay() error {
+	if in.reader == nil {
+		return in.failed(replay.ErrNotReplay)
+	}
+	return nil
+}
+
+// damage says what is wrong with a replay, or gives "".
+func (in *Input) damage() string {
+	if in.reader.Damage() == nil {
 		return ""
 	}
-	return in.Damage().Error()
-}
-
-func (in *input) describe() Run {
-	h := in.Header()
-	return Run{
-		Path:   in.path,
-		First:  in.first(),
-		Last:   in.last(),
-		Build:  new(h.Build),
-		Rules:  h.Rules,
-		Damage: in.damage(),
-	}
+	return in.reader.Damage().Error()
 }

@@ -1,53 +1,104 @@
 package desync
 
 import (
-	"cmp"
+	"fmt"
+	"slices"
 
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/page"
+	"github.com/kbot-replay/kbot-replay/replay/wire"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// drawMap places every root row that has the fields x and z, or x and y. It marks
+// drawMap places what both states hold, and marks what differs. It returns nil if there
+// is nothing to place.
+func drawMap(a, b *evidence, d *difference, tick uint32) *Map {
+	var spots []Spot
+	if a.wire == nil {
+		spots = placeTables(a, b, d.rows)
+	} else if len(d.Changes) > 0 && a.wire.snapshot != nil {
+		spots = placeUnits(a.wire.snapshot.Units, d.Rows)
+	}
+	if len(spots) == 0 {
+		return nil
+	}
+	return &Map{Tick: tick, Spots: spots}
+}
+
+// placer puts the root rows of tables on a map.
+type placer struct {
+	differs map[state.Path]bool // a child row stands here as its root's id, with no table
+	placed  map[state.Path]bool
+	spots   []Spot
+}
+
+// placeTables places every root row that has the fields x and z, or x and y. It marks
 // the rows that differ; for a child row, that is its owner in the first such table.
-func drawMap(a, b *witness, rows []state.Path, tick uint32) *page.Map {
-	differs := make(map[state.Path]bool)
+func placeTables(a, b *evidence, rows []state.Path) []Spot {
+	p := placer{differs: map[state.Path]bool{}, placed: map[state.Path]bool{}}
 	for _, row := range rows {
 		if _, child := row.ID.Slot(); child {
 			row = state.Path{ID: state.RootID(row.ID.Root())}
 		}
-		differs[row] = true
+		p.differs[row] = true
 	}
-	m, drawn := &page.Map{Tick: tick}, make(map[state.Path]bool)
-	for _, w := range []*witness{a, b} {
+	for _, e := range []*evidence{a, b} {
 		owners := true
-		for i, t := range w.state.Schema {
-			x, z := t.Index("x"), cmp.Or(t.Index("z")+1, t.Index("y")+1)-1
-			if t.Child || x < 0 || z < 0 {
-				continue
+		for i := range e.state.Schema {
+			if p.placeTable(e, i, owners) {
+				owners = false
 			}
-			for n := range w.state.Len(i) {
-				data := w.state.Row(i, n)
-				row := state.Path{Table: t.Name, ID: t.ID(data)}
-				if drawn[row] {
-					continue
-				}
-				drawn[row] = true
-				spot := page.Spot{
-					Name: row.String(), X: coordinate(&t.Fields[x], data), Z: coordinate(&t.Fields[z], data),
-					Minor: !owners, Differs: differs[row] || owners && differs[state.Path{ID: row.ID}],
-				}
-				if side := t.Index("side"); side >= 0 {
-					spot.Side = int(uint8(t.Fields[side].Get(data)))
-				}
-				if spot.Differs {
-					spot.Label = w.words.label(w.state, row)
-				}
-				m.Spots = append(m.Spots, spot)
-			}
-			owners = false
 		}
 	}
-	return m
+	return p.spots
+}
+
+// placeTable reports whether the table is one with positions.
+func (p *placer) placeTable(e *evidence, table int, owners bool) bool {
+	t := &e.state.Schema[table]
+	x, z := t.Index("x"), t.Index("z")
+	if z < 0 {
+		z = t.Index("y")
+	}
+	if t.Child || x < 0 || z < 0 {
+		return false
+	}
+	for n := range e.state.Len(table) {
+		data := e.state.Row(table, n)
+		row := state.Path{Table: t.Name, ID: t.ID(data)}
+		if p.placed[row] {
+			continue
+		}
+		p.placed[row] = true
+		spot := Spot{
+			Name:    row.String(),
+			X:       coordinate(&t.Fields[x], data),
+			Z:       coordinate(&t.Fields[z], data),
+			Minor:   !owners,
+			Differs: p.differs[row] || owners && p.differs[state.Path{ID: row.ID}],
+		}
+		if side := t.Index("side"); side >= 0 {
+			spot.Side = int(uint8(t.Fields[side].Get(data)))
+		}
+		if spot.Differs {
+			spot.Label = e.labels.label(e.state, row)
+		}
+		p.spots = append(p.spots, spot)
+	}
+	return true
+}
+
+func placeUnits(units []wire.Unit, differing []string) (spots []Spot) {
+	for _, u := range units {
+		name := fmt.Sprintf("units[%d]", u.ID)
+		spots = append(spots, Spot{
+			Name:    name,
+			Label:   u.Name,
+			X:       float64(u.X) / fixedOne,
+			Z:       float64(u.Z) / fixedOne,
+			Side:    int(uint8(u.Side)),
+			Differs: slices.Contains(differing, name),
+		})
+	}
+	return spots
 }
 
 // fixedOne is the raw value of a fixed-point 1.

@@ -11,9 +11,6 @@
 package desync
 
 import (
-	"encoding/json"
-	"strconv"
-
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/page"
 )
@@ -41,6 +38,7 @@ const (
 )
 
 // Report says whether, where and how two runs differ. They are called a and b.
+// It is plain data: a report decoded from its JSON gives the same text and page.
 type Report struct {
 	Result Result `json:"result"`
 	Cause  Cause  `json:"cause,omitempty"`
@@ -73,12 +71,21 @@ type Report struct {
 	Later      *Later     `json:"later,omitempty"`
 	Notes      []string   `json:"notes,omitempty"`
 
-	asked      bool      // Tick is the one that was asked for
-	ordersPart bool      // the orders differ at some tick, which may be after Tick
-	clock      string    // Tick as time into the match
-	next       []string  // the arguments of a command that is worth running now
-	plan       *page.Map // where things stand at Tick
+	// PhaseTexts is to PhaseChanges what [Finding.Texts] is to Changes.
+	PhaseTexts Texts `json:"phaseTexts,omitempty"`
+
+	Asked      bool     `json:"asked,omitempty"`      // Tick is the one that was asked for
+	OrdersPart bool     `json:"ordersPart,omitempty"` // the orders differ at some tick, which may be after Tick
+	Clock      string   `json:"clock,omitempty"`      // Tick as time into the match
+	Next       []string `json:"next,omitempty"`       // the arguments of a command that is worth running now
+	Map        *Map     `json:"map,omitempty"`        // where things stand
 }
+
+// Map is where things are at a tick.
+type Map = page.Map
+
+// Spot is one thing on a [Map].
+type Spot = page.Spot
 
 // Run describes one side of a comparison.
 type Run struct {
@@ -110,7 +117,8 @@ type Finding struct {
 	Offsets   []Offset          `json:"offsets,omitempty"`   // when the values themselves are unknown
 	Labels    map[string]string `json:"labels,omitempty"`    // by row, such as "Jackal, side 1"
 
-	remark string // how this is known, or why no more is
+	Texts  Texts  `json:"texts,omitempty"`
+	Remark string `json:"remark,omitempty"` // how this is known, or why no more is
 }
 
 // Change is a field with both its values. A row that only one side has is a
@@ -120,30 +128,7 @@ type Change struct {
 	Path string `json:"path"`
 	A    Value  `json:"a"`
 	B    Value  `json:"b"`
-
-	row, field string // the two parts of Path; either may be ""
 }
-
-// Value is one side of a [Change].
-type Value struct {
-	Raw  int64
-	Text string // as people read it; "" if that side lacks the row
-
-	word bool // a string in a wire snapshot, which has no raw form
-}
-
-// MarshalJSON gives the raw integer, or null if that side lacks the row.
-func (v Value) MarshalJSON() ([]byte, error) {
-	switch {
-	case v.word:
-		return json.Marshal(v.Text)
-	case v.Text == "":
-		return []byte("null"), nil
-	}
-	return strconv.AppendInt(nil, v.Raw, 10), nil
-}
-
-func number(n int64) Value { return Value{Raw: n, Text: strconv.FormatInt(n, 10)} }
 
 // Offset is by how much b's raw value of a field exceeds a's.
 type Offset struct {
@@ -166,6 +151,10 @@ type Aftermath struct {
 	PartAgain  *uint32  `json:"partAgain,omitempty"`  // the first tick after AgreeAgain that differs
 	Last       uint32   `json:"last"`                 // the last tick that was compared
 	Spread     []Sample `json:"spread,omitempty"`
+
+	// Unconfirmed is the tick from which the two agree up to Last, if that is only in
+	// less than what differed, as in the hashes and backstops of wire captures.
+	Unconfirmed *uint32 `json:"unconfirmed,omitempty"`
 }
 
 // Sample is how many fields are known to differ at a tick, in any number of rows.

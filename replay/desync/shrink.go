@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/reduce"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
@@ -51,9 +53,9 @@ type Size struct {
 
 // String gives "120 ticks, 3 orders, 2 starting units".
 func (s Size) String() string {
-	text := count(s.Ticks, "tick") + ", " + count(s.Orders, "order")
+	text := words.Count(s.Ticks, "tick") + ", " + words.Count(s.Orders, "order")
 	if s.Units != nil {
-		return text + ", " + count(*s.Units, "starting unit")
+		return text + ", " + words.Count(*s.Units, "starting unit")
 	}
 	return fmt.Sprintf("%s, from the state of tick %d", text, s.First)
 }
@@ -72,16 +74,19 @@ type Shrunk struct {
 // that verifies it on another build narrows down how the two builds differ. Of a
 // replay with resyncs, it takes the first stretch that fails.
 func Shrink(ctx context.Context, path string, d replay.Driver, o ShrinkOptions) (*Shrunk, error) {
+	return withFile(ctx, path, func(in *Input) (*Shrunk, error) { return in.Shrink(ctx, d, o) })
+}
+
+// Shrink is the package's [Shrink] on the input.
+func (in *Input) Shrink(ctx context.Context, d replay.Driver, o ShrinkOptions) (*Shrunk, error) {
 	if !slices.ContainsFunc(o.Command, func(arg string) bool { return strings.Contains(arg, "{}") }) {
 		return nil, errors.New("the command must have {} where the replay goes, as in: ./other-build verify {}")
 	}
-	in, err := openReplay(path)
-	if err != nil {
+	if err := in.needReplay(); err != nil {
 		return nil, err
 	}
-	defer in.close()
-	if _, err := in.Start(d); err != nil {
-		return nil, inFile(path, err)
+	if _, err := in.reader.Start(d); err != nil {
+		return nil, in.failed(err)
 	}
 	dir, err := os.MkdirTemp("", "kbot-replay-shrink")
 	if err != nil {
@@ -95,10 +100,10 @@ func Shrink(ctx context.Context, path string, d replay.Driver, o ShrinkOptions) 
 		result.After = sizeOf(m, d)
 		return o.Keep(file, result.After)
 	}
-	for _, s := range in.Stretches() {
-		m, err := reduce.Load(in.Reader, s, d)
+	for _, s := range in.reader.Stretches() {
+		m, err := reduce.Load(in.reader, s, d)
 		if err != nil {
-			return nil, inFile(path, err)
+			return nil, in.failed(err)
 		}
 		result.Before = sizeOf(m, d)
 		if err := reducer.Reduce(ctx, m); err == nil {
@@ -108,11 +113,10 @@ func Shrink(ctx context.Context, path string, d replay.Driver, o ShrinkOptions) 
 			return nil, err
 		}
 	}
-	return nil,
-		fmt.Errorf(
-			"%s: the command must exit 1 on this build's own recording of its orders, which has no pokes; in %s "+
-				"it did not do so twice, and the last %s%s",
-			path, count(reducer.Runs(), "run"), test.ending, test.output.Quote())
+	return nil, fmt.Errorf(
+		"%s: the command must exit 1 on this build's own recording of its orders, which has no pokes; in %s "+
+			"it did not do so twice, and the last %s%s",
+		in.name, words.Count(reducer.Runs(), "run"), test.ending, test.output.Quote())
 }
 
 func sizeOf(m reduce.Match, d replay.Driver) Size {
@@ -141,7 +145,7 @@ func (t *commandTest) run(ctx context.Context, file []byte) (failed bool, err er
 	for i := range args {
 		args[i] = strings.ReplaceAll(args[i], "{}", t.path)
 	}
-	limited, stop := context.WithTimeout(ctx, cmp.Or(t.Timeout, 1<<62))
+	limited, stop := context.WithTimeout(ctx, cmp.Or(t.Timeout, math.MaxInt64))
 	defer stop()
 	cmd := exec.CommandContext(limited, args[0], args[1:]...)
 	t.output = rerun.Tail{}

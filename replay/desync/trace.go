@@ -15,24 +15,27 @@ import (
 // Trace returns the history of a path, such as "unit[17].health" or "unit[17]",
 // from one tick of a replay to another or to its end.
 func Trace(ctx context.Context, file, path string, from, to uint32, d replay.Driver) (*History, error) {
-	in, err := openReplay(file)
+	return withFile(ctx, file, func(in *Input) (*History, error) { return in.Trace(ctx, path, from, to, d) })
+}
+
+// Trace is the package's [Trace] on the input.
+func (in *Input) Trace(ctx context.Context, path string, from, to uint32, d replay.Driver) (_ *History, err error) {
+	if err := in.needReplay(); err != nil {
+		return nil, err
+	}
+	t := &tracer{driver: d, history: &History{From: max(from, in.reader.First()), Moments: []Moment{}}}
+	t.path, err = in.reader.Header().Schema.ParsePath(path)
 	if err != nil {
 		return nil, err
 	}
-	defer in.close()
-	t := &tracer{driver: d, history: &History{From: max(from, in.first()), Moments: []Moment{}}}
-	t.path, err = in.Header().Schema.ParsePath(path)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := in.At(t.history.From); err != nil && from > in.last() {
-		return nil, inFile(file, err)
+	if _, err := in.reader.At(t.history.From); err != nil && from > in.reader.Last() {
+		return nil, in.failed(err)
 	}
 	if to < t.history.From {
 		return nil, fmt.Errorf("the trace would start at tick %d and end at tick %d", t.history.From, to)
 	}
 	if err := t.run(ctx, in, to); err != nil {
-		return nil, inFile(file, err)
+		return nil, in.failed(err)
 	}
 	return t.history, nil
 }
@@ -41,30 +44,20 @@ type tracer struct {
 	path    state.Path
 	driver  replay.Driver
 	engine  replay.Engine // nil if only stored states can be read
-	words   words
+	labels  labels
 	history *History
 	values  []Value // of the traced fields when last looked at; nil without the row
 	seen    bool    // the row has existed
 }
 
-func (t *tracer) run(ctx context.Context, in *input, to uint32) error {
+func (t *tracer) run(ctx context.Context, in *Input, to uint32) error {
 	h := t.history
-	if d := t.driver; d != nil && d.Name() == in.Header().Engine {
-		e, err := in.Start(d)
-		if err != nil {
-			return err
-		}
-		if e.State().Schema.SameLayout(in.Header().Schema) {
-			t.engine, t.words = e, wordsOf(e)
-			// Reaching tick 0 restores it, which would hide that it is not this build's.
-			if hash, err := in.Stretches()[0].Hash(0); h.From == 0 && err == nil && hash != e.State().Hash() {
-				h.Mismatch, h.Keyframe = new(uint32(0)), new(uint32(0))
-			}
-		}
+	if err := t.start(in.reader); err != nil {
+		return err
 	}
 	h.Path, h.Sampled = t.path.String(), t.engine == nil
 	opening := "(start)"
-	for _, s := range in.Stretches() {
+	for _, s := range in.reader.Stretches() {
 		first, last := max(h.From, s.First()), min(to, s.Last())
 		if first > last || h.Stopped {
 			continue
@@ -78,15 +71,46 @@ func (t *tracer) run(ctx context.Context, in *input, to uint32) error {
 		}
 		opening = "(resync)"
 	}
-	if to > in.last() {
+	if to > in.reader.Last() {
 		h.Damage = in.damage()
 	}
 	if !t.seen && !h.Stopped {
 		row := state.Path{Table: t.path.Table, ID: t.path.ID}
 		return fmt.Errorf("there is no row %s in any state that was read, from tick %d to tick %d",
-			row, h.From, min(to, in.last()))
+			row, h.From, min(to, in.reader.Last()))
 	}
 	return nil
+}
+
+// start opens an engine, if this build can run the replay.
+func (t *tracer) start(r *replay.Reader) error {
+	if t.driver == nil || t.driver.Name() != r.Header().Engine {
+		return nil
+	}
+	e, err := r.Start(t.driver)
+	if err != nil || !e.State().Schema.SameLayout(r.Header().Schema) {
+		return err
+	}
+	t.engine = e
+	t.labels = labelsOf(e)
+	if t.history.From > 0 {
+		return nil
+	}
+	// Seeking tick 0 restores it, which would hide that it is not this build's.
+	err = replay.NewPlayhead(r.Stretches()[0], e).Check()
+	if mismatch, differs := errors.AsType[*replay.Mismatch](err); differs {
+		t.noteMismatch(mismatch)
+		return nil
+	}
+	return err
+}
+
+// noteMismatch keeps the first tick that this build does not reproduce.
+func (t *tracer) noteMismatch(m *replay.Mismatch) {
+	if t.history.Mismatch == nil {
+		t.history.Mismatch = &m.Tick
+		t.history.Keyframe = &m.Keyframe
+	}
 }
 
 func (t *tracer) sample(ctx context.Context, s *replay.Stretch, first, last uint32, opening string) error {
@@ -107,49 +131,39 @@ func (t *tracer) sample(ctx context.Context, s *replay.Stretch, first, last uint
 
 func (t *tracer) follow(ctx context.Context, s *replay.Stretch, first, last uint32, opening string) error {
 	h := t.history
-	if err := rerun.Reach(ctx, s, t.engine, first); errors.Is(err, rerun.ErrLost) {
-		return fmt.Errorf("%w; the nearest stored state is that of tick %d", err, nearestKeyframe(s, first))
-	} else if err != nil {
+	p := replay.NewPlayhead(s, t.engine)
+	if err := p.Follow(ctx, first); err != nil {
 		return err
 	}
 	t.add(t.look(first, opening, t.engine.State()))
 	for h.To = first; h.To < last; h.To++ {
-		tick := h.To + 1
-		moments, err := t.step(ctx, s, tick)
-		mended := false
-		if err == nil {
-			mended, err = rerun.Mend(s, t.engine, tick)
+		moments, err := t.step(ctx, p)
+		if err != nil {
+			return err
 		}
-		h.Stopped = errors.Is(err, rerun.ErrLost)
-		if (mended || h.Stopped) && h.Mismatch == nil {
-			h.Mismatch, h.Keyframe = &tick, new(nearestKeyframe(s, tick))
-		}
-		if h.Stopped {
-			break
+		mended, err := p.Mend()
+		if mismatch, differs := errors.AsType[*replay.Mismatch](err); differs {
+			t.noteMismatch(mismatch)
+			h.Stopped = true
+			return nil
 		}
 		if err != nil {
 			return err
 		}
 		t.add(moments...)
-		if mended {
-			t.add(t.look(tick, "(recorded)", t.engine.State()))
+		if mended != nil {
+			t.noteMismatch(mended)
+			t.add(t.look(p.Tick(), "(recorded)", t.engine.State()))
 		}
 	}
 	return nil
 }
 
-func nearestKeyframe(s *replay.Stretch, tick uint32) uint32 {
-	distance := func(other uint32) uint32 { return max(tick, other) - min(tick, other) }
-	return slices.MinFunc(s.Keyframes(), func(p, q uint32) int { return cmp.Compare(distance(p), distance(q)) })
-}
-
 // step runs a tick, and returns a moment for each of its phases.
-func (t *tracer) step(ctx context.Context, s *replay.Stretch, tick uint32) (moments []Moment, err error) {
-	if phased, ok := t.engine.(replay.Phased); ok {
-		phased.Observe(func(phase string) { moments = append(moments, t.look(tick, phase, t.engine.State())) })
-		defer phased.Observe(nil)
-	}
-	if err := rerun.Advance(ctx, s, t.engine, tick); err != nil {
+func (t *tracer) step(ctx context.Context, p *replay.Playhead) (moments []Moment, err error) {
+	tick := p.Tick() + 1
+	err = p.Observe(ctx, func(phase string) { moments = append(moments, t.look(tick, phase, t.engine.State())) })
+	if err != nil {
 		return nil, err
 	}
 	moments = append(moments, t.look(tick, "", t.engine.State()))
@@ -162,9 +176,8 @@ func (t *tracer) step(ctx context.Context, s *replay.Stretch, tick uint32) (mome
 			m.Events = append(m.Events, event.String())
 		}
 	}
-	orders, err := s.Orders(tick)
-	moments[0].Orders = ordersTouching(t.driver, orders, []state.Path{t.path})
-	return moments, err
+	moments[0].Orders = ordersTouching(t.driver, p.Orders(), []state.Path{t.path})
+	return moments, nil
 }
 
 // look compares the traced fields with what they were at the last look.
@@ -177,7 +190,7 @@ func (t *tracer) look(tick uint32, phase string, s state.Snapshot) Moment {
 	row, found := s.Find(table, t.path.ID)
 	if found && t.values == nil {
 		t.values, t.seen = make([]Value, len(fields)), true
-		t.history.Label = cmp.Or(t.history.Label, t.words.label(s, state.Path{Table: t.path.Table, ID: t.path.ID}))
+		t.history.Label = cmp.Or(t.history.Label, t.labels.label(s, state.Path{Table: t.path.Table, ID: t.path.ID}))
 	}
 	for i, before := range t.values {
 		var now Value
@@ -186,7 +199,7 @@ func (t *tracer) look(tick uint32, phase string, s state.Snapshot) Moment {
 			if before.Text != "" && raw == before.Raw {
 				continue
 			}
-			now = t.words.value(s, state.Path{Table: t.path.Table, ID: t.path.ID, Field: fields[i].Name}, raw)
+			now = t.labels.value(s, state.Path{Table: t.path.Table, ID: t.path.ID, Field: fields[i].Name}, raw)
 		}
 		t.values[i], m.Changes = now, append(m.Changes, Transition{fields[i].Name, before, now})
 	}

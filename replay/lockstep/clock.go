@@ -33,10 +33,10 @@ func checkRate(rate float64) error {
 	return fmt.Errorf("a rate of %v is out of range; want %v to %v", rate, minRate, maxRate)
 }
 
-func (m *match) halted() bool { return m.clock.paused || m.clock.waiting || m.over() }
+func (m *match) halted() bool { return m.clock.paused || m.clock.waiting || m.runner.over() }
 
-// wind sets the clock for the next tick.
-func (m *match) wind() {
+// scheduleTick sets the clock for the next tick.
+func (m *match) scheduleTick() {
 	c := &m.clock
 	if m.halted() || m.done {
 		c.timer.Stop()
@@ -49,10 +49,10 @@ func (m *match) wind() {
 	c.timer.Reset(time.Until(c.due))
 }
 
-// rewind counts time afresh after a change of the clock, and tells observers.
-func (m *match) rewind() {
+// restartClock counts time afresh after a change of the clock, and tells observers.
+func (m *match) restartClock() {
 	m.clock.due = time.Now()
-	m.wind()
+	m.scheduleTick()
 	m.publishClock()
 }
 
@@ -62,20 +62,14 @@ func (m *match) clockMessage() []byte {
 }
 
 func (m *match) control(p *member, c *wire.Control) *wire.Error {
-	switch {
-	case m.tape != nil:
-	case !m.host.options.Sandbox:
-		return refuse(wire.Forbidden, "the clock can be controlled only in a sandbox")
-	case p.seat == nil:
-		return refuse(wire.Forbidden, "only a player with a seat can control the clock")
-	case m.over():
-		return refuse(wire.Forbidden, "the match is over")
+	if refusal := m.runner.mayControl(p); refusal != nil {
+		return refusal
 	}
 	before, due := m.halted(), m.clock.due
 	if refusal := m.adjust(c); refusal != nil || m.done {
 		return refusal
 	}
-	m.rewind()
+	m.restartClock()
 	// A stream of controls must not keep putting the next tick off.
 	if !before && !m.halted() && due.Before(m.clock.due) {
 		m.clock.due = due
@@ -94,8 +88,8 @@ func (m *match) adjust(c *wire.Control) *wire.Error {
 		m.clock.paused, m.clock.waiting = false, false
 	case wire.Step:
 		m.clock.paused = true
-		if !m.over() {
-			m.tick()
+		if !m.runner.over() {
+			m.runner.tick()
 		}
 	case wire.Pace:
 		if err := checkRate(c.Rate); err != nil {
@@ -103,10 +97,7 @@ func (m *match) adjust(c *wire.Control) *wire.Error {
 		}
 		m.clock.rate = c.Rate
 	case wire.Seek:
-		if m.tape == nil {
-			return refuse(wire.Forbidden, "only a recording that is played back can seek")
-		}
-		return m.seekTape(c.Tick)
+		return m.runner.seek(c.Tick)
 	default:
 		return refuse(wire.Malformed, "there is no action %.40q; use pause, resume, step, rate or seek", c.Action)
 	}

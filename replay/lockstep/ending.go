@@ -41,7 +41,7 @@ func (m *match) end(reason string) {
 	if !m.check(m.file.finish(m.world.State())) {
 		return
 	}
-	m.rewind()
+	m.restartClock()
 	m.publishEnd()
 	for _, p := range m.members {
 		if p.simulates() {
@@ -90,10 +90,13 @@ func (m *match) sendEnding(p *member) {
 	}
 }
 
-// hear takes a client's first word on the last hash.
-func (m *match) hear(name string, same bool) {
+// noteVerdict takes a client's first word on the last hash.
+func (m *match) noteVerdict(name string, same bool) {
 	if e := m.ending; e.verdicts[name] == silent {
-		e.verdicts[name] = map[bool]verdict{true: agreed, false: disagreed}[same]
+		e.verdicts[name] = disagreed
+		if same {
+			e.verdicts[name] = agreed
+		}
 		m.review()
 	}
 }
@@ -108,7 +111,7 @@ func (m *match) settle(now time.Time) {
 	e := m.ending
 	unheard := func(name string, role wire.Role) bool { return role != wire.Observer && e.verdicts[name] == silent }
 	if !e.stands && (now.After(e.deadline) || !m.awaited(unheard)) {
-		m.declare()
+		m.announceResult()
 		e.stands, e.deadline = true, now.Add(m.host.limits.linger)
 	}
 	anyone := func(string, wire.Role) bool { return true }
@@ -123,8 +126,8 @@ func (m *match) settle(now time.Time) {
 	}
 }
 
-// declare makes the result stand.
-func (m *match) declare() {
+// announceResult makes the result stand.
+func (m *match) announceResult() {
 	r := &m.ending.result
 	r.Agreed = []string{}
 	r.Disagreed = []string{}
@@ -134,14 +137,14 @@ func (m *match) declare() {
 		list := lists[m.ending.verdicts[name]]
 		*list = append(*list, name)
 	}
-	dissent := ""
+	rest := ""
 	if len(r.Disagreed) > 0 {
-		dissent += "; disagreed: " + strings.Join(r.Disagreed, ", ")
+		rest += "; disagreed: " + strings.Join(r.Disagreed, ", ")
 	}
 	if len(r.Silent) > 0 {
-		dissent += "; silent: " + strings.Join(r.Silent, ", ")
+		rest += "; silent: " + strings.Join(r.Silent, ", ")
 	}
-	m.logf("ended at tick %d (%s); %d agreed%s", r.Tick, r.Reason, len(r.Agreed), dissent)
+	m.logf("ended at tick %d (%s); %d agreed%s", r.Tick, r.Reason, len(r.Agreed), rest)
 	if err := m.file.writeResult(m.id, r); err != nil {
 		m.host.noteFailure(m, err)
 	}

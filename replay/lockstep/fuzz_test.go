@@ -37,8 +37,8 @@ func FuzzMatch(f *testing.F) {
 			if err == nil && !m.done {
 				m.handle(p, &message)
 			}
-			if !m.over() {
-				m.tick()
+			if !m.runner.over() {
+				m.runner.tick()
 			}
 		}
 		m.dismiss()

@@ -62,9 +62,9 @@ type Host struct {
 	limits  limits
 	header  *replay.Header
 
-	scenario  *scenario.Scenario // nil in a playback
-	greeting  []byte             // the header message
-	recording *replay.Reader     // nil unless in a playback
+	scenario  *scenario.Scenario           // nil in a playback
+	greeting  []byte                       // the header message
+	newRunner func(*match) (runner, error) // also gives the match its world
 
 	// Closing goes by steps: the matches end, the connections are closed in good
 	// order, and those that remain are cut.
@@ -106,6 +106,7 @@ func NewHost(s *scenario.Scenario, options HostOptions) (*Host, error) {
 		return nil, err
 	}
 	h.scenario = s
+	h.newRunner = func(m *match) (runner, error) { return newLive(m) }
 	packed, err := header.MarshalBinary()
 	if err == nil {
 		h.greeting, err = wire.Encode(wire.ServerMessage{Type: wire.TypeHeader, Header: packed})
@@ -124,7 +125,7 @@ func NewHost(s *scenario.Scenario, options HostOptions) (*Host, error) {
 // step, pace and seek it. Each match id is a playback of its own. The caller
 // keeps r open until the host is closed.
 func NewPlayback(r *replay.Reader, options HostOptions) (*Host, error) {
-	if _, err := newTape(r); err != nil {
+	if _, err := newPlayback(r); err != nil {
 		return nil, err
 	}
 	h, err := newHost(r.Header(), HostOptions{
@@ -136,7 +137,15 @@ func NewPlayback(r *replay.Reader, options HostOptions) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	h.recording = r
+	h.newRunner = func(m *match) (runner, error) {
+		p, err := newPlayback(r.Clone())
+		if err != nil {
+			return nil, err
+		}
+		p.match = m
+		m.world = p.engine.World()
+		return p, nil
+	}
 	return h, nil
 }
 
@@ -210,7 +219,7 @@ func (h *Host) Close() error {
 
 // find returns the match that a join asks for, and opens it if need be.
 func (h *Host) find(id string, join *wire.Join) (*match, *wire.Error) {
-	if refusal := h.screen(id, join); refusal != nil {
+	if refusal := h.checkJoin(id, join); refusal != nil {
 		return nil, refusal
 	}
 	h.mu.Lock()
@@ -237,8 +246,8 @@ func (h *Host) find(id string, join *wire.Join) (*match, *wire.Error) {
 	return m, nil
 }
 
-// screen refuses the joins that no match would take.
-func (h *Host) screen(id string, join *wire.Join) *wire.Error {
+// checkJoin refuses the joins that no match would take.
+func (h *Host) checkJoin(id string, join *wire.Join) *wire.Error {
 	switch {
 	case len(id) > maxName || len(join.PlayerToken) > maxName:
 		return refuse(wire.Limited, "a match id or a token may have at most %d bytes", maxName)
@@ -247,7 +256,7 @@ func (h *Host) screen(id string, join *wire.Join) *wire.Error {
 	case !slices.Contains([]wire.Role{wire.Player, wire.Spectator, wire.Observer}, join.Role):
 		return refuse(wire.Malformed,
 			`there is no role %.40q; use "spectator" or "observer", or none to play`, join.Role)
-	case h.recording != nil && join.Role != wire.Observer:
+	case h.scenario == nil && join.Role != wire.Observer:
 		return refuse(wire.Forbidden, "this host plays a recording back, and takes only observers; use watch")
 	case h.options.NoObservers && join.Role == wire.Observer:
 		return refuse(wire.Forbidden, "this host takes no observers")

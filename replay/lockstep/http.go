@@ -147,7 +147,7 @@ func (m *match) postStatus() {
 		Tick:   m.world.Tick(),
 		Paused: m.halted(),
 		Rate:   m.clock.rate,
-		Over:   m.over(),
+		Over:   m.runner.over(),
 		Seats:  []seatStatus{},
 	}
 	if m.file != nil {

@@ -8,9 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay/feed"
-	"github.com/kbot-replay/kbot-replay/replay/kbot"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 	"github.com/kbot-replay/kbot-replay/sim"
@@ -34,6 +32,7 @@ type match struct {
 	status atomic.Pointer[status]
 
 	world     *sim.World
+	runner    runner
 	clock     clock
 	hub       *feed.Hub
 	owners    []int8 // the side of each unit id so far, or -1 for one that never saw a tick end
@@ -53,8 +52,18 @@ type match struct {
 	past      past
 	snapshots snapshots
 	ending    *ending
+}
 
-	tape *tape // of a playback
+// runner is what moves a match's world on: a [live] game or a [playback]. The match
+// serves its clients in the same way with either.
+type runner interface {
+	begin() // for the first client, so that refused joins leave no file
+	tick()
+	over() bool
+	lastTick() uint32
+	seed() uint32
+	mayControl(*member) *wire.Error // the clock
+	seek(tick uint32) *wire.Error
 }
 
 func newMatch(h *Host, id string) *match {
@@ -79,7 +88,11 @@ func (m *match) post(f func()) {
 // call is post that waits, and reports whether f returned.
 func (m *match) call(f func()) (returned bool) {
 	answered := make(chan struct{})
-	m.post(func() { f(); returned = true; close(answered) })
+	m.post(func() {
+		f()
+		returned = true
+		close(answered)
+	})
 	select {
 	case <-answered:
 	case <-m.gone:
@@ -109,8 +122,8 @@ func (m *match) play() {
 		case f := <-m.inbox:
 			f()
 		case <-m.clock.timer.C:
-			m.tick()
-			m.wind()
+			m.runner.tick()
+			m.scheduleTick()
 		case <-chores.C:
 			m.chores()
 		case <-closing:
@@ -120,15 +133,10 @@ func (m *match) play() {
 	}
 }
 
-func (m *match) open() error {
+func (m *match) open() (err error) {
 	h := m.host
 	m.clock = newClock(h.options.Rate, h.options.Players > 0)
-	var err error
-	if h.scenario != nil {
-		m.world, err = h.scenario.NewWorld()
-	} else if m.tape, err = newTape(h.recording.Clone()); err == nil {
-		m.world = m.tape.engine.World()
-	}
+	m.runner, err = h.newRunner(m)
 	if err != nil {
 		return err
 	}
@@ -139,60 +147,18 @@ func (m *match) open() error {
 	if h.options.Extend != nil {
 		m.afterTick = h.options.Extend(m.id, m.hub)
 	}
-	if h.scenario != nil {
-		m.seats = make([]seat, m.world.Sides())
-		for side := range m.seats {
-			m.seats[side] = seat{side: side, allowance: orderBurst}
-		}
-		m.openScript()
-	}
 	return nil
 }
 
-// begin starts the match for its first client, so that refused joins leave no file.
-func (m *match) begin() {
-	if m.tape == nil {
-		var err error
-		m.file, err = newRecording(m.host, m.run, m.world.State())
-		if !m.check(err) {
-			return
-		}
-		m.past.add(pastFrame{hash: m.file.Hash()}, m.host.limits.past)
-		m.logf("recording to %s", m.file.path)
+// start is for a match's first client.
+func (m *match) start() {
+	m.runner.begin()
+	if m.done {
+		return
 	}
-	m.noteOwners()
 	m.publishState(m.world.State().Hash())
-	m.rewind()
+	m.restartClock()
 }
-
-func (m *match) tick() {
-	if m.tape != nil {
-		m.playTape()
-		return
-	}
-	tick := m.world.Tick() + 1
-	all := m.scheduled[tick]
-	delete(m.scheduled, tick)
-	orders := plain(all)
-	m.world.Step(orders)
-	if !m.check(m.file.Record(kbot.EncodeOrders(orders), m.world.State())) {
-		return
-	}
-	m.noteOwners()
-	m.announceTick(order.AppendFrame(nil, orders))
-	m.publishTick(m.file.Hash(), all)
-	_, won := m.world.Winner()
-	switch {
-	case won:
-		m.end("victory")
-	case tick == m.host.scenario.Ticks:
-		m.end("time")
-	default:
-		m.runScript()
-	}
-}
-
-func (m *match) over() bool { return m.ending != nil || m.tape != nil && m.tape.ended() }
 
 func (m *match) chores() {
 	now := time.Now()

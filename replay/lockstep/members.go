@@ -58,12 +58,12 @@ func (m *match) admit(out *outbox, join *wire.Join) (*member, *wire.Error) {
 	}
 	m.admitted++
 	if m.admitted == 1 {
-		m.begin()
+		m.start()
 		if m.done {
 			return nil, refuse(wire.Failed, matchFailed)
 		}
 	}
-	m.christen(p, join.Resume != nil)
+	m.giveName(p, join.Resume != nil)
 	p.observer = m.hub.Attach(side)
 	m.members, m.played = append(m.members, p), m.played || p.simulates()
 	m.logf("%s joined at tick %d", p.name, m.world.Tick())
@@ -71,7 +71,7 @@ func (m *match) admit(out *outbox, join *wire.Join) (*member, *wire.Error) {
 	m.welcome(p, join)
 	if m.clock.waiting && m.seated() >= m.host.options.Players {
 		m.clock.waiting = false
-		m.rewind()
+		m.restartClock()
 		m.broadcast(m.clockMessage(), everyone)
 	}
 	return p, nil
@@ -152,8 +152,8 @@ func (m *match) choose(own *seat, join *wire.Join) (*seat, *wire.Error) {
 	return nil, nil
 }
 
-// christen names a member. One that is back gets the name of one that was lost.
-func (m *match) christen(p *member, back bool) {
+// giveName names a member. One that is back gets the name of one that was lost.
+func (m *match) giveName(p *member, back bool) {
 	p.name = fmt.Sprint(p.role, " ", m.admitted)
 	if p.seat != nil {
 		p.name = fmt.Sprint("seat ", p.seat.side)
@@ -170,13 +170,10 @@ func (m *match) christen(p *member, back bool) {
 func (m *match) welcome(p *member, join *wire.Join) {
 	accept := wire.JoinAccept{
 		PlayerSlot: -1, TickRate: sim.TicksPerSecond, InputDelay: m.host.options.InputDelay,
-		Tick: m.world.Tick(), Run: m.run,
+		Tick: m.world.Tick(), Run: m.run, Seed: m.runner.seed(),
 	}
 	if p.seat != nil {
 		accept.PlayerSlot, accept.Seq = p.seat.side, p.seat.seq
-	}
-	if m.tape == nil {
-		accept.Seed = m.host.scenario.Setup.Seed
 	}
 	p.out.send(notice(wire.ServerMessage{Type: wire.TypeJoinAccept, JoinAccept: &accept}))
 	if p.simulates() {

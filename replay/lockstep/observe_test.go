@@ -185,7 +185,7 @@ func TestObserversHearOfADesync(t *testing.T) {
 	})
 }
 
-func playback(t *testing.T, r *replay.Reader, rate float64) (url string, p *wiretest.Peer) {
+func servePlayback(t *testing.T, r *replay.Reader, rate float64) (url string, p *wiretest.Peer) {
 	url = wiretest.Serve(t, must(NewPlayback(r, HostOptions{Rate: rate})))
 	p, _ = wiretest.Join(t, url, wire.Join{Role: wire.Observer, Claims: []wire.Claim{{Topic: "hash"}, {Topic: "end"}}})
 	return url, p
@@ -219,7 +219,7 @@ func played(t *testing.T, p *wiretest.Peer, r *replay.Reader) (ticks []uint32, c
 func TestPlayback(t *testing.T) {
 	t.Parallel()
 	r := recorded(t, scene("battle", 10, 600))
-	url, p := playback(t, r, minRate)
+	url, p := servePlayback(t, r, minRate)
 	p.Await(wire.TypeControl)
 	for _, c := range []struct{ send, want wire.Control }{
 		{wire.Control{Action: wire.Pause}, wire.Control{Paused: true, Rate: minRate}},
@@ -252,7 +252,7 @@ func TestPlayback(t *testing.T) {
 func TestPlaybackShowsNoStateThatWasNotRecorded(t *testing.T) {
 	t.Parallel()
 	r := recorded(t, scene("battle", 10, 40), "10:unit[1].health=1")
-	_, p := playback(t, r, maxRate)
+	_, p := servePlayback(t, r, maxRate)
 	ticks, _ := played(t, p, r)
 	if !slices.Equal(ticks, []uint32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 40}) {
 		t.Errorf("it played the ticks %v", ticks)
@@ -284,7 +284,7 @@ func TestPlaybackCrossesAResync(t *testing.T) {
 		}
 	}
 	must(0, recorder.Finish(w.State()))
-	_, p := playback(t, read(&file), maxRate)
+	_, p := servePlayback(t, read(&file), maxRate)
 	if ticks, complaints := played(t, p,
 		whole); !slices.Equal(ticks, []uint32{5, 6, 7, 27, 28, 29, 30}) || complaints != nil {
 		t.Errorf("it played the ticks %v, and said %q", ticks, complaints)

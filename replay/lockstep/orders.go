@@ -40,7 +40,7 @@ func (m *match) take(p *member, o *order.Order, seq uint64) *wire.Error {
 	switch err := o.Validate(); {
 	case err != nil:
 		return refuse(wire.Malformed, "%v", err)
-	case m.over(): // it was on its way, like those that were scheduled past the end
+	case m.runner.over(): // it was on its way, like those that were scheduled past the end
 		return nil
 	case cost > s.allowance:
 		return refuse(wire.Limited, "too many orders; the limit is %d a tick, or %d at once", ordersPerTick, orderBurst)
@@ -91,9 +91,6 @@ func (m *match) noteOwners() {
 			m.owners = append(m.owners, -1)
 		}
 		m.owners[u.ID] = int8(u.Side)
-	}
-	if m.tape != nil {
-		return
 	}
 	if m.world.Tick() == 0 {
 		for u := range m.world.Units() {

@@ -157,7 +157,7 @@ func (m *match) compare(p *member, tick uint32, hash, own uint64) {
 		publish(m, feed.DesyncTopic, feed.Everyone, feed.Desync{Client: p.name, Tick: tick, Hash: hash, HostHash: own})
 	}
 	if m.ending != nil && tick == m.world.Tick() {
-		m.hear(p.name, hash == own)
+		m.noteVerdict(p.name, hash == own)
 	}
 }
 

@@ -25,18 +25,13 @@ func (m *match) observe(p *member, message *wire.ClientMessage) {
 }
 
 func (m *match) publishClock() {
-	c := feed.Clock{Tick: m.world.Tick(), Paused: m.halted(), Rate: m.clock.rate}
-	if m.tape != nil {
-		c.Last = m.tape.last()
-	} else {
-		c.Last = m.host.scenario.Ticks
-	}
+	c := feed.Clock{Tick: m.world.Tick(), Paused: m.halted(), Rate: m.clock.rate, Last: m.runner.lastTick()}
 	publish(m, feed.ClockTopic, feed.Everyone, c)
 }
 
 func (m *match) publishEnd() {
 	m.hub.Update(true)
-	publish(m, feed.EndTopic, feed.Everyone, feed.End{Over: m.over(), Winner: m.winner()})
+	publish(m, feed.EndTopic, feed.Everyone, feed.End{Over: m.runner.over(), Winner: m.winner()})
 }
 
 // publishState is for a state that no step led to.

@@ -16,7 +16,8 @@ import (
 
 // Captured is one message of a capture. Either Client or Server is set.
 type Captured struct {
-	Line   int // where it starts, counted from 1
+	Line   int    // where it starts, counted from 1
+	Text   string // as it is in the file, with any keys that the protocol does not have
 	Client *ClientMessage
 	Server *ServerMessage
 }
@@ -33,12 +34,14 @@ func ReadCapture(name string, r io.Reader) iter.Seq2[Captured, error] {
 			if errors.Is(err, io.EOF) {
 				return
 			}
-			c, more := Captured{Line: start}, err == nil
+			c := Captured{Line: start, Text: string(text)}
+			more := err == nil
 			if more {
 				err = c.decode(text)
 			}
 			if err != nil {
-				c, err = Captured{Line: start}, fmt.Errorf("%s:%d: %w", name, start, err)
+				c.Client, c.Server = nil, nil
+				err = fmt.Errorf("%s:%d: %w", name, start, err)
 			}
 			if !yield(c, err) || !more {
 				return

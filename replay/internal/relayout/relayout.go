@@ -1,4 +1,4 @@
-// Package relayout carries a state from one schema to another.
+// Package relayout works with states whose schemas differ.
 package relayout
 
 import "github.com/kbot-replay/kbot-replay/sim/state"
@@ -27,4 +27,27 @@ func Project(s state.Snapshot, onto state.Schema) state.Snapshot {
 		}
 	}
 	return out
+}
+
+// Same reports whether two states agree in the fields that both have.
+func Same(a, b state.Snapshot) bool {
+	for range state.Diff(a, b) {
+		return false
+	}
+	return true
+}
+
+// OwnFields lists the fields of a schema that another lacks, and counts the rest.
+func OwnFields(s, other state.Schema) (own []string, shared int) {
+	for _, t := range s {
+		i := other.Index(t.Name)
+		for _, f := range t.Fields {
+			if i >= 0 && other[i].Child == t.Child && other[i].Index(f.Name) >= 0 {
+				shared++
+			} else {
+				own = append(own, t.Name+"."+f.Name)
+			}
+		}
+	}
+	return own, shared
 }

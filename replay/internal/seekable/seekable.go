@@ -3,24 +3,91 @@ package seekable
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
+	"time"
 )
 
-// maxPiped bounds a file that cannot be read in place.
-const maxPiped = 128 << 20
+const (
+	// maxPiped bounds a file that cannot be read in place.
+	maxPiped = 128 << 20
 
-// Contents returns a regular file as it is, and reads any other into memory.
-func Contents(file *os.File) (*io.SectionReader, error) {
-	info, err := file.Stat()
+	// writerWait is how long a named pipe may go without a writer.
+	writerWait = 3 * time.Second
+)
+
+// File is the contents of an open file.
+type File struct {
+	*io.SectionReader
+	io.Closer
+}
+
+// Open returns a regular file as it is, and reads any other into memory. It stops
+// waiting for a pipe when ctx ends.
+func Open(ctx context.Context, path string) (*File, error) {
+	info, err := os.Stat(path)
+	if err == nil && !info.Mode().IsRegular() {
+		return readStream(ctx, path, info.Mode())
+	}
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	if info.Mode().IsRegular() {
-		return io.NewSectionReader(file, 0, info.Size()), nil
+	info, err = file.Stat()
+	if err != nil {
+		file.Close()
+		return nil, err
 	}
-	data, err := io.ReadAll(io.LimitReader(file, maxPiped+1))
+	return &File{io.NewSectionReader(file, 0, info.Size()), file}, nil
+}
+
+// readStream works on a goroutine, because nothing portable interrupts the opening
+// of a named pipe.
+func readStream(ctx context.Context, path string, mode fs.FileMode) (*File, error) {
+	noWriter := time.NewTimer(writerWait)
+	if mode&fs.ModeNamedPipe == 0 {
+		noWriter.Stop()
+	}
+	var contents *io.SectionReader
+	done := make(chan error, 1)
+	go func() {
+		file, err := os.Open(path)
+		noWriter.Stop()
+		if err == nil {
+			contents, err = Read(file)
+			file.Close()
+		}
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		if err != nil {
+			return nil, err
+		}
+		return &File{contents, io.NopCloser(nil)}, nil
+	case <-noWriter.C:
+		return nil, fmt.Errorf("it is a named pipe, and nothing has opened it for writing in %v", writerWait)
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// sized is a reader that has random access already.
+type sized interface {
+	io.ReaderAt
+	Size() int64
+}
+
+// Read returns all of a reader that has ReadAt and Size as it is, and reads any
+// other into memory.
+func Read(r io.Reader) (*io.SectionReader, error) {
+	if whole, ok := r.(sized); ok {
+		return io.NewSectionReader(whole, 0, whole.Size()), nil
+	}
+	data, err := io.ReadAll(io.LimitReader(r, maxPiped+1))
 	if err != nil {
 		return nil, err
 	}

@@ -3,11 +3,13 @@
 package capture
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
@@ -22,14 +24,23 @@ type Capture struct {
 	Join      *wire.JoinAccept // the first, or nil
 	Ticks     []uint32         // those with a hash, in rising order; never empty
 	Hashes    map[uint32]uint64
-	Snapshots map[uint32]*wire.Snapshot
-	Lone      bool  // it is one snapshot, which has no end to fall short of
-	Damage    error // what ended the reading early
+	Snapshots map[uint32]*Snapshot
+	Opening   Messages            // those before the first hash
+	Messages  map[uint32]Messages // the others, by the tick of the last hash up to them
+	Lone      bool                // it is one snapshot, which has no end to fall short of
+	Damage    error               // what ended the reading early
 
+	latest  Messages // where the next message belongs
 	ticks   map[uint32]*tickOrders
 	acked   map[uint32]bool // the ticks whose hash is the client's own
 	spans   []span          // the ticks for which it was there to hear every command
 	restore int             // counts the snapshots after which a host may send commands again
+}
+
+// Snapshot is a snapshot with the keys that the protocol does not have.
+type Snapshot struct {
+	*wire.Snapshot
+	others []otherKey
 }
 
 // span is the ticks after one and up to another.
@@ -49,22 +60,21 @@ func Read(name string, file *io.SectionReader) (*Capture, error) {
 	}
 	c := &Capture{
 		Hashes:    map[uint32]uint64{},
-		Snapshots: map[uint32]*wire.Snapshot{},
+		Snapshots: map[uint32]*Snapshot{},
+		Opening:   Messages{},
+		Messages:  map[uint32]Messages{},
 		ticks:     map[uint32]*tickOrders{},
 		acked:     map[uint32]bool{},
 	}
+	c.latest = c.Opening
 	messages := 0
 	for m, err := range wire.ReadCapture(name, file) {
-		if m.Client != nil && m.Client.Type == wire.TypeAck {
-			c.addAck(m.Client.Ack)
-		} else if m.Server != nil {
-			err = c.add(m.Server)
-			if err != nil {
-				err = fmt.Errorf("%s:%d: %w", name, m.Line, err)
-			}
-		}
 		if err != nil && !errors.Is(err, wire.ErrUnknownType) {
 			c.Damage = err
+			break
+		}
+		if err := c.add(m); err != nil {
+			c.Damage = fmt.Errorf("%s:%d: %w", name, m.Line, err)
 			break
 		}
 		messages++
@@ -84,7 +94,21 @@ func Read(name string, file *io.SectionReader) (*Capture, error) {
 	return nil, fmt.Errorf("%s: it holds no hash and no snapshot, so there is nothing to compare", name)
 }
 
-func (c *Capture) add(m *wire.ServerMessage) error {
+func (c *Capture) add(m wire.Captured) (err error) {
+	kind, others := findOtherKeys(m)
+	switch {
+	case m.Client != nil && kind == wire.TypeAck:
+		c.addAck(m.Client.Ack)
+	case m.Server != nil && kind == wire.TypeSnapshot:
+		others, err = c.addSnapshot(m.Server.Snapshot, others)
+	case m.Server != nil:
+		err = c.addFromHost(m.Server)
+	}
+	c.latest.add(kind, others)
+	return err
+}
+
+func (c *Capture) addFromHost(m *wire.ServerMessage) error {
 	switch m.Type {
 	case wire.TypeJoinAccept:
 		c.addJoin(m.JoinAccept)
@@ -94,8 +118,6 @@ func (c *Capture) add(m *wire.ServerMessage) error {
 		c.addHash(m.Hash.Tick, m.Hash.Hash)
 	case wire.TypeEnd:
 		c.addHash(m.End.Tick, m.End.Hash)
-	case wire.TypeSnapshot:
-		c.addSnapshot(m.Snapshot)
 	case wire.TypeFrame:
 		return c.addFrame(m.Frame)
 	}
@@ -137,7 +159,16 @@ func (c *Capture) addFrame(f *wire.Frame) (err error) {
 	return nil
 }
 
+// reach makes the messages from now on belong to a tick.
+func (c *Capture) reach(tick uint32) {
+	if c.Messages[tick] == nil {
+		c.Messages[tick] = Messages{}
+	}
+	c.latest = c.Messages[tick]
+}
+
 func (c *Capture) addHash(tick uint32, hash uint64) {
+	c.reach(tick)
 	if _, seen := c.Hashes[tick]; !seen {
 		c.Hashes[tick] = hash
 	}
@@ -151,20 +182,59 @@ func (c *Capture) addAck(ack *wire.Ack) {
 	if ack.Hash == nil || c.acked[tick] {
 		return
 	}
-	c.acked[tick], c.Hashes[tick] = true, *ack.Hash
+	c.reach(tick)
+	c.acked[tick] = true
+	c.Hashes[tick] = *ack.Hash
 	if s := c.Snapshots[tick]; s != nil && s.Hash != *ack.Hash {
 		delete(c.Snapshots, tick)
 	}
 }
 
-func (c *Capture) addSnapshot(s *wire.Snapshot) {
+// addSnapshot returns those of the message's other keys that it does not keep with
+// the snapshot.
+func (c *Capture) addSnapshot(s *wire.Snapshot, others []otherKey) ([]otherKey, error) {
+	if err := checkIDs(s); err != nil {
+		return nil, err
+	}
 	c.addHash(s.Tick, s.Hash)
 	if !isBackstop(s) && !s.Diagnostic {
 		c.restore++
 	}
-	if old := c.Snapshots[s.Tick]; !s.Bare && s.Hash == c.Hashes[s.Tick] && (old == nil || isBackstop(old)) {
-		c.Snapshots[s.Tick] = s
+	old := c.Snapshots[s.Tick]
+	if s.Bare || s.Hash != c.Hashes[s.Tick] || old != nil && !isBackstop(old.Snapshot) {
+		return others, nil
 	}
+	kept := &Snapshot{Snapshot: s}
+	c.Snapshots[s.Tick] = kept
+	var rest []otherKey
+	for _, key := range others {
+		path, inside := strings.CutPrefix(key.path, "snapshot.")
+		if inside {
+			kept.others = append(kept.others, otherKey{path, key.value})
+		} else {
+			rest = append(rest, key)
+		}
+	}
+	return rest, nil
+}
+
+// checkIDs refuses rows that cannot be told apart, of which one would hide the other.
+func checkIDs(s *wire.Snapshot) error {
+	return cmp.Or(
+		checkTable("units", s.Units, func(u wire.Unit) uint32 { return u.ID }),
+		checkTable("projectiles", s.Projectiles, func(p wire.Projectile) uint32 { return p.ID }),
+	)
+}
+
+func checkTable[Row wire.Unit | wire.Projectile](table string, rows []Row, id func(Row) uint32) error {
+	seen := make(map[uint32]bool, len(rows))
+	for _, row := range rows {
+		if seen[id(row)] {
+			return fmt.Errorf("two %s have the id %d", table, id(row))
+		}
+		seen[id(row)] = true
+	}
+	return nil
 }
 
 // OrderTicks returns the ticks that have orders, in no order.

@@ -1,6 +1,8 @@
 package capture
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"reflect"
@@ -23,11 +25,11 @@ type Change struct {
 	A, B   Value
 }
 
-// Value is a number or a string. The zero Value stands for a missing row.
+// Value is the value of a key. The zero Value stands for a missing row or key.
 type Value struct {
 	Raw  int64
 	Text string
-	Word bool // it is a string
+	JSON string // of a value that is not an integer
 }
 
 // isBackstop reports whether a snapshot leaves out what a backstop does.
@@ -36,13 +38,22 @@ func isBackstop(s *wire.Snapshot) bool {
 }
 
 // Diff compares two snapshots by the wire's own names. It matches entities by id,
-// and takes an absent key for zero. Unless whole is set, one is a backstop, and
-// what that leaves out was not compared.
-func Diff(a, b *wire.Snapshot) (changes []Change, whole bool) {
-	d := differ{whole: !isBackstop(a) && !isBackstop(b)}
+// and takes an absent key of the protocol for zero. Unless whole is set, one is a
+// backstop, and what that leaves out was not compared.
+func Diff(a, b *Snapshot) (changes []Change, whole bool) {
+	d := differ{whole: !isBackstop(a.Snapshot) && !isBackstop(b.Snapshot), others: map[string][]Change{}}
+	for _, change := range diffOtherKeys(a.others, b.others) {
+		if parts := rowOfPath.FindStringSubmatch(change.Field); parts != nil {
+			change.Row, change.Field = parts[1], parts[2]
+		}
+		if d.whole || !strings.HasPrefix(change.Column, "units.cob.") {
+			d.others[change.Row] = append(d.others[change.Row], change)
+		}
+	}
 	if d.whole {
 		d.compare("runtimeRng", "runtimeRng", reflect.ValueOf(a.RuntimeRng), reflect.ValueOf(b.RuntimeRng))
 	}
+	d.addOtherKeys()
 	compareRows(&d, "units", a.Units, b.Units, func(u wire.Unit) string {
 		return fmt.Sprintf("%s, side %d", u.Name, u.Side)
 	})
@@ -55,6 +66,7 @@ func Diff(a, b *wire.Snapshot) (changes []Change, whole bool) {
 type differ struct {
 	whole   bool
 	changes []Change
+	others  map[string][]Change // of keys outside the protocol, by row
 
 	// The row being compared.
 	row, label string
@@ -62,7 +74,7 @@ type differ struct {
 }
 
 func compareRows[Row wire.Unit | wire.Projectile](d *differ, table string, a, b []Row, label func(Row) string) {
-	for _, p := range pairs(reflect.ValueOf(a), reflect.ValueOf(b), "ID") {
+	for _, p := range pairs(reflect.ValueOf(a), reflect.ValueOf(b), listKeys[reflect.TypeOf(a)]) {
 		holder, has := p.values[0], [2]int64{1, 0}
 		if p.lacking[0] {
 			holder, has = p.values[1], [2]int64{0, 1}
@@ -75,12 +87,31 @@ func compareRows[Row wire.Unit | wire.Projectile](d *differ, table string, a, b 
 			d.changes = append(d.changes, Change{Row: d.row, Label: d.label, A: number(has[0]), B: number(has[1])})
 		}
 		d.compare("", table, p.values[0], p.values[1])
+		d.addOtherKeys()
 	}
 }
 
-// keys names the field that tells the elements of a list apart. The elements of
+// addOtherKeys adds the changes of the current row's keys outside the protocol.
+func (d *differ) addOtherKeys() {
+	for _, change := range d.others[d.row] {
+		change.Label = d.label
+		d.changes = append(d.changes, change)
+	}
+}
+
+func wireName(field reflect.StructField) string {
+	name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+	return cmp.Or(name, field.Name)
+}
+
+// listKeys names the field that tells the elements of a list apart. The elements of
 // other lists are matched by position.
-var keys = map[reflect.Type]string{reflect.TypeFor[[]wire.Thread](): "ID", reflect.TypeFor[[]wire.Anim](): "Key"}
+var listKeys = map[reflect.Type]string{
+	reflect.TypeFor[[]wire.Unit]():       "ID",
+	reflect.TypeFor[[]wire.Projectile](): "ID",
+	reflect.TypeFor[[]wire.Thread]():     "ID",
+	reflect.TypeFor[[]wire.Anim]():       "Key",
+}
 
 func (d *differ) compare(field, column string, a, b reflect.Value) {
 	switch a.Kind() {
@@ -90,7 +121,7 @@ func (d *differ) compare(field, column string, a, b reflect.Value) {
 		}
 	case reflect.Struct:
 		for f := range a.Type().Fields() {
-			if key, _, _ := strings.Cut(f.Tag.Get("json"), ","); key != "id" && key != "key" {
+			if key := wireName(f); key != "id" && key != "key" {
 				d.compare(strings.TrimPrefix(field+"."+key, "."), column+"."+key,
 					a.FieldByIndex(f.Index), b.FieldByIndex(f.Index))
 			}
@@ -110,7 +141,7 @@ func (d *differ) compareLists(field, column string, a, b reflect.Value) {
 		return
 	}
 	before := len(d.changes)
-	for _, p := range pairs(a, b, keys[a.Type()]) {
+	for _, p := range pairs(a, b, listKeys[a.Type()]) {
 		d.compare(fmt.Sprintf("%s[%d]", field, p.key), column, p.values[0], p.values[1])
 	}
 	if len(d.changes) == before && a.Len() > 0 && b.Len() > 0 { // one may have more zeros
@@ -174,7 +205,7 @@ func pointee(v reflect.Value) reflect.Value {
 func valueOf(v reflect.Value) Value {
 	switch {
 	case v.Kind() == reflect.String:
-		return Value{Text: v.String(), Word: true}
+		return stringValue(v.String())
 	case v.Kind() == reflect.Bool:
 		return flag(v.Bool())
 	case v.CanUint():
@@ -192,4 +223,9 @@ func flag(set bool) Value {
 		return Value{Raw: 1, Text: "true"}
 	}
 	return Value{Text: "false"}
+}
+
+func stringValue(text string) Value {
+	quoted, _ := json.Marshal(text) // every string has a form in JSON
+	return Value{Text: text, JSON: string(quoted)}
 }

@@ -78,17 +78,19 @@ type Point struct {
 
 // Map is where things are at a tick.
 type Map struct {
-	Tick  uint32
-	Spots []Spot
+	Tick  uint32 `json:"tick"`
+	Spots []Spot `json:"spots"`
 }
 
 // Spot is one thing on a map.
 type Spot struct {
-	Name, Label string
-	X, Z        float64
-	Side        int
-	Minor       bool // not a unit
-	Differs     bool
+	Name    string  `json:"name"` // of its row
+	Label   string  `json:"label,omitempty"`
+	X       float64 `json:"x"`
+	Z       float64 `json:"z"`
+	Side    int     `json:"side,omitempty"`
+	Minor   bool    `json:"minor,omitempty"` // not a unit
+	Differs bool    `json:"differs,omitempty"`
 }
 
 // List joins names with commas, into lines of a readable length.

@@ -1,13 +1,12 @@
 package reduce
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -30,7 +29,7 @@ type timedOrder struct {
 func Load(r *replay.Reader, s *replay.Stretch, d replay.Driver) (m Match, err error) {
 	m = Match{First: s.First(), Last: s.Last(), header: *r.Header()}
 	m.header.Rules = d.Rules()
-	if m.First > 0 || s != r.Stretches()[0] {
+	if !s.Fresh() {
 		m.start, err = s.State(m.First)
 		if err != nil {
 			return Match{}, err
@@ -75,14 +74,16 @@ func (m Match) endingAt(tick uint32) Match {
 }
 
 func (m Match) startingAt(ctx context.Context, d replay.Driver, tick uint32) (Match, error) {
-	e, err := m.open(d)
+	p, err := m.open(d)
 	if err == nil {
-		err = m.endingAt(tick).play(ctx, e, func([]replay.Order) error { return nil })
+		err = p.AdvanceTo(ctx, tick)
 	}
 	if err != nil {
 		return Match{}, err
 	}
-	m.First, m.start, m.orders = tick, e.State().Clone(), m.orders[m.after(tick):]
+	m.First = tick
+	m.start = p.Engine().State().Clone()
+	m.orders = m.orders[m.after(tick):]
 	return m, nil
 }
 
@@ -115,49 +116,21 @@ func (m Match) withoutUnits(d replay.Driver, from, to int) (Match, error) {
 	return m, nil
 }
 
-func (m Match) open(d replay.Driver) (replay.Engine, error) {
+// open returns a playhead at the start of the match.
+func (m Match) open(d replay.Driver) (*replay.Playhead, error) {
 	e, err := d.Open(&m.header)
-	if err != nil || m.start.Schema == nil {
-		return e, err
+	if err != nil {
+		return nil, err
 	}
-	if err := e.Restore(m.start); err != nil {
-		return nil, fmt.Errorf("this build cannot restore the state of tick %d: %w", m.First, err)
-	}
-	return e, nil
-}
-
-// play runs the match on an engine that is at its start, and calls each after
-// every tick.
-func (m Match) play(ctx context.Context, e replay.Engine, each func([]replay.Order) error) error {
-	var orders []replay.Order
-	for tick, rest := m.First, m.orders; tick < m.Last; {
-		tick++
-		for orders = orders[:0]; len(rest) > 0 && rest[0].tick == tick; rest = rest[1:] {
-			orders = append(orders, rest[0].order)
-		}
-		if err := e.Step(orders); err != nil {
-			return fmt.Errorf("tick %d: %w", tick, err)
-		}
-		if err := cmp.Or(ctx.Err(), each(orders)); err != nil {
-			return err
-		}
-	}
-	return nil
+	p := replay.NewPlayhead(inputs{m}, e)
+	return p, p.Begin()
 }
 
 // record returns the match as a replay.
 func (m Match) record(ctx context.Context, d replay.Driver) ([]byte, error) {
-	e, err := m.open(d)
+	p, err := m.open(d)
 	if err != nil {
 		return nil, err
 	}
-	var file bytes.Buffer
-	recorder, err := replay.NewRecorder(&file, &m.header, m.First, e.State())
-	if err == nil {
-		err = m.play(ctx, e, func(orders []replay.Order) error { return recorder.Record(orders, e.State()) })
-	}
-	if err == nil {
-		err = recorder.Finish(e.State())
-	}
-	return file.Bytes(), err
+	return rerun.Record(&m.header, p, m.Last, func() error { return p.Advance(ctx) })
 }

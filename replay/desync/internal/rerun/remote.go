@@ -59,7 +59,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, d replay.Driver) er
 		answer := reply{Protocol: Protocol}
 		if step, err := q.run(ctx, d); err == nil {
 			answer.fill(step)
-		} else if !errors.Is(err, ErrLost) {
+		} else if !errors.Is(err, replay.ErrNotReproduced) {
 			answer.Error = err.Error()
 		}
 		if err := json.NewEncoder(out).Encode(answer); err != nil {
@@ -90,7 +90,7 @@ func (q *request) run(ctx context.Context, d replay.Driver) (*Step, error) {
 		return nil, err
 	}
 	var step *Step
-	err = ErrLost
+	err = replay.ErrNotReproduced
 	if e.State().Schema.SameLayout(r.Header().Schema) {
 		step, err = Tick(ctx, s, e, q.Tick, nil)
 	}
@@ -126,16 +126,16 @@ func (a *reply) fill(step *Step) {
 // Ask has the build behind a command run one tick of a replay. The step is nil if
 // that build cannot reach the tick.
 func Ask(ctx context.Context, command []string, file []byte, stretch int, tick uint32) (*Step, error) {
-	question, err := json.Marshal(request{Protocol, file, stretch, tick})
+	asked, err := json.Marshal(request{Protocol, file, stretch, tick})
 	if err != nil {
 		return nil, err
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	var complaint Tail
+	var stderr Tail
 	cmd := exec.CommandContext(ctx, command[0], slices.Concat(command[1:], []string{"engine"})...)
-	cmd.Stdin = bytes.NewReader(question)
-	cmd.Stderr = &complaint
+	cmd.Stdin = bytes.NewReader(asked)
+	cmd.Stderr = &stderr
 	cmd.WaitDelay = time.Second
 	out, err := cmd.StdoutPipe()
 	if err == nil {
@@ -147,13 +147,13 @@ func Ask(ctx context.Context, command []string, file []byte, stretch int, tick u
 	var answer reply
 	err = json.NewDecoder(io.LimitReader(out, maxMessage)).Decode(&answer)
 	if !errors.Is(err, io.EOF) {
-		stop() // it has had its say
+		stop() // only one reply is read
 	}
 	if exit := cmd.Wait(); err != nil {
 		if errors.Is(err, io.EOF) && exit != nil {
 			err = exit
 		}
-		return nil, fmt.Errorf("it does not answer as 'kbot-replay engine' does (%w)%s", err, complaint.Quote())
+		return nil, fmt.Errorf("it does not answer as 'kbot-replay engine' does (%w)%s", err, stderr.Quote())
 	}
 	return answer.step()
 }

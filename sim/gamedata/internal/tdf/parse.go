@@ -161,8 +161,12 @@ func (s *scanner) take(n int) string {
 	single := make([]byte, 0, len(taken))
 	for taken != "" {
 		if !isSpace(taken[0]) {
-			single, taken = append(single, taken[0]), taken[1:]
-		} else if taken = s.passSpace(taken); taken != "" {
+			single = append(single, taken[0])
+			taken = taken[1:]
+			continue
+		}
+		taken = s.passSpace(taken)
+		if taken != "" {
 			single = append(single, ' ')
 		}
 	}

@@ -4,14 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
-	"os"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/internal/seekable"
 )
 
 // Outcome is what became of one file.
@@ -25,7 +26,8 @@ const (
 	Failed   Outcome = "error"
 )
 
-// Result is the check of one file.
+// Result is the check of one file. But for the time that it took, its text and its
+// JUnit come from what its JSON holds.
 type Result struct {
 	Path         string    `json:"path"`
 	Outcome      Outcome   `json:"result"`
@@ -55,12 +57,12 @@ type Stretch struct {
 // Gate says how files are checked.
 type Gate struct {
 	Driver       replay.Driver
-	Jobs         int  // at least 1
+	Jobs         int  // how many run at once; 0 stands for 1
 	Split        bool // the jobs share each file, and do not take one each
 	AllowPartial bool
 
 	// Opened is told how many ticks a file has, and Ran of those that have run.
-	// Every job calls them.
+	// Every job calls them. Either may be nil.
 	Opened func(ticks int64)
 	Ran    func(ticks int)
 }
@@ -70,11 +72,11 @@ func (g *Gate) Passes(r *Result) bool {
 	return r.Outcome == Same || r.Outcome == Partial && g.AllowPartial
 }
 
-// Run checks files, and gives each result to report in their order. If ctx
-// ends, the files that are left get an error each.
+// Run checks files, and gives each result to report, which may be nil, in their
+// order. If ctx ends, the files that are left get an error each.
 func (g *Gate) Run(ctx context.Context, files []string, report func(*Result)) []*Result {
 	var jobs errgroup.Group
-	jobs.SetLimit(g.Jobs)
+	jobs.SetLimit(max(g.Jobs, 1))
 	if g.Split {
 		jobs.SetLimit(1)
 	}
@@ -90,8 +92,11 @@ func (g *Gate) Run(ctx context.Context, files []string, report func(*Result)) []
 	}()
 	ready := make([]bool, len(files))
 	for next := 0; next < len(files); {
-		for ready[<-done] = true; next < len(files) && ready[next]; next++ {
-			report(results[next])
+		ready[<-done] = true
+		for ; next < len(files) && ready[next]; next++ {
+			if report != nil {
+				report(results[next])
+			}
 		}
 	}
 	return results
@@ -121,12 +126,18 @@ func (g *Gate) check(ctx context.Context, path string) *Result {
 
 // verify fills in a result, and returns why not all of the file was checked.
 func (g *Gate) verify(ctx context.Context, result *Result) error {
-	r, err := replay.Open(result.Path)
+	file, err := seekable.Open(ctx, result.Path)
 	if err != nil {
 		return err
 	}
-	defer r.Close()
-	g.Opened(r.Ticks())
+	defer file.Close()
+	r, err := replay.NewReader(file, file.Size())
+	if err != nil {
+		return err
+	}
+	if g.Opened != nil {
+		g.Opened(r.Ticks())
+	}
 	options := replay.VerifyOptions{Progress: g.Ran}
 	if g.Split {
 		options.Workers = g.Jobs
@@ -143,14 +154,17 @@ func (g *Gate) verify(ctx context.Context, result *Result) error {
 	result.take(verdict)
 	if result.Tick != nil {
 		// The divergence stands even if it cannot be explained.
-		result.Report, err = g.explain(ctx, result.Path, *result.Tick)
+		result.Report, err = g.explain(ctx, file, result)
 		if err != nil {
 			result.Notes = append(result.Notes, fmt.Sprintf("There is no report: %v.", err))
 		}
 	}
 	if damage := r.Damage(); damage != nil {
 		if result.Outcome == Same {
-			result.Outcome = map[bool]Outcome{true: Partial, false: Failed}[damage.CutOff]
+			result.Outcome = Failed
+			if damage.CutOff {
+				result.Outcome = Partial
+			}
 		}
 		return damage
 	}
@@ -162,11 +176,12 @@ func (g *Gate) verify(ctx context.Context, result *Result) error {
 	return nil
 }
 
-func (g *Gate) explain(ctx context.Context, path string, tick uint32) (*desync.Report, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, errors.New("a pipe cannot be read a second time, so save the replay to a file")
+func (g *Gate) explain(ctx context.Context, file io.Reader, result *Result) (*desync.Report, error) {
+	in, err := desync.Read(result.Path, file)
+	if err != nil {
+		return nil, err
 	}
-	return desync.Explain(ctx, path, tick, g.Driver)
+	return in.Explain(ctx, *result.Tick, g.Driver)
 }
 
 func (r *Result) take(v *replay.Verdict) {

@@ -1,4 +1,5 @@
-// Package gate verifies many replays, as a CI job does.
+// Package gate verifies many replays, as a CI job does. It is the work of the command
+// verify: [Find] lists the files, and [Gate.Run] checks them.
 package gate
 
 import (

@@ -29,16 +29,16 @@ type junitProblem struct {
 	Text    string `xml:",chardata"`
 }
 
-// WriteJUnit writes results as JUnit XML, with one test case a file. Of the text
-// that describe gives for a result, the first line is a problem's message.
-func (g *Gate) WriteJUnit(w io.Writer, results []*Result, describe func(*Result) string) error {
+// WriteJUnit writes results as JUnit XML, with one test case a file. The first line
+// of a result's text is the message of a failure.
+func (g *Gate) WriteJUnit(w io.Writer, results []*Result) error {
 	suite := junitSuite{Name: "kbot-replay verify", Tests: len(results)}
 	for _, r := range results {
 		c := junitCase{
 			Class:   "verify",
 			Name:    r.Path,
 			Seconds: fmt.Sprintf("%.3f", r.Elapsed.Seconds()),
-			Output:  describe(r),
+			Output:  r.String(),
 		}
 		headline, _, _ := strings.Cut(c.Output, "\n")
 		switch {

@@ -1,0 +1,78 @@
+package desync
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/kbot-replay/kbot-replay/fixed/words"
+	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
+)
+
+func (c *comparison) compareSchemas() error {
+	if c.sameLayout {
+		return nil
+	}
+	r := c.report
+	a, b := c.sides[0].header.Schema, c.sides[1].header.Schema
+	var shared int
+	r.A.OwnFields, shared = relayout.OwnFields(a, b)
+	r.B.OwnFields, _ = relayout.OwnFields(b, a)
+	if shared == 0 {
+		return errors.New("the two have no field in common")
+	}
+	c.note("The two have other schemas, so their hashes cannot be compared. Only the %s that both have were.",
+		words.Count(shared, "field"))
+	return nil
+}
+
+func (c *comparison) compareHeaders() {
+	a, b := c.sides[0].header, c.sides[1].header
+	c.compareInput(CauseSetup, "setup", a.Setup, b.Setup, replay.Explainer.DiffSetup)
+	c.compareInput(CauseGame, "game data", a.Game, b.Game, replay.Explainer.DiffGame)
+	if c.sides[0].capture != nil {
+		c.compareOpenings(c.sides[0].capture, c.sides[1].capture)
+	}
+}
+
+func (c *comparison) compareInput(
+	cause Cause, what string, a, b []byte, explain func(replay.Explainer, []byte, []byte) ([]replay.Difference, error),
+) {
+	if bytes.Equal(a, b) {
+		return
+	}
+	differences := []replay.Difference{{What: what, A: opaque(a), B: opaque(b)}}
+	if explainer, ok := c.driver.(replay.Explainer); ok {
+		switch explained, err := explain(explainer, a, b); {
+		case err != nil:
+			c.note("This build cannot read the %s: %v.", what, err)
+		case len(explained) == 0:
+			c.note("The bytes of the %s differ, but in nothing that this build reads.", what)
+			return
+		default:
+			differences = explained
+		}
+	}
+	c.noteInputs(cause, differences...)
+}
+
+// noteInputs adds differences in what the two sides were given.
+func (c *comparison) noteInputs(cause Cause, differences ...replay.Difference) {
+	r := c.report
+	r.Result = Diverged
+	r.Cause = cmp.Or(r.Cause, cause)
+	r.Inputs = append(r.Inputs, differences...)
+}
+
+// opaque shows bytes whose meaning is not known.
+func opaque(data []byte) string {
+	const mostQuoted = 32 // bytes
+	if len(data) <= mostQuoted {
+		return fmt.Sprintf("%q", data)
+	}
+	return fmt.Sprintf("%d bytes, XXH3 %016x", len(data), xxh3.Hash(data))
+}

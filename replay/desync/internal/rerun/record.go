@@ -1,0 +1,27 @@
+package rerun
+
+import (
+	"bytes"
+
+	"github.com/kbot-replay/kbot-replay/replay"
+)
+
+// Record returns a replay of a playhead's run from where it is up to a tick. Each
+// call of advance must move the playhead on by one tick.
+func Record(h *replay.Header, p *replay.Playhead, last uint32, advance func() error) ([]byte, error) {
+	var file bytes.Buffer
+	recorder, err := replay.NewRecorder(&file, h, p.Tick(), p.Engine().State())
+	if err != nil {
+		return nil, err
+	}
+	for p.Tick() < last {
+		if err := advance(); err != nil {
+			return nil, err
+		}
+		if err := recorder.Record(p.Orders(), p.Engine().State()); err != nil {
+			return nil, err
+		}
+	}
+	err = recorder.Finish(p.Engine().State())
+	return file.Bytes(), err
+}

@@ -1,0 +1,105 @@
+package desync
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/kbot-replay/kbot-replay/replay"
+)
+
+// overlap is the ticks that a source of a and one of b both hold.
+type overlap struct {
+	sources     [2]source
+	first, last uint32
+	keyframes   []uint32 // whose stored states can be compared
+}
+
+// position is one tick of an overlap. A resync gives a tick two states, so its number
+// alone does not name one.
+type position struct {
+	*overlap
+	tick uint32
+}
+
+func newOverlap(a, b source) *overlap {
+	keyframes := slices.Concat(a.Keyframes(), b.Keyframes())
+	keyframes = slices.DeleteFunc(keyframes, func(tick uint32) bool { return !a.holds(tick) || !b.holds(tick) })
+	slices.Sort(keyframes)
+	return &overlap{
+		sources:   [2]source{a, b},
+		first:     max(a.First(), b.First()),
+		last:      min(a.Last(), b.Last()),
+		keyframes: slices.Compact(keyframes),
+	}
+}
+
+// after returns the next tick of which either side knows anything.
+func (o *overlap) after(tick uint32) uint32 {
+	return min(o.sources[0].after(tick), o.sources[1].after(tick))
+}
+
+func (o *overlap) keyframesFrom(tick uint32) []uint32 {
+	i, _ := slices.BinarySearch(o.keyframes, tick)
+	return o.keyframes[i:]
+}
+
+func (at *position) isKeyframe() bool {
+	_, found := slices.BinarySearch(at.keyframes, at.tick)
+	return found
+}
+
+// overlaps returns them in the order of play.
+func (c *comparison) overlaps() (all []*overlap) {
+	as, bs := c.sides[0].sources, c.sides[1].sources
+	for len(as) > 0 && len(bs) > 0 {
+		a, b := as[0], bs[0]
+		if o := newOverlap(a, b); o.first <= o.last {
+			all = append(all, o)
+		}
+		// When both resync at one tick, the state before one's resync is not to be
+		// held against the state after the other's.
+		if a.Last() <= b.Last() {
+			as = as[1:]
+		}
+		if b.Last() <= a.Last() {
+			bs = bs[1:]
+		}
+	}
+	return all
+}
+
+// find returns the first position of a tick that both have a hash of.
+func (c *comparison) find(tick uint32) (*position, error) {
+	for _, o := range c.overlaps() {
+		at := &position{o, tick}
+		if tick < o.first || tick > o.last {
+			continue
+		}
+		if _, _, err := both(c, at, source.Hash); !errors.Is(err, replay.ErrNotStored) {
+			return at, err
+		}
+	}
+	if c.sparse {
+		return nil, fmt.Errorf("the two do not both have a hash or a snapshot of tick %d", tick)
+	}
+	for _, s := range c.sides {
+		if _, err := s.reader.At(tick); err != nil {
+			return nil, s.failed(err)
+		}
+	}
+	return nil, fmt.Errorf("tick %d falls on a resync, and the two have no state of it in common", tick)
+}
+
+// both reads the same thing from each side.
+func both[T any](c *comparison, at *position, read func(source, uint32) (T, error)) (a, b T, err error) {
+	a, err = read(at.sources[0], at.tick)
+	if err != nil {
+		return a, b, c.sides[0].failed(err)
+	}
+	b, err = read(at.sources[1], at.tick)
+	if err != nil {
+		return a, b, c.sides[1].failed(err)
+	}
+	return a, b, nil
+}

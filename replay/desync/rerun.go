@@ -1,0 +1,117 @@
+package desync
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
+	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
+)
+
+// rerunSide is one side at the tick under examination.
+type rerunSide struct {
+	*evidence
+	engine     replay.Engine // of this build; nil if it has none for this side
+	step       *rerun.Step   // the tick run again; nil if it could not be
+	reproduced bool          // step ends in the recorded state
+}
+
+// rerun gathers one side's evidence on a tick, and runs that tick again if it can. The
+// other side is the zero rerunSide until its turn has come.
+func (c *comparison) rerun(ctx context.Context, at *position, side int, other rerunSide) (s rerunSide, err error) {
+	in := c.sides[side]
+	from := at.sources[side]
+	s.evidence, err = from.recorded(at.tick)
+	if err != nil {
+		return s, err
+	}
+	s.engine = other.engine
+	if s.engine == nil || !c.sameMatch() || at.tick == 0 {
+		s.engine = c.start(in)
+	}
+	s.labels = labelsOf(s.engine)
+	c.labels[side] = s.labels
+	run := [2]*Run{&c.report.A, &c.report.B}[side]
+	switch {
+	case in.made != nil && in.made.step != nil && in.made.tick == at.tick:
+		s.step = in.made.step
+	case in.engine != nil:
+		run.Engine = strings.Join(in.engine, " ")
+		s.step, err = in.ask(ctx, from, at.tick)
+		s.borrowEvents(ctx, from, at.tick)
+	case s.engine != nil && (at.tick == 0 || at.tick > from.First()):
+		s.step, err = rerun.Tick(ctx, from, s.engine, at.tick, other.step)
+		if errors.Is(err, replay.ErrNotReproduced) {
+			err = nil
+		}
+	default:
+		return s, nil
+	}
+	if s.step != nil && relayout.Project(s.step.After, s.schema).Hash() == s.hash {
+		s.reproduced = true
+		s.recoverFrom(s.step.After)
+	}
+	run.Reproduced = new(s.reproduced)
+	return s, err
+}
+
+// borrowEvents gives another build's step, which comes without events, those of a run
+// on this build that ends in the same state.
+func (s rerunSide) borrowEvents(ctx context.Context, from source, tick uint32) {
+	if s.step == nil || s.engine == nil {
+		return
+	}
+	own, err := rerun.Tick(ctx, from, s.engine, tick, s.step)
+	if err == nil && own.After.Hash() == s.step.After.Hash() {
+		s.step.Events = own.Events
+	}
+}
+
+// sameMatch reports whether one engine can run both sides.
+func (c *comparison) sameMatch() bool {
+	a, b := c.sides[0].header, c.sides[1].header
+	return c.sameLayout && bytes.Equal(a.Setup, b.Setup) && bytes.Equal(a.Game, b.Game)
+}
+
+// start returns a new engine of a side's match and layout, or nil if this build
+// has none. The evidence in the files stands without one.
+func (c *comparison) start(in *side) replay.Engine {
+	if c.driver == nil {
+		return nil
+	}
+	e, err := in.reader.Start(c.driver)
+	if err != nil {
+		c.note("This build cannot run %v.", in.failed(err))
+		return nil
+	}
+	if !e.State().Schema.SameLayout(in.header.Schema) {
+		return nil
+	}
+	return e
+}
+
+// ask has the side's own build run a tick.
+func (in *side) ask(ctx context.Context, s source, tick uint32) (*rerun.Step, error) {
+	file, err := io.ReadAll(io.NewSectionReader(in.data, 0, in.data.Size()))
+	if err != nil {
+		return nil, err
+	}
+	step, err := rerun.Ask(ctx, in.engine, file, slices.Index(in.sources, s), tick)
+	if err != nil {
+		return nil, fmt.Errorf("the engine %q: %w", strings.Join(in.engine, " "), err)
+	}
+	return step, nil
+}
+
+// ServeEngine lets another build's [Diff] run ticks on this one. It answers the
+// requests on in until that ends. The exchange is versioned, so that old builds
+// can answer new ones.
+func ServeEngine(ctx context.Context, in io.Reader, out io.Writer, d replay.Driver) error {
+	return rerun.Serve(ctx, in, out, d)
+}

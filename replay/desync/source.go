@@ -1,0 +1,99 @@
+package desync
+
+import (
+	"slices"
+
+	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/desync/internal/capture"
+)
+
+// side is one of the two runs of a comparison, whatever kind of file it comes from.
+type side struct {
+	*Input
+	run     Run
+	header  *replay.Header
+	sources []source // in the order of play
+	damage  error    // with the file's name; nil if it is whole
+
+	// describeOrder gives an order of the sources on one line.
+	describeOrder func(replay.Order) string
+
+	// What sets a wire capture apart.
+	capture *capture.Capture // nil for a replay
+	sparse  bool             // it has hashes of few ticks, and each is of only a part of the state
+	lone    bool             // it is one state, which has no end to fall short of
+
+	engine []string  // the command of the build that runs it again; nil for this build
+	made   *localRun // if this build has just made the recording
+}
+
+// source is what a side knows about an unbroken run of ticks. Whatever it lacks gives
+// an error that wraps [replay.ErrNotStored].
+type source interface {
+	replay.Source
+
+	// after returns the next tick of which it knows anything. There is one up to Last.
+	after(tick uint32) uint32
+
+	// holds reports whether stored can answer for a tick.
+	holds(tick uint32) bool
+
+	// stored returns the stored state of a tick.
+	stored(tick uint32) (*evidence, error)
+
+	// recorded returns all that it holds on the state of a tick.
+	recorded(tick uint32) (*evidence, error)
+}
+
+// side reads the input for a comparison. The driver may be nil.
+func (in *Input) side(d replay.Driver) (*side, error) {
+	if in.reader == nil {
+		return captureSide(in)
+	}
+	return replaySide(in, in.reader.Stretches(), d), nil
+}
+
+// replaySide returns a side with some of a replay's stretches.
+func replaySide(in *Input, stretches []*replay.Stretch, d replay.Driver) *side {
+	r := in.reader
+	h := r.Header()
+	s := &side{Input: in, header: h, describeOrder: func(o replay.Order) string { return opaque(o) }}
+	s.run = Run{
+		Path:   in.name,
+		First:  r.First(),
+		Last:   r.Last(),
+		Build:  new(h.Build),
+		Rules:  h.Rules,
+		Damage: in.damage(),
+	}
+	if r.Damage() != nil {
+		s.damage = in.failed(r.Damage())
+	}
+	if explainer, ok := d.(replay.Explainer); ok && d.Name() == h.Engine {
+		s.describeOrder = explainer.DescribeOrder
+	}
+	for _, stretch := range stretches {
+		s.sources = append(s.sources, &stretchSource{stretch, stretch.Keyframes()})
+	}
+	return s
+}
+
+// stretchSource is a stretch of a replay.
+type stretchSource struct {
+	*replay.Stretch
+	keyframes []uint32
+}
+
+func (*stretchSource) after(tick uint32) uint32 { return tick + 1 }
+
+func (s *stretchSource) holds(tick uint32) bool {
+	_, found := slices.BinarySearch(s.keyframes, tick)
+	return found
+}
+
+func (s *stretchSource) stored(tick uint32) (*evidence, error) {
+	stored, err := s.State(tick)
+	return &evidence{schema: stored.Schema, state: stored}, err
+}
+
+func (s *stretchSource) recorded(tick uint32) (*evidence, error) { return recordedEvidence(s, tick) }

@@ -1,0 +1,190 @@
+package desync
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/kbot-replay/kbot-replay/order"
+	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/desync/internal/capture"
+	"github.com/kbot-replay/kbot-replay/sim/state"
+)
+
+// captureSide reads a wire capture or a lone snapshot.
+func captureSide(in *Input) (*side, error) {
+	c, err := capture.Read(in.name, io.NewSectionReader(in.data, 0, in.data.Size()))
+	if err != nil {
+		return nil, err
+	}
+	known := slices.Concat(c.Ticks, c.OrderTicks())
+	slices.Sort(known)
+	s := &side{
+		Input:         in,
+		run:           Run{Path: in.name, First: c.Ticks[0], Last: c.Ticks[len(c.Ticks)-1]},
+		header:        new(replay.Header),
+		sources:       []source{captureSource{c, slices.Compact(known)}},
+		damage:        c.Damage,
+		describeOrder: describeWireOrder,
+		capture:       c,
+		sparse:        true,
+		lone:          c.Lone,
+	}
+	if c.Damage != nil {
+		s.run.Damage = c.Damage.Error()
+	}
+	if c.Join != nil {
+		s.header.TicksPerSecond = c.Join.TickRate
+	}
+	return s, nil
+}
+
+func describeWireOrder(text replay.Order) string {
+	var o order.Order
+	if o.UnmarshalJSON(text) != nil {
+		return string(text)
+	}
+	return o.String()
+}
+
+// captureSource is a wire capture. It starts at tick 0, since it may have orders from
+// before its first hash. No engine can restore its states.
+type captureSource struct {
+	capture *capture.Capture
+	known   []uint32 // the ticks with a hash or orders, in rising order
+}
+
+func (captureSource) First() uint32  { return 0 }
+func (s captureSource) Last() uint32 { return s.capture.Ticks[len(s.capture.Ticks)-1] }
+func (captureSource) Fresh() bool    { return false }
+
+func (captureSource) Sketch(uint32) (*replay.Sketch, error) { return nil, replay.ErrNotStored }
+func (captureSource) State(uint32) (state.Snapshot, error) {
+	return state.Snapshot{}, replay.ErrNotStored
+}
+
+// Orders gives each order as JSON, if the capture heard the whole tick.
+func (s captureSource) Orders(tick uint32) (encoded []replay.Order, err error) {
+	orders, complete := s.capture.Orders(tick)
+	if !complete {
+		return nil, replay.ErrNotStored
+	}
+	for _, o := range orders {
+		text, err := o.MarshalJSON()
+		if err != nil {
+			return nil, err
+		}
+		encoded = append(encoded, text)
+	}
+	return encoded, nil
+}
+
+func (s captureSource) Hash(tick uint32) (uint64, error) {
+	if !s.holds(tick) {
+		return 0, replay.ErrNotStored
+	}
+	return s.capture.Hashes[tick], nil
+}
+
+// Keyframes returns the ticks of which it holds more than a hash.
+func (s captureSource) Keyframes() []uint32 {
+	return slices.DeleteFunc(slices.Clone(s.capture.Ticks), func(tick uint32) bool {
+		return s.capture.Snapshots[tick] == nil && !s.capture.Messages[tick].HasOtherKeys()
+	})
+}
+
+func (s captureSource) after(tick uint32) uint32 {
+	i, _ := slices.BinarySearch(s.known, tick+1)
+	return s.known[i]
+}
+
+func (s captureSource) holds(tick uint32) bool {
+	_, hashed := s.capture.Hashes[tick]
+	return hashed
+}
+
+func (s captureSource) stored(tick uint32) (*evidence, error) {
+	return &evidence{wire: &wireState{s.capture.Snapshots[tick], s.capture.Messages[tick]}}, nil
+}
+
+func (s captureSource) recorded(tick uint32) (*evidence, error) { return s.stored(tick) }
+
+// wireState is what a capture holds on the state of a tick.
+type wireState struct {
+	snapshot *capture.Snapshot // nil if there is only a hash
+	messages capture.Messages
+}
+
+// compareWireStates is compareStates for the form that states have on the wire.
+func compareWireStates(a, b *wireState, limit int) *difference {
+	d := newDifference(limit)
+	var changes []capture.Change
+	d.coverage = coversHash
+	if a.snapshot != nil && b.snapshot != nil {
+		var whole bool
+		changes, whole = capture.Diff(a.snapshot, b.snapshot)
+		d.coverage = coversBackstop
+		if whole {
+			d.coverage = coversAll
+		}
+	}
+	for _, c := range append(changes, a.messages.Diff(b.messages)...) {
+		d.noteRow(c.Row, func() string { return c.Label })
+		if c.Field != "" {
+			d.noteField(c.Column)
+		}
+		d.noteChange(func() Change {
+			return Change{Path: strings.Trim(c.Row+"."+c.Field, "."), A: Value(c.A), B: Value(c.B)}
+		})
+	}
+	switch {
+	case d.coverage == coversHash:
+		d.Remark = "The two do not both hold a snapshot of that tick, only its hash."
+	case len(changes) == 0:
+		d.Remark = "The snapshots agree, so the difference lies in what they leave out."
+	case d.coverage == coversBackstop:
+		d.Remark = "A backstop snapshot leaves out cob and runtimeRng, so those were not compared."
+	case a.snapshot.State != nil || b.snapshot.State != nil:
+		d.Remark = "These keys describe only a part of the state. Two replays would give all of the difference."
+	default:
+		d.Exact = d.Omitted == 0
+		d.Remark = "That is the whole difference between the snapshots."
+	}
+	d.Texts = textsOf(d.Changes)
+	return d
+}
+
+// compareOpenings compares what two captures were told before their first hashes, and
+// lists the messages that cannot be compared.
+func (c *comparison) compareOpenings(a, b *capture.Capture) {
+	if a.Join != nil && b.Join != nil {
+		c.noteSetting("seed", fmt.Sprint(a.Join.Seed), fmt.Sprint(b.Join.Seed))
+		c.noteSetting("tickRate", fmt.Sprint(a.Join.TickRate), fmt.Sprint(b.Join.TickRate))
+	}
+	for _, change := range a.Opening.Diff(b.Opening) {
+		c.noteSetting(change.Row+"."+change.Field,
+			cmp.Or(change.A.JSON, change.A.Text), cmp.Or(change.B.JSON, change.B.Text))
+	}
+	c.noteUnmatched(letters[0], a, b)
+	c.noteUnmatched(letters[1], b, a)
+}
+
+func (c *comparison) noteSetting(what, a, b string) {
+	if a != b {
+		c.noteInputs(CauseSetup, replay.Difference{What: what, A: a, B: b})
+	}
+}
+
+func (c *comparison) noteUnmatched(letter string, own, other *capture.Capture) {
+	types := own.Opening.Unmatched(other.Opening)
+	for tick, messages := range own.Messages {
+		types = append(types, messages.Unmatched(other.Messages[tick])...)
+	}
+	if len(types) > 0 {
+		slices.Sort(types)
+		c.note("Not compared: messages with keys outside the protocol that only %s holds, of type %s.",
+			letter, strings.Join(slices.Compact(types), ", "))
+	}
+}

@@ -1,0 +1,61 @@
+package dump
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+
+	"github.com/kbot-replay/kbot-replay/sim/state"
+)
+
+// WriteJSON writes one line: {"tick":…,"hash":"…","tables":{"unit":[{"id":1,…},…],…}}.
+// Values are raw, and the id of a child row is a string.
+//
+// It streams, in the schema's order, which encoding/json cannot do for a state of
+// hundreds of megabytes. A schema's names are identifiers, so nothing needs escaping.
+func (d *State) WriteJSON(out io.Writer) error {
+	w := bufio.NewWriterSize(out, bufferBytes)
+	fmt.Fprintf(w, `{"tick":%d,"hash":"%d","tables":{`, d.Tick, d.Hash())
+	comma := ""
+	for i, t := range d.Schema {
+		if d.whole(t.Name) || slices.ContainsFunc(d.paths, func(p state.Path) bool { return p.Table == t.Name }) {
+			fmt.Fprintf(w, `%s"%s":`, comma, t.Name)
+			d.writeTable(w, i)
+			comma = ","
+		}
+	}
+	fmt.Fprintln(w, "}}")
+	return w.Flush()
+}
+
+func (d *State) writeTable(w *bufio.Writer, table int) {
+	fmt.Fprint(w, "[")
+	comma := ""
+	for p, row := range d.rows(table) {
+		b := append(w.AvailableBuffer(), comma...)
+		_, _ = w.Write(d.appendRow(b, &d.Schema[table], p, row)) // Flush gives the error
+		comma = ","
+	}
+	fmt.Fprint(w, "]")
+}
+
+func (d *State) appendRow(b []byte, t *state.Table, p state.Path, row []byte) []byte {
+	id := p.ID.String()
+	if t.Child {
+		id = `"` + id + `"`
+	}
+	b = append(b, `{"id":`+id...)
+	whole := d.whole(t.Name)
+	for i := range t.Fields {
+		p.Field = t.Fields[i].Name
+		if whole || d.named(p) {
+			b = append(b, `,"`...)
+			b = append(b, p.Field...)
+			b = append(b, `":`...)
+			b = strconv.AppendInt(b, t.Fields[i].Get(row), 10)
+		}
+	}
+	return append(b, '}')
+}

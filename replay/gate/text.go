@@ -1,0 +1,38 @@
+package gate
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/kbot-replay/kbot-replay/fixed/words"
+)
+
+// String gives the result as the command verify prints it, with its report.
+func (r *Result) String() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s: %s", words.OneLine(r.Path), describeCheck(r.TicksChecked, r.Tick))
+	if r.LastGood != nil {
+		fmt.Fprintf(&text, "; damaged after tick %d", *r.LastGood)
+	}
+	text.WriteByte('\n')
+	if len(r.Stretches) > 1 || len(r.Stretches) == 1 && r.Stretches[0].First > 0 {
+		for _, s := range r.Stretches {
+			fmt.Fprintf(&text, "  From tick %d to %d: %s.\n", s.First, s.Last, describeCheck(s.TicksChecked, s.Tick))
+		}
+	}
+	for _, note := range r.Notes {
+		fmt.Fprintf(&text, "  %s\n", note)
+	}
+	if r.Report != nil {
+		text.WriteByte('\n')
+		_ = r.Report.WriteText(&text) // a Builder takes every write
+	}
+	return text.String()
+}
+
+func describeCheck(ticks int64, diverged *uint32) string {
+	if diverged != nil {
+		return fmt.Sprintf("%s checked; first differs at tick %d", words.Count(ticks, "tick"), *diverged)
+	}
+	return words.Count(ticks, "tick") + " checked"
+}

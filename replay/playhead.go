@@ -1,0 +1,252 @@
+package replay
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+
+	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
+	"github.com/kbot-replay/kbot-replay/sim/state"
+)
+
+// Playhead is an engine at a tick of a source. It is the one piece of code that
+// runs a recording: it seeks, steps, and checks the engine against the hashes.
+type Playhead struct {
+	// Progress, if not nil, is told of each tick that has been run.
+	Progress func(ticks int)
+
+	source Source
+	engine Engine
+	tick   uint32
+	orders []Order
+}
+
+// NewPlayhead takes an engine to be at the first tick of a source. That is true of
+// a new engine and a fresh source; otherwise call [Playhead.Begin] or seek.
+func NewPlayhead(s Source, e Engine) *Playhead {
+	return &Playhead{source: s, engine: e, tick: s.First()}
+}
+
+// Tick returns the tick that the engine is at.
+func (p *Playhead) Tick() uint32 { return p.tick }
+
+// Engine returns the engine.
+func (p *Playhead) Engine() Engine { return p.engine }
+
+// Orders returns the orders of the last step, which the caller must not change.
+func (p *Playhead) Orders() []Order { return p.orders }
+
+// Begin brings a new engine to the first tick. It restores nothing if the source is
+// fresh, so that the engine's own start is put to the test.
+func (p *Playhead) Begin() error {
+	if p.source.Fresh() {
+		return nil
+	}
+	return p.restoreKeyframe(p.source.First())
+}
+
+// Restore puts the engine at a tick, in a state that the caller has.
+func (p *Playhead) Restore(tick uint32, s state.Snapshot) error {
+	if err := p.engine.Restore(s); err != nil {
+		return refusal{fmt.Errorf("this build cannot restore the state of tick %d: %w", tick, err)}
+	}
+	p.tick = tick
+	return nil
+}
+
+func (p *Playhead) restoreKeyframe(tick uint32) error {
+	stored, err := p.source.State(tick)
+	if err != nil {
+		return err
+	}
+	if !p.engine.State().Schema.SameLayout(stored.Schema) {
+		return refusal{fmt.Errorf(
+			"it starts from a state at tick %d that has other fields than this build's; rerecord can carry it over",
+			tick)}
+	}
+	return p.Restore(tick, stored)
+}
+
+// rewind restores the last keyframe up to a tick.
+func (p *Playhead) rewind(tick uint32) error {
+	if err := holds(p.source, tick); err != nil {
+		return err
+	}
+	keyframes := p.source.Keyframes()
+	keyframe := keyframeBefore(keyframes, tick)
+	stored, err := p.source.State(keyframe)
+	if err != nil {
+		return err
+	}
+	if !p.engine.State().Schema.SameLayout(stored.Schema) {
+		return refusal{fmt.Errorf("this build has other fields than the replay, so it cannot run to tick %d; "+
+			"the nearest stored state is that of tick %d", tick, nearestKeyframe(keyframes, tick))}
+	}
+	return p.Restore(keyframe, stored)
+}
+
+// Seek restores the last keyframe up to a tick, runs on to it, and checks the state
+// there.
+func (p *Playhead) Seek(ctx context.Context, tick uint32) error {
+	if err := p.rewind(tick); err != nil {
+		return err
+	}
+	if err := p.AdvanceTo(ctx, tick); err != nil {
+		return err
+	}
+	return p.Check()
+}
+
+// Follow is [Playhead.Seek] for a recording that this build may not reproduce. It
+// calls [Playhead.Mend] after every step.
+func (p *Playhead) Follow(ctx context.Context, tick uint32) error {
+	if err := p.rewind(tick); err != nil {
+		return err
+	}
+	for p.tick < tick {
+		if err := p.Advance(ctx); err != nil {
+			return err
+		}
+		_, err := p.Mend()
+		if mismatch, differs := errors.AsType[*Mismatch](err); differs {
+			mismatch.Keyframe = nearestKeyframe(p.source.Keyframes(), tick)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Step runs the next tick and checks it.
+func (p *Playhead) Step(ctx context.Context) error {
+	if err := p.Advance(ctx); err != nil {
+		return err
+	}
+	return p.Check()
+}
+
+// Advance runs the next tick with the recorded orders, and checks nothing. If the
+// engine panics, so that its state is unsound, the error says where.
+func (p *Playhead) Advance(ctx context.Context) (err error) {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	tick := p.tick + 1
+	p.orders, err = p.source.Orders(tick)
+	if err != nil {
+		return err
+	}
+	if err := p.runTick(tick); err != nil {
+		return err
+	}
+	p.tick = tick
+	if p.Progress != nil {
+		p.Progress(1)
+	}
+	return nil
+}
+
+func (p *Playhead) runTick(tick uint32) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the engine panicked in tick %d: %v\n%s", tick, cause, debug.Stack())
+		}
+	}()
+	if err := p.engine.Step(p.orders); err != nil {
+		return refusal{fmt.Errorf("tick %d: %w", tick, err)}
+	}
+	return nil
+}
+
+// AdvanceTo calls [Playhead.Advance] until the engine is at a tick.
+func (p *Playhead) AdvanceTo(ctx context.Context, tick uint32) error {
+	for p.tick < tick {
+		if err := p.Advance(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Observe is [Playhead.Advance], with a call of f after each phase of an engine
+// that is [Phased].
+func (p *Playhead) Observe(ctx context.Context, f func(phase string)) error {
+	if phased, ok := p.engine.(Phased); ok {
+		phased.Observe(f)
+		defer phased.Observe(nil)
+	}
+	return p.Advance(ctx)
+}
+
+// Check returns a [*Mismatch] if the engine's state does not have the recorded hash.
+func (p *Playhead) Check() error {
+	hash, err := p.source.Hash(p.tick)
+	if err != nil || hash == p.engine.State().Hash() {
+		return err
+	}
+	return &Mismatch{Tick: p.tick, Keyframe: nearestKeyframe(p.source.Keyframes(), p.tick)}
+}
+
+// Mend is [Playhead.Check], but on a mismatch it gives the engine the recorded state
+// if that is stored or can be rebuilt from the sketch. It returns the mismatch that
+// it mended, and one that it could not mend as the error.
+func (p *Playhead) Mend() (mended *Mismatch, err error) {
+	err = p.Check()
+	mismatch, differs := errors.AsType[*Mismatch](err)
+	if !differs {
+		return nil, err
+	}
+	recorded, err := p.recordedState()
+	if err != nil && !errors.Is(err, ErrNotStored) {
+		return nil, err
+	}
+	if recorded.Schema == nil || p.engine.Restore(recorded) != nil {
+		return nil, mismatch
+	}
+	return mismatch, nil
+}
+
+// recordedState returns the zero Snapshot if the engine's state is too far from the
+// recorded one to rebuild that.
+func (p *Playhead) recordedState() (state.Snapshot, error) {
+	stored, err := p.source.State(p.tick)
+	if !errors.Is(err, ErrNotStored) {
+		return stored, err
+	}
+	recorded, err := p.source.Sketch(p.tick)
+	if err != nil {
+		return state.Snapshot{}, err
+	}
+	hash, err := p.source.Hash(p.tick)
+	if err != nil {
+		return state.Snapshot{}, err
+	}
+	rebuilt, _ := sketch.Rebuild(p.engine.State(), recorded, hash)
+	return rebuilt, nil
+}
+
+// ErrNotReproduced is wrapped by a [Playhead]'s error when the file is sound and the
+// engine does not follow it: it gives another state, or refuses a state or an order.
+var ErrNotReproduced = errors.New("this build does not reproduce the recording")
+
+// Mismatch is the error for an engine whose state is not the recorded one.
+type Mismatch struct {
+	Tick     uint32
+	Keyframe uint32 // the stored state that is nearest to the tick that was wanted
+}
+
+// Error names both ticks.
+func (m *Mismatch) Error() string {
+	return fmt.Sprintf("this build does not reproduce tick %d; the nearest stored state is that of tick %d",
+		m.Tick, m.Keyframe)
+}
+
+// Is reports whether target is [ErrNotReproduced].
+func (m *Mismatch) Is(target error) bool { return target == ErrNotReproduced }
+
+// refusal is the error for a state or an order that the engine does not take.
+type refusal struct{ error }
+
+func (r refusal) Unwrap() []error { return []error{r.error, ErrNotReproduced} }
