@@ -42,7 +42,7 @@ linters:
       - path: _test\.go
         linters: [funlen, gocognit, mnd, nestif]
       # The rules of the game and the bots are where tuning values stand.
-      - path-except: ^(sim|sim/internal/nav|replay/scenario/internal/(bot|site))/[^/]+\.go$
+      - path-except: ^(sim|replay/scenario/internal/(bot|site))/[^/]+\.go$
         linters: [mnd]
 issues:
   max-issues-per-linter: 0

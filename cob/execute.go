@@ -7,6 +7,8 @@ package cob
 // Each turn of the loop pops the instruction's operands first, so they are at
 // cells[sp], cells[sp+1] and so on, and a result goes to cells[sp]. The stack
 // is checked before each instruction, and cells has room for what one can add.
+//
+//nolint:gocognit,funlen // one case to an instruction
 func (vm *VM) execute(p *Program, m *Memory) int32 {
 	t, code, cells := &vm.thread, p.code, &vm.cells
 	next, sp := t.PC, int(t.Depth)
@@ -48,9 +50,9 @@ func (vm *VM) execute(p *Program, m *Memory) int32 {
 					return vm.exhausted(m, pc)
 				}
 				vm.insertZeros(floor, sp, more)
-				t.Locals = t.Locals + uint8(more)
-				floor = floor + more
-				sp = sp + more
+				t.Locals += uint8(more)
+				floor += more
+				sp += more
 			}
 			cells[t.Base+uint8(in.arg)] = v
 			continue

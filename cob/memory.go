@@ -78,6 +78,7 @@ const (
 	turning
 	moving
 	calling
+	threadStates // how many there are
 )
 
 // never is the Wake of a thread that waits for an event. The event sets it to 0.
@@ -109,6 +110,7 @@ const (
 	slide uint8 = iota
 	turn
 	spin
+	motionKinds // how many there are
 )
 
 const (

@@ -20,7 +20,8 @@ static-var moving;
 Create() { moving = TRUE; start-script Walk(); start-script Think(); start-script Aim(<40>); }
 Walk() { while (moving) { STEP(<20>) STEP(<-20>) } return 0; }
 Think() { var a, b, c, d, e; while (1) { e = rand(1, 9) + get 4 % 7; sleep e * 50; } }
-Aim(heading) { signal 2; set-signal-mask 2; turn turret to y-axis heading speed <120>; wait-for-turn turret around y-axis; return 1; }
+Aim(heading) { signal 2; set-signal-mask 2; turn turret to y-axis heading speed <120>;
+	wait-for-turn turret around y-axis; return 1; }
 Muzzle(p) { p = turret; }
 Hang() { while (1) { moving = moving + 1; } }
 `

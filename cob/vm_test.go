@@ -96,7 +96,8 @@ func TestThreads(t *testing.T) {
 		},
 		{
 			name: "a waiter waits for a motion that starts before its turn",
-			source: `piece p; Main() { move p to x-axis 2 speed 30; start-script W(); sleep 67; move p to x-axis 5 speed 30; }
+			source: `piece p; Main() { move p to x-axis 2 speed 30; start-script W();
+				sleep 67; move p to x-axis 5 speed 30; }
 				W() { wait-for-move p along x-axis; set 1 to 0; }`,
 			original: "6:1=0",
 		},

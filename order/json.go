@@ -75,8 +75,8 @@ func (o *Order) UnmarshalJSON(data []byte) error {
 		}
 		return fmt.Errorf("order: %s", strings.TrimPrefix(err.Error(), "json: "))
 	}
-	metal, metalErr := fixed.ParseWide(string(cmp.Or(j.ShareMetal, "0")))
-	energy, energyErr := fixed.ParseWide(string(cmp.Or(j.ShareEnergy, "0")))
+	shareMetal, metalErr := fixed.ParseWide(string(cmp.Or(j.ShareMetal, "0")))
+	shareEnergy, energyErr := fixed.ParseWide(string(cmp.Or(j.ShareEnergy, "0")))
 	if err := cmp.Or(metalErr, energyErr); err != nil {
 		return fmt.Errorf("order: the amount to share: %w", err)
 	}
@@ -89,16 +89,16 @@ func (o *Order) UnmarshalJSON(data []byte) error {
 		Queued: j.Queued, Slot: j.Slot, Count: j.Count, Name: j.Name,
 		SpawnAt: j.SpawnAt, Heading: turnAbout(kind, fixed.Angle(j.Heading)), Side: j.Side,
 		MoveMode: j.MoveMode, FireMode: j.FireMode, ShareFrom: j.ShareFrom, ShareTo: j.ShareTo,
-		ShareMetal: metal, ShareEnergy: energy,
+		ShareMetal: shareMetal, ShareEnergy: shareEnergy,
 	}
 	return nil
 }
 
 // turnAbout converts a heading to kbot's or back. Only Spawn reads its heading,
 // and the other kinds keep their zero.
-func turnAbout(kind Kind, heading fixed.Angle) fixed.Angle {
+func turnAbout(kind Kind, angle fixed.Angle) fixed.Angle {
 	if kind == Spawn {
-		return heading + fixed.Half
+		return angle + fixed.Half
 	}
-	return heading
+	return angle
 }

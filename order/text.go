@@ -11,18 +11,18 @@ import (
 // "move unit[1-3,7] to (100.0, 200.0), queued". It is safe to print.
 func (o Order) String() string {
 	text := o.Kind.String()
-	if o.Kind.uses(usesGroup | usesUnit) {
+	if o.Kind.needs(group | oneUnit) {
 		text += " unit[" + idRuns(o.Units()) + "]"
 	}
 	text += o.details()
-	if o.Queued && o.Kind.uses(usesQueued) {
+	if o.Queued && o.Kind.reads(queued) {
 		text += ", queued"
 	}
 	return text
 }
 
 func (o *Order) details() string {
-	count := max(o.Count, 1)
+	times := max(o.Count, 1)
 	switch o.Kind {
 	case Move, Patrol:
 		return " to " + point(o.Target)
@@ -32,12 +32,12 @@ func (o *Order) details() string {
 		return fmt.Sprintf(" %q for side %d at %s, heading %v", o.Name, o.Side, point(o.SpawnAt), o.Heading)
 	case Build:
 		if o.TargetUnit == 0 {
-			return fmt.Sprintf(": %d %q at %s", count, o.Name, point(o.Target))
+			return fmt.Sprintf(": %d %q at %s", times, o.Name, point(o.Target))
 		}
 	case Unbuild:
-		return fmt.Sprintf(": %d %q", count, o.Name)
+		return fmt.Sprintf(": %d %q", times, o.Name)
 	case Stockpile:
-		return fmt.Sprintf(": %d more", count)
+		return fmt.Sprintf(": %d more", times)
 	case Stance:
 		return fmt.Sprintf(": move %v, fire %v", o.MoveMode, o.FireMode)
 	case Share:
@@ -49,9 +49,9 @@ func (o *Order) details() string {
 
 func (o *Order) target() string {
 	switch {
-	case o.Kind.uses(usesTargetUnit) && o.TargetUnit != 0:
+	case o.Kind.reads(target) && o.TargetUnit != 0:
 		return fmt.Sprintf(" on unit[%d]", o.TargetUnit)
-	case o.Kind.uses(usesTarget):
+	case o.Kind.reads(place):
 		return " at " + point(o.Target)
 	}
 	return ""

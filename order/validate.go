@@ -36,25 +36,25 @@ func (o *Order) check() error {
 		return fmt.Errorf("its Name has %d bytes; the limit is %d", len(o.Name), MaxName)
 	case !utf8.ValidString(o.Name):
 		return fmt.Errorf("its Name %q is not UTF-8", o.Name)
-	case k.uses(usesGroup) && len(o.UnitIDs) == 0:
+	case k.needs(group) && len(o.UnitIDs) == 0:
 		return errors.New("it names no units; set UnitIDs")
-	case k.uses(usesGroup) && slices.Contains(o.UnitIDs, 0):
+	case k.needs(group) && slices.Contains(o.UnitIDs, 0):
 		return errors.New("it names unit 0; ids start at 1")
-	case k.uses(usesUnit) && o.UnitID == 0:
+	case k.needs(oneUnit) && o.UnitID == 0:
 		return errors.New("it names no unit; set UnitID")
-	case k.uses(usesTargetUnit) && !k.uses(usesTarget) && o.TargetUnit == 0:
+	case k.needs(target) && o.TargetUnit == 0:
 		return errors.New("it has no target; set TargetUnit")
-	case (k == Spawn || k == Unbuild) && o.Name == "":
+	case k.needs(unitType) && o.Name == "":
 		return errors.New("it names no unit type; set Name")
 	case k == Build && o.Name == "" && o.TargetUnit == 0:
 		return errors.New("it has nothing to build; set Name, or TargetUnit to assist")
-	case k == Stance && o.MoveMode > Roam:
+	case k.reads(moveMode) && o.MoveMode > Roam:
 		return fmt.Errorf("its MoveMode is %d; use 0 to %d", o.MoveMode, Roam)
-	case k == Stance && o.FireMode > FireAtWill:
+	case k.reads(fireMode) && o.FireMode > FireAtWill:
 		return fmt.Errorf("its FireMode is %d; use 0 to %d", o.FireMode, FireAtWill)
-	case k == Share && (o.ShareMetal < 0 || o.ShareEnergy < 0):
+	case k.reads(metal|energy) && (o.ShareMetal < 0 || o.ShareEnergy < 0):
 		return fmt.Errorf("it gives %v metal and %v energy; neither may be negative", o.ShareMetal, o.ShareEnergy)
-	case k == Share && o.ShareFrom == o.ShareTo:
+	case k.reads(shareTo) && o.ShareFrom == o.ShareTo:
 		return fmt.Errorf("side %d gives to itself", o.ShareFrom)
 	}
 	return nil
@@ -64,9 +64,9 @@ func (o *Order) check() error {
 // its kind keeps them in. Spawn and Share command none.
 func (o *Order) Units() []uint32 {
 	switch {
-	case o.Kind.uses(usesUnit):
+	case o.Kind.needs(oneUnit):
 		return []uint32{o.UnitID}
-	case o.Kind.uses(usesGroup):
+	case o.Kind.needs(group):
 		return o.UnitIDs
 	}
 	return nil

@@ -86,7 +86,7 @@ func (e scoreless) State() state.Snapshot {
 		rows = append(rows, row[:t.RowSize-8]...)
 	}
 	s.Tables[1] = rows
-	t.RowSize = t.RowSize - 8
+	t.RowSize -= 8
 	t.Fields = t.Fields[:len(t.Fields)-1]
 	return s
 }

@@ -49,7 +49,7 @@ func (u *unit) near(point fixed.Vec2, distance fixed.Num) bool {
 func (u *unit) bearing(point fixed.Vec2) fixed.Angle { return point.Sub(u.at()).Heading() }
 
 // rank is a unit's veterancy, from 0 to 5.
-func (u *unit) rank() int32 { return min(int32(u.Kills)/5, 5) }
+func (u *unit) rank() int32 { return min(int32(u.Kills)/killsPerRank, maxRank) }
 
 func (u actor) footprint() nav.Rect { return u.kind.footprint(u.kind.anchor(u.at())) }
 func (u actor) top() fixed.Num      { return u.Pos.Y + u.kind.height }

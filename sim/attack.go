@@ -58,17 +58,22 @@ func (u actor) pressesOn(c *command, lead *gamedata.Weapon, point fixed.Vec2) bo
 }
 
 // closeIn returns how near to go, which is nearer each time that has not been enough.
-func closeIn(reach fixed.Num, tries uint8) fixed.Num { return reach / 8 * 7 >> min(tries/2, 3) }
+func closeIn(reach fixed.Num, tries uint8) fixed.Num {
+	const eighths, maxHalvings = 8, 3
+	justInside := reach / eighths * (eighths - 1)
+	return justInside >> min(tries/2, maxHalvings)
+}
 
 // fallShort handles a unit that has gone as far as it can and still cannot shoot.
 func (w *World) fallShort(u actor, c *command) outcome {
+	const maxTries = 8 // enough for closeIn to reach its least
 	if c.Auto && u.Travel == stranded {
 		u.Attacker = 0
 		return unreachable
 	}
 	if u.Travel == arrived || w.due(u.ID, 2*TicksPerSecond) {
 		w.halt(u) // so that it tries again
-		c.Tries = min(c.Tries+1, 8)
+		c.Tries = min(c.Tries+1, maxTries)
 	}
 	return underway
 }
@@ -130,16 +135,17 @@ func (u actor) uses(c *command, slot int) bool {
 }
 
 // strafe has a gunship face its target and swap between two stations, 45° to
-// either side of where it came from. The command's timer holds that bearing.
+// either side of where it came from.
 func (w *World) strafe(u actor, c *command, point fixed.Vec2, reach fixed.Num) {
 	u.Strafing = u.near(point, reach)
 	if u.Strafing {
 		u.Heading = u.Heading.Toward(u.bearing(point), u.kind.TurnRate)
 	}
 	if c.Stage != stageLeft && c.Stage != stageRight {
-		c.Stage, c.Timer = stageLeft, int32(u.bearing(point)+fixed.Half)
+		c.Stage = stageLeft
+		c.setBearing(u.bearing(point) + fixed.Half)
 	}
-	angle, other := fixed.Angle(c.Timer)+fixed.Quarter/2, uint8(stageRight)
+	angle, other := c.bearing()+fixed.Quarter/2, uint8(stageRight)
 	if c.Stage == stageRight {
 		angle, other = angle-fixed.Quarter, stageLeft
 	}
@@ -151,28 +157,33 @@ func (w *World) strafe(u actor, c *command, point fixed.Vec2, reach fixed.Num) {
 // runOut returns how far an aircraft flies on after a pass. A bomber needs room to
 // turn round and line up before the point where it lets go.
 func (w *World) runOut(u actor, lead *gamedata.Weapon) fixed.Num {
-	const longest = 1440 * fixed.One
+	const (
+		shortest      = 24 * cellSize
+		longest       = 1440 * fixed.One
+		straightTicks = 32 // of flight, added to the shortest
+	)
 	speed := min(u.kind.MaxVelocity, cellSize)
-	least := 24*cellSize + speed*32
+	least := shortest + speed*straightTicks
 	if lead.Launcher != gamedata.Bay {
 		return least
 	}
 	fall := fixed.Sqrt(uint64(2 * int64(max(u.kind.CruiseAlt, 0)) / int64(max(w.terrain.Gravity, 1))))
 	// About the ticks to fly its turning circle's width.
-	turn := int64(fixed.Half) * 2 / 3 / int64(max(u.kind.TurnRate, 1))
+	const thirdOfATurn = fullTurn / 3
+	turn := thirdOfATurn / int64(max(u.kind.TurnRate, 1))
 	return max(least, fixed.Num(min(int64(speed)*(int64(fall)+turn), longest)))
 }
 
 // makePass has a fighter or a bomber fly over its target, run out, and come back.
-// While it runs out, the command's timer holds its heading.
 func (w *World) makePass(u actor, c *command, point fixed.Vec2, target actor, runOut fixed.Num) {
 	switch {
 	case c.Stage == stageLeaving:
-		if !w.goTo(u, point.Add(fixed.Along(fixed.Angle(c.Timer), runOut)), 6*cellSize) || !u.near(point, runOut) {
+		if !w.goTo(u, point.Add(fixed.Along(c.bearing(), runOut)), hoverRange) || !u.near(point, runOut) {
 			c.Stage = stageClosing
 		}
-	case u.near(point, 3*cellSize+u.Speed):
-		c.Stage, c.Timer = stageLeaving, int32(u.Heading)
+	case u.near(point, overheadRange+u.Speed):
+		c.Stage = stageLeaving
+		c.setBearing(u.Heading)
 	case target.unit != nil && target.Airborne && !u.near(point, runOut):
 		const lead = 45 // ticks
 		w.goTo(u, point.Add(fixed.Vec2{X: target.Vel.X * lead, Z: target.Vel.Z * lead}), 0)

@@ -80,12 +80,15 @@ func (w *World) loseCargo(u actor) {
 	}
 }
 
-const padSearch = 3840 * fixed.One
+const (
+	padSearch   = 3840 * fixed.One
+	repairBelow = 75 // percent of full health
+)
 
 // considerRepair sends a hurt warplane that has no orders of the moment to a pad.
 func (w *World) considerRepair(u actor) {
 	c := w.current(u)
-	if w.census.pads == 0 || !u.kind.armed || u.healthOf(4) >= 3 ||
+	if w.census.pads == 0 || !u.kind.armed || u.healthOf(percent) >= repairBelow ||
 		c != nil && (c.Task == taskRefit || !c.Auto && c.Task != taskPatrol) {
 		return
 	}
@@ -104,7 +107,7 @@ func (w *World) seekRepair(u actor, c *command) outcome {
 		return done
 	}
 	w.goTo(u, pad.at(), 0)
-	if !u.near(pad.at(), 3*cellSize) {
+	if !u.near(pad.at(), overheadRange) {
 		return underway
 	}
 	pieces, _ := w.query(pad, pad.kind.callIns[queryLandingPad], -1, -1, -1, -1)

@@ -45,34 +45,6 @@ func (w *World) enRoute(u *unit, c *command) bool {
 	return c.Task <= taskPatrol && u.travelling() && u.Goal == c.At && u.Reach == 0 && w.kinds[u.Type].drives
 }
 
-func (w *World) perform(u actor, c *command) outcome {
-	switch c.Task {
-	case taskMove, taskPatrol:
-		return w.move(u, c)
-	case taskGuard:
-		return w.guard(u, c)
-	case taskAttack, taskFire:
-		return w.attack(u, c)
-	case taskKamikaze:
-		return w.ram(u, c)
-	case taskBuild:
-		return w.startFrame(u, c)
-	case taskAssist:
-		return w.assist(u, c)
-	case taskReclaim:
-		return w.reclaim(u, c)
-	case taskCapture:
-		return w.capture(u, c)
-	case taskSalvage, taskResurrect:
-		return w.workOnFeature(u, c)
-	case taskLoad:
-		return w.load(u, c)
-	case taskUnload:
-		return w.unload(u, c)
-	}
-	return w.seekRepair(u, c)
-}
-
 func (w *World) conclude(u actor, c command, result outcome) {
 	if result == underway {
 		return
@@ -136,14 +108,14 @@ func (w *World) interrupt(u actor, c command) {
 func (w *World) move(u actor, c *command) outcome {
 	var reach fixed.Num
 	if u.kind.flies && w.commands.Len(u.i) > 1 {
-		reach = 6 * cellSize // it need not slow down for a point on the way
+		reach = hoverRange // it need not slow down for a point on the way
 	}
 	if w.goTo(u, c.At, reach) {
 		return underway
 	}
 	// A patrol that can get nowhere would otherwise ask for a route every tick.
-	c.Timer++
-	if c.Task == taskPatrol && u.Travel == stranded && c.Timer < TicksPerSecond {
+	waited := c.countTick()
+	if c.Task == taskPatrol && u.Travel == stranded && waited < TicksPerSecond {
 		return underway
 	}
 	return done
@@ -174,6 +146,7 @@ func (w *World) approach(u actor, c *command, point fixed.Vec2, reach fixed.Num)
 // guard keeps a unit near its ward, and has a builder help it. Fighting is left
 // to the targeting phase.
 func (w *World) guard(u actor, c *command) outcome {
+	const guardGap = 4 * cellSize // between the two footprints
 	ward, ok := w.find(c.Target)
 	if !ok || w.hostile(u.Side, ward.Side) {
 		return done
@@ -183,7 +156,7 @@ func (w *World) guard(u actor, c *command) outcome {
 		return underway
 	}
 	w.stopWork(u)
-	if reach := u.kind.radius + ward.kind.radius + 4*cellSize; u.near(ward.at(), reach) {
+	if reach := u.kind.radius + ward.kind.radius + guardGap; u.near(ward.at(), reach) {
 		w.halt(u)
 	} else if !w.goTo(u, ward.at(), reach-2*cellSize) && w.due(u.ID, TicksPerSecond) {
 		w.halt(u) // so that it tries again
@@ -194,15 +167,16 @@ func (w *World) guard(u actor, c *command) outcome {
 // inherit gives a factory's product the factory's stances and commands, or else a
 // move that clears the yard.
 func (w *World) inherit(product, factory actor) {
+	const yardGap = 3 * cellSize // between the two footprints
 	if product.kind.armed {
 		product.MoveMode, product.FireMode = factory.MoveMode, factory.FireMode
 	}
 	if !product.kind.Mobile || w.commands.Len(product.i) > 0 {
 		return
 	}
-	front := factory.at().Add(fixed.Vec2{Z: factory.kind.half.Z + product.kind.half.Z + 3*cellSize})
-	if spot, ok := w.vacancy(product.kind, front, 24,
-		factory.footprint().Grow(2)); (ok || product.kind.flies) && w.commands.Len(factory.i) == 0 {
+	front := factory.at().Add(fixed.Vec2{Z: factory.kind.half.Z + product.kind.half.Z + yardGap})
+	spot, ok := w.vacancy(product.kind, front, asideSearch, factory.footprint().Grow(2))
+	if (ok || product.kind.flies) && w.commands.Len(factory.i) == 0 {
 		w.commands.push(product, command{Task: taskMove, At: spot, Auto: true})
 	}
 	for slot := range w.commands.Len(factory.i) {

@@ -56,8 +56,8 @@ func (w *World) startFrame(u actor, c *command) outcome {
 	if ready, result := w.getToWork(u, c, c.At, product.radius); !ready {
 		return result
 	}
-	c.Timer++
-	if c.Timer%TicksPerSecond != 1 {
+	waited := c.countTick()
+	if waited%TicksPerSecond != 1 {
 		return underway
 	}
 	frame, taken := w.structureOn(area)
@@ -69,7 +69,7 @@ func (w *World) startFrame(u actor, c *command) outcome {
 		return outcome(w.whyNoRoom(u.Side))
 	case !w.movers.Any(area):
 		frame = w.create(product, u.Side, c.At, w.freshHeading(product), product.BuildTime)
-	case c.Timer > maxWait:
+	case waited > maxWait:
 		return "units stay on the site"
 	default:
 		w.shoo(u.Side, area)
@@ -77,7 +77,7 @@ func (w *World) startFrame(u actor, c *command) outcome {
 	}
 	c.Task = taskAssist
 	c.Target = frame.ID
-	c.Timer = 0
+	c.restartCount()
 	c.Detail = 0
 	return underway
 }
@@ -87,7 +87,7 @@ func (w *World) stepAside(u actor, area nav.Rect) outcome {
 	if u.travelling() && !u.kind.footprint(u.kind.anchor(u.Goal)).Overlaps(area) {
 		return underway
 	}
-	spot, ok := w.vacancy(u.kind, u.at(), 24, area.Grow(1))
+	spot, ok := w.vacancy(u.kind, u.at(), asideSearch, area.Grow(1))
 	if !ok || !w.goTo(u, spot, 0) {
 		return unreachable
 	}
@@ -165,15 +165,16 @@ func (u actor) setWorkLeft(left int32) {
 
 // build does a tick of a builder's work on a frame, on credit.
 func (w *World) build(u, frame actor) {
+	const sprayPeriod = 8 // ticks between asking the script where the spray comes from
 	frame.Neglect = 0
 	work := min(u.workRate(), frame.WorkLeft)
 	if work <= 0 || w.inDebt(u) {
 		return
 	}
-	if w.due(u.ID, 8) {
+	if w.due(u.ID, sprayPeriod) {
 		w.queryPiece(u, u.kind.callIns[queryNanoPiece], 0)
 	}
-	u.expose(300)
+	u.expose(exposedByBuilding)
 	w.bill(u, frame.kind.costOf(work))
 	frame.setWorkLeft(frame.WorkLeft - work)
 	if frame.WorkLeft == 0 {
@@ -188,7 +189,7 @@ func (w *World) repair(u, patient actor) {
 		patient.Health++
 		w.bill(u, amounts{energy: fixed.One})
 		if u.ID != patient.ID {
-			u.expose(150)
+			u.expose(exposedByRepairing)
 		}
 	}
 }

@@ -10,7 +10,9 @@ import (
 const (
 	pinpoint     = 16 * fixed.One // a direct hit with no wider area harms only what it hits
 	overwhelming = 30_000         // damage that armour does not reduce
-	maxStun      = 1800
+	maxStun      = 60 * TicksPerSecond
+	hitJolt      = 400 // the scale of the arguments of HitByWeapon
+	busyThreads  = 5   // a unit with this many is not told of a hit
 )
 
 // blow is where damage comes from. Any part may be absent.
@@ -106,19 +108,19 @@ func (w *World) hit(u actor, damage int32, b blow) {
 		return
 	}
 	// A volley must not take the last of the original's eight threads from the guns.
-	if script := u.kind.callIns[hitByWeapon]; script >= 0 && (w.spring() || w.threads.Len(u.i) < 5) {
+	if script := u.kind.callIns[hitByWeapon]; script >= 0 && (w.spring() || w.threads.Len(u.i) < busyThreads) {
 		direction := u.bearing(b.from.Flat()) - u.Heading
-		w.start(u, script, int32(direction.Cos(w.jolt(400))), int32(direction.Sin(w.jolt(400))))
+		w.start(u, script, int32(direction.Cos(w.jolt(hitJolt))), int32(direction.Sin(w.jolt(hitJolt))))
 	}
-	w.start(u, u.kind.callIns[takeDamage], u.healthOf(100))
+	w.start(u, u.kind.callIns[takeDamage], u.healthOf(percent))
 }
 
 func adjustDamage(base, attackerRank int32, victim actor) int32 {
-	damage := int64(base) * int64(100+6*attackerRank) / 100
+	damage := int64(base) * int64(percent+rankDamageBonus*attackerRank) / percent
 	if victim.Armored && damage < overwhelming {
-		damage = damage * int64(victim.kind.DamageModifier) >> 16
+		damage = damage * int64(victim.kind.DamageModifier) >> fractionBits
 	}
-	return narrow(damage * int64(100-4*victim.rank()) / 100)
+	return narrow(damage * int64(percent-rankArmourBonus*victim.rank()) / percent)
 }
 
 // paralyze stuns a unit, or banks a further stun if it is stunned already.

@@ -62,8 +62,8 @@ func (w *World) die(u actor) {
 
 // severity says how violently a unit died, from 1 to 100.
 func severity(u actor) int32 {
-	overkill := -100 * int64(u.Health) / int64(u.kind.Health)
-	return int32(min(max((overkill+int64(u.Sampled))/2, 1), 100))
+	overkill := -percent * int64(u.Health) / int64(u.kind.Health)
+	return int32(min(max((overkill+int64(u.Sampled))/2, 1), percent))
 }
 
 // chooseWreck asks a unit's script how much of it is left: 1 is its corpse, and

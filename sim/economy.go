@@ -57,6 +57,9 @@ func (w *World) owes(u actor, r int) bool {
 // ledger totals one side's second.
 type ledger struct{ income, storage, debts, bills amounts }
 
+// extractionScale is what a unit type's ExtractsMetal is multiplied by.
+const extractionScale = 1000
+
 // settleEconomy, once a second, pays each side's old debts and then its new bills
 // from its stock and income, each in proportion when there is too little.
 func (w *World) settleEconomy() {
@@ -114,13 +117,13 @@ func (w *World) earn(u actor, l *ledger) {
 	switch {
 	case !u.Active:
 	case k.ExtractsMetal > 0 && powered:
-		l.income[metal] += k.ExtractsMetal * fixed.Wide(w.metalUnder(u)) / 1000
+		l.income[metal] += k.ExtractsMetal * fixed.Wide(w.metalUnder(u)) / extractionScale
 	case k.MakesMetal > 0 && powered:
 		l.income[metal] += k.MakesMetal
 	case k.WindGenerator > 0:
 		l.income[energy] += share(k.WindGenerator, min(max(w.global.WindSpeed, 0), fullWind), fullWind)
 	default:
-		l.income[energy] += k.TidalGenerator * w.terrain.Tidal >> 16
+		l.income[energy] += k.TidalGenerator * w.terrain.Tidal >> fractionBits
 	}
 }
 

@@ -179,7 +179,7 @@ func (w *World) burnOut(id uint32) {
 	for _, other := range w.featuresIn(area.Grow(fireReach)) {
 		n := w.findFeature(other)
 		if near := w.game.Features[n.Type]; other != id && near.Flammable &&
-			w.global.WeatherRng.Draw(100) < def.SpreadChance {
+			w.global.WeatherRng.Draw(percent) < def.SpreadChance {
 			ignite(n, near)
 		}
 	}

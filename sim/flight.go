@@ -5,8 +5,12 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
 )
 
-// hoverRange is how near to its goal an aircraft stops flying nose first.
-const hoverRange = 6 * cellSize
+// An aircraft's distances from its goal.
+const (
+	overheadRange = 3 * cellSize  // within it, the aircraft counts as above the goal
+	hoverRange    = 6 * cellSize  // within it, the aircraft stops flying nose first
+	cruiseRange   = 10 * cellSize // beyond it, the aircraft clears the highest ground nearby
+)
 
 // flyAircraft has aircraft take off, fly to their goals, and land when idle.
 func (w *World) flyAircraft() {
@@ -82,7 +86,7 @@ func (w *World) fly(u actor) {
 		}
 		u.Heading = u.Heading.Toward(gap.Heading(), k.TurnRate)
 	}
-	if distance > 10*cellSize {
+	if distance > cruiseRange {
 		floor = w.terrain.peak(u.at())
 	}
 	// The push is toward the speed from which it can just stop at its goal.
@@ -96,7 +100,8 @@ func (w *World) fly(u actor) {
 		level = fixed.Vec2{}
 	}
 	u.Speed = level.Len()
-	rate, from := max(fixed.One, u.Speed/4), u.Pos
+	const runPerRise = 4
+	rate, from := max(fixed.One, u.Speed/runPerRise), u.Pos
 	to := w.terrain.confine(u.at().Add(level), fixed.Vec2{})
 	w.relocate(u, to.At(max(from.Y+min(max(floor+u.Altitude-from.Y, -rate), rate), w.terrain.surface(to))))
 	u.Vel = u.Pos.Sub(from)
@@ -115,7 +120,7 @@ func (w *World) considerLanding(u actor) {
 		w.setAirborne(u, false)
 	} else if w.due(u.ID, reviewPeriod) {
 		u.Altitude = u.kind.CruiseAlt
-		if spot, ok := w.vacancy(u.kind, u.Goal, 12, nav.Rect{}); ok {
+		if spot, ok := w.vacancy(u.kind, u.Goal, landingSearch, nav.Rect{}); ok {
 			u.Goal = spot
 			if u.near(spot, hoverRange) {
 				u.Altitude = 0

@@ -12,7 +12,13 @@ type unitIndex struct {
 	shift int
 }
 
-func (x *unitIndex) home(id uint32) uint32 { return id * 0x9e3779b1 >> (x.shift & 31) }
+const (
+	idBits       = 32
+	goldenRatio  = 0x9e3779b1 // of 1<<idBits; it spreads ids that count up
+	slotsPerUnit = 4
+)
+
+func (x *unitIndex) home(id uint32) uint32 { return id * goldenRatio >> (x.shift & (idBits - 1)) }
 
 // find returns the position of an id, or -1.
 func (x *unitIndex) find(units []unit, id uint32) int {
@@ -28,7 +34,7 @@ func (x *unitIndex) find(units []unit, id uint32) int {
 
 // add indexes the last of units.
 func (x *unitIndex) add(units []unit) {
-	if 4*len(units) > len(x.slots) {
+	if slotsPerUnit*len(units) > len(x.slots) {
 		x.rebuild(units)
 	} else {
 		x.insert(units, len(units)-1)
@@ -44,8 +50,9 @@ func (x *unitIndex) insert(units []unit, i int) {
 }
 
 func (x *unitIndex) rebuild(units []unit) {
-	width := bits.Len(uint(4*len(units) | 1))
-	x.slots, x.shift = slices.Grow(x.slots[:0], 1<<width)[:1<<width], 32-width
+	width := bits.Len(uint(slotsPerUnit*len(units) | 1))
+	x.slots = slices.Grow(x.slots[:0], 1<<width)[:1<<width]
+	x.shift = idBits - width
 	clear(x.slots)
 	for i := range units {
 		x.insert(units, i)

@@ -48,11 +48,12 @@ func (m *mount) automatic() bool {
 }
 
 func (w *World) deriveKinds() {
+	const leastHeight = 4 * fixed.One // so that a flat model can be hit
 	w.kinds = make([]kind, len(w.game.Units))
 	for i, def := range w.game.Units {
 		k := &w.kinds[i]
-		*k = kind{Unit: *def, height: max(def.Model.Height, 4*fixed.One)}
-		k.half = fixed.Vec2{X: fixed.FromInt(8 * k.Class.FootprintX), Z: fixed.FromInt(8 * k.Class.FootprintZ)}
+		*k = kind{Unit: *def, height: max(def.Model.Height, leastHeight)}
+		k.half = halfOf(k.footprint(nav.Cell{}))
 		k.radius = fixed.FromInt(k.half.Len().Floor())
 		k.flies, k.drives = k.Mobile && k.CanFly, k.Mobile && !k.CanFly
 		k.floats = k.Floater || k.drives && k.Class.MinWaterDepth > 0
@@ -110,7 +111,7 @@ func (k *kind) offers(product *kind) bool {
 
 // anchor returns the north-west cell of the footprint of a unit at a position.
 func (k *kind) anchor(at fixed.Vec2) nav.Cell {
-	return nav.Cell{X: int32(at.X+halfCell-k.half.X) >> 20, Z: int32(at.Z+halfCell-k.half.Z) >> 20}
+	return cellOf(fixed.Vec2{X: at.X + halfCell - k.half.X, Z: at.Z + halfCell - k.half.Z})
 }
 
 // centre is the inverse of anchor: the position that sits squarely on the cells.

@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"math"
+
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
 )
@@ -34,26 +36,27 @@ func (w *World) moveUnits() {
 
 // steer turns a unit toward its route and sets its speed. It returns how far off
 // course the unit was.
-func (w *World) steer(u actor) (err int32) {
+func (w *World) steer(u actor) (offCourse int32) {
 	k, change := u.kind, -u.kind.BrakeRate
 	if route := w.waypoints.Of(u.i); len(route) > 0 {
 		next, after := route[len(route)-1].At, route[max(len(route)-2, 0)].At
 		aim := u.lookAhead(next)
-		err = (u.bearing(aim) - u.Heading).Signed()
-		u.Heading += fixed.Angle(min(max(err, -k.TurnRate), k.TurnRate))
-		err = max(err, -err)
-		if canTurn(u, aim, err) && int64(squared(after, u.at())) > wholeSquare(stopDistance(u.Speed, k.BrakeRate)) {
+		offCourse = (u.bearing(aim) - u.Heading).Signed()
+		u.Heading += fixed.Angle(min(max(offCourse, -k.TurnRate), k.TurnRate))
+		offCourse = max(offCourse, -offCourse)
+		canStop := int64(squared(after, u.at())) > wholeSquare(stopDistance(u.Speed, k.BrakeRate))
+		if canStop && canTurn(u, aim, offCourse) {
 			change = k.Acceleration
 		}
 	}
 	u.Speed = max(min(u.Speed+change, w.speedCap(u)), 0)
-	return err
+	return offCourse
 }
 
 // lookAhead returns the point to steer for, which pulls the unit back onto the
 // leg that it is following.
 func (u actor) lookAhead(next fixed.Vec2) fixed.Vec2 {
-	const ahead = 80
+	const ahead = 80 // wu
 	distance := fixed.Sqrt(uint64(squared(next, u.at())))
 	if distance <= ahead {
 		return next
@@ -62,16 +65,16 @@ func (u actor) lookAhead(next fixed.Vec2) fixed.Vec2 {
 	if distance-ahead >= length {
 		return next // it is so far off the leg that the leg is no guide
 	}
-	leg, back := next.Sub(u.From), fixed.Num((distance-ahead)<<16/length)
+	leg, back := next.Sub(u.From), fixed.Num((distance-ahead)<<fractionBits/length)
 	return next.Sub(scaled(leg, back))
 }
 
 // canTurn reports whether a unit has the room to turn to aim at its present speed.
-func canTurn(u actor, aim fixed.Vec2, err int32) bool {
-	if err == 0 {
+func canTurn(u actor, aim fixed.Vec2, offCourse int32) bool {
+	if offCourse == 0 {
 		return squared(aim, u.at()) > 0
 	}
-	return int64(squared(aim, u.at())) > 4*wholeSquare(int64(err)*int64(u.Speed)/int64(u.kind.TurnRate))
+	return int64(squared(aim, u.at())) > 4*wholeSquare(int64(offCourse)*int64(u.Speed)/int64(u.kind.TurnRate))
 }
 
 func stopDistance(speed, brake fixed.Num) int64 {
@@ -80,8 +83,8 @@ func stopDistance(speed, brake fixed.Num) int64 {
 
 // wholeSquare returns the square of a raw length, in whole wu.
 func wholeSquare(length int64) int64 {
-	length = min(length, 1<<31)
-	return length * length >> 32
+	length = min(length, math.MaxInt32+1)
+	return length * length >> (2 * fractionBits)
 }
 
 // slopeSpeeds is the percentage of its top speed that a unit keeps, from steeply
@@ -89,7 +92,10 @@ func wholeSquare(length int64) int64 {
 var slopeSpeeds = [11]int64{25, 55, 70, 85, 100, 100, 75, 50, 25, 20, 15}
 
 func (w *World) speedCap(u actor) fixed.Num {
-	limit := fixed.Num(int64(u.TopSpeed) * slopeSpeeds[5+min(max(u.Pitch.Signed()>>11, -5), 5)] / 100)
+	const level = 5     // the entry of slopeSpeeds for level ground
+	const stepBits = 11 // each entry spans 1<<stepBits of pitch, or 11.25°
+	slope := min(max(u.Pitch.Signed()>>stepBits, -level), level)
+	limit := fixed.Num(int64(u.TopSpeed) * slopeSpeeds[level+slope] / percent)
 	if u.Pos.Y.Floor() < w.terrain.SeaLevel && !u.kind.floats && !u.kind.CanHover {
 		limit /= 2
 	}
@@ -97,13 +103,13 @@ func (w *World) speedCap(u actor) fixed.Num {
 }
 
 // roll moves a unit along its heading, sliding along whatever blocks it.
-func (w *World) roll(u actor, err int32) {
+func (w *World) roll(u actor, offCourse int32) {
 	from, k := u.Pos, u.kind
 	to := w.terrain.confine(from.Flat().Add(fixed.Along(u.Heading, u.Speed)), k.half)
 	if here, there := k.anchor(from.Flat()), k.anchor(to); here != there && !w.canEnter(u, here, there) {
 		to = w.slide(u, here, there, to)
 		u.Speed = min(u.Speed, k.MaxVelocity/2)
-		if err < int32(fixed.Quarter/2) {
+		if offCourse < int32(fixed.Quarter/2) {
 			u.bump()
 		}
 	}
@@ -192,17 +198,24 @@ func (w *World) shiftGear(u actor) {
 	}
 }
 
-// reportMedium tells a unit's script when it is 1 wading, 2 afloat, 3 submerged or
-// 4 out of the water.
+// The degrees of immersion, as scripts know them.
+const (
+	wading uint8 = 1 + iota
+	afloat
+	submerged
+	dry
+)
+
+// reportMedium tells a unit's script when its immersion changes.
 func (w *World) reportMedium(u actor) {
-	medium := uint8(1)
+	medium := wading
 	switch sea := w.terrain.sea; {
 	case u.Pos.Y > sea || w.terrain.ground(u.at()) >= sea:
-		medium = 4
+		medium = dry
 	case u.top() < sea:
-		medium = 3
+		medium = submerged
 	case u.kind.floats || u.kind.CanHover:
-		medium = 2
+		medium = afloat
 	}
 	if medium != u.Medium {
 		u.Medium = medium

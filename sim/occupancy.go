@@ -98,7 +98,7 @@ func (w *World) shoo(side uint8, area nav.Rect) {
 			w.commands.Len(u.i) > 0 || !u.footprint().Overlaps(area) {
 			continue
 		}
-		if spot, ok := w.vacancy(u.kind, u.at(), 24, area.Grow(1)); ok {
+		if spot, ok := w.vacancy(u.kind, u.at(), asideSearch, area.Grow(1)); ok {
 			w.commands.push(u, command{Task: taskMove, At: spot, Auto: true})
 		}
 	}
@@ -106,12 +106,12 @@ func (w *World) shoo(side uint8, area nav.Rect) {
 
 // halfOf returns half of an area's size.
 func halfOf(area nav.Rect) fixed.Vec2 {
-	return fixed.Vec2{X: fixed.FromInt(8 * area.W), Z: fixed.FromInt(8 * area.H)}
+	return fixed.Vec2{X: fixed.FromInt(cellWU / 2 * area.W), Z: fixed.FromInt(cellWU / 2 * area.H)}
 }
 
 func middleOf(area nav.Rect) fixed.Vec2 { return cellCorner(area.Cell).Add(halfOf(area)) }
 
 // reachOf returns how far from an area's middle a unit that overlaps it can be.
 func (w *World) reachOf(area nav.Rect) fixed.Num {
-	return fixed.FromInt(8*(area.W+area.H)) + w.widest + cellSize
+	return fixed.FromInt(cellWU/2*(area.W+area.H)) + w.widest + cellSize
 }

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
@@ -172,6 +173,7 @@ func (w *World) interpret(u actor, o *order.Order, c *command, target actor) str
 	return cmp.Or(unless(!k.factory, "a factory cannot do that"), w.interpretWork(u, o, c, target))
 }
 
+// interpretWork is interpret for the orders that builders take.
 func (w *World) interpretWork(u actor, o *order.Order, c *command, target actor) string {
 	switch k, targeted := u.kind, target.unit != nil; {
 	case o.Kind == order.Build && targeted:
@@ -187,7 +189,7 @@ func (w *World) interpretWork(u actor, o *order.Order, c *command, target actor)
 		c.Detail = uint16(product.Index)
 		c.At = product.centre(product.anchor(c.At))
 		return cmp.Or(unless(k.offers(product), notOnMenu), w.whyOffMap(o.Target))
-	case o.Kind == order.Capture && targeted:
+	case o.Kind == order.Capture:
 		c.Task = taskCapture
 		return w.whyNotCapture(u, target)
 	case o.Kind == order.Reclaim && targeted:
@@ -207,5 +209,5 @@ func (w *World) interpretWork(u actor, o *order.Order, c *command, target actor)
 		return cmp.Or(unless(k.CanReclaim, cannotReclaim),
 			unless(w.game.Features[f.Type].Reclaimable, "the feature cannot be reclaimed"))
 	}
-	return "it needs a target"
+	panic(fmt.Sprintf("sim: the %v order has no case in orderUnit or interpret", o.Kind))
 }

@@ -108,7 +108,7 @@ func (h *scriptHost) getOriginal(port, a, b int32) int32 {
 	case portFireOrders:
 		return int32(u.FireMode)
 	case portHealth:
-		return u.healthOf(100)
+		return u.healthOf(percent)
 	case portInBuildStance:
 		return flag(u.InStance)
 	case portBusy:
@@ -184,7 +184,7 @@ func (h *scriptHost) getSpring(port, a int32) int32 {
 	case portCurrentSpeed:
 		return int32(u.Speed)
 	case portVeteranLevel:
-		return 20 * u.rank()
+		return percent / maxRank * u.rank()
 	case portMinID:
 		return 1
 	case portMaxID:
@@ -240,11 +240,11 @@ func (h *scriptHost) calculate(port, a, b int32) int32 {
 	case portGameFrame:
 		return int32(h.w.global.Tick)
 	case portKSin:
-		return int32(angle.Sin(1024))
+		return int32(angle.Sin(trigScale))
 	case portKCos:
-		return int32(angle.Cos(1024))
+		return int32(angle.Cos(trigScale))
 	case portKTan:
-		return int32(angle.Sin(fixed.One).Div(angle.Cos(fixed.One)) / 64)
+		return int32(angle.Sin(fixed.One).Div(angle.Cos(fixed.One)) / (fixed.One / trigScale))
 	case portSqrt:
 		return int32(fixed.Sqrt(uint64(max(a, 0))))
 	}
@@ -287,3 +287,6 @@ func (w *World) scriptAngle(a fixed.Angle) int32 {
 	}
 	return int32(a)
 }
+
+// trigScale stands for 1 in the results of the ports KSIN, KCOS and KTAN.
+const trigScale = 1024

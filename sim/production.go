@@ -23,6 +23,7 @@ func (w *World) runFactories() {
 }
 
 func (w *World) produce(u actor) {
+	const padPeriod = TicksPerSecond / 2 // between tries to lay a frame down
 	product, ok := w.find(u.Job)
 	if ok && product.WorkLeft > 0 {
 		w.build(u, product)
@@ -39,7 +40,7 @@ func (w *World) produce(u actor) {
 		w.activate(u, false)
 	case !u.Active:
 		w.activate(u, true)
-	case (u.InStance || u.kind.callIns[activate] < 0) && w.due(u.ID, 15):
+	case (u.InStance || u.kind.callIns[activate] < 0) && w.due(u.ID, padPeriod):
 		w.layDown(u, &w.kinds[w.batches.Of(u.i)[0].Type])
 	}
 }

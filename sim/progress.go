@@ -7,8 +7,19 @@ import (
 // This file keeps a ground unit advancing along its route, and gets it unstuck.
 
 const (
-	reviewPeriod    = 32
+	waypointRadius = 5 * fixed.One // within which a unit is on a point of its route
+	shortcutRange  = 10 * cellSize // within which it looks past a corner
+	shortcutPeriod = 8             // ticks between such looks
+
+	bumpsToDodge = 4  // blocked ticks before it first asks for a detour
+	dodgePeriod  = 16 // and between one request and the next
+
+	reviewPeriod    = 32  // ticks
+	leastProgress   = 8   // wu nearer than ever, for a review to find progress
+	settleRange     = 32  // wu from a crowded goal at which it settles, for each stall
+	squeezeRange    = 400 // wu from a crowded goal within which it does not squeeze
 	stallsToSqueeze = 2
+	stallsToReplan  = 4 // it asks for a new route on the last of each so many
 	stallsToGiveUp  = 30
 )
 
@@ -26,9 +37,10 @@ func (w *World) passWaypoints(u actor) {
 		return open
 	}
 	switch {
-	case u.near(next.At, max(5*fixed.One, u.Speed)):
+	case u.near(next.At, max(waypointRadius, u.Speed)):
 		u.From = next.At
-	case next.Role == roleCorner && n > 1 && w.due(u.ID, 8) && u.near(next.At, 10*cellSize) && sees(route[n-2]):
+	case next.Role == roleCorner && n > 1 && w.due(u.ID, shortcutPeriod) &&
+		u.near(next.At, shortcutRange) && sees(route[n-2]):
 		u.From = u.at()
 	default:
 		return
@@ -52,7 +64,7 @@ func (w *World) passWaypoints(u actor) {
 // bump notes that a unit is blocked, and now and then asks for a detour.
 func (u actor) bump() {
 	u.Bumps++
-	if u.Bumps%16 == 4 && u.Travel == moving && !u.Squeezing {
+	if u.Bumps%dodgePeriod == bumpsToDodge && u.Travel == moving && !u.Squeezing {
 		u.Travel = dodging
 	}
 }
@@ -68,7 +80,7 @@ func (w *World) review(u actor) {
 	case len(route) == 0:
 		u.Travel = planning
 		return
-	case int(distance)+8 <= int(u.Closest):
+	case int(distance)+leastProgress <= int(u.Closest):
 		u.Closest, u.Stalls = distance, 0
 		return
 	case !hindered:
@@ -77,13 +89,13 @@ func (w *World) review(u actor) {
 	u.Stalls++
 	crowded := len(route) == 1 && w.movers.AnyOutside(u.kind.footprint(u.kind.anchor(route[0].At)), u.footprint())
 	switch {
-	case crowded && int(distance) < 32*int(u.Stalls) && !u.Squeezing:
+	case crowded && int(distance) < settleRange*int(u.Stalls) && !u.Squeezing:
 		w.endRoute(u, arrived)
 	case u.Stalls >= stallsToGiveUp:
 		w.endRoute(u, stranded)
-	case u.Stalls%4 == 3:
+	case u.Stalls%stallsToReplan == stallsToReplan-1:
 		u.Travel = planning
-	case u.Stalls >= stallsToSqueeze && (!crowded || distance > 400):
+	case u.Stalls >= stallsToSqueeze && (!crowded || distance > squeezeRange):
 		u.Squeezing, u.From = true, u.at()
 		w.waypoints.Truncate(u.i, len(route))
 	}

@@ -59,7 +59,7 @@ func (w *World) emitCopy(emitter *projectile, def *gamedata.Weapon) {
 		return
 	}
 	p := *emitter
-	p.Heading = p.Heading + p.Spray
+	p.Heading += p.Spray
 	p.Copies = 0
 	p.Spray = 0
 	life := lifetime(def, &p)
@@ -150,7 +150,8 @@ func (w *World) guide(p *projectile, def *gamedata.Weapon) {
 		offset.Y = min(p.Aim.Y, w.terrain.sea-fixed.One) - p.Pos.Y
 	}
 	heading, pitch := offset.Flat().Heading(), fixed.Atan2(offset.Y, offset.Flat().Len())
-	if def.BurnBlow && !def.TwoPhase && !within(heading-p.Heading, 27000) {
+	const overshot = 27000 // about 148°: the target is behind it
+	if def.BurnBlow && !def.TwoPhase && !within(heading-p.Heading, overshot) {
 		w.burst(p, def, actor{})
 		return
 	}

@@ -60,7 +60,8 @@ func (w *World) goTo(u actor, point fixed.Vec2, reach fixed.Num) bool {
 	// A quarry that has moved only a little is not worth a new route.
 	var slack fixed.Num
 	if gap := point.Sub(u.at()); reach > 0 {
-		slack = max(cellSize, gap.X.Abs()/4, gap.Z.Abs()/4)
+		const gapPerSlack = 4
+		slack = max(cellSize, gap.X.Abs()/gapPerSlack, gap.Z.Abs()/gapPerSlack)
 	}
 	if u.Travel == resting || reach != u.Reach || !u.Goal.Sub(point).Within(slack) {
 		u.Goal = point

@@ -30,23 +30,16 @@ type global struct {
 
 type side struct {
 	ID            uint32
-	Standing      standing `state:"enum=playing|defeated"`
+	Standing      standing
 	Shots, Losses uint32
 	Metal, Energy Resource
 }
-
-type standing uint32
-
-const (
-	playing standing = iota
-	defeated
-)
 
 type unit struct {
 	ID       uint32
 	Type     uint16
 	Side     uint8
-	Fate     fate       `state:"enum=alive|destroyed|selfDestructed|vanished"`
+	Fate     fate
 	Pos      fixed.Vec3 `state:"inline"`
 	Heading  fixed.Angle
 	Pitch    fixed.Angle
@@ -76,14 +69,14 @@ type unit struct {
 	Detected uint16 `state:"bits"` // by team, on radar or sonar
 	Tracked  uint16 `state:"bits"` // by team, well enough to shoot at
 
-	Travel   travel         `state:"enum=resting|planning|moving|dodging|arrived|stranded"`
-	Bumps    uint8          // ticks blocked since progress was last reviewed
-	Stalls   uint8          // reviews in a row that found no progress
-	Gear     uint8          // the speed tier that its script was last told, 0 at rest
-	Medium   uint8          // the degree of immersion that its script was last told
-	MoveMode order.MoveMode `state:"enum=hold|manoeuvre|roam"`
-	FireMode order.FireMode `state:"enum=hold|return|atWill"`
-	Sampled  uint8          // its health in percent, up to a second ago
+	Travel   travel
+	Bumps    uint8 // ticks blocked since progress was last reviewed
+	Stalls   uint8 // reviews in a row that found no progress
+	Gear     uint8 // the speed tier that its script was last told, 0 at rest
+	Medium   uint8 // the degree of immersion that its script was last told
+	MoveMode order.MoveMode
+	FireMode order.FireMode
+	Sampled  uint8 // its health in percent, up to a second ago
 
 	Squeezing bool // it may pass through allies
 	Airborne  bool
@@ -99,33 +92,12 @@ type unit struct {
 	Cloaked   bool
 }
 
-// fate is why a unit leaves the world at the next death phase.
-type fate uint8
-
-const (
-	alive fate = iota
-	destroyed
-	selfDestructed
-	vanished // with no blast and no wreck
-)
-
-type travel uint8
-
-const (
-	resting  travel = iota
-	planning        // it waits for a route, and meanwhile follows the one it has
-	moving
-	dodging // it waits for a way round other units
-	arrived
-	stranded // it is as near as it can get
-)
-
 // weapon is one mount of a unit; Slot is the mount's number.
 type weapon struct {
 	Owner   uint32
 	Slot    uint16
-	Aim     aim  `state:"enum=idle|aiming|fresh|ready|refused"`
-	Lock    lock `state:"enum=none|unit|ground|projectile"`
+	Aim     aim
+	Lock    lock
 	Target  uint32
 	Ground  fixed.Vec2
 	Heading fixed.Angle // of the last aim, relative to the hull
@@ -136,77 +108,28 @@ type weapon struct {
 	Wanted  uint8 // rounds still to make
 }
 
-type aim uint8
-
-const (
-	unaimed aim = iota
-	aiming      // the script is running
-	fresh       // the script has just answered
-	ready
-	refused // the script said no, or was stopped; it is asked again shortly
-)
-
-type lock uint8
-
-const (
-	unlocked lock = iota
-	onUnit
-	onGround
-	onProjectile
-)
-
 // command is an entry in a unit's queue; slot 0 is the one being carried out.
 type command struct {
 	Owner  uint32
 	Slot   uint16
-	Task   task  `state:"enum=move|patrol|guard|attack|fire|kamikaze|build|assist|reclaim|capture|salvage|resurrect|load|unload|refit"`
+	Task   task
 	Stage  uint8 // how far the task has come; each task has its own stages
 	At     fixed.Vec2
 	Target uint32 // a unit or, to salvage or resurrect, a feature
-	Timer  int32
+	Timer  int32  // see the accessors in tasks.go
 	Detail uint16 // the type to build, or the weapon to fire
 	Tries  uint8
 	Auto   bool // the unit thought of it itself
 }
-
-type task uint8
-
-const (
-	taskMove task = iota
-	taskPatrol
-	taskGuard
-	taskAttack
-	taskFire
-	taskKamikaze
-	taskBuild
-	taskAssist
-	taskReclaim
-	taskCapture
-	taskSalvage
-	taskResurrect
-	taskLoad
-	taskUnload
-	taskRefit
-)
 
 // waypoint is a point of a ground unit's route. Slot 0 is the far end, so the
 // next point is the last row.
 type waypoint struct {
 	Owner uint32
 	Slot  uint16
-	Role  role       `state:"enum=goal|nearest|horizon|corner|detour"`
+	Role  role
 	At    fixed.Vec2 `state:"inline"`
 }
-
-type role uint16
-
-const (
-	roleGoal    role = iota
-	roleNearest      // the goal cannot be reached, and this is the closest to it
-	roleHorizon      // the rest is planned from here
-	roleCorner
-	roleDetour
-)
 
 // batch is an entry in a factory's queue.
 type batch struct {
@@ -237,7 +160,7 @@ type projectile struct {
 	ID      uint32
 	Weapon  uint16
 	Side    uint8
-	Stage   stage      `state:"enum=flying|emitting|climbing|coasting|spent"`
+	Stage   stage
 	Shooter uint32     `state:"ref=unit"`
 	Target  uint32     // a unit or, for an interceptor, a projectile
 	Pos     fixed.Vec3 `state:"inline"`
@@ -250,16 +173,6 @@ type projectile struct {
 	Copies  uint16      // that an emitter has yet to release
 	Spray   fixed.Angle // the next copy's error
 }
-
-type stage uint8
-
-const (
-	flying   stage = iota
-	emitting       // it stays at the muzzle and releases a burst
-	climbing       // the unguided first phase of two
-	coasting       // its motor has burnt out
-	spent
-)
 
 type feature struct {
 	ID      uint32

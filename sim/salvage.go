@@ -8,7 +8,7 @@ import (
 )
 
 // This file has the work that takes things apart or over: reclaiming, capturing
-// and resurrecting. The command's timer counts the ticks of work done.
+// and resurrecting.
 
 const cannotReclaim = "it cannot reclaim"
 
@@ -27,12 +27,18 @@ func (w *World) whyNotCapture(u, target actor) string {
 
 // reclaimBite returns the damage of one pulse of reclaiming a unit.
 func reclaimBite(u, target actor) int32 {
-	effort := 15 * int64(u.kind.WorkerTime) * int64(1+u.Kills/5)
-	return max(narrow(fixed.MulDiv(effort, int64(target.kind.Health), 300*max(target.kind.MetalCost.Floor(), 10))), 1)
+	const (
+		workPerPulse = 15  // times the builder's WorkerTime
+		workPerMetal = 300 // to take the whole target apart
+		leastMetal   = 10
+	)
+	effort := workPerPulse * int64(u.kind.WorkerTime) * int64(1+u.Kills/killsPerRank)
+	whole := workPerMetal * max(target.kind.MetalCost.Floor(), leastMetal)
+	return max(narrow(fixed.MulDiv(effort, int64(target.kind.Health), whole)), 1)
 }
 
 func (w *World) reclaim(u actor, c *command) outcome {
-	const pulse = 16
+	const pulse = 16 // ticks
 	target, ok := w.find(c.Target)
 	if !ok {
 		return done
@@ -43,9 +49,9 @@ func (w *World) reclaim(u actor, c *command) outcome {
 	if ready, result := w.getToWork(u, c, target.at(), target.kind.radius); !ready {
 		return result
 	}
-	u.expose(900)
-	c.Timer++
-	if c.Timer%pulse != 0 {
+	u.expose(exposedBySeizing)
+	worked := c.countTick()
+	if worked%pulse != 0 {
 		return underway
 	}
 	w.wound(target, reclaimBite(u, target), blow{shooter: u.ID})
@@ -60,10 +66,20 @@ func (w *World) reclaim(u actor, c *command) outcome {
 func roundUpToEven(n int64) int32 { return narrow((n + 1) &^ 1) }
 
 func captureTime(target actor) int32 {
+	const (
+		least = 5 * TicksPerSecond
+		most  = 60 * TicksPerSecond
+		// The target's cost adds a tick for each pointsPerTick.
+		pointsPerEnergy = 21
+		pointsPerMetal  = 300
+		pointsPerTick   = 1400
+		ranksToDouble   = 10
+	)
 	k := target.kind
-	base := min(1800, 150+(21*k.EnergyCost.Floor()+300*k.MetalCost.Floor())/1400)
+	points := pointsPerEnergy*k.EnergyCost.Floor() + pointsPerMetal*k.MetalCost.Floor()
+	base := min(most, least+points/pointsPerTick)
 	ticks := (int64(target.Health) + int64(k.Health)) * base / (2 * int64(k.Health))
-	return roundUpToEven(ticks * int64(10+target.Kills/5) / 10)
+	return roundUpToEven(ticks * int64(ranksToDouble+target.Kills/killsPerRank) / ranksToDouble)
 }
 
 func (w *World) capture(u actor, c *command) outcome {
@@ -77,9 +93,9 @@ func (w *World) capture(u actor, c *command) outcome {
 	if ready, result := w.getToWork(u, c, target.at(), target.kind.radius); !ready {
 		return result
 	}
-	u.expose(900)
-	c.Timer++
-	if c.Timer < captureTime(target) {
+	u.expose(exposedBySeizing)
+	worked := c.countTick()
+	if worked < captureTime(target) {
 		return underway
 	}
 	target.Fate = vanished
@@ -93,11 +109,13 @@ func (w *World) capture(u actor, c *command) outcome {
 }
 
 func salvageTime(u actor, def *gamedata.Feature) int32 {
-	return roundUpToEven(15 + 15*int64(flag(u.kind.flies)) + (int64(def.Metal)+int64(def.Energy))/2)
+	const least = TicksPerSecond / 2 // and twice that from the air
+	return roundUpToEven(least*int64(1+flag(u.kind.flies)) + (int64(def.Metal)+int64(def.Energy))/2)
 }
 
 func resurrectTime(u actor, k *kind) int32 {
-	return narrow(3 * int64(k.BuildTime) / (10 * int64(max(u.workRate(), 1))))
+	const shareOfBuilding = 30 // percent
+	return narrow(shareOfBuilding * int64(k.BuildTime) / (percent * int64(max(u.workRate(), 1))))
 }
 
 // workOnFeature reclaims a feature, or raises the unit whose wreck it is.
@@ -111,12 +129,12 @@ func (w *World) workOnFeature(u actor, c *command) outcome {
 	if ready, result := w.getToWork(u, c, middleOf(area), radius); !ready {
 		return result
 	}
-	u.expose(300)
-	c.Timer++
+	u.expose(exposedByBuilding)
+	worked := c.countTick()
 	if c.Task == taskResurrect {
-		return w.resurrect(u, c, f)
+		return w.resurrect(u, f, worked)
 	}
-	if c.Timer < salvageTime(u, def) {
+	if worked < salvageTime(u, def) {
 		return underway
 	}
 	w.sides[u.Side].Metal.Stock += fixed.Wide(def.Metal) * fixed.One
@@ -125,9 +143,9 @@ func (w *World) workOnFeature(u actor, c *command) outcome {
 	return done
 }
 
-func (w *World) resurrect(u actor, c *command, f *feature) outcome {
+func (w *World) resurrect(u actor, f *feature, worked int32) outcome {
 	k, at := &w.kinds[f.Remains-1], middleOf(w.featureArea(f))
-	if c.Timer < resurrectTime(u, k) {
+	if worked < resurrectTime(u, k) {
 		return underway
 	}
 	if reason := w.whyNoRoom(u.Side); reason != "" {

@@ -46,6 +46,12 @@ const (
 	LastCommander Victory = "commander"    // a side is out when it has no commander
 )
 
+// These are mixed into the seed, since streams that shared it would draw the same numbers.
+const (
+	combatSalt  = 0x1b873592
+	weatherSalt = 0x2c1b3c6c
+)
+
 // New returns a world at tick 0. It keeps game and terrain, which must not
 // change afterwards.
 func New(game *gamedata.Game, terrain *gamedata.Map, setup Setup) (*World, error) {
@@ -66,10 +72,9 @@ func New(game *gamedata.Game, terrain *gamedata.Map, setup Setup) (*World, error
 	w.vm = cob.VM{Host: &w.script, RNG: &w.global.ScriptRng}
 	w.global = global{
 		NextUnit: 1, NextProjectile: 1, NextFeature: 1, Winner: -1,
-		// Streams that shared a seed would draw the same numbers.
 		ScriptRng:  cob.NewRNG(setup.Seed << 1),
-		CombatRng:  cob.NewRNG(setup.Seed<<1 ^ 0x1b873592),
-		WeatherRng: cob.NewRNG(setup.Seed<<1 ^ 0x2c1b3c6c),
+		CombatRng:  cob.NewRNG(setup.Seed<<1 ^ combatSalt),
+		WeatherRng: cob.NewRNG(setup.Seed<<1 ^ weatherSalt),
 	}
 	w.seatSides()
 	if err := w.populate(setup.Units); err != nil {
@@ -162,11 +167,18 @@ func (w *World) suggestUnit(name string) string {
 // reserve makes room for a busy tick of the starting units, so that a steady
 // tick does not allocate.
 func (w *World) reserve() {
-	n := len(w.units) + 16
-	w.threads.Reserve(8 * n)
-	w.motions.Reserve(6 * n)
-	w.commands.Reserve(6 * n)
-	w.waypoints.Reserve(24 * n)
+	const (
+		spareUnits    = 16
+		threadsEach   = 8
+		motionsEach   = 6
+		commandsEach  = 6
+		waypointsEach = 24
+	)
+	n := len(w.units) + spareUnits
+	w.threads.Reserve(threadsEach * n)
+	w.motions.Reserve(motionsEach * n)
+	w.commands.Reserve(commandsEach * n)
+	w.waypoints.Reserve(waypointsEach * n)
 	w.projectiles = slices.Grow(w.projectiles, 2*n)
 	w.features = slices.Grow(w.features, n)
 	w.events = slices.Grow(w.events, n)

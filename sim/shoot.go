@@ -58,10 +58,11 @@ func (w *World) afterShot(u actor, m *mount, g *weapon, heading fixed.Angle) {
 		w.sides[u.Side].Energy.Stock -= def.EnergyPerShot
 	}
 	g.Aim = unaimed
-	u.expose(600)
+	u.expose(exposedByFiring)
 	w.start(u, m.fire)
 	recoil := heading - u.Heading
-	w.start(u, u.kind.callIns[rockUnit], int32(recoil.Cos(-w.jolt(800))), int32(recoil.Sin(-w.jolt(800))))
+	jolt := -w.jolt(recoilJolt)
+	w.start(u, u.kind.callIns[rockUnit], int32(recoil.Cos(jolt)), int32(recoil.Sin(jolt)))
 	if c := w.current(u); c != nil && c.Task == taskFire && c.Detail == g.Slot {
 		c.Stage = stageFired
 		w.release(u, g)
@@ -70,22 +71,31 @@ func (w *World) afterShot(u actor, m *mount, g *weapon, heading fixed.Angle) {
 	}
 }
 
+const (
+	recoilJolt = 800 // the scale of the arguments of RockUnit
+	springJolt = 500 // the one scale of the Spring dialect
+)
+
 // jolt returns the scale of the arguments of RockUnit and HitByWeapon.
 func (w *World) jolt(original fixed.Num) fixed.Num {
 	if w.spring() {
-		return 500
+		return springJolt
 	}
 	return original
 }
 
 // reloadTime is longer for the wounded and shorter for veterans.
 func reloadTime(def *gamedata.Weapon, u actor) int32 {
-	return (120 - u.healthOf(20)) * ((100 - 6*u.rank()) * def.Reload / 100) / 100
+	const woundPenalty = 20 // percent, with no health left
+	practised := (percent - rankReloadBonus*u.rank()) * def.Reload / percent
+	return (percent + woundPenalty - u.healthOf(woundPenalty)) * practised / percent
 }
 
 // inaccuracy returns the width of a turret's random error.
 func inaccuracy(def *gamedata.Weapon, u actor) int32 {
-	return (def.Accuracy + 2048 - u.healthOf(2048)) / max(int32(u.Kills)/12, 1)
+	const woundSpread = 2048 // 11.25°, with no health left
+	const killsPerStep = 12  // the error is divided by the number of steps
+	return (def.Accuracy + woundSpread - u.healthOf(woundSpread)) / max(int32(u.Kills)/killsPerStep, 1)
 }
 
 // scatter draws an error from a range of the given width.
@@ -116,14 +126,21 @@ func (w *World) trajectory(def *gamedata.Weapon, offset fixed.Vec3) (heading, pi
 // For a level distance d and height y, with q = d²g/v² + 2y, the usual solution
 // rearranges to tan(pitch) = q / (d (1 + sqrt(1 - qg/v²))), which needs no v⁴.
 func lob(offset fixed.Vec3, v, g fixed.Num) (pitch fixed.Angle, ok bool) {
+	const (
+		q32 = 32 // bits of fraction
+		q28 = 28
+		// These bounds keep the products within 64 bits.
+		maxQ       = 1 << 40
+		leastShare = -14 << q32
+	)
 	d, vv := int64(offset.Flat().Len()), int64(v)*int64(v)
-	q := min(fixed.MulDiv(d*d, int64(g), vv), 1<<40) + 2*int64(offset.Y)
-	share := fixed.MulDiv(q, int64(g)<<32, vv) // Q32
-	if share > 1<<32 {
+	q := min(fixed.MulDiv(d*d, int64(g), vv), maxQ) + 2*int64(offset.Y)
+	share := fixed.MulDiv(q, int64(g)<<q32, vv)
+	if share > 1<<q32 {
 		return fixed.Quarter / 2, false
 	}
-	root := int64(fixed.Sqrt(uint64(1<<32-max(share, -14<<32)) << 28)) // Q30
-	run := d + d*(root>>2)>>28
+	root := int64(fixed.Sqrt(uint64(1<<q32-max(share, leastShare)) << q28)) // 30 bits of fraction
+	run := d + d*(root>>2)>>q28
 	for max(q, -q, run) > math.MaxInt32 {
 		q, run = q/2, run/2
 	}

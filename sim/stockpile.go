@@ -33,8 +33,8 @@ func (w *World) stockRound(u actor, def *gamedata.Weapon, g *weapon) {
 	g.Reload += work
 	if g.Reload >= total {
 		g.Reload = 0
-		g.Rounds = g.Rounds + 1
-		g.Wanted = g.Wanted - 1
+		g.Rounds++
+		g.Wanted--
 	}
 }
 

@@ -56,7 +56,8 @@ func (w *World) chooseTarget(u actor, slot int) {
 		e := w.actor(int(candidates[n]))
 		score := int64(w.global.CombatRng.Draw(squared(u.at(), e.at())))
 		if e.kind.Categories&m.Avoid != 0 {
-			score += 1 << 32
+			const beyondAnyDraw = 1 << 32
+			score += beyondAnyDraw
 		}
 		if best == 0 || score < least {
 			best, least = e.ID, score

@@ -8,15 +8,18 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
 )
 
-const (
-	cellSize = 16 * fixed.One
-	halfCell = cellSize / 2
-)
+// cellShift turns a fixed.Num into cells.
+const cellShift = fractionBits + cellBits
 
-func cellOf(at fixed.Vec2) nav.Cell { return nav.Cell{X: int32(at.X >> 20), Z: int32(at.Z >> 20)} }
+// peakBlock is the side of the blocks for which the highest ground is kept, in cells.
+const peakBlock = 8
+
+func cellOf(at fixed.Vec2) nav.Cell {
+	return nav.Cell{X: int32(at.X >> cellShift), Z: int32(at.Z >> cellShift)}
+}
 
 func cellCorner(c nav.Cell) fixed.Vec2 {
-	return fixed.Vec2{X: fixed.Num(c.X << 20), Z: fixed.Num(c.Z << 20)}
+	return fixed.Vec2{X: fixed.Num(c.X << cellShift), Z: fixed.Num(c.Z << cellShift)}
 }
 
 // terrain is the map with what is derived from it. It never changes.
@@ -25,7 +28,7 @@ type terrain struct {
 	size    fixed.Vec2
 	sea     fixed.Num
 	corners []cornerRange // by cell
-	peaks   []uint8       // by block of 8 by 8 cells, the highest ground or sea in it and its neighbours
+	peaks   []uint8       // by block, the highest ground or sea in it and its neighbours
 }
 
 // cornerRange is the lowest and highest of a cell's corners.
@@ -38,18 +41,18 @@ func newTerrain(m *gamedata.Map) *terrain {
 		sea:     fixed.FromInt(m.SeaLevel),
 		corners: make([]cornerRange, len(m.Heights)),
 	}
-	blocks := nav.Rect{W: m.Width/8 + 1, H: m.Height/8 + 1}
+	blocks := nav.Rect{W: m.Width/peakBlock + 1, H: m.Height/peakBlock + 1}
 	highest := make([]uint8, blocks.W*blocks.H)
 	for z := range m.Height {
 		north := m.Heights[z*m.Width:][:m.Width]
 		south := m.Heights[min(z+1, m.Height-1)*m.Width:][:m.Width]
-		row, tops := t.corners[z*m.Width:][:m.Width], highest[z/8*blocks.W:]
+		row, tops := t.corners[z*m.Width:][:m.Width], highest[z/peakBlock*blocks.W:]
 		// The last column repeats its own corners, as in cornersOf.
 		low, high := uint32(math.MaxUint8), uint32(0)
 		for x := len(row) - 1; x >= 0; x-- {
 			a, b := uint32(north[x]), uint32(south[x])
 			row[x] = cornerRange{uint8(min(a, b, low)), uint8(max(a, b, high))}
-			tops[x/8] = uint8(max(a, b, high, uint32(tops[x/8])))
+			tops[x/peakBlock] = uint8(max(a, b, high, uint32(tops[x/peakBlock])))
 			low, high = min(a, b), max(a, b)
 		}
 	}
@@ -91,11 +94,11 @@ func (t *terrain) cornersOf(c nav.Cell) (nw, ne, sw, se uint8) {
 // ground returns the height of the ground at the point of the map nearest to at.
 func (t *terrain) ground(at fixed.Vec2) fixed.Num {
 	x, z := min(max(at.X, 0), t.size.X-1).Floor(), min(max(at.Z, 0), t.size.Z-1).Floor()
-	c := nav.Cell{X: x >> 4, Z: z >> 4}
+	c := nav.Cell{X: x >> cellBits, Z: z >> cellBits}
 	if r := t.corners[t.offset(c)]; r.low == r.high {
 		return fixed.FromInt(int32(r.low))
 	}
-	between := func(a, b, f int32) int32 { return a + (b-a)*(f&15)/16 }
+	between := func(a, b, f int32) int32 { return a + (b-a)*(f&(cellWU-1))/cellWU }
 	nw, ne, sw, se := t.cornersOf(c)
 	return fixed.FromInt(between(between(int32(nw), int32(ne), x), between(int32(sw), int32(se), x), z))
 }
@@ -111,7 +114,7 @@ func (t *terrain) floor(at fixed.Vec2) fixed.Num {
 // peak returns the highest surface round a point on the map.
 func (t *terrain) peak(at fixed.Vec2) fixed.Num {
 	c := cellOf(at)
-	return fixed.FromInt(int32(t.peaks[c.Z/8*(t.Width/8+1)+c.X/8]))
+	return fixed.FromInt(int32(t.peaks[c.Z/peakBlock*(t.Width/peakBlock+1)+c.X/peakBlock]))
 }
 
 // passable returns the cells whose slope and depth suit a class.

@@ -15,8 +15,10 @@ const (
 const (
 	maxPassengers = 256
 	craneReach    = 6 * cellSize
+	attachReach   = 4 * craneReach      // for a script that takes a unit on board by itself
 	craneTime     = 10 * TicksPerSecond // for a script to pick up or drop
 	craneTries    = 3
+	snatchTicks   = 8 // of its travel, by which an aircraft may trail the cargo that it lifts
 )
 
 // whyNotCarry says why a transport cannot take a unit on board, or gives "".
@@ -67,11 +69,11 @@ func (w *World) load(u actor, c *command) outcome {
 
 // awaitCrane waits for a script, and has it try again a few times.
 func (w *World) awaitCrane(c *command, failure outcome) outcome {
-	c.Timer++
-	if c.Timer >= craneTries*craneTime {
+	waited := c.countTick()
+	if waited >= craneTries*craneTime {
 		return failure
 	}
-	if c.Timer%craneTime == 0 {
+	if waited%craneTime == 0 {
 		c.Stage = stageNearing
 	}
 	return underway
@@ -79,13 +81,14 @@ func (w *World) awaitCrane(c *command, failure outcome) outcome {
 
 func (w *World) airlift(u actor, c *command, cargo actor) outcome {
 	w.goTo(u, cargo.at(), 0)
-	if c.Stage == stageNearing && u.near(cargo.at(), 3*cellSize) {
-		c.Stage, c.Timer = stageHandling, w.queryPiece(u, u.kind.callIns[queryTransport], -1)
+	if c.Stage == stageNearing && u.near(cargo.at(), overheadRange) {
+		c.Stage = stageHandling
+		c.setHook(w.queryPiece(u, u.kind.callIns[queryTransport], -1))
 		w.call(u, u.kind.callIns[beginTransport], int32(cargo.kind.height))
 	}
 	if c.Stage == stageHandling && w.descend(u, cargo.kind.height) &&
-		u.near(cargo.at(), cellSize+cargo.Speed*8) && cargo.Carrier == 0 {
-		w.embark(u, cargo, c.Timer)
+		u.near(cargo.at(), cellSize+cargo.Speed*snatchTicks) && cargo.Carrier == 0 {
+		w.embark(u, cargo, c.hook())
 		u.Altitude = u.kind.CruiseAlt
 		return done
 	}
@@ -105,13 +108,13 @@ func (w *World) unload(u actor, c *command) outcome {
 	if c.Stage == stageHandling && !u.kind.flies && c.Target == cargo.ID {
 		return w.awaitCrane(c, "its crane could not set the cargo down")
 	}
-	spot, ok := w.vacancy(cargo.kind, c.At, 8, nav.Rect{})
+	spot, ok := w.vacancy(cargo.kind, c.At, unloadSearch, nav.Rect{})
 	if !ok {
 		return "there is no room for the cargo there"
 	}
 	if u.kind.flies {
 		w.goTo(u, spot, 0)
-		if u.near(spot, 3*cellSize) && w.descend(u, cargo.kind.height) && u.near(spot, cellSize) {
+		if u.near(spot, overheadRange) && w.descend(u, cargo.kind.height) && u.near(spot, cellSize) {
 			w.call(u, u.kind.callIns[endTransport])
 			w.disembark(u, cargo, spot)
 		}
@@ -120,7 +123,7 @@ func (w *World) unload(u actor, c *command) outcome {
 	there, result := w.approach(u, c, c.At, u.kind.radius+cargo.kind.radius+craneReach)
 	if there && !u.Busy {
 		if c.Target != cargo.ID {
-			c.Timer = 0
+			c.restartCount()
 		}
 		c.Stage, c.Target = stageHandling, cargo.ID
 		if u.kind.callIns[transportDrop] < 0 {
@@ -140,7 +143,7 @@ func (h *scriptHost) Attach(id, piece int32) {
 	if slot := h.w.berth(h.u, cargo.ID); slot >= 0 {
 		h.w.passengers.Of(h.u.i)[slot].Piece = int16(piece)
 	} else if h.u.free() && h.w.whyNotCarry(h.u, cargo) == "" &&
-		h.u.near(cargo.at(), h.u.kind.radius+cargo.kind.radius+4*craneReach) {
+		h.u.near(cargo.at(), h.u.kind.radius+cargo.kind.radius+attachReach) {
 		h.w.embark(h.u, cargo, piece)
 	}
 }
@@ -155,7 +158,7 @@ func (h *scriptHost) Drop(id int32) {
 	if c := h.w.current(h.u); c != nil && c.Task == taskUnload {
 		at = c.At
 	}
-	if spot, ok := h.w.vacancy(cargo.kind, at, 8, nav.Rect{}); ok {
+	if spot, ok := h.w.vacancy(cargo.kind, at, unloadSearch, nav.Rect{}); ok {
 		h.w.disembark(h.u, cargo, spot)
 	}
 }

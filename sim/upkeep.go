@@ -1,5 +1,11 @@
 package sim
 
+const (
+	leastHealTime = 4  // a unit type with a lower HealTime does not heal
+	healPeriod    = 8  // ticks for each hit point
+	fuseSpread    = 15 // ticks, of which a random number is added to a countdown
+)
+
 // keepUp runs each unit's timers, and what happens to it with no order.
 func (w *World) keepUp() {
 	for i := range w.units {
@@ -12,7 +18,7 @@ func (w *World) keepUp() {
 		}
 		if u.WorkLeft > 0 {
 			w.decay(u)
-		} else if u.kind.HealTime >= 4 && u.Health < u.kind.Health && w.due(u.ID, 8) {
+		} else if u.kind.HealTime >= leastHealTime && u.Health < u.kind.Health && w.due(u.ID, healPeriod) {
 			w.repair(u, u)
 		}
 		if w.due(u.ID, TicksPerSecond) {
@@ -40,7 +46,7 @@ func countDown(u actor) {
 }
 
 func (w *World) keepUpEachSecond(u actor) {
-	u.Sampled = uint8(u.healthOf(100))
+	u.Sampled = uint8(u.healthOf(percent))
 	if w.terrain.WaterDamage > 0 && u.grounded() && !u.kind.CanHover &&
 		u.Pos.Y <= w.terrain.sea && w.terrain.ground(u.at()) < w.terrain.sea {
 		w.wound(u, w.terrain.WaterDamage, blow{})
@@ -52,7 +58,7 @@ func (w *World) keepUpEachSecond(u actor) {
 		if _, ok := w.nearest(u.at(), u.kind.MinCloakDistance, w.enemies[u.Side], func(e actor) bool {
 			return w.sees(u.Side, e)
 		}); ok {
-			u.expose(90)
+			u.expose(exposedByEnemy)
 		}
 	}
 }
@@ -70,7 +76,8 @@ func (w *World) toggleFuse(u actor) {
 		u.Fuse = 0
 		return
 	}
-	u.Fuse = uint16(max(TicksPerSecond*u.kind.SelfDestructCountdown+w.global.CombatRng.Draw(15), 1))
+	delay := w.global.CombatRng.Draw(fuseSpread)
+	u.Fuse = uint16(max(TicksPerSecond*u.kind.SelfDestructCountdown+delay, 1))
 }
 
 // detonate has a unit destroy itself.

@@ -5,6 +5,16 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 )
 
+const (
+	interceptPeriod = 8                 // ticks between looks for a shot to intercept
+	reaimPeriod     = 16                // ticks between tries of an aim that the script refused
+	leadShare       = fixed.One * 4 / 5 // of a shot's time of flight, by which a veteran leads its target
+
+	// The errors of aim that a weapon with no stated tolerance allows.
+	stillTolerance  = 150  // 0.8°
+	movingTolerance = 2000 // 11°
+)
+
 // fireWeapons reloads each weapon, aims it at its target, and fires when it can.
 func (w *World) fireWeapons() {
 	for i := range w.units {
@@ -23,7 +33,7 @@ func (w *World) fireWeapons() {
 			} else if g.Reload > 0 {
 				g.Reload--
 			}
-			if m.Weapon.Interceptor && g.Lock == unlocked && w.due(u.ID, 8) {
+			if m.Weapon.Interceptor && g.Lock == unlocked && w.due(u.ID, interceptPeriod) {
 				w.chooseInterception(u, m.Weapon, g)
 			}
 			if g.Lock != unlocked {
@@ -68,7 +78,7 @@ func (w *World) serve(u actor, m *mount, g *weapon) {
 	state := g.Aim
 	switch {
 	case !scripted:
-	case state == unaimed, state == refused && w.due(u.ID+8*uint32(g.Slot), 16):
+	case state == unaimed, state == refused && w.due(u.ID+reaimPeriod/2*uint32(g.Slot), reaimPeriod):
 		w.beginAim(u, m, g, w.targetPoint(u, m.Weapon, g, target))
 		return
 	case state == fresh:
@@ -116,8 +126,8 @@ func (w *World) targetPoint(u actor, def *gamedata.Weapon, g *weapon, target act
 		return w.findProjectile(g.Target).Pos
 	}
 	point := w.weakSpot(target)
-	if u.Kills > 5 && def.Velocity > 0 {
-		ticks := point.Sub(u.Pos).Len().Div(def.Velocity).Mul(52428) // 0.8
+	if u.Kills > killsPerRank && def.Velocity > 0 {
+		ticks := point.Sub(u.Pos).Len().Div(def.Velocity).Mul(leadShare)
 		point = point.Add(fixed.Vec3{
 			X: target.Vel.X.Mul(ticks),
 			Y: target.Vel.Y.Mul(ticks),
@@ -167,9 +177,9 @@ func tolerance(stated int32, u, target actor) int32 {
 	case stated > 0:
 		return stated
 	case u.Speed == 0 && (target.unit == nil || target.Speed == 0):
-		return 150
+		return stillTolerance
 	}
-	return 2000
+	return movingTolerance
 }
 
 func within(a fixed.Angle, limit int32) bool { return max(a.Signed(), -a.Signed()) <= limit }

@@ -2,19 +2,24 @@ package sim
 
 import "github.com/kbot-replay/kbot-replay/fixed"
 
-// fullWind is the speed at which a wind generator gives its all.
-const fullWind = 5000
+const (
+	fullWind = 5000 // the speed at which a wind generator gives its all
+	windSpin = 16   // what the speed is multiplied by for a script's SetSpeed
 
-// changeWeather draws a new wind every 5 to 14 seconds.
+	leastWindSeconds = 5  // for which a wind holds
+	moreWindSeconds  = 10 // of which a random number is added
+)
+
+// changeWeather draws a new wind when the last has had its time.
 func (w *World) changeWeather() {
 	g, t := &w.global, w.terrain
 	if g.Tick <= g.WindDeadline {
 		return
 	}
-	g.WindDeadline = g.Tick + TicksPerSecond*uint32(5+g.WeatherRng.Draw(10))
+	g.WindDeadline = g.Tick + TicksPerSecond*uint32(leastWindSeconds+g.WeatherRng.Draw(moreWindSeconds))
 	g.WindSpeed = t.MinWind + g.WeatherRng.Draw(t.MaxWind-t.MinWind)
 	if g.WindSpeed != 0 {
-		g.WindHeading = fixed.Angle(g.WeatherRng.Draw(1 << 16))
+		g.WindHeading = fixed.Angle(g.WeatherRng.Draw(fullTurn))
 	}
 	for i := range w.units {
 		if u := w.actor(i); u.kind.WindGenerator > 0 && u.WorkLeft == 0 {
@@ -25,7 +30,7 @@ func (w *World) changeWeather() {
 
 func (w *World) tellWind(u actor) {
 	w.start(u, u.kind.callIns[setDirection], w.scriptAngle(w.global.WindHeading-u.Heading))
-	w.start(u, u.kind.callIns[setSpeed], w.global.WindSpeed*16)
+	w.start(u, u.kind.callIns[setSpeed], w.global.WindSpeed*windSpin)
 }
 
 // drift returns how far the wind carries a falling shot in a tick.

@@ -23,7 +23,8 @@ const capture = `{"type":"join_accept","joinAccept":{"playerSlot":0,"tickRate":3
 {"type":"novelty"}
 {"type":"hash","hash":{"tick":16,"hash":"160"}}
 {"type":"snapshot","snapshot":{"tick":20,"hash":"200","runtimeRng":7,"units":[` +
-	`{"id":1,"name":"tank","x":65536,"cob":{"hidden":[0,2],"threads":[{"id":4,"pc":9},{"id":6,"pc":1}]}},{"id":2,"name":"tank","x":5}]}}
+	`{"id":1,"name":"tank","x":65536,"cob":{"hidden":[0,2],"threads":[{"id":4,"pc":9},{"id":6,"pc":1}]}},` +
+	`{"id":2,"name":"tank","x":5}]}}
 {"type":"hash","hash":{"tick":24,"hash":"240"}}
 `
 

@@ -21,36 +21,22 @@ const (
 	maxOrders     = 200_000
 )
 
-// orderKeys lists what each kind takes besides tick and kind. A key that ends in
-// "?" may be left out, and of two keys joined by "|" exactly one must be there.
-var orderKeys = map[order.Kind]string{
-	order.Move:         "units at queued?",
-	order.Attack:       "units target|at queued?",
-	order.Stop:         "units",
-	order.Fire:         "units target|at slot?",
-	order.Spawn:        "type at side? heading?",
-	order.Remove:       "units",
-	order.Build:        "units type|target at? count? queued?",
-	order.Patrol:       "units at queued?",
-	order.Stance:       "units move fire",
-	order.SelfDestruct: "units",
-	order.Load:         "units target queued?",
-	order.Unload:       "units at queued?",
-	order.Capture:      "units target queued?",
-	order.Reclaim:      "units target|at queued?",
-	order.Cloak:        "units",
-	order.Kamikaze:     "units target|at queued?",
-	order.Share:        "from to metal? energy?",
-	order.Unbuild:      "units type count?",
-	order.Guard:        "units target queued?",
-	order.Resurrect:    "units at queued?",
-	order.Activate:     "units",
-	order.Deactivate:   "units",
-	order.Stockpile:    "units count?",
-}
+// anyOrderKey lists the keys of all kinds of order.
+var anyOrderKey = orderKeys(order.Kinds()...)
 
-var anyOrderKey = strings.Fields(
-	"tick kind units target at queued slot type count side heading move fire from to metal energy")
+// orderKeys lists the keys that some kinds of order take, each once.
+func orderKeys(kinds ...order.Kind) []string {
+	keys := []string{"tick", "kind"}
+	for _, kind := range kinds {
+		form := kind.Form()
+		for _, key := range slices.Concat(form.Needs, form.Either, form.May) {
+			if !slices.Contains(keys, key) {
+				keys = append(keys, key)
+			}
+		}
+	}
+	return keys
+}
 
 func (f *file) readOrders(v value) {
 	f.lines = map[uint32][]int{}
@@ -66,13 +52,13 @@ func (f *file) readOrders(v value) {
 func (f *file) readOrder(v value) {
 	kind := parsed(v.mapping(anyOrderKey...).need("kind"), order.ParseKind)
 	v.key = "the " + kind.String() + " order"
-	m := checkKeys(v, "tick kind "+orderKeys[kind])
+	m := checkKeys(v, kind)
 	tick := uint32(m.get("tick").whole(1, math.MaxInt32, 1))
 	if tick > f.Ticks {
 		m.get("tick").fail(`tick %d is after the last tick, %d; raise "ticks"`, tick, f.Ticks)
 	}
 	o := f.orderFields(kind, m)
-	f.grows = f.grows || slices.Contains([]order.Kind{order.Spawn, order.Build, order.Capture, order.Resurrect}, kind)
+	f.grows = f.grows || kind.Form().MakesUnits
 	ids := f.unitIDs(m.get("units"))
 	add := func() {
 		if err := o.Validate(); err != nil {
@@ -97,17 +83,16 @@ func (f *file) readOrder(v value) {
 	}
 }
 
-// checkKeys reads a mapping whose keys follow rules, written as in orderKeys.
-func checkKeys(v value, rules string) mapping {
-	m := v.mapping(strings.FieldsFunc(rules, func(r rune) bool { return strings.ContainsRune(" ?|", r) })...)
-	for rule := range strings.FieldsSeq(rules) {
-		if a, b, either := strings.Cut(rule, "|"); either {
-			if m.get(a).given() == m.get(b).given() {
-				v.fail("%s needs either %q or %q", v.key, a, b)
-			}
-		} else if !strings.HasSuffix(rule, "?") {
-			m.need(rule)
-		}
+// checkKeys reads a mapping that has the form of a kind of order.
+func checkKeys(v value, kind order.Kind) mapping {
+	form := kind.Form()
+	m := v.mapping(orderKeys(kind)...)
+	m.need("tick")
+	for _, key := range form.Needs {
+		m.need(key)
+	}
+	if either := form.Either; len(either) > 0 && m.get(either[0]).given() == m.get(either[1]).given() {
+		v.fail("%s needs either %q or %q", v.key, either[0], either[1])
 	}
 	return m
 }

@@ -171,9 +171,21 @@ func TestParseWarnsOfASideThatIsOutFromTheStart(t *testing.T) {
 }
 
 func TestEveryKindOfOrderCanBeWritten(t *testing.T) {
+	values := map[string]string{
+		"units": "1", "type": "jackal", "target": "2", "at": "[300, 300]", "slot": "1", "count": "3", "queued": "true",
+		"side": "1", "heading": "90", "move": "roam", "fire": "return", "from": "0", "to": "1", "metal": "5",
+		"energy": "6",
+	}
 	for _, kind := range order.Kinds() {
-		if orderKeys[kind] == "" {
-			t.Errorf("orderKeys lacks %v", kind)
+		form := kind.Form()
+		text := "tick: 1, kind: " + kind.String()
+		for _, key := range slices.Concat(form.Needs, form.Either[:len(form.Either)/2], form.May) {
+			text += ", " + key + ": " + values[key]
+		}
+		s := mustParse(t, "ticks: 1\nunits: [{type: jackal, at: [99, 99]}, {type: pike, at: [200, 99], side: 1}]\n"+
+			"orders: [{"+text+"}]")
+		if got := s.Orders[1]; len(got) != 1 || got[0].Kind != kind {
+			t.Errorf("{%s} gives %v", text, got)
 		}
 	}
 }

@@ -51,7 +51,7 @@ func newTally(s *Scenario) *tally {
 
 // add counts the step that w has just taken with those orders.
 func (t *tally) add(w *sim.World, orders []order.Order) {
-	t.Ticks = t.Ticks + 1
+	t.Ticks++
 	t.Shots = 0
 	t.Losses = 0
 	for side := range uint8(w.Sides()) {

@@ -55,7 +55,8 @@ const (
 	spring   = "ModInfo.lua"
 )
 
-const moveInfo = "[CLASS5]{Name=Boat;FootprintX=9;}[CLASS1]{Name=BOAT;FootprintX=3;FootprintZ=4;MinWaterDepth=5;MaxWaterSlope=30;}[CLASS2]{Name=TankHover;}"
+const moveInfo = "[CLASS5]{Name=Boat;FootprintX=9;}" +
+	"[CLASS1]{Name=BOAT;FootprintX=3;FootprintZ=4;MinWaterDepth=5;MaxWaterSlope=30;}[CLASS2]{Name=TankHover;}"
 
 func unitWith(t *testing.T, dialect, keys string) *Unit {
 	return load(t, sample(dialect, "", "units/x.fbi", fbi("x", keys), "gamedata/moveinfo.tdf", moveInfo)).Unit("x")

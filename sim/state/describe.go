@@ -20,6 +20,7 @@ import (
 //
 //	`state:"enum=idle|move"`  `state:"ref=unit"`  `state:"bits"`  `state:"draws"`
 //
+// A type with the method EnumNames() []string is an enum with those names.
 // The tag "inline" leaves a struct's own name out of its fields' names, and
 // "axes" names an array's elements X, Y and Z.
 func Describe[Row any](name string) Table {
@@ -64,6 +65,9 @@ func (t *Table) flatten(typ reflect.Type, name, tag string, offset int) {
 	}
 }
 
+// enum is a type that names its own values.
+type enum interface{ EnumNames() []string }
+
 func describeField(typ reflect.Type, name, tag string, offset int) Field {
 	f := Field{Name: name, Offset: offset, Size: int(typ.Size())}
 	switch typ.Kind() {
@@ -80,6 +84,9 @@ func describeField(typ reflect.Type, name, tag string, offset int) Field {
 		f.Format = Fixed
 	case reflect.TypeFor[fixed.Angle]():
 		f.Format = Angle
+	}
+	if values, ok := reflect.TypeAssert[enum](reflect.Zero(typ)); ok {
+		f.Format, f.Names = Enum, values.EnumNames()
 	}
 	switch format, detail, _ := strings.Cut(tag, "="); Format(format) {
 	case "":

@@ -5,7 +5,6 @@ package snapshot
 
 import (
 	"github.com/kbot-replay/kbot-replay/fixed"
-	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 	"github.com/kbot-replay/kbot-replay/sim"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata"
@@ -14,15 +13,6 @@ import (
 
 // maxListed bounds a factory's queue, which kbot lists unit by unit.
 const maxListed = 1000
-
-// kinds gives the kind of order that each task carries out.
-var kinds = map[string]order.Kind{
-	"move": order.Move, "patrol": order.Patrol, "guard": order.Guard, "attack": order.Attack, "fire": order.Fire,
-	"kamikaze": order.Kamikaze, "build": order.Build, "assist": order.Build,
-	"reclaim": order.Reclaim, "capture": order.Capture,
-	"salvage": order.Reclaim, "resurrect": order.Resurrect, "load": order.Load,
-	"unload": order.Unload, "refit": order.Move,
-}
 
 type describer struct {
 	s    state.Snapshot
@@ -98,7 +88,7 @@ func (d describer) unit(r row) wire.Unit {
 // command puts the present command in the unit's own keys, and the rest in its queue.
 func (d describer) command(u *wire.Unit, c row) {
 	task := c.word("task")
-	q := wire.Queued{Kind: uint8(kinds[task]), TX: c.wide("atX"), TZ: c.wide("atZ")}
+	q := wire.Queued{Kind: uint8(sim.OrderOfTask(task)), TX: c.wide("atX"), TZ: c.wide("atZ")}
 	if task != "salvage" && task != "resurrect" {
 		q.TargetUnit = c.ref("target")
 	}

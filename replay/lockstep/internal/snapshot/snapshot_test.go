@@ -58,7 +58,7 @@ func TestSnapshotsOfTheShowcase(t *testing.T) {
 		}
 	}
 	for _, task := range layouts["command"].fields["task"].Names {
-		if kinds[task] == 0 {
+		if sim.OrderOfTask(task) == 0 {
 			t.Errorf("the task %s has no kind of order", task)
 		}
 	}

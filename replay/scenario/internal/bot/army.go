@@ -14,6 +14,17 @@ const (
 	rallyDistance = 360
 	closeRange    = 420 * fixed.One // within which soldiers are told what to shoot
 	reviewEvery   = 5               // seconds between fresh orders to an army
+
+	soldierBudget = 60 // seconds of income that a soldier may cost
+	metalShortage = 20 // metal is short below 1/metalShortage of the storage
+	shortageOdds  = 8  // a factory then builds one time in so many
+
+	leastBuilders = 3
+	mostBuilders  = 7
+	builderEvery  = 3 * minute // one more is wanted
+
+	firstWave   = 6 // soldiers; it grows by two a minute
+	largestWave = 30
 )
 
 // recruits returns the soldiers on a factory's menu that it should build.
@@ -22,7 +33,7 @@ func (t *turn) recruits(plant *gamedata.Unit) []*gamedata.Unit {
 	if enemy, ok := t.quarry(goal); ok {
 		goal = enemy.Pos.Flat()
 	}
-	return t.options(plant.Menu, soldier, 60, func(u *gamedata.Unit) bool { return t.land.reaches(u, goal) })
+	return t.options(plant.Menu, soldier, soldierBudget, func(u *gamedata.Unit) bool { return t.land.reaches(u, goal) })
 }
 
 func (t *turn) runFactories() {
@@ -32,12 +43,13 @@ func (t *turn) runFactories() {
 			t.give(order.Order{Kind: order.Move, UnitIDs: []uint32{f.ID}, Target: t.land.toward(rallyDistance)})
 		}
 		// While metal is short, the first extractors and generators come first.
-		if f.Production > 0 ||
-			t.stock.Metal.Stock < t.stock.Metal.Storage/20 && t.have[soldier] > 2*t.have[extractor] && t.roll(8) != 0 {
+		short := t.stock.Metal.Stock < t.stock.Metal.Storage/metalShortage && t.have[soldier] > 2*t.have[extractor]
+		if f.Production > 0 || short && t.roll(shortageOdds) != 0 {
 			continue
 		}
 		r, options := soldier, t.recruits(f.Type)
-		if wanted := min(3+int(t.w.Tick()/(3*minute)), 7); t.have[builder] < min(wanted, 3+t.have[soldier]/2) {
+		wanted := min(leastBuilders+int(t.w.Tick()/builderEvery), mostBuilders)
+		if t.have[builder] < min(wanted, leastBuilders+t.have[soldier]/2) {
 			if builders := t.options(f.Type.Menu, builder, 0, func(u *gamedata.Unit) bool {
 				return !u.Commander
 			}); len(builders) > 0 {
@@ -75,7 +87,8 @@ func (t *turn) runArmy() {
 	intruder, threatened := nearest(t.enemies, t.land.home, homeRange, func(e sim.UnitInfo) bool {
 		return !e.Type.CanFly && t.w.Sees(t.side, e.ID)
 	})
-	if wave := min(6+2*int(t.w.Tick()/minute), 30); threatened {
+	wave := min(firstWave+2*int(t.w.Tick()/minute), largestWave)
+	if threatened {
 		t.send(guards, intruder)
 	} else if len(guards) >= wave || t.have[factory] == 0 {
 		raiders = append(raiders, guards...)

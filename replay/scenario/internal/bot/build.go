@@ -17,6 +17,17 @@ const (
 	dangerRange = 450 * fixed.One // how near to an enemy nothing is begun
 	laneCells   = 4               // kept clear between structures
 	patience    = 3 * minute      // after which a builder is taken off a job that it has not begun
+
+	structureBudget  = 90 // seconds of income that a structure may cost
+	metalPerFactory  = 6  // of income a second, for each further factory
+	extractorsAtOnce = 4
+	mostGenerators   = 30
+	mostTowers       = 3
+	towerEvery       = 4 * minute // one more is wanted
+	towerDistance    = 240        // wu from home toward the enemy
+	siteJitter       = 48 * fixed.One
+	keptDeposits     = 24 // the nearest so many are kept free for extractors
+	fullTurn         = 1 << 16
 )
 
 // job is a structure that a builder has been sent to put up.
@@ -79,18 +90,18 @@ func (t *turn) wants() (list []role) {
 	want(generator, t.have[generator] < 2, 2)
 	want(factory, t.have[factory] == 0, 1)
 	want(generator, !spareEnergy && energy.Income < metal.Income*energyPerMetal, 2)
-	want(factory, spareMetal && t.have[factory] < 1+int(metal.Income.Floor()/6), 1)
-	want(extractor, true, 4)
-	want(tower, t.have[tower] < min(int(t.w.Tick()/(4*minute)), 3), 1)
+	want(factory, spareMetal && t.have[factory] < 1+int(metal.Income.Floor()/metalPerFactory), 1)
+	want(extractor, true, extractorsAtOnce)
+	want(tower, t.have[tower] < min(int(t.w.Tick()/towerEvery), mostTowers), 1)
 	want(radar, t.have[radar] == 0 && t.have[tower] > 0, 1)
 	want(maker, spareEnergy && !spareMetal, 1)
-	want(generator, !spareMetal && t.have[generator] < 30, 1)
+	want(generator, !spareMetal && t.have[generator] < mostGenerators, 1)
 	return list
 }
 
 // build sends b to put up a structure of a role, if it can and there is a site.
 func (t *turn) build(b sim.UnitInfo, r role) bool {
-	options := t.options(b.Type.Menu, r, 90, func(u *gamedata.Unit) bool {
+	options := t.options(b.Type.Menu, r, structureBudget, func(u *gamedata.Unit) bool {
 		return r != factory || len(t.recruits(u)) > 0
 	})
 	switch {
@@ -130,16 +141,16 @@ func (t *turn) siteFor(b sim.UnitInfo, u *gamedata.Unit, r role) (fixed.Vec2, bo
 	}
 	centre := t.land.home
 	if r == tower {
-		centre = t.land.toward(240)
+		centre = t.land.toward(towerDistance)
 	}
 	// A random start keeps one bad site from being chosen for ever.
-	centre = centre.Add(fixed.Along(fixed.Angle(t.roll(1<<16)), 48*fixed.One))
+	centre = centre.Add(fixed.Along(fixed.Angle(t.roll(fullTurn)), siteJitter))
 	for rect := range site.Footprint(u, centre).Around(t.land.Map, 2, baseCells) {
 		at := rect.Middle()
 		plot := plotOf(u, at)
 		if plot.Grown(2).On(t.land.Map) && !slices.ContainsFunc(t.plots, plot.Grown(laneCells).Overlaps) &&
 			t.suits(b, u, at) &&
-			!slices.ContainsFunc(t.land.deposits[:min(len(t.land.deposits), 24)], plot.Grown(1).Overlaps) &&
+			!slices.ContainsFunc(t.land.deposits[:min(len(t.land.deposits), keptDeposits)], plot.Grown(1).Overlaps) &&
 			(r != factory || t.wayOut(u, plot)) {
 			return at, true
 		}

@@ -113,8 +113,9 @@ func (t *turn) give(o order.Order) { t.orders = append(t.orders, o) }
 // roll returns a number below n. The bot has dice of its own, because a draw
 // from one of the world's streams would change the world.
 func (t *turn) roll(n int) int {
-	t.dice = (t.dice^t.dice>>15)*0x2c1b3c6d + 0x9e3779b9
-	return int(uint64(t.dice) * uint64(n) >> 32)
+	const diceBits, mixShift, mixFactor, mixStep = 32, 15, 0x2c1b3c6d, 0x9e3779b9
+	t.dice = (t.dice^t.dice>>mixShift)*mixFactor + mixStep
+	return int(uint64(t.dice) * uint64(n) >> diceBits)
 }
 
 // nearest returns the unit closest to a point among those that pass a test.

@@ -12,7 +12,9 @@ import (
 )
 
 // Cell is the side of a map cell, in world units.
-const Cell = 16
+const Cell = 1 << cellBits
+
+const cellBits = 4
 
 // NeedsWater reports whether a type cannot stand on dry land.
 func NeedsWater(t *gamedata.Unit) bool {
@@ -41,7 +43,8 @@ type Rect struct{ X0, Z0, X1, Z1 int32 }
 // Footprint returns the cells that a type covers when it stands at a point.
 func Footprint(t *gamedata.Unit, at fixed.Vec2) Rect {
 	w, h := t.Class.FootprintX, t.Class.FootprintZ
-	x, z := (at.X.Floor()+(1-w)*Cell/2)>>4, (at.Z.Floor()+(1-h)*Cell/2)>>4
+	x := (at.X.Floor() + (1-w)*Cell/2) >> cellBits
+	z := (at.Z.Floor() + (1-h)*Cell/2) >> cellBits
 	return Rect{x, z, x + w, z + h}
 }
 
