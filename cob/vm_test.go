@@ -46,6 +46,12 @@ func TestThreads(t *testing.T) {
 			spring:   "4:0=1 7:10=11 10:20=21 13:30=31",
 		},
 		{
+			name: "locals that are all zero do not take on another thread's",
+			source: `Main() { start-script F(0); start-script F(9); }
+				F(n) { var a, b, c, d, e, f; f = n; sleep 100; set 1 to f; }`,
+			original: "4:1=0 4:1=9",
+		},
+		{
 			name: "a signal replaces the older copy of a script",
 			source: `Main() { start-script F(1); sleep 34; start-script F(2); }
 				F(n) { signal 4; set-signal-mask 4; sleep 200; set n to 0; }`,
@@ -146,6 +152,22 @@ func TestThreads(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestComparisons(t *testing.T) {
+	// Each gives its answers for a left side that is below, equal to and above the right.
+	for operator, want := range map[string][3]int32{
+		"<": {1, 0, 0}, "<=": {1, 1, 0}, "==": {0, 1, 0}, "!=": {1, 0, 1}, ">=": {0, 1, 1}, ">": {0, 0, 1},
+	} {
+		u := newUnit(t, compile(t, "F(a, b) { return a "+operator+" b; }"), cob.Original)
+		var got [3]int32
+		for i, left := range []int32{-1, 0, 1} {
+			_, got[i] = u.vm.Query(u.p, &u.m, 0, [4]int32{left, 0})
+		}
+		if got != want {
+			t.Errorf("%s gives %v, want %v", operator, got, want)
+		}
 	}
 }
 

@@ -164,3 +164,25 @@ func TestInterruptKeepsEveryTickThatWasRun(t *testing.T) {
 	_, err = replay.Verify(ctx, r, toy.Driver{}, replay.VerifyOptions{})
 	equal(t, "verify stops too", errors.Is(err, context.Canceled), true)
 }
+
+func TestAChunkFromAnotherRecordingIsNoticed(t *testing.T) {
+	for _, level := range []replay.Evidence{replay.EvidenceFields, replay.EvidenceFull} {
+		ours := replay.Disassemble(record(t, level, 300))
+		theirs := replay.Disassemble(record(t, level, 300, "299:walker[1].score+=1"))
+		spliced := 0
+		for i, piece := range theirs {
+			if !strings.ContainsRune("SKDF", rune(piece.Kind)) || bytes.Equal(piece.Payload, ours[i].Payload) {
+				continue
+			}
+			pieces := slices.Clone(ours)
+			pieces[i] = piece
+			spliced++
+			for _, workers := range []int{1, 2} {
+				r := open(t, replay.Assemble(replay.Format, pieces))
+				_, err := replay.Verify(t.Context(), r, toy.Driver{}, replay.VerifyOptions{Workers: workers})
+				wantError(t, err, "does not match that tick's")
+			}
+		}
+		equal(t, "a sketch and a state were tried", spliced >= 2, true)
+	}
+}

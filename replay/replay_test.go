@@ -271,6 +271,21 @@ func TestRecorderRefusesMisuse(t *testing.T) {
 	wantError(t, err, "ends at tick 10")
 }
 
+func TestRecorderRefusesRowsOutOfOrder(t *testing.T) {
+	m := startMatch(t, replay.EvidenceHash, 0)
+	s := m.engine.State().Clone()
+	first := bytes.Clone(s.Row(1, 0))
+	copy(s.Row(1, 0), s.Row(1, 1))
+	copy(s.Row(1, 1), first)
+	const want = "walker[1] follows walker[2]"
+	_, err := replay.NewRecorder(io.Discard, header(replay.EvidenceHash), 0, s)
+	wantError(t, err, want)
+	wantError(t, m.recorder.Record(nil, s), want)
+	wantError(t, m.recorder.Resync(1, s), want)
+	m.play(3)
+	equal(t, "ticks checked", verify(t, m.finish(), toy.Driver{}, 1).TicksChecked, 3)
+}
+
 func TestRecordingASteadyTickAllocatesNothing(t *testing.T) {
 	m := startMatch(t, replay.EvidenceFields, 0)
 	m.play(512)

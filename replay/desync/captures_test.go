@@ -74,6 +74,33 @@ func TestCapturesThatDiffer(t *testing.T) {
 	equal(t, "cause", must(diffTexts(t, capture, edited(`"seed":1`, `"seed":2`))).Cause, desync.CauseSetup)
 }
 
+func TestKeysOutsideTheProtocolCount(t *testing.T) {
+	for _, c := range []struct {
+		after, field string
+		tick         uint32
+	}{
+		{`"runtimeRng":7`, "mana", 20},
+		{`"x":5`, "units.mana", 20},
+		{`"hash":"160"`, "messages.hash.mana", 16},
+	} {
+		r := must(diffTexts(t, edited(c.after, c.after+`,"mana":1`), edited(c.after, c.after+`,"mana":2`)))
+		diverged(t, r, desync.CauseState, c.tick)
+		equal(t, "fields", r.Fields, []string{c.field})
+	}
+}
+
+func TestHashesDoNotHealWhatOnlySnapshotsShow(t *testing.T) {
+	r := must(diffTexts(t, capture, edited(`"pc":9`, `"pc":10`)))
+	equal(t, "aftermath", r.Afterwards,
+		&desync.Aftermath{States: new(uint32(20)), Unconfirmed: new(uint32(24)), Last: 24, Spread: r.Afterwards.Spread})
+
+	snapshot := strings.Replace(strings.SplitAfter(capture, "\n")[7], `"tick":20`, `"tick":30`, 1)
+	r = must(diffTexts(t, capture+snapshot, strings.ReplaceAll(capture+snapshot, `"pc":9`, `"pc":10`)))
+	equal(t, "agree again, though the later snapshots differ", r.Afterwards.AgreeAgain, nil)
+	r = must(diffTexts(t, capture+snapshot, edited(`"pc":9`, `"pc":10`)+snapshot))
+	equal(t, "agree again", r.Afterwards.AgreeAgain, new(uint32(30)))
+}
+
 func TestBadCapturesAreErrors(t *testing.T) {
 	for b, want := range map[string]string{
 		"\n":                                "it is empty",
@@ -82,6 +109,7 @@ func TestBadCapturesAreErrors(t *testing.T) {
 		`{"type":"leave"}`:                  "no hash and no snapshot",
 		string(toyMatch(3)):                 "give two of a kind",
 		edited(`"160"`, `"one"`):            "the two agree up to tick 8",
+		edited(`"id":2`, `"id":1`):          "two units have the id 1",
 		`{"tick":99,"hash":"1","units":[]}`: "no tick in common",
 	} {
 		_, err := diffTexts(t, capture, b)

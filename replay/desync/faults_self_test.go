@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
@@ -145,4 +146,32 @@ func TestAuditPassesASoundBuild(t *testing.T) {
 	}) {
 		t.Error(textOf(r))
 	}
+}
+
+func TestABuildThatGivesBothResultsIsSentToAudit(t *testing.T) {
+	const note = "this build gave both results, so it disagrees with itself"
+	// Every other run of tick 30 goes wrong.
+	runs := 0
+	f := &faulty{stepped: func(e *faultyEngine) {
+		if e.tick() == 30 {
+			runs++
+			e.add("unit[2].health", -int64(runs%2))
+		}
+	}}
+	a := record(t, scene("battle", 8, 40))
+	b := rerecord(t, a, f, "")
+	runs = 0
+	r := must(desync.Diff(t.Context(), a, b, desync.Options{Driver: f}))
+	diverged(t, r, desync.CauseState, 30)
+	contains(t, textOf(r), note)
+	equal(t, "next", r.Next, []string{"audit", a})
+
+	// Two other builds may each be sound.
+	other := []string{build("rule")}
+	a = record(t, battle())
+	b = rerecordOn(t, other[0], a)
+	r = must(desync.Diff(t.Context(), a, b, desync.Options{Driver: stock, EngineB: other}))
+	equal(t, "the note, with b's own build", strings.Contains(textOf(r), note), false)
+	r = must(desync.Diff(t.Context(), b, a, desync.Options{Driver: stock, EngineA: other}))
+	equal(t, "the note, with a's own build", strings.Contains(textOf(r), note), false)
 }

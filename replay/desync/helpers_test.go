@@ -104,7 +104,26 @@ func rerecord(t testing.TB, path string, d replay.Driver, evidence replay.Eviden
 }
 
 func diff(t testing.TB, a, b string) *desync.Report {
-	return must(desync.Diff(t.Context(), a, b, desync.Options{Driver: stock}))
+	t.Helper()
+	r := must(desync.Diff(t.Context(), a, b, desync.Options{Driver: stock}))
+	survivesJSON(t, r)
+	return r
+}
+
+// survivesJSON holds a report to being plain data.
+func survivesJSON(t testing.TB, r *desync.Report) {
+	t.Helper()
+	var decoded desync.Report
+	check(json.Unmarshal(must(json.Marshal(r)), &decoded))
+	if diff := cmp.Diff(textOf(r), textOf(&decoded)); diff != "" {
+		t.Errorf("text (-report +decoded):\n%s", diff)
+	}
+	var page, decodedPage strings.Builder
+	check(r.WriteHTML(&page))
+	check(decoded.WriteHTML(&decodedPage))
+	if diff := cmp.Diff(page.String(), decodedPage.String()); diff != "" {
+		t.Errorf("page (-report +decoded):\n%s", diff)
+	}
 }
 
 func diverged(t *testing.T, r *desync.Report, cause desync.Cause, tick uint32) {
@@ -112,6 +131,7 @@ func diverged(t *testing.T, r *desync.Report, cause desync.Cause, tick uint32) {
 	if r.Result != desync.Diverged || r.Cause != cause || r.Tick == nil || *r.Tick != tick {
 		t.Fatalf("want a divergence of %s at tick %d; got:\n%s", cause, tick, textOf(r))
 	}
+	survivesJSON(t, r)
 }
 
 // changes gives each change as "unit[7].health 209 201".

@@ -76,6 +76,25 @@ func TestOrdersWaitForTheInputDelay(t *testing.T) {
 	}
 }
 
+func TestAnOrderSentAgainCountsOnce(t *testing.T) {
+	t.Parallel()
+	h := host(t, duel(0), stepped, impatient)
+	p := h.joinHalted(wire.Join{})
+	send := func(seq uint64, unit uint32) {
+		stop := order.Order{Kind: order.Stop, UnitIDs: []uint32{unit}}
+		p.Send(wire.ClientMessage{Type: wire.TypeOrder, Order: &stop, Seq: seq})
+	}
+	send(2, 1)
+	send(2, 1)
+	send(1, 1)
+	send(3, 2)
+	for _, want := range []uint32{1, 2} {
+		if got := p.Await(wire.TypeCommand).Command.Orders; len(got) != 1 || got[0].UnitIDs[0] != want {
+			t.Fatalf("got %+v, want one order to unit %d", got, want)
+		}
+	}
+}
+
 func TestHashesAndBackstops(t *testing.T) {
 	t.Parallel()
 	h := host(t, scene("battle", 10, 200), HostOptions{Rate: maxRate}, impatient)
