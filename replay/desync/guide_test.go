@@ -13,8 +13,6 @@ import (
 
 var rewrite = flag.Bool("rewrite", false, "rewrite the output in the guide")
 
-const guide = "../../docs/hunting-a-desync.md"
-
 var (
 	consoleBlock = regexp.MustCompile("(?s)```console\n.*?```")
 	commandLine  = regexp.MustCompile(`(?m)^\$ .*`)
@@ -22,8 +20,13 @@ var (
 	buildName    = regexp.MustCompile(`\S+ \w+/\S+ go1\S*`)
 )
 
-// TestGuide runs the commands of the guide's console blocks, in one folder.
 func TestGuide(t *testing.T) {
+	runExamples(t, "../../README.md")
+	runExamples(t, "../../docs/hunting-a-desync.md")
+}
+
+// runExamples runs the commands of a page's console blocks, in one folder.
+func runExamples(t *testing.T, guide string) {
 	dir, other := t.TempDir(), "other-build"
 	if runtime.GOOS == "windows" {
 		other += ".exe"
@@ -40,9 +43,8 @@ func TestGuide(t *testing.T) {
 		}
 		got += "```"
 		if gist(got) != gist(block) && !*rewrite {
-			t.Errorf(
-				"the guide is out of date; run go test ./replay/desync -run Guide -rewrite\nit has:\n%s\nwant:\n%s",
-				block, got)
+			t.Errorf("%s is out of date; run go test ./replay/desync -run Guide -rewrite\nit has:\n%s\nwant:\n%s",
+				guide, block, got)
 		}
 		return got
 	})
