@@ -2,14 +2,15 @@ MODULE  := github.com/kbot-replay/kbot-replay
 VERSION ?= $(shell git describe --tags --always --dirty)
 GOLDEN  := testdata/golden
 FUZZTIME ?= 5m
+APIDIFF := golang.org/x/exp/cmd/apidiff@v0.0.0-20261121134650-e1094eeca1b5
 
 # One seed decides every property test.
 export RAPID_SEED ?= 1
 
-.PHONY: build test race lint cover cross goldens bench fuzz dist clean
+.PHONY: build test race lint api cover cross goldens bench fuzz dist clean
 
 # The checks compile the standard library six times over, and debug information is a fifth of that work.
-test race lint cover cross: export GOFLAGS := $(shell go env GOFLAGS) -gcflags=all=-dwarf=false -ldflags=-w
+test race lint api cover cross: export GOFLAGS := $(shell go env GOFLAGS) -gcflags=all=-dwarf=false -ldflags=-w
 
 build:
 	go build -o bin/ ./cmd/kbot-replay
@@ -25,6 +26,15 @@ lint:
 	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "run gofmt on: $$unformatted"; exit 1; }
 	go vet ./...
 	golangci-lint run
+
+# Each .api is what "apidiff -m -w" wrote for a release, built with -trimpath. A clone needs no history.
+api:
+	GOBIN=$(CURDIR)/bin go install $(APIDIFF)
+	@set -e; for release in testdata/released/*.api; do \
+		broken=$$(bin/apidiff -m -incompatible $$release $(MODULE) 2> bin/apidiff.log) || { cat bin/apidiff.log; exit 1; }; \
+		[ -z "$$broken" ] || { echo "these changes break $$release:"; echo "$$broken"; exit 1; }; \
+		echo "$$release: no break"; \
+	done
 
 # A gate is worth what its matches exercise, so the goldens must run most of sim.
 cover:
