@@ -267,6 +267,9 @@ func TestBytecode(t *testing.T) {
 		{"a bad script", []op.Code{op.Push, 4, op.Push, 1, op.Call, 1, 1, op.Return}, "no such script, returned(1,4)"},
 		{"an unknown opcode", []op.Code{0x10039000}, "bad instruction, killed(1)"},
 		{"a cut-off instruction", []op.Code{op.Move, 0}, "bad instruction, killed(1)"},
+		{"a jump to the end", []op.Code{op.Jump, 2}, "returned(1,0)"},
+		{"the most arguments", []op.Code{op.Mission, 0, op.MaxArgs}, "returned(1,0)"},
+		{"too many arguments", []op.Code{op.Mission, 0, op.MaxArgs + 1}, "bad instruction, killed(1)"},
 		{"a jump to nowhere", []op.Code{op.Jump, 3}, "bad instruction, killed(1)"},
 		{"endless pushing", []op.Code{op.Push, 1, op.Jump, 0}, "stack overflow, killed(1)"},
 	} {

@@ -43,6 +43,14 @@ func TestFormsRoundTrip(t *testing.T) {
 	})
 }
 
+func TestAnOrderWithNoUnitsDecodesToItself(t *testing.T) {
+	orders := []Order{{Kind: Spawn, Name: "jackal"}}
+	got, err := DecodeFrame(AppendFrame(nil, orders))
+	if diff := cmp.Diff(orders, got); err != nil || diff != "" {
+		t.Errorf("%v\n%s", err, diff)
+	}
+}
+
 func TestFrameBytesAreFrozen(t *testing.T) {
 	all := Order{
 		Kind: Build, UnitIDs: []uint32{5, 4}, Target: fixed.Vec2{X: 1, Z: -1},
