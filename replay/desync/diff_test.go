@@ -166,6 +166,14 @@ func TestOneTickCanBeAskedFor(t *testing.T) {
 	contains(t, fmt.Sprint(err), "ends at tick 300")
 }
 
+func TestNoPhaseIsBlamedForAnOlderDifference(t *testing.T) {
+	a, b := record(t, battle()), record(t, battle(), "20:unit[1].kills=3")
+	r := must(desync.Diff(t.Context(), a, b, desync.Options{Driver: stock, Tick: new(uint32(90))}))
+	equal(t, "both are reproduced", *r.A.Reproduced && *r.B.Reproduced, true)
+	equal(t, "phase", r.Phase, "")
+	equal(t, "changes in the phase", len(r.PhaseChanges), 0)
+}
+
 func TestOrdersThatDifferAfterTheStateDoes(t *testing.T) {
 	s := scene("battle", 8, 80)
 	a := record(t, s)
