@@ -162,6 +162,13 @@ func TestParseSaysWhereAndWhy(t *testing.T) {
 	}
 }
 
+func TestParseTakesTheMostSides(t *testing.T) {
+	s := mustParse(t, "sides:\n"+strings.Repeat("  - {bot: false}\n", sim.MaxSides))
+	if len(s.Setup.Sides) != sim.MaxSides {
+		t.Errorf("got %d sides", len(s.Setup.Sides))
+	}
+}
+
 func TestParseWarnsOfASideThatIsOutFromTheStart(t *testing.T) {
 	s := mustParse(t,
 		"victory: commander\nunits: [{type: marshal, at: [99, 99]}, {type: pike, side: 1, at: [999, 99]}]")

@@ -132,3 +132,11 @@ func TestMeleeOnAMapWithoutWater(t *testing.T) {
 		t.Errorf("got the warnings %q", s.Warnings)
 	}
 }
+
+func TestSidesStartWhereAMapForTwoSays(t *testing.T) {
+	m := gamedata.FlatMap(64, 64)
+	m.Starts = []fixed.Vec2{point(100, 900), point(900, 100)}
+	if got := []fixed.Vec2{start(m, 0), start(m, 1)}; !slices.Equal(got, m.Starts) {
+		t.Errorf("got %v, want %v", got, m.Starts)
+	}
+}

@@ -16,6 +16,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/cob"
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/fixture"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/tdo"
 )
 
 // sample is a small game that loads without a warning. Pairs of path and
@@ -281,6 +282,15 @@ func TestModels(t *testing.T) {
 		&Model{Height: 8 * wu, Pieces: []Piece{
 			{"base", -1, fixed.Vec3{X: -wu, Y: 2 * wu, Z: -3 * wu}, fixed.Vec3{X: -2 * wu, Y: 3 * wu, Z: -wu}, true},
 		}})
+}
+
+func TestAModelsHeightCountsTheOffsetOfItsRoot(t *testing.T) {
+	up := func(wu fixed.Num) fixed.Vec3 { return fixed.Vec3{Y: wu * fixed.One} }
+	m := new(files).assemble(nil, []tdo.Piece{
+		{Parent: -1, Offset: up(10)},
+		{Parent: 0, Offset: up(4), Vertices: 3, Max: up(1)},
+	})
+	same(t, m.Height, 15*fixed.One)
 }
 
 func TestRealGames(t *testing.T) {

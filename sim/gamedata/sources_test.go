@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/fixture"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/tdf"
 )
 
 func checkRoundTrip(t *testing.T, g *Game) {
@@ -73,6 +74,16 @@ func TestDecodeRefusesDamage(t *testing.T) {
 		_, err := Decode([]byte(bad))
 		wantError(t, err, want)
 	}
+}
+
+func TestAGameMayReachItsLimitOfUnits(t *testing.T) {
+	var s sources
+	s.tables[units] = slices.Repeat([]*tdf.Section{{}}, maxUnits)
+	if err := s.checkCounts(); err != nil {
+		t.Error(err)
+	}
+	s.tables[units] = append(s.tables[units], &tdf.Section{})
+	wantError(t, s.checkCounts(), "unit definitions; the limit is")
 }
 
 func TestDiff(t *testing.T) {

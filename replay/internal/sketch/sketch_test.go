@@ -224,6 +224,9 @@ func TestColumnsMatchByNameAcrossSchemas(t *testing.T) {
 	if got, want := Columns(Of(a), Of(b)), []Column{{"unit", "health"}}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
+	if got, want := Columns(Of(b), Of(a)), []Column{{"unit", "health"}}; !slices.Equal(got, want) {
+		t.Errorf("the other way round: got %v, want %v", got, want)
+	}
 }
 
 func FuzzAdvance(f *testing.F) {
