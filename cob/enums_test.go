@@ -10,7 +10,7 @@ import (
 // These fields are exported as uint8, so their names stand in tags.
 func TestTheTagsNameEveryValue(t *testing.T) {
 	names := func(table state.Table, field string) []string {
-		return table.Fields[slices.IndexFunc(table.Fields, func(f state.Field) bool { return f.Name == field })].Names
+		return table.Fields[table.Index(field)].Names
 	}
 	states := [threadStates]string{
 		ready: "ready", sleeping: "sleeping", turning: "turning", moving: "moving", calling: "calling",

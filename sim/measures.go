@@ -14,6 +14,8 @@ const (
 	cellSize = cellWU * fixed.One
 	halfCell = cellSize / 2
 
+	cellShift = fractionBits + cellBits // turns a fixed.Num into cells
+
 	fullTurn = 1 << 16 // as a fixed.Angle counts
 )
 

@@ -8,9 +8,6 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
 )
 
-// cellShift turns a fixed.Num into cells.
-const cellShift = fractionBits + cellBits
-
 // peakBlock is the side of the blocks for which the highest ground is kept, in cells.
 const peakBlock = 8
 

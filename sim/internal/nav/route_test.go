@@ -13,12 +13,13 @@ import (
 // and returns the least squared distance to goal.
 func (f field) nearestReachable(start, goal Cell, limit int) int32 {
 	least, steps := int32(math.MaxInt32), map[Cell]int{start: 0}
-	for todo := []Cell{start}; len(todo) > 0; todo = todo[1:] {
-		c := todo[0]
+	for queue := []Cell{start}; len(queue) > 0; queue = queue[1:] {
+		c := queue[0]
 		least = min(least, c.squared(goal))
 		for _, next := range []Cell{{c.X - 1, c.Z}, {c.X + 1, c.Z}, {c.X, c.Z - 1}, {c.X, c.Z + 1}} {
 			if _, seen := steps[next]; !seen && f.set[next] && steps[c] < limit {
-				steps[next], todo = steps[c]+1, append(todo, next)
+				steps[next] = steps[c] + 1
+				queue = append(queue, next)
 			}
 		}
 	}
