@@ -28,10 +28,12 @@ lint:
 	golangci-lint run
 
 # Each .api is what "apidiff -m -w" wrote for a release, built with -trimpath. A clone needs no history.
+# The constant that gives the newest format is meant to go up.
 api:
 	GOBIN=$(CURDIR)/bin go install $(APIDIFF)
 	@set -e; for release in testdata/released/*.api; do \
 		broken=$$(bin/apidiff -m -incompatible $$release $(MODULE) 2> bin/apidiff.log) || { cat bin/apidiff.log; exit 1; }; \
+		broken=$$(echo "$$broken" | grep -v '^- ./replay.Format: value changed' || true); \
 		[ -z "$$broken" ] || { echo "these changes break $$release:"; echo "$$broken"; exit 1; }; \
 		echo "$$release: no break"; \
 	done

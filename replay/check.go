@@ -56,7 +56,11 @@ func (c *checker) run(ctx context.Context, p *part) error {
 func (c *checker) begin(p *part) error {
 	c.nextState = p.state
 	if len(c.stretch.sketches) > 0 {
-		c.tracker = sketch.NewTracker(c.playhead.Engine().State().Schema)
+		schema := c.stretch.r.header.Schema // which says who owns what
+		if c.otherSchema {
+			schema = c.playhead.Engine().State().Schema
+		}
+		c.tracker = sketch.NewTracker(schema, !c.otherSchema && c.stretch.r.header.hasOwners())
 	}
 	if p.state == 0 {
 		return c.playhead.Begin()
@@ -106,7 +110,7 @@ func (c *checker) storedState(tick uint32) (state.Snapshot, error) {
 
 // checkSketch holds the last sketch of each chunk to the engine's state, which has
 // the recorded hash. That finds a chunk from another recording. Checking every
-// sketch would nearly double the time of a verification.
+// sketch would make a verification much slower.
 func (c *checker) checkSketch(tick uint32) error {
 	s := c.stretch
 	i, err := s.find(s.sketches, tick)

@@ -43,6 +43,7 @@ type kind byte
 
 const (
 	headerChunk   kind = 'H'
+	compiledChunk kind = 'C' // the definitions; it follows the header from format 2 on
 	startChunk    kind = 'S' // a keyframe that begins a stretch
 	keyframeChunk kind = 'K'
 	deltaChunk    kind = 'D' // a state, as its change from the tick before
@@ -64,7 +65,7 @@ const (
 
 func (k kind) limit() int {
 	switch k {
-	case headerChunk:
+	case headerChunk, compiledChunk:
 		return maxHeaderBytes
 	case startChunk, keyframeChunk, deltaChunk:
 		return maxStateBytes

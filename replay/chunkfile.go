@@ -38,12 +38,15 @@ func (s *chunkFile) view(offset int64, size int) ([]byte, error) {
 	return s.window[offset-s.windowAt:][:size], nil
 }
 
-func (s *chunkFile) signature() error {
+func (s *chunkFile) signature() (format int, err error) {
 	b, err := s.view(0, int(min(s.size, signatureSize)))
-	if err != nil {
-		return err
+	if err == nil {
+		err = checkSignature(b)
 	}
-	return checkSignature(b)
+	if err != nil {
+		return 0, err
+	}
+	return int(le.Uint32(b[16:])), nil
 }
 
 // envelope reads and checks the envelope at an offset.

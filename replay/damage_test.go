@@ -177,12 +177,37 @@ func TestAChunkFromAnotherRecordingIsNoticed(t *testing.T) {
 			pieces := slices.Clone(ours)
 			pieces[i] = piece
 			spliced++
+			want := "does not match that tick's hash"
+			if piece.Kind == 'F' {
+				want = "do not match those ticks' hashes"
+			}
 			for _, workers := range []int{1, 2} {
 				r := open(t, replay.Assemble(replay.Format, pieces))
 				_, err := replay.Verify(t.Context(), r, toy.Driver{}, replay.VerifyOptions{Workers: workers})
-				wantError(t, err, "does not match that tick's")
+				wantError(t, err, want)
 			}
 		}
 		equal(t, "a sketch and a state were tried", spliced >= 2, true)
 	}
+}
+
+// Nothing in format 1 ties a sketch to its hash, so only a run shows that.
+func TestASketchFromAnotherRecordingIsNoticedInFormat1(t *testing.T) {
+	inFormat1 := func(pokes ...string) []replay.Piece {
+		var file bytes.Buffer
+		o := replay.RerecordOptions{Format: 1}
+		for _, text := range pokes {
+			poke, err := replay.ParsePoke(toy.Schema(), text)
+			ok(t, err)
+			o.Pokes = append(o.Pokes, poke)
+		}
+		ok(t, replay.Rerecord(t.Context(), &file, open(t, record(t, replay.EvidenceFields, 100)), toy.Driver{}, o))
+		return replay.Disassemble(file.Bytes())
+	}
+	ours, theirs := inFormat1(), inFormat1("99:walker[1].score+=1")
+	ours, last := ours[:len(ours)-1], len(ours)-3
+	equal(t, "kind", ours[last].Kind, 'F')
+	ours[last] = theirs[last]
+	_, err := replay.Verify(t.Context(), open(t, replay.Assemble(1, ours)), toy.Driver{}, replay.VerifyOptions{})
+	wantError(t, err, "the sketch of tick 100 does not match that tick's state")
 }

@@ -1,7 +1,9 @@
 package replay_test
 
 import (
+	"bytes"
 	"errors"
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -15,8 +17,8 @@ import (
 // The toy game's rules never change, so every part of its files has one right
 // value for good. They have ticks 0 to 40, a resync, and ticks 250 to 270.
 func TestFrozenToyReplays(t *testing.T) {
-	for _, level := range levels {
-		r, err := replay.Open(filepath.Join("testdata", "toy-"+string(level)+".rep"))
+	for _, name := range []string{"toy-hash.rep", "toy-fields.rep", "toy-full.rep", "toy-fields-format2.rep"} {
+		r, err := replay.Open(filepath.Join("testdata", name))
 		ok(t, err)
 		defer r.Close()
 		v, err := replay.Verify(t.Context(), r, toy.Driver{}, replay.VerifyOptions{})
@@ -25,6 +27,7 @@ func TestFrozenToyReplays(t *testing.T) {
 		equal(t, "verdict", v, &replay.Verdict{TicksChecked: 60, Stretches: []replay.StretchVerdict{
 			{First: 0, Last: 40, TicksChecked: 40}, {First: 250, Last: 270, TicksChecked: 20},
 		}})
+		level := r.Header().Evidence
 		truth := startMatch(t, level, 270)
 		for _, s := range r.Stretches() {
 			for tick := s.First(); tick <= s.Last(); tick++ {
@@ -57,4 +60,14 @@ func TestFrozenReplaysOpenWhole(t *testing.T) {
 		}
 		equal(t, "stored states", stored, map[bool]int{true: 31, false: 2}[level == replay.EvidenceFull])
 	}
+}
+
+// Format 1 is still written on request, for older builds. Its sketches must be the frozen ones.
+func TestFormat1IsWrittenAsItWas(t *testing.T) {
+	frozen, err := os.ReadFile(filepath.Join("testdata", "toy-fields.rep"))
+	ok(t, err)
+	var file bytes.Buffer
+	ok(t, replay.Rerecord(t.Context(), &file, open(t, frozen), toy.Driver{}, replay.RerecordOptions{Format: 1}))
+	equal(t, "format", open(t, file.Bytes()).Header().Format, 1)
+	equal(t, "chunks after the header", replay.Disassemble(file.Bytes())[1:6], replay.Disassemble(frozen)[1:6])
 }

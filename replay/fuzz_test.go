@@ -106,8 +106,8 @@ func FuzzSnapshot(f *testing.F) {
 }
 
 func TestNewerFormatIsRefusedByName(t *testing.T) {
-	_, err := read(replay.Assemble(2, replay.Disassemble(record(t, replay.EvidenceHash, 3))))
-	wantError(t, err, "it is in replay format 2, and this build reads up to format 1")
+	_, err := read(replay.Assemble(3, replay.Disassemble(record(t, replay.EvidenceHash, 3))))
+	wantError(t, err, "it is in replay format 3, and this build reads up to format 2")
 }
 
 func TestSmallFileThatClaimsToBeHuge(t *testing.T) {

@@ -13,9 +13,9 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// Format is the version of the file format that this package writes, and the
-// newest that it reads.
-const Format = 1
+// Format is the version of the file format that this package writes unless it is told
+// otherwise, and the newest that it reads.
+const Format = 2
 
 // Evidence says how much a file stores about each tick.
 type Evidence string
@@ -23,7 +23,7 @@ type Evidence string
 // The levels of evidence. Each includes those before it.
 const (
 	EvidenceHash   Evidence = "hash"   // enough to find the first tick that differs
-	EvidenceFields Evidence = "fields" // a sketch, which names the fields and rows too
+	EvidenceFields Evidence = "fields" // a sketch, which names the fields and owners too
 	EvidenceFull   Evidence = "full"   // the whole state
 )
 
@@ -47,10 +47,20 @@ type Header struct {
 	Setup []byte `json:"-"` // what sets this match apart: seed, sides, starting units
 	Game  []byte `json:"-"` // what it shares with others: definitions, scripts, the map
 
+	// Definitions is what the recorder's build made of Game, as [DefinitionsOf] gives it.
+	// It is optional, and format 1 does not store it.
+	Definitions []Definition `json:"-"`
+
+	// Format is the version of the file format. 0 records as the newest.
+	Format int `json:"-"`
+
 	// NewRecorder fills these in, whatever they hold.
 	Build  Build        `json:"build"`
 	Schema state.Schema `json:"schema"`
 }
+
+// hasOwners reports whether the file's sketches have the part by owner.
+func (h *Header) hasOwners() bool { return h.Format != 1 }
 
 // Clock gives a tick as time into the match, such as "2:14.03", or "" when the
 // header does not say how long a tick is.
@@ -63,8 +73,12 @@ func (h *Header) Clock(tick uint32) string {
 }
 
 // MarshalBinary returns the bytes with which a file of this match starts:
-// compressed, checksummed and fit to send to a player who joins it.
+// compressed, checksummed and fit to send to a player who joins it. They do not hold
+// the Definitions.
 func (h *Header) MarshalBinary() ([]byte, error) {
+	if h.Format < 0 || h.Format > Format {
+		return nil, fmt.Errorf("there is no replay format %d; this build writes formats 1 to %d", h.Format, Format)
+	}
 	text, err := json.Marshal(h)
 	if err != nil {
 		return nil, err
@@ -73,7 +87,7 @@ func (h *Header) MarshalBinary() ([]byte, error) {
 		return nil, fmt.Errorf("the header's title and schema take %d bytes; the limit is %d", len(text), maxHeaderJSON)
 	}
 	payload := appendSized(appendSized(appendSized(nil, text), h.Setup), h.Game)
-	return appendChunk(appendSignature(nil, Format), headerChunk, 0, 0, payload)
+	return appendChunk(appendSignature(nil, uint32(cmp.Or(h.Format, Format))), headerChunk, 0, 0, payload)
 }
 
 // UnmarshalBinary reads what [Header.MarshalBinary] wrote, and shares no memory
@@ -86,12 +100,14 @@ func (h *Header) UnmarshalBinary(data []byte) error {
 	if err != nil {
 		return fmt.Errorf("replay header: %w", err)
 	}
+	h.Format = 0 // a header is the same in every format
 	return nil
 }
 
 // read reads the start of a file, and returns the offset of what follows.
 func (h *Header) read(s *chunkFile) (end int64, err error) {
-	if err := s.signature(); err != nil {
+	format, err := s.signature()
+	if err != nil {
 		return 0, err
 	}
 	c, err := s.envelope(signatureSize)
@@ -105,11 +121,11 @@ func (h *Header) read(s *chunkFile) (end int64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	return c.end(), h.decode(payload)
+	return c.end(), h.decode(format, payload)
 }
 
-func (h *Header) decode(payload []byte) error {
-	var read Header
+func (h *Header) decode(format int, payload []byte) error {
+	read := Header{Format: format}
 	text, rest, _ := cutSized(payload)
 	read.Setup, rest, _ = cutSized(rest)
 	game, rest, ok := cutSized(rest)

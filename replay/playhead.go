@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime/debug"
 
+	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
@@ -38,7 +39,8 @@ func (p *Playhead) Engine() Engine { return p.engine }
 func (p *Playhead) Orders() []Order { return p.orders }
 
 // Begin brings a new engine to the first tick. It restores nothing if the source is
-// fresh, so that the engine's own start is put to the test.
+// fresh, so that the engine's own start is put to the test. A stored state of another
+// layout is carried over by name, with zero in any field that only the engine has.
 func (p *Playhead) Begin() error {
 	if p.source.Fresh() {
 		return nil
@@ -60,12 +62,7 @@ func (p *Playhead) restoreKeyframe(tick uint32) error {
 	if err != nil {
 		return err
 	}
-	if !p.engine.State().Schema.SameLayout(stored.Schema) {
-		return refusal{fmt.Errorf(
-			"it starts from a state at tick %d that has other fields than this build's; rerecord can carry it over",
-			tick)}
-	}
-	return p.Restore(tick, stored)
+	return p.Restore(tick, relayout.Project(stored, p.engine.State().Schema))
 }
 
 // rewind restores the last keyframe up to a tick.
@@ -223,8 +220,11 @@ func (p *Playhead) recordedState() (state.Snapshot, error) {
 	if err != nil {
 		return state.Snapshot{}, err
 	}
-	rebuilt, _ := sketch.Rebuild(p.engine.State(), recorded, hash)
-	return rebuilt, nil
+	rebuilt := sketch.Rebuild(p.engine.State(), recorded, hash)
+	if !rebuilt.Whole {
+		return state.Snapshot{}, nil
+	}
+	return rebuilt.State, nil
 }
 
 // ErrNotReproduced is wrapped by a [Playhead]'s error when the file is sound and the

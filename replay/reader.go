@@ -8,7 +8,6 @@ import (
 	"io/fs"
 
 	"github.com/kbot-replay/kbot-replay/replay/internal/seekable"
-	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
 )
 
 // Reader gives random access to a replay. It keeps only the layout of the file
@@ -26,12 +25,7 @@ type Reader struct {
 	codec       stateCodec
 	stateOffset int64
 	packed      []byte
-	sketches    struct {
-		offset        int64
-		payload, rest []byte
-		read          int // how many ticks of the chunk now has advanced through
-		now           *sketch.Sketch
-	}
+	sketches    sketchCursor
 }
 
 // Open opens the replay at path, as [NewReader] does.
@@ -88,7 +82,10 @@ func (r *Reader) readHeader(s *scanner) error {
 		return flawf("the header lacks a schema or a level of evidence")
 	}
 	s.offset = end
-	return nil
+	if r.header.Format > 1 {
+		s.offset, err = r.header.readDefinitions(&r.chunkFile, end)
+	}
+	return err
 }
 
 // Close closes the file that [Open] opened.

@@ -18,22 +18,20 @@ const blockBytes = 1 << 20
 // and whatever it has written is readable even if it writes no more. Once a
 // write has failed, every later call gives the same error.
 type Recorder struct {
-	w        io.Writer
-	offset   int64
-	err      error
-	evidence Evidence
-	schema   state.Schema
+	w      io.Writer
+	offset int64
+	err    error
+	header *Header
 
 	tick   uint32
 	hash   uint64
 	stored bool // the state of tick is in the file
 
 	// The ticks that are not yet written.
-	waiting                  int
-	hashes, orders, sketches []byte
+	waiting        int
+	hashes, orders []byte
 
-	tracker  *sketch.Tracker // nil at EvidenceHash
-	previous *sketch.Sketch
+	sketches *sketch.Writer // nil at EvidenceHash
 	codec    stateCodec
 	index    []byte
 
@@ -53,13 +51,20 @@ func NewRecorder(w io.Writer, h *Header, tick uint32, start state.Snapshot) (*Re
 	header.Evidence = evidence
 	header.Build = ThisBuild()
 	header.Schema = start.Schema
-	r := &Recorder{w: w, evidence: evidence, schema: start.Schema}
+	r := &Recorder{w: w, header: &header}
 	if evidence != EvidenceHash {
-		r.tracker, r.previous = sketch.NewTracker(r.schema), sketch.New(r.schema)
+		r.sketches = sketch.NewWriter(start.Schema, header.hasOwners())
 	}
 	r.out, err = header.MarshalBinary()
 	if err != nil {
 		return nil, err
+	}
+	if header.Format != 1 {
+		definitions, err := encodeDefinitions(header.Definitions)
+		if err != nil {
+			return nil, err
+		}
+		r.chunk(compiledChunk, 0, 0, definitions)
 	}
 	if err := r.Resync(tick, start); err != nil {
 		return nil, err
@@ -81,14 +86,14 @@ func (r *Recorder) Record(orders []Order, after state.Snapshot) error {
 		return r.err
 	case r.tick == math.MaxUint32:
 		return fmt.Errorf("tick %d is the last that a replay can hold", r.tick)
-	case len(after.Tables) != len(r.schema):
+	case len(after.Tables) != len(r.header.Schema):
 		return fmt.Errorf("tick %d: the state has %d tables, and the replay %d",
-			r.tick+1, len(after.Tables), len(r.schema))
+			r.tick+1, len(after.Tables), len(r.header.Schema))
 	}
-	after.Schema = r.schema
+	after.Schema = r.header.Schema
 	keyframe := isKeyframe(r.tick+1, after)
 	check := checkRows
-	if keyframe || r.evidence == EvidenceFull {
+	if keyframe || r.header.Evidence == EvidenceFull {
 		check = state.Snapshot.Validate
 	}
 	if err := check(after); err != nil {
@@ -103,13 +108,20 @@ func (r *Recorder) Record(orders []Order, after state.Snapshot) error {
 	switch {
 	case keyframe:
 		r.store(keyframeChunk, after)
-	case r.evidence == EvidenceFull:
+	case r.header.Evidence == EvidenceFull:
 		r.store(deltaChunk, after)
 	}
-	if r.tick%maxBlockTicks == 0 || len(r.orders)+len(r.sketches) >= blockBytes {
+	if r.tick%maxBlockTicks == 0 || r.waitingBytes() >= blockBytes {
 		return r.Flush()
 	}
 	return r.write()
+}
+
+func (r *Recorder) waitingBytes() int {
+	if r.sketches == nil {
+		return len(r.orders)
+	}
+	return len(r.orders) + r.sketches.Len()
 }
 
 // checkRows is the part of [state.Snapshot.Validate] that is quick enough for every
@@ -125,10 +137,13 @@ func checkRows(s state.Snapshot) error {
 }
 
 func idsRise(t *state.Table, rows []byte) bool {
-	var before state.ID
-	for at := 0; at < len(rows); at += t.RowSize {
-		id := t.ID(rows[at:])
-		if at > 0 && id <= before {
+	before, size, child := int64(-1), t.RowSize, t.Child
+	for ; len(rows) >= size; rows = rows[size:] {
+		id := int64(le.Uint32(rows)) << 16
+		if child {
+			id |= int64(le.Uint16(rows[4:]))
+		}
+		if id <= before {
 			return false
 		}
 		before = id
@@ -144,7 +159,7 @@ func (r *Recorder) Resync(tick uint32, s state.Snapshot) error {
 		return r.err
 	case tick < r.tick:
 		return fmt.Errorf("cannot go back to tick %d after recording tick %d", tick, r.tick)
-	case !s.Schema.SameLayout(r.schema):
+	case !s.Schema.SameLayout(r.header.Schema):
 		return fmt.Errorf("tick %d: the state has another schema than the replay", tick)
 	}
 	if err := s.Validate(); err != nil {
@@ -193,13 +208,8 @@ func (r *Recorder) add(tick uint32, s state.Snapshot) {
 	r.hash = s.Hash()
 	r.stored = false
 	r.hashes = le.AppendUint64(r.hashes, r.hash)
-	if r.tracker != nil {
-		now, previous := r.tracker.Update(s), r.previous
-		if r.waiting == 0 {
-			previous = nil
-		}
-		r.sketches = now.Append(r.sketches, previous)
-		r.previous.CopyFrom(now)
+	if r.sketches != nil {
+		r.sketches.Add(s)
 	}
 	r.waiting++
 }
@@ -211,7 +221,7 @@ func (r *Recorder) store(k kind, s state.Snapshot) {
 	r.payload = r.codec.pack(r.payload[:0], s, k == deltaChunk)
 	r.chunk(k, r.tick, 1, r.payload)
 	r.stored = true
-	if r.evidence == EvidenceFull {
+	if r.header.Evidence == EvidenceFull {
 		r.codec.last.CopyFrom(s)
 	}
 }
@@ -226,15 +236,15 @@ func (r *Recorder) endBlock() {
 		return
 	}
 	first := r.tick - uint32(r.waiting-1)
-	if r.tracker != nil {
-		r.chunk(sketchChunk, first, r.waiting, r.sketches)
+	if r.sketches != nil {
+		r.payload = appendSketches(r.payload[:0], r.header, r.sketches, r.hashes)
+		r.chunk(sketchChunk, first, r.waiting, r.payload)
 	}
 	r.hashes = append(r.hashes, r.orders...)
 	r.chunk(ticksChunk, first, r.waiting, r.hashes)
 	r.waiting = 0
 	r.hashes = r.hashes[:0]
 	r.orders = r.orders[:0]
-	r.sketches = r.sketches[:0]
 }
 
 // chunk adds a chunk to the next write.

@@ -6,14 +6,13 @@ import (
 	"fmt"
 	"io"
 	"slices"
-
-	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 )
 
 // RerecordOptions says how a new recording differs from the old one.
 type RerecordOptions struct {
 	Evidence Evidence // "" keeps the old level
 	Game     []byte   // nil keeps the old Header.Game
+	Format   int      // 0 for the newest
 	Pokes    Pokes
 	Progress func(ticks int) // if not nil, is told of each tick that has been run
 }
@@ -42,6 +41,8 @@ func Rerecord(ctx context.Context, w io.Writer, r *Reader, d Driver, o RerecordO
 	if err != nil {
 		return err
 	}
+	header.Format = o.Format
+	header.Definitions = DefinitionsOf(e)
 	run := rerun{RerecordOptions: o, w: w, engine: e}
 	for _, s := range r.stretches {
 		if err := run.begin(s); err != nil {
@@ -67,15 +68,8 @@ type rerun struct {
 func (run *rerun) begin(s *Stretch) (err error) {
 	run.playhead = NewPlayhead(s, run.engine)
 	run.playhead.Progress = run.Progress
-	if !s.Fresh() {
-		stored, err := s.load(0)
-		if err != nil {
-			return err
-		}
-		stored = relayout.Project(stored, run.engine.State().Schema)
-		if err := run.playhead.Restore(s.first, stored); err != nil {
-			return err
-		}
+	if err := run.playhead.Begin(); err != nil {
+		return err
 	}
 	if err := run.Pokes.Apply(run.engine, s.first); err != nil {
 		return err

@@ -9,7 +9,7 @@ import (
 )
 
 // Sketch is a small digest of one state. From two sketches, package desync names
-// the fields and rows in which the states differ.
+// the fields, rows and owners in which the states differ.
 type Sketch = sketch.Sketch
 
 // Source is what one side knows about an unbroken run of ticks. A [*Stretch] is

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -92,38 +91,6 @@ func (s *Stretch) Orders(tick uint32) ([]Order, error) {
 		return nil, err
 	}
 	return slices.Clone(b.orders[position]).appendTo(nil), nil
-}
-
-// Sketch returns the sketch of the state after a tick.
-func (s *Stretch) Sketch(tick uint32) (*Sketch, error) {
-	i, err := s.find(s.sketches, tick)
-	if err != nil {
-		return nil, err
-	}
-	if i < 0 {
-		return nil, fmt.Errorf("sketches are %w at evidence %s", ErrNotStored, EvidenceHash)
-	}
-	cursor, c := &s.r.sketches, s.sketches[i]
-	want := int(tick-c.tick) + 1
-	if cursor.offset != c.offset || cursor.read > want {
-		cursor.offset = 0
-		cursor.payload, err = s.r.payload(c, cursor.payload)
-		if err != nil {
-			return nil, s.r.failure(c, err)
-		}
-		cursor.offset = c.offset
-		cursor.rest = cursor.payload
-		cursor.read = 0
-		cursor.now = sketch.New(s.r.header.Schema)
-	}
-	for ; cursor.read < want; cursor.read++ {
-		cursor.rest, err = cursor.now.Advance(cursor.rest)
-		if err != nil {
-			cursor.offset = 0
-			return nil, s.r.failure(c, flaw{err})
-		}
-	}
-	return cursor.now.Clone(), nil
 }
 
 // Keyframes returns the ticks whose state is stored, in rising order: the first,

@@ -34,6 +34,14 @@ type Verdict struct {
 	// then mean nothing, and only the fields that both have were compared: on
 	// every tick that has a sketch or a stored state.
 	OtherSchema bool
+
+	// Lacking names the fields of this build that a stretch which starts mid-match does
+	// not have. They were taken to start at zero.
+	Lacking []string
+
+	// Definitions lists what this build compiles differently from the file's game data.
+	// Side a is the file. Such a build is not the recorder's, even if every tick agrees.
+	Definitions []Difference
 }
 
 // StretchVerdict is what [Verify] found in one [Stretch].
@@ -70,9 +78,14 @@ func Verify(ctx context.Context, r *Reader, d Driver, o VerifyOptions) (*Verdict
 	verdict := &Verdict{
 		OtherRules:  r.header.Rules != d.Rules(),
 		OtherSchema: !e.State().Schema.SameLayout(r.header.Schema),
+		Definitions: DiffDefinitions(r.header.Definitions, DefinitionsOf(e)),
 	}
-	if _, shared := relayout.OwnFields(e.State().Schema, r.header.Schema); verdict.OtherSchema && shared == 0 {
+	own, shared := relayout.OwnFields(e.State().Schema, r.header.Schema)
+	if verdict.OtherSchema && shared == 0 {
 		return nil, errors.New("it has no field in common with this build")
+	}
+	if !r.Fresh() {
+		verdict.Lacking = own
 	}
 	v := verification{VerifyOptions: o, driver: d, otherSchema: verdict.OtherSchema}
 	v.plan(r)

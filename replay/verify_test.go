@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 	"github.com/kbot-replay/kbot-replay/replay/internal/toy"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
@@ -120,9 +121,21 @@ func TestAFieldMoreOrFewer(t *testing.T) {
 	}
 }
 
-func TestLateStartWithOtherFieldsCannotBeChecked(t *testing.T) {
+func (e scoreless) Restore(s state.Snapshot) error {
+	return e.Engine.Restore(relayout.Project(s, toy.Schema()))
+}
+
+func TestLateStartWithOtherFields(t *testing.T) {
 	m := startMatch(t, replay.EvidenceFields, 10)
 	m.play(10)
-	_, err := replay.Verify(t.Context(), open(t, m.finish()), fewer{}, replay.VerifyOptions{})
-	wantError(t, err, "starts from a state at tick 10 that has other fields")
+	more := m.finish()
+	var less bytes.Buffer
+	ok(t, replay.Rerecord(t.Context(), &less, open(t, more), fewer{}, replay.RerecordOptions{}))
+	want := &replay.Verdict{
+		TicksChecked: 10, OtherRules: true, OtherSchema: true,
+		Stretches: []replay.StretchVerdict{{First: 10, Last: 20, TicksChecked: 10}},
+	}
+	equal(t, "a field more", verify(t, more, fewer{}, 1), want)
+	want.Lacking = []string{"walker.score"}
+	equal(t, "a field fewer", verify(t, less.Bytes(), toy.Driver{}, 1), want)
 }

@@ -149,8 +149,13 @@ func (r root[Row]) load(data []byte, _ []unit) error {
 
 type children[Row any] struct{ rows.Table[Row] }
 
-func (*children[Row]) describe(name string) state.Table { return state.Describe[Row](name) }
-func (c *children[Row]) bytes() []byte                  { return state.Bytes(c.Pack()) }
+func (*children[Row]) describe(name string) state.Table {
+	t := state.Describe[Row](name)
+	t.Owner = "unit"
+	return t
+}
+
+func (c *children[Row]) bytes() []byte { return state.Bytes(c.Pack()) }
 
 func (c *children[Row]) load(data []byte, units []unit) error {
 	var row Row

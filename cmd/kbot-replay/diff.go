@@ -2,9 +2,12 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
+	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -16,11 +19,14 @@ import (
 func diffCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "diff",
-		Usage:     "find where two replays, wire captures or wire snapshots part",
-		ArgsUsage: "A B",
+		Usage:     "find where replays, wire captures or wire snapshots part",
+		ArgsUsage: "A B [C...] | DIR DIR",
 		Description: `It compares setup, game data and orders before state, over the ticks that both
-hold, and names the first tick, the fields, the rows and both values. Exits 0 if
+hold, and names the first tick, the fields, the units and both values. Exits 0 if
 the two are the same, and 1 if they differ or one ends early.
+
+With more files it says which agree, and diffs the others against the majority,
+which is then side a. With two folders it diffs the files of the same name.
 
 CMD is any command line that runs a kbot-replay. It is split at spaces; quote a
 word that holds one. With both engines the report also names the phase.
@@ -33,6 +39,7 @@ Example:
 				DefaultText: "the first that differs",
 				Usage:       "compare the state after tick `N`",
 			},
+			allFlag(),
 			htmlFlag(),
 			&cli.StringFlag{Name: "engine-a", Usage: "run A again on the build that `CMD` starts"},
 			&cli.StringFlag{Name: "engine-b", Usage: "run B again on the build that `CMD` starts"},
@@ -42,12 +49,16 @@ Example:
 	}
 }
 
+func allFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "all", Usage: "print the whole report, however long", DisableDefaultText: true}
+}
+
 func htmlFlag() cli.Flag {
 	return &cli.StringFlag{Name: "html", Usage: "also write the report as a web page to `FILE`", TakesFile: true}
 }
 
 func runDiff(c *cli.Context) error {
-	if err := wantArgs(c, 2, 2); err != nil {
+	if err := wantArgs(c, 2, anyNumber); err != nil {
 		return err
 	}
 	tick, tickErr := tickValue(c, "tick")
@@ -61,19 +72,82 @@ func runDiff(c *cli.Context) error {
 	if c.IsSet("tick") {
 		options.Tick = &tick
 	}
-	report, err := desync.Diff(c.Context, c.Args().Get(0), c.Args().Get(1), options)
-	if err == nil {
-		err = printDiff(c, report, html)
+	paths := c.Args().Slice()
+	folders := len(slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !isFolder(path) }))
+	switch {
+	case folders == 2 && len(paths) == 2 && html != "":
+		return usageError(c, "--html is for one report; give it two files")
+	case folders == 2 && len(paths) == 2:
+		return diffFolders(c, options)
+	case folders > 0:
+		return usageError(c, "give files, or else two folders")
+	case len(paths) > 2:
+		return diffMany(c, options, html)
 	}
-	if err == nil && report.Result != desync.Same {
-		return errDiffers
+	report, err := desync.Diff(c.Context, paths[0], paths[1], options)
+	if err != nil {
+		return err
 	}
-	return err
+	return cmp.Or(printDiff(c, report, html), exitOf(report.Result))
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// exitOf returns the error that gives a result's exit code.
+func exitOf(result desync.Result) error {
+	switch result {
+	case desync.Same:
+		return nil
+	case desync.Unknown:
+		return errors.New("not every pair could be compared")
+	}
+	return errDiffers
+}
+
+// diffMany writes the page of its first report, if there is one and the path is not "".
+func diffMany(c *cli.Context, options desync.Options, html string) error {
+	groups, err := desync.DiffMany(c.Context, c.Args().Slice(), options)
+	if err != nil {
+		return err
+	}
+	err = printComparison(c, groups, groups.Result)
+	switch {
+	case err != nil || html == "":
+	case len(groups.Groups) > 1:
+		err = writeOutput(html, groups.Groups[1].Report.WriteHTML)
+	default:
+		fmt.Fprintln(c.App.ErrWriter, "warning: no file differs, so there is no page to write")
+	}
+	return cmp.Or(err, exitOf(groups.Result))
+}
+
+func diffFolders(c *cli.Context, options desync.Options) error {
+	folders, err := desync.DiffFolders(c.Context, c.Args().Get(0), c.Args().Get(1), options)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(printComparison(c, folders, folders.Result), exitOf(folders.Result))
+}
+
+// comparison is a report that leaves some of itself out, unless all is asked for.
+type comparison interface {
+	WriteText(io.Writer) error
+	WriteAll(io.Writer) error
+}
+
+func printComparison(c *cli.Context, report comparison, result desync.Result) error {
+	if c.Bool("all") && !c.Bool("json") {
+		return printText(c, report.WriteAll, result == desync.Same)
+	}
+	return printReport(c, report, result == desync.Same)
 }
 
 // printDiff also writes the page, unless its path is "".
 func printDiff(c *cli.Context, report *desync.Report, html string) error {
-	if err := printReport(c, report, report.Result == desync.Same); err != nil || html == "" {
+	if err := printComparison(c, report, report.Result); err != nil || html == "" {
 		return err
 	}
 	return writeOutput(html, report.WriteHTML)
@@ -84,8 +158,12 @@ func printReport[R interface{ WriteText(io.Writer) error }](c *cli.Context, repo
 	if c.Bool("json") {
 		return printJSON(c, report)
 	}
+	return printText(c, report.WriteText, good)
+}
+
+func printText(c *cli.Context, write func(io.Writer) error, good bool) error {
 	var text strings.Builder
-	if err := report.WriteText(&text); err != nil {
+	if err := write(&text); err != nil {
 		return err
 	}
 	verdict, rest, _ := strings.Cut(text.String(), "\n")

@@ -70,7 +70,7 @@ type setupInfo struct {
 func runInfo(c *cli.Context, r *replay.Reader) error {
 	h := r.Header()
 	in := info{
-		Format: replay.Format, Engine: h.Engine, Rules: h.Rules, Title: h.Title, Build: h.Build, Evidence: h.Evidence,
+		Format: h.Format, Engine: h.Engine, Rules: h.Rules, Title: h.Title, Build: h.Build, Evidence: h.Evidence,
 		Ticks: r.Ticks(), TicksPerSecond: h.TicksPerSecond, Complete: r.Damage() == nil,
 		GameBytes: len(h.Game), GameHash: xxh3.Hash(h.Game),
 	}

@@ -30,6 +30,11 @@ Example:
 				DefaultText: "that of FILE",
 				Usage:       "`LEVEL` of what to store for each tick: hash, fields or full",
 			},
+			&cli.IntFlag{
+				Name:  "format",
+				Value: replay.Format,
+				Usage: "write replay format `N`; an older one is for an older build to read",
+			},
 			pokeFlag(),
 			&cli.BoolFlag{
 				Name:               "allow-partial",
@@ -90,6 +95,10 @@ func runRerecord(c *cli.Context) error {
 }
 
 func rerecordOptions(c *cli.Context, r *replay.Reader) (o replay.RerecordOptions, err error) {
+	o.Format = c.Int("format")
+	if o.Format < 1 || o.Format > replay.Format {
+		return o, usageError(c, fmt.Sprintf("--format is %d; want 1 to %d", o.Format, replay.Format))
+	}
 	if c.IsSet("evidence") {
 		o.Evidence, err = replay.ParseEvidence(c.String("evidence"))
 		if err != nil {

@@ -55,6 +55,7 @@ Example:
 				DisableDefaultText: true,
 			},
 			&cli.StringFlag{Name: "junit", Usage: "also write JUnit XML to `FILE`", TakesFile: true},
+			allFlag(),
 			jsonFlag(),
 		},
 		Action: runVerify,
@@ -118,7 +119,7 @@ func checkFiles(c *cli.Context, g *gate.Gate, files []string) []*gate.Result {
 		if !c.Bool("json") {
 			ink := map[gate.Outcome]colour{gate.Same: green, gate.Partial: yellow}[r.Outcome]
 			printColour(c, cmp.Or(ink, red), fmt.Sprintf("%-10s", r.Outcome))
-			fmt.Fprint(c.App.Writer, r.String())
+			fmt.Fprint(c.App.Writer, r.Text(c.Bool("all")))
 			if r.Report != nil && len(files) > 1 {
 				fmt.Fprintln(c.App.Writer)
 			}

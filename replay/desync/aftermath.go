@@ -73,7 +73,7 @@ const maxLaterChanges = 20_000
 // already has values.
 func (c *comparison) findLater(from *position) error {
 	r := c.report
-	if r.Exact || len(r.Changes) > 0 {
+	if r.Exact || c.sparse && len(r.Changes) > 0 {
 		return nil
 	}
 	for _, tick := range from.keyframesFrom(from.tick) {

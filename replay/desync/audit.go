@@ -180,7 +180,11 @@ func (r *AuditReport) WriteText(w io.Writer) error {
 		if c.Finding != nil {
 			t.Row()
 			t.Row(fmt.Sprintf("%s, tick %d; a is a plain run, and b the check's:", c.Name, *c.Tick))
-			t.Table(c.table())
+			table := c.table(true)
+			if !c.onlyStreamsDiffer() {
+				table.Note(streamHeading, c.streamLines()...)
+			}
+			t.Table(table)
 		}
 	}
 	return t.Flush(w)

@@ -11,24 +11,38 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/page"
 )
 
-// WriteText writes the report for a terminal. Long lists are cut short.
-func (r *Report) WriteText(w io.Writer) error { return r.page().WriteText(w) }
+// WriteText writes the report for a terminal, with the likeliest origin first. To fit a
+// screen, it folds rows that differ alike and cuts long lists short.
+func (r *Report) WriteText(w io.Writer) error { return r.page(true).WriteText(w) }
+
+// WriteAll is [Report.WriteText] with nothing left out.
+func (r *Report) WriteAll(w io.Writer) error { return r.page(false).WriteAll(w) }
 
 // WriteHTML writes the report as one web page that needs no other file.
-func (r *Report) WriteHTML(w io.Writer) error { return r.page().WriteHTML(w) }
+func (r *Report) WriteHTML(w io.Writer) error { return r.page(false).WriteHTML(w) }
 
-func (r *Report) page() *page.Page {
-	p := &page.Page{Result: string(r.Result), Next: r.Next, Map: r.Map}
+func (r *Report) page(brief bool) *page.Page {
+	p := &page.Page{Result: string(r.Result), Next: r.command(), NextHint: r.nextHint(), Map: r.Map}
 	p.Verdict, p.Detail = r.verdict()
+	p.Origin = r.origin()
 	for i, run := range []Run{r.A, r.B} {
 		p.Sides = append(p.Sides, run.side(letters[i], r.Asked))
 	}
-	for _, d := range r.Inputs {
-		p.Inputs = append(p.Inputs, page.Line{Name: d.What, A: cmp.Or(d.A, "(none)"), B: cmp.Or(d.B, "(none)")})
+	r.describeInputs(p)
+	p.Phase = r.phaseTable(brief)
+	p.Finding = r.table(brief)
+	if !p.Phase.Empty() {
+		p.Finding.Title = "At the end of the tick"
+		p.Finding.Fields = nil
 	}
-	p.Finding = r.table()
-	p.Note("Arose in", r.phaseLines()...)
-	p.Note("In this tick", r.Events...)
+	if len(r.Streams) > 0 && !r.onlyStreamsDiffer() {
+		p.Note(streamHeading, r.streamLines()...)
+		p.Note(streamHeading, r.drawLines()...)
+		p.Note(streamHeading, r.drawOrder())
+	} else {
+		p.Finding.Note(streamHeading, r.drawLines()...)
+	}
+	p.Note(r.eventHeading(), r.eventLines(brief)...)
 	if after := r.Afterwards; after != nil {
 		p.Note("Afterwards", after.lines(*r.Tick)...)
 		for _, s := range after.Spread {
@@ -36,20 +50,73 @@ func (r *Report) page() *page.Page {
 		}
 	}
 	for i, run := range []Run{r.A, r.B} {
-		if len(run.OwnFields) > 0 {
-			p.Note("Only in "+letters[i], page.List(run.OwnFields)...)
-		}
+		p.Note("Only in "+letters[i], page.List(run.OwnFields)...)
 	}
 	p.Note("Note", r.Notes...)
-	if later := r.Later; later != nil {
-		p.Later = later.table()
+	if later := r.Later; later != nil && (!brief || len(r.Fields)+len(r.RowCounts) == 0) {
+		p.Later = later.table(brief)
 		p.Later.Title = fmt.Sprintf("At tick %d, whose state both stored, %s", later.Tick, later.extent())
 		p.Later.Remark, p.Later.Extent = "", ""
-		if len(r.Fields) > 0 { // the first fields are the ones to read
-			p.Later.Fields, p.Later.Notes = nil, page.Notes{}
-		}
 	}
 	return p
+}
+
+// command returns the whole of the next command, or nil.
+func (r *Report) command() []string {
+	switch {
+	case r.Next == nil:
+		return nil
+	case r.NextProgram == nil:
+		return slices.Concat([]string{"kbot-replay"}, r.Next)
+	}
+	return slices.Concat(r.NextProgram, r.Next)
+}
+
+// nextHint explains the placeholders in the next command.
+func (r *Report) nextHint() string {
+	a, b := slices.Contains(r.command(), placeholders[0]), slices.Contains(r.command(), placeholders[1])
+	switch {
+	case a && b:
+		return "BUILD_A and BUILD_B are the programs that recorded a and b."
+	case a:
+		return "BUILD_A is the program that recorded a."
+	case b:
+		return "BUILD_B is the program that recorded b."
+	}
+	return ""
+}
+
+func (r *Report) eventHeading() string {
+	if r.EventsOf != "" {
+		return "In " + r.EventsOf + "'s tick"
+	}
+	return "In this tick"
+}
+
+// eventLines puts the events that only one side has first, in turns. In a brief report,
+// orders come last and only a few are given.
+func (r *Report) eventLines(brief bool) (lines []string) {
+	own := [2][]string{r.A.OwnEvents, r.B.OwnEvents}
+	for i := range max(len(own[0]), len(own[1])) {
+		for side, events := range own {
+			if i < len(events) {
+				lines = append(lines, "only "+letters[side]+": "+events[i])
+			}
+		}
+	}
+	var orders []string
+	for _, i := range unmatched(r.Events, slices.Concat(own[0], own[1])) {
+		if brief && strings.HasPrefix(r.Events[i], orderPrefix) {
+			orders = append(orders, r.Events[i])
+		} else {
+			lines = append(lines, r.Events[i])
+		}
+	}
+	const few = 3
+	if len(orders) > few {
+		orders = append(orders[:few-1], fmt.Sprintf("... and %d more orders; --all has them.", len(orders)-few+1))
+	}
+	return append(lines, orders...)
 }
 
 func differ(fields int) string {
@@ -99,12 +166,16 @@ func (r *Report) cause() string {
 	switch {
 	case r.Cause == CauseSetup:
 		return "The setup differs."
+	case r.Cause == CauseGame && r.Compiled > 0:
+		return "The builds compiled the game's files differently."
 	case r.Cause == CauseGame:
 		return "The game data differs."
 	case r.Cause == CauseOrders:
 		return "The orders differ."
 	case r.A.Build == nil: // a capture holds no game data, and need not hold the orders
 		return ""
+	case r.Cause == CauseRules && r.Compiled > 0:
+		return fmt.Sprintf("Rules revisions %d and %d compile the game's files differently.", r.A.Rules, r.B.Rules)
 	case r.Cause == CauseRules && r.A.Rules != r.B.Rules:
 		return fmt.Sprintf("Same game data and %s, but rules revisions %d and %d.", orders, r.A.Rules, r.B.Rules)
 	case r.Cause == CauseRules:
@@ -138,78 +209,4 @@ func (run Run) side(letter string, oneTick bool) page.Side {
 	}
 	s.Remark = strings.Join(remarks, "; ")
 	return s
-}
-
-func (r *Report) phaseLines() (lines []string) {
-	if r.Phase == "" {
-		return nil
-	}
-	lines = append(lines, "phase "+r.Phase)
-	if slices.Equal(r.PhaseChanges, r.Changes) {
-		return lines
-	}
-	lines[0] += ", at whose end the difference is"
-	for _, c := range r.PhaseChanges {
-		if a, b := r.PhaseTexts.of(c); a != "" && b != "" {
-			lines = append(lines, fmt.Sprintf("%s: %s against %s", c.Path, a, b))
-		}
-	}
-	return lines
-}
-
-func (after *Aftermath) lines(tick uint32) (lines []string) {
-	if after.States == nil {
-		return []string{fmt.Sprintf("the states still agree, up to tick %d", after.Last)}
-	}
-	if *after.States > tick {
-		lines = append(lines, fmt.Sprintf("the states differ from tick %d", *after.States))
-	}
-	if growth := after.growth(); growth != "" {
-		lines = append(lines, growth)
-	}
-	if after.Orders != nil && *after.Orders > tick {
-		lines = append(lines, fmt.Sprintf("the orders differ too, from tick %d", *after.Orders))
-	}
-	if after.Unconfirmed != nil {
-		return append(lines, fmt.Sprintf("unknown from tick %d to tick %d: what both hold of those ticks agrees, "+
-			"but it is only a part of the state", *after.Unconfirmed, after.Last))
-	}
-	if after.AgreeAgain == nil && after.Last == *after.States {
-		return append(lines, "unknown: that is the last tick that both hold")
-	}
-	if after.AgreeAgain == nil {
-		return append(lines, fmt.Sprintf("they do not agree again, up to tick %d", after.Last))
-	}
-	healed := fmt.Sprintf("they agree again at tick %d", *after.AgreeAgain)
-	if after.Resync {
-		healed += ", after a resync"
-	}
-	if after.PartAgain != nil {
-		return append(lines, fmt.Sprintf("%s, and part again at tick %d", healed, *after.PartAgain))
-	}
-	return append(lines, fmt.Sprintf("%s, and from then up to tick %d", healed, after.Last))
-}
-
-// growth gives up to three samples of the spread, from before any healing.
-func (after *Aftermath) growth() string {
-	samples := slices.DeleteFunc(slices.Clone(after.Spread), func(s Sample) bool {
-		healed := after.AgreeAgain != nil && s.Tick >= *after.AgreeAgain && !after.Resync
-		unconfirmed := after.Unconfirmed != nil && s.Tick >= *after.Unconfirmed
-		return s.Tick == *after.States || healed || unconfirmed
-	})
-	var parts []string
-	due := []uint32{30, 300} // the ages, in ticks, at which a sample is given; the last one always is
-	for i, s := range samples {
-		isDue := len(due) > 0 && s.Tick-*after.States >= due[0]
-		if !isDue && i < len(samples)-1 {
-			continue
-		}
-		due = due[min(1, len(due)):]
-		if parts == nil {
-			parts = append(parts, fmt.Sprintf("%s at tick %d", differ(s.Fields), s.Tick))
-		} else {
-			parts = append(parts, fmt.Sprintf("%d at tick %d", s.Fields, s.Tick))
-		}
-	}
-	return strings.Join(parts, ", ")
 }

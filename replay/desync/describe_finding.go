@@ -1,7 +1,9 @@
 package desync
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
@@ -39,59 +41,162 @@ func (f *Finding) fieldLines() (lines []string) {
 	return lines
 }
 
-// table lays a finding out.
-func (f *Finding) table() page.Table {
-	t := page.Table{Remark: f.Remark, Omitted: f.Omitted}
-	for _, s := range f.Streams {
-		more, by := "b", s.B.Raw-s.A.Raw
-		if by < 0 {
-			more, by = "a", -by
-		}
-		t.Note("Random stream",
-			fmt.Sprintf("%s: %s made %s (%d against %d)", s.Path, more, words.Count(by, "more draw"), s.A.Raw, s.B.Raw))
+// table lays a finding out. A brief one folds rows that differ alike.
+func (f *Finding) table(brief bool) page.Table {
+	t := page.Table{Remark: f.Remark, Omitted: f.Omitted, Groups: f.groups(brief)}
+	if f.onlyStreamsDiffer() {
+		t.Note(streamHeading, f.streamLines()...)
 	}
-	t.Groups = f.groups()
-	if len(f.Changes) > 0 {
+	if f.isComplete() {
 		t.Fields, t.Extent = f.fieldLines(), "In all, "+f.extent()+"."
 		return t
 	}
+	if !f.rowsAreOwners() {
+		t.Note("Owners", f.ownerLines()...)
+	}
+	t.Note("Rows", f.labelled(f.Rows)...)
 	t.Note("Fields", f.fieldLines()...)
 	for _, c := range f.RowCounts {
 		t.Note("Row counts", fmt.Sprintf("%s: %d against %d", c.Path, c.A.Raw, c.B.Raw))
 	}
-	for _, row := range f.Rows {
-		t.Note("Rows", strings.TrimSpace(row+"  "+f.Labels[row]))
+	valued := make(map[string]bool)
+	for _, c := range f.Changes {
+		valued[c.Path] = true
 	}
 	for _, o := range f.Offsets {
-		t.Note("Raw offsets", fmt.Sprintf("%s: b is a%+d", o.Path, o.By))
+		if !valued[o.Path] {
+			t.Note("Raw offsets", fmt.Sprintf("%s: b is a%+d", o.Path, o.By))
+		}
 	}
 	return t
 }
 
-// groups sorts the changes under their rows.
-func (f *Finding) groups() (groups []page.Group) {
-	rows := make(map[string]bool, len(f.Rows))
+// isComplete reports whether the changes come from two whole states, though they may be
+// cut short or be those of wire snapshots.
+func (f *Finding) isComplete() bool {
+	return len(f.Changes) > 0 && (f.Exact || f.Omitted > 0 || f.Owners == nil)
+}
+
+func (f *Finding) rowsAreOwners() bool {
+	return len(f.Rows) > 0 && slices.Equal(slices.Sorted(slices.Values(f.Rows)), slices.Sorted(slices.Values(f.Owners)))
+}
+
+func (f *Finding) ownerLines() []string {
+	if f.OwnersAbout == 0 {
+		return f.labelled(f.Owners)
+	}
+	about := fmt.Sprint("about ", f.OwnersAbout)
+	if f.SomeOwners == nil {
+		return []string{about}
+	}
+	return append([]string{about + ", among them:"}, f.labelled(f.SomeOwners)...)
+}
+
+// labelled gives a few rows each a line with its label, and lists more without.
+func (f *Finding) labelled(rows []string) (lines []string) {
+	const few = 4
+	if len(rows) > few {
+		return page.List(rows)
+	}
+	for _, row := range rows {
+		lines = append(lines, strings.TrimSpace(row+"  "+f.Labels[row]))
+	}
+	return lines
+}
+
+// rowOf returns "unit[17]" for "unit[17].health".
+func rowOf(path string) string { return path[:strings.IndexByte(path, ']')+1] }
+
+// tableOf returns "unit" for "unit[17]".
+func tableOf(row string) string {
+	table, _, _ := strings.Cut(row, "[")
+	return table
+}
+
+// rowChanges is the changes of one row.
+type rowChanges struct {
+	row     string // "" for the keys of a wire snapshot itself
+	only    string // the letter of the only side that has the row, or ""
+	changes []Change
+}
+
+// byRow sorts the changes under their rows.
+func (f *Finding) byRow() (all []*rowChanges) {
+	rows := make(map[string]*rowChanges)
+	named := make(map[string]bool, len(f.Rows))
 	for _, row := range f.Rows {
-		rows[row] = true
+		named[row] = true
 	}
 	for _, c := range f.Changes {
-		row := c.Path[:strings.IndexByte(c.Path, ']')+1]
-		if !rows[row] { // a key of a wire snapshot itself
+		row := rowOf(c.Path)
+		if !named[row] && f.Owners == nil {
 			row = ""
 		}
-		if len(groups) == 0 || groups[len(groups)-1].Row != row {
-			groups = append(groups, page.Group{Row: row, Label: f.Labels[row]})
+		if rows[row] == nil {
+			rows[row] = &rowChanges{row: row}
+			all = append(all, rows[row])
 		}
-		group := &groups[len(groups)-1]
 		switch {
 		case c.Path != row:
-			a, b := f.Texts.of(c)
-			group.Lines = append(group.Lines, page.Line{Name: strings.TrimPrefix(c.Path, row+"."), A: a, B: b})
+			rows[row].changes = append(rows[row].changes, c)
 		case c.B.Raw == 0:
-			group.Only = letters[0]
+			rows[row].only = letters[0]
 		default:
-			group.Only = letters[1]
+			rows[row].only = letters[1]
 		}
+	}
+	return all
+}
+
+// byOwner puts the rows of each owner together. A row in which only random streams differ
+// goes last.
+func (f *Finding) byOwner(rows []*rowChanges) []*rowChanges {
+	var owners []string
+	var streams []*rowChanges
+	owned := make(map[string][]*rowChanges)
+	for _, r := range rows {
+		if r.only == "" && f.allOfStreams(r.changes) {
+			streams = append(streams, r)
+			continue
+		}
+		owner := r.row
+		if id, _, isChild := strings.Cut(r.row[len(tableOf(r.row)):], ":"); isChild {
+			owner = cmp.Or(f.OwnedBy[tableOf(r.row)], tableOf(r.row)) + id + "]"
+		}
+		if owned[owner] == nil {
+			owners = append(owners, owner)
+		}
+		owned[owner] = append(owned[owner], r)
+	}
+	var sorted []*rowChanges
+	for _, owner := range owners {
+		sorted = append(sorted, owned[owner]...)
+	}
+	return append(sorted, streams...)
+}
+
+// groups lays out the changes, row by row.
+func (f *Finding) groups(brief bool) (groups []page.Group) {
+	rows := f.byOwner(f.byRow())
+	var folds map[rowKind]*fold
+	if brief {
+		folds = f.folds(rows)
+	}
+	for _, r := range rows {
+		group := page.Group{Row: r.row, Label: f.Labels[r.row], Only: r.only}
+		if fold := folds[r.kind()]; fold != nil {
+			if fold.example != r {
+				continue
+			}
+			group.Fold = fold.lines()
+		}
+		for _, c := range r.changes {
+			a, b := f.Texts.of(c)
+			group.Lines = append(group.Lines, page.Line{Name: r.fieldOf(c), A: a, B: b})
+		}
+		groups = append(groups, group)
 	}
 	return groups
 }
+
+func (r *rowChanges) fieldOf(c Change) string { return strings.TrimPrefix(c.Path, r.row+".") }

@@ -45,18 +45,26 @@ func (in *Input) Diff(ctx context.Context, other *Input, o Options) (*Report, er
 	if err != nil {
 		return nil, err
 	}
-	switch {
-	case (in.reader == nil) != (other.reader == nil):
-		return nil, fmt.Errorf("of %s and %s, one is a replay and one a wire capture; give two of a kind",
-			in.name, other.name)
-	case in.reader == nil && (o.EngineA != nil || o.EngineB != nil):
+	if err := checkKinds(a, b); err != nil {
+		return nil, err
+	}
+	if in.reader == nil && (o.EngineA != nil || o.EngineB != nil) {
 		return nil, errors.New("wire captures cannot be run again, so an engine is of no use")
-	case a.header.Engine != b.header.Engine:
-		return nil, fmt.Errorf("%s is of the engine %q and %s of %q, so they are not runs of one match",
-			in.name, a.header.Engine, other.name, b.header.Engine)
 	}
 	a.engine, b.engine = o.EngineA, o.EngineB
 	return compare(ctx, a, b, o)
+}
+
+// checkKinds returns an error if two sides cannot be runs of one match.
+func checkKinds(a, b *side) error {
+	switch {
+	case (a.reader == nil) != (b.reader == nil):
+		return fmt.Errorf("of %s and %s, one is a replay and one a wire capture; give two of a kind", a.name, b.name)
+	case a.header.Engine != b.header.Engine:
+		return fmt.Errorf("%s is of the engine %q and %s of %q, so they are not runs of one match",
+			a.name, a.header.Engine, b.name, b.header.Engine)
+	}
+	return nil
 }
 
 // comparison is the work of comparing two sides.
@@ -72,22 +80,31 @@ type comparison struct {
 // letters are the names of the two sides.
 var letters = [2]string{"a", "b"}
 
-// compare is the one way from two sides to a report.
-func compare(ctx context.Context, a, b *side, o Options) (*Report, error) {
-	r := &Report{Result: Same, Finding: noFinding(), A: a.run, B: b.run}
+// newComparison compares the headers of two sides.
+func newComparison(a, b *side, d replay.Driver) (*comparison, error) {
 	c := &comparison{
 		sides:      [2]*side{a, b},
 		sameLayout: a.header.Schema.SameLayout(b.header.Schema),
 		sparse:     a.sparse || b.sparse,
-		report:     r,
+		report:     &Report{Result: Same, Finding: noFinding(), A: a.run, B: b.run},
 	}
-	if o.Driver != nil && a.reader != nil && o.Driver.Name() == a.header.Engine {
-		c.driver = o.Driver
+	if d != nil && a.reader != nil && d.Name() == a.header.Engine {
+		c.driver = d
 	}
 	if err := c.compareSchemas(); err != nil {
 		return nil, err
 	}
 	c.compareHeaders()
+	return c, nil
+}
+
+// compare is the one way from two sides to a report.
+func compare(ctx context.Context, a, b *side, o Options) (*Report, error) {
+	c, err := newComparison(a, b, o.Driver)
+	if err != nil {
+		return nil, err
+	}
+	r := c.report
 	t, err := c.scan(ctx)
 	if err != nil {
 		return nil, err
@@ -100,10 +117,12 @@ func compare(ctx context.Context, a, b *side, o Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	r.A.Damage, r.B.Damage = a.run.Damage, b.run.Damage // that of a sketch shows only when it is read
 	if r.Tick != nil {
 		r.Clock = cmp.Or(a.header.Clock(*r.Tick), b.header.Clock(*r.Tick))
 		r.OrdersPart = t.orders != nil
 	}
+	c.suggestOrders(t)
 	if (a.engine != nil || b.engine != nil) && r.A.Engine == "" && r.B.Engine == "" {
 		c.note("No engine was run: engines only look into a tick whose states differ. " +
 			"To check a build, run verify on it.")
@@ -128,7 +147,7 @@ func (c *comparison) atFirstDifference(ctx context.Context, t *timeline) error {
 	}
 	r.Tick = &first.tick
 	if first == t.orders {
-		if err := c.compareOrders(first); err != nil {
+		if err := cmp.Or(c.compareOrders(first), c.findIgnoredOrders(ctx, t)); err != nil {
 			return err
 		}
 	}

@@ -285,9 +285,9 @@ func TestTheSketchIsSmall(t *testing.T) {
 			t.Errorf("want at most %d", most)
 		}
 	}
-	measure("battle", 100, 384)
+	measure("battle", 100, 448)
 	if os.Getenv("KBOT_LONG") != "" {
-		measure("battle", 10_000, 512)
-		measure("skirmish", 0, 512)
+		measure("battle", 10_000, 576)
+		measure("skirmish", 0, 576)
 	}
 }

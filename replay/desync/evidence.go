@@ -18,7 +18,16 @@ type evidence struct {
 	state   state.Snapshot // the zero Snapshot until one with the hash is found
 	rebuilt bool           // state came from the sketch
 	near    state.Snapshot // a state of this side at some tick; it names one-row tables' rows
+	before  state.Snapshot // that of the tick before, if it is known
 	labels  labels
+
+	// The last try at rebuilding the state, and the hash of the one that it started from.
+	partial   sketch.Rebuilt
+	triedFrom uint64
+
+	// Why a recorded sketch is not used.
+	damaged bool // it cannot be read
+	forged  bool // it is that of a state with another hash
 
 	wire *wireState // of a wire capture, which has none of the above
 }
@@ -27,7 +36,7 @@ func (e *evidence) known() bool { return e.state.Schema != nil }
 
 // liveEvidence is the evidence of a state that is at hand.
 func liveEvidence(s state.Snapshot) *evidence {
-	return &evidence{schema: s.Schema, hash: s.Hash(), sketch: sketch.Of(s), state: s, near: s}
+	return &evidence{schema: s.Schema, hash: s.Hash(), state: s, near: s}
 }
 
 // recordedEvidence reads what a replay holds on a tick.
@@ -45,6 +54,7 @@ func recordedEvidence(s replay.Source, tick uint32) (*evidence, error) {
 	if err != nil && !errors.Is(err, replay.ErrNotStored) {
 		return nil, err
 	}
+	_, e.damaged = errors.AsType[*replay.Damage](err)
 	e.hash, err = s.Hash(tick)
 	return e, err
 }
@@ -56,11 +66,34 @@ func (e *evidence) recoverFrom(s state.Snapshot) {
 		return
 	}
 	s = relayout.Project(s, e.schema)
-	if s.Hash() == e.hash {
+	hash := s.Hash()
+	if hash == e.hash {
 		e.state = s
-	} else if e.sketch != nil {
-		e.state, e.rebuilt = sketch.Rebuild(s, e.sketch, e.hash)
+		return
 	}
+	if e.sketch == nil || hash == e.triedFrom {
+		return
+	}
+	e.triedFrom = hash
+	e.partial = sketch.Rebuild(s, e.sketch, e.hash, inLayout(e.schema, e.before)...)
+	switch {
+	case e.partial.Whole:
+		e.state = e.partial.State
+		e.rebuilt = true
+	case e.partial.Forged:
+		e.sketch = nil
+		e.forged = true
+	}
+}
+
+// inLayout returns those of some states that are not the zero Snapshot, in one layout.
+func inLayout(schema state.Schema, states ...state.Snapshot) (projected []state.Snapshot) {
+	for _, s := range states {
+		if s.Schema != nil {
+			projected = append(projected, relayout.Project(s, schema))
+		}
+	}
+	return projected
 }
 
 // agreesWith compares two stored states.
@@ -83,15 +116,33 @@ func compareEvidence(a, b *evidence, limit int) *difference {
 	if a.known() && b.known() {
 		return compareStates(a, b, limit)
 	}
-	for _, e := range []*evidence{a, b} {
-		if e.sketch == nil && e.known() {
-			e.sketch = sketch.Of(e.state)
-		}
-	}
-	if a.sketch != nil && b.sketch != nil {
-		return compareSketches(a, b)
+	sketches := [2]*sketch.Sketch{a.sketchFor(b), b.sketchFor(a)}
+	if sketches[0] != nil && sketches[1] != nil {
+		return compareSketches(a, b, sketches[0], sketches[1])
 	}
 	d := newDifference(limit)
-	d.Remark = "Only a hash was recorded for that tick. With --evidence fields, the default, it would name the fields."
+	switch {
+	case a.forged || b.forged:
+		d.Remark = forgedRemark
+	case a.damaged || b.damaged:
+		d.Remark = "The sketch of that tick is damaged, which leaves only its hash."
+	default:
+		d.Remark = "Only a hash was recorded for that tick. " +
+			"With --evidence fields, the default, it would name the fields."
+	}
 	return d
+}
+
+const forgedRemark = "A sketch of that tick is damaged: it is not that of a state with the recorded hash."
+
+// sketchFor returns the sketch to compare with another side's, or nil. That of a known
+// state is made afresh: in the other's schema, if the state has all of its fields.
+func (e *evidence) sketchFor(other *evidence) *sketch.Sketch {
+	if !e.known() {
+		return e.sketch
+	}
+	if own, _ := relayout.OwnFields(other.schema, e.schema); len(own) > 0 {
+		return sketch.Of(e.state)
+	}
+	return sketch.Of(relayout.Project(e.state, other.schema))
 }

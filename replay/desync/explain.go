@@ -82,6 +82,7 @@ func (run *localRun) record(ctx context.Context, d replay.Driver) ([]byte, error
 	header := *run.file.reader.Header()
 	header.Rules = d.Rules()
 	header.Evidence = replay.EvidenceFields
+	header.Format = replay.Format
 	e, err := run.file.reader.Start(d)
 	if err != nil {
 		return nil, err

@@ -121,7 +121,7 @@ func TestFault09Leftovers(t *testing.T) {
 	equal(t, "the fault's tick", row.firstFired(t), 30)
 	diverged(t, r, desync.CauseState, 30)
 	equal(t, "changes", changes(r.Changes), []string{"weapon[9:0].reload 0 7"})
-	contains(t, textOf(r), "In this tick  unit[9]")
+	contains(t, textOf(r), "In a's tick  unit[9]")
 
 	var matches int64
 	counter := &faulty{opened: func(e *faultyEngine) {

@@ -64,8 +64,8 @@ func TestFault07StrayDraw(t *testing.T) {
 	diverged(t, r, desync.CauseState, f.firstFired(t))
 	equal(t, "the first change", r.Changes[0].Path, "world[0].combatRngDraws")
 	for _, r := range []*desync.Report{r, must(desync.Diff(t.Context(), a, b, desync.Options{}))} {
-		before, _, _ := strings.Cut(textOf(r), "nextProjectile")
-		contains(t, before, "world[0].combatRngDraws: b made 1 more draw")
+		_, after, _ := strings.Cut(textOf(r), "nextProjectile")
+		contains(t, after, "world[0].combatRngDraws: b made 1 more draw", "the order is unknown")
 	}
 }
 

@@ -1,7 +1,6 @@
 package desync
 
 import (
-	"cmp"
 	"iter"
 	"math"
 	"slices"
@@ -17,6 +16,7 @@ const allChanges = math.MaxInt
 type difference struct {
 	Finding
 	rows     []state.Path // Rows, if they are rows of tables
+	owners   []state.Path // Owners or SomeOwners
 	coverage coverage     // of the states that were compared; coversNothing if there were none
 
 	limit  int // of the changes and the labels that are kept
@@ -40,15 +40,27 @@ func (d *difference) noteRow(name string, label func() string) {
 		return
 	}
 	d.Rows = append(d.Rows, name)
-	if len(d.Rows) > d.limit {
+	if len(d.Rows) <= d.limit {
+		d.noteLabel(name, label())
+	}
+}
+
+func (f *Finding) noteLabel(row, text string) {
+	if text == "" {
 		return
 	}
-	if text := label(); text != "" {
-		if d.Labels == nil {
-			d.Labels = make(map[string]string)
-		}
-		d.Labels[name] = text
+	if f.Labels == nil {
+		f.Labels = make(map[string]string)
 	}
+	f.Labels[row] = text
+}
+
+// labelOf says what a row is, on whichever side has it.
+func labelOf(row state.Path, a, b *evidence) string {
+	if label := a.labels.label(a.state, row); label != "" {
+		return label
+	}
+	return b.labels.label(b.state, row)
 }
 
 // noteTableRow is noteRow for a row of a table.
@@ -57,7 +69,7 @@ func (d *difference) noteTableRow(row state.Path, a, b *evidence) {
 		return
 	}
 	d.rows = append(d.rows, row)
-	d.noteRow(row.String(), func() string { return cmp.Or(a.labels.label(a.state, row), b.labels.label(b.state, row)) })
+	d.noteRow(row.String(), func() string { return labelOf(row, a, b) })
 }
 
 // noteChange adds a change or, past the limit, only counts it.
@@ -90,6 +102,7 @@ func compareStates(a, b *evidence, limit int) *difference {
 			d.noteChange(func() Change { return c.labelled(a, b) })
 		}
 	}
+	d.noteOwners(d.ownersOfRows(a, b), a, b)
 	d.Changes = slices.Insert(d.Changes, 0, d.Streams...)
 	d.Texts = textsOf(d.Changes)
 	d.Exact = d.Omitted == 0

@@ -34,8 +34,23 @@ func (c *comparison) compareHeaders() {
 	a, b := c.sides[0].header, c.sides[1].header
 	c.compareInput(CauseSetup, "setup", a.Setup, b.Setup, replay.Explainer.DiffSetup)
 	c.compareInput(CauseGame, "game data", a.Game, b.Game, replay.Explainer.DiffGame)
+	if c.report.Inputs == nil {
+		c.compareDefinitions(a, b)
+	}
 	if c.sides[0].capture != nil {
 		c.compareOpenings(c.sides[0].capture, c.sides[1].capture)
+	}
+}
+
+// compareDefinitions compares what the two builds made of the same game data. Across
+// rules revisions that may well differ, so there it is only listed.
+func (c *comparison) compareDefinitions(a, b *replay.Header) {
+	differences := replay.DiffDefinitions(a.Definitions, b.Definitions)
+	c.report.Compiled = len(differences)
+	if a.Rules != b.Rules {
+		c.report.Inputs = differences
+	} else if len(differences) > 0 {
+		c.noteInputs(CauseGame, differences...)
 	}
 }
 

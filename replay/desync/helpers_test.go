@@ -142,14 +142,20 @@ func changes(list []desync.Change) (lines []string) {
 	return lines
 }
 
-func path(text string) state.Path { return must(sim.Schema().ParsePath(text)) }
+var schema = sim.Schema()
 
-// valueAt runs a replay to a tick, and reads a field.
-func valueAt(t *testing.T, file string, tick uint32, field string) int64 {
+func path(text string) state.Path { return must(schema.ParsePath(text)) }
+
+// stateAt runs a replay to a tick.
+func stateAt(t *testing.T, file string, tick uint32) state.Snapshot {
 	r := open(t, file)
 	e := must(r.Start(stock))
 	check(must(r.At(tick)).Seek(e, tick))
-	return must(e.State().Get(path(field)))
+	return e.State()
+}
+
+func valueAt(t *testing.T, file string, tick uint32, field string) int64 {
+	return must(stateAt(t, file, tick).Get(path(field)))
 }
 
 // faulty is this build with a fault planted from outside. Each hook may be nil.
@@ -233,9 +239,13 @@ var plantedBuild = sync.OnceValue(func() []byte {
 	return must(os.ReadFile(program))
 })
 
+var building sync.Mutex
+
 // build returns a kbot-replay with one of the faults of testdata/planted.go, or
 // for another name with none.
 func build(fault string) string {
+	building.Lock()
+	defer building.Unlock()
 	program := filepath.Join(buildDir, fault+".exe")
 	if _, err := os.Stat(program); err != nil {
 		check(os.WriteFile(program, plantedBuild(), 0o700))

@@ -9,19 +9,22 @@ import (
 
 // labels puts rows and values in a game's own terms. The zero value knows only
 // what the schema says.
-type labels struct{ labeller replay.Labeller }
+type labels struct {
+	labeller replay.Labeller
+	schema   state.Schema // the engine's, which states the owners that a file of format 1 does not
+}
 
 // labelsOf returns the labels of an engine, which may be nil.
 func labelsOf(e replay.Engine) labels {
+	if e == nil {
+		return labels{}
+	}
 	labeller, _ := e.(replay.Labeller)
-	return labels{labeller}
+	return labels{labeller, e.State().Schema}
 }
 
 func (l labels) label(s state.Snapshot, row state.Path) string {
-	if l.labeller == nil || s.Schema == nil {
-		return ""
-	}
-	if _, found := s.Find(s.Schema.Index(row.Table), row.ID); !found {
+	if l.labeller == nil || !hasRow(s, row) {
 		return ""
 	}
 	return l.labeller.Label(s, row)
@@ -35,4 +38,14 @@ func (l labels) value(s state.Snapshot, p state.Path, raw int64) Value {
 		}
 	}
 	return v
+}
+
+// hasRow reports whether a state, which may be the zero Snapshot, has a row.
+func hasRow(s state.Snapshot, row state.Path) bool {
+	table := s.Schema.Index(row.Table)
+	if table < 0 {
+		return false
+	}
+	_, found := s.Find(table, row.ID)
+	return found
 }

@@ -13,7 +13,7 @@ import (
 func drawMap(a, b *evidence, d *difference, tick uint32) *Map {
 	var spots []Spot
 	if a.wire == nil {
-		spots = placeTables(a, b, d.rows)
+		spots = placeTables(a, b, d.concerned())
 	} else if len(d.Changes) > 0 && a.wire.snapshot != nil {
 		spots = placeUnits(a.wire.snapshot.Units, d.Rows)
 	}

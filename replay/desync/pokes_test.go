@@ -152,7 +152,7 @@ func TestManyRowsAreNeverMisstated(t *testing.T) {
 	if os.Getenv("KBOT_LONG") != "" {
 		rounds = 1000
 	}
-	var few, exact int
+	var few, exact, listed, rebuilt int
 	for range rounds {
 		tick, _ := lab.pick(0)
 		poked := lab.states[tick].Clone()
@@ -176,22 +176,20 @@ func TestManyRowsAreNeverMisstated(t *testing.T) {
 			rows = append(rows, state.Path{Table: c.Path.Table, ID: c.Path.ID}.String())
 			fields = append(fields, c.Path.Table+"."+c.Path.Field)
 		}
-		r, truth := lab.diff(tick, poked)
-		rows = slices.Compact(rows)
-		if len(rows) <= 4 {
+		r, _ := lab.diff(tick, poked)
+		checkFinding(t, &r.Finding, lab.states[tick], poked)
+		equal(t, "fields", sorted(r.Fields), slices.Compact(sorted(fields)))
+		switch isFew := len(slices.Compact(rows)) <= 4; {
+		case isFew && r.Exact:
+			few, exact = few+1, exact+1
+		case isFew:
 			few++
-			if r.Exact {
-				exact++
-			}
-		} else if !slices.Contains(lab.stretch.Keyframes(), tick) {
-			rows = []string{}
+		case r.Exact:
+			listed, rebuilt = listed+1, rebuilt+1
+		case r.Owners != nil:
+			listed++
 		}
-		if !r.Exact {
-			truth = nil
-		}
-		equal(t, "rows", r.Rows, rows)
-		equal(t, "changes", slices.Sorted(slices.Values(changes(r.Changes))), truth)
-		equal(t, "fields", slices.Sorted(slices.Values(r.Fields)), slices.Compact(slices.Sorted(slices.Values(fields))))
 	}
-	t.Logf("of %d rounds, %d changed at most 4 rows, and %d of those were rebuilt exactly", rounds, few, exact)
+	t.Logf("of %d rounds, %d changed at most 4 rows, and %d of those were rebuilt exactly; "+
+		"%d more had their owners listed, and %d of those were rebuilt", rounds, few, exact, listed, rebuilt)
 }

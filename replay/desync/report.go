@@ -2,11 +2,12 @@
 // the row, the field and both values.
 //
 // [Diff] compares two recordings, and [Explain] one recording with this build.
+// [DiffMany] says which of several agree, and [DiffFolders] compares them in pairs.
 // [Trace] follows a field through a match, [Audit] tests a build against itself,
 // and [Shrink] cuts a failing match down.
 //
 // The package knows a game only as a [replay.Driver]. Without one it still names
-// the tick, the fields and the rows, from the evidence in the files. It never
+// the tick, the fields and the owners, from the evidence in the files. It never
 // guesses: values are given only once they are confirmed by a recorded hash.
 package desync
 
@@ -22,7 +23,8 @@ type Result string
 const (
 	Same     Result = "same"
 	Diverged Result = "diverged"
-	Prefix   Result = "prefix" // the two agree until one of them ends
+	Prefix   Result = "prefix"  // the two agree until one of them ends
+	Unknown  Result = "unknown" // of a [Pair] that could not be compared to its end
 )
 
 // Cause is the first kind of thing in which two runs differ.
@@ -61,12 +63,24 @@ type Report struct {
 
 	Inputs []replay.Difference `json:"inputs,omitempty"` // in setup, game data or orders
 
+	// Compiled is how many of the first Inputs are values that the two builds compiled
+	// differently from the same game data.
+	Compiled int `json:"compiled,omitempty"`
+
+	Misapplied *Misapplied `json:"misapplied,omitempty"`
+
 	// Phase is the first phase of Tick at whose end the two differ. It is known
 	// only when each side was run again to its recorded hash.
 	Phase        string   `json:"phase,omitempty"`
 	PhaseChanges []Change `json:"phaseChanges,omitempty"` // the difference at that point
 
-	Events     []string   `json:"events,omitempty"` // what touched the differing rows in Tick
+	Draws []Draws `json:"draws,omitempty"` // known when Phase can be
+
+	// Events is what touched the differing rows in Tick, and whatever only one side did.
+	// EventsOf is the letter of a side, if the events of the other are unknown.
+	Events   []string `json:"events,omitempty"`
+	EventsOf string   `json:"eventsOf,omitempty"`
+
 	Afterwards *Aftermath `json:"afterwards,omitempty"`
 	Later      *Later     `json:"later,omitempty"`
 	Notes      []string   `json:"notes,omitempty"`
@@ -79,6 +93,27 @@ type Report struct {
 	Clock      string   `json:"clock,omitempty"`      // Tick as time into the match
 	Next       []string `json:"next,omitempty"`       // the arguments of a command that is worth running now
 	Map        *Map     `json:"map,omitempty"`        // where things stand
+
+	// NextProgram is the build that Next is for, if that is not this one.
+	NextProgram []string `json:"nextProgram,omitempty"`
+}
+
+// Misapplied says that a file does not follow from its own orders: the recorded state of
+// a tick is what this build makes of other ones.
+type Misapplied struct {
+	Side    string   `json:"side"` // its letter
+	Tick    uint32   `json:"tick"`
+	Orders  []string `json:"orders"`  // that the file has for that tick
+	Applied string   `json:"applied"` // what gives its state, such as "those orders, last to first"
+}
+
+// Draws is how many numbers each side drew from a random stream in a phase, where the
+// two differ.
+type Draws struct {
+	Stream string `json:"stream"` // the path of its count
+	Phase  string `json:"phase"`
+	A      int64  `json:"a"`
+	B      int64  `json:"b"`
 }
 
 // Map is where things are at a tick.
@@ -101,7 +136,11 @@ type Run struct {
 	Engine     string `json:"engine,omitempty"`
 
 	OwnFields []string `json:"ownFields,omitempty"` // which the other's schema lacks
+	OwnEvents []string `json:"ownEvents,omitempty"` // those of the report's Events that the other side lacks
 	Damage    string   `json:"damage,omitempty"`
+
+	// Phases are those that the two sides run in another order, in this side's order.
+	Phases []string `json:"phases,omitempty"`
 }
 
 // Finding is what is certain about the difference between two states.
@@ -110,6 +149,15 @@ type Finding struct {
 	Rows    []string `json:"rows"`    // such as "unit[17]": all that differ, or none
 	Exact   bool     `json:"exact"`   // Changes is the whole difference
 	Changes []Change `json:"changes"` // the draw counts of random streams come first
+
+	// An owner is a root row with all its children, such as "unit[17]" with its weapons.
+	// Owners lists all that differ, or none. When there are too many for that, SomeOwners
+	// are certain examples, and OwnersAbout is an estimate of their number. Changes that
+	// are not Exact are the whole difference of each owner that they name.
+	Owners      []string          `json:"owners,omitempty"`
+	SomeOwners  []string          `json:"someOwners,omitempty"`
+	OwnersAbout int               `json:"ownersAbout,omitempty"`
+	OwnedBy     map[string]string `json:"ownedBy,omitempty"` // by differing child table, that of its owners
 
 	Omitted   int               `json:"omitted,omitempty"`   // how many Changes a long list of a [Later] leaves out
 	Streams   []Change          `json:"streams,omitempty"`   // draw counts, known even when Changes are not
@@ -164,3 +212,6 @@ type Sample struct {
 }
 
 func noFinding() Finding { return Finding{Fields: []string{}, Rows: []string{}, Changes: []Change{}} }
+
+// run returns side a for 0, and side b for 1.
+func (r *Report) run(side int) *Run { return [2]*Run{&r.A, &r.B}[side] }

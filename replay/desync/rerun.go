@@ -37,7 +37,7 @@ func (c *comparison) rerun(ctx context.Context, at *position, side int, other re
 	}
 	s.labels = labelsOf(s.engine)
 	c.labels[side] = s.labels
-	run := [2]*Run{&c.report.A, &c.report.B}[side]
+	run := c.report.run(side)
 	switch {
 	case in.made != nil && in.made.step != nil && in.made.tick == at.tick:
 		s.step = in.made.step
@@ -61,15 +61,16 @@ func (c *comparison) rerun(ctx context.Context, at *position, side int, other re
 	return s, err
 }
 
-// borrowEvents gives another build's step, which comes without events, those of a run
+// borrowEvents gives the step of a build that does not send its events those of a run
 // on this build that ends in the same state.
 func (s rerunSide) borrowEvents(ctx context.Context, from source, tick uint32) {
-	if s.step == nil || s.engine == nil {
+	if s.step == nil || s.step.Narrated || s.engine == nil {
 		return
 	}
 	own, err := rerun.Tick(ctx, from, s.engine, tick, s.step)
 	if err == nil && own.After.Hash() == s.step.After.Hash() {
 		s.step.Events = own.Events
+		s.step.Narrated = own.Narrated
 	}
 }
 

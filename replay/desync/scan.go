@@ -101,6 +101,8 @@ func (t *timeline) noteDifferent(at position, seen coverage) {
 	}
 }
 
+var errApart = errors.New("the two have no tick in common")
+
 // scan compares the orders and the state of every tick that both sides hold.
 func (c *comparison) scan(ctx context.Context) (*timeline, error) {
 	t := new(timeline)
@@ -117,8 +119,8 @@ func (c *comparison) scan(ctx context.Context) (*timeline, error) {
 	}
 	if len(overlaps) == 0 || c.sameLayout && !t.compared {
 		a, b := c.report.A, c.report.B
-		return nil, fmt.Errorf("the two have no tick in common: %s holds ticks %d to %d, and %s ticks %d to %d",
-			a.Path, a.First, a.Last, b.Path, b.First, b.Last)
+		return nil, fmt.Errorf("%w: %s holds ticks %d to %d, and %s ticks %d to %d",
+			errApart, a.Path, a.First, a.Last, b.Path, b.First, b.Last)
 	}
 	return t, nil
 }

@@ -1,6 +1,8 @@
 package desync
 
 import (
+	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay"
@@ -73,7 +75,7 @@ func replaySide(in *Input, stretches []*replay.Stretch, d replay.Driver) *side {
 		s.describeOrder = explainer.DescribeOrder
 	}
 	for _, stretch := range stretches {
-		s.sources = append(s.sources, &stretchSource{stretch, stretch.Keyframes()})
+		s.sources = append(s.sources, &stretchSource{stretch, stretch.Keyframes(), s})
 	}
 	return s
 }
@@ -82,6 +84,19 @@ func replaySide(in *Input, stretches []*replay.Stretch, d replay.Driver) *side {
 type stretchSource struct {
 	*replay.Stretch
 	keyframes []uint32
+	side      *side
+}
+
+// Sketch takes a damaged sketch for one that is not stored, since the hashes stand
+// without it.
+func (s *stretchSource) Sketch(tick uint32) (*replay.Sketch, error) {
+	recorded, err := s.Stretch.Sketch(tick)
+	if damage, ok := errors.AsType[*replay.Damage](err); ok {
+		s.side.run.Damage = cmp.Or(s.side.run.Damage, damage.Error())
+		s.side.damage = cmp.Or(s.side.damage, s.side.failed(damage))
+		return nil, errors.Join(damage, replay.ErrNotStored)
+	}
+	return recorded, err
 }
 
 func (*stretchSource) after(tick uint32) uint32 { return tick + 1 }

@@ -36,10 +36,10 @@ func TestTraceFollowsTheRecordingOrSaysThatItCannot(t *testing.T) {
 	contains(t, textOf(h), "does not reproduce tick 0")
 
 	var pokes []string
-	for id := range 5 {
+	for id := range 13 {
 		pokes = append(pokes, fmt.Sprintf("20:unit[%d].kills=3", id+1))
 	}
-	file := record(t, battle(), pokes...)
+	file := record(t, scene("battle", 16, 300), pokes...)
 	contains(t, textOf(must(desync.Trace(t.Context(), file, "unit[1].kills", 10, 30, stock))),
 		"The history stops at tick 19")
 	_, err := desync.Trace(t.Context(), file, "unit[1].kills", 200, 210, stock)

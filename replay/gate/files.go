@@ -4,16 +4,16 @@ package gate
 
 import (
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/kbot-replay/kbot-replay/replay/internal/folder"
 )
 
 // IsReplayName reports whether a file's name ends in .rep, in any case.
-func IsReplayName(name string) bool { return strings.EqualFold(filepath.Ext(name), ".rep") }
+func IsReplayName(name string) bool { return folder.IsReplayName(name) }
 
 // Find lists the files that args name, with every .rep file under those that are
 // folders. The list is sorted the same way on every system, so that shards on
@@ -22,21 +22,20 @@ func IsReplayName(name string) bool { return strings.EqualFold(filepath.Ext(name
 // and did not follow.
 func Find(args []string) (files, links []string, err error) {
 	for _, arg := range args {
-		if !isFolder(arg) {
+		if !folder.Is(arg) {
 			files = append(files, arg)
 			continue
 		}
 		before := len(files)
-		err := fs.WalkDir(os.DirFS(arg), ".", func(name string, entry fs.DirEntry, err error) error {
-			switch path := filepath.Join(arg, name); {
-			case err != nil || entry.IsDir():
-			case entry.Type()&fs.ModeSymlink != 0 && isFolder(path):
-				links = append(links, path)
-			case IsReplayName(name) && !strings.HasPrefix(entry.Name(), "._"): // where macOS keeps a file's attributes
-				files = append(files, path)
+		names, linkNames, err := folder.List(arg)
+		for _, name := range linkNames {
+			links = append(links, filepath.Join(arg, name))
+		}
+		for _, name := range names {
+			if IsReplayName(name) {
+				files = append(files, filepath.Join(arg, name))
 			}
-			return err
-		})
+		}
 		if err != nil {
 			return nil, links, fmt.Errorf("%s: %w", arg, err)
 		}
@@ -49,11 +48,6 @@ func Find(args []string) (files, links []string, err error) {
 	}
 	slices.SortStableFunc(files, compare)
 	return slices.CompactFunc(files, func(a, b string) bool { return compare(a, b) == 0 }), links, nil
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // Shard returns the files of shard "I/N": the I'th, counting from 1, and every

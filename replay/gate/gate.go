@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/internal/seekable"
@@ -33,11 +34,14 @@ type Result struct {
 	Outcome      Outcome   `json:"result"`
 	TicksChecked int64     `json:"ticksChecked"`
 	Tick         *uint32   `json:"tick,omitempty"`     // the first known to differ
-	Cause        string    `json:"cause,omitempty"`    // of a divergence: "rules" or "state"
+	Cause        string    `json:"cause,omitempty"`    // of a divergence: "game", "rules" or "state"
 	LastGood     *uint32   `json:"lastGood,omitempty"` // of a damaged file
 	Error        string    `json:"error,omitempty"`    // why not all of the file was checked
 	Notes        []string  `json:"notes,omitempty"`
 	Stretches    []Stretch `json:"stretches,omitempty"`
+
+	// Definitions lists what the file's build, side a, and this one compiled differently.
+	Definitions []replay.Difference `json:"definitions,omitempty"`
 
 	// Report sets the file, as side a, against this build at Tick.
 	Report *desync.Report `json:"report,omitempty"`
@@ -199,6 +203,11 @@ func (r *Result) take(v *replay.Verdict) {
 	if v.OtherSchema {
 		r.Notes = append(r.Notes, "It has other fields than this build, so only those that both have were compared.")
 	}
+	if len(v.Lacking) > 0 {
+		r.Notes = append(r.Notes, fmt.Sprintf(
+			"It goes on from a stored state that lacks %s of this build, which start at 0 and may cause a difference.",
+			words.Count(len(v.Lacking), "field")))
+	}
 	if tick, diverged := v.Diverged(); diverged {
 		r.Outcome = Diverged
 		r.Tick = &tick
@@ -208,5 +217,10 @@ func (r *Result) take(v *replay.Verdict) {
 			r.Notes = append(r.Notes,
 				"The cause is the rules: kbot-replay rerecord carries its orders over to this revision.")
 		}
+	}
+	r.Definitions = v.Definitions
+	if len(v.Definitions) > 0 && !v.OtherRules {
+		r.Outcome = Diverged
+		r.Cause = "game"
 	}
 }

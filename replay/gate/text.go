@@ -8,7 +8,10 @@ import (
 )
 
 // String gives the result as the command verify prints it, with its report.
-func (r *Result) String() string {
+func (r *Result) String() string { return r.Text(false) }
+
+// Text is [Result.String], with nothing left out if all is set.
+func (r *Result) Text(all bool) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s: %s", words.OneLine(r.Path), describeCheck(r.TicksChecked, r.Tick))
 	if r.LastGood != nil {
@@ -23,11 +26,31 @@ func (r *Result) String() string {
 	for _, note := range r.Notes {
 		fmt.Fprintf(&text, "  %s\n", note)
 	}
-	if r.Report != nil {
-		text.WriteByte('\n')
-		_ = r.Report.WriteText(&text) // a Builder takes every write
+	if r.Report == nil {
+		r.writeDefinitions(&text, all)
+		return text.String()
 	}
+	write := r.Report.WriteText
+	if all {
+		write = r.Report.WriteAll
+	}
+	text.WriteByte('\n')
+	_ = write(&text) // a Builder takes every write
 	return text.String()
+}
+
+func (r *Result) writeDefinitions(text *strings.Builder, all bool) {
+	const most = 12
+	if len(r.Definitions) > 0 {
+		text.WriteString("  The file's build and this one compiled the game's files differently:\n")
+	}
+	for i, d := range r.Definitions {
+		if i == most && !all {
+			fmt.Fprintf(text, "    ... and %d more; --all lists them.\n", len(r.Definitions)-i)
+			return
+		}
+		fmt.Fprintf(text, "    %s\n", words.OneLine(fmt.Sprintf("%s %s, %s", d.What, d.A, d.B)))
+	}
 }
 
 func describeCheck(ticks int64, diverged *uint32) string {

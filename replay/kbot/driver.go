@@ -47,7 +47,7 @@ func NewHeader(game *gamedata.Game, terrain *gamedata.Map, setup sim.Setup) (*re
 	}
 	return &replay.Header{
 		Engine: Driver{}.Name(), Rules: sim.Rules, TicksPerSecond: sim.TicksPerSecond,
-		Setup: text, Game: joinGame(game, terrain.Encode()),
+		Setup: text, Game: joinGame(game, terrain.Encode()), Definitions: definitionsOf(game),
 	}, nil
 }
 

@@ -58,7 +58,11 @@ func (f *follower) open(packed []byte) (err error) {
 			f.header.Build, f.header.Rules, replay.ThisBuild(), sim.Rules)
 	}
 	f.engine, err = kbot.Open(f.header)
-	return err
+	if err != nil {
+		return err
+	}
+	f.header.Definitions = f.engine.Definitions()
+	return nil
 }
 
 // restore starts from a snapshot, or starts again.

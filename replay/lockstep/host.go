@@ -107,7 +107,9 @@ func NewHost(s *scenario.Scenario, options HostOptions) (*Host, error) {
 	}
 	h.scenario = s
 	h.newRunner = func(m *match) (runner, error) { return newLive(m) }
-	packed, err := header.MarshalBinary()
+	greeting := *header
+	greeting.Format = 1 // the header is the same in every format, and older clients read only this one
+	packed, err := greeting.MarshalBinary()
 	if err == nil {
 		h.greeting, err = wire.Encode(wire.ServerMessage{Type: wire.TypeHeader, Header: packed})
 	}

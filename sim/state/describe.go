@@ -22,7 +22,8 @@ import (
 //
 // A type with the method EnumNames() []string is an enum with those names.
 // The tag "inline" leaves a struct's own name out of its fields' names, and
-// "axes" names an array's elements X, Y and Z.
+// "axes" names an array's elements X, Y and Z. On a child row's Owner, the tag
+// `state:"ref=unit"` names the table that owns it.
 func Describe[Row any](name string) Table {
 	row := reflect.TypeFor[Row]()
 	t := Table{Name: name, RowSize: int(row.Size())}
@@ -32,6 +33,9 @@ func Describe[Row any](name string) Table {
 	t.Child = is(0, "Owner", reflect.Uint32) && is(1, "Slot", reflect.Uint16)
 	if !t.Child && !is(0, "ID", reflect.Uint32) {
 		panic(fmt.Sprintf("state: %s must start with ID uint32, or with Owner uint32 and Slot uint16", row))
+	}
+	if owner, tagged := strings.CutPrefix(row.Field(0).Tag.Get("state"), "ref="); tagged && t.Child {
+		t.Owner = owner
 	}
 	t.flatten(row, "", "", 0)
 	if err := t.validate(); err != nil {

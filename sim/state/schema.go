@@ -49,6 +49,10 @@ type Table struct {
 	Child   bool    `json:"child,omitempty"` // its ids are (owner, slot)
 	RowSize int     `json:"rowSize"`
 	Fields  []Field `json:"fields"` // every byte after the id, in order
+
+	// Owner is the root table whose rows own those of a child table, or "" if that
+	// is not stated. It is no part of the layout.
+	Owner string `json:"owner,omitempty"`
 }
 
 // Schema lists the tables of a state.
@@ -85,6 +89,10 @@ func (s Schema) Validate() error {
 		}
 		if err := s[i].validate(); err != nil {
 			return fmt.Errorf("table %.70q: %w", s[i].Name, err)
+		}
+		if owner := s.Index(s[i].Owner); s[i].Owner != "" && (!s[i].Child || owner < 0 || s[owner].Child) {
+			return fmt.Errorf("table %s has the owner %.70q; only a child table has one, and that is a root table",
+				s[i].Name, s[i].Owner)
 		}
 	}
 	return nil

@@ -6,6 +6,7 @@ package sim
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -17,6 +18,14 @@ func init() {
 		plant("death", forgetFirstWreck)
 	case "rule", "other-build":
 		plant("projectiles", hitHarderAfter(0))
+	case "reordered":
+		phases = slices.Concat(phases[1:4], phases[:1], phases[4:])
+	case "draw-first":
+		plant("upkeep", func(w *World) { w.global.CombatRng.Draw(2) })
+		plant("movement", func(w *World) { w.units[0].Health-- })
+	case "draw-last":
+		plant("upkeep", func(w *World) { w.units[0].Health-- })
+		plant("movement", func(w *World) { w.global.CombatRng.Draw(2) })
 	case "late-rule":
 		plant("projectiles", hitHarderAfter(9000))
 	}

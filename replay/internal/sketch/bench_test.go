@@ -17,11 +17,10 @@ func BenchmarkSketch(b *testing.B) {
 	}
 	battle.Ticks = 300
 	var (
-		w        *sim.World
-		player   *scenario.Player
-		tracker  *sketch.Tracker
-		previous *sketch.Sketch
-		out      []byte
+		w       *sim.World
+		player  *scenario.Player
+		tracker *sketch.Tracker
+		encoder *sketch.Encoder
 	)
 	for b.Loop() {
 		b.StopTimer()
@@ -30,14 +29,14 @@ func BenchmarkSketch(b *testing.B) {
 			if err != nil {
 				b.Fatal(err)
 			}
-			player, tracker = battle.Player(), sketch.NewTracker(sim.Schema())
-			previous = tracker.Update(w.State()).Clone()
+			player = battle.Player()
+			tracker = sketch.NewTracker(sim.Schema(), true)
+			encoder = sketch.NewEncoder(sim.Schema(), true)
+			encoder.Add(tracker.Update(w.State()))
 		}
 		w.Step(player.Orders(w))
 		s := w.State()
 		b.StartTimer()
-		now := tracker.Update(s)
-		out = now.Append(out[:0], previous)
-		previous.CopyFrom(now)
+		encoder.Add(tracker.Update(s))
 	}
 }

@@ -1,9 +1,6 @@
 package sketch
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -61,56 +58,6 @@ func narrow(f *state.Field, v int64) int64 {
 	return int64(uint64(v) << spare >> spare)
 }
 
-// located is a row that differs.
-type located struct {
-	table  int
-	id     state.ID
-	change uint64 // of its print; a missing row's print is zero
-}
-
-// Rows returns the rows that differ between two sketches of one layout, in
-// order. When more than [MaxRows] do, it returns none and false.
-func Rows(a, b *Sketch) (rows []state.Path, ok bool) {
-	found, ok := locate(a, b)
-	for _, row := range found {
-		rows = append(rows, state.Path{Table: a.schema[row.table].Name, ID: row.id})
-	}
-	return rows, ok
-}
-
-func locate(a, b *Sketch) (rows []located, ok bool) {
-	var sums [syndromeCount]uint64
-	for k := range sums {
-		sums[k] = sub(b.syndromes[k], a.syndromes[k])
-	}
-	locators := recurrence(sums[:])
-	if len(locators)-1 > MaxRows {
-		return nil, false
-	}
-	for _, x := range locators.roots() {
-		key := unscramble(x - 1)
-		row := located{table: int(key >> idBits), id: state.ID(key & (1<<idBits - 1))}
-		if x-1 > keyMask || row.table >= len(a.schema) {
-			return nil, false
-		}
-		if t := &a.schema[row.table]; t.ID(t.NewRow(row.id)) != row.id {
-			return nil, false
-		}
-		// A polynomial that vanishes at the other locators leaves this row's term alone.
-		others, _ := locators.divide(poly{sub(0, x), 1})
-		for k, c := range others {
-			row.change = add(row.change, mul(c, sums[k]))
-		}
-		row.change = mul(row.change, inverse(others.at(x)))
-		rows = append(rows, row)
-	}
-	if len(rows) != len(locators)-1 {
-		return nil, false
-	}
-	slices.SortFunc(rows, func(p, q located) int { return cmp.Or(p.table-q.table, cmp.Compare(p.id, q.id)) })
-	return rows, true
-}
-
 // Step is by how much a field of b exceeds that of a.
 type Step struct {
 	Path state.Path
@@ -120,16 +67,15 @@ type Step struct {
 // Steps returns the steps of each located row that both sides have and that is
 // the only one of its table to differ. It needs neither state, and each row's
 // steps are confirmed by its print.
-func Steps(a, b *Sketch) (steps []Step) {
-	rows, _ := locate(a, b)
-	for _, row := range rows {
-		t, first := &a.schema[row.table], firstColumn(a.schema, row.table)
+func (l *Location) Steps() (steps []Step) {
+	for _, row := range l.rows {
+		t, first := &l.a.schema[row.table], firstColumn(l.a.schema, row.table)
 		var own []Step
 		change := uint64(0)
 		for i := range t.Fields {
-			if by := wrap(&t.Fields[i], unweigh(b.sums[first+1+i]-a.sums[first+1+i], row.id)); by != 0 {
+			if by := wrap(&t.Fields[i], unweigh(l.b.sums[first+1+i]-l.a.sums[first+1+i], row.id)); by != 0 {
 				own = append(own, Step{state.Path{Table: t.Name, ID: row.id, Field: t.Fields[i].Name}, by})
-				change = add(change, mul(coefficient(first+1+i), residue(by)))
+				change = byRow.add(change, byRow.mul(coefficient(first+1+i), byRow.residue(by)))
 			}
 		}
 		if change == row.change {

@@ -2,8 +2,8 @@ package sketch
 
 import "slices"
 
-// poly is a polynomial over the prime field, lowest power first, with no zero
-// at its top.
+// poly is a polynomial over a prime field, lowest power first, with no zero at its
+// top.
 type poly []uint64
 
 func (p poly) trim() poly {
@@ -14,95 +14,100 @@ func (p poly) trim() poly {
 }
 
 // minus returns p - scale·z^shift·q.
-func (p poly) minus(q poly, scale uint64, shift int) poly {
+func (m modulus) minus(p, q poly, scale uint64, shift int) poly {
 	out := make(poly, max(len(p), len(q)+shift))
 	copy(out, p)
 	for i, c := range q {
-		out[i+shift] = sub(out[i+shift], mul(scale, c))
+		out[i+shift] = m.sub(out[i+shift], m.mul(scale, c))
 	}
 	return out.trim()
 }
 
-func (p poly) times(q poly) (out poly) {
-	for i, c := range p {
-		out = out.minus(q, sub(0, c), i)
+func (m modulus) times(p, q poly) poly {
+	out := make(poly, len(p)+len(q))
+	for i, a := range p {
+		for j, b := range q {
+			out[i+j] = m.add(out[i+j], m.mul(a, b))
+		}
 	}
-	return out
+	return out.trim()
 }
 
 // divide divides by a polynomial whose top coefficient is 1.
-func (p poly) divide(by poly) (quotient, remainder poly) {
+func (m modulus) divide(p, by poly) (quotient, remainder poly) {
 	quotient = make(poly, max(len(p)-len(by)+1, 0))
-	for len(p) >= len(by) {
-		shift, top := len(p)-len(by), p[len(p)-1]
-		quotient[shift] = top
-		p = p.minus(by, top, shift)
+	remainder = slices.Clone(p)
+	for shift := len(quotient) - 1; shift >= 0; shift-- {
+		quotient[shift] = remainder[shift+len(by)-1]
+		for i, c := range by {
+			remainder[shift+i] = m.sub(remainder[shift+i], m.mul(quotient[shift], c))
+		}
 	}
-	return quotient, p
+	return quotient, remainder.trim()
 }
 
-// power returns p^e modulo m.
-func (p poly) power(e uint64, m poly) poly {
+// power returns the remainder of p^e on division by another polynomial.
+func (m modulus) power(p poly, e uint64, by poly) poly {
 	result := poly{1}
 	for ; e > 0; e >>= 1 {
 		if e&1 != 0 {
-			_, result = result.times(p).divide(m)
+			_, result = m.divide(m.times(result, p), by)
 		}
-		_, p = p.times(p).divide(m)
+		_, p = m.divide(m.times(p, p), by)
 	}
 	return result
 }
 
 // gcd takes a p whose top coefficient is 1, and gives a divisor of that form.
-func (p poly) gcd(q poly) poly {
+func (m modulus) gcd(p, q poly) poly {
 	for len(q) > 0 {
-		q = q.times(poly{inverse(q[len(q)-1])})
-		_, remainder := p.divide(q)
+		q = m.times(q, poly{m.inverse(q[len(q)-1])})
+		_, remainder := m.divide(p, q)
 		p, q = q, remainder
 	}
 	return p
 }
 
-func (p poly) at(z uint64) (value uint64) {
+func (m modulus) evaluate(p poly, z uint64) (value uint64) {
 	for _, c := range slices.Backward(p) {
-		value = add(mul(value, z), c)
+		value = m.add(m.mul(value, z), c)
 	}
 	return value
 }
 
 // roots returns the distinct roots of a polynomial whose top coefficient is 1.
-func (p poly) roots() []uint64 {
+func (m modulus) roots(p poly) []uint64 {
 	z := poly{0, 1}
-	// z^prime - z is the product of all factors of the first degree.
-	return p.gcd(z.power(prime, p).minus(z, 1, 0)).split(0)
+	// z^m - z is the product of all factors of the first degree.
+	return m.split(m.gcd(p, m.minus(m.power(z, uint64(m), p), z, 1, 0)), 0)
 }
 
 // split is the method of Cantor and Zassenhaus: root+shift is a square for about
 // half of the roots, so each shift is likely to part them.
-func (p poly) split(shift uint64) []uint64 {
+func (m modulus) split(p poly, shift uint64) []uint64 {
 	switch len(p) {
 	case 1:
 		return nil
 	case 2:
-		return []uint64{sub(0, p[0])}
+		return []uint64{m.sub(0, p[0])}
 	}
-	squares := p.gcd(poly{shift, 1}.power(prime/2, p).minus(poly{1}, 1, 0))
-	others, _ := p.divide(squares)
-	return append(squares.split(shift+1), others.split(shift+1)...)
+	squares := m.gcd(p, m.minus(m.power(poly{shift, 1}, uint64(m)/2, p), poly{1}, 1, 0))
+	others, _ := m.divide(p, squares)
+	return append(m.split(squares, shift+1), m.split(others, shift+1)...)
 }
 
 // recurrence is the method of Berlekamp and Massey. It returns the characteristic
 // polynomial of the shortest linear recurrence that gives s. For power sums, its
 // roots are the numbers whose powers were summed.
-func recurrence(s []uint64) poly {
+func (m modulus) recurrence(s []uint64) poly {
 	now, before := poly{1}, poly{1}
 	length, gap, lastMiss := 0, 1, uint64(1)
 	for n := range s {
 		miss := uint64(0)
 		for i, c := range now {
-			miss = add(miss, mul(c, s[n-i]))
+			miss = m.add(miss, m.mul(c, s[n-i]))
 		}
-		next := now.minus(before, mul(miss, inverse(lastMiss)), gap)
+		next := m.minus(now, before, m.mul(miss, m.inverse(lastMiss)), gap)
 		if miss != 0 && 2*length <= n {
 			before = now
 			length = n + 1 - length

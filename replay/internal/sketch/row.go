@@ -28,6 +28,10 @@ func locator(table int, id state.ID) uint64 {
 	return scramble(uint64(table)<<idBits|uint64(id)) + 1
 }
 
+// share is what a row's print is multiplied by in its owner's print. It is odd and
+// below the owner prime, so it can be divided out.
+func share(rowLocator uint64) uint64 { return rowLocator>>30 | 1 }
+
 // weight is an odd number below 1024. Being odd, it can be divided out of a sum.
 // Being small, it keeps a sum's change short. It does not depend on the table's
 // position, so that sums can be compared across schemas.

@@ -1,12 +1,14 @@
 package sketch
 
 import (
+	"bytes"
+	"cmp"
+	"math"
 	"math/big"
 	"math/rand/v2"
 	"slices"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
 	"github.com/kbot-replay/kbot-replay/sim/state"
@@ -23,24 +25,30 @@ type (
 		Hidden       bool
 	}
 	childRow struct {
-		Owner uint32
+		Owner uint32 `state:"ref=unit"`
 		Slot  uint16
 		PC    int16
 		Cell  [3]int32
 	}
 	smallRow struct{ ID uint32 }
+	looseRow struct { // the schema does not say who owns it
+		Owner uint32
+		Slot  uint16
+		Life  int8
+		Lit   bool
+	}
 )
 
 var schema = state.Schema{
 	state.Describe[bigRow]("unit"), state.Describe[childRow]("thread"),
-	state.Describe[bigRow]("ghost"), state.Describe[smallRow]("mark"),
+	state.Describe[bigRow]("ghost"), state.Describe[smallRow]("mark"), state.Describe[looseRow]("spark"),
 }
 
-func randomID(r *rand.Rand, table, span int) state.ID {
+func randomID(r *rand.Rand, table int, span int64) state.ID {
 	if schema[table].Child {
-		return state.ChildID(uint32(r.IntN(span)), uint16(r.IntN(3)))
+		return state.ChildID(uint32(r.Int64N(span)), uint16(r.IntN(3)))
 	}
-	return state.RootID(uint32(r.IntN(span)))
+	return state.RootID(uint32(r.Int64N(span)))
 }
 
 func randomValue(r *rand.Rand, f *state.Field) int64 {
@@ -68,7 +76,7 @@ func disturb(r *rand.Rand, s state.Snapshot, table int, id state.ID) {
 	}
 }
 
-func disturbMany(r *rand.Rand, s state.Snapshot, n, span int) state.Snapshot {
+func disturbMany(r *rand.Rand, s state.Snapshot, n int, span int64) state.Snapshot {
 	s = s.Clone()
 	for range n {
 		table := r.IntN(len(schema))
@@ -77,34 +85,58 @@ func disturbMany(r *rand.Rand, s state.Snapshot, n, span int) state.Snapshot {
 	return s
 }
 
-func randomState(r *rand.Rand, span int) state.Snapshot {
-	return disturbMany(r, state.Snapshot{Schema: schema, Tables: make([][]byte, len(schema))}, 8*span, span)
+func randomState(r *rand.Rand, span int64) state.Snapshot {
+	return disturbMany(r, emptyState(), 8*int(span), span)
+}
+
+func emptyState() state.Snapshot {
+	return state.Snapshot{Schema: schema, Tables: make([][]byte, len(schema))}
 }
 
 func seeded(t *rapid.T) *rand.Rand { return rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)) }
 
-// naive follows the package comment word for word.
+// naive follows docs/replay-format.md word for word.
 func naive(s state.Snapshot) *Sketch {
-	out, p := New(s.Schema), big.NewInt(prime)
+	out := New(s.Schema)
+	out.hasOwners = true
+	prints := make(map[owner]*big.Int)
 	for table, t := range s.Schema {
 		first := firstColumn(s.Schema, table)
 		for i := range s.Len(table) {
 			row := s.Row(table, i)
+			id := t.ID(row)
 			out.sums[first]++
-			term := new(big.Int).SetUint64(coefficient(first))
+			whole := bigOf(coefficient(first))
 			for j, f := range t.Fields {
-				out.sums[first+1+j] = wrap(&f, out.sums[first+1+j]+weight(t.ID(row))*f.Get(row))
-				c := new(big.Int).SetUint64(coefficient(first + 1 + j))
-				term.Add(term, c.Mul(c, big.NewInt(f.Get(row))))
+				out.sums[first+1+j] = wrap(&f, out.sums[first+1+j]+weight(id)*f.Get(row))
+				c := bigOf(coefficient(first + 1 + j))
+				whole.Add(whole, c.Mul(c, big.NewInt(f.Get(row))))
 			}
-			for k := range out.syndromes {
-				sum := new(big.Int).SetUint64(out.syndromes[k])
-				out.syndromes[k] = sum.Mod(sum.Add(sum, term), p).Uint64()
-				term.Mul(term, new(big.Int).SetUint64(locator(table, t.ID(row))))
-			}
+			addPowers(out.rows[:], whole, locator(table, id), rowPrime)
+			o := owner{ownerTable(s.Schema, table), id.Root()}
+			prints[o] = whole.Mul(whole, bigOf(share(locator(table, id)))).Add(whole, cmp.Or(prints[o], new(big.Int)))
 		}
 	}
+	for o, whole := range prints {
+		x, wide := ownerTablesOf(s.Schema).locator(o)
+		addPowers(out.owners.syndromes[:], whole, x, ownerPrime)
+		if bucket, mark := o.bucket(); whole.Mod(whole, bigOf(ownerPrime)).Bit(0) == 1 {
+			out.owners.buckets[bucket] ^= mark
+		}
+		out.owners.wide = out.owners.wide || wide
+	}
 	return out
+}
+
+func bigOf(n uint64) *big.Int { return new(big.Int).SetUint64(n) }
+
+func addPowers(syndromes []uint64, whole *big.Int, x, prime uint64) {
+	term := new(big.Int).Set(whole)
+	for k := range syndromes {
+		sum := bigOf(syndromes[k])
+		syndromes[k] = sum.Mod(sum.Add(sum, term), bigOf(prime)).Uint64()
+		term.Mul(term, bigOf(x))
+	}
 }
 
 func differingRows(a, b state.Snapshot) (rows []state.Path) {
@@ -116,21 +148,48 @@ func differingRows(a, b state.Snapshot) (rows []state.Path) {
 
 func TestTrackerAndEncodingMatchNaiveTwin(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		r := seeded(t)
-		s, tracker, read := randomState(r, 12), NewTracker(schema), New(schema)
-		var previous *Sketch
-		for range 6 {
-			got := tracker.Update(s)
-			if want := naive(s); !got.Equal(want) {
-				t.Fatalf("got %v, want %v", got, want)
+		r, hasOwners := seeded(t), rapid.Bool().Draw(t, "hasOwners")
+		span := []int64{12, 1 << 32}[r.IntN(2)]
+		s, tracker, writer := disturbMany(r, emptyState(), 40, span), NewTracker(schema, true), NewWriter(schema, hasOwners)
+		for range 2 { // a writer starts each run afresh
+			var wanted []*Sketch
+			for range []int{1, 2, 3, batchTicks + 2}[r.IntN(4)] {
+				wanted = append(wanted, naive(s))
+				if got, want := tracker.Update(s), wanted[len(wanted)-1]; !got.Equal(want) || !ShareOwners(got, want) {
+					t.Fatalf("got %v, want %v", got, want)
+				}
+				writer.Add(s)
+				s = disturbMany(r, s, r.IntN(6), 12)
 			}
-			rest, err := read.Advance(append(got.Append(nil, previous), 7))
-			if err != nil || len(rest) != 1 || !read.Equal(got) {
-				t.Fatalf("read back %v with %d bytes left, %v; want %v", read, len(rest), err, got)
+			decoder := NewDecoder(schema, hasOwners, writer.Finish(nil), len(wanted))
+			for _, want := range wanted {
+				err := decoder.Advance()
+				if got := decoder.Sketch(); err != nil || !got.Equal(want) || ShareOwners(got, want) != hasOwners {
+					t.Fatalf("read back %v, %v; want %v", got, err, want)
+				}
 			}
-			previous, s = got.Clone(), disturbMany(r, s, r.IntN(20), 12)
+			if decoder.Advance() == nil {
+				t.Fatal("read a sketch past the end")
+			}
 		}
 	})
+}
+
+// Products of extreme values must not overflow, however many a row has.
+func TestExtremeRowsMatchNaiveTwin(t *testing.T) {
+	type extremeRow struct {
+		ID, Spare uint32
+		Cells     [100]int64
+	}
+	extreme := state.Schema{state.Describe[extremeRow]("row")}
+	tracker := NewTracker(extreme, true)
+	for _, value := range []int64{math.MinInt64, math.MaxInt64, math.MinInt64, -1} {
+		row := extremeRow{ID: 1, Cells: [100]int64(slices.Repeat([]int64{value}, 100))}
+		s := state.Snapshot{Schema: extreme, Tables: [][]byte{state.Bytes([]extremeRow{row})}}
+		if !tracker.Update(s).Equal(naive(s)) {
+			t.Errorf("wrong for %d", value)
+		}
+	}
 }
 
 // The sketch is stored in replays, so these numbers hold for good.
@@ -143,29 +202,50 @@ func TestDefinitionIsFrozen(t *testing.T) {
 
 func TestUpdateDoesNotAllocate(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 0))
-	a, b, tracker := randomState(r, 400), randomState(r, 400), NewTracker(schema)
+	a, b, tracker := randomState(r, 400), randomState(r, 400), NewTracker(schema, true)
 	if n := testing.AllocsPerRun(5, func() { tracker.Update(a); tracker.Update(b) }); n != 0 {
 		t.Errorf("%v allocations", n)
 	}
 }
 
-func TestRowsAreLocatedOrSaidToBeMore(t *testing.T) {
+func TestRowsAreLocatedOrLeftOut(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		r := seeded(t)
 		a := randomState(r, 30)
-		b := disturbMany(r, a, r.IntN(10), 30)
+		b := disturbMany(r, a, r.IntN(12), 30)
 		want := differingRows(a, b)
-		few := len(want) <= MaxRows
-		if !few {
-			want = nil
+		if got := Locate(Of(a), Of(b)).Rows; (got != nil || len(want) <= MaxRows) && !slices.Equal(got, want) {
+			t.Fatalf("got %v; want %v", got, want)
 		}
-		if got, ok := Rows(Of(a), Of(b)); ok != few || !slices.Equal(got, want) {
-			t.Fatalf("got %v, %v; want %v, %v", got, ok, want, few)
+		if got := Locate(Of(a), Of(b), a, b).Rows; got != nil && !slices.Equal(got, want) {
+			t.Fatalf("with the states at hand, got %v; want %v", got, want)
 		}
-		if got, ok := Rebuild(a, Of(b), b.Hash()); ok && !cmp.Equal(got.Append(nil), b.Append(nil)) {
-			t.Fatalf("rebuilt a wrong state")
-		}
+		checkRebuilt(t, Rebuild(a, Of(b), b.Hash()), b)
 	})
+}
+
+// checkRebuilt fails if a state was rebuilt wrongly, in whole or in an owner that is confirmed.
+func checkRebuilt(t rapid.TB, got Rebuilt, want state.Snapshot) {
+	if got.Forged {
+		t.Fatal("a sound sketch is said to be forged")
+	}
+	for _, o := range differingOwners(got.State, want) {
+		if got.Whole || slices.Contains(got.Owners, o) {
+			t.Fatalf("%s was rebuilt wrongly", o)
+		}
+	}
+}
+
+func differingOwners(a, b state.Snapshot) (paths []state.Path) {
+	var owners []owner
+	for _, row := range differingRows(a, b) {
+		owners = append(owners, owner{ownerTable(a.Schema, a.Schema.Index(row.Table)), row.ID.Root()})
+	}
+	slices.SortFunc(owners, compareOwners)
+	for _, o := range slices.Compact(owners) {
+		paths = append(paths, o.path(a.Schema))
+	}
+	return paths
 }
 
 func TestOneRowATableIsAlwaysRebuilt(t *testing.T) {
@@ -176,10 +256,11 @@ func TestOneRowATableIsAlwaysRebuilt(t *testing.T) {
 		for _, table := range r.Perm(len(schema))[:1+r.IntN(MaxRows)] {
 			disturb(r, b, table, randomID(r, table, 30))
 		}
-		if got, ok := Rebuild(a, Of(b), b.Hash()); !ok || !cmp.Equal(got.Append(nil), b.Append(nil)) {
+		either := NewTracker(schema, r.IntN(2) == 0).Update(b)
+		if got := Rebuild(a, either, b.Hash()); !got.Whole || !bytes.Equal(got.State.Append(nil), b.Append(nil)) {
 			t.Fatalf("not rebuilt: %v", slices.Collect(state.Diff(a, b)))
 		}
-		if _, ok := Rebuild(a, Of(b), b.Hash()+1); ok {
+		if got := Rebuild(a, either, b.Hash()+1); got.Whole || got.Owners != nil || !got.Forged {
 			t.Fatal("rebuilt a state with another hash")
 		}
 	})
@@ -204,7 +285,7 @@ func TestRowsOfOneTableAreRebuilt(t *testing.T) {
 		"one gone and one new": units(bigRow{ID: 1, X: 50}, bigRow{ID: 3},
 			bigRow{ID: 4}, bigRow{ID: 5, X: 3, Z: 4, Health: 5, Stock: 6}),
 	} {
-		if _, ok := Rebuild(a, Of(b), b.Hash()); !ok {
+		if !Rebuild(a, Of(b), b.Hash()).Whole {
 			t.Errorf("%s: not rebuilt", name)
 		}
 	}
@@ -231,15 +312,21 @@ func TestColumnsMatchByNameAcrossSchemas(t *testing.T) {
 
 func FuzzAdvance(f *testing.F) {
 	known := randomState(rand.New(rand.NewPCG(1, 0)), 5)
-	f.Add(Of(known).Append(nil, nil))
-	f.Add(Of(disturbMany(rand.New(rand.NewPCG(2, 0)), known, 3, 5)).Append(nil, nil))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		s := New(schema)
-		if _, err := s.Advance(data); err != nil {
+	for _, hasOwners := range []bool{false, true} {
+		for _, changes := range []int{0, 3, 9, 40} {
+			writer := NewWriter(schema, hasOwners)
+			writer.Add(disturbMany(rand.New(rand.NewPCG(2, 0)), known, changes, 5))
+			f.Add(writer.Finish(nil), hasOwners)
+		}
+	}
+	f.Fuzz(func(t *testing.T, data []byte, hasOwners bool) {
+		d := NewDecoder(schema, hasOwners, data, 1)
+		if d.Advance() != nil {
 			return
 		}
-		Columns(Of(known), s)
-		if rebuilt, ok := Rebuild(known, s, known.Hash()); ok && len(differingRows(known, rebuilt)) > 0 {
+		Columns(Of(known), d.Sketch())
+		Locate(Of(known), d.Sketch(), known).Steps()
+		if got := Rebuild(known, d.Sketch(), known.Hash()); got.Whole && len(differingRows(known, got.State)) > 0 {
 			t.Fatal("rebuilt another state with the same hash")
 		}
 	})

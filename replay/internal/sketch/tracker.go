@@ -1,172 +1,123 @@
 package sketch
 
 import (
-	"bytes"
-	"encoding/binary"
 	"math/bits"
 
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// Tracker follows a state from tick to tick. Both digests are linear in the
-// fields, so it does arithmetic only for the fields that changed.
+// Tracker follows a state from tick to tick. The digests are linear in the fields, so
+// it does arithmetic only for the fields that changed.
 type Tracker struct {
-	sketch *Sketch
-	tables []trackedTable
-	terms  []term // the rows whose change is not yet in the syndromes
+	differs differs
+	changes changes
+	summer  *summer
 }
 
-// term is the change of one row's print.
-type term struct{ locator, print uint64 }
+// NewTracker returns a tracker for states of a valid schema. Its sketches have the part
+// by owner only if that is asked for.
+func NewTracker(schema state.Schema, hasOwners bool) *Tracker {
+	return &Tracker{differs: newDiffers(schema), summer: newSummer(schema, hasOwners)}
+}
 
-type trackedTable struct {
-	*state.Table
-	index        int
-	sums         []int64  // the table's part of the sketch: row count, then fields
-	coefficients []uint64 // likewise
-	fieldAt      []int16  // for each byte of a row its field, or -1 in the id
-	rows         []byte   // as of the last update
+// Update returns the sketch of s, which is good until the next call. It is right
+// for any state whose ids rise, and quick for one that is near the last.
+func (tr *Tracker) Update(s state.Snapshot) *Sketch {
+	tr.changes.reset()
+	tr.differs.find(&tr.changes, s)
+	return tr.summer.apply(&tr.changes)
+}
+
+// summer keeps a sketch up to date with the changes of its state.
+type summer struct {
+	sketch      *Sketch
+	tables      []summedTable
+	ledgers     []*ledger
+	ownerTables ownerTables
+	terms       []term // not yet in the syndromes
+}
+
+type summedTable struct {
+	first   int // its first column
+	windows []window
+	ledger  *ledger // of its owners; nil if the sketch is not by owner
 }
 
 // termBatch is how many terms wait, so that their multiplications can overlap.
 const termBatch = 256
 
-// NewTracker returns a tracker for states of a valid schema.
-func NewTracker(schema state.Schema) *Tracker {
-	tr := &Tracker{sketch: New(schema), terms: make([]term, 0, termBatch)}
+func newSummer(schema state.Schema, hasOwners bool) *summer {
+	s := &summer{sketch: New(schema), ownerTables: ownerTablesOf(schema), terms: make([]term, 0, termBatch)}
+	s.sketch.hasOwners = hasOwners
+	ledgers := make([]ledger, len(schema))
 	for i := range schema {
-		first := firstColumn(schema, i)
-		t := trackedTable{Table: &schema[i], index: i, fieldAt: make([]int16, schema[i].RowSize)}
-		t.sums = tr.sketch.sums[first : first+1+len(t.Fields)]
-		for column := range t.sums {
-			t.coefficients = append(t.coefficients, coefficient(first+column))
+		t := summedTable{first: firstColumn(schema, i), windows: windowsOf(schema, i)}
+		if hasOwners {
+			t.ledger = &ledgers[ownerTable(schema, i)]
 		}
-		field := -1
-		for at := range t.fieldAt {
-			if field+1 < len(t.Fields) && t.Fields[field+1].Offset == at {
-				field++
-			}
-			t.fieldAt[at] = int16(field)
-		}
-		tr.tables = append(tr.tables, t)
+		s.tables = append(s.tables, t)
 	}
-	return tr
+	for _, table := range s.ownerTables {
+		ledgers[table].table = table
+		s.ledgers = append(s.ledgers, &ledgers[table])
+	}
+	return s
 }
 
-// Update returns the sketch of s, which is good until the next call. It is right
-// for any state, and quick for one that is near the last. It allocates only when
-// a table outgrows every earlier one.
-func (tr *Tracker) Update(s state.Snapshot) *Sketch {
-	for i := range tr.tables {
-		t := &tr.tables[i]
-		if bytes.Equal(t.rows, s.Tables[i]) {
-			continue
-		}
-		tr.merge(t, t.rows, s.Tables[i])
-		t.rows = append(t.rows[:0], s.Tables[i]...)
-		for f := range t.Fields {
-			t.sums[1+f] = wrap(&t.Fields[f], t.sums[1+f])
-		}
+// apply takes in the changes of one tick.
+func (s *summer) apply(c *changes) *Sketch {
+	words := c.words
+	for _, row := range c.rows {
+		s.applyRow(row, words[:row.words])
+		words = words[row.words:]
 	}
-	tr.flush()
-	return tr.sketch
+	s.flushRows()
+	s.settle()
+	for column, f := range columns(s.sketch.schema) {
+		s.sketch.sums[column] = wrap(f, s.sketch.sums[column])
+	}
+	return s.sketch
 }
 
-// merge walks the old and the new rows of a table together, in id order.
-func (tr *Tracker) merge(t *trackedTable, old, now []byte) {
-	for len(old) > 0 || len(now) > 0 {
-		aligned := tr.changeRows(t, old, now)
-		old, now = old[aligned:], now[aligned:]
-		switch {
-		case len(old) > 0 && (len(now) == 0 || t.ID(old) < t.ID(now)):
-			tr.countRow(t, old, false)
-			old = old[t.RowSize:]
-		case len(now) > 0:
-			tr.countRow(t, now, true)
-			now = now[t.RowSize:]
+func (s *summer) applyRow(row rowChange, words []wordChange) {
+	t, sums := &s.tables[row.table], s.sketch.sums
+	var change int128 // of the print
+	if row.count != 0 {
+		sums[t.first] += int64(row.count)
+		change = change.addProduct(coefficient(t.first), uint64(1+row.count), 1)
+	}
+	rowWeight := weight(row.id)
+	for _, word := range words {
+		w := &t.windows[word.window]
+		before, after := word.before^w.signs, word.after^w.signs
+		for changed := (before ^ after) & w.mask; changed != 0; {
+			l := &w.lanes[bits.TrailingZeros64(changed)/8%wordSize]
+			changed &^= l.mask
+			from, to := before&l.mask>>(l.shift%64), after&l.mask>>(l.shift%64)
+			sums[l.column] += rowWeight * int64(to-from)
+			change = change.addProduct(l.coefficient, to, from)
+		}
+		if change.isLarge() {
+			s.changePrint(row, change)
+			change = int128{}
 		}
 	}
+	s.changePrint(row, change)
 }
 
-// changeRows accounts for the leading rows that have the same ids in old and
-// now, and returns their length in bytes.
-func (tr *Tracker) changeRows(t *trackedTable, old, now []byte) int {
-	n := min(len(old), len(now))
-	old, now = old[:n], now[:n]
-	for at := mismatch(old, now, 0); at < n; {
-		start := int(uint32(at) / uint32(t.RowSize) * uint32(t.RowSize))
-		if t.fieldAt[at-start] < 0 {
-			return start
-		}
-		id := t.ID(now[start:])
-		w, change := weight(id), uint64(0)
-		for end := start + t.RowSize; at < end; {
-			i := int(t.fieldAt[at-start])
-			f := &t.Fields[i]
-			before, after := f.Get(old[start:]), f.Get(now[start:])
-			t.sums[1+i] += w * (after - before)
-			step := residue(after - before)
-			if f.Size == 8 { // the subtraction may have wrapped
-				step = sub(residue(after), residue(before))
-			}
-			change = add(change, mul(t.coefficients[1+i], step))
-			at = mismatch(old, now, start+f.Offset+f.Size)
-		}
-		tr.push(term{locator(t.index, id), change})
+func (s *summer) changePrint(row rowChange, change int128) {
+	x := locator(int(row.table), row.id)
+	ofRow, ofOwner := change.residues()
+	if l := s.tables[row.table].ledger; l != nil {
+		l.add(row.id.Root(), byOwner.mul(ofOwner, share(x)))
 	}
-	return n
-}
-
-// mismatch returns the first position from at on where a and b differ, or their
-// common length.
-func mismatch(a, b []byte, at int) int {
-	b = b[:len(a)]
-	for ; at+8 <= len(a); at += 8 {
-		if x := binary.LittleEndian.Uint64(a[at:at+8]) ^ binary.LittleEndian.Uint64(b[at:at+8]); x != 0 {
-			return at + bits.TrailingZeros64(x)/8
-		}
-	}
-	for at < len(a) && a[at] == b[at] {
-		at++
-	}
-	return at
-}
-
-// countRow accounts for a row that has come or gone.
-func (tr *Tracker) countRow(t *trackedTable, row []byte, come bool) {
-	id, sign := t.ID(row), int64(-1)
-	if come {
-		sign = 1
-	}
-	t.sums[0] += sign
-	w, whole := sign*weight(id), t.coefficients[0]
-	for i := range t.Fields {
-		value := t.Fields[i].Get(row)
-		t.sums[1+i] += w * value
-		whole = add(whole, mul(t.coefficients[1+i], residue(value)))
-	}
-	if !come {
-		whole = sub(0, whole)
-	}
-	tr.push(term{locator(t.index, id), whole})
-}
-
-func (tr *Tracker) push(t term) {
-	tr.terms = append(tr.terms, t)
-	if len(tr.terms) == termBatch {
-		tr.flush()
+	s.terms = append(s.terms, term{x, ofRow})
+	if len(s.terms) == termBatch {
+		s.flushRows()
 	}
 }
 
-func (tr *Tracker) flush() {
-	terms := tr.terms
-	for k, sum := range tr.sketch.syndromes {
-		for i := range terms {
-			t := &terms[i]
-			sum = add(sum, t.print)
-			t.print = mul(t.print, t.locator)
-		}
-		tr.sketch.syndromes[k] = sum
-	}
-	tr.terms = terms[:0]
+func (s *summer) flushRows() {
+	addRowTerms(s.sketch.rows[:], s.terms)
+	s.terms = s.terms[:0]
 }

@@ -32,7 +32,7 @@ type walker struct {
 }
 
 type mark struct {
-	Owner uint32
+	Owner uint32 `state:"ref=walker"`
 	Slot  uint16
 	Life  uint16
 	X     int32

@@ -25,10 +25,10 @@ func (p *Page) WriteHTML(w io.Writer) error {
 	}
 	return t.Execute(w, struct {
 		*Page
-		Now, Then shownTable
-		Chart     *chart
-		Plan      *plan
-	}{p, show(p.Finding), show(p.Later), newChart(p.Spread), newPlan(p.Map)})
+		Within, Now, Then shownTable
+		Chart             *chart
+		Plan              *plan
+	}{p, show(p.Phase), show(p.Finding), show(p.Later), newChart(p.Spread), newPlan(p.Map)})
 }
 
 type shownTable struct {
@@ -37,8 +37,9 @@ type shownTable struct {
 }
 
 func show(t Table) shownTable {
-	shown := shownTable{Table: t}
-	shown.Groups, shown.Rest = t.cut(htmlLines)
+	groups, left := t.cut(htmlLines)
+	shown := shownTable{t, t.rest(left, "--all")}
+	shown.Groups = groups
 	return shown
 }
 

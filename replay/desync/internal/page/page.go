@@ -12,12 +12,16 @@ import (
 type Page struct {
 	Result          string // same, diverged or prefix
 	Verdict, Detail string
+	Origin          []string // lines on where the difference comes from
 	Sides           []Side
+	Given           Notes // on the inputs
 	Inputs          []Line
+	Phase           Table // the difference within the tick
 	Finding         Table
 	Notes
-	Later Table
-	Next  []string // the arguments of a command
+	Later    Table
+	Next     []string // a command and its arguments
+	NextHint string
 
 	Spread []Point // for the browser only
 	Map    *Map    // likewise
@@ -47,6 +51,7 @@ type Group struct {
 	Row, Label string
 	Only       string // the letter of the only side that has the row, or ""
 	Lines      []Line
+	Fold       []string // lines on the many rows that this one is an example of
 }
 
 // Notes are lines under headings.
@@ -113,34 +118,50 @@ func List(names []string) (lines []string) {
 // Empty reports whether there is nothing to show.
 func (t Table) Empty() bool { return len(t.Headed) == 0 && len(t.Groups) == 0 && t.Remark == "" }
 
-// cut returns the leading groups that fit in so many lines, and a sentence on what
-// that leaves out, if anything.
-func (t Table) cut(lines int) (shown []Group, rest string) {
-	left := t.Omitted
+// cut returns the leading groups that fit in so many lines, and how many values that
+// leaves out. If not all fit, rows that only one side has give up their fields first.
+func (t Table) cut(lines int) (shown []Group, left int) {
+	needed := 0
 	for _, g := range t.Groups {
-		if lines <= 1 {
+		needed += len(g.Fold) + 1 + len(g.Lines)
+	}
+	crowded := needed > lines
+	left = t.Omitted
+	for i, g := range t.Groups {
+		head, wanted := len(g.Fold)+1, len(g.Lines)
+		if crowded && g.Only != "" {
+			wanted = 0
+		}
+		if i > 0 && lines < head+min(wanted, 1) {
 			left += max(len(g.Lines), 1)
+			lines = 0
 			continue
 		}
-		keep := min(len(g.Lines), lines-1)
-		left, lines = left+len(g.Lines)-keep, lines-1-keep
+		keep := min(wanted, max(lines-head, 1))
+		left += len(g.Lines) - keep
+		lines -= head + keep
 		g.Lines = g.Lines[:keep]
 		shown = append(shown, g)
 	}
-	switch {
-	case t.Omitted > 0:
-		rest = fmt.Sprintf("... and %d more; diff --tick with --json lists them all. %s", left, t.Extent)
-	case left > 0:
-		rest = fmt.Sprintf("... and %d more; --json lists them all. %s", left, t.Extent)
-	}
-	return shown, strings.TrimSpace(rest)
+	return shown, left
 }
 
-var plainWord = regexp.MustCompile(`^[\w./:=+-]+$`)
+// rest says what a cut left out, and which flag shows that.
+func (t Table) rest(left int, flag string) string {
+	if left == 0 {
+		return ""
+	}
+	if t.Omitted > 0 {
+		flag = "diff --tick with " + flag
+	}
+	return strings.TrimSpace(fmt.Sprintf("... and %d more; %s lists them. %s", left, flag, t.Extent))
+}
+
+var plainWord = regexp.MustCompile(`^([\w./:=+-]+|\{\})$`)
 
 // Command returns the next command as a POSIX shell reads it.
 func (p *Page) Command() string {
-	words := []string{"kbot-replay"}
+	var words []string
 	for _, word := range p.Next {
 		if !plainWord.MatchString(word) {
 			word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"

@@ -10,7 +10,9 @@ import (
 // call of advance must move the playhead on by one tick.
 func Record(h *replay.Header, p *replay.Playhead, last uint32, advance func() error) ([]byte, error) {
 	var file bytes.Buffer
-	recorder, err := replay.NewRecorder(&file, h, p.Tick(), p.Engine().State())
+	header := *h
+	header.Definitions = replay.DefinitionsOf(p.Engine())
+	recorder, err := replay.NewRecorder(&file, &header, p.Tick(), p.Engine().State())
 	if err != nil {
 		return nil, err
 	}

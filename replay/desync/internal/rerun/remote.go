@@ -40,6 +40,21 @@ type reply struct {
 	Before   []byte       `json:"before,omitempty"`
 	Phases   []replyPhase `json:"phases,omitempty"`
 	After    []byte       `json:"after,omitempty"` // absent if the tick could not be reached
+	Events   []replyEvent `json:"events,omitzero"` // absent if the engine does not tell of them
+}
+
+// replyEvent is a [replay.Event] of another build.
+type replyEvent struct {
+	Text    string `json:"text"`
+	InPhase string `json:"phase,omitempty"`
+}
+
+func (e replyEvent) String() string { return e.Text }
+func (e replyEvent) Phase() string  { return e.InPhase }
+
+// Touches goes by the rows that the text names.
+func (e replyEvent) Touches(table string, id state.ID) bool {
+	return strings.Contains(e.Text, state.Path{Table: table, ID: id}.String())
 }
 
 type replyPhase struct {
@@ -121,6 +136,12 @@ func (a *reply) fill(step *Step) {
 		}
 		a.Phases = append(a.Phases, p)
 	}
+	if step.Narrated {
+		a.Events = []replyEvent{}
+	}
+	for _, event := range step.Events {
+		a.Events = append(a.Events, replyEvent{event.String(), event.Phase()})
+	}
 }
 
 // Ask has the build behind a command run one tick of a replay. The step is nil if
@@ -170,7 +191,10 @@ func (a *reply) step() (step *Step, err error) {
 	if err := a.Schema.Validate(); err != nil {
 		return nil, err
 	}
-	step = &Step{}
+	step = &Step{Narrated: a.Events != nil}
+	for _, event := range a.Events {
+		step.Events = append(step.Events, event)
+	}
 	step.After, err = a.Schema.Decode(a.After)
 	if err != nil || a.Before == nil {
 		return step, err

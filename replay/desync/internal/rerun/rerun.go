@@ -5,6 +5,7 @@ package rerun
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -18,7 +19,9 @@ type Step struct {
 	Before state.Snapshot // the zero Snapshot for tick 0, which has no step
 	Phases []Phase
 	After  state.Snapshot
-	Events []replay.Event
+
+	Events   []replay.Event
+	Narrated bool // the engine tells of its events, so that none are missing
 }
 
 // Phase is the state at the end of one phase.
@@ -41,6 +44,7 @@ func Watch(ctx context.Context, p *replay.Playhead) (*Step, error) {
 	}
 	step.After = keep(e.State(), last)
 	step.Events = Events(e)
+	_, step.Narrated = e.(replay.Narrator)
 	return step, nil
 }
 
@@ -110,3 +114,27 @@ func FromStart(ctx context.Context, s replay.Source, e replay.Engine, tick uint3
 	}
 	return Watch(ctx, p)
 }
+
+// Try runs one tick from a state with other orders than the recorded ones, and reports
+// whether that gives the recorded hash. The engine is left after that tick.
+func Try(
+	ctx context.Context, s replay.Source, e replay.Engine, tick uint32, before state.Snapshot, orders []replay.Order,
+) (same bool, err error) {
+	p := replay.NewPlayhead(reordered{s, orders}, e)
+	err = p.Restore(tick-1, before)
+	if err == nil {
+		err = p.Step(ctx)
+	}
+	if errors.Is(err, replay.ErrNotReproduced) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// reordered is a source with the same orders on every tick.
+type reordered struct {
+	replay.Source
+	orders []replay.Order
+}
+
+func (r reordered) Orders(uint32) ([]replay.Order, error) { return r.orders, nil }

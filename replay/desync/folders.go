@@ -1,0 +1,94 @@
+package desync
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/internal/folder"
+)
+
+// Folders says how the files of two folders compare, in pairs of one name.
+type Folders struct {
+	// Result is the first of these that some pair has: Diverged, Unknown, Prefix, Same.
+	// A file without a pair counts as Prefix.
+	Result Result `json:"result"`
+	Pairs  []Pair `json:"pairs"`
+
+	OnlyA []string `json:"onlyA,omitempty"`
+	OnlyB []string `json:"onlyB,omitempty"`
+	Links []string `json:"links,omitempty"` // to folders, which are not followed
+}
+
+// Pair is the comparison of the two files with one name.
+type Pair struct {
+	Name   string  `json:"name"` // the path within each folder, with slashes
+	Result Result  `json:"result"`
+	Report *Report `json:"report,omitempty"`
+	Error  string  `json:"error,omitempty"` // why the result is Unknown
+}
+
+// DiffFolders calls [Diff] on each pair of .rep files that have the same path under two
+// folders. If neither folder has such a file, it pairs files of any name.
+func DiffFolders(ctx context.Context, dirA, dirB string, o Options) (*Folders, error) {
+	f := &Folders{Result: Same}
+	a, errA := f.list(dirA)
+	b, errB := f.list(dirB)
+	if err := cmp.Or(errA, errB); err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(slices.Concat(a, b), folder.IsReplayName) {
+		isOther := func(name string) bool { return !folder.IsReplayName(name) }
+		a, b = slices.DeleteFunc(a, isOther), slices.DeleteFunc(b, isOther)
+	}
+	for _, name := range a {
+		if _, paired := slices.BinarySearch(b, name); !paired {
+			f.OnlyA = append(f.OnlyA, name)
+			continue
+		}
+		r, err := Diff(ctx, filepath.Join(dirA, name), filepath.Join(dirB, name), o)
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		f.add(name, r, err)
+	}
+	for _, i := range unmatched(b, a) {
+		f.OnlyB = append(f.OnlyB, b[i])
+	}
+	if f.Pairs == nil {
+		return nil, fmt.Errorf("%s and %s have no file of the same name, so nothing was compared", dirA, dirB)
+	}
+	if len(f.OnlyA)+len(f.OnlyB) > 0 {
+		f.Result = worse(f.Result, Prefix)
+	}
+	return f, nil
+}
+
+// list returns the files under a folder, sorted, and notes its links.
+func (f *Folders) list(dir string) ([]string, error) {
+	files, links, err := folder.List(dir)
+	for _, link := range links {
+		f.Links = append(f.Links, filepath.Join(dir, link))
+	}
+	slices.Sort(files)
+	return files, replay.InFile(dir, err)
+}
+
+func (f *Folders) add(name string, r *Report, err error) {
+	pair := Pair{Name: name, Result: Unknown, Report: r}
+	if err != nil {
+		pair.Error = err.Error()
+	} else {
+		pair.Result = r.Result
+	}
+	f.Pairs = append(f.Pairs, pair)
+	f.Result = worse(f.Result, pair.Result)
+}
+
+func worse(p, q Result) Result {
+	rising := []Result{Same, Prefix, Unknown, Diverged}
+	return rising[max(slices.Index(rising, p), slices.Index(rising, q))]
+}

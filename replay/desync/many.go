@@ -1,0 +1,243 @@
+package desync
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// Groups says which of several runs of one match agree with which.
+type Groups struct {
+	Result Result  `json:"result"`
+	Groups []Group `json:"groups"` // the largest first
+
+	// Majority says that the first group is larger than any other.
+	Majority bool `json:"majority"`
+
+	// Undecided are the files that agree with several groups, since they do not hold the
+	// ticks on which those differ.
+	Undecided []string `json:"undecided,omitempty"`
+
+	Short []string `json:"short,omitempty"` // the files that end before the longest does
+}
+
+// Group is some files that agree wherever two of them hold the same tick.
+type Group struct {
+	Files []string `json:"files"`
+
+	// Report has a file of the first group as side a, and one of this group as side b.
+	// It is nil for the first group.
+	Report *Report `json:"report,omitempty"`
+}
+
+// DiffMany sorts two or more files into groups that agree, and diffs each smaller group
+// against the largest. In the options, side a is the largest group and side b any other.
+func DiffMany(ctx context.Context, paths []string, o Options) (*Groups, error) {
+	if len(paths) < 2 {
+		return nil, errors.New("it takes two files or more to compare")
+	}
+	s := &sorter{options: o, agreements: make(map[[2]*side]agreement)}
+	for _, path := range paths {
+		in, err := Open(ctx, path)
+		if err != nil {
+			return nil, err
+		}
+		defer in.Close()
+		file, err := in.side(o.Driver)
+		if err != nil {
+			return nil, err
+		}
+		s.files = append(s.files, file)
+	}
+	if err := s.sort(ctx); err != nil {
+		return nil, err
+	}
+	return s.report(ctx)
+}
+
+// agreement is how two files compare.
+type agreement int
+
+const (
+	agreeOnNothing agreement = iota + 1 // they have no tick to compare
+	agree
+	disagree
+)
+
+// sorter sorts files into groups.
+type sorter struct {
+	options    Options
+	files      []*side // as they were given
+	groups     [][]*side
+	undecided  []*side
+	agreements map[[2]*side]agreement
+}
+
+// sort first founds the groups, with the longest files. So a short file is compared with
+// every group, and cannot be counted for the one that happened to come first.
+func (s *sorter) sort(ctx context.Context) error {
+	length := func(file *side) uint32 { return file.run.Last - file.run.First }
+	longestFirst := slices.Clone(s.files)
+	slices.SortStableFunc(longestFirst, func(p, q *side) int { return cmp.Compare(length(q), length(p)) })
+	var others []*side
+	for _, file := range longestFirst {
+		fits, founds, err := s.place(ctx, file)
+		if err != nil {
+			return err
+		}
+		if founds && fits == nil {
+			s.groups = append(s.groups, []*side{file})
+		} else {
+			others = append(others, file)
+		}
+	}
+	for _, file := range others {
+		switch fits, founds, err := s.place(ctx, file); {
+		case err != nil:
+			return err
+		case len(fits) == 1:
+			s.groups[fits[0]] = append(s.groups[fits[0]], file)
+		case len(fits) > 1:
+			s.undecided = append(s.undecided, file)
+		case founds:
+			s.groups = append(s.groups, []*side{file})
+		default:
+			return file.failed(errors.New("it has no step in common with the others that can be compared"))
+		}
+	}
+	return nil
+}
+
+// place returns the groups that a file agrees with, and whether it disagrees with all.
+func (s *sorter) place(ctx context.Context, file *side) (fits []int, founds bool, err error) {
+	founds = true
+	for i, group := range s.groups {
+		with := agreeOnNothing
+		for _, member := range group {
+			one, err := s.agreement(ctx, member, file)
+			if err != nil {
+				return nil, false, err
+			}
+			with = max(with, one)
+			// Files of the same ticks agree with the same others.
+			if one == disagree || one == agree && holdSameTicks(member, file) {
+				break
+			}
+		}
+		if with == agree {
+			fits = append(fits, i)
+		}
+		founds = founds && with == disagree
+	}
+	return fits, founds, nil
+}
+
+func holdSameTicks(a, b *side) bool {
+	sameTicks := func(p, q source) bool { return p.First() == q.First() && p.Last() == q.Last() }
+	return !a.sparse && a.header.Schema.SameLayout(b.header.Schema) && slices.EqualFunc(a.sources, b.sources, sameTicks)
+}
+
+func (s *sorter) agreement(ctx context.Context, a, b *side) (_ agreement, err error) {
+	pair := [2]*side{a, b}
+	if s.agreements[pair] == 0 {
+		s.agreements[pair], err = s.compare(ctx, a, b)
+	}
+	return s.agreements[pair], err
+}
+
+// compare is the package's compare, without the work of saying how two sides differ.
+func (s *sorter) compare(ctx context.Context, a, b *side) (agreement, error) {
+	if err := checkKinds(a, b); err != nil {
+		return 0, err
+	}
+	if s.options.Tick != nil {
+		r, err := compare(ctx, a, b, Options{Tick: s.options.Tick})
+		if err != nil || r.Result != Same {
+			return disagree, err
+		}
+		return agree, nil
+	}
+	c, err := newComparison(a, b, s.options.Driver)
+	if err != nil {
+		return 0, fmt.Errorf("%s and %s: %w", a.name, b.name, err)
+	}
+	switch t, err := c.scan(ctx); {
+	case errors.Is(err, errApart):
+		return agreeOnNothing, nil
+	case err != nil:
+		return 0, err
+	case c.report.Result == Diverged || t.first() != nil:
+		return disagree, nil
+	case t.ticksSame == 0 && !c.sparse:
+		return agreeOnNothing, nil
+	}
+	return agree, nil
+}
+
+func (s *sorter) report(ctx context.Context) (*Groups, error) {
+	asGiven := func(p, q *side) int { return slices.Index(s.files, p) - slices.Index(s.files, q) }
+	for _, group := range s.groups {
+		slices.SortFunc(group, asGiven)
+	}
+	slices.SortFunc(s.groups, func(p, q []*side) int { return cmp.Or(len(q)-len(p), asGiven(p[0], q[0])) })
+	slices.SortFunc(s.undecided, asGiven)
+	g := &Groups{Result: Diverged, Undecided: namesOf(s.undecided), Short: namesOf(s.short())}
+	g.Majority = len(s.groups) == 1 || len(s.groups[0]) > len(s.groups[1])
+	for i, members := range s.groups {
+		group := Group{Files: namesOf(members)}
+		if i > 0 {
+			var err error
+			group.Report, err = s.diff(ctx, s.groups[0], members)
+			if err != nil {
+				return nil, err
+			}
+		}
+		g.Groups = append(g.Groups, group)
+	}
+	if len(s.groups) > 1 {
+		return g, nil
+	}
+	for _, file := range s.files {
+		if file.damage != nil && s.options.Tick == nil {
+			return nil, fmt.Errorf("%w; the files agree on the ticks that they hold", file.damage)
+		}
+	}
+	g.Result = Same
+	if g.Short != nil {
+		g.Result = Prefix
+	}
+	return g, nil
+}
+
+// short returns the files that end before another does.
+func (s *sorter) short() []*side {
+	last := slices.MaxFunc(s.files, func(p, q *side) int { return cmp.Compare(p.run.Last, q.run.Last) }).run.Last
+	return slices.DeleteFunc(slices.Clone(s.files), func(file *side) bool {
+		return file.run.Last == last || file.lone || s.options.Tick != nil
+	})
+}
+
+// diff reports on the first two files of two groups that disagree.
+func (s *sorter) diff(ctx context.Context, as, bs []*side) (*Report, error) {
+	for _, a := range as {
+		for _, b := range bs {
+			with, err := s.agreement(ctx, a, b)
+			if err != nil {
+				return nil, err
+			}
+			if with == disagree {
+				return a.Diff(ctx, b.Input, s.options)
+			}
+		}
+	}
+	return nil, fmt.Errorf("%s and %s have no step in common that can be compared", as[0].name, bs[0].name)
+}
+
+func namesOf(files []*side) (names []string) {
+	for _, file := range files {
+		names = append(names, file.name)
+	}
+	return names
+}

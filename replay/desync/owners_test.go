@@ -1,0 +1,167 @@
+package desync_test
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/gate"
+	"github.com/kbot-replay/kbot-replay/replay/kbot"
+	"github.com/kbot-replay/kbot-replay/sim/state"
+)
+
+// hurt returns pokes for so many units at tick 20. Each also has a piece moved, if that is asked for.
+func hurt(units int, pieces bool) (pokes []string) {
+	for id := 1; id <= units; id++ {
+		pokes = append(pokes, fmt.Sprintf("20:unit[%d].health+=-%d", id, id))
+		if pieces {
+			pokes = append(pokes, fmt.Sprintf("20:piece[%d:1].moveY+=%d", id, 77777*id))
+		}
+	}
+	return pokes
+}
+
+func poked(s state.Snapshot, pokes []string) state.Snapshot {
+	for _, text := range pokes {
+		field, by, _ := strings.Cut(strings.TrimPrefix(text, "20:"), "+=")
+		check(s.Set(path(field), must(s.Get(path(field)))+must(strconv.ParseInt(by, 10, 64))))
+	}
+	return s
+}
+
+func inFormat1(t *testing.T, path string, pokes ...string) string {
+	o := replay.RerecordOptions{Format: 1}
+	for _, text := range pokes {
+		o.Pokes = append(o.Pokes, must(replay.ParsePoke(schema, text)))
+	}
+	var file bytes.Buffer
+	check(replay.Rerecord(t.Context(), &file, open(t, path), stock, o))
+	return save(t, file.Bytes())
+}
+
+func TestOwnersAreListedUpToTwelveAndThenSampled(t *testing.T) {
+	s := scene("battle", 60, 30)
+	a := record(t, s)
+	for _, units := range []int{1, 5, 12, 13, 60} {
+		b := record(t, s, hurt(units, true)...)
+		for _, o := range []desync.Options{{Driver: stock}, {}} {
+			r := must(desync.Diff(t.Context(), a, b, o))
+			diverged(t, r, desync.CauseState, 20)
+			checkFinding(t, &r.Finding, stateAt(t, a, 20), poked(stateAt(t, a, 20), hurt(units, true)))
+			equal(t, "has examples", len(r.SomeOwners) > 0, units > 12)
+			fitsAScreen(t, textOf(r))
+			if strings.Contains(textOf(r), "whose state both stored") {
+				t.Errorf("a later keyframe is shown:\n%s", textOf(r))
+			}
+		}
+	}
+}
+
+func TestTwelveOwnersGetTheirValuesAndAreFolded(t *testing.T) {
+	s := scene("battle", 60, 30)
+	r := diff(t, record(t, s), record(t, s, hurt(12, false)...))
+	equal(t, "exact", r.Exact, true)
+	equal(t, "changes", len(r.Changes), 12)
+	contains(t, textOf(r), "12 units: health by -12 to -1")
+	var all strings.Builder
+	check(r.WriteAll(&all))
+	contains(t, all.String(), "unit[12]", "613")
+}
+
+func TestFormatsAreComparedOnWhatTheyShare(t *testing.T) {
+	s := scene("battle", 60, 30)
+	a, b := record(t, s), record(t, s, hurt(6, false)...)
+	equal(t, "one match in both formats", diff(t, a, inFormat1(t, a)).Result, desync.Same)
+
+	r := diff(t, a, inFormat1(t, a, hurt(2, true)...))
+	equal(t, "four rows are exact", r.Exact, true)
+	r = diff(t, inFormat1(t, a), inFormat1(t, a, hurt(2, true)...))
+	equal(t, "their owners", r.Owners, []string{"unit[1]", "unit[2]"})
+
+	r = diff(t, a, inFormat1(t, a, hurt(6, false)...))
+	equal(t, "six rows give the field", r.Fields, []string{"unit.health"})
+	equal(t, "and no owner", len(r.Owners)+len(r.SomeOwners)+r.OwnersAbout, 0)
+
+	// This build reproduces a, and so knows more of it than its file holds.
+	equal(t, "owners", len(diff(t, inFormat1(t, a), b).Owners), 6)
+}
+
+// graft returns a replay with the sketches of another, under sound checksums.
+func graft(t *testing.T, path, donor string) string {
+	const signature, envelope = 24, 35
+	chunks := func(file []byte) (all [][]byte) {
+		for rest := file[signature:]; len(rest) > 0; {
+			size := envelope + int(binary.LittleEndian.Uint32(rest[19:]))
+			all, rest = append(all, rest[:size]), rest[size:]
+		}
+		return all
+	}
+	file, theirs := must(os.ReadFile(path)), chunks(must(os.ReadFile(donor)))
+	grafted := bytes.Clone(file[:signature])
+	for i, chunk := range chunks(file) {
+		switch chunk[8] {
+		case 'F':
+			grafted = append(grafted, theirs[i]...)
+		case 'I': // its offsets no longer hold
+		default:
+			grafted = append(grafted, chunk...)
+		}
+	}
+	return save(t, grafted)
+}
+
+func TestSketchesOfAnotherRunNameNothing(t *testing.T) {
+	s := scene("battle", 8, 30)
+	a := record(t, s)
+	own, other := "20:unit[1].health+=-1", "20:unit[2].kills+=1"
+	for name, files := range map[string][2]string{
+		"format 2":            {record(t, s, own), record(t, s, other)},
+		"format 2, unchanged": {record(t, s, own), a},
+		"format 1":            {inFormat1(t, a, own), inFormat1(t, a, other)},
+		"format 1, unchanged": {inFormat1(t, a, own), inFormat1(t, a)},
+	} {
+		r := diff(t, a, graft(t, files[0], files[1]))
+		diverged(t, r, desync.CauseState, 20)
+		equal(t, name, len(r.Fields)+len(r.Rows)+len(r.Owners)+len(r.Changes), 0)
+		contains(t, textOf(r), "is damaged")
+	}
+}
+
+// compiling is this build with a loader that makes another reload of the repeater.
+type compiling struct{ kbot.Driver }
+
+type compilingEngine struct{ *kbot.Engine }
+
+func (compiling) Open(h *replay.Header) (replay.Engine, error) {
+	e, err := kbot.Open(h)
+	return compilingEngine{e}, err
+}
+
+func (e compilingEngine) Definitions() []replay.Definition {
+	list := slices.Clone(e.Engine.Definitions())
+	list[slices.Index(list, replay.Definition{Name: "weapon repeater", Key: "reload", Value: "12"})].Value = "13"
+	return append(list, replay.Definition{Name: "weapon repeater", Key: "onlyHere", Value: "1"})
+}
+
+func TestDefinitionsAreComparedBeforeAnyTick(t *testing.T) {
+	a := record(t, scene("battle", 8, 30))
+	b := rerecord(t, a, compiling{}, "")
+	want := []replay.Difference{{What: "weapon repeater: reload", A: "12", B: "13"}}
+	r := diff(t, a, b)
+	equal(t, "cause", r.Cause, desync.CauseGame)
+	equal(t, "inputs", r.Inputs, want)
+	contains(t, textOf(r), "The builds compiled the game's files differently.", "weapon repeater: reload 12, 13")
+	equal(t, "against format 1, which has none", diff(t, inFormat1(t, a), b).Result, desync.Same)
+
+	result := (&gate.Gate{Driver: compiling{}}).Run(t.Context(), []string{a}, nil)[0]
+	equal(t, "outcome", result.Outcome, gate.Diverged)
+	equal(t, "definitions", result.Definitions, want)
+	contains(t, result.String(), "weapon repeater: reload 12, 13")
+}

@@ -1,0 +1,130 @@
+package desync
+
+import (
+	"slices"
+
+	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
+	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
+	"github.com/kbot-replay/kbot-replay/sim/state"
+)
+
+// comparePhases compares two faithful runs of a tick, phase by phase.
+func (c *comparison) comparePhases(a, b rerunSide) {
+	r := c.report
+	if a.step.Before.Schema == nil || b.step.Before.Schema == nil || !relayout.Same(a.step.Before, b.step.Before) {
+		return
+	}
+	if r.Cause == CauseState && r.A.Engine == "" && r.B.Engine == "" {
+		c.note("From one state and the same orders this build gave both results, so it disagrees with itself.")
+		r.Next = []string{"audit", argument(r.A.Path)}
+	}
+	r.A.Phases, r.B.Phases = reorderedPhases(a.step, b.step)
+	c.findPhase(a, b)
+	for _, stream := range r.Streams {
+		r.Draws = append(r.Draws, compareDraws(stream.Path, a.step, b.step)...)
+	}
+}
+
+// reorderedPhases returns the phases that both steps have, from the first that is out of
+// place to the last, in the order of each. It returns nil if there are none.
+func reorderedPhases(a, b *rerun.Step) (ofA, ofB []string) {
+	ofA, ofB = sharedPhases(a, b), sharedPhases(b, a)
+	if len(ofA) != len(ofB) || slices.Equal(ofA, ofB) {
+		return nil, nil
+	}
+	from, to := 0, len(ofA)
+	for ofA[from] == ofB[from] {
+		from++
+	}
+	for ofA[to-1] == ofB[to-1] {
+		to--
+	}
+	return ofA[from:to], ofB[from:to]
+}
+
+func sharedPhases(own, other *rerun.Step) (names []string) {
+	for _, phase := range own.Phases {
+		if slices.ContainsFunc(other.Phases, func(p rerun.Phase) bool { return p.Name == phase.Name }) {
+			names = append(names, phase.Name)
+		}
+	}
+	return names
+}
+
+// findPhase looks for the first phase at whose end the two differ, for as long as they
+// run their phases in one order.
+func (c *comparison) findPhase(a, b rerunSide) {
+	r := c.report
+	theirs := b.step.Phases
+	for _, phase := range a.step.Phases {
+		if slices.Contains(r.A.Phases, phase.Name) {
+			return
+		}
+		i := slices.IndexFunc(theirs, func(p rerun.Phase) bool { return p.Name == phase.Name })
+		if i < 0 {
+			c.note("The builds agree up to a's phase %s, which b's does not have next.", phase.Name)
+			return
+		}
+		if relayout.Same(phase.State, theirs[i].State) {
+			theirs = theirs[i+1:]
+			continue
+		}
+		d := compareStates(a.midway(phase.State), b.midway(theirs[i].State), allChanges)
+		r.PhaseChanges = d.Changes
+		r.PhaseTexts = d.Texts
+		if i == 0 {
+			r.Phase = phase.Name
+		} else {
+			c.note("It arose in phase %s, or just before in one that only b's build has.", phase.Name)
+		}
+		return
+	}
+}
+
+// midway returns the evidence of a state within the tick.
+func (s rerunSide) midway(now state.Snapshot) *evidence {
+	now = relayout.Project(now, s.schema)
+	return &evidence{schema: s.schema, state: now, labels: s.labels}
+}
+
+// compareDraws returns the phases in which two steps draw from a stream a different
+// number of times.
+func compareDraws(stream string, a, b *rerun.Step) (all []Draws) {
+	in := func(phase string) *Draws {
+		i := slices.IndexFunc(all, func(d Draws) bool { return d.Phase == phase })
+		if i < 0 {
+			i = len(all)
+			all = append(all, Draws{Stream: stream, Phase: phase})
+		}
+		return &all[i]
+	}
+	for _, w := range writes(a, stream) {
+		in(w.phase).A += w.by
+	}
+	for _, w := range writes(b, stream) {
+		in(w.phase).B += w.by
+	}
+	return slices.DeleteFunc(all, func(d Draws) bool { return d.A == d.B })
+}
+
+// write is by how much a phase changes a field.
+type write struct {
+	phase string
+	by    int64
+}
+
+// writes returns the changes of a field in a step.
+func writes(step *rerun.Step, path string) (all []write) {
+	p, err := step.After.Schema.ParsePath(path)
+	if err != nil || p.Field == "" || step.Before.Schema == nil {
+		return nil
+	}
+	before, _ := step.Before.Get(p)
+	for _, phase := range step.Phases {
+		if now, _ := phase.State.Get(p); now != before {
+			all = append(all, write{phase.Name, now - before})
+			before = now
+		}
+	}
+	return all
+}

@@ -1,0 +1,149 @@
+package sketch
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
+	"slices"
+
+	"github.com/kbot-replay/kbot-replay/sim/state"
+)
+
+var le = binary.LittleEndian
+
+// changes is what changed from one state to the next, table by table and in id order.
+type changes struct {
+	rows  []rowChange
+	words []wordChange // of each row in turn
+}
+
+type rowChange struct {
+	id    state.ID
+	words uint16 // how many
+	table uint16
+	count int8 // 1 for a row that has come, -1 for one that has gone, and else 0
+}
+
+// wordChange is a window with both its values. A missing row is all zeros.
+type wordChange struct {
+	before, after uint64
+	window        int
+}
+
+func (c *changes) reset() { c.rows, c.words = c.rows[:0], c.words[:0] }
+
+// differ finds the changes of one table.
+type differ struct {
+	*state.Table
+	index   int
+	windows []int  // where each starts
+	rows    []byte // as of the last state
+	blank   []byte // a row of zeros
+}
+
+type differs []differ
+
+func newDiffers(schema state.Schema) (all differs) {
+	for i := range schema {
+		d := differ{Table: &schema[i], index: i, blank: make([]byte, schema[i].RowSize)}
+		for _, w := range windowsOf(schema, i) {
+			d.windows = append(d.windows, w.at)
+		}
+		all = append(all, d)
+	}
+	return all
+}
+
+// find adds the changes from the last state to s, whose ids must rise.
+func (all differs) find(c *changes, s state.Snapshot) {
+	for i := range all {
+		if !bytes.Equal(all[i].rows, s.Tables[i]) {
+			all[i].merge(c, s.Tables[i])
+		}
+	}
+}
+
+// merge walks the old and the new rows together, in id order, and keeps the new ones.
+func (d *differ) merge(c *changes, rows []byte) {
+	kept := d.changeRows(c, d.rows, rows)
+	for old, now := d.rows[kept:], rows[kept:]; len(old) > 0 || len(now) > 0; {
+		if len(old) > 0 && (len(now) == 0 || d.ID(old) < d.ID(now)) {
+			d.changeRow(c, d.ID(old), old, d.blank, -1)
+			old = old[d.RowSize:]
+		} else {
+			d.changeRow(c, d.ID(now), d.blank, now, 1)
+			now = now[d.RowSize:]
+		}
+		aligned := d.changeRows(c, old, now)
+		old, now = old[aligned:], now[aligned:]
+	}
+	d.rows = append(d.rows[:kept], rows[kept:]...)
+}
+
+// changeRows goes through the leading rows that have the same ids in old and now. It
+// brings them up to date in old, and returns their length in bytes.
+func (d *differ) changeRows(c *changes, old, now []byte) int {
+	n := min(len(old), len(now))
+	old, now = old[:n], now[:n]
+	for at := mismatch(old, now, 0); at < n; {
+		start := at - int(uint32(at)%uint32(d.RowSize))
+		if at-start < d.IDSize() {
+			return start
+		}
+		oldRow, row := old[start:start+d.RowSize], now[start:start+d.RowSize]
+		d.changeRow(c, d.ID(row), oldRow, row, 0)
+		copy(oldRow, row)
+		at = mismatch(old, now, start+d.RowSize)
+	}
+	return n
+}
+
+// mismatch returns the first position from at on where a and b differ, or their common
+// length.
+func mismatch(a, b []byte, at int) int {
+	const stride = 4 * wordSize
+	for b = b[:len(a)]; at <= len(a)-stride; at += stride {
+		p, q := (*[stride]byte)(a[at:at+stride:at+stride]), (*[stride]byte)(b[at:at+stride:at+stride])
+		w0, w1 := le.Uint64(p[:])^le.Uint64(q[:]), le.Uint64(p[8:])^le.Uint64(q[8:])
+		w2, w3 := le.Uint64(p[16:])^le.Uint64(q[16:]), le.Uint64(p[24:])^le.Uint64(q[24:])
+		if w0|w1|w2|w3 != 0 {
+			return at + zerosThen(w0, zerosThen(w1, zerosThen(w2, zerosThen(w3, 0))))/8
+		}
+	}
+	for at < len(a) && a[at] == b[at] {
+		at++
+	}
+	return at
+}
+
+// zerosThen counts the low zero bits of a word and, if it is all zeros, so many more.
+func zerosThen(word uint64, more int) int {
+	zeros := bits.TrailingZeros64(word)
+	return zeros + more&-(zeros>>6)
+}
+
+// changeRow adds the change of the row that old and now start with.
+func (d *differ) changeRow(c *changes, id state.ID, old, now []byte, count int8) {
+	if d.RowSize < wordSize {
+		var paddedOld, paddedNow [wordSize]byte
+		copy(paddedOld[:], old[:d.RowSize])
+		copy(paddedNow[:], now[:d.RowSize])
+		old, now = paddedOld[:], paddedNow[:]
+	}
+	start := len(c.words)
+	if cap(c.words)-start < len(d.windows) {
+		c.words = slices.Grow(c.words, start+len(d.windows)) // append would grow a long one by too little
+	}
+	// Every word is written, and only a changed one is kept, which spares a branch that
+	// no processor could predict.
+	room, n := c.words[start:start+len(d.windows)], 0
+	for i, at := range d.windows {
+		before, after := le.Uint64(old[at:at+wordSize:at+wordSize]), le.Uint64(now[at:at+wordSize:at+wordSize])
+		room[n] = wordChange{before, after, i}
+		if before != after {
+			n++
+		}
+	}
+	c.words = c.words[:start+n]
+	c.rows = append(c.rows, rowChange{id, uint16(n), uint16(d.index), count})
+}

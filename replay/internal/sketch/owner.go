@@ -1,0 +1,100 @@
+package sketch
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/kbot-replay/kbot-replay/sim/state"
+)
+
+// owner is a root row with its children. In a child table whose owner the schema does
+// not state, it is that table's rows with one owner's number.
+type owner struct {
+	table int
+	id    uint32
+}
+
+// ownerTable returns the table that names the owners of a table's rows.
+func ownerTable(schema state.Schema, table int) int {
+	if schema[table].Owner == "" {
+		return table
+	}
+	return schema.Index(schema[table].Owner)
+}
+
+func (o owner) path(schema state.Schema) state.Path {
+	return state.Path{Table: schema[o.table].Name, ID: state.RootID(o.id)}
+}
+
+// ownerTables lists the tables that name owners, in order.
+type ownerTables []int
+
+func ownerTablesOf(schema state.Schema) (tables ownerTables) {
+	for i := range schema {
+		if schema[i].Owner == "" {
+			tables = append(tables, i)
+		}
+	}
+	return tables
+}
+
+// locator is an owner's place in the prime field, which is never zero. The owner is
+// wide if its place had to wrap round, so that another may have it too.
+func (tables ownerTables) locator(o owner) (x uint64, wide bool) {
+	number := uint64(o.id)*uint64(len(tables)) + uint64(slices.Index(tables, o.table))
+	return number%(ownerPrime-1) + 1, number >= ownerPrime-1
+}
+
+// at returns the owner that has a locator and is not wide.
+func (tables ownerTables) at(x uint64) owner {
+	count := uint64(len(tables))
+	return owner{tables[(x-1)%count], uint32((x - 1) / count)}
+}
+
+// Each owner belongs to one bucket, which holds the XOR of the marks of its owners
+// whose print is odd. Half of the owners are at depth 0, a quarter at depth 1, and so
+// on. So however many owners differ, some bucket is likely to show only one or two.
+const (
+	markBits    = 40
+	depths      = 20
+	bucketCount = 3 * depths
+
+	// The first depths have three buckets each. The others use two, to save room in
+	// large matches.
+	shallowDepths = 4
+)
+
+func bucketsAt(depth int) int {
+	if depth < shallowDepths {
+		return 3
+	}
+	return 2
+}
+
+// bucket returns an owner's bucket and its mark.
+func (o owner) bucket() (bucket int, mark uint64) {
+	h := scramble(uint64(o.table+1)<<32 | uint64(o.id))
+	depth := min(depths-bits.Len64(h>>markBits), depths-1)
+	mark = h & (1<<markBits - 1)
+	return 3*depth + int(mark%uint64(bucketsAt(depth))), mark
+}
+
+// bucketShare returns the part of all owners that is in a bucket.
+func bucketShare(bucket int) float64 {
+	depth := bucket / 3
+	if bucket%3 >= bucketsAt(depth) {
+		return 0
+	}
+	return 1 / float64(bucketsAt(depth)<<min(depth+1, depths-1))
+}
+
+// rowsOf returns the rows of a table whose id or owner has a number.
+func rowsOf(s state.Snapshot, table int, number uint32) (from, to int) {
+	first, last := state.RootID(number), state.RootID(number)
+	if s.Schema[table].Child {
+		first, last = state.ChildID(number, 0), state.ChildID(number, 1<<16-1)
+	}
+	from, _ = s.Find(table, first)
+	to, _ = s.Find(table, last+1)
+	return from, to
+}

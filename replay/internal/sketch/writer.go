@@ -1,0 +1,86 @@
+package sketch
+
+import (
+	"sync"
+
+	"github.com/kbot-replay/kbot-replay/sim/state"
+)
+
+// A batch is handed over at either size. Less would not be worth waking a goroutine for.
+const (
+	batchWords = 32 << 10
+	batchTicks = 32
+)
+
+// Writer turns a run of states into the bytes of their sketches. It is a [Tracker] in two
+// halves: the caller finds what changed, and a goroutine does the arithmetic for one batch
+// of ticks while the next is gathered. The goroutine ends with its batch, so a Writer needs
+// no closing.
+type Writer struct {
+	differs   differs
+	gathering batch
+	size      int // of the encoded sketches, as of the last handover
+
+	// These are the goroutine's while it runs.
+	running sync.WaitGroup
+	working batch
+	summer  *summer
+	encoder *Encoder
+}
+
+// batch is the changes of some ticks, one after another.
+type batch struct {
+	changes
+	ends []batchEnd // by tick
+}
+
+type batchEnd struct{ rows, words int }
+
+// NewWriter returns a writer for replay format 2 if hasOwners is set, and else for
+// format 1.
+func NewWriter(schema state.Schema, hasOwners bool) *Writer {
+	return &Writer{
+		differs: newDiffers(schema),
+		summer:  newSummer(schema, hasOwners),
+		encoder: NewEncoder(schema, hasOwners),
+	}
+}
+
+// Add adds the state of the next tick, which it does not keep. Its ids must rise.
+func (w *Writer) Add(s state.Snapshot) {
+	b := &w.gathering
+	w.differs.find(&b.changes, s)
+	b.ends = append(b.ends, batchEnd{len(b.rows), len(b.words)})
+	if len(b.ends) == batchTicks || len(b.words) >= batchWords {
+		w.handOver()
+		w.running.Go(w.work)
+	}
+}
+
+func (w *Writer) handOver() {
+	w.running.Wait()
+	w.size = w.encoder.Len()
+	w.gathering, w.working = w.working, w.gathering
+}
+
+func (w *Writer) work() {
+	b := &w.working
+	var start batchEnd
+	for _, end := range b.ends {
+		w.encoder.Add(w.summer.apply(&changes{b.rows[start.rows:end.rows], b.words[start.words:end.words]}))
+		start = end
+	}
+	b.reset()
+	b.ends = b.ends[:0]
+}
+
+// Len returns about how many bytes the run takes, short of the last two batches.
+func (w *Writer) Len() int { return w.size }
+
+// Finish appends the run to b, and starts a new one.
+func (w *Writer) Finish(b []byte) []byte {
+	w.handOver()
+	w.work()
+	w.size = 0
+	return w.encoder.Finish(b)
+}
