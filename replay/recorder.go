@@ -92,14 +92,13 @@ func (r *Recorder) Record(orders []Order, after state.Snapshot) error {
 	}
 	after.Schema = r.header.Schema
 	keyframe := isKeyframe(r.tick+1, after)
-	check := checkRows
-	if keyframe || r.header.Evidence == EvidenceFull {
-		check = state.Snapshot.Validate
-	}
-	if err := check(after); err != nil {
-		return fmt.Errorf("tick %d: %w", r.tick+1, err)
-	}
 	packed, err := appendOrders(r.orders, r.waiting, orders)
+	if err == nil && (keyframe || r.header.Evidence == EvidenceFull) {
+		err = after.Validate()
+	}
+	if err == nil && !r.takeRows(after) {
+		err = after.Validate() // for its message
+	}
 	if err != nil {
 		return fmt.Errorf("tick %d: %w", r.tick+1, err)
 	}
@@ -124,16 +123,17 @@ func (r *Recorder) waitingBytes() int {
 	return len(r.orders) + r.sketches.Len()
 }
 
-// checkRows is the part of [state.Snapshot.Validate] that is quick enough for every
-// tick: rows are whole, and their ids rise.
-func checkRows(s state.Snapshot) error {
+// takeRows does the part of [state.Snapshot.Validate] that is quick enough for every tick:
+// rows are whole, and their ids rise. If so, it adds the state to the sketches, which see
+// the order of the ids on their way.
+func (r *Recorder) takeRows(s state.Snapshot) bool {
 	for i, rows := range s.Tables {
 		t := &s.Schema[i]
-		if len(rows)%t.RowSize != 0 || !idsRise(t, rows) {
-			return s.Validate() // for its message
+		if len(rows)%t.RowSize != 0 || r.sketches == nil && !idsRise(t, rows) {
+			return false
 		}
 	}
-	return nil
+	return r.sketches == nil || r.sketches.Add(s)
 }
 
 func idsRise(t *state.Table, rows []byte) bool {
@@ -166,6 +166,7 @@ func (r *Recorder) Resync(tick uint32, s state.Snapshot) error {
 		return fmt.Errorf("tick %d: %w", tick, err)
 	}
 	r.endBlock()
+	r.takeRows(s) // it is valid
 	r.add(tick, s)
 	r.store(startChunk, s)
 	return r.Flush()
@@ -208,9 +209,6 @@ func (r *Recorder) add(tick uint32, s state.Snapshot) {
 	r.hash = s.Hash()
 	r.stored = false
 	r.hashes = le.AppendUint64(r.hashes, r.hash)
-	if r.sketches != nil {
-		r.sketches.Add(s)
-	}
 	r.waiting++
 }
 

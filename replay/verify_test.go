@@ -138,4 +138,12 @@ func TestLateStartWithOtherFields(t *testing.T) {
 	equal(t, "a field more", verify(t, more, fewer{}, 1), want)
 	want.Lacking = []string{"walker.score"}
 	equal(t, "a field fewer", verify(t, less.Bytes(), toy.Driver{}, 1), want)
+
+	poke, err := replay.ParsePoke(toy.Schema(), "15:world[0].rolls+=1")
+	ok(t, err)
+	var poked bytes.Buffer
+	o := replay.RerecordOptions{Pokes: replay.Pokes{poke}}
+	ok(t, replay.Rerecord(t.Context(), &poked, open(t, more), toy.Driver{}, o))
+	tick, _ := verify(t, poked.Bytes(), fewer{}, 1).Diverged()
+	equal(t, "a shared field differs at", tick, 15)
 }

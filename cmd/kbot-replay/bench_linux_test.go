@@ -85,3 +85,14 @@ func BenchmarkVerifyFolder(b *testing.B) {
 	alone := measure(b, "jobs=1", dir, 0, "verify . --jobs 1", 0)
 	measure(b, "jobs=2", dir, 0, "verify . --jobs 2", alone)
 }
+
+// BenchmarkRecord sets record against verify. The x-faster of verify is what recording costs.
+func BenchmarkRecord(b *testing.B) {
+	for _, units := range []int{100, 1000, 10000} {
+		b.Run(fmt.Sprint("units=", units), func(b *testing.B) {
+			dir := b.TempDir()
+			recording := measure(b, "record", dir, 0, fmt.Sprintf("record battle --units %d -o a.rep", units), 0)
+			measure(b, "verify", dir, 0, "verify a.rep", recording)
+		})
+	}
+}

@@ -218,7 +218,8 @@ func checkFinding(t *testing.T, f *desync.Finding, a, b state.Snapshot) {
 	got := slices.DeleteFunc(changes(f.Changes), func(line string) bool { return strings.Contains(line, "null") })
 	valued := func(line string) bool {
 		owner := ownerOf(path(strings.Fields(line)[0]))
-		return f.Exact || slices.ContainsFunc(f.Changes, func(c desync.Change) bool { return ownerOf(path(c.Path)) == owner })
+		isOwners := func(c desync.Change) bool { return ownerOf(path(c.Path)) == owner }
+		return f.Exact || slices.ContainsFunc(f.Changes, isOwners)
 	}
 	equal(t, "values", sorted(got), sorted(slices.DeleteFunc(values, func(line string) bool { return !valued(line) })))
 }

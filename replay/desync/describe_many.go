@@ -55,7 +55,8 @@ func (g *Groups) verdict() string {
 	case g.Result == Prefix:
 		return fmt.Sprintf("Same until the first of them ends: all %d files agree on the ticks that they hold.", files)
 	case !g.Majority:
-		return fmt.Sprintf("Diverged: the %d files fall into %d groups, and none has the majority.", files, len(g.Groups))
+		return fmt.Sprintf("Diverged: the %d files fall into %d groups, and none has the majority.",
+			files, len(g.Groups))
 	case len(g.Groups) == 2 && len(g.Groups[1].Files) == 1:
 		return fmt.Sprintf("Diverged: %s is the odd one out of %d files.", g.Groups[1].Files[0], files)
 	}

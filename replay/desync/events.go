@@ -1,7 +1,6 @@
 package desync
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -98,7 +97,7 @@ func describeWrites(step *rerun.Step, changes []Change) (lines []string) {
 			phases = append(phases, w.phase)
 		}
 		if len(phases) > 0 {
-			lines = append(lines, fmt.Sprintf("%s changes in phase %s", change.Path, strings.Join(phases, ", then in ")))
+			lines = append(lines, change.Path+" changes in phase "+strings.Join(phases, ", then in "))
 		}
 	}
 	return lines

@@ -82,7 +82,8 @@ func misrecord(t *testing.T, path string, orders func(s *replay.Stretch, tick ui
 func TestAFileThatDoesNotFollowFromItsOrders(t *testing.T) {
 	s := scene("battle", 8, 60)
 	move := func(unit uint32, x int32) order.Order {
-		return order.Order{Kind: order.Move, UnitIDs: []uint32{unit}, Target: fixed.Vec2{X: fixed.FromInt(x), Z: fixed.One}}
+		to := fixed.Vec2{X: fixed.FromInt(x), Z: fixed.One}
+		return order.Order{Kind: order.Move, UnitIDs: []uint32{unit}, Target: to}
 	}
 	s.Orders[30] = []order.Order{move(1, 100), move(2, 200)} // their sequence does not matter
 	s.Orders[40] = []order.Order{move(1, 100), move(1, 900)}
@@ -97,7 +98,9 @@ func TestAFileThatDoesNotFollowFromItsOrders(t *testing.T) {
 			slices.Reverse(orders)
 			return orders
 		}},
-		{1, "its orders of tick 2", func(s *replay.Stretch, tick uint32) []replay.Order { return must(s.Orders(tick - 1)) }},
+		{1, "its orders of tick 2", func(s *replay.Stretch, tick uint32) []replay.Order {
+			return must(s.Orders(tick - 1))
+		}},
 		{29, "no orders", func(s *replay.Stretch, tick uint32) []replay.Order {
 			if tick == 29 {
 				tick = 30

@@ -3,6 +3,7 @@ package sketch
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 )
 
 // Bits are packed from the lowest of the first byte on.
@@ -59,11 +60,14 @@ type bitReader struct {
 }
 
 func (r *bitReader) read(width int) uint64 {
-	var window [9]byte
-	copy(window[:], r.data[min(r.at/8, len(r.data)):])
+	const windowSize = wordSize + 1
+	window := r.data[min(r.at/8, len(r.data)):]
+	if len(window) < windowSize {
+		window = slices.Concat(window, make([]byte, windowSize))
+	}
 	skip := r.at % 8
 	r.at += width
-	value := binary.LittleEndian.Uint64(window[:])>>skip | uint64(window[8])<<(64-skip)
+	value := binary.LittleEndian.Uint64(window)>>skip | uint64(window[8])<<(64-skip)
 	return value & (1<<width - 1)
 }
 

@@ -54,23 +54,29 @@ func newDiffers(schema state.Schema) (all differs) {
 	return all
 }
 
-// find adds the changes from the last state to s, whose ids must rise.
-func (all differs) find(c *changes, s state.Snapshot) {
+// find adds the changes from the last state to s, whose rows must be whole. It reports
+// whether the ids rise, given that those of the last state did.
+func (all differs) find(c *changes, s state.Snapshot) (rising bool) {
+	rising = true
 	for i := range all {
 		if !bytes.Equal(all[i].rows, s.Tables[i]) {
-			all[i].merge(c, s.Tables[i])
+			rising = all[i].merge(c, s.Tables[i]) && rising
 		}
 	}
+	return rising
 }
 
 // merge walks the old and the new rows together, in id order, and keeps the new ones.
-func (d *differ) merge(c *changes, rows []byte) {
+// Only a row that has come can be out of order, so it tests no other.
+func (d *differ) merge(c *changes, rows []byte) (rising bool) {
+	rising = true
 	kept := d.changeRows(c, d.rows, rows)
 	for old, now := d.rows[kept:], rows[kept:]; len(old) > 0 || len(now) > 0; {
 		if len(old) > 0 && (len(now) == 0 || d.ID(old) < d.ID(now)) {
 			d.changeRow(c, d.ID(old), old, d.blank, -1)
 			old = old[d.RowSize:]
 		} else {
+			rising = rising && d.isInOrder(rows, len(rows)-len(now))
 			d.changeRow(c, d.ID(now), d.blank, now, 1)
 			now = now[d.RowSize:]
 		}
@@ -78,6 +84,13 @@ func (d *differ) merge(c *changes, rows []byte) {
 		old, now = old[aligned:], now[aligned:]
 	}
 	d.rows = append(d.rows[:kept], rows[kept:]...)
+	return rising
+}
+
+// isInOrder reports whether the id of the row at a position is between its neighbours'.
+func (d *differ) isInOrder(rows []byte, at int) bool {
+	id, next := d.ID(rows[at:]), at+d.RowSize
+	return (at == 0 || d.ID(rows[at-d.RowSize:]) < id) && (next == len(rows) || id < d.ID(rows[next:]))
 }
 
 // changeRows goes through the leading rows that have the same ids in old and now. It

@@ -89,9 +89,7 @@ func (s *Sketch) Clone() *Sketch {
 
 // CopyFrom makes s a copy of other, reusing its own storage.
 func (s *Sketch) CopyFrom(other *Sketch) {
-	sums := append(s.sums[:0], other.sums...)
-	*s = *other
-	s.sums = sums
+	*s = Sketch{other.schema, append(s.sums[:0], other.sums...), other.rows, other.hasOwners, other.owners}
 }
 
 // Equal reports whether two sketches of one layout agree in the parts that both have.

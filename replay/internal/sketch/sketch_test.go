@@ -150,7 +150,8 @@ func TestTrackerAndEncodingMatchNaiveTwin(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		r, hasOwners := seeded(t), rapid.Bool().Draw(t, "hasOwners")
 		span := []int64{12, 1 << 32}[r.IntN(2)]
-		s, tracker, writer := disturbMany(r, emptyState(), 40, span), NewTracker(schema, true), NewWriter(schema, hasOwners)
+		s := disturbMany(r, emptyState(), 40, span)
+		tracker, writer := NewTracker(schema, true), NewWriter(schema, hasOwners)
 		for range 2 { // a writer starts each run afresh
 			var wanted []*Sketch
 			for range []int{1, 2, 3, batchTicks + 2}[r.IntN(4)] {
@@ -328,6 +329,29 @@ func FuzzAdvance(f *testing.F) {
 		Locate(Of(known), d.Sketch(), known).Steps()
 		if got := Rebuild(known, d.Sketch(), known.Hash()); got.Whole && len(differingRows(known, got.State)) > 0 {
 			t.Fatal("rebuilt another state with the same hash")
+		}
+	})
+}
+
+func TestAWriterRefusesJustTheStatesWhoseIDsDoNotRise(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		r, writer := seeded(t), NewWriter(schema, true)
+		s := randomState(r, 6)
+		for range 4 {
+			tried := disturbMany(r, s, r.IntN(4), 6)
+			if table := r.IntN(len(schema)); tried.Len(table) > 0 { // one row takes another's place
+				copy(tried.Row(table, r.IntN(tried.Len(table))), tried.Row(table, r.IntN(tried.Len(table))))
+			}
+			if added, want := writer.Add(tried), tried.Validate() == nil; added != want {
+				t.Fatalf("got %v, want %v", added, want)
+			} else if added {
+				writer.Finish(nil)
+			}
+			writer.Add(s)
+			decoder := NewDecoder(schema, true, writer.Finish(nil), 1)
+			if err := decoder.Advance(); err != nil || !decoder.Sketch().Equal(Of(s)) {
+				t.Fatalf("the next sketch is wrong: %v", err)
+			}
 		}
 	})
 }

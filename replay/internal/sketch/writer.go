@@ -46,15 +46,21 @@ func NewWriter(schema state.Schema, hasOwners bool) *Writer {
 	}
 }
 
-// Add adds the state of the next tick, which it does not keep. Its ids must rise.
-func (w *Writer) Add(s state.Snapshot) {
+// Add adds the state of the next tick, which it does not keep. Its rows must be whole.
+// If its ids do not rise, Add adds nothing and returns false.
+func (w *Writer) Add(s state.Snapshot) bool {
 	b := &w.gathering
-	w.differs.find(&b.changes, s)
+	if !w.differs.find(&b.changes, s) {
+		// The next tick goes on from no rows. Its sketch is the same by any route.
+		w.differs.find(&b.changes, state.Snapshot{Tables: make([][]byte, len(s.Tables))})
+		return false
+	}
 	b.ends = append(b.ends, batchEnd{len(b.rows), len(b.words)})
 	if len(b.ends) == batchTicks || len(b.words) >= batchWords {
 		w.handOver()
 		w.running.Go(w.work)
 	}
+	return true
 }
 
 func (w *Writer) handOver() {

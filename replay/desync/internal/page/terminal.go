@@ -21,7 +21,8 @@ type room struct {
 var (
 	// rooms are tried in turn, until the page fits.
 	rooms = []room{
-		{26, 14, 12}, {24, 10, 8}, {20, 8, 6}, {16, 6, 6}, {14, 4, 5}, {12, 4, 4}, {8, 2, 4}, {6, 2, 3}, {4, 2, 2}, {2, 2, 1},
+		{26, 14, 12}, {24, 10, 8}, {20, 8, 6}, {16, 6, 6}, {14, 4, 5},
+		{12, 4, 4}, {8, 2, 4}, {6, 2, 3}, {4, 2, 2}, {2, 2, 1},
 	}
 	noLimit = room{math.MaxInt, math.MaxInt, math.MaxInt}
 )
