@@ -137,13 +137,10 @@ func (r *Recorder) takeRows(s state.Snapshot) bool {
 }
 
 func idsRise(t *state.Table, rows []byte) bool {
-	before, size, child := int64(-1), t.RowSize, t.Child
-	for ; len(rows) >= size; rows = rows[size:] {
-		id := int64(le.Uint32(rows)) << 16
-		if child {
-			id |= int64(le.Uint16(rows[4:]))
-		}
-		if id <= before {
+	var before state.ID
+	for at := 0; at < len(rows); at += t.RowSize {
+		id := t.ID(rows[at:])
+		if at > 0 && id <= before {
 			return false
 		}
 		before = id

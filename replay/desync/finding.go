@@ -102,7 +102,9 @@ func compareStates(a, b *evidence, limit int) *difference {
 			d.noteChange(func() Change { return c.labelled(a, b) })
 		}
 	}
-	d.noteOwners(d.ownersOfRows(a, b), a, b)
+	if limit > 0 {
+		d.Owners = d.nameOwners(d.ownersOfRows(a, b), a, b)
+	}
 	d.Changes = slices.Insert(d.Changes, 0, d.Streams...)
 	d.Texts = textsOf(d.Changes)
 	d.Exact = d.Omitted == 0

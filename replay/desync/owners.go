@@ -45,16 +45,10 @@ func (d *difference) noteOwnerTable(table string, a, b *evidence) string {
 	return owner
 }
 
-// noteOwners lists every owner that differs. It may be given one more than once.
-func (d *difference) noteOwners(owners []state.Path, a, b *evidence) {
-	if d.limit > 0 {
-		d.Owners = d.nameOwners(owners, a, b)
-	}
-}
-
 // maxLabelledOwners is for how many owners a label is looked up, besides those of the rows.
 const maxLabelledOwners = 64
 
+// nameOwners sorts and labels some owners, of which it may be given one more than once.
 func (d *difference) nameOwners(owners []state.Path, a, b *evidence) (names []string) {
 	slices.SortFunc(owners, func(p, q state.Path) int {
 		return cmp.Or(strings.Compare(p.Table, q.Table), cmp.Compare(p.ID, q.ID))

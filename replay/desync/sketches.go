@@ -48,9 +48,9 @@ func (d *difference) noteLocation(l *sketch.Location, a, b *evidence) {
 	}
 	switch {
 	case l.Rows != nil:
-		d.noteOwners(d.ownersOfRows(a, b), a, b)
+		d.Owners = d.nameOwners(d.ownersOfRows(a, b), a, b)
 	case l.Owners != nil:
-		d.noteOwners(l.Owners, a, b)
+		d.Owners = d.nameOwners(l.Owners, a, b)
 	default:
 		d.SomeOwners = d.nameOwners(l.Some, a, b)
 		d.OwnersAbout = l.About

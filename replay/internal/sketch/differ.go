@@ -59,9 +59,7 @@ func newDiffers(schema state.Schema) (all differs) {
 func (all differs) find(c *changes, s state.Snapshot) (rising bool) {
 	rising = true
 	for i := range all {
-		if !bytes.Equal(all[i].rows, s.Tables[i]) {
-			rising = all[i].merge(c, s.Tables[i]) && rising
-		}
+		rising = all[i].merge(c, s.Tables[i]) && rising
 	}
 	return rising
 }
@@ -69,6 +67,9 @@ func (all differs) find(c *changes, s state.Snapshot) (rising bool) {
 // merge walks the old and the new rows together, in id order, and keeps the new ones.
 // Only a row that has come can be out of order, so it tests no other.
 func (d *differ) merge(c *changes, rows []byte) (rising bool) {
+	if bytes.Equal(d.rows, rows) {
+		return true
+	}
 	rising = true
 	kept := d.changeRows(c, d.rows, rows)
 	for old, now := d.rows[kept:], rows[kept:]; len(old) > 0 || len(now) > 0; {

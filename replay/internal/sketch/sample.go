@@ -50,9 +50,9 @@ func (l *Location) sample() {
 
 // marked returns the owners whose marks give a difference, if few enough guesses find them.
 func marked(members []member, difference uint64) []owner {
-	sets, guesses := 1, 0
+	sets, guesses := int64(1), int64(0)
 	for size := 1; size <= len(members) && difference != 0; size++ {
-		sets = sets * (len(members) - size + 1) / size
+		sets = sets * int64(len(members)-size+1) / int64(size)
 		guesses += sets
 		if size > 1 && guesses > maxMarkGuesses {
 			break

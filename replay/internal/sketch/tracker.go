@@ -23,9 +23,12 @@ func NewTracker(schema state.Schema, hasOwners bool) *Tracker {
 // Update returns the sketch of s, which is good until the next call. It is right
 // for any state whose ids rise, and quick for one that is near the last.
 func (tr *Tracker) Update(s state.Snapshot) *Sketch {
-	tr.changes.reset()
-	tr.differs.find(&tr.changes, s)
-	return tr.summer.apply(&tr.changes)
+	for i := range tr.differs { // table by table, since all the changes take more room than the state
+		tr.changes.reset()
+		tr.differs[i].merge(&tr.changes, s.Tables[i])
+		tr.summer.apply(&tr.changes)
+	}
+	return tr.summer.endTick()
 }
 
 // summer keeps a sketch up to date with the changes of its state.
@@ -64,13 +67,17 @@ func newSummer(schema state.Schema, hasOwners bool) *summer {
 	return s
 }
 
-// apply takes in the changes of one tick.
-func (s *summer) apply(c *changes) *Sketch {
+// apply takes in some of the changes of a tick.
+func (s *summer) apply(c *changes) {
 	words := c.words
 	for _, row := range c.rows {
 		s.applyRow(row, words[:row.words])
 		words = words[row.words:]
 	}
+}
+
+// endTick returns the sketch, once all the changes of a tick are applied.
+func (s *summer) endTick() *Sketch {
 	s.flushRows()
 	s.settle()
 	for column, f := range columns(s.sketch.schema) {

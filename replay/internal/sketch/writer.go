@@ -73,7 +73,8 @@ func (w *Writer) work() {
 	b := &w.working
 	var start batchEnd
 	for _, end := range b.ends {
-		w.encoder.Add(w.summer.apply(&changes{b.rows[start.rows:end.rows], b.words[start.words:end.words]}))
+		w.summer.apply(&changes{b.rows[start.rows:end.rows], b.words[start.words:end.words]})
+		w.encoder.Add(w.summer.endTick())
 		start = end
 	}
 	b.reset()
