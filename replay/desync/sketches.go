@@ -2,7 +2,6 @@ package desync
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
 	"github.com/kbot-replay/kbot-replay/sim/state"
@@ -61,19 +60,18 @@ func (d *difference) noteLocation(l *sketch.Location, a, b *evidence) {
 // not all were. The other side must be known.
 func (d *difference) noteConfirmed(a, b *evidence) {
 	views := [2]evidence{*a, *b}
-	var confirmed []state.Path
+	var confirmed sketch.Rebuilt
 	for i := range views {
 		if partial := views[i].partial; views[1-i].known() && len(partial.Owners) > 0 {
-			views[i].state, confirmed = partial.State, partial.Owners
+			views[i].state, confirmed = partial.State, partial
 			break
 		}
 	}
-	if confirmed == nil {
+	if confirmed.Owners == nil {
 		return
 	}
 	for c := range rawChanges(views[0].state, views[1].state) {
-		owner := state.Path{Table: ownerTable(c.Path.Table, a, b), ID: state.RootID(c.Path.ID.Root())}
-		if !slices.Contains(confirmed, owner) {
+		if !confirmed.Confirms(c.Path) {
 			continue
 		}
 		row := state.Path{Table: c.Path.Table, ID: c.Path.ID}

@@ -176,4 +176,8 @@ func TestAnOwnerIsConfirmedThoughOthersAreNot(t *testing.T) {
 	if want := []state.Path{last}; got.Whole || !slices.Equal(got.Owners, want) {
 		t.Errorf("confirmed %v; want %v", got.Owners, want)
 	}
+	child := state.ChildID(last.ID.Root(), 0)
+	if !got.Confirms(state.Path{Table: "thread", ID: child}) || got.Confirms(state.Path{Table: "spark", ID: child}) {
+		t.Error("want the unit's threads confirmed, and no row of a table that it does not own")
+	}
 }

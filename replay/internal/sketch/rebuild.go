@@ -18,6 +18,12 @@ type Rebuilt struct {
 	Forged bool
 }
 
+// Confirms reports whether a row of the state's schema belongs to one of the Owners.
+func (r Rebuilt) Confirms(row state.Path) bool {
+	schema := r.State.Schema
+	return slices.Contains(r.Owners, owner{ownerTable(schema, schema.Index(row.Table)), row.ID.Root()}.path(schema))
+}
+
 // Bounds on the guesses, which keep a rebuild that fails to a fraction of a second.
 const (
 	maxSteps      = 1 << 24 // at the rows of one table
