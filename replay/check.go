@@ -44,6 +44,9 @@ func (c *checker) run(ctx context.Context, p *part) error {
 		if tick > first && tick%progressTicks == 0 && c.progress != nil {
 			c.progress(progressTicks)
 		}
+		if same && tick == c.stretch.Last() && tick < c.stretch.End() {
+			return c.playhead.Advance(ctx) // the recorder crashed there
+		}
 		if !same || tick == p.last {
 			return ctx.Err()
 		}

@@ -49,6 +49,7 @@ const (
 	deltaChunk    kind = 'D' // a state, as its change from the tick before
 	sketchChunk   kind = 'F'
 	ticksChunk    kind = 'T' // hashes and orders; written after the ticks' other chunks
+	crashChunk    kind = 'X' // the tick that the engine did not finish; only the index follows
 	indexChunk    kind = 'I'
 )
 

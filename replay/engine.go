@@ -57,6 +57,13 @@ type Phased interface {
 	Observe(f func(phase string))
 }
 
+// Hasher is an [Engine] whose hash is cheaper to get than its state, as that of one in
+// another process is.
+type Hasher interface {
+	// StateHash returns what State().Hash() would.
+	StateHash() (uint64, error)
+}
+
 // Narrator is an [Engine] that can say what happened in its last step.
 type Narrator interface {
 	Events() []Event
@@ -95,6 +102,21 @@ type Auditable interface {
 	// Query asks each of the engine's read-only questions, as a user interface
 	// or a bot would, and drops the answers.
 	Query()
+}
+
+// BotHost is an [Engine] of a game that has bots.
+type BotHost interface {
+	// Think has a bot for each of some sides look at the world, as one does before every
+	// tick, and drops its orders. Nil stands for every side.
+	Think(sides []int)
+}
+
+// Varier is a [Driver] that can make other matches out of one. A test plays them first,
+// to see whether anything outlives a match.
+type Varier interface {
+	// Variants returns matches that can take the same orders, and in which as much as
+	// possible has the same name and another value.
+	Variants(h *Header) ([]*Header, error)
 }
 
 // Explainer is a [Driver] that can put a match's inputs into words.

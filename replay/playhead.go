@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 
 	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
@@ -125,7 +124,7 @@ func (p *Playhead) Step(ctx context.Context) error {
 }
 
 // Advance runs the next tick with the recorded orders, and checks nothing. If the
-// engine panics, so that its state is unsound, the error says where.
+// engine panics, the error is a [*Crash].
 func (p *Playhead) Advance(ctx context.Context) (err error) {
 	if err := ctx.Err(); err != nil {
 		return err
@@ -146,12 +145,14 @@ func (p *Playhead) Advance(ctx context.Context) (err error) {
 }
 
 func (p *Playhead) runTick(tick uint32) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("the engine panicked in tick %d: %v\n%s", tick, cause, debug.Stack())
-		}
-	}()
-	if err := p.engine.Step(p.orders); err != nil {
+	if crash := Guard(p.engine, tick, func() { err = p.engine.Step(p.orders) }); crash != nil {
+		return crash
+	}
+	if crash, ok := errors.AsType[*Crash](err); ok { // in another process
+		crash.Tick = tick
+		return crash
+	}
+	if err != nil {
 		return refusal{fmt.Errorf("tick %d: %w", tick, err)}
 	}
 	return nil
@@ -177,10 +178,22 @@ func (p *Playhead) Observe(ctx context.Context, f func(phase string)) error {
 	return p.Advance(ctx)
 }
 
+// Hash returns the hash of the engine's state.
+func (p *Playhead) Hash() (uint64, error) {
+	if hasher, ok := p.engine.(Hasher); ok {
+		return hasher.StateHash()
+	}
+	return p.engine.State().Hash(), nil
+}
+
 // Check returns a [*Mismatch] if the engine's state does not have the recorded hash.
 func (p *Playhead) Check() error {
 	hash, err := p.source.Hash(p.tick)
-	if err != nil || hash == p.engine.State().Hash() {
+	if err != nil {
+		return err
+	}
+	own, err := p.Hash()
+	if err != nil || own == hash {
 		return err
 	}
 	return &Mismatch{Tick: p.tick, Keyframe: nearestKeyframe(p.source.Keyframes(), p.tick)}

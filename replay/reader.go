@@ -154,13 +154,16 @@ func (r *Reader) At(tick uint32) (*Stretch, error) {
 	return nil, fmt.Errorf("there is no tick %d: the replay ends at tick %d", tick, r.Last())
 }
 
-// Start opens an engine at tick 0 of the file's match.
-func (r *Reader) Start(d Driver) (Engine, error) {
+// Start opens an engine at tick 0 of the file's match. If that panics, the error is a [*Crash].
+func (r *Reader) Start(d Driver) (e Engine, err error) {
 	if r.header.Engine != d.Name() {
 		return nil, fmt.Errorf("it was recorded with the engine %q, and this build runs only %q",
 			r.header.Engine, d.Name())
 	}
-	return d.Open(r.header)
+	if crash := Guard(nil, 0, func() { e, err = d.Open(r.header) }); crash != nil {
+		return nil, crash
+	}
+	return e, err
 }
 
 // failure gives a flaw that only decoding shows, in a chunk whose checksums

@@ -20,7 +20,8 @@ type RerecordOptions struct {
 // Rerecord runs the orders of r on this build, and writes that run to w. A late
 // start or a resync keeps its stored state, with zero in any field that only
 // this build has. If r is damaged, the new file holds its good ticks and is
-// whole. If the run fails or ctx ends, what was written reads as cut off.
+// whole. If the engine panics, the error is a [*Crash], with which the file ends. If
+// the run fails otherwise or ctx ends, what was written reads as cut off.
 func Rerecord(ctx context.Context, w io.Writer, r *Reader, d Driver, o RerecordOptions) error {
 	for _, p := range o.Pokes {
 		if _, err := r.At(p.Tick); err != nil {
@@ -48,8 +49,8 @@ func Rerecord(ctx context.Context, w io.Writer, r *Reader, d Driver, o RerecordO
 		if err := run.begin(s); err != nil {
 			return err
 		}
-		if err := run.steps(ctx, s.Last()); err != nil {
-			return cmp.Or(run.recorder.Flush(), err)
+		if err := run.steps(ctx, s.End()); err != nil {
+			return keepCrash(run.recorder, run.playhead, err)
 		}
 		// A resync at this stretch's last tick must not be poked again.
 		run.Pokes = slices.DeleteFunc(slices.Clone(run.Pokes), func(p Poke) bool { return p.Tick <= s.Last() })

@@ -43,6 +43,9 @@ type layout struct {
 	blocks   []chunk
 	sketches []chunk // one for each block, or none
 	states   []chunk
+
+	crash       *Crash // in the tick next
+	crashOrders []Order
 }
 
 // scanner walks a whole file once. Checksums cost a tiny part of what a tick
@@ -67,17 +70,28 @@ func (s *scanner) scan() error {
 		if c.kind == indexChunk {
 			return s.finish(c)
 		}
-		if _, err := s.frame(c); err != nil {
+		if err := s.take(c); err != nil {
 			return err
-		}
-		if !s.place(c) {
-			return flawf("a chunk of kind %q for tick %d is out of place", rune(c.kind), c.tick)
-		}
-		if c.kind == startChunk || c.kind == keyframeChunk {
-			s.index = appendIndex(s.index, c.kind, c.tick, c.offset)
 		}
 		s.offset = c.end()
 	}
+}
+
+func (s *scanner) take(c chunk) error {
+	if _, err := s.frame(c); err != nil {
+		return err
+	}
+	ended := len(s.stretches) > 0 && s.open().crash != nil
+	if c.kind == crashChunk && !ended {
+		return s.readCrash(c)
+	}
+	if ended || !s.place(c) {
+		return flawf("a chunk of kind %q for tick %d is out of place", rune(c.kind), c.tick)
+	}
+	if c.kind == startChunk || c.kind == keyframeChunk {
+		s.index = appendIndex(s.index, c.kind, c.tick, c.offset)
+	}
+	return nil
 }
 
 // place adds a chunk to the layout, if it may come next.

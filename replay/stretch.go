@@ -84,8 +84,11 @@ func (s *Stretch) Hash(tick uint32) (uint64, error) {
 }
 
 // Orders returns the orders of the step to a tick. The stretch's first tick has
-// none.
+// none. The last that has any is [Stretch.End].
 func (s *Stretch) Orders(tick uint32) ([]Order, error) {
+	if s.crash != nil && tick == s.crash.Tick {
+		return slices.Clone(s.crashOrders), nil
+	}
 	b, position, err := s.block(tick)
 	if err != nil || tick == s.first {
 		return nil, err

@@ -69,7 +69,8 @@ func (v *Verdict) Diverged() (tick uint32, diverged bool) {
 //
 // It covers a damaged file as far as its last good tick, so a verdict on the
 // whole file must take in [Reader.Damage]. A file with nothing to compare is an
-// error, not a pass.
+// error, not a pass. If the engine panics, the error is a [*Crash]. To find that out,
+// it also runs the tick in which the recorder crashed.
 func Verify(ctx context.Context, r *Reader, d Driver, o VerifyOptions) (*Verdict, error) {
 	e, err := r.Start(d)
 	if err != nil {
@@ -163,7 +164,10 @@ func (v *verification) work(ctx context.Context, r *Reader, e Engine) {
 		}
 		s := r.stretches[p.stretch]
 		c := checker{stretch: s, playhead: NewPlayhead(s, e), otherSchema: v.otherSchema, progress: v.Progress}
-		p.err = c.run(ctx, p)
+		if crash := Guard(e, 0, func() { p.err = c.run(ctx, p) }); crash != nil { // outside a step
+			crash.Tick = c.playhead.Tick()
+			p.err = crash
+		}
 		if p.err != nil || p.diverged {
 			v.settled[p.stretch].Store(true)
 		}

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -43,9 +44,24 @@ Example:
 			htmlFlag(),
 			&cli.StringFlag{Name: "engine-a", Usage: "run A again on the build that `CMD` starts"},
 			&cli.StringFlag{Name: "engine-b", Usage: "run B again on the build that `CMD` starts"},
+			timeoutFlag(10 * time.Minute),
 			jsonFlag(),
 		},
 		Action: runDiff,
+	}
+}
+
+func timeoutFlag(usual time.Duration) cli.Flag {
+	return &cli.DurationFlag{
+		Name:  "timeout",
+		Value: usual,
+		Usage: "stop an engine that has not answered after `TIME`, such as 30s; 0 never does",
+		Action: func(c *cli.Context, timeout time.Duration) error {
+			if timeout < 0 {
+				return usageError(c, "--timeout must not be negative")
+			}
+			return nil
+		},
 	}
 }
 
@@ -68,7 +84,7 @@ func runDiff(c *cli.Context) error {
 	if err := cmp.Or(tickErr, errA, errB, htmlErr, refuseInputs(c, html, c.Args().Slice()...)); err != nil {
 		return err
 	}
-	options := desync.Options{Driver: kbot.Driver{}, EngineA: engineA, EngineB: engineB}
+	options := desync.Options{Driver: kbot.Driver{}, EngineA: engineA, EngineB: engineB, Timeout: c.Duration("timeout")}
 	if c.IsSet("tick") {
 		options.Tick = &tick
 	}

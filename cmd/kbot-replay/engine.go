@@ -7,15 +7,15 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/kbot-replay/kbot-replay/replay/desync"
-	"github.com/kbot-replay/kbot-replay/replay/kbot"
+	"github.com/kbot-replay/kbot-replay/replay/scenario"
 )
 
 func engineCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "engine",
-		Usage: "run ticks for another build's diff, on standard input and output",
-		Description: `diff starts this itself, by adding "engine" to the command line that
---engine-a or --engine-b gives it.
+		Usage: "run ticks for another build's diff or why, on standard input and output",
+		Description: `diff and why start this themselves, by adding "engine" to the command line that
+--engine-a or --engine-b gives them.
 
 Example:
    kbot-replay diff a.rep b.rep --engine-b ./other-build`,
@@ -27,7 +27,7 @@ Example:
 				return usageError(c, "this command answers another build, not a terminal")
 			}
 			done := make(chan error, 1) // a read of standard input cannot be interrupted
-			go func() { done <- desync.ServeEngine(c.Context, os.Stdin, os.Stdout, kbot.Driver{}) }()
+			go func() { done <- desync.ServeEngine(c.Context, os.Stdin, os.Stdout, scenario.Driver{}) }()
 			select {
 			case err := <-done:
 				return err

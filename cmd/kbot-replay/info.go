@@ -46,6 +46,7 @@ type info struct {
 	TicksPerSecond int             `json:"ticksPerSecond"`
 	Complete       bool            `json:"complete"`
 	Damage         string          `json:"damage,omitempty"`
+	Crash          *replay.Crash   `json:"crash,omitempty"`
 	Stretches      []stretchInfo   `json:"stretches"`
 	Orders         int             `json:"orders"`
 	Setup          *setupInfo      `json:"setup,omitempty"`
@@ -71,7 +72,7 @@ func runInfo(c *cli.Context, r *replay.Reader) error {
 	h := r.Header()
 	in := info{
 		Format: h.Format, Engine: h.Engine, Rules: h.Rules, Title: h.Title, Build: h.Build, Evidence: h.Evidence,
-		Ticks: r.Ticks(), TicksPerSecond: h.TicksPerSecond, Complete: r.Damage() == nil,
+		Ticks: r.Ticks(), TicksPerSecond: h.TicksPerSecond, Complete: r.Damage() == nil, Crash: r.Crash(),
 		GameBytes: len(h.Game), GameHash: xxh3.Hash(h.Game),
 	}
 	if !in.Complete {
@@ -120,6 +121,9 @@ func (in *info) print(w io.Writer, h *replay.Header) {
 		fmt.Fprintf(w, "%s\t%d to %d, %s, last hash %d\n",
 			label, s.First, s.Last, words.Count(s.Keyframes, "stored state"), s.Hash)
 		label = "after a resync"
+	}
+	if in.Crash != nil {
+		fmt.Fprintf(w, "then\t%v\n", in.Crash)
 	}
 	if in.Complete {
 		fmt.Fprintln(w, "file\tcomplete")

@@ -47,7 +47,7 @@ func runOrders(c *cli.Context, r *replay.Reader) error {
 	if from > to {
 		return fmt.Errorf("--from %d is after --to %d", from, to)
 	}
-	if last := r.Last(); from > last {
+	if stretches := r.Stretches(); from > stretches[len(stretches)-1].End() {
 		_, err := r.At(from)
 		return err
 	}
@@ -87,7 +87,7 @@ func runOrders(c *cli.Context, r *replay.Reader) error {
 // eachOrder visits the orders of the ticks from one to another.
 func eachOrder(r *replay.Reader, from, to uint32, visit func(tick uint32, o replay.Order) error) error {
 	for _, s := range r.Stretches() {
-		for tick := int64(max(from, s.First())); tick <= int64(min(to, s.Last())); tick++ {
+		for tick := int64(max(from, s.First())); tick <= int64(min(to, s.End())); tick++ {
 			orders, err := s.Orders(uint32(tick))
 			for i := 0; i < len(orders) && err == nil; i++ {
 				err = visit(uint32(tick), orders[i])

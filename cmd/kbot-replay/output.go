@@ -93,7 +93,11 @@ func writeRecording(path string, record func(io.Writer) error) error {
 	if errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted")
 	}
-	return fmt.Errorf("%w; what was recorded is in %s", err, out.file.Name())
+	err = fmt.Errorf("%w; what was recorded is in %s", err, out.file.Name())
+	if _, crashed := errors.AsType[*replay.Crash](err); crashed {
+		return exitError{exitDiffers, err}
+	}
+	return err
 }
 
 // output is a file being written. A new one is written in place. One that

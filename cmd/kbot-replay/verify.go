@@ -21,8 +21,8 @@ func verifyCommand() *cli.Command {
 		Usage:     "run replays again and compare every tick",
 		ArgsUsage: "FILE|DIR...",
 		Description: `A folder stands for every .rep file under it. A replay that diverges gets the
-report of diff, against this build. Exits 1 if any diverged, and otherwise 2 if
-any could not be checked to its end.
+report of diff, against this build. Exits 1 if any diverged or crashed, and
+otherwise 2 if any could not be checked to its end.
 
 Example:
    kbot-replay verify replays --shard 1/4 --junit report.xml`,
@@ -152,12 +152,16 @@ func summarise(c *cli.Context, g *gate.Gate, results []*gate.Result, failure err
 			TicksChecked int64          `json:"ticksChecked"`
 		}{results, ticks}))
 	case len(results) > 1:
-		fmt.Fprintf(c.App.Writer, "%d replays, %s checked: %d same, %d diverged, %d partial, %s.\n",
-			len(results), words.Count(ticks, "tick"),
-			counts[gate.Same], counts[gate.Diverged], counts[gate.Partial], words.Count(counts[gate.Failed], "error"))
+		crashed := ""
+		if counts[gate.Crashed] > 0 {
+			crashed = fmt.Sprintf(", %d crashed", counts[gate.Crashed])
+		}
+		fmt.Fprintf(c.App.Writer, "%d replays, %s checked: %d same, %d diverged%s, %d partial, %s.\n",
+			len(results), words.Count(ticks, "tick"), counts[gate.Same], counts[gate.Diverged], crashed,
+			counts[gate.Partial], words.Count(counts[gate.Failed], "error"))
 	}
 	switch {
-	case counts[gate.Diverged] > 0:
+	case counts[gate.Diverged]+counts[gate.Crashed] > 0:
 		return exitError{exitDiffers, failure}
 	case !passed:
 		return exitError{exitUnknown, failure}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
@@ -23,6 +24,10 @@ type Options struct {
 	// builds that run each side again. Given the further argument "engine", they
 	// must call [ServeEngine].
 	EngineA, EngineB []string
+
+	// Timeout, if not zero, is how long either has to answer. Then it is stopped, with
+	// its children.
+	Timeout time.Duration
 }
 
 // Diff finds where two replays part, or two wire captures or snapshots. It
@@ -52,6 +57,7 @@ func (in *Input) Diff(ctx context.Context, other *Input, o Options) (*Report, er
 		return nil, errors.New("wire captures cannot be run again, so an engine is of no use")
 	}
 	a.engine, b.engine = o.EngineA, o.EngineB
+	a.timeout, b.timeout = o.Timeout, o.Timeout
 	return compare(ctx, a, b, o)
 }
 

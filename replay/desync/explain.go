@@ -65,7 +65,7 @@ type localRun struct {
 
 func (run *localRun) compare(ctx context.Context, d replay.Driver) (*Report, error) {
 	data, err := run.record(ctx, d)
-	if err != nil {
+	if _, crashed := errors.AsType[*replay.Crash](err); err != nil && (!crashed || run.step == nil) {
 		return nil, run.file.failed(err)
 	}
 	local, err := Read("", bytes.NewReader(data))

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/desync/internal/remote"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
 	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 )
@@ -103,14 +104,20 @@ func (in *side) ask(ctx context.Context, s source, tick uint32) (*rerun.Step, er
 	if err != nil {
 		return nil, err
 	}
-	step, err := rerun.Ask(ctx, in.engine, file, slices.Index(in.sources, s), tick)
+	var step *rerun.Step
+	command := remote.Command{Args: slices.Concat(in.engine, []string{"engine"}), Timeout: in.timeout}
+	process, err := remote.Start(ctx, command)
+	if err == nil {
+		defer process.Close()
+		step, err = process.Ask(file, slices.Index(in.sources, s), tick)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("the engine %q: %w", strings.Join(in.engine, " "), err)
 	}
 	return step, nil
 }
 
-// ServeEngine lets another build's [Diff] run ticks on this one. It answers the
+// ServeEngine lets another build run ticks on this one. It answers the
 // requests on in until that ends. The exchange is versioned, so that old builds
 // can answer new ones.
 func ServeEngine(ctx context.Context, in io.Reader, out io.Writer, d replay.Driver) error {

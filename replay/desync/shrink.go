@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,7 +15,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/reduce"
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
+	"github.com/kbot-replay/kbot-replay/replay/internal/child"
 )
 
 // ShrinkOptions says what [Shrink] must preserve.
@@ -25,7 +24,7 @@ type ShrinkOptions struct {
 	// replay. That replay fails if the command exits 1.
 	Command []string
 
-	// Timeout, if not zero, ends a run of the command, which then has not failed.
+	// Timeout, if not zero, ends a run of the command and its children. It then has not failed.
 	Timeout time.Duration
 
 	// Tries is the least number of runs that must pass before a candidate is given
@@ -134,7 +133,7 @@ type commandTest struct {
 
 	// Of the last run.
 	ending string
-	output rerun.Tail
+	output *child.Tail
 }
 
 func (t *commandTest) run(ctx context.Context, file []byte) (failed bool, err error) {
@@ -147,11 +146,10 @@ func (t *commandTest) run(ctx context.Context, file []byte) (failed bool, err er
 	}
 	limited, stop := context.WithTimeout(ctx, cmp.Or(t.Timeout, math.MaxInt64))
 	defer stop()
-	cmd := exec.CommandContext(limited, args[0], args[1:]...)
-	t.output = rerun.Tail{}
-	cmd.Stdout = &t.output
-	cmd.Stderr = &t.output
-	cmd.WaitDelay = time.Second
+	cmd := child.Command(limited, args...)
+	t.output = new(child.Tail)
+	cmd.Stdout = t.output
+	cmd.Stderr = t.output
 	if err := cmd.Run(); cmd.ProcessState == nil && limited.Err() == nil {
 		return false, fmt.Errorf("cannot run the command: %w", err)
 	}

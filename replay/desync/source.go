@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/capture"
@@ -25,8 +26,9 @@ type side struct {
 	sparse  bool             // it has hashes of few ticks, and each is of only a part of the state
 	lone    bool             // it is one state, which has no end to fall short of
 
-	engine []string  // the command of the build that runs it again; nil for this build
-	made   *localRun // if this build has just made the recording
+	engine  []string      // the command of the build that runs it again; nil for this build
+	timeout time.Duration // for the answer of that build
+	made    *localRun     // if this build has just made the recording
 }
 
 // source is what a side knows about an unbroken run of ticks. Whatever it lacks gives

@@ -23,6 +23,7 @@ type Outcome string
 const (
 	Same     Outcome = "same"
 	Diverged Outcome = "diverged"
+	Crashed  Outcome = "crashed"
 	Partial  Outcome = "partial" // the same on the ticks that could be compared, which are not all
 	Failed   Outcome = "error"
 )
@@ -39,6 +40,9 @@ type Result struct {
 	Error        string    `json:"error,omitempty"`    // why not all of the file was checked
 	Notes        []string  `json:"notes,omitempty"`
 	Stretches    []Stretch `json:"stretches,omitempty"`
+
+	// Crash is how this build panicked, in Tick.
+	Crash *replay.Crash `json:"crash,omitempty"`
 
 	// Definitions lists what the file's build, side a, and this one compiled differently.
 	Definitions []replay.Difference `json:"definitions,omitempty"`
@@ -110,7 +114,9 @@ func (g *Gate) check(ctx context.Context, path string) *Result {
 	result, start := &Result{Path: path, Outcome: Failed}, time.Now()
 	err := ctx.Err()
 	if err == nil {
-		err = g.verify(ctx, result)
+		if crash := replay.Guard(nil, 0, func() { err = g.verify(ctx, result) }); crash != nil {
+			err = fmt.Errorf("checking it panicked: %s, at %v", crash.Message, crash.Calls)
+		}
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
@@ -152,10 +158,18 @@ func (g *Gate) verify(ctx context.Context, result *Result) error {
 			fmt.Sprintf("It was recorded under rules revision %d, and this build has revision %d.",
 				rules, g.Driver.Rules()))
 	}
+	if crash, ok := errors.AsType[*replay.Crash](err); ok {
+		result.takeCrash(r, crash)
+		return nil
+	}
 	if err != nil {
 		return err
 	}
 	result.take(verdict)
+	if crash := r.Crash(); crash != nil && result.Outcome == Same {
+		result.Notes = append(result.Notes,
+			fmt.Sprintf("Its recorder crashed in tick %d, which this build runs to the end.", crash.Tick))
+	}
 	if result.Tick != nil {
 		// The divergence stands even if it cannot be explained.
 		result.Report, err = g.explain(ctx, file, result)
@@ -186,6 +200,17 @@ func (g *Gate) explain(ctx context.Context, file io.Reader, result *Result) (*de
 		return nil, err
 	}
 	return in.Explain(ctx, *result.Tick, g.Driver)
+}
+
+func (r *Result) takeCrash(file *replay.Reader, crash *replay.Crash) {
+	r.Outcome = Crashed
+	r.Crash = crash
+	r.Tick = &crash.Tick
+	for _, s := range file.Stretches() {
+		if crash.Tick > s.First() {
+			r.TicksChecked += int64(min(crash.Tick-1, s.Last()) - s.First())
+		}
+	}
 }
 
 func (r *Result) take(v *replay.Verdict) {

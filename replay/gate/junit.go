@@ -42,7 +42,7 @@ func (g *Gate) WriteJUnit(w io.Writer, results []*Result) error {
 		}
 		headline, _, _ := strings.Cut(c.Output, "\n")
 		switch {
-		case r.Outcome == Diverged:
+		case r.Outcome == Diverged || r.Outcome == Crashed:
 			c.Failure = &junitProblem{headline, c.Output}
 			suite.Failures++
 		case !g.Passes(r):

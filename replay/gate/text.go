@@ -12,6 +12,9 @@ func (r *Result) String() string { return r.Text(false) }
 
 // Text is [Result.String], with nothing left out if all is set.
 func (r *Result) Text(all bool) string {
+	if r.Crash != nil {
+		return r.crashText()
+	}
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s: %s", words.OneLine(r.Path), describeCheck(r.TicksChecked, r.Tick))
 	if r.LastGood != nil {
@@ -37,6 +40,21 @@ func (r *Result) Text(all bool) string {
 	text.WriteByte('\n')
 	_ = write(&text) // a Builder takes every write
 	return text.String()
+}
+
+func (r *Result) crashText() string {
+	const mostCallers = 3
+	lines := []string{fmt.Sprintf("%s: %s; %v", r.Path, describeCheck(r.TicksChecked, nil), r.Crash)}
+	for i := 1; i < len(r.Crash.Calls) && i <= mostCallers; i++ {
+		lines = append(lines, fmt.Sprintf("  from %s", r.Crash.Calls[i]))
+	}
+	for _, note := range r.Notes {
+		lines = append(lines, "  "+note)
+	}
+	for i, line := range lines {
+		lines[i] = words.OneLine(line)
+	}
+	return strings.Join(lines, "\n") + "\n"
 }
 
 func (r *Result) writeDefinitions(text *strings.Builder, all bool) {

@@ -21,7 +21,7 @@ import (
 )
 
 // Driver is this build of the simulation, as a [replay.Driver], a
-// [replay.Explainer], a [replay.GameGuard] and a [replay.Reducer].
+// [replay.Explainer], a [replay.GameGuard], a [replay.Reducer] and a [replay.Varier].
 type Driver struct{}
 
 // Name is "kbot-replay".

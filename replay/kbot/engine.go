@@ -37,6 +37,9 @@ func (e *Engine) Restore(s state.Snapshot) error { return e.world.Restore(s) }
 // Observe implements [replay.Phased].
 func (e *Engine) Observe(f func(phase string)) { e.world.Observe(f) }
 
+// Phase implements [replay.PhaseTeller].
+func (e *Engine) Phase() string { return e.world.Phase() }
+
 // Events implements [replay.Narrator].
 func (e *Engine) Events() []replay.Event {
 	var events []replay.Event

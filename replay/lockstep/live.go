@@ -1,7 +1,10 @@
 package lockstep
 
 import (
+	"errors"
+
 	"github.com/kbot-replay/kbot-replay/order"
+	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 )
@@ -43,7 +46,10 @@ func (l live) tick() {
 	all := l.scheduled[tick]
 	delete(l.scheduled, tick)
 	orders := plain(all)
-	l.world.Step(orders)
+	if crash := replay.Guard(kbot.NewEngine(l.world), tick, func() { l.world.Step(orders) }); crash != nil {
+		l.fail(errors.Join(crash, l.file.Crashed(kbot.EncodeOrders(orders), crash)))
+		return
+	}
 	if !l.check(l.file.Record(kbot.EncodeOrders(orders), l.world.State())) {
 		return
 	}

@@ -3,6 +3,7 @@ package reduce
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay"
@@ -27,7 +28,7 @@ type timedOrder struct {
 
 // Load reads one stretch of a replay, to be run under a driver's rules.
 func Load(r *replay.Reader, s *replay.Stretch, d replay.Driver) (m Match, err error) {
-	m = Match{First: s.First(), Last: s.Last(), header: *r.Header()}
+	m = Match{First: s.First(), Last: s.End(), header: *r.Header()}
 	m.header.Rules = d.Rules()
 	if !s.Fresh() {
 		m.start, err = s.State(m.First)
@@ -117,20 +118,32 @@ func (m Match) withoutUnits(d replay.Driver, from, to int) (Match, error) {
 }
 
 // open returns a playhead at the start of the match.
-func (m Match) open(d replay.Driver) (*replay.Playhead, error) {
-	e, err := d.Open(&m.header)
+func (m Match) open(d replay.Driver) (p *replay.Playhead, err error) {
+	var e replay.Engine
+	if crash := replay.Guard(nil, 0, func() { e, err = d.Open(&m.header) }); crash != nil {
+		return nil, crash
+	}
 	if err != nil {
 		return nil, err
 	}
-	p := replay.NewPlayhead(inputs{m}, e)
+	p = replay.NewPlayhead(inputs{m}, e)
 	return p, p.Begin()
 }
 
-// record returns the match as a replay.
+// record returns the match as a replay, which may end in a crash.
 func (m Match) record(ctx context.Context, d replay.Driver) ([]byte, error) {
 	p, err := m.open(d)
 	if err != nil {
 		return nil, err
 	}
-	return rerun.Record(&m.header, p, m.Last, func() error { return p.Advance(ctx) })
+	file, err := rerun.Record(&m.header, p, m.Last, func() error { return p.Advance(ctx) })
+	_, crashed := errors.AsType[*replay.Crash](err)
+	switch {
+	case crashed && m.header.Format == 1: // which cannot hold a crash
+		m.header.Format = replay.Format
+		return m.record(ctx, d)
+	case crashed:
+		return file, nil
+	}
+	return file, err
 }

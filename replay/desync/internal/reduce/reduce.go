@@ -114,6 +114,10 @@ func (r *Reducer) cutStart(ctx context.Context) error {
 	}
 	for passes, tick := r.best.Last, r.best.Last-1; passes-r.best.First > 1; tick = passes - (passes-r.best.First)/2 {
 		m, err := r.best.startingAt(ctx, r.Driver, tick)
+		if _, crashed := errors.AsType[*replay.Crash](err); crashed {
+			passes = tick
+			continue
+		}
 		if err != nil {
 			return err
 		}

@@ -2,12 +2,15 @@ package rerun
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
 
 	"github.com/kbot-replay/kbot-replay/replay"
 )
 
 // Record returns a replay of a playhead's run from where it is up to a tick. Each
-// call of advance must move the playhead on by one tick.
+// call of advance must move the playhead on by one tick. If the engine crashes, the
+// replay ends with that, and is returned beside the error.
 func Record(h *replay.Header, p *replay.Playhead, last uint32, advance func() error) ([]byte, error) {
 	var file bytes.Buffer
 	header := *h
@@ -17,7 +20,12 @@ func Record(h *replay.Header, p *replay.Playhead, last uint32, advance func() er
 		return nil, err
 	}
 	for p.Tick() < last {
-		if err := advance(); err != nil {
+		err := advance()
+		if crash, ok := errors.AsType[*replay.Crash](err); ok {
+			err = cmp.Or[error](recorder.Crashed(p.Orders(), crash), crash)
+			return file.Bytes(), err
+		}
+		if err != nil {
 			return nil, err
 		}
 		if err := recorder.Record(p.Orders(), p.Engine().State()); err != nil {

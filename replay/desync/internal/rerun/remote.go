@@ -7,33 +7,28 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os/exec"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/internal/protocol"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// Protocol is the newest version of the exchange between two builds. Each is one
-// JSON request on the engine's standard input and one reply on its output. A
-// request names the newest version that the asker speaks, and the reply the one
-// that it is in, which is never newer. Unknown keys are ignored.
+// Protocol is the version of the exchange in which one build runs a tick of a replay for
+// another. It is one JSON request on the engine's standard input, and one reply on its
+// output. Unknown keys are ignored. Every release speaks it.
 const Protocol = 1
 
-// maxMessage bounds a request and a reply.
-const maxMessage = 1 << 30
-
-type request struct {
+// Request asks for one tick.
+type Request struct {
 	Protocol int    `json:"protocol"`
 	Replay   []byte `json:"replay"`  // the file itself: the engine may be on another machine
 	Stretch  int    `json:"stretch"` // counted from 0
 	Tick     uint32 `json:"tick"`
 }
 
-// reply holds states in the form of state.Snapshot.Append.
-type reply struct {
+// Reply holds states in the form of [state.Snapshot.Append].
+type Reply struct {
 	Protocol int          `json:"protocol"`
 	Error    string       `json:"error,omitempty"`
 	Schema   state.Schema `json:"schema,omitempty"`
@@ -62,28 +57,45 @@ type replyPhase struct {
 	State []byte `json:"state,omitempty"` // absent if the phase changed nothing
 }
 
-// Serve answers requests until in ends.
+// Serve answers requests until in ends: those of this protocol, and of the line protocol.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, d replay.Driver) error {
-	for decoder := json.NewDecoder(io.LimitReader(in, maxMessage)); ; {
-		var q request
-		if err := decoder.Decode(&q); errors.Is(err, io.EOF) {
+	limited, server := &io.LimitedReader{R: in}, protocol.Server{Driver: d}
+	for decoder, encoder := json.NewDecoder(limited), json.NewEncoder(out); ; {
+		var q struct {
+			protocol.Request
+			Replay  []byte `json:"replay"`
+			Stretch int    `json:"stretch"`
+			Tick    uint32 `json:"tick"`
+		}
+		limited.N = protocol.MaxMessage
+		err := decoder.Decode(&q)
+		switch {
+		case errors.Is(err, io.EOF):
 			return nil
-		} else if err != nil {
+		case err != nil:
 			return fmt.Errorf("the input is not a request from 'diff --engine-a': %w", err)
+		case q.Op != "":
+			err = encoder.Encode(server.Answer(&q.Request))
+		default:
+			err = encoder.Encode((&Request{q.Protocol, q.Replay, q.Stretch, q.Tick}).answer(ctx, d))
 		}
-		answer := reply{Protocol: Protocol}
-		if step, err := q.run(ctx, d); err == nil {
-			answer.fill(step)
-		} else if !errors.Is(err, replay.ErrNotReproduced) {
-			answer.Error = err.Error()
-		}
-		if err := json.NewEncoder(out).Encode(answer); err != nil {
+		if err != nil {
 			return err
 		}
 	}
 }
 
-func (q *request) run(ctx context.Context, d replay.Driver) (*Step, error) {
+func (q *Request) answer(ctx context.Context, d replay.Driver) *Reply {
+	answer := &Reply{Protocol: Protocol}
+	if step, err := q.run(ctx, d); err == nil {
+		answer.fill(step)
+	} else if !errors.Is(err, replay.ErrNotReproduced) {
+		answer.Error = err.Error()
+	}
+	return answer
+}
+
+func (q *Request) run(ctx context.Context, d replay.Driver) (*Step, error) {
 	if q.Protocol < 1 {
 		return nil, errors.New(`the request has no "protocol"`)
 	}
@@ -124,7 +136,7 @@ func (q *request) run(ctx context.Context, d replay.Driver) (*Step, error) {
 	return whole, err
 }
 
-func (a *reply) fill(step *Step) {
+func (a *Reply) fill(step *Step) {
 	a.Schema = step.After.Schema
 	a.Before = step.Before.Append(nil)
 	a.After = step.After.Append(nil)
@@ -144,45 +156,11 @@ func (a *reply) fill(step *Step) {
 	}
 }
 
-// Ask has the build behind a command run one tick of a replay. The step is nil if
-// that build cannot reach the tick.
-func Ask(ctx context.Context, command []string, file []byte, stretch int, tick uint32) (*Step, error) {
-	asked, err := json.Marshal(request{Protocol, file, stretch, tick})
-	if err != nil {
-		return nil, err
-	}
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	var stderr Tail
-	cmd := exec.CommandContext(ctx, command[0], slices.Concat(command[1:], []string{"engine"})...)
-	cmd.Stdin = bytes.NewReader(asked)
-	cmd.Stderr = &stderr
-	cmd.WaitDelay = time.Second
-	out, err := cmd.StdoutPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
-	if err != nil {
-		return nil, err
-	}
-	var answer reply
-	err = json.NewDecoder(io.LimitReader(out, maxMessage)).Decode(&answer)
-	if !errors.Is(err, io.EOF) {
-		stop() // only one reply is read
-	}
-	if exit := cmd.Wait(); err != nil {
-		if errors.Is(err, io.EOF) && exit != nil {
-			err = exit
-		}
-		return nil, fmt.Errorf("it does not answer as 'kbot-replay engine' does (%w)%s", err, stderr.Quote())
-	}
-	return answer.step()
-}
-
-func (a *reply) step() (step *Step, err error) {
+// Step returns nil if the build could not reach the tick.
+func (a *Reply) Step() (step *Step, err error) {
 	switch {
 	case a.Protocol < 1 || a.Protocol > Protocol:
-		return nil, fmt.Errorf("it answers in protocol %d, and this build speaks 1 to %d", a.Protocol, Protocol)
+		return nil, fmt.Errorf("it answers in protocol %d, and was asked in %d", a.Protocol, Protocol)
 	case a.Error != "":
 		return nil, errors.New(a.Error)
 	case a.After == nil:
@@ -214,23 +192,4 @@ func (a *reply) step() (step *Step, err error) {
 		step.Phases = append(step.Phases, Phase{p.Name, last})
 	}
 	return step, nil
-}
-
-// Tail keeps the end of what a command prints.
-type Tail struct{ text []byte }
-
-func (t *Tail) Write(p []byte) (int, error) {
-	const keep = 2048
-	t.text = append(t.text, p...)
-	t.text = t.text[max(len(t.text)-keep, 0):]
-	return len(p), nil
-}
-
-// Quote returns the text as the end of an error message, or "" if there is none.
-func (t *Tail) Quote() string {
-	text := strings.TrimSpace(string(t.text))
-	if text == "" {
-		return ""
-	}
-	return "; it printed:\n  " + strings.ReplaceAll(text, "\n", "\n  ")
 }

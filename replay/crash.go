@@ -1,0 +1,139 @@
+package replay
+
+// The payload of a crash chunk is a sized [Crash] as JSON, and then each order of its
+// tick, sized.
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"runtime/debug"
+
+	"github.com/kbot-replay/kbot-replay/fixed/words"
+	"github.com/kbot-replay/kbot-replay/replay/internal/stack"
+	"github.com/kbot-replay/kbot-replay/sim/state"
+)
+
+// Crash is the error for an engine that panics. Its state is then unsound.
+type Crash struct {
+	Tick    uint32 `json:"tick"`            // that it was running; 0 while it starts the match
+	Phase   string `json:"phase,omitempty"` // if the engine is a [PhaseTeller]
+	Message string `json:"message"`
+	Calls   []Call `json:"calls,omitempty"` // the innermost first
+}
+
+// Call is a line of source that a function has reached.
+type Call = stack.Call
+
+// PhaseTeller is an [Engine] that can say how far it came in a step that it did not finish.
+type PhaseTeller interface {
+	// Phase names the phase that is running, or is "".
+	Phase() string
+}
+
+// Error gives "the engine panicked in tick 7: no such walker (phase move, walk.go:41 walk)".
+func (c *Crash) Error() string {
+	where := ""
+	switch {
+	case c.Phase != "" && len(c.Calls) > 0:
+		where = fmt.Sprintf(" (phase %s, %s)", c.Phase, c.Calls[0])
+	case c.Phase != "":
+		where = fmt.Sprintf(" (phase %s)", c.Phase)
+	case len(c.Calls) > 0:
+		where = fmt.Sprintf(" (%s)", c.Calls[0])
+	}
+	return words.OneLine(fmt.Sprintf("the engine panicked in tick %d: %s%s", c.Tick, c.Message, where))
+}
+
+// Is reports whether target is [ErrNotReproduced].
+func (c *Crash) Is(target error) bool { return target == ErrNotReproduced }
+
+// Guard calls a function that runs a tick on an engine, which may be nil. It returns nil
+// unless that panics.
+func Guard(e Engine, tick uint32, run func()) (crash *Crash) {
+	defer func() {
+		cause := recover()
+		if cause == nil {
+			return
+		}
+		crash = &Crash{Tick: tick, Message: fmt.Sprint(cause)}
+		crash.Calls = stack.Calls(string(debug.Stack()), stack.MainModule())
+		if teller, ok := e.(PhaseTeller); ok {
+			crash.Phase = teller.Phase()
+		}
+	}()
+	run()
+	return nil
+}
+
+// Crashed completes the file with the tick after the last, in which the engine crashed.
+// It keeps that tick's orders, so that the file reproduces the crash. Format 1 cannot hold
+// them, and there the file reads as cut off.
+func (r *Recorder) Crashed(orders []Order, crash *Crash) error {
+	if r.header.Format == 1 {
+		return r.Flush()
+	}
+	recorded := *crash
+	recorded.Tick = r.tick + 1
+	text, _ := json.Marshal(recorded) // it is only numbers and strings
+	payload := appendSized(nil, text)
+	for _, o := range orders {
+		payload = appendSized(payload, o)
+	}
+	r.endBlock()
+	r.chunk(crashChunk, recorded.Tick, 0, payload)
+	return r.Finish(state.Snapshot{})
+}
+
+// Crash returns how the recorder's engine crashed in the tick after the last, or nil.
+// The last stretch gives that tick's orders.
+func (r *Reader) Crash() *Crash { return r.stretches[len(r.stretches)-1].crash }
+
+// readCrash adds a crash chunk to the open stretch.
+func (s *scanner) readCrash(c chunk) error {
+	if len(s.stretches) == 0 || !s.open().whole() || int64(c.tick) != s.open().next || c.tick == s.open().first {
+		return flawf("the crash of tick %d is out of place", c.tick)
+	}
+	payload, err := s.payload(c, nil)
+	if err != nil {
+		return err
+	}
+	crash := new(Crash)
+	text, rest, ok := cutSized(payload)
+	if !ok || len(text) > maxHeaderJSON || json.Unmarshal(text, crash) != nil || crash.Tick != c.tick {
+		return flawf("the crash of tick %d cannot be read", c.tick)
+	}
+	var orders []Order
+	for len(rest) > 0 {
+		var o []byte
+		o, rest, ok = cutSized(rest)
+		if !ok || len(orders) == maxOrders {
+			return flawf("the orders of the crash are malformed")
+		}
+		orders = append(orders, o)
+	}
+	s.open().crash, s.open().crashOrders = crash, orders
+	return nil
+}
+
+// End returns the last tick whose orders the stretch holds. That is its Last, or the one
+// after if the recorder crashed there.
+func (s *Stretch) End() uint32 {
+	if s.crash != nil {
+		return s.crash.Tick
+	}
+	return s.Last()
+}
+
+// keepCrash ends a recording with the tick that a playhead was running, if err is a
+// crash. Otherwise it leaves the recording cut off. It returns err, or why it cannot write.
+func keepCrash(r *Recorder, p *Playhead, err error) error {
+	written := r.Flush()
+	if crash, ok := errors.AsType[*Crash](err); ok {
+		written = r.Crashed(p.Orders(), crash)
+	}
+	if written != nil {
+		return written
+	}
+	return err
+}

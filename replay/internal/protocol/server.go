@@ -1,0 +1,169 @@
+package protocol
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"slices"
+
+	"github.com/kbot-replay/kbot-replay/replay"
+)
+
+// Server answers requests with the engines of a driver.
+type Server struct {
+	Driver replay.Driver
+
+	engine replay.Engine
+	can    []Op
+
+	// The phases that have ended in this step, and those of the last whole one.
+	done, phases []string
+	stepping     bool
+}
+
+// The interfaces of package replay that the first release lacks.
+type (
+	botHost     interface{ Think(sides []int) }
+	phaseTeller interface{ Phase() string }
+)
+
+// Serve answers requests until in ends.
+func (s *Server) Serve(in io.Reader, out io.Writer) error {
+	for decoder := json.NewDecoder(in); ; {
+		var q Request
+		if err := decoder.Decode(&q); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if err := json.NewEncoder(out).Encode(s.Answer(&q)); err != nil {
+			return err
+		}
+	}
+}
+
+// Answer carries out one request.
+func (s *Server) Answer(q *Request) (reply Reply) {
+	reply.Protocol = Version
+	defer func() {
+		if cause := recover(); cause != nil {
+			reply.Panic = s.describePanic(fmt.Sprint(cause))
+			s.engine = nil
+		}
+	}()
+	if err := s.carryOut(q, &reply); err != nil {
+		reply.Error = err.Error()
+	} else if q.Op != State && q.Op != Events && q.Op != Caches {
+		reply.Hash = new(s.engine.State().Hash())
+	}
+	return reply
+}
+
+func (s *Server) carryOut(q *Request, reply *Reply) error {
+	switch {
+	case q.Op == Open:
+		return s.open(q, reply)
+	case s.engine == nil:
+		return errors.New("no match is open")
+	case q.Op != Step && q.Op != State && !slices.Contains(s.can, q.Op):
+		return fmt.Errorf("this engine has no request %q", q.Op)
+	}
+	switch q.Op {
+	case Step, Watch:
+		return s.step(q, reply)
+	case State:
+		reply.State = s.engine.State().Append(nil)
+	case Restore:
+		restored, err := s.engine.State().Schema.Decode(q.State)
+		if err != nil {
+			return err
+		}
+		return s.engine.Restore(restored)
+	case Events:
+		for _, event := range s.engine.(replay.Narrator).Events() {
+			reply.Events = append(reply.Events, Event{event.String(), event.Phase()})
+		}
+	case Caches:
+		if err := s.engine.(replay.Auditable).CheckCaches(); err != nil {
+			reply.Stale = err.Error()
+		}
+	case Query:
+		s.engine.(replay.Auditable).Query()
+	case Think:
+		s.engine.(botHost).Think(q.Sides)
+	}
+	return nil
+}
+
+func (s *Server) open(q *Request, reply *Reply) (err error) {
+	*s = Server{Driver: s.Driver}
+	header := cmp.Or(q.Header, &replay.Header{Engine: s.Driver.Name()})
+	if header.Engine != s.Driver.Name() {
+		return fmt.Errorf("the match is of the engine %q, and this one is %q", header.Engine, s.Driver.Name())
+	}
+	header.Setup, header.Game = q.Setup, q.Game
+	reply.Build = new(replay.ThisBuild())
+	reply.Rules = s.Driver.Rules()
+	e, err := s.Driver.Open(header)
+	if err != nil {
+		return err
+	}
+	s.engine = e
+	s.can = slices.Concat([]Op{Restore},
+		offers[replay.Phased](e, Watch),
+		offers[replay.Narrator](e, Events),
+		offers[replay.Auditable](e, Caches, Query),
+		offers[botHost](e, Think))
+	reply.Can = s.can
+	reply.Schema = e.State().Schema
+	reply.Definitions = definitionsOf(e)
+	return nil
+}
+
+func offers[Interface any](e replay.Engine, ops ...Op) []Op {
+	if _, ok := e.(Interface); !ok {
+		return nil
+	}
+	return ops
+}
+
+func (s *Server) step(q *Request, reply *Reply) error {
+	s.done = s.done[:0]
+	if phased, ok := s.engine.(replay.Phased); ok {
+		var last []byte
+		phased.Observe(func(name string) {
+			s.done = append(s.done, name)
+			if q.Op != Watch {
+				return
+			}
+			phase := Phase{Name: name}
+			if now := s.engine.State().Append(nil); !bytes.Equal(now, last) {
+				phase.State, last = now, now
+			}
+			reply.Phases = append(reply.Phases, phase)
+		})
+	}
+	s.stepping = true
+	err := s.engine.Step(q.Orders)
+	s.stepping = false
+	s.done, s.phases = s.phases, s.done
+	return err
+}
+
+// describePanic takes the phase from the step before, if the engine does not tell it.
+func (s *Server) describePanic(message string) *Panic {
+	p := &Panic{Message: message, Stack: string(debug.Stack())}
+	if info, ok := debug.ReadBuildInfo(); ok {
+		p.Module = info.Main.Path
+	}
+	if teller, ok := s.engine.(phaseTeller); ok {
+		p.Phase = teller.Phase()
+	} else if s.stepping && len(s.done) < len(s.phases) {
+		p.Phase = s.phases[len(s.done)]
+	}
+	return p
+}
