@@ -67,6 +67,7 @@ func Start(ctx context.Context, c Command) (*Process, error) {
 
 // Close ends the process and its children.
 func (p *Process) Close() {
+	_ = p.cmd.Cancel() // its children may have outlived it
 	p.stop(nil)
 	_ = p.cmd.Wait() // it has been killed, or waited for already
 }

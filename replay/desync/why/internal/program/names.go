@@ -5,7 +5,6 @@ import (
 	"go/scanner"
 	"go/token"
 	"go/types"
-	"strings"
 )
 
 // keyOf tells a name outside functions from every other.
@@ -43,6 +42,12 @@ func (in *instrumenter) declaration(object types.Object) *Declaration {
 	d := in.declarations[object]
 	if d == nil {
 		d = &Declaration{Position: in.position(object.Pos()), Name: object.Name(), Global: isGlobal(object)}
+		if !isLocal(object) {
+			d.Key = keyOf(object)
+		}
+		if c, ok := object.(*types.Const); ok {
+			d.Value = c.Val().ExactString()
+		}
 		in.declarations[object] = d
 	}
 	return d
@@ -245,7 +250,6 @@ func (f *fileProber) word(node ast.Node) Token {
 	e, _ := node.(ast.Expr)
 	if value := f.info.Types[e].Value; value != nil {
 		t.Text = value.ExactString()
-		t.Spelling = strings.Join(strings.Fields(f.source(e)), "")
 		for part := range ast.Preorder(e) {
 			name, _ := part.(*ast.Ident)
 			if c, ok := f.info.Uses[name].(*types.Const); ok && f.isProbed(c) {

@@ -117,6 +117,8 @@ type Site struct {
 type Declaration struct {
 	Position
 	Name   string
+	Key    string // as [Token.Key]
+	Value  string // of a constant
 	Global bool
 	Tokens []Token // of a constant or a package-level variable, its type and value
 }
@@ -128,9 +130,7 @@ type Token struct {
 	Local bool   // it names something that its function declares
 	Key   string // of any other name in the probed packages, which it tells from the rest
 
-	// Of a constant expression.
-	Spelling  string
-	Constants []*Declaration
+	Constants []*Declaration // that a constant expression names
 }
 
 // IsName reports whether a token is one that a renaming could change.
