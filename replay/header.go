@@ -51,6 +51,10 @@ type Header struct {
 	// It is optional, and format 1 does not store it.
 	Definitions []Definition `json:"-"`
 
+	// Symbols ties the game data to the sources that it was compiled from, in a form of
+	// the engine's own. It is optional, and never compared.
+	Symbols json.RawMessage `json:"symbols,omitempty"`
+
 	// Format is the version of the file format. 0 records as the newest.
 	Format int `json:"-"`
 

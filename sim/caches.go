@@ -1,9 +1,6 @@
 package sim
 
 import (
-	"fmt"
-	"slices"
-
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
 )
@@ -111,39 +108,4 @@ func (w *World) rebuildCaches() {
 		w.stampFeature(&w.features[i], 1)
 	}
 	w.refit(w.terrain.area())
-}
-
-// CheckCaches rebuilds every cache from the tables, and returns an error that
-// names the first that differs from the one in use. It changes nothing.
-func (w *World) CheckCaches() error {
-	twin := &World{game: w.game, terrain: w.terrain, kinds: w.kinds, classes: w.classes, tables: w.tables}
-	twin.caches = twin.newCaches()
-	twin.rebuildCaches()
-	stale := ""
-	switch {
-	case !w.index.describes(w.units):
-		stale = "unit index"
-	case !w.grid.describes(w.units):
-		stale = "spatial grid"
-	case !w.movers.Equal(&twin.movers):
-		stale = "unit occupancy"
-	case !w.solids.Equal(&twin.solids):
-		stale = "solid occupancy"
-	case !slices.Equal(w.featureAt, twin.featureAt):
-		stale = "feature map"
-	case w.census != twin.census || w.widest < twin.widest:
-		stale = "census"
-	}
-	for class, c := range w.grounds {
-		if c != nil && stale == "" {
-			twin.chart(class, c.passable)
-			if !c.fits.Equal(&twin.grounds[class].fits) {
-				stale = "passability"
-			}
-		}
-	}
-	if stale != "" {
-		return fmt.Errorf("the %s cache differs from one rebuilt from the tables", stale)
-	}
-	return nil
 }

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"encoding/binary"
+	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -211,20 +213,27 @@ func TestTheGridAgreesWithAllPairs(t *testing.T) {
 	})
 }
 
-func TestCheckCachesNamesAStaleCache(t *testing.T) {
-	for name, spoil := range map[string]func(*arena){
-		"unit index":      func(a *arena) { clear(a.index.slots) },
-		"spatial grid":    func(a *arena) { a.grid.bucketAt(a.units[0].at()).first = 0 },
-		"unit occupancy":  func(a *arena) { a.movers.Add(a.get(1).footprint(), 1) },
-		"solid occupancy": func(a *arena) { a.solids.Add(a.get(1).footprint(), 1) },
-		"feature map":     func(a *arena) { a.featureAt[0] = 1 },
-		"census":          func(a *arena) { a.census.pads++ },
-		"passability":     func(a *arena) { a.fits(a.kindNamed("pike")).Clear() },
+func TestCheckCachesNamesAStaleEntry(t *testing.T) {
+	cell := nav.Rect{Cell: nav.Cell{X: 5, Z: 3}, W: 1, H: 1}
+	for _, c := range []struct {
+		cache, entry string
+		spoil        func(*arena)
+	}{
+		{"unit index", "unit[1]", func(a *arena) { clear(a.index.slots) }},
+		{"spatial grid", "unit[1]", func(a *arena) { a.grid.bucketAt(a.units[0].at()).first = 0 }},
+		{"unit occupancy", "cell (5, 3)", func(a *arena) { a.movers.Add(cell, 1) }},
+		{"solid occupancy", "cell (5, 3)", func(a *arena) { a.solids.Add(cell, 1) }},
+		{"feature map", "cell (2, 1)", func(a *arena) { a.featureAt[a.terrain.Width+2] = 1 }},
+		{"census", "pads", func(a *arena) { a.census.pads++ }},
+		{"passability", "cell (5, 3) for a footprint", func(a *arena) {
+			fits, at := a.fits(a.kindNamed("pike")), nav.Cell{X: 5, Z: 3}
+			fits.Set(at, !fits.Get(at))
+		}},
 	} {
 		a := zoo(t)
-		spoil(a)
-		if a.CheckCaches() == nil || !strings.Contains(a.CheckCaches().Error(), name) {
-			t.Errorf("got %v, want an error that names the %s", a.CheckCaches(), name)
+		c.spoil(a)
+		if got := fmt.Sprint(a.CheckCaches()); !strings.Contains(got, c.cache) || !strings.Contains(got, c.entry) {
+			t.Errorf("got %s, want an error that names %s of the %s", got, c.entry, c.cache)
 		}
 	}
 }

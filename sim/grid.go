@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
@@ -70,19 +71,23 @@ func (g *grid) rebuild(units []unit) {
 	}
 }
 
-func (g *grid) describes(units []unit) bool {
-	listed := 0
+// staleEntry names a part of the grid that does not follow from the units, or returns "".
+func (g *grid) staleEntry(units []unit) string {
+	listed := make([]bool, len(units))
 	for n := range g.buckets {
 		b := &g.buckets[n]
 		for link := b.first; link != 0; link = g.next[link-1] {
-			listed++
-			if listed > len(units) || int(link) > len(units) || g.bucketAt(units[link-1].at()) != b ||
+			if int(link) > len(units) || listed[link-1] || g.bucketAt(units[link-1].at()) != b ||
 				!(b.sides & g.bands[int32(n)/g.columns]).has(units[link-1].Side) {
-				return false
+				return fmt.Sprintf("bucket (%d, %d)", int32(n)%g.columns, int32(n)/g.columns)
 			}
+			listed[link-1] = true
 		}
 	}
-	return listed == len(units)
+	if i := slices.Index(listed, false); i >= 0 {
+		return fmt.Sprintf("the entry of unit[%d]", units[i].ID)
+	}
+	return ""
 }
 
 // near returns the positions of the living units of the given sides whose

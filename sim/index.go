@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"fmt"
 	"math/bits"
 	"slices"
 )
@@ -59,18 +60,22 @@ func (x *unitIndex) rebuild(units []unit) {
 	}
 }
 
-func (x *unitIndex) describes(units []unit) bool {
+// staleEntry names a part of the index that does not follow from the units, or returns "".
+func (x *unitIndex) staleEntry(units []unit) string {
 	used := 0
-	for _, slot := range x.slots {
+	for n, slot := range x.slots {
 		if int(slot) > len(units) {
-			return false
+			return fmt.Sprint("slot ", n)
 		}
 		used += min(int(slot), 1)
 	}
 	for i := range units {
 		if x.find(units, units[i].ID) != i {
-			return false
+			return fmt.Sprintf("the entry of unit[%d]", units[i].ID)
 		}
 	}
-	return used == len(units)
+	if used != len(units) {
+		return "the number of its entries"
+	}
+	return ""
 }

@@ -35,6 +35,9 @@ type Options struct {
 	Angular fixed.Num
 	// Include lists folders to search, after that of the including file.
 	Include []string
+	// Line, if not nil, is told in rising order of each word of code at which that of
+	// another line may begin.
+	Line func(pc int, file string, line int)
 }
 
 // Diagnostic is an error or a warning about a place in the source. Lines and

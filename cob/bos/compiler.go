@@ -112,6 +112,7 @@ func (c *compiler) script() {
 	}
 	c.expect("{")
 	c.block()
+	c.markLine(c.last)
 	// The original compiler looks only at the last word, even if that belongs to
 	// a branch or to the script before.
 	switch {
@@ -221,6 +222,13 @@ func (c *compiler) descend() {
 func (c *compiler) ascend() { c.nesting-- }
 
 func (c *compiler) here() int { return len(c.file.Code) }
+
+// markLine says that the next code comes from the line of a token.
+func (c *compiler) markLine(t token) {
+	if c.opts.Line != nil && c.err == nil {
+		c.opts.Line(c.here(), c.files[t.at.file], int(t.at.line))
+	}
+}
 
 func (c *compiler) emit(code op.Code, inline ...int) {
 	c.file.Code = append(c.file.Code, uint32(code))

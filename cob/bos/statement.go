@@ -26,6 +26,8 @@ func (c *compiler) block() {
 func (c *compiler) statement() {
 	c.descend()
 	defer c.ascend()
+	c.markLine(c.peek())
+	defer func() { c.markLine(c.last) }() // for what the statement round this one adds
 	switch {
 	case c.accept(";"):
 	case c.accept("{"):

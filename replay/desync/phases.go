@@ -18,37 +18,11 @@ func (c *comparison) comparePhases(a, b rerunSide) {
 		c.note("From one state and the same orders this build gave both results, so it disagrees with itself.")
 		r.Next = []string{"audit", argument(r.A.Path)}
 	}
-	r.A.Phases, r.B.Phases = reorderedPhases(a.step, b.step)
+	r.A.Phases, r.B.Phases = rerun.ReorderedPhases(a.step, b.step)
 	c.findPhase(a, b)
 	for _, stream := range r.Streams {
 		r.Draws = append(r.Draws, compareDraws(stream.Path, a.step, b.step)...)
 	}
-}
-
-// reorderedPhases returns the phases that both steps have, from the first that is out of
-// place to the last, in the order of each. It returns nil if there are none.
-func reorderedPhases(a, b *rerun.Step) (ofA, ofB []string) {
-	ofA, ofB = sharedPhases(a, b), sharedPhases(b, a)
-	if len(ofA) != len(ofB) || slices.Equal(ofA, ofB) {
-		return nil, nil
-	}
-	from, to := 0, len(ofA)
-	for ofA[from] == ofB[from] {
-		from++
-	}
-	for ofA[to-1] == ofB[to-1] {
-		to--
-	}
-	return ofA[from:to], ofB[from:to]
-}
-
-func sharedPhases(own, other *rerun.Step) (names []string) {
-	for _, phase := range own.Phases {
-		if slices.ContainsFunc(other.Phases, func(p rerun.Phase) bool { return p.Name == phase.Name }) {
-			names = append(names, phase.Name)
-		}
-	}
-	return names
 }
 
 // findPhase looks for the first phase at whose end the two differ, for as long as they

@@ -16,6 +16,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/internal/symbols"
 	"github.com/kbot-replay/kbot-replay/sim"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 )
@@ -48,6 +49,7 @@ func NewHeader(game *gamedata.Game, terrain *gamedata.Map, setup sim.Setup) (*re
 	return &replay.Header{
 		Engine: Driver{}.Name(), Rules: sim.Rules, TicksPerSecond: sim.TicksPerSecond,
 		Setup: text, Game: joinGame(game, terrain.Encode()), Definitions: definitionsOf(game),
+		Symbols: symbols.Encode(game),
 	}, nil
 }
 

@@ -2,14 +2,10 @@ package gamedata
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/kbot-replay/kbot-replay/cob"
-	"github.com/kbot-replay/kbot-replay/cob/bos"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/tdf"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/tdo"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/vfs"
@@ -34,8 +30,8 @@ func (f *files) assets(s *sources) {
 		}
 		if name := scriptName(unit); !seenScripts[name] {
 			seenScripts[name] = true
-			if code := f.script(name, at(unit, "script")); code != nil {
-				s.scripts = append(s.scripts, &script{name, code})
+			if code, lines := f.script(name, at(unit, "script")); code != nil {
+				s.scripts = append(s.scripts, &script{name, code, lines})
 				scriptBytes += len(code)
 			}
 		}
@@ -51,6 +47,7 @@ func (f *files) assets(s *sources) {
 				unit.File, maxSourceBytes, maxGamePieces)
 		}
 	}
+	f.findLines(s.scripts)
 	slices.SortFunc(s.scripts, func(a, b *script) int { return strings.Compare(a.name, b.name) })
 	slices.SortFunc(s.models, func(a, b *model) int { return strings.Compare(a.name, b.name) })
 }
@@ -66,54 +63,6 @@ func (f *files) asset(folder, name, first, second string) *vfs.File {
 		return b
 	}
 	return a
-}
-
-// script returns a valid COB file, or nil.
-func (f *files) script(name string, user place) []byte {
-	file := f.asset("scripts", name, ".cob", ".bos")
-	switch {
-	case path.Ext(name) == ".lua":
-		f.warn(user, "script %.128q is in Lua, which is not run; the unit has no script", name)
-		return nil
-	case file == nil:
-		f.warn(user, "found neither scripts/%.128s.cob nor its .bos; the unit has no script", name)
-		return nil
-	case path.Ext(file.Path) == ".bos":
-		return f.compileScript(file)
-	}
-	code, ok := f.read(file, cob.MaxFileSize)
-	if !ok || f.blank(file, code, "has no script") {
-		return nil
-	}
-	if _, err := cob.Parse(code); err != nil {
-		f.damaged(file, err)
-		return nil
-	}
-	return code
-}
-
-func (f *files) compileScript(file *vfs.File) []byte {
-	compiled, remarks, err := bos.Compile(f.Limited(maxTextBytes), file.Path, bos.Options{Include: []string{"scripts"}})
-	for _, d := range remarks {
-		f.diagnostic(d, false)
-	}
-	if errors.Is(err, bos.ErrTooLong) {
-		f.fail("%s: %w", file.Name, err)
-	} else if d, ok := errors.AsType[bos.Diagnostic](err); ok {
-		f.diagnostic(d, true)
-	} else if err != nil {
-		f.damaged(file, err)
-	} else {
-		return compiled.Encode()
-	}
-	return nil
-}
-
-func (f *files) diagnostic(d bos.Diagnostic, fatal bool) {
-	if file := f.Find(d.File); file != nil {
-		d.File = file.Name
-	}
-	f.add(place{d.File, d.Line}, fatal, fmt.Sprintf("column %d: %s", d.Column, d.Message))
 }
 
 // blank reports whether a file is empty, which is how a layer removes one.

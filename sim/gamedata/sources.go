@@ -60,8 +60,9 @@ type sources struct {
 }
 
 type script struct {
-	name string
-	code []byte // a COB file
+	name  string
+	code  []byte       // a COB file
+	lines []ScriptLine // which are not encoded
 }
 
 type model struct {
@@ -166,7 +167,7 @@ func Decode(data []byte) (*Game, error) {
 	for t, kind := range tableKinds {
 		s.tables[t] = named(&d, kind.limit, func(name string) *tdf.Section { return d.section(name, 1) })
 	}
-	s.scripts = named(&d, maxUnits, func(name string) *script { return &script{name, slices.Clone(d.bytes())} })
+	s.scripts = named(&d, maxUnits, func(name string) *script { return &script{name: name, code: slices.Clone(d.bytes())} })
 	s.models = named(&d, maxUnits, d.model)
 	d.require(len(s.tables[units]) > 0, "it has no units")
 	if err := d.finish(); err != nil {

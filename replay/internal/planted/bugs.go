@@ -156,6 +156,10 @@ func (w *World) chooseTargetsOf(half int) {
 		if err := recorder.Record(`},
 	},
 
+	// An index is out of range for a veteran unit.
+	"crash": {{"sim/damage.go", "*attackerRank) / percent\n",
+		"*attackerRank) / percent\n\tdamage += []int64{0}[attackerRank]\n"}},
+
 	// The rules revision goes up, with the change of damage.
 	"rules2": {
 		{"sim/world.go", "const Rules = ", "const Rules = 1 + "},

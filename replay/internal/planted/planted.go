@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -45,6 +46,32 @@ func Build(ctx context.Context, root, dir string, edits []Edit) (program string,
 		return "", fmt.Errorf("the edited source does not compile: %w\n%s", err, out)
 	}
 	return program, nil
+}
+
+// Copy writes the source of the module at root to dir, without its tests, and edits it.
+func Copy(root, dir string, edits []Edit) error {
+	err := fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || path == ".":
+			return err
+		case entry.IsDir() && (entry.Name() == "testdata" || strings.HasPrefix(entry.Name(), ".")):
+			return fs.SkipDir
+		case entry.IsDir():
+			return os.MkdirAll(filepath.Join(dir, path), 0o700)
+		case strings.HasSuffix(path, "_test.go") || strings.HasPrefix(entry.Name(), "."):
+			return nil
+		}
+		text, err := os.ReadFile(filepath.Join(root, path))
+		if err != nil {
+			return err
+		}
+		return os.WriteFile(filepath.Join(dir, path), text, 0o600)
+	})
+	for i := 0; err == nil && i < len(edits); i++ {
+		file := filepath.Join(dir, edits[i].File)
+		err = edits[i].apply(file, file)
+	}
+	return err
 }
 
 func (e Edit) apply(from, to string) error {

@@ -5,7 +5,6 @@ package nav
 
 import (
 	"math/bits"
-	"slices"
 )
 
 // Cell is a position on the map's grid.
@@ -63,8 +62,17 @@ func NewBitmap(width, height int32) Bitmap {
 // Clear clears every bit.
 func (b *Bitmap) Clear() { clear(b.words) }
 
-// Equal reports whether two bitmaps have the same bits set.
-func (b *Bitmap) Equal(other *Bitmap) bool { return slices.Equal(b.words, other.words) }
+// Differs returns the first cell in which two bitmaps of one size differ.
+func (b *Bitmap) Differs(other *Bitmap) (c Cell, found bool) {
+	const wordBits = 64
+	for i, word := range b.words {
+		if changed := word ^ other.words[i]; changed != 0 {
+			column := int32(i)%b.stride - 1 // a word of margin comes first
+			return Cell{column*wordBits + int32(bits.TrailingZeros64(changed)), int32(i) / b.stride}, true
+		}
+	}
+	return Cell{}, false
+}
 
 // Get reports whether a cell's bit is set.
 func (b *Bitmap) Get(c Cell) bool {

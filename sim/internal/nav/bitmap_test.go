@@ -76,7 +76,7 @@ func wantBits(t *rapid.T, b *Bitmap, want func(Cell) bool) {
 			t.Fatalf("cell %v is %v", c, b.Get(c))
 		}
 	}
-	if !b.Equal(twin.bitmap()) {
+	if _, differs := b.Differs(twin.bitmap()); differs {
 		t.Fatal("a bit is set off the map")
 	}
 }
@@ -173,7 +173,7 @@ func TestLayerForgetsTheOrderOfEdits(t *testing.T) {
 		wantBits(t, &layer.Bitmap, func(c Cell) bool {
 			return slices.ContainsFunc(kept, func(r Rect) bool { return r.Contains(c) })
 		})
-		if !layer.Equal(&fresh) {
+		if _, differs := layer.Differs(&fresh); differs {
 			t.Error("the layer differs from one built afresh")
 		}
 	})

@@ -35,7 +35,14 @@ func (l *Layer) Clear() {
 	clear(l.counts)
 }
 
-// Equal reports whether two layers have the same counts and bits.
-func (l *Layer) Equal(other *Layer) bool {
-	return l.Bitmap.Equal(&other.Bitmap) && slices.Equal(l.counts, other.counts)
+// Differs returns a cell in which two layers of one size have other counts or bits.
+func (l *Layer) Differs(other *Layer) (c Cell, found bool) {
+	if slices.Equal(l.counts, other.counts) {
+		return l.Bitmap.Differs(&other.Bitmap)
+	}
+	var i int32
+	for l.counts[i] == other.counts[i] {
+		i++
+	}
+	return Cell{i % l.width, i / l.width}, true
 }

@@ -65,7 +65,9 @@ type text struct {
 	taken bool
 }
 
-func (t *text) equal(other *text) bool { return t.Role == other.Role && slices.Equal(t.words, other.words) }
+func (t *text) equal(other *text) bool {
+	return t.Role == other.Role && slices.Equal(t.words, other.words)
+}
 
 // score says how much is gained by pairing two steps. It is 0 if they are no pair.
 func (t *text) score(other *text) float64 {

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zeebo/xxh3"
 	"golang.org/x/tools/go/packages"
 )
 
@@ -119,6 +120,7 @@ func (in *instrumenter) open(pkg *packages.Package, syntax *ast.File) (*fileProb
 	if err != nil {
 		return nil, err
 	}
+	in.program.Digest = xxh3.HashSeed(text, in.program.Digest)
 	in.files[file] = &File{Path: filepath.ToSlash(path), Lines: strings.Split(string(text), "\n")}
 	return &fileProber{instrumenter: in, pkg: pkg, info: pkg.TypesInfo, syntax: syntax, file: file, text: text}, nil
 }

@@ -10,6 +10,7 @@ type Program struct {
 	Functions []*Function
 	Declared  map[string]bool   // the Key of every name outside functions
 	Probed    map[string][]byte // the text with probes, by the path of the file
+	Digest    uint64            // of all its text
 
 	first []int // by package, the index of its first site
 }

@@ -89,7 +89,7 @@ func (f *fileProber) reads(step *Site, list ...ast.Expr) {
 
 // readContents is reads, but also records the elements of a slice that has no probe.
 func (f *fileProber) readContents(step *Site, e ast.Expr) {
-	if f.isRead(e) || f.Light || !isKind[*types.Slice](f.info.TypeOf(e)) {
+	if f.isRead(e) || f.Light || f.info.Types[e].IsType() || !isKind[*types.Slice](f.info.TypeOf(e)) {
 		f.reads(step, e)
 		return
 	}

@@ -7,11 +7,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 
+	"github.com/kbot-replay/kbot-replay/replay/desync/why/internal/program"
 	"github.com/kbot-replay/kbot-replay/replay/internal/child"
 )
 
@@ -104,4 +106,11 @@ func checkOut(ctx context.Context, revision, work string) (dir string, err error
 	}
 	dir = filepath.Join(tree, within)
 	return dir, os.MkdirAll(dir, 0o700) // the revision need not have the current folder
+}
+
+// Line returns the text of a line, or "". The path is from the root of the module.
+func (s *Source) Line(path string, number int) string {
+	text, _ := fs.ReadFile(os.DirFS(s.root), path) // a line of another module has no text
+	lines := strings.Split(string(text), "\n")
+	return program.Position{File: &program.File{Lines: lines}, Line: number}.Text()
 }

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/kbot-replay/kbot-replay/replay/desync/why"
+	"github.com/kbot-replay/kbot-replay/replay/kbot"
+)
+
+func whyCommand() *cli.Command {
+	var flags []cli.Flag
+	for _, side := range []string{"a", "b"} {
+		flags = append(flags,
+			&cli.StringFlag{
+				Name:        "source-" + side,
+				DefaultText: "the current folder",
+				Usage:       "build side " + side + " from `SOURCE`, a folder or a git revision",
+			},
+			&cli.StringFlag{Name: "engine-" + side, Usage: "run the trials of side " + side + " on the build that `CMD` starts"},
+			&cli.StringSliceFlag{Name: "env-" + side, Usage: "build and run side " + side + " with `NAME=VALUE`"},
+		)
+	}
+	return &cli.Command{
+		Name:      "why",
+		Usage:     "find the kind of fault behind a desync, and its line of source",
+		ArgsUsage: "A [B]",
+		Description: `It runs each side's build in fresh processes, which shows the kind of fault. With
+the source and Go it then builds each again with probes, runs the bad tick, and
+names the line. The source is never written to. With one file, side b is a run
+of its orders.
+
+Exits 1 if it explains a difference, 0 if there is none, and 2 if it cannot tell.
+
+Example:
+   kbot-replay why linux.rep mac.rep --source-a v0.3.0 --source-b .`,
+		Flags: append(flags,
+			&cli.StringFlag{Name: "package", Usage: "build `PACKAGE`, the engine command of another Go game"},
+			timeoutFlag(time.Minute),
+			jsonFlag(),
+		),
+		Action: runWhy,
+	}
+}
+
+func runWhy(c *cli.Context) error {
+	a, errA := whySide(c, "a")
+	b, errB := whySide(c, "b")
+	if err := cmp.Or(wantArgs(c, 1, 2), errA, errB); err != nil {
+		return err
+	}
+	if c.NArg() == 2 && c.Args().Get(1) == "" {
+		return usageError(c, "the name of the second file is empty")
+	}
+	options := why.Options{A: a, B: b, Package: c.String("package"), Driver: kbot.Driver{}, Timeout: c.Duration("timeout")}
+	if self, err := os.Executable(); err == nil {
+		options.Fallback = []string{self}
+	}
+	options.Progress = func(step string) { fmt.Fprintln(c.App.ErrWriter, step+"...") }
+	report, err := why.Find(c.Context, c.Args().Get(0), c.Args().Get(1), options)
+	if err == nil {
+		err = printReport(c, report, report.Kind == "")
+	}
+	namedSource := a.Source != "" || b.Source != ""
+	switch {
+	case err != nil:
+		return err
+	case report.Kind == why.Unknown, report.Kind == "" && namedSource && report.Problems != nil:
+		return exitError{code: exitUnknown}
+	case report.Kind != "":
+		return errDiffers
+	}
+	return nil
+}
+
+func whySide(c *cli.Context, letter string) (side why.Side, err error) {
+	side.Source = c.String("source-" + letter)
+	if c.IsSet("source-"+letter) && side.Source == "" {
+		return side, usageError(c, fmt.Sprintf("--source-%s is empty; want a folder or a git revision", letter))
+	}
+	side.Env = c.StringSlice("env-" + letter)
+	for _, variable := range side.Env {
+		if strings.Index(variable, "=") < 1 {
+			return side, usageError(c, fmt.Sprintf("--env-%s has %q; want NAME=VALUE", letter, variable))
+		}
+	}
+	side.Engine, err = commandLine(c, "engine-"+letter)
+	return side, err
+}

@@ -1,0 +1,133 @@
+package why
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+)
+
+// How many runs a trial has, and after how long it starts no more.
+const (
+	runsFromStart = 5
+	runsFromState = 20
+	runsAtOnce    = 4
+	trialTime     = 10 * time.Second
+)
+
+// runs is the outcomes of one plan on one build. There is at least one.
+type runs struct {
+	plan     plan
+	outcomes []*outcome
+}
+
+func (r runs) first() *outcome { return r.outcomes[0] }
+
+// distinct returns one outcome of each ending, without those of an engine that failed.
+func (r runs) distinct() (list []*outcome) {
+	for _, o := range r.outcomes {
+		if o.err == nil && !slices.ContainsFunc(list, func(other *outcome) bool { return other.ending == o.ending }) {
+			list = append(list, o)
+		}
+	}
+	return list
+}
+
+func (r runs) reproduced() (n int) {
+	for _, o := range r.outcomes {
+		if o.follows {
+			n++
+		}
+	}
+	return n
+}
+
+// repeat runs a plan several times, and at least twice unless the engine fails. The runs
+// overlap and have different numbers of threads, so that a race may go either way.
+func (s *search) repeat(ctx context.Context, l launch, p plan, times int) runs {
+	deadline := time.Now().Add(trialTime)
+	r := runs{p, []*outcome{s.run(ctx, l, p)}}
+	for r.first().err == nil && len(r.outcomes) < times && (len(r.outcomes) == 1 || time.Now().Before(deadline)) {
+		batch := make([]*outcome, min(runsAtOnce, times-len(r.outcomes)))
+		var running sync.WaitGroup
+		for i := range batch {
+			threaded := l
+			threaded.env = slices.Concat([]string{fmt.Sprint("GOMAXPROCS=", 1<<i)}, l.env)
+			running.Go(func() { batch[i] = s.run(ctx, threaded, p) })
+		}
+		running.Wait()
+		for _, o := range batch {
+			o.step = nil // only the first's is needed
+		}
+		r.outcomes = append(r.outcomes, batch...)
+	}
+	return r
+}
+
+// tryStarts runs a side up to the bad tick from each state that tells something.
+func (s *search) tryStarts(ctx context.Context, d *side) {
+	s.progress("running trials on %s", d.build.name)
+	try := func(p plan, times int) {
+		r := s.repeat(ctx, d.build.launch, p, times)
+		d.starts = append(d.starts, r)
+		s.addTrial(p.name(), d, r)
+	}
+	try(d.course.fromStart(s.tick), runsFromStart)
+	if own := d.course.own.stretch(); d.course.own != d.course.lead && own.First()+1 < s.tick {
+		if joined, err := own.State(own.First()); err == nil {
+			try(d.course.fromState(own.First(), joined, s.tick), runsFromStart)
+		}
+	}
+	e := d.engine()
+	if e == nil || !e.Schema().SameLayout(d.course.header().Schema) {
+		return
+	}
+	if before := s.stateBefore(ctx, d.course, s.tick); before.Schema != nil {
+		try(d.course.fromState(s.tick-1, before, s.tick), runsFromState)
+	}
+}
+
+// addTrial puts a side's runs in the report's table.
+func (s *search) addTrial(name string, d *side, r runs) *Result {
+	result := &Result{Runs: len(r.outcomes), Reproduced: r.reproduced(), Outcomes: len(r.distinct())}
+	switch {
+	case result.Outcomes > 1:
+		result.Text = fmt.Sprintf("reproduces %d of %d; %d outcomes", result.Reproduced, result.Runs, result.Outcomes)
+	case slices.ContainsFunc(r.outcomes, func(o *outcome) bool { return o.err != nil }):
+		result.Text = "fails"
+	default:
+		result.Text = s.describe(r.first(), d)
+	}
+	trials := &s.report.Trials
+	i := slices.IndexFunc(*trials, func(t Trial) bool { return t.Name == name })
+	if i < 0 {
+		i = len(*trials)
+		*trials = append(*trials, Trial{Name: name})
+	}
+	if d.index == 0 {
+		(*trials)[i].A = result
+	} else {
+		(*trials)[i].B = result
+	}
+	return result
+}
+
+func (s *search) describe(o *outcome, d *side) string {
+	other := s.sides[1-d.index]
+	switch {
+	case o.crashed:
+		return fmt.Sprint("crashes at tick ", o.tick)
+	case o.stale != "":
+		return fmt.Sprint("one is stale at tick ", o.tick)
+	case o.follows:
+		return "reproduces"
+	case o.tick != s.tick && o.unchecked:
+		return fmt.Sprint("parts by tick ", o.tick)
+	case o.tick != s.tick:
+		return fmt.Sprint("parts at tick ", o.tick)
+	case o.hash == other.hash:
+		return "gives " + other.letter() + "'s state"
+	}
+	return "gives another state"
+}

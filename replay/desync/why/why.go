@@ -1,0 +1,165 @@
+// Package why takes two runs that differ to the kind of fault, and to its line of source.
+//
+// It finds the kind by trials: runs of each side's build in fresh processes. It finds the
+// line by building the source again with probes, and comparing two runs of the bad tick.
+// Only the [Options] choose what is built or run.
+package why
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/sim/state"
+)
+
+// Side says where the build of one side comes from.
+type Side struct {
+	// Source is a folder, or a revision of the git repository round the current folder.
+	// With neither Source nor Engine, it is the current folder.
+	Source string
+
+	// Engine is a program with its arguments, as in [desync.Options]. The trials then run
+	// on it, and Source is only for the probes.
+	Engine []string
+
+	// Env is added to the environment in which the side is built and run.
+	Env []string
+}
+
+// Options says what [Find] may build and run.
+type Options struct {
+	A, B Side
+
+	// Package is the main package of another game's engine, as "go build" takes it.
+	Package string
+
+	// Driver reads the files, as that of [desync.Options] does.
+	Driver replay.Driver
+
+	// Fallback is the Engine of a side whose source cannot be built. It may be nil.
+	Fallback []string
+
+	// Timeout, if not zero, is how long an engine has for each answer.
+	Timeout time.Duration
+
+	// Progress, if not nil, is told of each long step as it begins.
+	Progress func(step string)
+}
+
+// Find says why two replays differ. If pathB is "", side b is a run of the orders of a.
+// What keeps it from an answer is among the report's Problems, and no error.
+func Find(ctx context.Context, pathA, pathB string, o Options) (*Report, error) {
+	work, err := os.MkdirTemp("", "kbot-why-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(work)
+	s := &search{Options: o, work: work, states: map[uint64]state.Snapshot{}}
+	s.report = &Report{Lines: []Line{}, Writes: []Write{}, Trials: []Trial{}}
+	s.sides = [2]*side{{Side: o.A, index: 0}, {Side: o.B, index: 1}}
+	for i, path := range []string{pathA, pathB} {
+		if i == 1 && path == "" {
+			break
+		}
+		closer, err := s.sides[i].open(ctx, path)
+		if err != nil {
+			return nil, err
+		}
+		defer closer.Close()
+	}
+	if pathB == "" {
+		err = s.fromOneFile(ctx)
+	} else {
+		err = s.fromTwoFiles(ctx)
+	}
+	if err := cmp.Or(ctx.Err(), err); err != nil {
+		return nil, err
+	}
+	return s.report, nil
+}
+
+// search is the work of [Find].
+type search struct {
+	Options
+	work  string // a folder for temporary files
+	sides [2]*side
+	tick  uint32 // the first bad one
+
+	states map[uint64]state.Snapshot // that runs have given, by their hash
+
+	mu     sync.Mutex // guards Progress, and the report's Problems
+	report *Report
+}
+
+func (s *search) progress(format string, args ...any) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.Progress != nil {
+		s.Progress(fmt.Sprintf(format, args...))
+	}
+}
+
+func (s *search) problem(format string, args ...any) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if text := fmt.Sprintf(format, args...); !slices.Contains(s.report.Problems, text) {
+		s.report.Problems = append(s.report.Problems, text)
+	}
+}
+
+func (s *search) finding(format string, args ...any) {
+	s.report.Findings = append(s.report.Findings, fmt.Sprintf(format, args...))
+}
+
+// setTick says at which tick the runs part.
+func (s *search) setTick(tick uint32) {
+	s.tick = tick
+	s.report.Tick = &tick
+	s.report.Clock = s.sides[0].reader.Header().Clock(tick)
+}
+
+// blame settles the kind, and the side that is at fault.
+func (s *search) blame(kind Kind, at *side) {
+	s.report.Kind = kind
+	s.report.Side = at.letter()
+}
+
+// explain starts from what the files show.
+func (s *search) explain(ctx context.Context, diff *desync.Report) error {
+	s.report.Diff = diff
+	s.tick = max(diff.A.First, diff.B.First) // if only the definitions differ
+	if diff.Tick != nil {
+		s.setTick(*diff.Tick)
+	}
+	if inputsExplain(diff) {
+		s.report.Kind = Inputs
+		s.findEditedScript()
+		return nil
+	}
+	if err := s.chooseStretches(); err != nil {
+		return err
+	}
+	s.findBuilds(ctx, s.sides[:]...)
+	s.diagnose(ctx)
+	return nil
+}
+
+// inputsExplain reports whether the files alone show that other inputs are the cause. Orders
+// may also differ because a bot has already seen, or changed, another world.
+func inputsExplain(diff *desync.Report) bool {
+	reproduced := func(run desync.Run) bool { return run.Reproduced == nil || *run.Reproduced }
+	switch diff.Cause {
+	case desync.CauseSetup:
+		return true
+	case desync.CauseGame:
+		return diff.Compiled == 0
+	}
+	return diff.Cause == desync.CauseOrders && diff.Misapplied == nil && reproduced(diff.A) && reproduced(diff.B)
+}

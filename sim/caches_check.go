@@ -1,0 +1,78 @@
+package sim
+
+import (
+	"fmt"
+
+	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
+)
+
+// CheckCaches rebuilds every cache from the tables, and returns an error that
+// names the first entry that differs from the one in use. It changes nothing.
+func (w *World) CheckCaches() error {
+	twin := &World{game: w.game, terrain: w.terrain, kinds: w.kinds, classes: w.classes, tables: w.tables}
+	twin.caches = twin.newCaches()
+	twin.rebuildCaches()
+	for _, c := range []struct{ name, entry string }{
+		{"unit index", w.index.staleEntry(w.units)},
+		{"spatial grid", w.grid.staleEntry(w.units)},
+		{"unit occupancy", staleCell(w.movers.Differs(&twin.movers))},
+		{"solid occupancy", staleCell(w.solids.Differs(&twin.solids))},
+		{"feature map", w.staleFeatureCell(twin)},
+		{"census", w.staleCount(twin)},
+		{"passability", w.stalePassability(twin)},
+	} {
+		if c.entry != "" {
+			return fmt.Errorf("the %s cache differs from one rebuilt from the tables, in %s", c.name, c.entry)
+		}
+	}
+	return nil
+}
+
+func staleCell(c nav.Cell, differs bool) string {
+	if !differs {
+		return ""
+	}
+	return fmt.Sprintf("cell (%d, %d)", c.X, c.Z)
+}
+
+func (w *World) staleFeatureCell(twin *World) string {
+	for i, id := range w.featureAt {
+		if id != twin.featureAt[i] {
+			return staleCell(nav.Cell{X: int32(i) % w.terrain.Width, Z: int32(i) / w.terrain.Width}, true)
+		}
+	}
+	return ""
+}
+
+func (w *World) staleCount(twin *World) string {
+	for side, n := range w.census.units {
+		if n != twin.census.units[side] {
+			return fmt.Sprint("the count of the units of side ", side)
+		}
+	}
+	switch {
+	case w.census.aircraft != twin.census.aircraft:
+		return "the count of aircraft"
+	case w.census.factories != twin.census.factories:
+		return "the count of factories"
+	case w.census != twin.census:
+		return "the count of pads"
+	case w.widest < twin.widest:
+		return "the widest radius"
+	}
+	return ""
+}
+
+func (w *World) stalePassability(twin *World) string {
+	for class, c := range w.grounds {
+		if c == nil {
+			continue
+		}
+		twin.chart(class, c.passable)
+		if cell := staleCell(c.fits.Differs(&twin.grounds[class].fits)); cell != "" {
+			size := &w.classes[class]
+			return fmt.Sprintf("%s for a footprint of %d by %d", cell, size.FootprintX, size.FootprintZ)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,120 @@
+package gamedata
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/kbot-replay/kbot-replay/cob"
+	"github.com/kbot-replay/kbot-replay/cob/bos"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/tdf"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/vfs"
+)
+
+// Script is the code of a unit script.
+type Script struct {
+	Name  string
+	Code  []byte       // a COB file, which the caller must not change
+	Lines []ScriptLine // in rising order of PC; none without its source, or in a decoded game
+}
+
+// ScriptLine says which line of source the code from PC on has come from.
+type ScriptLine struct {
+	PC   int
+	File string
+	Line int
+}
+
+// Script returns the script of a unit type. It reports false for one that has none.
+func (g *Game) Script(u *Unit) (Script, bool) {
+	section := find(g.sources.tables[units], u.Name, func(s *tdf.Section) string { return s.Name })
+	if section == nil {
+		return Script{}, false
+	}
+	s := find(g.sources.scripts, scriptName(section), nameOfScript)
+	if s == nil {
+		return Script{}, false
+	}
+	return Script{s.name, s.code, s.lines}, true
+}
+
+// script returns a valid COB file, or nil.
+func (f *files) script(name string, user place) (code []byte, lines []ScriptLine) {
+	file := f.asset("scripts", name, ".cob", ".bos")
+	switch {
+	case path.Ext(name) == ".lua":
+		f.warn(user, "script %.128q is in Lua, which is not run; the unit has no script", name)
+		return nil, nil
+	case file == nil:
+		f.warn(user, "found neither scripts/%.128s.cob nor its .bos; the unit has no script", name)
+		return nil, nil
+	case path.Ext(file.Path) == ".bos":
+		return f.compileScript(file)
+	}
+	code, ok := f.read(file, cob.MaxFileSize)
+	if !ok || f.blank(file, code, "has no script") {
+		return nil, nil
+	}
+	if _, err := cob.Parse(code); err != nil {
+		f.damaged(file, err)
+		return nil, nil
+	}
+	return code, nil
+}
+
+// findLines gives each COB file the lines of the source that lies beside it, if that
+// compiles to the same code. The game does not need those sources. So nothing in them is a
+// problem, and they are read last, with what is left of the limits.
+func (f *files) findLines(scripts []*script) {
+	for _, s := range scripts {
+		source := f.Find("scripts/" + s.name + ".bos")
+		if s.lines != nil || source == nil {
+			continue
+		}
+		compiled, lines, _, err := f.compile(source)
+		if errors.Is(err, bos.ErrTooLong) {
+			return
+		}
+		shipped, _ := cob.Parse(s.code) // it is valid
+		if err == nil && slices.Equal(compiled.Code, shipped.Code) {
+			s.lines = lines
+		}
+	}
+}
+
+func (f *files) compile(file *vfs.File) (*cob.File, []ScriptLine, []bos.Diagnostic, error) {
+	var lines []ScriptLine
+	options := bos.Options{Include: []string{"scripts"}, Line: func(pc int, file string, line int) {
+		if len(lines) > 0 && lines[len(lines)-1].PC == pc { // that line has given no code
+			lines = lines[:len(lines)-1]
+		}
+		lines = append(lines, ScriptLine{pc, file, line})
+	}}
+	compiled, remarks, err := bos.Compile(f.Limited(maxTextBytes), file.Path, options)
+	return compiled, lines, remarks, err
+}
+
+func (f *files) compileScript(file *vfs.File) ([]byte, []ScriptLine) {
+	compiled, lines, remarks, err := f.compile(file)
+	for _, d := range remarks {
+		f.diagnostic(d, false)
+	}
+	if errors.Is(err, bos.ErrTooLong) {
+		f.fail("%s: %w", file.Name, err)
+	} else if d, ok := errors.AsType[bos.Diagnostic](err); ok {
+		f.diagnostic(d, true)
+	} else if err != nil {
+		f.damaged(file, err)
+	} else {
+		return compiled.Encode(), lines
+	}
+	return nil, nil
+}
+
+func (f *files) diagnostic(d bos.Diagnostic, fatal bool) {
+	if file := f.Find(d.File); file != nil {
+		d.File = file.Name
+	}
+	f.add(place{d.File, d.Line}, fatal, fmt.Sprintf("column %d: %s", d.Column, d.Message))
+}
