@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -48,6 +49,9 @@ Example:
 	}
 }
 
+// whyMemory is where the collector starts to work harder. Traces are large, and brief.
+const whyMemory = 600 << 20
+
 func runWhy(c *cli.Context) error {
 	a, errA := whySide(c, "a")
 	b, errB := whySide(c, "b")
@@ -56,6 +60,9 @@ func runWhy(c *cli.Context) error {
 	}
 	if c.NArg() == 2 && c.Args().Get(1) == "" {
 		return usageError(c, "the name of the second file is empty")
+	}
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(whyMemory)
 	}
 	options := why.Options{A: a, B: b, Package: c.String("package"), Driver: kbot.Driver{}, Timeout: c.Duration("timeout")}
 	if self, err := os.Executable(); err == nil {

@@ -3,6 +3,7 @@ package why
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
@@ -131,7 +132,10 @@ func (s *search) describeChanges(ctx context.Context, of arm, states [2]state.Sn
 			texts = [2]string{c.A.Text, c.B.Text}
 		}
 		row, _ := splitPath(c.Path)
-		changes = append(changes, Change{c, diff.Labels[row], texts})
+		isItsStream := func(draws desync.Change) bool {
+			return strings.HasPrefix(c.Path, strings.TrimSuffix(draws.Path, "Draws"))
+		}
+		changes = append(changes, Change{c, diff.Labels[row], texts, slices.ContainsFunc(diff.Streams, isItsStream)})
 	}
 	return changes
 }

@@ -48,6 +48,9 @@ func linesOfCause(m *match.Matching, c blame.Cause, schema state.Schema) []Line 
 	site := c.Step.Site()
 	line := Line{Call: placeOf(m, c.Step), Text: site.Text(), Role: roles[c.Reason]}
 	line.Callers, line.Entity = callersOf(m, c.Step), entityOf(c.Step, schema)
+	if site.Role == program.Iteration { // its entity is not yet chosen
+		line.Entity = entityOf(c.Step.Parent(), schema)
+	}
 	if c.Shows.Exists() {
 		line.Value, line.A, line.B = valuesOf(c.Shows)
 	}
@@ -67,7 +70,7 @@ func linesOfCause(m *match.Matching, c blame.Cause, schema state.Schema) []Line 
 	case blame.Outside:
 		return linesOfVariable(m, c.Shows.Site(), line)
 	case blame.Intrusion:
-		return linesOfIntrusion(m, c.Step, line)
+		return linesOfIntrusion(m, c.Step)
 	}
 	return []Line{line}
 }
@@ -125,28 +128,36 @@ func linesOfVariable(m *match.Matching, read *program.Site, line Line) []Line {
 	}
 	variable := read.Members[0]
 	line.Variable = variable.Name
-	var setters []Line
-	for _, site := range m.Programs[1].Sites {
-		if site.Role == program.Assigned && slices.Contains(site.Members, variable) {
-			setters = append(setters, Line{Call: callAt(site), Text: site.Text(), Role: Sets, Variable: variable.Name})
-		}
+	lines := []Line{line}
+	if site := setterOf(m.Programs[1], read); site != nil {
+		lines = append(lines, Line{Call: callAt(site), Text: site.Text(), Role: Sets, Variable: variable.Name})
 	}
 	declared := replay.Call{File: variable.File.Path, Line: variable.Line, Function: variable.Name}
-	declaration := Line{Call: declared, Text: variable.Text(), Role: Declares, Variable: variable.Name}
-	return slices.Concat([]Line{line}, setters[:min(len(setters), 1)], []Line{declaration})
+	return append(lines, Line{Call: declared, Text: variable.Text(), Role: Declares, Variable: variable.Name})
 }
 
-// linesOfIntrusion leads from a write to the outermost call that only one run makes. It
-// starts at the first function that the other run never calls, since the rest is shared.
-func linesOfIntrusion(m *match.Matching, write trace.Node, line Line) (lines []Line) {
+// setterOf returns an assignment to the variable of a read, or nil. For an entry of a map
+// it prefers one to an entry.
+func setterOf(p *program.Program, read *program.Site) (setter *program.Site) {
+	for _, site := range p.Sites {
+		sets := site.Role == program.Assigned && slices.Contains(site.Members, read.Members[0])
+		if sets && (setter == nil || setter.Placed != read.Placed) {
+			setter = site
+		}
+	}
+	return setter
+}
+
+// linesOfIntrusion takes a write from outside the tick. It passes over the functions that
+// several places call, such as that which draws a number, and gives the next and its caller.
+func linesOfIntrusion(m *match.Matching, write trace.Node) (lines []Line) {
 	for n := write; n.Exists(); n = n.Call().Parent() {
 		if lines == nil && n.Call().Parent().Exists() && isShared(m, n) {
 			continue
 		}
 		next := Line{Call: placeOf(m, n), Text: n.Site().Text(), Role: Calls}
 		if lines == nil {
-			line.Call, line.Text, line.Callers = next.Call, next.Text, callersOf(m, n)
-			next = line
+			next.Role, next.Callers = Intrudes, callersOf(m, n)
 		}
 		lines = append(lines, next)
 	}
@@ -155,9 +166,10 @@ func linesOfIntrusion(m *match.Matching, write trace.Node, line Line) (lines []L
 
 // isShared reports whether several places call the function of a step.
 func isShared(m *match.Matching, n trace.Node) bool {
+	names := func(t program.Token) bool { return t.Key != "" && t.Key == n.Site().Function.Key }
 	callers := 0
 	for _, site := range m.Programs[n.Trace.Side].Sites {
-		if slices.ContainsFunc(site.Tokens, func(t program.Token) bool { return t.Key != "" && t.Key == n.Site().Function.Key }) {
+		if site.Role != program.Iteration && slices.ContainsFunc(site.Tokens, names) {
 			callers++
 		}
 	}
@@ -221,15 +233,27 @@ func valueOf(leaf probe.Leaf, raw int64) desync.Value {
 	return v
 }
 
-func writesOf(m *match.Matching, found []blame.Write, changes []Change) []Write {
+// writesOf puts the writes to an entity first. Those to a random stream come last, since
+// any other difference soon changes the draws.
+func writesOf(m *match.Matching, found []blame.Write, changes []Change, entity string) []Write {
 	writes := []Write{}
 	for _, w := range found {
 		path := w.Path.String()
 		i := slices.IndexFunc(changes, func(c Change) bool { return c.Path == path && c.A.Raw == w.A && c.B.Raw == w.B })
-		listed := slices.ContainsFunc(writes, func(other Write) bool { return other.Path == path })
-		if i >= 0 && !listed && len(writes) < maxWrites {
+		if i >= 0 && !slices.ContainsFunc(writes, func(other Write) bool { return other.Path == path }) {
 			writes = append(writes, Write{placeOf(m, w.Node), w.Node.Site().Text(), changes[i]})
 		}
 	}
-	return writes
+	place := func(w Write) int {
+		row, _ := splitPath(w.Path)
+		switch {
+		case w.Stream:
+			return 1
+		case row == entity:
+			return -1
+		}
+		return 0
+	}
+	slices.SortStableFunc(writes, func(x, y Write) int { return place(x) - place(y) })
+	return writes[:min(len(writes), maxWrites)]
 }

@@ -2,8 +2,6 @@ package why
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"sync/atomic"
@@ -12,7 +10,6 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay/desync/why/internal/blame"
 	"github.com/kbot-replay/kbot-replay/replay/desync/why/internal/match"
-	"github.com/kbot-replay/kbot-replay/replay/desync/why/internal/probe"
 	"github.com/kbot-replay/kbot-replay/replay/desync/why/internal/source"
 	"github.com/kbot-replay/kbot-replay/replay/desync/why/internal/trace"
 	"github.com/kbot-replay/kbot-replay/sim/state"
@@ -70,20 +67,16 @@ func (s *search) buildProbed(ctx context.Context, c contrast, how source.Probing
 	return [2]*source.Probed{c.arms[0].side.build.probed[how], c.arms[1].side.build.probed[how]}, err
 }
 
-// errTooLong is the error for a trace that has been cut off.
-var errTooLong = fmt.Errorf("one passes the limit of %d MB", probe.MaxBytes>>20)
-
 // compareProbed fills in the lines and the writes, unless the probes change a result.
-func (s *search) compareProbed(ctx context.Context, d *difference, builds [2]*source.Probed) (faithful bool, err error) {
+func (s *search) compareProbed(ctx context.Context, d *difference, builds [2]*source.Probed) (
+	faithful bool, err error,
+) {
 	s.progress("comparing two runs with probes")
 	m := match.Programs(builds[0].Program, builds[1].Program)
 	edited := builds[0].Program.Digest != builds[1].Program.Digest
+	cutOff := false
 	for _, loading := range d.loadings() {
-		var files [2][]byte
-		files, faithful, err = s.runProbed(ctx, d, builds, loading)
-		if errors.Is(err, errTooLong) && loading {
-			continue
-		}
+		files, faithful, err := s.runProbed(ctx, d, builds, loading)
 		if !faithful || err != nil {
 			return faithful, err
 		}
@@ -91,20 +84,26 @@ func (s *search) compareProbed(ctx context.Context, d *difference, builds [2]*so
 		if err != nil {
 			return true, err
 		}
+		cutOff = cutOff || traces[0].CutOff || traces[1].CutOff
 		causes, writes := blame.Find(m, traces, blame.Options{Fields: d.fields, Flaky: d.flaky, Edited: edited})
-		s.report.Lines = linesOf(m, causes, d.states[1].Schema)
-		s.report.Writes = writesOf(m, writes, d.changes)
-		if len(causes) > 0 {
-			d.instruction = instructionAt(causes[0].Step)
+		if len(causes) == 0 {
+			continue
 		}
-		if len(causes) > 0 && (causes[0].InSource() && causes[0].Firm || causes[0].Reason != blame.Outside && !edited) {
-			break
+		first := causes[0]
+		d.instruction = instructionAt(first.Step)
+		s.report.Lines = linesOf(m, causes, d.states[1].Schema)
+		s.report.Writes = writesOf(m, writes, d.changes, s.report.Lines[0].Entity)
+		if first.InSource() && first.Firm && first.Reaches || !edited && first.Reason != blame.Outside {
+			return true, nil
 		}
 	}
-	if len(s.report.Lines) == 0 && err == nil {
+	if cutOff {
+		s.problem("Only the start of the runs was compared, since a trace passes its limit. Try a smaller match.")
+	}
+	if len(s.report.Lines) == 0 {
 		s.problem("The two traces show no line at which the runs part.")
 	}
-	return faithful, err
+	return true, nil
 }
 
 // loadings lists what is traced in turn: the last tick alone, which is far less work, and
@@ -144,9 +143,6 @@ func (s *search) runProbed(ctx context.Context, d *difference, builds [2]*source
 	}
 	for i := 0; i < len(files) && faithful && err == nil; i++ {
 		files[i], err = os.ReadFile(launches[i].trace)
-		if len(files[i]) >= probe.MaxBytes {
-			err = errTooLong
-		}
 	}
 	return files, faithful, err
 }

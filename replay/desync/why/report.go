@@ -101,8 +101,9 @@ const (
 // Change is a field that differs, or a row that only one run has.
 type Change struct {
 	desync.Change
-	Label string    `json:"label,omitempty"` // of the row
-	Texts [2]string `json:"texts"`           // both values as people read them
+	Label  string    `json:"label,omitempty"`  // of the row
+	Texts  [2]string `json:"texts"`            // both values as people read them
+	Stream bool      `json:"stream,omitempty"` // it is the state of a random stream, or its count of draws
 }
 
 // Write is a line that gives a field its differing value.

@@ -11,7 +11,7 @@ import (
 // How many runs a trial has, and after how long it starts no more.
 const (
 	runsFromStart = 5
-	runsFromState = 20
+	runsFromState = 60 // a race may go the other way in only one of ten
 	runsAtOnce    = 4
 	trialTime     = 10 * time.Second
 )

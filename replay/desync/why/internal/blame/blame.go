@@ -46,20 +46,30 @@ type Cause struct {
 // InSource reports whether the two sources differ at the cause.
 func (c *Cause) InSource() bool { return c.Reason <= Moved }
 
+// The ranks of causes, from the likeliest.
+const (
+	editThatReaches = iota
+	unordered
+	editFromEqualInputs
+	editAfterAnother
+	unedited
+	bystander
+)
+
 func (c *Cause) rank() int {
 	switch {
 	case c.InSource() && c.Firm && c.Reaches:
-		return 0
+		return editThatReaches
 	case c.Reason == MapOrder || c.Reason == Goroutines:
-		return 1
+		return unordered
 	case c.InSource() && c.Firm:
-		return 2
+		return editFromEqualInputs
 	case c.InSource() && c.Reaches:
-		return 3
+		return editAfterAnother
 	case c.Reason == Taken || !c.Reaches:
-		return 5
+		return bystander
 	}
-	return 4
+	return unedited
 }
 
 // Options says what is to be explained.
@@ -87,7 +97,13 @@ func Find(m *match.Matching, traces [2]*trace.Trace, o Options) ([]Cause, []Writ
 			s.run()
 		}
 	}
-	return ranked(s.causes), writes
+	causes := ranked(s.causes)
+	// Beside an edit or a source of disorder, the rest only follows. Where one trace ends
+	// early, the rest may not even be so.
+	if len(causes) > 0 && causes[0].rank() <= editFromEqualInputs || traces[0].CutOff || traces[1].CutOff {
+		causes = slices.DeleteFunc(causes, func(c Cause) bool { return c.rank() >= unedited })
+	}
+	return causes, writes
 }
 
 // firstDifferences returns the first values that differ and the first writes that only one
