@@ -7,10 +7,10 @@ APIDIFF := golang.org/x/exp/cmd/apidiff@v0.0.0-20261121134650-e1094eeca1b5
 # One seed decides every property test.
 export RAPID_SEED ?= 1
 
-.PHONY: build test race lint api cover cross goldens bench fuzz dist clean
+.PHONY: build test faults race lint api cover cross goldens bench fuzz dist clean
 
 # The checks compile the standard library six times over, and debug information is a fifth of that work.
-test race lint api cover cross: export GOFLAGS := $(shell go env GOFLAGS) -gcflags=all=-dwarf=false -ldflags=-w
+test faults race lint api cover cross: export GOFLAGS := $(shell go env GOFLAGS) -gcflags=all=-dwarf=false -ldflags=-w
 
 build:
 	go build -o bin/ ./cmd/kbot-replay
@@ -18,6 +18,11 @@ build:
 # The target lint runs the whole of go vet.
 test:
 	go test -vet=off ./...
+
+# One planted bug of each kind. Each takes several builds.
+faults:
+	KBOT_LONG=1 go test -vet=off -timeout 15m ./replay/desync/why \
+		-run 'TestGuide|TestPlatforms|TestProbes|TestFaults/(sleep|maporder|stale|leftover|query|orderrec|crash)'
 
 race:
 	go test -vet=off -race ./replay/lockstep/... ./replay/feed/... ./replay/internal/link/...

@@ -7,22 +7,28 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/kbot-replay/kbot-replay/replay/desync"
-	"github.com/kbot-replay/kbot-replay/replay/kbot"
+	"github.com/kbot-replay/kbot-replay/replay/scenario"
 )
 
 func auditCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "audit",
-		Usage:     "test this build against itself, on a replay's orders",
+		Usage:     "test this build against itself and against a replay",
 		ArgsUsage: "FILE",
 		Description: `It runs the match twice, rebuilds every cache, saves and restores, rolls back,
-joins late and observes. None of that may change any tick's state. Exits 1 if
-a check fails, and names the check, the tick and the field or cache.
+joins late, observes, and has bots look on. None of that may change any tick's
+state, which must also be the recorded one. Exits 1 if a check fails, and names
+the check, the tick, the phase, and the field or the entry of a cache.
 
 Example:
    kbot-replay audit a.rep --every 1`,
 		Flags: []cli.Flag{
 			&cli.Uint64Flag{Name: "every", Value: 10, Usage: "save and restore, and roll back, every `N` ticks"},
+			&cli.BoolFlag{
+				Name:               "keep-going",
+				Usage:              "run every check, even if two plain runs differ",
+				DisableDefaultText: true,
+			},
 			jsonFlag(),
 		},
 		Action: runAudit,
@@ -39,8 +45,8 @@ func runAudit(c *cli.Context) error {
 		return usageError(c, "--every must be at least 1")
 	}
 	bar := newProgress("auditing", -1)
-	report, err := desync.Audit(c.Context, c.Args().First(), kbot.Driver{},
-		desync.AuditOptions{Every: every, Progress: func(done, total int64) {
+	report, err := desync.Audit(c.Context, c.Args().First(), scenario.Driver{},
+		desync.AuditOptions{Every: every, KeepGoing: c.Bool("keep-going"), Progress: func(done, total int64) {
 			if bar.GetMax64() != total {
 				bar.ChangeMax64(total)
 			}

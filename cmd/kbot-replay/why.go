@@ -23,7 +23,7 @@ func whyCommand() *cli.Command {
 				DefaultText: "the current folder",
 				Usage:       "build side " + side + " from `SOURCE`, a folder or a git revision",
 			},
-			&cli.StringFlag{Name: "engine-" + side, Usage: "run the trials of side " + side + " on the build that `CMD` starts"},
+			&cli.StringFlag{Name: "engine-" + side, Usage: "run side " + side + " on the build that `CMD` starts"},
 			&cli.StringSliceFlag{Name: "env-" + side, Usage: "build and run side " + side + " with `NAME=VALUE`"},
 		)
 	}
@@ -64,7 +64,9 @@ func runWhy(c *cli.Context) error {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(whyMemory)
 	}
-	options := why.Options{A: a, B: b, Package: c.String("package"), Driver: kbot.Driver{}, Timeout: c.Duration("timeout")}
+	options := why.Options{
+		A: a, B: b, Package: c.String("package"), Driver: kbot.Driver{}, Timeout: c.Duration("timeout"),
+	}
 	if self, err := os.Executable(); err == nil {
 		options.Fallback = []string{self}
 	}

@@ -7,11 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/page"
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
 )
 
 // AuditOptions says how closely [Audit] looks.
@@ -19,6 +19,9 @@ type AuditOptions struct {
 	// Every is the number of ticks between saves, and between rollbacks. Zero
 	// stands for 10. It is cut to half of the match, so that some save has a past.
 	Every uint32
+
+	// KeepGoing runs the checks that compare runs even if two plain ones differ.
+	KeepGoing bool
 
 	// Progress, if not nil, is told how much of the work is done.
 	Progress func(done, total int64)
@@ -46,16 +49,17 @@ const (
 
 // Check is one way of running a match that must make no difference to it.
 type Check struct {
-	Name    string  `json:"name"` // twice, caches, restore, rollback, join or observers
+	Name    string  `json:"name"` // twice, caches, restore, rollback, join, observers, bots or recorded
 	Result  Outcome `json:"result"`
-	Tick    *uint32 `json:"tick,omitempty"` // at which it failed
-	Message string  `json:"message"`        // what was done, or what went wrong
+	Tick    *uint32 `json:"tick,omitempty"`  // at which it failed
+	Phase   string  `json:"phase,omitempty"` // of that tick, if a second try showed it
+	Message string  `json:"message"`         // what was done, or what went wrong
 
 	*Finding // side a is a plain run, and side b the check's
 }
 
-// Audit tests a build against itself, on the orders of a replay. The recorded
-// states play no part, but for one that a stretch starts from.
+// Audit tests a build against itself on the orders of a replay, and against the
+// recorded hashes.
 func Audit(ctx context.Context, path string, d replay.Driver, o AuditOptions) (*AuditReport, error) {
 	return withFile(ctx, path, func(in *Input) (*AuditReport, error) { return in.Audit(ctx, d, o) })
 }
@@ -70,32 +74,72 @@ func (in *Input) Audit(ctx context.Context, d replay.Driver, o AuditOptions) (*A
 	}
 	a := &auditor{AuditOptions: o, driver: d, total: in.reader.Ticks() * int64(1+len(checks))}
 	a.Every = uint32(min(int64(cmp.Or(a.Every, defaultEvery)), max(in.reader.Ticks()/2, 1)))
-	var plain bytes.Buffer
-	err := replay.Rerecord(ctx, &plain, in.reader, d, replay.RerecordOptions{
-		Evidence: replay.EvidenceFields,
-		Progress: a.progress,
-	})
-	if err == nil {
-		a.plain, err = replay.NewReader(bytes.NewReader(plain.Bytes()), int64(plain.Len()))
-	}
+	report := &AuditReport{Result: Passed, Ticks: in.reader.Ticks(), Damage: in.damage()}
+	plain, err := a.runPlain(ctx, in)
 	if err != nil {
 		return nil, in.failed(err)
 	}
-	report := &AuditReport{Result: Passed, Ticks: in.reader.Ticks(), Damage: in.damage()}
 	for _, c := range checks {
-		result := Check{Name: c.name, Result: Skipped, Message: "it compares runs, and even plain ones differ"}
-		if len(report.Checks) == 0 || report.Checks[0].Result == Passed || c.alone {
+		result := Check{Name: c.name, Result: Skipped, Message: "even plain runs differ; --keep-going runs it"}
+		if len(report.Checks) == 0 || report.Checks[0].Result == Passed || c.alone || o.KeepGoing {
 			result, err = a.run(ctx, c)
 			if err != nil {
 				return nil, in.failed(err)
 			}
 		}
-		report.Checks = append(report.Checks, result)
-		if result.Result == Failed {
-			report.Result = Failed
-		}
+		report.add(result)
 	}
-	return report, nil
+	recorded, err := a.checkRecorded(ctx, in, plain)
+	report.add(recorded)
+	return report, err
+}
+
+func (r *AuditReport) add(c Check) {
+	r.Checks = append(r.Checks, c)
+	if c.Result == Failed {
+		r.Result = Failed
+	}
+}
+
+// runPlain records this build's first run, which may end in a crash.
+func (a *auditor) runPlain(ctx context.Context, in *Input) (*Input, error) {
+	var file bytes.Buffer
+	options := replay.RerecordOptions{Evidence: replay.EvidenceFields, Progress: a.progress}
+	err := replay.Rerecord(ctx, &file, in.reader, a.driver, options)
+	if _, crashed := errors.AsType[*replay.Crash](err); err != nil && (!crashed || file.Len() == 0) {
+		return nil, err
+	}
+	plain, err := Read("", bytes.NewReader(file.Bytes()))
+	if err == nil {
+		a.plain = plain.reader
+	}
+	return plain, err
+}
+
+// checkRecorded compares the first run with the file.
+func (a *auditor) checkRecorded(ctx context.Context, in, plain *Input) (Check, error) {
+	c := Check{Name: recordedCheck, Result: Failed}
+	own, rules := plain.reader.Crash(), in.reader.Header().Rules
+	if rules != a.driver.Rules() && own == nil {
+		c.Result, c.Message = Skipped, fmt.Sprintf("the file is of rules revision %d", rules)
+		return c, nil
+	}
+	r, err := plain.Diff(ctx, in, Options{Driver: a.driver})
+	_, damaged := errors.AsType[*replay.Damage](err) // which the report has
+	switch {
+	case err == nil && r.Result == Diverged && r.Tick == nil:
+		c.Message = "this build compiles the game's files differently"
+	case err == nil && r.Result == Diverged:
+		c.Tick, c.Phase, c.Finding = r.Tick, r.Phase, &r.Finding
+		c.Message = "this build does not reproduce the file"
+	case own != nil:
+		c = crashedCheck(c.Name, own)
+	case err == nil || damaged:
+		c.Result, c.Message = Passed, "gave the recorded hash of every tick"
+	default:
+		return c, err
+	}
+	return c, nil
 }
 
 type auditor struct {
@@ -116,19 +160,15 @@ func (a *auditor) run(ctx context.Context, c check) (Check, error) {
 	result := Check{Name: c.name, Result: Passed, Message: c.passed(a)}
 	for _, s := range a.plain.Stretches() {
 		t := &trial{auditor: a, check: c, stretch: s}
-		err := t.run(ctx)
+		err := t.run(ctx, s.Last())
 		if errors.Is(err, errors.ErrUnsupported) {
 			return Check{Name: c.name, Result: Skipped, Message: "the engine does not offer it"}, nil
 		}
+		if crash, crashed := errors.AsType[*replay.Crash](err); crashed {
+			return crashedCheck(c.name, crash), nil
+		}
 		if f, failed := errors.AsType[*fault](err); failed {
-			result.Result = Failed
-			result.Tick = new(t.playhead.Tick())
-			result.Message = f.message
-			if f.differs {
-				result.Finding, err = t.finding(ctx)
-				return result, err
-			}
-			return result, nil
+			return t.failure(ctx, f)
 		}
 		if err != nil {
 			return result, err
@@ -137,40 +177,22 @@ func (a *auditor) run(ctx context.Context, c check) (Check, error) {
 	return result, nil
 }
 
-// finding compares the trial's state with that of the plain run.
-func (t *trial) finding(ctx context.Context) (*Finding, error) {
-	plain, err := recordedEvidence(t.stretch, t.playhead.Tick())
-	if err != nil {
-		return nil, err
-	}
-	own := liveEvidence(t.playhead.Engine().State().Clone())
-	plain.labels, own.labels = labelsOf(t.playhead.Engine()), labelsOf(t.playhead.Engine())
-	plain.recoverFrom(t.saved)
-	plain.recoverFrom(own.state)
-	if !plain.known() && t.stretch.First() == 0 {
-		e, err := t.plain.Start(t.driver)
-		if err != nil {
-			return nil, err
-		}
-		step, err := rerun.FromStart(ctx, t.stretch, e, t.playhead.Tick())
-		if err != nil {
-			return nil, err
-		}
-		plain.recoverFrom(step.After)
-	}
-	return &compareEvidence(plain, own, allChanges).Finding, nil
-}
-
 // WriteText writes the report for a terminal.
 func (r *AuditReport) WriteText(w io.Writer) error {
 	var t page.Text
-	if r.Result == Failed {
-		t.Row("Failed: this build disagrees with itself.")
-	} else {
+	switch failed := slices.IndexFunc(r.Checks, func(c Check) bool { return c.Result == Failed }); {
+	case failed < 0:
 		t.Row(fmt.Sprintf("Passed: this build agrees with itself over %s.", words.Count(r.Ticks, "tick")))
+	case r.Checks[failed].Name == recordedCheck:
+		t.Row("Failed: this build does not give what the file has recorded.")
+	default:
+		t.Row("Failed: this build disagrees with itself.")
 	}
 	t.Row()
 	for _, c := range r.Checks {
+		if c.Phase != "" {
+			c.Message += "; it arose in phase " + c.Phase
+		}
 		if c.Tick != nil {
 			c.Message = fmt.Sprintf("at tick %d, %s", *c.Tick, c.Message)
 		}
@@ -179,7 +201,11 @@ func (r *AuditReport) WriteText(w io.Writer) error {
 	for _, c := range r.Checks {
 		if c.Finding != nil {
 			t.Row()
-			t.Row(fmt.Sprintf("%s, tick %d; a is a plain run, and b the check's:", c.Name, *c.Tick))
+			b := "the check's"
+			if c.Name == recordedCheck {
+				b = "the file"
+			}
+			t.Row(fmt.Sprintf("%s, tick %d; a is a plain run, and b %s:", c.Name, *c.Tick, b))
 			table := c.table(true)
 			if !c.onlyStreamsDiffer() {
 				table.Note(streamHeading, c.streamLines()...)

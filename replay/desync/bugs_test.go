@@ -3,7 +3,6 @@ package desync_test
 import (
 	"bytes"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -85,7 +84,7 @@ var bugCases = []bugCase{
 // report to the complete difference, from the same two runs with every state stored.
 func TestBugs(t *testing.T) {
 	t.Parallel()
-	equal(t, "cases", len(bugCases), len(planted.Bugs))
+	equal(t, "cases", len(bugCases), len(planted.Bugs)-1) // "crash" leaves no state to compare
 	for _, c := range bugCases {
 		t.Run(c.bug, func(t *testing.T) {
 			if !c.quick {
@@ -139,7 +138,8 @@ func (c bugCase) record(t *testing.T, program string) string {
 		args[0] = must(filepath.Abs(filepath.Join("testdata", args[0])))
 	}
 	if args[len(args)-1] == "--game" {
-		args = append(args, unevenGame(t))
+		args = append(args, t.TempDir())
+		check(planted.UnevenGame("../..", args[len(args)-1]))
 	}
 	cmd := exec.CommandContext(t.Context(), program,
 		slices.Concat([]string{"record"}, args, []string{"--evidence", "full", "-o", "match.rep"})...)
@@ -148,16 +148,6 @@ func (c bugCase) record(t *testing.T, program string) string {
 		t.Fatalf("%s: %v\n%s", cmd, err, out)
 	}
 	return filepath.Join(cmd.Dir, "match.rep")
-}
-
-// unevenGame copies the built-in game, with a reload that is no whole number of ticks.
-func unevenGame(t *testing.T) string {
-	dir := t.TempDir()
-	check(os.CopyFS(dir, os.DirFS("../../sim/gamedata/builtin")))
-	guns := filepath.Join(dir, "weapons", "guns.tdf")
-	text := strings.Replace(string(must(os.ReadFile(guns))), "reloadtime=0.4;", "reloadtime=0.42;", 1)
-	check(os.WriteFile(guns, []byte(text), 0o600))
-	return dir
 }
 
 // transcribe writes a recording with full evidence again, from a tick on. It runs nothing,

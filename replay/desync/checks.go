@@ -59,7 +59,14 @@ var checks = []check{
 		name: "observers", between: (*trial).observe,
 		passed: always("was watched and queried on every tick"), differs: "the runs with and without observers differ",
 	},
+	{
+		name: "bots", between: (*trial).think,
+		passed: always("had a bot look at it for every side"), differs: "the runs with and without bots differ",
+	},
 }
+
+// recordedCheck comes after those. It needs no run of its own.
+const recordedCheck = "recorded"
 
 // fault is the error with which a check fails.
 type fault struct {
@@ -80,7 +87,7 @@ type trial struct {
 	savedAt  uint32
 }
 
-func (t *trial) run(ctx context.Context) error {
+func (t *trial) run(ctx context.Context, last uint32) error {
 	e, err := t.plain.Start(t.driver)
 	if err != nil {
 		return err
@@ -93,7 +100,10 @@ func (t *trial) run(ctx context.Context) error {
 		if err := t.compare(t.differs); err != nil {
 			return err
 		}
-		if err := t.between(t); err != nil || t.playhead.Tick() == t.stretch.Last() {
+		if crash := replay.Guard(t.playhead.Engine(), t.playhead.Tick(), func() { err = t.between(t) }); crash != nil {
+			return crash
+		}
+		if err != nil || t.playhead.Tick() == last {
 			return err
 		}
 		if err := t.playhead.Advance(ctx); err != nil {
@@ -213,4 +223,13 @@ func (t *trial) observe() error {
 		_ = event.String()
 	}
 	return t.compare("looking at the world changed it")
+}
+
+func (t *trial) think() error {
+	host, ok := t.playhead.Engine().(replay.BotHost)
+	if !ok {
+		return errors.ErrUnsupported
+	}
+	host.Think(nil)
+	return t.compare("a bot changed the world by looking at it")
 }

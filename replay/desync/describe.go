@@ -74,14 +74,15 @@ func (r *Report) command() []string {
 
 // nextHint explains the placeholders in the next command.
 func (r *Report) nextHint() string {
+	const withSource = " With source, 'kbot-replay why' finds the line."
 	a, b := slices.Contains(r.command(), placeholders[0]), slices.Contains(r.command(), placeholders[1])
 	switch {
 	case a && b:
-		return "BUILD_A and BUILD_B are the programs that recorded a and b."
+		return "BUILD_A and BUILD_B are the programs that recorded a and b." + withSource
 	case a:
-		return "BUILD_A is the program that recorded a."
+		return "BUILD_A is the program that recorded a." + withSource
 	case b:
-		return "BUILD_B is the program that recorded b."
+		return "BUILD_B is the program that recorded b." + withSource
 	}
 	return ""
 }

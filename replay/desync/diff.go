@@ -129,6 +129,7 @@ func compare(ctx context.Context, a, b *side, o Options) (*Report, error) {
 		r.OrdersPart = t.orders != nil
 	}
 	c.suggestOrders(t)
+	c.noteCrashes()
 	if (a.engine != nil || b.engine != nil) && r.A.Engine == "" && r.B.Engine == "" {
 		c.note("No engine was run: engines only look into a tick whose states differ. " +
 			"To check a build, run verify on it.")
@@ -138,6 +139,14 @@ func compare(ctx context.Context, a, b *side, o Options) (*Report, error) {
 
 func (c *comparison) note(format string, args ...any) {
 	c.report.Notes = append(c.report.Notes, fmt.Sprintf(format, args...))
+}
+
+func (c *comparison) noteCrashes() {
+	for i, s := range c.sides {
+		if s.reader != nil && s.reader.Crash() != nil {
+			c.note("%s ends in a crash: %v.", letters[i], s.reader.Crash())
+		}
+	}
 }
 
 // lone reports whether either side is a single state.

@@ -13,6 +13,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/scenario"
 	"github.com/kbot-replay/kbot-replay/sim"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
@@ -74,7 +75,7 @@ func TestFault04MissingFromTheHash(t *testing.T) {
 			e.add("unit[2].health", -1)
 		}
 	}}
-	c, text := audit(t, record(t, scene("battle", 8, 80)), f, "restore", "rollback", "join")
+	c, text := audit(t, record(t, scene("battle", 8, 80)), f, "restore", "rollback", "join", "recorded")
 	equal(t, "tick", *c.Tick, 45)
 	equal(t, "changes", changes(c.Changes), []string{"unit[2].health 624 625"})
 	contains(t, text, "the restored world goes another way")
@@ -86,7 +87,8 @@ func TestFault05StaleCache(t *testing.T) {
 	file := record(t, s)
 	run(t, 0, build("sound"), "audit", file)
 	contains(t, run(t, 1, build("stale"), "audit", file),
-		fmt.Sprintf("failed  at tick %d, the solid occupancy cache differs", s.Ticks))
+		fmt.Sprintf("failed  at tick %d, the solid occupancy cache differs", s.Ticks),
+		"in cell (", "it arose in phase ")
 }
 
 func TestFault06AnObserverWrites(t *testing.T) {
@@ -98,7 +100,7 @@ func TestFault06AnObserverWrites(t *testing.T) {
 			}
 		},
 	}
-	c, text := audit(t, record(t, scene("battle", 8, 60)), f, "observers")
+	c, text := audit(t, record(t, scene("battle", 8, 60)), f, "observers", "recorded")
 	equal(t, "tick", *c.Tick, 40)
 	equal(t, "changes", changes(c.Changes), []string{"unit[1].attacker 5 6"})
 	contains(t, text, "the runs with and without observers differ")
@@ -140,8 +142,9 @@ func TestAuditSavesMidMatchWhateverItIsTold(t *testing.T) {
 
 func TestAuditPassesASoundBuild(t *testing.T) {
 	t.Parallel()
-	r := must(desync.Audit(t.Context(), record(t, scene("showcase", 0, 200)), stock, desync.AuditOptions{Every: 1}))
-	if r.Ticks != 200 || len(r.Checks) != 6 || slices.ContainsFunc(r.Checks, func(c desync.Check) bool {
+	file := record(t, scene("showcase", 0, 200))
+	r := must(desync.Audit(t.Context(), file, scenario.Driver{}, desync.AuditOptions{Every: 1}))
+	if r.Ticks != 200 || len(r.Checks) != 8 || slices.ContainsFunc(r.Checks, func(c desync.Check) bool {
 		return c.Result != desync.Passed
 	}) {
 		t.Error(textOf(r))
@@ -174,4 +177,25 @@ func TestABuildThatGivesBothResultsIsSentToAudit(t *testing.T) {
 	equal(t, "the note, with b's own build", strings.Contains(textOf(r), note), false)
 	r = must(desync.Diff(t.Context(), b, a, desync.Options{Driver: stock, EngineA: other}))
 	equal(t, "the note, with a's own build", strings.Contains(textOf(r), note), false)
+}
+
+func TestAuditKeepsGoing(t *testing.T) {
+	file := record(t, scene("battle", 8, 30))
+	var matches int64
+	f := &faulty{opened: func(e *faultyEngine) {
+		matches++
+		e.add("world[0].nextProjectile", matches)
+	}}
+	for keepGoing, want := range map[bool]desync.Outcome{false: desync.Skipped, true: desync.Failed} {
+		r := must(desync.Audit(t.Context(), file, f, desync.AuditOptions{KeepGoing: keepGoing}))
+		equal(t, "twice", r.Checks[0].Result, desync.Failed)
+		equal(t, "restore", r.Checks[2].Result, want)
+	}
+}
+
+func TestAuditHoldsABuildToTheFile(t *testing.T) {
+	r := must(desync.Audit(t.Context(), record(t, scene("battle", 8, 30), "20:unit[1].health+=-1"), stock,
+		desync.AuditOptions{}))
+	equal(t, "result", r.Result, desync.Failed)
+	contains(t, textOf(r), "does not give what the file has recorded", "at tick 20", "health")
 }

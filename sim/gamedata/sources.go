@@ -167,7 +167,9 @@ func Decode(data []byte) (*Game, error) {
 	for t, kind := range tableKinds {
 		s.tables[t] = named(&d, kind.limit, func(name string) *tdf.Section { return d.section(name, 1) })
 	}
-	s.scripts = named(&d, maxUnits, func(name string) *script { return &script{name: name, code: slices.Clone(d.bytes())} })
+	s.scripts = named(&d, maxUnits, func(name string) *script {
+		return &script{name: name, code: slices.Clone(d.bytes())}
+	})
 	s.models = named(&d, maxUnits, d.model)
 	d.require(len(s.tables[units]) > 0, "it has no units")
 	if err := d.finish(); err != nil {

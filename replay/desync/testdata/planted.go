@@ -26,6 +26,12 @@ func init() {
 	case "draw-last":
 		plant("upkeep", func(w *World) { w.units[0].Health-- })
 		plant("movement", func(w *World) { w.global.CombatRng.Draw(2) })
+	case "crash":
+		plant("projectiles", func(w *World) {
+			if slices.ContainsFunc(w.events, func(e Event) bool { return e.Kind == Hit }) {
+				panic("a unit is hit")
+			}
+		})
 	case "late-rule":
 		plant("projectiles", hitHarderAfter(9000))
 	}

@@ -59,10 +59,11 @@ func (s *search) newBuild(ctx context.Context, from Side, whose string) *build {
 	if from.Engine != nil && from.Source == "" {
 		return b
 	}
-	name := fmt.Sprintf("%s source %q", whose, cmp.Or(from.Source, "."))
+	spec := source.Spec{Name: cmp.Or(from.Source, "."), Env: from.Env, Package: s.Package}
+	name := fmt.Sprintf("%s source %q", whose, spec.Name)
 	work, err := os.MkdirTemp(s.work, "")
 	if err == nil {
-		b.source, err = source.Open(ctx, source.Spec{Name: cmp.Or(from.Source, "."), Env: from.Env, Package: s.Package}, work)
+		b.source, err = source.Open(ctx, spec, work)
 	}
 	if err == nil && b.command == nil {
 		s.progress("building %s", name)

@@ -8,7 +8,6 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
-	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -31,11 +30,11 @@ const flakyAttempts = 40
 // runBoth runs a contrast. It reports false if either arm does not come to its last tick.
 func (s *search) runBoth(ctx context.Context, c contrast, launches [2]launch) (both [2]*outcome, ok bool) {
 	for i, a := range c.arms {
-		arrives := func(o *outcome) bool { return o.err == nil && !o.crashed && o.tick == a.plan.until }
+		arrives := func(o *outcome) bool { return !o.failed && !o.crashed && o.tick == a.plan.until }
 		for attempt := 0; attempt == 0 || c.flaky && attempt < flakyAttempts; attempt++ {
 			both[i] = s.run(ctx, launches[i], a.plan)
 			ok = arrives(both[i]) && (i == 0 || !c.flaky || both[1].hash != both[0].hash)
-			if ok || both[i].err != nil {
+			if ok || both[i].failed {
 				break
 			}
 		}
@@ -59,7 +58,11 @@ func (s *search) examine(ctx context.Context, c contrast) {
 		return
 	}
 	steps := [2]*rerun.Step{plain[0].step, plain[1].step}
-	first := s.findPhase(steps)
+	if ofA, ofB := rerun.ReorderedPhases(steps[0], steps[1]); ofA != nil {
+		s.finding("The phases run in another order:\n  a runs %s\n  b runs %s", join(ofA), join(ofB))
+	}
+	phase, first := rerun.FirstDifference(steps[0], steps[1])
+	s.report.Phase = phase
 	d := difference{contrast: c, plain: plain, states: first}
 	s.addChanges(ctx, &d, first)
 	s.report.Changes = slices.Clone(d.changes[:min(len(d.changes), maxChanges)])
@@ -80,25 +83,6 @@ type difference struct {
 	changes []Change          // the same, for people
 
 	instruction *instruction // that the cause runs under; nil if none is known
-}
-
-// findPhase returns the first states of two steps that differ.
-func (s *search) findPhase(steps [2]*rerun.Step) [2]state.Snapshot {
-	a, b := steps[0], steps[1]
-	if a.Before.Schema != nil && !relayout.Same(a.Before, b.Before) {
-		return [2]state.Snapshot{a.Before, b.Before}
-	}
-	ofA, ofB := rerun.ReorderedPhases(a, b)
-	if ofA != nil {
-		s.finding("The phases run in another order:\n  a runs %s\n  b runs %s", join(ofA), join(ofB))
-	}
-	for i := 0; i < min(len(a.Phases), len(b.Phases)) && a.Phases[i].Name == b.Phases[i].Name; i++ {
-		if !relayout.Same(a.Phases[i].State, b.Phases[i].State) {
-			s.report.Phase = a.Phases[i].Name
-			return [2]state.Snapshot{a.Phases[i].State, b.Phases[i].State}
-		}
-	}
-	return [2]state.Snapshot{a.After, b.After}
 }
 
 func (s *search) addChanges(ctx context.Context, d *difference, states [2]state.Snapshot) {

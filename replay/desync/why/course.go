@@ -67,8 +67,17 @@ type plan struct {
 	disturb func(*remote.Engine) error // is called before every tick; may be nil
 	caches  bool                       // check them at every tick, and stop at a stale one
 	watch   bool                       // keep the states within the last tick
-	loading bool                       // the probes, if there are any, also follow the start of the match
+	probing probing                    // if there are probes
 }
+
+// probing is from when on the probes follow a run.
+type probing int
+
+const (
+	lastTick probing = iota
+	wholeMatch
+	wholeProcess
+)
 
 func (c course) fromStart(until uint32) plan {
 	return plan{course: c, from: c.lead.stretch().First(), until: until}

@@ -57,11 +57,11 @@ func (d *side) isReproduced() bool { return d.reproducing() != nil }
 // isAstray reports whether a side's build runs up to the bad tick, and misses its state.
 func (s *search) isAstray(d *side) bool {
 	o := d.starts[0].first()
-	return !d.isReproduced() && o.err == nil && !o.crashed && o.tick == s.tick
+	return !d.isReproduced() && !o.failed && !o.crashed && o.tick == s.tick
 }
 
 func (s *search) noteWrongBuild(d *side) {
-	if d.isReproduced() || d.starts[0].first().err != nil {
+	if d.isReproduced() || d.starts[0].first().failed {
 		return
 	}
 	advice := d.otherBuild()
@@ -100,7 +100,7 @@ func (s *search) isNondeterministic(ctx context.Context, d *side) bool {
 func (s *search) hasHiddenState(ctx context.Context, d *side) bool {
 	good := d.reproducing()
 	bad := slices.IndexFunc(d.starts, func(r runs) bool {
-		return r.first().err == nil && r.first().tick == s.tick && !r.first().follows
+		return !r.first().failed && r.first().tick == s.tick && !r.first().follows
 	})
 	if good == nil || bad < 0 {
 		return false
@@ -128,7 +128,7 @@ func (s *search) hasStaleCache(ctx context.Context, d *side, p plan) bool {
 		p.caches = true
 		o := s.run(ctx, d.build.launch, p)
 		result := s.addTrial("with the caches checked", d, runs{p, []*outcome{o}})
-		if o.err == nil && o.stale == "" && !o.crashed {
+		if !o.failed && o.stale == "" && !o.crashed {
 			result.Text = "none is stale"
 		}
 		return o

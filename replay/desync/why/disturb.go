@@ -62,7 +62,7 @@ func (s *search) isDisturbed(ctx context.Context, d *side) bool {
 		o := s.firstBadTick(ctx, d.build, p)
 		r := runs{p, []*outcome{o}}
 		s.addTrial(queue[0].name, d, r)
-		changed := o.err == nil && !o.crashed && o.ending != plain.first().ending
+		changed := !o.failed && !o.crashed && o.ending != plain.first().ending
 		if o.follows || changed && found == nil && s.changesSameFields(ctx, d, o) {
 			found, run = &queue[0], r
 		}

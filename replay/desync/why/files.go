@@ -100,10 +100,10 @@ func (s *search) fromOneFile(ctx context.Context) error {
 		s.progress("running the orders on %s", b.build.name)
 		o := s.firstBadTick(ctx, b.build, whole)
 		switch {
-		case o.err != nil:
+		case o.failed:
 			s.report.Kind = Unknown
 			return nil
-		case o.crash != nil:
+		case o.crashed:
 			s.addTrial(whole.name(), b, runs{whole, []*outcome{o}})
 			s.explainCrash(b, o.crash)
 			return nil
@@ -129,7 +129,7 @@ func (s *search) fromOneFile(ctx context.Context) error {
 // checked on each.
 func (s *search) firstBadTick(ctx context.Context, b *build, p plan) *outcome {
 	bad := s.run(ctx, b.launch, p)
-	for good := int64(p.from) - 1; bad.unchecked && !bad.follows && bad.err == nil && good+1 < int64(bad.tick); {
+	for good := int64(p.from) - 1; bad.unchecked && !bad.follows && !bad.failed && good+1 < int64(bad.tick); {
 		p.until = uint32((good + int64(bad.tick)) / 2)
 		if o := s.run(ctx, b.launch, p); o.follows {
 			good = int64(p.until)

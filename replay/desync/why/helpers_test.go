@@ -65,6 +65,11 @@ func run(t *testing.T, dir string, args ...string) string {
 	return string(out)
 }
 
+func git(t *testing.T, dir string, args ...string) string {
+	t.Helper()
+	return run(t, dir, append([]string{"git", "-c", "user.name=test", "-c", "user.email=test@invalid"}, args...)...)
+}
+
 func textOf(r *why.Report) string {
 	var text strings.Builder
 	check(r.WriteText(&text))

@@ -195,7 +195,8 @@ func valuesOf(n trace.Node) (name string, a, b desync.Value) {
 	}
 	part := own.Type.Leaves[leaf]
 	values[n.Trace.Side] = valueOf(part, own.Leaves[leaf])
-	switch name = n.Site().Source + part.Name; part.Form {
+	name = n.Site().Source + part.Name
+	switch part.Form {
 	case probe.Hash, probe.Text:
 		return "", a, b
 	case probe.Length:
@@ -239,7 +240,8 @@ func writesOf(m *match.Matching, found []blame.Write, changes []Change, entity s
 	writes := []Write{}
 	for _, w := range found {
 		path := w.Path.String()
-		i := slices.IndexFunc(changes, func(c Change) bool { return c.Path == path && c.A.Raw == w.A && c.B.Raw == w.B })
+		isIts := func(c Change) bool { return c.Path == path && c.A.Raw == w.A && c.B.Raw == w.B }
+		i := slices.IndexFunc(changes, isIts)
 		if i >= 0 && !slices.ContainsFunc(writes, func(other Write) bool { return other.Path == path }) {
 			writes = append(writes, Write{placeOf(m, w.Node), w.Node.Site().Text(), changes[i]})
 		}

@@ -75,8 +75,8 @@ func (s *search) compareProbed(ctx context.Context, d *difference, builds [2]*so
 	m := match.Programs(builds[0].Program, builds[1].Program)
 	edited := builds[0].Program.Digest != builds[1].Program.Digest
 	cutOff := false
-	for _, loading := range d.loadings() {
-		files, faithful, err := s.runProbed(ctx, d, builds, loading)
+	for _, from := range d.probings() {
+		files, faithful, err := s.runProbed(ctx, d, builds, from)
 		if !faithful || err != nil {
 			return faithful, err
 		}
@@ -106,27 +106,29 @@ func (s *search) compareProbed(ctx context.Context, d *difference, builds [2]*so
 	return true, nil
 }
 
-// loadings lists what is traced in turn: the last tick alone, which is far less work, and
-// then with the start of the match. Two builds may already differ in that.
-func (d *difference) loadings() []bool {
+// probings lists what is traced in turn. The last tick alone is far the least work, but two
+// builds may already differ in what they load.
+func (d *difference) probings() []probing {
 	a, b := d.arms[0], d.arms[1]
 	switch steps := max(a.plan.until-a.plan.from, b.plan.until-b.plan.from); {
+	case steps == 0 && a.side == b.side:
+		return []probing{wholeMatch}
 	case steps == 0:
-		return []bool{true}
+		return []probing{wholeProcess}
 	case steps == 1 && a.side != b.side:
-		return []bool{false, true}
+		return []probing{lastTick, wholeProcess}
 	}
-	return []bool{false}
+	return []probing{lastTick}
 }
 
 // runProbed returns the traces of a contrast, if both runs end as they did without probes.
-func (s *search) runProbed(ctx context.Context, d *difference, builds [2]*source.Probed, loading bool) (
+func (s *search) runProbed(ctx context.Context, d *difference, builds [2]*source.Probed, from probing) (
 	files [2][]byte, faithful bool, err error,
 ) {
 	c := d.contrast
 	var launches [2]launch
 	for i, a := range c.arms {
-		c.arms[i].plan.loading = loading
+		c.arms[i].plan.probing = from
 		launches[i] = launch{
 			name: a.side.build.name + " with probes", command: builds[i].Command, env: a.side.build.env,
 			trace: filepath.Join(s.work, "trace-"+letters[i]), broken: new(atomic.Bool),

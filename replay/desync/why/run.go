@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay"
@@ -22,7 +21,7 @@ type outcome struct {
 	unchecked bool // earlier ticks have not been compared
 	stale     string
 	crash     *replay.Crash
-	err       error // the engine has refused, hung or gone; the rest is then void
+	failed    bool // the engine has refused, hung or gone; the rest is then void
 
 	engine *remote.Engine // which answers no more
 	step   *rerun.Step    // with only After, unless the plan is to watch
@@ -68,12 +67,12 @@ func (s *search) run(ctx context.Context, l launch, p plan) *outcome {
 	}
 	where := "cannot start the match"
 	if session != nil {
-		where = fmt.Sprintf("fails after tick %d", session.Tick())
+		where = "fails"
 	}
 	if !errors.Is(err, errBroken) {
 		s.problem("%s %s: %v", capital(l.name), where, err)
 	}
-	return &outcome{err: err, engine: o.engine}
+	return &outcome{failed: true, engine: o.engine}
 }
 
 // begin starts a process, and brings it to the first tick of a plan.
@@ -85,7 +84,7 @@ func (s *search) begin(ctx context.Context, l launch, p plan) (*session, error) 
 	if l.trace != "" {
 		command.Env = slices.Concat(l.env, []string{probe.FileVariable + "=" + l.trace})
 	}
-	if l.trace != "" && p.loading && p.earlier == nil {
+	if l.trace != "" && p.probing == wholeProcess {
 		command.Env = append(command.Env, probe.OnVariable+"=1")
 	}
 	process, err := remote.Start(ctx, command)
@@ -106,7 +105,7 @@ func (s *session) open(ctx context.Context, p plan) (err error) {
 			return err
 		}
 	}
-	if p.loading {
+	if p.probing != lastTick {
 		if err := s.switchProbes(probe.On); err != nil {
 			return err
 		}

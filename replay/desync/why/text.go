@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
@@ -233,8 +232,7 @@ func (r *Report) writeChanges(t *page.Text) {
 	t.Row("  "+heading, "a", "b")
 	for _, c := range changes[:min(len(changes), shownChanges)] {
 		row, field := splitPath(c.Path)
-		name := strings.Join(slices.DeleteFunc([]string{row, c.Label, field}, func(s string) bool { return s == "" }), "  ")
-		t.Row("  "+name, cmp.Or(c.Texts[0], "(none)"), cmp.Or(c.Texts[1], "(none)"))
+		t.Row("  "+strings.TrimSpace(row+"  "+c.Label)+"  "+field, cmp.Or(c.Texts[0], "(none)"), cmp.Or(c.Texts[1], "(none)"))
 	}
 }
 

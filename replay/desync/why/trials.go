@@ -13,7 +13,7 @@ const (
 	runsFromStart = 5
 	runsFromState = 60 // a race may go the other way in only one of ten
 	runsAtOnce    = 4
-	trialTime     = 10 * time.Second
+	trialTime     = 20 * time.Second
 )
 
 // runs is the outcomes of one plan on one build. There is at least one.
@@ -27,7 +27,7 @@ func (r runs) first() *outcome { return r.outcomes[0] }
 // distinct returns one outcome of each ending, without those of an engine that failed.
 func (r runs) distinct() (list []*outcome) {
 	for _, o := range r.outcomes {
-		if o.err == nil && !slices.ContainsFunc(list, func(other *outcome) bool { return other.ending == o.ending }) {
+		if !o.failed && !slices.ContainsFunc(list, func(other *outcome) bool { return other.ending == o.ending }) {
 			list = append(list, o)
 		}
 	}
@@ -48,7 +48,7 @@ func (r runs) reproduced() (n int) {
 func (s *search) repeat(ctx context.Context, l launch, p plan, times int) runs {
 	deadline := time.Now().Add(trialTime)
 	r := runs{p, []*outcome{s.run(ctx, l, p)}}
-	for r.first().err == nil && len(r.outcomes) < times && (len(r.outcomes) == 1 || time.Now().Before(deadline)) {
+	for !r.first().failed && len(r.outcomes) < times && (len(r.outcomes) == 1 || time.Now().Before(deadline)) {
 		batch := make([]*outcome, min(runsAtOnce, times-len(r.outcomes)))
 		var running sync.WaitGroup
 		for i := range batch {
@@ -94,7 +94,7 @@ func (s *search) addTrial(name string, d *side, r runs) *Result {
 	switch {
 	case result.Outcomes > 1:
 		result.Text = fmt.Sprintf("reproduces %d of %d; %d outcomes", result.Reproduced, result.Runs, result.Outcomes)
-	case slices.ContainsFunc(r.outcomes, func(o *outcome) bool { return o.err != nil }):
+	case slices.ContainsFunc(r.outcomes, func(o *outcome) bool { return o.failed }):
 		result.Text = "fails"
 	default:
 		result.Text = s.describe(r.first(), d)

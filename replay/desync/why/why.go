@@ -143,6 +143,9 @@ func (s *search) explain(ctx context.Context, diff *desync.Report) error {
 		s.findEditedScript()
 		return nil
 	}
+	if diff.A.Rules != diff.B.Rules {
+		s.finding("a has rules revision %d, and b %d.", diff.A.Rules, diff.B.Rules)
+	}
 	if err := s.chooseStretches(); err != nil {
 		return err
 	}

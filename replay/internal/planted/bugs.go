@@ -1,6 +1,9 @@
 package planted
 
-import "slices"
+import (
+	"path/filepath"
+	"slices"
+)
 
 // importing adds a package to the imports of a file that has a list of them.
 func importing(file, path string) Edit { return Edit{file, "import (", "import (\n\t\"" + path + "\""} }
@@ -165,4 +168,11 @@ func (w *World) chooseTargetsOf(half int) {
 		{"sim/world.go", "const Rules = ", "const Rules = 1 + "},
 		{"sim/damage.go", "*attackerRank) / percent\n", "*attackerRank) / percent * 9 / 8\n"},
 	},
+}
+
+// UnevenGame copies the built-in game to dir, with a reload that is no whole number of
+// ticks. The bug "loader" needs that.
+func UnevenGame(root, dir string) error {
+	edit := Edit{"weapons/guns.tdf", "reloadtime=0.4;", "reloadtime=0.42;"}
+	return Copy(filepath.Join(root, "sim", "gamedata", "builtin"), dir, []Edit{edit})
 }

@@ -82,9 +82,9 @@ type Options struct {
 // Find returns the causes, the likeliest first, and the writes of differing fields.
 func Find(m *match.Matching, traces [2]*trace.Trace, o Options) ([]Cause, []Write) {
 	s := newSlicer(m, traces, o)
-	writes := findWrites(traces, o.Fields)
+	s.writes = findWrites(traces, o.Fields)
 	s.reaching = true
-	for _, w := range writes {
+	for _, w := range s.writes {
 		s.value(w.Node)
 	}
 	s.run()
@@ -103,7 +103,7 @@ func Find(m *match.Matching, traces [2]*trace.Trace, o Options) ([]Cause, []Writ
 	if len(causes) > 0 && causes[0].rank() <= editFromEqualInputs || traces[0].CutOff || traces[1].CutOff {
 		causes = slices.DeleteFunc(causes, func(c Cause) bool { return c.rank() >= unedited })
 	}
-	return causes, writes
+	return causes, s.writes
 }
 
 // firstDifferences returns the first values that differ and the first writes that only one

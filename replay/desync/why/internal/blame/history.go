@@ -3,6 +3,7 @@ package blame
 import (
 	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/kbot-replay/kbot-replay/replay/desync/why/internal/program"
 	"github.com/kbot-replay/kbot-replay/replay/desync/why/internal/trace"
@@ -124,7 +125,7 @@ func (w *writes) overlapping(at span, before int32) (found []write) {
 		lists = append(lists, w.byBlock[block])
 	}
 	for _, list := range lists {
-		end, _ := slices.BinarySearchFunc(list, before, func(w write, time int32) int { return cmp.Compare(w.time, time) })
+		end := sort.Search(len(list), func(i int) bool { return list[i].time >= before })
 		for i, taken := end-1, 0; i >= max(end-maxLooked, 0) && taken < perList; i-- {
 			if list[i].from < at.to && at.from < list[i].to {
 				found = append(found, list[i])

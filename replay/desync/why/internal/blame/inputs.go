@@ -159,8 +159,19 @@ func (s *slicer) followOddWriters(read trace.Node) (found bool) {
 			s.value(write)
 			found = true
 		}
+		if intrudes(write) && !slices.ContainsFunc(s.writes, func(w Write) bool { return w.Node == write }) {
+			s.add(Outside, onSideB(read).Parent(), onSideB(read), true).time = 0 // it leads the write
+		}
 	}
 	return found
+}
+
+// intrudes reports whether a node lies in an outermost call that only its run makes.
+func intrudes(n trace.Node) bool {
+	for n.Parent().Exists() {
+		n = n.Parent()
+	}
+	return !n.Peer().Exists()
 }
 
 // followWriters goes on from the last writes behind a read, if those are not peers. Then

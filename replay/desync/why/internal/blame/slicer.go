@@ -17,6 +17,7 @@ type slicer struct {
 	*match.Matching
 	Options
 	history  *history
+	writes   []Write // of differing fields
 	reaching bool
 	budget   int
 
@@ -155,8 +156,8 @@ func onSideB(n trace.Node) trace.Node {
 // explainOutside looks at a read that differs, though no write in the traces does.
 func (s *slicer) explainOutside(read trace.Node) {
 	a, b := sides(read)
-	if members := [2][]*program.Declaration{a.Site().Members, b.Site().Members}; min(len(members[0]), len(members[1])) > 0 {
-		if edit, found := s.EditOfVariable(members[0][0], members[1][0]); found && members[1][0].Global {
+	if ofA, ofB := a.Site().Members, b.Site().Members; len(ofA) > 0 && len(ofB) > 0 {
+		if edit, found := s.EditOfVariable(ofA[0], ofB[0]); found && ofB[0].Global {
 			s.add(Edited, b.Parent(), b, true).Edit = edit
 			return
 		}

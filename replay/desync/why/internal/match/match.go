@@ -42,8 +42,10 @@ func (m *Matching) Moved(side int, s *program.Site) bool { return m.steps[side][
 
 // Changed reports whether two corresponding steps differ in more than their names.
 func (m *Matching) Changed(a, b *program.Site) bool {
-	changed, paired := m.changed[[2]*program.Site{a, b}]
-	return changed || !paired && !(m.Intact(0, a) && m.Intact(1, b))
+	if changed, paired := m.changed[[2]*program.Site{a, b}]; paired {
+		return changed
+	}
+	return !m.Intact(0, a) || !m.Intact(1, b)
 }
 
 // Programs matches two programs, which may be the same.
@@ -105,7 +107,8 @@ func (m *Matching) pairByLikeness() {
 		most := least
 		for _, g := range others {
 			s := m.newScope(f.Steps, g.Steps)
-			if alike := likeness(s.words(0, f.Steps...), s.words(1, g.Steps...)); alike > most && m.partners[1][g] == nil {
+			alike := likeness(s.words(0, f.Steps...), s.words(1, g.Steps...))
+			if alike > most && m.partners[1][g] == nil {
 				best, most = g, alike
 			}
 		}

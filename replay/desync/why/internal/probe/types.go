@@ -64,7 +64,7 @@ func describe(of reflect.Type, number int) *Type {
 	t.scalars = appendScalars(nil, of, "", 0)
 	t.Leaves = t.scalars
 	if len(t.scalars) > maxLeaves {
-		t.Leaves = append(t.scalars[:maxLeaves:maxLeaves], Leaf{Form: Hash})
+		t.Leaves = append(t.Leaves[:maxLeaves:maxLeaves], Leaf{Form: Hash})
 	}
 	return t
 }

@@ -1,0 +1,105 @@
+package desync
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
+)
+
+// failure describes the fault at which a trial has stopped.
+func (t *trial) failure(ctx context.Context, f *fault) (c Check, err error) {
+	c = Check{Name: t.name, Result: Failed, Tick: new(t.playhead.Tick()), Message: f.message}
+	if f.differs {
+		c.Finding, err = t.finding(ctx)
+	}
+	if err == nil && *c.Tick > t.stretch.First() {
+		c.Phase = t.findPhase(ctx, f)
+	}
+	return c, cmp.Or(err, ctx.Err())
+}
+
+// finding compares the trial's state with that of the plain run.
+func (t *trial) finding(ctx context.Context) (*Finding, error) {
+	plain, err := recordedEvidence(t.stretch, t.playhead.Tick())
+	if err != nil {
+		return nil, err
+	}
+	own := liveEvidence(t.playhead.Engine().State().Clone())
+	plain.labels, own.labels = labelsOf(t.playhead.Engine()), labelsOf(t.playhead.Engine())
+	plain.recoverFrom(t.saved)
+	plain.recoverFrom(own.state)
+	if !plain.known() && t.stretch.First() == 0 {
+		e, err := t.plain.Start(t.driver)
+		if err != nil {
+			return nil, err
+		}
+		step, err := rerun.FromStart(ctx, t.stretch, e, t.playhead.Tick())
+		if err != nil {
+			return nil, err
+		}
+		plain.recoverFrom(step.After)
+	}
+	return &compareEvidence(plain, own, allChanges).Finding, nil
+}
+
+// findPhase runs a trial again, and looks into the tick at which it has failed. It returns
+// "" if that shows no phase, as when the fault lies between two ticks.
+func (t *trial) findPhase(ctx context.Context, f *fault) (phase string) {
+	again := t.upToFailure(ctx, t.check)
+	if again == nil {
+		return ""
+	}
+	if auditable, ok := again.Engine().(replay.Auditable); ok && t.alone {
+		return stalePhase(ctx, again, auditable, f.message)
+	}
+	own, err := rerun.Watch(ctx, again)
+	plain := t.upToFailure(ctx, checks[0])
+	if err != nil || plain == nil {
+		return ""
+	}
+	sound, err := rerun.Watch(ctx, plain)
+	if err != nil {
+		return ""
+	}
+	phase, _ = rerun.FirstDifference(sound, own)
+	return phase
+}
+
+// upToFailure brings a new trial of a check to just before the tick at which this one has
+// failed. It returns nil if that fails sooner.
+func (t *trial) upToFailure(ctx context.Context, c check) *replay.Playhead {
+	quiet := *t.auditor
+	quiet.Progress = nil
+	again := &trial{auditor: &quiet, check: c, stretch: t.stretch}
+	if again.run(ctx, t.playhead.Tick()-1) != nil {
+		return nil
+	}
+	return again.playhead
+}
+
+// stalePhase runs a tick, and returns the phase from whose end on a cache is stale in a
+// given way. Within a tick, others may be so for a while.
+func stalePhase(ctx context.Context, p *replay.Playhead, e replay.Auditable, message string) (since string) {
+	err := p.Observe(ctx, func(phase string) {
+		if stale := e.CheckCaches(); stale != nil && stale.Error() == message {
+			since = cmp.Or(since, phase)
+		} else {
+			since = ""
+		}
+	})
+	if err != nil {
+		return ""
+	}
+	return since
+}
+
+func crashedCheck(name string, crash *replay.Crash) Check {
+	message := "the engine panicked: " + crash.Message
+	if len(crash.Calls) > 0 {
+		message += fmt.Sprintf(" (%s)", crash.Calls[0])
+	}
+	return Check{Name: name, Result: Failed, Tick: &crash.Tick, Phase: crash.Phase, Message: message}
+}
