@@ -27,14 +27,14 @@ func (s *search) diagnose(ctx context.Context) {
 		}
 	}
 	switch diff := s.report.Diff; {
+	case s.wasWrittenTo(ctx, b) || s.wasWrittenTo(ctx, a):
+		return
 	case diff.Cause == desync.CauseOrders:
 		s.report.Kind = Inputs
 	case a.isReproduced() && b.isReproduced():
 		s.compareBuilds(ctx)
 	case diff.Compiled > 0 || diff.A.Rules != diff.B.Rules: // the files alone show it
 		s.report.Kind = Code
-	case s.wasWrittenTo(ctx, b) || s.wasWrittenTo(ctx, a):
-		return
 	default:
 		s.report.Kind = Unknown
 	}

@@ -114,7 +114,8 @@ const (
 // wasWrittenTo takes a side that no trial has given. That is the work of an outside writer
 // if the build is the one that made the file, which takes some evidence.
 func (s *search) wasWrittenTo(ctx context.Context, d *side) bool {
-	if !s.isAstray(d) || d.otherBuild() != "" {
+	diff := s.report.Diff
+	if !s.isAstray(d) || d.otherBuild() != "" || diff.Compiled > 0 || diff.A.Rules != diff.B.Rules {
 		return false
 	}
 	name := capital(d.build.name)

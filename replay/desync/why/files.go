@@ -112,6 +112,11 @@ func (s *search) fromOneFile(ctx context.Context) error {
 			return nil
 		case !o.follows:
 			return s.explainRun(ctx, whole, o)
+		case o.unchecked:
+			s.report.Kind = Unknown
+			s.problem("%s is of the first release, so only some ticks were compared. They agree;\n"+
+				"its own verify compares them all.", capital(b.build.name))
+			return nil
 		}
 		s.addTrial(whole.name(), b, runs{whole, []*outcome{o}})
 	}
@@ -137,6 +142,7 @@ func (s *search) firstBadTick(ctx context.Context, b *build, p plan) *outcome {
 			bad = o
 		}
 	}
+	bad.unchecked = bad.unchecked && bad.follows
 	return bad
 }
 

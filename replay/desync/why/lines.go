@@ -29,12 +29,18 @@ func linesOf(m *match.Matching, causes []blame.Cause, schema state.Schema) []Lin
 	for _, c := range causes {
 		for _, line := range linesOfCause(m, c, schema) {
 			same := func(other Line) bool { return other.File == line.File && other.Line == line.Line }
-			if len(lines) < maxLines && !slices.ContainsFunc(lines, same) {
+			if !slices.ContainsFunc(lines, same) {
 				lines = append(lines, line)
 			}
 		}
 	}
-	return lines
+	// What a test of a variable lets happen says more than where that is set.
+	taken := slices.IndexFunc(lines, func(l Line) bool { return l.Role == Taken && l.Function == lines[0].Function })
+	if taken > 1 && lines[0].Role == Reads {
+		line := lines[taken]
+		lines = slices.Insert(slices.Delete(lines, taken, taken+1), 1, line)
+	}
+	return lines[:min(len(lines), maxLines)]
 }
 
 // roles are those of the reasons that have just one.
@@ -51,7 +57,7 @@ func linesOfCause(m *match.Matching, c blame.Cause, schema state.Schema) []Line 
 	if site.Role == program.Iteration { // its entity is not yet chosen
 		line.Entity = entityOf(c.Step.Parent(), schema)
 	}
-	if c.Shows.Exists() {
+	if c.Shows.Exists() && (c.Shows.Peer().Exists() || c.Shows.Parent() == c.Step) {
 		line.Value, line.A, line.B = valuesOf(c.Shows)
 	}
 	switch c.Reason {
@@ -68,7 +74,7 @@ func linesOfCause(m *match.Matching, c blame.Cause, schema state.Schema) []Line 
 			line.TextA, line.LineA = site.Text(), site.Line
 		}
 	case blame.Outside:
-		return linesOfVariable(m, c.Shows.Site(), line)
+		return linesOfVariable(m, c.Read, line)
 	case blame.Intrusion:
 		return linesOfIntrusion(m, c.Step)
 	}
@@ -136,7 +142,7 @@ func linesOfVariable(m *match.Matching, read *program.Site, line Line) []Line {
 	return append(lines, Line{Call: declared, Text: variable.Text(), Role: Declares, Variable: variable.Name})
 }
 
-// setterOf returns an assignment to the variable of a read, or nil. For an entry of a map
+// setterOf returns an assignment to the variable of a read, or nil. For an entry of a map,
 // it prefers one to an entry.
 func setterOf(p *program.Program, read *program.Site) (setter *program.Site) {
 	for _, site := range p.Sites {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -17,13 +19,17 @@ import (
 
 // findLines runs a contrast with probes. If those change its result, it tries fewer.
 func (s *search) findLines(ctx context.Context, d *difference) {
+	var missing []string
 	for _, a := range d.arms {
-		if a.side.build.source == nil {
-			if a.side.Source == "" && a.side.Engine != nil {
-				s.finding("To find the line, give the source of %s with --source-%[1]s.", a.side.letter())
-			}
-			return
+		if a.side.Source == "" && a.side.Engine != nil {
+			missing = append(missing, "--source-"+a.side.letter())
 		}
+	}
+	if missing != nil {
+		s.finding("To find the line, give %s.", strings.Join(slices.Compact(missing), " and "))
+	}
+	if d.arms[0].side.build.source == nil || d.arms[1].side.build.source == nil {
+		return
 	}
 	first := source.Quick
 	if target(d.arms[0].side.madeBy()) != target(d.arms[1].side.madeBy()) {
@@ -97,7 +103,7 @@ func (s *search) compareProbed(ctx context.Context, d *difference, builds [2]*so
 			return true, nil
 		}
 	}
-	if cutOff {
+	if cutOff && (edited || len(s.report.Lines) == 0) {
 		s.problem("Only the start of the runs was compared, since a trace passes its limit. Try a smaller match.")
 	}
 	if len(s.report.Lines) == 0 {

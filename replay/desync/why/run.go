@@ -1,9 +1,11 @@
 package why
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"math/bits"
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay"
@@ -54,10 +56,15 @@ func (s *search) run(ctx context.Context, l launch, p plan) *outcome {
 		err = session.follow(ctx, p, o)
 	}
 	if crash, ok := errors.AsType[*replay.Crash](err); ok {
-		if session != nil && crash.Tick == 0 { // not in a step
+		switch {
+		case session == nil || crash.Tick > 0:
+		case o.unchecked: // it has only now run its ticks
+			crash.Tick = session.Tick()
+		default: // before the step
 			crash.Tick = session.Tick() + 1
 		}
-		return &outcome{ending: ending{tick: crash.Tick, crashed: true}, crash: crash, engine: o.engine}
+		at := ending{tick: crash.Tick, crashed: true}
+		return &outcome{ending: at, unchecked: o.unchecked, crash: crash, engine: o.engine}
 	}
 	if err == nil {
 		return o
@@ -105,8 +112,8 @@ func (s *session) open(ctx context.Context, p plan) (err error) {
 			return err
 		}
 	}
-	if p.probing != lastTick {
-		if err := s.switchProbes(probe.On); err != nil {
+	if p.probing == wholeMatch {
+		if err := cmp.Or(s.AwaitStart(), s.switchProbes(probe.On)); err != nil {
 			return err
 		}
 	}
@@ -142,7 +149,8 @@ func (s *session) playEarlier(ctx context.Context, h *replay.Header, p plan) err
 func (s *session) follow(ctx context.Context, p plan, o *outcome) (err error) {
 	for {
 		last := s.Tick() == p.until
-		if last || !o.unchecked || s.Tick()+1 == p.until {
+		// A slow engine runs from its start for each look, so it gets one at 0, 1, 2, 4 and so on.
+		if last || !o.unchecked || s.Tick()+1 == p.until || bits.OnesCount32(s.Tick()-p.from) <= 1 {
 			if err := s.check(p, o); err != nil {
 				return err
 			}

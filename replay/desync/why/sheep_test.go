@@ -73,6 +73,7 @@ func TestABuildAgainstItself(t *testing.T) {
 	}{
 		{"map", why.Nondeterministic, "range turns", []string{"Tick 10, phase shearing", "outcomes"}},
 		{"leftover", why.Leftover, "Wool = bestWool", []string{"reproduces a only after the same", "sets bestWool"}},
+		{"memo", why.Leftover, "known, ok :=", []string{"reads memo", "memo[f.sheep[0].ID] = kept + 1"}},
 		{"query", why.OutsideWriter, "kept += f.counted", []string{"only with queries", "0 in a, and 8 in b"}},
 		{"crash", why.Crash, "kept*8", []string{"Tick 20, phase shearing", "index out of range"}},
 	} {
@@ -156,7 +157,7 @@ func TestBinariesNeedNoGo(t *testing.T) {
 	o := why.Options{A: why.Side{Engine: []string{engineA}}, B: why.Side{Engine: []string{g.program}}}
 	r := find(t, a, b, o)
 	equal(t, "kind", r.Kind, why.Code)
-	contains(t, textOf(r), "Tick 10, phase shearing", "sheep[1]  wool", "give the source of a with --source-a")
+	contains(t, textOf(r), "Tick 10, phase shearing", "sheep[1]  wool", "give --source-a and --source-b")
 
 	o.A.Source, o.B.Source = g.dir, g.dir
 	r = find(t, a, b, o)

@@ -232,7 +232,8 @@ func (r *Report) writeChanges(t *page.Text) {
 	t.Row("  "+heading, "a", "b")
 	for _, c := range changes[:min(len(changes), shownChanges)] {
 		row, field := splitPath(c.Path)
-		t.Row("  "+strings.TrimSpace(row+"  "+c.Label)+"  "+field, cmp.Or(c.Texts[0], "(none)"), cmp.Or(c.Texts[1], "(none)"))
+		name := strings.TrimSpace(row+"  "+c.Label) + "  " + field
+		t.Row("  "+name, cmp.Or(c.Texts[0], "(none)"), cmp.Or(c.Texts[1], "(none)"))
 	}
 }
 

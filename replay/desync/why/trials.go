@@ -115,17 +115,19 @@ func (s *search) addTrial(name string, d *side, r runs) *Result {
 
 func (s *search) describe(o *outcome, d *side) string {
 	other := s.sides[1-d.index]
+	when := fmt.Sprint("at tick ", o.tick)
+	if o.unchecked {
+		when = fmt.Sprint("by tick ", o.tick)
+	}
 	switch {
 	case o.crashed:
-		return fmt.Sprint("crashes at tick ", o.tick)
+		return "crashes " + when
 	case o.stale != "":
-		return fmt.Sprint("one is stale at tick ", o.tick)
+		return "one is stale " + when
 	case o.follows:
 		return "reproduces"
-	case o.tick != s.tick && o.unchecked:
-		return fmt.Sprint("parts by tick ", o.tick)
 	case o.tick != s.tick:
-		return fmt.Sprint("parts at tick ", o.tick)
+		return "parts " + when
 	case o.hash == other.hash:
 		return "gives " + other.letter() + "'s state"
 	}

@@ -168,6 +168,15 @@ func (p *Process) ask(q *protocol.Request) (*protocol.Reply, error) {
 	return reply, nil
 }
 
+// AwaitStart returns once the program has come to where it answers requests.
+func (p *Process) AwaitStart() error {
+	_, err := p.ask(&protocol.Request{Op: protocol.State})
+	if _, refused := errors.AsType[Refusal](err); refused { // no match is open
+		return nil
+	}
+	return err
+}
+
 // Refusal is the error with which an engine that works turns a request down.
 type Refusal string
 

@@ -35,10 +35,11 @@ const (
 type Cause struct {
 	Reason  Reason
 	Step    trace.Node
-	Shows   trace.Node // the value in which the difference shows, or none
-	Edit    match.Edit // if the reason is Edited
-	Firm    bool       // no input of the step differs
-	Reaches bool       // it was found from the write of a differing field
+	Shows   trace.Node    // the value in which the difference shows, or none
+	Edit    match.Edit    // if the reason is Edited
+	Read    *program.Site // if the reason is Outside
+	Firm    bool          // no input of the step differs
+	Reaches bool          // it was found from the write of a differing field
 
 	time int32 // of its first occurrence, by side b's clock
 }

@@ -88,8 +88,8 @@ func spansOf(n trace.Node) (own, elements span) {
 	return own, elements
 }
 
-func lastMember(n trace.Node) *program.Declaration {
-	if members := n.Site().Members; len(members) > 0 {
+func lastMember(site *program.Site) *program.Declaration {
+	if members := site.Members; len(members) > 0 {
 		return members[len(members)-1]
 	}
 	return nil
@@ -101,8 +101,8 @@ func (w *writes) add(n trace.Node) {
 		at = elements
 	}
 	switch {
-	case at.from == at.to && !n.Site().Elements && lastMember(n) != nil:
-		w.byMember[lastMember(n)] = append(w.byMember[lastMember(n)], n)
+	case at.from == at.to && !n.Site().Elements && lastMember(n.Site()) != nil:
+		w.byMember[lastMember(n.Site())] = append(w.byMember[lastMember(n.Site())], n)
 	case at.from == at.to:
 	case at.to-at.from > maxBlocks<<blockBits:
 		w.large = append(w.large, write{n.Time, at})
@@ -142,7 +142,7 @@ func (h *history) lastWrites(read trace.Node) (nodes []trace.Node) {
 	w := &h.writes[read.Trace.Side]
 	own, elements := spansOf(read)
 	if !read.Site().Placed && !read.Site().Elements {
-		if last := lastBefore(w.byMember[lastMember(read)], read.Time); last.Exists() {
+		if last := h.lastEntry(read.Site(), read); last.Exists() {
 			return []trace.Node{last}
 		}
 	}
@@ -160,6 +160,11 @@ func (h *history) lastWrites(read trace.Node) (nodes []trace.Node) {
 		}
 	}
 	return nodes
+}
+
+// lastEntry returns the last write, before a node, to the map that a site reads.
+func (h *history) lastEntry(read *program.Site, before trace.Node) trace.Node {
+	return lastBefore(h.writes[before.Trace.Side].byMember[lastMember(read)], before.Time)
 }
 
 func countBefore(list []trace.Node, time int32) int {

@@ -160,7 +160,8 @@ func (s *slicer) followOddWriters(read trace.Node) (found bool) {
 			found = true
 		}
 		if intrudes(write) && !slices.ContainsFunc(s.writes, func(w Write) bool { return w.Node == write }) {
-			s.add(Outside, onSideB(read).Parent(), onSideB(read), true).time = 0 // it leads the write
+			c := s.add(Outside, onSideB(read).Parent(), onSideB(read), true)
+			c.Read, c.time = c.Shows.Site(), 0 // it leads the write
 		}
 	}
 	return found

@@ -136,7 +136,7 @@ func (s *slicer) explain(v visit) {
 		s.add(Edited, b, onSideB(v.shows), firm).Edit = s.EditOf(a.Site(), b.Site())
 	case firm && b.Role() == program.Iteration && b.Parent().Site().OverMap:
 		s.add(MapOrder, b, onSideB(v.shows), true)
-	case firm && !s.explainByTables(v):
+	case firm && !s.explainByTables(v) && !s.explainUnseen(v):
 		s.add(Unequal, b, onSideB(v.shows), true)
 	}
 	for n := b; n.Exists() && s.Edited; n = n.Parent() {
@@ -162,7 +162,26 @@ func (s *slicer) explainOutside(read trace.Node) {
 			return
 		}
 	}
-	s.add(Outside, b.Parent(), b, true)
+	s.add(Outside, b.Parent(), b, true).Read = b.Site()
+}
+
+// explainUnseen reports whether a step has a read without a probe, and goes on from that.
+func (s *slicer) explainUnseen(v visit) bool {
+	a, b := sides(v.step)
+	if a.Site().Unseen == nil || b.Site().Unseen == nil {
+		return false
+	}
+	followed := false
+	for _, step := range []trace.Node{a, b} {
+		if write := s.history.lastEntry(step.Site().Unseen, step); write.Exists() && isOdd(write) {
+			s.value(write)
+			followed = true
+		}
+	}
+	if !followed {
+		s.add(Outside, b, onSideB(v.shows), true).Read = b.Site().Unseen
+	}
+	return true
 }
 
 // explainByTables reports whether a step names a package-level variable that has been edited.

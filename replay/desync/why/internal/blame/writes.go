@@ -90,7 +90,7 @@ func leafOf(n trace.Node, leaf int) int64 {
 // nameOf returns the last name on the way to a leaf, in lower case.
 func nameOf(n trace.Node, leaf probe.Leaf) string {
 	name := leaf.Name
-	if member := lastMember(n); member != nil {
+	if member := lastMember(n.Site()); member != nil {
 		name = member.Name + name
 	}
 	name, _, _ = strings.Cut(name[strings.LastIndex(name, ".")+1:], "[")

@@ -102,6 +102,7 @@ type Site struct {
 	OverFunc  bool           // it ranges over a function
 	Spawns    bool           // it starts a goroutine, or selects
 	Values    []*Site
+	Unseen    *Site // a read that can have no probe: of a map with ", ok", or by a method of another module
 
 	// Of a value.
 	Step     *Site

@@ -142,6 +142,9 @@ func (f *fileProber) readsWithin(step *Site, expression ast.Expr) {
 	case *ast.SelectorExpr:
 		f.selector(step, e)
 	case *ast.IndexExpr:
+		if isKind[*types.Tuple](f.info.TypeOf(e)) {
+			f.noteUnseen(step, e)
+		}
 		f.operand(step, e.X)
 		f.reads(step, e.Index)
 	case *ast.StarExpr:
@@ -193,8 +196,9 @@ func (f *fileProber) selector(step *Site, e *ast.SelectorExpr) {
 func (f *fileProber) call(step *Site, call *ast.CallExpr) {
 	f.readsWithin(step, call.Fun)
 	opaque := f.isOpaque(call)
-	if method, ok := call.Fun.(*ast.SelectorExpr); ok && opaque && method.Sel.Name == "Go" {
-		step.Spawns = true // as sync.WaitGroup and errgroup.Group do
+	if method, ok := call.Fun.(*ast.SelectorExpr); ok && opaque && f.info.Selections[method] != nil {
+		step.Spawns = step.Spawns || method.Sel.Name == "Go" // as sync.WaitGroup and errgroup.Group do
+		f.noteUnseen(step, method.X)
 	}
 	for _, argument := range call.Args {
 		if name := f.builtin(call); opaque && name != "len" && name != "cap" {
@@ -202,6 +206,13 @@ func (f *fileProber) call(step *Site, call *ast.CallExpr) {
 		} else {
 			f.reads(step, argument)
 		}
+	}
+}
+
+func (f *fileProber) noteUnseen(step *Site, e ast.Expr) {
+	if site := f.siteOf(Read, e); len(site.Members) > 0 && site.Members[0].Key != "" {
+		site.Function = f.function
+		step.Unseen = site
 	}
 }
 

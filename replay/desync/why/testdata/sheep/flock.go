@@ -25,6 +25,8 @@ type flock struct {
 
 var bestWool int32
 
+var memo = map[uint32]int32{}
+
 func newFlock() *flock {
 	f := &flock{}
 	for id := range uint32(8) {
@@ -69,6 +71,11 @@ func (f *flock) shear() {
 		f.shearings++
 	case "query":
 		kept += f.counted
+	case "memo":
+		if known, ok := memo[f.sheep[0].ID]; ok {
+			kept = known
+		}
+		memo[f.sheep[0].ID] = kept + 1
 	case "crash":
 		kept = f.sheep[kept*8].Wool
 	case "hang":
