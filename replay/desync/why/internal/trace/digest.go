@@ -131,6 +131,7 @@ func digestOf(e *event, m *match.Matching, side int) digest {
 	case sum == 0 || e.site.Role == program.Read:
 		return none
 	}
+	sum = probe.Mix(0, sum) // or else a neighbouring number and a flipped flag would cancel out
 	for _, leaf := range e.Leaves {
 		sum = probe.Mix(sum, leaf)
 	}
