@@ -25,6 +25,9 @@ func (s *scope) word(side int, t *program.Token) string {
 	if t.Key != "" && !s.declared[1-side][t.Key] || t.Local && !slices.ContainsFunc(s.steps[1-side], declares) {
 		return renamed
 	}
+	if len(t.Constants) == 1 && s.declared[1-side][t.Constants[0].Key] { // another may have taken over its value
+		return t.Constants[0].Name + "=" + t.Text
+	}
 	return t.Text
 }
 

@@ -61,16 +61,29 @@ func (f *fileProber) declare() {
 			if object := f.info.Defs[n]; object != nil && object.Pkg() != nil && !isLocal(object) {
 				f.program.Declared[keyOf(object)] = true
 			}
-		case *ast.ValueSpec:
-			for i, name := range n.Names {
-				d := f.declaration(f.info.Defs[name])
-				if d != nil && len(n.Values) == len(n.Names) {
-					d.Tokens = f.tokens(n.Values[i].Pos(), n.Values[i].End(), n.Values[i])
-				}
-			}
+		case *ast.GenDecl:
+			f.declareValues(n)
 		}
 		return true
 	})
+}
+
+func (f *fileProber) declareValues(group *ast.GenDecl) {
+	var values []ast.Expr
+	for _, spec := range group.Specs {
+		s, ok := spec.(*ast.ValueSpec)
+		if !ok {
+			return
+		}
+		if s.Values != nil || group.Tok != token.CONST { // a constant without one repeats the last
+			values = s.Values
+		}
+		for i, name := range s.Names {
+			if d := f.declaration(f.info.Defs[name]); d != nil && len(values) == len(s.Names) {
+				d.Tokens = f.tokens(values[i].Pos(), values[i].End(), values[i])
+			}
+		}
+	}
 }
 
 // findLocals lists the names that a function declares, and its variables that are not plain.
