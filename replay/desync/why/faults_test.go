@@ -51,7 +51,7 @@ var faults = []fault{
 	},
 	{
 		bug: "unsaved", scene: battle, joinAt: 50, kind: why.HiddenState, file: "sim/weather.go", line: "<= w.windDue",
-		says: []string{"declares windDue"}, audit: "it arose in phase weather",
+		says: []string{"reads windDue", "sets windDue"}, audit: "it arose in phase weather",
 	},
 	{bug: "uninit", scene: showcase, kind: why.HiddenState, file: "sim/spawn.go", line: "w.recycled.Attacker"},
 	{
@@ -60,7 +60,7 @@ var faults = []fault{
 	},
 	{
 		bug: "memo", scene: showcase, kind: why.Leftover, file: "sim/economy.go", line: "if metalByUnit",
-		says: []string{"declares metalByUnit"}, audit: "at tick 0, this build does not reproduce the file",
+		says: []string{"sets metalByUnit"}, audit: "at tick 0, this build does not reproduce the file",
 	},
 	{
 		bug: "query", scene: skirmish, kind: why.OutsideWriter, file: "sim/movement.go", line: "w.surveyed[k.anchor",

@@ -80,7 +80,7 @@ func (s *search) compareProbed(ctx context.Context, d *difference, builds [2]*so
 	s.progress("comparing two runs with probes")
 	m := match.Programs(builds[0].Program, builds[1].Program)
 	edited := builds[0].Program.Digest != builds[1].Program.Digest
-	cutOff := false
+	var cutOff, foundEdit bool
 	for _, from := range d.probings() {
 		files, faithful, err := s.runProbed(ctx, d, builds, from)
 		if !faithful || err != nil {
@@ -96,6 +96,7 @@ func (s *search) compareProbed(ctx context.Context, d *difference, builds [2]*so
 			continue
 		}
 		first := causes[0]
+		foundEdit = first.InSource()
 		d.instruction = instructionAt(first.Step)
 		s.report.Lines = linesOf(m, causes, d.states[1].Schema)
 		s.report.Writes = writesOf(m, writes, d.changes, s.report.Lines[0].Entity)
@@ -103,7 +104,7 @@ func (s *search) compareProbed(ctx context.Context, d *difference, builds [2]*so
 			return true, nil
 		}
 	}
-	if cutOff && (edited || len(s.report.Lines) == 0) {
+	if cutOff && (edited && !foundEdit || len(s.report.Lines) == 0) {
 		s.problem("Only the start of the runs was compared, since a trace passes its limit. Try a smaller match.")
 	}
 	if len(s.report.Lines) == 0 {

@@ -99,10 +99,13 @@ func Find(m *match.Matching, traces [2]*trace.Trace, o Options) ([]Cause, []Writ
 		}
 	}
 	causes := ranked(s.causes)
-	// Beside an edit or a source of disorder, the rest only follows. Where one trace ends
-	// early, the rest may not even be so.
-	if len(causes) > 0 && causes[0].rank() <= editFromEqualInputs || traces[0].CutOff || traces[1].CutOff {
+	switch {
+	case len(causes) > 0 && causes[0].rank() <= editFromEqualInputs: // the rest only follows from that
 		causes = slices.DeleteFunc(causes, func(c Cause) bool { return c.rank() >= unedited })
+	case traces[0].CutOff || traces[1].CutOff: // what one seems to lack, it may have done later
+		causes = slices.DeleteFunc(causes, func(c Cause) bool {
+			return c.rank() >= unedited && (c.Reason != Outside || !c.Reaches)
+		})
 	}
 	return causes, s.writes
 }
