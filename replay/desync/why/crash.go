@@ -45,7 +45,7 @@ func (s *search) crashesBeyond(ctx context.Context, cut, whole *side) bool {
 	if !o.crashed {
 		return false
 	}
-	s.addTrial(p.name(), cut, runs{p, []*outcome{o}})
+	s.addTrial(p.name(), cut, oneRun(p, o))
 	s.explainCrash(cut, o.crash)
 	s.finding("%s is cut off after tick %d. Its build crashes on the orders of %s.",
 		cut.letter(), cut.reader.Last(), whole.letter())

@@ -26,20 +26,26 @@ func (s *search) diagnose(ctx context.Context) {
 			return
 		}
 	}
-	switch diff := s.report.Diff; {
+	switch {
 	case s.wasWrittenTo(ctx, b) || s.wasWrittenTo(ctx, a):
 		return
-	case diff.Cause == desync.CauseOrders:
+	case s.report.Diff.Cause == desync.CauseOrders:
 		s.report.Kind = Inputs
 	case a.isReproduced() && b.isReproduced():
 		s.compareBuilds(ctx)
-	case diff.Compiled > 0 || diff.A.Rules != diff.B.Rules: // the files alone show it
+	case s.filesShowOtherCode():
 		s.report.Kind = Code
 	default:
 		s.report.Kind = Unknown
 	}
 	s.noteWrongBuild(a)
 	s.noteWrongBuild(b)
+}
+
+// filesShowOtherCode reports whether the headers alone prove that the two builds differ.
+func (s *search) filesShowOtherCode() bool {
+	diff := s.report.Diff
+	return diff.Compiled > 0 || diff.A.Rules != diff.B.Rules
 }
 
 // reproducing returns the last of a side's trials that gives its recorded state, or nil.
@@ -127,7 +133,7 @@ func (s *search) hasStaleCache(ctx context.Context, d *side, p plan) bool {
 	checking := func(d *side, p plan) *outcome {
 		p.caches = true
 		o := s.run(ctx, d.build.launch, p)
-		result := s.addTrial("with the caches checked", d, runs{p, []*outcome{o}})
+		result := s.addTrial("with the caches checked", d, oneRun(p, o))
 		if !o.failed && o.stale == "" && !o.crashed {
 			result.Text = "none is stale"
 		}

@@ -60,7 +60,7 @@ func (s *search) isDisturbed(ctx context.Context, d *side) bool {
 		p := plain.plan
 		p.earlier, p.disturb = queue[0].earlier, queue[0].disturb
 		o := s.firstBadTick(ctx, d.build, p)
-		r := runs{p, []*outcome{o}}
+		r := oneRun(p, o)
 		s.addTrial(queue[0].name, d, r)
 		changed := !o.failed && !o.crashed && o.ending != plain.first().ending
 		if o.follows || changed && found == nil && s.changesSameFields(ctx, d, o) {
@@ -114,8 +114,7 @@ const (
 // wasWrittenTo takes a side that no trial has given. That is the work of an outside writer
 // if the build is the one that made the file, which takes some evidence.
 func (s *search) wasWrittenTo(ctx context.Context, d *side) bool {
-	diff := s.report.Diff
-	if !s.isAstray(d) || d.otherBuild() != "" || diff.Compiled > 0 || diff.A.Rules != diff.B.Rules {
+	if !s.isAstray(d) || d.otherBuild() != "" || s.filesShowOtherCode() {
 		return false
 	}
 	name := capital(d.build.name)
@@ -156,7 +155,7 @@ func (s *search) followsWhenMended(ctx context.Context, d *side) uint32 {
 	}
 	rest := d.course.fromState(s.tick, session.engine.State(), min(own.Last(), s.tick+mostFollowed))
 	o := s.run(ctx, d.build.launch, rest)
-	s.addTrial("on from the recorded state", d, runs{rest, []*outcome{o}})
+	s.addTrial("on from the recorded state", d, oneRun(rest, o))
 	if !o.follows {
 		return 0
 	}

@@ -84,7 +84,7 @@ func (s *search) fromTwoFiles(ctx context.Context) error {
 // crashedSide returns the side whose file ends in the earliest crash, or nil.
 func (s *search) crashedSide() (first *side) {
 	for _, d := range s.sides {
-		if d.reader != nil && d.reader.Crash() != nil && (first == nil || d.reader.Last() <= first.reader.Last()) {
+		if d.reader.Crash() != nil && (first == nil || d.reader.Last() <= first.reader.Last()) {
 			first = d
 		}
 	}
@@ -104,7 +104,7 @@ func (s *search) fromOneFile(ctx context.Context) error {
 			s.report.Kind = Unknown
 			return nil
 		case o.crashed:
-			s.addTrial(whole.name(), b, runs{whole, []*outcome{o}})
+			s.addTrial(whole.name(), b, oneRun(whole, o))
 			s.explainCrash(b, o.crash)
 			return nil
 		case o.tick > stretch.Last():
@@ -118,7 +118,7 @@ func (s *search) fromOneFile(ctx context.Context) error {
 				"its own verify compares them all.", capital(b.build.name))
 			return nil
 		}
-		s.addTrial(whole.name(), b, runs{whole, []*outcome{o}})
+		s.addTrial(whole.name(), b, oneRun(whole, o))
 	}
 	if damage := a.reader.Damage(); damage != nil {
 		return replay.InFile(a.name, fmt.Errorf("%w; the build reproduces the ticks before that", damage))

@@ -161,12 +161,12 @@ func (s *search) addProbedTrial(d *difference, both [2]*outcome, faithful bool) 
 	if d.arms[0].side != d.arms[1].side {
 		for i, a := range d.arms {
 			if both[i] != nil {
-				s.addTrial(name, a.side, runs{a.plan, both[i : i+1]})
+				s.addTrial(name, a.side, oneRun(a.plan, both[i]))
 			}
 		}
 		return
 	}
-	result := s.addTrial(name, d.arms[0].side, runs{d.arms[0].plan, both[:1]})
+	result := s.addTrial(name, d.arms[0].side, oneRun(d.arms[0].plan, both[0]))
 	switch {
 	case !faithful:
 		result.Text = "gives other results"

@@ -22,6 +22,8 @@ type runs struct {
 	outcomes []*outcome
 }
 
+func oneRun(p plan, o *outcome) runs { return runs{p, []*outcome{o}} }
+
 func (r runs) first() *outcome { return r.outcomes[0] }
 
 // distinct returns one outcome of each ending, without those of an engine that failed.
@@ -47,7 +49,7 @@ func (r runs) reproduced() (n int) {
 // overlap and have different numbers of threads, so that a race may go either way.
 func (s *search) repeat(ctx context.Context, l launch, p plan, times int) runs {
 	deadline := time.Now().Add(trialTime)
-	r := runs{p, []*outcome{s.run(ctx, l, p)}}
+	r := oneRun(p, s.run(ctx, l, p))
 	for !r.first().failed && len(r.outcomes) < times && (len(r.outcomes) == 1 || time.Now().Before(deadline)) {
 		batch := make([]*outcome, min(runsAtOnce, times-len(r.outcomes)))
 		var running sync.WaitGroup
