@@ -18,6 +18,9 @@ const modulePrefix = "github.com/kbot-replay/kbot-replay/"
 // core may not import it.
 const fixturePackage = modulePrefix + "sim/gamedata/internal/fixture"
 
+// sortsAMap is how state.Reflect reads another game's maps. The simulation may not call that.
+const sortsAMap = modulePrefix + "sim/state.fillMap"
+
 // The core may use only the packages listed, so that a new way to reach the
 // outside world fails until someone has judged it.
 var (
@@ -106,6 +109,7 @@ type inspector struct {
 	pkg     *packages.Package
 	loader  bool
 	aliases map[types.Object]bool // local variables that point into a global
+	allowed string                // an impure name that this declaration may use
 	found   []impurity
 }
 
@@ -118,6 +122,9 @@ func impurities(p *packages.Package) []impurity {
 	for _, file := range p.Syntax {
 		for _, decl := range file.Decls {
 			fn, ok := decl.(*ast.FuncDecl)
+			if ok && p.PkgPath+"."+fn.Name.Name == sortsAMap {
+				in.allowed = "reflect.MapRange"
+			}
 			setsOnce := ok && fn.Recv == nil && fn.Name.Name == "init"
 			for node := range ast.Preorder(decl) {
 				in.construct(node)
@@ -125,6 +132,7 @@ func impurities(p *packages.Package) []impurity {
 					in.mutation(node)
 				}
 			}
+			in.allowed = ""
 		}
 	}
 	return slices.CompactFunc(in.found, func(a, b impurity) bool {
@@ -153,7 +161,7 @@ func (in *inspector) construct(node ast.Node) {
 			in.report(n, "unlisted import", n.Path.Value)
 		}
 	case *ast.Ident:
-		if kind, impure := impureNames[in.qualified(n)]; impure {
+		if kind, impure := impureNames[in.qualified(n)]; impure && in.qualified(n) != in.allowed {
 			in.report(n, kind, in.qualified(n))
 		}
 	case *ast.SelectorExpr:
@@ -168,6 +176,8 @@ func (in *inspector) construct(node ast.Node) {
 // imported judges the use of a name from another package.
 func (in *inspector) imported(use *ast.SelectorExpr, from string) {
 	switch name := in.qualified(use); {
+	case name == modulePrefix+"sim/state.Reflect":
+		in.report(use, "map order", name)
 	case strings.HasPrefix(from, modulePrefix), slices.Contains(pureImports, from):
 	case in.loader && slices.Contains(loaderImports, from):
 	case in.loader && name == "time.Time": // an fs.FileInfo returns one

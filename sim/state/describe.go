@@ -23,7 +23,8 @@ import (
 // A type with the method EnumNames() []string is an enum with those names.
 // The tag "inline" leaves a struct's own name out of its fields' names, and
 // "axes" names an array's elements X, Y and Z. On a child row's Owner, the tag
-// `state:"ref=unit"` names the table that owns it.
+// `state:"ref=unit"` names the table that owns it. The tag "hash" marks the
+// game's own hash of its state, in a table of one row.
 func Describe[Row any](name string) Table {
 	row := reflect.TypeFor[Row]()
 	t := Table{Name: name, RowSize: int(row.Size())}
@@ -38,7 +39,7 @@ func Describe[Row any](name string) Table {
 		t.Owner = owner
 	}
 	t.flatten(row, "", "", 0)
-	if err := t.validate(); err != nil {
+	if err := t.validate(false); err != nil {
 		panic(fmt.Sprintf("state: %s: %v", row, err))
 	}
 	return t
@@ -73,15 +74,37 @@ func (t *Table) flatten(typ reflect.Type, name, tag string, offset int) {
 type enum interface{ EnumNames() []string }
 
 func describeField(typ reflect.Type, name, tag string, offset int) Field {
-	f := Field{Name: name, Offset: offset, Size: int(typ.Size())}
+	f, err := scalarField(typ, tag)
+	if kind := typ.Kind(); f.Size == 0 || kind == reflect.Int || kind == reflect.Uint || kind == reflect.String {
+		err = fmt.Errorf("is a %s; want bool or a number of a set size, or else use Reflect", typ)
+	}
+	if err != nil {
+		panic(fmt.Sprintf("state: field %s %v", name, err))
+	}
+	f.Name, f.Offset = name, offset
+	return f
+}
+
+// scalarField returns the field for a type, without its name and offset. Its size is 0 if no
+// one field can hold the type.
+func scalarField(typ reflect.Type, tag string) (f Field, err error) {
+	f.Size = int(typ.Size())
 	switch typ.Kind() {
 	case reflect.Bool:
 		f.Format = Flag
 	case reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64:
 		f.Signed = true
 	case reflect.Uint8, reflect.Uint16, reflect.Uint32:
+	case reflect.Int: // for 32-bit and 64-bit targets to agree
+		f = Field{Size: 8, Signed: true}
+	case reflect.Uint64, reflect.Uint:
+		f = Field{Size: 8, Signed: true, Format: Unsigned}
+	case reflect.Float32, reflect.Float64:
+		f.Format, f.Signed = Float, f.Size == 8
+	case reflect.String:
+		f = Field{Size: 8, Signed: true, Format: String}
 	default:
-		panic(fmt.Sprintf("state: field %s is a %s; want bool, int8 to int64, or uint8 to uint32", name, typ))
+		return Field{}, nil
 	}
 	switch typ {
 	case reflect.TypeFor[fixed.Num](), reflect.TypeFor[fixed.Wide]():
@@ -92,18 +115,27 @@ func describeField(typ reflect.Type, name, tag string, offset int) Field {
 	if values, ok := reflect.TypeAssert[enum](reflect.Zero(typ)); ok {
 		f.Format, f.Names = Enum, values.EnumNames()
 	}
-	switch format, detail, _ := strings.Cut(tag, "="); Format(format) {
-	case "":
-	case Enum:
+	return f, f.takeTag(tag)
+}
+
+func (f *Field) takeTag(tag string) error {
+	format, detail, _ := strings.Cut(tag, "=")
+	switch {
+	case tag == "":
+	case tag == "hash":
+		f.OwnHash = true
+	case f.Format == Float || f.Format == String:
+		return fmt.Errorf("has the tag %q, which is for integers", tag)
+	case Format(format) == Enum:
 		f.Format, f.Names = Enum, strings.Split(detail, "|")
-	case Ref:
+	case Format(format) == Ref:
 		f.Format, f.Ref = Ref, detail
-	case Fixed, Angle, Flag, Bits, Draws:
+	case slices.Contains([]Format{Fixed, Angle, Flag, Bits, Draws}, Format(format)):
 		f.Format = Format(format)
 	default:
-		panic(fmt.Sprintf("state: field %s has the unknown tag %q", name, tag))
+		return fmt.Errorf("has the unknown tag %q", tag)
 	}
-	return f
+	return nil
 }
 
 // lowerHead turns "Health" into "health" and "PC" into "pc".

@@ -17,7 +17,7 @@ type Change struct {
 // out.
 func Diff(a, b Snapshot) iter.Seq[Change] {
 	return func(yield func(Change) bool) {
-		for i := range a.Schema {
+		for i := range a.Schema.Counted() {
 			ta := &a.Schema[i]
 			j := b.Schema.Index(ta.Name)
 			if j >= 0 && b.Schema[j].Child == ta.Child &&

@@ -55,11 +55,15 @@ func (t *Table) ID(row []byte) ID {
 // NewRow returns a row with the given id and every field zero.
 func (t *Table) NewRow(id ID) []byte {
 	row := make([]byte, t.RowSize)
+	t.setID(row, id)
+	return row
+}
+
+func (t *Table) setID(row []byte, id ID) {
 	binary.LittleEndian.PutUint32(row, id.Root())
 	if t.Child {
 		binary.LittleEndian.PutUint16(row[4:], uint16(id))
 	}
-	return row
 }
 
 // Get reads the field from a row.
@@ -103,7 +107,8 @@ func (f *Field) Holds(value int64) bool {
 	return f.extend(uint64(value)) == value
 }
 
-// Text gives a value of the field as people read it: 625.0, 90°, patrol.
+// Text gives a value of the field as people read it: 625.0, 90°, patrol. It gives
+// a float or a text by its bits; see [Field.Value].
 func (f *Field) Text(value int64) string {
 	switch {
 	case !f.Holds(value):
@@ -122,7 +127,9 @@ func (f *Field) Text(value int64) string {
 		return "none"
 	case f.Format == Ref:
 		return f.Ref + "[" + strconv.FormatInt(value, 10) + "]"
-	case f.Format == Bits:
+	case f.Format == Unsigned:
+		return strconv.FormatUint(uint64(value), 10)
+	case f.Format == Bits, f.Format == Float, f.Format == String, f.Format == Mixed:
 		return "0x" + strconv.FormatUint(uint64(value)&(1<<(8*f.Size)-1), 16)
 	}
 	return strconv.FormatInt(value, 10)

@@ -3,10 +3,13 @@
 // the diff, so no list of fields is ever written by hand. It knows nothing of
 // any particular game.
 //
-// A table is a slice of rows in id order. A row is a struct of sized integers,
+// A table is a slice of rows in id order. A row is a struct of sized numbers,
 // booleans, and arrays and structs of those, with no padding. It starts with
 // its id: either `ID uint32`, or for a child row `Owner uint32; Slot uint16`.
 // Only little-endian targets are supported.
+//
+// A game whose state is not such rows gets them from [Reflect], or from a
+// [Shape] and a [Layout]. Its schema is then nested: the tables hold a tree.
 package state
 
 import (
@@ -30,6 +33,11 @@ const (
 	Ref   Format = "ref"   // an id in the table Field.Ref, or 0 for none
 	Bits  Format = "bits"  // a bit mask
 	Draws Format = "draws" // how many numbers a random stream has given
+
+	Unsigned Format = "unsigned" // the bits of a uint64
+	Float    Format = "float"    // the bits of a float32 or a float64
+	String   Format = "string"   // the hash of a text
+	Mixed    Format = "mixed"    // a value of any kind, or none
 )
 
 // Field is one integer of a row.
@@ -41,6 +49,9 @@ type Field struct {
 	Format Format   `json:"format,omitempty"`
 	Names  []string `json:"names,omitempty"`
 	Ref    string   `json:"ref,omitempty"`
+
+	// OwnHash marks the hash that the game makes of its own state.
+	OwnHash bool `json:"ownHash,omitempty"`
 }
 
 // Table is the layout of one table's rows.
@@ -53,6 +64,9 @@ type Table struct {
 	// Owner is the root table whose rows own those of a child table, or "" if that
 	// is not stated. It is no part of the layout.
 	Owner string `json:"owner,omitempty"`
+
+	// Skipped lists what [Reflect] has left out of the state. Only the first table has any.
+	Skipped []string `json:"skipped,omitempty"`
 }
 
 // Schema lists the tables of a state.
@@ -69,6 +83,9 @@ const (
 // identifier is the form of table and field names, which paths must be able to
 // spell and terminals to show.
 var identifier = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]{0,63}$`)
+
+// nestedName is their form in a nested schema, where they are paths themselves.
+var nestedName = regexp.MustCompile(`^\PC{1,128}$`)
 
 // Validate checks a schema that comes from outside. Nothing else in this
 // package is safe to call on one that fails.
@@ -87,7 +104,7 @@ func (s Schema) Validate() error {
 		if s.Index(s[i].Name) != i {
 			return fmt.Errorf("the schema has two tables named %.70q", s[i].Name)
 		}
-		if err := s[i].validate(); err != nil {
+		if err := s[i].validate(s.Nested()); err != nil {
 			return fmt.Errorf("table %.70q: %w", s[i].Name, err)
 		}
 		if owner := s.Index(s[i].Owner); s[i].Owner != "" && (!s[i].Child || owner < 0 || s[owner].Child) {
@@ -95,12 +112,19 @@ func (s Schema) Validate() error {
 				s[i].Name, s[i].Owner)
 		}
 	}
+	if s.Nested() {
+		return s.validateNested()
+	}
 	return nil
 }
 
-func (t *Table) validate() error {
-	if !identifier.MatchString(t.Name) {
-		return fmt.Errorf("the name does not match %s", identifier)
+func (t *Table) validate(nested bool) error {
+	form := identifier
+	if nested {
+		form = nestedName
+	}
+	if !form.MatchString(t.Name) {
+		return fmt.Errorf("the name does not match %s", form)
 	}
 	if t.RowSize > maxRowSize {
 		return fmt.Errorf("rows of %d bytes are over the limit of %d", t.RowSize, maxRowSize)
@@ -108,12 +132,14 @@ func (t *Table) validate() error {
 	end := t.IDSize()
 	for i, f := range t.Fields {
 		switch {
-		case !identifier.MatchString(f.Name):
-			return fmt.Errorf("field name %.70q does not match %s", f.Name, identifier)
-		case f.Name == "id" || t.Index(f.Name) != i:
+		case !form.MatchString(f.Name):
+			return fmt.Errorf("field name %.70q does not match %s", f.Name, form)
+		case f.Name == "id" && !nested || t.Index(f.Name) != i:
 			return fmt.Errorf("two fields are named %q", f.Name)
 		case f.Size != 1 && f.Size != 2 && f.Size != 4 && (f.Size != 8 || !f.Signed):
 			return fmt.Errorf("field %s is not an integer of 1, 2 or 4 bytes, or a signed one of 8", f.Name)
+		case !f.suitsFormat(nested):
+			return fmt.Errorf("field %s cannot have the format %s", f.Name, f.Format)
 		case f.Offset != end || end+f.Size > t.RowSize:
 			return fmt.Errorf("field %s is at byte %d of %d; want it at %d, with no padding",
 				f.Name, f.Offset, t.RowSize, end)
@@ -130,6 +156,18 @@ func (t *Table) validate() error {
 		return fmt.Errorf("the fields fill %d bytes of a row's %d; want no padding", end, t.RowSize)
 	}
 	return nil
+}
+
+func (f *Field) suitsFormat(nested bool) bool {
+	switch f.Format {
+	case Unsigned:
+		return f.Size == 8
+	case Float:
+		return f.Size == 8 || f.Size == 4 && !f.Signed
+	case String, Mixed:
+		return f.Size == 8 && nested
+	}
+	return true
 }
 
 func unprintable(r rune) bool { return !strconv.IsPrint(r) }

@@ -88,11 +88,11 @@ func TestDescribeRefusesWhatIsNotPlainData(t *testing.T) {
 	for want, got := range map[string]string{
 		"must start with ID": refusal[struct{ N uint32 }](),
 		"is a int;":          refusal[rowWith[int]](),
-		"is a float32":       refusal[rowWith[float32]](),
+		"is a complex64":     refusal[rowWith[complex64]](),
 		"is a *int32":        refusal[rowWith[*int32]](),
 		"is a []uint8":       refusal[rowWith[[]byte]](),
 		"is a string":        refusal[rowWith[string]](),
-		"is a uint64":        refusal[rowWith[uint64]](),
+		"is a uint;":         refusal[rowWith[uint]](),
 		"want no padding":    refusal[rowWith[uint8]](),
 		"with no padding":    refusal[rowWith[[2]rowWith[int8]]](),
 		"unknown tag":        refusal[rowWith[misspelt]](),

@@ -17,12 +17,16 @@ type Snapshot struct {
 }
 
 // Hash returns the hash of every byte of every row. Starting from zero, each
-// table in turn makes h = XXH3(h ‖ XXH3(rows)), with both as little-endian
-// 64-bit words.
+// of the [Schema.Counted] tables in turn makes h = XXH3(h ‖ XXH3(rows)), with
+// both as little-endian 64-bit words.
 func (s Snapshot) Hash() uint64 {
 	var h uint64
 	var pair [16]byte
-	for _, rows := range s.Tables {
+	tables := s.Tables
+	if s.Schema.Nested() {
+		tables = tables[:s.Schema.Counted()]
+	}
+	for _, rows := range tables {
 		binary.LittleEndian.PutUint64(pair[:], h)
 		binary.LittleEndian.PutUint64(pair[8:], xxh3.Hash(rows))
 		h = xxh3.Hash(pair[:])

@@ -1,0 +1,130 @@
+package tree
+
+import (
+	"iter"
+	"slices"
+)
+
+// Change is one difference between two trees. A node that only one has is nil for the other,
+// and what lies within it gives no further changes.
+//
+// For rows in another order, the path ends in [Order]. A and B are then lists of the keys
+// that both have, from the first that is out of place to the last.
+type Change struct {
+	Path string
+	A, B *Node
+}
+
+// Diff yields the differences between two trees, in the order of a's nodes.
+func Diff(a, b *Node) iter.Seq[Change] {
+	return func(yield func(Change) bool) {
+		d := differ{yield: yield}
+		d.compare(a, b)
+	}
+}
+
+type differ struct {
+	yield   func(Change) bool
+	stopped bool
+	path    []byte
+}
+
+func (d *differ) report(a, b *Node) {
+	d.stopped = d.stopped || !d.yield(Change{string(d.path), a, b})
+}
+
+// opens reports whether a node is the empty form of another, which has kids.
+func opens(empty, full *Node) bool {
+	return (empty.Value.Kind == EmptyObject || empty.Value.Kind == EmptyList) && full.Value.Kind == None
+}
+
+func (d *differ) compare(a, b *Node) {
+	if a == nil || b == nil {
+		d.report(a, b)
+		return
+	}
+	if a.Value != b.Value && !opens(a, b) && !opens(b, a) {
+		d.report(a, b)
+		if a.Value.Kind == None && len(b.Kids) == 0 || b.Value.Kind == None && len(a.Kids) == 0 {
+			return
+		}
+	}
+	same := 0
+	for same < min(len(a.Kids), len(b.Kids)) && a.Kids[same].Step == b.Kids[same].Step {
+		d.descend(a.Kids[same].Step, &a.Kids[same], &b.Kids[same])
+		same++
+	}
+	if same < max(len(a.Kids), len(b.Kids)) {
+		d.pair(a.Kids[same:], b.Kids[same:])
+	}
+}
+
+func (d *differ) descend(s Step, a, b *Node) {
+	if d.stopped {
+		return
+	}
+	parent := len(d.path)
+	d.path = Append(d.path, s)
+	d.compare(a, b)
+	d.path = d.path[:parent]
+}
+
+// pair compares kids that do not line up.
+func (d *differ) pair(as, bs []Node) {
+	inA, inB := bySteps(as), bySteps(bs)
+	if keysA, keysB := displaced(sharedRows(as, inB), sharedRows(bs, inA)); keysA != nil {
+		parent := len(d.path)
+		d.path = Append(d.path, Step{Key: Order})
+		d.report(listOfKeys(keysA), listOfKeys(keysB))
+		d.path = d.path[:parent]
+	}
+	for i := range as {
+		d.descend(as[i].Step, &as[i], inB[as[i].Step])
+	}
+	for i := range bs {
+		if inA[bs[i].Step] == nil {
+			d.descend(bs[i].Step, nil, &bs[i])
+		}
+	}
+}
+
+func bySteps(kids []Node) map[Step]*Node {
+	index := make(map[Step]*Node, len(kids))
+	for i := range kids {
+		index[kids[i].Step] = &kids[i]
+	}
+	return index
+}
+
+func sharedRows(kids []Node, others map[Step]*Node) (rows []*Node) {
+	for i := range kids {
+		if kids[i].Row && others[kids[i].Step] != nil {
+			rows = append(rows, &kids[i])
+		}
+	}
+	return rows
+}
+
+// displaced returns two orders of the same rows, without the start and the end that they
+// have in common. It returns nil if that leaves none.
+func displaced(a, b []*Node) (ofA, ofB []*Node) {
+	if slices.EqualFunc(a, b, func(p, q *Node) bool { return p.Step == q.Step }) {
+		return nil, nil
+	}
+	from, to := 0, min(len(a), len(b))
+	for a[from].Step == b[from].Step {
+		from++
+	}
+	for a[to-1].Step == b[to-1].Step {
+		to--
+	}
+	return a[from:to], b[from:to]
+}
+
+func listOfKeys(rows []*Node) *Node {
+	list := &Node{Line: rows[0].Line}
+	for _, row := range rows {
+		list.Kids = append(list.Kids, Node{Step: row.Step, Value: Value{Kind: String, Text: row.Text()}})
+	}
+	return list
+}

@@ -1,0 +1,146 @@
+// Package tree holds a state in the shape that its game gives it: values nested in objects
+// and lists. Package state lays such a tree out in tables, and reads it back.
+//
+// A path names a node, as in ships[s4].pos.x. A member's name follows a dot, and a row's key
+// stands in brackets. The order of rows is state, and that of members is not.
+package tree
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Limits on a tree.
+const (
+	MaxDepth = 256
+	MaxNodes = 16 << 20
+)
+
+// Node is a value, the nodes within it, or both.
+type Node struct {
+	Step
+	Value Value
+	Kids  []Node // no two have the same Step
+	Line  int    // in the file that it was read from, or 0
+}
+
+// Step leads from a node to one of its kids.
+type Step struct {
+	Key string // as a path spells it; see [Name] and [Key]
+	Row bool   // of a list, and not a member of an object
+}
+
+// Value is what a node holds. Two values are the same only if they are equal, so floats are
+// compared by their bits.
+type Value struct {
+	Kind Kind
+	Bits uint64
+	Text string // of a String or a Number; for an Int it may say how that reads
+}
+
+// Kind is the type of a [Value].
+type Kind uint8
+
+// The kinds. Replays store their numbers.
+const (
+	None Kind = iota // the node only holds its kids
+	Null
+	EmptyObject
+	EmptyList
+	Bool
+	Int  // in two's complement
+	Uint // too large for an Int
+	Float32
+	Float64
+	String
+	Number  // too large for any of those
+	Unknown // text of which only the hash is at hand
+)
+
+// Unsigned returns an Int, or a Uint if it must.
+func Unsigned(n uint64) Value {
+	if int64(n) < 0 {
+		return Value{Kind: Uint, Bits: n}
+	}
+	return Value{Kind: Int, Bits: n}
+}
+
+// Flag returns a Bool.
+func Flag(set bool) Value {
+	if set {
+		return Value{Kind: Bool, Bits: 1}
+	}
+	return Value{Kind: Bool}
+}
+
+// Kid returns the kid that a step leads to, or nil.
+func (n *Node) Kid(s Step) *Node {
+	for i := range n.Kids {
+		if n.Kids[i].Step == s {
+			return &n.Kids[i]
+		}
+	}
+	return nil
+}
+
+// Find returns the node at a path, or nil.
+func (n *Node) Find(path string) *Node {
+	if path == "" {
+		return n
+	}
+	parent, last := Cut(path)
+	n = n.Find(parent)
+	if n == nil {
+		return nil
+	}
+	return n.Kid(last)
+}
+
+// Values calls f with each node from n down that has a value. Path is that of n.
+func (n *Node) Values(path string, f func(path string, n *Node)) {
+	if n.Value.Kind != None {
+		f(path, n)
+	}
+	for i := range n.Kids {
+		n.Kids[i].Values(Join(path, n.Kids[i].Step), f)
+	}
+}
+
+// CompareKeys gives the natural order of keys, in which 9 comes before 10.
+func CompareKeys(a, b string) int {
+	return cmp.Or(cmp.Compare(len(a), len(b)), strings.Compare(a, b))
+}
+
+// SortKids puts nodes in the natural order of their keys.
+func SortKids(kids []Node) {
+	slices.SortFunc(kids, func(a, b Node) int { return CompareKeys(a.Key, b.Key) })
+}
+
+// Repeat returns the first node whose step an earlier one has too, or nil.
+func Repeat(kids []Node) *Node {
+	const few = 24 // that are quicker to compare in pairs
+	rising := 1
+	for rising < len(kids) && CompareKeys(kids[rising-1].Key, kids[rising].Key) < 0 {
+		rising++
+	}
+	if rising >= len(kids) {
+		return nil
+	}
+	if len(kids) <= few {
+		for i := rising; i < len(kids); i++ {
+			if (&Node{Kids: kids[:i]}).Kid(kids[i].Step) != nil {
+				return &kids[i]
+			}
+		}
+		return nil
+	}
+	seen := make(map[Step]bool, len(kids))
+	for i := range kids {
+		if seen[kids[i].Step] {
+			return &kids[i]
+		}
+		seen[kids[i].Step] = true
+	}
+	return nil
+}
