@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
-	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
 // progressTicks is how many ticks pass between reports of progress.
@@ -20,7 +18,7 @@ type checker struct {
 	progress    func(ticks int)
 
 	nextState int             // the position of the next stored state to come to
-	tracker   *sketch.Tracker // of the engine; nil if the file has no sketches
+	tracker   *sketch.Tracker // of the engine; nil unless it must give the file's sketches
 }
 
 func (c *checker) run(ctx context.Context, p *part) error {
@@ -58,12 +56,8 @@ func (c *checker) run(ctx context.Context, p *part) error {
 
 func (c *checker) begin(p *part) error {
 	c.nextState = p.state
-	if len(c.stretch.sketches) > 0 {
-		schema := c.stretch.r.header.Schema // which says who owns what
-		if c.otherSchema {
-			schema = c.playhead.Engine().State().Schema
-		}
-		c.tracker = sketch.NewTracker(schema, !c.otherSchema && c.stretch.r.header.hasOwners())
+	if h := c.stretch.r.header; len(c.stretch.sketches) > 0 && !c.otherSchema && c.playhead.choice == nil {
+		c.tracker = sketch.NewTracker(h.Schema, h.hasOwners())
 	}
 	if p.state == 0 {
 		return c.playhead.Begin()
@@ -74,41 +68,35 @@ func (c *checker) begin(p *part) error {
 // check compares the engine with what the file holds on a tick, if it holds
 // anything that can be compared.
 func (c *checker) check(tick uint32) (compared, same bool, err error) {
-	stored, err := c.storedState(tick)
-	switch {
-	case err != nil:
+	if err := c.checkStoredState(tick); err != nil {
 		return false, false, err
-	case !c.otherSchema:
-		err := c.playhead.Check()
-		if errors.Is(err, ErrNotReproduced) {
-			return true, false, nil
-		}
-		if err != nil {
-			return false, false, err
-		}
-		return true, true, c.checkSketch(tick)
-	case stored.Schema != nil:
-		return true, relayout.Same(stored, c.playhead.Engine().State()), nil
-	case c.tracker != nil:
-		recorded, err := c.stretch.Sketch(tick)
-		if err != nil {
-			return false, false, err
-		}
-		own := c.tracker.Update(c.playhead.Engine().State())
-		return true, len(sketch.Columns(recorded, own)) == 0, nil
 	}
-	return false, true, nil
+	if c.otherSchema {
+		same, err = c.playhead.agrees()
+	} else {
+		err = c.playhead.Check()
+		same = err == nil
+	}
+	switch {
+	case errors.Is(err, ErrNotStored):
+		return false, true, nil
+	case errors.Is(err, ErrNotReproduced):
+		return true, false, nil
+	case err == nil && c.tracker != nil:
+		err = c.checkSketch(tick)
+	}
+	return err == nil, same, err
 }
 
-// storedState returns the zero Snapshot for a tick whose state is not stored. Loading
-// one checks it against its hash.
-func (c *checker) storedState(tick uint32) (state.Snapshot, error) {
+// checkStoredState holds a tick's stored state, if it has one, to its hash.
+func (c *checker) checkStoredState(tick uint32) error {
 	states := c.stretch.states
 	if c.nextState == len(states) || states[c.nextState].tick != tick {
-		return state.Snapshot{}, nil
+		return nil
 	}
 	c.nextState++
-	return c.stretch.load(c.nextState - 1)
+	_, err := c.stretch.load(c.nextState - 1)
+	return err
 }
 
 // checkSketch holds the last sketch of each chunk to the engine's state, which has

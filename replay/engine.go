@@ -36,9 +36,19 @@ type Engine interface {
 	Restore(state.Snapshot) error
 }
 
+// Saver is an [Engine] that saves and restores itself in a form of its own. Its Restore is
+// never called, so it cannot start from a keyframe, and always runs from tick 0.
+type Saver interface {
+	Save() ([]byte, error)
+
+	// Load goes on from what Save gave, on this engine or on another of the same match.
+	Load(saved []byte) error
+}
+
 // Driver is this build of a game.
 type Driver interface {
-	// Name is the Header.Engine of the files that the driver can run.
+	// Name is the Header.Engine of the files that the driver can run. If it
+	// is "", Open is asked for any match.
 	Name() string
 
 	// Rules is the rules revision. It goes up whenever the same orders would

@@ -55,12 +55,27 @@ type Header struct {
 	// the engine's own. It is optional, and never compared.
 	Symbols json.RawMessage `json:"symbols,omitempty"`
 
+	// Import is set if the states come from JSON or other text. Setup and each order are
+	// then JSON too.
+	Import *Import `json:"import,omitempty"`
+
+	// Maker, if not nil, is recorded as the Build in place of this one.
+	Maker *Build `json:"-"`
+
 	// Format is the version of the file format. 0 records as the newest.
 	Format int `json:"-"`
 
 	// NewRecorder fills these in, whatever they hold.
 	Build  Build        `json:"build"`
 	Schema state.Schema `json:"schema"`
+}
+
+// Import says how a dump was read, so that an engine's states can be read in the same way.
+type Import struct {
+	TickKey   string `json:"tickKey,omitempty"`
+	IDKey     string `json:"idKey,omitempty"`
+	OrdersKey string `json:"ordersKey,omitempty"`
+	SetupKey  string `json:"setupKey,omitempty"`
 }
 
 // hasOwners reports whether the file's sketches have the part by owner.
@@ -184,5 +199,28 @@ func ThisBuild() Build {
 
 // String gives "v0.3.0 linux/amd64/v3 go1.26.0".
 func (b Build) String() string {
+	if b == (Build{}) {
+		return "an unknown build"
+	}
 	return b.Version + " " + strings.TrimSuffix(b.OS+"/"+b.Arch+"/"+b.Variant, "/") + " " + b.Go
+}
+
+// Target gives the part of the build that its source does not settle, as in "linux/amd64/v3
+// go1.26.0". It is "" if that is not known.
+func (b Build) Target() string {
+	return strings.Trim(strings.Trim(b.OS+"/"+b.Arch+"/"+b.Variant, "/")+" "+b.Go, " ")
+}
+
+// Foreign is an [Engine] that another build runs.
+type Foreign interface {
+	// Maker returns the zero Build if that does not tell.
+	Maker() Build
+}
+
+// TakeFrom fills in what an engine says of itself, for a recording of its run.
+func (h *Header) TakeFrom(e Engine) {
+	h.Definitions = DefinitionsOf(e)
+	if foreign, ok := e.(Foreign); ok {
+		h.Maker = new(foreign.Maker())
+	}
 }

@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
+	"github.com/kbot-replay/kbot-replay/replay/internal/able"
+	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
 	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
 	"github.com/kbot-replay/kbot-replay/sim/state"
@@ -20,6 +23,9 @@ type Playhead struct {
 	engine Engine
 	tick   uint32
 	orders []Order
+
+	choice  *choice.Choice
+	tracker *sketch.Tracker // of the engine, for comparing the chosen fields
 }
 
 // NewPlayhead takes an engine to be at the first tick of a source. That is true of
@@ -49,8 +55,12 @@ func (p *Playhead) Begin() error {
 
 // Restore puts the engine at a tick, in a state that the caller has.
 func (p *Playhead) Restore(tick uint32, s state.Snapshot) error {
+	if !able.ToRestore(p.engine) {
+		return refusal{fmt.Errorf("the engine cannot go on from the stored state of tick %d: %w",
+			tick, errors.ErrUnsupported)}
+	}
 	if err := p.engine.Restore(s); err != nil {
-		return refusal{fmt.Errorf("this build cannot restore the state of tick %d: %w", tick, err)}
+		return refuse(fmt.Errorf("this build cannot restore the state of tick %d: %w", tick, err))
 	}
 	p.tick = tick
 	return nil
@@ -64,7 +74,8 @@ func (p *Playhead) restoreKeyframe(tick uint32) error {
 	return p.Restore(tick, relayout.Project(stored, p.engine.State().Schema))
 }
 
-// rewind restores the last keyframe up to a tick.
+// rewind restores the last keyframe up to a tick. An engine that cannot take one stays where
+// it is, if it can run on from there.
 func (p *Playhead) rewind(tick uint32) error {
 	if err := holds(p.source, tick); err != nil {
 		return err
@@ -79,7 +90,17 @@ func (p *Playhead) rewind(tick uint32) error {
 		return refusal{fmt.Errorf("this build has other fields than the replay, so it cannot run to tick %d; "+
 			"the nearest stored state is that of tick %d", tick, nearestKeyframe(keyframes, tick))}
 	}
-	return p.Restore(keyframe, stored)
+	err = p.Restore(keyframe, stored)
+	switch {
+	case errors.Is(err, errors.ErrUnsupported) && p.source.Fresh() && p.tick <= tick:
+		return nil
+	case err != nil:
+		return err
+	}
+	if hash, err := p.Hash(); err != nil || hash == stored.Hash() {
+		return err
+	}
+	return &LossyRestore{Tick: keyframe, Fields: relayout.Differing(stored, p.engine.State())}
 }
 
 // Seek restores the last keyframe up to a tick, runs on to it, and checks the state
@@ -153,7 +174,7 @@ func (p *Playhead) runTick(tick uint32) (err error) {
 		return crash
 	}
 	if err != nil {
-		return refusal{fmt.Errorf("tick %d: %w", tick, err)}
+		return refuse(fmt.Errorf("tick %d: %w", tick, err))
 	}
 	return nil
 }
@@ -186,7 +207,21 @@ func (p *Playhead) Hash() (uint64, error) {
 	return p.engine.State().Hash(), nil
 }
 
-// Check returns a [*Mismatch] if the engine's state does not have the recorded hash.
+// Fields chooses what is compared: all that Only matches, or everything if that is empty,
+// except what Ignore matches.
+//
+// Each is a path, in which * stands for any text and ? for one character. It takes in all that
+// lies below it. Keys may be left out, as in unit.health, and a bare name matches at any depth.
+type Fields = choice.Fields
+
+// Choose has [Playhead.Check] pass over differences in other fields.
+func (p *Playhead) Choose(f Fields) (err error) {
+	p.choice, err = choice.New(f)
+	return err
+}
+
+// Check returns a [*Mismatch] if the engine's state does not have the recorded hash. If fields
+// were chosen, and the source cannot tell whether those differ, the error wraps [ErrNotStored].
 func (p *Playhead) Check() error {
 	hash, err := p.source.Hash(p.tick)
 	if err != nil {
@@ -196,7 +231,36 @@ func (p *Playhead) Check() error {
 	if err != nil || own == hash {
 		return err
 	}
+	if p.choice != nil {
+		if same, err := p.agrees(); same || err != nil {
+			return err
+		}
+	}
 	return &Mismatch{Tick: p.tick, Keyframe: nearestKeyframe(p.source.Keyframes(), p.tick)}
+}
+
+// agrees compares the chosen fields that the engine and the source both have.
+func (p *Playhead) agrees() (same bool, err error) {
+	own := p.engine.State()
+	if _, isStored := slices.BinarySearch(p.source.Keyframes(), p.tick); isStored {
+		stored, err := p.source.State(p.tick)
+		return err == nil && p.choice.SameStates(stored, own), err
+	}
+	recorded, err := p.source.Sketch(p.tick)
+	if err != nil {
+		return false, err
+	}
+	if schema := sketch.SchemaOf(recorded); schema.SameLayout(own.Schema) {
+		own.Schema = schema // which says who owns what
+	}
+	if p.tracker == nil {
+		p.tracker = sketch.NewTracker(own.Schema, true)
+	}
+	same, known := p.choice.SameSketches(recorded, p.tracker.Update(own), own)
+	if !known {
+		return false, fmt.Errorf("which rows differ in tick %d is %w", p.tick, ErrNotStored)
+	}
+	return same, nil
 }
 
 // Mend is [Playhead.Check], but on a mismatch it gives the engine the recorded state
@@ -212,7 +276,7 @@ func (p *Playhead) Mend() (mended *Mismatch, err error) {
 	if err != nil && !errors.Is(err, ErrNotStored) {
 		return nil, err
 	}
-	if recorded.Schema == nil || p.engine.Restore(recorded) != nil {
+	if recorded.Schema == nil || p.Restore(p.tick, recorded) != nil {
 		return nil, mismatch
 	}
 	return mismatch, nil
@@ -239,27 +303,3 @@ func (p *Playhead) recordedState() (state.Snapshot, error) {
 	}
 	return rebuilt.State, nil
 }
-
-// ErrNotReproduced is wrapped by a [Playhead]'s error when the file is sound and the
-// engine does not follow it: it gives another state, or refuses a state or an order.
-var ErrNotReproduced = errors.New("this build does not reproduce the recording")
-
-// Mismatch is the error for an engine whose state is not the recorded one.
-type Mismatch struct {
-	Tick     uint32
-	Keyframe uint32 // the stored state that is nearest to the tick that was wanted
-}
-
-// Error names both ticks.
-func (m *Mismatch) Error() string {
-	return fmt.Sprintf("this build does not reproduce tick %d; the nearest stored state is that of tick %d",
-		m.Tick, m.Keyframe)
-}
-
-// Is reports whether target is [ErrNotReproduced].
-func (m *Mismatch) Is(target error) bool { return target == ErrNotReproduced }
-
-// refusal is the error for a state or an order that the engine does not take.
-type refusal struct{ error }
-
-func (r refusal) Unwrap() []error { return []error{r.error, ErrNotReproduced} }

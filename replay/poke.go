@@ -26,6 +26,9 @@ var pokeSyntax = regexp.MustCompile(`^\s*(\d+):\s*([^=\s]*?[^=\s+-])\s*(\+?=)\s*
 // ParsePoke reads TICK:PATH=N or TICK:PATH+=N, and checks the path's names
 // against a schema.
 func ParsePoke(schema state.Schema, text string) (Poke, error) {
+	if schema.Nested() {
+		return Poke{}, fmt.Errorf("%w %q: the engine of a nested state cannot be given one", ErrPoke, text)
+	}
 	m := pokeSyntax.FindStringSubmatch(text)
 	if m == nil {
 		return Poke{}, fmt.Errorf(

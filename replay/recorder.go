@@ -47,9 +47,12 @@ func NewRecorder(w io.Writer, h *Header, tick uint32, start state.Snapshot) (*Re
 	if err != nil {
 		return nil, err
 	}
+	if h.Format == 1 && start.Schema.Nested() {
+		return nil, errors.New("replay format 1 cannot hold a nested state")
+	}
 	header := *h
 	header.Evidence = evidence
-	header.Build = ThisBuild()
+	header.Build = *cmp.Or(h.Maker, new(ThisBuild()))
 	header.Schema = start.Schema
 	r := &Recorder{w: w, header: &header}
 	if evidence != EvidenceHash {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"slices"
+
+	"github.com/kbot-replay/kbot-replay/replay/internal/able"
 )
 
 // RerecordOptions says how a new recording differs from the old one.
@@ -29,7 +31,7 @@ func Rerecord(ctx context.Context, w io.Writer, r *Reader, d Driver, o RerecordO
 		}
 	}
 	header := *r.header
-	header.Rules, header.Evidence = d.Rules(), cmp.Or(o.Evidence, header.Evidence)
+	header.Evidence = cmp.Or(o.Evidence, header.Evidence)
 	if o.Game != nil {
 		if err := checkOtherGame(r, d, o.Game); err != nil {
 			return err
@@ -42,8 +44,9 @@ func Rerecord(ctx context.Context, w io.Writer, r *Reader, d Driver, o RerecordO
 	if err != nil {
 		return err
 	}
-	header.Format = o.Format
-	header.Definitions = DefinitionsOf(e)
+	defer able.Release(e)
+	header.Rules, header.Format = d.Rules(), o.Format
+	header.TakeFrom(e)
 	run := rerun{RerecordOptions: o, w: w, engine: e}
 	for _, s := range r.stretches {
 		if err := run.begin(s); err != nil {

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/kbot-replay/kbot-replay/replay/internal/able"
+	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
 	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 )
 
@@ -19,6 +21,10 @@ type VerifyOptions struct {
 
 	// Progress, if not nil, is told of ticks as they are run, by every worker.
 	Progress func(ticks int)
+
+	// Fields chooses what is compared. A tick whose hash differs then takes a sketch or a
+	// stored state, and is not checked if those cannot tell.
+	Fields Fields
 }
 
 // Verdict is what [Verify] found.
@@ -42,6 +48,9 @@ type Verdict struct {
 	// Definitions lists what this build compiles differently from the file's game data.
 	// Side a is the file. Such a build is not the recorder's, even if every tick agrees.
 	Definitions []Difference
+
+	// LeftOut lists the fields that were not chosen, or that the schema says are not recorded.
+	LeftOut []string
 }
 
 // StretchVerdict is what [Verify] found in one [Stretch].
@@ -89,9 +98,16 @@ func Verify(ctx context.Context, r *Reader, d Driver, o VerifyOptions) (*Verdict
 		verdict.Lacking = own
 	}
 	v := verification{VerifyOptions: o, driver: d, otherSchema: verdict.OtherSchema}
+	v.choice, verdict.LeftOut, err = choice.For(o.Fields, r.header.Schema)
+	if err != nil {
+		return nil, err
+	}
+	if !able.ToRestore(e) {
+		v.Workers = 1
+	}
 	v.plan(r)
 	var workers sync.WaitGroup
-	for range min(o.Workers, len(v.parts)) - 1 {
+	for range min(v.Workers, len(v.parts)) - 1 {
 		clone := r.Clone()
 		workers.Go(func() { v.work(ctx, clone, nil) })
 	}
@@ -119,6 +135,7 @@ type verification struct {
 	VerifyOptions
 	driver      Driver
 	otherSchema bool
+	choice      *choice.Choice
 
 	parts   []part
 	taken   atomic.Int64  // how many parts have been handed out, in order
@@ -164,6 +181,7 @@ func (v *verification) work(ctx context.Context, r *Reader, e Engine) {
 		}
 		s := r.stretches[p.stretch]
 		c := checker{stretch: s, playhead: NewPlayhead(s, e), otherSchema: v.otherSchema, progress: v.Progress}
+		c.playhead.choice = v.choice.Clone()
 		if crash := Guard(e, 0, func() { p.err = c.run(ctx, p) }); crash != nil { // outside a step
 			crash.Tick = c.playhead.Tick()
 			p.err = crash
@@ -201,7 +219,7 @@ func (v *Verdict) gather(r *Reader, parts []part) error {
 	case r.damage != nil:
 		return r.damage
 	case r.Ticks() > 0:
-		return errors.New("no tick could be checked: it has other fields than this build, and only hashes to go by")
+		return errors.New("no tick could be checked: it has only hashes to go by, and those are of other fields")
 	}
 	return errors.New("it holds no ticks, so nothing was checked")
 }

@@ -28,13 +28,18 @@ func (c *comparison) sampleSpread(from *position, after *Aftermath) (err error) 
 		ticks = append(ticks, from.tick+min(offset, span))
 	}
 	slices.Sort(ticks)
-	after.Spread, err = c.sampleSketches(from.overlap, slices.Compact(ticks))
+	ticks = slices.Compact(ticks)
+	after.Spread, err = c.sampleSketches(from.overlap, ticks)
 	if !errors.Is(err, replay.ErrNotStored) {
 		return err
 	}
-	ticks = from.keyframesFrom(from.tick)
-	if !c.sparse { // a capture's states are all in memory
-		ticks = ticks[:min(len(ticks), keyframeSamples)]
+	switch keyframes := from.keyframesFrom(from.tick); {
+	case c.sides[0].dump != nil:
+		ticks = from.someHeld(ticks, keyframeSamples)
+	case c.sparse: // a capture's states are all in memory
+		ticks = keyframes
+	default:
+		ticks = keyframes[:min(len(keyframes), keyframeSamples)]
 	}
 	after.Spread, err = c.sampleStates(from.overlap, ticks)
 	return err
@@ -46,8 +51,10 @@ func (c *comparison) sampleSketches(o *overlap, ticks []uint32) (samples []Sampl
 		if err != nil {
 			return nil, err
 		}
-		fields := slices.DeleteFunc(sketch.Columns(a, b), func(c sketch.Column) bool { return c.Field == "" })
-		samples = append(samples, Sample{tick, len(fields)})
+		if !sketch.Comparable(a, b) {
+			return nil, replay.ErrNotStored
+		}
+		samples = append(samples, Sample{tick, len(differingFields(c.choice, a, b))})
 	}
 	return samples, nil
 }

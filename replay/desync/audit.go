@@ -12,6 +12,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/page"
+	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
 )
 
 // AuditOptions says how closely [Audit] looks.
@@ -146,6 +147,7 @@ type auditor struct {
 	AuditOptions
 	driver      replay.Driver
 	plain       *replay.Reader // this build's first run
+	choice      *choice.Choice
 	done, total int64
 }
 

@@ -23,7 +23,7 @@ func (t *trial) failure(ctx context.Context, f *fault) (c Check, err error) {
 
 // finding compares the trial's state with that of the plain run.
 func (t *trial) finding(ctx context.Context) (*Finding, error) {
-	plain, err := recordedEvidence(t.stretch, t.playhead.Tick())
+	plain, err := recordedEvidence(t.stretch, t.playhead.Tick(), t.choice)
 	if err != nil {
 		return nil, err
 	}

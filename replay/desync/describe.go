@@ -42,6 +42,12 @@ func (r *Report) page(brief bool) *page.Page {
 	} else {
 		p.Finding.Note(streamHeading, r.drawLines()...)
 	}
+	if r.Suspicion != "" {
+		p.Note("Suspicion", page.Wrap(r.Suspicion)...)
+	}
+	if r.OwnHash != nil && r.Afterwards != nil && r.Afterwards.States != nil {
+		p.Note("The game's hash", r.OwnHash.lines(*r.Afterwards.States)...)
+	}
 	p.Note(r.eventHeading(), r.eventLines(brief)...)
 	if after := r.Afterwards; after != nil {
 		p.Note("Afterwards", after.lines(*r.Tick)...)
@@ -52,6 +58,7 @@ func (r *Report) page(brief bool) *page.Page {
 	for i, run := range []Run{r.A, r.B} {
 		p.Note("Only in "+letters[i], page.List(run.OwnFields)...)
 	}
+	p.Note(leftOutHeading, page.List(r.LeftOut)...)
 	p.Note("Note", r.Notes...)
 	if later := r.Later; later != nil && (!brief || len(r.Fields)+len(r.RowCounts) == 0) {
 		p.Later = later.table(brief)
@@ -60,6 +67,8 @@ func (r *Report) page(brief bool) *page.Page {
 	}
 	return p
 }
+
+const leftOutHeading = "Left out"
 
 // command returns the whole of the next command, or nil.
 func (r *Report) command() []string {
@@ -173,7 +182,7 @@ func (r *Report) cause() string {
 		return "The game data differs."
 	case r.Cause == CauseOrders:
 		return "The orders differ."
-	case r.A.Build == nil: // a capture holds no game data, and need not hold the orders
+	case targetOf(r.A.Build) == "": // a capture or a dump holds no game data, and need not hold the orders
 		return ""
 	case r.Cause == CauseRules && r.Compiled > 0:
 		return fmt.Sprintf("Rules revisions %d and %d compile the game's files differently.", r.A.Rules, r.B.Rules)
@@ -191,7 +200,7 @@ func (run Run) side(letter string, oneTick bool) page.Side {
 		what = "that tick"
 	}
 	s := page.Side{Letter: letter, Name: cmp.Or(run.Path, "this build")}
-	if run.Build != nil {
+	if targetOf(run.Build) != "" {
 		s.Build = run.Build.String()
 	}
 	var remarks []string

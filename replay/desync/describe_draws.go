@@ -26,6 +26,9 @@ func (f *Finding) allOfStreams(changes []Change) bool {
 }
 
 func (f *Finding) onlyStreamsDiffer() bool {
+	if len(f.Streams) == 0 {
+		return false
+	}
 	if f.Exact {
 		return f.allOfStreams(f.Changes)
 	}

@@ -64,7 +64,11 @@ func (f *Finding) table(brief bool) page.Table {
 		valued[c.Path] = true
 	}
 	for _, o := range f.Offsets {
-		if !valued[o.Path] {
+		switch {
+		case valued[o.Path]:
+		case o.ULPs:
+			t.Note("Raw offsets", fmt.Sprintf("%s: b's bits are a's%+d, which counts ULPs", o.Path, o.By))
+		default:
 			t.Note("Raw offsets", fmt.Sprintf("%s: b is a%+d", o.Path, o.By))
 		}
 	}
@@ -137,7 +141,7 @@ func (f *Finding) byRow() (all []*rowChanges) {
 			all = append(all, rows[row])
 		}
 		switch {
-		case c.Path != row:
+		case c.Path != row || c.A.JSON+c.B.JSON != "" || c.A.Raw+c.B.Raw != 1:
 			rows[row].changes = append(rows[row].changes, c)
 		case c.B.Raw == 0:
 			rows[row].only = letters[0]
@@ -191,12 +195,55 @@ func (f *Finding) groups(brief bool) (groups []page.Group) {
 			group.Fold = fold.lines()
 		}
 		for _, c := range r.changes {
-			a, b := f.Texts.of(c)
-			group.Lines = append(group.Lines, page.Line{Name: r.fieldOf(c), A: a, B: b})
+			group.Lines = append(group.Lines, f.line(r.fieldOf(c), c, brief))
 		}
 		groups = append(groups, group)
 	}
 	return groups
 }
 
-func (r *rowChanges) fieldOf(c Change) string { return strings.TrimPrefix(c.Path, r.row+".") }
+func (f *Finding) line(name string, c Change, brief bool) page.Line {
+	line := page.Line{Name: name}
+	line.A, line.B = f.Texts.of(c)
+	if brief {
+		line.A, line.B = clip(line.A, line.B)
+	}
+	switch lines := f.Lines[c.Path]; {
+	case lines[0] > 0 && lines[1] > 0:
+		line.Note = fmt.Sprintf("lines %d and %d", lines[0], lines[1])
+	case lines != [2]int{}:
+		line.Note = fmt.Sprint("line ", max(lines[0], lines[1]))
+	}
+	if floats, ok := f.Floats[c.Path]; ok {
+		line.Below = bitsLine(floats)
+	}
+	return line
+}
+
+// clip cuts two long texts down to where they begin to differ.
+func clip(a, b string) (clippedA, clippedB string) {
+	const width, lead = 60, 12 // characters
+	texts := [2][]rune{[]rune(a), []rune(b)}
+	if max(len(texts[0]), len(texts[1])) <= width {
+		return a, b
+	}
+	same := 0
+	for same < min(len(texts[0]), len(texts[1])) && texts[0][same] == texts[1][same] {
+		same++
+	}
+	var clipped [2]string
+	for i, text := range texts {
+		if same > lead {
+			text = append([]rune("…"), text[same-lead:]...)
+		}
+		if len(text) > width {
+			text = append(text[:width-1], '…')
+		}
+		clipped[i] = string(text)
+	}
+	return clipped[0], clipped[1]
+}
+
+func (r *rowChanges) fieldOf(c Change) string {
+	return strings.TrimPrefix(strings.TrimPrefix(c.Path, r.row), ".")
+}

@@ -5,10 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/internal/able"
+	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
 )
 
 // Options says what [Diff] may use besides the two files.
@@ -28,45 +31,43 @@ type Options struct {
 	// Timeout, if not zero, is how long either has to answer. Then it is stopped, with
 	// its children.
 	Timeout time.Duration
+
+	// Fields chooses what is compared.
+	Fields replay.Fields
+
+	// Keys is for dumps.
+	Keys Keys
 }
 
-// Diff finds where two replays part, or two wire captures or snapshots. It
+// Diff finds where two replays part, or two dumps, wire captures or snapshots. It
 // compares setup, game data and orders before state, over the ticks that both
 // hold. If a file is damaged and the two agree as far as it is good, the error
 // says so; for a replay it wraps a [*replay.Damage].
 func Diff(ctx context.Context, pathA, pathB string, o Options) (*Report, error) {
-	return withFile(ctx, pathA, func(a *Input) (*Report, error) {
-		return withFile(ctx, pathB, func(b *Input) (*Report, error) { return a.Diff(ctx, b, o) })
+	return withFiles(ctx, []string{pathA, pathB}, o, func(sides []*side) (*Report, error) {
+		return compareWithEngines(ctx, sides[0], sides[1], o)
 	})
 }
 
 // Diff is the package's [Diff], with the input as side a.
 func (in *Input) Diff(ctx context.Context, other *Input, o Options) (*Report, error) {
-	a, err := in.side(o.Driver)
-	if err != nil {
+	return withSides(ctx, []*Input{in, other}, o, func(sides []*side) (*Report, error) {
+		return compareWithEngines(ctx, sides[0], sides[1], o)
+	})
+}
+
+func compareWithEngines(ctx context.Context, a, b *side, o Options) (*Report, error) {
+	if err := checkEngines(a, b); err != nil {
 		return nil, err
-	}
-	b, err := other.side(o.Driver)
-	if err != nil {
-		return nil, err
-	}
-	if err := checkKinds(a, b); err != nil {
-		return nil, err
-	}
-	if in.reader == nil && (o.EngineA != nil || o.EngineB != nil) {
-		return nil, errors.New("wire captures cannot be run again, so an engine is of no use")
 	}
 	a.engine, b.engine = o.EngineA, o.EngineB
 	a.timeout, b.timeout = o.Timeout, o.Timeout
 	return compare(ctx, a, b, o)
 }
 
-// checkKinds returns an error if two sides cannot be runs of one match.
-func checkKinds(a, b *side) error {
-	switch {
-	case (a.reader == nil) != (b.reader == nil):
-		return fmt.Errorf("of %s and %s, one is a replay and one a wire capture; give two of a kind", a.name, b.name)
-	case a.header.Engine != b.header.Engine:
+// checkEngines returns an error if two sides cannot be runs of one match.
+func checkEngines(a, b *side) error {
+	if a.header.Engine != b.header.Engine {
 		return fmt.Errorf("%s is of the engine %q and %s of %q, so they are not runs of one match",
 			a.name, a.header.Engine, b.name, b.header.Engine)
 	}
@@ -78,7 +79,8 @@ type comparison struct {
 	sides      [2]*side
 	driver     replay.Driver // nil if this build cannot run them
 	sameLayout bool
-	sparse     bool      // see side.sparse
+	sparse     bool // see side.sparse
+	choice     *choice.Choice
 	labels     [2]labels // of each side, once it has been examined
 	report     *Report
 }
@@ -92,9 +94,10 @@ func newComparison(a, b *side, d replay.Driver) (*comparison, error) {
 		sides:      [2]*side{a, b},
 		sameLayout: a.header.Schema.SameLayout(b.header.Schema),
 		sparse:     a.sparse || b.sparse,
+		choice:     a.choice,
 		report:     &Report{Result: Same, Finding: noFinding(), A: a.run, B: b.run},
 	}
-	if d != nil && a.reader != nil && d.Name() == a.header.Engine {
+	if a.reader != nil && able.ToRun(d, a.header.Engine) {
 		c.driver = d
 	}
 	if err := c.compareSchemas(); err != nil {
@@ -130,6 +133,8 @@ func compare(ctx context.Context, a, b *side, o Options) (*Report, error) {
 	}
 	c.suggestOrders(t)
 	c.noteCrashes()
+	c.noteLeftOut(t)
+	r.suspectRounding()
 	if (a.engine != nil || b.engine != nil) && r.A.Engine == "" && r.B.Engine == "" {
 		c.note("No engine was run: engines only look into a tick whose states differ. " +
 			"To check a build, run verify on it.")
@@ -147,6 +152,31 @@ func (c *comparison) noteCrashes() {
 			c.note("%s ends in a crash: %v.", letters[i], s.reader.Crash())
 		}
 	}
+}
+
+// noteLeftOut lists all that was not compared, but for the fields that only one schema has.
+func (c *comparison) noteLeftOut(t *timeline) {
+	r := c.report
+	r.LeftOut = slices.Concat(c.sides[0].unchosen, r.LeftOut)
+	for i, s := range c.sides {
+		for _, what := range s.leftOut {
+			r.LeftOut = append(r.LeftOut, "in "+letters[i]+" "+what)
+		}
+		if own := s.ticks - t.compared; own > 0 && !r.Asked && (s.dump != nil || t.compared == t.visited) {
+			r.LeftOut = append(r.LeftOut, words.Count(own, "tick")+" that only "+letters[i]+" holds")
+		}
+		if s.dump != nil && r.Tick != nil && *r.Tick == s.run.Last && r.Result == Diverged && s.dump.EndsMidLine() {
+			c.note("%s does not end with a line break, so its last line may be cut off.", letters[i])
+		}
+	}
+	if unknown := t.visited - t.compared; unknown > 0 && c.sides[0].reader != nil && (c.choice != nil || t.countsFirst) {
+		r.LeftOut = append(r.LeftOut, words.Count(unknown, "tick")+" of which the files do not tell enough")
+	}
+}
+
+// endsEarly reports whether a side lacks a tick at the end that it would have held.
+func endsEarly(s, other *side) bool {
+	return uint64(s.run.Last)+uint64(max(s.stride, 1)) <= uint64(other.run.Last)
 }
 
 // lone reports whether either side is a single state.
@@ -178,7 +208,7 @@ func (c *comparison) atFirstDifference(ctx context.Context, t *timeline) error {
 			return err
 		}
 	}
-	if err := c.findLater(t.states); err != nil {
+	if err := cmp.Or(c.findLater(t.states), c.followOwnHash(ctx, t.states)); err != nil {
 		return err
 	}
 	return c.sampleSpread(t.states, &t.Aftermath)
@@ -192,13 +222,13 @@ func (c *comparison) conclude(t *timeline) error {
 	}
 	damage := cmp.Or(c.sides[0].damage, c.sides[1].damage)
 	switch {
-	case damage != nil && c.sparse:
+	case damage != nil && (c.sparse || c.sides[0].dump != nil):
 		return fmt.Errorf("%w; the two agree up to tick %d", damage, *r.LastSame)
 	case damage != nil:
 		return fmt.Errorf("%w; the two agree on the %s that both hold", damage, words.Count(t.ticksSame, "tick"))
 	case t.ticksSame == 0 && !c.sparse:
 		return errors.New("the two have no step in common that can be compared, so nothing was checked")
-	case r.A.Last != r.B.Last && !c.lone():
+	case (endsEarly(c.sides[0], c.sides[1]) || endsEarly(c.sides[1], c.sides[0])) && !c.lone():
 		r.Result = Prefix
 	}
 	return nil
@@ -215,7 +245,7 @@ func (c *comparison) atTick(ctx context.Context, t *timeline, tick uint32) error
 		return err
 	}
 	if seen == coversNothing {
-		return fmt.Errorf("tick %d cannot be compared: the two have other fields, "+
+		return fmt.Errorf("tick %d cannot be compared: the two have other fields or only some were chosen, "+
 			"and not both a sketch or a stored state of it", tick)
 	}
 	r.Tick = &tick
@@ -245,7 +275,7 @@ func (c *comparison) atTick(ctx context.Context, t *timeline, tick uint32) error
 func (c *comparison) diverge() {
 	r := c.report
 	cause := CauseState
-	if !c.sameLayout || r.A.Rules != r.B.Rules {
+	if !c.sameLayout && !c.areOpen() || r.A.Rules != r.B.Rules {
 		cause = CauseRules
 	}
 	r.Result = Diverged

@@ -5,6 +5,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
+	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
 	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
 	"github.com/kbot-replay/kbot-replay/sim/state"
@@ -29,7 +30,11 @@ type evidence struct {
 	damaged bool // it cannot be read
 	forged  bool // it is that of a state with another hash
 
-	wire *wireState // of a wire capture, which has none of the above
+	choice *choice.Choice
+
+	// A wire capture and a dump have none of the above.
+	wire *wireState
+	dump *dumpState
 }
 
 func (e *evidence) known() bool { return e.state.Schema != nil }
@@ -40,13 +45,13 @@ func liveEvidence(s state.Snapshot) *evidence {
 }
 
 // recordedEvidence reads what a replay holds on a tick.
-func recordedEvidence(s replay.Source, tick uint32) (*evidence, error) {
+func recordedEvidence(s replay.Source, tick uint32, chosen *choice.Choice) (*evidence, error) {
 	keyframe := rerun.KeyframeBefore(s, tick)
 	near, err := s.State(keyframe)
 	if err != nil {
 		return nil, err
 	}
-	e := &evidence{schema: near.Schema, near: near}
+	e := &evidence{schema: near.Schema, near: near, choice: chosen}
 	if keyframe == tick {
 		e.state = near
 	}
@@ -99,7 +104,7 @@ func inLayout(schema state.Schema, states ...state.Snapshot) (projected []state.
 // agreesWith compares two stored states.
 func (e *evidence) agreesWith(other *evidence) (seen coverage, same bool) {
 	if e.wire == nil {
-		return coversAll, relayout.Same(e.state, other.state)
+		return coversAll, e.choice.SameStates(e.state, other.state)
 	}
 	d := compareWireStates(e.wire, other.wire, 0)
 	return d.coverage, d.Omitted == 0
@@ -110,6 +115,9 @@ func (e *evidence) agreesWith(other *evidence) (seen coverage, same bool) {
 func compareEvidence(a, b *evidence, limit int) *difference {
 	if a.wire != nil {
 		return compareWireStates(a.wire, b.wire, limit)
+	}
+	if a.dump != nil {
+		return compareDumpStates(a.dump, b.dump, limit)
 	}
 	a.recoverFrom(b.state)
 	b.recoverFrom(a.state)
@@ -141,7 +149,7 @@ func (e *evidence) sketchFor(other *evidence) *sketch.Sketch {
 	if !e.known() {
 		return e.sketch
 	}
-	if own, _ := relayout.OwnFields(other.schema, e.schema); len(own) > 0 {
+	if own, _ := relayout.OwnFields(other.schema, e.schema); len(own) > 0 || relayout.IsOpen(e.schema) {
 		return sketch.Of(e.state)
 	}
 	return sketch.Of(relayout.Project(e.state, other.schema))

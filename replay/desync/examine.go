@@ -35,7 +35,7 @@ func (c *comparison) examine(ctx context.Context, at *position) error {
 	d := compareEvidence(a.evidence, b.evidence, allChanges)
 	r.Finding = d.Finding
 	r.Map = drawMap(a.evidence, b.evidence, d, at.tick)
-	if at.tick == at.first && at.tick > 0 && !r.Asked {
+	if at.tick == at.first && at.tick > 0 && !r.Asked && c.sides[0].ticks == 0 {
 		c.note("Tick %d is the first of a stretch that both hold, so the difference may be older.", at.tick)
 	}
 	if a.reproduced && b.reproduced {

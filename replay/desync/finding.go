@@ -4,9 +4,13 @@ import (
 	"iter"
 	"math"
 	"slices"
+	"strings"
 
+	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
+	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
 	"github.com/kbot-replay/kbot-replay/sim/state"
+	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
 // allChanges is the limit that leaves no change out.
@@ -63,13 +67,21 @@ func labelOf(row state.Path, a, b *evidence) string {
 	return b.labels.label(b.state, row)
 }
 
+// nameOf gives a path in the game's own words, as far as either side knows those.
+func nameOf(p state.Path, a, b *evidence) string {
+	if !a.schema.Nested() {
+		return p.String()
+	}
+	return relayout.Name(a.schema, p, a.state, b.state, a.near, b.near)
+}
+
 // noteTableRow is noteRow for a row of a table.
 func (d *difference) noteTableRow(row state.Path, a, b *evidence) {
 	if len(d.rows) > 0 && d.rows[len(d.rows)-1] == row {
 		return
 	}
 	d.rows = append(d.rows, row)
-	d.noteRow(row.String(), func() string { return labelOf(row, a, b) })
+	d.noteRow(nameOf(row, a, b), func() string { return labelOf(row, a, b) })
 }
 
 // noteChange adds a change or, past the limit, only counts it.
@@ -86,11 +98,29 @@ func (d *difference) noteRowCounts(table string, a, b int64) {
 }
 
 // compareStates compares two known states.
-func compareStates(a, b *evidence, limit int) *difference {
+func compareStates(a, b *evidence, limit int) (d *difference) {
+	if a.schema.Nested() {
+		ofA, ofB := a.choice.Trees(a.state, b.state, a.near, b.near)
+		d = compareTrees(ofA, ofB, limit, !relayout.IsOpen(a.schema))
+	} else {
+		d = compareTables(a, b, limit)
+	}
+	scope := ""
+	switch {
+	case a.choice != nil:
+		scope = " in the chosen fields"
+	case !a.schema.SameLayout(b.schema) && !relayout.IsOpen(a.schema):
+		scope = " in the fields that both have"
+	}
+	d.Remark = d.wholeRemark(scope + ": " + proof(a, b))
+	return d
+}
+
+func compareTables(a, b *evidence, limit int) *difference {
 	d := newDifference(limit)
 	d.coverage = coversAll
 	named := make(map[sketch.Column]bool) // spares joining the names for each change
-	for c := range rawChanges(a.state, b.state) {
+	for c := range rawChanges(a.state, b.state, a.choice) {
 		d.noteTableRow(state.Path{Table: c.Path.Table, ID: c.Path.ID}, a, b)
 		if column := (sketch.Column{Table: c.Path.Table, Field: c.Path.Field}); column.Field != "" && !named[column] {
 			named[column] = true
@@ -99,7 +129,7 @@ func compareStates(a, b *evidence, limit int) *difference {
 		if len(d.Changes) < limit && c.isDrawCount(a.schema) {
 			d.Streams = append(d.Streams, c.labelled(a, b))
 		} else {
-			d.noteChange(func() Change { return c.labelled(a, b) })
+			d.noteChange(func() Change { return d.describe(c, a, b) })
 		}
 	}
 	if limit > 0 {
@@ -113,11 +143,16 @@ func compareStates(a, b *evidence, limit int) *difference {
 			d.noteRowCounts(t.Name, int64(a.state.Len(i)), int64(b.state.Len(j)))
 		}
 	}
-	d.Remark = "That is the whole difference: " + proof(a, b) + "."
-	if !a.schema.SameLayout(b.schema) {
-		d.Remark = "That is the whole difference in the fields that both have: " + proof(a, b) + "."
-	}
 	return d
+}
+
+// wholeRemark says that the changes are all, with some words more.
+func (d *difference) wholeRemark(more string) string {
+	remark := "That is the whole difference" + more + "."
+	if slices.ContainsFunc(d.Fields, func(field string) bool { return strings.HasSuffix(field, tree.Order) }) {
+		return "The same rows are in another order. " + remark
+	}
+	return remark
 }
 
 func proof(a, b *evidence) string {
@@ -140,9 +175,9 @@ type rawChange struct {
 
 // rawChanges is [state.Diff], with the fields that are not zero after each row
 // that only one side has.
-func rawChanges(a, b state.Snapshot) iter.Seq[rawChange] {
+func rawChanges(a, b state.Snapshot, chosen *choice.Choice) iter.Seq[rawChange] {
 	return func(yield func(rawChange) bool) {
-		for c := range state.Diff(a, b) {
+		for c := range chosen.Diff(a, b) {
 			if !yield(rawChange{Change: c}) {
 				return
 			}
@@ -159,7 +194,7 @@ func rawChanges(a, b state.Snapshot) iter.Seq[rawChange] {
 				raw := field.Get(holder.Row(table, i))
 				path := state.Path{Table: c.Path.Table, ID: c.Path.ID, Field: field.Name}
 				change := rawChange{state.Change{Path: path, A: raw * c.A, B: raw * c.B}, [2]bool{c.A == 0, c.B == 0}}
-				if raw != 0 && !yield(change) {
+				if raw != 0 && chosen.Has(holder.Schema, path) && !yield(change) {
 					return
 				}
 			}
@@ -170,6 +205,14 @@ func rawChanges(a, b state.Snapshot) iter.Seq[rawChange] {
 // isDrawCount reports whether the change is in the draws of a stream that both have.
 func (c rawChange) isDrawCount(schema state.Schema) bool {
 	return c.Path.Field != "" && c.lacking == [2]bool{} && fieldOf(schema, c.Path).Format == state.Draws
+}
+
+// describe is labelled, and also notes how two floats differ.
+func (d *difference) describe(c rawChange, a, b *evidence) Change {
+	if c.Path.Field != "" && c.lacking == [2]bool{} {
+		d.noteFloats(c.Path.String(), fieldOf(a.schema, c.Path).Value(c.A), fieldOf(b.schema, c.Path).Value(c.B), true)
+	}
+	return c.labelled(a, b)
 }
 
 // labelled puts both values in the game's own words.

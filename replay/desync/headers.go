@@ -13,8 +13,13 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 )
 
+// areOpen reports whether both sides were imported, so that a field which one lacks is absent.
+func (c *comparison) areOpen() bool {
+	return relayout.IsOpen(c.sides[0].header.Schema) && relayout.IsOpen(c.sides[1].header.Schema)
+}
+
 func (c *comparison) compareSchemas() error {
-	if c.sameLayout {
+	if c.sameLayout || c.areOpen() {
 		return nil
 	}
 	r := c.report
@@ -40,6 +45,9 @@ func (c *comparison) compareHeaders() {
 	if c.sides[0].capture != nil {
 		c.compareOpenings(c.sides[0].capture, c.sides[1].capture)
 	}
+	if c.sides[0].dump != nil {
+		c.compareDumpOpenings(c.sides[0].dump, c.sides[1].dump)
+	}
 }
 
 // compareDefinitions compares what the two builds made of the same game data. Across
@@ -61,6 +69,9 @@ func (c *comparison) compareInput(
 		return
 	}
 	differences := []replay.Difference{{What: what, A: opaque(a), B: opaque(b)}}
+	if c.sides[0].header.Import != nil {
+		differences[0].A, differences[0].B = clip(string(a), string(b))
+	}
 	if explainer, ok := c.driver.(replay.Explainer); ok {
 		switch explained, err := explain(explainer, a, b); {
 		case err != nil:

@@ -7,11 +7,12 @@ import (
 	"io"
 
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/internal/dumps"
 	"github.com/kbot-replay/kbot-replay/replay/internal/seekable"
 )
 
-// Input is an open file: a replay, a wire capture or a wire snapshot. It is for one
-// goroutine.
+// Input is an open file: a replay, a wire capture, a wire snapshot or a dump. It is for
+// one goroutine.
 type Input struct {
 	name   string
 	data   *io.SectionReader
@@ -20,8 +21,11 @@ type Input struct {
 }
 
 // Open opens the file at a path, which may be a pipe.
-func Open(ctx context.Context, path string) (*Input, error) {
-	file, err := seekable.Open(ctx, path)
+func Open(ctx context.Context, path string) (*Input, error) { return openWith(ctx, path, Keys{}) }
+
+// openWith takes the keys by which it knows a dump, which may be a longer pipe than other files.
+func openWith(ctx context.Context, path string, keys Keys) (*Input, error) {
+	file, err := seekable.OpenLarge(ctx, path, func(start []byte) bool { return dumps.Starts(start, keys.ofDump()) })
 	if err != nil {
 		return nil, replay.InFile(path, err)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -24,28 +25,22 @@ func labelsOf(e replay.Engine) labels {
 }
 
 func (l labels) label(s state.Snapshot, row state.Path) string {
-	if l.labeller == nil || !hasRow(s, row) {
+	if l.labeller == nil || !relayout.HasRow(s, row) {
 		return ""
 	}
 	return l.labeller.Label(s, row)
 }
 
 func (l labels) value(s state.Snapshot, p state.Path, raw int64) Value {
-	v := Value{Raw: raw, Text: cmp.Or(fieldOf(s.Schema, p).Text(raw), "?")}
+	f := fieldOf(s.Schema, p)
+	v := Value{Raw: raw, Text: cmp.Or(f.Text(raw), "?")}
+	if f.Format == state.Float || f.Format == state.Unsigned {
+		v = valueOf(f.Value(raw))
+	}
 	if l.labeller != nil {
 		if meaning := l.labeller.Explain(s, p, raw); meaning != "" {
 			v.Text += " (" + meaning + ")"
 		}
 	}
 	return v
-}
-
-// hasRow reports whether a state, which may be the zero Snapshot, has a row.
-func hasRow(s state.Snapshot, row state.Path) bool {
-	table := s.Schema.Index(row.Table)
-	if table < 0 {
-		return false
-	}
-	_, found := s.Find(table, row.ID)
-	return found
 }

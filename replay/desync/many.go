@@ -21,6 +21,8 @@ type Groups struct {
 	Undecided []string `json:"undecided,omitempty"`
 
 	Short []string `json:"short,omitempty"` // the files that end before the longest does
+
+	LeftOut []string `json:"leftOut,omitempty"` // what was not compared
 }
 
 // Group is some files that agree wherever two of them hold the same tick.
@@ -38,23 +40,13 @@ func DiffMany(ctx context.Context, paths []string, o Options) (*Groups, error) {
 	if len(paths) < 2 {
 		return nil, errors.New("it takes two files or more to compare")
 	}
-	s := &sorter{options: o, agreements: make(map[[2]*side]agreement)}
-	for _, path := range paths {
-		in, err := Open(ctx, path)
-		if err != nil {
+	return withFiles(ctx, paths, o, func(files []*side) (*Groups, error) {
+		s := &sorter{options: o, files: files, agreements: make(map[[2]*side]agreement)}
+		if err := s.sort(ctx); err != nil {
 			return nil, err
 		}
-		defer in.Close()
-		file, err := in.side(o.Driver)
-		if err != nil {
-			return nil, err
-		}
-		s.files = append(s.files, file)
-	}
-	if err := s.sort(ctx); err != nil {
-		return nil, err
-	}
-	return s.report(ctx)
+		return s.report(ctx)
+	})
 }
 
 // agreement is how two files compare.
@@ -136,7 +128,7 @@ func (s *sorter) place(ctx context.Context, file *side) (fits []int, founds bool
 
 func holdSameTicks(a, b *side) bool {
 	sameTicks := func(p, q source) bool { return p.First() == q.First() && p.Last() == q.Last() }
-	return !a.sparse && a.header.Schema.SameLayout(b.header.Schema) && slices.EqualFunc(a.sources, b.sources, sameTicks)
+	return !a.sparse && a.ticks == b.ticks && a.header.Schema.SameLayout(b.header.Schema) && slices.EqualFunc(a.sources, b.sources, sameTicks)
 }
 
 func (s *sorter) agreement(ctx context.Context, a, b *side) (_ agreement, err error) {
@@ -149,7 +141,7 @@ func (s *sorter) agreement(ctx context.Context, a, b *side) (_ agreement, err er
 
 // compare is the package's compare, without the work of saying how two sides differ.
 func (s *sorter) compare(ctx context.Context, a, b *side) (agreement, error) {
-	if err := checkKinds(a, b); err != nil {
+	if err := checkEngines(a, b); err != nil {
 		return 0, err
 	}
 	if s.options.Tick != nil {
@@ -185,6 +177,12 @@ func (s *sorter) report(ctx context.Context) (*Groups, error) {
 	slices.SortFunc(s.undecided, asGiven)
 	g := &Groups{Result: Diverged, Undecided: namesOf(s.undecided), Short: namesOf(s.short())}
 	g.Majority = len(s.groups) == 1 || len(s.groups[0]) > len(s.groups[1])
+	g.LeftOut = slices.Clone(s.files[0].unchosen)
+	for _, file := range s.files {
+		for _, what := range file.leftOut {
+			g.LeftOut = append(g.LeftOut, "in "+file.name+" "+what)
+		}
+	}
 	for i, members := range s.groups {
 		group := Group{Files: namesOf(members)}
 		if i > 0 {
@@ -213,9 +211,9 @@ func (s *sorter) report(ctx context.Context) (*Groups, error) {
 
 // short returns the files that end before another does.
 func (s *sorter) short() []*side {
-	last := slices.MaxFunc(s.files, func(p, q *side) int { return cmp.Compare(p.run.Last, q.run.Last) }).run.Last
+	longest := slices.MaxFunc(s.files, func(p, q *side) int { return cmp.Compare(p.run.Last, q.run.Last) })
 	return slices.DeleteFunc(slices.Clone(s.files), func(file *side) bool {
-		return file.run.Last == last || file.lone || s.options.Tick != nil
+		return !endsEarly(file, longest) || file.lone || s.options.Tick != nil
 	})
 }
 
@@ -228,7 +226,7 @@ func (s *sorter) diff(ctx context.Context, as, bs []*side) (*Report, error) {
 				return nil, err
 			}
 			if with == disagree {
-				return a.Diff(ctx, b.Input, s.options)
+				return compareWithEngines(ctx, a, b, s.options)
 			}
 		}
 	}

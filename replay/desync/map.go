@@ -3,7 +3,9 @@ package desync
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
+	"github.com/kbot-replay/kbot-replay/replay/internal/shown"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
@@ -12,9 +14,9 @@ import (
 // is nothing to place.
 func drawMap(a, b *evidence, d *difference, tick uint32) *Map {
 	var spots []Spot
-	if a.wire == nil {
+	if a.wire == nil && !a.schema.Nested() {
 		spots = placeTables(a, b, d.concerned())
-	} else if len(d.Changes) > 0 && a.wire.snapshot != nil {
+	} else if a.wire != nil && len(d.Changes) > 0 && a.wire.snapshot != nil {
 		spots = placeUnits(a.wire.snapshot.Units, d.Rows)
 	}
 	if len(spots) == 0 {
@@ -108,5 +110,6 @@ func coordinate(f *state.Field, row []byte) float64 {
 	if f.Format == state.Fixed {
 		return float64(f.Get(row)) / fixedOne
 	}
-	return float64(f.Get(row))
+	value, _ := strconv.ParseFloat(shown.JSON(f.Value(f.Get(row))), 64) // 0 for one that is not finite
+	return value
 }

@@ -44,6 +44,20 @@ func (o *overlap) keyframesFrom(tick uint32) []uint32 {
 	return o.keyframes[i:]
 }
 
+// someHeld returns about so many of some rising ticks, evenly and with the last, of those that
+// both sides hold.
+func (o *overlap) someHeld(ticks []uint32, count int) (held []uint32) {
+	ticks = slices.DeleteFunc(ticks, func(tick uint32) bool {
+		return !o.sources[0].holds(tick) || !o.sources[1].holds(tick)
+	})
+	for i, tick := range ticks {
+		if i%(len(ticks)/count+1) == 0 || i == len(ticks)-1 {
+			held = append(held, tick)
+		}
+	}
+	return held
+}
+
 func (at *position) isKeyframe() bool {
 	_, found := slices.BinarySearch(at.keyframes, at.tick)
 	return found
@@ -79,6 +93,9 @@ func (c *comparison) find(tick uint32) (*position, error) {
 		if _, _, err := both(c, at, source.Hash); !errors.Is(err, replay.ErrNotStored) {
 			return at, err
 		}
+	}
+	if c.sides[0].dump != nil {
+		return nil, fmt.Errorf("the two do not both hold tick %d", tick)
 	}
 	if c.sparse {
 		return nil, fmt.Errorf("the two do not both have a hash or a snapshot of tick %d", tick)

@@ -35,8 +35,8 @@ func (d *difference) ownersOfRows(a, b *evidence) (owners []state.Path) {
 // noteOwnerTable is ownerTable for a table that differs.
 func (d *difference) noteOwnerTable(table string, a, b *evidence) string {
 	owner := ownerTable(table, a, b)
-	if owner == table {
-		return table
+	if owner == table || a.schema.Nested() { // whose paths start with their owners
+		return owner
 	}
 	if d.OwnedBy == nil {
 		d.OwnedBy = make(map[string]string)
@@ -55,7 +55,9 @@ func (d *difference) nameOwners(owners []state.Path, a, b *evidence) (names []st
 	})
 	d.owners = slices.Compact(owners)
 	for i, owner := range d.owners {
-		names = append(names, owner.String())
+		if name := nameOf(owner, a, b); name != "" {
+			names = append(names, name)
+		}
 		if i < maxLabelledOwners {
 			d.noteLabel(owner.String(), labelOf(owner, a, b))
 		}

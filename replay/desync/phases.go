@@ -11,10 +11,13 @@ import (
 // comparePhases compares two faithful runs of a tick, phase by phase.
 func (c *comparison) comparePhases(a, b rerunSide) {
 	r := c.report
-	if a.step.Before.Schema == nil || b.step.Before.Schema == nil || !relayout.Same(a.step.Before, b.step.Before) {
+	if a.step.Before.Schema == nil || b.step.Before.Schema == nil {
 		return
 	}
-	if r.Cause == CauseState && r.A.Engine == "" && r.B.Engine == "" {
+	if !c.choice.SameStates(a.step.Before, b.step.Before) {
+		return
+	}
+	if r.Cause == CauseState && c.choice == nil && r.A.Engine == "" && r.B.Engine == "" {
 		c.note("From one state and the same orders this build gave both results, so it disagrees with itself.")
 		r.Next = []string{"audit", argument(r.A.Path)}
 	}
@@ -39,7 +42,7 @@ func (c *comparison) findPhase(a, b rerunSide) {
 			c.note("The builds agree up to a's phase %s, which b's does not have next.", phase.Name)
 			return
 		}
-		if relayout.Same(phase.State, theirs[i].State) {
+		if c.choice.SameStates(phase.State, theirs[i].State) {
 			theirs = theirs[i+1:]
 			continue
 		}
@@ -58,7 +61,7 @@ func (c *comparison) findPhase(a, b rerunSide) {
 // midway returns the evidence of a state within the tick.
 func (s rerunSide) midway(now state.Snapshot) *evidence {
 	now = relayout.Project(now, s.schema)
-	return &evidence{schema: s.schema, state: now, labels: s.labels}
+	return &evidence{schema: s.schema, state: now, labels: s.labels, choice: s.choice}
 }
 
 // compareDraws returns the phases in which two steps draw from a stream a different

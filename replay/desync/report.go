@@ -83,7 +83,14 @@ type Report struct {
 
 	Afterwards *Aftermath `json:"afterwards,omitempty"`
 	Later      *Later     `json:"later,omitempty"`
+	OwnHash    *OwnHash   `json:"ownHash,omitempty"`
 	Notes      []string   `json:"notes,omitempty"`
+
+	// LeftOut lists the fields, ticks and lines that were not compared.
+	LeftOut []string `json:"leftOut,omitempty"`
+
+	// Suspicion is what such a difference is typical of. Nothing has confirmed it.
+	Suspicion string `json:"suspicion,omitempty"`
 
 	// PhaseTexts is to PhaseChanges what [Finding.Texts] is to Changes.
 	PhaseTexts Texts `json:"phaseTexts,omitempty"`
@@ -127,7 +134,7 @@ type Run struct {
 	Path  string        `json:"path"` // "" for the run that [Explain] makes
 	First uint32        `json:"first"`
 	Last  uint32        `json:"last"`
-	Build *replay.Build `json:"build,omitempty"` // nil for a wire capture
+	Build *replay.Build `json:"build,omitempty"` // nil for a wire capture or a dump
 	Rules int           `json:"rules,omitempty"`
 
 	// Reproduced says whether running the report's tick again gave the recorded
@@ -165,6 +172,10 @@ type Finding struct {
 	Offsets   []Offset          `json:"offsets,omitempty"`   // when the values themselves are unknown
 	Labels    map[string]string `json:"labels,omitempty"`    // by row, such as "Jackal, side 1"
 
+	// By path, the line of a change in each dump or else 0, and how two floats differ.
+	Lines  map[string][2]int `json:"lines,omitempty"`
+	Floats map[string]Floats `json:"floats,omitempty"`
+
 	Texts  Texts  `json:"texts,omitempty"`
 	Remark string `json:"remark,omitempty"` // how this is known, or why no more is
 }
@@ -182,6 +193,7 @@ type Change struct {
 type Offset struct {
 	Path string `json:"path"`
 	By   int64  `json:"by"`
+	ULPs bool   `json:"ulps,omitempty"` // the field is a float, and By the difference of its bits
 }
 
 // Later is the difference at a later tick whose state both sides stored.

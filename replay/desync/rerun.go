@@ -100,7 +100,7 @@ func (c *comparison) start(in *side) replay.Engine {
 
 // ask has the side's own build run a tick.
 func (in *side) ask(ctx context.Context, s source, tick uint32) (*rerun.Step, error) {
-	file, err := io.ReadAll(io.NewSectionReader(in.data, 0, in.data.Size()))
+	file, err := io.ReadAll(in.contents())
 	if err != nil {
 		return nil, err
 	}

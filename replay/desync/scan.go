@@ -8,7 +8,8 @@ import (
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
+	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
+	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
 // coverage is how much of the state a comparison saw.
@@ -22,7 +23,7 @@ const (
 )
 
 // agree compares the states of a tick. A hash of the whole state settles that. Across
-// schemas the hashes mean nothing, so it takes stored states or sketches, and may find
+// schemas, or for only some fields, it takes stored states or sketches, and may find
 // neither.
 func (c *comparison) agree(at *position) (seen coverage, same bool, err error) {
 	same = true
@@ -31,10 +32,12 @@ func (c *comparison) agree(at *position) (seen coverage, same bool, err error) {
 		if errors.Is(err, replay.ErrNotStored) {
 			return coversNothing, false, nil
 		}
-		if err != nil || !c.sparse {
+		switch {
+		case err == nil && c.sparse:
+			seen, same = coversHash, a == b
+		case err != nil || a == b || c.choice == nil:
 			return coversAll, a == b, err
 		}
-		seen, same = coversHash, a == b
 	}
 	if at.isKeyframe() {
 		a, b, err := both(c, at, source.stored)
@@ -48,7 +51,27 @@ func (c *comparison) agree(at *position) (seen coverage, same bool, err error) {
 	if errors.Is(err, replay.ErrNotStored) {
 		return seen, same, nil
 	}
-	return coversAll, err == nil && len(sketch.Columns(a, b)) == 0, err
+	if err != nil {
+		return coversNothing, false, err
+	}
+	same, known := c.choice.SameSketches(a, b, c.nearStates(at)...)
+	if !known {
+		return coversNothing, false, nil
+	}
+	return coversAll, same, nil
+}
+
+// nearStates returns a stored state of each side, for the names of a nested state's rows.
+func (c *comparison) nearStates(at *position) (near []state.Snapshot) {
+	if c.choice == nil || !c.sameLayout || !c.sides[0].header.Schema.Nested() {
+		return nil
+	}
+	for _, s := range at.sources {
+		if stored, err := s.State(rerun.KeyframeBefore(s, at.tick)); err == nil { // damage shows elsewhere
+			near = append(near, stored)
+		}
+	}
+	return near
 }
 
 // timeline is how two sides compare from end to end.
@@ -57,7 +80,9 @@ type timeline struct {
 	orders, states *position // where each first differs
 	lastSame       *uint32
 	ticksSame      int64
-	compared       bool     // the states of some tick were
+	compared       int64    // ticks whose states were
+	visited        int64    // ticks that either side knows anything of
+	countsFirst    bool     // a first tick counts as any other, though no step leads to it
 	needed         coverage // to show that the states agree again
 }
 
@@ -74,7 +99,7 @@ func (t *timeline) noteSame(at position, seen coverage) {
 	switch {
 	case t.first() == nil:
 		t.lastSame = new(at.tick)
-		if at.tick > at.first {
+		if at.tick > at.first || t.countsFirst {
 			t.ticksSame++
 		}
 	case t.states == nil || t.AgreeAgain != nil:
@@ -105,7 +130,7 @@ var errApart = errors.New("the two have no tick in common")
 
 // scan compares the orders and the state of every tick that both sides hold.
 func (c *comparison) scan(ctx context.Context) (*timeline, error) {
-	t := new(timeline)
+	t := &timeline{countsFirst: c.sides[0].ticks > 0}
 	overlaps := c.overlaps()
 	for _, o := range overlaps {
 		for at := (position{o, o.first}); ; at.tick = o.after(at.tick) {
@@ -117,7 +142,7 @@ func (c *comparison) scan(ctx context.Context) (*timeline, error) {
 			}
 		}
 	}
-	if len(overlaps) == 0 || c.sameLayout && !t.compared {
+	if len(overlaps) == 0 || c.sameLayout && c.choice == nil && t.compared == 0 {
 		a, b := c.report.A, c.report.B
 		return nil, fmt.Errorf("%w: %s holds ticks %d to %d, and %s ticks %d to %d",
 			errApart, a.Path, a.First, a.Last, b.Path, b.First, b.Last)
@@ -138,11 +163,12 @@ func (c *comparison) scanOrders(t *timeline, at *position) error {
 }
 
 func (c *comparison) scanState(t *timeline, at *position) error {
+	t.visited++
 	seen, same, err := c.agree(at)
 	if err != nil || seen == coversNothing {
 		return err
 	}
-	t.compared = true
+	t.compared++
 	t.Last = at.tick
 	if same {
 		t.noteSame(*at, seen)

@@ -3,47 +3,98 @@ package desync
 import (
 	"fmt"
 
+	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
+	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
 	"github.com/kbot-replay/kbot-replay/sim/state"
+	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
 // compareSketches says what a sketch of each side tells, when the states are not both
 // known.
 func compareSketches(a, b *evidence, ofA, ofB *sketch.Sketch) *difference {
 	d := newDifference(allChanges)
-	for _, column := range sketch.Columns(ofA, ofB) {
-		d.noteOwnerTable(column.Table, a, b)
-		if column.Field == "" {
-			d.noteRowCounts(column.Table, ofA.Len(column.Table), ofB.Len(column.Table))
-			continue
-		}
-		d.noteField(column.Table + "." + column.Field)
-		if p, ok := stream(column, a, b); ok && ofA.Len(p.Table) == 1 && ofB.Len(p.Table) == 1 {
-			d.Streams = append(d.Streams, Change{p.String(), number(ofA.Sole(p)), number(ofB.Sole(p))})
-		}
+	if !sketch.Comparable(ofA, ofB) {
+		d.Remark = "The two were imported with other fields, so only their stored states can be compared."
+		return d
 	}
+	d.noteColumns(a, b, ofA, ofB)
 	schema := sketch.SchemaOf(ofA)
 	switch {
 	case !schema.SameLayout(sketch.SchemaOf(ofB)):
 		d.Remark = "Across schemas the sketches name fields, but not rows."
+		return d
+	case ofA.Equal(ofB) && !sketch.ShareOwners(ofA, ofB) && a.schema.SameLayout(b.schema):
+		d.Remark = reorderedRemark
 		return d
 	case ofA.Equal(ofB) && a.schema.SameLayout(b.schema):
 		d.Remark = forgedRemark
 		return d
 	}
 	l := sketch.Locate(ofA, ofB, inLayout(schema, a.state, b.state, a.before, a.near, b.near)...)
+	d.noteOffsets(l, a, b)
+	if a.choice != nil {
+		d.Remark = "The sketches do not tell in which rows the chosen fields differ."
+		if d.Offsets != nil {
+			d.Remark = "The values are unknown, and other rows may differ too."
+		}
+		return d
+	}
 	d.noteLocation(l, a, b)
 	d.noteConfirmed(a, b)
-	d.Remark = d.remarkOnSketches(a.known() || b.known())
+	d.Remark = d.remarkOnSketches(a.known() || b.known(), relayout.IsOpen(schema))
 	return d
+}
+
+// reorderedRemark is for format 1, whose recorder took rows in any order.
+const reorderedRemark = "The hashes differ and the sketches do not, so the two have the same rows in another order, " +
+	"unless a sketch is damaged. A recording must have its rows in the order of their ids."
+
+// differingFields returns the chosen fields whose sums differ.
+func differingFields(chosen *choice.Choice, a, b *sketch.Sketch) (fields []string) {
+	schema := sketch.SchemaOf(a)
+	for _, column := range sketch.Columns(a, b) {
+		if column.Field != "" && column.Field != tree.RowKey && chosen.MayHave(schema, sketch.SchemaOf(b), column) {
+			fields = append(fields, tree.Field(schema.Column(column.Table, column.Field)))
+		}
+	}
+	return fields
+}
+
+func (d *difference) noteColumns(a, b *evidence, ofA, ofB *sketch.Sketch) {
+	for _, field := range differingFields(a.choice, ofA, ofB) {
+		d.noteField(field)
+	}
+	for _, column := range sketch.Columns(ofA, ofB) {
+		if !a.choice.MayHave(a.schema, b.schema, column) {
+			continue
+		}
+		d.noteOwnerTable(column.Table, a, b)
+		if column.Field == "" {
+			table := tree.Field(a.schema.Column(column.Table, ""))
+			d.noteRowCounts(table, ofA.Len(column.Table), ofB.Len(column.Table))
+		} else if p, ok := stream(column, a, b); ok && ofA.Len(p.Table) == 1 && ofB.Len(p.Table) == 1 {
+			d.Streams = append(d.Streams, Change{p.String(), number(ofA.Sole(p)), number(ofB.Sole(p))})
+		}
+	}
+}
+
+// noteOffsets leaves out those of hashes, and of values that may be any but small integers.
+func (d *difference) noteOffsets(l *sketch.Location, a, b *evidence) {
+	const mostMixed = 1 << 31
+	for _, step := range l.Steps() {
+		f, name := fieldOf(a.schema, step.Path), nameOf(step.Path, a, b)
+		isAmount := f.Format != state.String && f.Name != tree.Order && !f.OwnHash &&
+			(f.Format != state.Mixed || max(step.By, -step.By) < mostMixed)
+		if isAmount && a.choice.HasName(name) {
+			d.Offsets = append(d.Offsets, Offset{Path: name, By: step.By, ULPs: f.Format == state.Float})
+		}
+	}
 }
 
 func (d *difference) noteLocation(l *sketch.Location, a, b *evidence) {
 	for _, row := range l.Rows {
 		d.noteTableRow(row, a, b)
-	}
-	for _, step := range l.Steps() {
-		d.Offsets = append(d.Offsets, Offset{step.Path.String(), step.By})
 	}
 	switch {
 	case l.Rows != nil:
@@ -67,32 +118,34 @@ func (d *difference) noteConfirmed(a, b *evidence) {
 			break
 		}
 	}
-	if confirmed.Owners == nil {
+	if confirmed.Owners == nil || a.schema.Nested() {
 		return
 	}
-	for c := range rawChanges(views[0].state, views[1].state) {
+	for c := range rawChanges(views[0].state, views[1].state, nil) {
 		if !confirmed.Confirms(c.Path) {
 			continue
 		}
 		row := state.Path{Table: c.Path.Table, ID: c.Path.ID}
 		d.noteLabel(row.String(), labelOf(row, a, b))
-		d.Changes = append(d.Changes, c.labelled(&views[0], &views[1]))
+		d.Changes = append(d.Changes, d.describe(c, &views[0], &views[1]))
 	}
 	d.Texts = textsOf(d.Changes)
 }
 
-func (d *difference) remarkOnSketches(oneIsKnown bool) string {
+func (d *difference) remarkOnSketches(oneIsKnown, imported bool) string {
 	values := "The values are unknown: that takes a build that reproduces one side."
 	switch {
 	case len(d.Changes) > 0:
 		values = "The values are those of each owner whose hash confirms them."
+	case imported && !oneIsKnown:
+		values = "The values are unknown: they take the dump of one side, or import --evidence full."
 	case oneIsKnown:
 		values = "The values are unknown: the sketches do not tell how the rows share the change."
 	}
 	switch {
-	case len(d.Rows) > 0:
+	case len(d.rows) > 0:
 		return "No other row differs. " + values
-	case len(d.Owners) > 0:
+	case len(d.owners) > 0 && d.SomeOwners == nil:
 		return "No other owner differs. " + values
 	case len(d.SomeOwners) > 0:
 		return "Too many owners differ to list. Those named are certain, and the number is an estimate."
@@ -108,7 +161,7 @@ func stream(column sketch.Column, sides ...*evidence) (p state.Path, ok bool) {
 	p = state.Path{Table: column.Table, Field: column.Field}
 	for n, e := range sides {
 		i := e.schema.Index(p.Table)
-		if fieldOf(e.schema, p).Format != state.Draws || e.near.Len(i) != 1 {
+		if e.schema.Nested() || fieldOf(e.schema, p).Format != state.Draws || e.near.Len(i) != 1 {
 			return p, false
 		}
 		id := e.schema[i].ID(e.near.Row(i, 0))

@@ -8,6 +8,8 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/capture"
+	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
+	"github.com/kbot-replay/kbot-replay/replay/internal/dumps"
 )
 
 // side is one of the two runs of a comparison, whatever kind of file it comes from.
@@ -25,6 +27,15 @@ type side struct {
 	capture *capture.Capture // nil for a replay
 	sparse  bool             // it has hashes of few ticks, and each is of only a part of the state
 	lone    bool             // it is one state, which has no end to fall short of
+
+	// What sets another game's states apart, in a dump or imported from one.
+	dump    *dumps.File // nil for any other file
+	ticks   int64       // how many it holds; 0 for other files
+	stride  uint32      // how far apart its last two are
+	leftOut []string    // of the file
+
+	choice   *choice.Choice // nil for all fields, and for a dump, whose states hold no others
+	unchosen []string       // of every side's fields
 
 	engine  []string      // the command of the build that runs it again; nil for this build
 	timeout time.Duration // for the answer of that build
@@ -49,14 +60,6 @@ type source interface {
 	recorded(tick uint32) (*evidence, error)
 }
 
-// side reads the input for a comparison. The driver may be nil.
-func (in *Input) side(d replay.Driver) (*side, error) {
-	if in.reader == nil {
-		return captureSide(in)
-	}
-	return replaySide(in, in.reader.Stretches(), d), nil
-}
-
 // replaySide returns a side with some of a replay's stretches.
 func replaySide(in *Input, stretches []*replay.Stretch, d replay.Driver) *side {
 	r := in.reader
@@ -72,6 +75,13 @@ func replaySide(in *Input, stretches []*replay.Stretch, d replay.Driver) *side {
 	}
 	if r.Damage() != nil {
 		s.damage = in.failed(r.Damage())
+	}
+	if h.Import != nil {
+		s.describeOrder = func(o replay.Order) string { return string(o) }
+		s.ticks, s.stride = r.Ticks()+int64(len(stretches)), 1
+		if n := len(stretches); n > 1 && stretches[n-1].First() == r.Last() {
+			s.stride = r.Last() - stretches[n-2].Last()
+		}
 	}
 	if explainer, ok := d.(replay.Explainer); ok && d.Name() == h.Engine {
 		s.describeOrder = explainer.DescribeOrder
@@ -110,7 +120,9 @@ func (s *stretchSource) holds(tick uint32) bool {
 
 func (s *stretchSource) stored(tick uint32) (*evidence, error) {
 	stored, err := s.State(tick)
-	return &evidence{schema: stored.Schema, state: stored}, err
+	return &evidence{schema: stored.Schema, state: stored, choice: s.side.choice}, err
 }
 
-func (s *stretchSource) recorded(tick uint32) (*evidence, error) { return recordedEvidence(s, tick) }
+func (s *stretchSource) recorded(tick uint32) (*evidence, error) {
+	return recordedEvidence(s, tick, s.side.choice)
+}

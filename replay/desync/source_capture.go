@@ -3,7 +3,6 @@ package desync
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -15,7 +14,7 @@ import (
 
 // captureSide reads a wire capture or a lone snapshot.
 func captureSide(in *Input) (*side, error) {
-	c, err := capture.Read(in.name, io.NewSectionReader(in.data, 0, in.data.Size()))
+	c, err := capture.Read(in.name, in.contents())
 	if err != nil {
 		return nil, err
 	}
@@ -150,7 +149,7 @@ func compareWireStates(a, b *wireState, limit int) *difference {
 		d.Remark = "These keys describe only a part of the state. Two replays would give all of the difference."
 	default:
 		d.Exact = d.Omitted == 0
-		d.Remark = "That is the whole difference between the snapshots."
+		d.Remark = d.wholeRemark(" between the snapshots")
 	}
 	d.Texts = textsOf(d.Changes)
 	return d

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -114,7 +115,7 @@ func (c *comparison) tracedSide(sides [2]rerunSide, row state.Path) int {
 	best := -1
 	for side, s := range sides {
 		ranHere := s.engine != nil && s.step != nil && c.sides[side].engine == nil && c.report.run(side).Path != ""
-		traceable := ranHere && (s.reproduced || s.rebuilt) && (hasRow(s.state, row) || hasRow(s.before, row))
+		traceable := ranHere && (s.reproduced || s.rebuilt) && (relayout.HasRow(s.state, row) || relayout.HasRow(s.before, row))
 		if traceable && (best < 0 || s.reproduced) {
 			best = side
 		}

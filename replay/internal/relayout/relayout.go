@@ -1,7 +1,10 @@
 // Package relayout works with states whose schemas differ.
 package relayout
 
-import "github.com/kbot-replay/kbot-replay/sim/state"
+import (
+	"github.com/kbot-replay/kbot-replay/sim/state"
+	"github.com/kbot-replay/kbot-replay/sim/state/tree"
+)
 
 // Project returns s laid out in another schema, matching tables and fields by
 // name. What s lacks is zero.
@@ -31,6 +34,12 @@ func Project(s state.Snapshot, onto state.Schema) state.Snapshot {
 
 // Same reports whether two states agree in the fields that both have.
 func Same(a, b state.Snapshot) bool {
+	if a.Schema.Nested() && b.Schema.Nested() {
+		if a.Schema.SameLayout(b.Schema) {
+			return a.Hash() == b.Hash()
+		}
+		return Differing(a, b) == nil
+	}
 	for range state.Diff(a, b) {
 		return false
 	}
@@ -39,13 +48,13 @@ func Same(a, b state.Snapshot) bool {
 
 // OwnFields lists the fields of a schema that another lacks, and counts the rest.
 func OwnFields(s, other state.Schema) (own []string, shared int) {
-	for _, t := range s {
+	for _, t := range s[:s.Counted()] {
 		i := other.Index(t.Name)
 		for _, f := range t.Fields {
 			if i >= 0 && other[i].Child == t.Child && other[i].Index(f.Name) >= 0 {
 				shared++
 			} else {
-				own = append(own, t.Name+"."+f.Name)
+				own = append(own, tree.Field(s.Column(t.Name, f.Name)))
 			}
 		}
 	}

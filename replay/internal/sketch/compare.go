@@ -1,6 +1,9 @@
 package sketch
 
 import (
+	"slices"
+
+	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -26,7 +29,41 @@ func Columns(a, b *Sketch) (differing []Column) {
 			}
 		}
 	}
+	if areOpen(a, b) {
+		differing = slices.Concat(differing, a.ownColumns(b.schema), b.ownColumns(a.schema))
+	}
 	return differing
+}
+
+// areOpen reports whether two sketches have other schemas, and what one lacks is absent.
+func areOpen(a, b *Sketch) bool {
+	return a.schema.Nested() && !a.schema.SameLayout(b.schema) && relayout.IsOpen(a.schema) && relayout.IsOpen(b.schema)
+}
+
+// ownColumns returns the columns that hold something, and that another schema lacks.
+func (s *Sketch) ownColumns(other state.Schema) (own []Column) {
+	for i, t := range s.schema {
+		j, sums := other.Index(t.Name), s.table(i)
+		if j < 0 && sums[0] != 0 {
+			own = append(own, Column{Table: t.Name})
+		}
+		for f, field := range t.Fields {
+			if (j < 0 || other[j].Index(field.Name) < 0) && sums[1+f] != 0 {
+				own = append(own, Column{t.Name, field.Name})
+			}
+		}
+	}
+	return own
+}
+
+// Comparable reports whether [Columns] can be relied on. It cannot if a value that has a
+// column in one schema may have none in the other, or is held in another form there.
+func Comparable(a, b *Sketch) bool {
+	if relayout.IsOpen(a.schema) != relayout.IsOpen(b.schema) {
+		return false
+	}
+	hasOthers := func(s *Sketch) bool { return s.table(s.schema.Counted() - 1)[0] != 0 }
+	return !areOpen(a, b) || !hasOthers(a) && !hasOthers(b)
 }
 
 // table returns a table's sums: its row count, then its fields.
@@ -34,8 +71,13 @@ func (s *Sketch) table(i int) []int64 {
 	return s.sums[firstColumn(s.schema, i):][:1+len(s.schema[i].Fields)]
 }
 
-// Len returns the number of rows in the named table.
-func (s *Sketch) Len(table string) int64 { return s.table(s.schema.Index(table))[0] }
+// Len returns the number of rows in the named table, or 0 if there is none.
+func (s *Sketch) Len(table string) int64 {
+	if i := s.schema.Index(table); i >= 0 {
+		return s.table(i)[0]
+	}
+	return 0
+}
 
 // Sole returns the value of a field, given that its row is the only one of its
 // table. The path must be of the sketch's schema.

@@ -44,7 +44,7 @@ type differ struct {
 type differs []differ
 
 func newDiffers(schema state.Schema) (all differs) {
-	for i := range schema {
+	for i := range schema.Counted() {
 		d := differ{Table: &schema[i], index: i, blank: make([]byte, schema[i].RowSize)}
 		for _, w := range windowsOf(schema, i) {
 			d.windows = append(d.windows, w.at)

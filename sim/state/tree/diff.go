@@ -124,7 +124,7 @@ func displaced(a, b []*Node) (ofA, ofB []*Node) {
 func listOfKeys(rows []*Node) *Node {
 	list := &Node{Line: rows[0].Line}
 	for _, row := range rows {
-		list.Kids = append(list.Kids, Node{Step: row.Step, Value: Value{Kind: String, Text: row.Text()}})
+		list.Kids = append(list.Kids, Node{Step: row.Step})
 	}
 	return list
 }

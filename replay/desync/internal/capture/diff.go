@@ -11,7 +11,9 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/replay/internal/shown"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
+	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
 // Change is a key of a snapshot with both its values. A unit or a projectile that
@@ -74,6 +76,7 @@ type differ struct {
 }
 
 func compareRows[Row wire.Unit | wire.Projectile](d *differ, table string, a, b []Row, label func(Row) string) {
+	d.compareOrder(table, reflect.ValueOf(a), reflect.ValueOf(b))
 	for _, p := range pairs(reflect.ValueOf(a), reflect.ValueOf(b), listKeys[reflect.TypeOf(a)]) {
 		holder, has := p.values[0], [2]int64{1, 0}
 		if p.lacking[0] {
@@ -88,6 +91,26 @@ func compareRows[Row wire.Unit | wire.Projectile](d *differ, table string, a, b 
 		}
 		d.compare("", table, p.values[0], p.values[1])
 		d.addOtherKeys()
+	}
+}
+
+// compareOrder adds a change if the rows that two lists both have are in another order.
+func (d *differ) compareOrder(table string, a, b reflect.Value) {
+	var lists [2]tree.Node
+	for side, list := range []reflect.Value{a, b} {
+		for i := range list.Len() {
+			key := valueOf(list.Index(i).FieldByName(listKeys[list.Type()])).Text
+			lists[side].Kids = append(lists[side].Kids, tree.Node{Step: tree.Step{Key: key, Row: true}})
+		}
+	}
+	for c := range tree.Diff(&lists[0], &lists[1]) {
+		if c.Path == tree.Order {
+			path := table + "." + tree.Order
+			change := Change{Field: path, Column: path}
+			change.A.Text, change.A.JSON = shown.Keys(c.A)
+			change.B.Text, change.B.JSON = shown.Keys(c.B)
+			d.changes = append(d.changes, change)
+		}
 	}
 }
 

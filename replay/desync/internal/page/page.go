@@ -31,7 +31,11 @@ type Page struct {
 type Side struct{ Letter, Name, Build, Remark string }
 
 // Line is something with a value on each side.
-type Line struct{ Name, A, B string }
+type Line struct {
+	Name, A, B string
+	Note       string
+	Below      *Line // more on the same values
+}
 
 // Table is the difference between two states.
 type Table struct {
@@ -99,16 +103,21 @@ type Spot struct {
 }
 
 // List joins names with commas, into lines of a readable length.
-func List(names []string) (lines []string) {
+func List(names []string) []string { return fill(names, ",") }
+
+// Wrap breaks a sentence into such lines.
+func Wrap(sentence string) []string { return fill(strings.Fields(sentence), "") }
+
+func fill(names []string, separator string) (lines []string) {
 	const width = 80
 	for _, name := range names {
 		switch last := len(lines) - 1; {
 		case last < 0:
 			lines = append(lines, name)
 		case len(lines[last])+len(name) < width:
-			lines[last] += ", " + name
+			lines[last] += separator + " " + name
 		default:
-			lines[last] += ","
+			lines[last] += separator
 			lines = append(lines, name)
 		}
 	}

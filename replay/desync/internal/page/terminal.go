@@ -161,9 +161,12 @@ func (t *Text) group(g Group, first bool) {
 		a, b = "a", "b"
 	}
 	if name != "" || first {
-		t.Row("  "+name, a, b)
+		t.Row("  "+name, a, b, "")
 	}
 	for _, line := range g.Lines {
-		t.Row("    "+line.Name, line.A, line.B)
+		t.Row("    "+line.Name, line.A, line.B, line.Note)
+		if below := line.Below; below != nil {
+			t.Row("      "+below.Name, below.A, below.B, below.Note)
+		}
 	}
 }

@@ -14,7 +14,7 @@ import (
 func Record(h *replay.Header, p *replay.Playhead, last uint32, advance func() error) ([]byte, error) {
 	var file bytes.Buffer
 	header := *h
-	header.Definitions = replay.DefinitionsOf(p.Engine())
+	header.TakeFrom(p.Engine())
 	recorder, err := replay.NewRecorder(&file, &header, p.Tick(), p.Engine().State())
 	if err != nil {
 		return nil, err

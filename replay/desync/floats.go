@@ -1,0 +1,71 @@
+package desync
+
+import (
+	"slices"
+
+	"github.com/kbot-replay/kbot-replay/fixed/words"
+	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/desync/internal/page"
+	"github.com/kbot-replay/kbot-replay/replay/internal/dumps"
+	"github.com/kbot-replay/kbot-replay/replay/internal/shown"
+)
+
+// Floats is how two floats differ.
+type Floats = shown.Floats
+
+// suspectRounding says what small differences between floats are typical of, unless the two
+// sides are known to have run on one target.
+func (r *Report) suspectRounding() {
+	if r.Cause != CauseState || !r.onlyRounds() {
+		return
+	}
+	const typical = "floats a few ULPs apart are typical of a fused multiply-add or another maths library"
+	switch a, b := targetOf(r.A.Build), targetOf(r.B.Build); {
+	case a == "" || b == "":
+		r.Suspicion = typical + ", if a and b ran on different targets"
+	case a != b:
+		r.Suspicion = typical + ", and a and b ran on different targets"
+	}
+}
+
+func targetOf(b *replay.Build) string {
+	if b == nil {
+		return ""
+	}
+	return b.Target()
+}
+
+// onlyRounds reports whether some floats are known to be a few ULPs apart, and no other value
+// is known to differ but the game's hash.
+func (r *Report) onlyRounds() bool {
+	rounded := 0
+	isHash := func(path string) bool { return dumps.IsHashName(path) || r.OwnHash != nil && path == r.OwnHash.Field }
+	for _, c := range r.Changes {
+		if ulps := r.Floats[c.Path].ULPs; ulps != nil && *ulps > 0 && *ulps <= shown.FewULPs {
+			rounded++
+		} else if !isHash(c.Path) {
+			return false
+		}
+	}
+	isSmall := func(o Offset) bool { return o.ULPs && max(o.By, -o.By) <= shown.FewULPs }
+	if slices.ContainsFunc(r.Offsets, func(o Offset) bool { return !isSmall(o) && !isHash(o.Path) }) {
+		return false
+	}
+	return rounded > 0 || slices.ContainsFunc(r.Offsets, isSmall)
+}
+
+// bitsLine is what stands below two floats.
+func bitsLine(f Floats) *page.Line {
+	line := &page.Line{Name: "bits", A: f.Bits[0], B: f.Bits[1]}
+	switch {
+	case f.ULPs == nil:
+	case *f.ULPs == 0:
+		line.Note = "zeros of either sign"
+	case *f.ULPs < 1<<63:
+		line.Note = words.Count(int64(*f.ULPs), "ULP") + " apart"
+	}
+	if f.Size == 32 && line.Note != "" {
+		line.Note += ", as float32"
+	}
+	return line
+}

@@ -1,0 +1,222 @@
+package desync
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/internal/dumps"
+	"github.com/kbot-replay/kbot-replay/replay/internal/seekable"
+	"github.com/kbot-replay/kbot-replay/replay/internal/shown"
+	"github.com/kbot-replay/kbot-replay/sim/state"
+	"github.com/kbot-replay/kbot-replay/sim/state/tree"
+)
+
+// importedEngine is the Header.Engine of an imported replay.
+const importedEngine = "imported"
+
+// ImportOptions says how [Import] reads a dump, and what it writes.
+type ImportOptions struct {
+	Keys Keys
+
+	// OrdersKey, if not "", is the member of each tick that lists the orders which led to it.
+	// SetupKey is the one that the match starts from, in the first tick or before it. An engine
+	// is given both as JSON, and neither is a part of the state.
+	OrdersKey, SetupKey string
+
+	Evidence       replay.Evidence
+	TicksPerSecond int
+}
+
+// Imported is what [Import] has written.
+type Imported struct {
+	First   uint32   `json:"first"`
+	Last    uint32   `json:"last"`
+	States  int64    `json:"states"`
+	Orders  int      `json:"orders"`
+	LeftOut []string `json:"leftOut,omitempty"`
+}
+
+// Import writes a dump as a replay. Errors call it by a name. A reader without ReadAt and Size
+// is first copied to a temporary file. If the dump is cut off, so is the replay, and the error
+// says so.
+func Import(ctx context.Context, w io.Writer, name string, r io.Reader, o ImportOptions) (*Imported, error) {
+	data, err := seekable.Keep(r, func(start []byte) bool { return dumps.Starts(start, o.Keys.ofDump()) })
+	if err != nil {
+		return nil, replay.InFile(name, err)
+	}
+	defer data.Close()
+	if _, err := replay.NewReader(data, data.Size()); err == nil {
+		return nil, fmt.Errorf("%s: it is a replay already", name)
+	}
+	im := importer{ImportOptions: o}
+	return im.run(ctx, w, name, data.SectionReader)
+}
+
+// importLike makes a replay of a dump, to compare with one that was imported. It also returns
+// what that leaves out.
+func (r *sideReader) importLike(ctx context.Context, in *Input, h *replay.Header) (*Input, []string, error) {
+	file, err := seekable.NewTemp()
+	if err != nil {
+		return nil, nil, err
+	}
+	r.closers = append(r.closers, func() { file.Close() })
+	im := importer{schema: h.Schema, ImportOptions: ImportOptions{
+		Keys:      Keys{Tick: r.Keys.Tick, ID: cmp.Or(r.Keys.ID, h.Import.IDKey)},
+		OrdersKey: h.Import.OrdersKey, SetupKey: h.Import.SetupKey, Evidence: replay.EvidenceFull,
+	}}
+	if !dumps.IsUsualTickKey(h.Import.TickKey) {
+		im.Keys.Tick = cmp.Or(im.Keys.Tick, h.Import.TickKey)
+	}
+	imported, err := im.run(ctx, file, in.name, in.data)
+	if imported == nil {
+		return nil, nil, err
+	}
+	size, err := file.Seek(0, io.SeekEnd)
+	if err != nil {
+		return nil, nil, err
+	}
+	like, err := Read(in.name, io.NewSectionReader(file, 0, size))
+	return like, imported.LeftOut, err
+}
+
+type importer struct {
+	ImportOptions
+	schema state.Schema // nil for that of the dump's own values
+
+	file      *dumps.File
+	header    replay.Header
+	layout    *state.Layout
+	hasOrders bool // some tick has their key
+	result    Imported
+}
+
+// run returns the result beside the error of a dump that is cut off.
+func (im *importer) run(ctx context.Context, w io.Writer, name string, data *io.SectionReader) (*Imported, error) {
+	keys := im.Keys.ofDump()
+	keys.Orders = im.OrdersKey
+	file, err := dumps.Open(name, data, keys)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	im.file = file
+	if err := im.survey(ctx); err != nil {
+		return nil, err
+	}
+	im.result = Imported{First: file.First(), Last: file.Last(), States: file.Len(), LeftOut: file.LeftOut}
+	if err := im.write(ctx, w); err != nil {
+		return nil, err
+	}
+	return &im.result, file.Damage
+}
+
+// survey reads the dump once, for the header.
+func (im *importer) survey(ctx context.Context) error {
+	var shape state.Shape
+	err := im.file.Index(ctx, nil, func(root *tree.Node) {
+		_, setup := im.lift(root)
+		if im.header.Setup == nil && setup != nil {
+			im.header.Setup = shown.AppendJSON(nil, setup)
+		}
+		shape.Add(root)
+	})
+	if err != nil {
+		return err
+	}
+	if _, setup := im.lift(im.file.Opening); setup != nil {
+		im.header.Setup = shown.AppendJSON(nil, setup)
+	}
+	switch {
+	case im.SetupKey != "" && im.header.Setup == nil:
+		return fmt.Errorf("%s: it has no key %q for the setup", im.file.Name, im.SetupKey)
+	case im.OrdersKey != "" && !im.hasOrders:
+		return fmt.Errorf("%s: no tick has the key %q for its orders", im.file.Name, im.OrdersKey)
+	case len(im.file.Opening.Kids) > 0:
+		tree.SortKids(im.file.Opening.Kids)
+		im.header.Game = shown.AppendJSON(nil, im.file.Opening)
+	}
+	if im.schema == nil {
+		im.schema = shape.Schema()
+		isHash := func(f state.Field) bool { return dumps.IsHashName(f.Name) }
+		if i := slices.IndexFunc(im.schema[0].Fields, isHash); i >= 0 && !im.file.IsHashLog() {
+			im.schema[0].Fields[i].OwnHash = true
+		}
+	}
+	im.layout = state.NewLayout(im.schema)
+	h := &im.header
+	h.Engine, h.Maker = importedEngine, new(replay.Build)
+	h.Evidence, h.TicksPerSecond = im.Evidence, im.TicksPerSecond
+	h.Import = &replay.Import{
+		TickKey: im.file.TickKey(), IDKey: im.Keys.ID, OrdersKey: im.OrdersKey, SetupKey: im.SetupKey,
+	}
+	return nil
+}
+
+// lift takes the orders and the setup out of a state.
+func (im *importer) lift(root *tree.Node) (orders []replay.Order, setup *tree.Node) {
+	list := dumps.Lift(root, im.OrdersKey)
+	im.hasOrders = im.hasOrders || list != nil
+	switch {
+	case list == nil || list.Value.Kind == tree.Null || list.Value.Kind == tree.EmptyList:
+	case len(list.Kids) > 0 && list.Kids[0].Row:
+		for i := range list.Kids {
+			orders = append(orders, shown.AppendJSON(nil, &list.Kids[i]))
+		}
+	default:
+		orders = []replay.Order{shown.AppendJSON(nil, list)}
+	}
+	return orders, dumps.Lift(root, im.SetupKey)
+}
+
+// write starts a new stretch wherever the dump leaves ticks out.
+func (im *importer) write(ctx context.Context, w io.Writer) error {
+	var recorder *replay.Recorder
+	for tick := im.file.First(); ; {
+		follows := recorder != nil && recorder.Tick()+1 == tick
+		now, orders, err := im.read(tick, follows)
+		switch {
+		case err != nil:
+		case follows:
+			err = recorder.Record(orders, now)
+		case recorder != nil:
+			err = recorder.Resync(tick, now)
+		default:
+			recorder, err = replay.NewRecorder(w, &im.header, tick, now)
+		}
+		err = cmp.Or(err, ctx.Err())
+		switch {
+		case err != nil:
+			return err
+		case tick == im.file.Last() && im.file.Damage != nil:
+			return recorder.Flush()
+		case tick == im.file.Last():
+			return recorder.Finish(now)
+		}
+		tick, err = im.file.Next(tick + 1)
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (im *importer) read(tick uint32, follows bool) (now state.Snapshot, orders []replay.Order, err error) {
+	root, err := im.file.State(tick)
+	if err != nil {
+		return now, nil, err
+	}
+	orders, setup := im.lift(root)
+	switch {
+	case setup != nil && !bytes.Equal(shown.AppendJSON(nil, setup), im.header.Setup):
+		err = fmt.Errorf("%s:%d: tick %d has another setup than the first", im.file.Name, setup.Line, tick)
+	case orders != nil && !follows:
+		err = fmt.Errorf("%s: tick %d has orders, and there is no state before it that they could apply to; "+
+			"write every tick from 0 on, each with the orders that led to it", im.file.Name, tick)
+	}
+	im.result.Orders += len(orders)
+	return im.layout.Snapshot(root), orders, err
+}

@@ -1,0 +1,132 @@
+package desync
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/kbot-replay/kbot-replay/fixed/words"
+	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/desync/internal/page"
+	"github.com/kbot-replay/kbot-replay/replay/internal/dumps"
+	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
+	"github.com/kbot-replay/kbot-replay/sim/state"
+	"github.com/kbot-replay/kbot-replay/sim/state/tree"
+)
+
+// OwnHash is how the hash that a game makes of its own state has fared.
+type OwnHash struct {
+	Field   string   `json:"field"`
+	Noticed *uint32  `json:"noticed,omitempty"` // the first tick at which it differs
+	Missed  []string `json:"missed,omitempty"`  // the fields that differed before that
+}
+
+// maxMissedStates is in how many states of two dumps the missed fields are looked for.
+const maxMissedStates = 32
+
+// followOwnHash goes on from the first tick whose states differ, until the game's hash does.
+func (c *comparison) followOwnHash(ctx context.Context, from *position) error {
+	look, own := c.lookAtSketches, &OwnHash{Field: ownHashOf(c.sides[0].header.Schema)}
+	if a := c.sides[0].dump; a != nil && !a.IsHashLog() && !a.HasDerivedHash() {
+		look = c.dumpLooker()
+	} else if own.Field == "" || own.Field != ownHashOf(c.sides[1].header.Schema) {
+		return nil
+	}
+	for at := *from; ; at.tick = at.after(at.tick) {
+		noticed, err := look(&at, own)
+		switch {
+		case errors.Is(err, replay.ErrNotStored):
+			return nil
+		case err != nil || ctx.Err() != nil:
+			return errors.Join(err, ctx.Err())
+		case noticed:
+			own.Noticed = &at.tick
+		case at.tick != at.last:
+			continue
+		}
+		c.report.OwnHash = own
+		return nil
+	}
+}
+
+// ownHashOf returns the field of a schema that holds the game's hash, or "".
+func ownHashOf(schema state.Schema) string {
+	for _, t := range schema {
+		if i := slices.IndexFunc(t.Fields, func(f state.Field) bool { return f.OwnHash }); i >= 0 {
+			return tree.Field(schema.Column(t.Name, t.Fields[i].Name))
+		}
+	}
+	return ""
+}
+
+func (own *OwnHash) miss(fields []string) {
+	for _, field := range fields {
+		if !slices.Contains(own.Missed, field) {
+			own.Missed = append(own.Missed, field)
+		}
+	}
+}
+
+func (c *comparison) lookAtSketches(at *position, own *OwnHash) (noticed bool, err error) {
+	a, b, err := both(c, at, source.Sketch)
+	if err != nil {
+		return false, err
+	}
+	if !sketch.Comparable(a, b) {
+		return false, replay.ErrNotStored
+	}
+	if slices.Contains(differingFields(nil, a, b), own.Field) {
+		return true, nil
+	}
+	own.miss(differingFields(c.choice, a, b))
+	return false, nil
+}
+
+// dumpLooker returns lookAtSketches for dumps.
+func (c *comparison) dumpLooker() func(*position, *OwnHash) (bool, error) {
+	states := 0
+	return func(at *position, own *OwnHash) (noticed bool, err error) {
+		digestA, a, hasA, errA := c.sides[0].dump.Digests(at.tick)
+		digestB, b, hasB, errB := c.sides[1].dump.Digests(at.tick)
+		switch {
+		case errA != nil || errB != nil || !hasA || !hasB:
+			return false, errors.Join(errA, errB)
+		case a == 0 || b == 0:
+			return false, replay.ErrNotStored
+		case a != b && own.Field != "", digestA == digestB, states == maxMissedStates:
+			return a != b, nil
+		}
+		states++
+		ofA, ofB, err := both(c, at, source.stored)
+		if err != nil {
+			return false, err
+		}
+		field := dumps.OwnHash(ofA.dump.root)
+		if field == nil { // it was not chosen
+			return false, replay.ErrNotStored
+		}
+		own.Field = field.Key
+		if a == b {
+			own.miss(compareEvidence(ofA, ofB, 0).Fields)
+		}
+		return a != b, nil
+	}
+}
+
+// lines takes the first tick whose states differ.
+func (own *OwnHash) lines(tick uint32) []string {
+	first := "it never notices"
+	switch {
+	case own.Noticed != nil && *own.Noticed == tick:
+		return []string{"it notices at once"}
+	case own.Noticed != nil:
+		first = fmt.Sprintf("it notices at tick %d, %s later", *own.Noticed, words.Count(*own.Noticed-tick, "tick"))
+	}
+	if len(own.Missed) == 0 {
+		return []string{first}
+	}
+	missed := slices.Clone(own.Missed)
+	missed[0] = "it misses " + missed[0]
+	return append([]string{first}, page.List(missed)...)
+}

@@ -1,0 +1,213 @@
+package desync
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/desync/internal/capture"
+	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
+	"github.com/kbot-replay/kbot-replay/replay/internal/dumps"
+	"github.com/kbot-replay/kbot-replay/sim/state"
+)
+
+// withFiles is withSides for the files at some paths.
+func withFiles[Result any](
+	ctx context.Context, paths []string, o Options, use func([]*side) (*Result, error),
+) (*Result, error) {
+	var inputs []*Input
+	for _, path := range paths {
+		in, err := openWith(ctx, path, o.Keys)
+		if err != nil {
+			return nil, err
+		}
+		defer in.Close()
+		inputs = append(inputs, in)
+	}
+	return withSides(ctx, inputs, o, use)
+}
+
+// withSides reads some inputs as the kind of file that all are, and calls use on them.
+func withSides[Result any](
+	ctx context.Context, inputs []*Input, o Options, use func([]*side) (*Result, error),
+) (*Result, error) {
+	r := sideReader{Options: o, inputs: inputs}
+	defer r.close()
+	sides, err := r.read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return use(sides)
+}
+
+type sideReader struct {
+	Options
+	inputs  []*Input
+	closers []func()
+}
+
+func (r *sideReader) close() {
+	for _, closeOne := range r.closers {
+		closeOne()
+	}
+}
+
+func (r *sideReader) read(ctx context.Context) ([]*side, error) {
+	if i := slices.IndexFunc(r.inputs, func(in *Input) bool { return in.reader != nil }); i >= 0 {
+		return r.readReplays(ctx, r.inputs[i])
+	}
+	if r.EngineA != nil || r.EngineB != nil {
+		return nil, errors.New("dumps and wire captures cannot be run again, so an engine is of no use")
+	}
+	var forms []capture.Form
+	for _, in := range r.inputs {
+		forms = append(forms, capture.FormOf(in.contents()))
+	}
+	chooses := len(r.Fields.Ignore)+len(r.Fields.Only) > 0
+	switch messages, other := slices.Index(forms, capture.OfMessages), slices.Index(forms, capture.Other); {
+	case messages >= 0 && other >= 0:
+		return nil, r.otherKinds(r.inputs[messages], "a wire capture", r.inputs[other])
+	case messages >= 0 && chooses:
+		return nil, errors.New("--ignore and --only cannot be used on wire captures, whose hashes cover every field")
+	case messages >= 0:
+		return r.readCaptures()
+	case other < 0 && !chooses && r.Keys == (Keys{}):
+		sides, err := r.readCaptures()
+		if err == nil && !slices.ContainsFunc(sides, func(s *side) bool { return !s.capture.IsPlain() }) {
+			return sides, nil
+		}
+	}
+	return r.readDumps(ctx)
+}
+
+// otherKinds returns the error for an input that is not of another's kind.
+func (r *sideReader) otherKinds(in *Input, kind string, other *Input) error {
+	otherKind := "a wire capture"
+	if capture.FormOf(other.contents()) == capture.Other {
+		file, err := dumps.Open(other.name, other.data, r.Keys.ofDump())
+		if err != nil {
+			return err
+		}
+		file.Close()
+		otherKind = "a dump"
+	}
+	if slices.Index(r.inputs, other) < slices.Index(r.inputs, in) {
+		in, other = other, in
+	}
+	return fmt.Errorf("of %s and %s, one is %s and one %s; give two of a kind", in.name, other.name, kind, otherKind)
+}
+
+func (in *Input) contents() *io.SectionReader { return io.NewSectionReader(in.data, 0, in.data.Size()) }
+
+func (r *sideReader) readCaptures() (sides []*side, err error) {
+	for _, in := range r.inputs {
+		s, err := captureSide(in)
+		if err != nil {
+			return nil, err
+		}
+		sides = append(sides, s)
+	}
+	return sides, nil
+}
+
+// readReplays takes dumps too, if the first replay was imported from one.
+func (r *sideReader) readReplays(ctx context.Context, first *Input) (sides []*side, err error) {
+	for _, in := range r.inputs {
+		var leftOut []string
+		if in.reader == nil {
+			if first.reader.Header().Import == nil {
+				return nil, r.otherKinds(first, "a replay", in)
+			}
+			in, leftOut, err = r.importLike(ctx, in, first.reader.Header())
+			if err != nil {
+				return nil, err
+			}
+		}
+		s := replaySide(in, in.reader.Stretches(), r.Driver)
+		s.leftOut = leftOut
+		sides = append(sides, s)
+	}
+	return sides, chooseFields(r.Fields, sides...)
+}
+
+// chooseFields is for the sides of replays.
+func chooseFields(f replay.Fields, sides ...*side) error {
+	var schemas []state.Schema
+	for _, s := range sides {
+		schemas = append(schemas, s.header.Schema)
+	}
+	chosen, leftOut, err := choice.For(f, schemas...)
+	for _, s := range sides {
+		s.choice, s.unchosen = chosen, leftOut
+	}
+	return err
+}
+
+// readDumps goes through all of them at once.
+func (r *sideReader) readDumps(ctx context.Context) (sides []*side, err error) {
+	chosen, err := choice.New(r.Fields)
+	if err != nil {
+		return nil, err
+	}
+	var files []*dumps.File
+	for _, in := range r.inputs {
+		file, err := dumps.Open(in.name, in.data, r.Keys.ofDump())
+		if err != nil {
+			return nil, err
+		}
+		r.closers = append(r.closers, file.Close)
+		files = append(files, file)
+	}
+	if err := dumps.Agree(files...); err != nil {
+		return nil, err
+	}
+	if err := indexAll(ctx, files, chosen); err != nil {
+		return nil, err
+	}
+	unchosen, err := chosen.LeftOut()
+	for i, file := range files {
+		s := dumpSide(r.inputs[i], file)
+		s.unchosen = unchosen
+		sides = append(sides, s)
+	}
+	return sides, err
+}
+
+// indexAll returns the error of the first file that has one, whichever is found first. So a
+// failure stops only the files after it.
+func indexAll(ctx context.Context, files []*dumps.File, chosen *choice.Choice) error {
+	const atOnce = 4
+	var jobs errgroup.Group
+	jobs.SetLimit(atOnce)
+	errs := make([]error, len(files))
+	for i, file := range files {
+		own, stop := context.WithCancel(ctx)
+		defer stop()
+		ctx = own
+		jobs.Go(func() error {
+			errs[i] = file.Index(own, chosen.Clone(), nil)
+			if errs[i] != nil {
+				stop()
+			}
+			return nil
+		})
+	}
+	_ = jobs.Wait() // the errors are kept apart
+	if err := cmp.Or(errs...); err != nil {
+		return err
+	}
+	for _, file := range files {
+		for _, other := range files {
+			if err := file.DropCutTick(other); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

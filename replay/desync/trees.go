@@ -1,0 +1,128 @@
+package desync
+
+import (
+	"strings"
+
+	"github.com/kbot-replay/kbot-replay/replay/internal/shown"
+	"github.com/kbot-replay/kbot-replay/sim/state/tree"
+)
+
+// compareTrees is compareStates for states in their game's own shape. Unless they are typed,
+// they come from text.
+func compareTrees(a, b *tree.Node, limit int, typed bool) *difference {
+	d := newDifference(limit)
+	d.coverage = coversAll
+	for c := range tree.Diff(a, b) {
+		switch {
+		case c.A == nil:
+			d.noteOneSided(c.Path, c.B, 1, false)
+		case c.B == nil:
+			d.noteOneSided(c.Path, c.A, 0, false)
+		case strings.HasSuffix(c.Path, tree.Order):
+			d.noteValues(c.Path, [2]*tree.Node{c.A, c.B}, [2]Value{keysOf(c.A), keysOf(c.B)})
+		default:
+			d.noteValues(c.Path, [2]*tree.Node{c.A, c.B}, [2]Value{valueOfNode(c.A), valueOfNode(c.B)})
+			d.noteFloats(c.Path, c.A.Value, c.B.Value, typed)
+		}
+	}
+	d.Texts = textsOf(d.Changes)
+	d.Exact = d.Omitted == 0
+	d.Remark = d.wholeRemark("")
+	return d
+}
+
+// What stands for a member that one side lacks, and for a row within a row.
+var (
+	absent     = Value{Text: "(absent)", JSON: "null"}
+	rowPresent = Value{Raw: 1, Text: "(present)"}
+	rowAbsent  = Value{Text: "(absent)"}
+)
+
+// noteOneSided adds a node that only one side has, with its values. It may lie within a row
+// that has been added as such.
+func (d *difference) noteOneSided(path string, n *tree.Node, side int, withinRow bool) {
+	var nodes [2]*tree.Node
+	var values [2]Value
+	nodes[side] = n
+	switch {
+	case n.Value.Kind != tree.None:
+		values[side] = valueOfNode(n)
+		if !withinRow {
+			values[1-side] = absent
+		}
+		d.noteValues(path, nodes, values)
+	case n.Row && path == rowOf(path):
+		d.noteRow(path, func() string { return "" })
+		values[side], values[1-side] = number(1), number(0)
+		d.notePlace(path, nodes, values)
+		withinRow = true
+	case n.Row && !withinRow:
+		values[side], values[1-side] = rowPresent, rowAbsent
+		d.noteValues(path, nodes, values)
+		withinRow = true
+	}
+	for i := range n.Kids {
+		d.noteOneSided(tree.Join(path, n.Kids[i].Step), &n.Kids[i], side, withinRow)
+	}
+}
+
+func (d *difference) noteValues(path string, nodes [2]*tree.Node, values [2]Value) {
+	if row := rowOf(path); row != path {
+		d.noteRow(row, func() string { return "" })
+	}
+	d.noteField(tree.Field(path))
+	d.notePlace(path, nodes, values)
+}
+
+// notePlace adds a change with its lines.
+func (d *difference) notePlace(path string, nodes [2]*tree.Node, values [2]Value) {
+	d.noteChange(func() Change {
+		var lines [2]int
+		for side, n := range nodes {
+			if n != nil {
+				lines[side] = n.Line
+			}
+		}
+		if lines != [2]int{} {
+			if d.Lines == nil {
+				d.Lines = map[string][2]int{}
+			}
+			d.Lines[path] = lines
+		}
+		return Change{path, values[0], values[1]}
+	})
+}
+
+func (d *difference) noteFloats(path string, a, b tree.Value, typed bool) {
+	if d.Omitted > 0 {
+		return
+	}
+	if floats, ok := shown.CompareFloats(a, b, typed); ok {
+		if d.Floats == nil {
+			d.Floats = map[string]Floats{}
+		}
+		d.Floats[path] = floats
+	}
+}
+
+// valueOfNode gives a node that has no value of its own as the JSON of what it holds.
+func valueOfNode(n *tree.Node) Value {
+	if n.Value.Kind != tree.None {
+		return valueOf(n.Value)
+	}
+	text := string(shown.AppendJSON(nil, n))
+	return Value{Text: text, JSON: text}
+}
+
+func valueOf(v tree.Value) Value {
+	value := Value{Raw: int64(v.Bits), Text: shown.Text(v)}
+	if v.Kind != tree.Int {
+		value.JSON = shown.JSON(v)
+	}
+	return value
+}
+
+func keysOf(list *tree.Node) (v Value) {
+	v.Text, v.JSON = shown.Keys(list)
+	return v
+}

@@ -1,0 +1,92 @@
+package relayout
+
+import (
+	"slices"
+
+	"github.com/kbot-replay/kbot-replay/sim/state"
+	"github.com/kbot-replay/kbot-replay/sim/state/tree"
+)
+
+// IsOpen reports whether a schema comes from the values of some trees, and not from types. A
+// field that such a schema lacks is not unknown: those trees did not have it.
+func IsOpen(s state.Schema) bool {
+	if !s.Nested() {
+		return false
+	}
+	for _, t := range s[:s.Counted()] {
+		typed := func(f state.Field) bool {
+			return f.Format != state.Mixed && f.Name != tree.RowKey && f.Name != tree.Order
+		}
+		if slices.ContainsFunc(t.Fields, typed) {
+			return false
+		}
+	}
+	return true
+}
+
+// Trees returns two nested states as trees. Unless both schemas are open, they hold only the
+// fields that both have. The others may lend their strings.
+func Trees(a, b state.Snapshot, others ...state.Snapshot) (ofA, ofB *tree.Node) {
+	others = slices.Concat(others, []state.Snapshot{a, b})
+	if !a.Schema.SameLayout(b.Schema) && (!IsOpen(a.Schema) || !IsOpen(b.Schema)) {
+		a, b = shared(a, b.Schema), shared(b, a.Schema)
+	}
+	return a.Tree(others...), b.Tree(others...)
+}
+
+// shared hides the tables and fields of a state that another schema lacks.
+func shared(s state.Snapshot, other state.Schema) (view state.Snapshot) {
+	for i, t := range s.Schema {
+		j := other.Index(t.Name)
+		if j < 0 {
+			continue
+		}
+		t.Fields = slices.DeleteFunc(slices.Clone(t.Fields), func(f state.Field) bool { return other[j].Index(f.Name) < 0 })
+		view.Schema = append(view.Schema, t)
+		view.Tables = append(view.Tables, s.Tables[i])
+	}
+	return view
+}
+
+// Name is [state.Snapshot.Name] by the first of some states that has the row. Any of them may
+// be the zero Snapshot.
+func Name(schema state.Schema, p state.Path, states ...state.Snapshot) string {
+	for _, s := range states {
+		if HasRow(s, p) {
+			return s.Name(p)
+		}
+	}
+	return state.Snapshot{Schema: schema, Tables: make([][]byte, len(schema))}.Name(p)
+}
+
+// HasRow reports whether a state, which may be the zero Snapshot, has a row.
+func HasRow(s state.Snapshot, row state.Path) bool {
+	table := s.Schema.Index(row.Table)
+	if table < 0 {
+		return false
+	}
+	_, found := s.Find(table, row.ID)
+	return found
+}
+
+// Differing lists the fields in which two states differ, as in unit.health. A table or a list
+// stands for rows that only one has.
+func Differing(a, b state.Snapshot) (fields []string) {
+	seen := map[string]bool{}
+	note := func(path string) {
+		if field := tree.Field(path); !seen[field] {
+			seen[field] = true
+			fields = append(fields, field)
+		}
+	}
+	if a.Schema.Nested() {
+		for change := range tree.Diff(Trees(a, b)) {
+			note(change.Path)
+		}
+		return fields
+	}
+	for change := range state.Diff(a, b) {
+		note(a.Schema.Column(change.Path.Table, change.Path.Field))
+	}
+	return fields
+}

@@ -1,0 +1,56 @@
+package replay
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/kbot-replay/kbot-replay/replay/internal/able"
+)
+
+// ErrNotReproduced is wrapped by a [Playhead]'s error when the file is sound and the
+// engine does not follow it: it gives another state, or refuses a state or an order.
+var ErrNotReproduced = errors.New("this build does not reproduce the recording")
+
+// Mismatch is the error for an engine whose state is not the recorded one.
+type Mismatch struct {
+	Tick     uint32
+	Keyframe uint32 // the stored state that is nearest to the tick that was wanted
+}
+
+// Error names both ticks.
+func (m *Mismatch) Error() string {
+	return fmt.Sprintf("this build does not reproduce tick %d; the nearest stored state is that of tick %d",
+		m.Tick, m.Keyframe)
+}
+
+// Is reports whether target is [ErrNotReproduced].
+func (m *Mismatch) Is(target error) bool { return target == ErrNotReproduced }
+
+// LossyRestore is the error for an engine that is not in the state which it was just given.
+type LossyRestore struct {
+	Tick   uint32   `json:"tick"`
+	Fields []string `json:"fields"` // such as "unit.health", or "unit" for whole rows
+}
+
+// Error names the fields.
+func (l *LossyRestore) Error() string {
+	return fmt.Sprintf("the engine's restore is lossy: given the state of tick %d, it loses %s",
+		l.Tick, strings.Join(l.Fields, ", "))
+}
+
+// Is reports whether target is [ErrNotReproduced].
+func (l *LossyRestore) Is(target error) bool { return target == ErrNotReproduced }
+
+// refuse returns a refusal, unless the engine has failed altogether.
+func refuse(err error) error {
+	if errors.Is(err, able.ErrFailed) {
+		return err
+	}
+	return refusal{err}
+}
+
+// refusal is the error for a state or an order that the engine does not take.
+type refusal struct{ error }
+
+func (r refusal) Unwrap() []error { return []error{r.error, ErrNotReproduced} }
