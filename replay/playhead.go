@@ -66,6 +66,18 @@ func (p *Playhead) Restore(tick uint32, s state.Snapshot) error {
 	return nil
 }
 
+// Load is [Playhead.Restore] for an engine that is a [Saver].
+func (p *Playhead) Load(tick uint32, saved []byte) error {
+	if !able.ToSave(p.engine) {
+		return refusal{fmt.Errorf("the engine has no saves of its own: %w", errors.ErrUnsupported)}
+	}
+	if err := p.engine.(Saver).Load(saved); err != nil {
+		return refuse(fmt.Errorf("this build cannot load its save of tick %d: %w", tick, err))
+	}
+	p.tick = tick
+	return nil
+}
+
 func (p *Playhead) restoreKeyframe(tick uint32) error {
 	stored, err := p.source.State(tick)
 	if err != nil {

@@ -33,6 +33,7 @@ type Recorder struct {
 
 	sketches *sketch.Writer // nil at EvidenceHash
 	codec    stateCodec
+	texts    state.TextPool // of the ticks since the last stored state
 	index    []byte
 
 	payload, out []byte // storage for reuse
@@ -112,6 +113,8 @@ func (r *Recorder) Record(orders []Order, after state.Snapshot) error {
 		r.store(keyframeChunk, after)
 	case r.header.Evidence == EvidenceFull:
 		r.store(deltaChunk, after)
+	case r.sketches != nil:
+		r.texts.Add(after)
 	}
 	if r.tick%maxBlockTicks == 0 || r.waitingBytes() >= blockBytes {
 		return r.Flush()
@@ -213,6 +216,7 @@ func (r *Recorder) add(tick uint32, s state.Snapshot) {
 }
 
 func (r *Recorder) store(k kind, s state.Snapshot) {
+	s = r.texts.Empty(s)
 	if k != deltaChunk {
 		r.index = appendIndex(r.index, k, r.tick, r.offset+int64(len(r.out)))
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -185,4 +186,28 @@ func gameFlag() cli.Flag {
 		TakesFile: true,
 		KeepSpace: true,
 	}
+}
+
+// fieldFlags are read with fieldsOf.
+func fieldFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringSliceFlag{Name: "ignore", Usage: "do not compare the fields that `GLOB` matches; repeatable"},
+		&cli.StringSliceFlag{Name: "only", Usage: "compare only the fields that `GLOB` matches; repeatable"},
+	}
+}
+
+func fieldsOf(c *cli.Context) replay.Fields {
+	return replay.Fields{Ignore: c.StringSlice("ignore"), Only: c.StringSlice("only")}
+}
+
+// keyFlags are read with dumpKeys.
+func keyFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "tick-key", DefaultText: "tick, frame, turn or step", Usage: "a dump has its tick in `KEY`"},
+		&cli.StringFlag{Name: "id-key", DefaultText: "id", Usage: "the rows of a dump have their ids in `KEY`"},
+	}
+}
+
+func dumpKeys(c *cli.Context) desync.Keys {
+	return desync.Keys{Tick: c.String("tick-key"), ID: c.String("id-key")}
 }

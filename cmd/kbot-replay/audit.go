@@ -6,6 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
 )
@@ -22,15 +23,17 @@ the check, the tick, the phase, and the field or the entry of a cache.
 
 Example:
    kbot-replay audit a.rep --every 1`,
-		Flags: []cli.Flag{
+		Flags: append(fieldFlags(),
 			&cli.Uint64Flag{Name: "every", Value: 10, Usage: "save and restore, and roll back, every `N` ticks"},
 			&cli.BoolFlag{
 				Name:               "keep-going",
 				Usage:              "run every check, even if two plain runs differ",
 				DisableDefaultText: true,
 			},
+			engineFlag(),
+			timeoutFlag(engineTimeout),
 			jsonFlag(),
-		},
+		),
 		Action: runAudit,
 	}
 }
@@ -45,13 +48,18 @@ func runAudit(c *cli.Context) error {
 		return usageError(c, "--every must be at least 1")
 	}
 	bar := newProgress("auditing", -1)
-	report, err := desync.Audit(c.Context, c.Args().First(), scenario.Driver{},
-		desync.AuditOptions{Every: every, KeepGoing: c.Bool("keep-going"), Progress: func(done, total int64) {
-			if bar.GetMax64() != total {
-				bar.ChangeMax64(total)
-			}
-			_ = bar.Set64(done)
-		}})
+	options := desync.AuditOptions{Every: every, KeepGoing: c.Bool("keep-going"), Fields: fieldsOf(c)}
+	options.Progress = func(done, total int64) {
+		if bar.GetMax64() != total {
+			bar.ChangeMax64(total)
+		}
+		_ = bar.Set64(done)
+	}
+	var report *desync.AuditReport
+	err = withDriver(c, scenario.Driver{}, func(d replay.Driver) (err error) {
+		report, err = desync.Audit(c.Context, c.Args().First(), d, options)
+		return err
+	})
 	_ = bar.Finish()
 	if err == nil {
 		err = printReport(c, report, report.Result == desync.Passed)

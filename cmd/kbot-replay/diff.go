@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -20,11 +19,15 @@ import (
 func diffCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "diff",
-		Usage:     "find where replays, wire captures or wire snapshots part",
+		Usage:     "find where replays, dumps or wire captures part",
 		ArgsUsage: "A B [C...] | DIR DIR",
 		Description: `It compares setup, game data and orders before state, over the ticks that both
 hold, and names the first tick, the fields, the units and both values. Exits 0 if
 the two are the same, and 1 if they differ or one ends early.
+
+A dump is what another game writes: JSON, CSV, a hash log or indented text. A GLOB
+is a path such as unit.health, 'ships[s4]' or '*.x'; a bare name matches at any
+depth.
 
 With more files it says which agree, and diffs the others against the majority,
 which is then side a. With two folders it diffs the files of the same name.
@@ -34,7 +37,7 @@ word that holds one. With both engines the report also names the phase.
 
 Example:
    kbot-replay diff x86.rep arm.rep --engine-b 'qemu-aarch64 ./kbot-replay-arm64'`,
-		Flags: []cli.Flag{
+		Flags: slices.Concat(fieldFlags(), keyFlags(), []cli.Flag{
 			&cli.Uint64Flag{
 				Name:        "tick",
 				DefaultText: "the first that differs",
@@ -46,7 +49,7 @@ Example:
 			&cli.StringFlag{Name: "engine-b", Usage: "run B again on the build that `CMD` starts"},
 			timeoutFlag(10 * time.Minute),
 			jsonFlag(),
-		},
+		}),
 		Action: runDiff,
 	}
 }
@@ -84,7 +87,10 @@ func runDiff(c *cli.Context) error {
 	if err := cmp.Or(tickErr, errA, errB, htmlErr, refuseInputs(c, html, c.Args().Slice()...)); err != nil {
 		return err
 	}
-	options := desync.Options{Driver: kbot.Driver{}, EngineA: engineA, EngineB: engineB, Timeout: c.Duration("timeout")}
+	options := desync.Options{
+		Driver: kbot.Driver{}, EngineA: engineA, EngineB: engineB, Timeout: c.Duration("timeout"),
+		Fields: fieldsOf(c), Keys: dumpKeys(c),
+	}
 	if c.IsSet("tick") {
 		options.Tick = &tick
 	}
@@ -200,25 +206,4 @@ func refuseInputs(c *cli.Context, output string, inputs ...string) error {
 		}
 	}
 	return nil
-}
-
-// A word is a run of bare and quoted parts. A backslash is plain, as in a Windows path.
-var (
-	commandWord = regexp.MustCompile(`(?:[^\s'"]|'[^']*'|"[^"]*")+`)
-	quotedPart  = regexp.MustCompile(`'([^']*)'|"([^"]*)"`)
-)
-
-// commandLine splits a flag into a program and its arguments. No shell sees it.
-func commandLine(c *cli.Context, flag string) (words []string, err error) {
-	line := c.String(flag)
-	if strings.TrimSpace(commandWord.ReplaceAllString(line, "")) != "" {
-		return nil, usageError(c, fmt.Sprintf("--%s has a quote that is not closed", flag))
-	}
-	for _, word := range commandWord.FindAllString(line, -1) {
-		words = append(words, quotedPart.ReplaceAllString(word, "$1$2"))
-	}
-	if c.IsSet(flag) && words == nil {
-		return nil, usageError(c, fmt.Sprintf("--%s is empty; want a command that runs a kbot-replay", flag))
-	}
-	return words, nil
 }

@@ -22,7 +22,10 @@ checked against the recorded hash. Name tables, rows or fields to see only those
 Example:
    kbot-replay dump a.rep --tick 200 'unit[17]' side`,
 		Flags: []cli.Flag{
-			&cli.Uint64Flag{Name: "tick", Usage: "show the state after tick `N`", DefaultText: "the last"}, jsonFlag(),
+			&cli.Uint64Flag{Name: "tick", Usage: "show the state after tick `N`", DefaultText: "the last"},
+			engineFlag(),
+			timeoutFlag(engineTimeout),
+			jsonFlag(),
 		},
 		Action: withReplay(anyNumber, runDump),
 	}
@@ -37,9 +40,14 @@ func runDump(c *cli.Context, r *replay.Reader) (err error) {
 		}
 	}
 	bar := newProgress("running", -1)
-	state, err := dump.Load(c.Context, r, tick, kbot.Driver{}, func(ticks int) { _ = bar.Add(ticks) })
+	var state *dump.State
+	err = withDriver(c, kbot.Driver{}, func(d replay.Driver) (err error) {
+		state, err = dump.Load(c.Context, r, tick, d, func(ticks int) { _ = bar.Add(ticks) })
+		return err
+	})
 	_ = bar.Finish()
-	if _, diverged := errors.AsType[*replay.Mismatch](err); diverged {
+	_, lossy := errors.AsType[*replay.LossyRestore](err)
+	if _, diverged := errors.AsType[*replay.Mismatch](err); diverged || lossy {
 		return exitError{exitDiffers, err}
 	}
 	if err != nil {

@@ -1,11 +1,15 @@
 package main
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"os"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
 )
@@ -13,27 +17,125 @@ import (
 func engineCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "engine",
-		Usage: "run ticks for another build's diff or why, on standard input and output",
-		Description: `diff and why start this themselves, by adding "engine" to the command line that
---engine-a or --engine-b gives them.
+		Usage: "be the engine of another build, on standard input and output; or check an engine",
+		Description: `The other build starts this itself, by adding "engine" to the command line that
+--engine, --engine-a or --engine-b gives it.
 
 Example:
    kbot-replay diff a.rep b.rep --engine-b ./other-build`,
-		Action: func(c *cli.Context) error {
-			if err := wantArgs(c, 0, 0); err != nil {
-				return err
-			}
-			if isTerminal(os.Stdin) {
-				return usageError(c, "this command answers another build, not a terminal")
-			}
-			done := make(chan error, 1) // a read of standard input cannot be interrupted
-			go func() { done <- desync.ServeEngine(c.Context, os.Stdin, os.Stdout, scenario.Driver{}) }()
-			select {
-			case err := <-done:
-				return err
-			case <-c.Done():
-				return context.Canceled
-			}
-		},
+		Subcommands: []*cli.Command{engineCheckCommand()},
+		Action:      runEngine,
 	}
+}
+
+func runEngine(c *cli.Context) error {
+	if c.NArg() > 1 || c.NArg() == 1 && c.Args().First() != "engine" { // --engine may have that word already
+		return needCommand(c)
+	}
+	if isTerminal(os.Stdin) {
+		return usageError(c, "this command answers another build, not a terminal")
+	}
+	done := make(chan error, 1) // a read of standard input cannot be interrupted
+	go func() { done <- desync.ServeEngine(c.Context, os.Stdin, os.Stdout, scenario.Driver{}) }()
+	select {
+	case err := <-done:
+		return err
+	case <-c.Done():
+		return context.Canceled
+	}
+}
+
+func engineCheckCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "check",
+		Usage:     "test a program that speaks the line protocol",
+		ArgsUsage: "CMD",
+		Description: `It names what is wrong, and what each missing request would be good for. Exits 1
+if a check fails. The engine is asked for a match with no setup and no orders,
+unless --replay names one.
+
+Example:
+   kbot-replay engine check 'node game.js'`,
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "replay", Usage: "run the start of the match in `FILE`", TakesFile: true},
+			timeoutFlag(10 * time.Second),
+			jsonFlag(),
+		},
+		Action: runEngineCheck,
+	}
+}
+
+func runEngineCheck(c *cli.Context) (err error) {
+	if err := wantArgs(c, 1, anyNumber); err != nil {
+		return err
+	}
+	engine := desync.Engine{Command: c.Args().Slice(), Timeout: c.Duration("timeout")}
+	if c.NArg() == 1 {
+		engine.Command, err = splitCommand(c, "CMD", c.Args().First())
+	}
+	matches, matchErr := matchesToCheck(c)
+	if err := cmp.Or(err, matchErr); err != nil {
+		return err
+	}
+	defer matches[len(matches)-1].Close()
+	report, err := engine.Check(c.Context, matches...)
+	if err == nil {
+		err = printReport(c, report, report.Result == desync.Passed)
+	}
+	if err == nil && report.Result == desync.Failed {
+		return errDiffers
+	}
+	return err
+}
+
+// matchesToCheck ends with a small battle, for an engine that is a kbot-replay.
+func matchesToCheck(c *cli.Context) ([]*replay.Reader, error) {
+	if c.IsSet("replay") {
+		r, err := openReplay(c, c.String("replay"))
+		return []*replay.Reader{r}, err
+	}
+	const units, ticks = 8, 30
+	battle, err := scenario.Scene("battle", scenario.Options{Units: units})
+	if err != nil {
+		return nil, err
+	}
+	battle.Ticks = ticks
+	var file bytes.Buffer
+	if _, err := battle.Record(c.Context, &file, scenario.RecordOptions{}); err != nil {
+		return nil, err
+	}
+	r, err := replay.NewReader(bytes.NewReader(file.Bytes()), int64(file.Len()))
+	return []*replay.Reader{nil, r}, err
+}
+
+// engineTimeout is how long the engine of --engine has for each answer.
+const engineTimeout = time.Minute
+
+func engineFlag() cli.Flag {
+	return &cli.StringFlag{Name: "engine", Usage: "run the engine that `CMD` starts, in place of the built-in one"}
+}
+
+// engineOf reads an engineFlag, and a flag named timeout. It returns nil if there is no engine.
+func engineOf(c *cli.Context) (*desync.Engine, error) {
+	command, err := commandLine(c, "engine")
+	if command == nil {
+		return nil, err
+	}
+	engine := &desync.Engine{Command: command, Timeout: engineTimeout}
+	if c.IsSet("timeout") {
+		engine.Timeout = c.Duration("timeout")
+	}
+	return engine, nil
+}
+
+// withDriver calls use with the driver of an engineFlag, or else with the built-in one.
+func withDriver(c *cli.Context, builtIn replay.Driver, use func(replay.Driver) error) error {
+	engine, err := engineOf(c)
+	switch {
+	case err != nil:
+		return err
+	case engine == nil:
+		return use(builtIn)
+	}
+	return engine.Use(c.Context, use)
 }

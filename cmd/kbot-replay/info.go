@@ -130,7 +130,7 @@ func (in *info) print(w io.Writer, h *replay.Header) {
 	} else {
 		fmt.Fprintf(w, "file\tdamaged: %s\n", in.Damage)
 	}
-	for _, t := range in.Schema {
+	for _, t := range in.Schema[:in.Schema.Counted()] {
 		names := make([]string, len(t.Fields))
 		for i, f := range t.Fields {
 			names[i] = f.Name

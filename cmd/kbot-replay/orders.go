@@ -69,6 +69,9 @@ func runOrders(c *cli.Context, r *replay.Reader) error {
 	}
 	ours := r.Header().Engine == kbot.Driver{}.Name()
 	err := eachOrder(r, from, to, func(tick uint32, o replay.Order) error {
+		if r.Header().Import != nil {
+			return show(listedOrder{tick, string(o), nil})
+		}
 		if !ours {
 			return show(listedOrder{tick, hex.EncodeToString(o), nil})
 		}

@@ -41,6 +41,8 @@ Example:
 				Usage:              "take a damaged replay as far as its last good tick",
 				DisableDefaultText: true,
 			},
+			engineFlag(),
+			timeoutFlag(engineTimeout),
 			jsonFlag(),
 		},
 		Action: runRerecord,
@@ -69,15 +71,20 @@ func runRerecord(c *cli.Context) error {
 	}
 	bar := newProgress("recording", r.Ticks())
 	options.Progress = func(ticks int) { _ = bar.Add(ticks) }
+	var rules int
 	err = writeRecording(path, func(w io.Writer) error {
 		defer r.Close() // Windows cannot replace a file that is open
-		return replay.Rerecord(c.Context, w, r, kbot.Driver{}, options)
+		return withDriver(c, kbot.Driver{}, func(d replay.Driver) error {
+			err := replay.Rerecord(c.Context, w, r, d, options)
+			rules = d.Rules()
+			return err
+		})
 	})
 	_ = bar.Finish()
 	if err != nil {
 		return err
 	}
-	if !r.Fresh() && !r.Header().Schema.SameLayout(sim.Schema()) {
+	if !r.Fresh() && !c.IsSet("engine") && !r.Header().Schema.SameLayout(sim.Schema()) {
 		fmt.Fprintln(c.App.ErrWriter,
 			"warning: it goes on from a stored state with other fields than this build's; those that it lacks "+
 				"start at 0")
@@ -87,10 +94,10 @@ func runRerecord(c *cli.Context) error {
 			Path  string `json:"path"`
 			Ticks int64  `json:"ticks"`
 			Rules int    `json:"rules"`
-		}{path, r.Ticks(), sim.Rules})
+		}{path, r.Ticks(), rules})
 	}
 	fmt.Fprintf(c.App.Writer, "Recorded %s to %s, under rules revision %d.\n",
-		words.Count(r.Ticks(), "tick"), path, sim.Rules)
+		words.Count(r.Ticks(), "tick"), path, rules)
 	return nil
 }
 
@@ -105,7 +112,11 @@ func rerecordOptions(c *cli.Context, r *replay.Reader) (o replay.RerecordOptions
 			return o, err
 		}
 	}
-	o.Pokes, err = parsePokes(c, sim.Schema())
+	schema := sim.Schema()
+	if c.IsSet("engine") {
+		schema = r.Header().Schema
+	}
+	o.Pokes, err = parsePokes(c, schema)
 	if err != nil || !c.IsSet("game") {
 		return o, err
 	}

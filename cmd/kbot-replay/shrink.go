@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
+	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
 )
@@ -23,6 +24,9 @@ func shrinkCommand() *cli.Command {
 and CMD is run with {} standing for that file; a candidate fails if CMD exits 1.
 OUT always holds the smallest failing replay so far. A command that is seen to
 be flaky is run more often.
+
+With --engine, that engine records the candidates. CMD may then be left out, and
+a candidate fails if the engine fails its audit.
 
 Example:
    kbot-replay shrink a.rep -o small.rep -- ./other-build verify {}`,
@@ -39,6 +43,7 @@ Example:
 				Usage:              "never start from the state of a later tick",
 				DisableDefaultText: true,
 			},
+			engineFlag(),
 			jsonFlag(),
 		},
 		Action: runShrink,
@@ -47,7 +52,11 @@ Example:
 
 func runShrink(c *cli.Context) error {
 	path, err := outputPath(c)
-	err = cmp.Or(wantArgs(c, 2, anyNumber), err, refuseInputs(c, path, c.Args().First()))
+	least := 2
+	if c.IsSet("engine") {
+		least = 1
+	}
+	err = cmp.Or(wantArgs(c, least, anyNumber), err, refuseInputs(c, path, c.Args().First()))
 	if err != nil {
 		return err
 	}
@@ -55,8 +64,8 @@ func runShrink(c *cli.Context) error {
 		return usageError(c, "--tries must be at least 1, and --timeout not negative")
 	}
 	bar, kept := newProgress("shrinking", -1), ""
-	shrunk, err := desync.Shrink(c.Context, c.Args().First(), kbot.Driver{}, desync.ShrinkOptions{
-		Command: c.Args().Tail(), Timeout: c.Duration("timeout"),
+	options := desync.ShrinkOptions{
+		Command: c.Args().Tail(), Audit: c.NArg() == 1, Timeout: c.Duration("timeout"),
 		Tries: c.Int("tries"), KeepStart: c.Bool("keep-start"),
 		Progress: func() { _ = bar.Add(1) },
 		Keep: func(file []byte, size desync.Size) error {
@@ -67,6 +76,11 @@ func runShrink(c *cli.Context) error {
 				return err
 			})
 		},
+	}
+	var shrunk *desync.Shrunk
+	err = withDriver(c, kbot.Driver{}, func(d replay.Driver) (err error) {
+		shrunk, err = desync.Shrink(c.Context, c.Args().First(), d, options)
+		return err
 	})
 	_ = bar.Finish()
 	if errors.Is(err, context.Canceled) && kept != "" {
@@ -87,10 +101,14 @@ func printShrunk(c *cli.Context, path string, shrunk *desync.Shrunk) error {
 			*desync.Shrunk
 		}{path, shrunk})
 	}
-	fmt.Fprintf(c.App.Writer, "Shrunk to %s, in %s of the command.\n\n  before  %s\n  after   %s\n",
-		path, words.Count(shrunk.Runs, "run"), shrunk.Before, shrunk.After)
+	test := "command"
+	if c.NArg() == 1 {
+		test = "audit"
+	}
+	fmt.Fprintf(c.App.Writer, "Shrunk to %s, in %s of the %s.\n\n  before  %s\n  after   %s\n",
+		path, words.Count(shrunk.Runs, "run"), test, shrunk.Before, shrunk.After)
 	if shrunk.Flaky {
-		fmt.Fprintln(c.App.Writer, "\nThe command is flaky: it both passed and failed on one file.")
+		fmt.Fprintf(c.App.Writer, "\nThe %s is flaky: it both passed and failed on one file.\n", test)
 	}
 	return nil
 }

@@ -26,7 +26,7 @@ otherwise 2 if any could not be checked to its end.
 
 Example:
    kbot-replay verify replays --shard 1/4 --junit report.xml`,
-		Flags: []cli.Flag{
+		Flags: append(fieldFlags(),
 			&cli.IntFlag{
 				Name:        "jobs",
 				Aliases:     []string{"j"},
@@ -56,8 +56,10 @@ Example:
 			},
 			&cli.StringFlag{Name: "junit", Usage: "also write JUnit XML to `FILE`", TakesFile: true},
 			allFlag(),
+			engineFlag(),
+			timeoutFlag(engineTimeout),
 			jsonFlag(),
-		},
+		),
 		Action: runVerify,
 	}
 }
@@ -77,8 +79,9 @@ func runVerify(c *cli.Context) error {
 	if c.Int("jobs") < 1 {
 		return usageError(c, "--jobs must be at least 1")
 	}
-	junit, err := reportPath(c, "junit")
-	if err != nil {
+	junit, junitErr := reportPath(c, "junit")
+	engine, engineErr := engineOf(c)
+	if err := cmp.Or(junitErr, engineErr); err != nil {
 		return err
 	}
 	files, links, err := gate.Find(c.Args().Slice())
@@ -97,6 +100,8 @@ func runVerify(c *cli.Context) error {
 		Jobs:         c.Int("jobs"),
 		Split:        c.Bool("split"),
 		AllowPartial: c.Bool("allow-partial"),
+		Fields:       fieldsOf(c),
+		Engine:       engine,
 	}
 	results := checkFiles(c, g, files)
 	if junit != "" && c.Err() == nil {

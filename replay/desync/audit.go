@@ -6,12 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"slices"
 
-	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/page"
 	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
 )
 
@@ -23,6 +19,9 @@ type AuditOptions struct {
 
 	// KeepGoing runs the checks that compare runs even if two plain ones differ.
 	KeepGoing bool
+
+	// Fields chooses what is compared.
+	Fields replay.Fields
 
 	// Progress, if not nil, is told how much of the work is done.
 	Progress func(done, total int64)
@@ -36,6 +35,8 @@ type AuditReport struct {
 	Ticks  int64   `json:"ticks"`  // that each check had to run
 	Checks []Check `json:"checks"`
 	Damage string  `json:"damage,omitempty"` // of the replay, whose good part was used
+
+	LeftOut []string `json:"leftOut,omitempty"` // the fields that were not compared
 }
 
 // Outcome is how a check ended.
@@ -55,6 +56,9 @@ type Check struct {
 	Tick    *uint32 `json:"tick,omitempty"`  // at which it failed
 	Phase   string  `json:"phase,omitempty"` // of that tick, if a second try showed it
 	Message string  `json:"message"`         // what was done, or what went wrong
+
+	// Lost lists each field that a restore has lost, at any save of the match.
+	Lost []string `json:"lost,omitempty"`
 
 	*Finding // side a is a plain run, and side b the check's
 }
@@ -77,6 +81,9 @@ func (in *Input) Audit(ctx context.Context, d replay.Driver, o AuditOptions) (*A
 	a.Every = uint32(min(int64(cmp.Or(a.Every, defaultEvery)), max(in.reader.Ticks()/2, 1)))
 	report := &AuditReport{Result: Passed, Ticks: in.reader.Ticks(), Damage: in.damage()}
 	plain, err := a.runPlain(ctx, in)
+	if err == nil {
+		a.choice, report.LeftOut, err = choice.For(o.Fields, a.plain.Header().Schema)
+	}
 	if err != nil {
 		return nil, in.failed(err)
 	}
@@ -125,7 +132,7 @@ func (a *auditor) checkRecorded(ctx context.Context, in, plain *Input) (Check, e
 		c.Result, c.Message = Skipped, fmt.Sprintf("the file is of rules revision %d", rules)
 		return c, nil
 	}
-	r, err := plain.Diff(ctx, in, Options{Driver: a.driver})
+	r, err := plain.Diff(ctx, in, Options{Driver: a.driver, Fields: a.Fields})
 	_, damaged := errors.AsType[*replay.Damage](err) // which the report has
 	switch {
 	case err == nil && r.Result == Diverged && r.Tick == nil:
@@ -162,9 +169,10 @@ func (a *auditor) run(ctx context.Context, c check) (Check, error) {
 	result := Check{Name: c.name, Result: Passed, Message: c.passed(a)}
 	for _, s := range a.plain.Stretches() {
 		t := &trial{auditor: a, check: c, stretch: s}
+		defer t.release()
 		err := t.run(ctx, s.Last())
 		if errors.Is(err, errors.ErrUnsupported) {
-			return Check{Name: c.name, Result: Skipped, Message: "the engine does not offer it"}, nil
+			return Check{Name: c.name, Result: Skipped, Message: "the engine does not offer it: " + c.needs}, nil
 		}
 		if crash, crashed := errors.AsType[*replay.Crash](err); crashed {
 			return crashedCheck(c.name, crash), nil
@@ -177,43 +185,4 @@ func (a *auditor) run(ctx context.Context, c check) (Check, error) {
 		}
 	}
 	return result, nil
-}
-
-// WriteText writes the report for a terminal.
-func (r *AuditReport) WriteText(w io.Writer) error {
-	var t page.Text
-	switch failed := slices.IndexFunc(r.Checks, func(c Check) bool { return c.Result == Failed }); {
-	case failed < 0:
-		t.Row(fmt.Sprintf("Passed: this build agrees with itself over %s.", words.Count(r.Ticks, "tick")))
-	case r.Checks[failed].Name == recordedCheck:
-		t.Row("Failed: this build does not give what the file has recorded.")
-	default:
-		t.Row("Failed: this build disagrees with itself.")
-	}
-	t.Row()
-	for _, c := range r.Checks {
-		if c.Phase != "" {
-			c.Message += "; it arose in phase " + c.Phase
-		}
-		if c.Tick != nil {
-			c.Message = fmt.Sprintf("at tick %d, %s", *c.Tick, c.Message)
-		}
-		t.Row("  "+c.Name, string(c.Result), c.Message)
-	}
-	for _, c := range r.Checks {
-		if c.Finding != nil {
-			t.Row()
-			b := "the check's"
-			if c.Name == recordedCheck {
-				b = "the file"
-			}
-			t.Row(fmt.Sprintf("%s, tick %d; a is a plain run, and b %s:", c.Name, *c.Tick, b))
-			table := c.table(true)
-			if !c.onlyStreamsDiffer() {
-				table.Note(streamHeading, c.streamLines()...)
-			}
-			t.Table(table)
-		}
-	}
-	return t.Flush(w)
 }

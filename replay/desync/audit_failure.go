@@ -7,6 +7,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
+	"github.com/kbot-replay/kbot-replay/replay/internal/able"
 )
 
 // failure describes the fault at which a trial has stopped.
@@ -14,6 +15,9 @@ func (t *trial) failure(ctx context.Context, f *fault) (c Check, err error) {
 	c = Check{Name: t.name, Result: Failed, Tick: new(t.playhead.Tick()), Message: f.message}
 	if f.differs {
 		c.Finding, err = t.finding(ctx)
+	}
+	if err == nil && f.lossy && t.name == restoreCheck {
+		c.Lost, err = t.findLosses(ctx)
 	}
 	if err == nil && *c.Tick > t.stretch.First() {
 		c.Phase = t.findPhase(ctx, f)
@@ -29,13 +33,14 @@ func (t *trial) finding(ctx context.Context) (*Finding, error) {
 	}
 	own := liveEvidence(t.playhead.Engine().State().Clone())
 	plain.labels, own.labels = labelsOf(t.playhead.Engine()), labelsOf(t.playhead.Engine())
-	plain.recoverFrom(t.saved)
+	plain.recoverFrom(t.saved.state)
 	plain.recoverFrom(own.state)
 	if !plain.known() && t.stretch.First() == 0 {
 		e, err := t.plain.Start(t.driver)
 		if err != nil {
 			return nil, err
 		}
+		defer able.Release(e)
 		step, err := rerun.FromStart(ctx, t.stretch, e, t.playhead.Tick())
 		if err != nil {
 			return nil, err
@@ -52,6 +57,7 @@ func (t *trial) findPhase(ctx context.Context, f *fault) (phase string) {
 	if again == nil {
 		return ""
 	}
+	defer able.Release(again.Engine())
 	if auditable, ok := again.Engine().(replay.Auditable); ok && t.alone {
 		return stalePhase(ctx, again, auditable, f.message)
 	}
@@ -60,6 +66,7 @@ func (t *trial) findPhase(ctx context.Context, f *fault) (phase string) {
 	if err != nil || plain == nil {
 		return ""
 	}
+	defer able.Release(plain.Engine())
 	sound, err := rerun.Watch(ctx, plain)
 	if err != nil {
 		return ""
@@ -75,8 +82,10 @@ func (t *trial) upToFailure(ctx context.Context, c check) *replay.Playhead {
 	quiet.Progress = nil
 	again := &trial{auditor: &quiet, check: c, stretch: t.stretch}
 	if again.run(ctx, t.playhead.Tick()-1) != nil {
+		again.release()
 		return nil
 	}
+	able.Release(again.spare)
 	return again.playhead
 }
 

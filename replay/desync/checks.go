@@ -8,7 +8,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
-	"github.com/kbot-replay/kbot-replay/sim/state"
+	"github.com/kbot-replay/kbot-replay/replay/internal/able"
 )
 
 // check is one of the audit's ways to disturb a run.
@@ -18,12 +18,18 @@ type check struct {
 	alone   bool               // it judges the run by itself, not against the plain one
 	passed  func(*auditor) string
 	differs string // what it means if the run goes another way
+	needs   string // of an engine that may lack it
 }
 
 // How often a new engine joins a stretch, and how far a rollback goes.
 const (
 	joins         = 7
 	rollbackTicks = 4
+)
+
+const (
+	restoreCheck = "restore"
+	needsRestore = "it cannot save and restore"
 )
 
 func always(text string) func(*auditor) string { return func(*auditor) string { return text } }
@@ -40,27 +46,27 @@ var checks = []check{
 	},
 	{
 		name: "caches", between: (*trial).checkCaches, alone: true,
-		passed: always("rebuilt every cache on every tick"),
+		passed: always("rebuilt every cache on every tick"), needs: "it has no check of its caches",
 	},
 	{
-		name: "restore", between: (*trial).swap,
+		name: restoreCheck, between: (*trial).swap, needs: needsRestore,
 		passed: periodic("saved and restored"), differs: "the restored world goes another way",
 	},
 	{
-		name: "rollback", between: (*trial).rollBack,
+		name: "rollback", between: (*trial).rollBack, needs: needsRestore,
 		passed: periodic("ran ahead and rolled back"), differs: "the world that was rolled back goes another way",
 	},
 	{
-		name: "join", between: (*trial).join,
+		name: "join", between: (*trial).join, needs: needsRestore,
 		passed:  always("joined late, on a new engine each time"),
 		differs: "the world that joined late goes another way",
 	},
 	{
-		name: "observers", between: (*trial).observe,
+		name: "observers", between: (*trial).observe, needs: "it has no phases, events or queries",
 		passed: always("was watched and queried on every tick"), differs: "the runs with and without observers differ",
 	},
 	{
-		name: "bots", between: (*trial).think,
+		name: "bots", between: (*trial).think, needs: "it has no bots",
 		passed: always("had a bot look at it for every side"), differs: "the runs with and without bots differ",
 	},
 }
@@ -72,9 +78,18 @@ const recordedCheck = "recorded"
 type fault struct {
 	message string
 	differs bool // the trial's engine holds another state than the plain run
+	lossy   bool // it does so straight after a restore
 }
 
 func (f *fault) Error() string { return f.message }
+
+// asFault returns nil for nil, and leaves alone an error that says nothing of the match.
+func asFault(what string, err error) error {
+	if err == nil || errors.Is(err, able.ErrFailed) || errors.Is(err, errors.ErrUnsupported) {
+		return err
+	}
+	return &fault{message: what + ": " + err.Error()}
+}
 
 // trial is one check on one stretch.
 type trial struct {
@@ -82,9 +97,20 @@ type trial struct {
 	check
 	stretch  *replay.Stretch
 	playhead *replay.Playhead
-	spare    replay.Engine  // the engine before the last swap
-	saved    state.Snapshot // at the last save
-	savedAt  uint32
+	spare    replay.Engine // the engine before the last swap or join
+	saved    save          // the last
+}
+
+func (t *trial) playheadOf(e replay.Engine) (*replay.Playhead, error) {
+	p := replay.NewPlayhead(t.stretch, e)
+	return p, p.Choose(t.Fields)
+}
+
+func (t *trial) release() {
+	if t.playhead != nil {
+		able.Release(t.playhead.Engine())
+	}
+	able.Release(t.spare)
 }
 
 func (t *trial) run(ctx context.Context, last uint32) error {
@@ -92,7 +118,10 @@ func (t *trial) run(ctx context.Context, last uint32) error {
 	if err != nil {
 		return err
 	}
-	t.playhead = replay.NewPlayhead(t.stretch, e)
+	t.playhead, err = t.playheadOf(e)
+	if err != nil {
+		return err
+	}
 	if err := t.playhead.Begin(); err != nil {
 		return err
 	}
@@ -118,36 +147,41 @@ func (t *trial) compare(meaning string) error {
 	if t.alone {
 		return nil
 	}
-	if err := t.playhead.Check(); !errors.Is(err, replay.ErrNotReproduced) {
+	err := t.playhead.Check()
+	if _, differs := errors.AsType[*replay.Mismatch](err); !differs {
 		return err
 	}
-	if t.saved.Schema != nil && t.savedAt < t.playhead.Tick() {
-		meaning += fmt.Sprintf(" (last saved at tick %d)", t.savedAt)
+	if t.saved.state.Schema != nil && t.saved.tick < t.playhead.Tick() {
+		meaning += fmt.Sprintf(" (last saved at tick %d)", t.saved.tick)
 	}
-	return &fault{meaning, true}
+	return &fault{message: meaning, differs: true}
 }
 
 func (t *trial) due(every uint32) bool { return (t.playhead.Tick()-t.stretch.First())%every == 0 }
 
-// save takes the state through its binary form, as a file or a socket would.
 func (t *trial) save() (err error) {
-	now := t.playhead.Engine().State()
-	t.saved, err = now.Schema.Decode(now.Append(nil))
-	if err != nil {
-		return &fault{message: "its own state is invalid: " + err.Error()}
+	if !canSave(t.playhead.Engine()) {
+		return errors.ErrUnsupported
 	}
-	t.savedAt = t.playhead.Tick()
-	return nil
+	t.saved, err = saveOf(t.playhead)
+	return err
 }
 
 // restore goes on with an engine that is given the saved state.
 func (t *trial) restore(e replay.Engine) error {
-	restored := replay.NewPlayhead(t.stretch, e)
-	if err := restored.Restore(t.savedAt, t.saved.Clone()); err != nil {
-		return &fault{message: "it refuses its own state: " + err.Error()}
+	restored, err := t.playheadOf(e)
+	if err == nil {
+		err = t.saved.restoreOn(restored)
+	}
+	if err != nil {
+		return err
 	}
 	t.playhead = restored
-	return t.compare("the restored state is not the saved one")
+	err = t.compare("the restored state is not the saved one")
+	if f, failed := errors.AsType[*fault](err); failed {
+		f.lossy = true
+	}
+	return err
 }
 
 // swap moves the match to a second engine, in which whatever lies outside the
@@ -197,22 +231,28 @@ func (t *trial) join() error {
 	if err != nil {
 		return err
 	}
+	able.Release(t.spare)
+	t.spare = t.playhead.Engine()
 	return t.restore(e)
 }
 
 func (t *trial) checkCaches() error {
 	auditable, ok := t.playhead.Engine().(replay.Auditable)
-	if !ok {
+	if !ok || !able.To(t.playhead.Engine(), "caches") {
 		return errors.ErrUnsupported
 	}
-	if err := auditable.CheckCaches(); err != nil {
-		return &fault{message: err.Error()}
+	err := auditable.CheckCaches()
+	if err == nil || errors.Is(err, able.ErrFailed) {
+		return err
 	}
-	return nil
+	return &fault{message: err.Error()}
 }
 
 // observe does all that an onlooker may do.
 func (t *trial) observe() error {
+	if e := t.playhead.Engine(); !able.To(e, "watch") && !able.To(e, "query") && !able.To(e, "events") {
+		return errors.ErrUnsupported
+	}
 	if phased, ok := t.playhead.Engine().(replay.Phased); ok {
 		phased.Observe(func(string) { t.playhead.Engine().State() })
 	}
@@ -227,7 +267,7 @@ func (t *trial) observe() error {
 
 func (t *trial) think() error {
 	host, ok := t.playhead.Engine().(replay.BotHost)
-	if !ok {
+	if !ok || !able.To(t.playhead.Engine(), "think") {
 		return errors.ErrUnsupported
 	}
 	host.Think(nil)

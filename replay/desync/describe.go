@@ -199,7 +199,7 @@ func (run Run) side(letter string, oneTick bool) page.Side {
 	if oneTick { // it was run from a keyframe, which may lie after the first difference
 		what = "that tick"
 	}
-	s := page.Side{Letter: letter, Name: cmp.Or(run.Path, "this build")}
+	s := page.Side{Letter: letter, Name: cmp.Or(run.Path, run.Engine, "this build")}
 	if targetOf(run.Build) != "" {
 		s.Build = run.Build.String()
 	}

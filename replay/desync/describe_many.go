@@ -41,6 +41,10 @@ func (g *Groups) write(w io.Writer, writeReport func(*Report, io.Writer) error) 
 	if g.Result == Prefix {
 		t.Row("  short", strings.Join(g.Short, ", "), "")
 	}
+	if reports == nil { // each has its own list
+		t.Row()
+		t.List(leftOutHeading, g.LeftOut)
+	}
 	return cmp.Or(t.Flush(w), writeReports(w, reports, writeReport))
 }
 
@@ -132,6 +136,9 @@ func (f *Folders) writeList(w io.Writer) error {
 			remark = p.Report.summary()
 		}
 		t.Row("  "+string(p.Result), p.Name, remark)
+		if p.Result == Same && p.Report.LeftOut != nil {
+			t.Row("", "", "left out: "+strings.Join(p.Report.LeftOut, ", "))
+		}
 	}
 	for side, names := range [2][]string{f.OnlyA, f.OnlyB} {
 		for _, name := range names {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/desync/internal/remote"
 	"github.com/kbot-replay/kbot-replay/replay/internal/able"
 	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
 )
@@ -132,6 +133,10 @@ func compare(ctx context.Context, a, b *side, o Options) (*Report, error) {
 		r.OrdersPart = t.orders != nil
 	}
 	c.suggestOrders(t)
+	if _, isProcess := c.driver.(*remote.Driver); isProcess { // the next commands would need its --engine
+		r.Next, r.NextProgram = nil, nil
+		r.A.Engine, r.B.Engine = fmt.Sprint(c.driver), fmt.Sprint(c.driver)
+	}
 	c.noteCrashes()
 	c.noteLeftOut(t)
 	r.suspectRounding()

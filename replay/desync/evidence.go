@@ -2,6 +2,7 @@ package desync
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
@@ -19,6 +20,7 @@ type evidence struct {
 	state   state.Snapshot // the zero Snapshot until one with the hash is found
 	rebuilt bool           // state came from the sketch
 	near    state.Snapshot // a state of this side at some tick; it names one-row tables' rows
+	later   state.Snapshot // the next keyframe of a nested state, for its strings
 	before  state.Snapshot // that of the tick before, if it is known
 	labels  labels
 
@@ -54,6 +56,13 @@ func recordedEvidence(s replay.Source, tick uint32, chosen *choice.Choice) (*evi
 	e := &evidence{schema: near.Schema, near: near, choice: chosen}
 	if keyframe == tick {
 		e.state = near
+	}
+	keyframes := s.Keyframes()
+	if next, _ := slices.BinarySearch(keyframes, tick); near.Schema.Nested() && next < len(keyframes) {
+		e.later, err = s.State(keyframes[next])
+		if err != nil {
+			return nil, err
+		}
 	}
 	e.sketch, err = s.Sketch(tick)
 	if err != nil && !errors.Is(err, replay.ErrNotStored) {

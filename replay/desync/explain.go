@@ -9,6 +9,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
+	"github.com/kbot-replay/kbot-replay/replay/internal/able"
 )
 
 // afterTicks is for how long, at least, a local run follows a difference.
@@ -23,6 +24,11 @@ func Explain(ctx context.Context, path string, tick uint32, d replay.Driver) (*R
 
 // Explain is the package's [Explain] on the input.
 func (in *Input) Explain(ctx context.Context, tick uint32, d replay.Driver) (*Report, error) {
+	return in.ExplainFields(ctx, tick, d, replay.Fields{})
+}
+
+// ExplainFields is [Input.Explain] for a verification of only some fields.
+func (in *Input) ExplainFields(ctx context.Context, tick uint32, d replay.Driver, f replay.Fields) (*Report, error) {
 	if err := in.needReplay(); err != nil {
 		return nil, err
 	}
@@ -34,7 +40,7 @@ func (in *Input) Explain(ctx context.Context, tick uint32, d replay.Driver) (*Re
 	// only if the engine is at fault, and then the long one is what was verified.
 	near := rerun.KeyframeBefore(s, max(tick, s.First()+1)-1)
 	for _, from := range slices.Compact([]uint32{near, s.First()}) {
-		run := &localRun{file: in, stretch: s, from: from, tick: tick}
+		run := &localRun{file: in, stretch: s, from: from, tick: tick, fields: f}
 		r, err := run.compare(ctx, d)
 		last := from == s.First()
 		switch {
@@ -60,6 +66,7 @@ type localRun struct {
 	file       *Input
 	stretch    *replay.Stretch
 	from, tick uint32
+	fields     replay.Fields
 	step       *rerun.Step // of tick
 }
 
@@ -75,22 +82,29 @@ func (run *localRun) compare(ctx context.Context, d replay.Driver) (*Report, err
 	a := replaySide(run.file, []*replay.Stretch{run.stretch}, d)
 	b := replaySide(local, local.reader.Stretches(), d)
 	b.made = run
+	if err := chooseFields(run.fields, a, b); err != nil {
+		return nil, err
+	}
 	return compare(ctx, a, b, Options{Driver: d})
 }
 
 func (run *localRun) record(ctx context.Context, d replay.Driver) ([]byte, error) {
 	header := *run.file.reader.Header()
-	header.Rules = d.Rules()
 	header.Evidence = replay.EvidenceFields
 	header.Format = replay.Format
 	e, err := run.file.reader.Start(d)
 	if err != nil {
 		return nil, err
 	}
+	defer able.Release(e)
+	header.Rules = d.Rules()
 	p := replay.NewPlayhead(run.stretch, e)
-	if run.from == p.Tick() {
+	err = p.Choose(run.fields)
+	switch {
+	case err != nil:
+	case run.from == p.Tick():
 		err = p.Begin()
-	} else {
+	default:
 		err = p.Follow(ctx, run.from)
 	}
 	if err != nil {

@@ -72,7 +72,7 @@ func nameOf(p state.Path, a, b *evidence) string {
 	if !a.schema.Nested() {
 		return p.String()
 	}
-	return relayout.Name(a.schema, p, a.state, b.state, a.near, b.near)
+	return relayout.Name(a.schema, p, a.state, b.state, a.near, b.near, a.later, b.later)
 }
 
 // noteTableRow is noteRow for a row of a table.
@@ -100,7 +100,7 @@ func (d *difference) noteRowCounts(table string, a, b int64) {
 // compareStates compares two known states.
 func compareStates(a, b *evidence, limit int) (d *difference) {
 	if a.schema.Nested() {
-		ofA, ofB := a.choice.Trees(a.state, b.state, a.near, b.near)
+		ofA, ofB := a.choice.Trees(a.state, b.state, a.near, b.near, a.later, b.later)
 		d = compareTrees(ofA, ofB, limit, !relayout.IsOpen(a.schema))
 	} else {
 		d = compareTables(a, b, limit)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/page"
 )
 
@@ -25,6 +26,10 @@ type History struct {
 	Mismatch *uint32 `json:"mismatch,omitempty"`
 	Keyframe *uint32 `json:"keyframe,omitempty"` // the stored state nearest to Mismatch
 	Stopped  bool    `json:"stopped,omitempty"`  // a mismatch ended it early, at To
+
+	// Lossy is set if the engine's restore loses state. The history is then that of a run from
+	// tick 0.
+	Lossy *replay.LossyRestore `json:"lossy,omitempty"`
 
 	Damage string `json:"damage,omitempty"` // if that is what ends the history
 }
@@ -72,6 +77,11 @@ func (h *History) WriteText(w io.Writer) error {
 	if h.Sampled {
 		t.Row("This build cannot run the replay, so only its stored states were read.")
 	}
+	if h.Lossy != nil {
+		for _, line := range page.Wrap("This history is that of a run from tick 0, since " + h.Lossy.Error() + ".") {
+			t.Row(line)
+		}
+	}
 	if h.Mismatch != nil {
 		t.Row(fmt.Sprintf("This build does not reproduce tick %d; the nearest stored state is that of tick %d.",
 			*h.Mismatch, *h.Keyframe))
@@ -96,7 +106,7 @@ func (m Moment) lines() (lines []string) {
 			gone = true
 		case c.From.Text != "":
 			lines = append(lines, fmt.Sprintf("%s %s -> %s", c.Field, c.From.Text, c.To.Text))
-		case c.To.Raw != 0 || len(m.Changes) == 1:
+		case c.To.Raw != 0 || c.To.JSON != "" || len(m.Changes) == 1:
 			arrivals = append(arrivals, c.Field+" "+c.To.Text)
 		}
 	}

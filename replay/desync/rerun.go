@@ -12,6 +12,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/remote"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
+	"github.com/kbot-replay/kbot-replay/replay/internal/able"
 	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 )
 
@@ -33,7 +34,7 @@ func (c *comparison) rerun(ctx context.Context, at *position, side int, other re
 		return s, err
 	}
 	s.engine = other.engine
-	if s.engine == nil || !c.sameMatch() || at.tick == 0 {
+	if s.engine == nil || !c.sameMatch() || at.tick == 0 || !able.ToRestore(s.engine) {
 		s.engine = c.start(in)
 	}
 	s.labels = labelsOf(s.engine)
@@ -44,7 +45,11 @@ func (c *comparison) rerun(ctx context.Context, at *position, side int, other re
 		s.step = in.made.step
 	case in.engine != nil:
 		run.Engine = strings.Join(in.engine, " ")
-		s.step, err = in.ask(ctx, from, at.tick)
+		ask := in.ask
+		if c.driver == nil && in.header.Format > 1 { // another game's engine need not know protocol 1
+			ask = in.drive
+		}
+		s.step, err = ask(ctx, from, at.tick)
 		s.borrowEvents(ctx, from, at.tick)
 	case s.engine != nil && (at.tick == 0 || at.tick > from.First()):
 		s.step, err = rerun.Tick(ctx, from, s.engine, at.tick, other.step)
@@ -105,8 +110,7 @@ func (in *side) ask(ctx context.Context, s source, tick uint32) (*rerun.Step, er
 		return nil, err
 	}
 	var step *rerun.Step
-	command := remote.Command{Args: slices.Concat(in.engine, []string{"engine"}), Timeout: in.timeout}
-	process, err := remote.Start(ctx, command)
+	process, err := remote.Start(ctx, remote.EngineCommand(in.engine, in.timeout))
 	if err == nil {
 		defer process.Close()
 		step, err = process.Ask(file, slices.Index(in.sources, s), tick)
@@ -117,9 +121,14 @@ func (in *side) ask(ctx context.Context, s source, tick uint32) (*rerun.Step, er
 	return step, nil
 }
 
-// ServeEngine lets another build run ticks on this one. It answers the
-// requests on in until that ends. The exchange is versioned, so that old builds
-// can answer new ones.
-func ServeEngine(ctx context.Context, in io.Reader, out io.Writer, d replay.Driver) error {
-	return rerun.Serve(ctx, in, out, d)
+// drive is ask by the line protocol.
+func (in *side) drive(ctx context.Context, s source, tick uint32) (step *rerun.Step, err error) {
+	err = Engine{in.engine, in.timeout}.Use(ctx, func(d replay.Driver) error {
+		step, err = rerun.Reach(ctx, in.reader, in.reader.Stretches()[slices.Index(in.sources, s)], tick, d)
+		if errors.Is(err, replay.ErrNotReproduced) {
+			return nil
+		}
+		return err
+	})
+	return step, err
 }

@@ -1,6 +1,7 @@
 package desync
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -15,6 +16,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/reduce"
+	"github.com/kbot-replay/kbot-replay/replay/internal/able"
 	"github.com/kbot-replay/kbot-replay/replay/internal/child"
 )
 
@@ -23,6 +25,9 @@ type ShrinkOptions struct {
 	// Command is a program and its arguments, in which {} stands for the path of a
 	// replay. That replay fails if the command exits 1.
 	Command []string
+
+	// Audit, in place of a Command, has a replay fail if [Audit] with the same driver does.
+	Audit bool
 
 	// Timeout, if not zero, ends a run of the command and its children. It then has not failed.
 	Timeout time.Duration
@@ -56,6 +61,9 @@ func (s Size) String() string {
 	if s.Units != nil {
 		return text + ", " + words.Count(*s.Units, "starting unit")
 	}
+	if s.First == 0 {
+		return text
+	}
 	return fmt.Sprintf("%s, from the state of tick %d", text, s.First)
 }
 
@@ -78,15 +86,18 @@ func Shrink(ctx context.Context, path string, d replay.Driver, o ShrinkOptions) 
 
 // Shrink is the package's [Shrink] on the input.
 func (in *Input) Shrink(ctx context.Context, d replay.Driver, o ShrinkOptions) (*Shrunk, error) {
-	if !slices.ContainsFunc(o.Command, func(arg string) bool { return strings.Contains(arg, "{}") }) {
+	if !o.Audit && !slices.ContainsFunc(o.Command, func(arg string) bool { return strings.Contains(arg, "{}") }) {
 		return nil, errors.New("the command must have {} where the replay goes, as in: ./other-build verify {}")
 	}
 	if err := in.needReplay(); err != nil {
 		return nil, err
 	}
-	if _, err := in.reader.Start(d); err != nil {
+	e, err := in.reader.Start(d)
+	if err != nil {
 		return nil, in.failed(err)
 	}
+	o.KeepStart = o.KeepStart || !able.ToRestore(e)
+	able.Release(e)
 	dir, err := os.MkdirTemp("", "kbot-replay-shrink")
 	if err != nil {
 		return nil, err
@@ -95,6 +106,9 @@ func (in *Input) Shrink(ctx context.Context, d replay.Driver, o ShrinkOptions) (
 	test := &commandTest{ShrinkOptions: o, path: filepath.Join(dir, "candidate.rep")}
 	result := &Shrunk{Damage: in.damage()}
 	reducer := &reduce.Reducer{Driver: d, Test: test.run, Tries: o.Tries, KeepStart: o.KeepStart}
+	if o.Audit {
+		reducer.Test = auditTest(d, o.Progress)
+	}
 	reducer.Keep = func(m reduce.Match, file []byte) error {
 		result.After = sizeOf(m, d)
 		return o.Keep(file, result.After)
@@ -112,6 +126,9 @@ func (in *Input) Shrink(ctx context.Context, d replay.Driver, o ShrinkOptions) (
 			return nil, err
 		}
 	}
+	if o.Audit {
+		return nil, in.failed(errors.New("the engine passes the audit on its own recording of these orders"))
+	}
 	return nil, fmt.Errorf(
 		"%s: the command must exit 1 on this build's own recording of its orders, which has no pokes; in %s "+
 			"it did not do so twice, and the last %s%s",
@@ -124,6 +141,24 @@ func sizeOf(m reduce.Match, d replay.Driver) Size {
 		size.Units = &n
 	}
 	return size
+}
+
+// auditTest returns the test of [ShrinkOptions.Audit].
+func auditTest(d replay.Driver, progress func()) func(context.Context, []byte) (bool, error) {
+	return func(ctx context.Context, file []byte) (failed bool, err error) {
+		in, err := Read("", bytes.NewReader(file))
+		if err != nil {
+			return false, err
+		}
+		if progress != nil {
+			defer progress()
+		}
+		if in.reader.Ticks() == 0 { // the recorder crashed at once
+			return in.reader.Crash() != nil, nil
+		}
+		report, err := in.Audit(ctx, d, AuditOptions{})
+		return err == nil && report.Result == Failed, err
+	}
 }
 
 // commandTest runs the user's command.

@@ -31,7 +31,7 @@ func compareSketches(a, b *evidence, ofA, ofB *sketch.Sketch) *difference {
 		d.Remark = forgedRemark
 		return d
 	}
-	l := sketch.Locate(ofA, ofB, inLayout(schema, a.state, b.state, a.before, a.near, b.near)...)
+	l := sketch.Locate(ofA, ofB, inLayout(schema, a.state, b.state, a.before, a.near, b.near, a.later, b.later)...)
 	d.noteOffsets(l, a, b)
 	if a.choice != nil {
 		d.Remark = "The sketches do not tell in which rows the chosen fields differ."

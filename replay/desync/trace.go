@@ -9,6 +9,8 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
+	"github.com/kbot-replay/kbot-replay/replay/internal/able"
+	"github.com/kbot-replay/kbot-replay/replay/internal/lossy"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -19,35 +21,56 @@ func Trace(ctx context.Context, file, path string, from, to uint32, d replay.Dri
 }
 
 // Trace is the package's [Trace] on the input.
-func (in *Input) Trace(ctx context.Context, path string, from, to uint32, d replay.Driver) (_ *History, err error) {
+func (in *Input) Trace(ctx context.Context, path string, from, to uint32, d replay.Driver) (*History, error) {
 	if err := in.needReplay(); err != nil {
 		return nil, err
 	}
-	t := &tracer{driver: d, history: &History{From: max(from, in.reader.First()), Moments: []Moment{}}}
-	t.path, err = in.reader.Header().Schema.ParsePath(path)
+	from = max(from, in.reader.First())
+	t, err := newTracer(in.reader, path, from, d)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := in.reader.At(t.history.From); err != nil && from > in.reader.Last() {
+	if _, err := in.reader.At(from); err != nil && from > in.reader.Last() {
 		return nil, in.failed(err)
 	}
-	if to < t.history.From {
-		return nil, fmt.Errorf("the trace would start at tick %d and end at tick %d", t.history.From, to)
+	if to < from {
+		return nil, fmt.Errorf("the trace would start at tick %d and end at tick %d", from, to)
 	}
-	if err := t.run(ctx, in, to); err != nil {
+	err = t.run(ctx, in, to)
+	if loss := t.findLoss(ctx, in.reader, err); loss != nil {
+		if !in.reader.Fresh() {
+			return nil, in.failed(loss)
+		}
+		t, _ = newTracer(in.reader, path, from, d) // it has taken the same once
+		t.history.Lossy = loss
+		err = t.run(ctx, in, to)
+	}
+	if err != nil {
 		return nil, in.failed(err)
 	}
 	return t.history, nil
 }
 
 type tracer struct {
-	path    state.Path
+	traced  traced
 	driver  replay.Driver
 	engine  replay.Engine // nil if only stored states can be read
 	labels  labels
 	history *History
-	values  []Value // of the traced fields when last looked at; nil without the row
-	seen    bool    // the row has existed
+}
+
+func newTracer(r *replay.Reader, path string, from uint32, d replay.Driver) (t *tracer, err error) {
+	t = &tracer{driver: d, history: &History{From: from, Moments: []Moment{}}}
+	t.traced, t.history.Path, err = newTraced(r.Header().Schema, path)
+	return t, err
+}
+
+// findLoss returns nil unless a lossy restore is why a run has not followed the recording.
+func (t *tracer) findLoss(ctx context.Context, r *replay.Reader, failure error) *replay.LossyRestore {
+	if mismatch := t.history.Mismatch; failure == nil && mismatch != nil {
+		failure = &replay.Mismatch{Tick: *mismatch}
+	}
+	return lossy.Find(ctx, r, r.Stretches()[0], t.driver, t.history.From, failure)
 }
 
 func (t *tracer) run(ctx context.Context, in *Input, to uint32) error {
@@ -55,7 +78,7 @@ func (t *tracer) run(ctx context.Context, in *Input, to uint32) error {
 	if err := t.start(in.reader); err != nil {
 		return err
 	}
-	h.Path, h.Sampled = t.path.String(), t.engine == nil
+	h.Sampled = t.engine == nil
 	opening := "(start)"
 	for _, s := range in.reader.Stretches() {
 		first, last := max(h.From, s.First()), min(to, s.Last())
@@ -74,17 +97,16 @@ func (t *tracer) run(ctx context.Context, in *Input, to uint32) error {
 	if to > in.reader.Last() {
 		h.Damage = in.damage()
 	}
-	if !t.seen && !h.Stopped {
-		row := state.Path{Table: t.path.Table, ID: t.path.ID}
-		return fmt.Errorf("there is no row %s in any state that was read, from tick %d to tick %d",
-			row, h.From, min(to, in.reader.Last()))
+	if missing := t.traced.missing(); missing != "" && !h.Stopped {
+		return fmt.Errorf("there is no %s in any state that was read, from tick %d to tick %d",
+			missing, h.From, min(to, in.reader.Last()))
 	}
 	return nil
 }
 
 // start opens an engine, if this build can run the replay.
 func (t *tracer) start(r *replay.Reader) error {
-	if t.driver == nil || t.driver.Name() != r.Header().Engine {
+	if !able.ToRun(t.driver, r.Header().Engine) {
 		return nil
 	}
 	e, err := r.Start(t.driver)
@@ -132,7 +154,7 @@ func (t *tracer) sample(ctx context.Context, s *replay.Stretch, first, last uint
 func (t *tracer) follow(ctx context.Context, s *replay.Stretch, first, last uint32, opening string) error {
 	h := t.history
 	p := replay.NewPlayhead(s, t.engine)
-	if err := p.Follow(ctx, first); err != nil {
+	if err := t.seek(ctx, p, first); err != nil {
 		return err
 	}
 	t.add(t.look(first, opening, t.engine.State()))
@@ -159,6 +181,17 @@ func (t *tracer) follow(ctx context.Context, s *replay.Stretch, first, last uint
 	return nil
 }
 
+// seek does without the keyframes, if those are known to be lost on the engine.
+func (t *tracer) seek(ctx context.Context, p *replay.Playhead, tick uint32) error {
+	if t.history.Lossy == nil {
+		return p.Follow(ctx, tick)
+	}
+	if err := p.AdvanceTo(ctx, tick); err != nil {
+		return err
+	}
+	return p.Check()
+}
+
 // step runs a tick, and returns a moment for each of its phases.
 func (t *tracer) step(ctx context.Context, p *replay.Playhead) (moments []Moment, err error) {
 	tick := p.Tick() + 1
@@ -171,42 +204,19 @@ func (t *tracer) step(ctx context.Context, p *replay.Playhead) (moments []Moment
 		m := &moments[slices.IndexFunc(moments, func(m Moment) bool {
 			return m.Phase == event.Phase() || m.Phase == ""
 		})]
-		// A phase that leaves a field alone has nothing to tell of it.
-		if (t.path.Field == "" || m.Changes != nil) && event.Touches(t.path.Table, t.path.ID) {
+		if t.traced.touches(event, m.Changes != nil) {
 			m.Events = append(m.Events, event.String())
 		}
 	}
-	moments[0].Orders = ordersTouching(t.driver, p.Orders(), []state.Path{t.path})
+	moments[0].Orders = ordersTouching(t.driver, p.Orders(), t.traced.rows())
 	return moments, nil
 }
 
-// look compares the traced fields with what they were at the last look.
+// look compares the traced values with what they were at the last look.
 func (t *tracer) look(tick uint32, phase string, s state.Snapshot) Moment {
-	m, table := Moment{Tick: tick, Phase: phase}, s.Schema.Index(t.path.Table)
-	fields := s.Schema[table].Fields
-	if i := s.Schema[table].Index(t.path.Field); i >= 0 {
-		fields = fields[i : i+1]
-	}
-	row, found := s.Find(table, t.path.ID)
-	if found && t.values == nil {
-		t.values, t.seen = make([]Value, len(fields)), true
-		t.history.Label = cmp.Or(t.history.Label, t.labels.label(s, state.Path{Table: t.path.Table, ID: t.path.ID}))
-	}
-	for i, before := range t.values {
-		var now Value
-		if found {
-			raw := fields[i].Get(s.Row(table, row))
-			if before.Text != "" && raw == before.Raw {
-				continue
-			}
-			now = t.labels.value(s, state.Path{Table: t.path.Table, ID: t.path.ID, Field: fields[i].Name}, raw)
-		}
-		t.values[i], m.Changes = now, append(m.Changes, Transition{fields[i].Name, before, now})
-	}
-	if !found {
-		t.values = nil
-	}
-	return m
+	changes, label := t.traced.look(s, t.labels)
+	t.history.Label = cmp.Or(t.history.Label, label)
+	return Moment{Tick: tick, Phase: phase, Changes: changes}
 }
 
 func (t *tracer) add(moments ...Moment) {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/internal/lossy"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -24,11 +25,13 @@ type State struct {
 	labeller replay.Labeller // nil if this build cannot run the state
 	tables   []string        // with paths, what to show; all if both are empty
 	paths    []state.Path
+	nested   *nested // in their place, if the schema is nested
 }
 
 // Load returns the state after a tick. One that is not stored is run to from the
 // keyframe before it; if it then lacks the recorded hash, the error is a
-// [*replay.Mismatch]. Progress, which may be nil, is told of the ticks that are run.
+// [*replay.Mismatch] or a [*replay.LossyRestore]. Progress, which may be nil, is told of the
+// ticks that are run.
 func Load(
 	ctx context.Context, r *replay.Reader, tick uint32, d replay.Driver, progress func(ticks int),
 ) (*State, error) {
@@ -39,6 +42,7 @@ func Load(
 	stored, notStored := stretch.State(tick)
 	loaded := &State{Snapshot: stored, Tick: tick, reader: r, driver: d}
 	if notStored == nil {
+		loaded.findShape()
 		return loaded, nil
 	}
 	if !errors.Is(notStored, replay.ErrNotStored) {
@@ -50,17 +54,28 @@ func Load(
 	}
 	playhead := replay.NewPlayhead(stretch, loaded.engine)
 	playhead.Progress = progress
-	if err := playhead.Seek(ctx, tick); err != nil {
+	err = playhead.Seek(ctx, tick)
+	if loss := lossy.Find(ctx, r, stretch, d, tick, err); loss != nil {
+		return nil, loss
+	}
+	if err != nil {
 		return nil, err
 	}
 	loaded.Snapshot = loaded.engine.State()
+	loaded.findShape()
 	return loaded, nil
+}
+
+func (d *State) findShape() {
+	if d.Schema.Nested() {
+		d.nested = &nested{root: d.Tree()}
+	}
 }
 
 // findLabeller opens an engine for a stored state, only to put it in the game's own
 // words. Without one the state is still shown.
 func (d *State) findLabeller() {
-	if d.engine == nil {
+	if d.engine == nil && d.driver.Name() != "" { // another process has no labels
 		e, err := d.reader.Start(d.driver)
 		if err != nil || !e.State().Schema.SameLayout(d.Schema) || e.Restore(d.Snapshot) != nil {
 			return
@@ -73,6 +88,9 @@ func (d *State) findLabeller() {
 // Select adds a table, a row or a field to what is shown. Until it is called, all of
 // the state is.
 func (d *State) Select(name string) error {
+	if d.nested != nil {
+		return d.nested.add(name, d.Tick)
+	}
 	if d.Schema.Index(name) >= 0 {
 		d.tables = append(d.tables, name)
 		return nil

@@ -7,17 +7,24 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/kbot-replay/kbot-replay/replay/internal/shown"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
 // WriteJSON writes one line: {"tick":…,"hash":"…","tables":{"unit":[{"id":1,…},…],…}}.
-// Values are raw, and the id of a child row is a string.
+// Values are raw, and the id of a child row is a string. A nested state stands under "tables" in
+// its own shape.
 //
 // It streams, in the schema's order, which encoding/json cannot do for a state of
 // hundreds of megabytes. A schema's names are identifiers, so nothing needs escaping.
 func (d *State) WriteJSON(out io.Writer) error {
 	w := bufio.NewWriterSize(out, bufferBytes)
-	fmt.Fprintf(w, `{"tick":%d,"hash":"%d","tables":{`, d.Tick, d.Hash())
+	fmt.Fprintf(w, `{"tick":%d,"hash":"%d","tables":`, d.Tick, d.Hash())
+	if d.nested != nil {
+		fmt.Fprintf(w, "%s}\n", d.nested.json())
+		return w.Flush()
+	}
+	fmt.Fprint(w, "{")
 	comma := ""
 	for i, t := range d.Schema {
 		if d.whole(t.Name) || slices.ContainsFunc(d.paths, func(p state.Path) bool { return p.Table == t.Name }) {
@@ -54,8 +61,15 @@ func (d *State) appendRow(b []byte, t *state.Table, p state.Path, row []byte) []
 			b = append(b, `,"`...)
 			b = append(b, p.Field...)
 			b = append(b, `":`...)
-			b = strconv.AppendInt(b, t.Fields[i].Get(row), 10)
+			b = appendValue(b, &t.Fields[i], row)
 		}
 	}
 	return append(b, '}')
+}
+
+func appendValue(b []byte, f *state.Field, row []byte) []byte {
+	if f.Format == state.Float || f.Format == state.Unsigned {
+		return append(b, shown.JSON(f.Value(f.Get(row)))...)
+	}
+	return strconv.AppendInt(b, f.Get(row), 10)
 }

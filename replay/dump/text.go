@@ -6,15 +6,20 @@ import (
 	"io"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
+	"github.com/kbot-replay/kbot-replay/replay/internal/shown"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
 // WriteText gives each row of a whole table one line, without the fields that are
 // zero, and each field of a selected row a line of its own.
 func (d *State) WriteText(out io.Writer) error {
-	d.findLabeller()
 	w := bufio.NewWriterSize(out, bufferBytes)
 	fmt.Fprintf(w, "Tick %d%s, hash %d.\n", d.Tick, words.Aside(d.reader.Header().Clock(d.Tick)), d.Hash())
+	if d.nested != nil {
+		d.nested.writeText(w)
+		return w.Flush()
+	}
+	d.findLabeller()
 	for i, t := range d.Schema {
 		whole := d.whole(t.Name)
 		if whole {
@@ -49,8 +54,12 @@ func (d *State) label(row state.Path) string {
 }
 
 func (d *State) value(p state.Path, f *state.Field, value int64) string {
-	if d.labeller == nil {
-		return f.Text(value)
+	text := f.Text(value)
+	if f.Format == state.Float {
+		text = shown.Text(f.Value(value))
 	}
-	return f.Text(value) + words.Aside(words.OneLine(d.labeller.Explain(d.Snapshot, p, value)))
+	if d.labeller == nil {
+		return text
+	}
+	return text + words.Aside(words.OneLine(d.labeller.Explain(d.Snapshot, p, value)))
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/internal/able"
 	"github.com/kbot-replay/kbot-replay/replay/internal/seekable"
 )
 
@@ -40,6 +41,7 @@ type Result struct {
 	Error        string    `json:"error,omitempty"`    // why not all of the file was checked
 	Notes        []string  `json:"notes,omitempty"`
 	Stretches    []Stretch `json:"stretches,omitempty"`
+	LeftOut      []string  `json:"leftOut,omitempty"` // the fields that were not compared
 
 	// Crash is how this build panicked, in Tick.
 	Crash *replay.Crash `json:"crash,omitempty"`
@@ -68,6 +70,10 @@ type Gate struct {
 	Jobs         int  // how many run at once; 0 stands for 1
 	Split        bool // the jobs share each file, and do not take one each
 	AllowPartial bool
+	Fields       replay.Fields
+
+	// Engine, if not nil, takes the place of Driver. Each file gets processes of its own.
+	Engine *desync.Engine
 
 	// Opened is told how many ticks a file has, and Ran of those that have run.
 	// Every job calls them. Either may be nil.
@@ -114,7 +120,7 @@ func (g *Gate) check(ctx context.Context, path string) *Result {
 	result, start := &Result{Path: path, Outcome: Failed}, time.Now()
 	err := ctx.Err()
 	if err == nil {
-		if crash := replay.Guard(nil, 0, func() { err = g.verify(ctx, result) }); crash != nil {
+		if crash := replay.Guard(nil, 0, func() { err = g.verifyOnEngine(ctx, result) }); crash != nil {
 			err = fmt.Errorf("checking it panicked: %s, at %v", crash.Message, crash.Calls)
 		}
 	}
@@ -134,8 +140,19 @@ func (g *Gate) check(ctx context.Context, path string) *Result {
 	return result
 }
 
+func (g *Gate) verifyOnEngine(ctx context.Context, result *Result) error {
+	if g.Engine == nil {
+		return g.verify(ctx, g.Driver, result)
+	}
+	err := g.Engine.Use(ctx, func(d replay.Driver) error { return g.verify(ctx, d, result) })
+	if errors.Is(err, able.ErrFailed) {
+		*result = Result{Path: result.Path, Outcome: Failed}
+	}
+	return err
+}
+
 // verify fills in a result, and returns why not all of the file was checked.
-func (g *Gate) verify(ctx context.Context, result *Result) error {
+func (g *Gate) verify(ctx context.Context, d replay.Driver, result *Result) error {
 	file, err := seekable.Open(ctx, result.Path)
 	if err != nil {
 		return err
@@ -148,15 +165,15 @@ func (g *Gate) verify(ctx context.Context, result *Result) error {
 	if g.Opened != nil {
 		g.Opened(r.Ticks())
 	}
-	options := replay.VerifyOptions{Progress: g.Ran}
+	options := replay.VerifyOptions{Progress: g.Ran, Fields: g.Fields}
 	if g.Split {
 		options.Workers = g.Jobs
 	}
-	verdict, err := replay.Verify(ctx, r, g.Driver, options)
-	if rules := r.Header().Rules; rules != g.Driver.Rules() && r.Header().Engine == g.Driver.Name() {
+	verdict, err := replay.Verify(ctx, r, d, options)
+	if rules := r.Header().Rules; rules != d.Rules() && (r.Header().Engine == d.Name() || verdict != nil) {
 		result.Notes = append(result.Notes,
 			fmt.Sprintf("It was recorded under rules revision %d, and this build has revision %d.",
-				rules, g.Driver.Rules()))
+				rules, d.Rules()))
 	}
 	if crash, ok := errors.AsType[*replay.Crash](err); ok {
 		result.takeCrash(r, crash)
@@ -172,7 +189,7 @@ func (g *Gate) verify(ctx context.Context, result *Result) error {
 	}
 	if result.Tick != nil {
 		// The divergence stands even if it cannot be explained.
-		result.Report, err = g.explain(ctx, file, result)
+		result.Report, err = g.explain(ctx, d, file, result)
 		if err != nil {
 			result.Notes = append(result.Notes, fmt.Sprintf("There is no report: %v.", err))
 		}
@@ -194,12 +211,12 @@ func (g *Gate) verify(ctx context.Context, result *Result) error {
 	return nil
 }
 
-func (g *Gate) explain(ctx context.Context, file io.Reader, result *Result) (*desync.Report, error) {
+func (g *Gate) explain(ctx context.Context, d replay.Driver, file io.Reader, result *Result) (*desync.Report, error) {
 	in, err := desync.Read(result.Path, file)
 	if err != nil {
 		return nil, err
 	}
-	return in.Explain(ctx, *result.Tick, g.Driver)
+	return in.ExplainFields(ctx, *result.Tick, d, g.Fields)
 }
 
 func (r *Result) takeCrash(file *replay.Reader, crash *replay.Crash) {
@@ -215,6 +232,7 @@ func (r *Result) takeCrash(file *replay.Reader, crash *replay.Crash) {
 
 func (r *Result) take(v *replay.Verdict) {
 	r.Outcome, r.TicksChecked = Same, v.TicksChecked
+	r.LeftOut = v.LeftOut
 	for _, s := range v.Stretches {
 		stretch := Stretch{s.First, s.Last, Same, s.TicksChecked, nil}
 		switch {

@@ -29,6 +29,9 @@ func (r *Result) Text(all bool) string {
 	for _, note := range r.Notes {
 		fmt.Fprintf(&text, "  %s\n", note)
 	}
+	if r.Report == nil && r.LeftOut != nil { // a report has its own list
+		fmt.Fprintf(&text, "  Left out: %s.\n", words.OneLine(strings.Join(r.LeftOut, ", ")))
+	}
 	if r.Report == nil {
 		r.writeDefinitions(&text, all)
 		return text.String()

@@ -10,7 +10,7 @@ import (
 // Tree returns the tree that the tables of a [Schema.Nested] state hold. A state that
 // was rebuilt may lack some of its strings, which are then looked for in the others.
 func (s Snapshot) Tree(others ...Snapshot) *tree.Node {
-	texts := dictionaryOf(append(others, s)...)
+	texts := dictionaryOf(append(textsOf(others...), textsOf(s)...))
 	all := drafts{"": {}}
 	for i := range s.Schema.Counted() {
 		t := &s.Schema[i]
@@ -128,19 +128,42 @@ func inListOrder(rows []*draft) []*draft {
 }
 
 // Name gives a path in the game's own words, such as ships[s4].pos.x. Unless the schema is
-// nested, that is [Path.String]. If the state lacks the row, a key that its id does not tell
-// is given as "?".
-func (s Snapshot) Name(p Path) string {
+// nested, that is [Path.String]. A key that the row's id does not tell is looked for in the
+// strings of the state and of some others, and else given as "?".
+func (s Snapshot) Name(p Path, others ...Snapshot) string {
 	table := s.Schema.Index(p.Table)
 	if !s.Schema.Nested() || table < 0 || table == s.Schema.Counted() {
 		return p.String()
 	}
 	t := &s.Schema[table]
 	row := t.plainPath(p.ID)
-	if i, found := s.Find(table, p.ID); found && t.Name != topTable && t.Fields[keyPosition].Get(s.Row(table, i)) != 0 {
-		row = dictionaryOf(s).pathOf(t, s.Row(table, i))
+	switch i, found := s.Find(table, p.ID); {
+	case table == 0:
+	case found && t.Fields[keyPosition].Get(s.Row(table, i)) != 0:
+		row = dictionaryOf(append(textsOf(others...), textsOf(s)...)).pathOf(t, s.Row(table, i))
+	case !found && (strings.Contains(row, "[?]") || t.Name == otherTable):
+		paths := slices.DeleteFunc(append(textsOf(others...), textsOf(s)...), func(path string) bool {
+			return !t.isRow(path, p.ID)
+		})
+		if len(paths) > 0 && slices.Min(paths) == slices.Max(paths) {
+			row = paths[0]
+		}
 	}
 	return nestedPath(row, p.Field)
+}
+
+// isRow reports whether a path is that of a row of the table which would have an id.
+func (t *Table) isRow(path string, id ID) bool {
+	if t.Name == otherTable {
+		return t.idOf(0, "", path) == id
+	}
+	if !strings.HasSuffix(path, "]") || tree.Field(path) != tree.Field(t.Name) {
+		return false
+	}
+	root := path[:strings.IndexByte(path, ']')+1]
+	_, first := tree.Cut(root)
+	_, last := tree.Cut(path)
+	return t.idOf(new(Table).idOf(0, first.Key, root), last.Key, path) == id && (root == path) != t.Child
 }
 
 // Column gives the path of a field in any row of a table, as unit[].health or ships[].pos.x.

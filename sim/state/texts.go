@@ -5,6 +5,7 @@ package state
 // says what the hashes stand for, so it is no part of the state's hash or of its diff.
 
 import (
+	"bytes"
 	"encoding/binary"
 	"slices"
 
@@ -77,9 +78,17 @@ func (t *texts) rows() []byte {
 // dictionary gives texts by their hashes, in full and as the format Mixed has them.
 type dictionary map[uint64]string
 
-// dictionaryOf passes over a state that is not nested, such as the zero Snapshot.
-func dictionaryOf(states ...Snapshot) dictionary {
+func dictionaryOf(list []string) dictionary {
 	d := dictionary{}
+	for _, text := range list {
+		d[textHash(text)] = text
+		d[textHash(text)|exponentBits] = text
+	}
+	return d
+}
+
+// textsOf passes over a state that is not nested, such as the zero Snapshot.
+func textsOf(states ...Snapshot) (list []string) {
 	for _, s := range states {
 		if !s.Schema.Nested() {
 			continue
@@ -88,20 +97,48 @@ func dictionaryOf(states ...Snapshot) dictionary {
 		for _, row := range Load[textRow](nil, s.Tables[s.Schema.Counted()]) {
 			data = append(data, row.Byte)
 		}
-		d.read(data)
+		for size, n := binary.Uvarint(data); n > 0 && size <= uint64(len(data)-n); size, n = binary.Uvarint(data) {
+			list = append(list, string(data[n:][:size]))
+			data = data[n:][size:]
+		}
 	}
-	return d
+	return list
 }
 
-func (d dictionary) read(data []byte) {
-	for {
-		size, n := binary.Uvarint(data)
-		if n <= 0 || size == 0 || size > uint64(len(data)-n) {
-			return
-		}
-		text := string(data[n:][:size])
-		data = data[n:][size:]
-		d[textHash(text)] = text
-		d[textHash(text)|exponentBits] = text
+// TextPool keeps the strings of some nested states for a later one to carry. That lets a
+// keyframe name what has come and gone since the one before. The zero TextPool is empty.
+type TextPool struct {
+	texts texts
+	size  int
+	last  []byte // the table of strings that was added last
+}
+
+// maxPooled is how many bytes a pool keeps.
+const maxPooled = 256 << 10
+
+// Add keeps the strings of a state, as far as there is room.
+func (p *TextPool) Add(s Snapshot) {
+	if !s.Schema.Nested() || p.size >= maxPooled || bytes.Equal(p.last, s.Tables[s.Schema.Counted()]) {
+		return
 	}
+	first := p.last == nil // whose strings the keyframe is likely to have anyway
+	p.last = append([]byte{}, s.Tables[s.Schema.Counted()]...)
+	for _, text := range textsOf(s) {
+		if !first && !p.texts.seen[textHash(text)] {
+			p.size += len(text)
+		}
+		p.texts.add(text)
+	}
+}
+
+// Empty returns a state that also has the pool's strings, and leaves the pool empty.
+func (p *TextPool) Empty(s Snapshot) Snapshot {
+	if p.texts.list != nil {
+		for _, text := range textsOf(s) {
+			p.texts.add(text)
+		}
+		s.Tables = append(slices.Clone(s.Tables[:s.Schema.Counted()]), p.texts.rows())
+	}
+	*p = TextPool{}
+	return s
 }

@@ -12,14 +12,14 @@ import (
 //	0x7ff, 0xfff  53 bits of the hash of a text: the value's kind as a byte, then the value
 //	any other     a float64
 //
-//	a cell under 2^50    the kind, and above its 8 bits a value of up to 32
+//	a cell under 2^50    the kind times 2^44, plus a value of up to 32 bits
 //	any other cell       an integer, plus 2^51
 const (
 	exponentBits = 0x7ff << 52
 	cellLimit    = 1 << 52
 	integerZero  = 1 << 51
 	integerReach = 1 << 50
-	kindBits     = 8
+	kindShift    = 44
 )
 
 // encode returns what a field holds of a value, and whether it can hold that.
@@ -52,7 +52,7 @@ func (f *Field) kind() tree.Kind {
 func (t *texts) mix(v tree.Value) uint64 {
 	switch v.Kind {
 	case tree.None, tree.Null, tree.EmptyObject, tree.EmptyList, tree.Bool, tree.Float32:
-		return v.Bits<<kindBits | uint64(v.Kind)
+		return uint64(v.Kind)<<kindShift | v.Bits
 	case tree.Int:
 		if n := int64(v.Bits); -integerReach <= n && n < integerReach {
 			return v.Bits + integerZero
@@ -92,14 +92,14 @@ func (d dictionary) decode(f *Field, raw int64) tree.Value {
 func (d dictionary) unmix(bits uint64) tree.Value {
 	switch {
 	case bits < integerReach:
-		return tree.Value{Kind: tree.Kind(bits), Bits: bits >> kindBits}
+		return tree.Value{Kind: tree.Kind(bits >> kindShift), Bits: uint64(uint32(bits))}
 	case bits < cellLimit:
 		return tree.Value{Kind: tree.Int, Bits: bits - integerZero}
 	case bits&exponentBits != exponentBits:
 		return tree.Value{Kind: tree.Float64, Bits: bits}
 	}
 	text, known := d[bits]
-	if !known {
+	if !known || text == "" {
 		return tree.Value{Kind: tree.Unknown, Bits: bits}
 	}
 	kind, text := tree.Kind(text[0]), text[1:]

@@ -13,6 +13,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/remote"
 	"github.com/kbot-replay/kbot-replay/replay/desync/why/internal/source"
+	"github.com/kbot-replay/kbot-replay/replay/internal/protocol"
 )
 
 // build is the engine of a side.
@@ -94,12 +95,6 @@ func capital(text string) string {
 	return text
 }
 
-// target is the part of a build that its source does not settle.
-func target(b replay.Build) string {
-	b.Version = ""
-	return strings.TrimSpace(b.String())
-}
-
 // madeBy returns the build that gives a side: as its engine tells it, or else its file.
 func (d *side) madeBy() replay.Build {
 	if e := d.engine(); e != nil && e.Build != (replay.Build{}) {
@@ -116,6 +111,9 @@ func (d *side) engine() *remote.Engine {
 	return d.starts[0].first().engine
 }
 
+// takesStates reports whether a side's engine may start from a state, as far as that is known.
+func (d *side) takesStates() bool { return d.engine() == nil || d.engine().Can(protocol.Put) }
+
 // otherBuild returns the evidence that a side was recorded by another build than the one
 // that has been tried, or "".
 func (d *side) otherBuild() string {
@@ -131,9 +129,9 @@ func (d *side) otherBuild() string {
 		return "It compiles the game's files differently."
 	case tried.Arch != h.Build.Arch && d.Engine == nil:
 		return fmt.Sprintf("The file was recorded on %s; to build for that, give --env-%s GOARCH=%s.",
-			target(h.Build), d.letter(), h.Build.Arch)
-	case target(tried) != target(h.Build):
-		return fmt.Sprintf("It is for %s, and the file was recorded on %s.", target(tried), target(h.Build))
+			h.Build.Target(), d.letter(), h.Build.Arch)
+	case tried.Target() != h.Build.Target():
+		return fmt.Sprintf("It is for %s, and the file was recorded on %s.", tried.Target(), h.Build.Target())
 	case d.Engine != nil && tried.Version != h.Build.Version:
 		return fmt.Sprintf("It is version %s, and the file was recorded by %s.", tried.Version, h.Build.Version)
 	}

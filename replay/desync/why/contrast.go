@@ -8,6 +8,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
+	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -82,11 +83,14 @@ type difference struct {
 	fields  []state.Change    // in those, and then at the end of the tick
 	changes []Change          // the same, for people
 
+	lastStates [2]state.Snapshot // whose changes were added last
+
 	instruction *instruction // that the cause runs under; nil if none is known
 }
 
 func (s *search) addChanges(ctx context.Context, d *difference, states [2]state.Snapshot) {
 	d.fields = slices.AppendSeq(d.fields, state.Diff(states[0], states[1]))
+	d.lastStates = states
 	d.changes = append(d.changes, s.describeChanges(ctx, d.arms[1], states)...)
 }
 
@@ -122,4 +126,9 @@ func (s *search) describeChanges(ctx context.Context, of arm, states [2]state.Sn
 		changes = append(changes, Change{c, diff.Labels[row], texts, slices.ContainsFunc(diff.Streams, isItsStream)})
 	}
 	return changes
+}
+
+// name gives one of the fields as its change does.
+func (d *difference) name(p state.Path) string {
+	return relayout.Name(d.states[0].Schema, p, d.states[0], d.states[1], d.lastStates[0], d.lastStates[1])
 }

@@ -90,7 +90,7 @@ func (s *search) isNondeterministic(ctx context.Context, d *side) bool {
 		for _, o := range distinct {
 			p.until = min(p.until, o.tick)
 		}
-		if before := s.stateBefore(ctx, d.course, p.until); before.Schema != nil && p.from+1 < p.until {
+		if before := s.stateBefore(ctx, d.course, p.until); before.Schema != nil && p.from+1 < p.until && d.takesStates() {
 			near := d.course.fromState(p.until-1, before, p.until)
 			if len(s.repeat(ctx, d.build.launch, near, runsFromState).distinct()) > 1 {
 				p = near
@@ -177,10 +177,10 @@ func (s *search) compareBuilds(ctx context.Context) {
 	s.report.Kind = Code
 	s.examine(ctx, c)
 	a, b := s.sides[0].madeBy(), s.sides[1].madeBy()
-	if target(a) == target(b) {
+	if a.Target() == b.Target() {
 		return
 	}
-	s.finding("a is built for %s, and b for %s.", target(a), target(b))
+	s.finding("a is built for %s, and b for %s.", a.Target(), b.Target())
 	lines := s.report.Lines
 	sameSource := s.sides[0].reader.Header().Build.Version == s.sides[1].reader.Header().Build.Version
 	if len(lines) > 0 {

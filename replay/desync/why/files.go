@@ -174,7 +174,7 @@ func (s *search) explainRun(ctx context.Context, whole plan, bad *outcome) error
 func (s *search) record(ctx context.Context, whole plan, bad *outcome) (*bytes.Reader, error) {
 	header := *whole.course.header()
 	header.Rules = cmp.Or(bad.engine.Rules, header.Rules)
-	header.Definitions = bad.engine.Definitions()
+	header.TakeFrom(bad.engine)
 	header.Evidence, header.Format = replay.EvidenceFields, replay.Format
 	if bad.engine.Schema().SameLayout(header.Schema) {
 		orders, err := whole.course.source().Orders(bad.tick)

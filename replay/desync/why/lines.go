@@ -117,8 +117,9 @@ func callersOf(m *match.Matching, n trace.Node) (callers []replay.Call) {
 func entityOf(n trace.Node, schema state.Schema) string {
 	for _, e := range blame.Entities(n) {
 		for _, table := range schema {
-			if strings.EqualFold(table.Name, e.Type) {
-				return state.Path{Table: table.Name, ID: state.RootID(uint32(e.ID))}.String()
+			name, isList := strings.CutSuffix(table.Name, "[]") // as units[] is, of the type Unit
+			if strings.EqualFold(name, e.Type) || isList && strings.EqualFold(name, e.Type+"s") {
+				return state.Path{Table: name, ID: state.RootID(uint32(e.ID))}.String()
 			}
 		}
 	}
@@ -242,10 +243,10 @@ func valueOf(leaf probe.Leaf, raw int64) desync.Value {
 
 // writesOf puts the writes to an entity first. Those to a random stream come last, since
 // any other difference soon changes the draws.
-func writesOf(m *match.Matching, found []blame.Write, changes []Change, entity string) []Write {
-	writes := []Write{}
+func writesOf(m *match.Matching, found []blame.Write, d *difference, entity string) []Write {
+	writes, changes := []Write{}, d.changes
 	for _, w := range found {
-		path := w.Path.String()
+		path := d.name(w.Path)
 		isIts := func(c Change) bool { return c.Path == path && c.A.Raw == w.A && c.B.Raw == w.B }
 		i := slices.IndexFunc(changes, isIts)
 		if i >= 0 && !slices.ContainsFunc(writes, func(other Write) bool { return other.Path == path }) {

@@ -32,7 +32,7 @@ func (s *search) findLines(ctx context.Context, d *difference) {
 		return
 	}
 	first := source.Quick
-	if target(d.arms[0].side.madeBy()) != target(d.arms[1].side.madeBy()) {
+	if d.arms[0].side.madeBy().Target() != d.arms[1].side.madeBy().Target() {
 		first = source.Optimised // the difference may be the optimiser's
 	}
 	for how := first; how <= source.Light; how++ {
@@ -99,7 +99,7 @@ func (s *search) compareProbed(ctx context.Context, d *difference, builds [2]*so
 		foundEdit = first.InSource()
 		d.instruction = instructionAt(first.Step)
 		s.report.Lines = linesOf(m, causes, d.states[1].Schema)
-		s.report.Writes = writesOf(m, writes, d.changes, s.report.Lines[0].Entity)
+		s.report.Writes = writesOf(m, writes, d, s.report.Lines[0].Entity)
 		if first.InSource() && first.Firm && first.Reaches || !edited && first.Reason != blame.Outside {
 			return true, nil
 		}

@@ -69,14 +69,14 @@ func (s *search) run(ctx context.Context, l launch, p plan) *outcome {
 	if err == nil {
 		return o
 	}
-	if _, refused := errors.AsType[remote.Refusal](err); !refused {
+	if _, refused := errors.AsType[remote.Refusal](err); !refused && !errors.Is(err, errors.ErrUnsupported) {
 		l.broken.Store(true)
 	}
 	where := "cannot start the match"
 	if session != nil {
 		where = "fails"
 	}
-	if !errors.Is(err, errBroken) {
+	if !errors.Is(err, errBroken) && !errors.Is(err, errors.ErrUnsupported) {
 		s.problem("%s %s: %v", capital(l.name), where, err)
 	}
 	return &outcome{failed: true, engine: o.engine}
@@ -246,7 +246,7 @@ func (s *search) stateBefore(ctx context.Context, c course, tick uint32) state.S
 	}
 	for _, p := range slices.Repeat([]plan{c.fromState(keyframe, stored, tick), c.fromStart(tick)}, attempts) {
 		for _, d := range s.sides {
-			if d.build == nil {
+			if d.build == nil || p.restore.Schema != nil && !d.takesStates() {
 				continue
 			}
 			if o := s.run(ctx, d.build.launch, p); o.follows {

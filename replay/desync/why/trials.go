@@ -76,6 +76,9 @@ func (s *search) tryStarts(ctx context.Context, d *side) {
 		s.addTrial(p.name(), d, r)
 	}
 	try(d.course.fromStart(s.tick), runsFromStart)
+	if !d.takesStates() {
+		return
+	}
 	if own := d.course.own.stretch(); d.course.own != d.course.lead && own.First()+1 < s.tick {
 		if joined, err := own.State(own.First()); err == nil {
 			try(d.course.fromState(own.First(), joined, s.tick), runsFromStart)

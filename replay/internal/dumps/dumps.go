@@ -135,8 +135,8 @@ func recognise(head string, data *io.SectionReader, keys Keys) (format, error) {
 		}
 	}
 	first, _, _ := strings.Cut(content, "\n")
-	return nil, errorAt(line, "it is neither a replay, a wire capture nor a dump of a known kind: it starts %.40q; "+
-		"if it is CSV, --tick-key names its column of ticks", strings.TrimSpace(first))
+	return nil, errorAt(line, "it is neither a replay nor a wire capture, nor a dump of a known kind: "+
+		"it starts %.40q; if it is CSV, --tick-key names its column of ticks", strings.TrimSpace(first))
 }
 
 // Close removes its temporary files.

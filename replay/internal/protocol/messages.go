@@ -1,11 +1,14 @@
 // Package protocol is the engine's end of the line protocol, by which another process
-// runs a match on it: one JSON request a line, each answered by one reply.
+// runs a match on it: one JSON request a line, each answered by one reply. It is specified in
+// docs/engine-protocol.md.
 //
 // The command why also builds this package into the source of a release that lacks it.
 // So the files in [Portable] use nothing that the first release did not export.
 package protocol
 
 import (
+	"encoding/json"
+
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
@@ -19,12 +22,14 @@ const MaxMessage = 1 << 30
 // Op is what a request asks for.
 type Op string
 
-// The requests. Those from Restore on are for an engine that names them in [Reply.Can].
+// The requests. Those from Save on are for an engine that names them in [Reply.Can].
 const (
 	Open    Op = "open"    // start a match, in place of any other
 	Step    Op = "step"    // run one tick
-	State   Op = "state"   // give the whole state
-	Restore Op = "restore" // take a state
+	Tables  Op = "tables"  // give the whole state, if replies have only its hash
+	Save    Op = "save"    // give the match in a form of the engine's own
+	Restore Op = "restore" // go on from that
+	Put     Op = "put"     // go on from some tables
 	Watch   Op = "watch"   // Step, and give the state after each phase
 	Events  Op = "events"  // tell what happened in the last step
 	Caches  Op = "caches"  // rebuild the caches, and compare them with those in use
@@ -32,36 +37,79 @@ const (
 	Think   Op = "think"   // have bots look at the world, and drop their orders
 )
 
-// Request is one line to the engine. States are in the form of [state.Snapshot.Append].
+// Changes reports whether the reply to a request has the state or its hash.
+func (op Op) Changes() bool { return op != Tables && op != Save && op != Events && op != Caches }
+
+// Request is one line to the engine. The inputs of an imported match are JSON, and those of any
+// other are bytes. Tables are in the form of [state.Snapshot.Append].
 type Request struct {
-	Protocol int            `json:"protocol"`
-	Op       Op             `json:"op"`
-	Header   *replay.Header `json:"header,omitempty"` // Open
-	Setup    []byte         `json:"setup,omitempty"`  // Open
-	Game     []byte         `json:"game,omitempty"`   // Open
-	Orders   []replay.Order `json:"orders,omitempty"` // Step and Watch
-	State    []byte         `json:"state,omitempty"`  // Restore
-	Sides    []int          `json:"sides,omitempty"`  // Think; none stands for all
+	Protocol int `json:"protocol"`
+	Op       Op  `json:"op"`
+
+	// Open.
+	Match      *Match          `json:"match,omitempty"`
+	Setup      json.RawMessage `json:"setup,omitempty"`
+	SetupBytes []byte          `json:"setupBytes,omitempty"`
+	GameBytes  []byte          `json:"gameBytes,omitempty"`
+
+	// Step and Watch.
+	Orders     []json.RawMessage `json:"orders,omitzero"`
+	OrderBytes []replay.Order    `json:"orderBytes,omitempty"`
+
+	Saved  json.RawMessage `json:"saved,omitempty"`  // Restore
+	Tables []byte          `json:"tables,omitempty"` // Put
+	Sides  []int           `json:"sides,omitempty"`  // Think; none stands for all
+}
+
+// Match is what the header of a replay that was not imported says of it.
+type Match struct {
+	Engine         string `json:"engine"`
+	Rules          int    `json:"rules"`
+	TicksPerSecond int    `json:"ticksPerSecond"`
+}
+
+// Header returns that of the match which a request opens, on an engine of some name.
+func (q *Request) Header(engine string) *replay.Header {
+	h := &replay.Header{Engine: engine, Setup: append(q.SetupBytes, q.Setup...), Game: q.GameBytes}
+	if m := q.Match; m != nil {
+		h.Engine = m.Engine
+		h.Rules, h.TicksPerSecond = m.Rules, m.TicksPerSecond
+	}
+	return h
+}
+
+// AllOrders returns those of either form as bytes.
+func (q *Request) AllOrders() []replay.Order {
+	orders := q.OrderBytes
+	for _, o := range q.Orders {
+		orders = append(orders, replay.Order(o))
+	}
+	return orders
 }
 
 // Reply is the engine's answer to a request.
 type Reply struct {
-	Protocol int    `json:"protocol"`
-	Error    string `json:"error,omitempty"` // why it refuses
-	Panic    *Panic `json:"panic,omitempty"`
+	Protocol    int    `json:"protocol"`
+	Error       string `json:"error,omitempty"`       // why it refuses
+	Unsupported bool   `json:"unsupported,omitempty"` // that is because it cannot do such a thing
+	Panic       *Panic `json:"panic,omitempty"`
 
 	// To Open.
 	Build       *replay.Build `json:"build,omitempty"`
 	Rules       int           `json:"rules,omitempty"`
-	Schema      state.Schema  `json:"schema,omitempty"`
+	Schema      state.Schema  `json:"schema,omitempty"` // if its state is tables
 	Can         []Op          `json:"can,omitempty"`
 	Definitions [][3]string   `json:"definitions,omitempty"` // name, key and value
 
-	Hash   *uint64 `json:"hash,omitempty,string"` // after any request that may change the state
-	State  []byte  `json:"state,omitempty"`
-	Phases []Phase `json:"phases,omitempty"`
-	Events []Event `json:"events,omitempty"`
-	Stale  string  `json:"stale,omitempty"` // the cache that differs
+	// One of these answers a request that [Op.Changes].
+	State json.RawMessage `json:"state,omitempty"`
+	Hash  *uint64         `json:"hash,omitempty,string"` // of its tables
+
+	Tables []byte          `json:"tables,omitempty"`
+	Saved  json.RawMessage `json:"saved,omitempty"`
+	Phases []Phase         `json:"phases,omitempty"`
+	Events []Event         `json:"events,omitempty"`
+	Stale  string          `json:"stale,omitempty"` // the cache that differs
 }
 
 // Panic is how the engine crashed.
@@ -72,10 +120,11 @@ type Panic struct {
 	Module  string `json:"module,omitempty"` // the path of the main one
 }
 
-// Phase is the state at the end of a phase.
+// Phase is the state at the end of a phase. It has neither form if the phase changed nothing.
 type Phase struct {
-	Name  string `json:"name"`
-	State []byte `json:"state,omitempty"` // absent if the phase changed nothing
+	Name   string          `json:"name"`
+	State  json.RawMessage `json:"state,omitempty"`
+	Tables []byte          `json:"tables,omitempty"`
 }
 
 // Event is something that happened in a step.

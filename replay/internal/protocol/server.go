@@ -2,7 +2,6 @@ package protocol
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -29,6 +28,11 @@ type Server struct {
 type (
 	botHost     interface{ Think(sides []int) }
 	phaseTeller interface{ Phase() string }
+	limited     interface{ Offers(request string) bool }
+	saver       interface {
+		Save() ([]byte, error)
+		Load(saved []byte) error
+	}
 )
 
 // Serve answers requests until in ends.
@@ -56,8 +60,8 @@ func (s *Server) Answer(q *Request) (reply Reply) {
 		}
 	}()
 	if err := s.carryOut(q, &reply); err != nil {
-		reply.Error = err.Error()
-	} else if q.Op != State && q.Op != Events && q.Op != Caches {
+		reply.Error, reply.Unsupported = err.Error(), errors.Is(err, errors.ErrUnsupported)
+	} else if q.Op.Changes() {
 		reply.Hash = new(s.engine.State().Hash())
 	}
 	return reply
@@ -69,16 +73,18 @@ func (s *Server) carryOut(q *Request, reply *Reply) error {
 		return s.open(q, reply)
 	case s.engine == nil:
 		return errors.New("no match is open")
-	case q.Op != Step && q.Op != State && !slices.Contains(s.can, q.Op):
+	case q.Op != Step && q.Op != Tables && !slices.Contains(s.can, q.Op):
 		return fmt.Errorf("this engine has no request %q", q.Op)
 	}
 	switch q.Op {
 	case Step, Watch:
 		return s.step(q, reply)
-	case State:
-		reply.State = s.engine.State().Append(nil)
-	case Restore:
-		restored, err := s.engine.State().Schema.Decode(q.State)
+	case Tables:
+		reply.Tables = s.engine.State().Append(nil)
+	case Save, Restore:
+		return s.saveOrRestore(q, reply)
+	case Put:
+		restored, err := s.engine.State().Schema.Decode(q.Tables)
 		if err != nil {
 			return err
 		}
@@ -99,13 +105,25 @@ func (s *Server) carryOut(q *Request, reply *Reply) error {
 	return nil
 }
 
+func (s *Server) saveOrRestore(q *Request, reply *Reply) (err error) {
+	var saved []byte
+	if q.Op == Restore {
+		if err := json.Unmarshal(q.Saved, &saved); err != nil {
+			return err
+		}
+		return s.engine.(saver).Load(saved)
+	}
+	saved, err = s.engine.(saver).Save()
+	reply.Saved, _ = json.Marshal(saved) // bytes always encode
+	return err
+}
+
 func (s *Server) open(q *Request, reply *Reply) (err error) {
 	*s = Server{Driver: s.Driver}
-	header := cmp.Or(q.Header, &replay.Header{Engine: s.Driver.Name()})
+	header := q.Header(s.Driver.Name())
 	if header.Engine != s.Driver.Name() {
 		return fmt.Errorf("the match is of the engine %q, and this one is %q", header.Engine, s.Driver.Name())
 	}
-	header.Setup, header.Game = q.Setup, q.Game
 	reply.Build = new(replay.ThisBuild())
 	reply.Rules = s.Driver.Rules()
 	e, err := s.Driver.Open(header)
@@ -113,7 +131,11 @@ func (s *Server) open(q *Request, reply *Reply) (err error) {
 		return err
 	}
 	s.engine = e
-	s.can = slices.Concat([]Op{Restore},
+	s.can = offers[saver](e, Save, Restore)
+	if _, saves := e.(saver); !saves {
+		s.can = []Op{Put}
+	}
+	s.can = slices.Concat(s.can,
 		offers[replay.Phased](e, Watch),
 		offers[replay.Narrator](e, Events),
 		offers[replay.Auditable](e, Caches, Query),
@@ -126,6 +148,9 @@ func (s *Server) open(q *Request, reply *Reply) (err error) {
 
 func offers[Interface any](e replay.Engine, ops ...Op) []Op {
 	if _, ok := e.(Interface); !ok {
+		return nil
+	}
+	if l, ok := e.(limited); ok && !l.Offers(string(ops[0])) {
 		return nil
 	}
 	return ops
@@ -142,13 +167,13 @@ func (s *Server) step(q *Request, reply *Reply) error {
 			}
 			phase := Phase{Name: name}
 			if now := s.engine.State().Append(nil); !bytes.Equal(now, last) {
-				phase.State, last = now, now
+				phase.Tables, last = now, now
 			}
 			reply.Phases = append(reply.Phases, phase)
 		})
 	}
 	s.stepping = true
-	err := s.engine.Step(q.Orders)
+	err := s.engine.Step(q.AllOrders())
 	s.stepping = false
 	s.done, s.phases = s.phases, s.done
 	return err

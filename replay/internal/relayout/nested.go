@@ -53,10 +53,10 @@ func shared(s state.Snapshot, other state.Schema) (view state.Snapshot) {
 func Name(schema state.Schema, p state.Path, states ...state.Snapshot) string {
 	for _, s := range states {
 		if HasRow(s, p) {
-			return s.Name(p)
+			return s.Name(p, states...)
 		}
 	}
-	return state.Snapshot{Schema: schema, Tables: make([][]byte, len(schema))}.Name(p)
+	return state.Snapshot{Schema: schema, Tables: make([][]byte, len(schema))}.Name(p, states...)
 }
 
 // HasRow reports whether a state, which may be the zero Snapshot, has a row.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"math"
 	"regexp"
 	"strings"
 	"text/tabwriter"
@@ -48,4 +49,11 @@ func (t *Text) finish() string {
 	t.columns.Flush()
 	text := blankLines.ReplaceAllString(trailingSpace.ReplaceAllString(t.out.String(), ""), "\n\n")
 	return strings.TrimRight(text, "\n") + "\n"
+}
+
+// List adds names under a heading, if there are any.
+func (t *Text) List(heading string, names []string) {
+	var all Notes
+	all.Note(heading, List(names)...)
+	t.notes(all, math.MaxInt)
 }

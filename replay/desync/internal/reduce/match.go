@@ -8,6 +8,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
+	"github.com/kbot-replay/kbot-replay/replay/internal/able"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -82,6 +83,7 @@ func (m Match) startingAt(ctx context.Context, d replay.Driver, tick uint32) (Ma
 	if err != nil {
 		return Match{}, err
 	}
+	defer able.Release(p.Engine())
 	m.First = tick
 	m.start = p.Engine().State().Clone()
 	m.orders = m.orders[m.after(tick):]
@@ -136,6 +138,7 @@ func (m Match) record(ctx context.Context, d replay.Driver) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer able.Release(p.Engine())
 	file, err := rerun.Record(&m.header, p, m.Last, func() error { return p.Advance(ctx) })
 	_, crashed := errors.AsType[*replay.Crash](err)
 	switch {

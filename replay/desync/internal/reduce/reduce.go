@@ -10,6 +10,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/internal/able"
 )
 
 // ErrPasses is the error for a match on which the test does not fail to begin with.
@@ -78,6 +79,9 @@ func (r *Reducer) Reduce(ctx context.Context, m Match) (err error) {
 // played has not failed.
 func (r *Reducer) try(ctx context.Context, m Match) (failed bool, err error) {
 	file, err := m.record(ctx, r.Driver)
+	if errors.Is(err, able.ErrFailed) {
+		return false, err
+	}
 	if err != nil || r.passing[xxh3.Hash(file)] {
 		return false, ctx.Err()
 	}

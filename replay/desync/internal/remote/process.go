@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/internal/able"
 	"github.com/kbot-replay/kbot-replay/replay/internal/child"
 	"github.com/kbot-replay/kbot-replay/replay/internal/protocol"
 	"github.com/kbot-replay/kbot-replay/replay/internal/stack"
@@ -35,6 +36,7 @@ type Process struct {
 	out    *bufio.Scanner
 	stderr child.Tail
 	failed error // why it answers no more
+	opened bool  // it has answered as an engine does
 
 	released *released // if it speaks only protocol 1
 }
@@ -91,8 +93,7 @@ func (p *Process) Send(line []byte) ([]byte, error) {
 		return nil, p.failed
 	}
 	if !json.Valid(p.out.Bytes()) {
-		p.failed = p.Strange(fmt.Errorf("it printed %.80q", p.out.Bytes()))
-		return nil, p.failed
+		return nil, p.Strange(fmt.Errorf("it printed %.80q", p.out.Bytes()))
 	}
 	select {
 	case <-sent:
@@ -108,7 +109,7 @@ func (p *Process) ending() error {
 	}
 	exit := p.cmd.Wait()
 	if cause := context.Cause(p.ctx); errors.Is(cause, ErrHung) {
-		return fmt.Errorf("%w%s", cause, p.stderr.Quote())
+		return failure{fmt.Errorf("%w%s", cause, p.stderr.Quote())}
 	} else if cause != nil {
 		return cause
 	}
@@ -118,66 +119,43 @@ func (p *Process) ending() error {
 	if exit == nil {
 		exit = io.EOF
 	}
+	if p.opened {
+		return failure{fmt.Errorf("it has ended without an answer (%s)%s", p.cmd.ProcessState, p.stderr.Quote())}
+	}
 	return p.Strange(exit)
 }
 
-// Strange is the error for a process that is no engine.
+// Strange ends a process that is no engine, or has broken the protocol, and returns the error
+// for that. What it has printed is whole only once it has ended.
 func (p *Process) Strange(cause error) error {
-	return fmt.Errorf("it does not answer as 'kbot-replay engine' does (%w)%s", cause, p.stderr.Quote())
+	p.Close()
+	what := "it does not answer as 'kbot-replay engine' does"
+	if p.opened {
+		what = "it has broken the line protocol"
+	}
+	p.failed = failure{fmt.Errorf("%s (%w)%s", what, cause, p.stderr.Quote())}
+	return p.failed
 }
 
-// Exchange sends a request as JSON, and decodes the reply.
-func Exchange[Reply, Request any](p *Process, q *Request) (*Reply, error) {
-	line, err := json.Marshal(q)
-	if err != nil {
-		return nil, err
-	}
-	line, err = p.Send(append(line, '\n'))
-	if err != nil {
-		return nil, err
-	}
-	reply := new(Reply)
-	if err := json.Unmarshal(line, reply); err != nil {
-		return nil, p.Strange(err)
-	}
-	return reply, nil
-}
+// failure is the error for a process that has died, hung or broken the protocol.
+type failure struct{ error }
 
-// ask carries out a request of the line protocol. A panic of the engine is a [*replay.Crash].
-func (p *Process) ask(q *protocol.Request) (*protocol.Reply, error) {
-	if p.released != nil {
-		return p.released.ask(q)
+func (f failure) Unwrap() []error { return []error{f.error, able.ErrFailed} }
+
+// Finish ends the input of the process, and returns an error unless that then ends well.
+func (p *Process) Finish() error {
+	const patience = 5 * time.Second
+	p.in.Close()
+	defer time.AfterFunc(patience, func() { p.stop(ErrHung) }).Stop()
+	if p.out.Scan() {
+		return p.Strange(fmt.Errorf("it printed %.80q, which answers nothing", p.out.Bytes()))
 	}
-	q.Protocol = protocol.Version
-	reply, err := Exchange[protocol.Reply](p, q)
+	err := p.cmd.Wait()
 	switch {
+	case errors.Is(context.Cause(p.ctx), ErrHung):
+		return fmt.Errorf("it is still running %v after its input has ended", patience)
 	case err != nil:
-		return nil, err
-	case reply.Protocol == 1 && q.Op == protocol.Open:
-		p.released = &released{process: p}
-		return p.released.ask(q)
-	case reply.Protocol != protocol.Version:
-		return nil, p.Strange(fmt.Errorf("it answers in protocol %d, and this build speaks 1 to %d",
-			reply.Protocol, protocol.Version))
-	case reply.Panic != nil:
-		calls := stack.Calls(reply.Panic.Stack, reply.Panic.Module)
-		return nil, &replay.Crash{Phase: reply.Panic.Phase, Message: reply.Panic.Message, Calls: calls}
-	case reply.Error != "":
-		return nil, Refusal(reply.Error)
+		return fmt.Errorf("it ends with %w%s", err, p.stderr.Quote())
 	}
-	return reply, nil
+	return nil
 }
-
-// AwaitStart returns once the program has come to where it answers requests.
-func (p *Process) AwaitStart() error {
-	_, err := p.ask(&protocol.Request{Op: protocol.State})
-	if _, refused := errors.AsType[Refusal](err); refused { // no match is open
-		return nil
-	}
-	return err
-}
-
-// Refusal is the error with which an engine that works turns a request down.
-type Refusal string
-
-func (r Refusal) Error() string { return string(r) }

@@ -41,26 +41,26 @@ func (r *released) ask(q *protocol.Request) (reply *protocol.Reply, err error) {
 	case protocol.Open:
 		err = r.open(q)
 		reply.Schema = r.schema
-		reply.Can = []protocol.Op{protocol.Restore, protocol.Watch}
-	case protocol.Restore:
-		r.restored, err = r.schema.Decode(q.State)
+		reply.Can = []protocol.Op{protocol.Put, protocol.Watch}
+	case protocol.Put:
+		r.restored, err = r.schema.Decode(q.Tables)
 		r.orders, r.last = nil, &rerun.Step{After: r.restored}
 	case protocol.Step:
-		r.orders, r.last = append(r.orders, q.Orders), nil
+		r.orders, r.last = append(r.orders, q.AllOrders()), nil
 	case protocol.Watch:
-		r.orders, r.last = append(r.orders, q.Orders), nil
+		r.orders, r.last = append(r.orders, q.AllOrders()), nil
 		err = r.catchUp()
 		for i := 0; err == nil && i < len(r.last.Phases); i++ {
 			phase := r.last.Phases[i]
-			reply.Phases = append(reply.Phases, protocol.Phase{Name: phase.Name, State: phase.State.Append(nil)})
+			reply.Phases = append(reply.Phases, protocol.Phase{Name: phase.Name, Tables: phase.State.Append(nil)})
 		}
-	case protocol.State:
+	case protocol.Tables:
 		err = r.catchUp()
 		if err == nil {
-			reply.State = r.last.After.Append(nil)
+			reply.Tables = r.last.After.Append(nil)
 		}
 	default:
-		err = fmt.Errorf("a build of protocol 1 has no request %q", q.Op)
+		err = Refusal(fmt.Sprintf("a build of protocol 1 has no request %q", q.Op))
 	}
 	return reply, err
 }
@@ -71,8 +71,10 @@ func (r *released) open(q *protocol.Request) error {
 			return err
 		}
 	}
-	*r = released{process: r.process, header: *q.Header}
-	r.header.Setup, r.header.Game = q.Setup, q.Game
+	if q.Match == nil {
+		return Refusal("a build of protocol 1 cannot run an imported match")
+	}
+	*r = released{process: r.process, header: *q.Header("")}
 	r.header.Evidence = replay.EvidenceHash
 	r.header.Format = 1
 	if err := r.catchUp(); err != nil {

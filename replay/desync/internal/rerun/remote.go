@@ -44,6 +44,9 @@ type replyEvent struct {
 	InPhase string `json:"phase,omitempty"`
 }
 
+// Told returns an event of the line protocol as one of a step.
+func Told(e protocol.Event) replay.Event { return replyEvent{e.Text, e.Phase} }
+
 func (e replyEvent) String() string { return e.Text }
 func (e replyEvent) Phase() string  { return e.InPhase }
 
@@ -107,8 +110,12 @@ func (q *Request) run(ctx context.Context, d replay.Driver) (*Step, error) {
 	if q.Stretch < 0 || q.Stretch >= len(r.Stretches()) {
 		return nil, fmt.Errorf("the replay has no stretch %d", q.Stretch)
 	}
-	s := r.Stretches()[q.Stretch]
-	hash, err := s.Hash(q.Tick)
+	return Reach(ctx, r, r.Stretches()[q.Stretch], q.Tick, d)
+}
+
+// Reach runs a tick of a replay on a driver, by whichever way gives the recorded state.
+func Reach(ctx context.Context, r *replay.Reader, s *replay.Stretch, tick uint32, d replay.Driver) (*Step, error) {
+	hash, err := s.Hash(tick)
 	if err != nil {
 		return nil, err
 	}
@@ -119,7 +126,7 @@ func (q *Request) run(ctx context.Context, d replay.Driver) (*Step, error) {
 	var step *Step
 	err = replay.ErrNotReproduced
 	if e.State().Schema.SameLayout(r.Header().Schema) {
-		step, err = Tick(ctx, s, e, q.Tick, nil)
+		step, err = Tick(ctx, s, e, tick, nil)
 	}
 	if s.First() > 0 || err == nil && step.After.Hash() == hash {
 		return step, err
@@ -129,7 +136,7 @@ func (q *Request) run(ctx context.Context, d replay.Driver) (*Step, error) {
 	if err != nil {
 		return nil, err
 	}
-	whole, err := FromStart(ctx, s, e, q.Tick)
+	whole, err := FromStart(ctx, s, e, tick)
 	if step != nil && (err != nil || whole.After.Hash() != hash) {
 		return step, ctx.Err()
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/internal/able"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -44,7 +45,8 @@ func Watch(ctx context.Context, p *replay.Playhead) (*Step, error) {
 	}
 	step.After = keep(e.State(), last)
 	step.Events = Events(e)
-	_, step.Narrated = e.(replay.Narrator)
+	_, narrates := e.(replay.Narrator)
+	step.Narrated = narrates && able.To(e, "events")
 	return step, nil
 }
 

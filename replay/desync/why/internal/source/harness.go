@@ -80,6 +80,9 @@ func (s *Source) roots() []string {
 
 // isPlumbing reports whether a package only records and carries a game, and is none of it.
 func (s *Source) isPlumbing(importPath string) bool {
+	if s.Package != "" && strings.HasPrefix(importPath+"/", ownModule+"/sim/state/") {
+		return true
+	}
 	for _, module := range []string{ownModule, s.module} {
 		within, ok := strings.CutPrefix(importPath+"/", module+"/replay/")
 		if ok && (module == ownModule || s.Package == "") {

@@ -1,0 +1,110 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/kbot-replay/kbot-replay/fixed/words"
+	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/desync"
+)
+
+func importCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "import",
+		Usage:     "turn another game's dump into a replay",
+		ArgsUsage: "[DUMP] -o FILE",
+		Description: `DUMP is of any kind that diff reads. Without one, or as "-", it is standard input.
+With --orders, and a dump of every tick from 0 on, --engine can run the replay.
+
+Example:
+   node game.js | kbot-replay import -o a.rep --setup setup --orders inputs`,
+		Flags: append(keyFlags(),
+			outputFlag("write the replay to `FILE`"),
+			&cli.StringFlag{Name: "orders", Usage: "take the orders that led to each tick from its `KEY`"},
+			&cli.StringFlag{Name: "setup", Usage: "take what the match starts from out of the first tick's `KEY`"},
+			&cli.IntFlag{Name: "rate", DefaultText: "none", Usage: "the game runs `N` ticks a second"},
+			evidenceFlag(),
+			jsonFlag(),
+		),
+		Action: runImport,
+	}
+}
+
+func runImport(c *cli.Context) error {
+	path, pathErr := outputPath(c)
+	evidence, evidenceErr := replay.ParseEvidence(c.String("evidence"))
+	if err := cmp.Or(wantArgs(c, 0, 1), pathErr, evidenceErr, refuseInputs(c, path, c.Args().Slice()...)); err != nil {
+		return err
+	}
+	if c.Int("rate") < 0 {
+		return usageError(c, "--rate must not be negative")
+	}
+	name, file, err := openDump(c)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	options := desync.ImportOptions{
+		Keys: dumpKeys(c), OrdersKey: c.String("orders"), SetupKey: c.String("setup"),
+		Evidence: evidence, TicksPerSecond: c.Int("rate"),
+	}
+	ctx, dump := contentsOf(c.Context, file)
+	var imported *desync.Imported
+	err = writeRecording(path, func(w io.Writer) (err error) {
+		imported, err = desync.Import(ctx, w, name, dump, options)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return printImported(c, path, imported)
+}
+
+func openDump(c *cli.Context) (name string, file *os.File, err error) {
+	name = c.Args().First()
+	if c.NArg() == 1 && name != "-" {
+		file, err = os.Open(name)
+		return name, file, replay.InFile(name, err)
+	}
+	if isTerminal(os.Stdin) {
+		return "", nil, usageError(c, "name a dump, or pipe one in")
+	}
+	return "standard input", os.Stdin, nil
+}
+
+// contentsOf returns a regular file with random access. For a pipe, an interrupt ends the input
+// and not the work, since it is how a game that is being played is stopped.
+func contentsOf(ctx context.Context, file *os.File) (context.Context, io.Reader) {
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+		return ctx, io.NewSectionReader(file, 0, info.Size())
+	}
+	r, w := io.Pipe()
+	context.AfterFunc(ctx, func() { w.Close() })
+	go func() {
+		_, err := io.Copy(w, file)
+		w.CloseWithError(err)
+	}()
+	return context.WithoutCancel(ctx), r
+}
+
+func printImported(c *cli.Context, path string, imported *desync.Imported) error {
+	if c.Bool("json") {
+		return printJSON(c, struct {
+			Path string `json:"path"`
+			*desync.Imported
+		}{path, imported})
+	}
+	fmt.Fprintf(c.App.Writer, "%s: %s, of ticks %d to %d, with %s\n", path,
+		words.Count(imported.States, "state"), imported.First, imported.Last, words.Count(imported.Orders, "order"))
+	if imported.LeftOut != nil {
+		fmt.Fprintf(c.App.Writer, "Left out: %s.\n", strings.Join(imported.LeftOut, ", "))
+	}
+	return nil
+}

@@ -1,0 +1,174 @@
+// Package adapt makes a Go game of any shape into one that kbot-replay can record and run. The
+// game keeps its own structs, which [state.Reflect] turns into tables.
+//
+// Fill in a [Game]. Then [Game.NewRecorder] writes replays, and [Game.Serve] makes the program
+// an engine for the flags --engine and --package.
+package adapt
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"os"
+
+	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/internal/protocol"
+	"github.com/kbot-replay/kbot-replay/sim/state"
+)
+
+// Game is a lockstep game whose whole state is a World, which is a struct.
+type Game[World any] struct {
+	Name           string
+	Rules          int // goes up whenever the same orders would give other state
+	TicksPerSecond int // 0 if ticks stand for no set time
+
+	// New returns the world at tick 0, and Step runs one tick. Setup and orders are in any
+	// form that the game likes.
+	New  func(setup []byte) (*World, error)
+	Step func(w *World, orders []replay.Order) error
+
+	// Save and Load are the game's own way to save and restore, which audit puts to the test.
+	// Load is given a world of the same setup, at any tick. Both may be nil.
+	Save func(w *World) ([]byte, error)
+	Load func(w *World, saved []byte) error
+
+	// Hash and Skip are those of [state.ReflectOptions].
+	Hash func(w *World) uint64
+	Skip []string
+}
+
+func (g Game[World]) reflect() (*state.Reflector[World], error) {
+	return state.Reflect(state.ReflectOptions[World]{Skip: g.Skip, Hash: g.Hash})
+}
+
+// Serve answers the line protocol on standard input and output, until the input ends. What the
+// game prints from then on goes to standard error.
+func (g Game[World]) Serve() error {
+	replies := os.Stdout
+	os.Stdout = os.Stderr
+	server := protocol.Server{Driver: g.Driver()}
+	return server.Serve(os.Stdin, replies)
+}
+
+// Driver returns the game for the functions of packages replay and desync.
+func (g Game[World]) Driver() replay.Driver { return driver[World]{g} }
+
+type driver[World any] struct{ game Game[World] }
+
+func (d driver[World]) Name() string { return d.game.Name }
+func (d driver[World]) Rules() int   { return d.game.Rules }
+
+func (d driver[World]) Open(h *replay.Header) (replay.Engine, error) {
+	if d.game.New == nil || d.game.Step == nil || (d.game.Save == nil) != (d.game.Load == nil) {
+		return nil, errors.New("a Game needs New and Step, and both or neither of Save and Load")
+	}
+	reflector, err := d.game.reflect()
+	if err != nil {
+		return nil, err
+	}
+	world, err := d.game.New(h.Setup)
+	if err != nil {
+		return nil, err
+	}
+	e := &engine[World]{game: d.game, reflector: reflector, world: world}
+	return e, e.look()
+}
+
+// engine is a [replay.Saver], if the game can save.
+type engine[World any] struct {
+	game      Game[World]
+	reflector *state.Reflector[World]
+	world     *World
+	now       state.Snapshot
+}
+
+func (e *engine[World]) look() error {
+	now, err := e.reflector.Snapshot(e.world)
+	if err == nil {
+		e.now = now
+	}
+	return err
+}
+
+func (e *engine[World]) State() state.Snapshot      { return e.now }
+func (*engine[World]) Restore(state.Snapshot) error { return errors.ErrUnsupported }
+
+func (e *engine[World]) Offers(request string) bool {
+	return request == string(protocol.Save) && e.game.Save != nil
+}
+
+func (e *engine[World]) Step(orders []replay.Order) error {
+	return cmp.Or(e.game.Step(e.world, orders), e.look())
+}
+
+func (e *engine[World]) Save() ([]byte, error) {
+	saved, err := e.game.Save(e.world)
+	return saved, cmp.Or(err, e.look())
+}
+
+func (e *engine[World]) Load(saved []byte) error {
+	return cmp.Or(e.game.Load(e.world, saved), e.look())
+}
+
+// Recorder writes a replay of a world while the game runs that in its own way.
+type Recorder[World any] struct {
+	recorder *replay.Recorder
+	engine   engine[World]
+}
+
+// NewRecorder starts a replay of a world at tick 0, which is what New makes of the setup.
+func (g Game[World]) NewRecorder(w io.Writer, setup []byte, world *World) (*Recorder[World], error) {
+	if g.Name == "" {
+		return nil, errors.New("a Game needs a Name")
+	}
+	reflector, err := g.reflect()
+	if err != nil {
+		return nil, err
+	}
+	r := &Recorder[World]{engine: engine[World]{reflector: reflector, world: world}}
+	if err := r.engine.look(); err != nil {
+		return nil, err
+	}
+	header := &replay.Header{Engine: g.Name, Rules: g.Rules, TicksPerSecond: g.TicksPerSecond, Setup: setup}
+	r.recorder, err = replay.NewRecorder(w, header, 0, r.engine.now)
+	return r, err
+}
+
+// Record adds the tick that the world has just run, with its orders.
+func (r *Recorder[World]) Record(orders []replay.Order) error {
+	if err := r.engine.look(); err != nil {
+		return err
+	}
+	return r.recorder.Record(orders, r.engine.now)
+}
+
+// Finish completes the file, without closing the writer.
+func (r *Recorder[World]) Finish() error { return r.recorder.Finish(r.engine.now) }
+
+// Record plays a new match for some ticks, and writes it to a file. Orders, which may be nil,
+// gives those of each tick.
+func (g Game[World]) Record(path string, setup []byte, ticks uint32, orders func(tick uint32) []replay.Order) error {
+	world, err := g.New(setup)
+	if err != nil {
+		return err
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	r, err := g.NewRecorder(file, setup, world)
+	for tick := uint32(0); err == nil && tick < ticks; tick++ {
+		var given []replay.Order
+		if orders != nil {
+			given = orders(tick + 1)
+		}
+		err = g.Step(world, given)
+		if err == nil {
+			err = r.Record(given)
+		}
+	}
+	if err == nil {
+		err = r.Finish()
+	}
+	return cmp.Or(err, file.Close())
+}

@@ -1,0 +1,180 @@
+package conform
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/kbot-replay/kbot-replay/replay/desync/internal/remote"
+	"github.com/kbot-replay/kbot-replay/replay/internal/protocol"
+	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
+)
+
+type check struct {
+	name    string
+	run     func(*run) error
+	passed  string
+	needs   protocol.Op // "" if every engine must pass it
+	missing string      // what it would be good for
+}
+
+var checks = []check{
+	{name: "process", run: (*run).toEnd, passed: "gave the same states in another process"},
+	{name: "reopen", run: (*run).reopen, passed: "gave the same states in a second match of one process"},
+	{name: "unknown", run: (*run).askUnknown, passed: "refused a request that it does not know, and went on"},
+	{name: "exit", run: (*run).exit, passed: "ended with its input"},
+	{
+		name: "save", run: (*run).saveAndRestore, passed: "saved, ran on, restored, and gave the same states",
+		needs: protocol.Save, missing: `with which audit tests restores and rollbacks, unless it has "put"`,
+	},
+	{
+		name: "put", run: (*run).put, passed: "went on from the tables that it was given",
+		needs: protocol.Put, missing: "with which a run can start at a keyframe, and not only at tick 0",
+	},
+	{
+		name: "watch", run: (*run).watch, passed: "gave the state after each phase",
+		needs: protocol.Watch, missing: "with which reports name the phase",
+	},
+	{
+		name: "events", passed: "told its events", needs: protocol.Events, missing: "with which reports say what happened",
+		run: between(func(e *remote.Engine) error {
+			_, err := e.LastEvents()
+			return err
+		}),
+	},
+	{
+		name: "caches", run: between(checkCaches), passed: "found no cache stale",
+		needs: protocol.Caches, missing: "with which audit finds a stale cache",
+	},
+	{
+		name: "query", run: between((*remote.Engine).Query), passed: "was not changed by its queries",
+		needs: protocol.Query, missing: "with which audit finds a query that writes",
+	},
+	{
+		name: "think", run: between(func(e *remote.Engine) error { return e.Think(nil) }),
+		passed: "was not changed by its bots", needs: protocol.Think, missing: "with which audit finds a bot that writes",
+	},
+}
+
+// run is a match that is held to the first.
+type run struct {
+	*tester
+	process *remote.Process
+	engine  *remote.Engine
+	tick    int
+}
+
+func (r *run) open() (err error) {
+	r.tick = 0
+	r.engine, err = r.process.Open(r.header)
+	if err != nil {
+		return err
+	}
+	return r.compare("it differs from the first run")
+}
+
+func (r *run) compare(meaning string) error {
+	now := r.engine.State()
+	if r.engine.Err() != nil || relayout.Same(r.states[r.tick], now) {
+		return r.engine.Err()
+	}
+	return fmt.Errorf("at tick %d, %s in %s", r.tick, meaning, strings.Join(relayout.Differing(r.states[r.tick], now), ", "))
+}
+
+// to runs on to a tick, and calls a function, which may be nil, after each step.
+func (r *run) to(tick int, meaning string, after func(*remote.Engine) error) error {
+	for r.tick < tick {
+		r.tick++
+		err := r.engine.Step(r.orders[r.tick])
+		if err == nil && after != nil {
+			err = after(r.engine)
+		}
+		if err != nil {
+			return fmt.Errorf("in tick %d, %w", r.tick, err)
+		}
+		if err := r.compare(meaning); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) toEnd() error { return r.to(ticks, "it differs from the first run", nil) }
+
+func between(f func(*remote.Engine) error) func(*run) error {
+	return func(r *run) error { return r.to(ticks, "it differs from a run without that request", f) }
+}
+
+func (r *run) reopen() error {
+	if err := r.toEnd(); err != nil {
+		return err
+	}
+	if err := r.open(); err != nil {
+		return err
+	}
+	return r.toEnd()
+}
+
+func (r *run) askUnknown() error {
+	err := r.process.AskOnly("no such request")
+	if _, refused := errors.AsType[remote.Refusal](err); refused {
+		return r.toEnd()
+	}
+	return cmp.Or(err, errors.New(`it answers a request that it cannot know, without an "error"`))
+}
+
+func (r *run) exit() error { return r.process.Finish() }
+
+var errStill = errors.New("its state does not change, so that shows nothing; name a match with --replay")
+
+// goBack runs to the end, has the engine go back to half way, and runs to the end again.
+func (r *run) goBack(restore func() error) error {
+	if err := r.toEnd(); err != nil {
+		return err
+	}
+	r.tick = ticks / 2
+	if err := restore(); err != nil {
+		return fmt.Errorf("it does not restore its own state: %w", err)
+	}
+	if err := r.compare("the restore is lossy: the state differs from the saved one"); err != nil {
+		return err
+	}
+	err := r.to(ticks, "the restore is lossy: what follows it differs", nil)
+	if err == nil && relayout.Same(r.states[ticks/2], r.states[ticks]) {
+		return errStill
+	}
+	return err
+}
+
+func (r *run) saveAndRestore() error {
+	if err := r.to(ticks/2, "it differs from the first run", nil); err != nil {
+		return err
+	}
+	saved, err := r.engine.Save()
+	if err != nil {
+		return err
+	}
+	return r.goBack(func() error { return r.engine.Load(saved) })
+}
+
+func (r *run) put() error {
+	return r.goBack(func() error { return r.engine.Restore(r.states[r.tick]) })
+}
+
+func (r *run) watch() error {
+	phases := 0
+	r.engine.Observe(func(string) { phases++ })
+	if err := r.to(ticks, `it differs from a run by "step"`, nil); err != nil || phases > 0 {
+		return err
+	}
+	return errors.New(`its replies have no "phases"`)
+}
+
+func checkCaches(e *remote.Engine) error {
+	stale, err := e.StaleCache()
+	if stale != "" {
+		return errors.New(stale)
+	}
+	return err
+}

@@ -1,0 +1,96 @@
+package remote
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/internal/protocol"
+	"github.com/kbot-replay/kbot-replay/replay/internal/stack"
+)
+
+// Exchange sends a request as JSON, and decodes the reply.
+func Exchange[Reply, Request any](p *Process, q *Request) (*Reply, error) {
+	line, err := json.Marshal(q)
+	if err != nil {
+		return nil, err
+	}
+	line, err = p.Send(append(line, '\n'))
+	if err != nil {
+		return nil, err
+	}
+	if isEcho(line) {
+		return nil, p.Strange(errors.New("it only echoes its input"))
+	}
+	reply := new(Reply)
+	if err := json.Unmarshal(line, reply); err != nil {
+		return nil, p.Strange(err)
+	}
+	return reply, nil
+}
+
+// isEcho reports whether a line has the keys of a request, and nothing that only a reply has.
+func isEcho(line []byte) bool {
+	if !bytes.Contains(line, []byte(`"op"`)) && !bytes.Contains(line, []byte(`"replay"`)) {
+		return false
+	}
+	var keys struct{ Op, Replay, Error, State, Hash, Schema json.RawMessage }
+	isRequest := json.Unmarshal(line, &keys) == nil && (keys.Replay != nil || string(keys.Op) == `"open"`)
+	return isRequest && len(keys.Error)+len(keys.State)+len(keys.Hash)+len(keys.Schema) == 0
+}
+
+// ask carries out a request of the line protocol. A panic of the engine is a [*replay.Crash].
+func (p *Process) ask(q *protocol.Request) (*protocol.Reply, error) {
+	if p.released != nil {
+		return p.released.ask(q)
+	}
+	q.Protocol = protocol.Version
+	reply, err := Exchange[protocol.Reply](p, q)
+	switch {
+	case err != nil:
+		return nil, err
+	case reply.Protocol == 1 && q.Op == protocol.Open:
+		p.released = &released{process: p}
+		return p.released.ask(q)
+	case reply.Protocol == 0 && q.Op == protocol.Open && reply.Error == "":
+		return nil, p.Strange(errors.New(`its reply to "open" has no "protocol"`))
+	case reply.Protocol != protocol.Version && reply.Protocol != 0:
+		return nil, p.Strange(fmt.Errorf("it answers in protocol %d, and this build speaks 1 to %d",
+			reply.Protocol, protocol.Version))
+	case reply.Panic != nil:
+		calls := stack.Calls(reply.Panic.Stack, reply.Panic.Module)
+		return nil, &replay.Crash{Phase: reply.Panic.Phase, Message: reply.Panic.Message, Calls: calls}
+	case reply.Unsupported:
+		return nil, unsupported{Refusal(reply.Error)}
+	case reply.Error != "":
+		return nil, Refusal(reply.Error)
+	}
+	return reply, nil
+}
+
+// AskOnly sends a request that has no more than its op, and drops the reply.
+func (p *Process) AskOnly(op protocol.Op) error {
+	_, err := p.ask(&protocol.Request{Op: op})
+	return err
+}
+
+// AwaitStart returns once the program has come to where it answers requests.
+func (p *Process) AwaitStart() error {
+	err := p.AskOnly(protocol.Tables)
+	if _, refused := errors.AsType[Refusal](err); refused { // no match is open
+		return nil
+	}
+	return err
+}
+
+// Refusal is the error with which an engine that works turns a request down.
+type Refusal string
+
+func (r Refusal) Error() string { return string(r) }
+
+// unsupported is the refusal of a thing that the engine can never do.
+type unsupported struct{ Refusal }
+
+func (u unsupported) Unwrap() []error { return []error{u.Refusal, errors.ErrUnsupported} }
