@@ -71,7 +71,7 @@ bench:
 	go test ./replay/scenario -run '^$$' -bench 'Tick|Phases' -benchtime 5x -count 3 -cpu 1
 	go test ./replay/scenario -run '^$$' -bench 'Hash|Restore' -count 3 -cpu 1
 	go test ./replay/internal/sketch -run '^$$' -bench Sketch -benchtime 900x -count 3 -cpu 1
-	go test ./cmd/kbot-replay -run '^$$' -bench . -benchtime 3x
+	go test ./cmd/kbot-replay -run '^$$' -bench . -benchtime 3x -timeout 30m
 	go test ./replay/feed -run '^$$' -bench ThousandUnits -benchtime 600x
 	go test ./replay/lockstep -run '^$$' -bench FiftyMatches -benchtime 1x
 

@@ -1,8 +1,11 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -94,5 +97,48 @@ func BenchmarkRecord(b *testing.B) {
 			recording := measure(b, "record", dir, 0, fmt.Sprintf("record battle --units %d -o a.rep", units), 0)
 			measure(b, "verify", dir, 0, "verify a.rep", recording)
 		})
+	}
+}
+
+// BenchmarkDumps diffs two dumps of 1 GB that part in their last hundredth, beside what cmp and
+// jq take. A tick has 1,000 ships.
+func BenchmarkDumps(b *testing.B) {
+	dir := b.TempDir()
+	writeDump(b, filepath.Join(dir, "a"), 0)
+	writeDump(b, filepath.Join(dir, "b"), 1)
+	measure(b, "diff", dir, 1, "diff a b", 0)
+	for _, args := range [][]string{{"cmp", "a", "b"}, {"jq", "-c", ".", "a"}} {
+		b.Run(args[0], func(b *testing.B) {
+			for b.Loop() {
+				cmd := exec.Command(args[0], args[1:]...)
+				cmd.Dir = dir
+				if err := cmd.Run(); cmd.ProcessState == nil {
+					b.Skip(err)
+				}
+			}
+		})
+	}
+}
+
+func writeDump(b *testing.B, path string, fault int) {
+	const size, ships = 1 << 30, 1000
+	file, err := os.Create(path)
+	var line []byte
+	for tick, written := 0, 0; err == nil && written < size; tick++ {
+		line = fmt.Appendf(line[:0], `{"frame":%d,"rng":%d,"ships":[`, tick, uint64(tick)*0x9e3779b97f4a7c15)
+		for i := range ships {
+			hull := 100 + (tick+i)%900
+			if written > size/100*99 && i == ships/2 {
+				hull += fault
+			}
+			line = fmt.Appendf(line, `{"id":"s%d","pos":{"x":%v,"y":%v},"hull":%d,"task":"patrol"},`,
+				i, float64(37*i+tick)/7, float64(i+3*tick)/16, hull)
+		}
+		line = append(line[:len(line)-1], "]}\n"...)
+		written += len(line)
+		_, err = file.Write(line)
+	}
+	if err := errors.Join(err, file.Close()); err != nil {
+		b.Fatal(err)
 	}
 }

@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/page"
@@ -205,6 +208,10 @@ func (f *Finding) groups(brief bool) (groups []page.Group) {
 func (f *Finding) line(name string, c Change, brief bool) page.Line {
 	line := page.Line{Name: name}
 	line.A, line.B = f.Texts.of(c)
+	if line.A != line.B && norm.NFC.String(line.A) == norm.NFC.String(line.B) { // they look alike
+		line.A = strconv.QuoteToASCII(strings.Trim(line.A, `"`))
+		line.B = strconv.QuoteToASCII(strings.Trim(line.B, `"`))
+	}
 	if brief {
 		line.A, line.B = clip(line.A, line.B)
 	}

@@ -18,6 +18,9 @@ func (c *comparison) examine(ctx context.Context, at *position) error {
 	if err != nil {
 		return c.sides[0].failed(err)
 	}
+	if err := c.checkCells(a.dump, b.dump); err != nil {
+		return err
+	}
 	sides := [2]rerunSide{a, b}
 	for side := range sides {
 		sides[side].before = stateBefore(at, side, sides)

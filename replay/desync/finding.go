@@ -112,7 +112,7 @@ func compareStates(a, b *evidence, limit int) (d *difference) {
 	case !a.schema.SameLayout(b.schema) && !relayout.IsOpen(a.schema):
 		scope = " in the fields that both have"
 	}
-	d.Remark = d.wholeRemark(scope + ": " + proof(a, b))
+	d.remark("That is the whole difference" + scope + ": " + proof(a, b) + ".")
 	return d
 }
 
@@ -146,13 +146,12 @@ func compareTables(a, b *evidence, limit int) *difference {
 	return d
 }
 
-// wholeRemark says that the changes are all, with some words more.
-func (d *difference) wholeRemark(more string) string {
-	remark := "That is the whole difference" + more + "."
+// remark says how the changes are known, and first whether any is of the order of rows.
+func (d *difference) remark(how string) {
+	d.Remark = how
 	if slices.ContainsFunc(d.Fields, func(field string) bool { return strings.HasSuffix(field, tree.Order) }) {
-		return "The same rows are in another order. " + remark
+		d.Remark = "The same rows are in another order. " + how
 	}
-	return remark
 }
 
 func proof(a, b *evidence) string {

@@ -149,8 +149,9 @@ func compareWireStates(a, b *wireState, limit int) *difference {
 		d.Remark = "These keys describe only a part of the state. Two replays would give all of the difference."
 	default:
 		d.Exact = d.Omitted == 0
-		d.Remark = d.wholeRemark(" between the snapshots")
+		d.Remark = "That is the whole difference between the snapshots."
 	}
+	d.remark(d.Remark)
 	d.Texts = textsOf(d.Changes)
 	return d
 }

@@ -130,3 +130,18 @@ func (c *comparison) compareDumpOpenings(a, b *dumps.File) {
 		c.noteSetting(change.Path, textA, textB)
 	}
 }
+
+// checkCells returns an error if two states, which may be nil, seem to differ only because a
+// spreadsheet has saved one.
+func (c *comparison) checkCells(a, b *dumpState) error {
+	if a == nil || a.root == nil {
+		return nil
+	}
+	for change := range tree.Diff(a.root, b.root) {
+		err := cmp.Or(c.sides[0].dump.CheckCell(change.A, change.B), c.sides[1].dump.CheckCell(change.B, change.A))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

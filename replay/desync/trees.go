@@ -27,7 +27,7 @@ func compareTrees(a, b *tree.Node, limit int, typed bool) *difference {
 	}
 	d.Texts = textsOf(d.Changes)
 	d.Exact = d.Omitted == 0
-	d.Remark = d.wholeRemark("")
+	d.remark("That is the whole difference.")
 	return d
 }
 

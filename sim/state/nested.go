@@ -18,7 +18,7 @@ func (s Snapshot) Tree(others ...Snapshot) *tree.Node {
 			row := s.Row(i, n)
 			path := texts.pathOf(t, row)
 			if i > 0 {
-				all.at(path).link = t.Fields[orderPosition].Get(row)
+				all.at(path).link |= t.Fields[orderPosition].Get(row) // its value may have a row of its own, with none
 			}
 			for j := range t.ownFields() {
 				f := &t.ownFields()[j]

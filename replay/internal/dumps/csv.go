@@ -7,9 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kbot-replay/kbot-replay/replay/internal/shown"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
@@ -19,6 +21,8 @@ type csvDump struct {
 	separator rune
 	names     []string // of the columns; "" for one that must be empty
 	tick, id  int      // their columns; id may be -1
+
+	decimalCommas bool
 
 	buffer *bufio.Reader
 	arena
@@ -40,6 +44,7 @@ func recogniseCSV(head string, _ bool, keys Keys) (format, error) {
 			d := &csvDump{separator: separator, buffer: bufio.NewReader(nil)}
 			if d.takeHeader(line, keys) {
 				d.start, d.leftOut = c.at, leftOut
+				d.decimalCommas = separator == ';' && decimalComma.MatchString(head)
 				return d, d.checkHeader(c.line - 1)
 			}
 		}
@@ -101,6 +106,16 @@ func dotted(name string) string {
 		rest = parent
 	}
 	return name
+}
+
+// spellAs takes over the names of another file's columns, where only their letter case differs.
+func (d *csvDump) spellAs(other *csvDump) {
+	for i, name := range d.names {
+		j := columnOf(other.names, []string{name})
+		if j >= 0 && !slices.Contains(other.names, name) && !slices.Contains(d.names, other.names[j]) {
+			d.names[i] = other.names[j]
+		}
+	}
 }
 
 func (d *csvDump) checkHeader(line int) error {
@@ -198,15 +213,38 @@ func (rows csvRows) next() (row tree.Node, tick *uint32, err error) {
 
 func hasText(cell string) bool { return strings.TrimSpace(cell) != "" }
 
-// value takes a decimal comma where semicolons part the cells.
+var (
+	decimalComma  = regexp.MustCompile(`;-?\d+,\d+[;\r\n]`)
+	groupedDigits = regexp.MustCompile(`^-?[1-9]\d{0,2}\.\d{3}$`)
+
+	// A number as a spreadsheet shows it: 1,200 or (2.75).
+	formatted = regexp.MustCompile(`^[-−+(]?\pN[\pN.,．'\pZ]*[-)%]?$`)
+)
+
+// value takes a decimal comma where semicolons part the cells. Beside those, 1.200 stays text.
 func (d *csvDump) value(cell string) tree.Value {
 	cell = strings.TrimSpace(cell)
-	if d.separator == ';' && strings.Contains(cell, ",") {
+	switch {
+	case d.separator == ';' && strings.Contains(cell, ","):
 		if v, ok := number(strings.Replace(cell, ",", ".", 1)); ok {
 			return v
 		}
+	case d.decimalCommas && groupedDigits.MatchString(cell):
+		return tree.Value{Kind: tree.String, Text: cell}
 	}
 	return scalar(cell)
+}
+
+// CheckCell returns an error if a value of a CSV file is text that may well stand for the
+// number which another file has in its place.
+func (f *File) CheckCell(own, other *tree.Node) error {
+	_, isCSV := f.format.(*csvDump)
+	if !isCSV || own == nil || other == nil || own.Value.Kind != tree.String || other.Value.Kind == tree.String ||
+		!formatted.MatchString(own.Value.Text) {
+		return nil
+	}
+	return f.failed(errorAt(own.Line, "%.40q is not a plain number, so it cannot be compared with %s; "+
+		"save the file without number formats", own.Value.Text, shown.Text(other.Value)))
 }
 
 func (d *csvDump) fill(row *tree.Node, cells []string) error {

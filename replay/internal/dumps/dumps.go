@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 
 	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
@@ -81,18 +82,9 @@ const headSize = 1 << 20
 // Open finds out what kind of dump a file is. The caller must close it.
 func Open(name string, data *io.SectionReader, keys Keys) (*File, error) {
 	f := &File{Name: name, data: data}
-	raw := make([]byte, min(data.Size(), 4))
-	_, _ = data.ReadAt(raw, 0) // what fails here fails again below
-	head, err := io.ReadAll(io.LimitReader(decoded(data), headSize))
-	if err == nil && !bytes.HasPrefix(head, raw) { // its offsets are not those of its text
-		var text *seekable.File
-		text, err = seekable.Spool(decoded(data))
-		if err == nil {
-			f.data, f.spool = text.SectionReader, text
-		}
-	}
+	head, err := f.decode()
 	if err == nil {
-		f.format, err = recognise(string(head), f.data, keys)
+		f.format, err = recognise(head, f.data, keys)
 	}
 	if err != nil {
 		f.Close()
@@ -101,8 +93,28 @@ func Open(name string, data *io.SectionReader, keys Keys) (*File, error) {
 	return f, nil
 }
 
-func decoded(data *io.SectionReader) io.Reader {
-	return transform.NewReader(io.NewSectionReader(data, 0, data.Size()), unicode.BOMOverride(transform.Nop))
+// decode returns the head of the file's text. Records are found again by their offsets, so a
+// file that is not its own text is copied.
+func (f *File) decode() (head string, err error) {
+	raw, err := io.ReadAll(io.NewSectionReader(f.data, 0, headSize))
+	if err != nil {
+		return "", err
+	}
+	decoder := unicode.BOMOverride(transform.Nop)
+	if bytes.ContainsRune(raw, '\r') && !bytes.ContainsRune(raw, '\n') { // as a spreadsheet on a Mac saves it
+		isReturn := runes.Predicate(func(r rune) bool { return r == '\r' })
+		decoder = transform.Chain(decoder, runes.If(isReturn, runes.Map(func(rune) rune { return '\n' }), nil))
+	}
+	head, _, err = transform.String(decoder, string(raw))
+	if err != nil || head == string(raw) {
+		return head, err
+	}
+	decoder.Reset()
+	text, err := seekable.Spool(transform.NewReader(io.NewSectionReader(f.data, 0, f.data.Size()), decoder))
+	if err == nil {
+		f.data, f.spool = text.SectionReader, text
+	}
+	return head, err
 }
 
 // Starts reports whether some bytes may be the start of a dump.
@@ -186,6 +198,7 @@ func (f *File) HasDerivedHash() bool { return f.format.facts().derived }
 // Agree has some files that are to be compared read alike, where one alone leaves it open how.
 func Agree(files ...*File) error {
 	var logs []*hashLog
+	var tables []*csvDump
 	rowLines := false
 	for _, f := range files {
 		if f.IsHashLog() != files[0].IsHashLog() {
@@ -195,6 +208,9 @@ func Agree(files ...*File) error {
 		switch format := f.format.(type) {
 		case *hashLog:
 			logs = append(logs, format)
+		case *csvDump:
+			tables = append(tables, format)
+			format.spellAs(tables[0])
 		case *jsonDump:
 			rowLines = rowLines || format.rowLines
 		}

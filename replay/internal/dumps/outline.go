@@ -45,9 +45,11 @@ func splitLine(content string) (key, value string, found bool) {
 	if !found {
 		key, found = strings.CutSuffix(content, ":")
 	}
-	if at := strings.IndexAny(content, ":="); !found && at >= 0 {
-		key, value = content[:at], content[at+1:]
-		found = true
+	if !found {
+		key, value, found = strings.Cut(content, ":")
+	}
+	if !found {
+		key, value, found = strings.Cut(content, "=")
 	}
 	key = strings.TrimSpace(key)
 	isValue := key == "" || key[0] == '{' || key[0] == '[' || strings.Count(key, `"`)%2 == 1

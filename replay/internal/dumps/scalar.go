@@ -97,11 +97,10 @@ func notFinite(text string) (v tree.Value, ok bool) {
 	return v, true
 }
 
-// scalar reads a value that has no quotes to tell its kind. 12e34 stays text, since that may
-// well be a hash.
+// scalar reads a value that has no quotes to tell its kind.
 func scalar(text string) tree.Value {
 	switch v, isNumber := number(text); {
-	case isNumber && (strings.ContainsAny(text, ".+-") || !strings.ContainsAny(text, "eE")):
+	case isNumber && !mayBeHash(text):
 		return v
 	case strings.EqualFold(text, "true"):
 		return tree.Flag(true)
@@ -109,6 +108,12 @@ func scalar(text string) tree.Value {
 		return tree.Flag(false)
 	}
 	return tree.Value{Kind: tree.String, Text: text}
+}
+
+// mayBeHash reports whether a number is such as 12e34, which had better stay text.
+func mayBeHash(number string) bool {
+	e := leadingDigits(number)
+	return e > 0 && e+1 < len(number) && number[e] != '.' && leadingDigits(number[e+1:]) > 0
 }
 
 // tickOf reads a tick, which may be in quotes or have leading zeros.

@@ -1,6 +1,7 @@
 package dumps
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"slices"
@@ -16,6 +17,8 @@ type textDump struct {
 	dialect *dialect
 	headed  bool // a line starts each tick; otherwise the file is one state
 	outline
+
+	indentedWith byte // a space or a tab, once a line has been
 }
 
 func recogniseText(head string, whole bool, keys Keys) (format, error) {
@@ -109,13 +112,13 @@ func heading(line, word string) (tick, rest string, ok bool) {
 	if len(line) <= len(word) || !strings.EqualFold(line[:len(word)], word) {
 		return "", "", false
 	}
-	number := strings.TrimLeft(line[len(word):], ":=# \t")
+	number := strings.TrimLeft(line[len(word):], ":=# \t\"")
 	digits := leadingDigits(number)
 	rest = number[digits:]
-	if digits == 0 || len(number) == len(line)-len(word) || rest != "" && !strings.ContainsAny(rest[:1], " \t,;:]") {
+	if digits == 0 || len(number) == len(line)-len(word) || rest != "" && !strings.ContainsAny(rest[:1], " \t,;:]\"") {
 		return "", "", false
 	}
-	return number[:digits], strings.Trim(strings.TrimRight(rest, "-=#* "), " \t,;:]"), true
+	return number[:digits], strings.Trim(strings.TrimRight(strings.TrimPrefix(rest, `"`), "-=#* "), " \t,;:]"), true
 }
 
 // readOpening reads what stands before the first tick.
@@ -171,6 +174,7 @@ func (d *textDump) readHeading(c *cursor) (uint32, error) {
 	if err != nil {
 		return 0, errBadTick(c.line-1, digits)
 	}
+	rest = d.withoutComment(rest)
 	if rest != "" {
 		d.addLine(0, rest, c.line-1)
 		d.items[0].indent = topmost
@@ -188,9 +192,13 @@ func (d *textDump) readLines(c *cursor) (root tree.Node, err error) {
 			*c = before
 			return d.build()
 		}
+		line = d.withoutComment(line)
 		switch {
 		case err != nil:
 			return root, err
+		case d.mixesIndents(line):
+			return root, errorAt(before.line, "some lines are indented with tabs and some with spaces, "+
+				"so their nesting is not clear")
 		case len(d.items)+d.json.count >= tree.MaxNodes:
 			return root, errTooMany(before.line)
 		case isRule(line) || d.dialect.leavesOut(line) != "":
@@ -203,6 +211,29 @@ func (d *textDump) readLines(c *cursor) (root tree.Node, err error) {
 	}
 }
 
+const comments = "comments"
+
+// withoutComment cuts a line of plain text at a "# " that no quote comes after.
+func (d *textDump) withoutComment(line string) string {
+	at := strings.Index(line, "# ")
+	if d.dialect != &plainText || at < 0 || at > 0 && line[at-1] > ' ' || at > 0 && strings.Contains(line[at:], `"`) {
+		return line
+	}
+	if !slices.Contains(d.leftOut, comments) {
+		d.leftOut = append(d.leftOut, comments)
+	}
+	return line[:at]
+}
+
+// mixesIndents reports whether a line of plain text is not indented as the first such line is.
+func (d *textDump) mixesIndents(line string) bool {
+	if d.dialect != &plainText || line == "" || line[0] != ' ' && line[0] != '\t' || isRule(line) {
+		return false
+	}
+	d.indentedWith = cmp.Or(d.indentedWith, line[0])
+	return d.indentedWith != line[0]
+}
+
 // takeJSON reads the value of the line just passed as JSON, if it is that. It may go on over
 // more lines.
 func (d *textDump) takeJSON(c *cursor, before cursor, line string) error {
@@ -211,19 +242,20 @@ func (d *textDump) takeJSON(c *cursor, before cursor, line string) error {
 	if text == "" || text[0] != '{' && text[0] != '[' || !strings.HasSuffix(strings.TrimRight(line, " \t"), text) {
 		return nil
 	}
-	before.at += strings.LastIndex(line, text)
-	d.json.cursor = &before
+	ahead := before
+	ahead.at += strings.LastIndex(line, text)
+	d.json.cursor = &ahead
 	parsed := tree.Node{Step: last.Step}
 	err := d.json.value(&parsed, 0)
 	var rest string
 	if err == nil {
-		rest, err = before.nextLine()
+		rest, err = ahead.nextLine()
 	}
 	switch {
 	case errors.Is(err, errShort), errors.Is(err, errCutOff) && len(text) == 1:
 		return err
 	case ignoreEnd(err) == nil && strings.TrimSpace(rest) == "":
-		*last, *c = parsed, before
+		*last, *c = parsed, ahead
 	}
 	return nil
 }

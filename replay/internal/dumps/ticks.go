@@ -153,25 +153,26 @@ func (f *File) State(tick uint32) (*tree.Node, error) {
 	return root, nil
 }
 
-// DropCutTick takes a file's last tick for cut off if it is only the start of the other file's.
-// That must go on to a later tick, or end the line that this one does not.
+// DropCutTick takes a file's last tick for cut off if it differs from the other file's, and is
+// only the start of what stands there. The other must go on to a later tick, or end its last line
+// where this one does not.
 func (f *File) DropCutTick(other *File) error {
 	own := f.recent[len(f.recent)-1]
 	theirs, found, err := other.from(own.tick)
 	mayBeCut := own.offset == f.lastOffset && (f.format.facts().byLine || f.format.facts().rowLines)
-	if !mayBeCut || !found || theirs.tick != own.tick || theirs.digest == own.digest || theirs.size <= own.size {
+	if !mayBeCut || !found || theirs.tick != own.tick || theirs.digest == own.digest {
 		return err
 	}
-	short, errShort := f.text(own.span)
-	long, errLong := other.text(theirs.span)
-	if err := cmp.Or(errShort, errLong); err != nil {
-		return err
-	}
-	endsMidLine := !strings.HasSuffix(short, "\n") && strings.HasSuffix(long, "\n")
-	if !strings.HasPrefix(long, short) || other.Last() == own.tick && !endsMidLine {
+	goesOn := other.Last() > own.tick || f.EndsMidLine() && !other.EndsMidLine()
+	if !goesOn || other.data.Size()-theirs.offset <= own.size {
 		return nil
 	}
-	f.Damage = f.failed(lineError{int(own.line) + strings.Count(strings.TrimSuffix(short, "\n"), "\n"), errCutOff})
+	text, ownErr := f.text(own.span)
+	start, otherErr := other.text(span{offset: theirs.offset, size: own.size})
+	if err := cmp.Or(ownErr, otherErr); err != nil || text != start {
+		return err
+	}
+	f.Damage = f.failed(lineError{int(own.line) + strings.Count(strings.TrimSuffix(text, "\n"), "\n"), errCutOff})
 	f.recent = f.recent[:len(f.recent)-1]
 	return f.needTicks()
 }
