@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
@@ -159,26 +158,6 @@ func (c *comparison) noteCrashes() {
 	}
 }
 
-// noteLeftOut lists all that was not compared, but for the fields that only one schema has.
-func (c *comparison) noteLeftOut(t *timeline) {
-	r := c.report
-	r.LeftOut = slices.Concat(c.sides[0].unchosen, r.LeftOut)
-	for i, s := range c.sides {
-		for _, what := range s.leftOut {
-			r.LeftOut = append(r.LeftOut, "in "+letters[i]+" "+what)
-		}
-		if own := s.ticks - t.compared; own > 0 && !r.Asked && (s.dump != nil || t.compared == t.visited) {
-			r.LeftOut = append(r.LeftOut, words.Count(own, "tick")+" that only "+letters[i]+" holds")
-		}
-		if s.dump != nil && r.Tick != nil && *r.Tick == s.run.Last && r.Result == Diverged && s.dump.EndsMidLine() {
-			c.note("%s does not end with a line break, so its last line may be cut off.", letters[i])
-		}
-	}
-	if unknown := t.visited - t.compared; unknown > 0 && c.sides[0].reader != nil && (c.choice != nil || t.countsFirst) {
-		r.LeftOut = append(r.LeftOut, words.Count(unknown, "tick")+" of which the files do not tell enough")
-	}
-}
-
 // endsEarly reports whether a side lacks a tick at the end that it would have held.
 func endsEarly(s, other *side) bool {
 	return uint64(s.run.Last)+uint64(max(s.stride, 1)) <= uint64(other.run.Last)
@@ -231,6 +210,9 @@ func (c *comparison) conclude(t *timeline) error {
 		return fmt.Errorf("%w; the two agree up to tick %d", damage, *r.LastSame)
 	case damage != nil:
 		return fmt.Errorf("%w; the two agree on the %s that both hold", damage, words.Count(t.ticksSame, "tick"))
+	case c.choice != nil && t.compared < t.visited:
+		return fmt.Errorf("the two agree on %s, but of the other %d the files do not tell whether the chosen fields differ",
+			words.Count(t.ticksSame, "tick"), t.visited-t.compared)
 	case t.ticksSame == 0 && !c.sparse:
 		return errors.New("the two have no step in common that can be compared, so nothing was checked")
 	case (endsEarly(c.sides[0], c.sides[1]) || endsEarly(c.sides[1], c.sides[0])) && !c.lone():

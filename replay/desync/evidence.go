@@ -1,6 +1,7 @@
 package desync
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -29,8 +30,8 @@ type evidence struct {
 	triedFrom uint64
 
 	// Why a recorded sketch is not used.
-	damaged bool // it cannot be read
-	forged  bool // it is that of a state with another hash
+	damaged bool   // it cannot be read
+	forged  string // a remark, if it is that of a state with another hash
 
 	choice *choice.Choice
 
@@ -95,8 +96,8 @@ func (e *evidence) recoverFrom(s state.Snapshot) {
 		e.state = e.partial.State
 		e.rebuilt = true
 	case e.partial.Forged:
+		e.forged = remarkOnEqualSketches(e.sketch, e.sketch)
 		e.sketch = nil
-		e.forged = true
 	}
 }
 
@@ -139,8 +140,8 @@ func compareEvidence(a, b *evidence, limit int) *difference {
 	}
 	d := newDifference(limit)
 	switch {
-	case a.forged || b.forged:
-		d.Remark = forgedRemark
+	case a.forged != "" || b.forged != "":
+		d.Remark = cmp.Or(a.forged, b.forged)
 	case a.damaged || b.damaged:
 		d.Remark = "The sketch of that tick is damaged, which leaves only its hash."
 	default:
@@ -150,7 +151,15 @@ func compareEvidence(a, b *evidence, limit int) *difference {
 	return d
 }
 
-const forgedRemark = "A sketch of that tick is damaged: it is not that of a state with the recorded hash."
+// remarkOnEqualSketches says how states with other hashes can have the same sketch. The recorder
+// of format 1 took rows in any order.
+func remarkOnEqualSketches(a, b *sketch.Sketch) string {
+	if sketch.ShareOwners(a, b) {
+		return "A sketch of that tick is damaged: it is not that of a state with the recorded hash."
+	}
+	return "The two have the same rows in another order, or a sketch of that tick is damaged. " +
+		"A recording must have its rows in the order of their ids."
+}
 
 // sketchFor returns the sketch to compare with another side's, or nil. That of a known
 // state is made afresh: in the other's schema, if the state has all of its fields.

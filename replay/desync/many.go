@@ -162,7 +162,7 @@ func (s *sorter) compare(ctx context.Context, a, b *side) (agreement, error) {
 		return 0, err
 	case c.report.Result == Diverged || t.first() != nil:
 		return disagree, nil
-	case t.ticksSame == 0 && !c.sparse:
+	case t.ticksSame == 0 && !c.sparse, c.choice != nil && t.compared < t.visited:
 		return agreeOnNothing, nil
 	}
 	return agree, nil

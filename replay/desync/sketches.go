@@ -24,11 +24,8 @@ func compareSketches(a, b *evidence, ofA, ofB *sketch.Sketch) *difference {
 	case !schema.SameLayout(sketch.SchemaOf(ofB)):
 		d.Remark = "Across schemas the sketches name fields, but not rows."
 		return d
-	case ofA.Equal(ofB) && !sketch.ShareOwners(ofA, ofB) && a.schema.SameLayout(b.schema):
-		d.Remark = reorderedRemark
-		return d
 	case ofA.Equal(ofB) && a.schema.SameLayout(b.schema):
-		d.Remark = forgedRemark
+		d.Remark = remarkOnEqualSketches(ofA, ofB)
 		return d
 	}
 	l := sketch.Locate(ofA, ofB, inLayout(schema, a.state, b.state, a.before, a.near, b.near, a.later, b.later)...)
@@ -45,10 +42,6 @@ func compareSketches(a, b *evidence, ofA, ofB *sketch.Sketch) *difference {
 	d.Remark = d.remarkOnSketches(a.known() || b.known(), relayout.IsOpen(schema))
 	return d
 }
-
-// reorderedRemark is for format 1, whose recorder took rows in any order.
-const reorderedRemark = "The hashes differ and the sketches do not, so the two have the same rows in another order, " +
-	"unless a sketch is damaged. A recording must have its rows in the order of their ids."
 
 // differingFields returns the chosen fields whose sums differ.
 func differingFields(chosen *choice.Choice, a, b *sketch.Sketch) (fields []string) {

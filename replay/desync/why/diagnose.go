@@ -19,6 +19,7 @@ func (s *search) diagnose(ctx context.Context) {
 	}
 	s.tryStarts(ctx, a)
 	s.tryStarts(ctx, b)
+	defer s.noteUntestedRestore()
 	for _, explains := range []func(context.Context, *side) bool{
 		s.isNondeterministic, s.hasHiddenState, s.misappliesOrders, s.isDisturbed,
 	} {
@@ -40,6 +41,15 @@ func (s *search) diagnose(ctx context.Context) {
 	}
 	s.noteWrongBuild(a)
 	s.noteWrongBuild(b)
+}
+
+// noteUntestedRestore is for a fault that a save of the game's own may as well explain.
+func (s *search) noteUntestedRestore() {
+	for _, d := range s.sides {
+		if e := d.engine(); e != nil && e.Can(protocol.Save) && !d.isReproduced() {
+			s.finding("If %s was saved and restored, that may be the cause; audit --engine tests it.", d.letter())
+		}
+	}
 }
 
 // filesShowOtherCode reports whether the headers alone prove that the two builds differ.

@@ -123,7 +123,7 @@ func (s *search) wasWrittenTo(ctx context.Context, d *side) bool {
 	case followed >= leastFollowed:
 		s.finding("%s never gives %s's state of tick %d, but follows the %d ticks after it.",
 			name, d.letter(), s.tick, followed)
-	case d.Engine != nil && !d.engine().Can(protocol.Think):
+	case d.Engine != nil && d.engine().Slow():
 		s.finding("%s never gives %s's state of tick %d. It cannot be asked to run its bots.", name, d.letter(), s.tick)
 	default:
 		return false

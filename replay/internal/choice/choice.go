@@ -2,15 +2,12 @@
 package choice
 
 import (
-	"errors"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
@@ -186,43 +183,4 @@ func (c *Choice) noteMatches(path string, least share) {
 			c.matched[p] = c.matched[p] || p.of(path) >= least
 		}
 	}
-}
-
-// LeftOut lists the fields that have been met and not compared, and any pattern that has
-// left nothing out. It is an error if what was asked for is not there.
-func (c *Choice) LeftOut() (list []string, err error) {
-	if c == nil {
-		return nil, nil
-	}
-	fields := slices.Sorted(maps.Keys(c.fields))
-	for _, p := range c.only {
-		if !c.matched[p] {
-			return nil, fmt.Errorf("--only %q matches no field%s", p.glob, words.Suggest(p.glob, fields))
-		}
-	}
-	compared := map[string]bool{} // by the first name of a path
-	for field, s := range c.fields {
-		head, _, _ := strings.Cut(field, ".")
-		compared[head] = compared[head] || s != none
-	}
-	if !slices.Contains(slices.Collect(maps.Values(compared)), true) {
-		return nil, errors.New("every field is left out, so nothing was compared")
-	}
-	for _, field := range fields {
-		switch head, _, _ := strings.Cut(field, "."); {
-		case !compared[head]:
-			list = append(list, head)
-		case c.fields[field] == some:
-			list = append(list, field+" in some rows")
-		case c.fields[field] == none:
-			list = append(list, field)
-		}
-	}
-	for _, p := range c.ignore {
-		if !c.matched[p] {
-			list = append(list, fmt.Sprintf("nothing for --ignore %q, which matches no field%s",
-				p.glob, words.Suggest(p.glob, fields)))
-		}
-	}
-	return slices.Compact(list), nil
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
-	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
@@ -100,101 +99,4 @@ func (c *Choice) SameStates(a, b state.Snapshot) bool {
 		return false
 	}
 	return true
-}
-
-// SameSketches is [Choice.SameStates] for sketches, which cannot always tell. The near states
-// are those of [sketch.Locate].
-func (c *Choice) SameSketches(a, b *sketch.Sketch, near ...state.Snapshot) (same, known bool) {
-	if !sketch.Comparable(a, b) {
-		return false, false
-	}
-	sameLayout := sketch.SchemaOf(a).SameLayout(sketch.SchemaOf(b))
-	columns := sketch.Columns(a, b)
-	if len(columns) == 0 && sameLayout && !a.Equal(b) { // changes have cancelled out in the sums
-		return false, c == nil
-	}
-	var located *sketch.Location
-	known = true
-	for _, column := range columns {
-		s := c.ofSums(sketch.SchemaOf(a), sketch.SchemaOf(b), column)
-		if s == some && sameLayout {
-			if located == nil {
-				located = sketch.Locate(a, b, near...)
-			}
-			s = c.ofLocated(located, sketch.SchemaOf(a), column, near)
-		}
-		if s == all {
-			return false, true
-		}
-		known = known && s == none
-	}
-	return known, known
-}
-
-// MayHave reports whether any value of a column of two schemas is chosen.
-func (c *Choice) MayHave(a, b state.Schema, column sketch.Column) bool {
-	return c.ofSums(a, b, column) != none
-}
-
-func (c *Choice) ofSums(a, b state.Schema, column sketch.Column) share {
-	if c == nil {
-		return all
-	}
-	if a.Index(column.Table) < 0 {
-		a = b
-	}
-	if isOther(a.Column(column.Table, "")) {
-		return some
-	}
-	return ofFields(a, column, func(field string) share { return c.ofColumn(a.Column(column.Table, field)) })
-}
-
-// ofFields returns the share of a column's field. One that tells which rows there are counts
-// as any field of those.
-func ofFields(schema state.Schema, column sketch.Column, of func(field string) share) (s share) {
-	rows := schema.Column(column.Table, "")
-	if column.Field != "" && (schema.Column(column.Table, column.Field) != rows || !schema.Nested()) {
-		return of(column.Field)
-	}
-	for _, f := range schema[schema.Index(column.Table)].Fields {
-		if f.Name != tree.Order {
-			s = max(s, of(f.Name))
-		}
-	}
-	return s
-}
-
-// ofLocated returns the share of a column in the rows that may differ, if all have the same.
-func (c *Choice) ofLocated(l *sketch.Location, schema state.Schema, column sketch.Column, near []state.Snapshot) share {
-	t := &schema[schema.Index(column.Table)]
-	rows := slices.DeleteFunc(slices.Clone(l.Rows), func(row state.Path) bool { return row.Table != t.Name })
-	byOwner := l.Rows == nil
-	if byOwner {
-		rows = slices.DeleteFunc(slices.Clone(l.Owners), func(o state.Path) bool {
-			return o.Table != t.Name && o.Table != t.Owner
-		})
-	}
-	var shares []share
-	for _, row := range rows {
-		shares = append(shares, ofFields(schema, column, func(field string) share {
-			p := state.Path{Table: t.Name, ID: row.ID, Field: field}
-			if byOwner && t.Child {
-				return c.of(withinOwner(schema, p, row, near))
-			}
-			return c.of(relayout.Name(schema, p, near...))
-		}))
-	}
-	if len(shares) == 0 || slices.Min(shares) != slices.Max(shares) {
-		return some
-	}
-	return shares[0]
-}
-
-// withinOwner returns the path of a field in any row that an owner has in a child table.
-func withinOwner(schema state.Schema, field, owner state.Path, near []state.Snapshot) string {
-	column := schema.Column(field.Table, field.Field)
-	if schema.Nested() {
-		return relayout.Name(schema, owner, near...) + strings.TrimPrefix(column, owner.Table)
-	}
-	return strings.Replace(column, "[]", "["+owner.ID.String()+":?]", 1)
 }

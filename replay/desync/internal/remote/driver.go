@@ -58,6 +58,9 @@ func (d *Driver) Open(h *replay.Header) (replay.Engine, error) {
 	if _, crashed := errors.AsType[*replay.Crash](err); crashed {
 		return nil, err
 	}
+	if _, refused := errors.AsType[Refusal](err); refused {
+		err = fmt.Errorf("it refuses the match: %w", err)
+	}
 	if err != nil {
 		return nil, d.named(err)
 	}
