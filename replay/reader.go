@@ -158,7 +158,8 @@ func (r *Reader) At(tick uint32) (*Stretch, error) {
 // Start opens an engine at tick 0 of the file's match. If that panics, the error is a [*Crash].
 func (r *Reader) Start(d Driver) (e Engine, err error) {
 	if !able.ToRun(d, r.header.Engine) {
-		return nil, fmt.Errorf("it was recorded with the engine %q, and this build runs only %q; --engine names another",
+		return nil, fmt.Errorf("it was recorded with the engine %q, and this build runs only %q; "+
+			"--engine names another",
 			r.header.Engine, d.Name())
 	}
 	if crash := Guard(nil, 0, func() { e, err = d.Open(r.header) }); crash != nil {

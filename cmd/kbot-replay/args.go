@@ -203,7 +203,11 @@ func fieldsOf(c *cli.Context) replay.Fields {
 // keyFlags are read with dumpKeys.
 func keyFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "tick-key", DefaultText: "tick, frame, turn or step", Usage: "a dump has its tick in `KEY`"},
+		&cli.StringFlag{
+			Name:        "tick-key",
+			DefaultText: "tick, frame, turn or step",
+			Usage:       "a dump has its tick in `KEY`",
+		},
 		&cli.StringFlag{Name: "id-key", DefaultText: "id", Usage: "the rows of a dump have their ids in `KEY`"},
 	}
 }

@@ -211,7 +211,7 @@ func (c *comparison) conclude(t *timeline) error {
 	case damage != nil:
 		return fmt.Errorf("%w; the two agree on the %s that both hold", damage, words.Count(t.ticksSame, "tick"))
 	case c.choice != nil && t.compared < t.visited:
-		return fmt.Errorf("the two agree on %s, but of the other %d the files do not tell whether the chosen fields differ",
+		return fmt.Errorf("the two agree on %s, but of %d more the files do not tell whether the chosen fields differ",
 			words.Count(t.ticksSame, "tick"), t.visited-t.compared)
 	case t.ticksSame == 0 && !c.sparse:
 		return errors.New("the two have no step in common that can be compared, so nothing was checked")

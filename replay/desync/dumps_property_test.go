@@ -236,7 +236,9 @@ func spoil(t *rapid.T, s *thing, kind string) (change, gone string) {
 type inContext interface{ Context() context.Context }
 
 func diffOf(t inContext, a, b string, o desync.Options) (*desync.Report, error) {
-	return must(desync.Read("a", strings.NewReader(a))).Diff(t.Context(), must(desync.Read("b", strings.NewReader(b))), o)
+	return must(
+		desync.Read("a", strings.NewReader(a)),
+	).Diff(t.Context(), must(desync.Read("b", strings.NewReader(b))), o)
 }
 
 func imported(t inContext, dump string, o desync.ImportOptions) string {
@@ -260,7 +262,9 @@ func TestOneChangeIsFoundInEachKindOfDump(t *testing.T) {
 			full := desync.ImportOptions{Evidence: replay.EvidenceFull}
 			sketched := desync.ImportOptions{}
 			for i, pair := range [][2]string{
-				{a, b}, {imported(t, a, full), imported(t, b, full)}, {imported(t, a, sketched), imported(t, b, sketched)},
+				{a, b},
+				{imported(t, a, full), imported(t, b, full)},
+				{imported(t, a, sketched), imported(t, b, sketched)},
 			} {
 				r := must(diffOf(t, pair[0], pair[1], desync.Options{}))
 				got := changes(r.Changes)

@@ -2,6 +2,7 @@ package desync_test
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -41,7 +42,10 @@ func TestDumpsAreComparedWhereTheyMeet(t *testing.T) {
 		{ticksOf(0, 2, 4), ticksOf(1, 3, 5), "no tick in common"},
 		{ticksOf(0, 1), ticksOf(7, 8), "no tick in common"},
 		{ticksOf(0, 5) + `{"tick":10,"x":0}`, ticksOf(0, 1, 5, 10), "Diverged by tick 10; they last agree at tick 5."},
-		{ticksOf(0, 1, 2), ticksOf(0) + `{"tick":1,"x":9}` + ticksOf(2, 1, 2), "in b 2 earlier states of ticks that are"},
+		{
+			ticksOf(0, 1, 2), ticksOf(0) + `{"tick":1,"x":9}` + ticksOf(2, 1, 2),
+			"in b 2 earlier states of ticks that are",
+		},
 		{ticksOf(0, 1, 2), ticksOf(0, 1, 2) + `{"tick":1,"x":9}`, "Diverged at tick 1,"},
 		{ticksOf(0, 1, 2), ticksOf(0, 1) + `{"tick":2,"x`, "b:3: it is cut off (the game did not finish writing it, " +
 			"or the copy is incomplete); the two agree up to tick 1"},
@@ -54,7 +58,10 @@ func TestDumpsAreComparedWhereTheyMeet(t *testing.T) {
 		{table, must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(table)), "Same: 2"},
 		{table, strings.ReplaceAll(strings.Replace(table, "hull", "HULL", 1), "\n", "\r"), "Same: 2"},
 		{table, strings.Replace(table, ",90", `,"(90)"`, 1), `b:5: "(90)" is not a plain number`},
-		{"tick: 1\nx: 1\n", "tick: 1 # at last\n# so far\nx: 1\n", "Same: 1 identical tick, up to tick 1. a a b b Left out in b comments"},
+		{
+			"tick: 1\nx: 1\n", "tick: 1 # at last\n# so far\nx: 1\n",
+			"Same: 1 identical tick, up to tick 1. a a b b Left out in b comments",
+		},
 		{`{"x":"\u00c5"}`, `{"x":"A\u030a"}`, `x "\u00c5" "A\u030a"`},
 		{`{"t":1,"x":1}`, `{"x":1.0,"t":1e0}`, "Same: 1 identical tick"},
 		{`{"x":null}`, `{}`, "x null (absent)"},
@@ -62,13 +69,17 @@ func TestDumpsAreComparedWhereTheyMeet(t *testing.T) {
 		{`{"x":1}`, `{"x":"1"}`, `x 1 "1"`},
 		{`{"a.b":1,"a":{"b":2}}`, `{"a.b":2,"a":{"b":2}}`, `"a.b" 1 2`},
 		{`{"x":"\u001b[31m"}`, `{"x":""}`, `x "\x1b[31m" ""`},
-		{`{"tick":1,"hash":"1","units":[{"id":1,"x":0.5}]}`, `{"tick":1,"hash":"1","units":[{"id":1}]}`, "x 0.5 (absent)"},
+		{
+			`{"tick":1,"hash":"1","units":[{"id":1,"x":0.5}]}`, `{"tick":1,"hash":"1","units":[{"id":1}]}`,
+			"x 0.5 (absent)",
+		},
 		{
 			`{"tick":1,"hash":"1","units":[{"id":1},{"id":2}]}`, `{"tick":1,"hash":"1","units":[{"id":2},{"id":1}]}`,
 			"units.(order) 1, 2 2, 1 The same rows are in another order.",
 		},
 		{
-			`{"tick":1,"id":1,"x":1}` + `{"tick":1,"id":2,"x":1}`, `{"tick":1,"id":1,"x":2}` + `{"tick":1,"id":2,"x":1}`,
+			`{"tick":1,"id":1,"x":1}` + `{"tick":1,"id":2,"x":1}`,
+			`{"tick":1,"id":1,"x":2}` + `{"tick":1,"id":2,"x":1}`,
 			"row[1] a b x 1 2",
 		},
 		{
@@ -82,28 +93,31 @@ func TestDumpsAreComparedWhereTheyMeet(t *testing.T) {
 }
 
 func TestBadDumpsAreRefusedWithTheirLines(t *testing.T) {
-	for dump, want := range map[string]string{
-		"\n\nDear reader, this is prose.\nIt goes on.\n": "a:3: it is neither a replay",
-		"\x00\x01binary": "a:1: it is neither a replay",
-		ticksOf(0) + `{"tick":1,"s":[{"id":4},` + "\n" + `{"id":4}]}`: "a:3: the id 4 is a duplicate of that on line 2",
-		ticksOf(0) + `{"tick":1,"x":1,"x":2}`:                         "a:2: the key x is a duplicate",
-		ticksOf(0) + `{"tick":1,"x":oops}` + "\n":                     `a:2: the JSON has "oops}" where a value should be`,
-		ticksOf(0, 1) + `{"x":1}`:                                     `a:3: it has no key "tick"`,
-		ticksOf(0, 1, -1):                                             "a:3: the tick is -1",
-		`{"t":0}` + "\n" + `{"t":1}`:                                  "a:2: it holds several objects, and they have no key tick",
-		`{"x":` + strings.Repeat("[", 300):                            "a:1: values are nested past the limit of 256",
-		table + "2,s1,0,0\n":                                          "a:6: the id s1 is a duplicate of that on line 4",
-		table + "3,s1,0\n":                                            "a:6: the row is ragged: it has 3 cells, and the header 4",
-		table + "3,s1,0,0,0\n":                                        "a:6: the row is ragged",
-		table + "1,s3,0,0\n":                                          "a:6: tick 1 has other rows at line 2; sort the file by tick",
-		"a:\n  b: 1\nc:\n\td: 1\n":                                    "a:4: some lines are indented with tabs",
-		"tick,x,x\n1,2,3\n":                                           "a:1: two columns are named x",
-		"tick,unit,x\n1,1,0\n1,2,0\n":                                 "a:3: tick 1 has a second row, and there is no column id",
-		"tick: 1\nships:\n- id: 1\n  x: 1\n- id: 1\n  x: 2\n":         "a:5: the id 1 is a duplicate of that on line 3",
-		"x: 1\ntick: 1\nx: 2\ntick: 2\n":                              "a:2: the lines above this one seem to be of its tick",
-		strings.Repeat("1 ab\n", 9) + "oops\n":                        `a:10: "oops" is not a tick and a hash`,
+	for _, c := range []struct{ dump, want string }{
+		{"\n\nDear reader, this is prose.\nIt goes on.\n", "a:3: it is neither a replay"},
+		{"\x00\x01binary", "a:1: it is neither a replay"},
+		{
+			ticksOf(0) + `{"tick":1,"s":[{"id":4},` + "\n" + `{"id":4}]}`,
+			"a:3: the id 4 is a duplicate of that on line 2",
+		},
+		{ticksOf(0) + `{"tick":1,"x":1,"x":2}`, "a:2: the key x is a duplicate"},
+		{ticksOf(0) + `{"tick":1,"x":oops}` + "\n", `a:2: the JSON has "oops}" where a value should be`},
+		{ticksOf(0, 1) + `{"x":1}`, `a:3: it has no key "tick"`},
+		{ticksOf(0, 1, -1), "a:3: the tick is -1"},
+		{`{"t":0}` + "\n" + `{"t":1}`, "a:2: it holds several objects, and they have no key tick"},
+		{`{"x":` + strings.Repeat("[", 300), "a:1: values are nested past the limit of 256"},
+		{table + "2,s1,0,0\n", "a:6: the id s1 is a duplicate of that on line 4"},
+		{table + "3,s1,0\n", "a:6: the row is ragged: it has 3 cells, and the header 4"},
+		{table + "3,s1,0,0,0\n", "a:6: the row is ragged"},
+		{table + "1,s3,0,0\n", "a:6: tick 1 has other rows at line 2; sort the file by tick"},
+		{"a:\n  b: 1\nc:\n\td: 1\n", "a:4: some lines are indented with tabs"},
+		{"tick,x,x\n1,2,3\n", "a:1: two columns are named x"},
+		{"tick,unit,x\n1,1,0\n1,2,0\n", "a:3: tick 1 has a second row, and there is no column id"},
+		{"tick: 1\nships:\n- id: 1\n  x: 1\n- id: 1\n  x: 2\n", "a:5: the id 1 is a duplicate of that on line 3"},
+		{"x: 1\ntick: 1\nx: 2\ntick: 2\n", "a:2: the lines above this one seem to be of its tick"},
+		{strings.Repeat("1 ab\n", 9) + "oops\n", `a:10: "oops" is not a tick and a hash`},
 	} {
-		contains(t, outcome(t, dump, dump, desync.Options{}), want)
+		contains(t, outcome(t, c.dump, c.dump, desync.Options{}), c.want)
 	}
 	contains(t, outcome(t, "1 ab\n2 cd\n", table, desync.Options{}), "one is a hash log and one holds states")
 }
@@ -127,8 +141,13 @@ func TestLongDumps(t *testing.T) {
 		}
 		fmt.Fprintf(&b, "%d %d\n%d 1\n", 2*tick, tick, 2*tick+1)
 	}
-	contains(t, outcome(t, a.String(), b.String(), desync.Options{}),
-		"Diverged by tick 200000; they last agree at tick 199998.", "line 135002 of a", "200000 ticks that only b holds")
+	contains(
+		t,
+		outcome(t, a.String(), b.String(), desync.Options{}),
+		"Diverged by tick 200000; they last agree at tick 199998.",
+		"line 135002 of a",
+		"200000 ticks that only b holds",
+	)
 	contains(t, outcome(t, a.String()+"0 0\n", b.String(), desync.Options{}), "a:200002: it goes back to tick 0")
 }
 
@@ -143,7 +162,10 @@ func TestFloatsAreComparedByTheirBits(t *testing.T) {
 		{"0", "-0.0", "x 0 -0.0 lines 1 and 1 bits 0x0000000000000000 0x8000000000000000 zeros of either sign", false},
 		{"NaN", "-nan", "x NaN NaN lines 1 and 1 bits 0x7ff8000000000000 0xfff8000000000000", false},
 		{"1.5", "Infinity", "x 1.5 +Inf", false},
-		{"9223372036854775859", "9223372036854775860", "x 9223372036854775859 9223372036854775860 lines 1 and 1 That", false},
+		{
+			"9223372036854775859", "9223372036854775860",
+			"x 9223372036854775859 9223372036854775860 lines 1 and 1 That", false,
+		},
 	} {
 		text := outcome(t, `{"x":`+c.a+"}", `{"x":`+c.b+"}", desync.Options{})
 		contains(t, text, c.want)
@@ -155,7 +177,10 @@ func TestFieldsCanBeChosenInDumps(t *testing.T) {
 	const a = `{"tick":1,"time":5,"ships":[{"id":"s1","pos":{"x":1},"hull":9},{"id":"s2","pos":{"x":1},"hull":9}]}`
 	const b = `{"tick":1,"time":6,"ships":[{"id":"s2","pos":{"x":2},"hull":9},{"id":"s1","pos":{"x":1},"hull":9}]}`
 	for _, c := range []struct{ ignore, only, want string }{
-		{"time x ships.(order)", "", "Same: 1 identical tick, up to tick 1. a a b b Left out ships.(order), ships.pos.x, time"},
+		{
+			"time x ships.(order)", "",
+			"Same: 1 identical tick, up to tick 1. a a b b Left out ships.(order), ships.pos.x, time",
+		},
 		{"ti?e ships[s2]", "", "Left out ships.hull in some rows"},
 		{"", "*.hull", "Same"},
 		{"", "ships[s1]", "Same"},
@@ -176,7 +201,10 @@ func TestImportsAreComparedAsTheirDumpsAre(t *testing.T) {
 	a := ticksOf(0, 1, 2, 3)
 	extra := strings.Replace(a, `"x":2`, `"x":2,"y":0`, 1)
 	for _, c := range []struct{ a, b, want string }{
-		{imported(t, a, usual), imported(t, extra, usual), "Diverged at tick 2, after 2 identical ticks. a a b b Fields y"},
+		{
+			imported(t, a, usual), imported(t, extra, usual),
+			"Diverged at tick 2, after 2 identical ticks. a a b b Fields y",
+		},
 		{imported(t, a, usual), extra, "y (absent) 0"},
 		{imported(t, a, usual), imported(t, ticksOf(0, 2), usual), "Same: 2 identical ticks"},
 		{imported(t, "1 ab\n2 cd\n", usual), imported(t, "1 0xAB\n2 0xCE\n", usual), "Diverged at tick 2"},
@@ -185,51 +213,40 @@ func TestImportsAreComparedAsTheirDumpsAre(t *testing.T) {
 	}
 }
 
-// The samples follow each game's writer, and have values of our own.
-const (
-	openRA = "Player: %s (Linux Unix 6.1 .NET CLR 6.0)\nGame ID: 1 (Mod: Red Alert at Version 2)\n" +
-		"Sync for net frame 3142 -------------\nSharedRandom: 17 (#93)\nSynced Traits:\n" +
-		"\t 0 world Neutral Locomotor (96)\n\t\t CacheHash: 96\n\t 0 world Neutral Locomotor (29)\n\t\t CacheHash: 29\n" +
-		"\t 236 e1 Big Al Health (50)\n\t\t HP: 50\n\t 236 e1 Big Al AutoTarget (5)\n\t\t nextScanTime: %d\n" +
-		"Synced Effects:\n\t Bullet (-7)\n\t\t pos: 1,2,3\nOrders Issued:\n" +
-		"Sync Report System Info:\nOut of sync frame: 3142\nRecorded frames: %[2]d,3142\n"
-	recoil = " mapName: Flat\n modName: Mod 1\nminFrame: 30\nmaxFrame: 3%[2]d\nrandSeed: 5\n  gameID: 00ff\n" +
-		"frame: 30, seed: 5\n\tmath constants:\n\t\tPI: 1078530011\n\t\tINVPI: 1\n\t\tINVPI: 1\n\tunits: 1\n" +
-		"\t\tunitID: 17 (name: tank)\n\t\t\tpos: 99 <1,2,3>\n\t\t\theading: 0, mapSquare: %[2]d\n\t\t\tpieces: 2\n" +
-		"\t\t\tinBuildStance 0\n\t\t\t\tname: base (parentName: [null])\n\t\t\t\trot: 1\n\n" +
-		"\t\t\t\tname: turret (parentName: base)\n\t\t\t\trot: %[2]d\n\n\t\t\tweapons: 1\n" +
-		"\t\t\t\tweaponID: 0 (name: gun)\n\t\t\t\tweaponDir: %[2]d\n\n\t\t\tcommandAI:\n\t\t\t\tcommandQue.size(): 2\n" +
-		"\t\t\t\t\tcommandID: 10\n\t\t\t\t\tparams: 1\n\t\t\t\t\t\t64\n\t\t\t\t\tcommandID: 10\n\t\t\t\t\tparams: 1\n" +
-		"\t\t\t\t\t\t%[2]d\n\tCobEngine:\n\t\tcurrentTime: 990\t\tCobThreads: 1\n\t\t\tid: 3 t.id 3 t.wt 0\n%.0[1]s"
-	zeroAD = "oos turn: %[2]d\nnet client turn: 20\nrng: \"78606\"\nentities:\n- id: 1\n  Timer:\n    object: {\n" +
-		"  \"id\": 2,\n  \"timers\": [\n    %[2]d\n  ]\n}\n\n- id: 150\n  Position:\n    in world: true\n    x: %[2]d.5\n" +
-		"  RangeManager:\n    key: 1\n    key: %[2]d\n\n%.0[1]s"
-)
+// sample returns a dump that follows a game's writer, and has values of our own.
+func sample(game, player, n string) string {
+	text := must(os.ReadFile("testdata/dumps/" + game + ".txt"))
+	return strings.NewReplacer("$PLAYER", player, "$N", n).Replace(string(text))
+}
 
 func TestTheDumpsOfThreeGames(t *testing.T) {
 	for _, c := range []struct {
-		form string
+		game string
 		tick uint32
 		want []string
 	}{
-		{openRA, 3142, []string{"Synced Traits[236].AutoTarget.nextScanTime 5 6"}},
-		{recoil, 30, []string{
+		{"openra", 3142, []string{"Synced Traits[236].AutoTarget.nextScanTime 5 6"}},
+		{"recoil", 30, []string{
 			"units[17].mapSquare 5 6", "units[17].pieces[turret].rot 5 6", "units[17].weapons[0].weaponDir 5 6",
 			"units[17].commandAI.commandQue.size()[1].params[0] 5 6",
 		}},
-		{zeroAD, 20, []string{
+		{"0ad", 20, []string{
 			"entities[1].Timer.object.timers[0] 5 6", "entities[150].Position.x 5.5 6.5",
 			"entities[150].RangeManager.key[1] 5 6",
 		}},
 	} {
-		a, b := fmt.Sprintf(c.form, "Ann", 5), fmt.Sprintf(c.form, "Bo", 6)
+		a, b := sample(c.game, "Ann", "5"), sample(c.game, "Bo", "6")
 		full := desync.ImportOptions{Evidence: replay.EvidenceFull}
 		r := must(diffOf(t, a, b, desync.Options{}))
 		diverged(t, r, desync.CauseState, c.tick)
 		equal(t, "changes", changes(r.Changes), c.want)
-		contains(t, outcome(t, a, fmt.Sprintf(c.form, "Bo", 5), desync.Options{}), "Same", "Left out in a")
-		equal(t, "changes of imports", len(must(diffOf(t, imported(t, a, full), imported(t, b, full), desync.Options{})).Changes),
-			len(c.want))
+		contains(t, outcome(t, a, sample(c.game, "Bo", "5"), desync.Options{}), "Same", "Left out in a")
+		equal(
+			t,
+			"changes of imports",
+			len(must(diffOf(t, imported(t, a, full), imported(t, b, full), desync.Options{})).Changes),
+			len(c.want),
+		)
 	}
 }
 
@@ -237,8 +254,8 @@ func FuzzDumps(f *testing.F) {
 	for _, dump := range []string{ticksOf(0, 1), "[" + ticksOf(0) + "]", table, "1 ab\n2 cd\n"} {
 		f.Add(dump)
 	}
-	for _, form := range []string{openRA, recoil, zeroAD} {
-		f.Add(fmt.Sprintf(form, "Ann", 5))
+	for _, game := range []string{"openra", "recoil", "0ad"} {
+		f.Add(sample(game, "Ann", "5"))
 	}
 	f.Fuzz(func(t *testing.T, dump string) {
 		if strings.Contains(dump, "kbot-rep") || len(dump) < 2 || dump[0] == 'Z' { // a replay, or the start of one
@@ -249,7 +266,13 @@ func FuzzDumps(f *testing.F) {
 			return
 		}
 		var file strings.Builder
-		if _, err := desync.Import(t.Context(), &file, "dump", strings.NewReader(dump), desync.ImportOptions{}); err == nil {
+		if _, err := desync.Import(
+			t.Context(),
+			&file,
+			"dump",
+			strings.NewReader(dump),
+			desync.ImportOptions{},
+		); err == nil {
 			r = must(diffOf(t, file.String(), dump, desync.Options{}))
 		}
 		if r.Result != desync.Same {

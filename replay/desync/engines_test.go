@@ -26,7 +26,8 @@ func TestGuideForOtherGames(t *testing.T) {
 	dir := t.TempDir()
 	script, source := must(os.ReadFile(games+"ships.js")), must(os.ReadFile(games+"bees/main.go"))
 	check(os.WriteFile(filepath.Join(dir, "ships.js"), script, 0o600))
-	if out, err := exec.Command("go", "build", "-o", dir+string(filepath.Separator), games+"bees").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", "-o", dir+string(filepath.Separator), games+"bees").
+		CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	for language, code := range map[string][]byte{"js": script, "go": source} {

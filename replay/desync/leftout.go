@@ -21,7 +21,8 @@ func (c *comparison) noteLeftOut(t *timeline) {
 			c.note("%s does not end with a line break, so its last line may be cut off.", letters[i])
 		}
 	}
-	if unknown := t.visited - t.compared; unknown > 0 && c.sides[0].reader != nil && (c.choice != nil || t.countsFirst) {
+	unknown := t.visited - t.compared
+	if unknown > 0 && c.sides[0].reader != nil && (c.choice != nil || t.countsFirst) {
 		r.LeftOut = append(r.LeftOut, words.Count(unknown, "tick")+" of which the files do not tell enough")
 	}
 }

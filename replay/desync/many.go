@@ -128,7 +128,8 @@ func (s *sorter) place(ctx context.Context, file *side) (fits []int, founds bool
 
 func holdSameTicks(a, b *side) bool {
 	sameTicks := func(p, q source) bool { return p.First() == q.First() && p.Last() == q.Last() }
-	return !a.sparse && a.ticks == b.ticks && a.header.Schema.SameLayout(b.header.Schema) && slices.EqualFunc(a.sources, b.sources, sameTicks)
+	sameKind := !a.sparse && a.ticks == b.ticks && a.header.Schema.SameLayout(b.header.Schema)
+	return sameKind && slices.EqualFunc(a.sources, b.sources, sameTicks)
 }
 
 func (s *sorter) agreement(ctx context.Context, a, b *side) (_ agreement, err error) {

@@ -115,7 +115,8 @@ func (c *comparison) tracedSide(sides [2]rerunSide, row state.Path) int {
 	best := -1
 	for side, s := range sides {
 		ranHere := s.engine != nil && s.step != nil && c.sides[side].engine == nil && c.report.run(side).Path != ""
-		traceable := ranHere && (s.reproduced || s.rebuilt) && (relayout.HasRow(s.state, row) || relayout.HasRow(s.before, row))
+		hasRow := relayout.HasRow(s.state, row) || relayout.HasRow(s.before, row)
+		traceable := ranHere && (s.reproduced || s.rebuilt) && hasRow
 		if traceable && (best < 0 || s.reproduced) {
 			best = side
 		}

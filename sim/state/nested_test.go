@@ -15,7 +15,9 @@ import (
 
 var (
 	anyText = rapid.OneOf(
-		rapid.SampledFrom([]string{"a", "b", "c", "0", "1", "07", "40000", "4294967295", "", "$", "(key)", "(other)", "?"}),
+		rapid.SampledFrom(
+			[]string{"a", "b", "c", "0", "1", "07", "40000", "4294967295", "", "$", "(key)", "(other)", "?"},
+		),
 		rapid.StringOfN(rapid.RuneFrom([]rune(`a.[]"\ (é`+"\n")), 1, 4, -1),
 	)
 	anyValue = rapid.Custom(func(t *rapid.T) tree.Value {
@@ -157,7 +159,7 @@ func TestReflectNamesEachChange(t *testing.T) {
 		t.Errorf("it says that it has skipped %q", got)
 	}
 	for want, change := range map[string]func(*world){
-		"":                        func(w *world) { w.Sprites, w.password = []byte{1}, "x" },
+		"":                        func(w *world) { w.Sprites, w.password, w.onDeath = []byte{1}, "x", func() {} },
 		"tick":                    func(w *world) { w.tick-- },
 		"Units[al].at.Y":          func(w *world) { w.Units[1].at.Y = float32(math.Copysign(0, -1)) },
 		"Units[bob].guns[1].heat": func(w *world) { w.Units[0].guns[1].heat = math.NaN() },

@@ -100,7 +100,8 @@ func (s *search) isNondeterministic(ctx context.Context, d *side) bool {
 		for _, o := range distinct {
 			p.until = min(p.until, o.tick)
 		}
-		if before := s.stateBefore(ctx, d.course, p.until); before.Schema != nil && p.from+1 < p.until && d.takesStates() {
+		before := s.stateBefore(ctx, d.course, p.until)
+		if before.Schema != nil && p.from+1 < p.until && d.takesStates() {
 			near := d.course.fromState(p.until-1, before, p.until)
 			if len(s.repeat(ctx, d.build.launch, near, runsFromState).distinct()) > 1 {
 				p = near

@@ -68,7 +68,9 @@ func ofFields(schema state.Schema, column sketch.Column, of func(field string) s
 
 // ofLocated says whether a difference is sure to be chosen, or sure not to be. Each located row
 // differs in one of its table's columns, and each of those in one of the rows.
-func (c *Choice) ofLocated(l *sketch.Location, schema state.Schema, columns []sketch.Column, near []state.Snapshot) share {
+func (c *Choice) ofLocated(
+	l *sketch.Location, schema state.Schema, columns []sketch.Column, near []state.Snapshot,
+) share {
 	rows, byOwner := l.Rows, l.Rows == nil
 	if byOwner {
 		rows = l.Owners

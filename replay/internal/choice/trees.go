@@ -9,7 +9,7 @@ import (
 // Prune takes all that is not chosen out of a tree. A list whose order is not chosen gets the
 // natural one.
 func (c *Choice) Prune(root *tree.Node) {
-	if c != nil {
+	if c != nil && len(root.Kids) > 0 {
 		const room = 256 // for most paths
 		c.prune(root, make([]byte, 0, room), make([]byte, 0, room))
 	}

@@ -35,11 +35,8 @@ const maxTitleLines = 20
 func recogniseCSV(head string, _ bool, keys Keys) (format, error) {
 	c := cursor{text: head, line: 1, final: true}
 	var leftOut []string
-	for c.line <= maxTitleLines {
-		line, err := c.nextLine()
-		if err != nil {
-			break
-		}
+	for c.line <= maxTitleLines && c.at < len(head) {
+		line, _ := c.nextLine() // there is one
 		for _, separator := range ",;\t" {
 			d := &csvDump{separator: separator, buffer: bufio.NewReader(nil)}
 			if d.takeHeader(line, keys) {

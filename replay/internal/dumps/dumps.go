@@ -156,7 +156,7 @@ func (f *File) Close() {
 	if f.spool != nil {
 		f.spool.Close()
 	}
-	f.index.close()
+	f.closeFile()
 }
 
 // lineError is something wrong with a line.

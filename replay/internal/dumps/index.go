@@ -40,7 +40,7 @@ type index struct {
 	firstRepeat uint32
 }
 
-func (x *index) close() {
+func (x *index) closeFile() {
 	if x.file != nil {
 		x.file.Close()
 	}

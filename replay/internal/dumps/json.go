@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/replay/internal/shown"
@@ -172,7 +173,7 @@ func (d *jsonDump) nextTick(c *cursor, r *record) (err error) {
 func (d *jsonDump) unwrap(root *tree.Node) {
 	hash, tables := root.Kid(tree.Step{Key: "hash"}), root.Kid(tree.Step{Key: "tables"})
 	if hash != nil && tables != nil && len(tables.Kids) > 0 && tables.Kid(hash.Step) == nil {
-		root.Kids = append(tables.Kids, *hash)
+		root.Kids = slices.Concat(tables.Kids, []tree.Node{*hash})
 		d.derived = true
 	}
 }

@@ -165,8 +165,8 @@ func needUnique(kids []tree.Node) error {
 	}
 	first := (&tree.Node{Kids: kids}).Kid(repeat.Step)
 	if repeat.Row {
-		return errorAt(repeat.Line, "the id %.80s is a duplicate of that on line %d; if it is no id, --id-key names one",
-			repeat.Key, first.Line)
+		return errorAt(repeat.Line, "the id %.80s is a duplicate of that on line %d; "+
+			"if it is no id, --id-key names one", repeat.Key, first.Line)
 	}
 	return errorAt(repeat.Line, "the key %.80s is a duplicate of that on line %d", repeat.Key, first.Line)
 }

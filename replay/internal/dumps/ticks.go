@@ -20,7 +20,7 @@ func (f *File) Index(ctx context.Context, chosen *choice.Choice, visit func(*tre
 	f.choice = chosen
 	t := f.format.facts()
 	f.Opening = &t.opening
-	f.index.replaces = f.checkRepeat
+	f.replaces = f.checkRepeat
 	records, err := newStream(f.data, t.start)
 	for err == nil {
 		var r record
@@ -41,6 +41,9 @@ func (f *File) Index(ctx context.Context, chosen *choice.Choice, visit func(*tre
 	}
 	f.choice.Prune(f.Opening)
 	f.LeftOut = slices.Clone(t.leftOut)
+	if f.choice != nil && t.derived {
+		f.LeftOut = append(f.LeftOut, "the hash of all fields")
+	}
 	if f.repeats > 0 {
 		f.LeftOut = append(f.LeftOut, fmt.Sprintf("%s of ticks that are written again later, the first of tick %d",
 			words.Count(f.repeats, "earlier state"), f.firstRepeat))
@@ -69,13 +72,21 @@ func (f *File) add(r record, at span, visit func(*tree.Node)) error {
 	if f.format.facts().rowLines {
 		e.firstRow = uint32(hashText(rowsOf(&r.root)[0].Key))
 	}
-	f.choice.Prune(&r.root)
+	f.prune(&r.root)
 	e.digest = digest(&r.root)
 	if visit != nil {
 		visit(&r.root)
 	}
 	f.lastOffset = at.offset
 	return f.index.add(e)
+}
+
+// prune also takes out a hash that covers what is not chosen.
+func (f *File) prune(root *tree.Node) {
+	if f.choice != nil && f.HasDerivedHash() {
+		Lift(root, "hash")
+	}
+	f.choice.Prune(root)
 }
 
 // OwnHash returns the member in which a state holds the game's own hash of it, or nil.
@@ -146,7 +157,7 @@ func (f *File) State(tick uint32) (*tree.Node, error) {
 	if err != nil {
 		return nil, f.failed(err)
 	}
-	f.choice.Prune(root)
+	f.prune(root)
 	if digest(root) != e.digest {
 		return nil, f.failed(errors.New("it has changed while it was being read"))
 	}

@@ -41,7 +41,8 @@ func shared(s state.Snapshot, other state.Schema) (view state.Snapshot) {
 		if j < 0 {
 			continue
 		}
-		t.Fields = slices.DeleteFunc(slices.Clone(t.Fields), func(f state.Field) bool { return other[j].Index(f.Name) < 0 })
+		isOwn := func(f state.Field) bool { return other[j].Index(f.Name) < 0 }
+		t.Fields = slices.DeleteFunc(slices.Clone(t.Fields), isOwn)
 		view.Schema = append(view.Schema, t)
 		view.Tables = append(view.Tables, s.Tables[i])
 	}

@@ -37,7 +37,8 @@ var checks = []check{
 		needs: protocol.Watch, missing: "with which reports name the phase",
 	},
 	{
-		name: "events", passed: "told its events", needs: protocol.Events, missing: "with which reports say what happened",
+		name: "events", passed: "told its events",
+		needs: protocol.Events, missing: "with which reports say what happened",
 		run: between(func(e *remote.Engine) error {
 			_, err := e.LastEvents()
 			return err
@@ -53,7 +54,8 @@ var checks = []check{
 	},
 	{
 		name: "think", run: between(func(e *remote.Engine) error { return e.Think(nil) }),
-		passed: "was not changed by its bots", needs: protocol.Think, missing: "with which audit finds a bot that writes",
+		passed: "was not changed by its bots",
+		needs:  protocol.Think, missing: "with which audit finds a bot that writes",
 	},
 }
 
@@ -79,7 +81,8 @@ func (r *run) compare(meaning string) error {
 	if r.engine.Err() != nil || relayout.Same(r.states[r.tick], now) {
 		return r.engine.Err()
 	}
-	return fmt.Errorf("at tick %d, %s in %s", r.tick, meaning, strings.Join(relayout.Differing(r.states[r.tick], now), ", "))
+	fields := relayout.Differing(r.states[r.tick], now)
+	return fmt.Errorf("at tick %d, %s in %s", r.tick, meaning, strings.Join(fields, ", "))
 }
 
 // to runs on to a tick, and calls a function, which may be nil, after each step.

@@ -51,7 +51,8 @@ func Run(ctx context.Context, command remote.Command, matches []*replay.Reader) 
 	if err := t.runFirst(e); err != nil {
 		return append(results, Result{Name: "step", Message: err.Error(), Failed: true}), ctx.Err()
 	}
-	results = append(results, Result{Name: "step", Message: fmt.Sprintf("ran %d ticks, and gave a valid state of each", ticks)})
+	ran := fmt.Sprintf("ran %d ticks, and gave a valid state of each", ticks)
+	results = append(results, Result{Name: "step", Message: ran})
 	for _, c := range checks {
 		result := Result{Name: c.name, Message: c.passed}
 		if c.needs != "" && !e.Can(c.needs) {
@@ -63,7 +64,8 @@ func Run(ctx context.Context, command remote.Command, matches []*replay.Reader) 
 		results = append(results, result)
 	}
 	if unknown := slices.DeleteFunc(e.Requests(), isKnown); len(unknown) > 0 {
-		results = append(results, Result{Name: "can", Message: fmt.Sprintf("there is no request %q", unknown[0]), Failed: true})
+		message := fmt.Sprintf("there is no request %q", unknown[0])
+		results = append(results, Result{Name: "can", Message: message, Failed: true})
 	}
 	return results, ctx.Err()
 }
