@@ -37,6 +37,7 @@ type AuditReport struct {
 	Damage string  `json:"damage,omitempty"` // of the replay, whose good part was used
 
 	LeftOut []string `json:"leftOut,omitempty"` // the fields that were not compared
+	Lost    []string `json:"lost,omitempty"`    // those that a restore has lost, at any save of the match
 }
 
 // Outcome is how a check ended.
@@ -56,9 +57,6 @@ type Check struct {
 	Tick    *uint32 `json:"tick,omitempty"`  // at which it failed
 	Phase   string  `json:"phase,omitempty"` // of that tick, if a second try showed it
 	Message string  `json:"message"`         // what was done, or what went wrong
-
-	// Lost lists each field that a restore has lost, at any save of the match.
-	Lost []string `json:"lost,omitempty"`
 
 	*Finding // side a is a plain run, and side b the check's
 }
@@ -99,6 +97,7 @@ func (in *Input) Audit(ctx context.Context, d replay.Driver, o AuditOptions) (*A
 	}
 	recorded, err := a.checkRecorded(ctx, in, plain)
 	report.add(recorded)
+	report.Lost = a.lost
 	return report, err
 }
 
@@ -155,6 +154,7 @@ type auditor struct {
 	driver      replay.Driver
 	plain       *replay.Reader // this build's first run
 	choice      *choice.Choice
+	lost        []string
 	done, total int64
 }
 

@@ -17,7 +17,7 @@ func (t *trial) failure(ctx context.Context, f *fault) (c Check, err error) {
 		c.Finding, err = t.finding(ctx)
 	}
 	if err == nil && f.lossy && t.name == restoreCheck {
-		c.Lost, err = t.findLosses(ctx)
+		t.lost, err = t.findLosses(ctx)
 	}
 	if err == nil && *c.Tick > t.stretch.First() {
 		c.Phase = t.findPhase(ctx, f)

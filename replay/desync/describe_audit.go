@@ -27,12 +27,10 @@ func (r *AuditReport) WriteText(w io.Writer) error {
 	}
 	t.Row()
 	t.List(leftOutHeading, r.LeftOut)
-	for _, c := range r.Checks {
-		if c.Lost != nil {
-			t.Row()
-			t.Row("The restore is lossy. Over the whole match it loses:")
-			t.List("", c.Lost)
-		}
+	if r.Lost != nil {
+		t.Row()
+		t.Row("The restore is lossy. Over the whole match it loses:")
+		t.List("", r.Lost)
 	}
 	for _, c := range r.Checks {
 		if c.Finding != nil {
