@@ -41,7 +41,8 @@ func (s save) restoreOn(p *replay.Playhead) error {
 }
 
 // findLosses lists every field that a restore loses at some save of a stretch. The first save
-// that fails shows only a few, since most fields start as a new engine has them.
+// that fails shows only a few, since most fields start as a new engine has them. A crash
+// ends the search, and the check has failed anyway.
 func (t *trial) findLosses(ctx context.Context) (lost []string, err error) {
 	var runs [2]*replay.Playhead
 	for i := range runs {
@@ -54,19 +55,26 @@ func (t *trial) findLosses(ctx context.Context) (lost []string, err error) {
 	}
 	plain, restored := runs[0], runs[1]
 	for err = plain.Begin(); err == nil; err = plain.AdvanceTo(ctx, plain.Tick()+t.Every) {
-		saved, err := saveOf(plain)
-		if err != nil || saved.restoreOn(restored) != nil {
-			break
-		}
-		states := [2]*evidence{liveEvidence(saved.state), liveEvidence(restored.Engine().State())}
-		states[0].choice = t.choice
-		lost = append(lost, compareStates(states[0], states[1], 0).Fields...)
+		var fields []string
+		crash := replay.Guard(restored.Engine(), plain.Tick(), func() { fields = t.lossesOfSave(plain, restored) })
+		lost = append(lost, fields...)
 		slices.Sort(lost)
 		lost = slices.Compact(lost)
-		if t.stretch.Last()-plain.Tick() < t.Every {
+		if crash != nil || t.stretch.Last()-plain.Tick() < t.Every {
 			break
 		}
 	}
 	ownHash := ownHashOf(t.plain.Header().Schema)
 	return slices.DeleteFunc(lost, func(field string) bool { return field == ownHash }), ctx.Err()
+}
+
+// lossesOfSave returns none for a save that cannot be made or restored at all.
+func (t *trial) lossesOfSave(from, to *replay.Playhead) []string {
+	saved, err := saveOf(from)
+	if err != nil || saved.restoreOn(to) != nil {
+		return nil
+	}
+	before := liveEvidence(saved.state)
+	before.choice = t.choice
+	return compareStates(before, liveEvidence(to.Engine().State()), 0).Fields
 }
