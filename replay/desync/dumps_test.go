@@ -52,6 +52,8 @@ func TestDumpsAreComparedWhereTheyMeet(t *testing.T) {
 		{ticksOf(0, 1, 2), `{"tick":0,"x":1}{"tick":1`, "b b cut off after tick 0"},
 		{`{"seed":1}` + "\n" + ticksOf(0, 1), `{"seed":2}` + "\n" + ticksOf(0, 1), "The setup differs."},
 		{table, table[:len(table)-2], "b:5: it is cut off"},
+		{table, strings.Replace(table, "2,s1,", "2,s1,0,0\n2,s2,0,0\n2,s1,", 1), "Same: 2 identical ticks"},
+		{table, table + "1,s1,1.5,100\n1,s2,2,100\n", "in b 1 earlier state"},
 		{table, strings.TrimSpace(table), "Same: 2 identical ticks"},
 		{table, table[:strings.LastIndex(table, "2,s2")], "row[s2] (only in a)"},
 		{table, "Export\n\nsep=;\nID;hull;TICK;x;\ns1;100;1;1,50;\ns2;100;1;2,0;\n;;;;\n", "Same: 1 identical tick"},

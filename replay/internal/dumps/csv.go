@@ -156,8 +156,8 @@ func (d *csvDump) read(c *cursor) (r record, err error) {
 		r.root = kept[0]
 		return r, nil
 	}
-	r.root = rootOfRows(kept)
-	return r, needUnique(kept)
+	err = r.takeRows(kept)
+	return r, err
 }
 
 // csvRows reads the whole lines from a cursor on.

@@ -74,6 +74,8 @@ type record struct {
 	tick uint32
 	root tree.Node
 	once []tree.Node // what belongs to the opening, though it stands here
+
+	replaced int // how many earlier states of the tick it holds besides
 }
 
 // headSize is how much of a file decides its kind.

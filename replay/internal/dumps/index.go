@@ -72,14 +72,18 @@ func (x *index) settle() error {
 		if err := x.replaces(kept[len(kept)-1], e); err != nil {
 			return err
 		}
-		if x.repeats == 0 {
-			x.firstRepeat = e.tick
-		}
-		x.repeats++
+		x.noteRepeats(e.tick, 1)
 		kept[len(kept)-1] = e
 	}
 	x.recent = kept
 	return nil
+}
+
+func (x *index) noteRepeats(tick uint32, count int) {
+	if count > 0 && (x.repeats == 0 || tick < x.firstRepeat) {
+		x.firstRepeat = tick
+	}
+	x.repeats += count
 }
 
 func (x *index) fileAway(count int) error {

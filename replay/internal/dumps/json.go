@@ -195,10 +195,10 @@ func (d *jsonDump) gatherRows(c *cursor, r *record) error {
 		rows, *c = append(rows, next.root), ahead
 	}
 	for i := range rows {
-		if idOf(&rows[i], d.reader.idWords) == "" {
+		rows[i].Step = tree.Step{Key: idOf(&rows[i], d.reader.idWords), Row: true}
+		if rows[i].Key == "" {
 			return errorAt(rows[i].Line, "it has no id, as the lines before it do")
 		}
 	}
-	r.root = rootOfRows(rows)
-	return d.reader.list(rows)
+	return r.takeRows(rows)
 }

@@ -174,8 +174,17 @@ func needUnique(kids []tree.Node) error {
 // rowList is the name of the list, where each line of a file is a row.
 const rowList = "row"
 
-func rootOfRows(rows []tree.Node) tree.Node {
-	return tree.Node{Kids: []tree.Node{{Step: tree.Step{Key: rowList}, Kids: rows, Line: rows[0].Line}}}
+// takeRows makes some rows the state of a record. If they give the same two or more ids over
+// again, the tick has been written several times running, and the last counts.
+func (r *record) takeRows(rows []tree.Node) error {
+	round := 1 + slices.IndexFunc(rows[1:], func(row tree.Node) bool { return row.Step == rows[0].Step })
+	sameStep := func(a, b tree.Node) bool { return a.Step == b.Step }
+	if round >= 2 && len(rows)%round == 0 && slices.EqualFunc(rows[round:], rows[:len(rows)-round], sameStep) {
+		r.replaced = len(rows)/round - 1
+		rows = rows[len(rows)-round:]
+	}
+	r.root = tree.Node{Kids: []tree.Node{{Step: tree.Step{Key: rowList}, Kids: rows, Line: rows[0].Line}}}
+	return needUnique(rows)
 }
 
 func rowsOf(root *tree.Node) []tree.Node { return root.Kids[0].Kids }

@@ -78,6 +78,7 @@ func (f *File) add(r record, at span, visit func(*tree.Node)) error {
 		visit(&r.root)
 	}
 	f.lastOffset = at.offset
+	f.noteRepeats(r.tick, r.replaced)
 	return f.index.add(e)
 }
 
