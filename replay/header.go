@@ -202,7 +202,7 @@ func (b Build) String() string {
 	if b == (Build{}) {
 		return "an unknown build"
 	}
-	return b.Version + " " + strings.TrimSuffix(b.OS+"/"+b.Arch+"/"+b.Variant, "/") + " " + b.Go
+	return b.Version + " " + b.Target()
 }
 
 // Target gives the part of the build that its source does not settle, as in "linux/amd64/v3

@@ -34,7 +34,7 @@ type Trace struct {
 type node struct {
 	site, parent, peer int32
 	child, next        int32
-	value              int32 // an offset into values; of a call, 1 if it is folded
+	value              int32 // an offset into values
 }
 
 // Node is something that happened in a run: a step or a value. The zero Node is none.
@@ -77,9 +77,6 @@ func (n Node) Peer() Node { return n.Trace.Other.at(n.node().peer) }
 
 // Previous returns the node just before in time.
 func (n Node) Previous() Node { return n.Trace.at(n.Time - 1) }
-
-// Folded reports whether a call has lost its steps, since the other run has one just like it.
-func (n Node) Folded() bool { return n.Role() == program.Entry && n.node().value == 1 }
 
 // Children yields the nodes that this one holds, in the order of time.
 func (n Node) Children() iter.Seq[Node] {
@@ -186,9 +183,6 @@ func (t *Trace) enter(site *program.Site, caller *call, folded bool) call {
 		parent = caller.step
 	}
 	entry := t.add(site, parent)
-	if folded {
-		t.nodes[entry].value = 1
-	}
 	return call{entry, entry, folded}
 }
 
