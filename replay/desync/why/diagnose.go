@@ -89,28 +89,24 @@ func (s *search) noteWrongBuild(d *side) {
 }
 
 func (s *search) isNondeterministic(ctx context.Context, d *side) bool {
-	for _, r := range slices.Backward(d.starts) {
-		distinct := r.distinct()
-		if len(distinct) < 2 {
-			continue
-		}
-		s.blame(Nondeterministic, d)
-		s.finding("In %d runs %s, %s had %d outcomes.", len(r.outcomes), r.plan.name(), d.build.name, len(distinct))
-		p := r.plan
-		for _, o := range distinct {
-			p.until = min(p.until, o.tick)
-		}
-		before := s.stateBefore(ctx, d.course, p.until)
-		if before.Schema != nil && p.from+1 < p.until && d.takesStates() {
-			near := d.course.fromState(p.until-1, before, p.until)
-			if len(s.repeat(ctx, d.build.launch, near, runsFromState).distinct()) > 1 {
-				p = near
-			}
-		}
-		s.examine(ctx, contrast{arms: [2]arm{{"one run", d, p}, {"another", d, p}}, flaky: true})
-		return true
+	r, found := earliestSplit(d.starts)
+	if !found {
+		return false
 	}
-	return false
+	s.blame(Nondeterministic, d)
+	s.finding("In %d runs %s, %s had %d outcomes.", len(r.outcomes), r.plan.name(), d.build.name, len(r.distinct()))
+	p := r.plan
+	p.until = r.firstEnd()
+	s.setTick(p.until)
+	before := s.stateBefore(ctx, d.course, p.until)
+	if before.Schema != nil && p.from+1 < p.until && d.takesStates() {
+		near := d.course.fromState(p.until-1, before, p.until)
+		if len(s.repeat(ctx, d.build.launch, near, runsFromState).distinct()) > 1 {
+			p = near
+		}
+	}
+	s.examine(ctx, contrast{arms: [2]arm{{"one run", d, p}, {"another", d, p}}, flaky: true})
+	return true
 }
 
 // hasHiddenState looks for two starts of which only one gives the recorded state.

@@ -36,6 +36,26 @@ func (r runs) distinct() (list []*outcome) {
 	return list
 }
 
+// firstEnd returns the earliest tick at which a run has ended.
+func (r runs) firstEnd() uint32 {
+	tick := r.plan.until
+	for _, o := range r.distinct() {
+		tick = min(tick, o.tick)
+	}
+	return tick
+}
+
+// earliestSplit returns the trial whose runs disagree soonest, and of several the last. That
+// can be before the bad tick, since two runs may agree on a tick by chance.
+func earliestSplit(trials []runs) (earliest runs, found bool) {
+	for _, r := range trials {
+		if len(r.distinct()) > 1 && (!found || r.firstEnd() <= earliest.firstEnd()) {
+			earliest, found = r, true
+		}
+	}
+	return earliest, found
+}
+
 func (r runs) reproduced() (n int) {
 	for _, o := range r.outcomes {
 		if o.follows {
