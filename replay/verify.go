@@ -161,6 +161,7 @@ func (v *verification) plan(r *Reader) {
 // work checks parts until none is left. Its engine, if it is given one, is new.
 // The first part is the first that any worker takes, so it gets a new engine too.
 func (v *verification) work(ctx context.Context, r *Reader, e Engine) {
+	defer func() { able.Release(e) }()
 	for {
 		// A failure counts only if it was known before the part was taken, for
 		// only then is it certain to lie in an earlier part.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -145,6 +146,22 @@ func tickValue(c *cli.Context, flag string) (uint32, error) {
 
 func jsonFlag() cli.Flag {
 	return &cli.BoolFlag{Name: "json", Usage: "print JSON", DisableDefaultText: true}
+}
+
+func jobsFlag(usage string) cli.Flag {
+	return &cli.IntFlag{
+		Name:        "jobs",
+		Aliases:     []string{"j"},
+		Value:       runtime.GOMAXPROCS(0),
+		DefaultText: "one a core",
+		Usage:       usage,
+		Action: func(c *cli.Context, jobs int) error {
+			if jobs < 1 {
+				return usageError(c, "--jobs must be at least 1")
+			}
+			return nil
+		},
+	}
 }
 
 func outputFlag(usage string) cli.Flag {

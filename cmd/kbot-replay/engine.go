@@ -121,9 +121,9 @@ func engineOf(c *cli.Context) (*desync.Engine, error) {
 	if command == nil {
 		return nil, err
 	}
-	engine := &desync.Engine{Command: command, Timeout: engineTimeout}
-	if c.IsSet("timeout") {
-		engine.Timeout = c.Duration("timeout")
+	engine := &desync.Engine{Command: command, Timeout: c.Duration("timeout")}
+	if engine.Timeout == 0 && !c.IsSet("timeout") {
+		engine.Timeout = engineTimeout
 	}
 	return engine, nil
 }

@@ -69,6 +69,19 @@ func loadLayers(layers []fs.FS) (*gamedata.Game, error) {
 	return gamedata.Load(layers...)
 }
 
+// gameOf reads a gameFlag, and warns of the game's problems.
+func gameOf(c *cli.Context) (*gamedata.Game, error) {
+	layers, err := gameFolders(c.StringSlice("game"))
+	if err != nil {
+		return nil, err
+	}
+	game, err := loadLayers(layers)
+	if err == nil {
+		warnOfGame(c, game)
+	}
+	return game, err
+}
+
 // warnOfGame says in one line that a game is played in spite of its problems.
 func warnOfGame(c *cli.Context, game *gamedata.Game) {
 	problems := words.Count(len(game.Warnings), "problem")

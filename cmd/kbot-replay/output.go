@@ -74,6 +74,14 @@ func writeOutput(path string, write func(io.Writer) error) error {
 	return err
 }
 
+// writeBytes is writeOutput for what is in memory.
+func writeBytes(path string, data []byte) error {
+	return writeOutput(path, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
 // writeRecording is writeOutput for a replay, which is worth keeping in part.
 // What record writes goes straight to disk, so it outlives a crash. After a
 // failure other than a refused poke, the error says where that part is.

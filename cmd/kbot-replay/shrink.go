@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/urfave/cli/v2"
 
@@ -71,10 +70,7 @@ func runShrink(c *cli.Context) error {
 		Keep: func(file []byte, size desync.Size) error {
 			kept = size.String()
 			bar.Describe(kept)
-			return writeOutput(path, func(w io.Writer) error {
-				_, err := w.Write(file)
-				return err
-			})
+			return writeBytes(path, file)
 		},
 	}
 	var shrunk *desync.Shrunk

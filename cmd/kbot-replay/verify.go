@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -27,13 +26,7 @@ otherwise 2 if any could not be checked to its end.
 Example:
    kbot-replay verify replays --shard 1/4 --junit report.xml`,
 		Flags: append(fieldFlags(),
-			&cli.IntFlag{
-				Name:        "jobs",
-				Aliases:     []string{"j"},
-				Value:       runtime.GOMAXPROCS(0),
-				DefaultText: "one a core",
-				Usage:       "check `N` replays at once",
-			},
+			jobsFlag("check `N` files at once"),
 			&cli.BoolFlag{
 				Name:               "split",
 				Usage:              "have the jobs share each replay, keyframe to keyframe",
@@ -75,9 +68,6 @@ func isBisecting(args []string) bool {
 func runVerify(c *cli.Context) error {
 	if err := wantArgs(c, 1, anyNumber); err != nil {
 		return err
-	}
-	if c.Int("jobs") < 1 {
-		return usageError(c, "--jobs must be at least 1")
 	}
 	junit, junitErr := reportPath(c, "junit")
 	engine, engineErr := engineOf(c)

@@ -110,7 +110,7 @@ func (in *Input) Shrink(ctx context.Context, d replay.Driver, o ShrinkOptions) (
 		reducer.Test = auditTest(d, o.Progress)
 	}
 	reducer.Keep = func(m reduce.Match, file []byte) error {
-		result.After = sizeOf(m, d)
+		result.After = Size(m.Size(d))
 		return o.Keep(file, result.After)
 	}
 	for _, s := range in.reader.Stretches() {
@@ -118,7 +118,7 @@ func (in *Input) Shrink(ctx context.Context, d replay.Driver, o ShrinkOptions) (
 		if err != nil {
 			return nil, in.failed(err)
 		}
-		result.Before = sizeOf(m, d)
+		result.Before = Size(m.Size(d))
 		if err := reducer.Reduce(ctx, m); err == nil {
 			result.Runs, result.Flaky = reducer.Runs(), reducer.Flaky()
 			return result, nil
@@ -133,14 +133,6 @@ func (in *Input) Shrink(ctx context.Context, d replay.Driver, o ShrinkOptions) (
 		"%s: the command must exit 1 on this build's own recording of its orders, which has no pokes; in %s "+
 			"it did not do so twice, and the last %s%s",
 		in.name, words.Count(reducer.Runs(), "run"), test.ending, test.output.Quote())
-}
-
-func sizeOf(m reduce.Match, d replay.Driver) Size {
-	size := Size{First: m.First, Ticks: m.Last - m.First, Orders: m.Orders()}
-	if n, ok := m.Units(d); ok {
-		size.Units = &n
-	}
-	return size
 }
 
 // auditTest returns the test of [ShrinkOptions.Audit].

@@ -53,11 +53,9 @@ func Find(args []string) (files, links []string, err error) {
 // Shard returns the files of shard "I/N": the I'th, counting from 1, and every
 // N'th after it.
 func Shard(files []string, shard string) ([]string, error) {
-	indexText, countText, _ := strings.Cut(shard, "/")
-	index, indexErr := strconv.Atoi(indexText)
-	count, countErr := strconv.Atoi(countText)
-	if indexErr != nil || countErr != nil || index < 1 || index > count {
-		return nil, fmt.Errorf("%q is not a shard; want I/N with I from 1 to N, as in 1/4", shard)
+	index, count, err := ParseShard(shard)
+	if err != nil {
+		return nil, err
 	}
 	if index > len(files) {
 		return nil, fmt.Errorf("shard %s gets none of the %d files, so 0 ticks were checked; use fewer shards",
@@ -70,4 +68,15 @@ func Shard(files []string, shard string) ([]string, error) {
 		}
 	}
 	return mine, nil
+}
+
+// ParseShard reads "I/N", in which I counts from 1.
+func ParseShard(shard string) (index, count int, err error) {
+	indexText, countText, _ := strings.Cut(shard, "/")
+	index, indexErr := strconv.Atoi(indexText)
+	count, countErr := strconv.Atoi(countText)
+	if indexErr != nil || countErr != nil || index < 1 || index > count {
+		return 0, 0, fmt.Errorf("%q is not a shard; want I/N with I from 1 to N, as in 1/4", shard)
+	}
+	return index, count, nil
 }

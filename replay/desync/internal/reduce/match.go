@@ -49,6 +49,22 @@ func Load(r *replay.Reader, s *replay.Stretch, d replay.Driver) (m Match, err er
 	return m, nil
 }
 
+// Size is desync.Size, which is released there.
+type Size struct {
+	First, Ticks uint32
+	Orders       int
+	Units        *int
+}
+
+// Size returns how much the match holds.
+func (m Match) Size(d replay.Driver) Size {
+	size := Size{First: m.First, Ticks: m.Last - m.First, Orders: m.Orders()}
+	if n, ok := m.Units(d); ok {
+		size.Units = &n
+	}
+	return size
+}
+
 // Orders returns the number of orders.
 func (m Match) Orders() int { return len(m.orders) }
 
@@ -70,12 +86,14 @@ func (m Match) after(tick uint32) int {
 	return i
 }
 
-func (m Match) endingAt(tick uint32) Match {
+// EndingAt drops the ticks after one.
+func (m Match) EndingAt(tick uint32) Match {
 	m.Last, m.orders = tick, m.orders[:m.after(tick)]
 	return m
 }
 
-func (m Match) startingAt(ctx context.Context, d replay.Driver, tick uint32) (Match, error) {
+// StartingAt runs the match up to a tick, and has it start from the state there.
+func (m Match) StartingAt(ctx context.Context, d replay.Driver, tick uint32) (Match, error) {
 	p, err := m.open(d)
 	if err == nil {
 		err = p.AdvanceTo(ctx, tick)
@@ -132,8 +150,8 @@ func (m Match) open(d replay.Driver) (p *replay.Playhead, err error) {
 	return p, p.Begin()
 }
 
-// record returns the match as a replay, which may end in a crash.
-func (m Match) record(ctx context.Context, d replay.Driver) ([]byte, error) {
+// Record returns the match as a replay, which may end in a crash.
+func (m Match) Record(ctx context.Context, d replay.Driver) ([]byte, error) {
 	p, err := m.open(d)
 	if err != nil {
 		return nil, err
@@ -144,7 +162,7 @@ func (m Match) record(ctx context.Context, d replay.Driver) ([]byte, error) {
 	switch {
 	case crashed && m.header.Format == 1: // which cannot hold a crash
 		m.header.Format = replay.Format
-		return m.record(ctx, d)
+		return m.Record(ctx, d)
 	case crashed:
 		return file, nil
 	}

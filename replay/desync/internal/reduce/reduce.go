@@ -31,6 +31,7 @@ type Reducer struct {
 	Keep      func(m Match, file []byte) error // is given each smallest failing match so far
 	Tries     int                              // the least runs that must pass before a candidate is given up
 	KeepStart bool
+	CutShort  bool // even a short match may lose its start
 
 	judge
 	limit    uint32 // the last tick of the whole match
@@ -42,7 +43,7 @@ type Reducer struct {
 
 // Reduce cuts until no cut of any kind leaves a match that fails.
 func (r *Reducer) Reduce(ctx context.Context, m Match) (err error) {
-	r.file, err = m.record(ctx, r.Driver)
+	r.file, err = m.Record(ctx, r.Driver)
 	if err != nil {
 		return err
 	}
@@ -78,7 +79,7 @@ func (r *Reducer) Reduce(ctx context.Context, m Match) (err error) {
 // try makes a candidate the best if the test fails on it. One that cannot be
 // played has not failed.
 func (r *Reducer) try(ctx context.Context, m Match) (failed bool, err error) {
-	file, err := m.record(ctx, r.Driver)
+	file, err := m.Record(ctx, r.Driver)
 	if errors.Is(err, able.ErrFailed) {
 		return false, err
 	}
@@ -99,7 +100,7 @@ func (r *Reducer) try(ctx context.Context, m Match) (failed bool, err error) {
 // first, which settles a match that is already cut in one run.
 func (r *Reducer) cutEnd(ctx context.Context) error {
 	for passes, tick := r.best.First, r.best.Last-1; r.best.Last-passes > 1; tick = passes + (r.best.Last-passes)/2 {
-		failed, err := r.try(ctx, r.best.endingAt(tick))
+		failed, err := r.try(ctx, r.best.EndingAt(tick))
 		if err != nil {
 			return err
 		}
@@ -113,11 +114,11 @@ func (r *Reducer) cutEnd(ctx context.Context) error {
 // cutStart finds the last tick from whose state the match fails. That is usually
 // the one before its end.
 func (r *Reducer) cutStart(ctx context.Context) error {
-	if r.KeepStart || r.best.start.Schema == nil && r.best.Last <= shortMatch {
+	if r.KeepStart || r.best.start.Schema == nil && r.best.Last <= shortMatch && !r.CutShort {
 		return nil
 	}
 	for passes, tick := r.best.Last, r.best.Last-1; passes-r.best.First > 1; tick = passes - (passes-r.best.First)/2 {
-		m, err := r.best.startingAt(ctx, r.Driver, tick)
+		m, err := r.best.StartingAt(ctx, r.Driver, tick)
 		if _, crashed := errors.AsType[*replay.Crash](err); crashed {
 			passes = tick
 			continue
@@ -184,7 +185,7 @@ func (r *Reducer) laterEnd(ctx context.Context) (uint32, error) {
 	if m.Last == r.best.Last {
 		return m.Last, nil
 	}
-	file, err := m.record(ctx, r.Driver)
+	file, err := m.Record(ctx, r.Driver)
 	if err != nil {
 		return 0, err
 	}

@@ -1,0 +1,158 @@
+package soak
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/kbot-replay/kbot-replay/fixed/words"
+	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/desync/internal/remote"
+	"github.com/kbot-replay/kbot-replay/replay/internal/able"
+	"github.com/kbot-replay/kbot-replay/replay/kbot"
+)
+
+// Check is a way of running a recorded match again.
+type Check string
+
+// The checks, in the order in which they are made.
+const (
+	Twice   Check = "twice"   // on this build
+	Restore Check = "restore" // on this build, which is saved and restored as it goes
+	Engine  Check = "engine"  // on the other build
+)
+
+type failure struct {
+	check     Check
+	message   string
+	after, by uint32        // it came after the one tick, and by the other
+	crash     *replay.Crash // if that is how
+	hung      bool          // the other build has given no answer
+}
+
+// checker makes the checks. It is for one goroutine.
+type checker struct {
+	engine *desync.Engine // nil for none
+	other  *remote.Driver // of engine; nil until it is needed
+	alive  func()         // if not nil, is called every few ticks
+}
+
+func (c *checker) close() {
+	if c.other != nil {
+		_ = c.other.Close() // a failure has shown in its check
+		c.other = nil
+	}
+}
+
+func (c *checker) checks() []Check {
+	if c.engine == nil {
+		return []Check{Twice, Restore}
+	}
+	return []Check{Twice, Restore, Engine}
+}
+
+func (c *checker) driver(ctx context.Context, check Check) replay.Driver {
+	switch check {
+	case Restore:
+		return restoringDriver{}
+	case Engine:
+		if c.other == nil {
+			c.other = remote.NewDriver(ctx, c.engine.Command, c.engine.Timeout)
+		}
+		return c.other
+	}
+	return kbot.Driver{}
+}
+
+// runAll returns the first failure, or nil.
+func (c *checker) runAll(ctx context.Context, file []byte) (*failure, error) {
+	for _, check := range c.checks() {
+		if f, err := c.run(ctx, check, file); f != nil || err != nil {
+			return f, err
+		}
+	}
+	return nil, nil
+}
+
+func (c *checker) run(ctx context.Context, check Check, file []byte) (*failure, error) {
+	r, err := replay.NewReader(bytes.NewReader(file), int64(len(file)))
+	if err != nil {
+		return nil, err
+	}
+	f := &failure{check: check, after: r.First(), by: r.Stretches()[0].End()}
+	progress := func(ticks int) {
+		f.after += uint32(ticks)
+		f.by = f.after + uint32(ticks)
+		if c.alive != nil {
+			c.alive()
+		}
+	}
+	verdict, err := replay.Verify(ctx, r, c.driver(ctx, check), replay.VerifyOptions{Progress: progress})
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case err != nil && check == Engine:
+		c.close() // the process may be unsound
+		return f.take(fmt.Errorf("in the other build, %w", err)), nil
+	case err != nil:
+		return f.take(err), nil
+	}
+	return f.judge(r, verdict)
+}
+
+var differences = map[Check]string{
+	Twice:   "a second run on this build differs from the first",
+	Restore: "a world that was saved and restored goes another way",
+	Engine:  "the other build differs from this one",
+}
+
+// take completes the failure from the error of a run.
+func (f *failure) take(err error) *failure {
+	f.message = err.Error()
+	f.hung = errors.Is(err, remote.ErrHung)
+	if crash, crashed := errors.AsType[*replay.Crash](err); crashed {
+		f.crash, f.by = crash, crash.Tick
+	}
+	return f
+}
+
+// judge completes the failure from a verdict, or returns nil if that is a pass.
+func (f *failure) judge(r *replay.Reader, verdict *replay.Verdict) (*failure, error) {
+	tick, diverged := verdict.Diverged()
+	switch {
+	case len(verdict.Definitions) > 0:
+		d := verdict.Definitions[0]
+		f.by = 1
+		f.message = fmt.Sprintf("the builds compile the game's files differently: %s is %s here and %s there",
+			d.What, d.A, d.B)
+	case diverged:
+		f.by = tick
+		f.message = fmt.Sprintf("%s at tick %d", differences[f.check], tick)
+		if verdict.OtherRules {
+			f.message += ", and has another rules revision"
+		}
+	case r.Crash() != nil:
+		f.take(fmt.Errorf("only in the first run, %w", r.Crash()))
+	case verdict.TicksChecked < r.Ticks():
+		return nil, fmt.Errorf("only %s of %d could be compared", words.Count(verdict.TicksChecked, "tick"), r.Ticks())
+	default:
+		return nil, nil
+	}
+	return f, nil
+}
+
+// tryEngine returns an error if the other build cannot start a match at all. That is no finding.
+func (c *checker) tryEngine(ctx context.Context, empty *replay.Header) error {
+	if c.engine == nil {
+		return nil
+	}
+	defer c.close()
+	e, err := c.driver(ctx, Engine).Open(empty)
+	able.Release(e)
+	if _, crashed := errors.AsType[*replay.Crash](err); crashed {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,43 @@
+package soak
+
+import (
+	"fmt"
+
+	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/kbot"
+)
+
+// restoreEvery is the number of ticks between restores.
+const restoreEvery = 50
+
+// restoringDriver is this build, with engines that keep nothing but their state for long.
+type restoringDriver struct{ kbot.Driver }
+
+func (restoringDriver) Open(h *replay.Header) (replay.Engine, error) {
+	first, err := kbot.Open(h)
+	if err != nil {
+		return nil, err
+	}
+	spare, err := kbot.Open(h)
+	return &restoringEngine{first, spare}, err
+}
+
+// restoringEngine moves its match to and fro between two worlds. In the one that takes over,
+// whatever lies outside the state is out of date.
+type restoringEngine struct {
+	*kbot.Engine
+	spare *kbot.Engine
+}
+
+func (e *restoringEngine) Step(orders []replay.Order) error {
+	if tick := e.World().Tick(); tick > 0 && tick%restoreEvery == 0 {
+		if err := e.CheckCaches(); err != nil {
+			return err
+		}
+		if err := e.spare.Restore(e.State()); err != nil {
+			return fmt.Errorf("the world refuses its own state: %w", err)
+		}
+		e.Engine, e.spare = e.spare, e.Engine
+	}
+	return e.Engine.Step(orders)
+}

@@ -1,0 +1,113 @@
+package soak
+
+import (
+	"bytes"
+	"context"
+	"errors"
+
+	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/desync/internal/reduce"
+	"github.com/kbot-replay/kbot-replay/replay/kbot"
+)
+
+// A failure is best told from its setup. If that takes more orders than mostOrders, or more
+// work than the budget, the replay starts from the state of a later tick instead.
+const (
+	mostOrders  = 10
+	budgetTicks = 200_000
+	ticksPerRun = 100 // what it costs to start a match
+)
+
+var errBudget = errors.New("the budget for shrinking is spent")
+
+// shrinking is the work of cutting down a match that has failed.
+type shrinking struct {
+	*checker
+	*Failure
+	keep func(f *Failure, file []byte) error
+
+	best  reduce.Match
+	last  *failure // of the last run that failed
+	spent int64    // of the budget
+}
+
+// run takes a recording, and how it has failed.
+func (s *shrinking) run(ctx context.Context, file []byte, first *failure) error {
+	r, err := replay.NewReader(bytes.NewReader(file), int64(len(file)))
+	if err != nil {
+		return err
+	}
+	whole, err := reduce.Load(r, r.Stretches()[0], kbot.Driver{})
+	if err != nil {
+		return err
+	}
+	s.last = first
+	s.Before = sizeOf(whole)
+	if err := s.accept(whole, file); err != nil {
+		return err
+	}
+	s.best = whole.EndingAt(min(max(first.by, 1), whole.Last))
+	if first.hung {
+		return s.tryEnd(ctx)
+	}
+	err = s.reduce(ctx, true)
+	if errors.Is(err, errBudget) || err == nil && s.best.Orders() > mostOrders {
+		err = s.reduce(ctx, false)
+	}
+	if errors.Is(err, reduce.ErrPasses) {
+		s.Flaky = true
+		return nil
+	}
+	return err
+}
+
+func (s *shrinking) reduce(ctx context.Context, keepStart bool) error {
+	reducer := &reduce.Reducer{Driver: kbot.Driver{}, Keep: s.accept, KeepStart: keepStart, CutShort: true}
+	reducer.Test = func(ctx context.Context, file []byte) (failed bool, err error) {
+		s.spent += ticksPerRun + int64(s.best.Last-s.best.First)
+		if keepStart && s.spent > budgetTicks {
+			return false, errBudget
+		}
+		return s.fails(ctx, file)
+	}
+	err := reducer.Reduce(ctx, s.best)
+	s.Flaky = s.Flaky || reducer.Flaky()
+	return err
+}
+
+// tryEnd is all the shrinking that a hang gets, since each run waits for the timeout.
+func (s *shrinking) tryEnd(ctx context.Context) error {
+	end, err := s.best.StartingAt(ctx, kbot.Driver{}, s.last.after)
+	if err != nil {
+		return err
+	}
+	file, err := end.Record(ctx, kbot.Driver{})
+	if err != nil {
+		return err
+	}
+	if failed, err := s.fails(ctx, file); !failed {
+		return err
+	}
+	return s.accept(end, file)
+}
+
+func (s *shrinking) fails(ctx context.Context, file []byte) (bool, error) {
+	f, err := s.checker.run(ctx, s.Check, file)
+	if f == nil || f.hung && !s.last.hung {
+		return false, err
+	}
+	s.last = f
+	return true, nil
+}
+
+// accept takes the match of the last run that failed.
+func (s *shrinking) accept(m reduce.Match, file []byte) error {
+	s.best = m
+	s.After = sizeOf(m)
+	s.Message = s.last.message
+	s.Crash = s.last.crash
+	return s.keep(s.Failure, file)
+}
+
+func sizeOf(m reduce.Match) desync.Size { return desync.Size(m.Size(kbot.Driver{})) }
