@@ -99,7 +99,9 @@ func soakOptions(c *cli.Context) (o soak.Options, err error) {
 		o.For = time.Minute
 	}
 	o.Seed = c.Uint64("seed")*uint64(count) + uint64(index-1)
-	o.Game, err = gameOf(c)
+	if c.IsSet("game") {
+		o.Game, err = gameOf(c)
+	}
 	return o, err
 }
 

@@ -95,17 +95,16 @@ func recordGolden(t *testing.T, path, scene string, ticks uint32, evidence repla
 	}
 }
 
-// goldenScenario returns a scene, or a scenario file on the built-in game overlaid
-// with the folder of the same name.
+// goldenScenario returns a scene, or a scenario file on the built-in game.
 func goldenScenario(name string) (*scenario.Scenario, error) {
 	if slices.Contains(scenario.Scenes(), name) {
 		return scenario.Scene(name, scenario.Options{})
 	}
-	layers := []fs.FS{os.DirFS("../../sim/gamedata/builtin")}
-	if _, err := os.Stat("testdata/" + name); err == nil {
-		layers = append(layers, os.DirFS("testdata/"+name))
+	load := gamedata.Builtin
+	if name == "spring" {
+		load = gamedata.BuiltinSpring
 	}
-	game, err := gamedata.Load(layers...)
+	game, err := load()
 	if err != nil {
 		return nil, err
 	}

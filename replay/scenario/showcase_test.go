@@ -89,7 +89,7 @@ func TestShowcaseUsesEverything(t *testing.T) {
 }
 
 func TestSpringSamplerUsesWhatShowcaseCannot(t *testing.T) {
-	game, err := gamedata.Load(os.DirFS("../../sim/gamedata/builtin"), os.DirFS("testdata/spring"))
+	game, err := gamedata.BuiltinSpring()
 	text, readErr := os.ReadFile("testdata/spring.yaml")
 	if err := errors.Join(err, readErr); err != nil {
 		t.Fatal(err)

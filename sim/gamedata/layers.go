@@ -11,17 +11,27 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/vfs"
 )
 
-//go:embed builtin
+//go:embed builtin builtin-spring
 var builtin embed.FS
 
 // Builtin loads the game that ships with the package. Each call compiles its
 // scripts afresh, so keep the result.
-func Builtin() (*Game, error) {
-	folder, err := fs.Sub(builtin, "builtin")
-	if err != nil {
-		return nil, err
+func Builtin() (*Game, error) { return loadEmbedded("builtin") }
+
+// BuiltinSpring is [Builtin] in the Spring dialect, with a few more units that use what only
+// that dialect has.
+func BuiltinSpring() (*Game, error) { return loadEmbedded("builtin", "builtin-spring") }
+
+func loadEmbedded(folders ...string) (*Game, error) {
+	var layers []fs.FS
+	for _, name := range folders {
+		folder, err := fs.Sub(builtin, name)
+		if err != nil {
+			return nil, err
+		}
+		layers = append(layers, Named(name, folder))
 	}
-	return Load(Named("builtin", folder))
+	return Load(layers...)
 }
 
 // Named returns a layer whose files are called name/path in warnings and errors.

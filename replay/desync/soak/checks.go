@@ -10,7 +10,6 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/remote"
-	"github.com/kbot-replay/kbot-replay/replay/internal/able"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
 )
 
@@ -141,18 +140,4 @@ func (f *failure) judge(r *replay.Reader, verdict *replay.Verdict) (*failure, er
 		return nil, nil
 	}
 	return f, nil
-}
-
-// tryEngine returns an error if the other build cannot start a match at all. That is no finding.
-func (c *checker) tryEngine(ctx context.Context, empty *replay.Header) error {
-	if c.engine == nil {
-		return nil
-	}
-	defer c.close()
-	e, err := c.driver(ctx, Engine).Open(empty)
-	able.Release(e)
-	if _, crashed := errors.AsType[*replay.Crash](err); crashed {
-		return nil
-	}
-	return err
 }

@@ -13,13 +13,15 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/desync/soak/internal/random"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
 	"github.com/kbot-replay/kbot-replay/sim"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 )
 
 // round is one match of a soak, from its making to its verdict.
 type round struct {
 	number int // counted from 1
 	dice   *rand.Rand
-	match  *random.Match // nil until it is played, unless it is a branch
+	game   *gamedata.Game // of a new match
+	match  *random.Match  // nil until it is played, unless it is a branch
 
 	alive atomic.Bool // it has made progress since the search last looked
 	hangs bool
@@ -33,8 +35,8 @@ type round struct {
 	err     error
 }
 
-func (r *round) playAndCheck(ctx context.Context, o *Options, c *checker) {
-	if crash := replay.Guard(nil, 0, func() { r.err = r.play(ctx, o) }); crash != nil {
+func (s *search) playAndCheck(ctx context.Context, r *round, c *checker) {
+	if crash := replay.Guard(nil, 0, func() { r.err = s.play(ctx, r) }); crash != nil {
 		r.err = crash
 	}
 	if r.err == nil {
@@ -46,19 +48,20 @@ func (r *round) playAndCheck(ctx context.Context, o *Options, c *checker) {
 }
 
 // play makes the match up and records it. If this build panics, the file ends with that.
-func (r *round) play(ctx context.Context, o *Options) (err error) {
+func (s *search) play(ctx context.Context, r *round) (err error) {
 	if r.match == nil {
-		r.match, err = random.New(r.dice, o.Game)
+		r.match, err = random.New(r.dice, r.game)
 		if err != nil {
 			return err
 		}
 	}
-	header, err := kbot.NewHeader(o.Game, r.match.Map, r.match.Setup)
+	header, err := kbot.NewHeader(r.match.Game, r.match.Map, r.match.Setup)
 	if err != nil {
 		return err
 	}
-	header.Title = fmt.Sprintf("soak, seed %d, match %d", o.Seed, r.number)
-	w, err := sim.New(o.Game, r.match.Map, r.match.Setup)
+	header.Title = fmt.Sprintf("soak, seed %d, match %d", s.Seed, r.number)
+	header.Evidence = s.evidence
+	w, err := sim.New(r.match.Game, r.match.Map, r.match.Setup)
 	if err != nil {
 		return err
 	}

@@ -9,15 +9,24 @@ import (
 	"math/rand/v2"
 	"sync"
 	"time"
+
+	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 )
 
 // lag is how many matches are under way at most. A match takes after only those that are
 // further back than that, so it cannot matter which job was quicker.
 const lag = 64
 
+// matchesPerGame is how many new matches in a row share a game, which takes time to change.
+const matchesPerGame = 8
+
 // search hands out the matches of a soak, and takes their results in order.
 type search struct {
 	*Options
+	games    []*gamedata.Game // one that stands twice is played twice as often
+	evidence replay.Evidence
+
 	report   *Report
 	known    corpus
 	begun    int
@@ -75,6 +84,7 @@ func (s *search) begin(ctx context.Context) {
 	for len(s.underWay) < lag && s.begun < cmp.Or(s.Matches, math.MaxInt) && ctx.Err() == nil {
 		s.begun++
 		r := &round{number: s.begun, dice: diceFor(s.Seed, s.begun), done: make(chan struct{})}
+		r.game = s.games[s.begun/matchesPerGame%len(s.games)]
 		r.match = s.known.branch(r.dice)
 		s.underWay = append(s.underWay, r)
 		s.waiting <- r
@@ -122,7 +132,7 @@ func (s *search) work(ctx context.Context) {
 		c.alive = func() { r.alive.Store(true) }
 		r.err = ctx.Err()
 		if r.err == nil {
-			r.playAndCheck(ctx, s.Options, c)
+			s.playAndCheck(ctx, r, c)
 		}
 		close(r.done)
 	}

@@ -47,7 +47,7 @@ func (s *shrinking) run(ctx context.Context, file []byte, first *failure) error 
 	if err := s.accept(whole, file); err != nil {
 		return err
 	}
-	s.best = whole.EndingAt(min(max(first.by, 1), whole.Last))
+	s.best = whole.EndingAt(min(max(first.by, 1), whole.Last)).WithEvidence(replay.EvidenceFields)
 	if first.hung {
 		return s.tryEnd(ctx)
 	}

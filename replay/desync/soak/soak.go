@@ -4,6 +4,7 @@
 package soak
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -17,7 +18,7 @@ import (
 
 // Options says what is played, and for how long.
 type Options struct {
-	Game   *gamedata.Game
+	Game   *gamedata.Game // nil for the built-in one, in both dialects by turns
 	Engine *desync.Engine // another build to compare with, or nil
 	Seed   uint64
 	Jobs   int // 0 stands for 1
@@ -68,17 +69,11 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 	c := &checker{engine: o.Engine}
 	defer c.close()
 	report := &Report{Seed: o.Seed, Checks: c.checks(), Coverage: noCoverage()}
-	if len(o.Game.Units) == 0 {
-		return report, errors.New("the game has no unit types, so there is nothing to play")
-	}
-	empty, err := openEmpty(&o)
-	if err == nil {
-		err = c.tryEngine(ctx, empty)
-	}
-	if err != nil {
+	s := &search{Options: &o, report: report}
+	if err := s.prepare(ctx, c); err != nil {
 		return report, err
 	}
-	failed, err := (&search{Options: &o, report: report}).run(ctx)
+	failed, err := s.run(ctx)
 	switch {
 	case err != nil:
 		return report, err
@@ -86,21 +81,41 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 		return report, report.tooLittle()
 	}
 	report.Failure = &Failure{Match: failed.number, Check: failed.failure.check}
-	s := shrinking{checker: c, Failure: report.Failure, keep: o.Keep}
-	return report, s.run(ctx, failed.file, failed.failure)
+	smaller := shrinking{checker: c, Failure: report.Failure, keep: o.Keep}
+	return report, smaller.run(ctx, failed.file, failed.failure)
 }
 
-// openEmpty returns a match with no units. It also replaces the game with the one that every
-// replay of it opens, so that only one is in use.
-func openEmpty(o *Options) (*replay.Header, error) {
+// prepare settles the games, and what a recording must hold for the other build to be compared
+// with it. A build that cannot start a match at all is an error, and no finding.
+func (s *search) prepare(ctx context.Context, c *checker) error {
+	s.games = []*gamedata.Game{s.Game}
+	if s.Game == nil {
+		original, originalErr := gamedata.Builtin()
+		spring, springErr := gamedata.BuiltinSpring()
+		if err := cmp.Or(originalErr, springErr); err != nil {
+			return err
+		}
+		s.games = []*gamedata.Game{original, original, spring}
+	}
+	if len(s.games[0].Units) == 0 {
+		return errors.New("the game has no unit types, so there is nothing to play")
+	}
+	s.evidence = replay.EvidenceHash
+	if s.Engine == nil {
+		return nil
+	}
 	terrain := gamedata.FlatMap(gamedata.MinMapCells, gamedata.MinMapCells)
-	header, err := kbot.NewHeader(o.Game, terrain, sim.Setup{Sides: []sim.Side{{}}})
+	empty, err := kbot.NewHeader(s.games[0], terrain, sim.Setup{Sides: []sim.Side{{}}})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	e, err := kbot.Open(header)
-	if err == nil {
-		o.Game = e.World().Game()
+	defer c.close()
+	e, err := c.driver(ctx, Engine).Open(empty)
+	if _, crashed := errors.AsType[*replay.Crash](err); crashed {
+		return nil // the first match shows that
 	}
-	return header, err
+	if err == nil && !e.State().Schema.SameLayout(sim.Schema()) {
+		s.evidence = replay.EvidenceFields
+	}
+	return err
 }

@@ -1,5 +1,5 @@
 # What only the Spring dialect has. It needs two layers:
-#   --game sim/gamedata/builtin --game replay/scenario/testdata/spring
+#   --game sim/gamedata/builtin --game sim/gamedata/builtin-spring
 ticks: 450
 map: {size: [128, 128]}
 units:

@@ -92,6 +92,12 @@ func (m Match) EndingAt(tick uint32) Match {
 	return m
 }
 
+// WithEvidence has the match recorded at another level.
+func (m Match) WithEvidence(level replay.Evidence) Match {
+	m.header.Evidence = level
+	return m
+}
+
 // StartingAt runs the match up to a tick, and has it start from the state there.
 func (m Match) StartingAt(ctx context.Context, d replay.Driver, tick uint32) (Match, error) {
 	p, err := m.open(d)

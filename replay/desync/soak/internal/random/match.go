@@ -17,6 +17,7 @@ import (
 // Match is the inputs of a run. Its orders are settled up to some tick, and a [Player] gives
 // the rest. Only those later orders ever change, so matches share everything else.
 type Match struct {
+	Game   *gamedata.Game
 	Map    *gamedata.Map
 	Setup  sim.Setup
 	Ticks  uint32
@@ -31,7 +32,7 @@ const MaxTicks = 4500
 // New makes up a match, in a game that has at least one unit type.
 func New(r *rand.Rand, game *gamedata.Game) (*Match, error) {
 	d := dice{r}
-	m := &Match{Map: newMap(d, game), Ticks: pick[uint32](d, 300, 600, 600, 900, 900, 1800)}
+	m := &Match{Game: game, Map: newMap(d, game), Ticks: pick[uint32](d, 300, 600, 600, 900, 900, 1800)}
 	m.types = chooseTypes(d, game)
 	m.Setup.Seed = d.Uint32()
 	m.seatSides(d)

@@ -168,6 +168,10 @@ func (p *Player) aimToBuild(u sim.UnitInfo, o *order.Order) {
 		}).ID
 		return
 	}
+	if frame := p.neighbour(u, func(job sim.UnitInfo) bool { return job.WorkLeft > 0 }); p.oneIn(6) {
+		o.Name, o.Target = frame.Type.Name, frame.Pos.Flat() // a site that is taken
+		return
+	}
 	p.chooseProduct(u, o)
 	o.Target = findSite(p.dice, p.world, p.world.Game().Unit(o.Name), u.Pos.Flat(), pick[int32](p.dice, 4, 10))
 }

@@ -11,6 +11,7 @@ const cell = 16 // wu
 const (
 	groundLevel = 80
 	highest     = 255
+	cliff       = 100 // a rise that nothing climbs
 )
 
 // landscape is a map in the making.
@@ -32,8 +33,10 @@ func newMap(d dice, game *gamedata.Game) *gamedata.Map {
 			shape()
 		}
 	}
-	if d.oneIn(8) {
-		l.punchHoles()
+	for _, rareShape := range []func(){l.punchHoles, l.buildMaze} {
+		if d.oneIn(10) {
+			rareShape()
+		}
 	}
 	l.setWeather()
 	return l.Map
@@ -101,7 +104,15 @@ func (l landscape) buildWalls() {
 		} else {
 			wall.length = 2
 		}
-		l.lift(wall, func(int32, int32) int32 { return 100 })
+		l.lift(wall, func(int32, int32) int32 { return cliff })
+	}
+}
+
+// buildMaze has the way from west to east wind to and fro.
+func (l landscape) buildMaze() {
+	const gap = 6
+	for x := int32(gap); x < l.Width; x += gap + 2 {
+		l.lift(area{x, pick[int32](l.dice, -gap, gap), 1, l.Height}, func(int32, int32) int32 { return cliff })
 	}
 }
 
