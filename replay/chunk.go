@@ -50,6 +50,7 @@ const (
 	sketchChunk   kind = 'F'
 	ticksChunk    kind = 'T' // hashes and orders; written after the ticks' other chunks
 	crashChunk    kind = 'X' // the tick that the engine did not finish; only the index follows
+	summaryChunk  kind = 'M' // only the index follows this too
 	indexChunk    kind = 'I'
 )
 

@@ -80,6 +80,7 @@ func (r *Recorder) Crashed(orders []Order, crash *Crash) error {
 	for _, o := range orders {
 		payload = appendSized(payload, o)
 	}
+	r.summary = nil
 	r.endBlock()
 	r.chunk(crashChunk, recorded.Tick, 0, payload)
 	return r.Finish(state.Snapshot{})

@@ -35,6 +35,7 @@ type Recorder struct {
 	codec    stateCodec
 	texts    state.TextPool // of the ticks since the last stored state
 	index    []byte
+	summary  []byte
 
 	payload, out []byte // storage for reuse
 }
@@ -201,6 +202,9 @@ func (r *Recorder) Finish(last state.Snapshot) error {
 		}
 	}
 	r.endBlock()
+	if r.summary != nil {
+		r.chunk(summaryChunk, r.tick, 0, r.summary)
+	}
 	r.chunk(indexChunk, r.tick, 0, r.index)
 	err := r.write()
 	r.err = cmp.Or(err, errFinished)

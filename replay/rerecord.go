@@ -17,6 +17,9 @@ type RerecordOptions struct {
 	Format   int      // 0 for the newest
 	Pokes    Pokes
 	Progress func(ticks int) // if not nil, is told of each tick that has been run
+
+	// Summarise has the file end with a [Summary], if the engine tells of its events.
+	Summarise bool
 }
 
 // Rerecord runs the orders of r on this build, and writes that run to w. A late
@@ -48,6 +51,9 @@ func Rerecord(ctx context.Context, w io.Writer, r *Reader, d Driver, o RerecordO
 	header.Rules, header.Format = d.Rules(), o.Format
 	header.TakeFrom(e)
 	run := rerun{RerecordOptions: o, w: w, engine: e}
+	if _, narrates := e.(Narrator); o.Summarise && narrates && able.To(e, "events") {
+		run.summary = new(Summary)
+	}
 	for _, s := range r.stretches {
 		if err := run.begin(s); err != nil {
 			return err
@@ -58,7 +64,7 @@ func Rerecord(ctx context.Context, w io.Writer, r *Reader, d Driver, o RerecordO
 		// A resync at this stretch's last tick must not be poked again.
 		run.Pokes = slices.DeleteFunc(slices.Clone(run.Pokes), func(p Poke) bool { return p.Tick <= s.Last() })
 	}
-	return run.recorder.Finish(e.State())
+	return run.finish(r)
 }
 
 type rerun struct {
@@ -67,6 +73,7 @@ type rerun struct {
 	engine   Engine
 	playhead *Playhead // on the stretch that is being run
 	recorder *Recorder
+	summary  *Summary // nil if none is made
 }
 
 func (run *rerun) begin(s *Stretch) (err error) {
@@ -91,6 +98,9 @@ func (run *rerun) steps(ctx context.Context, last uint32) error {
 		if err := p.Advance(ctx); err != nil {
 			return err
 		}
+		if run.summary != nil {
+			run.summary.Add(p.Tick(), run.engine.(Narrator).Events())
+		}
 		if err := run.Pokes.Apply(run.engine, p.Tick()); err != nil {
 			return err
 		}
@@ -99,6 +109,16 @@ func (run *rerun) steps(ctx context.Context, last uint32) error {
 		}
 	}
 	return nil
+}
+
+func (run *rerun) finish(old *Reader) error {
+	if run.summary != nil {
+		if before, _ := old.Summary(); before != nil { // one that cannot be read is no loss to the new file
+			run.summary.Bots = before.Bots
+		}
+		run.recorder.Summarise(run.summary)
+	}
+	return run.recorder.Finish(run.engine.State())
 }
 
 // checkOtherGame refuses game data under which the stored states that a replay goes

@@ -46,6 +46,8 @@ type layout struct {
 
 	crash       *Crash // in the tick next
 	crashOrders []Order
+
+	summary chunk // of the whole file, if this stretch is the last
 }
 
 // scanner walks a whole file once. Checksums cost a tiny part of what a tick
@@ -81,7 +83,7 @@ func (s *scanner) take(c chunk) error {
 	if _, err := s.frame(c); err != nil {
 		return err
 	}
-	ended := len(s.stretches) > 0 && s.open().crash != nil
+	ended := len(s.stretches) > 0 && (s.open().crash != nil || s.open().summary.kind != 0)
 	if c.kind == crashChunk && !ended {
 		return s.readCrash(c)
 	}
@@ -115,6 +117,8 @@ func (s *scanner) place(c chunk) bool {
 	case c.kind == ticksChunk && follows && (s.evidence == EvidenceHash || l.sketched(c)) &&
 		(!full || l.lastStored() == end-1):
 		l.blocks, l.next = append(l.blocks, c), end
+	case c.kind == summaryChunk && l.whole() && tick == l.next-1:
+		l.summary = c
 	default:
 		return false
 	}

@@ -28,6 +28,7 @@ func recordCommand() *cli.Command {
    skirmish      two bots play from their commanders until one falls
 
 Rejected orders, abandoned orders and script faults are summed up on standard error.
+Exits 1 if the file has an expectation that is not met.
 
 Example:
    kbot-replay record battle --units 200 --ticks 600 -o battle.rep`,
@@ -75,7 +76,25 @@ func record(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return printOutcome(c, path, outcome)
+	if err := printOutcome(c, path, outcome); err != nil {
+		return err
+	}
+	return printExpectations(c, s.Name, outcome)
+}
+
+// printExpectations returns errDiffers if one is unmet.
+func printExpectations(c *cli.Context, name string, o *scenario.Outcome) error {
+	if o.Expectations > 0 && !c.Bool("json") {
+		for _, unmet := range o.Unmet {
+			printColour(c, red, words.OneLine(fmt.Sprintf("%s:%d: %v", name, unmet.Line, unmet)))
+			fmt.Fprintln(c.App.Writer)
+		}
+		fmt.Fprintf(c.App.Writer, "%d of %s met.\n", o.Expectations-len(o.Unmet), words.Count(o.Expectations, "expectation"))
+	}
+	if len(o.Unmet) > 0 {
+		return errDiffers
+	}
+	return nil
 }
 
 func printOutcome(c *cli.Context, path string, o *scenario.Outcome) error {

@@ -51,7 +51,9 @@ func (e *Engine) Events() []replay.Event {
 
 type event struct{ sim.Event }
 
-func (e event) Phase() string { return e.Event.Phase }
+func (e event) Phase() string                 { return e.Event.Phase }
+func (e event) Rejects() (order int, ok bool) { return int(e.Value), e.Kind == sim.Rejected }
+func (e event) Ends() bool                    { return e.Kind == sim.Ended }
 
 // Label implements [replay.Labeller].
 func (e *Engine) Label(s state.Snapshot, row state.Path) string { return e.world.Label(s, row) }

@@ -1,11 +1,14 @@
 package scenario
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
+
+	"go.yaml.in/yaml/v3"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/site"
@@ -38,6 +41,17 @@ func Parse(name string, text []byte, opts Options) (*Scenario, error) {
 	return s, nil
 }
 
+// HasExpectations reports whether a YAML file has the key "expect" at its top, and so is meant as a
+// test. Of a file that is not valid YAML, it is enough that the word stands in it.
+func HasExpectations(text []byte) bool {
+	var top map[string]yaml.Node
+	if yaml.Unmarshal(text, &top) != nil {
+		return bytes.Contains(text, []byte("expect:"))
+	}
+	_, has := top["expect"]
+	return has
+}
+
 // file is a scenario file being read.
 type file struct {
 	*Scenario
@@ -53,7 +67,7 @@ func (s *Scenario) read(text []byte, opts Options) error {
 	if err != nil {
 		return err
 	}
-	top := root.mapping("seed", "ticks", "victory", "unit-limit", "map", "sides", "units", "orders")
+	top := root.mapping("seed", "ticks", "victory", "unit-limit", "map", "sides", "units", "orders", "expect")
 	f := &file{Scenario: s, groups: map[string][]uint32{}}
 	if seed := top.get("seed").whole(0, math.MaxUint32, 1); opts.Seed == nil {
 		s.Setup.Seed = uint32(seed)
@@ -69,6 +83,8 @@ func (s *Scenario) read(text []byte, opts Options) error {
 		f.readUnit(v)
 	}
 	f.readOrders(top.get("orders"))
+	f.readExpectations(top.get("expect"))
+	f.checkIDs()
 	f.warnOfDefeat()
 	return root.doc.err
 }
@@ -182,6 +198,15 @@ func suggest[T any](name string, known []T, nameOf func(T) string) string {
 	}
 	slices.Sort(names)
 	return state.Suggest(strings.ToLower(name), names)
+}
+
+// tick reads one of the match's ticks.
+func (f *file) tick(v value) uint32 {
+	tick := uint32(v.whole(1, math.MaxInt32, 1))
+	if tick > f.Ticks {
+		v.fail(`tick %d is after the last tick, %d; raise "ticks"`, tick, f.Ticks)
+	}
+	return tick
 }
 
 func (f *file) side(v value) uint8 { return uint8(v.whole(0, int64(len(f.Setup.Sides)-1), 0)) }

@@ -18,7 +18,7 @@ const (
 // readMap sets f.Map, or returns an error. A map is a name, or a name with a
 // size and changes. Options.Map replaces the name alone.
 func (f *file) readMap(v value, opts Options) error {
-	name, m := v, mapping{value{doc: v.doc}}
+	name, m := v, mapping{value: value{doc: v.doc}}
 	if v.is(yaml.MappingNode) {
 		m = v.mapping("name", "size", "sea-level", "water-damage", "wind", "tidal", "areas", "features")
 		name = m.get("name")

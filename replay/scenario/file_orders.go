@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 	"github.com/kbot-replay/kbot-replay/sim/state"
@@ -43,6 +41,10 @@ func (f *file) readOrders(v value) {
 	for _, item := range v.list("an order") {
 		f.readOrder(item)
 	}
+}
+
+// checkIDs refuses an id that no unit can ever have.
+func (f *file) checkIDs() {
 	if !f.grows && f.beyond.node != nil {
 		f.beyond.fail("there is no unit %s: the scenario starts with %d and makes no more",
 			f.beyond.node.Value, len(f.Setup.Units))
@@ -53,10 +55,7 @@ func (f *file) readOrder(v value) {
 	kind := parsed(v.mapping(anyOrderKey...).need("kind"), order.ParseKind)
 	v.key = "the " + kind.String() + " order"
 	m := checkKeys(v, kind)
-	tick := uint32(m.get("tick").whole(1, math.MaxInt32, 1))
-	if tick > f.Ticks {
-		m.get("tick").fail(`tick %d is after the last tick, %d; raise "ticks"`, tick, f.Ticks)
-	}
+	tick := f.tick(m.get("tick"))
 	o := f.orderFields(kind, m)
 	f.grows = f.grows || kind.Form().MakesUnits
 	ids := f.unitIDs(m.get("units"))
@@ -134,12 +133,9 @@ func (f *file) orderFields(kind order.Kind, m mapping) order.Order {
 
 // unitIDs reads an id, a name, or a list of both.
 func (f *file) unitIDs(v value) (ids []uint32) {
-	items := []value{v}
-	if v.is(yaml.SequenceNode) {
-		items = v.list("a unit")
-		if len(items) == 0 {
-			v.mismatch("at least one unit")
-		}
+	items := v.oneOrList("a unit")
+	if len(items) == 0 {
+		v.mismatch("at least one unit")
 	}
 	for _, item := range items {
 		found := f.resolve(item)

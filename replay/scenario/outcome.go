@@ -19,6 +19,9 @@ type Outcome struct {
 	Rejected  []Problem `json:"rejected"`  // orders, by where they came from, their kind and the reason
 	Abandoned []Problem `json:"abandoned"` // orders that units other than bots' gave up, by unit and reason
 	Faults    []Problem `json:"faults"`    // of scripts, by unit type and reason
+
+	Expectations int     `json:"expectations,omitempty"` // how many the file has
+	Unmet        []Unmet `json:"unmet,omitempty"`
 }
 
 // Problem is something that went wrong one or more times.

@@ -25,7 +25,8 @@ type Scenario struct {
 	Bots     []uint8                  // the sides that bots play
 	Warnings []string                 // what a scene had to leave out, or a file may not mean
 
-	lines map[uint32][]int // where in the file each of Orders stands
+	lines        map[uint32][]int // where in the file each of Orders stands
+	expectations []expectation
 }
 
 // Options adapt a scene or a file. The zero value changes nothing.

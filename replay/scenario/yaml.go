@@ -7,14 +7,12 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
-	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
 // document is a YAML file being read. It keeps the first error, after which
@@ -36,9 +34,6 @@ type value struct {
 	key  string // what messages call it
 	node *yaml.Node
 }
-
-// mapping is a value that holds keys.
-type mapping struct{ value }
 
 var syntaxError = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
 
@@ -128,48 +123,6 @@ func (v value) mismatch(want string) {
 
 func (v value) is(kind yaml.Kind) bool { return v.given() && v.node.Kind == kind }
 
-// mapping reads a set of keys, all of which must be known.
-func (v value) mapping(known ...string) mapping {
-	if !v.is(yaml.MappingNode) {
-		v.mismatch("keys from " + strings.Join(known, ", "))
-		return mapping{v}
-	}
-	var seen []string
-	for i := 0; i < len(v.node.Content) && v.given(); i += 2 {
-		key := v.child("a key", v.node.Content[i])
-		name := key.text("")
-		if slices.Contains(seen, name) {
-			key.fail("%s has the key %q twice", v.key, name)
-		} else if !slices.Contains(known, name) {
-			hint := state.Suggest(name, known)
-			if hint == "" {
-				hint = "; its keys are " + strings.Join(known, ", ")
-			}
-			key.fail("%s has no key %.40q%s", v.key, name, hint)
-		}
-		seen = append(seen, name)
-	}
-	return mapping{v}
-}
-
-func (m mapping) get(key string) value {
-	for i := 0; m.is(yaml.MappingNode) && i < len(m.node.Content); i += 2 {
-		if name := m.node.Content[i]; strings.TrimSpace(cmp.Or(name.Alias, name).Value) == key {
-			return m.child(key, m.node.Content[i+1])
-		}
-	}
-	return value{doc: m.doc, key: key}
-}
-
-// need is get for a key that must be there.
-func (m mapping) need(key string) value {
-	v := m.get(key)
-	if v.node == nil {
-		m.fail("%s needs the key %q", m.key, key)
-	}
-	return v
-}
-
 // list reads a list, whose items messages call item. A key with nothing after
 // it is an empty list.
 func (v value) list(item string) []value {
@@ -184,6 +137,14 @@ func (v value) list(item string) []value {
 		items[i] = v.child(item, node)
 	}
 	return items
+}
+
+// oneOrList is list for a key whose one item may stand alone.
+func (v value) oneOrList(item string) []value {
+	if v.is(yaml.SequenceNode) {
+		return v.list(item)
+	}
+	return []value{v}
 }
 
 // pair reads a list of two. Both are absent if the value is.

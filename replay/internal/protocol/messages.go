@@ -129,6 +129,8 @@ type Phase struct {
 
 // Event is something that happened in a step.
 type Event struct {
-	Text  string `json:"text"`
-	Phase string `json:"phase,omitempty"`
+	Text    string `json:"text"`
+	Phase   string `json:"phase,omitempty"`
+	Rejects *int   `json:"rejects,omitempty"` // the index of the order that it refuses
+	Ends    bool   `json:"ends,omitempty"`    // it decides the match
 }

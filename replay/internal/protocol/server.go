@@ -91,7 +91,7 @@ func (s *Server) carryOut(q *Request, reply *Reply) error {
 		return s.engine.Restore(restored)
 	case Events:
 		for _, event := range s.engine.(replay.Narrator).Events() {
-			reply.Events = append(reply.Events, Event{event.String(), event.Phase()})
+			reply.Events = append(reply.Events, tell(event))
 		}
 	case Caches:
 		if err := s.engine.(replay.Auditable).CheckCaches(); err != nil {
@@ -144,6 +144,23 @@ func (s *Server) open(q *Request, reply *Reply) (err error) {
 	reply.Schema = e.State().Schema
 	reply.Definitions = definitionsOf(e)
 	return nil
+}
+
+// decisive is replay.Decisive, which the first release lacks.
+type decisive interface {
+	Rejects() (order int, ok bool)
+	Ends() bool
+}
+
+func tell(event replay.Event) Event {
+	told := Event{Text: event.String(), Phase: event.Phase()}
+	if d, ok := event.(decisive); ok {
+		told.Ends = d.Ends()
+		if order, rejects := d.Rejects(); rejects {
+			told.Rejects = &order
+		}
+	}
+	return told
 }
 
 func offers[Interface any](e replay.Engine, ops ...Op) []Op {

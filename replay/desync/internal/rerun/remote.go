@@ -45,7 +45,22 @@ type replyEvent struct {
 }
 
 // Told returns an event of the line protocol as one of a step.
-func Told(e protocol.Event) replay.Event { return replyEvent{e.Text, e.Phase} }
+func Told(e protocol.Event) replay.Event { return toldEvent{replyEvent{e.Text, e.Phase}, e} }
+
+// toldEvent is also a [replay.Decisive].
+type toldEvent struct {
+	replyEvent
+	told protocol.Event
+}
+
+func (e toldEvent) Ends() bool { return e.told.Ends }
+
+func (e toldEvent) Rejects() (order int, ok bool) {
+	if e.told.Rejects == nil {
+		return 0, false
+	}
+	return *e.told.Rejects, true
+}
 
 func (e replyEvent) String() string { return e.Text }
 func (e replyEvent) Phase() string  { return e.InPhase }

@@ -1,0 +1,96 @@
+package scenario
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kbot-replay/kbot-replay/sim"
+)
+
+// timing says on which ticks a condition must hold. Each is the key of a scenario file.
+type timing string
+
+const (
+	atEnd     timing = ""      // on the last
+	atTick    timing = "tick"  // on that one
+	byTick    timing = "by"    // on some tick up to that one
+	untilTick timing = "until" // on every tick up to that one
+)
+
+// expectation is an entry under "expect".
+type expectation struct {
+	line   int
+	timing timing
+	tick   uint32
+	condition
+}
+
+// condition is a claim about a world.
+type condition struct {
+	claim string // such as "tower to be dead"
+
+	// test returns what is the case instead, or "" if the claim holds.
+	test func(w *sim.World) (found string)
+}
+
+// Unmet is an expectation that a match has not lived up to.
+type Unmet struct {
+	Line     int    `json:"line"`     // in the scenario file
+	Expected string `json:"expected"` // such as "tower to be dead by tick 600"
+	Tick     uint32 `json:"tick"`     // at which that was settled
+	Found    string `json:"found"`
+}
+
+// String gives all but the line.
+func (u Unmet) String() string {
+	return fmt.Sprintf("expected %s, but at tick %d %s", u.Expected, u.Tick, u.Found)
+}
+
+func (e *expectation) unmet(tick uint32, found string) Unmet {
+	when := map[timing]string{atTick: "at tick", byTick: "by tick", untilTick: "until tick"}[e.timing]
+	if e.timing == atEnd {
+		return Unmet{e.line, e.claim + " at the end", tick, found}
+	}
+	return Unmet{e.line, fmt.Sprintf("%s %s %d", e.claim, when, e.tick), tick, found}
+}
+
+// referee follows the expectations of one match.
+type referee struct {
+	open  []expectation // that are not settled yet
+	unmet []Unmet
+}
+
+// waits reports whether an expectation needs a later tick.
+func (r *referee) waits() bool {
+	return slices.ContainsFunc(r.open, func(e expectation) bool { return e.timing != atEnd })
+}
+
+// watch takes the world after each tick.
+func (r *referee) watch(w *sim.World, tick uint32) {
+	r.open = slices.DeleteFunc(r.open, func(e expectation) (settled bool) {
+		if e.timing == atEnd || e.timing == atTick && tick < e.tick {
+			return false
+		}
+		found := e.test(w)
+		if found != "" && (e.timing == untilTick || tick == e.tick) {
+			r.unmet = append(r.unmet, e.unmet(tick, found))
+			return true
+		}
+		return tick == e.tick || e.timing == byTick && found == ""
+	})
+}
+
+// finish takes the world after the last tick, and returns what is unmet in the order of the file.
+func (r *referee) finish(w *sim.World, tick uint32) []Unmet {
+	for _, e := range r.open {
+		found := "the match was stopped"
+		if e.timing == atEnd {
+			found = e.test(w)
+		}
+		if found != "" {
+			r.unmet = append(r.unmet, e.unmet(tick, found))
+		}
+	}
+	slices.SortStableFunc(r.unmet, func(a, b Unmet) int { return a.Line - b.Line })
+	return r.unmet
+}
