@@ -25,6 +25,10 @@ type VerifyOptions struct {
 	// Fields chooses what is compared. A tick whose hash differs then takes a sketch or a
 	// stored state, and is not checked if those cannot tell.
 	Fields Fields
+
+	// Differs, if not nil, is told of a tick that differs and of the engine's hash in it, by
+	// every worker that finds one.
+	Differs func(tick uint32, hash uint64)
 }
 
 // Verdict is what [Verify] found.
@@ -186,6 +190,10 @@ func (v *verification) work(ctx context.Context, r *Reader, e Engine) {
 		if crash := Guard(e, 0, func() { p.err = c.run(ctx, p) }); crash != nil { // outside a step
 			crash.Tick = c.playhead.Tick()
 			p.err = crash
+		}
+		if p.diverged && v.Differs != nil {
+			hash, _ := c.playhead.Hash() // it has just been compared
+			v.Differs(p.tick, hash)
 		}
 		if p.err != nil || p.diverged {
 			v.settled[p.stretch].Store(true)

@@ -84,7 +84,7 @@ func writeBytes(path string, data []byte) error {
 
 // writeRecording is writeOutput for a replay, which is worth keeping in part.
 // What record writes goes straight to disk, so it outlives a crash. After a
-// failure other than a refused poke, the error says where that part is.
+// failure other than a refusal, the error says where that part is.
 func writeRecording(path string, record func(io.Writer) error) error {
 	out, err := createOutput(path)
 	if err != nil {
@@ -94,7 +94,8 @@ func writeRecording(path string, record func(io.Writer) error) error {
 	if err == nil || out.device {
 		return err
 	}
-	if info, statErr := os.Stat(out.file.Name()); statErr != nil || info.Size() == 0 || errors.Is(err, replay.ErrPoke) {
+	isRefusal := errors.Is(err, replay.ErrPoke) || errors.Is(err, errHollow)
+	if info, statErr := os.Stat(out.file.Name()); statErr != nil || info.Size() == 0 || isRefusal {
 		out.remove()
 		return err
 	}
@@ -147,6 +148,9 @@ func createOutput(path string) (*output, error) {
 func createBeside(path string, mode fs.FileMode) (*os.File, error) {
 	for n, name := 2, path+".partial"; ; n, name = n+1, fmt.Sprint(path, ".partial", n) {
 		file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+		if err == nil {
+			_ = file.Chmod(mode) // past the umask, where the file system has modes
+		}
 		if !errors.Is(err, fs.ErrExist) {
 			return file, err
 		}

@@ -1,30 +1,45 @@
 package main
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/kbot"
-	"github.com/kbot-replay/kbot-replay/sim"
+	"github.com/kbot-replay/kbot-replay/replay/change"
 )
 
 func rerecordCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "rerecord",
-		Usage:     "run a replay's orders on this build, and record that",
-		ArgsUsage: "FILE -o OUT",
-		Description: `It carries a replay over to new rules or other game data, raises its evidence,
-or makes a copy with a planted fault. OUT may be FILE itself.
+		Usage:     "run the orders of replays on this build, and record that",
+		ArgsUsage: "FILE -o OUT | DIR...",
+		Description: `It carries replays over to new rules or other game data, raises their evidence,
+or makes a copy with a planted fault. OUT may be FILE itself. The replays under a
+folder are replaced, each only once its successor is whole, unless -o names
+another folder.
+
+It says how each outcome has changed, and warns if a victory is lost or orders are
+now rejected. With --strict such a file is left alone, and the exit code is 1.
 
 Example:
+   kbot-replay rerecord replays --strict
    kbot-replay rerecord a.rep -o b.rep --poke '200:unit[17].health+=-1'`,
-		Flags: []cli.Flag{
-			outputFlag("write the new replay to `OUT`"),
-			gameFlag(),
+		Flags: append([]cli.Flag{
+			outputFlag("write the new replay to `OUT`, or those of a folder under it"),
+			&cli.BoolFlag{Name: "in-place", Usage: "replace the files that are named", DisableDefaultText: true},
+			&cli.BoolFlag{
+				Name:               "strict",
+				Usage:              "write no replay that has lost a victory or has orders now rejected",
+				DisableDefaultText: true,
+			},
 			&cli.StringFlag{
 				Name:        "evidence",
 				DefaultText: "that of FILE",
@@ -36,99 +51,153 @@ Example:
 				Usage: "write replay format `N`; an older one is for an older build to read",
 			},
 			pokeFlag(),
-			&cli.BoolFlag{
-				Name:               "allow-partial",
-				Usage:              "take a damaged replay as far as its last good tick",
-				DisableDefaultText: true,
-			},
-			engineFlag(),
-			timeoutFlag(engineTimeout),
-			jsonFlag(),
-		},
+		}, againFlags()...),
+		Before: guardLog,
 		Action: runRerecord,
 	}
 }
 
 func runRerecord(c *cli.Context) error {
-	if err := wantArgs(c, 1, 1); err != nil {
+	if err := wantArgs(c, 1, anyNumber); err != nil {
 		return err
 	}
-	path, err := outputPath(c)
-	if err != nil {
-		return err
+	if format := c.Int("format"); format < 1 || format > replay.Format {
+		return usageError(c, fmt.Sprintf("--format is %d; want 1 to %d", format, replay.Format))
 	}
-	r, err := openReplay(c, c.Args().First())
-	if err != nil {
-		return err
+	allFolders := !slices.ContainsFunc(c.Args().Slice(), func(arg string) bool { return !isFolder(arg) })
+	switch {
+	case c.IsSet("output") && (c.NArg() > 1 || c.Bool("in-place")):
+		return usageError(c, "-o takes the recording of one file or folder, and does not go with --in-place")
+	case allFolders || c.Bool("in-place"):
+		return rerecordMany(c)
+	case !c.IsSet("output"):
+		return usageError(c, "say which file to write with -o, or replace what is named with --in-place")
 	}
-	defer r.Close()
-	if r.Damage() != nil && !c.Bool("allow-partial") {
-		return fmt.Errorf("%s: %w; use --allow-partial to take that much", c.Args().First(), r.Damage())
-	}
-	options, err := rerecordOptions(c, r)
-	if err != nil {
-		return err
-	}
-	bar := newProgress("recording", r.Ticks())
-	options.Progress = func(ticks int) { _ = bar.Add(ticks) }
-	var rules int
-	err = writeRecording(path, func(w io.Writer) error {
-		defer r.Close() // Windows cannot replace a file that is open
-		return withDriver(c, kbot.Driver{}, func(d replay.Driver) error {
-			err := replay.Rerecord(c.Context, w, r, d, options)
-			rules = d.Rules()
-			return err
-		})
-	})
-	_ = bar.Finish()
-	if err != nil {
-		return err
-	}
-	if !r.Fresh() && !c.IsSet("engine") && !r.Header().Schema.SameLayout(sim.Schema()) {
-		fmt.Fprintln(c.App.ErrWriter,
-			"warning: it goes on from a stored state with other fields than this build's; those that it lacks "+
-				"start at 0")
-	}
-	if c.Bool("json") {
-		return printJSON(c, struct {
-			Path  string `json:"path"`
-			Ticks int64  `json:"ticks"`
-			Rules int    `json:"rules"`
-		}{path, r.Ticks(), rules})
-	}
-	fmt.Fprintf(c.App.Writer, "Recorded %s to %s, under rules revision %d.\n",
-		words.Count(r.Ticks(), "tick"), path, rules)
-	return nil
+	return rerecordOne(c)
 }
 
-func rerecordOptions(c *cli.Context, r *replay.Reader) (o replay.RerecordOptions, err error) {
-	o.Format = c.Int("format")
-	if o.Format < 1 || o.Format > replay.Format {
-		return o, usageError(c, fmt.Sprintf("--format is %d; want 1 to %d", o.Format, replay.Format))
+// errHollow is why --strict writes no file.
+var errHollow = errors.New("--strict refuses the new recording")
+
+// write is [again.rerecord] under the rule of --strict.
+func (a *again) write(w io.Writer, path string) (*change.Result, error) {
+	result, err := a.rerecord(w, path)
+	switch {
+	case err != nil || !a.c.Bool("strict"):
+		return result, err
+	case len(result.Warnings) > 0:
+		return result, fmt.Errorf("%w, which would test less", errHollow)
+	case result.After.Rejected == nil && (result.Tick != nil || result.Unknown != ""):
+		return result, fmt.Errorf("%w, since it cannot tell which orders are rejected", errHollow)
 	}
-	if c.IsSet("evidence") {
-		o.Evidence, err = replay.ParseEvidence(c.String("evidence"))
+	return result, nil
+}
+
+func rerecordOne(c *cli.Context) error {
+	out, err := outputPath(c)
+	if err != nil {
+		return err
+	}
+	a, err := newAgain(c)
+	if err != nil {
+		return err
+	}
+	var result *change.Result
+	err = writeRecording(out, func(w io.Writer) (err error) {
+		result, err = a.write(w, c.Args().First())
+		return err
+	})
+	_ = a.bar.Finish()
+	refused := errors.Is(err, errHollow)
+	if err != nil && !refused {
+		return err
+	}
+	printErr := printRerecorded(c, out, result, refused)
+	if refused {
+		return exitError{exitDiffers, fmt.Errorf("%w; %s is left alone", err, out)}
+	}
+	return printErr
+}
+
+func printRerecorded(c *cli.Context, out string, result *change.Result, refused bool) error {
+	defer printTroubles(c, result)
+	if c.Bool("json") {
+		written := *result
+		written.Path = out
+		return printJSON(c, written)
+	}
+	if !refused {
+		fmt.Fprintf(c.App.Writer, "Recorded %s to %s, under rules revision %d.\n",
+			words.Count(result.Ticks, "tick"), out, result.Rules)
+	}
+	if result.Tick == nil || c.IsSet("poke") && result.Warnings == nil {
+		return nil
+	}
+	return change.WriteTable(c.App.Writer, []*change.Result{result})
+}
+
+func rerecordMany(c *cli.Context) error {
+	if c.IsSet("output") && c.String("output") == "" {
+		return usageError(c, "say which folder to write to with -o")
+	}
+	files, err := findReplays(c)
+	if err != nil {
+		return err
+	}
+	a, err := newAgain(c)
+	if err != nil {
+		return err
+	}
+	results := a.each(files, func(path string) (result *change.Result, err error) {
+		out, err := placeOf(c, path)
 		if err != nil {
-			return o, err
+			return nil, err
+		}
+		err = writeOutput(out, func(w io.Writer) (err error) {
+			result, err = a.write(w, path)
+			return err
+		})
+		return result, err
+	})
+	return cmp.Or(printAgain(c, results), judgeRerecorded(c, results))
+}
+
+// placeOf returns where the new recording of one of many files goes, and makes its folder.
+func placeOf(c *cli.Context, path string) (string, error) {
+	if !c.IsSet("output") {
+		return path, nil
+	}
+	within, err := filepath.Rel(c.Args().First(), path)
+	if err != nil {
+		return "", err
+	}
+	out := filepath.Join(c.String("output"), within)
+	return out, os.MkdirAll(filepath.Dir(out), 0o777)
+}
+
+// judgeRerecorded prints the totals, and returns the command's error.
+func judgeRerecorded(c *cli.Context, results []againResult) error {
+	written, warned, failed, unknown := 0, 0, 0, 0
+	for _, r := range results {
+		switch {
+		case errors.Is(r.err, errHollow) || r.crashed():
+			failed++
+		case r.err != nil:
+			unknown++
+		case len(r.Warnings) > 0:
+			warned++
+			written++
+		default:
+			written++
 		}
 	}
-	schema := sim.Schema()
-	if c.IsSet("engine") {
-		schema = r.Header().Schema
+	if !c.Bool("json") {
+		fmt.Fprintf(c.App.Writer, "%s: %d recorded, %d left alone.\n",
+			words.Count(len(results), "replay"), written, failed+unknown)
 	}
-	o.Pokes, err = parsePokes(c, schema)
-	if err != nil || !c.IsSet("game") {
-		return o, err
+	if warned > 0 {
+		fmt.Fprintf(c.App.ErrWriter, "WARNING: %d of the new recordings may test less than the old ones did. "+
+			"--strict would leave those alone, and --afresh has bots play theirs anew.\n", warned)
 	}
-	layers, err := gameFolders(c.StringSlice("game"))
-	if err != nil {
-		return o, err
-	}
-	game, err := loadLayers(layers)
-	if err != nil {
-		return o, err
-	}
-	warnOfGame(c, game)
-	o.Game, err = kbot.WithGame(r.Header(), game)
-	return o, err
+	return cmp.Or(c.Err(), verdict(failed, unknown))
 }

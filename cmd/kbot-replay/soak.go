@@ -50,6 +50,7 @@ Example:
 			},
 			jsonFlag(),
 		},
+		Before: guardLog,
 		Action: runSoak,
 	}
 }

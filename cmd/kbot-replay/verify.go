@@ -2,14 +2,17 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
-	"io"
+	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
+	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/gate"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
 )
@@ -17,11 +20,13 @@ import (
 func verifyCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "verify",
-		Usage:     "run replays again and compare every tick",
+		Usage:     "run replays again and compare every tick; test scenarios",
 		ArgsUsage: "FILE|DIR...",
-		Description: `A folder stands for every .rep file under it. A replay that diverges gets the
-report of diff, against this build. Exits 1 if any diverged or crashed, and
-otherwise 2 if any could not be checked to its end.
+		Description: `A folder stands for every .rep file under it, and every YAML scenario that has
+expectations. The files that fail are grouped by what first differs, and the
+quickest of each group gets the report of diff, against this build. Each is also
+run again in a fresh process, to see whether it is flaky. Exits 1 if any fails,
+and otherwise 2 if any could not be checked to its end.
 
 Example:
    kbot-replay verify replays --shard 1/4 --junit report.xml`,
@@ -48,59 +53,100 @@ Example:
 				DisableDefaultText: true,
 			},
 			&cli.StringFlag{Name: "junit", Usage: "also write JUnit XML to `FILE`", TakesFile: true},
+			gameFlag(),
 			allFlag(),
 			engineFlag(),
 			timeoutFlag(engineTimeout),
 			jsonFlag(),
 		),
+		Before: guardLog,
 		Action: runVerify,
 	}
 }
 
 // isBisecting reads the command line itself, because one that does not parse
 // must not make git take a commit for bad either.
-func isBisecting(args []string) bool {
-	return len(args) > 1 && args[1] == "verify" && slices.ContainsFunc(args, func(arg string) bool {
-		return strings.HasPrefix(arg, "-") && strings.TrimSuffix(strings.TrimLeft(arg, "-"), "=true") == "bisect"
-	})
+func isBisecting(args []string) (bisecting bool) {
+	if len(args) < 2 || args[1] != "verify" {
+		return false
+	}
+	for _, arg := range args {
+		name, value, _ := strings.Cut(arg, "=")
+		if name == "--bisect" || name == "-bisect" {
+			on, err := strconv.ParseBool(value)
+			bisecting = on || err != nil
+		}
+	}
+	return bisecting
 }
 
 func runVerify(c *cli.Context) error {
-	if err := wantArgs(c, 1, anyNumber); err != nil {
-		return err
-	}
-	junit, junitErr := reportPath(c, "junit")
-	engine, engineErr := engineOf(c)
-	if err := cmp.Or(junitErr, engineErr); err != nil {
-		return err
-	}
-	files, links, err := gate.Find(c.Args().Slice())
-	for _, link := range links {
-		fmt.Fprintf(c.App.ErrWriter,
-			"warning: %s is a link to a folder, and is not followed; name it to have it checked\n", words.OneLine(link))
-	}
-	if err == nil {
-		files, err = gate.Shard(files, c.String("shard"))
-	}
+	junit, err := reportPath(c, "junit")
 	if err != nil {
 		return err
 	}
-	g := &gate.Gate{
+	g, gateErr := gateOf(c)
+	files, findErr := findTests(c)
+	if err := cmp.Or(wantArgs(c, 1, anyNumber), gateErr, findErr); err != nil {
+		nothing := &gate.Result{Path: c.Args().First(), Outcome: gate.Failed, Error: err.Error()}
+		return errors.Join(err, reportToCI(c, g, []*gate.Result{nothing}, junit))
+	}
+	results := checkFiles(c, g, files)
+	if c.Err() != nil {
+		interrupted := fmt.Errorf("interrupted, with %s checked", words.Count(gate.TicksChecked(results), "tick"))
+		printFailures(c, results)
+		return errors.Join(interrupted, reportToCI(c, g, results, junit))
+	}
+	err = cmp.Or(printResults(c, results), reportToCI(c, g, results, junit))
+	switch {
+	case slices.ContainsFunc(results, (*gate.Result).Fails): // whatever else went wrong
+		return exitError{exitDiffers, err}
+	case slices.ContainsFunc(results, func(r *gate.Result) bool { return !g.Passes(r) }):
+		return exitError{exitUnknown, err}
+	}
+	return err
+}
+
+// gateOf returns a gate even beside an error.
+func gateOf(c *cli.Context) (g *gate.Gate, err error) {
+	g = &gate.Gate{
 		Driver:       kbot.Driver{},
 		Jobs:         c.Int("jobs"),
 		Split:        c.Bool("split"),
 		AllowPartial: c.Bool("allow-partial"),
 		Fields:       fieldsOf(c),
-		Engine:       engine,
 	}
-	results := checkFiles(c, g, files)
-	if junit != "" && c.Err() == nil {
-		err = writeOutput(junit, func(w io.Writer) error { return g.WriteJUnit(w, results) })
+	if self, err := os.Executable(); err == nil {
+		g.Fresh = &desync.Engine{Command: []string{self}, Timeout: c.Duration("timeout")}
 	}
-	return summarise(c, g, results, err)
+	g.Engine, err = engineOf(c)
+	if err == nil {
+		g.Scenarios, err = sceneOptions(c)
+	}
+	if err == nil && g.Scenarios.Game != nil {
+		warnOfGame(c, g.Scenarios.Game)
+	}
+	return g, err
 }
 
-// checkFiles runs the gate, and prints each result as it comes.
+func findTests(c *cli.Context) ([]string, error) {
+	const mostNames = 3
+	files, links, passedOver, err := gate.FindTests(c.Args().Slice())
+	warnOfLinks(c, links)
+	if len(passedOver) > 0 {
+		fmt.Fprintf(c.App.ErrWriter, "note: a YAML file is checked only if it has \"expect\"; passed over %s\n",
+			words.OneLine(words.Some(passedOver, mostNames)))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return gate.Shard(files, c.String("shard"))
+}
+
+// fewFiles is the most files for which each that passes gets a line.
+const fewFiles = 20
+
+// checkFiles runs the gate. It prints each result as it comes, but for the failures.
 func checkFiles(c *cli.Context, g *gate.Gate, files []string) []*gate.Result {
 	bar := newProgress("verifying", 1) // one more than all the ticks, so that it is never done early
 	defer bar.Finish()                 //nolint:errcheck // it only draws
@@ -111,55 +157,64 @@ func checkFiles(c *cli.Context, g *gate.Gate, files []string) []*gate.Result {
 			return
 		}
 		_ = bar.Clear()
-		if !c.Bool("json") {
-			ink := map[gate.Outcome]colour{gate.Same: green, gate.Partial: yellow}[r.Outcome]
-			printColour(c, cmp.Or(ink, red), fmt.Sprintf("%-10s", r.Outcome))
-			fmt.Fprint(c.App.Writer, r.Text(c.Bool("all")))
-			if r.Report != nil && len(files) > 1 {
-				fmt.Fprintln(c.App.Writer)
-			}
+		isPlainPass := r.Outcome == gate.Same && r.Notes == nil
+		if !r.Fails() && (!isPlainPass || len(files) <= fewFiles || c.Bool("all")) {
+			printResult(c, r)
 		}
-		switch {
-		case r.Outcome == gate.Partial && !g.AllowPartial:
-			fmt.Fprintf(c.App.ErrWriter, "%s: %s; use --allow-partial to accept that much\n", r.Path, r.Error)
-		case r.Error != "":
-			fmt.Fprintf(c.App.ErrWriter, "%s: %s\n", r.Path, r.Error)
+		if r.Error == "" {
+			return
 		}
+		message := r.Error
+		if !strings.HasPrefix(message, r.Path+":") { // as that of a scenario does
+			message = words.OneLine(r.Path) + ": " + message
+		}
+		if r.Outcome == gate.Partial && !g.AllowPartial {
+			message += "; use --allow-partial to accept that much"
+		}
+		fmt.Fprintln(c.App.ErrWriter, message)
 	})
 }
 
-// summarise prints the totals, and returns the command's error. A divergence
-// decides the exit code even when something else went wrong too.
-func summarise(c *cli.Context, g *gate.Gate, results []*gate.Result, failure error) error {
-	var ticks int64
-	counts, passed := map[gate.Outcome]int{}, true
-	for _, r := range results {
-		ticks += r.TicksChecked
-		counts[r.Outcome]++
-		passed = passed && g.Passes(r)
+func printResult(c *cli.Context, r *gate.Result) {
+	if c.Bool("json") {
+		return
 	}
-	switch {
-	case c.Err() != nil:
-		return fmt.Errorf("interrupted, with %s checked", words.Count(ticks, "tick"))
-	case c.Bool("json"):
-		failure = cmp.Or(failure, printJSON(c, struct {
+	ink := map[gate.Outcome]colour{gate.Same: green, gate.Partial: yellow}[r.Outcome]
+	printColour(c, cmp.Or(ink, red), fmt.Sprintf("%-10s", r.Outcome))
+	fmt.Fprint(c.App.Writer, r.Text(c.Bool("all")))
+}
+
+// printFailures prints one report for each group.
+func printFailures(c *cli.Context, results []*gate.Result) {
+	if c.Bool("json") {
+		return
+	}
+	groups := gate.Groups(results)
+	for i, group := range groups {
+		if len(results) == 1 {
+			printResult(c, group.Quickest())
+			return
+		}
+		fmt.Fprintf(c.App.Writer, "\nGroup %d of %d. %s.\n", i+1, len(groups), group.Title())
+		printResult(c, group.Quickest())
+		fmt.Fprint(c.App.Writer, group.Others())
+	}
+	if len(groups) > 0 {
+		fmt.Fprintln(c.App.Writer)
+	}
+}
+
+func printResults(c *cli.Context, results []*gate.Result) error {
+	if c.Bool("json") {
+		return printJSON(c, struct {
 			Files        []*gate.Result `json:"files"`
 			TicksChecked int64          `json:"ticksChecked"`
-		}{results, ticks}))
-	case len(results) > 1:
-		crashed := ""
-		if counts[gate.Crashed] > 0 {
-			crashed = fmt.Sprintf(", %d crashed", counts[gate.Crashed])
-		}
-		fmt.Fprintf(c.App.Writer, "%d replays, %s checked: %d same, %d diverged%s, %d partial, %s.\n",
-			len(results), words.Count(ticks, "tick"), counts[gate.Same], counts[gate.Diverged], crashed,
-			counts[gate.Partial], words.Count(counts[gate.Failed], "error"))
+			Groups       []*gate.Group  `json:"groups"`
+		}{results, gate.TicksChecked(results), gate.Groups(results)})
 	}
-	switch {
-	case counts[gate.Diverged]+counts[gate.Crashed] > 0:
-		return exitError{exitDiffers, failure}
-	case !passed:
-		return exitError{exitUnknown, failure}
+	printFailures(c, results)
+	if len(results) > 1 {
+		fmt.Fprintln(c.App.Writer, gate.Totals(results))
 	}
-	return failure
+	return nil
 }

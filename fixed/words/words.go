@@ -66,3 +66,11 @@ func Aside(text string) string {
 	}
 	return " (" + text + ")"
 }
+
+// Some gives the first names of a list, as in "a, b and 3 more".
+func Some(names []string, most int) string {
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+}

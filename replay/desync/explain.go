@@ -85,7 +85,11 @@ func (run *localRun) compare(ctx context.Context, d replay.Driver) (*Report, err
 	if err := chooseFields(run.fields, a, b); err != nil {
 		return nil, err
 	}
-	return compare(ctx, a, b, Options{Driver: d})
+	r, err := compare(ctx, a, b, Options{Driver: d})
+	if err == nil && r.Tick != nil && *r.Tick == run.tick && run.step != nil {
+		r.WrittenIn = lastWriters(run.step, r.Changes)
+	}
+	return r, err
 }
 
 func (run *localRun) record(ctx context.Context, d replay.Driver) ([]byte, error) {

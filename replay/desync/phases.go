@@ -6,6 +6,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
 	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 	"github.com/kbot-replay/kbot-replay/sim/state"
+	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
 // comparePhases compares two faithful runs of a tick, phase by phase.
@@ -104,4 +105,21 @@ func writes(step *rerun.Step, path string) (all []write) {
 		}
 	}
 	return all
+}
+
+// lastWriters returns, by field, the phase of a step that last changed it in the first row that has
+// both a difference and a write.
+func lastWriters(step *rerun.Step, changes []Change) (phases map[string]string) {
+	const mostChanges = 256
+	for _, change := range changes[:min(len(changes), mostChanges)] {
+		all, field := writes(step, change.Path), tree.Field(change.Path)
+		if len(all) == 0 || phases[field] != "" {
+			continue
+		}
+		if phases == nil {
+			phases = map[string]string{}
+		}
+		phases[field] = all[len(all)-1].phase
+	}
+	return phases
 }

@@ -74,6 +74,11 @@ type Report struct {
 	Phase        string   `json:"phase,omitempty"`
 	PhaseChanges []Change `json:"phaseChanges,omitempty"` // the difference at that point
 
+	// WrittenIn gives, for a differing field, the phase in which side b wrote its value in Tick.
+	// Only [Explain] knows it. It is a lead where Phase is unknown: the cause is there or earlier,
+	// unless side a wrote later still.
+	WrittenIn map[string]string `json:"writtenIn,omitempty"`
+
 	Draws []Draws `json:"draws,omitempty"` // known when Phase can be
 
 	// Events is what touched the differing rows in Tick, and whatever only one side did.

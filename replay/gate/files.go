@@ -20,7 +20,22 @@ func IsReplayName(name string) bool { return folder.IsReplayName(name) }
 // different machines agree. A file that cannot be opened is listed all the same,
 // for its check to report. It also lists the links to folders that it came upon,
 // and did not follow.
-func Find(args []string) (files, links []string, err error) {
+func Find(args []string) (files, links []string, err error) { return find(args, IsReplayName) }
+
+// FindTests is [Find], but from a folder it also takes the scenarios that have expectations. It
+// returns the other YAML files as passed over.
+func FindTests(args []string) (files, links, passedOver []string, err error) {
+	files, links, err = find(args, func(path string) bool {
+		if isScenarioName(path) && !isTest(path) {
+			passedOver = append(passedOver, path)
+			return false
+		}
+		return IsReplayName(path) || isScenarioName(path)
+	})
+	return files, links, passedOver, err
+}
+
+func find(args []string, takes func(path string) bool) (files, links []string, err error) {
 	for _, arg := range args {
 		if !folder.Is(arg) {
 			files = append(files, arg)
@@ -32,8 +47,8 @@ func Find(args []string) (files, links []string, err error) {
 			links = append(links, filepath.Join(arg, name))
 		}
 		for _, name := range names {
-			if IsReplayName(name) {
-				files = append(files, filepath.Join(arg, name))
+			if path := filepath.Join(arg, name); takes(path) {
+				files = append(files, path)
 			}
 		}
 		if err != nil {

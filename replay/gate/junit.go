@@ -42,11 +42,11 @@ func (g *Gate) WriteJUnit(w io.Writer, results []*Result) error {
 		}
 		headline, _, _ := strings.Cut(c.Output, "\n")
 		switch {
-		case r.Outcome == Diverged || r.Outcome == Crashed:
-			c.Failure = &junitProblem{headline, c.Output}
+		case r.Fails():
+			c.Failure = &junitProblem{headline, r.withError()}
 			suite.Failures++
 		case !g.Passes(r):
-			c.Error = &junitProblem{r.Error, c.Output}
+			c.Error = &junitProblem{r.Error, r.withError()}
 			suite.Errors++
 		}
 		suite.Cases = append(suite.Cases, c)

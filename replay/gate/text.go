@@ -2,6 +2,7 @@ package gate
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
@@ -17,6 +18,9 @@ func (r *Result) Text(all bool) string {
 	}
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s: %s", words.OneLine(r.Path), describeCheck(r.TicksChecked, r.Tick))
+	if r.Expectations > 0 {
+		fmt.Fprintf(&text, "; %d of %s met", r.Expectations-len(r.Unmet), words.Count(r.Expectations, "expectation"))
+	}
 	if r.LastGood != nil {
 		fmt.Fprintf(&text, "; damaged after tick %d", *r.LastGood)
 	}
@@ -26,7 +30,10 @@ func (r *Result) Text(all bool) string {
 			fmt.Fprintf(&text, "  From tick %d to %d: %s.\n", s.First, s.Last, describeCheck(s.TicksChecked, s.Tick))
 		}
 	}
-	for _, note := range r.Notes {
+	for _, unmet := range r.Unmet {
+		fmt.Fprintf(&text, "  Line %d: %s.\n", unmet.Line, words.OneLine(unmet.String()))
+	}
+	for _, note := range r.allNotes() {
 		fmt.Fprintf(&text, "  %s\n", note)
 	}
 	if r.Report == nil && r.LeftOut != nil { // a report has its own list
@@ -45,13 +52,20 @@ func (r *Result) Text(all bool) string {
 	return text.String()
 }
 
+func (r *Result) allNotes() []string {
+	if r.Rerun == "" {
+		return r.Notes
+	}
+	return append(slices.Clip(r.Notes), rerunTexts[r.Rerun])
+}
+
 func (r *Result) crashText() string {
 	const mostCallers = 3
 	lines := []string{fmt.Sprintf("%s: %s; %v", r.Path, describeCheck(r.TicksChecked, nil), r.Crash)}
 	for i := 1; i < len(r.Crash.Calls) && i <= mostCallers; i++ {
 		lines = append(lines, fmt.Sprintf("  from %s", r.Crash.Calls[i]))
 	}
-	for _, note := range r.Notes {
+	for _, note := range r.allNotes() {
 		lines = append(lines, "  "+note)
 	}
 	for i, line := range lines {
@@ -79,4 +93,32 @@ func describeCheck(ticks int64, diverged *uint32) string {
 		return fmt.Sprintf("%s checked; first differs at tick %d", words.Count(ticks, "tick"), *diverged)
 	}
 	return words.Count(ticks, "tick") + " checked"
+}
+
+// withError is [Result.String], after why not all of the file was checked.
+func (r *Result) withError() string {
+	if r.Error == "" {
+		return r.String()
+	}
+	return r.Error + "\n" + r.String()
+}
+
+// Totals gives a sentence that counts the results.
+func Totals(results []*Result) string {
+	counts, noun := map[Outcome]int{}, "replay"
+	for _, r := range results {
+		counts[r.Outcome]++
+		if isScenarioName(r.Path) {
+			noun = "file"
+		}
+	}
+	parts := []string{fmt.Sprintf("%d same", counts[Same]), fmt.Sprintf("%d diverged", counts[Diverged])}
+	for _, rare := range []Outcome{Crashed, Unmet} {
+		if counts[rare] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[rare], rare))
+		}
+	}
+	parts = append(parts, fmt.Sprintf("%d partial", counts[Partial]), words.Count(counts[Failed], "error"))
+	return fmt.Sprintf("%s, %s checked: %s.",
+		words.Count(len(results), noun), words.Count(TicksChecked(results), "tick"), strings.Join(parts, ", "))
 }

@@ -1,0 +1,87 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/kbot-replay/kbot-replay/fixed/words"
+	"github.com/kbot-replay/kbot-replay/replay/change"
+)
+
+func changesCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "changes",
+		Usage:     "say where this build parts from each replay, and how the outcome moves",
+		ArgsUsage: "FILE|DIR...",
+		Description: `It runs each replay's orders on this build, and writes nothing. Exits 1 if a match
+first differs in a field that --expect does not name, and 2 if that cannot be told.
+
+Example:
+   kbot-replay changes replays --expect unit.health`,
+		Flags: append(againFlags(),
+			&cli.StringSliceFlag{
+				Name:  "expect",
+				Usage: "pass a match that first differs only in fields that `GLOB` matches; repeatable",
+			},
+		),
+		Before: guardLog,
+		Action: runChanges,
+	}
+}
+
+func runChanges(c *cli.Context) error {
+	if err := wantArgs(c, 1, anyNumber); err != nil {
+		return err
+	}
+	if err := change.CheckExpect(c.StringSlice("expect")); err != nil {
+		return usageError(c, "--expect: "+err.Error())
+	}
+	files, err := findReplays(c)
+	if err != nil {
+		return err
+	}
+	a, err := newAgain(c)
+	if err != nil {
+		return err
+	}
+	results := a.each(files, func(path string) (*change.Result, error) { return a.rerecord(io.Discard, path) })
+	if err := cmp.Or(c.Err(), printAgain(c, results)); err != nil {
+		return err
+	}
+	return judgeChanges(c, results)
+}
+
+// judgeChanges prints what stands against a pass, and returns the command's error.
+func judgeChanges(c *cli.Context, results []againResult) error {
+	const mostFields = 12
+	parted, unexpected, unknown := 0, 0, 0
+	for _, r := range results {
+		if r.Tick != nil {
+			parted++
+		}
+		switch {
+		case len(r.Unexpected) > 0:
+			unexpected++
+			fmt.Fprintln(c.App.ErrWriter, words.OneLine(fmt.Sprintf("%s: not expected to differ at tick %d: %s",
+				r.Path, *r.Tick, words.Some(r.Unexpected, mostFields))))
+		case r.Tick != nil && !c.IsSet("expect"), r.crashed():
+			unexpected++
+		case r.err != nil || r.Unknown != "":
+			unknown++
+		}
+	}
+	if !c.Bool("json") {
+		totals := fmt.Sprintf("%s: %d changed", words.Count(len(results), "replay"), parted)
+		if c.IsSet("expect") {
+			totals += fmt.Sprintf(", %d of them not as expected", unexpected)
+		}
+		if unknown > 0 {
+			totals += fmt.Sprintf(", %d could not be judged", unknown)
+		}
+		fmt.Fprintln(c.App.Writer, totals+".")
+	}
+	return verdict(unexpected, unknown)
+}

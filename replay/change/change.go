@@ -1,0 +1,178 @@
+// Package change says what a change of the rules or of the game data does to a recorded match:
+// where it parts from its recording, and how its outcome moves.
+package change
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/kbot-replay/kbot-replay/fixed/words"
+	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
+	"github.com/kbot-replay/kbot-replay/replay/internal/seekable"
+	"github.com/kbot-replay/kbot-replay/replay/scenario"
+)
+
+// Options says how a match is recorded again, and judged.
+type Options struct {
+	Driver replay.Driver
+
+	// Recording says how the new file is to differ from an old one. It may be nil. If it
+	// fails, nothing is written.
+	Recording func(old *replay.Reader) (replay.RerecordOptions, error)
+
+	// Afresh has this build's bots play a match that bots played, in place of their old orders.
+	Afresh bool
+
+	// Expect lists the fields in which the match may first differ, as [replay.Fields] has them.
+	Expect []string
+}
+
+// Result is what became of one match.
+type Result struct {
+	Path   string `json:"path"`
+	Ticks  int64  `json:"ticks"` // of the new recording
+	Rules  int    `json:"rules"` // under which that was made
+	Afresh bool   `json:"afresh,omitempty"`
+
+	// Tick is the first at which the two recordings differ, or nil. Fields is what differs in it,
+	// if the old file tells. Unexpected is those of them that [Options.Expect] does not take in.
+	Tick       *uint32  `json:"tick,omitempty"`
+	Fields     []string `json:"fields,omitempty"`
+	Unexpected []string `json:"unexpected,omitempty"`
+
+	// Unknown says why not all of that is known.
+	Unknown string `json:"unknown,omitempty"`
+
+	Before Outcome `json:"before"`
+	After  Outcome `json:"after"`
+
+	// Warnings are the signs that the new recording tests less than the old one.
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// Rerecord is [replay.Rerecord] of the file at a path, which also compares the two recordings.
+func Rerecord(ctx context.Context, w io.Writer, path string, o Options) (*Result, error) {
+	file, err := seekable.Open(ctx, path)
+	if err != nil {
+		return nil, replay.InFile(path, err)
+	}
+	defer file.Close()
+	old, err := readRecording(path, file)
+	if err != nil {
+		return nil, err
+	}
+	copied, err := seekable.NewTemp()
+	if err != nil {
+		return nil, err
+	}
+	defer copied.Close()
+	result := &Result{Path: path}
+	result.Afresh, err = record(ctx, io.MultiWriter(w, copied), old.Reader, o)
+	if err != nil {
+		return nil, err
+	}
+	size, err := copied.Seek(0, io.SeekCurrent)
+	if err != nil {
+		return nil, err
+	}
+	now, err := readRecording("the new recording", io.NewSectionReader(copied, 0, size))
+	if err != nil {
+		return nil, err
+	}
+	result.Ticks, result.Rules = now.Ticks(), now.Header().Rules
+	if err := result.findParting(ctx, old, now, o.Expect); err != nil {
+		result.Unknown = err.Error()
+	}
+	result.compareOutcomes(old, now)
+	return result, ctx.Err()
+}
+
+// recording is an open replay.
+type recording struct {
+	*replay.Reader
+	input *desync.Input
+}
+
+type sizedFile interface {
+	io.Reader
+	io.ReaderAt
+	Size() int64
+}
+
+func readRecording(name string, file sizedFile) (r recording, err error) {
+	r.Reader, err = replay.NewReader(file, file.Size())
+	if err != nil {
+		return r, replay.InFile(name, err)
+	}
+	r.input, err = desync.Read(name, file)
+	return r, err
+}
+
+func record(ctx context.Context, w io.Writer, old *replay.Reader, o Options) (afresh bool, err error) {
+	var options replay.RerecordOptions
+	if o.Recording != nil {
+		options, err = o.Recording(old)
+		if err != nil {
+			return false, err
+		}
+	}
+	if o.Afresh {
+		if err := playAfresh(ctx, w, old, options); !errors.Is(err, scenario.ErrNoBots) {
+			return true, err
+		}
+	}
+	options.Summarise = true
+	return false, replay.Rerecord(ctx, w, old, o.Driver, options)
+}
+
+func playAfresh(ctx context.Context, w io.Writer, old *replay.Reader, o replay.RerecordOptions) error {
+	header := *old.Header()
+	if o.Game != nil {
+		header.Game = o.Game
+	}
+	s, err := scenario.OfReplay(old, &header)
+	if err != nil {
+		return err
+	}
+	evidence := cmp.Or(o.Evidence, header.Evidence)
+	_, err = s.Record(ctx, w, scenario.RecordOptions{Evidence: evidence, Pokes: o.Pokes, Progress: o.Progress})
+	return err
+}
+
+func (r *Result) findParting(ctx context.Context, old, now recording, expect []string) error {
+	report, err := old.input.Diff(ctx, now.input, desync.Options{})
+	if _, damaged := errors.AsType[*replay.Damage](err); damaged { // they agree as far as it goes
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	r.Tick, r.Fields = report.Tick, report.Fields
+	switch {
+	case r.Tick == nil && report.TicksSame < min(old.Ticks(), now.Ticks()):
+		return fmt.Errorf("only %s could be compared", words.Count(report.TicksSame, "tick"))
+	case r.Tick == nil || expect == nil:
+		return nil
+	case len(r.Fields) == 0 && report.Cause == desync.CauseOrders:
+		r.Unexpected = []string{"the orders"}
+		return nil
+	case len(r.Fields) == 0:
+		return errors.New("it does not hold enough to name the fields; record it with --evidence fields")
+	}
+	rest, err := old.input.Diff(ctx, now.input, desync.Options{Tick: r.Tick, Fields: replay.Fields{Ignore: expect}})
+	if err == nil {
+		r.Unexpected = rest.Fields
+	}
+	return err
+}
+
+// CheckExpect returns an error if [Options.Expect] would have something that is no pattern.
+func CheckExpect(expect []string) error {
+	_, err := choice.New(replay.Fields{Ignore: expect})
+	return err
+}
