@@ -17,6 +17,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/change"
+	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/gate"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
 	"github.com/kbot-replay/kbot-replay/sim"
@@ -49,6 +50,7 @@ type again struct {
 	c        *cli.Context
 	game     *gamedata.Game // nil keeps each file's
 	evidence replay.Evidence
+	oldBuild *desync.Engine
 	bar      *progressbar.ProgressBar
 }
 
@@ -73,7 +75,7 @@ func newAgain(c *cli.Context) (a *again, err error) {
 func (a *again) rerecord(w io.Writer, path string) (result *change.Result, err error) {
 	err = withDriver(a.c, kbot.Driver{}, func(d replay.Driver) (err error) {
 		result, err = change.Rerecord(a.c.Context, w, path, change.Options{
-			Driver: d, Afresh: a.c.Bool("afresh"), Expect: a.c.StringSlice("expect"),
+			Driver: d, Afresh: a.c.Bool("afresh"), Expect: a.c.StringSlice("expect"), OldBuild: a.oldBuild,
 			Recording: func(old *replay.Reader) (replay.RerecordOptions, error) { return a.options(path, old) },
 		})
 		return err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay/change"
+	"github.com/kbot-replay/kbot-replay/replay/desync"
 )
 
 func changesCommand() *cli.Command {
@@ -26,6 +27,7 @@ Example:
 				Name:  "expect",
 				Usage: "pass a match that first differs only in fields that `GLOB` matches; repeatable",
 			},
+			&cli.StringFlag{Name: "engine-a", Usage: "name the fields of replays with only hashes by the old build, `CMD`"},
 		),
 		Before: guardLog,
 		Action: runChanges,
@@ -44,8 +46,12 @@ func runChanges(c *cli.Context) error {
 		return err
 	}
 	a, err := newAgain(c)
-	if err != nil {
+	oldBuild, oldErr := commandLine(c, "engine-a")
+	if err := cmp.Or(err, oldErr); err != nil {
 		return err
+	}
+	if oldBuild != nil {
+		a.oldBuild = &desync.Engine{Command: oldBuild, Timeout: c.Duration("timeout")}
 	}
 	results := a.each(files, func(path string) (*change.Result, error) { return a.rerecord(io.Discard, path) })
 	if err := cmp.Or(c.Err(), printAgain(c, results)); err != nil {

@@ -177,7 +177,7 @@ func placeOf(c *cli.Context, path string) (string, error) {
 
 // judgeRerecorded prints the totals, and returns the command's error.
 func judgeRerecorded(c *cli.Context, results []againResult) error {
-	written, warned, failed, unknown := 0, 0, 0, 0
+	var written, warned, failed, unknown int
 	for _, r := range results {
 		switch {
 		case errors.Is(r.err, errHollow) || r.crashed():

@@ -69,10 +69,11 @@ func runSoak(c *cli.Context) error {
 	options.Keep = func(f *soak.Failure, file []byte) error {
 		bar.Describe("shrinking: " + f.After.String())
 		if f.Path == "" {
-			nameFailure(c, f, unusedName(dir, fmt.Sprintf("soak-%d-%d", options.Seed, f.Match), ".rep"))
+			f.Path = unusedName(dir, fmt.Sprintf("soak-%d-%d", options.Seed, f.Match), ".rep")
 			_ = bar.Clear()
 			fmt.Fprintf(c.App.ErrWriter, "match %d of seed %d fails; shrinking it...\n", f.Match, options.Seed)
 		}
+		suggestCommands(c, f)
 		return writeBytes(f.Path, file)
 	}
 	report, err := soak.Run(c.Context, options)
@@ -106,17 +107,23 @@ func soakOptions(c *cli.Context) (o soak.Options, err error) {
 	return o, err
 }
 
-// nameFailure says where a failure is kept, and what to run on it.
-func nameFailure(c *cli.Context, f *soak.Failure, path string) {
-	f.Path = path
+// suggestCommands says what to run on the replay of a failure.
+func suggestCommands(c *cli.Context, f *soak.Failure) {
+	path := f.Path
 	if strings.HasPrefix(path, "-") {
 		path = "./" + path
 	}
-	f.Again = []string{c.App.Name, "audit", path}
+	f.Again = []string{c.App.Name, "verify", path}
 	f.Why = []string{c.App.Name, "why", path}
 	if f.Check == soak.Engine {
-		f.Again = []string{c.App.Name, "verify", path, "--engine", c.String("engine")}
+		f.Again = append(f.Again, "--engine", c.String("engine"))
 		f.Why = append(f.Why, "--engine-b", c.String("engine"))
+	}
+	if f.Verifies {
+		f.Again[1] = "audit"
+	}
+	if f.Verifies && f.Check == soak.Restore && !f.Flaky { // no two runs differ, so why has nothing to go by
+		f.Why = nil
 	}
 }
 

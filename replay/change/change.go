@@ -12,7 +12,6 @@ import (
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
-	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
 	"github.com/kbot-replay/kbot-replay/replay/internal/seekable"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
 )
@@ -30,6 +29,10 @@ type Options struct {
 
 	// Expect lists the fields in which the match may first differ, as [replay.Fields] has them.
 	Expect []string
+
+	// OldBuild, if not nil, is the build that made the old file. It names the fields of one that
+	// has only hashes.
+	OldBuild *desync.Engine
 }
 
 // Result is what became of one match.
@@ -85,7 +88,7 @@ func Rerecord(ctx context.Context, w io.Writer, path string, o Options) (*Result
 		return nil, err
 	}
 	result.Ticks, result.Rules = now.Ticks(), now.Header().Rules
-	if err := result.findParting(ctx, old, now, o.Expect); err != nil {
+	if err := result.findParting(ctx, old, now, o); err != nil {
 		result.Unknown = err.Error()
 	}
 	result.compareOutcomes(old, now)
@@ -144,8 +147,12 @@ func playAfresh(ctx context.Context, w io.Writer, old *replay.Reader, o replay.R
 	return err
 }
 
-func (r *Result) findParting(ctx context.Context, old, now recording, expect []string) error {
-	report, err := old.input.Diff(ctx, now.input, desync.Options{})
+func (r *Result) findParting(ctx context.Context, old, now recording, o Options) error {
+	diff := desync.Options{Driver: o.Driver}
+	if o.OldBuild != nil {
+		diff.EngineA, diff.Timeout = o.OldBuild.Command, o.OldBuild.Timeout
+	}
+	report, err := old.input.Diff(ctx, now.input, diff)
 	if _, damaged := errors.AsType[*replay.Damage](err); damaged { // they agree as far as it goes
 		return nil
 	}
@@ -156,23 +163,14 @@ func (r *Result) findParting(ctx context.Context, old, now recording, expect []s
 	switch {
 	case r.Tick == nil && report.TicksSame < min(old.Ticks(), now.Ticks()):
 		return fmt.Errorf("only %s could be compared", words.Count(report.TicksSame, "tick"))
-	case r.Tick == nil || expect == nil:
+	case r.Tick == nil || len(o.Expect) == 0:
 		return nil
 	case len(r.Fields) == 0 && report.Cause == desync.CauseOrders:
 		r.Unexpected = []string{"the orders"}
 		return nil
 	case len(r.Fields) == 0:
-		return errors.New("it does not hold enough to name the fields; record it with --evidence fields")
+		return errors.New("it has only hashes, which name no fields; give the build that recorded it with --engine-a")
 	}
-	rest, err := old.input.Diff(ctx, now.input, desync.Options{Tick: r.Tick, Fields: replay.Fields{Ignore: expect}})
-	if err == nil {
-		r.Unexpected = rest.Fields
-	}
-	return err
-}
-
-// CheckExpect returns an error if [Options.Expect] would have something that is no pattern.
-func CheckExpect(expect []string) error {
-	_, err := choice.New(replay.Fields{Ignore: expect})
+	r.Unexpected, err = unexpected(&report.Finding, o.Expect)
 	return err
 }

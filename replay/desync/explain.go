@@ -86,8 +86,8 @@ func (run *localRun) compare(ctx context.Context, d replay.Driver) (*Report, err
 		return nil, err
 	}
 	r, err := compare(ctx, a, b, Options{Driver: d})
-	if err == nil && r.Tick != nil && *r.Tick == run.tick && run.step != nil {
-		r.WrittenIn = lastWriters(run.step, r.Changes)
+	if err == nil && r.Tick != nil && *r.Tick == run.tick && run.step != nil && !run.step.After.Schema.Nested() {
+		r.WrittenIn = lastWriters(run.step, &r.Finding)
 	}
 	return r, err
 }

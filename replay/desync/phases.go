@@ -1,12 +1,12 @@
 package desync
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
 	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 	"github.com/kbot-replay/kbot-replay/sim/state"
-	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
 // comparePhases compares two faithful runs of a tick, phase by phase.
@@ -107,19 +107,25 @@ func writes(step *rerun.Step, path string) (all []write) {
 	return all
 }
 
-// lastWriters returns, by field, the phase of a step that last changed it in the first row that has
-// both a difference and a write.
-func lastWriters(step *rerun.Step, changes []Change) (phases map[string]string) {
-	const mostChanges = 256
-	for _, change := range changes[:min(len(changes), mostChanges)] {
-		all, field := writes(step, change.Path), tree.Field(change.Path)
-		if len(all) == 0 || phases[field] != "" {
-			continue
+// lastWriters returns, for each field of a finding, the last phase of a step that changes it in an
+// owner which is known to differ. If no owner is known, any will do.
+func lastWriters(step *rerun.Step, f *Finding) (phases map[string]string) {
+	owners := slices.Concat(f.Owners, f.SomeOwners)
+	before := step.Before
+	for _, phase := range step.Phases {
+		for change := range state.Diff(before, phase.State) {
+			p := change.Path
+			field := p.Table + "." + p.Field
+			owner := state.Path{Table: cmp.Or(f.OwnedBy[p.Table], p.Table), ID: state.RootID(p.ID.Root())}
+			if !slices.Contains(f.Fields, field) || len(owners) > 0 && !slices.Contains(owners, owner.String()) {
+				continue
+			}
+			if phases == nil {
+				phases = map[string]string{}
+			}
+			phases[field] = phase.Name
 		}
-		if phases == nil {
-			phases = map[string]string{}
-		}
-		phases[field] = all[len(all)-1].phase
+		before = phase.State
 	}
 	return phases
 }

@@ -143,5 +143,5 @@ func (g *Group) describe() {
 
 // doubt is above 0 for a file that may not fail when it is tried alone.
 func (r *Result) doubt() int {
-	return max(slices.Index([]Rerun{SameWay, Differently, Passes, AfterOthers}, r.Rerun), 0)
+	return max(slices.Index([]Rerun{SameWay, Differently, AfterOthers, Passes}, r.Rerun), 0)
 }

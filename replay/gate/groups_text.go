@@ -26,7 +26,7 @@ func (g *Group) Title() string {
 	case strings.HasPrefix(sign, compiledSign):
 		title = files + " with game data that this build compiles differently"
 	case sign == noSign:
-		title = files + " with too little evidence to name a field; their causes may differ"
+		title = files + " with a first difference that cannot be named; the causes may be several"
 	default:
 		title = fmt.Sprintf("%s with a first difference in %s", files, words.Some(g.Fields, mostFields))
 		if g.Phase != "" {
@@ -61,7 +61,7 @@ func (g *Group) Others() string {
 			}
 		}
 		if len(paths) > 0 {
-			fmt.Fprintf(&text, "  %s:\n%s", heading.text, listByFolder(paths))
+			fmt.Fprintf(&text, "%s:\n%s", heading.text, listByFolder(paths))
 		}
 	}
 	return text.String()
@@ -69,7 +69,7 @@ func (g *Group) Others() string {
 
 // listByFolder fills lines with the names of files, after their folder.
 func listByFolder(paths []string) string {
-	const width, indent = 110, "    "
+	const width, indent = 110, "  "
 	slices.SortFunc(paths, func(a, b string) int {
 		return cmp.Or(strings.Compare(filepath.Dir(a), filepath.Dir(b)), strings.Compare(a, b))
 	})

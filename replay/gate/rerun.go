@@ -29,9 +29,8 @@ var rerunTexts = map[Rerun]string{
 }
 
 const (
-	runsAlone       = 3 // that must pass before other files are suspected
-	runsAfterOthers = 2 // that must fail before those are blamed
-	mostOthers      = 4
+	runsEachWay = 3 // that must pass alone, and fail after other files, before those are blamed
+	mostOthers  = 4
 )
 
 // rerun notes how the file fares in fresh processes. Nothing that it finds makes the file pass.
@@ -48,7 +47,7 @@ func (c *check) rerun(ctx context.Context) {
 
 func (c *check) classify(ctx context.Context) (Rerun, error) {
 	others := c.suspects()
-	for run := range runsAlone {
+	for run := range runsEachWay {
 		again, err := c.runFresh(ctx, nil)
 		switch {
 		case err != nil:
@@ -59,19 +58,24 @@ func (c *check) classify(ctx context.Context) (Rerun, error) {
 			return Differently, nil
 		}
 	}
-	for range runsAfterOthers {
-		if len(others) == 0 {
-			return Passes, nil
-		}
-		again, err := c.runFresh(ctx, others)
-		if err != nil {
-			return "", err
-		}
-		if again == (symptom{}) {
-			return Passes, nil
+	if len(others) == 0 {
+		return Passes, nil
+	}
+	here := func() (symptom, error) { return c.runOn(ctx, c.Driver) }
+	afterSuspects := func() (symptom, error) { return c.runFresh(ctx, others) }
+	if alwaysFails(here) || alwaysFails(afterSuspects) {
+		return AfterOthers, nil
+	}
+	return Passes, nil
+}
+
+func alwaysFails(run func() (symptom, error)) bool {
+	for range runsEachWay {
+		if again, _ := run(); again == (symptom{}) { // an error is no failure
+			return false
 		}
 	}
-	return AfterOthers, nil
+	return true
 }
 
 // suspects returns the replays that may have left something behind in this process: the first
@@ -92,10 +96,6 @@ func (c *check) suspects() []string {
 
 // runFresh runs the file in a new process, after some others.
 func (c *check) runFresh(ctx context.Context, others []string) (again symptom, err error) {
-	r, err := replay.NewReader(c.file, c.file.Size())
-	if err != nil {
-		return again, err
-	}
 	err = cmp.Or(c.Engine, c.Fresh).Use(ctx, func(d replay.Driver) (err error) {
 		for _, path := range others {
 			if other, err := replay.Open(path); err == nil {
@@ -103,9 +103,18 @@ func (c *check) runFresh(ctx context.Context, others []string) (again symptom, e
 				other.Close()
 			}
 		}
-		_, again, err = c.runOnce(ctx, r, d, nil)
+		again, err = c.runOn(ctx, d)
 		return err
 	})
+	return again, err
+}
+
+func (c *check) runOn(ctx context.Context, d replay.Driver) (symptom, error) {
+	r, err := replay.NewReader(c.file, c.file.Size())
+	if err != nil {
+		return symptom{}, err
+	}
+	_, again, err := c.runOnce(ctx, r, d, nil)
 	if again.outcome == Crashed {
 		return again, nil
 	}

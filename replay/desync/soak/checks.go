@@ -28,6 +28,7 @@ type failure struct {
 	message   string
 	after, by uint32        // it came after the one tick, and by the other
 	crash     *replay.Crash // if that is how
+	stopped   bool          // it has refused something or died, which verify takes for no result
 	hung      bool          // the other build has given no answer
 }
 
@@ -111,7 +112,9 @@ var differences = map[Check]string{
 func (f *failure) take(err error) *failure {
 	f.message = err.Error()
 	f.hung = errors.Is(err, remote.ErrHung)
-	if crash, crashed := errors.AsType[*replay.Crash](err); crashed {
+	crash, crashed := errors.AsType[*replay.Crash](err)
+	f.stopped = !crashed
+	if crashed {
 		f.crash, f.by = crash, crash.Tick
 	}
 	return f

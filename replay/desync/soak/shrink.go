@@ -27,9 +27,10 @@ type shrinking struct {
 	*Failure
 	keep func(f *Failure, file []byte) error
 
-	best  reduce.Match
-	last  *failure // of the last run that failed
-	spent int64    // of the budget
+	best     reduce.Match
+	last     *failure // of the last run that failed
+	spent    int64    // of the budget
+	restored bool     // the replay is of a run with restores
 }
 
 // run takes a recording, and how it has failed.
@@ -59,7 +60,24 @@ func (s *shrinking) run(ctx context.Context, file []byte, first *failure) error 
 		s.Flaky = true
 		return nil
 	}
+	if err == nil && s.Check == Restore {
+		return s.recordRestored(ctx)
+	}
 	return err
+}
+
+// recordRestored keeps the run with restores in place of the plain one, if that can be recorded
+// and goes another way. The replay then fails by itself.
+func (s *shrinking) recordRestored(ctx context.Context) error {
+	file, err := s.best.Record(ctx, restoringDriver{})
+	if err != nil {
+		return ctx.Err()
+	}
+	if f, err := s.checker.run(ctx, Twice, file); f == nil {
+		return err
+	}
+	s.restored = true
+	return s.accept(s.best, file)
 }
 
 func (s *shrinking) reduce(ctx context.Context, keepStart bool) error {
@@ -94,7 +112,7 @@ func (s *shrinking) tryEnd(ctx context.Context) error {
 
 func (s *shrinking) fails(ctx context.Context, file []byte) (bool, error) {
 	f, err := s.checker.run(ctx, s.Check, file)
-	if f == nil || f.hung && !s.last.hung {
+	if f == nil || f.hung && !s.last.hung || f.stopped && !s.last.stopped { // that would be a worse example
 		return false, err
 	}
 	s.last = f
@@ -107,6 +125,7 @@ func (s *shrinking) accept(m reduce.Match, file []byte) error {
 	s.After = sizeOf(m)
 	s.Message = s.last.message
 	s.Crash = s.last.crash
+	s.Verifies = s.Check != Engine && !s.restored && (s.Check == Restore || s.Crash == nil)
 	return s.keep(s.Failure, file)
 }
 

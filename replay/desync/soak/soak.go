@@ -56,11 +56,14 @@ type Failure struct {
 	// Flaky is set if one replay has both passed and failed the check.
 	Flaky bool `json:"flaky,omitempty"`
 
+	// Verifies is set if the replay may well pass verify, so that it takes an audit to see it fail.
+	Verifies bool `json:"-"`
+
 	// These are for [Options.Keep] to fill in: where the replay is, and the command lines that
 	// make it fail again and explain it.
 	Path  string   `json:"path"`
 	Again []string `json:"again"`
-	Why   []string `json:"why"`
+	Why   []string `json:"why,omitempty"`
 }
 
 // Run soaks. Beside an error it returns what it had covered and found by then. It is an error

@@ -23,7 +23,9 @@ func (r *Report) WriteText(w io.Writer) error {
 		fmt.Fprintf(&text, "  shrunk to   %s\n", f.After)
 		fmt.Fprintf(&text, "  replay      %s\n", words.OneLine(f.Path))
 		fmt.Fprintf(&text, "  see it      %s\n", shellLine(f.Again))
-		fmt.Fprintf(&text, "  explain it  %s\n", shellLine(f.Why))
+		if f.Why != nil {
+			fmt.Fprintf(&text, "  explain it  %s\n", shellLine(f.Why))
+		}
 	}
 	if r.Failure != nil && r.Matches > 0 {
 		text.WriteString("\n")

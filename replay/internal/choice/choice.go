@@ -142,6 +142,9 @@ func (c *Choice) of(path string) share {
 	return min(wanted, all-greatest(c.ignore, path))
 }
 
+// Takes reports whether all that a path stands for is chosen.
+func (c *Choice) Takes(path string) bool { return c.of(path) == all }
+
 // ofColumn is of for a path with no keys, which it also counts as met.
 func (c *Choice) ofColumn(column string) share {
 	s, known := c.columns[column]

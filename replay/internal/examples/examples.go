@@ -68,6 +68,7 @@ func (r Runner) run(t *testing.T, line string) string {
 	}
 	var complaint strings.Builder
 	cmd := exec.CommandContext(t.Context(), words[0], words[1:]...)
+	cmd.Env = append(os.Environ(), "GITHUB_ACTIONS=") // the manual shows what a terminal does
 	cmd.Dir, cmd.Stderr = r.Dir, &complaint
 	out, err := cmd.Output()
 	if err != nil && cmd.ProcessState.ExitCode() != 1 {

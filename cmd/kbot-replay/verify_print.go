@@ -1,0 +1,106 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/kbot-replay/kbot-replay/fixed/words"
+	"github.com/kbot-replay/kbot-replay/replay/gate"
+)
+
+// fewFiles is the most files for which each that passes gets a line.
+const fewFiles = 20
+
+// checkFiles runs the gate. It prints each result as it comes, but for the failures.
+func checkFiles(c *cli.Context, g *gate.Gate, files []string) []*gate.Result {
+	bar := newProgress("verifying", 1) // one more than all the ticks, so that it is never done early
+	defer bar.Finish()                 //nolint:errcheck // it only draws
+	g.Opened = bar.AddMax64
+	g.Ran = func(ticks int) { _ = bar.Add(ticks) }
+	return g.Run(c.Context, files, func(r *gate.Result) {
+		if c.Err() != nil {
+			return
+		}
+		_ = bar.Clear()
+		isPlainPass := r.Outcome == gate.Same && r.Notes == nil
+		if !r.Fails() && (!isPlainPass || len(files) <= fewFiles || c.Bool("all")) {
+			printResult(c, r)
+		}
+		if r.Error == "" {
+			return
+		}
+		message := r.Error
+		if !strings.HasPrefix(message, r.Path+":") { // as that of a scenario does
+			message = words.OneLine(r.Path) + ": " + message
+		}
+		if r.Outcome == gate.Partial && !g.AllowPartial {
+			message += "; use --allow-partial to accept that much"
+		}
+		fmt.Fprintln(c.App.ErrWriter, message)
+	})
+}
+
+func printResult(c *cli.Context, r *gate.Result) {
+	if !c.Bool("json") {
+		printUnder(c, r.Outcome, r.Text(c.Bool("all")))
+	}
+}
+
+// printUnder starts a text with an outcome.
+func printUnder(c *cli.Context, outcome gate.Outcome, text string) {
+	ink := map[gate.Outcome]colour{gate.Same: green, gate.Partial: yellow}[outcome]
+	printColour(c, cmp.Or(ink, red), fmt.Sprintf("%-10s", outcome))
+	fmt.Fprint(c.App.Writer, text)
+}
+
+// abridge keeps one of several reports from pushing the others off the screen.
+func abridge(report string) string {
+	const mostLines = 24
+	lines := slices.Collect(strings.Lines(report))
+	if len(lines) <= mostLines {
+		return report
+	}
+	return strings.Join(lines[:mostLines-1], "") + "  ... verify that file alone for the rest.\n"
+}
+
+// printFailures prints one report for each group.
+func printFailures(c *cli.Context, results []*gate.Result) {
+	if c.Bool("json") {
+		return
+	}
+	groups := gate.Groups(results)
+	for i, group := range groups {
+		if len(results) == 1 {
+			printResult(c, group.Quickest())
+			return
+		}
+		fmt.Fprintf(c.App.Writer, "\nGroup %d of %d. %s.\n", i+1, len(groups), group.Title())
+		text := group.Quickest().Text(c.Bool("all"))
+		if len(groups) > 2 && !c.Bool("all") {
+			text = abridge(text)
+		}
+		printUnder(c, group.Quickest().Outcome, text+group.Others())
+	}
+	if len(groups) > 0 {
+		fmt.Fprintln(c.App.Writer)
+	}
+}
+
+func printResults(c *cli.Context, results []*gate.Result) error {
+	if c.Bool("json") {
+		return printJSON(c, struct {
+			Files        []*gate.Result `json:"files"`
+			TicksChecked int64          `json:"ticksChecked"`
+			Groups       []*gate.Group  `json:"groups"`
+		}{results, gate.TicksChecked(results), gate.Groups(results)})
+	}
+	printFailures(c, results)
+	if len(results) > 1 {
+		fmt.Fprintln(c.App.Writer, gate.Totals(results))
+	}
+	return nil
+}
