@@ -7,10 +7,10 @@ APIDIFF := golang.org/x/exp/cmd/apidiff@v0.0.0-20261121134650-e1094eeca1b5
 # One seed decides every property test.
 export RAPID_SEED ?= 1
 
-.PHONY: build test faults race lint api cover cross goldens bench fuzz dist clean
+.PHONY: build test faults race lint api cover cross soak goldens bench fuzz dist clean
 
 # The checks compile the standard library six times over, and debug information is a fifth of that work.
-test faults race lint api cover cross: export GOFLAGS := $(shell go env GOFLAGS) -gcflags=all=-dwarf=false -ldflags=-w
+test faults race lint api cover cross soak: export GOFLAGS := $(shell go env GOFLAGS) -gcflags=all=-dwarf=false -ldflags=-w
 
 build:
 	go build -o bin/ ./cmd/kbot-replay
@@ -31,6 +31,7 @@ lint:
 	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "run gofmt on: $$unformatted"; exit 1; }
 	go vet ./...
 	golangci-lint run
+	actionlint .github/workflows/*.yml
 
 # Each .api is what "apidiff -m -w" wrote for a release, built with -trimpath. A clone needs no history.
 # The constant that gives the newest format is meant to go up.
@@ -62,6 +63,10 @@ cross:
 	$(call verify-on,386,GOARCH=386)
 	$(call verify-on,arm64,GOARCH=arm64,qemu-aarch64)
 	$(call verify-on,wasm,GOOS=js GOARCH=wasm,env -i PATH="$$PATH" "$$(go env GOROOT)/lib/wasm/go_js_wasm_exec")
+
+# A short soak against the arm64 build. Needs what cross does.
+soak: cross
+	bin/cross/amd64 soak --matches 60 --engine 'qemu-aarch64 bin/cross/arm64' -o bin/soak
 
 # Records the goldens again, once sim.Rules has gone up.
 goldens:

@@ -12,8 +12,8 @@ jobs:
   checks:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-go@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
       - run: .ci/run
@@ -25,15 +25,18 @@ jobs:
         os: [ubuntu-latest, macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-go@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
       - run: go install ./cmd/kbot-replay
       - run: kbot-replay verify testdata/golden --junit report.xml
       - run: kbot-replay audit testdata/golden/showcase.rep
-      - uses: actions/upload-artifact@v4
+      - run: kbot-replay soak --for 30s --seed ${{ github.run_id }} -o found
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: report-${{ matrix.os }}
-          path: report.xml
+          path: |
+            report.xml
+            found

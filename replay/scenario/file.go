@@ -42,11 +42,11 @@ func Parse(name string, text []byte, opts Options) (*Scenario, error) {
 }
 
 // HasExpectations reports whether a YAML file has the key "expect" at its top, and so is meant as a
-// test. Of a file that is not valid YAML, it is enough that the word stands in it.
+// test. Of a file that is not valid YAML, it is enough that a line starts with that key.
 func HasExpectations(text []byte) bool {
 	var top map[string]yaml.Node
 	if yaml.Unmarshal(text, &top) != nil {
-		return bytes.Contains(text, []byte("expect:"))
+		return bytes.Contains(append([]byte("\n"), text...), []byte("\nexpect:"))
 	}
 	_, has := top["expect"]
 	return has

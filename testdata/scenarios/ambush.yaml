@@ -12,3 +12,8 @@ orders:
   - {tick: 1, kind: move, units: column, at: [720.5, 500]}
   - {tick: 200, kind: patrol, units: raiders, at: [640, 520]}
   - {tick: 300, kind: attack, units: column, target: tower}
+expect:
+  - {by: 600, units: tower, is: dead}
+  - {tick: 290, units: column, near: [560, 480], within: 160}
+  - {until: 100, units: column, field: health, min: 600}
+  - {type: jackal, side: 0, min: 1}
