@@ -56,7 +56,7 @@ type again struct {
 
 func newAgain(c *cli.Context) (a *again, err error) {
 	if c.Bool("afresh") && (c.IsSet("engine") || c.Int("format") == 1) {
-		return nil, usageError(c, "--afresh takes this build's bots and format, so it goes with neither --engine nor --format 1")
+		return nil, usageError(c, "--afresh plays and records on this build, so it takes no --engine or --format 1")
 	}
 	if _, err := engineOf(c); err != nil {
 		return nil, err

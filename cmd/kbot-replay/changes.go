@@ -27,7 +27,10 @@ Example:
 				Name:  "expect",
 				Usage: "pass a match that first differs only in fields that `GLOB` matches; repeatable",
 			},
-			&cli.StringFlag{Name: "engine-a", Usage: "name the fields of replays with only hashes by the old build, `CMD`"},
+			&cli.StringFlag{
+				Name:  "engine-a",
+				Usage: "have the old build, `CMD`, name the fields of a replay that has only hashes",
+			},
 		),
 		Before: guardLog,
 		Action: runChanges,

@@ -89,7 +89,8 @@ func printExpectations(c *cli.Context, name string, o *scenario.Outcome) error {
 			printColour(c, red, words.OneLine(fmt.Sprintf("%s:%d: %v", name, unmet.Line, unmet)))
 			fmt.Fprintln(c.App.Writer)
 		}
-		fmt.Fprintf(c.App.Writer, "%d of %s met.\n", o.Expectations-len(o.Unmet), words.Count(o.Expectations, "expectation"))
+		fmt.Fprintf(c.App.Writer, "%d of %s met.\n",
+			o.Expectations-len(o.Unmet), words.Count(o.Expectations, "expectation"))
 	}
 	if len(o.Unmet) > 0 {
 		return errDiffers

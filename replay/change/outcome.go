@@ -90,7 +90,7 @@ func (r *Result) compareRejections(before, after *replay.Summary) {
 	switch {
 	case len(news) == 0:
 	case before == nil:
-		r.warn("the rules reject %s after the two part, from tick %d; the old file does not say whether they did before",
+		r.warn("the rules reject %s from tick %d; the old file does not say whether they did before",
 			words.Count(len(news), "order"), news[0][0])
 	default:
 		r.warn("the rules now reject %s that they took, from tick %d", words.Count(len(news), "order"), news[0][0])

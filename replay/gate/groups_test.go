@@ -15,7 +15,8 @@ import (
 )
 
 func diverged(path string, tick uint32, fields string) *gate.Result {
-	report := &desync.Report{Result: desync.Diverged, Tick: &tick, Finding: desync.Finding{Fields: strings.Fields(fields)}}
+	report := &desync.Report{Result: desync.Diverged, Tick: &tick}
+	report.Fields = strings.Fields(fields)
 	return &gate.Result{Path: path, Outcome: gate.Diverged, Tick: &tick, TicksChecked: int64(tick), Report: report}
 }
 

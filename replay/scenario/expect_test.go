@@ -23,35 +23,48 @@ expect:
   - `
 
 func TestExpectations(t *testing.T) {
-	for entry, want := range map[string]string{
-		"{by: 50, units: tower, is: dead}":     "",
-		"{by: 49, units: tower, is: dead}":     "expected tower to be dead by tick 49, but at tick 49 unit[2] (solar) has health",
-		"{until: 49, units: tower, is: alive}": "",
-		"{until: 90, units: tower, is: Alive}": "expected tower to be alive until tick 90, but at tick 50 unit[2] is dead",
-		"{tick: 10, units: 3, is: dead}":       "but at tick 10 unit[3] has not appeared",
-		"{tick: 20, units: 3, is: finished}":   "",
-		"{tick: 2, units: tank, is: idle}":     "unit[1] (jackal) has 1 order to carry out",
-		"{tick: 2, units: tank, is: carried}":  "unit[1] (jackal) is not aboard",
+	for _, c := range []struct{ entry, want string }{
+		{"{by: 50, units: tower, is: dead}", ""},
+		{
+			"{by: 49, units: tower, is: dead}",
+			"expected tower to be dead by tick 49, but at tick 49 unit[2] (solar) has health",
+		},
+		{"{until: 49, units: tower, is: alive}", ""},
+		{
+			"{until: 90, units: tower, is: Alive}",
+			"expected tower to be alive until tick 90, but at tick 50 unit[2] is dead",
+		},
+		{"{tick: 10, units: 3, is: dead}", "but at tick 10 unit[3] has not appeared"},
+		{"{tick: 20, units: 3, is: finished}", ""},
+		{"{tick: 2, units: tank, is: idle}", "unit[1] (jackal) has 1 order to carry out"},
+		{"{tick: 2, units: tank, is: carried}", "unit[1] (jackal) is not aboard"},
 
-		"{tick: 250, units: tank, near: [200, 100], within: 32}":    "", // after the victory
-		"{by: 250, units: tank, near: [150, 100], within: 2}":       "",
-		"{tick: 250, units: tank, near: [150, 100], within: 2}":     "wu away",
-		"{tick: 30, units: [tank, 3], near: [100, 300], within: 8}": "expected tank, unit[3] to be within 8.0 wu of [100.0, 300.0]",
+		{"{tick: 250, units: tank, near: [200, 100], within: 32}", ""}, // after the victory
+		{"{by: 250, units: tank, near: [150, 100], within: 2}", ""},
+		{"{tick: 250, units: tank, near: [150, 100], within: 2}", "wu away"},
+		{
+			"{tick: 30, units: [tank, 3], near: [100, 300], within: 8}",
+			"expected tank, unit[3] to be within 8.0 wu of [100.0, 300.0]",
+		},
 
-		"{units: tank, field: health, equals: 625}":               "",
-		"{units: tank, field: health, max: 600}":                  "health of tank to be at most 600 at the end, but at tick 60 unit[1].health is 625",
-		"{tick: 30, units: tank, field: x, min: 100.5, max: 200}": "",
-		"{tick: 30, units: tank, field: heading, equals: -90}":    "",
-		"{tick: 30, units: tank, field: travel, equals: resting}": "unit[1].travel is moving",
-		"{tick: 59, field: 'world[0].over', equals: true}":        "world[0].over is false",
-		"{tick: 55, units: tower, field: health, min: 0}":         "there is no row unit[2]",
+		{"{units: tank, field: health, equals: 625}", ""},
+		{
+			"{units: tank, field: health, max: 600}",
+			"health of tank to be at most 600 at the end, but at tick 60 unit[1].health is 625",
+		},
+		{"{tick: 30, units: tank, field: x, min: 100.5, max: 200}", ""},
+		{"{tick: 30, units: tank, field: heading, equals: -90}", ""},
+		{"{tick: 30, units: tank, field: travel, equals: resting}", "unit[1].travel is moving"},
+		{"{tick: 59, field: 'world[0].over', equals: true}", "world[0].over is false"},
+		{"{tick: 55, units: tower, field: health, min: 0}", "there is no row unit[2]"},
 
-		"{tick: 20, type: pike, side: 0, equals: 1}": "",
-		"{tick: 19, type: pike, min: 1}":             "side 0 to have at least 1 of pike at tick 19, but at tick 19 it has 0",
-		"{winner: 0}":                                "",
-		"{winner: 1}":                                "team 0 has won",
-		"{by: 59, winner: 0}":                        "the match is not decided",
+		{"{tick: 20, type: pike, side: 0, equals: 1}", ""},
+		{"{tick: 19, type: pike, min: 1}", "side 0 to have at least 1 of pike at tick 19, but at tick 19 it has 0"},
+		{"{winner: 0}", ""},
+		{"{winner: 1}", "team 0 has won"},
+		{"{by: 59, winner: 0}", "the match is not decided"},
 	} {
+		entry, want := c.entry, c.want
 		outcome, err := mustParse(t, errand+entry).Record(t.Context(), io.Discard, RecordOptions{})
 		if err != nil {
 			t.Fatal(err)

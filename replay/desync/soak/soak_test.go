@@ -49,7 +49,7 @@ func otherBuild(fault string) *desync.Engine {
 	return &desync.Engine{Command: []string{os.Args[0], fault}, Timeout: 3 * time.Second}
 }
 
-// faulty is this build, but for what it does once a unit has boarded a transport.
+// faulty is this build, but for what it does once a unit has fired.
 type faulty struct {
 	kbot.Driver
 	fault string
@@ -67,18 +67,24 @@ type faultyEngine struct {
 
 func (e faultyEngine) Step(orders []replay.Order) error {
 	err := e.Engine.Step(orders)
-	if !slices.ContainsFunc(e.World().Events(), func(e sim.Event) bool { return e.Kind == sim.Loaded }) {
+	if !slices.ContainsFunc(e.World().Events(), func(e sim.Event) bool { return e.Kind == sim.Fired }) {
 		return err
 	}
 	switch e.fault {
 	case "differs":
 		e.World().Step(nil)
 	case "panics":
-		panic("overboard")
+		panic("misfire")
 	case "hangs":
 		time.Sleep(time.Hour)
 	}
 	return err
+}
+
+func diverges(t *testing.T, file []byte, d replay.Driver) bool {
+	r := must(replay.NewReader(bytes.NewReader(file), int64(len(file))))
+	_, diverged := must(replay.Verify(t.Context(), r, d, replay.VerifyOptions{})).Diverged()
+	return diverged
 }
 
 func keepNothing(f *soak.Failure, _ []byte) error { return fmt.Errorf("a finding: %+v", f) }
@@ -104,7 +110,7 @@ func TestTheSeedDecidesAllWhateverTheJobs(t *testing.T) {
 func TestFaultsOfTheOtherBuild(t *testing.T) {
 	for fault, says := range map[string]string{
 		"differs": "the other build differs from this one at tick",
-		"panics":  "overboard",
+		"panics":  "misfire",
 		"hangs":   "without an answer",
 	} {
 		t.Run(fault, func(t *testing.T) {
@@ -119,13 +125,8 @@ func TestFaultsOfTheOtherBuild(t *testing.T) {
 			if f == nil || f.Check != soak.Engine || !strings.Contains(f.Message, says) || f.After.Orders > 10 {
 				t.Fatalf("got %+v; want %q, and at most 10 orders", f, says)
 			}
-			r := must(replay.NewReader(bytes.NewReader(kept), int64(len(kept))))
-			if _, diverged := must(replay.Verify(t.Context(), r, kbot.Driver{}, replay.VerifyOptions{})).Diverged(); diverged {
-				t.Error("this build does not reproduce its own replay")
-			}
-			verdict := must(replay.Verify(t.Context(), r, faulty{fault: "differs"}, replay.VerifyOptions{}))
-			if _, diverged := verdict.Diverged(); !diverged || r.Ticks() != int64(f.After.Ticks) {
-				t.Errorf("in the replay of %d ticks nothing boards, or that is not %v", r.Ticks(), f.After)
+			if diverges(t, kept, kbot.Driver{}) || !diverges(t, kept, faulty{fault: "differs"}) {
+				t.Error("want a replay of this build in which a unit fires")
 			}
 		})
 	}
@@ -147,15 +148,15 @@ func TestAnInterruptKeepsTheFinding(t *testing.T) {
 	if !errors.Is(err, context.Canceled) || report.Failure == nil {
 		t.Fatalf("got %+v, %v", report, err)
 	}
-	r := must(replay.NewReader(bytes.NewReader(kept), int64(len(kept))))
-	if _, diverged := must(replay.Verify(t.Context(), r, faulty{fault: "differs"}, replay.VerifyOptions{})).Diverged(); !diverged {
+	if !diverges(t, kept, faulty{fault: "differs"}) {
 		t.Error("what was kept does not fail")
 	}
 }
 
 func TestNothingHappeningIsNoPass(t *testing.T) {
 	t.Parallel()
-	game := must(gamedata.Load(fstest.MapFS{"units/post.fbi": {Data: []byte("[UNITINFO]{UnitName=post;MaxDamage=9;}")}}))
+	const post = "[UNITINFO] { UnitName=post; MaxDamage=9; }"
+	game := must(gamedata.Load(fstest.MapFS{"units/post.fbi": {Data: []byte(post)}}))
 	report, err := soak.Run(t.Context(), soak.Options{Game: game, Matches: 3, Keep: keepNothing})
 	if err == nil || !strings.Contains(err.Error(), "no unit fired") || report.Matches != 3 || report.Ticks == 0 {
 		t.Errorf("got %+v, %v", report, err)

@@ -102,8 +102,10 @@ func (p *Player) allied(a, b sim.UnitInfo) bool {
 }
 
 func (p *Player) aimAtPlace(u sim.UnitInfo, o *order.Order) {
-	m := p.world.Map()
-	o.Target = pick(p.dice, anywhere(p.dice, m), around(p.dice, m, u.Pos.Flat(), 12), pick(p.dice, p.units...).Pos.Flat())
+	far := anywhere(p.dice, p.world.Map())
+	near := around(p.dice, p.world.Map(), u.Pos.Flat(), 12)
+	taken := pick(p.dice, p.units...).Pos.Flat()
+	o.Target = pick(p.dice, far, near, taken)
 }
 
 func (p *Player) aimAtAlly(u sim.UnitInfo, o *order.Order) {
