@@ -23,6 +23,7 @@ const (
 	Engine  Check = "engine"  // on the other build
 )
 
+// failure is how a recording has failed a check.
 type failure struct {
 	check     Check
 	message   string
@@ -76,15 +77,19 @@ func (c *checker) runAll(ctx context.Context, file []byte) (*failure, error) {
 	return nil, nil
 }
 
+// progressTicks is the most that pass between two reports of a verification.
+const progressTicks = 16
+
+// run returns nil if a recording passes a check.
 func (c *checker) run(ctx context.Context, check Check, file []byte) (*failure, error) {
 	r, err := replay.NewReader(bytes.NewReader(file), int64(len(file)))
 	if err != nil {
 		return nil, err
 	}
-	f := &failure{check: check, after: r.First(), by: r.Stretches()[0].End()}
+	f := &failure{check: check, after: r.First(), by: r.First() + progressTicks}
 	progress := func(ticks int) {
 		f.after += uint32(ticks)
-		f.by = f.after + uint32(ticks)
+		f.by = f.after + progressTicks
 		if c.alive != nil {
 			c.alive()
 		}

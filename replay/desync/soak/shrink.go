@@ -50,7 +50,7 @@ func (s *shrinking) run(ctx context.Context, file []byte, first *failure) error 
 	}
 	s.best = whole.EndingAt(min(max(first.by, 1), whole.Last)).WithEvidence(replay.EvidenceFields)
 	if first.hung {
-		return s.tryEnd(ctx)
+		return s.cutHang(ctx)
 	}
 	err = s.reduce(ctx, true)
 	if errors.Is(err, errBudget) || err == nil && s.best.Orders() > mostOrders {
@@ -94,20 +94,43 @@ func (s *shrinking) reduce(ctx context.Context, keepStart bool) error {
 	return err
 }
 
-// tryEnd is all the shrinking that a hang gets, since each run waits for the timeout.
-func (s *shrinking) tryEnd(ctx context.Context) error {
-	end, err := s.best.StartingAt(ctx, kbot.Driver{}, s.last.after)
-	if err != nil {
+// cutHang makes as few cuts as will do, since each run that fails waits for the timeout.
+func (s *shrinking) cutHang(ctx context.Context) (err error) {
+	end := s.best
+	if s.last.after > 0 {
+		end, err = end.StartingAt(ctx, kbot.Driver{}, s.last.after)
+		if err != nil {
+			return err
+		}
+	}
+	if failed, err := s.try(ctx, end); !failed {
 		return err
 	}
-	file, err := end.Record(ctx, kbot.Driver{})
+	for chunk := s.best.Orders() / 2; chunk > 0; chunk /= 2 {
+		for from := 0; from < s.best.Orders() && s.best.Orders() > mostOrders; {
+			m, _ := s.best.WithoutOrders(from, min(from+chunk, s.best.Orders()))
+			failed, err := s.try(ctx, m)
+			if err != nil {
+				return err
+			}
+			if !failed {
+				from += chunk
+			}
+		}
+	}
+	return nil
+}
+
+// try accepts a match if it fails.
+func (s *shrinking) try(ctx context.Context, m reduce.Match) (failed bool, err error) {
+	file, err := m.Record(ctx, kbot.Driver{})
 	if err != nil {
-		return err
+		return false, err
 	}
 	if failed, err := s.fails(ctx, file); !failed {
-		return err
+		return false, err
 	}
-	return s.accept(end, file)
+	return true, s.accept(m, file)
 }
 
 func (s *shrinking) fails(ctx context.Context, file []byte) (bool, error) {

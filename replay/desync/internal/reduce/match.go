@@ -114,7 +114,8 @@ func (m Match) StartingAt(ctx context.Context, d replay.Driver, tick uint32) (Ma
 	return m, nil
 }
 
-func (m Match) withoutOrders(from, to int) (Match, error) {
+// WithoutOrders drops a range of the orders, and never fails.
+func (m Match) WithoutOrders(from, to int) (Match, error) {
 	m.orders = slices.Concat(m.orders[:from], m.orders[to:])
 	return m, nil
 }

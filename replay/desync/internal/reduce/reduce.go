@@ -148,7 +148,7 @@ func (r *Reducer) cutUnits(ctx context.Context) error {
 }
 
 func (r *Reducer) cutOrders(ctx context.Context) error {
-	return r.cutList(ctx, Match.Orders, Match.withoutOrders)
+	return r.cutList(ctx, Match.Orders, Match.WithoutOrders)
 }
 
 // cutList tries to drop all of a list, then each half, and so on down to each
