@@ -129,7 +129,7 @@ func (f *failure) take(err error) *failure {
 func (f *failure) judge(r *replay.Reader, verdict *replay.Verdict) (*failure, error) {
 	tick, diverged := verdict.Diverged()
 	switch {
-	case len(verdict.Definitions) > 0:
+	case len(verdict.Definitions) > 0 && !verdict.OtherRules:
 		d := verdict.Definitions[0]
 		f.by = 1
 		f.message = fmt.Sprintf("the builds compile the game's files differently: %s is %s here and %s there",

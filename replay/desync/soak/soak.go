@@ -23,7 +23,7 @@ type Options struct {
 	Seed   uint64
 	Jobs   int // 0 stands for 1
 
-	// The search ends at the first of these limits that is not zero. Shrinking has none.
+	// The search ends at whichever of these limits comes first; zero is none. They do not bound shrinking.
 	For     time.Duration
 	Matches int
 
@@ -49,7 +49,7 @@ type Failure struct {
 	Message string        `json:"message"`
 	Crash   *replay.Crash `json:"crash,omitempty"`
 
-	// Before is the size of the match up to its failure, and After that of the replay that is kept.
+	// Before is the size of the whole match, and After that of the replay that is kept.
 	Before desync.Size `json:"before"`
 	After  desync.Size `json:"after"`
 
