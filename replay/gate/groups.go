@@ -24,8 +24,9 @@ type Group struct {
 	Smallest string `json:"smallest"`       // the one that shows the failure in the fewest ticks
 	Line     string `json:"line,omitempty"` // of a crash
 
-	signs   []string  // that all members have
-	members []*Result // Smallest first
+	signs    []string   // that all members have
+	variants [][]string // the signs of the members, each list once
+	members  []*Result  // Smallest first
 }
 
 // The signs that are no field.
@@ -40,7 +41,7 @@ const (
 //
 // One fault does not give every file the same fields: a wrong damage always shows in unit.health,
 // and in some files also in what follows from that in the same tick. So the files with the fewest
-// fields found the groups, and each other file joins the group that it has the most of.
+// fields found the groups, and each other file joins the group that it is most like.
 func Groups(results []*Result) []*Group {
 	failures := slices.DeleteFunc(slices.Clone(results), func(r *Result) bool { return !r.Fails() })
 	slices.SortStableFunc(failures, func(a, b *Result) int { return len(a.signs()) - len(b.signs()) })
@@ -52,8 +53,7 @@ func Groups(results []*Result) []*Group {
 			g = &Group{signs: signs}
 			groups = append(groups, g)
 		}
-		g.signs = shared(g.signs, signs)
-		g.members = append(g.members, r)
+		g.add(r, signs)
 	}
 	for _, g := range groups {
 		g.describe()
@@ -62,15 +62,30 @@ func Groups(results []*Result) []*Group {
 	return groups
 }
 
-// nearest returns the group of whose signs the largest part is among some, if that is half or more.
+// nearest returns the group with the member that is most like some signs. Only a group counts
+// of whose own signs they have half or more.
 func nearest(groups []*Group, signs []string) (best *Group) {
-	bestPart := 0
+	bestLikeness := 0.0
 	for _, g := range groups {
-		if part := 100 * len(shared(g.signs, signs)) / len(g.signs); part >= 50 && part > bestPart {
-			best, bestPart = g, part
+		if 2*len(shared(g.signs, signs)) < len(g.signs) {
+			continue
+		}
+		for _, variant := range g.variants {
+			both := len(shared(variant, signs))
+			if likeness := float64(both) / float64(len(variant)+len(signs)-both); likeness > bestLikeness {
+				best, bestLikeness = g, likeness
+			}
 		}
 	}
 	return best
+}
+
+func (g *Group) add(r *Result, signs []string) {
+	g.members = append(g.members, r)
+	g.signs = shared(g.signs, signs)
+	if !slices.ContainsFunc(g.variants, func(variant []string) bool { return slices.Equal(variant, signs) }) {
+		g.variants = append(g.variants, signs)
+	}
 }
 
 func shared(a, b []string) []string {
