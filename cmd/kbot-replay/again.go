@@ -92,7 +92,7 @@ func (a *again) options(path string, old *replay.Reader) (o replay.RerecordOptio
 	if c.IsSet("engine") {
 		schema = old.Header().Schema
 	}
-	if !old.Fresh() && !old.Header().Schema.SameLayout(schema) {
+	if old.Header().Engine == (kbot.Driver{}).Name() && !old.Fresh() && !old.Header().Schema.SameLayout(schema) {
 		fmt.Fprintf(c.App.ErrWriter, "warning: %s goes on from a stored state with other fields than this build's; "+
 			"those that it lacks start at 0\n", words.OneLine(path))
 	}
