@@ -30,7 +30,7 @@ func build(t *testing.T, bug string) func(args ...string) (string, int) {
 
 func TestThreeBugsGiveThreeGroups(t *testing.T) {
 	dir, sound := t.TempDir(), build(t, "sound")
-	scenes := []string{"battle --units 30 --ticks 300", "melee --ticks 200", "showcase", "skirmish --ticks 4500"}
+	scenes := []string{"battle --units 30 --ticks 300", "melee --ticks 200", "showcase", "skirmish --ticks 7000"}
 	record := func(bug string, files int) {
 		run := build(t, bug)
 		for i := range files {

@@ -141,7 +141,7 @@ func (f *file) unitIDs(v value) (ids []uint32) {
 		found := f.resolve(item)
 		f.named += len(found)
 		if f.named > maxNamedUnits {
-			v.fail("the orders and expectations name more than %d units together", maxNamedUnits)
+			v.fail("the orders name more than %d units together", maxNamedUnits)
 		}
 		ids = append(ids, found...)
 	}

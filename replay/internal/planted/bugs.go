@@ -153,10 +153,9 @@ func (w *World) chooseTargetsOf(half int) {
 
 	// Orders are recorded in another order than they were applied.
 	"orderrec": {
-		importing("replay/scenario/record.go", "slices"),
-		{"replay/scenario/record.go", "\t\tif err := recorder.Record(", `		orders = slices.Clone(orders)
-		slices.Reverse(orders)
-		if err := recorder.Record(`},
+		{"replay/scenario/record.go", "	return m.recorder.Record(", `	orders = slices.Clone(orders)
+	slices.Reverse(orders)
+	return m.recorder.Record(`},
 	},
 
 	// An index is out of range for a veteran unit.
