@@ -19,10 +19,10 @@ build:
 test:
 	go test -vet=off ./...
 
-# One planted bug of each kind. Each takes several builds.
+# One planted bug of each kind; the guide has that of the kind "code". Each takes several builds.
 faults:
 	KBOT_LONG=1 go test -vet=off -timeout 15m ./replay/desync/why \
-		-run 'TestGuide|TestPlatforms|TestProbes|TestFaults/(sleep|maporder|stale|leftover|query|orderrec|crash)'
+		-run 'TestGuide|TestPlatforms|TestProbes|TestFaults/(maporder|stale|leftover|query|orderrec|crash)'
 
 race:
 	go test -vet=off -race ./replay/lockstep/... ./replay/feed/... ./replay/internal/link/...

@@ -100,6 +100,7 @@ func TestABuildAgainstItself(t *testing.T) {
 }
 
 func TestRevisions(t *testing.T) {
+	long(t)
 	g := newGame(t)
 	git := func(args ...string) string {
 		return git(t, g.dir, args...)
