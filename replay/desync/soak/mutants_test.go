@@ -90,39 +90,38 @@ func (h *mutantHunt) until(seen int, group string, lines *regexp.Regexp) {
 
 func (h *mutantHunt) try(program string) (result string) {
 	if !h.fails(program, "verify", filepath.Join(root, "testdata", "golden")) {
-		result, found := h.soak(program, timeIfUnseen)
+		result, _, found := h.soak(program, timeIfUnseen)
 		h.unseen++
 		if found {
 			h.foundUnseen++
 		}
 		return "unseen by the goldens, " + result
 	}
-	start := time.Now()
-	result, found := h.soak(program, timeToFind)
+	result, took, found := h.soak(program, timeToFind)
 	h.seen++
-	if took := time.Since(start); found && took <= timeToFind {
+	if found && took <= timeToFind {
 		h.foundSeen++
 		h.slowest = max(h.slowest, took)
 	}
 	return result
 }
 
-func (h *mutantHunt) soak(program string, limit time.Duration) (result string, found bool) {
+func (h *mutantHunt) soak(program string, limit time.Duration) (result string, took time.Duration, found bool) {
 	start, file := time.Now(), filepath.Join(h.dir, "found.rep")
 	report := must(soak.Run(h.t.Context(), soak.Options{
 		Engine: &desync.Engine{Command: []string{program}, Timeout: 10 * time.Second},
 		Seed:   1, Jobs: 2, For: limit,
 		Keep: func(_ *soak.Failure, data []byte) error { return os.WriteFile(file, data, 0o600) },
 	}))
-	f := report.Failure
+	f, took := report.Failure, time.Since(start)
 	if f == nil {
-		return fmt.Sprintf("MISSED in %d matches", report.Matches), false
+		return fmt.Sprintf("MISSED in %d matches", report.Matches), took, false
 	}
-	result = fmt.Sprintf("found in match %d, %.1f s, %s", f.Match, time.Since(start).Seconds(), f.After)
+	result = fmt.Sprintf("found in match %d, %.1f s, %s", f.Match, took.Seconds(), f.After)
 	if f.After.Orders > 10 || !h.fails(program, "verify", file) {
 		h.t.Errorf("%s: want at most 10 orders, and that it still fails", result)
 	}
-	return result, true
+	return result, took, true
 }
 
 // fails counts a hang as a failure.
