@@ -17,8 +17,8 @@ type Group struct {
 	// Fields is what they share of their first differences. It is empty if their evidence names none.
 	Fields []string `json:"fields"`
 
-	// Phase is where Smallest crashes, or where this build writes the first of Fields in its bad
-	// tick. It is "" if that is not known.
+	// Phase is where Smallest crashes, or one in which this build writes Fields in a bad tick. It
+	// is "" if none is known.
 	Phase string `json:"phase"`
 
 	Smallest string `json:"smallest"`       // the one that shows the failure in the fewest ticks
@@ -44,10 +44,14 @@ const (
 // fields found the groups, and each other file joins the group that it is most like.
 func Groups(results []*Result) []*Group {
 	failures := slices.DeleteFunc(slices.Clone(results), func(r *Result) bool { return !r.Fails() })
-	slices.SortStableFunc(failures, func(a, b *Result) int { return len(a.signs()) - len(b.signs()) })
+	signsOf := map[*Result][]string{}
+	for _, r := range failures {
+		signsOf[r] = r.signs()
+	}
+	slices.SortStableFunc(failures, func(a, b *Result) int { return len(signsOf[a]) - len(signsOf[b]) })
 	groups := []*Group{}
 	for _, r := range failures {
-		signs := r.signs()
+		signs := signsOf[r]
 		g := nearest(groups, signs)
 		if g == nil {
 			g = &Group{signs: signs}

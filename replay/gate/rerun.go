@@ -46,7 +46,7 @@ func (c *check) rerun(ctx context.Context) {
 }
 
 func (c *check) classify(ctx context.Context) (Rerun, error) {
-	others := c.suspects()
+	begun := c.others()
 	for run := range runsEachWay {
 		again, err := c.runFresh(ctx, nil)
 		switch {
@@ -58,6 +58,7 @@ func (c *check) classify(ctx context.Context) (Rerun, error) {
 			return Differently, nil
 		}
 	}
+	others := c.suspects(begun)
 	if len(others) == 0 {
 		return Passes, nil
 	}
@@ -80,11 +81,11 @@ func alwaysFails(run func() (symptom, error)) bool {
 
 // suspects returns the replays that may have left something behind in this process: the first
 // that it ran, which fills what is set only once, and the latest.
-func (c *check) suspects() []string {
+func (c *check) suspects(begun []string) []string {
 	if c.Engine != nil { // each file has had a process of its own
 		return nil
 	}
-	others := slices.DeleteFunc(c.others(), func(path string) bool {
+	others := slices.DeleteFunc(begun, func(path string) bool {
 		info, err := os.Stat(path)
 		return err != nil || !info.Mode().IsRegular() || isScenarioName(path)
 	})

@@ -95,12 +95,12 @@ func (r *Result) take(v *replay.Verdict) {
 		r.Stretches = append(r.Stretches, stretch)
 	}
 	if v.OtherSchema {
-		r.Notes = append(r.Notes, "It has other fields than this build, so only those that both have were compared.")
+		r.note("It has other fields than this build, so only those that both have were compared.")
 	}
 	if len(v.Lacking) > 0 {
-		r.Notes = append(r.Notes, fmt.Sprintf(
+		r.note(
 			"It goes on from a stored state that lacks %s of this build, which start at 0 and may cause a difference.",
-			words.Count(len(v.Lacking), "field")))
+			words.Count(len(v.Lacking), "field"))
 	}
 	if tick, diverged := v.Diverged(); diverged {
 		r.Outcome = Diverged
@@ -108,8 +108,7 @@ func (r *Result) take(v *replay.Verdict) {
 		r.Cause = "state"
 		if v.OtherRules {
 			r.Cause = "rules"
-			r.Notes = append(r.Notes,
-				"The cause is the rules: kbot-replay rerecord carries its orders over to this revision.")
+			r.note("The cause is the rules: kbot-replay rerecord carries its orders over to this revision.")
 		}
 	}
 	r.Definitions = v.Definitions
