@@ -10,6 +10,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
@@ -72,7 +73,12 @@ func runDemo(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return printDiff(c, report, html)
+	if err := printDiff(c, report, html); err != nil || c.Bool("json") {
+		return err
+	}
+	view := words.Command("kbot-replay", "view", words.Argument(paths[0]), words.Argument(paths[1]))
+	_, err = fmt.Fprintln(c.App.Writer, "See it on the map:", view)
+	return err
 }
 
 // demoFault has one hit, in the thick of the battle, do its damage twice.

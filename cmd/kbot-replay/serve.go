@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log"
-	"net"
 	"net/http"
 	"os"
 	"slices"
@@ -75,17 +74,11 @@ func serve(c *cli.Context) error {
 		return err
 	}
 	defer release()
-	listener, err := net.Listen("tcp", c.String("listen"))
+	listener, err := listen(c)
 	if err != nil {
-		return usageError(c, fmt.Sprintf("%v; give --listen another address, such as 127.0.0.1:0", err))
+		return err
 	}
-	address := "ws://" + listener.Addr().String() + "/"
-	if c.Bool("json") {
-		err = printJSON(c, map[string]string{"url": address})
-	} else {
-		_, err = fmt.Fprintln(c.App.Writer, address)
-	}
-	if err != nil {
+	if err := printAddress(c, "ws://"+listener.Addr().String()+"/"); err != nil {
 		return err
 	}
 	server := &http.Server{

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
 	"github.com/kbot-replay/kbot-replay/replay/internal/able"
@@ -52,7 +53,7 @@ func (in *Input) ExplainFields(ctx context.Context, tick uint32, d replay.Driver
 			note := fmt.Sprintf("An earlier run of this build first differed at tick %d, so it disagrees with itself.",
 				tick)
 			r.Notes = append(r.Notes, note)
-			r.Next = []string{"audit", argument(in.name)}
+			r.Next = []string{"audit", words.Argument(in.name)}
 		}
 		r.TicksSame += int64(from - s.First())
 		return r, nil

@@ -3,9 +3,8 @@ package desync
 import (
 	"fmt"
 	"slices"
-	"strconv"
 
-	"github.com/kbot-replay/kbot-replay/replay/internal/shown"
+	"github.com/kbot-replay/kbot-replay/replay/desync/internal/place"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
@@ -32,7 +31,7 @@ type placer struct {
 	spots   []Spot
 }
 
-// placeTables places every root row that has the fields x and z, or x and y. It marks
+// placeTables places every root row that has a position. It marks
 // the rows that differ; for a child row, that is its owner in the first such table.
 func placeTables(a, b *evidence, rows []state.Path) []Spot {
 	p := placer{differs: map[state.Path]bool{}, placed: map[state.Path]bool{}}
@@ -43,49 +42,28 @@ func placeTables(a, b *evidence, rows []state.Path) []Spot {
 		p.differs[row] = true
 	}
 	for _, e := range []*evidence{a, b} {
-		owners := true
-		for i := range e.state.Schema {
-			if p.placeTable(e, i, owners) {
-				owners = false
-			}
+		for _, table := range place.Tables(e.state.Schema, place.Position{}) {
+			p.placeTable(e, &table)
 		}
 	}
 	return p.spots
 }
 
-// placeTable reports whether the table is one with positions.
-func (p *placer) placeTable(e *evidence, table int, owners bool) bool {
-	t := &e.state.Schema[table]
-	x, z := t.Index("x"), t.Index("z")
-	if z < 0 {
-		z = t.Index("y")
-	}
-	if t.Child || x < 0 || z < 0 {
-		return false
-	}
-	for n := range e.state.Len(table) {
-		data := e.state.Row(table, n)
-		row := state.Path{Table: t.Name, ID: t.ID(data)}
+func (p *placer) placeTable(e *evidence, table *place.Table) {
+	for n := range e.state.Len(table.Index) {
+		data := e.state.Row(table.Index, n)
+		row := table.Path(data)
 		if p.placed[row] {
 			continue
 		}
 		p.placed[row] = true
-		spot := Spot{
-			Name:    row.String(),
-			X:       coordinate(&t.Fields[x], data),
-			Z:       coordinate(&t.Fields[z], data),
-			Minor:   !owners,
-			Differs: p.differs[row] || owners && p.differs[state.Path{ID: row.ID}],
-		}
-		if side := t.Index("side"); side >= 0 {
-			spot.Side = int(uint8(t.Fields[side].Get(data)))
-		}
+		spot := table.Spot(data)
+		spot.Differs = p.differs[row] || !spot.Minor && p.differs[state.Path{ID: row.ID}]
 		if spot.Differs {
 			spot.Label = e.labels.label(e.state, row)
 		}
 		p.spots = append(p.spots, spot)
 	}
-	return true
 }
 
 func placeUnits(units []wire.Unit, differing []string) (spots []Spot) {
@@ -94,22 +72,11 @@ func placeUnits(units []wire.Unit, differing []string) (spots []Spot) {
 		spots = append(spots, Spot{
 			Name:    name,
 			Label:   u.Name,
-			X:       float64(u.X) / fixedOne,
-			Z:       float64(u.Z) / fixedOne,
+			X:       place.Fixed(int64(u.X)),
+			Z:       place.Fixed(int64(u.Z)),
 			Side:    int(uint8(u.Side)),
 			Differs: slices.Contains(differing, name),
 		})
 	}
 	return spots
-}
-
-// fixedOne is the raw value of a fixed-point 1.
-const fixedOne = 1 << 16
-
-func coordinate(f *state.Field, row []byte) float64 {
-	if f.Format == state.Fixed {
-		return float64(f.Get(row)) / fixedOne
-	}
-	value, _ := strconv.ParseFloat(shown.JSON(f.Value(f.Get(row))), 64) // 0 for one that is not finite
-	return value
 }

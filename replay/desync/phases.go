@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
 	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 	"github.com/kbot-replay/kbot-replay/sim/state"
@@ -20,7 +21,7 @@ func (c *comparison) comparePhases(a, b rerunSide) {
 	}
 	if r.Cause == CauseState && c.choice == nil && r.A.Engine == "" && r.B.Engine == "" {
 		c.note("From one state and the same orders this build gave both results, so it disagrees with itself.")
-		r.Next = []string{"audit", argument(r.A.Path)}
+		r.Next = []string{"audit", words.Argument(r.A.Path)}
 	}
 	r.A.Phases, r.B.Phases = rerun.ReorderedPhases(a.step, b.step)
 	c.findPhase(a, b)

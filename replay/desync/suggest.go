@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
@@ -21,7 +22,7 @@ func (c *comparison) suggest(sides [2]rerunSide, at *position, d *difference) {
 	for side, s := range sides {
 		if engine := c.sides[side].engine; engine != nil && s.step != nil && !s.reproduced {
 			r.NextProgram = engine // either it is the wrong build, or it disagrees with itself
-			r.Next = []string{"audit", argument(r.run(side).Path)}
+			r.Next = []string{"audit", words.Argument(r.run(side).Path)}
 			return
 		}
 	}
@@ -33,7 +34,7 @@ func (c *comparison) suggest(sides [2]rerunSide, at *position, d *difference) {
 		c.suggestEngines(sides)
 	case !sides[0].reproduced: // b is a run on this build
 		r.NextProgram = []string{placeholders[0]}
-		r.Next = []string{"verify", argument(r.A.Path)}
+		r.Next = []string{"verify", words.Argument(r.A.Path)}
 	}
 }
 
@@ -49,7 +50,7 @@ func (c *comparison) suggestShrink() {
 	}
 	r.NextProgram = c.sides[1-judge].engine
 	r.Next = slices.Concat(
-		[]string{"shrink", argument(r.run(judge).Path), "-o", "small.rep", "--"},
+		[]string{"shrink", words.Argument(r.run(judge).Path), "-o", "small.rep", "--"},
 		c.sides[judge].engine,
 		[]string{"verify", "{}"},
 	)
@@ -58,7 +59,7 @@ func (c *comparison) suggestShrink() {
 // suggestEngines asks for the build of each side that was not reproduced.
 func (c *comparison) suggestEngines(sides [2]rerunSide) {
 	r := c.report
-	next := []string{"diff", argument(r.A.Path), argument(r.B.Path)}
+	next := []string{"diff", words.Argument(r.A.Path), words.Argument(r.B.Path)}
 	if r.Asked {
 		next = append(next, "--tick", fmt.Sprint(*r.Tick))
 	}
@@ -103,7 +104,7 @@ func (c *comparison) suggestTrace(sides [2]rerunSide, at *position, d *differenc
 		}
 		const lead = 10 // ticks
 		from := at.tick - min(at.tick-at.first, lead)
-		file := argument(r.run(side).Path)
+		file := words.Argument(r.run(side).Path)
 		r.Next = []string{"trace", file, change.Path, "--from", fmt.Sprint(from), "--to", fmt.Sprint(at.tick)}
 		return true
 	}
@@ -142,13 +143,5 @@ func (c *comparison) suggestOrders(t *timeline) {
 	const around = 30 // ticks
 	run := r.run(side)
 	from, to := tick-min(tick-run.First, around), tick+min(run.Last-tick, around)
-	r.Next = []string{"orders", argument(run.Path), "--from", fmt.Sprint(from), "--to", fmt.Sprint(to)}
-}
-
-// argument keeps a file's name from being read as a flag.
-func argument(path string) string {
-	if strings.HasPrefix(path, "-") {
-		return "./" + path
-	}
-	return path
+	r.Next = []string{"orders", words.Argument(run.Path), "--from", fmt.Sprint(from), "--to", fmt.Sprint(to)}
 }

@@ -25,10 +25,11 @@ func (p *Page) WriteHTML(w io.Writer) error {
 	}
 	return t.Execute(w, struct {
 		*Page
+		Theme             template.CSS
 		Within, Now, Then shownTable
 		Chart             *chart
 		Plan              *plan
-	}{p, show(p.Phase), show(p.Finding), show(p.Later), newChart(p.Spread), newPlan(p.Map)})
+	}{p, template.CSS(Theme), show(p.Phase), show(p.Finding), show(p.Later), newChart(p.Spread), newPlan(p.Map)})
 }
 
 type shownTable struct {
@@ -122,7 +123,7 @@ func newPlan(m *Map) *plan {
 	for _, s := range m.Spots {
 		s.X = math.Round(10*(planWidth/2+(s.X-(west+east)/2)*scale)) / 10
 		s.Z = math.Round(10*(planHeight/2+(s.Z-(north+south)/2)*scale)) / 10
-		s.Side %= 6
+		s.Side %= SideColours
 		if s.X >= 0 && s.X <= planWidth && s.Z >= 0 && s.Z <= planHeight {
 			p.Dots = append(p.Dots, dot{s, s.Differs && marked <= namedSpots, s.X > planWidth/2})
 		}
@@ -130,6 +131,12 @@ func newPlan(m *Map) *plan {
 	slices.SortStableFunc(p.Dots, func(a, b dot) int { return cmp.Compare(a.layer(), b.layer()) })
 	return p
 }
+
+// Points gives the corners of its outline, or "" if it has none.
+func (d dot) Points() string { return Outlines[d.Shape].points() }
+
+// Turn is its heading as SVG counts it, which is clockwise.
+func (d dot) Turn() int { return -d.Heading }
 
 func (d dot) layer() int {
 	switch {

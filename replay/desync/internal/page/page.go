@@ -4,8 +4,9 @@ package page
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
+
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 )
 
 // Page is a whole report. Any part may be empty.
@@ -85,23 +86,6 @@ type Point struct {
 	Fields int
 }
 
-// Map is where things are at a tick.
-type Map struct {
-	Tick  uint32 `json:"tick"`
-	Spots []Spot `json:"spots"`
-}
-
-// Spot is one thing on a map.
-type Spot struct {
-	Name    string  `json:"name"` // of its row
-	Label   string  `json:"label,omitempty"`
-	X       float64 `json:"x"`
-	Z       float64 `json:"z"`
-	Side    int     `json:"side,omitempty"`
-	Minor   bool    `json:"minor,omitempty"` // not a unit
-	Differs bool    `json:"differs,omitempty"`
-}
-
 // List joins names with commas, into lines of a readable length.
 func List(names []string) []string { return fill(names, ",") }
 
@@ -166,16 +150,5 @@ func (t Table) rest(left int, flag string) string {
 	return strings.TrimSpace(fmt.Sprintf("... and %d more; %s lists them. %s", left, flag, t.Extent))
 }
 
-var plainWord = regexp.MustCompile(`^([\w./:=+-]+|\{\})$`)
-
 // Command returns the next command as a POSIX shell reads it.
-func (p *Page) Command() string {
-	var words []string
-	for _, word := range p.Next {
-		if !plainWord.MatchString(word) {
-			word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-		words = append(words, word)
-	}
-	return strings.Join(words, " ")
-}
+func (p *Page) Command() string { return words.Command(p.Next...) }

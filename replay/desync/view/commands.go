@@ -1,0 +1,78 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kbot-replay/kbot-replay/fixed/words"
+)
+
+// command is a command line that shows what the page does.
+type command struct {
+	Name string `json:"name"`
+	Line string `json:"line"`
+}
+
+// commands returns those for a frame, whose row must have been settled.
+func (v *viewer) commands(f *frame, selected string) []command {
+	list := []command{}
+	add := func(name string, args ...[]string) {
+		list = append(list, command{name, "kbot-replay " + words.Command(slices.Concat(args...)...)})
+	}
+	tick := []string{"--tick", fmt.Sprint(f.Tick)}
+	var path []string
+	if f.Row != nil && !f.Row.Missing && selected != "" {
+		path = []string{selected}
+	}
+	for i, s := range v.sides {
+		if s.Reader == nil {
+			continue
+		}
+		which := ""
+		if len(v.sides) == 2 {
+			which = " " + s.letter
+		}
+		engine := engineFlag("--engine", v.options.engine(i))
+		add("dump"+which, []string{"dump", words.Argument(s.Name)}, tick, path, engine)
+		if strings.ContainsAny(selected, "[.") && path != nil {
+			add("trace"+which, []string{"trace", words.Argument(s.Name)}, path, engine)
+		}
+	}
+	if len(v.sides) == 2 {
+		add("diff", []string{"diff", words.Argument(v.sides[0].Name), words.Argument(v.sides[1].Name)}, tick, v.diffFlags())
+	}
+	return list
+}
+
+func (v *viewer) diffFlags() []string {
+	o := &v.options
+	flags := slices.Concat(engineFlag("--engine-a", o.EngineA), engineFlag("--engine-b", o.EngineB))
+	add := func(flag string, values ...string) {
+		for _, value := range values {
+			if value != "" {
+				flags = append(flags, flag, value)
+			}
+		}
+	}
+	add("--ignore", o.Fields.Ignore...)
+	add("--only", o.Fields.Only...)
+	add("--tick-key", o.Keys.Tick)
+	add("--id-key", o.Keys.ID)
+	return flags
+}
+
+// engineFlag returns nil for no command. The flag's value is split as a shell would split it.
+func engineFlag(flag string, command []string) []string {
+	if command == nil {
+		return nil
+	}
+	var line []string
+	for _, word := range command {
+		if word == "" || strings.ContainsAny(word, " \t\n'\"") {
+			word = `"` + strings.ReplaceAll(word, `"`, `"'"'"`) + `"`
+		}
+		line = append(line, word)
+	}
+	return []string{flag, strings.Join(line, " ")}
+}

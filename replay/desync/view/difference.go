@@ -1,0 +1,79 @@
+package view
+
+import (
+	"github.com/kbot-replay/kbot-replay/replay/desync/internal/page"
+	"github.com/kbot-replay/kbot-replay/replay/desync/internal/runs"
+	"github.com/kbot-replay/kbot-replay/replay/desync/view/internal/game"
+)
+
+// difference is how the two sides of a frame differ.
+type difference struct {
+	Result string `json:"result"` // same, different or unknown
+	Extent string `json:"extent"`
+	Remark string `json:"remark"`
+
+	Notes   []note         `json:"notes"`
+	Rows    []differingRow `json:"rows"`
+	Omitted int            `json:"omitted"` // how many values the rows leave out
+
+	owners map[string]bool
+}
+
+type note struct {
+	Heading string   `json:"heading"`
+	Lines   []string `json:"lines"`
+}
+
+type differingRow struct {
+	Path   string           `json:"path"`
+	Label  string           `json:"label"`
+	Only   string           `json:"only"` // the letter of the only side that has it, or ""
+	Fields []differingField `json:"fields"`
+}
+
+type differingField struct {
+	Name string `json:"name"`
+	A    string `json:"a"`
+	B    string `json:"b"`
+	Note string `json:"note"`
+}
+
+// compare also fills in a state that was unknown, if the other and the files give it.
+func (v *viewer) compare(f *frame, states []runs.State) *difference {
+	c, err := v.runs.Compare(f.Tick, [2]runs.State(states))
+	if err != nil {
+		return &difference{Result: "unknown", Remark: sentence(err.Error())}
+	}
+	copy(states, c.States[:])
+	if c.Same {
+		return &difference{Result: "same"}
+	}
+	d := &difference{Result: "different", Extent: c.Extent, Remark: c.Table.Remark, Omitted: c.Table.Omitted}
+	d.owners = make(map[string]bool, len(c.Owners))
+	for _, owner := range c.Owners {
+		d.owners[owner] = true
+	}
+	for _, headed := range c.Table.Headed {
+		const mostLines = 40
+		d.Notes = append(d.Notes, note{headed.Heading, headed.Lines[:min(len(headed.Lines), mostLines)]})
+	}
+	for _, g := range c.Table.Groups {
+		d.Rows = append(d.Rows, rowOf(g))
+	}
+	return d
+}
+
+func rowOf(g page.Group) differingRow {
+	row := differingRow{Path: g.Row, Label: g.Label, Only: g.Only}
+	for _, line := range g.Lines {
+		row.Fields = append(row.Fields, differingField{line.Name, line.A, line.B, line.Note})
+	}
+	return row
+}
+
+// mark sets Differs on the spots that do. The difference may be nil.
+func (d *difference) mark(spots []game.Spot) {
+	for i := 0; d != nil && i < len(spots); i++ {
+		spots[i].Differs = d.owners[spots[i].Name]
+	}
+}

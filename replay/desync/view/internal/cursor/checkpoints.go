@@ -1,0 +1,71 @@
+package cursor
+
+import (
+	"maps"
+	"sync"
+
+	"github.com/klauspost/compress/s2"
+)
+
+// A seek runs at most one interval of ticks. The interval doubles whenever the checkpoints of
+// a side outgrow their budget.
+const (
+	leastInterval   = 64
+	checkpointBytes = 96 << 20
+)
+
+// checkpoints are states between the keyframes, compressed. Each has had the recorded hash.
+type checkpoints struct {
+	mu        sync.Mutex
+	states    map[position][]byte
+	bytes     int
+	doublings int
+}
+
+func (c *checkpoints) interval() uint32 { return leastInterval << c.doublings }
+
+// wants reports whether a position should have a checkpoint, and has none.
+func (c *checkpoints) wants(at position) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return at.tick%c.interval() == 0 && c.states[at] == nil
+}
+
+func (c *checkpoints) add(at position, state []byte) {
+	const mostDoublings = 24
+	packed := s2.EncodeBetter(nil, state)
+	packed = append([]byte(nil), packed...) // without the room that was set aside for it
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.states == nil {
+		c.states = make(map[position][]byte)
+	}
+	c.bytes += len(packed) - len(c.states[at])
+	c.states[at] = packed
+	for c.bytes > checkpointBytes && c.doublings < mostDoublings {
+		c.doublings++
+		maps.DeleteFunc(c.states, func(at position, packed []byte) bool {
+			dropped := at.tick%c.interval() != 0
+			if dropped {
+				c.bytes -= len(packed)
+			}
+			return dropped
+		})
+	}
+}
+
+// before returns the last checkpoint before a position and after a tick, or nil.
+func (c *checkpoints) before(at position, after uint32) (tick uint32, state []byte, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if at.tick <= after {
+		return 0, nil, nil
+	}
+	for tick = (at.tick - 1) / c.interval() * c.interval(); tick > after; tick -= c.interval() {
+		if packed := c.states[position{at.stretch, tick}]; packed != nil {
+			state, err = s2.Decode(nil, packed)
+			return tick, state, err
+		}
+	}
+	return 0, nil, nil
+}

@@ -1,0 +1,78 @@
+// What the page shows, as it stands in the URL.
+
+/**
+ * @typedef {object} Camera
+ * @property {number} x the middle of the map, in the game's units
+ * @property {number} z
+ * @property {number} zoom pixels to such a unit
+ */
+
+/**
+ * @typedef {object} Address
+ * @property {number} tick
+ * @property {string} phase "" for the end of the tick
+ * @property {string} select a path, or ""
+ * @property {string} tab
+ * @property {string} mode "overlay" or "split"
+ * @property {boolean} follow
+ * @property {Camera | null} camera null until the first frame has placed it
+ */
+
+/** @type {Address} */
+export const usual = { tick: 0, phase: "", select: "", tab: "inspector", mode: "overlay", follow: false, camera: null };
+
+const textKeys = /** @type {const} */ (["phase", "select", "tab", "mode"]);
+
+/** No file has a later tick. */
+const lastTick = 2 ** 32 - 1;
+
+/**
+ * Returns null for text that is not a tick.
+ * @param {string} text
+ */
+export function parseTick(text) {
+  const digits = text.trim().replace(/[, _](?=\d{3}(\D|$))/g, "");
+  return /^\d+$/.test(digits) && Number(digits) <= lastTick ? Number(digits) : null;
+}
+
+/** @param {Address} address */
+export function format(address) {
+  const keys = new URLSearchParams({ tick: String(address.tick) });
+  for (const key of textKeys) {
+    if (address[key] !== usual[key]) {
+      keys.set(key, address[key]);
+    }
+  }
+  if (address.follow) {
+    keys.set("follow", "1");
+  }
+  if (address.camera) {
+    const { x, z, zoom } = address.camera;
+    const digits = Math.min(Math.max(Math.ceil(Math.log10(zoom)) + 1, 0), 20); // for a tenth of a pixel
+    keys.set("camera", [x.toFixed(digits), z.toFixed(digits), zoom.toPrecision(4)].join(","));
+  }
+  return `#${String(keys).replace(/%(5B|5D|3A|2C)/g, decodeURIComponent)}`;
+}
+
+/**
+ * Reads what `format` gives. It also says what is wrong with that, or gives "".
+ * @param {string} hash
+ * @param {number} otherwise the tick, if there is none
+ */
+export function parse(hash, otherwise) {
+  const keys = new URLSearchParams(hash.slice(1));
+  const given = keys.get("tick") ?? String(otherwise);
+  const tick = parseTick(given);
+  const address = { ...usual, tick: tick ?? otherwise, follow: keys.has("follow") };
+  for (const key of textKeys) {
+    address[key] = keys.get(key) ?? usual[key];
+  }
+  const [x, z, zoom] = (keys.get("camera") ?? "").split(",").map(Number);
+  if (Number.isFinite(x + z + zoom) && zoom > 0) {
+    address.camera = { x, z, zoom };
+  }
+  return { address, problem: tick === null ? notATick(given) : "" };
+}
+
+/** @param {string} text */
+export const notATick = (text) => `“${text}” is not a tick. A tick is a whole number from 0 to ${lastTick}.`;

@@ -1,0 +1,106 @@
+// Asks the server, and notices when it has gone.
+
+/** Says why the server no longer answers, or is "". */
+export let lost = "";
+
+/** Tells of changes of `lost`, as "change". */
+export const connection = new EventTarget();
+
+/** Names the server that gave the page its files. */
+let viewer = "";
+
+/** @param {string} why */
+function setLost(why) {
+  if (lost !== why) {
+    lost = why;
+    connection.dispatchEvent(new Event("change"));
+  }
+}
+
+/**
+ * Returns null if the request is dropped, or the server has gone.
+ * @template T
+ * @param {string} route
+ * @param {(response: Response) => Promise<T>} read
+ * @param {AbortSignal} [signal]
+ */
+async function request(route, read, signal) {
+  try {
+    const response = await fetch(`api/${route}`, { signal });
+    if (!response.ok) {
+      setLost(`The server says: ${await response.text()}`);
+      return null;
+    }
+    viewer ||= response.headers.get("Viewer") ?? "";
+    if (response.headers.get("Viewer") !== viewer) {
+      setLost("The server has been started again, perhaps on other files. Reload the page.");
+      return null;
+    }
+    const reply = await read(response);
+    setLost("");
+    return signal?.aborted ? null : reply;
+  } catch {
+    if (!signal?.aborted) {
+      setLost("The server has stopped, so the page cannot move on. Run kbot-replay view again.");
+    }
+    return null;
+  }
+}
+
+/**
+ * Returns null if the request is dropped, or the server has gone.
+ * @template {keyof Replies} Route
+ * @param {Route} route
+ * @param {Record<string, string>} [query]
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<Replies[Route] | null>}
+ */
+export function ask(route, query = {}, signal = undefined) {
+  return request(`${route}?${new URLSearchParams(query)}`, (response) => response.json(), signal);
+}
+
+/**
+ * Returns the layers of a side's map.
+ * @param {string} letter
+ */
+export function askGround(letter) {
+  return request(`ground?side=${letter}`, async (response) => new Uint8Array(await response.arrayBuffer()));
+}
+
+/** Has one request under way at most. A new one drops the one before, whose reply is never seen. */
+export class Latest {
+  /** @type {AbortController | null} */
+  #pending = null;
+
+  /** When the request under way began, or the first of those that it has replaced. */
+  since = 0;
+
+  get busy() {
+    return this.#pending !== null;
+  }
+
+  drop() {
+    this.#pending?.abort();
+    this.#pending = null;
+  }
+
+  /**
+   * @template {keyof Replies} Route
+   * @param {Route} route
+   * @param {Record<string, string>} query
+   */
+  async ask(route, query) {
+    if (!this.busy) {
+      this.since = performance.now();
+    }
+    this.drop();
+    const own = new AbortController();
+    this.#pending = own;
+    const reply = await ask(route, query, own.signal);
+    if (this.#pending !== own) {
+      return null;
+    }
+    this.#pending = null;
+    return reply;
+  }
+}

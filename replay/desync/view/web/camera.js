@@ -1,0 +1,132 @@
+// Where the map looks: the way between the game's coordinates and the screen's.
+
+import { go, session, state } from "./store.js";
+
+/** @typedef {import("./address.js").Camera} Camera */
+/** @typedef {{width: number, height: number}} Size */
+/** @typedef {{x: number, z: number}} Place */
+
+/** A camera on a pane of some size. */
+export class Projection {
+  /**
+   * @param {Camera} camera
+   * @param {Size} size
+   */
+  constructor(camera, size) {
+    this.zoom = camera.zoom;
+    this.width = size.width;
+    this.height = size.height;
+    this.west = camera.x - size.width / 2 / camera.zoom;
+    this.north = camera.z - size.height / 2 / camera.zoom;
+  }
+
+  /** @param {number} x */
+  left(x) {
+    return (x - this.west) * this.zoom;
+  }
+
+  /** @param {number} z */
+  top(z) {
+    return (z - this.north) * this.zoom;
+  }
+
+  /**
+   * @param {number} left
+   * @param {number} top
+   * @returns {Place}
+   */
+  place(left, top) {
+    return { x: this.west + left / this.zoom, z: this.north + top / this.zoom };
+  }
+
+  /**
+   * @param {Place} place
+   * @param {number} margin in pixels, round the pane
+   */
+  shows(place, margin) {
+    const left = this.left(place.x);
+    const top = this.top(place.z);
+    return left > -margin && top > -margin && left < this.width + margin && top < this.height + margin;
+  }
+}
+
+/** Only our own game has a ground, and with it a known scale. */
+export const { ground } = session.sides[0];
+
+const [leastZoom, mostZoom] = ground ? [0.005, 24] : [1e-12, 1e12];
+
+/** The zoom at which a unit and its neighbours are clear. */
+export const closeZoom = ground ? 1.1 : Number.POSITIVE_INFINITY;
+
+/**
+ * Returns the camera that shows some places, of which there must be one.
+ * @param {Place[]} places
+ * @param {Size} size
+ * @returns {Camera}
+ */
+export function fit(places, size) {
+  const margin = 96;
+  const box = { west: Infinity, east: -Infinity, north: Infinity, south: -Infinity };
+  for (const { x, z } of places) {
+    box.west = Math.min(box.west, x);
+    box.east = Math.max(box.east, x);
+    box.north = Math.min(box.north, z);
+    box.south = Math.max(box.south, z);
+  }
+  const across = Math.max(size.width - margin, margin) / (box.east - box.west);
+  const down = Math.max(size.height - margin, margin) / (box.south - box.north);
+  const zoom = Math.min(across, down, closeZoom);
+  return {
+    x: box.west / 2 + box.east / 2,
+    z: box.north / 2 + box.south / 2,
+    zoom: Number.isFinite(zoom) ? Math.max(zoom, leastZoom) : 1,
+  };
+}
+
+/** Returns two corners of the whole map, or none if the game has no ground. */
+export function corners() {
+  if (!ground) {
+    return [];
+  }
+  return [
+    { x: 0, z: 0 },
+    { x: ground.columns * ground.cellSize, z: ground.rows * ground.cellSize },
+  ];
+}
+
+/**
+ * Moves the camera by some pixels, and so stops following.
+ * @param {number} right
+ * @param {number} down
+ */
+export function pan(right, down) {
+  const { camera } = state.address;
+  if (camera) {
+    const { x, z, zoom } = camera;
+    go({ camera: { x: x + right / zoom, z: z + down / zoom, zoom }, follow: false });
+  }
+}
+
+/**
+ * @param {number} factor
+ * @param {Place} [about] stays where it is on the screen, unless a unit is followed
+ */
+export function zoomBy(factor, about) {
+  const { camera, follow } = state.address;
+  if (!camera) {
+    return;
+  }
+  const zoom = Math.min(Math.max(camera.zoom * factor, leastZoom), mostZoom);
+  const fixed = (!follow && about) || camera;
+  const shrink = camera.zoom / zoom;
+  go({ camera: { x: fixed.x + (camera.x - fixed.x) * shrink, z: fixed.z + (camera.z - fixed.z) * shrink, zoom } });
+}
+
+/**
+ * Returns the least of 1, 2 or 5 times a power of ten that is not under a number.
+ * @param {number} least
+ */
+export function roundStep(least) {
+  const power = 10 ** Math.floor(Math.log10(least));
+  return power * ([1, 2, 5].find((step) => step * power >= least) ?? 10);
+}

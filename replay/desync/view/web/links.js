@@ -1,0 +1,54 @@
+// Links to other rows and ticks. They are real ones, so they can be opened in a new tab.
+
+import { format, parse } from "./address.js";
+import { h } from "./dom.js";
+import { pause } from "./player.js";
+import { go, state } from "./store.js";
+
+/**
+ * @param {Partial<import("./address.js").Address>} changes
+ * @param {import("./dom.js").Child[]} children
+ */
+export function link(changes, ...children) {
+  const href = format({ ...state.address, camera: null, ...changes });
+  return h("a", { href, "data-timed": "tick" in changes || "phase" in changes }, children);
+}
+
+/**
+ * @param {string} path
+ * @param {string} [text]
+ */
+export const pathLink = (path, text = path) => link({ select: path, tab: "inspector" }, text);
+
+/**
+ * @param {number} tick
+ * @param {string} [text]
+ */
+export const tickLink = (tick, text = `tick ${tick}`) => link({ tick, phase: "" }, text);
+
+const pathInText = /([A-Za-z_][\w.]*\[[\w:-]+\](?:\.\w+|\[[\w:-]+\])*)/;
+
+/**
+ * Returns a text in which each path is a link.
+ * @param {string} text
+ * @param {Partial<import("./address.js").Address>} [changes] what else the links change
+ */
+export function withLinks(text, changes = {}) {
+  const parts = text.split(pathInText);
+  return parts.map((part, i) => (i % 2 === 0 ? part : link({ select: part, tab: "inspector", ...changes }, part)));
+}
+
+document.addEventListener("click", (event) => {
+  const anchor = event.target instanceof Element && event.target.closest('a[href^="#"]');
+  if (!anchor || event.ctrlKey || event.metaKey || event.shiftKey) {
+    return;
+  }
+  event.preventDefault();
+  const { address } = parse(anchor.getAttribute("href") ?? "", state.address.tick);
+  if (anchor.hasAttribute("data-timed")) {
+    pause();
+  } else {
+    address.tick = state.address.tick; // playback may have gone on
+  }
+  go({ ...address, camera: state.address.camera }, { remember: true });
+});

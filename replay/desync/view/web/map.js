@@ -1,0 +1,106 @@
+// The map: one pane or two, and where their camera goes by itself.
+
+import { closeZoom, corners, fit, ground, Projection } from "./camera.js";
+import { element } from "./dom.js";
+import { drawLegend } from "./legend.js";
+import { Pane } from "./pane.js";
+import { frames, go, onChange, session, settleCamera, state } from "./store.js";
+
+const panes = session.sides.map((_, side) => new Pane(side));
+
+/** Another game has a map from the first frame that places anything. */
+export let hasMap = ground !== undefined;
+
+/** The row that the camera last made sure to show. */
+let revealed = "";
+
+/** Whether the camera has come from the URL, and its frame is yet to be drawn. */
+let isKept = false;
+
+/** @param {Frame | null} frame */
+const spotsOf = (frame) => frame?.sides.flatMap((side) => side.spots ?? []) ?? [];
+
+/** @param {Frame | null} frame */
+function cameraForUnits(frame) {
+  const units = spotsOf(frame).filter((spot) => !spot.minor);
+  const places = units.length > 0 ? units : corners();
+  return places.length > 0 ? fit(places, panes[0]) : null;
+}
+
+export function fitUnits() {
+  go({ camera: cameraForUnits(state.frame) ?? state.address.camera, follow: false });
+}
+
+export function fitMap() {
+  if (ground) {
+    go({ camera: fit(corners(), panes[0]), follow: false });
+  }
+}
+
+/**
+ * Returns the camera for a frame. It starts on the selection, or else on all units, and
+ * later moves only to follow a unit or to show a new selection.
+ * @param {Frame} frame
+ */
+function aim(frame) {
+  const { camera, follow } = state.address;
+  const path = frame.row?.path ?? "";
+  const isNew = path !== revealed;
+  revealed = path;
+  if (camera && !follow && !isNew) {
+    return camera;
+  }
+  const selected = spotsOf(frame).find((spot) => spot.name === path);
+  if (!camera) {
+    return selected && ground ? { x: selected.x, z: selected.z, zoom: closeZoom } : cameraForUnits(frame);
+  }
+  const inner = -20;
+  if (selected && (follow || !new Projection(camera, panes[0]).shows(selected, inner))) {
+    return { x: selected.x, z: selected.z, zoom: camera.zoom };
+  }
+  return camera;
+}
+
+/** Takes the camera of the address as the user's choice, even if the selection is out of its sight. */
+export function keepCamera() {
+  isKept = state.address.camera !== null;
+}
+
+/** @param {Frame} frame */
+function draw(frame) {
+  const { mode, follow } = state.address;
+  const isSplit = mode === "split" && panes.length === 2;
+  hasMap ||= spotsOf(frame).length > 0;
+  document.body.classList.toggle("no-map", !hasMap);
+  document.body.classList.toggle("split", isSplit);
+  element("follow").setAttribute("aria-pressed", String(follow));
+  for (const choice of element("modes").querySelectorAll("button")) {
+    choice.setAttribute("aria-pressed", String((choice.value === "split") === isSplit));
+  }
+  for (const pane of panes) {
+    pane.measure();
+  }
+  if (isKept && !frames.busy) {
+    isKept = false;
+    revealed = frame.row?.path ?? "";
+  }
+  const camera = aim(frame);
+  if (!camera || !hasMap) {
+    return;
+  }
+  if (JSON.stringify(camera) !== JSON.stringify(state.address.camera)) {
+    settleCamera(camera);
+  }
+  for (const pane of isSplit ? panes : panes.slice(0, 1)) {
+    pane.draw(frame, camera, !isSplit);
+  }
+  drawLegend(frame, camera.zoom, isSplit);
+}
+
+element("panes").append(...panes.map((pane) => pane.element));
+element("modes").hidden = panes.length === 1;
+element("whole").hidden = !ground;
+for (const pane of panes) {
+  pane.fetchGround();
+}
+onChange(draw);

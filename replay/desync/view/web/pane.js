@@ -1,0 +1,186 @@
+// One map on the screen, with what the pointer does on it.
+
+import { askGround } from "./api.js";
+import { Projection, pan, zoomBy } from "./camera.js";
+import { element, h } from "./dom.js";
+import { drawGhosts, drawRings } from "./marks.js";
+import { drawPlan, drawSelection } from "./plan.js";
+import { drawSpots, spotAt } from "./spots.js";
+import { changed, go, session, state } from "./store.js";
+import { drawGround, shade } from "./terrain.js";
+import { theme } from "./theme.js";
+
+/** A press that moves less than this, in pixels, is a click. */
+const clickSlack = 4;
+
+export class Pane {
+  /** The ground has a canvas of its own, since it changes only with the camera. */
+  #below = document.createElement("canvas");
+  #above = document.createElement("canvas");
+  #groundDrawn = "";
+  /** @type {Uint8Array | null} */
+  #layers = null;
+  /** @type {Record<string, OffscreenCanvas>} by theme */
+  #shaded = {};
+  /** @type {Projection | null} */
+  #view = null;
+  /** @type {Spot[]} */
+  #spots = [];
+  #dragged = 0;
+
+  width = 0;
+  height = 0;
+
+  /** @param {number} side */
+  constructor(side) {
+    this.side = side;
+    this.info = session.sides[side];
+    this.element = document.createElement("figure");
+    this.#above.setAttribute("role", "img");
+    const caption = h("figcaption", {}, h(`b.${this.info.letter}`, {}, this.info.letter), " ", this.info.name);
+    this.element.append(this.#below, this.#above, caption);
+    new ResizeObserver(changed).observe(this.element);
+    this.#listen();
+  }
+
+  async fetchGround() {
+    this.#layers = this.info.ground ? await askGround(this.info.letter) : null;
+    changed();
+  }
+
+  measure() {
+    this.width = this.element.clientWidth;
+    this.height = this.element.clientHeight;
+  }
+
+  /**
+   * @param {Frame} frame
+   * @param {import("./address.js").Camera} camera
+   * @param {boolean} overlaid whether the other run has no pane
+   */
+  draw(frame, camera, overlaid) {
+    const view = new Projection(camera, this);
+    const side = overlaid && !frame.sides[0].known ? frame.sides.length - 1 : this.side;
+    const picture = frame.sides[side];
+    const other = frame.sides[1 - side];
+    const spots = picture.spots ?? [];
+    const others = other?.known ? (other.spots ?? []) : null;
+    this.#view = view;
+    this.#spots = overlaid && others ? [...spots, ...others.filter((spot) => spot.differs)] : spots;
+    this.#drawGround(view);
+
+    const pen = this.#clear(this.#above);
+    drawSpots(pen, view, spots);
+    drawRings(pen, view, spots, others, session.sides[side].letter);
+    if (overlaid && others) {
+      drawGhosts(pen, view, spots, others);
+    }
+    const selected = this.#spots.find((spot) => spot.name === frame.row?.path);
+    if (selected && picture.plan) {
+      drawPlan(pen, view, selected, picture.plan, spots);
+    }
+    if (selected) {
+      drawSelection(pen, view, selected);
+    }
+    this.element.classList.toggle("unknown", !picture.known);
+    this.#above.setAttribute("aria-label", describe(frame.tick, picture));
+  }
+
+  /** @param {Projection} view */
+  #drawGround(view) {
+    const wanted = JSON.stringify([view, theme, devicePixelRatio, this.#layers !== null]);
+    if (wanted === this.#groundDrawn) {
+      return;
+    }
+    this.#groundDrawn = wanted;
+    const { ground } = this.info;
+    if (ground && this.#layers) {
+      this.#shaded[theme] ??= shade(ground, this.#layers);
+    }
+    drawGround(this.#clear(this.#below), view, ground, this.#shaded[theme]);
+  }
+
+  /** @param {HTMLCanvasElement} canvas */
+  #clear(canvas) {
+    const [width, height] = [this.width, this.height].map((length) => Math.round(length * devicePixelRatio));
+    if (canvas.width !== width || canvas.height !== height) {
+      Object.assign(canvas, { width, height });
+    }
+    const pen = canvas.getContext("2d");
+    if (!pen) {
+      throw new Error("this browser cannot draw on a canvas");
+    }
+    pen.reset();
+    pen.scale(devicePixelRatio, devicePixelRatio);
+    return pen;
+  }
+
+  #listen() {
+    const canvas = this.#above;
+    canvas.addEventListener("pointerdown", (event) => {
+      this.#dragged = 0;
+      canvas.setPointerCapture(event.pointerId);
+    });
+    canvas.addEventListener("pointermove", (event) => this.#move(event));
+    canvas.addEventListener("pointerleave", () => element("pointer").replaceChildren());
+    canvas.addEventListener("click", (event) => {
+      if (this.#dragged < clickSlack) {
+        go({ select: this.#under(event)?.name ?? "", tab: "inspector" }, { remember: true });
+      }
+    });
+    canvas.addEventListener("dblclick", () => go({ follow: state.address.select !== "" }));
+    canvas.addEventListener("wheel", (event) => this.#turnWheel(event), { passive: false });
+  }
+
+  /** @param {MouseEvent} event */
+  #under(event) {
+    return this.#view ? spotAt(this.#view, this.#spots, event.offsetX, event.offsetY) : undefined;
+  }
+
+  /** @param {PointerEvent} event */
+  #move(event) {
+    if (this.#above.hasPointerCapture(event.pointerId)) {
+      this.#dragged += Math.hypot(event.movementX, event.movementY);
+      if (this.#dragged >= clickSlack) {
+        pan(-event.movementX, -event.movementY);
+      }
+      return;
+    }
+    if (!this.#view) {
+      return;
+    }
+    const spot = this.#under(event);
+    const { x, z } = this.#view.place(event.offsetX, event.offsetY);
+    const digits = Math.min(Math.max(Math.ceil(Math.log10(this.#view.zoom)), 0), 12);
+    element("pointer").textContent = `${spot?.name ?? ""}  ${x.toFixed(digits)}, ${z.toFixed(digits)}`.trim();
+    this.#above.classList.toggle("over", spot !== undefined);
+  }
+
+  /** @param {WheelEvent} event */
+  #turnWheel(event) {
+    event.preventDefault();
+    const pixels = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? event.deltaY : 30 * event.deltaY;
+    const rate = event.ctrlKey ? 0.01 : 0.002; // a pinch comes with ctrlKey, in small steps
+    zoomBy(Math.exp(-rate * pixels), this.#view?.place(event.offsetX, event.offsetY));
+  }
+}
+
+/**
+ * Says what a pane shows, for those who cannot see it.
+ * @param {number} tick
+ * @param {Picture} picture
+ */
+function describe(tick, picture) {
+  if (!picture.known) {
+    return `The map at tick ${tick} is unknown`;
+  }
+  const tally = { units: 0, projectiles: 0, features: 0, differing: 0 };
+  for (const spot of picture.spots ?? []) {
+    tally.units += Number(!spot.minor);
+    tally.projectiles += Number(spot.shape === "shot");
+    tally.features += Number(spot.shape === "feature");
+    tally.differing += Number(spot.differs === true);
+  }
+  const counts = Object.entries(tally).map(([what, number]) => `${number} ${what}`);
+  return `The map at tick ${tick}: ${counts.join(", ")}`;
+}

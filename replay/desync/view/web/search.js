@@ -1,0 +1,75 @@
+// The search box, and its list of rows.
+
+import { Latest } from "./api.js";
+import { element, h, render, typed } from "./dom.js";
+import { pathLink } from "./links.js";
+import { state } from "./store.js";
+
+const box = typed("search", HTMLInputElement);
+const results = element("results");
+const searches = new Latest();
+
+/** Ends when the list is that of the text in the box. */
+let settled = Promise.resolve();
+
+/** The place in the list that Enter takes. */
+let chosen = 0;
+
+function close() {
+  searches.drop();
+  results.hidden = true;
+}
+
+async function search() {
+  const text = box.value.trim();
+  const { tick } = state.address;
+  if (text === "") {
+    close();
+    return;
+  }
+  const found = await searches.ask("search", { text, tick: String(tick) });
+  if (!found) {
+    return;
+  }
+  const links = found.map((entry) => {
+    const anchor = pathLink(entry.path);
+    anchor.append(h("span", {}, entry.label));
+    return anchor;
+  });
+  render(results, links, links.length === 0 && h("p.remark", {}, `Nothing matches “${text}” at tick ${tick}.`));
+  results.hidden = false;
+  choose(0);
+}
+
+/** @param {number} place */
+function choose(place) {
+  const links = [...results.querySelectorAll("a")];
+  chosen = Math.min(Math.max(place, 0), links.length - 1);
+  for (const [i, anchor] of links.entries()) {
+    anchor.classList.toggle("current", i === chosen);
+  }
+  links[chosen]?.scrollIntoView({ block: "nearest" });
+}
+
+for (const type of ["input", "focus"]) {
+  box.addEventListener(type, () => {
+    settled = search();
+  });
+}
+box.addEventListener("blur", close);
+box.addEventListener("keydown", async (event) => {
+  if (event.key === "ArrowDown" || event.key === "ArrowUp") {
+    event.preventDefault();
+    choose(chosen + (event.key === "ArrowDown" ? 1 : -1));
+  } else if (event.key === "Enter") {
+    await settled;
+    if (!results.hidden) {
+      results.querySelectorAll("a")[chosen]?.click();
+    }
+  }
+});
+results.addEventListener("mousedown", (event) => event.preventDefault()); // the box keeps the focus until the click
+results.addEventListener("click", () => {
+  box.value = "";
+  box.blur();
+});

@@ -1,0 +1,120 @@
+// The controls of time: steps, the box for a tick, and the phases.
+
+import { notATick, parseTick } from "./address.js";
+import { classes, element, h, render, typed } from "./dom.js";
+import { link } from "./links.js";
+import { pause, playing } from "./player.js";
+import { go, onChange, session, state, tell } from "./store.js";
+
+/** The server's name for the state before the first phase. */
+const start = "(start)";
+
+const box = typed("tick", HTMLInputElement);
+
+/** Whether the user has typed in the box since it was last filled in. */
+let isEdited = false;
+
+/**
+ * Goes to a tick, in a step that Back undoes.
+ * @param {number} tick
+ */
+export function jump(tick) {
+  pause();
+  return go({ tick, phase: "" }, { remember: true });
+}
+
+/**
+ * Goes on or back by some ticks, and further if that one has no state.
+ * @param {number} ticks
+ */
+export function step(ticks) {
+  pause();
+  const tick = Math.min(Math.max(state.address.tick + ticks, session.first), session.last);
+  go({ tick }, { near: ticks > 0 ? "after" : "before" });
+}
+
+export function togglePhases() {
+  pause();
+  go({ phase: state.address.phase ? "" : start }, { remember: true });
+}
+
+/**
+ * Goes to the next phase or the one before, and from the last into the next tick.
+ * @param {1 | -1} way
+ */
+export function stepPhase(way) {
+  const names = state.frame?.phases?.map((phase) => phase.name);
+  const { tick, phase } = state.address;
+  if (!names || !phase) {
+    togglePhases();
+    return;
+  }
+  const next = names[names.indexOf(phase) + way];
+  if (next) {
+    go({ phase: next });
+  } else if (tick + way > session.first && tick + way <= session.last) {
+    go({ tick: tick + way, phase: way > 0 ? names[1] : names.at(-1) });
+  }
+}
+
+/** @param {Frame} frame */
+function drawPhases(frame) {
+  element("phases").hidden = !frame.phases;
+  element("phase-mode").setAttribute("aria-pressed", String(frame.phase !== ""));
+  const chips = (frame.phases ?? []).map(({ name, changes, differs }) => {
+    const chip = link({ phase: name }, name, changes && h("i.changes", {}, "●"), differs && h("i.differs", {}, "≠"));
+    const remarks = [changes && "It changes the selected row.", differs && "The runs differ at its end."];
+    chip.setAttribute("class", classes({ current: name === frame.phase }) || "");
+    chip.setAttribute("title", remarks.filter(Boolean).join(" "));
+    return chip;
+  });
+  render(element("phases"), chips);
+}
+
+const agreements = { same: "= same", different: "≠ different", unknown: "? not compared" };
+
+/** @param {Frame} frame */
+function draw(frame) {
+  if (!isEdited) {
+    box.value = String(frame.tick);
+  }
+  const result = frame.difference?.result;
+  element("clock").textContent = [`of ${session.last}`, frame.clock].filter(Boolean).join(" · ");
+  element("agreement").textContent = result ? agreements[result] : "";
+  element("agreement").className = result ?? "";
+  element("play").classList.toggle("on", playing);
+  element("play").setAttribute("aria-label", playing ? "Pause" : "Play");
+  drawPhases(frame);
+}
+
+function takeTick() {
+  if (!isEdited) {
+    return;
+  }
+  isEdited = false;
+  const tick = parseTick(box.value);
+  if (tick === null) {
+    tell(notATick(box.value));
+  } else {
+    jump(tick);
+  }
+}
+
+box.addEventListener("focus", () => {
+  pause();
+  box.select();
+});
+box.addEventListener("input", () => {
+  isEdited = true;
+});
+box.addEventListener("blur", takeTick);
+box.addEventListener("keydown", (event) => {
+  if (event.key === "Escape") {
+    isEdited = false;
+    tell("");
+  } else if (event.key === "Enter") {
+    box.blur();
+  }
+});
+element("bad").hidden = session.verdict?.tick === undefined;
+onChange(draw);
