@@ -26,7 +26,7 @@ func (v *viewer) commands(f *frame, selected string) []command {
 		path = []string{selected}
 	}
 	for i, s := range v.sides {
-		if s.Reader == nil {
+		if s.Reader == nil || !f.Sides[i].Known {
 			continue
 		}
 		which := ""

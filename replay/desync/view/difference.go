@@ -1,6 +1,8 @@
 package view
 
 import (
+	"strings"
+
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/page"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/runs"
 	"github.com/kbot-replay/kbot-replay/replay/desync/view/internal/game"
@@ -15,6 +17,8 @@ type difference struct {
 	Notes   []note         `json:"notes"`
 	Rows    []differingRow `json:"rows"`
 	Omitted int            `json:"omitted"` // how many values the rows leave out
+
+	Selected bool `json:"selected,omitempty"` // the selected row is known to differ
 
 	owners map[string]bool
 }
@@ -54,13 +58,23 @@ func (v *viewer) compare(f *frame, states []runs.State) *difference {
 		d.owners[owner] = true
 	}
 	for _, headed := range c.Table.Headed {
-		const mostLines = 40
-		d.Notes = append(d.Notes, note{headed.Heading, headed.Lines[:min(len(headed.Lines), mostLines)]})
+		d.Notes = append(d.Notes, noteOf(headed))
 	}
 	for _, g := range c.Table.Groups {
 		d.Rows = append(d.Rows, rowOf(g))
 	}
 	return d
+}
+
+// noteOf joins the lines of a list again, which were broken for a terminal.
+func noteOf(headed page.Headed) note {
+	const mostLines = 40
+	lines := headed.Lines
+	if len(lines) > mostLines {
+		lines = append(lines[:mostLines:mostLines], "and more")
+	}
+	text := strings.ReplaceAll(strings.Join(lines, "\n"), ",\n", ", ")
+	return note{headed.Heading, strings.Split(text, "\n")}
 }
 
 func rowOf(g page.Group) differingRow {

@@ -62,7 +62,7 @@ func (v *viewer) frame(ctx context.Context, q query) (*frame, error) {
 	if err != nil {
 		return nil, err
 	}
-	release, err := v.takeFrames(ctx)
+	release, err := v.frames.take(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -84,20 +84,8 @@ func (v *viewer) frame(ctx context.Context, q query) (*frame, error) {
 		f.Difference = v.compare(f, states)
 	}
 	v.describe(f, states, selected)
+	f.Commands = v.commands(f, selected)
 	return f, nil
-}
-
-// takeFrames waits for the cursors of frames, and keeps the surveys waiting meanwhile.
-func (v *viewer) takeFrames(ctx context.Context) (release func(), err error) {
-	releaseCrew, err := v.frames.take(ctx)
-	if err != nil {
-		return nil, err
-	}
-	v.busy.RLock()
-	return func() {
-		v.busy.RUnlock()
-		releaseCrew()
-	}, nil
 }
 
 // newFrame settles the tick.
@@ -147,18 +135,11 @@ func (v *viewer) inspect(states []runs.State) (sides inspect.Sides) {
 	return sides
 }
 
+// describe fills in the selected row and each side's picture.
 func (v *viewer) describe(f *frame, states []runs.State, selected string) {
 	sides := v.inspect(states)
-	if len(sides.Known()) > 0 && f.Row == nil {
-		row, err := sides.Row(selected, v.runs.Chosen)
-		if err != nil {
-			f.Absence = &absence{Text: sentence(err.Error())}
-		}
-		f.Row = row
-	}
-	f.Commands = v.commands(f, selected)
-	if f.Row != nil && f.Row.Missing {
-		f.Absence = v.absence(f, selected)
+	if len(sides.Known()) > 0 {
+		v.describeRow(f, sides, selected)
 	}
 	for i, p := range f.Sides {
 		p.Known = sides[i] != nil
@@ -171,12 +152,27 @@ func (v *viewer) describe(f *frame, states []runs.State, selected string) {
 		if g := v.sides[i].words.Game(); g != nil && f.Row != nil {
 			p.Plan = g.Plan(states[i].Tables, f.Row.Path)
 		}
-	}
-	if b := f.Sides[len(f.Sides)-1]; len(f.Sides) == 2 && b.Known && f.Sides[0].Known {
-		b.Twin = slices.Equal(f.Sides[0].Spots, b.Spots)
-		if b.Twin {
-			b.Spots = nil
+		if i > 0 && p.Spots != nil && slices.Equal(f.Sides[0].Spots, p.Spots) {
+			p.Spots, p.Twin = nil, true
 		}
+	}
+}
+
+// describeRow keeps a row that the frame has from its phases.
+func (v *viewer) describeRow(f *frame, sides inspect.Sides, selected string) {
+	if f.Row == nil {
+		row, err := sides.Row(selected, v.runs.Chosen)
+		if err != nil {
+			f.Absence = &absence{Text: sentence(err.Error())}
+			return
+		}
+		f.Row = row
+	}
+	if f.Row.Missing {
+		f.Absence = v.absence(f, selected)
+	}
+	if f.Difference != nil {
+		f.Difference.Selected = f.Difference.owners[f.Row.Path]
 	}
 }
 
@@ -215,7 +211,7 @@ func (v *viewer) search(ctx context.Context, q query) ([]inspect.Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	release, err := v.takeFrames(ctx)
+	release, err := v.frames.take(ctx)
 	if err != nil {
 		return nil, err
 	}

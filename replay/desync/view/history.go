@@ -72,7 +72,6 @@ func (v *viewer) ticksOf(states uint64) uint64 {
 func (v *viewer) follow(ctx context.Context, side int, path string, ticks span, f func(point) bool) error {
 	s := v.sides[side]
 	for tick := range s.ticks(ticks.From, ticks.To) {
-		giveWay(&v.busy)
 		m, err := v.histories.cursors[side].At(ctx, tick)
 		if err != nil {
 			return err

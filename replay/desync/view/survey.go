@@ -34,14 +34,13 @@ type span struct {
 	To   uint32 `json:"to"`
 }
 
-// run takes a turn at a lock before each tick, and so gives way to whoever holds that.
-func (s *survey) run(ctx context.Context, side *side, busy *sync.RWMutex) {
+func (s *survey) run(ctx context.Context, side *side, p *priority) {
 	c := cursor.New(side.Track)
 	s.countOrders(ctx, c)
 	var units, before []inspect.Key
 	known := side.First // the last tick that was
 	for tick := range side.ticks(side.First, side.Last) {
-		giveWay(busy)
+		p.giveWay(ctx)
 		m, err := c.At(ctx, tick)
 		if err != nil {
 			return
@@ -60,12 +59,6 @@ func (s *survey) run(ctx context.Context, side *side, busy *sync.RWMutex) {
 		known = tick
 	}
 	s.progress.Store(100)
-}
-
-// giveWay returns once nobody holds a lock.
-func giveWay(busy *sync.RWMutex) {
-	busy.Lock()
-	defer busy.Unlock()
 }
 
 func (s *survey) countOrders(ctx context.Context, c *cursor.Cursor) {
@@ -136,6 +129,7 @@ type lane struct {
 
 func (v *viewer) timeline(context.Context, query) (lanes []lane, err error) {
 	const columns = 2000 // of the widest screen
+	v.startSurveys()
 	first, last := v.span()
 	width := (last-first)/columns + 1
 	for _, side := range v.sides {

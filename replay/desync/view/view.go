@@ -10,6 +10,7 @@ import (
 	"context"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/kbot-replay/kbot-replay/replay"
@@ -80,9 +81,11 @@ func (v *viewer) serve(ctx context.Context, l net.Listener) (err error) {
 			return err
 		}
 	}
-	for _, s := range v.sides {
-		v.work.Go(func() { s.survey.run(ctx, s, &v.busy) })
-	}
+	v.startSurveys = sync.OnceFunc(func() {
+		for _, s := range v.sides {
+			v.work.Go(func() { s.survey.run(ctx, s, &v.priority) })
+		}
+	})
 	stopped := make(chan error, 1)
 	go func() { stopped <- server.Serve(l) }()
 	select {

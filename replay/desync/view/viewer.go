@@ -3,11 +3,9 @@ package view
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"iter"
 	"sync"
-	"sync/atomic"
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/place"
@@ -30,7 +28,10 @@ type viewer struct {
 	// A frame and a history each have their own cursors, so that neither waits for the other.
 	frames, histories *crew
 
-	busy     sync.RWMutex // is held for reading while the user waits, and surveys wait for it
+	// startSurveys is called once the page has its first picture, and asks for the timeline.
+	startSurveys func()
+
+	priority priority
 	requests sync.RWMutex // is held for reading by each request
 	work     sync.WaitGroup
 }
@@ -55,7 +56,7 @@ func newViewer(ctx context.Context, r *runs.Runs, drivers []replay.Driver, o Opt
 		s.words = inspect.NewWords(described.Header, labelling(described, o.Driver), o.Position)
 		v.sides = append(v.sides, s)
 	}
-	v.frames, v.histories = newCrew(v.sides), newCrew(v.sides)
+	v.frames, v.histories = newCrew(v.sides, &v.priority), newCrew(v.sides, &v.priority)
 	if err := v.checkSides(ctx); err != nil {
 		return nil, err
 	}
@@ -137,47 +138,6 @@ func (v *viewer) before(tick uint32) (previous uint32, found bool) {
 		}
 	}
 	return previous, found
-}
-
-// crew is a cursor for each side. It does one job at a time.
-type crew struct {
-	cursors  []*cursor.Cursor
-	turn     chan struct{}
-	progress atomic.Int64 // of the job, in per cent
-}
-
-func newCrew(sides []*side) *crew {
-	c := &crew{turn: make(chan struct{}, 1)}
-	for _, s := range sides {
-		c.cursors = append(c.cursors, cursor.New(s.Track))
-	}
-	return c
-}
-
-// take waits for the crew, unless the request is dropped meanwhile.
-func (c *crew) take(ctx context.Context) (release func(), err error) {
-	select {
-	case c.turn <- struct{}{}:
-		c.progress.Store(0)
-		return func() { <-c.turn }, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-}
-
-func (c *crew) advance(done, total uint32) {
-	c.progress.Store(100 * int64(done) / int64(max(total, 1)))
-}
-
-// each calls f for all sides at once.
-func (c *crew) each(f func(side int, c *cursor.Cursor) error) error {
-	errs := make([]error, len(c.cursors))
-	var jobs sync.WaitGroup
-	for side, own := range c.cursors {
-		jobs.Go(func() { errs[side] = f(side, own) })
-	}
-	jobs.Wait()
-	return errors.Join(errs...)
 }
 
 // ticks yields those from one to another at which the side may have a state.

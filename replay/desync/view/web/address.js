@@ -37,21 +37,19 @@ export function parseTick(text) {
 
 /** @param {Address} address */
 export function format(address) {
-  const keys = new URLSearchParams({ tick: String(address.tick) });
-  for (const key of textKeys) {
-    if (address[key] !== usual[key]) {
-      keys.set(key, address[key]);
-    }
+  let hash = `#tick=${address.tick}`;
+  for (const key of textKeys.filter((key) => address[key] !== usual[key])) {
+    hash += `&${key}=${address[key].toWellFormed().replace(/[^\w.:[\]-]+/gu, encodeURIComponent)}`;
   }
   if (address.follow) {
-    keys.set("follow", "1");
+    hash += "&follow=1";
   }
   if (address.camera) {
     const { x, z, zoom } = address.camera;
     const digits = Math.min(Math.max(Math.ceil(Math.log10(zoom)) + 1, 0), 20); // for a tenth of a pixel
-    keys.set("camera", [x.toFixed(digits), z.toFixed(digits), zoom.toPrecision(4)].join(","));
+    hash += `&camera=${x.toFixed(digits)},${z.toFixed(digits)},${zoom.toPrecision(4)}`.replaceAll("+", "");
   }
-  return `#${String(keys).replace(/%(5B|5D|3A|2C)/g, decodeURIComponent)}`;
+  return hash;
 }
 
 /**

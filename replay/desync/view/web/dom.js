@@ -1,6 +1,6 @@
 // Builds elements. A string only ever becomes a text node, so names from game data stay text.
 
-/** @typedef {Node | string | number | false | null | undefined} Child */
+/** @typedef {Node | string | false | null | undefined} Child */
 /** @typedef {Record<string, string | number | boolean | undefined>} Attributes */
 
 const svgTags = new Set(["svg", "path", "rect", "circle", "line"]);
@@ -24,7 +24,7 @@ export function h(name, attributes = {}, ...children) {
   if (classes.length > 0) {
     made.classList.add(...classes);
   }
-  made.append(...nodesOf(children));
+  made.append(...children.flat().filter(isGiven));
   return made;
 }
 
@@ -37,11 +37,11 @@ export function classes(conditions) {
   return names.length > 0 && names.join(" ");
 }
 
-/** @param {(Child | Child[])[]} children */
-function nodesOf(children) {
-  const given = children.flat().filter((child) => child !== false && child != null && child !== "");
-  return given.map((child) => (child instanceof Node ? child : new Text(String(child))));
-}
+/**
+ * @param {Child} child
+ * @returns {child is Node | string}
+ */
+const isGiven = (child) => child !== false && child != null && child !== "";
 
 /**
  * Gives an element new children. It keeps the nodes that it can, so that focus, scrolling and a
@@ -50,7 +50,7 @@ function nodesOf(children) {
  * @param {(Child | Child[])[]} children
  */
 export function render(parent, ...children) {
-  patchChildren(parent, nodesOf(children));
+  patchChildren(parent, [...h("div", {}, ...children).childNodes]);
 }
 
 /**

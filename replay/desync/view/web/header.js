@@ -46,8 +46,8 @@ function unknown(picture, side, frame) {
   const who = isPair ? `The state of ${sides[side].letter}` : "The state";
   const nearest = (picture.nearest ?? []).flatMap((tick, i) => [i > 0 && " and ", tickLink(tick)]);
   return h(
-    "p.unknown",
-    {},
+    "p",
+    { "data-side": sides[side].letter },
     h("b", {}, `${who} at tick ${frame.tick} is unknown:`),
     ` ${picture.unknown}. `,
     nearest.length > 0 && ["The file holds ", ...nearest, ". "],

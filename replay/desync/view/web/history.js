@@ -9,8 +9,8 @@ import { jump } from "./transport.js";
 
 export const histories = new Latest();
 
-/** Is what `histories` is busy with, as the user is told. */
-export let historyJob = "";
+/** Says which change `histories` is looking for, or is "" if it reads a history. */
+export let changeSearch = "";
 
 /** @type {FieldHistory | null} */
 let history = null;
@@ -24,7 +24,7 @@ const listed = 4;
 /** @param {Frame} frame */
 async function fetchHistory(frame) {
   asked = state.selected;
-  historyJob = `Reading the history of ${asked}`;
+  changeSearch = "";
   const reply = await histories.ask("history", { path: asked, tick: String(frame.tick) });
   history = reply ?? history;
   changed();
@@ -39,7 +39,7 @@ export async function seekChange(way) {
   }
   pause();
   asked = select;
-  historyJob = `Looking for a change of ${select}`;
+  changeSearch = `Looking for a change of ${select}`;
   const change = await histories.ask("change", { path: select, tick: String(tick), way });
   if (!change || state.address.tick !== tick || state.address.select !== select) {
     changed();
@@ -88,7 +88,7 @@ function chart({ from, to, sides }, tick) {
       {},
       h("span", {}, `tick ${from}`),
       h("span", {}, numbers.length > 0 && (most > least ? `from ${brief(least)} to ${brief(most)}` : "constant")),
-      h("span", {}, to),
+      h("span", {}, String(to)),
     ),
   ];
 }
@@ -128,6 +128,7 @@ function draw(frame) {
   if (!known && !lost && !(histories.busy && asked === path)) {
     fetchHistory(frame);
   }
+  const bar = h("progress", { max: 100, value: state.historyRead, "aria-label": "History read" });
   render(
     element("history"),
     h(
@@ -138,7 +139,7 @@ function draw(frame) {
       button("previousChange", "‹ Change", { "aria-label": "Previous change", title: "Previous change ([)" }),
       button("nextChange", "Change ›", { "aria-label": "Next change", title: "Next change (])" }),
     ),
-    known ? [...chart(known, frame.tick), changes(known, frame.tick)] : h("p.remark", {}, "Reading its history…"),
+    known ? [...chart(known, frame.tick), changes(known, frame.tick)] : h("p.remark", {}, "Reading its history ", bar),
   );
 }
 

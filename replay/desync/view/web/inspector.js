@@ -1,8 +1,9 @@
 // The inspector: the selected row, with its children.
 
+import { differences } from "./differences.js";
 import { button, classes, count, h } from "./dom.js";
 import { eventLines } from "./events.js";
-import { pathLink, tickLink, withLinks } from "./links.js";
+import { link, pathLink, tickLink, withLinks } from "./links.js";
 import { changed, session, state } from "./store.js";
 
 /** @typedef {import("./dom.js").Child} Child */
@@ -215,13 +216,21 @@ function shortcuts(children) {
 export function inspector(frame) {
   const groups = frame.row?.groups ?? [];
   const [own, ...children] = groups;
-  const isUnknown = frame.sides.every((side) => !side.known);
+  if (frame.sides.every((side) => !side.known)) {
+    const proof = frame.difference?.result === "different" ? " This is what the files prove." : "";
+    return [title(frame, own), copyBar(frame), h("p.absence", {}, `No row is known here.${proof}`), differences(frame)];
+  }
+  const isProven = frame.difference?.selected && frame.sides.some((side) => !side.known);
+  const proven = [
+    "The files prove that this row differs, but not how. ",
+    link({ tab: "differences" }, "See what they tell."),
+  ];
   const events = eventLines(frame, (event) => event.selected === true);
   return [
     title(frame, own),
     copyBar(frame),
     shortcuts(frame.row?.path ? children : []),
-    h("div", {}, frame.absence && absent(frame.absence), isUnknown && h("p.absence", {}, "No state is known here.")),
+    h("div", {}, frame.absence && absent(frame.absence), isProven && h("p.absence", {}, proven)),
     summary(frame, groups),
     h("div.own", {}, own && contents(own, frame)),
     h(

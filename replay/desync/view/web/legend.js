@@ -2,7 +2,7 @@
 
 import { ground } from "./camera.js";
 import { element, h, render } from "./dom.js";
-import { sideColour } from "./spots.js";
+import { sideColour } from "./shapes.js";
 import { gridStep } from "./terrain.js";
 
 /** The legend names so many sides at most. */

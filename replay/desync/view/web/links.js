@@ -2,15 +2,21 @@
 
 import { format, parse } from "./address.js";
 import { h } from "./dom.js";
-import { pause } from "./player.js";
+import { pause, playing } from "./player.js";
 import { go, state } from "./store.js";
+
+/** Links keep this tick during playback, which spares changing all of them in every frame. */
+let restingTick = 0;
 
 /**
  * @param {Partial<import("./address.js").Address>} changes
  * @param {import("./dom.js").Child[]} children
  */
 export function link(changes, ...children) {
-  const href = format({ ...state.address, camera: null, ...changes });
+  if (!playing) {
+    restingTick = state.address.tick;
+  }
+  const href = format({ ...state.address, tick: restingTick, camera: null, ...changes });
   return h("a", { href, "data-timed": "tick" in changes || "phase" in changes }, children);
 }
 

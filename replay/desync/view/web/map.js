@@ -4,6 +4,8 @@ import { closeZoom, corners, fit, ground, Projection } from "./camera.js";
 import { element } from "./dom.js";
 import { drawLegend } from "./legend.js";
 import { Pane } from "./pane.js";
+import { playing } from "./player.js";
+import { prepareSprites } from "./sprites.js";
 import { frames, go, onChange, session, settleCamera, state } from "./store.js";
 
 const panes = session.sides.map((_, side) => new Pane(side));
@@ -91,6 +93,7 @@ function draw(frame) {
   if (JSON.stringify(camera) !== JSON.stringify(state.address.camera)) {
     settleCamera(camera);
   }
+  prepareSprites(camera.zoom, playing);
   for (const pane of isSplit ? panes : panes.slice(0, 1)) {
     pane.draw(frame, camera, !isSplit);
   }

@@ -1,12 +1,26 @@
 // Draws how two runs differ. A ring marks what differs, and a dashed outline is where b has it.
 
-import { drawLabel, radiusOf, trace } from "./spots.js";
+import { radiusOf, trace } from "./shapes.js";
+import { drawLabel, figureOf } from "./spots.js";
+import { stamp } from "./sprites.js";
 import { colour } from "./theme.js";
 
 /** @typedef {import("./camera.js").Projection} Projection */
 
 /** With more differences than this in sight, only those of units are drawn, faintly and without words. */
 const few = 12;
+
+/** With more than this, no lines join them. */
+const many = 200;
+
+/**
+ * @param {Projection} view
+ * @param {Spot[]} spots
+ */
+function differing(view, spots) {
+  const all = spots.filter((spot) => spot.differs && view.shows(spot, 20));
+  return all.length <= few ? { marked: all, isFew: true } : { marked: all.filter((spot) => !spot.minor), isFew: false };
+}
 
 /**
  * @param {CanvasRenderingContext2D} pen
@@ -16,24 +30,23 @@ const few = 12;
  * @param {string} letter of the pane's run
  */
 export function drawRings(pen, view, spots, others, letter) {
-  const marked = spots.filter((spot) => spot.differs && view.shows(spot, 20));
-  const isFew = marked.length <= few;
-  pen.strokeStyle = colour("bad");
-  pen.lineWidth = isFew ? 2 : 1;
-  pen.globalAlpha = isFew ? 1 : 0.65;
-  for (const spot of marked.filter((spot) => isFew || !spot.minor)) {
+  const { marked, isFew } = differing(view, spots);
+  for (const spot of marked) {
     const left = view.left(spot.x);
     const top = view.top(spot.z);
     const radius = 1.3 * radiusOf(spot, view.zoom) + (isFew ? 5 : 1.5);
-    pen.beginPath();
-    pen.arc(left, top, radius, 0, 2 * Math.PI);
-    pen.stroke();
+    stamp(pen, { key: `ring ${radius} ${isFew}`, left, top, radius: radius + 1 }, (pen, left, top) => {
+      pen.strokeStyle = colour(isFew ? "bad" : "faint-ring");
+      pen.lineWidth = isFew ? 2 : 1;
+      pen.beginPath();
+      pen.arc(left, top, radius, 0, 2 * Math.PI);
+      pen.stroke();
+    });
     if (isFew) {
       const isAlone = others && !others.some((other) => other.name === spot.name);
-      drawLabel(pen, isAlone ? `only in ${letter}` : "≠", left + radius + (isAlone ? 36 : 13), top, "bad");
+      drawLabel(pen, isAlone ? `only in ${letter}` : "≠", left + (isAlone ? radius + 34 : radius), top, "bad");
     }
   }
-  pen.globalAlpha = 1;
 }
 
 /**
@@ -45,30 +58,31 @@ export function drawRings(pen, view, spots, others, letter) {
  */
 export function drawGhosts(pen, view, ofA, ofB) {
   const twins = new Map(ofA.filter((spot) => spot.differs).map((spot) => [spot.name, spot]));
-  const differing = ofB.filter((spot) => spot.differs && view.shows(spot, 20));
-  const isFew = differing.length <= few;
-  pen.strokeStyle = colour("ink");
-  pen.lineWidth = 1;
-  for (const spot of differing.filter((spot) => isFew || !spot.minor)) {
+  const { marked, isFew } = differing(view, ofB);
+  for (const spot of marked) {
     const twin = twins.get(spot.name);
-    const radius = radiusOf(spot, view.zoom);
     if (twin && twin.x === spot.x && twin.z === spot.z && twin.heading === spot.heading) {
       continue;
     }
-    pen.setLineDash(radius > 6 ? [3, 2] : []);
-    trace(pen, view, spot);
-    pen.stroke();
-    pen.setLineDash([]);
-    if (twin && !spot.minor) {
-      pen.globalAlpha = 0.35;
+    const figure = figureOf(view, spot, "ghost");
+    stamp(pen, figure, (pen, left, top) => {
+      pen.strokeStyle = colour("ink");
+      pen.lineWidth = 1;
+      pen.setLineDash(figure.radius > 8 ? [3, 2] : []);
+      trace(pen, spot, view.zoom, left, top);
+      pen.stroke();
+      pen.setLineDash([]);
+    });
+    if (twin && !spot.minor && marked.length <= many) {
+      pen.strokeStyle = colour("faint");
+      pen.lineWidth = 0.75;
       pen.beginPath();
       pen.moveTo(view.left(twin.x), view.top(twin.z));
-      pen.lineTo(view.left(spot.x), view.top(spot.z));
+      pen.lineTo(figure.left, figure.top);
       pen.stroke();
-      pen.globalAlpha = 1;
     }
     if (isFew) {
-      drawLabel(pen, twin ? "b" : "only in b", view.left(spot.x), view.top(spot.z) + radius + 16, "ink");
+      drawLabel(pen, twin ? "b" : "only in b", figure.left, figure.top + figure.radius + 14, "ink");
     }
   }
 }

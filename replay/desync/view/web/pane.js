@@ -14,9 +14,9 @@ import { theme } from "./theme.js";
 const clickSlack = 4;
 
 export class Pane {
-  /** The ground has a canvas of its own, since it changes only with the camera. */
-  #below = document.createElement("canvas");
-  #above = document.createElement("canvas");
+  #canvas = document.createElement("canvas");
+  /** The ground is kept as it was drawn, since it changes only with the camera. */
+  #backdrop = document.createElement("canvas");
   #groundDrawn = "";
   /** @type {Uint8Array | null} */
   #layers = null;
@@ -36,9 +36,9 @@ export class Pane {
     this.side = side;
     this.info = session.sides[side];
     this.element = document.createElement("figure");
-    this.#above.setAttribute("role", "img");
+    this.#canvas.setAttribute("role", "img");
     const caption = h("figcaption", {}, h(`b.${this.info.letter}`, {}, this.info.letter), " ", this.info.name);
-    this.element.append(this.#below, this.#above, caption);
+    this.element.append(this.#canvas, caption);
     new ResizeObserver(changed).observe(this.element);
     this.#listen();
   }
@@ -67,9 +67,11 @@ export class Pane {
     const others = other?.known ? (other.spots ?? []) : null;
     this.#view = view;
     this.#spots = overlaid && others ? [...spots, ...others.filter((spot) => spot.differs)] : spots;
-    this.#drawGround(view);
+    this.#drawBackdrop(view);
 
-    const pen = this.#clear(this.#above);
+    const pen = this.#penOf(this.#canvas);
+    pen.drawImage(this.#backdrop, 0, 0);
+    pen.scale(devicePixelRatio, devicePixelRatio);
     drawSpots(pen, view, spots);
     drawRings(pen, view, spots, others, session.sides[side].letter);
     if (overlaid && others) {
@@ -83,11 +85,11 @@ export class Pane {
       drawSelection(pen, view, selected);
     }
     this.element.classList.toggle("unknown", !picture.known);
-    this.#above.setAttribute("aria-label", describe(frame.tick, picture));
+    this.#canvas.setAttribute("aria-label", describe(frame.tick, picture));
   }
 
   /** @param {Projection} view */
-  #drawGround(view) {
+  #drawBackdrop(view) {
     const wanted = JSON.stringify([view, theme, devicePixelRatio, this.#layers !== null]);
     if (wanted === this.#groundDrawn) {
       return;
@@ -97,26 +99,27 @@ export class Pane {
     if (ground && this.#layers) {
       this.#shaded[theme] ??= shade(ground, this.#layers);
     }
-    drawGround(this.#clear(this.#below), view, ground, this.#shaded[theme]);
+    const pen = this.#penOf(this.#backdrop);
+    pen.scale(devicePixelRatio, devicePixelRatio);
+    drawGround(pen, view, ground, this.#shaded[theme]);
   }
 
   /** @param {HTMLCanvasElement} canvas */
-  #clear(canvas) {
+  #penOf(canvas) {
     const [width, height] = [this.width, this.height].map((length) => Math.round(length * devicePixelRatio));
     if (canvas.width !== width || canvas.height !== height) {
       Object.assign(canvas, { width, height });
     }
-    const pen = canvas.getContext("2d");
+    const pen = canvas.getContext("2d", { alpha: false });
     if (!pen) {
       throw new Error("this browser cannot draw on a canvas");
     }
-    pen.reset();
-    pen.scale(devicePixelRatio, devicePixelRatio);
+    pen.resetTransform();
     return pen;
   }
 
   #listen() {
-    const canvas = this.#above;
+    const canvas = this.#canvas;
     canvas.addEventListener("pointerdown", (event) => {
       this.#dragged = 0;
       canvas.setPointerCapture(event.pointerId);
@@ -139,7 +142,7 @@ export class Pane {
 
   /** @param {PointerEvent} event */
   #move(event) {
-    if (this.#above.hasPointerCapture(event.pointerId)) {
+    if (this.#canvas.hasPointerCapture(event.pointerId)) {
       this.#dragged += Math.hypot(event.movementX, event.movementY);
       if (this.#dragged >= clickSlack) {
         pan(-event.movementX, -event.movementY);
@@ -153,7 +156,7 @@ export class Pane {
     const { x, z } = this.#view.place(event.offsetX, event.offsetY);
     const digits = Math.min(Math.max(Math.ceil(Math.log10(this.#view.zoom)), 0), 12);
     element("pointer").textContent = `${spot?.name ?? ""}  ${x.toFixed(digits)}, ${z.toFixed(digits)}`.trim();
-    this.#above.classList.toggle("over", spot !== undefined);
+    this.#canvas.classList.toggle("over", spot !== undefined);
   }
 
   /** @param {WheelEvent} event */

@@ -5,6 +5,7 @@ import { element, render } from "./dom.js";
 import { events } from "./events.js";
 import { inspector } from "./inspector.js";
 import { link } from "./links.js";
+import { playing } from "./player.js";
 import { diffReport, whyReport } from "./reports.js";
 import { onChange, session, state } from "./store.js";
 
@@ -19,7 +20,10 @@ export const tabs = [
 const details = element("details");
 
 /** What the panel last showed. It scrolls only when that changes. */
-const shown = { tab: "", row: "", selected: "" };
+const shown = { tab: "", row: "", selected: "", time: 0 };
+
+/** During playback the panel changes this often, in milliseconds. Nobody reads faster, and the map needs the time. */
+const readingInterval = 120;
 
 /**
  * Scrolls to the line of a path, if there is one.
@@ -30,8 +34,21 @@ export function scrollToPath(path, block) {
   details.querySelector(`[data-path="${CSS.escape(path)}"]`)?.scrollIntoView({ block });
 }
 
+/** Scrolls the selected line to the middle, unless it is in sight with the line below it. */
+function showSelected() {
+  const before = details.scrollTop;
+  scrollToPath(state.selected, "nearest");
+  if (details.scrollTop !== before) {
+    scrollToPath(state.selected, "center");
+  }
+}
+
 /** @param {Frame} frame */
 function draw(frame) {
+  const isSameView = state.address.tab === shown.tab && state.selected === shown.selected;
+  if (playing && isSameView && performance.now() - shown.time < readingInterval) {
+    return;
+  }
   const current = tabs.find((tab) => tab.name === state.address.tab) ?? tabs[0];
   const links = tabs.map((tab) => link({ tab: tab.name }, tab.title));
   links[tabs.indexOf(current)].setAttribute("aria-current", "page");
@@ -44,9 +61,11 @@ function draw(frame) {
     details.scrollTop = 0;
   }
   if (current.name !== shown.tab || state.selected !== shown.selected) {
-    scrollToPath(state.selected, "nearest");
+    showSelected();
   }
-  Object.assign(shown, { tab: current.name, row, selected: state.selected });
+  Object.assign(shown, { tab: current.name, row, selected: state.selected, time: performance.now() });
 }
 
 onChange(draw);
+
+new ResizeObserver(showSelected).observe(details);

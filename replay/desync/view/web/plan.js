@@ -1,6 +1,7 @@
 // Draws the selected unit: its ranges, orders, route and targets.
 
-import { drawLabel, radiusOf } from "./spots.js";
+import { radiusOf } from "./shapes.js";
+import { drawLabel } from "./spots.js";
 import { colour } from "./theme.js";
 
 /** @typedef {import("./camera.js").Projection} Projection */

@@ -1,14 +1,14 @@
-// Plays the match. It asks for one frame at a time, and skips ticks rather than fall behind.
+// Plays the match. It fetches each frame while the one before is on the screen, and skips ticks rather than fall behind.
 
 import { lost } from "./api.js";
 import { typed } from "./dom.js";
-import { changed, frames, go, session, state } from "./store.js";
+import { changed, frames, load, paint, session, show, state } from "./store.js";
 
 /** For a game whose ticks stand for no set time. */
 const usualRate = 30;
 
-/** A frame that is slow to come counts for so many milliseconds at most, or each would be slower still. */
-const longestWait = 250;
+/** Playback makes up for a slow frame by so many milliseconds at most, or each would be slower than the last. */
+const longestStride = 250;
 
 export const ticksPerSecond = session.ticksPerSecond || usualRate;
 
@@ -16,31 +16,56 @@ const speed = typed("speed", HTMLSelectElement);
 
 export let playing = false;
 
-/** The tick that playback has come to, at what time, and for how long it has waited for a frame. */
-const clock = { tick: 0, time: 0, waited: 0 };
+/** The tick that playback has come to, with its fraction, and when. */
+const clock = { tick: 0, time: 0 };
 
-let request = 0;
+/** @type {{frame: Frame, select: string} | null} what has come before its time */
+let coming = null;
+
+let animation = 0;
+
+/** Is in ticks a millisecond. */
+const rate = () => (ticksPerSecond * Number(speed.value)) / 1000;
+
+/** @param {number} next the first tick after the one that is shown */
+async function fetchAhead(next) {
+  const { select } = state.address;
+  const tick = Math.min(Math.max(next, Math.floor(clock.tick)), session.last);
+  const frame = await frames.ask("frame", { tick: String(tick), select, near: "before" });
+  coming = frame && playing ? { frame, select } : null;
+}
 
 /** @param {number} now */
 function advance(now) {
-  const { frame } = state;
-  const elapsed = Math.min(Math.max(now - clock.time, 0), longestWait - clock.waited);
+  if (coming && coming.select !== state.address.select) {
+    coming = null;
+  }
+  const limit = (state.frame?.next ?? 0) + longestStride * rate();
+  clock.tick = Math.min(clock.tick + Math.max(now - clock.time, 0) * rate(), limit);
   clock.time = now;
-  clock.tick += (elapsed / 1000) * ticksPerSecond * Number(speed.value);
-  clock.waited = frames.busy ? clock.waited + elapsed : 0;
-  if (lost || (!frames.busy && frame?.next === undefined)) {
+  const due = coming && coming.frame.tick <= clock.tick ? coming : null;
+  if (due) {
+    coming = null;
+    show(due.frame, due.select);
+  }
+  const next = state.frame?.next;
+  if (lost || next === undefined) {
     pause();
     return;
   }
-  if (!frames.busy && frame?.next !== undefined && clock.tick >= frame.next) {
-    go({ tick: Math.min(Math.floor(clock.tick), session.last), phase: "" }, { near: "before" });
+  if (!coming && !frames.busy) {
+    fetchAhead(next);
   }
-  request = requestAnimationFrame(advance);
+  if (due) {
+    paint();
+  }
+  animation = requestAnimationFrame(advance);
 }
 
 export function pause() {
-  cancelAnimationFrame(request);
+  cancelAnimationFrame(animation);
   playing = false;
+  coming = null;
   changed();
 }
 
@@ -49,12 +74,12 @@ export async function togglePlay() {
     pause();
     return;
   }
-  if (state.frame?.next === undefined) {
-    await go({ tick: session.first, phase: "" });
-  }
-  Object.assign(clock, { tick: state.address.tick, time: performance.now(), waited: 0 });
-  cancelAnimationFrame(request);
-  request = requestAnimationFrame(advance);
+  const isAtEnd = state.address.tick >= session.last || (!frames.busy && state.frame?.next === undefined);
+  state.address = { ...state.address, tick: isAtEnd ? session.first : state.address.tick, phase: "" };
+  await load(); // in place of any frame that is under way
+  Object.assign(clock, { tick: state.address.tick, time: performance.now() });
+  cancelAnimationFrame(animation);
+  animation = requestAnimationFrame(advance);
   playing = true;
   changed();
 }

@@ -2,8 +2,8 @@
 
 import { ask, lost } from "./api.js";
 import { element, typed } from "./dom.js";
-import { histories, historyJob } from "./history.js";
-import { frames, load, state } from "./store.js";
+import { changeSearch, histories } from "./history.js";
+import { changed, frames, load, state } from "./store.js";
 import { refreshTimeline } from "./timeline.js";
 
 /** How often it looks at the page's requests, and how long one may take unremarked, in milliseconds. */
@@ -21,15 +21,19 @@ const isSlow = (requests) => requests.busy && performance.now() - requests.since
 /** @param {Status} status */
 function drawProgress(status) {
   const isSeeking = isSlow(frames);
-  const text = isSeeking ? `Running to tick ${state.address.tick}` : historyJob;
-  element("progress").hidden = !isSeeking && !isSlow(histories);
+  const text = isSeeking ? `Running to tick ${state.address.tick}` : changeSearch;
+  element("progress").hidden = !isSeeking && !(changeSearch && isSlow(histories));
   element("progress-text").textContent = text;
   typed("progress-bar", HTMLProgressElement).value = isSeeking ? status.seek : status.history;
+  if (isSlow(histories)) {
+    state.historyRead = status.history;
+    changed();
+  }
 }
 
 /** @param {number} percent */
 async function noteSurvey(percent) {
-  if (percent === surveyed) {
+  if (percent === surveyed || !state.frame) {
     return;
   }
   surveyed = percent;
@@ -43,15 +47,16 @@ async function noteSurvey(percent) {
 
 export async function watchProgress() {
   while (!lost) {
+    const isDue = performance.now() - lastAsked > (surveyed < 100 ? pulse / 4 : pulse);
     const isWaiting = isSlow(frames) || isSlow(histories);
-    const status = (isWaiting || performance.now() - lastAsked > pulse) && (await ask("status"));
+    const status = (isWaiting || isDue) && (await ask("status"));
     if (status) {
       drawProgress(status);
     } else {
       element("progress").hidden = true;
     }
-    if (status && performance.now() - lastAsked > pulse) {
-      lastAsked = performance.now() - (status.survey < 100 ? pulse / 2 : 0);
+    if (status && isDue) {
+      lastAsked = performance.now();
       noteSurvey(status.survey);
     }
     await new Promise((resolve) => setTimeout(resolve, glance));

@@ -129,6 +129,7 @@ interface Difference {
   notes: List<{ heading: string; lines: string[] }>;
   rows: List<DifferingRow>;
   omitted: number;
+  selected?: boolean;
 }
 
 interface DifferingRow {

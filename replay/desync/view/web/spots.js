@@ -1,6 +1,7 @@
-// Draws features, units and projectiles, with the outlines that the report has too.
+// Draws features, units and projectiles.
 
-import { session } from "./store.js";
+import { colourOf, fill, radiusOf, small } from "./shapes.js";
+import { stamp } from "./sprites.js";
 import { colour } from "./theme.js";
 
 /** @typedef {import("./camera.js").Projection} Projection */
@@ -9,61 +10,23 @@ import { colour } from "./theme.js";
 /** A thing with less radius than this, in pixels, is drawn as a square. */
 const tiny = 2.2;
 
-/** A unit with less radius than this has no rim and no bar for its health. */
-const small = 5;
+/** Things whose headings are within so many degrees share a sprite. */
+const turnStep = 6;
 
 /**
- * Returns half the width at which a spot is drawn, in pixels.
- * @param {Spot} spot
- * @param {number} zoom
- * @param {number} [side] its width or depth
- */
-export function radiusOf(spot, zoom, side = spot.width) {
-  if (spot.shape === "shot") {
-    return Math.min(Math.max(3.5 * zoom, 1), 7);
-  }
-  if (!side) {
-    return spot.minor ? 2.5 : 5;
-  }
-  const radius = (spot.shape === "vehicle" ? 0.4 : 0.46) * side * zoom;
-  return Math.max(radius, spot.minor ? 0.6 : Math.min(Math.max(30 * zoom, 1.5), 4));
-}
-
-/**
- * Makes a spot's outline the pen's path.
- * @param {Pen} pen
+ * Returns what `stamp` must know of a spot.
  * @param {Projection} view
  * @param {Spot} spot
+ * @param {string} style
  */
-export function trace(pen, view, spot) {
-  const left = view.left(spot.x);
-  const top = view.top(spot.z);
-  const across = radiusOf(spot, view.zoom);
-  const outline = session.outlines[spot.shape ?? ""];
-  pen.beginPath();
-  if (!outline) {
-    pen.arc(left, top, across, 0, 2 * Math.PI);
-    return;
-  }
-  const along = radiusOf(spot, view.zoom, spot.depth);
-  const turn = ((spot.heading ?? 0) * Math.PI) / 180;
-  const cos = Math.cos(turn);
-  const sin = Math.sin(turn);
-  for (const [x, z] of outline) {
-    pen.lineTo(left + x * across * cos + z * along * sin, top - x * across * sin + z * along * cos);
-  }
-  pen.closePath();
-}
-
-/** @param {number} [side] */
-export const sideColour = (side = 0) => `side-${side % session.sideColours}`;
-
-/** @param {Spot} spot */
-function colourOf(spot) {
-  if (spot.shape === "feature") {
-    return spot.flammable ? "tree" : "feature";
-  }
-  return spot.shape === "shot" ? "shot" : sideColour(spot.side);
+export function figureOf(view, spot, style) {
+  const turn = Math.round((spot.heading ?? 0) / turnStep);
+  return {
+    key: `${style} ${spot.shape} ${spot.width} ${spot.depth} ${turn} ${spot.unfinished} ${spot.minor}`,
+    left: view.left(spot.x),
+    top: view.top(spot.z),
+    radius: Math.hypot(radiusOf(spot, view.zoom), radiusOf(spot, view.zoom, spot.depth)),
+  };
 }
 
 /**
@@ -72,35 +35,23 @@ function colourOf(spot) {
  * @param {Spot[]} spots
  */
 export function drawSpots(pen, view, spots) {
-  /** @type {Spot[]} */
-  const clear = [];
-  let filling = "";
-  pen.lineWidth = 1;
-  pen.lineJoin = "round";
-  pen.strokeStyle = colour("rim");
-  for (const spot of spots) {
-    const radius = radiusOf(spot, view.zoom);
-    if (!view.shows(spot, 2 * radius)) {
+  const inSight = spots.filter((spot) => view.shows(spot, 2 * radiusOf(spot, view.zoom)));
+  let filling = ""; // that the pen is known to have
+  for (const spot of inSight) {
+    const radius = radiusOf(spot, view.zoom) * (spot.shape === "shot" ? 0.5 : 1); // a shot is thin
+    if (radius >= tiny) {
+      stamp(pen, figureOf(view, spot, colourOf(spot)), (pen, left, top) => fill(pen, spot, view.zoom, left, top));
+      filling = "";
       continue;
     }
     if (filling !== colourOf(spot)) {
       filling = colourOf(spot);
       pen.fillStyle = colour(filling);
     }
-    pen.globalAlpha = spot.unfinished ? 0.4 : 1;
-    if (radius < tiny) {
-      pen.fillRect(view.left(spot.x) - radius, view.top(spot.z) - radius, 2 * radius, 2 * radius);
-      continue;
-    }
-    trace(pen, view, spot);
-    pen.fill();
-    if (!spot.minor && radius >= small) {
-      pen.stroke();
-      clear.push(spot);
-    }
+    const size = Math.max(Math.round(2 * radius), 1); // whole pixels are quicker to fill
+    pen.fillRect(Math.round(view.left(spot.x) - radius), Math.round(view.top(spot.z) - radius), size, size);
   }
-  pen.globalAlpha = 1;
-  for (const spot of clear.filter((spot) => spot.damage)) {
+  for (const spot of inSight.filter((spot) => spot.damage && radiusOf(spot, view.zoom) >= small)) {
     drawHealth(pen, view, spot);
   }
 }

@@ -1,5 +1,5 @@
 // The state of the page. The address is what the user wants, and the frame what the server last gave for it.
-// Everything on the screen is drawn from one frame, so it is always of one tick.
+// Everything on the screen is drawn from that one frame.
 
 import { format, parse, usual } from "./address.js";
 import { ask, connection, Latest } from "./api.js";
@@ -23,13 +23,15 @@ export const state = {
   selected: "",
   /** What the last action has to say, or "". */
   notice: "",
+  /** How much of a history the server has read, in per cent. */
+  historyRead: 0,
 };
 
 export const frames = new Latest();
 
 /** @type {((frame: Frame) => void)[]} */
 const painters = [];
-let painting = false;
+let painting = 0;
 
 /**
  * Has a function called whenever the state has changed, once for each picture of the screen.
@@ -40,20 +42,20 @@ export function onChange(painter) {
 }
 
 export function changed() {
-  if (painting) {
+  painting ||= requestAnimationFrame(paint);
+}
+
+/** Draws the page at once. */
+export function paint() {
+  cancelAnimationFrame(painting);
+  painting = 0;
+  const { frame } = state;
+  if (!frame) {
     return;
   }
-  painting = true;
-  requestAnimationFrame(() => {
-    painting = false;
-    const { frame } = state;
-    if (!frame) {
-      return;
-    }
-    for (const painter of painters) {
-      painter(frame);
-    }
-  });
+  for (const painter of painters) {
+    painter(frame);
+  }
 }
 
 /** @param {string} text */
@@ -96,9 +98,17 @@ export async function go(changes, how = {}) {
 export async function load(near = "") {
   const { tick, phase, select } = state.address;
   const frame = await frames.ask("frame", { tick: String(tick), phase, select, near });
-  if (!frame) {
-    return;
+  if (frame) {
+    show(frame, select);
   }
+}
+
+/**
+ * Makes a frame the page's, and its tick that of the address.
+ * @param {Frame} frame
+ * @param {string} select the selection that it is of
+ */
+export function show(frame, select) {
   for (const side of frame.sides.filter((side) => side.twin)) {
     side.spots = frame.sides[0].spots;
   }

@@ -22,17 +22,18 @@ export function shade(ground, layers) {
   const fineness = lowest === highest ? 1 : Math.min(Math.max(Math.floor(Math.sqrt(shadedPixels / cells)), 1), 8);
   const image = new ImageData(columns * fineness, rows * fineness);
   const [low, high, shallow, deep, ore, nothing] = ["low", "high", "shallow", "deep", "ore", "page"].map(channels);
+  const pixels = image.data;
   const poorest = extremes(metal).least;
   const shore = Math.max(seaLevel, lowest);
   const relief = Math.max(highest - shore, 64);
 
-  const rises = Int16Array.from(heights, (height, cell) => {
-    const isEdge = cell % columns === columns - 1 || cell >= cells - columns;
-    return isEdge ? 0 : heights[cell + columns + 1] - height; // away from the light
-  });
+  const rises = new Int16Array(cells); // away from the light
+  for (let cell = 0; cell < cells - columns; cell++) {
+    rises[cell] = cell % columns === columns - 1 ? 0 : heights[cell + columns + 1] - heights[cell];
+  }
 
-  for (let top = 0, at = 0; top < image.height; top++) {
-    for (let left = 0; left < image.width; left++, at += 4) {
+  for (let top = 0, at = 0; top < rows * fineness; top++) {
+    for (let left = 0; left < columns * fineness; left++, at += 4) {
       const x = (left + 0.5) / fineness;
       const z = (top + 0.5) / fineness;
       const cell = Math.floor(z) * columns + Math.floor(x);
@@ -44,9 +45,9 @@ export function shade(ground, layers) {
       const richness = metal[cell] > poorest ? 0.25 + (metal[cell] - poorest) / 600 : 0;
       for (let c = 0; c < 3; c++) {
         const tint = wet ? mix(shallow[c], deep[c], share) : mix(low[c], high[c], share);
-        image.data[at + c] = layers[2 * cells + cell] ? nothing[c] : mix(tint * light, ore[c], richness);
+        pixels[at + c] = layers[2 * cells + cell] ? nothing[c] : mix(tint * light, ore[c], richness);
       }
-      image.data[at + 3] = 255;
+      pixels[at + 3] = 255;
     }
   }
   const picture = new OffscreenCanvas(image.width, image.height);
@@ -83,9 +84,9 @@ function sample(layer, { columns, rows }, x, z) {
 function extremes(layer) {
   let least = 255;
   let most = 0;
-  for (const value of layer) {
-    least = Math.min(least, value);
-    most = Math.max(most, value);
+  for (let i = 0; i < layer.length; i++) {
+    least = Math.min(least, layer[i]);
+    most = Math.max(most, layer[i]);
   }
   return { least, most };
 }

@@ -76,7 +76,7 @@ function ruler() {
   const step = Math.max(roundStep(length / Math.max(room, 1)), 1);
   const labels = [];
   for (let tick = Math.ceil(first / step) * step; tick <= last; tick += step) {
-    labels.push(placed(h(at(tick) > 960 ? "span.late" : "span", {}, tick), tick));
+    labels.push(placed(h(at(tick) > 960 ? "span.late" : "span", {}, String(tick)), tick));
   }
   return h("div.ruler", { "aria-hidden": true }, labels);
 }

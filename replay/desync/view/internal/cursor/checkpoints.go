@@ -24,16 +24,16 @@ type checkpoints struct {
 
 func (c *checkpoints) interval() uint32 { return leastInterval << c.doublings }
 
-// wants reports whether a position should have a checkpoint, and has none.
-func (c *checkpoints) wants(at position) bool {
+// wants reports whether a position is that of the last checkpoint up to a goal, and has none.
+func (c *checkpoints) wants(at, goal position) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return at.tick%c.interval() == 0 && c.states[at] == nil
+	return at.tick%c.interval() == 0 && goal.tick-at.tick <= c.interval() && c.states[at] == nil
 }
 
 func (c *checkpoints) add(at position, state []byte) {
 	const mostDoublings = 24
-	packed := s2.EncodeBetter(nil, state)
+	packed := s2.Encode(nil, state)
 	packed = append([]byte(nil), packed...) // without the room that was set aside for it
 	c.mu.Lock()
 	defer c.mu.Unlock()

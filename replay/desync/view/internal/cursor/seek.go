@@ -179,7 +179,7 @@ func (c *Cursor) run(ctx context.Context, at position, mends bool) error {
 		if err := c.check(mends); err != nil {
 			return err
 		}
-		if err := c.keep(); err != nil {
+		if err := c.keep(at); err != nil {
 			return err
 		}
 		if c.Progress != nil {
@@ -211,11 +211,12 @@ func (c *Cursor) check(mends bool) error {
 	return err
 }
 
-// keep makes a checkpoint of the engine's state, if one is due.
-func (c *Cursor) keep() error {
+// keep makes a checkpoint of the engine's state, if one is due. A long seek spends no time on
+// those that are far from its goal.
+func (c *Cursor) keep(goal position) error {
 	at := position{c.stretch, c.head.Tick()}
 	switch {
-	case !c.saved.wants(at):
+	case !c.saved.wants(at, goal):
 	case able.ToRestore(c.engine):
 		c.saved.add(at, c.engine.State().Append(nil))
 	case able.ToSave(c.engine):

@@ -3,6 +3,7 @@
 package cursor
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"sort"
@@ -50,7 +51,11 @@ func NewTrack(side *runs.Side, d replay.Driver, flag string) *Track {
 	if t.hasOwnEngine() {
 		t.runner = fmt.Sprintf("the engine %q", d)
 	}
-	if !able.ToRun(d, side.Header.Engine) {
+	switch {
+	case able.ToRun(d, side.Header.Engine):
+	case side.Header.Import != nil:
+		t.stopped = errors.New("it was imported from a dump, and stores only some of its states")
+	default:
 		t.stopped = fmt.Errorf("it is of the engine %q, which this build cannot run", side.Header.Engine)
 	}
 	return t

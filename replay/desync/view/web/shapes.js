@@ -1,0 +1,84 @@
+// The shape of a spot, from the outlines that the report has too.
+
+import { session } from "./store.js";
+import { colour } from "./theme.js";
+
+/** @typedef {CanvasRenderingContext2D | OffscreenCanvasRenderingContext2D} Pen */
+
+/** A unit with less radius than this, in pixels, has no rim and no bar for its health. */
+export const small = 5;
+
+/**
+ * Returns half the width at which a spot is drawn, in pixels.
+ * @param {Spot} spot
+ * @param {number} zoom
+ * @param {number} [side] its width or depth
+ */
+export function radiusOf(spot, zoom, side = spot.width) {
+  if (spot.shape === "shot") {
+    return Math.min(Math.max(3.5 * zoom, 1.5), 7);
+  }
+  if (!side) {
+    return spot.minor ? 2.5 : 5;
+  }
+  const radius = (spot.shape === "vehicle" ? 0.4 : 0.46) * side * zoom;
+  return Math.max(radius, spot.minor ? 0.6 : Math.min(Math.max(30 * zoom, 1.5), 4));
+}
+
+/** @param {number} [side] */
+export const sideColour = (side = 0) => `side-${side % session.sideColours}`;
+
+/** @param {Spot} spot */
+export function colourOf(spot) {
+  if (spot.shape === "feature") {
+    return spot.flammable ? "tree" : "feature";
+  }
+  return spot.shape === "shot" ? "shot" : sideColour(spot.side);
+}
+
+/**
+ * Makes a spot's outline the pen's path.
+ * @param {Pen} pen
+ * @param {Spot} spot
+ * @param {number} zoom
+ * @param {number} left
+ * @param {number} top
+ */
+export function trace(pen, spot, zoom, left, top) {
+  const across = radiusOf(spot, zoom);
+  const outline = session.outlines[spot.shape ?? ""];
+  pen.beginPath();
+  if (!outline) {
+    pen.arc(left, top, across, 0, 2 * Math.PI);
+    return;
+  }
+  const along = radiusOf(spot, zoom, spot.depth);
+  const turn = ((spot.heading ?? 0) * Math.PI) / 180;
+  const cos = Math.cos(turn);
+  const sin = Math.sin(turn);
+  for (const [x, z] of outline) {
+    pen.lineTo(left + x * across * cos + z * along * sin, top - x * across * sin + z * along * cos);
+  }
+  pen.closePath();
+}
+
+/**
+ * @param {Pen} pen
+ * @param {Spot} spot
+ * @param {number} zoom
+ * @param {number} left
+ * @param {number} top
+ */
+export function fill(pen, spot, zoom, left, top) {
+  trace(pen, spot, zoom, left, top);
+  pen.globalAlpha = spot.unfinished ? 0.4 : 1;
+  pen.fillStyle = colour(colourOf(spot));
+  pen.fill();
+  pen.globalAlpha = 1;
+  if (!spot.minor && radiusOf(spot, zoom) >= small) {
+    pen.lineWidth = 1;
+    pen.lineJoin = "round";
+    pen.strokeStyle = colour("rim");
+    pen.stroke();
+  }
+}
