@@ -3,7 +3,7 @@
 import { Latest, lost } from "./api.js";
 import { button, classes, element, h, render } from "./dom.js";
 import { tickLink } from "./links.js";
-import { pause } from "./player.js";
+import { forReading, pause } from "./player.js";
 import { changed, onChange, session, state, tell } from "./store.js";
 import { jump } from "./transport.js";
 
@@ -143,4 +143,4 @@ function draw(frame) {
   );
 }
 
-onChange(draw);
+onChange(forReading(draw));

@@ -43,7 +43,7 @@ function cells(value) {
  */
 function lines(field, frame) {
   const known = field.values.filter((_, side) => frame.sides[side].known);
-  const isAlike = known.every((value) => value?.raw === known[0]?.raw);
+  const isAlike = !field.differs && known.every((value) => value?.raw === known[0]?.raw);
   const { differs, changed } = field;
   const kinds = { differs, changed, selected: field.path === state.selected };
   const marks = [differs && h("i.differs", { title: "The runs differ" }, "≠"), changed && changeMark()];

@@ -4,7 +4,6 @@ import { closeZoom, corners, fit, ground, Projection } from "./camera.js";
 import { element } from "./dom.js";
 import { drawLegend } from "./legend.js";
 import { Pane } from "./pane.js";
-import { playing } from "./player.js";
 import { prepareSprites } from "./sprites.js";
 import { frames, go, onChange, session, settleCamera, state } from "./store.js";
 
@@ -20,7 +19,7 @@ let revealed = "";
 let isKept = false;
 
 /** @param {Frame | null} frame */
-const spotsOf = (frame) => frame?.sides.flatMap((side) => side.spots ?? []) ?? [];
+const spotsOf = (frame) => (frame?.sides[0].spots ?? []).concat(frame?.sides[1]?.spots ?? []);
 
 /** @param {Frame | null} frame */
 function cameraForUnits(frame) {
@@ -68,6 +67,18 @@ export function keepCamera() {
   isKept = state.address.camera !== null;
 }
 
+/** With more spots than this in sight, speed counts for more than fractions of a pixel. */
+const crowd = 250;
+
+/**
+ * @param {Frame} frame
+ * @param {import("./address.js").Camera} camera
+ */
+function countInSight(frame, camera) {
+  const view = new Projection(camera, panes[0]);
+  return spotsOf(frame).filter((spot) => view.shows(spot, 0)).length;
+}
+
 /** @param {Frame} frame */
 function draw(frame) {
   const { mode, follow } = state.address;
@@ -93,7 +104,7 @@ function draw(frame) {
   if (JSON.stringify(camera) !== JSON.stringify(state.address.camera)) {
     settleCamera(camera);
   }
-  prepareSprites(camera.zoom, playing);
+  prepareSprites(camera.zoom, countInSight(frame, camera) > crowd);
   for (const pane of isSplit ? panes : panes.slice(0, 1)) {
     pane.draw(frame, camera, !isSplit);
   }

@@ -5,7 +5,7 @@ import { element, render } from "./dom.js";
 import { events } from "./events.js";
 import { inspector } from "./inspector.js";
 import { link } from "./links.js";
-import { playing } from "./player.js";
+import { forReading } from "./player.js";
 import { diffReport, whyReport } from "./reports.js";
 import { onChange, session, state } from "./store.js";
 
@@ -20,10 +20,7 @@ export const tabs = [
 const details = element("details");
 
 /** What the panel last showed. It scrolls only when that changes. */
-const shown = { tab: "", row: "", selected: "", time: 0 };
-
-/** During playback the panel changes this often, in milliseconds. Nobody reads faster, and the map needs the time. */
-const readingInterval = 120;
+const shown = { tab: "", row: "", selected: "" };
 
 /**
  * Scrolls to the line of a path, if there is one.
@@ -45,10 +42,6 @@ function showSelected() {
 
 /** @param {Frame} frame */
 function draw(frame) {
-  const isSameView = state.address.tab === shown.tab && state.selected === shown.selected;
-  if (playing && isSameView && performance.now() - shown.time < readingInterval) {
-    return;
-  }
   const current = tabs.find((tab) => tab.name === state.address.tab) ?? tabs[0];
   const links = tabs.map((tab) => link({ tab: tab.name }, tab.title));
   links[tabs.indexOf(current)].setAttribute("aria-current", "page");
@@ -63,9 +56,9 @@ function draw(frame) {
   if (current.name !== shown.tab || state.selected !== shown.selected) {
     showSelected();
   }
-  Object.assign(shown, { tab: current.name, row, selected: state.selected, time: performance.now() });
+  Object.assign(shown, { tab: current.name, row, selected: state.selected });
 }
 
-onChange(draw);
+onChange(forReading(draw));
 
 new ResizeObserver(showSelected).observe(details);

@@ -83,7 +83,7 @@ function drawRanges(pen, view, origin, plan) {
 function drawPath(pen, pins, ink, dashes) {
   pen.strokeStyle = colour(ink);
   pen.fillStyle = colour(ink);
-  pen.lineWidth = 1.5;
+  pen.lineWidth = 2;
   pen.setLineDash(dashes);
   pen.beginPath();
   for (const { left, top } of pins) {

@@ -88,3 +88,19 @@ export async function togglePlay() {
 export function changeSpeed(by) {
   speed.selectedIndex = Math.min(Math.max(speed.selectedIndex + by, 0), speed.length - 1);
 }
+
+/**
+ * Returns a painter of text, which during playback leaves out frames. Nobody reads that fast, and the map needs the time.
+ * @param {(frame: Frame) => void} painter
+ * @returns {(frame: Frame) => void}
+ */
+export function forReading(painter) {
+  const interval = 120;
+  let painted = 0;
+  return (frame) => {
+    if (!playing || performance.now() - painted >= interval) {
+      painted = performance.now();
+      painter(frame);
+    }
+  };
+}

@@ -10,6 +10,9 @@ import { colour } from "./theme.js";
 /** A thing with less radius than this, in pixels, is drawn as a square. */
 const tiny = 2.2;
 
+/** With more than this in sight, so are things of twice that radius. */
+const throng = 3000;
+
 /** Things whose headings are within so many degrees share a sprite. */
 const turnStep = 6;
 
@@ -36,10 +39,11 @@ export function figureOf(view, spot, style) {
  */
 export function drawSpots(pen, view, spots) {
   const inSight = spots.filter((spot) => view.shows(spot, 2 * radiusOf(spot, view.zoom)));
+  const leastShaped = inSight.length > throng ? 2 * tiny : tiny;
   let filling = ""; // that the pen is known to have
   for (const spot of inSight) {
     const radius = radiusOf(spot, view.zoom) * (spot.shape === "shot" ? 0.5 : 1); // a shot is thin
-    if (radius >= tiny) {
+    if (radius >= leastShaped) {
       stamp(pen, figureOf(view, spot, colourOf(spot)), (pen, left, top) => fill(pen, spot, view.zoom, left, top));
       filling = "";
       continue;
@@ -48,8 +52,8 @@ export function drawSpots(pen, view, spots) {
       filling = colourOf(spot);
       pen.fillStyle = colour(filling);
     }
-    const size = Math.max(Math.round(2 * radius), 1); // whole pixels are quicker to fill
-    pen.fillRect(Math.round(view.left(spot.x) - radius), Math.round(view.top(spot.z) - radius), size, size);
+    const size = Math.max(Math.round(1.7 * radius), 1); // whole pixels are quicker to fill
+    pen.fillRect(Math.round(view.left(spot.x) - size / 2), Math.round(view.top(spot.z) - size / 2), size, size);
   }
   for (const spot of inSight.filter((spot) => spot.damage && radiusOf(spot, view.zoom) >= small)) {
     drawHealth(pen, view, spot);

@@ -24,12 +24,12 @@ const easel = new OffscreenCanvas(1, 1);
 /**
  * Begins a picture.
  * @param {number} zoom
- * @param {boolean} isMoving whether more pictures will follow at once; a still one is drawn exactly
+ * @param {boolean} isCrowded whether it has much to draw; any other is drawn exactly
  */
-export function prepareSprites(zoom, isMoving) {
+export function prepareSprites(zoom, isCrowded) {
   ratio = devicePixelRatio;
   const now = `${zoom} ${theme} ${ratio}`;
-  isSteady = isMoving && now === conditions;
+  isSteady = isCrowded && now === conditions;
   if (now === conditions) {
     return;
   }

@@ -11,7 +11,7 @@ import (
 // a side outgrow their budget.
 const (
 	leastInterval   = 64
-	checkpointBytes = 96 << 20
+	checkpointBytes = 64 << 20
 )
 
 // checkpoints are states between the keyframes, compressed. Each has had the recorded hash.

@@ -9,6 +9,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/runs"
 	"github.com/kbot-replay/kbot-replay/replay/desync/view/internal/game"
 	"github.com/kbot-replay/kbot-replay/sim/state"
+	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
 // State is one side's state at one moment.
@@ -72,6 +73,8 @@ type Value struct {
 	Link string `json:"link,omitempty"` // the row that it refers to
 
 	Number *float64 `json:"number,omitempty"` // if it can be charted
+
+	exact tree.Value // which also tells one NaN from another
 }
 
 // present is the value of a row.

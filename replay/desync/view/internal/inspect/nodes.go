@@ -120,7 +120,7 @@ func (t *nodes) value(n *tree.Node, path string) Value {
 }
 
 func valueOf(value tree.Value) Value {
-	v := Value{Text: shown.Text(value), Raw: shown.JSON(value)}
+	v := Value{Text: shown.Text(value), Raw: shown.JSON(value), exact: value}
 	if value.Kind == tree.Bool {
 		v.Number = new(float64(value.Bits))
 	} else if number, ok := place.Number(value); ok {

@@ -119,7 +119,7 @@ func (g *Group) compare(sides Sides, chosen func(path string) bool) {
 
 // Same reports whether two values, which may be nil, are.
 func Same(a, b *Value) bool {
-	return a == b || a != nil && b != nil && a.Raw == b.Raw
+	return a == b || a != nil && b != nil && a.Raw == b.Raw && a.exact == b.exact
 }
 
 // MarkChanges marks what was otherwise in an earlier form of the row, and reports whether
