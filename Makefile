@@ -3,6 +3,8 @@ VERSION ?= $(shell git describe --tags --always --dirty)
 GOLDEN  := testdata/golden
 FUZZTIME ?= 5m
 APIDIFF := golang.org/x/exp/cmd/apidiff@v0.0.0-20261121134650-e1094eeca1b5
+WEB     := replay/desync/view/web
+WEB_TOOLS := typescript@5.9.3 @biomejs/biome@2.4.10
 
 # One seed decides every property test.
 export RAPID_SEED ?= 1
@@ -15,9 +17,10 @@ test faults race lint api cover cross soak: export GOFLAGS := $(shell go env GOF
 build:
 	go build -o bin/ ./cmd/kbot-replay
 
-# The target lint runs the whole of go vet.
+# The target lint runs the whole of go vet. Without -v, go test keeps quiet about a skip.
 test:
 	go test -vet=off ./...
+	@go test -vet=off ./replay/desync/view -v -run TestBrowserIsInstalled | grep 'no browser' || true
 
 # One planted bug of each kind; the guide has that of the kind "code". Each takes several builds.
 faults:
@@ -26,12 +29,16 @@ faults:
 
 race:
 	go test -vet=off -race ./replay/lockstep/... ./replay/feed/... ./replay/internal/link/...
+	go test -vet=off -race ./replay/desync/view -run TestAllAtOnce
 
 lint:
 	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "run gofmt on: $$unformatted"; exit 1; }
 	go vet ./...
 	golangci-lint run
 	actionlint .github/workflows/*.yml
+	npm install --silent --no-save --no-audit --prefix bin/web $(WEB_TOOLS)
+	cd $(WEB) && $(CURDIR)/bin/web/node_modules/.bin/biome ci --error-on-warnings
+	bin/web/node_modules/.bin/tsc --project $(WEB)
 
 # Each .api is what "apidiff -m -w" wrote for a release, built with -trimpath. A clone needs no history.
 # The constant that gives the newest format is meant to go up.
@@ -77,6 +84,7 @@ bench:
 	go test ./replay/scenario -run '^$$' -bench 'Hash|Restore' -count 3 -cpu 1
 	go test ./replay/internal/sketch -run '^$$' -bench Sketch -benchtime 900x -count 3 -cpu 1
 	go test ./cmd/kbot-replay -run '^$$' -bench . -benchtime 3x -timeout 30m
+	go test ./replay/desync/view -run '^$$' -bench Viewer -benchtime 1x -timeout 30m
 	go test ./replay/feed -run '^$$' -bench ThousandUnits -benchtime 600x
 	go test ./replay/lockstep -run '^$$' -bench FiftyMatches -benchtime 1x
 

@@ -22,7 +22,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// server is "kbot-replay serve" in a process of its own.
+// server is "kbot-replay serve" or "view" in a process of its own.
 type server struct {
 	*exec.Cmd
 	url string
@@ -30,7 +30,12 @@ type server struct {
 }
 
 func startServer(dir string, args ...string) (*server, error) {
-	s := &server{Cmd: exec.Command("kbot-replay", append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...)}
+	return startProgram(dir, append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...)
+}
+
+// startProgram waits for the line with its address.
+func startProgram(dir string, args ...string) (*server, error) {
+	s := &server{Cmd: exec.Command("kbot-replay", args...)}
 	s.Dir, s.Stderr = dir, &s.log
 	out, err := s.StdoutPipe()
 	if err == nil {

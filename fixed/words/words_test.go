@@ -37,3 +37,10 @@ func TestSuggest(t *testing.T) {
 		}
 	}
 }
+
+func TestCommand(t *testing.T) {
+	got := words.Command("run", words.Argument("-a.rep"), "unit[1].x", "", "{}", "it's", "a b")
+	if want := `run ./-a.rep 'unit[1].x' '' {} 'it'\''s' 'a b'`; got != want {
+		t.Errorf("the line is %s; want %s", got, want)
+	}
+}

@@ -63,7 +63,7 @@ func (o *openRuns) describe() (r *runs.Runs, err error) {
 func (o *openRuns) describeSide(s *side) *runs.Side {
 	described := &runs.Side{
 		Name: s.name, First: s.run.First, Last: s.run.Last, Stride: s.stride, Damage: s.run.Damage,
-		Header: s.header, Reader: s.reader, DescribeOrder: s.describeOrder,
+		Header: s.header, Reader: s.reader, Converted: s.closer == nil, DescribeOrder: s.describeOrder,
 	}
 	switch {
 	case s.dump != nil:

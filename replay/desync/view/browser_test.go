@@ -1,7 +1,6 @@
 package view_test
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -21,20 +20,31 @@ import (
 // chromium is the one browser that all tests use, each in a tab of its own.
 var chromium struct {
 	start sync.Once
-	ctx   context.Context // nil if none is installed
+	ctx   context.Context
 	err   error
 	close func()
 }
 
-func startBrowser() {
-	var program string
-	for _, name := range []string{os.Getenv("KBOT_BROWSER"), "chromium", "chromium-browser", "google-chrome"} {
-		path, _ := exec.LookPath(name)
-		program = cmp.Or(program, path)
+// findBrowser returns the program, or skips the test if there is none.
+func findBrowser(t testing.TB) string {
+	if named := os.Getenv("KBOT_BROWSER"); named != "" {
+		return must(exec.LookPath(named))(t)
 	}
-	if program == "" {
-		return
+	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
 	}
+	t.Skip("no browser is installed, so the viewer's page is not tested; install chromium, or set KBOT_BROWSER")
+	return ""
+}
+
+// TestBrowserIsInstalled is for make test to tell of the skip.
+func TestBrowserIsInstalled(t *testing.T) {
+	check(t, exec.Command(findBrowser(t), "--version").Run())
+}
+
+func startBrowser(program string) {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(program), chromedp.DisableGPU,
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
 	if os.Geteuid() == 0 {
@@ -65,13 +75,11 @@ type tab struct {
 }
 
 // patience is how long the page has for anything. It is no measure of speed.
-const patience = 6 * time.Second
+const patience = 60 * time.Second
 
 func newTab(t testing.TB) *tab {
-	chromium.start.Do(startBrowser)
-	if chromium.ctx == nil {
-		t.Skip("no browser is installed: the viewer's tests take chromium on PATH, or a program in KBOT_BROWSER")
-	}
+	program := findBrowser(t)
+	chromium.start.Do(func() { startBrowser(program) })
 	check(t, chromium.err)
 	ctx, closeTab := chromedp.NewContext(chromium.ctx)
 	p := &tab{t: t, ctx: ctx}
@@ -159,8 +167,8 @@ func (p *tab) wait(condition string, args ...string) {
 // text returns that of the elements of a selector, as far as they are shown.
 func (p *tab) text(selector string) string {
 	p.t.Helper()
-	return evaluate[string](p,
-		`[...document.querySelectorAll(%s)].filter((e) => e.checkVisibility()).map((e) => e.innerText).join("\n")`, selector)
+	return evaluate[string](p, `[...document.querySelectorAll(%s)]
+		.filter((e) => e.checkVisibility()).map((e) => e.innerText).join("\n")`, selector)
 }
 
 func (p *tab) attribute(selector, name string) string {

@@ -26,7 +26,7 @@ func (v *viewer) commands(f *frame, selected string) []command {
 		path = []string{selected}
 	}
 	for i, s := range v.sides {
-		if s.Reader == nil || !f.Sides[i].Known {
+		if s.Reader == nil || s.Converted || !f.Sides[i].Known {
 			continue
 		}
 		which := ""
@@ -40,7 +40,8 @@ func (v *viewer) commands(f *frame, selected string) []command {
 		}
 	}
 	if len(v.sides) == 2 {
-		add("diff", []string{"diff", words.Argument(v.sides[0].Name), words.Argument(v.sides[1].Name)}, tick, v.diffFlags())
+		a, b := words.Argument(v.sides[0].Name), words.Argument(v.sides[1].Name)
+		add("diff", []string{"diff", a, b}, tick, v.diffFlags())
 	}
 	return list
 }

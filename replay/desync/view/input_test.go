@@ -113,11 +113,10 @@ func TestScrubbing(t *testing.T) {
 		Rewrite:      func(r *httputil.ProxyRequest) { r.SetURL(target) },
 		ErrorHandler: func(http.ResponseWriter, *http.Request, error) {},
 	}
-	held, dropped := make(chan string, 100), make(chan string, 100)
+	dropped := make(chan string, 100)
 	slow := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		r.Header.Del("Origin")
 		if tick := r.FormValue("tick"); r.URL.Path == "/api/frame" && (tick == "111" || tick == "222") {
-			held <- tick
 			<-r.Context().Done()
 			dropped <- tick
 		}
@@ -145,7 +144,7 @@ func TestScrubbing(t *testing.T) {
 	evaluate[chromedp.Void](p, "scrub(333)")
 	p.seeTick(333)
 	p.wait(`document.getElementById("progress").hidden`)
-	p.until("both to be dropped", func() (string, bool) { return fmt.Sprint(len(dropped), " of ", len(held)), len(dropped) == 2 })
+	p.until("both to be dropped", func() (string, bool) { return fmt.Sprint(len(dropped)), len(dropped) == 2 })
 
 	evaluate[chromedp.Void](p, `(async () => {
 		for (let tick = 599; tick >= 340; tick -= 7) {

@@ -72,8 +72,9 @@ func TestMap(t *testing.T) {
 	p.camera("dragged", func(c [3]float64) bool {
 		return math.Abs((c[0]-fitted[0])*c[2]-100) < 12 && math.Abs((c[1]-fitted[1])*c[2]+40) < 12
 	})
-	must(chromedp.Call(p.ctx, input.DispatchMouseEvent,
-		input.DispatchMouseEventParams{Type: input.DispatchMouseEventTypeMouseWheel, X: 400, Y: 300, DeltaX: 1, DeltaY: -300}))(t)
+	must(chromedp.Call(p.ctx, input.DispatchMouseEvent, input.DispatchMouseEventParams{
+		Type: input.DispatchMouseEventTypeMouseWheel, X: 400, Y: 300, DeltaX: 1, DeltaY: -300,
+	}))(t)
 	p.camera("nearer", func(c [3]float64) bool { return c[2] > 1.5*fitted[2] })
 	p.click(`[data-action="fitUnits"]`)
 	p.camera("as at first", func(c [3]float64) bool { return c == fitted })
@@ -104,7 +105,8 @@ func TestSelectedUnit(t *testing.T) {
 	target := field(t, dumped(t, path, 170, kbot.Driver{}).Snapshot, "weapon[2:0].target")
 	p.see(".summary", fmt.Sprintf("Targets\nunit[%d]", target))
 	p.seeColours("bad", "shot")
-	ranges := evaluate[string](p, `import("./store.js").then(({state}) => JSON.stringify(state.frame.sides[0].plan.ranges))`)
+	ranges := evaluate[string](p,
+		`import("./store.js").then(({state}) => JSON.stringify(state.frame.sides[0].plan.ranges))`)
 	if want := `[{"name":"repeater","radius":180,"weapon":true},{"name":"sight","radius":225}]`; ranges != want {
 		t.Errorf("its ranges are %s; want %s", ranges, want)
 	}

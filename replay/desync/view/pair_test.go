@@ -170,7 +170,8 @@ func TestForeignRecordings(t *testing.T) {
 			if tick >= 50 {
 				x += drift
 			}
-			fmt.Fprintf(&lines, `{"tick":%d,"ships":[{"id":"s1","x":%v,"y":2},{"id":"s2","x":0.5,"y":9}]}`+"\n", tick, x+0.25)
+			fmt.Fprintf(&lines, `{"tick":%d,"ships":[{"id":"s1","x":%v,"y":2},{"id":"s2","x":0.5,"y":9}]}`+"\n",
+				tick, x+0.25)
 		}
 		must(desync.Import(t.Context(), &file, "dump", &lines, desync.ImportOptions{}))(t)
 		paths = append(paths, write(t, "imported.rep", file.Bytes()))
@@ -178,7 +179,8 @@ func TestForeignRecordings(t *testing.T) {
 	p := open(t, serve(t, view.Options{}, paths...).url)
 	p.seeTick(50)
 	p.see("#notices", "The state of a at tick 50 is unknown", "The state of b at tick 50 is unknown")
-	p.see("#details", "This is what the files prove.", "ships.x", diffed(t, paths[0], paths[1], desync.Options{}).Remark)
+	p.see("#details", "This is what the files prove.", "ships.x")
+	p.see("#details", diffed(t, paths[0], paths[1], desync.Options{}).Remark)
 	p.press(kb.ArrowRight)
 	p.seeTick(256)
 	p.see(`[data-path="ships[s1].x"]`, "256.25", "256.75")

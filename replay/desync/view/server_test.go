@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"strings"
+	"sync"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -59,14 +60,14 @@ func (s *server) frame(t testing.TB, tick uint32, row string) (f frame) {
 	return f
 }
 
-// hasDump fails unless a side of a frame has the values of a row that dump gives.
-func hasDump(t testing.TB, f frame, side int, want map[string]string) {
+// hasDump fails unless side a of a frame has the values of a row that dump gives.
+func hasDump(t testing.TB, f frame, want map[string]string) {
 	t.Helper()
-	if !f.Sides[side].Known {
-		t.Fatalf("tick %d is unknown: %s", f.Tick, f.Sides[side].Unknown)
+	if !f.Sides[0].Known {
+		t.Fatalf("tick %d is unknown: %s", f.Tick, f.Sides[0].Unknown)
 	}
 	for _, field := range f.Row.Groups[0].Fields {
-		if got := field.Values[side].Text; got != want[field.Path] {
+		if got := field.Values[0].Text; got != want[field.Path] {
 			t.Fatalf("at tick %d, %s is %s; dump has %q", f.Tick, field.Path, got, want[field.Path])
 		}
 	}
@@ -118,8 +119,29 @@ func TestAnyOrderOfTicks(t *testing.T) {
 	s.request(t, "GET", "api/timeline")
 	rapid.Check(t, func(r *rapid.T) {
 		tick := rapid.Uint32Range(0, 600).Draw(r, "tick")
-		hasDump(t, s.frame(t, tick, "world[0]"), 0, dumpedFields(t, dumped(t, path, tick, kbot.Driver{}), "world[0]"))
+		hasDump(t, s.frame(t, tick, "world[0]"), dumpedFields(t, dumped(t, path, tick, kbot.Driver{}), "world[0]"))
 	})
+}
+
+// TestAllAtOnce asks as several tabs would, while the surveys run. It is also for the race detector.
+func TestAllAtOnce(t *testing.T) {
+	const path = "../../../testdata/frozen/fields.rep"
+	routes := []string{"timeline?", "frame?", "frame?phase=orders", "search?text=1", "history?", "change?"}
+	for _, files := range [][]string{{path, path}, {fleet(t, "x", "y", 0), fleet(t, "x", "y", 1)}} {
+		s := serve(t, view.Options{}, files...)
+		var tabs sync.WaitGroup
+		for _, route := range routes {
+			for _, tick := range []int{60, 20} {
+				tabs.Go(func() {
+					address := fmt.Sprintf("api/%s&tick=%d&path=unit[1].x&select=unit[1]", route, tick)
+					if status, body := s.request(t, "GET", address); status != http.StatusOK {
+						t.Errorf("%s gives %d: %s", address, status, body)
+					}
+				})
+			}
+		}
+		tabs.Wait()
+	}
 }
 
 func TestReleasedFiles(t *testing.T) {
@@ -127,17 +149,18 @@ func TestReleasedFiles(t *testing.T) {
 		path := "../../../testdata/frozen/" + evidence + ".rep"
 		tick := openReplay(t, path).Last() / 2
 		f := serve(t, view.Options{}, path).frame(t, tick, "weapon[1:0]")
-		hasDump(t, f, 0, dumpedFields(t, dumped(t, path, tick, kbot.Driver{}), "unit[1]"))
+		hasDump(t, f, dumpedFields(t, dumped(t, path, tick, kbot.Driver{}), "unit[1]"))
 	}
 }
 
 func TestFaultOutsideTheState(t *testing.T) {
-	b := onOtherBuild(t, battle(t), hidden)
+	match := battle(t)
+	b := onOtherBuild(t, match, hidden)
 	s := serve(t, view.Options{Options: desync.Options{EngineA: otherBuild(hidden)}}, b)
+	same := onOtherBuild(t, match, inState)
 	for _, tick := range []uint32{90, 45, 46, 10, 70} {
-		same := onOtherBuild(t, battle(t), inState)
 		want := dumpedFields(t, dumped(t, same, tick, faulty{fault: inState}), "unit[5]")
-		hasDump(t, s.frame(t, tick, "unit[5]"), 0, want)
+		hasDump(t, s.frame(t, tick, "unit[5]"), want)
 	}
 }
 
@@ -147,7 +170,7 @@ func TestEngineThatDies(t *testing.T) {
 	if side := s.frame(t, 50, "").Sides[0]; side.Known || !strings.Contains(side.Unknown, "exit status 3") {
 		t.Errorf("after the engine has died, the side is %+v", side)
 	}
-	hasDump(t, s.frame(t, 256, "side[0]"), 0, dumpedFields(t, dumped(t, path, 256, kbot.Driver{}), "side[0]"))
+	hasDump(t, s.frame(t, 256, "side[0]"), dumpedFields(t, dumped(t, path, 256, kbot.Driver{}), "side[0]"))
 }
 
 func TestIgnoredFieldsAreNotMarked(t *testing.T) {
@@ -174,7 +197,8 @@ func TestHashLogs(t *testing.T) {
 	a, b := write(t, "a.log", []byte("1 10\n2 20\n3 30\n")), write(t, "b.log", []byte("1 10\n2 20\n3 31\n"))
 	s := serve(t, view.Options{}, a, b)
 	for tick, want := range map[uint32]string{2: "same", 3: "different", 9: "different"} {
-		if f := s.frame(t, tick, ""); f.Difference.Result != want || f.Sides[0].Unknown != "it holds only a hash of this tick" {
+		f := s.frame(t, tick, "")
+		if f.Difference.Result != want || f.Sides[0].Unknown != "it holds only a hash of this tick" {
 			t.Errorf("tick %d gives %+v; want %s, and no state", tick, f, want)
 		}
 	}
@@ -182,12 +206,13 @@ func TestHashLogs(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	match, dump := battle(t), fleet(t, "x", "y", 0)
+	noPlace := view.Options{Position: [2]string{"u", "v"}}
 	noEngine := view.Options{Options: desync.Options{EngineA: []string{"./no-such-program"}}}
 	for want, open := range map[string]func() (*server, error){
 		"want one or two":    func() (*server, error) { return tryToServe(t, view.Options{}) },
 		"give two of a kind": func() (*server, error) { return tryToServe(t, view.Options{}, match, dump) },
 		"no-such-program":    func() (*server, error) { return tryToServe(t, noEngine, match) },
-		`both "u" and "v"`:   func() (*server, error) { return tryToServe(t, view.Options{Position: [2]string{"u", "v"}}, dump) },
+		`both "u" and "v"`:   func() (*server, error) { return tryToServe(t, noPlace, dump) },
 	} {
 		if _, err := open(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("the error is %v; want one with %q", err, want)

@@ -67,7 +67,7 @@ func (v *viewer) session(context.Context, query) (s session, err error) {
 
 func (s *side) info() sideInfo {
 	info := sideInfo{Letter: s.letter, Name: s.Name, First: s.First, Last: s.Last, Damage: s.Damage}
-	if s.Reader != nil {
+	if s.Reader != nil && !s.Converted {
 		h := s.Header
 		info.About = fmt.Sprintf("%s, recorded by %s with evidence %s", cmp.Or(h.Title, h.Engine), h.Build, h.Evidence)
 	}
@@ -111,7 +111,7 @@ func (v *viewer) why() (*whyReport, error) {
 	err := r.WriteText(&text)
 	shown := &whyReport{Text: text.String(), Tick: r.Tick, Phase: r.Phase}
 	if r.Diff != nil && r.Diff.Tick != nil && v.report != nil && !equalTicks(r.Diff.Tick, v.report.Tick) {
-		shown.Warning = fmt.Sprintf("This report is of other runs: they part at tick %d, and these do not.", *r.Diff.Tick)
+		shown.Warning = fmt.Sprintf("This report is of other runs, which part at tick %d.", *r.Diff.Tick)
 	}
 	return shown, err
 }

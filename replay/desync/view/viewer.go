@@ -101,7 +101,8 @@ func (v *viewer) checkSides(ctx context.Context) error {
 		}
 	}
 	if !placed {
-		return fmt.Errorf("found no row that has numbers in both %q and %q", v.options.Position[0], v.options.Position[1])
+		east, south := v.options.Position[0], v.options.Position[1]
+		return fmt.Errorf("found no row that has numbers in both %q and %q", east, south)
 	}
 	return nil
 }

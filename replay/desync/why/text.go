@@ -52,7 +52,7 @@ func (r *Report) WriteText(w io.Writer) error {
 		paragraphs(&t, "", "panic: "+r.Crash.Message)
 	}
 	paragraphs(&t, "", r.Findings...)
-	if r.Runs != nil && len(r.Lines)+len(r.Changes) > 0 {
+	if len(r.Runs) == 2 && len(r.Lines)+len(r.Changes) > 0 {
 		t.Row(fmt.Sprintf("In the values below, a is %s and b is %s.", asRun(r.Runs[0]), asRun(r.Runs[1])))
 	}
 	for i, line := range r.Lines[:min(len(r.Lines), shownLines)] {

@@ -37,6 +37,9 @@ type Side struct {
 	// Reader is nil for a dump or a wire capture. Only clones of it may be read.
 	Reader *replay.Reader
 
+	// Converted is set for a dump that has a Reader after all, to be compared with an imported one.
+	Converted bool
+
 	// DescribeOrder gives an order of the Reader on one line.
 	DescribeOrder func(replay.Order) string
 

@@ -84,7 +84,8 @@ func (t *nodes) sheets(n *tree.Node, path string, withChildren bool) []Sheet {
 // labelOf returns what a row says that it is, or "".
 func labelOf(row *tree.Node) string {
 	for _, kid := range row.Kids {
-		if slices.Contains([]string{"type", "kind", "name", "class"}, strings.ToLower(kid.Key)) && kid.Value.Text != "" {
+		isLabel := slices.Contains([]string{"type", "kind", "name", "class"}, strings.ToLower(kid.Key))
+		if isLabel && kid.Value.Text != "" {
 			return words.OneLine(kid.Value.Text)
 		}
 	}
