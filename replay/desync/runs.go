@@ -155,6 +155,10 @@ func (o *openRuns) compare(tick uint32, states [2]runs.State) (*runs.Comparison,
 	for side, e := range found {
 		c.States[side].Tables = e.state
 	}
+	if a.schema.Nested() && (a.rebuilt || b.rebuilt) { // whose new texts only other states can tell
+		c.States[0].Tree = a.state.Tree(b.state, a.near, b.near, a.later, b.later)
+		c.States[1].Tree = b.state.Tree(a.state, a.near, b.near, a.later, b.later)
+	}
 	if same {
 		return c, nil
 	}

@@ -14,8 +14,8 @@ type command struct {
 	Line string `json:"line"`
 }
 
-// commands returns those for a frame, whose row must have been settled.
-func (v *viewer) commands(f *frame, selected string) []command {
+// commands returns those for a picture, whose row must have been settled.
+func (v *viewer) commands(f *picture, selected string) []command {
 	list := []command{}
 	add := func(name string, args ...[]string) {
 		list = append(list, command{name, "kbot-replay " + words.Command(slices.Concat(args...)...)})
@@ -26,7 +26,7 @@ func (v *viewer) commands(f *frame, selected string) []command {
 		path = []string{selected}
 	}
 	for i, s := range v.sides {
-		if s.Reader == nil || s.Converted || !f.Sides[i].Known {
+		if s.Reader == nil || s.Converted || !f.Sides[i].plain {
 			continue
 		}
 		which := ""

@@ -8,7 +8,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/desync/view/internal/game"
 )
 
-// difference is how the two sides of a frame differ.
+// difference is how the two sides of a picture differ.
 type difference struct {
 	Result string `json:"result"` // same, different or unknown
 	Extent string `json:"extent"`
@@ -43,7 +43,7 @@ type differingField struct {
 }
 
 // compare also fills in a state that was unknown, if the other and the files give it.
-func (v *viewer) compare(f *frame, states []runs.State) *difference {
+func (v *viewer) compare(f *picture, states []runs.State) *difference {
 	c, err := v.runs.Compare(f.Tick, [2]runs.State(states))
 	if err != nil {
 		return &difference{Result: "unknown", Remark: sentence(err.Error())}

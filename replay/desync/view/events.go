@@ -19,9 +19,9 @@ type event struct {
 // listedEvents is how many are given for a side. Those of the selected row are the last to be left out.
 const listedEvents = 200
 
-// tell adds the orders and the events of a frame's tick.
-func (v *viewer) tell(f *frame, selected string) {
-	for i, c := range v.frames.cursors {
+// tell adds the orders and the events of a picture's tick.
+func (v *viewer) tell(f *picture, selected string) {
+	for i, c := range v.pictures.cursors {
 		row, err := c.Header.Schema.ParsePath(selected)
 		isRow := err == nil
 		explainer, explains := v.options.Driver.(replay.Explainer)

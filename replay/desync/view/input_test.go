@@ -105,7 +105,7 @@ func TestNamesStayText(t *testing.T) {
 	isText(".own")
 }
 
-// TestScrubbing holds some frames back on their way, as a long seek would.
+// TestScrubbing holds some pictures back on their way, as a long seek would.
 func TestScrubbing(t *testing.T) {
 	path := battle(t)
 	target := must(url.Parse(serve(t, view.Options{}, path).url))(t)
@@ -116,7 +116,7 @@ func TestScrubbing(t *testing.T) {
 	dropped := make(chan string, 100)
 	slow := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		r.Header.Del("Origin")
-		if tick := r.FormValue("tick"); r.URL.Path == "/api/frame" && (tick == "111" || tick == "222") {
+		if tick := r.FormValue("tick"); r.URL.Path == "/api/picture" && (tick == "111" || tick == "222") {
 			<-r.Context().Done()
 			dropped <- tick
 		}

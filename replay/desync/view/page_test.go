@@ -106,7 +106,7 @@ func TestSelectedUnit(t *testing.T) {
 	p.see(".summary", fmt.Sprintf("Targets\nunit[%d]", target))
 	p.seeColours("bad", "shot")
 	ranges := evaluate[string](p,
-		`import("./store.js").then(({state}) => JSON.stringify(state.frame.sides[0].plan.ranges))`)
+		`import("./store.js").then(({state}) => JSON.stringify(state.picture.sides[0].plan.ranges))`)
 	if want := `[{"name":"repeater","radius":180,"weapon":true},{"name":"sight","radius":225}]`; ranges != want {
 		t.Errorf("its ranges are %s; want %s", ranges, want)
 	}

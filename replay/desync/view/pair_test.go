@@ -50,6 +50,10 @@ func TestTwoRuns(t *testing.T) {
 	p.see(`tr.differs[data-path="unit[7].x"] th`, "≠")
 	p.seeDump("a", a, "unit[7]", kbot.Driver{})
 	p.see("#agreement", "≠ different")
+	commands := strings.Join(strings.Fields(p.text(`[aria-label="Copy"]`)), " ")
+	if commands != "Copy path dump a trace a diff link" {
+		t.Errorf("it offers %q; want no dump of b, which this build does not reproduce", commands)
+	}
 	p.see(".first-bad", "50")
 	p.see("#legend", "differs", "place in b")
 	p.wait(`document.querySelector("figure canvas").ariaLabel.endsWith(" 1 differing")`)
@@ -186,6 +190,26 @@ func TestForeignRecordings(t *testing.T) {
 	p.see(`[data-path="ships[s1].x"]`, "256.25", "256.75")
 	p.seeDiff(paths[0], paths[1], desync.Options{})
 	p.seeColours("side-0")
+}
+
+// TestRebuiltRow has a row that only b has, and whose key only a later keyframe holds.
+func TestRebuiltRow(t *testing.T) {
+	var files [2]bytes.Buffer
+	for side := range files {
+		for tick := range 300 {
+			mine := ""
+			if side == 1 && tick >= 50 {
+				mine = `,{"id":"late","fuse":3}`
+			}
+			fmt.Fprintf(&files[side], `{"tick":%d,"mines":[{"id":"early","fuse":%[1]d}%s]}`+"\n", tick, mine)
+		}
+	}
+	var imported bytes.Buffer
+	must(desync.Import(t.Context(), &imported, "b", &files[1], desync.ImportOptions{}))(t)
+	s := serve(t, view.Options{}, write(t, "a.jsonl", files[0].Bytes()), write(t, "b.rep", imported.Bytes()))
+	p := open(t, s.url)
+	p.see("#details .title", "mines[late]", "only in b")
+	p.see(`[data-path="mines[late].fuse"][data-side="b"]`, "3")
 }
 
 func TestDamagedFile(t *testing.T) {

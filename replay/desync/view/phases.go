@@ -24,17 +24,17 @@ type phase struct {
 	Differs bool   `json:"differs,omitempty"` // the two sides do at its end
 }
 
-// lookWithin moves a frame to the end of a phase, and returns the states there. If no side has
-// that phase, it leaves the frame at the end of the tick, whose states it is given.
+// lookWithin moves a picture to the end of a phase, and returns the states there. If no side has
+// that phase, it leaves the picture at the end of the tick, whose states it is given.
 func (v *viewer) lookWithin(
-	ctx context.Context, f *frame, name, selected string, atEnd []runs.State,
+	ctx context.Context, f *picture, name, selected string, atEnd []runs.State,
 ) ([]runs.State, error) {
 	steps := make([]*rerun.Step, len(v.sides))
 	whyNot := make([]error, len(v.sides))
 	for i := range atEnd {
 		atEnd[i].Tables = keep(atEnd[i].Tables)
 	}
-	err := v.frames.each(func(side int, c *cursor.Cursor) error {
+	err := v.pictures.each(func(side int, c *cursor.Cursor) error {
 		steps[side], whyNot[side] = c.Step(ctx, f.Tick)
 		if whyNot[side] != nil {
 			steps[side] = nil
@@ -98,13 +98,13 @@ func statesAfter(steps []*rerun.Step, name string) []runs.State {
 	return states
 }
 
-// listPhases also gives the frame its row, with the changes of its own phase marked.
-func (v *viewer) listPhases(f *frame, names []string, steps []*rerun.Step, selected string) {
+// listPhases also gives the picture its row, with the changes of its own phase marked.
+func (v *viewer) listPhases(f *picture, names []string, steps []*rerun.Step, selected string) {
 	var before *inspect.Row
 	for _, name := range names {
 		states := statesAfter(steps, name)
 		p := phase{Name: name}
-		row, _ := v.inspect(states).Row(selected, v.runs.Chosen) // the frame tells of a wrong path
+		row, _ := v.inspect(states).Row(selected, v.runs.Chosen) // the picture tells of a wrong path
 		if row != nil && before != nil {
 			p.Changes = row.MarkChanges(before)
 		}

@@ -31,7 +31,7 @@ func (v *viewer) routes() http.Handler {
 	mux.Handle("GET /api/session", answer(v.session))
 	mux.Handle("GET /api/status", answer(v.status))
 	mux.Handle("GET /api/timeline", answer(v.timeline))
-	mux.Handle("GET /api/frame", answer(v.frame))
+	mux.Handle("GET /api/picture", answer(v.picture))
 	mux.Handle("GET /api/search", answer(v.search))
 	mux.Handle("GET /api/history", answer(v.history))
 	mux.Handle("GET /api/change", answer(v.change))

@@ -29,7 +29,7 @@ type sideInfo struct {
 	Name   string       `json:"name"`
 	First  uint32       `json:"first"`
 	Last   uint32       `json:"last"`
-	About  string       `json:"about"`
+	About  string       `json:"about"` // "" unless it is a replay
 	Damage string       `json:"damage,omitempty"`
 	Ground *game.Ground `json:"ground,omitempty"`
 }
@@ -126,7 +126,7 @@ type status struct {
 }
 
 func (v *viewer) status(context.Context, query) (status, error) {
-	s := status{Seek: v.frames.progress.Load(), History: v.histories.progress.Load(), Survey: 100}
+	s := status{Seek: v.pictures.progress.Load(), History: v.histories.progress.Load(), Survey: 100}
 	for _, side := range v.sides {
 		s.Survey = min(s.Survey, side.survey.progress.Load())
 	}

@@ -25,8 +25,8 @@ type viewer struct {
 	report    *runs.Report // nil for one file, or if the two could not be compared
 	notJudged error        // why they could not
 
-	// A frame and a history each have their own cursors, so that neither waits for the other.
-	frames, histories *crew
+	// A picture and a history each have their own cursors, so that neither waits for the other.
+	pictures, histories *crew
 
 	// startSurveys is called once the page has its first picture, and asks for the timeline.
 	startSurveys func()
@@ -56,7 +56,7 @@ func newViewer(ctx context.Context, r *runs.Runs, drivers []replay.Driver, o Opt
 		s.words = inspect.NewWords(described.Header, labelling(described, o.Driver), o.Position)
 		v.sides = append(v.sides, s)
 	}
-	v.frames, v.histories = newCrew(v.sides, &v.priority), newCrew(v.sides, &v.priority)
+	v.pictures, v.histories = newCrew(v.sides, &v.priority), newCrew(v.sides, &v.priority)
 	if err := v.checkSides(ctx); err != nil {
 		return nil, err
 	}
@@ -82,7 +82,7 @@ func labelling(s *runs.Side, d replay.Driver) replay.Engine {
 func (v *viewer) checkSides(ctx context.Context) error {
 	placed := v.options.Position == place.Position{}
 	for i, s := range v.sides {
-		c := v.frames.cursors[i]
+		c := v.pictures.cursors[i]
 		first, err := c.At(ctx, s.First)
 		if err != nil {
 			return err

@@ -50,8 +50,8 @@ type Side struct {
 	State func(tick uint32) (*tree.Node, error)
 }
 
-// State is a side's state at a tick: tables from a replay, and otherwise a tree. The zero
-// State stands for one that is unknown.
+// State is a side's state at a tick: tables from a replay, a tree, or both. The zero State
+// stands for one that is unknown.
 type State struct {
 	Tables state.Snapshot
 	Tree   *tree.Node

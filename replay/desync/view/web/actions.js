@@ -38,7 +38,7 @@ function copyLink() {
 }
 
 function copyCommand() {
-  const commands = state.frame?.commands ?? [];
+  const commands = state.picture?.commands ?? [];
   const command = commands.find(({ name }) => name === "diff") ?? commands[0];
   return command ? copy(command.line) : tell("No command shows one state of a dump.");
 }

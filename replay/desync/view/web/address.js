@@ -15,7 +15,7 @@
  * @property {string} tab
  * @property {string} mode "overlay" or "split"
  * @property {boolean} follow
- * @property {Camera | null} camera null until the first frame has placed it
+ * @property {Camera | null} camera null until the first picture has placed it
  */
 
 /** @type {Address} */

@@ -16,14 +16,14 @@ function rowLines(row) {
   return h("tbody", {}, head, lines);
 }
 
-/** @param {Frame} frame */
-export function differences(frame) {
-  if (!frame.difference) {
+/** @param {Picture} picture */
+export function differences(picture) {
+  if (!picture.difference) {
     return [];
   }
-  const { result, extent, notes, rows, omitted, remark } = frame.difference;
+  const { result, extent, notes, rows, omitted, remark } = picture.difference;
   const verdict = { same: "Same", different: "Different", unknown: "Not compared" }[result];
-  const when = frame.phase ? `after ${frame.phase} in tick ${frame.tick}` : `at tick ${frame.tick}`;
+  const when = picture.phase ? `after ${picture.phase} in tick ${picture.tick}` : `at tick ${picture.tick}`;
   const terms = (notes ?? []).flatMap(({ heading, lines }) => [
     h("dt", {}, heading),
     ...lines.map((line) => h("dd", {}, withLinks(line))),
@@ -32,7 +32,7 @@ export function differences(frame) {
   const head = h("thead", {}, h("tr", {}, h("th", {}, "Row and field"), letters));
   return [
     h("div.title", {}, h("h2.plain", {}, `${verdict} ${when}`), h("span.label", {}, extent)),
-    h("p.remark", {}, omitted > 0 ? `These are the first. diff --tick ${frame.tick} --all lists the rest.` : remark),
+    h("p.remark", {}, omitted > 0 ? `These are the first. diff --tick ${picture.tick} --all lists the rest.` : remark),
     h("dl.summary", {}, terms),
     rows && h("table.differences", {}, head, rows.map(rowLines)),
   ];

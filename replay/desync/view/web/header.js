@@ -38,31 +38,34 @@ function drawBanners() {
 }
 
 /**
- * @param {Picture} picture
+ * @param {SidePicture} sidePicture
  * @param {number} side
- * @param {Frame} frame
+ * @param {Picture} picture
  */
-function unknown(picture, side, frame) {
+function unknown(sidePicture, side, picture) {
   const who = isPair ? `The state of ${sides[side].letter}` : "The state";
-  const nearest = (picture.nearest ?? []).flatMap((tick, i) => [i > 0 && " and ", tickLink(tick)]);
+  const nearest = (sidePicture.nearest ?? []).flatMap((tick, i) => [i > 0 && " and ", tickLink(tick)]);
   return h(
     "p",
     { "data-side": sides[side].letter },
-    h("b", {}, `${who} at tick ${frame.tick} is unknown:`),
-    ` ${picture.unknown}. `,
+    h("b", {}, `${who} at tick ${picture.tick} is unknown:`),
+    ` ${sidePicture.unknown}. `,
     nearest.length > 0 && ["The file holds ", ...nearest, ". "],
-    picture.remedy,
+    sidePicture.remedy,
   );
 }
 
-/** @param {Frame} frame */
-function drawNotices(frame) {
-  const isPlaceless = !hasMap && frame.sides.some((side) => side.known);
-  const advice = " No row has fields such as x and y. To name two others, give --position EAST,SOUTH.";
+/** @param {Picture} picture */
+function drawNotices(picture) {
+  const isPlaceless = !hasMap && picture.sides.some((side) => side.known);
+  const advice = [
+    " No row has fields such as x and y. To name two others, give ",
+    h("code", {}, "--position EAST,SOUTH"),
+  ];
   render(
     element("notices"),
     state.notice && h("p", {}, state.notice, button("dismiss", "×", { "aria-label": "Dismiss" })),
-    frame.sides.map((picture, side) => !picture.known && unknown(picture, side, frame)),
+    picture.sides.map((sidePicture, side) => !sidePicture.known && unknown(sidePicture, side, picture)),
     isPlaceless && h("p.plain", {}, h("b", {}, "There is no map."), advice),
   );
 }

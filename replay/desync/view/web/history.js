@@ -21,11 +21,11 @@ let asked = "";
 /** How many changes are listed round the present tick. */
 const listed = 4;
 
-/** @param {Frame} frame */
-async function fetchHistory(frame) {
+/** @param {Picture} picture */
+async function fetchHistory(picture) {
   asked = state.selected;
   changeSearch = "";
-  const reply = await histories.ask("history", { path: asked, tick: String(frame.tick) });
+  const reply = await histories.ask("history", { path: asked, tick: String(picture.tick) });
   history = reply ?? history;
   changed();
 }
@@ -114,19 +114,20 @@ function changes({ sides }, now) {
   return h("table", {}, h("tbody", {}, rows));
 }
 
-/** @param {Frame} frame */
-function draw(frame) {
+/** @param {Picture} picture */
+function draw(picture) {
   const path = state.selected;
-  const { row } = frame;
-  const isRow = row?.groups.some((group) => group.path === path) ?? !path.includes(".");
-  const isShown = path !== "" && !isRow && ["inspector", "differences"].includes(state.address.tab);
-  element("history").hidden = !isShown || (!row && frame.absence !== undefined);
+  const { row } = picture;
+  const isField = row?.groups.some((group) => group.fields.some((field) => field.path === path));
+  const mayBeField = (!row || row.missing) && path.includes(".") && !path.endsWith("]");
+  const isShown = (isField || mayBeField) && ["inspector", "differences"].includes(state.address.tab);
+  element("history").hidden = !isShown || (!row && picture.absence !== undefined);
   if (element("history").hidden) {
     return;
   }
-  const known = history?.path === path && history.from <= frame.tick && frame.tick <= history.to ? history : null;
+  const known = history?.path === path && history.from <= picture.tick && picture.tick <= history.to ? history : null;
   if (!known && !lost && !(histories.busy && asked === path)) {
-    fetchHistory(frame);
+    fetchHistory(picture);
   }
   const bar = h("progress", { max: 100, value: state.historyRead, "aria-label": "History read" });
   render(
@@ -139,7 +140,9 @@ function draw(frame) {
       button("previousChange", "‹ Change", { "aria-label": "Previous change", title: "Previous change ([)" }),
       button("nextChange", "Change ›", { "aria-label": "Next change", title: "Next change (])" }),
     ),
-    known ? [...chart(known, frame.tick), changes(known, frame.tick)] : h("p.remark", {}, "Reading its history ", bar),
+    known
+      ? [...chart(known, picture.tick), changes(known, picture.tick)]
+      : h("p.remark", {}, "Reading its history ", bar),
   );
 }
 

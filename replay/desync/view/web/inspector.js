@@ -22,27 +22,34 @@ const tableOf = (path) => path.slice(0, path.lastIndexOf("["));
 
 /**
  * @param {Value | null} value
- * @returns {Element[]} its two cells
+ * @returns {Element[]} the cells of its two columns
  */
 function cells(value) {
   if (!value) {
     return [h("td.value.absent", {}, "absent"), h("td.raw")];
   }
-  const text = value.link === value.text ? pathLink(value.link) : value.text;
+  const longest = 300;
+  const brief = value.text.length > longest ? `${value.text.slice(0, longest)}…` : value.text;
+  const text = value.link === value.text ? pathLink(value.link) : brief;
   const note = value.link && value.link !== value.text ? pathLink(value.link) : value.note;
-  return [
-    h("td.value", {}, h("span", {}, text), note && " ", note && h("small", {}, note)),
-    h("td.raw", {}, value.raw !== value.text && value.raw),
-  ];
+  const isRawShown = value.raw !== value.text && !value.text.startsWith(`${value.raw} (`);
+  const main = h(
+    "td.value",
+    { colspan: !isRawShown && 2 },
+    h("span", {}, text),
+    note && " ",
+    note && h("small", {}, note),
+  );
+  return isRawShown ? [main, h("td.raw", {}, value.raw)] : [main];
 }
 
 /**
  * Returns the lines of a field: one, or one for each side if those are not the same.
  * @param {Field} field
- * @param {Frame} frame
+ * @param {Picture} picture
  */
-function lines(field, frame) {
-  const known = field.values.filter((_, side) => frame.sides[side].known);
+function lines(field, picture) {
+  const known = field.values.filter((_, side) => picture.sides[side].known);
   const isAlike = !field.differs && known.every((value) => value?.raw === known[0]?.raw);
   const { differs, changed } = field;
   const kinds = { differs, changed, selected: field.path === state.selected };
@@ -68,14 +75,19 @@ const changeMark = () => h("i.changes", { title: "This phase has changed it" }, 
 
 /**
  * @param {Group} group
- * @param {Frame} frame
+ * @param {Picture} picture
  */
-function contents(group, frame) {
+function contents(group, picture) {
   const entries = (group.entries ?? []).map((entry) => h("li", {}, pathLink(entry.path), h("span", {}, entry.label)));
-  const body = group.fields.flatMap((field) => lines(field, frame));
+  const columns = h(
+    "colgroup",
+    {},
+    ["name", "side", "value", "raw"].map((name) => h(`col.${name}`)),
+  );
+  const body = group.fields.flatMap((field) => lines(field, picture));
   return [
     entries.length > 0 && h("ul.entries", {}, entries),
-    body.length > 0 && h("table.fields", {}, h("tbody", {}, body)),
+    body.length > 0 && h("table.fields", {}, columns, h("tbody", {}, body)),
     Boolean(group.more) && h("p.remark", {}, `And ${group.more} more. Search finds them.`),
   ];
 }
@@ -83,10 +95,10 @@ function contents(group, frame) {
 /**
  * Says which side has a row, unless all do whose state is known.
  * @param {Group} group
- * @param {Frame} frame
+ * @param {Picture} picture
  */
-function onlyIn(group, frame) {
-  const lacking = group.has.findIndex((has, side) => !has && frame.sides[side].known);
+function onlyIn(group, picture) {
+  const lacking = group.has.findIndex((has, side) => !has && picture.sides[side].known);
   return lacking >= 0 && h("em.only", {}, `only in ${session.sides[1 - lacking].letter}`);
 }
 
@@ -101,7 +113,9 @@ function gist(group) {
   });
   const [status, pc] = ["state", "pc"].map((name) => values.find((value) => value.name === name));
   if (tableOf(group.path) === "thread" && status && pc) {
-    return [status.text, pc.text.replace(/^\d+ \(.*?: (.*)\)$/, "$1"), pc.note].filter(Boolean).join(" · ");
+    return [status.text, pc.text.replace(/^\d+ \(.*?: (.*)\)$/, "$1"), pc.note?.split("/").at(-1)]
+      .filter(Boolean)
+      .join(" · ");
   }
   const told = values.filter((value, i) => value.raw !== "0" || (i === 0 && /^[a-z]/.test(value.text)));
   return told.map((value) => `${value.name} ${value.link ?? value.text}`).join(" · ");
@@ -109,11 +123,11 @@ function gist(group) {
 
 /**
  * @param {Group} group
- * @param {Frame} frame
+ * @param {Picture} picture
  */
-function child(group, frame) {
+function child(group, picture) {
   const isSelected = state.selected === group.path;
-  const isOpen = choices.get(group.path) ?? (state.selected.startsWith(group.path) || frame.row?.path === "");
+  const isOpen = choices.get(group.path) ?? (state.selected.startsWith(group.path) || picture.row?.path === "");
   const toggle = button("unfold", "", {
     value: (isOpen ? "-" : "+") + group.path,
     "aria-expanded": String(isOpen),
@@ -126,21 +140,21 @@ function child(group, frame) {
     pathLink(group.path),
     group.differs && h("i.differs", { title: "The runs differ" }, "≠"),
     group.changed && changeMark(),
-    onlyIn(group, frame),
+    onlyIn(group, picture),
     h("span.label", {}, group.label?.replace(/ of .*|.*, side \d+$/, "")),
     h("span.gist", { title: gist(group) }, !isOpen && gist(group)),
   );
-  return h("div.child", {}, head, isOpen && contents(group, frame));
+  return h("div.child", {}, head, isOpen && contents(group, picture));
 }
 
 /**
  * Returns the lines at the top: what differs, what the unit is doing, and what has happened to it.
- * @param {Frame} frame
+ * @param {Picture} picture
  * @param {Group[]} groups
  */
-function summary(frame, groups) {
+function summary(picture, groups) {
   const few = 8;
-  const plan = frame.sides.find((side) => side.plan)?.plan;
+  const plan = picture.sides.find((side) => side.plan)?.plan;
   const differing = groups.flatMap((group, i) => {
     const fields = group.fields.filter((field) => field.differs);
     return i === 0 ? fields.map((f) => pathLink(f.path, f.name)) : group.differs ? [pathLink(group.path)] : [];
@@ -164,34 +178,39 @@ function summary(frame, groups) {
 }
 
 /**
- * @param {Frame} frame
+ * @param {Picture} picture
  * @param {Group | undefined} own
  */
-function title(frame, own) {
-  const path = frame.row?.path ?? state.selected;
-  const whose = frame.sides.some((side) => !side.known) && session.sides[frame.sides.findIndex((side) => side.known)];
+function title(picture, own) {
+  const path = picture.row?.path ?? state.selected;
+  const whose =
+    picture.sides.some((side) => !side.known) && session.sides[picture.sides.findIndex((side) => side.known)];
   return h(
     "div.title",
     {},
     h("h2", {}, path || "State"),
     h("span.label", {}, own?.label),
-    own && onlyIn(own, frame),
+    own && onlyIn(own, picture),
     whose && h("em.only", {}, `${whose.letter}’s values`),
     state.selected !== "" && button("deselect", "×", { "aria-label": "Select nothing", title: "Select nothing (Esc)" }),
   );
 }
 
-/** @param {Frame} frame */
-function copyBar(frame) {
-  const commands = frame.commands.map(({ name, line }) => button("copy", name, { value: line, title: line }));
+/** @param {Picture} picture */
+function copyBar(picture) {
+  const commands = picture.commands.map(({ name, line }) => button("copy", name, { value: line, title: line }));
   const path = state.selected && button("copy", "path", { value: state.selected, title: `${state.selected} (c)` });
   const address = button("copyLink", "link", { title: "A link to what the page shows" });
   return h("div.copy", { role: "group", "aria-label": "Copy" }, "Copy", path, commands, address);
 }
 
-/** @param {NonNullable<Frame["absence"]>} absence */
+/** @param {NonNullable<Picture["absence"]>} absence */
 function absent({ text, last }) {
-  return h("p.absence", {}, text, " ", last !== undefined && tickLink(last, `See it at tick ${last}.`));
+  if (last !== undefined) {
+    return h("p.absence", {}, text, " ", tickLink(last, `See it at tick ${last}.`));
+  }
+  const searches = [button("previousChange", "Look earlier"), " ", button("nextChange", "Look later")];
+  return h("p.absence", {}, text, " ", state.picture?.row && searches);
 }
 
 /**
@@ -210,33 +229,38 @@ function shortcuts(children) {
 }
 
 /**
- * @param {Frame} frame
+ * @param {Picture} picture
  * @returns {(Child | Child[])[]}
  */
-export function inspector(frame) {
-  const groups = frame.row?.groups ?? [];
+export function inspector(picture) {
+  const groups = picture.row?.groups ?? [];
   const [own, ...children] = groups;
-  if (frame.sides.every((side) => !side.known)) {
-    const proof = frame.difference?.result === "different" ? " This is what the files prove." : "";
-    return [title(frame, own), copyBar(frame), h("p.absence", {}, `No row is known here.${proof}`), differences(frame)];
+  if (picture.sides.every((side) => !side.known)) {
+    const proof = picture.difference?.result === "different" ? " This is what the files prove." : "";
+    return [
+      title(picture, own),
+      copyBar(picture),
+      h("p.absence", {}, `No row is known here.${proof}`),
+      differences(picture),
+    ];
   }
-  const isProven = frame.difference?.selected && frame.sides.some((side) => !side.known);
+  const isProven = picture.difference?.selected && picture.sides.some((side) => !side.known);
   const proven = [
     "The files prove that this row differs, but not how. ",
     link({ tab: "differences" }, "See what they tell."),
   ];
-  const events = eventLines(frame, (event) => event.selected === true);
+  const events = eventLines(picture, (event) => event.selected === true);
   return [
-    title(frame, own),
-    copyBar(frame),
-    shortcuts(frame.row?.path ? children : []),
-    h("div", {}, frame.absence && absent(frame.absence), isProven && h("p.absence", {}, proven)),
-    summary(frame, groups),
-    h("div.own", {}, own && contents(own, frame)),
+    title(picture, own),
+    copyBar(picture),
+    shortcuts(picture.row?.path ? children : []),
+    h("div", {}, picture.absence && absent(picture.absence), isProven && h("p.absence", {}, proven)),
+    summary(picture, groups),
+    h("div.own", {}, own && contents(own, picture)),
     h(
       "div.children",
       {},
-      children.map((group) => child(group, frame)),
+      children.map((group) => child(group, picture)),
     ),
     events.length > 0 && [h("h3", {}, "In this tick"), h("ul.events", {}, events)],
   ];

@@ -15,25 +15,25 @@ const namedSides = 8;
 const key = (sign, meaning) => h("span", {}, h(`i.${sign}`), meaning);
 
 /**
- * @param {Frame} frame
+ * @param {Picture} picture
  * @param {number} zoom
  * @param {boolean} isSplit
  */
-export function drawLegend(frame, zoom, isSplit) {
-  const spots = frame.sides.find((side) => side.known)?.spots ?? [];
+export function drawLegend(picture, zoom, isSplit) {
+  const spots = picture.sides.find((side) => side.known)?.spots ?? [];
   const sides = new Set(spots.filter((spot) => !spot.minor).map((spot) => spot.side ?? 0));
   const named = ground ? [...sides].sort((a, b) => a - b).slice(0, namedSides) : [];
-  const differs = frame.difference?.result === "different";
-  const plan = frame.sides.find((side) => side.plan)?.plan;
+  const differs = picture.difference?.result === "different";
+  const plan = picture.sides.find((side) => side.plan)?.plan;
   const step = Number(gridStep(zoom, ground).toPrecision(6));
   render(
     element("legend"),
     named.map((side) => key(`swatch.${sideColour(side)}`, `side ${side}`)),
     differs && key("ring", "differs"),
-    differs && !isSplit && frame.sides.every((side) => side.known) && key("ghost", "place in b"),
+    differs && !isSplit && picture.sides.every((side) => side.known) && key("ghost", "place in b"),
     plan?.orders && key("line.orders", "orders"),
     plan?.route && key("line.route", "route"),
     plan?.targets && key("line.target", "target"),
-    key("square", ground ? `${step} wu` : String(step)),
+    key("square", `grid ${step}${ground ? " wu" : ""}`),
   );
 }

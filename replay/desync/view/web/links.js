@@ -5,7 +5,7 @@ import { h } from "./dom.js";
 import { pause, playing } from "./player.js";
 import { go, state } from "./store.js";
 
-/** Links keep this tick during playback, which spares changing all of them in every frame. */
+/** Links keep this tick during playback, which spares changing all of them in every picture. */
 let restingTick = 0;
 
 /**

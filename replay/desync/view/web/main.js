@@ -14,8 +14,8 @@ function follow() {
   keepCamera();
 }
 
-onChange((frame) => {
-  document.body.dataset.tick = String(frame.tick);
+onChange((picture) => {
+  document.body.dataset.tick = String(picture.tick);
 });
 addEventListener("popstate", follow);
 follow();

@@ -5,31 +5,31 @@ import { element } from "./dom.js";
 import { drawLegend } from "./legend.js";
 import { Pane } from "./pane.js";
 import { prepareSprites } from "./sprites.js";
-import { frames, go, onChange, session, settleCamera, state } from "./store.js";
+import { go, onChange, pictures, session, settleCamera, state } from "./store.js";
 
 const panes = session.sides.map((_, side) => new Pane(side));
 
-/** Another game has a map from the first frame that places anything. */
+/** Another game has a map from the first picture that places anything. */
 export let hasMap = ground !== undefined;
 
 /** The row that the camera last made sure to show. */
 let revealed = "";
 
-/** Whether the camera has come from the URL, and its frame is yet to be drawn. */
+/** Whether the camera has come from the URL, and its picture is yet to be drawn. */
 let isKept = false;
 
-/** @param {Frame | null} frame */
-const spotsOf = (frame) => (frame?.sides[0].spots ?? []).concat(frame?.sides[1]?.spots ?? []);
+/** @param {Picture | null} picture */
+const spotsOf = (picture) => (picture?.sides[0].spots ?? []).concat(picture?.sides[1]?.spots ?? []);
 
-/** @param {Frame | null} frame */
-function cameraForUnits(frame) {
-  const units = spotsOf(frame).filter((spot) => !spot.minor);
+/** @param {Picture | null} picture */
+function cameraForUnits(picture) {
+  const units = spotsOf(picture).filter((spot) => !spot.minor);
   const places = units.length > 0 ? units : corners();
   return places.length > 0 ? fit(places, panes[0]) : null;
 }
 
 export function fitUnits() {
-  go({ camera: cameraForUnits(state.frame) ?? state.address.camera, follow: false });
+  go({ camera: cameraForUnits(state.picture) ?? state.address.camera, follow: false });
 }
 
 export function fitMap() {
@@ -39,21 +39,21 @@ export function fitMap() {
 }
 
 /**
- * Returns the camera for a frame. It starts on the selection, or else on all units, and
+ * Returns the camera for a picture. It starts on the selection, or else on all units, and
  * later moves only to follow a unit or to show a new selection.
- * @param {Frame} frame
+ * @param {Picture} picture
  */
-function aim(frame) {
+function aim(picture) {
   const { camera, follow } = state.address;
-  const path = frame.row?.path ?? "";
+  const path = picture.row?.path ?? "";
   const isNew = path !== revealed;
   revealed = path;
   if (camera && !follow && !isNew) {
     return camera;
   }
-  const selected = spotsOf(frame).find((spot) => spot.name === path);
+  const selected = spotsOf(picture).find((spot) => spot.name === path);
   if (!camera) {
-    return selected && ground ? { x: selected.x, z: selected.z, zoom: closeZoom } : cameraForUnits(frame);
+    return selected && ground ? { x: selected.x, z: selected.z, zoom: closeZoom } : cameraForUnits(picture);
   }
   const inner = -20;
   if (selected && (follow || !new Projection(camera, panes[0]).shows(selected, inner))) {
@@ -71,19 +71,19 @@ export function keepCamera() {
 const crowd = 250;
 
 /**
- * @param {Frame} frame
+ * @param {Picture} picture
  * @param {import("./address.js").Camera} camera
  */
-function countInSight(frame, camera) {
+function countInSight(picture, camera) {
   const view = new Projection(camera, panes[0]);
-  return spotsOf(frame).filter((spot) => view.shows(spot, 0)).length;
+  return spotsOf(picture).filter((spot) => view.shows(spot, 0)).length;
 }
 
-/** @param {Frame} frame */
-function draw(frame) {
+/** @param {Picture} picture */
+function draw(picture) {
   const { mode, follow } = state.address;
   const isSplit = mode === "split" && panes.length === 2;
-  hasMap ||= spotsOf(frame).length > 0;
+  hasMap ||= spotsOf(picture).length > 0;
   document.body.classList.toggle("no-map", !hasMap);
   document.body.classList.toggle("split", isSplit);
   element("follow").setAttribute("aria-pressed", String(follow));
@@ -93,22 +93,22 @@ function draw(frame) {
   for (const pane of panes) {
     pane.measure();
   }
-  if (isKept && !frames.busy) {
+  if (isKept && !pictures.busy) {
     isKept = false;
-    revealed = frame.row?.path ?? "";
+    revealed = picture.row?.path ?? "";
   }
-  const camera = aim(frame);
+  const camera = aim(picture);
   if (!camera || !hasMap) {
     return;
   }
   if (JSON.stringify(camera) !== JSON.stringify(state.address.camera)) {
     settleCamera(camera);
   }
-  prepareSprites(camera.zoom, countInSight(frame, camera) > crowd);
+  prepareSprites(camera.zoom, countInSight(picture, camera) > crowd);
   for (const pane of isSplit ? panes : panes.slice(0, 1)) {
-    pane.draw(frame, camera, !isSplit);
+    pane.draw(picture, camera, !isSplit);
   }
-  drawLegend(frame, camera.zoom, isSplit);
+  drawLegend(picture, camera.zoom, isSplit);
 }
 
 element("panes").append(...panes.map((pane) => pane.element));

@@ -54,16 +54,16 @@ export class Pane {
   }
 
   /**
-   * @param {Frame} frame
+   * @param {Picture} picture
    * @param {import("./address.js").Camera} camera
    * @param {boolean} overlaid whether the other run has no pane
    */
-  draw(frame, camera, overlaid) {
+  draw(picture, camera, overlaid) {
     const view = new Projection(camera, this);
-    const side = overlaid && !frame.sides[0].known ? frame.sides.length - 1 : this.side;
-    const picture = frame.sides[side];
-    const other = frame.sides[1 - side];
-    const spots = picture.spots ?? [];
+    const side = overlaid && !picture.sides[0].known ? picture.sides.length - 1 : this.side;
+    const sidePicture = picture.sides[side];
+    const other = picture.sides[1 - side];
+    const spots = sidePicture.spots ?? [];
     const others = other?.known ? (other.spots ?? []) : null;
     this.#view = view;
     this.#spots = overlaid && others ? [...spots, ...others.filter((spot) => spot.differs)] : spots;
@@ -77,15 +77,15 @@ export class Pane {
     if (overlaid && others) {
       drawGhosts(pen, view, spots, others);
     }
-    const selected = this.#spots.find((spot) => spot.name === frame.row?.path);
-    if (selected && picture.plan) {
-      drawPlan(pen, view, selected, picture.plan, spots);
+    const selected = this.#spots.find((spot) => spot.name === picture.row?.path);
+    if (selected && sidePicture.plan) {
+      drawPlan(pen, view, selected, sidePicture.plan, spots);
     }
     if (selected) {
       drawSelection(pen, view, selected);
     }
-    this.element.classList.toggle("unknown", !picture.known);
-    this.#canvas.setAttribute("aria-label", describe(frame.tick, picture));
+    this.element.classList.toggle("unknown", !sidePicture.known);
+    this.#canvas.setAttribute("aria-label", describe(picture.tick, sidePicture));
   }
 
   /** @param {Projection} view */
@@ -171,14 +171,14 @@ export class Pane {
 /**
  * Says what a pane shows, for those who cannot see it.
  * @param {number} tick
- * @param {Picture} picture
+ * @param {SidePicture} sidePicture
  */
-function describe(tick, picture) {
-  if (!picture.known) {
+function describe(tick, sidePicture) {
+  if (!sidePicture.known) {
     return `The map at tick ${tick} is unknown`;
   }
   const tally = { units: 0, projectiles: 0, features: 0, differing: 0 };
-  for (const spot of picture.spots ?? []) {
+  for (const spot of sidePicture.spots ?? []) {
     tally.units += Number(!spot.minor);
     tally.projectiles += Number(spot.shape === "shot");
     tally.features += Number(spot.shape === "feature");

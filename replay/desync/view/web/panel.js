@@ -40,16 +40,16 @@ function showSelected() {
   }
 }
 
-/** @param {Frame} frame */
-function draw(frame) {
+/** @param {Picture} picture */
+function draw(picture) {
   const current = tabs.find((tab) => tab.name === state.address.tab) ?? tabs[0];
   const links = tabs.map((tab) => link({ tab: tab.name }, tab.title));
   links[tabs.indexOf(current)].setAttribute("aria-current", "page");
   render(element("tabs"), links);
   element("panel").dataset.tab = current.name;
-  render(details, ...current.draw(frame));
+  render(details, ...current.draw(picture));
 
-  const row = current.name === "inspector" ? (frame.row?.path ?? "") : "";
+  const row = current.name === "inspector" ? (picture.row?.path ?? "") : "";
   if (current.name !== shown.tab || row !== shown.row) {
     details.scrollTop = 0;
   }

@@ -1,13 +1,13 @@
-// Plays the match. It fetches each frame while the one before is on the screen, and skips ticks rather than fall behind.
+// Plays the match. It fetches each picture while the last is on the screen, and skips ticks rather than fall behind.
 
 import { lost } from "./api.js";
 import { typed } from "./dom.js";
-import { changed, frames, load, paint, session, show, state } from "./store.js";
+import { changed, load, paint, pictures, session, show, state } from "./store.js";
 
 /** For a game whose ticks stand for no set time. */
 const usualRate = 30;
 
-/** Playback makes up for a slow frame by so many milliseconds at most, or each would be slower than the last. */
+/** Playback makes up for a slow picture by so many milliseconds at most, or each would be slower than the last. */
 const longestStride = 250;
 
 export const ticksPerSecond = session.ticksPerSecond || usualRate;
@@ -19,7 +19,7 @@ export let playing = false;
 /** The tick that playback has come to, with its fraction, and when. */
 const clock = { tick: 0, time: 0 };
 
-/** @type {{frame: Frame, select: string} | null} what has come before its time */
+/** @type {{picture: Picture, select: string} | null} what has come before its time */
 let coming = null;
 
 let animation = 0;
@@ -31,8 +31,8 @@ const rate = () => (ticksPerSecond * Number(speed.value)) / 1000;
 async function fetchAhead(next) {
   const { select } = state.address;
   const tick = Math.min(Math.max(next, Math.floor(clock.tick)), session.last);
-  const frame = await frames.ask("frame", { tick: String(tick), select, near: "before" });
-  coming = frame && playing ? { frame, select } : null;
+  const picture = await pictures.ask("picture", { tick: String(tick), select, near: "before" });
+  coming = picture && playing ? { picture, select } : null;
 }
 
 /** @param {number} now */
@@ -40,20 +40,20 @@ function advance(now) {
   if (coming && coming.select !== state.address.select) {
     coming = null;
   }
-  const limit = (state.frame?.next ?? 0) + longestStride * rate();
+  const limit = (state.picture?.next ?? 0) + longestStride * rate();
   clock.tick = Math.min(clock.tick + Math.max(now - clock.time, 0) * rate(), limit);
   clock.time = now;
-  const due = coming && coming.frame.tick <= clock.tick ? coming : null;
+  const due = coming && coming.picture.tick <= clock.tick ? coming : null;
   if (due) {
     coming = null;
-    show(due.frame, due.select);
+    show(due.picture, due.select);
   }
-  const next = state.frame?.next;
+  const next = state.picture?.next;
   if (lost || next === undefined) {
     pause();
     return;
   }
-  if (!coming && !frames.busy) {
+  if (!coming && !pictures.busy) {
     fetchAhead(next);
   }
   if (due) {
@@ -74,9 +74,9 @@ export async function togglePlay() {
     pause();
     return;
   }
-  const isAtEnd = state.address.tick >= session.last || (!frames.busy && state.frame?.next === undefined);
+  const isAtEnd = state.address.tick >= session.last || (!pictures.busy && state.picture?.next === undefined);
   state.address = { ...state.address, tick: isAtEnd ? session.first : state.address.tick, phase: "" };
-  await load(); // in place of any frame that is under way
+  await load(); // in place of any picture that is under way
   Object.assign(clock, { tick: state.address.tick, time: performance.now() });
   cancelAnimationFrame(animation);
   animation = requestAnimationFrame(advance);
@@ -90,17 +90,17 @@ export function changeSpeed(by) {
 }
 
 /**
- * Returns a painter of text, which during playback leaves out frames. Nobody reads that fast, and the map needs the time.
- * @param {(frame: Frame) => void} painter
- * @returns {(frame: Frame) => void}
+ * Returns a painter of text, which skips pictures during playback. Nobody reads that fast, and the map needs the time.
+ * @param {(picture: Picture) => void} painter
+ * @returns {(picture: Picture) => void}
  */
 export function forReading(painter) {
   const interval = 120;
   let painted = 0;
-  return (frame) => {
+  return (picture) => {
     if (!playing || performance.now() - painted >= interval) {
       painted = performance.now();
-      painter(frame);
+      painter(picture);
     }
   };
 }

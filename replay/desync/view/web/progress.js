@@ -3,7 +3,7 @@
 import { ask, lost } from "./api.js";
 import { element, typed } from "./dom.js";
 import { changeSearch, histories } from "./history.js";
-import { changed, frames, load, state } from "./store.js";
+import { changed, load, pictures, state } from "./store.js";
 import { refreshTimeline } from "./timeline.js";
 
 /** How often it looks at the page's requests, and how long one may take unremarked, in milliseconds. */
@@ -20,7 +20,7 @@ const isSlow = (requests) => requests.busy && performance.now() - requests.since
 
 /** @param {Status} status */
 function drawProgress(status) {
-  const isSeeking = isSlow(frames);
+  const isSeeking = isSlow(pictures);
   const text = isSeeking ? `Running to tick ${state.address.tick}` : changeSearch;
   element("progress").hidden = !isSeeking && !(changeSearch && isSlow(histories));
   element("progress-text").textContent = text;
@@ -33,14 +33,14 @@ function drawProgress(status) {
 
 /** @param {number} percent */
 async function noteSurvey(percent) {
-  if (percent === surveyed || !state.frame) {
+  if (percent === surveyed || !state.picture) {
     return;
   }
   surveyed = percent;
   await refreshTimeline();
   element("survey").textContent = percent < 100 ? `Scanning for deaths: ${percent}%` : "";
   element("survey").dataset.percent = String(percent);
-  if (state.frame?.absence && state.frame.absence.last === undefined && !frames.busy) {
+  if (state.picture?.absence && state.picture.absence.last === undefined && !pictures.busy) {
     await load(); // the server may know by now when the selected unit died
   }
 }
@@ -48,7 +48,7 @@ async function noteSurvey(percent) {
 export async function watchProgress() {
   while (!lost) {
     const isDue = performance.now() - lastAsked > (surveyed < 100 ? pulse / 4 : pulse);
-    const isWaiting = isSlow(frames) || isSlow(histories);
+    const isWaiting = isSlow(pictures) || isSlow(histories);
     const status = (isWaiting || isDue) && (await ask("status"));
     if (status) {
       drawProgress(status);

@@ -58,21 +58,21 @@ interface Status {
   survey: number;
 }
 
-interface Frame {
+interface Picture {
   tick: number;
   clock: string;
   next?: number;
   phase: string;
   phases?: { name: string; changes?: boolean; differs?: boolean }[];
   problem?: string;
-  sides: Picture[];
+  sides: SidePicture[];
   difference?: Difference;
   row?: Row;
   absence?: { text: string; last?: number };
   commands: { name: string; line: string }[];
 }
 
-interface Picture {
+interface SidePicture {
   known: boolean;
   unknown?: string;
   remedy?: string;
@@ -192,7 +192,7 @@ interface Replies {
   session: Session;
   status: Status;
   timeline: Lane[];
-  frame: Frame;
+  picture: Picture;
   search: Entry[];
   history: FieldHistory;
   change: { tick?: number; text: string };

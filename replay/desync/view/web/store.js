@@ -1,5 +1,5 @@
-// The state of the page. The address is what the user wants, and the frame what the server last gave for it.
-// Everything on the screen is drawn from that one frame.
+// The state of the page. The address is what the user wants, and the picture what the server last gave for it.
+// Everything on the screen is drawn from that one picture.
 
 import { format, parse, usual } from "./address.js";
 import { ask, connection, Latest } from "./api.js";
@@ -17,9 +17,9 @@ export const session = opened;
 
 export const state = {
   address: usual,
-  /** @type {Frame | null} */
-  frame: null,
-  /** The selection that the frame is of. */
+  /** @type {Picture | null} */
+  picture: null,
+  /** The selection that the picture is of. */
   selected: "",
   /** What the last action has to say, or "". */
   notice: "",
@@ -27,15 +27,15 @@ export const state = {
   historyRead: 0,
 };
 
-export const frames = new Latest();
+export const pictures = new Latest();
 
-/** @type {((frame: Frame) => void)[]} */
+/** @type {((picture: Picture) => void)[]} */
 const painters = [];
 let painting = 0;
 
 /**
- * Has a function called whenever the state has changed, once for each picture of the screen.
- * @param {(frame: Frame) => void} painter
+ * Has a function called whenever the state has changed, at most once for each refresh of the screen.
+ * @param {(picture: Picture) => void} painter
  */
 export function onChange(painter) {
   painters.push(painter);
@@ -49,12 +49,12 @@ export function changed() {
 export function paint() {
   cancelAnimationFrame(painting);
   painting = 0;
-  const { frame } = state;
-  if (!frame) {
+  const { picture } = state;
+  if (!picture) {
     return;
   }
   for (const painter of painters) {
-    painter(frame);
+    painter(picture);
   }
 }
 
@@ -71,7 +71,7 @@ export function tell(text) {
  */
 
 /**
- * Changes the address, and fetches its frame if that is another.
+ * Changes the address, and fetches its picture if that is another.
  * @param {Partial<Address>} changes
  * @param {How} [how]
  */
@@ -85,37 +85,37 @@ export async function go(changes, how = {}) {
   writeURLSoon();
   changed();
   const { tick, phase, select } = state.address;
-  if (!state.frame || tick !== before.tick || phase !== before.phase || select !== before.select) {
+  if (!state.picture || tick !== before.tick || phase !== before.phase || select !== before.select) {
     state.notice = "";
     await load(how.near);
   }
 }
 
 /**
- * Fetches the frame of the address.
+ * Fetches the picture of the address.
  * @param {string} [near]
  */
 export async function load(near = "") {
   const { tick, phase, select } = state.address;
-  const frame = await frames.ask("frame", { tick: String(tick), phase, select, near });
-  if (frame) {
-    show(frame, select);
+  const picture = await pictures.ask("picture", { tick: String(tick), phase, select, near });
+  if (picture) {
+    show(picture, select);
   }
 }
 
 /**
- * Makes a frame the page's, and its tick that of the address.
- * @param {Frame} frame
+ * Makes a picture the page's, and its tick that of the address.
+ * @param {Picture} picture
  * @param {string} select the selection that it is of
  */
-export function show(frame, select) {
-  for (const side of frame.sides.filter((side) => side.twin)) {
-    side.spots = frame.sides[0].spots;
+export function show(picture, select) {
+  for (const side of picture.sides.filter((side) => side.twin)) {
+    side.spots = picture.sides[0].spots;
   }
-  state.frame = frame;
+  state.picture = picture;
   state.selected = select;
-  state.notice = frame.problem ?? state.notice;
-  state.address = { ...state.address, tick: frame.tick, phase: frame.phase };
+  state.notice = picture.problem ?? state.notice;
+  state.address = { ...state.address, tick: picture.tick, phase: picture.phase };
   writeURLSoon();
   changed();
 }

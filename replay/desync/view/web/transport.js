@@ -43,7 +43,7 @@ export function togglePhases() {
  * @param {1 | -1} way
  */
 export function stepPhase(way) {
-  const names = state.frame?.phases?.map((phase) => phase.name);
+  const names = state.picture?.phases?.map((phase) => phase.name);
   const { tick, phase } = state.address;
   if (!names || !phase) {
     togglePhases();
@@ -57,14 +57,14 @@ export function stepPhase(way) {
   }
 }
 
-/** @param {Frame} frame */
-function drawPhases(frame) {
-  element("phases").hidden = !frame.phases;
-  element("phase-mode").setAttribute("aria-pressed", String(frame.phase !== ""));
-  const chips = (frame.phases ?? []).map(({ name, changes, differs }) => {
+/** @param {Picture} picture */
+function drawPhases(picture) {
+  element("phases").hidden = !picture.phases;
+  element("phase-mode").setAttribute("aria-pressed", String(picture.phase !== ""));
+  const chips = (picture.phases ?? []).map(({ name, changes, differs }) => {
     const chip = link({ phase: name }, name, changes && h("i.changes", {}, "●"), differs && h("i.differs", {}, "≠"));
     const remarks = [changes && "It changes the selected row.", differs && "The runs differ at its end."];
-    chip.setAttribute("class", classes({ current: name === frame.phase }) || "");
+    chip.setAttribute("class", classes({ current: name === picture.phase }) || "");
     chip.setAttribute("title", remarks.filter(Boolean).join(" "));
     return chip;
   });
@@ -73,18 +73,18 @@ function drawPhases(frame) {
 
 const agreements = { same: "= same", different: "≠ different", unknown: "? not compared" };
 
-/** @param {Frame} frame */
-function draw(frame) {
+/** @param {Picture} picture */
+function draw(picture) {
   if (!isEdited) {
-    box.value = String(frame.tick);
+    box.value = String(picture.tick);
   }
-  const result = frame.difference?.result;
-  element("clock").textContent = [`of ${session.last}`, frame.clock].filter(Boolean).join(" · ");
+  const result = picture.difference?.result;
+  element("clock").textContent = [`of ${session.last}`, picture.clock].filter(Boolean).join(" · ");
   element("agreement").textContent = result ? agreements[result] : "";
   element("agreement").className = result ?? "";
   element("play").classList.toggle("on", playing);
   element("play").setAttribute("aria-label", playing ? "Pause" : "Play");
-  drawPhases(frame);
+  drawPhases(picture);
 }
 
 function takeTick() {
@@ -116,5 +116,6 @@ box.addEventListener("keydown", (event) => {
     box.blur();
   }
 });
+element("phase-mode").hidden = session.sides.every((side) => side.about === ""); // only a replay can be run
 element("bad").hidden = session.verdict?.tick === undefined;
 onChange(draw);

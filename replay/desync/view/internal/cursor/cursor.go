@@ -39,6 +39,9 @@ func New(t *Track) *Cursor {
 type Moment struct {
 	runs.State // good until the cursor is used again
 
+	// Plain is set for a state of a replay that is stored, or follows from the keyframe before it.
+	Plain bool
+
 	// If the state is unknown, these say why, and at which ticks near by the file holds one.
 	Unknown string
 	Nearest []uint32
@@ -56,24 +59,27 @@ func (c *Cursor) At(ctx context.Context, tick uint32) (Moment, error) {
 	if err != nil {
 		return c.unknown(tick, err), nil
 	}
-	err = c.reach(ctx, position{c.stretchOf(tick), tick})
+	at := position{c.stretchOf(tick), tick}
+	_, isStored := slices.BinarySearch(c.stored, tick)
+	err = c.reach(ctx, at)
 	if err == nil {
 		tables := c.engine.State()
 		err = c.head.Check() // an engine in another process may have died on giving them
 		if err == nil {
-			return Moment{State: runs.State{Tables: tables}}, nil
+			_, mended := c.first(&c.mends, at)
+			return Moment{State: runs.State{Tables: tables}, Plain: isStored || !mended}, nil
 		}
 		c.abandon(err)
 	}
 	if ctx.Err() != nil {
 		return Moment{}, ctx.Err()
 	}
-	if _, isStored := slices.BinarySearch(c.stored, tick); isStored {
+	if isStored {
 		stored, err := stretch.State(tick)
 		if err != nil {
 			return c.unknown(tick, err), nil
 		}
-		return Moment{State: runs.State{Tables: stored}}, nil
+		return Moment{State: runs.State{Tables: stored}, Plain: true}, nil
 	}
 	m := c.unknown(tick, err)
 	m.Remedy = c.Remedy()

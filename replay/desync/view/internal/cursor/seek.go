@@ -14,7 +14,7 @@ func (c *Cursor) reach(ctx context.Context, at position) error {
 	if err := c.Stopped(); err != nil {
 		return err
 	}
-	if tick, lost := c.loss(at); lost {
+	if tick, lost := c.first(&c.losses, at); lost {
 		return c.explain(&replay.Mismatch{Tick: tick})
 	}
 	err := c.resume(ctx, at)
@@ -25,7 +25,7 @@ func (c *Cursor) reach(ctx context.Context, at position) error {
 		}
 	}
 	if mismatch, differs := errors.AsType[*replay.Mismatch](err); differs {
-		c.noteLoss(position{at.stretch, mismatch.Tick})
+		c.note(&c.losses, position{at.stretch, mismatch.Tick})
 	}
 	if err != nil {
 		c.abandon(err)
@@ -208,6 +208,9 @@ func (c *Cursor) check(mends bool) error {
 	}
 	mended, err := c.head.Mend()
 	c.stepped = mended == nil
+	if mended != nil {
+		c.note(&c.mends, position{c.stretch, mended.Tick})
+	}
 	return err
 }
 

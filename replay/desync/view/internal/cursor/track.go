@@ -26,10 +26,12 @@ type Track struct {
 	stored    []uint32   // of all of them
 	saved     checkpoints
 
+	losses firsts // the ticks at which a run has left the recording
+	mends  firsts // those at which it has been brought back to it
+
 	mu      sync.Mutex
-	stopped error               // why no engine can run it, or nil
-	losses  map[position]uint32 // by keyframe, the first tick that a run from there does not reproduce
-	partsAt *uint32             // the same for a run from the start
+	stopped error   // why no engine can run it, or nil
+	partsAt *uint32 // where a run from the start has left the recording
 }
 
 // position is a tick of one of a replay's stretches.
@@ -40,7 +42,7 @@ type position struct {
 
 // NewTrack takes the flag that names another engine than the driver's.
 func NewTrack(side *runs.Side, d replay.Driver, flag string) *Track {
-	t := &Track{Side: side, runner: "this build", flag: flag, driver: d, losses: map[position]uint32{}}
+	t := &Track{Side: side, runner: "this build", flag: flag, driver: d}
 	if side.Reader == nil {
 		return t
 	}
@@ -127,7 +129,7 @@ func (t *Track) KnownBefore(tick uint32) uint32 {
 	if !t.Runs() {
 		return previous
 	}
-	if lostAt, lost := t.loss(position{t.stretchOf(previous), previous}); lost {
+	if lostAt, lost := t.first(&t.losses, position{t.stretchOf(previous), previous}); lost {
 		return max(lostAt, 1) - 1
 	}
 	return previous
@@ -171,21 +173,33 @@ func (t *Track) keyframeBefore(at position) position {
 	return position{at.stretch, keyframes[max(i-1, 0)]}
 }
 
-// loss returns the tick at which an earlier run to a position has left the recording.
-func (t *Track) loss(at position) (tick uint32, lost bool) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	tick, lost = t.losses[t.keyframeBefore(at)]
-	return tick, lost && tick <= at.tick
+// firsts holds, by keyframe, the first tick at which something has happened to a run from there.
+type firsts struct {
+	mu    sync.Mutex
+	ticks map[position]uint32
 }
 
-func (t *Track) noteLoss(at position) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.losses[t.keyframeBefore(at)] = at.tick
+// first returns such a tick on the way to a position.
+func (t *Track) first(f *firsts, at position) (tick uint32, found bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	tick, found = f.ticks[t.keyframeBefore(at)]
+	return tick, found && tick <= at.tick
 }
 
-// parting is loss for a run from the start.
+func (t *Track) note(f *firsts, at position) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.ticks == nil {
+		f.ticks = make(map[position]uint32)
+	}
+	keyframe := t.keyframeBefore(at)
+	if earlier, found := f.ticks[keyframe]; !found || at.tick < earlier {
+		f.ticks[keyframe] = at.tick
+	}
+}
+
+// parting returns the tick at which a run from the start leaves the recording, on the way to another.
 func (t *Track) parting(tick uint32) (at uint32, parted bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()

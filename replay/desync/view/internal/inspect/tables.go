@@ -3,12 +3,12 @@ package inspect
 import (
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/place"
 	"github.com/kbot-replay/kbot-replay/replay/desync/view/internal/game"
-	"github.com/kbot-replay/kbot-replay/replay/internal/shown"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -130,9 +130,9 @@ func (t *tables) Value(path string) *Value {
 }
 
 func (t *tables) value(p state.Path, f *state.Field, raw int64) Value {
-	v := Value{Text: f.Text(raw), Raw: shown.JSON(f.Value(raw)), Number: new(float64(raw))}
+	v := Value{Text: f.Text(raw), Raw: strconv.FormatInt(raw, 10), Number: new(float64(raw))}
 	switch f.Format {
-	case state.Float, state.Fixed, state.Angle:
+	case state.Float, state.Unsigned, state.Fixed, state.Angle:
 		v = valueOf(f.Value(raw))
 	case state.Ref:
 		if raw != 0 {

@@ -14,9 +14,9 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/desync/view/internal/inspect"
 )
 
-// frame is all that the page shows of one moment. It comes in one piece, so that no two parts of
+// picture is all that the page shows of one moment. It comes in one piece, so that no two parts of
 // the page can be of different ticks.
-type frame struct {
+type picture struct {
 	Tick  uint32  `json:"tick"`
 	Clock string  `json:"clock"`
 	Next  *uint32 `json:"next,omitempty"` // the next tick that has a state
@@ -27,15 +27,15 @@ type frame struct {
 	// Problem says why it is not quite what was asked for, or is "".
 	Problem string `json:"problem,omitempty"`
 
-	Sides      []*picture   `json:"sides"`
-	Difference *difference  `json:"difference,omitempty"` // nil for one file
-	Row        *inspect.Row `json:"row,omitempty"`        // nil if no state is known, or the path is wrong
-	Absence    *absence     `json:"absence,omitempty"`
-	Commands   []command    `json:"commands"`
+	Sides      []*sidePicture `json:"sides"`
+	Difference *difference    `json:"difference,omitempty"` // nil for one file
+	Row        *inspect.Row   `json:"row,omitempty"`        // nil if no state is known, or the path is wrong
+	Absence    *absence       `json:"absence,omitempty"`
+	Commands   []command      `json:"commands"`
 }
 
-// picture is one side of a frame.
-type picture struct {
+// sidePicture is one side of a picture.
+type sidePicture struct {
 	Known   bool     `json:"known"`
 	Unknown string   `json:"unknown,omitempty"` // why it is not
 	Remedy  string   `json:"remedy,omitempty"`
@@ -48,6 +48,8 @@ type picture struct {
 	Events      []event `json:"events"`
 	MoreEvents  int     `json:"moreEvents,omitempty"`
 	EventsKnown bool    `json:"eventsKnown"`
+
+	plain bool // the command dump can reach its state
 }
 
 // absence says why a selection is not there.
@@ -56,18 +58,18 @@ type absence struct {
 	Last *uint32 `json:"last,omitempty"` // the last tick that had it, if that is known
 }
 
-// frame takes a tick, a selected path, a phase, and in "near" the way to go if the tick has no state.
-func (v *viewer) frame(ctx context.Context, q query) (*frame, error) {
+// picture takes a tick, a selected path, a phase, and in "near" the way to go if the tick has no state.
+func (v *viewer) picture(ctx context.Context, q query) (*picture, error) {
 	tick, err := q.tick()
 	if err != nil {
 		return nil, err
 	}
-	release, err := v.frames.take(ctx)
+	release, err := v.pictures.take(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer release()
-	f := v.newFrame(tick, q.Get("near"))
+	f := v.newPicture(tick, q.Get("near"))
 	states, err := v.look(ctx, f)
 	if err != nil {
 		return nil, err
@@ -88,10 +90,10 @@ func (v *viewer) frame(ctx context.Context, q query) (*frame, error) {
 	return f, nil
 }
 
-// newFrame settles the tick.
-func (v *viewer) newFrame(asked uint32, near string) *frame {
+// newPicture settles the tick.
+func (v *viewer) newPicture(asked uint32, near string) *picture {
 	first, last := v.span()
-	f := &frame{Tick: min(max(asked, first), last)}
+	f := &picture{Tick: min(max(asked, first), last)}
 	if f.Tick != asked && near == "" {
 		f.Problem = fmt.Sprintf("There is no tick %d: the ticks go from %d to %d. This is tick %d.",
 			asked, first, last, f.Tick)
@@ -109,19 +111,19 @@ func (v *viewer) newFrame(asked uint32, near string) *frame {
 	}
 	for _, s := range v.sides {
 		f.Clock = cmp.Or(f.Clock, s.Header.Clock(f.Tick))
-		f.Sides = append(f.Sides, new(picture))
+		f.Sides = append(f.Sides, new(sidePicture))
 	}
 	return f
 }
 
-// look returns the states at the end of a frame's tick.
-func (v *viewer) look(ctx context.Context, f *frame) ([]runs.State, error) {
+// look returns the states at the end of a picture's tick.
+func (v *viewer) look(ctx context.Context, f *picture) ([]runs.State, error) {
 	states := make([]runs.State, len(v.sides))
-	err := v.frames.each(func(side int, c *cursor.Cursor) error {
-		c.Progress = v.frames.advance
+	err := v.pictures.each(func(side int, c *cursor.Cursor) error {
+		c.Progress = v.pictures.advance
 		m, err := c.At(ctx, f.Tick)
 		states[side] = m.State
-		f.Sides[side] = &picture{Unknown: m.Unknown, Remedy: m.Remedy, Nearest: m.Nearest}
+		f.Sides[side] = &sidePicture{Unknown: m.Unknown, Remedy: m.Remedy, Nearest: m.Nearest, plain: m.Plain}
 		return err
 	})
 	return states, err
@@ -135,8 +137,8 @@ func (v *viewer) inspect(states []runs.State) (sides inspect.Sides) {
 	return sides
 }
 
-// describe fills in the selected row and each side's picture.
-func (v *viewer) describe(f *frame, states []runs.State, selected string) {
+// describe fills in the selected row and each side.
+func (v *viewer) describe(f *picture, states []runs.State, selected string) {
 	sides := v.inspect(states)
 	if len(sides.Known()) > 0 {
 		v.describeRow(f, sides, selected)
@@ -158,8 +160,8 @@ func (v *viewer) describe(f *frame, states []runs.State, selected string) {
 	}
 }
 
-// describeRow keeps a row that the frame has from its phases.
-func (v *viewer) describeRow(f *frame, sides inspect.Sides, selected string) {
+// describeRow keeps a row that the picture has from its phases.
+func (v *viewer) describeRow(f *picture, sides inspect.Sides, selected string) {
 	if f.Row == nil {
 		row, err := sides.Row(selected, v.runs.Chosen)
 		if err != nil {
@@ -169,32 +171,36 @@ func (v *viewer) describeRow(f *frame, sides inspect.Sides, selected string) {
 		f.Row = row
 	}
 	if f.Row.Missing {
-		f.Absence = v.absence(f, selected)
+		f.Absence = v.absence(f, sides, selected)
 	}
 	if f.Difference != nil {
 		f.Difference.Selected = f.Difference.owners[f.Row.Path]
 	}
 }
 
-func (v *viewer) absence(f *frame, selected string) *absence {
-	if len(f.Row.Groups) > 0 {
-		return &absence{Text: fmt.Sprintf("There is no %s at tick %d.", selected, f.Tick)}
+func (v *viewer) absence(f *picture, sides inspect.Sides, selected string) *absence {
+	where := ""
+	if known := slices.IndexFunc(sides, func(s inspect.State) bool { return s != nil }); slices.Contains(sides, nil) {
+		where = " in " + v.sides[known].letter
 	}
-	for _, s := range v.sides {
+	if len(f.Row.Groups) > 0 {
+		return &absence{Text: fmt.Sprintf("There is no %s at tick %d%s.", selected, f.Tick, where)}
+	}
+	for i, s := range v.sides {
 		between, found := s.survey.death(f.Row.Path)
-		if !found || between.To > f.Tick {
+		if sides[i] == nil || !found || between.To > f.Tick {
 			continue
 		}
-		text := fmt.Sprintf("%s died at tick %d", f.Row.Path, between.To)
+		went := "died at"
 		if s.words.Game() == nil || between.To > between.From+1 {
-			text = fmt.Sprintf("%s is gone since tick %d", f.Row.Path, between.To)
+			went = "is gone since"
 		}
-		if len(v.sides) == 2 {
-			text += " in " + s.letter
+		if len(sides) == 2 {
+			where = " in " + s.letter
 		}
-		return &absence{text + ".", &between.From}
+		return &absence{fmt.Sprintf("%s %s tick %d%s.", f.Row.Path, went, between.To, where), &between.From}
 	}
-	return &absence{Text: fmt.Sprintf("There is no %s at tick %d.", f.Row.Path, f.Tick)}
+	return &absence{Text: fmt.Sprintf("There is no %s at tick %d%s.", f.Row.Path, f.Tick, where)}
 }
 
 // sentence ends an error's text with a stop, unless it asks something.
@@ -211,12 +217,12 @@ func (v *viewer) search(ctx context.Context, q query) ([]inspect.Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	release, err := v.frames.take(ctx)
+	release, err := v.pictures.take(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer release()
-	f := v.newFrame(tick, "")
+	f := v.newPicture(tick, "")
 	states, err := v.look(ctx, f)
 	if err != nil {
 		return nil, err
