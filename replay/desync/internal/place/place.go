@@ -44,8 +44,8 @@ func (p Position) among(fields []string) (found Position, ok bool) {
 	return p, false
 }
 
-// Number returns a value as people read it, if that is a finite number.
+// Number returns a value as people read it, if that is a finite number. It may be an angle, or in quotes.
 func Number(v tree.Value) (number float64, ok bool) {
-	number, err := strconv.ParseFloat(strings.TrimSuffix(shown.Text(v), "°"), 64)
+	number, err := strconv.ParseFloat(strings.Trim(shown.Text(v), `"°`), 64)
 	return number, err == nil && !math.IsNaN(number) && !math.IsInf(number, 0)
 }

@@ -97,6 +97,9 @@ function draw(picture) {
     isKept = false;
     revealed = picture.row?.path ?? "";
   }
+  if (!state.address.camera && pictures.busy) {
+    return; // the camera is for the picture that is coming
+  }
   const camera = aim(picture);
   if (!camera || !hasMap) {
     return;

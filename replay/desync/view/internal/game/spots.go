@@ -20,11 +20,12 @@ type Spot struct {
 	Flammable  bool `json:"flammable,omitempty"` // as a tree is
 }
 
-// Spots places the features, the units and the projectiles, in the order in which they are drawn.
-func (g *Game) Spots(s state.Snapshot) (spots []Spot) {
+// Spots places the features, the units and the projectiles. What moves comes last, to be drawn on top.
+func (g *Game) Spots(s state.Snapshot) []Spot {
+	var fixed, moving []Spot
 	if i := s.Schema.Index("feature"); i >= 0 {
 		for n := range s.Len(i) {
-			spots = append(spots, g.feature(row{&s.Schema[i], s.Row(i, n)}))
+			fixed = append(fixed, g.feature(row{&s.Schema[i], s.Row(i, n)}))
 		}
 	}
 	for _, table := range place.Tables(s.Schema, place.Position{}) {
@@ -37,10 +38,14 @@ func (g *Game) Spots(s state.Snapshot) (spots []Spot) {
 			} else if unit := definition(g.Units, r, "type"); unit != nil {
 				spot.describeUnit(unit, r)
 			}
-			spots = append(spots, spot)
+			if spot.Shape == page.Structure {
+				fixed = append(fixed, spot)
+			} else {
+				moving = append(moving, spot)
+			}
 		}
 	}
-	return spots
+	return append(fixed, moving...)
 }
 
 // round leaves out digits that no zoom can show.
