@@ -14,8 +14,8 @@ export RAPID_SEED ?= 1
 # The checks compile the standard library six times over, and debug information is a fifth of that work.
 test faults race lint api cover cross soak: export GOFLAGS := $(shell go env GOFLAGS) -gcflags=all=-dwarf=false -ldflags=-w
 
-# The tests, and the compilers that they start, spend much of their time on collecting garbage.
-test faults: export GOGC ?= 400
+# The tests and the compilers spend much of their time on collecting garbage.
+test faults race lint api cover cross soak: export GOGC ?= 400
 
 build:
 	go build -o bin/ ./cmd/kbot-replay

@@ -110,16 +110,15 @@ var faults = []fault{
 func TestFaults(t *testing.T) {
 	long(t)
 	equal(t, "cases", len(faults), len(planted.Bugs))
-	sound := buildProgram(t, root)
+	sound := buildProgram(t, nil)
+	source := t.TempDir() // the same for all, since the go command keeps its results by folder
 	for _, f := range faults {
-		t.Run(f.bug, func(t *testing.T) { f.try(t, sound) })
+		t.Run(f.bug, func(t *testing.T) { f.try(t, sound, source) })
 	}
 }
 
-func buildProgram(t *testing.T, source string) string {
-	program := filepath.Join(t.TempDir(), "kbot-replay.exe")
-	run(t, source, "go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", program, "./cmd/kbot-replay")
-	return program
+func buildProgram(t *testing.T, edits []planted.Edit) string {
+	return must(planted.Build(t.Context(), root, t.TempDir(), edits))
 }
 
 func plant(t *testing.T, edits []planted.Edit) (source string) {
@@ -140,9 +139,9 @@ func exits(t *testing.T, codes []int, args ...string) string {
 	return string(out)
 }
 
-func (f fault) try(t *testing.T, sound string) {
-	source := plant(t, planted.Bugs[f.bug])
-	faulty := buildProgram(t, source)
+func (f fault) try(t *testing.T, sound, source string) {
+	check(planted.Copy(root, source, planted.Bugs[f.bug]))
+	faulty := buildProgram(t, planted.Bugs[f.bug])
 	a, b := f.record(t, sound), filepath.Join(t.TempDir(), "late.rep")
 	if f.joinAt > 0 {
 		exits(t, []int{0}, faulty, "rerecord", joinLate(t, a, f.joinAt), "-o", b)

@@ -19,11 +19,11 @@ func TestGuide(t *testing.T) {
 	}
 	check(planted.Copy(root, dir, planted.Bugs["damage"]))
 	check(os.Symlink(bots, filepath.Join(dir, "bots")))
-	sound := buildProgram(t, root)
+	sound := buildProgram(t, nil)
 	for name, command := range map[string][]string{
 		"old.rep":  {sound, "record", "battle", "--units", "8"},
-		"new.rep":  {buildProgram(t, dir), "record", "battle", "--units", "8"},
-		"bots.rep": {buildProgram(t, bots), "record", "skirmish", "--ticks", "600"},
+		"new.rep":  {buildProgram(t, planted.Bugs["damage"]), "record", "battle", "--units", "8"},
+		"bots.rep": {buildProgram(t, planted.Bugs["botrng"]), "record", "skirmish", "--ticks", "600"},
 	} {
 		run(t, dir, append(command, "-o", name)...)
 	}

@@ -56,6 +56,8 @@ func Copy(root, dir string, edits []Edit) error {
 			return err
 		case entry.IsDir() && (entry.Name() == "testdata" || strings.HasPrefix(entry.Name(), ".")):
 			return fs.SkipDir
+		case entry.IsDir() && (path == "bin" || path == "dist"): // what make has built or installed
+			return fs.SkipDir
 		case entry.IsDir():
 			return os.MkdirAll(filepath.Join(dir, path), 0o700)
 		case strings.HasSuffix(path, "_test.go") || strings.HasPrefix(entry.Name(), "."):
