@@ -25,10 +25,10 @@ test:
 	go test -vet=off ./...
 	@go test -vet=off ./replay/desync/view -v -run TestBrowserIsInstalled | grep 'no browser' || true
 
-# One planted bug of each kind; the guide has that of the kind "code". Each takes several builds.
+# One planted bug of each kind; the guide has those of "code" and "outside-writer". Each takes several builds.
 faults:
 	KBOT_LONG=1 go test -vet=off -timeout 15m ./replay/desync/why \
-		-run 'TestGuide|TestPlatforms|TestProbes|TestFaults/(maporder|stale|leftover|query|orderrec|crash)'
+		-run 'TestGuide|TestPlatforms|TestProbes|TestFaults/(maporder|stale|leftover|orderrec|crash)'
 
 race:
 	go test -vet=off -race ./replay/lockstep/... ./replay/feed/... ./replay/internal/link/...
