@@ -21,16 +21,7 @@ type change struct {
 
 // change takes a path, a tick, and in "way" whether to look after or before that. It finds the
 // nearest change on any side, however far away.
-func (v *viewer) change(ctx context.Context, q query) (*change, error) {
-	tick, err := q.tick()
-	if err != nil {
-		return nil, err
-	}
-	release, err := v.histories.take(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer release()
+func (v *viewer) change(ctx context.Context, tick uint32, q query) (*change, error) {
 	first, last := v.span()
 	tick = min(max(tick, first), last)
 	search := &changeSearch{viewer: v, path: q.Get("path"), origin: tick, forward: q.Get("way") == "after"}

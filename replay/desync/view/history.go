@@ -30,21 +30,12 @@ func (p point) isLike(other point) bool {
 }
 
 // history takes a path, and the tick in its middle.
-func (v *viewer) history(ctx context.Context, q query) (*history, error) {
-	tick, err := q.tick()
-	if err != nil {
-		return nil, err
-	}
-	release, err := v.histories.take(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer release()
+func (v *viewer) history(ctx context.Context, tick uint32, q query) (*history, error) {
 	first, last := v.span()
 	length := uint32(min(v.ticksOf(historyStates), uint64(last-first)))
 	from := min(max(tick, first+length/2)-length/2, last-length)
 	h := &history{span: span{from, from + length}, Path: q.Get("path"), Sides: make([][]point, len(v.sides))}
-	err = v.histories.each(func(side int, _ *cursor.Cursor) error {
+	err := v.histories.each(func(side int, _ *cursor.Cursor) error {
 		return v.follow(ctx, side, h.Path, h.span, func(p point) bool {
 			v.histories.advance(p.Tick-from, length)
 			points := h.Sides[side]

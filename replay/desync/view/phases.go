@@ -11,7 +11,6 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/runs"
 	"github.com/kbot-replay/kbot-replay/replay/desync/view/internal/cursor"
 	"github.com/kbot-replay/kbot-replay/replay/desync/view/internal/inspect"
-	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
 // start stands for the state before the first phase.
@@ -32,7 +31,7 @@ func (v *viewer) lookWithin(
 	steps := make([]*rerun.Step, len(v.sides))
 	whyNot := make([]error, len(v.sides))
 	for i := range atEnd {
-		atEnd[i].Tables = keep(atEnd[i].Tables)
+		atEnd[i].Tables = atEnd[i].Tables.Clone()
 	}
 	err := v.pictures.each(func(side int, c *cursor.Cursor) error {
 		steps[side], whyNot[side] = c.Step(ctx, f.Tick)
@@ -73,14 +72,6 @@ func (v *viewer) lookWithin(
 }
 
 var errOtherPhases = errors.New("it has other ones")
-
-// keep copies a state that may be the zero Snapshot.
-func keep(s state.Snapshot) state.Snapshot {
-	if s.Schema == nil {
-		return s
-	}
-	return s.Clone()
-}
 
 // statesAfter returns that of each side at the end of a phase. A step may be nil.
 func statesAfter(steps []*rerun.Step, name string) []runs.State {

@@ -59,16 +59,7 @@ type absence struct {
 }
 
 // picture takes a tick, a selected path, a phase, and in "near" the way to go if the tick has no state.
-func (v *viewer) picture(ctx context.Context, q query) (*picture, error) {
-	tick, err := q.tick()
-	if err != nil {
-		return nil, err
-	}
-	release, err := v.pictures.take(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer release()
+func (v *viewer) picture(ctx context.Context, tick uint32, q query) (*picture, error) {
 	f := v.newPicture(tick, q.Get("near"))
 	states, err := v.look(ctx, f)
 	if err != nil {
@@ -212,16 +203,7 @@ func sentence(text string) string {
 }
 
 // search takes a tick and some text.
-func (v *viewer) search(ctx context.Context, q query) ([]inspect.Entry, error) {
-	tick, err := q.tick()
-	if err != nil {
-		return nil, err
-	}
-	release, err := v.pictures.take(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer release()
+func (v *viewer) search(ctx context.Context, tick uint32, q query) ([]inspect.Entry, error) {
 	f := v.newPicture(tick, "")
 	states, err := v.look(ctx, f)
 	if err != nil {

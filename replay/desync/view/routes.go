@@ -31,10 +31,10 @@ func (v *viewer) routes() http.Handler {
 	mux.Handle("GET /api/session", answer(v.session))
 	mux.Handle("GET /api/status", answer(v.status))
 	mux.Handle("GET /api/timeline", answer(v.timeline))
-	mux.Handle("GET /api/picture", answer(v.picture))
-	mux.Handle("GET /api/search", answer(v.search))
-	mux.Handle("GET /api/history", answer(v.history))
-	mux.Handle("GET /api/change", answer(v.change))
+	mux.Handle("GET /api/picture", answerWith(v.pictures, v.picture))
+	mux.Handle("GET /api/search", answerWith(v.pictures, v.search))
+	mux.Handle("GET /api/history", answerWith(v.histories, v.history))
+	mux.Handle("GET /api/change", answerWith(v.histories, v.change))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !v.requests.TryRLock() {
 			http.Error(w, "The server is stopping.", http.StatusServiceUnavailable)
@@ -62,6 +62,22 @@ func answer[Reply any](f func(context.Context, query) (Reply, error)) http.Handl
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = w.Write(text) // the browser has gone
 	}
+}
+
+// answerWith is answer for a question about a tick, which has a crew to itself while it runs.
+func answerWith[Reply any](c *crew, f func(context.Context, uint32, query) (Reply, error)) http.HandlerFunc {
+	return answer(func(ctx context.Context, q query) (none Reply, err error) {
+		tick, err := q.tick()
+		if err != nil {
+			return none, err
+		}
+		release, err := c.take(ctx)
+		if err != nil {
+			return none, err
+		}
+		defer release()
+		return f(ctx, tick, q)
+	})
 }
 
 // query is the parameters of a request.
