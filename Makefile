@@ -49,7 +49,7 @@ api:
 	GOBIN=$(CURDIR)/bin go install $(APIDIFF)
 	@set -e; for release in testdata/released/*.api; do \
 		broken=$$(bin/apidiff -m -incompatible $$release $(MODULE) 2> bin/apidiff.log) || { cat bin/apidiff.log; exit 1; }; \
-		broken=$$(echo "$$broken" | grep -v '^- ./replay.Format: value changed' || true); \
+		broken=$$(echo "$$broken" | grep -vE '^- ./(replay.Format|sim.Rules): value changed' || true); \
 		[ -z "$$broken" ] || { echo "these changes break $$release:"; echo "$$broken"; exit 1; }; \
 		echo "$$release: no break"; \
 	done

@@ -107,21 +107,26 @@ func (vm *VM) execute(p *Program, m *Memory) int32 {
 			cells[a] += vm.RNG.Draw(cells[b] - cells[a] + 1)
 
 		case doGetValue:
-			cells[a] = vm.Host.Get(cells[a], 0, 0, 0, 0)
+			cells[a] = vm.get(m, cells[a], 0, 0, 0, 0)
 		case doGet:
-			cells[a] = vm.Host.Get(cells[a], cells[b], cells[a+2], cells[a+3], cells[a+4])
+			cells[a] = vm.get(m, cells[a], cells[b], cells[a+2], cells[a+3], cells[a+4])
 		case doCarries:
 			cells[a] = flag(vm.Host.Carries(cells[a]))
 		case doCarrier:
 			cells[a] = vm.Host.Carrier()
 		case doSet:
-			vm.Host.Set(cells[a], cells[b])
+			vm.set(m, cells[a], cells[b])
 			continue
 		case doAttach:
 			vm.Host.Attach(cells[a], cells[b])
 			continue
 		case doDrop:
 			vm.Host.Drop(cells[a])
+			continue
+		case doEmit:
+			if vm.Emitter != nil {
+				vm.Emitter.Emit(cells[a], in.arg)
+			}
 			continue
 
 		case doMove:

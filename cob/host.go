@@ -25,6 +25,11 @@ type Host interface {
 	Fault(f Fault, pc int32)
 }
 
+// Emitter is told of each emit-sfx. Like a [Host], it must not call the VM.
+type Emitter interface {
+	Emit(effect, piece int32)
+}
+
 // Fault is a mistake by a running script.
 type Fault uint8
 

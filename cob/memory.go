@@ -85,7 +85,8 @@ const (
 const never = math.MaxUint32
 
 // Stack holds eight cells of a thread past those in its own row. Slot is
-// 100×thread + chunk. A chunk that is all zero has no row.
+// 100×thread + chunk. A chunk that is all zero has no row. Chunks 98 and 99 hold
+// the thread's ports LUA0 to LUA9.
 type Stack struct {
 	Owner uint32
 	Slot  uint16
@@ -185,19 +186,15 @@ func (m *Memory) findMotion(slot uint16) (int, bool) {
 	return lo, false
 }
 
-// findStacks returns the range of Stacks that belongs to a thread.
-func (m *Memory) findStacks(thread uint16) (from, to int) {
-	for from < len(m.Stacks) && m.Stacks[from].Slot < thread*stackSlots {
-		from++
-	}
-	for to = from; to < len(m.Stacks) && m.Stacks[to].Slot < (thread+1)*stackSlots; {
-		to++
-	}
+// findStacks returns the range of Stacks that holds so many of a thread's first chunks.
+func (m *Memory) findStacks(thread, chunks uint16) (from, to int) {
+	from, _ = m.findStack(thread * stackSlots)
+	to, _ = m.findStack(thread*stackSlots + chunks)
 	return from, to
 }
 
-func (m *Memory) dropStacks(thread uint16) (at int) {
-	from, to := m.findStacks(thread)
+func (m *Memory) dropStacks(thread, chunks uint16) (at int) {
+	from, to := m.findStacks(thread, chunks)
 	m.Stacks = append(m.Stacks[:from], m.Stacks[to:]...)
 	return from
 }
@@ -209,7 +206,7 @@ func (vm *VM) loadCells(m *Memory, t *Thread) {
 		return
 	}
 	clear(vm.cells[threadCells:t.Depth])
-	from, to := m.findStacks(t.Slot)
+	from, to := m.findStacks(t.Slot, luaChunk)
 	for i := from; i < to; i++ {
 		s := &m.Stacks[i]
 		copy(vm.cells[threadCells+s.Slot%stackSlots*stackCells:], s.Cells[:])
@@ -227,7 +224,7 @@ func (vm *VM) storeCells(m *Memory, t *Thread, cells []int32) {
 	if !spilled && len(cells) <= threadCells {
 		return
 	}
-	at := m.dropStacks(t.Slot)
+	at := m.dropStacks(t.Slot, luaChunk)
 	for slot, i := t.Slot*stackSlots, threadCells; i < len(cells); slot, i = slot+1, i+stackCells {
 		row := Stack{Owner: m.Owner, Slot: slot}
 		copy(row.Cells[:], cells[i:])

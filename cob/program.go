@@ -225,6 +225,7 @@ const (
 	doCarrier
 	doAttach
 	doDrop
+	doEmit
 	doSound // pop the operands and push 0
 	doStart
 	doCall
@@ -252,7 +253,7 @@ var actions = map[op.Code]action{
 	op.And: doAnd, op.Or: doOr, op.Xor: doXor, op.Not: doNot,
 	op.Rand: doRand, op.GetValue: doGetValue, op.Get: doGet, op.Set: doSet,
 	op.Carries: doCarries, op.Carrier: doCarrier, op.Attach: doAttach, op.Drop: doDrop,
-	op.PlaySound: doSound, op.Mission: doSound,
+	op.EmitSfx: doEmit, op.PlaySound: doSound, op.Mission: doSound,
 	op.Start: doStart, op.Call: doCall, op.Jump: doJump, op.JumpIfZero: doJumpIfZero,
 	op.Return: doReturn, op.Signal: doSignal, op.SetMask: doSetMask,
 }

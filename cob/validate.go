@@ -93,7 +93,11 @@ func checkStack(m *Memory, s *Stack) error {
 	if slices.Max(s.Cells[:]) == 0 && slices.Min(s.Cells[:]) == 0 {
 		return errors.New("a chunk that is all zero must have no row")
 	}
-	return checkCells(s.Spare, s.Cells[:], int(m.Threads[i].Depth)-threadCells-int(s.Slot%stackSlots)*stackCells)
+	chunk := int(s.Slot % stackSlots)
+	if chunk >= luaChunk {
+		return checkCells(s.Spare, s.Cells[:], luaPorts-(chunk-luaChunk)*stackCells)
+	}
+	return checkCells(s.Spare, s.Cells[:], int(m.Threads[i].Depth)-threadCells-chunk*stackCells)
 }
 
 func checkMotion(r *Motion) error {

@@ -24,6 +24,10 @@ type VM struct {
 	// Clock is the number of the last regular pass begun. An extra pass with
 	// the same Clock runs new threads and lets no time go by.
 	Clock uint32
+	// Emitter, if not nil, hears of each emit-sfx.
+	Emitter Emitter
+	// LuaPorts gives each thread Spring's ports LUA0 to LUA9, which then do not reach the Host.
+	LuaPorts bool
 
 	// thread and cells are the running thread, whose rows are stale or absent.
 	// Cells are indexed by a uint8, which spares the bounds checks.
@@ -197,12 +201,12 @@ func (vm *VM) report(f Fault, pc int32) {
 
 // endThread removes a thread's rows, if it has any, and frees its caller.
 func (m *Memory) endThread(slot uint16) {
+	if len(m.Stacks) > 0 {
+		m.dropStacks(slot, stackSlots)
+	}
 	i, ok := m.findThread(slot)
 	if !ok {
 		return
-	}
-	if m.Threads[i].Depth > threadCells {
-		m.dropStacks(slot)
 	}
 	m.Threads = remove(m.Threads, i)
 	for i := range m.Threads {

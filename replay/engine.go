@@ -60,6 +60,20 @@ type Driver interface {
 	Open(h *Header) (Engine, error)
 }
 
+// RulesKeeper is a [Driver] that still has earlier revisions of its rules. Its Open runs a
+// match under the header's revision, if that is one of them.
+type RulesKeeper interface {
+	KeepsRules(revision int) bool
+}
+
+// RulesFor returns the revision under which a driver runs the match of a header.
+func RulesFor(d Driver, h *Header) int {
+	if keeper, ok := d.(RulesKeeper); ok && keeper.KeepsRules(h.Rules) {
+		return h.Rules
+	}
+	return d.Rules()
+}
+
 // Phased is an [Engine] whose state can be read in the course of a step.
 type Phased interface {
 	// Observe has every later Step call f after each of its phases, when State

@@ -33,7 +33,7 @@ func Rerecord(ctx context.Context, w io.Writer, r *Reader, d Driver, o RerecordO
 			return fmt.Errorf("%w %s: %w", ErrPoke, p, err)
 		}
 	}
-	header := *r.header
+	header, recorded := *r.header, r.header.Rules
 	header.Evidence = cmp.Or(o.Evidence, header.Evidence)
 	if o.Game != nil {
 		if err := checkOtherGame(r, d, o.Game); err != nil {
@@ -41,6 +41,7 @@ func Rerecord(ctx context.Context, w io.Writer, r *Reader, d Driver, o RerecordO
 		}
 		header.Game = o.Game
 	}
+	header.Rules = d.Rules() // an engine in another process only knows its own once it has started
 	r = r.Clone()
 	r.header = &header
 	e, err := r.Start(d)
@@ -48,7 +49,7 @@ func Rerecord(ctx context.Context, w io.Writer, r *Reader, d Driver, o RerecordO
 		return err
 	}
 	defer able.Release(e)
-	header.Rules, header.Format = d.Rules(), o.Format
+	header.Rules, header.Format = cmp.Or(d.Rules(), recorded), o.Format
 	header.TakeFrom(e)
 	run := rerun{RerecordOptions: o, w: w, engine: e}
 	if _, narrates := e.(Narrator); o.Summarise && narrates && able.To(e, "events") {

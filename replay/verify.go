@@ -36,7 +36,7 @@ type Verdict struct {
 	TicksChecked int64
 	Stretches    []StretchVerdict
 
-	// OtherRules is set when the file's rules revision is not the driver's,
+	// OtherRules is set when the driver lacks the file's rules revision,
 	// which is then the cause of any divergence.
 	OtherRules bool
 
@@ -90,7 +90,7 @@ func Verify(ctx context.Context, r *Reader, d Driver, o VerifyOptions) (*Verdict
 		return nil, err
 	}
 	verdict := &Verdict{
-		OtherRules:  r.header.Rules != d.Rules(),
+		OtherRules:  r.header.Rules != RulesFor(d, r.header),
 		OtherSchema: !e.State().Schema.SameLayout(r.header.Schema),
 		Definitions: DiffDefinitions(r.header.Definitions, DefinitionsOf(e)),
 	}

@@ -95,3 +95,11 @@ func (w *World) nearest(
 	}
 	return best, found
 }
+
+// mount returns a slot that holds a weapon, or nil.
+func (u actor) mount(slot int32) *mount {
+	if m, ok := pick(u.kind.mounts, int64(slot)); ok && m.Weapon != nil {
+		return m
+	}
+	return nil
+}

@@ -39,6 +39,7 @@ func (w *World) attack(u actor, c *command) outcome {
 		w.makePass(u, c, point, target, w.runOut(u, lead))
 	case bears && u.pressesOn(c, lead, point):
 		w.goTo(u, point, lead.Range/2)
+	case bears && w.closesFurther(u, c, lead, point):
 	case bears:
 		w.halt(u)
 		if lead.Launcher == gamedata.Hull && u.kind.drives {
@@ -57,6 +58,27 @@ func (u actor) pressesOn(c *command, lead *gamedata.Weapon, point fixed.Vec2) bo
 		lead.Flight == gamedata.Straight && !u.near(point, lead.Range/3*2)
 }
 
+// closesFurther takes a unit that has done no harm from where it is nearer, for as long as it can go.
+func (w *World) closesFurther(u actor, c *command, lead *gamedata.Weapon, point fixed.Vec2) bool {
+	reach := closeIn(lead.Range, c.Tries)
+	return !w.old.SilentStalls && c.Tries > 1 && u.kind.drives && !u.near(point, reach+cellSize) && w.goTo(u, point, reach)
+}
+
+// creditHit tells a unit that it has harmed another. If that is its target, it is near enough.
+func (w *World) creditHit(shooter uint32, victim actor) {
+	u, ok := w.find(shooter)
+	if !ok || w.old.SilentStalls {
+		return
+	}
+	if c := w.current(u); c != nil && c.Target == victim.ID && (c.Task == taskAttack || c.Task == taskFire) {
+		u.progress()
+		c.Tries = min(c.Tries, 1)
+	}
+}
+
+// maxTries is enough for closeIn to reach its least.
+const maxTries = 8
+
 // closeIn returns how near to go, which is nearer each time that has not been enough.
 func closeIn(reach fixed.Num, tries uint8) fixed.Num {
 	const eighths, maxHalvings = 8, 3
@@ -66,10 +88,12 @@ func closeIn(reach fixed.Num, tries uint8) fixed.Num {
 
 // fallShort handles a unit that has gone as far as it can and still cannot shoot.
 func (w *World) fallShort(u actor, c *command) outcome {
-	const maxTries = 8 // enough for closeIn to reach its least
 	if c.Auto && u.Travel == stranded {
 		u.Attacker = 0
 		return unreachable
+	}
+	if !u.kind.Mobile && !w.old.SilentStalls {
+		return underway // the target may yet come to it
 	}
 	if u.Travel == arrived || w.due(u.ID, 2*TicksPerSecond) {
 		w.halt(u) // so that it tries again
@@ -87,34 +111,60 @@ func (w *World) losesInterest(u actor, c *command, target actor) bool {
 }
 
 // train locks every weapon that the command uses and that is in range. It returns
-// the first of those that can hit the target at all, and whether that one bears.
+// the one of those by which the unit takes its distance, and whether that one bears.
 func (w *World) train(u actor, c *command, target actor, point fixed.Vec2) (lead *gamedata.Weapon, bears bool) {
-	weapons := w.weapons.Of(u.i)
+	weapons, leadWorks := w.weapons.Of(u.i), false
 	for slot := range weapons {
-		m := &u.kind.mounts[slot]
-		if !m.shoots() || !u.uses(c, slot) {
+		m, g := &u.kind.mounts[slot], &weapons[slot]
+		if !m.shoots() || !u.uses(c, slot) || !w.takesAim(u, m, target) {
 			continue
 		}
-		var reaches bool
-		switch {
-		case target.unit == nil:
-			reaches = u.near(point, m.Weapon.Range) && w.carries(u, m.Weapon, point.At(w.terrain.surface(point)))
-			if reaches {
-				weapons[slot].point(onGround, 0, point)
-			}
-		case !w.suits(u, m, target):
-			continue
-		default:
-			reaches = u.near(point, m.Weapon.Range) && w.carries(u, m.Weapon, target.middle())
-			if reaches {
-				weapons[slot].point(onUnit, target.ID, fixed.Vec2{})
-			}
-		}
-		if lead == nil {
-			lead, bears = m.Weapon, reaches
+		reaches := w.lockOn(u, m, g, target, point)
+		// The lead is the first that will fire. If that has done no good, it is the one of least range.
+		works := w.old.FirstWeaponLeads || w.willFire(u, m.Weapon, g) && harms(m.Weapon, target)
+		shorter := lead != nil && c.Tries > 0 && m.Weapon.Range < lead.Range && !w.old.FirstWeaponLeads
+		if lead == nil || works && (!leadWorks || shorter) {
+			lead = m.Weapon
+			bears = reaches
+			leadWorks = works
 		}
 	}
 	return lead, bears
+}
+
+// takesAim reports whether a weapon is of the sort for a target, which without a row is the ground.
+func (w *World) takesAim(u actor, m *mount, target actor) bool {
+	if target.unit == nil {
+		return !m.Weapon.NotAtGround
+	}
+	return w.suits(u, m, target)
+}
+
+// lockOn points a weapon at a unit or the ground, and reports whether that is in its range.
+func (w *World) lockOn(u actor, m *mount, g *weapon, target actor, point fixed.Vec2) bool {
+	switch {
+	case !u.near(point, m.Weapon.Range):
+		return false
+	case target.unit == nil && w.carries(u, m.Weapon, point.At(w.terrain.surface(point))):
+		g.point(onGround, 0, point)
+	case target.unit != nil && w.carries(u, m.Weapon, target.middle()):
+		g.point(onUnit, target.ID, fixed.Vec2{})
+	default:
+		return false
+	}
+	return true
+}
+
+// willFire reports whether a weapon needs nothing but time.
+func (w *World) willFire(u actor, def *gamedata.Weapon, g *weapon) bool {
+	if def.Stockpile {
+		return g.Aim != refused && (g.Rounds > 0 || g.Wanted > 0)
+	}
+	return g.Aim != refused && (g.Reload > 0 || w.affords(u, def))
+}
+
+func harms(def *gamedata.Weapon, target actor) bool {
+	return target.unit == nil || baseDamage(def, target) > 0
 }
 
 // uses reports whether a command uses a weapon. An attack spares command-fire
@@ -151,44 +201,6 @@ func (w *World) strafe(u actor, c *command, point fixed.Vec2, reach fixed.Num) {
 	}
 	if !w.goTo(u, point.Add(fixed.Along(angle, reach/3*2)), 2*cellSize) {
 		c.Stage = other
-	}
-}
-
-// runOut returns how far an aircraft flies on after a pass. A bomber needs room to
-// turn round and line up before the point where it lets go.
-func (w *World) runOut(u actor, lead *gamedata.Weapon) fixed.Num {
-	const (
-		shortest      = 24 * cellSize
-		longest       = 1440 * fixed.One
-		straightTicks = 32 // of flight, added to the shortest
-	)
-	speed := min(u.kind.MaxVelocity, cellSize)
-	least := shortest + speed*straightTicks
-	if lead.Launcher != gamedata.Bay {
-		return least
-	}
-	fall := fixed.Sqrt(uint64(2 * int64(max(u.kind.CruiseAlt, 0)) / int64(max(w.terrain.Gravity, 1))))
-	// About the ticks to fly its turning circle's width.
-	const thirdOfATurn = fullTurn / 3
-	turn := thirdOfATurn / int64(max(u.kind.TurnRate, 1))
-	return max(least, fixed.Num(min(int64(speed)*(int64(fall)+turn), longest)))
-}
-
-// makePass has a fighter or a bomber fly over its target, run out, and come back.
-func (w *World) makePass(u actor, c *command, point fixed.Vec2, target actor, runOut fixed.Num) {
-	switch {
-	case c.Stage == stageLeaving:
-		if !w.goTo(u, point.Add(fixed.Along(c.bearing(), runOut)), hoverRange) || !u.near(point, runOut) {
-			c.Stage = stageClosing
-		}
-	case u.near(point, overheadRange+u.Speed):
-		c.Stage = stageLeaving
-		c.setBearing(u.Heading)
-	case target.unit != nil && target.Airborne && !u.near(point, runOut):
-		const lead = 45 // ticks
-		w.goTo(u, point.Add(fixed.Vec2{X: target.Vel.X * lead, Z: target.Vel.Z * lead}), 0)
-	default:
-		w.goTo(u, point.Add(fixed.Along(u.bearing(point), runOut)), 0)
 	}
 }
 

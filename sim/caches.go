@@ -40,7 +40,7 @@ func (w *World) count(u actor, n int32) {
 	if u.kind.AirBase {
 		c.pads += n
 	}
-	if u.kind.factory {
+	if u.kind.Factory {
 		c.factories += n
 	}
 }

@@ -45,6 +45,7 @@ func (w *World) embark(u, cargo actor, piece int32) {
 	cargo.Pitch = 0
 	w.halt(cargo)
 	w.passengers.push(u, passenger{Piece: int16(piece), Unit: cargo.ID})
+	u.progress()
 	w.emit(Event{Kind: Loaded, Unit: cargo.ID, Other: u.ID})
 }
 
@@ -62,17 +63,18 @@ func (w *World) disembark(u, cargo actor, at fixed.Vec2) {
 	}
 	w.halt(cargo)
 	w.occupy(cargo, 1)
+	u.progress()
 	w.emit(Event{Kind: Unloaded, Unit: cargo.ID, Other: u.ID})
 }
 
 // loseCargo destroys the passengers of a unit that dies, and puts down those of
-// one that is only removed.
+// one that is only removed or that releases them.
 func (w *World) loseCargo(u actor) {
 	for slot := w.passengers.Len(u.i) - 1; slot >= 0; slot-- {
 		cargo, ok := w.find(w.passengers.Of(u.i)[slot].Unit)
 		switch {
 		case !ok || cargo.Carrier != u.ID:
-		case u.Fate == vanished:
+		case u.Fate == vanished || u.kind.ReleasesHeld:
 			w.disembark(u, cargo, cargo.at())
 		default:
 			w.wound(cargo, max(overwhelming, cargo.Health), blow{shooter: u.Attacker})

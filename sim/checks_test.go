@@ -175,7 +175,7 @@ func hurl(t *testing.T, name string, change func(*gamedata.Weapon), p projectile
 	p.Pos = start
 	p.Aim = start.Add(p.Aim)
 	p.Speed = launchSpeed(def)
-	a.launch(p, def, 1, lifetime(def, &p))
+	a.launch(p, def, 1, a.lifetime(def, &p))
 	return func(ticks int) *projectile {
 		a.run(ticks)
 		if len(a.projectiles) == 0 {

@@ -45,7 +45,7 @@ func (w *World) collide(p *projectile, def *gamedata.Weapon) bool {
 	}
 	switch f := w.obstacle(at); {
 	case f != nil && p.Pos.Y < f.Y+w.game.Features[f.Type].Height:
-		if def.AreaOfEffect <= pinpoint {
+		if def.AreaOfEffect <= pinpoint || def.ImpactOnly {
 			w.damageFeature(f.ID, def)
 		}
 	case p.Pos.Y < floor && def.GroundBounce && p.Vel.Y < -fixed.One:

@@ -21,17 +21,20 @@ const (
 // queue is not its own: it is what its products inherit.
 func (w *World) runCommands() {
 	for i := range len(w.units) {
-		if queue := w.commands.Of(i); len(queue) == 0 || w.enRoute(&w.units[i], &queue[0]) {
+		if queue := w.commands.Of(i); len(queue) == 0 || w.enRoute(&w.units[i], &queue[0]) && !w.watched(&w.units[i]) {
 			continue
 		}
 		w.makeRoom()
 		u := w.actor(i)
-		if !u.free() || u.kind.factory {
+		if !u.free() || u.kind.Factory {
 			continue
 		}
 		// The command is a copy, since making a unit may move the table.
 		c := w.commands.Of(i)[0]
 		result := w.perform(u, &c)
+		if result == underway && w.watched(u.unit) {
+			result = w.watch(u, &c)
+		}
 		if head := w.current(u); head != nil {
 			*head = c
 			w.conclude(u, c, result)
@@ -71,9 +74,10 @@ func (w *World) current(u actor) *command {
 
 // breakOff undoes whatever a unit's current command has set going.
 func (w *World) breakOff(u actor) {
-	if u.kind.factory {
+	if u.kind.Factory {
 		return
 	}
+	u.progress() // the next command starts afresh
 	w.halt(u)
 	w.stopWork(u)
 	if c := w.current(u); c != nil && (c.Task == taskAttack || c.Task == taskFire) {
@@ -118,13 +122,18 @@ func (w *World) move(u actor, c *command) outcome {
 	if c.Task == taskPatrol && u.Travel == stranded && waited < TicksPerSecond {
 		return underway
 	}
+	// The goal itself may be under a building, or just over a shore.
+	const nearEnough = 6 * cellSize
+	if c.Task == taskMove && u.Travel == stranded && !u.near(c.At, u.kind.radius+nearEnough) && !w.old.SilentStalls {
+		return unreachable
+	}
 	return done
 }
 
 // approach takes a unit to within reach of a point. It reports whether the unit
 // is there, and if not how the command stands.
 func (w *World) approach(u actor, c *command, point fixed.Vec2, reach fixed.Num) (there bool, result outcome) {
-	const maxTries = 4
+	const mostTries = 4
 	if u.near(point, reach) {
 		w.halt(u)
 		c.Tries = 0
@@ -137,10 +146,13 @@ func (w *World) approach(u actor, c *command, point fixed.Vec2, reach fixed.Num)
 		c.Tries++
 	}
 	w.halt(u)
-	if c.Tries > maxTries {
+	switch {
+	case c.Tries <= mostTries:
+		return false, underway
+	case u.kind.Mobile:
 		return false, unreachable
 	}
-	return false, underway
+	return false, "it is out of its reach"
 }
 
 // guard keeps a unit near its ward, and has a builder help it. Fighting is left
@@ -171,11 +183,18 @@ func (w *World) inherit(product, factory actor) {
 	if product.kind.armed {
 		product.MoveMode, product.FireMode = factory.MoveMode, factory.FireMode
 	}
-	if !product.kind.Mobile || w.commands.Len(product.i) > 0 {
+	if !product.kind.Mobile {
 		return
 	}
 	front := factory.at().Add(fixed.Vec2{Z: factory.kind.half.Z + product.kind.half.Z + yardGap})
 	spot, ok := w.vacancy(product.kind, front, asideSearch, factory.footprint().Grow(2))
+	if ok && w.walledIn(product, factory, spot) {
+		w.relocate(product, spot.At(product.Pos.Y))
+		w.settle(product)
+	}
+	if w.commands.Len(product.i) > 0 {
+		return
+	}
 	if (ok || product.kind.flies) && w.commands.Len(factory.i) == 0 {
 		w.commands.push(product, command{Task: taskMove, At: spot, Auto: true})
 	}
@@ -185,4 +204,19 @@ func (w *World) inherit(product, factory actor) {
 			w.commands.push(product, c)
 		}
 	}
+}
+
+// walledIn reports whether a product's way to a point outside ends within its factory.
+func (w *World) walledIn(product, factory actor, outside fixed.Vec2) bool {
+	k := product.kind
+	start := k.anchor(product.at())
+	if w.old.WalledInProducts || !k.drives || !product.grounded() || !w.fits(k).Get(start) {
+		return false
+	}
+	corners, arrives := w.planner.Route(w.fits(k), start, k.anchor(outside), 0)
+	end := start
+	if len(corners) > 0 {
+		end = corners[len(corners)-1]
+	}
+	return !arrives && k.footprint(end).Overlaps(factory.footprint())
 }

@@ -15,8 +15,18 @@ func (u actor) workReach(radius fixed.Num) fixed.Num {
 	return max(u.kind.BuildDistance, cellSize) + u.kind.radius + radius
 }
 
-// workRate returns a builder's work points a tick.
+// workRate returns a builder's whole work points a tick.
 func (u actor) workRate() int32 { return u.kind.WorkerTime / TicksPerSecond }
+
+// workNow returns a builder's work points in this tick. The original drops the fraction. Spring
+// spreads it over each second, and so do we for a builder that would otherwise do nothing.
+func (w *World) workNow(u actor) int32 {
+	if w.old.WorkRoundsDown || !w.spring() && u.workRate() > 0 {
+		return u.workRate()
+	}
+	tick := int32(w.global.Tick % TicksPerSecond)
+	return u.kind.WorkerTime*(tick+1)/TicksPerSecond - u.kind.WorkerTime*tick/TicksPerSecond
+}
 
 // getToWork brings a builder within reach of a point and into its stance. It
 // reports whether the builder can work this tick, and if not how the command stands.
@@ -65,8 +75,8 @@ func (w *World) startFrame(u actor, c *command) outcome {
 	case taken && frame.kind == product && frame.footprint() == area && !w.hostile(u.Side, frame.Side):
 	case !w.suitable(product, area.Cell):
 		return "the site is unsuitable"
-	case w.whyNoRoom(u.Side) != "":
-		return outcome(w.whyNoRoom(u.Side))
+	case w.whyNoMore(u.Side, product) != "":
+		return outcome(w.whyNoMore(u.Side, product))
 	case !w.movers.Any(area):
 		frame = w.create(product, u.Side, c.At, w.freshHeading(product), product.BuildTime)
 	case waited > maxWait:
@@ -75,6 +85,7 @@ func (w *World) startFrame(u actor, c *command) outcome {
 		w.shoo(u.Side, area)
 		return underway
 	}
+	u.progress()
 	c.Task = taskAssist
 	c.Target = frame.ID
 	c.restartCount()
@@ -119,6 +130,7 @@ func (w *World) assist(u actor, c *command) outcome {
 		return w.help(u, c, job)
 	}
 	if w.batches.Len(ally.i) > 0 && c.Stage == stageHelpingFactory {
+		u.progress()
 		return underway // between products
 	}
 	return done
@@ -129,7 +141,7 @@ const stageHelpingFactory = 1
 // help does a tick of building or repair.
 func (w *World) help(u actor, c *command, job actor) outcome {
 	radius := job.kind.radius
-	if factory, ok := w.find(c.Target); ok && factory.kind.factory && factory.Job == job.ID {
+	if factory, ok := w.find(c.Target); ok && factory.kind.Factory && factory.Job == job.ID {
 		radius, c.Stage = max(radius, factory.kind.radius), stageHelpingFactory
 	}
 	if u.Job != 0 && u.Job != job.ID && c.Stage != stageHelpingFactory {
@@ -167,13 +179,14 @@ func (u actor) setWorkLeft(left int32) {
 func (w *World) build(u, frame actor) {
 	const sprayPeriod = 8 // ticks between asking the script where the spray comes from
 	frame.Neglect = 0
-	work := min(u.workRate(), frame.WorkLeft)
+	work := min(w.workNow(u), frame.WorkLeft)
 	if work <= 0 || w.inDebt(u) {
 		return
 	}
 	if w.due(u.ID, sprayPeriod) {
 		w.queryPiece(u, u.kind.callIns[queryNanoPiece], 0)
 	}
+	u.progress()
 	u.expose(exposedByBuilding)
 	w.bill(u, frame.kind.costOf(work))
 	frame.setWorkLeft(frame.WorkLeft - work)
@@ -189,6 +202,7 @@ func (w *World) repair(u, patient actor) {
 		patient.Health++
 		w.bill(u, amounts{energy: fixed.One})
 		if u.ID != patient.ID {
+			u.progress()
 			u.expose(exposedByRepairing)
 		}
 	}

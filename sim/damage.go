@@ -29,8 +29,11 @@ func (w *World) burst(p *projectile, def *gamedata.Weapon, victim actor) {
 		p.Stage = spent
 	}
 	b := blow{def, p.Shooter, p.ID, p.Pos}
-	if victim.unit != nil && def.AreaOfEffect <= pinpoint {
+	if victim.unit != nil && (def.AreaOfEffect <= pinpoint || def.ImpactOnly) {
 		w.hit(victim, baseDamage(def, victim), b)
+		return
+	}
+	if def.ImpactOnly {
 		return
 	}
 	w.blast(b, victim)
@@ -98,7 +101,10 @@ func (w *World) hit(u actor, damage int32, b blow) {
 	if shooter, ok := w.find(b.shooter); ok {
 		rank = shooter.rank()
 	}
-	damage = adjustDamage(damage, rank, u)
+	damage = w.askScript(u, adjustDamage(damage, rank, u), b)
+	if damage > 0 {
+		w.creditHit(b.shooter, u)
+	}
 	if b.weapon.Paralyzer {
 		w.paralyze(u, damage)
 		damage = 0
@@ -109,10 +115,27 @@ func (w *World) hit(u actor, damage int32, b blow) {
 	}
 	// A volley must not take the last of the original's eight threads from the guns.
 	if script := u.kind.callIns[hitByWeapon]; script >= 0 && (w.spring() || w.threads.Len(u.i) < busyThreads) {
-		direction := u.bearing(b.from.Flat()) - u.Heading
-		w.start(u, script, int32(direction.Cos(w.jolt(hitJolt))), int32(direction.Sin(w.jolt(hitJolt))))
+		along, across := w.joltOf(u, b)
+		w.start(u, script, along, across)
 	}
 	w.start(u, u.kind.callIns[takeDamage], u.healthOf(percent))
+}
+
+// joltOf returns the direction of a blow as a unit's script is told it.
+func (w *World) joltOf(u actor, b blow) (along, across int32) {
+	direction := u.bearing(b.from.Flat()) - u.Heading
+	return int32(direction.Cos(w.jolt(hitJolt))), int32(direction.Sin(w.jolt(hitJolt)))
+}
+
+// askScript lets HitByWeaponId say what percentage of some damage a unit takes.
+func (w *World) askScript(u actor, damage int32, b blow) int32 {
+	if u.kind.callIns[hitByWeaponID] < 0 {
+		return damage
+	}
+	along, across := w.joltOf(u, b)
+	_, share := w.query(u, u.kind.callIns[hitByWeaponID],
+		along, across, int32(b.weapon.Index), narrow(percent*int64(damage)))
+	return narrow(int64(damage) * int64(share) / percent)
 }
 
 func adjustDamage(base, attackerRank int32, victim actor) int32 {

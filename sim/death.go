@@ -39,10 +39,13 @@ var obituaries = [...]string{destroyed: "was destroyed", selfDestructed: "destro
 func (w *World) die(u actor) {
 	w.emit(Event{Kind: Died, Unit: u.ID, Other: u.Attacker, Reason: obituaries[u.Fate]})
 	w.loseCargo(u)
-	if product, ok := w.find(u.Job); ok && u.kind.factory && product.WorkLeft > 0 {
+	if product, ok := w.find(u.Job); ok && u.kind.Factory && product.WorkLeft > 0 {
 		product.Fate = vanished
 	}
 	if u.Fate == vanished {
+		if u.kind.IsFeature && u.kind.Corpse != nil && u.WorkLeft == 0 {
+			w.leaveWreck(u, u.kind.Corpse)
+		}
 		return
 	}
 	w.sides[u.Side].Losses++

@@ -114,6 +114,11 @@ func (w *World) earn(u actor, l *ledger) {
 	case k.EnergyUse > 0 && powered:
 		w.bill(u, amounts{energy: k.EnergyUse})
 	}
+	if u.Active && k.MetalUse < 0 {
+		l.income[metal] -= k.MetalUse
+	} else if u.Active && k.MetalUse > 0 && !w.owes(u, metal) {
+		w.bill(u, amounts{metal: k.MetalUse})
+	}
 	switch {
 	case !u.Active:
 	case k.ExtractsMetal > 0 && powered:

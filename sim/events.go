@@ -21,7 +21,7 @@ const (
 	Captured    EventKind = "captured"    // Unit changes sides and becomes Other
 	Loaded      EventKind = "loaded"      // Unit boards Other
 	Unloaded    EventKind = "unloaded"    // Unit leaves Other
-	ScriptFault EventKind = "scriptFault" // Unit's script goes wrong at instruction Value: Reason
+	ScriptFault EventKind = "scriptFault" // Unit's script goes wrong, at instruction Value unless -1: Reason
 	Ended       EventKind = "ended"       // team Value wins, or nobody does if it is -1
 )
 
@@ -76,6 +76,9 @@ func (e Event) String() string {
 	case Unloaded:
 		return fmt.Sprintf("unit[%d] left unit[%d]", e.Unit, e.Other)
 	case ScriptFault:
+		if e.Value < 0 {
+			return fmt.Sprintf("unit[%d] had a script fault: %s", e.Unit, e.Reason)
+		}
 		return fmt.Sprintf("unit[%d] had a script fault at pc %d: %s", e.Unit, e.Value, e.Reason)
 	case Ended:
 		if e.Value < 0 {

@@ -81,7 +81,7 @@ func (w *World) fly(u actor) {
 	distance, drag := gap.Len(), dragFactor(k)
 	level := scaled(u.Vel.Flat(), drag)
 	if distance > hoverRange && !u.Strafing {
-		if speed := level.Len(); speed > k.BrakeRate {
+		if speed := level.Len(); speed > k.BrakeRate && !w.overshoots(u, u.Goal) {
 			level = scaled(level, k.BrakeRate.Div(speed)).Add(fixed.Along(u.Heading, speed-k.BrakeRate))
 		}
 		u.Heading = u.Heading.Toward(gap.Heading(), k.TurnRate)

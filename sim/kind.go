@@ -20,7 +20,6 @@ type kind struct {
 	drives     bool // it moves on land or water
 	flies      bool
 	floats     bool
-	factory    bool
 	armed      bool // it has a weapon that can shoot at units
 	intercepts bool
 
@@ -33,7 +32,11 @@ type kind struct {
 // mount is a weapon slot with its scripts.
 type mount struct {
 	gamedata.Mount
-	aim, aimFrom, muzzle, fire int16
+	aim, aimFrom, muzzle, fire              int16
+	shot, endBurst, blockShot, targetWeight int16
+
+	scripted bool // it waits for its aim script
+	lobsHigh bool
 }
 
 // shoots reports whether the mount can shoot at units or the ground.
@@ -49,6 +52,7 @@ func (m *mount) automatic() bool {
 
 func (w *World) deriveKinds() {
 	const leastHeight = 4 * fixed.One // so that a flat model can be hit
+	const longestStop = 10 * cellWU   // wu from top speed, however weak the brakes
 	w.kinds = make([]kind, len(w.game.Units))
 	for i, def := range w.game.Units {
 		k := &w.kinds[i]
@@ -57,8 +61,10 @@ func (w *World) deriveKinds() {
 		k.radius = fixed.FromInt(k.half.Len().Floor())
 		k.flies, k.drives = k.Mobile && k.CanFly, k.Mobile && !k.CanFly
 		k.floats = k.Floater || k.drives && k.Class.MinWaterDepth > 0
-		k.factory = !k.Mobile && slices.ContainsFunc(k.Menu, func(u *gamedata.Unit) bool { return u.Mobile })
-		k.findScripts()
+		if k.drives && !w.old.BrakesAsWritten {
+			k.BrakeRate = max(k.BrakeRate, k.MaxVelocity.Mul(k.MaxVelocity)/(2*longestStop))
+		}
+		k.findScripts(w.recoilCallIns())
 		k.matchPieces()
 		k.armed = slices.ContainsFunc(k.mounts, func(m mount) bool { return m.shoots() })
 		k.intercepts = slices.ContainsFunc(k.mounts, func(m mount) bool {

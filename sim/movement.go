@@ -44,13 +44,24 @@ func (w *World) steer(u actor) (offCourse int32) {
 		offCourse = (u.bearing(aim) - u.Heading).Signed()
 		u.Heading += fixed.Angle(min(max(offCourse, -k.TurnRate), k.TurnRate))
 		offCourse = max(offCourse, -offCourse)
-		canStop := int64(squared(after, u.at())) > wholeSquare(stopDistance(u.Speed, k.BrakeRate))
-		if canStop && canTurn(u, aim, offCourse) {
-			change = k.Acceleration
+		room := int64(squared(after, u.at()))
+		if room > wholeSquare(stopDistance(u.Speed, k.BrakeRate)) && canTurn(u, aim, offCourse) {
+			change = w.safeAcceleration(u, room)
 		}
 	}
 	u.Speed = max(min(u.Speed+change, w.speedCap(u)), 0)
 	return offCourse
+}
+
+// safeAcceleration is less than a unit's own if that would leave it no room to stop, given the
+// square of the distance left.
+func (w *World) safeAcceleration(u actor, room int64) fixed.Num {
+	k := u.kind
+	if w.old.BrakesAsWritten || k.Acceleration <= k.BrakeRate ||
+		room > wholeSquare(stopDistance(u.Speed+k.Acceleration, k.BrakeRate)) {
+		return k.Acceleration
+	}
+	return k.BrakeRate
 }
 
 // lookAhead returns the point to steer for, which pulls the unit back onto the
@@ -185,7 +196,8 @@ func (w *World) settle(u actor) {
 // shiftGear tells a unit's script when it starts, stops or changes speed tier.
 func (w *World) shiftGear(u actor) {
 	k, was := u.kind, u.Gear
-	u.Gear = uint8(flag(u.Speed > 0) * (1 + flag(u.Speed > k.MoveRate1) + flag(u.Speed > k.MoveRate2)))
+	tier, script := w.speedTier(u)
+	u.Gear = uint8(flag(u.Speed > 0) * (1 + tier))
 	switch {
 	case u.Gear == was:
 	case u.Gear == 0:
@@ -194,8 +206,23 @@ func (w *World) shiftGear(u actor) {
 		w.call(u, k.callIns[startMoving])
 		fallthrough
 	default:
-		w.call(u, k.callIns[moveRate1+callIn(u.Gear-1)])
+		w.call(u, script)
 	}
+}
+
+// speedTier returns a tier from 0 to 2, and the script that is told of it. In Recoil only aircraft
+// have tiers, which are thirds of their top speed.
+func (w *World) speedTier(u actor) (tier int32, script int16) {
+	const tiers = 3
+	switch k := u.kind; {
+	case !w.recoilCallIns():
+		tier = flag(u.Speed > k.MoveRate1) + flag(u.Speed > k.MoveRate2)
+		return tier, k.callIns[moveRate1+callIn(tier)]
+	case k.flies:
+		tier = int32(min(max(tiers*int64(u.Speed)/int64(k.MaxVelocity), 0), tiers-1))
+		return tier, k.callIns[[tiers]callIn{moveRate0, moveRate1, moveRate2}[tier]]
+	}
+	return 0, -1
 }
 
 // The degrees of immersion, as scripts know them.

@@ -86,7 +86,7 @@ func (w *World) orderUnit(id uint32, o *order.Order) string {
 	case order.Unbuild:
 		return w.cancelProduction(u, w.kindNamed(o.Name), count(o))
 	default:
-		if o.Kind == order.Build && o.TargetUnit == 0 && u.kind.factory {
+		if o.Kind == order.Build && o.TargetUnit == 0 && u.kind.Factory {
 			return w.queueProduction(u, w.kindNamed(o.Name), count(o))
 		}
 		return w.orderCommand(u, o)
@@ -138,7 +138,7 @@ func (w *World) orderCommand(u actor, o *order.Order) string {
 // the order names none.
 func (w *World) interpret(u actor, o *order.Order, c *command, target actor) string {
 	k, targeted := u.kind, target.unit != nil
-	moves := unless(k.Mobile || k.factory, "it cannot move")
+	moves := unless(k.Mobile || k.Factory, "it cannot move")
 	switch o.Kind {
 	case order.Move:
 		c.Task, c.Target = taskMove, 0
@@ -156,10 +156,10 @@ func (w *World) interpret(u actor, o *order.Order, c *command, target actor) str
 			c.Task = taskKamikaze
 			return unless(k.Kamikaze, "it is not a kamikaze")
 		}
-		return unless(k.armed && !k.factory, "it cannot attack")
+		return unless(k.armed && !k.Factory, "it cannot attack")
 	case order.Fire:
 		c.Task, c.Detail = taskFire, uint16(o.Slot)
-		return unless(int(o.Slot) < len(k.mounts) && k.mounts[o.Slot].shoots() && !k.factory, "it has no such weapon")
+		return unless(int(o.Slot) < len(k.mounts) && k.mounts[o.Slot].shoots() && !k.Factory, "it has no such weapon")
 	case order.Load:
 		c.Task = taskLoad
 		if !targeted {
@@ -170,7 +170,7 @@ func (w *World) interpret(u actor, o *order.Order, c *command, target actor) str
 		c.Task, c.Target = taskUnload, 0
 		return unless(k.CanLoad, "it is not a transport")
 	}
-	return cmp.Or(unless(!k.factory, "a factory cannot do that"), w.interpretWork(u, o, c, target))
+	return cmp.Or(unless(!k.Factory, "a factory cannot do that"), w.interpretWork(u, o, c, target))
 }
 
 // interpretWork is interpret for the orders that builders take.

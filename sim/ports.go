@@ -88,13 +88,22 @@ func (u actor) buildPercentLeft() int32 {
 
 // Get reads a port.
 func (h *scriptHost) Get(port, a, b, _, _ int32) int32 {
+	if h.w.recoilPorts() {
+		return h.getRecoil(port, a, b)
+	}
+	value, _ := h.getOfEither(port, a, b)
+	return value
+}
+
+// getOfEither reads a port that is not Recoil's alone. It reports whether there is one.
+func (h *scriptHost) getOfEither(port, a, b int32) (value int32, known bool) {
 	switch {
 	case port <= portArmored:
-		return h.getOriginal(port, a, b)
+		return h.getOriginal(port, a, b), port > 0
 	case !h.w.spring():
-		return 0
+		return 0, false
 	case port >= portMin:
-		return h.calculate(port, a, b)
+		return h.calculate(port, a, b), port <= portSqrt
 	}
 	return h.getSpring(port, a)
 }
@@ -173,48 +182,50 @@ func (h *scriptHost) getOfUnit(port, id int32) int32 {
 	return int32(other.Heading + fixed.Half) // portHeading: Spring's 0 faces +Z
 }
 
-func (h *scriptHost) getSpring(port, a int32) int32 {
+func (h *scriptHost) getSpring(port, a int32) (value int32, known bool) {
 	switch u := h.u; port {
 	case portUnitTeam, portUnitBuildPercentLeft, portUnitAllied, portKillUnit, portHeading:
-		return h.getOfUnit(port, a)
+		value = h.getOfUnit(port, a)
 	case portTargetID, portWeaponReloadState, portWeaponRange:
-		return h.getOfWeapon(port, max(a, -a)-1)
+		value = h.getOfWeapon(port, max(a, -a)-1)
 	case portInWater:
-		return flag(u.Pos.Y < h.w.terrain.sea)
+		value = flag(u.Pos.Y < h.w.terrain.sea)
 	case portCurrentSpeed:
-		return int32(u.Speed)
+		value = int32(u.Speed)
 	case portVeteranLevel:
-		return percent / maxRank * u.rank()
+		value = percent / maxRank * u.rank()
 	case portMinID:
-		return 1
+		value = 1
 	case portMaxID:
-		return int32(h.w.global.NextUnit - 1)
+		value = int32(h.w.global.NextUnit - 1)
 	case portMyID:
-		return int32(u.ID)
+		value = int32(u.ID)
 	case portMaxSpeed:
-		return int32(u.TopSpeed)
+		value = int32(u.TopSpeed)
 	case portCloaked:
-		return flag(u.Cloaked)
+		value = flag(u.Cloaked)
 	case portGroundWaterHeight:
-		return int32(h.w.terrain.ground(unpackXZ(a)) - h.w.terrain.sea)
+		value = int32(h.w.terrain.ground(unpackXZ(a)) - h.w.terrain.sea)
 	case portUpright:
-		return flag(u.kind.Upright)
+		value = flag(u.kind.Upright)
 	case portSightRadius, portAirSightRadius:
-		return u.kind.Sight.Floor()
+		value = u.kind.Sight.Floor()
 	case portRadarRadius:
-		return u.kind.Radar.Floor()
+		value = u.kind.Radar.Floor()
 	case portSonarRadius:
-		return u.kind.Sonar.Floor()
+		value = u.kind.Sonar.Floor()
 	case portTransportID:
-		return int32(u.Carrier) - flag(u.Carrier == 0)
+		value = int32(u.Carrier) - flag(u.Carrier == 0)
 	case portStealth:
-		return flag(u.kind.Stealth)
+		value = flag(u.kind.Stealth)
+	default:
+		return 0, false
 	}
-	return 0
+	return value, true
 }
 
 func (h *scriptHost) getOfWeapon(port, slot int32) int32 {
-	if slot < 0 || int(slot) >= len(h.u.kind.mounts) || h.u.kind.mounts[slot].Weapon == nil {
+	if h.u.mount(slot) == nil {
 		return -1
 	}
 	switch g := &h.w.weapons.Of(h.u.i)[slot]; {
@@ -253,6 +264,14 @@ func (h *scriptHost) calculate(port, a, b int32) int32 {
 
 // Set writes a port.
 func (h *scriptHost) Set(port, value int32) {
+	if h.w.recoilPorts() {
+		h.setRecoil(port, value)
+	} else {
+		h.setEither(port, value)
+	}
+}
+
+func (h *scriptHost) setEither(port, value int32) {
 	u, spring := h.u, h.w.spring()
 	on := value&1 != 0 || spring && value != 0
 	switch port {

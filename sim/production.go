@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
 )
 
 // runFactories has each factory work on the first entry of its queue.
@@ -12,12 +13,16 @@ func (w *World) runFactories() {
 		return
 	}
 	for i := range len(w.units) {
-		if !w.kinds[w.units[i].Type].factory {
+		if !w.kinds[w.units[i].Type].Factory {
 			continue
 		}
 		w.makeRoom()
-		if u := w.actor(i); u.free() {
+		u := w.actor(i)
+		if u.free() {
 			w.produce(u)
+		}
+		if u.free() && w.watched(u.unit) {
+			w.watchFactory(u)
 		}
 	}
 }
@@ -37,17 +42,21 @@ func (w *World) produce(u actor) {
 	case u.Job != 0:
 		w.stopWork(u) // the frame was destroyed, so it starts another
 	case w.batches.Len(u.i) == 0:
+		u.progress()
 		w.activate(u, false)
 	case !u.Active:
 		w.activate(u, true)
-	case (u.InStance || u.kind.callIns[activate] < 0) && w.due(u.ID, padPeriod):
+	case u.ready() && w.due(u.ID, padPeriod):
 		w.layDown(u, &w.kinds[w.batches.Of(u.i)[0].Type])
 	}
 }
 
+// ready reports whether a factory's script lets it start a product.
+func (u actor) ready() bool { return u.InStance || u.kind.callIns[activate] < 0 }
+
 // layDown puts a frame on a factory's pad, if the pad is clear.
 func (w *World) layDown(u actor, k *kind) {
-	if w.whyNoRoom(u.Side) != "" {
+	if w.whyNoMore(u.Side, k) != "" {
 		return
 	}
 	at := w.terrain.confine(w.piecePosition(u, w.queryPiece(u, u.kind.callIns[queryBuildInfo], -1)).Flat(), k.half)
@@ -55,12 +64,24 @@ func (w *World) layDown(u actor, k *kind) {
 	if c, ok := w.fits(k).Nearest(k.anchor(at)); ok && k.drives && k.centre(c).Sub(at).Within(2*cellSize) {
 		at = k.centre(c)
 	}
-	if pad := k.footprint(k.anchor(at)); w.movers.Any(pad) {
+	if pad := k.footprint(k.anchor(at)); w.movers.Any(pad) || w.builtOver(u, pad) {
 		w.shoo(u.Side, u.footprint())
 		return
 	}
+	u.progress()
 	u.Job = w.create(k, u.Side, at, fixed.Half, k.BuildTime).ID
 	w.beginWork(u, 0)
+}
+
+// builtOver reports whether a structure that a factory has made is still on its pad.
+func (w *World) builtOver(factory actor, pad nav.Rect) bool {
+	if w.old.SilentStalls {
+		return false
+	}
+	_, found := w.nearest(middleOf(pad), w.reachOf(pad), everySide, func(u actor) bool {
+		return u.ID != factory.ID && factory.kind.offers(u.kind) && !u.kind.Mobile && u.footprint().Overlaps(pad)
+	})
+	return found
 }
 
 // dequeue takes up to n units off an entry of a factory's queue, and returns how many.

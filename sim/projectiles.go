@@ -62,7 +62,7 @@ func (w *World) emitCopy(emitter *projectile, def *gamedata.Weapon) {
 	p.Heading += p.Spray
 	p.Copies = 0
 	p.Spray = 0
-	life := lifetime(def, &p)
+	life := w.lifetime(def, &p)
 	if def.Flight == gamedata.Straight {
 		life = def.Timer
 		if life == 0 {
@@ -77,17 +77,41 @@ func (w *World) emitCopy(emitter *projectile, def *gamedata.Weapon) {
 	if emitter.Copies == 0 {
 		emitter.Stage = spent
 	}
+	w.tellShooter(emitter)
 	if w.roomForProjectile() {
 		w.launch(p, def, w.global.Tick+1, life) // last, since it may move the emitter's row
+	}
+}
+
+// An emitter has no velocity, so that field can say which mount's scripts hear of its shots.
+func (p *projectile) setMount(slot int32) { p.Vel.X = fixed.Num(slot + 1) }
+func (p *projectile) mount() int32        { return int32(p.Vel.X) - 1 }
+
+// tellShooter starts a unit's scripts for a shot of a burst, and for its end.
+func (w *World) tellShooter(emitter *projectile) {
+	u, ok := w.find(emitter.Shooter)
+	if !ok || u.mount(emitter.mount()) == nil {
+		return
+	}
+	m := u.mount(emitter.mount())
+	w.call(u, m.shot, 0)
+	if emitter.Stage == spent {
+		w.start(u, m.endBurst)
 	}
 }
 
 // fall moves a shot under wind and gravity.
 func (w *World) fall(p *projectile, def *gamedata.Weapon) {
 	step := p.Vel.Add(w.drift().At(0))
-	p.Vel.Y -= w.terrain.Gravity
+	if w.recoilGunnery() { // there is no wind, and half the tick's fall keeps the shot on its parabola
+		step = p.Vel.Sub(fixed.Vec3{Y: w.gravity(def) / 2})
+	}
+	p.Vel.Y -= w.gravity(def)
 	w.advance(p, def, step)
 }
+
+// isTorpedo reports whether a weapon works in water alone.
+func isTorpedo(def *gamedata.Weapon) bool { return def.WaterWeapon && !def.Amphibious }
 
 // propel moves a shot that has a motor.
 func (w *World) propel(p *projectile, def *gamedata.Weapon) {
@@ -101,7 +125,7 @@ func (w *World) propel(p *projectile, def *gamedata.Weapon) {
 	default:
 		p.Stage = coasting
 	}
-	if p.Stage == coasting || def.WaterWeapon && p.Pos.Y > w.terrain.sea {
+	if p.Stage == coasting || isTorpedo(def) && p.Pos.Y > w.terrain.sea {
 		w.fall(p, def)
 		return
 	}
@@ -146,7 +170,7 @@ func (w *World) guide(p *projectile, def *gamedata.Weapon) {
 		p.Aim = target.middle()
 	}
 	offset := p.Aim.Sub(p.Pos)
-	if def.WaterWeapon {
+	if isTorpedo(def) {
 		offset.Y = min(p.Aim.Y, w.terrain.sea-fixed.One) - p.Pos.Y
 	}
 	heading, pitch := offset.Flat().Heading(), fixed.Atan2(offset.Y, offset.Flat().Len())

@@ -64,7 +64,7 @@ type unit struct {
 	StunBank uint16 // a further stun that follows this one
 	Fuse     uint16 // ticks to self-destruction, or 0
 	Exposed  uint16 // ticks for which it cannot cloak
-	Neglect  uint16 // ticks since a builder last attended to its frame
+	Neglect  uint16 // ticks since a builder attended to its frame, or since its order last made progress
 	Seen     uint16 `state:"bits"` // by team
 	Detected uint16 `state:"bits"` // by team, on radar or sonar
 	Tracked  uint16 `state:"bits"` // by team, well enough to shoot at

@@ -14,14 +14,16 @@ const cannotReclaim = "it cannot reclaim"
 
 func whyNotReclaim(u, target actor) string {
 	return cmp.Or(unless(u.kind.CanReclaim, cannotReclaim),
-		unless(target.grounded() && !target.kind.CanCapture, "the target cannot be reclaimed"))
+		unless(target.grounded() && !target.kind.CanCapture && !target.kind.Unreclaimable,
+			"the target cannot be reclaimed"))
 }
 
 func (w *World) whyNotCapture(u, target actor) string {
 	return cmp.Or(
 		unless(u.kind.CanCapture, "it cannot capture"),
 		unless(w.hostile(u.Side, target.Side), "the target is not an enemy"),
-		unless(target.WorkLeft == 0 && target.Carrier == 0 && !target.kind.CanCapture, "the target cannot be captured"),
+		unless(target.WorkLeft == 0 && target.Carrier == 0 && !target.kind.CanCapture && !target.kind.Uncapturable,
+			"the target cannot be captured"),
 	)
 }
 
@@ -49,6 +51,7 @@ func (w *World) reclaim(u actor, c *command) outcome {
 	if ready, result := w.getToWork(u, c, target.at(), target.kind.radius); !ready {
 		return result
 	}
+	u.progress()
 	u.expose(exposedBySeizing)
 	worked := c.countTick()
 	if worked%pulse != 0 {
@@ -93,6 +96,7 @@ func (w *World) capture(u actor, c *command) outcome {
 	if ready, result := w.getToWork(u, c, target.at(), target.kind.radius); !ready {
 		return result
 	}
+	u.progress()
 	u.expose(exposedBySeizing)
 	worked := c.countTick()
 	if worked < captureTime(target) {
@@ -129,6 +133,7 @@ func (w *World) workOnFeature(u actor, c *command) outcome {
 	if ready, result := w.getToWork(u, c, middleOf(area), radius); !ready {
 		return result
 	}
+	u.progress()
 	u.expose(exposedByBuilding)
 	worked := c.countTick()
 	if c.Task == taskResurrect {

@@ -59,6 +59,12 @@ const (
 	transportPickup
 	transportDrop
 	queryLandingPad
+
+	// Only Spring makes these.
+	hitByWeaponID
+	startExtracting
+	startUnload
+	moveRate0
 	callInCount
 )
 
@@ -73,32 +79,66 @@ var callInNames = [callInCount]string{
 	setDirection: "SetDirection", setSpeed: "SetSpeed",
 	queryTransport: "QueryTransport", beginTransport: "BeginTransport", endTransport: "EndTransport",
 	transportPickup: "TransportPickup", transportDrop: "TransportDrop", queryLandingPad: "QueryLandingPad",
+	hitByWeaponID: "HitByWeaponId", startExtracting: "Go", startUnload: "StartUnload", moveRate0: "MoveRate0",
 }
 
-func (k *kind) findScripts() {
+// findScripts gives -1 for each script that the unit lacks, or that the game never starts.
+func (k *kind) findScripts(recoil bool) {
 	for c, name := range callInNames {
 		k.callIns[c] = int16(k.Script.Script(name))
 	}
-	for slot, m := range k.Mounts {
+	unused := []callIn{hitByWeaponID, startExtracting, startUnload, moveRate0}
+	if recoil {
+		unused = []callIn{sweetSpot, targetCleared, takeDamage, moveRate3}
+	}
+	for _, c := range unused {
+		k.callIns[c] = -1
+	}
+	if k.callIns[hitByWeaponID] >= 0 {
+		k.callIns[hitByWeapon] = -1
+	}
+	for slot, def := range k.Mounts {
+		number := strconv.Itoa(slot + 1)
 		find := func(prefix string) int16 {
-			script := k.Script.Script(prefix + "Weapon" + strconv.Itoa(slot+1))
+			script := k.Script.Script(prefix + "Weapon" + number)
 			if ordinals := []string{"Primary", "Secondary", "Tertiary"}; script < 0 && slot < len(ordinals) {
 				script = k.Script.Script(prefix + ordinals[slot])
 			}
 			return int16(script)
 		}
-		k.mounts = append(k.mounts, mount{m, find("Aim"), find("AimFrom"), find("Query"), find("Fire")})
+		inRecoil := func(name string) int16 {
+			if !recoil {
+				return -1
+			}
+			return int16(k.Script.Script(name + number))
+		}
+		m := mount{
+			Mount: def, aim: find("Aim"), aimFrom: find("AimFrom"), muzzle: find("Query"), fire: find("Fire"),
+			shot: inRecoil("Shot"), endBurst: inRecoil("EndBurst"),
+			blockShot: inRecoil("BlockShot"), targetWeight: inRecoil("TargetWeight"),
+		}
+		if def.Weapon != nil {
+			turns := def.Weapon.Launcher == gamedata.Turret || def.Weapon.Launcher == gamedata.Vertical
+			m.scripted = m.aim >= 0 && (turns || recoil)
+			m.lobsHigh = def.Weapon.Arc == gamedata.HighArc || def.Weapon.Arc == gamedata.UnitsArc && k.HighTrajectory
+		}
+		k.mounts = append(k.mounts, m)
 	}
 }
 
 func (w *World) spring() bool { return w.game.Profile == cob.Spring }
 
+func (w *World) recoilCallIns() bool { return w.spring() && !w.old.OriginalCallIns }
+func (w *World) recoilGunnery() bool { return w.spring() && !w.old.OriginalGunnery }
+
 // scriptHost is the world as the scripts of one unit see it.
 type scriptHost struct {
-	w         *World
-	u         actor
-	memory    cob.Memory
-	wasActive bool
+	w          *World
+	u          actor
+	memory     cob.Memory
+	wasActive  bool
+	effects    int // weapons that it has fired or detonated in this pass
+	complaints int // in this pass
 }
 
 func (t *tables) recall(m *cob.Memory, i int) {
@@ -114,6 +154,7 @@ func (t *tables) recall(m *cob.Memory, i int) {
 func (w *World) open(u actor) *cob.Memory {
 	h := &w.script
 	h.u, h.wasActive = u, u.Active
+	h.effects, h.complaints = 0, 0
 	w.recall(&h.memory, u.i)
 	return &h.memory
 }
@@ -200,4 +241,13 @@ func (h *scriptHost) Killed(listener uint8) { h.Returned(listener, 0) }
 // Fault reports a script's mistake.
 func (h *scriptHost) Fault(f cob.Fault, pc int32) {
 	h.w.emit(Event{Kind: ScriptFault, Unit: h.u.ID, Value: pc, Reason: f.String()})
+}
+
+// complain reports that a script asks for something that the game does not do.
+func (h *scriptHost) complain(reason string) {
+	const mostInAPass = 8
+	h.complaints++
+	if h.complaints <= mostInAPass {
+		h.w.emit(Event{Kind: ScriptFault, Unit: h.u.ID, Value: -1, Reason: reason})
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
+	"github.com/kbot-replay/kbot-replay/sim/internal/revision"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -61,7 +62,7 @@ func New(game *gamedata.Game, terrain *gamedata.Map, setup Setup) (*World, error
 	if err := setup.validate(); err != nil {
 		return nil, err
 	}
-	w := &World{game: game, setup: setup, terrain: newTerrain(terrain)}
+	w := &World{game: game, old: revision.Of(game.Rules), setup: setup, terrain: newTerrain(terrain)}
 	w.setup.Sides, w.setup.Units = slices.Clone(setup.Sides), nil
 	w.deriveKinds()
 	w.caches = w.newCaches()
@@ -69,7 +70,10 @@ func New(game *gamedata.Game, terrain *gamedata.Map, setup Setup) (*World, error
 	w.sensed = newSensorMaps(terrain)
 	w.view = state.Snapshot{Schema: schema, Tables: make([][]byte, len(schema))}
 	w.script.w = w
-	w.vm = cob.VM{Host: &w.script, RNG: &w.global.ScriptRng}
+	w.vm = cob.VM{Host: &w.script, RNG: &w.global.ScriptRng, LuaPorts: w.recoilPorts()}
+	if w.spring() && !w.old.InertEffects {
+		w.vm.Emitter = &w.script
+	}
 	w.global = global{
 		NextUnit: 1, NextProjectile: 1, NextFeature: 1, Winner: -1,
 		ScriptRng:  cob.NewRNG(setup.Seed << 1),
@@ -80,6 +84,7 @@ func New(game *gamedata.Game, terrain *gamedata.Map, setup Setup) (*World, error
 	if err := w.populate(setup.Units); err != nil {
 		return nil, err
 	}
+	w.settleEffects()
 	for team := range uint8(MaxSides) {
 		w.look(team)
 	}

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
@@ -13,11 +14,16 @@ func (w *World) shoot(u actor, m *mount, g *weapon, point fixed.Vec3) {
 	if !w.roomForProjectile() {
 		return
 	}
+	if def.Burst <= 1 {
+		w.call(u, m.shot, 0)
+	}
 	muzzle := w.pointOn(u, w.queryPiece(u, m.muzzle, -flag(w.spring() || m.muzzle < 0)))
 	if !def.WaterWeapon {
 		muzzle.Y = max(muzzle.Y, w.terrain.surface(muzzle.Flat())+fixed.One)
+	} else if def.Amphibious {
+		muzzle.Y = max(muzzle.Y, w.terrain.ground(muzzle.Flat())+fixed.One)
 	}
-	heading, pitch, ok := w.trajectory(def, point.Sub(muzzle))
+	heading, pitch, ok := w.trajectory(m, point.Sub(muzzle))
 	if !ok {
 		return
 	}
@@ -34,17 +40,18 @@ func (w *World) shoot(u actor, m *mount, g *weapon, point fixed.Vec3) {
 	case gamedata.Vertical:
 		p.Pitch = fixed.Quarter
 	case gamedata.Bay:
-		p.Heading = u.Heading
-		p.Pitch = 0
-		p.Speed = u.Speed
+		w.dropFrom(u, &p)
 	}
 	if def.Burst > 1 {
 		p.Stage = emitting
 		p.Copies = uint16(def.Burst)
+		if m.shot >= 0 || m.endBurst >= 0 {
+			p.setMount(int32(g.Slot))
+		}
 		p.Expires = w.global.Tick + uint32(max(def.BurstRate, 1))
 		w.addProjectile(p)
 	} else {
-		w.launch(p, def, w.global.Tick, lifetime(def, &p))
+		w.launch(p, def, w.global.Tick, w.lifetime(def, &p))
 	}
 	w.afterShot(u, m, g, heading)
 }
@@ -60,6 +67,12 @@ func (w *World) afterShot(u actor, m *mount, g *weapon, heading fixed.Angle) {
 	g.Aim = unaimed
 	u.expose(exposedByFiring)
 	w.start(u, m.fire)
+	if m.Weapon.Burst <= 1 {
+		w.start(u, m.endBurst)
+	}
+	if g.Lock == onGround {
+		u.progress()
+	}
 	recoil := heading - u.Heading
 	jolt := -w.jolt(recoilJolt)
 	w.start(u, u.kind.callIns[rockUnit], int32(recoil.Cos(jolt)), int32(recoil.Sin(jolt)))
@@ -112,13 +125,27 @@ func launchSpeed(def *gamedata.Weapon) fixed.Num {
 
 // trajectory returns the angles at which a weapon hits a point at an offset from
 // its muzzle, and whether there are any.
-func (w *World) trajectory(def *gamedata.Weapon, offset fixed.Vec3) (heading, pitch fixed.Angle, ok bool) {
+func (w *World) trajectory(m *mount, offset fixed.Vec3) (heading, pitch fixed.Angle, ok bool) {
+	def := m.Weapon
 	heading = offset.Flat().Heading()
 	if def.Flight != gamedata.Ballistic {
 		return heading, fixed.Atan2(offset.Y, offset.Flat().Len()), true
 	}
-	pitch, ok = lob(offset, def.Velocity, w.terrain.Gravity)
+	pitch, ok = w.lowArc(def, offset)
+	if m.lobsHigh && ok { // the two arcs lie evenly between the line of sight and straight up
+		pitch = fixed.Quarter + fixed.Atan2(offset.Y, offset.Flat().Len()) - pitch
+	}
 	return heading, pitch, ok && pitch.Signed() > def.MinBarrelAngle.Signed()
+}
+
+// lowArc is lob for a weapon. Spring's guns rise as far as they must.
+func (w *World) lowArc(def *gamedata.Weapon, offset fixed.Vec3) (pitch fixed.Angle, ok bool) {
+	pitch, ok = lob(offset, def.Velocity, w.gravity(def))
+	return pitch, ok || w.recoilGunnery() && pitch.Signed() > int32(fixed.Quarter/2)
+}
+
+func (w *World) gravity(def *gamedata.Weapon) fixed.Num {
+	return cmp.Or(def.Gravity, w.terrain.Gravity)
 }
 
 // lob returns the pitch of the low arc through a point, if that is at most 45°.
@@ -150,7 +177,7 @@ func lob(offset fixed.Vec3, v, g fixed.Num) (pitch fixed.Angle, ok bool) {
 
 // lifetime returns for how many ticks a shot flies under its own rules, or 0 if
 // it has no limit.
-func lifetime(def *gamedata.Weapon, p *projectile) int32 {
+func (w *World) lifetime(def *gamedata.Weapon, p *projectile) int32 {
 	switch {
 	case def.Flight == gamedata.Falling:
 		return 0
@@ -161,8 +188,12 @@ func lifetime(def *gamedata.Weapon, p *projectile) int32 {
 	case def.Timer > 0 && (def.NoAutoRange || def.TwoPhase):
 		return def.Timer
 	}
+	reach := def.Range
+	if w.recoilGunnery() { // range is measured on the level, and a target may be high above it
+		reach = max(reach, p.Aim.Sub(p.Pos).Len())
+	}
 	// Rounding up lets a shot reach a target at the very edge of its range.
-	return max((def.Range.Div(def.Velocity) + fixed.One - 1).Floor(), 1)
+	return max((reach.Div(def.Velocity) + fixed.One - 1).Floor(), 1)
 }
 
 // launch adds a shot whose first move is on the given tick.

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/kbot-replay/kbot-replay/cob"
@@ -17,6 +18,15 @@ func (w *World) whyNoRoom(side uint8) string {
 		return "the unit limit is reached"
 	}
 	return ""
+}
+
+// whyNoMore is whyNoRoom for a unit that is to be built, whose type may have a limit of its own.
+func (w *World) whyNoMore(side uint8, k *kind) string {
+	var count int32
+	for i := 0; k.UnitLimit > 0 && i < len(w.units); i++ {
+		count += flag(w.units[i].Side == side && int(w.units[i].Type) == k.Index)
+	}
+	return cmp.Or(w.whyNoRoom(side), unless(k.UnitLimit == 0 || count < k.UnitLimit, "the limit of that type is reached"))
 }
 
 // spawn adds a finished unit. The caller has asked whyNoRoom.
@@ -79,12 +89,16 @@ func (w *World) addChildren(u actor) {
 func (w *World) commission(u actor) {
 	if u.kind.ExtractsMetal > 0 {
 		w.start(u, u.kind.callIns[setSpeed], int32(w.metalUnder(u)))
+		w.start(u, u.kind.callIns[startExtracting])
 	}
 	if u.kind.WindGenerator > 0 {
 		w.tellWind(u)
 	}
-	if u.kind.ActivateWhenBuilt && !u.kind.factory {
+	if u.kind.ActivateWhenBuilt && !u.kind.Factory {
 		w.activate(u, true)
+	}
+	if u.kind.IsFeature {
+		u.Fate = vanished // and leaves its corpse
 	}
 }
 

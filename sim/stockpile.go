@@ -30,6 +30,7 @@ func (w *World) stockRound(u actor, def *gamedata.Weapon, g *weapon) {
 	total := max(def.Reload, 1)
 	work := min(step, max(total-g.Reload, 0))
 	w.bill(u, amounts{share(def.MetalPerShot, work, total), share(def.EnergyPerShot, work, total)})
+	u.progress() // an attack may be waiting for this round
 	g.Reload += work
 	if g.Reload >= total {
 		g.Reload = 0
@@ -47,7 +48,7 @@ func (w *World) chooseInterception(u actor, def *gamedata.Weapon, g *weapon) {
 	for i := range w.projectiles {
 		p := &w.projectiles[i]
 		offset := p.Aim.Sub(u.Pos)
-		if !w.game.Weapons[p.Weapon].Targetable || p.Stage == emitting || !w.hostile(u.Side, p.Side) ||
+		if !stops(def, w.game.Weapons[p.Weapon]) || p.Stage == emitting || !w.hostile(u.Side, p.Side) ||
 			max(offset.X.Abs(), offset.Z.Abs()) > def.Coverage || !u.near(p.Pos.Flat(), def.Range) {
 			continue
 		}
@@ -59,4 +60,9 @@ func (w *World) chooseInterception(u actor, def *gamedata.Weapon, g *weapon) {
 			return
 		}
 	}
+}
+
+// stops reports whether an interceptor is meant for a weapon's shots.
+func stops(interceptor, def *gamedata.Weapon) bool {
+	return def.Targetable && (interceptor.InterceptKinds == 0 || interceptor.InterceptKinds&def.TargetKinds != 0)
 }

@@ -55,8 +55,12 @@ func (w *World) chooseTarget(u actor, slot int) {
 		}
 		e := w.actor(int(candidates[n]))
 		score := int64(w.global.CombatRng.Draw(squared(u.at(), e.at())))
+		if m.targetWeight >= 0 {
+			locals, _ := w.query(u, m.targetWeight, int32(e.ID), fixed.One)
+			score = (score + 1) * int64(max(locals[1], 0)) >> fractionBits
+		}
 		if e.kind.Categories&m.Avoid != 0 {
-			const beyondAnyDraw = 1 << 32
+			const beyondAnyDraw = 1 << 48
 			score += beyondAnyDraw
 		}
 		if best == 0 || score < least {
@@ -164,8 +168,14 @@ func (w *World) suits(u actor, m *mount, e actor) bool {
 	case e.Carrier != 0, m.Only != 0 && e.kind.Categories&m.Only == 0,
 		def.ToAir && !e.Airborne, def.Launcher == gamedata.Bay && e.Airborne:
 		return false
+	case def.NotSubmerged && u.top() <= sea:
+		return false
+	case def.Amphibious:
+		return true
 	case def.WaterWeapon:
-		return e.Pos.Y <= sea && w.terrain.ground(e.at()) < sea && !e.kind.CanHover && (u.kind.flies || u.Pos.Y <= sea)
+		// In Spring a launcher on the shore may throw its torpedoes in.
+		launches := u.kind.flies || u.Pos.Y <= sea || w.recoilGunnery()
+		return e.Pos.Y <= sea && w.terrain.ground(e.at()) < sea && !e.kind.CanHover && launches
 	}
 	return u.top() > sea && e.top() > sea
 }
@@ -180,6 +190,6 @@ func (w *World) carries(u actor, def *gamedata.Weapon, point fixed.Vec3) bool {
 	if def.Flight != gamedata.Ballistic {
 		return true
 	}
-	_, ok := lob(point.Sub(u.middle()), def.Velocity, w.terrain.Gravity)
+	_, ok := w.lowArc(def, point.Sub(u.middle()))
 	return ok
 }

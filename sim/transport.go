@@ -3,6 +3,7 @@ package sim
 import (
 	"cmp"
 
+	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
 )
 
@@ -15,7 +16,7 @@ const (
 const (
 	maxPassengers = 256
 	craneReach    = 6 * cellSize
-	attachReach   = 4 * craneReach      // for a script that takes a unit on board by itself
+	attachMargin  = 3 * craneReach      // for a script that takes a unit on board by itself
 	craneTime     = 10 * TicksPerSecond // for a script to pick up or drop
 	craneTries    = 3
 	snatchTicks   = 8 // of its travel, by which an aircraft may trail the cargo that it lifts
@@ -24,7 +25,7 @@ const (
 // whyNotCarry says why a transport cannot take a unit on board, or gives "".
 func (w *World) whyNotCarry(u, cargo actor) string {
 	k, places := cargo.kind, int(min(max(u.kind.TransportCapacity, 1), maxPassengers))
-	if u.kind.flies {
+	if u.kind.flies && u.kind.TransportMass == 0 {
 		places = 1
 	}
 	return cmp.Or(
@@ -36,7 +37,33 @@ func (w *World) whyNotCarry(u, cargo actor) string {
 			"the target is aloft, submerged, carried or laden"),
 		unless(k.Class.FootprintX <= u.kind.TransportSize, "the target is too big"),
 		unless(u.kind.flies || k.Class.MinWaterDepth <= 0, "only aircraft carry ships"),
+		w.whyNotCarryInSpring(u, cargo),
 	)
+}
+
+// whyNotCarryInSpring holds a transport to Spring's limits, where its type has them.
+func (w *World) whyNotCarryInSpring(u, cargo actor) string {
+	if u.kind.TransportMass == 0 {
+		return ""
+	}
+	mass, used := int64(cargo.kind.Mass), int32(0)
+	for _, p := range w.passengers.Of(u.i) {
+		if aboard, ok := w.find(p.Unit); ok {
+			mass += int64(aboard.kind.Mass)
+			used += aboard.kind.Class.FootprintX
+		}
+	}
+	return cmp.Or(
+		unless(used < u.kind.TransportCapacity, "it is full"),
+		unless(cargo.kind.Class.FootprintX >= u.kind.MinTransportSize, "the target is too small"),
+		unless(mass <= int64(u.kind.TransportMass), "the target is too heavy"),
+		unless(!cargo.kind.RefusesEnemies || !w.hostile(u.Side, cargo.Side), "only its allies may carry the target"),
+	)
+}
+
+// craneRange returns the distance between centres at which a surface transport lifts and lowers.
+func (u actor) craneRange(cargo actor) fixed.Num {
+	return max(u.kind.radius+cargo.kind.radius+craneReach, u.kind.LoadingRadius)
 }
 
 func (w *World) load(u actor, c *command) outcome {
@@ -56,7 +83,7 @@ func (w *World) load(u actor, c *command) outcome {
 	if c.Stage == stageHandling {
 		return w.awaitCrane(c, "its crane could not pick the target up")
 	}
-	there, result := w.approach(u, c, cargo.at(), u.kind.radius+cargo.kind.radius+craneReach)
+	there, result := w.approach(u, c, cargo.at(), u.craneRange(cargo))
 	if there && !u.Busy {
 		c.Stage = stageHandling
 		if u.kind.callIns[transportPickup] < 0 {
@@ -114,13 +141,17 @@ func (w *World) unload(u actor, c *command) outcome {
 	}
 	if u.kind.flies {
 		w.goTo(u, spot, 0)
+		if c.Stage == stageNearing && u.kind.callIns[startUnload] >= 0 && u.near(spot, overheadRange) {
+			c.Stage = stageHandling
+			w.call(u, u.kind.callIns[startUnload])
+		}
 		if u.near(spot, overheadRange) && w.descend(u, cargo.kind.height) && u.near(spot, cellSize) {
 			w.call(u, u.kind.callIns[endTransport])
 			w.disembark(u, cargo, spot)
 		}
 		return underway
 	}
-	there, result := w.approach(u, c, c.At, u.kind.radius+cargo.kind.radius+craneReach)
+	there, result := w.approach(u, c, c.At, u.craneRange(cargo))
 	if there && !u.Busy {
 		if c.Target != cargo.ID {
 			c.restartCount()
@@ -143,7 +174,7 @@ func (h *scriptHost) Attach(id, piece int32) {
 	if slot := h.w.berth(h.u, cargo.ID); slot >= 0 {
 		h.w.passengers.Of(h.u.i)[slot].Piece = int16(piece)
 	} else if h.u.free() && h.w.whyNotCarry(h.u, cargo) == "" &&
-		h.u.near(cargo.at(), h.u.kind.radius+cargo.kind.radius+attachReach) {
+		h.u.near(cargo.at(), h.u.craneRange(cargo)+attachMargin) {
 		h.w.embark(h.u, cargo, piece)
 	}
 }

@@ -46,6 +46,9 @@ func countDown(u actor) {
 }
 
 func (w *World) keepUpEachSecond(u actor) {
+	if u.WorkLeft == 0 && u.kind.AutoHeal > 0 && u.Health < u.kind.Health {
+		u.Health = min(u.Health+u.kind.AutoHeal, u.kind.Health)
+	}
 	u.Sampled = uint8(u.healthOf(percent))
 	if w.terrain.WaterDamage > 0 && u.grounded() && !u.kind.CanHover &&
 		u.Pos.Y <= w.terrain.sea && w.terrain.ground(u.at()) < w.terrain.sea {

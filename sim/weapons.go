@@ -74,10 +74,9 @@ func (w *World) serve(u actor, m *mount, g *weapon) {
 		w.release(u, g)
 		return
 	}
-	scripted := m.aim >= 0 && (m.Weapon.Launcher == gamedata.Turret || m.Weapon.Launcher == gamedata.Vertical)
 	state := g.Aim
 	switch {
-	case !scripted:
+	case !m.scripted:
 	case state == unaimed, state == refused && w.due(u.ID+reaimPeriod/2*uint32(g.Slot), reaimPeriod):
 		w.beginAim(u, m, g, w.targetPoint(u, m.Weapon, g, target))
 		return
@@ -93,14 +92,30 @@ func (w *World) serve(u actor, m *mount, g *weapon) {
 	switch {
 	// An aim that has just been made is as good as the turret can do, even at a
 	// target too quick for the tolerance.
-	case scripted && state == ready && !w.stillAimed(u, m, g, point, target):
+	case m.scripted && state == ready && !w.stillAimed(u, m, g, point, target):
 		w.beginAim(u, m, g, point)
-	case m.Weapon.Launcher == gamedata.Hull &&
-		!within(u.bearing(point.Flat())-u.Heading, tolerance(m.Weapon.Tolerance, u, target)):
+	case m.Weapon.Launcher == gamedata.Hull && !u.faces(m.Weapon, point.Flat(), target):
 	case m.Weapon.Launcher == gamedata.Bay && !w.overTarget(u, m.Weapon, point):
+	case w.blocksShot(u, m, g):
 	default:
 		w.shoot(u, m, g, point)
 	}
+}
+
+// faces reports whether a weapon that is fixed to the hull points at a point.
+func (u actor) faces(def *gamedata.Weapon, point fixed.Vec2, target actor) bool {
+	return within(u.bearing(point)-u.Heading, tolerance(def.Tolerance, u, target))
+}
+
+// blocksShot asks a unit's script whether a weapon must hold its fire.
+func (w *World) blocksShot(u actor, m *mount, g *weapon) bool {
+	if m.blockShot < 0 {
+		return false
+	}
+	c := w.current(u)
+	ordered := c != nil && !c.Auto && (c.Task == taskAttack || c.Task == taskFire)
+	locals, _ := w.query(u, m.blockShot, int32(g.Target), 0, flag(ordered))
+	return locals[1] != 0
 }
 
 // checkTarget reports whether a weapon's target is still there and in range, and
@@ -117,7 +132,7 @@ func (w *World) checkTarget(u actor, m *mount, g *weapon) (actor, bool) {
 		w.suits(u, m, e) && (!e.Cloaked || w.canTrack(u.Side, e))
 }
 
-// targetPoint returns where to shoot. Veterans lead a moving target.
+// targetPoint returns where to shoot. Veterans lead a moving target, and in Spring all do.
 func (w *World) targetPoint(u actor, def *gamedata.Weapon, g *weapon, target actor) fixed.Vec3 {
 	switch g.Lock {
 	case onGround:
@@ -126,7 +141,7 @@ func (w *World) targetPoint(u actor, def *gamedata.Weapon, g *weapon, target act
 		return w.findProjectile(g.Target).Pos
 	}
 	point := w.weakSpot(target)
-	if u.Kills > killsPerRank && def.Velocity > 0 {
+	if (u.Kills > killsPerRank || w.recoilGunnery()) && def.Velocity > 0 {
 		ticks := point.Sub(u.Pos).Len().Div(def.Velocity).Mul(leadShare)
 		point = point.Add(fixed.Vec3{
 			X: target.Vel.X.Mul(ticks),
@@ -143,7 +158,7 @@ func (w *World) lay(u actor, m *mount, point fixed.Vec3) (heading, pitch fixed.A
 	if pivot < 0 {
 		pivot = w.queryPiece(u, m.muzzle, -1)
 	}
-	heading, pitch, _ = w.trajectory(m.Weapon, point.Sub(w.pointOn(u, pivot)))
+	heading, pitch, _ = w.trajectory(m, point.Sub(w.pointOn(u, pivot)))
 	return heading - u.Heading, pitch
 }
 
@@ -157,7 +172,7 @@ func (w *World) beginAim(u actor, m *mount, g *weapon, point fixed.Vec3) {
 }
 
 func (w *World) stillAimed(u actor, m *mount, g *weapon, point fixed.Vec3, target actor) bool {
-	if m.Weapon.Launcher == gamedata.Vertical {
+	if m.Weapon.Launcher != gamedata.Turret {
 		return true
 	}
 	heading, pitch := w.lay(u, m, point)
@@ -189,20 +204,10 @@ func (w *World) loaded(u actor, def *gamedata.Weapon, g *weapon) bool {
 	if def.Stockpile {
 		return g.Rounds > 0
 	}
-	s := &w.sides[u.Side]
-	return g.Reload <= 0 && s.Metal.Stock >= def.MetalPerShot && s.Energy.Stock >= def.EnergyPerShot
+	return g.Reload <= 0 && w.affords(u, def)
 }
 
-// overTarget reports whether it is time to release a bomb. A stick begins short of
-// its point, and a lone bomb waits for the tick on which it would fall nearest.
-func (w *World) overTarget(u actor, def *gamedata.Weapon, point fixed.Vec3) bool {
-	drop := int64(max(u.Pos.Y-point.Y, 0))
-	ticks := fixed.Sqrt(uint64(2 * drop / int64(max(w.terrain.Gravity, 1))))
-	lead := (fixed.Wide(u.Speed) * fixed.Wide(ticks)).Narrow()
-	miss := point.Flat().Sub(u.at().Add(fixed.Along(u.Heading, lead)))
-	window := 2*cellSize + u.Speed + u.kind.AttackRunLength/2
-	c := w.current(u)
-	again := fixed.Wide(u.Speed)*fixed.Wide(def.Reload) < fixed.Wide(window) && (c == nil || c.Task != taskFire)
-	return miss.Within(window) &&
-		(again || def.Burst > 1 || miss.Within(miss.Sub(fixed.Along(u.Heading, u.Speed)).Len()+1))
+func (w *World) affords(u actor, def *gamedata.Weapon) bool {
+	s := &w.sides[u.Side]
+	return s.Metal.Stock >= def.MetalPerShot && s.Energy.Stock >= def.EnergyPerShot
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/cob"
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/scenario/trial"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 )
 
@@ -21,7 +22,8 @@ func gameCommand() *cli.Command {
 		Name:  "game",
 		Usage: "work with a game's data files",
 		Description: `Example:
-   kbot-replay game check mod/`,
+   kbot-replay game check mod/ --play
+   kbot-replay game show armcom mod/`,
 		Subcommands: []*cli.Command{{
 			Name:      "check",
 			Usage:     "load game data, and report counts and problems",
@@ -30,15 +32,19 @@ func gameCommand() *cli.Command {
 it loads the built-in game. Exits 1 if a file is cut off or corrupt, and 2 if
 the game cannot be loaded at all.
 
+With --play, every unit type is set its jobs: to move, build, carry or attack.
+Those that fail are listed with the cause, and the exit code is then 1.
+
 Example:
    kbot-replay game check base/ patch.ufo --map 'Two Lakes'`,
 			Flags: []cli.Flag{
 				&cli.StringFlag{Name: "map", Usage: "also load the map `NAME` from the game's maps folder"},
 				&cli.BoolFlag{Name: "strict", Usage: "exit 1 for any warning"},
+				&cli.BoolFlag{Name: "play", Usage: "set every unit type its jobs, and list those that fail"},
 				jsonFlag(),
 			},
 			Action: checkGame,
-		}},
+		}, showCommand()},
 	}
 }
 
@@ -62,11 +68,11 @@ func gameFolders(paths []string) (layers []fs.FS, err error) {
 }
 
 // loadLayers loads a game, which is the built-in one if there are no layers.
-func loadLayers(layers []fs.FS) (*gamedata.Game, error) {
+func loadLayers(c *cli.Context, layers []fs.FS) (*gamedata.Game, error) {
 	if len(layers) == 0 {
 		return gamedata.Builtin()
 	}
-	return gamedata.Load(layers...)
+	return gamedata.LoadContext(c.Context, layers...)
 }
 
 // gameOf reads a gameFlag, and warns of the game's problems.
@@ -75,7 +81,7 @@ func gameOf(c *cli.Context) (*gamedata.Game, error) {
 	if err != nil {
 		return nil, err
 	}
-	game, err := loadLayers(layers)
+	game, err := loadLayers(c, layers)
 	if err == nil {
 		warnOfGame(c, game)
 	}
@@ -103,6 +109,7 @@ type gameReport struct {
 	Sides    []string           `json:"sides"`
 	Map      *mapReport         `json:"map,omitempty"`
 	Warnings []gamedata.Warning `json:"warnings"`
+	Play     *trial.Report      `json:"play,omitempty"`
 }
 
 type mapReport struct {
@@ -121,7 +128,7 @@ func checkGame(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	game, err := loadLayers(layers)
+	game, err := loadLayers(c, layers)
 	if err != nil {
 		return err
 	}
@@ -132,17 +139,28 @@ func checkGame(c *cli.Context) error {
 			return err
 		}
 		report.Map = &mapReport{m.Name, m.Width, m.Height, len(m.Starts), len(m.Features)}
+		report.Warnings = append(report.Warnings, m.Problems(game)...)
+	}
+	if c.Bool("play") {
+		report.Play, err = trial.Run(c.Context, game)
+		if err != nil {
+			return err
+		}
 	}
 	if c.Bool("json") {
 		err = printJSON(c, report)
 	} else {
 		report.print(c)
 	}
-	failed := slices.ContainsFunc(game.Warnings, func(w gamedata.Warning) bool { return w.Damaged || c.Bool("strict") })
-	if err == nil && failed {
+	if err == nil && report.fails(c.Bool("strict")) {
 		return errDiffers
 	}
 	return err
+}
+
+func (r gameReport) fails(strict bool) bool {
+	return slices.ContainsFunc(r.Warnings, func(w gamedata.Warning) bool { return w.Damaged || strict }) ||
+		r.Play != nil && slices.ContainsFunc(r.Play.Failures, func(f trial.Failure) bool { return !f.LeftOut || strict })
 }
 
 func newGameReport(game *gamedata.Game) gameReport {
@@ -183,4 +201,30 @@ func (r gameReport) print(c *cli.Context) {
 			m.Name, m.Width, m.Height, words.Count(m.Starts, "start"), words.Count(m.Features, "feature"))
 	}
 	fmt.Fprintf(out, "%s, %s\n", words.Count(damaged, "error"), words.Count(len(r.Warnings)-damaged, "warning"))
+	if r.Play != nil {
+		printTrials(c, r.Play)
+	}
+}
+
+func printTrials(c *cli.Context, r *trial.Report) {
+	out := c.App.Writer
+	fmt.Fprintln(out)
+	for _, f := range r.Failures {
+		if f.LeftOut {
+			printColour(c, yellow, "left out: ")
+		} else {
+			printColour(c, red, "failed: ")
+		}
+		fmt.Fprintf(out, "%s (%s), told %s: %s", f.Unit, f.Kind, f.Job, f.Cause)
+		if len(f.Lacks) > 0 {
+			fmt.Fprintf(out, "; the game lacks its %s", strings.Join(f.Lacks, " and its "))
+		}
+		fmt.Fprintln(out)
+	}
+	table := newTable(out)
+	fmt.Fprintln(table, "KIND\tPASSED\tFAILED\tLEFT OUT")
+	for _, k := range r.Kinds {
+		fmt.Fprintf(table, "%s\t%d\t%d\t%d\n", k.Kind, k.Passed, k.Failed, k.LeftOut)
+	}
+	_ = table.Flush() // the console reports a failure to write
 }

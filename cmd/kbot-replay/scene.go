@@ -14,7 +14,6 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -79,7 +78,7 @@ func sceneOptions(c *cli.Context) (opts scenario.Options, err error) {
 	}
 	opts.Layers, err = gameFolders(c.StringSlice("game"))
 	if len(opts.Layers) > 0 {
-		opts.Game, err = gamedata.Load(opts.Layers...)
+		opts.Game, err = loadLayers(c, opts.Layers)
 	}
 	return opts, err
 }

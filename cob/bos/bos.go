@@ -38,6 +38,8 @@ type Options struct {
 	// Line, if not nil, is told in rising order of each word of code at which that of
 	// another line may begin.
 	Line func(pc int, file string, line int)
+	// Tokens, if not nil, is raised by the number of tokens read, which measures the work done.
+	Tokens *int
 }
 
 // Diagnostic is an error or a warning about a place in the source. Lines and
@@ -82,6 +84,9 @@ func Compile(fsys fs.FS, name string, opts Options) (f *cob.File, warnings []Dia
 		return nil, nil, err
 	}
 	end := pre.process(name, source, 0)
+	if opts.Tokens != nil {
+		*opts.Tokens += pre.tokens
+	}
 	if len(pre.out) == 0 {
 		log.warn(end.at, "the source holds no code")
 	}

@@ -127,7 +127,7 @@ func (a *auditor) runPlain(ctx context.Context, in *Input) (*Input, error) {
 func (a *auditor) checkRecorded(ctx context.Context, in, plain *Input) (Check, error) {
 	c := Check{Name: recordedCheck, Result: Failed}
 	own, rules := plain.reader.Crash(), in.reader.Header().Rules
-	if rules != a.driver.Rules() && own == nil {
+	if rules != replay.RulesFor(a.driver, in.reader.Header()) && own == nil {
 		c.Result, c.Message = Skipped, fmt.Sprintf("the file is of rules revision %d", rules)
 		return c, nil
 	}

@@ -102,7 +102,7 @@ func (run *localRun) record(ctx context.Context, d replay.Driver) ([]byte, error
 		return nil, err
 	}
 	defer able.Release(e)
-	header.Rules = d.Rules()
+	header.Rules = replay.RulesFor(d, &header)
 	p := replay.NewPlayhead(run.stretch, e)
 	err = p.Choose(run.fields)
 	switch {

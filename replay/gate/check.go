@@ -96,7 +96,8 @@ func (c *check) verify(ctx context.Context, d replay.Driver) error {
 	}
 	var verdict *replay.Verdict
 	verdict, c.first, err = c.runOnce(ctx, r, d, c.Ran)
-	if rules := r.Header().Rules; rules != d.Rules() && (r.Header().Engine == d.Name() || verdict != nil) {
+	if rules := r.Header().Rules; rules != replay.RulesFor(d, r.Header()) &&
+		(r.Header().Engine == d.Name() || verdict != nil) {
 		result.note("It was recorded under rules revision %d, and this build has revision %d.", rules, d.Rules())
 	}
 	if crash, ok := errors.AsType[*replay.Crash](err); ok {

@@ -7,6 +7,7 @@ package kbot
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -22,7 +23,7 @@ import (
 )
 
 // Driver is this build of the simulation, as a [replay.Driver], a
-// [replay.Explainer], a [replay.GameGuard], a [replay.Reducer] and a [replay.Varier].
+// [replay.Explainer], a [replay.GameGuard], a [replay.Reducer], a [replay.Varier] and a [replay.RulesKeeper].
 type Driver struct{}
 
 // Name is "kbot-replay".
@@ -30,6 +31,10 @@ func (Driver) Name() string { return "kbot-replay" }
 
 // Rules is [sim.Rules].
 func (Driver) Rules() int { return sim.Rules }
+
+// KeepsRules reports whether a revision is one of those before [sim.Rules], all of which
+// the simulation still has.
+func (Driver) KeepsRules(revision int) bool { return revision >= 1 && revision < sim.Rules }
 
 // Open is the package's [Open].
 func (Driver) Open(h *replay.Header) (replay.Engine, error) {
@@ -47,19 +52,20 @@ func NewHeader(game *gamedata.Game, terrain *gamedata.Map, setup sim.Setup) (*re
 		return nil, err
 	}
 	return &replay.Header{
-		Engine: Driver{}.Name(), Rules: sim.Rules, TicksPerSecond: sim.TicksPerSecond,
+		Engine: Driver{}.Name(), Rules: cmp.Or(game.Rules, sim.Rules), TicksPerSecond: sim.TicksPerSecond,
 		Setup: text, Game: joinGame(game, terrain.Encode()), Definitions: definitionsOf(game),
 		Symbols: symbols.Encode(game),
 	}, nil
 }
 
-// Open starts the match that a header describes, under this build's rules.
+// Open starts the match that a header describes, under the header's revision of the rules.
+// If this build lacks that revision, it uses its latest.
 func Open(h *replay.Header) (*Engine, error) {
 	setup, err := Setup(h)
 	if err != nil {
 		return nil, err
 	}
-	game, terrain, err := decodeGame(h.Game)
+	game, terrain, err := decodeGameUnder(replay.RulesFor(Driver{}, h), h.Game)
 	if err != nil {
 		return nil, err
 	}
@@ -123,11 +129,15 @@ func splitGame(data []byte) (sources, terrain []byte, err error) {
 }
 
 func decodeGame(data []byte) (*gamedata.Game, *gamedata.Map, error) {
+	return decodeGameUnder(sim.Rules, data)
+}
+
+func decodeGameUnder(rules int, data []byte) (*gamedata.Game, *gamedata.Map, error) {
 	sources, layers, err := splitGame(data)
 	if err != nil {
 		return nil, nil, err
 	}
-	game, err := compile(sources)
+	game, err := compile(rules, sources)
 	if err != nil {
 		return nil, nil, fmt.Errorf("the game data: %w", err)
 	}
@@ -142,16 +152,18 @@ func decodeGame(data []byte) (*gamedata.Game, *gamedata.Map, error) {
 // A game is immutable, so sharing it cannot change a result.
 var lastGame struct {
 	sync.Mutex
+	rules   int
 	sources xxh3.Uint128
 	get     func() (*gamedata.Game, error)
 }
 
-func compile(sources []byte) (*gamedata.Game, error) {
+func compile(rules int, sources []byte) (*gamedata.Game, error) {
 	sum := xxh3.Hash128(sources)
 	lastGame.Lock()
-	if lastGame.get == nil || lastGame.sources != sum {
+	if lastGame.get == nil || lastGame.sources != sum || lastGame.rules != rules {
+		lastGame.rules = rules
 		lastGame.sources = sum
-		lastGame.get = sync.OnceValues(func() (*gamedata.Game, error) { return gamedata.Decode(sources) })
+		lastGame.get = sync.OnceValues(func() (*gamedata.Game, error) { return gamedata.DecodeUnder(rules, sources) })
 	}
 	get := lastGame.get
 	lastGame.Unlock()

@@ -52,7 +52,7 @@ func (f *follower) open(packed []byte) (err error) {
 	if err := f.header.UnmarshalBinary(packed); err != nil {
 		return fmt.Errorf("the host's header: %w", err)
 	}
-	if f.header.Rules != sim.Rules || !f.header.Schema.SameLayout(sim.Schema()) {
+	if f.header.Rules != replay.RulesFor(kbot.Driver{}, f.header) || !f.header.Schema.SameLayout(sim.Schema()) {
 		return fmt.Errorf(
 			"the host (%v, rules revision %d) has other rules or fields than this build (%v, revision %d)",
 			f.header.Build, f.header.Rules, replay.ThisBuild(), sim.Rules)

@@ -9,6 +9,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
+	"github.com/kbot-replay/kbot-replay/sim"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -31,13 +32,15 @@ func (s *Scenario) describeBots() *replay.Bots {
 var ErrNoBots = errors.New("the file does not say that bots played it")
 
 // OfReplay returns the scenario that bots played in a replay, without its expectations. The header
-// is the file's, or that with other game data.
+// is the file's, or that with other game data. The scenario is of the latest rules.
 func OfReplay(r *replay.Reader, h *replay.Header) (*Scenario, error) {
 	bots, err := botsOf(r)
 	if err != nil {
 		return nil, err
 	}
-	e, err := kbot.Open(h)
+	latest := *h
+	latest.Rules = sim.Rules
+	e, err := kbot.Open(&latest)
 	if err != nil {
 		return nil, err
 	}

@@ -87,7 +87,13 @@ func (s *Scenario) openMap(name string, width, height int32, opts Options) (err 
 		}
 		s.Map, err = gamedata.LoadMap(name, opts.Layers...)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	for _, problem := range s.Map.Problems(s.Game) {
+		s.Warnings = append(s.Warnings, problem.String())
+	}
+	return nil
 }
 
 func twoSides(stock int32) []sim.Side {
@@ -120,7 +126,7 @@ func skirmish(s *Scenario, opts Options) error {
 	}
 	factions := s.Game.Sides
 	if len(factions) == 0 {
-		return errors.New("the game has no commanders; name them in gamedata/sidedata.tdf")
+		return errors.New("the game has no commanders; name them in gamedata/sidedata.tdf or sidedata.lua")
 	}
 	room, err := site.NewRoom(s.Game, s.Map)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/s3o"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/tdf"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/tdo"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/vfs"
@@ -25,7 +26,7 @@ func (f *files) assets(s *sources) {
 	seenScripts, seenModels := map[string]bool{}, map[string]bool{}
 	var scriptBytes, pieces int
 	for _, unit := range s.tables[units] {
-		if f.err != nil {
+		if f.stopped() {
 			return
 		}
 		if name := scriptName(unit); !seenScripts[name] {
@@ -76,9 +77,15 @@ func (f *files) blank(file *vfs.File, data []byte, outcome string) bool {
 // model returns a piece tree, or nil.
 func (f *files) model(name string, user place) *Model {
 	file := f.asset("objects3d", name, ".3do", ".tdf")
-	switch {
-	case file == nil && path.Ext(name) != "":
-		f.warn(user, "model %.128q is not a 3DO file; the unit is a box", name)
+	if file == nil && validName(name) {
+		file = f.Find("objects3d/" + strings.TrimSuffix(name, ".s3o") + ".s3o")
+	}
+	switch extension := path.Ext(name); {
+	case file == nil && extension == ".s3o":
+		f.warn(user, "found no objects3d/%.128s; the unit is a box", name)
+		return nil
+	case file == nil && extension != "":
+		f.warn(user, "model %.128q is neither a 3DO nor an S3O file; the unit is a box", name)
 		return nil
 	case file == nil:
 		f.warn(user, "found no objects3d/%.128s.3do; the unit is a box", name)
@@ -90,7 +97,11 @@ func (f *files) model(name string, user place) *Model {
 	if !ok || f.blank(file, data, "is a box") {
 		return nil
 	}
-	pieces, err := tdo.Parse(data)
+	parse := tdo.Parse
+	if path.Ext(file.Path) == ".s3o" {
+		parse = s3o.Parse
+	}
+	pieces, err := parse(data)
 	if err != nil {
 		f.damaged(file, err)
 		return nil

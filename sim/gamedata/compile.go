@@ -8,6 +8,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/cob"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/tdf"
+	"github.com/kbot-replay/kbot-replay/sim/internal/revision"
 )
 
 // compiler turns sources into definitions. It reads nothing else, so a decoded
@@ -15,7 +16,9 @@ import (
 type compiler struct {
 	*sources
 	*warnings
-	game *Game
+	game  *Game
+	old   revision.Old
+	reads *reading // nil unless a definition is being shown
 
 	programs map[string]*cob.Program
 	empty    *cob.Program
@@ -26,14 +29,22 @@ type compiler struct {
 	guessed  map[*Weapon]bool // the weapons without a velocity of their own
 }
 
-func compile(s *sources, w *warnings) (*Game, error) {
+func newCompiler(s *sources, rules int, w *warnings) *compiler {
 	c := &compiler{
-		sources: s, warnings: w, game: &Game{Profile: s.profile, sources: s},
+		sources: s, warnings: w, game: &Game{Rules: rules, Profile: s.profile, sources: s}, old: revision.Of(rules),
 		programs: map[string]*cob.Program{}, empty: cob.Link(nil, s.profile),
 		classOf: map[string]MoveClass{}, tags: map[string]Categories{},
 		members: map[string][]int{}, guessed: map[*Weapon]bool{},
-		victims: slices.Concat(s.tables[units], s.tables[armor]),
+		victims: s.tables[armor],
 	}
+	if c.damageNamesUnits() {
+		c.victims = slices.Concat(s.tables[units], s.tables[armor])
+	}
+	return c
+}
+
+func (c *compiler) compile() (*Game, error) {
+	s := c.sources
 	for _, script := range s.scripts {
 		file, err := cob.Parse(script.code)
 		if err != nil {
@@ -55,11 +66,19 @@ func compile(s *sources, w *warnings) (*Game, error) {
 		c.readUnit(u, c.keys(s.tables[units][i]))
 	}
 	c.readMenus()
+	c.findFactories()
 	c.readSides()
+	c.warnOfIgnoredKeys()
 	return c.game, nil
 }
 
-func (c *compiler) keys(s *tdf.Section) keys { return keys{s, c.warnings, c.profile == cob.Spring} }
+func (c *compiler) keys(s *tdf.Section) keys {
+	spring := c.profile == cob.Spring
+	return keys{
+		Section: s, warnings: c.warnings, reads: c.reads, old: c.old,
+		spring: spring, recoil: spring && !c.old.OriginalKeys,
+	}
+}
 
 // declare makes every definition before any is filled in, since they refer to
 // one another.
@@ -78,7 +97,7 @@ func (c *compiler) declare() {
 
 // refer follows the reference that a key holds, if it holds one.
 func refer[T any](c *compiler, k keys, key string, t table, lookUp func(string) *T) *T {
-	name := k.Value(key)
+	name := k.text(key)
 	if name == "" {
 		return nil
 	}
@@ -100,7 +119,7 @@ func (c *compiler) feature(k keys, key string) *Feature {
 func (c *compiler) readFeature(f *Feature, k keys) {
 	f.FootprintX, f.FootprintZ = k.footprint()
 	f.Height = k.length("height", 0, maxSize)
-	f.Health = k.integer("damage", 0, 0, maxHealth)
+	f.Health = k.integer(k.newer("health", "damage"), 0, 0, maxHealth)
 	f.Metal = k.integer("metal", 0, 0, maxCost)
 	f.Energy = k.integer("energy", 0, 0, maxCost)
 	f.Indestructible = k.flag("indestructible")
@@ -123,6 +142,18 @@ func (c *compiler) readMenus() {
 			if product := c.game.Unit(item.Value); builder != nil && product != nil {
 				builder.Menu = append(builder.Menu, product)
 			}
+		}
+	}
+}
+
+// findFactories marks the structures that build on a pad of their own. In Spring those are the
+// builders that have a yard map; any other builds where it is told to.
+func (c *compiler) findFactories() {
+	for i, u := range c.game.Units {
+		if c.profile == cob.Spring && !c.old.MenusMakeFactories {
+			u.Factory = !u.Mobile && u.Builder && c.tables[units][i].Value("yardmap") != ""
+		} else {
+			u.Factory = !u.Mobile && slices.ContainsFunc(u.Menu, func(product *Unit) bool { return product.Mobile })
 		}
 	}
 }

@@ -22,6 +22,8 @@ type Unit struct {
 	Health         int32 // at least 1
 	DamageModifier fixed.Num
 	HealTime       int32
+	AutoHeal       int32 // hit points a second, for free
+	IsFeature      bool  // once finished, it turns into its corpse
 
 	MetalCost, EnergyCost fixed.Wide
 	BuildTime             int32 // work points, at least 1
@@ -29,10 +31,13 @@ type Unit struct {
 	BuildDistance         fixed.Num
 	BuildAngle            int32
 	Builder               bool
+	Factory               bool    // it builds on a pad of its own
+	UnitLimit             int32   // of this type, for each side; 0 for none
 	Menu                  []*Unit // what it can build
 
 	// Resources are amounts a second.
 	MetalMake, EnergyMake, EnergyUse fixed.Wide
+	MetalUse                         fixed.Wide
 	ExtractsMetal                    fixed.Wide // for each 1000 of cell metal: the key times 1000
 	MakesMetal                       fixed.Wide
 	WindGenerator, TidalGenerator    fixed.Wide
@@ -62,6 +67,7 @@ type Unit struct {
 	FireMode                  order.FireMode
 	Leash                     fixed.Num
 	ImmuneToParalyzer         bool
+	HighTrajectory            bool // its shells take the high arc, where their weapon leaves that open
 
 	Sight, Radar, Sonar        fixed.Num
 	RadarJam, SonarJam         fixed.Num
@@ -73,6 +79,14 @@ type Unit struct {
 	CanReclaim, CanCapture, CanResurrect bool
 	CanLoad, CantBeTransported           bool
 	TransportCapacity, TransportSize     int32
+
+	// Only Spring has these. Their zero values give the original's rules.
+	Unreclaimable, Uncapturable     bool
+	Mass                            int32
+	TransportMass, MinTransportSize int32 // a TransportMass above 0 has footprints use up TransportCapacity
+	LoadingRadius                   fixed.Num
+	ReleasesHeld                    bool // its cargo outlives it
+	RefusesEnemies                  bool // only allies may carry it
 }
 
 // MaxMounts is the most weapons that a unit can carry.
@@ -122,6 +136,16 @@ const (
 	Falling
 )
 
+// Arc is which of its two arcs a shell takes.
+type Arc uint8
+
+// The arcs.
+const (
+	LowArc Arc = iota
+	HighArc
+	UnitsArc // as its unit's HighTrajectory says
+)
+
 // Weapon is a weapon type.
 type Weapon struct {
 	Index    int    // position in Game.Weapons
@@ -151,6 +175,15 @@ type Weapon struct {
 	GroundBounce, UnitsOnly, WaterWeapon, ToAir bool
 	Paralyzer, CommandFire, FireStarter         bool
 	Stockpile, Targetable, Interceptor          bool
+
+	// Only Spring has these. Their zero values give the original's rules.
+	Amphibious                  bool // a water weapon that also works above water
+	NotSubmerged                bool // a water weapon that does not fire from under water
+	NotAtGround                 bool
+	ImpactOnly                  bool // it harms only what it strikes
+	Arc                         Arc
+	Gravity                     fixed.Num // wu a tick squared; 0 for the map's
+	TargetKinds, InterceptKinds int32     // if an interceptor has bits here, it takes only shots that share one
 }
 
 // Feature is a type of wreck, rock, tree, vent or metal deposit.

@@ -29,6 +29,7 @@ type Game struct {
 	Features []*Feature
 	Sides    []Side
 
+	Rules    int // the revision of the rules that it is compiled for
 	Profile  cob.Profile
 	Warnings []Warning // in order of file and line; a decoded game has none
 

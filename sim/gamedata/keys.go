@@ -2,10 +2,12 @@ package gamedata
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/tdf"
+	"github.com/kbot-replay/kbot-replay/sim/internal/revision"
 )
 
 // keys reads typed values from a section. Defaults and bounds are in the units
@@ -13,7 +15,10 @@ import (
 type keys struct {
 	*tdf.Section
 	*warnings
+	reads  *reading
+	old    revision.Old
 	spring bool
+	recoil bool // Spring's own keys and defaults count
 }
 
 func clamp[T cmp.Ordered](v, lo, hi T) T { return min(max(v, lo), hi) }
@@ -27,6 +32,20 @@ func (k keys) either(key, other string) string {
 		return key
 	}
 	return other
+}
+
+// newer is either for a key whose first name only Spring knows.
+func (k keys) newer(key, other string) string {
+	if k.recoil {
+		return k.either(key, other)
+	}
+	return other
+}
+
+// text reads a name, a list of tags or a yard map.
+func (k keys) text(key string) string {
+	k.reads.note(k.Section, key, k.Value(key))
+	return k.Value(key)
 }
 
 func (k keys) number(key string) tdf.Number {
@@ -53,18 +72,33 @@ func (k keys) bounded(key string, value, lo, hi, mul, div int64) int64 {
 
 // integer reads a whole number, and ignores any fraction.
 func (k keys) integer(key string, absent, lo, hi int64) int32 {
-	if !k.has(key) {
-		return int32(absent)
+	value := absent
+	if k.has(key) {
+		value = k.bounded(key, k.number(key).Int(), lo, hi, 1, 1)
 	}
-	return int32(k.bounded(key, k.number(key).Int(), lo, hi, 1, 1))
+	k.reads.noteNumber(k.Section, key, value, 1, 1)
+	return int32(value)
 }
 
 // scaled reads a decimal, times mul÷div and rounded toward zero.
 func (k keys) scaled(key string, absent, lo, hi, mul, div int64) int64 {
-	if !k.has(key) {
-		return absent * mul / div
+	value := absent * mul / div
+	if k.has(key) {
+		value = k.bounded(key, k.number(key).Scale(mul, div), lo, hi, mul, div)
 	}
-	return k.bounded(key, k.number(key).Scale(mul, div), lo, hi, mul, div)
+	k.reads.noteNumber(k.Section, key, value, mul, div)
+	return value
+}
+
+// rate reads a speed or an acceleration for each so many ticks, as one for each tick. One above 0 stays so.
+func (k keys) rate(key string, hi, ticks int64) fixed.Num {
+	value := k.scaled(key, 0, 0, hi, fixed.One, ticks)
+	if value == 0 && !k.old.SlowRatesVanish && k.number(key).Positive() {
+		k.warn(at(k.Section, key), "%s is %.40s, which is too small to hold; using the least above 0", key, k.Value(key))
+		k.reads.noteNumber(k.Section, key, 1, fixed.One, ticks)
+		return 1
+	}
+	return fixed.Num(value)
 }
 
 func (k keys) decimal(key string, absent, hi int64) fixed.Num {
@@ -90,6 +124,12 @@ func (k keys) ticks(key string) int32 {
 func (k keys) flag(key string) bool { return k.flagOr(key, false) }
 
 func (k keys) flagOr(key string, absent bool) bool {
+	on := k.truth(key, absent)
+	k.reads.note(k.Section, key, strconv.FormatBool(on))
+	return on
+}
+
+func (k keys) truth(key string, absent bool) bool {
 	switch f := k.Field(key); {
 	case f == nil:
 		return absent
@@ -107,4 +147,12 @@ func (k keys) inSpring(absent int64) int64 {
 		return absent
 	}
 	return 0
+}
+
+// orInRecoil chooses a default.
+func (k keys) orInRecoil(usual, recoils int64) int64 {
+	if k.recoil {
+		return recoils
+	}
+	return usual
 }

@@ -1,6 +1,8 @@
 package gamedata
 
 import (
+	"cmp"
+	"context"
 	"embed"
 	"errors"
 	"fmt"
@@ -53,17 +55,31 @@ func OpenArchive(fsys fs.FS, name string) (fs.FS, error) {
 type files struct {
 	*vfs.Tree
 	*warnings
+	ctx       context.Context
+	layers    []fs.FS
+	spring    bool
 	parser    tdf.Parser
 	textBytes int
+	tokens    int                  // of BOS, read so far
+	luaTexts  map[string][]byte    // by path
+	rankOf    map[*tdf.Section]int // of the folder or archive of each definition
 	err       error
 }
 
-func openFiles(layers []fs.FS, folders ...string) (*files, error) {
+func openFiles(ctx context.Context, layers []fs.FS, folders ...string) (*files, error) {
 	if len(layers) == 0 {
 		return nil, errors.New("no game folder was given")
 	}
 	tree, err := vfs.New(layers, folders...)
-	return &files{Tree: tree, warnings: newWarnings(), parser: tdf.Parser{MaxEntries: maxEntries}}, err
+	if err != nil {
+		return nil, err
+	}
+	spring := tree.Find("modinfo.lua") != nil || tree.Find("modinfo.tdf") != nil
+	return &files{
+		Tree: tree, warnings: newWarnings(), ctx: ctx, layers: layers, spring: spring,
+		parser:   tdf.Parser{MaxEntries: maxEntries, Quotes: spring},
+		luaTexts: map[string][]byte{}, rankOf: map[*tdf.Section]int{},
+	}, nil
 }
 
 func (f *files) fail(format string, args ...any) {
@@ -74,9 +90,24 @@ func (f *files) fail(format string, args ...any) {
 
 func (f *files) damaged(file *vfs.File, err error) { f.add(place{file: file.Name}, true, err.Error()) }
 
+// stopped reports whether loading has failed or been interrupted.
+func (f *files) stopped() bool {
+	f.err = cmp.Or(f.err, f.ctx.Err())
+	return f.err != nil
+}
+
+// countText holds the text files to their limit.
+func (f *files) countText(file *vfs.File, bytes int) {
+	f.textBytes += bytes
+	if f.textBytes > maxAllTextBytes {
+		f.fail("%s: the game's text files have more than %d bytes in all, which is the limit",
+			file.Name, maxAllTextBytes)
+	}
+}
+
 // read returns a file's contents. The file may be nil.
 func (f *files) read(file *vfs.File, limit int64) ([]byte, bool) {
-	if file == nil || f.err != nil {
+	if file == nil || f.stopped() {
 		return nil, false
 	}
 	data, err := f.Read(file, limit)
@@ -91,10 +122,8 @@ func (f *files) read(file *vfs.File, limit int64) ([]byte, bool) {
 // parse returns the root of a text file, or nil. The file may be nil.
 func (f *files) parse(file *vfs.File) *tdf.Section {
 	data, ok := f.read(file, maxTextBytes)
-	f.textBytes += len(data)
-	if ok && f.textBytes > maxAllTextBytes {
-		f.fail("%s: the game's text files have more than %d bytes in all, which is the limit",
-			file.Name, maxAllTextBytes)
+	if ok {
+		f.countText(file, len(data))
 	}
 	if !ok || f.err != nil {
 		return nil

@@ -4,9 +4,10 @@ package gamedata
 const (
 	maxUnits       = 4096
 	maxWeapons     = 8192
-	maxDefinitions = 32768   // of any other kind
-	maxEntries     = 500_000 // sections and keys in all text files together
-	maxGamePieces  = 500_000 // in all models together
+	maxDefinitions = 32768     // of any other kind
+	maxEntries     = 500_000   // sections and keys in all text files together
+	maxGamePieces  = 500_000   // in all models together
+	maxGameTokens  = 8_000_000 // in all BOS sources together
 	maxNameBytes   = 128
 	maxWarnings    = 10_000
 

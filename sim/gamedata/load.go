@@ -2,6 +2,7 @@ package gamedata
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io/fs"
 	"path"
@@ -12,6 +13,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/cob"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/tdf"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/vfs"
+	"github.com/kbot-replay/kbot-replay/sim/internal/revision"
 )
 
 // Load reads a game. Each layer is a game folder, in which loose files take
@@ -22,14 +24,21 @@ import (
 // rest loads. It is an error to have no units, an archive whose directory cannot
 // be read, or more of anything than its limit.
 //
-// A game with modinfo.lua or modinfo.tdf at its top is read in the Spring dialect.
-func Load(layers ...fs.FS) (*Game, error) {
-	f, err := openFiles(layers, "units", "weapons", "features", "gamedata", "download", "scripts", "objects3d")
+// A game with modinfo.lua or modinfo.tdf at its top is read in the Spring dialect,
+// and its definitions may be in Lua.
+func Load(layers ...fs.FS) (*Game, error) { return LoadContext(context.Background(), layers...) }
+
+// gameFolders are the folders at the top of a game that its definitions come from.
+var gameFolders = []string{"units", "weapons", "features", "gamedata", "download", "scripts", "objects3d"}
+
+// LoadContext is [Load], which gives up with the error of ctx once that has ended.
+func LoadContext(ctx context.Context, layers ...fs.FS) (*Game, error) {
+	f, err := openFiles(ctx, layers, gameFolders...)
 	if err != nil {
 		return nil, err
 	}
 	s := f.resolve()
-	if f.err != nil {
+	if f.stopped() {
 		return nil, f.err
 	}
 	if len(s.tables[units]) == 0 {
@@ -38,7 +47,7 @@ func Load(layers ...fs.FS) (*Game, error) {
 	if err := checkSize(len(s.encode())); err != nil {
 		return nil, err
 	}
-	game, err := compile(s, f.warnings)
+	game, err := newCompiler(s, revision.Latest, f.warnings).compile()
 	if err != nil {
 		return nil, err
 	}
@@ -52,14 +61,15 @@ func (f *files) noUnits(first fs.FS) error {
 		where = named.Name + ": "
 	}
 	if list := f.finish(); len(list) > 0 {
-		why = list[0].String()
+		first := max(slices.IndexFunc(list, func(w Warning) bool { return w.Damaged }), 0)
+		why = list[first].String()
 	}
 	return fmt.Errorf("%sfound no units; %s", where, why)
 }
 
 func (f *files) resolve() *sources {
 	s := &sources{}
-	if f.Find("modinfo.lua") != nil || f.Find("modinfo.tdf") != nil {
+	if f.spring {
 		s.profile = cob.Spring
 	}
 	sideData := f.parse(f.Find("gamedata/sidedata.tdf"))
@@ -68,40 +78,74 @@ func (f *files) resolve() *sources {
 	s.tables[features] = f.define("feature", f.Below("features", ".tdf"), (*tdf.Section).Children)
 	s.tables[classes] = f.numberedSections("movement class", f.parse(f.Find("gamedata/moveinfo.tdf")), "class")
 	s.tables[sides] = f.numberedSections("side", sideData, "side")
-	s.tables[menus] = f.menus(sideData.Child("canbuild"), s.tables[units])
+	s.tables[menus] = f.menus(sideData.Child("canbuild"), f.byPath("download", ".tdf"), f.unitsForMenus(s))
 	s.tables[armor] = f.armorGroups()
+	if f.spring && f.hasLuaData() {
+		f.runLua(s)
+	} else if lua := f.firstLuaDefinition(); lua != nil {
+		f.warn(place{file: lua.Name}, "Lua is read only in a Spring mod, which has modinfo.lua at its top")
+	}
 	if err := s.checkCounts(); err != nil { // before scripts and models take their time
 		f.fail("%w", err)
 	}
 	f.assets(s)
-	for _, folder := range []string{"units", "weapons", "features"} {
-		if lua := f.Below(folder, ".lua"); len(lua) > 0 {
-			f.warn(place{file: lua[0].Name}, "definitions in Lua are not read; %s has %d such files", folder, len(lua))
-		}
+	if f.spring {
+		f.warnOfUnrunLua(s)
 	}
 	return s
 }
 
+// unitsForMenus returns the units that a menu may name, or nil for any, if Lua has yet to add its own.
+func (f *files) unitsForMenus(s *sources) []*tdf.Section {
+	if f.spring && f.hasLuaData() {
+		return nil
+	}
+	return s.tables[units]
+}
+
 // define gathers the definitions that pick finds in each of a list of files. Of
-// several with one name, the first stays.
+// several with one name the first stays, or in Spring the last by path.
 func (f *files) define(kind string, list []*vfs.File, pick func(root *tdf.Section) []*tdf.Section) []*tdf.Section {
+	if f.spring {
+		slices.SortFunc(list, func(a, b *vfs.File) int { return cmp.Or(a.Rank-b.Rank, strings.Compare(b.Path, a.Path)) })
+	}
 	var all []ranked
 	for _, file := range list {
 		root := f.parse(file)
 		if root != nil && len(root.Sections) == 0 && !file.Hides { // an empty file is how a layer removes one
 			f.warn(place{file: file.Name}, "the file defines no %s", kind)
 		}
+		if f.spring {
+			lastFirst(root)
+		}
 		for _, s := range pick(root) {
 			all = append(all, ranked{s, file.Rank})
+			f.rankOf[s] = file.Rank
 		}
 	}
 	return f.distinct(kind, all)
+}
+
+// lastFirst reverses the sections at every depth, so that of several with one name the last is found.
+func lastFirst(s *tdf.Section) {
+	slices.Reverse(s.Children())
+	for _, child := range s.Children() {
+		lastFirst(child)
+	}
 }
 
 // ranked is a definition with the precedence of its folder or archive.
 type ranked struct {
 	*tdf.Section
 	rank int
+}
+
+func unranked(sections []*tdf.Section) []ranked {
+	all := make([]ranked, len(sections))
+	for i, s := range sections {
+		all[i].Section = s
+	}
+	return all
 }
 
 func (f *files) distinct(kind string, all []ranked) (table []*tdf.Section) {
@@ -138,7 +182,7 @@ func sortChildren(s *tdf.Section) {
 
 func byName(a, b *tdf.Section) int { return strings.Compare(a.Name, b.Name) }
 
-// unitIn returns the unit that an FBI file defines, named by its UnitName.
+// unitIn returns the unit that an FBI file defines, named by its UnitName, or in Spring by the file.
 func (f *files) unitIn(root *tdf.Section) []*tdf.Section {
 	unit := root.Child("unitinfo")
 	for _, other := range root.Children() {
@@ -150,9 +194,14 @@ func (f *files) unitIn(root *tdf.Section) []*tdf.Section {
 	if unit == nil {
 		return nil
 	}
-	unit.Name = unit.Value("unitname")
-	if unit.Name == "" {
-		unit.Name = strings.TrimSuffix(canonical(path.Base(unit.File)), ".fbi")
+	unit.Name = strings.TrimSuffix(canonical(path.Base(unit.File)), ".fbi")
+	switch stated := canonical(unit.Value("unitname")); {
+	case f.spring && stated != "" && stated != unit.Name:
+		f.warn(at(unit, "unitname"), "Spring names a unit after its file, so this one is %q, not %.128q", unit.Name, stated)
+	case f.spring:
+	case stated != "":
+		unit.Name = stated
+	default:
 		f.warn(at(unit, "unitname"), "the unit has no UnitName; calling it %q", unit.Name)
 	}
 	return []*tdf.Section{unit}
@@ -182,68 +231,19 @@ func inOrder[T any](items []T, prefix string, nameOf func(T) string) []T {
 func sectionName(s *tdf.Section) string { return s.Name }
 func fieldKey(f tdf.Field) string       { return f.Key }
 
-// numberedSections gathers sections such as [CLASS0] and [CLASS1] under the
-// names that their Name keys give. Nested sections, which lay out a side's
-// screen, are left behind.
+// numberedSections gathers sections such as [CLASS0] and [CLASS1].
 func (f *files) numberedSections(kind string, root *tdf.Section, prefix string) []*tdf.Section {
-	var all []ranked
-	for _, s := range inOrder(root.Children(), prefix, sectionName) {
-		all = append(all, ranked{
-			Section: &tdf.Section{Name: s.Value("name"), Fields: s.Fields, File: s.File, Line: s.Line},
-		})
-	}
-	return f.distinct(kind, all)
+	return f.byNameKey(kind, inOrder(root.Children(), prefix, sectionName))
 }
 
-// menus merges the lists of [CANBUILD] with the entries in download/*.tdf, into
-// one section for each builder whose keys count from canbuild1.
-func (f *files) menus(canBuild *tdf.Section, known []*tdf.Section) (table []*tdf.Section) {
-	byBuilder := map[string]*tdf.Section{}
-	listed := map[[2]string]bool{}
-	defined := func(p place, name string) bool {
-		ok := find(known, canonical(name), sectionName) != nil
-		if !ok {
-			f.undefined(p, "unit", name, known)
-		}
-		return ok
+// byNameKey gathers sections under the names that their Name keys give. Nested
+// sections, which lay out a side's screen, are left behind.
+func (f *files) byNameKey(kind string, sections []*tdf.Section) []*tdf.Section {
+	var renamed []*tdf.Section
+	for _, s := range sections {
+		renamed = append(renamed, &tdf.Section{Name: s.Value("name"), Fields: s.Fields, File: s.File, Line: s.Line})
 	}
-	add := func(builder, product string) {
-		builder, product = canonical(builder), canonical(product)
-		if byBuilder[builder] == nil {
-			byBuilder[builder] = &tdf.Section{Name: builder}
-			table = append(table, byBuilder[builder])
-		}
-		if menu := byBuilder[builder]; !listed[[2]string{builder, product}] {
-			listed[[2]string{builder, product}] = true
-			menu.Fields = append(menu.Fields, tdf.Field{
-				Key:   "canbuild" + strconv.Itoa(len(menu.Fields)+1),
-				Value: product,
-			})
-		}
-	}
-	for _, list := range canBuild.Children() {
-		if !defined(place{list.File, list.Line}, list.Name) {
-			continue
-		}
-		for _, item := range inOrder(list.Fields, "canbuild", fieldKey) {
-			if item.Value != "" && defined(place{list.File, item.Line}, item.Value) {
-				add(list.Name, item.Value)
-			}
-		}
-	}
-	for _, file := range f.byPath("download", ".tdf") {
-		for _, entry := range f.parse(file).Children() {
-			builder, product := entry.Value("unitmenu"), entry.Value("unitname")
-			if defined(at(entry, "unitmenu"), builder) && defined(at(entry, "unitname"), product) {
-				add(builder, product)
-			}
-		}
-	}
-	for _, menu := range table {
-		menu.SortFields()
-	}
-	slices.SortFunc(table, byName)
-	return table
+	return f.distinct(kind, unranked(renamed))
 }
 
 // byPath lists files in an order that packing them into archives cannot change.
@@ -252,6 +252,9 @@ func (f *files) byPath(folder, extension string) []*vfs.File {
 	slices.SortFunc(list, func(a, b *vfs.File) int { return strings.Compare(a.Path, b.Path) })
 	return list
 }
+
+// armorMember is the value of every key of an armour group.
+const armorMember = "member"
 
 // armorGroups reads armor.txt, in which only the keys mean anything.
 func (f *files) armorGroups() []*tdf.Section {
@@ -262,7 +265,7 @@ func (f *files) armorGroups() []*tdf.Section {
 	table := f.define("armour group", []*vfs.File{file}, (*tdf.Section).Children)
 	for _, group := range table {
 		for i := range group.Fields {
-			group.Fields[i].Value = "member"
+			group.Fields[i].Value = armorMember
 		}
 	}
 	return table

@@ -27,6 +27,9 @@ type Map struct {
 
 	Starts   []fixed.Vec2
 	Features []MapFeature
+
+	// Warnings are what [LoadMap] has to say of the files. They are not encoded.
+	Warnings []Warning
 }
 
 // The limits of a map's side, in cells. The greatest keeps every distance

@@ -234,7 +234,7 @@ func TestGeneratedMapsAreVariedAndRepeatable(t *testing.T) {
 func TestRealMapSettings(t *testing.T) {
 	terrain := string(fixture.Terrain(1200, 1200, nil))
 	for _, dir := range fixture.Outside(t, "KBOT_GAMES") {
-		f, err := openFiles([]fs.FS{os.DirFS(dir)}, "maps")
+		f, err := openFiles(t.Context(), []fs.FS{os.DirFS(dir)}, "maps")
 		same(t, err, nil)
 		for _, file := range f.Below("maps", ".ota") {
 			name := strings.TrimSuffix(strings.TrimPrefix(file.Path, "maps/"), ".ota")

@@ -1,6 +1,7 @@
 package gamedata
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/tdf"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/text"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/tnt"
@@ -19,7 +21,7 @@ import (
 // takes. The layers' metal deposits, which are indestructible features that hold
 // metal, set the metal of the cells that they cover. A damaged file is an error.
 func LoadMap(name string, layers ...fs.FS) (*Map, error) {
-	f, err := openFiles(layers, "maps", "features")
+	f, err := openFiles(context.Background(), layers, "maps", "features")
 	if err != nil {
 		return nil, err
 	}
@@ -62,6 +64,10 @@ func (f *files) readMap(name string) (*Map, error) {
 		return nil, fmt.Errorf("%s: %w", terrainFile.Name, err)
 	}
 	m := newMap(canonical(name), terrain, header)
+	if terrain.Strays > 0 {
+		m.Warnings = append(m.Warnings, Warning{File: terrainFile.Name, Message: fmt.Sprintf(
+			"%s; leaving out %s without a name", terrain.FirstStray, words.Count(terrain.Strays, "feature"))})
+	}
 	if err := m.Validate(); err != nil {
 		return nil, fmt.Errorf("%s: %w", headerFile.Name, err)
 	}
@@ -164,4 +170,25 @@ func (m *Map) layMetal(x0, z0, width, height int32, metal uint8) {
 			m.Metal[z*m.Width+x] = metal
 		}
 	}
+}
+
+// Problems returns a map's Warnings, and one for each of its features that a game does not define.
+func (m *Map) Problems(game *Game) []Warning {
+	var missing []MapFeature // the first of each name
+	counts := map[string]int{}
+	for _, f := range m.Features {
+		if game.Feature(f.Name) == nil {
+			if counts[f.Name] == 0 {
+				missing = append(missing, f)
+			}
+			counts[f.Name]++
+		}
+	}
+	problems := slices.Clone(m.Warnings)
+	for _, f := range missing {
+		problems = append(problems, Warning{File: "map " + m.Name, Message: fmt.Sprintf(
+			"feature %q is not defined; leaving it out of %s, the first at cell %d,%d",
+			f.Name, words.Count(counts[f.Name], "place"), f.X, f.Z)})
+	}
+	return problems
 }

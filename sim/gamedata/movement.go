@@ -11,6 +11,7 @@ import (
 // simulation divides by them.
 const (
 	defaultAcceleration = fixed.One / 8
+	springAcceleration  = fixed.One / 2
 	defaultTurnRate     = 500
 	maxTurnRate         = 32767
 )
@@ -35,13 +36,21 @@ func (k keys) moveClass() (c MoveClass) {
 
 func (c *compiler) readClasses() {
 	for _, s := range c.tables[classes] {
-		c.classOf[s.Name] = c.keys(s).moveClass()
+		k := c.keys(s)
+		class := k.moveClass()
+		if k.recoil && !k.has("footprintz") {
+			class.FootprintZ = class.FootprintX
+		}
+		c.classOf[s.Name] = class
 	}
 }
 
 func (c *compiler) readMovement(u *Unit, k keys) {
-	className := canonical(k.Value("movementclass"))
+	className := canonical(k.text("movementclass"))
 	class, known := c.classOf[className]
+	if known && k.recoil && (k.topSpeed() == 0 || k.flag("canfly")) {
+		known, className = false, "" // only what drives has a class
+	}
 	if !known {
 		class = k.moveClass()
 		if className != "" {
@@ -50,14 +59,16 @@ func (c *compiler) readMovement(u *Unit, k keys) {
 	}
 	u.Class = class
 
-	speed, flies := k.decimal("maxvelocity", 0, maxSpeed), k.flag("canfly")
+	speed, flies := k.topSpeed(), k.flag("canfly")
 	// Spring goes by what a unit can do, whatever its BMcode says.
-	u.Mobile = speed > 0 && (k.flagOr("bmcode", true) || k.spring && (flies || known))
+	u.Mobile = speed > 0 && (k.flagOr("bmcode", !k.recoil || !k.has("yardmap")) || k.spring && (flies || known))
 	u.Upright = k.flag("upright")
 	u.Floater = k.flag("floater")
 	u.CanHover = k.flag("canhover")
 	u.WaterLine = fixed.FromInt(k.integer("waterline", 0, -maxSize, maxSize))
-	if k.spring {
+	if known && k.recoil {
+		classBuoyancy(u, c.keys(find(c.tables[classes], className, sectionName)))
+	} else if k.spring {
 		springBuoyancy(u, k, className)
 	}
 	if !u.Mobile {
@@ -67,10 +78,18 @@ func (c *compiler) readMovement(u *Unit, k keys) {
 	u.MaxVelocity, u.CanFly = speed, flies
 	c.readRates(u, k)
 	if flies {
-		u.CruiseAlt = k.length("cruisealt", k.inSpring(100), maxSize)
+		u.CruiseAlt = k.length(k.newer("cruisealtitude", "cruisealt"), k.inSpring(100), maxSize)
 		u.AttackRunLength = k.length("attackrunlength", 0, maxReach)
 		u.HoverAttack = k.flag("hoverattack")
 	}
+}
+
+// topSpeed reads wu a tick, or Spring's wu a second.
+func (k keys) topSpeed() fixed.Num {
+	if k.recoil && k.has("speed") {
+		return k.rate("speed", maxSpeed*ticksPerSecond, ticksPerSecond)
+	}
+	return k.rate("maxvelocity", maxSpeed, 1)
 }
 
 func (c *compiler) readRates(u *Unit, k keys) {
@@ -84,12 +103,13 @@ func (c *compiler) readRates(u *Unit, k keys) {
 		return standIn
 	}
 	rate := func(key string, standIn fixed.Num) fixed.Num {
-		return fixed.Num(orDefault(key, int32(k.decimal(key, 0, maxSize)), int32(standIn)))
+		return fixed.Num(orDefault(key, int32(k.rate(key, maxSize, 1)), int32(standIn)))
 	}
+	usual := fixed.Num(k.orInRecoil(defaultAcceleration, springAcceleration))
 	// More acceleration than top speed changes nothing on the ground, and would
 	// turn an aircraft's drag negative.
-	u.Acceleration = min(rate("acceleration", defaultAcceleration), u.MaxVelocity)
-	u.BrakeRate = min(rate("brakerate", u.Acceleration), maxSpeed*fixed.One)
+	u.Acceleration = min(rate(k.newer("maxacc", "acceleration"), usual), u.MaxVelocity)
+	u.BrakeRate = min(rate(k.newer("maxdec", "brakerate"), u.Acceleration), maxSpeed*fixed.One)
 	u.TurnRate = min(orDefault("turnrate", k.integer("turnrate", 0, 0, maxAngle), defaultTurnRate), maxTurnRate)
 	u.MoveRate1, u.MoveRate2 = 2*u.MaxVelocity, 2*u.MaxVelocity
 	if k.has("moverate1") {
@@ -111,10 +131,24 @@ func springBuoyancy(u *Unit, k keys, className string) {
 	}
 }
 
+// classBuoyancy settles who floats by the keys of a Spring class, whatever the unit itself says.
+func classBuoyancy(u *Unit, class keys) {
+	const hover, ship, unstated = 2, 3, -1
+	sort := class.integer("speedmodclass", unstated, unstated, ship)
+	named := func(part string) bool { return sort == unstated && strings.Contains(class.Name, part) }
+	sails := sort == ship || named("boat") || named("ship")
+	u.CanHover = !sails && (sort == hover || named("hover"))
+	u.Floater = sails || u.Class.MinWaterDepth > 0
+	u.Upright = u.Upright && !u.Floater // which would put it on the sea bed
+	if class.flag("submarine") && u.WaterLine == 0 {
+		u.WaterLine = fixed.FromInt(u.Class.FootprintX * cellSize)
+	}
+}
+
 // yard returns a structure's yard map with exactly one symbol a cell.
 func yard(u *Unit, k keys) []byte {
 	symbols, meanings := "ocOywCYGf.", "ocOywCYGf."
-	source := k.Value("yardmap")
+	source := k.text("yardmap")
 	if k.spring {
 		// Spring ignores letter case, and has a structure float or not as a whole.
 		source = strings.ToLower(source)
@@ -122,6 +156,13 @@ func yard(u *Unit, k keys) []byte {
 		if u.Floater {
 			meanings = "wwwwCYwYGG."
 		}
+	}
+	if k.recoil {
+		// Stackable, build-only and unbuildable cells. Only the second stops a unit.
+		symbols += "sbu"
+		solid, open := meanings[strings.Index(symbols, "o")], meanings[strings.Index(symbols, "y")]
+		meanings += string([]byte{open, solid, open})
+		source = coarseYard(source, int(u.Class.FootprintX))
 	}
 	cells := make([]byte, 0, u.Class.FootprintX*u.Class.FootprintZ)
 	last := meanings[0]
@@ -135,4 +176,20 @@ func yard(u *Unit, k keys) []byte {
 		cells = append(cells, last)
 	}
 	return cells
+}
+
+// coarseYard takes the first of each two by two symbols of a yard map that starts with h, which
+// gives four for each cell.
+func coarseYard(source string, width int) string {
+	fine, isFine := strings.CutPrefix(strings.ReplaceAll(source, " ", ""), "h")
+	if !isFine {
+		return source
+	}
+	var coarse []byte
+	for i := 0; i < len(fine); i += 2 {
+		if row := i / (2 * width); row%2 == 0 {
+			coarse = append(coarse, fine[i])
+		}
+	}
+	return string(coarse)
 }

@@ -43,8 +43,7 @@ func (g *Game) Script(u *Unit) (Script, bool) {
 func (f *files) script(name string, user place) (code []byte, lines []ScriptLine) {
 	file := f.asset("scripts", name, ".cob", ".bos")
 	switch {
-	case path.Ext(name) == ".lua":
-		f.warn(user, "script %.128q is in Lua, which is not run; the unit has no script", name)
+	case f.spring && f.hasLuaScript(name): // the game has one warning for them all
 		return nil, nil
 	case file == nil:
 		f.warn(user, "found neither scripts/%.128s.cob nor its .bos; the unit has no script", name)
@@ -63,6 +62,12 @@ func (f *files) script(name string, user place) (code []byte, lines []ScriptLine
 	return code, nil
 }
 
+// hasLuaScript reports whether a script is in Lua. Spring takes NAME.lua where NAME.cob is missing.
+func (f *files) hasLuaScript(name string) bool {
+	return path.Ext(name) == ".lua" ||
+		f.Find("scripts/"+name+".lua") != nil && f.asset("scripts", name, ".cob", ".bos") == nil
+}
+
 // findLines gives each COB file the lines of the source that lies beside it, if that
 // compiles to the same code. The game does not need those sources. So nothing in them is a
 // problem, and they are read last, with what is left of the limits.
@@ -73,7 +78,7 @@ func (f *files) findLines(scripts []*script) {
 			continue
 		}
 		compiled, lines, _, err := f.compile(source)
-		if errors.Is(err, bos.ErrTooLong) {
+		if errors.Is(err, bos.ErrTooLong) || f.tokens > maxGameTokens || f.stopped() {
 			return
 		}
 		shipped, _ := cob.Parse(s.code) // it is valid
@@ -85,7 +90,7 @@ func (f *files) findLines(scripts []*script) {
 
 func (f *files) compile(file *vfs.File) (*cob.File, []ScriptLine, []bos.Diagnostic, error) {
 	var lines []ScriptLine
-	options := bos.Options{Include: []string{"scripts"}, Line: func(pc int, file string, line int) {
+	options := bos.Options{Include: []string{"scripts"}, Tokens: &f.tokens, Line: func(pc int, file string, line int) {
 		if len(lines) > 0 && lines[len(lines)-1].PC == pc { // that line has given no code
 			lines = lines[:len(lines)-1]
 		}
@@ -102,6 +107,9 @@ func (f *files) compileScript(file *vfs.File) ([]byte, []ScriptLine) {
 	}
 	if errors.Is(err, bos.ErrTooLong) {
 		f.fail("%s: %w", file.Name, err)
+	} else if f.tokens > maxGameTokens {
+		f.fail("%s: the game's BOS sources, with their includes and macros, have more than %d tokens in all, "+
+			"which is the limit; ship them as .cob files", file.Name, maxGameTokens)
 	} else if d, ok := errors.AsType[bos.Diagnostic](err); ok {
 		f.diagnostic(d, true)
 	} else if err != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/tdf"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/tdo"
+	"github.com/kbot-replay/kbot-replay/sim/internal/revision"
 )
 
 // An encoded game is, in the primitives of codec.go:
@@ -155,7 +156,13 @@ func (e *encoder) sections(list []*tdf.Section) {
 
 // Decode compiles a game from what [Game.Encode] gave. It is safe on any bytes,
 // and keeps no reference to them.
-func Decode(data []byte) (*Game, error) {
+func Decode(data []byte) (*Game, error) { return DecodeUnder(revision.Latest, data) }
+
+// DecodeUnder is [Decode] for a revision of the rules, under which the game's worlds then run.
+func DecodeUnder(rules int, data []byte) (*Game, error) {
+	if !revision.Known(rules) {
+		return nil, fmt.Errorf("this build has rules revisions 1 to %d, and not %d", revision.Latest, rules)
+	}
 	if err := checkSize(len(data)); err != nil {
 		return nil, err
 	}
@@ -175,7 +182,7 @@ func Decode(data []byte) (*Game, error) {
 	if err := d.finish(); err != nil {
 		return nil, err
 	}
-	return compile(s, nil)
+	return newCompiler(s, rules, nil).compile()
 }
 
 // gameDecoder keeps track of how much more a game may hold.

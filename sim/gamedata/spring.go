@@ -1,6 +1,7 @@
 package gamedata
 
 import (
+	"math"
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
@@ -20,9 +21,9 @@ const (
 // springType returns the weapontype, in lower case, which older files leave to
 // be inferred from the original's flags.
 func springType(k keys) string {
-	motor := k.flag("selfprop") || k.flag("smoketrail") ||
-		k.has("model") && (k.has("weaponacceleration") || k.has("turnrate") || k.flag("tracks"))
-	switch named := canonical(k.Value("weapontype")); {
+	switch named := canonical(k.text("weapontype")); {
+	case named == "lightingcannon" && !k.old.GuessedWeaponTypes: // an old spelling
+		return "lightningcannon"
 	case named != "":
 		return named
 	case k.flag("dropped"):
@@ -33,6 +34,41 @@ func springType(k keys) string {
 		return "beamlaser"
 	case k.flag("isshield"):
 		return "shield"
+	case k.old.GuessedWeaponTypes:
+		return guessedType(k)
+	}
+	return inferredType(k)
+}
+
+// inferredType goes by how the original would draw the weapon, as Recoil does.
+func inferredType(k keys) string {
+	const bitmap, flame, lightning, emgColour = 4, 5, 7, 2
+	switch drawn := k.integer("rendertype", 0, 0, math.MaxInt32); {
+	case k.flag("waterweapon"):
+		return "torpedolauncher"
+	case strings.Contains(k.Name, "disintegrator"):
+		return "dgun"
+	case !k.flag("lineofsight"):
+		return "cannon"
+	case drawn == lightning:
+		return "lightningcannon"
+	case k.flag("beamweapon") || strings.Contains(canonical(k.text("model")), "laser"):
+		return "lasercannon"
+	case k.flag("smoketrail"):
+		return "missilelauncher"
+	case drawn == bitmap && k.integer("color", 0, 0, math.MaxInt32) == emgColour:
+		return "emgcannon"
+	case drawn == flame:
+		return "flame"
+	}
+	return "cannon"
+}
+
+// guessedType goes by how the original would move the weapon's shots.
+func guessedType(k keys) string {
+	motor := k.flag("selfprop") || k.flag("smoketrail") ||
+		k.has("model") && (k.has("weaponacceleration") || k.has("turnrate") || k.flag("tracks"))
+	switch {
 	case k.flag("waterweapon") && !k.flag("ballistic"):
 		return "torpedolauncher"
 	case !k.flag("lineofsight") && !k.flag("selfprop"):
@@ -50,7 +86,8 @@ func springFamily(w *Weapon, k keys) {
 	if k.flag("turret") {
 		w.Launcher = Turret
 	}
-	switch kind := springType(k); kind {
+	kind := springType(k)
+	switch kind {
 	case "shield", "noweapon":
 		w.Launcher = NoLauncher
 	case "aircraftbomb":
@@ -84,6 +121,12 @@ func springFamily(w *Weapon, k keys) {
 			k.Value("weapontype"))
 		w.Flight = Ballistic
 	}
+	if !k.old.OnlyTorpedoesDive {
+		torpedo := kind == "torpedolauncher"
+		w.WaterWeapon = w.WaterWeapon || torpedo
+		w.Amphibious = w.WaterWeapon && (!torpedo || k.flag("submissile"))
+		w.NotSubmerged = w.WaterWeapon && !k.flagOr("firesubmersed", true)
+	}
 	if w.Flight != Propelled && w.Velocity > 0 {
 		w.StartVelocity, w.Acceleration = 0, 0 // only a motor uses them
 	}
@@ -102,6 +145,8 @@ func springTimes(w *Weapon, k keys) {
 	}
 	if pellets := k.integer("projectiles", 1, 0, maxBurst); pellets > 1 && w.Burst <= 1 {
 		w.Burst, w.BurstRate = pellets, 0
+	} else if pellets > 1 && k.recoil {
+		w.Burst, w.BurstRate = min(w.Burst*pellets, maxBurst), w.BurstRate/pellets
 	}
 	// In Spring flighttime is how long a motor burns, and weapontimer only how
 	// long a starburst missile climbs.

@@ -12,12 +12,13 @@ import (
 )
 
 func (c *compiler) readUnit(u *Unit, k keys) {
-	u.Title = cmp.Or(text.Plain(k.Value("name")), u.Name)
+	u.Title = cmp.Or(text.Plain(k.text(k.newer("humanname", "name"))), u.Name)
 	u.Commander = k.flag("commander")
-	if !k.has("maxdamage") {
-		c.warn(at(k.Section, ""), "the unit has no MaxDamage; using 1")
+	health := k.newer("health", "maxdamage")
+	u.Health = k.integer(health, k.orInRecoil(1, 100), 1, maxHealth)
+	if !k.has(health) {
+		c.warn(at(k.Section, ""), "the unit has no MaxDamage; using %d", u.Health)
 	}
-	u.Health = k.integer("maxdamage", 1, 1, maxHealth)
 	u.DamageModifier = k.decimal("damagemodifier", 1, maxFactor)
 	u.HealTime = k.integer("healtime", 0, 0, maxRate)
 
@@ -26,7 +27,12 @@ func (c *compiler) readUnit(u *Unit, k keys) {
 	c.readArms(u, k)
 	readSensors(u, k)
 	readAbilities(u, k)
+	if k.recoil {
+		readSpringUnit(u, k)
+	}
 
+	k.text("script")
+	k.text("objectname")
 	u.Script = cmp.Or(c.programs[scriptName(k.Section)], c.empty)
 	if m := find(c.models, modelName(k.Section), nameOfModel); m != nil {
 		u.Model = m.Model
@@ -36,17 +42,25 @@ func (c *compiler) readUnit(u *Unit, k keys) {
 }
 
 func readEconomy(u *Unit, k keys) {
-	u.MetalCost = fixed.Wide(k.integer("buildcostmetal", 0, 0, maxCost)) * fixed.One
-	u.EnergyCost = fixed.Wide(k.integer("buildcostenergy", 0, 0, maxCost)) * fixed.One
-	u.BuildTime = max(k.integer("buildtime", 1, 0, maxCost), 1)
+	u.MetalCost = fixed.Wide(k.integer(k.newer("metalcost", "buildcostmetal"), 0, 0, maxCost)) * fixed.One
+	u.EnergyCost = fixed.Wide(k.integer(k.newer("energycost", "buildcostenergy"), 0, 0, maxCost)) * fixed.One
+	u.BuildTime = max(k.integer("buildtime", k.orInRecoil(1, 100), 0, maxCost), 1)
 	u.Builder = k.flag("builder")
 	u.WorkerTime = k.integer("workertime", 0, 0, maxRate)
 	u.BuildDistance = k.length("builddistance", k.inSpring(128), maxReach)
+	if k.recoil {
+		const leastReach = 38 * fixed.One
+		u.BuildDistance = max(u.BuildDistance, leastReach)
+		if u.WorkerTime == 0 && k.number("workertime").Positive() {
+			u.WorkerTime = 1
+		}
+		u.Builder = u.Builder && u.WorkerTime > 0
+	}
 	u.BuildAngle = k.integer("buildangle", 0, 0, maxAngle+1)
 
 	u.MetalMake = k.amount("metalmake", -maxRate, maxRate)
 	u.EnergyMake = k.amount("energymake", -maxRate, maxRate)
-	u.EnergyUse = k.amount("energyuse", -maxRate, maxRate)
+	u.EnergyUse = k.amount(k.newer("energyupkeep", "energyuse"), -maxRate, maxRate)
 	u.ExtractsMetal = fixed.Wide(k.scaled("extractsmetal", 0, 0, maxFactor, 1000*fixed.One, 1))
 	u.WindGenerator = k.amount("windgenerator", 0, maxRate)
 	u.TidalGenerator = k.amount("tidalgenerator", 0, maxTidal)
@@ -71,14 +85,18 @@ var slots = func() (slots [MaxMounts]slotKeys) {
 	return slots
 }()
 
-// avoidKey returns the key that lists a slot's bad targets. The original's
-// three slots have older names for it.
+// olderAvoidKeys list the bad targets of the original's three slots.
+var olderAvoidKeys = [...]string{"wpri_badtargetcategory", "wsec_badtargetcategory", "wspe_badtargetcategory"}
+
+// avoidKey returns the key that lists a slot's bad targets.
 func (k keys) avoidKey(slot int) string {
-	older := [...]string{"wpri_badtargetcategory", "wsec_badtargetcategory", "wspe_badtargetcategory"}
-	if slot >= len(older) {
+	switch {
+	case slot >= len(olderAvoidKeys):
 		return slots[slot].avoid
+	case k.recoil:
+		return k.either(olderAvoidKeys[slot], slots[slot].avoid)
 	}
-	return k.either(slots[slot].avoid, older[slot])
+	return k.either(slots[slot].avoid, olderAvoidKeys[slot])
 }
 
 func (c *compiler) readArms(u *Unit, k keys) {
@@ -101,6 +119,9 @@ func (c *compiler) readArms(u *Unit, k keys) {
 	}
 	u.ExplodeAs = c.weapon(k, "explodeas")
 	u.SelfDestructAs = c.weapon(k, "selfdestructas")
+	if k.recoil && !k.has("selfdestructas") {
+		u.SelfDestructAs = u.ExplodeAs
+	}
 	u.Corpse = c.feature(k, "corpse")
 	u.SelfDestructCountdown = k.integer("selfdestructcountdown", 5, 0, maxSeconds)
 	if !k.spring {
@@ -125,7 +146,7 @@ func (k keys) stance(key string) int32 {
 	return freest
 }
 
-func (k keys) tagsOf(key string) []string { return strings.Fields(text.Lower(k.Value(key))) }
+func (k keys) tagsOf(key string) []string { return strings.Fields(text.Lower(k.text(key))) }
 
 // readTags gives a bit to each category tag that some unit's targeting names.
 func (c *compiler) readTags() {
@@ -175,22 +196,29 @@ func readSensors(u *Unit, k keys) {
 	u.CanCloak = k.flagOr("cancloak", u.CloakCost > 0)
 	u.StartsCloaked = u.CanCloak && k.flag(k.either("init_cloaked", "initcloaked"))
 	u.MinCloakDistance = k.length("mincloakdistance", 0, maxReach)
-	if u.CanCloak && u.MinCloakDistance == 0 {
+	if u.CanCloak && u.MinCloakDistance == 0 && !k.recoil {
 		u.MinCloakDistance = fixed.FromInt(80)
 	}
 }
 
 func readAbilities(u *Unit, k keys) {
-	u.CanReclaim = k.flagOr(k.either("canreclamate", "canreclaim"), k.spring && u.Builder && u.Mobile)
+	u.CanReclaim = k.flagOr(k.either("canreclamate", "canreclaim"), k.spring && u.Builder && (u.Mobile || k.recoil))
 	u.CanCapture = k.flag("cancapture")
 	u.CanResurrect = k.flag("canresurrect")
 	u.AirBase = k.flag("isairbase")
 
 	u.CantBeTransported = k.flag("cantbetransported")
 	u.TransportSize = min(k.integer("transportsize", 0, 0, math.MaxInt32), MaxFootprint)
-	u.TransportCapacity = k.integer("transportcapacity", 0, 0, maxCargo)
+	u.TransportCapacity = k.capacity()
 	u.CanLoad = k.flagOr("canload", k.spring && u.TransportCapacity > 0 && !u.AirBase)
 	if u.CanLoad {
 		u.TransportCapacity = max(u.TransportCapacity, 1) // aircraft often leave it out
 	}
+}
+
+func (k keys) capacity() int32 {
+	if k.recoil { // it counts footprints, and mods write any large number for no limit
+		return k.integer("transportcapacity", 0, 0, math.MaxInt32)
+	}
+	return k.integer("transportcapacity", 0, 0, maxCargo)
 }

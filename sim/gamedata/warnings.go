@@ -46,7 +46,7 @@ type place struct {
 // at returns the place of a key, or of its section if the key is absent.
 func at(s *tdf.Section, key string) place {
 	if f := s.Field(key); f != nil {
-		return place{s.File, f.Line}
+		return place{s.FileOf(f), f.Line}
 	}
 	return place{s.File, s.Line}
 }

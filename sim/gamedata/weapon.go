@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/kbot-replay/kbot-replay/cob"
 	"github.com/kbot-replay/kbot-replay/fixed"
 )
 
@@ -32,22 +33,22 @@ func (c *compiler) readWeapon(w *Weapon, k keys) {
 	if k.spring {
 		springTimes(w, k)
 	}
+	if k.recoil {
+		readSpringWeapon(w, k)
+	}
 }
 
 func readWeaponNumbers(w *Weapon, k keys) {
-	speed := func(key string) fixed.Num {
-		return fixed.Num(k.scaled(key, 0, 0, maxShotRate, fixed.One, ticksPerSecond))
-	}
+	speed := func(key string) fixed.Num { return k.rate(key, maxShotRate, ticksPerSecond) }
 	angle := func(key string, absent int64) int32 { return k.integer(key, absent, 0, maxAngle) }
 
 	// A range past the bound already covers every map, so it needs no warning.
-	w.Range = fixed.FromInt(min(k.integer("range", maxRange, 0, math.MaxInt32), maxRange))
+	w.Range = fixed.FromInt(min(k.integer("range", k.orInRecoil(maxRange, 10), 0, math.MaxInt32), maxRange))
 	w.Coverage = k.length("coverage", 0, maxRange)
 	w.AreaOfEffect = k.length("areaofeffect", k.inSpring(8), maxBlast)
 	w.EdgeEffectiveness = k.decimal("edgeeffectiveness", 0, maxFactor)
 	w.Velocity, w.StartVelocity = speed("weaponvelocity"), speed("startvelocity")
-	w.Acceleration = fixed.Num(k.scaled("weaponacceleration", 0, 0,
-		maxShotRate*ticksPerSecond, fixed.One, ticksPerSecond*ticksPerSecond))
+	w.Acceleration = k.rate("weaponacceleration", maxShotRate*ticksPerSecond, ticksPerSecond*ticksPerSecond)
 	w.TurnRate = int32(k.scaled("turnrate", 0, 0, maxTurnRate*ticksPerSecond, 1, ticksPerSecond))
 
 	w.Reload = k.ticks("reloadtime")
@@ -76,7 +77,7 @@ func readWeaponFlags(w *Weapon, k keys) {
 	w.GroundBounce, w.UnitsOnly = k.flag("groundbounce"), k.flag("unitsonly")
 	w.WaterWeapon, w.ToAir = k.flag("waterweapon"), k.flag("toairweapon")
 	w.Paralyzer, w.CommandFire = k.flag("paralyzer"), k.flag(k.either("commandfire", "manualfire"))
-	w.FireStarter = k.number("firestarter").Int() != 0
+	w.FireStarter = k.integer("firestarter", 0, math.MinInt32, math.MaxInt32) != 0
 	w.Stockpile = k.flag("stockpile")
 	w.Targetable = k.flag("targetable")
 	w.Interceptor = k.flag("interceptor")
@@ -113,7 +114,7 @@ func (c *compiler) readArmor() {
 	for _, group := range c.tables[armor] {
 		members := []int{}
 		for _, member := range group.Fields {
-			p := place{group.File, member.Line}
+			p := place{group.FileOf(&member), member.Line}
 			switch u := c.game.Unit(canonical(member.Key)); {
 			case u == nil:
 				c.undefined(p, "unit", member.Key, c.tables[units])
@@ -128,6 +129,9 @@ func (c *compiler) readArmor() {
 	}
 }
 
+// damageNamesUnits reports whether a key of [DAMAGE] may name a unit. Recoil knows only armour groups.
+func (c *compiler) damageNamesUnits() bool { return c.profile != cob.Spring || c.old.DamageNamesUnits }
+
 // readDamage reads [DAMAGE], in which a unit's own entry beats its group's.
 func (c *compiler) readDamage(w *Weapon, k keys) {
 	limit := int32(maxHealth)
@@ -135,6 +139,7 @@ func (c *compiler) readDamage(w *Weapon, k keys) {
 		limit = stun // a paralyser's damage is the length of its stun
 	}
 	k.Section = k.Child("damage")
+	w.Damage = min(k.integer("default", k.orInRecoil(0, 1), 0, maxHealth), limit)
 	if k.Section == nil {
 		return
 	}
@@ -147,7 +152,6 @@ func (c *compiler) readDamage(w *Weapon, k keys) {
 			w.DamageTo[unit] = damage
 		}
 	}
-	w.Damage = amount("default")
 	for _, f := range k.Fields {
 		if members := c.members[f.Key]; len(members) > 0 && f.Key != "default" {
 			damage := amount(f.Key)
@@ -157,10 +161,14 @@ func (c *compiler) readDamage(w *Weapon, k keys) {
 		}
 	}
 	for _, f := range k.Fields {
-		if u := c.game.Unit(canonical(f.Key)); u != nil {
+		switch u := c.game.Unit(canonical(f.Key)); {
+		case u != nil && c.damageNamesUnits():
 			set(u.Index, amount(f.Key))
-		} else if f.Key != "default" && c.members[f.Key] == nil {
-			c.undefined(place{k.File, f.Line}, "unit or armour group", f.Key, c.victims)
+		case f.Key == "default" || c.members[f.Key] != nil:
+		case c.damageNamesUnits():
+			c.undefined(at(k.Section, f.Key), "unit or armour group", f.Key, c.victims)
+		default:
+			c.undefined(at(k.Section, f.Key), "armour group", f.Key, c.victims)
 		}
 	}
 }

@@ -126,6 +126,10 @@ func (s *Server) open(q *Request, reply *Reply) (err error) {
 	}
 	reply.Build = new(replay.ThisBuild())
 	reply.Rules = s.Driver.Rules()
+	// This is replay.RulesFor, which the first release lacks.
+	if keeper, ok := s.Driver.(interface{ KeepsRules(revision int) bool }); ok && keeper.KeepsRules(header.Rules) {
+		reply.Rules = header.Rules
+	}
 	e, err := s.Driver.Open(header)
 	if err != nil {
 		return err

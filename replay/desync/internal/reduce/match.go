@@ -30,7 +30,7 @@ type timedOrder struct {
 // Load reads one stretch of a replay, to be run under a driver's rules.
 func Load(r *replay.Reader, s *replay.Stretch, d replay.Driver) (m Match, err error) {
 	m = Match{First: s.First(), Last: s.End(), header: *r.Header()}
-	m.header.Rules = d.Rules()
+	m.header.Rules = replay.RulesFor(d, &m.header)
 	if !s.Fresh() {
 		m.start, err = s.State(m.First)
 		if err != nil {

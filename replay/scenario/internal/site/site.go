@@ -30,11 +30,30 @@ func LandRange(t *gamedata.Unit) fixed.Num {
 	var longest fixed.Num
 	for _, m := range t.Mounts {
 		if w := m.Weapon; w != nil && w.Launcher != gamedata.NoLauncher && w.Damage > 1 &&
-			!w.ToAir && !w.WaterWeapon && !w.Paralyzer && !w.CommandFire && !w.Stockpile && !w.Interceptor {
+			!w.ToAir && (!w.WaterWeapon || w.Amphibious) &&
+			!w.Paralyzer && !w.CommandFire && !w.Stockpile && !w.Interceptor {
 			longest = max(longest, w.Range)
 		}
 	}
 	return longest
+}
+
+// Damage returns what a hit from a mount does to a type, or 0 if the mount may not shoot at it.
+func Damage(m gamedata.Mount, target *gamedata.Unit) int32 {
+	switch w := m.Weapon; {
+	case m.Only != 0 && m.Only&target.Categories == 0, w.ToAir && !target.CanFly:
+		return 0
+	case w.DamageTo != nil:
+		return w.DamageTo[target.Index]
+	}
+	return m.Weapon.Damage
+}
+
+// Fits reports whether an empty transport may carry a type that drives.
+func Fits(transport, cargo *gamedata.Unit) bool {
+	size := cargo.Class.FootprintX
+	return transport.CanLoad && cargo.Mobile && !cargo.CanFly && !cargo.CantBeTransported &&
+		transport.MinTransportSize <= size && size <= transport.TransportSize && cargo.Mass <= transport.TransportMass
 }
 
 // Rect is the cells from (X0, Z0) up to but not including (X1, Z1).

@@ -118,3 +118,6 @@ func (n Number) scaleLong(mul, div int64) int64 {
 	}
 	return n.signed(top.Int64())
 }
+
+// Positive reports whether n is above 0, however little.
+func (n Number) Positive() bool { return !n.negative && strings.Trim(n.whole+n.fraction, "0") != "" }

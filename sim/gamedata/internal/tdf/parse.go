@@ -3,6 +3,7 @@ package tdf
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -29,7 +30,9 @@ type Problem struct {
 type Parser struct {
 	// MaxEntries bounds the sections and fields of all files together.
 	MaxEntries int
-	entries    int
+	// Quotes lets a value stand in double quotes, as in Spring. It may then hold a semicolon.
+	Quotes  bool
+	entries int
 }
 
 // Parse returns a nameless section that holds the file's sections. It recovers
@@ -39,7 +42,7 @@ func (p *Parser) Parse(file string, data []byte) (*Section, []Problem, error) {
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", file, err)
 	}
-	s := scanner{line: 1, open: []*Section{{File: file}}}
+	s := scanner{line: 1, quotes: p.Quotes, open: []*Section{{File: file}}}
 	s.rest = s.blankComments(s.cutAtNUL(data))
 	for s.skipSpace(); s.rest != ""; s.skipSpace() {
 		if s.step() {
@@ -68,6 +71,7 @@ type scanner struct {
 	open     []*Section // the root, then each section that awaits its }
 	problems []Problem
 	anyField bool
+	quotes   bool
 }
 
 func (s *scanner) report(line int, format string, found ...string) {
@@ -244,7 +248,7 @@ func (s *scanner) field() bool {
 		s.report(line, "found %.40q where key=value; or a [section] belongs; ignoring it", key)
 		return false
 	}
-	value := s.take(valueLength(s.rest))
+	value := s.value()
 	if !s.accept(";") {
 		s.report(line, "the value of %.40q has no ; after it; ending it with its line", key)
 	}
@@ -253,8 +257,20 @@ func (s *scanner) field() bool {
 		return false
 	}
 	s.anyField = true
-	s.top().Fields = append(s.top().Fields, Field{text.Lower(key), value, line})
+	s.top().Fields = append(s.top().Fields, Field{Key: text.Lower(key), Value: value, Line: line})
 	return true
+}
+
+// quoted matches a value in quotes, up to its semicolon.
+var quoted = regexp.MustCompile(`^[ \t]*"[^\n"]*"[ \t]*;`)
+
+func (s *scanner) value() string {
+	if s.quotes && strings.HasPrefix(strings.TrimLeft(s.rest, " \t"), `"`) {
+		if whole := quoted.FindString(s.rest); whole != "" {
+			return strings.Trim(s.take(len(whole)-len(";")), `" `)
+		}
+	}
+	return s.take(valueLength(s.rest))
 }
 
 // valueLength finds the end of the value at the start of s. A value may span

@@ -11,6 +11,7 @@
 package tdf
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 	"strings"
@@ -29,6 +30,7 @@ type Section struct {
 type Field struct {
 	Key   string // in lower case
 	Value string // each run of white space is one space
+	File  string // if it may not be its section's
 	Line  int
 }
 
@@ -77,3 +79,6 @@ func (s *Section) SortFields() {
 	slices.SortStableFunc(s.Fields, func(a, b Field) int { return strings.Compare(a.Key, b.Key) })
 	s.Fields = slices.CompactFunc(s.Fields, func(a, b Field) bool { return a.Key == b.Key })
 }
+
+// FileOf returns the file in which one of the section's fields was written.
+func (s *Section) FileOf(f *Field) string { return cmp.Or(f.File, s.File) }

@@ -119,18 +119,20 @@ func (p *parser) piece(record []byte, parent int) error {
 			return fmt.Errorf("corrupt: the pieces claim %d vertices, far more than the file holds",
 				p.vertexBytes/vertexSize)
 		}
-		piece.measure(vertices)
+		for ; len(vertices) > 0; vertices = vertices[vertexSize:] {
+			piece.Add(vector(vertices))
+		}
 	}
 	p.pieces = append(p.pieces, piece)
 	return nil
 }
 
-func (p *Piece) measure(vertices []byte) {
-	p.Vertices = len(vertices) / vertexSize
-	p.Min, p.Max = vector(vertices), vector(vertices)
-	for ; len(vertices) > 0; vertices = vertices[vertexSize:] {
-		v := vector(vertices)
-		p.Min = fixed.Vec3{X: min(p.Min.X, v.X), Y: min(p.Min.Y, v.Y), Z: min(p.Min.Z, v.Z)}
-		p.Max = fixed.Vec3{X: max(p.Max.X, v.X), Y: max(p.Max.Y, v.Y), Z: max(p.Max.Z, v.Z)}
+// Add takes a vertex into the piece's count and bounds.
+func (p *Piece) Add(v fixed.Vec3) {
+	if p.Vertices == 0 {
+		p.Min, p.Max = v, v
 	}
+	p.Vertices++
+	p.Min = fixed.Vec3{X: min(p.Min.X, v.X), Y: min(p.Min.Y, v.Y), Z: min(p.Min.Z, v.Z)}
+	p.Max = fixed.Vec3{X: max(p.Max.X, v.X), Y: max(p.Max.Y, v.Y), Z: max(p.Max.Z, v.Z)}
 }

@@ -36,6 +36,9 @@ type Terrain struct {
 	Metal         []uint8 // nil unless the file is of the old version
 	Void          []bool  // nil if no cell is
 	Features      []Feature
+
+	Strays     int    // cells whose feature has no name, and is left out
+	FirstStray string // says which is the first
 }
 
 // Feature is placed by its north-west cell.
@@ -124,7 +127,10 @@ func (t *Terrain) readCells(cells []byte, cellSize int, names []string, maxFeatu
 			}
 			t.Void[i] = true
 		case feature >= len(names):
-			return fmt.Errorf("corrupt: cell %d,%d holds feature %d, but the file names %d", x, z, feature, len(names))
+			if t.Strays == 0 {
+				t.FirstStray = fmt.Sprintf("cell %d,%d holds feature %d, but the file names %d", x, z, feature, len(names))
+			}
+			t.Strays++
 		case len(t.Features) == maxFeatures:
 			return fmt.Errorf("the map has more than %d features, which is the limit", maxFeatures)
 		default:

@@ -45,6 +45,7 @@ type File struct {
 // Tree is the merged layers.
 type Tree struct {
 	wanted  []string
+	others  map[string]bool // the folders at the top that are not wanted
 	folders map[string]*File
 	files   []*File // by precedence
 	byPath  map[string]*File
@@ -59,7 +60,7 @@ type LimitError struct{ error }
 // New lists the files at the top of each layer, and those below the given
 // lower-case folders. Later layers win.
 func New(layers []fs.FS, folders ...string) (*Tree, error) {
-	t := &Tree{wanted: folders, folders: map[string]*File{}, byPath: map[string]*File{}}
+	t := &Tree{wanted: folders, others: map[string]bool{}, folders: map[string]*File{}, byPath: map[string]*File{}}
 	for _, layer := range slices.Backward(layers) {
 		source := Named{FS: layer}
 		for named, ok := layer.(Named); ok; named, ok = named.FS.(Named) {
@@ -140,6 +141,8 @@ func (t *Tree) list(source Named, folder string, links int) (files []string, err
 			if _, err := t.list(source, name, links); err != nil {
 				return nil, err
 			}
+		} else {
+			t.others[text.Lower(name)] = true
 		}
 	}
 	return files, nil
@@ -172,6 +175,9 @@ func cause(err error) error {
 func (t *Tree) Find(name string) *File {
 	return t.byPath[text.Lower(path.Clean(strings.ReplaceAll(name, `\`, "/")))]
 }
+
+// HasFolder reports whether a layer has a folder at its top, listed or not. The name is in lower case.
+func (t *Tree) HasFolder(name string) bool { return t.others[name] || t.folders[name] != nil }
 
 // Below returns the files anywhere below a folder that have an extension. They
 // are in order of precedence, then of depth, then of path.

@@ -1,0 +1,144 @@
+// Package trial sets every unit type of a game its jobs, each in a match of its own, and says
+// why those that fail do so.
+package trial
+
+import (
+	"context"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/site"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+)
+
+// Report is how a game's types have done.
+type Report struct {
+	Kinds    []Tally   `json:"kinds"`
+	Failures []Failure `json:"failures"` // by kind, then by unit
+}
+
+// Tally counts the types of one kind. A type may be of several kinds.
+type Tally struct {
+	Kind    string `json:"kind"`
+	Passed  int    `json:"passed"`
+	Failed  int    `json:"failed"`
+	LeftOut int    `json:"leftOut"`
+}
+
+// Failure is a job that a type has not done.
+type Failure struct {
+	Unit  string `json:"unit"`
+	Kind  string `json:"kind"`
+	Job   string `json:"job"` // as in "to attack a jackal"
+	Cause string `json:"cause"`
+	// LeftOut says that the game lacks a part of the type, or anything for it to work on.
+	LeftOut bool     `json:"leftOut"`
+	Lacks   []string `json:"lacks,omitempty"`
+}
+
+// kind is a sort of unit, with the job that shows whether a type is fit to be one.
+type kind struct {
+	name string
+	has  func(*gamedata.Unit) bool
+	job  func(*bench, *gamedata.Unit) result
+}
+
+var kinds = []kind{
+	{"ground", func(u *gamedata.Unit) bool { return u.Mobile && !u.CanFly && !site.NeedsWater(u) }, (*bench).travel},
+	{"ship", func(u *gamedata.Unit) bool { return u.Mobile && site.NeedsWater(u) }, (*bench).travel},
+	{"aircraft", func(u *gamedata.Unit) bool { return u.CanFly }, (*bench).travel},
+	{"factory", func(u *gamedata.Unit) bool { return u.Factory }, (*bench).produce},
+	{"mobile builder", func(u *gamedata.Unit) bool { return u.Builder && u.Mobile }, (*bench).build},
+	{"fixed builder", func(u *gamedata.Unit) bool { return u.Builder && !u.Mobile && !u.Factory }, (*bench).build},
+	{"transport", func(u *gamedata.Unit) bool { return u.CanLoad && u.Mobile }, (*bench).carry},
+	{"armed", isArmed, (*bench).attack},
+}
+
+// result is the end of a job. It has no cause if the job was done.
+type result struct {
+	job, cause string
+	unset      bool // the game has nothing with which to set the job
+}
+
+// bench is what all the trials of one game share.
+type bench struct {
+	ctx  context.Context
+	game *gamedata.Game
+	// props are the types that stand in as cargo and targets, the plainest first.
+	props []*gamedata.Unit
+}
+
+// Run tries every type. The same game gives the same report. It fails only when ctx ends.
+func Run(ctx context.Context, game *gamedata.Game) (*Report, error) {
+	b := &bench{ctx: ctx, game: game, props: plainestFirst(game)}
+	report := &Report{Failures: []Failure{}}
+	for _, k := range kinds {
+		results := make([]*result, len(game.Units))
+		var trials errgroup.Group
+		trials.SetLimit(runtime.GOMAXPROCS(0))
+		for i, u := range game.Units {
+			if k.has(u) || k.name == "armed" && lacksWeapons(game, u) {
+				trials.Go(func() error {
+					results[i] = new(k.job(b, u))
+					return ctx.Err()
+				})
+			}
+		}
+		if err := trials.Wait(); err != nil {
+			return nil, err
+		}
+		report.add(game, k.name, results)
+	}
+	return report, nil
+}
+
+func lacksWeapons(game *gamedata.Game, u *gamedata.Unit) bool {
+	return slices.ContainsFunc(game.Lacks(u), func(part string) bool { return strings.HasPrefix(part, "weapon ") })
+}
+
+// add takes the results of one kind, by Unit.Index.
+func (r *Report) add(game *gamedata.Game, kind string, results []*result) {
+	tally := Tally{Kind: kind}
+	for i, outcome := range results {
+		if outcome == nil {
+			continue
+		}
+		if outcome.cause == "" {
+			tally.Passed++
+			continue
+		}
+		u := game.Units[i]
+		f := Failure{Unit: u.Name, Kind: kind, Job: outcome.job, Cause: outcome.cause, Lacks: game.Lacks(u)}
+		f.LeftOut = outcome.unset || len(f.Lacks) > 0
+		if f.LeftOut {
+			tally.LeftOut++
+		} else {
+			tally.Failed++
+		}
+		r.Failures = append(r.Failures, f)
+	}
+	r.Kinds = append(r.Kinds, tally)
+}
+
+// plainestFirst puts last the types that would get in a trial's way, or are hard to hit.
+func plainestFirst(game *gamedata.Game) []*gamedata.Unit {
+	const leastHeight = site.Cell * fixed.One
+	oddities := make([]int, len(game.Units))
+	for i, u := range game.Units {
+		for _, odd := range []bool{
+			len(game.Lacks(u)) > 0, isArmed(u), u.Commander, u.CanCloak, u.Stealth,
+			u.Class.FootprintX < 2, u.Model.Height < leastHeight, u.DamageModifier != fixed.One,
+		} {
+			if odd {
+				oddities[i]++
+			}
+		}
+	}
+	props := slices.DeleteFunc(slices.Clone(game.Units), func(u *gamedata.Unit) bool { return u.IsFeature || u.Kamikaze })
+	slices.SortStableFunc(props, func(a, b *gamedata.Unit) int { return oddities[a.Index] - oddities[b.Index] })
+	return props
+}

@@ -1,0 +1,80 @@
+package sim
+
+import (
+	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+)
+
+// In Spring, emit-sfx can fire or detonate one of the unit's weapons at a piece. That may start
+// other scripts, so it waits for the end of the phase.
+
+// The bits of an effect's number. What is left without one of the middle two is a weapon slot.
+const (
+	effectOfUnit   = 1024 // only to be seen, as is the last
+	effectFire     = 2048
+	effectDetonate = 4096
+	effectOfGame   = 16384
+)
+
+// maxEffects is how many a unit's scripts may emit in one pass.
+const maxEffects = 64
+
+// effect is a shot that a script has asked for.
+type effect struct {
+	projectile
+	detonates bool
+}
+
+// Emit takes an emit-sfx.
+func (h *scriptHost) Emit(number, piece int32) {
+	if number&(effectOfUnit|effectOfGame) != 0 || number&(effectFire|effectDetonate) == 0 {
+		return
+	}
+	u, w, slot := h.u, h.w, number-effectFire
+	detonates := number&effectFire == 0
+	if detonates {
+		slot = number - effectDetonate
+	}
+	m := u.mount(slot)
+	h.effects++
+	switch {
+	case m == nil:
+		h.complain("emit-sfx names a weapon that the unit does not have")
+	case h.effects == maxEffects+1:
+		h.complain("emit-sfx fires too many weapons in one pass")
+	case h.effects > maxEffects, !detonates && m.Weapon.Launcher == gamedata.NoLauncher:
+	default:
+		w.effects = append(w.effects, effect{w.shotFrom(u, m.Weapon, piece), detonates})
+	}
+}
+
+// shotFrom returns a shot that leaves a piece along its Z axis.
+func (w *World) shotFrom(u actor, def *gamedata.Weapon, piece int32) projectile {
+	from, way := w.pointOn(u, piece), fixed.Along(u.Heading, fixed.One).At(0)
+	if bone := u.kind.bone(piece); bone >= 0 {
+		way = w.posed(u, bone, fixed.Vec3{Z: cellSize}).Sub(from)
+	}
+	p := projectile{
+		Weapon: uint16(def.Index), Side: u.Side, Shooter: u.ID, Pos: from,
+		Heading: way.Flat().Heading(), Pitch: fixed.Atan2(way.Y, way.Flat().Len()), Speed: launchSpeed(def),
+	}
+	p.Aim = from.Add(velocity(p.Heading, p.Pitch, min(def.Range, approachRange)))
+	if def.Launcher == gamedata.Bay {
+		w.dropFrom(u, &p)
+	}
+	return p
+}
+
+// settleEffects acts on the effects of a phase. Any that a script emits in answer to those are dropped.
+func (w *World) settleEffects() {
+	for i := range len(w.effects) {
+		e := w.effects[i]
+		switch def := w.game.Weapons[e.Weapon]; {
+		case e.detonates:
+			w.burst(&e.projectile, def, actor{})
+		case w.roomForProjectile():
+			w.launch(e.projectile, def, w.global.Tick, w.lifetime(def, &e.projectile))
+		}
+	}
+	w.effects = w.effects[:0]
+}

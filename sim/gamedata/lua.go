@@ -1,0 +1,274 @@
+package gamedata
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kbot-replay/kbot-replay/fixed/words"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/luadata"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/tdf"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/vfs"
+)
+
+// This file takes a Spring mod's definitions through its Lua files. What comes out has the form of
+// the text files, so nothing later can tell which it came from, and no replay holds any Lua.
+
+// luaKinds are the kinds of definition that have a folder, in the order in which Recoil gathers them.
+var luaKinds = []struct {
+	table        table
+	name, folder string
+}{{units, "Unit", "units"}, {features, "Feature", "features"}, {weapons, "Weapon", "weapons"}}
+
+// hasLuaData reports whether any file could define something in Lua.
+func (f *files) hasLuaData() bool {
+	return len(f.Below("gamedata", ".lua")) > 0 || f.firstLuaDefinition() != nil
+}
+
+func (f *files) firstLuaDefinition() *vfs.File {
+	for _, kind := range luaKinds {
+		if found := f.Below(kind.folder, ".lua"); len(found) > 0 {
+			return found[0]
+		}
+	}
+	return nil
+}
+
+// runLua replaces the tables that the text files gave with what the Lua files make of them.
+func (f *files) runLua(s *sources) {
+	box := luadata.New(f.ctx, &luaFiles{files: f, trees: map[string]*vfs.Tree{}})
+	for _, unit := range s.tables[units] {
+		nest(unit, find(s.tables[menus], unit.Name, sectionName))
+	}
+	for _, kind := range luaKinds {
+		box.Gather(kind.name, f.luaSources(s.tables[kind.table], kind.folder))
+	}
+	hasArmor := box.Take("Armor", "gamedata/armordefs.lua")
+	hasClasses := box.Take("Move", "gamedata/movedefs.lua")
+	box.Edit("gamedata/defs_post.lua")
+	hasSides := box.Take("Side", "gamedata/sidedata.lua")
+
+	f.takeDefinitions(s, box)
+	if hasArmor {
+		s.tables[armor] = f.distinct("armour group", unranked(armorGroupsOf(box.Sections("Armor"))))
+	}
+	if hasClasses {
+		s.tables[classes] = f.byNameKey("movement class", box.Sections("Move"))
+	}
+	if hasSides {
+		s.tables[sides] = f.byNameKey("side", box.Sections("Side"))
+		for _, side := range s.tables[sides] {
+			copyKey(side, "commander", side, "startunit")
+			side.SortFields()
+		}
+	}
+	for _, p := range box.Problems {
+		f.add(place{p.File, p.Line}, true, p.Message)
+	}
+	if err := box.Failure(); err != nil {
+		f.fail("%w", err)
+	}
+}
+
+// luaSources lists the definitions of text files and the Lua files of a folder, those that win last.
+func (f *files) luaSources(texts []*tdf.Section, folder string) (sources []luadata.Source) {
+	type rankedSource struct {
+		luadata.Source
+		rank int
+	}
+	var all []rankedSource
+	for _, section := range texts {
+		all = append(all, rankedSource{luadata.Source{Text: section}, f.rankOf[section]})
+	}
+	for _, file := range f.byPath(folder, ".lua") {
+		if _, data, err := f.readLua(f.Tree, file); err != nil || len(data) > 0 { // an empty file removes one
+			all = append(all, rankedSource{luadata.Source{Path: file.Path}, file.Rank})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b rankedSource) int { return b.rank - a.rank })
+	for _, source := range all {
+		sources = append(sources, source.Source)
+	}
+	return sources
+}
+
+// takeDefinitions gives the weapons and features that a unit defines inside itself to the game.
+func (f *files) takeDefinitions(s *sources, box *luadata.Sandbox) {
+	unitList := f.distinct("unit", unranked(box.Sections("Unit")))
+	weaponList, featureList := box.Sections("Weapon"), box.Sections("Feature")
+	lists := &tdf.Section{Sections: menusOfOthers(s)}
+	for _, unit := range unitList {
+		ownWeapons, ownFeatures := takeChild(unit, "weapondefs"), takeChild(unit, "featuredefs")
+		flattenWeapons(unit, ownWeapons)
+		qualify(unit, "explodeas", unit, ownWeapons)
+		qualify(unit, "selfdestructas", unit, ownWeapons)
+		qualify(unit, "corpse", unit, ownFeatures)
+		for _, feature := range ownFeatures.Children() {
+			qualify(feature, "featuredead", unit, ownFeatures)
+		}
+		weaponList = append(weaponList, adopt(unit, ownWeapons)...)
+		featureList = append(featureList, adopt(unit, ownFeatures)...)
+		if options := takeChild(unit, "buildoptions"); options != nil {
+			options.Name = unit.Name
+			for i := range options.Fields {
+				options.Fields[i].Key = "canbuild" + options.Fields[i].Key
+			}
+			lists.Sections = append(lists.Sections, options)
+		}
+	}
+	s.tables[units] = unitList
+	s.tables[weapons] = f.distinct("weapon", firstOfEach(weaponList))
+	s.tables[features] = f.distinct("feature", firstOfEach(featureList))
+	s.tables[menus] = f.menus(lists, nil, unitList)
+}
+
+// menusOfOthers returns the menus that text files give to builders which no text file defines.
+func menusOfOthers(s *sources) []*tdf.Section {
+	return slices.DeleteFunc(s.tables[menus], func(menu *tdf.Section) bool {
+		return find(s.tables[units], menu.Name, sectionName) != nil
+	})
+}
+
+// firstOfEach ranks sections so that a repeat gives way in silence. A mod's own post file often
+// copies a unit's weapons into the game's table.
+func firstOfEach(sections []*tdf.Section) []ranked {
+	all := unranked(sections)
+	for i := range all {
+		all[i].rank = i
+	}
+	return all
+}
+
+// mountKeys pairs the keys of a weapon slot in Lua with those of an FBI file, which end in the slot's number.
+var mountKeys = [][2]string{
+	{"name", "weapon"}, {"badtargetcategory", "badtargetcategory"}, {"onlytargetcategory", "onlytargetcategory"},
+	{"slaveto", "weaponslaveto"}, {"maindir", "weaponmaindir"}, {"maxangledif", "maxangledif"},
+}
+
+// maxLuaMounts is how many weapon slots Recoil has.
+const maxLuaMounts = 32
+
+// nest gives an FBI unit the lists of weapons and build options that Lua files expect.
+func nest(unit, menu *tdf.Section) {
+	newSection := func(name string) *tdf.Section { return &tdf.Section{Name: name, File: unit.File, Line: unit.Line} }
+	mounts, moved := newSection("weapons"), slices.Clone(olderAvoidKeys[:])
+	for slot := range maxLuaMounts {
+		mount := newSection(strconv.Itoa(slot + 1))
+		for _, key := range mountKeys {
+			copyKey(mount, key[0], unit, key[1]+mount.Name)
+			moved = append(moved, key[1]+mount.Name)
+		}
+		if slot < len(olderAvoidKeys) {
+			copyKey(mount, "badtargetcategory", unit, olderAvoidKeys[slot])
+		}
+		if mount.SortFields(); mount.Value("name") != "" {
+			mounts.Sections = append(mounts.Sections, mount)
+		}
+	}
+	unit.Fields = slices.DeleteFunc(unit.Fields, func(f tdf.Field) bool { return slices.Contains(moved, f.Key) })
+	if len(mounts.Sections) > 0 {
+		unit.Sections = append(unit.Sections, mounts)
+	}
+	if menu != nil {
+		options := newSection("buildoptions")
+		for _, item := range inOrder(menu.Fields, "canbuild", fieldKey) {
+			item.Key = strings.TrimPrefix(item.Key, "canbuild")
+			options.Fields = append(options.Fields, item)
+		}
+		unit.Sections = append(unit.Sections, options)
+	}
+}
+
+// flattenWeapons is the inverse of nest for a unit's weapons. An item of the list is a name or a table.
+func flattenWeapons(unit, own *tdf.Section) {
+	mounts := takeChild(unit, "weapons")
+	if mounts == nil {
+		return
+	}
+	flat := &tdf.Section{}
+	for _, item := range mounts.Fields {
+		copyKey(flat, "weapon"+item.Key, mounts, item.Key)
+	}
+	for _, mount := range mounts.Sections {
+		for _, key := range mountKeys {
+			copyKey(flat, key[1]+mount.Name, mount, key[0])
+		}
+		if qualify(mount, "def", unit, own) || mount.Value("name") == "" {
+			copyKey(flat, "weapon"+mount.Name, mount, "def")
+		}
+	}
+	unit.Fields = append(unit.Fields, flat.Fields...)
+	unit.SortFields()
+}
+
+// copyKey appends a key of one section, if it is there, to another under a new name.
+func copyKey(to *tdf.Section, name string, from *tdf.Section, key string) {
+	if field := from.Field(key); field != nil {
+		to.Fields = append(to.Fields, tdf.Field{Key: name, Value: field.Value, File: from.FileOf(field), Line: field.Line})
+	}
+}
+
+// takeChild removes a nested section and returns it, or nil.
+func takeChild(s *tdf.Section, name string) *tdf.Section {
+	child := s.Child(name)
+	s.Sections = slices.DeleteFunc(s.Sections, func(other *tdf.Section) bool { return other == child })
+	return child
+}
+
+// qualify gives a reference to one of a unit's own definitions its full name, and reports whether it is one.
+func qualify(s *tdf.Section, key string, unit, own *tdf.Section) bool {
+	field := s.Field(key)
+	isOwn := field != nil && own.Child(canonical(field.Value)) != nil
+	if isOwn {
+		field.Value = unit.Name + "_" + canonical(field.Value)
+	}
+	return isOwn
+}
+
+// adopt returns a unit's own definitions under their full names.
+func adopt(unit, own *tdf.Section) []*tdf.Section {
+	for _, definition := range own.Children() {
+		definition.Name = unit.Name + "_" + definition.Name
+	}
+	return own.Children()
+}
+
+// armorGroupsOf turns lists of units into groups whose keys are the units, as armor.txt has them.
+func armorGroupsOf(groups []*tdf.Section) []*tdf.Section {
+	for _, group := range groups {
+		for i := range group.Fields {
+			member := &group.Fields[i]
+			if _, listed := number(member.Key, ""); listed {
+				member.Key = canonical(member.Value)
+			}
+			member.Value = armorMember
+		}
+		group.SortFields()
+	}
+	return groups
+}
+
+// warnOfUnrunLua says once for the mod which of its Lua is not run.
+func (f *files) warnOfUnrunLua(s *sources) {
+	var scripted []*tdf.Section
+	for _, unit := range s.tables[units] {
+		if f.hasLuaScript(scriptName(unit)) {
+			scripted = append(scripted, unit)
+		}
+	}
+	if len(scripted) > 0 {
+		f.warn(at(scripted[0], "script"), "unit scripts in Lua are not run, which leaves %s without a script",
+			words.Count(len(scripted), "unit"))
+	}
+	rules := luaFiles{files: f, trees: map[string]*vfs.Tree{}}
+	if gadgets := rules.treeOf("luarules").Below("luarules/gadgets", ".lua"); len(gadgets) > 0 {
+		f.warn(place{file: gadgets[0].Name}, "gadgets are not run, so the game plays without the rules in its %s",
+			words.Count(len(gadgets), "gadget file"))
+	}
+	for _, kind := range luaKinds {
+		if file := f.Find("gamedata/" + kind.name + "defs.lua"); file != nil {
+			f.warn(place{file: file.Name}, "the file is not run; the folder %s is read as Recoil's own file reads it",
+				kind.folder)
+		}
+	}
+}

@@ -1,0 +1,206 @@
+package sim
+
+import (
+	"math/bits"
+	"strconv"
+
+	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/order"
+)
+
+// This file has the ports that Recoil adds, and those of the original to which it gives another
+// meaning. For the rest, and under OriginalPorts, see ports.go.
+
+const (
+	portWantCloak        = 77
+	portPow              = 80
+	portPrint            = 81
+	portLastAttacker     = 84
+	portJammerRadius     = 88
+	portSonarJamRadius   = 90
+	portCurrentFuel      = 93
+	portShieldPower      = 95
+	portCrashing         = 97
+	portChangeTarget     = 98
+	portEffectDamage     = 99
+	portPlaySound        = 101
+	portAimAtUnit        = 106
+	portAimAtGround      = 107
+	portReversing        = 109
+	portWeaponReloadTime = 126
+	portWeaponSpeed      = 130
+	portOnRoad           = 34
+)
+
+func (w *World) recoilPorts() bool { return w.spring() && !w.old.OriginalPorts }
+
+// getRecoil reads a port as Recoil does. Heights count from the water's surface.
+func (h *scriptHost) getRecoil(port, a, b int32) int32 {
+	switch u, t := h.u, h.w.terrain; port {
+	case portHealth, portUnitXZ, portUnitY, portUnitHeight, portHeading, portUnitBuildPercentLeft, portKillUnit:
+		return h.getOfUnitInRecoil(port, a)
+	case portBuildPercentLeft:
+		return h.getOfUnitInRecoil(portUnitBuildPercentLeft, int32(u.ID))
+	case portPieceY:
+		return int32(h.w.piecePosition(u, a).Y - t.sea)
+	case portGroundHeight:
+		return int32(t.surface(unpackXZ(a)) - t.sea)
+	case portXZAtan:
+		return (unpackXZ(a).Heading() + fixed.Half).Signed() + fullTurn/2 - (u.Heading + fixed.Half).Signed()
+	case portTargetID, portWeaponReloadState, portWeaponReloadTime, portWeaponRange, portWeaponSpeed,
+		portAimAtUnit, portAimAtGround:
+		return h.getOfWeaponInRecoil(port, a, b)
+	case portWantCloak:
+		return flag(u.CloakOn)
+	case portPow:
+		return int32(power(fixed.Num(a), fixed.Num(b)))
+	case portLastAttacker:
+		return int32(u.Attacker) - flag(u.Attacker == 0)
+	case portJammerRadius:
+		return u.kind.RadarJam.Floor()
+	case portSonarJamRadius:
+		return u.kind.SonarJam.Floor()
+	case portShieldPower:
+		return -1 // as for a unit without a shield
+	case portBuggerOff, portOnRoad, portPrint, portCurrentFuel, portCrashing, portPlaySound, portReversing:
+		return 0
+	}
+	value, known := h.getOfEither(port, a, b)
+	if !known {
+		h.complain("it reads port " + strconv.Itoa(int(port)) + ", which is always 0 here")
+	}
+	return value
+}
+
+func (h *scriptHost) getOfUnitInRecoil(port, id int32) int32 {
+	other, ok := h.w.find(uint32(id))
+	if id <= 0 && port != portUnitBuildPercentLeft {
+		other, ok = h.u, true
+	}
+	if !ok {
+		return -flag(port == portHeading)
+	}
+	switch port {
+	case portHealth:
+		return other.healthOf(percent)
+	case portUnitXZ:
+		return packXZ(other.at())
+	case portUnitY:
+		return int32(other.Pos.Y - h.w.terrain.sea)
+	case portUnitHeight: // Recoil gives the radius of the model
+		return int32(other.kind.half.At(other.kind.height / 2).Len())
+	case portUnitBuildPercentLeft:
+		return int32(percent * int64(other.WorkLeft) / int64(other.kind.BuildTime))
+	case portKillUnit:
+		other.Fate = destroyed
+		return 1
+	}
+	return (other.Heading + fixed.Half).Signed()
+}
+
+// getOfWeaponInRecoil takes a weapon's number, from 1. With its negative, a port is written too.
+func (h *scriptHost) getOfWeaponInRecoil(port, number, value int32) int32 {
+	const noSuchWeapon = -4 // what TARGET_ID says
+	slot, aims := max(number, -number)-1, port == portAimAtUnit || port == portAimAtGround
+	m := h.u.mount(slot)
+	switch {
+	case port == portTargetID && (m == nil || number < 0):
+		return noSuchWeapon
+	case m == nil:
+		return -flag(!aims)
+	case aims:
+		return flag(h.aim(port, m, &h.w.weapons.Of(h.u.i)[slot], value))
+	}
+	old := h.getOfWeapon(port, slot)
+	switch port {
+	case portWeaponReloadTime:
+		old = m.Weapon.Reload
+	case portWeaponSpeed:
+		old = int32(m.Weapon.Velocity)
+	}
+	if number < 0 && port == portWeaponReloadState && !m.Weapon.Stockpile {
+		h.w.weapons.Of(h.u.i)[slot].Reload = narrow(int64(value) - int64(h.w.global.Tick))
+	} else if number < 0 {
+		h.ignoreWrite(port)
+	}
+	return old
+}
+
+// aim points a weapon at a unit or at a packed position, and reports whether it can shoot there.
+func (h *scriptHost) aim(port int32, m *mount, g *weapon, target int32) bool {
+	if at := unpackXZ(target); port == portAimAtGround {
+		reaches := m.shoots() && h.w.terrain.contains(at) && h.u.near(at, m.Weapon.Range)
+		if reaches {
+			g.point(onGround, 0, at)
+		}
+		return reaches
+	}
+	e, ok := h.w.find(uint32(target))
+	reaches := ok && e.ID != h.u.ID && m.shoots() && h.w.inRange(h.u, m, e)
+	if reaches {
+		g.point(onUnit, e.ID, fixed.Vec2{})
+	}
+	return reaches
+}
+
+// setRecoil writes a port as Recoil does.
+func (h *scriptHost) setRecoil(port, value int32) {
+	switch u := h.u; port {
+	case portMaxSpeed:
+		u.TopSpeed = min(fixed.Num(value).Abs(), 2*cellSize)
+	case portCloaked, portWantCloak:
+		u.CloakOn = value != 0
+	case portHeading:
+		u.Heading = fixed.Angle(value) + fixed.Half
+	case portChangeTarget:
+		if u.mount(value) != nil {
+			h.w.weapons.Of(u.i)[value].point(unlocked, 0, fixed.Vec2{})
+		}
+	case portFireOrders:
+		if value >= 0 && value <= int32(order.FireAtWill)+1 { // the last also fires at neutrals
+			u.FireMode = min(order.FireMode(value), order.FireAtWill)
+		}
+	case portUpright, portCurrentFuel, portEffectDamage: // these are only to be seen
+	default:
+		if port > portArmored {
+			h.ignoreWrite(port)
+		}
+		h.setEither(port, value)
+	}
+}
+
+func (h *scriptHost) ignoreWrite(port int32) {
+	h.complain("it writes port " + strconv.Itoa(int(port)) + ", which is ignored")
+}
+
+// power raises a positive base by way of base-2 logarithms. A negative one takes only a whole exponent.
+func power(base, exponent fixed.Num) fixed.Num {
+	const one, largest = int64(1) << 30, 15 // the working precision, and the power of two past every Num
+	if base == 0 || base < 0 && exponent%fixed.One != 0 {
+		return fixed.Num(flag(exponent == 0)) * fixed.One
+	}
+	size := max(int64(base), -int64(base))
+	whole := bits.Len64(uint64(size)) - 1
+	logarithm, rest := int64(whole-fractionBits)*one, fixed.MulDiv(size, one, 1<<whole)
+	for bit := one / 2; bit > 0; bit /= 2 {
+		rest = rest * rest / one
+		if rest >= 2*one {
+			rest, logarithm = rest/2, logarithm+bit
+		}
+	}
+	logarithm = fixed.MulDiv(logarithm, int64(exponent), fixed.One)
+	doublings, fraction := min(max(logarithm>>30, -2*largest), largest), logarithm&(one-1)
+	result, root := one, 2*one
+	for bit := one / 2; bit > 0; bit /= 2 {
+		root = int64(fixed.Sqrt(uint64(root * one)))
+		if fraction&bit != 0 {
+			result = result * root / one
+		}
+	}
+	unit := int64(1) << (2*largest - fractionBits + largest - doublings)
+	size = (result<<largest + unit/2) / unit
+	if base < 0 && exponent.Floor()%2 != 0 {
+		size = -size
+	}
+	return fixed.Wide(size).Narrow()
+}
