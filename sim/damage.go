@@ -50,7 +50,7 @@ func (w *World) explode(def *gamedata.Weapon, at fixed.Vec3) {
 	}
 }
 
-// blast harms every unit in a weapon's area but the shooter. A unit that was
+// blast harms every unit in a weapon's area, which as a rule spares the shooter. A unit that was
 // struck directly is at the middle of it.
 func (w *World) blast(b blow, struck actor) {
 	radius := b.weapon.AreaOfEffect.Floor() >> 1
@@ -60,7 +60,7 @@ func (w *World) blast(b blow, struck actor) {
 		if u.unit == struck.unit {
 			distance = 0
 		}
-		if distance < radius && u.ID != b.shooter && u.Fate == alive {
+		if distance < radius && (u.ID != b.shooter || b.weapon.HurtsShooter) && u.Fate == alive {
 			w.hit(u, splash(baseDamage(b.weapon, u), b.weapon.EdgeEffectiveness, distance, radius), b)
 		}
 	}

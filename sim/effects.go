@@ -60,7 +60,7 @@ func (w *World) shotFrom(u actor, def *gamedata.Weapon, piece int32) projectile 
 	}
 	p.Aim = from.Add(velocity(p.Heading, p.Pitch, min(def.Range, approachRange)))
 	if def.Launcher == gamedata.Bay {
-		w.dropFrom(u, &p)
+		u.drop(&p)
 	}
 	return p
 }

@@ -78,16 +78,33 @@ func (w *World) fly(u actor) {
 	if u.Speed == 0 && u.Travel == moving && u.Pos.Y-floor < min(u.Altitude, k.CruiseAlt)/2 {
 		gap = fixed.Vec2{} // it climbs before it sets off
 	}
-	distance, drag := gap.Len(), dragFactor(k)
-	level := scaled(u.Vel.Flat(), drag)
+	if gap.Len() > cruiseRange {
+		floor = w.terrain.peak(u.at())
+	}
+	var level fixed.Vec2
+	if w.makingPass(u) && gap != (fixed.Vec2{}) {
+		u.Heading = u.Heading.Toward(gap.Heading(), k.TurnRate)
+		level = fixed.Along(u.Heading, min(u.Speed+k.Acceleration, k.MaxVelocity))
+	} else {
+		level = w.glide(u, gap)
+	}
+	u.Speed = level.Len()
+	const runPerRise = 4
+	rate, from := max(fixed.One, u.Speed/runPerRise), u.Pos
+	to := w.terrain.confine(u.at().Add(level), fixed.Vec2{})
+	w.relocate(u, to.At(max(from.Y+min(max(floor+u.Altitude-from.Y, -rate), rate), w.terrain.surface(to))))
+	u.Vel = u.Pos.Sub(from)
+}
+
+// glide turns an aircraft toward a goal at which it is to stop, and returns its level velocity.
+func (w *World) glide(u actor, gap fixed.Vec2) fixed.Vec2 {
+	k, distance := u.kind, gap.Len()
+	level := scaled(u.Vel.Flat(), dragFactor(k))
 	if distance > hoverRange && !u.Strafing {
 		if speed := level.Len(); speed > k.BrakeRate && !w.overshoots(u, u.Goal) {
 			level = scaled(level, k.BrakeRate.Div(speed)).Add(fixed.Along(u.Heading, speed-k.BrakeRate))
 		}
 		u.Heading = u.Heading.Toward(gap.Heading(), k.TurnRate)
-	}
-	if distance > cruiseRange {
-		floor = w.terrain.peak(u.at())
 	}
 	// The push is toward the speed from which it can just stop at its goal.
 	urge := fixed.Num(fixed.Sqrt(uint64(k.Acceleration) << 33 / uint64(max(distance, halfCell))))
@@ -97,14 +114,9 @@ func (w *World) fly(u actor) {
 	}
 	level = level.Add(push)
 	if distance < fixed.One && level.Within(k.Acceleration) {
-		level = fixed.Vec2{}
+		return fixed.Vec2{}
 	}
-	u.Speed = level.Len()
-	const runPerRise = 4
-	rate, from := max(fixed.One, u.Speed/runPerRise), u.Pos
-	to := w.terrain.confine(u.at().Add(level), fixed.Vec2{})
-	w.relocate(u, to.At(max(from.Y+min(max(floor+u.Altitude-from.Y, -rate), rate), w.terrain.surface(to))))
-	u.Vel = u.Pos.Sub(from)
+	return level
 }
 
 func scaled(v fixed.Vec2, by fixed.Num) fixed.Vec2 { return fixed.Vec2{X: v.X.Mul(by), Z: v.Z.Mul(by)} }

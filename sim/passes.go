@@ -17,7 +17,7 @@ func (w *World) runOut(u actor, lead *gamedata.Weapon) fixed.Num {
 	)
 	speed := min(u.kind.MaxVelocity, cellSize)
 	least := shortest + speed*straightTicks
-	if lead.Launcher != gamedata.Bay && w.old.FixedPasses {
+	if lead.Launcher != gamedata.Bay && !w.makingPass(u) {
 		return least
 	}
 	// About the ticks to fly its turning circle's width.
@@ -36,7 +36,7 @@ func (w *World) makePass(u actor, c *command, point fixed.Vec2, target actor, ru
 		if !w.goTo(u, point.Add(fixed.Along(c.bearing(), runOut)), hoverRange) || !u.near(point, runOut) {
 			c.Stage = stageClosing
 		}
-	case u.near(point, overheadRange+u.Speed), w.overshoots(u, point):
+	case u.near(point, overheadRange+u.Speed), w.makingPass(u) && w.overshoots(u, point):
 		c.Stage = stageLeaving
 		c.setBearing(u.Heading)
 	case target.unit != nil && target.Airborne && !u.near(point, runOut):
@@ -45,6 +45,17 @@ func (w *World) makePass(u actor, c *command, point fixed.Vec2, target actor, ru
 	default:
 		w.goTo(u, point.Add(fixed.Along(u.bearing(point), runOut)), 0)
 	}
+}
+
+// makingPass reports whether an aircraft is on a run at something on the ground, in which it flies
+// only nose first. In a dogfight that would have two aircraft circle each other.
+func (w *World) makingPass(u actor) bool {
+	c := w.current(u)
+	if w.old.FixedPasses || u.kind.HoverAttack || c == nil || c.Task != taskAttack && c.Task != taskFire {
+		return false
+	}
+	target, ok := w.find(c.Target)
+	return !ok || !target.Airborne
 }
 
 // overshoots reports whether a point is inside an aircraft's turning circle, so that turning
@@ -63,18 +74,9 @@ func (w *World) fallTime(def *gamedata.Weapon, height fixed.Num) int64 {
 	return int64(fixed.Sqrt(uint64(2 * int64(max(height, 0)) / int64(max(w.gravity(def), 1)))))
 }
 
-// course returns the direction in which a bomber's bombs fly on. That is the way it moves,
-// which in a turn is not the way it faces.
-func (w *World) course(u actor) fixed.Angle {
-	if w.old.FixedPasses || u.Vel.Flat() == (fixed.Vec2{}) {
-		return u.Heading
-	}
-	return u.Vel.Flat().Heading()
-}
-
-// dropFrom gives a bomb its bomber's motion.
-func (w *World) dropFrom(u actor, p *projectile) {
-	p.Heading = w.course(u)
+// drop gives a bomb its bomber's motion.
+func (u actor) drop(p *projectile) {
+	p.Heading = u.Heading
 	p.Pitch = 0
 	p.Speed = u.Speed
 }
@@ -82,7 +84,7 @@ func (w *World) dropFrom(u actor, p *projectile) {
 // overTarget reports whether it is time to release a bomb. A lone one waits for the tick on which
 // it would fall nearest, and a stick for that on which its middle one would.
 func (w *World) overTarget(u actor, def *gamedata.Weapon, point fixed.Vec3) bool {
-	ticks, course := w.fallTime(def, u.Pos.Y-point.Y), w.course(u)
+	ticks := w.fallTime(def, u.Pos.Y-point.Y)
 	atOnce := def.Burst > 1 && w.old.FixedPasses
 	if def.Burst > 1 && !w.old.FixedPasses {
 		ticks += int64(max(def.BurstRate, 1) * ((def.Burst + 1) / 2))
@@ -90,9 +92,9 @@ func (w *World) overTarget(u actor, def *gamedata.Weapon, point fixed.Vec3) bool
 		ticks = min(ticks, int64(def.Range)/int64(max(u.Speed, 1))-2)
 	}
 	lead := (fixed.Wide(u.Speed) * fixed.Wide(ticks)).Narrow()
-	miss := point.Flat().Sub(u.at().Add(fixed.Along(course, lead)))
+	miss := point.Flat().Sub(u.at().Add(fixed.Along(u.Heading, lead)))
 	window := 2*cellSize + u.Speed + u.kind.AttackRunLength/2
 	c := w.current(u)
 	again := fixed.Wide(u.Speed)*fixed.Wide(def.Reload) < fixed.Wide(window) && (c == nil || c.Task != taskFire)
-	return miss.Within(window) && (again || atOnce || miss.Within(miss.Sub(fixed.Along(course, u.Speed)).Len()+1))
+	return miss.Within(window) && (again || atOnce || miss.Within(miss.Sub(fixed.Along(u.Heading, u.Speed)).Len()+1))
 }

@@ -29,6 +29,8 @@ type UnitInfo struct {
 	Production int    // units in a factory's queue
 	Carrier    uint32 // 0 unless it is aboard another unit
 	Active     bool
+
+	Rounds, RoundsOnOrder int // of its stockpile weapons
 }
 
 func (w *World) info(u actor) UnitInfo {
@@ -38,6 +40,10 @@ func (w *World) info(u actor) UnitInfo {
 	}
 	for _, b := range w.batches.Of(u.i) {
 		info.Production += int(b.Count)
+	}
+	for _, g := range w.weapons.Of(u.i) {
+		info.Rounds += int(g.Rounds)
+		info.RoundsOnOrder += int(g.Wanted)
 	}
 	return info
 }

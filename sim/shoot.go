@@ -40,7 +40,7 @@ func (w *World) shoot(u actor, m *mount, g *weapon, point fixed.Vec3) {
 	case gamedata.Vertical:
 		p.Pitch = fixed.Quarter
 	case gamedata.Bay:
-		w.dropFrom(u, &p)
+		u.drop(&p)
 	}
 	if def.Burst > 1 {
 		p.Stage = emitting

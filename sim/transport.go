@@ -63,7 +63,16 @@ func (w *World) whyNotCarryInSpring(u, cargo actor) string {
 
 // craneRange returns the distance between centres at which a surface transport lifts and lowers.
 func (u actor) craneRange(cargo actor) fixed.Num {
-	return max(u.kind.radius+cargo.kind.radius+craneReach, u.kind.LoadingRadius)
+	return u.kind.radius + cargo.kind.radius + craneReach
+}
+
+// bringCrane is approach for a surface transport. One that cannot get so near makes do with its LoadingRadius.
+func (w *World) bringCrane(u actor, c *command, cargo actor, point fixed.Vec2) (there bool, result outcome) {
+	if c.Tries > 0 && u.kind.LoadingRadius > 0 && u.near(point, u.kind.LoadingRadius) {
+		w.halt(u)
+		return true, underway
+	}
+	return w.approach(u, c, point, u.craneRange(cargo))
 }
 
 func (w *World) load(u actor, c *command) outcome {
@@ -83,7 +92,7 @@ func (w *World) load(u actor, c *command) outcome {
 	if c.Stage == stageHandling {
 		return w.awaitCrane(c, "its crane could not pick the target up")
 	}
-	there, result := w.approach(u, c, cargo.at(), u.craneRange(cargo))
+	there, result := w.bringCrane(u, c, cargo, cargo.at())
 	if there && !u.Busy {
 		c.Stage = stageHandling
 		if u.kind.callIns[transportPickup] < 0 {
@@ -151,7 +160,7 @@ func (w *World) unload(u actor, c *command) outcome {
 		}
 		return underway
 	}
-	there, result := w.approach(u, c, c.At, u.craneRange(cargo))
+	there, result := w.bringCrane(u, c, cargo, c.At)
 	if there && !u.Busy {
 		if c.Target != cargo.ID {
 			c.restartCount()
@@ -174,7 +183,7 @@ func (h *scriptHost) Attach(id, piece int32) {
 	if slot := h.w.berth(h.u, cargo.ID); slot >= 0 {
 		h.w.passengers.Of(h.u.i)[slot].Piece = int16(piece)
 	} else if h.u.free() && h.w.whyNotCarry(h.u, cargo) == "" &&
-		h.u.near(cargo.at(), h.u.craneRange(cargo)+attachMargin) {
+		h.u.near(cargo.at(), max(h.u.craneRange(cargo), h.u.kind.LoadingRadius)+attachMargin) {
 		h.w.embark(h.u, cargo, piece)
 	}
 }

@@ -27,12 +27,17 @@ func recordCommand() *cli.Command {
    showcase      every order and every mechanic, in 900 ticks
    skirmish      two bots play from their commanders until one falls
 
-Rejected orders, abandoned orders and script faults are summed up on standard error.
-Exits 1 if the file has an expectation that is not met.
+Rejected orders, abandoned orders, script faults and bots that cannot make progress
+are summed up on standard error. Exits 1 if the file has an expectation that is not met.
 
 Example:
    kbot-replay record battle --units 200 --ticks 600 -o battle.rep`,
-		Flags:  append(sceneFlags(), outputFlag("write the replay to `FILE`"), evidenceFlag(), pokeFlag(), jsonFlag()),
+		Flags: append(sceneFlags(), outputFlag("write the replay to `FILE`"), evidenceFlag(), pokeFlag(), jsonFlag(),
+			&cli.BoolFlag{
+				Name:               "summary",
+				Usage:              "end with a summary by unit type, and name units that never fired or never arrived",
+				DisableDefaultText: true,
+			}),
 		Action: record,
 	}
 }
@@ -52,7 +57,7 @@ func record(c *cli.Context) error {
 	case isSameFile(name, path):
 		return usageError(c, fmt.Sprintf("-o %s is the scenario itself; name another file", path))
 	}
-	var opts scenario.RecordOptions
+	opts := scenario.RecordOptions{Types: c.Bool("summary")}
 	opts.Evidence, err = replay.ParseEvidence(c.String("evidence"))
 	if err != nil {
 		return err
@@ -102,6 +107,7 @@ func printOutcome(c *cli.Context, path string, o *scenario.Outcome) error {
 	printWarnings(c, o.Rejected)
 	printWarnings(c, o.Abandoned)
 	printWarnings(c, o.Faults)
+	printWarnings(c, o.Stalled)
 	if c.Bool("json") {
 		return printJSON(c, struct {
 			Path string `json:"path"`
@@ -116,5 +122,34 @@ func printOutcome(c *cli.Context, path string, o *scenario.Outcome) error {
 	}
 	fmt.Fprintf(c.App.Writer, "%s: %s, %s fired, %s lost%s\n",
 		path, words.Count(o.Ticks, "tick"), words.Count(o.Shots, "shot"), words.Count(o.Losses, "unit"), ending)
+	if len(o.Types) > 0 {
+		printTypes(c.App.Writer, o.Types)
+	}
 	return nil
+}
+
+func printTypes(out io.Writer, types []scenario.TypeSummary) {
+	table := newTable(out)
+	fmt.Fprintln(table, "\nTYPE\tUNITS\tLOST\tSHOTS\tDAMAGE")
+	for _, t := range types {
+		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\n", t.Type, t.Units, t.Lost, t.Shots, t.Damage)
+	}
+	_ = table.Flush() // the console reports a failure to write
+	for _, t := range types {
+		printUnits(out, "Never fired", t.Type, t.NeverFired)
+	}
+	for _, t := range types {
+		printUnits(out, "Never arrived", t.Type, t.NeverArrived)
+	}
+}
+
+func printUnits(out io.Writer, heading, unitType string, ids []uint32) {
+	const most = 5
+	names := make([]string, len(ids))
+	for i, id := range ids {
+		names[i] = fmt.Sprintf("unit[%d]", id)
+	}
+	if len(names) > 0 {
+		fmt.Fprintf(out, "%s: %s %s\n", heading, unitType, words.Some(names, most))
+	}
 }

@@ -14,6 +14,9 @@ type Bot struct{ mind *bot.Mind }
 // NewBot returns a bot for a side. It can take over at any tick.
 func NewBot(side uint8) *Bot { return &Bot{bot.New(side)} }
 
+// Trouble says why the bot's side cannot make progress, or gives "" while it can.
+func (b *Bot) Trouble() string { return b.mind.Trouble() }
+
 // Orders returns what the bot wants done, given w as it is now. Call it on every
 // tick: it thinks once a second, and expects its orders to have been applied by
 // the next time.

@@ -14,11 +14,14 @@ type Outcome struct {
 	Hash      uint64    `json:"hash,string"` // of the last tick
 	Shots     int       `json:"shots"`
 	Losses    int       `json:"losses"`
-	Over      bool      `json:"over"`      // the victory rule ended it
-	Winner    int       `json:"winner"`    // a team, or -1 for none
-	Rejected  []Problem `json:"rejected"`  // orders, by where they came from, their kind and the reason
-	Abandoned []Problem `json:"abandoned"` // orders that units other than bots' gave up, by unit and reason
-	Faults    []Problem `json:"faults"`    // of scripts, by unit type and reason
+	Over      bool      `json:"over"`              // the victory rule ended it
+	Winner    int       `json:"winner"`            // a team, or -1 for none
+	Rejected  []Problem `json:"rejected"`          // orders, by where they came from, their kind and the reason
+	Abandoned []Problem `json:"abandoned"`         // orders that units other than bots' gave up, by unit and reason
+	Faults    []Problem `json:"faults"`            // of scripts, by unit type and reason
+	Stalled   []Problem `json:"stalled,omitempty"` // bots that cannot make progress, by side and cause
+
+	Types []TypeSummary `json:"types,omitempty"` // if [RecordOptions] asks for them
 
 	Expectations int     `json:"expectations,omitempty"` // how many the file has
 	Unmet        []Unmet `json:"unmet,omitempty"`
@@ -79,6 +82,19 @@ func (t *tally) add(w *sim.World, orders []order.Order) {
 				owner = fmt.Sprintf("%q", u.Type.Name)
 			}
 			t.note(&t.Faults, fmt.Sprintf("script fault in %s: %s", owner, e.Reason))
+		}
+	}
+}
+
+// addTroubles notes each cause once for each bot.
+func (t *tally) addTroubles(bots []*Bot) {
+	for i, bot := range bots {
+		if bot.Trouble() == "" || t.Ticks%sim.TicksPerSecond != 0 {
+			continue
+		}
+		message := fmt.Sprintf("the bot of side %d cannot make progress: %s", t.scenario.Bots[i], bot.Trouble())
+		if _, seen := t.index[message]; !seen {
+			t.note(&t.Stalled, message)
 		}
 	}
 }

@@ -179,6 +179,7 @@ type Weapon struct {
 	// Only Spring has these. Their zero values give the original's rules.
 	Amphibious                  bool // a water weapon that also works above water
 	NotSubmerged                bool // a water weapon that does not fire from under water
+	HurtsShooter                bool // with its blast
 	NotAtGround                 bool
 	ImpactOnly                  bool // it harms only what it strikes
 	Arc                         Arc

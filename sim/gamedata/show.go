@@ -124,10 +124,10 @@ func (r *reading) noteNumber(s *tdf.Section, key string, value, mul, div int64) 
 	}
 	understood := strconv.FormatInt(value, 10)
 	if mul != div {
-		understood = fixed.Wide(fixed.MulDiv(value, div*fixed.One, mul)).String()
+		understood = strings.TrimSuffix(fixed.Wide(fixed.MulDiv(value, div*fixed.One, mul)).String(), ".0")
 	}
 	// The text as written is the plainer, if it gives this very value.
-	if written, clean := tdf.ParseNumber(s.Value(key)); clean && mul >= fixed.One && value != 0 &&
+	if written, clean := tdf.ParseNumber(s.Value(key)); clean && mul >= fixed.One && value > 1 &&
 		written.Scale(mul, div) == value {
 		understood = s.Value(key)
 	}

@@ -39,6 +39,7 @@ func readSpringUnit(u *Unit, k keys) {
 
 func readSpringWeapon(w *Weapon, k keys) {
 	w.NotAtGround = !k.flagOr("canattackground", true)
+	w.HurtsShooter = !k.flag("noselfdamage")
 	w.ImpactOnly = k.flag("impactonly")
 	w.EdgeEffectiveness = min(w.EdgeEffectiveness, fixed.One)
 	w.TargetKinds = k.integer("targetable", 0, 0, math.MaxInt32)
@@ -66,7 +67,7 @@ var ignoredKeys = []struct {
 	{weapons, `avoidfeature=1 avoidfriendly=1 avoidground=1 beamburst collideenemy=1 collidefeature=1 collidefriendly
 		collideground=1 craterboost cratermult cylindertargeting dance dyndamageexp firetolerance
 		fixedlauncher gravityaffected heightboostfactor heightmod impulseboost impulsefactor leadlimit minintensity
-		movingaccuracy noselfdamage=1 numbounce predictboost proximitypriority=1 shieldradius sweepfire targetborder
+		movingaccuracy numbounce predictboost proximitypriority=1 shieldradius sweepfire targetborder
 		targetmoveerror trajectoryheight waterbounce windup wobble`},
 	{classes, `crushstrength depthmod slopemod`},
 	{features, `floating reclaimtime resurrectable=-1`},

@@ -11,17 +11,6 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 )
 
-// guns returns the mounts with which a type can do harm.
-func guns(u *gamedata.Unit) []gamedata.Mount {
-	return slices.DeleteFunc(slices.Clone(u.Mounts), func(m gamedata.Mount) bool {
-		w := m.Weapon
-		return w == nil || w.Launcher == gamedata.NoLauncher || w.Interceptor ||
-			w.Damage == 0 && !slices.ContainsFunc(w.DamageTo, func(damage int32) bool { return damage > 0 })
-	})
-}
-
-func isArmed(u *gamedata.Unit) bool { return len(guns(u)) > 0 }
-
 // targetSorts are the places in which a target may be.
 var targetSorts = []func(*gamedata.Unit) bool{
 	func(p *gamedata.Unit) bool { return !p.Mobile && !site.NeedsWater(p) },
@@ -38,67 +27,70 @@ const cannotHit = "no weapon can hit the target"
 
 // attack has a type do harm to any one of the targets that its weapons are meant for.
 func (b *bench) attack(u *gamedata.Unit) result {
-	if !isArmed(u) {
+	if !site.Armed(u) {
 		return result{job: "to attack", cause: "it has no weapon", unset: true}
 	}
 	var failed, unsuited result
-	for _, isSort := range targetSorts {
-		i := slices.IndexFunc(b.props, func(p *gamedata.Unit) bool { return isSort(p) && shortestRange(u, p) > 0 })
-		if i < 0 {
-			continue
-		}
-		switch r := b.duel(u, b.props[i]); r.cause {
-		case "":
-			return r
-		case cannotHit:
-			unsuited = cmp.Or(unsuited, r)
-		default:
-			failed = cmp.Or(failed, r)
+	for _, gun := range u.Mounts {
+		for _, target := range b.targetsOf(gun) {
+			switch r := b.duel(u, gun.Weapon, target); r.cause {
+			case "":
+				return r
+			case cannotHit:
+				unsuited = cmp.Or(unsuited, r)
+			default:
+				failed = cmp.Or(failed, r)
+			}
 		}
 	}
 	return cmp.Or(failed, unsuited,
 		result{job: "to attack", cause: "no type of the game is of a category that its weapons may harm", unset: true})
 }
 
-// shortestRange returns the least range of the weapons with which a type may harm another, or 0.
-func shortestRange(u, target *gamedata.Unit) (shortest fixed.Num) {
-	for _, m := range guns(u) {
-		if site.Damage(m, target) > 0 {
-			shortest = min(cmp.Or(shortest, m.Weapon.Range), m.Weapon.Range)
+// targetsOf returns a type of each sort that a mount may shoot at, if there is one. A weapon that
+// does no damage may still set off another through the script, as a mine's does.
+func (b *bench) targetsOf(gun gamedata.Mount) (targets []*gamedata.Unit) {
+	if !site.Shoots(gun.Weapon) {
+		return nil
+	}
+	for _, isSort := range targetSorts {
+		if i := slices.IndexFunc(b.props, func(p *gamedata.Unit) bool {
+			return isSort(p) && site.MayTarget(gun, p) && (site.Damage(gun.Weapon, p) > 0 || !site.Harms(gun))
+		}); i >= 0 {
+			targets = append(targets, b.props[i])
 		}
 	}
-	return shortest
+	return targets
 }
 
-func (b *bench) duel(u, target *gamedata.Unit) result {
+// duel starts a structure at half a weapon's range, and anything else farther off.
+func (b *bench) duel(u *gamedata.Unit, weapon *gamedata.Weapon, target *gamedata.Unit) result {
 	const farthest, takeOff = 1000, 5 * sim.TicksPerSecond
-	distance := min(shortestRange(u, target).Floor()/2, farthest)
+	distance := min(weapon.Range.Floor()/2, farthest)
 	if u.Mobile {
 		distance += journey
 	}
 	at := beside(target, max(distance, clearance(u, target)))
 	m := b.start(coast(u, target), placed(u, 0, beside(u, 0)), placed(target, 1, at))
 	prepare := []order.Order{
-		{Kind: order.Stance, UnitIDs: []uint32{subject, prop}, MoveMode: order.HoldPosition, FireMode: order.HoldFire},
 		{Kind: order.Activate, UnitIDs: []uint32{subject}},
 		{Kind: order.Stockpile, UnitIDs: []uint32{subject}, Count: mostTries},
 	}
 	if target.CanFly { // which keeps it aloft
 		prepare = append(prepare,
-			order.Order{Kind: order.Patrol, UnitIDs: []uint32{prop}, Target: at.Add(fixed.Vec2{X: -nearEnough * fixed.One})})
+			order.Order{Kind: order.Patrol, UnitIDs: []uint32{prop}, Target: at.Add(fixed.Vec2{X: -journey * fixed.One})})
+	}
+	if target.StartsCloaked {
+		prepare = append(prepare, order.Order{Kind: order.Cloak, UnitIDs: []uint32{prop}})
 	}
 	m.wait(takeOff, prepare...)
 	begin := order.Order{Kind: order.Attack, UnitIDs: []uint32{subject}, TargetUnit: prop}
 	if u.Factory { // it takes no such order
 		begin = order.Order{Kind: order.Stance, UnitIDs: []uint32{subject}, FireMode: order.FireAtWill}
 	}
-	var reload int32
-	for _, gun := range guns(u) {
-		reload = max(reload, gun.Weapon.Reload)
-	}
-	stuns := slices.ContainsFunc(guns(u), func(m gamedata.Mount) bool { return m.Weapon.Paralyzer })
+	stuns := slices.ContainsFunc(u.Mounts, func(m gamedata.Mount) bool { return site.Harms(m) && m.Weapon.Paralyzer })
 	const reloads = 20 // more than it takes to give up
-	cause := m.play(2*usualTime+reloads*int64(reload), "it has done no harm", func() bool {
+	cause := m.play(2*usualTime+reloads*int64(weapon.Reload), "it has done no harm", func() bool {
 		return slices.ContainsFunc(m.Events(), func(e sim.Event) bool {
 			return e.Kind == sim.Hit && e.Unit == prop && (e.Value > 0 || stuns)
 		})

@@ -49,7 +49,7 @@ func buildTime(u, product *gamedata.Unit) int64 {
 func (b *bench) produce(u *gamedata.Unit) result {
 	menu := quickest(u, func(p *gamedata.Unit) bool { return p.Mobile && (p.CanFly || site.NeedsWater(p) == site.NeedsWater(u)) })
 	if len(menu) == 0 {
-		return result{job: "to build", cause: "nothing on its menu is defined", unset: true}
+		return result{job: "to build", cause: "it has nothing on its menu", unset: true}
 	}
 	product := menu[0]
 	m := b.start(coast(u, product), placed(u, 0, inTheOpen(u)))

@@ -95,12 +95,21 @@ func (b *bench) start(terrain *gamedata.Map, units ...sim.Placement) *match {
 	if err != nil {
 		panic(err)
 	}
-	return &match{World: w, ctx: b.ctx}
+	m := &match{World: w, ctx: b.ctx}
+	// In a real match, Create has all the time that the unit takes to build.
+	const settlingTime = 15 * sim.TicksPerSecond
+	hold := order.Order{Kind: order.Stance, MoveMode: order.HoldPosition, FireMode: order.HoldFire}
+	hold.UnitIDs = []uint32{subject, prop}
+	m.wait(settlingTime, hold)
+	return m
 }
 
 // play gives orders, and runs until a tick after which the job is done. It returns "" then, and
 // otherwise the cause: what the subject said on giving up, or else the one given.
 func (m *match) play(ticks int64, unfinished string, done func() bool, orders ...order.Order) (cause string) {
+	if m.unit(subject).Type == nil {
+		return "it dies by itself before it is given an order"
+	}
 	for tick := range ticks {
 		m.Step(orders)
 		orders = nil

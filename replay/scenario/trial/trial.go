@@ -55,7 +55,7 @@ var kinds = []kind{
 	{"mobile builder", func(u *gamedata.Unit) bool { return u.Builder && u.Mobile }, (*bench).build},
 	{"fixed builder", func(u *gamedata.Unit) bool { return u.Builder && !u.Mobile && !u.Factory }, (*bench).build},
 	{"transport", func(u *gamedata.Unit) bool { return u.CanLoad && u.Mobile }, (*bench).carry},
-	{"armed", isArmed, (*bench).attack},
+	{"armed", site.Armed, (*bench).attack},
 }
 
 // result is the end of a job. It has no cause if the job was done.
@@ -130,7 +130,7 @@ func plainestFirst(game *gamedata.Game) []*gamedata.Unit {
 	oddities := make([]int, len(game.Units))
 	for i, u := range game.Units {
 		for _, odd := range []bool{
-			len(game.Lacks(u)) > 0, isArmed(u), u.Commander, u.CanCloak, u.Stealth,
+			len(game.Lacks(u)) > 0, site.Armed(u), u.Commander, u.CanCloak, u.Stealth,
 			u.Class.FootprintX < 2, u.Model.Height < leastHeight, u.DamageModifier != fixed.One,
 		} {
 			if odd {

@@ -27,7 +27,7 @@ type Old struct {
 	// Of units.
 	SilentStalls     bool // a command or a factory that gets nowhere waits for ever, or ends as if done
 	FirstWeaponLeads bool // an attacker halts at the range of its first weapon, whether or not that fires
-	FixedPasses      bool // an aircraft's pass takes no account of its turning circle
+	FixedPasses      bool // an aircraft slides sideways in its passes, and a stick of bombs starts at the target
 	BrakesAsWritten  bool // a unit with weak brakes coasts far past its goal
 	WorkRoundsDown   bool // a builder loses the fraction of each tick's work, even if that is all of it
 	WalledInProducts bool // a product stays in a yard that has no way out

@@ -25,15 +25,33 @@ const (
 
 	firstWave   = 6 // soldiers; it grows by two a minute
 	largestWave = 30
+	longestWait = 6 * minute // after which a smaller wave sets out
 )
 
-// recruits returns the soldiers on a factory's menu that it should build.
+// recruits returns the soldiers on a menu that are worth building.
 func (t *turn) recruits(plant *gamedata.Unit) []*gamedata.Unit {
-	goal := t.land.home
-	if enemy, ok := t.quarry(goal); ok {
-		goal = enemy.Pos.Flat()
+	return t.options(plant.Menu, soldier, soldierBudget, t.isOfUse)
+}
+
+// isOfUse reports whether a type is a soldier that can get to the quarry, or be flown there, and harm it.
+func (t *turn) isOfUse(u *gamedata.Unit) bool {
+	harms := func(m gamedata.Mount) bool {
+		return site.Shoots(m.Weapon) && !m.Weapon.Paralyzer && site.MayTarget(m, t.prey) && site.Damage(m.Weapon, t.prey) > 0
 	}
-	return t.options(plant.Menu, soldier, soldierBudget, func(u *gamedata.Unit) bool { return t.land.reaches(u, goal) })
+	flown := func(f sim.UnitInfo) bool { return f.Type.CanFly && site.Fits(f.Type, u) }
+	return t.land.roleOf(u) == soldier && (t.prey == nil || u.Kamikaze || slices.ContainsFunc(u.Mounts, harms)) &&
+		(t.land.nears(u, t.goal) || slices.ContainsFunc(t.ferries, flown))
+}
+
+// isWanted reports whether a factory makes soldiers of use or, while the side has no such factory, leads to one.
+func (t *turn) isWanted(plant *gamedata.Unit) bool {
+	return len(t.recruits(plant)) > 0 || t.have[factory] == 0 && leadsTo([]*gamedata.Unit{plant}, t.isOfUse)
+}
+
+// canRecruit reports whether any of the side's factories, finished or not, makes soldiers of use.
+func (t *turn) canRecruit() bool {
+	return t.coming[factory] > 0 ||
+		slices.ContainsFunc(t.factories, func(f sim.UnitInfo) bool { return len(t.recruits(f.Type)) > 0 })
 }
 
 func (t *turn) runFactories() {
@@ -49,9 +67,12 @@ func (t *turn) runFactories() {
 		}
 		r, options := soldier, t.recruits(f.Type)
 		wanted := min(leastBuilders+int(t.w.Tick()/builderEvery), mostBuilders)
+		if ferries := t.ferriesFor(f.Type); len(ferries) > 0 {
+			r, options = ferry, ferries
+		}
 		if t.have[builder] < min(wanted, leastBuilders+t.have[soldier]/2) {
 			if builders := t.options(f.Type.Menu, builder, 0, func(u *gamedata.Unit) bool {
-				return !u.Commander
+				return !u.Commander && u.Mobile
 			}); len(builders) > 0 {
 				r, options = builder, builders
 			}
@@ -80,7 +101,7 @@ func (t *turn) runArmy() {
 	for _, s := range t.soldiers {
 		if t.raiders[s.ID] {
 			raiders = append(raiders, s)
-		} else {
+		} else if !t.awaitsFerry(s) {
 			guards = append(guards, s)
 		}
 	}
@@ -88,9 +109,13 @@ func (t *turn) runArmy() {
 		return !e.Type.CanFly && t.w.Sees(t.side, e.ID)
 	})
 	wave := min(firstWave+2*int(t.w.Tick()/minute), largestWave)
+	if t.have[factory] == 0 {
+		wave = min(wave, firstWave)
+	}
 	if threatened {
 		t.send(guards, intruder)
-	} else if len(guards) >= wave || t.have[factory] == 0 {
+	} else if len(guards) >= wave || t.w.Tick()-t.raidedAt > longestWait {
+		t.raidedAt = t.w.Tick()
 		raiders = append(raiders, guards...)
 	}
 	for _, s := range raiders {

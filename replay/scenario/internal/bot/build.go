@@ -18,8 +18,9 @@ const (
 	laneCells   = 4               // kept clear between structures
 	patience    = 3 * minute      // after which a builder is taken off a job that it has not begun
 
-	structureBudget  = 90 // seconds of income that a structure may cost
-	metalPerFactory  = 6  // of income a second, for each further factory
+	structureBudget  = 90  // seconds of income that a structure may cost
+	luxuryBudget     = 150 // and a silo
+	metalPerFactory  = 6   // of income a second, for each further factory
 	extractorsAtOnce = 4
 	mostGenerators   = 30
 	mostTowers       = 3
@@ -40,7 +41,7 @@ type job struct {
 // plotOf returns the ground that a structure needs, with a factory's way out.
 func plotOf(t *gamedata.Unit, at fixed.Vec2) site.Rect {
 	r := site.Footprint(t, at)
-	if t.Builder {
+	if t.Factory {
 		r.Z1 += laneCells
 	}
 	return r
@@ -67,16 +68,15 @@ func (t *turn) runBuilders() {
 			continue
 		}
 		delete(t.jobs, b.ID)
-		if !t.finishFrame(b) && !slices.ContainsFunc(t.wants(), func(r role) bool {
-			return t.build(b, r)
-		}) && !t.salvage(b) {
+		builds := func(r role) bool { return t.build(b, r) }
+		if !t.finishFrame(b) && !slices.ContainsFunc(t.wants(b.Type), builds) && !t.salvage(b) {
 			t.assist(b)
 		}
 	}
 }
 
-// wants returns the roles of structure that the side lacks, the most pressing first.
-func (t *turn) wants() (list []role) {
+// wants returns the roles that the side lacks, the most pressing first, for a type of builder.
+func (t *turn) wants(b *gamedata.Unit) (list []role) {
 	metal, energy := t.stock.Metal, t.stock.Energy
 	want := func(r role, needed bool, atOnce int) {
 		if needed && t.coming[r] < atOnce {
@@ -85,12 +85,20 @@ func (t *turn) wants() (list []role) {
 	}
 	spareEnergy := energy.Stock > energy.Storage*9/10 && energy.Income > energy.Demand
 	spareMetal := metal.Stock > metal.Storage/2
+	want(generator, t.have[generator] == 0 && t.livesOnStock(b), 1)
 	want(generator, energy.Stock < energy.Storage/3 && energy.Income < energy.Demand*5/4, 2)
 	want(extractor, t.have[extractor] < 2, 2)
 	want(generator, t.have[generator] < 2, 2)
-	want(factory, t.have[factory] == 0, 1)
+	want(maker, metal.Income <= 0 && t.have[extractor]+t.have[maker] == 0, 1)
+	want(factory, !t.canRecruit(), 1)
+	want(builder, t.have[factory] == 0 && t.have[builder] < leastBuilders, 1)
+	want(soldier, t.have[factory] == 0, leastBuilders) // in some games builders make them
 	want(generator, !spareEnergy && energy.Income < metal.Income*energyPerMetal, 2)
 	want(factory, spareMetal && t.have[factory] < 1+int(metal.Income.Floor()/metalPerFactory), 1)
+	want(silo, t.have[silo] == 0 && t.have[soldier] >= firstWave, 1)
+	want(interceptor, t.have[interceptor] == 0 && slices.ContainsFunc(t.enemies, func(e sim.UnitInfo) bool {
+		return t.land.roleOf(e.Type) == silo
+	}), 1)
 	want(extractor, true, extractorsAtOnce)
 	want(tower, t.have[tower] < min(int(t.w.Tick()/towerEvery), mostTowers), 1)
 	want(radar, t.have[radar] == 0 && t.have[tower] > 0, 1)
@@ -99,10 +107,33 @@ func (t *turn) wants() (list []role) {
 	return list
 }
 
+// livesOnStock reports whether energy comes in too slowly to pay for a generator once the stock is spent.
+func (t *turn) livesOnStock(b *gamedata.Unit) bool {
+	const seconds = 30
+	income := max(t.stock.Energy.Income, b.EnergyMake) // the first is not known for a second
+	generators := t.options(b.Menu, generator, 0, func(*gamedata.Unit) bool { return true })
+	return len(generators) > 0 && income*seconds <= generators[0].EnergyCost
+}
+
+// isWorthBuilding leaves out the types of a role that would be of no use now.
+func (t *turn) isWorthBuilding(u *gamedata.Unit, r role) bool {
+	switch r {
+	case factory:
+		return t.isWanted(u)
+	case soldier:
+		return t.isOfUse(u)
+	case builder:
+		return !u.Commander && leadsTo([]*gamedata.Unit{u}, t.isOfUse)
+	case silo, interceptor:
+		return t.affords(u, luxuryBudget)
+	}
+	return true
+}
+
 // build sends b to put up a structure of a role, if it can and there is a site.
 func (t *turn) build(b sim.UnitInfo, r role) bool {
 	options := t.options(b.Type.Menu, r, structureBudget, func(u *gamedata.Unit) bool {
-		return r != factory || len(t.recruits(u)) > 0
+		return t.isWorthBuilding(u, r)
 	})
 	switch {
 	case r == generator:
@@ -140,15 +171,21 @@ func (t *turn) siteFor(b sim.UnitInfo, u *gamedata.Unit, r role) (fixed.Vec2, bo
 		return t.closestSite(b, u, vents)
 	}
 	centre := t.land.home
-	if r == tower {
+	if !b.Type.Mobile {
+		centre = b.Pos.Flat()
+	} else if r == tower {
 		centre = t.land.toward(towerDistance)
+	}
+	lane := int32(laneCells)
+	if !b.Type.Mobile && b.Type.BuildDistance < homeRange/2 { // it has little room
+		lane = 1
 	}
 	// A random start keeps one bad site from being chosen for ever.
 	centre = centre.Add(fixed.Along(fixed.Angle(t.roll(fullTurn)), siteJitter))
 	for rect := range site.Footprint(u, centre).Around(t.land.Map, 2, baseCells) {
 		at := rect.Middle()
 		plot := plotOf(u, at)
-		if plot.Grown(2).On(t.land.Map) && !slices.ContainsFunc(t.plots, plot.Grown(laneCells).Overlaps) &&
+		if plot.Grown(2).On(t.land.Map) && !slices.ContainsFunc(t.plots, plot.Grown(lane).Overlaps) &&
 			t.suits(b, u, at) &&
 			!slices.ContainsFunc(t.land.deposits[:min(len(t.land.deposits), keptDeposits)], plot.Grown(1).Overlaps) &&
 			(r != factory || t.wayOut(u, plot)) {
@@ -158,11 +195,11 @@ func (t *turn) siteFor(b sim.UnitInfo, u *gamedata.Unit, r role) (fixed.Vec2, bo
 	return fixed.Vec2{}, false
 }
 
-// wayOut reports whether a factory's first recruit could stand before its door.
+// wayOut reports whether a factory's first recruit, or else its first product, could stand before its door.
 func (t *turn) wayOut(u *gamedata.Unit, plot site.Rect) bool {
 	plot.Z0 = plot.Z1 - laneCells
-	recruit := t.recruits(u)[0]
-	return t.w.CanBuild(recruit, plot.Middle()) && t.land.reaches(recruit, plot.Middle())
+	product := slices.Concat(t.recruits(u), u.Menu)[0]
+	return t.w.CanBuild(product, plot.Middle()) && t.land.reaches(product, plot.Middle())
 }
 
 // closestSite returns the usable one of some places that is nearest to b.
@@ -187,7 +224,10 @@ func (t *turn) suits(b sim.UnitInfo, u *gamedata.Unit, at fixed.Vec2) bool {
 
 // mayGo reports whether a builder can get to a place, and would be safe there.
 func (t *turn) mayGo(b sim.UnitInfo, at fixed.Vec2) bool {
-	if b.Type.Commander && !at.Sub(t.land.home).Within(homeRange) || !t.land.reaches(b.Type, at) {
+	if b.Type.Mobile && (b.Type.Commander && !at.Sub(t.land.home).Within(homeRange) || !t.land.reaches(b.Type, at)) {
+		return false
+	}
+	if !b.Type.Mobile && !at.Sub(b.Pos.Flat()).Within(b.Type.BuildDistance+site.Radius(b.Type)) {
 		return false
 	}
 	_, danger := nearest(t.enemies, at, dangerRange, func(e sim.UnitInfo) bool { return site.LandRange(e.Type) > 0 })

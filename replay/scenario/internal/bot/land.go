@@ -2,6 +2,7 @@ package bot
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
@@ -82,6 +83,9 @@ func (l *land) reaches(t *gamedata.Unit, at fixed.Vec2) bool {
 	}
 	class := t.Class
 	class.FootprintX, class.FootprintZ = 0, 0
+	if t.CanHover || t.Floater { // neither the depth nor the sea bed matters
+		class.MaxWaterDepth, class.MaxWaterSlope = math.MaxUint8, math.MaxUint8
+	}
 	if l.reach[class] == nil {
 		l.reach[class] = l.flood(class)
 	}
@@ -91,6 +95,18 @@ func (l *land) reaches(t *gamedata.Unit, at fixed.Vec2) bool {
 		}
 	}
 	return false
+}
+
+// nears reports whether a soldier could get within half its range of a point.
+func (l *land) nears(t *gamedata.Unit, at fixed.Vec2) bool {
+	const directions = 8
+	for n := range directions {
+		offset := fixed.Along(fixed.Angle(n*fullTurn/directions), min(site.LandRange(t)/2, closeRange))
+		if l.reaches(t, at.Add(offset)) {
+			return true
+		}
+	}
+	return l.reaches(t, at)
 }
 
 func cellAt(at fixed.Vec2) site.Rect {

@@ -10,6 +10,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/site"
 	"github.com/kbot-replay/kbot-replay/sim"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 )
 
 const (
@@ -22,14 +23,24 @@ type Mind struct {
 	side uint8
 	land *land // nil until the side has been seen with a unit
 
-	jobs    map[uint32]job  // by builder: what it was last sent to build
-	rallied map[uint32]bool // factories that have been given a rally point
-	raiders map[uint32]bool // soldiers that have been sent out; they never come back
+	jobs     map[uint32]job    // by builder: what it was last sent to build
+	rallied  map[uint32]bool   // factories that have been given a rally point
+	raiders  map[uint32]bool   // soldiers that have been sent out; they never come back
+	raidedAt uint32            // the tick at which the last wave set out
+	fares    map[uint32]uint32 // by transport: the soldier that it has been sent for
+	ferried  map[uint32]bool   // soldiers that have had their ride
+
+	mark     mark
+	markedAt uint32 // the tick since which mark has not changed
+	trouble  string
 }
 
 // New returns a bot that knows nothing yet.
 func New(side uint8) *Mind {
-	return &Mind{side: side, jobs: map[uint32]job{}, rallied: map[uint32]bool{}}
+	return &Mind{
+		side: side, jobs: map[uint32]job{}, rallied: map[uint32]bool{},
+		fares: map[uint32]uint32{}, ferried: map[uint32]bool{},
+	}
 }
 
 // turn is one round of thinking: what the bot saw, and what it has decided.
@@ -40,10 +51,15 @@ type turn struct {
 	dice  uint32
 
 	builders, factories, soldiers []sim.UnitInfo // its own, finished
+	ferries, switches, stockpiles []sim.UnitInfo // likewise
+	aboard                        []sim.UnitInfo // its own, on a transport
 	frames                        []sim.UnitInfo // its own unfinished structures
 	enemies                       []sim.UnitInfo
 	plots                         []site.Rect // anyone's structures, and the sites of jobs
 	have, coming                  [roles]int  // coming is the part of have that is not finished
+	now                           mark
+	goal                          fixed.Vec2     // where the quarry is, or else home
+	prey                          *gamedata.Unit // the type of the quarry, or nil
 
 	orders []order.Order
 }
@@ -61,12 +77,17 @@ func (m *Mind) Think(w *sim.World) []order.Order {
 		if m.land == nil {
 			return nil
 		}
+		m.markedAt = w.Tick()
 	}
 	t := &turn{Mind: m, w: w, stock: w.Side(m.side), dice: w.Tick()*sim.MaxSides + uint32(m.side)}
 	t.look()
 	t.runBuilders()
 	t.runFactories()
+	t.runFerries()
 	t.runArmy()
+	t.runSwitches()
+	t.runStockpiles()
+	t.reviewProgress()
 	return t.orders
 }
 
@@ -76,12 +97,18 @@ func (t *turn) look() {
 			t.plots = append(t.plots, plotOf(u.Type, u.Pos.Flat()))
 		}
 		switch {
+		case u.Carrier != 0 && u.Side == t.side:
+			t.aboard = append(t.aboard, u)
 		case u.Carrier != 0:
 		case u.Side == t.side:
 			t.enlist(u)
 		case t.w.Side(u.Side).Team != t.stock.Team:
 			t.enemies = append(t.enemies, u)
 		}
+	}
+	t.goal = t.land.home
+	if enemy, ok := t.quarry(t.goal); ok {
+		t.goal, t.prey = enemy.Pos.Flat(), enemy.Type
 	}
 	for _, b := range t.builders {
 		if j, ok := t.jobs[b.ID]; ok && b.Orders > 0 && !t.begun(j) {
@@ -93,17 +120,29 @@ func (t *turn) look() {
 func (t *turn) enlist(u sim.UnitInfo) {
 	r := t.land.roleOf(u.Type)
 	t.have[r]++
-	switch {
-	case u.WorkLeft > 0:
+	t.now.units++
+	t.now.workLeft += int64(u.WorkLeft)
+	if u.WorkLeft > 0 {
 		t.coming[r]++
 		if !u.Type.Mobile {
 			t.frames = append(t.frames, u)
 		}
-	case r == builder:
+		return
+	}
+	if u.Type.OnOffable && !u.Type.Mobile && !u.Type.Factory {
+		t.switches = append(t.switches, u)
+	}
+	if stockpileSlot(u.Type) >= 0 {
+		t.stockpiles = append(t.stockpiles, u)
+	}
+	switch r {
+	case ferry:
+		t.ferries = append(t.ferries, u)
+	case builder:
 		t.builders = append(t.builders, u)
-	case r == factory:
+	case factory:
 		t.factories = append(t.factories, u)
-	case r == soldier:
+	case soldier:
 		t.soldiers = append(t.soldiers, u)
 	}
 }

@@ -22,6 +22,9 @@ const (
 	maker
 	tower
 	radar
+	ferry
+	silo
+	interceptor
 	roles // how many there are
 )
 
@@ -29,13 +32,15 @@ func (l *land) roleOf(t *gamedata.Unit) role { return l.roles[t.Index] }
 
 func (l *land) classify(t *gamedata.Unit) role {
 	switch {
-	case t.Mobile && isBuilder(t):
+	case isBuilder(t):
 		return builder
-	case t.Mobile && isSoldier(t):
+	case isSoldier(t):
 		return soldier
+	case t.Mobile && t.CanLoad:
+		return ferry
 	case t.Mobile:
 		return useless
-	case t.Builder && slices.ContainsFunc(t.Menu, isSoldier):
+	case t.Factory && len(t.Menu) > 0:
 		return factory
 	case t.ExtractsMetal > 0:
 		return extractor
@@ -43,6 +48,12 @@ func (l *land) classify(t *gamedata.Unit) role {
 		return maker
 	case site.LandRange(t) > 0:
 		return tower
+	case stockpileSlot(t) >= 0 && t.Mounts[stockpileSlot(t)].Weapon.Interceptor:
+		return interceptor
+	case stockpileSlot(t) >= 0:
+		return silo
+	case t.MetalMake*energyPerMetal > max(l.power(t), 0):
+		return maker
 	case l.power(t) >= fixed.One:
 		return generator
 	case t.Radar > 0:
@@ -51,9 +62,10 @@ func (l *land) classify(t *gamedata.Unit) role {
 	return useless
 }
 
+// isBuilder is true of a fixed builder too. An armed unit that can only lay mines or launch drones is none.
 func isBuilder(t *gamedata.Unit) bool {
-	return t.Builder && t.WorkerTime >= second && slices.ContainsFunc(t.Menu, func(p *gamedata.Unit) bool {
-		return !p.Mobile
+	return t.Builder && !t.Factory && t.WorkerTime > 0 && slices.ContainsFunc(t.Menu, func(p *gamedata.Unit) bool {
+		return t.Commander || !p.Mobile && !p.Kamikaze || !site.Armed(t)
 	})
 }
 
@@ -76,6 +88,11 @@ func price(t *gamedata.Unit) int64 {
 	return max((t.MetalCost + t.EnergyCost/energyPerMetal).Floor(), 1)
 }
 
+// affords reports whether a type costs no more than so many seconds of income.
+func (t *turn) affords(u *gamedata.Unit, seconds int64) bool {
+	return price(u) <= t.stock.Metal.Income.Floor()*seconds
+}
+
 // options returns the types of a role on a menu, cheapest first. Beyond the
 // cheapest, it leaves out those that cost more than so many seconds of income.
 func (t *turn) options(menu []*gamedata.Unit, r role, seconds int64, suits func(*gamedata.Unit) bool) []*gamedata.Unit {
@@ -86,8 +103,7 @@ func (t *turn) options(menu []*gamedata.Unit, r role, seconds int64, suits func(
 		}
 	}
 	slices.SortStableFunc(found, func(a, b *gamedata.Unit) int { return cmp.Compare(price(a), price(b)) })
-	budget := t.stock.Metal.Income.Floor() * seconds
-	for len(found) > 1 && price(found[len(found)-1]) > budget {
+	for len(found) > 1 && !t.affords(found[len(found)-1], seconds) {
 		found = found[:len(found)-1]
 	}
 	return found

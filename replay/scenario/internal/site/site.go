@@ -24,36 +24,9 @@ func NeedsWater(t *gamedata.Unit) bool {
 // NeedsVent reports whether a type must be built on a geothermal vent.
 func NeedsVent(t *gamedata.Unit) bool { return bytes.ContainsRune(t.Yard, 'G') }
 
-// LandRange returns the longest range at which a type harms things on land
-// without being told to, or 0 if it does not.
-func LandRange(t *gamedata.Unit) fixed.Num {
-	var longest fixed.Num
-	for _, m := range t.Mounts {
-		if w := m.Weapon; w != nil && w.Launcher != gamedata.NoLauncher && w.Damage > 1 &&
-			!w.ToAir && (!w.WaterWeapon || w.Amphibious) &&
-			!w.Paralyzer && !w.CommandFire && !w.Stockpile && !w.Interceptor {
-			longest = max(longest, w.Range)
-		}
-	}
-	return longest
-}
-
-// Damage returns what a hit from a mount does to a type, or 0 if the mount may not shoot at it.
-func Damage(m gamedata.Mount, target *gamedata.Unit) int32 {
-	switch w := m.Weapon; {
-	case m.Only != 0 && m.Only&target.Categories == 0, w.ToAir && !target.CanFly:
-		return 0
-	case w.DamageTo != nil:
-		return w.DamageTo[target.Index]
-	}
-	return m.Weapon.Damage
-}
-
-// Fits reports whether an empty transport may carry a type that drives.
-func Fits(transport, cargo *gamedata.Unit) bool {
-	size := cargo.Class.FootprintX
-	return transport.CanLoad && cargo.Mobile && !cargo.CanFly && !cargo.CantBeTransported &&
-		transport.MinTransportSize <= size && size <= transport.TransportSize && cargo.Mass <= transport.TransportMass
+// Radius returns the distance from a type's middle to the nearest edge of its footprint.
+func Radius(t *gamedata.Unit) fixed.Num {
+	return fixed.FromInt(min(t.Class.FootprintX, t.Class.FootprintZ) * Cell / 2)
 }
 
 // Rect is the cells from (X0, Z0) up to but not including (X1, Z1).

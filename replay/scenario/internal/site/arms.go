@@ -1,0 +1,58 @@
+package site
+
+import (
+	"slices"
+
+	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+)
+
+// This file says what one unit type can do to another.
+
+// Shoots reports whether a weapon, which may be nil, is fired at units.
+func Shoots(w *gamedata.Weapon) bool {
+	return w != nil && w.Launcher != gamedata.NoLauncher && !w.Interceptor
+}
+
+// Harms reports whether a mount can damage anything.
+func Harms(m gamedata.Mount) bool {
+	return Shoots(m.Weapon) &&
+		(m.Weapon.Damage > 0 || slices.ContainsFunc(m.Weapon.DamageTo, func(damage int32) bool { return damage > 0 }))
+}
+
+// Armed reports whether a type has a weapon that can damage anything.
+func Armed(t *gamedata.Unit) bool { return slices.ContainsFunc(t.Mounts, Harms) }
+
+// LandRange returns the longest range at which a type harms things on land
+// without being told to, or 0 if it does not.
+func LandRange(t *gamedata.Unit) fixed.Num {
+	var longest fixed.Num
+	for _, m := range t.Mounts {
+		if w := m.Weapon; w != nil && w.Launcher != gamedata.NoLauncher && w.Damage > 1 &&
+			!w.ToAir && (!w.WaterWeapon || w.Amphibious) &&
+			!w.Paralyzer && !w.CommandFire && !w.Stockpile && !w.Interceptor {
+			longest = max(longest, w.Range)
+		}
+	}
+	return longest
+}
+
+// MayTarget reports whether a mount may shoot at a type, going by its categories and whether it flies.
+func MayTarget(m gamedata.Mount, target *gamedata.Unit) bool {
+	return (m.Only == 0 || m.Only&target.Categories != 0) && (!m.Weapon.ToAir || target.CanFly)
+}
+
+// Damage returns what a hit from a weapon does to a type.
+func Damage(w *gamedata.Weapon, target *gamedata.Unit) int32 {
+	if w.DamageTo != nil {
+		return w.DamageTo[target.Index]
+	}
+	return w.Damage
+}
+
+// Fits reports whether an empty transport may carry a type that drives.
+func Fits(transport, cargo *gamedata.Unit) bool {
+	size := cargo.Class.FootprintX
+	return transport.CanLoad && cargo.Mobile && !cargo.CanFly && !cargo.CantBeTransported &&
+		transport.MinTransportSize <= size && size <= transport.TransportSize && cargo.Mass <= transport.TransportMass
+}
