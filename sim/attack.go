@@ -29,10 +29,11 @@ func (w *World) attack(u actor, c *command) outcome {
 		}
 		point = target.at()
 	}
-	lead, bears := w.train(u, c, target, point)
-	switch {
-	case lead == nil:
+	gun, bears := w.train(u, c, target, point)
+	if gun == nil {
 		return "no weapon can hit the target"
+	}
+	switch lead := gun.Weapon; {
 	case u.kind.flies && u.kind.HoverAttack:
 		w.strafe(u, c, point, lead.Range)
 	case u.kind.flies:
@@ -44,6 +45,8 @@ func (w *World) attack(u actor, c *command) outcome {
 		w.halt(u)
 		if lead.Launcher == gamedata.Hull && u.kind.drives {
 			u.Heading = u.Heading.Toward(u.bearing(point), u.kind.TurnRate)
+		} else if u.kind.drives && !u.covers(gun, point) {
+			u.Heading = u.Heading.Toward(u.bearing(point)-gun.cone.Middle, u.kind.TurnRate)
 		}
 	case !w.goTo(u, point, closeIn(lead.Range, c.Tries)):
 		return w.fallShort(u, c)
@@ -112,7 +115,7 @@ func (w *World) losesInterest(u actor, c *command, target actor) bool {
 
 // train locks every weapon that the command uses and that is in range. It returns
 // the one of those by which the unit takes its distance, and whether that one bears.
-func (w *World) train(u actor, c *command, target actor, point fixed.Vec2) (lead *gamedata.Weapon, bears bool) {
+func (w *World) train(u actor, c *command, target actor, point fixed.Vec2) (lead *mount, bears bool) {
 	weapons, leadWorks := w.weapons.Of(u.i), false
 	for slot := range weapons {
 		m, g := &u.kind.mounts[slot], &weapons[slot]
@@ -122,9 +125,9 @@ func (w *World) train(u actor, c *command, target actor, point fixed.Vec2) (lead
 		reaches := w.lockOn(u, m, g, target, point)
 		// The lead is the first that will fire. If that has done no good, it is the one of least range.
 		works := w.old.FirstWeaponLeads || w.willFire(u, m.Weapon, g) && harms(m.Weapon, target)
-		shorter := lead != nil && c.Tries > 0 && m.Weapon.Range < lead.Range && !w.old.FirstWeaponLeads
+		shorter := lead != nil && c.Tries > 0 && m.Weapon.Range < lead.Weapon.Range && !w.old.FirstWeaponLeads
 		if lead == nil || works && (!leadWorks || shorter) {
-			lead = m.Weapon
+			lead = m
 			bears = reaches
 			leadWorks = works
 		}

@@ -16,6 +16,10 @@ func (w *World) advance(p *projectile, def *gamedata.Weapon, step fixed.Vec3) {
 			of := func(n fixed.Num) fixed.Num { return fixed.Num(int64(n) * part / parts) }
 			p.Pos = from.Add(fixed.Vec3{X: of(step.X), Y: of(step.Y), Z: of(step.Z)})
 		}
+		if len(w.shields) > 0 && w.swallowed(p, def, from) {
+			p.Stage = spent
+			return
+		}
 		if w.collide(p, def) {
 			if p.Stage != spent && def.NoExplode {
 				p.Pos = from.Add(step)

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
@@ -24,8 +25,13 @@ func (w *World) workNow(u actor) int32 {
 	if w.old.WorkRoundsDown || !w.spring() && u.workRate() > 0 {
 		return u.workRate()
 	}
-	tick := int32(w.global.Tick % TicksPerSecond)
-	return u.kind.WorkerTime*(tick+1)/TicksPerSecond - u.kind.WorkerTime*tick/TicksPerSecond
+	return w.tickShare(u.kind.WorkerTime)
+}
+
+// tickShare returns this tick's part of an amount for each second.
+func (w *World) tickShare(amount int32) int32 {
+	tick := int64(w.global.Tick % TicksPerSecond)
+	return int32(int64(amount)*(tick+1)/TicksPerSecond - int64(amount)*tick/TicksPerSecond)
 }
 
 // getToWork brings a builder within reach of a point and into its stance. It
@@ -110,7 +116,9 @@ func (w *World) freshHeading(k *kind) fixed.Angle { return fixed.Half + w.scatte
 // jobFor returns what a builder can do for an ally: finish or mend it, or else
 // join in its work.
 func (w *World) jobFor(u, ally actor) (actor, bool) {
-	needy := func(a actor) bool { return a.ID != u.ID && (a.WorkLeft > 0 || a.Health < a.kind.Health) }
+	needy := func(a actor) bool {
+		return a.ID != u.ID && (a.WorkLeft > 0 || a.Health < a.kind.Health && !u.kind.NoRepairing && !a.kind.Unrepairable)
+	}
 	if !u.kind.Builder {
 		return actor{}, false
 	}
@@ -118,7 +126,22 @@ func (w *World) jobFor(u, ally actor) (actor, bool) {
 		return ally, true
 	}
 	job, ok := w.find(ally.Job)
-	return job, ok && needy(job)
+	return job, ok && needy(job) && !u.kind.NoAssisting && !ally.kind.Unassistable
+}
+
+// whyNotHelp says why one of Spring's keys keeps a builder from working on an ally, or gives "".
+func whyNotHelp(u, ally actor) string {
+	switch {
+	case ally.WorkLeft > 0:
+		return unless(!u.kind.NoAssisting, "it cannot assist")
+	case ally.Health < ally.kind.Health:
+		return cmp.Or(unless(!u.kind.NoRepairing, "it cannot repair"),
+			unless(!ally.kind.Unrepairable, "the target cannot be repaired"))
+	case ally.Job != 0:
+		return cmp.Or(unless(!u.kind.NoAssisting, "it cannot assist"),
+			unless(!ally.kind.Unassistable, "the target cannot be assisted"))
+	}
+	return ""
 }
 
 func (w *World) assist(u actor, c *command) outcome {
@@ -153,10 +176,20 @@ func (w *World) help(u actor, c *command, job actor) outcome {
 	u.Job = job.ID
 	if job.WorkLeft > 0 {
 		w.build(u, job)
+	} else if u.kind.RepairSpeed > 0 {
+		w.repairInSpring(u, job)
 	} else {
 		w.repair(u, job)
 	}
 	return underway
+}
+
+// repairInSpring is free, and mends as much as the same work would build.
+func (w *World) repairInSpring(u, patient actor) {
+	perSecond := max(int64(patient.kind.Health)*int64(u.kind.RepairSpeed)/int64(patient.kind.BuildTime), 1)
+	patient.Health = min(patient.Health+w.tickShare(narrow(perSecond)), patient.kind.Health)
+	u.progress()
+	u.expose(exposedByRepairing)
 }
 
 // share returns the part of a cost that some work out of a total accounts for.

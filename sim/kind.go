@@ -22,6 +22,7 @@ type kind struct {
 	floats     bool
 	armed      bool // it has a weapon that can shoot at units
 	intercepts bool
+	shielded   bool
 
 	callIns [callInCount]int16 // script indexes, or -1
 	mounts  []mount
@@ -37,6 +38,7 @@ type mount struct {
 
 	scripted bool // it waits for its aim script
 	lobsHigh bool
+	cone     gamedata.Cone
 }
 
 // shoots reports whether the mount can shoot at units or the ground.
@@ -70,6 +72,10 @@ func (w *World) deriveKinds() {
 		k.intercepts = slices.ContainsFunc(k.mounts, func(m mount) bool {
 			return m.Weapon != nil && m.Weapon.Interceptor
 		})
+		k.shielded = slices.ContainsFunc(k.mounts, func(m mount) bool {
+			return m.Weapon != nil && m.Weapon.Shield.Radius > 0
+		})
+		w.hasShields = w.hasShields || k.shielded
 		k.settleClass()
 		k.class = slices.Index(w.classes, k.Class)
 		if k.class < 0 {

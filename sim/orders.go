@@ -179,7 +179,7 @@ func (w *World) interpretWork(u actor, o *order.Order, c *command, target actor)
 	case o.Kind == order.Build && targeted:
 		c.Task = taskAssist
 		return cmp.Or(unless(k.Builder, "it is not a builder"),
-			unless(!w.hostile(u.Side, target.Side), "the target is not an ally"))
+			unless(!w.hostile(u.Side, target.Side), "the target is not an ally"), whyNotHelp(u, target))
 	case o.Kind == order.Build:
 		product := w.kindNamed(o.Name)
 		if product == nil {
@@ -188,7 +188,8 @@ func (w *World) interpretWork(u actor, o *order.Order, c *command, target actor)
 		c.Task = taskBuild
 		c.Detail = uint16(product.Index)
 		c.At = product.centre(product.anchor(c.At))
-		return cmp.Or(unless(k.offers(product), notOnMenu), w.whyOffMap(o.Target))
+		return cmp.Or(unless(k.offers(product), notOnMenu), w.whyOffMap(o.Target),
+			unless(k.Builder || w.old.SilentStalls, "it is not a builder"))
 	case o.Kind == order.Capture:
 		c.Task = taskCapture
 		return w.whyNotCapture(u, target)

@@ -10,6 +10,7 @@ import (
 // moveProjectiles moves each shot and finds what it hits. A copy that an emitter
 // releases first moves on the next tick.
 func (w *World) moveProjectiles() {
+	w.raiseShields()
 	for i := range len(w.projectiles) {
 		p := &w.projectiles[i]
 		def := w.game.Weapons[p.Weapon]

@@ -18,6 +18,14 @@ const modulePrefix = "github.com/kbot-replay/kbot-replay/"
 // core may not import it.
 const fixturePackage = modulePrefix + "sim/gamedata/internal/fixture"
 
+// luaPackage runs a mod's Lua files for the loader, and gives out only text. Lua's numbers are
+// floats, and gopher-lua counts steps through a context's channel.
+const luaPackage = modulePrefix + "sim/gamedata/internal/luadata"
+
+func isPartOfLua(f impurity) bool {
+	return f.kind == "float" || f.what == "chan" || strings.HasPrefix(f.what, "github.com/yuin/gopher-lua")
+}
+
 // sortsAMap is how state.Reflect reads another game's maps. The simulation may not call that.
 const sortsAMap = modulePrefix + "sim/state.fillMap"
 
@@ -30,7 +38,7 @@ var (
 		"github.com/xrash/smetrics", "github.com/zeebo/xxh3",
 	}
 	loaderImports = []string{
-		"embed", "io", "io/fs", "path", "github.com/klauspost/compress/zlib",
+		"context", "embed", "io", "io/fs", "path", "github.com/klauspost/compress/zlib",
 		"golang.org/x/text/encoding/charmap", "golang.org/x/text/encoding/unicode", "golang.org/x/text/transform",
 	}
 	loaders = []string{"sim/gamedata", "cob/bos"}
@@ -66,7 +74,9 @@ func TestTheCoreIsPure(t *testing.T) {
 			continue
 		}
 		for _, f := range impurities(p) {
-			t.Errorf("%s: %s: %s", f.at, f.kind, f.what)
+			if p.PkgPath != luaPackage || !isPartOfLua(f) {
+				t.Errorf("%s: %s: %s", f.at, f.kind, f.what)
+			}
 		}
 	}
 }
@@ -149,8 +159,10 @@ func (in *inspector) construct(node ast.Node) {
 		in.report(e, "float", types.ExprString(e))
 	}
 	switch n := node.(type) {
-	case *ast.GoStmt, *ast.SelectStmt, *ast.ChanType:
-		in.report(n, "goroutine", "go, select or chan")
+	case *ast.GoStmt, *ast.SelectStmt:
+		in.report(n, "goroutine", "go or select")
+	case *ast.ChanType:
+		in.report(n, "goroutine", "chan")
 	case *ast.RangeStmt:
 		if isMap(in.TypeOf(n.X)) {
 			in.report(n, "map order", "range over "+types.ExprString(n.X))
@@ -293,6 +305,9 @@ func isGlobal(object types.Object) bool {
 }
 
 func isReference(t types.Type) bool {
+	if t == nil { // as of the x.(type) of a switch
+		return false
+	}
 	switch t.Underlying().(type) {
 	case *types.Pointer, *types.Slice, *types.Map:
 		return true

@@ -117,6 +117,9 @@ func (k *kind) findScripts(recoil bool) {
 			shot: inRecoil("Shot"), endBurst: inRecoil("EndBurst"),
 			blockShot: inRecoil("BlockShot"), targetWeight: inRecoil("TargetWeight"),
 		}
+		if slot < len(k.Cones) && !k.flies {
+			m.cone = k.Cones[slot]
+		}
 		if def.Weapon != nil {
 			turns := def.Weapon.Launcher == gamedata.Turret || def.Weapon.Launcher == gamedata.Vertical
 			m.scripted = m.aim >= 0 && (turns || recoil)

@@ -53,7 +53,8 @@ func (w *World) look(team uint8) {
 		tile, above := tileOf(u.at()), u.top() >= w.terrain.sea
 		hidden := u.kind.Stealth || u.Carrier != 0
 		radar := above && !hidden && m.radar.Get(tile) && !m.radarJam.Get(tile)
-		sonar := u.Pos.Y <= w.terrain.sea && w.terrain.sea > 0 && !hidden && m.sonar.Get(tile) && !m.sonarJam.Get(tile)
+		silent := u.kind.Stealth && !u.kind.SonarFindsStealth || u.kind.SonarStealth || u.Carrier != 0
+		sonar := u.Pos.Y <= w.terrain.sea && w.terrain.sea > 0 && !silent && m.sonar.Get(tile) && !m.sonarJam.Get(tile)
 		seen := !u.Cloaked && (above || sonar) && lit(&m.sight, u)
 		u.Seen = u.Seen&^bit | bit*uint16(flag(seen))
 		u.Detected = u.Detected&^bit | bit*uint16(flag(radar || sonar))

@@ -137,7 +137,7 @@ func (w *World) whyNoHarm(u actor, c *command, target actor, point fixed.Vec2) (
 		}
 		hitch := w.whyNoShot(u, m, g, target, point)
 		if hitch == "" && harms(m.Weapon, target) {
-			return "its shots do not reach the target", true
+			return "its shots miss, or something stops them", true
 		}
 		reason = cmp.Or(reason, hitch)
 	}
@@ -166,6 +166,8 @@ func (w *World) whyNoShot(u actor, m *mount, g *weapon, target actor, point fixe
 		return "its aim script refuses"
 	case g.Aim == aiming:
 		return "its aim script does not return"
+	case !u.covers(m, point):
+		return "the target is outside the cone of its weapon"
 	case w.blocksShot(u, m, g):
 		return "its BlockShot script blocks every shot"
 	case def.Launcher == gamedata.Hull && !u.kind.flies && !u.faces(def, point, target):

@@ -42,7 +42,7 @@ func (w *World) chooseTarget(u actor, slot int) {
 	}
 	candidates := slices.DeleteFunc(w.near(u.at(), m.Weapon.Range, w.enemies[u.Side]), func(i int32) bool {
 		e := w.actor(int(i))
-		return !w.mayEngage(u, e) || !w.inRange(u, m, e) ||
+		return !w.mayEngage(u, e) || !w.inRange(u, m, e) || !u.covers(m, e.at()) ||
 			m.Weapon.Paralyzer && (e.Stun > 0 || e.kind.ImmuneToParalyzer)
 	})
 	slices.Sort(candidates)
@@ -80,7 +80,7 @@ func (w *World) keepsTarget(u actor, m *mount, g *weapon) bool {
 	if c := w.current(u); c != nil && c.Target == e.ID {
 		return true
 	}
-	return e.kind.Categories&m.Avoid == 0 && (!m.Weapon.Paralyzer || e.Stun == 0)
+	return u.covers(m, e.at()) && e.kind.Categories&m.Avoid == 0 && (!m.Weapon.Paralyzer || e.Stun == 0)
 }
 
 // mayEngage reports whether a unit's stance and its side's knowledge let it take

@@ -30,7 +30,7 @@ func (w *World) fireWeapons() {
 			}
 			if m.Weapon.Stockpile {
 				w.stockRound(u, m.Weapon, g)
-			} else if g.Reload > 0 {
+			} else if g.Reload > 0 && m.Weapon.Shield.Radius == 0 {
 				g.Reload--
 			}
 			if m.Weapon.Interceptor && g.Lock == unlocked && w.due(u.ID, interceptPeriod) {
@@ -96,7 +96,7 @@ func (w *World) serve(u actor, m *mount, g *weapon) {
 		w.beginAim(u, m, g, point)
 	case m.Weapon.Launcher == gamedata.Hull && !u.faces(m.Weapon, point.Flat(), target):
 	case m.Weapon.Launcher == gamedata.Bay && !w.overTarget(u, m.Weapon, point):
-	case w.blocksShot(u, m, g):
+	case !u.covers(m, point.Flat()), w.blocksShot(u, m, g):
 	default:
 		w.shoot(u, m, g, point)
 	}
@@ -105,6 +105,11 @@ func (w *World) serve(u actor, m *mount, g *weapon) {
 // faces reports whether a weapon that is fixed to the hull points at a point.
 func (u actor) faces(def *gamedata.Weapon, point fixed.Vec2, target actor) bool {
 	return within(u.bearing(point)-u.Heading, tolerance(def.Tolerance, u, target))
+}
+
+// covers reports whether a point is within a weapon's cone.
+func (u actor) covers(m *mount, point fixed.Vec2) bool {
+	return m.cone.Spread == 0 || within(u.bearing(point)-u.Heading-m.cone.Middle, m.cone.Spread)
 }
 
 // blocksShot asks a unit's script whether a weapon must hold its fire.

@@ -82,6 +82,11 @@ type Unit struct {
 
 	// Only Spring has these. Their zero values give the original's rules.
 	Unreclaimable, Uncapturable     bool
+	NoAssisting, NoRepairing        bool // of this builder
+	Unassistable, Unrepairable      bool
+	RepairSpeed                     int32 // work points a second, which mend as much as they would build
+	SonarFindsStealth, SonarStealth bool
+	Cones                           []Cone // by slot, if any weapon has one
 	Mass                            int32
 	TransportMass, MinTransportSize int32 // a TransportMass above 0 has footprints use up TransportCapacity
 	LoadingRadius                   fixed.Num
@@ -97,6 +102,12 @@ type Mount struct {
 	Weapon *Weapon    // nil for an empty slot
 	Avoid  Categories // targets of last resort
 	Only   Categories // if not empty, the only targets
+}
+
+// Cone is the directions, on the level, in which a weapon can fire.
+type Cone struct {
+	Middle fixed.Angle // from the unit's heading
+	Spread int32       // angle units to either side; 0 for all round
 }
 
 // Categories is a set of the category tags that some unit's targeting names.
@@ -146,6 +157,14 @@ const (
 	UnitsArc // as its unit's HighTrajectory says
 )
 
+// Shield is what a weapon of that type has in place of shots.
+type Shield struct {
+	Radius          fixed.Num  // 0 for any other weapon
+	Power, Recharge int32      // damage that it can take, or 0 for any, and how much it regains a second
+	RechargeEnergy  fixed.Wide // a second
+	Stops           int32
+}
+
 // Weapon is a weapon type.
 type Weapon struct {
 	Index    int    // position in Game.Weapons
@@ -182,6 +201,8 @@ type Weapon struct {
 	HurtsShooter                bool // with its blast
 	NotAtGround                 bool
 	ImpactOnly                  bool // it harms only what it strikes
+	Shield                      Shield
+	StoppedBy                   int32 // the shields whose Stops has one of these bits
 	Arc                         Arc
 	Gravity                     fixed.Num // wu a tick squared; 0 for the map's
 	TargetKinds, InterceptKinds int32     // if an interceptor has bits here, it takes only shots that share one

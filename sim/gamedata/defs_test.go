@@ -92,7 +92,7 @@ func TestOriginalNumberRules(t *testing.T) {
 	if u.FireMode != order.HoldFire || u.MoveMode != order.Roam || u.DamageModifier != fixed.One {
 		t.Errorf("defaults: %+v", u)
 	}
-	u = unitWith(t, spring, "Stealth=2;Builder=True;MakesMetal=.5;TransportCapacity=4;")
+	u = unitWith(t, spring, "Stealth=2;Builder=True;WorkerTime=30;MakesMetal=.5;TransportCapacity=4;")
 	same(t, []bool{u.Stealth, u.Builder, u.MakesMetal == fixed.One/2, u.CanLoad}, []bool{true, true, true, true})
 }
 
@@ -160,9 +160,11 @@ func TestFamilies(t *testing.T) {
 		{original, "dropped=1;", Bay, Falling},
 		{original, "weapontype=Cannon;turret=1;", Turret, Ballistic},
 		{spring, "turret=1;", Turret, Ballistic},
-		{spring, "turret=1;lineofsight=1;", Turret, Straight},
+		{spring, "turret=1;lineofsight=1;", Turret, Ballistic},
+		{spring, "turret=1;lineofsight=1;beamweapon=1;", Turret, Straight},
+		{spring, "turret=1;lineofsight=1;rendertype=4;color=2;", Turret, Straight},
 		{spring, "lineofsight=1;smoketrail=1;", Hull, Propelled},
-		{spring, "lineofsight=1;model=m;turnrate=5;", Hull, Propelled},
+		{spring, "lineofsight=1;model=m;turnrate=5;", Hull, Ballistic},
 		{spring, "waterweapon=1;", Hull, Propelled},
 		{spring, "vlaunch=1;", Vertical, Propelled},
 		{spring, "isshield=1;", NoLauncher, Straight},

@@ -89,9 +89,7 @@ func (f *files) resolve() *sources {
 		f.fail("%w", err)
 	}
 	f.assets(s)
-	if f.spring {
-		f.warnOfUnrunLua(s)
-	}
+	f.warnOfUnrunLua(s)
 	return s
 }
 

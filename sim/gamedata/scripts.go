@@ -43,7 +43,7 @@ func (g *Game) Script(u *Unit) (Script, bool) {
 func (f *files) script(name string, user place) (code []byte, lines []ScriptLine) {
 	file := f.asset("scripts", name, ".cob", ".bos")
 	switch {
-	case f.spring && f.hasLuaScript(name): // the game has one warning for them all
+	case f.hasLuaScript(name): // the game has one warning for them all
 		return nil, nil
 	case file == nil:
 		f.warn(user, "found neither scripts/%.128s.cob nor its .bos; the unit has no script", name)

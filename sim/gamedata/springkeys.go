@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"strconv"
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/cob"
@@ -27,6 +28,19 @@ func readSpringUnit(u *Unit, k keys) {
 	u.Unreclaimable = !k.flagOr("reclaimable", true)
 	u.Uncapturable = !k.flagOr("capturable", true)
 
+	u.Unassistable = !k.flagOr("canbeassisted", true)
+	u.Unrepairable = !k.flagOr("repairable", true)
+	if u.Builder {
+		u.RepairSpeed = k.integer("repairspeed", int64(u.WorkerTime), 0, maxRate)
+		u.NoAssisting = !k.flagOr("canassist", true)
+		u.NoRepairing = !k.flagOr("canrepair", true) || u.RepairSpeed == 0
+	}
+	u.SonarFindsStealth, u.SonarStealth = true, k.flag("sonarstealth")
+	if !u.Mobile && !k.flagOr("blocking", true) {
+		u.Yard = []byte(strings.NewReplacer("o", "y", "w", "Y").Replace(string(u.Yard)))
+	}
+	readCones(u, k)
+
 	u.Mass = int32(clamp(k.scaled("mass", u.MetalCost.Floor(), 0, math.MaxInt64, 1, 1), 1, maxMass))
 	u.RefusesEnemies = !k.flagOr("transportbyenemy", true)
 	if u.CanLoad {
@@ -37,9 +51,63 @@ func readSpringUnit(u *Unit, k keys) {
 	}
 }
 
+// readCones takes the level part of each weapon's cone. One that points more up or down than along is left out.
+func readCones(u *Unit, k keys) {
+	const fullTurn = 360
+	for slot := range u.Mounts {
+		number := strconv.Itoa(slot + 1)
+		degrees := k.integer("maxangledif"+number, 0, 0, math.MaxInt32)
+		if degrees == 0 || degrees >= fullTurn {
+			continue
+		}
+		axis := [3]fixed.Num{2: fixed.One}
+		if parts := strings.Fields(k.text("weaponmaindir" + number)); len(parts) == len(axis) {
+			for i, part := range parts {
+				n, _ := tdf.ParseNumber(part)
+				axis[i] = fixed.Num(clamp(n.Scale(fixed.One, 1), -maxSize*fixed.One, maxSize*fixed.One))
+			}
+		}
+		// X is to the unit's right, and headings count toward its left.
+		if level := (fixed.Vec2{X: axis[0], Z: -axis[2]}); level.Len() > axis[1].Abs() {
+			u.Cones = append(u.Cones, make([]Cone, slot-len(u.Cones))...)
+			u.Cones = append(u.Cones, Cone{level.Heading(), degrees * (maxAngle + 1) / fullTurn / 2})
+		}
+	}
+}
+
+// shieldBits gives the bit by which shields know each type of weapon.
+var shieldBits = map[string]int64{
+	"cannon": 1, "emgcannon": 1, "lasercannon": 2, "beamlaser": 2, "missilelauncher": 4, "starburstlauncher": 4,
+	"aircraftbomb": 8, "flame": 16, "torpedolauncher": 32, "lightningcannon": 64, "rifle": 128, "melee": 256,
+}
+
+// readShield takes each value from the table [shield] or else from a key that starts with that word.
+func readShield(s *Shield, k keys) {
+	find := func(name string) (keys, string) {
+		nested := k
+		if nested.Section = k.Child("shield"); nested.has(name) {
+			return nested, name
+		}
+		return k, "shield" + name
+	}
+	whole := func(name string, hi int64) int32 {
+		from, key := find(name)
+		return from.integer(key, 0, 0, hi)
+	}
+	s.Radius = fixed.FromInt(whole("radius", maxBlast))
+	s.Power = whole("power", maxHealth)
+	s.Recharge = whole("powerregen", maxHealth)
+	s.RechargeEnergy = fixed.Wide(whole("powerregenenergy", maxRate)) * fixed.One
+	s.Stops = whole("intercepttype", math.MaxInt32)
+}
+
 func readSpringWeapon(w *Weapon, k keys) {
 	w.NotAtGround = !k.flagOr("canattackground", true)
 	w.HurtsShooter = !k.flag("noselfdamage")
+	w.StoppedBy = k.integer("interceptedbyshieldtype", shieldBits[springType(k)], 0, math.MaxInt32)
+	if springType(k) == "shield" {
+		readShield(&w.Shield, k)
+	}
 	w.ImpactOnly = k.flag("impactonly")
 	w.EdgeEffectiveness = min(w.EdgeEffectiveness, fixed.One)
 	w.TargetKinds = k.integer("targetable", 0, 0, math.MaxInt32)
@@ -58,16 +126,15 @@ var ignoredKeys = []struct {
 	table table
 	keys  string
 }{
-	{units, `airsightdistance blocking=1 buildingmask=1 buildrange3d canassist=1 canattack=1 canbeassisted=1
-		candropflare canloopbackattack canrepair=1 canselfrepair cansubmerge capturespeed collide=1
-		collisionvolumescales crushresistance decloakonfire=1 flankingbonusmode idleautoheal isfireplatform
-		maxangledif1 maxangledif2 maxangledif3 maxreversevelocity mintransportmass noautofire pushresistant
-		reclaimspeed repairable=1 repairspeed resurrectspeed rspeed seismicdistance sonarstealth
-		transportunloadmethod turninplace=1 turnradius weaponslaveto2 weaponslaveto3`},
+	{units, `airsightdistance buildingmask=1 buildrange3d canattack=1 candropflare canloopbackattack canselfrepair
+		cansubmerge capturespeed collide=1 collisionvolumescales crushresistance decloakonfire=1 flankingbonusmode
+		idleautoheal isfireplatform maxreversevelocity mintransportmass noautofire pushresistant reclaimspeed
+		resurrectspeed rspeed seismicdistance transportunloadmethod turninplace=1 turnradius weaponslaveto2
+		weaponslaveto3`},
 	{weapons, `avoidfeature=1 avoidfriendly=1 avoidground=1 beamburst collideenemy=1 collidefeature=1 collidefriendly
-		collideground=1 craterboost cratermult cylindertargeting dance dyndamageexp firetolerance
-		fixedlauncher gravityaffected heightboostfactor heightmod impulseboost impulsefactor leadlimit minintensity
-		movingaccuracy numbounce predictboost proximitypriority=1 shieldradius sweepfire targetborder
+		collideground=1 craterboost cratermult cylindertargeting dance dyndamageexp firetolerance fixedlauncher
+		gravityaffected heightboostfactor heightmod impulseboost impulsefactor leadlimit minintensity movingaccuracy
+		numbounce predictboost proximitypriority=1 shieldrepulser shieldstartingpower sweepfire targetborder
 		targetmoveerror trajectoryheight waterbounce windup wobble`},
 	{classes, `crushstrength depthmod slopemod`},
 	{features, `floating reclaimtime resurrectable=-1`},

@@ -97,7 +97,7 @@ func workDistance(u, other *gamedata.Unit) int32 {
 
 func (b *bench) mend(u *gamedata.Unit) result {
 	i := slices.IndexFunc(b.props, func(p *gamedata.Unit) bool {
-		return p.Health > 1 && p.HealTime == 0 && p.AutoHeal == 0 && site.NeedsWater(p) == site.NeedsWater(u)
+		return p.Health > 1 && !p.Unrepairable && p.HealTime == 0 && p.AutoHeal == 0 && site.NeedsWater(p) == site.NeedsWater(u)
 	})
 	if i < 0 {
 		return result{job: "to mend", cause: "the game has nothing for it to mend", unset: true}

@@ -52,10 +52,15 @@ var kinds = []kind{
 	{"ship", func(u *gamedata.Unit) bool { return u.Mobile && site.NeedsWater(u) }, (*bench).travel},
 	{"aircraft", func(u *gamedata.Unit) bool { return u.CanFly }, (*bench).travel},
 	{"factory", func(u *gamedata.Unit) bool { return u.Factory }, (*bench).produce},
-	{"mobile builder", func(u *gamedata.Unit) bool { return u.Builder && u.Mobile }, (*bench).build},
-	{"fixed builder", func(u *gamedata.Unit) bool { return u.Builder && !u.Mobile && !u.Factory }, (*bench).build},
+	{"mobile builder", func(u *gamedata.Unit) bool { return builds(u) && u.Mobile }, (*bench).build},
+	{"fixed builder", func(u *gamedata.Unit) bool { return builds(u) && !u.Mobile }, (*bench).build},
 	{"transport", func(u *gamedata.Unit) bool { return u.CanLoad && u.Mobile }, (*bench).carry},
 	{"armed", site.Armed, (*bench).attack},
+}
+
+// builds reports whether a type that is no factory is meant to build or to mend.
+func builds(u *gamedata.Unit) bool {
+	return !u.Factory && (len(u.Menu) > 0 || u.Builder && !u.NoRepairing)
 }
 
 // result is the end of a job. It has no cause if the job was done.
@@ -131,7 +136,7 @@ func plainestFirst(game *gamedata.Game) []*gamedata.Unit {
 	for i, u := range game.Units {
 		for _, odd := range []bool{
 			len(game.Lacks(u)) > 0, site.Armed(u), u.Commander, u.CanCloak, u.Stealth,
-			u.Class.FootprintX < 2, u.Model.Height < leastHeight, u.DamageModifier != fixed.One,
+			u.Class.FootprintX < 2, u.Model.Height < leastHeight, u.DamageModifier != fixed.One, len(u.Mounts) > 0,
 		} {
 			if odd {
 				oddities[i]++

@@ -25,7 +25,8 @@ const (
 
 	firstWave   = 6 // soldiers; it grows by two a minute
 	largestWave = 30
-	longestWait = 6 * minute // after which a smaller wave sets out
+	endgame     = 20 * minute // from which soldiers make straight for a commander, whatever is in the way
+	longestWait = 6 * minute  // after which a smaller wave sets out
 )
 
 // recruits returns the soldiers on a menu that are worth building.
@@ -136,9 +137,10 @@ func (t *turn) send(soldiers []sim.UnitInfo, enemy sim.UnitInfo) {
 	shoot := order.Order{Kind: order.Attack, TargetUnit: enemy.ID}
 	ram := order.Order{Kind: order.Kamikaze, TargetUnit: enemy.ID}
 	seen := t.w.Sees(t.side, enemy.ID)
+	headlong := enemy.Type.Commander && t.w.Tick() >= endgame
 	for _, s := range soldiers {
 		o := &march
-		if seen && s.Pos.Flat().Sub(at).Within(max(closeRange, site.LandRange(s.Type))) {
+		if headlong || seen && s.Pos.Flat().Sub(at).Within(max(closeRange, site.LandRange(s.Type))) {
 			o = &shoot
 			if s.Type.Kamikaze {
 				o = &ram

@@ -242,6 +242,7 @@ func (t *turn) finishFrame(b sim.UnitInfo) bool {
 			return ok && j.at.Sub(f.Pos.Flat()).Within(site.Cell*fixed.One)
 		})
 	})
+	found = found && !b.Type.NoAssisting
 	if found {
 		t.jobs[b.ID] = job{frame.Type, frame.Pos.Flat(), t.w.Tick()}
 		t.give(order.Order{Kind: order.Build, UnitID: b.ID, TargetUnit: frame.ID})
@@ -272,7 +273,10 @@ func (t *turn) salvage(b sim.UnitInfo) bool {
 
 // assist sends b to help with the nearest frame, or else to mend a factory.
 func (t *turn) assist(b sim.UnitInfo) {
-	needy := func(u sim.UnitInfo) bool { return u.Health < u.Type.Health && t.mayGo(b, u.Pos.Flat()) }
+	needy := func(u sim.UnitInfo) bool {
+		may := u.WorkLeft > 0 && !b.Type.NoAssisting || u.WorkLeft == 0 && !b.Type.NoRepairing && !u.Type.Unrepairable
+		return may && u.Health < u.Type.Health && t.mayGo(b, u.Pos.Flat())
+	}
 	for _, units := range [][]sim.UnitInfo{t.frames, t.factories} {
 		if u, found := nearest(units, b.Pos.Flat(), homeRange, needy); found {
 			t.give(order.Order{Kind: order.Build, UnitID: b.ID, TargetUnit: u.ID})

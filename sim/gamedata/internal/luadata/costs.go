@@ -11,6 +11,9 @@ import (
 // A function of Lua's library runs in Go, where no step is counted. So each that can take
 // much time or memory pays for its worst case first.
 
+// stepsPerCall is what a call of such a function costs in any case.
+const stepsPerCall = 4
+
 // metered has a member of a library pay before it runs, and afterwards for the strings that it returns.
 func (s *Sandbox) metered(library, name string, member lua.LValue) lua.LValue {
 	function, ok := member.(*lua.LFunction)
@@ -21,6 +24,7 @@ func (s *Sandbox) metered(library, name string, member lua.LValue) lua.LValue {
 	}
 	run := function.GFunction
 	function.GFunction = func(state *lua.LState) int {
+		s.work(stepsPerCall)
 		if pay != nil {
 			pay(state)
 			s.check(state)
@@ -36,18 +40,48 @@ func (s *Sandbox) metered(library, name string, member lua.LValue) lua.LValue {
 
 func (s *Sandbox) costOf(name string) func(*lua.LState) {
 	return map[string]func(*lua.LState){
-		"rawset": s.payToSet, "insert": s.payToInsert, "sort": s.payToSort, "concat": s.payToConcat,
+		"next": s.payToStart, "pairs": s.payToStart, "unpack": s.payToShift, "remove": s.payToRemove,
+		"pcall": s.payToCatch, "xpcall": s.payToCatch, "rawset": s.payToSet, "insert": s.payToInsert, "sort": s.payToSort, "concat": s.payToConcat,
 		"rep": s.payToRepeat, "format": s.payToFormat, "tostring": hideAddresses,
 		"find": s.payToFind, "match": s.payToMatch, "gmatch": s.payToMatchAll, "gsub": s.payToReplace,
 	}[name]
 }
 
-func (s *Sandbox) payToSet(state *lua.LState) { s.store(state.CheckTable(1).Len(), state.Get(2)) }
+// payToCatch pays for the trace of the stack that an error comes with.
+func (s *Sandbox) payToCatch(*lua.LState) {
+	const stepsPerError = 500
+	s.work(stepsPerError)
+}
+
+// payToStart pays for finding a table's first key, which passes over all that have been removed.
+func (s *Sandbox) payToStart(state *lua.LState) {
+	if state.Get(2) == lua.LNil {
+		s.work(stepsPerCall * s.originOf(state.CheckTable(1)).keys)
+	}
+}
+
+// payToShift pays for moving every item of a list.
+func (s *Sandbox) payToShift(state *lua.LState) {
+	const itemsPerStep = 4
+	s.work(int64(state.CheckTable(1).Len()) / itemsPerStep)
+}
+
+func (s *Sandbox) payToRemove(state *lua.LState) {
+	if state.GetTop() > 1 {
+		s.payToShift(state)
+	}
+}
+
+func (s *Sandbox) payToSet(state *lua.LState) {
+	s.store(state.CheckTable(1).Len(), state.Get(2))
+	s.originOf(state.CheckTable(1)).keys++
+}
 
 func (s *Sandbox) payToInsert(state *lua.LState) {
 	length := state.CheckTable(1).Len()
 	position := length + 1
 	if state.GetTop() > 2 {
+		s.payToShift(state)
 		position = max(position, state.CheckInt(2))
 	}
 	s.store(length, lua.LNumber(position))

@@ -1,9 +1,6 @@
 package luadata
 
 import (
-	"fmt"
-	"path"
-	"slices"
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
@@ -104,106 +101,6 @@ func (s *Sandbox) constant(value lua.LValue) *lua.LFunction {
 		state.Push(value)
 		return 1
 	})
-}
-
-// include runs a file, with the given globals or else the caller's.
-func (s *Sandbox) include(state *lua.LState) int {
-	name := state.CheckString(1)
-	if cleanPath(name) == "gamedata/vfsutils.lua" && !s.files.Exists(name) {
-		return 0 // it is Recoil's own, and defines only RecursiveFileSearch
-	}
-	if cleanPath(name) == "gamedata/system.lua" && !s.files.Exists(name) {
-		state.Push(state.G.Global) // it is Recoil's own, and lists the helpers
-		return 1
-	}
-	chunk, _ := s.loadFile(name, state.OptTable(2, callersScope(state)))
-	s.allocate(functionBytes)
-	state.SetTop(0)
-	state.Push(chunk)
-	state.Call(0, lua.MultRet)
-	return state.GetTop()
-}
-
-func callersScope(state *lua.LState) *lua.LTable {
-	for level := 1; ; level++ {
-		frame, ok := state.GetStack(level)
-		if !ok || level > lua.CallStackSize {
-			return state.G.Global
-		}
-		found, _ := state.GetInfo("f", frame, lua.LNil)
-		if caller, ok := found.(*lua.LFunction); ok && !caller.IsG {
-			return caller.Env
-		}
-	}
-}
-
-func (s *Sandbox) loadString(state *lua.LState) int {
-	at := s.where()
-	chunk := s.compile(fmt.Sprintf("%s:%d, in its string", at.File, at.Line), []byte(state.CheckString(1)))
-	s.allocate(tableBytes)
-	state.Push(s.instantiate(chunk, state.G.Global))
-	return 1
-}
-
-func (s *Sandbox) fileExists(state *lua.LState) int {
-	state.Push(lua.LBool(s.files.Exists(state.CheckString(1))))
-	return 1
-}
-
-func (s *Sandbox) fileText(state *lua.LState) int {
-	if !s.files.Exists(state.CheckString(1)) {
-		return 0
-	}
-	_, data := s.readFile(state.CheckString(1))
-	s.makeString(int64(len(data)))
-	state.Push(lua.LString(data))
-	return 1
-}
-
-func cleanPath(name string) string {
-	return strings.Trim(path.Clean("/"+strings.ToLower(strings.ReplaceAll(name, `\`, "/"))), "/")
-}
-
-// dirList takes a folder, a pattern, a mode and whether to look in subfolders.
-func (s *Sandbox) dirList(state *lua.LState) int { return s.listFiles(state, state.ToBool(4)) }
-
-func (s *Sandbox) searchFiles(state *lua.LState) int { return s.listFiles(state, true) }
-
-func (s *Sandbox) listFiles(state *lua.LState, recursive bool) int {
-	folder := cleanPath(state.CheckString(1))
-	return s.pushMatches(state, "", s.files.List(folder), func(file string) bool {
-		return recursive || cleanPath(path.Dir(file)) == folder
-	})
-}
-
-func (s *Sandbox) subDirs(state *lua.LState) int {
-	folder, recursive := cleanPath(state.CheckString(1)), state.ToBool(4)
-	var folders []string
-	for _, file := range s.files.List(folder) {
-		for dir := path.Dir(file); len(dir) > max(len(folder), len(".")); dir = path.Dir(dir) {
-			folders = append(folders, dir)
-		}
-	}
-	slices.Sort(folders)
-	return s.pushMatches(state, "/", slices.Compact(folders), func(dir string) bool {
-		return recursive || cleanPath(path.Dir(dir)) == folder
-	})
-}
-
-// pushMatches returns to Lua the wanted paths whose last part fits the pattern in its second argument.
-func (s *Sandbox) pushMatches(state *lua.LState, suffix string, paths []string, wanted func(string) bool) int {
-	const stepsPerPath, stepsPerListing = 8, 5000
-	s.work(stepsPerListing + stepsPerPath*int64(len(paths)))
-	pattern, list := strings.ToLower(state.OptString(2, "*")), state.NewTable()
-	for _, name := range paths {
-		if fits, _ := path.Match(pattern, path.Base(name)); fits && wanted(name) {
-			s.makeString(int64(len(name)))
-			list.Append(lua.LString(name + suffix))
-		}
-	}
-	s.allocate(tableBytes + elementBytes*int64(list.Len()))
-	state.Push(list)
-	return 1
 }
 
 // timeCheck runs its second argument on the rest. Recoil also logs how long that takes.

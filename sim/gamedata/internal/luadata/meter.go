@@ -18,7 +18,7 @@ const (
 const (
 	tableBytes    = 2000
 	functionBytes = 300
-	entryBytes    = 200
+	entryBytes    = 300
 	elementBytes  = 16
 )
 
@@ -85,7 +85,8 @@ func (m *meter) makeString(length int64) {
 // store counts a new entry of a table. A list is filled up to any whole number that is a key of it.
 func (m *meter) store(length int, key lua.LValue) {
 	m.allocate(entryBytes)
-	if index, ok := key.(lua.LNumber); ok && index >= 1 && index < lua.LNumber(lua.MaxArrayIndex) {
+	if index, ok := key.(lua.LNumber); ok && index >= 1 && index < lua.LNumber(lua.MaxArrayIndex) &&
+		index == lua.LNumber(int64(index)) {
 		m.surcharge = max(m.surcharge, int64(index)/elementsPerStep)
 		m.allocate(2 * elementBytes * max(int64(index)-int64(length), 0))
 	}

@@ -155,6 +155,13 @@ func (s *Sandbox) run(path string, scope *lua.LTable) (result lua.LValue, name s
 	if s.failure != nil {
 		return nil, path
 	}
+	defer func() {
+		// gopher-lua panics even in a protected call if its stack overflows in a tail call.
+		if recover() != nil {
+			s.stop(fmt.Errorf("%s:%d: the Lua file overflows the stack; look for a function that calls itself",
+				s.reading.File, s.reading.Line))
+		}
+	}()
 	failedAt := Place{File: path}
 	start := s.state.NewFunction(func(state *lua.LState) int {
 		var chunk *lua.LFunction

@@ -20,6 +20,7 @@ const maxEntries = 500_000
 // origin says where a table and its entries were written.
 type origin struct {
 	site
+	keys     int64            // that have been added
 	assigned map[string]Place // by key, in lower case
 }
 

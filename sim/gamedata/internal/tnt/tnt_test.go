@@ -36,14 +36,20 @@ func TestParse(t *testing.T) {
 	}
 }
 
+func TestAStrayFeatureIsLeftOut(t *testing.T) {
+	got, err := Parse(fixture.Patch(sample(), 28, 1), limits)
+	if err != nil || got.Features != nil || got.Strays != 1 || !strings.HasPrefix(got.FirstStray, "cell 1,1 holds feature 1") {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
 func TestDamage(t *testing.T) {
 	for want, data := range map[string][]byte{
-		"not a TNT map":            fixture.Patch(sample(), 0, 7),
-		"claims 4294967295 x 2":    fixture.Patch(sample(), 4, -1),
-		"sea level is 300":         fixture.Patch(sample(), 36, 300),
-		"cell 1,1 holds feature 1": fixture.Patch(sample(), 28, 1),
-		"the feature names end":    fixture.Patch(sample(), 28, -1),
-		"more than 2 features":     fixture.Terrain(2, 2, map[int]uint16{0: 0, 1: 0, 2: 0}, "rock"),
+		"not a TNT map":         fixture.Patch(sample(), 0, 7),
+		"claims 4294967295 x 2": fixture.Patch(sample(), 4, -1),
+		"sea level is 300":      fixture.Patch(sample(), 36, 300),
+		"the feature names end": fixture.Patch(sample(), 28, -1),
+		"more than 2 features":  fixture.Terrain(2, 2, map[int]uint16{0: 0, 1: 0, 2: 0}, "rock"),
 	} {
 		if _, err := Parse(data, limits); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v; want %q", err, want)
