@@ -1,6 +1,8 @@
 MODULE  := github.com/kbot-replay/kbot-replay
 VERSION ?= $(shell git describe --tags --always --dirty)
 GOLDEN  := testdata/golden
+# A match on a mod with Lua files, which every target must load and compile alike.
+SPRING  := replay/scenario/testdata/spring.yaml --game sim/gamedata/builtin --game sim/gamedata/builtin-spring
 FUZZTIME ?= 5m
 APIDIFF := golang.org/x/exp/cmd/apidiff@v0.0.0-20261121134650-e1094eeca1b5
 WEB     := replay/desync/view/web
@@ -57,13 +59,15 @@ api:
 # A gate is worth what its matches exercise, so the goldens must run most of sim.
 cover:
 	@mkdir -p bin
-	go test ./replay/scenario -run '^TestGoldens$$' -coverpkg ./sim -coverprofile bin/golden.cover
+	go test ./replay/scenario -run '^TestGoldens' -coverpkg ./sim -coverprofile bin/golden.cover
 	@go tool cover -func bin/golden.cover | awk '/^total:/ { ok = $$3 + 0 >= 85 } END { if (!ok) { print "the goldens must cover 85% of sim"; exit 1 } }'
 
 # $(call verify-on,NAME,GO SETTINGS,RUNNER)
 define verify-on
 	CGO_ENABLED=0 $(2) go build -o bin/cross/$(1) ./cmd/kbot-replay
 	$(3) bin/cross/$(1) verify $(GOLDEN)
+	$(3) bin/cross/$(1) record $(SPRING) -o bin/cross/$(1).rep 2> bin/cross/$(1).log || { cat bin/cross/$(1).log; exit 1; }
+	bin/cross/amd64 diff $(GOLDEN)/spring.rep bin/cross/$(1).rep
 endef
 
 # Needs linux/amd64 with AVX2, qemu-aarch64 and node.

@@ -82,7 +82,7 @@ func (w *World) review(u actor) {
 		return
 	case int(distance)+leastProgress <= int(u.Closest):
 		u.Closest, u.Stalls = distance, 0
-		u.progress()
+		u.gainGround()
 		return
 	case !hindered:
 		return

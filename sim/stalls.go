@@ -12,9 +12,10 @@ import (
 // one that runs out of patience gives up, with the reason.
 
 const (
-	patience      = 60 * TicksPerSecond // of any command but an attack, and of a factory
-	patienceToHit = 10 * TicksPerSecond // of an attacker, after which it goes nearer
-	mostPatience  = math.MaxUint16 - TicksPerSecond
+	patience         = 60 * TicksPerSecond // of any command but an attack, and of a factory
+	patienceToHit    = 10 * TicksPerSecond // of an attacker, after which it goes nearer
+	patienceOnTheWay = 5 * patience        // for all the hold-ups of one journey together
+	mostPatience     = math.MaxUint16 - TicksPerSecond
 
 	triesToFire = 4 // spells of patienceToHit, after which a unit that does not fire gives up
 	triesToHit  = 8 // and one that only misses
@@ -22,11 +23,21 @@ const (
 	approachRange = 2048 * fixed.One // beyond which an aircraft is simply on its way
 )
 
+const tooSlow outcome = "it is too slow to get there"
+
 // progress notes that a finished unit is getting on with its order.
 func (u *unit) progress() {
 	if u.WorkLeft == 0 {
 		u.Neglect = 0
 	}
+}
+
+// gainGround takes back the time since the last review of a unit's route, and no more. One that
+// is pushed back as often as it gains must still run out of patience.
+func (u *unit) gainGround() {
+	// A slow unit takes several reviews to gain what counts.
+	ticks := int64(leastProgress*fixed.One) / int64(max(u.TopSpeed/2, 1))
+	u.Neglect -= uint16(min(int64(u.Neglect), max(ticks, reviewPeriod)))
 }
 
 // watched reports whether this is the tick of the second in which a unit's progress is looked at.
@@ -52,12 +63,21 @@ func (w *World) watch(u actor, c *command) outcome {
 	switch {
 	case c.Task == taskGuard: // it has no end to reach
 	case u.kind.flies && u.Speed > fixed.One/cellWU && !u.near(point, approachRange):
+	case u.kind.drives && u.travelling() && !u.crawls():
+		if u.outwaits(patienceOnTheWay + u.kind.manoeuvreTime()) {
+			return unreachable
+		}
 	case c.Task == taskAttack || c.Task == taskFire:
 		return w.watchAttack(u, c, target, point)
 	case u.outwaits(patience + u.kind.manoeuvreTime()):
 		return w.whyStalled(u, c)
 	}
 	return underway
+}
+
+// crawls reports whether a mobile unit is so slow that it would never be seen to gain ground.
+func (u actor) crawls() bool {
+	return u.kind.Mobile && int64(u.TopSpeed)*patience < leastProgress*fixed.One
 }
 
 // manoeuvreTime allows for turning round, and for an aircraft's way there and back.
@@ -81,8 +101,8 @@ func (w *World) whyStalled(u actor, c *command) outcome {
 		return w.whyNoWork(u)
 	case u.Busy && (c.Task == taskLoad || c.Task == taskUnload):
 		return "its script stays BUSY"
-	case u.kind.Mobile && int64(u.TopSpeed)*patience < leastProgress*fixed.One:
-		return "it is too slow to get there"
+	case u.crawls():
+		return tooSlow
 	}
 	return unreachable
 }
@@ -102,7 +122,7 @@ func (w *World) whyNoWork(u actor) outcome {
 
 // watchAttack has a unit that does no harm go nearer, and at last give up.
 func (w *World) watchAttack(u actor, c *command, target actor, point fixed.Vec2) outcome {
-	if !u.outwaits(patienceToHit + u.kind.manoeuvreTime() + u.volleyTime(c)) {
+	if !u.outwaits(patienceToHit + u.kind.manoeuvreTime() + u.volleyTime(c, point.Sub(u.at()).Len())) {
 		return underway
 	}
 	c.Tries = min(c.Tries+1, maxTries)
@@ -118,11 +138,15 @@ func (w *World) watchAttack(u actor, c *command, target actor, point fixed.Vec2)
 }
 
 // volleyTime allows the slowest of a command's weapons two reloads and the flight of a shot.
-func (u actor) volleyTime(c *command) (ticks int64) {
+func (u actor) volleyTime(c *command, distance fixed.Num) (ticks int64) {
 	for slot := range u.kind.mounts {
 		if m := &u.kind.mounts[slot]; m.shoots() && u.uses(c, slot) {
-			flight := int64(m.Weapon.Range) / int64(max(m.Weapon.Velocity, fixed.One))
-			ticks = max(ticks, 2*int64(m.Weapon.Reload)+flight)
+			flight := int64(min(m.Weapon.Range, distance)) / int64(max(m.Weapon.Velocity, fixed.One))
+			reloads := 2 * int64(m.Weapon.Reload)
+			if m.Weapon.Stockpile { // work on a round counts as progress
+				reloads = 0
+			}
+			ticks = max(ticks, reloads+flight)
 		}
 	}
 	return ticks
@@ -156,6 +180,8 @@ func (w *World) whyNoShot(u actor, m *mount, g *weapon, target actor, point fixe
 		return "the target is cloaked"
 	case g.Reload > 0 || u.kind.flies && g.Lock == unlocked: // it has fired, or is between passes
 		return ""
+	case !u.near(point, def.Range) && u.crawls():
+		return tooSlow
 	case !u.near(point, def.Range) && u.kind.Mobile:
 		return unreachable
 	case !u.near(point, def.Range):

@@ -77,7 +77,7 @@ var bugCases = []bugCase{
 		bug: "orderrec", scene: showcase, quick: true,
 		says: []string{"b does not follow from its own orders of tick 1", "b's orders of tick 1"},
 	},
-	{bug: "rules2", scene: bigBattle, says: []string{"rules revisions 1 and 2"}},
+	{bug: "rules2", scene: bigBattle, says: []string{"rules revisions 2 and 3"}},
 }
 
 // TestBugs plants each bug in the source, and diffs two default recordings. It holds the

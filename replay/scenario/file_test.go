@@ -257,8 +257,12 @@ func FuzzParse(f *testing.F) {
 	})
 }
 
-func TestRefusalsAreReportedWithTheirReasons(t *testing.T) {
-	text, err := os.ReadFile("testdata/refusals.yaml")
+func TestRefusalsAreReportedWithTheirReasons(t *testing.T) { checkReasons(t, "testdata/refusals.yaml") }
+func TestStallsAreReportedWithTheirReasons(t *testing.T)   { checkReasons(t, "testdata/stalls.yaml") }
+
+// checkReasons wants the orders of a file to fail for just the reasons in their comments.
+func checkReasons(t *testing.T, path string) {
+	text, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -32,11 +32,13 @@ var goldens = []struct {
 	{"skirmish", 0, replay.EvidenceHash},
 	{"spring", 0, replay.EvidenceHash},
 	{"refusals", 0, replay.EvidenceHash},
+	{"stalls", 0, replay.EvidenceHash},
 }
 
 const howToChangeTheRules = `If this change is not meant to alter any match, it has a bug: run
 	go run ./cmd/kbot-replay verify testdata/golden
-to see the field. If it is meant to, raise sim.Rules, run "make goldens", and say in the commit why the hashes changed.`
+to see the field. If it is meant to, raise Latest in sim/internal/revision, keep the old behaviour behind a
+switch there, run "make goldens", and say in the commit why the hashes changed.`
 
 // A golden is never recorded twice under one revision, so no change of the rules
 // can pass without a new one.
@@ -57,7 +59,7 @@ func TestGoldens(t *testing.T) {
 				t.Fatal(err, r.Damage())
 			}
 			switch tick, diverged := verdict.Diverged(); {
-			case verdict.OtherRules:
+			case r.Header().Rules != sim.Rules:
 				t.Fatalf(`it is of rules revision %d, and this build of %d; run "make goldens"`,
 					r.Header().Rules, sim.Rules)
 			case verdict.OtherSchema:
@@ -67,6 +69,27 @@ func TestGoldens(t *testing.T) {
 					tick, howToChangeTheRules)
 			}
 		})
+	}
+}
+
+// The replays that a release recorded run under its rules for good.
+func TestGoldensOfReleases(t *testing.T) {
+	paths, err := filepath.Glob(filepath.Join("..", "..", "testdata", "released", "*", "*.rep"))
+	if err != nil || len(paths) == 0 {
+		t.Fatal("found no replays:", err)
+	}
+	for _, path := range paths {
+		r, err := readReplay(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		verdict, err := replay.Verify(t.Context(), r, kbot.Driver{}, replay.VerifyOptions{})
+		if err != nil {
+			t.Fatal(path, err)
+		}
+		if _, diverged := verdict.Diverged(); diverged || verdict.OtherRules || verdict.TicksChecked != r.Ticks() {
+			t.Errorf("%s: %+v", path, verdict)
+		}
 	}
 }
 

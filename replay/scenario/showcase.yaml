@@ -249,6 +249,7 @@ orders:
   - {tick: 1, kind: patrol, units: walker, at: [1700, 1560], queued: true}
   - {tick: 1, kind: guard, units: escort, target: walker}
   - {tick: 1, kind: attack, units: landlubber, at: [3900, 2500]}
+  - {tick: 400, kind: stop, units: landlubber}
   - {tick: 1, kind: patrol, units: beachcomber, at: [3900, 2600]}
 
   - {tick: 1, kind: patrol, units: line, at: [320, 2960]}

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/kbot-replay/kbot-replay/order"
@@ -107,12 +109,16 @@ func TestSpringSamplerUsesWhatShowcaseCannot(t *testing.T) {
 			happened[string(e.Kind)+weaponOf[e.Projectile]] = true
 		}
 	})
-	for _, want := range []string{"hit by starburst", "hit by scatter", "hit by carpet", "unloaded"} {
+	for _, want := range []string{"hit by starburst", "hit by scatter", "hit by carpet", "unloaded", "hit by warden_mortar", "fired by warden_flash"} {
 		if !happened[want] {
 			t.Errorf("nothing was %s", want)
 		}
 	}
-	if len(game.Warnings)+len(outcome.Rejected)+len(outcome.Abandoned)+len(outcome.Faults) > 0 {
+	// The probe reads every port, those that are not simulated too.
+	faults := slices.DeleteFunc(outcome.Faults, func(p Problem) bool {
+		return strings.HasPrefix(p.Message, `script fault in "probe": it reads port`)
+	})
+	if len(game.Warnings)+len(outcome.Rejected)+len(outcome.Abandoned)+len(faults) > 0 {
 		t.Errorf("%v %+v", game.Warnings, outcome)
 	}
 	recordAndRerun(t, s)

@@ -161,7 +161,8 @@ func nest(unit, menu *tdf.Section) {
 		if slot < len(olderAvoidKeys) {
 			copyKey(mount, "badtargetcategory", unit, olderAvoidKeys[slot])
 		}
-		if mount.SortFields(); mount.Value("name") != "" {
+		mount.SortFields()
+		if mount.Value("name") != "" {
 			mounts.Sections = append(mounts.Sections, mount)
 		}
 	}

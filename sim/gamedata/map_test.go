@@ -247,3 +247,14 @@ func TestRealMapSettings(t *testing.T) {
 		}
 	}
 }
+
+func TestAMapSaysWhatItLeavesOut(t *testing.T) {
+	layer := fixture.Files("maps/m.ota", "[GlobalHeader]{}",
+		"maps/m.tnt", string(fixture.Terrain(16, 16, map[int]uint16{1: 0, 2: 1, 19: 1, 35: 9}, "Wreck", "Palm")))
+	m, err := LoadMap("m", layer)
+	same(t, err, nil)
+	same(t, m.Problems(load(t, sample())), []Warning{
+		{File: "maps/m.tnt", Message: "cell 3,2 holds feature 9, but the file names 2; leaving out 1 feature without a name"},
+		{File: "map m", Message: `feature "palm" is not defined; leaving it out of 2 places, the first at cell 2,0`},
+	})
+}

@@ -85,7 +85,8 @@ var shieldBits = map[string]int64{
 func readShield(s *Shield, k keys) {
 	find := func(name string) (keys, string) {
 		nested := k
-		if nested.Section = k.Child("shield"); nested.has(name) {
+		nested.Section = k.Child("shield")
+		if nested.has(name) {
 			return nested, name
 		}
 		return k, "shield" + name

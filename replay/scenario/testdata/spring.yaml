@@ -9,7 +9,15 @@ units:
   - {name: store, type: depot, side: 1, at: [1496, 1000]}
   - {name: ferry, type: ferry, at: [300, 1500]}
   - {name: rider, type: pike, at: [400, 1500]}
+  - {name: warden, type: warden, at: [1000, 300]}
+  - {name: rival, type: warden, side: 1, at: [1000, 680]}
+  - {name: spire, type: spire, at: [1700, 300]}
+  - {name: coop, type: coop, side: 1, at: [1800, 1500]}
 orders:
+  - {tick: 1, kind: attack, units: warden, target: rival}
+  - {tick: 1, kind: build, units: spire, type: stake, at: [1800, 300]}
+  - {tick: 1, kind: build, units: spire, type: coop, at: [1700, 500], queued: true}
+  - {tick: 1, kind: build, units: coop, type: jackal, count: 2}
   - {tick: 1, kind: attack, units: probe, target: mark}
   - {tick: 1, kind: attack, units: condor, target: store}
   - {tick: 1, kind: load, units: ferry, target: rider}

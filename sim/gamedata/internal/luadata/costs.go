@@ -40,7 +40,7 @@ func (s *Sandbox) metered(library, name string, member lua.LValue) lua.LValue {
 
 func (s *Sandbox) costOf(name string) func(*lua.LState) {
 	return map[string]func(*lua.LState){
-		"next": s.payToStart, "pairs": s.payToStart, "unpack": s.payToShift, "remove": s.payToRemove,
+		"next": s.payToStart, "pairs": s.payToStart, "unpack": s.payToUnpack, "remove": s.payToRemove,
 		"pcall": s.payToCatch, "xpcall": s.payToCatch, "rawset": s.payToSet, "insert": s.payToInsert, "sort": s.payToSort, "concat": s.payToConcat,
 		"rep": s.payToRepeat, "format": s.payToFormat, "tostring": hideAddresses,
 		"find": s.payToFind, "match": s.payToMatch, "gmatch": s.payToMatchAll, "gsub": s.payToReplace,
@@ -64,6 +64,13 @@ func (s *Sandbox) payToStart(state *lua.LState) {
 func (s *Sandbox) payToShift(state *lua.LState) {
 	const itemsPerStep = 4
 	s.work(int64(state.CheckTable(1).Len()) / itemsPerStep)
+}
+
+// payToUnpack allows for every later call passing all the items on.
+func (s *Sandbox) payToUnpack(state *lua.LState) {
+	const itemsPerStep = 64
+	s.payToShift(state)
+	s.surcharge = max(s.surcharge, int64(state.CheckTable(1).Len())/itemsPerStep)
 }
 
 func (s *Sandbox) payToRemove(state *lua.LState) {
@@ -153,7 +160,8 @@ func (s *Sandbox) payToMatch(state *lua.LState) {
 	}
 	for _, item := range repetition.FindAllStringSubmatch(pattern, -1) {
 		balanced, class, mark := item[1], item[2], item[3]
-		switch tries = min(tries, enough); {
+		tries = min(tries, enough)
+		switch {
 		case balanced != "":
 			tries *= int64(strings.Count(subject, balanced[2:3]) + 1)
 		case mark == "?":

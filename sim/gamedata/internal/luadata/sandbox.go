@@ -62,7 +62,7 @@ type Sandbox struct {
 
 // New returns a sandbox, in which nothing runs on once ctx has ended.
 func New(ctx context.Context, files Files) *Sandbox {
-	state := lua.NewState(lua.Options{SkipOpenLibs: true, RegistryMaxSize: 1 << 17, RegistryGrowStep: 1 << 12})
+	state := lua.NewState(lua.Options{SkipOpenLibs: true, RegistryMaxSize: 1 << 14, RegistryGrowStep: 1 << 12})
 	s := &Sandbox{
 		state: state, files: files, defs: state.NewTable(),
 		chunks: map[string]*lua.FunctionProto{}, origins: map[*lua.LTable]*origin{},
