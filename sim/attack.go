@@ -64,7 +64,10 @@ func (u actor) pressesOn(c *command, lead *gamedata.Weapon, point fixed.Vec2) bo
 // closesFurther takes a unit that has done no harm from where it is nearer, for as long as it can go.
 func (w *World) closesFurther(u actor, c *command, lead *gamedata.Weapon, point fixed.Vec2) bool {
 	reach := closeIn(lead.Range, c.Tries)
-	return !w.old.SilentStalls && c.Tries > 1 && u.kind.drives && !u.near(point, reach+cellSize) && w.goTo(u, point, reach)
+	if w.old.SilentStalls || c.Tries <= 1 || !u.kind.drives || u.near(point, reach+cellSize) {
+		return false
+	}
+	return w.goTo(u, point, reach)
 }
 
 // creditHit tells a unit that it has harmed another. If that is its target, it is near enough.

@@ -117,7 +117,8 @@ func (w *World) freshHeading(k *kind) fixed.Angle { return fixed.Half + w.scatte
 // join in its work.
 func (w *World) jobFor(u, ally actor) (actor, bool) {
 	needy := func(a actor) bool {
-		return a.ID != u.ID && (a.WorkLeft > 0 || a.Health < a.kind.Health && !u.kind.NoRepairing && !a.kind.Unrepairable)
+		mendable := a.Health < a.kind.Health && !u.kind.NoRepairing && !a.kind.Unrepairable
+		return a.ID != u.ID && (a.WorkLeft > 0 || mendable)
 	}
 	if !u.kind.Builder {
 		return actor{}, false
@@ -174,11 +175,12 @@ func (w *World) help(u actor, c *command, job actor) outcome {
 		return result
 	}
 	u.Job = job.ID
-	if job.WorkLeft > 0 {
+	switch {
+	case job.WorkLeft > 0:
 		w.build(u, job)
-	} else if u.kind.RepairSpeed > 0 {
+	case u.kind.RepairSpeed > 0:
 		w.repairInSpring(u, job)
-	} else {
+	default:
 		w.repair(u, job)
 	}
 	return underway

@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"math/bits"
 	"strconv"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
@@ -171,36 +170,4 @@ func (h *scriptHost) setRecoil(port, value int32) {
 
 func (h *scriptHost) ignoreWrite(port int32) {
 	h.complain("it writes port " + strconv.Itoa(int(port)) + ", which is ignored")
-}
-
-// power raises a positive base by way of base-2 logarithms. A negative one takes only a whole exponent.
-func power(base, exponent fixed.Num) fixed.Num {
-	const one, largest = int64(1) << 30, 15 // the working precision, and the power of two past every Num
-	if base == 0 || base < 0 && exponent%fixed.One != 0 {
-		return fixed.Num(flag(exponent == 0)) * fixed.One
-	}
-	size := max(int64(base), -int64(base))
-	whole := bits.Len64(uint64(size)) - 1
-	logarithm, rest := int64(whole-fractionBits)*one, fixed.MulDiv(size, one, 1<<whole)
-	for bit := one / 2; bit > 0; bit /= 2 {
-		rest = rest * rest / one
-		if rest >= 2*one {
-			rest, logarithm = rest/2, logarithm+bit
-		}
-	}
-	logarithm = fixed.MulDiv(logarithm, int64(exponent), fixed.One)
-	doublings, fraction := min(max(logarithm>>30, -2*largest), largest), logarithm&(one-1)
-	result, root := one, 2*one
-	for bit := one / 2; bit > 0; bit /= 2 {
-		root = int64(fixed.Sqrt(uint64(root * one)))
-		if fraction&bit != 0 {
-			result = result * root / one
-		}
-	}
-	unit := int64(1) << (2*largest - fractionBits + largest - doublings)
-	size = (result<<largest + unit/2) / unit
-	if base < 0 && exponent.Floor()%2 != 0 {
-		size = -size
-	}
-	return fixed.Wide(size).Narrow()
 }

@@ -26,7 +26,8 @@ func (w *World) whyNoMore(side uint8, k *kind) string {
 	for i := 0; k.UnitLimit > 0 && i < len(w.units); i++ {
 		count += flag(w.units[i].Side == side && int(w.units[i].Type) == k.Index)
 	}
-	return cmp.Or(w.whyNoRoom(side), unless(k.UnitLimit == 0 || count < k.UnitLimit, "the limit of that type is reached"))
+	return cmp.Or(w.whyNoRoom(side),
+		unless(k.UnitLimit == 0 || count < k.UnitLimit, "the limit of that type is reached"))
 }
 
 // spawn adds a finished unit. The caller has asked whyNoRoom.

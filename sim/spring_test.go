@@ -178,7 +178,8 @@ func TestAUnitTurnsItsConeToTheTarget(t *testing.T) {
 func TestWhatWaterWeaponsCanHit(t *testing.T) {
 	const torpedo = "weapontype=TorpedoLauncher;weaponvelocity=200;"
 	for keys, hits := range map[string][2]bool{ // on land, and under water
-		"": {true, false}, "waterweapon=1;": {true, true}, torpedo: {false, true}, torpedo + "submissile=1;": {true, true},
+		"": {true, false}, "waterweapon=1;": {true, true},
+		torpedo: {false, true}, torpedo + "submissile=1;": {true, true},
 	} {
 		a := mod{gun: keys, terrain: coast}.arena(t)
 		u := a.get(a.dummy("a", 0, 1000, 600))
@@ -189,7 +190,8 @@ func TestWhatWaterWeaponsCanHit(t *testing.T) {
 }
 
 func TestAHighArcHits(t *testing.T) {
-	a := mod{a: "HighTrajectory=1;", gun: "weapontype=Cannon;weaponvelocity=300;mygravity=0.2;areaofeffect=32;"}.arena(t)
+	const mortar = "weapontype=Cannon;weaponvelocity=300;mygravity=0.2;areaofeffect=32;"
+	a := mod{a: "HighTrajectory=1;", gun: mortar}.arena(t)
 	_, target := a.duel()
 	a.await("a shot", 5, a.saw(Fired))
 	want(t, "it rises steeply", a.projectiles[0].Pitch > fixed.Quarter/2, true)

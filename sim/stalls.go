@@ -109,9 +109,9 @@ func (w *World) whyStalled(u actor, c *command) outcome {
 
 // whyNoWork gives underway for a builder that waits for resources which are coming in.
 func (w *World) whyNoWork(u actor) outcome {
-	for r, lack := range [resources]outcome{metal: "its side has no metal coming in", energy: "its side has no energy coming in"} {
+	for r, name := range [resources]outcome{metal: "metal", energy: "energy"} {
 		if w.owes(u, r) && w.sides[u.Side].resource(r).Income <= 0 {
-			return lack
+			return "its side has no " + name + " coming in"
 		}
 	}
 	if u.kind.WorkerTime == 0 {

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -16,12 +17,16 @@ const (
 
 func TestAnAttackThatGetsNowhereSaysWhy(t *testing.T) {
 	for reason, m := range map[string]mod{
-		"its aim script refuses":                                    {script: "AimWeapon1(h, p) { return 0; }"},
-		"its aim script does not return":                            {a: drives, script: "AimWeapon1(h, p) " + forEver},
-		"its BlockShot script blocks every shot":                    {script: "BlockShot1(id, block) { block = 1; return 0; }"},
-		"its shells do not carry as far as the target":              {gun: "weapontype=Cannon;weaponvelocity=50;"},
-		"the target is outside the cone of its weapon":              {a: "WeaponMainDir1=0 0 -1;MaxAngleDif1=90;"},
-		"its weapon has no turret, and it does not face the target": {gun: "turret=0;", script: "Create() { set 82 to 0; return 0; }"},
+		"its aim script refuses":         {script: "AimWeapon1(h, p) { return 0; }"},
+		"its aim script does not return": {a: drives, script: "AimWeapon1(h, p) " + forEver},
+		"its BlockShot script blocks every shot": {
+			script: "BlockShot1(id, block) { block = 1; return 0; }",
+		},
+		"its shells do not carry as far as the target": {gun: "weapontype=Cannon;weaponvelocity=50;"},
+		"the target is outside the cone of its weapon": {a: "WeaponMainDir1=0 0 -1;MaxAngleDif1=90;"},
+		"its weapon has no turret, and it does not face the target": {
+			gun: "turret=0;", script: "Create() { set 82 to 0; return 0; }",
+		},
 	} {
 		a := m.arena(t)
 		a.duel()
@@ -33,11 +38,13 @@ func TestAnAttackThatGetsNowhereSaysWhy(t *testing.T) {
 func TestWorkThatGetsNowhereSaysWhy(t *testing.T) {
 	for reason, m := range map[string]mod{
 		"its StartBuilding script never sets INBUILDSTANCE": {a: builds, script: "StartBuilding() { return 0; }"},
-		"its Activate script never sets INBUILDSTANCE":      {a: builds + openYard, b: drives, script: "Activate() { return 0; }"},
-		"a unit stays on its pad":                           {a: builds + openYard, b: "MaxVelocity=0.00001;"},
-		"the limit of that type is reached":                 {a: builds + openYard, b: drives + "UnitRestricted=1;"},
-		"it is too slow to get there":                       {a: builds + "MaxVelocity=0.00001;BuildDistance=1;"},
-		"it is out of its reach":                            {a: builds + "BuildDistance=1;"},
+		"its Activate script never sets INBUILDSTANCE": {
+			a: builds + openYard, b: drives, script: "Activate() { return 0; }",
+		},
+		"a unit stays on its pad":           {a: builds + openYard, b: "MaxVelocity=0.00001;"},
+		"the limit of that type is reached": {a: builds + openYard, b: drives + "UnitRestricted=1;"},
+		"it is too slow to get there":       {a: builds + "MaxVelocity=0.00001;BuildDistance=1;"},
+		"it is out of its reach":            {a: builds + "BuildDistance=1;"},
 	} {
 		a := m.arena(t)
 		o := build(a.dummy("a", 0, 400, 600), "b", 400, 480)
@@ -72,12 +79,13 @@ func TestAUnitClosesPastAWeaponThatNeverAnswers(t *testing.T) {
 	gunner, target := a.dummy("a", 0, 400, 950), a.dummy("b", 1, 400, 400)
 	a.step(on(order.Attack, gunner, target))
 	a.await("the second weapon to hit", 900, a.hurt(target))
+	want(t, "the second weapon's target", a.gun(gunner, 1).Target, target)
 }
 
 // Units of every trade are packed on a beach, and each is given one order there.
 func TestEveryOrderInACrowdEnds(t *testing.T) {
 	const units, limit = 24, 20 * 60 * TicksPerSecond
-	types := []string{"jackal", "pike", "bison", "mason", "newt", "dray", "stork", "buzzard", "hornet", "cutter", "moray"}
+	types := strings.Fields("jackal pike bison mason newt dray stork buzzard hornet cutter moray")
 	kinds := []order.Kind{order.Move, order.Attack, order.Load, order.Unload, order.Build, order.Reclaim}
 	rapid.Check(t, func(t *rapid.T) {
 		a := newArena(t, plan{terrain: coast})

@@ -159,8 +159,9 @@ func checkGame(c *cli.Context) error {
 }
 
 func (r gameReport) fails(strict bool) bool {
+	counts := func(f trial.Failure) bool { return !f.LeftOut || strict }
 	return slices.ContainsFunc(r.Warnings, func(w gamedata.Warning) bool { return w.Damaged || strict }) ||
-		r.Play != nil && slices.ContainsFunc(r.Play.Failures, func(f trial.Failure) bool { return !f.LeftOut || strict })
+		r.Play != nil && slices.ContainsFunc(r.Play.Failures, counts)
 }
 
 func newGameReport(game *gamedata.Game) gameReport {

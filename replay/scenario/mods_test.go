@@ -65,7 +65,9 @@ func TestSmallMods(t *testing.T) {
 	const health = 5000
 	botsFight := func(_ *sim.World, o Outcome) bool { return o.Shots > 100 && o.Losses > 0 }
 	for name, holds := range map[string]func(*sim.World, Outcome) bool{
-		"bomber-loop":         func(w *sim.World, o Outcome) bool { return o.Shots >= 40 && unitOf(w, 2).Health < health-400 },
+		"bomber-loop": func(w *sim.World, o Outcome) bool {
+			return o.Shots >= 40 && unitOf(w, 2).Health < health-400
+		},
 		"bot-fixed-commander": botsFight,
 		"bot-no-income":       botsFight,
 		"name-from-file": func(w *sim.World, _ Outcome) bool {
@@ -77,8 +79,12 @@ func TestSmallMods(t *testing.T) {
 		"tower-builder": func(w *sim.World, o Outcome) bool {
 			return isAt(w, 2, 700, 400, 8) && isAt(w, 3, 400, 700, 8) && unitOf(w, 3).WorkLeft == 0 && o.Shots > 0
 		},
-		"waterweapon-on-land": func(w *sim.World, o Outcome) bool { return o.Shots == 20 && unitOf(w, 2).Health == 4000 },
-		"weak-brakes":         func(w *sim.World, _ Outcome) bool { return isAt(w, 1, 400, 500, 8) && unitOf(w, 1).Speed == 0 },
+		"waterweapon-on-land": func(w *sim.World, o Outcome) bool {
+			return o.Shots == 20 && unitOf(w, 2).Health == 4000
+		},
+		"weak-brakes": func(w *sim.World, _ Outcome) bool {
+			return isAt(w, 1, 400, 500, 8) && unitOf(w, 1).Speed == 0
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w, o := play(t, modMatch(t, name), nil)
@@ -115,7 +121,9 @@ func TestABotThatIsStuckSaysWhy(t *testing.T) {
 			"bot-fixed-commander", "units/cart.fbi", "Weapon1=ray;", "Weapon1=ray;OnlyTargetCategory1=AIR;",
 		},
 		"it has no energy, and none coming in": {"bot-no-income", "units/fan.fbi", "WindGenerator=30;", ""},
-		"for want of a site":                   {"bot-fixed-commander", "units/works.fbi", "Builder=1;", "Builder=1;MinWaterDepth=200;"},
+		"for want of a site": {
+			"bot-fixed-commander", "units/works.fbi", "Builder=1;", "Builder=1;MinWaterDepth=200;",
+		},
 	} {
 		s := modMatch(t, c.mod, edited(t, c.mod, c.path, c.old, c.replacement)...)
 		o, err := s.Record(t.Context(), new(bytes.Buffer), RecordOptions{Evidence: replay.EvidenceHash})

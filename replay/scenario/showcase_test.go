@@ -109,7 +109,10 @@ func TestSpringSamplerUsesWhatShowcaseCannot(t *testing.T) {
 			happened[string(e.Kind)+weaponOf[e.Projectile]] = true
 		}
 	})
-	for _, want := range []string{"hit by starburst", "hit by scatter", "hit by carpet", "unloaded", "hit by warden_mortar", "fired by warden_flash"} {
+	for _, want := range []string{
+		"hit by starburst", "hit by scatter", "hit by carpet", "unloaded",
+		"hit by warden_mortar", "fired by warden_flash",
+	} {
 		if !happened[want] {
 			t.Errorf("nothing was %s", want)
 		}

@@ -153,7 +153,8 @@ func (c *compiler) findFactories() {
 		if c.profile == cob.Spring && !c.old.MenusMakeFactories {
 			u.Factory = !u.Mobile && u.Builder && c.tables[units][i].Value("yardmap") != ""
 			if !u.Builder && len(u.Menu) > 0 {
-				c.warn(at(c.tables[units][i], "workertime"), "the unit has a build menu, but without Builder and WorkerTime it builds nothing")
+				c.warn(at(c.tables[units][i], "workertime"),
+					"the unit has a build menu, but without Builder and WorkerTime it builds nothing")
 			}
 		} else {
 			u.Factory = !u.Mobile && slices.ContainsFunc(u.Menu, func(product *Unit) bool { return product.Mobile })

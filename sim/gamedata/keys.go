@@ -94,7 +94,8 @@ func (k keys) scaled(key string, absent, lo, hi, mul, div int64) int64 {
 func (k keys) rate(key string, hi, ticks int64) fixed.Num {
 	value := k.scaled(key, 0, 0, hi, fixed.One, ticks)
 	if value == 0 && !k.old.SlowRatesVanish && k.number(key).Positive() {
-		k.warn(at(k.Section, key), "%s is %.40s, which is too small to hold; using the least above 0", key, k.Value(key))
+		k.warn(at(k.Section, key), "%s is %.40s, which is too small to hold; using the least above 0",
+			key, k.Value(key))
 		k.reads.noteNumber(k.Section, key, 1, fixed.One, ticks)
 		return 1
 	}

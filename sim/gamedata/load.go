@@ -105,7 +105,9 @@ func (f *files) unitsForMenus(s *sources) []*tdf.Section {
 // several with one name the first stays, or in Spring the last by path.
 func (f *files) define(kind string, list []*vfs.File, pick func(root *tdf.Section) []*tdf.Section) []*tdf.Section {
 	if f.spring {
-		slices.SortFunc(list, func(a, b *vfs.File) int { return cmp.Or(a.Rank-b.Rank, strings.Compare(b.Path, a.Path)) })
+		slices.SortFunc(list, func(a, b *vfs.File) int {
+			return cmp.Or(a.Rank-b.Rank, strings.Compare(b.Path, a.Path))
+		})
 	}
 	var all []ranked
 	for _, file := range list {
@@ -195,7 +197,8 @@ func (f *files) unitIn(root *tdf.Section) []*tdf.Section {
 	unit.Name = strings.TrimSuffix(canonical(path.Base(unit.File)), ".fbi")
 	switch stated := canonical(unit.Value("unitname")); {
 	case f.spring && stated != "" && stated != unit.Name:
-		f.warn(at(unit, "unitname"), "Spring names a unit after its file, so this one is %q, not %.128q", unit.Name, stated)
+		f.warn(at(unit, "unitname"), "Spring names a unit after its file, so this one is %q, not %.128q",
+			unit.Name, stated)
 	case f.spring:
 	case stated != "":
 		unit.Name = stated

@@ -205,7 +205,8 @@ func flattenWeapons(unit, own *tdf.Section) {
 // copyKey appends a key of one section, if it is there, to another under a new name.
 func copyKey(to *tdf.Section, name string, from *tdf.Section, key string) {
 	if field := from.Field(key); field != nil {
-		to.Fields = append(to.Fields, tdf.Field{Key: name, Value: field.Value, File: from.FileOf(field), Line: field.Line})
+		copied := tdf.Field{Key: name, Value: field.Value, File: from.FileOf(field), Line: field.Line}
+		to.Fields = append(to.Fields, copied)
 	}
 }
 

@@ -39,7 +39,8 @@ return { Boss = reftable(base, {
 	def.sightdistance = #name * (tonumber(Spring.GetModOptions().sight) or 100)
 end
 UnitDefs.old.weapons[2] = { name = UnitDefs.old.weapons[1].name }`,
-		"gamedata/armordefs.lua", "local heavy = {} for name in pairs(DEFS.unitDefs) do heavy[1] = name end return { heavy = heavy }",
+		"gamedata/armordefs.lua",
+		"local heavy = {} for name in pairs(DEFS.unitDefs) do heavy[1] = name end return { heavy = heavy }",
 		"gamedata/movedefs.lua", "return { { name = 'WHEELS', footprintX = 3, maxSlope = 12 } }",
 		"gamedata/sidedata.lua", "return { { name = 'Red', startUnit = 'boss' } }",
 	}, pairs...)...)
@@ -49,7 +50,8 @@ func TestDefinitionsInLua(t *testing.T) {
 	g := load(t, luaMod())
 	same(t, len(g.Warnings), 0)
 	boss, old, gun := g.Unit("boss"), g.Unit("old"), g.Weapon("boss_gun")
-	same(t, []int32{boss.Health, boss.WorkerTime, boss.Sight.Floor(), old.Sight.Floor(), old.Health}, []int32{10, 100, 400, 300, 70})
+	same(t, []int32{boss.Health, boss.WorkerTime, boss.Sight.Floor(), old.Sight.Floor(), old.Health},
+		[]int32{10, 100, 400, 300, 70})
 	same(t, []int32{boss.Class.FootprintX, boss.Class.FootprintZ, boss.Class.MaxSlope}, []int32{3, 3, 12})
 	same(t, []fixed.Num{boss.MaxVelocity, gun.Range}, []fixed.Num{3 * fixed.One / 2, 300 * fixed.One})
 	same(t, gun.DamageTo, []int32{2, 8})
@@ -127,7 +129,8 @@ func TestALuaFileThatFailsLeavesTheRest(t *testing.T) {
 	} {
 		g := load(t, luaMod("units/x.lua", "local x\n;"+source))
 		if len(g.Units) != 2 || len(g.Warnings) != 1 || !g.Warnings[0].Damaged ||
-			!strings.HasPrefix(g.Warnings[0].String(), "units/x.lua:2: ") || !strings.Contains(g.Warnings[0].Message, wanted) {
+			!strings.HasPrefix(g.Warnings[0].String(), "units/x.lua:2: ") ||
+			!strings.Contains(g.Warnings[0].Message, wanted) {
 			t.Errorf("%.40s: %v", source, g.Warnings)
 		}
 	}
@@ -166,7 +169,8 @@ func TestLuaIsHeldToItsLimits(t *testing.T) {
 func TestWhatIsNotRunOrReadIsSaidOnce(t *testing.T) {
 	g := load(t, luaMod(
 		"luarules/gadgets/a.lua", "", "luarules/gadgets/b.lua", "", "scripts/q.lua", "",
-		"units/x.lua", `local function unit(script) return { script = script, objectname = "boss", health = 1, collide = false } end
+		"units/x.lua", `local function unit(script)
+	return { script = script, objectname = "boss", health = 1, collide = false } end
 return { p = unit("p.lua"), q = unit() }`))
 	var said []string
 	for _, w := range g.Warnings {

@@ -254,7 +254,8 @@ func TestAMapSaysWhatItLeavesOut(t *testing.T) {
 	m, err := LoadMap("m", layer)
 	same(t, err, nil)
 	same(t, m.Problems(load(t, sample())), []Warning{
-		{File: "maps/m.tnt", Message: "cell 3,2 holds feature 9, but the file names 2; leaving out 1 feature without a name"},
+		{File: "maps/m.tnt", Message: "cell 3,2 holds feature 9, but the file names 2; " +
+			"leaving out 1 feature without a name"},
 		{File: "map m", Message: `feature "palm" is not defined; leaving it out of 2 places, the first at cell 2,0`},
 	})
 }

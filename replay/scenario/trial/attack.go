@@ -77,8 +77,8 @@ func (b *bench) duel(u *gamedata.Unit, weapon *gamedata.Weapon, target *gamedata
 		{Kind: order.Stockpile, UnitIDs: []uint32{subject}, Count: mostTries},
 	}
 	if target.CanFly { // which keeps it aloft
-		prepare = append(prepare,
-			order.Order{Kind: order.Patrol, UnitIDs: []uint32{prop}, Target: at.Add(fixed.Vec2{X: -journey * fixed.One})})
+		inland := at.Add(fixed.Vec2{X: -journey * fixed.One})
+		prepare = append(prepare, order.Order{Kind: order.Patrol, UnitIDs: []uint32{prop}, Target: inland})
 	}
 	if target.StartsCloaked {
 		prepare = append(prepare, order.Order{Kind: order.Cloak, UnitIDs: []uint32{prop}})

@@ -30,15 +30,18 @@ func (b *bench) travel(u *gamedata.Unit) result {
 	return result{job: fmt.Sprintf("to go %d wu", journey), cause: cause}
 }
 
-// quickest returns the products that a builder finishes soonest, those that suit it first.
+// quickest returns a builder's products, the soonest finished first. If any suit it, it returns only those.
 func quickest(u *gamedata.Unit, suits func(*gamedata.Unit) bool) []*gamedata.Unit {
 	menu := slices.DeleteFunc(slices.Clone(u.Menu), site.NeedsVent)
 	slices.SortStableFunc(menu, func(a, b *gamedata.Unit) int { return cmp.Compare(a.BuildTime, b.BuildTime) })
-	if suited := slices.DeleteFunc(slices.Clone(menu), func(p *gamedata.Unit) bool { return !suits(p) }); len(suited) > 0 {
-		menu = suited
+	if slices.ContainsFunc(menu, suits) {
+		return slices.DeleteFunc(menu, func(p *gamedata.Unit) bool { return !suits(p) })
 	}
 	return menu
 }
+
+// alike reports whether two types are both of the land or both of the sea.
+func alike(a, b *gamedata.Unit) bool { return site.NeedsWater(a) == site.NeedsWater(b) }
 
 func buildTime(u, product *gamedata.Unit) int64 {
 	const longest = 120 * minute
@@ -47,16 +50,14 @@ func buildTime(u, product *gamedata.Unit) int64 {
 
 // produce has a factory make a unit, and begin a second, for which the first must leave.
 func (b *bench) produce(u *gamedata.Unit) result {
-	menu := quickest(u, func(p *gamedata.Unit) bool { return p.Mobile && (p.CanFly || site.NeedsWater(p) == site.NeedsWater(u)) })
+	menu := quickest(u, func(p *gamedata.Unit) bool { return p.Mobile && (p.CanFly || alike(p, u)) })
 	if len(menu) == 0 {
 		return result{job: "to build", cause: "it has nothing on its menu", unset: true}
 	}
 	product := menu[0]
 	m := b.start(coast(u, product), placed(u, 0, inTheOpen(u)))
-	cause := m.play(buildTime(u, product), "it has not finished one", func() bool {
-		_, finished := m.saw(sim.Finished)
-		return finished
-	}, order.Order{Kind: order.Build, UnitID: subject, Name: product.Name, Count: 2})
+	cause := m.play(buildTime(u, product), "it has not finished one", m.finishes,
+		order.Order{Kind: order.Build, UnitID: subject, Name: product.Name, Count: 2})
 	if cause == "" && product.Mobile && product.UnitLimit != 1 {
 		cause = m.play(usualTime, "it has not begun a second", func() bool { return m.unit(prop+1).Type != nil })
 	}
@@ -65,7 +66,7 @@ func (b *bench) produce(u *gamedata.Unit) result {
 
 // build has a builder put something up at a given place. One without a menu mends an ally.
 func (b *bench) build(u *gamedata.Unit) result {
-	menu := quickest(u, func(p *gamedata.Unit) bool { return !p.Mobile && site.NeedsWater(p) == site.NeedsWater(u) })
+	menu := quickest(u, func(p *gamedata.Unit) bool { return !p.Mobile && alike(p, u) })
 	if len(menu) == 0 {
 		return b.mend(u)
 	}
@@ -80,8 +81,7 @@ func (b *bench) build(u *gamedata.Unit) result {
 			continue
 		}
 		r.cause = m.play(buildTime(u, product), "it has not finished one at that place", func() bool {
-			_, finished := m.saw(sim.Finished)
-			return finished && (product.IsFeature || m.within(prop, at, site.Cell))
+			return m.finishes() && (product.IsFeature || m.within(prop, at, site.Cell))
 		}, order.Order{Kind: order.Build, UnitID: subject, Name: product.Name, Target: at})
 		return r
 	}
@@ -97,13 +97,14 @@ func workDistance(u, other *gamedata.Unit) int32 {
 
 func (b *bench) mend(u *gamedata.Unit) result {
 	i := slices.IndexFunc(b.props, func(p *gamedata.Unit) bool {
-		return p.Health > 1 && !p.Unrepairable && p.HealTime == 0 && p.AutoHeal == 0 && site.NeedsWater(p) == site.NeedsWater(u)
+		return p.Health > 1 && !p.Unrepairable && p.HealTime == 0 && p.AutoHeal == 0 && alike(p, u)
 	})
 	if i < 0 {
 		return result{job: "to mend", cause: "the game has nothing for it to mend", unset: true}
 	}
 	patient := b.props[i]
-	m := b.start(coast(u, patient), placed(u, 0, beside(u, 0)), placed(patient, 0, beside(patient, workDistance(u, patient))))
+	at := beside(patient, workDistance(u, patient))
+	m := b.start(coast(u, patient), placed(u, 0, beside(u, 0)), placed(patient, 0, at))
 	r, hurt := result{job: "to mend " + patient.Name}, m.State().Clone()
 	err := hurt.Set(state.Path{Table: "unit", ID: state.RootID(prop), Field: "health"}, int64(patient.Health-1))
 	if err := cmp.Or(err, m.Restore(hurt)); err != nil {
@@ -119,7 +120,7 @@ func (b *bench) mend(u *gamedata.Unit) result {
 func (b *bench) carry(u *gamedata.Unit) result {
 	i := slices.IndexFunc(b.props, func(p *gamedata.Unit) bool { return !site.NeedsWater(p) && site.Fits(u, p) })
 	if i < 0 {
-		return result{job: "to carry", cause: "no land unit of the game is within its limits of size and mass", unset: true}
+		return result{job: "to carry", cause: "no land unit is within its limits of size and mass", unset: true}
 	}
 	cargo := b.props[i]
 	from, to := beside(cargo, journey+clearance(u, cargo)), beside(cargo, 2*journey+clearance(u, cargo))

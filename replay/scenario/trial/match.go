@@ -152,14 +152,11 @@ func (m *match) setback() string {
 	return ""
 }
 
-// saw reports whether the last tick had an event of a kind, with the subject as its other unit.
-func (m *match) saw(kind sim.EventKind) (sim.Event, bool) {
-	for _, e := range m.Events() {
-		if e.Kind == kind && e.Other == subject {
-			return e, true
-		}
-	}
-	return sim.Event{}, false
+// finishes reports whether the subject has finished building something in the last tick.
+func (m *match) finishes() bool {
+	return slices.ContainsFunc(m.Events(), func(e sim.Event) bool {
+		return e.Kind == sim.Finished && e.Other == subject
+	})
 }
 
 func (m *match) unit(id uint32) sim.UnitInfo {

@@ -143,7 +143,9 @@ func plainestFirst(game *gamedata.Game) []*gamedata.Unit {
 			}
 		}
 	}
-	props := slices.DeleteFunc(slices.Clone(game.Units), func(u *gamedata.Unit) bool { return u.IsFeature || u.Kamikaze })
+	props := slices.DeleteFunc(slices.Clone(game.Units), func(u *gamedata.Unit) bool {
+		return u.IsFeature || u.Kamikaze
+	})
 	slices.SortStableFunc(props, func(a, b *gamedata.Unit) int { return oddities[a.Index] - oddities[b.Index] })
 	return props
 }

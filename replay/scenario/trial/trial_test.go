@@ -65,10 +65,16 @@ func TestFailuresHaveTheirCauses(t *testing.T) {
 	}
 	if diff := cmp.Diff([]Failure{
 		{Unit: "snail", Kind: "ground", Job: "to go 400 wu", Cause: "it is too slow to get there"},
-		{Unit: "shut", Kind: "factory", Job: "to build two of cart", Cause: "its Activate script never sets INBUILDSTANCE"},
+		{
+			Unit: "shut", Kind: "factory", Job: "to build two of cart",
+			Cause: "its Activate script never sets INBUILDSTANCE",
+		},
 		{Unit: "idler", Kind: "mobile builder", Job: "to build shed", Cause: "it is not a builder"},
 		{Unit: "crane", Kind: "transport", Job: "to carry cart", Cause: "its crane could not pick the target up"},
-		{Unit: "bare", Kind: "armed", Job: "to attack", Cause: "it has no weapon", LeftOut: true, Lacks: []string{`weapon "lost"`}},
+		{
+			Unit: "bare", Kind: "armed", Job: "to attack", Cause: "it has no weapon",
+			LeftOut: true, Lacks: []string{`weapon "lost"`},
+		},
 		{
 			Unit: "shy", Kind: "armed", Job: "to attack shed",
 			Cause: "its aim script refuses (its script has a fault: it reads port 121, which is always 0 here)",

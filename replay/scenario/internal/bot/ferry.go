@@ -35,7 +35,8 @@ func (t *turn) runFerries() {
 		}
 		delete(t.fares, f.ID)
 		if i := slices.IndexFunc(t.aboard, func(s sim.UnitInfo) bool { return s.Carrier == f.ID }); i >= 0 {
-			t.give(order.Order{Kind: order.Unload, UnitIDs: []uint32{f.ID}, Target: t.landing(f.Type, t.aboard[i].Type)})
+			at := t.landing(f.Type, t.aboard[i].Type)
+			t.give(order.Order{Kind: order.Unload, UnitIDs: []uint32{f.ID}, Target: at})
 			continue
 		}
 		fare, found := nearest(t.soldiers, t.land.home, homeRange, func(s sim.UnitInfo) bool {

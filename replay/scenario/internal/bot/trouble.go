@@ -68,7 +68,7 @@ func (t *turn) whyStill() string {
 	case t.have[factory] > 0 && t.whyNoArmy() == "":
 		return "its factories have finished nothing for three minutes; 'game check --play' tries each of them"
 	}
-	return cmp.Or(t.whyNoArmy(), "it has begun no factory for three minutes, for want of a site or of a working builder")
+	return cmp.Or(t.whyNoArmy(), "it has begun no factory for three minutes, for want of a site or a working builder")
 }
 
 // leadsTo reports whether some builders can make a wanted type, by way of any other builders.

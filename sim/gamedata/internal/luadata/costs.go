@@ -41,7 +41,8 @@ func (s *Sandbox) metered(library, name string, member lua.LValue) lua.LValue {
 func (s *Sandbox) costOf(name string) func(*lua.LState) {
 	return map[string]func(*lua.LState){
 		"next": s.payToStart, "pairs": s.payToStart, "unpack": s.payToUnpack, "remove": s.payToRemove,
-		"pcall": s.payToCatch, "xpcall": s.payToCatch, "rawset": s.payToSet, "insert": s.payToInsert, "sort": s.payToSort, "concat": s.payToConcat,
+		"pcall": s.payToCatch, "xpcall": s.payToCatch,
+		"rawset": s.payToSet, "insert": s.payToInsert, "sort": s.payToSort, "concat": s.payToConcat,
 		"rep": s.payToRepeat, "format": s.payToFormat, "tostring": hideAddresses,
 		"find": s.payToFind, "match": s.payToMatch, "gmatch": s.payToMatchAll, "gsub": s.payToReplace,
 	}[name]

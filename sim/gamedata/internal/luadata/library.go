@@ -17,7 +17,8 @@ var standard = []struct {
 	{lua.BaseLibName, lua.OpenBase, "_VERSION assert error getfenv getmetatable ipairs next pairs pcall rawequal " +
 		"rawget rawset select setfenv setmetatable tonumber tostring type unpack xpcall"},
 	{lua.TabLibName, lua.OpenTable, "concat getn insert maxn remove sort"},
-	{lua.StringLibName, lua.OpenString, "byte char find format gfind gmatch gsub len lower match rep reverse sub upper"},
+	{lua.StringLibName, lua.OpenString, "byte char find format gfind gmatch gsub len " +
+		"lower match rep reverse sub upper"},
 	{lua.MathLibName, lua.OpenMath, "abs acos asin atan atan2 ceil cos cosh deg exp floor fmod frexp huge ldexp log " +
 		"log10 max min mod modf pi pow rad sin sinh sqrt tan tanh"},
 }

@@ -104,7 +104,8 @@ func (p *parser) piece(offset int64, parent int) error {
 	}
 	p.vertexBytes += int64(len(vertices))
 	if p.vertexBytes > maxPasses*int64(len(p.data)) {
-		return fmt.Errorf("corrupt: the pieces claim %d vertices, far more than the file holds", p.vertexBytes/vertexSize)
+		return fmt.Errorf("corrupt: the pieces claim %d vertices, far more than the file holds",
+			p.vertexBytes/vertexSize)
 	}
 	piece := tdo.Piece{Name: string(name), Parent: parent, Offset: vector(record[40:])}
 	for ; len(vertices) > 0; vertices = vertices[vertexSize:] {

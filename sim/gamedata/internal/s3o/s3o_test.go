@@ -44,7 +44,8 @@ func TestDamage(t *testing.T) {
 			t.Errorf("a file cut at %d is taken", n)
 		}
 	}
-	if _, err := Parse(fixture.Patch(sample(), childList, headerSize)); err == nil || !strings.Contains(err.Error(), "pieces") {
+	_, err := Parse(fixture.Patch(sample(), childList, headerSize))
+	if err == nil || !strings.Contains(err.Error(), "pieces") {
 		t.Errorf("a piece that is its own child: %v", err)
 	}
 }

@@ -128,7 +128,8 @@ func (t *Terrain) readCells(cells []byte, cellSize int, names []string, maxFeatu
 			t.Void[i] = true
 		case feature >= len(names):
 			if t.Strays == 0 {
-				t.FirstStray = fmt.Sprintf("cell %d,%d holds feature %d, but the file names %d", x, z, feature, len(names))
+				t.FirstStray = fmt.Sprintf("cell %d,%d holds feature %d, but the file names %d",
+					x, z, feature, len(names))
 			}
 			t.Strays++
 		case len(t.Features) == maxFeatures:

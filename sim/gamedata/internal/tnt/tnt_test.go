@@ -38,7 +38,8 @@ func TestParse(t *testing.T) {
 
 func TestAStrayFeatureIsLeftOut(t *testing.T) {
 	got, err := Parse(fixture.Patch(sample(), 28, 1), limits)
-	if err != nil || got.Features != nil || got.Strays != 1 || !strings.HasPrefix(got.FirstStray, "cell 1,1 holds feature 1") {
+	if err != nil || got.Features != nil || got.Strays != 1 ||
+		!strings.HasPrefix(got.FirstStray, "cell 1,1 holds feature 1") {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }

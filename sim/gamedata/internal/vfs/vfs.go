@@ -133,15 +133,16 @@ func (t *Tree) list(source Named, folder string, links int) (files []string, err
 			isFolder = err == nil && info.IsDir() // a broken link is reported if it is read
 			links++
 		}
-		if !isFolder {
+		switch {
+		case !isFolder:
 			files = append(files, name)
 			t.add(source, name)
-		} else if folder != "." || slices.Contains(t.wanted, text.Lower(name)) {
+		case folder != "." || slices.Contains(t.wanted, text.Lower(name)):
 			t.folders[text.Lower(name)] = &File{fsys: source.FS, real: name}
 			if _, err := t.list(source, name, links); err != nil {
 				return nil, err
 			}
-		} else {
+		default:
 			t.others[text.Lower(name)] = true
 		}
 	}
