@@ -20,6 +20,10 @@ type RerecordOptions struct {
 
 	// Summarise has the file end with a [Summary], if the engine tells of its events.
 	Summarise bool
+
+	// KeepRules stays with the file's revision of the rules, if the driver has that. Otherwise
+	// the new recording is of the driver's latest.
+	KeepRules bool
 }
 
 // Rerecord runs the orders of r on this build, and writes that run to w. A late
@@ -41,7 +45,9 @@ func Rerecord(ctx context.Context, w io.Writer, r *Reader, d Driver, o RerecordO
 		}
 		header.Game = o.Game
 	}
-	header.Rules = d.Rules() // an engine in another process only knows its own once it has started
+	if !o.KeepRules {
+		header.Rules = d.Rules()
+	}
 	r = r.Clone()
 	r.header = &header
 	e, err := r.Start(d)
@@ -49,7 +55,8 @@ func Rerecord(ctx context.Context, w io.Writer, r *Reader, d Driver, o RerecordO
 		return err
 	}
 	defer able.Release(e)
-	header.Rules, header.Format = cmp.Or(d.Rules(), recorded), o.Format
+	// An engine in another process has only now said which revision it runs.
+	header.Rules, header.Format = cmp.Or(RulesFor(d, &header), recorded), o.Format
 	header.TakeFrom(e)
 	run := rerun{RerecordOptions: o, w: w, engine: e}
 	if _, narrates := e.(Narrator); o.Summarise && narrates && able.To(e, "events") {

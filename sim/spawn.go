@@ -90,13 +90,15 @@ func (w *World) addChildren(u actor) {
 func (w *World) commission(u actor) {
 	if u.kind.ExtractsMetal > 0 {
 		w.start(u, u.kind.callIns[setSpeed], int32(w.metalUnder(u)))
-		w.start(u, u.kind.callIns[startExtracting])
 	}
 	if u.kind.WindGenerator > 0 {
 		w.tellWind(u)
 	}
 	if u.kind.ActivateWhenBuilt && !u.kind.Factory {
 		w.activate(u, true)
+	}
+	if u.kind.ExtractsMetal > 0 && u.Active {
+		w.start(u, u.kind.callIns[startExtracting])
 	}
 	if u.kind.IsFeature {
 		u.Fate = vanished // and leaves its corpse

@@ -97,7 +97,7 @@ func (a *again) options(path string, old *replay.Reader) (o replay.RerecordOptio
 			"those that it lacks start at 0\n", words.OneLine(path))
 	}
 	a.bar.AddMax64(old.Ticks())
-	o = replay.RerecordOptions{Evidence: a.evidence, Format: c.Int("format")}
+	o = replay.RerecordOptions{Evidence: a.evidence, Format: c.Int("format"), KeepRules: c.Bool("keep-rules")}
 	o.Progress = func(ticks int) { _ = a.bar.Add(ticks) }
 	o.Pokes, err = parsePokes(c, schema)
 	if err == nil && a.game != nil {

@@ -50,6 +50,11 @@ Example:
 				Value: replay.Format,
 				Usage: "write replay format `N`; an older one is for an older build to read",
 			},
+			&cli.BoolFlag{
+				Name:               "keep-rules",
+				Usage:              "stay with the file's revision of the rules, in place of the latest",
+				DisableDefaultText: true,
+			},
 			pokeFlag(),
 		}, againFlags()...),
 		Before: guardLog,
@@ -66,6 +71,8 @@ func runRerecord(c *cli.Context) error {
 	}
 	allFolders := !slices.ContainsFunc(c.Args().Slice(), func(arg string) bool { return !isFolder(arg) })
 	switch {
+	case c.Bool("keep-rules") && c.Bool("afresh"):
+		return usageError(c, "--afresh plays under the latest rules, and does not go with --keep-rules")
 	case c.IsSet("output") && (c.NArg() > 1 || c.Bool("in-place")):
 		return usageError(c, "-o takes the recording of one file or folder, and does not go with --in-place")
 	case allFolders || c.Bool("in-place"):

@@ -111,7 +111,7 @@ func (r *AuditReport) add(c Check) {
 // runPlain records this build's first run, which may end in a crash.
 func (a *auditor) runPlain(ctx context.Context, in *Input) (*Input, error) {
 	var file bytes.Buffer
-	options := replay.RerecordOptions{Evidence: replay.EvidenceFields, Progress: a.progress}
+	options := replay.RerecordOptions{Evidence: replay.EvidenceFields, Progress: a.progress, KeepRules: true}
 	err := replay.Rerecord(ctx, &file, in.reader, a.driver, options)
 	if _, crashed := errors.AsType[*replay.Crash](err); err != nil && (!crashed || file.Len() == 0) {
 		return nil, err
