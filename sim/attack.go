@@ -149,7 +149,7 @@ func (w *World) takesAim(u actor, m *mount, target actor) bool {
 // lockOn points a weapon at a unit or the ground, and reports whether that is in its range.
 func (w *World) lockOn(u actor, m *mount, g *weapon, target actor, point fixed.Vec2) bool {
 	switch {
-	case !u.near(point, m.Weapon.Range):
+	case !u.near(point, w.lockRange(m.Weapon)):
 		return false
 	case target.unit == nil && w.carries(u, m.Weapon, point.At(w.terrain.surface(point))):
 		g.point(onGround, 0, point)

@@ -84,7 +84,7 @@ func (w *World) fly(u actor) {
 	var level fixed.Vec2
 	if w.makingPass(u) && gap != (fixed.Vec2{}) {
 		u.Heading = u.Heading.Toward(gap.Heading(), k.TurnRate)
-		level = fixed.Along(u.Heading, min(u.Speed+k.Acceleration, k.MaxVelocity))
+		level = fixed.Along(u.Heading, min(u.Speed+k.Acceleration, w.passSpeed(u)))
 	} else {
 		level = w.glide(u, gap)
 	}

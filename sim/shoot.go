@@ -41,6 +41,7 @@ func (w *World) shoot(u actor, m *mount, g *weapon, point fixed.Vec3) {
 		p.Pitch = fixed.Quarter
 	case gamedata.Bay:
 		u.drop(&p)
+		w.nudge(&p, def)
 	}
 	if def.Burst > 1 {
 		p.Stage = emitting

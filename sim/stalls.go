@@ -178,8 +178,8 @@ func (w *World) whyNoShot(u actor, m *mount, g *weapon, target actor, point fixe
 		return "its side cannot pay for a shot"
 	case target.unit != nil && target.Cloaked && !w.canTrack(u.Side, target):
 		return "the target is cloaked"
-	case g.Reload > 0 || u.kind.flies && g.Lock == unlocked: // it has fired, or is between passes
-		return ""
+	case g.Reload > 0 || u.kind.flies && (g.Lock == unlocked || def.Launcher == gamedata.Bay && g.Aim != refused):
+		return "" // it has fired, or is between passes
 	case !u.near(point, def.Range) && u.crawls():
 		return tooSlow
 	case !u.near(point, def.Range) && u.kind.Mobile:

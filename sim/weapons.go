@@ -123,17 +123,25 @@ func (w *World) blocksShot(u actor, m *mount, g *weapon) bool {
 	return locals[1] != 0
 }
 
+// lockRange returns the distance within which a weapon holds a target.
+func (w *World) lockRange(def *gamedata.Weapon) fixed.Num {
+	if def.Launcher == gamedata.Bay && !w.old.FixedPasses {
+		return max(def.Range, bombSight)
+	}
+	return def.Range
+}
+
 // checkTarget reports whether a weapon's target is still there and in range, and
 // returns it if it is a unit.
 func (w *World) checkTarget(u actor, m *mount, g *weapon) (actor, bool) {
 	switch g.Lock {
 	case onGround:
-		return actor{}, m.shoots() && u.near(g.Ground, m.Weapon.Range)
+		return actor{}, m.shoots() && u.near(g.Ground, w.lockRange(m.Weapon))
 	case onProjectile:
 		return actor{}, m.Weapon.Interceptor && w.findProjectile(g.Target) != nil
 	}
 	e, ok := w.find(g.Target)
-	return e, ok && m.shoots() && u.near(e.at(), m.Weapon.Range) &&
+	return e, ok && m.shoots() && u.near(e.at(), w.lockRange(m.Weapon)) &&
 		w.suits(u, m, e) && (!e.Cloaked || w.canTrack(u.Side, e))
 }
 

@@ -74,9 +74,9 @@ func TestNewRulesDoNotHollowOutAGolden(t *testing.T) {
 		{[]string{"changes", filepath.Join(dir, "battle.rep"), "--expect", "unit.x"}, 1, "not expected to differ"},
 		{[]string{"changes", skirmish, "--expect", "unit.health"}, 2, "it has only hashes"},
 		{[]string{"rerecord", dir, "--strict"}, 1, "skirmish.rep: the victory of team 1 is lost"},
-		{[]string{"verify", dir}, 1, "6 same, 1 diverged"},
+		{[]string{"verify", dir}, 1, "7 same, 1 diverged"},
 		{[]string{"rerecord", dir, "--strict", "--afresh"}, 0, "skirmish.rep (afresh)"},
-		{[]string{"verify", dir}, 0, "7 same"},
+		{[]string{"verify", dir}, 0, "8 same"},
 	} {
 		if output, code := run(step.args...); code != step.code || !strings.Contains(output, step.says) {
 			t.Fatalf("%+v: exit code %d\n%s", step, code, output)

@@ -33,7 +33,7 @@ type pair struct {
 
 func melee(s *Scenario, opts Options) error {
 	s.Ticks, s.Setup.Sides = 1800, twoSides(meleeStock)
-	pairs, width, height := layOut(s.Game.Units)
+	pairs, width, height := layOut(slices.DeleteFunc(slices.Clone(s.Game.Units), isScenery))
 	if height > gamedata.MaxMapCells {
 		return fmt.Errorf("the game's %d unit types do not fit on one map", len(pairs))
 	}
@@ -184,3 +184,6 @@ func (s *Scenario) commandFire(t *gamedata.Unit, id uint32, goal fixed.Vec2) {
 		s.give(1, order.Order{Kind: order.Fire, UnitID: id, Slot: uint8(slot), Target: goal})
 	}
 }
+
+// isScenery reports whether a type turns into a feature as soon as it stands.
+func isScenery(t *gamedata.Unit) bool { return t.IsFeature }

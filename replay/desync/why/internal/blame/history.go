@@ -153,13 +153,29 @@ func (h *history) lastWrites(read trace.Node) (nodes []trace.Node) {
 		var later []span
 		for _, candidate := range w.overlapping(at, read.Time) {
 			part := span{max(candidate.from, at.from), min(candidate.to, at.to)}
-			if !slices.ContainsFunc(later, func(s span) bool { return s.from <= part.from && part.to <= s.to }) {
+			hidden := slices.ContainsFunc(later, func(s span) bool { return s.from <= part.from && part.to <= s.to })
+			write := trace.Node{Trace: read.Trace, Time: candidate.time}
+			if !hidden && !popped(write, part.from, read) {
 				later = append(later, part)
-				nodes = append(nodes, trace.Node{Trace: read.Trace, Time: candidate.time})
+				nodes = append(nodes, write)
 			}
 		}
 	}
 	return nodes
+}
+
+// popped reports whether a write went to the stack of a call that had returned by the time of a read.
+// What the read finds at that address is then another variable.
+func popped(write trace.Node, address uint64, read trace.Node) bool {
+	const deepest = 1 << 20 // calls that are further apart are on two stacks
+	low, high := write.StackEnd(), uint64(0)
+	for outer := read; outer.Exists(); outer = outer.Call().Parent() {
+		high = outer.StackEnd()
+		if outer.Call().Time < write.Time { // the innermost call that holds both
+			break
+		}
+	}
+	return low <= address && address < high && high-low < deepest
 }
 
 // lastEntry returns the last write, before a node, to the map that a site reads.

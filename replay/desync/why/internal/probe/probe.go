@@ -4,6 +4,7 @@
 // A trace is a run of events. Each starts with two varints: its site shifted left by two
 // with its [Event] in the low bits, and its frame less that of the event before. Then:
 //
+//	Entered the address at which the stack ends
 //	Value   the number of its type, from 0; if that is new, its Type as sized JSON
 //	        its address, less that of the value before
 //	        for a slice, the address of its elements
@@ -67,6 +68,7 @@ func Enter(site int32) Frame {
 	}
 	recorder.frames++
 	recorder.frames.begin(site, Entered)
+	put(int64(uintptr(unsafe.Pointer(&site))))
 	end()
 	return recorder.frames
 }

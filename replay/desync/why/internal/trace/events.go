@@ -23,9 +23,10 @@ func (v Value) Equal(other Value) bool { return slices.Equal(v.Leaves, other.Lea
 
 // event is one entry of a trace. Its leaves are good until the next is read.
 type event struct {
-	kind  probe.Event
-	site  *program.Site
-	frame int64
+	kind     probe.Event
+	site     *program.Site
+	frame    int64
+	stackEnd uint64 // when a call is entered
 	Value
 	typeNumber int
 }
@@ -64,6 +65,8 @@ func (d *decoder) next() bool {
 		d.err = errMalformed
 	} else if d.kind == probe.Value {
 		d.readValue()
+	} else if d.kind == probe.Entered {
+		d.stackEnd = uint64(d.number())
 	}
 	return d.err == nil
 }

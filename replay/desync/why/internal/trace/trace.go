@@ -94,6 +94,12 @@ func (n Node) Call() Node {
 	return n
 }
 
+// StackEnd returns the lowest address of the stack that is in use by the call in which a node lies.
+func (n Node) StackEnd() uint64 {
+	end, _ := binary.Uvarint(n.Trace.values[n.Call().node().value:])
+	return end
+}
+
 // Value returns what was recorded at a node that is no step.
 func (n Node) Value() Value {
 	d := decoder{data: n.Trace.values[n.node().value:]}
@@ -157,7 +163,7 @@ func (t *Trace) read(d decoder, folds func(frame int64) bool) error {
 		if d.kind == probe.Entered {
 			caller := running.enter(d.frame, call{folded: true})
 			if caller == nil || !caller.folded {
-				*running.at(d.frame) = t.enter(d.site, caller, folds(d.frame))
+				*running.at(d.frame) = t.enter(&d.event, caller, folds(d.frame))
 			}
 			continue
 		}
@@ -177,12 +183,14 @@ func (t *Trace) read(d decoder, folds func(frame int64) bool) error {
 	return d.err
 }
 
-func (t *Trace) enter(site *program.Site, caller *call, folded bool) call {
+func (t *Trace) enter(e *event, caller *call, folded bool) call {
 	var parent int32
 	if caller != nil {
 		parent = caller.step
 	}
-	entry := t.add(site, parent)
+	entry := t.add(e.site, parent)
+	t.nodes[entry].value = int32(len(t.values))
+	t.values = binary.AppendUvarint(t.values, e.stackEnd)
 	return call{entry, entry, folded}
 }
 
