@@ -8,7 +8,7 @@ import (
 // This file has fighters and bombers make passes over their targets.
 
 const (
-	twoRadians = 20861            // in angle units; a turning circle is as wide as an aircraft flies while it turns so far
+	twoRadians = 20861            // in angle units; what is flown in such a turn is the circle's width
 	bombSight  = 8192 * fixed.One // the distance from which a bomb is aimed, whatever its range
 )
 

@@ -61,11 +61,12 @@ func (d *decoder) next() bool {
 	d.kind = probe.Event(head & (1<<probe.EventBits - 1))
 	d.site = d.program.Site(head >> probe.EventBits)
 	d.frame += d.number()
-	if d.site == nil || d.kind != probe.Left && d.site.Role.IsStep() == (d.kind == probe.Value) {
+	switch {
+	case d.site == nil || d.kind != probe.Left && d.site.Role.IsStep() == (d.kind == probe.Value):
 		d.err = errMalformed
-	} else if d.kind == probe.Value {
+	case d.kind == probe.Value:
 		d.readValue()
-	} else if d.kind == probe.Entered {
+	case d.kind == probe.Entered:
 		d.stackEnd = uint64(d.number())
 	}
 	return d.err == nil
