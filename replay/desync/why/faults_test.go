@@ -103,7 +103,7 @@ var faults = []fault{
 	},
 	{
 		bug: "rules2", scene: battle, kind: why.Code, file: "sim/damage.go", line: "* 9 / 8",
-		says: []string{"a has rules revision 1, and b 2", "health"},
+		says: []string{"a has rules revision 2, and b 3", "health"},
 	},
 }
 
