@@ -91,10 +91,13 @@ func (p *projectile) mount() int32        { return int32(p.Vel.X) - 1 }
 // tellShooter starts a unit's scripts for a shot of a burst, and for its end.
 func (w *World) tellShooter(emitter *projectile) {
 	u, ok := w.find(emitter.Shooter)
-	if !ok || u.mount(emitter.mount()) == nil {
+	if !ok {
 		return
 	}
 	m := u.mount(emitter.mount())
+	if m == nil {
+		return
+	}
 	w.call(u, m.shot, 0)
 	if emitter.Stage == spent {
 		w.start(u, m.endBurst)

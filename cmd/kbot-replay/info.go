@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/urfave/cli/v2"
 	"github.com/zeebo/xxh3"
@@ -97,7 +96,7 @@ func runInfo(c *cli.Context, r *replay.Reader) error {
 	if c.Bool("json") {
 		return printJSON(c, in)
 	}
-	w := tabwriter.NewWriter(c.App.Writer, 0, 0, 2, ' ', 0)
+	w := newTable(c.App.Writer)
 	in.print(w, h)
 	return w.Flush()
 }

@@ -105,8 +105,9 @@ func readShield(s *Shield, k keys) {
 func readSpringWeapon(w *Weapon, k keys) {
 	w.NotAtGround = !k.flagOr("canattackground", true)
 	w.HurtsShooter = !k.flag("noselfdamage")
-	w.StoppedBy = k.integer("interceptedbyshieldtype", shieldBits[springType(k)], 0, math.MaxInt32)
-	if springType(k) == "shield" {
+	kind := springType(k)
+	w.StoppedBy = k.integer("interceptedbyshieldtype", shieldBits[kind], 0, math.MaxInt32)
+	if kind == "shield" {
 		readShield(&w.Shield, k)
 	}
 	w.ImpactOnly = k.flag("impactonly")
@@ -166,9 +167,9 @@ func (c *compiler) warnOfIgnoredKeys() {
 // setters returns the sections that give a key another value than the idle one.
 func setters(sections []*tdf.Section, key, idle string) (found []*tdf.Section) {
 	numeric := strings.NewReplacer("true", "1", "false", "0")
+	usual, _ := tdf.ParseNumber(idle)
 	for _, s := range sections {
 		value, _ := tdf.ParseNumber(numeric.Replace(canonical(s.Value(key))))
-		usual, _ := tdf.ParseNumber(idle)
 		if s.Field(key) != nil && value.Scale(fixed.One, 1) != usual.Scale(fixed.One, 1) {
 			found = append(found, s)
 		}

@@ -28,9 +28,9 @@ func Armed(t *gamedata.Unit) bool { return slices.ContainsFunc(t.Mounts, Harms) 
 func LandRange(t *gamedata.Unit) fixed.Num {
 	var longest fixed.Num
 	for _, m := range t.Mounts {
-		if w := m.Weapon; w != nil && w.Launcher != gamedata.NoLauncher && w.Damage > 1 &&
+		if w := m.Weapon; Shoots(w) && w.Damage > 1 &&
 			!w.ToAir && (!w.WaterWeapon || w.Amphibious) &&
-			!w.Paralyzer && !w.CommandFire && !w.Stockpile && !w.Interceptor {
+			!w.Paralyzer && !w.CommandFire && !w.Stockpile {
 			longest = max(longest, w.Range)
 		}
 	}

@@ -120,13 +120,13 @@ func refuseRandomness(state *lua.LState) int {
 func (s *Sandbox) lowerKeys(state *lua.LState) int {
 	const stepsPerKey = 4
 	seen := map[*lua.LTable]bool{}
-	for todo := []*lua.LTable{state.CheckTable(1)}; len(todo) > 0; todo = todo[1:] {
-		table := todo[0]
+	for pending := []*lua.LTable{state.CheckTable(1)}; len(pending) > 0; pending = pending[1:] {
+		table := pending[0]
 		for key, value := range pairs(table) {
 			s.work(stepsPerKey * (1 + s.surcharge))
 			if inner, ok := value.(*lua.LTable); ok && !seen[inner] {
 				seen[inner] = true
-				todo = append(todo, inner)
+				pending = append(pending, inner)
 			}
 			if name, ok := key.(lua.LString); ok && text.Lower(string(name)) != string(name) {
 				s.allocate(entryBytes + int64(len(name)))
