@@ -51,6 +51,7 @@ const (
 	ticksChunk    kind = 'T' // hashes and orders; written after the ticks' other chunks
 	crashChunk    kind = 'X' // the tick that the engine did not finish; only the index follows
 	summaryChunk  kind = 'M' // only the index follows this too
+	playerChunk   kind = 'P' // from format 2 on, between any two that follow the first start
 	indexChunk    kind = 'I'
 )
 
@@ -71,6 +72,8 @@ func (k kind) limit() int {
 		return maxHeaderBytes
 	case startChunk, keyframeChunk, deltaChunk:
 		return maxStateBytes
+	case playerChunk:
+		return maxPlayerBytes
 	}
 	return maxBlockBytes
 }

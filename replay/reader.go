@@ -20,6 +20,7 @@ type Reader struct {
 	header    *Header
 	stretches []*Stretch
 	damage    *Damage
+	players   []Player
 
 	// What was decoded last. An offset of 0 stands for nothing.
 	block       block
@@ -57,6 +58,7 @@ func NewReader(file io.ReaderAt, size int64) (*Reader, error) {
 	if err == nil {
 		err = s.scan()
 	}
+	r.players = s.players
 	r.damage = damageAt(s.offset, 0, err)
 	if err != nil && r.damage == nil {
 		return nil, err
@@ -101,6 +103,7 @@ func (r *Reader) Close() error {
 // as long as r is open, and needs no closing.
 func (r *Reader) Clone() *Reader {
 	clone := &Reader{chunkFile: chunkFile{file: r.file, size: r.size}, header: r.header, damage: r.damage}
+	clone.players = r.players
 	for _, s := range r.stretches {
 		clone.stretches = append(clone.stretches, &Stretch{clone, s.layout})
 	}

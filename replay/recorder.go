@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"os"
 
 	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
 	"github.com/kbot-replay/kbot-replay/sim/state"
@@ -36,6 +37,7 @@ type Recorder struct {
 	texts    state.TextPool // of the ticks since the last stored state
 	index    []byte
 	summary  []byte
+	players  int // how many it has named
 
 	payload, out []byte // storage for reuse
 }
@@ -71,6 +73,8 @@ func NewRecorder(w io.Writer, h *Header, tick uint32, start state.Snapshot) (*Re
 		}
 		r.chunk(compiledChunk, 0, 0, definitions)
 	}
+	header.Setup, header.Game = nil, nil // they are written, and may be large
+	header.Symbols, header.Definitions = nil, nil
 	if err := r.Resync(tick, start); err != nil {
 		return nil, err
 	}
@@ -267,4 +271,27 @@ func (r *Recorder) write() error {
 		r.out = r.out[:0]
 	}
 	return r.err
+}
+
+// Seal completes the copy of a replay that was taken just after a [Recorder.Flush], so that it
+// does not read as cut off. It leaves a whole file as it is, and refuses any other damage.
+func Seal(file *os.File) error {
+	size, err := file.Seek(0, io.SeekEnd)
+	if err != nil {
+		return err
+	}
+	r := &Reader{chunkFile: chunkFile{file: file, size: size}, header: new(Header)}
+	s := scanner{chunkFile: &r.chunkFile}
+	if err := r.readHeader(&s); err != nil {
+		return err
+	}
+	err = s.scan()
+	if err == nil || s.offset != size || len(s.stretches) == 0 || !s.open().whole() {
+		return err
+	}
+	index, err := appendChunk(nil, indexChunk, uint32(s.open().next-1), 0, s.index)
+	if err == nil {
+		_, err = file.Write(index)
+	}
+	return err
 }

@@ -97,6 +97,9 @@ func (run *rerun) begin(s *Stretch) (err error) {
 		return run.recorder.Resync(s.first, run.engine.State())
 	}
 	run.recorder, err = NewRecorder(run.w, s.r.header, s.first, run.engine.State())
+	for i := 0; i < len(s.r.players) && err == nil; i++ {
+		err = run.recorder.Name(s.r.players[i])
+	}
 	return err
 }
 

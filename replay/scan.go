@@ -59,6 +59,7 @@ type scanner struct {
 	offset    int64
 	stretches []layout
 	index     []byte
+	players   []Player
 }
 
 func (s *scanner) scan() error {
@@ -86,6 +87,9 @@ func (s *scanner) take(c chunk) error {
 	ended := len(s.stretches) > 0 && (s.open().crash != nil || s.open().summary.kind != 0)
 	if c.kind == crashChunk && !ended {
 		return s.readCrash(c)
+	}
+	if c.kind == playerChunk && !ended && len(s.stretches) > 0 {
+		return s.readPlayer(c)
 	}
 	if ended || !s.place(c) {
 		return flawf("a chunk of kind %q for tick %d is out of place", rune(c.kind), c.tick)

@@ -12,7 +12,7 @@ type caches struct {
 	grid      grid
 	movers    nav.Layer     // cells under mobile units that stand on the map
 	solids    nav.Layer     // cells under structures and blocking features
-	featureAt []uint32      // by cell, the id of the feature that covers it
+	featureAt nav.IDMap     // the feature that covers each cell
 	grounds   []*classCache // by class, made on first use
 	census    census
 
@@ -56,7 +56,7 @@ func (w *World) newCaches() caches {
 		grid:      newGrid(t),
 		movers:    nav.NewLayer(t.Width, t.Height),
 		solids:    nav.NewLayer(t.Width, t.Height),
-		featureAt: make([]uint32, t.Width*t.Height),
+		featureAt: nav.NewIDMap(t.Width, t.Height),
 		grounds:   make([]*classCache, len(w.classes)),
 	}
 }
@@ -98,7 +98,7 @@ func (w *World) rebuildCaches() {
 	w.reindex()
 	w.movers.Clear()
 	w.solids.Clear()
-	clear(w.featureAt)
+	w.featureAt.Clear()
 	w.census, w.widest = census{}, 0
 	for i := range w.units {
 		w.count(w.actor(i), 1)

@@ -9,7 +9,7 @@ import (
 // CheckCaches rebuilds every cache from the tables, and returns an error that
 // names the first entry that differs from the one in use. It changes nothing.
 func (w *World) CheckCaches() error {
-	twin := &World{game: w.game, terrain: w.terrain, kinds: w.kinds, classes: w.classes, tables: w.tables}
+	twin := &World{board: w.board, tables: w.tables}
 	twin.caches = twin.newCaches()
 	twin.rebuildCaches()
 	for _, c := range []struct{ name, entry string }{
@@ -17,7 +17,7 @@ func (w *World) CheckCaches() error {
 		{"spatial grid", w.grid.staleEntry(w.units)},
 		{"unit occupancy", staleCell(w.movers.Differs(&twin.movers))},
 		{"solid occupancy", staleCell(w.solids.Differs(&twin.solids))},
-		{"feature map", w.staleFeatureCell(twin)},
+		{"feature map", staleCell(w.featureAt.Differs(&twin.featureAt))},
 		{"census", w.staleCount(twin)},
 		{"passability", w.stalePassability(twin)},
 	} {
@@ -33,15 +33,6 @@ func staleCell(c nav.Cell, differs bool) string {
 		return ""
 	}
 	return fmt.Sprintf("cell (%d, %d)", c.X, c.Z)
-}
-
-func (w *World) staleFeatureCell(twin *World) string {
-	for i, id := range w.featureAt {
-		if id != twin.featureAt[i] {
-			return staleCell(nav.Cell{X: int32(i) % w.terrain.Width, Z: int32(i) / w.terrain.Width}, true)
-		}
-	}
-	return ""
 }
 
 func (w *World) staleCount(twin *World) string {

@@ -223,7 +223,7 @@ func TestCheckCachesNamesAStaleEntry(t *testing.T) {
 		{"spatial grid", "unit[1]", func(a *arena) { a.grid.bucketAt(a.units[0].at()).first = 0 }},
 		{"unit occupancy", "cell (5, 3)", func(a *arena) { a.movers.Add(cell, 1) }},
 		{"solid occupancy", "cell (5, 3)", func(a *arena) { a.solids.Add(cell, 1) }},
-		{"feature map", "cell (2, 1)", func(a *arena) { a.featureAt[a.terrain.Width+2] = 1 }},
+		{"feature map", "cell (2, 1)", func(a *arena) { a.featureAt.Set(nav.Cell{X: 2, Z: 1}, 1) }},
 		{"census", "pads", func(a *arena) { a.census.pads++ }},
 		{"passability", "cell (5, 3) for a footprint", func(a *arena) {
 			fits, at := a.fits(a.kindNamed("pike")), nav.Cell{X: 5, Z: 3}

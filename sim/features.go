@@ -62,7 +62,7 @@ func (w *World) featureUnder(at fixed.Vec2) *feature {
 	if !w.terrain.contains(at) {
 		return nil
 	}
-	return w.findFeature(w.featureAt[w.terrain.offset(cellOf(at))])
+	return w.findFeature(w.featureAt.Get(cellOf(at)))
 }
 
 // featuresIn returns the ids of the features that touch an area, in order. The
@@ -70,7 +70,7 @@ func (w *World) featureUnder(at fixed.Vec2) *feature {
 func (w *World) featuresIn(area nav.Rect) []uint32 {
 	ids := w.struck[:0]
 	for c := range w.terrain.clip(area).Cells {
-		if id := w.featureAt[w.terrain.offset(c)]; id != 0 && (len(ids) == 0 || id != ids[len(ids)-1]) {
+		if id := w.featureAt.Get(c); id != 0 && (len(ids) == 0 || id != ids[len(ids)-1]) {
 			ids = append(ids, id)
 		}
 	}
@@ -83,7 +83,7 @@ func (w *World) featuresIn(area nav.Rect) []uint32 {
 func (w *World) stampFeature(f *feature, n int) {
 	area := w.featureArea(f)
 	for c := range area.Cells {
-		w.featureAt[w.terrain.offset(c)] = f.ID * uint32(max(n, 0))
+		w.featureAt.Set(c, f.ID*uint32(max(n, 0)))
 	}
 	if w.game.Features[f.Type].Blocking {
 		w.solids.Add(area, n)

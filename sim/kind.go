@@ -52,21 +52,21 @@ func (m *mount) automatic() bool {
 	return m.shoots() && (!m.Weapon.CommandFire || m.Weapon.Launcher == gamedata.Bay)
 }
 
-func (w *World) deriveKinds() {
+func (b *board) deriveKinds() {
 	const leastHeight = 4 * fixed.One // so that a flat model can be hit
 	const longestStop = 10 * cellWU   // wu from top speed, however weak the brakes
-	w.kinds = make([]kind, len(w.game.Units))
-	for i, def := range w.game.Units {
-		k := &w.kinds[i]
+	b.kinds = make([]kind, len(b.game.Units))
+	for i, def := range b.game.Units {
+		k := &b.kinds[i]
 		*k = kind{Unit: *def, height: max(def.Model.Height, leastHeight)}
 		k.half = halfOf(k.footprint(nav.Cell{}))
 		k.radius = fixed.FromInt(k.half.Len().Floor())
 		k.flies, k.drives = k.Mobile && k.CanFly, k.Mobile && !k.CanFly
 		k.floats = k.Floater || k.drives && k.Class.MinWaterDepth > 0
-		if k.drives && !w.old.BrakesAsWritten {
+		if k.drives && !b.old.BrakesAsWritten {
 			k.BrakeRate = max(k.BrakeRate, k.MaxVelocity.Mul(k.MaxVelocity)/(2*longestStop))
 		}
-		k.findScripts(w.recoilCallIns())
+		k.findScripts(b.recoilCallIns())
 		k.matchPieces()
 		k.armed = slices.ContainsFunc(k.mounts, func(m mount) bool { return m.shoots() })
 		k.intercepts = slices.ContainsFunc(k.mounts, func(m mount) bool {
@@ -75,11 +75,11 @@ func (w *World) deriveKinds() {
 		k.shielded = slices.ContainsFunc(k.mounts, func(m mount) bool {
 			return m.Weapon != nil && m.Weapon.Shield.Radius > 0
 		})
-		w.hasShields = w.hasShields || k.shielded
+		b.hasShields = b.hasShields || k.shielded
 		k.settleClass()
-		k.class = slices.Index(w.classes, k.Class)
+		k.class = slices.Index(b.classes, k.Class)
 		if k.class < 0 {
-			k.class, w.classes = len(w.classes), append(w.classes, k.Class)
+			k.class, b.classes = len(b.classes), append(b.classes, k.Class)
 		}
 	}
 }

@@ -129,11 +129,6 @@ func (k *kind) findScripts(recoil bool) {
 	}
 }
 
-func (w *World) spring() bool { return w.game.Profile == cob.Spring }
-
-func (w *World) recoilCallIns() bool { return w.spring() && !w.old.OriginalCallIns }
-func (w *World) recoilGunnery() bool { return w.spring() && !w.old.OriginalGunnery }
-
 // scriptHost is the world as the scripts of one unit see it.
 type scriptHost struct {
 	w          *World

@@ -10,7 +10,6 @@ import (
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
-	"github.com/kbot-replay/kbot-replay/sim/internal/revision"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -56,18 +55,23 @@ const (
 // New returns a world at tick 0. It keeps game and terrain, which must not
 // change afterwards.
 func New(game *gamedata.Game, terrain *gamedata.Map, setup Setup) (*World, error) {
-	if err := terrain.Validate(); err != nil {
+	b, err := NewBoard(game, terrain)
+	if err != nil {
 		return nil, err
 	}
+	return b.NewWorld(setup)
+}
+
+// NewWorld returns a world at tick 0.
+func (b *Board) NewWorld(setup Setup) (*World, error) {
 	if err := setup.validate(); err != nil {
 		return nil, err
 	}
-	w := &World{game: game, old: revision.Of(game.Rules), setup: setup, terrain: newTerrain(terrain)}
+	w := &World{board: b.board, setup: setup}
 	w.setup.Sides, w.setup.Units = slices.Clone(setup.Sides), nil
-	w.deriveKinds()
 	w.caches = w.newCaches()
-	w.planner = nav.NewPlanner(terrain.Width, terrain.Height)
-	w.sensed = newSensorMaps(terrain)
+	w.planner = nav.NewPlanner(w.terrain.Width, w.terrain.Height)
+	w.sensed = newSensorMaps(w.terrain.Map)
 	w.view = state.Snapshot{Schema: schema, Tables: make([][]byte, len(schema))}
 	w.script.w = w
 	w.vm = cob.VM{Host: &w.script, RNG: &w.global.ScriptRng, LuaPorts: w.recoilPorts()}

@@ -52,8 +52,9 @@ func (c *console) Write(p []byte) (int, error) {
 	return n, err
 }
 
+// isTerminal reports whether a file is a terminal that acts on escape codes.
 func isTerminal(file *os.File) bool {
-	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" && enableEscapes(file)
 }
 
 func useColour() bool { return isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == "" }

@@ -49,6 +49,7 @@ type info struct {
 	Stretches      []stretchInfo   `json:"stretches"`
 	Orders         int             `json:"orders"`
 	Setup          *setupInfo      `json:"setup,omitempty"`
+	Players        []replay.Player `json:"players,omitempty"`
 	GameBytes      int             `json:"gameBytes"`
 	GameHash       uint64          `json:"gameHash,string"`
 	Schema         state.Schema    `json:"schema,omitempty"`
@@ -72,7 +73,7 @@ func runInfo(c *cli.Context, r *replay.Reader) error {
 	in := info{
 		Format: h.Format, Engine: h.Engine, Rules: h.Rules, Title: h.Title, Build: h.Build, Evidence: h.Evidence,
 		Ticks: r.Ticks(), TicksPerSecond: h.TicksPerSecond, Complete: r.Damage() == nil, Crash: r.Crash(),
-		GameBytes: len(h.Game), GameHash: xxh3.Hash(h.Game),
+		GameBytes: len(h.Game), GameHash: xxh3.Hash(h.Game), Players: r.Players(),
 	}
 	if !in.Complete {
 		in.Damage = r.Damage().Error()
@@ -111,6 +112,11 @@ func (in *info) print(w io.Writer, h *replay.Header) {
 	if in.Setup != nil {
 		fmt.Fprintf(w, "setup\tseed %d, %s, %s\n",
 			in.Setup.Seed, words.Count(in.Setup.Sides, "side"), words.Count(in.Setup.Units, "unit"))
+	}
+	for _, p := range in.Players {
+		if p.Name != "" {
+			fmt.Fprintf(w, "player\t%v, from tick %d\n", p, p.Tick)
+		}
 	}
 	fmt.Fprintf(w, "game data\t%s, hash %d\n", words.Count(in.GameBytes, "byte"), in.GameHash)
 	fmt.Fprintf(w, "length\t%s%s, with %s\n",

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -26,6 +27,7 @@ If every seat is taken, it spectates.
 
 At a desync it prints the report of diff, with the host as a, and keeps both
 replays in a new folder desync-TICK. Then it exits 1, or resyncs and goes on.
+If it loses the host, it exits 2 within 30 seconds and keeps what it has recorded.
 
 Example:
    kbot-replay join ws://127.0.0.1:8642/ -o mine.rep --poke '200:unit[1].health+=-1'`,
@@ -36,9 +38,16 @@ Example:
 			&cli.IntFlag{Name: "seat", Usage: "play side `N` and no other", DefaultText: "the first that is free"},
 			&cli.StringFlag{
 				Name:        "token",
-				Usage:       "take the seat of `TOKEN`, or take it back",
+				Usage:       "take the seat of `TOKEN`, take it back, or get into a private host",
 				DefaultText: "a random one",
 			},
+			&cli.StringFlag{Name: "name", Usage: "go by `NAME` in replays and reports"},
+			&cli.StringFlag{
+				Name:        "choose",
+				Usage:       "open a match of the host's scenario `NAME`",
+				DefaultText: "that of the match, or the host's first",
+			},
+			trustFlag(),
 			&cli.BoolFlag{
 				Name:               "bot",
 				Usage:              "let the bot play, besides --scenario or --stdin",
@@ -90,13 +99,14 @@ func join(c *cli.Context) error {
 			options.Record, options.Capture = record, capture
 			player.client = lockstep.NewClient(c.Args().First(), options)
 			summary, err = player.client.Run(ctx)
-			// Run returns these two bare only if the files are whole.
-			desynced, _ = err.(*lockstep.Desync)           //nolint:errorlint // see above
-			interrupted := err == context.Cause(c.Context) //nolint:errorlint // see above
-			if desynced != nil || interrupted && summary != nil {
-				err = nil
+			desynced, _ = err.(*lockstep.Desync) //nolint:errorlint // it is bare only if the files are whole
+			switch {
+			case err == nil || summary == nil:
+				return err
+			case desynced != nil || isInterrupt(c, err):
+				return nil
 			}
-			return err
+			return unfinished(c, summary, err)
 		})
 	})
 	switch {
@@ -106,6 +116,27 @@ func join(c *cli.Context) error {
 		return exitError{exitDiffers, desynced}
 	}
 	return printSummary(c, summary)
+}
+
+// isInterrupt reports whether an error says only that the user has stopped a client.
+func isInterrupt(c *cli.Context, err error) bool {
+	return c.Err() != nil && err == context.Cause(c.Context) //nolint:errorlint // a wrapped one has more to say
+}
+
+// unfinished returns the error of a client that has failed after it began to run. It wraps
+// nothing, since no cause is then a reason to remove the files.
+func unfinished(c *cli.Context, s *lockstep.Summary, failure error) error {
+	text := fmt.Sprintf("%v; ticks %d to %d were checked", failure, s.First, s.Last)
+	if s.Desyncs > 0 {
+		text += ", with " + words.Count(s.Desyncs, "desync")
+	}
+	if c.Bool("json") {
+		_ = printJSON(c, struct { // run reports a failed write
+			*lockstep.Summary
+			Error string `json:"error"`
+		}{s, failure.Error()})
+	}
+	return errors.New(text)
 }
 
 // writeOptional is writeRecording, or gives write no writer if there is no path.
@@ -119,6 +150,7 @@ func writeOptional(path string, write func(io.Writer) error) error {
 func clientOptions(c *cli.Context) (o lockstep.ClientOptions, err error) {
 	o.Token = c.String("token")
 	o.Spectate = c.Bool("spectate")
+	o.Name, o.Scenario = c.String("name"), c.String("choose")
 	o.EvidenceDir = c.String("dir")
 	if o.EvidenceDir == "" {
 		o.EvidenceDir = filepath.Dir(c.String("output"))
@@ -126,7 +158,7 @@ func clientOptions(c *cli.Context) (o lockstep.ClientOptions, err error) {
 	if c.IsSet("seat") {
 		o.Seat = new(c.Int("seat"))
 	}
-	for _, flag := range []string{"seat", "token", "bot", "scenario", "stdin"} {
+	for _, flag := range []string{"seat", "bot", "scenario", "stdin"} {
 		if o.Spectate && c.IsSet(flag) {
 			return o, usageError(c, fmt.Sprintf("--%s is for a player, and --spectate takes no seat", flag))
 		}
@@ -149,6 +181,10 @@ func clientOptions(c *cli.Context) (o lockstep.ClientOptions, err error) {
 		return action == "resync"
 	}
 	o.Ticks, err = tickValue(c, "ticks")
+	if err != nil {
+		return o, err
+	}
+	o.TLS, err = trust(c)
 	if err != nil {
 		return o, err
 	}

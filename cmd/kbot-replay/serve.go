@@ -2,9 +2,12 @@ package main
 
 import (
 	"cmp"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log"
+	"math"
+	"net"
 	"net/http"
 	"os"
 	"slices"
@@ -15,17 +18,22 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/lockstep"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
+	"github.com/kbot-replay/kbot-replay/sim"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 )
 
 func serveCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "serve",
 		Usage:     "host live matches, or play a replay back to observers",
-		ArgsUsage: "SCENARIO|FILE",
+		ArgsUsage: "SCENARIO...|FILE",
 		Description: `Prints its ws:// URL, and runs until it is interrupted. A match starts when its
 first client joins; add ?match=ID to the URL for another. Each is recorded to a
 replay in --dir. The scenario's bots play their sides while those seats are free,
 and --ticks 0 lifts its time limit. A plain GET of the URL lists the matches.
+Given several scenarios, it lets whoever opens a match choose one.
+
+Anyone who can reach it can watch every match and open more, unless it is --private.
 
 Given a replay, it plays that to 'watch', which can pause, step, pace and seek.
 
@@ -42,6 +50,15 @@ Example:
 				Usage: "let web pages from `HOST:PORT` connect, with * for anything; repeatable",
 			},
 			&cli.Float64Flag{Name: "rate", Value: 1, Usage: "run at `X` times real time"},
+			&cli.BoolFlag{
+				Name:               "private",
+				Usage:              "refuse whoever has no token, even to watch or to list the matches",
+				DisableDefaultText: true,
+			},
+			&cli.StringFlag{Name: "spectator-token", Usage: "let `TOKEN` see all of a match; implies --private"},
+			&cli.IntFlag{Name: "matches-per-client", Value: 64, Usage: "let one address have `N` matches open"},
+			&cli.StringFlag{Name: "tls-cert", Usage: "serve wss:// with the certificate in the PEM `FILE`", TakesFile: true},
+			&cli.StringFlag{Name: "tls-key", Usage: "and the private key in the PEM `FILE`", TakesFile: true},
 			jsonFlag(),
 		}, liveFlags()),
 		Action: serve,
@@ -61,12 +78,17 @@ func liveFlags() []cli.Flag {
 		&cli.IntFlag{Name: "players", Usage: "start a match's clock once `N` seats are taken", DefaultText: "at once"},
 		&cli.StringSliceFlag{Name: "token", Usage: "keep the next seat for `TOKEN`; give one for each side, or none"},
 		&cli.IntFlag{Name: "input-delay", Value: 3, Usage: "hold each order back for `N` ticks"},
+		&cli.IntFlag{Name: "rules", Value: sim.Rules, Usage: "play under the rules revision `N`, for older clients"},
 		evidenceFlag(),
 	}, sceneFlags()...)
 }
 
 func serve(c *cli.Context) error {
-	if err := wantArgs(c, 1, 1); err != nil {
+	if err := wantArgs(c, 1, math.MaxInt); err != nil {
+		return err
+	}
+	secure, err := certificate(c)
+	if err != nil {
 		return err
 	}
 	host, release, err := openHost(c, c.Args().First())
@@ -78,11 +100,17 @@ func serve(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := printAddress(c, "ws://"+listener.Addr().String()+"/"); err != nil {
+	scheme := "ws://"
+	if secure != nil {
+		scheme, listener = "wss://", tls.NewListener(listener, secure)
+	}
+	if err := printAddress(c, scheme+listener.Addr().String()+"/"); err != nil {
 		return err
 	}
+	warnOfExposure(c, listener.Addr())
 	server := &http.Server{
 		Handler:           host,
+		ErrorLog:          log.New(c.App.ErrWriter, "", log.Ltime),
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       time.Minute,
 		MaxHeaderBytes:    16 << 10,
@@ -96,15 +124,35 @@ func serve(c *cli.Context) error {
 	return cmp.Or(err, host.Close(), server.Close())
 }
 
+// warnOfExposure says what others could do with a host that they can reach.
+func warnOfExposure(c *cli.Context, address net.Addr) {
+	if tcp, ok := address.(*net.TCPAddr); ok && tcp.IP.IsLoopback() {
+		return
+	}
+	private := c.Bool("private") || c.IsSet("spectator-token")
+	if !private {
+		fmt.Fprintf(c.App.ErrWriter, "warning: %v is beyond loopback, so anyone who can reach it can see all of "+
+			"every match and open more; use --private with tokens\n", address)
+	}
+	if (private || c.IsSet("token")) && !c.IsSet("tls-cert") {
+		fmt.Fprintln(c.App.ErrWriter, "warning: tokens cross the network in the clear; use --tls-cert and --tls-key")
+	}
+}
+
 // openHost returns the host of a scenario or a replay, and what to call after closing it.
 func openHost(c *cli.Context, name string) (host *lockstep.Host, release func(), err error) {
-	for _, flag := range []string{"rate", "input-delay"} {
+	for _, flag := range []string{"rate", "input-delay", "matches-per-client"} {
 		if c.Float64(flag) == 0 {
 			return nil, nil, usageError(c, fmt.Sprintf("--%s 0 is out of range", flag))
 		}
 	}
+	if c.IsSet("spectator-token") && c.String("spectator-token") == "" {
+		return nil, nil, usageError(c, "--spectator-token is empty")
+	}
 	options := lockstep.HostOptions{
-		Dir: c.String("dir"), Evidence: replay.Evidence(c.String("evidence")),
+		Private: c.Bool("private"), SpectatorToken: c.String("spectator-token"),
+		MatchesPerClient: c.Int("matches-per-client"),
+		Dir:              c.String("dir"), Evidence: replay.Evidence(c.String("evidence")),
 		Sandbox: c.Bool("sandbox"), NoObservers: c.Bool("no-observers"),
 		Players: c.Int("players"), Tokens: c.StringSlice("token"),
 		InputDelay: c.Int("input-delay"), Rate: c.Float64("rate"), Origins: c.StringSlice("origin"),
@@ -118,14 +166,34 @@ func openHost(c *cli.Context, name string) (host *lockstep.Host, release func(),
 			return nil, nil, err
 		}
 	}
-	s, err := openScenario(c, name)
-	if err == nil {
-		host, err = lockstep.NewHost(s, options)
+	offered, err := openOffers(c)
+	if err != nil {
+		return nil, nil, err
 	}
+	options.Others = offered[1:]
+	host, err = lockstep.NewHost(offered[0], options)
 	return host, func() {}, err
 }
 
+// openOffers returns the scenario of each argument, under the rules that were asked for.
+func openOffers(c *cli.Context) (offered []*scenario.Scenario, err error) {
+	for _, name := range c.Args().Slice() {
+		s, err := openScenario(c, name)
+		if err == nil && c.Int("rules") != sim.Rules {
+			s.Game, err = gamedata.DecodeUnder(c.Int("rules"), s.Game.Encode())
+		}
+		if err != nil {
+			return nil, err
+		}
+		offered = append(offered, s)
+	}
+	return offered, nil
+}
+
 func openPlayback(c *cli.Context, path string, r *replay.Reader, options lockstep.HostOptions) (*lockstep.Host, error) {
+	if c.NArg() > 1 {
+		return nil, usageError(c, path+" is a replay, and a host that plays one back offers nothing else")
+	}
 	for _, flag := range liveFlags() {
 		// A playback writes nothing and is always under its observers' control.
 		if name := flag.Names()[0]; c.IsSet(name) && name != "dir" && name != "sandbox" {

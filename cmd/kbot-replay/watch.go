@@ -43,7 +43,8 @@ Example:
 				Usage: "with its nearest 12 neighbours within `N` world units",
 			},
 			&cli.Uint64Flag{Name: "ticks", Usage: "stop once `N` ticks have passed", DefaultText: "at the end"},
-			&cli.StringFlag{Name: "token", Usage: "see only what the seat of `TOKEN` sees"},
+			&cli.StringFlag{Name: "token", Usage: "see only what the seat of `TOKEN` sees, or get into a private host"},
+			trustFlag(),
 			&cli.Uint64Flag{Name: "seek", Usage: "take a playback to `TICK`", DefaultText: "where it is"},
 			&cli.Float64Flag{Name: "rate", Usage: "run a playback at `X` times real time", DefaultText: "as it runs"},
 			jsonFlag(),
@@ -67,10 +68,15 @@ func watch(c *cli.Context) error {
 	if err := wantArgs(c, 1, 1); err != nil {
 		return err
 	}
+	trusted, err := trust(c)
+	if err != nil {
+		return err
+	}
 	ctx, stop := context.WithCancelCause(c.Context)
 	defer stop(nil)
 	var out display = lines{c, stop}
-	client := feed.NewClient(c.Args().First(), feed.ClientOptions{Token: c.String("token"), OnError: func(err error) {
+	options := feed.ClientOptions{Token: c.String("token"), TLS: trusted}
+	options.OnError = func(err error) {
 		_, interactive := out.(*screen)
 		if e, ok := errors.AsType[*wire.Error](err); ok && e.About != "" &&
 			(e.About != wire.TypeControl || !interactive) {
@@ -78,7 +84,8 @@ func watch(c *cli.Context) error {
 		} else {
 			out.warn(err)
 		}
-	}})
+	}
+	client := feed.NewClient(c.Args().First(), options)
 	if isTerminal(os.Stdout) && !c.Bool("json") {
 		s := newScreen(c, client, stop)
 		defer s.close()
@@ -87,10 +94,16 @@ func watch(c *cli.Context) error {
 	if err := subscribe(c, client, out, stop); err != nil {
 		return err
 	}
-	if err := client.Run(ctx); !errors.Is(err, errWatched) && c.Err() == nil {
+	var reached *uint32
+	feed.ClockTopic.Claim(client, func(u feed.Update[feed.Clock]) { reached = &u.Tick })
+	switch err := client.Run(ctx); {
+	case err == nil || errors.Is(err, errWatched) || isInterrupt(c, err):
+		return nil
+	case reached != nil && ctx.Err() == c.Err(): // so it is no refusal of what the flags ask for
+		return fmt.Errorf("%s; the match was followed up to tick %d", err.Error(), *reached)
+	default:
 		return err
 	}
-	return nil
 }
 
 // subscribe makes the claims and gives the controls that the flags ask for.

@@ -58,6 +58,7 @@ func (r *Report) page(brief bool) *page.Page {
 	for i, run := range []Run{r.A, r.B} {
 		p.Note("Only in "+letters[i], page.List(run.OwnFields)...)
 	}
+	p.Note("Players", r.playerLines()...)
 	p.Note(leftOutHeading, page.List(r.LeftOut)...)
 	p.Note("Note", r.Notes...)
 	if later := r.Later; later != nil && (!brief || len(r.Fields)+len(r.RowCounts) == 0) {
@@ -69,6 +70,14 @@ func (r *Report) page(brief bool) *page.Page {
 }
 
 const leftOutHeading = "Left out"
+
+func (r *Report) playerLines() []string {
+	var names []string
+	for _, p := range r.Players {
+		names = append(names, p.String())
+	}
+	return page.List(names)
+}
 
 // command returns the whole of the next command, or nil.
 func (r *Report) command() []string {

@@ -136,6 +136,7 @@ func compare(ctx context.Context, a, b *side, o Options) (*Report, error) {
 		r.Next, r.NextProgram = nil, nil
 		r.A.Engine, r.B.Engine = fmt.Sprint(c.driver), fmt.Sprint(c.driver)
 	}
+	c.notePlayers()
 	c.noteCrashes()
 	c.noteLeftOut(t)
 	r.suspectRounding()
@@ -148,6 +149,14 @@ func compare(ctx context.Context, a, b *side, o Options) (*Report, error) {
 
 func (c *comparison) note(format string, args ...any) {
 	c.report.Notes = append(c.report.Notes, fmt.Sprintf(format, args...))
+}
+
+func (c *comparison) notePlayers() {
+	for _, s := range c.sides {
+		if r := c.report; s.reader != nil && len(r.Players) == 0 {
+			r.Players = s.reader.PlayersAt(*cmp.Or(r.Tick, &s.run.Last))
+		}
+	}
 }
 
 func (c *comparison) noteCrashes() {

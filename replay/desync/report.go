@@ -61,6 +61,9 @@ type Report struct {
 	A Run `json:"a"`
 	B Run `json:"b"`
 
+	// Players are those whom either file names at Tick, or else at its end.
+	Players []replay.Player `json:"players,omitempty"`
+
 	Inputs []replay.Difference `json:"inputs,omitempty"` // in setup, game data or orders
 
 	// Compiled is how many of the first Inputs are values that the two builds compiled

@@ -43,7 +43,8 @@ type Event struct {
 
 // Desync says that a client has reported another hash than the host's.
 type Desync struct {
-	Client   string `json:"client"` // "seat 1" or "spectator 7"
+	Client   string `json:"client"`         // "seat 1" or "spectator 7"
+	Name     string `json:"name,omitempty"` // that it gave itself
 	Tick     uint32 `json:"tick"`
 	Hash     uint64 `json:"hash,string"`
 	HostHash uint64 `json:"hostHash,string"`

@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log"
@@ -13,8 +14,12 @@ import (
 
 // ClientOptions are the settings of a [Client].
 type ClientOptions struct {
-	// Token, if it is that of a seat, limits the client to that side's view.
+	// Token, if it is that of a seat, limits the client to that side's view. A private
+	// host wants that or its spectators' token.
 	Token string
+
+	// TLS, if not nil, is for a wss:// URL, such as to trust the host's own certificate.
+	TLS *tls.Config
 
 	// OnError is told of what does not end the client: a refusal from the host,
 	// which is a *wire.Error, an update that cannot be read, or a listener's

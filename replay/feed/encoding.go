@@ -25,6 +25,9 @@ type Encoding[T any] struct {
 	// Tolerance is the most by which any raw integer of a value can change on
 	// its way. It is 0 for a lossless encoding.
 	Tolerance int64
+
+	// FloatError is the same for the floats of a value.
+	FloatError FloatError
 }
 
 var errShort = errors.New("the value is cut off")
@@ -86,7 +89,8 @@ func convert[T, S any](stored Encoding[S], tolerance int64, to func(T) S, from f
 			s, rest, err := stored.Read(b)
 			return from(s), rest, err
 		},
-		Tolerance: tolerance,
+		Tolerance:  tolerance,
+		FloatError: stored.FloatError,
 	}
 }
 
@@ -198,14 +202,15 @@ func Array[T any](each Encoding[T]) Encoding[[]T] {
 			}
 			return values, b, err
 		},
-		Tolerance: each.Tolerance,
+		Tolerance:  each.Tolerance,
+		FloatError: each.FloatError,
 	}
 }
 
 // Map stores a length and then each key and value, in the order of the keys so
 // that an unchanged map has unchanged bytes. The keys must be lossless.
 func Map[K cmp.Ordered, V any](key Encoding[K], value Encoding[V]) Encoding[map[K]V] {
-	if key.Tolerance != 0 {
+	if key.Tolerance != 0 || key.FloatError != (FloatError{}) {
 		panic("feed: the keys of a map have a lossy encoding")
 	}
 	type entry struct {
@@ -233,9 +238,10 @@ func Map[K cmp.Ordered, V any](key Encoding[K], value Encoding[V]) Encoding[map[
 
 // Part is the encoding of one field of a T.
 type Part[T any] struct {
-	append    func(b []byte, of *T) ([]byte, error)
-	read      func(b []byte, into *T) ([]byte, error)
-	tolerance int64
+	append     func(b []byte, of *T) ([]byte, error)
+	read       func(b []byte, into *T) ([]byte, error)
+	tolerance  int64
+	floatError FloatError
 }
 
 // Field gives an encoding to the field that at points to.
@@ -246,7 +252,8 @@ func Field[T, F any](e Encoding[F], at func(*T) *F) Part[T] {
 			*at(into), rest, err = e.Read(b)
 			return rest, err
 		},
-		tolerance: e.Tolerance,
+		tolerance:  e.Tolerance,
+		floatError: e.FloatError,
 	}
 }
 
@@ -269,6 +276,8 @@ func Struct[T any](first Part[T], others ...Part[T]) Encoding[T] {
 	}
 	for _, part := range parts {
 		e.Tolerance = max(e.Tolerance, part.tolerance)
+		e.FloatError.Absolute = max(e.FloatError.Absolute, part.floatError.Absolute)
+		e.FloatError.Relative = max(e.FloatError.Relative, part.floatError.Relative)
 	}
 	return e
 }

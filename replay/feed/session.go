@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"sync"
@@ -14,14 +15,11 @@ import (
 )
 
 // Run connects, and calls the listeners until the host closes the match, when it
-// returns nil, or until ctx ends. When the connection breaks it connects again,
-// with the claims that stand. A client runs once.
+// returns nil, or until ctx ends. When the connection breaks or the host falls silent, it
+// connects again, with the claims that stand, or gives up within 30 seconds. A client runs once.
 func (c *Client) Run(ctx context.Context) error {
-	err := link.Keep(ctx, c.url, func(conn *link.Conn) error { return c.session(ctx, conn) })
-	switch {
-	case ctx.Err() != nil:
-		return context.Cause(ctx)
-	case errors.Is(err, link.ErrClosed):
+	err := link.Keep(ctx, c.url, c.options.TLS, func(conn *link.Conn) error { return c.session(ctx, conn) })
+	if errors.Is(err, link.ErrClosed) {
 		return nil
 	}
 	return err
@@ -32,31 +30,35 @@ func (c *Client) session(ctx context.Context, conn *link.Conn) error {
 	if err := conn.Send(wire.ClientMessage{Type: wire.TypeJoin, Join: &join}); err != nil {
 		return err
 	}
-	reading, stop := context.WithCancelCause(context.WithoutCancel(ctx))
 	var writer sync.WaitGroup
-	writer.Go(func() {
-		for {
-			p, err := out.next(ctx)
-			if err != nil {
-				if ctx.Err() != nil {
-					conn.Leave()
-				}
-				stop(err)
-				return
-			}
-			conn.Write(p.data)
-		}
-	})
-	defer writer.Wait()
-	defer c.lost()
-	for {
-		data, binary, err := conn.Read(reading)
+	var overflow error
+	writer.Go(func() { overflow = drain(out, conn) })
+	var err error
+	for err == nil {
+		var data []byte
+		var binary bool
+		data, binary, err = conn.Read()
 		if err == nil && ctx.Err() == nil {
 			err = c.receive(data, binary)
 		}
-		if err != nil {
-			return cmp.Or(context.Cause(reading), err)
+	}
+	c.lost()
+	writer.Wait()
+	return cmp.Or(overflow, err)
+}
+
+// drain sends what is in a queue until that is closed, or leaves if too much was waiting.
+func drain(out *queue, conn *link.Conn) error {
+	for {
+		p, err := out.next(context.Background())
+		if errors.Is(err, io.EOF) {
+			return nil
 		}
+		if err != nil {
+			conn.Leave()
+			return err
+		}
+		conn.Write(p.data)
 	}
 }
 

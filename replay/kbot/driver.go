@@ -65,11 +65,12 @@ func Open(h *replay.Header) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	game, terrain, err := decodeGameUnder(replay.RulesFor(Driver{}, h), h.Game)
+	rules := replay.RulesFor(Driver{}, h)
+	board, err := lastBoard.get(rules, h.Game, func() (*sim.Board, error) { return decodeBoard(rules, h.Game) })
 	if err != nil {
 		return nil, err
 	}
-	world, err := sim.New(game, terrain, setup)
+	world, err := board.NewWorld(setup)
 	if err != nil {
 		return nil, fmt.Errorf("the match cannot start: %w", err)
 	}
@@ -137,7 +138,9 @@ func decodeGameUnder(rules int, data []byte) (*gamedata.Game, *gamedata.Map, err
 	if err != nil {
 		return nil, nil, err
 	}
-	game, err := compile(rules, sources)
+	game, err := lastGame.get(rules, sources, func() (*gamedata.Game, error) {
+		return gamedata.DecodeUnder(rules, sources)
+	})
 	if err != nil {
 		return nil, nil, fmt.Errorf("the game data: %w", err)
 	}
@@ -148,24 +151,37 @@ func decodeGameUnder(rules int, data []byte) (*gamedata.Game, *gamedata.Map, err
 	return game, terrain, nil
 }
 
-// lastGame spares compiling one game again for each of many replays or engines.
-// A game is immutable, so sharing it cannot change a result.
-var lastGame struct {
-	sync.Mutex
-	rules   int
-	sources xxh3.Uint128
-	get     func() (*gamedata.Game, error)
+func decodeBoard(rules int, data []byte) (*sim.Board, error) {
+	game, terrain, err := decodeGameUnder(rules, data)
+	if err != nil {
+		return nil, err
+	}
+	return sim.NewBoard(game, terrain)
 }
 
-func compile(rules int, sources []byte) (*gamedata.Game, error) {
-	sum := xxh3.Hash128(sources)
-	lastGame.Lock()
-	if lastGame.get == nil || lastGame.sources != sum || lastGame.rules != rules {
-		lastGame.rules = rules
-		lastGame.sources = sum
-		lastGame.get = sync.OnceValues(func() (*gamedata.Game, error) { return gamedata.DecodeUnder(rules, sources) })
+// These spare compiling one game, and laying out one map, again for each of many replays or
+// engines. Both are immutable, so sharing them cannot change a result.
+var (
+	lastGame  last[*gamedata.Game]
+	lastBoard last[*sim.Board]
+)
+
+// last keeps what was last decoded.
+type last[Decoded any] struct {
+	sync.Mutex
+	rules  int
+	sum    xxh3.Uint128
+	decode func() (Decoded, error)
+}
+
+func (l *last[Decoded]) get(rules int, data []byte, decode func() (Decoded, error)) (Decoded, error) {
+	sum := xxh3.Hash128(data)
+	l.Lock()
+	if l.decode == nil || l.sum != sum || l.rules != rules {
+		l.rules, l.sum = rules, sum
+		l.decode = sync.OnceValues(decode)
 	}
-	get := lastGame.get
-	lastGame.Unlock()
-	return get()
+	decode = l.decode
+	l.Unlock()
+	return decode()
 }

@@ -18,15 +18,14 @@ import (
 
 // BenchmarkFiftyMatches runs a host and all 200 clients in one process, each with
 // its own world, for a minute or for KBOT_BENCH_TIME. Every match has 100 tanks of
-// four sides, which each side's client keeps on the move. The clients come one after
-// another, and the matches are longer by that much, so all 50 run for the whole time.
+// four sides, which each side's client keeps on the move. The clients all connect at once.
 func BenchmarkFiftyMatches(b *testing.B) {
-	const matches, sides, apart = 50, 4, 25 * time.Millisecond
+	const matches, sides = 50, 4
 	length := time.Minute
 	if text := os.Getenv("KBOT_BENCH_TIME"); text != "" {
 		length = must(time.ParseDuration(text))
 	}
-	s := scene("idle", 100, uint32((length+matches*sides*apart).Seconds()*sim.TicksPerSecond))
+	s := scene("idle", 100, uint32(length.Seconds()*sim.TicksPerSecond))
 	s.Setup.Sides = slices.Repeat(s.Setup.Sides[:1], sides) // allies, so that all 100 last
 	for i := range s.Setup.Units {
 		s.Setup.Units[i].Side = uint8(i * sides / len(s.Setup.Units))
@@ -38,7 +37,6 @@ func BenchmarkFiftyMatches(b *testing.B) {
 	for b.Loop() {
 		var clients sync.WaitGroup
 		for i := range matches * sides {
-			time.Sleep(apart)
 			clients.Go(func() {
 				got, err := NewClient(fmt.Sprint(h.url, "?match=", i/sides),
 					ClientOptions{Play: shuttle}).Run(b.Context())
@@ -48,10 +46,11 @@ func BenchmarkFiftyMatches(b *testing.B) {
 				}
 			})
 		}
-		time.Sleep(length / 2)
-		var stats runtime.MemStats
-		runtime.ReadMemStats(&stats)
-		peak = stats.HeapAlloc
+		for start := time.Now(); time.Since(start) < length; time.Sleep(time.Second / 4) {
+			var stats runtime.MemStats
+			runtime.ReadMemStats(&stats)
+			peak = max(peak, stats.HeapAlloc)
+		}
 		clients.Wait()
 	}
 	wiretest.Until(b, "every match and connection is gone", func() bool { return runtime.NumGoroutine() <= goroutines })
@@ -61,7 +60,7 @@ func BenchmarkFiftyMatches(b *testing.B) {
 	b.ReportMetric(float64(before)/1e6, "MB-before")
 	b.ReportMetric(float64(peak)/1e6, "MB-during")
 	b.ReportMetric(float64(after)/1e6, "MB-after")
-	if slices.Min(pace.rates) < 29.7 || after > before+peak/10 {
+	if slices.Min(pace.rates) < 29.7 || peak > 500e6 || after > before+peak/10 {
 		b.Errorf(
 			"the slowest match ran at %.2f Hz, and the longest gap was %v; the heap went from %d bytes by way "+
 				"of %d to %d",

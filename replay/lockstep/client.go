@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -26,6 +27,10 @@ type ClientOptions struct {
 	Seat     *int   // this seat or none; otherwise any, or a spectator's place if all are taken
 	Spectate bool
 	Ticks    uint32 // leave after running so many; 0 stays to the end
+
+	Name     string      // of the player, which the host's replay and the client's keep
+	Scenario string      // one that the host offers; "" takes that of the match, or the host's first
+	TLS      *tls.Config // for a wss:// URL, such as to trust the host's own certificate
 
 	Record  io.Writer    // for the client's own replay, from the tick at which it joins
 	Capture io.Writer    // for every message in either direction, one a line, without the token
@@ -98,12 +103,12 @@ func NewClient(url string, options ClientOptions) *Client {
 }
 
 // Run joins the match and follows it until it ends, Ticks have run or ctx ends. If
-// the connection breaks, it connects again and misses nothing. The summary is nil
-// if it never got a state to run from; otherwise the replay is finished, whatever
-// the error. A client runs once.
+// the connection breaks or the host falls silent, it connects again and misses nothing,
+// or gives up within 30 seconds. The summary is nil if it never got a state to run from;
+// otherwise the replay is finished, whatever the error. A client runs once.
 func (c *Client) Run(ctx context.Context) (*Summary, error) {
 	f := &follower{Client: c}
-	err := link.Keep(ctx, c.url, func(conn *link.Conn) error { return f.session(ctx, conn) })
+	err := link.Keep(ctx, c.url, c.options.TLS, func(conn *link.Conn) error { return f.session(ctx, conn) })
 	return f.finish(ctx, err)
 }
 

@@ -32,12 +32,12 @@ func TestAClientTrustsNoHost(t *testing.T) {
 	t.Parallel()
 	const accept = `{"type":"join_accept","joinAccept":{"run":"r"}}`
 	h := host(t, duel(0), HostOptions{})
-	header := string(h.greeting)
+	header := string(h.offers[0].greeting)
 	state := string(notice(wire.ServerMessage{
 		Type:     wire.TypeSnapshot,
-		Snapshot: snapshot.Full(must(h.scenario.NewWorld()), true),
+		Snapshot: snapshot.Full(must(h.offers[0].NewWorld()), true),
 	}))
-	other := *h.header
+	other := *h.offers[0].header
 	other.Rules++
 	for says, messages := range map[string][]string{
 		"not kbot-replay's": {`{"type":"join_accept","joinAccept":{"tickRate":30}}`},

@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
+	"net/http"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -13,15 +14,19 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/kbot-replay/kbot-replay/replay/feed"
+	"github.com/kbot-replay/kbot-replay/replay/internal/link"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 )
 
 // conn is the host's end of a websocket. One goroutine reads it, one writes what
 // is in its outbox, and one its feed. A match touches only the outbox.
 type conn struct {
-	host   *Host
-	socket *websocket.Conn
-	out    *outbox
+	host     *Host
+	socket   *websocket.Conn
+	watchdog *link.Watchdog
+	out      *outbox
+	from     network
+	scenario string // that its URL names
 
 	// For the reading goroutine.
 	id     string     // of the match that it belongs to, or ""
@@ -29,25 +34,51 @@ type conn struct {
 	member *member
 }
 
-func newConn(h *Host, socket *websocket.Conn, id string) *conn {
-	socket.SetReadLimit(-1) // read enforces it, and says so
-	return &conn{host: h, socket: socket, out: newOutbox(h.limits.backlog), id: id}
+func newConn(h *Host, r *http.Request) *conn {
+	return &conn{
+		host: h, watchdog: link.NewWatchdog(h.limits.silence), out: newOutbox(h.limits.backlog),
+		from: networkOf(r.RemoteAddr), id: r.URL.Query().Get("match"), scenario: r.URL.Query().Get("scenario"),
+	}
 }
 
-func (c *conn) serve() {
+func (c *conn) serve(socket *websocket.Conn) {
+	c.socket = socket
+	socket.SetReadLimit(-1) // read enforces it, and says so
+	alive, stop := context.WithCancel(context.Background())
+	defer stop()
+	go c.ping(alive)
 	defer context.AfterFunc(c.host.dismissed, func() { c.out.close(nil) })()
 	var writer sync.WaitGroup
 	writer.Go(c.drain)
-	c.listen()
+	how := lost
+	if errors.Is(c.listen(), link.ErrSilent) {
+		how = fellSilent
+	}
 	c.out.close(nil)
 	if p := c.member; p != nil {
-		p.match.post(func() { p.match.remove(p, lost) })
+		p.match.post(func() { p.match.remove(p, how) })
 	}
 	writer.Wait()
 }
 
+// ping uses the websocket's own pings, which every client library answers by itself. The watchdog
+// hears the answers.
+func (c *conn) ping(alive context.Context) {
+	ticker := time.NewTicker(c.host.limits.ping)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-alive.Done():
+			return
+		case <-ticker.C:
+			// The next must not wait for this one's answer, which is not read during a join.
+			go func() { _ = c.socket.Ping(alive) }()
+		}
+	}
+}
+
 // listen acts on messages until the connection ends.
-func (c *conn) listen() {
+func (c *conn) listen() error {
 	idle := time.AfterFunc(c.host.limits.join, func() {
 		c.out.close(refuse(wire.Limited, "no match was joined within %v", c.host.limits.join))
 	})
@@ -56,7 +87,7 @@ func (c *conn) listen() {
 	for {
 		data, err := c.read()
 		if err != nil {
-			return
+			return err
 		}
 		m, err := wire.DecodeClient(data)
 		if err != nil {
@@ -67,8 +98,8 @@ func (c *conn) listen() {
 		if c.member != nil {
 			idle.Stop()
 		}
-		if allowance.WaitN(c.host.severed, cost(m.Type, len(data))) != nil {
-			return
+		if err := allowance.WaitN(c.host.severed, cost(m.Type, len(data))); err != nil {
+			return err
 		}
 	}
 }
@@ -85,11 +116,7 @@ func cost(t wire.Type, size int) int {
 }
 
 func (c *conn) read() ([]byte, error) {
-	_, message, err := c.socket.Reader(context.Background())
-	if err != nil {
-		return nil, err
-	}
-	data, err := io.ReadAll(io.LimitReader(message, wire.MaxClientMessage+1))
+	data, _, err := c.watchdog.Read(c.socket, wire.MaxClientMessage+1)
 	if len(data) > wire.MaxClientMessage {
 		refusal := refuse(wire.Limited, "the message is longer than the limit of %d bytes", wire.MaxClientMessage)
 		c.out.close(refusal)
@@ -126,8 +153,10 @@ func (c *conn) join(join *wire.Join) *wire.Error {
 		return refuse(wire.Forbidden, "this connection belongs to the match %q", c.id)
 	}
 	id := cmp.Or(c.id, join.MatchID, defaultMatch)
+	join.Scenario = cmp.Or(c.scenario, join.Scenario)
+	join.Name = strings.TrimSpace(join.Name)
 	for {
-		m, refusal := c.host.find(id, join)
+		m, refusal := c.host.find(id, join, c.from)
 		if refusal != nil {
 			return refusal
 		}

@@ -3,7 +3,6 @@ package lockstep
 import (
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/kbot-replay/kbot-replay/replay/wire"
@@ -132,17 +131,21 @@ func (m *match) announceResult() {
 	r.Agreed = []string{}
 	r.Disagreed = []string{}
 	r.Silent = []string{}
+	r.Names = map[string]string{}
 	lists := [...]*[]string{agreed: &r.Agreed, disagreed: &r.Disagreed, silent: &r.Silent}
 	for _, name := range slices.Sorted(maps.Keys(m.ending.verdicts)) {
 		list := lists[m.ending.verdicts[name]]
 		*list = append(*list, name)
+		if own := m.names[name]; own != "" {
+			r.Names[name] = own
+		}
 	}
 	rest := ""
 	if len(r.Disagreed) > 0 {
-		rest += "; disagreed: " + strings.Join(r.Disagreed, ", ")
+		rest += "; disagreed: " + m.titles(r.Disagreed)
 	}
 	if len(r.Silent) > 0 {
-		rest += "; silent: " + strings.Join(r.Silent, ", ")
+		rest += "; silent: " + m.titles(r.Silent)
 	}
 	m.logf("ended at tick %d (%s); %d agreed%s", r.Tick, r.Reason, len(r.Agreed), rest)
 	if err := m.file.writeResult(m.id, r); err != nil {

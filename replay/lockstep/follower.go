@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 
@@ -36,7 +37,8 @@ type follower struct {
 	stage   stage
 	started bool // the world has a state of the host's
 
-	header   *replay.Header
+	header   []byte          // as it was sent, which takes far less memory
+	players  []replay.Player // the last of each side
 	engine   *kbot.Engine
 	recorder *replay.Recorder // of Record
 	witness  *witness         // of the ticks since the last snapshot, if desyncs are to be explained
@@ -44,25 +46,30 @@ type follower struct {
 	pokes    replay.Pokes // that are yet to be made
 }
 
-func (f *follower) open(packed []byte) (err error) {
+func (f *follower) open(packed []byte) error {
 	if f.started {
 		return nil
 	}
-	f.header, f.pokes = new(replay.Header), slices.Clone(f.options.Pokes)
-	if err := f.header.UnmarshalBinary(packed); err != nil {
-		return fmt.Errorf("the host's header: %w", err)
-	}
-	if f.header.Rules != replay.RulesFor(kbot.Driver{}, f.header) || !f.header.Schema.SameLayout(sim.Schema()) {
-		return fmt.Errorf(
-			"the host (%v, rules revision %d) has other rules or fields than this build (%v, revision %d)",
-			f.header.Build, f.header.Rules, replay.ThisBuild(), sim.Rules)
-	}
-	f.engine, err = kbot.Open(f.header)
+	f.header, f.pokes = packed, slices.Clone(f.options.Pokes)
+	h, err := f.unpackHeader()
 	if err != nil {
 		return err
 	}
-	f.header.Definitions = f.engine.Definitions()
-	return nil
+	if h.Rules != replay.RulesFor(kbot.Driver{}, h) || !h.Schema.SameLayout(sim.Schema()) {
+		return fmt.Errorf(
+			"the host (%v, rules revision %d) has other rules or fields than this build (%v, revision %d)",
+			h.Build, h.Rules, replay.ThisBuild(), sim.Rules)
+	}
+	f.engine, err = kbot.Open(h)
+	return err
+}
+
+func (f *follower) unpackHeader() (*replay.Header, error) {
+	h := new(replay.Header)
+	if err := h.UnmarshalBinary(f.header); err != nil {
+		return nil, fmt.Errorf("the host's header: %w", err)
+	}
+	return h, nil
 }
 
 // restore starts from a snapshot, or starts again.
@@ -78,22 +85,23 @@ func (f *follower) restore(s *wire.Snapshot) error {
 	if err := snapshot.Restore(f.engine.World(), s); err != nil {
 		return fmt.Errorf("the host's snapshot of tick %d: %w", s.Tick, err)
 	}
+	var failedPoke error
 	if f.started {
 		f.Resyncs++
 	} else {
 		f.First = s.Tick
-		if err := f.pokes.Within(s.Tick, math.MaxUint32); err != nil {
-			return err
-		}
+		failedPoke = f.pokes.Within(s.Tick, math.MaxUint32)
 	}
 	f.stage = following
-	if err := f.poke(s.Tick); err != nil {
-		return err
-	}
+	failedPoke = cmp.Or(failedPoke, f.poke(s.Tick))
 	if err := f.startStretch(s.Tick, f.engine.State()); err != nil {
 		return err
 	}
 	f.started = true
+	if failedPoke != nil {
+		f.Last, f.Hash = s.Tick, f.engine.State().Hash()
+		return failedPoke
+	}
 	return f.check(s.Tick, s.Hash)
 }
 
@@ -102,11 +110,44 @@ func (f *follower) startStretch(tick uint32, s state.Snapshot) (err error) {
 	case f.recorder != nil:
 		err = f.recorder.Resync(tick, s)
 	case f.options.Record != nil:
-		f.recorder, err = replay.NewRecorder(f.options.Record, f.header, tick, s)
+		f.recorder, err = f.newRecorder(f.options.Record, tick, s)
 	}
-	if err == nil && f.options.EvidenceDir != "" {
-		f.witness.discard()
-		f.witness, err = newWitness(f.header, tick, s)
+	if err != nil || f.options.EvidenceDir == "" {
+		return err
+	}
+	f.witness.discard()
+	f.witness, err = newWitness()
+	if err == nil {
+		f.witness.Recorder, err = f.newRecorder(f.witness.file, tick, s)
+	}
+	return err
+}
+
+func (f *follower) newRecorder(w io.Writer, tick uint32, start state.Snapshot) (*replay.Recorder, error) {
+	h, err := f.unpackHeader()
+	if err != nil {
+		return nil, err
+	}
+	h.Definitions = f.engine.Definitions()
+	r, err := replay.NewRecorder(w, h, tick, start)
+	for i := 0; i < len(f.players) && err == nil; i++ {
+		err = r.Name(f.players[i])
+	}
+	return r, err
+}
+
+// name notes who plays a side. The host says it again after a reconnect.
+func (f *follower) name(p replay.Player) (err error) {
+	if slices.Contains(f.players, p) || p.Side < 0 || p.Side >= sim.MaxSides {
+		return nil
+	}
+	f.players = slices.DeleteFunc(f.players, func(earlier replay.Player) bool { return earlier.Side == p.Side })
+	f.players = append(f.players, p)
+	if f.recorder != nil {
+		err = f.recorder.Name(p)
+	}
+	if err == nil && f.witness != nil && f.stage == following { // after a desync it is finished
+		err = f.witness.Name(p)
 	}
 	return err
 }
@@ -189,8 +230,6 @@ func (f *follower) finish(ctx context.Context, err error) (*Summary, error) {
 		if len(f.pokes) > 0 {
 			err = fmt.Errorf("%w %s: the client never ran that tick", replay.ErrPoke, f.pokes[0])
 		}
-	case ctx.Err() != nil:
-		err = context.Cause(ctx)
 	}
 	if !f.started {
 		return nil, err

@@ -29,7 +29,7 @@ func FuzzMatch(f *testing.F) {
 		HostOptions{Sandbox: true, Dir: f.TempDir()}))
 	f.Fuzz(func(t *testing.T, lines []byte) {
 		h.options.Dir = t.TempDir()
-		m, out := newMatch(h, "fuzz"), newOutbox(defaultLimits.backlog)
+		m, out := newMatch(h, "fuzz", h.offers[0], network{}), newOutbox(defaultLimits.backlog)
 		must(0, m.open())
 		p, _ := m.admit(out, &wire.Join{Frames: true})
 		for line := range bytes.Lines(lines) {

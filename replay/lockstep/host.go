@@ -13,14 +13,11 @@ import (
 	"io"
 	"log"
 	"os"
-	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/feed"
-	"github.com/kbot-replay/kbot-replay/replay/kbot"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 	"github.com/kbot-replay/kbot-replay/sim"
@@ -30,7 +27,8 @@ import (
 const defaultMatch = "default"
 
 // HostOptions are the settings of a [Host]. The zero value is usable. A host that
-// plays a recording back reads only Rate, Origins, Log and Extend.
+// plays a recording back reads only Rate, Origins, Private, SpectatorToken,
+// MatchesPerClient, Log and Extend.
 type HostOptions struct {
 	Dir      string          // for each match's replay and result; "" is the working folder
 	Evidence replay.Evidence // of those replays
@@ -41,6 +39,21 @@ type HostOptions struct {
 	Tokens      []string // if set, one for each side: a seat goes only to its token
 	InputDelay  int      // in ticks; 0 stands for 3
 	Rate        float64  // at which a match starts; 0 stands for 1, which is real time
+
+	// Others are further scenarios, among which the client that opens a match may choose. Each
+	// goes by the last part of its name, without ".yaml".
+	Others []*scenario.Scenario
+
+	// Private refuses whoever has neither a seat's token nor the SpectatorToken. Such a client
+	// cannot play, spectate, observe, open a match or read the list of matches.
+	Private bool
+
+	// SpectatorToken, if set, lets its holder see all of a match. It makes the host private.
+	SpectatorToken string
+
+	// MatchesPerClient is how many of the running matches one network address may have opened.
+	// 0 stands for 64.
+	MatchesPerClient int
 
 	// Origins are the web pages that may connect, as patterns of [path.Match] for
 	// a host and port, such as "localhost:*". Programs send no origin.
@@ -60,10 +73,8 @@ type HostOptions struct {
 type Host struct {
 	options HostOptions
 	limits  limits
-	header  *replay.Header
 
-	scenario  *scenario.Scenario           // nil in a playback
-	greeting  []byte                       // the header message
+	offers    []*offer                     // none in a playback
 	newRunner func(*match) (runner, error) // also gives the match its world
 
 	// Closing goes by steps: the matches end, the connections are closed in good
@@ -83,41 +94,24 @@ type Host struct {
 	failure error
 }
 
-// NewHost returns a host on which every match is of one scenario. The host gives
-// the scenario's scripted orders, and its bots play their sides while those seats
-// are free. A scenario of 0 ticks has no time limit.
+// NewHost returns a host whose matches are of a scenario, or of one of [HostOptions.Others].
+// The host gives the scenario's scripted orders, and its bots play their sides while those
+// seats are free. A scenario of 0 ticks has no time limit.
 func NewHost(s *scenario.Scenario, options HostOptions) (*Host, error) {
-	if _, err := s.NewWorld(); err != nil {
-		return nil, err
-	}
-	header, err := kbot.NewHeader(s.Game, s.Map, s.Setup)
+	h, err := newHost(options)
 	if err != nil {
 		return nil, err
 	}
-	header.Title = filepath.Base(s.Name)
-	header.Build = replay.ThisBuild()
-	header.Schema = sim.Schema()
-	header.Evidence, err = replay.ParseEvidence(string(cmp.Or(options.Evidence, replay.EvidenceFields)))
-	if err != nil {
-		return nil, err
-	}
-	h, err := newHost(header, options)
-	if err != nil {
-		return nil, err
-	}
-	h.scenario = s
 	h.newRunner = func(m *match) (runner, error) { return newLive(m) }
-	greeting := *header
-	greeting.Format = 1 // the header is the same in every format, and older clients read only this one
-	packed, err := greeting.MarshalBinary()
-	if err == nil {
-		h.greeting, err = wire.Encode(wire.ServerMessage{Type: wire.TypeHeader, Header: packed})
+	for _, s := range append([]*scenario.Scenario{s}, options.Others...) {
+		if err := h.addOffer(s); err != nil {
+			return nil, err
+		}
 	}
-	err = cmp.Or(err, h.options.checkSeats(len(s.Setup.Sides)))
-	if err == nil {
-		err = writable(h.options.Dir)
+	if err := h.checkSeats(); err != nil {
+		return nil, err
 	}
-	if err != nil {
+	if err := writable(h.options.Dir); err != nil {
 		return nil, err
 	}
 	return h, nil
@@ -130,11 +124,14 @@ func NewPlayback(r *replay.Reader, options HostOptions) (*Host, error) {
 	if _, err := newPlayback(r); err != nil {
 		return nil, err
 	}
-	h, err := newHost(r.Header(), HostOptions{
-		Rate:    options.Rate,
-		Origins: options.Origins,
-		Log:     options.Log,
-		Extend:  options.Extend,
+	h, err := newHost(HostOptions{
+		Private:          options.Private,
+		SpectatorToken:   options.SpectatorToken,
+		MatchesPerClient: options.MatchesPerClient,
+		Rate:             options.Rate,
+		Origins:          options.Origins,
+		Log:              options.Log,
+		Extend:           options.Extend,
 	})
 	if err != nil {
 		return nil, err
@@ -151,40 +148,28 @@ func NewPlayback(r *replay.Reader, options HostOptions) (*Host, error) {
 	return h, nil
 }
 
-func newHost(header *replay.Header, o HostOptions) (*Host, error) {
+func newHost(o HostOptions) (*Host, error) {
 	o.Dir = cmp.Or(o.Dir, ".")
 	o.InputDelay = cmp.Or(o.InputDelay, 3)
 	o.Rate = cmp.Or(o.Rate, 1)
+	o.MatchesPerClient = cmp.Or(o.MatchesPerClient, matchesPerClient)
+	o.Private = o.Private || o.SpectatorToken != ""
 	if o.Log == nil {
 		o.Log = log.New(io.Discard, "", 0)
 	}
 	if o.InputDelay < 1 || o.InputDelay > maxInputDelay {
 		return nil, fmt.Errorf("an input delay of %d ticks is out of range; want 1 to %d", o.InputDelay, maxInputDelay)
 	}
-	if err := cmp.Or(checkRate(o.Rate), checkOrigins(o.Origins)); err != nil {
+	if err := cmp.Or(checkRate(o.Rate), checkOrigins(o.Origins), o.checkAccess()); err != nil {
 		return nil, err
 	}
 	h := &Host{
-		options: o, limits: defaultLimits, header: header, closing: make(chan struct{}),
+		options: o, limits: defaultLimits, closing: make(chan struct{}),
 		open: map[string]*match{}, runs: map[string]*match{},
 	}
 	h.dismissed, h.dismiss = context.WithCancel(context.Background())
 	h.severed, h.sever = context.WithCancel(context.Background())
 	return h, nil
-}
-
-func (o *HostOptions) checkSeats(sides int) error {
-	switch distinct := slices.Compact(slices.Sorted(slices.Values(o.Tokens))); {
-	case o.Players < 0 || o.Players > sides:
-		return fmt.Errorf("cannot wait for %d players: the scenario has %d sides", o.Players, sides)
-	case len(o.Tokens) > 0 && len(o.Tokens) != sides:
-		return fmt.Errorf("the scenario has %d sides; give one token for each, not %d", sides, len(o.Tokens))
-	case len(distinct) < len(o.Tokens) || slices.ContainsFunc(o.Tokens, func(t string) bool {
-		return t == "" || len(t) > maxName
-	}):
-		return fmt.Errorf("each seat needs a token of its own, of 1 to %d bytes", maxName)
-	}
-	return nil
 }
 
 // writable makes a folder, and fails now if the first match would.
@@ -220,8 +205,12 @@ func (h *Host) Close() error {
 }
 
 // find returns the match that a join asks for, and opens it if need be.
-func (h *Host) find(id string, join *wire.Join) (*match, *wire.Error) {
-	if refusal := h.checkJoin(id, join); refusal != nil {
+func (h *Host) find(id string, join *wire.Join, from network) (*match, *wire.Error) {
+	if refusal := cmp.Or(checkJoin(id, join), h.authorise(join)); refusal != nil {
+		return nil, refusal
+	}
+	chosen, refusal := h.offerNamed(join.Scenario)
+	if refusal != nil {
 		return nil, refusal
 	}
 	h.mu.Lock()
@@ -230,40 +219,28 @@ func (h *Host) find(id string, join *wire.Join) (*match, *wire.Error) {
 		if m := h.runs[join.Resume.Run]; m != nil && m.id == id {
 			return m, nil
 		}
-		return nil, refuse(wire.NotFound, "the match to resume is over")
+		return nil, refuse(wire.NotFound, "the match to resume is over, or the host has been restarted")
 	}
 	switch m := h.open[id]; {
 	case h.closed:
 		return nil, refuse(wire.Failed, "the host is shutting down")
+	case m != nil && join.Scenario != "" && m.offer != chosen:
+		return nil, refuse(wire.Forbidden, "the match %q is of the scenario %q; open another for %q",
+			id, m.offer.name, chosen.name)
 	case m != nil:
 		return m, nil
-	case join.Role == wire.Observer && id != defaultMatch && h.scenario != nil:
+	case join.Role == wire.Observer && id != defaultMatch && chosen != nil:
 		return nil, refuse(wire.NotFound, "there is no match %q to watch", id)
 	case len(h.runs) >= h.limits.matches:
 		return nil, refuse(wire.Limited, "the host runs %d matches, which is the limit", len(h.runs))
+	case h.openedBy(from) >= h.options.MatchesPerClient:
+		return nil, refuse(wire.Limited, "this address has as many matches open as one client may, which is %d",
+			h.options.MatchesPerClient)
 	}
-	m := newMatch(h, id)
+	m := newMatch(h, id, chosen, from)
 	h.open[id], h.runs[m.run] = m, m
 	h.running.Go(m.play)
 	return m, nil
-}
-
-// checkJoin refuses the joins that no match would take.
-func (h *Host) checkJoin(id string, join *wire.Join) *wire.Error {
-	switch {
-	case len(id) > maxName || len(join.PlayerToken) > maxName:
-		return refuse(wire.Limited, "a match id or a token may have at most %d bytes", maxName)
-	case len(join.Claims) > maxJoinClaims:
-		return refuse(wire.Limited, "the join has %d claims; the limit is %d", len(join.Claims), maxJoinClaims)
-	case !slices.Contains([]wire.Role{wire.Player, wire.Spectator, wire.Observer}, join.Role):
-		return refuse(wire.Malformed,
-			`there is no role %.40q; use "spectator" or "observer", or none to play`, join.Role)
-	case h.scenario == nil && join.Role != wire.Observer:
-		return refuse(wire.Forbidden, "this host plays a recording back, and takes only observers; use watch")
-	case h.options.NoObservers && join.Role == wire.Observer:
-		return refuse(wire.Forbidden, "this host takes no observers")
-	}
-	return nil
 }
 
 // retire lets the next join of a match's id open another and, once it is gone,

@@ -29,6 +29,9 @@ func (h *Host) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case r.Method != http.MethodGet && r.Method != http.MethodHead:
 		w.Header().Set("Allow", "GET, HEAD")
 		http.Error(w, "the list of matches can only be read", http.StatusMethodNotAllowed)
+	case !h.admits(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")):
+		w.Header().Set("WWW-Authenticate", "Bearer")
+		http.Error(w, "this host is private; send a token as Authorization: Bearer TOKEN", http.StatusUnauthorized)
 	default:
 		if origin != "" {
 			w.Header().Set("Access-Control-Allow-Origin", origin)
@@ -84,11 +87,14 @@ func (h *Host) upgrade(w http.ResponseWriter, r *http.Request) {
 		h.conns--
 		h.attached.Done()
 	}()
-	// ServeHTTP has checked the origin.
-	taken := &hijacker{ResponseWriter: w}
-	if socket, err := websocket.Accept(taken, r, &websocket.AcceptOptions{InsecureSkipVerify: true}); err == nil {
+	c, taken := newConn(h, r), &hijacker{ResponseWriter: w}
+	socket, err := websocket.Accept(taken, r, &websocket.AcceptOptions{
+		InsecureSkipVerify: true, // ServeHTTP has checked the origin
+		OnPongReceived:     func(context.Context, []byte) { c.watchdog.Heard() },
+	})
+	if err == nil {
 		defer context.AfterFunc(h.severed, func() { taken.conn.Close() })()
-		newConn(h, socket, r.URL.Query().Get("match")).serve()
+		c.serve(socket)
 	}
 }
 
@@ -107,6 +113,7 @@ func (h *hijacker) Hijack() (_ net.Conn, buffers *bufio.ReadWriter, err error) {
 // status is a match in the list. It holds no token.
 type status struct {
 	ID         string       `json:"id"`
+	Scenario   string       `json:"scenario,omitempty"`
 	Tick       uint32       `json:"tick"`
 	Paused     bool         `json:"paused"`
 	Rate       float64      `json:"rate"`
@@ -119,6 +126,7 @@ type status struct {
 
 type seatStatus struct {
 	State       string `json:"state"` // "free", "active" or "inactive"
+	Name        string `json:"name,omitempty"`
 	Confirmed   uint32 `json:"confirmedTick,omitempty"`
 	RoundTripMs int64  `json:"roundTripMs,omitempty"`
 }
@@ -137,7 +145,10 @@ func (h *Host) list(w http.ResponseWriter) {
 	})
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
-	_ = json.NewEncoder(w).Encode(map[string][]*status{"matches": all}) // a reader that has gone harms nobody
+	_ = json.NewEncoder(w).Encode(struct { // a reader that has gone harms nobody
+		Matches   []*status `json:"matches"`
+		Scenarios []string  `json:"scenarios,omitempty"`
+	}{all, h.offerNames()})
 }
 
 // postStatus makes the match's entry in the list current.
@@ -151,14 +162,14 @@ func (m *match) postStatus() {
 		Seats:  []seatStatus{},
 	}
 	if m.file != nil {
-		s.Replay = m.file.name()
+		s.Scenario, s.Replay = m.offer.name, m.file.name()
 	}
 	for _, seat := range m.seats {
 		switch p := seat.holder; {
 		case p != nil:
-			s.Seats = append(s.Seats, seatStatus{"active", p.confirmed, p.roundTrip.Milliseconds()})
+			s.Seats = append(s.Seats, seatStatus{"active", seat.player.Name, p.confirmed, p.roundTrip.Milliseconds()})
 		case seat.taken:
-			s.Seats = append(s.Seats, seatStatus{State: "inactive"})
+			s.Seats = append(s.Seats, seatStatus{State: "inactive", Name: seat.player.Name})
 		default:
 			s.Seats = append(s.Seats, seatStatus{State: "free"})
 		}

@@ -63,15 +63,14 @@ type witness struct {
 	file *os.File
 }
 
-func newWitness(h *replay.Header, tick uint32, start state.Snapshot) (*witness, error) {
+// newWitness returns one with its file, and no recorder yet.
+func newWitness() (*witness, error) {
 	file, err := os.CreateTemp("", "kbot-replay-*.rep")
 	if err != nil {
 		return nil, err
 	}
 	os.Remove(file.Name()) // where an open file can be removed, not even a kill leaves it behind
-	w := &witness{file: file}
-	w.Recorder, err = replay.NewRecorder(file, h, tick, start)
-	return w, err
+	return &witness{file: file}, nil
 }
 
 func (w *witness) discard() {
@@ -164,7 +163,7 @@ func (f *follower) collect(ctx context.Context, part *wire.Recording) error {
 		return f.ask()
 	}
 	f.inquiry = nil
-	q.Unexplained = cmp.Or(err, q.history.Close())
+	q.Unexplained = cmp.Or(err, replay.Seal(q.history), q.history.Close())
 	if q.Unexplained == nil {
 		q.Unexplained = q.explain(ctx)
 	}

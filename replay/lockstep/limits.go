@@ -3,9 +3,11 @@ package lockstep
 import "time"
 
 const (
-	maxName       = 256 // bytes in a match id or a token
-	maxJoinClaims = 64
-	maxInputDelay = 300 // ticks
+	maxName          = 256 // bytes in a match id or a token
+	maxPlayerName    = 64  // characters
+	maxJoinClaims    = 64
+	matchesPerClient = 64
+	maxInputDelay    = 300 // ticks
 
 	minRate, maxRate = 0.01, 100
 
@@ -39,6 +41,8 @@ type limits struct {
 	past    int    // frames that a match keeps
 
 	join    time.Duration // for a new connection to join
+	ping    time.Duration // between the host's pings
+	silence time.Duration // for a client to answer one, or to say anything else
 	stall   time.Duration // for a client to take a message, or to open its window
 	absence time.Duration // for which a match with no clients waits for a lost player
 	confirm time.Duration // for clients to confirm the last hash
@@ -49,5 +53,6 @@ var defaultLimits = limits{
 	matches: 256, connections: 4096, unseated: 256,
 	backlog: 16 << 20, window: 300, past: 3600,
 	join: 30 * time.Second, stall: 30 * time.Second, absence: time.Minute,
+	ping: 3 * time.Second, silence: 30 * time.Second,
 	confirm: 2 * time.Second, linger: 10 * time.Second,
 }

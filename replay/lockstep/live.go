@@ -14,7 +14,7 @@ type live struct{ *match }
 
 // newLive gives a match its world, its seats and its first orders.
 func newLive(m *match) (l live, err error) {
-	m.world, err = m.host.scenario.NewWorld()
+	m.world, err = m.offer.board.NewWorld(m.offer.Setup)
 	if err != nil {
 		return l, err
 	}
@@ -26,13 +26,13 @@ func newLive(m *match) (l live, err error) {
 	return live{m}, nil
 }
 
-func (l live) seed() uint32     { return l.host.scenario.Setup.Seed }
-func (l live) lastTick() uint32 { return l.host.scenario.Ticks }
+func (l live) seed() uint32     { return l.offer.Setup.Seed }
+func (l live) lastTick() uint32 { return l.offer.Ticks }
 func (l live) over() bool       { return l.ending != nil }
 
 func (l live) begin() {
 	var err error
-	l.file, err = newRecording(l.host, l.run, l.world.State())
+	l.file, err = newRecording(l.host.options.Dir, l.offer.header, l.run, l.world.State())
 	if !l.check(err) {
 		return
 	}
@@ -50,7 +50,7 @@ func (l live) tick() {
 		l.fail(errors.Join(crash, l.file.Crashed(kbot.EncodeOrders(orders), crash)))
 		return
 	}
-	if !l.check(l.file.Record(kbot.EncodeOrders(orders), l.world.State())) {
+	if !l.check(l.file.record(kbot.EncodeOrders(orders), l.world.State())) {
 		return
 	}
 	l.noteOwners()

@@ -26,6 +26,8 @@ type match struct {
 	host   *Host
 	id     string
 	run    string // random, so it also stands for the match in file names
+	offer  *offer // nil in a playback
+	opener network
 	inbox  chan func()
 	gone   chan struct{}
 	failed bool // may be read once gone is closed
@@ -52,6 +54,7 @@ type match struct {
 	past      past
 	snapshots snapshots
 	ending    *ending
+	names     map[string]string // that clients gave themselves, by the host's names for them
 }
 
 // runner is what moves a match's world on: a [live] game or a [playback]. The match
@@ -66,11 +69,14 @@ type runner interface {
 	seek(tick uint32) *wire.Error
 }
 
-func newMatch(h *Host, id string) *match {
+func newMatch(h *Host, id string, of *offer, opener network) *match {
 	return &match{
 		host:      h,
 		id:        id,
 		run:       rand.Text()[:16],
+		offer:     of,
+		opener:    opener,
+		names:     map[string]string{},
 		inbox:     make(chan func(), 256),
 		gone:      make(chan struct{}),
 		snapshots: snapshots{},

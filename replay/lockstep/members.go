@@ -1,11 +1,10 @@
 package lockstep
 
 import (
-	"crypto/subtle"
-	"fmt"
 	"slices"
 	"time"
 
+	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/feed"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 	"github.com/kbot-replay/kbot-replay/sim"
@@ -19,13 +18,15 @@ type seat struct {
 	holder    *member // nil while it is free or inactive
 	seq       uint64  // of its last order
 	allowance int
+	player    replay.Player // the last that the replay has for it
 }
 
 // member is a connection's place in a match, from a join to a leave.
 type member struct {
 	match    *match
 	out      *outbox
-	name     string
+	name     string // the host's for it, such as "seat 0"
+	format   int    // the newest of replays that it reads
 	role     wire.Role
 	seat     *seat
 	observer *feed.Observer
@@ -51,7 +52,7 @@ func (m *match) admit(out *outbox, join *wire.Join) (*member, *wire.Error) {
 	if m.ending != nil && join.Resume == nil {
 		return nil, nil
 	}
-	p := &member{match: m, out: out, role: join.Role, frames: join.Frames, quiet: join.Quiet}
+	p := &member{match: m, out: out, role: join.Role, frames: join.Frames, quiet: join.Quiet, format: join.Format}
 	side, refusal := m.place(p, join)
 	if refusal != nil {
 		return nil, refusal
@@ -63,10 +64,10 @@ func (m *match) admit(out *outbox, join *wire.Join) (*member, *wire.Error) {
 			return nil, refuse(wire.Failed, matchFailed)
 		}
 	}
-	m.giveName(p, join.Resume != nil)
+	m.giveName(p, join)
 	p.observer = m.hub.Attach(side)
 	m.members, m.played = append(m.members, p), m.played || p.simulates()
-	m.logf("%s joined at tick %d", p.name, m.world.Tick())
+	m.logf("%s joined at tick %d", p, m.world.Tick())
 	m.postStatus()
 	m.welcome(p, join)
 	if m.clock.waiting && m.seated() >= m.host.options.Players {
@@ -81,7 +82,8 @@ func (m *match) admit(out *outbox, join *wire.Join) (*member, *wire.Error) {
 // view of the feed it has.
 func (m *match) place(p *member, join *wire.Join) (side int, refusal *wire.Error) {
 	own := m.seatOf(join.PlayerToken)
-	if p.role == wire.Player {
+	spectates := m.host.isSpectatorToken(join.PlayerToken)
+	if p.role == wire.Player && !spectates {
 		p.seat, refusal = m.choose(own, join)
 		if refusal != nil {
 			return 0, refusal
@@ -110,7 +112,7 @@ func (m *match) place(p *member, join *wire.Join) (side int, refusal *wire.Error
 		p.role = wire.Spectator
 	case p.role == wire.Observer && own != nil:
 		return own.side, nil
-	case p.role == wire.Observer && join.PlayerToken != "":
+	case p.role == wire.Observer && join.PlayerToken != "" && !spectates:
 		return 0, refuse(wire.Forbidden, "no seat has that token")
 	}
 	return -1, nil
@@ -123,7 +125,7 @@ func (m *match) seatOf(token string) *seat {
 		if tokens := m.host.options.Tokens; len(tokens) > 0 {
 			want = tokens[i]
 		}
-		if token != "" && subtle.ConstantTimeCompare([]byte(token), []byte(want)) == 1 {
+		if sameToken(token, want) {
 			return &m.seats[i]
 		}
 	}
@@ -140,7 +142,7 @@ func (m *match) choose(own *seat, join *wire.Join) (*seat, *wire.Error) {
 	case own != nil:
 		return own, nil
 	case len(m.host.options.Tokens) > 0:
-		return nil, refuse(wire.Forbidden, "a seat needs its token, and no seat has that one")
+		return nil, refuse(wire.Forbidden, noSeatForToken)
 	case slot != nil && m.seats[*slot].taken:
 		return nil, refuse(wire.Forbidden, "seat %d is taken, and needs its token", *slot)
 	case slot != nil:
@@ -150,21 +152,6 @@ func (m *match) choose(own *seat, join *wire.Join) (*seat, *wire.Error) {
 		return &m.seats[i], nil
 	}
 	return nil, nil
-}
-
-// giveName names a member. One that is back gets the name of one that was lost.
-func (m *match) giveName(p *member, back bool) {
-	p.name = fmt.Sprint(p.role, " ", m.admitted)
-	if p.seat != nil {
-		p.name = fmt.Sprint("seat ", p.seat.side)
-	}
-	i := slices.IndexFunc(m.absent, func(a absence) bool {
-		return a.name == p.name || back && p.seat == nil && a.role == p.role
-	})
-	if i >= 0 {
-		p.name = m.absent[i].name
-		m.absent = slices.Delete(m.absent, i, i+1)
-	}
 }
 
 func (m *match) welcome(p *member, join *wire.Join) {
@@ -201,9 +188,10 @@ func (m *match) seated() (n int) {
 type departure string
 
 const (
-	left     departure = "left"
-	lost     departure = "was lost"
-	replaced departure = "was replaced"
+	left       departure = "left"
+	lost       departure = "was lost"
+	fellSilent departure = "fell silent"
+	replaced   departure = "was replaced"
 )
 
 // remove takes a member out. A seat that is lost stays taken, if it has a token
@@ -216,9 +204,9 @@ func (m *match) remove(p *member, how departure) {
 	m.members = slices.DeleteFunc(m.members, func(other *member) bool { return other == p })
 	p.observer.Close()
 	if why := p.out.reason(); why != nil && how == lost {
-		m.logf("%s was dropped at tick %d: %v", p.name, m.world.Tick(), why)
+		m.logf("%s was dropped at tick %d: %v", p, m.world.Tick(), why)
 	} else {
-		m.logf("%s %s at tick %d", p.name, how, m.world.Tick())
+		m.logf("%s %s at tick %d", p, how, m.world.Tick())
 	}
 	wait := m.host.limits.linger
 	if s := p.seat; s != nil {
@@ -228,10 +216,14 @@ func (m *match) remove(p *member, how departure) {
 			s.token = ""
 			s.seq = 0
 			how = left
+			m.nameSeat(s, "")
 		}
 	}
-	if how == lost && (p.simulates() || m.ending == nil) {
+	if (how == lost || how == fellSilent) && (p.simulates() || m.ending == nil) {
 		m.absent = append(m.absent, absence{p.name, p.role, time.Now().Add(wait)})
+	}
+	if how == left && m.ending == nil {
+		delete(m.names, p.name)
 	}
 	if how != replaced {
 		m.review()

@@ -104,7 +104,7 @@ func TestASideSeesOnlyWhatItMay(t *testing.T) {
 	h := host(t, duel(0), stepped, impatient)
 	player := h.joinHalted(wire.Join{PlayerToken: "t", Quiet: true})
 	// Unit 5 is an enemy in sight. Units 3 and 4 are far away.
-	at := h.scenario.Setup.Units[0].At
+	at := h.offers[0].Setup.Units[0].At
 	player.Say(fmt.Sprintf(`{"type":"order","order":{"Kind":5,"Name":"jackal","Side":1,"SpawnAt":{"X":%d,"Z":%d}}}`,
 		at.X, at.Z+100<<16))
 	step(player, 20)

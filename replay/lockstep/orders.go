@@ -139,7 +139,7 @@ func (m *match) sendScheduled(p *member) {
 
 // openScript schedules the scenario's orders as far as the horizon.
 func (m *match) openScript() {
-	s := m.host.scenario
+	s := m.offer
 	m.scheduled, m.bots = map[uint32][]given{}, map[uint8]*scenario.Bot{}
 	for _, side := range s.Bots {
 		m.bots[side] = scenario.NewBot(side)
@@ -151,7 +151,7 @@ func (m *match) openScript() {
 
 // runScript moves the horizon on by a tick.
 func (m *match) runScript() {
-	m.schedule(m.horizon(), -1, m.host.scenario.Orders[m.horizon()])
+	m.schedule(m.horizon(), -1, m.offer.Orders[m.horizon()])
 	for i := range m.seats {
 		s := &m.seats[i]
 		s.allowance = min(s.allowance+ordersPerTick, orderBurst)

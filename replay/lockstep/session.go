@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/internal/link"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 )
@@ -16,17 +17,12 @@ var errDone = errors.New("done")
 func (f *follower) session(ctx context.Context, conn *link.Conn) error {
 	f.link = conn
 	defer f.connect(nil, 0)
-	// An interrupt says goodbye, so that the seat is free at once.
-	defer context.AfterFunc(ctx, conn.Leave)()
 	err := f.send(conn, wire.ClientMessage{Type: wire.TypeJoin, Join: f.join()})
 	for err == nil {
 		var data []byte
-		data, _, err = conn.Read(context.WithoutCancel(ctx))
+		data, _, err = conn.Read()
 		if err == nil && ctx.Err() == nil {
-			err = f.heard(data)
-			if err == nil {
-				err = f.receive(ctx, data)
-			}
+			err = f.receive(ctx, data)
 			if err != nil {
 				conn.Leave()
 			}
@@ -43,6 +39,9 @@ func (f *follower) join() *wire.Join {
 		Slot:        o.Seat,
 		Frames:      true,
 		Quiet:       o.Capture == nil,
+		Name:        o.Name,
+		Scenario:    o.Scenario,
+		Format:      replay.Format,
 	}
 	if o.Spectate || f.run != "" && f.Side < 0 {
 		join.Role = wire.Spectator
@@ -55,6 +54,12 @@ func (f *follower) join() *wire.Join {
 
 func (f *follower) receive(ctx context.Context, data []byte) error {
 	m, err := wire.DecodeServer(data)
+	if err == nil && m.Type == wire.TypePong && m.Pong.Seq == 0 {
+		return nil // only a sign of life
+	}
+	if err := f.heard(data); err != nil {
+		return err
+	}
 	switch {
 	case errors.Is(err, wire.ErrUnknownType):
 		return nil
@@ -72,6 +77,8 @@ func (f *follower) receive(ctx context.Context, data []byte) error {
 		return f.step(m.Frame)
 	case wire.TypeRecording:
 		return f.collect(ctx, m.Recording)
+	case wire.TypeSeated:
+		return f.name(replay.Player(*m.Seated))
 	case wire.TypePong:
 		f.arrived(m.Pong.Seq)
 	case wire.TypeEnd:

@@ -54,9 +54,10 @@ func (p *progress) stalled(now time.Time, patience time.Duration) bool {
 
 // startStream brings a member that has joined to the present.
 func (m *match) startStream(p *member, resume *wire.Resume) {
+	m.sendNames(p)
 	if resume == nil || !p.frames || resume.Tick > m.world.Tick() {
 		if p.frames {
-			p.out.send(m.host.greeting)
+			p.out.send(m.offer.greeting)
 		}
 		m.resync(p)
 		return
@@ -86,7 +87,7 @@ func (m *match) stream(p *member) {
 			}
 			return
 		case f == nil:
-			m.logf("%s is resynced from tick %d to %d", p.name, p.sent, m.world.Tick())
+			m.logf("%s is resynced from tick %d to %d", p, p.sent, m.world.Tick())
 			p.out.complain(wire.TypeAck,
 				refuse(wire.Behind, "the frames after tick %d are no longer kept; a snapshot of tick %d follows",
 					p.sent, m.world.Tick()))
@@ -153,8 +154,9 @@ func (m *match) confirm(p *member, ack *wire.Ack) *wire.Error {
 func (m *match) compare(p *member, tick uint32, hash, own uint64) {
 	if hash != own && !p.desynced {
 		p.desynced = true
-		m.logf("%s has another hash at tick %d", p.name, tick)
-		publish(m, feed.DesyncTopic, feed.Everyone, feed.Desync{Client: p.name, Tick: tick, Hash: hash, HostHash: own})
+		m.logf("%s has another hash at tick %d", p, tick)
+		publish(m, feed.DesyncTopic, feed.Everyone,
+			feed.Desync{Client: p.name, Name: m.names[p.name], Tick: tick, Hash: hash, HostHash: own})
 	}
 	if m.ending != nil && tick == m.world.Tick() {
 		m.noteVerdict(p.name, hash == own)

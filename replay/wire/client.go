@@ -71,6 +71,10 @@ type Join struct {
 	Quiet  bool    `json:"quiet,omitempty"`  // leave out commands, hashes, backstops and the units of snapshots
 	Resume *Resume `json:"resume,omitempty"`
 	Claims []Claim `json:"claims,omitempty"` // made before another tick runs
+
+	Name     string `json:"name,omitempty"`     // of the player, for people to read
+	Scenario string `json:"scenario,omitempty"` // one that the host offers, for a match that this join opens
+	Format   int    `json:"format,omitempty"`   // the newest replay format that the client reads; 0 stands for 1
 }
 
 // Resume says what a reconnecting client has already.

@@ -3,7 +3,6 @@ package wire
 import (
 	"strconv"
 
-	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -25,6 +24,7 @@ type ServerMessage struct {
 	Result    *Result    `json:"result,omitempty"`
 	Claimed   *Claimed   `json:"claimed,omitempty"`
 	Feed      *Feed      `json:"feed,omitempty"`
+	Seated    *Seated    `json:"seated,omitempty"`
 }
 
 func (*ServerMessage) limit() int { return MaxServerMessage }
@@ -62,6 +62,8 @@ func (m *ServerMessage) check() error {
 		return needs(m.Type, "claimed", m.Claimed)
 	case TypeFeed:
 		return needs(m.Type, "feed", m.Feed)
+	case TypeSeated:
+		return needs(m.Type, "seated", m.Seated)
 	}
 	return unknown(m.Type)
 }
@@ -78,10 +80,11 @@ type JoinAccept struct {
 	Seq uint64 `json:"seq,omitempty"` // of the last order that the host has from this seat
 }
 
-// Command holds orders for one tick. A tick may have several, or none.
-type Command struct {
-	Tick   uint32        `json:"tick"`
-	Orders []order.Order `json:"orders"`
+// Seated says who plays a side from a tick on.
+type Seated struct {
+	Tick uint32 `json:"tick"`
+	Side int    `json:"side"`
+	Name string `json:"name"` // "" once the seat is free, or has a player with no name
 }
 
 // Hash is the hash of the state after a tick.
@@ -121,6 +124,8 @@ type Result struct {
 	Agreed    []string `json:"agreed"`
 	Disagreed []string `json:"disagreed"`
 	Silent    []string `json:"silent"`
+
+	Names map[string]string `json:"names,omitempty"` // that clients gave themselves, such as "seat 0": "Ada"
 }
 
 // Claimed accepts a [Claim], and says how to read the topic's updates.

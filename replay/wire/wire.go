@@ -59,6 +59,7 @@ const (
 	TypeRelease   Type = "release"
 	TypeClaimed   Type = "claimed"
 	TypeFeed      Type = "feed"
+	TypeSeated    Type = "seated"
 )
 
 // ErrUnknownType is wrapped by the error for a well-formed message of a type

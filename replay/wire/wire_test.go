@@ -4,15 +4,20 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/order"
 )
 
 func encodeCaptured(c Captured) ([]byte, error) {
@@ -185,4 +190,28 @@ func FuzzCapture(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestAShareReachesKbotInWholeAmountsAndUsExactly(t *testing.T) {
+	command := &Command{Tick: 7, Orders: []order.Order{
+		{Kind: order.Share, ShareTo: 1, ShareMetal: 25 * fixed.One / 2, ShareEnergy: 1 << 60},
+		{Kind: order.Share, ShareTo: 1, ShareMetal: 3 * fixed.One},
+	}}
+	data, err := Encode(ServerMessage{Type: TypeCommand, Command: command})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var stock struct {
+		Command struct {
+			Orders []struct{ ShareMetal, ShareEnergy int32 }
+		}
+	}
+	err = json.Unmarshal(data, &stock)
+	if got := fmt.Sprint(stock.Command.Orders); err != nil || got != "[{12 2147483647} {3 0}]" {
+		t.Errorf("kbot reads %s: %v", got, err)
+	}
+	ours, err := DecodeServer(data)
+	if err != nil || !reflect.DeepEqual(ours.Command, command) {
+		t.Errorf("we read %+v: %v", ours.Command, err)
+	}
 }

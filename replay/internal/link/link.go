@@ -1,28 +1,32 @@
 // Package link is the client's end of a host's websocket, which the lockstep
-// client and the feed client share: it dials, and dials again when the
-// connection is lost.
+// client and the feed client share: it dials, notices a host that has fallen silent,
+// and dials again when the connection is lost.
 package link
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net/url"
 	"time"
-
-	"github.com/coder/websocket"
-
-	"github.com/kbot-replay/kbot-replay/replay/wire"
 )
 
-// Patience is how long a client goes on dialling a host that it has lost.
-const Patience = 10 * time.Second
+// Together these let a client give up on a silent host in under 20 seconds.
+const (
+	pingPeriod = 2 * time.Second  // of silence, after which a client asks for a sign of life
+	maxSilence = 8 * time.Second  // after which the connection is lost
+	patience   = 10 * time.Second // for which it then goes on dialling
 
-// writeTimeout is how long a host may take to accept a connection or a message.
-const writeTimeout = 30 * time.Second
+	firstDial = 20 * time.Second // that the host may take to accept the first connection
+	farewell  = 3 * time.Second  // that it may take to answer a client that leaves
+)
 
 // ErrClosed says that the host has ended the connection in good order.
 var ErrClosed = errors.New("the host closed the connection")
+
+// ErrUnanswered says that a client was stopped at a time when its host did not answer.
+var ErrUnanswered = errors.New("interrupted while the host was not answering")
 
 // errLost marks the errors after which dialling again can help.
 var errLost = errors.New("lost the host")
@@ -36,100 +40,59 @@ func Match(address string) string {
 	return u.Query().Get("match")
 }
 
-// Keep runs session on a connection to address, and on a new one whenever a
-// session returns an error of [Conn] that says the connection broke. If the
-// first dial fails, it fails at once.
-func Keep(ctx context.Context, address string, session func(*Conn) error) error {
+// Keep runs session on a connection to address, and on a new one whenever a session returns an
+// error of [Conn] that says the connection broke. If the first dial fails, it fails at once.
+//
+// When ctx ends, it leaves the match and returns the cause. If the host does not answer then, that
+// is wrapped with [ErrUnanswered].
+func Keep(ctx context.Context, address string, trust *tls.Config, session func(*Conn) error) error {
 	if u, err := url.Parse(address); err != nil || u.Host == "" {
 		return fmt.Errorf("%q is not a URL; give the one that serve printed, such as ws://127.0.0.1:8642/", address)
 	}
-	var heard time.Time // when a connection last worked
-	for pause := time.Duration(0); ; pause = min(2*pause+20*time.Millisecond, time.Second) {
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-time.After(pause):
-		}
-		c, err := dial(ctx, address)
-		if err != nil && heard.IsZero() && ctx.Err() == nil {
+	c, err := dial(ctx, address, trust, time.Now().Add(firstDial))
+	if ctx.Err() != nil && err != nil {
+		return context.Cause(ctx)
+	}
+	var loss error // of the last connection that worked
+	var deadline time.Time
+	for err == nil {
+		err = c.run(ctx, session)
+		if !errors.Is(err, errLost) {
 			return err
 		}
-		if err == nil {
-			err = session(c)
-			_ = c.socket.CloseNow()
-			if !errors.Is(err, errLost) {
-				return err
-			}
-			if c.heard || heard.IsZero() {
-				heard, pause = time.Now(), 0
-			}
+		if loss == nil || c.heard.Load() != nil {
+			loss, deadline = err, time.Now().Add(patience)
 		}
-		if ctx.Err() == nil && time.Since(heard) > Patience {
-			return fmt.Errorf("gave up on the host after %v: %w", Patience, err)
+		c, err = redial(ctx, address, trust, deadline)
+		if err != nil && ctx.Err() != nil {
+			return unanswered(ctx)
 		}
-	}
-}
-
-// Conn is one connection. One goroutine may read it while any others send.
-type Conn struct {
-	socket *websocket.Conn
-	heard  bool
-}
-
-func dial(ctx context.Context, address string) (*Conn, error) {
-	timed, cancel := context.WithTimeout(ctx, writeTimeout)
-	defer cancel()
-	socket, response, err := websocket.Dial(timed, address, nil) //nolint:bodyclose // Dial closes it
-	switch {
-	case err != nil && response != nil:
-		return nil, fmt.Errorf("%s answered %q and not as a host does", address, response.Status)
-	case err != nil:
-		if cause, ok := errors.AsType[*url.Error](err); ok {
-			err = cause.Err
+		if err != nil {
+			return fmt.Errorf("%w; gave up after trying for %v to resume", loss, patience)
 		}
-		return nil, fmt.Errorf("cannot reach %s: %w", address, err)
-	}
-	socket.SetReadLimit(wire.MaxServerMessage)
-	return &Conn{socket: socket}, nil
-}
-
-// Read returns the next message. The end of ctx closes the connection.
-func (c *Conn) Read(ctx context.Context) (data []byte, binary bool, err error) {
-	kind, data, err := c.socket.Read(ctx)
-	if err == nil {
-		c.heard = true
-		return data, kind == websocket.MessageBinary, nil
-	}
-	closed, ok := errors.AsType[websocket.CloseError](err)
-	switch {
-	case ok && closed.Code == websocket.StatusNormalClosure:
-		return nil, false, ErrClosed
-	case ok || errors.Is(err, websocket.ErrMessageTooBig):
-		return nil, false, fmt.Errorf("the connection was closed: %w", err)
-	}
-	return nil, false, fmt.Errorf("%w: %w", errLost, err)
-}
-
-// Write sends an encoded message. A failure is left for Read to report, after
-// the messages that have already arrived.
-func (c *Conn) Write(data []byte) {
-	ctx, cancel := context.WithTimeout(context.Background(), writeTimeout)
-	defer cancel()
-	_ = c.socket.Write(ctx, websocket.MessageText, data)
-}
-
-// Send encodes a message and writes it. It fails only if it cannot be encoded.
-func (c *Conn) Send(m wire.ClientMessage) error {
-	data, err := wire.Encode(m)
-	if err == nil {
-		c.Write(data)
 	}
 	return err
 }
 
-// Leave gives up the client's place, and closes the connection once the host
-// has heard that, or after five seconds.
-func (c *Conn) Leave() {
-	_ = c.Send(wire.ClientMessage{Type: wire.TypeLeave})
-	c.socket.Close(websocket.StatusNormalClosure, "")
+func redial(ctx context.Context, address string, trust *tls.Config, deadline time.Time) (*Conn, error) {
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	for pause := 20 * time.Millisecond; ; pause = min(2*pause, time.Second) {
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(pause):
+		}
+		if c, err := dial(ctx, address, trust, deadline); err == nil {
+			return c, nil
+		}
+	}
 }
+
+// interruption reads as ErrUnanswered, and wraps that and why the context ended.
+type interruption struct{ cause error }
+
+func unanswered(ctx context.Context) error { return interruption{context.Cause(ctx)} }
+
+func (interruption) Error() string     { return ErrUnanswered.Error() }
+func (i interruption) Unwrap() []error { return []error{ErrUnanswered, i.cause} }

@@ -1,0 +1,107 @@
+package lockstep
+
+import (
+	"crypto/subtle"
+	"errors"
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/kbot-replay/kbot-replay/replay/wire"
+)
+
+// This file decides who may come in, before any match is opened for them.
+
+func (o *HostOptions) checkAccess() error {
+	tokens := slices.Sorted(slices.Values(o.Tokens))
+	isUnfit := func(token string) bool { return token == "" || len(token) > maxName }
+	switch {
+	case slices.ContainsFunc(tokens, isUnfit) || len(slices.Compact(tokens)) < len(o.Tokens):
+		return fmt.Errorf("each seat needs a token of its own, of 1 to %d bytes", maxName)
+	case len(o.SpectatorToken) > maxName || slices.Contains(o.Tokens, o.SpectatorToken):
+		return fmt.Errorf("the spectators need a token of their own, of 1 to %d bytes", maxName)
+	case o.Private && len(o.Tokens) == 0 && o.SpectatorToken == "":
+		return errors.New("a private host needs tokens for its seats or one for spectators, or nobody could join")
+	case o.MatchesPerClient < 0:
+		return fmt.Errorf("a limit of %d matches for one client is out of range; want at least 1", o.MatchesPerClient)
+	}
+	return nil
+}
+
+func sameToken(given, want string) bool {
+	return given != "" && subtle.ConstantTimeCompare([]byte(given), []byte(want)) == 1
+}
+
+func (h *Host) isSeatToken(token string) bool {
+	return slices.ContainsFunc(h.options.Tokens, func(want string) bool { return sameToken(token, want) })
+}
+
+func (h *Host) isSpectatorToken(token string) bool { return sameToken(token, h.options.SpectatorToken) }
+
+// admits reports whether a token lets its holder see anything.
+func (h *Host) admits(token string) bool {
+	return !h.options.Private || h.isSeatToken(token) || h.isSpectatorToken(token)
+}
+
+// checkJoin refuses the joins that make no sense.
+func checkJoin(id string, join *wire.Join) *wire.Error {
+	// These would let a name pose as other text in a log or a report.
+	misleads := func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) }
+	switch {
+	case len(id) > maxName || len(join.PlayerToken) > maxName:
+		return refuse(wire.Limited, "a match id or a token may have at most %d bytes", maxName)
+	case len(join.Claims) > maxJoinClaims:
+		return refuse(wire.Limited, "the join has %d claims; the limit is %d", len(join.Claims), maxJoinClaims)
+	case utf8.RuneCountInString(join.Name) > maxPlayerName:
+		return refuse(wire.Limited, "a name may have at most %d characters", maxPlayerName)
+	case strings.ContainsFunc(join.Name, misleads):
+		return refuse(wire.Malformed, "a name must be one line, with no control characters")
+	case !slices.Contains([]wire.Role{wire.Player, wire.Spectator, wire.Observer}, join.Role):
+		return refuse(wire.Malformed,
+			`there is no role %.40q; use "spectator" or "observer", or none to play`, join.Role)
+	}
+	return nil
+}
+
+// authorise refuses the joins that no match of this host would take.
+func (h *Host) authorise(join *wire.Join) *wire.Error {
+	token := join.PlayerToken
+	switch {
+	case !h.admits(token):
+		return refuse(wire.Forbidden, "this host is private; give the token of a seat, or that for spectators")
+	case len(h.offers) == 0 && join.Role != wire.Observer:
+		return refuse(wire.Forbidden, "this host plays a recording back, and takes only observers; use watch")
+	case h.options.NoObservers && join.Role == wire.Observer:
+		return refuse(wire.Forbidden, "this host takes no observers")
+	case join.Role == wire.Player && len(h.options.Tokens) > 0 && !h.isSeatToken(token) && !h.isSpectatorToken(token):
+		return refuse(wire.Forbidden, noSeatForToken)
+	}
+	return nil
+}
+
+const noSeatForToken = "a seat needs its token, and no seat has that one"
+
+// network stands for one client: an IPv4 address, or the IPv6 addresses that one site can choose from.
+type network netip.Prefix
+
+// networkOf takes the address of a request. All that are not of IP count as one.
+func networkOf(remote string) network {
+	const siteBits = 64
+	from, _ := netip.ParseAddrPort(remote)
+	address := from.Addr().Unmap()
+	prefix, _ := address.Prefix(min(address.BitLen(), siteBits))
+	return network(prefix)
+}
+
+// openedBy counts the matches that a client has opened, and that are not gone. It needs the lock.
+func (h *Host) openedBy(client network) (n int) {
+	for _, m := range h.runs {
+		if m.opener == client {
+			n++
+		}
+	}
+	return n
+}

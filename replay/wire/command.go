@@ -1,0 +1,53 @@
+package wire
+
+import (
+	"encoding/json"
+	"math"
+	"slices"
+
+	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/order"
+)
+
+// Command holds orders for one tick. A tick may have several, or none.
+type Command struct {
+	Tick   uint32        `json:"tick"`
+	Orders []order.Order `json:"orders"`
+}
+
+// commandJSON is a command as it is sent. kbot reads the amounts of a share into integers, so
+// Orders has them rounded down. If that changes any, Exact has the orders as they are.
+type commandJSON struct {
+	Tick   uint32        `json:"tick"`
+	Orders []order.Order `json:"orders"`
+	Exact  []order.Order `json:"exactOrders,omitempty"`
+}
+
+// whole returns an amount as the nearest below it that an int holds on any platform.
+func whole(amount fixed.Wide) fixed.Wide {
+	return fixed.Wide(min(amount.Floor(), math.MaxInt32)) * fixed.One
+}
+
+// MarshalJSON gives what kbot's client can read.
+func (c Command) MarshalJSON() ([]byte, error) {
+	sent := commandJSON{Tick: c.Tick, Orders: slices.Clone(c.Orders)}
+	for i := range sent.Orders {
+		o := &sent.Orders[i]
+		if metal, energy := whole(o.ShareMetal), whole(o.ShareEnergy); metal != o.ShareMetal || energy != o.ShareEnergy {
+			o.ShareMetal, o.ShareEnergy = metal, energy
+			sent.Exact = c.Orders
+		}
+	}
+	return json.Marshal(sent)
+}
+
+// UnmarshalJSON gives back the exact orders.
+func (c *Command) UnmarshalJSON(data []byte) error {
+	var sent commandJSON
+	err := json.Unmarshal(data, &sent)
+	c.Tick, c.Orders = sent.Tick, sent.Orders
+	if sent.Exact != nil {
+		c.Orders = sent.Exact
+	}
+	return err
+}
