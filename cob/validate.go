@@ -15,7 +15,8 @@ func (p *Program) Validate(m *Memory) error {
 			m.Owner, len(m.Pieces), len(m.Statics), len(p.file.Pieces), p.StaticRows())
 	}
 	c := rowChecker{owner: m.Owner}
-	for i, r := range m.Pieces {
+	for i := range m.Pieces {
+		r := &m.Pieces[i]
 		c.row("piece", i, r.Owner, r.Slot, len(m.Pieces), nil)
 	}
 	for i, r := range m.Statics {
@@ -45,6 +46,13 @@ type rowChecker struct {
 }
 
 func (c *rowChecker) row(table string, i int, owner uint32, slot uint16, slots int, err error) {
+	if err != nil || owner != c.owner || int(slot) >= slots || i > 0 && slot <= c.previous {
+		c.refuse(table, i, owner, slot, slots, err)
+	}
+	c.previous = slot
+}
+
+func (c *rowChecker) refuse(table string, i int, owner uint32, slot uint16, slots int, err error) {
 	switch {
 	case owner != c.owner:
 		err = fmt.Errorf("it is among the rows of unit %d", c.owner)
@@ -53,8 +61,7 @@ func (c *rowChecker) row(table string, i int, owner uint32, slot uint16, slots i
 	case i > 0 && slot <= c.previous:
 		err = fmt.Errorf("it is out of order, after slot %d", c.previous)
 	}
-	c.previous = slot
-	if err != nil && c.err == nil {
+	if c.err == nil {
 		c.err = fmt.Errorf("%s[%d:%d]: %w", table, owner, slot, err)
 	}
 }

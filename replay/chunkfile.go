@@ -7,12 +7,15 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/zeebo/xxh3"
+
+	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
 // chunkFile reads the chunks of a file.
 type chunkFile struct {
-	file io.ReaderAt
-	size int64
+	file   io.ReaderAt
+	size   int64
+	schema state.Schema // once the header has been read
 
 	window   []byte // the bytes read last
 	windowAt int64
@@ -91,6 +94,11 @@ func (s *chunkFile) payload(c chunk, b []byte) ([]byte, error) {
 	var header zstd.Header
 	if err := header.Decode(frame); err != nil || header.HasFCS && header.FrameContentSize != uint64(c.size) {
 		return nil, flawf("a chunk's frame does not hold the %d bytes that it claims", c.size)
+	}
+	if !c.isTrusted() {
+		if err := inspect(c, frame, s.schema); err != nil {
+			return nil, err
+		}
 	}
 	b, err = decoder().DecodeAll(frame, slices.Grow(b[:0], int(c.size)))
 	if err != nil || len(b) != int(c.size) {

@@ -9,6 +9,7 @@ package replay
 // the row of the same id on the tick before, if there was one.
 
 import (
+	"bytes"
 	"crypto/subtle"
 	"slices"
 
@@ -32,6 +33,7 @@ func isKeyframe(tick uint32, s state.Snapshot) bool {
 // stateCodec packs or unpacks a run of states.
 type stateCodec struct {
 	last    state.Snapshot // what the next delta builds on
+	ids     [][]byte       // by table, the planes of the ids that were last unpacked, as they were stored
 	scratch []byte
 }
 
@@ -63,37 +65,82 @@ func (c *stateCodec) pack(b []byte, s state.Snapshot, delta bool) []byte {
 func (c *stateCodec) unpack(schema state.Schema, data []byte, delta bool) error {
 	if c.last.Schema == nil {
 		c.last = state.Snapshot{Schema: schema, Tables: make([][]byte, len(schema))}
+		c.ids = make([][]byte, len(schema))
 	}
 	for i := range schema {
 		t := &schema[i]
 		if len(data) < 4 || uint64(le.Uint32(data))*uint64(t.RowSize) > uint64(len(data)-4) {
 			return flawf("a stored state ends within its table %s", t.Name)
 		}
-		count, relative := int(le.Uint32(data)), t.RowSize
+		count := int(le.Uint32(data))
 		planes := data[4 : 4+count*t.RowSize]
 		data = data[4+len(planes):]
-		if delta {
-			relative = t.IDSize()
-			c.scratch = append(c.scratch[:0], c.last.Tables[i]...)
+		ids, fields := planes[:count*t.IDSize()], planes[count*t.IDSize():]
+		sameRows := bytes.Equal(ids, c.ids[i])
+		c.ids[i] = append(c.ids[i][:0], ids...)
+		rows := &c.last.Tables[i]
+		if !delta {
+			accumulate(planes, count)
+			*rows = slices.Grow((*rows)[:0], len(planes))[:len(planes)]
+			transpose(*rows, planes, count)
+			continue
 		}
-		for plane := range slices.Chunk(planes[:relative*count], max(count, 1)) {
-			var sum byte
-			for j, change := range plane {
-				sum += change
-				plane[j] = sum
-			}
+		if !sameRows {
+			accumulate(ids, count)
+			c.scratch = append(c.scratch[:0], *rows...)
+			*rows = rowsOf(t, ids, (*rows)[:0])
+			xorRows(t, *rows, c.scratch)
 		}
-		rows := slices.Grow(c.last.Tables[i][:0], len(planes))[:len(planes)]
-		transpose(rows, planes, count)
-		if delta {
-			xorRows(t, rows, c.scratch)
-		}
-		c.last.Tables[i] = rows
+		xorPlanes(t, *rows, fields)
 	}
 	if len(data) > 0 {
 		return flawf("%d bytes follow a stored state", len(data))
 	}
 	return nil
+}
+
+// accumulate adds to each byte of some planes those before it.
+func accumulate(planes []byte, count int) {
+	for plane := range slices.Chunk(planes, max(count, 1)) {
+		var sum byte
+		for j, change := range plane {
+			sum += change
+			plane[j] = sum
+		}
+	}
+}
+
+// rowsOf returns rows of zeros with the ids in some planes, in the storage of rows.
+func rowsOf(t *state.Table, ids, rows []byte) []byte {
+	count := len(ids) / t.IDSize()
+	rows = append(rows, make([]byte, count*t.RowSize)...)
+	for column := range t.IDSize() {
+		for row, b := range ids[column*count:][:count] {
+			rows[row*t.RowSize+column] = b
+		}
+	}
+	return rows
+}
+
+// xorPlanes XORs the fields of some rows with their planes. Most of a delta is zeros, which it
+// passes over a word at a time.
+func xorPlanes(t *state.Table, rows, planes []byte) {
+	const word = 8
+	count := len(rows) / t.RowSize
+	for column := t.IDSize(); len(planes) > 0; column++ {
+		plane, row := planes[:count], 0
+		for ; row+word <= count; row += word {
+			at := row*t.RowSize + column
+			for changes := le.Uint64(plane[row:]); changes != 0; changes >>= 8 {
+				rows[at] ^= byte(changes)
+				at += t.RowSize
+			}
+		}
+		for ; row < count; row++ {
+			rows[row*t.RowSize+column] ^= plane[row]
+		}
+		planes = planes[count:]
+	}
 }
 
 // xorRows XORs the fields of each row with those of the same row in base.

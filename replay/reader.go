@@ -84,7 +84,7 @@ func (r *Reader) readHeader(s *scanner) error {
 	if err != nil || r.header.Schema == nil {
 		return flawf("the header lacks a schema or a level of evidence")
 	}
-	s.offset = end
+	s.offset, r.schema = end, r.header.Schema
 	if r.header.Format > 1 {
 		s.offset, err = r.header.readDefinitions(&r.chunkFile, end)
 	}
@@ -102,8 +102,8 @@ func (r *Reader) Close() error {
 // Clone returns a Reader of the same file for another goroutine. It is good for
 // as long as r is open, and needs no closing.
 func (r *Reader) Clone() *Reader {
-	clone := &Reader{chunkFile: chunkFile{file: r.file, size: r.size}, header: r.header, damage: r.damage}
-	clone.players = r.players
+	clone := &Reader{header: r.header, damage: r.damage, players: r.players}
+	clone.chunkFile = chunkFile{file: r.file, size: r.size, schema: r.schema}
 	for _, s := range r.stretches {
 		clone.stretches = append(clone.stretches, &Stretch{clone, s.layout})
 	}

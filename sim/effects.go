@@ -16,8 +16,11 @@ const (
 	effectOfGame   = 16384
 )
 
-// maxEffects is how many a unit's scripts may emit in one pass.
-const maxEffects = 64
+// How many effects a unit's scripts may emit in one pass, and all units' in one phase.
+const (
+	maxEffects      = 64
+	maxPhaseEffects = 100_000
+)
 
 // effect is a shot that a script has asked for.
 type effect struct {
@@ -40,6 +43,8 @@ func (h *scriptHost) Emit(number, piece int32) {
 	switch {
 	case m == nil:
 		h.complain("emit-sfx names a weapon that the unit does not have")
+	case len(w.effects) >= maxPhaseEffects:
+		h.complain("emit-sfx fires too many weapons in one phase")
 	case h.effects == maxEffects+1:
 		h.complain("emit-sfx fires too many weapons in one pass")
 	case h.effects > maxEffects, !detonates && m.Weapon.Launcher == gamedata.NoLauncher:

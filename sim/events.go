@@ -2,6 +2,7 @@ package sim
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
@@ -39,11 +40,53 @@ type Event struct {
 
 // Events returns what happened in the last tick, or so far in this one. The
 // slice is good until the next Step.
+//
+// After a tick's first 65,536, those that can come as a product of two counts are thinned out. A unit
+// then has one [Hit] in a phase, with all the further damage, and one [ScriptFault]. An order has one [Rejected].
 func (w *World) Events() []Event { return w.events }
+
+// fullEvents is how many events of a tick are all given.
+const fullEvents = 1 << 16
+
+// manyHits is the Reason of a Hit that stands for any number.
+const manyHits = "in further hits"
 
 func (w *World) emit(e Event) {
 	e.Phase = w.phase
-	w.events = append(w.events, e)
+	if len(w.events) < fullEvents || !w.thinOut(&e) {
+		w.events = append(w.events, e)
+	}
+}
+
+// thinned has the positions of the events that stand for a unit's further ones. It is never
+// cleared, so each is tested before use.
+type thinned struct{ hit, fault int32 }
+
+// thinOut reports whether an earlier event now stands for e. If not, e may stand for later ones.
+func (w *World) thinOut(e *Event) bool {
+	if last := &w.events[len(w.events)-1]; e.Kind == Rejected {
+		return last.Kind == Rejected && last.Value == e.Value
+	}
+	i := w.index.find(w.units, e.Unit)
+	if i < 0 || e.Kind != Hit && e.Kind != ScriptFault {
+		return false
+	}
+	w.thinned = append(w.thinned, make([]thinned, max(len(w.units)-len(w.thinned), 0))...)
+	at := &w.thinned[i].fault
+	if e.Kind == Hit {
+		at = &w.thinned[i].hit
+		*e = Event{Kind: Hit, Phase: e.Phase, Unit: e.Unit, Value: e.Value, Reason: manyHits}
+	}
+	if *at >= fullEvents && int(*at) < len(w.events) {
+		if earlier := &w.events[*at]; earlier.Kind == e.Kind && earlier.Unit == e.Unit && earlier.Phase == e.Phase {
+			if e.Kind == Hit {
+				earlier.Value = narrow(int64(earlier.Value) + int64(e.Value))
+			}
+			return true
+		}
+	}
+	*at = int32(len(w.events))
+	return false
 }
 
 // String describes the event in a line.
@@ -64,7 +107,7 @@ func (e Event) String() string {
 		return fmt.Sprintf("unit[%d] fired projectile[%d]", e.Unit, e.Projectile)
 	case Hit:
 		if e.Projectile == 0 {
-			return fmt.Sprintf("unit[%d] took %d damage", e.Unit, e.Value)
+			return strings.TrimSpace(fmt.Sprintf("unit[%d] took %d damage %s", e.Unit, e.Value, e.Reason))
 		}
 		return fmt.Sprintf("projectile[%d] (from unit[%d]) hit unit[%d] for %d", e.Projectile, e.Other, e.Unit, e.Value)
 	case Died:

@@ -83,14 +83,20 @@ func (t *Table) validateRows(rows []byte) error {
 	if len(rows)%t.RowSize != 0 {
 		return fmt.Errorf("table %s has %d bytes, which is not a number of %d-byte rows", t.Name, len(rows), t.RowSize)
 	}
+	if len(rows) == 0 {
+		return nil
+	}
+	before := t.ID(rows)
 	for at := t.RowSize; at < len(rows); at += t.RowSize {
-		if before, id := t.ID(rows[at-t.RowSize:]), t.ID(rows[at:]); id <= before {
+		id := t.ID(rows[at:])
+		if id <= before {
 			return fmt.Errorf("%s[%s] follows %s[%s]; ids must rise", t.Name, id, t.Name, before)
 		}
+		before = id
 	}
 	for i := range t.Fields {
 		f := &t.Fields[i]
-		if f.Format != Flag && f.Format != Enum {
+		if f.Format != Flag && f.Format != Enum || f.Size == 1 && f.Holds(highest(rows[f.Offset:], t.RowSize)) {
 			continue
 		}
 		for at := 0; at < len(rows); at += t.RowSize {
@@ -100,6 +106,17 @@ func (t *Table) validateRows(rows []byte) error {
 		}
 	}
 	return nil
+}
+
+// highest returns the greatest of the bytes that are a stride apart. A flag or an enum holds
+// all the values from 0 to its last, so that one stands for the rest.
+func highest(column []byte, stride int) (most int64) {
+	for at := 0; uint(at) < uint(len(column)); at += stride {
+		if int64(column[at]) > most {
+			most = int64(column[at])
+		}
+	}
+	return most
 }
 
 // Append appends the binary form of s to b: for each table a 32-bit

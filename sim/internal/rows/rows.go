@@ -68,9 +68,20 @@ func (t *Table[Row]) Set(owner int, list []Row) {
 }
 
 func (t *Table[Row]) moveToEnd(owner int, list []Row) {
+	if t.holes && len(t.rows)+len(list) >= cap(t.rows) {
+		t.reclaim(len(list) + 1)
+	}
 	start := len(t.rows)
 	t.rows = append(t.rows, list...)
 	t.spans[owner], t.holes = span{int32(start), int32(len(t.rows))}, true
+}
+
+// reclaim closes the holes before it asks for more storage, so that lists which take turns to grow
+// need room for their rows and not for all their moves. It leaves the old rows as they were, and
+// enough room to pay for the next pass.
+func (t *Table[Row]) reclaim(needed int) {
+	t.Pack()
+	t.rows = slices.Grow(t.rows, needed+(len(t.rows)+len(t.spans))/2)
 }
 
 // DropOwners removes the owners at the given positions, which rise.

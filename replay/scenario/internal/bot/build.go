@@ -182,17 +182,15 @@ func (t *turn) siteFor(b sim.UnitInfo, u *gamedata.Unit, r role) (fixed.Vec2, bo
 	}
 	// A random start keeps one bad site from being chosen for ever.
 	centre = centre.Add(fixed.Along(fixed.Angle(t.roll(fullTurn)), siteJitter))
-	for rect := range site.Footprint(u, centre).Around(t.land.Map, 2, baseCells) {
+	var sites lattice
+	sites.exclude(plotOf(u, centre).Grown(lane), t.plots)
+	sites.exclude(plotOf(u, centre).Grown(1), t.land.deposits[:min(len(t.land.deposits), keptDeposits)])
+	best, found := sites.first(site.Footprint(u, centre), func(rect site.Rect) bool {
 		at := rect.Middle()
 		plot := plotOf(u, at)
-		if plot.Grown(2).On(t.land.Map) && !slices.ContainsFunc(t.plots, plot.Grown(lane).Overlaps) &&
-			t.suits(b, u, at) &&
-			!slices.ContainsFunc(t.land.deposits[:min(len(t.land.deposits), keptDeposits)], plot.Grown(1).Overlaps) &&
-			(r != factory || t.wayOut(u, plot)) {
-			return at, true
-		}
-	}
-	return fixed.Vec2{}, false
+		return plot.Grown(2).On(t.land.Map) && t.suits(b, u, at) && (r != factory || t.wayOut(u, plot))
+	})
+	return best.Middle(), found
 }
 
 // wayOut reports whether a factory's first recruit, or else its first product, could stand before its door.
@@ -219,19 +217,23 @@ func (t *turn) closestSite(b sim.UnitInfo, u *gamedata.Unit, places []site.Rect)
 }
 
 func (t *turn) suits(b sim.UnitInfo, u *gamedata.Unit, at fixed.Vec2) bool {
-	return t.w.CanBuild(u, at) && t.mayGo(b, at)
+	return t.canGo(b.Type, b.Pos.Flat(), at) && t.w.CanBuild(u, at) && t.isSafe(at)
 }
 
 // mayGo reports whether a builder can get to a place, and would be safe there.
 func (t *turn) mayGo(b sim.UnitInfo, at fixed.Vec2) bool {
-	if b.Type.Mobile && (b.Type.Commander && !at.Sub(t.land.home).Within(homeRange) || !t.land.reaches(b.Type, at)) {
-		return false
+	return t.canGo(b.Type, b.Pos.Flat(), at) && t.isSafe(at)
+}
+
+func (t *turn) canGo(b *gamedata.Unit, from, to fixed.Vec2) bool {
+	if !b.Mobile {
+		return to.Sub(from).Within(b.BuildDistance + site.Radius(b))
 	}
-	if !b.Type.Mobile && !at.Sub(b.Pos.Flat()).Within(b.Type.BuildDistance+site.Radius(b.Type)) {
-		return false
-	}
-	_, danger := nearest(t.enemies, at, dangerRange, func(e sim.UnitInfo) bool { return site.LandRange(e.Type) > 0 })
-	return !danger
+	return (!b.Commander || to.Sub(t.land.home).Within(homeRange)) && t.land.reaches(b, to)
+}
+
+func (t *turn) isSafe(at fixed.Vec2) bool {
+	return !slices.ContainsFunc(t.threats, func(enemy fixed.Vec2) bool { return enemy.Sub(at).Within(dangerRange) })
 }
 
 // finishFrame sends b to a frame that no builder is working on.

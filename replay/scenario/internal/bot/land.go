@@ -14,10 +14,12 @@ import (
 // land is what a bot works out once about the game and the map.
 type land struct {
 	*gamedata.Map
-	home     fixed.Vec2
-	roles    []role      // by unit type
-	deposits []site.Rect // where metal is richest, nearest to home first
-	reach    map[gamedata.MoveClass][]bool
+	home      fixed.Vec2
+	roles     []role                        // by unit type
+	deposits  []site.Rect                   // where metal is richest, nearest to home first
+	threatens []bool                        // by unit type: it can harm what is on land
+	reach     map[gamedata.MoveClass][]bool // by cell: it is beside one that can be reached
+	reachOf   [][]bool                      // the same by unit type
 }
 
 // survey takes the side's commander, or else its oldest unit, for its home. It
@@ -34,7 +36,9 @@ func survey(w *sim.World, side uint8) *land {
 	}
 	for _, t := range w.Game().Units {
 		l.roles = append(l.roles, l.classify(t))
+		l.threatens = append(l.threatens, site.LandRange(t) > 0)
 	}
+	l.reachOf = make([][]bool, len(l.roles))
 	l.findDeposits()
 	return l
 }
@@ -81,20 +85,38 @@ func (l *land) reaches(t *gamedata.Unit, at fixed.Vec2) bool {
 	if t.CanFly {
 		return true
 	}
+	if l.reachOf[t.Index] == nil {
+		l.reachOf[t.Index] = l.chart(t)
+	}
+	// The chart has a margin of one cell.
+	x, z := cellAt(at).X0+1, cellAt(at).Z0+1
+	return x >= 0 && z >= 0 && x < l.Width+2 && z < l.Height+2 && l.reachOf[t.Index][z*(l.Width+2)+x]
+}
+
+func (l *land) chart(t *gamedata.Unit) []bool {
 	class := t.Class
 	class.FootprintX, class.FootprintZ = 0, 0
 	if t.CanHover || t.Floater { // neither the depth nor the sea bed matters
 		class.MaxWaterDepth, class.MaxWaterSlope = math.MaxUint8, math.MaxUint8
 	}
 	if l.reach[class] == nil {
-		l.reach[class] = l.flood(class)
+		l.reach[class] = l.widen(l.flood(class))
 	}
-	for i := range cellAt(at).Grown(1).Cells(l.Map) {
-		if l.reach[class][i] {
-			return true
+	return l.reach[class]
+}
+
+// widen marks the cells of the map, and of a margin round it, that are on or beside a marked one.
+func (l *land) widen(marked []bool) []bool {
+	width := l.Width + 2
+	wide := make([]bool, width*(l.Height+2))
+	for z := range l.Height {
+		for x, on := range marked[z*l.Width:][:l.Width] {
+			for row := z; on && row < z+3; row++ {
+				*(*[3]bool)(wide[row*width+int32(x):]) = [3]bool{true, true, true}
+			}
 		}
 	}
-	return false
+	return wide
 }
 
 // nears reports whether a soldier could get within half its range of a point.
@@ -116,37 +138,37 @@ func cellAt(at fixed.Vec2) site.Rect {
 
 // flood marks the cells that a class can walk to from home.
 func (l *land) flood(class gamedata.MoveClass) []bool {
-	reached := make([]bool, len(l.Heights))
-	var queue []int32
+	open, reached := l.passable(class), make([]bool, len(l.Heights))
+	var pending []int32
 	visit := func(i int32) {
-		if i >= 0 && !reached[i] && l.passable(class, i) {
-			reached[i] = true
-			queue = append(queue, i)
+		if i >= 0 && open[i] {
+			open[i], reached[i] = false, true
+			pending = append(pending, i)
 		}
 	}
 	for i := range cellAt(l.home).Grown(1).Cells(l.Map) {
 		visit(i)
 	}
-	for len(queue) > 0 {
-		i := queue[0]
-		queue = queue[1:]
-		visit(i - 1)
-		visit(i + 1)
+	for len(pending) > 0 {
+		i := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
 		visit(i - l.Width)
 		visit(i + l.Width)
+		visit(i - 1)
+		visit(i + 1)
 	}
 	return reached
 }
 
-// passable is false along the south and east edges, so a flood stays on the map.
-func (l *land) passable(class gamedata.MoveClass, i int32) bool {
-	if i%l.Width == l.Width-1 || i/l.Width == l.Height-1 || l.Void != nil && l.Void[i] {
-		return false
+// passable marks no cell along the south and east edges, so a flood stays on the map.
+func (l *land) passable(class gamedata.MoveClass) []bool {
+	open, h := make([]bool, len(l.Heights)), l.Heights
+	for i := range (site.Rect{X1: l.Width - 1, Z1: l.Height - 1}).Cells(l.Map) {
+		low := min(int32(h[i]), int32(h[i+1]), int32(h[i+l.Width]), int32(h[i+l.Width+1]))
+		high := max(int32(h[i]), int32(h[i+1]), int32(h[i+l.Width]), int32(h[i+l.Width+1]))
+		open[i] = class.Suits(low, high, l.SeaLevel) && (l.Void == nil || !l.Void[i])
 	}
-	h := l.Heights
-	low := int32(min(h[i], h[i+1], h[i+l.Width], h[i+l.Width+1]))
-	high := int32(max(h[i], h[i+1], h[i+l.Width], h[i+l.Width+1]))
-	return class.Suits(low, high, l.SeaLevel)
+	return open
 }
 
 // toward returns the point that lies a distance from home, toward the map's middle.

@@ -33,6 +33,8 @@ type Mind struct {
 	mark     mark
 	markedAt uint32 // the tick since which mark has not changed
 	trouble  string
+
+	last *turn // whose storage the next takes over
 }
 
 // New returns a bot that knows nothing yet.
@@ -55,8 +57,9 @@ type turn struct {
 	aboard                        []sim.UnitInfo // its own, on a transport
 	frames                        []sim.UnitInfo // its own unfinished structures
 	enemies                       []sim.UnitInfo
-	plots                         []site.Rect // anyone's structures, and the sites of jobs
-	have, coming                  [roles]int  // coming is the part of have that is not finished
+	threats                       []fixed.Vec2 // where those are that can harm a builder
+	plots                         []site.Rect  // anyone's structures, and the sites of jobs
+	have, coming                  [roles]int   // coming is the part of have that is not finished
 	now                           mark
 	goal                          fixed.Vec2     // where the quarry is, or else home
 	prey                          *gamedata.Unit // the type of the quarry, or nil
@@ -80,6 +83,11 @@ func (m *Mind) Think(w *sim.World) []order.Order {
 		m.markedAt = w.Tick()
 	}
 	t := &turn{Mind: m, w: w, stock: w.Side(m.side), dice: w.Tick()*sim.MaxSides + uint32(m.side)}
+	if m.last != nil {
+		t.enemies, t.threats = m.last.enemies[:0], m.last.threats[:0]
+		t.plots = m.last.plots[:0]
+	}
+	m.last = t
 	t.look()
 	t.runBuilders()
 	t.runFactories()
@@ -92,6 +100,10 @@ func (m *Mind) Think(w *sim.World) []order.Order {
 }
 
 func (t *turn) look() {
+	var hostile [sim.MaxSides]bool
+	for side := range uint8(t.w.Sides()) {
+		hostile[side] = t.w.Side(side).Team != t.stock.Team
+	}
 	for u := range t.w.Units() {
 		if !u.Type.Mobile {
 			t.plots = append(t.plots, plotOf(u.Type, u.Pos.Flat()))
@@ -102,8 +114,11 @@ func (t *turn) look() {
 		case u.Carrier != 0:
 		case u.Side == t.side:
 			t.enlist(u)
-		case t.w.Side(u.Side).Team != t.stock.Team:
+		case hostile[u.Side]:
 			t.enemies = append(t.enemies, u)
+			if t.land.threatens[u.Type.Index] {
+				t.threats = append(t.threats, u.Pos.Flat())
+			}
 		}
 	}
 	t.goal = t.land.home
@@ -161,9 +176,9 @@ func (t *turn) roll(n int) int {
 func nearest(
 	units []sim.UnitInfo, to fixed.Vec2, within fixed.Num, pass func(sim.UnitInfo) bool,
 ) (best sim.UnitInfo, found bool) {
-	for _, u := range units {
-		if gap := u.Pos.Flat().Sub(to); gap.Within(within) && pass(u) {
-			best = u
+	for i := range units {
+		if gap := units[i].Pos.Flat().Sub(to); gap.Within(within) && pass(units[i]) {
+			best = units[i]
 			found = true
 			within = gap.Len() - 1
 		}
