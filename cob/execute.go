@@ -22,6 +22,11 @@ func (vm *VM) execute(p *Program, m *Memory) int32 {
 		if vm.steps < 0 || sp > maxCells {
 			return vm.exhausted(m, pc)
 		}
+		if in.do == doPush { // four instructions in ten, and it needs none of what follows
+			cells[uint8(sp)] = in.arg
+			sp++
+			continue
+		}
 		sp -= int(in.pops)
 		if sp < floor {
 			vm.insertZeros(floor, sp+int(in.pops), floor-sp) // an empty stack gives 0
@@ -31,8 +36,6 @@ func (vm *VM) execute(p *Program, m *Memory) int32 {
 
 		// A case that has a result breaks out to the sp++ below; the others continue.
 		switch in.do {
-		case doPush:
-			cells[a] = in.arg
 		case doPushStatic:
 			cells[a] = m.Statics[uint32(in.arg)/staticCells].Cells[uint32(in.arg)%staticCells]
 		case doPushLocal:

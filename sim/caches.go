@@ -47,7 +47,7 @@ func (w *World) count(u actor, n int32) {
 
 type classCache struct {
 	passable nav.Bitmap // cells that suit the class, whatever stands on them
-	fits     nav.Bitmap // anchors where its footprint is all passable and not solid
+	fits     nav.Ground // anchors where its footprint is all passable and not solid
 }
 
 func (w *World) newCaches() caches {
@@ -62,7 +62,7 @@ func (w *World) newCaches() caches {
 }
 
 // fits returns the anchors at which a kind could stand but for mobile units.
-func (w *World) fits(k *kind) *nav.Bitmap {
+func (w *World) fits(k *kind) *nav.Ground {
 	if w.grounds[k.class] == nil {
 		w.chart(k.class, w.terrain.passable(k.Class))
 	}
@@ -70,7 +70,7 @@ func (w *World) fits(k *kind) *nav.Bitmap {
 }
 
 func (w *World) chart(class int, passable nav.Bitmap) {
-	w.grounds[class] = &classCache{passable, nav.NewBitmap(w.terrain.Width, w.terrain.Height)}
+	w.grounds[class] = &classCache{passable, nav.NewGround(w.terrain.Width, w.terrain.Height)}
 	w.refitClass(class, w.terrain.area())
 }
 
@@ -96,13 +96,31 @@ func (w *World) reindex() {
 
 func (w *World) rebuildCaches() {
 	w.reindex()
+	w.recount()
+	w.rebuildGround()
+}
+
+// recount rebuilds the census and the layer of mobile units.
+func (w *World) recount() {
 	w.movers.Clear()
-	w.solids.Clear()
-	w.featureAt.Clear()
 	w.census, w.widest = census{}, 0
 	for i := range w.units {
-		w.count(w.actor(i), 1)
-		w.stamp(w.actor(i), 1)
+		u := w.actor(i)
+		w.count(u, 1)
+		if u.kind.Mobile {
+			w.stamp(u, 1)
+		}
+	}
+}
+
+// rebuildGround rebuilds the caches that follow from structures and features.
+func (w *World) rebuildGround() {
+	w.solids.Clear()
+	w.featureAt.Clear()
+	for i := range w.units {
+		if u := w.actor(i); !u.kind.Mobile {
+			w.stamp(u, 1)
+		}
 	}
 	for i := range w.features {
 		w.stampFeature(&w.features[i], 1)

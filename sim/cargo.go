@@ -9,6 +9,9 @@ import (
 // carryCargo moves each passenger with the piece that it is on, and has repair
 // pads mend theirs.
 func (w *World) carryCargo() {
+	if w.passengers.Empty() {
+		return
+	}
 	for i := range w.units {
 		for slot := w.passengers.Len(i) - 1; slot >= 0; slot-- {
 			u, row := w.actor(i), w.passengers.Of(i)[slot]

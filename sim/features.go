@@ -52,6 +52,9 @@ func (w *World) featurePosition(id uint32) int {
 // findFeature returns a feature's row, which is good until one is added or
 // removed, or nil.
 func (w *World) findFeature(id uint32) *feature {
+	if id == 0 {
+		return nil
+	}
 	if i := w.featurePosition(id); i < len(w.features) && w.features[i].ID == id {
 		return &w.features[i]
 	}

@@ -23,6 +23,8 @@ type kind struct {
 	armed      bool // it has a weapon that can shoot at units
 	intercepts bool
 	shielded   bool
+	hugsGround bool  // it tilts with the ground, is never afloat, and is shorter than a block
+	roomToStop int64 // the square of a distance, in whole wu, within which it can stop from any speed of its own
 
 	callIns [callInCount]int16 // script indexes, or -1
 	mounts  []mount
@@ -65,6 +67,10 @@ func (b *board) deriveKinds() {
 		k.floats = k.Floater || k.drives && k.Class.MinWaterDepth > 0
 		if k.drives && !b.old.BrakesAsWritten {
 			k.BrakeRate = max(k.BrakeRate, k.MaxVelocity.Mul(k.MaxVelocity)/(2*longestStop))
+		}
+		k.hugsGround = k.drives && !k.floats && !k.Upright && !k.CanHover && k.half.Z < blockCells*cellSize
+		if k.drives {
+			k.roomToStop = wholeSquare(stopDistance(k.MaxVelocity+k.Acceleration, k.BrakeRate))
 		}
 		k.findScripts(b.recoilCallIns())
 		k.matchPieces()

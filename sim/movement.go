@@ -45,7 +45,7 @@ func (w *World) steer(u actor) (offCourse int32) {
 		u.Heading += fixed.Angle(min(max(offCourse, -k.TurnRate), k.TurnRate))
 		offCourse = max(offCourse, -offCourse)
 		room := int64(squared(after, u.at()))
-		if room > wholeSquare(stopDistance(u.Speed, k.BrakeRate)) && canTurn(u, aim, offCourse) {
+		if u.canStop(u.Speed, room) && canTurn(u, aim, offCourse) {
 			change = w.safeAcceleration(u, room)
 		}
 	}
@@ -57,8 +57,7 @@ func (w *World) steer(u actor) (offCourse int32) {
 // square of the distance left.
 func (w *World) safeAcceleration(u actor, room int64) fixed.Num {
 	k := u.kind
-	if w.old.BrakesAsWritten || k.Acceleration <= k.BrakeRate ||
-		room > wholeSquare(stopDistance(u.Speed+k.Acceleration, k.BrakeRate)) {
+	if w.old.BrakesAsWritten || k.Acceleration <= k.BrakeRate || u.canStop(u.Speed+k.Acceleration, room) {
 		return k.Acceleration
 	}
 	return k.BrakeRate
@@ -86,6 +85,13 @@ func canTurn(u actor, aim fixed.Vec2, offCourse int32) bool {
 		return squared(aim, u.at()) > 0
 	}
 	return int64(squared(aim, u.at())) > 4*wholeSquare(int64(offCourse)*int64(u.Speed)/int64(u.kind.TurnRate))
+}
+
+// canStop reports whether a unit could stop from a speed, given the square of the distance left.
+func (u actor) canStop(speed fixed.Num, room int64) bool {
+	k := u.kind
+	return room > k.roomToStop && uint32(speed) <= uint32(k.MaxVelocity+k.Acceleration) ||
+		room > wholeSquare(stopDistance(speed, k.BrakeRate))
 }
 
 func stopDistance(speed, brake fixed.Num) int64 {
@@ -175,6 +181,14 @@ func (w *World) canEnter(u actor, here, there nav.Cell) bool {
 
 // settle sets a unit's height and pitch from what it stands on.
 func (w *World) settle(u actor) {
+	if r := w.terrain.relief(u.at()); r.low == r.high && u.kind.hugsGround {
+		u.Pos.Y, u.Pitch = fixed.FromInt(int32(r.low)), 0
+	} else {
+		w.settleAnywhere(u)
+	}
+}
+
+func (w *World) settleAnywhere(u actor) {
 	k, t := u.kind, w.terrain
 	switch {
 	case !k.Mobile:

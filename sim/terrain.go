@@ -2,14 +2,15 @@ package sim
 
 import (
 	"math"
+	"slices"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
 )
 
-// peakBlock is the side of the blocks for which the highest ground is kept, in cells.
-const peakBlock = 8
+// blockCells is the side of the blocks for which the lowest and highest ground is kept.
+const blockCells = 8
 
 func cellOf(at fixed.Vec2) nav.Cell {
 	return nav.Cell{X: int32(at.X >> cellShift), Z: int32(at.Z >> cellShift)}
@@ -25,11 +26,15 @@ type terrain struct {
 	size    fixed.Vec2
 	sea     fixed.Num
 	corners []cornerRange // by cell
-	peaks   []uint8       // by block, the highest ground or sea in it and its neighbours
+	reliefs []cornerRange // by block, of its cells and those of its neighbours
 }
 
 // cornerRange is the lowest and highest of a cell's corners.
 type cornerRange struct{ low, high uint8 }
+
+func (r cornerRange) with(s cornerRange) cornerRange {
+	return cornerRange{min(r.low, s.low), max(r.high, s.high)}
+}
 
 func newTerrain(m *gamedata.Map) *terrain {
 	t := &terrain{
@@ -38,27 +43,26 @@ func newTerrain(m *gamedata.Map) *terrain {
 		sea:     fixed.FromInt(m.SeaLevel),
 		corners: make([]cornerRange, len(m.Heights)),
 	}
-	blocks := nav.Rect{W: m.Width/peakBlock + 1, H: m.Height/peakBlock + 1}
-	highest := make([]uint8, blocks.W*blocks.H)
+	blocks := nav.Rect{W: m.Width/blockCells + 1, H: m.Height/blockCells + 1}
+	own := slices.Repeat([]cornerRange{{low: math.MaxUint8}}, int(blocks.W*blocks.H))
 	for z := range m.Height {
 		north := m.Heights[z*m.Width:][:m.Width]
 		south := m.Heights[min(z+1, m.Height-1)*m.Width:][:m.Width]
-		row, tops := t.corners[z*m.Width:][:m.Width], highest[z/peakBlock*blocks.W:]
-		// The last column repeats its own corners, as in cornersOf.
-		low, high := uint32(math.MaxUint8), uint32(0)
+		row, ranges := t.corners[z*m.Width:][:m.Width], own[z/blockCells*blocks.W:]
+		east := cornerRange{low: math.MaxUint8} // the last column repeats its own corners, as in cornersOf
 		for x := len(row) - 1; x >= 0; x-- {
-			a, b := uint32(north[x]), uint32(south[x])
-			row[x] = cornerRange{uint8(min(a, b, low)), uint8(max(a, b, high))}
-			tops[x/peakBlock] = uint8(max(a, b, high, uint32(tops[x/peakBlock])))
-			low, high = min(a, b), max(a, b)
+			west := cornerRange{min(north[x], south[x]), max(north[x], south[x])}
+			row[x] = west.with(east)
+			ranges[x/blockCells] = ranges[x/blockCells].with(row[x])
+			east = west
 		}
 	}
 	for b := range blocks.Cells {
-		peak := uint8(m.SeaLevel)
+		relief := own[b.Z*blocks.W+b.X]
 		for n := range (nav.Rect{Cell: b, W: 1, H: 1}).Grow(1).Clip(blocks.W, blocks.H).Cells {
-			peak = max(peak, highest[n.Z*blocks.W+n.X])
+			relief = relief.with(own[n.Z*blocks.W+n.X])
 		}
-		t.peaks = append(t.peaks, peak)
+		t.reliefs = append(t.reliefs, relief)
 	}
 	return t
 }
@@ -108,19 +112,34 @@ func (t *terrain) floor(at fixed.Vec2) fixed.Num {
 	return fixed.FromInt(int32(t.corners[t.offset(cellOf(at))].low))
 }
 
+// relief returns the range of the ground round a point on the map, for at least a block each way.
+func (t *terrain) relief(at fixed.Vec2) cornerRange {
+	const blockSize = blockCells * cellSize
+	return t.reliefs[uint32(at.Z)/blockSize*(uint32(t.Width)/blockCells+1)+uint32(at.X)/blockSize]
+}
+
 // peak returns the highest surface round a point on the map.
 func (t *terrain) peak(at fixed.Vec2) fixed.Num {
-	c := cellOf(at)
-	return fixed.FromInt(int32(t.peaks[c.Z/peakBlock*(t.Width/peakBlock+1)+c.X/peakBlock]))
+	return fixed.FromInt(int32(max(t.relief(at).high, uint8(t.SeaLevel))))
 }
 
 // passable returns the cells whose slope and depth suit a class.
 func (t *terrain) passable(class gamedata.MoveClass) nav.Bitmap {
+	const wordCells = 64
 	cells := nav.NewBitmap(t.Width, t.Height)
-	for c := range t.area().Cells {
-		r := t.corners[t.offset(c)]
-		if class.Suits(int32(r.low), int32(r.high), t.SeaLevel) && !t.void(c) {
-			cells.Set(c, true)
+	judged, suits := cornerRange{low: 1}, false // no cell has that range
+	for c := (nav.Cell{}); c.Z < t.Height; c.Z++ {
+		for c.X = 0; c.X < t.Width; c.X += wordCells {
+			var word uint64
+			for i, r := range t.corners[t.offset(c):][:min(t.Width-c.X, wordCells)] {
+				if r != judged {
+					judged, suits = r, class.Suits(int32(r.low), int32(r.high), t.SeaLevel)
+				}
+				if suits && !t.void(nav.Cell{X: c.X + int32(i), Z: c.Z}) {
+					word |= 1 << i
+				}
+			}
+			cells.SetWord(c, word)
 		}
 	}
 	return cells

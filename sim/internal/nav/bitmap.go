@@ -4,7 +4,10 @@
 package nav
 
 import (
+	"bytes"
 	"math/bits"
+
+	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
 // Cell is a position on the map's grid.
@@ -65,6 +68,9 @@ func (b *Bitmap) Clear() { clear(b.words) }
 // Differs returns the first cell in which two bitmaps of one size differ.
 func (b *Bitmap) Differs(other *Bitmap) (c Cell, found bool) {
 	const wordBits = 64
+	if same(b.words, other.words) {
+		return Cell{}, false
+	}
 	for i, word := range b.words {
 		if changed := word ^ other.words[i]; changed != 0 {
 			column := int32(i)%b.stride - 1 // a word of margin comes first
@@ -143,62 +149,6 @@ func (b *Bitmap) FillDisc(centre Cell, radius int32) {
 	}
 }
 
-// Fit recomputes b near changed, so that a cell is set when a footprint of w by
-// h cells with its corner there lies wholly on ground and off solid.
-func (b *Bitmap) Fit(ground, solid *Bitmap, w, h int32, changed Rect) {
-	area := Rect{
-		Cell{changed.X - w + 1, changed.Z - h + 1}, changed.W + w - 1, changed.H + h - 1,
-	}.Clip(b.width, b.height)
-	for z := area.Z; z < area.Z+area.H; z++ {
-		for x := area.X &^ 63; x < area.X+area.W; x += 64 {
-			near, far := ^uint64(0), ^uint64(0)
-			for row := z; row < z+h; row++ {
-				near &= ground.Span(x, row) &^ solid.Span(x, row)
-				far &= ground.Span(x+64, row) &^ solid.Span(x+64, row)
-			}
-			fits := near
-			for shift := int32(1); shift < w; shift++ {
-				fits &= near>>shift | far<<(64-shift)
-			}
-			b.words[z*b.stride+x>>6+1] = fits
-		}
-	}
-}
-
-// Point is a position in sixteenths of a cell.
-type Point struct{ X, Z int32 }
-
-// Centre returns the middle of a cell.
-func (c Cell) Centre() Point { return Point{c.X<<4 + 8, c.Z<<4 + 8} }
-
-// Line reports whether every cell that the segment touches is set, and how many
-// steps it took to find out.
-func (b *Bitmap) Line(from, to Point) (open bool, steps int) {
-	if from.Z > to.Z {
-		from, to = to, from
-	}
-	first, last := from.Z>>4, to.Z>>4
-	var slope int64
-	if first != last {
-		slope = int64(to.X-from.X) << 16 / int64(to.Z-from.Z)
-	}
-	enter, x := from.X>>4, int64(from.X)<<16+slope*int64(16-from.Z&15)
-	for z := first; z <= last; z, x = z+1, x+slope<<4 {
-		leave := int32(x >> 20)
-		if z == last {
-			leave = to.X >> 4
-		}
-		for west, east := min(enter, leave), max(enter, leave); west <= east; west += 64 {
-			steps++
-			if ^b.Span(west, z)&low(east-west+1) != 0 {
-				return false, steps
-			}
-		}
-		enter = leave
-	}
-	return true, steps
-}
-
 // Nearest returns the set cell nearest to c within 31 cells on each axis.
 func (b *Bitmap) Nearest(c Cell) (nearest Cell, found bool) {
 	best := int32(1 << 30)
@@ -228,3 +178,9 @@ func nearestBit(row uint64, x int32) int32 {
 }
 
 func (c Cell) squared(to Cell) int32 { return (c.X-to.X)*(c.X-to.X) + (c.Z-to.Z)*(c.Z-to.Z) }
+
+// same is slices.Equal, at the speed of comparing memory.
+func same(a, b []uint64) bool { return bytes.Equal(state.Bytes(a), state.Bytes(b)) }
+
+// SetWord sets the 64 cells from c eastward, whose X is a multiple of 64. Those off the map must be clear.
+func (b *Bitmap) SetWord(c Cell, cells uint64) { b.words[c.Z*b.stride+c.X>>6+1] = cells }

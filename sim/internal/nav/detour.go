@@ -11,7 +11,7 @@ const (
 // Detour finds a short way for the footprint at towards goal, over the set
 // cells of open and round the set cells of crowd. It returns the corners of the
 // way, or none when no cell that it can reach is nearer to goal.
-func (p *Planner) Detour(open, crowd *Bitmap, at Rect, goal Cell) []Cell {
+func (p *Planner) Detour(open *Ground, crowd *Bitmap, at Rect, goal Cell) []Cell {
 	const middle = windowSize / 2
 	p.Steps += detourCost
 	origin := Cell{at.X - middle, at.Z - middle}
@@ -48,7 +48,7 @@ func (p *Planner) Detour(open, crowd *Bitmap, at Rect, goal Cell) []Cell {
 }
 
 // survey fills the window with the cells where the footprint can stand.
-func (p *Planner) survey(open, crowd *Bitmap, first Rect) (free [windowSize]uint32) {
+func (p *Planner) survey(open *Ground, crowd *Bitmap, first Rect) (free [windowSize]uint32) {
 	var taken [2 * windowSize]uint64
 	for z := range windowSize + first.H - 1 {
 		row := crowd.Span(first.X, first.Z+z)

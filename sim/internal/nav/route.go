@@ -12,26 +12,33 @@ type Planner struct {
 	// depends only on the questions asked.
 	Steps int
 
-	columns int32    // sectors from west to east
-	claimed []uint64 // for each sector, the cells that belong to a patch; zero between searches
+	// claimed has the cells of each sector that belong to a patch, which between searches are none.
+	// Round the map is a border of sectors that are always taken.
+	claimed []uint64
+	columns int32 // of claimed
 	patches []patch
 	open    queue
 	chain   []Cell
-	window  Bitmap
+	window  Ground
 	waves   [maxWaves][windowSize]uint32
 }
 
 // NewPlanner returns a planner for a map of the given size.
 func NewPlanner(width, height int32) *Planner {
-	columns, sectors := (width+7)/8, (width+7)/8*((height+7)/8)
-	return &Planner{
-		columns: columns,
-		claimed: make([]uint64, sectors),
-		patches: make([]patch, 0, sectors),
-		open:    make(queue, 0, sectors),
-		chain:   make([]Cell, 0, 4096),
-		window:  NewBitmap(windowSize, windowSize),
+	const usual = 1 << 10 // patches of a search, and cells of a chain
+	sectors := Rect{W: (width + 7) / 8, H: (height + 7) / 8}
+	p := &Planner{
+		columns: sectors.W + 2,
+		patches: make([]patch, 0, usual),
+		open:    queue{heap: make([]uint64, 0, usual)},
+		chain:   make([]Cell, 0, usual),
+		window:  NewGround(windowSize, windowSize),
 	}
+	p.claimed = slices.Repeat([]uint64{^uint64(0)}, int(p.columns*(sectors.H+2)))
+	for z := range sectors.H {
+		clear(p.claimed[p.sectorOf(Cell{Z: 8 * z}):][:sectors.W])
+	}
+	return p
 }
 
 // A sector is 8 by 8 cells, which is one word: bit 8z+x. A patch is a connected
@@ -55,18 +62,6 @@ const (
 
 func corner(c Cell) Cell { return Cell{c.X &^ 7, c.Z &^ 7} }
 func bit(c Cell) uint64  { return 1 << (c.Z&7<<3 | c.X&7) }
-
-// sector returns the cells of the sector whose corner is c.
-func (b *Bitmap) sector(c Cell) (cells uint64) {
-	if uint32(c.X) >= uint32(b.width) || uint32(c.Z) >= uint32(b.height) {
-		return 0
-	}
-	at := c.Z*b.stride + c.X>>6 + 1
-	for z := range min(8, b.height-c.Z) {
-		cells |= b.words[at+z*b.stride] >> (c.X & 63) & 0xff << (z << 3 & 63)
-	}
-	return cells
-}
 
 // spread returns cells and their four neighbours within the sector.
 func spread(cells uint64) uint64 {
@@ -109,17 +104,18 @@ func closest(cells uint64, origin, goal Cell) Cell {
 // to within reach cells of goal. It returns the corners of the way, without
 // start. If there is no such way, it ends at the cell nearest to goal that can
 // be reached, and arrives is false.
-func (p *Planner) Route(open *Bitmap, start, goal Cell, reach int32) (corners []Cell, arrives bool) {
+func (p *Planner) Route(open *Ground, start, goal Cell, reach int32) (corners []Cell, arrives bool) {
 	// Nothing is nearer to a blocked goal than its nearest open cell, so the
 	// search can stop there and need not prove it by visiting the whole map.
 	enough := reach * reach
 	if c, found := open.Nearest(goal); found {
 		enough = max(enough, c.squared(goal))
 	}
-	p.patches, p.open = p.patches[:0], p.open[:0]
-	p.claim(patch{cells: flood(bit(start), open.sector(corner(start))), entry: start, parent: -1}, goal)
+	p.patches = p.patches[:0]
+	p.open.clear()
+	p.claim(flood(bit(start), open.sector(corner(start))), start, Cell{}, -1, 0, goal)
 	last, end := int32(0), start
-	for len(p.open) > 0 && end.squared(goal) > enough && len(p.patches) < maxPatches {
+	for !p.open.empty() && end.squared(goal) > enough && len(p.patches) < maxPatches {
 		i := p.open.pop()
 		if c := closest(p.patches[i].cells, corner(p.patches[i].entry), goal); c.squared(goal) < end.squared(goal) {
 			last, end = i, c
@@ -127,56 +123,51 @@ func (p *Planner) Route(open *Bitmap, start, goal Cell, reach int32) (corners []
 		p.expand(open, i, goal)
 	}
 	for i := range p.patches {
-		*p.claimOf(p.patches[i].entry) = 0
+		p.claimed[p.sectorOf(p.patches[i].entry)] = 0
 	}
 	p.Steps += patchCost * len(p.patches)
 	p.trace(last, end)
 	return p.tighten(open, p.tighten(open, p.chain))[1:], end.squared(goal) <= reach*reach
 }
 
-func (p *Planner) claimOf(c Cell) *uint64 { return &p.claimed[c.Z>>3*p.columns+c.X>>3] }
+func (p *Planner) sectorOf(c Cell) int32 { return (c.Z>>3+1)*p.columns + c.X>>3 + 1 }
 
-func (p *Planner) claim(n patch, goal Cell) {
-	*p.claimOf(n.entry) |= n.cells
-	dx, dz := abs(goal.X-n.entry.X), abs(goal.Z-n.entry.Z)
+func (p *Planner) claim(cells uint64, entry, before Cell, parent, cost int32, goal Cell) {
+	p.claimed[p.sectorOf(entry)] |= cells
+	dx, dz := abs(goal.X-entry.X), abs(goal.Z-entry.Z)
 	// The last term breaks the many ties of city-block distance in favour of
 	// the diagonal.
-	p.open.push(4*(n.cost+dx+dz)+max(dx, dz), int32(len(p.patches)))
-	p.patches = append(p.patches, n)
+	p.open.push(4*(cost+dx+dz)+max(dx, dz), int32(len(p.patches)))
+	p.patches = append(p.patches, patch{cells, entry, before, cost, parent})
 }
 
 // expand claims the patches that touch patch i.
-func (p *Planner) expand(open *Bitmap, i int32, goal Cell) {
-	from := p.patches[i]
-	origin := corner(from.entry)
-	for _, side := range [4]struct {
-		step  Cell
-		seeds uint64
-	}{
-		{Cell{0, -1}, from.cells << 56},
-		{Cell{-1, 0}, from.cells & westEdge << 7},
-		{Cell{1, 0}, from.cells & eastEdge >> 7},
-		{Cell{0, 1}, from.cells >> 56},
-	} {
-		next := Cell{origin.X + 8*side.step.X, origin.Z + 8*side.step.Z}
-		if uint32(next.X) >= uint32(open.width) || uint32(next.Z) >= uint32(open.height) {
-			continue
-		}
-		seeds := side.seeds &^ *p.claimOf(next)
-		if seeds == 0 {
-			continue
-		}
-		cells := open.sector(next)
-		for seeds &= cells; seeds != 0; seeds &^= *p.claimOf(next) {
-			entry := closest(seeds, next, from.entry)
-			p.claim(patch{
-				cells:  flood(bit(entry), cells),
-				entry:  entry,
-				before: Cell{entry.X - side.step.X, entry.Z - side.step.Z},
-				cost:   from.cost + abs(entry.X-from.entry.X) + abs(entry.Z-from.entry.Z),
-				parent: i,
-			}, goal)
-		}
+func (p *Planner) expand(open *Ground, i int32, goal Cell) {
+	cells, here := p.patches[i].cells, p.sectorOf(p.patches[i].entry)
+	if seeds := cells << 56 &^ p.claimed[here-p.columns]; seeds != 0 {
+		p.cross(open, i, Cell{0, -1}, seeds, goal)
+	}
+	if seeds := cells & westEdge << 7 &^ p.claimed[here-1]; seeds != 0 {
+		p.cross(open, i, Cell{-1, 0}, seeds, goal)
+	}
+	if seeds := cells & eastEdge >> 7 &^ p.claimed[here+1]; seeds != 0 {
+		p.cross(open, i, Cell{1, 0}, seeds, goal)
+	}
+	if seeds := cells >> 56 &^ p.claimed[here+p.columns]; seeds != 0 {
+		p.cross(open, i, Cell{0, 1}, seeds, goal)
+	}
+}
+
+// cross claims the patches that hold any of seeds, which are cells of the sector a step from patch i.
+func (p *Planner) cross(open *Ground, i int32, step Cell, seeds uint64, goal Cell) {
+	from, cost := p.patches[i].entry, p.patches[i].cost
+	next := corner(Cell{from.X + 8*step.X, from.Z + 8*step.Z})
+	cells := open.sector(next)
+	for seeds &= cells; seeds != 0; {
+		entry := closest(seeds, next, from)
+		found, before := flood(bit(entry), cells), Cell{entry.X - step.X, entry.Z - step.Z}
+		p.claim(found, entry, before, i, cost+abs(entry.X-from.X)+abs(entry.Z-from.Z), goal)
+		seeds &^= found
 	}
 }
 
@@ -211,7 +202,7 @@ func (p *Planner) walkBack(n *patch, c Cell) {
 }
 
 // tighten drops, in place, the cells of a chain that an open line can skip.
-func (p *Planner) tighten(open *Bitmap, chain []Cell) []Cell {
+func (p *Planner) tighten(open *Ground, chain []Cell) []Cell {
 	kept := 1
 	for at := 0; at < len(chain)-1; kept++ {
 		from := chain[kept-1].Centre()
@@ -235,8 +226,8 @@ func (p *Planner) tighten(open *Bitmap, chain []Cell) []Cell {
 	return chain[:kept]
 }
 
-// Line is [Bitmap.Line], charged to the planner.
-func (p *Planner) Line(open *Bitmap, from, to Point) bool {
+// Line is [Ground.Line], charged to the planner.
+func (p *Planner) Line(open *Ground, from, to Point) bool {
 	ok, steps := open.Line(from, to)
 	p.Steps += steps
 	return ok

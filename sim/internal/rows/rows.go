@@ -31,6 +31,9 @@ func (t *Table[Row]) Of(owner int) []Row {
 // Len returns how many rows an owner has.
 func (t *Table[Row]) Len(owner int) int { return int(t.spans[owner].end - t.spans[owner].start) }
 
+// Empty reports whether the table has had no rows since it was last packed.
+func (t *Table[Row]) Empty() bool { return len(t.rows) == 0 }
+
 // AddOwner adds an owner with no rows after the others.
 func (t *Table[Row]) AddOwner() {
 	end := int32(len(t.rows))
