@@ -21,11 +21,12 @@ const (
 // Program is a File made ready to run. It never changes, so goroutines may
 // share it.
 type Program struct {
-	file    File
-	code    []instruction // one for each word of file.Code, then doEnd
-	profile Profile
-	slots   uint16 // threads to a unit
-	mask    uint32 // of a thread that the engine starts
+	file      File
+	code      []instruction // one for each word of file.Code, then doEnd
+	constants []constant    // by script
+	profile   Profile
+	slots     uint16 // threads to a unit
+	mask      uint32 // of a thread that the engine starts
 }
 
 // instruction is what a thread does on reaching a word. Every word is decoded,
@@ -66,6 +67,9 @@ func Link(f *File, profile Profile) *Program {
 		p.code[pc] = p.decode(p.file.Code[pc:])
 	}
 	p.code[end] = instruction{do: doEnd}
+	for _, s := range p.file.Scripts {
+		p.constants = append(p.constants, p.constantAt(int32(s.Entry)))
+	}
 	return p
 }
 

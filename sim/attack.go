@@ -222,7 +222,7 @@ func (w *World) ram(u actor, c *command) outcome {
 	}
 	there, result := w.approach(u, c, point, reach)
 	if there {
-		u.detonate()
+		w.detonate(u)
 		return done
 	}
 	return result

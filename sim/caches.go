@@ -15,6 +15,7 @@ type caches struct {
 	featureAt nav.IDMap     // the feature that covers each cell
 	grounds   []*classCache // by class, made on first use
 	census    census
+	agenda    []reminder // by unit
 
 	// widest is at least the radius of every unit. Searches widen by it and then
 	// test each unit exactly, so it does no harm that it never shrinks.
@@ -23,10 +24,11 @@ type caches struct {
 
 // census counts units, mostly so that phases can skip a table with no work.
 type census struct {
-	units     [MaxSides]int32
-	aircraft  int32
-	factories int32
-	pads      int32
+	units        [MaxSides]int32
+	aircraft     int32
+	factories    int32
+	pads         int32
+	interceptors int32
 }
 
 // count adds a unit to the census (n = 1) or takes it off (n = -1).
@@ -39,6 +41,9 @@ func (w *World) count(u actor, n int32) {
 	}
 	if u.kind.AirBase {
 		c.pads += n
+	}
+	if u.kind.intercepts {
+		c.interceptors += n
 	}
 	if u.kind.Factory {
 		c.factories += n
@@ -96,6 +101,7 @@ func (w *World) reindex() {
 
 func (w *World) rebuildCaches() {
 	w.reindex()
+	w.rebuildAgenda()
 	w.recount()
 	w.rebuildGround()
 }

@@ -13,6 +13,7 @@ func (w *World) CheckCaches() error {
 	twin := w.rebuiltTwin()
 	for _, c := range []struct{ name, entry string }{
 		{"unit index", w.index.staleEntry(w.units)},
+		{"agenda", w.staleReminder()},
 		{"spatial grid", w.grid.staleEntry(w.units)},
 		{"unit occupancy", staleCell(w.movers.Differs(&twin.movers))},
 		{"solid occupancy", staleCell(w.solids.Differs(&twin.solids))},
@@ -90,6 +91,8 @@ func (w *World) staleCount(twin *World) string {
 		return "the count of aircraft"
 	case w.census.factories != twin.census.factories:
 		return "the count of factories"
+	case w.census.interceptors != twin.census.interceptors:
+		return "the count of interceptors"
 	case w.census != twin.census:
 		return "the count of pads"
 	case w.widest < twin.widest:

@@ -123,7 +123,7 @@ func TestDeathBlastsChain(t *testing.T) {
 	for i := range int32(4) {
 		a.dummy("beetle", 0, 300+60*i, 512)
 	}
-	a.get(1).detonate()
+	a.detonate(a.get(1))
 	want(t, "ticks", a.await("all to die", 10, func() bool { return len(a.units) == 0 }), 4)
 }
 
@@ -145,7 +145,7 @@ func TestAWreckSinks(t *testing.T) {
 	u := a.get(a.put("cutter", 0, 1500, 512))
 	u.Health = 0
 	u.Sampled = 1
-	u.Fate = destroyed
+	a.doom(u, destroyed)
 	a.step()
 	want(t, "height after a tick", a.features[0].Y, 25*fixed.One-sinkRate)
 	a.run(200)

@@ -256,6 +256,6 @@ func (w *World) decay(u actor) {
 	w.sides[u.Side].Metal.Stock += u.kind.costOf(work)[metal]
 	u.setWorkLeft(u.WorkLeft + work)
 	if u.WorkLeft == u.kind.BuildTime {
-		u.Fate = vanished
+		w.doom(u, vanished)
 	}
 }

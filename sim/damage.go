@@ -169,7 +169,7 @@ func (w *World) wound(u actor, damage int32, b blow) {
 	if u.Health > 0 || damage == 0 {
 		return
 	}
-	u.Fate = destroyed
+	w.doom(u, destroyed)
 	if known && u.WorkLeft == 0 && shooter.Side != u.Side && shooter.Kills < math.MaxUint16 {
 		shooter.Kills++
 	}

@@ -10,8 +10,12 @@ import (
 // follow on the next tick.
 func (w *World) buryDead() {
 	w.dying = w.dying[:0]
-	for i := range w.units {
-		if w.units[i].Fate != alive {
+	for i := range w.agenda {
+		switch r := &w.agenda[i]; {
+		case !r.doomed:
+		case w.units[i].Fate == alive:
+			r.doomed = false
+		default:
 			w.dying = append(w.dying, int32(i))
 		}
 	}
@@ -28,6 +32,7 @@ func (w *World) buryDead() {
 		w.count(u, -1)
 	}
 	w.units = rows.Drop(w.units, w.dying)
+	w.agenda = rows.Drop(w.agenda, w.dying)
 	for _, t := range w.all() {
 		t.DropOwners(w.dying)
 	}
@@ -40,7 +45,7 @@ func (w *World) die(u actor) {
 	w.emit(Event{Kind: Died, Unit: u.ID, Other: u.Attacker, Reason: obituaries[u.Fate]})
 	w.loseCargo(u)
 	if product, ok := w.find(u.Job); ok && u.kind.Factory && product.WorkLeft > 0 {
-		product.Fate = vanished
+		w.doom(product, vanished)
 	}
 	if u.Fate == vanished {
 		if u.kind.IsFeature && u.kind.Corpse != nil && u.WorkLeft == 0 {

@@ -45,9 +45,11 @@ func (g *grid) enter(units []unit, i int) {
 	g.bands[units[i].Pos.Z>>bucketShift] |= b.sides
 }
 
+func sameBucket(a, b fixed.Vec2) bool { return ((a.X^b.X)|(a.Z^b.Z))>>bucketShift == 0 }
+
 // moved follows a unit that was at from.
 func (g *grid) moved(units []unit, i int, from fixed.Vec2) {
-	if to := units[i].at(); ((from.X^to.X)|(from.Z^to.Z))>>bucketShift == 0 {
+	if sameBucket(from, units[i].at()) {
 		return
 	}
 	b := g.bucketAt(from)

@@ -23,8 +23,9 @@ type kind struct {
 	armed      bool // it has a weapon that can shoot at units
 	intercepts bool
 	shielded   bool
-	hugsGround bool  // it tilts with the ground, is never afloat, and is shorter than a block
-	roomToStop int64 // the square of a distance, in whole wu, within which it can stop from any speed of its own
+	hugsGround bool      // it tilts with the ground, is never afloat, and is shorter than a block
+	firstGear  fixed.Num // it is in that up to this speed, at least
+	roomToStop int64     // the square of a distance, in whole wu, within which it can stop from any speed of its own
 
 	callIns [callInCount]int16 // script indexes, or -1
 	mounts  []mount
@@ -70,6 +71,7 @@ func (b *board) deriveKinds() {
 		}
 		k.hugsGround = k.drives && !k.floats && !k.Upright && !k.CanHover && k.half.Z < blockCells*cellSize
 		if k.drives {
+			k.firstGear = min(k.MoveRate1, k.MoveRate2)
 			k.roomToStop = wholeSquare(stopDistance(k.MaxVelocity+k.Acceleration, k.BrakeRate))
 		}
 		k.findScripts(b.recoilCallIns())

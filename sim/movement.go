@@ -21,7 +21,9 @@ func (w *World) moveUnits() {
 		case !u.free():
 			u.Speed, u.Vel = 0, fixed.Vec3{}
 		default:
-			w.passWaypoints(u)
+			if route := w.waypoints.Of(i); len(route) > 0 && u.nears(&route[len(route)-1]) {
+				w.passWaypoints(u, route)
+			}
 			w.roll(u, w.steer(u))
 			if u.travelling() && w.due(u.ID, reviewPeriod) {
 				w.review(u)
@@ -30,7 +32,9 @@ func (w *World) moveUnits() {
 				w.reportMedium(u)
 			}
 		}
-		w.shiftGear(u)
+		if u.Gear != 1 || u.Speed <= 0 || u.Speed > u.kind.firstGear {
+			w.shiftGear(u)
+		}
 	}
 }
 
@@ -40,7 +44,7 @@ func (w *World) steer(u actor) (offCourse int32) {
 	k, change := u.kind, -u.kind.BrakeRate
 	if route := w.waypoints.Of(u.i); len(route) > 0 {
 		next, after := route[len(route)-1].At, route[max(len(route)-2, 0)].At
-		aim := u.lookAhead(next)
+		aim := u.lookAhead(next, &w.agenda[u.i])
 		offCourse = (u.bearing(aim) - u.Heading).Signed()
 		u.Heading += fixed.Angle(min(max(offCourse, -k.TurnRate), k.TurnRate))
 		offCourse = max(offCourse, -offCourse)
@@ -65,13 +69,13 @@ func (w *World) safeAcceleration(u actor, room int64) fixed.Num {
 
 // lookAhead returns the point to steer for, which pulls the unit back onto the
 // leg that it is following.
-func (u actor) lookAhead(next fixed.Vec2) fixed.Vec2 {
+func (u actor) lookAhead(next fixed.Vec2, r *reminder) fixed.Vec2 {
 	const ahead = 80 // wu
-	distance := fixed.Sqrt(uint64(squared(next, u.at())))
+	distance := r.toNext.sqrt(squared(next, u.at()))
 	if distance <= ahead {
 		return next
 	}
-	length := fixed.Sqrt(uint64(squared(next, u.From)))
+	length := r.leg.sqrt(squared(next, u.From))
 	if distance-ahead >= length {
 		return next // it is so far off the leg that the leg is no guide
 	}
@@ -123,15 +127,20 @@ func (w *World) speedCap(u actor) fixed.Num {
 func (w *World) roll(u actor, offCourse int32) {
 	from, k := u.Pos, u.kind
 	to := w.terrain.confine(from.Flat().Add(fixed.Along(u.Heading, u.Speed)), k.half)
-	if here, there := k.anchor(from.Flat()), k.anchor(to); here != there && !w.canEnter(u, here, there) {
+	here, there := k.anchor(from.Flat()), k.anchor(to)
+	if here != there && !w.canEnter(u, here, there) {
 		to = w.slide(u, here, there, to)
 		u.Speed = min(u.Speed, k.MaxVelocity/2)
 		if offCourse < int32(fixed.Quarter/2) {
-			u.bump()
+			w.bump(u)
 		}
 	}
 	if to != from.Flat() {
-		w.relocate(u, to.At(from.Y))
+		if here == there && sameBucket(from.Flat(), to) {
+			u.Pos.X, u.Pos.Z = to.X, to.Z // no cache can tell
+		} else {
+			w.relocate(u, to.At(from.Y))
+		}
 		w.settle(u)
 	}
 	u.Vel = u.Pos.Sub(from)

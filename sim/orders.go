@@ -63,7 +63,7 @@ func (w *World) orderUnit(id uint32, o *order.Order) string {
 	}
 	switch o.Kind {
 	case order.Remove:
-		u.Fate = vanished
+		w.doom(u, vanished)
 	case order.Stop:
 		w.clearCommands(u)
 		w.releaseWeapons(u)

@@ -112,7 +112,7 @@ var outcomes = map[order.Kind]func(*arena){
 		a.await("the trip", 2000, a.idle(id))
 		want(a.t, "carriers", [2]uint32{a.get(first).Carrier, a.get(second).Carrier}, [2]uint32{id, id})
 		a.wantNear(first, 900, 900, 64)
-		a.get(id).Fate = destroyed
+		a.doom(a.get(id), destroyed)
 		a.run(2)
 		want(a.t, "units left after the carrier dies", len(a.units), 0)
 	},
@@ -200,7 +200,7 @@ var outcomes = map[order.Kind]func(*arena){
 		id, fallen := a.put("sexton", 0, 200, 200), a.get(a.put("jackal", 1, 512, 256))
 		fallen.Health = 0
 		fallen.Sampled = 1
-		fallen.Fate = destroyed
+		a.doom(fallen, destroyed)
 		a.step()
 		a.step(to(order.Resurrect, id, 512, 256))
 		a.await("the unit", 600, a.saw(Finished))

@@ -176,7 +176,7 @@ func (h *scriptHost) getOfUnit(port, id int32) int32 {
 	case portUnitAllied:
 		return flag(!h.w.hostile(h.u.Side, other.Side))
 	case portKillUnit:
-		other.Fate = destroyed
+		h.w.doom(other, destroyed)
 		return 1
 	}
 	return int32(other.Heading + fixed.Half) // portHeading: Spring's 0 faces +Z

@@ -91,7 +91,7 @@ func (h *scriptHost) getOfUnitInRecoil(port, id int32) int32 {
 	case portUnitBuildPercentLeft:
 		return int32(percent * int64(other.WorkLeft) / int64(other.kind.BuildTime))
 	case portKillUnit:
-		other.Fate = destroyed
+		h.w.doom(other, destroyed)
 		return 1
 	}
 	return (other.Heading + fixed.Half).Signed()

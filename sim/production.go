@@ -137,7 +137,7 @@ func (w *World) cancelProduction(u actor, product *kind, n uint32) string {
 
 func (w *World) scrap(factory, frame actor) {
 	if frame.WorkLeft > 0 {
-		frame.Fate = vanished
+		w.doom(frame, vanished)
 		w.sides[factory.Side].Metal.Stock += frame.kind.costOf(frame.kind.BuildTime - frame.WorkLeft)[metal]
 	}
 	w.stopWork(factory)

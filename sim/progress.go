@@ -23,14 +23,13 @@ const (
 	stallsToGiveUp  = 30
 )
 
+// nears reports whether a unit may be near enough to a point of its route to pass it.
+func (u *unit) nears(p *waypoint) bool { return u.near(p.At, max(shortcutRange, u.Speed)) }
+
 // passWaypoints drops the next point of a route if the unit is on it, or can see
 // past it.
-func (w *World) passWaypoints(u actor) {
-	route := w.waypoints.Of(u.i)
+func (w *World) passWaypoints(u actor, route []waypoint) {
 	n := len(route)
-	if n == 0 {
-		return
-	}
 	next := route[n-1]
 	sees := func(p waypoint) bool {
 		open, _ := w.fits(u.kind).Line(u.kind.point(u.at()), u.kind.point(w.terrain.confine(p.At, u.kind.half)))
@@ -54,7 +53,7 @@ func (w *World) passWaypoints(u actor) {
 		w.endRoute(u, stranded)
 	case n == 1 || route[n-2].Role == roleHorizon,
 		next.Role == roleDetour && route[n-2].Role != roleDetour && !sees(route[n-2]):
-		u.Travel = planning
+		w.askRoute(u, planning)
 	}
 	if next.Role != roleDetour {
 		u.Closest, u.Stalls = w.toCorner(u), 0
@@ -62,10 +61,10 @@ func (w *World) passWaypoints(u actor) {
 }
 
 // bump notes that a unit is blocked, and now and then asks for a detour.
-func (u actor) bump() {
+func (w *World) bump(u actor) {
 	u.Bumps++
 	if u.Bumps%dodgePeriod == bumpsToDodge && u.Travel == moving && !u.Squeezing {
-		u.Travel = dodging
+		w.askRoute(u, dodging)
 	}
 }
 
@@ -78,7 +77,7 @@ func (w *World) review(u actor) {
 	u.Bumps, u.Squeezing = 0, u.Squeezing && w.overlaps(u)
 	switch {
 	case len(route) == 0:
-		u.Travel = planning
+		w.askRoute(u, planning)
 		return
 	case int(distance)+leastProgress <= int(u.Closest):
 		u.Closest, u.Stalls = distance, 0
@@ -95,7 +94,7 @@ func (w *World) review(u actor) {
 	case u.Stalls >= stallsToGiveUp:
 		w.endRoute(u, stranded)
 	case u.Stalls%stallsToReplan == stallsToReplan-1:
-		u.Travel = planning
+		w.askRoute(u, planning)
 	case u.Stalls >= stallsToSqueeze && (!crowded || distance > squeezeRange):
 		u.Squeezing, u.From = true, u.at()
 		w.waypoints.Truncate(u.i, len(route))

@@ -22,13 +22,15 @@ const (
 func (w *World) planRoutes() {
 	w.planner.Steps = 0
 	budget := routeBudget + routeBudgetPerUnit*len(w.units)
-	first := sort.Search(len(w.units), func(i int) bool { return w.units[i].ID >= w.global.RouteTurn })
+	first := sort.Search(len(w.units), func(i int) bool { return w.agenda[i].id >= w.global.RouteTurn })
 	for _, part := range [2][2]int{{first, len(w.units)}, {0, first}} {
 		for i := part[0]; i < part[1]; i++ {
-			if t := w.units[i].Travel; t != planning && t != dodging {
+			if !w.agenda[i].awaitsRoute {
 				continue
 			}
 			switch u := w.actor(i); {
+			case !u.awaitsRoute():
+				w.agenda[i].awaitsRoute = false
 			case w.planner.Steps >= budget:
 				w.global.RouteTurn = u.ID
 				return
@@ -66,7 +68,7 @@ func (w *World) goTo(u actor, point fixed.Vec2, reach fixed.Num) bool {
 	if u.Travel == resting || reach != u.Reach || !u.Goal.Sub(point).Within(slack) {
 		u.Goal = point
 		u.Reach = reach
-		u.Travel = planning
+		w.askRoute(u, planning)
 		if w.waypoints.Len(u.i) == 0 {
 			w.setRoute(u, waypoint{Role: roleHorizon, At: point})
 		}

@@ -61,7 +61,7 @@ func (w *World) reclaim(u actor, c *command) outcome {
 	if target.Fate == alive {
 		return underway
 	}
-	target.Fate = vanished
+	w.doom(target, vanished)
 	w.sides[u.Side].Metal.Stock += target.kind.costOf(target.kind.BuildTime - target.WorkLeft)[metal]
 	return done
 }
@@ -102,7 +102,7 @@ func (w *World) capture(u actor, c *command) outcome {
 	if worked < captureTime(target) {
 		return underway
 	}
-	target.Fate = vanished
+	w.doom(target, vanished)
 	prize := w.spawn(target.kind, u.Side, target.at(), target.Heading)
 	prize.Health = target.Health
 	for slot, g := range w.weapons.Of(target.i) {

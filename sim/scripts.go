@@ -10,7 +10,10 @@ import (
 // runScripts gives each unit one pass over its threads and one step of animation.
 func (w *World) runScripts() {
 	w.vm.Clock = w.global.Tick
-	for i := range w.units {
+	for i := range w.agenda {
+		if w.agenda[i].wake > w.vm.Clock {
+			continue
+		}
 		if cob.Due(w.threads.Of(i), w.vm.Clock) {
 			u := w.actor(i)
 			w.vm.Run(u.kind.Script, w.open(u))
@@ -24,6 +27,7 @@ func (w *World) runScripts() {
 			w.vm.Animate(m)
 			w.motions.Set(i, m.Motions)
 		}
+		w.agenda[i].wake = w.nextWake(i)
 	}
 }
 
@@ -162,6 +166,7 @@ func (w *World) close() {
 	w.threads.Set(h.u.i, h.memory.Threads)
 	w.stacks.Set(h.u.i, h.memory.Stacks)
 	w.motions.Set(h.u.i, h.memory.Motions)
+	w.agenda[h.u.i].wake = 0
 	// A script that switches its unit cannot be told while the VM is running it.
 	if h.u.Active != h.wasActive {
 		w.tellActivation(h.u)
@@ -211,6 +216,9 @@ func (w *World) query(u actor, script int16, seeds ...int32) (locals [4]int32, r
 
 // queryPiece asks a script for a piece.
 func (w *World) queryPiece(u actor, script int16, otherwise int32) int32 {
+	if piece, known := u.kind.Script.Constant(int(script), w.threads.Len(u.i)); known {
+		return piece
+	}
 	locals, _ := w.query(u, script, otherwise)
 	return locals[0]
 }

@@ -191,6 +191,7 @@ func (w *World) reserve() {
 	w.projectiles = slices.Grow(w.projectiles, 2*n)
 	w.features = slices.Grow(w.features, n)
 	w.events = slices.Grow(w.events, n)
+	w.agenda = slices.Grow(w.agenda, spareUnits)
 	w.found = make([]int32, 0, n)
 	w.chosen = make([]int32, 0, n)
 	w.dying = make([]int32, 0, n)

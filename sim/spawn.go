@@ -54,6 +54,7 @@ func (w *World) create(k *kind, side uint8, at fixed.Vec2, heading fixed.Angle, 
 	}
 	w.settle(u)
 	w.addChildren(u)
+	w.remind(u.unit)
 	w.index.add(w.units)
 	w.grid.add(w.units)
 	w.count(u, 1)
@@ -101,7 +102,7 @@ func (w *World) commission(u actor) {
 		w.start(u, u.kind.callIns[startExtracting])
 	}
 	if u.kind.IsFeature {
-		u.Fate = vanished // and leaves its corpse
+		w.doom(u, vanished) // and leaves its corpse
 	}
 }
 

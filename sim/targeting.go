@@ -12,7 +12,7 @@ import (
 // with each weapon, and for an enemy to go after.
 func (w *World) chooseTargets() {
 	for i := range w.units {
-		if !w.due(w.units[i].ID, TicksPerSecond) {
+		if !w.due(w.agenda[i].id, TicksPerSecond) {
 			continue
 		}
 		u := w.actor(i)
@@ -147,7 +147,7 @@ func (w *World) springMine(u actor) {
 	if _, ok := w.nearest(u.at(), u.kind.KamikazeDistance, w.enemies[u.Side], func(e actor) bool {
 		return e.grounded()
 	}); ok {
-		u.detonate()
+		w.detonate(u)
 	}
 }
 

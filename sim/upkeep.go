@@ -14,7 +14,7 @@ func (w *World) keepUp() {
 			continue
 		}
 		if u.Stun|u.Fuse|u.Exposed != 0 {
-			countDown(u)
+			w.countDown(u)
 		}
 		if u.WorkLeft > 0 {
 			w.decay(u)
@@ -27,7 +27,7 @@ func (w *World) keepUp() {
 	}
 }
 
-func countDown(u actor) {
+func (w *World) countDown(u actor) {
 	if u.Stun > 0 {
 		u.Stun--
 		if u.Stun == 0 {
@@ -37,7 +37,7 @@ func countDown(u actor) {
 	if u.Fuse > 0 {
 		u.Fuse--
 		if u.Fuse == 0 {
-			u.detonate()
+			w.detonate(u)
 		}
 	}
 	if u.Exposed > 0 {
@@ -84,4 +84,7 @@ func (w *World) toggleFuse(u actor) {
 }
 
 // detonate has a unit destroy itself.
-func (u *unit) detonate() { u.Fate, u.Health = selfDestructed, min(u.Health-overwhelming, 0) }
+func (w *World) detonate(u actor) {
+	w.doom(u, selfDestructed)
+	u.Health = min(u.Health-overwhelming, 0)
+}

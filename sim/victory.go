@@ -27,8 +27,8 @@ func (w *World) judgeMatch() {
 		}
 	}
 	for i := range w.units {
-		if u := &w.units[i]; u.Fate == alive && w.sides[u.Side].Standing == defeated {
-			u.detonate()
+		if u := w.actor(i); u.Fate == alive && w.sides[u.Side].Standing == defeated {
+			w.detonate(u)
 		}
 	}
 	// A lone team has nobody to beat, and plays on until it is wiped out.

@@ -20,10 +20,12 @@ func (w *World) fireWeapons() {
 	for i := range w.units {
 		weapons := w.weapons.Of(i)
 		for slot := range weapons {
-			u, g := w.actor(i), &weapons[slot]
-			if g.Lock == unlocked && g.Reload == 0 && g.Wanted == 0 && !u.kind.intercepts {
+			g := &weapons[slot]
+			idle := g.Lock == unlocked && g.Reload == 0 && g.Wanted == 0
+			if idle && (w.census.interceptors == 0 || !w.actor(i).kind.intercepts) {
 				continue
 			}
+			u := w.actor(i)
 			m := &u.kind.mounts[slot]
 			if m.Weapon == nil || !u.free() {
 				continue

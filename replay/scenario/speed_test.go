@@ -52,7 +52,7 @@ func BenchmarkTick(b *testing.B) {
 		{"idle", 1000, benchTicks}, {"march", 1000, benchTicks},
 		{"battle", 1000, benchTicks}, {"maze", 1000, benchTicks},
 		{"battle", 1000, 900}, {"maze", 1000, 7200}, {"battle", 100, benchTicks},
-		{"battle", 10_000, benchTicks}, {"battle", 50_000, benchTicks},
+		{"battle", 10_000, benchTicks}, {"battle", 100_000, benchTicks},
 	} {
 		b.Run(fmt.Sprintf("%s/units=%d/ticks=%d", c.scene, c.units, c.ticks), func(b *testing.B) {
 			best := slices.Repeat([]time.Duration{time.Hour}, c.ticks)
