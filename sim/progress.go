@@ -24,7 +24,10 @@ const (
 )
 
 // nears reports whether a unit may be near enough to a point of its route to pass it.
-func (u *unit) nears(p *waypoint) bool { return u.near(p.At, max(shortcutRange, u.Speed)) }
+func (u *unit) nears(p *waypoint) bool {
+	reach := uint32(max(shortcutRange, u.Speed))
+	return uint32(p.At.X-u.Pos.X)+reach <= 2*reach && uint32(p.At.Z-u.Pos.Z)+reach <= 2*reach
+}
 
 // passWaypoints drops the next point of a route if the unit is on it, or can see
 // past it.

@@ -43,7 +43,7 @@ func newTerrain(m *gamedata.Map) *terrain {
 		sea:     fixed.FromInt(m.SeaLevel),
 		corners: make([]cornerRange, len(m.Heights)),
 	}
-	blocks := nav.Rect{W: m.Width/blockCells + 1, H: m.Height/blockCells + 1}
+	blocks := t.blocks()
 	own := slices.Repeat([]cornerRange{{low: math.MaxUint8}}, int(blocks.W*blocks.H))
 	for z := range m.Height {
 		north := m.Heights[z*m.Width:][:m.Width]
@@ -65,6 +65,10 @@ func newTerrain(m *gamedata.Map) *terrain {
 		t.reliefs = append(t.reliefs, relief)
 	}
 	return t
+}
+
+func (t *terrain) blocks() nav.Rect {
+	return nav.Rect{W: t.Width/blockCells + 1, H: t.Height/blockCells + 1}
 }
 
 func (t *terrain) area() nav.Rect           { return nav.Rect{W: t.Width, H: t.Height} }
@@ -125,21 +129,21 @@ func (t *terrain) peak(at fixed.Vec2) fixed.Num {
 
 // passable returns the cells whose slope and depth suit a class.
 func (t *terrain) passable(class gamedata.MoveClass) nav.Bitmap {
-	const wordCells = 64
+	suits := func(r cornerRange) bool { return class.Suits(int32(r.low), int32(r.high), t.SeaLevel) }
 	cells := nav.NewBitmap(t.Width, t.Height)
-	judged, suits := cornerRange{low: 1}, false // no cell has that range
-	for c := (nav.Cell{}); c.Z < t.Height; c.Z++ {
-		for c.X = 0; c.X < t.Width; c.X += wordCells {
-			var word uint64
-			for i, r := range t.corners[t.offset(c):][:min(t.Width-c.X, wordCells)] {
-				if r != judged {
-					judged, suits = r, class.Suits(int32(r.low), int32(r.high), t.SeaLevel)
-				}
-				if suits && !t.void(nav.Cell{X: c.X + int32(i), Z: c.Z}) {
-					word |= 1 << i
-				}
+	for b := range t.blocks().Cells {
+		block := t.clip(nav.Rect{Cell: nav.Cell{X: b.X * blockCells, Z: b.Z * blockCells}, W: blockCells, H: blockCells})
+		if r := t.relief(cellCorner(block.Cell)); r.low != r.high {
+			for c := range block.Cells {
+				cells.Set(c, suits(t.corners[t.offset(c)]))
 			}
-			cells.SetWord(c, word)
+		} else if block.W > 0 && suits(r) {
+			cells.Fill(block)
+		}
+	}
+	for i, void := range t.Void {
+		if void {
+			cells.Set(nav.Cell{X: int32(i) % t.Width, Z: int32(i) / t.Width}, false)
 		}
 	}
 	return cells

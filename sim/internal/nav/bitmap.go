@@ -131,6 +131,34 @@ func (b *Bitmap) Any(r Rect) bool { return b.AnyOutside(r, Rect{Cell: r.Cell}) }
 
 // FillDisc sets the cells within radius of centre.
 func (b *Bitmap) FillDisc(centre Cell, radius int32) {
+	west, shift := centre.X-radius, (centre.X-radius)&63
+	whole := west >= 0 && centre.X+radius < b.width && centre.Z >= radius && centre.Z+radius < b.height
+	if radius >= int32(len(discs)) || !whole {
+		b.fillAnyDisc(centre, radius)
+		return
+	}
+	at := (centre.Z-radius)*b.stride + west>>6 + 1
+	for _, row := range discs[radius] {
+		words := b.words[at : at+2]
+		words[0] |= row << shift
+		words[1] |= row >> 1 >> (63 - shift)
+		at += b.stride
+	}
+}
+
+// discs has the rows of each disc that is no wider than a word, by radius.
+var discs = func() (rows [32][]uint64) {
+	for radius := range int32(len(rows)) {
+		b := NewBitmap(64, 2*radius+1)
+		b.fillAnyDisc(Cell{radius, radius}, radius)
+		for z := range b.height {
+			rows[radius] = append(rows[radius], b.Span(0, z))
+		}
+	}
+	return rows
+}()
+
+func (b *Bitmap) fillAnyDisc(centre Cell, radius int32) {
 	half := radius
 	for dz := int32(0); dz <= radius; dz++ {
 		for half*half+dz*dz > radius*radius {
@@ -182,5 +210,9 @@ func (c Cell) squared(to Cell) int32 { return (c.X-to.X)*(c.X-to.X) + (c.Z-to.Z)
 // same is slices.Equal, at the speed of comparing memory.
 func same(a, b []uint64) bool { return bytes.Equal(state.Bytes(a), state.Bytes(b)) }
 
-// SetWord sets the 64 cells from c eastward, whose X is a multiple of 64. Those off the map must be clear.
-func (b *Bitmap) SetWord(c Cell, cells uint64) { b.words[c.Z*b.stride+c.X>>6+1] = cells }
+// Fill sets the cells of r, which is on the map and within one word of each row.
+func (b *Bitmap) Fill(r Rect) {
+	for z := r.Z; z < r.Z+r.H; z++ {
+		b.words[z*b.stride+r.X>>6+1] |= low(r.W) << (r.X & 63)
+	}
+}
