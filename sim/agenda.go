@@ -10,6 +10,7 @@ import (
 type reminder struct {
 	id          uint32
 	wake        uint32 // its scripts and pieces have nothing to do before this tick
+	timed       bool   // it may need upkeep on any tick
 	awaitsRoute bool
 	doomed      bool
 
@@ -18,7 +19,7 @@ type reminder struct {
 
 // remind adds the reminder of the next unit, which calls for every look.
 func (w *World) remind(u *unit) {
-	w.agenda = append(w.agenda, reminder{id: u.ID, awaitsRoute: true, doomed: true})
+	w.agenda = append(w.agenda, reminder{id: u.ID, timed: true, awaitsRoute: true, doomed: true})
 }
 
 func (w *World) rebuildAgenda() {
@@ -34,8 +35,9 @@ func (w *World) staleReminder() string {
 		return "the number of its entries"
 	}
 	for i, r := range w.agenda {
-		u := &w.units[i]
-		if r.id != u.ID || r.wake > w.nextWake(i) || u.awaitsRoute() && !r.awaitsRoute || u.Fate != alive && !r.doomed {
+		u := w.actor(i)
+		if r.id != u.ID || r.wake > w.nextWake(i) || u.timed() && !r.timed ||
+			u.awaitsRoute() && !r.awaitsRoute || u.Fate != alive && !r.doomed {
 			return fmt.Sprintf("the entry of unit[%d]", u.ID)
 		}
 	}

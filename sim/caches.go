@@ -10,10 +10,10 @@ import (
 type caches struct {
 	index     unitIndex
 	grid      grid
-	movers    nav.Layer     // cells under mobile units that stand on the map
-	solids    nav.Layer     // cells under structures and blocking features
-	featureAt nav.IDMap     // the feature that covers each cell
-	grounds   []*classCache // by class, made on first use
+	movers    nav.Layer    // cells under mobile units that stand on the map
+	solids    nav.Layer    // cells under structures and blocking features
+	featureAt nav.IDMap    // the feature that covers each cell
+	grounds   []classCache // by class, charted on first use
 	census    census
 	agenda    []reminder // by unit
 
@@ -29,6 +29,7 @@ type census struct {
 	factories    int32
 	pads         int32
 	interceptors int32
+	upgrades     int32
 }
 
 // count adds a unit to the census (n = 1) or takes it off (n = -1).
@@ -45,14 +46,18 @@ func (w *World) count(u actor, n int32) {
 	if u.kind.intercepts {
 		c.interceptors += n
 	}
+	if u.kind.TargetingUpgrade {
+		c.upgrades += n
+	}
 	if u.kind.Factory {
 		c.factories += n
 	}
 }
 
 type classCache struct {
-	passable nav.Bitmap // cells that suit the class, whatever stands on them
-	fits     nav.Ground // anchors where its footprint is all passable and not solid
+	passable *nav.Bitmap // cells that suit the class, whatever stands on them
+	fits     nav.Ground  // anchors where its footprint is all passable and not solid
+	charted  bool        // fits is kept up to date; until then it means nothing
 }
 
 func (w *World) newCaches() caches {
@@ -62,35 +67,39 @@ func (w *World) newCaches() caches {
 		movers:    nav.NewLayer(t.Width, t.Height),
 		solids:    nav.NewLayer(t.Width, t.Height),
 		featureAt: nav.NewIDMap(t.Width, t.Height),
-		grounds:   make([]*classCache, len(w.classes)),
+		grounds:   make([]classCache, len(w.classes)),
 	}
 }
 
 // fits returns the anchors at which a kind could stand but for mobile units.
 func (w *World) fits(k *kind) *nav.Ground {
-	if w.grounds[k.class] == nil {
-		w.chart(k.class, w.terrain.passable(k.Class))
+	if !w.grounds[k.class].charted {
+		w.chart(k.class)
 	}
 	return &w.grounds[k.class].fits
 }
 
-func (w *World) chart(class int, passable nav.Bitmap) {
-	w.grounds[class] = &classCache{passable, nav.NewGround(w.terrain.Width, w.terrain.Height)}
+func (w *World) chart(class int) {
+	c := &w.grounds[class]
+	if c.passable == nil {
+		c.passable, c.fits = w.terrain.passable(w.classes[class]), nav.NewGround(w.terrain.Width, w.terrain.Height)
+	}
+	c.charted = true
 	w.refitClass(class, w.terrain.area())
 }
 
-// refit brings every class up to date with a change of solids within area.
+// refit brings every class that is in use up to date with a change of solids within area.
 func (w *World) refit(area nav.Rect) {
-	for class, c := range w.grounds {
-		if c != nil {
+	for class := range w.grounds {
+		if w.grounds[class].charted {
 			w.refitClass(class, area)
 		}
 	}
 }
 
 func (w *World) refitClass(class int, area nav.Rect) {
-	c, size := w.grounds[class], &w.classes[class]
-	c.fits.Fit(&c.passable, &w.solids.Bitmap, size.FootprintX, size.FootprintZ, area)
+	c, size := &w.grounds[class], &w.classes[class]
+	c.fits.Fit(c.passable, &w.solids.Bitmap, size.FootprintX, size.FootprintZ, area)
 }
 
 // reindex rebuilds the caches that hold positions in the unit table.
@@ -131,5 +140,7 @@ func (w *World) rebuildGround() {
 	for i := range w.features {
 		w.stampFeature(&w.features[i], 1)
 	}
-	w.refit(w.terrain.area())
+	for class := range w.grounds {
+		w.grounds[class].charted = false
+	}
 }

@@ -93,6 +93,8 @@ func (w *World) staleCount(twin *World) string {
 		return "the count of factories"
 	case w.census.interceptors != twin.census.interceptors:
 		return "the count of interceptors"
+	case w.census.upgrades != twin.census.upgrades:
+		return "the count of targeting upgrades"
 	case w.census != twin.census:
 		return "the count of pads"
 	case w.widest < twin.widest:
@@ -102,12 +104,13 @@ func (w *World) staleCount(twin *World) string {
 }
 
 func (w *World) stalePassability(twin *World) string {
-	for class, c := range w.grounds {
-		if c == nil {
+	for class := range w.grounds {
+		c := &w.grounds[class]
+		if !c.charted {
 			continue
 		}
-		if twin.grounds[class] == nil {
-			twin.chart(class, c.passable)
+		if !twin.grounds[class].charted {
+			twin.chart(class)
 		}
 		if cell := staleCell(c.fits.Differs(&twin.grounds[class].fits)); cell != "" {
 			size := &w.classes[class]

@@ -21,7 +21,8 @@ const (
 // queue is not its own: it is what its products inherit.
 func (w *World) runCommands() {
 	for i := range len(w.units) {
-		if queue := w.commands.Of(i); len(queue) == 0 || w.enRoute(&w.units[i], &queue[0]) && !w.watched(&w.units[i]) {
+		head := w.commands.First(i)
+		if head == nil || w.enRoute(&w.units[i], head) && !w.watched(&w.units[i]) {
 			continue
 		}
 		w.makeRoom()
@@ -30,12 +31,12 @@ func (w *World) runCommands() {
 			continue
 		}
 		// The command is a copy, since making a unit may move the table.
-		c := w.commands.Of(i)[0]
+		c := *head
 		result := w.perform(u, &c)
 		if result == underway && w.watched(u.unit) {
 			result = w.watch(u, &c)
 		}
-		if head := w.current(u); head != nil {
+		if head = w.current(u); head != nil {
 			*head = c
 			w.conclude(u, c, result)
 		}
@@ -65,12 +66,7 @@ func (w *World) conclude(u actor, c command, result outcome) {
 }
 
 // current returns the command that a unit is carrying out, or nil.
-func (w *World) current(u actor) *command {
-	if queue := w.commands.Of(u.i); len(queue) > 0 {
-		return &queue[0]
-	}
-	return nil
-}
+func (w *World) current(u actor) *command { return w.commands.First(u.i) }
 
 // breakOff undoes whatever a unit's current command has set going.
 func (w *World) breakOff(u actor) {

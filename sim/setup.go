@@ -73,7 +73,7 @@ func (b *Board) NewWorld(setup Setup) (*World, error) {
 	w.planner = nav.NewPlanner(w.terrain.Width, w.terrain.Height)
 	w.sensed = newSensorMaps(w.terrain.Map)
 	w.view = state.Snapshot{Schema: schema, Tables: make([][]byte, len(schema))}
-	w.script.w = w
+	w.script.w, w.listed = w, w.all()
 	w.vm = cob.VM{Host: &w.script, RNG: &w.global.ScriptRng, LuaPorts: w.recoilPorts()}
 	if w.spring() && !w.old.InertEffects {
 		w.vm.Emitter = &w.script

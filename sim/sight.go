@@ -44,7 +44,7 @@ func (w *World) look(team uint8) {
 		return
 	}
 	w.sweep(friends)
-	m, bit, targeting := &w.sensed, uint16(1)<<team, w.upgraded(friends)
+	m, bit, targeting := &w.sensed, uint16(1)<<team, w.census.upgrades > 0 && w.upgraded(friends)
 	for i := range w.units {
 		u := w.actor(i)
 		if friends.has(u.Side) {

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
 )
 
@@ -73,6 +74,8 @@ func (w *World) suitable(k *kind, anchor nav.Cell) bool {
 // that it may need.
 func (w *World) yardIsClear(k *kind, area nav.Rect) bool {
 	var wantsVent, hasVent bool
+	var id uint32
+	var def *gamedata.Feature // of that feature
 	for c := range area.Cells {
 		symbol := k.yardSymbol(area, c)
 		if symbol == '.' {
@@ -82,13 +85,17 @@ func (w *World) yardIsClear(k *kind, area nav.Rect) bool {
 			return false
 		}
 		wantsVent = wantsVent || symbol == 'G'
-		if f := w.featureUnder(cellCorner(c)); f != nil {
-			def := w.game.Features[f.Type]
-			if symbol == 'G' {
-				hasVent = hasVent || def.Geothermal
-			} else if def.Blocking || symbol == 'f' && def.Indestructible {
-				return false
-			}
+		here := w.featureAt.Get(c)
+		if here == 0 {
+			continue
+		}
+		if here != id {
+			id, def = here, w.game.Features[w.findFeature(here).Type]
+		}
+		if symbol == 'G' {
+			hasVent = hasVent || def.Geothermal
+		} else if def.Blocking || symbol == 'f' && def.Indestructible {
+			return false
 		}
 	}
 	return hasVent || !wantsVent

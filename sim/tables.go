@@ -49,9 +49,11 @@ type namedTable struct {
 	storage
 }
 
+const tableCount = 16
+
 // all lists the tables in the schema's order. Units come before their children,
 // which need them to load.
-func (t *tables) all() [16]namedTable {
+func (t *tables) all() [tableCount]namedTable {
 	return [...]namedTable{
 		{"world", &t.global},
 		{"side", root[side]{&t.sides}},
@@ -93,8 +95,8 @@ func (w *World) State() state.Snapshot {
 
 // pack brings every table to its canonical form, and points the view at it.
 func (w *World) pack() {
-	for i, t := range w.all() {
-		w.view.Tables[i] = t.bytes()
+	for i := range w.listed {
+		w.view.Tables[i] = w.listed[i].bytes()
 	}
 }
 

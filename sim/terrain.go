@@ -128,16 +128,13 @@ func (t *terrain) peak(at fixed.Vec2) fixed.Num {
 }
 
 // passable returns the cells whose slope and depth suit a class.
-func (t *terrain) passable(class gamedata.MoveClass) nav.Bitmap {
-	suits := func(r cornerRange) bool { return class.Suits(int32(r.low), int32(r.high), t.SeaLevel) }
+func (t *terrain) passable(class gamedata.MoveClass) *nav.Bitmap {
 	cells := nav.NewBitmap(t.Width, t.Height)
 	for b := range t.blocks().Cells {
 		block := t.clip(nav.Rect{Cell: nav.Cell{X: b.X * blockCells, Z: b.Z * blockCells}, W: blockCells, H: blockCells})
 		if r := t.relief(cellCorner(block.Cell)); r.low != r.high {
-			for c := range block.Cells {
-				cells.Set(c, suits(t.corners[t.offset(c)]))
-			}
-		} else if block.W > 0 && suits(r) {
+			t.markPassable(&cells, block, &class)
+		} else if block.W > 0 && t.suits(&class, r) {
 			cells.Fill(block)
 		}
 	}
@@ -146,5 +143,19 @@ func (t *terrain) passable(class gamedata.MoveClass) nav.Bitmap {
 			cells.Set(nav.Cell{X: int32(i) % t.Width, Z: int32(i) / t.Width}, false)
 		}
 	}
-	return cells
+	return &cells
+}
+
+func (t *terrain) markPassable(cells *nav.Bitmap, block nav.Rect, class *gamedata.MoveClass) {
+	last, suits := cornerRange{low: 1}, false // no cell has that range
+	for c := range block.Cells {
+		if r := t.corners[t.offset(c)]; r != last {
+			last, suits = r, t.suits(class, r)
+		}
+		cells.Set(c, suits)
+	}
+}
+
+func (t *terrain) suits(class *gamedata.MoveClass, r cornerRange) bool {
+	return class.Suits(int32(r.low), int32(r.high), t.SeaLevel)
 }

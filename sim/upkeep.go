@@ -8,8 +8,13 @@ const (
 
 // keepUp runs each unit's timers, and what happens to it with no order.
 func (w *World) keepUp() {
-	for i := range w.units {
+	for i := range w.agenda {
+		r := &w.agenda[i]
+		if !r.timed && !w.due(r.id, TicksPerSecond) {
+			continue
+		}
 		u := w.actor(i)
+		r.timed = u.timed()
 		if u.Fate != alive {
 			continue
 		}
@@ -25,6 +30,11 @@ func (w *World) keepUp() {
 			w.keepUpEachSecond(u)
 		}
 	}
+}
+
+// timed reports whether a unit may need upkeep more than once a second. One that can cloak may be exposed at any time.
+func (u actor) timed() bool {
+	return u.Stun|u.Fuse|u.Exposed != 0 || u.WorkLeft > 0 || u.kind.HealTime >= leastHealTime || u.kind.CanCloak
 }
 
 func (w *World) countDown(u actor) {
@@ -81,6 +91,7 @@ func (w *World) toggleFuse(u actor) {
 	}
 	delay := w.global.CombatRng.Draw(fuseSpread)
 	u.Fuse = uint16(max(TicksPerSecond*u.kind.SelfDestructCountdown+delay, 1))
+	w.agenda[u.i].timed = true
 }
 
 // detonate has a unit destroy itself.

@@ -112,9 +112,7 @@ func (t *Table) validateRows(rows []byte) error {
 // all the values from 0 to its last, so that one stands for the rest.
 func highest(column []byte, stride int) (most int64) {
 	for at := 0; uint(at) < uint(len(column)); at += stride {
-		if int64(column[at]) > most {
-			most = int64(column[at])
-		}
+		most = max(most, int64(column[at]))
 	}
 	return most
 }

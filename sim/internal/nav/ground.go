@@ -4,12 +4,14 @@ package nav
 // where searches and lines can take eight rows at a time.
 type Ground struct {
 	Bitmap
-	bands Bitmap // a row for each eight; a bit is set only if it is set in all of those
+	bands Bitmap   // a row for each eight; a bit is set only if it is set in all of those
+	row   []uint64 // scratch space of Fit
 }
 
 // NewGround returns one on which nothing can stand.
 func NewGround(width, height int32) Ground {
-	return Ground{NewBitmap(width, height), NewBitmap(width, height/8)}
+	cells := NewBitmap(width, height)
+	return Ground{cells, NewBitmap(width, height/8), make([]uint64, cells.stride)}
 }
 
 // Differs returns a cell in which two grounds of one size differ, or the first of a band's.
@@ -31,17 +33,18 @@ func (g *Ground) Fit(passable, solid *Bitmap, w, h int32, changed Rect) {
 		return
 	}
 	west, east := area.X>>6+1, (area.X+area.W-1)>>6+1 // words
+	row := g.row[:east+2-west]                        // with the next word to the east, into which a footprint may reach
 	for z := area.Z; z < area.Z+area.H; z++ {
-		var far uint64 // what fits in the next word to the east, for a footprint one cell wide
-		for word := east + 1; word >= west; word-- {
-			near, at := ^uint64(0), z*g.stride+word
-			for below := at; below < at+h*g.stride; below += g.stride {
-				near &= passable.words[below] &^ solid.words[below]
+		first := z*g.stride + west
+		copy(row, passable.words[first:])
+		for at := first; at < first+h*g.stride; at += g.stride {
+			open, taken := passable.words[at:][:len(row)], solid.words[at:][:len(row)]
+			for i := range row {
+				row[i] &= open[i] &^ taken[i]
 			}
-			if word <= east {
-				g.words[at] = widen(near, far, w)
-			}
-			far = near
+		}
+		for i := 1; i < len(row); i++ {
+			g.words[int(first)+i-1] = widen(row[i-1], row[i], w)
 		}
 	}
 	for band := area.Z / 8; band < min((area.Z+area.H+7)/8, g.bands.height); band++ {
@@ -51,6 +54,9 @@ func (g *Ground) Fit(passable, solid *Bitmap, w, h int32, changed Rect) {
 
 // widen returns the cells of near that begin a run of w, which may go on into far.
 func widen(near, far uint64, w int32) uint64 {
+	if near&far == ^uint64(0) {
+		return near
+	}
 	runs := near
 	for shift := int32(1); shift < w; shift++ {
 		runs &= near>>(shift&63) | far<<(-shift&63)

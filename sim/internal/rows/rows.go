@@ -8,7 +8,6 @@ package rows
 
 import (
 	"slices"
-	"unsafe"
 )
 
 // Table holds a list of rows for each owner. Owners are numbered by position,
@@ -26,6 +25,14 @@ type span struct{ start, end int32 }
 func (t *Table[Row]) Of(owner int) []Row {
 	s := t.spans[owner]
 	return t.rows[s.start:s.end:s.end]
+}
+
+// First returns the first of an owner's rows, or nil.
+func (t *Table[Row]) First(owner int) *Row {
+	if s := t.spans[owner]; s.start != s.end {
+		return &t.rows[s.start]
+	}
+	return nil
 }
 
 // Len returns how many rows an owner has.
@@ -59,13 +66,13 @@ func (t *Table[Row]) Truncate(owner, n int) {
 
 // Set replaces an owner's rows with list, which may be part of the old ones.
 func (t *Table[Row]) Set(owner int, list []Row) {
-	old := t.Of(owner)
-	if len(list) > len(old) {
+	s := t.spans[owner]
+	switch n := int(s.end - s.start); {
+	case len(list) > n:
 		t.moveToEnd(owner, list)
 		return
-	}
-	if unsafe.SliceData(list) != unsafe.SliceData(old) {
-		copy(old, list)
+	case len(list) > 0 && &list[0] != &t.rows[s.start]:
+		copy(t.rows[s.start:], list)
 	}
 	t.Truncate(owner, len(list))
 }
