@@ -9,6 +9,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay/internal/able"
 	"github.com/kbot-replay/kbot-replay/replay/internal/seekable"
+	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
 // Reader gives random access to a replay. It keeps only the layout of the file
@@ -23,11 +24,13 @@ type Reader struct {
 	players   []Player
 
 	// What was decoded last. An offset of 0 stands for nothing.
-	block       block
-	codec       stateCodec
-	stateOffset int64
-	packed      []byte
-	sketches    sketchCursor
+	block        block
+	codec        stateCodec
+	stateOffset  int64
+	passed       state.Snapshot // the last but one of a walk through deltas, which whoever runs a tick again asks for next
+	passedOffset int64
+	packed       []byte
+	sketches     sketchCursor
 }
 
 // Open opens the replay at path, as [NewReader] does.
@@ -64,7 +67,7 @@ func NewReader(file io.ReaderAt, size int64) (*Reader, error) {
 		return nil, err
 	}
 	for _, l := range s.sound() {
-		r.stretches = append(r.stretches, &Stretch{r, l})
+		r.stretches = append(r.stretches, &Stretch{r: r, layout: l})
 	}
 	if len(r.stretches) == 0 {
 		return nil, errors.New(r.damage.describe("before its first tick"))
@@ -105,7 +108,7 @@ func (r *Reader) Clone() *Reader {
 	clone := &Reader{header: r.header, damage: r.damage, players: r.players}
 	clone.chunkFile = chunkFile{file: r.file, size: r.size, schema: r.schema}
 	for _, s := range r.stretches {
-		clone.stretches = append(clone.stretches, &Stretch{clone, s.layout})
+		clone.stretches = append(clone.stretches, &Stretch{r: clone, layout: s.layout})
 	}
 	return clone
 }

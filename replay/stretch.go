@@ -15,6 +15,7 @@ import (
 type Stretch struct {
 	r *Reader
 	layout
+	lastBlock int // the position of the one asked for last, which is mostly the next too
 }
 
 // ErrNotStored is wrapped by the error for evidence that a file does not have.
@@ -54,10 +55,14 @@ func (s *Stretch) find(chunks []chunk, tick uint32) (int, error) {
 }
 
 // block returns the block that holds a tick, and the tick's position in it.
-func (s *Stretch) block(tick uint32) (*block, uint32, error) {
-	i, err := s.find(s.blocks, tick)
-	if err != nil {
-		return nil, 0, err
+func (s *Stretch) block(tick uint32) (_ *block, position uint32, err error) {
+	i := s.lastBlock
+	if i >= len(s.blocks) || tick-s.blocks[i].tick >= uint32(s.blocks[i].ticks) || tick > s.Last() {
+		i, err = s.find(s.blocks, tick)
+		if err != nil {
+			return nil, 0, err
+		}
+		s.lastBlock = i
 	}
 	b, c := &s.r.block, s.blocks[i]
 	if b.offset != c.offset {
@@ -119,19 +124,29 @@ func (s *Stretch) State(tick uint32) (state.Snapshot, error) {
 			tick, ErrNotStored, nearestKeyframe(s.Keyframes(), tick))
 	}
 	view, err := s.load(i)
-	return view.Clone(), err
+	if err != nil {
+		return state.Snapshot{}, err
+	}
+	return view.Clone(), nil
 }
 
 // load returns a view of the i'th stored state, good until the next load.
 func (s *Stretch) load(i int) (state.Snapshot, error) {
 	r, from := s.r, i
+	if s.states[i].offset == r.passedOffset {
+		return r.passed, s.checkState(s.states[i], r.passed)
+	}
 	for s.states[from].kind == deltaChunk && s.states[from].offset != r.stateOffset {
 		from--
 	}
 	if s.states[from].offset == r.stateOffset {
 		from++
 	}
-	for _, c := range s.states[from : i+1] {
+	for n, c := range s.states[from : i+1] {
+		if n > 0 && from+n == i {
+			r.passed.CopyFrom(r.codec.last)
+			r.passedOffset = r.stateOffset
+		}
 		var err error
 		r.stateOffset = 0
 		r.packed, err = r.payload(c, r.packed)

@@ -9,6 +9,7 @@ import (
 // examine fills in the report on a tick whose states differ.
 func (c *comparison) examine(ctx context.Context, at *position) error {
 	r := c.report
+	c.readAhead(at)
 	// A run that has just been made is b, and has its step at hand for a to start from.
 	b, err := c.rerun(ctx, at, 1, rerunSide{})
 	if err != nil {

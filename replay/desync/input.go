@@ -5,6 +5,9 @@ import (
 	"context"
 	"errors"
 	"io"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/internal/dumps"
@@ -21,21 +24,42 @@ type Input struct {
 }
 
 // Open opens the file at a path, which may be a pipe.
-func Open(ctx context.Context, path string) (*Input, error) { return openWith(ctx, path, Keys{}) }
-
-// openWith takes the keys by which it knows a dump, which may be a longer pipe than other files.
-func openWith(ctx context.Context, path string, keys Keys) (*Input, error) {
-	file, err := seekable.OpenLarge(ctx, path, func(start []byte) bool { return dumps.Starts(start, keys.ofDump()) })
+func Open(ctx context.Context, path string) (*Input, error) {
+	inputs, err := openAll(ctx, []string{path}, Keys{})
 	if err != nil {
-		return nil, replay.InFile(path, err)
-	}
-	in, err := Read(path, file)
-	if err != nil {
-		file.Close()
 		return nil, err
 	}
-	in.closer = file
-	return in, nil
+	return inputs[0], nil
+}
+
+// openAll opens files in turn, and then tests their checksums side by side. It takes the keys by
+// which it knows a dump, which may be a longer pipe than other files.
+func openAll(ctx context.Context, paths []string, keys Keys) ([]*Input, error) {
+	var readers errgroup.Group
+	readers.SetLimit(runtime.GOMAXPROCS(0))
+	var files []io.Closer
+	inputs, failures := make([]*Input, len(paths)), make([]error, len(paths))
+	for i, path := range paths {
+		file, err := seekable.OpenLarge(ctx, path, func(start []byte) bool { return dumps.Starts(start, keys.ofDump()) })
+		if err != nil {
+			failures[i] = replay.InFile(path, err)
+			break
+		}
+		files = append(files, file)
+		readers.Go(func() error {
+			inputs[i], failures[i] = Read(path, file)
+			return nil
+		})
+	}
+	err := cmp.Or(readers.Wait(), cmp.Or(failures...))
+	for i, file := range files {
+		if err != nil {
+			file.Close()
+		} else {
+			inputs[i].closer = file
+		}
+	}
+	return inputs, err
 }
 
 // Read is [Open] for a reader, which reports and errors call by a name. One that has

@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/remote"
@@ -131,4 +132,19 @@ func (in *side) drive(ctx context.Context, s source, tick uint32) (step *rerun.S
 		return err
 	})
 	return step, err
+}
+
+// readAhead has two replays read their states of a tick at the same time. With full evidence
+// that is hundreds of deltas each. Damage shows when a state is asked for again.
+func (c *comparison) readAhead(at *position) {
+	if c.sides[0].reader == c.sides[1].reader {
+		return
+	}
+	var readers sync.WaitGroup
+	for _, s := range at.sources {
+		if stretch, ok := s.(*stretchSource); ok {
+			readers.Go(func() { _, _ = stretch.State(at.tick) })
+		}
+	}
+	readers.Wait()
 }

@@ -21,14 +21,12 @@ import (
 func withFiles[Result any](
 	ctx context.Context, paths []string, o Options, use func([]*side) (*Result, error),
 ) (*Result, error) {
-	var inputs []*Input
-	for _, path := range paths {
-		in, err := openWith(ctx, path, o.Keys)
-		if err != nil {
-			return nil, err
-		}
+	inputs, err := openAll(ctx, paths, o.Keys)
+	if err != nil {
+		return nil, err
+	}
+	for _, in := range inputs {
 		defer in.Close()
-		inputs = append(inputs, in)
 	}
 	return withSides(ctx, inputs, o, use)
 }

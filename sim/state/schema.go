@@ -85,7 +85,14 @@ const (
 var identifier = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]{0,63}$`)
 
 // nestedName is their form in a nested schema, where they are paths themselves.
-var nestedName = regexp.MustCompile(`^\PC{1,128}$`)
+var nestedName = regexp.MustCompile(`^\PC+$`)
+
+// maxNameLength is in characters. Within nestedName it would take longer to compile than a program takes to start.
+const maxNameLength = 128
+
+func fitsForm(form *regexp.Regexp, name string) bool {
+	return form.MatchString(name) && utf8.RuneCountInString(name) <= maxNameLength
+}
 
 // Validate checks a schema that comes from outside. Nothing else in this
 // package is safe to call on one that fails.
@@ -123,8 +130,8 @@ func (t *Table) validate(nested bool) error {
 	if nested {
 		form = nestedName
 	}
-	if !form.MatchString(t.Name) {
-		return fmt.Errorf("the name does not match %s", form)
+	if !fitsForm(form, t.Name) {
+		return fmt.Errorf("the name does not match %s within %d characters", form, maxNameLength)
 	}
 	if t.RowSize > maxRowSize {
 		return fmt.Errorf("rows of %d bytes are over the limit of %d", t.RowSize, maxRowSize)
@@ -132,8 +139,8 @@ func (t *Table) validate(nested bool) error {
 	end := t.IDSize()
 	for i, f := range t.Fields {
 		switch {
-		case !form.MatchString(f.Name):
-			return fmt.Errorf("field name %.70q does not match %s", f.Name, form)
+		case !fitsForm(form, f.Name):
+			return fmt.Errorf("field name %.70q does not match %s within %d characters", f.Name, form, maxNameLength)
 		case f.Name == "id" && !nested || t.Index(f.Name) != i:
 			return fmt.Errorf("two fields are named %q", f.Name)
 		case f.Size != 1 && f.Size != 2 && f.Size != 4 && (f.Size != 8 || !f.Signed):
