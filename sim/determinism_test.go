@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io/fs"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -220,6 +221,7 @@ func TestCheckCachesNamesAStaleEntry(t *testing.T) {
 		spoil        func(*arena)
 	}{
 		{"unit index", "unit[1]", func(a *arena) { clear(a.index.slots) }},
+		{"agenda", "unit[1]", func(a *arena) { a.agenda[0].wake = math.MaxUint32 }},
 		{"spatial grid", "unit[1]", func(a *arena) { a.grid.bucketAt(a.units[0].at()).first = 0 }},
 		{"unit occupancy", "cell (5, 3)", func(a *arena) { a.movers.Add(cell, 1) }},
 		{"solid occupancy", "cell (5, 3)", func(a *arena) { a.solids.Add(cell, 1) }},
@@ -231,6 +233,7 @@ func TestCheckCachesNamesAStaleEntry(t *testing.T) {
 		}},
 	} {
 		a := zoo(t)
+		a.checkSound()
 		c.spoil(a)
 		if got := fmt.Sprint(a.CheckCaches()); !strings.Contains(got, c.cache) || !strings.Contains(got, c.entry) {
 			t.Errorf("got %s, want an error that names %s of the %s", got, c.entry, c.cache)

@@ -32,7 +32,7 @@ func (w *World) moveUnits() {
 				w.reportMedium(u)
 			}
 		}
-		if u.Gear != 1 || u.Speed <= 0 || u.Speed > u.kind.firstGear {
+		if !u.holdsGear() {
 			w.shiftGear(u)
 		}
 	}
@@ -215,6 +215,9 @@ func (w *World) settleAnywhere(u actor) {
 		u.Pos.Y, u.Pitch = (front+back)/2, fixed.Atan2(front-back, 2*k.half.Z)
 	}
 }
+
+// holdsGear reports whether a unit is in first gear and sure to stay there, as most that move are.
+func (u actor) holdsGear() bool { return u.Gear == 1 && u.Speed > 0 && u.Speed <= u.kind.firstGear }
 
 // shiftGear tells a unit's script when it starts, stops or changes speed tier.
 func (w *World) shiftGear(u actor) {

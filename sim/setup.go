@@ -70,8 +70,7 @@ func (b *Board) NewWorld(setup Setup) (*World, error) {
 	w := &World{board: b.board, setup: setup}
 	w.setup.Sides, w.setup.Units = slices.Clone(setup.Sides), nil
 	w.caches = w.newCaches()
-	w.planner = nav.NewPlanner(w.terrain.Width, w.terrain.Height)
-	w.sensed = newSensorMaps(w.terrain.Map)
+	w.planner = nav.NewPlanner()
 	w.view = state.Snapshot{Schema: schema, Tables: make([][]byte, len(schema))}
 	w.script.w, w.listed = w, w.all()
 	w.vm = cob.VM{Host: &w.script, RNG: &w.global.ScriptRng, LuaPorts: w.recoilPorts()}

@@ -15,12 +15,11 @@ const (
 // learns is kept in the units' Seen and Detected fields.
 type sensorMaps struct {
 	sight, radar, sonar, radarJam, sonarJam nav.Bitmap
-	cells                                   nav.Bitmap // one bit a cell, for validation
 }
 
-func newSensorMaps(m *gamedata.Map) sensorMaps {
+func newSensorMaps(m *gamedata.Map) *sensorMaps {
 	tiles := func() nav.Bitmap { return nav.NewBitmap((m.Width+1)/2, (m.Height+1)/2) }
-	return sensorMaps{tiles(), tiles(), tiles(), tiles(), tiles(), nav.NewBitmap(m.Width, m.Height)}
+	return &sensorMaps{tiles(), tiles(), tiles(), tiles(), tiles()}
 }
 
 func tileOf(at fixed.Vec2) nav.Cell {
@@ -43,8 +42,11 @@ func (w *World) look(team uint8) {
 	if friends == 0 || foes == 0 {
 		return
 	}
+	if w.sensed == nil {
+		w.sensed = newSensorMaps(w.terrain.Map)
+	}
 	w.sweep(friends)
-	m, bit, targeting := &w.sensed, uint16(1)<<team, w.census.upgrades > 0 && w.upgraded(friends)
+	m, bit, targeting := w.sensed, uint16(1)<<team, w.census.upgrades > 0 && w.upgraded(friends)
 	for i := range w.units {
 		u := w.actor(i)
 		if friends.has(u.Side) {
@@ -64,7 +66,7 @@ func (w *World) look(team uint8) {
 
 // sweep fills the maps with what some sides' sensors cover, and what the others jam.
 func (w *World) sweep(friends sideSet) {
-	m := &w.sensed
+	m := w.sensed
 	for _, b := range []*nav.Bitmap{&m.sight, &m.radar, &m.sonar, &m.radarJam, &m.sonarJam} {
 		b.Clear()
 	}

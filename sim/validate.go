@@ -6,6 +6,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/cob"
 	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
 )
 
 // validate checks what a tick relies on and the schema cannot express: indexes
@@ -86,7 +87,10 @@ func (w *World) validateUnit(t *tables, i int) error {
 }
 
 func (w *World) validateFeatures(t *tables) error {
-	covered := &w.sensed.cells
+	if w.covered == nil {
+		w.covered = new(nav.NewBitmap(w.terrain.Width, w.terrain.Height))
+	}
+	covered := w.covered
 	covered.Clear()
 	for i := range t.features {
 		f := &t.features[i]

@@ -142,3 +142,59 @@ func writeDump(b *testing.B, path string, fault int) {
 		b.Fatal(err)
 	}
 }
+
+// BenchmarkAudit is read for its ratio of processor times. The two commands take turns, so that
+// a busy machine slows both.
+func BenchmarkAudit(b *testing.B) {
+	dir := b.TempDir()
+	invoke(b, dir, 0, "record skirmish -o a.rep")
+	compare(b, dir, "audit a.rep", "verify a.rep")
+}
+
+func BenchmarkSixteenBots(b *testing.B) {
+	compare(b, copyOfCase(b, "bots"), "record sixteen.yaml -o a.rep", "verify a.rep")
+}
+
+// compare reports how many times as long one command takes as another.
+func compare(b *testing.B, dir, line, baseline string) {
+	var wall, processor [2]time.Duration
+	for b.Loop() {
+		for i, command := range []string{line, baseline} {
+			start := time.Now()
+			_, took := invoke(b, dir, 0, command)
+			wall[i] += time.Since(start)
+			processor[i] += took
+		}
+	}
+	b.ReportMetric(wall[0].Seconds()/float64(b.N), "s")
+	b.ReportMetric(wall[1].Seconds()/float64(b.N), "baseline-s")
+	b.ReportMetric(float64(wall[0])/float64(wall[1]), "ratio")
+	b.ReportMetric(float64(processor[0])/float64(processor[1]), "cpu-ratio")
+}
+
+func copyOfCase(b *testing.B, name string) (dir string) {
+	dir = b.TempDir()
+	if err := os.CopyFS(dir, os.DirFS(filepath.Join("..", "..", "testdata", "bench", name))); err != nil {
+		b.Fatal(err)
+	}
+	return dir
+}
+
+// BenchmarkSplash is read for its peak-MB. Every unit's shot hits every unit.
+func BenchmarkSplash(b *testing.B) {
+	dir := copyOfCase(b, "splash")
+	for _, units := range []string{"2000", "4000"} {
+		measure(b, "record/units="+units, dir, 0, "record "+units+".yaml --game game -o a.rep", 0)
+		measure(b, "verify/units="+units, dir, 0, "verify a.rep", 0)
+	}
+}
+
+// BenchmarkDiffAtATick asks for a tick that is far from a keyframe.
+func BenchmarkDiffAtATick(b *testing.B) {
+	for _, evidence := range []string{"fields", "full"} {
+		dir := b.TempDir()
+		invoke(b, dir, 0, "record battle --units 1000 -o a.rep --evidence "+evidence)
+		invoke(b, dir, 0, "rerecord a.rep -o b.rep --poke 200:unit[5].health=7 --evidence "+evidence)
+		measure(b, evidence, dir, 1, "diff a.rep b.rep --tick 500", 0)
+	}
+}

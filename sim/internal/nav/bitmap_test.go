@@ -49,6 +49,26 @@ func (f field) bitmap() *Bitmap {
 	return &b
 }
 
+func (f field) ground() *Ground {
+	g, solid := NewGround(f.W, f.H), NewBitmap(f.W, f.H)
+	g.Fit(f.bitmap(), &solid, 1, 1, f.Rect)
+	return &g
+}
+
+// plainGround has no bands, so it is read row by row.
+func (f field) plainGround() *Ground {
+	g := NewGround(f.W, f.H)
+	g.Bitmap = *f.bitmap()
+	return &g
+}
+
+func wantBands(t *rapid.T, g *Ground) {
+	wantBits(t, &g.bands, func(c Cell) bool {
+		column := slices.Collect(Rect{Cell{c.X, 8 * c.Z}, 1, 8}.Cells)
+		return !slices.ContainsFunc(column, func(c Cell) bool { return !g.Get(c) })
+	})
+}
+
 func (f field) count(r Rect) (n int32) {
 	for c := range r.Cells {
 		if f.set[c] {
@@ -124,7 +144,7 @@ func TestSpanAndAnyMatchSingleCells(t *testing.T) {
 func TestFillDiscMatchesDistances(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		f := anyField(t)
-		b, centre, radius := f.bitmap(), cellIn(t, f.Rect), rapid.Int32Range(0, 150).Draw(t, "radius")
+		b, centre, radius := f.bitmap(), cellIn(t, f.Rect), rapid.OneOf(rapid.Int32Range(0, 33), rapid.Int32Range(0, 150)).Draw(t, "radius")
 		b.FillDisc(centre, radius)
 		wantBits(t, b, func(c Cell) bool { return f.set[c] || c.squared(centre) <= radius*radius })
 	})
@@ -133,13 +153,14 @@ func TestFillDiscMatchesDistances(t *testing.T) {
 func TestFitMatchesTryingEachCell(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		f := anyField(t)
-		size, fits, solid := rectIn(t, f.Rect, 32), NewBitmap(f.W, f.H), NewLayer(f.W, f.H)
+		size, fits, solid := rectIn(t, f.Rect, 32), NewGround(f.W, f.H), NewLayer(f.W, f.H)
 		ground, building := f.bitmap(), rectIn(t, f.Grow(2), 8)
 		fits.Fit(ground, &solid.Bitmap, size.W, size.H, f.Rect)
 		for _, n := range []int{1, -1} {
 			solid.Add(building, n)
 			fits.Fit(ground, &solid.Bitmap, size.W, size.H, building)
-			wantBits(t, &fits, func(corner Cell) bool {
+			wantBands(t, &fits)
+			wantBits(t, &fits.Bitmap, func(corner Cell) bool {
 				for c := range (Rect{corner, size.W, size.H}).Cells {
 					if !ground.Get(c) || n > 0 && building.Contains(c) {
 						return false
@@ -219,10 +240,13 @@ const slack = 0.05
 func TestLineMatchesClippingEachCell(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		f := anyField(t)
-		b, points := f.bitmap(), Rect{W: 16 * f.W, H: 16 * f.H}.Grow(4)
+		b, points := f.ground(), Rect{W: 16 * f.W, H: 16 * f.H}.Grow(4)
 		for range 10 {
 			from, to := Point(cellIn(t, points)), Point(cellIn(t, points))
-			open, _ := b.Line(from, to)
+			open, steps := b.Line(from, to)
+			if plain, plainSteps := f.plainGround().Line(from, to); plain != open || plainSteps != steps {
+				t.Fatalf("Line(%v, %v) is %v in %d steps, but %v in %d without bands", from, to, open, steps, plain, plainSteps)
+			}
 			if open && f.crosses(from, to, -slack) || !open && !f.crosses(from, to, slack) {
 				t.Fatalf("Line(%v, %v) is %v", from, to, open)
 			}

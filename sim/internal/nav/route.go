@@ -23,22 +23,23 @@ type Planner struct {
 	waves   [maxWaves][windowSize]uint32
 }
 
-// NewPlanner returns a planner for a map of the given size.
-func NewPlanner(width, height int32) *Planner {
-	const usual = 1 << 10 // patches of a search, and cells of a chain
+// NewPlanner returns a planner for maps of one size. It takes little memory until its first route.
+func NewPlanner() *Planner {
+	return &Planner{chain: make([]Cell, 0, maxWaves+1), window: NewGround(windowSize, windowSize)}
+}
+
+// makeRoom is for routes on a map of the given size.
+func (p *Planner) makeRoom(width, height int32) {
+	const longChain = 4096
 	sectors := Rect{W: (width + 7) / 8, H: (height + 7) / 8}
-	p := &Planner{
-		columns: sectors.W + 2,
-		patches: make([]patch, 0, usual),
-		open:    queue{heap: make([]uint64, 0, usual)},
-		chain:   make([]Cell, 0, usual),
-		window:  NewGround(windowSize, windowSize),
-	}
+	p.patches = make([]patch, 0, sectors.W*sectors.H)
+	p.open.heap = make([]uint64, 0, sectors.W*sectors.H)
+	p.chain = make([]Cell, 0, longChain)
+	p.columns = sectors.W + 2
 	p.claimed = slices.Repeat([]uint64{^uint64(0)}, int(p.columns*(sectors.H+2)))
 	for z := range sectors.H {
 		clear(p.claimed[p.sectorOf(Cell{Z: 8 * z}):][:sectors.W])
 	}
-	return p
 }
 
 // A sector is 8 by 8 cells, which is one word: bit 8z+x. A patch is a connected
@@ -105,6 +106,9 @@ func closest(cells uint64, origin, goal Cell) Cell {
 // start. If there is no such way, it ends at the cell nearest to goal that can
 // be reached, and arrives is false.
 func (p *Planner) Route(open *Ground, start, goal Cell, reach int32) (corners []Cell, arrives bool) {
+	if p.claimed == nil {
+		p.makeRoom(open.width, open.height)
+	}
 	// Nothing is nearer to a blocked goal than its nearest open cell, so the
 	// search can stop there and need not prove it by visiting the whole map.
 	enough := reach * reach

@@ -40,24 +40,24 @@ func (f field) follow(t *rapid.T, at Cell, corners []Cell) Cell {
 func TestRouteMatchesBreadthFirstSearch(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		f := anyField(t)
-		used := NewPlanner(f.W, f.H)
+		used := NewPlanner()
 		for range 3 {
 			start := cellIn(t, f.Rect)
 			goal := cellIn(t, f.Grow(2))
 			reach := rapid.Int32Range(0, 6).Draw(t, "reach")
 			f.set[start] = true
 			used.Steps = 0
-			corners, arrives := used.Route(f.bitmap(), start, goal, reach)
+			corners, arrives := used.Route(f.ground(), start, goal, reach)
 			left := f.follow(t, start, corners).squared(goal)
 			least := f.nearestReachable(start, goal, math.MaxInt)
 			if arrives != (least <= reach*reach) || left > max(least, reach*reach) {
 				t.Fatalf("the route %v ends at a squared distance of %d (arrives: %v); the least is %d",
 					corners, left, arrives, least)
 			}
-			fresh := NewPlanner(f.W, f.H)
-			if again, _ := fresh.Route(f.bitmap(), start, goal,
+			fresh := NewPlanner()
+			if again, _ := fresh.Route(f.plainGround(), start, goal,
 				reach); !slices.Equal(again, corners) || fresh.Steps != used.Steps {
-				t.Fatalf("a used planner gives %v in %d steps, and a fresh one %v in %d",
+				t.Fatalf("a used planner gives %v in %d steps, and a fresh one without bands %v in %d",
 					corners, used.Steps, again, fresh.Steps)
 			}
 		}
@@ -67,7 +67,7 @@ func TestRouteMatchesBreadthFirstSearch(t *testing.T) {
 func TestDetourMatchesBreadthFirstSearch(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		open := anyField(t)
-		used := NewPlanner(open.W, open.H)
+		used := NewPlanner()
 		for range 3 {
 			at, goal, crowd := rectIn(t, open.Rect, 32), cellIn(t, open.Rect), NewLayer(open.W, open.H)
 			for range rapid.IntRange(0, 8).Draw(t, "others") {
@@ -78,14 +78,14 @@ func TestDetourMatchesBreadthFirstSearch(t *testing.T) {
 				free.set[c] = c == at.Cell || open.set[c] && !crowd.Any(Rect{c, at.W, at.H})
 			}
 			used.Steps = 0
-			corners := used.Detour(open.bitmap(), &crowd.Bitmap, at, goal)
+			corners := used.Detour(open.ground(), &crowd.Bitmap, at, goal)
 			left := free.follow(t, at.Cell, corners).squared(goal)
 			least := free.nearestReachable(at.Cell, goal, maxWaves-1)
 			if left != least || (len(corners) == 0) != (least == at.squared(goal)) {
 				t.Fatalf("the detour %v ends at a squared distance of %d; the least is %d", corners, left, least)
 			}
-			fresh := NewPlanner(open.W, open.H)
-			if again := fresh.Detour(open.bitmap(), &crowd.Bitmap, at,
+			fresh := NewPlanner()
+			if again := fresh.Detour(open.ground(), &crowd.Bitmap, at,
 				goal); !slices.Equal(again, corners) || fresh.Steps != used.Steps {
 				t.Fatalf("a used planner gives %v in %d steps, and a fresh one %v in %d",
 					corners, used.Steps, again, fresh.Steps)

@@ -130,3 +130,17 @@ func TestSteadyEditsDoNotAllocate(t *testing.T) {
 		t.Errorf("a round of edits allocates %v times", allocations)
 	}
 }
+
+func TestListsThatTakeTurnsToGrowNeedLittleRoom(t *testing.T) {
+	const owners, each = 200, 200
+	var table Table[int]
+	for range owners {
+		table.AddOwner()
+	}
+	for row := range owners * each {
+		table.Append(row%owners, row)
+	}
+	if room := cap(table.rows); room > 4*owners*each || len(table.Pack()) != owners*each {
+		t.Errorf("%d rows took room for %d", len(table.Pack()), room)
+	}
+}
