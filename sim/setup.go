@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math/bits"
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/cob"
@@ -177,10 +178,12 @@ func (w *World) suggestUnit(name string) string {
 func (w *World) reserve() {
 	const (
 		spareUnits    = 16
-		threadsEach   = 8
-		motionsEach   = 6
-		commandsEach  = 6
-		waypointsEach = 24
+		threadsEach   = 4
+		motionsEach   = 4
+		commandsEach  = 4
+		waypointsEach = 12
+		unitsToABlock = 8   // of wrecks
+		crowd         = 256 // units, of which many may squeeze through one cell
 	)
 	n := len(w.units) + spareUnits
 	w.threads.Reserve(threadsEach * n)
@@ -190,6 +193,10 @@ func (w *World) reserve() {
 	w.projectiles = slices.Grow(w.projectiles, 2*n)
 	w.features = slices.Grow(w.features, n)
 	w.events = slices.Grow(w.events, n)
+	w.featureAt.Reserve(n / unitsToABlock)
+	if n >= crowd {
+		w.movers.Reserve(bits.Len(crowd - 1))
+	}
 	w.agenda = slices.Grow(w.agenda, spareUnits)
 	w.found = make([]int32, 0, n)
 	w.chosen = make([]int32, 0, n)

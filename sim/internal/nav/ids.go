@@ -1,5 +1,7 @@
 package nav
 
+import "slices"
+
 // IDMap gives each cell an id, or 0. It takes memory only for the blocks of the map that have had one.
 type IDMap struct {
 	columns int32
@@ -19,6 +21,9 @@ func NewIDMap(width, height int32) IDMap {
 	columns := width>>blockBits + 1
 	return IDMap{columns, make([]int32, columns*(height>>blockBits+1)), make([]idPage, 1)}
 }
+
+// Reserve makes room for ids in so many more blocks.
+func (m *IDMap) Reserve(blocks int) { m.pages = slices.Grow(m.pages, min(blocks, len(m.pageOf))) }
 
 func (m *IDMap) block(c Cell) int32 { return c.Z>>blockBits*m.columns + c.X>>blockBits }
 

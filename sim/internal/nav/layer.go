@@ -8,10 +8,18 @@ package nav
 type Layer struct {
 	Bitmap
 	digits []Bitmap // of the count less one, from the lowest
+	room   []Bitmap // those, and empty ones for further digits
 }
 
 // NewLayer returns an empty layer.
 func NewLayer(width, height int32) Layer { return Layer{Bitmap: NewBitmap(width, height)} }
+
+// Reserve makes room for so many digits, so that counts up to there do not allocate.
+func (l *Layer) Reserve(digits int) {
+	for len(l.room) < digits {
+		l.room = append(l.room, NewBitmap(l.width, l.height))
+	}
+}
 
 // Add adds n, which is 1 or -1, to the count of each cell of r on the map.
 func (l *Layer) Add(r Rect, n int) {
@@ -35,7 +43,8 @@ func (l *Layer) raise(at int32, cells uint64) {
 	l.words[at] |= cells
 	for d := 0; carry != 0; d++ {
 		if d == len(l.digits) {
-			l.digits = append(l.digits, NewBitmap(l.width, l.height))
+			l.Reserve(d + 1)
+			l.digits = l.room[:d+1]
 		}
 		word := &l.digits[d].words[at]
 		*word ^= carry
@@ -67,15 +76,12 @@ func (l *Layer) Clear() {
 
 // Differs returns a cell in which two layers of one size have other counts.
 func (l *Layer) Differs(other *Layer) (c Cell, found bool) {
-	for len(other.digits) < len(l.digits) {
-		other.digits = append(other.digits, NewBitmap(l.width, l.height))
-	}
-	if len(l.digits) < len(other.digits) {
-		return other.Differs(l)
-	}
+	digits := max(len(l.digits), len(other.digits))
+	l.Reserve(digits)
+	other.Reserve(digits)
 	c, found = l.Bitmap.Differs(&other.Bitmap)
-	for d := 0; d < len(l.digits) && !found; d++ {
-		c, found = l.digits[d].Differs(&other.digits[d])
+	for d := 0; d < digits && !found; d++ {
+		c, found = l.room[d].Differs(&other.room[d])
 	}
 	return c, found
 }
