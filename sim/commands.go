@@ -21,8 +21,8 @@ const (
 // queue is not its own: it is what its products inherit.
 func (w *World) runCommands() {
 	for i := range len(w.units) {
-		head := w.commands.First(i)
-		if head == nil || w.enRoute(&w.units[i], head) && !w.watched(&w.units[i]) {
+		first := w.commands.First(i)
+		if first == nil || w.enRoute(&w.units[i], first) && !w.watched(&w.units[i]) {
 			continue
 		}
 		w.makeRoom()
@@ -31,12 +31,12 @@ func (w *World) runCommands() {
 			continue
 		}
 		// The command is a copy, since making a unit may move the table.
-		c := *head
+		c := *first
 		result := w.perform(u, &c)
 		if result == underway && w.watched(u.unit) {
 			result = w.watch(u, &c)
 		}
-		if head = w.current(u); head != nil {
+		if head := w.current(u); head != nil {
 			*head = c
 			w.conclude(u, c, result)
 		}

@@ -24,7 +24,6 @@ const (
 // bugCase is a planted bug, and a match in which it fires.
 type bugCase struct {
 	bug, scene string
-	quick      bool   // it runs without KBOT_LONG
 	joinAt     uint32 // if not 0, the build with the bug joins the match at that tick
 
 	says     []string // from the files alone
@@ -55,7 +54,7 @@ var bugCases = []bugCase{
 		withBoth: []string{"It arose in phase movement.", "400 units: z by -1 or 1, speed by 1", "shrink"},
 	},
 	{
-		bug: "damage", scene: bigBattle, quick: true,
+		bug: "damage", scene: bigBattle,
 		says:     []string{"6 units: health by -1"},
 		withBoth: []string{"It arose in phase projectiles.", "only a: ", " for 8", "only b: ", " for 9"},
 	},
@@ -74,7 +73,7 @@ var bugCases = []bugCase{
 		withBoth: []string{"The phases run in another order", "b runs upkeep, targeting, weapons, orders"},
 	},
 	{
-		bug: "orderrec", scene: showcase, quick: true,
+		bug: "orderrec", scene: showcase,
 		says: []string{"b does not follow from its own orders of tick 1", "b's orders of tick 1"},
 	},
 	{bug: "rules2", scene: bigBattle, says: []string{"rules revisions 2 and 3"}},
@@ -85,11 +84,9 @@ var bugCases = []bugCase{
 func TestBugs(t *testing.T) {
 	t.Parallel()
 	equal(t, "cases", len(bugCases), len(planted.Bugs)-1) // "crash" leaves no state to compare
+	long(t)
 	for _, c := range bugCases {
 		t.Run(c.bug, func(t *testing.T) {
-			if !c.quick {
-				long(t)
-			}
 			t.Parallel()
 			c.run(t)
 		})

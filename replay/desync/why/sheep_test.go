@@ -64,6 +64,7 @@ func (g *game) rankOf(r *why.Report, text string) int {
 }
 
 func TestABuildAgainstItself(t *testing.T) {
+	long(t)
 	g := newGame(t)
 	for _, c := range []struct {
 		fault string
