@@ -24,13 +24,15 @@ const (
 func (c chunk) isTrusted() bool { return c.size <= trustedBytes || c.size/trustedRatio <= c.stored }
 
 func inspect(c chunk, frame []byte, schema state.Schema) error {
-	d := must(zstd.NewReader(bytes.NewReader(frame), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow)))
+	d := must(zstd.NewReader(bytes.NewReader(frame),
+		zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow)))
 	defer d.Close()
 	claimed := &io.LimitedReader{R: d, N: int64(c.size)}
-	payload, sound := bufio.NewReaderSize(claimed, 64<<10), false
+	payload := bufio.NewReaderSize(claimed, 64<<10)
+	var sound bool
 	switch c.kind {
 	case headerChunk:
-		sound = skipSized(payload) && skipSized(payload) && skipSized(payload)
+		sound = skipHeader(payload)
 	case compiledChunk:
 		sound = skipDefinitions(payload)
 	case startChunk, keyframeChunk, deltaChunk:
@@ -51,6 +53,16 @@ func skipSized(r *bufio.Reader) bool {
 		_, err = r.Discard(int(min(size, maxStateBytes+1)))
 	}
 	return err == nil
+}
+
+func skipHeader(r *bufio.Reader) bool {
+	const parts = 3 // the JSON, the setup and the game data
+	for range parts {
+		if !skipSized(r) {
+			return false
+		}
+	}
+	return true
 }
 
 func skipDefinitions(r *bufio.Reader) bool {

@@ -27,7 +27,7 @@ type Reader struct {
 	block        block
 	codec        stateCodec
 	stateOffset  int64
-	passed       state.Snapshot // the last but one of a walk through deltas, which whoever runs a tick again asks for next
+	passed       state.Snapshot // the last but one of a walk through deltas, from which a tick is run again
 	passedOffset int64
 	packed       []byte
 	sketches     sketchCursor

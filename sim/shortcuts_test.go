@@ -69,7 +69,8 @@ func anyDriver(t *rapid.T, a *arena) actor {
 
 func anyPoint(t *rapid.T, a *arena) fixed.Vec2 {
 	random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "place"), 0))
-	return fixed.Vec2{X: fixed.Num(random.Int32N(int32(a.terrain.size.X))), Z: fixed.Num(random.Int32N(int32(a.terrain.size.Z)))}
+	below := func(n fixed.Num) fixed.Num { return fixed.Num(random.Int32N(int32(n))) }
+	return fixed.Vec2{X: below(a.terrain.size.X), Z: below(a.terrain.size.Z)}
 }
 
 func TestMovementsShortcutsChangeNothing(t *testing.T) {

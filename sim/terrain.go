@@ -131,8 +131,9 @@ func (t *terrain) peak(at fixed.Vec2) fixed.Num {
 func (t *terrain) passable(class gamedata.MoveClass) *nav.Bitmap {
 	cells := nav.NewBitmap(t.Width, t.Height)
 	for b := range t.blocks().Cells {
-		block := t.clip(nav.Rect{Cell: nav.Cell{X: b.X * blockCells, Z: b.Z * blockCells}, W: blockCells, H: blockCells})
-		if r := t.relief(cellCorner(block.Cell)); r.low != r.high {
+		corner := nav.Cell{X: b.X * blockCells, Z: b.Z * blockCells}
+		block := t.clip(nav.Rect{Cell: corner, W: blockCells, H: blockCells})
+		if r := t.relief(cellCorner(corner)); r.low != r.high {
 			t.markPassable(&cells, block, &class)
 		} else if block.W > 0 && t.suits(&class, r) {
 			cells.Fill(block)

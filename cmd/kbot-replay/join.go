@@ -104,7 +104,7 @@ func join(c *cli.Context) error {
 			case err == nil || summary == nil:
 				return err
 			case desynced != nil || isInterrupt(c, err):
-				return nil
+				return nil //nolint:nilerr // neither spoils the files, and both are reported below
 			}
 			return unfinished(c, summary, err)
 		})

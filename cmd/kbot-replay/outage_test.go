@@ -62,7 +62,8 @@ func (o *outage) check(err error) {
 }
 
 func (o *outage) serve(address string) {
-	s, err := startProgram(o.dir, "serve", "idle", "--units", "2", "--ticks", "0", "--players", "1", "--listen", address)
+	s, err := startProgram(o.dir, "serve", "idle", "--units", "2", "--ticks", "0",
+		"--players", "1", "--listen", address)
 	o.check(err)
 	o.t.Cleanup(func() { _, _ = s.Process.Kill(), s.Wait() })
 	o.host = s

@@ -67,7 +67,8 @@ func TestAMatchOverTLS(t *testing.T) {
 		{[]string{"join", url}, 2, "certificate signed by unknown authority"},
 		{[]string{"join", strings.Replace(url, "wss:", "ws:", 1)}, 2, "kbot-replay: "},
 	} {
-		if output, code := runIn(t, dir, "kbot-replay", c.args...); code != c.code || !strings.Contains(output, c.says) {
+		output, code := runIn(t, dir, "kbot-replay", c.args...)
+		if code != c.code || !strings.Contains(output, c.says) {
 			t.Errorf("%+v: exit code %d\n%s", c, code, output)
 		}
 	}
@@ -121,7 +122,10 @@ func TestTheFirstReleasesClients(t *testing.T) {
 	}{
 		{[]string{"watch", latest, "--topic", "hash", "--topic", "events", "--topic", "unit"}, 0, `"tick":300`},
 		{[]string{"join", latest + "?match=b"}, 2, "rules revision 2) has other rules"},
-		{[]string{"join", old, "--capture", "old.jsonl", "-o", "old.rep"}, 0, "Ran 900 ticks, from tick 0 to 900, in step"},
+		{
+			[]string{"join", old, "--capture", "old.jsonl", "-o", "old.rep"},
+			0, "Ran 900 ticks, from tick 0 to 900, in step",
+		},
 		{[]string{"join", old + "?match=b", "--poke", "50:unit[1].health+=-1"}, 1, "That is the whole difference"},
 	} {
 		output, code := runIn(t, dir, filepath.Join(dir, "released"), c.args...)

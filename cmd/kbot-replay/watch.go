@@ -99,7 +99,7 @@ func watch(c *cli.Context) error {
 	switch err := client.Run(ctx); {
 	case err == nil || errors.Is(err, errWatched) || isInterrupt(c, err):
 		return nil
-	case reached != nil && ctx.Err() == c.Err(): // so it is no refusal of what the flags ask for
+	case reached != nil && errors.Is(ctx.Err(), c.Err()): // so it is no refusal of what the flags ask for
 		return fmt.Errorf("%s; the match was followed up to tick %d", err.Error(), *reached)
 	default:
 		return err

@@ -37,10 +37,11 @@ func Open(ctx context.Context, path string) (*Input, error) {
 func openAll(ctx context.Context, paths []string, keys Keys) ([]*Input, error) {
 	var readers errgroup.Group
 	readers.SetLimit(runtime.GOMAXPROCS(0))
+	isDump := func(start []byte) bool { return dumps.Starts(start, keys.ofDump()) }
 	var files []io.Closer
 	inputs, failures := make([]*Input, len(paths)), make([]error, len(paths))
 	for i, path := range paths {
-		file, err := seekable.OpenLarge(ctx, path, func(start []byte) bool { return dumps.Starts(start, keys.ofDump()) })
+		file, err := seekable.OpenLarge(ctx, path, isDump)
 		if err != nil {
 			failures[i] = replay.InFile(path, err)
 			break

@@ -14,7 +14,8 @@ func (e FloatError) holds(sent, got float64) bool {
 func TestFloatsKeepTheirStatedError(t *testing.T) {
 	lossless(t, "Float64", Float64[float64](), rapid.Float64())
 	lossless(t, "Float32 of a float32", Float32[float32](), rapid.Float32())
-	for largest, e := range map[float64]Encoding[float64]{65504: Float16[float64](), math.MaxFloat32: Float32[float64]()} {
+	byLargest := map[float64]Encoding[float64]{65504: Float16[float64](), math.MaxFloat32: Float32[float64]()}
+	for largest, e := range byLargest {
 		rapid.Check(t, func(t *rapid.T) {
 			x := rapid.Float64Range(-largest, largest).Draw(t, "x")
 			if got := through(t, e, x); !e.FloatError.holds(x, got) || e.FloatError.Relative > 0.0005 {
@@ -35,7 +36,8 @@ func TestFloatsKeepTheirStatedError(t *testing.T) {
 
 func TestFloat16IsIEEE754(t *testing.T) {
 	for bits, x := range map[uint16]float64{
-		0x0001: 0x1p-24, 0x03ff: 1023 * 0x1p-24, 0x0400: 0x1p-14, 0x3c00: 1, 0xc000: -2, 0x3555: 0x555p-12, 0x7bff: 65504,
+		0x0001: 0x1p-24, 0x03ff: 1023 * 0x1p-24, 0x0400: 0x1p-14,
+		0x3c00: 1, 0xc000: -2, 0x3555: 0x555p-12, 0x7bff: 65504,
 	} {
 		if got := fromHalf(bits); got != x {
 			t.Errorf("%#04x is %v; want %v", bits, got, x)

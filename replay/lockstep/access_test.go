@@ -31,7 +31,8 @@ func TestAPrivateHostShowsAStrangerNothing(t *testing.T) {
 			t.Errorf("the token %s has seat %d", token, accept.PlayerSlot)
 		}
 	}
-	h.refuses(wire.Join{Role: wire.Observer, Resume: &wire.Resume{Run: h.open[defaultMatch].run}}, wire.Forbidden, "private")
+	resume := &wire.Resume{Run: h.open[defaultMatch].run}
+	h.refuses(wire.Join{Role: wire.Observer, Resume: resume}, wire.Forbidden, "private")
 	for header, want := range map[string]int{"": 401, "Bearer green": 401, "Bearer red": 200, "Bearer press": 200} {
 		request, reply := httptest.NewRequest(http.MethodGet, "/matches", nil), httptest.NewRecorder()
 		request.Header.Set("Authorization", header)

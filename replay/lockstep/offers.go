@@ -94,7 +94,8 @@ func (h *Host) checkSeats() error {
 		sides := len(o.Setup.Sides)
 		most = max(most, sides)
 		if options.Players < 0 || options.Players > sides {
-			return fmt.Errorf("cannot wait for %d players: the scenario has %d sides (%s)", options.Players, sides, o.name)
+			return fmt.Errorf("cannot wait for %d players: the scenario has %d sides (%s)",
+				options.Players, sides, o.name)
 		}
 	}
 	if len(options.Tokens) > 0 && len(options.Tokens) != most {

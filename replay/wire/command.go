@@ -33,7 +33,8 @@ func (c Command) MarshalJSON() ([]byte, error) {
 	sent := commandJSON{Tick: c.Tick, Orders: slices.Clone(c.Orders)}
 	for i := range sent.Orders {
 		o := &sent.Orders[i]
-		if metal, energy := whole(o.ShareMetal), whole(o.ShareEnergy); metal != o.ShareMetal || energy != o.ShareEnergy {
+		metal, energy := whole(o.ShareMetal), whole(o.ShareEnergy)
+		if metal != o.ShareMetal || energy != o.ShareEnergy {
 			o.ShareMetal, o.ShareEnergy = metal, energy
 			sent.Exact = c.Orders
 		}

@@ -10,7 +10,7 @@ func importing(file, path string) Edit { return Edit{file, "import (", "import (
 
 // member adds a field to sim.World, outside the tables.
 func member(declaration string) Edit {
-	return Edit{"sim/world.go", "\tburnt    []uint32\n", "\tburnt    []uint32\n\t" + declaration + "\n"}
+	return Edit{"sim/world.go", "\tcaches\n", "\tcaches\n\t" + declaration + "\n"}
 }
 
 // earlierMatch has the program play another match first, in the same process.

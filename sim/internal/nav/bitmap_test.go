@@ -144,7 +144,8 @@ func TestSpanAndAnyMatchSingleCells(t *testing.T) {
 func TestFillDiscMatchesDistances(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		f := anyField(t)
-		b, centre, radius := f.bitmap(), cellIn(t, f.Rect), rapid.OneOf(rapid.Int32Range(0, 33), rapid.Int32Range(0, 150)).Draw(t, "radius")
+		b, centre := f.bitmap(), cellIn(t, f.Rect)
+		radius := rapid.OneOf(rapid.Int32Range(0, 33), rapid.Int32Range(0, 150)).Draw(t, "radius")
 		b.FillDisc(centre, radius)
 		wantBits(t, b, func(c Cell) bool { return f.set[c] || c.squared(centre) <= radius*radius })
 	})
@@ -245,7 +246,8 @@ func TestLineMatchesClippingEachCell(t *testing.T) {
 			from, to := Point(cellIn(t, points)), Point(cellIn(t, points))
 			open, steps := b.Line(from, to)
 			if plain, plainSteps := f.plainGround().Line(from, to); plain != open || plainSteps != steps {
-				t.Fatalf("Line(%v, %v) is %v in %d steps, but %v in %d without bands", from, to, open, steps, plain, plainSteps)
+				t.Fatalf("Line(%v, %v) is %v in %d steps, but %v in %d without bands",
+					from, to, open, steps, plain, plainSteps)
 			}
 			if open && f.crosses(from, to, -slack) || !open && !f.crosses(from, to, slack) {
 				t.Fatalf("Line(%v, %v) is %v", from, to, open)

@@ -33,7 +33,8 @@ func (g *Ground) Fit(passable, solid *Bitmap, w, h int32, changed Rect) {
 		return
 	}
 	west, east := area.X>>6+1, (area.X+area.W-1)>>6+1 // words
-	row := g.row[:east+2-west]                        // with the next word to the east, into which a footprint may reach
+	// A footprint may reach into the next word to the east.
+	row := g.row[:east+2-west]
 	for z := area.Z; z < area.Z+area.H; z++ {
 		first := z*g.stride + west
 		copy(row, passable.words[first:])
