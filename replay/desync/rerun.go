@@ -142,7 +142,7 @@ func (c *comparison) readAhead(at *position) {
 	}
 	var readers sync.WaitGroup
 	for _, s := range at.sources {
-		if stretch, ok := s.(*stretchSource); ok {
+		if stretch, ok := s.(*stretchSource); ok && stretch.side.header.Evidence == replay.EvidenceFull {
 			readers.Go(func() { _, _ = stretch.State(at.tick) })
 		}
 	}

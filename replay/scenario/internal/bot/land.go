@@ -107,12 +107,17 @@ func (l *land) chart(t *gamedata.Unit) []bool {
 
 // widen marks the cells of the map, and of a margin round it, that are on or beside a marked one.
 func (l *land) widen(marked []bool) []bool {
-	width := l.Width + 2
-	wide := make([]bool, width*(l.Height+2))
-	for z := range l.Height {
-		for x, on := range marked[z*l.Width:][:l.Width] {
-			for row := z; on && row < z+3; row++ {
-				*(*[3]bool)(wide[row*width+int32(x):]) = [3]bool{true, true, true}
+	width := int(l.Width) + 2
+	wide, all := make([]bool, width*int(l.Height+2)), slices.Repeat([]bool{true}, width)
+	for z := range int(l.Height) {
+		row := marked[z*int(l.Width):][:l.Width]
+		for x := 0; x < len(row); x++ {
+			start := x
+			for x < len(row) && row[x] {
+				x++
+			}
+			for below := z; x > start && below < z+3; below++ {
+				copy(wide[below*width+start:], all[:x-start+2])
 			}
 		}
 	}
