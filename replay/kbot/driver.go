@@ -60,13 +60,24 @@ func NewHeader(game *gamedata.Game, terrain *gamedata.Map, setup sim.Setup) (*re
 
 // Open starts the match that a header describes, under the header's revision of the rules.
 // If this build lacks that revision, it uses its latest.
-func Open(h *replay.Header) (*Engine, error) {
+func Open(h *replay.Header) (*Engine, error) { return open(h, decodeBoard) }
+
+// OpenShared is [Open] for a program that holds many matches at once. Those that follow one
+// another on one game and map share a [sim.Board].
+//
+// Open does not, since then a trace of its first call would differ from that of any later one by a whole map.
+func OpenShared(h *replay.Header) (*Engine, error) {
+	return open(h, func(rules int, data []byte) (*sim.Board, error) {
+		return lastBoard.get(rules, data, func() (*sim.Board, error) { return decodeBoard(rules, data) })
+	})
+}
+
+func open(h *replay.Header, boardOf func(rules int, data []byte) (*sim.Board, error)) (*Engine, error) {
 	setup, err := Setup(h)
 	if err != nil {
 		return nil, err
 	}
-	rules := replay.RulesFor(Driver{}, h)
-	board, err := lastBoard.get(rules, h.Game, func() (*sim.Board, error) { return decodeBoard(rules, h.Game) })
+	board, err := boardOf(replay.RulesFor(Driver{}, h), h.Game)
 	if err != nil {
 		return nil, err
 	}

@@ -60,7 +60,7 @@ func (f *follower) open(packed []byte) error {
 			"the host (%v, rules revision %d) has other rules or fields than this build (%v, revision %d)",
 			h.Build, h.Rules, replay.ThisBuild(), sim.Rules)
 	}
-	f.engine, err = kbot.Open(h)
+	f.engine, err = kbot.OpenShared(h)
 	return err
 }
 

@@ -88,10 +88,9 @@ func (h *Host) upgrade(w http.ResponseWriter, r *http.Request) {
 		h.attached.Done()
 	}()
 	c, taken := newConn(h, r), &hijacker{ResponseWriter: w}
-	socket, err := websocket.Accept(taken, r, &websocket.AcceptOptions{
-		InsecureSkipVerify: true, // ServeHTTP has checked the origin
-		OnPongReceived:     func(context.Context, []byte) { c.watchdog.Heard() },
-	})
+	options := &websocket.AcceptOptions{InsecureSkipVerify: true} // ServeHTTP has checked the origin
+	c.watchdog.HearPongs(options)
+	socket, err := websocket.Accept(taken, r, options)
 	if err == nil {
 		defer context.AfterFunc(h.severed, func() { taken.conn.Close() })()
 		c.serve(socket)

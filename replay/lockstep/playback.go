@@ -25,7 +25,7 @@ type playback struct {
 
 // newPlayback returns a playback at the first tick of a recording, with no match yet.
 func newPlayback(r *replay.Reader) (*playback, error) {
-	engine, err := kbot.Open(r.Header())
+	engine, err := kbot.OpenShared(r.Header())
 	if err != nil {
 		return nil, err
 	}

@@ -5,7 +5,6 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
 	"slices"
 	"sync"
@@ -40,16 +39,7 @@ func dial(ctx context.Context, address string, trust *tls.Config, deadline time.
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 	c = &Conn{watchdog: NewWatchdog(maxSilence)}
-	options := &websocket.DialOptions{OnPingReceived: func(context.Context, []byte) bool {
-		c.watchdog.Heard()
-		return true
-	}}
-	if trust != nil {
-		transport := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: trust}
-		defer transport.CloseIdleConnections()
-		options.HTTPClient = &http.Client{Transport: transport}
-	}
-	socket, response, err := websocket.Dial(ctx, address, options) //nolint:bodyclose // Dial closes it
+	socket, response, err := openSocket(ctx, address, trust, c.watchdog) //nolint:bodyclose // it is closed
 	if cause, ok := errors.AsType[*url.Error](err); ok {
 		err = cause.Err
 	}

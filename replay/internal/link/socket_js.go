@@ -1,0 +1,23 @@
+package link
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"net/http"
+
+	"github.com/coder/websocket"
+)
+
+// openSocket leaves pings and certificates to the browser.
+func openSocket(
+	ctx context.Context, address string, trust *tls.Config, _ *Watchdog,
+) (*websocket.Conn, *http.Response, error) {
+	if trust != nil {
+		return nil, nil, errors.New("under WebAssembly only the system's certificates can be trusted")
+	}
+	return websocket.Dial(ctx, address, nil)
+}
+
+// HearPongs does nothing, since no websocket can be accepted under WebAssembly.
+func (*Watchdog) HearPongs(*websocket.AcceptOptions) {}
