@@ -124,7 +124,7 @@ func TestTheFirstReleasesClients(t *testing.T) {
 		{[]string{"join", latest + "?match=b"}, 2, "rules revision 2) has other rules"},
 		{
 			[]string{"join", old, "--capture", "old.jsonl", "-o", "old.rep"},
-			0, "Ran 900 ticks, from tick 0 to 900, in step",
+			0, "Ran 840 ticks, from tick 0 to 840, in step",
 		},
 		{[]string{"join", old + "?match=b", "--poke", "50:unit[1].health+=-1"}, 1, "That is the whole difference"},
 	} {
