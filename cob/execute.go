@@ -22,7 +22,7 @@ func (vm *VM) execute(p *Program, m *Memory) int32 {
 		if vm.steps < 0 || sp > maxCells {
 			return vm.exhausted(m, pc)
 		}
-		if in.do == doPush { // four instructions in ten, and it needs none of what follows
+		if in.do == doPush { // it is very common, and needs none of what follows
 			cells[uint8(sp)] = in.arg
 			sp++
 			continue

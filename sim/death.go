@@ -33,7 +33,7 @@ func (w *World) buryDead() {
 	}
 	w.units = rows.Drop(w.units, w.dying)
 	w.agenda = rows.Drop(w.agenda, w.dying)
-	for _, t := range w.all() {
+	for _, t := range &w.listed {
 		t.DropOwners(w.dying)
 	}
 	w.reindex()

@@ -73,7 +73,7 @@ func (w *World) create(k *kind, side uint8, at fixed.Vec2, heading fixed.Angle, 
 }
 
 func (w *World) addChildren(u actor) {
-	for _, t := range w.all() {
+	for _, t := range &w.listed {
 		t.AddOwner()
 	}
 	for range u.kind.mounts {
