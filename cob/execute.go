@@ -1,5 +1,8 @@
 package cob
 
+// pushSize is the size of every doPush. A constant lets the processor go on before it has read the instruction.
+const pushSize = 2
+
 // execute runs vm.thread until it blocks or ends, and returns its result, or 0
 // if it has none. It is one long switch because a call for each instruction
 // would cost more than most instructions do.
@@ -17,7 +20,6 @@ func (vm *VM) execute(p *Program, m *Memory) int32 {
 	for {
 		pc := next
 		in := &code[pc]
-		next += int32(in.size)
 		vm.steps--
 		if vm.steps < 0 || sp > maxCells {
 			return vm.exhausted(m, pc)
@@ -25,8 +27,10 @@ func (vm *VM) execute(p *Program, m *Memory) int32 {
 		if in.do == doPush { // it is very common, and needs none of what follows
 			cells[uint8(sp)] = in.arg
 			sp++
+			next += pushSize
 			continue
 		}
+		next += int32(in.size)
 		sp -= int(in.pops)
 		if sp < floor {
 			vm.insertZeros(floor, sp+int(in.pops), floor-sp) // an empty stack gives 0

@@ -1,43 +1,131 @@
 package sim
 
 import (
+	"bytes"
 	"fmt"
 	"math"
+	"slices"
+
+	"github.com/kbot-replay/kbot-replay/sim/internal/rows"
 )
 
-// reminder lets a phase pass over a unit without reading its rows, which in a large match are far
+// agenda lets a phase pass over a unit without reading its rows, which in a large match are far
 // from the processor. It may call for a look that finds nothing to do, but never the reverse.
-type reminder struct {
-	id          uint32
-	wake        uint32 // its scripts and pieces have nothing to do before this tick
-	timed       bool   // it may need upkeep on any tick
-	awaitsRoute bool
-	doomed      bool
+// Each of its lists has an entry for every unit.
+type agenda struct {
+	// These are named for their phases.
+	upkeep, targeting, weapons, commands, routes, death checklist
 
-	toNext, leg rootHint // for lookAhead
+	wakes   []uint32 // a unit's scripts and pieces have nothing to do before this tick
+	offsets []uint8  // its id modulo TicksPerSecond, which says when in a second it is due
+	hints   []legHints
 }
 
-// remind adds the reminder of the next unit, which calls for every look.
-func (w *World) remind(u *unit) {
-	w.agenda = append(w.agenda, reminder{id: u.ID, timed: true, awaitsRoute: true, doomed: true})
+// checklist marks the units that a phase must look at. The marks are bytes, since those
+// can be searched many at a time.
+type checklist []uint8
+
+func (c checklist) mark(i int)     { c[i] = 1 }
+func (c checklist) unmark(i int)   { c[i] = 0 }
+func (c checklist) has(i int) bool { return c[i] != 0 }
+
+// next returns the first marked position from i on, or the length.
+func (c checklist) next(i int) int { return nextOf(c, 1, i) }
+
+func nextOf(list []uint8, value uint8, from int) int {
+	if skipped := bytes.IndexByte(list[from:], value); skipped >= 0 {
+		return from + skipped
+	}
+	return len(list)
 }
 
-func (w *World) rebuildAgenda() {
-	w.agenda = w.agenda[:0]
-	for i := range w.units {
-		w.remind(&w.units[i])
+// marked yields the marked positions in order. It sees marks that are made ahead of it, but no new unit.
+func (c *checklist) marked(yield func(int) bool) {
+	for i, end := 0, len(*c); i < end; i++ {
+		if !c.has(i) {
+			i = c.next(i)
+		}
+		if i >= end || !yield(i) {
+			return
+		}
+	}
+}
+
+func (a *agenda) checklists() [6]*checklist {
+	return [...]*checklist{&a.upkeep, &a.targeting, &a.weapons, &a.commands, &a.routes, &a.death}
+}
+
+// add enters the next unit, and calls for every look at it.
+func (a *agenda) add(id uint32) {
+	for _, c := range a.checklists() {
+		*c = append(*c, 1)
+	}
+	a.wakes = append(a.wakes, 0)
+	a.offsets = append(a.offsets, uint8(id%TicksPerSecond))
+	a.hints = append(a.hints, legHints{})
+}
+
+// drop removes the units at the given positions, which rise.
+func (a *agenda) drop(positions []int32) {
+	for _, c := range a.checklists() {
+		*c = rows.Drop(*c, positions)
+	}
+	a.wakes = rows.Drop(a.wakes, positions)
+	a.offsets = rows.Drop(a.offsets, positions)
+	a.hints = rows.Drop(a.hints, positions)
+}
+
+// reserve makes room for n more units.
+func (a *agenda) reserve(n int) {
+	for _, c := range a.checklists() {
+		*c = slices.Grow(*c, n)
+	}
+	a.wakes = slices.Grow(a.wakes, n)
+	a.offsets = slices.Grow(a.offsets, n)
+	a.hints = slices.Grow(a.hints, n)
+}
+
+func (a *agenda) rebuild(units []unit) {
+	for _, c := range a.checklists() {
+		*c = (*c)[:0]
+	}
+	a.wakes = a.wakes[:0]
+	a.offsets = a.offsets[:0]
+	a.hints = a.hints[:0]
+	for i := range units {
+		a.add(units[i].ID)
+	}
+}
+
+// markDue marks the units whose work of once a second falls on this tick.
+func (w *World) markDue(c checklist) {
+	offsets, tick := w.agenda.offsets, w.global.Tick
+	due := uint8((TicksPerSecond - tick%TicksPerSecond) % TicksPerSecond)
+	for i := nextOf(offsets, due, 0); i < len(offsets); i = nextOf(offsets, due, i+1) {
+		c.mark(i)
+	}
+	// An id so high that its sum with the tick wraps is due at another offset.
+	for i := len(offsets) - 1; i >= 0 && w.units[i].ID > math.MaxUint32-tick; i-- {
+		c.mark(i)
 	}
 }
 
 // staleReminder names a unit that a phase would wrongly pass over, or returns "".
 func (w *World) staleReminder() string {
-	if len(w.agenda) != len(w.units) {
+	a := &w.agenda
+	if len(a.wakes) != len(w.units) {
 		return "the number of its entries"
 	}
-	for i, r := range w.agenda {
+	for i := range w.units {
 		u := w.actor(i)
-		if r.id != u.ID || r.wake > w.nextWake(i) || u.timed() && !r.timed ||
-			u.awaitsRoute() && !r.awaitsRoute || u.Fate != alive && !r.doomed {
+		switch {
+		case a.wakes[i] > w.nextWake(i),
+			uint32(a.offsets[i]) != u.ID%TicksPerSecond,
+			!a.upkeep.has(i) && u.timed(),
+			!a.weapons.has(i) && !w.weaponsRest(u),
+			!a.commands.has(i) && !w.commandsRest(u),
+			!a.routes.has(i) && u.awaitsRoute(),
+			!a.death.has(i) && u.Fate != alive:
 			return fmt.Sprintf("the entry of unit[%d]", u.ID)
 		}
 	}
@@ -61,11 +149,11 @@ func (u *unit) awaitsRoute() bool { return u.Travel == planning || u.Travel == d
 // askRoute has a unit wait for a route or a detour, as it is planning or dodging.
 func (w *World) askRoute(u actor, state travel) {
 	u.Travel = state
-	w.agenda[u.i].awaitsRoute = true
+	w.agenda.routes.mark(u.i)
 }
 
 // doom seals a unit's fate.
 func (w *World) doom(u actor, f fate) {
 	u.Fate = f
-	w.agenda[u.i].doomed = true
+	w.agenda.death.mark(u.i)
 }

@@ -152,9 +152,9 @@ func (w *World) lockOn(u actor, m *mount, g *weapon, target actor, point fixed.V
 	case !u.near(point, w.lockRange(m.Weapon)):
 		return false
 	case target.unit == nil && w.carries(u, m.Weapon, point.At(w.terrain.surface(point))):
-		g.point(onGround, 0, point)
+		w.point(u, g, onGround, 0, point)
 	case target.unit != nil && w.carries(u, m.Weapon, target.middle()):
-		g.point(onUnit, target.ID, fixed.Vec2{})
+		w.point(u, g, onUnit, target.ID, fixed.Vec2{})
 	default:
 		return false
 	}

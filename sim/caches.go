@@ -15,7 +15,7 @@ type caches struct {
 	featureAt nav.IDMap    // the feature that covers each cell
 	grounds   []classCache // by class, charted on first use
 	census    census
-	agenda    []reminder // by unit
+	agenda    agenda
 
 	// widest is at least the radius of every unit. Searches widen by it and then
 	// test each unit exactly, so it does no harm that it never shrinks.
@@ -24,12 +24,11 @@ type caches struct {
 
 // census counts units, mostly so that phases can skip a table with no work.
 type census struct {
-	units        [MaxSides]int32
-	aircraft     int32
-	factories    int32
-	pads         int32
-	interceptors int32
-	upgrades     int32
+	units     [MaxSides]int32
+	aircraft  int32
+	factories int32
+	pads      int32
+	upgrades  int32
 }
 
 // count adds a unit to the census (n = 1) or takes it off (n = -1).
@@ -42,9 +41,6 @@ func (w *World) count(u actor, n int32) {
 	}
 	if u.kind.AirBase {
 		c.pads += n
-	}
-	if u.kind.intercepts {
-		c.interceptors += n
 	}
 	if u.kind.TargetingUpgrade {
 		c.upgrades += n
@@ -110,7 +106,7 @@ func (w *World) reindex() {
 
 func (w *World) rebuildCaches() {
 	w.reindex()
-	w.rebuildAgenda()
+	w.agenda.rebuild(w.units)
 	w.recount()
 	w.rebuildGround()
 }

@@ -91,8 +91,6 @@ func (w *World) staleCount(twin *World) string {
 		return "the count of aircraft"
 	case w.census.factories != twin.census.factories:
 		return "the count of factories"
-	case w.census.interceptors != twin.census.interceptors:
-		return "the count of interceptors"
 	case w.census.upgrades != twin.census.upgrades:
 		return "the count of targeting upgrades"
 	case w.census != twin.census:

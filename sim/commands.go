@@ -20,33 +20,48 @@ const (
 // runCommands has each unit work on the first command in its queue. A factory's
 // queue is not its own: it is what its products inherit.
 func (w *World) runCommands() {
-	for i := range len(w.units) {
-		first := w.commands.First(i)
-		if first == nil || w.enRoute(&w.units[i], first) && !w.watched(&w.units[i]) {
-			continue
-		}
+	w.markDue(w.agenda.commands)
+	for i := range w.agenda.commands.marked {
 		w.makeRoom()
 		u := w.actor(i)
-		if !u.free() || u.kind.Factory {
-			continue
-		}
-		// The command is a copy, since making a unit may move the table.
-		c := *first
-		result := w.perform(u, &c)
-		if result == underway && w.watched(u.unit) {
-			result = w.watch(u, &c)
-		}
-		if head := w.current(u); head != nil {
-			*head = c
-			w.conclude(u, c, result)
+		first := w.current(u)
+		switch {
+		case first == nil || u.kind.Factory || u.enRoute(first) && !w.watched(u.unit):
+			w.agenda.commands.unmark(i)
+		case u.free():
+			w.runCommand(u, *first)
 		}
 	}
 }
 
+// runCommand works on a copy of the current command, since making a unit may move the table.
+func (w *World) runCommand(u actor, c command) {
+	result := w.perform(u, &c)
+	if result == underway && w.watched(u.unit) {
+		result = w.watch(u, &c)
+	}
+	if head := w.current(u); head != nil {
+		*head = c
+		w.conclude(u, c, result)
+	}
+}
+
+// commandsRest reports whether a unit's commands need a look only once a second.
+func (w *World) commandsRest(u actor) bool {
+	first := w.current(u)
+	return first == nil || u.kind.Factory || u.enRoute(first)
+}
+
 // enRoute reports whether a command only waits for a ground unit to arrive, as
 // most do on most ticks.
-func (w *World) enRoute(u *unit, c *command) bool {
-	return c.Task <= taskPatrol && u.travelling() && u.Goal == c.At && u.Reach == 0 && w.kinds[u.Type].drives
+func (u actor) enRoute(c *command) bool {
+	return c.Task <= taskPatrol && u.travelling() && u.Goal == c.At && u.Reach == 0 && u.kind.drives
+}
+
+// enqueue adds a command to the end of a unit's queue.
+func (w *World) enqueue(u actor, c command) {
+	w.commands.push(u, c)
+	w.agenda.commands.mark(u.i)
 }
 
 func (w *World) conclude(u actor, c command, result outcome) {
@@ -59,9 +74,9 @@ func (w *World) conclude(u actor, c command, result outcome) {
 	w.finishCommand(u)
 	switch {
 	case c.Task == taskPatrol:
-		w.commands.push(u, command{Task: taskPatrol, At: c.At})
+		w.enqueue(u, command{Task: taskPatrol, At: c.At})
 	case c.Task == taskAttack && c.Auto && w.commands.Len(u.i) == 0 && u.MoveMode == order.Manoeuvre:
-		w.commands.push(u, command{Task: taskMove, At: c.At, Auto: true})
+		w.enqueue(u, command{Task: taskMove, At: c.At, Auto: true})
 	}
 }
 
@@ -74,6 +89,7 @@ func (w *World) breakOff(u actor) {
 		return
 	}
 	u.progress() // the next command starts afresh
+	w.agenda.commands.mark(u.i)
 	w.halt(u)
 	w.stopWork(u)
 	if c := w.current(u); c != nil && (c.Task == taskAttack || c.Task == taskFire) {
@@ -192,12 +208,12 @@ func (w *World) inherit(product, factory actor) {
 		return
 	}
 	if (ok || product.kind.flies) && w.commands.Len(factory.i) == 0 {
-		w.commands.push(product, command{Task: taskMove, At: spot, Auto: true})
+		w.enqueue(product, command{Task: taskMove, At: spot, Auto: true})
 	}
 	for slot := range w.commands.Len(factory.i) {
 		if c := w.commands.Of(factory.i)[slot]; slices.Contains([]task{taskMove, taskPatrol, taskGuard}, c.Task) &&
 			w.commands.Len(product.i) < maxQueue {
-			w.commands.push(product, c)
+			w.enqueue(product, c)
 		}
 	}
 }

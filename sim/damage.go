@@ -154,7 +154,8 @@ func (w *World) paralyze(u actor, ticks int32) {
 	case u.Stun > 0:
 		u.StunBank = uint16(min(int32(u.StunBank)+ticks, maxStun))
 	default:
-		u.Stun, w.agenda[u.i].timed = uint16(ticks), true
+		u.Stun = uint16(ticks)
+		w.agenda.upkeep.mark(u.i)
 	}
 }
 

@@ -10,12 +10,10 @@ import (
 // follow on the next tick.
 func (w *World) buryDead() {
 	w.dying = w.dying[:0]
-	for i := range w.agenda {
-		switch r := &w.agenda[i]; {
-		case !r.doomed:
-		case w.units[i].Fate == alive:
-			r.doomed = false
-		default:
+	for i := range w.agenda.death.marked {
+		if w.units[i].Fate == alive {
+			w.agenda.death.unmark(i)
+		} else {
 			w.dying = append(w.dying, int32(i))
 		}
 	}
@@ -32,7 +30,7 @@ func (w *World) buryDead() {
 		w.count(u, -1)
 	}
 	w.units = rows.Drop(w.units, w.dying)
-	w.agenda = rows.Drop(w.agenda, w.dying)
+	w.agenda.drop(w.dying)
 	for _, t := range &w.listed {
 		t.DropOwners(w.dying)
 	}

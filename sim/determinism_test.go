@@ -221,7 +221,7 @@ func TestCheckCachesNamesAStaleEntry(t *testing.T) {
 		spoil        func(*arena)
 	}{
 		{"unit index", "unit[1]", func(a *arena) { clear(a.index.slots) }},
-		{"agenda", "unit[1]", func(a *arena) { a.agenda[0].wake = math.MaxUint32 }},
+		{"agenda", "unit[1]", func(a *arena) { a.agenda.wakes[0] = math.MaxUint32 }},
 		{"spatial grid", "unit[1]", func(a *arena) { a.grid.bucketAt(a.units[0].at()).first = 0 }},
 		{"unit occupancy", "cell (5, 3)", func(a *arena) { a.movers.Add(cell, 1) }},
 		{"solid occupancy", "cell (5, 3)", func(a *arena) { a.solids.Add(cell, 1) }},

@@ -96,31 +96,39 @@ func (g *grid) staleEntry(units []unit) string {
 // centres are within radius of a point, in no particular order. Carried units
 // are left out. The slice is good until the next call.
 func (w *World) near(point fixed.Vec2, radius fixed.Num, sides sideSet) []int32 {
-	g, found := &w.grid, w.found[:0]
-	span := func(middle fixed.Num, buckets int32) (first, last int32) {
-		return int32(max((int64(middle)-int64(radius))>>bucketShift,
-			0)), min(int32((int64(middle)+int64(radius))>>bucketShift), buckets-1)
+	g := &w.grid
+	w.found = w.found[:0]
+	west, east := bucketsWithin(point.X, radius, g.columns)
+	north, south := bucketsWithin(point.Z, radius, g.rows)
+	if radius < 0 || west >= east || north >= south {
+		return w.found
 	}
-	west, east := span(point.X, g.columns)
-	north, south := span(point.Z, g.rows)
-	for z := north; z <= south && west <= east && sides != 0; z++ {
-		if g.bands[z]&sides == 0 {
+	for z, band := range g.bands[north:south] {
+		if band&sides == 0 {
 			continue
 		}
-		for _, b := range g.buckets[z*g.columns+west : z*g.columns+east+1] {
-			if b.sides&sides == 0 {
-				continue
-			}
-			for link := b.first; link != 0; link = g.next[link-1] {
-				if u := &w.units[link-1]; sides.has(u.Side) && u.near(point, radius) &&
-					u.Fate == alive && u.Carrier == 0 {
-					found = append(found, link-1)
-				}
+		for _, b := range g.buckets[(north+z)*int(g.columns):][west:east] {
+			if b.sides&sides != 0 {
+				w.searchBucket(b, point, radius, sides)
 			}
 		}
 	}
-	w.found = found
-	return found
+	return w.found
+}
+
+// bucketsWithin returns the range of the columns or rows that are within radius of a coordinate.
+func bucketsWithin(middle, radius fixed.Num, buckets int32) (first, end int) {
+	first = int(max((int64(middle)-int64(radius))>>bucketShift, 0))
+	end = int(min((int64(middle)+int64(radius))>>bucketShift+1, int64(buckets)))
+	return first, end
+}
+
+func (w *World) searchBucket(b bucket, point fixed.Vec2, radius fixed.Num, sides sideSet) {
+	for link := b.first; link != 0; link = w.grid.next[link-1] {
+		if u := &w.units[link-1]; sides.has(u.Side) && u.near(point, radius) && u.Fate == alive && u.Carrier == 0 {
+			w.found = append(w.found, link-1)
+		}
+	}
 }
 
 // nearInOrder is near, in id order, in a slice that later searches leave alone.

@@ -15,6 +15,7 @@ type kind struct {
 
 	class      int        // index into World.classes
 	half       fixed.Vec2 // half the footprint
+	nw, se     fixed.Vec2 // the corners of where its middle can be on the map
 	radius     fixed.Num  // half the footprint's diagonal
 	height     fixed.Num
 	drives     bool // it moves on land or water
@@ -63,6 +64,7 @@ func (b *board) deriveKinds() {
 		k := &b.kinds[i]
 		*k = kind{Unit: *def, height: max(def.Model.Height, leastHeight)}
 		k.half = halfOf(k.footprint(nav.Cell{}))
+		k.nw, k.se = b.terrain.confine(fixed.Vec2{}, k.half), b.terrain.confine(b.terrain.size, k.half)
 		k.radius = fixed.FromInt(k.half.Len().Floor())
 		k.flies, k.drives = k.Mobile && k.CanFly, k.Mobile && !k.CanFly
 		k.floats = k.Floater || k.drives && k.Class.MinWaterDepth > 0
@@ -132,6 +134,17 @@ func (k *kind) offers(product *kind) bool {
 // anchor returns the north-west cell of the footprint of a unit at a position.
 func (k *kind) anchor(at fixed.Vec2) nav.Cell {
 	return cellOf(fixed.Vec2{X: at.X + halfCell - k.half.X, Z: at.Z + halfCell - k.half.Z})
+}
+
+// sameAnchor reports whether two positions have the same anchor.
+func (k *kind) sameAnchor(a, b fixed.Vec2) bool {
+	x, z := halfCell-k.half.X, halfCell-k.half.Z
+	return ((a.X+x)^(b.X+x)|((a.Z+z)^(b.Z+z)))>>cellShift == 0
+}
+
+// confine returns the nearest position at which the footprint is on the map.
+func (k *kind) confine(at fixed.Vec2) fixed.Vec2 {
+	return fixed.Vec2{X: min(max(at.X, k.nw.X), k.se.X), Z: min(max(at.Z, k.nw.Z), k.se.Z)}
 }
 
 // centre is the inverse of anchor: the position that sits squarely on the cells.

@@ -21,11 +21,8 @@ func (w *World) moveUnits() {
 		case !u.free():
 			u.Speed, u.Vel = 0, fixed.Vec3{}
 		default:
-			if route := w.waypoints.Of(i); len(route) > 0 && u.nears(&route[len(route)-1]) {
-				w.passWaypoints(u, route)
-			}
 			w.roll(u, w.steer(u))
-			if u.travelling() && w.due(u.ID, reviewPeriod) {
+			if w.due(u.ID, reviewPeriod) && u.travelling() {
 				w.review(u)
 			}
 			if u.kind.callIns[setSFXoccupy] >= 0 {
@@ -41,20 +38,46 @@ func (w *World) moveUnits() {
 // steer turns a unit toward its route and sets its speed. It returns how far off
 // course the unit was.
 func (w *World) steer(u actor) (offCourse int32) {
-	k, change := u.kind, -u.kind.BrakeRate
-	if route := w.waypoints.Of(u.i); len(route) > 0 {
-		next, after := route[len(route)-1].At, route[max(len(route)-2, 0)].At
-		aim := u.lookAhead(next, &w.agenda[u.i])
-		offCourse = (u.bearing(aim) - u.Heading).Signed()
-		u.Heading += fixed.Angle(min(max(offCourse, -k.TurnRate), k.TurnRate))
-		offCourse = max(offCourse, -offCourse)
-		room := int64(squared(after, u.at()))
-		if u.canStop(u.Speed, room) && canTurn(u, aim, offCourse) {
+	route := w.waypoints.Of(u.i)
+	if len(route) > 0 && u.nears(&route[len(route)-1]) {
+		w.passWaypoints(u, route)
+		route = w.waypoints.Of(u.i)
+	}
+	change := -u.kind.BrakeRate
+	if len(route) > 0 {
+		next := route[len(route)-1].At
+		toNext := squared(next, u.at())
+		room := int64(toNext)
+		if len(route) > 1 {
+			room = int64(squared(route[len(route)-2].At, u.at()))
+		}
+		aim := u.lookAhead(next, toNext, &w.agenda.hints[u.i])
+		toAim := int64(squared(aim, u.at()))
+		offCourse = u.turnTo(aim.Sub(u.at()).Heading())
+		switch {
+		case toAim == 0, offCourse != 0 && toAim <= u.roomToTurn(offCourse):
+		case u.hasAmpleRoom(room):
+			change = u.kind.Acceleration
+		case u.canStop(u.Speed, room):
 			change = w.safeAcceleration(u, room)
 		}
 	}
-	u.Speed = max(min(u.Speed+change, w.speedCap(u)), 0)
+	limit := u.TopSpeed
+	if u.Pitch != 0 || u.Pos.Y < w.terrain.sea {
+		limit = w.speedCap(u)
+	}
+	u.Speed = max(min(u.Speed+change, limit), 0)
 	return offCourse
+}
+
+// turnTo turns a unit as far toward a heading as it can, and returns how far off that it was.
+func (u actor) turnTo(heading fixed.Angle) (offCourse int32) {
+	if heading == u.Heading {
+		return 0
+	}
+	offCourse = (heading - u.Heading).Signed()
+	u.Heading += fixed.Angle(min(max(offCourse, -u.kind.TurnRate), u.kind.TurnRate))
+	return max(offCourse, -offCourse)
 }
 
 // safeAcceleration is less than a unit's own if that would leave it no room to stop, given the
@@ -68,14 +91,14 @@ func (w *World) safeAcceleration(u actor, room int64) fixed.Num {
 }
 
 // lookAhead returns the point to steer for, which pulls the unit back onto the
-// leg that it is following.
-func (u actor) lookAhead(next fixed.Vec2, r *reminder) fixed.Vec2 {
+// leg that it is following. toNext is the square of the distance to next.
+func (u *unit) lookAhead(next fixed.Vec2, toNext int32, r *legHints) fixed.Vec2 {
 	const ahead = 80 // wu
-	distance := r.toNext.sqrt(squared(next, u.at()))
+	distance := r.toNext.sqrt(toNext)
 	if distance <= ahead {
 		return next
 	}
-	length := r.leg.sqrt(squared(next, u.From))
+	length := r.whole.sqrt(squared(next, u.From))
 	if distance-ahead >= length {
 		return next // it is so far off the leg that the leg is no guide
 	}
@@ -83,19 +106,20 @@ func (u actor) lookAhead(next fixed.Vec2, r *reminder) fixed.Vec2 {
 	return next.Sub(scaled(leg, back))
 }
 
-// canTurn reports whether a unit has the room to turn to aim at its present speed.
-func canTurn(u actor, aim fixed.Vec2, offCourse int32) bool {
-	if offCourse == 0 {
-		return squared(aim, u.at()) > 0
-	}
-	return int64(squared(aim, u.at())) > 4*wholeSquare(int64(offCourse)*int64(u.Speed)/int64(u.kind.TurnRate))
+// roomToTurn returns the square of the distance that a unit needs to turn at its present speed.
+func (u actor) roomToTurn(offCourse int32) int64 {
+	const margin = 2 // times the way that it goes while it turns
+	return margin * margin * wholeSquare(int64(offCourse)*int64(u.Speed)/int64(u.kind.TurnRate))
+}
+
+// hasAmpleRoom reports whether a unit could stop even after speeding up, as most can.
+func (u actor) hasAmpleRoom(room int64) bool {
+	return room > u.kind.roomToStop && uint32(u.Speed) <= uint32(u.kind.MaxVelocity)
 }
 
 // canStop reports whether a unit could stop from a speed, given the square of the distance left.
 func (u actor) canStop(speed fixed.Num, room int64) bool {
-	k := u.kind
-	return room > k.roomToStop && uint32(speed) <= uint32(k.MaxVelocity+k.Acceleration) ||
-		room > wholeSquare(stopDistance(speed, k.BrakeRate))
+	return room > wholeSquare(stopDistance(speed, u.kind.BrakeRate))
 }
 
 func stopDistance(speed, brake fixed.Num) int64 {
@@ -112,6 +136,7 @@ func wholeSquare(length int64) int64 {
 // downhill to steeply up.
 var slopeSpeeds = [11]int64{25, 55, 70, 85, 100, 100, 75, 50, 25, 20, 15}
 
+// speedCap is less than a unit's top speed on a slope or under water.
 func (w *World) speedCap(u actor) fixed.Num {
 	const level = 5     // the entry of slopeSpeeds for level ground
 	const stepBits = 11 // each entry spans 1<<stepBits of pitch, or 11.25°
@@ -126,24 +151,29 @@ func (w *World) speedCap(u actor) fixed.Num {
 // roll moves a unit along its heading, sliding along whatever blocks it.
 func (w *World) roll(u actor, offCourse int32) {
 	from, k := u.Pos, u.kind
-	to := w.terrain.confine(from.Flat().Add(fixed.Along(u.Heading, u.Speed)), k.half)
-	here, there := k.anchor(from.Flat()), k.anchor(to)
-	if here != there && !w.canEnter(u, here, there) {
+	to := k.confine(from.Flat().Add(fixed.Along(u.Heading, u.Speed)))
+	if k.sameAnchor(from.Flat(), to) && sameBucket(from.Flat(), to) {
+		u.Pos.X, u.Pos.Z = to.X, to.Z // no cache can tell
+	} else {
+		w.cross(u, to, offCourse)
+	}
+	if u.at() != from.Flat() && !u.settleOnLevel(w.terrain.relief(u.at())) {
+		w.settle(u)
+	}
+	u.Vel = u.Pos.Sub(from)
+}
+
+// cross takes a unit toward a point that is in another cell or bucket.
+func (w *World) cross(u actor, to fixed.Vec2, offCourse int32) {
+	k := u.kind
+	if here, there := k.anchor(u.at()), k.anchor(to); here != there && !w.canEnter(u, here, there) {
 		to = w.slide(u, here, there, to)
 		u.Speed = min(u.Speed, k.MaxVelocity/2)
 		if offCourse < int32(fixed.Quarter/2) {
 			w.bump(u)
 		}
 	}
-	if to != from.Flat() {
-		if here == there && sameBucket(from.Flat(), to) {
-			u.Pos.X, u.Pos.Z = to.X, to.Z // no cache can tell
-		} else {
-			w.relocate(u, to.At(from.Y))
-		}
-		w.settle(u)
-	}
-	u.Vel = u.Pos.Sub(from)
+	w.relocate(u, to.At(u.Pos.Y))
 }
 
 // slide returns where a blocked unit ends: in a new cell along one axis if it can,
@@ -188,16 +218,17 @@ func (w *World) canEnter(u actor, here, there nav.Cell) bool {
 	return true
 }
 
-// settle sets a unit's height and pitch from what it stands on.
-func (w *World) settle(u actor) {
-	if r := w.terrain.relief(u.at()); r.low == r.high && u.kind.hugsGround {
-		u.Pos.Y, u.Pitch = fixed.FromInt(int32(r.low)), 0
-	} else {
-		w.settleAnywhere(u)
+// settleOnLevel is settle where the ground is level all round. Elsewhere it does nothing, and returns false.
+func (u actor) settleOnLevel(relief cornerRange) bool {
+	if relief.low != relief.high || !u.kind.hugsGround {
+		return false
 	}
+	u.Pos.Y, u.Pitch = fixed.FromInt(int32(relief.low)), 0
+	return true
 }
 
-func (w *World) settleAnywhere(u actor) {
+// settle sets a unit's height and pitch from what it stands on.
+func (w *World) settle(u actor) {
 	k, t := u.kind, w.terrain
 	switch {
 	case !k.Mobile:

@@ -55,7 +55,12 @@ func (w *World) occupy(u actor, n int) {
 // relocate moves a unit to a point on the map.
 func (w *World) relocate(u actor, to fixed.Vec3) {
 	from := u.at()
-	if u.grounded() && u.kind.anchor(from) != u.kind.anchor(to.Flat()) {
+	switch k := u.kind; {
+	case !u.grounded() || k.sameAnchor(from, to.Flat()):
+	case k.Mobile:
+		w.movers.Add(k.footprint(k.anchor(from)), -1)
+		w.movers.Add(k.footprint(k.anchor(to.Flat())), 1)
+	default:
 		w.occupy(u, -1)
 		u.Pos = to
 		w.occupy(u, 1)
@@ -99,7 +104,7 @@ func (w *World) shoo(side uint8, area nav.Rect) {
 			continue
 		}
 		if spot, ok := w.vacancy(u.kind, u.at(), asideSearch, area.Grow(1)); ok {
-			w.commands.push(u, command{Task: taskMove, At: spot, Auto: true})
+			w.enqueue(u, command{Task: taskMove, At: spot, Auto: true})
 		}
 	}
 }

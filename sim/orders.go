@@ -127,9 +127,9 @@ func (w *World) orderCommand(u actor, o *order.Order) string {
 		origin = queue[n-1].At
 	}
 	patrolling := slices.ContainsFunc(queue, func(c command) bool { return c.Task == taskPatrol })
-	w.commands.push(u, c)
+	w.enqueue(u, c)
 	if c.Task == taskPatrol && !patrolling {
-		w.commands.push(u, command{Task: taskPatrol, At: origin})
+		w.enqueue(u, command{Task: taskPatrol, At: origin})
 	}
 	return ""
 }

@@ -119,6 +119,7 @@ func (h *scriptHost) getOfWeaponInRecoil(port, number, value int32) int32 {
 	}
 	if number < 0 && port == portWeaponReloadState && !m.Weapon.Stockpile {
 		h.w.weapons.Of(h.u.i)[slot].Reload = narrow(int64(value) - int64(h.w.global.Tick))
+		h.w.agenda.weapons.mark(h.u.i)
 	} else if number < 0 {
 		h.ignoreWrite(port)
 	}
@@ -130,14 +131,14 @@ func (h *scriptHost) aim(port int32, m *mount, g *weapon, target int32) bool {
 	if at := unpackXZ(target); port == portAimAtGround {
 		reaches := m.shoots() && h.w.terrain.contains(at) && h.u.near(at, m.Weapon.Range)
 		if reaches {
-			g.point(onGround, 0, at)
+			h.w.point(h.u, g, onGround, 0, at)
 		}
 		return reaches
 	}
 	e, ok := h.w.find(uint32(target))
 	reaches := ok && e.ID != h.u.ID && m.shoots() && h.w.inRange(h.u, m, e)
 	if reaches {
-		g.point(onUnit, e.ID, fixed.Vec2{})
+		h.w.point(h.u, g, onUnit, e.ID, fixed.Vec2{})
 	}
 	return reaches
 }
@@ -153,7 +154,7 @@ func (h *scriptHost) setRecoil(port, value int32) {
 		u.Heading = fixed.Angle(value) + fixed.Half
 	case portChangeTarget:
 		if u.mount(value) != nil {
-			h.w.weapons.Of(u.i)[value].point(unlocked, 0, fixed.Vec2{})
+			h.w.point(u, &h.w.weapons.Of(u.i)[value], unlocked, 0, fixed.Vec2{})
 		}
 	case portFireOrders:
 		if value >= 0 && value <= int32(order.FireAtWill)+1 { // the last also fires at neutrals

@@ -59,7 +59,7 @@ func (w *World) layDown(u actor, k *kind) {
 	if w.whyNoMore(u.Side, k) != "" {
 		return
 	}
-	at := w.terrain.confine(w.piecePosition(u, w.queryPiece(u, u.kind.callIns[queryBuildInfo], -1)).Flat(), k.half)
+	at := k.confine(w.piecePosition(u, w.queryPiece(u, u.kind.callIns[queryBuildInfo], -1)).Flat())
 	// A pad a little off the yard's cells would wedge the product in the walls.
 	if c, ok := w.fits(k).Nearest(k.anchor(at)); ok && k.drives && k.centre(c).Sub(at).Within(2*cellSize) {
 		at = k.centre(c)

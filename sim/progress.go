@@ -35,7 +35,7 @@ func (w *World) passWaypoints(u actor, route []waypoint) {
 	n := len(route)
 	next := route[n-1]
 	sees := func(p waypoint) bool {
-		open, _ := w.fits(u.kind).Line(u.kind.point(u.at()), u.kind.point(w.terrain.confine(p.At, u.kind.half)))
+		open, _ := w.fits(u.kind).Line(u.kind.point(u.at()), u.kind.point(u.kind.confine(p.At)))
 		return open
 	}
 	switch {

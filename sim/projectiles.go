@@ -30,14 +30,14 @@ func (w *World) moveProjectiles() {
 			w.fall(p, def)
 		}
 	}
-	kept := 0
-	for i := range w.projectiles {
-		if w.projectiles[i].Stage != spent {
-			w.projectiles[kept] = w.projectiles[i]
+	all, kept := w.projectiles, 0
+	for i := range all {
+		if all[i].Stage != spent {
+			all[kept] = all[i]
 			kept++
 		}
 	}
-	w.projectiles = w.projectiles[:kept]
+	w.projectiles = all[:kept]
 }
 
 func (w *World) expired(p *projectile) bool { return p.Expires != 0 && w.global.Tick >= p.Expires }

@@ -22,15 +22,13 @@ const (
 func (w *World) planRoutes() {
 	w.planner.Steps = 0
 	budget := routeBudget + routeBudgetPerUnit*len(w.units)
-	first := sort.Search(len(w.units), func(i int) bool { return w.agenda[i].id >= w.global.RouteTurn })
+	first := sort.Search(len(w.units), func(i int) bool { return w.units[i].ID >= w.global.RouteTurn })
+	waiting := w.agenda.routes
 	for _, part := range [2][2]int{{first, len(w.units)}, {0, first}} {
-		for i := part[0]; i < part[1]; i++ {
-			if !w.agenda[i].awaitsRoute {
-				continue
-			}
+		for i := waiting.next(part[0]); i < part[1]; i = waiting.next(i + 1) {
 			switch u := w.actor(i); {
 			case !u.awaitsRoute():
-				w.agenda[i].awaitsRoute = false
+				waiting.unmark(i)
 			case w.planner.Steps >= budget:
 				w.global.RouteTurn = u.ID
 				return
@@ -45,13 +43,13 @@ func (w *World) planRoutes() {
 }
 
 func (u *unit) travelling() bool {
-	return u.Travel == planning || u.Travel == moving || u.Travel == dodging
+	return u.Travel >= planning && u.Travel <= dodging
 }
 
 // goTo sends a unit to within reach of a point, unless it is bound there already,
 // and reports whether it is still on its way.
 func (w *World) goTo(u actor, point fixed.Vec2, reach fixed.Num) bool {
-	point = w.terrain.confine(point, u.kind.half)
+	point = u.kind.confine(point)
 	switch {
 	case u.kind.flies:
 		return u.flyTo(point, reach)
@@ -68,6 +66,7 @@ func (w *World) goTo(u actor, point fixed.Vec2, reach fixed.Num) bool {
 	if u.Travel == resting || reach != u.Reach || !u.Goal.Sub(point).Within(slack) {
 		u.Goal = point
 		u.Reach = reach
+		w.agenda.commands.mark(u.i)
 		w.askRoute(u, planning)
 		if w.waypoints.Len(u.i) == 0 {
 			w.setRoute(u, waypoint{Role: roleHorizon, At: point})
@@ -89,6 +88,7 @@ func (w *World) halt(u actor) {
 
 func (w *World) endRoute(u actor, state travel) {
 	w.waypoints.Truncate(u.i, 0)
+	w.agenda.commands.mark(u.i)
 	u.Travel = state
 	u.Stalls = 0
 	u.Bumps = 0
@@ -104,7 +104,7 @@ func (w *World) setRoute(u actor, end waypoint) {
 
 func (w *World) plan(u actor) {
 	k, open := u.kind, w.fits(u.kind)
-	start, goal := k.anchor(u.at()), w.terrain.confine(u.Goal, k.half)
+	start, goal := k.anchor(u.at()), k.confine(u.Goal)
 	end, reach := waypoint{Role: roleGoal, At: goal}, max(u.Reach, 0)
 	if gap := goal.Sub(u.at()); reach > 0 {
 		part := max(fixed.One-reach.Div(gap.Len()), 0)
@@ -178,7 +178,7 @@ func (w *World) dodge(u actor) {
 	if len(route) == 0 {
 		return
 	}
-	next := u.kind.anchor(w.terrain.confine(route[len(route)-1].At, u.kind.half))
+	next := u.kind.anchor(u.kind.confine(route[len(route)-1].At))
 	w.stamp(u, -1) // it is not in its own way
 	detour := w.planner.Detour(w.fits(u.kind), &w.movers.Bitmap, u.footprint(), next)
 	w.stamp(u, 1)

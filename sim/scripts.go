@@ -9,12 +9,13 @@ import (
 
 // runScripts gives each unit one pass over its threads and one step of animation.
 func (w *World) runScripts() {
-	w.vm.Clock = w.global.Tick
-	for i := range w.agenda {
-		if w.agenda[i].wake > w.vm.Clock {
+	clock, wakes := w.global.Tick, w.agenda.wakes
+	w.vm.Clock = clock
+	for i, wake := range wakes {
+		if wake > clock {
 			continue
 		}
-		if cob.Due(w.threads.Of(i), w.vm.Clock) {
+		if cob.Due(w.threads.Of(i), clock) {
 			u := w.actor(i)
 			w.vm.Run(u.kind.Script, w.open(u))
 			w.vm.Animate(&w.script.memory)
@@ -27,7 +28,7 @@ func (w *World) runScripts() {
 			w.vm.Animate(m)
 			w.motions.Set(i, m.Motions)
 		}
-		w.agenda[i].wake = w.nextWake(i)
+		wakes[i] = w.nextWake(i)
 	}
 }
 
@@ -166,7 +167,7 @@ func (w *World) close() {
 	w.threads.Set(h.u.i, h.memory.Threads)
 	w.stacks.Set(h.u.i, h.memory.Stacks)
 	w.motions.Set(h.u.i, h.memory.Motions)
-	w.agenda[h.u.i].wake = 0
+	w.agenda.wakes[h.u.i] = 0
 	// A script that switches its unit cannot be told while the VM is running it.
 	if h.u.Active != h.wasActive {
 		w.tellActivation(h.u)
@@ -188,8 +189,11 @@ func (w *World) start(u actor, script int16, args ...int32) {
 
 // startFor is start for a script whose end a listener wants to hear of.
 func (w *World) startFor(listener uint8, u actor, script int16, args ...int32) bool {
-	started := w.vm.Start(u.kind.Script, w.open(u), int(script), listener, arguments(args))
-	w.close()
+	m := &w.script.memory // starting runs nothing, so it needs only the threads
+	m.Owner, m.Threads = u.ID, w.threads.Of(u.i)
+	started := w.vm.Start(u.kind.Script, m, int(script), listener, arguments(args))
+	w.threads.Set(u.i, m.Threads)
+	w.agenda.wakes[u.i] = 0
 	return started
 }
 

@@ -197,7 +197,7 @@ func (w *World) reserve() {
 	if n >= crowd {
 		w.movers.Reserve(bits.Len(crowd - 1))
 	}
-	w.agenda = slices.Grow(w.agenda, spareUnits)
+	w.agenda.reserve(spareUnits)
 	w.found = make([]int32, 0, n)
 	w.chosen = make([]int32, 0, n)
 	w.dying = make([]int32, 0, n)

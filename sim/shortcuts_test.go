@@ -3,6 +3,7 @@ package sim
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -80,12 +81,19 @@ func TestMovementsShortcutsChangeNothing(t *testing.T) {
 			u := anyDriver(t, a)
 			u.Pos.Y, u.Pitch = -1, 1
 			plain := actor{new(*u.unit), u.kind, u.i}
-			a.settle(u)
-			a.settleAnywhere(plain)
+			if u.settleOnLevel(a.terrain.relief(u.at())) {
+				a.settle(plain)
+			}
 			want(t, "a settled unit", *u.unit, *plain.unit)
 
-			room := rapid.Int64Range(0, 4*u.kind.roomToStop+4).Draw(t, "room")
-			want(t, "canStop", u.canStop(u.Speed, room), room > wholeSquare(stopDistance(u.Speed, u.kind.BrakeRate)))
+			if u.Pitch == 0 && u.Pos.Y >= a.terrain.sea {
+				want(t, "the speed cap", a.speedCap(u), u.TopSpeed)
+			}
+
+			if room := rapid.Int64Range(0, 4*u.kind.roomToStop+4).Draw(t, "room"); u.hasAmpleRoom(room) {
+				want(t, "canStop", u.canStop(u.Speed, room), true)
+				want(t, "the acceleration", a.safeAcceleration(u, room), u.kind.Acceleration)
+			}
 
 			next := waypoint{At: anyPoint(t, a)}
 			if u.near(next.At, max(shortcutRange, u.Speed)) {
@@ -101,11 +109,46 @@ func TestMovementsShortcutsChangeNothing(t *testing.T) {
 	})
 }
 
+func TestAKindsShortcutsChangeNothing(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		a := anyArena(t)
+		for i := range a.kinds {
+			k, from := &a.kinds[i], anyPoint(t, a)
+			reach := rapid.SampledFrom([]int32{fixed.One, cellSize, math.MaxInt32}).Draw(t, "reach")
+			step := rapid.Int32Range(-reach, reach)
+			to := from.Add(fixed.Vec2{X: fixed.Num(step.Draw(t, "x")), Z: fixed.Num(step.Draw(t, "z"))})
+			want(t, "confine", k.confine(to), a.terrain.confine(to, k.half))
+			want(t, "sameAnchor", k.sameAnchor(from, to), k.anchor(from) == k.anchor(to))
+		}
+	})
+}
+
+func TestEveryUnitThatIsDueIsMarked(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		ids := rapid.SliceOfNDistinct(rapid.Uint32(), 0, 100, rapid.ID).Draw(t, "ids")
+		slices.Sort(ids)
+		w := new(World)
+		w.global.Tick = rapid.Uint32().Draw(t, "tick")
+		for _, id := range ids {
+			w.units = append(w.units, unit{ID: id})
+		}
+		w.agenda.rebuild(w.units)
+		clear(w.agenda.upkeep)
+		w.markDue(w.agenda.upkeep)
+		marked := slices.Collect(w.agenda.upkeep.marked)
+		for i, id := range ids {
+			if w.due(id, TicksPerSecond) {
+				want(t, "marked", slices.Contains(marked, i), true)
+			}
+		}
+	})
+}
+
 // The twin forgets its agenda before every phase, so it looks at every unit.
 func TestTheAgendaChangesNothing(t *testing.T) {
 	for seed := range uint64(4) {
 		a, twin := zoo(t), zoo(t)
-		twin.Observe(func(string) { twin.rebuildAgenda() })
+		twin.Observe(func(string) { twin.agenda.rebuild(twin.units) })
 		stream := randomStream(seed, 400)
 		for range 600 {
 			twin.stepWith(stream)

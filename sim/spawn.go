@@ -39,7 +39,7 @@ func (w *World) spawn(k *kind, side uint8, at fixed.Vec2, heading fixed.Angle) a
 
 // create adds a unit that needs more work, or none. Structures snap to the cells.
 func (w *World) create(k *kind, side uint8, at fixed.Vec2, heading fixed.Angle, work int32) actor {
-	at = w.terrain.confine(at, k.half)
+	at = k.confine(at)
 	if !k.Mobile {
 		at = w.terrain.confine(k.centre(k.anchor(at)), fixed.Vec2{})
 	}
@@ -54,7 +54,7 @@ func (w *World) create(k *kind, side uint8, at fixed.Vec2, heading fixed.Angle, 
 	}
 	w.settle(u)
 	w.addChildren(u)
-	w.remind(u.unit)
+	w.agenda.add(u.ID)
 	w.index.add(w.units)
 	w.grid.add(w.units)
 	w.count(u, 1)

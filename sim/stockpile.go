@@ -15,6 +15,7 @@ func (w *World) orderRounds(u actor, n uint32) string {
 		if m.Weapon != nil && m.Weapon.Stockpile {
 			g := &w.weapons.Of(u.i)[slot]
 			g.Wanted, reason = uint8(min(uint32(g.Wanted)+n, maxRounds)), ""
+			w.agenda.weapons.mark(u.i)
 		}
 	}
 	return reason
@@ -56,7 +57,7 @@ func (w *World) chooseInterception(u actor, def *gamedata.Weapon, g *weapon) {
 			return q.Target == p.ID && w.game.Weapons[q.Weapon].Interceptor
 		})
 		if !chased {
-			g.point(onProjectile, p.ID, fixed.Vec2{})
+			w.point(u, g, onProjectile, p.ID, fixed.Vec2{})
 			return
 		}
 	}

@@ -11,12 +11,11 @@ import (
 // chooseTargets has each unit look round once a second: for something to shoot
 // with each weapon, and for an enemy to go after.
 func (w *World) chooseTargets() {
-	for i := range w.units {
-		if !w.due(w.agenda[i].id, TicksPerSecond) {
-			continue
-		}
+	w.markDue(w.agenda.targeting)
+	for i := range w.agenda.targeting.marked {
+		w.agenda.targeting.unmark(i)
 		u := w.actor(i)
-		if !u.free() || u.FireMode == order.HoldFire || w.enemies[u.Side] == 0 {
+		if !w.due(u.ID, TicksPerSecond) || !u.free() || u.FireMode == order.HoldFire || w.enemies[u.Side] == 0 {
 			continue
 		}
 		for slot := range u.kind.mounts {
@@ -68,7 +67,7 @@ func (w *World) chooseTarget(u actor, slot int) {
 		}
 	}
 	if best != 0 {
-		g.point(onUnit, best, fixed.Vec2{})
+		w.point(u, g, onUnit, best, fixed.Vec2{})
 	}
 }
 

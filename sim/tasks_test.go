@@ -11,7 +11,7 @@ func TestEveryTaskIsPerformed(t *testing.T) {
 		t.Run(declared.name, func(t *testing.T) {
 			a := newArena(t, plan{})
 			u := a.get(a.put("marshal", 0, 200, 200))
-			a.commands.push(u, command{Task: task(n), At: xz(300, 200)})
+			a.enqueue(u, command{Task: task(n), At: xz(300, 200)})
 			a.step() // it panics on a task that has no case
 			want(t, "its order", OrderOfTask(declared.name), declared.kind)
 			if declared.kind.Form().Needs == nil {

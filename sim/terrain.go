@@ -27,6 +27,8 @@ type terrain struct {
 	sea     fixed.Num
 	corners []cornerRange // by cell
 	reliefs []cornerRange // by block, of its cells and those of its neighbours
+
+	blocksAcross uint32
 }
 
 // cornerRange is the lowest and highest of a cell's corners.
@@ -44,6 +46,7 @@ func newTerrain(m *gamedata.Map) *terrain {
 		corners: make([]cornerRange, len(m.Heights)),
 	}
 	blocks := t.blocks()
+	t.blocksAcross = uint32(blocks.W)
 	own := slices.Repeat([]cornerRange{{low: math.MaxUint8}}, int(blocks.W*blocks.H))
 	for z := range m.Height {
 		north := m.Heights[z*m.Width:][:m.Width]
@@ -119,7 +122,7 @@ func (t *terrain) floor(at fixed.Vec2) fixed.Num {
 // relief returns the range of the ground round a point on the map, for at least a block each way.
 func (t *terrain) relief(at fixed.Vec2) cornerRange {
 	const blockSize = blockCells * cellSize
-	return t.reliefs[uint32(at.Z)/blockSize*(uint32(t.Width)/blockCells+1)+uint32(at.X)/blockSize]
+	return t.reliefs[uint32(at.Z)/blockSize*t.blocksAcross+uint32(at.X)/blockSize]
 }
 
 // peak returns the highest surface round a point on the map.

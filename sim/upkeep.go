@@ -8,13 +8,12 @@ const (
 
 // keepUp runs each unit's timers, and what happens to it with no order.
 func (w *World) keepUp() {
-	for i := range w.agenda {
-		r := &w.agenda[i]
-		if !r.timed && !w.due(r.id, TicksPerSecond) {
-			continue
-		}
+	w.markDue(w.agenda.upkeep)
+	for i := range w.agenda.upkeep.marked {
 		u := w.actor(i)
-		r.timed = u.timed()
+		if !u.timed() {
+			w.agenda.upkeep.unmark(i)
+		}
 		if u.Fate != alive {
 			continue
 		}
@@ -91,7 +90,7 @@ func (w *World) toggleFuse(u actor) {
 	}
 	delay := w.global.CombatRng.Draw(fuseSpread)
 	u.Fuse = uint16(max(TicksPerSecond*u.kind.SelfDestructCountdown+delay, 1))
-	w.agenda[u.i].timed = true
+	w.agenda.upkeep.mark(u.i)
 }
 
 // detonate has a unit destroy itself.

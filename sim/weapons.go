@@ -17,37 +17,51 @@ const (
 
 // fireWeapons reloads each weapon, aims it at its target, and fires when it can.
 func (w *World) fireWeapons() {
-	for i := range w.units {
+	for i := range w.agenda.weapons.marked {
+		u := w.actor(i)
+		if w.weaponsRest(u) {
+			w.agenda.weapons.unmark(i)
+			continue
+		}
 		weapons := w.weapons.Of(i)
 		for slot := range weapons {
-			g := &weapons[slot]
-			idle := g.Lock == unlocked && g.Reload == 0 && g.Wanted == 0
-			if idle && (w.census.interceptors == 0 || !w.actor(i).kind.intercepts) {
-				continue
-			}
-			u := w.actor(i)
-			m := &u.kind.mounts[slot]
-			if m.Weapon == nil || !u.free() {
-				continue
-			}
-			if m.Weapon.Stockpile {
-				w.stockRound(u, m.Weapon, g)
-			} else if g.Reload > 0 && m.Weapon.Shield.Radius == 0 {
-				g.Reload--
-			}
-			if m.Weapon.Interceptor && g.Lock == unlocked && w.due(u.ID, interceptPeriod) {
-				w.chooseInterception(u, m.Weapon, g)
-			}
-			if g.Lock != unlocked {
-				w.serve(u, m, g)
+			if m := &u.kind.mounts[slot]; m.Weapon != nil && u.free() {
+				w.runWeapon(u, m, &weapons[slot])
 			}
 		}
 	}
 }
 
+// weaponsRest reports whether a unit's weapons have nothing to do until something tells the agenda.
+// An interceptor looks for its own targets, and a shield may be drained at any time.
+func (w *World) weaponsRest(u actor) bool {
+	weapons := w.weapons.Of(u.i)
+	for slot := range weapons {
+		if g := &weapons[slot]; g.Lock != unlocked || g.Reload != 0 || g.Wanted != 0 {
+			return false
+		}
+	}
+	return !u.kind.intercepts && !u.kind.shielded
+}
+
+func (w *World) runWeapon(u actor, m *mount, g *weapon) {
+	if m.Weapon.Stockpile {
+		w.stockRound(u, m.Weapon, g)
+	} else if g.Reload > 0 && m.Weapon.Shield.Radius == 0 {
+		g.Reload--
+	}
+	if m.Weapon.Interceptor && g.Lock == unlocked && w.due(u.ID, interceptPeriod) {
+		w.chooseInterception(u, m.Weapon, g)
+	}
+	if g.Lock != unlocked {
+		w.serve(u, m, g)
+	}
+}
+
 // point gives a weapon a target. A new one needs a new aim.
-func (g *weapon) point(lock lock, target uint32, ground fixed.Vec2) {
+func (w *World) point(u actor, g *weapon, lock lock, target uint32, ground fixed.Vec2) {
 	if g.Lock != lock || g.Target != target || g.Ground != ground {
+		w.agenda.weapons.mark(u.i)
 		g.Lock = lock
 		g.Target = target
 		g.Ground = ground
@@ -57,7 +71,7 @@ func (g *weapon) point(lock lock, target uint32, ground fixed.Vec2) {
 
 func (w *World) release(u actor, g *weapon) {
 	if g.Lock != unlocked {
-		g.point(unlocked, 0, fixed.Vec2{})
+		w.point(u, g, unlocked, 0, fixed.Vec2{})
 		w.start(u, u.kind.callIns[targetCleared], int32(g.Slot)+flag(w.spring()))
 	}
 }

@@ -21,7 +21,7 @@ var earlierMatch = []Edit{{"cmd/kbot-replay/main.go", "\tos.Exit(run(ctx, os.Arg
 	os.Exit(run(ctx, os.Args))`}}
 
 const (
-	targetLoop = "func (w *World) chooseTargets() {\n\tfor i := range w.units {"
+	targetLoop = "\tfor i := range w.agenda.targeting.marked {"
 	deathLoop  = "\tfor _, i := range w.dying {\n\t\tw.die("
 	firstPhase = "\t{\"orders\", (*World).applyOrders},\n"
 	nextPhase  = "\t{\"scripts\", (*World).runScripts},\n"
@@ -30,8 +30,7 @@ const (
 // Bugs are kinds of fault that lockstep games have shipped, by name.
 var Bugs = map[string][]Edit{
 	// Targets are chosen in the order of a map.
-	"maporder": {{"sim/targeting.go", targetLoop, `func (w *World) chooseTargets() {
-	everyone := make(map[int]struct{})
+	"maporder": {{"sim/targeting.go", targetLoop, `	everyone := make(map[int]struct{})
 	for i := range w.units {
 		everyone[i] = struct{}{}
 	}
@@ -46,8 +45,7 @@ var Bugs = map[string][]Edit{
 		w.die(`}},
 
 	// Two goroutines choose targets, under a lock.
-	"race": {importing("sim/targeting.go", "sync"), {"sim/targeting.go", targetLoop, `func (w *World) chooseTargets() {
-	var lock sync.Mutex
+	"race": {importing("sim/targeting.go", "sync"), {"sim/targeting.go", targetLoop, `	var lock sync.Mutex
 	var workers sync.WaitGroup
 	for half := range 2 {
 		workers.Go(func() {
@@ -131,12 +129,12 @@ func (w *World) chooseTargetsOf(half int) {
 		"return u.near(e.at(), m.Weapon.Range-2*fixed.One) &&"}},
 
 	// Positions pass through float32.
-	"float": {{"sim/movement.go", "u.Speed)), k.half)\n", `u.Speed)), k.half)
+	"float": {{"sim/movement.go", "u.Heading, u.Speed)))\n", `u.Heading, u.Speed)))
 	to = fixed.Vec2{X: fixed.Num(float32(to.X)), Z: fixed.Num(float32(to.Z))}
 `}},
 
 	// One formula each, in movement, damage and the VM.
-	"offbyone": {{"sim/movement.go", "safeAcceleration(u, room)\n", "safeAcceleration(u, room) + 1\n"}},
+	"offbyone": {{"sim/movement.go", "change = u.kind.Acceleration\n", "change = u.kind.Acceleration + 1\n"}},
 	"damage":   {{"sim/damage.go", "*attackerRank) / percent\n", "*attackerRank) / percent * 9 / 8\n"}},
 	"sleep": {{"cob/execute.go", "int64(max(cells[a], 0)) * tickRate / 1000",
 		"(int64(max(cells[a], 0))*tickRate + 500) / 1000"}},

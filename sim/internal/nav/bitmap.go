@@ -104,22 +104,39 @@ func (b *Bitmap) Span(x, z int32) uint64 {
 	return b.words[at]>>shift | b.words[at+1]<<(63-shift)<<1
 }
 
+// spans is [Bitmap.Span] for each of some rows from z down.
+func (b *Bitmap) spans(rows []uint64, x, z int32) {
+	if z < 0 || int(z)+len(rows) > int(b.height) || uint32(x) >= uint32(b.width) {
+		for i := range rows {
+			rows[i] = b.Span(x, z+int32(i))
+		}
+		return
+	}
+	at, stride := uint(z*b.stride+x>>6+1), uint(b.stride)
+	words, shift := b.words, uint(x)%64
+	for i := range rows {
+		rows[i] = words[at]>>shift | words[at+1]<<1<<(63-shift)
+		at += stride
+	}
+}
+
 // low returns a word with its low n bits set, for n from 1 up.
 func low(n int32) uint64 { return ^uint64(0) >> (uint(64-min(n, 64)) & 63) }
 
 // AnyOutside reports whether any cell of r that is not also in skip is set.
 // Both are at most 32 cells wide.
 func (b *Bitmap) AnyOutside(r, skip Rect) bool {
-	var skipped uint64
+	whole := low(r.W)
+	beside := whole // in a row that skip shares
 	if r.Overlaps(skip) {
-		skipped = low(skip.X+skip.W-r.X) &^ (1<<max(skip.X-r.X, 0) - 1)
+		beside &^= low(skip.X+skip.W-r.X) &^ (1<<(max(skip.X-r.X, 0)&63) - 1)
 	}
 	for z := r.Z; z < r.Z+r.H; z++ {
-		row := b.Span(r.X, z) & low(r.W)
+		cells := whole
 		if uint32(z-skip.Z) < uint32(skip.H) {
-			row &^= skipped
+			cells = beside
 		}
-		if row != 0 {
+		if cells != 0 && b.Span(r.X, z)&cells != 0 {
 			return true
 		}
 	}
@@ -131,18 +148,18 @@ func (b *Bitmap) Any(r Rect) bool { return b.AnyOutside(r, Rect{Cell: r.Cell}) }
 
 // FillDisc sets the cells within radius of centre.
 func (b *Bitmap) FillDisc(centre Cell, radius int32) {
-	west, shift := centre.X-radius, (centre.X-radius)&63
+	west := centre.X - radius
 	whole := west >= 0 && centre.X+radius < b.width && centre.Z >= radius && centre.Z+radius < b.height
 	if radius >= int32(len(discs)) || !whole {
 		b.fillAnyDisc(centre, radius)
 		return
 	}
-	at := (centre.Z-radius)*b.stride + west>>6 + 1
+	at, stride := uint((centre.Z-radius)*b.stride+west>>6+1), uint(b.stride)
+	words, shift := b.words, uint(west)%64
 	for _, row := range discs[radius] {
-		words := b.words[at : at+2]
-		words[0] |= row << shift
-		words[1] |= row >> 1 >> (63 - shift)
-		at += b.stride
+		words[at] |= row << shift
+		words[at+1] |= row >> 1 >> (63 - shift)
+		at += stride
 	}
 }
 

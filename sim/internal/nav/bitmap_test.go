@@ -141,6 +141,20 @@ func TestSpanAndAnyMatchSingleCells(t *testing.T) {
 	})
 }
 
+func TestSpansMatchEachSpan(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		f := anyField(t)
+		b, at := f.bitmap(), cellIn(t, f.Grow(4))
+		rows := make([]uint64, rapid.IntRange(0, 40).Draw(t, "rows"))
+		b.spans(rows, at.X, at.Z)
+		for i, row := range rows {
+			if want := b.Span(at.X, at.Z+int32(i)); row != want {
+				t.Fatalf("row %d from %v is %x, want %x", i, at, row, want)
+			}
+		}
+	})
+}
+
 func TestFillDiscMatchesDistances(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		f := anyField(t)

@@ -49,23 +49,23 @@ func (p *Planner) Detour(open *Ground, crowd *Bitmap, at Rect, goal Cell) []Cell
 
 // survey fills the window with the cells where the footprint can stand.
 func (p *Planner) survey(open *Ground, crowd *Bitmap, first Rect) (free [windowSize]uint32) {
-	var taken [2 * windowSize]uint64
-	for z := range windowSize + first.H - 1 {
-		row := crowd.Span(first.X, first.Z+z)
-		for x := range first.W {
-			taken[z] |= row >> (x & 63)
+	var rows [windowSize]uint64
+	var crowded [2 * windowSize]uint64
+	open.spans(rows[:], first.X, first.Z)
+	crowd.spans(crowded[:windowSize+first.H-1], first.X, first.Z)
+	for z := range rows {
+		var others uint64
+		for _, row := range crowded[z:][:first.H] {
+			others |= row
 		}
+		for range first.W - 1 {
+			others |= others >> 1
+		}
+		free[z] = uint32(rows[z] &^ others)
 	}
-	for z := range int32(windowSize) {
-		row := open.Span(first.X, first.Z+z)
-		for _, others := range taken[z : z+first.H] {
-			row &^= others
-		}
-		if z == windowSize/2 {
-			row |= 1 << (windowSize / 2) // it stands there already
-		}
-		free[z] = uint32(row)
-		p.window.words[z*p.window.stride+1] = uint64(free[z])
+	free[windowSize/2] |= 1 << (windowSize / 2) // it stands there already
+	for z, row := range &free {
+		p.window.words[z*int(p.window.stride)+1] = uint64(row)
 	}
 	return free
 }

@@ -121,20 +121,28 @@ func (t *Table[Row]) Pack() []Row {
 	}
 	t.matchSpare()
 	packed := t.spare[:0]
-	var run span // rows that are already side by side are copied together
-	var total int32
-	for i, s := range t.spans {
-		if s.start != run.end && s.start != s.end {
-			packed = append(packed, t.rows[run.start:run.end]...)
-			run = span{s.start, s.start}
-		}
-		n := s.end - s.start
-		run.end += n
-		t.spans[i] = span{total, total + n}
-		total += n
+	for spans := t.spans; len(spans) > 0; {
+		// Rows that are already side by side are copied together.
+		start := spans[0].start
+		owners, end := shiftRun(spans, int32(len(packed))-start)
+		packed = append(packed, t.rows[start:end]...)
+		spans = spans[owners:]
 	}
-	t.rows, t.spare, t.holes = append(packed, t.rows[run.start:run.end]...), t.rows, false
+	t.rows, t.spare, t.holes = packed, t.rows, false
 	return t.rows
+}
+
+// shiftRun moves the leading spans that follow one another by a distance. It returns how many
+// those are, and where they ended.
+func shiftRun(spans []span, by int32) (count int, end int32) {
+	end = spans[0].start
+	for i, s := range spans {
+		if s.start != end {
+			return i, end
+		}
+		spans[i], end = span{end + by, s.end + by}, s.end
+	}
+	return len(spans), end
 }
 
 // Reserve makes room for n rows in all, so that growth up to there does not
