@@ -34,18 +34,19 @@ type UnitInfo struct {
 }
 
 func (w *World) info(u actor) UnitInfo {
-	info := UnitInfo{
-		ID: u.ID, Type: w.game.Units[u.Type], Side: u.Side, Pos: u.Pos, Heading: u.Heading, Speed: u.Speed,
-		Health: u.Health, WorkLeft: u.WorkLeft, Orders: w.commands.Len(u.i), Carrier: u.Carrier, Active: u.Active,
-	}
+	var production, rounds, onOrder int
 	for _, b := range w.batches.Of(u.i) {
-		info.Production += int(b.Count)
+		production += int(b.Count)
 	}
 	for _, g := range w.weapons.Of(u.i) {
-		info.Rounds += int(g.Rounds)
-		info.RoundsOnOrder += int(g.Wanted)
+		rounds += int(g.Rounds)
+		onOrder += int(g.Wanted)
 	}
-	return info
+	return UnitInfo{
+		ID: u.ID, Type: w.game.Units[u.Type], Side: u.Side, Pos: u.Pos, Heading: u.Heading, Speed: u.Speed,
+		Health: u.Health, WorkLeft: u.WorkLeft, Orders: w.commands.Len(u.i), Carrier: u.Carrier, Active: u.Active,
+		Production: production, Rounds: rounds, RoundsOnOrder: onOrder,
+	}
 }
 
 // Units yields the living units in id order.

@@ -12,7 +12,7 @@ import (
 type Bot struct{ mind *bot.Mind }
 
 // NewBot returns a bot for a side. It can take over at any tick.
-func NewBot(side uint8) *Bot { return &Bot{bot.New(side)} }
+func NewBot(side uint8) *Bot { return &Bot{bot.New(side, new(bot.Atlas))} }
 
 // Trouble says why the bot's side cannot make progress, or gives "" while it can.
 func (b *Bot) Trouble() string { return b.mind.Trouble() }

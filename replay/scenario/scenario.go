@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/order"
+	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/bot"
 	"github.com/kbot-replay/kbot-replay/sim"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 )
@@ -91,8 +92,9 @@ type Player struct {
 // Player returns a player with bots of its own.
 func (s *Scenario) Player() *Player {
 	p := &Player{script: s.Orders}
+	atlas := new(bot.Atlas)
 	for _, side := range s.Bots {
-		p.bots = append(p.bots, NewBot(side))
+		p.bots = append(p.bots, &Bot{bot.New(side, atlas)})
 	}
 	return p
 }

@@ -115,8 +115,12 @@ func (d *differ) changeRows(c *changes, old, now []byte) int {
 // mismatch returns the first position from at on where a and b differ, or their common
 // length.
 func mismatch(a, b []byte, at int) int {
-	const stride = 4 * wordSize
+	const stride, leap = 4 * wordSize, 64 * wordSize
 	for b = b[:len(a)]; at <= len(a)-stride; at += stride {
+		// Most of a state is as it was, and bytes.Equal is much the quickest at finding that.
+		for at%leap < stride && at <= len(a)-leap-stride && bytes.Equal(a[at:at+leap], b[at:at+leap]) {
+			at += leap
+		}
 		p, q := (*[stride]byte)(a[at:at+stride:at+stride]), (*[stride]byte)(b[at:at+stride:at+stride])
 		w0, w1 := le.Uint64(p[:])^le.Uint64(q[:]), le.Uint64(p[8:])^le.Uint64(q[8:])
 		w2, w3 := le.Uint64(p[16:])^le.Uint64(q[16:]), le.Uint64(p[24:])^le.Uint64(q[24:])

@@ -9,7 +9,7 @@ import (
 // A batch is handed over at either size. Less would not be worth waking a goroutine for.
 const (
 	batchWords = 32 << 10
-	batchTicks = 8
+	batchTicks = 32
 )
 
 // Writer turns a run of states into the bytes of their sketches. It is a [Tracker] in two

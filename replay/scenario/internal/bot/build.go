@@ -207,7 +207,7 @@ func (t *turn) closestSite(b sim.UnitInfo, u *gamedata.Unit, places []site.Rect)
 		rect := site.Footprint(u, place.Middle())
 		at := rect.Middle()
 		if gap := at.Sub(b.Pos.Flat()); gap.Within(within) &&
-			!slices.ContainsFunc(t.plots, rect.Overlaps) && t.suits(b, u, at) {
+			t.suits(b, u, at) && !slices.ContainsFunc(t.plots, rect.Overlaps) {
 			best = at
 			found = true
 			within = gap.Len()

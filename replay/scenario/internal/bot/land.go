@@ -14,21 +14,21 @@ import (
 // land is what a bot works out once about the game and the map.
 type land struct {
 	*gamedata.Map
+	atlas     *Atlas
 	home      fixed.Vec2
-	roles     []role                        // by unit type
-	deposits  []site.Rect                   // where metal is richest, nearest to home first
-	threatens []bool                        // by unit type: it can harm what is on land
-	reach     map[gamedata.MoveClass][]bool // by cell: it is beside one that can be reached
-	reachOf   [][]bool                      // the same by unit type
+	roles     []role      // by unit type
+	deposits  []site.Rect // where metal is richest, nearest to home first
+	threatens []bool      // by unit type: it can harm what is on land
+	regions   [][]*region // by unit type: those at home, or nil until it is asked about
 }
 
 // survey takes the side's commander, or else its oldest unit, for its home. It
 // returns nil if the side has no units.
-func survey(w *sim.World, side uint8) *land {
+func survey(w *sim.World, side uint8, atlas *Atlas) *land {
 	var l *land
 	for u := range w.Units() {
 		if u.Side == side && (l == nil || u.Type.Commander) {
-			l = &land{Map: w.Map(), home: u.Pos.Flat(), reach: map[gamedata.MoveClass][]bool{}}
+			l = &land{Map: w.Map(), atlas: atlas, home: u.Pos.Flat()}
 		}
 	}
 	if l == nil {
@@ -38,7 +38,7 @@ func survey(w *sim.World, side uint8) *land {
 		l.roles = append(l.roles, l.classify(t))
 		l.threatens = append(l.threatens, site.LandRange(t) > 0)
 	}
-	l.reachOf = make([][]bool, len(l.roles))
+	l.regions = make([][]*region, len(l.roles))
 	l.findDeposits()
 	return l
 }
@@ -85,43 +85,26 @@ func (l *land) reaches(t *gamedata.Unit, at fixed.Vec2) bool {
 	if t.CanFly {
 		return true
 	}
-	if l.reachOf[t.Index] == nil {
-		l.reachOf[t.Index] = l.chart(t)
+	if l.regions[t.Index] == nil {
+		l.regions[t.Index] = l.atlas.regionsAt(l.Map, terrainClass(t), cellAt(l.home).Grown(1))
 	}
-	// The chart has a margin of one cell.
-	x, z := cellAt(at).X0+1, cellAt(at).Z0+1
-	return x >= 0 && z >= 0 && x < l.Width+2 && z < l.Height+2 && l.reachOf[t.Index][z*(l.Width+2)+x]
+	cell := cellAt(at)
+	for _, r := range l.regions[t.Index] {
+		if r.touches(cell.X0, cell.Z0) {
+			return true
+		}
+	}
+	return false
 }
 
-func (l *land) chart(t *gamedata.Unit) []bool {
+// terrainClass returns what the terrain asks of a type, whatever its size.
+func terrainClass(t *gamedata.Unit) gamedata.MoveClass {
 	class := t.Class
 	class.FootprintX, class.FootprintZ = 0, 0
 	if t.CanHover || t.Floater { // neither the depth nor the sea bed matters
 		class.MaxWaterDepth, class.MaxWaterSlope = math.MaxUint8, math.MaxUint8
 	}
-	if l.reach[class] == nil {
-		l.reach[class] = l.widen(l.flood(class))
-	}
-	return l.reach[class]
-}
-
-// widen marks the cells of the map, and of a margin round it, that are on or beside a marked one.
-func (l *land) widen(marked []bool) []bool {
-	width := int(l.Width) + 2
-	wide, all := make([]bool, width*int(l.Height+2)), slices.Repeat([]bool{true}, width)
-	for z := range int(l.Height) {
-		row := marked[z*int(l.Width):][:l.Width]
-		for x := 0; x < len(row); x++ {
-			start := x
-			for x < len(row) && row[x] {
-				x++
-			}
-			for below := z; x > start && below < z+3; below++ {
-				copy(wide[below*width+start:], all[:x-start+2])
-			}
-		}
-	}
-	return wide
+	return class
 }
 
 // nears reports whether a soldier could get within half its range of a point.
@@ -139,41 +122,6 @@ func (l *land) nears(t *gamedata.Unit, at fixed.Vec2) bool {
 func cellAt(at fixed.Vec2) site.Rect {
 	x, z := at.X.Floor()/site.Cell, at.Z.Floor()/site.Cell
 	return site.Rect{X0: x, Z0: z, X1: x + 1, Z1: z + 1}
-}
-
-// flood marks the cells that a class can walk to from home.
-func (l *land) flood(class gamedata.MoveClass) []bool {
-	open, reached := l.passable(class), make([]bool, len(l.Heights))
-	var pending []int32
-	visit := func(i int32) {
-		if i >= 0 && open[i] {
-			open[i], reached[i] = false, true
-			pending = append(pending, i)
-		}
-	}
-	for i := range cellAt(l.home).Grown(1).Cells(l.Map) {
-		visit(i)
-	}
-	for len(pending) > 0 {
-		i := pending[len(pending)-1]
-		pending = pending[:len(pending)-1]
-		visit(i - l.Width)
-		visit(i + l.Width)
-		visit(i - 1)
-		visit(i + 1)
-	}
-	return reached
-}
-
-// passable marks no cell along the south and east edges, so a flood stays on the map.
-func (l *land) passable(class gamedata.MoveClass) []bool {
-	open, h := make([]bool, len(l.Heights)), l.Heights
-	for i := range (site.Rect{X1: l.Width - 1, Z1: l.Height - 1}).Cells(l.Map) {
-		low := min(int32(h[i]), int32(h[i+1]), int32(h[i+l.Width]), int32(h[i+l.Width+1]))
-		high := max(int32(h[i]), int32(h[i+1]), int32(h[i+l.Width]), int32(h[i+l.Width+1]))
-		open[i] = class.Suits(low, high, l.SeaLevel) && (l.Void == nil || !l.Void[i])
-	}
-	return open
 }
 
 // toward returns the point that lies a distance from home, toward the map's middle.

@@ -20,8 +20,9 @@ const (
 
 // Mind is one side's bot.
 type Mind struct {
-	side uint8
-	land *land // nil until the side has been seen with a unit
+	side  uint8
+	atlas *Atlas
+	land  *land // nil until the side has been seen with a unit
 
 	jobs     map[uint32]job    // by builder: what it was last sent to build
 	rallied  map[uint32]bool   // factories that have been given a rally point
@@ -38,9 +39,9 @@ type Mind struct {
 }
 
 // New returns a bot that knows nothing yet.
-func New(side uint8) *Mind {
+func New(side uint8, atlas *Atlas) *Mind {
 	return &Mind{
-		side: side, jobs: map[uint32]job{}, rallied: map[uint32]bool{},
+		side: side, atlas: atlas, jobs: map[uint32]job{}, rallied: map[uint32]bool{},
 		fares: map[uint32]uint32{}, ferried: map[uint32]bool{},
 	}
 }
@@ -76,7 +77,7 @@ func (m *Mind) Think(w *sim.World) []order.Order {
 		return nil
 	}
 	if m.land == nil {
-		m.land = survey(w, m.side)
+		m.land = survey(w, m.side, m.atlas)
 		if m.land == nil {
 			return nil
 		}
