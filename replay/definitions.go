@@ -3,7 +3,10 @@ package replay
 // The payload of a definitions chunk is, for each value, three sized strings: the name
 // of its definition, its key and its text. An empty name stands for the one before.
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // maxDefinitions bounds the values of one file.
 const maxDefinitions = 2 << 20
@@ -67,6 +70,8 @@ func encodeDefinitions(definitions []Definition) (b []byte, err error) {
 }
 
 func decodeDefinitions(payload []byte) (definitions []Definition, err error) {
+	const bytesEach, manyValues = 12, 1 << 16 // a guess, which spares the list most of its growing
+	definitions = slices.Grow(definitions, min(len(payload)/bytesEach, manyValues))
 	all, last := string(payload), ""
 	for rest := payload; len(rest) > 0; {
 		var texts [3]string

@@ -64,15 +64,15 @@ func (s *Stretch) block(tick uint32) (_ *block, position uint32, err error) {
 		}
 		s.lastBlock = i
 	}
-	b, c := &s.r.block, s.blocks[i]
+	b, c := &s.r.block, &s.blocks[i]
 	if b.offset != c.offset {
 		b.offset = 0
-		b.payload, err = s.r.payload(c, b.payload)
+		b.payload, err = s.r.payload(*c, b.payload)
 		if err == nil {
-			err = b.decode(c)
+			err = b.decode(*c)
 		}
 		if err != nil {
-			return nil, 0, s.r.failure(c, err)
+			return nil, 0, s.r.failure(*c, err)
 		}
 		b.offset = c.offset
 	}
@@ -95,7 +95,7 @@ func (s *Stretch) Orders(tick uint32) ([]Order, error) {
 		return slices.Clone(s.crashOrders), nil
 	}
 	b, position, err := s.block(tick)
-	if err != nil || tick == s.first {
+	if err != nil || tick == s.first || len(b.orders[position]) == 0 {
 		return nil, err
 	}
 	return slices.Clone(b.orders[position]).appendTo(nil), nil

@@ -98,7 +98,10 @@ func (t *timeline) first() *position {
 func (t *timeline) noteSame(at position, seen coverage) {
 	switch {
 	case t.first() == nil:
-		t.lastSame = new(at.tick)
+		if t.lastSame == nil {
+			t.lastSame = new(uint32) // once, and not for each of many ticks
+		}
+		*t.lastSame = at.tick
 		if at.tick > at.first || t.countsFirst {
 			t.ticksSame++
 		}
