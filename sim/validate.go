@@ -87,6 +87,9 @@ func (w *World) validateUnit(t *tables, i int) error {
 }
 
 func (w *World) validateFeatures(t *tables) error {
+	if len(t.features) == 0 {
+		return nil
+	}
 	if w.covered == nil {
 		w.covered = new(nav.NewBitmap(w.terrain.Width, w.terrain.Height))
 	}

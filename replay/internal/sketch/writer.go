@@ -6,11 +6,23 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// A batch is handed over at either size. Less would not be worth waking a goroutine for.
+// A batch is handed over after batchTicks, or once it takes about as much room as the state. That
+// keeps a host of many small matches small, and less would not be worth waking a goroutine for.
 const (
-	batchWords = 32 << 10
-	batchTicks = 32
+	batchTicks     = 32
+	minBatchWords  = 1 << 10
+	maxBatchWords  = 32 << 10
+	wordChangeSize = 3 * wordSize
 )
+
+// batchWords returns how many changed words fill a batch of states like s.
+func batchWords(s state.Snapshot) int {
+	size := 0
+	for _, table := range s.Tables {
+		size += len(table)
+	}
+	return min(max(size/wordChangeSize, minBatchWords), maxBatchWords)
+}
 
 // Writer turns a run of states into the bytes of their sketches. It is a [Tracker] in two
 // halves: the caller finds what changed, and a goroutine does the arithmetic for one batch
@@ -56,7 +68,7 @@ func (w *Writer) Add(s state.Snapshot) bool {
 		return false
 	}
 	b.ends = append(b.ends, batchEnd{len(b.rows), len(b.words)})
-	if len(b.ends) == batchTicks || len(b.words) >= batchWords {
+	if len(b.ends) == batchTicks || len(b.words) >= batchWords(s) {
 		w.handOver()
 		w.running.Go(w.work)
 	}
