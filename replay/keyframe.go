@@ -23,10 +23,7 @@ func isKeyframe(tick uint32, s state.Snapshot) bool {
 	if tick%256 != 0 {
 		return false
 	}
-	size := 0
-	for _, rows := range s.Tables {
-		size += len(rows)
-	}
+	size := s.Size()
 	return size <= 256<<10 || size <= 4<<20 && tick%512 == 0 || tick%1024 == 0
 }
 

@@ -117,6 +117,14 @@ func highest(column []byte, stride int) (most int64) {
 	return most
 }
 
+// Size returns how many bytes the rows of all tables take.
+func (s Snapshot) Size() (size int) {
+	for _, rows := range s.Tables {
+		size += len(rows)
+	}
+	return size
+}
+
 // Append appends the binary form of s to b: for each table a 32-bit
 // little-endian row count, then the rows. The schema is not included.
 func (s Snapshot) Append(b []byte) []byte {

@@ -17,11 +17,7 @@ const (
 
 // batchWords returns how many changed words fill a batch of states like s.
 func batchWords(s state.Snapshot) int {
-	size := 0
-	for _, table := range s.Tables {
-		size += len(table)
-	}
-	return min(max(size/wordChangeSize, minBatchWords), maxBatchWords)
+	return min(max(s.Size()/wordChangeSize, minBatchWords), maxBatchWords)
 }
 
 // Writer turns a run of states into the bytes of their sketches. It is a [Tracker] in two
