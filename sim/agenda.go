@@ -110,8 +110,8 @@ func (w *World) markDue(c checklist) {
 	}
 }
 
-// staleReminder names a unit that a phase would wrongly pass over, or returns "".
-func (w *World) staleReminder() string {
+// staleAgenda names a unit that a phase would wrongly pass over, or returns "".
+func (w *World) staleAgenda() string {
 	a := &w.agenda
 	if len(a.wakes) != len(w.units) {
 		return "the number of its entries"

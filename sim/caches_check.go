@@ -13,7 +13,7 @@ func (w *World) CheckCaches() error {
 	twin := w.rebuiltTwin()
 	for _, c := range []struct{ name, entry string }{
 		{"unit index", w.index.staleEntry(w.units)},
-		{"agenda", w.staleReminder()},
+		{"agenda", w.staleAgenda()},
 		{"spatial grid", w.grid.staleEntry(w.units)},
 		{"unit occupancy", staleCell(w.movers.Differs(&twin.movers))},
 		{"solid occupancy", staleCell(w.solids.Differs(&twin.solids))},

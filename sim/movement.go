@@ -92,13 +92,13 @@ func (w *World) safeAcceleration(u actor, room int64) fixed.Num {
 
 // lookAhead returns the point to steer for, which pulls the unit back onto the
 // leg that it is following. toNext is the square of the distance to next.
-func (u *unit) lookAhead(next fixed.Vec2, toNext int32, r *legHints) fixed.Vec2 {
+func (u *unit) lookAhead(next fixed.Vec2, toNext int32, hints *legHints) fixed.Vec2 {
 	const ahead = 80 // wu
-	distance := r.toNext.sqrt(toNext)
+	distance := hints.toNext.sqrt(toNext)
 	if distance <= ahead {
 		return next
 	}
-	length := r.whole.sqrt(squared(next, u.From))
+	length := hints.whole.sqrt(squared(next, u.From))
 	if distance-ahead >= length {
 		return next // it is so far off the leg that the leg is no guide
 	}

@@ -55,12 +55,7 @@ func (w *World) occupy(u actor, n int) {
 // relocate moves a unit to a point on the map.
 func (w *World) relocate(u actor, to fixed.Vec3) {
 	from := u.at()
-	switch k := u.kind; {
-	case !u.grounded() || k.sameAnchor(from, to.Flat()):
-	case k.Mobile:
-		w.movers.Add(k.footprint(k.anchor(from)), -1)
-		w.movers.Add(k.footprint(k.anchor(to.Flat())), 1)
-	default:
+	if u.grounded() && !u.kind.sameAnchor(from, to.Flat()) {
 		w.occupy(u, -1)
 		u.Pos = to
 		w.occupy(u, 1)

@@ -154,7 +154,7 @@ func TestTheAgendaChangesNothing(t *testing.T) {
 			twin.stepWith(stream)
 			stream = a.stepWith(stream)
 			want(t, "the hash", a.State().Hash(), twin.State().Hash())
-			want(t, "a stale reminder", a.staleReminder(), "")
+			want(t, "a stale entry", a.staleAgenda(), "")
 		}
 	}
 }
