@@ -55,8 +55,8 @@ type again struct {
 }
 
 func newAgain(c *cli.Context) (a *again, err error) {
-	if c.Bool("afresh") && (c.IsSet("engine") || c.Int("format") == 1) {
-		return nil, usageError(c, "--afresh plays and records on this build, so it takes no --engine or --format 1")
+	if c.Bool("afresh") && c.IsSet("engine") {
+		return nil, usageError(c, "--afresh plays and records on this build, so it takes no --engine")
 	}
 	if _, err := engineOf(c); err != nil {
 		return nil, err
@@ -97,7 +97,7 @@ func (a *again) options(path string, old *replay.Reader) (o replay.RerecordOptio
 			"those that it lacks start at 0\n", words.OneLine(path))
 	}
 	a.bar.AddMax64(old.Ticks())
-	o = replay.RerecordOptions{Evidence: a.evidence, Format: c.Int("format"), KeepRules: c.Bool("keep-rules")}
+	o = replay.RerecordOptions{Evidence: a.evidence, KeepRules: c.Bool("keep-rules")}
 	o.Progress = func(ticks int) { _ = a.bar.Add(ticks) }
 	o.Pokes, err = parsePokes(c, schema)
 	if err == nil && a.game != nil {

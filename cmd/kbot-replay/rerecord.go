@@ -12,7 +12,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
-	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/change"
 )
 
@@ -45,11 +44,6 @@ Example:
 				DefaultText: "that of FILE",
 				Usage:       "`LEVEL` of what to store for each tick: hash, fields or full",
 			},
-			&cli.IntFlag{
-				Name:  "format",
-				Value: replay.Format,
-				Usage: "write replay format `N`; an older one is for an older build to read",
-			},
 			&cli.BoolFlag{
 				Name:               "keep-rules",
 				Usage:              "stay with the file's revision of the rules, in place of the latest",
@@ -65,9 +59,6 @@ Example:
 func runRerecord(c *cli.Context) error {
 	if err := wantArgs(c, 1, anyNumber); err != nil {
 		return err
-	}
-	if format := c.Int("format"); format < 1 || format > replay.Format {
-		return usageError(c, fmt.Sprintf("--format is %d; want 1 to %d", format, replay.Format))
 	}
 	allFolders := !slices.ContainsFunc(c.Args().Slice(), func(arg string) bool { return !isFolder(arg) })
 	switch {

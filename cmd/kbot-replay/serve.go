@@ -18,8 +18,6 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/lockstep"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
-	"github.com/kbot-replay/kbot-replay/sim"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 )
 
 func serveCommand() *cli.Command {
@@ -78,7 +76,6 @@ func liveFlags() []cli.Flag {
 		&cli.IntFlag{Name: "players", Usage: "start a match's clock once `N` seats are taken", DefaultText: "at once"},
 		&cli.StringSliceFlag{Name: "token", Usage: "keep the next seat for `TOKEN`; give one for each side, or none"},
 		&cli.IntFlag{Name: "input-delay", Value: 3, Usage: "hold each order back for `N` ticks"},
-		&cli.IntFlag{Name: "rules", Value: sim.Rules, Usage: "play under the rules revision `N`, for older clients"},
 		evidenceFlag(),
 	}, sceneFlags()...)
 }
@@ -175,13 +172,10 @@ func openHost(c *cli.Context, name string) (host *lockstep.Host, release func(),
 	return host, func() {}, err
 }
 
-// openOffers returns the scenario of each argument, under the rules that were asked for.
+// openOffers returns the scenario of each argument.
 func openOffers(c *cli.Context) (offered []*scenario.Scenario, err error) {
 	for _, name := range c.Args().Slice() {
 		s, err := openScenario(c, name)
-		if err == nil && c.Int("rules") != sim.Rules {
-			s.Game, err = gamedata.DecodeUnder(c.Int("rules"), s.Game.Encode())
-		}
 		if err != nil {
 			return nil, err
 		}

@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 )
 
@@ -62,6 +63,9 @@ func checkJoin(id string, join *wire.Join) *wire.Error {
 	case !slices.Contains([]wire.Role{wire.Player, wire.Spectator, wire.Observer}, join.Role):
 		return refuse(wire.Malformed,
 			`there is no role %.40q; use "spectator" or "observer", or none to play`, join.Role)
+	case join.Format != 0 && join.Format < replay.Format:
+		return refuse(wire.Forbidden, "the host writes replay format %d, and this client reads only up to format %d; "+
+			"upgrade the client to the host's version, %s", replay.Format, join.Format, replay.ThisBuild().Version)
 	}
 	return nil
 }

@@ -121,3 +121,12 @@ func TestASeatLosesItsNameWithItsPlayer(t *testing.T) {
 		t.Errorf("the players are %s", got)
 	}
 }
+
+func TestAClientOfAnOlderFormatIsToldToUpgrade(t *testing.T) {
+	t.Parallel()
+	h := host(t, duel(0), HostOptions{}, impatient)
+	h.refuses(wire.Join{Frames: true, Format: replay.Format - 1}, wire.Forbidden, "upgrade the client")
+	if _, accept := h.join(wire.Join{Frames: true, Format: replay.Format + 1}); accept.PlayerSlot != 0 {
+		t.Errorf("a newer client has seat %d", accept.PlayerSlot)
+	}
+}

@@ -50,7 +50,7 @@ func (l live) tick() {
 		l.fail(errors.Join(crash, l.file.Crashed(kbot.EncodeOrders(orders), crash)))
 		return
 	}
-	if !l.check(l.file.record(kbot.EncodeOrders(orders), l.world.State())) {
+	if !l.check(l.file.Record(kbot.EncodeOrders(orders), l.world.State())) {
 		return
 	}
 	l.noteOwners()

@@ -26,7 +26,6 @@ type member struct {
 	match    *match
 	out      *outbox
 	name     string // the host's for it, such as "seat 0"
-	format   int    // the newest of replays that it reads
 	role     wire.Role
 	seat     *seat
 	observer *feed.Observer
@@ -52,7 +51,7 @@ func (m *match) admit(out *outbox, join *wire.Join) (*member, *wire.Error) {
 	if m.ending != nil && join.Resume == nil {
 		return nil, nil
 	}
-	p := &member{match: m, out: out, role: join.Role, frames: join.Frames, quiet: join.Quiet, format: join.Format}
+	p := &member{match: m, out: out, role: join.Role, frames: join.Frames, quiet: join.Quiet}
 	side, refusal := m.place(p, join)
 	if refusal != nil {
 		return nil, refusal

@@ -50,20 +50,13 @@ func (h *Host) addOffer(s *scenario.Scenario) (err error) {
 	if err != nil {
 		return err
 	}
-	// The header is the same in every format, and older clients read only this one.
-	packed, err := inFormat1(o.header).MarshalBinary()
+	packed, err := o.header.MarshalBinary()
 	if err != nil {
 		return err
 	}
 	o.greeting, err = wire.Encode(wire.ServerMessage{Type: wire.TypeHeader, Header: packed})
 	h.offers = append(h.offers, o)
 	return err
-}
-
-func inFormat1(h *replay.Header) *replay.Header {
-	old := *h
-	old.Format = 1
-	return &old
 }
 
 func (h *Host) offerNames() (names []string) {

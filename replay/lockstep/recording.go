@@ -24,10 +24,6 @@ type recording struct {
 	path     string
 	flushed  time.Time
 	finished bool
-
-	// old is the same match in format 1, as history for the first release's clients. Only a match
-	// under rules revision 1 has one, since they can follow no other.
-	old *witness
 }
 
 // newRecording names the file by the time and the run. The match's id comes from
@@ -42,12 +38,6 @@ func newRecording(dir string, h *replay.Header, run string, start state.Snapshot
 		return nil, err
 	}
 	r.Recorder, err = replay.NewRecorder(r.file, h, 0, start)
-	if err == nil && h.Rules == 1 {
-		r.old, err = newWitness()
-	}
-	if r.old != nil {
-		r.old.Recorder, err = replay.NewRecorder(r.old.file, inFormat1(h), 0, start)
-	}
 	if err != nil {
 		r.close()
 		os.Remove(r.path)
@@ -57,14 +47,6 @@ func newRecording(dir string, h *replay.Header, run string, start state.Snapshot
 }
 
 func (r *recording) name() string { return filepath.Base(r.path) }
-
-func (r *recording) record(orders []replay.Order, after state.Snapshot) error {
-	err := r.Record(orders, after)
-	if err == nil && r.old != nil {
-		err = r.old.Record(orders, after)
-	}
-	return err
-}
 
 func (r *recording) keepUp(now time.Time) error {
 	if now.Sub(r.flushed) < flushInterval {
@@ -76,11 +58,7 @@ func (r *recording) keepUp(now time.Time) error {
 
 func (r *recording) finish(last state.Snapshot) error {
 	r.finished = true
-	err := r.Finish(last)
-	if err == nil && r.old != nil {
-		err = r.old.Finish(last)
-	}
-	return err
+	return r.Finish(last)
 }
 
 // abandon keeps the ticks so far, in a file that reads as cut off.
@@ -88,10 +66,7 @@ func (r *recording) abandon() {
 	_ = r.Flush() // the match has failed already
 }
 
-func (r *recording) close() {
-	r.file.Close()
-	r.old.discard()
-}
+func (r *recording) close() { r.file.Close() }
 
 // writeResult puts the result beside the replay, under the same name.
 func (r *recording) writeResult(match string, result *wire.Result) error {
@@ -105,26 +80,22 @@ func (r *recording) writeResult(match string, result *wire.Result) error {
 	return os.WriteFile(strings.TrimSuffix(r.path, ".rep")+".json", append(text, '\n'), 0o666)
 }
 
-// history returns the file for a client that reads up to a format, once it holds every tick.
-func (r *recording) history(format int) (*io.SectionReader, error) {
-	recorder, file := r.Recorder, r.file
-	if format <= 1 && r.old != nil {
-		recorder, file = r.old.Recorder, r.old.file
-	}
+// history returns the file, once it holds every tick.
+func (r *recording) history() (*io.SectionReader, error) {
 	if !r.finished {
-		if err := recorder.Flush(); err != nil {
+		if err := r.Flush(); err != nil {
 			return nil, err
 		}
 	}
-	info, err := file.Stat()
+	info, err := r.file.Stat()
 	if err != nil {
 		return nil, err
 	}
-	return io.NewSectionReader(file, 0, info.Size()), nil
+	return io.NewSectionReader(r.file, 0, info.Size()), nil
 }
 
 func (m *match) sendHistory(p *member, offset int64) *wire.Error {
-	history, err := m.file.history(p.format)
+	history, err := m.file.history()
 	if !m.check(err) {
 		return nil
 	}

@@ -74,7 +74,7 @@ type Join struct {
 
 	Name     string `json:"name,omitempty"`     // of the player, for people to read
 	Scenario string `json:"scenario,omitempty"` // one that the host offers, for a match that this join opens
-	Format   int    `json:"format,omitempty"`   // the newest replay format that the client reads; 0 stands for 1
+	Format   int    `json:"format,omitempty"`   // the newest replay format that the client reads, if it reads any
 }
 
 // Resume says what a reconnecting client has already.
