@@ -193,18 +193,8 @@ func TestAChunkFromAnotherRecordingIsNoticed(t *testing.T) {
 
 // Nothing in format 1 ties a sketch to its hash, so only a run shows that.
 func TestASketchFromAnotherRecordingIsNoticedInFormat1(t *testing.T) {
-	inFormat1 := func(pokes ...string) []replay.Piece {
-		var file bytes.Buffer
-		o := replay.RerecordOptions{Format: 1}
-		for _, text := range pokes {
-			poke, err := replay.ParsePoke(toy.Schema(), text)
-			ok(t, err)
-			o.Pokes = append(o.Pokes, poke)
-		}
-		ok(t, replay.Rerecord(t.Context(), &file, open(t, record(t, replay.EvidenceFields, 100)), toy.Driver{}, o))
-		return replay.Disassemble(file.Bytes())
-	}
-	ours, theirs := inFormat1(), inFormat1("99:walker[1].score+=1")
+	ours := replay.Disassemble(frozen(t, "toy-100.rep"))
+	theirs := replay.Disassemble(frozen(t, "toy-100-poked.rep")) // at tick 99
 	ours, last := ours[:len(ours)-1], len(ours)-3
 	equal(t, "kind", ours[last].Kind, 'F')
 	ours[last] = theirs[last]

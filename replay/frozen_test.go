@@ -1,7 +1,6 @@
 package replay_test
 
 import (
-	"bytes"
 	"errors"
 	"os"
 	"path/filepath"
@@ -62,12 +61,8 @@ func TestFrozenReplaysOpenWhole(t *testing.T) {
 	}
 }
 
-// Format 1 is still written on request, for older builds. Its sketches must be the frozen ones.
-func TestFormat1IsWrittenAsItWas(t *testing.T) {
-	frozen, err := os.ReadFile(filepath.Join("testdata", "toy-fields.rep"))
+func frozen(t *testing.T, name string) []byte {
+	file, err := os.ReadFile(filepath.Join("testdata", name))
 	ok(t, err)
-	var file bytes.Buffer
-	ok(t, replay.Rerecord(t.Context(), &file, open(t, frozen), toy.Driver{}, replay.RerecordOptions{Format: 1}))
-	equal(t, "format", open(t, file.Bytes()).Header().Format, 1)
-	equal(t, "chunks after the header", replay.Disassemble(file.Bytes())[1:6], replay.Disassemble(frozen)[1:6])
+	return file
 }

@@ -1,44 +1,30 @@
 package replay_test
 
 import (
-	"bytes"
-	"errors"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/internal/toy"
 )
 
-func TestOnlyAWholeFileOfFormat2HasASummary(t *testing.T) {
+func TestOnlyAWholeFileHasASummary(t *testing.T) {
 	summary := &replay.Summary{Ended: 1, Rejected: []replay.OrderPlace{{1, 0}}, Bots: &replay.Bots{Sides: []int{1}}}
-	for _, c := range []struct {
-		format, cut int
-		want        *replay.Summary
-	}{{2, 0, summary}, {1, 0, nil}, {2, 100, nil}} {
-		header := toy.Header(7, 5)
-		header.Format = c.format
-		e, err := toy.Driver{}.Open(header)
-		if err != nil {
-			t.Fatal(err)
-		}
-		var file bytes.Buffer
-		recorder, err := replay.NewRecorder(&file, header, 0, e.State())
-		if err != nil {
-			t.Fatal(err)
-		}
-		recorder.Summarise(summary)
-		if err := errors.Join(recorder.Record(nil, e.State()), recorder.Finish(e.State())); err != nil {
-			t.Fatal(err)
-		}
-		r, err := replay.NewReader(bytes.NewReader(file.Bytes()), int64(file.Len()-c.cut))
-		if err != nil {
-			t.Fatal(err)
-		}
+	m := startMatch(t, replay.EvidenceFields, 0)
+	m.recorder.Summarise(summary)
+	m.play(1)
+	whole := m.finish()
+	for name, c := range map[string]struct {
+		file    []byte
+		damaged bool
+		want    *replay.Summary
+	}{
+		"whole":    {file: whole, want: summary},
+		"cut off":  {file: whole[:len(whole)-100], damaged: true},
+		"format 1": {file: frozen(t, "toy-100.rep")},
+	} {
+		r := open(t, c.file)
 		got, err := r.Summary()
-		if diff := cmp.Diff(c.want, got); diff != "" || err != nil || (r.Damage() != nil) != (c.cut > 0) {
-			t.Errorf("%+v: %v, %v (-want +got):\n%s", c, err, r.Damage(), diff)
-		}
+		ok(t, err)
+		equal(t, name+": summary", got, c.want)
+		equal(t, name+": damaged", r.Damage() != nil, c.damaged)
 	}
 }

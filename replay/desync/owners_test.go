@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,13 +37,18 @@ func poked(s state.Snapshot, pokes []string) state.Snapshot {
 	return s
 }
 
-func inFormat1(t *testing.T, path string, pokes ...string) string {
-	o := replay.RerecordOptions{Format: 1}
+// format1 returns the path of a frozen replay of format 1. Each has 30 ticks of a battle of eight or
+// sixty units, with sketches. The rest of its name says what was poked at tick 20.
+func format1(name string) string { return filepath.Join("testdata", "format1", name+".rep") }
+
+// inThisFormat records a frozen replay's match again, under its own rules.
+func inThisFormat(t *testing.T, d replay.Driver, path string, pokes ...string) string {
+	o := replay.RerecordOptions{KeepRules: true}
 	for _, text := range pokes {
 		o.Pokes = append(o.Pokes, must(replay.ParsePoke(schema, text)))
 	}
 	var file bytes.Buffer
-	check(replay.Rerecord(t.Context(), &file, open(t, path), stock, o))
+	check(replay.Rerecord(t.Context(), &file, open(t, path), d, o))
 	return save(t, file.Bytes())
 }
 
@@ -76,21 +82,20 @@ func TestTwelveOwnersGetTheirValuesAndAreFolded(t *testing.T) {
 }
 
 func TestFormatsAreComparedOnWhatTheyShare(t *testing.T) {
-	s := scene("battle", 60, 30)
-	a, b := record(t, s), record(t, s, hurt(6, false)...)
-	equal(t, "one match in both formats", diff(t, a, inFormat1(t, a)).Result, desync.Same)
+	a, b := inThisFormat(t, stock, format1("sixty")), inThisFormat(t, stock, format1("sixty"), hurt(6, false)...)
+	equal(t, "one match in both formats", diff(t, a, format1("sixty")).Result, desync.Same)
 
-	r := diff(t, a, inFormat1(t, a, hurt(2, true)...))
+	r := diff(t, a, format1("sixty-two-hurt"))
 	equal(t, "four rows are exact", r.Exact, true)
-	r = diff(t, inFormat1(t, a), inFormat1(t, a, hurt(2, true)...))
+	r = diff(t, format1("sixty"), format1("sixty-two-hurt"))
 	equal(t, "their owners", r.Owners, []string{"unit[1]", "unit[2]"})
 
-	r = diff(t, a, inFormat1(t, a, hurt(6, false)...))
+	r = diff(t, a, format1("sixty-six-hurt"))
 	equal(t, "six rows give the field", r.Fields, []string{"unit.health"})
 	equal(t, "and no owner", len(r.Owners)+len(r.SomeOwners)+r.OwnersAbout, 0)
 
 	// This build reproduces a, and so knows more of it than its file holds.
-	equal(t, "owners", len(diff(t, inFormat1(t, a), b).Owners), 6)
+	equal(t, "owners", len(diff(t, format1("sixty"), b).Owners), 6)
 }
 
 // graft returns a replay with the sketches of another, under sound checksums.
@@ -118,14 +123,15 @@ func graft(t *testing.T, path, donor string) string {
 }
 
 func TestSketchesOfAnotherRunNameNothing(t *testing.T) {
-	s := scene("battle", 8, 30)
-	a := record(t, s)
-	own, other := "20:unit[1].health+=-1", "20:unit[2].kills+=1"
+	sound := format1("eight")
+	health := inThisFormat(t, stock, sound, "20:unit[1].health+=-1")
+	kills := inThisFormat(t, stock, sound, "20:unit[2].kills+=1")
+	a := inThisFormat(t, stock, sound)
 	for name, files := range map[string][2]string{
-		"format 2":            {record(t, s, own), record(t, s, other)},
-		"format 2, unchanged": {record(t, s, own), a},
-		"format 1":            {inFormat1(t, a, own), inFormat1(t, a, other)},
-		"format 1, unchanged": {inFormat1(t, a, own), inFormat1(t, a)},
+		"this format":            {health, kills},
+		"this format, unchanged": {health, a},
+		"format 1":               {format1("eight-health"), format1("eight-kills")},
+		"format 1, unchanged":    {format1("eight-health"), sound},
 	} {
 		r := diff(t, a, graft(t, files[0], files[1]))
 		diverged(t, r, desync.CauseState, 20)
@@ -151,14 +157,13 @@ func (e compilingEngine) Definitions() []replay.Definition {
 }
 
 func TestDefinitionsAreComparedBeforeAnyTick(t *testing.T) {
-	a := record(t, scene("battle", 8, 30))
-	b := rerecord(t, a, compiling{}, "")
+	a, b := inThisFormat(t, stock, format1("eight")), inThisFormat(t, compiling{}, format1("eight"))
 	want := []replay.Difference{{What: "weapon repeater: reload", A: "12", B: "13"}}
 	r := diff(t, a, b)
 	equal(t, "cause", r.Cause, desync.CauseGame)
 	equal(t, "inputs", r.Inputs, want)
 	contains(t, textOf(r), "The builds compiled the game's files differently.", "weapon repeater: reload 12, 13")
-	equal(t, "against format 1, which has none", diff(t, inFormat1(t, a), b).Result, desync.Same)
+	equal(t, "against format 1, which has none", diff(t, format1("eight"), b).Result, desync.Same)
 
 	result := (&gate.Gate{Driver: compiling{}}).Run(t.Context(), []string{a}, nil)[0]
 	equal(t, "outcome", result.Outcome, gate.Diverged)
