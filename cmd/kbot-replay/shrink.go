@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"os/exec"
 
 	"github.com/urfave/cli/v2"
 
@@ -28,7 +30,7 @@ With --engine, that engine records the candidates. CMD may then be left out, and
 a candidate fails if the engine fails its audit.
 
 Example:
-   kbot-replay shrink a.rep -o small.rep -- ./other-build verify {}`,
+   kbot-replay shrink a.rep -o small.rep -- kbot-replay verify {} --engine ./other-build`,
 		Flags: []cli.Flag{
 			outputFlag("keep the smallest failing replay in `OUT`"),
 			&cli.IntFlag{Name: "tries", Value: 1, Usage: "give up a candidate only when it has passed `N` times"},
@@ -64,7 +66,7 @@ func runShrink(c *cli.Context) error {
 	}
 	bar, kept := newProgress("shrinking", -1), ""
 	options := desync.ShrinkOptions{
-		Command: c.Args().Tail(), Audit: c.NArg() == 1, Timeout: c.Duration("timeout"),
+		Command: judgeOf(c), Audit: c.NArg() == 1, Timeout: c.Duration("timeout"),
 		Tries: c.Int("tries"), KeepStart: c.Bool("keep-start"),
 		Progress: func() { _ = bar.Add(1) },
 		Keep: func(file []byte, size desync.Size) error {
@@ -85,6 +87,19 @@ func runShrink(c *cli.Context) error {
 		return err
 	}
 	return printShrunk(c, path, shrunk)
+}
+
+// judgeOf returns CMD. If its program is kbot-replay and the PATH has none, this build stands for it.
+func judgeOf(c *cli.Context) []string {
+	command := c.Args().Tail()
+	if len(command) == 0 || command[0] != c.App.Name {
+		return command
+	}
+	_, notFound := exec.LookPath(command[0])
+	if self, err := os.Executable(); notFound != nil && err == nil {
+		command[0] = self
+	}
+	return command
 }
 
 func printShrunk(c *cli.Context, path string, shrunk *desync.Shrunk) error {

@@ -7,6 +7,7 @@ package adapt
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io"
 	"os"
@@ -47,7 +48,7 @@ func (g Game[World]) Serve() error {
 	replies := os.Stdout
 	os.Stdout = os.Stderr
 	server := protocol.Server{Driver: g.Driver()}
-	return server.Serve(os.Stdin, replies)
+	return server.Serve(context.Background(), os.Stdin, replies)
 }
 
 // Driver returns the game for the functions of packages replay and desync.

@@ -258,11 +258,11 @@ func TestEngineProtocol(t *testing.T) {
 		err := desync.ServeEngine(t.Context(), strings.NewReader(request), &out, toy.Driver{})
 		return out.String(), err
 	}
-	file := string(must(json.Marshal(toyMatch(10))))
-	contains(t, must(ask(`{"protocol":99,"novel":true,"tick":5,"replay":`+file+`}`)),
-		`{"protocol":1,"schema":`, `"after":`)
-	contains(t, must(ask(`{"protocol":1,"tick":11,"replay":`+file+`}`)), `"error":"there is no tick 11`)
-	contains(t, must(ask(`{"protocol":1,"stretch":3,"replay":`+file+`}`)), `no stretch 3`)
+	setup := string(must(json.Marshal(open(t, save(t, toyMatch(10))).Header().Setup)))
+	contains(t, must(ask(`{"protocol":99,"novel":true,"op":"open","setupBytes":`+setup+`}`)),
+		`{"protocol":2,`, `"schema":`, `"hash":`)
+	contains(t, must(ask(`{"protocol":2,"op":"step"}`)), `"error":"no match is open"`)
+	contains(t, must(ask(`{"protocol":1,"tick":5,"replay":""}`)), "this engine speaks only protocol 2")
 	_, err := ask("hello")
 	contains(t, fmt.Sprint(err), "not a request")
 

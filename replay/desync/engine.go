@@ -7,13 +7,14 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/remote"
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
+	"github.com/kbot-replay/kbot-replay/replay/internal/protocol"
 )
 
 // ServeEngine makes this program an engine for another. It answers the requests on in
-// until that ends. The exchange is versioned, so that old builds can answer new ones.
+// until that ends, or until a request arrives after ctx has ended.
 func ServeEngine(ctx context.Context, in io.Reader, out io.Writer, d replay.Driver) error {
-	return rerun.Serve(ctx, in, out, d)
+	server := protocol.Server{Driver: d}
+	return server.Serve(ctx, in, out)
 }
 
 // Engine is another program that speaks the line protocol.

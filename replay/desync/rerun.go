@@ -4,14 +4,11 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/remote"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
 	"github.com/kbot-replay/kbot-replay/replay/internal/able"
 	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
@@ -46,12 +43,7 @@ func (c *comparison) rerun(ctx context.Context, at *position, side int, other re
 		s.step = in.made.step
 	case in.engine != nil:
 		run.Engine = strings.Join(in.engine, " ")
-		ask := in.ask
-		if c.driver == nil && in.header.Format > 1 { // another game's engine need not know protocol 1
-			ask = in.drive
-		}
-		s.step, err = ask(ctx, from, at.tick)
-		s.borrowEvents(ctx, from, at.tick)
+		s.step, err = in.runOnOwnBuild(ctx, from, at.tick)
 	case s.engine != nil && (at.tick == 0 || at.tick > from.First()):
 		s.step, err = rerun.Tick(ctx, from, s.engine, at.tick, other.step)
 		if errors.Is(err, replay.ErrNotReproduced) {
@@ -66,19 +58,6 @@ func (c *comparison) rerun(ctx context.Context, at *position, side int, other re
 	}
 	run.Reproduced = new(s.reproduced)
 	return s, err
-}
-
-// borrowEvents gives the step of a build that does not send its events those of a run
-// on this build that ends in the same state.
-func (s rerunSide) borrowEvents(ctx context.Context, from source, tick uint32) {
-	if s.step == nil || s.step.Narrated || s.engine == nil {
-		return
-	}
-	own, err := rerun.Tick(ctx, from, s.engine, tick, s.step)
-	if err == nil && own.After.Hash() == s.step.After.Hash() {
-		s.step.Events = own.Events
-		s.step.Narrated = own.Narrated
-	}
 }
 
 // sameMatch reports whether one engine can run both sides.
@@ -104,26 +83,8 @@ func (c *comparison) start(in *side) replay.Engine {
 	return e
 }
 
-// ask has the side's own build run a tick.
-func (in *side) ask(ctx context.Context, s source, tick uint32) (*rerun.Step, error) {
-	file, err := io.ReadAll(in.contents())
-	if err != nil {
-		return nil, err
-	}
-	var step *rerun.Step
-	process, err := remote.Start(ctx, remote.EngineCommand(in.engine, in.timeout))
-	if err == nil {
-		defer process.Close()
-		step, err = process.Ask(file, slices.Index(in.sources, s), tick)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("the engine %q: %w", strings.Join(in.engine, " "), err)
-	}
-	return step, nil
-}
-
-// drive is ask by the line protocol.
-func (in *side) drive(ctx context.Context, s source, tick uint32) (step *rerun.Step, err error) {
+// runOnOwnBuild has the side's own build run a tick. The step is nil if that cannot reach the tick.
+func (in *side) runOnOwnBuild(ctx context.Context, s source, tick uint32) (step *rerun.Step, err error) {
 	err = Engine{in.engine, in.timeout}.Use(ctx, func(d replay.Driver) error {
 		step, err = rerun.Reach(ctx, in.reader, in.reader.Stretches()[slices.Index(in.sources, s)], tick, d)
 		if errors.Is(err, replay.ErrNotReproduced) {

@@ -76,6 +76,9 @@ type Shrunk struct {
 	Damage string `json:"damage,omitempty"` // of the replay, whose good part was used
 }
 
+// exampleJudge has another build judge the candidates, even if it cannot read this build's files.
+const exampleJudge = "kbot-replay verify {} --engine ./other-build"
+
 // Shrink cuts down the ticks, orders and starting units of a replay for as long as
 // a command still fails on it. This build records every candidate anew, so a command
 // that verifies it on another build narrows down how the two builds differ. Of a
@@ -87,7 +90,7 @@ func Shrink(ctx context.Context, path string, d replay.Driver, o ShrinkOptions) 
 // Shrink is the package's [Shrink] on the input.
 func (in *Input) Shrink(ctx context.Context, d replay.Driver, o ShrinkOptions) (*Shrunk, error) {
 	if !o.Audit && !slices.ContainsFunc(o.Command, func(arg string) bool { return strings.Contains(arg, "{}") }) {
-		return nil, errors.New("the command must have {} where the replay goes, as in: ./other-build verify {}")
+		return nil, errors.New("the command must have {} where the replay goes, as in: " + exampleJudge)
 	}
 	if err := in.needReplay(); err != nil {
 		return nil, err
@@ -131,8 +134,8 @@ func (in *Input) Shrink(ctx context.Context, d replay.Driver, o ShrinkOptions) (
 	}
 	return nil, fmt.Errorf(
 		"%s: the command must exit 1 on this build's own recording of its orders, which has no pokes; in %s "+
-			"it did not do so twice, and the last %s%s",
-		in.name, words.Count(reducer.Runs(), "run"), test.ending, test.output.Quote())
+			"it did not do so twice, and the last %s%s%s",
+		in.name, words.Count(reducer.Runs(), "run"), test.ending, test.output.Quote(), test.advice())
 }
 
 // auditTest returns the test of [ShrinkOptions.Audit].
@@ -159,8 +162,9 @@ type commandTest struct {
 	path string
 
 	// Of the last run.
-	ending string
-	output *child.Tail
+	ending   string
+	exitCode int
+	output   *child.Tail
 }
 
 func (t *commandTest) run(ctx context.Context, file []byte) (failed bool, err error) {
@@ -188,5 +192,15 @@ func (t *commandTest) run(ctx context.Context, file []byte) (failed bool, err er
 		return false, ctx.Err()
 	}
 	t.ending = "ended with " + cmd.ProcessState.String()
-	return cmd.ProcessState.ExitCode() == 1, nil
+	t.exitCode = cmd.ProcessState.ExitCode()
+	return t.exitCode == 1, nil
+}
+
+// advice returns a further line for the error, if the last run could not tell. An older build
+// cannot, since the candidates have the newest format.
+func (t *commandTest) advice() string {
+	if t.exitCode != 2 {
+		return ""
+	}
+	return "\nA build that cannot read this build's files can judge them as an engine: " + exampleJudge
 }

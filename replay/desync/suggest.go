@@ -38,8 +38,8 @@ func (c *comparison) suggest(sides [2]rerunSide, at *position, d *difference) {
 	}
 }
 
-// suggestShrink has one of two builds cut the match down, with the other as the judge.
-// The judge can read its own file's format, which the candidates keep.
+// suggestShrink has one of two builds cut the match down, with the other as the judge. Both run as
+// engines of this build, so neither has to read the other's files.
 func (c *comparison) suggestShrink() {
 	r, judge := c.report, 1
 	if c.sides[judge].engine == nil {
@@ -48,12 +48,15 @@ func (c *comparison) suggestShrink() {
 	if c.sides[judge].engine == nil {
 		return
 	}
-	r.NextProgram = c.sides[1-judge].engine
-	r.Next = slices.Concat(
-		[]string{"shrink", words.Argument(r.run(judge).Path), "-o", "small.rep", "--"},
-		c.sides[judge].engine,
-		[]string{"verify", "{}"},
-	)
+	file := r.run(judge)
+	if other := r.run(1 - judge); other.Rules > file.Rules { // under the older rules, the builds may agree
+		file = other
+	}
+	r.Next = []string{"shrink", words.Argument(file.Path), "-o", "small.rep"}
+	if recorder := c.sides[1-judge].engine; recorder != nil {
+		r.Next = append(r.Next, "--engine", joinCommand(recorder))
+	}
+	r.Next = append(r.Next, "--", "kbot-replay", "verify", "{}", "--engine", joinCommand(c.sides[judge].engine))
 }
 
 // suggestEngines asks for the build of each side that was not reproduced.

@@ -41,7 +41,7 @@ func (s *search) crashesBeyond(ctx context.Context, cut, whole *side) bool {
 	}
 	s.findBuilds(ctx, cut)
 	p := courseOf(whole.reader, 0).fromStart(whole.reader.Stretches()[0].Last())
-	o := s.firstBadTick(ctx, cut.build, p)
+	o := s.run(ctx, cut.build.launch, p)
 	if !o.crashed {
 		return false
 	}

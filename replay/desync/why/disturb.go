@@ -59,7 +59,7 @@ func (s *search) isDisturbed(ctx context.Context, d *side) bool {
 	for queue := s.disturbances(d); len(queue) > 0 && (found == nil || run.reproduced() == 0); queue = queue[1:] {
 		p := plain.plan
 		p.earlier, p.disturb = queue[0].earlier, queue[0].disturb
-		o := s.firstBadTick(ctx, d.build, p)
+		o := s.run(ctx, d.build.launch, p)
 		r := oneRun(p, o)
 		s.addTrial(queue[0].name, d, r)
 		changed := !o.failed && !o.crashed && o.ending != plain.first().ending
@@ -117,17 +117,12 @@ func (s *search) wasWrittenTo(ctx context.Context, d *side) bool {
 	if !s.isAstray(d) || d.otherBuild() != "" || s.filesShowOtherCode() {
 		return false
 	}
-	name := capital(d.build.name)
 	followed := s.followsWhenMended(ctx, d)
-	switch {
-	case followed >= leastFollowed:
-		s.finding("%s never gives %s's state of tick %d, but follows the %d ticks after it.",
-			name, d.letter(), s.tick, followed)
-	case d.Engine != nil && d.engine().Slow():
-		s.finding("%s never gives %s's state of tick %d. It cannot be asked to run its bots.", name, d.letter(), s.tick)
-	default:
+	if followed < leastFollowed {
 		return false
 	}
+	s.finding("%s never gives %s's state of tick %d, but follows the %d ticks after it.",
+		capital(d.build.name), d.letter(), s.tick, followed)
 	s.finding("That is an outside writer only if this is the very build that recorded %s.", d.letter())
 	s.blame(OutsideWriter, d)
 	return true

@@ -98,7 +98,7 @@ func (s *search) fromOneFile(ctx context.Context) error {
 		b.course = courseOf(a.reader, i)
 		whole := b.course.fromStart(stretch.End())
 		s.progress("running the orders on %s", b.build.name)
-		o := s.firstBadTick(ctx, b.build, whole)
+		o := s.run(ctx, b.build.launch, whole)
 		switch {
 		case o.failed:
 			s.report.Kind = Unknown
@@ -112,11 +112,6 @@ func (s *search) fromOneFile(ctx context.Context) error {
 			return nil
 		case !o.follows:
 			return s.explainRun(ctx, whole, o)
-		case o.unchecked:
-			s.report.Kind = Unknown
-			s.problem("%s is of the first release, so only some ticks were compared. They agree;\n"+
-				"its own verify compares them all.", capital(b.build.name))
-			return nil
 		}
 		s.addTrial(whole.name(), b, oneRun(whole, o))
 	}
@@ -128,22 +123,6 @@ func (s *search) fromOneFile(ctx context.Context) error {
 	}
 	s.finding("%s reproduces all of %s.", capital(b.build.name), a.name)
 	return nil
-}
-
-// firstBadTick runs a plan, and searches for the tick if the engine is too slow to be
-// checked on each.
-func (s *search) firstBadTick(ctx context.Context, b *build, p plan) *outcome {
-	bad := s.run(ctx, b.launch, p)
-	for good := int64(p.from) - 1; bad.unchecked && !bad.follows && !bad.failed && good+1 < int64(bad.tick); {
-		p.until = uint32((good + int64(bad.tick)) / 2)
-		if o := s.run(ctx, b.launch, p); o.follows {
-			good = int64(p.until)
-		} else {
-			bad = o
-		}
-	}
-	bad.unchecked = bad.unchecked && bad.follows
-	return bad
 }
 
 // explainRun makes a recording of side b out of a run that has left a's.

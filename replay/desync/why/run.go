@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"math/bits"
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay"
@@ -19,11 +18,10 @@ import (
 // not reproduce.
 type outcome struct {
 	ending
-	follows   bool // it has the recorded hash there
-	unchecked bool // earlier ticks have not been compared
-	stale     string
-	crash     *replay.Crash
-	failed    bool // the engine has refused, hung or gone; the rest is then void
+	follows bool // it has the recorded hash there
+	stale   string
+	crash   *replay.Crash
+	failed  bool // the engine has refused, hung or gone; the rest is then void
 
 	engine *remote.Engine // which answers no more
 	step   *rerun.Step    // with only After, unless the plan is to watch
@@ -52,19 +50,15 @@ func (s *search) run(ctx context.Context, l launch, p plan) *outcome {
 	session, err := s.begin(ctx, l, p)
 	if err == nil {
 		defer session.Close()
-		o.engine, o.unchecked = session.engine, session.engine.Slow()
+		o.engine = session.engine
 		err = session.follow(ctx, p, o)
 	}
 	if crash, ok := errors.AsType[*replay.Crash](err); ok {
-		switch {
-		case session == nil || crash.Tick > 0:
-		case o.unchecked: // it has only now run its ticks
-			crash.Tick = session.Tick()
-		default: // before the step
+		if session != nil && crash.Tick == 0 { // it crashed before the step
 			crash.Tick = session.Tick() + 1
 		}
 		at := ending{tick: crash.Tick, crashed: true}
-		return &outcome{ending: at, unchecked: o.unchecked, crash: crash, engine: o.engine}
+		return &outcome{ending: at, crash: crash, engine: o.engine}
 	}
 	if err == nil {
 		return o
@@ -148,15 +142,11 @@ func (s *session) playEarlier(ctx context.Context, h *replay.Header, p plan) err
 // follow runs a plan to its end, and fills in the outcome.
 func (s *session) follow(ctx context.Context, p plan, o *outcome) (err error) {
 	for {
-		last := s.Tick() == p.until
-		// A slow engine runs from its start for each look, so it gets one at 0, 1, 2, 4 and so on.
-		if last || !o.unchecked || s.Tick()+1 == p.until || bits.OnesCount32(s.Tick()-p.from) <= 1 {
-			if err := s.check(p, o); err != nil {
-				return err
-			}
-			if last || !o.follows || o.stale != "" {
-				break
-			}
+		if err := s.check(p, o); err != nil {
+			return err
+		}
+		if s.Tick() == p.until || !o.follows || o.stale != "" {
+			break
 		}
 		o.step, err = s.advance(ctx, p)
 		if err != nil {

@@ -141,9 +141,6 @@ func (s *search) addTrial(name string, d *side, r runs) *Result {
 func (s *search) describe(o *outcome, d *side) string {
 	other := s.sides[1-d.index]
 	when := fmt.Sprint("at tick ", o.tick)
-	if o.unchecked {
-		when = fmt.Sprint("by tick ", o.tick)
-	}
 	switch {
 	case o.crashed:
 		return "crashes " + when

@@ -62,9 +62,9 @@ func (r Runner) run(t *testing.T, line string) string {
 	words := commandWord.FindAllString(line, -1)[1:]
 	for i := range words {
 		words[i] = strings.Trim(words[i], "'")
-	}
-	if words[0] == "kbot-replay" {
-		words[0] = r.Program
+		if words[i] == "kbot-replay" {
+			words[i] = r.Program
+		}
 	}
 	var complaint strings.Builder
 	cmd := exec.CommandContext(t.Context(), words[0], words[1:]...)

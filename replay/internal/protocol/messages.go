@@ -1,9 +1,6 @@
 // Package protocol is the engine's end of the line protocol, by which another process
 // runs a match on it: one JSON request a line, each answered by one reply. It is specified in
 // docs/engine-protocol.md.
-//
-// The command why also builds this package into the source of a release that lacks it.
-// So the files in [Portable] use nothing that the first release did not export.
 package protocol
 
 import (
@@ -13,7 +10,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// Version is that of the line protocol. Version 1 is the exchange of package rerun.
+// Version is that of the line protocol.
 const Version = 2
 
 // MaxMessage bounds a request and a reply, in bytes.

@@ -2,6 +2,7 @@ package protocol
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +11,8 @@ import (
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/internal/able"
+	"github.com/kbot-replay/kbot-replay/replay/internal/stack"
 )
 
 // Server answers requests with the engines of a driver.
@@ -18,33 +21,26 @@ type Server struct {
 
 	engine replay.Engine
 	can    []Op
-
-	// The phases that have ended in this step, and those of the last whole one.
-	done, phases []string
-	stepping     bool
 }
 
-// The interfaces of package replay that the first release lacks.
-type (
-	botHost     interface{ Think(sides []int) }
-	phaseTeller interface{ Phase() string }
-	limited     interface{ Offers(request string) bool }
-	saver       interface {
-		Save() ([]byte, error)
-		Load(saved []byte) error
-	}
-)
-
-// Serve answers requests until in ends.
-func (s *Server) Serve(in io.Reader, out io.Writer) error {
-	for decoder := json.NewDecoder(in); ; {
+// Serve answers requests until in ends, or until one arrives after ctx has ended.
+func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
+	limited := &io.LimitedReader{R: in}
+	decoder, encoder := json.NewDecoder(limited), json.NewEncoder(out)
+	for {
 		var q Request
-		if err := decoder.Decode(&q); errors.Is(err, io.EOF) {
+		limited.N = MaxMessage
+		err := decoder.Decode(&q)
+		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
+			return fmt.Errorf("the input is not a request of the engine protocol: %w", err)
+		}
+		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if err := json.NewEncoder(out).Encode(s.Answer(&q)); err != nil {
+		if err := encoder.Encode(s.Answer(&q)); err != nil {
 			return err
 		}
 	}
@@ -69,6 +65,8 @@ func (s *Server) Answer(q *Request) (reply Reply) {
 
 func (s *Server) carryOut(q *Request, reply *Reply) error {
 	switch {
+	case q.Op == "":
+		return fmt.Errorf(`the request has no "op"; this engine speaks only protocol %d`, Version)
 	case q.Op == Open:
 		return s.open(q, reply)
 	case s.engine == nil:
@@ -100,7 +98,7 @@ func (s *Server) carryOut(q *Request, reply *Reply) error {
 	case Query:
 		s.engine.(replay.Auditable).Query()
 	case Think:
-		s.engine.(botHost).Think(q.Sides)
+		s.engine.(replay.BotHost).Think(q.Sides)
 	}
 	return nil
 }
@@ -111,9 +109,9 @@ func (s *Server) saveOrRestore(q *Request, reply *Reply) (err error) {
 		if err := json.Unmarshal(q.Saved, &saved); err != nil {
 			return err
 		}
-		return s.engine.(saver).Load(saved)
+		return s.engine.(replay.Saver).Load(saved)
 	}
-	saved, err = s.engine.(saver).Save()
+	saved, err = s.engine.(replay.Saver).Save()
 	reply.Saved, _ = json.Marshal(saved) // bytes always encode
 	return err
 }
@@ -125,40 +123,32 @@ func (s *Server) open(q *Request, reply *Reply) (err error) {
 		return fmt.Errorf("the match is of the engine %q, and this one is %q", header.Engine, s.Driver.Name())
 	}
 	reply.Build = new(replay.ThisBuild())
-	reply.Rules = s.Driver.Rules()
-	// This is replay.RulesFor, which the first release lacks.
-	if keeper, ok := s.Driver.(interface{ KeepsRules(revision int) bool }); ok && keeper.KeepsRules(header.Rules) {
-		reply.Rules = header.Rules
-	}
+	reply.Rules = replay.RulesFor(s.Driver, header)
 	e, err := s.Driver.Open(header)
 	if err != nil {
 		return err
 	}
 	s.engine = e
-	s.can = offers[saver](e, Save, Restore)
-	if _, saves := e.(saver); !saves {
+	s.can = offers[replay.Saver](e, Save, Restore)
+	if _, saves := e.(replay.Saver); !saves {
 		s.can = []Op{Put}
 	}
 	s.can = slices.Concat(s.can,
 		offers[replay.Phased](e, Watch),
 		offers[replay.Narrator](e, Events),
 		offers[replay.Auditable](e, Caches, Query),
-		offers[botHost](e, Think))
+		offers[replay.BotHost](e, Think))
 	reply.Can = s.can
 	reply.Schema = e.State().Schema
-	reply.Definitions = definitionsOf(e)
+	for _, d := range replay.DefinitionsOf(e) {
+		reply.Definitions = append(reply.Definitions, [3]string{d.Name, d.Key, d.Value})
+	}
 	return nil
-}
-
-// decisive is replay.Decisive, which the first release lacks.
-type decisive interface {
-	Rejects() (order int, ok bool)
-	Ends() bool
 }
 
 func tell(event replay.Event) Event {
 	told := Event{Text: event.String(), Phase: event.Phase()}
-	if d, ok := event.(decisive); ok {
+	if d, ok := event.(replay.Decisive); ok {
 		told.Ends = d.Ends()
 		if order, rejects := d.Rejects(); rejects {
 			told.Rejects = &order
@@ -171,45 +161,32 @@ func offers[Interface any](e replay.Engine, ops ...Op) []Op {
 	if _, ok := e.(Interface); !ok {
 		return nil
 	}
-	if l, ok := e.(limited); ok && !l.Offers(string(ops[0])) {
+	if l, ok := e.(able.Limited); ok && !l.Offers(string(ops[0])) {
 		return nil
 	}
 	return ops
 }
 
 func (s *Server) step(q *Request, reply *Reply) error {
-	s.done = s.done[:0]
-	if phased, ok := s.engine.(replay.Phased); ok {
+	if q.Op == Watch {
 		var last []byte
+		phased := s.engine.(replay.Phased)
 		phased.Observe(func(name string) {
-			s.done = append(s.done, name)
-			if q.Op != Watch {
-				return
-			}
 			phase := Phase{Name: name}
 			if now := s.engine.State().Append(nil); !bytes.Equal(now, last) {
 				phase.Tables, last = now, now
 			}
 			reply.Phases = append(reply.Phases, phase)
 		})
+		defer phased.Observe(nil)
 	}
-	s.stepping = true
-	err := s.engine.Step(q.AllOrders())
-	s.stepping = false
-	s.done, s.phases = s.phases, s.done
-	return err
+	return s.engine.Step(q.AllOrders())
 }
 
-// describePanic takes the phase from the step before, if the engine does not tell it.
 func (s *Server) describePanic(message string) *Panic {
-	p := &Panic{Message: message, Stack: string(debug.Stack())}
-	if info, ok := debug.ReadBuildInfo(); ok {
-		p.Module = info.Main.Path
-	}
-	if teller, ok := s.engine.(phaseTeller); ok {
+	p := &Panic{Message: message, Stack: string(debug.Stack()), Module: stack.MainModule()}
+	if teller, ok := s.engine.(replay.PhaseTeller); ok {
 		p.Phase = teller.Phase()
-	} else if s.stepping && len(s.done) < len(s.phases) {
-		p.Phase = s.phases[len(s.done)]
 	}
 	return p
 }

@@ -45,9 +45,6 @@ func Run(ctx context.Context, command remote.Command, matches []*replay.Reader) 
 		return []Result{{Name: "open", Message: err.Error(), Failed: true}}, ctx.Err()
 	}
 	results := []Result{{Name: "open", Message: "started a match"}}
-	if e.Slow() {
-		results[0].Message += ", but only in protocol 1, in which a whole match is very slow"
-	}
 	if err := t.runFirst(e); err != nil {
 		return append(results, Result{Name: "step", Message: err.Error(), Failed: true}), ctx.Err()
 	}

@@ -31,6 +31,7 @@ type timedOrder struct {
 func Load(r *replay.Reader, s *replay.Stretch, d replay.Driver) (m Match, err error) {
 	m = Match{First: s.First(), Last: s.End(), header: *r.Header()}
 	m.header.Rules = replay.RulesFor(d, &m.header)
+	m.header.Format = replay.Format
 	if !s.Fresh() {
 		m.start, err = s.State(m.First)
 		if err != nil {
@@ -49,7 +50,7 @@ func Load(r *replay.Reader, s *replay.Stretch, d replay.Driver) (m Match, err er
 	return m, nil
 }
 
-// Size is desync.Size, which is released there.
+// Size is how much a match holds. It converts to desync.Size, which documents the fields.
 type Size struct {
 	First, Ticks uint32
 	Orders       int
@@ -165,12 +166,7 @@ func (m Match) Record(ctx context.Context, d replay.Driver) ([]byte, error) {
 	}
 	defer able.Release(p.Engine())
 	file, err := rerun.Record(&m.header, p, m.Last, func() error { return p.Advance(ctx) })
-	_, crashed := errors.AsType[*replay.Crash](err)
-	switch {
-	case crashed && m.header.Format == 1: // which cannot hold a crash
-		m.header.Format = replay.Format
-		return m.Record(ctx, d)
-	case crashed:
+	if _, crashed := errors.AsType[*replay.Crash](err); crashed {
 		return file, nil
 	}
 	return file, err

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
 	"github.com/kbot-replay/kbot-replay/replay/internal/able"
 	"github.com/kbot-replay/kbot-replay/replay/internal/protocol"
 )
@@ -156,8 +155,8 @@ func (h *hosted) Events() (events []replay.Event) {
 	}
 	told, err := h.LastEvents()
 	h.insist(protocol.Events, err)
-	for _, event := range told {
-		events = append(events, rerun.Told(event))
+	for _, sent := range told {
+		events = append(events, event{sent})
 	}
 	return events
 }

@@ -82,9 +82,6 @@ func (e *Engine) Can(op protocol.Op) bool { return slices.Contains(e.can, op) }
 // Offers is [Engine.Can] for package able.
 func (e *Engine) Offers(request string) bool { return e.Can(protocol.Op(request)) }
 
-// Slow reports whether every look at the state runs the match again from its start.
-func (e *Engine) Slow() bool { return e.process.released != nil }
-
 // Definitions implements [replay.Compiled].
 func (e *Engine) Definitions() []replay.Definition { return e.definitions }
 

@@ -11,8 +11,8 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/internal/stack"
 )
 
-// Exchange sends a request as JSON, and decodes the reply.
-func Exchange[Reply, Request any](p *Process, q *Request) (*Reply, error) {
+// exchange sends a request as JSON, and decodes the reply.
+func (p *Process) exchange(q *protocol.Request) (*protocol.Reply, error) {
 	line, err := json.Marshal(q)
 	if err != nil {
 		return nil, err
@@ -24,7 +24,7 @@ func Exchange[Reply, Request any](p *Process, q *Request) (*Reply, error) {
 	if isEcho(line) {
 		return nil, p.Strange(errors.New("it only echoes its input"))
 	}
-	reply := new(Reply)
+	reply := new(protocol.Reply)
 	if err := json.Unmarshal(line, reply); err != nil {
 		return nil, p.Strange(err)
 	}
@@ -33,32 +33,25 @@ func Exchange[Reply, Request any](p *Process, q *Request) (*Reply, error) {
 
 // isEcho reports whether a line has the keys of a request, and nothing that only a reply has.
 func isEcho(line []byte) bool {
-	if !bytes.Contains(line, []byte(`"op"`)) && !bytes.Contains(line, []byte(`"replay"`)) {
+	if !bytes.Contains(line, []byte(`"op"`)) {
 		return false
 	}
-	var keys struct{ Op, Replay, Error, State, Hash, Schema json.RawMessage }
-	isRequest := json.Unmarshal(line, &keys) == nil && (keys.Replay != nil || string(keys.Op) == `"open"`)
+	var keys struct{ Op, Error, State, Hash, Schema json.RawMessage }
+	isRequest := json.Unmarshal(line, &keys) == nil && string(keys.Op) == `"open"`
 	return isRequest && len(keys.Error)+len(keys.State)+len(keys.Hash)+len(keys.Schema) == 0
 }
 
 // ask carries out a request of the line protocol. A panic of the engine is a [*replay.Crash].
 func (p *Process) ask(q *protocol.Request) (*protocol.Reply, error) {
-	if p.released != nil {
-		return p.released.ask(q)
-	}
 	q.Protocol = protocol.Version
-	reply, err := Exchange[protocol.Reply](p, q)
+	reply, err := p.exchange(q)
 	switch {
 	case err != nil:
 		return nil, err
-	case reply.Protocol == 1 && q.Op == protocol.Open:
-		p.released = &released{process: p}
-		return p.released.ask(q)
 	case reply.Protocol == 0 && q.Op == protocol.Open && reply.Error == "":
 		return nil, p.Strange(errors.New(`its reply to "open" has no "protocol"`))
 	case reply.Protocol != protocol.Version && reply.Protocol != 0:
-		return nil, p.Strange(fmt.Errorf("it answers in protocol %d, and this build speaks 1 to %d",
-			reply.Protocol, protocol.Version))
+		return nil, p.fail(otherProtocol(reply.Protocol))
 	case reply.Panic != nil:
 		calls := stack.Calls(reply.Panic.Stack, reply.Panic.Module)
 		return nil, &replay.Crash{Phase: reply.Panic.Phase, Message: reply.Panic.Message, Calls: calls}
@@ -68,6 +61,16 @@ func (p *Process) ask(q *protocol.Request) (*protocol.Reply, error) {
 		return nil, Refusal(reply.Error)
 	}
 	return reply, nil
+}
+
+// otherProtocol returns the error for an engine that answers in another version of the protocol.
+func otherProtocol(version int) error {
+	remedy := "use a later kbot-replay"
+	if version < protocol.Version {
+		remedy = "name a later build; this one still runs the older build's replays, under their own rules"
+	}
+	return fmt.Errorf("it speaks engine protocol %d, and this build speaks only protocol %d; %s",
+		version, protocol.Version, remedy)
 }
 
 // AskOnly sends a request that has no more than its op, and drops the reply.

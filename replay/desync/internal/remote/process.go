@@ -37,8 +37,6 @@ type Process struct {
 	stderr child.Tail
 	failed error // why it answers no more
 	opened bool  // it has answered as an engine does
-
-	released *released // if it speaks only protocol 1
 }
 
 // ErrHung is wrapped by the error for an engine that was stopped at its timeout.
@@ -133,7 +131,12 @@ func (p *Process) Strange(cause error) error {
 	if p.opened {
 		what = "it has broken the line protocol"
 	}
-	p.failed = failure{fmt.Errorf("%s (%w)%s", what, cause, p.stderr.Quote())}
+	return p.fail(fmt.Errorf("%s (%w)%s", what, cause, p.stderr.Quote()))
+}
+
+// fail has every later request return an error, and returns that.
+func (p *Process) fail(cause error) error {
+	p.failed = failure{cause}
 	return p.failed
 }
 

@@ -117,6 +117,36 @@ func FromStart(ctx context.Context, s replay.Source, e replay.Engine, tick uint3
 	return Watch(ctx, p)
 }
 
+// Reach runs a tick of a replay on a driver, by whichever way gives the recorded state.
+func Reach(ctx context.Context, r *replay.Reader, s *replay.Stretch, tick uint32, d replay.Driver) (*Step, error) {
+	hash, err := s.Hash(tick)
+	if err != nil {
+		return nil, err
+	}
+	e, err := r.Start(d)
+	if err != nil {
+		return nil, err
+	}
+	var step *Step
+	err = replay.ErrNotReproduced
+	if e.State().Schema.SameLayout(r.Header().Schema) {
+		step, err = Tick(ctx, s, e, tick, nil)
+	}
+	if s.First() > 0 || err == nil && step.After.Hash() == hash {
+		return step, err
+	}
+	// A build whose fault lies outside its saved state repeats it only from the start.
+	e, err = r.Start(d)
+	if err != nil {
+		return nil, err
+	}
+	whole, err := FromStart(ctx, s, e, tick)
+	if step != nil && (err != nil || whole.After.Hash() != hash) {
+		return step, ctx.Err()
+	}
+	return whole, err
+}
+
 // Try runs one tick from a state with other orders than the recorded ones, and reports
 // whether that gives the recorded hash. The engine is left after that tick.
 func Try(

@@ -168,10 +168,6 @@ func (c *Cursor) startOver(ctx context.Context, at position) error {
 // run steps to a position. It may mend a tick that goes another way with the recorded state.
 func (c *Cursor) run(ctx context.Context, at position, mends bool) error {
 	from := c.head.Tick()
-	slow, _ := c.engine.(interface{ Slow() bool })
-	if slow != nil && slow.Slow() {
-		return c.runSlowly(ctx, at, mends)
-	}
 	for c.head.Tick() < at.tick {
 		if err := c.head.Advance(ctx); err != nil {
 			return err
@@ -187,18 +183,6 @@ func (c *Cursor) run(ctx context.Context, at position, mends bool) error {
 		}
 	}
 	return nil
-}
-
-// runSlowly is run for an engine that answers each question by running again from its last restore.
-func (c *Cursor) runSlowly(ctx context.Context, at position, mends bool) error {
-	if err := c.head.AdvanceTo(ctx, at.tick); err != nil {
-		return err
-	}
-	if err := c.check(mends); err != nil || !mends {
-		return err
-	}
-	c.stepped = false
-	return c.head.Restore(at.tick, c.engine.State())
 }
 
 func (c *Cursor) check(mends bool) error {

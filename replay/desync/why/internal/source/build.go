@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -53,16 +52,13 @@ func (s *Source) compile(ctx context.Context, name string, files map[string][]by
 	if err != nil {
 		return nil, err
 	}
-	all := map[string][]byte{}
-	maps.Copy(all, s.harness)
-	maps.Copy(all, files)
-	overlay, err := writeOverlay(dir, all)
+	overlay, err := writeOverlay(dir, files)
 	if err != nil {
 		return nil, err
 	}
 	program := filepath.Join(dir, "engine.exe")
 	args := []string{"build", "-overlay", overlay, "-buildvcs=false", "-ldflags=-s -w", "-o", program}
-	if _, err := s.goCommand(ctx, slices.Concat(args, flags, []string{"--", s.main()})...); err != nil {
+	if _, err := s.goCommand(ctx, slices.Concat(args, flags, []string{"--", s.main})...); err != nil {
 		return nil, fmt.Errorf("it does not compile:\n%w", err)
 	}
 	return append(s.target.runner(), program, "engine"), nil

@@ -3,6 +3,7 @@ package source
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -88,4 +89,12 @@ func (s *Source) load(ctx context.Context) ([]*packages.Package, error) {
 		}
 	}
 	return list, err
+}
+
+// addFiles copies embedded files, which can always be read.
+func addFiles(files map[string][]byte, dir string, from fs.ReadFileFS) {
+	names, _ := fs.Glob(from, "*.go")
+	for _, name := range names {
+		files[filepath.Join(dir, name)], _ = from.ReadFile(name)
+	}
 }

@@ -31,7 +31,7 @@ type Source struct {
 
 	root, module string // the main module's folder and path
 	work         string
-	harness      map[string][]byte // the files that are added to the module, by path
+	main         string // the import path of the engine
 	target       target
 }
 
@@ -53,8 +53,8 @@ func Open(ctx context.Context, spec Spec, work string) (*Source, error) {
 	if err == nil {
 		err = s.findModule(ctx)
 	}
-	if err == nil && spec.Package == "" {
-		err = s.addHarness()
+	if err == nil {
+		s.main, err = s.findMain()
 	}
 	return s, err
 }
