@@ -178,14 +178,6 @@ func printTroubles(c *cli.Context, r *change.Result) {
 
 // findReplays lists the files that the arguments name, with the replays under those that are folders.
 func findReplays(c *cli.Context) ([]string, error) {
-	files, links, err := gate.Find(c.Args().Slice())
-	warnOfLinks(c, links)
+	files, _, err := gate.Find(c.Args().Slice())
 	return files, err
-}
-
-func warnOfLinks(c *cli.Context, links []string) {
-	for _, link := range links {
-		fmt.Fprintf(c.App.ErrWriter,
-			"warning: %s is a link to a folder, and is not followed; name it to have it checked\n", words.OneLine(link))
-	}
 }

@@ -22,11 +22,11 @@ func verifyCommand() *cli.Command {
 		Name:      "verify",
 		Usage:     "run replays again and compare every tick; test scenarios",
 		ArgsUsage: "FILE|DIR...",
-		Description: `A folder stands for every .rep file under it, and every YAML scenario that has
-expectations. The files that fail are grouped by what first differs, and the
-quickest of each group gets the report of diff, against this build. Each is also
-run again in a fresh process, to see whether it is flaky. Exits 1 if any fails,
-and otherwise 2 if any could not be checked to its end.
+		Description: `A folder stands for every .rep file and every YAML scenario under it. A scenario
+must have expectations. The files that fail are grouped by what first differs, and
+the quickest of each group gets the report of diff, against this build. Each is
+also run again in a fresh process, to see whether it is flaky. Exits 1 if any
+fails, and otherwise 2 if any could not be checked to its end.
 
 Example:
    kbot-replay verify replays --shard 1/4 --junit report.xml`,
@@ -130,12 +130,9 @@ func gateOf(c *cli.Context) (g *gate.Gate, err error) {
 }
 
 func findTests(c *cli.Context) ([]string, error) {
-	const mostNames = 3
-	files, links, passedOver, err := gate.FindTests(c.Args().Slice())
-	warnOfLinks(c, links)
-	if len(passedOver) > 0 {
-		fmt.Fprintf(c.App.ErrWriter, "note: a YAML file is checked only if it has \"expect\"; passed over %s\n",
-			words.OneLine(words.Some(passedOver, mostNames)))
+	files, passedOver, err := gate.FindTests(c.Args().Slice())
+	for _, path := range passedOver {
+		fmt.Fprintf(c.App.ErrWriter, "note: passed over %s, which has none of a scenario's keys\n", words.OneLine(path))
 	}
 	if err != nil {
 		return nil, err

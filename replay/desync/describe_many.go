@@ -146,7 +146,7 @@ func (f *Folders) writeList(w io.Writer) error {
 		}
 	}
 	for _, link := range f.Links {
-		t.Row("  not followed", link, "a link to a folder")
+		t.Row("  not followed", link, "it leads to a folder that is compared anyway")
 	}
 	return t.Flush(w)
 }

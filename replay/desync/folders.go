@@ -20,7 +20,7 @@ type Folders struct {
 
 	OnlyA []string `json:"onlyA,omitempty"`
 	OnlyB []string `json:"onlyB,omitempty"`
-	Links []string `json:"links,omitempty"` // to folders, which are not followed
+	Links []string `json:"links,omitempty"` // that lead to folders which are compared anyway
 }
 
 // Pair is the comparison of the two files with one name.

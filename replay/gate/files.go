@@ -4,6 +4,7 @@ package gate
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -18,51 +19,60 @@ func IsReplayName(name string) bool { return folder.IsReplayName(name) }
 // Find lists the files that args name, with every .rep file under those that are
 // folders. The list is sorted the same way on every system, so that shards on
 // different machines agree. A file that cannot be opened is listed all the same,
-// for its check to report. It also lists the links to folders that it came upon,
-// and did not follow.
-func Find(args []string) (files, links []string, err error) { return find(args, IsReplayName) }
+// for its check to report. So is a broken link of any name, which may have led to a folder.
+//
+// Links to folders are followed, except for the loops, which lead to files that are listed anyway.
+func Find(args []string) (files, loops []string, err error) { return find(args, IsReplayName) }
 
-// FindTests is [Find], but from a folder it also takes the scenarios that have expectations. It
-// returns the other YAML files as passed over.
-func FindTests(args []string) (files, links, passedOver []string, err error) {
-	files, links, err = find(args, func(path string) bool {
-		if isScenarioName(path) && !isTest(path) {
+// FindTests is [Find], but from a folder it also takes the YAML files. It passes over only those
+// that are plainly no scenarios.
+func FindTests(args []string) (files, passedOver []string, err error) {
+	files, _, err = find(args, func(path string) bool {
+		if isScenarioName(path) && isOtherYAML(path) {
 			passedOver = append(passedOver, path)
 			return false
 		}
 		return IsReplayName(path) || isScenarioName(path)
 	})
-	return files, links, passedOver, err
+	return files, passedOver, err
 }
 
-func find(args []string, takes func(path string) bool) (files, links []string, err error) {
+func find(args []string, takes func(path string) bool) (files, loops []string, err error) {
 	for _, arg := range args {
 		if !folder.Is(arg) {
 			files = append(files, arg)
 			continue
 		}
-		before := len(files)
-		names, linkNames, err := folder.List(arg)
-		for _, name := range linkNames {
-			links = append(links, filepath.Join(arg, name))
+		names, loopNames, err := folder.List(arg)
+		if err != nil {
+			return nil, nil, err
 		}
+		for _, name := range loopNames {
+			loops = append(loops, filepath.Join(arg, name))
+		}
+		before := len(files)
 		for _, name := range names {
-			if path := filepath.Join(arg, name); takes(path) {
+			if path := filepath.Join(arg, name); takes(path) || isBrokenLink(path) {
 				files = append(files, path)
 			}
 		}
-		if err != nil {
-			return nil, links, fmt.Errorf("%s: %w", arg, err)
-		}
 		if len(files) == before {
-			return nil, links, fmt.Errorf("%s: there is no .rep file in this folder, so 0 ticks were checked", arg)
+			return nil, nil, fmt.Errorf("%s: there is no .rep file in this folder, so 0 ticks were checked", arg)
 		}
 	}
 	compare := func(a, b string) int {
 		return strings.Compare(filepath.ToSlash(filepath.Clean(a)), filepath.ToSlash(filepath.Clean(b)))
 	}
 	slices.SortStableFunc(files, compare)
-	return slices.CompactFunc(files, func(a, b string) bool { return compare(a, b) == 0 }), links, nil
+	return slices.CompactFunc(files, func(a, b string) bool { return compare(a, b) == 0 }), loops, nil
+}
+
+func isBrokenLink(path string) bool {
+	if _, err := os.Readlink(path); err != nil {
+		return false
+	}
+	_, err := os.Stat(path)
+	return err != nil
 }
 
 // Shard returns the files of shard "I/N": the I'th, counting from 1, and every

@@ -22,19 +22,19 @@ func readScenario(file io.Reader) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(file, scenario.MaxFileBytes+1))
 }
 
-// isTest reports whether a YAML file in a folder is to be checked. One that cannot be read is,
-// so that its check says why.
-func isTest(path string) bool {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+// isOtherYAML reports whether a YAML file is plainly no scenario. One that cannot be read is left
+// for its check to report, and a pipe can be read only once.
+func isOtherYAML(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return false
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return true
+		return false
 	}
 	defer file.Close()
 	text, err := readScenario(file)
-	return err != nil || scenario.HasExpectations(text)
+	return err == nil && scenario.IsOtherYAML(text)
 }
 
 // play judges the file as a scenario, and puts its recording in its place. Verifying that then
@@ -55,7 +55,8 @@ func (c *check) play(ctx context.Context) error {
 		return err
 	}
 	if outcome.Expectations == 0 {
-		return errors.New(`it has nothing under "expect", so there is nothing to check`)
+		return errors.New(`it has nothing under "expect", so there is nothing to check; ` +
+			"add an expectation, or keep the scenario out of the gate")
 	}
 	c.result.Expectations, c.result.Unmet = outcome.Expectations, outcome.Unmet
 	if len(outcome.Unmet) > 0 {

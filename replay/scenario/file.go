@@ -1,14 +1,11 @@
 package scenario
 
 import (
-	"bytes"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/site"
@@ -41,17 +38,6 @@ func Parse(name string, text []byte, opts Options) (*Scenario, error) {
 	return s, nil
 }
 
-// HasExpectations reports whether a YAML file has the key "expect" at its top, and so is meant as a
-// test. Of a file that is not valid YAML, it is enough that a line starts with that key.
-func HasExpectations(text []byte) bool {
-	var top map[string]yaml.Node
-	if yaml.Unmarshal(text, &top) != nil {
-		return bytes.Contains(append([]byte("\n"), text...), []byte("\nexpect:"))
-	}
-	_, has := top["expect"]
-	return has
-}
-
 // file is a scenario file being read.
 type file struct {
 	*Scenario
@@ -67,7 +53,7 @@ func (s *Scenario) read(text []byte, opts Options) error {
 	if err != nil {
 		return err
 	}
-	top := root.mapping("seed", "ticks", "victory", "unit-limit", "map", "sides", "units", "orders", "expect")
+	top := root.mapping(topKeys...)
 	f := &file{Scenario: s, groups: map[string][]uint32{}}
 	if seed := top.get("seed").whole(0, math.MaxUint32, 1); opts.Seed == nil {
 		s.Setup.Seed = uint32(seed)
