@@ -50,7 +50,7 @@ const (
 type Static struct {
 	Owner uint32
 	Slot  uint16
-	Spare uint16 // zero; it stands where padding would
+	Spare uint16 // zero; stored replays hash it
 	Cells [staticCells]int32
 }
 
@@ -90,7 +90,7 @@ const never = math.MaxUint32
 type Stack struct {
 	Owner uint32
 	Slot  uint16
-	Spare uint16 // zero; it stands where padding would
+	Spare uint16 // zero; stored replays hash it
 	Cells [stackCells]int32
 }
 

@@ -35,7 +35,7 @@ type tables struct {
 
 // storage is a table of any row type.
 type storage interface {
-	describe(name string) state.Table
+	describe(name string) (state.Table, state.Padding)
 	bytes() []byte
 	load(data []byte, units []unit) error
 
@@ -74,29 +74,35 @@ func (t *tables) all() [tableCount]namedTable {
 	}
 }
 
-var schema = describeTables()
+var schema, paddings = describeTables()
 
-func describeTables() (s state.Schema) {
-	for _, t := range new(tables).all() {
-		s = append(s, t.describe(t.name))
+func describeTables() (s state.Schema, paddings [tableCount]state.Padding) {
+	s = make(state.Schema, tableCount)
+	for i, t := range new(tables).all() {
+		s[i], paddings[i] = t.describe(t.name)
 	}
-	return s
+	return s, paddings
 }
 
 // Schema returns the layout of a world's state.
-func Schema() state.Schema { return describeTables() }
+func Schema() state.Schema {
+	own, _ := describeTables() // the caller may change it
+	return own
+}
 
 // State returns a view of the whole state, good until the next Step or Restore.
 // Its Hash is the hash of the tick.
 func (w *World) State() state.Snapshot {
-	w.pack()
+	for i := range w.listed {
+		w.view.Tables[i] = paddings[i].Strip(w.listed[i].bytes(), &w.stripped[i])
+	}
 	return w.view
 }
 
-// pack brings every table to its canonical form, and points the view at it.
+// pack brings every table to its canonical form.
 func (w *World) pack() {
 	for i := range w.listed {
-		w.view.Tables[i] = w.listed[i].bytes()
+		w.listed[i].bytes()
 	}
 }
 
@@ -111,7 +117,7 @@ func (w *World) Restore(s state.Snapshot) error {
 		return err
 	}
 	for i, t := range w.spare.all() {
-		if err := t.load(s.Tables[i], w.spare.units); err != nil {
+		if err := t.load(paddings[i].Insert(s.Tables[i], &w.padded), w.spare.units); err != nil {
 			return fmt.Errorf("table %s: %w", t.name, err)
 		}
 	}
@@ -125,10 +131,13 @@ func (w *World) Restore(s state.Snapshot) error {
 	return nil
 }
 
-func (*global) describe(name string) state.Table { return state.Describe[global](name) }
-func (*global) AddOwner()                        {}
-func (*global) DropOwners([]int32)               {}
-func (g *global) bytes() []byte                  { return state.Bytes(unsafe.Slice(g, 1)) }
+func (*global) describe(name string) (state.Table, state.Padding) {
+	return state.DescribePadded[global](name)
+}
+
+func (*global) AddOwner()          {}
+func (*global) DropOwners([]int32) {}
+func (g *global) bytes() []byte    { return state.Bytes(unsafe.Slice(g, 1)) }
 
 func (g *global) load(data []byte, _ []unit) error {
 	if len(data) != len(g.bytes()) || binary.LittleEndian.Uint32(data) != 0 {
@@ -140,10 +149,13 @@ func (g *global) load(data []byte, _ []unit) error {
 
 type root[Row any] struct{ rows *[]Row }
 
-func (root[Row]) describe(name string) state.Table { return state.Describe[Row](name) }
-func (root[Row]) AddOwner()                        {}
-func (root[Row]) DropOwners([]int32)               {}
-func (r root[Row]) bytes() []byte                  { return state.Bytes(*r.rows) }
+func (root[Row]) describe(name string) (state.Table, state.Padding) {
+	return state.DescribePadded[Row](name)
+}
+
+func (root[Row]) AddOwner()          {}
+func (root[Row]) DropOwners([]int32) {}
+func (r root[Row]) bytes() []byte    { return state.Bytes(*r.rows) }
 
 func (r root[Row]) load(data []byte, _ []unit) error {
 	*r.rows = state.Load(*r.rows, data)
@@ -152,10 +164,10 @@ func (r root[Row]) load(data []byte, _ []unit) error {
 
 type children[Row any] struct{ rows.Table[Row] }
 
-func (*children[Row]) describe(name string) state.Table {
-	t := state.Describe[Row](name)
+func (*children[Row]) describe(name string) (state.Table, state.Padding) {
+	t, padding := state.DescribePadded[Row](name)
 	t.Owner = "unit"
-	return t
+	return t, padding
 }
 
 func (c *children[Row]) bytes() []byte { return state.Bytes(c.Pack()) }

@@ -12,7 +12,7 @@ import (
 )
 
 // Describe derives a table's layout from its row struct. It panics if Row
-// breaks the rules in the package comment.
+// breaks the rules in the package comment, or has padding; see [DescribePadded].
 //
 // Nested fields are flattened into one name: Vel.X is "velX" and Cell[2] is
 // "cell2". The types bool, fixed.Num, fixed.Wide and fixed.Angle set the
@@ -26,6 +26,16 @@ import (
 // `state:"ref=unit"` names the table that owns it. The tag "hash" marks the
 // game's own hash of its state, in a table of one row.
 func Describe[Row any](name string) Table {
+	t, padding := DescribePadded[Row](name)
+	if padding.runs != nil {
+		panic(fmt.Sprintf("state: %s %s; or use DescribePadded", reflect.TypeFor[Row](), padding.firstGap(&t)))
+	}
+	return t
+}
+
+// DescribePadded is [Describe] for a struct that may have padding. The table leaves that out, so
+// the rows must go through the [Padding] on their way to and from a snapshot.
+func DescribePadded[Row any](name string) (Table, Padding) {
 	row := reflect.TypeFor[Row]()
 	t := Table{Name: name, RowSize: int(row.Size())}
 	is := func(i int, name string, kind reflect.Kind) bool {
@@ -39,10 +49,11 @@ func Describe[Row any](name string) Table {
 		t.Owner = owner
 	}
 	t.flatten(row, "", "", 0)
+	padding := t.closeGaps()
 	if err := t.validate(false); err != nil {
 		panic(fmt.Sprintf("state: %s: %v", row, err))
 	}
-	return t
+	return t, padding
 }
 
 func (t *Table) flatten(typ reflect.Type, name, tag string, offset int) {
@@ -147,7 +158,7 @@ func lowerHead(name string) string {
 }
 
 // Bytes returns the memory of rows, without copying it. Row must be a type that
-// [Describe] accepts.
+// [Describe] or [DescribePadded] accepts.
 func Bytes[Row any](rows []Row) []byte {
 	var row Row
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(rows))), len(rows)*int(unsafe.Sizeof(row)))

@@ -4,8 +4,8 @@
 // any particular game.
 //
 // A table is a slice of rows in id order. A row is a struct of sized numbers,
-// booleans, and arrays and structs of those, with no padding. It starts with
-// its id: either `ID uint32`, or for a child row `Owner uint32; Slot uint16`.
+// booleans, and arrays and structs of those. It starts with its id:
+// either `ID uint32`, or for a child row `Owner uint32; Slot uint16`.
 // Only little-endian targets are supported.
 //
 // A game whose state is not such rows gets them from [Reflect], or from a

@@ -86,18 +86,19 @@ func TestDescribeRefusesWhatIsNotPlainData(t *testing.T) {
 		AX int32
 	}
 	for want, got := range map[string]string{
-		"must start with ID": refusal[struct{ N uint32 }](),
-		"is a int;":          refusal[rowWith[int]](),
-		"is a complex64":     refusal[rowWith[complex64]](),
-		"is a *int32":        refusal[rowWith[*int32]](),
-		"is a []uint8":       refusal[rowWith[[]byte]](),
-		"is a string":        refusal[rowWith[string]](),
-		"is a uint;":         refusal[rowWith[uint]](),
-		"want no padding":    refusal[rowWith[uint8]](),
-		"with no padding":    refusal[rowWith[[2]rowWith[int8]]](),
-		"unknown tag":        refusal[rowWith[misspelt]](),
-		"two fields":         refusal[rowWith[twice]](),
-		"over the limit":     refusal[rowWith[[1024]int32]](),
+		"must start with ID":             refusal[struct{ N uint32 }](),
+		"is a int;":                      refusal[rowWith[int]](),
+		"is a complex64":                 refusal[rowWith[complex64]](),
+		"is a *int32":                    refusal[rowWith[*int32]](),
+		"is a []uint8":                   refusal[rowWith[[]byte]](),
+		"is a string":                    refusal[rowWith[string]](),
+		"is a uint;":                     refusal[rowWith[uint]](),
+		"field v; add `Spare5 [3]uint8`": refusal[rowWith[uint8]](),
+		"v0v; add `Spare9 [3]uint8`":     refusal[rowWith[[2]rowWith[int8]]](),
+		"id; add `Spare6 [2]uint8`":      refusal[gappy](),
+		"unknown tag":                    refusal[rowWith[misspelt]](),
+		"two fields":                     refusal[rowWith[twice]](),
+		"over the limit":                 refusal[rowWith[[1024]int32]](),
 	} {
 		if !strings.Contains(got, want) {
 			t.Errorf("panics with %q, want %q", got, want)
