@@ -18,7 +18,7 @@ func onGitHub() bool { return os.Getenv("GITHUB_ACTIONS") == "true" }
 func reportToCI(c *cli.Context, g *gate.Gate, results []*gate.Result, junit string) error {
 	var junitErr error
 	if junit != "" {
-		junitErr = writeOutput(junit, func(w io.Writer) error { return g.WriteJUnit(w, results) })
+		junitErr = writeOutput(c, junit, func(w io.Writer) error { return g.WriteJUnit(w, results) })
 	}
 	if !onGitHub() {
 		return junitErr

@@ -8,7 +8,6 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -75,9 +74,6 @@ func cobBuild(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if isSameFile(source, out) {
-		return usageError(c, out+" is the source; name another file with -o")
-	}
 	opts, err := bosOptions(c)
 	if err != nil {
 		return err
@@ -94,13 +90,10 @@ func cobBuild(c *cli.Context) error {
 	} else if err != nil {
 		return replay.InFile(source, err)
 	}
-	if slices.ContainsFunc(sources.opened, func(name string) bool { return isSameFile(name, out) }) {
-		return usageError(c, out+" is included by the source; name another file with -o")
-	}
-	err = writeOutput(out, func(w io.Writer) error {
-		_, err := w.Write(file.Encode())
+	if err := refuseInputs(c, out, sources.opened); err != nil { // only now are the includes known
 		return err
-	})
+	}
+	err = writeBytes(c, out, file.Encode())
 	if err != nil || !c.Bool("json") {
 		return err
 	}

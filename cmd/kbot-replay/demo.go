@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -33,15 +32,38 @@ Example:
 	}
 }
 
+// demoTitle marks the replays of demo, which are the only ones that it replaces.
+const demoTitle = "demo"
+
+func demoPaths(dir string) [2]string {
+	return [2]string{filepath.Join(dir, "clean.rep"), filepath.Join(dir, "faulty.rep")}
+}
+
+// demoOutputs adds the folder and its replays to the outputs that the flags name.
+func demoOutputs(c *cli.Context, outputs []plannedOutput) []plannedOutput {
+	dir := c.Args().First()
+	if dir == "" {
+		return outputs
+	}
+	for i := range outputs {
+		outputs[i].makesPath = resolve(filepath.Dir(outputs[i].path)) == resolve(dir)
+	}
+	outputs = append(outputs, plannedOutput{path: dir, kind: folderKind})
+	for _, path := range demoPaths(dir) {
+		outputs = append(outputs, plannedOutput{path: path, kind: demoKind, makesPath: true})
+	}
+	return outputs
+}
+
 func runDemo(c *cli.Context) error {
-	html, err := reportPath(c, "html")
-	if err := cmp.Or(wantArgs(c, 0, 1), err); err != nil {
+	if err := wantArgs(c, 0, 1); err != nil {
 		return err
 	}
 	battle, err := scenario.Scene("battle", scenario.Options{})
 	if err != nil {
 		return err
 	}
+	battle.Name = demoTitle
 	poke, err := demoFault(battle)
 	if err != nil {
 		return err
@@ -55,9 +77,9 @@ func runDemo(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	paths := [2]string{filepath.Join(dir, "clean.rep"), filepath.Join(dir, "faulty.rep")}
+	paths := demoPaths(dir)
 	for i, pokes := range []replay.Pokes{nil, {poke}} {
-		if err := writeOutput(paths[i], func(w io.Writer) error {
+		if err := writeOutput(c, paths[i], func(w io.Writer) error {
 			_, err := battle.Record(c.Context, w, scenario.RecordOptions{Pokes: pokes})
 			return err
 		}); err != nil {
@@ -73,7 +95,7 @@ func runDemo(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := printDiff(c, report, html); err != nil || c.Bool("json") {
+	if err := printDiff(c, report, c.String("html")); err != nil || c.Bool("json") {
 		return err
 	}
 	view := words.Command("kbot-replay", "view", words.Argument(paths[0]), words.Argument(paths[1]))

@@ -83,8 +83,8 @@ func runDiff(c *cli.Context) error {
 	tick, tickErr := tickValue(c, "tick")
 	engineA, errA := commandLine(c, "engine-a")
 	engineB, errB := commandLine(c, "engine-b")
-	html, htmlErr := reportPath(c, "html")
-	if err := cmp.Or(tickErr, errA, errB, htmlErr, refuseInputs(c, html, c.Args().Slice()...)); err != nil {
+	html := c.String("html")
+	if err := cmp.Or(tickErr, errA, errB); err != nil {
 		return err
 	}
 	options := desync.Options{
@@ -139,7 +139,7 @@ func diffMany(c *cli.Context, options desync.Options, html string) error {
 	switch {
 	case err != nil || html == "":
 	case len(groups.Groups) > 1:
-		err = writeOutput(html, groups.Groups[1].Report.WriteHTML)
+		err = writeOutput(c, html, groups.Groups[1].Report.WriteHTML)
 	default:
 		fmt.Fprintln(c.App.ErrWriter, "warning: no file differs, so there is no page to write")
 	}
@@ -172,7 +172,7 @@ func printDiff(c *cli.Context, report *desync.Report, html string) error {
 	if err := printComparison(c, report, report.Result); err != nil || html == "" {
 		return err
 	}
-	return writeOutput(html, report.WriteHTML)
+	return writeOutput(c, html, report.WriteHTML)
 }
 
 // printReport prints a report as JSON, or as text with its first line in colour.
@@ -195,15 +195,5 @@ func printText(c *cli.Context, write func(io.Writer) error, good bool) error {
 	}
 	printColour(c, ink, verdict)
 	fmt.Fprint(c.App.Writer, "\n", rest)
-	return nil
-}
-
-// refuseInputs keeps an output from replacing the evidence that it comes from.
-func refuseInputs(c *cli.Context, output string, inputs ...string) error {
-	for _, input := range inputs {
-		if isSameFile(input, output) {
-			return usageError(c, fmt.Sprintf("writing %s would destroy the input %s", output, input))
-		}
-	}
 	return nil
 }

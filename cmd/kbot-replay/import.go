@@ -40,7 +40,7 @@ Example:
 func runImport(c *cli.Context) error {
 	path, pathErr := outputPath(c)
 	evidence, evidenceErr := replay.ParseEvidence(c.String("evidence"))
-	if err := cmp.Or(wantArgs(c, 0, 1), pathErr, evidenceErr, refuseInputs(c, path, c.Args().Slice()...)); err != nil {
+	if err := cmp.Or(wantArgs(c, 0, 1), pathErr, evidenceErr); err != nil {
 		return err
 	}
 	if c.Int("rate") < 0 {
@@ -57,7 +57,7 @@ func runImport(c *cli.Context) error {
 	}
 	ctx, dump := contentsOf(c.Context, file)
 	var imported *desync.Imported
-	err = writeRecording(path, func(w io.Writer) (err error) {
+	err = writeRecording(c, path, func(w io.Writer) (err error) {
 		imported, err = desync.Import(ctx, w, name, dump, options)
 		return err
 	})

@@ -94,8 +94,8 @@ func join(c *cli.Context) error {
 	options.Play = player.play
 	var summary *lockstep.Summary
 	var desynced *lockstep.Desync
-	err = writeOptional(c.String("output"), func(record io.Writer) error {
-		return writeOptional(c.String("capture"), func(capture io.Writer) (err error) {
+	err = writeOptional(c, c.String("output"), func(record io.Writer) error {
+		return writeOptional(c, c.String("capture"), func(capture io.Writer) (err error) {
 			options.Record, options.Capture = record, capture
 			player.client = lockstep.NewClient(c.Args().First(), options)
 			summary, err = player.client.Run(ctx)
@@ -140,11 +140,11 @@ func unfinished(c *cli.Context, s *lockstep.Summary, failure error) error {
 }
 
 // writeOptional is writeRecording, or gives write no writer if there is no path.
-func writeOptional(path string, write func(io.Writer) error) error {
+func writeOptional(c *cli.Context, path string, write func(io.Writer) error) error {
 	if path == "" {
 		return write(nil)
 	}
-	return writeRecording(path, write)
+	return writeRecording(c, path, write)
 }
 
 func clientOptions(c *cli.Context) (o lockstep.ClientOptions, err error) {
@@ -162,9 +162,6 @@ func clientOptions(c *cli.Context) (o lockstep.ClientOptions, err error) {
 		if o.Spectate && c.IsSet(flag) {
 			return o, usageError(c, fmt.Sprintf("--%s is for a player, and --spectate takes no seat", flag))
 		}
-	}
-	if path := c.String("capture"); path != "" && filepath.Clean(path) == filepath.Clean(c.String("output")) {
-		return o, usageError(c, "-o and --capture name the same file")
 	}
 	action := c.String("on-desync")
 	if action != "exit" && action != "resync" {

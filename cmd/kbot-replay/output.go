@@ -13,7 +13,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/gate"
 )
 
 // outputPath reads an outputFlag that the command cannot do without.
@@ -21,49 +20,28 @@ func outputPath(c *cli.Context) (string, error) {
 	if c.String("output") == "" {
 		return "", usageError(c, "say which file to write with -o")
 	}
-	return claimOutput(c, c.String("output"))
+	return c.String("output"), nil
 }
 
-// reportPath reads a flag that names a report to write, and gives "" if it is not
-// set. It refuses a replay, which is what "--junit *.rep" would name.
-func reportPath(c *cli.Context, flag string) (string, error) {
-	switch path := c.String(flag); {
-	case !c.IsSet(flag):
-		return "", nil
-	case path == "":
-		return "", usageError(c, "say which file to write with --"+flag)
-	case gate.IsReplayName(path) || isReplay(path):
-		return "", usageError(c,
-			fmt.Sprintf("--%s names the report to write, and %s is the name of a replay", flag, path))
-	default:
-		return claimOutput(c, path)
+// streamAt returns standard output or standard error if that is where a path leads, and otherwise
+// nil. A terminal and /dev/null count as neither.
+func streamAt(path string) *os.File {
+	info, err := os.Stat(path)
+	if err != nil || info.Mode()&fs.ModeCharDevice != 0 {
+		return nil
 	}
-}
-
-// claimOutput checks the name of an output. If that is where standard output
-// goes, the command's own words move to standard error so as not to spoil it.
-func claimOutput(c *cli.Context, path string) (string, error) {
-	if path == "-" {
-		return "", usageError(c, `"-" does not stand for standard output; use /dev/stdout, or ./- for a file`)
+	for _, stream := range []*os.File{os.Stdout, os.Stderr} {
+		if own, err := stream.Stat(); err == nil && os.SameFile(info, own) {
+			return stream
+		}
 	}
-	out, outErr := os.Stat(path)
-	if stdout, err := os.Stdout.Stat(); cmp.Or(outErr, err) == nil &&
-		out.Mode()&fs.ModeCharDevice == 0 && os.SameFile(out, stdout) {
-		c.App.Writer = c.App.ErrWriter
-	}
-	return path, nil
-}
-
-func isSameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+	return nil
 }
 
 // writeOutput has write fill the file at path. If that fails, the path is left
 // as it was.
-func writeOutput(path string, write func(io.Writer) error) error {
-	out, err := createOutput(path)
+func writeOutput(c *cli.Context, path string, write func(io.Writer) error) error {
+	out, err := createOutput(c, path)
 	if err != nil {
 		return err
 	}
@@ -75,8 +53,8 @@ func writeOutput(path string, write func(io.Writer) error) error {
 }
 
 // writeBytes is writeOutput for what is in memory.
-func writeBytes(path string, data []byte) error {
-	return writeOutput(path, func(w io.Writer) error {
+func writeBytes(c *cli.Context, path string, data []byte) error {
+	return writeOutput(c, path, func(w io.Writer) error {
 		_, err := w.Write(data)
 		return err
 	})
@@ -85,8 +63,8 @@ func writeBytes(path string, data []byte) error {
 // writeRecording is writeOutput for a replay, which is worth keeping in part.
 // What record writes goes straight to disk, so it outlives a crash. After a
 // failure other than a refusal, the error says where that part is.
-func writeRecording(path string, record func(io.Writer) error) error {
-	out, err := createOutput(path)
+func writeRecording(c *cli.Context, path string, record func(io.Writer) error) error {
+	out, err := createOutput(c, path)
 	if err != nil {
 		return err
 	}
@@ -114,23 +92,30 @@ func writeRecording(path string, record func(io.Writer) error) error {
 type output struct {
 	file     *os.File
 	replaces string
-	device   bool // not a regular file, so it has no contents to lose
+	device   bool // it is only written to, and never replaced or removed
 }
 
-func createOutput(path string) (*output, error) {
+var errReadOnly = errors.New("it is read-only")
+
+func isReadOnly(info fs.FileInfo) bool { return info.Mode().Perm()&0o222 == 0 }
+
+func createOutput(c *cli.Context, path string) (*output, error) {
 	var out output
 	info, err := os.Stat(path)
-	switch {
+	_, isReplaceable := replaceablePaths(c).Load(path)
+	switch stream := streamAt(path); {
 	case err != nil:
 		out.file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-		if target, linkErr := os.Readlink(path); linkErr == nil {
-			err = fmt.Errorf("it is a link to %s, which does not exist", target)
-		}
+		replaceablePaths(c).Store(path, true)
+	case !isReplaceable:
+		err = errors.New("it was not there when the outputs were checked, so it is left alone")
+	case stream != nil: // it may be a log that the shell appends to
+		out.file, out.device = stream, true
 	case !info.Mode().IsRegular():
 		out.device = true
 		out.file, err = os.OpenFile(path, os.O_WRONLY, 0)
-	case info.Mode().Perm()&0o222 == 0: // renaming over it would succeed
-		err = errors.New("it is read-only")
+	case isReadOnly(info): // renaming over it would succeed
+		err = errReadOnly
 	default:
 		out.replaces, err = filepath.EvalSymlinks(path)
 		if err == nil {
@@ -159,6 +144,9 @@ func createBeside(path string, mode fs.FileMode) (*os.File, error) {
 
 // close closes the file and, if writing it did not fail, puts it in place.
 func (o *output) close(failure error) error {
+	if o.file == os.Stdout || o.file == os.Stderr {
+		return failure
+	}
 	if failure == nil && o.replaces != "" {
 		failure = o.file.Sync()
 	}

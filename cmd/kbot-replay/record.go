@@ -50,12 +50,8 @@ func record(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	switch name := c.Args().First(); {
-	case slices.Contains(scenario.Scenes(), name):
-	case isReplay(name):
+	if name := c.Args().First(); !slices.Contains(scenario.Scenes(), name) && isReplay(name) {
 		return usageError(c, name+" is a replay, not a scenario; 'kbot-replay rerecord' runs its orders again")
-	case isSameFile(name, path):
-		return usageError(c, fmt.Sprintf("-o %s is the scenario itself; name another file", path))
 	}
 	opts := scenario.RecordOptions{Types: c.Bool("summary")}
 	opts.Evidence, err = replay.ParseEvidence(c.String("evidence"))
@@ -73,7 +69,7 @@ func record(c *cli.Context) error {
 	bar := newProgress("recording", int64(s.Ticks))
 	opts.Progress = func(ticks int) { _ = bar.Add(ticks) }
 	var outcome *scenario.Outcome
-	err = writeRecording(path, func(w io.Writer) (err error) {
+	err = writeRecording(c, path, func(w io.Writer) (err error) {
 		outcome, err = s.Record(c.Context, w, opts)
 		return err
 	})

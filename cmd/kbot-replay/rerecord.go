@@ -13,30 +13,35 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay/change"
+	"github.com/kbot-replay/kbot-replay/replay/gate"
 )
 
 func rerecordCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "rerecord",
 		Usage:     "run the orders of replays on this build, and record that",
-		ArgsUsage: "FILE -o OUT | DIR...",
+		ArgsUsage: "FILE|DIR -o OUT | FILE|DIR... --in-place",
 		Description: `It carries replays over to new rules or other game data, raises their evidence,
-or makes a copy with a planted fault. OUT may be FILE itself. The replays under a
-folder are replaced, each only once its successor is whole, unless -o names
-another folder.
+or makes a copy with a planted fault. It replaces a file only with --in-place, or
+if -o names that file, and only once its successor is whole.
 
-It says how each outcome has changed, and warns if a victory is lost or orders are
-now rejected. With --strict such a file is left alone, and the exit code is 1.
+It says how each outcome has changed. A replay that would lose its victory, or have
+orders rejected, is left alone, and the exit code is 1. A copy only gets a warning.
 
 Example:
-   kbot-replay rerecord replays --strict
+   kbot-replay rerecord replays --in-place
    kbot-replay rerecord a.rep -o b.rep --poke '200:unit[17].health+=-1'`,
 		Flags: append([]cli.Flag{
 			outputFlag("write the new replay to `OUT`, or those of a folder under it"),
 			&cli.BoolFlag{Name: "in-place", Usage: "replace the files that are named", DisableDefaultText: true},
 			&cli.BoolFlag{
+				Name:               "allow-losses",
+				Usage:              "replace even a replay that loses its victory or has orders rejected",
+				DisableDefaultText: true,
+			},
+			&cli.BoolFlag{
 				Name:               "strict",
-				Usage:              "write no replay that has lost a victory or has orders now rejected",
+				Usage:              "write not even a copy that loses a victory or has orders rejected",
 				DisableDefaultText: true,
 			},
 			&cli.StringFlag{
@@ -56,53 +61,91 @@ Example:
 	}
 }
 
-func runRerecord(c *cli.Context) error {
-	if err := wantArgs(c, 1, anyNumber); err != nil {
-		return err
+// rerecordOutputs lists the files that the command line has rerecord write.
+func rerecordOutputs(c *cli.Context) (outputs []plannedOutput, err error) {
+	if err := checkRerecordUsage(c); err != nil {
+		return nil, err
 	}
-	allFolders := !slices.ContainsFunc(c.Args().Slice(), func(arg string) bool { return !isFolder(arg) })
+	source, out := c.Args().First(), c.String("output")
+	if !rerecordsMany(c) {
+		return []plannedOutput{{path: out, kind: replayKind, inPlace: isSameFile(source, out)}}, nil
+	}
+	files, _, err := gate.Find(c.Args().Slice())
+	if err != nil {
+		return nil, err
+	}
+	inPlace := c.Bool("in-place")
+	if !inPlace {
+		outputs = []plannedOutput{{path: out, kind: folderKind}}
+	}
+	for _, file := range files {
+		path, err := placeOf(c, file)
+		if err != nil {
+			return nil, err
+		}
+		outputs = append(outputs,
+			plannedOutput{path: path, kind: replayKind, inPlace: inPlace, makesPath: true, mustBeFree: true})
+	}
+	return outputs, nil
+}
+
+func checkRerecordUsage(c *cli.Context) error {
 	switch {
+	case c.NArg() == 0:
+		return wantArgs(c, 1, anyNumber)
 	case c.Bool("keep-rules") && c.Bool("afresh"):
 		return usageError(c, "--afresh plays under the latest rules, and does not go with --keep-rules")
+	case c.Bool("strict") && c.Bool("allow-losses"):
+		return usageError(c, "--strict does not go with --allow-losses")
 	case c.IsSet("output") && (c.NArg() > 1 || c.Bool("in-place")):
 		return usageError(c, "-o takes the recording of one file or folder, and does not go with --in-place")
-	case allFolders || c.Bool("in-place"):
-		return rerecordMany(c)
-	case !c.IsSet("output"):
+	case !c.IsSet("output") && !c.Bool("in-place"):
 		return usageError(c, "say which file to write with -o, or replace what is named with --in-place")
+	}
+	return nil
+}
+
+func rerecordsMany(c *cli.Context) bool { return c.Bool("in-place") || isFolder(c.Args().First()) }
+
+func runRerecord(c *cli.Context) error {
+	if rerecordsMany(c) {
+		return rerecordMany(c)
 	}
 	return rerecordOne(c)
 }
 
-// errHollow is why --strict writes no file.
-var errHollow = errors.New("--strict refuses the new recording")
+// errHollow is why a recording that may test less than the old one is not kept.
+var errHollow = errors.New("the new recording is refused")
 
-// write is [again.rerecord] under the rule of --strict.
-func (a *again) write(w io.Writer, path string) (*change.Result, error) {
+// write is [again.rerecord] of the file at path, for the output at out. It refuses a recording that may
+// test less, if that would replace the original or the flags are strict.
+func (a *again) write(w io.Writer, path, out string) (*change.Result, error) {
 	result, err := a.rerecord(w, path)
+	remedy := "--allow-losses takes it"
+	if a.c.Bool("strict") {
+		remedy += ", in place of --strict"
+	}
+	isGuarded := a.c.Bool("strict") || isSameFile(path, out) && !a.c.Bool("allow-losses")
 	switch {
-	case err != nil || !a.c.Bool("strict"):
+	case err != nil || !isGuarded:
 		return result, err
 	case len(result.Warnings) > 0:
-		return result, fmt.Errorf("%w, which would test less", errHollow)
+		return result, fmt.Errorf("%w, since it would test less (%s)", errHollow, remedy)
 	case result.After.Rejected == nil && (result.Tick != nil || result.Unknown != ""):
-		return result, fmt.Errorf("%w, since it cannot tell which orders are rejected", errHollow)
+		return result, fmt.Errorf("%w, since the engine does not say which orders it rejects (%s)", errHollow, remedy)
 	}
 	return result, nil
 }
 
 func rerecordOne(c *cli.Context) error {
-	out, err := outputPath(c)
-	if err != nil {
-		return err
-	}
+	out := c.String("output")
 	a, err := newAgain(c)
 	if err != nil {
 		return err
 	}
 	var result *change.Result
-	err = writeRecording(out, func(w io.Writer) (err error) {
-		result, err = a.write(w, c.Args().First())
+	err = writeRecording(c, out, func(w io.Writer) (err error) {
+		result, err = a.write(w, c.Args().First(), out)
 		return err
 	})
 	_ = a.bar.Finish()
@@ -135,9 +178,6 @@ func printRerecorded(c *cli.Context, out string, result *change.Result, refused 
 }
 
 func rerecordMany(c *cli.Context) error {
-	if c.IsSet("output") && c.String("output") == "" {
-		return usageError(c, "say which folder to write to with -o")
-	}
 	files, err := findReplays(c)
 	if err != nil {
 		return err
@@ -146,13 +186,19 @@ func rerecordMany(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	if c.Bool("in-place") {
+		files = withoutAliases(files)
+	}
 	results := a.each(files, func(path string) (result *change.Result, err error) {
 		out, err := placeOf(c, path)
+		if err == nil && out != path {
+			err = os.MkdirAll(filepath.Dir(out), 0o777)
+		}
 		if err != nil {
 			return nil, err
 		}
-		err = writeOutput(out, func(w io.Writer) (err error) {
-			result, err = a.write(w, path)
+		err = writeOutput(c, out, func(w io.Writer) (err error) {
+			result, err = a.write(w, path, out)
 			return err
 		})
 		return result, err
@@ -160,17 +206,24 @@ func rerecordMany(c *cli.Context) error {
 	return cmp.Or(printAgain(c, results), judgeRerecorded(c, results))
 }
 
-// placeOf returns where the new recording of one of many files goes, and makes its folder.
+// withoutAliases keeps one path to each file, so that no file is recorded over twice.
+func withoutAliases(files []string) []string {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(files, func(path string) bool {
+		place := resolve(path)
+		isAlias := seen[place]
+		seen[place] = true
+		return isAlias
+	})
+}
+
+// placeOf returns where the new recording of one of many files goes.
 func placeOf(c *cli.Context, path string) (string, error) {
-	if !c.IsSet("output") {
+	if c.Bool("in-place") {
 		return path, nil
 	}
 	within, err := filepath.Rel(c.Args().First(), path)
-	if err != nil {
-		return "", err
-	}
-	out := filepath.Join(c.String("output"), within)
-	return out, os.MkdirAll(filepath.Dir(out), 0o777)
+	return filepath.Join(c.String("output"), within), err
 }
 
 // judgeRerecorded prints the totals, and returns the command's error.
@@ -195,7 +248,7 @@ func judgeRerecorded(c *cli.Context, results []againResult) error {
 	}
 	if warned > 0 {
 		fmt.Fprintf(c.App.ErrWriter, "WARNING: %d of the new recordings may test less than the old ones did. "+
-			"--strict would leave those alone, and --afresh has bots play theirs anew.\n", warned)
+			"--afresh has bots play theirs anew.\n", warned)
 	}
 	return cmp.Or(c.Err(), verdict(failed, unknown))
 }

@@ -57,7 +57,7 @@ func runShrink(c *cli.Context) error {
 	if c.IsSet("engine") {
 		least = 1
 	}
-	err = cmp.Or(wantArgs(c, least, anyNumber), err, refuseInputs(c, path, c.Args().First()))
+	err = cmp.Or(wantArgs(c, least, anyNumber), err)
 	if err != nil {
 		return err
 	}
@@ -72,7 +72,7 @@ func runShrink(c *cli.Context) error {
 		Keep: func(file []byte, size desync.Size) error {
 			kept = size.String()
 			bar.Describe(kept)
-			return writeBytes(path, file)
+			return writeBytes(c, path, file)
 		},
 	}
 	var shrunk *desync.Shrunk

@@ -74,7 +74,7 @@ func runSoak(c *cli.Context) error {
 			fmt.Fprintf(c.App.ErrWriter, "match %d of seed %d fails; shrinking it...\n", f.Match, options.Seed)
 		}
 		suggestCommands(c, f)
-		return writeBytes(f.Path, file)
+		return writeBytes(c, f.Path, file)
 	}
 	report, err := soak.Run(c.Context, options)
 	_ = bar.Finish()

@@ -81,10 +81,7 @@ func isBisecting(args []string) (bisecting bool) {
 }
 
 func runVerify(c *cli.Context) error {
-	junit, err := reportPath(c, "junit")
-	if err != nil {
-		return err
-	}
+	junit := c.String("junit")
 	g, gateErr := gateOf(c)
 	files, findErr := findTests(c)
 	if err := cmp.Or(wantArgs(c, 1, anyNumber), gateErr, findErr); err != nil {
@@ -97,7 +94,7 @@ func runVerify(c *cli.Context) error {
 		printFailures(c, results)
 		return errors.Join(interrupted, reportToCI(c, g, results, junit))
 	}
-	err = cmp.Or(printResults(c, results), reportToCI(c, g, results, junit))
+	err := cmp.Or(printResults(c, results), reportToCI(c, g, results, junit))
 	switch {
 	case slices.ContainsFunc(results, (*gate.Result).Fails): // whatever else went wrong
 		return exitError{exitDiffers, err}

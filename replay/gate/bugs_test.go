@@ -73,9 +73,9 @@ func TestNewRulesDoNotHollowOutAGolden(t *testing.T) {
 		{[]string{"changes", filepath.Join(dir, "battle.rep"), "--expect", "unit.health"}, 0, "tick 132: unit.health"},
 		{[]string{"changes", filepath.Join(dir, "battle.rep"), "--expect", "unit.x"}, 1, "not expected to differ"},
 		{[]string{"changes", skirmish, "--expect", "unit.health"}, 2, "it has only hashes"},
-		{[]string{"rerecord", dir, "--strict"}, 1, "skirmish.rep: the victory of team 1 is lost"},
+		{[]string{"rerecord", dir, "--in-place"}, 1, "skirmish.rep: the victory of team 1 is lost"},
 		{[]string{"verify", dir}, 1, "7 same, 1 diverged"},
-		{[]string{"rerecord", dir, "--strict", "--afresh"}, 0, "skirmish.rep (afresh)"},
+		{[]string{"rerecord", dir, "--in-place", "--afresh"}, 0, "skirmish.rep (afresh)"},
 		{[]string{"verify", dir}, 0, "8 same"},
 	} {
 		if output, code := run(step.args...); code != step.code || !strings.Contains(output, step.says) {
