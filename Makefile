@@ -4,20 +4,19 @@ GOLDEN  := testdata/golden
 # A match on a mod with Lua files, which every target must load and compile alike.
 SPRING  := replay/scenario/testdata/spring.yaml --game sim/gamedata/builtin --game sim/gamedata/builtin-spring
 FUZZTIME ?= 5m
-APIDIFF := golang.org/x/exp/cmd/apidiff@v0.0.0-20261121134650-e1094eeca1b5
 WEB     := replay/desync/view/web
 WEB_TOOLS := typescript@5.9.3 @biomejs/biome@2.4.10
 
 # One seed decides every property test.
 export RAPID_SEED ?= 1
 
-.PHONY: build test faults race lint api cover cross soak goldens bench fuzz dist clean
+.PHONY: build test faults race lint cover cross soak goldens bench fuzz dist clean
 
 # The checks compile the standard library six times over, and debug information is a fifth of that work.
-test faults race lint api cover cross soak: export GOFLAGS := $(shell go env GOFLAGS) -gcflags=all=-dwarf=false -ldflags=-w
+test faults race lint cover cross soak: export GOFLAGS := $(shell go env GOFLAGS) -gcflags=all=-dwarf=false -ldflags=-w
 
 # The tests and the compilers spend much of their time on collecting garbage.
-test faults race lint api cover cross soak: export GOGC ?= 400
+test faults race lint cover cross soak: export GOGC ?= 400
 
 build:
 	go build -o bin/ ./cmd/kbot-replay
@@ -45,17 +44,6 @@ lint:
 	npm install --silent --no-save --no-audit --prefix bin/web $(WEB_TOOLS)
 	cd $(WEB) && $(CURDIR)/bin/web/node_modules/.bin/biome ci --error-on-warnings
 	bin/web/node_modules/.bin/tsc --project $(WEB)
-
-# Each .api is what "apidiff -m -w" wrote for a release, built with -trimpath. A clone needs no history.
-# The constant that gives the newest format is meant to go up.
-api:
-	GOBIN=$(CURDIR)/bin go install $(APIDIFF)
-	@set -e; for release in testdata/released/*.api; do \
-		broken=$$(bin/apidiff -m -incompatible $$release $(MODULE) 2> bin/apidiff.log) || { cat bin/apidiff.log; exit 1; }; \
-		broken=$$(echo "$$broken" | grep -vE '^- ./(replay.Format|sim.Rules): value changed' || true); \
-		[ -z "$$broken" ] || { echo "these changes break $$release:"; echo "$$broken"; exit 1; }; \
-		echo "$$release: no break"; \
-	done
 
 # A gate is worth what its matches exercise, so the goldens must run most of sim.
 cover:

@@ -4,44 +4,75 @@ import (
 	"encoding/json"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
-	"github.com/urfave/cli/v2"
 )
 
-// TestReleasedInterface holds this build to the flags, exit codes and JSON keys of each release.
+// TestReleasedInterface holds this build to the commands, flags, exit codes and JSON keys of each
+// release, except for what the changelog says is gone.
 func TestReleasedInterface(t *testing.T) {
 	t.Parallel()
 	releases, err := filepath.Glob("../../testdata/released/*.txtar")
 	if err != nil || len(releases) == 0 {
 		t.Fatalf("found the releases %q, and the error %v", releases, err)
 	}
+	gone := goneIn(readText(t, "../../CHANGELOG.md"))
 	for _, release := range releases {
-		archive, err := txtar.ParseFile(release)
-		if err != nil {
-			t.Fatal(err)
-		}
-		dir := t.TempDir()
-		if err := txtar.Write(archive, dir); err != nil {
-			t.Fatal(err)
-		}
-		checkRelease(t, dir, string(archive.Comment))
+		t.Run(filepath.Base(release), func(t *testing.T) {
+			t.Parallel()
+			archive := txtar.Parse([]byte(readText(t, release)))
+			dir := t.TempDir()
+			if err := txtar.Write(archive, dir); err != nil {
+				t.Fatal(err)
+			}
+			checkRelease(t, dir, string(archive.Comment), gone)
+		})
 	}
 }
 
-func checkRelease(t *testing.T, dir, lines string) {
+var goneSentence = regexp.MustCompile("(`[^`]+`(,|\\s|and)+)+(is|are)\\s+gone")
+
+// goneIn lists the subjects of sentences such as "`serve --rules` and `diff .a.rules` are gone".
+func goneIn(changelog string) (gone []string) {
+	for _, sentence := range goneSentence.FindAllString(changelog, -1) {
+		gone = append(gone, codeSpans(sentence)...)
+	}
+	return gone
+}
+
+func TestOnlyWhatIsCalledGoneMayGo(t *testing.T) {
+	changelog := "- Use `a --new`, since `a --old`, `b` and\n  `c .key` are gone. `d --kept` is the default."
+	wantEqual(t, "gone", goneIn(changelog), []string{"a --old", "b", "c .key"})
+}
+
+func checkRelease(t *testing.T, dir, lines string, gone []string) {
+	missing := func(what string) {
+		if !slices.Contains(gone, what) {
+			t.Errorf("%s is missing; bring it back, or write \"`%[1]s` is gone\" and the upgrade step in CHANGELOG.md", what)
+		}
+	}
 	var last *exec.Cmd
 	var output []byte
 	for line := range strings.Lines(lines) {
 		verb, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
 		switch verb {
 		case "flags":
-			command, flags, _ := strings.Cut(rest, ":")
-			wantAll(t, "the flags of "+command, flagsOf(t, command), flags)
+			name, flags, _ := strings.Cut(rest, ":")
+			command, unknown := findCommand(strings.Fields(name))
+			if len(unknown) > 0 {
+				missing(name)
+				continue
+			}
+			for flag := range strings.FieldsSeq(flags) {
+				if !hasFlag(command, flag) {
+					missing(name + " --" + flag)
+				}
+			}
 		case "$":
 			last = exec.CommandContext(t.Context(), "kbot-replay", strings.Fields(rest)...)
 			last.Dir = dir
@@ -51,32 +82,15 @@ func checkRelease(t *testing.T, dir, lines string) {
 				t.Errorf("%q exits %s, want %s", last.Args, code, rest)
 			}
 		case "keys":
-			wantAll(t, "the keys of "+strings.Join(last.Args, " "), keysOf("", output), rest)
+			keys := keysOf("", output)
+			for key := range strings.FieldsSeq(rest) {
+				if path, _, _ := strings.Cut(key, "="); !slices.Contains(keys, key) {
+					t.Logf("%q gives no %s", last.Args, key)
+					missing(last.Args[1] + " " + path)
+				}
+			}
 		}
 	}
-}
-
-func wantAll(t *testing.T, what string, got []string, want string) {
-	t.Helper()
-	for word := range strings.FieldsSeq(want) {
-		if !slices.Contains(got, word) {
-			t.Errorf("%s lack %s", what, word)
-		}
-	}
-}
-
-func flagsOf(t *testing.T, name string) (flags []string) {
-	command := &cli.Command{Subcommands: commands()}
-	for word := range strings.FieldsSeq(name) {
-		command = command.Command(word)
-		if command == nil {
-			t.Fatalf("there is no command %s", name)
-		}
-	}
-	for _, flag := range command.Flags {
-		flags = append(flags, flag.Names()...)
-	}
-	return flags
 }
 
 // keysOf lists the paths in a JSON value with their types, as in ".files[].path=string".

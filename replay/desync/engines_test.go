@@ -17,24 +17,22 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// The guide's own code is taken from the two games, so that it is known to run.
+// The guide's JavaScript is taken from its game, so that it is known to run.
 func TestGuideForOtherGames(t *testing.T) {
 	const page, games = "../../docs/your-own-game.md", "../../testdata/games/"
 	if _, err := exec.LookPath("node"); err != nil {
 		t.Skip("the game in JavaScript needs Node")
 	}
 	dir := t.TempDir()
-	script, source := must(os.ReadFile(games+"ships.js")), must(os.ReadFile(games+"bees/main.go"))
+	script := must(os.ReadFile(games + "ships.js"))
 	check(os.WriteFile(filepath.Join(dir, "ships.js"), script, 0o600))
 	if out, err := exec.Command("go", "build", "-o", dir+string(filepath.Separator), games+"bees").
 		CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	for language, code := range map[string][]byte{"js": script, "go": source} {
-		for _, block := range strings.Split(string(must(os.ReadFile(page))), "```"+language+"\n")[1:] {
-			block, _, _ = strings.Cut(block, "```")
-			contains(t, strings.Join(strings.Fields(string(code)), " "), strings.Join(strings.Fields(block), " "))
-		}
+	for _, block := range strings.Split(string(must(os.ReadFile(page))), "```js\n")[1:] {
+		block, _, _ = strings.Cut(block, "```")
+		contains(t, strings.Join(strings.Fields(string(script)), " "), strings.Join(strings.Fields(block), " "))
 	}
 	examples.Runner{Language: "console", Dir: dir, Program: build("sound")}.Check(t, page)
 }

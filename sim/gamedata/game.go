@@ -5,7 +5,7 @@
 // ships with the package. Loading has two steps. The first resolves the files
 // into canonical sources: every key and value, the scripts' bytecode and the
 // models' piece trees. The second compiles those into a [Game]. A replay stores
-// the sources ([Game.Encode]), and [Decode] repeats only the second step, so a
+// the sources ([Game.Encode]), and [DecodeUnder] repeats only the second step, so a
 // later build finds keys that this one ignores.
 //
 // Every number in a definition lies in a stated range, whatever the files say,

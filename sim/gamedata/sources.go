@@ -108,7 +108,7 @@ func checkSize(encodedBytes int) error {
 	return nil
 }
 
-// Encode returns the game's sources, from which [Decode] compiles the same
+// Encode returns the game's sources, from which [DecodeUnder] compiles the same
 // definitions. Comments, line ends, the order and letter case of keys, and which
 // file or archive held what do not change the bytes. The game must come from
 // this package, and changes to its definitions are not stored.
@@ -154,11 +154,8 @@ func (e *encoder) sections(list []*tdf.Section) {
 	}
 }
 
-// Decode compiles a game from what [Game.Encode] gave. It is safe on any bytes,
-// and keeps no reference to them.
-func Decode(data []byte) (*Game, error) { return DecodeUnder(revision.Latest, data) }
-
-// DecodeUnder is [Decode] for a revision of the rules, under which the game's worlds then run.
+// DecodeUnder compiles a game from what [Game.Encode] gave, for a revision of the rules, under
+// which its worlds then run. It is safe on any bytes, and keeps no reference to them.
 func DecodeUnder(rules int, data []byte) (*Game, error) {
 	if !revision.Known(rules) {
 		return nil, fmt.Errorf("this build has rules revisions 1 to %d, and not %d", revision.Latest, rules)

@@ -10,13 +10,14 @@ import (
 	"testing"
 
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/fixture"
+	"github.com/kbot-replay/kbot-replay/sim/internal/revision"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/tdf"
 )
 
 func checkRoundTrip(t *testing.T, g *Game) {
 	t.Helper()
 	data := g.Encode()
-	decoded, err := Decode(data)
+	decoded, err := DecodeUnder(revision.Latest, data)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -47,7 +48,7 @@ func TestRoundTrip(t *testing.T) {
 
 // Replays hold these bytes, so they must decode in every later release.
 func TestFirstVersionStillDecodes(t *testing.T) {
-	g, err := Decode([]byte("KGAM\x02\x00" + "\x02\x02a\x02\x12maxdamage\x027\x00" + "\x00\x00\x00\x00\x00\x00\x00" +
+	g, err := DecodeUnder(revision.Latest, []byte("KGAM\x02\x00" + "\x02\x02a\x02\x12maxdamage\x027\x00" + "\x00\x00\x00\x00\x00\x00\x00" +
 		"\x02\x02a\x08\x02\x02p\x01\x02\x00\x00\x00\x00\x00\x02"))
 	if err != nil {
 		t.Fatal(err)
@@ -61,7 +62,7 @@ func TestFirstVersionStillDecodes(t *testing.T) {
 func TestDecodeRefusesDamage(t *testing.T) {
 	data := fullSample(t, spring).Encode()
 	for n := range data {
-		if _, err := Decode(data[:n]); err == nil {
+		if _, err := DecodeUnder(revision.Latest, data[:n]); err == nil {
 			t.Fatalf("cut at %d: no error", n)
 		}
 	}
@@ -71,7 +72,7 @@ func TestDecodeRefusesDamage(t *testing.T) {
 		"want 0 to 4096":      "KGAM\x02\x00\xfe\xff\xff\x7f",
 		"more bytes follow":   string(data) + "\x00",
 	} {
-		_, err := Decode([]byte(bad))
+		_, err := DecodeUnder(revision.Latest, []byte(bad))
 		wantError(t, err, want)
 	}
 }
@@ -111,7 +112,7 @@ func TestDiff(t *testing.T) {
 
 // checkDecode checks bytes that may be anything against the game they were made from.
 func checkDecode(t *testing.T, base *Game, data []byte) {
-	g, err := Decode(data)
+	g, err := DecodeUnder(revision.Latest, data)
 	if err != nil {
 		return
 	}
@@ -177,7 +178,7 @@ func benchmarkGame(b *testing.B, load func() (*Game, error)) {
 	}
 	data := g.Encode()
 	run("load", load)
-	run("decode", func() (*Game, error) { return Decode(data) })
+	run("decode", func() (*Game, error) { return DecodeUnder(revision.Latest, data) })
 }
 
 func BenchmarkBuiltin(b *testing.B) { benchmarkGame(b, Builtin) }
