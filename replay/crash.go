@@ -58,8 +58,8 @@ func Guard(e Engine, tick uint32, run func()) (crash *Crash) {
 		}
 		crash = &Crash{Tick: tick, Message: fmt.Sprint(cause)}
 		crash.Calls = stack.Calls(string(debug.Stack()), stack.MainModule())
-		if teller, ok := e.(PhaseTeller); ok {
-			crash.Phase = teller.Phase()
+		if phase := CapabilitiesOf(e).Phase; phase != nil {
+			crash.Phase = phase()
 		}
 	}()
 	run()

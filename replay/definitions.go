@@ -27,8 +27,8 @@ type Compiled interface {
 
 // DefinitionsOf returns nil for an engine that is not [Compiled].
 func DefinitionsOf(e Engine) []Definition {
-	if compiled, ok := e.(Compiled); ok {
-		return compiled.Definitions()
+	if definitions := CapabilitiesOf(e).Definitions; definitions != nil {
+		return definitions()
 	}
 	return nil
 }

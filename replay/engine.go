@@ -15,13 +15,18 @@
 // and the orders of tick N are those which that step applied.
 package replay
 
-import "github.com/kbot-replay/kbot-replay/sim/state"
+import (
+	"errors"
+
+	"github.com/kbot-replay/kbot-replay/sim/state"
+)
 
 // Order is one order in its engine's own encoding. Equal orders must have equal
 // bytes.
 type Order []byte
 
-// Engine is one running match.
+// Engine is one running match. It may also implement the optional interfaces of this package,
+// which callers reach through [CapabilitiesOf].
 type Engine interface {
 	// Step runs one tick. It neither keeps nor changes orders, and fails only
 	// if it cannot decode one.
@@ -60,6 +65,15 @@ type Driver interface {
 	Open(h *Header) (Engine, error)
 }
 
+// CanRun reports whether a driver, which may be nil, may run the matches of a Header.Engine.
+func CanRun(d Driver, engine string) bool {
+	return d != nil && (d.Name() == engine || d.Name() == "")
+}
+
+// ErrEngineFailed is wrapped by the error of an engine in another process that has died, hung or
+// broken the protocol. That says nothing of the match.
+var ErrEngineFailed = errors.New("the engine has failed")
+
 // RulesKeeper is a [Driver] that still has earlier revisions of its rules. Its Open runs a
 // match under the header's revision, if that is one of them.
 type RulesKeeper interface {
@@ -79,13 +93,6 @@ type Phased interface {
 	// Observe has every later Step call f after each of its phases, when State
 	// may be called. A nil f stops that.
 	Observe(f func(phase string))
-}
-
-// Hasher is an [Engine] whose hash is cheaper to get than its state, as that of one in
-// another process is.
-type Hasher interface {
-	// StateHash returns what State().Hash() would.
-	StateHash() (uint64, error)
 }
 
 // Narrator is an [Engine] that can say what happened in its last step.

@@ -211,16 +211,10 @@ func (b Build) Target() string {
 	return strings.Trim(strings.Trim(b.OS+"/"+b.Arch+"/"+b.Variant, "/")+" "+b.Go, " ")
 }
 
-// Foreign is an [Engine] that another build runs.
-type Foreign interface {
-	// Maker returns the zero Build if that does not tell.
-	Maker() Build
-}
-
 // TakeFrom fills in what an engine says of itself, for a recording of its run.
 func (h *Header) TakeFrom(e Engine) {
 	h.Definitions = DefinitionsOf(e)
-	if foreign, ok := e.(Foreign); ok {
-		h.Maker = new(foreign.Maker())
+	if build := CapabilitiesOf(e).Build; build != nil {
+		h.Maker = new(build())
 	}
 }

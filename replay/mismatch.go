@@ -3,9 +3,6 @@ package replay
 import (
 	"errors"
 	"fmt"
-	"strings"
-
-	"github.com/kbot-replay/kbot-replay/replay/internal/able"
 )
 
 // ErrNotReproduced is wrapped by a [Playhead]'s error when the file is sound and the
@@ -27,31 +24,9 @@ func (m *Mismatch) Error() string {
 // Is reports whether target is [ErrNotReproduced].
 func (m *Mismatch) Is(target error) bool { return target == ErrNotReproduced }
 
-// LossyRestore is the error for an engine that loses a part of the state which it is given.
-type LossyRestore struct {
-	Tick   uint32   `json:"tick"`   // of that state
-	Fields []string `json:"fields"` // such as "unit.health", or "unit" for whole rows
-
-	// Shows is set if what is lost lies outside the tables. The fields are then those that
-	// differ at this tick from a run that has not been restored.
-	Shows *uint32 `json:"shows,omitempty"`
-}
-
-// Error names the fields.
-func (l *LossyRestore) Error() string {
-	lost := strings.Join(l.Fields, ", ")
-	if l.Shows != nil {
-		lost = fmt.Sprintf("something outside the recorded fields, which shows at tick %d in %s", *l.Shows, lost)
-	}
-	return fmt.Sprintf("the engine's restore is lossy: given the state of tick %d, it loses %s", l.Tick, lost)
-}
-
-// Is reports whether target is [ErrNotReproduced].
-func (l *LossyRestore) Is(target error) bool { return target == ErrNotReproduced }
-
 // refuse returns a refusal, unless the engine has failed altogether.
 func refuse(err error) error {
-	if errors.Is(err, able.ErrFailed) {
+	if errors.Is(err, ErrEngineFailed) {
 		return err
 	}
 	return refusal{err}

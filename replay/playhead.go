@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kbot-replay/kbot-replay/replay/internal/able"
 	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
 	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
@@ -21,6 +20,7 @@ type Playhead struct {
 
 	source Source
 	engine Engine
+	can    Capabilities // of the engine
 	tick   uint32
 	orders []Order
 
@@ -31,7 +31,7 @@ type Playhead struct {
 // NewPlayhead takes an engine to be at the first tick of a source. That is true of
 // a new engine and a fresh source; otherwise call [Playhead.Begin] or seek.
 func NewPlayhead(s Source, e Engine) *Playhead {
-	return &Playhead{source: s, engine: e, tick: s.First()}
+	return &Playhead{source: s, engine: e, can: CapabilitiesOf(e), tick: s.First()}
 }
 
 // Tick returns the tick that the engine is at.
@@ -55,11 +55,11 @@ func (p *Playhead) Begin() error {
 
 // Restore puts the engine at a tick, in a state that the caller has.
 func (p *Playhead) Restore(tick uint32, s state.Snapshot) error {
-	if !able.ToRestore(p.engine) {
+	if p.can.Restore == nil {
 		return refusal{fmt.Errorf("the engine cannot go on from the stored state of tick %d: %w",
 			tick, errors.ErrUnsupported)}
 	}
-	if err := p.engine.Restore(s); err != nil {
+	if err := p.can.Restore(s); err != nil {
 		return refuse(fmt.Errorf("this build cannot restore the state of tick %d: %w", tick, err))
 	}
 	p.tick = tick
@@ -68,10 +68,10 @@ func (p *Playhead) Restore(tick uint32, s state.Snapshot) error {
 
 // Load is [Playhead.Restore] for an engine that is a [Saver].
 func (p *Playhead) Load(tick uint32, saved []byte) error {
-	if !able.ToSave(p.engine) {
+	if p.can.Load == nil {
 		return refusal{fmt.Errorf("the engine has no saves of its own: %w", errors.ErrUnsupported)}
 	}
-	if err := p.engine.(Saver).Load(saved); err != nil {
+	if err := p.can.Load(saved); err != nil {
 		return refuse(fmt.Errorf("this build cannot load its save of tick %d: %w", tick, err))
 	}
 	p.tick = tick
@@ -102,17 +102,11 @@ func (p *Playhead) rewind(tick uint32) error {
 		return refusal{fmt.Errorf("this build has other fields than the replay, so it cannot run to tick %d; "+
 			"the nearest stored state is that of tick %d", tick, nearestKeyframe(keyframes, tick))}
 	}
-	err = p.Restore(keyframe, stored)
-	switch {
-	case errors.Is(err, errors.ErrUnsupported) && p.source.Fresh() && p.tick <= tick:
+	err = p.Resume(Checkpoint{Tick: keyframe, State: stored})
+	if errors.Is(err, errors.ErrUnsupported) && p.source.Fresh() && p.tick <= tick {
 		return nil
-	case err != nil:
-		return err
 	}
-	if hash, err := p.Hash(); err != nil || hash == stored.Hash() {
-		return err
-	}
-	return &LossyRestore{Tick: keyframe, Fields: relayout.Differing(stored, p.engine.State())}
+	return err
 }
 
 // Seek restores the last keyframe up to a tick, runs on to it, and checks the state
@@ -204,17 +198,17 @@ func (p *Playhead) AdvanceTo(ctx context.Context, tick uint32) error {
 // Observe is [Playhead.Advance], with a call of f after each phase of an engine
 // that is [Phased].
 func (p *Playhead) Observe(ctx context.Context, f func(phase string)) error {
-	if phased, ok := p.engine.(Phased); ok {
-		phased.Observe(f)
-		defer phased.Observe(nil)
+	if p.can.Observe != nil {
+		p.can.Observe(f)
+		defer p.can.Observe(nil)
 	}
 	return p.Advance(ctx)
 }
 
 // Hash returns the hash of the engine's state.
 func (p *Playhead) Hash() (uint64, error) {
-	if hasher, ok := p.engine.(Hasher); ok {
-		return hasher.StateHash()
+	if p.can.StateHash != nil {
+		return p.can.StateHash()
 	}
 	return p.engine.State().Hash(), nil
 }

@@ -7,7 +7,6 @@ import (
 	"io"
 	"io/fs"
 
-	"github.com/kbot-replay/kbot-replay/replay/internal/able"
 	"github.com/kbot-replay/kbot-replay/replay/internal/seekable"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
@@ -163,7 +162,7 @@ func (r *Reader) At(tick uint32) (*Stretch, error) {
 
 // Start opens an engine at tick 0 of the file's match. If that panics, the error is a [*Crash].
 func (r *Reader) Start(d Driver) (e Engine, err error) {
-	if !able.ToRun(d, r.header.Engine) {
+	if !CanRun(d, r.header.Engine) {
 		return nil, fmt.Errorf("it was recorded with the engine %q, and this build runs only %q; "+
 			"--engine names another",
 			r.header.Engine, d.Name())

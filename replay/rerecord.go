@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-
-	"github.com/kbot-replay/kbot-replay/replay/internal/able"
 )
 
 // RerecordOptions says how a new recording differs from the old one.
@@ -54,12 +52,12 @@ func Rerecord(ctx context.Context, w io.Writer, r *Reader, d Driver, o RerecordO
 	if err != nil {
 		return err
 	}
-	defer able.Release(e)
+	defer Release(e)
 	// An engine in another process has only now said which revision it runs.
 	header.Rules, header.Format = cmp.Or(RulesFor(d, &header), recorded), o.Format
 	header.TakeFrom(e)
-	run := rerun{RerecordOptions: o, w: w, engine: e}
-	if _, narrates := e.(Narrator); o.Summarise && narrates && able.To(e, "events") {
+	run := rerun{RerecordOptions: o, w: w, engine: e, events: CapabilitiesOf(e).Events}
+	if o.Summarise && run.events != nil {
 		run.summary = new(Summary)
 	}
 	for _, s := range r.stretches {
@@ -79,7 +77,8 @@ type rerun struct {
 	RerecordOptions
 	w        io.Writer
 	engine   Engine
-	playhead *Playhead // on the stretch that is being run
+	events   func() []Event // of the engine; nil if it tells of none
+	playhead *Playhead      // on the stretch that is being run
 	recorder *Recorder
 	summary  *Summary // nil if none is made
 }
@@ -110,7 +109,7 @@ func (run *rerun) steps(ctx context.Context, last uint32) error {
 			return err
 		}
 		if run.summary != nil {
-			run.summary.Add(p.Tick(), run.engine.(Narrator).Events())
+			run.summary.Add(p.Tick(), run.events())
 		}
 		if err := run.Pokes.Apply(run.engine, p.Tick()); err != nil {
 			return err

@@ -7,7 +7,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/kbot-replay/kbot-replay/replay/internal/able"
 	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
 	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 )
@@ -106,7 +105,7 @@ func Verify(ctx context.Context, r *Reader, d Driver, o VerifyOptions) (*Verdict
 	if err != nil {
 		return nil, err
 	}
-	if !able.ToRestore(e) {
+	if CapabilitiesOf(e).Restore == nil {
 		v.Workers = 1
 	}
 	v.plan(r)
@@ -165,7 +164,7 @@ func (v *verification) plan(r *Reader) {
 // work checks parts until none is left. Its engine, if it is given one, is new.
 // The first part is the first that any worker takes, so it gets a new engine too.
 func (v *verification) work(ctx context.Context, r *Reader, e Engine) {
-	defer func() { able.Release(e) }()
+	defer func() { Release(e) }()
 	for {
 		// A failure counts only if it was known before the part was taken, for
 		// only then is it certain to lie in an earlier part.

@@ -75,7 +75,7 @@ func (d driver[World]) Open(h *replay.Header) (replay.Engine, error) {
 	return e, e.look()
 }
 
-// engine is a [replay.Saver], if the game can save.
+// engine is a [replay.Capable], since only some games can save.
 type engine[World any] struct {
 	game      Game[World]
 	reflector *state.Reflector[World]
@@ -94,20 +94,23 @@ func (e *engine[World]) look() error {
 func (e *engine[World]) State() state.Snapshot      { return e.now }
 func (*engine[World]) Restore(state.Snapshot) error { return errors.ErrUnsupported }
 
-func (e *engine[World]) Offers(request string) bool {
-	return request == string(protocol.Save) && e.game.Save != nil
+func (e *engine[World]) Capabilities() replay.Capabilities {
+	if e.game.Save == nil {
+		return replay.Capabilities{}
+	}
+	return replay.Capabilities{Save: e.save, Load: e.load}
 }
 
 func (e *engine[World]) Step(orders []replay.Order) error {
 	return cmp.Or(e.game.Step(e.world, orders), e.look())
 }
 
-func (e *engine[World]) Save() ([]byte, error) {
+func (e *engine[World]) save() ([]byte, error) {
 	saved, err := e.game.Save(e.world)
 	return saved, cmp.Or(err, e.look())
 }
 
-func (e *engine[World]) Load(saved []byte) error {
+func (e *engine[World]) load(saved []byte) error {
 	return cmp.Or(e.game.Load(e.world, saved), e.look())
 }
 

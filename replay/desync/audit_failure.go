@@ -3,11 +3,12 @@ package desync
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
-	"github.com/kbot-replay/kbot-replay/replay/internal/able"
 )
 
 // failure describes the fault at which a trial has stopped.
@@ -17,12 +18,48 @@ func (t *trial) failure(ctx context.Context, f *fault) (c Check, err error) {
 		c.Finding, err = t.finding(ctx)
 	}
 	if err == nil && f.lossy && t.name == restoreCheck {
-		t.lost, err = t.findLosses(ctx)
+		t.lost, err = t.listLosses(ctx)
 	}
 	if err == nil && *c.Tick > t.stretch.First() {
 		c.Phase = t.findPhase(ctx, f)
 	}
 	return c, cmp.Or(err, ctx.Err())
+}
+
+// listLosses lists every field that a restore loses at some save of a stretch. The first save
+// that fails shows only a few, since most fields start as a new engine has them. A crash
+// ends the list, and the check has failed anyway.
+func (t *trial) listLosses(ctx context.Context) (lost []string, err error) {
+	var runs [2]*replay.Playhead
+	for i := range runs {
+		e, err := t.plain.Start(t.driver)
+		if err != nil {
+			return nil, err
+		}
+		defer replay.Release(e)
+		if runs[i], err = t.playheadOf(e); err != nil {
+			return nil, err
+		}
+	}
+	plain, restored := runs[0], runs[1]
+	for err = plain.Begin(); err == nil; err = plain.AdvanceTo(ctx, plain.Tick()+t.Every) {
+		crash := replay.Guard(restored.Engine(), plain.Tick(), func() {
+			saved, err := plain.Checkpoint()
+			if err == nil {
+				err = restored.Resume(saved)
+			}
+			if loss, lossy := errors.AsType[*replay.LossyRestore](err); lossy {
+				lost = append(lost, loss.Fields...)
+			}
+		})
+		slices.Sort(lost)
+		lost = slices.Compact(lost)
+		if crash != nil || t.stretch.Last()-plain.Tick() < t.Every {
+			break
+		}
+	}
+	ownHash := ownHashOf(t.plain.Header().Schema)
+	return slices.DeleteFunc(lost, func(field string) bool { return field == ownHash }), ctx.Err()
 }
 
 // finding compares the trial's state with that of the plain run.
@@ -33,14 +70,14 @@ func (t *trial) finding(ctx context.Context) (*Finding, error) {
 	}
 	own := liveEvidence(t.playhead.Engine().State().Clone())
 	plain.labels, own.labels = labelsOf(t.playhead.Engine()), labelsOf(t.playhead.Engine())
-	plain.recoverFrom(t.saved.state)
+	plain.recoverFrom(t.saved.State)
 	plain.recoverFrom(own.state)
 	if !plain.known() && t.stretch.First() == 0 {
 		e, err := t.plain.Start(t.driver)
 		if err != nil {
 			return nil, err
 		}
-		defer able.Release(e)
+		defer replay.Release(e)
 		step, err := rerun.FromStart(ctx, t.stretch, e, t.playhead.Tick())
 		if err != nil {
 			return nil, err
@@ -57,22 +94,21 @@ func (t *trial) findPhase(ctx context.Context, f *fault) (phase string) {
 	if again == nil {
 		return ""
 	}
-	defer able.Release(again.Engine())
-	if auditable, ok := again.Engine().(replay.Auditable); ok && t.alone {
-		return stalePhase(ctx, again, auditable, f.message)
+	defer replay.Release(again.Engine())
+	if t.alone {
+		return stalePhase(ctx, again, f.message)
 	}
 	own, err := rerun.Watch(ctx, again)
 	plain := t.upToFailure(ctx, checks[0])
 	if err != nil || plain == nil {
 		return ""
 	}
-	defer able.Release(plain.Engine())
+	defer replay.Release(plain.Engine())
 	sound, err := rerun.Watch(ctx, plain)
 	if err != nil {
 		return ""
 	}
-	phase, _ = rerun.FirstDifference(sound, own)
-	return phase
+	return rerun.FindParting(sound, own, t.choice).CertainPhase()
 }
 
 // upToFailure brings a new trial of a check to just before the tick at which this one has
@@ -85,15 +121,16 @@ func (t *trial) upToFailure(ctx context.Context, c check) *replay.Playhead {
 		again.release()
 		return nil
 	}
-	able.Release(again.spare)
+	replay.Release(again.spare)
 	return again.playhead
 }
 
 // stalePhase runs a tick, and returns the phase from whose end on a cache is stale in a
 // given way. Within a tick, others may be so for a while.
-func stalePhase(ctx context.Context, p *replay.Playhead, e replay.Auditable, message string) (since string) {
+func stalePhase(ctx context.Context, p *replay.Playhead, message string) (since string) {
+	checkCaches := replay.CapabilitiesOf(p.Engine()).CheckCaches
 	err := p.Observe(ctx, func(phase string) {
-		if stale := e.CheckCaches(); stale != nil && stale.Error() == message {
+		if stale := checkCaches(); stale != nil && stale.Error() == message {
 			since = cmp.Or(since, phase)
 		} else {
 			since = ""

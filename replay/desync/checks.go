@@ -8,7 +8,6 @@ import (
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
-	"github.com/kbot-replay/kbot-replay/replay/internal/able"
 )
 
 // check is one of the audit's ways to disturb a run.
@@ -84,11 +83,11 @@ type fault struct {
 func (f *fault) Error() string { return f.message }
 
 // asFault returns nil for nil, and leaves alone an error that says nothing of the match.
-func asFault(what string, err error) error {
-	if err == nil || errors.Is(err, able.ErrFailed) || errors.Is(err, errors.ErrUnsupported) {
+func asFault(err error) error {
+	if err == nil || errors.Is(err, replay.ErrEngineFailed) || errors.Is(err, errors.ErrUnsupported) {
 		return err
 	}
-	return &fault{message: what + ": " + err.Error()}
+	return &fault{message: err.Error()}
 }
 
 // trial is one check on one stretch.
@@ -97,8 +96,8 @@ type trial struct {
 	check
 	stretch  *replay.Stretch
 	playhead *replay.Playhead
-	spare    replay.Engine // the engine before the last swap or join
-	saved    save          // the last
+	spare    replay.Engine     // the engine before the last swap or join
+	saved    replay.Checkpoint // the last
 }
 
 func (t *trial) playheadOf(e replay.Engine) (*replay.Playhead, error) {
@@ -108,9 +107,9 @@ func (t *trial) playheadOf(e replay.Engine) (*replay.Playhead, error) {
 
 func (t *trial) release() {
 	if t.playhead != nil {
-		able.Release(t.playhead.Engine())
+		replay.Release(t.playhead.Engine())
 	}
-	able.Release(t.spare)
+	replay.Release(t.spare)
 }
 
 func (t *trial) run(ctx context.Context, last uint32) error {
@@ -151,8 +150,8 @@ func (t *trial) compare(meaning string) error {
 	if _, differs := errors.AsType[*replay.Mismatch](err); !differs {
 		return err
 	}
-	if t.saved.state.Schema != nil && t.saved.tick < t.playhead.Tick() {
-		meaning += fmt.Sprintf(" (last saved at tick %d)", t.saved.tick)
+	if t.saved.State.Schema != nil && t.saved.Tick < t.playhead.Tick() {
+		meaning += fmt.Sprintf(" (last saved at tick %d)", t.saved.Tick)
 	}
 	return &fault{message: meaning, differs: true}
 }
@@ -160,28 +159,25 @@ func (t *trial) compare(meaning string) error {
 func (t *trial) due(every uint32) bool { return (t.playhead.Tick()-t.stretch.First())%every == 0 }
 
 func (t *trial) save() (err error) {
-	if !canSave(t.playhead.Engine()) {
-		return errors.ErrUnsupported
-	}
-	t.saved, err = saveOf(t.playhead)
-	return err
+	t.saved, err = t.playhead.Checkpoint()
+	return asFault(err)
 }
 
 // restore goes on with an engine that is given the saved state.
 func (t *trial) restore(e replay.Engine) error {
 	restored, err := t.playheadOf(e)
-	if err == nil {
-		err = t.saved.restoreOn(restored)
-	}
 	if err != nil {
 		return err
 	}
-	t.playhead = restored
-	err = t.compare("the restored state is not the saved one")
-	if f, failed := errors.AsType[*fault](err); failed {
-		f.lossy = true
+	err = restored.Resume(t.saved)
+	if _, lossy := errors.AsType[*replay.LossyRestore](err); lossy {
+		t.playhead = restored
+		return &fault{message: "the restored state is not the saved one", differs: true, lossy: true}
 	}
-	return err
+	if err == nil {
+		t.playhead = restored
+	}
+	return asFault(err)
 }
 
 // swap moves the match to a second engine, in which whatever lies outside the
@@ -231,33 +227,34 @@ func (t *trial) join() error {
 	if err != nil {
 		return err
 	}
-	able.Release(t.spare)
+	replay.Release(t.spare)
 	t.spare = t.playhead.Engine()
 	return t.restore(e)
 }
 
+func (t *trial) can() replay.Capabilities { return replay.CapabilitiesOf(t.playhead.Engine()) }
+
 func (t *trial) checkCaches() error {
-	auditable, ok := t.playhead.Engine().(replay.Auditable)
-	if !ok || !able.To(t.playhead.Engine(), "caches") {
+	checkCaches := t.can().CheckCaches
+	if checkCaches == nil {
 		return errors.ErrUnsupported
 	}
-	err := auditable.CheckCaches()
-	if err == nil || errors.Is(err, able.ErrFailed) {
-		return err
-	}
-	return &fault{message: err.Error()}
+	return asFault(checkCaches())
 }
 
 // observe does all that an onlooker may do.
 func (t *trial) observe() error {
-	if e := t.playhead.Engine(); !able.To(e, "watch") && !able.To(e, "query") && !able.To(e, "events") {
+	can := t.can()
+	if can.Observe == nil && can.Query == nil && can.Events == nil {
 		return errors.ErrUnsupported
 	}
-	if phased, ok := t.playhead.Engine().(replay.Phased); ok {
-		phased.Observe(func(string) { t.playhead.Engine().State() })
+	if can.Observe != nil {
+		can.Observe(func(string) { t.playhead.Engine().State() })
 	}
-	if auditable, ok := t.playhead.Engine().(replay.Auditable); ok {
-		auditable.Query()
+	if can.Query != nil {
+		if err := can.Query(); err != nil {
+			return err
+		}
 	}
 	for _, event := range rerun.Events(t.playhead.Engine()) {
 		_ = event.String()
@@ -266,10 +263,12 @@ func (t *trial) observe() error {
 }
 
 func (t *trial) think() error {
-	host, ok := t.playhead.Engine().(replay.BotHost)
-	if !ok || !able.To(t.playhead.Engine(), "think") {
+	think := t.can().Think
+	if think == nil {
 		return errors.ErrUnsupported
 	}
-	host.Think(nil)
+	if err := think(nil); err != nil {
+		return err
+	}
 	return t.compare("a bot changed the world by looking at it")
 }

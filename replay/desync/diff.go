@@ -10,7 +10,6 @@ import (
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/remote"
-	"github.com/kbot-replay/kbot-replay/replay/internal/able"
 	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
 )
 
@@ -97,7 +96,7 @@ func newComparison(a, b *side, d replay.Driver) (*comparison, error) {
 		choice:     a.choice,
 		report:     &Report{Result: Same, Finding: noFinding(), A: a.run, B: b.run},
 	}
-	if a.reader != nil && able.ToRun(d, a.header.Engine) {
+	if a.reader != nil && replay.CanRun(d, a.header.Engine) {
 		c.driver = d
 	}
 	if err := c.compareSchemas(); err != nil {

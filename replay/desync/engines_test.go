@@ -2,6 +2,7 @@ package desync_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"math"
 	"os"
@@ -11,9 +12,12 @@ import (
 	"testing"
 
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/adapt"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/dump"
 	"github.com/kbot-replay/kbot-replay/replay/internal/examples"
+	"github.com/kbot-replay/kbot-replay/replay/internal/protocol"
+	"github.com/kbot-replay/kbot-replay/replay/scenario"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -60,6 +64,68 @@ func TestALossyRestoreIsNamed(t *testing.T) {
 		equal(t, "history", history.Moments, sound.Moments)
 		_, err := dump.Load(t.Context(), open(t, file), 260, d, nil)
 		contains(t, fmt.Sprint(err), want)
+	}
+}
+
+type tally struct{ Tick, Sum int }
+
+// tallyGame adds a step to its sum on each tick from the fifth. It is the game of TestMain's engine.
+func tallyGame(step int, saves bool) adapt.Game[tally] {
+	game := adapt.Game[tally]{
+		Name: "tally",
+		New:  func([]byte) (*tally, error) { return new(tally), nil },
+		Step: func(w *tally, _ []replay.Order) error {
+			w.Tick++
+			if w.Tick >= 5 {
+				w.Sum += step
+			}
+			return nil
+		},
+	}
+	if saves {
+		game.Save = func(w *tally) ([]byte, error) { return json.Marshal(w) }
+		game.Load = func(w *tally, saved []byte) error { return json.Unmarshal(saved, w) }
+	}
+	return game
+}
+
+func TestDiffOfAnAdaptedGameWithADriverAndAnEngine(t *testing.T) {
+	for _, mode := range []string{"tally", "tally-that-saves"} {
+		own, other := tallyGame(1, mode != "tally"), tallyGame(2, false)
+		a, b := filepath.Join(t.TempDir(), "a.rep"), filepath.Join(t.TempDir(), "b.rep")
+		check(other.Record(a, nil, 9, nil))
+		check(own.Record(b, nil, 9, nil))
+		options := desync.Options{Driver: own.Driver(), EngineA: []string{must(os.Executable()), mode}}
+		r := must(desync.Diff(t.Context(), a, b, options))
+		diverged(t, r, desync.CauseState, 5)
+		equal(t, "changes", changes(r.Changes), []string{"Sum 2 1"})
+		equal(t, "reproduced", [2]bool{*r.A.Reproduced, *r.B.Reproduced}, [2]bool{true, true})
+	}
+}
+
+func TestCapabilitiesSurviveTheProtocol(t *testing.T) {
+	offered := func(d replay.Driver, h *replay.Header) []protocol.Op {
+		return protocol.Offered(replay.CapabilitiesOf(must(d.Open(h))))
+	}
+	self, tallies := must(os.Executable()), &replay.Header{Engine: "tally"}
+	for _, c := range []struct {
+		driver  replay.Driver
+		command []string
+		header  *replay.Header
+		want    []protocol.Op
+	}{
+		{tallyGame(2, false).Driver(), []string{self, "tally"}, tallies, nil},
+		{tallyGame(2, true).Driver(), []string{self, "tally-that-saves"}, tallies, []protocol.Op{"save", "restore"}},
+		{
+			scenario.Driver{}, []string{build("sound")}, open(t, record(t, scene("battle", 2, 1))).Header(),
+			[]protocol.Op{"put", "watch", "events", "caches", "query", "think"},
+		},
+	} {
+		equal(t, "in this process", offered(c.driver, c.header), c.want)
+		check(desync.Engine{Command: c.command}.Use(t.Context(), func(d replay.Driver) error {
+			equal(t, "in another", offered(d, c.header), c.want)
+			return nil
+		}))
 	}
 }
 

@@ -10,7 +10,6 @@ import (
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
-	"github.com/kbot-replay/kbot-replay/replay/internal/able"
 )
 
 // afterTicks is for how long, at least, a local run follows a difference.
@@ -101,7 +100,7 @@ func (run *localRun) record(ctx context.Context, d replay.Driver) ([]byte, error
 	if err != nil {
 		return nil, err
 	}
-	defer able.Release(e)
+	defer replay.Release(e)
 	header.Rules = replay.RulesFor(d, &header)
 	p := replay.NewPlayhead(run.stretch, e)
 	err = p.Choose(run.fields)

@@ -28,6 +28,10 @@ var (
 )
 
 func TestMain(m *testing.M) {
+	if len(os.Args) == 3 && os.Args[2] == "engine" {
+		check(tallyGame(2, os.Args[1] == "tally-that-saves").Serve())
+		return
+	}
 	buildDir = must(os.MkdirTemp("", "desync-test"))
 	defer os.RemoveAll(buildDir)
 	m.Run()

@@ -20,8 +20,7 @@ func labelsOf(e replay.Engine) labels {
 	if e == nil {
 		return labels{}
 	}
-	labeller, _ := e.(replay.Labeller)
-	return labels{labeller, e.State().Schema}
+	return labels{replay.CapabilitiesOf(e).Labeller, e.State().Schema}
 }
 
 func (l labels) label(s state.Snapshot, row state.Path) string {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
-	"github.com/kbot-replay/kbot-replay/replay/internal/able"
 )
 
 // A recorder and an engine can disagree on a tick's orders: on their sequence, their tick,
@@ -100,7 +99,7 @@ func (c *comparison) findIgnoredOrders(ctx context.Context, t *timeline) error {
 		return nil
 	}
 	e := c.start(c.sides[0])
-	if e == nil || !able.ToRestore(e) {
+	if replay.CapabilitiesOf(e).Restore == nil {
 		return nil
 	}
 	p := replay.NewPlayhead(at.sources[0], e)

@@ -24,39 +24,27 @@ func (c *comparison) comparePhases(a, b rerunSide) {
 		r.Next = []string{"audit", words.Argument(r.A.Path)}
 	}
 	r.A.Phases, r.B.Phases = rerun.ReorderedPhases(a.step, b.step)
-	c.findPhase(a, b)
+	c.reportParting(a, b, rerun.FindParting(a.step, b.step, c.choice))
 	for _, stream := range r.Streams {
 		r.Draws = append(r.Draws, compareDraws(stream.Path, a.step, b.step)...)
 	}
 }
 
-// findPhase looks for the first phase at whose end the two differ, for as long as they
-// run their phases in one order.
-func (c *comparison) findPhase(a, b rerunSide) {
-	r := c.report
-	theirs := b.step.Phases
-	for _, phase := range a.step.Phases {
-		if slices.Contains(r.A.Phases, phase.Name) {
-			return
-		}
-		i := slices.IndexFunc(theirs, func(p rerun.Phase) bool { return p.Name == phase.Name })
-		if i < 0 {
-			c.note("The builds agree up to a's phase %s, which b's does not have next.", phase.Name)
-			return
-		}
-		if c.choice.SameStates(phase.State, theirs[i].State) {
-			theirs = theirs[i+1:]
-			continue
-		}
-		d := compareStates(a.midway(phase.State), b.midway(theirs[i].State), allChanges)
-		r.PhaseChanges = d.Changes
-		r.PhaseTexts = d.Texts
-		if i == 0 {
-			r.Phase = phase.Name
-		} else {
-			c.note("It arose in phase %s, or just before in one that only b's build has.", phase.Name)
-		}
+// reportParting gives the phase in which two sides part, and their difference at its end.
+func (c *comparison) reportParting(a, b rerunSide, parting rerun.Parting) {
+	if parting.Lacking != "" {
+		c.note("The builds agree up to a's phase %s, which b's does not have next.", parting.Lacking)
+	}
+	if parting.Phase == "" {
 		return
+	}
+	r := c.report
+	d := compareStates(a.midway(parting.States[0]), b.midway(parting.States[1]), allChanges)
+	r.PhaseChanges = d.Changes
+	r.PhaseTexts = d.Texts
+	r.Phase = parting.CertainPhase()
+	if parting.Uncertain {
+		c.note("It arose in phase %s, or just before in one that only b's build has.", parting.Phase)
 	}
 }
 

@@ -10,7 +10,6 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
-	"github.com/kbot-replay/kbot-replay/replay/internal/able"
 	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 )
 
@@ -32,7 +31,7 @@ func (c *comparison) rerun(ctx context.Context, at *position, side int, other re
 		return s, err
 	}
 	s.engine = other.engine
-	if s.engine == nil || !c.sameMatch() || at.tick == 0 || !able.ToRestore(s.engine) {
+	if replay.CapabilitiesOf(s.engine).Restore == nil || !c.sameMatch() || at.tick == 0 {
 		s.engine = c.start(in)
 	}
 	s.labels = labelsOf(s.engine)

@@ -16,7 +16,6 @@ import (
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/reduce"
-	"github.com/kbot-replay/kbot-replay/replay/internal/able"
 	"github.com/kbot-replay/kbot-replay/replay/internal/child"
 )
 
@@ -99,8 +98,8 @@ func (in *Input) Shrink(ctx context.Context, d replay.Driver, o ShrinkOptions) (
 	if err != nil {
 		return nil, in.failed(err)
 	}
-	o.KeepStart = o.KeepStart || !able.ToRestore(e)
-	able.Release(e)
+	o.KeepStart = o.KeepStart || replay.CapabilitiesOf(e).Restore == nil
+	replay.Release(e)
 	dir, err := os.MkdirTemp("", "kbot-replay-shrink")
 	if err != nil {
 		return nil, err

@@ -9,8 +9,6 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
-	"github.com/kbot-replay/kbot-replay/replay/internal/able"
-	"github.com/kbot-replay/kbot-replay/replay/internal/lossy"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -70,7 +68,7 @@ func (t *tracer) findLoss(ctx context.Context, r *replay.Reader, failure error) 
 	if mismatch := t.history.Mismatch; failure == nil && mismatch != nil {
 		failure = &replay.Mismatch{Tick: *mismatch}
 	}
-	return lossy.Find(ctx, r, r.Stretches()[0], t.driver, t.history.From, failure)
+	return r.Stretches()[0].FindLoss(ctx, t.driver, t.history.From, failure)
 }
 
 func (t *tracer) run(ctx context.Context, in *Input, to uint32) error {
@@ -106,7 +104,7 @@ func (t *tracer) run(ctx context.Context, in *Input, to uint32) error {
 
 // start opens an engine, if this build can run the replay.
 func (t *tracer) start(r *replay.Reader) error {
-	if !able.ToRun(t.driver, r.Header().Engine) {
+	if !replay.CanRun(t.driver, r.Header().Engine) {
 		return nil
 	}
 	e, err := r.Start(t.driver)

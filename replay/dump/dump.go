@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/internal/lossy"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -55,7 +54,7 @@ func Load(
 	playhead := replay.NewPlayhead(stretch, loaded.engine)
 	playhead.Progress = progress
 	err = playhead.Seek(ctx, tick)
-	if loss := lossy.Find(ctx, r, stretch, d, tick, err); loss != nil {
+	if loss := stretch.FindLoss(ctx, d, tick, err); loss != nil {
 		return nil, loss
 	}
 	if err != nil {
@@ -82,7 +81,7 @@ func (d *State) findLabeller() {
 		}
 		d.engine = e
 	}
-	d.labeller, _ = d.engine.(replay.Labeller)
+	d.labeller = replay.CapabilitiesOf(d.engine).Labeller
 }
 
 // Select adds a table, a row or a field to what is shown. Until it is called, all of

@@ -11,7 +11,6 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
-	"github.com/kbot-replay/kbot-replay/replay/internal/able"
 	"github.com/kbot-replay/kbot-replay/replay/internal/seekable"
 )
 
@@ -78,7 +77,7 @@ func (c *check) verifyOnEngine(ctx context.Context) error {
 		return c.verify(ctx, c.Driver)
 	}
 	err := c.Engine.Use(ctx, func(d replay.Driver) error { return c.verify(ctx, d) })
-	if errors.Is(err, able.ErrFailed) {
+	if errors.Is(err, replay.ErrEngineFailed) {
 		*c.result = Result{Path: c.result.Path, Outcome: Failed}
 	}
 	return err

@@ -12,7 +12,6 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/runs"
 	"github.com/kbot-replay/kbot-replay/replay/desync/view/internal/cursor"
 	"github.com/kbot-replay/kbot-replay/replay/desync/view/internal/inspect"
-	"github.com/kbot-replay/kbot-replay/replay/internal/able"
 )
 
 // viewer answers the page's questions on some open files.
@@ -68,7 +67,7 @@ func newViewer(ctx context.Context, r *runs.Runs, drivers []replay.Driver, o Opt
 
 // labelling returns an engine that can put a side into words, or nil.
 func labelling(s *runs.Side, d replay.Driver) replay.Engine {
-	if s.Reader == nil || !able.ToRun(d, s.Header.Engine) {
+	if s.Reader == nil || !replay.CanRun(d, s.Header.Engine) {
 		return nil
 	}
 	e, err := s.Reader.Start(d)

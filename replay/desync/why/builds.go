@@ -13,7 +13,6 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/remote"
 	"github.com/kbot-replay/kbot-replay/replay/desync/why/internal/source"
-	"github.com/kbot-replay/kbot-replay/replay/internal/protocol"
 )
 
 // build is the engine of a side.
@@ -111,8 +110,16 @@ func (d *side) engine() *remote.Engine {
 	return d.starts[0].first().engine
 }
 
+// can returns the capabilities of a side's engine, to see which it has. It has none until it has been run.
+func (d *side) can() replay.Capabilities {
+	if d.engine() == nil {
+		return replay.Capabilities{}
+	}
+	return d.engine().Capabilities()
+}
+
 // takesStates reports whether a side's engine may start from a state, as far as that is known.
-func (d *side) takesStates() bool { return d.engine() == nil || d.engine().Can(protocol.Put) }
+func (d *side) takesStates() bool { return d.engine() == nil || d.can().Restore != nil }
 
 // otherBuild returns the evidence that a side was recorded by another build than the one
 // that has been tried, or "".
@@ -125,7 +132,7 @@ func (d *side) otherBuild() string {
 		return fmt.Sprintf("It has rules revision %d, and the file %d.", e.Rules, h.Rules)
 	case !e.Schema().SameLayout(h.Schema):
 		return "It has other fields than the file."
-	case replay.DiffDefinitions(e.Definitions(), h.Definitions) != nil:
+	case replay.DiffDefinitions(replay.DefinitionsOf(e), h.Definitions) != nil:
 		return "It compiles the game's files differently."
 	case tried.Arch != h.Build.Arch && d.Engine == nil:
 		return fmt.Sprintf("The file was recorded on %s; to build for that, give --env-%s GOARCH=%s.",

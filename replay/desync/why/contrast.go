@@ -62,10 +62,10 @@ func (s *search) examine(ctx context.Context, c contrast) {
 	if ofA, ofB := rerun.ReorderedPhases(steps[0], steps[1]); ofA != nil {
 		s.finding("The phases run in another order:\n  a runs %s\n  b runs %s", join(ofA), join(ofB))
 	}
-	phase, first := rerun.FirstDifference(steps[0], steps[1])
-	s.report.Phase = phase
-	d := difference{contrast: c, plain: plain, states: first}
-	s.addChanges(ctx, &d, first)
+	parting := rerun.FindParting(steps[0], steps[1], nil)
+	s.report.Phase = parting.CertainPhase()
+	d := difference{contrast: c, plain: plain, states: parting.States}
+	s.addChanges(ctx, &d, parting.States)
 	s.report.Changes = slices.Clone(d.changes[:min(len(d.changes), maxChanges)])
 	s.addChanges(ctx, &d, [2]state.Snapshot{steps[0].After, steps[1].After})
 	s.findLines(ctx, &d)

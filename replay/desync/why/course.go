@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/remote"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -63,11 +62,11 @@ type plan struct {
 	from, until uint32
 	restore     state.Snapshot // of the tick from; the zero Snapshot for the start of the course
 
-	earlier []*replay.Header           // matches that the process plays first
-	disturb func(*remote.Engine) error // is called before every tick; may be nil
-	caches  bool                       // check them at every tick, and stop at a stale one
-	watch   bool                       // keep the states within the last tick
-	probing probing                    // if there are probes
+	earlier []*replay.Header                // matches that the process plays first
+	disturb func(replay.Capabilities) error // is called before every tick; may be nil
+	caches  bool                            // check them at every tick, and stop at a stale one
+	watch   bool                            // keep the states within the last tick
+	probing probing                         // if there are probes
 }
 
 // probing is from when on the probes follow a run.

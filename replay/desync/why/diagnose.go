@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay/desync"
-	"github.com/kbot-replay/kbot-replay/replay/internal/protocol"
 )
 
 // diagnose settles the kind of fault, and then looks for its line. A build that disagrees
@@ -46,7 +45,7 @@ func (s *search) diagnose(ctx context.Context) {
 // noteUntestedRestore is for a fault that a save of the game's own may as well explain.
 func (s *search) noteUntestedRestore() {
 	for _, d := range s.sides {
-		if e := d.engine(); e != nil && e.Can(protocol.Save) && !d.isReproduced() {
+		if d.can().Save != nil && !d.isReproduced() {
 			s.finding("If %s was saved and restored, that may be the cause; audit --engine tests it.", d.letter())
 		}
 	}
@@ -134,7 +133,7 @@ func (s *search) hasHiddenState(ctx context.Context, d *side) bool {
 // hasStaleCache checks the caches on every tick of a plan. It reports whether it has found
 // the line that leaves one stale, which takes the source of a side that does not.
 func (s *search) hasStaleCache(ctx context.Context, d *side, p plan) bool {
-	if !d.engine().Can(protocol.Caches) {
+	if d.can().CheckCaches == nil {
 		return false
 	}
 	checking := func(d *side, p plan) *outcome {
@@ -153,7 +152,7 @@ func (s *search) hasStaleCache(ctx context.Context, d *side, p plan) bool {
 	s.report.Cache = o.stale
 	s.finding("From tick %d on, %s.", o.tick, o.stale)
 	other := s.sides[1-d.index]
-	if other.build == d.build || other.build.source == nil || d.build.source == nil {
+	if other.build == d.build || other.build.source == nil || d.build.source == nil || other.can().CheckCaches == nil {
 		return false
 	}
 	var c contrast

@@ -6,8 +6,6 @@ import (
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/remote"
-	"github.com/kbot-replay/kbot-replay/replay/internal/protocol"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -16,22 +14,24 @@ type disturbance struct {
 	kind    Kind
 	name    string
 	earlier []*replay.Header
-	disturb func(*remote.Engine) error
+	disturb func(replay.Capabilities) error
 }
 
 // singleBots is how many sides are each tried as the only one with a bot.
 const singleBots = 4
 
 func bots(name string, sides ...int) disturbance {
-	return disturbance{kind: OutsideWriter, name: name, disturb: func(e *remote.Engine) error { return e.Think(sides) }}
+	think := func(can replay.Capabilities) error { return can.Think(sides) }
+	return disturbance{kind: OutsideWriter, name: name, disturb: think}
 }
 
 func (s *search) disturbances(d *side) (list []disturbance) {
-	if d.engine().Can(protocol.Think) {
+	if d.can().Think != nil {
 		list = append(list, bots("with bots"))
 	}
-	if d.engine().Can(protocol.Query) {
-		list = append(list, disturbance{kind: OutsideWriter, name: "with queries", disturb: (*remote.Engine).Query})
+	if d.can().Query != nil {
+		query := func(can replay.Capabilities) error { return can.Query() }
+		list = append(list, disturbance{kind: OutsideWriter, name: "with queries", disturb: query})
 	}
 	h := d.course.header()
 	list = append(list, disturbance{kind: Leftover, name: "after the same match", earlier: []*replay.Header{h}})

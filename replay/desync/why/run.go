@@ -173,8 +173,13 @@ func (s *session) check(p plan, o *outcome) (err error) {
 	if errors.Is(err, replay.ErrNotReproduced) {
 		return nil
 	}
-	if err == nil && p.caches {
-		o.stale, err = s.engine.StaleCache()
+	if err != nil || !p.caches {
+		return err
+	}
+	err = s.engine.Capabilities().CheckCaches()
+	if stale, isStale := errors.AsType[remote.StaleCache](err); isStale {
+		o.stale = string(stale)
+		return nil
 	}
 	return err
 }
@@ -186,7 +191,7 @@ func (s *session) advance(ctx context.Context, p plan) (step *rerun.Step, err er
 		err = s.switchProbes(probe.On)
 	}
 	if err == nil && p.disturb != nil {
-		err = p.disturb(s.engine)
+		err = p.disturb(s.engine.Capabilities())
 	}
 	switch {
 	case err != nil:

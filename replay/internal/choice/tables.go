@@ -84,6 +84,17 @@ func (c *Choice) Diff(a, b state.Snapshot) iter.Seq[state.Change] {
 	}
 }
 
+// Differing lists the chosen fields in which two states differ.
+func (c *Choice) Differing(a, b state.Snapshot) []string {
+	switch {
+	case c == nil:
+		return relayout.Differing(a, b)
+	case a.Schema.Nested():
+		return relayout.TreeFields(tree.Diff(c.Trees(a, b)))
+	}
+	return relayout.TableFields(a.Schema, c.Diff(a, b))
+}
+
 // SameStates reports whether two states agree in the chosen fields that both have.
 func (c *Choice) SameStates(a, b state.Snapshot) bool {
 	if c == nil {

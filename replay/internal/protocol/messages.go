@@ -37,6 +37,24 @@ const (
 // Changes reports whether the reply to a request has the state or its hash.
 func (op Op) Changes() bool { return op != Tables && op != Save && op != Events && op != Caches }
 
+// Offered returns the requests that an engine with some capabilities lists in [Reply.Can].
+func Offered(can replay.Capabilities) (ops []Op) {
+	offer := func(op Op, has bool) {
+		if has {
+			ops = append(ops, op)
+		}
+	}
+	offer(Save, can.Save != nil)
+	offer(Restore, can.Load != nil)
+	offer(Put, can.Restore != nil)
+	offer(Watch, can.Observe != nil)
+	offer(Events, can.Events != nil)
+	offer(Caches, can.CheckCaches != nil)
+	offer(Query, can.Query != nil)
+	offer(Think, can.Think != nil)
+	return ops
+}
+
 // Request is one line to the engine. The inputs of an imported match are JSON, and those of any
 // other are bytes. Tables are in the form of [state.Snapshot.Append].
 type Request struct {

@@ -11,7 +11,6 @@ import (
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/internal/able"
 	"github.com/kbot-replay/kbot-replay/replay/internal/stack"
 )
 
@@ -19,8 +18,9 @@ import (
 type Server struct {
 	Driver replay.Driver
 
-	engine replay.Engine
-	can    []Op
+	engine  replay.Engine
+	can     replay.Capabilities // of the engine
+	offered []Op                // the same as requests
 }
 
 // Serve answers requests until in ends, or until one arrives after ctx has ended.
@@ -71,7 +71,7 @@ func (s *Server) carryOut(q *Request, reply *Reply) error {
 		return s.open(q, reply)
 	case s.engine == nil:
 		return errors.New("no match is open")
-	case q.Op != Step && q.Op != Tables && !slices.Contains(s.can, q.Op):
+	case q.Op != Step && q.Op != Tables && !slices.Contains(s.offered, q.Op):
 		return fmt.Errorf("this engine has no request %q", q.Op)
 	}
 	switch q.Op {
@@ -86,19 +86,19 @@ func (s *Server) carryOut(q *Request, reply *Reply) error {
 		if err != nil {
 			return err
 		}
-		return s.engine.Restore(restored)
+		return s.can.Restore(restored)
 	case Events:
-		for _, event := range s.engine.(replay.Narrator).Events() {
+		for _, event := range s.can.Events() {
 			reply.Events = append(reply.Events, tell(event))
 		}
 	case Caches:
-		if err := s.engine.(replay.Auditable).CheckCaches(); err != nil {
+		if err := s.can.CheckCaches(); err != nil {
 			reply.Stale = err.Error()
 		}
 	case Query:
-		s.engine.(replay.Auditable).Query()
+		return s.can.Query()
 	case Think:
-		s.engine.(replay.BotHost).Think(q.Sides)
+		return s.can.Think(q.Sides)
 	}
 	return nil
 }
@@ -109,9 +109,9 @@ func (s *Server) saveOrRestore(q *Request, reply *Reply) (err error) {
 		if err := json.Unmarshal(q.Saved, &saved); err != nil {
 			return err
 		}
-		return s.engine.(replay.Saver).Load(saved)
+		return s.can.Load(saved)
 	}
-	saved, err = s.engine.(replay.Saver).Save()
+	saved, err = s.can.Save()
 	reply.Saved, _ = json.Marshal(saved) // bytes always encode
 	return err
 }
@@ -129,16 +129,9 @@ func (s *Server) open(q *Request, reply *Reply) (err error) {
 		return err
 	}
 	s.engine = e
-	s.can = offers[replay.Saver](e, Save, Restore)
-	if _, saves := e.(replay.Saver); !saves {
-		s.can = []Op{Put}
-	}
-	s.can = slices.Concat(s.can,
-		offers[replay.Phased](e, Watch),
-		offers[replay.Narrator](e, Events),
-		offers[replay.Auditable](e, Caches, Query),
-		offers[replay.BotHost](e, Think))
-	reply.Can = s.can
+	s.can = replay.CapabilitiesOf(e)
+	s.offered = Offered(s.can)
+	reply.Can = s.offered
 	reply.Schema = e.State().Schema
 	for _, d := range replay.DefinitionsOf(e) {
 		reply.Definitions = append(reply.Definitions, [3]string{d.Name, d.Key, d.Value})
@@ -157,36 +150,25 @@ func tell(event replay.Event) Event {
 	return told
 }
 
-func offers[Interface any](e replay.Engine, ops ...Op) []Op {
-	if _, ok := e.(Interface); !ok {
-		return nil
-	}
-	if l, ok := e.(able.Limited); ok && !l.Offers(string(ops[0])) {
-		return nil
-	}
-	return ops
-}
-
 func (s *Server) step(q *Request, reply *Reply) error {
 	if q.Op == Watch {
 		var last []byte
-		phased := s.engine.(replay.Phased)
-		phased.Observe(func(name string) {
+		s.can.Observe(func(name string) {
 			phase := Phase{Name: name}
 			if now := s.engine.State().Append(nil); !bytes.Equal(now, last) {
 				phase.Tables, last = now, now
 			}
 			reply.Phases = append(reply.Phases, phase)
 		})
-		defer phased.Observe(nil)
+		defer s.can.Observe(nil)
 	}
 	return s.engine.Step(q.AllOrders())
 }
 
 func (s *Server) describePanic(message string) *Panic {
 	p := &Panic{Message: message, Stack: string(debug.Stack()), Module: stack.MainModule()}
-	if teller, ok := s.engine.(replay.PhaseTeller); ok {
-		p.Phase = teller.Phase()
+	if s.engine != nil && s.can.Phase != nil {
+		p.Phase = s.can.Phase()
 	}
 	return p
 }

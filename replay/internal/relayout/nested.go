@@ -1,6 +1,7 @@
 package relayout
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/sim/state"
@@ -73,21 +74,31 @@ func HasRow(s state.Snapshot, row state.Path) bool {
 // Differing lists the fields in which two states differ, as in unit.health. A table or a list
 // stands for rows that only one has.
 func Differing(a, b state.Snapshot) (fields []string) {
-	seen := map[string]bool{}
-	note := func(path string) {
-		if field := tree.Field(path); !seen[field] {
-			seen[field] = true
-			fields = append(fields, field)
-		}
-	}
 	if a.Schema.Nested() {
-		for change := range tree.Diff(Trees(a, b)) {
-			note(change.Path)
-		}
-		return fields
+		return TreeFields(tree.Diff(Trees(a, b)))
 	}
-	for change := range state.Diff(a, b) {
-		note(a.Schema.Column(change.Path.Table, change.Path.Field))
+	return TableFields(a.Schema, state.Diff(a, b))
+}
+
+// TreeFields lists the fields of some changes of a tree, each once.
+func TreeFields(changes iter.Seq[tree.Change]) (fields []string) {
+	for change := range changes {
+		fields = withField(fields, change.Path)
+	}
+	return fields
+}
+
+// TableFields lists the fields of some changes of tables, each once.
+func TableFields(schema state.Schema, changes iter.Seq[state.Change]) (fields []string) {
+	for change := range changes {
+		fields = withField(fields, schema.Column(change.Path.Table, change.Path.Field))
+	}
+	return fields
+}
+
+func withField(fields []string, path string) []string {
+	if field := tree.Field(path); !slices.Contains(fields, field) {
+		return append(fields, field)
 	}
 	return fields
 }

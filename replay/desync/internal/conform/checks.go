@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/remote"
 	"github.com/kbot-replay/kbot-replay/replay/internal/protocol"
 	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
@@ -39,21 +40,23 @@ var checks = []check{
 	{
 		name: "events", passed: "told its events",
 		needs: protocol.Events, missing: "with which reports say what happened",
-		run: between(func(e *remote.Engine) error {
-			_, err := e.LastEvents()
-			return err
+		run: between(func(can replay.Capabilities) error {
+			can.Events() // a failure stays with the engine
+			return nil
 		}),
 	},
 	{
-		name: "caches", run: between(checkCaches), passed: "found no cache stale",
-		needs: protocol.Caches, missing: "with which audit finds a stale cache",
+		name: "caches", run: between(func(can replay.Capabilities) error { return can.CheckCaches() }),
+		passed: "found no cache stale",
+		needs:  protocol.Caches, missing: "with which audit finds a stale cache",
 	},
 	{
-		name: "query", run: between((*remote.Engine).Query), passed: "was not changed by its queries",
-		needs: protocol.Query, missing: "with which audit finds a query that writes",
+		name: "query", run: between(func(can replay.Capabilities) error { return can.Query() }),
+		passed: "was not changed by its queries",
+		needs:  protocol.Query, missing: "with which audit finds a query that writes",
 	},
 	{
-		name: "think", run: between(func(e *remote.Engine) error { return e.Think(nil) }),
+		name: "think", run: between(func(can replay.Capabilities) error { return can.Think(nil) }),
 		passed: "was not changed by its bots",
 		needs:  protocol.Think, missing: "with which audit finds a bot that writes",
 	},
@@ -86,12 +89,12 @@ func (r *run) compare(meaning string) error {
 }
 
 // to runs on to a tick, and calls a function, which may be nil, after each step.
-func (r *run) to(tick int, meaning string, after func(*remote.Engine) error) error {
+func (r *run) to(tick int, meaning string, after func(replay.Capabilities) error) error {
 	for r.tick < tick {
 		r.tick++
 		err := r.engine.Step(r.orders[r.tick])
 		if err == nil && after != nil {
-			err = after(r.engine)
+			err = after(r.engine.Capabilities())
 		}
 		if err != nil {
 			return fmt.Errorf("in tick %d, %w", r.tick, err)
@@ -105,7 +108,7 @@ func (r *run) to(tick int, meaning string, after func(*remote.Engine) error) err
 
 func (r *run) toEnd() error { return r.to(ticks, "it differs from the first run", nil) }
 
-func between(f func(*remote.Engine) error) func(*run) error {
+func between(f func(replay.Capabilities) error) func(*run) error {
 	return func(r *run) error { return r.to(ticks, "it differs from a run without that request", f) }
 }
 
@@ -154,11 +157,11 @@ func (r *run) saveAndRestore() error {
 	if err := r.to(ticks/2, "it differs from the first run", nil); err != nil {
 		return err
 	}
-	saved, err := r.engine.Save()
+	saved, err := r.engine.Capabilities().Save()
 	if err != nil {
 		return err
 	}
-	return r.goBack(func() error { return r.engine.Load(saved) })
+	return r.goBack(func() error { return r.engine.Capabilities().Load(saved) })
 }
 
 func (r *run) put() error {
@@ -167,17 +170,9 @@ func (r *run) put() error {
 
 func (r *run) watch() error {
 	phases := 0
-	r.engine.Observe(func(string) { phases++ })
+	r.engine.Capabilities().Observe(func(string) { phases++ })
 	if err := r.to(ticks, `it differs from a run by "step"`, nil); err != nil || phases > 0 {
 		return err
 	}
 	return errors.New(`its replies have no "phases"`)
-}
-
-func checkCaches(e *remote.Engine) error {
-	stale, err := e.StaleCache()
-	if stale != "" {
-		return errors.New(stale)
-	}
-	return err
 }

@@ -52,7 +52,7 @@ func Run(ctx context.Context, command remote.Command, matches []*replay.Reader) 
 	results = append(results, Result{Name: "step", Message: ran})
 	for _, c := range checks {
 		result := Result{Name: c.name, Message: c.passed}
-		if c.needs != "" && !e.Can(c.needs) {
+		if c.needs != "" && !slices.Contains(protocol.Offered(e.Capabilities()), c.needs) {
 			result.Skipped, result.Message = true, fmt.Sprintf("missing %q, %s", c.needs, c.missing)
 		} else if err := t.run(ctx, c); err != nil {
 			result.Skipped = errors.Is(err, errStill)
@@ -60,7 +60,7 @@ func Run(ctx context.Context, command remote.Command, matches []*replay.Reader) 
 		}
 		results = append(results, result)
 	}
-	if unknown := slices.DeleteFunc(e.Requests(), isKnown); len(unknown) > 0 {
+	if unknown := slices.DeleteFunc(e.Offered(), isKnown); len(unknown) > 0 {
 		message := fmt.Sprintf("there is no request %q", unknown[0])
 		results = append(results, Result{Name: "can", Message: message, Failed: true})
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
-	"github.com/kbot-replay/kbot-replay/replay/internal/able"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -108,7 +107,7 @@ func (m Match) StartingAt(ctx context.Context, d replay.Driver, tick uint32) (Ma
 	if err != nil {
 		return Match{}, err
 	}
-	defer able.Release(p.Engine())
+	defer replay.Release(p.Engine())
 	m.First = tick
 	m.start = p.Engine().State().Clone()
 	m.orders = m.orders[m.after(tick):]
@@ -164,7 +163,7 @@ func (m Match) Record(ctx context.Context, d replay.Driver) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer able.Release(p.Engine())
+	defer replay.Release(p.Engine())
 	file, err := rerun.Record(&m.header, p, m.Last, func() error { return p.Advance(ctx) })
 	if _, crashed := errors.AsType[*replay.Crash](err); crashed {
 		return file, nil

@@ -10,7 +10,6 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/internal/able"
 )
 
 // ErrPasses is the error for a match on which the test does not fail to begin with.
@@ -80,7 +79,7 @@ func (r *Reducer) Reduce(ctx context.Context, m Match) (err error) {
 // played has not failed.
 func (r *Reducer) try(ctx context.Context, m Match) (failed bool, err error) {
 	file, err := m.Record(ctx, r.Driver)
-	if errors.Is(err, able.ErrFailed) {
+	if errors.Is(err, replay.ErrEngineFailed) {
 		return false, err
 	}
 	if err != nil || r.passing[xxh3.Hash(file)] {

@@ -11,8 +11,6 @@ import (
 	"time"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/internal/able"
-	"github.com/kbot-replay/kbot-replay/replay/internal/protocol"
 )
 
 // Driver is a [replay.Driver] whose engines are processes of one command. A process whose
@@ -66,7 +64,8 @@ func (d *Driver) Open(h *replay.Header) (replay.Engine, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.rules = cmp.Or(e.Rules, h.Rules)
-	return &hosted{e, d}, nil
+	e.can.Release = func() { d.release(e) }
+	return e, nil
 }
 
 // String gives the command.
@@ -98,7 +97,7 @@ func (d *Driver) Close() (err error) {
 	defer d.mu.Unlock()
 	for _, p := range d.all {
 		p.Close()
-		if err == nil && errors.Is(p.failed, able.ErrFailed) {
+		if err == nil && errors.Is(p.failed, replay.ErrEngineFailed) {
 			err = d.named(p.failed)
 		}
 	}
@@ -106,57 +105,15 @@ func (d *Driver) Close() (err error) {
 	return err
 }
 
-// hosted is an engine of a driver. It has the interfaces whose methods return no error, for
-// which a failure shows in the next request.
-type hosted struct {
-	*Engine
-	driver *Driver
-}
-
 var errReleased = errors.New("the engine has been released")
 
-func (h *hosted) Release() {
-	if errors.Is(h.err, errReleased) || h.process.failed != nil {
+// release lets an engine's process take the next match.
+func (d *Driver) release(e *Engine) {
+	if errors.Is(e.err, errReleased) || e.process.failed != nil {
 		return
 	}
-	h.err = errReleased
-	h.driver.mu.Lock()
-	defer h.driver.mu.Unlock()
-	h.driver.idle = append(h.driver.idle, h.process)
-}
-
-// insist takes the refusal of a request that the engine has offered for a failure.
-func (h *hosted) insist(op protocol.Op, err error) {
-	if refusal, refused := errors.AsType[Refusal](err); refused {
-		h.err = h.process.Strange(fmt.Errorf("it offers %q and then refuses that: %w", op, refusal))
-	}
-}
-
-func (h *hosted) Query() {
-	if h.Can(protocol.Query) {
-		h.insist(protocol.Query, h.Engine.Query())
-	}
-}
-
-func (h *hosted) Think(sides []int) { h.insist(protocol.Think, h.Engine.Think(sides)) }
-
-func (h *hosted) CheckCaches() error {
-	stale, err := h.StaleCache()
-	h.insist(protocol.Caches, err)
-	if stale != "" {
-		return errors.New(stale)
-	}
-	return h.err
-}
-
-func (h *hosted) Events() (events []replay.Event) {
-	if !h.Can(protocol.Events) {
-		return nil
-	}
-	told, err := h.LastEvents()
-	h.insist(protocol.Events, err)
-	for _, sent := range told {
-		events = append(events, event{sent})
-	}
-	return events
+	e.err = errReleased
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.idle = append(d.idle, e.process)
 }

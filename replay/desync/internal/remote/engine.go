@@ -13,8 +13,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// Engine is the match that a process holds, as a [replay.Engine] with the methods of most of
-// that package's further interfaces. [Engine.Can] tells which of them work.
+// Engine is the match that a process holds, as a [replay.Engine] that is [replay.Capable].
 type Engine struct {
 	Build replay.Build // the zero Build if it does not tell
 	Rules int
@@ -23,7 +22,8 @@ type Engine struct {
 	imported    *replay.Import // if the match's inputs are JSON
 	schema      state.Schema
 	layout      *state.Layout // of the file, if the engine gives its states as JSON
-	can         []protocol.Op
+	offered     []protocol.Op // as its reply to "open" lists them
+	can         replay.Capabilities
 	definitions []replay.Definition
 	observer    func(phase string)
 
@@ -43,7 +43,7 @@ func (p *Process) Open(h *replay.Header) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{Rules: reply.Rules, process: p, imported: h.Import, schema: reply.Schema, can: reply.Can}
+	e := &Engine{Rules: reply.Rules, process: p, imported: h.Import, schema: reply.Schema, offered: reply.Can}
 	switch {
 	case reply.Schema != nil:
 		err = reply.Schema.Validate()
@@ -53,7 +53,6 @@ func (p *Process) Open(h *replay.Header) (*Engine, error) {
 		return nil, Refusal("it gives its states as JSON, so it can run only a replay that import has made")
 	default:
 		e.schema, e.layout = h.Schema, state.NewLayout(h.Schema)
-		e.can = slices.DeleteFunc(e.can, func(op protocol.Op) bool { return op == protocol.Put })
 	}
 	if err != nil {
 		return nil, p.Strange(err)
@@ -64,6 +63,7 @@ func (p *Process) Open(h *replay.Header) (*Engine, error) {
 	for _, d := range reply.Definitions {
 		e.definitions = append(e.definitions, replay.Definition{Name: d[0], Key: d[1], Value: d[2]})
 	}
+	e.can = e.findCapabilities()
 	p.opened = true
 	e.takeReply(q.Op, reply)
 	return e, e.err
@@ -76,20 +76,41 @@ func (e *Engine) Err() error { return e.err }
 // Schema returns the layout of the state, without fetching that.
 func (e *Engine) Schema() state.Schema { return e.schema }
 
-// Can reports whether the engine takes a request.
-func (e *Engine) Can(op protocol.Op) bool { return slices.Contains(e.can, op) }
+// Offered returns the requests that the engine has listed, whether or not the protocol has them.
+func (e *Engine) Offered() []protocol.Op { return slices.Clone(e.offered) }
 
-// Offers is [Engine.Can] for package able.
-func (e *Engine) Offers(request string) bool { return e.Can(protocol.Op(request)) }
+// Capabilities implements [replay.Capable].
+func (e *Engine) Capabilities() replay.Capabilities { return e.can }
 
-// Definitions implements [replay.Compiled].
-func (e *Engine) Definitions() []replay.Definition { return e.definitions }
-
-// Maker implements [replay.Foreign].
-func (e *Engine) Maker() replay.Build { return e.Build }
-
-// Observe implements [replay.Phased].
-func (e *Engine) Observe(f func(phase string)) { e.observer = f }
+// findCapabilities is the inverse of [protocol.Offered].
+func (e *Engine) findCapabilities() replay.Capabilities {
+	can := replay.Capabilities{
+		StateHash:   e.StateHash,
+		Definitions: func() []replay.Definition { return e.definitions },
+		Build:       func() replay.Build { return e.Build },
+	}
+	for _, op := range e.offered {
+		switch op {
+		case protocol.Save:
+			can.Save, can.Load = e.save, e.load
+		case protocol.Put:
+			if e.layout == nil { // an engine whose states are JSON has no tables to take
+				can.Restore = e.Restore
+			}
+		case protocol.Watch:
+			can.Observe = func(f func(phase string)) { e.observer = f }
+		case protocol.Events:
+			can.Events = e.events
+		case protocol.Caches:
+			can.CheckCaches = e.checkCaches
+		case protocol.Query:
+			can.Query = e.query
+		case protocol.Think:
+			can.Think = e.think
+		}
+	}
+	return can
+}
 
 func (e *Engine) ask(q *protocol.Request) (*protocol.Reply, error) {
 	if e.err != nil {
@@ -164,7 +185,7 @@ func (e *Engine) layOut(text json.RawMessage) (state.Snapshot, error) {
 // Step runs one tick.
 func (e *Engine) Step(orders []replay.Order) error {
 	q := &protocol.Request{Op: protocol.Step, OrderBytes: orders}
-	if e.observer != nil && e.Can(protocol.Watch) {
+	if e.observer != nil {
 		q.Op = protocol.Watch
 	}
 	if e.imported != nil {
@@ -193,7 +214,7 @@ func (e *Engine) State() state.Snapshot {
 	return e.state
 }
 
-// StateHash implements [replay.Hasher].
+// StateHash returns the hash of the state, without fetching that if the engine has sent the hash.
 func (e *Engine) StateHash() (uint64, error) {
 	if e.hash == nil {
 		e.hash = new(e.State().Hash())
@@ -209,8 +230,7 @@ func (e *Engine) Restore(s state.Snapshot) error {
 	return e.change(&protocol.Request{Op: protocol.Put, Tables: s.Append(nil)})
 }
 
-// Save implements [replay.Saver].
-func (e *Engine) Save() ([]byte, error) {
+func (e *Engine) save() ([]byte, error) {
 	reply, err := e.ask(&protocol.Request{Op: protocol.Save})
 	if err != nil {
 		return nil, err
@@ -221,36 +241,50 @@ func (e *Engine) Save() ([]byte, error) {
 	return reply.Saved, e.err
 }
 
-// Load implements [replay.Saver].
-func (e *Engine) Load(saved []byte) error {
+func (e *Engine) load(saved []byte) error {
 	return e.change(&protocol.Request{Op: protocol.Restore, Saved: saved})
 }
 
-// Query has the engine ask its read-only questions.
-func (e *Engine) Query() error { return e.change(&protocol.Request{Op: protocol.Query}) }
-
-// Think is that of [replay.BotHost].
-func (e *Engine) Think(sides []int) error {
-	return e.change(&protocol.Request{Op: protocol.Think, Sides: sides})
+func (e *Engine) query() error {
+	return e.insist(protocol.Query, e.change(&protocol.Request{Op: protocol.Query}))
 }
 
-// StaleCache says which cache differs from one that is rebuilt, or returns "".
-func (e *Engine) StaleCache() (string, error) {
+func (e *Engine) think(sides []int) error {
+	return e.insist(protocol.Think, e.change(&protocol.Request{Op: protocol.Think, Sides: sides}))
+}
+
+// checkCaches returns a [StaleCache], or why the engine has failed.
+func (e *Engine) checkCaches() error {
 	reply, err := e.ask(&protocol.Request{Op: protocol.Caches})
-	if err != nil {
-		return "", err
+	if err == nil && reply.Stale != "" {
+		return StaleCache(reply.Stale)
 	}
-	return reply.Stale, nil
+	return e.insist(protocol.Caches, err)
 }
 
-// LastEvents returns what happened in the last step.
-func (e *Engine) LastEvents() ([]protocol.Event, error) {
+// StaleCache is an engine's sentence on a cache that differs from one that is rebuilt.
+type StaleCache string
+
+func (s StaleCache) Error() string { return string(s) }
+
+// events returns none if the engine fails, which [Engine.Err] and the next request then show.
+func (e *Engine) events() (events []replay.Event) {
 	reply, err := e.ask(&protocol.Request{Op: protocol.Events})
-	if err != nil {
-		return nil, err
+	if e.insist(protocol.Events, err) != nil {
+		return nil
 	}
-	return reply.Events, nil
+	for _, sent := range reply.Events {
+		events = append(events, event{sent})
+	}
+	return events
 }
 
-// Requests returns those that the engine has offered.
-func (e *Engine) Requests() []protocol.Op { return slices.Clone(e.can) }
+// insist returns the error of a request that the engine has offered, and has no reason to refuse.
+// A refusal is then a failure of the engine.
+func (e *Engine) insist(op protocol.Op, err error) error {
+	if refusal, refused := errors.AsType[Refusal](err); refused {
+		e.err = e.process.Strange(fmt.Errorf("it offers %q and then refuses that: %w", op, refusal))
+		return e.err
+	}
+	return err
+}

@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/internal/able"
 	"github.com/kbot-replay/kbot-replay/replay/internal/child"
 	"github.com/kbot-replay/kbot-replay/replay/internal/protocol"
 	"github.com/kbot-replay/kbot-replay/replay/internal/stack"
@@ -143,7 +142,7 @@ func (p *Process) fail(cause error) error {
 // failure is the error for a process that has died, hung or broken the protocol.
 type failure struct{ error }
 
-func (f failure) Unwrap() []error { return []error{f.error, able.ErrFailed} }
+func (f failure) Unwrap() []error { return []error{f.error, replay.ErrEngineFailed} }
 
 // Finish ends the input of the process, and returns an error unless that then ends well.
 func (p *Process) Finish() error {

@@ -3,7 +3,7 @@ package rerun
 import (
 	"slices"
 
-	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
+	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -33,17 +33,51 @@ func sharedPhases(own, other *Step) (names []string) {
 	return names
 }
 
-// FirstDifference returns the first states of two steps that differ, and the phase that
-// ends in them. That is "" for the states before or after the steps, and the search ends
-// where the two run other phases.
-func FirstDifference(a, b *Step) (phase string, states [2]state.Snapshot) {
-	if a.Before.Schema != nil && !relayout.Same(a.Before, b.Before) {
-		return "", [2]state.Snapshot{a.Before, b.Before}
+// Parting is where two runs of one tick first differ.
+type Parting struct {
+	// States are the first two that differ. If Phase is "", they are those before or after the tick.
+	States [2]state.Snapshot
+
+	// Phase is the one at whose end they do.
+	Phase string
+
+	// Uncertain is set if b has run a phase that a lacks just before Phase, so that either may be at fault.
+	Uncertain bool
+
+	// Lacking is the phase of a at which the search has stopped, because b does not run it next.
+	Lacking string
+}
+
+// FindParting compares two steps phase by phase, for as long as they run their phases in one order.
+// It compares the chosen fields, which for nil is all of them.
+func FindParting(a, b *Step, fields *choice.Choice) Parting {
+	if a.Before.Schema != nil && !fields.SameStates(a.Before, b.Before) {
+		return Parting{States: [2]state.Snapshot{a.Before, b.Before}}
 	}
-	for i := 0; i < min(len(a.Phases), len(b.Phases)) && a.Phases[i].Name == b.Phases[i].Name; i++ {
-		if !relayout.Same(a.Phases[i].State, b.Phases[i].State) {
-			return a.Phases[i].Name, [2]state.Snapshot{a.Phases[i].State, b.Phases[i].State}
+	atEnd := Parting{States: [2]state.Snapshot{a.After, b.After}}
+	reordered, _ := ReorderedPhases(a, b)
+	rest := b.Phases
+	for _, phase := range a.Phases {
+		if slices.Contains(reordered, phase.Name) {
+			break
 		}
+		i := slices.IndexFunc(rest, func(p Phase) bool { return p.Name == phase.Name })
+		if i < 0 {
+			atEnd.Lacking = phase.Name
+			break
+		}
+		if !fields.SameStates(phase.State, rest[i].State) {
+			return Parting{States: [2]state.Snapshot{phase.State, rest[i].State}, Phase: phase.Name, Uncertain: i > 0}
+		}
+		rest = rest[i+1:]
 	}
-	return "", [2]state.Snapshot{a.After, b.After}
+	return atEnd
+}
+
+// CertainPhase returns the phase in which the difference arose, or "" if that is unknown.
+func (p Parting) CertainPhase() string {
+	if p.Uncertain {
+		return ""
+	}
+	return p.Phase
 }

@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/internal/able"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -45,8 +44,7 @@ func Watch(ctx context.Context, p *replay.Playhead) (*Step, error) {
 	}
 	step.After = keep(e.State(), last)
 	step.Events = Events(e)
-	_, narrates := e.(replay.Narrator)
-	step.Narrated = narrates && able.To(e, "events")
+	step.Narrated = replay.CapabilitiesOf(e).Events != nil
 	return step, nil
 }
 
@@ -64,8 +62,8 @@ func keep(now, before state.Snapshot) state.Snapshot {
 
 // Events returns the events of an engine's last step, if it tells of any.
 func Events(e replay.Engine) []replay.Event {
-	if narrator, ok := e.(replay.Narrator); ok {
-		return slices.Clone(narrator.Events())
+	if events := replay.CapabilitiesOf(e).Events; events != nil {
+		return slices.Clone(events())
 	}
 	return nil
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/runs"
-	"github.com/kbot-replay/kbot-replay/replay/internal/able"
 )
 
 // Cursor reads a track. It is for one goroutine, and is quickest going forward.
@@ -20,10 +19,11 @@ type Cursor struct {
 	Progress func(done, total uint32)
 
 	reader  *replay.Reader
-	engine  replay.Engine    // nil until one is needed
-	head    *replay.Playhead // nil unless the engine has the recorded state of a tick
-	stretch int              // of the head
-	stepped bool             // the engine's own step has led to that state
+	engine  replay.Engine       // nil until one is needed
+	can     replay.Capabilities // of the engine
+	head    *replay.Playhead    // nil unless the engine has the recorded state of a tick
+	stretch int                 // of the head
+	stepped bool                // the engine's own step has led to that state
 }
 
 // New returns a cursor with an engine of its own.
@@ -123,8 +123,7 @@ func (c *Cursor) Events(tick uint32) (events []replay.Event, known bool) {
 	if c.head == nil || c.head.Tick() != tick || !c.stepped {
 		return nil, false
 	}
-	_, narrates := c.engine.(replay.Narrator)
-	return rerun.Events(c.engine), narrates && able.To(c.engine, "events")
+	return rerun.Events(c.engine), c.can.Events != nil
 }
 
 // Step returns the states within a tick, from a run that ends in the recorded state.

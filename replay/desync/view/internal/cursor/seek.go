@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/internal/able"
 )
 
 // reach puts the engine in the recorded state of a position.
@@ -57,7 +56,7 @@ func (c *Cursor) abandon(err error) {
 	if errors.Is(err, context.Canceled) {
 		return
 	}
-	if errors.Is(err, able.ErrFailed) {
+	if errors.Is(err, replay.ErrEngineFailed) {
 		c.stop(fmt.Errorf("%s: %w", c.runner, err))
 	}
 	c.head = nil
@@ -67,7 +66,7 @@ func (c *Cursor) abandon(err error) {
 }
 
 func (c *Cursor) release() {
-	able.Release(c.engine)
+	replay.Release(c.engine)
 	c.engine, c.head = nil, nil
 }
 
@@ -84,7 +83,7 @@ func (c *Cursor) open() error {
 		c.stop(err)
 		return err
 	}
-	c.engine = e
+	c.engine, c.can = e, replay.CapabilitiesOf(e)
 	return nil
 }
 
@@ -95,7 +94,7 @@ func (c *Cursor) resume(ctx context.Context, at position) error {
 		return err
 	}
 	from := uint32(0)
-	if able.ToRestore(c.engine) {
+	if c.can.Restore != nil {
 		from = c.keyframeBefore(at).tick
 	} else if tick, parted := c.parting(at.tick); parted {
 		return &replay.Mismatch{Tick: tick}
@@ -109,7 +108,7 @@ func (c *Cursor) resume(ctx context.Context, at position) error {
 	case c.isBetween(max(from, tick), at):
 	case saved != nil:
 		err = c.load(position{at.stretch, tick}, saved)
-	case able.ToRestore(c.engine):
+	case c.can.Restore != nil:
 		c.place(at.stretch)
 		err = c.head.Seek(ctx, from)
 	default:
@@ -204,10 +203,10 @@ func (c *Cursor) keep(goal position) error {
 	at := position{c.stretch, c.head.Tick()}
 	switch {
 	case !c.saved.wants(at, goal):
-	case able.ToRestore(c.engine):
+	case c.can.Restore != nil:
 		c.saved.add(at, c.engine.State().Append(nil))
-	case able.ToSave(c.engine):
-		saved, err := c.engine.(replay.Saver).Save()
+	case c.can.Save != nil:
+		saved, err := c.can.Save()
 		if err != nil {
 			return err
 		}
@@ -219,7 +218,7 @@ func (c *Cursor) keep(goal position) error {
 // load is the inverse of keep.
 func (c *Cursor) load(at position, saved []byte) error {
 	c.place(at.stretch)
-	if !able.ToRestore(c.engine) {
+	if c.can.Restore == nil {
 		return c.head.Load(at.tick, saved)
 	}
 	tables, err := c.Header.Schema.Decode(saved)

@@ -11,7 +11,6 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/runs"
-	"github.com/kbot-replay/kbot-replay/replay/internal/able"
 )
 
 // Track is a side with what its cursors have learnt of it. It is safe for concurrent use.
@@ -54,7 +53,7 @@ func NewTrack(side *runs.Side, d replay.Driver, flag string) *Track {
 		t.runner = fmt.Sprintf("the engine %q", d)
 	}
 	switch {
-	case able.ToRun(d, side.Header.Engine):
+	case replay.CanRun(d, side.Header.Engine):
 	case side.Header.Import != nil:
 		t.stopped = errors.New("it was imported from a dump, and stores only some of its states")
 	default:

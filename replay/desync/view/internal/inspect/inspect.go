@@ -105,7 +105,7 @@ type Words struct {
 // NewWords takes an engine of the header's match, or nil. It never runs that.
 func NewWords(h *replay.Header, e replay.Engine, position place.Position) *Words {
 	w := &Words{game: game.Of(e, h), schema: h.Schema, position: position}
-	w.labeller, _ = e.(replay.Labeller)
+	w.labeller = replay.CapabilitiesOf(e).Labeller
 	if e != nil && e.State().Schema.SameLayout(h.Schema) {
 		w.schema = e.State().Schema // which states the owners that a file of format 1 does not
 	}
