@@ -71,9 +71,10 @@ cross:
 soak: cross
 	bin/cross/amd64 soak --matches 60 --engine 'qemu-aarch64 bin/cross/arm64' -o bin/soak
 
-# Records the goldens again, once sim.Rules has gone up.
+# Records the goldens again, once sim.Rules has gone up, and brings the output in the guides up to date.
 goldens:
 	go test ./replay/scenario -run '^TestGoldens$$' -record-goldens
+	go test ./replay/desync -run Guide -rewrite
 
 bench:
 	go test ./replay/scenario -run '^$$' -bench 'Tick|Phases' -benchtime 5x -count 3 -cpu 1

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/kbot-replay/kbot-replay/sim"
 )
 
 var rewrite = flag.Bool("rewrite", false, "rewrite the expected output in the transcripts")
@@ -17,7 +19,8 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"kbot-replay": main})
 }
 
-// TestScripts runs the transcripts. In them, $ROOT is the top of the module.
+// TestScripts runs the transcripts. In them, $ROOT is the top of the module, and $RULES the
+// latest rules revision.
 func TestScripts(t *testing.T) {
 	root, err := filepath.Abs(filepath.Join("..", ".."))
 	if err != nil {
@@ -29,6 +32,7 @@ func TestScripts(t *testing.T) {
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("ROOT", root)
+			env.Setenv("RULES", strconv.Itoa(sim.Rules))
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){

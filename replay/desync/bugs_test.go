@@ -12,6 +12,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/internal/planted"
+	"github.com/kbot-replay/kbot-replay/sim"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -76,7 +77,7 @@ var bugCases = []bugCase{
 		bug: "orderrec", scene: showcase,
 		says: []string{"b does not follow from its own orders of tick 1", "b's orders of tick 1"},
 	},
-	{bug: "rules2", scene: bigBattle, says: []string{"rules revisions 2 and 3"}},
+	{bug: "rules2", scene: bigBattle, says: []string{fmt.Sprintf("rules revisions %d and %d", sim.Rules, sim.Rules+1)}},
 }
 
 // TestBugs plants each bug in the source, and diffs two default recordings. It holds the

@@ -126,14 +126,15 @@ func TestSketchesOfAnotherRunNameNothing(t *testing.T) {
 	sound := format1("eight")
 	health := inThisFormat(t, stock, sound, "20:unit[1].health+=-1")
 	kills := inThisFormat(t, stock, sound, "20:unit[2].kills+=1")
-	a := inThisFormat(t, stock, sound)
-	for name, files := range map[string][2]string{
-		"this format":            {health, kills},
-		"this format, unchanged": {health, a},
-		"format 1":               {format1("eight-health"), format1("eight-kills")},
-		"format 1, unchanged":    {format1("eight-health"), sound},
+	fresh := inThisFormat(t, stock, sound)
+	format2 := filepath.Join("testdata", "eight-format2.rep") // it has the schema of the files of format 1
+	for name, c := range map[string]struct{ a, b, donor string }{
+		"this format":            {fresh, health, kills},
+		"this format, unchanged": {fresh, health, fresh},
+		"format 1":               {format2, format1("eight-health"), format1("eight-kills")},
+		"format 1, unchanged":    {format2, format1("eight-health"), sound},
 	} {
-		r := diff(t, a, graft(t, files[0], files[1]))
+		r := diff(t, c.a, graft(t, c.b, c.donor))
 		diverged(t, r, desync.CauseState, 20)
 		equal(t, name, len(r.Fields)+len(r.Rows)+len(r.Owners)+len(r.Changes), 0)
 		contains(t, textOf(r), "is damaged")

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/fixture"
-	"github.com/kbot-replay/kbot-replay/sim/internal/revision"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/tdf"
+	"github.com/kbot-replay/kbot-replay/sim/internal/revision"
 )
 
 func checkRoundTrip(t *testing.T, g *Game) {
@@ -48,7 +48,8 @@ func TestRoundTrip(t *testing.T) {
 
 // Replays hold these bytes, so they must decode in every later release.
 func TestFirstVersionStillDecodes(t *testing.T) {
-	g, err := DecodeUnder(revision.Latest, []byte("KGAM\x02\x00" + "\x02\x02a\x02\x12maxdamage\x027\x00" + "\x00\x00\x00\x00\x00\x00\x00" +
+	g, err := DecodeUnder(revision.Latest, []byte("KGAM\x02\x00"+
+		"\x02\x02a\x02\x12maxdamage\x027\x00"+"\x00\x00\x00\x00\x00\x00\x00"+
 		"\x02\x02a\x08\x02\x02p\x01\x02\x00\x00\x00\x00\x00\x02"))
 	if err != nil {
 		t.Fatal(err)

@@ -1,6 +1,7 @@
 package why_test
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/desync/why"
 	"github.com/kbot-replay/kbot-replay/replay/internal/planted"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
+	"github.com/kbot-replay/kbot-replay/sim"
 )
 
 const (
@@ -103,7 +105,7 @@ var faults = []fault{
 	},
 	{
 		bug: "rules2", scene: battle, kind: why.Code, file: "sim/damage.go", line: "* 9 / 8",
-		says: []string{"a has rules revision 2, and b 3", "health"},
+		says: []string{fmt.Sprintf("a has rules revision %d, and b %d", sim.Rules, sim.Rules+1), "health"},
 	},
 }
 

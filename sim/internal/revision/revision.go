@@ -2,7 +2,7 @@
 //
 // A replay runs under the revision that recorded it, in the loader as in the
 // simulation. So a behaviour that is replaced stays, behind a switch in this file.
-// No switch changes the schema.
+// No switch changes the schema: a field that a later revision adds is there under all of them.
 package revision
 
 // Latest is the revision under which new matches are played.
