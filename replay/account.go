@@ -72,6 +72,24 @@ func (a *Account) Add(other Account) {
 	}
 }
 
+// Enter adds the result of a whole other comparison, as if that were one tick. Why is for a result
+// that is neither proved nor known to differ, and may be nil.
+func (a *Account) Enter(result Result, why error) {
+	a.Expect(1)
+	switch result {
+	case Same:
+		a.Prove(1)
+	case Prefix:
+		a.Prove(1)
+		a.Expect(1)
+		a.Outlast(1)
+	case Diverged:
+		a.Differ()
+	default:
+		a.Doubt(why)
+	}
+}
+
 // Proved returns how many ticks are proved equal.
 func (a Account) Proved() int64 { return a.equal }
 

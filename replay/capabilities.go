@@ -22,8 +22,9 @@ type Capabilities struct {
 	Query       func() error
 	Think       func(sides []int) error
 
-	// StateHash returns what State().Hash() would, for an engine whose state is costly to get.
+	// StateHash and Schema give those of State(), for an engine whose state is costly to get.
 	StateHash func() (uint64, error)
+	Schema    func() state.Schema
 
 	Labeller    Labeller
 	Definitions func() []Definition // see [Compiled]

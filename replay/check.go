@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
+	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
 // progressTicks is how many ticks pass between reports of progress.
@@ -12,40 +13,39 @@ const progressTicks = 16
 
 // checker runs one part of a verification.
 type checker struct {
-	stretch     *Stretch
-	playhead    *Playhead
-	otherSchema bool
-	progress    func(ticks int)
+	*part
+	stretch  *Stretch
+	playhead *Playhead
+	progress func(ticks int)
 
 	nextState int             // the position of the next stored state to come to
-	tracker   *sketch.Tracker // of the engine; nil unless it must give the file's sketches
+	tracker   *sketch.Tracker // of the engine; nil if the file's sketches are of no use
+
+	// Where a hash that differs settles nothing, these go by the file's digests.
+	byDigests bool
+	spans     []Span   // those that have not ended
+	digest    *Digest  // of the engine, in the first of them
+	open      []uint32 // the ticks of that span which wait for its digest
 }
 
-func (c *checker) run(ctx context.Context, p *part) error {
-	if err := c.begin(p); err != nil {
+func (c *checker) run(ctx context.Context) error {
+	if err := c.begin(); err != nil {
 		return err
 	}
 	first := c.playhead.Tick()
+	defer c.giveUpOpenTicks()
 	for {
 		tick := c.playhead.Tick()
-		compared, same, err := c.check(tick)
-		if err != nil {
+		if err := c.check(tick, tick > first); err != nil {
 			return err
-		}
-		if compared && tick > first {
-			p.checked++
-		}
-		if !same {
-			p.diverged = true
-			p.tick = tick
 		}
 		if tick > first && tick%progressTicks == 0 && c.progress != nil {
 			c.progress(progressTicks)
 		}
-		if same && tick == c.stretch.Last() && tick < c.stretch.End() {
+		if !c.diverged && tick == c.stretch.Last() && tick < c.stretch.End() {
 			return c.playhead.Advance(ctx) // the recorder crashed there
 		}
-		if !same || tick == p.last {
+		if c.diverged || tick == c.last {
 			return ctx.Err()
 		}
 		if err := c.playhead.Advance(ctx); err != nil {
@@ -54,38 +54,107 @@ func (c *checker) run(ctx context.Context, p *part) error {
 	}
 }
 
-func (c *checker) begin(p *part) error {
-	c.nextState = p.state
-	if h := c.stretch.r.header; len(c.stretch.sketches) > 0 && !c.otherSchema && c.playhead.choice == nil {
+func (c *checker) begin() error {
+	c.nextState = c.state
+	h, fit := c.stretch.r.header, c.playhead.fitting()
+	c.byDigests = c.playhead.choice != nil || !fit.covers
+	switch {
+	case len(c.stretch.sketches) == 0:
+	case c.byDigests && !fit.schema.SameLayout(h.Schema):
+		c.tracker = sketch.NewTracker(fit.schema, true)
+	default:
 		c.tracker = sketch.NewTracker(h.Schema, h.hasOwners())
 	}
-	if p.state == 0 {
+	if c.byDigests {
+		c.spans, c.digest = c.stretch.Digested(), sketch.NewDigest(fit.schema)
+	}
+	if c.state == 0 {
 		return c.playhead.Begin()
 	}
-	return c.playhead.restoreKeyframe(c.stretch.states[p.state].tick)
+	return c.playhead.restoreKeyframe(c.stretch.states[c.state].tick)
 }
 
-// check compares the engine with what the file holds on a tick, if it holds
-// anything that can be compared.
-func (c *checker) check(tick uint32) (compared, same bool, err error) {
+// check compares the engine with what the file holds on a tick. Only a tick that a step has led to
+// is counted.
+func (c *checker) check(tick uint32, isStep bool) error {
 	if err := c.checkStoredState(tick); err != nil {
-		return false, false, err
+		return err
 	}
-	if c.otherSchema {
-		same, err = c.playhead.agrees()
-	} else {
-		err = c.playhead.Check()
-		same = err == nil
-	}
+	err := c.playhead.Check()
+	_, differs := errors.AsType[*Mismatch](err)
 	switch {
-	case errors.Is(err, ErrNotStored):
-		return false, true, nil
-	case errors.Is(err, ErrNotReproduced):
-		return true, false, nil
-	case err == nil && c.tracker != nil:
-		err = c.checkSketch(tick)
+	case differs:
+		c.diverged, c.tick = true, tick
+		return nil
+	case err != nil && !errors.Is(err, ErrNotStored):
+		return err
+	case !isStep:
+		c.started = err == nil && c.state == 0
+	case err == nil:
+		c.proved++
+	default:
+		c.open = append(c.open, tick)
 	}
-	return err == nil, same, err
+	if c.byDigests {
+		return c.checkChosen(tick)
+	}
+	return c.checkSketch(tick)
+}
+
+// checkChosen goes on where the hash may not have told. A sketch can show that the tick differs, and
+// at the end of a span the digest can prove the open ticks equal.
+func (c *checker) checkChosen(tick uint32) error {
+	own, chosen := c.playhead.Engine().State(), c.playhead.choice
+	chosen.Meet(own)
+	if c.tracker == nil {
+		c.giveUpOpenTicks()
+		return nil
+	}
+	sketched := c.tracker.Update(own)
+	if last := len(c.open) - 1; last >= 0 && c.open[last] == tick {
+		recorded, err := c.stretch.Sketch(tick)
+		if err != nil {
+			return err
+		}
+		if chosen.SketchesDiffer(recorded, sketched, func() []state.Snapshot { return []state.Snapshot{own} }) {
+			c.open, c.diverged, c.tick = c.open[:last], true, tick
+			return nil
+		}
+	}
+	if len(c.spans) == 0 || tick < c.spans[0].First {
+		c.giveUpOpenTicks()
+		return nil
+	}
+	c.tracker.AddTo(c.digest, tick)
+	if tick < c.spans[0].Last {
+		return nil
+	}
+	return c.checkDigest()
+}
+
+func (c *checker) checkDigest() error {
+	span, own := c.spans[0], c.digest
+	c.spans, c.digest = c.spans[1:], sketch.NewDigest(own.Schema())
+	recorded, err := c.stretch.Digest(span)
+	if err != nil {
+		return err
+	}
+	switch equal, differing := c.playhead.choice.CompareDigests(recorded, own); {
+	case equal:
+		c.proved += int64(len(c.open))
+		c.open = c.open[:0]
+	case differing != nil && len(c.open) > 0:
+		c.diverged, c.tick, c.hidden = true, c.open[len(c.open)-1], differing
+	}
+	c.giveUpOpenTicks()
+	return nil
+}
+
+func (c *checker) giveUpOpenTicks() {
+	if len(c.open) > 0 && c.unproved == nil {
+		c.unproved = new(c.open[0])
+	}
+	c.open = c.open[:0]
 }
 
 // checkStoredState holds a tick's stored state, if it has one, to its hash.
@@ -112,7 +181,7 @@ func (c *checker) checkSketch(tick uint32) error {
 	if err != nil {
 		return err
 	}
-	if !recorded.Equal(c.tracker.Update(c.playhead.Engine().State())) {
+	if !recorded.Equal(c.tracker.Update(c.playhead.State())) {
 		return s.r.failure(s.sketches[i], flawf("the sketch of tick %d does not match that tick's state", tick))
 	}
 	return nil

@@ -49,6 +49,7 @@ const (
 	deltaChunk    kind = 'D' // a state, as its change from the tick before
 	sketchChunk   kind = 'F'
 	ticksChunk    kind = 'T' // hashes and orders; written after the ticks' other chunks
+	digestChunk   kind = 'G' // from format 3 on; it follows the ticks that it covers
 	crashChunk    kind = 'X' // the tick that the engine did not finish; only the index follows
 	summaryChunk  kind = 'M' // only the index follows this too
 	playerChunk   kind = 'P' // from format 2 on, between any two that follow the first start

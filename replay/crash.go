@@ -67,12 +67,8 @@ func Guard(e Engine, tick uint32, run func()) (crash *Crash) {
 }
 
 // Crashed completes the file with the tick after the last, in which the engine crashed.
-// It keeps that tick's orders, so that the file reproduces the crash. Format 1 cannot hold
-// them, and there the file reads as cut off.
+// It keeps that tick's orders, so that the file reproduces the crash.
 func (r *Recorder) Crashed(orders []Order, crash *Crash) error {
-	if r.header.Format == 1 {
-		return r.Flush()
-	}
 	recorded := *crash
 	recorded.Tick = r.tick + 1
 	text, _ := json.Marshal(recorded) // it is only numbers and strings
@@ -81,7 +77,7 @@ func (r *Recorder) Crashed(orders []Order, crash *Crash) error {
 		payload = appendSized(payload, o)
 	}
 	r.summary = nil
-	r.endBlock()
+	r.endSpan()
 	r.chunk(crashChunk, recorded.Tick, 0, payload)
 	return r.Finish(state.Snapshot{})
 }

@@ -18,7 +18,7 @@ import (
 type sample struct {
 	*match
 	data  []byte
-	sizes []int    // of the file at each flush
+	sizes []int    // of the file up to the last chunk of ticks, at each flush
 	ticks []uint32 // the last tick at each flush
 }
 
@@ -26,7 +26,7 @@ func newSample(t *testing.T, level replay.Evidence) *sample {
 	s := &sample{match: startMatch(t, level, 251)}
 	note := func() {
 		ok(t, s.recorder.Flush())
-		s.sizes, s.ticks = append(s.sizes, s.file.Len()), append(s.ticks, s.tick)
+		s.sizes, s.ticks = append(s.sizes, replay.EndOfTicks(s.file.Bytes())), append(s.ticks, s.tick)
 	}
 	note()
 	for _, ticks := range []uint32{2, 3, 6} { // the second ends on a keyframe
@@ -62,8 +62,7 @@ func (s *sample) wantDamage(t *testing.T, data []byte, sound int, cutOff bool) {
 		wantError(t, err, "after tick 251")
 		return
 	}
-	ok(t, err)
-	if _, diverged := v.Diverged(); diverged || v.TicksChecked != r.Ticks() {
+	if !errors.Is(err, r.Damage()) || v.Account.Result() != replay.Partial || v.TicksChecked != r.Ticks() {
 		t.Fatalf("sound for %d bytes: got %+v, want %d ticks the same", sound, v, r.Ticks())
 	}
 }

@@ -36,7 +36,7 @@ func exercise(t *testing.T, file []byte) {
 	}
 	if v, err := replay.Verify(t.Context(), r, toy.Driver{}, replay.VerifyOptions{}); err == nil {
 		if _, diverged := v.Diverged(); !diverged &&
-			(v.TicksChecked == 0 || !v.OtherSchema && v.TicksChecked != r.Ticks()) {
+			v.Definitions == nil && (v.TicksChecked == 0 || v.TicksChecked != r.Ticks()) {
 			t.Fatalf("passed after checking %d of %d ticks", v.TicksChecked, r.Ticks())
 		}
 	}
@@ -106,8 +106,8 @@ func FuzzSnapshot(f *testing.F) {
 }
 
 func TestNewerFormatIsRefusedByName(t *testing.T) {
-	_, err := read(replay.Assemble(3, replay.Disassemble(record(t, replay.EvidenceHash, 3))))
-	wantError(t, err, "it is in replay format 3, and this build reads up to format 2")
+	_, err := read(replay.Assemble(4, replay.Disassemble(record(t, replay.EvidenceHash, 3))))
+	wantError(t, err, "it is in replay format 4, and this build reads up to format 3")
 }
 
 func TestSmallFileThatClaimsToBeHuge(t *testing.T) {

@@ -13,9 +13,8 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// Format is the version of the file format that this package writes unless it is told
-// otherwise, and the newest that it reads.
-const Format = 2
+// Format is the version of the file format that this package writes, and the newest that it reads.
+const Format = 3
 
 // Evidence says how much a file stores about each tick.
 type Evidence string
@@ -23,7 +22,7 @@ type Evidence string
 // The levels of evidence. Each includes those before it.
 const (
 	EvidenceHash   Evidence = "hash"   // enough to find the first tick that differs
-	EvidenceFields Evidence = "fields" // a sketch, which names the fields and owners too
+	EvidenceFields Evidence = "fields" // sketches, which name the fields and owners too, and digests
 	EvidenceFull   Evidence = "full"   // the whole state
 )
 
@@ -62,7 +61,7 @@ type Header struct {
 	// Maker, if not nil, is recorded as the Build in place of this one.
 	Maker *Build `json:"-"`
 
-	// Format is the version of the file format. 0 records as the newest.
+	// Format is that of the file which the header was read from. Recording ignores it.
 	Format int `json:"-"`
 
 	// NewRecorder fills these in, whatever they hold.
@@ -76,7 +75,13 @@ type Import struct {
 	IDKey     string `json:"idKey,omitempty"`
 	OrdersKey string `json:"ordersKey,omitempty"`
 	SetupKey  string `json:"setupKey,omitempty"`
+
+	Ignore []string `json:"ignore,omitempty"`
+	Only   []string `json:"only,omitempty"`
 }
+
+// Fields returns those that were taken from each state.
+func (i *Import) Fields() Fields { return Fields{Ignore: i.Ignore, Only: i.Only} }
 
 // hasOwners reports whether the file's sketches have the part by owner.
 func (h *Header) hasOwners() bool { return h.Format != 1 }
@@ -95,9 +100,6 @@ func (h *Header) Clock(tick uint32) string {
 // compressed, checksummed and fit to send to a player who joins it. They do not hold
 // the Definitions.
 func (h *Header) MarshalBinary() ([]byte, error) {
-	if h.Format < 0 || h.Format > Format {
-		return nil, fmt.Errorf("there is no replay format %d; this build writes formats 1 to %d", h.Format, Format)
-	}
 	text, err := json.Marshal(h)
 	if err != nil {
 		return nil, err
@@ -106,7 +108,7 @@ func (h *Header) MarshalBinary() ([]byte, error) {
 		return nil, fmt.Errorf("the header's title and schema take %d bytes; the limit is %d", len(text), maxHeaderJSON)
 	}
 	payload := appendSized(appendSized(appendSized(nil, text), h.Setup), h.Game)
-	return appendChunk(appendSignature(nil, uint32(cmp.Or(h.Format, Format))), headerChunk, 0, 0, payload)
+	return appendChunk(appendSignature(nil, Format), headerChunk, 0, 0, payload)
 }
 
 // UnmarshalBinary reads what [Header.MarshalBinary] wrote, and shares no memory

@@ -25,13 +25,13 @@ type Player struct {
 // String gives "Ada (side 0)".
 func (p Player) String() string { return fmt.Sprintf("%s (side %d)", words.OneLine(p.Name), p.Side) }
 
-// Name adds a player to the file. Format 1 holds none, and no file more than 4,096.
+// Name adds a player to the file. No file holds more than 4,096.
 func (r *Recorder) Name(p Player) error {
 	text, _ := json.Marshal(p) // it is only numbers and a string
 	if len(text) > maxPlayerBytes {
 		return fmt.Errorf("the name of side %d's player has %d bytes, which is too long", p.Side, len(p.Name))
 	}
-	if r.header.Format != 1 && r.players < maxPlayers {
+	if r.players < maxPlayers {
 		r.players++
 		r.chunk(playerChunk, r.tick, 0, text)
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
 	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
@@ -14,6 +13,9 @@ import (
 
 // Playhead is an engine at a tick of a source. It is the one piece of code that
 // runs a recording: it seeks, steps, and checks the engine against the hashes.
+//
+// The engine may have more fields than the source. Those are left out of its hash, and are restored
+// as zero.
 type Playhead struct {
 	// Progress, if not nil, is told of each tick that has been run.
 	Progress func(ticks int)
@@ -24,8 +26,8 @@ type Playhead struct {
 	tick   uint32
 	orders []Order
 
-	choice  *choice.Choice
-	tracker *sketch.Tracker // of the engine, for comparing the chosen fields
+	choice *choice.Choice
+	fit    *fit // nil until it is needed
 }
 
 // NewPlayhead takes an engine to be at the first tick of a source. That is true of
@@ -44,8 +46,7 @@ func (p *Playhead) Engine() Engine { return p.engine }
 func (p *Playhead) Orders() []Order { return p.orders }
 
 // Begin brings a new engine to the first tick. It restores nothing if the source is
-// fresh, so that the engine's own start is put to the test. A stored state of another
-// layout is carried over by name, with zero in any field that only the engine has.
+// fresh, so that the engine's own start is put to the test.
 func (p *Playhead) Begin() error {
 	if p.source.Fresh() {
 		return nil
@@ -53,13 +54,14 @@ func (p *Playhead) Begin() error {
 	return p.restoreKeyframe(p.source.First())
 }
 
-// Restore puts the engine at a tick, in a state that the caller has.
+// Restore puts the engine at a tick, in a state that the caller has. A state of another layout is
+// carried over by name.
 func (p *Playhead) Restore(tick uint32, s state.Snapshot) error {
 	if p.can.Restore == nil {
 		return refusal{fmt.Errorf("the engine cannot go on from the stored state of tick %d: %w",
 			tick, errors.ErrUnsupported)}
 	}
-	if err := p.can.Restore(s); err != nil {
+	if err := p.can.Restore(relayout.Project(s, p.fitting().schema)); err != nil {
 		return refuse(fmt.Errorf("this build cannot restore the state of tick %d: %w", tick, err))
 	}
 	p.tick = tick
@@ -83,7 +85,7 @@ func (p *Playhead) restoreKeyframe(tick uint32) error {
 	if err != nil {
 		return err
 	}
-	return p.Restore(tick, relayout.Project(stored, p.engine.State().Schema))
+	return p.Restore(tick, stored)
 }
 
 // rewind restores the last keyframe up to a tick. An engine that cannot take one stays where
@@ -98,8 +100,8 @@ func (p *Playhead) rewind(tick uint32) error {
 	if err != nil {
 		return err
 	}
-	if !p.engine.State().Schema.SameLayout(stored.Schema) {
-		return refusal{fmt.Errorf("this build has other fields than the replay, so it cannot run to tick %d; "+
+	if !p.fitting().covers {
+		return refusal{fmt.Errorf("this build lacks fields of the replay, so it cannot run to tick %d; "+
 			"the nearest stored state is that of tick %d", tick, nearestKeyframe(keyframes, tick))}
 	}
 	err = p.Resume(Checkpoint{Tick: keyframe, State: stored})
@@ -205,14 +207,6 @@ func (p *Playhead) Observe(ctx context.Context, f func(phase string)) error {
 	return p.Advance(ctx)
 }
 
-// Hash returns the hash of the engine's state.
-func (p *Playhead) Hash() (uint64, error) {
-	if p.can.StateHash != nil {
-		return p.can.StateHash()
-	}
-	return p.engine.State().Hash(), nil
-}
-
 // Fields chooses what is compared: all that Only matches, or everything if that is empty,
 // except what Ignore matches.
 //
@@ -226,47 +220,38 @@ func (p *Playhead) Choose(f Fields) (err error) {
 	return err
 }
 
-// Check returns a [*Mismatch] if the engine's state does not have the recorded hash. If fields
-// were chosen, and the source cannot tell whether those differ, the error wraps [ErrNotStored].
+// Check returns nil only if the engine's state is proved to be the recorded one, in the chosen
+// fields. If it is known to differ, the error is a [*Mismatch]. Where the hash cannot tell, that
+// takes a stored state, and without one the error wraps [ErrNotStored].
 func (p *Playhead) Check() error {
-	hash, err := p.source.Hash(p.tick)
+	recorded, err := p.source.Hash(p.tick)
 	if err != nil {
 		return err
 	}
-	own, err := p.Hash()
-	if err != nil || own == hash {
-		return err
-	}
-	if p.choice != nil {
-		if same, err := p.agrees(); same || err != nil {
+	if p.fitting().covers {
+		own, err := p.Hash()
+		if err != nil || own == recorded {
 			return err
 		}
+		if p.choice == nil {
+			return p.mismatch()
+		}
 	}
-	return &Mismatch{Tick: p.tick, Keyframe: nearestKeyframe(p.source.Keyframes(), p.tick)}
+	stored, err := p.source.State(p.tick)
+	if err != nil {
+		return err
+	}
+	if !p.choice.SameStates(stored, p.engine.State()) {
+		return p.mismatch()
+	}
+	if lacking := p.choice.Lacking(stored.Schema, p.fitting().schema); lacking != nil {
+		return fmt.Errorf("this build lacks %s, so what it makes of that is %w", lacking[0], ErrNotStored)
+	}
+	return nil
 }
 
-// agrees compares the chosen fields that the engine and the source both have.
-func (p *Playhead) agrees() (same bool, err error) {
-	own := p.engine.State()
-	if _, isStored := slices.BinarySearch(p.source.Keyframes(), p.tick); isStored {
-		stored, err := p.source.State(p.tick)
-		return err == nil && p.choice.SameStates(stored, own), err
-	}
-	recorded, err := p.source.Sketch(p.tick)
-	if err != nil {
-		return false, err
-	}
-	if schema := sketch.SchemaOf(recorded); schema.SameLayout(own.Schema) {
-		own.Schema = schema // which says who owns what
-	}
-	if p.tracker == nil {
-		p.tracker = sketch.NewTracker(own.Schema, true)
-	}
-	same, known := p.choice.SameSketches(recorded, p.tracker.Update(own), own)
-	if !known {
-		return false, fmt.Errorf("which rows differ in tick %d is %w", p.tick, ErrNotStored)
-	}
-	return same, nil
+func (p *Playhead) mismatch() *Mismatch {
+	return &Mismatch{Tick: p.tick, Keyframe: nearestKeyframe(p.source.Keyframes(), p.tick)}
 }
 
 // Mend is [Playhead.Check], but on a mismatch it gives the engine the recorded state
@@ -303,7 +288,7 @@ func (p *Playhead) recordedState() (state.Snapshot, error) {
 	if err != nil {
 		return state.Snapshot{}, err
 	}
-	rebuilt := sketch.Rebuild(p.engine.State(), recorded, hash)
+	rebuilt := sketch.Rebuild(relayout.Project(p.engine.State(), recorded.Schema()), recorded, hash)
 	if !rebuilt.Whole {
 		return state.Snapshot{}, nil
 	}

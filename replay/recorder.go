@@ -33,6 +33,7 @@ type Recorder struct {
 	hashes, orders []byte
 
 	sketches *sketch.Writer // nil at EvidenceHash
+	span     span           // the ticks of the next digest
 	codec    stateCodec
 	texts    state.TextPool // of the ticks since the last stored state
 	index    []byte
@@ -51,28 +52,24 @@ func NewRecorder(w io.Writer, h *Header, tick uint32, start state.Snapshot) (*Re
 	if err != nil {
 		return nil, err
 	}
-	if h.Format == 1 && start.Schema.Nested() {
-		return nil, errors.New("replay format 1 cannot hold a nested state")
-	}
 	header := *h
 	header.Evidence = evidence
 	header.Build = *cmp.Or(h.Maker, new(ThisBuild()))
 	header.Schema = start.Schema
 	r := &Recorder{w: w, header: &header}
 	if evidence != EvidenceHash {
-		r.sketches = sketch.NewWriter(start.Schema, header.hasOwners())
+		r.sketches = sketch.NewWriter(start.Schema)
+		r.span.most = digestTicks(start.Schema)
 	}
 	r.out, err = header.MarshalBinary()
 	if err != nil {
 		return nil, err
 	}
-	if header.Format != 1 {
-		definitions, err := encodeDefinitions(header.Definitions)
-		if err != nil {
-			return nil, err
-		}
-		r.chunk(compiledChunk, 0, 0, definitions)
+	definitions, err := encodeDefinitions(header.Definitions)
+	if err != nil {
+		return nil, err
 	}
+	r.chunk(compiledChunk, 0, 0, definitions)
 	header.Setup, header.Game = nil, nil // they are written, and may be large
 	header.Symbols, header.Definitions = nil, nil
 	if err := r.Resync(tick, start); err != nil {
@@ -105,7 +102,7 @@ func (r *Recorder) Record(orders []Order, after state.Snapshot) error {
 	if err == nil && (keyframe || r.header.Evidence == EvidenceFull) {
 		err = after.Validate()
 	}
-	if err == nil && !r.takeRows(after) {
+	if err == nil && !r.takeRows(r.tick+1, after) {
 		err = after.Validate() // for its message
 	}
 	if err != nil {
@@ -113,6 +110,7 @@ func (r *Recorder) Record(orders []Order, after state.Snapshot) error {
 	}
 	r.orders = packed
 	r.add(r.tick+1, after)
+	r.span.add(r.hash)
 	switch {
 	case keyframe:
 		r.store(keyframeChunk, after)
@@ -120,6 +118,9 @@ func (r *Recorder) Record(orders []Order, after state.Snapshot) error {
 		r.store(deltaChunk, after)
 	case r.sketches != nil:
 		r.texts.Add(after)
+	}
+	if r.sketches != nil && r.tick%r.span.most == 0 {
+		r.endSpan()
 	}
 	if r.tick%maxBlockTicks == 0 || r.waitingBytes() >= blockBytes {
 		return r.Flush()
@@ -137,14 +138,14 @@ func (r *Recorder) waitingBytes() int {
 // takeRows does the part of [state.Snapshot.Validate] that is quick enough for every tick:
 // rows are whole, and their ids rise. If so, it adds the state to the sketches, which see
 // the order of the ids on their way.
-func (r *Recorder) takeRows(s state.Snapshot) bool {
+func (r *Recorder) takeRows(tick uint32, s state.Snapshot) bool {
 	for i, rows := range s.Tables {
 		t := &s.Schema[i]
 		if len(rows)%t.RowSize != 0 || r.sketches == nil && !idsRise(t, rows) {
 			return false
 		}
 	}
-	return r.sketches == nil || r.sketches.Add(s)
+	return r.sketches == nil || r.sketches.Add(tick, s)
 }
 
 func idsRise(t *state.Table, rows []byte) bool {
@@ -173,11 +174,12 @@ func (r *Recorder) Resync(tick uint32, s state.Snapshot) error {
 	if err := s.Validate(); err != nil {
 		return fmt.Errorf("tick %d: %w", tick, err)
 	}
-	r.endBlock()
-	r.takeRows(s) // it is valid
+	r.endSpan()
+	r.takeRows(tick, s) // it is valid
 	r.add(tick, s)
 	r.store(startChunk, s)
-	return r.Flush()
+	r.endSpan()
+	return r.write()
 }
 
 // Flush writes every recorded tick. Each call adds 50 bytes to the file, or
@@ -205,7 +207,7 @@ func (r *Recorder) Finish(last state.Snapshot) error {
 			r.store(keyframeChunk, last)
 		}
 	}
-	r.endBlock()
+	r.endSpan()
 	if r.summary != nil {
 		r.chunk(summaryChunk, r.tick, 0, r.summary)
 	}
@@ -247,7 +249,7 @@ func (r *Recorder) endBlock() {
 	}
 	first := r.tick - uint32(r.waiting-1)
 	if r.sketches != nil {
-		r.payload = appendSketches(r.payload[:0], r.header, r.sketches, r.hashes)
+		r.payload = appendSketches(r.payload[:0], r.sketches, r.hashes)
 		r.chunk(sketchChunk, first, r.waiting, r.payload)
 	}
 	r.hashes = append(r.hashes, r.orders...)

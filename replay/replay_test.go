@@ -44,7 +44,7 @@ func wantError(t failer, err error, text string) {
 
 func equal[T any](t failer, what string, got, want T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmpopts.IgnoreTypes(replay.Account{})); diff != "" {
 		t.Fatalf("%s (-want +got):\n%s", what, diff)
 	}
 }
@@ -83,7 +83,8 @@ func open(t failer, file []byte) *replay.Reader {
 
 func verify(t failer, file []byte, d replay.Driver, workers int) *replay.Verdict {
 	t.Helper()
-	v, err := replay.Verify(context.Background(), open(t, file), d, replay.VerifyOptions{Workers: workers})
+	o := replay.VerifyOptions{Workers: workers, AllowCutOff: true}
+	v, err := replay.Verify(context.Background(), open(t, file), d, o)
 	ok(t, err)
 	return v
 }
@@ -324,9 +325,9 @@ func TestRerecord(t *testing.T) {
 	ok(t, err)
 	equal(t, "evidence", open(t, file).Header().Evidence, replay.EvidenceFull)
 	equal(t, "stretches", verify(t, file, toy.Driver{}, 1).Stretches, []replay.StretchVerdict{
-		{First: 10, Last: 30, TicksChecked: 20},
-		{First: 30, Last: 50, TicksChecked: 20},
-		{First: 55, Last: 75, TicksChecked: 5, Diverged: true, Tick: 60},
+		{First: 10, Last: 30, TicksChecked: 20, Result: replay.Same},
+		{First: 30, Last: 50, TicksChecked: 20, Result: replay.Same},
+		{First: 55, Last: 75, TicksChecked: 5, Result: replay.Diverged, Tick: 60},
 	})
 	for _, fault := range []string{"52:walker[1].x=0", "76:walker[1].x=0", "20:walker[9].x=0"} {
 		if _, err := again(fault); !errors.Is(err, replay.ErrPoke) {

@@ -12,7 +12,6 @@ import (
 type RerecordOptions struct {
 	Evidence Evidence // "" keeps the old level
 	Game     []byte   // nil keeps the old Header.Game
-	Format   int      // 0 for the newest
 	Pokes    Pokes
 	Progress func(ticks int) // if not nil, is told of each tick that has been run
 
@@ -54,7 +53,7 @@ func Rerecord(ctx context.Context, w io.Writer, r *Reader, d Driver, o RerecordO
 	}
 	defer Release(e)
 	// An engine in another process has only now said which revision it runs.
-	header.Rules, header.Format = cmp.Or(RulesFor(d, &header), recorded), o.Format
+	header.Rules = cmp.Or(RulesFor(d, &header), recorded)
 	header.TakeFrom(e)
 	run := rerun{RerecordOptions: o, w: w, engine: e, events: CapabilitiesOf(e).Events}
 	if o.Summarise && run.events != nil {

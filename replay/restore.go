@@ -77,7 +77,7 @@ func (p *Playhead) Resume(c Checkpoint) (err error) {
 		return err
 	}
 	lost := p.choice.Differing(c.State, p.engine.State())
-	if lost == nil && p.choice != nil {
+	if lost == nil && (p.choice != nil || p.fitting().projection != nil) { // the hashes could not tell
 		return nil
 	}
 	return &LossyRestore{Tick: c.Tick, Fields: lost}

@@ -42,6 +42,7 @@ type layout struct {
 	next     int64 // the tick after the last whole one
 	blocks   []chunk
 	sketches []chunk // one for each block, or none
+	digests  []chunk
 	states   []chunk
 
 	crash       *Crash // in the tick next
@@ -121,6 +122,8 @@ func (s *scanner) place(c chunk) bool {
 	case c.kind == ticksChunk && follows && (s.evidence == EvidenceHash || l.sketched(c)) &&
 		(!full || l.lastStored() == end-1):
 		l.blocks, l.next = append(l.blocks, c), end
+	case c.kind == digestChunk && s.evidence != EvidenceHash && c.ticks > 0 && end == l.next && tick > l.lastDigested():
+		l.digests = append(l.digests, c)
 	case c.kind == summaryChunk && l.whole() && tick == l.next-1:
 		l.summary = c
 	default:
@@ -132,6 +135,15 @@ func (s *scanner) place(c chunk) bool {
 func (s *scanner) open() *layout { return &s.stretches[len(s.stretches)-1] }
 
 func (l *layout) lastStored() int64 { return int64(l.states[len(l.states)-1].tick) }
+
+// lastDigested returns the tick that the next digest follows. The first tick needs none, since its
+// state is stored.
+func (l *layout) lastDigested() int64 {
+	if len(l.digests) == 0 {
+		return int64(l.first)
+	}
+	return int64(l.digests[len(l.digests)-1].lastTick())
+}
 
 // sketched reports whether the sketches of the next block have come.
 func (l *layout) sketched(block chunk) bool {

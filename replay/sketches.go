@@ -19,10 +19,7 @@ func tie(hashes, sketches []byte) uint64 {
 }
 
 // appendSketches appends the payload of a sketch chunk, and empties the writer.
-func appendSketches(b []byte, h *Header, sketches *sketch.Writer, hashes []byte) []byte {
-	if !h.hasOwners() {
-		return sketches.Finish(b)
-	}
+func appendSketches(b []byte, sketches *sketch.Writer, hashes []byte) []byte {
 	start := len(b)
 	b = sketches.Finish(append(b, make([]byte, tieSize)...))
 	le.PutUint64(b[start:], tie(hashes, b[start+tieSize:]))

@@ -8,7 +8,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// Sketch is a small digest of one state. From two sketches, package desync names
+// Sketch is a small summary of one state. From two sketches, package desync names
 // the fields, rows and owners in which the states differ.
 type Sketch = sketch.Sketch
 
@@ -18,6 +18,9 @@ type Source interface {
 	// First is the tick that the source starts from, and Last the one it ends at.
 	First() uint32
 	Last() uint32
+
+	// Schema is that of its hashes and states, or nil if they are not of tables.
+	Schema() state.Schema
 
 	// Fresh reports whether the source starts where a new engine does.
 	Fresh() bool

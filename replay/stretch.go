@@ -32,6 +32,9 @@ func (s *Stretch) Last() uint32 { return uint32(s.next - 1) }
 // starts from a stored state: a late join or a resync.
 func (s *Stretch) Fresh() bool { return s.first == 0 && s == s.r.stretches[0] }
 
+// Schema returns that of the file.
+func (s *Stretch) Schema() state.Schema { return s.r.header.Schema }
+
 // Seek is [Playhead.Seek] on an engine of the same match.
 func (s *Stretch) Seek(e Engine, tick uint32) error {
 	return NewPlayhead(s, e).Seek(context.Background(), tick)

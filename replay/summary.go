@@ -57,11 +57,10 @@ func (s *Summary) Add(tick uint32, events []Event) {
 	}
 }
 
-// Summarise has [Recorder.Finish] store a summary. Format 1 cannot hold one, and neither can
-// any file if it passes 32 MiB.
+// Summarise has [Recorder.Finish] store a summary, unless that passes 32 MiB.
 func (r *Recorder) Summarise(s *Summary) {
 	text, _ := json.Marshal(s) // it is only numbers and bytes
-	if r.header.Format != 1 && len(text) <= summaryChunk.limit() {
+	if len(text) <= summaryChunk.limit() {
 		r.summary = text
 	}
 }

@@ -20,7 +20,7 @@ func TestVerifyFindsTheFirstBadTick(t *testing.T) {
 			equal(t, fmt.Sprint(workers, " workers"), verify(t, file, toy.Driver{}, workers), &replay.Verdict{
 				TicksChecked: int64(tick),
 				Stretches: []replay.StretchVerdict{
-					{Last: 800, TicksChecked: int64(tick), Diverged: true, Tick: tick},
+					{Last: 800, TicksChecked: int64(tick), Result: replay.Diverged, Tick: tick},
 				},
 			})
 		}
@@ -42,8 +42,8 @@ func TestVerifyReportsEachStretch(t *testing.T) {
 	file := m.finish()
 	for _, workers := range []int{1, 2} {
 		equal(t, "stretches", verify(t, file, toy.Driver{}, workers).Stretches, []replay.StretchVerdict{
-			{First: 100, Last: 150, TicksChecked: 20, Diverged: true, Tick: 120},
-			{First: 160, Last: 560, TicksChecked: 400},
+			{First: 100, Last: 150, TicksChecked: 20, Result: replay.Diverged, Tick: 120},
+			{First: 160, Last: 560, TicksChecked: 400, Result: replay.Same},
 		})
 	}
 	_, err := open(t, file).At(155)
@@ -94,21 +94,27 @@ func (e scoreless) State() state.Snapshot {
 
 func TestAFieldMoreOrFewer(t *testing.T) {
 	for _, level := range levels {
-		checked, found := int64(300), uint32(100)
+		found := uint32(100)
 		if level == replay.EvidenceHash {
-			checked, found = 2, 256 // only at keyframes
+			found = 256 // only at keyframes
 		}
 		more := record(t, level, 300, "50:walker[1].score+=1")
 		var less bytes.Buffer
 		ok(t, replay.Rerecord(t.Context(), &less, open(t, more), fewer{}, replay.RerecordOptions{}))
 		equal(t, "rules after rerecording", verify(t, less.Bytes(), fewer{}, 1).OtherRules, false)
 
-		want := &replay.Verdict{
-			TicksChecked: checked, OtherRules: true, OtherSchema: true,
-			Stretches: []replay.StretchVerdict{{Last: 300, TicksChecked: checked}},
+		equal(t, "the build has a field more", verify(t, less.Bytes(), toy.Driver{}, 2), &replay.Verdict{
+			TicksChecked: 300, OtherRules: true, NewFields: []string{"walker.score"},
+			Stretches: []replay.StretchVerdict{{Last: 300, TicksChecked: 300, Result: replay.Same}},
+		})
+		_, err := replay.Verify(t.Context(), open(t, more), fewer{}, replay.VerifyOptions{})
+		wantError(t, err, "this build has no walker.score")
+		v, err := replay.Verify(t.Context(), open(t, more), fewer{}, replay.VerifyOptions{Fields: ignore("score")})
+		if level == replay.EvidenceHash {
+			wantError(t, err, "298 of its 300 ticks are not proved equal")
+		} else {
+			equal(t, "without that field", v.Account.Result(), replay.Same)
 		}
-		equal(t, "a field more", verify(t, more, fewer{}, 2), want)
-		equal(t, "a field fewer", verify(t, less.Bytes(), toy.Driver{}, 2), want)
 
 		tick, _ := verify(t, record(t, level, 300, "100:world[0].rolls+=1"), fewer{}, 1).Diverged()
 		equal(t, "a shared field differs at", tick, found)
@@ -117,7 +123,8 @@ func TestAFieldMoreOrFewer(t *testing.T) {
 		stored, err := s.State(256)
 		ok(t, err)
 		equal(t, "score in the stored state", stored.Schema[1].Index("score"), -1)
-		wantError(t, s.Seek(startMatch(t, level, 0).engine, 250), "other fields")
+		ok(t, s.Seek(startMatch(t, level, 0).engine, 290))
+		wantError(t, open(t, more).Stretches()[0].Seek(scoreless{startMatch(t, level, 0).engine}, 250), "lacks fields")
 	}
 }
 
@@ -132,12 +139,13 @@ func TestLateStartWithOtherFields(t *testing.T) {
 	var less bytes.Buffer
 	ok(t, replay.Rerecord(t.Context(), &less, open(t, more), fewer{}, replay.RerecordOptions{}))
 	want := &replay.Verdict{
-		TicksChecked: 10, OtherRules: true, OtherSchema: true,
-		Stretches: []replay.StretchVerdict{{First: 10, Last: 20, TicksChecked: 10}},
+		TicksChecked: 10, OtherRules: true, NewFields: []string{"walker.score"},
+		Stretches: []replay.StretchVerdict{{First: 10, Last: 20, TicksChecked: 10, Result: replay.Same}},
 	}
-	equal(t, "a field more", verify(t, more, fewer{}, 1), want)
-	want.Lacking = []string{"walker.score"}
-	equal(t, "a field fewer", verify(t, less.Bytes(), toy.Driver{}, 1), want)
+	equal(t, "the build has a field more", verify(t, less.Bytes(), toy.Driver{}, 1), want)
+	v, err := replay.Verify(t.Context(), open(t, more), fewer{}, replay.VerifyOptions{Fields: ignore("score")})
+	ok(t, err)
+	equal(t, "ticks of a build with a field fewer", v.TicksChecked, 10)
 
 	poke, err := replay.ParsePoke(toy.Schema(), "15:world[0].rolls+=1")
 	ok(t, err)

@@ -23,7 +23,8 @@ func diffCommand() *cli.Command {
 		ArgsUsage: "A B [C...] | DIR DIR",
 		Description: `It compares setup, game data and orders before state, over the ticks that both
 hold, and names the first tick, the fields, the units and both values. Exits 0 if
-the two are the same, and 1 if they differ or one ends early.
+the two are proved the same, 1 if they differ or one ends early, and 2 if not
+everything could be compared.
 
 A dump is what another game writes: JSON, CSV, a hash log or indented text. A GLOB
 is a path such as unit.health, 'ships[s4]' or '*.x'; a bare name matches at any
@@ -107,10 +108,10 @@ func runDiff(c *cli.Context) error {
 		return diffMany(c, options, html)
 	}
 	report, err := desync.Diff(c.Context, paths[0], paths[1], options)
-	if err != nil {
+	if report == nil {
 		return err
 	}
-	return cmp.Or(printDiff(c, report, html), exitOf(report.Result))
+	return cmp.Or(printDiff(c, report, html), err, exitOf(report.Result))
 }
 
 func isFolder(path string) bool {
@@ -123,19 +124,19 @@ func exitOf(result desync.Result) error {
 	switch result {
 	case desync.Same:
 		return nil
-	case desync.Unknown:
-		return errors.New("not every pair could be compared")
+	case desync.Diverged, desync.Prefix:
+		return errDiffers
 	}
-	return errDiffers
+	return errors.New("not everything could be compared")
 }
 
 // diffMany writes the page of its first report, if there is one and the path is not "".
 func diffMany(c *cli.Context, options desync.Options, html string) error {
-	groups, err := desync.DiffMany(c.Context, c.Args().Slice(), options)
-	if err != nil {
-		return err
+	groups, unchecked := desync.DiffMany(c.Context, c.Args().Slice(), options)
+	if groups == nil {
+		return unchecked
 	}
-	err = printComparison(c, groups, groups.Result)
+	err := printComparison(c, groups, groups.Result)
 	switch {
 	case err != nil || html == "":
 	case len(groups.Groups) > 1:
@@ -143,7 +144,7 @@ func diffMany(c *cli.Context, options desync.Options, html string) error {
 	default:
 		fmt.Fprintln(c.App.ErrWriter, "warning: no file differs, so there is no page to write")
 	}
-	return cmp.Or(err, exitOf(groups.Result))
+	return cmp.Or(err, unchecked, exitOf(groups.Result))
 }
 
 func diffFolders(c *cli.Context, options desync.Options) error {

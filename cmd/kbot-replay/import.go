@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -22,10 +23,11 @@ func importCommand() *cli.Command {
 		ArgsUsage: "[DUMP] -o FILE",
 		Description: `DUMP is of any kind that diff reads. Without one, or as "-", it is standard input.
 With --orders, and a dump of every tick from 0 on, --engine can run the replay.
+What --ignore and --only leave out is not recorded, so no later comparison needs them.
 
 Example:
    node game.js | kbot-replay import -o a.rep --setup setup --orders inputs`,
-		Flags: append(keyFlags(),
+		Flags: append(slices.Concat(fieldFlags(), keyFlags()),
 			outputFlag("write the replay to `FILE`"),
 			&cli.StringFlag{Name: "orders", Usage: "take the orders that led to each tick from its `KEY`"},
 			&cli.StringFlag{Name: "setup", Usage: "take what the match starts from out of the first tick's `KEY`"},
@@ -53,7 +55,7 @@ func runImport(c *cli.Context) error {
 	defer file.Close()
 	options := desync.ImportOptions{
 		Keys: dumpKeys(c), OrdersKey: c.String("orders"), SetupKey: c.String("setup"),
-		Evidence: evidence, TicksPerSecond: c.Int("rate"),
+		Fields: fieldsOf(c), Evidence: evidence, TicksPerSecond: c.Int("rate"),
 	}
 	ctx, dump := contentsOf(c.Context, file)
 	var imported *desync.Imported
@@ -104,7 +106,7 @@ func printImported(c *cli.Context, path string, imported *desync.Imported) error
 	fmt.Fprintf(c.App.Writer, "%s: %s, of ticks %d to %d, with %s\n", path,
 		words.Count(imported.States, "state"), imported.First, imported.Last, words.Count(imported.Orders, "order"))
 	if imported.LeftOut != nil {
-		fmt.Fprintf(c.App.Writer, "Left out: %s.\n", strings.Join(imported.LeftOut, ", "))
+		fmt.Fprintf(c.App.Writer, "Left out: %s.\n", words.OneLine(strings.Join(imported.LeftOut, ", ")))
 	}
 	return nil
 }

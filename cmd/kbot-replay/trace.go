@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 
 	"github.com/urfave/cli/v2"
 
@@ -19,7 +18,8 @@ func traceCommand() *cli.Command {
 		Description: `PATH is table[id].field or table[id], or any path of another game's state. Each
 change is shown with its tick and phase, beside the orders and events that
 touched the row. Every tick is checked against the recorded hash. It exits 1 if
-this build does not reproduce one, or if its restore loses state.
+this build does not reproduce one, or if its restore loses state. It exits 2 if
+it cannot run the replay, and so reads only the stored states.
 
 Example:
    kbot-replay trace a.rep 'unit[17].health' --from 150 --to 200`,
@@ -41,20 +41,13 @@ func runTrace(c *cli.Context) error {
 		return err
 	}
 	var history *desync.History
-	err := withDriver(c, kbot.Driver{}, func(d replay.Driver) (err error) {
-		history, err = desync.Trace(c.Context, c.Args().Get(0), c.Args().Get(1), from, to, d)
-		return err
+	var unchecked error
+	err := withDriver(c, kbot.Driver{}, func(d replay.Driver) error {
+		history, unchecked = desync.Trace(c.Context, c.Args().Get(0), c.Args().Get(1), from, to, d)
+		return nil
 	})
-	if err == nil {
-		err = printReport(c, history, history.Mismatch == nil && history.Lossy == nil)
+	if err != nil || history == nil {
+		return cmp.Or(err, unchecked)
 	}
-	switch {
-	case err != nil:
-		return err
-	case history.Mismatch != nil || history.Lossy != nil:
-		return errDiffers
-	case history.Damage != "":
-		return fmt.Errorf("%s: %s", c.Args().First(), history.Damage)
-	}
-	return nil
+	return cmp.Or(printReport(c, history, history.Result == desync.Same), unchecked, exitOf(history.Result))
 }

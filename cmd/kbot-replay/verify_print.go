@@ -37,7 +37,7 @@ func checkFiles(c *cli.Context, g *gate.Gate, files []string) []*gate.Result {
 		if !strings.HasPrefix(message, r.Path+":") { // as that of a scenario does
 			message = words.OneLine(r.Path) + ": " + message
 		}
-		if r.Outcome == gate.Partial && !g.AllowPartial {
+		if r.Outcome == gate.Partial && r.LastGood != nil && !g.AllowPartial {
 			message += "; use --allow-partial to accept that much"
 		}
 		fmt.Fprintln(c.App.ErrWriter, message)

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/internal/seekable"
@@ -153,16 +152,18 @@ func (r *Result) findParting(ctx context.Context, old, now recording, o Options)
 		diff.EngineA, diff.Timeout = o.OldBuild.Command, o.OldBuild.Timeout
 	}
 	report, err := old.input.Diff(ctx, now.input, diff)
-	if _, damaged := errors.AsType[*replay.Damage](err); damaged { // they agree as far as it goes
-		return nil
-	}
-	if err != nil {
+	if report == nil {
 		return err
 	}
 	r.Tick, r.Fields = report.Tick, report.Fields
-	switch {
-	case r.Tick == nil && report.TicksSame < min(old.Ticks(), now.Ticks()):
-		return fmt.Errorf("only %s could be compared", words.Count(report.TicksSame, "tick"))
+	switch _, damaged := errors.AsType[*replay.Damage](err); {
+	case damaged && report.TicksSame == old.Ticks(): // they agree as far as the user has asked to go
+		return nil
+	case err != nil:
+		return err
+	case report.Range != nil:
+		r.Fields = nil
+		return fmt.Errorf("it first differs within %v, and the old file does not tell where", report.Range)
 	case r.Tick == nil || len(o.Expect) == 0:
 		return nil
 	case len(r.Fields) == 0 && report.Cause == desync.CauseOrders:

@@ -1,6 +1,7 @@
 package desync
 
 import (
+	"context"
 	"errors"
 	"slices"
 
@@ -78,14 +79,14 @@ const maxLaterChanges = 20_000
 
 // findLater adds the difference at the next keyframe that shows one, unless the report
 // already has values.
-func (c *comparison) findLater(from *position) error {
+func (c *comparison) findLater(ctx context.Context, from *position) error {
 	r := c.report
 	if r.Exact || c.sparse && len(r.Changes) > 0 {
 		return nil
 	}
 	for _, tick := range from.keyframesFrom(from.tick) {
 		at := &position{from.overlap, tick}
-		_, same, err := c.agree(at)
+		_, same, err := c.agree(ctx, at)
 		if err != nil {
 			return err
 		}

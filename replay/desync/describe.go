@@ -58,6 +58,9 @@ func (r *Report) page(brief bool) *page.Page {
 	for i, run := range []Run{r.A, r.B} {
 		p.Note("Only in "+letters[i], page.List(run.OwnFields)...)
 	}
+	if !brief && r.Unchecked != "" { // a terminal has it as the error
+		p.Note("Unchecked", page.Wrap(r.Unchecked)...)
+	}
 	p.Note("Players", r.playerLines()...)
 	p.Note(leftOutHeading, page.List(r.LeftOut)...)
 	p.Note("Note", r.Notes...)
@@ -155,6 +158,11 @@ func (r *Report) verdict() (verdict, detail string) {
 	switch {
 	case r.Asked && r.Result == Same:
 		return "Same " + at + ".", ""
+	case r.Asked && r.Result == Partial:
+		return "Partial: not proved the same " + at + ".", ""
+	case r.Result == Partial:
+		return "Partial: no difference was found, but not everything could be compared.",
+			fmt.Sprintf("Proved the same: %s.", words.Count(r.TicksSame, "tick"))
 	case r.Asked:
 		return "Different " + at + ".", r.cause()
 	case r.Result == Same:
@@ -165,8 +173,13 @@ func (r *Report) verdict() (verdict, detail string) {
 	case r.Result == Prefix:
 		verdict = fmt.Sprintf("Same until b ends at tick %d: %s.", r.B.Last, agreed)
 		return verdict, fmt.Sprintf("a goes on to tick %d.", r.A.Last)
+	case r.Range != nil && r.Tick == nil:
+		return fmt.Sprintf("Diverged within %v.", r.Range), r.cause()
+	case r.Range != nil:
+		return fmt.Sprintf("Diverged by %s; it is not proved that they agree from tick %d until then.",
+			at[len("at "):], r.Range.First), r.cause()
 	case r.Tick == nil:
-		return r.cause(), fmt.Sprintf("It does not show in the state: %s.", agreed)
+		return r.cause(), fmt.Sprintf("No difference of state was found: %s.", agreed)
 	case r.LastSame == nil:
 		return "Diverged " + at + ", the first that can be compared.", r.cause()
 	case *r.LastSame+1 == *r.Tick && r.TicksSame == 0:

@@ -4,13 +4,22 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 )
 
 func (after *Aftermath) lines(tick uint32) (lines []string) {
+	unproved := fmt.Sprintf("the files do not tell whether they agree on %s up to tick %d",
+		words.Count(after.Unproved, "tick"), after.Last)
+	if after.States == nil && after.Unproved > 0 {
+		return []string{unproved}
+	}
 	if after.States == nil {
 		return []string{fmt.Sprintf("the states still agree, up to tick %d", after.Last)}
 	}
-	if *after.States > tick {
+	if *after.States > tick && after.Unproved > 0 {
+		lines = append(lines, fmt.Sprintf("the states differ by tick %d", *after.States))
+	} else if *after.States > tick {
 		lines = append(lines, fmt.Sprintf("the states differ from tick %d", *after.States))
 	}
 	if growth := after.growth(); growth != "" {
@@ -23,20 +32,39 @@ func (after *Aftermath) lines(tick uint32) (lines []string) {
 		return append(lines, fmt.Sprintf("unknown from tick %d to tick %d: what both hold of those ticks agrees, "+
 			"but it is only a part of the state", *after.Unconfirmed, after.Last))
 	}
-	if after.AgreeAgain == nil && after.Last == *after.States {
-		return append(lines, "unknown: that is the last tick that both hold")
+	if healing := after.healing(); healing != "" {
+		lines = append(lines, healing)
 	}
-	if after.AgreeAgain == nil {
-		return append(lines, fmt.Sprintf("they do not agree again, up to tick %d", after.Last))
+	if after.Unproved > 0 {
+		lines = append(lines, unproved)
+	}
+	return lines
+}
+
+// healing says what is proved of whether the two agree again, or returns "".
+func (after *Aftermath) healing() string {
+	switch {
+	case after.AgreeAgain != nil:
+	case after.Last == *after.States:
+		return "unknown: that is the last tick that both hold"
+	case after.Unproved > 0:
+		return ""
+	default:
+		return fmt.Sprintf("they do not agree again, up to tick %d", after.Last)
 	}
 	healed := fmt.Sprintf("they agree again at tick %d", *after.AgreeAgain)
 	if after.Resync {
 		healed += ", after a resync"
 	}
-	if after.PartAgain != nil {
-		return append(lines, fmt.Sprintf("%s, and part again at tick %d", healed, *after.PartAgain))
+	switch {
+	case after.PartAgain != nil && after.Unproved > 0:
+		return fmt.Sprintf("%s, and part again by tick %d", healed, *after.PartAgain)
+	case after.PartAgain != nil:
+		return fmt.Sprintf("%s, and part again at tick %d", healed, *after.PartAgain)
+	case after.Unproved > 0:
+		return healed
 	}
-	return append(lines, fmt.Sprintf("%s, and from then up to tick %d", healed, after.Last))
+	return fmt.Sprintf("%s, and from then up to tick %d", healed, after.Last)
 }
 
 // growth gives up to three samples of the spread, from before any healing.
@@ -44,7 +72,7 @@ func (after *Aftermath) growth() string {
 	samples := slices.DeleteFunc(slices.Clone(after.Spread), func(s Sample) bool {
 		healed := after.AgreeAgain != nil && s.Tick >= *after.AgreeAgain && !after.Resync
 		unconfirmed := after.Unconfirmed != nil && s.Tick >= *after.Unconfirmed
-		return s.Tick == *after.States || healed || unconfirmed
+		return s.Tick == *after.States || s.Fields == 0 || healed || unconfirmed
 	})
 	var parts []string
 	due := []uint32{30, 300} // the ages, in ticks, at which a sample is given; the last one always is

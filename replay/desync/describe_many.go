@@ -58,6 +58,8 @@ func (g *Groups) verdict() string {
 		return fmt.Sprintf("Same: all %d files agree.", files)
 	case g.Result == Prefix:
 		return fmt.Sprintf("Same until the first of them ends: all %d files agree on the ticks that they hold.", files)
+	case g.Result == Partial:
+		return fmt.Sprintf("Partial: no difference was found among %d files, but not everything could be compared.", files)
 	case !g.Majority:
 		return fmt.Sprintf("Diverged: the %d files fall into %d groups, and none has the majority.",
 			files, len(g.Groups))
@@ -74,6 +76,10 @@ func (r *Report) summary() string {
 		return words.Count(r.TicksSame, "tick")
 	case r.Result == Prefix:
 		return fmt.Sprintf("a ends at tick %d, and b at tick %d", r.A.Last, r.B.Last)
+	case r.Result == Partial:
+		return r.Unchecked
+	case r.Range != nil:
+		return fmt.Sprintf("differs within %v", r.Range)
 	case r.Tick == nil:
 		return "differs in its " + string(r.Cause)
 	}
@@ -118,7 +124,7 @@ func (f *Folders) writeList(w io.Writer) error {
 		counts[p.Result]++
 	}
 	var parts []string
-	for _, result := range []Result{Same, Diverged, Prefix, Unknown} {
+	for _, result := range []Result{Same, Diverged, Prefix, Partial, Unknown} {
 		if counts[result] > 0 {
 			parts = append(parts, fmt.Sprint(counts[result], " ", result))
 		}

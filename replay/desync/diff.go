@@ -3,11 +3,9 @@ package desync
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
-	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/remote"
 	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
@@ -40,8 +38,8 @@ type Options struct {
 
 // Diff finds where two replays part, or two dumps, wire captures or snapshots. It
 // compares setup, game data and orders before state, over the ticks that both
-// hold. If a file is damaged and the two agree as far as it is good, the error
-// says so; for a replay it wraps a [*replay.Damage].
+// hold. If the result is [Partial], the report comes with an error that says why. For a
+// damaged replay that wraps a [*replay.Damage].
 func Diff(ctx context.Context, pathA, pathB string, o Options) (*Report, error) {
 	return withFiles(ctx, []string{pathA, pathB}, o, func(sides []*side) (*Report, error) {
 		return compareWithEngines(ctx, sides[0], sides[1], o)
@@ -80,6 +78,8 @@ type comparison struct {
 	sameLayout bool
 	sparse     bool // see side.sparse
 	choice     *choice.Choice
+	overlaps   []*overlap
+	grown      *grown    // nil unless one side has the other's fields and more
 	labels     [2]labels // of each side, once it has been examined
 	report     *Report
 }
@@ -94,7 +94,9 @@ func newComparison(a, b *side, d replay.Driver) (*comparison, error) {
 		sameLayout: a.header.Schema.SameLayout(b.header.Schema),
 		sparse:     a.sparse || b.sparse,
 		choice:     a.choice,
-		report:     &Report{Result: Same, Finding: noFinding(), A: a.run, B: b.run},
+		overlaps:   overlapsOf(a.sources, b.sources),
+		grown:      findGrown(a.header.Schema, b.header.Schema),
+		report:     &Report{Finding: noFinding(), A: a.run, B: b.run},
 	}
 	if a.reader != nil && replay.CanRun(d, a.header.Engine) {
 		c.driver = d
@@ -106,7 +108,7 @@ func newComparison(a, b *side, d replay.Driver) (*comparison, error) {
 	return c, nil
 }
 
-// compare is the one way from two sides to a report.
+// compare is the one way from two sides to a report. One that is [Partial] comes with an error.
 func compare(ctx context.Context, a, b *side, o Options) (*Report, error) {
 	c, err := newComparison(a, b, o.Driver)
 	if err != nil {
@@ -117,13 +119,18 @@ func compare(ctx context.Context, a, b *side, o Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	var account replay.Account
 	if o.Tick != nil {
-		err = c.atTick(ctx, t, *o.Tick)
+		account, err = c.atTick(ctx, t, *o.Tick)
 	} else {
-		err = c.atFirstDifference(ctx, t)
+		account, err = c.accountOf(t), c.atFirstDifference(ctx, t)
 	}
 	if err != nil {
 		return nil, err
+	}
+	r.Result = account.Result()
+	if err := account.Err(); err != nil {
+		r.Unchecked = err.Error()
 	}
 	r.A.Damage, r.B.Damage = a.run.Damage, b.run.Damage // that of a sketch shows only when it is read
 	if r.Tick != nil {
@@ -143,7 +150,7 @@ func compare(ctx context.Context, a, b *side, o Options) (*Report, error) {
 		c.note("No engine was run: engines only look into a tick whose states differ. " +
 			"To check a build, run verify on it.")
 	}
-	return r, nil
+	return r, account.Err()
 }
 
 func (c *comparison) note(format string, args ...any) {
@@ -166,21 +173,24 @@ func (c *comparison) noteCrashes() {
 	}
 }
 
-// endsEarly reports whether a side lacks a tick at the end that it would have held.
-func endsEarly(s, other *side) bool {
-	return uint64(s.run.Last)+uint64(max(s.stride, 1)) <= uint64(other.run.Last)
-}
-
-// lone reports whether either side is a single state.
-func (c *comparison) lone() bool { return c.sides[0].lone || c.sides[1].lone }
-
 func (c *comparison) atFirstDifference(ctx context.Context, t *timeline) error {
 	r := c.report
 	r.LastSame = t.lastSame
 	r.TicksSame = t.ticksSame
+	r.Range = t.firstRange()
+	if t.hidden != nil {
+		c.findCause()
+		r.Fields = t.hidden.differing
+		r.Remark = "The digests show that these fields differ. The changes cancel in the sketches, " +
+			"so it takes --evidence full to name the tick."
+		return nil
+	}
 	first := t.first()
 	if first == nil {
-		return c.conclude(t)
+		return nil
+	}
+	if r.Range != nil {
+		c.note("No earlier tick is known to differ, but %s.", c.whyUnproved())
 	}
 	r.Tick = &first.tick
 	if first == t.orders {
@@ -188,7 +198,7 @@ func (c *comparison) atFirstDifference(ctx context.Context, t *timeline) error {
 			return err
 		}
 	}
-	c.diverge()
+	c.findCause()
 	if !c.lone() {
 		r.Afterwards = &t.Aftermath
 	}
@@ -200,79 +210,64 @@ func (c *comparison) atFirstDifference(ctx context.Context, t *timeline) error {
 			return err
 		}
 	}
-	if err := cmp.Or(c.findLater(t.states), c.followOwnHash(ctx, t.states)); err != nil {
+	if err := cmp.Or(c.findLater(ctx, t.states), c.followOwnHash(ctx, t.states)); err != nil {
 		return err
 	}
 	return c.sampleSpread(t.states, &t.Aftermath)
 }
 
-// conclude finishes the report on two sides that agree wherever both have a tick.
-func (c *comparison) conclude(t *timeline) error {
-	r := c.report
-	if r.Result == Diverged {
-		return nil
-	}
-	damage := cmp.Or(c.sides[0].damage, c.sides[1].damage)
-	switch {
-	case damage != nil && (c.sparse || c.sides[0].dump != nil):
-		return fmt.Errorf("%w; the two agree up to tick %d", damage, *r.LastSame)
-	case damage != nil:
-		return fmt.Errorf("%w; the two agree on the %s that both hold", damage, words.Count(t.ticksSame, "tick"))
-	case c.choice != nil && t.compared < t.visited:
-		return fmt.Errorf("the two agree on %s, but of %d more the files do not tell whether the chosen fields differ",
-			words.Count(t.ticksSame, "tick"), t.visited-t.compared)
-	case t.ticksSame == 0 && !c.sparse:
-		return errors.New("the two have no step in common that can be compared, so nothing was checked")
-	case (endsEarly(c.sides[0], c.sides[1]) || endsEarly(c.sides[1], c.sides[0])) && !c.lone():
-		r.Result = Prefix
-	}
-	return nil
-}
-
-func (c *comparison) atTick(ctx context.Context, t *timeline, tick uint32) error {
+// atTick returns the account of that one tick.
+func (c *comparison) atTick(ctx context.Context, t *timeline, tick uint32) (account replay.Account, err error) {
 	r := c.report
 	at, err := c.find(tick)
 	if err != nil {
-		return err
+		return account, err
 	}
-	seen, same, err := c.agree(at)
+	seen, same, err := c.agree(ctx, at)
 	if err != nil {
-		return err
+		return account, err
 	}
-	if seen == coversNothing {
-		return fmt.Errorf("tick %d cannot be compared: the two have other fields or only some were chosen, "+
-			"and not both a sketch or a stored state of it", tick)
-	}
-	r.Tick = &tick
-	r.Asked = true
-	if first := t.first(); first != nil && first.tick != tick {
+	r.Tick, r.Asked = &tick, true
+	if within := t.firstRange(); within != nil {
+		c.note("They first differ within %v.", within)
+	} else if first := t.first(); first != nil && first.tick != tick {
 		c.note("They first differ at tick %d.", first.tick)
 	}
-	if same {
-		r.Result = Same
+	account.Expect(1)
+	switch {
+	case seen == coversNothing:
 		r.Cause = ""
-		r.Exact = seen == coversAll
-		return nil
+		account.Doubt(fmt.Errorf("tick %d is not proved equal, since %s", tick, c.whyUnproved()))
+	case same:
+		r.Cause, r.Exact = "", seen == coversAll
+		account.Prove(1)
+		c.doubtFields(&account)
+	default:
+		account.Differ()
+		err = c.examineAsked(ctx, t, at)
 	}
-	if t.orders != nil && t.orders.tick <= tick {
+	return account, err
+}
+
+func (c *comparison) examineAsked(ctx context.Context, t *timeline, at *position) error {
+	if t.orders != nil && t.orders.tick <= at.tick {
 		if err := c.compareOrders(t.orders); err != nil {
 			return err
 		}
 	}
-	c.diverge()
+	c.findCause()
 	if err := c.examine(ctx, at); err != nil {
 		return err
 	}
-	return c.findLater(at)
+	return c.findLater(ctx, at)
 }
 
-// diverge settles the cause, unless the inputs already have.
-func (c *comparison) diverge() {
+// findCause settles the cause of a difference, unless the inputs already have.
+func (c *comparison) findCause() {
 	r := c.report
 	cause := CauseState
 	if !c.sameLayout && !c.areOpen() || r.A.Rules != r.B.Rules {
 		cause = CauseRules
 	}
-	r.Result = Diverged
 	r.Cause = cmp.Or(r.Cause, cause)
 }

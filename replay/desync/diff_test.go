@@ -145,7 +145,11 @@ func TestOtherSchemasAreComparedOnSharedFields(t *testing.T) {
 			return relayout.Project(e.State(), schema)
 		})
 	}
-	r := diff(t, a, with("1:unit[1].kills=0"))
+	b := with("1:unit[1].kills=0")
+	r, err := desync.Diff(t.Context(), a, b, desync.Options{})
+	equal(t, "result while each has fields of its own", r.Result, desync.Partial)
+	contains(t, fmt.Sprint(err), "only a has feature.type", "only b has unit.morale; --ignore")
+	r = must(desync.Diff(t.Context(), a, b, desync.Options{Fields: replay.Fields{Ignore: []string{"feature"}}}))
 	equal(t, "result", r.Result, desync.Same)
 	equal(t, "b's own fields", r.B.OwnFields, []string{"unit.morale"})
 	contains(t, textOf(r), "Only in a", "feature.health")

@@ -111,15 +111,6 @@ func inLayout(schema state.Schema, states ...state.Snapshot) (projected []state.
 	return projected
 }
 
-// agreesWith compares two stored states.
-func (e *evidence) agreesWith(other *evidence) (seen coverage, same bool) {
-	if e.wire == nil {
-		return coversAll, e.choice.SameStates(e.state, other.state)
-	}
-	d := compareWireStates(e.wire, other.wire, 0)
-	return d.coverage, d.Omitted == 0
-}
-
 // compareEvidence says all that is certain about how two sides differ. Of the changes
 // past a limit it keeps only the fields, the rows and the number.
 func compareEvidence(a, b *evidence, limit int) *difference {

@@ -2,6 +2,7 @@ package desync
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -86,16 +87,18 @@ func (run *localRun) compare(ctx context.Context, d replay.Driver) (*Report, err
 		return nil, err
 	}
 	r, err := compare(ctx, a, b, Options{Driver: d})
-	if err == nil && r.Tick != nil && *r.Tick == run.tick && run.step != nil && !run.step.After.Schema.Nested() {
+	if r == nil {
+		return nil, err
+	}
+	if r.Tick != nil && *r.Tick == run.tick && run.step != nil && !run.step.After.Schema.Nested() {
 		r.WrittenIn = lastWriters(run.step, &r.Finding)
 	}
-	return r, err
+	return r, nil
 }
 
 func (run *localRun) record(ctx context.Context, d replay.Driver) ([]byte, error) {
 	header := *run.file.reader.Header()
 	header.Evidence = replay.EvidenceFields
-	header.Format = replay.Format
 	e, err := run.file.reader.Start(d)
 	if err != nil {
 		return nil, err
@@ -103,12 +106,9 @@ func (run *localRun) record(ctx context.Context, d replay.Driver) ([]byte, error
 	defer replay.Release(e)
 	header.Rules = replay.RulesFor(d, &header)
 	p := replay.NewPlayhead(run.stretch, e)
-	err = p.Choose(run.fields)
-	switch {
-	case err != nil:
-	case run.from == p.Tick():
-		err = p.Begin()
-	default:
+	if run.from == p.Tick() || !p.Covers() {
+		err = cmp.Or(p.Begin(), p.AdvanceTo(ctx, run.from))
+	} else {
 		err = p.Follow(ctx, run.from)
 	}
 	if err != nil {

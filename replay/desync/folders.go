@@ -13,8 +13,8 @@ import (
 
 // Folders says how the files of two folders compare, in pairs of one name.
 type Folders struct {
-	// Result is the first of these that some pair has: Diverged, Unknown, Prefix, Same.
-	// A file without a pair counts as Prefix.
+	// Result is the first of these that some pair has: Diverged, Unknown, Partial, Prefix, Same.
+	// A file without a pair counts as Prefix, and a link that is not followed as Partial.
 	Result Result `json:"result"`
 	Pairs  []Pair `json:"pairs"`
 
@@ -28,13 +28,13 @@ type Pair struct {
 	Name   string  `json:"name"` // the path within each folder, with slashes
 	Result Result  `json:"result"`
 	Report *Report `json:"report,omitempty"`
-	Error  string  `json:"error,omitempty"` // why the result is Unknown
+	Error  string  `json:"error,omitempty"` // why the result is Unknown or Partial
 }
 
 // DiffFolders calls [Diff] on each pair of .rep files that have the same path under two
 // folders. If neither folder has such a file, it pairs files of any name.
 func DiffFolders(ctx context.Context, dirA, dirB string, o Options) (*Folders, error) {
-	f := &Folders{Result: Same}
+	f := new(Folders)
 	a, errA := f.list(dirA)
 	b, errB := f.list(dirB)
 	if err := cmp.Or(errA, errB); err != nil {
@@ -61,10 +61,25 @@ func DiffFolders(ctx context.Context, dirA, dirB string, o Options) (*Folders, e
 	if f.Pairs == nil {
 		return nil, fmt.Errorf("%s and %s have no file of the same name, so nothing was compared", dirA, dirB)
 	}
-	if len(f.OnlyA)+len(f.OnlyB) > 0 {
-		f.Result = worse(f.Result, Prefix)
-	}
+	f.Result = f.result()
 	return f, nil
+}
+
+func (f *Folders) result() Result {
+	var account replay.Account
+	for _, pair := range f.Pairs {
+		account.Enter(pair.Result, nil)
+	}
+	if len(f.OnlyA)+len(f.OnlyB) > 0 {
+		account.Enter(Prefix, nil)
+	}
+	if f.Links != nil {
+		account.Enter(Partial, nil)
+	}
+	if account.Result() == Partial && slices.ContainsFunc(f.Pairs, func(p Pair) bool { return p.Result == Unknown }) {
+		return Unknown
+	}
+	return account.Result()
 }
 
 // list returns the files under a folder, sorted, and notes its links.
@@ -81,14 +96,9 @@ func (f *Folders) add(name string, r *Report, err error) {
 	pair := Pair{Name: name, Result: Unknown, Report: r}
 	if err != nil {
 		pair.Error = err.Error()
-	} else {
+	}
+	if r != nil {
 		pair.Result = r.Result
 	}
 	f.Pairs = append(f.Pairs, pair)
-	f.Result = worse(f.Result, pair.Result)
-}
-
-func worse(p, q Result) Result {
-	rising := []Result{Same, Prefix, Unknown, Diverged}
-	return rising[max(slices.Index(rising, p), slices.Index(rising, q))]
 }

@@ -30,7 +30,7 @@ func (c *comparison) compareSchemas() error {
 	if shared == 0 {
 		return errors.New("the two have no field in common")
 	}
-	c.note("The two have other schemas, so their hashes cannot be compared. Only the %s that both have were.",
+	c.note("The two have other schemas. Only the %s that both have can be compared.",
 		words.Count(shared, "field"))
 	return nil
 }
@@ -89,7 +89,6 @@ func (c *comparison) compareInput(
 // noteInputs adds differences in what the two sides were given.
 func (c *comparison) noteInputs(cause Cause, differences ...replay.Difference) {
 	r := c.report
-	r.Result = Diverged
 	r.Cause = cmp.Or(r.Cause, cause)
 	r.Inputs = append(r.Inputs, differences...)
 }

@@ -11,6 +11,7 @@ import (
 // History is how a field or a row changed in a recording. Every tick of it has
 // been checked against the recorded hash.
 type History struct {
+	Result  Result   `json:"result"` // of this build against the file, on the ticks that were asked for
 	Path    string   `json:"path"`
 	Label   string   `json:"label,omitempty"`
 	From    uint32   `json:"from"`

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
 	"github.com/kbot-replay/kbot-replay/replay/internal/dumps"
 	"github.com/kbot-replay/kbot-replay/replay/internal/seekable"
 	"github.com/kbot-replay/kbot-replay/replay/internal/shown"
@@ -27,6 +28,10 @@ type ImportOptions struct {
 	// SetupKey is the one that the match starts from, in the first tick or before it. An engine
 	// is given both as JSON, and neither is a part of the state.
 	OrdersKey, SetupKey string
+
+	// Fields chooses what is kept of each state. The replay says so, and the states of an engine or a
+	// dump that it is compared with lose the same.
+	Fields replay.Fields
 
 	Evidence       replay.Evidence
 	TicksPerSecond int
@@ -68,6 +73,7 @@ func (r *sideReader) importLike(ctx context.Context, in *Input, h *replay.Header
 	im := importer{schema: h.Schema, ImportOptions: ImportOptions{
 		Keys:      Keys{Tick: r.Keys.Tick, ID: cmp.Or(r.Keys.ID, h.Import.IDKey)},
 		OrdersKey: h.Import.OrdersKey, SetupKey: h.Import.SetupKey, Evidence: replay.EvidenceFull,
+		Fields: h.Import.Fields(),
 	}}
 	if !dumps.IsUsualTickKey(h.Import.TickKey) {
 		im.Keys.Tick = cmp.Or(im.Keys.Tick, h.Import.TickKey)
@@ -89,6 +95,7 @@ type importer struct {
 	schema state.Schema // nil for that of the dump's own values
 
 	file      *dumps.File
+	choice    *choice.Choice
 	header    replay.Header
 	layout    *state.Layout
 	hasOrders bool // some tick has their key
@@ -99,16 +106,20 @@ type importer struct {
 func (im *importer) run(ctx context.Context, w io.Writer, name string, data *io.SectionReader) (*Imported, error) {
 	keys := im.Keys.ofDump()
 	keys.Orders = im.OrdersKey
+	chosen, err := choice.New(im.Fields)
+	if err != nil {
+		return nil, err
+	}
 	file, err := dumps.Open(name, data, keys)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	im.file = file
+	im.file, im.choice = file, chosen
 	if err := im.survey(ctx); err != nil {
 		return nil, err
 	}
-	im.result = Imported{First: file.First(), Last: file.Last(), States: file.Len(), LeftOut: file.LeftOut}
+	im.result.First, im.result.Last, im.result.States = file.First(), file.Last(), file.Len()
 	if err := im.write(ctx, w); err != nil {
 		return nil, err
 	}
@@ -140,11 +151,10 @@ func (im *importer) survey(ctx context.Context) error {
 		tree.SortKids(im.file.Opening.Kids)
 		im.header.Game = shown.AppendJSON(nil, im.file.Opening)
 	}
+	im.result.LeftOut = im.file.LeftOut
 	if im.schema == nil {
-		im.schema = shape.Schema()
-		isHash := func(f state.Field) bool { return dumps.IsHashName(f.Name) }
-		if i := slices.IndexFunc(im.schema[0].Fields, isHash); i >= 0 && !im.file.IsHashLog() {
-			im.schema[0].Fields[i].OwnHash = true
+		if err := im.describe(shape.Schema()); err != nil {
+			return replay.InFile(im.file.Name, err)
 		}
 	}
 	im.layout = state.NewLayout(im.schema)
@@ -153,12 +163,27 @@ func (im *importer) survey(ctx context.Context) error {
 	h.Evidence, h.TicksPerSecond = im.Evidence, im.TicksPerSecond
 	h.Import = &replay.Import{
 		TickKey: im.file.TickKey(), IDKey: im.Keys.ID, OrdersKey: im.OrdersKey, SetupKey: im.SetupKey,
+		Ignore: im.Fields.Ignore, Only: im.Fields.Only,
 	}
 	return nil
 }
 
-// lift takes the orders and the setup out of a state.
+// describe takes the schema of the dump's own values, and marks in it the game's hash and what is left out.
+func (im *importer) describe(schema state.Schema) error {
+	isHash := func(f state.Field) bool { return dumps.IsHashName(f.Name) }
+	if i := slices.IndexFunc(schema[0].Fields, isHash); i >= 0 && !im.file.IsHashLog() {
+		schema[0].Fields[i].OwnHash = true
+	}
+	unchosen, err := im.choice.LeftOut()
+	im.result.LeftOut = slices.Concat(unchosen, im.result.LeftOut)
+	schema[0].Skipped = im.choice.Unchosen()
+	im.schema = schema
+	return err
+}
+
+// lift takes the orders and the setup out of a state, and then all that is not chosen.
 func (im *importer) lift(root *tree.Node) (orders []replay.Order, setup *tree.Node) {
+	defer im.file.Prune(root, im.choice)
 	list := dumps.Lift(root, im.OrdersKey)
 	im.hasOrders = im.hasOrders || list != nil
 	switch {

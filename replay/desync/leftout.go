@@ -1,9 +1,11 @@
 package desync
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
+	"github.com/kbot-replay/kbot-replay/replay"
 )
 
 // noteLeftOut lists all that was not compared, but for the fields that only one schema has.
@@ -14,15 +16,36 @@ func (c *comparison) noteLeftOut(t *timeline) {
 		for _, what := range s.leftOut {
 			r.LeftOut = append(r.LeftOut, "in "+letters[i]+" "+what)
 		}
-		if own := s.ticks - t.compared; own > 0 && !r.Asked && (s.dump != nil || t.compared == t.visited) {
-			r.LeftOut = append(r.LeftOut, words.Count(own, "tick")+" that only "+letters[i]+" holds")
+		if own := c.ownTicks(i, t); own != "" && !r.Asked && t.hidden == nil {
+			r.LeftOut = append(r.LeftOut, own+" that only "+letters[i]+" holds")
 		}
 		if s.dump != nil && r.Tick != nil && *r.Tick == s.run.Last && r.Result == Diverged && s.dump.EndsMidLine() {
 			c.note("%s does not end with a line break, so its last line may be cut off.", letters[i])
 		}
 	}
-	unknown := t.visited - t.compared
-	if unknown > 0 && c.sides[0].reader != nil && (c.choice != nil || t.countsFirst) {
-		r.LeftOut = append(r.LeftOut, words.Count(unknown, "tick")+" of which the files do not tell enough")
+}
+
+// ownTicks names the ticks that only one side holds, or returns "". For a recording it leaves out
+// those after the other's end, of which the verdict tells.
+func (c *comparison) ownTicks(side int, t *timeline) string {
+	const mostSpans = 3
+	s := c.sides[side]
+	if s.ticks > t.shared {
+		return words.Count(s.ticks-t.shared, "tick")
 	}
+	if s.ticks > 0 || s.reader == nil {
+		return ""
+	}
+	var spans []string
+	var from int64 // the first tick that the other's stretches so far do not reach
+	for _, other := range c.sides[1-side].sources {
+		for _, own := range s.sources {
+			first, last := max(from, int64(own.First())), min(int64(other.First())-1, int64(own.Last()))
+			if first <= last {
+				spans = append(spans, fmt.Sprint(replay.Span{First: uint32(first), Last: uint32(last)}))
+			}
+		}
+		from = int64(other.Last()) + 1
+	}
+	return words.Some(spans, mostSpans)
 }

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/kbot-replay/kbot-replay/replay"
 )
 
 // Groups says which of several runs of one match agree with which.
@@ -22,10 +24,11 @@ type Groups struct {
 
 	Short []string `json:"short,omitempty"` // the files that end before the longest does
 
-	LeftOut []string `json:"leftOut,omitempty"` // what was not compared
+	LeftOut   []string `json:"leftOut,omitempty"`   // what was not compared
+	Unchecked string   `json:"unchecked,omitempty"` // why the result is Partial
 }
 
-// Group is some files that agree wherever two of them hold the same tick.
+// Group is some files of which no two are known to differ.
 type Group struct {
 	Files []string `json:"files"`
 
@@ -36,6 +39,7 @@ type Group struct {
 
 // DiffMany sorts two or more files into groups that agree, and diffs each smaller group
 // against the largest. In the options, side a is the largest group and side b any other.
+// If the result is [Partial], the groups come with an error that says why.
 func DiffMany(ctx context.Context, paths []string, o Options) (*Groups, error) {
 	if len(paths) < 2 {
 		return nil, errors.New("it takes two files or more to compare")
@@ -65,6 +69,7 @@ type sorter struct {
 	groups     [][]*side
 	undecided  []*side
 	agreements map[[2]*side]agreement
+	account    replay.Account // of the pairs that agree
 }
 
 // sort first founds the groups, with the longest files. So a short file is compared with
@@ -145,28 +150,38 @@ func (s *sorter) compare(ctx context.Context, a, b *side) (agreement, error) {
 	if err := checkEngines(a, b); err != nil {
 		return 0, err
 	}
-	if s.options.Tick != nil {
-		r, err := compare(ctx, a, b, Options{Tick: s.options.Tick})
-		if err != nil || r.Result != Same {
-			return disagree, err
-		}
-		return agree, nil
-	}
-	c, err := newComparison(a, b, s.options.Driver)
-	if err != nil {
-		return 0, fmt.Errorf("%s and %s: %w", a.name, b.name, err)
-	}
-	switch t, err := c.scan(ctx); {
+	account, err := s.accountOf(ctx, a, b)
+	switch {
 	case errors.Is(err, errApart):
 		return agreeOnNothing, nil
 	case err != nil:
 		return 0, err
-	case c.report.Result == Diverged || t.first() != nil:
+	case account.Result() == Diverged:
 		return disagree, nil
-	case t.ticksSame == 0 && !c.sparse, c.choice != nil && t.compared < t.visited:
-		return agreeOnNothing, nil
 	}
+	s.account.Enter(account.Result(), replay.InFile(a.name+" and "+b.name, account.Err()))
 	return agree, nil
+}
+
+// accountOf returns errApart for two files that have no step in common.
+func (s *sorter) accountOf(ctx context.Context, a, b *side) (account replay.Account, err error) {
+	c, err := newComparison(a, b, s.options.Driver)
+	if err != nil {
+		return account, fmt.Errorf("%s and %s: %w", a.name, b.name, err)
+	}
+	t, err := c.scan(ctx)
+	switch {
+	case err != nil:
+		return account, err
+	case s.options.Tick != nil:
+		c.driver = nil // which would only look into a difference
+		return c.atTick(ctx, t, *s.options.Tick)
+	}
+	account = c.accountOf(t)
+	if account.Result() == Partial && t.ticksSame == 0 && t.unproved == nil && !c.sparse {
+		return account, errApart
+	}
+	return account, nil
 }
 
 func (s *sorter) report(ctx context.Context) (*Groups, error) {
@@ -176,7 +191,7 @@ func (s *sorter) report(ctx context.Context) (*Groups, error) {
 	}
 	slices.SortFunc(s.groups, func(p, q []*side) int { return cmp.Or(len(q)-len(p), asGiven(p[0], q[0])) })
 	slices.SortFunc(s.undecided, asGiven)
-	g := &Groups{Result: Diverged, Undecided: namesOf(s.undecided), Short: namesOf(s.short())}
+	g := &Groups{Undecided: namesOf(s.undecided), Short: namesOf(s.short())}
 	g.Majority = len(s.groups) == 1 || len(s.groups[0]) > len(s.groups[1])
 	g.LeftOut = slices.Clone(s.files[0].unchosen)
 	for _, file := range s.files {
@@ -196,18 +211,16 @@ func (s *sorter) report(ctx context.Context) (*Groups, error) {
 		g.Groups = append(g.Groups, group)
 	}
 	if len(s.groups) > 1 {
-		return g, nil
+		s.account.Differ()
 	}
-	for _, file := range s.files {
-		if file.damage != nil && s.options.Tick == nil {
-			return nil, fmt.Errorf("%w; the files agree on the ticks that they hold", file.damage)
-		}
-	}
-	g.Result = Same
 	if g.Short != nil {
-		g.Result = Prefix
+		s.account.Enter(Prefix, nil)
 	}
-	return g, nil
+	g.Result = s.account.Result()
+	if err := s.account.Err(); err != nil {
+		g.Unchecked = err.Error()
+	}
+	return g, s.account.Err()
 }
 
 // short returns the files that end before another does.

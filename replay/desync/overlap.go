@@ -13,6 +13,7 @@ type overlap struct {
 	sources     [2]source
 	first, last uint32
 	keyframes   []uint32 // whose stored states can be compared
+	spans       []digested
 }
 
 // position is one tick of an overlap. A resync gives a tick two states, so its number
@@ -26,12 +27,16 @@ func newOverlap(a, b source) *overlap {
 	keyframes := slices.Concat(a.Keyframes(), b.Keyframes())
 	keyframes = slices.DeleteFunc(keyframes, func(tick uint32) bool { return !a.holds(tick) || !b.holds(tick) })
 	slices.Sort(keyframes)
-	return &overlap{
+	o := &overlap{
 		sources:   [2]source{a, b},
 		first:     max(a.First(), b.First()),
 		last:      min(a.Last(), b.Last()),
 		keyframes: slices.Compact(keyframes),
 	}
+	if stretch, ok := a.(*stretchSource); ok {
+		o.spans = commonSpans(stretch.Digested(), b.(*stretchSource).Digested())
+	}
+	return o
 }
 
 // after returns the next tick of which either side knows anything.
@@ -63,9 +68,8 @@ func (at *position) isKeyframe() bool {
 	return found
 }
 
-// overlaps returns them in the order of play.
-func (c *comparison) overlaps() (all []*overlap) {
-	as, bs := c.sides[0].sources, c.sides[1].sources
+// overlapsOf returns them in the order of play.
+func overlapsOf(as, bs []source) (all []*overlap) {
 	for len(as) > 0 && len(bs) > 0 {
 		a, b := as[0], bs[0]
 		if o := newOverlap(a, b); o.first <= o.last {
@@ -85,7 +89,7 @@ func (c *comparison) overlaps() (all []*overlap) {
 
 // find returns the first position of a tick that both have a hash of.
 func (c *comparison) find(tick uint32) (*position, error) {
-	for _, o := range c.overlaps() {
+	for _, o := range c.overlaps {
 		at := &position{o, tick}
 		if tick < o.first || tick > o.last {
 			continue

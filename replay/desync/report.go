@@ -17,14 +17,16 @@ import (
 )
 
 // Result is the outcome of a comparison.
-type Result string
+type Result = replay.Result
 
 // The results.
 const (
-	Same     Result = "same"
-	Diverged Result = "diverged"
-	Prefix   Result = "prefix"  // the two agree until one of them ends
-	Unknown  Result = "unknown" // of a [Pair] that could not be compared to its end
+	Same     = replay.Same
+	Prefix   = replay.Prefix
+	Partial  = replay.Partial
+	Diverged = replay.Diverged
+
+	Unknown Result = "unknown" // of a [Pair] that could not be compared at all
 )
 
 // Cause is the first kind of thing in which two runs differ.
@@ -50,10 +52,17 @@ type Report struct {
 	// their game data differs.
 	Tick *uint32 `json:"tick,omitempty"`
 
-	// LastSame is the last tick before Tick at which they are known to agree.
+	// Range is set if not every tick before the first known difference is proved equal. The first
+	// difference lies within it. Tick is nil if only digests show that, and Fields are then theirs.
+	Range *replay.Span `json:"range,omitempty"`
+
+	// Unchecked says why the result is Partial, and what would settle it.
+	Unchecked string `json:"unchecked,omitempty"`
+
+	// LastSame is the last tick before Tick at which they are proved to agree.
 	LastSame *uint32 `json:"lastSame,omitempty"`
 
-	// TicksSame counts the ticks before Tick that were compared and agree.
+	// TicksSame counts the ticks before Tick that are proved to agree.
 	TicksSame int64 `json:"ticksSame"`
 
 	Finding // the difference of state at Tick
@@ -217,7 +226,8 @@ type Aftermath struct {
 	AgreeAgain *uint32  `json:"agreeAgain,omitempty"` // the first tick after States that agrees
 	Resync     bool     `json:"resync,omitempty"`     // a resync is why
 	PartAgain  *uint32  `json:"partAgain,omitempty"`  // the first tick after AgreeAgain that differs
-	Last       uint32   `json:"last"`                 // the last tick that was compared
+	Last       uint32   `json:"last"`                 // the last tick that both hold
+	Unproved   int64    `json:"unproved,omitempty"`   // ticks from the first difference on, of which the files do not tell
 	Spread     []Sample `json:"spread,omitempty"`
 
 	// Unconfirmed is the tick from which the two agree up to Last, if that is only in

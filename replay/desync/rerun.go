@@ -62,10 +62,10 @@ func (c *comparison) rerun(ctx context.Context, at *position, side int, other re
 // sameMatch reports whether one engine can run both sides.
 func (c *comparison) sameMatch() bool {
 	a, b := c.sides[0].header, c.sides[1].header
-	return c.sameLayout && bytes.Equal(a.Setup, b.Setup) && bytes.Equal(a.Game, b.Game)
+	return c.sameLayout && a.Rules == b.Rules && bytes.Equal(a.Setup, b.Setup) && bytes.Equal(a.Game, b.Game)
 }
 
-// start returns a new engine of a side's match and layout, or nil if this build
+// start returns a new engine of a side's match that has all its fields, or nil if this build
 // has none. The evidence in the files stands without one.
 func (c *comparison) start(in *side) replay.Engine {
 	if c.driver == nil {
@@ -76,7 +76,7 @@ func (c *comparison) start(in *side) replay.Engine {
 		c.note("This build cannot run %v.", in.failed(err))
 		return nil
 	}
-	if !e.State().Schema.SameLayout(in.header.Schema) {
+	if !relayout.Covers(replay.SchemaOf(e), in.header.Schema) {
 		return nil
 	}
 	return e

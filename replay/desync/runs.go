@@ -21,7 +21,7 @@ func WithRuns(ctx context.Context, paths []string, o Options, use func(*runs.Run
 		return fmt.Errorf("there are %d files; want one or two", len(paths))
 	}
 	_, err := withFiles(ctx, paths, o, func(sides []*side) (*runs.Runs, error) {
-		r, err := (&openRuns{sides: sides, options: o}).describe()
+		r, err := (&openRuns{ctx: ctx, sides: sides, options: o}).describe()
 		if err != nil {
 			return nil, err
 		}
@@ -32,6 +32,7 @@ func WithRuns(ctx context.Context, paths []string, o Options, use func(*runs.Run
 
 // openRuns takes one question about its sides at a time.
 type openRuns struct {
+	ctx        context.Context // for as long as the files are open
 	mu         sync.Mutex
 	sides      []*side
 	options    Options
@@ -114,13 +115,16 @@ func (o *openRuns) diff(ctx context.Context) (*runs.Report, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	r, err := compareWithEngines(ctx, o.sides[0], o.sides[1], o.options)
-	if err != nil {
+	if r == nil {
 		return nil, err
 	}
 	var text strings.Builder
 	shown := &runs.Report{Page: r.page(false), Tick: r.Tick}
 	err = r.WriteText(&text)
 	shown.Text = text.String()
+	if r.Unchecked != "" {
+		shown.Text += "\n" + r.Unchecked + "\n"
+	}
 	for _, c := range slices.Concat(r.PhaseChanges, r.Changes) {
 		shown.Paths = append(shown.Paths, c.Path)
 	}
@@ -148,7 +152,7 @@ func (o *openRuns) compare(tick uint32, states [2]runs.State) (*runs.Comparison,
 	if d.coverage == coversAll && a.wire == nil {
 		seen, same = coversAll, len(d.Fields)+len(d.Rows) == 0
 	}
-	if seen == coversNothing {
+	if seen <= coversNothing {
 		return nil, errors.New("the files do not tell whether the two differ at this tick")
 	}
 	c := &runs.Comparison{Same: same, States: states, Owners: slices.Concat(d.Owners, d.SomeOwners)}
@@ -183,7 +187,7 @@ func (o *openRuns) gather(tick uint32, states [2]runs.State) (found [2]*evidence
 	if !states[0].Known() || !states[1].Known() || c.sparse {
 		at, err := c.find(tick)
 		if err == nil {
-			seen, same, err = c.agree(at)
+			seen, same, err = c.agree(o.ctx, at)
 		}
 		if err == nil {
 			found[0], found[1], err = both(c, at, source.recorded)

@@ -8,85 +8,25 @@ import (
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
-	"github.com/kbot-replay/kbot-replay/sim/state"
 )
-
-// coverage is how much of the state a comparison saw.
-type coverage int
-
-const (
-	coversNothing  coverage = iota
-	coversHash              // a hash of a part of the state, as kbot's is
-	coversBackstop          // a snapshot without scripts and random streams
-	coversAll               // all that both sides record
-)
-
-// agree compares the states of a tick. A hash of the whole state settles that. Across
-// schemas, or for only some fields, it takes stored states or sketches, and may find
-// neither.
-func (c *comparison) agree(at *position) (seen coverage, same bool, err error) {
-	same = true
-	if c.sameLayout {
-		a, b, err := both(c, at, source.Hash)
-		if errors.Is(err, replay.ErrNotStored) {
-			return coversNothing, false, nil
-		}
-		switch {
-		case err == nil && c.sparse:
-			seen, same = coversHash, a == b
-		case err != nil || a == b || c.choice == nil:
-			return coversAll, a == b, err
-		}
-	}
-	if at.isKeyframe() {
-		a, b, err := both(c, at, source.stored)
-		if err != nil {
-			return coversNothing, false, err
-		}
-		seen, sameStates := a.agreesWith(b)
-		return seen, same && sameStates, nil
-	}
-	a, b, err := both(c, at, source.Sketch)
-	if errors.Is(err, replay.ErrNotStored) {
-		return seen, same, nil
-	}
-	if err != nil {
-		return coversNothing, false, err
-	}
-	same, known := c.choice.SameSketches(a, b, c.nearStates(at)...)
-	if !known {
-		return coversNothing, false, nil
-	}
-	return coversAll, same, nil
-}
-
-// nearStates returns a stored state of each side, for the names of a nested state's rows.
-func (c *comparison) nearStates(at *position) (near []state.Snapshot) {
-	if c.choice == nil || !c.sameLayout || !c.sides[0].header.Schema.Nested() {
-		return nil
-	}
-	for _, s := range at.sources {
-		if stored, err := s.State(rerun.KeyframeBefore(s, at.tick)); err == nil { // damage shows elsewhere
-			near = append(near, stored)
-		}
-	}
-	return near
-}
 
 // timeline is how two sides compare from end to end.
 type timeline struct {
 	Aftermath
-	orders, states *position // where each first differs
+	account replay.Account // of the ticks that lie in an overlap
+
+	orders, states *position // where each is first known to differ
+	hidden         *digested // a span that differs before either, on no tick that can be named
+	unproved       *replay.Span
 	lastSame       *uint32
 	ticksSame      int64
-	compared       int64    // ticks whose states were
-	visited        int64    // ticks that either side knows anything of
-	countsFirst    bool     // a first tick counts as any other, though no step leads to it
-	needed         coverage // to show that the states agree again
+
+	shared      int64    // ticks that both sides hold
+	countsFirst bool     // a first tick counts as any other, though no step leads to it
+	needed      coverage // to show that the states agree again
 }
 
-// first returns the first difference. Orders come before the state that they make.
+// first returns the first tick that is known to differ. Orders come before the state that they make.
 func (t *timeline) first() *position {
 	if t.orders != nil && (t.states == nil || t.orders.tick <= t.states.tick) {
 		return t.orders
@@ -94,8 +34,21 @@ func (t *timeline) first() *position {
 	return t.states
 }
 
+// firstRange returns the ticks within which the first difference lies, unless that is proved to be
+// at one tick, or none is known.
+func (t *timeline) firstRange() *replay.Span {
+	switch first := t.first(); {
+	case t.hidden != nil:
+		return t.unproved
+	case t.unproved != nil && first != nil:
+		return &replay.Span{First: t.unproved.First, Last: first.tick}
+	}
+	return nil
+}
+
 // noteSame takes in a tick whose states agree as far as they were seen.
 func (t *timeline) noteSame(at position, seen coverage) {
+	t.account.Prove(1)
 	switch {
 	case t.first() == nil:
 		if t.lastSame == nil {
@@ -117,6 +70,7 @@ func (t *timeline) noteSame(at position, seen coverage) {
 
 // noteDifferent takes in a tick whose states differ.
 func (t *timeline) noteDifferent(at position, seen coverage) {
+	t.account.Differ()
 	// Partial hashes can meet by chance, so they never show a difference gone.
 	t.needed = max(t.needed, seen, coversBackstop)
 	t.Unconfirmed = nil
@@ -129,23 +83,40 @@ func (t *timeline) noteDifferent(at position, seen coverage) {
 	}
 }
 
+// noteUnproved takes in a tick of which the files do not tell.
+func (t *timeline) noteUnproved(tick uint32) {
+	switch {
+	case t.first() != nil:
+		t.Unproved++
+	case t.unproved == nil:
+		t.unproved = &replay.Span{First: tick, Last: tick}
+	default:
+		t.unproved.Last = tick
+	}
+}
+
 var errApart = errors.New("the two have no tick in common")
 
-// scan compares the orders and the state of every tick that both sides hold.
+// scan compares the orders and the state of every tick that both sides hold. It ends at a hidden
+// difference, which leaves no tick to examine.
 func (c *comparison) scan(ctx context.Context) (*timeline, error) {
 	t := &timeline{countsFirst: c.sides[0].ticks > 0}
-	overlaps := c.overlaps()
-	for _, o := range overlaps {
-		for at := (position{o, o.first}); ; at.tick = o.after(at.tick) {
-			if err := cmp.Or(ctx.Err(), c.scanOrders(t, &at), c.scanState(t, &at)); err != nil {
-				return nil, err
+	for _, o := range c.overlaps {
+		t.account.Expect(replay.Span{First: o.first, Last: o.last}.Len())
+		for at := (position{o, o.first}); ; {
+			err := cmp.Or(ctx.Err(), c.scanOrders(t, &at), c.scanState(ctx, t, &at))
+			if err != nil || t.hidden != nil {
+				return t, err
 			}
 			if at.tick == o.last {
 				break
 			}
+			next := o.after(at.tick)
+			t.account.Excuse(int64(next - at.tick - 1)) // neither side has those
+			at.tick = next
 		}
 	}
-	if len(overlaps) == 0 || c.sameLayout && c.choice == nil && t.compared == 0 {
+	if t.shared == 0 {
 		a, b := c.report.A, c.report.B
 		return nil, fmt.Errorf("%w: %s holds ticks %d to %d, and %s ticks %d to %d",
 			errApart, a.Path, a.First, a.Last, b.Path, b.First, b.Last)
@@ -159,24 +130,38 @@ func (c *comparison) scanOrders(t *timeline, at *position) error {
 	}
 	orders, err := c.ordersAt(at)
 	if !slices.Equal(orders[0], orders[1]) {
+		t.account.Differ()
 		t.orders = new(*at)
 		t.Orders = new(at.tick)
 	}
 	return err
 }
 
-func (c *comparison) scanState(t *timeline, at *position) error {
-	t.visited++
-	seen, same, err := c.agree(at)
-	if err != nil || seen == coversNothing {
+func (c *comparison) scanState(ctx context.Context, t *timeline, at *position) error {
+	seen, same, err := c.agree(ctx, at)
+	if err != nil {
 		return err
 	}
-	t.compared++
+	if seen == heldByOne {
+		t.account.Excuse(1)
+		return nil
+	}
+	t.shared++
 	t.Last = at.tick
-	if same {
+	switch {
+	case seen == coversNothing:
+		t.noteUnproved(at.tick)
+	case same:
 		t.noteSame(*at, seen)
-	} else {
+	default:
 		t.noteDifferent(*at, seen)
+	}
+	if t.first() != nil || t.unproved == nil {
+		return nil
+	}
+	if span := at.spanAt(); span != nil && span.Last == at.tick && span.differing != nil {
+		t.account.Differ()
+		t.hidden = span
 	}
 	return nil
 }

@@ -127,11 +127,33 @@ func (r *sideReader) readReplays(ctx context.Context, first *Input) (sides []*si
 				return nil, err
 			}
 		}
+		if err := r.checkImports(first, in); err != nil {
+			return nil, err
+		}
 		s := replaySide(in, in.reader.Stretches(), r.Driver)
 		s.leftOut = leftOut
 		sides = append(sides, s)
 	}
 	return sides, chooseFields(r.Fields, sides...)
+}
+
+// checkImports returns an error if two imports have kept other fields, so that one would seem to lack
+// what the other has.
+func (r *sideReader) checkImports(a, b *Input) error {
+	kept := func(in *Input) (f replay.Fields) {
+		if imported := in.reader.Header().Import; imported != nil {
+			f = imported.Fields()
+		}
+		set := func(globs ...[]string) []string {
+			return slices.Compact(slices.Sorted(slices.Values(slices.Concat(globs...))))
+		}
+		return replay.Fields{Ignore: set(f.Ignore, r.Fields.Ignore), Only: set(f.Only)}
+	}
+	if ofA, ofB := kept(a), kept(b); slices.Equal(ofA.Ignore, ofB.Ignore) && slices.Equal(ofA.Only, ofB.Only) {
+		return nil
+	}
+	return fmt.Errorf("%s and %s were imported with other --ignore or --only; import both alike, "+
+		"or give diff each --ignore too", a.name, b.name)
 }
 
 // chooseFields is for the sides of replays.

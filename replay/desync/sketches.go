@@ -19,9 +19,9 @@ func compareSketches(a, b *evidence, ofA, ofB *sketch.Sketch) *difference {
 		return d
 	}
 	d.noteColumns(a, b, ofA, ofB)
-	schema := sketch.SchemaOf(ofA)
+	schema := ofA.Schema()
 	switch {
-	case !schema.SameLayout(sketch.SchemaOf(ofB)):
+	case !schema.SameLayout(ofB.Schema()):
 		d.Remark = "Across schemas the sketches name fields, but not rows."
 		return d
 	case ofA.Equal(ofB) && a.schema.SameLayout(b.schema):
@@ -45,9 +45,9 @@ func compareSketches(a, b *evidence, ofA, ofB *sketch.Sketch) *difference {
 
 // differingFields returns the chosen fields whose sums differ.
 func differingFields(chosen *choice.Choice, a, b *sketch.Sketch) (fields []string) {
-	schema := sketch.SchemaOf(a)
+	schema := a.Schema()
 	for _, column := range sketch.Columns(a, b) {
-		if column.Field != "" && column.Field != tree.RowKey && chosen.MayHave(schema, sketch.SchemaOf(b), column) {
+		if column.Field != "" && column.Field != tree.RowKey && chosen.MayHave(schema, b.Schema(), column) {
 			fields = append(fields, tree.Field(schema.Column(column.Table, column.Field)))
 		}
 	}

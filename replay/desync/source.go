@@ -103,13 +103,27 @@ type stretchSource struct {
 // without it.
 func (s *stretchSource) Sketch(tick uint32) (*replay.Sketch, error) {
 	recorded, err := s.Stretch.Sketch(tick)
-	if damage, ok := errors.AsType[*replay.Damage](err); ok {
-		s.side.run.Damage = cmp.Or(s.side.run.Damage, damage.Error())
-		s.side.damage = cmp.Or(s.side.damage, s.side.failed(damage))
-		return nil, errors.Join(damage, replay.ErrNotStored)
-	}
-	return recorded, err
+	return recorded, s.noteDamage(err)
 }
+
+// Digest does likewise.
+func (s *stretchSource) Digest(ticks replay.Span) (*replay.Digest, error) {
+	recorded, err := s.Stretch.Digest(ticks)
+	return recorded, s.noteDamage(err)
+}
+
+func (s *stretchSource) noteDamage(err error) error {
+	damage, ok := errors.AsType[*replay.Damage](err)
+	if !ok {
+		return err
+	}
+	s.side.run.Damage = cmp.Or(s.side.run.Damage, damage.Error())
+	s.side.damage = cmp.Or(s.side.damage, s.side.failed(damage))
+	return errors.Join(damage, replay.ErrNotStored)
+}
+
+// Keyframes returns a list that the caller must not change.
+func (s *stretchSource) Keyframes() []uint32 { return s.keyframes }
 
 func (*stretchSource) after(tick uint32) uint32 { return tick + 1 }
 

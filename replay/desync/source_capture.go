@@ -59,6 +59,7 @@ func (captureSource) First() uint32  { return 0 }
 func (s captureSource) Last() uint32 { return s.capture.Ticks[len(s.capture.Ticks)-1] }
 func (captureSource) Fresh() bool    { return false }
 
+func (captureSource) Schema() state.Schema                  { return nil }
 func (captureSource) Sketch(uint32) (*replay.Sketch, error) { return nil, replay.ErrNotStored }
 func (captureSource) State(uint32) (state.Snapshot, error) {
 	return state.Snapshot{}, replay.ErrNotStored

@@ -45,6 +45,7 @@ type dumpSource struct {
 }
 
 func (dumpSource) Fresh() bool                           { return false }
+func (dumpSource) Schema() state.Schema                  { return nil }
 func (dumpSource) Keyframes() []uint32                   { return nil }
 func (dumpSource) Orders(uint32) ([]replay.Order, error) { return nil, nil }
 func (dumpSource) Sketch(uint32) (*replay.Sketch, error) { return nil, replay.ErrNotStored }

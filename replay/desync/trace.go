@@ -7,13 +7,16 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
+	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
 // Trace returns the history of a path, such as "unit[17].health" or "unit[17]",
-// from one tick of a replay to another or to its end.
+// from one tick of a replay to another or to its end. If the result is [Partial], the
+// history comes with an error that says why.
 func Trace(ctx context.Context, file, path string, from, to uint32, d replay.Driver) (*History, error) {
 	return withFile(ctx, file, func(in *Input) (*History, error) { return in.Trace(ctx, path, from, to, d) })
 }
@@ -41,24 +44,28 @@ func (in *Input) Trace(ctx context.Context, path string, from, to uint32, d repl
 		}
 		t, _ = newTracer(in.reader, path, from, d) // it has taken the same once
 		t.history.Lossy = loss
+		t.account.Differ()
 		err = t.run(ctx, in, to)
 	}
 	if err != nil {
 		return nil, in.failed(err)
 	}
-	return t.history, nil
+	t.history.Result = t.account.Result()
+	return t.history, in.failed(t.account.Err())
 }
 
 type tracer struct {
 	traced  traced
+	schema  state.Schema // of the file
 	driver  replay.Driver
 	engine  replay.Engine // nil if only stored states can be read
 	labels  labels
 	history *History
+	account replay.Account
 }
 
 func newTracer(r *replay.Reader, path string, from uint32, d replay.Driver) (t *tracer, err error) {
-	t = &tracer{driver: d, history: &History{From: from, Moments: []Moment{}}}
+	t = &tracer{schema: r.Header().Schema, driver: d, history: &History{From: from, Moments: []Moment{}}}
 	t.traced, t.history.Path, err = newTraced(r.Header().Schema, path)
 	return t, err
 }
@@ -83,6 +90,7 @@ func (t *tracer) run(ctx context.Context, in *Input, to uint32) error {
 		if first > last || h.Stopped {
 			continue
 		}
+		t.account.Expect(replay.Span{First: first, Last: last}.Len())
 		follow := t.follow
 		if h.Sampled {
 			follow = t.sample
@@ -92,14 +100,24 @@ func (t *tracer) run(ctx context.Context, in *Input, to uint32) error {
 		}
 		opening = "(resync)"
 	}
-	if to > in.reader.Last() {
-		h.Damage = in.damage()
+	unread := t.account.Unchecked()
+	if h.Sampled && unread > 0 {
+		t.account.Doubt(fmt.Errorf("%s could not be read, since this build cannot run it; --engine names one that can",
+			words.Count(unread, "tick")))
 	}
-	if missing := t.traced.missing(); missing != "" && !h.Stopped {
+	if damage := in.reader.Damage(); to > in.reader.Last() && damage != nil {
+		h.Damage = damage.Error()
+		t.account.Doubt(damage)
+	}
+	switch missing := t.traced.missing(); {
+	case missing == "" || h.Stopped:
+		return nil
+	case unread > 0:
+		return fmt.Errorf("%s is in no stored state, and may be in those between: %w", missing, t.account.Err())
+	default:
 		return fmt.Errorf("there is no %s in any state that was read, from tick %d to tick %d",
 			missing, h.From, min(to, in.reader.Last()))
 	}
-	return nil
 }
 
 // start opens an engine, if this build can run the replay.
@@ -108,7 +126,7 @@ func (t *tracer) start(r *replay.Reader) error {
 		return nil
 	}
 	e, err := r.Start(t.driver)
-	if err != nil || !e.State().Schema.SameLayout(r.Header().Schema) {
+	if err != nil || !relayout.Covers(replay.SchemaOf(e), r.Header().Schema) {
 		return err
 	}
 	t.engine = e
@@ -127,6 +145,7 @@ func (t *tracer) start(r *replay.Reader) error {
 
 // noteMismatch keeps the first tick that this build does not reproduce.
 func (t *tracer) noteMismatch(m *replay.Mismatch) {
+	t.account.Differ()
 	if t.history.Mismatch == nil {
 		t.history.Mismatch = &m.Tick
 		t.history.Keyframe = &m.Keyframe
@@ -144,6 +163,7 @@ func (t *tracer) sample(ctx context.Context, s *replay.Stretch, first, last uint
 			return err
 		}
 		t.add(t.look(tick, opening, stored))
+		t.account.Prove(1)
 		t.history.To, opening = tick, "(stored)"
 	}
 	return nil
@@ -155,7 +175,8 @@ func (t *tracer) follow(ctx context.Context, s *replay.Stretch, first, last uint
 	if err := t.seek(ctx, p, first); err != nil {
 		return err
 	}
-	t.add(t.look(first, opening, t.engine.State()))
+	t.add(t.look(first, opening, p.State()))
+	t.account.Prove(1)
 	for h.To = first; h.To < last; h.To++ {
 		moments, err := t.step(ctx, p)
 		if err != nil {
@@ -171,9 +192,10 @@ func (t *tracer) follow(ctx context.Context, s *replay.Stretch, first, last uint
 			return err
 		}
 		t.add(moments...)
+		t.account.Prove(1)
 		if mended != nil {
 			t.noteMismatch(mended)
-			t.add(t.look(p.Tick(), "(recorded)", t.engine.State()))
+			t.add(t.look(p.Tick(), "(recorded)", p.State()))
 		}
 	}
 	return nil
@@ -193,11 +215,11 @@ func (t *tracer) seek(ctx context.Context, p *replay.Playhead, tick uint32) erro
 // step runs a tick, and returns a moment for each of its phases.
 func (t *tracer) step(ctx context.Context, p *replay.Playhead) (moments []Moment, err error) {
 	tick := p.Tick() + 1
-	err = p.Observe(ctx, func(phase string) { moments = append(moments, t.look(tick, phase, t.engine.State())) })
+	err = p.Observe(ctx, func(phase string) { moments = append(moments, t.look(tick, phase, p.State())) })
 	if err != nil {
 		return nil, err
 	}
-	moments = append(moments, t.look(tick, "", t.engine.State()))
+	moments = append(moments, t.look(tick, "", p.State()))
 	for _, event := range rerun.Events(t.engine) {
 		m := &moments[slices.IndexFunc(moments, func(m Moment) bool {
 			return m.Phase == event.Phase() || m.Phase == ""
@@ -212,7 +234,7 @@ func (t *tracer) step(ctx context.Context, p *replay.Playhead) (moments []Moment
 
 // look compares the traced values with what they were at the last look.
 func (t *tracer) look(tick uint32, phase string, s state.Snapshot) Moment {
-	changes, label := t.traced.look(s, t.labels)
+	changes, label := t.traced.look(relayout.Project(s, t.schema), t.labels)
 	t.history.Label = cmp.Or(t.history.Label, label)
 	return Moment{Tick: tick, Phase: phase, Changes: changes}
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -60,7 +61,7 @@ func Load(
 	if err != nil {
 		return nil, err
 	}
-	loaded.Snapshot = loaded.engine.State()
+	loaded.Snapshot = playhead.State()
 	loaded.findShape()
 	return loaded, nil
 }
@@ -76,7 +77,7 @@ func (d *State) findShape() {
 func (d *State) findLabeller() {
 	if d.engine == nil && d.driver.Name() != "" { // another process has no labels
 		e, err := d.reader.Start(d.driver)
-		if err != nil || !e.State().Schema.SameLayout(d.Schema) || e.Restore(d.Snapshot) != nil {
+		if err != nil || !relayout.Covers(e.State().Schema, d.Schema) {
 			return
 		}
 		d.engine = e

@@ -103,21 +103,20 @@ func (c *check) verify(ctx context.Context, d replay.Driver) error {
 		result.takeCrash(r, crash)
 		return nil
 	}
-	if err != nil {
+	if verdict == nil || verdict.TicksChecked == 0 && err != nil {
 		return err
 	}
-	result.take(verdict)
+	result.take(verdict, r)
 	if crash := r.Crash(); crash != nil && result.Outcome == Same {
 		result.note("Its recorder crashed in tick %d, which this build runs to the end.", crash.Tick)
 	}
 	if result.Tick != nil {
-		// The divergence stands even if it cannot be explained.
-		result.Report, err = c.explain(ctx, d)
-		if err != nil {
-			result.note("There is no report: %v.", err)
-		}
+		c.explain(ctx, d)
 	}
-	return result.takeGaps(r)
+	if damage := r.Damage(); err == nil && damage != nil {
+		return damage
+	}
+	return err
 }
 
 // symptom is how a run has failed, closely enough to tell it from any other. That of a run which
@@ -138,7 +137,7 @@ func (c *check) runOnce(
 ) (verdict *replay.Verdict, s symptom, err error) {
 	var mu sync.Mutex
 	hashes := map[uint32]uint64{}
-	options := replay.VerifyOptions{Progress: progress, Fields: c.Fields}
+	options := replay.VerifyOptions{Progress: progress, Fields: c.Fields, AllowCutOff: c.AllowPartial}
 	options.Differs = func(tick uint32, hash uint64) {
 		mu.Lock()
 		defer mu.Unlock()
@@ -151,23 +150,29 @@ func (c *check) runOnce(
 	if crash, ok := errors.AsType[*replay.Crash](err); ok {
 		return nil, symptomOf(crash), err
 	}
-	if err != nil {
-		return nil, s, err
-	}
-	if tick, diverged := verdict.Diverged(); diverged || isMiscompiled(verdict) {
+	if verdict != nil && verdict.Account.Result() == replay.Diverged {
+		tick, _ := verdict.Diverged()
 		s = symptom{outcome: Diverged, tick: tick, hash: hashes[tick]}
 	}
-	return verdict, s, nil
+	return verdict, s, err
 }
 
-func (c *check) explain(ctx context.Context, d replay.Driver) (*desync.Report, error) {
-	in, err := desync.Read(c.result.Path, c.file)
+// explain adds the report. The divergence stands even if it cannot be explained.
+func (c *check) explain(ctx context.Context, d replay.Driver) {
+	result := c.result
+	in, err := desync.Read(result.Path, c.file)
+	if err == nil {
+		result.Report, err = in.ExplainFields(ctx, *result.Tick, d, c.Fields)
+	}
 	if err != nil {
-		return nil, err
+		result.Report = nil
+		result.note("There is no report: %v.", err)
+		return
 	}
-	report, err := in.ExplainFields(ctx, *c.result.Tick, d, c.Fields)
-	if err == nil && isScenarioName(c.result.Path) {
-		report.Next, report.NextProgram = nil, nil // those commands take a replay
+	if result.Range != nil { // the report has looked only at the ticks from the last keyframe on
+		result.Report.Range, result.Report.TicksSame = result.Range, result.TicksChecked-1
 	}
-	return report, err
+	if isScenarioName(result.Path) {
+		result.Report.Next, result.Report.NextProgram = nil, nil // those commands take a replay
+	}
 }

@@ -17,7 +17,7 @@ type Gate struct {
 	Driver       replay.Driver
 	Jobs         int  // how many run at once; 0 stands for 1
 	Split        bool // the jobs share each file, and do not take one each
-	AllowPartial bool
+	AllowPartial bool // a file that is cut off passes, if it agrees as far as it goes
 	Fields       replay.Fields
 
 	// Engine, if not nil, takes the place of Driver. Each file gets processes of its own.
@@ -38,7 +38,7 @@ type Gate struct {
 
 // Passes reports whether a result lets the gate pass.
 func (g *Gate) Passes(r *Result) bool {
-	return r.Outcome == Same || r.Outcome == Partial && g.AllowPartial
+	return r.Outcome == Same || r.Allowed
 }
 
 // Run checks files, and gives each result to report, which may be nil, in their

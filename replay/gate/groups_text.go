@@ -12,7 +12,6 @@ import (
 
 // Title says what the files of a group have in common.
 func (g *Group) Title() string {
-	const mostFields = 6
 	files, phase := words.Count(len(g.Files), "file"), ""
 	if g.Phase != "" {
 		phase = ", in phase " + g.Phase

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
@@ -15,27 +16,30 @@ type Outcome string
 
 // The outcomes.
 const (
-	Same     Outcome = "same"
-	Diverged Outcome = "diverged"
+	Same             = Outcome(replay.Same)
+	Diverged         = Outcome(replay.Diverged)
 	Crashed  Outcome = "crashed"
-	Partial  Outcome = "partial" // the same on the ticks that could be compared, which are not all
-	Unmet    Outcome = "failed"  // a scenario with an expectation that is not met
+	Partial          = Outcome(replay.Partial) // the same on the ticks that could be compared, which are not all
+	Unmet    Outcome = "failed"                // a scenario with an expectation that is not met
 	Failed   Outcome = "error"
 )
 
 // Result is the check of one file. But for the time that it took, its text and its
 // JUnit come from what its JSON holds.
 type Result struct {
-	Path         string    `json:"path"`
-	Outcome      Outcome   `json:"result"`
-	TicksChecked int64     `json:"ticksChecked"`
-	Tick         *uint32   `json:"tick,omitempty"`     // the first known to differ
-	Cause        string    `json:"cause,omitempty"`    // of a divergence: "game", "rules" or "state"
-	LastGood     *uint32   `json:"lastGood,omitempty"` // of a damaged file
-	Error        string    `json:"error,omitempty"`    // why not all of the file was checked
-	Notes        []string  `json:"notes,omitempty"`
-	Stretches    []Stretch `json:"stretches,omitempty"`
-	LeftOut      []string  `json:"leftOut,omitempty"` // the fields that were not compared
+	Path         string       `json:"path"`
+	Outcome      Outcome      `json:"result"`
+	TicksChecked int64        `json:"ticksChecked"`
+	Tick         *uint32      `json:"tick,omitempty"`     // the first known to differ
+	Range        *replay.Span `json:"range,omitempty"`    // within which the first difference lies, if Tick is not proved to be it
+	Cause        string       `json:"cause,omitempty"`    // of a divergence: "game", "rules" or "state"
+	LastGood     *uint32      `json:"lastGood,omitempty"` // of a damaged file
+	Allowed      bool         `json:"allowed,omitempty"`  // it is only cut off, and the gate allows that
+	Error        string       `json:"error,omitempty"`    // why not all of the file was checked
+	Notes        []string     `json:"notes,omitempty"`
+	Stretches    []Stretch    `json:"stretches,omitempty"`
+	LeftOut      []string     `json:"leftOut,omitempty"`   // the fields that were not compared
+	NewFields    []string     `json:"newFields,omitempty"` // those of this build that the file lacks
 
 	// Crash is how this build panicked, in Tick.
 	Crash *replay.Crash `json:"crash,omitempty"`
@@ -81,64 +85,60 @@ func (r *Result) takeCrash(file *replay.Reader, crash *replay.Crash) {
 	}
 }
 
-func (r *Result) take(v *replay.Verdict) {
-	r.Outcome, r.TicksChecked = Same, v.TicksChecked
-	r.LeftOut = v.LeftOut
+func (r *Result) take(v *replay.Verdict, file *replay.Reader) {
+	r.Outcome = Outcome(v.Account.Result())
+	r.TicksChecked, r.LeftOut, r.Definitions = v.TicksChecked, v.LeftOut, v.Definitions
 	for _, s := range v.Stretches {
-		stretch := Stretch{s.First, s.Last, Same, s.TicksChecked, nil}
-		switch {
-		case s.Diverged:
-			stretch.Outcome, stretch.Tick = Diverged, &s.Tick
-		case s.TicksChecked == 0 && s.Last > s.First:
-			stretch.Outcome = Failed
-		}
-		r.Stretches = append(r.Stretches, stretch)
+		r.takeStretch(s)
 	}
-	if v.OtherSchema {
-		r.note("It has other fields than this build, so only those that both have were compared.")
-	}
-	if len(v.Lacking) > 0 {
-		r.note(
-			"It goes on from a stored state that lacks %s of this build, which start at 0 and may cause a difference.",
-			words.Count(len(v.Lacking), "field"))
-	}
-	if tick, diverged := v.Diverged(); diverged {
-		r.Outcome = Diverged
-		r.Tick = &tick
-		r.Cause = "state"
-		if v.OtherRules {
-			r.Cause = "rules"
-			r.note("The cause is the rules: kbot-replay rerecord carries its orders over to this revision.")
-		}
-	}
-	r.Definitions = v.Definitions
-	if isMiscompiled(v) {
-		r.Outcome = Diverged
+	r.Range = v.Range()
+	r.noteNewFields(v.NewFields, file)
+	switch _, diverged := v.Diverged(); {
+	case v.Miscompiled():
 		r.Cause = "game"
+	case diverged && v.OtherRules:
+		r.Cause = "rules"
+		r.note("The cause is the rules: kbot-replay rerecord carries its orders over to this revision.")
+	case diverged:
+		r.Cause = "state"
+	}
+	switch damage := file.Damage(); {
+	case damage == nil || r.Outcome == Diverged:
+	case damage.CutOff:
+		r.Outcome, r.Allowed = Partial, r.Outcome == Same
+	default:
+		r.Outcome = Failed
 	}
 }
 
-// isMiscompiled reports whether this build makes other definitions of the file's game data than
-// it should.
-func isMiscompiled(v *replay.Verdict) bool { return len(v.Definitions) > 0 && !v.OtherRules }
+func (r *Result) takeStretch(s replay.StretchVerdict) {
+	stretch := Stretch{s.First, s.Last, Outcome(s.Result), s.TicksChecked, nil}
+	if s.Result == replay.Diverged && s.Hidden == nil {
+		stretch.Tick = &s.Tick
+	}
+	isFirst := !slices.ContainsFunc(r.Stretches, func(s Stretch) bool { return s.Outcome == Diverged })
+	if isFirst {
+		r.Tick = stretch.Tick
+	}
+	if s.Hidden != nil {
+		r.note("By tick %d the digests differ in %s. Those changes cancel in the sketches, which would name the tick.",
+			s.Tick, words.OneLine(words.Some(s.Hidden, mostFields)))
+	}
+	r.Stretches = append(r.Stretches, stretch)
+}
 
-// takeGaps returns why not all of a file was checked, which is no pass.
-func (r *Result) takeGaps(file *replay.Reader) error {
-	if damage := file.Damage(); damage != nil {
-		if r.Outcome == Same {
-			r.Outcome = Failed
-			if damage.CutOff {
-				r.Outcome = Partial
-			}
-		}
-		return damage
+// mostFields is how many fields a sentence lists.
+const mostFields = 6
+
+func (r *Result) noteNewFields(fields []string, file *replay.Reader) {
+	if fields == nil {
+		return
 	}
-	if r.Outcome == Same && r.TicksChecked < file.Ticks() {
-		r.Outcome = Partial
-		return fmt.Errorf("only %d of its %d ticks could be compared, since its hashes are of other fields",
-			r.TicksChecked, file.Ticks())
+	r.NewFields = fields
+	r.note("Not compared, since they are newer than the file: %s.", words.OneLine(words.Some(fields, mostFields)))
+	if !file.Fresh() {
+		r.note("It goes on from a stored state, so those start at 0, which may cause a difference.")
 	}
-	return nil
 }
 
 func (r *Result) note(format string, args ...any) {

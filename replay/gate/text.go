@@ -17,7 +17,7 @@ func (r *Result) Text(all bool) string {
 		return r.crashText()
 	}
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s: %s", words.OneLine(r.Path), describeCheck(r.TicksChecked, r.Tick))
+	fmt.Fprintf(&text, "%s: %s", words.OneLine(r.Path), r.describeCheck())
 	if r.Expectations > 0 {
 		fmt.Fprintf(&text, "; %d of %s met", r.Expectations-len(r.Unmet), words.Count(r.Expectations, "expectation"))
 	}
@@ -27,7 +27,7 @@ func (r *Result) Text(all bool) string {
 	text.WriteByte('\n')
 	if len(r.Stretches) > 1 || len(r.Stretches) == 1 && r.Stretches[0].First > 0 {
 		for _, s := range r.Stretches {
-			fmt.Fprintf(&text, "  From tick %d to %d: %s.\n", s.First, s.Last, describeCheck(s.TicksChecked, s.Tick))
+			fmt.Fprintf(&text, "  From tick %d to %d: %s.\n", s.First, s.Last, s.describeCheck(r.Range == nil))
 		}
 	}
 	for _, unmet := range r.Unmet {
@@ -61,7 +61,7 @@ func (r *Result) allNotes() []string {
 
 func (r *Result) crashText() string {
 	const mostCallers = 3
-	lines := []string{fmt.Sprintf("%s: %s; %v", r.Path, describeCheck(r.TicksChecked, nil), r.Crash)}
+	lines := []string{fmt.Sprintf("%s: %s; %v", r.Path, checked(r.TicksChecked), r.Crash)}
 	for i := 1; i < len(r.Crash.Calls) && i <= mostCallers; i++ {
 		lines = append(lines, fmt.Sprintf("  from %s", r.Crash.Calls[i]))
 	}
@@ -88,11 +88,26 @@ func (r *Result) writeDefinitions(text *strings.Builder, all bool) {
 	}
 }
 
-func describeCheck(ticks int64, diverged *uint32) string {
-	if diverged != nil {
-		return fmt.Sprintf("%s checked; first differs at tick %d", words.Count(ticks, "tick"), *diverged)
+func checked(ticks int64) string { return words.Count(ticks, "tick") + " checked" }
+
+func (r *Result) describeCheck() string {
+	switch {
+	case r.Range != nil:
+		return fmt.Sprintf("%s; first differs within %v", checked(r.TicksChecked), r.Range)
+	case r.Tick != nil:
+		return fmt.Sprintf("%s; first differs at tick %d", checked(r.TicksChecked), *r.Tick)
 	}
-	return words.Count(ticks, "tick") + " checked"
+	return checked(r.TicksChecked)
+}
+
+func (s Stretch) describeCheck(isFirstProved bool) string {
+	switch {
+	case s.Outcome != Diverged:
+		return checked(s.TicksChecked)
+	case isFirstProved && s.Tick != nil:
+		return fmt.Sprintf("%s; first differs at tick %d", checked(s.TicksChecked), *s.Tick)
+	}
+	return checked(s.TicksChecked) + "; differs"
 }
 
 // withError is [Result.String], after why not all of the file was checked.

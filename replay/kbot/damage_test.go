@@ -48,13 +48,14 @@ func TestDamageAnywhereIsNeitherAPassNorADesync(t *testing.T) {
 		if err == nil {
 			v, err = replay.Verify(t.Context(), r, driver, replay.VerifyOptions{})
 		}
-		if err != nil {
+		if v == nil {
 			if !damaged.MatchString(err.Error()) {
 				t.Fatalf("%s at byte %d: %v", what, offset, err)
 			}
 			return
 		}
-		if _, diverged := v.Diverged(); diverged || r.Damage() == nil || v.TicksChecked != int64(r.Damage().LastGood) {
+		if v.Account.Result() != replay.Partial || !errors.Is(err, r.Damage()) ||
+			v.TicksChecked != int64(r.Damage().LastGood) {
 			t.Fatalf("%s at byte %d: verdict %+v, damage %v", what, offset, v, r.Damage())
 		}
 	}

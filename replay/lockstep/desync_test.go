@@ -122,7 +122,7 @@ func TestResyncGoesOnAndFindsTheNextDesync(t *testing.T) {
 	}
 	stretches := must(replay.Verify(t.Context(), read(&r.file), kbot.Driver{}, replay.VerifyOptions{})).Stretches
 	if len(stretches) != 3 || stretches[0].Tick != 20 || stretches[1].Tick != 500 ||
-		stretches[2].Diverged || stretches[2].TicksChecked == 0 {
+		stretches[2].Result != replay.Same || stretches[2].TicksChecked == 0 {
 		t.Errorf("verify says %+v", stretches)
 	}
 }

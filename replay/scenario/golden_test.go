@@ -62,7 +62,7 @@ func TestGoldens(t *testing.T) {
 			case r.Header().Rules != sim.Rules:
 				t.Fatalf(`it is of rules revision %d, and this build of %d; run "make goldens"`,
 					r.Header().Rules, sim.Rules)
-			case verdict.OtherSchema:
+			case !r.Header().Schema.SameLayout(sim.Schema()):
 				t.Fatalf("the schema has changed, but the rules revision has not.\n%s", howToChangeTheRules)
 			case diverged:
 				t.Fatalf("it diverges at tick %d, but the rules revision has not changed.\n%s",

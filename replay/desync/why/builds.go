@@ -13,6 +13,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/remote"
 	"github.com/kbot-replay/kbot-replay/replay/desync/why/internal/source"
+	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 )
 
 // build is the engine of a side.
@@ -130,8 +131,8 @@ func (d *side) otherBuild() string {
 		return ""
 	case e.Rules != 0 && e.Rules != h.Rules:
 		return fmt.Sprintf("It has rules revision %d, and the file %d.", e.Rules, h.Rules)
-	case !e.Schema().SameLayout(h.Schema):
-		return "It has other fields than the file."
+	case !relayout.Covers(e.Schema(), h.Schema):
+		return "It lacks fields of the file."
 	case replay.DiffDefinitions(replay.DefinitionsOf(e), h.Definitions) != nil:
 		return "It compiles the game's files differently."
 	case tried.Arch != h.Build.Arch && d.Engine == nil:

@@ -97,7 +97,7 @@ func (s *search) addChanges(ctx context.Context, d *difference, states [2]state.
 // describeChanges puts the difference of two states in the game's words, as diff does.
 func (s *search) describeChanges(ctx context.Context, of arm, states [2]state.Snapshot) (changes []Change) {
 	header := *of.side.course.header()
-	header.Evidence, header.Format = replay.EvidenceHash, replay.Format
+	header.Evidence = replay.EvidenceHash
 	var inputs [2]*desync.Input
 	for i, now := range states {
 		file, err := recordStep(&header, of.plan.until, state.Snapshot{}, nil, now)

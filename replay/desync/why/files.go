@@ -148,14 +148,14 @@ func (s *search) explainRun(ctx context.Context, whole plan, bad *outcome) error
 	return s.explain(ctx, diff)
 }
 
-// record returns a replay of the tick at which a run went bad. An engine with other fields
-// has none of the file's hashes, so that replay is of its whole run.
+// record returns a replay of the tick at which a run went bad. An engine that lacks fields of
+// the file has none of its hashes, so that replay is of its whole run.
 func (s *search) record(ctx context.Context, whole plan, bad *outcome) (*bytes.Reader, error) {
 	header := *whole.course.header()
 	header.Rules = cmp.Or(bad.engine.Rules, header.Rules)
 	header.TakeFrom(bad.engine)
-	header.Evidence, header.Format = replay.EvidenceFields, replay.Format
-	if bad.engine.Schema().SameLayout(header.Schema) {
+	header.Evidence = replay.EvidenceFields
+	if bad.step.After.Schema.SameLayout(header.Schema) {
 		orders, err := whole.course.source().Orders(bad.tick)
 		if err != nil {
 			return nil, err

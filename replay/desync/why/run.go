@@ -157,7 +157,7 @@ func (s *session) follow(ctx context.Context, p plan, o *outcome) (err error) {
 		return err
 	}
 	if o.step == nil {
-		o.step = &rerun.Step{After: s.engine.State()}
+		o.step = &rerun.Step{After: s.State().Clone()}
 	}
 	return s.engine.Err()
 }
@@ -170,7 +170,7 @@ func (s *session) check(p plan, o *outcome) (err error) {
 	}
 	err = s.Check()
 	o.follows = err == nil
-	if errors.Is(err, replay.ErrNotReproduced) {
+	if errors.Is(err, replay.ErrNotReproduced) || !s.Covers() { // the engine lacks fields of the file
 		return nil
 	}
 	if err != nil || !p.caches {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 )
 
 // How many runs a trial has, and after how long it starts no more.
@@ -105,7 +107,7 @@ func (s *search) tryStarts(ctx context.Context, d *side) {
 		}
 	}
 	e := d.engine()
-	if e == nil || !e.Schema().SameLayout(d.course.header().Schema) {
+	if e == nil || !relayout.Covers(e.Schema(), d.course.header().Schema) {
 		return
 	}
 	if before := s.stateBefore(ctx, d.course, s.tick); before.Schema != nil {

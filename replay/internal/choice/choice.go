@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/kbot-replay/kbot-replay/sim/state"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
@@ -27,6 +28,7 @@ const (
 type Choice struct {
 	ignore, only []*pattern
 	columns      map[string]share // a cache
+	rowsMet      map[state.Path]bool
 	*tally
 }
 
@@ -34,7 +36,7 @@ type Choice struct {
 type tally struct {
 	mu      sync.Mutex
 	fields  map[string]share
-	matched map[*pattern]bool
+	matched map[*pattern]share // some, if it has matched a field but no row of that yet
 }
 
 // maxFields bounds the fields that are kept in mind, for a state whose names keep changing.
@@ -45,7 +47,7 @@ func New(f Fields) (*Choice, error) {
 	if len(f.Ignore)+len(f.Only) == 0 {
 		return nil, nil
 	}
-	c := &Choice{tally: &tally{fields: map[string]share{}, matched: map[*pattern]bool{}}}
+	c := &Choice{tally: &tally{fields: map[string]share{}, matched: map[*pattern]share{}}}
 	for i, glob := range slices.Concat(f.Ignore, f.Only) {
 		p, err := compile(glob)
 		if err != nil {
@@ -65,7 +67,7 @@ func (c *Choice) Clone() *Choice {
 	if c == nil {
 		return nil
 	}
-	return &Choice{c.ignore, c.only, map[string]share{}, c.tally}
+	return &Choice{c.ignore, c.only, map[string]share{}, map[state.Path]bool{}, c.tally}
 }
 
 type pattern struct {
@@ -183,7 +185,9 @@ func (c *Choice) noteMatches(path string, least share) {
 	defer c.mu.Unlock()
 	for _, patterns := range [][]*pattern{c.ignore, c.only} {
 		for _, p := range patterns {
-			c.matched[p] = c.matched[p] || p.of(path) >= least
+			if m := p.of(path); m >= least {
+				c.matched[p] = max(c.matched[p], m)
+			}
 		}
 	}
 }

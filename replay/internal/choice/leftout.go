@@ -11,23 +11,38 @@ import (
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 )
 
-// LeftOut lists the fields that have been met and not compared, and any pattern that has
-// left nothing out. It is an error if what was asked for is not there.
+// LeftOut is [Choice.Unchosen], and also lists any pattern that has left nothing out.
+// It is an error if what was asked for is not there.
 func (c *Choice) LeftOut() (list []string, err error) {
 	if c == nil {
 		return nil, nil
 	}
 	fields := slices.Sorted(maps.Keys(c.fields))
 	for _, p := range c.only {
-		if !c.matched[p] {
+		if c.matched[p] == none {
 			return nil, fmt.Errorf("--only %q matches no field%s", p.glob, words.Suggest(p.glob, fields))
 		}
 	}
 	if !slices.ContainsFunc(fields, func(field string) bool { return c.fields[field] != none }) {
 		return nil, errors.New("every field is left out, so nothing was compared")
 	}
+	list = c.Unchosen()
+	for _, p := range c.ignore {
+		if c.matched[p] == none {
+			list = append(list, fmt.Sprintf("nothing for --ignore %q, which matches no field%s",
+				p.glob, words.Suggest(p.glob, fields)))
+		}
+	}
+	return list, nil
+}
+
+// Unchosen lists the fields that have been met and not compared.
+func (c *Choice) Unchosen() (list []string) {
+	if c == nil {
+		return nil
+	}
 	groups := map[string]*group{}
-	for _, field := range fields {
+	for _, field := range slices.Sorted(maps.Keys(c.fields)) {
 		head, _, _ := strings.Cut(field, ".")
 		groups[head] = cmp.Or(groups[head], new(group))
 		groups[head][c.fields[field]] = append(groups[head][c.fields[field]], field)
@@ -35,13 +50,7 @@ func (c *Choice) LeftOut() (list []string, err error) {
 	for _, head := range slices.Sorted(maps.Keys(groups)) {
 		list = append(list, groups[head].leftOut(head)...)
 	}
-	for _, p := range c.ignore {
-		if !c.matched[p] {
-			list = append(list, fmt.Sprintf("nothing for --ignore %q, which matches no field%s",
-				p.glob, words.Suggest(p.glob, fields)))
-		}
-	}
-	return list, nil
+	return list
 }
 
 // group is the fields whose paths start with one name, by how much of each is compared.

@@ -1,7 +1,6 @@
 package choice
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -11,26 +10,39 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// SameSketches is [Choice.SameStates] for sketches, which cannot always tell. The near states
-// are those of [sketch.Locate].
-func (c *Choice) SameSketches(a, b *sketch.Sketch, near ...state.Snapshot) (same, known bool) {
+// SketchesDiffer reports whether two sketches show a difference in the chosen fields. If they show
+// none, there may still be one. Near gives the states that [sketch.Locate] takes.
+func (c *Choice) SketchesDiffer(a, b *sketch.Sketch, near func() []state.Snapshot) bool {
 	if !sketch.Comparable(a, b) {
-		return false, false
+		return false
 	}
-	schema := sketch.SchemaOf(a)
-	sameLayout := schema.SameLayout(sketch.SchemaOf(b))
-	columns := sketch.Columns(a, b)
-	if len(columns) == 0 && sameLayout && !a.Equal(b) { // changes have cancelled out in the sums
-		return false, c == nil
-	}
-	chosen := none
+	columns, chosen := sketch.Columns(a, b), none
 	for _, column := range columns {
-		chosen = max(chosen, c.ofSums(schema, sketch.SchemaOf(b), column))
+		chosen = max(chosen, c.ofSums(a.Schema(), b.Schema(), column))
 	}
-	if chosen == some && sameLayout {
-		chosen = c.ofLocated(sketch.Locate(a, b, near...), schema, columns, near)
+	if chosen == some && a.Schema().SameLayout(b.Schema()) {
+		states := near()
+		return c.hasLocated(sketch.Locate(a, b, states...), a.Schema(), columns, states)
 	}
-	return chosen == none, chosen != some
+	return chosen == all
+}
+
+// CompareDigests reports whether two digests prove the chosen fields equal. If they do not, it lists
+// those that are sure to differ. There may be none, as when only some rows of a field are chosen.
+func (c *Choice) CompareDigests(a, b *sketch.Digest) (equal bool, differing []string) {
+	columns, comparable := a.Differing(b)
+	if !comparable {
+		return false, nil
+	}
+	equal = true
+	for _, column := range columns {
+		chosen := c.ofSums(a.Schema(), b.Schema(), column)
+		equal = equal && chosen == none
+		if field := tree.Field(a.Schema().Column(column.Table, column.Field)); chosen == all {
+			differing = append(differing, field)
+		}
+	}
+	return equal, slices.Compact(differing)
 }
 
 // MayHave reports whether any value of a column of two schemas is chosen.
@@ -38,75 +50,90 @@ func (c *Choice) MayHave(a, b state.Schema, column sketch.Column) bool {
 	return c.ofSums(a, b, column) != none
 }
 
-func (c *Choice) ofSums(a, b state.Schema, column sketch.Column) share {
+// ofSums says what a difference in a column of two schemas means for the chosen fields: that they
+// differ, that they may, or nothing.
+func (c *Choice) ofSums(a, b state.Schema, column sketch.Column) (s share) {
 	if c == nil {
 		return all
 	}
-	if a.Index(column.Table) < 0 {
-		a = b
-	}
-	if isOther(a.Column(column.Table, "")) {
-		return some
-	}
-	return ofFields(a, column, func(field string) share { return c.ofColumn(a.Column(column.Table, field)) })
-}
-
-// ofFields returns the share of a column's field. One that tells which rows there are counts
-// as any field of those.
-func ofFields(schema state.Schema, column sketch.Column, of func(field string) share) (s share) {
-	rows := schema.Column(column.Table, "")
-	if column.Field != "" && (schema.Column(column.Table, column.Field) != rows || !schema.Nested()) {
-		return of(column.Field)
-	}
-	for _, f := range schema[schema.Index(column.Table)].Fields {
-		if f.Name != tree.Order {
-			s = max(s, of(f.Name))
+	for _, schema := range []state.Schema{a, b} {
+		switch {
+		case schema.Index(column.Table) < 0:
+		case isOther(schema.Column(column.Table, "")):
+			return some
+		default:
+			of := func(field string) share { return c.ofColumn(schema.Column(column.Table, field)) }
+			s = max(s, ofFields(schema, column, of))
 		}
 	}
 	return s
 }
 
-// ofLocated says whether a difference is sure to be chosen, or sure not to be. Each located row
-// differs in one of its table's columns, and each of those in one of the rows.
-func (c *Choice) ofLocated(
+// ofFields is ofSums for one schema, given the share of each field of the column's table.
+func ofFields(schema state.Schema, column sketch.Column, of func(field string) share) share {
+	t := &schema[schema.Index(column.Table)]
+	if !schema.Nested() && column.Field != "" {
+		return of(column.Field)
+	}
+	var shares, below []share
+	for _, f := range t.Fields {
+		if f.Name != tree.Order {
+			shares = append(shares, of(f.Name))
+		}
+		if column.Field == tree.Itself || strings.HasPrefix(f.Name, column.Field+".") {
+			below = append(below, of(f.Name))
+		}
+	}
+	switch {
+	case shares == nil:
+		return of(column.Field)
+	case column.Field == tree.Order && slices.Contains(shares, some): // a row that is left out may be the one that moved
+		return min(of(column.Field), some)
+	case column.Field == "" || column.Field == tree.RowKey: // which rows there are
+		if slices.Min(shares) != all && relayout.IsOpen(schema) { // a row need not have the chosen fields
+			return min(slices.Max(shares), some)
+		}
+		return slices.Max(shares)
+	case below != nil && !relayout.IsOpen(schema): // a nil pointer hides the zeros below it
+		return max(of(column.Field), min(slices.Max(below), some))
+	}
+	return of(column.Field)
+}
+
+// hasLocated reports whether a difference is sure to be chosen, given all the rows or owners that
+// differ. It is if a whole row is, or a differing column in each of those rows.
+func (c *Choice) hasLocated(
 	l *sketch.Location, schema state.Schema, columns []sketch.Column, near []state.Snapshot,
-) share {
+) bool {
 	rows, byOwner := l.Rows, l.Rows == nil
 	if byOwner {
 		rows = l.Owners
 	}
-	leastOfRow, greatest := map[state.Path]share{}, none
 	for _, column := range columns {
 		t := &schema[schema.Index(column.Table)]
 		var shares []share
 		for _, row := range rows {
-			if row.Table != t.Name && (!byOwner || row.Table != t.Owner) {
+			if row.Table != t.Name && (!byOwner || row.Table != t.Owner) || column.Field == tree.Order {
 				continue
 			}
-			s := ofFields(schema, column, func(field string) share {
+			of := func(field string) share {
 				p := state.Path{Table: t.Name, ID: row.ID, Field: field}
 				if byOwner && t.Child {
 					return c.of(withinOwner(schema, p, row, near))
 				}
 				return c.of(relayout.Name(schema, p, near...))
-			})
-			shares = append(shares, s)
-			if least, seen := leastOfRow[row]; !seen || s < least {
-				leastOfRow[row] = s
 			}
+			isLeftOut := func(f state.Field) bool { return of(f.Name) != all }
+			if !byOwner && !schema.Nested() && !slices.ContainsFunc(t.Fields, isLeftOut) {
+				return true
+			}
+			shares = append(shares, ofFields(schema, column, of))
 		}
-		if shares == nil {
-			return some
+		if shares != nil && slices.Min(shares) == all {
+			return true
 		}
-		if slices.Min(shares) == all {
-			return all
-		}
-		greatest = max(greatest, slices.Max(shares))
 	}
-	if slices.Contains(slices.Collect(maps.Values(leastOfRow)), all) {
-		return all
-	}
-	return min(greatest, some)
+	return false
 }
 
 // withinOwner returns the path of a field in any row that an owner has in a child table.

@@ -1,6 +1,7 @@
 package choice
 
 import (
+	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -19,7 +20,7 @@ func For(f Fields, schemas ...state.Schema) (c *Choice, leftOut []string, err er
 	}
 	var skipped []string
 	for _, schema := range schemas {
-		c.meet(schema)
+		c.meet(schema, schemas)
 		skipped = append(skipped, schema[0].Skipped...)
 	}
 	slices.Sort(skipped)
@@ -30,11 +31,14 @@ func For(f Fields, schemas ...state.Schema) (c *Choice, leftOut []string, err er
 	return c, leftOut, err
 }
 
-func (c *Choice) meet(schema state.Schema) {
+// meet counts the fields of a schema. One that cannot be compared, since another of the schemas
+// lacks it, does not satisfy an --only.
+func (c *Choice) meet(schema state.Schema, schemas []state.Schema) {
 	for i := 0; c != nil && i < schema.Counted(); i++ {
 		for _, f := range schema[i].Fields {
 			column := schema.Column(schema[i].Name, f.Name)
-			if f.Name == tree.RowKey || isOther(column) {
+			lacks := func(other state.Schema) bool { return relayout.Lacks(other, &schema[i], f.Name) }
+			if f.Name == tree.RowKey || isOther(column) || c.only != nil && slices.ContainsFunc(schemas, lacks) {
 				continue
 			}
 			if f.Name != tree.Order || c.only == nil { // most lists go by position, and have no other
@@ -43,6 +47,59 @@ func (c *Choice) meet(schema state.Schema) {
 			c.noteMatches(column, some)
 		}
 	}
+}
+
+// Unmet returns an error if an --only names rows, and no state that was given to [Choice.Meet] has
+// one of them.
+func (c *Choice) Unmet() error {
+	if c == nil {
+		return nil
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, p := range c.only {
+		if c.matched[p] != all {
+			return fmt.Errorf("--only %q matches no row", p.glob)
+		}
+	}
+	return nil
+}
+
+// Meet looks in a state for the rows that an --only names, until each has been found.
+func (c *Choice) Meet(s state.Snapshot) {
+	if c.Unmet() == nil {
+		return
+	}
+	isNew := false
+	for i := range s.Schema.Counted() {
+		for n := range s.Len(i) {
+			row := state.Path{Table: s.Schema[i].Name, ID: s.Schema[i].ID(s.Row(i, n))}
+			if c.rowsMet[row] {
+				continue
+			}
+			c.rowsMet[row], isNew = true, true
+			for j := 0; j < len(s.Schema[i].Fields) && !s.Schema.Nested(); j++ {
+				row.Field = s.Schema[i].Fields[j].Name
+				c.Has(s.Schema, row)
+			}
+		}
+	}
+	if isNew && s.Schema.Nested() {
+		c.Prune(s.Tree())
+	}
+}
+
+// Lacking lists the chosen fields of a schema that cannot be compared, since another lacks them.
+func (c *Choice) Lacking(s, other state.Schema) (fields []string) {
+	for i := range s.Counted() {
+		for _, f := range s[i].Fields {
+			column := s.Column(s[i].Name, f.Name)
+			if relayout.Lacks(other, &s[i], f.Name) && (c == nil || c.of(column) != none) {
+				fields = append(fields, tree.Field(column))
+			}
+		}
+	}
+	return fields
 }
 
 // isOther reports whether a column is that of the values which have none of their own.

@@ -72,7 +72,7 @@ func (f *File) add(r record, at span, visit func(*tree.Node)) error {
 	if f.format.facts().rowLines {
 		e.firstRow = uint32(hashText(rowsOf(&r.root)[0].Key))
 	}
-	f.prune(&r.root)
+	f.Prune(&r.root, f.choice)
 	e.digest = digest(&r.root)
 	if visit != nil {
 		visit(&r.root)
@@ -82,12 +82,12 @@ func (f *File) add(r record, at span, visit func(*tree.Node)) error {
 	return f.index.add(e)
 }
 
-// prune also takes out a hash that covers what is not chosen.
-func (f *File) prune(root *tree.Node) {
-	if f.choice != nil && f.HasDerivedHash() {
+// Prune takes all that is not chosen out of one of its states, and also a hash that covers that.
+func (f *File) Prune(root *tree.Node, chosen *choice.Choice) {
+	if chosen != nil && f.HasDerivedHash() {
 		Lift(root, "hash")
 	}
-	f.choice.Prune(root)
+	chosen.Prune(root)
 }
 
 // OwnHash returns the member in which a state holds the game's own hash of it, or nil.
@@ -158,7 +158,7 @@ func (f *File) State(tick uint32) (*tree.Node, error) {
 	if err != nil {
 		return nil, f.failed(err)
 	}
-	f.prune(root)
+	f.Prune(root, f.choice)
 	if digest(root) != e.digest {
 		return nil, f.failed(errors.New("it has changed while it was being read"))
 	}

@@ -6,30 +6,30 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// Project returns s laid out in another schema, matching tables and fields by
-// name. What s lacks is zero.
+// Project is [state.Projection.Apply] for one state.
 func Project(s state.Snapshot, onto state.Schema) state.Snapshot {
 	if s.Schema.SameLayout(onto) {
 		return state.Snapshot{Schema: onto, Tables: s.Tables}
 	}
-	out := state.Snapshot{Schema: onto, Tables: make([][]byte, len(onto))}
-	for i := range onto {
-		to, j := &onto[i], s.Schema.Index(onto[i].Name)
-		if j < 0 || s.Schema[j].Child != to.Child {
-			continue
-		}
-		from := &s.Schema[j]
-		for n := range s.Len(j) {
-			row := to.NewRow(from.ID(s.Row(j, n)))
-			for f := range to.Fields {
-				if g := from.Index(to.Fields[f].Name); g >= 0 {
-					to.Fields[f].Set(row, from.Fields[g].Get(s.Row(j, n)))
-				}
-			}
-			out.Tables[i] = append(out.Tables[i], row...)
-		}
+	projected, _ := state.NewProjection(s.Schema, onto).Apply(s)
+	return projected
+}
+
+// Covers reports whether the states of a schema hold all that those of another do, so that they
+// can be hashed in that other one.
+func Covers(s, other state.Schema) bool {
+	if s.SameLayout(other) {
+		return true
 	}
-	return out
+	lacking, _ := OwnFields(other, s)
+	return lacking == nil && !IsOpen(s) && !IsOpen(other)
+}
+
+// Lacks reports whether a schema says nothing of a field of some table. An open schema says that it
+// is absent.
+func Lacks(s state.Schema, t *state.Table, field string) bool {
+	i := s.Index(t.Name)
+	return (i < 0 || s[i].Child != t.Child || s[i].Index(field) < 0) && !IsOpen(s)
 }
 
 // Same reports whether two states agree in the fields that both have.
@@ -50,8 +50,12 @@ func Same(a, b state.Snapshot) bool {
 func OwnFields(s, other state.Schema) (own []string, shared int) {
 	for _, t := range s[:s.Counted()] {
 		i := other.Index(t.Name)
+		hasTable := i >= 0 && other[i].Child == t.Child
+		if !hasTable && len(t.Fields) == 0 {
+			own = append(own, t.Name)
+		}
 		for _, f := range t.Fields {
-			if i >= 0 && other[i].Child == t.Child && other[i].Index(f.Name) >= 0 {
+			if hasTable && other[i].Index(f.Name) >= 0 {
 				shared++
 			} else {
 				own = append(own, tree.Field(s.Column(t.Name, f.Name)))

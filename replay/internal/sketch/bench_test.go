@@ -31,7 +31,7 @@ func BenchmarkSketch(b *testing.B) {
 			}
 			player = battle.Player()
 			tracker = sketch.NewTracker(sim.Schema(), true)
-			encoder = sketch.NewEncoder(sim.Schema(), true)
+			encoder = sketch.NewEncoder(sim.Schema())
 			encoder.Add(tracker.Update(w.State()))
 		}
 		w.Step(player.Orders(w))

@@ -12,36 +12,43 @@ type Column struct{ Table, Field string }
 
 // Columns returns the columns whose sums differ, matched by name. Each of those
 // fields differs in some row, or is not zero in a row that only one side has.
-func Columns(a, b *Sketch) (differing []Column) {
-	for i := range a.schema {
-		ta, j := &a.schema[i], b.schema.Index(a.schema[i].Name)
-		if j < 0 || b.schema[j].Child != ta.Child {
+func Columns(a, b *Sketch) []Column {
+	return a.differing(&b.columnSums, func(fa, fb *state.Field, change int64) bool {
+		return wrap(fa, wrap(fb, change)) != 0
+	})
+}
+
+// differing matches two sets of sums by name. It asks counts whether a change in a field's sum is one.
+func (s *columnSums) differing(other *columnSums, counts func(f, g *state.Field, change int64) bool) (list []Column) {
+	for i := range s.schema {
+		t, j := &s.schema[i], other.schema.Index(s.schema[i].Name)
+		if j < 0 || other.schema[j].Child != t.Child {
 			continue
 		}
-		tb, sumsA, sumsB := &b.schema[j], a.table(i), b.table(j)
-		if sumsA[0] != sumsB[0] {
-			differing = append(differing, Column{Table: ta.Name})
+		otherTable, sums, otherSums := &other.schema[j], s.table(i), other.table(j)
+		if sums[0] != otherSums[0] {
+			list = append(list, Column{Table: t.Name})
 		}
-		for fa := range ta.Fields {
-			fb := tb.Index(ta.Fields[fa].Name)
-			if fb >= 0 && wrap(&ta.Fields[fa], wrap(&tb.Fields[fb], sumsB[1+fb]-sumsA[1+fa])) != 0 {
-				differing = append(differing, Column{ta.Name, ta.Fields[fa].Name})
+		for f := range t.Fields {
+			g := otherTable.Index(t.Fields[f].Name)
+			if g >= 0 && counts(&t.Fields[f], &otherTable.Fields[g], otherSums[1+g]-sums[1+f]) {
+				list = append(list, Column{t.Name, t.Fields[f].Name})
 			}
 		}
 	}
-	if areOpen(a, b) {
-		differing = slices.Concat(differing, a.ownColumns(b.schema), b.ownColumns(a.schema))
+	if areOpen(s.schema, other.schema) {
+		list = slices.Concat(list, s.ownColumns(other.schema), other.ownColumns(s.schema))
 	}
-	return differing
+	return list
 }
 
-// areOpen reports whether two sketches have other schemas, and what one lacks is absent.
-func areOpen(a, b *Sketch) bool {
-	return a.schema.Nested() && !a.schema.SameLayout(b.schema) && relayout.IsOpen(a.schema) && relayout.IsOpen(b.schema)
+// areOpen reports whether two schemas differ, and what one lacks is absent.
+func areOpen(a, b state.Schema) bool {
+	return a.Nested() && !a.SameLayout(b) && relayout.IsOpen(a) && relayout.IsOpen(b)
 }
 
 // ownColumns returns the columns that hold something, and that another schema lacks.
-func (s *Sketch) ownColumns(other state.Schema) (own []Column) {
+func (s *columnSums) ownColumns(other state.Schema) (own []Column) {
 	for i, t := range s.schema {
 		j, sums := other.Index(t.Name), s.table(i)
 		if j < 0 && sums[0] != 0 {
@@ -58,16 +65,18 @@ func (s *Sketch) ownColumns(other state.Schema) (own []Column) {
 
 // Comparable reports whether [Columns] can be relied on. It cannot if a value that has a
 // column in one schema may have none in the other, or is held in another form there.
-func Comparable(a, b *Sketch) bool {
-	if relayout.IsOpen(a.schema) != relayout.IsOpen(b.schema) {
+func Comparable(a, b *Sketch) bool { return a.comparable(&b.columnSums) }
+
+func (s *columnSums) comparable(other *columnSums) bool {
+	if relayout.IsOpen(s.schema) != relayout.IsOpen(other.schema) {
 		return false
 	}
-	hasOthers := func(s *Sketch) bool { return s.table(s.schema.Counted() - 1)[0] != 0 }
-	return !areOpen(a, b) || !hasOthers(a) && !hasOthers(b)
+	hasOthers := func(s *columnSums) bool { return s.table(s.schema.Counted() - 1)[0] != 0 }
+	return !areOpen(s.schema, other.schema) || !hasOthers(s) && !hasOthers(other)
 }
 
-// table returns a table's sums: its row count, then its fields.
-func (s *Sketch) table(i int) []int64 {
+// table returns a table's sums: that of its rows, then those of its fields.
+func (s *columnSums) table(i int) []int64 {
 	return s.sums[firstColumn(s.schema, i):][:1+len(s.schema[i].Fields)]
 }
 

@@ -5,36 +5,16 @@ import (
 	"errors"
 )
 
-// Append appends s to b as replay format 1 does. That is its change from previous,
-// which is nil for a sketch that is to be read on its own:
+var errMalformed = errors.New("the sketch is cut off or malformed")
+
+// Advance reads a sketch of replay format 1 from the start of data, and returns the rest. That is
+// stored as its change from s, which is a new one at the start of a chunk:
 //
 //	a bit for each column, lowest first, set if its sum changed
 //	for each of those, the change in the column's modulus, as a signed varint
 //	the row syndromes, as little-endian 64-bit words
-func (s *Sketch) Append(b []byte, previous *Sketch) []byte {
-	bitmap := len(b)
-	b = append(b, make([]byte, bitmapSize(len(s.sums)))...)
-	for column, f := range columns(s.schema) {
-		change := s.sums[column]
-		if previous != nil {
-			change = wrap(f, change-previous.sums[column])
-		}
-		if change != 0 {
-			setBit(b[bitmap:], column)
-			b = binary.AppendVarint(b, change)
-		}
-	}
-	for _, syndrome := range s.rows {
-		b = binary.LittleEndian.AppendUint64(b, syndrome)
-	}
-	return b
-}
-
-var errMalformed = errors.New("the sketch is cut off or malformed")
-
-// Advance reads what [Sketch.Append] wrote from the start of data, and returns
-// the rest. Before the call s must be that call's previous sketch, or a new one
-// if that was nil. After an error s is of no use.
+//
+// After an error s is of no use.
 func (s *Sketch) Advance(data []byte) (rest []byte, err error) {
 	size := bitmapSize(len(s.sums))
 	if len(data) < size {

@@ -1,6 +1,6 @@
 package sketch
 
-// Replay format 2 stores a run of sketches as one bitmap for each tick, and then one
+// From format 2 on, a replay stores a run of sketches as one bitmap for each tick, and then one
 // string of bits for all ticks. The bitmaps compress, and the rest does not.
 //
 //	bitmap  a bit for each column, set if its sum changed
@@ -28,32 +28,21 @@ func (s *Sketch) tickBitmapSize() int { return bitmapSize(len(s.sums) + bucketCo
 
 // Encoder packs a run of sketches, each as its change from the one before.
 type Encoder struct {
-	hasOwners bool
-	previous  Sketch
-	lengths   []int  // by column, that of its last change
-	bytes     []byte // all of format 1, or the bitmaps of format 2
-	bits      bitWriter
+	previous Sketch
+	lengths  []int  // by column, that of its last change
+	bytes    []byte // the bitmaps
+	bits     bitWriter
 }
 
-// NewEncoder returns an encoder for replay format 2 if hasOwners is set, and else for
-// format 1.
-func NewEncoder(schema state.Schema, hasOwners bool) *Encoder {
-	e := &Encoder{hasOwners: hasOwners, previous: *New(schema)}
+// NewEncoder takes the schema of the sketches.
+func NewEncoder(schema state.Schema) *Encoder {
+	e := &Encoder{previous: *New(schema)}
 	e.lengths = make([]int, len(e.previous.sums))
 	return e
 }
 
-// Add adds the sketch of the next tick.
+// Add adds the sketch of the next tick, which must have the part by owner.
 func (e *Encoder) Add(s *Sketch) {
-	if e.hasOwners {
-		e.pack(s)
-	} else {
-		e.bytes = s.Append(e.bytes, &e.previous)
-	}
-	e.previous.CopyFrom(s)
-}
-
-func (e *Encoder) pack(s *Sketch) {
 	start := len(e.bytes)
 	e.bytes = append(e.bytes, make([]byte, s.tickBitmapSize())...)
 	bitmap := e.bytes[start:]
@@ -83,6 +72,7 @@ func (e *Encoder) pack(s *Sketch) {
 	for _, syndrome := range s.owners.syndromes {
 		e.bits.write(syndrome, ownerSyndromeBits)
 	}
+	e.previous.CopyFrom(s)
 }
 
 // Len returns about how many bytes the run takes so far.
@@ -103,7 +93,7 @@ func (e *Encoder) Finish(b []byte) []byte {
 type Decoder struct {
 	now     *Sketch
 	lengths []int
-	bytes   []byte // as in Encoder, of the ticks that are left
+	bytes   []byte // of the ticks that are left: all of format 1, or else the bitmaps
 	bits    bitReader
 }
 

@@ -1,5 +1,6 @@
-// Package sketch keeps small digests of a state, from which the difference between
-// two states can be named without having either.
+// Package sketch keeps small summaries of a state, from which the difference between
+// two states can be named without having either. A sketch is linear, so changes can cancel in it:
+// it locates a difference, and never proves that there is none. That takes a [Digest].
 //
 // Column sums tell which fields differ, however many rows do. Each table has
 // one column for its row count, then one for each field: the sum of weight·value
@@ -37,14 +38,26 @@ const (
 	ownerSyndromes = 2*MaxOwners + 1
 )
 
-// Sketch is the digest of one state.
+// Sketch is the summary of one state.
 type Sketch struct {
-	schema    state.Schema
-	sums      []int64 // by column; a 32-bit sum is sign-extended
-	rows      [rowSyndromes]uint64
-	hasOwners bool // owners is filled in
-	owners    ownerDigest
+	columnSums // a 32-bit sum is sign-extended
+	rows       [rowSyndromes]uint64
+	hasOwners  bool // owners is filled in
+	owners     ownerDigest
 }
+
+// columnSums is a number for each column of a schema.
+type columnSums struct {
+	schema state.Schema
+	sums   []int64
+}
+
+func newColumnSums(schema state.Schema) columnSums {
+	return columnSums{schema, make([]int64, firstColumn(schema, len(schema)))}
+}
+
+// Schema returns that of the states which were summed.
+func (s *columnSums) Schema() state.Schema { return s.schema }
 
 // ownerDigest is the part of a sketch that is by owner.
 type ownerDigest struct {
@@ -54,15 +67,10 @@ type ownerDigest struct {
 }
 
 // New returns the sketch of a state with no rows, without the part by owner.
-func New(schema state.Schema) *Sketch {
-	return &Sketch{schema: schema, sums: make([]int64, firstColumn(schema, len(schema)))}
-}
+func New(schema state.Schema) *Sketch { return &Sketch{columnSums: newColumnSums(schema)} }
 
 // Of returns the sketch of a state. For a run of states a [Tracker] is faster.
 func Of(s state.Snapshot) *Sketch { return NewTracker(s.Schema, true).Update(s) }
-
-// SchemaOf returns the schema of the state that a sketch is of.
-func SchemaOf(s *Sketch) state.Schema { return s.schema }
 
 // firstColumn returns the column of a table's row count, which its fields follow.
 func firstColumn(schema state.Schema, table int) (column int) {
@@ -89,7 +97,9 @@ func (s *Sketch) Clone() *Sketch {
 
 // CopyFrom makes s a copy of other, reusing its own storage.
 func (s *Sketch) CopyFrom(other *Sketch) {
-	*s = Sketch{other.schema, append(s.sums[:0], other.sums...), other.rows, other.hasOwners, other.owners}
+	sums := append(s.sums[:0], other.sums...)
+	*s = *other
+	s.sums = sums
 }
 
 // Equal reports whether two sketches of one layout agree in the parts that both have.

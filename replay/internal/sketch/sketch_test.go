@@ -128,6 +128,23 @@ func naive(s state.Snapshot) *Sketch {
 	return out
 }
 
+// addNaively follows docs/replay-format.md too.
+func addNaively(d *Digest, tick uint32, s state.Snapshot) {
+	for table, t := range s.Schema {
+		contents := make([]uint64, 1+len(t.Fields))
+		for i := range s.Len(table) {
+			seed := seedOf(uint64(t.ID(s.Row(table, i))))
+			contents[0] += seed
+			for j, f := range t.Fields {
+				contents[1+j] += keyed(seed, uint64(f.Get(s.Row(table, i))))
+			}
+		}
+		for j, content := range contents {
+			d.table(table)[j] += int64(keyed(seedOf(uint64(tick)), content))
+		}
+	}
+}
+
 func bigOf(n uint64) *big.Int { return new(big.Int).SetUint64(n) }
 
 func addPowers(syndromes []uint64, whole *big.Int, x, prime uint64) {
@@ -148,24 +165,30 @@ func differingRows(a, b state.Snapshot) (rows []state.Path) {
 
 func TestTrackerAndEncodingMatchNaiveTwin(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		r, hasOwners := seeded(t), rapid.Bool().Draw(t, "hasOwners")
+		r := seeded(t)
 		span := []int64{12, 1 << 32}[r.IntN(2)]
 		s := disturbMany(r, emptyState(), 40, span)
-		tracker, writer := NewTracker(schema, true), NewWriter(schema, hasOwners)
+		tracker, writer := NewTracker(schema, true), NewWriter(schema)
 		for range 2 { // a writer starts each run afresh
 			var wanted []*Sketch
-			for range []int{1, 2, 3, batchTicks + 2}[r.IntN(4)] {
+			tracked, digest := NewDigest(schema), NewDigest(schema)
+			for tick := range []uint32{1, 2, 3, batchTicks + 2}[r.IntN(4)] {
 				wanted = append(wanted, naive(s))
 				if got, want := tracker.Update(s), wanted[len(wanted)-1]; !got.Equal(want) || !ShareOwners(got, want) {
 					t.Fatalf("got %v, want %v", got, want)
 				}
-				writer.Add(s)
+				writer.Add(tick, s)
+				tracker.AddTo(tracked, tick)
+				addNaively(digest, tick, s)
 				s = disturbMany(r, s, r.IntN(6), 12)
 			}
-			decoder := NewDecoder(schema, hasOwners, writer.Finish(nil), len(wanted))
+			decoder := NewDecoder(schema, true, writer.Finish(nil), len(wanted))
+			if written := writer.TakeDigest(); !slices.Equal(written.sums, digest.sums) || !slices.Equal(tracked.sums, digest.sums) {
+				t.Fatalf("the digests are %v and %v, want %v", written.sums, tracked.sums, digest.sums)
+			}
 			for _, want := range wanted {
 				err := decoder.Advance()
-				if got := decoder.Sketch(); err != nil || !got.Equal(want) || ShareOwners(got, want) != hasOwners {
+				if got := decoder.Sketch(); err != nil || !got.Equal(want) || !ShareOwners(got, want) {
 					t.Fatalf("read back %v, %v; want %v", got, err, want)
 				}
 			}
@@ -313,13 +336,12 @@ func TestColumnsMatchByNameAcrossSchemas(t *testing.T) {
 
 func FuzzAdvance(f *testing.F) {
 	known := randomState(rand.New(rand.NewPCG(1, 0)), 5)
-	for _, hasOwners := range []bool{false, true} {
-		for _, changes := range []int{0, 3, 9, 40} {
-			writer := NewWriter(schema, hasOwners)
-			writer.Add(disturbMany(rand.New(rand.NewPCG(2, 0)), known, changes, 5))
-			f.Add(writer.Finish(nil), hasOwners)
-		}
+	for _, changes := range []int{0, 3, 9, 40} {
+		writer := NewWriter(schema)
+		writer.Add(0, disturbMany(rand.New(rand.NewPCG(2, 0)), known, changes, 5))
+		f.Add(writer.Finish(nil), true)
 	}
+	f.Add(append(bytes.Repeat([]byte{1}, 12), make([]byte, 80)...), false) // a few sums of format 1
 	f.Fuzz(func(t *testing.T, data []byte, hasOwners bool) {
 		d := NewDecoder(schema, hasOwners, data, 1)
 		if d.Advance() != nil {
@@ -335,19 +357,19 @@ func FuzzAdvance(f *testing.F) {
 
 func TestAWriterRefusesJustTheStatesWhoseIDsDoNotRise(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		r, writer := seeded(t), NewWriter(schema, true)
+		r, writer := seeded(t), NewWriter(schema)
 		s := randomState(r, 6)
 		for range 4 {
 			tried := disturbMany(r, s, r.IntN(4), 6)
 			if table := r.IntN(len(schema)); tried.Len(table) > 0 { // one row takes another's place
 				copy(tried.Row(table, r.IntN(tried.Len(table))), tried.Row(table, r.IntN(tried.Len(table))))
 			}
-			if added, want := writer.Add(tried), tried.Validate() == nil; added != want {
+			if added, want := writer.Add(0, tried), tried.Validate() == nil; added != want {
 				t.Fatalf("got %v, want %v", added, want)
 			} else if added {
 				writer.Finish(nil)
 			}
-			writer.Add(s)
+			writer.Add(0, s)
 			decoder := NewDecoder(schema, true, writer.Finish(nil), 1)
 			if err := decoder.Advance(); err != nil || !decoder.Sketch().Equal(Of(s)) {
 				t.Fatalf("the next sketch is wrong: %v", err)

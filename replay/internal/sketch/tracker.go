@@ -6,7 +6,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// Tracker follows a state from tick to tick. The digests are linear in the fields, so
+// Tracker follows a state from tick to tick. The sums are over the fields, so
 // it does arithmetic only for the fields that changed.
 type Tracker struct {
 	differs differs
@@ -31,9 +31,13 @@ func (tr *Tracker) Update(s state.Snapshot) *Sketch {
 	return tr.summer.endTick()
 }
 
+// AddTo adds the state of the last [Tracker.Update] to a digest, as that of a tick.
+func (tr *Tracker) AddTo(d *Digest, tick uint32) { d.addTick(tick, tr.summer.contents) }
+
 // summer keeps a sketch up to date with the changes of its state.
 type summer struct {
 	sketch      *Sketch
+	contents    []uint64 // by column; see [Digest]
 	tables      []summedTable
 	ledgers     []*ledger
 	ownerTables ownerTables
@@ -52,6 +56,7 @@ const termBatch = 256
 func newSummer(schema state.Schema, hasOwners bool) *summer {
 	s := &summer{sketch: New(schema), ownerTables: ownerTablesOf(schema), terms: make([]term, 0, termBatch)}
 	s.sketch.hasOwners = hasOwners
+	s.contents = make([]uint64, len(s.sketch.sums))
 	ledgers := make([]ledger, len(schema))
 	for i := range schema {
 		t := summedTable{first: firstColumn(schema, i), windows: windowsOf(schema, i)}
@@ -87,10 +92,12 @@ func (s *summer) endTick() *Sketch {
 }
 
 func (s *summer) applyRow(row rowChange, words []wordChange) {
-	t, sums := &s.tables[row.table], s.sketch.sums
+	t, sums, contents := &s.tables[row.table], s.sketch.sums, s.contents
+	seed := seedOf(uint64(row.id))
 	var change int128 // of the print
 	if row.count != 0 {
 		sums[t.first] += int64(row.count)
+		contents[t.first] += uint64(row.count) * seed
 		change = change.addProduct(coefficient(t.first), uint64(1+row.count), 1)
 	}
 	rowWeight := weight(row.id)
@@ -102,6 +109,7 @@ func (s *summer) applyRow(row rowChange, words []wordChange) {
 			changed &^= l.mask
 			from, to := before&l.mask>>(l.shift%64), after&l.mask>>(l.shift%64)
 			sums[l.column] += rowWeight * int64(to-from)
+			contents[l.column] += mix(seed+to-l.bias) - mix(seed+from-l.bias)
 			change = change.addProduct(l.coefficient, to, from)
 		}
 		if change.isLarge() {

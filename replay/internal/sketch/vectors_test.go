@@ -34,8 +34,8 @@ func TestVectorsInTheManual(t *testing.T) {
 			rows("04000000 0200 ff ff"),
 		},
 	}
-	digest, writer := Of(s), NewWriter(s.Schema, true)
-	writer.Add(s)
+	sketch, writer := Of(s), NewWriter(s.Schema)
+	writer.Add(1, s)
 	gun, unit := state.ChildID(4, 2), owner{0, 4}
 	bucket, mark := unit.bucket()
 	var text strings.Builder
@@ -44,11 +44,15 @@ func TestVectorsInTheManual(t *testing.T) {
 	fmt.Fprintln(&text, "gun[4:2] weight        ", weight(gun))
 	fmt.Fprintln(&text, "gun[4:2] locator       ", locator(1, gun))
 	fmt.Fprintln(&text, "unit[4] bucket, mark   ", bucket, mark)
-	fmt.Fprintln(&text, "sums                   ", strings.Trim(fmt.Sprint(digest.sums), "[]"))
-	fmt.Fprintln(&text, "row syndromes 0, 8     ", digest.rows[0], digest.rows[8])
-	fmt.Fprintln(&text, "owner syndromes 0, 24  ", digest.owners.syndromes[0], digest.owners.syndromes[24])
+	fmt.Fprintln(&text, "sums                   ", strings.Trim(fmt.Sprint(sketch.sums), "[]"))
+	fmt.Fprintln(&text, "row syndromes 0, 8     ", sketch.rows[0], sketch.rows[8])
+	fmt.Fprintln(&text, "owner syndromes 0, 24  ", sketch.owners.syndromes[0], sketch.owners.syndromes[24])
 	fmt.Fprintln(&text, "payload, after its tie")
 	for part := range slices.Chunk(writer.Finish(nil), 50) {
+		fmt.Fprintf(&text, "  %x\n", part)
+	}
+	fmt.Fprintln(&text, "digests, if that is tick 1")
+	for part := range slices.Chunk(writer.TakeDigest().Append(nil), 48) {
 		fmt.Fprintf(&text, "  %x\n", part)
 	}
 	manual, err := os.ReadFile("../../../docs/replay-format.md")

@@ -17,6 +17,7 @@ type window struct {
 type lane struct {
 	mask        uint64
 	coefficient uint64
+	bias        uint64 // what flipping the sign has added to the value
 	shift       uint32
 	column      uint32
 }
@@ -34,7 +35,8 @@ func windowsOf(schema state.Schema, table int) (windows []window) {
 		l.mask = (1<<(8*f.Size) - 1) << l.shift
 		w.mask |= l.mask
 		if f.Signed {
-			w.signs |= 1 << (8*f.Size - 1) << l.shift
+			l.bias = 1 << (8*f.Size - 1)
+			w.signs |= l.bias << l.shift
 		}
 		for b := range f.Size {
 			w.lanes[f.Offset-w.at+b] = l

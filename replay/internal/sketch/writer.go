@@ -34,6 +34,7 @@ type Writer struct {
 	working batch
 	summer  *summer
 	encoder *Encoder
+	digest  *Digest
 }
 
 // batch is the changes of some ticks, one after another.
@@ -42,28 +43,31 @@ type batch struct {
 	ends []batchEnd // by tick
 }
 
-type batchEnd struct{ rows, words int }
+type batchEnd struct {
+	tick        uint32
+	rows, words int
+}
 
-// NewWriter returns a writer for replay format 2 if hasOwners is set, and else for
-// format 1.
-func NewWriter(schema state.Schema, hasOwners bool) *Writer {
+// NewWriter takes a valid schema.
+func NewWriter(schema state.Schema) *Writer {
 	return &Writer{
 		differs: newDiffers(schema),
-		summer:  newSummer(schema, hasOwners),
-		encoder: NewEncoder(schema, hasOwners),
+		summer:  newSummer(schema, true),
+		encoder: NewEncoder(schema),
+		digest:  NewDigest(schema),
 	}
 }
 
 // Add adds the state of the next tick, which it does not keep. Its rows must be whole.
 // If its ids do not rise, Add adds nothing and returns false.
-func (w *Writer) Add(s state.Snapshot) bool {
+func (w *Writer) Add(tick uint32, s state.Snapshot) bool {
 	b := &w.gathering
 	if !w.differs.find(&b.changes, s) {
 		// The next tick goes on from no rows. Its sketch is the same by any route.
 		w.differs.find(&b.changes, state.Snapshot{Tables: make([][]byte, len(s.Tables))})
 		return false
 	}
-	b.ends = append(b.ends, batchEnd{len(b.rows), len(b.words)})
+	b.ends = append(b.ends, batchEnd{tick, len(b.rows), len(b.words)})
 	if len(b.ends) == batchTicks || len(b.words) >= batchWords(s) {
 		w.handOver()
 		w.running.Go(w.work)
@@ -83,6 +87,7 @@ func (w *Writer) work() {
 	for _, end := range b.ends {
 		w.summer.apply(&changes{b.rows[start.rows:end.rows], b.words[start.words:end.words]})
 		w.encoder.Add(w.summer.endTick())
+		w.digest.addTick(end.tick, w.summer.contents)
 		start = end
 	}
 	b.reset()
@@ -98,4 +103,11 @@ func (w *Writer) Finish(b []byte) []byte {
 	w.work()
 	w.size = 0
 	return w.encoder.Finish(b)
+}
+
+// TakeDigest returns the digest of the ticks since the last call. It must follow [Writer.Finish].
+func (w *Writer) TakeDigest() *Digest {
+	taken := w.digest
+	w.digest = NewDigest(taken.schema)
+	return taken
 }

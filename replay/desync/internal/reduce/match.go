@@ -30,7 +30,6 @@ type timedOrder struct {
 func Load(r *replay.Reader, s *replay.Stretch, d replay.Driver) (m Match, err error) {
 	m = Match{First: s.First(), Last: s.End(), header: *r.Header()}
 	m.header.Rules = replay.RulesFor(d, &m.header)
-	m.header.Format = replay.Format
 	if !s.Fresh() {
 		m.start, err = s.State(m.First)
 		if err != nil {

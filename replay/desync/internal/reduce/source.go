@@ -20,6 +20,7 @@ func (s inputs) Orders(tick uint32) ([]replay.Order, error) {
 	return orders, nil
 }
 
+func (inputs) Schema() state.Schema                  { return nil }
 func (inputs) Hash(uint32) (uint64, error)           { return 0, replay.ErrNotStored }
 func (inputs) Sketch(uint32) (*replay.Sketch, error) { return nil, replay.ErrNotStored }
 

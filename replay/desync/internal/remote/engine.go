@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
 	"github.com/kbot-replay/kbot-replay/replay/internal/dumps"
 	"github.com/kbot-replay/kbot-replay/replay/internal/protocol"
 	"github.com/kbot-replay/kbot-replay/sim/state"
@@ -25,6 +26,7 @@ type Engine struct {
 	offered     []protocol.Op // as its reply to "open" lists them
 	can         replay.Capabilities
 	definitions []replay.Definition
+	chosen      *choice.Choice // what the import has kept of each state
 	observer    func(phase string)
 
 	hash  *uint64        // nil until it is known
@@ -53,6 +55,7 @@ func (p *Process) Open(h *replay.Header) (*Engine, error) {
 		return nil, Refusal("it gives its states as JSON, so it can run only a replay that import has made")
 	default:
 		e.schema, e.layout = h.Schema, state.NewLayout(h.Schema)
+		e.chosen, err = choice.New(h.Import.Fields())
 	}
 	if err != nil {
 		return nil, p.Strange(err)
@@ -86,6 +89,7 @@ func (e *Engine) Capabilities() replay.Capabilities { return e.can }
 func (e *Engine) findCapabilities() replay.Capabilities {
 	can := replay.Capabilities{
 		StateHash:   e.StateHash,
+		Schema:      e.Schema,
 		Definitions: func() []replay.Definition { return e.definitions },
 		Build:       func() replay.Build { return e.Build },
 	}
@@ -179,6 +183,7 @@ func (e *Engine) layOut(text json.RawMessage) (state.Snapshot, error) {
 	for _, key := range []string{keys.TickKey, keys.OrdersKey, keys.SetupKey} {
 		dumps.Lift(root, key)
 	}
+	e.chosen.Prune(root)
 	return e.layout.Snapshot(root), nil
 }
 

@@ -30,19 +30,19 @@ type Phase struct {
 	State state.Snapshot
 }
 
-// Watch runs a playhead's next tick, and keeps every state on the way.
+// Watch runs a playhead's next tick, and keeps every [replay.Playhead.State] on the way.
 func Watch(ctx context.Context, p *replay.Playhead) (*Step, error) {
 	e := p.Engine()
-	step := &Step{Before: e.State().Clone()}
+	step := &Step{Before: p.State().Clone()}
 	last := step.Before
 	err := p.Observe(ctx, func(name string) {
-		last = keep(e.State(), last)
+		last = keep(p.State(), last)
 		step.Phases = append(step.Phases, Phase{name, last})
 	})
 	if err != nil {
 		return nil, err
 	}
-	step.After = keep(e.State(), last)
+	step.After = keep(p.State(), last)
 	step.Events = Events(e)
 	step.Narrated = replay.CapabilitiesOf(e).Events != nil
 	return step, nil
@@ -51,7 +51,8 @@ func Watch(ctx context.Context, p *replay.Playhead) (*Step, error) {
 // keep copies a state, but shares each table that is as it was in an earlier copy.
 // A phase changes few tables.
 func keep(now, before state.Snapshot) state.Snapshot {
-	kept := state.Snapshot{Schema: now.Schema, Tables: slices.Clone(before.Tables)}
+	kept := state.Snapshot{Schema: now.Schema, Tables: make([][]byte, len(now.Tables))}
+	copy(kept.Tables, before.Tables)
 	for i, rows := range now.Tables {
 		if !bytes.Equal(rows, kept.Tables[i]) {
 			kept.Tables[i] = bytes.Clone(rows)
@@ -78,12 +79,12 @@ func KeyframeBefore(s replay.Source, tick uint32) uint32 {
 	return keyframes[i]
 }
 
-// Tick runs one tick of a recording on an engine of its layout, from the recorded
+// Tick runs one tick of a recording on an engine that has all its fields, from the recorded
 // state before it. For tick 0 the engine must be new. If a hint starts from that
 // state, it spares the run from a keyframe; it may be nil.
 func Tick(ctx context.Context, s replay.Source, e replay.Engine, tick uint32, hint *Step) (*Step, error) {
 	if tick == 0 {
-		return &Step{After: e.State().Clone()}, nil
+		return &Step{After: replay.NewPlayhead(s, e).State().Clone()}, nil
 	}
 	if tick == s.First() {
 		return nil, fmt.Errorf("%w: it holds nothing before tick %d", replay.ErrNotReproduced, tick)
@@ -106,7 +107,7 @@ func Tick(ctx context.Context, s replay.Source, e replay.Engine, tick uint32, hi
 // layout. It takes nothing from the recording but its orders.
 func FromStart(ctx context.Context, s replay.Source, e replay.Engine, tick uint32) (*Step, error) {
 	if tick == 0 {
-		return &Step{After: e.State().Clone()}, nil
+		return &Step{After: replay.NewPlayhead(s, e).State().Clone()}, nil
 	}
 	p := replay.NewPlayhead(s, e)
 	if err := p.AdvanceTo(ctx, tick-1); err != nil {
@@ -125,11 +126,7 @@ func Reach(ctx context.Context, r *replay.Reader, s *replay.Stretch, tick uint32
 	if err != nil {
 		return nil, err
 	}
-	var step *Step
-	err = replay.ErrNotReproduced
-	if e.State().Schema.SameLayout(r.Header().Schema) {
-		step, err = Tick(ctx, s, e, tick, nil)
-	}
+	step, err := Tick(ctx, s, e, tick, nil)
 	if s.First() > 0 || err == nil && step.After.Hash() == hash {
 		return step, err
 	}

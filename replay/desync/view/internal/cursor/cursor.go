@@ -63,7 +63,7 @@ func (c *Cursor) At(ctx context.Context, tick uint32) (Moment, error) {
 	_, isStored := slices.BinarySearch(c.stored, tick)
 	err = c.reach(ctx, at)
 	if err == nil {
-		tables := c.engine.State()
+		tables := c.head.State()
 		err = c.head.Check() // an engine in another process may have died on giving them
 		if err == nil {
 			_, mended := c.first(&c.mends, at)

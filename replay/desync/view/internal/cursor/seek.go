@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 )
 
 // reach puts the engine in the recorded state of a position.
@@ -76,8 +77,8 @@ func (c *Cursor) open() error {
 		return nil
 	}
 	e, err := c.reader.Start(c.driver)
-	if err == nil && !e.State().Schema.SameLayout(c.Header.Schema) {
-		err = fmt.Errorf("%s has other fields than the replay", c.runner)
+	if err == nil && !relayout.Covers(replay.SchemaOf(e), c.Header.Schema) {
+		err = fmt.Errorf("%s lacks fields of the replay", c.runner)
 	}
 	if err != nil {
 		c.stop(err)
@@ -204,7 +205,7 @@ func (c *Cursor) keep(goal position) error {
 	switch {
 	case !c.saved.wants(at, goal):
 	case c.can.Restore != nil:
-		c.saved.add(at, c.engine.State().Append(nil))
+		c.saved.add(at, c.head.State().Append(nil))
 	case c.can.Save != nil:
 		saved, err := c.can.Save()
 		if err != nil {

@@ -1,0 +1,122 @@
+package desync
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/kbot-replay/kbot-replay/fixed/words"
+	"github.com/kbot-replay/kbot-replay/replay"
+)
+
+// accountOf adds to the account of a scan all that lies outside the ticks that both sides hold.
+func (c *comparison) accountOf(t *timeline) replay.Account {
+	account := t.account
+	if c.report.Cause != "" { // in what the two were given
+		account.Differ()
+	}
+	unproved := account.Unchecked()
+	for i, s := range c.sides {
+		account.Doubt(c.damageOf(s, t))
+		if other := c.sides[1-i]; endsEarly(other, s) && !c.lone() {
+			surplus := int64(s.run.Last - other.run.Last)
+			account.Expect(surplus)
+			account.Outlast(surplus)
+		}
+	}
+	if unproved > 0 {
+		account.Doubt(fmt.Errorf("%d of the %s that both hold are not proved equal, since %s",
+			unproved, words.Count(t.shared, "tick"), c.whyUnproved()))
+	} else if t.ticksSame == 0 && !c.sparse {
+		account.Doubt(errors.New("the two have no step in common, so nothing was checked"))
+	}
+	account.Doubt(c.unevenCrash())
+	c.doubtFields(&account)
+	return account
+}
+
+// damageOf returns nil for a side that is whole.
+func (c *comparison) damageOf(s *side, t *timeline) error {
+	switch {
+	case s.damage == nil || t.unproved != nil || t.lastSame == nil:
+		return s.damage
+	case s.reader == nil:
+		return fmt.Errorf("%w; the two agree up to tick %d", s.damage, *t.lastSame)
+	}
+	return fmt.Errorf("%w; the two agree on the %s that both hold", s.damage, words.Count(t.ticksSame, "tick"))
+}
+
+// endsEarly reports whether a side lacks a tick at the end that it would have held.
+func endsEarly(s, other *side) bool {
+	return uint64(s.run.Last)+uint64(max(s.stride, 1)) <= uint64(other.run.Last)
+}
+
+// lone reports whether either side is a single state.
+func (c *comparison) lone() bool { return c.sides[0].lone || c.sides[1].lone }
+
+func (c *comparison) whyUnproved() string {
+	why := replay.WhyUnproved(c.sides[0].header, c.sides[1].header)
+	if c.sameLayout {
+		return why
+	}
+	return "they have other fields, and " + why
+}
+
+// unevenCrash returns an error if the two end at one tick, and not both in a crash on the same orders.
+func (c *comparison) unevenCrash() error {
+	if c.sides[0].reader == nil || c.sides[0].run.Last != c.sides[1].run.Last {
+		return nil
+	}
+	var crashed [2]bool
+	var orders [2][]replay.Order
+	for i, s := range c.sides {
+		if crash := s.reader.Crash(); crash != nil {
+			stretches := s.reader.Stretches()
+			crashed[i] = true
+			orders[i], _ = stretches[len(stretches)-1].Orders(crash.Tick) // those are in memory
+		}
+	}
+	if crashed[0] == crashed[1] && slices.EqualFunc(orders[0], orders[1], slices.Equal) {
+		return nil
+	}
+	return fmt.Errorf("tick %d cannot be compared, since one crashed in it and the other did not run it on those orders",
+		c.sides[0].run.Last+1)
+}
+
+// doubtFields enters the chosen fields that could not be compared. Those by which one schema has
+// merely grown out of the other are left out, and the report names them.
+func (c *comparison) doubtFields(account *replay.Account) {
+	const mostFields = 3
+	if c.sides[0].reader == nil {
+		return
+	}
+	a, b := c.sides[0].header.Schema, c.sides[1].header.Schema
+	onlyA, onlyB := c.choice.Lacking(a, b), c.choice.Lacking(b, a)
+	if onlyA != nil && onlyB != nil {
+		account.Doubt(fmt.Errorf("only a has %s, and only b has %s; --ignore leaves a field out",
+			words.Some(onlyA, mostFields), words.Some(onlyB, mostFields)))
+	}
+	if account.Result() != Diverged {
+		account.Doubt(c.unmetRows())
+	}
+}
+
+// unmetRows returns an error if an --only names rows that no stored state has.
+func (c *comparison) unmetRows() error {
+	for _, s := range slices.Concat(c.sides[0].sources, c.sides[1].sources) {
+		for _, tick := range s.Keyframes() {
+			if c.choice.Unmet() == nil {
+				return nil
+			}
+			stored, err := s.State(tick)
+			if err != nil {
+				return err
+			}
+			c.choice.Meet(stored)
+		}
+	}
+	if err := c.choice.Unmet(); err != nil {
+		return fmt.Errorf("%w of any stored state", err)
+	}
+	return nil
+}

@@ -1,0 +1,62 @@
+package replay
+
+import (
+	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
+	"github.com/kbot-replay/kbot-replay/sim/state"
+)
+
+// fit is how the schema of a playhead's engine relates to that of its source.
+type fit struct {
+	schema     state.Schema      // the engine's
+	covers     bool              // the engine has every field of the source
+	projection *state.Projection // into the source's schema; nil unless the engine covers that and differs
+}
+
+func (p *Playhead) fitting() *fit {
+	if p.fit != nil {
+		return p.fit
+	}
+	own, recorded := SchemaOf(p.engine), p.source.Schema()
+	p.fit = &fit{schema: own, covers: recorded == nil || relayout.Covers(own, recorded)}
+	if recorded != nil && p.fit.covers && !own.SameLayout(recorded) {
+		p.fit.projection = state.NewProjection(own, recorded)
+	}
+	return p.fit
+}
+
+// SchemaOf returns that of an engine's states, without fetching one from another process.
+func SchemaOf(e Engine) state.Schema {
+	if schema := CapabilitiesOf(e).Schema; schema != nil {
+		return schema()
+	}
+	return e.State().Schema
+}
+
+// Covers reports whether the engine has every field of the source. Only then can the playhead seek,
+// and check a tick by its hash.
+func (p *Playhead) Covers() bool { return p.fitting().covers }
+
+// State returns a view of the engine's state, good until its next step. It is in the source's schema
+// if the engine covers that, and every value fits there.
+func (p *Playhead) State() state.Snapshot {
+	now := p.engine.State()
+	if projection := p.fitting().projection; projection != nil {
+		if projected, exact := projection.Apply(now); exact {
+			return projected
+		}
+	}
+	return now
+}
+
+// Hash returns the hash of [Playhead.State].
+func (p *Playhead) Hash() (uint64, error) {
+	if p.can.StateHash == nil {
+		return p.State().Hash(), nil
+	}
+	if p.fitting().projection == nil {
+		return p.can.StateHash()
+	}
+	hash := p.State().Hash()
+	_, err := p.can.StateHash() // which fails if fetching the state has
+	return hash, err
+}

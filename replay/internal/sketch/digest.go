@@ -1,0 +1,59 @@
+package sketch
+
+import "github.com/kbot-replay/kbot-replay/sim/state"
+
+// Digest is a 64-bit hash of each column over a span of ticks. Unlike a sketch it is not linear, so
+// equal digests prove that a column is equal on each of those ticks.
+//
+// A column's contents at a tick are the sum of keyed(row, value) over its rows, and its digest is
+// the sum of keyed(tick, contents) over the ticks. So only the cells that change cost anything, and
+// the digests of two spans add up to that of both. Neither depends on the layout of the rows.
+type Digest struct{ columnSums }
+
+// NewDigest returns the digest of no ticks.
+func NewDigest(schema state.Schema) *Digest { return &Digest{newColumnSums(schema)} }
+
+// DigestSize returns how many bytes [Digest.Append] writes.
+func DigestSize(schema state.Schema) int { return wordSize * firstColumn(schema, len(schema)) }
+
+// mix is the finaliser of SplitMix64. Each bit of its result depends on every bit of x.
+func mix(x uint64) uint64 {
+	x = (x ^ x>>30) * 0xBF58476D1CE4E5B9
+	x = (x ^ x>>27) * 0x94D049BB133111EB
+	return x ^ x>>31
+}
+
+// seedOf spreads a row's id or a tick over 64 bits.
+func seedOf(key uint64) uint64 { return mix(key + multiplier) }
+
+// keyed is zero for the value zero, so that a column which a schema lacks is like an empty one.
+func keyed(seed, value uint64) uint64 { return mix(seed+value) - mix(seed) }
+
+func (d *Digest) addTick(tick uint32, contents []uint64) {
+	seed := seedOf(uint64(tick))
+	for column, content := range contents {
+		d.sums[column] += int64(keyed(seed, content))
+	}
+}
+
+// Append appends each column's digest as a little-endian 64-bit word.
+func (d *Digest) Append(b []byte) []byte {
+	for _, sum := range d.sums {
+		b = le.AppendUint64(b, uint64(sum))
+	}
+	return b
+}
+
+// AddSpan adds what [Digest.Append] wrote for other ticks. The data must have its [DigestSize].
+func (d *Digest) AddSpan(data []byte) {
+	for column := range d.sums {
+		d.sums[column] += int64(le.Uint64(data[wordSize*column:]))
+	}
+}
+
+// Differing returns the columns that differ on some tick, matched by name. It reports false if the
+// two cannot be compared; see [Comparable].
+func (d *Digest) Differing(other *Digest) (columns []Column, ok bool) {
+	counts := func(_, _ *state.Field, change int64) bool { return change != 0 }
+	return d.differing(&other.columnSums, counts), d.comparable(&other.columnSums)
+}
