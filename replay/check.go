@@ -23,6 +23,7 @@ type checker struct {
 
 	// Where a hash that differs settles nothing, these go by the file's digests.
 	byDigests bool
+	byRows    bool     // some fields are chosen in only some rows
 	spans     []Span   // those that have not ended
 	digest    *Digest  // of the engine, in the first of them
 	open      []uint32 // the ticks of that span which wait for its digest
@@ -58,6 +59,7 @@ func (c *checker) begin() error {
 	c.nextState = c.state
 	h, fit := c.stretch.r.header, c.playhead.fitting()
 	c.byDigests = c.playhead.choice != nil || !fit.covers
+	c.byRows = c.playhead.choice.NamesRows()
 	switch {
 	case len(c.stretch.sketches) == 0:
 	case c.byDigests && !fit.schema.SameLayout(h.Schema):
@@ -112,13 +114,8 @@ func (c *checker) checkChosen(tick uint32) error {
 	}
 	sketched := c.tracker.Update(own)
 	if last := len(c.open) - 1; last >= 0 && c.open[last] == tick {
-		recorded, err := c.stretch.Sketch(tick)
-		if err != nil {
+		if err := c.checkOpenTick(tick, own, sketched); err != nil || c.diverged {
 			return err
-		}
-		if chosen.SketchesDiffer(recorded, sketched, func() []state.Snapshot { return []state.Snapshot{own} }) {
-			c.open, c.diverged, c.tick = c.open[:last], true, tick
-			return nil
 		}
 	}
 	if len(c.spans) == 0 || tick < c.spans[0].First {
@@ -130,6 +127,34 @@ func (c *checker) checkChosen(tick uint32) error {
 		return nil
 	}
 	return c.checkDigest()
+}
+
+// checkOpenTick closes the last open tick if its sketch shows a difference. A digest is of whole
+// fields, so where only some rows are chosen it also tries to rebuild the recorded state.
+func (c *checker) checkOpenTick(tick uint32, own state.Snapshot, sketched *Sketch) error {
+	chosen := c.playhead.choice
+	recorded, err := c.stretch.Sketch(tick)
+	if err != nil {
+		return err
+	}
+	differs := chosen.SketchesDiffer(recorded, sketched, func() []state.Snapshot { return []state.Snapshot{own} })
+	if !differs {
+		if len(c.open) > 1 || len(c.spans) == 0 || !c.byRows { // one failure in a span is enough
+			return nil
+		}
+		rebuilt, err := c.playhead.recordedState()
+		if err != nil || rebuilt.Schema == nil {
+			return err
+		}
+		differs = !chosen.SameStates(rebuilt, own)
+	}
+	c.open = c.open[:len(c.open)-1]
+	if differs {
+		c.diverged, c.tick = true, tick
+	} else {
+		c.proved++
+	}
+	return nil
 }
 
 func (c *checker) checkDigest() error {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
+	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -34,12 +35,12 @@ func (c *comparison) agree(ctx context.Context, at *position) (seen coverage, sa
 			return coversAll, a == b, err
 		}
 	}
-	if span, err := c.digestedAt(at); err != nil || span != nil && span.equal {
+	span, err := c.digestedAt(at)
+	if err != nil || span != nil && span.equal {
 		return coversAll, true, err
 	}
 	if at.isKeyframe() {
-		a, b, err := both(c, at, source.stored)
-		return coversAll, err == nil && c.choice.SameStates(a.state, b.state), err
+		return c.agreeOnStates(ctx, at)
 	}
 	switch known, same, err := c.agreeInOlderSchema(ctx, at); {
 	case err != nil || same:
@@ -47,14 +48,67 @@ func (c *comparison) agree(ctx context.Context, at *position) (seen coverage, sa
 	case known && c.choice == nil:
 		return coversAll, false, nil
 	}
-	a, b, err := both(c, at, source.Sketch)
-	if errors.Is(err, replay.ErrNotStored) {
-		return coversNothing, false, nil
-	}
-	if err != nil || c.choice.SketchesDiffer(a, b, func() []state.Snapshot { return c.nearStates(at) }) {
+	if differ, err := c.sketchesDiffer(at); differ || err != nil {
 		return coversAll, false, err
 	}
-	return coversNothing, false, nil
+	if span == nil {
+		return coversNothing, false, nil
+	}
+	return c.agreeOnStates(ctx, at) // the digests differ, in some tick or in rows that may not be chosen
+}
+
+// agreeOnStates compares the values, if both states can be found.
+func (c *comparison) agreeOnStates(ctx context.Context, at *position) (seen coverage, same bool, err error) {
+	var states [2]state.Snapshot
+	for side := range states {
+		states[side], err = c.stateOf(ctx, at, side)
+		if err != nil || states[side].Schema == nil {
+			return coversNothing, false, err
+		}
+	}
+	return coversAll, c.choice.SameStates(states[0], states[1]), nil
+}
+
+func (c *comparison) sketchesDiffer(at *position) (bool, error) {
+	a, b, err := both(c, at, source.Sketch)
+	if errors.Is(err, replay.ErrNotStored) {
+		return false, nil
+	}
+	return err == nil && c.choice.SketchesDiffer(a, b, func() []state.Snapshot { return c.nearStates(at) }), err
+}
+
+// grown is a side that has all the fields of the other, and more.
+type grown struct {
+	side       int
+	projection *state.Projection // into the other's schema
+}
+
+// findGrown returns nil unless one schema has grown out of the other.
+func findGrown(a, b state.Schema) *grown {
+	switch {
+	case a.SameLayout(b):
+		return nil
+	case relayout.Covers(a, b):
+		return &grown{0, state.NewProjection(a, b)}
+	case relayout.Covers(b, a):
+		return &grown{1, state.NewProjection(b, a)}
+	}
+	return nil
+}
+
+// agreeInOlderSchema hashes the state of a grown side in the other's schema, if that state is known.
+func (c *comparison) agreeInOlderSchema(ctx context.Context, at *position) (known, same bool, err error) {
+	g := c.grown
+	if g == nil {
+		return false, false, nil
+	}
+	now, err := c.stateOf(ctx, at, g.side)
+	if err != nil || now.Schema == nil {
+		return false, false, err
+	}
+	recorded, err := at.sources[1-g.side].Hash(at.tick)
+	projected, exact := g.projection.Apply(now)
+	return true, exact && projected.Hash() == recorded, c.sides[1-g.side].failed(err)
 }
 
 // agreeOnWire is agree for two captures that both have a hash of the tick.

@@ -79,6 +79,7 @@ type comparison struct {
 	sparse     bool // see side.sparse
 	choice     *choice.Choice
 	overlaps   []*overlap
+	runners    [2]runner
 	grown      *grown    // nil unless one side has the other's fields and more
 	labels     [2]labels // of each side, once it has been examined
 	report     *Report

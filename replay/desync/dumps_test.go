@@ -205,7 +205,7 @@ func TestImportsAreComparedAsTheirDumpsAre(t *testing.T) {
 	for _, c := range []struct{ a, b, want string }{
 		{
 			imported(t, a, usual), imported(t, extra, usual),
-			"Diverged at tick 2, after 2 identical ticks. a a b b Fields y",
+			"Diverged by tick 2; it is not proved that they agree from tick 1 until then. a a b b Fields y",
 		},
 		{imported(t, a, usual), extra, "y (absent) 0"},
 		{imported(t, a, usual), imported(t, ticksOf(0, 2), usual), "Same: 2 identical ticks"},

@@ -47,7 +47,10 @@ func (in *Input) ExplainFields(ctx context.Context, tick uint32, d replay.Driver
 		switch {
 		case err != nil && (last || !errors.Is(err, replay.ErrNotReproduced)):
 			return nil, err
-		case err != nil || r.Tick == nil || *r.Tick != tick && !last:
+		case err != nil || r.Tick == nil:
+			continue
+		case *r.Tick < tick && len(f.Ignore)+len(f.Only) > 0: // the states show what the sketches hid
+		case *r.Tick != tick && !last:
 			continue
 		case *r.Tick != tick:
 			note := fmt.Sprintf("An earlier run of this build first differed at tick %d, so it disagrees with itself.",

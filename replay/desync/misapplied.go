@@ -119,18 +119,6 @@ func (c *comparison) findIgnoredOrders(ctx context.Context, t *timeline) error {
 	return nil
 }
 
-// catchUp brings a playhead to a tick, from a keyframe if it is new or far behind.
-func catchUp(ctx context.Context, p *replay.Playhead, tick uint32, isNew bool) error {
-	const far = 256 // ticks
-	if isNew || tick-p.Tick() > far {
-		return p.Follow(ctx, tick)
-	}
-	if err := p.AdvanceTo(ctx, tick); err != nil {
-		return err
-	}
-	return p.Check()
-}
-
 // tryBothOrders runs a tick with the orders of each side, and leaves the playhead just
 // before it.
 func (c *comparison) tryBothOrders(ctx context.Context, at *position, p *replay.Playhead, isNew bool) error {

@@ -45,6 +45,11 @@ func TestTraceFollowsTheRecordingOrSaysThatItCannot(t *testing.T) {
 	_, err := desync.Trace(t.Context(), file, "unit[1].kills", 200, 210, stock)
 	contains(t, fmt.Sprint(err), "the nearest stored state is that of tick 256")
 
-	h = must(desync.Trace(t.Context(), save(t, toyMatch(300)), "world[0].tick", 0, 300, stock))
+	toyFile := save(t, toyMatch(300))
+	_, err = desync.Trace(t.Context(), toyFile, "walker[999]", 0, 300, stock)
+	contains(t, fmt.Sprint(err), "row walker[999] is in no stored state, and may be in those between")
+	h, err = desync.Trace(t.Context(), toyFile, "world[0].tick", 0, 300, stock)
+	equal(t, "result", h.Result, desync.Partial)
+	contains(t, fmt.Sprint(err), "298 ticks could not be read")
 	contains(t, textOf(h), "tick 0 -> 256", "only its stored states were read")
 }

@@ -169,9 +169,7 @@ func (c *check) explain(ctx context.Context, d replay.Driver) {
 		result.note("There is no report: %v.", err)
 		return
 	}
-	if result.Range != nil { // the report has looked only at the ticks from the last keyframe on
-		result.Report.Range, result.Report.TicksSame = result.Range, result.TicksChecked-1
-	}
+	result.narrow()
 	if isScenarioName(result.Path) {
 		result.Report.Next, result.Report.NextProgram = nil, nil // those commands take a replay
 	}

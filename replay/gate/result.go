@@ -111,6 +111,19 @@ func (r *Result) take(v *replay.Verdict, file *replay.Reader) {
 	}
 }
 
+// narrow settles the range between the result and its report, which may have found both states of
+// each tick, but has looked only at those from its own start on.
+func (r *Result) narrow() {
+	switch report := r.Report; {
+	case r.Range == nil:
+	case r.Range.First > report.B.First:
+		r.Tick, r.Range = report.Tick, report.Range
+	default:
+		report.Range = &replay.Span{First: r.Range.First, Last: *report.Tick}
+		report.TicksSame = min(report.TicksSame, r.TicksChecked-1)
+	}
+}
+
 func (r *Result) takeStretch(s replay.StretchVerdict) {
 	stretch := Stretch{s.First, s.Last, Outcome(s.Result), s.TicksChecked, nil}
 	if s.Result == replay.Diverged && s.Hidden == nil {

@@ -3,6 +3,7 @@ package choice
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -142,6 +143,16 @@ func (c *Choice) of(path string) share {
 		wanted = greatest(c.only, path)
 	}
 	return min(wanted, all-greatest(c.ignore, path))
+}
+
+// NamesRows reports whether some field that has been met is chosen in only some of its rows.
+func (c *Choice) NamesRows() bool {
+	if c == nil {
+		return false
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Contains(slices.Collect(maps.Values(c.fields)), some)
 }
 
 // Takes reports whether all that a path stands for is chosen.
