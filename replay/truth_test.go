@@ -3,6 +3,7 @@ package replay_test
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"flag"
 	"maps"
 	"os"
@@ -147,7 +148,7 @@ func (p *pair) drawRecording(t *rapid.T, like *recording, ticks replay.Span) *re
 	return r
 }
 
-func (r *recording) record(t *rapid.T, imported bool) {
+func (r *recording) record(t failer, imported bool) {
 	var file, dump bytes.Buffer
 	var recorder *replay.Recorder
 	var err error
@@ -178,7 +179,7 @@ func (r *recording) record(t *rapid.T, imported bool) {
 	}
 	if imported {
 		r.format = max(r.format, 2) // the first had no imports
-		_, err = desync.Import(t.Context(), &file, "dump", bytes.NewReader(dump.Bytes()), desync.ImportOptions{Evidence: r.evidence})
+		_, err = desync.Import(context.Background(), &file, "dump", bytes.NewReader(dump.Bytes()), desync.ImportOptions{Evidence: r.evidence})
 	} else {
 		err = recorder.Finish(snapshot(schema, w))
 	}

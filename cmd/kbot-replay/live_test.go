@@ -113,7 +113,7 @@ func TestAKilledHostLeavesItsReplay(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer r.Close()
-	verdict, err := replay.Verify(t.Context(), r, kbot.Driver{}, replay.VerifyOptions{})
+	verdict, err := replay.Verify(t.Context(), r, kbot.Driver{}, replay.VerifyOptions{AllowCutOff: true})
 	if err != nil {
 		t.Fatal(err)
 	}
