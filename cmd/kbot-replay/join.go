@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
+	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/lockstep"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 	"github.com/kbot-replay/kbot-replay/sim"
@@ -26,8 +28,9 @@ needs no game data. A bot plays, unless orders come from --scenario or --stdin.
 If every seat is taken, it spectates.
 
 At a desync it prints the report of diff, with the host as a, and keeps both
-replays in a new folder desync-TICK. Then it exits 1, or resyncs and goes on.
-If it loses the host, it exits 2 within 30 seconds and keeps what it has recorded.
+replays in a new folder desync-TICK. Then it exits 1: at once, or at the end if it
+resyncs. It exits 2 if it fell so far behind that it skipped ticks. If it loses
+the host, it exits 2 within 30 seconds and keeps what it has recorded.
 
 Example:
    kbot-replay join ws://127.0.0.1:8642/ -o mine.rep --poke '200:unit[1].health+=-1'`,
@@ -110,12 +113,24 @@ func join(c *cli.Context) error {
 		})
 	})
 	switch {
+	case err != nil && summary != nil && summary.Verdict == replay.Diverged:
+		return exitError{exitDiffers, err}
 	case err != nil:
 		return err
 	case desynced != nil:
 		return exitError{exitDiffers, desynced}
 	}
-	return printSummary(c, summary)
+	return cmp.Or(printSummary(c, summary), exitOfClient(summary))
+}
+
+func exitOfClient(s *lockstep.Summary) error {
+	switch s.Verdict {
+	case replay.Same:
+		return nil
+	case replay.Diverged:
+		return errDiffers
+	}
+	return errors.New(s.Reason)
 }
 
 // isInterrupt reports whether an error says only that the user has stopped a client.
@@ -127,6 +142,9 @@ func isInterrupt(c *cli.Context, err error) bool {
 // nothing, since no cause is then a reason to remove the files.
 func unfinished(c *cli.Context, s *lockstep.Summary, failure error) error {
 	text := fmt.Sprintf("%v; ticks %d to %d were checked", failure, s.First, s.Last)
+	if s.Resyncs > 0 {
+		text += ", but for those skipped by " + words.Count(s.Resyncs, "resync")
+	}
 	if s.Desyncs > 0 {
 		text += ", with " + words.Count(s.Desyncs, "desync")
 	}
@@ -194,7 +212,7 @@ func printSummary(c *cli.Context, s *lockstep.Summary) error {
 		return printJSON(c, s)
 	}
 	parts := []string{fmt.Sprintf("Ran %s, from tick %d to %d", words.Count(s.Ticks, "tick"), s.First, s.Last)}
-	if s.Desyncs == 0 {
+	if s.Verdict == replay.Same {
 		parts[0] += ", in step with the host"
 	}
 	for i, n := range []int{s.Desyncs, s.Resyncs, s.Reconnects} {
@@ -203,6 +221,9 @@ func printSummary(c *cli.Context, s *lockstep.Summary) error {
 		}
 	}
 	fmt.Fprintf(c.App.Writer, "%s.%s\n", strings.Join(parts, "; "), matchOutcome(s.Result))
+	if s.Result != nil && s.Result.Troubles() != "" {
+		fmt.Fprintf(c.App.Writer, "By the host's account, %s.\n", s.Result.Troubles())
+	}
 	return nil
 }
 

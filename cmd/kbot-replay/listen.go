@@ -7,13 +7,25 @@ import (
 	"github.com/urfave/cli/v2"
 )
 
-// listen reads a flag named listen.
-func listen(c *cli.Context) (net.Listener, error) {
-	listener, err := net.Listen("tcp", c.String("listen"))
+// listenAddress reads a flag named listen.
+func listenAddress(c *cli.Context) (*net.TCPAddr, error) {
+	address, err := net.ResolveTCPAddr("tcp", c.String("listen"))
 	if err != nil {
-		return nil, usageError(c, fmt.Sprintf("%v; give --listen another address, such as 127.0.0.1:0", err))
+		return nil, listenError(c, err)
+	}
+	return address, nil
+}
+
+func listen(c *cli.Context, address *net.TCPAddr) (net.Listener, error) {
+	listener, err := net.ListenTCP("tcp", address)
+	if err != nil {
+		return nil, listenError(c, err)
 	}
 	return listener, nil
+}
+
+func listenError(c *cli.Context, err error) error {
+	return usageError(c, fmt.Sprintf("%v; give --listen another address, such as 127.0.0.1:0", err))
 }
 
 // printAddress gives a server's, as the first thing on standard output.

@@ -31,7 +31,8 @@ replay in --dir. The scenario's bots play their sides while those seats are free
 and --ticks 0 lifts its time limit. A plain GET of the URL lists the matches.
 Given several scenarios, it lets whoever opens a match choose one.
 
-Anyone who can reach it can watch every match and open more, unless it is --private.
+Any token makes it private: whoever has none can see nothing. With --public, anyone
+can watch every match and open more. Beyond loopback it needs one or the other.
 
 Given a replay, it plays that to 'watch', which can pause, step, pace and seek.
 
@@ -49,11 +50,13 @@ Example:
 			},
 			&cli.Float64Flag{Name: "rate", Value: 1, Usage: "run at `X` times real time"},
 			&cli.BoolFlag{
-				Name:               "private",
-				Usage:              "refuse whoever has no token, even to watch or to list the matches",
+				Name:               "public",
+				Usage:              "let anyone spectate, observe and open matches",
 				DisableDefaultText: true,
 			},
-			&cli.StringFlag{Name: "spectator-token", Usage: "let `TOKEN` see all of a match; implies --private"},
+			&cli.BoolFlag{Name: "private", Usage: "refuse to start without a token", DisableDefaultText: true},
+			&cli.StringSliceFlag{Name: "token", Usage: "keep the next seat for `TOKEN`; give one for each side, or none"},
+			&cli.StringFlag{Name: "spectator-token", Usage: "let `TOKEN` see all of a match"},
 			&cli.IntFlag{Name: "matches-per-client", Value: 64, Usage: "let one address have `N` matches open"},
 			&cli.StringFlag{Name: "tls-cert", Usage: "serve wss:// with the PEM certificate `FILE`", TakesFile: true},
 			&cli.StringFlag{Name: "tls-key", Usage: "and its private key `FILE`", TakesFile: true},
@@ -74,7 +77,6 @@ func liveFlags() []cli.Flag {
 		},
 		&cli.BoolFlag{Name: "no-observers", Usage: "refuse watch and other observers", DisableDefaultText: true},
 		&cli.IntFlag{Name: "players", Usage: "start a match's clock once `N` seats are taken", DefaultText: "at once"},
-		&cli.StringSliceFlag{Name: "token", Usage: "keep the next seat for `TOKEN`; give one for each side, or none"},
 		&cli.IntFlag{Name: "input-delay", Value: 3, Usage: "hold each order back for `N` ticks"},
 		evidenceFlag(),
 	}, sceneFlags()...)
@@ -88,12 +90,24 @@ func serve(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	host, release, err := openHost(c, c.Args().First())
+	options, err := hostOptions(c)
+	if err != nil {
+		return err
+	}
+	address, err := listenAddress(c)
+	if err != nil {
+		return err
+	}
+	if !options.MayListenOn(address) {
+		return usageError(c, fmt.Sprintf("--listen %s is beyond loopback; keep strangers out with --token or "+
+			"--spectator-token, or let anyone in with --public", c.String("listen")))
+	}
+	host, release, err := openHost(c, c.Args().First(), options)
 	if err != nil {
 		return err
 	}
 	defer release()
-	listener, err := listen(c)
+	listener, err := listen(c, address)
 	if err != nil {
 		return err
 	}
@@ -104,7 +118,7 @@ func serve(c *cli.Context) error {
 	if err := printAddress(c, scheme+listener.Addr().String()+"/"); err != nil {
 		return err
 	}
-	warnOfExposure(c, listener.Addr())
+	warnOfClearTokens(c, address)
 	server := &http.Server{
 		Handler:           host,
 		ErrorLog:          log.New(c.App.ErrWriter, "", log.Ltime),
@@ -121,40 +135,41 @@ func serve(c *cli.Context) error {
 	return cmp.Or(err, host.Close(), server.Close())
 }
 
-// warnOfExposure says what others could do with a host that they can reach.
-func warnOfExposure(c *cli.Context, address net.Addr) {
-	if tcp, ok := address.(*net.TCPAddr); ok && tcp.IP.IsLoopback() {
-		return
-	}
-	private := c.Bool("private") || c.IsSet("spectator-token")
-	if !private {
-		fmt.Fprintf(c.App.ErrWriter, "warning: %v is beyond loopback, so anyone who can reach it can see all of "+
-			"every match and open more; use --private with tokens\n", address)
-	}
-	if (private || c.IsSet("token")) && !c.IsSet("tls-cert") {
+func hasTokens(c *cli.Context) bool { return c.IsSet("token") || c.IsSet("spectator-token") }
+
+func warnOfClearTokens(c *cli.Context, address *net.TCPAddr) {
+	if !address.IP.IsLoopback() && hasTokens(c) && !c.IsSet("tls-cert") {
 		fmt.Fprintln(c.App.ErrWriter, "warning: tokens cross the network in the clear; use --tls-cert and --tls-key")
 	}
 }
 
-// openHost returns the host of a scenario or a replay, and what to call after closing it.
-func openHost(c *cli.Context, name string) (host *lockstep.Host, release func(), err error) {
+func hostOptions(c *cli.Context) (none lockstep.HostOptions, err error) {
 	for _, flag := range []string{"rate", "input-delay", "matches-per-client"} {
 		if c.Float64(flag) == 0 {
-			return nil, nil, usageError(c, fmt.Sprintf("--%s 0 is out of range", flag))
+			return none, usageError(c, fmt.Sprintf("--%s 0 is out of range", flag))
 		}
 	}
-	if c.IsSet("spectator-token") && c.String("spectator-token") == "" {
-		return nil, nil, usageError(c, "--spectator-token is empty")
+	switch {
+	case c.IsSet("spectator-token") && c.String("spectator-token") == "":
+		return none, usageError(c, "--spectator-token is empty")
+	case c.Bool("private") && c.Bool("public"):
+		return none, usageError(c, "--private does not go with --public")
+	case c.Bool("private") && !hasTokens(c):
+		return none, usageError(c, "a private host needs tokens for its seats or one for spectators, or nobody could join")
 	}
-	options := lockstep.HostOptions{
-		Private: c.Bool("private"), SpectatorToken: c.String("spectator-token"),
+	return lockstep.HostOptions{
+		Public: c.Bool("public"), SpectatorToken: c.String("spectator-token"),
 		MatchesPerClient: c.Int("matches-per-client"),
 		Dir:              c.String("dir"), Evidence: replay.Evidence(c.String("evidence")),
 		Sandbox: c.Bool("sandbox"), NoObservers: c.Bool("no-observers"),
 		Players: c.Int("players"), Tokens: c.StringSlice("token"),
 		InputDelay: c.Int("input-delay"), Rate: c.Float64("rate"), Origins: c.StringSlice("origin"),
 		Log: log.New(c.App.ErrWriter, "", log.Ltime),
-	}
+	}, nil
+}
+
+// openHost returns the host of a scenario or a replay, and what to call after closing it.
+func openHost(c *cli.Context, name string, options lockstep.HostOptions) (host *lockstep.Host, release func(), err error) {
 	if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() && !slices.Contains(scenario.Scenes(), name) {
 		if r, err := openReplay(c, name); err == nil {
 			host, err = openPlayback(c, name, r, options)

@@ -77,10 +77,9 @@ func TestAMatchOverTLS(t *testing.T) {
 func TestAHostBeyondLoopbackWarns(t *testing.T) {
 	for _, c := range []struct{ address, flags, want string }{
 		{"127.0.0.1", "--token a", ""},
-		{"::1", "", ""},
-		{"::", "", "anyone"},
-		{"192.0.2.1", "--token a", "anyone clear"},
-		{"::", "--private --token a", "clear"},
+		{"::", "--public", ""},
+		{"192.0.2.1", "--token a", "clear"},
+		{"::", "--public --token a", "clear"},
 		{"::", "--spectator-token a --tls-cert c", ""},
 	} {
 		set := flag.NewFlagSet("serve", flag.PanicOnError)
@@ -89,11 +88,10 @@ func TestAHostBeyondLoopbackWarns(t *testing.T) {
 		}
 		_ = set.Parse(strings.Fields(c.flags))
 		var said bytes.Buffer
-		warnOfExposure(cli.NewContext(&cli.App{ErrWriter: &said}, set, nil), &net.TCPAddr{IP: net.ParseIP(c.address)})
-		for _, word := range []string{"anyone", "clear"} {
-			if strings.Contains(said.String(), word) != strings.Contains(c.want, word) {
-				t.Errorf("%+v: it says %q", c, &said)
-			}
+		context := cli.NewContext(&cli.App{ErrWriter: &said}, set, nil)
+		warnOfClearTokens(context, &net.TCPAddr{IP: net.ParseIP(c.address)})
+		if strings.Contains(said.String(), "clear") != (c.want == "clear") {
+			t.Errorf("%+v: it says %q", c, &said)
 		}
 	}
 }

@@ -31,6 +31,7 @@ func viewCommand() *cli.Command {
 		Description: `It serves a page with the map, a timeline and every row at every tick, prints its
 address and opens it. A and B are replays, dumps or wire captures, as for diff.
 With two, it opens at the first tick that differs. Ctrl-C stops it.
+Beyond loopback the address holds a secret, without which nothing can be seen.
 
 Example:
    kbot-replay view x86.rep arm.rep --engine-b 'qemu-aarch64 ./kbot-replay-arm64'`,
@@ -57,12 +58,16 @@ func runView(c *cli.Context) error {
 	if err := cmp.Or(wantArgs(c, 1, 2), err); err != nil {
 		return err
 	}
-	listener, err := listen(c)
+	address, err := listenAddress(c)
+	if err != nil {
+		return err
+	}
+	listener, err := listen(c, address)
 	if err != nil {
 		return err
 	}
 	options.Host, _, _ = net.SplitHostPort(c.String("listen"))
-	options.Ready = func() error { return announce(c, listener.Addr().(*net.TCPAddr)) }
+	options.Ready = func(url string) error { return announce(c, url) }
 	return view.Serve(c.Context, listener, c.Args().Slice(), options)
 }
 
@@ -115,15 +120,7 @@ func readWhy(path string) (*why.Report, error) {
 }
 
 // announce prints the page's address, and opens it.
-func announce(c *cli.Context, listening *net.TCPAddr) error {
-	if !listening.IP.IsLoopback() {
-		fmt.Fprintf(c.App.ErrWriter, "warning: whoever can reach %s can see all that the files hold\n", listening)
-	}
-	page := *listening
-	if page.IP.IsUnspecified() {
-		page.IP = net.IPv4(127, 0, 0, 1)
-	}
-	address := "http://" + page.String() + "/"
+func announce(c *cli.Context, address string) error {
 	if err := printAddress(c, address); err != nil || c.Bool("no-open") {
 		return err
 	}

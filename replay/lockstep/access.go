@@ -2,8 +2,8 @@ package lockstep
 
 import (
 	"crypto/subtle"
-	"errors"
 	"fmt"
+	"net"
 	"net/netip"
 	"slices"
 	"strings"
@@ -24,12 +24,19 @@ func (o *HostOptions) checkAccess() error {
 		return fmt.Errorf("each seat needs a token of its own, of 1 to %d bytes", maxName)
 	case len(o.SpectatorToken) > maxName || slices.Contains(o.Tokens, o.SpectatorToken):
 		return fmt.Errorf("the spectators need a token of their own, of 1 to %d bytes", maxName)
-	case o.Private && len(o.Tokens) == 0 && o.SpectatorToken == "":
-		return errors.New("a private host needs tokens for its seats or one for spectators, or nobody could join")
 	case o.MatchesPerClient < 0:
 		return fmt.Errorf("a limit of %d matches for one client is out of range; want at least 1", o.MatchesPerClient)
 	}
 	return nil
+}
+
+func (o *HostOptions) hasTokens() bool { return len(o.Tokens) > 0 || o.SpectatorToken != "" }
+
+// MayListenOn reports whether a host with these options answers on a local address. Beyond
+// loopback, it needs tokens or Public.
+func (o *HostOptions) MayListenOn(local net.Addr) bool {
+	tcp, isTCP := local.(*net.TCPAddr)
+	return o.Public || o.hasTokens() || !isTCP || tcp.IP.IsLoopback()
 }
 
 func sameToken(given, want string) bool {
@@ -44,7 +51,7 @@ func (h *Host) isSpectatorToken(token string) bool { return sameToken(token, h.o
 
 // admits reports whether a token lets its holder see anything.
 func (h *Host) admits(token string) bool {
-	return !h.options.Private || h.isSeatToken(token) || h.isSpectatorToken(token)
+	return h.options.Public || !h.options.hasTokens() || h.isSeatToken(token) || h.isSpectatorToken(token)
 }
 
 // checkJoin refuses the joins that make no sense.

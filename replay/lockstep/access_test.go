@@ -1,7 +1,9 @@
 package lockstep
 
 import (
+	"context"
 	"fmt"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -39,6 +41,38 @@ func TestAPrivateHostShowsAStrangerNothing(t *testing.T) {
 		h.ServeHTTP(reply, request)
 		if reply.Code != want || strings.Contains(reply.Body.String(), "seats") != (want == 200) {
 			t.Errorf("with %q, the list is %d %s", header, reply.Code, reply.Body)
+		}
+	}
+}
+
+func TestWhoMayWatch(t *testing.T) {
+	t.Parallel()
+	seats := []string{"red", "blue"}
+	for _, c := range []struct {
+		options          HostOptions
+		loopback, beyond int // the status of a stranger's request for the list
+	}{
+		{HostOptions{}, 200, 403},
+		{HostOptions{Public: true}, 200, 200},
+		{HostOptions{Tokens: seats}, 401, 401},
+		{HostOptions{SpectatorToken: "press"}, 401, 401},
+		{HostOptions{Tokens: seats, Public: true}, 200, 200},
+	} {
+		h := host(t, duel(0), c.options, impatient)
+		for ip, want := range map[string]int{"::1": c.loopback, "192.0.2.1": c.beyond} {
+			ctx := context.WithValue(t.Context(), http.LocalAddrContextKey, &net.TCPAddr{IP: net.ParseIP(ip)})
+			reply := httptest.NewRecorder()
+			h.ServeHTTP(reply, httptest.NewRequestWithContext(ctx, http.MethodGet, "/", nil))
+			if reply.Code != want {
+				t.Errorf("%+v: on %s the status is %d", c, ip, reply.Code)
+			}
+		}
+		for _, role := range []wire.Role{wire.Spectator, wire.Observer} {
+			if c.loopback == http.StatusOK {
+				h.join(wire.Join{Role: role})
+			} else {
+				h.refuses(wire.Join{Role: role}, wire.Forbidden, "private")
+			}
 		}
 	}
 }

@@ -71,6 +71,11 @@ type Summary struct {
 	Resyncs    int          `json:"resyncs"` // after a desync, or after falling too far behind
 	Reconnects int          `json:"reconnects"`
 	Result     *wire.Result `json:"result,omitempty"` // nil if it left before the end
+
+	// Verdict is that of its own ticks, from First to Last, against the host's. A resync does not
+	// undo a desync, and the ticks that one skips were not compared.
+	Verdict replay.Result `json:"verdict"`
+	Reason  string        `json:"reason,omitempty"` // why the verdict is partial
 }
 
 // Client runs its own world in step with a host's. It steps only on the host's

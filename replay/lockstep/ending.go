@@ -1,7 +1,6 @@
 package lockstep
 
 import (
-	"maps"
 	"slices"
 	"time"
 
@@ -13,19 +12,10 @@ import (
 // the history.
 type ending struct {
 	result   wire.Result
-	verdicts map[string]verdict // by client
 	stands   bool
 	deadline time.Time
 	hurried  bool // the host is shutting down
 }
-
-type verdict uint8
-
-const (
-	silent verdict = iota
-	agreed
-	disagreed
-)
 
 // end stops the match at the present tick.
 func (m *match) end(reason string) {
@@ -34,7 +24,7 @@ func (m *match) end(reason string) {
 		m.done = true
 		return
 	}
-	e := &ending{verdicts: map[string]verdict{}, deadline: time.Now().Add(m.host.limits.confirm)}
+	e := &ending{deadline: time.Now().Add(m.host.limits.confirm)}
 	e.result = wire.Result{Tick: m.world.Tick(), Hash: m.file.Hash(), Reason: reason, Winner: m.winner()}
 	m.ending, m.scheduled = e, nil
 	if !m.check(m.file.finish(m.world.State())) {
@@ -44,14 +34,8 @@ func (m *match) end(reason string) {
 	m.publishEnd()
 	for _, p := range m.members {
 		if p.simulates() {
-			e.verdicts[p.name] = silent
 			m.stream(p)
 			m.sendEnding(p)
-		}
-	}
-	for _, a := range m.absent {
-		if a.role != wire.Observer {
-			e.verdicts[a.name] = silent
 		}
 	}
 	m.review()
@@ -89,31 +73,20 @@ func (m *match) sendEnding(p *member) {
 	}
 }
 
-// noteVerdict takes a client's first word on the last hash.
-func (m *match) noteVerdict(name string, same bool) {
-	if e := m.ending; e.verdicts[name] == silent {
-		e.verdicts[name] = disagreed
-		if same {
-			e.verdicts[name] = agreed
-		}
-		m.review()
-	}
-}
-
-// awaited reports whether any client that passes a test is there, or may be back.
-func (m *match) awaited(test func(name string, role wire.Role) bool) bool {
-	return slices.ContainsFunc(m.members, func(p *member) bool { return test(p.name, p.role) }) ||
-		slices.ContainsFunc(m.absent, func(a absence) bool { return test(a.name, a.role) })
+// awaited reports whether any client that passes a test is there, or may be back. An observer has no visit.
+func (m *match) awaited(test func(*visit) bool) bool {
+	return slices.ContainsFunc(m.members, func(p *member) bool { return test(p.visit) }) ||
+		slices.ContainsFunc(m.absent, func(a absence) bool { return test(a.visit) })
 }
 
 func (m *match) settle(now time.Time) {
 	e := m.ending
-	unheard := func(name string, role wire.Role) bool { return role != wire.Observer && e.verdicts[name] == silent }
+	unheard := func(v *visit) bool { return v != nil && !v.hasConfirmed(e.result.Tick) }
 	if !e.stands && (now.After(e.deadline) || !m.awaited(unheard)) {
 		m.announceResult()
 		e.stands, e.deadline = true, now.Add(m.host.limits.linger)
 	}
-	anyone := func(string, wire.Role) bool { return true }
+	anyone := func(*visit) bool { return true }
 	if e.stands && (e.hurried || now.After(e.deadline) || !m.awaited(anyone)) {
 		m.done = true
 	}
@@ -128,24 +101,10 @@ func (m *match) settle(now time.Time) {
 // announceResult makes the result stand.
 func (m *match) announceResult() {
 	r := &m.ending.result
-	r.Agreed = []string{}
-	r.Disagreed = []string{}
-	r.Silent = []string{}
-	r.Names = map[string]string{}
-	lists := [...]*[]string{agreed: &r.Agreed, disagreed: &r.Disagreed, silent: &r.Silent}
-	for _, name := range slices.Sorted(maps.Keys(m.ending.verdicts)) {
-		list := lists[m.ending.verdicts[name]]
-		*list = append(*list, name)
-		if own := m.names[name]; own != "" {
-			r.Names[name] = own
-		}
-	}
-	rest := ""
-	if len(r.Disagreed) > 0 {
-		rest += "; disagreed: " + m.titles(r.Disagreed)
-	}
-	if len(r.Silent) > 0 {
-		rest += "; silent: " + m.titles(r.Silent)
+	m.judgeClients(r)
+	rest := r.Troubles()
+	if rest != "" {
+		rest = "; " + rest
 	}
 	m.logf("ended at tick %d (%s); %d agreed%s", r.Tick, r.Reason, len(r.Agreed), rest)
 	if err := m.file.writeResult(m.id, r); err != nil {

@@ -36,6 +36,9 @@ type follower struct {
 	run     string
 	stage   stage
 	started bool // the world has a state of the host's
+	account replay.Account
+	known   string     // the name by which the host knows it
+	acks    []wire.Ack // its latest, to send again after a reconnect
 
 	header   []byte          // as it was sent, which takes far less memory
 	players  []replay.Player // the last of each side
@@ -88,6 +91,7 @@ func (f *follower) restore(s *wire.Snapshot) error {
 	var failedPoke error
 	if f.started {
 		f.Resyncs++
+		f.account.Expect(int64(s.Tick - f.Last)) // which it has not run
 	} else {
 		f.First = s.Tick
 		failedPoke = f.pokes.Within(s.Tick, math.MaxUint32)
@@ -196,6 +200,12 @@ func (f *follower) record(tick uint32, orders []replay.Order) (err error) {
 // check compares the tick that the world has just reached with the host's.
 func (f *follower) check(tick uint32, hostHash uint64) error {
 	f.Last, f.Hash = tick, f.engine.State().Hash()
+	f.account.Expect(1)
+	if f.Hash == hostHash {
+		f.account.Prove(1)
+	} else {
+		f.account.Differ()
+	}
 	if f.Hash != hostHash || tick%hashEvery == 0 || f.spent() {
 		if err := f.ack(); err != nil {
 			return err
@@ -242,6 +252,13 @@ func (f *follower) finish(ctx context.Context, err error) (*Summary, error) {
 		if failure := f.recorder.Finish(last); failure != nil && !errors.Is(err, failure) {
 			err = errors.Join(failure, err)
 		}
+	}
+	if err != nil && err != context.Cause(ctx) { //nolint:errorlint // a wrapped one has more to say
+		f.account.Doubt(err)
+	}
+	f.Verdict = f.account.Result()
+	if doubt := f.account.Err(); doubt != nil {
+		f.Reason = doubt.Error()
 	}
 	return &f.Summary, err
 }

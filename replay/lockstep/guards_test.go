@@ -100,7 +100,7 @@ func TestTheOrderRate(t *testing.T) {
 
 func TestFixedTokens(t *testing.T) {
 	t.Parallel()
-	h := host(t, duel(0), HostOptions{Tokens: []string{"north", "south"}}, impatient)
+	h := host(t, duel(0), HostOptions{Tokens: []string{"north", "south"}, Public: true}, impatient)
 	h.refuses(wire.Join{PlayerToken: "east"}, wire.Forbidden, "needs its token")
 	h.refuses(wire.Join{PlayerToken: "south", Slot: new(0)}, wire.Forbidden, "for seat 1")
 	if files := h.replays(); len(files) > 0 {

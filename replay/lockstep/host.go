@@ -27,7 +27,7 @@ import (
 const defaultMatch = "default"
 
 // HostOptions are the settings of a [Host]. The zero value is usable. A host that
-// plays a recording back reads only Rate, Origins, Private, SpectatorToken,
+// plays a recording back reads only Rate, Origins, Tokens, SpectatorToken, Public,
 // MatchesPerClient, Log and Extend.
 type HostOptions struct {
 	Dir      string          // for each match's replay and result; "" is the working folder
@@ -44,12 +44,13 @@ type HostOptions struct {
 	// goes by the last part of its name, without ".yaml".
 	Others []*scenario.Scenario
 
-	// Private refuses whoever has neither a seat's token nor the SpectatorToken. Such a client
-	// cannot play, spectate, observe, open a match or read the list of matches.
-	Private bool
-
-	// SpectatorToken, if set, lets its holder see all of a match. It makes the host private.
+	// SpectatorToken, if set, lets its holder see all of a match.
 	SpectatorToken string
+
+	// Public lets anyone spectate, observe, open a match and read the list of matches. Without it,
+	// a host that has any token is private: it refuses whoever has none. One that has no token
+	// answers only on loopback.
+	Public bool
 
 	// MatchesPerClient is how many of the running matches one network address may have opened.
 	// 0 stands for 64.
@@ -125,7 +126,8 @@ func NewPlayback(r *replay.Reader, options HostOptions) (*Host, error) {
 		return nil, err
 	}
 	h, err := newHost(HostOptions{
-		Private:          options.Private,
+		Tokens:           options.Tokens,
+		Public:           options.Public,
 		SpectatorToken:   options.SpectatorToken,
 		MatchesPerClient: options.MatchesPerClient,
 		Rate:             options.Rate,
@@ -153,7 +155,6 @@ func newHost(o HostOptions) (*Host, error) {
 	o.InputDelay = cmp.Or(o.InputDelay, 3)
 	o.Rate = cmp.Or(o.Rate, 1)
 	o.MatchesPerClient = cmp.Or(o.MatchesPerClient, matchesPerClient)
-	o.Private = o.Private || o.SpectatorToken != ""
 	if o.Log == nil {
 		o.Log = log.New(io.Discard, "", 0)
 	}

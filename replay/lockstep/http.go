@@ -19,7 +19,10 @@ import (
 // ServeHTTP serves a client's websocket until it closes, or lists the matches.
 func (h *Host) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	origin := r.Header.Get("Origin")
+	local, _ := r.Context().Value(http.LocalAddrContextKey).(net.Addr)
 	switch {
+	case !h.options.MayListenOn(local):
+		http.Error(w, "this host answers only on loopback, since it has no tokens and is not public", http.StatusForbidden)
 	case origin != "" && !h.allows(origin, r.Host):
 		http.Error(w, "this host takes no connections from that web page; see serve --origin", http.StatusForbidden)
 	case r.Header.Get("Upgrade") != "":

@@ -28,6 +28,11 @@ const (
 
 	hashEvery     = 8   // ticks
 	backstopEvery = 200 // ticks
+
+	// A client that leaves more ticks than this between two hashes is not fully checked.
+	maxHashInterval = 30
+
+	keptAcks = 512 // which a client can send again; they span more ticks than a match keeps
 )
 
 // limits are those that tests have to lower to reach.
@@ -35,6 +40,7 @@ type limits struct {
 	matches     int
 	connections int
 	unseated    int // spectators and observers in one match
+	visits      int // clients that one match's result lists
 
 	backlog int    // bytes that may wait to be written to a client
 	window  uint32 // frames that a client may have without confirming them
@@ -50,7 +56,7 @@ type limits struct {
 }
 
 var defaultLimits = limits{
-	matches: 256, connections: 4096, unseated: 256,
+	matches: 256, connections: 4096, unseated: 256, visits: 4096,
 	backlog: 16 << 20, window: 300, past: 3600,
 	join: 30 * time.Second, stall: 30 * time.Second, absence: time.Minute,
 	ping: 3 * time.Second, silence: 30 * time.Second,

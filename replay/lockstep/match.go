@@ -54,6 +54,8 @@ type match struct {
 	past      past
 	snapshots snapshots
 	ending    *ending
+	visits    []*visit          // of all who have run it, oldest first
+	forgotten *visit            // the sum of those beyond the limit, or nil
 	names     map[string]string // that clients gave themselves, by the host's names for them
 }
 

@@ -28,6 +28,7 @@ type member struct {
 	name     string // the host's for it, such as "seat 0"
 	role     wire.Role
 	seat     *seat
+	visit    *visit // nil for an observer
 	observer *feed.Observer
 	frames   bool
 	quiet    bool
@@ -42,6 +43,7 @@ func (p *member) simulates() bool { return p.role != wire.Observer }
 type absence struct {
 	name  string
 	role  wire.Role
+	visit *visit
 	until time.Time
 }
 
@@ -64,6 +66,9 @@ func (m *match) admit(out *outbox, join *wire.Join) (*member, *wire.Error) {
 		}
 	}
 	m.giveName(p, join)
+	if p.simulates() {
+		m.beginVisit(p, join)
+	}
 	p.observer = m.hub.Attach(side)
 	m.members, m.played = append(m.members, p), m.played || p.simulates()
 	m.logf("%s joined at tick %d", p, m.world.Tick())
@@ -81,7 +86,8 @@ func (m *match) admit(out *outbox, join *wire.Join) (*member, *wire.Error) {
 // view of the feed it has.
 func (m *match) place(p *member, join *wire.Join) (side int, refusal *wire.Error) {
 	own := m.seatOf(join.PlayerToken)
-	spectates := m.host.isSpectatorToken(join.PlayerToken)
+	spectates := m.host.isSpectatorToken(join.PlayerToken) ||
+		m.offer == nil && m.host.isSeatToken(join.PlayerToken) // a playback has no seats
 	if p.role == wire.Player && !spectates {
 		p.seat, refusal = m.choose(own, join)
 		if refusal != nil {
@@ -161,6 +167,9 @@ func (m *match) welcome(p *member, join *wire.Join) {
 	if p.seat != nil {
 		accept.PlayerSlot, accept.Seq = p.seat.side, p.seat.seq
 	}
+	if p.visit != nil {
+		accept.Client, accept.NextHash = p.name, p.visit.next
+	}
 	p.out.send(notice(wire.ServerMessage{Type: wire.TypeJoinAccept, JoinAccept: &accept}))
 	if p.simulates() {
 		m.startStream(p, join.Resume)
@@ -219,7 +228,7 @@ func (m *match) remove(p *member, how departure) {
 		}
 	}
 	if (how == lost || how == fellSilent) && (p.simulates() || m.ending == nil) {
-		m.absent = append(m.absent, absence{p.name, p.role, time.Now().Add(wait)})
+		m.absent = append(m.absent, absence{p.name, p.role, p.visit, time.Now().Add(wait)})
 	}
 	if how == left && m.ending == nil {
 		delete(m.names, p.name)
@@ -232,7 +241,7 @@ func (m *match) remove(p *member, how departure) {
 // deserted reports whether nobody is there or awaited. Observers count only until
 // a player or a spectator has come, so that they never make a match longer.
 func (m *match) deserted() bool {
-	return !m.awaited(func(_ string, role wire.Role) bool { return role != wire.Observer || !m.played })
+	return !m.awaited(func(v *visit) bool { return v != nil || !m.played })
 }
 
 func everyone(*member) bool { return true }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 )
@@ -17,8 +18,15 @@ func (m *match) giveName(p *member, join *wire.Join) {
 	if p.seat != nil {
 		p.name = fmt.Sprint("seat ", p.seat.side)
 	}
+	isBack := join.Resume != nil && p.seat == nil
+	isKnown := isBack && strings.HasPrefix(join.Resume.Client, string(wire.Spectator)) &&
+		m.visitOf(join.Resume.Client, join.PlayerToken) != nil
+	if isKnown {
+		p.name = join.Resume.Client
+	}
 	i := slices.IndexFunc(m.absent, func(a absence) bool {
-		return a.name == p.name || join.Resume != nil && p.seat == nil && a.role == p.role
+		couldBe := a.role == p.role && (a.visit == nil || a.visit.token == join.PlayerToken)
+		return a.name == p.name || isBack && !isKnown && couldBe
 	})
 	if i >= 0 {
 		p.name = m.absent[i].name
@@ -33,22 +41,7 @@ func (m *match) giveName(p *member, join *wire.Join) {
 }
 
 // String gives "seat 0", or "seat 0 (Ada)".
-func (p *member) String() string { return p.match.title(p.name) }
-
-func (m *match) title(client string) string {
-	if own := m.names[client]; own != "" {
-		return fmt.Sprintf("%s (%s)", client, own)
-	}
-	return client
-}
-
-func (m *match) titles(clients []string) string {
-	all := make([]string, len(clients))
-	for i, client := range clients {
-		all[i] = m.title(client)
-	}
-	return strings.Join(all, ", ")
-}
+func (p *member) String() string { return p.name + words.Aside(p.match.names[p.name]) }
 
 // nameSeat tells the replay and the clients who has a seat from now on.
 func (m *match) nameSeat(s *seat, name string) {

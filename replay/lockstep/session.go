@@ -47,7 +47,7 @@ func (f *follower) join() *wire.Join {
 		join.Role = wire.Spectator
 	}
 	if f.started {
-		join.Resume = &wire.Resume{Run: f.run, Tick: f.Last}
+		join.Resume = &wire.Resume{Run: f.run, Tick: f.Last, Client: f.known}
 	}
 	return join
 }
@@ -104,7 +104,16 @@ func (f *follower) accepted(a *wire.JoinAccept) error {
 		f.Reconnects++
 	}
 	f.run, f.Place = a.Run, Place{a.PlayerSlot, a.InputDelay}
+	f.known = a.Client
 	f.connect(f.link, a.Seq)
+	for _, ack := range f.acks { // those that were lost with the last connection
+		if ack.ConfirmedTick < a.NextHash {
+			continue
+		}
+		if err := f.send(f.link, wire.ClientMessage{Type: wire.TypeAck, Ack: &ack}); err != nil {
+			return err
+		}
+	}
 	return f.ask()
 }
 
@@ -141,8 +150,7 @@ func (f *follower) refused(e *wire.Error) error {
 }
 
 func (f *follower) ack() error {
-	return f.send(f.link, wire.ClientMessage{
-		Type: wire.TypeAck,
-		Ack:  &wire.Ack{ConfirmedTick: f.Last, Hash: new(f.Hash)},
-	})
+	ack := wire.Ack{ConfirmedTick: f.Last, Hash: new(f.Hash)}
+	f.acks = append(f.acks[max(0, len(f.acks)+1-keptAcks):], ack)
+	return f.send(f.link, wire.ClientMessage{Type: wire.TypeAck, Ack: &ack})
 }

@@ -59,7 +59,10 @@ func (m *match) startStream(p *member, resume *wire.Resume) {
 		if p.frames {
 			p.out.send(m.offer.greeting)
 		}
-		m.resync(p)
+		if resume != nil {
+			p.visit.resync(m.world.Tick())
+		}
+		m.startFromSnapshot(p)
 		return
 	}
 	p.sent, p.confirmed = resume.Tick, resume.Tick
@@ -69,6 +72,11 @@ func (m *match) startStream(p *member, resume *wire.Resume) {
 }
 
 func (m *match) resync(p *member) {
+	p.visit.resync(m.world.Tick())
+	m.startFromSnapshot(p)
+}
+
+func (m *match) startFromSnapshot(p *member) {
 	m.sendSnapshot(p, restorable)
 	p.progress = progress{sent: m.world.Tick(), confirmed: m.world.Tick(), roundTrip: p.roundTrip}
 	m.sendScheduled(p)
@@ -158,8 +166,9 @@ func (m *match) compare(p *member, tick uint32, hash, own uint64) {
 		publish(m, feed.DesyncTopic, feed.Everyone,
 			feed.Desync{Client: p.name, Name: m.names[p.name], Tick: tick, Hash: hash, HostHash: own})
 	}
+	p.visit.compare(tick, hash == own)
 	if m.ending != nil && tick == m.world.Tick() {
-		m.noteVerdict(p.name, hash == own)
+		m.review()
 	}
 }
 

@@ -81,6 +81,8 @@ type Join struct {
 type Resume struct {
 	Run  string `json:"run"`  // from its JoinAccept
 	Tick uint32 `json:"tick"` // of the last frame or snapshot
+
+	Client string `json:"client,omitempty"` // from its JoinAccept, which tells one spectator from another
 }
 
 // Ack tells the host how far the client has come.

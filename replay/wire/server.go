@@ -2,7 +2,9 @@ package wire
 
 import (
 	"strconv"
+	"strings"
 
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -78,6 +80,9 @@ type JoinAccept struct {
 
 	Run string `json:"run,omitempty"` // tells this match from others that had its id
 	Seq uint64 `json:"seq,omitempty"` // of the last order that the host has from this seat
+
+	Client   string `json:"client,omitempty"`   // its name in the result
+	NextHash uint32 `json:"nextHash,omitempty"` // the first tick for which the host still wants its hashes
 }
 
 // Seated says who plays a side from a tick on.
@@ -114,18 +119,49 @@ type Recording struct {
 	Data   []byte `json:"data"`
 }
 
-// Result is how a match ended, and which clients confirmed its last hash.
-// Clients are named "seat 0" or "spectator 7".
+// Result is how a match ended, and what the host knows of every client that ran it, also
+// of one that has left. Clients are named "seat 0" or "spectator 7".
 type Result struct {
 	Tick      uint32   `json:"tick"`
 	Hash      uint64   `json:"hash,string"`
 	Reason    string   `json:"reason"`           // "victory", "time", "empty" or "shutdown"
 	Winner    *int     `json:"winner,omitempty"` // after a victory the team, or -1 for a draw
-	Agreed    []string `json:"agreed"`
-	Disagreed []string `json:"disagreed"`
-	Silent    []string `json:"silent"`
+	Agreed    []string `json:"agreed"`           // on every tick from their join to the last
+	Disagreed []string `json:"disagreed"`        // on any tick
+	Silent    []string `json:"silent"`           // were not fully checked
 
 	Names map[string]string `json:"names,omitempty"` // that clients gave themselves, such as "seat 0": "Ada"
+
+	Checks []Check `json:"checks,omitempty"` // in the order in which the clients joined
+}
+
+// Check is what came of comparing one client's hashes with the host's. A seat has one for each holder.
+type Check struct {
+	Client string  `json:"client"`
+	Name   string  `json:"name,omitempty"`
+	Result string  `json:"result"`           // "same", "prefix", "partial" or "diverged"
+	First  uint32  `json:"first"`            // the tick at which it joined
+	Hashes int64   `json:"hashes"`           // how many of its ticks had the host's hash
+	Tick   *uint32 `json:"tick,omitempty"`   // of the first hash that differed
+	Reason string  `json:"reason,omitempty"` // why it was not fully checked
+}
+
+// Troubles names the clients that did not agree, as in "disagreed: seat 0 (Ada); not fully
+// checked: seat 1". It is "" if all did.
+func (r *Result) Troubles() string {
+	var parts []string
+	list := func(heading string, clients []string) {
+		titles := make([]string, len(clients))
+		for i, client := range clients {
+			titles[i] = client + words.Aside(r.Names[client])
+		}
+		if len(titles) > 0 {
+			parts = append(parts, heading+": "+strings.Join(titles, ", "))
+		}
+	}
+	list("disagreed", r.Disagreed)
+	list("not fully checked", r.Silent)
+	return words.OneLine(strings.Join(parts, "; "))
 }
 
 // Claimed accepts a [Claim], and says how to read the topic's updates.

@@ -204,11 +204,16 @@ func serve(t testing.TB, o view.Options, paths ...string) *server {
 }
 
 func tryToServe(t testing.TB, o view.Options, paths ...string) (*server, error) {
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))(t)
+	return serveOn(t, must(net.Listen("tcp", "127.0.0.1:0"))(t), o, paths...)
+}
+
+func serveOn(t testing.TB, listener net.Listener, o view.Options, paths ...string) (*server, error) {
+	s := new(server)
 	ctx, cancel := context.WithCancel(context.Background()) // it must outlast the tabs
 	ready, ended := make(chan struct{}), make(chan error, 1)
 	o.Driver = kbot.Driver{}
-	o.Ready = func() error {
+	o.Ready = func(url string) error {
+		s.url = url
 		close(ready)
 		return nil
 	}
@@ -219,7 +224,6 @@ func tryToServe(t testing.TB, o view.Options, paths ...string) (*server, error) 
 		return nil, err
 	case <-ready:
 	}
-	s := &server{url: "http://" + listener.Addr().String() + "/"}
 	s.stop = sync.OnceFunc(func() {
 		cancel()
 		check(t, <-ended)

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"crypto/subtle"
 	"fmt"
 	"net"
 	"net/http"
@@ -46,4 +47,32 @@ func isOwnHost(header, local, name string) bool {
 	localHost, localPort, _ := net.SplitHostPort(local)
 	own := []string{localHost, "localhost", "127.0.0.1", "::1", strings.ToLower(name)}
 	return host != "" && port == localPort && slices.Contains(own, strings.ToLower(host))
+}
+
+func isBeyondLoopback(listening net.Addr) bool {
+	tcp, isTCP := listening.(*net.TCPAddr)
+	return isTCP && !tcp.IP.IsLoopback()
+}
+
+// underSecret refuses every request whose path does not start with a secret folder, such as
+// "/K7Q2". The page names all that it loads by relative URLs, so those hold the secret too.
+func underSecret(root string, next http.Handler) http.Handler {
+	want := []byte(root + "/")
+	next = http.StripPrefix(root, next)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		given := []byte(r.URL.Path[:min(len(r.URL.Path), len(want))])
+		if subtle.ConstantTimeCompare(given, want) != 1 {
+			http.Error(w, "Open the whole address that view has printed. It holds a secret.", http.StatusForbidden)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+// pageURL gives loopback as the host of a listener on every interface.
+func pageURL(listening net.Addr, root string) string {
+	if tcp, isTCP := listening.(*net.TCPAddr); isTCP && tcp.IP.IsUnspecified() {
+		listening = &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: tcp.Port}
+	}
+	return "http://" + listening.String() + root + "/"
 }

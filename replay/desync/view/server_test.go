@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"os"
@@ -109,6 +110,38 @@ func TestGuard(t *testing.T) {
 	}
 	if string(must(os.ReadFile(path))(t)) != string(before) {
 		t.Error("the file has changed")
+	}
+}
+
+// everywhere is a listener on loopback that says it is on every interface.
+type everywhere struct{ net.Listener }
+
+func (l everywhere) Addr() net.Addr {
+	return &net.TCPAddr{IP: net.IPv4zero, Port: l.Listener.Addr().(*net.TCPAddr).Port}
+}
+
+func serveEverywhere(t *testing.T, paths ...string) *server {
+	return must(serveOn(t, everywhere{must(net.Listen("tcp", "127.0.0.1:0"))(t)}, view.Options{}, paths...))(t)
+}
+
+func TestBeyondLoopbackTheURLHoldsASecret(t *testing.T) {
+	path := battle(t)
+	s, other := serveEverywhere(t, path, path), serveEverywhere(t, path)
+	page := must(url.Parse(s.url))(t)
+	if len(page.Path) < 26 {
+		t.Fatalf("the URL is %s", s.url)
+	}
+	for _, route := range []string{"", "main.js", "theme.css", "report.html", "api/session", "api/ground?side=a"} {
+		if status, body := s.request(t, "GET", route); status != http.StatusOK {
+			t.Errorf("with the secret, /%s gives %d, %.80q", route, status, body)
+		}
+		for _, root := range []string{"/", page.Path[:9] + "/", must(url.Parse(other.url))(t).Path} {
+			stranger := &server{url: "http://" + page.Host + root}
+			status, body := stranger.request(t, "GET", route)
+			if status != http.StatusForbidden || strings.Contains(body, page.Path) {
+				t.Errorf("%s%s gives %d, %.80q", root, route, status, body)
+			}
+		}
 	}
 }
 

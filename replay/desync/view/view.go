@@ -8,6 +8,8 @@ package view
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
+	"errors"
 	"net"
 	"net/http"
 	"sync"
@@ -35,14 +37,18 @@ type Options struct {
 	// Host, if not "", is a name by which a browser may reach the listener besides its address.
 	Host string
 
-	// Ready, if not nil, is called once the files are open and the page can be had.
-	Ready func() error
+	// Ready, if not nil, is called once the files are open and the page can be had at a URL.
+	// Beyond loopback that URL holds a secret, without which the server refuses every request.
+	Ready func(url string) error
 }
 
 // Serve answers browsers on a listener until ctx ends, and then returns nil. It reads only the
 // one or two files at the paths, and changes nothing. It closes the listener.
 func Serve(ctx context.Context, l net.Listener, paths []string, o Options) error {
 	defer l.Close()
+	if isBeyondLoopback(l.Addr()) && o.Ready == nil {
+		return errors.New("beyond loopback the page's URL holds a secret; set Options.Ready to be given it")
+	}
 	o.Tick = nil
 	return desync.WithRuns(ctx, paths, o.Options, func(r *runs.Runs) error {
 		ctx, stop := context.WithCancel(ctx)
@@ -70,14 +76,19 @@ func Serve(ctx context.Context, l net.Listener, paths []string, o Options) error
 func (o *Options) engine(side int) []string { return [2][]string{o.EngineA, o.EngineB}[side] }
 
 func (v *viewer) serve(ctx context.Context, l net.Listener) (err error) {
+	handler, root := guard(v.routes(), v.options.Host), ""
+	if isBeyondLoopback(l.Addr()) {
+		root = "/" + rand.Text()
+		handler = underSecret(root, handler)
+	}
 	server := &http.Server{
-		Handler:           guard(v.routes(), v.options.Host),
+		Handler:           handler,
 		BaseContext:       func(net.Listener) context.Context { return ctx },
 		ReadHeaderTimeout: 10 * time.Second,
 		MaxHeaderBytes:    64 << 10,
 	}
 	if v.options.Ready != nil {
-		if err := v.options.Ready(); err != nil {
+		if err := v.options.Ready(pageURL(l.Addr(), root)); err != nil {
 			return err
 		}
 	}
