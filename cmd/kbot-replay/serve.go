@@ -55,7 +55,10 @@ Example:
 				DisableDefaultText: true,
 			},
 			&cli.BoolFlag{Name: "private", Usage: "refuse to start without a token", DisableDefaultText: true},
-			&cli.StringSliceFlag{Name: "token", Usage: "keep the next seat for `TOKEN`; give one for each side, or none"},
+			&cli.StringSliceFlag{
+				Name:  "token",
+				Usage: "keep the next seat for `TOKEN`; give one for each side, or none",
+			},
 			&cli.StringFlag{Name: "spectator-token", Usage: "let `TOKEN` see all of a match"},
 			&cli.IntFlag{Name: "matches-per-client", Value: 64, Usage: "let one address have `N` matches open"},
 			&cli.StringFlag{Name: "tls-cert", Usage: "serve wss:// with the PEM certificate `FILE`", TakesFile: true},
@@ -155,7 +158,7 @@ func hostOptions(c *cli.Context) (none lockstep.HostOptions, err error) {
 	case c.Bool("private") && c.Bool("public"):
 		return none, usageError(c, "--private does not go with --public")
 	case c.Bool("private") && !hasTokens(c):
-		return none, usageError(c, "a private host needs tokens for its seats or one for spectators, or nobody could join")
+		return none, usageError(c, "a private host needs tokens; give --token or --spectator-token")
 	}
 	return lockstep.HostOptions{
 		Public: c.Bool("public"), SpectatorToken: c.String("spectator-token"),
@@ -169,10 +172,10 @@ func hostOptions(c *cli.Context) (none lockstep.HostOptions, err error) {
 }
 
 // openHost returns the host of a scenario or a replay, and what to call after closing it.
-func openHost(c *cli.Context, name string, options lockstep.HostOptions) (host *lockstep.Host, release func(), err error) {
+func openHost(c *cli.Context, name string, options lockstep.HostOptions) (*lockstep.Host, func(), error) {
 	if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() && !slices.Contains(scenario.Scenes(), name) {
 		if r, err := openReplay(c, name); err == nil {
-			host, err = openPlayback(c, name, r, options)
+			host, err := openPlayback(c, name, r, options)
 			return host, func() { r.Close() }, err
 		} else if !errors.Is(err, replay.ErrNotReplay) {
 			return nil, nil, err
@@ -183,7 +186,7 @@ func openHost(c *cli.Context, name string, options lockstep.HostOptions) (host *
 		return nil, nil, err
 	}
 	options.Others = offered[1:]
-	host, err = lockstep.NewHost(offered[0], options)
+	host, err := lockstep.NewHost(offered[0], options)
 	return host, func() {}, err
 }
 

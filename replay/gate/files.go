@@ -13,16 +13,13 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/internal/folder"
 )
 
-// IsReplayName reports whether a file's name ends in .rep, in any case.
-func IsReplayName(name string) bool { return folder.IsReplayName(name) }
-
 // Find lists the files that args name, with every .rep file under those that are
 // folders. The list is sorted the same way on every system, so that shards on
 // different machines agree. A file that cannot be opened is listed all the same,
 // for its check to report. So is a broken link of any name, which may have led to a folder.
 //
 // Links to folders are followed, except for the loops, which lead to files that are listed anyway.
-func Find(args []string) (files, loops []string, err error) { return find(args, IsReplayName) }
+func Find(args []string) (files, loops []string, err error) { return find(args, folder.IsReplayName) }
 
 // FindTests is [Find], but from a folder it also takes the YAML files. It passes over only those
 // that are plainly no scenarios.
@@ -32,7 +29,7 @@ func FindTests(args []string) (files, passedOver []string, err error) {
 			passedOver = append(passedOver, path)
 			return false
 		}
-		return IsReplayName(path) || isScenarioName(path)
+		return folder.IsReplayName(path) || isScenarioName(path)
 	})
 	return files, passedOver, err
 }

@@ -22,7 +22,7 @@ func (h *Host) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	local, _ := r.Context().Value(http.LocalAddrContextKey).(net.Addr)
 	switch {
 	case !h.options.MayListenOn(local):
-		http.Error(w, "this host answers only on loopback, since it has no tokens and is not public", http.StatusForbidden)
+		http.Error(w, "this host has no tokens and is not public, so it serves only loopback", http.StatusForbidden)
 	case origin != "" && !h.allows(origin, r.Host):
 		http.Error(w, "this host takes no connections from that web page; see serve --origin", http.StatusForbidden)
 	case r.Header.Get("Upgrade") != "":

@@ -165,6 +165,10 @@ func TestScrubbing(t *testing.T) {
 	}
 }
 
+func TestThePageWorksUnderItsSecret(t *testing.T) {
+	open(t, serveEverywhere(t, battle(t)).url+"#tick=9").seeTick(9)
+}
+
 func TestOtherSitesInTheBrowser(t *testing.T) {
 	s := serve(t, view.Options{}, battle(t))
 	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
