@@ -173,5 +173,9 @@ func (r *Result) findParting(ctx context.Context, old, now recording, o Options)
 		return errors.New("it has only hashes, which name no fields; give the build that recorded it with --engine-a")
 	}
 	r.Unexpected, err = unexpected(&report.Finding, o.Expect)
+	if err == nil && len(r.Unexpected) == 0 && !report.Exact {
+		return errors.New("only its sketches say that no other field differs, and changes can cancel in those; " +
+			"raise the rules revision first, or give the build that recorded it with --engine-a")
+	}
 	return err
 }

@@ -30,7 +30,9 @@ func (c *comparison) accountOf(t *timeline) replay.Account {
 	} else if t.ticksSame == 0 && !c.sparse {
 		account.Doubt(errors.New("the two have no step in common, so nothing was checked"))
 	}
-	account.Doubt(c.unevenCrash())
+	for _, doubt := range append(c.doubts, c.unevenCrash()) {
+		account.Doubt(doubt)
+	}
 	c.doubtFields(&account)
 	return account
 }

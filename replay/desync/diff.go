@@ -82,6 +82,7 @@ type comparison struct {
 	runners    [2]runner
 	grown      *grown    // nil unless one side has the other's fields and more
 	labels     [2]labels // of each side, once it has been examined
+	doubts     []error   // about what lies outside the ticks
 	report     *Report
 }
 

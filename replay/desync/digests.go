@@ -4,7 +4,10 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
+	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
 // digested is a span of ticks of which both sides have a digest.
@@ -71,4 +74,43 @@ func (c *comparison) digestedAt(at *position) (*digested, error) {
 	}
 	span.equal, span.differing = c.choice.CompareDigests(a, b)
 	return span, nil
+}
+
+// noteHiddenFields makes up for sketches that have named the fields of a tick. It adds those whose
+// digests differ, though their sums agree on every tick of the span.
+func (c *comparison) noteHiddenFields(at *position) error {
+	const mostFields = 6
+	r := c.report
+	if r.Exact || c.sides[0].reader == nil {
+		return nil
+	}
+	span, err := c.digestedAt(at)
+	if span == nil {
+		return err
+	}
+	hidden := slices.Clone(span.differing)
+	for tick := range span.Len() {
+		a, b, err := both(c, &position{at.overlap, span.First + uint32(tick)}, source.Sketch)
+		if errors.Is(err, replay.ErrNotStored) || len(hidden) == 0 {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		seen := summedFields(a, b)
+		hidden = slices.DeleteFunc(hidden, func(field string) bool { return slices.Contains(seen, field) })
+	}
+	if len(hidden) > 0 {
+		c.note("Within %v the digests also differ in %s. Those changes cancel in the sketches.",
+			span.Span, words.Some(hidden, mostFields))
+	}
+	return nil
+}
+
+// summedFields names the columns whose sums differ, as [choice.Choice.CompareDigests] does.
+func summedFields(a, b *replay.Sketch) (fields []string) {
+	for _, column := range sketch.Columns(a, b) {
+		fields = append(fields, tree.Field(a.Schema().Column(column.Table, column.Field)))
+	}
+	return fields
 }

@@ -1,6 +1,7 @@
 package desync
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/kbot-replay/kbot-replay/sim/state"
@@ -46,7 +47,7 @@ func (c *comparison) examine(ctx context.Context, at *position) error {
 		c.comparePhases(a, b)
 	}
 	c.suggest(sides, at, d)
-	return c.findEvents(sides, at, d)
+	return cmp.Or(c.noteHiddenFields(at), c.findEvents(sides, at, d))
 }
 
 // stateBefore returns a side's recorded state of the tick before, if either side's run

@@ -185,7 +185,9 @@ func (c *comparison) noteUnmatched(letter string, own, other *capture.Capture) {
 	}
 	if len(types) > 0 {
 		slices.Sort(types)
-		c.note("Not compared: messages with keys outside the protocol that only %s holds, of type %s.",
+		unmatched := fmt.Sprintf("messages with keys outside the protocol that only %s holds, of type %s",
 			letter, strings.Join(slices.Compact(types), ", "))
+		c.note("Not compared: %s.", unmatched)
+		c.doubts = append(c.doubts, fmt.Errorf("there are %s; take those out to compare the rest", unmatched))
 	}
 }
