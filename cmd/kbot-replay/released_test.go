@@ -53,7 +53,8 @@ func TestOnlyWhatIsCalledGoneMayGo(t *testing.T) {
 func checkRelease(t *testing.T, dir, lines string, gone []string) {
 	missing := func(what string) {
 		if !slices.Contains(gone, what) {
-			t.Errorf("%s is missing; bring it back, or write \"`%[1]s` is gone\" and the upgrade step in CHANGELOG.md", what)
+			t.Errorf("%s is missing; bring it back, or write \"`%[1]s` is gone\" and the upgrade step in CHANGELOG.md",
+				what)
 		}
 	}
 	var last *exec.Cmd

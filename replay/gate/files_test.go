@@ -75,7 +75,8 @@ func TestNoScenarioDropsOutOfAGate(t *testing.T) {
 func TestOtherYAMLIsPassedOverByName(t *testing.T) {
 	t.Chdir(t.TempDir())
 	write(t, "a.rep", "")
-	write(t, "cluster.yaml", "---\napiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec: {}\n---\nkind: Secret\ndata: {}\n---\n")
+	write(t, "cluster.yaml",
+		"---\napiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec: {}\n---\nkind: Secret\ndata: {}\n---\n")
 	write(t, "playbook.yml", "- hosts: all\n  tasks: [{expect: {command: passwd}}]\n")
 	write(t, "workflow.yml", "name: CI\non: push\nenv: {}\njobs: {soak: {strategy: {matrix: {seed: [1, 2]}}}}\n")
 	files, passedOver, err := gate.FindTests([]string{"."})
