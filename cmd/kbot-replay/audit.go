@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 
 	"github.com/urfave/cli/v2"
 
@@ -19,12 +18,13 @@ func auditCommand() *cli.Command {
 		Description: `It runs the match twice, rebuilds every cache, saves and restores, rolls back,
 joins late, observes, and has bots look on. None of that may change any tick's
 state, which must also be the recorded one. Exits 1 if a check fails, and names
-the check, the tick, the phase, and the field or the entry of a cache.
+the check, the tick, the phase, and the field or the entry of a cache. Exits 2 if
+none fails, but something could not be compared.
 
 Example:
-   kbot-replay audit a.rep --every 1`,
+   kbot-replay audit a.rep`,
 		Flags: append(fieldFlags(),
-			&cli.Uint64Flag{Name: "every", Value: 10, Usage: "save and restore, and roll back, every `N` ticks"},
+			&cli.Uint64Flag{Name: "every", Value: 1, Usage: "save and restore, and roll back, only every `N` ticks"},
 			&cli.BoolFlag{
 				Name:               "keep-going",
 				Usage:              "run every check, even if two plain runs differ",
@@ -61,16 +61,14 @@ func runAudit(c *cli.Context) error {
 		return err
 	})
 	_ = bar.Finish()
-	if err == nil {
-		err = printReport(c, report, report.Result == desync.Passed)
-	}
-	switch {
-	case err != nil:
+	if report == nil || err != nil && report.Result != desync.Incomplete {
 		return err
-	case report.Result == desync.Failed:
-		return errDiffers
-	case report.Damage != "":
-		return fmt.Errorf("%s: %s; only the ticks before that were audited", c.Args().First(), report.Damage)
 	}
-	return nil
+	if err := printReport(c, report, report.Result == desync.Passed); err != nil {
+		return err
+	}
+	if report.Result == desync.Failed {
+		return errDiffers
+	}
+	return err
 }

@@ -2,7 +2,6 @@ package desync
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,7 +13,7 @@ import (
 // AuditOptions says how closely [Audit] looks.
 type AuditOptions struct {
 	// Every is the number of ticks between saves, and between rollbacks. Zero
-	// stands for 10. It is cut to half of the match, so that some save has a past.
+	// stands for 1, which tests every tick. It is cut to half of the match, so that some save has a past.
 	Every uint32
 
 	// KeepGoing runs the checks that compare runs even if two plain ones differ.
@@ -27,14 +26,18 @@ type AuditOptions struct {
 	Progress func(done, total int64)
 }
 
-const defaultEvery = 10 // ticks
-
 // AuditReport is how a build fared against itself.
 type AuditReport struct {
-	Result Outcome `json:"result"` // Passed or Failed
+	Result Outcome `json:"result"` // Passed, Failed or Incomplete
 	Ticks  int64   `json:"ticks"`  // that each check had to run
 	Checks []Check `json:"checks"`
 	Damage string  `json:"damage,omitempty"` // of the replay, whose good part was used
+
+	// Every is the number of ticks between saves, and between rollbacks.
+	Every uint32 `json:"every"`
+
+	// Unchecked says why the result is Incomplete.
+	Unchecked string `json:"unchecked,omitempty"`
 
 	LeftOut []string `json:"leftOut,omitempty"` // the fields that were not compared
 	Lost    []string `json:"lost,omitempty"`    // those that a restore has lost, at any save of the match
@@ -47,8 +50,38 @@ type Outcome string
 const (
 	Passed  Outcome = "passed"
 	Failed  Outcome = "failed"
-	Skipped Outcome = "skipped"
+	Skipped Outcome = "skipped" // the engine does not offer it, or an earlier check has failed
+
+	// Incomplete is for a check that found nothing, and did not compare all that it should have.
+	Incomplete Outcome = Outcome(replay.Partial)
 )
+
+// outcomeOf returns what an account makes of some checks.
+func outcomeOf(account replay.Account) Outcome {
+	switch account.Result() {
+	case replay.Same:
+		return Passed
+	case replay.Diverged:
+		return Failed
+	}
+	return Incomplete
+}
+
+// Series is the ticks from First to Last, in steps of Every.
+type Series struct {
+	First uint32 `json:"first"`
+	Last  uint32 `json:"last"`
+	Every uint32 `json:"every"`
+}
+
+// seriesOf returns the series that starts at one tick, and does not pass another.
+func seriesOf(first, limit, every uint32) Series {
+	return Series{First: first, Last: limit - (limit-first)%every, Every: every}
+}
+
+func (s Series) has(tick uint32) bool {
+	return s.First <= tick && tick <= s.Last && (tick-s.First)%s.Every == 0
+}
 
 // Check is one way of running a match that must make no difference to it.
 type Check struct {
@@ -58,11 +91,14 @@ type Check struct {
 	Phase   string  `json:"phase,omitempty"` // of that tick, if a second try showed it
 	Message string  `json:"message"`         // what was done, or what went wrong
 
+	// Tested gives the ticks at which a check that passed has saved, one series for each stretch.
+	Tested []Series `json:"tested,omitempty"`
+
 	*Finding // side a is a plain run, and side b the check's
 }
 
 // Audit tests a build against itself on the orders of a replay, and against the
-// recorded hashes.
+// recorded hashes. If the result is [Incomplete], the report comes with an error that says why.
 func Audit(ctx context.Context, path string, d replay.Driver, o AuditOptions) (*AuditReport, error) {
 	return withFile(ctx, path, func(in *Input) (*AuditReport, error) { return in.Audit(ctx, d, o) })
 }
@@ -76,8 +112,8 @@ func (in *Input) Audit(ctx context.Context, d replay.Driver, o AuditOptions) (*A
 		return nil, in.failed(errors.New("it holds no ticks, so nothing was checked"))
 	}
 	a := &auditor{AuditOptions: o, driver: d, total: in.reader.Ticks() * int64(1+len(checks))}
-	a.Every = uint32(min(int64(cmp.Or(a.Every, defaultEvery)), max(in.reader.Ticks()/2, 1)))
-	report := &AuditReport{Result: Passed, Ticks: in.reader.Ticks(), Damage: in.damage()}
+	a.Every = uint32(min(int64(max(a.Every, 1)), max(in.reader.Ticks()/2, 1)))
+	report := &AuditReport{Ticks: in.reader.Ticks(), Every: a.Every, Damage: in.damage()}
 	plain, err := a.runPlain(ctx, in)
 	if err == nil {
 		a.choice, report.LeftOut, err = choice.For(o.Fields, a.plain.Header().Schema)
@@ -93,19 +129,28 @@ func (in *Input) Audit(ctx context.Context, d replay.Driver, o AuditOptions) (*A
 				return nil, in.failed(err)
 			}
 		}
-		report.add(result)
+		report.Checks = append(report.Checks, result)
 	}
 	recorded, err := a.checkRecorded(ctx, in, plain)
-	report.add(recorded)
+	if err != nil {
+		return nil, err
+	}
+	report.Checks = append(report.Checks, recorded)
 	report.Lost = a.lost
-	return report, err
+	if damage := in.reader.Damage(); damage != nil {
+		a.account.Doubt(onlyBefore(damage))
+	}
+	report.Result = outcomeOf(a.account)
+	if err := a.account.Err(); err != nil {
+		report.Unchecked = err.Error()
+		return report, in.failed(err)
+	}
+	return report, nil
 }
 
-func (r *AuditReport) add(c Check) {
-	r.Checks = append(r.Checks, c)
-	if c.Result == Failed {
-		r.Result = Failed
-	}
+// onlyBefore says what damage means for an audit.
+func onlyBefore(damage error) error {
+	return fmt.Errorf("%w; only the ticks before that were audited", damage)
 }
 
 // runPlain records this build's first run, which may end in a crash.
@@ -125,28 +170,47 @@ func (a *auditor) runPlain(ctx context.Context, in *Input) (*Input, error) {
 
 // checkRecorded compares the first run with the file.
 func (a *auditor) checkRecorded(ctx context.Context, in, plain *Input) (Check, error) {
-	c := Check{Name: recordedCheck, Result: Failed}
+	c := Check{Name: recordedCheck}
+	var account replay.Account
+	account.Expect(in.reader.Ticks())
 	own, rules := plain.reader.Crash(), in.reader.Header().Rules
 	if rules != replay.RulesFor(a.driver, in.reader.Header()) && own == nil {
-		c.Result, c.Message = Skipped, fmt.Sprintf("the file is of rules revision %d", rules)
-		return c, nil
+		account.Doubt(fmt.Errorf("the file is of rules revision %d, which this build lacks, so its hashes were "+
+			"not compared; rerecord it, or name its build with --engine", rules))
+		return a.conclude(c, account), nil
 	}
 	r, err := plain.Diff(ctx, in, Options{Driver: a.driver, Fields: a.Fields})
-	_, damaged := errors.AsType[*replay.Damage](err) // which the report has
+	damage, damaged := errors.AsType[*replay.Damage](err)
 	switch {
 	case err == nil && r.Result == Diverged && r.Tick == nil:
+		account.Differ()
 		c.Message = "this build compiles the game's files differently"
 	case err == nil && r.Result == Diverged:
+		account.Differ()
 		c.Tick, c.Phase, c.Finding = r.Tick, r.Phase, &r.Finding
 		c.Message = "this build does not reproduce the file"
 	case own != nil:
+		account.Differ()
 		c = crashedCheck(c.Name, own)
-	case err == nil || damaged:
-		c.Result, c.Message = Passed, "gave the recorded hash of every tick"
+	case err == nil:
+		account.Prove(r.TicksSame)
+		c.Message = "gave the recorded hash of every tick"
+	case damaged:
+		account.Doubt(onlyBefore(damage))
 	default:
 		return c, err
 	}
-	return c, nil
+	return a.conclude(c, account), nil
+}
+
+// conclude gives a check the result of its account, and adds that to the audit's.
+func (a *auditor) conclude(c Check, account replay.Account) Check {
+	a.account.Add(account)
+	c.Result = outcomeOf(account)
+	if err := account.Err(); err != nil {
+		c.Message = err.Error()
+	}
+	return c
 }
 
 type auditor struct {
@@ -154,6 +218,8 @@ type auditor struct {
 	driver      replay.Driver
 	plain       *replay.Reader // this build's first run
 	choice      *choice.Choice
+	account     replay.Account // of every check that was made
+	canRestore  bool           // the engine has restored a save
 	lost        []string
 	done, total int64
 }
@@ -165,24 +231,30 @@ func (a *auditor) progress(ticks int) {
 	}
 }
 
+// run makes a check on every stretch.
 func (a *auditor) run(ctx context.Context, c check) (Check, error) {
-	result := Check{Name: c.name, Result: Passed, Message: c.passed(a)}
+	result := Check{Name: c.name}
+	var account replay.Account
 	for _, s := range a.plain.Stretches() {
-		t := &trial{auditor: a, check: c, stretch: s}
+		t := a.newTrial(c, s)
 		defer t.release()
 		err := t.run(ctx, s.Last())
-		if errors.Is(err, errors.ErrUnsupported) {
+		if errors.Is(err, errors.ErrUnsupported) && c.needs != "" {
 			return Check{Name: c.name, Result: Skipped, Message: "the engine does not offer it: " + c.needs}, nil
 		}
-		if crash, crashed := errors.AsType[*replay.Crash](err); crashed {
-			return crashedCheck(c.name, crash), nil
-		}
-		if f, failed := errors.AsType[*fault](err); failed {
-			return t.failure(ctx, f)
+		if isFailure(err) {
+			account.Differ()
+			result, err = t.failure(ctx, err)
+			return a.conclude(result, account), err
 		}
 		if err != nil {
 			return result, err
 		}
+		account.Add(t.account)
+		if c.ticks != nil {
+			result.Tested = append(result.Tested, c.ticks(a, s))
+		}
 	}
-	return result, nil
+	result.Message = c.passed + describeTested(result.Tested)
+	return a.conclude(result, account), nil
 }

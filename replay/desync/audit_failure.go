@@ -11,16 +11,24 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
 )
 
-// failure describes the fault at which a trial has stopped.
-func (t *trial) failure(ctx context.Context, f *fault) (c Check, err error) {
+// failure describes the fault or the crash at which a trial has stopped.
+func (t *trial) failure(ctx context.Context, cause error) (c Check, err error) {
+	if crash, crashed := errors.AsType[*replay.Crash](cause); crashed {
+		return crashedCheck(t.name, crash), nil
+	}
+	f, _ := errors.AsType[*fault](cause)
 	c = Check{Name: t.name, Result: Failed, Tick: new(t.playhead.Tick()), Message: f.message}
+	if f.refused != nil {
+		c.Tick = f.refused
+		return c, nil
+	}
 	if f.differs {
 		c.Finding, err = t.finding(ctx)
 	}
 	if err == nil && f.lossy && t.name == restoreCheck {
 		t.lost, err = t.listLosses(ctx)
 	}
-	if err == nil && *c.Tick > t.stretch.First() {
+	if err == nil && !f.lossy && *c.Tick > t.stretch.First() {
 		c.Phase = t.findPhase(ctx, f)
 	}
 	return c, cmp.Or(err, ctx.Err())
@@ -30,18 +38,13 @@ func (t *trial) failure(ctx context.Context, f *fault) (c Check, err error) {
 // that fails shows only a few, since most fields start as a new engine has them. A crash
 // ends the list, and the check has failed anyway.
 func (t *trial) listLosses(ctx context.Context) (lost []string, err error) {
-	var runs [2]*replay.Playhead
-	for i := range runs {
-		e, err := t.plain.Start(t.driver)
-		if err != nil {
-			return nil, err
-		}
-		defer replay.Release(e)
-		if runs[i], err = t.playheadOf(e); err != nil {
-			return nil, err
-		}
+	saving, restoring := t.newTrial(t.check, t.stretch), t.newTrial(t.check, t.stretch)
+	defer saving.release()
+	defer restoring.release()
+	if err := cmp.Or(saving.open(), restoring.open()); err != nil {
+		return nil, err
 	}
-	plain, restored := runs[0], runs[1]
+	plain, restored := saving.playhead, restoring.playhead
 	for err = plain.Begin(); err == nil; err = plain.AdvanceTo(ctx, plain.Tick()+t.Every) {
 		crash := replay.Guard(restored.Engine(), plain.Tick(), func() {
 			saved, err := plain.Checkpoint()
@@ -70,7 +73,7 @@ func (t *trial) finding(ctx context.Context) (*Finding, error) {
 	}
 	own := liveEvidence(t.playhead.Engine().State().Clone())
 	plain.labels, own.labels = labelsOf(t.playhead.Engine()), labelsOf(t.playhead.Engine())
-	plain.recoverFrom(t.saved.State)
+	plain.recoverFrom(t.restored.State)
 	plain.recoverFrom(own.state)
 	if !plain.known() && t.stretch.First() == 0 {
 		e, err := t.plain.Start(t.driver)
@@ -90,39 +93,46 @@ func (t *trial) finding(ctx context.Context) (*Finding, error) {
 // findPhase runs a trial again, and looks into the tick at which it has failed. It returns
 // "" if that shows no phase, as when the fault lies between two ticks.
 func (t *trial) findPhase(ctx context.Context, f *fault) (phase string) {
-	again := t.upToFailure(ctx, t.check)
-	if again == nil {
+	quiet := *t.auditor
+	quiet.Progress = nil
+	again, plain := quiet.newTrial(t.check, t.stretch), quiet.newTrial(checks[0], t.stretch)
+	defer again.release()
+	defer plain.release()
+	before := t.playhead.Tick() - 1
+	if again.repeat(ctx, t.restored, before) != nil {
 		return ""
 	}
-	defer replay.Release(again.Engine())
 	if t.alone {
-		return stalePhase(ctx, again, f.message)
+		return stalePhase(ctx, again.playhead, f.message)
 	}
-	own, err := rerun.Watch(ctx, again)
-	plain := t.upToFailure(ctx, checks[0])
-	if err != nil || plain == nil {
+	own, err := rerun.Watch(ctx, again.playhead)
+	if err != nil || plain.run(ctx, before) != nil {
 		return ""
 	}
-	defer replay.Release(plain.Engine())
-	sound, err := rerun.Watch(ctx, plain)
+	sound, err := rerun.Watch(ctx, plain.playhead)
 	if err != nil {
 		return ""
 	}
 	return rerun.FindParting(sound, own, t.choice).CertainPhase()
 }
 
-// upToFailure brings a new trial of a check to just before the tick at which this one has
-// failed. It returns nil if that fails sooner.
-func (t *trial) upToFailure(ctx context.Context, c check) *replay.Playhead {
-	quiet := *t.auditor
-	quiet.Progress = nil
-	again := &trial{auditor: &quiet, check: c, stretch: t.stretch}
-	if again.run(ctx, t.playhead.Tick()-1) != nil {
-		again.release()
-		return nil
+// repeat brings a new trial to a tick, the way that another came there after its last restore.
+func (t *trial) repeat(ctx context.Context, restored replay.Checkpoint, tick uint32) (err error) {
+	switch {
+	case restored.State.Schema == nil:
+		err = t.run(ctx, tick)
+	case t.name == restoreCheck:
+		err = t.open()
+		if err == nil {
+			err = t.guard(restored.Tick, func() error { return t.restore(restored) })
+		}
+	default:
+		err = t.run(ctx, restored.Tick)
 	}
-	replay.Release(again.spare)
-	return again.playhead
+	if err != nil {
+		return err
+	}
+	return t.playhead.AdvanceTo(ctx, tick)
 }
 
 // stalePhase runs a tick, and returns the phase from whose end on a cache is stale in a

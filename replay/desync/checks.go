@@ -3,9 +3,7 @@ package desync
 import (
 	"context"
 	"errors"
-	"fmt"
 
-	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
 )
@@ -13,16 +11,19 @@ import (
 // check is one of the audit's ways to disturb a run.
 type check struct {
 	name    string
-	between func(*trial) error // is called at every tick, the first and the last included
-	alone   bool               // it judges the run by itself, not against the plain one
-	passed  func(*auditor) string
+	between func(*trial, context.Context) error // is called at every tick, the first and the last included
+	alone   bool                                // it judges the run by itself, not against the plain one
+	passed  string
 	differs string // what it means if the run goes another way
 	needs   string // of an engine that may lack it
+
+	// ticks returns those of a stretch on which it disturbs the run. It is nil if it does on all.
+	ticks func(*auditor, *replay.Stretch) Series
 }
 
 // How often a new engine joins a stretch, and how far a rollback goes.
 const (
-	joins         = 7
+	joins         = 16
 	rollbackTicks = 4
 )
 
@@ -31,228 +32,130 @@ const (
 	needsRestore = "it cannot save and restore"
 )
 
-func always(text string) func(*auditor) string { return func(*auditor) string { return text } }
-
-func periodic(text string) func(*auditor) string {
-	return func(a *auditor) string { return text + " every " + words.Count(a.Every, "tick") }
-}
-
 // checks starts with the one that the others depend on.
 var checks = []check{
 	{
-		name: "twice", between: func(*trial) error { return nil },
-		passed: always("ran again in the same process"), differs: "the second run differs from the first",
+		name: "twice", between: func(*trial, context.Context) error { return nil },
+		passed: "ran again in the same process", differs: "the second run differs from the first",
 	},
 	{
 		name: "caches", between: (*trial).checkCaches, alone: true,
-		passed: always("rebuilt every cache on every tick"), needs: "it has no check of its caches",
+		passed: "rebuilt every cache on every tick", needs: "it has no check of its caches",
 	},
 	{
-		name: restoreCheck, between: (*trial).swap, needs: needsRestore,
-		passed: periodic("saved and restored"), differs: "the restored world goes another way",
+		name: restoreCheck, between: (*trial).saveForLater, ticks: (*auditor).saveTicks, needs: needsRestore,
+		passed: "saved and restored", differs: "the runs with and without saves differ",
 	},
 	{
-		name: "rollback", between: (*trial).rollBack, needs: needsRestore,
-		passed: periodic("ran ahead and rolled back"), differs: "the world that was rolled back goes another way",
+		name: "rollback", between: (*trial).rollBack, ticks: (*auditor).saveTicks, needs: needsRestore,
+		passed: "ran ahead and rolled back", differs: "the world that was rolled back goes another way",
 	},
 	{
-		name: "join", between: (*trial).join, needs: needsRestore,
-		passed:  always("joined late, on a new engine each time"),
-		differs: "the world that joined late goes another way",
+		name: "join", between: (*trial).join, ticks: (*auditor).joinTicks, needs: needsRestore,
+		passed: "had a new engine join", differs: "the world that joined late goes another way",
 	},
 	{
 		name: "observers", between: (*trial).observe, needs: "it has no phases, events or queries",
-		passed: always("was watched and queried on every tick"), differs: "the runs with and without observers differ",
+		passed: "was watched and queried on every tick", differs: "the runs with and without observers differ",
 	},
 	{
 		name: "bots", between: (*trial).think, needs: "it has no bots",
-		passed: always("had a bot look at it for every side"), differs: "the runs with and without bots differ",
+		passed: "had a bot look at it for every side", differs: "the runs with and without bots differ",
 	},
 }
 
 // recordedCheck comes after those. It needs no run of its own.
 const recordedCheck = "recorded"
 
-// fault is the error with which a check fails.
-type fault struct {
-	message string
-	differs bool // the trial's engine holds another state than the plain run
-	lossy   bool // it does so straight after a restore
+func (a *auditor) saveTicks(s *replay.Stretch) Series { return seriesOf(s.First(), s.Last(), a.Every) }
+
+func (*auditor) joinTicks(s *replay.Stretch) Series {
+	every := max((s.Last()-s.First())/joins, 1)
+	return seriesOf(min(s.First()+every, s.Last()), s.Last(), every)
 }
 
-func (f *fault) Error() string { return f.message }
+// rollBack runs ahead on the guess that no orders come, and takes that back.
+func (t *trial) rollBack(ctx context.Context) error {
+	if !t.isDue() {
+		return nil
+	}
+	saved, err := t.save()
+	if err != nil {
+		return err
+	}
+	if err := t.runAhead(ctx); err != nil {
+		return err
+	}
+	return t.restore(saved)
+}
 
-// asFault returns nil for nil, and leaves alone an error that says nothing of the match.
-func asFault(err error) error {
-	if err == nil || errors.Is(err, replay.ErrEngineFailed) || errors.Is(err, errors.ErrUnsupported) {
+// runAhead runs some ticks without orders. For as long as the match has none either, it holds them
+// to the plain run. That finds what shows only some ticks after a restore, and the next would mend.
+func (t *trial) runAhead(ctx context.Context) error {
+	left := rollbackTicks
+	for ; left > 0 && t.nextTickIsIdle(); left-- {
+		if err := t.playhead.Advance(ctx); err != nil {
+			return err
+		}
+		if err := t.compare(t.differs); err != nil {
+			return err
+		}
+	}
+	for range left {
+		if err := t.playhead.Engine().Step(nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// nextTickIsIdle reports whether the stretch goes on, with a tick that has no orders.
+func (t *trial) nextTickIsIdle() bool {
+	if t.playhead.Tick() == t.stretch.Last() {
+		return false
+	}
+	orders, err := t.stretch.Orders(t.playhead.Tick() + 1)
+	return err == nil && len(orders) == 0
+}
+
+// join moves the match to a new engine, which then plays on undisturbed until the next one joins.
+func (t *trial) join(context.Context) error {
+	if !t.isDue() {
+		return nil
+	}
+	saved, err := t.save()
+	if err != nil {
+		return err
+	}
+	left := t.playhead.Engine()
+	defer replay.Release(left) // only then, or its process would take the new engine
+	if err := t.open(); err != nil {
+		return err
+	}
+	return t.restore(saved)
+}
+
+func (t *trial) checkCaches(context.Context) error {
+	if t.can.CheckCaches == nil {
+		return errors.ErrUnsupported
+	}
+	err := t.can.CheckCaches()
+	if err == nil || errors.Is(err, replay.ErrEngineFailed) {
 		return err
 	}
 	return &fault{message: err.Error()}
 }
 
-// trial is one check on one stretch.
-type trial struct {
-	*auditor
-	check
-	stretch  *replay.Stretch
-	playhead *replay.Playhead
-	spare    replay.Engine     // the engine before the last swap or join
-	saved    replay.Checkpoint // the last
-}
-
-func (t *trial) playheadOf(e replay.Engine) (*replay.Playhead, error) {
-	p := replay.NewPlayhead(t.stretch, e)
-	return p, p.Choose(t.Fields)
-}
-
-func (t *trial) release() {
-	if t.playhead != nil {
-		replay.Release(t.playhead.Engine())
-	}
-	replay.Release(t.spare)
-}
-
-func (t *trial) run(ctx context.Context, last uint32) error {
-	e, err := t.plain.Start(t.driver)
-	if err != nil {
-		return err
-	}
-	t.playhead, err = t.playheadOf(e)
-	if err != nil {
-		return err
-	}
-	if err := t.playhead.Begin(); err != nil {
-		return err
-	}
-	for {
-		if err := t.compare(t.differs); err != nil {
-			return err
-		}
-		if crash := replay.Guard(t.playhead.Engine(), t.playhead.Tick(), func() { err = t.between(t) }); crash != nil {
-			return crash
-		}
-		if err != nil || t.playhead.Tick() == last {
-			return err
-		}
-		if err := t.playhead.Advance(ctx); err != nil {
-			return err
-		}
-		t.progress(1)
-	}
-}
-
-// compare holds the engine to the plain run.
-func (t *trial) compare(meaning string) error {
-	if t.alone {
-		return nil
-	}
-	err := t.playhead.Check()
-	if _, differs := errors.AsType[*replay.Mismatch](err); !differs {
-		return err
-	}
-	if t.saved.State.Schema != nil && t.saved.Tick < t.playhead.Tick() {
-		meaning += fmt.Sprintf(" (last saved at tick %d)", t.saved.Tick)
-	}
-	return &fault{message: meaning, differs: true}
-}
-
-func (t *trial) due(every uint32) bool { return (t.playhead.Tick()-t.stretch.First())%every == 0 }
-
-func (t *trial) save() (err error) {
-	t.saved, err = t.playhead.Checkpoint()
-	return asFault(err)
-}
-
-// restore goes on with an engine that is given the saved state.
-func (t *trial) restore(e replay.Engine) error {
-	restored, err := t.playheadOf(e)
-	if err != nil {
-		return err
-	}
-	err = restored.Resume(t.saved)
-	if _, lossy := errors.AsType[*replay.LossyRestore](err); lossy {
-		t.playhead = restored
-		return &fault{message: "the restored state is not the saved one", differs: true, lossy: true}
-	}
-	if err == nil {
-		t.playhead = restored
-	}
-	return asFault(err)
-}
-
-// swap moves the match to a second engine, in which whatever lies outside the
-// state is out of date.
-func (t *trial) swap() (err error) {
-	if !t.due(t.Every) {
-		return nil
-	}
-	if t.spare == nil {
-		t.spare, err = t.plain.Start(t.driver)
-		if err != nil {
-			return err
-		}
-	}
-	if err := t.save(); err != nil {
-		return err
-	}
-	next := t.spare
-	t.spare = t.playhead.Engine()
-	return t.restore(next)
-}
-
-// rollBack runs ahead on the guess that no orders come, and takes that back.
-func (t *trial) rollBack() error {
-	if !t.due(t.Every) {
-		return nil
-	}
-	if err := t.save(); err != nil {
-		return err
-	}
-	for range min(t.Every, rollbackTicks) {
-		if err := t.playhead.Engine().Step(nil); err != nil {
-			return err
-		}
-	}
-	return t.restore(t.playhead.Engine())
-}
-
-func (t *trial) join() error {
-	if t.playhead.Tick() == t.stretch.First() || !t.due(max((t.stretch.Last()-t.stretch.First())/(joins+1), 1)) {
-		return nil
-	}
-	if err := t.save(); err != nil {
-		return err
-	}
-	e, err := t.plain.Start(t.driver)
-	if err != nil {
-		return err
-	}
-	replay.Release(t.spare)
-	t.spare = t.playhead.Engine()
-	return t.restore(e)
-}
-
-func (t *trial) can() replay.Capabilities { return replay.CapabilitiesOf(t.playhead.Engine()) }
-
-func (t *trial) checkCaches() error {
-	checkCaches := t.can().CheckCaches
-	if checkCaches == nil {
-		return errors.ErrUnsupported
-	}
-	return asFault(checkCaches())
-}
-
 // observe does all that an onlooker may do.
-func (t *trial) observe() error {
-	can := t.can()
-	if can.Observe == nil && can.Query == nil && can.Events == nil {
+func (t *trial) observe(context.Context) error {
+	if t.can.Observe == nil && t.can.Query == nil && t.can.Events == nil {
 		return errors.ErrUnsupported
 	}
-	if can.Observe != nil {
-		can.Observe(func(string) { t.playhead.Engine().State() })
+	if t.can.Observe != nil {
+		t.can.Observe(func(string) { t.playhead.Engine().State() })
 	}
-	if can.Query != nil {
-		if err := can.Query(); err != nil {
+	if t.can.Query != nil {
+		if err := t.can.Query(); err != nil {
 			return err
 		}
 	}
@@ -262,12 +165,11 @@ func (t *trial) observe() error {
 	return t.compare("looking at the world changed it")
 }
 
-func (t *trial) think() error {
-	think := t.can().Think
-	if think == nil {
+func (t *trial) think(context.Context) error {
+	if t.can.Think == nil {
 		return errors.ErrUnsupported
 	}
-	if err := think(nil); err != nil {
+	if err := t.can.Think(nil); err != nil {
 		return err
 	}
 	return t.compare("a bot changed the world by looking at it")

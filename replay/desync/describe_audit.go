@@ -13,13 +13,9 @@ import (
 // WriteText writes the report for a terminal.
 func (r *AuditReport) WriteText(w io.Writer) error {
 	var t page.Text
-	switch failed := slices.IndexFunc(r.Checks, func(c Check) bool { return c.Result == Failed }); {
-	case failed < 0:
-		t.Row(fmt.Sprintf("Passed: this build agrees with itself over %s.", words.Count(r.Ticks, "tick")))
-	case r.Checks[failed].Name == recordedCheck:
-		t.Row("Failed: this build does not give what the file has recorded.")
-	default:
-		t.Row("Failed: this build disagrees with itself.")
+	t.Row(r.headline())
+	if r.Result == Passed && r.Every > 1 {
+		t.Row(fmt.Sprintf("It saved only every %d ticks, and so misses state that lives between two saves.", r.Every))
 	}
 	t.Row()
 	for _, c := range r.Checks {
@@ -48,6 +44,68 @@ func (r *AuditReport) WriteText(w io.Writer) error {
 		}
 	}
 	return t.Flush(w)
+}
+
+func (r *AuditReport) headline() string {
+	failed, skipped := r.named(Failed), r.named(Skipped)
+	switch {
+	case r.Result == Incomplete:
+		return "Partial: no check failed, but not everything was compared."
+	case r.Result == Failed && slices.Equal(failed, []string{recordedCheck}):
+		return "Failed: this build does not give what the file has recorded."
+	case r.Result == Failed:
+		return "Failed: this build disagrees with itself."
+	}
+	passed := "Passed: this build agrees with itself over " + words.Count(r.Ticks, "tick")
+	if skipped != nil {
+		passed += "; skipped, since the engine lacks them: " + strings.Join(skipped, ", ")
+	}
+	return passed + "."
+}
+
+// named returns the names of the checks that have an outcome.
+func (r *AuditReport) named(outcome Outcome) (names []string) {
+	for _, c := range r.Checks {
+		if c.Result == outcome {
+			names = append(names, c.Name)
+		}
+	}
+	return names
+}
+
+// describeTested gives " on every tick" or " every 10 ticks: at 0, 10, ... 600", and "" for no series.
+func describeTested(tested []Series) string {
+	const mostSeries = 3
+	if len(tested) == 0 {
+		return ""
+	}
+	var lists []string
+	every := tested[0].Every
+	for _, s := range tested {
+		lists = append(lists, s.String())
+		if s.Every != every {
+			every = 0
+		}
+	}
+	list := words.Some(lists, mostSeries)
+	switch every {
+	case 0:
+		return " at ticks " + list
+	case 1:
+		return " on every tick"
+	}
+	return fmt.Sprintf(" every %d ticks: at %s", every, list)
+}
+
+// String gives "0, 10, ... 600".
+func (s Series) String() string {
+	switch (s.Last - s.First) / max(s.Every, 1) {
+	case 0:
+		return fmt.Sprint(s.First)
+	case 1:
+		return fmt.Sprintf("%d, %d", s.First, s.Last)
+	}
+	return fmt.Sprintf("%d, %d, ... %d", s.First, s.First+s.Every, s.Last)
 }
 
 func (c Check) writeRow(t *page.Text) {

@@ -62,7 +62,7 @@ func TestFault03MissingFromTheSave(t *testing.T) {
 		e.edit(func(s state.Snapshot) { check(s.Set(path("weapon[1:0].reload"), 0)) })
 	}}
 	c, text := audit(t, record(t, battle()), f, "restore", "rollback", "join")
-	equal(t, "tick", *c.Tick, f.firstFired(t))
+	equal(t, "tick", *c.Tick, slices.Min(f.fired)) // the saves are not tried in order
 	equal(t, "fields", c.Fields, []string{"weapon.reload"})
 	equal(t, "rows", c.Rows, []string{"weapon[1:0]"})
 	contains(t, text, "the restored state is not the saved one")
@@ -143,7 +143,7 @@ func TestAuditSavesMidMatchWhateverItIsTold(t *testing.T) {
 func TestAuditPassesASoundBuild(t *testing.T) {
 	t.Parallel()
 	file := record(t, scene("showcase", 0, 200))
-	r := must(desync.Audit(t.Context(), file, scenario.Driver{}, desync.AuditOptions{Every: 1}))
+	r := must(desync.Audit(t.Context(), file, scenario.Driver{}, desync.AuditOptions{}))
 	if r.Ticks != 200 || len(r.Checks) != 8 || slices.ContainsFunc(r.Checks, func(c desync.Check) bool {
 		return c.Result != desync.Passed
 	}) {

@@ -1,0 +1,187 @@
+package desync_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/adapt"
+	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/sim/state"
+)
+
+func checkNamed(r *desync.AuditReport, name string) desync.Check {
+	for _, c := range r.Checks {
+		if c.Name == name {
+			return c
+		}
+	}
+	panic("the audit has no check " + name)
+}
+
+func failsAt(t *testing.T, r *desync.AuditReport, name string, tick uint32) {
+	t.Helper()
+	if c := checkNamed(r, name); r.Result != desync.Failed || c.Result != desync.Failed || *c.Tick != tick {
+		t.Errorf("want %s to fail at tick %d; got:\n%s", name, tick, textOf(r))
+	}
+}
+
+func TestAuditFindsStateThatLivesTwoTicksWhereverItIs(t *testing.T) {
+	if _, err := exec.LookPath("node"); err != nil {
+		t.Skip("the game in JavaScript needs Node")
+	}
+	t.Parallel()
+	const game = "testdata/sparks.js"
+	dump, file := filepath.Join(t.TempDir(), "a.jsonl"), filepath.Join(t.TempDir(), "a.rep")
+	check(desync.Engine{Command: []string{"node", game}}.Use(t.Context(), func(d replay.Driver) error {
+		for lit := uint32(10); lit < 22; lit++ {
+			check(os.WriteFile(dump, []byte(run(t, 0, "node", game, fmt.Sprint(lit))), 0o600))
+			run(t, 0, build("sound"), "import", dump, "-o", file, "--orders", "inputs")
+			r := must(desync.Audit(t.Context(), file, d, desync.AuditOptions{}))
+			failsAt(t, r, "restore", lit+1)
+			failsAt(t, r, "rollback", lit+1)
+		}
+		return nil
+	}))
+	contains(t, run(t, 1, build("sound"), "audit", file, "--engine", "node "+game), "sparks[21]", "last saved at tick 21")
+}
+
+// fuse is the world of some games whose save leaves out Hidden.
+type fuse struct {
+	Tick, Bangs int
+	Hidden      int `state:"-" json:"-"`
+}
+
+// auditFuse records a game that has an order at one tick, and audits it. Loaded, which may be nil,
+// is called after each load.
+func auditFuse(t *testing.T, order uint32, step func(*fuse, bool), loaded func(*fuse), every uint32) *desync.AuditReport {
+	game := adapt.Game[fuse]{
+		Name: "fuse",
+		New:  func([]byte) (*fuse, error) { return new(fuse), nil },
+		Step: func(w *fuse, orders []replay.Order) error {
+			w.Tick++
+			step(w, len(orders) > 0)
+			return nil
+		},
+		Save: func(w *fuse) ([]byte, error) { return json.Marshal(w) },
+		Load: func(w *fuse, saved []byte) error {
+			err := json.Unmarshal(saved, w)
+			if loaded != nil {
+				loaded(w)
+			}
+			return err
+		},
+	}
+	file := filepath.Join(t.TempDir(), "a.rep")
+	check(game.Record(file, nil, 600, func(tick uint32) []replay.Order {
+		if tick == order {
+			return []replay.Order{{1}}
+		}
+		return nil
+	}))
+	return must(desync.Audit(t.Context(), file, game.Driver(), desync.AuditOptions{Every: every}))
+}
+
+// bangAtHidden returns a step in which an order sets off a bang after a delay.
+func bangAtHidden(delay int) func(*fuse, bool) {
+	return func(w *fuse, ordered bool) {
+		if ordered {
+			w.Hidden = w.Tick + delay
+		}
+		if w.Tick == w.Hidden {
+			w.Bangs++
+		}
+	}
+}
+
+// A rollback does not disturb this fault, and engines that take turns hide some of the delays.
+func TestAuditFindsWhatASaveLeavesOutWhateverItsDelay(t *testing.T) {
+	for _, order := range []uint32{1, 77, 254, 255, 256, 590} {
+		for delay := 1; delay <= 6; delay++ {
+			failsAt(t, auditFuse(t, order, bangAtHidden(delay), nil, 0), "restore", order+uint32(delay))
+		}
+	}
+}
+
+func TestAuditFindsWhatALaterRestoreWouldMend(t *testing.T) {
+	loaded := func(w *fuse) {
+		w.Hidden = 0
+		if w.Tick == 100 {
+			w.Hidden = 103
+		}
+	}
+	failsAt(t, auditFuse(t, 0, bangAtHidden(0), loaded, 0), "rollback", 103)
+}
+
+func TestAuditFindsWhatARestoreDoesNotReset(t *testing.T) {
+	step := func(w *fuse, _ bool) {
+		if w.Hidden > w.Tick+10 { // further back than a rollback goes
+			w.Bangs++
+		}
+		w.Hidden = max(w.Hidden, w.Tick)
+	}
+	r := auditFuse(t, 0, step, nil, 0)
+	equal(t, "rollback", checkNamed(r, "rollback").Result, desync.Passed)
+	contains(t, checkNamed(r, "restore").Message, "goes another way", "on an engine that had run later ticks")
+}
+
+func TestAnAuditSaysWhatItHasNotTested(t *testing.T) {
+	sound := func(*fuse, bool) {}
+	r := auditFuse(t, 0, sound, nil, 0)
+	equal(t, "result", r.Result, desync.Passed)
+	equal(t, "restore", checkNamed(r, "restore").Tested, []desync.Series{{First: 0, Last: 600, Every: 1}})
+	equal(t, "join", checkNamed(r, "join").Tested, []desync.Series{{First: 37, Last: 592, Every: 37}})
+	contains(t, textOf(r), "600 ticks; skipped, since the engine lacks them: caches, observers, bots.\n",
+		"saved and restored on every tick", "every 37 ticks: at 37, 74, ... 592")
+
+	r = auditFuse(t, 0, sound, nil, 70)
+	equal(t, "rollback", checkNamed(r, "rollback").Tested, []desync.Series{{First: 0, Last: 560, Every: 70}})
+	contains(t, textOf(r), "It saved only every 70 ticks", "saved and restored every 70 ticks: at 0, 70, ... 560")
+}
+
+func TestAnAuditThatCannotCompareTheFileIsNoPass(t *testing.T) {
+	game := tallyGame(1, true)
+	file := filepath.Join(t.TempDir(), "a.rep")
+	game.Rules = 1
+	check(game.Record(file, nil, 9, nil))
+	game.Rules = 2
+	r, err := desync.Audit(t.Context(), file, game.Driver(), desync.AuditOptions{})
+	contains(t, fmt.Sprint(err), "rules revision 1", "not compared")
+	equal(t, "result", r.Result, desync.Incomplete)
+	equal(t, "recorded", checkNamed(r, "recorded").Result, desync.Incomplete)
+
+	whole := must(os.ReadFile(record(t, scene("battle", 2, 300))))
+	in := must(desync.Read("cut.rep", bytes.NewReader(whole[:len(whole)-100])))
+	r, err = in.Audit(t.Context(), stock, desync.AuditOptions{Every: 50})
+	_, damaged := errors.AsType[*replay.Damage](err)
+	equal(t, "the error is damage", damaged, true)
+	contains(t, textOf(r), "Partial: ")
+}
+
+// fickle restores only states before tick 20.
+type fickle struct{ replay.Engine }
+
+func (e fickle) Restore(s state.Snapshot) error {
+	if must(s.Get(path("world[0].tick"))) >= 20 {
+		return errors.ErrUnsupported
+	}
+	return e.Engine.Restore(s)
+}
+
+type fickleDriver struct{ replay.Driver }
+
+func (d fickleDriver) Open(h *replay.Header) (replay.Engine, error) {
+	return fickle{must(d.Driver.Open(h))}, nil
+}
+
+func TestAnEngineThatRestoresOnlySomeTicksFailsItsAudit(t *testing.T) {
+	r := must(desync.Audit(t.Context(), record(t, scene("battle", 2, 30)), fickleDriver{stock}, desync.AuditOptions{}))
+	failsAt(t, r, "restore", 20)
+	failsAt(t, r, "rollback", 20)
+}
