@@ -147,8 +147,12 @@ func writeDump(b *testing.B, path string, fault int) {
 // a busy machine slows both.
 func BenchmarkAudit(b *testing.B) {
 	dir := b.TempDir()
-	invoke(b, dir, 0, "record skirmish -o a.rep")
-	compare(b, dir, "audit a.rep", "verify a.rep")
+	for _, match := range []string{"skirmish", "battle --units 1000 --ticks 900"} {
+		b.Run(strings.Fields(match)[0], func(b *testing.B) {
+			invoke(b, dir, 0, "record "+match+" -o a.rep")
+			compare(b, dir, "audit a.rep", "verify a.rep")
+		})
+	}
 }
 
 func BenchmarkSixteenBots(b *testing.B) {

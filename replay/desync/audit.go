@@ -172,7 +172,6 @@ func (a *auditor) runPlain(ctx context.Context, in *Input) (*Input, error) {
 func (a *auditor) checkRecorded(ctx context.Context, in, plain *Input) (Check, error) {
 	c := Check{Name: recordedCheck}
 	var account replay.Account
-	account.Expect(in.reader.Ticks())
 	own, rules := plain.reader.Crash(), in.reader.Header().Rules
 	if rules != replay.RulesFor(a.driver, in.reader.Header()) && own == nil {
 		account.Doubt(fmt.Errorf("the file is of rules revision %d, which this build lacks, so its hashes were "+
@@ -180,26 +179,28 @@ func (a *auditor) checkRecorded(ctx context.Context, in, plain *Input) (Check, e
 		return a.conclude(c, account), nil
 	}
 	r, err := plain.Diff(ctx, in, Options{Driver: a.driver, Fields: a.Fields})
-	damage, damaged := errors.AsType[*replay.Damage](err)
+	if r == nil {
+		return c, err
+	}
+	result := r.Result
 	switch {
-	case err == nil && r.Result == Diverged && r.Tick == nil:
-		account.Differ()
+	case result == Diverged && r.Tick == nil && r.Range == nil:
 		c.Message = "this build compiles the game's files differently"
-	case err == nil && r.Result == Diverged:
-		account.Differ()
+	case result == Diverged && r.Tick == nil:
+		c.Message = fmt.Sprintf("this build does not reproduce the file within %v", r.Range)
+	case result == Diverged:
 		c.Tick, c.Phase, c.Finding = r.Tick, r.Phase, &r.Finding
 		c.Message = "this build does not reproduce the file"
 	case own != nil:
-		account.Differ()
-		c = crashedCheck(c.Name, own)
-	case err == nil:
-		account.Prove(r.TicksSame)
-		c.Message = "gave the recorded hash of every tick"
-	case damaged:
-		account.Doubt(onlyBefore(damage))
+		result, c = Diverged, crashedCheck(c.Name, own)
+	case in.reader.Damage() != nil:
+		result, err = Partial, onlyBefore(in.reader.Damage())
+	case result == Prefix && in.reader.Crash() != nil:
+		result, c.Message = Same, "gave the recorded hash of every tick, and did not crash as the recorder did"
 	default:
-		return c, err
+		c.Message = "gave the recorded hash of every tick"
 	}
+	account.Enter(result, err)
 	return a.conclude(c, account), nil
 }
 
