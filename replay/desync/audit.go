@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
@@ -201,6 +202,10 @@ func (a *auditor) checkRecorded(ctx context.Context, in, plain *Input) (Check, e
 		c.Message = "gave the recorded hash of every tick"
 	}
 	account.Enter(result, err)
+	if lacking := a.choice.Lacking(in.reader.Header().Schema, plain.reader.Header().Schema); lacking != nil {
+		account.Doubt(fmt.Errorf("this build has no %s to compare with the file's; --ignore leaves a field out",
+			strings.Join(lacking, ", ")))
+	}
 	return a.conclude(c, account), nil
 }
 

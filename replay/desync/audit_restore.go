@@ -1,10 +1,12 @@
 package desync
 
-// The restore check must give each save to an engine that has run none of the ticks before it.
+// The restore check gives each save to an engine that has run none of the ticks before it.
 // Otherwise what the save leaves out may still be there: of two engines that take turns, each
-// remembers what it did two ticks ago. A new engine for each tick would cost up to a hundred
-// times the tick. So the check collects a batch of saves, and gives them to one new engine from the
-// last to the first.
+// remembers what it did two ticks ago.
+//
+// A new engine for each save is best, but starting one can cost a hundred ticks. So in a long or
+// large match the check collects a batch of saves, and gives them to one new engine from the last
+// to the first.
 
 import (
 	"context"
@@ -14,10 +16,10 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay"
 )
 
-// A batch is full at whichever of these limits comes first.
 const (
-	batchSaves = 256
-	batchBytes = 32 << 20
+	mostEngines = 1024     // that the check starts for one stretch, unless its batches would be too large
+	startBytes  = 32 << 20 // of setup, game data and state, which those engines load in all
+	batchBytes  = 32 << 20 // of the states in a batch
 )
 
 const restoredDiffers = "the restored world goes another way"
@@ -31,16 +33,21 @@ func (t *trial) saveForLater(ctx context.Context) error {
 		}
 		t.batch = append(t.batch, saved)
 	}
-	if len(t.batch) == 0 {
-		return nil
-	}
-	isFull := len(t.batch) >= batchSaves || len(t.batch)*t.batch[len(t.batch)-1].State.Size() >= batchBytes
-	if !isFull && t.playhead.Tick() < t.stretch.Last() {
+	if len(t.batch) == 0 || !t.batchIsFull() && t.playhead.Tick() < t.stretch.Last() {
 		return nil
 	}
 	batch := t.batch
 	t.batch = nil
 	return t.tryBatch(ctx, batch)
+}
+
+// batchIsFull reports whether the batch has its share of the stretch's saves. It estimates the
+// cost of a new engine from sizes, since a clock would make the audit's result vary.
+func (t *trial) batchIsFull() bool {
+	h, stateBytes := t.plain.Header(), t.batch[len(t.batch)-1].State.Size()
+	engines := min(startBytes/(len(h.Setup)+len(h.Game)+stateBytes+1), mostEngines)
+	saves := int64((t.stretch.Last()-t.stretch.First())/t.Every) + 1
+	return int64(len(t.batch)*engines) >= saves || len(t.batch)*stateBytes >= batchBytes
 }
 
 // tryBatch runs on from each of some saves. If one fails, the trial takes over the engine that did.

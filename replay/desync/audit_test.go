@@ -58,29 +58,39 @@ type fuse struct {
 	Hidden      int `state:"-" json:"-"`
 }
 
-// auditFuse records a game that has an order at one tick, and audits it. Loaded, which may be nil,
-// is called after each load.
-func auditFuse(t *testing.T, order uint32, step func(*fuse, bool), loaded func(*fuse), every uint32) *desync.AuditReport {
+// fuseGame is one of those, with a match that has an order at one tick.
+type fuseGame struct {
+	step   func(w *fuse, ordered bool)
+	loaded func(*fuse) // is called after each load; may be nil
+	order  uint32
+	large  bool // its setup is, so that the restore check tries its saves in batches
+}
+
+func (g fuseGame) audit(t *testing.T, every uint32) *desync.AuditReport {
 	game := adapt.Game[fuse]{
 		Name: "fuse",
 		New:  func([]byte) (*fuse, error) { return new(fuse), nil },
 		Step: func(w *fuse, orders []replay.Order) error {
 			w.Tick++
-			step(w, len(orders) > 0)
+			g.step(w, len(orders) > 0)
 			return nil
 		},
 		Save: func(w *fuse) ([]byte, error) { return json.Marshal(w) },
 		Load: func(w *fuse, saved []byte) error {
 			err := json.Unmarshal(saved, w)
-			if loaded != nil {
-				loaded(w)
+			if g.loaded != nil {
+				g.loaded(w)
 			}
 			return err
 		},
 	}
 	file := filepath.Join(t.TempDir(), "a.rep")
-	check(game.Record(file, nil, 600, func(tick uint32) []replay.Order {
-		if tick == order {
+	var setup []byte
+	if g.large {
+		setup = make([]byte, 1<<20)
+	}
+	check(game.Record(file, setup, 600, func(tick uint32) []replay.Order {
+		if tick == g.order {
 			return []replay.Order{{1}}
 		}
 		return nil
@@ -102,9 +112,12 @@ func bangAtHidden(delay int) func(*fuse, bool) {
 
 // A rollback does not disturb this fault, and engines that take turns hide some of the delays.
 func TestAuditFindsWhatASaveLeavesOutWhateverItsDelay(t *testing.T) {
-	for _, order := range []uint32{1, 77, 254, 255, 256, 590} {
-		for delay := 1; delay <= 6; delay++ {
-			failsAt(t, auditFuse(t, order, bangAtHidden(delay), nil, 0), "restore", order+uint32(delay))
+	for _, large := range []bool{false, true} {
+		for _, order := range []uint32{1, 19, 20, 77, 590} {
+			for delay := range uint32(4) {
+				game := fuseGame{step: bangAtHidden(int(delay + 1)), order: order, large: large}
+				failsAt(t, game.audit(t, 0), "restore", order+delay+1)
+			}
 		}
 	}
 }
@@ -116,7 +129,7 @@ func TestAuditFindsWhatALaterRestoreWouldMend(t *testing.T) {
 			w.Hidden = 103
 		}
 	}
-	failsAt(t, auditFuse(t, 0, bangAtHidden(0), loaded, 0), "rollback", 103)
+	failsAt(t, fuseGame{step: bangAtHidden(0), loaded: loaded}.audit(t, 0), "rollback", 103)
 }
 
 func TestAuditFindsWhatARestoreDoesNotReset(t *testing.T) {
@@ -126,21 +139,21 @@ func TestAuditFindsWhatARestoreDoesNotReset(t *testing.T) {
 		}
 		w.Hidden = max(w.Hidden, w.Tick)
 	}
-	r := auditFuse(t, 0, step, nil, 0)
+	r := fuseGame{step: step, large: true}.audit(t, 0)
 	equal(t, "rollback", checkNamed(r, "rollback").Result, desync.Passed)
 	contains(t, checkNamed(r, "restore").Message, "goes another way", "on an engine that had run later ticks")
 }
 
 func TestAnAuditSaysWhatItHasNotTested(t *testing.T) {
-	sound := func(*fuse, bool) {}
-	r := auditFuse(t, 0, sound, nil, 0)
+	sound := fuseGame{step: func(*fuse, bool) {}}
+	r := sound.audit(t, 0)
 	equal(t, "result", r.Result, desync.Passed)
 	equal(t, "restore", checkNamed(r, "restore").Tested, []desync.Series{{First: 0, Last: 600, Every: 1}})
 	equal(t, "join", checkNamed(r, "join").Tested, []desync.Series{{First: 37, Last: 592, Every: 37}})
 	contains(t, textOf(r), "600 ticks; skipped, since the engine lacks them: caches, observers, bots.\n",
 		"saved and restored on every tick", "every 37 ticks: at 37, 74, ... 592")
 
-	r = auditFuse(t, 0, sound, nil, 70)
+	r = sound.audit(t, 70)
 	equal(t, "rollback", checkNamed(r, "rollback").Tested, []desync.Series{{First: 0, Last: 560, Every: 70}})
 	contains(t, textOf(r), "It saved only every 70 ticks", "saved and restored every 70 ticks: at 0, 70, ... 560")
 }
