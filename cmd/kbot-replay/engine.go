@@ -51,8 +51,8 @@ func engineCheckCommand() *cli.Command {
 		Usage:     "test a program that speaks the line protocol",
 		ArgsUsage: "CMD",
 		Description: `It names what is wrong, and what each missing request would be good for. Exits 1
-if a check fails. The engine is asked for a match with no setup and no orders,
-unless --replay names one.
+if a check fails, and 2 if the state never changes. The engine is asked for a
+match with no setup and no orders, unless --replay names one.
 
 Example:
    kbot-replay engine check 'node game.js'`,
@@ -79,10 +79,13 @@ func runEngineCheck(c *cli.Context) (err error) {
 	}
 	defer matches[len(matches)-1].Close()
 	report, err := engine.Check(c.Context, matches...)
-	if err == nil {
-		err = printReport(c, report, report.Result == desync.Passed)
+	if report == nil {
+		return err
 	}
-	if err == nil && report.Result == desync.Failed {
+	if err := printReport(c, report, report.Result == desync.Passed); err != nil {
+		return err
+	}
+	if report.Result == desync.Failed {
 		return errDiffers
 	}
 	return err

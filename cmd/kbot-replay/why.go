@@ -36,7 +36,8 @@ the source and Go it then builds each again with probes, runs the bad tick, and
 names the line. The source is never written to. With one file, side b is a run
 of its orders.
 
-Exits 1 if it explains a difference, 0 if there is none, and 2 if it cannot tell.
+Exits 1 if it explains a difference, 0 if it proves that there is none, and 2 if
+it cannot tell.
 
 Example:
    kbot-replay why linux.rep mac.rep --source-a v0.3.0 --source-b .`,
@@ -75,11 +76,10 @@ func runWhy(c *cli.Context) error {
 	if err == nil {
 		err = printReport(c, report, report.Kind == "")
 	}
-	namedSource := a.Source != "" || b.Source != ""
 	switch {
 	case err != nil:
 		return err
-	case report.Kind == why.Unknown, report.Kind == "" && namedSource && report.Problems != nil:
+	case report.Kind == why.Unknown:
 		return exitError{code: exitUnknown}
 	case report.Kind != "":
 		return errDiffers

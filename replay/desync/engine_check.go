@@ -2,6 +2,7 @@ package desync
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
@@ -14,29 +15,44 @@ import (
 
 // EngineReport is how well a program speaks the line protocol.
 type EngineReport struct {
-	Result Outcome `json:"result"` // Passed or Failed
+	Result Outcome `json:"result"` // Passed, Failed or Incomplete
 	Checks []Check `json:"checks"` // one that is skipped says what is missing
 }
 
 // Check tests the engine on the first of some matches that it opens. A nil match stands for
-// one with no setup and no orders.
+// one with no setup and no orders. If the result is [Incomplete], the report comes with an error
+// that says why.
 func (e Engine) Check(ctx context.Context, matches ...*replay.Reader) (*EngineReport, error) {
 	results, err := conform.Run(ctx, remote.EngineCommand(e.Command, e.Timeout), matches)
 	if err != nil {
 		return nil, err
 	}
-	r := &EngineReport{Result: Passed}
+	r := new(EngineReport)
+	var whole replay.Account
 	for _, result := range results {
-		c := Check{Name: result.Name, Result: Passed, Message: result.Message}
-		switch {
-		case result.Failed:
-			c.Result, r.Result = Failed, Failed
-		case result.Skipped:
-			c.Result = Skipped
+		c := Check{Name: result.Name, Result: Skipped, Message: result.Message}
+		if !result.Skipped {
+			account := accountOf(result)
+			whole.Add(account)
+			c.Result = outcomeOf(account)
 		}
 		r.Checks = append(r.Checks, c)
 	}
-	return r, nil
+	r.Result = outcomeOf(whole)
+	return r, whole.Err()
+}
+
+// accountOf takes a check that was made.
+func accountOf(result conform.Result) (account replay.Account) {
+	switch {
+	case result.Failed:
+		account.Enter(Diverged, nil)
+	case result.Unproved:
+		account.Enter(Partial, errors.New(result.Message))
+	default:
+		account.Enter(Same, nil)
+	}
+	return account
 }
 
 // WriteText writes the report for a terminal.
@@ -46,9 +62,12 @@ func (r *EngineReport) WriteText(w io.Writer) error {
 		counts[c.Result]++
 	}
 	var t page.Text
-	if r.Result == Failed {
+	switch r.Result {
+	case Failed:
 		t.Row(fmt.Sprintf("Failed: %s of the line protocol.", words.Count(counts[Failed], "check")))
-	} else {
+	case Incomplete:
+		t.Row(fmt.Sprintf("Partial: %s of the line protocol showed nothing.", words.Count(counts[Incomplete], "check")))
+	default:
 		t.Row(fmt.Sprintf("Passed: %s of the line protocol, with %d skipped.",
 			words.Count(counts[Passed], "check"), counts[Skipped]))
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/remote"
@@ -35,9 +34,10 @@ type failure struct {
 
 // checker makes the checks. It is for one goroutine.
 type checker struct {
-	engine *desync.Engine // nil for none
-	other  *remote.Driver // of engine; nil until it is needed
-	alive  func()         // if not nil, is called every few ticks
+	engine    *desync.Engine // nil for none
+	other     *remote.Driver // of engine; nil until it is needed
+	newFields []string       // of this build, which the engine lacks
+	alive     func()         // if not nil, is called every few ticks
 }
 
 func (c *checker) close() {
@@ -94,17 +94,21 @@ func (c *checker) run(ctx context.Context, check Check, file []byte) (*failure, 
 			c.alive()
 		}
 	}
-	verdict, err := replay.Verify(ctx, r, c.driver(ctx, check), replay.VerifyOptions{Progress: progress})
+	options := replay.VerifyOptions{Progress: progress}
+	if check == Engine {
+		options.Fields.Ignore = c.newFields
+	}
+	verdict, err := replay.Verify(ctx, r, c.driver(ctx, check), options)
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
-	case err != nil && check == Engine:
+	case verdict != nil:
+		return f.judge(r, verdict)
+	case check == Engine:
 		c.close() // the process may be unsound
 		return f.take(fmt.Errorf("in the other build, %w", err)), nil
-	case err != nil:
-		return f.take(err), nil
 	}
-	return f.judge(r, verdict)
+	return f.take(err), nil
 }
 
 var differences = map[Check]string{
@@ -125,11 +129,12 @@ func (f *failure) take(err error) *failure {
 	return f
 }
 
-// judge completes the failure from a verdict, or returns nil if that is a pass.
+// judge completes the failure from a verdict, or returns nil if that shows none. A verdict that
+// proves nothing is an error.
 func (f *failure) judge(r *replay.Reader, verdict *replay.Verdict) (*failure, error) {
 	tick, diverged := verdict.Diverged()
 	switch {
-	case len(verdict.Definitions) > 0 && !verdict.OtherRules:
+	case verdict.Miscompiled():
 		d := verdict.Definitions[0]
 		f.by = 1
 		f.message = fmt.Sprintf("the builds compile the game's files differently: %s is %s here and %s there",
@@ -142,10 +147,8 @@ func (f *failure) judge(r *replay.Reader, verdict *replay.Verdict) (*failure, er
 		}
 	case r.Crash() != nil:
 		f.take(fmt.Errorf("only in the first run, %w", r.Crash()))
-	case verdict.TicksChecked < r.Ticks():
-		return nil, fmt.Errorf("only %s of %d could be compared", words.Count(verdict.TicksChecked, "tick"), r.Ticks())
 	default:
-		return nil, nil
+		return nil, verdict.Account.Err()
 	}
 	return f, nil
 }

@@ -126,7 +126,7 @@ func (s *search) count(r *round) {
 
 // work plays and checks rounds until there are no more.
 func (s *search) work(ctx context.Context) {
-	c := &checker{engine: s.Engine}
+	c := &checker{engine: s.Engine, newFields: s.report.LeftOut}
 	defer c.close()
 	for r := range s.waiting {
 		c.alive = func() { r.alive.Store(true) }

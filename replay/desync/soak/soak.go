@@ -11,6 +11,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
 	"github.com/kbot-replay/kbot-replay/sim"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata"
@@ -39,6 +40,10 @@ type Report struct {
 	Seed   uint64  `json:"seed"`
 	Checks []Check `json:"checks"`
 	Coverage
+
+	// LeftOut lists the fields of this build that the other build lacks, and so was not compared in.
+	LeftOut []string `json:"leftOut,omitempty"`
+
 	Failure *Failure `json:"failure,omitempty"`
 }
 
@@ -117,8 +122,13 @@ func (s *search) prepare(ctx context.Context, c *checker) error {
 	if _, crashed := errors.AsType[*replay.Crash](err); crashed {
 		return nil // the first match shows that
 	}
-	if err == nil && !e.State().Schema.SameLayout(sim.Schema()) {
+	if err != nil {
+		return err
+	}
+	c.newFields, _ = relayout.OwnFields(sim.Schema(), replay.SchemaOf(e))
+	s.report.LeftOut = c.newFields
+	if c.newFields != nil { // the hashes cannot agree, so it takes the digests of the other fields
 		s.evidence = replay.EvidenceFields
 	}
-	return err
+	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"testing/fstest"
 	"time"
@@ -24,6 +25,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
 	"github.com/kbot-replay/kbot-replay/sim"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
 const root = "../../.."
@@ -57,6 +59,9 @@ type faulty struct {
 
 func (d faulty) Open(h *replay.Header) (replay.Engine, error) {
 	e, err := kbot.Open(h)
+	if fault, older := strings.CutPrefix(d.fault, "older, "); older {
+		return olderEngine{faultyEngine{e, fault}}, err
+	}
 	return faultyEngine{e, d.fault}, err
 }
 
@@ -79,6 +84,32 @@ func (e faultyEngine) Step(orders []replay.Order) error {
 		time.Sleep(time.Hour)
 	}
 	return err
+}
+
+// olderEngine lacks the field side.shots, for which it has one of another name.
+type olderEngine struct{ replay.Engine }
+
+var olderSchema = sync.OnceValue(func() state.Schema {
+	schema := slices.Clone(sim.Schema())
+	side := &schema[schema.Index("side")]
+	side.Fields = slices.Clone(side.Fields)
+	side.Fields[side.Index("shots")].Name = "volleys"
+	return schema
+})
+
+func (e olderEngine) State() state.Snapshot {
+	return state.Snapshot{Schema: olderSchema(), Tables: e.Engine.State().Tables}
+}
+
+func TestABuildThatLacksAFieldIsComparedInTheRest(t *testing.T) {
+	r := must(soak.Run(t.Context(), soak.Options{Engine: otherBuild("older, sound"), Matches: 2, Keep: keepNothing}))
+	if r.Matches != 2 || !slices.Equal(r.LeftOut, []string{"side.shots"}) {
+		t.Errorf("got %d matches, without %v", r.Matches, r.LeftOut)
+	}
+	_, err := soak.Run(t.Context(), soak.Options{Engine: otherBuild("older, differs"), Matches: 2, Keep: keepNothing})
+	if !strings.Contains(fmt.Sprint(err), "the other build differs from this one") {
+		t.Errorf("got %v", err)
+	}
 }
 
 func diverges(t *testing.T, file []byte, d replay.Driver) bool {

@@ -56,6 +56,9 @@ func (r *Report) describeCoverage(text *strings.Builder) {
 	}
 	fmt.Fprintf(text, "Seed %d: %s passed.\n", r.Seed, matches)
 	fmt.Fprintf(text, "  against     %s\n", strings.Join(checks, ", "))
+	if r.LeftOut != nil {
+		fmt.Fprintf(text, "  left out    %s, which the other build lacks\n", strings.Join(r.LeftOut, ", "))
+	}
 	fmt.Fprintf(text, "  ticks       %d\n", r.Ticks)
 	fmt.Fprintf(text, "  orders      %s\n", describeKinds(r.Orders, orderKinds))
 	fmt.Fprintf(text, "  events      %s\n", describeKinds(r.Events, hopedFor))

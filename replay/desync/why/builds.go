@@ -66,13 +66,17 @@ func (s *search) newBuild(ctx context.Context, from Side, whose string) *build {
 	if err == nil {
 		b.source, err = source.Open(ctx, spec, work)
 	}
-	if err == nil && b.command == nil {
+	opened := err == nil
+	if opened && b.command == nil {
 		s.progress("building %s", name)
 		b.name = name
 		b.command, err = b.source.Build(ctx)
 	}
 	if err == nil {
 		return b
+	}
+	if opened || from.Source != "" || from.Env != nil { // another build is no answer for the one that was meant
+		s.doubt(fmt.Errorf("%s has not been run", name))
 	}
 	b.source = nil
 	s.problem("%s cannot be used: %v", capital(name), err)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/desync/internal/remote"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
 	"github.com/kbot-replay/kbot-replay/replay/internal/seekable"
 )
@@ -76,9 +77,17 @@ func (s *search) fromTwoFiles(ctx context.Context) error {
 		return nil
 	case damaged && s.crashesBeyond(ctx, shorter, longer):
 		return nil
+	case err != nil:
+		return err
 	}
 	s.report.Diff = diff
-	return err
+	s.account.Enter(diff.Result, nil)
+	if s.account.Result() == replay.Prefix {
+		s.blame(EndsEarly, shorter)
+		s.finding("The two agree up to tick %d, where %s ends. %s goes on to tick %d.",
+			shorter.reader.Last(), shorter.letter(), longer.letter(), longer.reader.Last())
+	}
+	return nil
 }
 
 // crashedSide returns the side whose file ends in the earliest crash, or nil.
@@ -94,6 +103,7 @@ func (s *search) crashedSide() (first *side) {
 func (s *search) fromOneFile(ctx context.Context) error {
 	a, b := s.sides[0], s.sides[1]
 	s.findBuilds(ctx, b)
+	s.account.Expect(a.reader.Ticks())
 	for i, stretch := range a.reader.Stretches() {
 		b.course = courseOf(a.reader, i)
 		whole := b.course.fromStart(stretch.End())
@@ -114,6 +124,10 @@ func (s *search) fromOneFile(ctx context.Context) error {
 			return s.explainRun(ctx, whole, o)
 		}
 		s.addTrial(whole.name(), b, oneRun(whole, o))
+		s.account.Prove(int64(o.tick - whole.from))
+		if s.compilesDifferently(o.engine) {
+			return nil
+		}
 	}
 	if damage := a.reader.Damage(); damage != nil {
 		return replay.InFile(a.name, fmt.Errorf("%w; the build reproduces the ticks before that", damage))
@@ -123,6 +137,21 @@ func (s *search) fromOneFile(ctx context.Context) error {
 	}
 	s.finding("%s reproduces all of %s.", capital(b.build.name), a.name)
 	return nil
+}
+
+// compilesDifferently reports whether an engine makes other definitions of a's game data than a's
+// recorder did under the same rules. That is a difference even if no tick of the match shows it.
+func (s *search) compilesDifferently(e *remote.Engine) bool {
+	h := s.sides[0].reader.Header()
+	differences := replay.DiffDefinitions(h.Definitions, replay.DefinitionsOf(e))
+	if differences == nil || cmp.Or(e.Rules, h.Rules) != h.Rules {
+		return false
+	}
+	first := differences[0]
+	s.report.Kind = Code
+	s.finding("%s compiles the game's files differently: %s is %s in a, and %s in b.",
+		capital(s.sides[1].build.name), first.What, first.A, first.B)
+	return true
 }
 
 // explainRun makes a recording of side b out of a run that has left a's.
@@ -143,6 +172,8 @@ func (s *search) explainRun(ctx context.Context, whole plan, bad *outcome) error
 		return err
 	case diff.Result != desync.Diverged:
 		s.report.Diff = diff
+		s.doubt(fmt.Errorf("%s does not give the file's hash of tick %d, though a recording of its run shows "+
+			"no difference; verify --engine compares the fields that both have", b.build.name, bad.tick))
 		return nil
 	}
 	return s.explain(ctx, diff)

@@ -18,13 +18,14 @@ const (
 	Leftover         Kind = "leftover"         // an earlier match changes this one
 	OutsideWriter    Kind = "outside-writer"   // something besides orders and ticks changes the world
 	Crash            Kind = "crash"
+	EndsEarly        Kind = "ends-early" // the two agree until one file ends, and the other goes on
 	Unknown          Kind = "unknown"
 )
 
 // Report says why two runs differ. It is plain data: one that is decoded from its JSON
 // gives the same text.
 type Report struct {
-	Kind Kind   `json:"kind,omitempty"` // "" if the runs do not differ
+	Kind Kind   `json:"kind,omitempty"` // "" only if the runs are proved equal
 	Side string `json:"side,omitempty"` // the letter of the one at fault, if the kind has one
 
 	Tick  *uint32 `json:"tick,omitempty"`

@@ -4,17 +4,22 @@ package why_test
 // faults_test.go use the real one.
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/why"
+	"github.com/kbot-replay/kbot-replay/replay/kbot"
+	"github.com/kbot-replay/kbot-replay/replay/scenario"
 )
 
 // game is a module of its own with that game.
@@ -181,6 +186,37 @@ func TestProbesCountOnlyIfTheyReproduce(t *testing.T) {
 	equal(t, "kind", r.Kind, why.Code)
 	equal(t, "lines", r.Lines, []why.Line{})
 	contains(t, textOf(r), "No run with probes gives the result of one without")
+}
+
+func TestOtherDefinitionsAreADifferenceThoughEveryTickAgrees(t *testing.T) {
+	s := must(scenario.Scene("battle", scenario.Options{Units: 2}))
+	s.Ticks = 5
+	var sound bytes.Buffer
+	must(s.Record(t.Context(), &sound, scenario.RecordOptions{}))
+	r := must(replay.NewReader(bytes.NewReader(sound.Bytes()), int64(sound.Len())))
+	var edited bytes.Buffer
+	check(replay.Rerecord(t.Context(), &edited, r, miscompiling{}, replay.RerecordOptions{}))
+	file := filepath.Join(t.TempDir(), "a.rep")
+	check(os.WriteFile(file, edited.Bytes(), 0o600))
+
+	report := find(t, file, "", why.Options{B: why.Side{Source: root}})
+	equal(t, "kind", report.Kind, why.Code)
+	contains(t, textOf(report), "compiles the game's files differently", "is other in a")
+}
+
+// miscompiling is this build, but for one definition that no tick reads.
+type miscompiling struct{ kbot.Driver }
+
+func (miscompiling) Open(h *replay.Header) (replay.Engine, error) {
+	return miscompiled{must(kbot.Open(h))}, nil
+}
+
+type miscompiled struct{ *kbot.Engine }
+
+func (e miscompiled) Definitions() []replay.Definition {
+	definitions := slices.Clone(e.Engine.Definitions())
+	definitions[0].Value = "other"
+	return definitions
 }
 
 func TestAnEngineThatHangs(t *testing.T) {

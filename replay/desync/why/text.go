@@ -29,6 +29,7 @@ var verdicts = map[Kind]string{
 	Leftover:         "Something is left over from an earlier match.",
 	OutsideWriter:    "Something outside the tick writes to the world.",
 	Crash:            "The engine crashes.",
+	EndsEarly:        "One file ends early.",
 	Unknown:          "The cause is unknown.",
 }
 

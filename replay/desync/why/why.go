@@ -82,7 +82,20 @@ func Find(ctx context.Context, pathA, pathB string, o Options) (*Report, error) 
 	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
 	}
+	s.conclude()
 	return s.report, nil
+}
+
+// conclude settles the kind of a search that has explained nothing. Only the account can say that
+// there is no difference.
+func (s *search) conclude() {
+	if s.report.Kind != "" || s.account.Result() == replay.Same {
+		return
+	}
+	s.report.Kind = Unknown
+	if err := s.account.Err(); err != nil {
+		s.problem("The runs are not proved equal: %v.", err)
+	}
 }
 
 // search is the work of [Find].
@@ -94,8 +107,9 @@ type search struct {
 
 	states map[uint64]state.Snapshot // that runs have given, by their hash
 
-	mu     sync.Mutex // guards Progress, and the report's Problems
-	report *Report
+	mu      sync.Mutex     // guards Progress, the account and the report's Problems
+	account replay.Account // of the two files, or of one and the run of its orders
+	report  *Report
 }
 
 func (s *search) progress(format string, args ...any) {
@@ -112,6 +126,12 @@ func (s *search) problem(format string, args ...any) {
 	if text := fmt.Sprintf(format, args...); !slices.Contains(s.report.Problems, text) {
 		s.report.Problems = append(s.report.Problems, text)
 	}
+}
+
+func (s *search) doubt(why error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.account.Doubt(why)
 }
 
 func (s *search) finding(format string, args ...any) {
@@ -141,6 +161,12 @@ func (s *search) explain(ctx context.Context, diff *desync.Report) error {
 	if inputsExplain(diff) {
 		s.report.Kind = Inputs
 		s.findEditedScript()
+		return nil
+	}
+	if diff.Tick == nil && diff.Range != nil {
+		s.report.Kind = Unknown
+		s.problem("The two differ within %v, but the files do not tell at which tick.\n"+
+			"Record them with --evidence full.", diff.Range)
 		return nil
 	}
 	if diff.A.Rules != diff.B.Rules {

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/remote"
 	"github.com/kbot-replay/kbot-replay/replay/internal/protocol"
 	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
+	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
 type check struct {
@@ -21,7 +23,7 @@ type check struct {
 }
 
 var checks = []check{
-	{name: "process", run: (*run).toEnd, passed: "gave the same states in another process"},
+	{name: "process", run: (*run).repeat, passed: "gave the same states in another process"},
 	{name: "reopen", run: (*run).reopen, passed: "gave the same states in a second match of one process"},
 	{name: "unknown", run: (*run).askUnknown, passed: "refused a request that it does not know, and went on"},
 	{name: "exit", run: (*run).exit, passed: "ended with its input"},
@@ -107,6 +109,16 @@ func (r *run) to(tick int, meaning string, after func(replay.Capabilities) error
 }
 
 func (r *run) toEnd() error { return r.to(ticks, "it differs from the first run", nil) }
+
+// repeat is toEnd for a check that compares nothing but the run itself.
+func (r *run) repeat() error {
+	err := r.toEnd()
+	differs := func(s state.Snapshot) bool { return !relayout.Same(r.states[0], s) }
+	if err == nil && !slices.ContainsFunc(r.states, differs) {
+		return errStill
+	}
+	return err
+}
 
 func between(f func(replay.Capabilities) error) func(*run) error {
 	return func(r *run) error { return r.to(ticks, "it differs from a run without that request", f) }

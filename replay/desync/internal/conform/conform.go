@@ -16,8 +16,10 @@ import (
 
 // Result is how one check has ended.
 type Result struct {
-	Name, Message   string
-	Failed, Skipped bool
+	Name, Message string
+	Failed        bool
+	Skipped       bool // the engine does not offer the request
+	Unproved      bool // nothing went wrong, but the match could not have shown it
 }
 
 // ticks is how many each check runs. A save is made half way.
@@ -55,8 +57,8 @@ func Run(ctx context.Context, command remote.Command, matches []*replay.Reader) 
 		if c.needs != "" && !slices.Contains(protocol.Offered(e.Capabilities()), c.needs) {
 			result.Skipped, result.Message = true, fmt.Sprintf("missing %q, %s", c.needs, c.missing)
 		} else if err := t.run(ctx, c); err != nil {
-			result.Skipped = errors.Is(err, errStill)
-			result.Failed, result.Message = !result.Skipped, err.Error()
+			result.Unproved = errors.Is(err, errStill)
+			result.Failed, result.Message = !result.Unproved, err.Error()
 		}
 		results = append(results, result)
 	}
