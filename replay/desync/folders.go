@@ -73,9 +73,6 @@ func (f *Folders) result() Result {
 	if len(f.OnlyA)+len(f.OnlyB) > 0 {
 		account.Enter(Prefix, nil)
 	}
-	if f.Links != nil {
-		account.Enter(Partial, nil)
-	}
 	if account.Result() == Partial && slices.ContainsFunc(f.Pairs, func(p Pair) bool { return p.Result == Unknown }) {
 		return Unknown
 	}

@@ -2,6 +2,7 @@
 package inspect
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/replay"
@@ -106,8 +107,8 @@ type Words struct {
 func NewWords(h *replay.Header, e replay.Engine, position place.Position) *Words {
 	w := &Words{game: game.Of(e, h), schema: h.Schema, position: position}
 	w.labeller = replay.CapabilitiesOf(e).Labeller
-	if e != nil && e.State().Schema.SameLayout(h.Schema) {
-		w.schema = e.State().Schema // which states the owners that a file of format 1 does not
+	if e != nil {
+		w.schema = withOwners(h.Schema, e.State().Schema)
 	}
 	if h.Schema != nil && !h.Schema.Nested() {
 		w.placed = place.Tables(w.schema, position)
@@ -140,4 +141,17 @@ func (w *Words) IsOfUnit(path string) bool {
 	}
 	units := w.schema[w.placed[0].Index].Name
 	return p.Table == units || w.schema[w.schema.Index(p.Table)].Owner == units
+}
+
+// withOwners returns a file's schema with the owners of its tables, which format 1 does not state.
+// They come from the engine's schema, which may have more fields and tables.
+func withOwners(file, engine state.Schema) state.Schema {
+	schema := slices.Clone(file)
+	for _, table := range engine {
+		child, owner := schema.Index(table.Name), schema.Index(table.Owner)
+		if child >= 0 && owner >= 0 && schema[child].Child && !schema[owner].Child {
+			schema[child].Owner = table.Owner
+		}
+	}
+	return schema
 }
