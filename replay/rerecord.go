@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"slices"
+
+	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
 // RerecordOptions says how a new recording differs from the old one.
@@ -14,6 +16,9 @@ type RerecordOptions struct {
 	Game     []byte   // nil keeps the old Header.Game
 	Pokes    Pokes
 	Progress func(ticks int) // if not nil, is told of each tick that has been run
+
+	// Recorded, if not nil, is shown each state that is recorded, from the first of each stretch on.
+	Recorded func(state.Snapshot)
 
 	// Summarise has the file end with a [Summary], if the engine tells of its events.
 	Summarise bool
@@ -92,9 +97,9 @@ func (run *rerun) begin(s *Stretch) (err error) {
 		return err
 	}
 	if run.recorder != nil {
-		return run.recorder.Resync(s.first, run.engine.State())
+		return run.recorder.Resync(s.first, run.next())
 	}
-	run.recorder, err = NewRecorder(run.w, s.r.header, s.first, run.engine.State())
+	run.recorder, err = NewRecorder(run.w, s.r.header, s.first, run.next())
 	for i := 0; i < len(s.r.players) && err == nil; i++ {
 		err = run.recorder.Name(s.r.players[i])
 	}
@@ -113,11 +118,20 @@ func (run *rerun) steps(ctx context.Context, last uint32) error {
 		if err := run.Pokes.Apply(run.engine, p.Tick()); err != nil {
 			return err
 		}
-		if err := run.recorder.Record(p.Orders(), run.engine.State()); err != nil {
+		if err := run.recorder.Record(p.Orders(), run.next()); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// next returns the state to record.
+func (run *rerun) next() state.Snapshot {
+	now := run.engine.State()
+	if run.Recorded != nil {
+		run.Recorded(now)
+	}
+	return now
 }
 
 func (run *rerun) finish(old *Reader) error {

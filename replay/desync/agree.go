@@ -51,10 +51,11 @@ func (c *comparison) agree(ctx context.Context, at *position) (seen coverage, sa
 	if differ, err := c.sketchesDiffer(at); differ || err != nil {
 		return coversAll, false, err
 	}
-	if span == nil {
+	if !at.haveDigests {
 		return coversNothing, false, nil
 	}
-	return c.agreeOnStates(ctx, at) // the digests differ, in some tick or in rows that may not be chosen
+	// The digests are of other ticks, or differ in some tick, or in rows that may not be chosen.
+	return c.agreeOnStates(ctx, at)
 }
 
 // agreeOnStates compares the values, if both states can be found.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
+	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
 // AuditOptions says how closely [Audit] looks.
@@ -158,15 +159,28 @@ func onlyBefore(damage error) error {
 func (a *auditor) runPlain(ctx context.Context, in *Input) (*Input, error) {
 	var file bytes.Buffer
 	options := replay.RerecordOptions{Evidence: replay.EvidenceFields, Progress: a.progress, KeepRules: true}
-	err := replay.Rerecord(ctx, &file, in.reader, a.driver, options)
+	chosen, err := choice.New(a.Fields)
+	if err != nil {
+		return nil, err
+	}
+	var hashes []uint64
+	if chosen != nil {
+		options.Recorded = func(s state.Snapshot) { hashes = append(hashes, chosen.Hash(s)) }
+	}
+	err = replay.Rerecord(ctx, &file, in.reader, a.driver, options)
 	if _, crashed := errors.AsType[*replay.Crash](err); err != nil && (!crashed || file.Len() == 0) {
 		return nil, err
 	}
 	plain, err := Read("", bytes.NewReader(file.Bytes()))
-	if err == nil {
-		a.plain = plain.reader
+	if err != nil {
+		return nil, err
 	}
-	return plain, err
+	a.plain, a.chosenHashes = plain.reader, map[*replay.Stretch][]uint64{}
+	for _, s := range a.plain.Stretches() {
+		a.chosenHashes[s] = hashes
+		hashes = hashes[min(len(hashes), int(s.Last()-s.First())+1):]
+	}
+	return plain, nil
 }
 
 // checkRecorded compares the first run with the file.
@@ -221,9 +235,12 @@ func (a *auditor) conclude(c Check, account replay.Account) Check {
 
 type auditor struct {
 	AuditOptions
-	driver      replay.Driver
-	plain       *replay.Reader // this build's first run
-	choice      *choice.Choice
+	driver replay.Driver
+	plain  *replay.Reader // this build's first run
+	choice *choice.Choice
+	// chosenHashes has, from the first tick of each stretch of the plain run, a hash of the chosen fields.
+	chosenHashes map[*replay.Stretch][]uint64
+
 	account     replay.Account // of every check that was made
 	canRestore  bool           // the engine has restored a save
 	lost        []string

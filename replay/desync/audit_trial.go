@@ -108,7 +108,12 @@ func (t *trial) compare(meaning string) error {
 		return nil
 	}
 	err := t.playhead.Check()
-	if _, differs := errors.AsType[*replay.Mismatch](err); !differs {
+	_, differs := errors.AsType[*replay.Mismatch](err)
+	if errors.Is(err, replay.ErrNotStored) && t.choice != nil {
+		want := t.chosenHashes[t.stretch][t.playhead.Tick()-t.stretch.First()]
+		differs, err = t.choice.Hash(t.playhead.State()) != want, nil
+	}
+	if !differs {
 		return err
 	}
 	if t.wasRestored() {

@@ -14,6 +14,7 @@ type overlap struct {
 	first, last uint32
 	keyframes   []uint32 // whose stored states can be compared
 	spans       []digested
+	haveDigests bool // both sources have some, so the few ticks that those leave open are worth running
 }
 
 // position is one tick of an overlap. A resync gives a tick two states, so its number
@@ -34,7 +35,8 @@ func newOverlap(a, b source) *overlap {
 		keyframes: slices.Compact(keyframes),
 	}
 	if stretch, ok := a.(*stretchSource); ok {
-		o.spans = commonSpans(stretch.Digested(), b.(*stretchSource).Digested())
+		ofA, ofB := stretch.Digested(), b.(*stretchSource).Digested()
+		o.spans, o.haveDigests = commonSpans(ofA, ofB), len(ofA) > 0 && len(ofB) > 0
 	}
 	return o
 }

@@ -31,7 +31,7 @@ type Result struct {
 	Outcome      Outcome      `json:"result"`
 	TicksChecked int64        `json:"ticksChecked"`
 	Tick         *uint32      `json:"tick,omitempty"`     // the first known to differ
-	Range        *replay.Span `json:"range,omitempty"`    // within which the first difference lies, if Tick is not proved to be it
+	Range        *replay.Span `json:"range,omitempty"`    // see [replay.Verdict.Range]
 	Cause        string       `json:"cause,omitempty"`    // of a divergence: "game", "rules" or "state"
 	LastGood     *uint32      `json:"lastGood,omitempty"` // of a damaged file
 	Allowed      bool         `json:"allowed,omitempty"`  // it is only cut off, and the gate allows that
