@@ -49,7 +49,8 @@ func TestAuditFindsStateThatLivesTwoTicksWhereverItIs(t *testing.T) {
 		}
 		return nil
 	}))
-	contains(t, run(t, 1, build("sound"), "audit", file, "--engine", "node "+game), "sparks[21]", "last saved at tick 21")
+	text := run(t, 1, build("sound"), "audit", file, "--engine", "node "+game)
+	contains(t, text, "sparks[21]", "last saved at tick 21")
 }
 
 // fuse is the world of some games whose save leaves out Hidden.

@@ -122,7 +122,7 @@ func TestAResyncHealsAndIsNotHeldAgainstTheNextStretch(t *testing.T) {
 	diverged(t, r, desync.CauseState, 30)
 	contains(t, textOf(r), "they agree again at tick 50, after a resync, and part again at tick 70")
 
-	r = must(desync.Explain(t.Context(), b, 70, stock))
+	r = explain(t, b, 70, stock)
 	diverged(t, r, desync.CauseState, 70)
 	equal(t, "changes", changes(r.Changes), []string{"unit[2].kills 2 0"})
 	equal(t, "notes", r.Notes, nil)

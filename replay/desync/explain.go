@@ -18,18 +18,8 @@ const afterTicks = 300
 
 // Explain gives the report of [Diff] from one replay alone: side a is the file,
 // and side b a run of its orders on this build. Tick is where [replay.Verify]
-// found the two to differ.
-func Explain(ctx context.Context, path string, tick uint32, d replay.Driver) (*Report, error) {
-	return withFile(ctx, path, func(in *Input) (*Report, error) { return in.Explain(ctx, tick, d) })
-}
-
-// Explain is the package's [Explain] on the input.
-func (in *Input) Explain(ctx context.Context, tick uint32, d replay.Driver) (*Report, error) {
-	return in.ExplainFields(ctx, tick, d, replay.Fields{})
-}
-
-// ExplainFields is [Input.Explain] for a verification of only some fields.
-func (in *Input) ExplainFields(ctx context.Context, tick uint32, d replay.Driver, f replay.Fields) (*Report, error) {
+// found the two to differ, in the same fields.
+func (in *Input) Explain(ctx context.Context, tick uint32, d replay.Driver, f replay.Fields) (*Report, error) {
 	if err := in.needReplay(); err != nil {
 		return nil, err
 	}

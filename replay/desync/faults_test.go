@@ -143,7 +143,7 @@ func TestFault11Race(t *testing.T) {
 	diverged(t, r, desync.CauseState, f.firstFired(t))
 	equal(t, "changes", changes(r.Changes), []string{fmt.Sprintf("weapon[3:0].heading %d %d", was, was+1)})
 
-	r = must(desync.Explain(t.Context(), b, 170, f))
+	r = explain(t, b, 170, f)
 	diverged(t, r, desync.CauseState, 170)
 	equal(t, "changes from one file", changes(r.Changes), []string{
 		fmt.Sprintf("weapon[3:0].heading %d %d", was+1, was),

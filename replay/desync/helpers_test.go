@@ -114,6 +114,12 @@ func diff(t testing.TB, a, b string) *desync.Report {
 	return r
 }
 
+func explain(t testing.TB, path string, tick uint32, d replay.Driver) *desync.Report {
+	in := must(desync.Open(t.Context(), path))
+	defer in.Close()
+	return must(in.Explain(t.Context(), tick, d, replay.Fields{}))
+}
+
 // survivesJSON holds a report to being plain data.
 func survivesJSON(t testing.TB, r *desync.Report) {
 	t.Helper()

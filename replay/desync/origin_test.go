@@ -113,7 +113,7 @@ func TestAFileThatDoesNotFollowFromItsOrders(t *testing.T) {
 		equal(t, "from both files", []string{m.Side, m.Applied}, []string{"b", "a's orders"})
 		equal(t, "tick", m.Tick, c.tick)
 
-		r := must(desync.Explain(t.Context(), b, c.tick, stock))
+		r := explain(t, b, c.tick, stock)
 		equal(t, "from one", []string{r.Misapplied.Side, r.Misapplied.Applied}, []string{"a", c.applied})
 		equal(t, "exact", r.Exact, true)
 		contains(t, textOf(r), "a does not follow from its own orders", "a's orders of tick")

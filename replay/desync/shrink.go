@@ -83,11 +83,10 @@ const exampleJudge = "kbot-replay verify {} --engine ./other-build"
 // that verifies it on another build narrows down how the two builds differ. Of a
 // replay with resyncs, it takes the first stretch that fails.
 func Shrink(ctx context.Context, path string, d replay.Driver, o ShrinkOptions) (*Shrunk, error) {
-	return withFile(ctx, path, func(in *Input) (*Shrunk, error) { return in.Shrink(ctx, d, o) })
+	return withFile(ctx, path, func(in *Input) (*Shrunk, error) { return in.shrink(ctx, d, o) })
 }
 
-// Shrink is the package's [Shrink] on the input.
-func (in *Input) Shrink(ctx context.Context, d replay.Driver, o ShrinkOptions) (*Shrunk, error) {
+func (in *Input) shrink(ctx context.Context, d replay.Driver, o ShrinkOptions) (*Shrunk, error) {
 	if !o.Audit && !slices.ContainsFunc(o.Command, func(arg string) bool { return strings.Contains(arg, "{}") }) {
 		return nil, errors.New("the command must have {} where the replay goes, as in: " + exampleJudge)
 	}

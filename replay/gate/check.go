@@ -162,7 +162,7 @@ func (c *check) explain(ctx context.Context, d replay.Driver) {
 	result := c.result
 	in, err := desync.Read(result.Path, c.file)
 	if err == nil {
-		result.Report, err = in.ExplainFields(ctx, *result.Tick, d, c.Fields)
+		result.Report, err = in.Explain(ctx, *result.Tick, d, c.Fields)
 	}
 	if err != nil {
 		result.Report = nil
