@@ -158,7 +158,7 @@ func (m *match) agrees(s *replay.Stretch, level replay.Evidence, tick uint32) {
 	} else if err != nil || !bytes.Equal(stored.Append(nil), want.Append(nil)) {
 		t.Fatalf("tick %d: wrong stored state, or the error %v", tick, err)
 	}
-	ok(t, s.Seek(m.engine, tick))
+	ok(t, replay.NewPlayhead(s, m.engine).Seek(context.Background(), tick))
 	equal(t, "hash after a seek", m.engine.State().Hash(), hash)
 }
 
@@ -299,12 +299,13 @@ func TestSeekNamesTheNearestStoredState(t *testing.T) {
 	s := r.Stretches()[0]
 	e, err := r.Start(toy.Driver{})
 	ok(t, err)
-	ok(t, s.Seek(e, 299))
-	mismatch, _ := errors.AsType[*replay.Mismatch](s.Step(e, 300))
+	p := replay.NewPlayhead(s, e)
+	ok(t, p.Seek(t.Context(), 299))
+	mismatch, _ := errors.AsType[*replay.Mismatch](p.Step(t.Context()))
 	equal(t, "step", mismatch, &replay.Mismatch{Tick: 300, Keyframe: 256})
-	mismatch, _ = errors.AsType[*replay.Mismatch](s.Seek(e, 500))
+	mismatch, _ = errors.AsType[*replay.Mismatch](p.Seek(t.Context(), 500))
 	equal(t, "seek", mismatch, &replay.Mismatch{Tick: 500, Keyframe: 512})
-	ok(t, s.Seek(e, 550))
+	ok(t, p.Seek(t.Context(), 550))
 }
 
 func TestRerecord(t *testing.T) {

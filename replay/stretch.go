@@ -1,7 +1,6 @@
 package replay
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -34,20 +33,6 @@ func (s *Stretch) Fresh() bool { return s.first == 0 && s == s.r.stretches[0] }
 
 // Schema returns that of the file.
 func (s *Stretch) Schema() state.Schema { return s.r.header.Schema }
-
-// Seek is [Playhead.Seek] on an engine of the same match.
-func (s *Stretch) Seek(e Engine, tick uint32) error {
-	return NewPlayhead(s, e).Seek(context.Background(), tick)
-}
-
-// Step is [Playhead.Step] on an engine that is at the tick before.
-func (s *Stretch) Step(e Engine, tick uint32) error {
-	if tick == s.first {
-		return fmt.Errorf("no step leads to tick %d, where the stretch starts", tick)
-	}
-	p := Playhead{source: s, engine: e, tick: tick - 1}
-	return p.Step(context.Background())
-}
 
 // find returns the position of the last chunk that starts at or before a tick.
 func (s *Stretch) find(chunks []chunk, tick uint32) (int, error) {

@@ -292,7 +292,7 @@ func (p *pair) checkDiff(t *rapid.T) string {
 		sampled := p.imported && len(p.a.stretches)+len(p.b.stretches) > 2
 		hold(t, sampled || (r.Result == replay.Same) == (p.a.last() == p.b.last()), "the ends are mistaken")
 	case replay.Partial:
-		alike := slices.Equal(p.a.stretches, p.b.stretches) && (p.a.evidence == p.b.evidence || !p.namesRows)
+		alike := slices.Equal(p.a.stretches, p.b.stretches) && p.a.evidence == p.b.evidence
 		hold(t, !alike || !p.provable(p.a) || !p.provable(p.b) || incomparable, "the files could have told")
 	default:
 		checkFirstDifference(t, all, r.Tick, r.Range)

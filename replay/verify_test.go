@@ -123,8 +123,9 @@ func TestAFieldMoreOrFewer(t *testing.T) {
 		stored, err := s.State(256)
 		ok(t, err)
 		equal(t, "score in the stored state", stored.Schema[1].Index("score"), -1)
-		ok(t, s.Seek(startMatch(t, level, 0).engine, 290))
-		wantError(t, open(t, more).Stretches()[0].Seek(scoreless{startMatch(t, level, 0).engine}, 250), "lacks fields")
+		ok(t, replay.NewPlayhead(s, startMatch(t, level, 0).engine).Seek(t.Context(), 290))
+		p := replay.NewPlayhead(open(t, more).Stretches()[0], scoreless{startMatch(t, level, 0).engine})
+		wantError(t, p.Seek(t.Context(), 250), "lacks fields")
 	}
 }
 

@@ -37,6 +37,21 @@ func (c *comparison) accountOf(t *timeline) replay.Account {
 	return account
 }
 
+// accountOfTick returns the account of one tick, given how it has compared.
+func (c *comparison) accountOfTick(tick uint32, seen coverage, same bool) (account replay.Account) {
+	account.Expect(1)
+	switch {
+	case seen <= coversNothing:
+		account.Doubt(fmt.Errorf("tick %d is not proved equal, since %s", tick, c.whyUnproved()))
+	case same:
+		account.Prove(1)
+		c.doubtFields(&account)
+	default:
+		account.Differ()
+	}
+	return account
+}
+
 // damageOf returns nil for a side that is whole.
 func (c *comparison) damageOf(s *side, t *timeline) error {
 	switch {

@@ -235,20 +235,12 @@ func (c *comparison) atTick(ctx context.Context, t *timeline, tick uint32) (acco
 	} else if first := t.first(); first != nil && first.tick != tick {
 		c.note("They first differ at tick %d.", first.tick)
 	}
-	account.Expect(1)
-	switch {
-	case seen == coversNothing:
-		r.Cause = ""
-		account.Doubt(fmt.Errorf("tick %d is not proved equal, since %s", tick, c.whyUnproved()))
-	case same:
-		r.Cause, r.Exact = "", seen == coversAll
-		account.Prove(1)
-		c.doubtFields(&account)
-	default:
-		account.Differ()
-		err = c.examineAsked(ctx, t, at)
+	account = c.accountOfTick(tick, seen, same)
+	if account.Result() == Diverged {
+		return account, c.examineAsked(ctx, t, at)
 	}
-	return account, err
+	r.Cause, r.Exact = "", account.Result() == Same && seen == coversAll
+	return account, nil
 }
 
 func (c *comparison) examineAsked(ctx context.Context, t *timeline, at *position) error {

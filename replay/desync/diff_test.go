@@ -76,7 +76,7 @@ func recordAs(
 ) string {
 	r := open(t, file)
 	e, s := must(r.Start(stock)), r.Stretches()[0]
-	check(s.Seek(e, first))
+	check(replay.NewPlayhead(s, e).Seek(t.Context(), first))
 	var out bytes.Buffer
 	recorder := must(replay.NewRecorder(&out, r.Header(), first, adapt(first, e, nil)))
 	for tick := first + 1; tick <= last; tick++ {

@@ -160,7 +160,7 @@ func path(text string) state.Path { return must(schema.ParsePath(text)) }
 func stateAt(t *testing.T, file string, tick uint32) state.Snapshot {
 	r := open(t, file)
 	e := must(r.Start(stock))
-	check(must(r.At(tick)).Seek(e, tick))
+	check(replay.NewPlayhead(must(r.At(tick)), e).Seek(t.Context(), tick))
 	return e.State()
 }
 

@@ -71,9 +71,9 @@ func misrecord(t *testing.T, path string, orders func(s *replay.Stretch, tick ui
 	s, e := r.Stretches()[0], must(r.Start(stock))
 	var file bytes.Buffer
 	recorder := must(replay.NewRecorder(&file, r.Header(), 0, e.State()))
-	for tick := uint32(1); tick <= s.Last(); tick++ {
-		check(s.Step(e, tick))
-		check(recorder.Record(orders(s, tick), e.State()))
+	for p := replay.NewPlayhead(s, e); p.Tick() < s.Last(); {
+		check(p.Step(t.Context()))
+		check(recorder.Record(orders(s, p.Tick()), e.State()))
 	}
 	check(recorder.Finish(e.State()))
 	return save(t, file.Bytes())

@@ -40,9 +40,9 @@ func newPokeLab(t *testing.T) *pokeLab {
 		a:       save(t, nil),
 		b:       save(t, nil),
 	}
-	for tick := uint32(0); tick+tail < lab.stretch.Last(); tick++ {
+	for p := replay.NewPlayhead(lab.stretch, lab.engine); p.Tick()+tail < lab.stretch.Last(); {
 		lab.states = append(lab.states, lab.engine.State().Clone())
-		check(lab.stretch.Step(lab.engine, tick+1))
+		check(p.Step(t.Context()))
 	}
 	return lab
 }

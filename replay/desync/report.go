@@ -1,7 +1,7 @@
 // Package desync finds where two runs of one match began to differ: the tick,
 // the row, the field and both values.
 //
-// [Diff] compares two recordings, and [Explain] one recording with this build.
+// [Diff] compares two recordings, and [Input.Explain] one recording with this build.
 // [DiffMany] says which of several agree, and [DiffFolders] compares them in pairs.
 // [Trace] follows a field through a match, [Audit] tests a build against itself,
 // and [Shrink] cuts a failing match down.
@@ -87,7 +87,7 @@ type Report struct {
 	PhaseChanges []Change `json:"phaseChanges,omitempty"` // the difference at that point
 
 	// WrittenIn gives, for a differing field, the phase in which side b wrote its value in Tick.
-	// Only [Explain] knows it. It is a lead where Phase is unknown: the cause is there or earlier,
+	// Only [Input.Explain] knows it. It is a lead where Phase is unknown: the cause is there or earlier,
 	// unless side a wrote later still.
 	WrittenIn map[string]string `json:"writtenIn,omitempty"`
 
@@ -148,7 +148,7 @@ type Spot = page.Spot
 
 // Run describes one side of a comparison.
 type Run struct {
-	Path  string        `json:"path"` // "" for the run that [Explain] makes
+	Path  string        `json:"path"` // "" for the run that [Input.Explain] makes
 	First uint32        `json:"first"`
 	Last  uint32        `json:"last"`
 	Build *replay.Build `json:"build,omitempty"` // nil for a wire capture or a dump

@@ -3,7 +3,6 @@ package desync
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -119,12 +118,9 @@ func (o *openRuns) diff(ctx context.Context) (*runs.Report, error) {
 		return nil, err
 	}
 	var text strings.Builder
-	shown := &runs.Report{Page: r.page(false), Tick: r.Tick}
+	shown := &runs.Report{Page: r.page(false), Tick: r.Tick, Unchecked: r.Unchecked}
 	err = r.WriteText(&text)
 	shown.Text = text.String()
-	if r.Unchecked != "" {
-		shown.Text += "\n" + r.Unchecked + "\n"
-	}
 	for _, c := range slices.Concat(r.PhaseChanges, r.Changes) {
 		shown.Paths = append(shown.Paths, c.Path)
 	}
@@ -152,9 +148,11 @@ func (o *openRuns) compare(tick uint32, states [2]runs.State) (*runs.Comparison,
 	if d.coverage == coversAll && a.wire == nil {
 		seen, same = coversAll, len(d.Fields)+len(d.Rows) == 0
 	}
-	if seen <= coversNothing {
-		return nil, errors.New("the files do not tell whether the two differ at this tick")
+	account := o.comparison.accountOfTick(tick, seen, same)
+	if err := account.Err(); err != nil {
+		return nil, err
 	}
+	same = account.Result() == Same
 	c := &runs.Comparison{Same: same, States: states, Owners: slices.Concat(d.Owners, d.SomeOwners)}
 	for side, e := range found {
 		c.States[side].Tables = e.state

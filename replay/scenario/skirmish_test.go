@@ -90,18 +90,20 @@ func rerun(t *testing.T, r *replay.Reader, seed uint32) (built [2]census) {
 		t.Fatal(err)
 	}
 	setup, _ := kbot.Setup(r.Header())
+	playhead := replay.NewPlayhead(stretch, engine)
 	for tick := uint32(1); tick <= stretch.Last(); tick++ {
-		if err := stretch.Step(engine, tick); err != nil {
+		if err := playhead.Step(t.Context()); err != nil {
 			t.Fatal(err)
 		}
 		w := engine.World()
 		count(w, &built)
 		if restoreAt[tick] {
 			fresh := mustWorld(t, &Scenario{Game: w.Game(), Map: w.Map(), Setup: setup})
-			if err := fresh.Restore(w.State()); err != nil {
+			engine = kbot.NewEngine(fresh)
+			playhead = replay.NewPlayhead(stretch, engine)
+			if err := playhead.Restore(tick, w.State()); err != nil {
 				t.Fatalf("tick %d: %v", tick, err)
 			}
-			engine = kbot.NewEngine(fresh)
 		}
 	}
 	return built

@@ -224,7 +224,7 @@ func TestDamagedFile(t *testing.T) {
 	p.seeDump("a", whole, "side[1]", kbot.Driver{})
 
 	p = open(t, serve(t, view.Options{}, whole, cut).url+"#tick=600")
-	p.see("#verdict", "Could not tell.", "the two agree on the")
+	p.see("#verdict", "Partial: no difference was found", "the two agree on the")
 	p.see("#notices", "The state of b at tick 600 is unknown", "cut off")
 	p.see("#agreement", "not compared")
 }

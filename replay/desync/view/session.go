@@ -89,7 +89,7 @@ func (v *viewer) verdict() *verdict {
 		return nil
 	}
 	shown := &verdict{Result: r.Result, Title: r.Verdict, Text: r.Text, Tick: r.Tick, Select: v.firstDiffering()}
-	shown.Details = slices.DeleteFunc(append([]string{r.Detail}, r.Origin...), func(s string) bool { return s == "" })
+	shown.Details = slices.DeleteFunc(append([]string{r.Detail, r.Unchecked}, r.Origin...), func(s string) bool { return s == "" })
 	for _, p := range r.Spread {
 		shown.Spread = append(shown.Spread, mark{p.Tick, p.Fields})
 	}

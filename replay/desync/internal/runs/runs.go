@@ -63,9 +63,10 @@ func (s State) Known() bool { return s.Tables.Schema != nil || s.Tree != nil }
 // Report is a desync.Report as it is shown.
 type Report struct {
 	*page.Page
-	Text  string   // as diff prints it
-	Tick  *uint32  // the first bad one
-	Paths []string // that differ there, the likeliest origin first
+	Text      string   // as diff prints it
+	Tick      *uint32  // the first bad one
+	Unchecked string   // why the result is partial
+	Paths     []string // that differ there, the likeliest origin first
 }
 
 // Comparison is how two sides differ at a tick.
