@@ -267,7 +267,7 @@ func (p *Playhead) Mend() (mended *Mismatch, err error) {
 	if err != nil && !errors.Is(err, ErrNotStored) {
 		return nil, err
 	}
-	if recorded.Schema == nil || p.Restore(p.tick, recorded) != nil {
+	if recorded.Schema == nil || p.Resume(Checkpoint{Tick: p.tick, State: recorded}) != nil {
 		return nil, mismatch
 	}
 	return mismatch, nil
