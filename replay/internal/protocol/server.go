@@ -21,6 +21,11 @@ type Server struct {
 	engine  replay.Engine
 	can     replay.Capabilities // of the engine
 	offered []Op                // the same as requests
+
+	// The phases that have ended in this step, and those of the last whole one. They give the phase
+	// of a panic, if the engine does not tell it.
+	done, phases []string
+	stepping     bool
 }
 
 // Serve answers requests until in ends, or until one arrives after ctx has ended.
@@ -151,9 +156,14 @@ func tell(event replay.Event) Event {
 }
 
 func (s *Server) step(q *Request, reply *Reply) error {
-	if q.Op == Watch {
+	s.done = s.done[:0]
+	if s.can.Observe != nil && (q.Op == Watch || s.can.Phase == nil) {
 		var last []byte
 		s.can.Observe(func(name string) {
+			s.done = append(s.done, name)
+			if q.Op != Watch {
+				return
+			}
 			phase := Phase{Name: name}
 			if now := s.engine.State().Append(nil); !bytes.Equal(now, last) {
 				phase.Tables, last = now, now
@@ -162,13 +172,20 @@ func (s *Server) step(q *Request, reply *Reply) error {
 		})
 		defer s.can.Observe(nil)
 	}
-	return s.engine.Step(q.AllOrders())
+	s.stepping = true
+	err := s.engine.Step(q.AllOrders())
+	s.stepping = false
+	s.done, s.phases = s.phases, s.done
+	return err
 }
 
 func (s *Server) describePanic(message string) *Panic {
 	p := &Panic{Message: message, Stack: string(debug.Stack()), Module: stack.MainModule()}
-	if s.engine != nil && s.can.Phase != nil {
+	switch {
+	case s.can.Phase != nil:
 		p.Phase = s.can.Phase()
+	case s.stepping && len(s.done) < len(s.phases):
+		p.Phase = s.phases[len(s.done)]
 	}
 	return p
 }
