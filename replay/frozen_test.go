@@ -24,7 +24,8 @@ func TestFrozenToyReplays(t *testing.T) {
 		ok(t, err)
 		equal(t, "whole", r.Damage() == nil, true)
 		equal(t, "verdict", v, &replay.Verdict{TicksChecked: 60, Stretches: []replay.StretchVerdict{
-			{First: 0, Last: 40, TicksChecked: 40, Result: replay.Same}, {First: 250, Last: 270, TicksChecked: 20, Result: replay.Same},
+			{First: 0, Last: 40, TicksChecked: 40, Result: replay.Same},
+			{First: 250, Last: 270, TicksChecked: 20, Result: replay.Same},
 		}})
 		level := r.Header().Evidence
 		truth := startMatch(t, level, 270)

@@ -93,6 +93,9 @@ func oneIn(t *rapid.T, n int, label string) bool {
 	return rapid.Uint64().Draw(t, label)%uint64(n) == uint64(n-1)
 }
 
+// schemas gives the fields of a unit in each.
+var schemas = [][]string{{"vx", "hp"}, {"mana", "vx", "hp"}, {"hp", "luck", "vx"}}
+
 func drawPair(t *rapid.T) *pair {
 	p := &pair{imported: oneIn(t, 4, "imported"), choice: rapid.SampledFrom(choices).Draw(t, "choice")}
 	ticks := replay.Span{Last: rapid.Uint32Range(1, 40).Draw(t, "length")}
@@ -102,7 +105,7 @@ func drawPair(t *rapid.T) *pair {
 	case 9:
 		ticks.Last += 250
 	}
-	like := &recording{build: build{fields: []string{"vx", "hp"}}, evidence: replay.EvidenceFields, format: replay.Format}
+	like := &recording{build: build{fields: schemas[0]}, evidence: replay.EvidenceFields, format: replay.Format}
 	p.a = p.drawRecording(t, like, ticks)
 	p.b = p.drawRecording(t, p.a, ticks)
 	return p
@@ -113,7 +116,7 @@ func (p *pair) drawRecording(t *rapid.T, like *recording, ticks replay.Span) *re
 	r := &recording{build: build{fields: like.fields, wide: like.wide}, evidence: like.evidence, format: like.format}
 	if oneIn(t, 4, "another schema") {
 		r.wide = !p.imported && oneIn(t, 4, "wide")
-		r.fields = rapid.SampledFrom([][]string{{"vx", "hp"}, {"mana", "vx", "hp"}, {"hp", "luck", "vx"}}).Draw(t, "fields")
+		r.fields = rapid.SampledFrom(schemas).Draw(t, "fields")
 	}
 	if oneIn(t, 3, "other evidence") {
 		r.evidence = rapid.SampledFrom(levels).Draw(t, "evidence")
@@ -179,7 +182,8 @@ func (r *recording) record(t failer, imported bool) {
 	}
 	if imported {
 		r.format = max(r.format, 2) // the first had no imports
-		_, err = desync.Import(context.Background(), &file, "dump", bytes.NewReader(dump.Bytes()), desync.ImportOptions{Evidence: r.evidence})
+		o := desync.ImportOptions{Evidence: r.evidence}
+		_, err = desync.Import(context.Background(), &file, "dump", bytes.NewReader(dump.Bytes()), o)
 	} else {
 		err = recorder.Finish(snapshot(schema, w))
 	}
@@ -201,7 +205,8 @@ func (r *recording) last() uint32 { return slices.Max(slices.Collect(maps.Keys(r
 type truth map[uint32]bool
 
 func (p *pair) truthOf(a, b map[uint32]world) truth {
-	fields := slices.DeleteFunc(slices.Clone(p.a.fields), func(f string) bool { return !slices.Contains(p.b.fields, f) })
+	isOwn := func(f string) bool { return !slices.Contains(p.b.fields, f) }
+	fields := slices.DeleteFunc(slices.Clone(p.a.fields), isOwn)
 	if p.imported { // in which a field that one side lacks is a difference
 		fields = slices.Concat(p.a.fields, p.b.fields)
 	}
@@ -246,7 +251,8 @@ func (all truth) where(equal bool, from uint32) (ticks []uint32) {
 
 // lacks reports whether a build lacks a chosen field of another.
 func (p *pair) lacks(b, other build) bool {
-	return slices.ContainsFunc(other.fields, func(f string) bool { return p.takes(2, f) && !slices.Contains(b.fields, f) })
+	isLacking := func(f string) bool { return p.takes(2, f) && !slices.Contains(b.fields, f) }
+	return slices.ContainsFunc(other.fields, isLacking)
 }
 
 func hold(t *rapid.T, claim bool, format string, args ...any) {
@@ -329,7 +335,7 @@ func checkClaims(t *rapid.T, all truth, r *desync.Report, text string) {
 		hold(t, all[*after.AgreeAgain], "they differ at that tick")
 		later := all.where(false, *after.AgreeAgain)
 		hold(t, !strings.Contains(text, "from then up to") || later == nil, "they differ again at ticks %v", later)
-		hold(t, !strings.Contains(text, "part again at") || later[0] == *after.PartAgain, "they part at ticks %v", later)
+		hold(t, !strings.Contains(text, "part again at") || later[0] == *after.PartAgain, "they part at %v", later)
 	}
 }
 
@@ -366,7 +372,8 @@ func (p *pair) checkVerify(t *rapid.T) string {
 	case replay.Partial:
 		hold(t, !p.provable(p.a) || p.lacks(p.b.build, p.a.build), "verify could have told: %v", err)
 	default:
-		s := v.Stretches[slices.IndexFunc(v.Stretches, func(s replay.StretchVerdict) bool { return s.Result == result })]
+		diverged := func(s replay.StretchVerdict) bool { return s.Result == result }
+		s := v.Stretches[slices.IndexFunc(v.Stretches, diverged)]
 		tick := &s.Tick
 		if s.Hidden != nil {
 			tick = nil

@@ -96,7 +96,7 @@ func (c *comparison) unevenCrash() error {
 	if crashed[0] == crashed[1] && slices.EqualFunc(orders[0], orders[1], slices.Equal) {
 		return nil
 	}
-	return fmt.Errorf("tick %d cannot be compared, since one crashed in it and the other did not run it on those orders",
+	return fmt.Errorf("tick %d cannot be compared, since one crashed in it and the other did not do likewise",
 		c.sides[0].run.Last+1)
 }
 

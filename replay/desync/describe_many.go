@@ -59,7 +59,8 @@ func (g *Groups) verdict() string {
 	case g.Result == Prefix:
 		return fmt.Sprintf("Same until the first of them ends: all %d files agree on the ticks that they hold.", files)
 	case g.Result == Partial:
-		return fmt.Sprintf("Partial: no difference was found among %d files, but not everything could be compared.", files)
+		return fmt.Sprintf("Partial: no difference was found in %d files, but not everything could be compared.",
+			files)
 	case !g.Majority:
 		return fmt.Sprintf("Diverged: the %d files fall into %d groups, and none has the majority.",
 			files, len(g.Groups))

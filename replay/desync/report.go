@@ -227,7 +227,7 @@ type Aftermath struct {
 	Resync     bool     `json:"resync,omitempty"`     // a resync is why
 	PartAgain  *uint32  `json:"partAgain,omitempty"`  // the first tick after AgreeAgain that differs
 	Last       uint32   `json:"last"`                 // the last tick that both hold
-	Unproved   int64    `json:"unproved,omitempty"`   // ticks from the first difference on, of which the files do not tell
+	Unproved   int64    `json:"unproved,omitempty"`   // later ticks of which the files do not tell
 	Spread     []Sample `json:"spread,omitempty"`
 
 	// Unconfirmed is the tick from which the two agree up to Last, if that is only in

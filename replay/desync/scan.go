@@ -159,7 +159,8 @@ func (c *comparison) scanState(ctx context.Context, t *timeline, at *position) e
 	if t.first() != nil || t.unproved == nil {
 		return nil
 	}
-	if span := at.spanAt(); span != nil && span.Last == at.tick && span.differing != nil && t.unproved.Last >= span.First {
+	span := at.spanAt()
+	if span != nil && span.Last == at.tick && span.differing != nil && t.unproved.Last >= span.First {
 		t.account.Differ()
 		t.hidden = span
 	}

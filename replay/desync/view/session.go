@@ -89,7 +89,8 @@ func (v *viewer) verdict() *verdict {
 		return nil
 	}
 	shown := &verdict{Result: r.Result, Title: r.Verdict, Text: r.Text, Tick: r.Tick, Select: v.firstDiffering()}
-	shown.Details = slices.DeleteFunc(append([]string{r.Detail, r.Unchecked}, r.Origin...), func(s string) bool { return s == "" })
+	details := append([]string{r.Detail, r.Unchecked}, r.Origin...)
+	shown.Details = slices.DeleteFunc(details, func(s string) bool { return s == "" })
 	for _, p := range r.Spread {
 		shown.Spread = append(shown.Spread, mark{p.Tick, p.Fields})
 	}

@@ -30,8 +30,8 @@ func (c *Choice) SketchesDiffer(a, b *sketch.Sketch, near func() []state.Snapsho
 // CompareDigests reports whether two digests prove the chosen fields equal. If they do not, it lists
 // those that are sure to differ. There may be none, as when only some rows of a field are chosen.
 func (c *Choice) CompareDigests(a, b *sketch.Digest) (equal bool, differing []string) {
-	columns, comparable := a.Differing(b)
-	if !comparable {
+	columns, ok := a.Differing(b)
+	if !ok {
 		return false, nil
 	}
 	equal = true
@@ -87,7 +87,7 @@ func ofFields(schema state.Schema, column sketch.Column, of func(field string) s
 	switch {
 	case shares == nil:
 		return of(column.Field)
-	case column.Field == tree.Order && slices.Contains(shares, some): // a row that is left out may be the one that moved
+	case column.Field == tree.Order && slices.Contains(shares, some): // the row that has moved may be left out
 		return min(of(column.Field), some)
 	case column.Field == "" || column.Field == tree.RowKey: // which rows there are
 		if slices.Min(shares) != all && relayout.IsOpen(schema) { // a row need not have the chosen fields

@@ -97,9 +97,10 @@ func (s *Sketch) Clone() *Sketch {
 
 // CopyFrom makes s a copy of other, reusing its own storage.
 func (s *Sketch) CopyFrom(other *Sketch) {
-	sums := append(s.sums[:0], other.sums...)
+	storage := s.sums[:0]
+	storage = append(storage, other.sums...)
 	*s = *other
-	s.sums = sums
+	s.sums = storage
 }
 
 // Equal reports whether two sketches of one layout agree in the parts that both have.

@@ -183,7 +183,8 @@ func TestTrackerAndEncodingMatchNaiveTwin(t *testing.T) {
 				s = disturbMany(r, s, r.IntN(6), 12)
 			}
 			decoder := NewDecoder(schema, true, writer.Finish(nil), len(wanted))
-			if written := writer.TakeDigest(); !slices.Equal(written.sums, digest.sums) || !slices.Equal(tracked.sums, digest.sums) {
+			written := writer.TakeDigest()
+			if !slices.Equal(written.sums, digest.sums) || !slices.Equal(tracked.sums, digest.sums) {
 				t.Fatalf("the digests are %v and %v, want %v", written.sums, tracked.sums, digest.sums)
 			}
 			for _, want := range wanted {
