@@ -137,7 +137,7 @@ func (p *pair) drawRecording(t *rapid.T, like *recording, ticks replay.Span) *re
 	switch x, y := tick.Draw(t, "x"), tick.Draw(t, "y"); rapid.IntRange(0, 15).Draw(t, "stretches") {
 	case 7:
 		r.stretches[0].First = x
-	case 8:
+	case 3, 8:
 		r.stretches[0].Last = x
 	case 9:
 		if x+1 < y {
