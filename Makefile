@@ -75,6 +75,7 @@ soak: cross
 goldens:
 	go test ./replay/scenario -run '^TestGoldens$$' -record-goldens
 	go test ./replay/desync -run Guide -rewrite
+	KBOT_LONG=1 go test ./replay/desync/why -run Guide -rewrite
 
 bench:
 	go test ./replay/scenario -run '^$$' -bench 'Tick|Phases' -benchtime 5x -count 3 -cpu 1

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/change"
+	"github.com/kbot-replay/kbot-replay/replay/desync"
 )
 
 // revised has a new field, and from its second rules revision on a change in the old ones.
@@ -63,5 +64,25 @@ func TestDigestsTakeAtMostSixteenBytesATick(t *testing.T) {
 		if size == 0 || size > 16*ticks {
 			t.Errorf("the digests of %d fields take %d bytes", fields, size)
 		}
+	}
+}
+
+func TestAFileWithoutTheDifferingFieldHasNoVote(t *testing.T) {
+	var paths []string
+	for i, b := range []build{
+		{fields: schemas[0]}, {fields: schemas[1]}, {fields: schemas[1], faults: []fault{{kind: "mana", from: 5}}},
+	} {
+		r := recording{build: b, stretches: []replay.Span{{Last: 20}}, format: replay.Format}
+		r.record(t, false)
+		paths = append(paths, filepath.Join(t.TempDir(), fmt.Sprint(i, ".rep")))
+		ok(t, os.WriteFile(paths[i], r.file, 0o600))
+	}
+	for _, order := range [][3]int{{0, 1, 2}, {0, 2, 1}, {1, 0, 2}, {2, 1, 0}} {
+		given := []string{paths[order[0]], paths[order[1]], paths[order[2]]}
+		groups, err := desync.DiffMany(t.Context(), given, desync.Options{})
+		ok(t, err)
+		equal(t, "result", groups.Result, replay.Diverged)
+		equal(t, "undecided", groups.Undecided, paths[:1])
+		equal(t, "majority", groups.Majority, false)
 	}
 }

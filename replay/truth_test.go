@@ -333,6 +333,8 @@ func checkClaims(t *rapid.T, all truth, r *desync.Report, text string) {
 	}
 	if strings.Contains(text, "they agree again") {
 		hold(t, all[*after.AgreeAgain], "they differ at that tick")
+		first := all.where(true, *r.Tick)[0]
+		hold(t, strings.Contains(text, "agree again by") || first == *after.AgreeAgain, "they agree at tick %d", first)
 		later := all.where(false, *after.AgreeAgain)
 		hold(t, !strings.Contains(text, "from then up to") || later == nil, "they differ again at ticks %v", later)
 		hold(t, !strings.Contains(text, "part again at") || later[0] == *after.PartAgain, "they part at %v", later)

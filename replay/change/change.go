@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
@@ -157,6 +158,8 @@ func (r *Result) findParting(ctx context.Context, old, now recording, o Options)
 	}
 	r.Tick, r.Fields = report.Tick, report.Fields
 	switch _, damaged := errors.AsType[*replay.Damage](err); {
+	case report.A.OwnFields != nil && (r.Tick == nil || len(o.Expect) > 0):
+		return fmt.Errorf("this build has no %s to compare with the file's", strings.Join(report.A.OwnFields, ", "))
 	case damaged && report.TicksSame == old.Ticks(): // they agree as far as the user has asked to go
 		return nil
 	case err != nil:
@@ -169,13 +172,22 @@ func (r *Result) findParting(ctx context.Context, old, now recording, o Options)
 	case len(r.Fields) == 0 && report.Cause == desync.CauseOrders:
 		r.Unexpected = []string{"the orders"}
 		return nil
-	case len(r.Fields) == 0:
-		return errors.New("it has only hashes, which name no fields; give the build that recorded it with --engine-a")
 	}
 	r.Unexpected, err = unexpected(&report.Finding, o.Expect)
-	if err == nil && len(r.Unexpected) == 0 && !report.Exact {
-		return errors.New("only its sketches say that no other field differs, and changes can cancel in those; " +
-			"raise the rules revision first, or give the build that recorded it with --engine-a")
+	if err != nil || len(r.Unexpected) > 0 || report.Exact {
+		return err
 	}
-	return err
+	return whyInexact(old.Header(), o)
+}
+
+// whyInexact says why the whole difference at the first bad tick is unknown.
+func whyInexact(old *replay.Header, o Options) error {
+	evidence := "its sketches cannot prove that no other field differs"
+	if old.Evidence == replay.EvidenceHash {
+		evidence = "it has only hashes, which name no fields"
+	}
+	if o.OldBuild != nil {
+		return fmt.Errorf("%s, and the build of --engine-a does not reproduce it", evidence)
+	}
+	return fmt.Errorf("%s; give the build that recorded it with --engine-a, or raise the rules revision first", evidence)
 }

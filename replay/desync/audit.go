@@ -118,7 +118,7 @@ func (in *Input) Audit(ctx context.Context, d replay.Driver, o AuditOptions) (*A
 	report := &AuditReport{Ticks: in.reader.Ticks(), Every: a.Every, Damage: in.damage()}
 	plain, err := a.runPlain(ctx, in)
 	if err == nil {
-		a.choice, report.LeftOut, err = choice.For(o.Fields, a.plain.Header().Schema)
+		a.choice, report.LeftOut, err = choice.For(o.Fields, a.plain.Header().Schema, in.reader.Header().Schema)
 	}
 	if err != nil {
 		return nil, in.failed(err)
@@ -185,42 +185,54 @@ func (a *auditor) runPlain(ctx context.Context, in *Input) (*Input, error) {
 
 // checkRecorded compares the first run with the file.
 func (a *auditor) checkRecorded(ctx context.Context, in, plain *Input) (Check, error) {
-	c := Check{Name: recordedCheck}
-	var account replay.Account
-	own, rules := plain.reader.Crash(), in.reader.Header().Rules
-	if rules != replay.RulesFor(a.driver, in.reader.Header()) && own == nil {
-		account.Doubt(fmt.Errorf("the file is of rules revision %d, which this build lacks, so its hashes were "+
-			"not compared; rerecord it, or name its build with --engine", rules))
-		return a.conclude(c, account), nil
-	}
+	c := Check{Name: recordedCheck, Message: "gave the recorded hash of every tick"}
 	r, err := plain.Diff(ctx, in, Options{Driver: a.driver, Fields: a.Fields})
 	if r == nil {
 		return c, err
 	}
-	result := r.Result
-	switch {
-	case result == Diverged && r.Tick == nil && r.Range == nil:
-		c.Message = "this build compiles the game's files differently"
-	case result == Diverged && r.Tick == nil:
-		c.Message = fmt.Sprintf("this build does not reproduce the file within %v", r.Range)
-	case result == Diverged:
-		c.Tick, c.Phase, c.Finding = r.Tick, r.Phase, &r.Finding
-		c.Message = "this build does not reproduce the file"
-	case own != nil:
-		result, c = Diverged, crashedCheck(c.Name, own)
+	var account replay.Account
+	h, crash := in.reader.Header(), plain.reader.Crash()
+	switch otherRules := h.Rules != replay.RulesFor(a.driver, h); {
+	case r.Result == Diverged && !otherRules:
+		c = differsFromFile(r)
+		account.Differ()
+	case crash != nil:
+		c = crashedCheck(c.Name, crash)
+		account.Differ()
+	case r.Result == Diverged:
+		account.Doubt(fmt.Errorf("the file is of rules revision %d, which this build lacks, so its hashes may well "+
+			"differ; rerecord it, or name its build with --engine", h.Rules))
 	case in.reader.Damage() != nil:
-		result, err = Partial, onlyBefore(in.reader.Damage())
-	case result == Prefix && in.reader.Crash() != nil:
-		result, c.Message = Same, "gave the recorded hash of every tick, and did not crash as the recorder did"
+		account.Doubt(onlyBefore(in.reader.Damage()))
+	case r.Result == Prefix && in.reader.Crash() != nil: // the first run goes on to the end of that tick
+		c.Message += ", and did not crash as the recorder did"
+		account.Expect(in.reader.Ticks())
+		account.Prove(r.TicksSame)
 	default:
-		c.Message = "gave the recorded hash of every tick"
+		account.Enter(r.Result, err)
 	}
-	account.Enter(result, err)
-	if lacking := a.choice.Lacking(in.reader.Header().Schema, plain.reader.Header().Schema); lacking != nil {
+	if lacking := a.choice.Lacking(h.Schema, plain.reader.Header().Schema); lacking != nil {
 		account.Doubt(fmt.Errorf("this build has no %s to compare with the file's; --ignore leaves a field out",
 			strings.Join(lacking, ", ")))
 	}
+	if account.Result() == Same && r.A.OwnFields != nil {
+		c.Message += "; not compared, since they are newer than the file: " + strings.Join(r.A.OwnFields, ", ")
+	}
 	return a.conclude(c, account), nil
+}
+
+func differsFromFile(r *Report) Check {
+	c := Check{Name: recordedCheck, Message: "this build does not reproduce the file"}
+	switch {
+	case r.Tick != nil:
+		c.Tick, c.Phase, c.Finding = r.Tick, r.Phase, &r.Finding
+	case r.Range == nil:
+		c.Message = "this build compiles the game's files differently"
+	}
+	if r.Range != nil {
+		c.Message += fmt.Sprintf("; it first differs within %v", r.Range)
+	}
+	return c
 }
 
 // conclude gives a check the result of its account, and adds that to the audit's.

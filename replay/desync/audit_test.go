@@ -165,8 +165,11 @@ func TestAnAuditThatCannotCompareTheFileIsNoPass(t *testing.T) {
 	game.Rules = 1
 	check(game.Record(file, nil, 9, nil))
 	game.Rules = 2
+	r := must(desync.Audit(t.Context(), file, game.Driver(), desync.AuditOptions{}))
+	equal(t, "result while the hashes agree", r.Result, desync.Passed)
+	game.Step = tallyGame(2, true).Step
 	r, err := desync.Audit(t.Context(), file, game.Driver(), desync.AuditOptions{})
-	contains(t, fmt.Sprint(err), "rules revision 1", "not compared")
+	contains(t, fmt.Sprint(err), "rules revision 1", "which this build lacks")
 	equal(t, "result", r.Result, desync.Incomplete)
 	equal(t, "recorded", checkNamed(r, "recorded").Result, desync.Incomplete)
 

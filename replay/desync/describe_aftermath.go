@@ -53,6 +53,9 @@ func (after *Aftermath) healing() string {
 		return fmt.Sprintf("they do not agree again, up to tick %d", after.Last)
 	}
 	healed := fmt.Sprintf("they agree again at tick %d", *after.AgreeAgain)
+	if after.Unproved > 0 {
+		healed = fmt.Sprintf("they agree again by tick %d", *after.AgreeAgain)
+	}
 	if after.Resync {
 		healed += ", after a resync"
 	}

@@ -36,7 +36,7 @@ func (g *Groups) write(w io.Writer, writeReport func(*Report, io.Writer) error) 
 		}
 	}
 	for _, file := range g.Undecided {
-		t.Row("  undecided", file, "does not hold the ticks on which the groups differ")
+		t.Row("  undecided", file, "does not hold the ticks or fields in which the groups differ")
 	}
 	if g.Result == Prefix {
 		t.Row("  short", strings.Join(g.Short, ", "), "")

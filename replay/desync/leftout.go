@@ -30,10 +30,12 @@ func (c *comparison) noteLeftOut(t *timeline) {
 func (c *comparison) ownTicks(side int, t *timeline) string {
 	const mostSpans = 3
 	s := c.sides[side]
-	if s.ticks > t.shared {
+	switch {
+	case c.sides[1].made != nil: // that run repeats only the last ticks of a verification
+		return ""
+	case s.ticks > t.shared:
 		return words.Count(s.ticks-t.shared, "tick")
-	}
-	if s.ticks > 0 || s.reader == nil {
+	case s.ticks > 0 || s.reader == nil:
 		return ""
 	}
 	var spans []string

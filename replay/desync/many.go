@@ -19,7 +19,7 @@ type Groups struct {
 	Majority bool `json:"majority"`
 
 	// Undecided are the files that agree with several groups, since they do not hold the
-	// ticks on which those differ.
+	// ticks or the fields in which those differ.
 	Undecided []string `json:"undecided,omitempty"`
 
 	Short []string `json:"short,omitempty"` // the files that end before the longest does
@@ -104,6 +104,24 @@ func (s *sorter) sort(ctx context.Context) error {
 			return file.failed(errors.New("it has no step in common with the others that can be compared"))
 		}
 	}
+	return s.dropUndecided(ctx)
+}
+
+// dropUndecided takes out of its group a file that fits a later one too, as one does that lacks the
+// field in which two others differ.
+func (s *sorter) dropUndecided(ctx context.Context) error {
+	for i := range s.groups {
+		for _, file := range slices.Clone(s.groups[i]) {
+			fits, _, err := s.place(ctx, file)
+			if err != nil {
+				return err
+			}
+			if len(s.groups[i]) > 1 && slices.ContainsFunc(fits, func(group int) bool { return group != i }) {
+				s.groups[i] = slices.DeleteFunc(s.groups[i], func(member *side) bool { return member == file })
+				s.undecided = append(s.undecided, file)
+			}
+		}
+	}
 	return nil
 }
 
@@ -113,6 +131,9 @@ func (s *sorter) place(ctx context.Context, file *side) (fits []int, founds bool
 	for i, group := range s.groups {
 		with := agreeOnNothing
 		for _, member := range group {
+			if member == file {
+				break
+			}
 			one, err := s.agreement(ctx, member, file)
 			if err != nil {
 				return nil, false, err
@@ -198,6 +219,9 @@ func (s *sorter) report(ctx context.Context) (*Groups, error) {
 		for _, what := range file.leftOut {
 			g.LeftOut = append(g.LeftOut, "in "+file.name+" "+what)
 		}
+		for _, field := range s.fieldsLackedBy(file) {
+			g.LeftOut = append(g.LeftOut, field+" (not in "+file.name+")")
+		}
 	}
 	for i, members := range s.groups {
 		group := Group{Files: namesOf(members)}
@@ -221,6 +245,15 @@ func (s *sorter) report(ctx context.Context) (*Groups, error) {
 		g.Unchecked = err.Error()
 	}
 	return g, s.account.Err()
+}
+
+// fieldsLackedBy lists the chosen fields that another file has, and one does not.
+func (s *sorter) fieldsLackedBy(file *side) (fields []string) {
+	for _, other := range s.files {
+		fields = append(fields, file.choice.Lacking(other.header.Schema, file.header.Schema)...)
+	}
+	slices.Sort(fields)
+	return slices.Compact(fields)
 }
 
 // short returns the files that end before another does.

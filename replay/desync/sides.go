@@ -116,6 +116,9 @@ func (r *sideReader) readCaptures() (sides []*side, err error) {
 
 // readReplays takes dumps too, if the first replay was imported from one.
 func (r *sideReader) readReplays(ctx context.Context, first *Input) (sides []*side, err error) {
+	if err := r.checkImports(first); err != nil {
+		return nil, err
+	}
 	for _, in := range r.inputs {
 		var leftOut []string
 		if in.reader == nil {
@@ -127,9 +130,6 @@ func (r *sideReader) readReplays(ctx context.Context, first *Input) (sides []*si
 				return nil, err
 			}
 		}
-		if err := r.checkImports(first, in); err != nil {
-			return nil, err
-		}
 		s := replaySide(in, in.reader.Stretches(), r.Driver)
 		s.leftOut = leftOut
 		sides = append(sides, s)
@@ -137,23 +137,38 @@ func (r *sideReader) readReplays(ctx context.Context, first *Input) (sides []*si
 	return sides, chooseFields(r.Fields, sides...)
 }
 
-// checkImports returns an error if two imports have kept other fields, so that one would seem to lack
-// what the other has.
-func (r *sideReader) checkImports(a, b *Input) error {
-	kept := func(in *Input) (f replay.Fields) {
-		if imported := in.reader.Header().Import; imported != nil {
-			f = imported.Fields()
-		}
-		set := func(globs ...[]string) []string {
-			return slices.Compact(slices.Sorted(slices.Values(slices.Concat(globs...))))
-		}
-		return replay.Fields{Ignore: set(f.Ignore, r.Fields.Ignore), Only: set(f.Only)}
+// unasked returns what an import has left out of a replay, and the comparison's own flags do not.
+func (r *sideReader) unasked(in *Input) (f replay.Fields) {
+	imported := in.reader.Header().Import
+	if imported == nil {
+		return f
 	}
-	if ofA, ofB := kept(a), kept(b); slices.Equal(ofA.Ignore, ofB.Ignore) && slices.Equal(ofA.Only, ofB.Only) {
-		return nil
+	set := func(globs []string) []string { return slices.Compact(slices.Sorted(slices.Values(globs))) }
+	isAsked := func(glob string) bool { return slices.Contains(r.Fields.Ignore, glob) }
+	f.Ignore = slices.DeleteFunc(set(imported.Ignore), isAsked)
+	if !slices.Equal(set(imported.Only), set(r.Fields.Only)) {
+		f.Only = set(imported.Only)
 	}
-	return fmt.Errorf("%s and %s were imported with other --ignore or --only; import both alike, "+
-		"or give diff each --ignore too", a.name, b.name)
+	return f
+}
+
+// checkImports returns an error if what an import has left out would go unnoticed between two other
+// files, or would make one file seem to lack what another has.
+func (r *sideReader) checkImports(first *Input) error {
+	want, dumpCount := r.unasked(first), 0
+	for _, in := range r.inputs {
+		if in.reader == nil {
+			dumpCount++
+		} else if f := r.unasked(in); !slices.Equal(f.Ignore, want.Ignore) || !slices.Equal(f.Only, want.Only) {
+			return fmt.Errorf("%s and %s were imported with other --ignore or --only; import both alike, "+
+				"or repeat those flags here", first.name, in.name)
+		}
+	}
+	if dumpCount > 1 && len(want.Ignore)+len(want.Only) > 0 {
+		return fmt.Errorf("%s was imported with --ignore or --only, and the dumps hold more; "+
+			"repeat those flags here, or compare the dumps by themselves", first.name)
+	}
+	return nil
 }
 
 // chooseFields is for the sides of replays.

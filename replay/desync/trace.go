@@ -113,7 +113,8 @@ func (t *tracer) run(ctx context.Context, in *Input, to uint32) error {
 	case missing == "" || h.Stopped:
 		return nil
 	case unread > 0:
-		return fmt.Errorf("%s is in no stored state, and may be in those between: %w", missing, t.account.Err())
+		return fmt.Errorf("%s is in no stored state of those ticks, and may be in the others: %w", missing,
+			t.account.Err())
 	default:
 		return fmt.Errorf("there is no %s in any state that was read, from tick %d to tick %d",
 			missing, h.From, min(to, in.reader.Last()))

@@ -47,7 +47,7 @@ func TestTraceFollowsTheRecordingOrSaysThatItCannot(t *testing.T) {
 
 	toyFile := save(t, toyMatch(300))
 	_, err = desync.Trace(t.Context(), toyFile, "walker[999]", 0, 300, stock)
-	contains(t, fmt.Sprint(err), "row walker[999] is in no stored state, and may be in those between")
+	contains(t, fmt.Sprint(err), "row walker[999] is in no stored state of those ticks, and may be in the others")
 	h, err = desync.Trace(t.Context(), toyFile, "world[0].tick", 0, 300, stock)
 	equal(t, "result", h.Result, desync.Partial)
 	contains(t, fmt.Sprint(err), "298 ticks could not be read")

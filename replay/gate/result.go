@@ -74,6 +74,8 @@ type Stretch struct {
 	Tick         *uint32 `json:"tick,omitempty"`
 }
 
+func (s Stretch) diverged() bool { return s.Outcome == Diverged }
+
 func (r *Result) takeCrash(file *replay.Reader, crash *replay.Crash) {
 	r.Outcome = Crashed
 	r.Crash = crash
@@ -118,6 +120,12 @@ func (r *Result) narrow() {
 	case r.Range == nil:
 	case r.Range.First > report.B.First:
 		r.Tick, r.Range = report.Tick, report.Range
+		if r.Range == nil {
+			s := &r.Stretches[slices.IndexFunc(r.Stretches, Stretch.diverged)]
+			checked := int64(*r.Tick - s.First)
+			r.TicksChecked += checked - s.TicksChecked
+			s.Tick, s.TicksChecked = r.Tick, checked
+		}
 	default:
 		report.Range = &replay.Span{First: r.Range.First, Last: *report.Tick}
 		report.TicksSame = min(report.TicksSame, r.TicksChecked-1)
@@ -129,8 +137,7 @@ func (r *Result) takeStretch(s replay.StretchVerdict) {
 	if s.Result == replay.Diverged && s.Hidden == nil {
 		stretch.Tick = &s.Tick
 	}
-	isFirst := !slices.ContainsFunc(r.Stretches, func(s Stretch) bool { return s.Outcome == Diverged })
-	if isFirst {
+	if !slices.ContainsFunc(r.Stretches, Stretch.diverged) {
 		r.Tick = stretch.Tick
 	}
 	if s.Hidden != nil {

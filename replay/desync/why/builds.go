@@ -123,8 +123,12 @@ func (d *side) can() replay.Capabilities {
 	return d.engine().Capabilities()
 }
 
-// takesStates reports whether a side's engine may start from a state, as far as that is known.
-func (d *side) takesStates() bool { return d.engine() == nil || d.can().Restore != nil }
+// takesStates reports whether a side's engine may start from a state, as far as that is known. One
+// with more fields than the file may not: the probes would see zeros that the match never had.
+func (d *side) takesStates() bool {
+	e := d.engine()
+	return e == nil || d.can().Restore != nil && e.Schema().SameLayout(d.course.header().Schema)
+}
 
 // otherBuild returns the evidence that a side was recorded by another build than the one
 // that has been tried, or "".

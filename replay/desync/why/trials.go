@@ -6,8 +6,6 @@ import (
 	"slices"
 	"sync"
 	"time"
-
-	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 )
 
 // How many runs a trial has, and after how long it starts no more.
@@ -106,8 +104,7 @@ func (s *search) tryStarts(ctx context.Context, d *side) {
 			try(d.course.fromState(own.First(), joined, s.tick), runsFromStart)
 		}
 	}
-	e := d.engine()
-	if e == nil || !relayout.Covers(e.Schema(), d.course.header().Schema) {
+	if d.engine() == nil {
 		return
 	}
 	if before := s.stateBefore(ctx, d.course, s.tick); before.Schema != nil {
