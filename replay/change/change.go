@@ -189,5 +189,6 @@ func whyInexact(old *replay.Header, o Options) error {
 	if o.OldBuild != nil {
 		return fmt.Errorf("%s, and the build of --engine-a does not reproduce it", evidence)
 	}
-	return fmt.Errorf("%s; give the build that recorded it with --engine-a, or raise the rules revision first", evidence)
+	return fmt.Errorf("%s; give the build that recorded it with --engine-a, or raise the rules revision first",
+		evidence)
 }
