@@ -41,7 +41,7 @@ type plannedOutput struct {
 	kind       *outputKind
 	inPlace    bool // the user has asked for this input to be replaced
 	makesPath  bool // the command makes the folders that lead to it
-	mustBeFree bool // the user has not named it, so it may replace nothing
+	mustBeFree bool // unless it is in place, it may replace nothing
 }
 
 // withOutputCheck returns an action that checks the outputs of the named command, and then runs it.
@@ -208,10 +208,10 @@ func (out plannedOutput) check() error {
 		return errReadOnly
 	case info.Size() == 0:
 		return nil
-	case out.mustBeFree:
-		return errors.New("it exists already; give -o a new folder, or replace the originals with --in-place")
 	case !out.kind.matches(out.path):
 		return fmt.Errorf("it is not %s, so it is left alone; write to another path, or remove it first", out.kind.name)
+	case out.mustBeFree:
+		return errors.New("it exists already; give -o a new path, or replace the originals with --in-place")
 	}
 	return nil
 }

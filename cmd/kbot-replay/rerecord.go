@@ -68,7 +68,7 @@ func rerecordOutputs(c *cli.Context) (outputs []plannedOutput, err error) {
 	}
 	source, out := c.Args().First(), c.String("output")
 	if !rerecordsMany(c) {
-		return []plannedOutput{{path: out, kind: replayKind, inPlace: isSameFile(source, out)}}, nil
+		return []plannedOutput{{path: out, kind: replayKind, inPlace: isSameFile(source, out), mustBeFree: true}}, nil
 	}
 	files, _, err := gate.Find(c.Args().Slice())
 	if err != nil {

@@ -3,6 +3,7 @@ package desync_test
 import (
 	"bytes"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -47,7 +48,7 @@ func TestPhasesInAnotherOrder(t *testing.T) {
 func TestTheNextCommandRuns(t *testing.T) {
 	a := record(t, scene("battle", 2, 200))
 	b := rerecordOn(t, build("rule"), a)
-	hashes := rerecord(t, a, stock, replay.EvidenceHash)
+	hashes := filepath.Join(t.TempDir(), "hashes.rep")
 	run(t, 0, build("rule"), "rerecord", a, "-o", hashes, "--evidence", "hash")
 	for want, r := range map[string]*desync.Report{
 		"health 625":                    diff(t, b, a),
