@@ -18,6 +18,9 @@ test faults race lint cover cross soak: export GOFLAGS := $(shell go env GOFLAGS
 # The tests and the compilers spend much of their time on collecting garbage.
 test faults race lint cover cross soak: export GOGC ?= 400
 
+# A cache that checkouts share brings back findings under another checkout's paths, where no exclusion matches.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
+
 build:
 	go build -o bin/ ./cmd/kbot-replay
 
