@@ -78,6 +78,8 @@ type Import struct {
 
 	Ignore []string `json:"ignore,omitempty"`
 	Only   []string `json:"only,omitempty"`
+
+	LeftOut []string `json:"leftOut,omitempty"` // what else of the dump is not recorded, in words
 }
 
 // Fields returns those that were taken from each state.

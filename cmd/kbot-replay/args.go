@@ -217,15 +217,30 @@ func fieldsOf(c *cli.Context) replay.Fields {
 	return replay.Fields{Ignore: c.StringSlice("ignore"), Only: c.StringSlice("only")}
 }
 
-// keyFlags are read with dumpKeys.
+// keyFlags are read with dumpKeys and logsOf.
 func keyFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{
 			Name:        "tick-key",
-			DefaultText: "tick, frame, turn or step",
+			DefaultText: "one such as tick or frame",
 			Usage:       "a dump has its tick in `KEY`",
 		},
 		&cli.StringFlag{Name: "id-key", DefaultText: "id", Usage: "the rows of a dump have their ids in `KEY`"},
+		&cli.StringFlag{
+			Name:  "tick-pattern",
+			Usage: "find a line's tick with `RE`, whose group tick is decimal, or whose group hex is hexadecimal",
+		},
+		&cli.StringSliceFlag{Name: "skip", Usage: "leave out a dump's lines that match `RE`", KeepSpace: true},
+		&cli.StringSliceFlag{Name: "mask", Usage: "leave out a dump's text that matches `RE`", KeepSpace: true},
+		&cli.BoolFlag{Name: "rollback", Usage: "only the last writing of a dump's tick counts", DisableDefaultText: true},
+		&cli.IntFlag{Name: "pass", DefaultText: "all", Usage: "where a dump's ticks go back, read only its run `N`, from 1"},
+	}
+}
+
+func logsOf(c *cli.Context) desync.Logs {
+	return desync.Logs{
+		TickPattern: c.String("tick-pattern"), Skip: c.StringSlice("skip"), Mask: c.StringSlice("mask"),
+		Rollback: c.Bool("rollback"), Pass: c.Int("pass"),
 	}
 }
 

@@ -26,12 +26,12 @@ hold, and names the first tick, the fields, the units and both values. Exits 0 i
 the two are proved the same, 1 if they differ or one ends early, and 2 if not
 everything could be compared.
 
-A dump is what another game writes: JSON, CSV, a hash log or indented text. A GLOB
-is a path such as unit.health, 'ships[s4]' or '*.x'; a bare name matches at any
-depth.
+A dump is what another game writes: JSON, CSV or any text, perhaps compressed by
+gzip or zstd, or a folder with a file for each tick. A GLOB is a path such as
+unit.health, 'ships[s4]' or '*.x'; a bare name matches at any depth.
 
 With more files it says which agree, and diffs the others against the majority,
-which is then side a. With two folders it diffs the files of the same name.
+which is then side a. With two other folders it diffs the files of the same name.
 
 CMD is any command line that runs a kbot-replay. It is split at spaces; quote a
 word that holds one. With both engines the report also names the phase.
@@ -44,6 +44,8 @@ Example:
 				DefaultText: "the first that differs",
 				Usage:       "compare the state after tick `N`",
 			},
+			&cli.Uint64Flag{Name: "from", DefaultText: "the first", Usage: "compare dumps from tick `N` on"},
+			&cli.Uint64Flag{Name: "to", DefaultText: "the last", Usage: "compare dumps up to tick `N`"},
 			allFlag(),
 			htmlFlag(),
 			&cli.StringFlag{Name: "engine-a", Usage: "run A again on the build that `CMD` starts"},
@@ -81,22 +83,25 @@ func runDiff(c *cli.Context) error {
 	if err := wantArgs(c, 2, anyNumber); err != nil {
 		return err
 	}
-	tick, tickErr := tickValue(c, "tick")
+	tick, tickErr := optionalTick(c, "tick")
+	from, fromErr := optionalTick(c, "from")
+	to, toErr := optionalTick(c, "to")
 	engineA, errA := commandLine(c, "engine-a")
 	engineB, errB := commandLine(c, "engine-b")
 	html := c.String("html")
-	if err := cmp.Or(tickErr, errA, errB); err != nil {
+	if err := cmp.Or(tickErr, fromErr, toErr, errA, errB); err != nil {
 		return err
 	}
 	options := desync.Options{
 		Driver: kbot.Driver{}, EngineA: engineA, EngineB: engineB, Timeout: c.Duration("timeout"),
-		Fields: fieldsOf(c), Keys: dumpKeys(c),
+		Fields: fieldsOf(c), Keys: dumpKeys(c), Logs: logsOf(c),
 	}
-	if c.IsSet("tick") {
-		options.Tick = &tick
-	}
+	options.Tick, options.Logs.From, options.Logs.To = tick, from, to
 	paths := c.Args().Slice()
 	folders := len(slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !isFolder(path) }))
+	if !slices.ContainsFunc(paths, func(path string) bool { return isFolder(path) && !desync.IsRun(path) }) {
+		folders = 0 // each is one dump
+	}
 	switch {
 	case folders == 2 && len(paths) == 2 && html != "":
 		return usageError(c, "--html is for one report; give it two files")
@@ -112,6 +117,15 @@ func runDiff(c *cli.Context) error {
 		return err
 	}
 	return cmp.Or(printDiff(c, report, html), err, exitOf(report.Result))
+}
+
+// optionalTick returns nil for a flag that is not given.
+func optionalTick(c *cli.Context, flag string) (*uint32, error) {
+	tick, err := tickValue(c, flag)
+	if !c.IsSet(flag) {
+		return nil, nil
+	}
+	return &tick, err
 }
 
 func isFolder(path string) bool {

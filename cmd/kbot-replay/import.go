@@ -48,25 +48,32 @@ func runImport(c *cli.Context) error {
 	if c.Int("rate") < 0 {
 		return usageError(c, "--rate must not be negative")
 	}
-	name, file, err := openDump(c)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
 	options := desync.ImportOptions{
-		Keys: dumpKeys(c), OrdersKey: c.String("orders"), SetupKey: c.String("setup"),
+		Keys: dumpKeys(c), Logs: logsOf(c), OrdersKey: c.String("orders"), SetupKey: c.String("setup"),
 		Fields: fieldsOf(c), Evidence: evidence, TicksPerSecond: c.Int("rate"),
 	}
-	ctx, dump := contentsOf(c.Context, file)
 	var imported *desync.Imported
-	err = writeRecording(c, path, func(w io.Writer) (err error) {
-		imported, err = desync.Import(ctx, w, name, dump, options)
+	err := writeRecording(c, path, func(w io.Writer) (err error) {
+		imported, err = importDump(c, w, options)
 		return err
 	})
 	if err != nil {
 		return err
 	}
 	return printImported(c, path, imported)
+}
+
+func importDump(c *cli.Context, w io.Writer, options desync.ImportOptions) (*desync.Imported, error) {
+	if isFolder(c.Args().First()) {
+		return desync.ImportFolder(c.Context, w, c.Args().First(), options)
+	}
+	name, file, err := openDump(c)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	ctx, dump := contentsOf(c.Context, file)
+	return desync.Import(ctx, w, name, dump, options)
 }
 
 func openDump(c *cli.Context) (name string, file *os.File, err error) {

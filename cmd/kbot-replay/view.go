@@ -80,7 +80,7 @@ func viewOptions(c *cli.Context) (o view.Options, err error) {
 	}
 	o.Options = desync.Options{
 		Driver: kbot.Driver{}, EngineA: engineA, EngineB: engineB, Timeout: c.Duration("timeout"),
-		Fields: fieldsOf(c), Keys: dumpKeys(c),
+		Fields: fieldsOf(c), Keys: dumpKeys(c), Logs: logsOf(c),
 	}
 	if engineA == nil {
 		o.EngineA = engine

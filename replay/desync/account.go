@@ -30,7 +30,7 @@ func (c *comparison) accountOf(t *timeline) replay.Account {
 	} else if t.ticksSame == 0 && !c.sparse {
 		account.Doubt(errors.New("the two have no step in common, so nothing was checked"))
 	}
-	for _, doubt := range append(c.doubts, c.unevenCrash()) {
+	for _, doubt := range append(c.doubts, c.unevenCrash(), c.gapInImport(t)) {
 		account.Doubt(doubt)
 	}
 	c.doubtFields(&account)
@@ -55,7 +55,7 @@ func (c *comparison) accountOfTick(tick uint32, seen coverage, same bool) (accou
 // damageOf returns nil for a side that is whole.
 func (c *comparison) damageOf(s *side, t *timeline) error {
 	switch {
-	case s.damage == nil || t.unproved != nil || t.lastSame == nil:
+	case s.damage == nil || t.unproved != nil || t.lastSame == nil || s.dump != nil && !s.dump.HasTicks():
 		return s.damage
 	case s.reader == nil:
 		return fmt.Errorf("%w; the two agree up to tick %d", s.damage, *t.lastSame)
@@ -66,6 +66,26 @@ func (c *comparison) damageOf(s *side, t *timeline) error {
 // endsEarly reports whether a side lacks a tick at the end that it would have held.
 func endsEarly(s, other *side) bool {
 	return uint64(s.run.Last)+uint64(max(s.stride, 1)) <= uint64(other.run.Last)
+}
+
+// gapInImport returns an error if one import lacks a tick of the other, and not because it keeps regular samples.
+func (c *comparison) gapInImport(t *timeline) error {
+	a, b := c.sides[0], c.sides[1]
+	if a.header.Import == nil || b.header.Import == nil || a.regular && b.regular {
+		return nil
+	}
+	first, last := int64(max(a.run.First, b.run.First)), int64(min(a.run.Last, b.run.Last))
+	for _, s := range c.sides {
+		held := int64(0)
+		for _, stretch := range s.sources {
+			held += max(min(last, int64(stretch.Last()))-max(first, int64(stretch.First()))+1, 0)
+		}
+		if held > t.shared {
+			return fmt.Errorf("only %s has %s in the midst of the run; compare the dumps to see them",
+				s.name, words.Count(held-t.shared, "tick"))
+		}
+	}
+	return nil
 }
 
 // lone reports whether either side is a single state.

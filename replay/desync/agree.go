@@ -24,6 +24,9 @@ const (
 // agree compares the states of a tick. A hash of the whole state settles that. Across schemas, or
 // for only some fields, equality takes digests or known states. Sketches can only show a difference.
 func (c *comparison) agree(ctx context.Context, at *position) (seen coverage, same bool, err error) {
+	if c.sides[0].dump != nil {
+		return c.agreeOnDumps(at)
+	}
 	if c.sameLayout {
 		a, b, err := both(c, at, source.Hash)
 		switch {

@@ -42,6 +42,7 @@ func (r *Report) page(brief bool) *page.Page {
 	} else {
 		p.Finding.Note(streamHeading, r.drawLines()...)
 	}
+	r.describeDumps(p)
 	if r.Suspicion != "" {
 		p.Note("Suspicion", page.Wrap(r.Suspicion)...)
 	}
@@ -156,6 +157,8 @@ func (r *Report) verdict() (verdict, detail string) {
 	}
 	agreed := words.Count(r.TicksSame, "identical tick")
 	switch {
+	case r.ByLine:
+		return r.verdictByLine()
 	case r.Asked && r.Result == Same:
 		return "Same " + at + ".", ""
 	case r.Asked && r.Result == Partial:

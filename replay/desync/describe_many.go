@@ -152,6 +152,9 @@ func (f *Folders) writeList(w io.Writer) error {
 			t.Row("  only in "+letters[side], name, "")
 		}
 	}
+	for _, name := range f.Copies {
+		t.Row("  same bytes", name, "")
+	}
 	for _, link := range f.Links {
 		t.Row("  not followed", link, "it leads to a folder that is compared anyway")
 	}

@@ -3,6 +3,7 @@ package desync
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -32,8 +33,11 @@ type Options struct {
 	// Fields chooses what is compared.
 	Fields replay.Fields
 
-	// Keys is for dumps.
+	// Keys and Logs are for dumps.
 	Keys Keys
+	Logs Logs
+
+	onePass bool // a tick must name one state of each dump
 }
 
 // Diff finds where two replays part, or two dumps, wire captures or snapshots. It
@@ -152,6 +156,11 @@ func compare(ctx context.Context, a, b *side, o Options) (*Report, error) {
 		c.note("No engine was run: engines only look into a tick whose states differ. " +
 			"To check a build, run verify on it.")
 	}
+	if a.dump != nil {
+		if err := c.finishDumps(); err != nil {
+			return nil, err
+		}
+	}
 	return r, account.Err()
 }
 
@@ -201,7 +210,7 @@ func (c *comparison) atFirstDifference(ctx context.Context, t *timeline) error {
 		}
 	}
 	c.findCause()
-	if !c.lone() {
+	if !c.lone() && (c.sides[0].ticks != 1 || c.sides[1].ticks != 1) {
 		r.Afterwards = &t.Aftermath
 	}
 	if t.states == nil {
@@ -212,6 +221,9 @@ func (c *comparison) atFirstDifference(ctx context.Context, t *timeline) error {
 			return err
 		}
 	}
+	if file := c.sides[0].dump; file != nil && !file.HasTicks() {
+		return nil
+	}
 	if err := cmp.Or(c.findLater(ctx, t.states), c.followOwnHash(ctx, t.states)); err != nil {
 		return err
 	}
@@ -221,6 +233,11 @@ func (c *comparison) atFirstDifference(ctx context.Context, t *timeline) error {
 // atTick returns the account of that one tick.
 func (c *comparison) atTick(ctx context.Context, t *timeline, tick uint32) (account replay.Account, err error) {
 	r := c.report
+	if file := c.sides[0].dump; file != nil && !file.HasTicks() {
+		return account, errors.New("no line names a tick, so --tick has no meaning; --tick-pattern says where the tick is")
+	} else if file != nil && len(file.Passes) > 1 {
+		return account, errors.New("the ticks go back, so --tick needs --pass N or --rollback")
+	}
 	at, err := c.find(tick)
 	if err != nil {
 		return account, err

@@ -9,6 +9,9 @@ import (
 
 // examine fills in the report on a tick whose states differ.
 func (c *comparison) examine(ctx context.Context, at *position) error {
+	if c.sides[0].dump != nil {
+		return c.examineDumps(at)
+	}
 	r := c.report
 	c.readAhead(at)
 	// A run that has just been made is b, and has its step at hand for a to start from.
@@ -19,9 +22,6 @@ func (c *comparison) examine(ctx context.Context, at *position) error {
 	a, err := c.rerun(ctx, at, 0, b)
 	if err != nil {
 		return c.sides[0].failed(err)
-	}
-	if err := c.checkCells(a.dump, b.dump); err != nil {
-		return err
 	}
 	sides := [2]rerunSide{a, b}
 	for side := range sides {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
+	"github.com/kbot-replay/kbot-replay/replay/internal/dumps"
 	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
 	"github.com/kbot-replay/kbot-replay/sim/state"
@@ -101,7 +102,7 @@ func (d *difference) noteRowCounts(table string, a, b int64) {
 func compareStates(a, b *evidence, limit int) (d *difference) {
 	if a.schema.Nested() {
 		ofA, ofB := a.choice.Trees(a.state, b.state, a.near, b.near, a.later, b.later)
-		d = compareTrees(ofA, ofB, limit, !relayout.IsOpen(a.schema))
+		d = compareTrees(ofA, ofB, limit, !relayout.IsOpen(a.schema), dumps.LineOrder)
 	} else {
 		d = compareTables(a, b, limit)
 	}
@@ -151,6 +152,9 @@ func (d *difference) remark(how string) {
 	d.Remark = how
 	if slices.ContainsFunc(d.Fields, func(field string) bool { return strings.HasSuffix(field, tree.Order) }) {
 		d.Remark = "The same rows are in another order. " + how
+	}
+	if slices.Equal(d.Fields, []string{dumps.LineOrder}) {
+		d.Remark = "The same lines are in another order, or otherwise indented. " + how
 	}
 }
 

@@ -61,7 +61,7 @@ func bitsLine(f Floats) *page.Line {
 	case f.ULPs == nil:
 	case *f.ULPs == 0:
 		line.Note = "zeros of either sign"
-	case *f.ULPs < 1<<63:
+	case *f.ULPs <= shown.ManyULPs:
 		line.Note = words.Count(int64(*f.ULPs), "ULP") + " apart"
 	}
 	if f.Size == 32 && line.Note != "" {

@@ -4,8 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
+	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/zeebo/xxh3"
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/internal/folder"
@@ -18,9 +22,10 @@ type Folders struct {
 	Result Result `json:"result"`
 	Pairs  []Pair `json:"pairs"`
 
-	OnlyA []string `json:"onlyA,omitempty"`
-	OnlyB []string `json:"onlyB,omitempty"`
-	Links []string `json:"links,omitempty"` // that lead to folders which are compared anyway
+	OnlyA  []string `json:"onlyA,omitempty"`
+	OnlyB  []string `json:"onlyB,omitempty"`
+	Copies []string `json:"copies,omitempty"` // that are no runs, and have the same bytes in both
+	Links  []string `json:"links,omitempty"`  // that lead to folders which are compared anyway
 }
 
 // Pair is the comparison of the two files with one name.
@@ -31,18 +36,14 @@ type Pair struct {
 	Error  string  `json:"error,omitempty"` // why the result is Unknown or Partial
 }
 
-// DiffFolders calls [Diff] on each pair of .rep files that have the same path under two
-// folders. If neither folder has such a file, it pairs files of any name.
+// DiffFolders calls [Diff] on each pair of files that have the same path under two folders.
+// Two files that it cannot read are the same if their bytes are, unless they are named as replays.
 func DiffFolders(ctx context.Context, dirA, dirB string, o Options) (*Folders, error) {
 	f := new(Folders)
 	a, errA := f.list(dirA)
 	b, errB := f.list(dirB)
 	if err := cmp.Or(errA, errB); err != nil {
 		return nil, err
-	}
-	if slices.ContainsFunc(slices.Concat(a, b), folder.IsReplayName) {
-		isOther := func(name string) bool { return !folder.IsReplayName(name) }
-		a, b = slices.DeleteFunc(a, isOther), slices.DeleteFunc(b, isOther)
 	}
 	for _, name := range a {
 		if _, paired := slices.BinarySearch(b, name); !paired {
@@ -52,6 +53,10 @@ func DiffFolders(ctx context.Context, dirA, dirB string, o Options) (*Folders, e
 		r, err := Diff(ctx, filepath.Join(dirA, name), filepath.Join(dirB, name), o)
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
+		}
+		if r == nil && !folder.IsReplayName(name) && sameBytes(filepath.Join(dirA, name), filepath.Join(dirB, name)) {
+			f.Copies = append(f.Copies, name)
+			continue
 		}
 		f.add(name, r, err)
 	}
@@ -98,4 +103,21 @@ func (f *Folders) add(name string, r *Report, err error) {
 		pair.Result = r.Result
 	}
 	f.Pairs = append(f.Pairs, pair)
+}
+
+func sameBytes(pathA, pathB string) bool {
+	var sums [2]xxh3.Uint128
+	for i, path := range []string{pathA, pathB} {
+		file, err := os.Open(path)
+		if err != nil {
+			return false
+		}
+		hash := xxh3.New()
+		_, err = io.Copy(hash, file)
+		if file.Close(); err != nil {
+			return false
+		}
+		sums[i] = hash.Sum128()
+	}
+	return sums[0] == sums[1]
 }

@@ -23,6 +23,7 @@ const importedEngine = "imported"
 // ImportOptions says how [Import] reads a dump, and what it writes.
 type ImportOptions struct {
 	Keys Keys
+	Logs Logs
 
 	// OrdersKey, if not "", is the member of each tick that lists the orders which led to it.
 	// SetupKey is the one that the match starts from, in the first tick or before it. An engine
@@ -50,7 +51,7 @@ type Imported struct {
 // is first copied to a temporary file. If the dump is cut off, so is the replay, and the error
 // says so.
 func Import(ctx context.Context, w io.Writer, name string, r io.Reader, o ImportOptions) (*Imported, error) {
-	data, err := seekable.Keep(r, func(start []byte) bool { return dumps.Starts(start, o.Keys.ofDump()) })
+	data, err := seekable.Keep(r, dumps.Starts)
 	if err != nil {
 		return nil, replay.InFile(name, err)
 	}
@@ -59,7 +60,18 @@ func Import(ctx context.Context, w io.Writer, name string, r io.Reader, o Import
 		return nil, fmt.Errorf("%s: it is a replay already", name)
 	}
 	im := importer{ImportOptions: o}
-	return im.run(ctx, w, name, data.SectionReader)
+	return im.run(ctx, w, dumps.Input{Name: name, Data: data.SectionReader})
+}
+
+// ImportFolder is [Import] for a folder with a dump for each tick; see [IsRun].
+func ImportFolder(ctx context.Context, w io.Writer, dir string, o ImportOptions) (*Imported, error) {
+	parts := partsOf(dir)
+	if parts == nil {
+		return nil, fmt.Errorf("%s: to be one run, a folder must hold only a file for each tick, "+
+			"with names that differ in a number", dir)
+	}
+	im := importer{ImportOptions: o}
+	return im.run(ctx, w, dumps.Input{Name: dir, Parts: parts})
 }
 
 // importLike makes a replay of a dump, to compare with one that was imported. It also returns
@@ -73,12 +85,12 @@ func (r *sideReader) importLike(ctx context.Context, in *Input, h *replay.Header
 	im := importer{schema: h.Schema, ImportOptions: ImportOptions{
 		Keys:      Keys{Tick: r.Keys.Tick, ID: cmp.Or(r.Keys.ID, h.Import.IDKey)},
 		OrdersKey: h.Import.OrdersKey, SetupKey: h.Import.SetupKey, Evidence: replay.EvidenceFull,
-		Fields: h.Import.Fields(),
+		Fields: h.Import.Fields(), Logs: r.Logs,
 	}}
-	if !dumps.IsUsualTickKey(h.Import.TickKey) {
+	if !dumps.IsUsualTickKey(h.Import.TickKey) && r.Logs.TickPattern == "" {
 		im.Keys.Tick = cmp.Or(im.Keys.Tick, h.Import.TickKey)
 	}
-	imported, err := im.run(ctx, file, in.name, in.data)
+	imported, err := im.run(ctx, file, in.asDump())
 	if imported == nil {
 		return nil, nil, err
 	}
@@ -94,7 +106,7 @@ type importer struct {
 	ImportOptions
 	schema state.Schema // nil for that of the dump's own values
 
-	file      *dumps.File
+	file      *dumps.Pass
 	choice    *choice.Choice
 	header    replay.Header
 	layout    *state.Layout
@@ -103,23 +115,26 @@ type importer struct {
 }
 
 // run returns the result beside the error of a dump that is cut off.
-func (im *importer) run(ctx context.Context, w io.Writer, name string, data *io.SectionReader) (*Imported, error) {
-	keys := im.Keys.ofDump()
-	keys.Orders = im.OrdersKey
-	chosen, err := choice.New(im.Fields)
+func (im *importer) run(ctx context.Context, w io.Writer, in dumps.Input) (*Imported, error) {
+	chosen, choiceErr := choice.New(im.Fields)
+	o, err := dumpOptions(im.Keys, im.Logs, im.Fields)
+	if err := cmp.Or(choiceErr, err); err != nil {
+		return nil, err
+	}
+	o.OnePass = true
+	// An engine gives its states as JSON, which has no lines.
+	o.Unordered = im.OrdersKey+im.SetupKey != "" || im.schema != nil && lacksLineOrder(im.schema)
+	files, err := dumps.Read(ctx, []dumps.Input{in}, o, nil)
 	if err != nil {
 		return nil, err
 	}
-	file, err := dumps.Open(name, data, keys)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
+	defer files.Close()
+	file := files[0].Passes[0]
 	im.file, im.choice = file, chosen
 	if err := im.survey(ctx); err != nil {
 		return nil, err
 	}
-	im.result.First, im.result.Last, im.result.States = file.First(), file.Last(), file.Len()
+	im.result.First, im.result.Last, im.result.States = file.First, file.Last, file.Len()
 	if err := im.write(ctx, w); err != nil {
 		return nil, err
 	}
@@ -129,15 +144,16 @@ func (im *importer) run(ctx context.Context, w io.Writer, name string, data *io.
 // survey reads the dump once, for the header.
 func (im *importer) survey(ctx context.Context) error {
 	var shape state.Shape
-	err := im.file.Index(ctx, nil, func(root *tree.Node) {
+	for tick := range im.file.Ticks() {
+		root, err := im.file.State(tick)
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
 		_, setup := im.lift(root)
 		if im.header.Setup == nil && setup != nil {
 			im.header.Setup = shown.AppendJSON(nil, setup)
 		}
 		shape.Add(root)
-	})
-	if err != nil {
-		return err
 	}
 	if _, setup := im.lift(im.file.Opening); setup != nil {
 		im.header.Setup = shown.AppendJSON(nil, setup)
@@ -151,7 +167,11 @@ func (im *importer) survey(ctx context.Context) error {
 		tree.SortKids(im.file.Opening.Kids)
 		im.header.Game = shown.AppendJSON(nil, im.file.Opening)
 	}
-	im.result.LeftOut = im.file.LeftOut
+	leftOut := im.file.LeftOut
+	if im.file.Title != nil {
+		leftOut = append(leftOut, "the title")
+	}
+	im.result.LeftOut = leftOut
 	if im.schema == nil {
 		if err := im.describe(shape.Schema()); err != nil {
 			return replay.InFile(im.file.Name, err)
@@ -163,7 +183,7 @@ func (im *importer) survey(ctx context.Context) error {
 	h.Evidence, h.TicksPerSecond = im.Evidence, im.TicksPerSecond
 	h.Import = &replay.Import{
 		TickKey: im.file.TickKey(), IDKey: im.Keys.ID, OrdersKey: im.OrdersKey, SetupKey: im.SetupKey,
-		Ignore: im.Fields.Ignore, Only: im.Fields.Only,
+		Ignore: im.Fields.Ignore, Only: im.Fields.Only, LeftOut: leftOut,
 	}
 	return nil
 }
@@ -201,7 +221,7 @@ func (im *importer) lift(root *tree.Node) (orders []replay.Order, setup *tree.No
 // write starts a new stretch wherever the dump leaves ticks out.
 func (im *importer) write(ctx context.Context, w io.Writer) error {
 	var recorder *replay.Recorder
-	for tick := im.file.First(); ; {
+	for tick := im.file.First; ; {
 		follows := recorder != nil && recorder.Tick()+1 == tick
 		now, orders, err := im.read(tick, follows)
 		switch {
@@ -217,9 +237,9 @@ func (im *importer) write(ctx context.Context, w io.Writer) error {
 		switch {
 		case err != nil:
 			return err
-		case tick == im.file.Last() && im.file.Damage != nil:
+		case tick == im.file.Last && im.file.Damage != nil:
 			return recorder.Flush()
-		case tick == im.file.Last():
+		case tick == im.file.Last:
 			return recorder.Finish(now)
 		}
 		tick, err = im.file.Next(tick + 1)

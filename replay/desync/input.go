@@ -11,6 +11,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/internal/dumps"
+	"github.com/kbot-replay/kbot-replay/replay/internal/folder"
 	"github.com/kbot-replay/kbot-replay/replay/internal/seekable"
 )
 
@@ -19,29 +20,32 @@ import (
 type Input struct {
 	name   string
 	data   *io.SectionReader
+	parts  []dumps.Part   // of a folder, which has no data
 	closer io.Closer      // nil if the caller owns the file
 	reader *replay.Reader // nil if it is not a replay
 }
 
 // Open opens the file at a path, which may be a pipe.
 func Open(ctx context.Context, path string) (*Input, error) {
-	inputs, err := openAll(ctx, []string{path}, Keys{})
+	inputs, err := openAll(ctx, []string{path})
 	if err != nil {
 		return nil, err
 	}
 	return inputs[0], nil
 }
 
-// openAll opens files in turn, and then tests their checksums side by side. It takes the keys by
-// which it knows a dump, which may be a longer pipe than other files.
-func openAll(ctx context.Context, paths []string, keys Keys) ([]*Input, error) {
+// openAll opens files in turn, and then tests their checksums side by side.
+func openAll(ctx context.Context, paths []string) ([]*Input, error) {
 	var readers errgroup.Group
 	readers.SetLimit(runtime.GOMAXPROCS(0))
-	isDump := func(start []byte) bool { return dumps.Starts(start, keys.ofDump()) }
 	var files []io.Closer
 	inputs, failures := make([]*Input, len(paths)), make([]error, len(paths))
 	for i, path := range paths {
-		file, err := seekable.OpenLarge(ctx, path, isDump)
+		if parts := partsOf(path); parts != nil {
+			inputs[i], files = &Input{name: path, parts: parts}, append(files, io.NopCloser(nil))
+			continue
+		}
+		file, err := seekable.OpenLarge(ctx, path, dumps.Starts)
 		if err != nil {
 			failures[i] = replay.InFile(path, err)
 			break
@@ -61,6 +65,21 @@ func openAll(ctx context.Context, paths []string, keys Keys) ([]*Input, error) {
 		}
 	}
 	return inputs, err
+}
+
+// IsRun reports whether a path is that of a folder with a dump for each tick, which counts as one dump.
+// The names of its files differ only in a number, which is the tick.
+func IsRun(path string) bool { return partsOf(path) != nil }
+
+func partsOf(path string) []dumps.Part {
+	if !folder.Is(path) {
+		return nil
+	}
+	names, links, err := folder.List(path)
+	if err != nil || links != nil {
+		return nil
+	}
+	return dumps.PartsOf(path, names)
 }
 
 // Read is [Open] for a reader, which reports and errors call by a name. One that has

@@ -16,13 +16,19 @@ func (c *comparison) noteLeftOut(t *timeline) {
 		for _, what := range s.leftOut {
 			r.LeftOut = append(r.LeftOut, "in "+letters[i]+" "+what)
 		}
-		if own := c.ownTicks(i, t); own != "" && !r.Asked && t.hidden == nil {
+		if own := c.ownTicks(i, t); own != "" && !r.Asked && t.hidden == nil && !c.stoppedEarly(t) {
 			r.LeftOut = append(r.LeftOut, own+" that only "+letters[i]+" holds")
 		}
 		if s.dump != nil && r.Tick != nil && *r.Tick == s.run.Last && r.Result == Diverged && s.dump.EndsMidLine() {
 			c.note("%s does not end with a line break, so its last line may be cut off.", letters[i])
 		}
 	}
+}
+
+// stoppedEarly reports whether the scan of two dumps may have passed over ticks that both hold.
+func (c *comparison) stoppedEarly(t *timeline) bool {
+	file := c.sides[0].dump
+	return file != nil && (!file.HasTicks() || t.states != nil && len(file.Passes) > 1)
 }
 
 // ownTicks names the ticks that only one side holds, or returns "". For a recording it leaves out

@@ -77,6 +77,10 @@ func overlapsOf(as, bs []source) (all []*overlap) {
 		if o := newOverlap(a, b); o.first <= o.last {
 			all = append(all, o)
 		}
+		if _, arePasses := a.(dumpSource); arePasses { // which go back at the same places
+			as, bs = as[1:], bs[1:]
+			continue
+		}
 		// When both resync at one tick, the state before one's resync is not to be
 		// held against the state after the other's.
 		if a.Last() <= b.Last() {

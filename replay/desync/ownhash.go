@@ -45,7 +45,9 @@ func (c *comparison) followOwnHash(ctx context.Context, from *position) error {
 		case at.tick != at.last:
 			continue
 		}
-		c.report.OwnHash = own
+		if own.Field != "" {
+			c.report.OwnHash = own
+		}
 		return nil
 	}
 }
@@ -87,14 +89,19 @@ func (c *comparison) lookAtSketches(at *position, own *OwnHash) (noticed bool, e
 func (c *comparison) dumpLooker() func(*position, *OwnHash) (bool, error) {
 	states := 0
 	return func(at *position, own *OwnHash) (noticed bool, err error) {
-		digestA, a, hasA, errA := c.sides[0].dump.Digests(at.tick)
-		digestB, b, hasB, errB := c.sides[1].dump.Digests(at.tick)
+		passA, passB := at.passes()
+		holders, same, err := dumps.Compare(passA, passB, at.tick)
+		if err != nil || holders < 2 {
+			return false, err
+		}
+		a, errA := passA.OwnHash(at.tick)
+		b, errB := passB.OwnHash(at.tick)
 		switch {
-		case errA != nil || errB != nil || !hasA || !hasB:
+		case errA != nil || errB != nil:
 			return false, errors.Join(errA, errB)
 		case a == 0 || b == 0:
 			return false, replay.ErrNotStored
-		case a != b && own.Field != "", digestA == digestB, states == maxMissedStates:
+		case a != b && own.Field != "", same, states == maxMissedStates:
 			return a != b, nil
 		}
 		states++

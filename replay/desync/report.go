@@ -52,6 +52,25 @@ type Report struct {
 	// their game data differs.
 	Tick *uint32 `json:"tick,omitempty"`
 
+	// Line is that of the first difference in each dump. Where one lacks the record, it is the line that
+	// it has in its place.
+	Line *[2]int `json:"line,omitempty"`
+
+	// ByLine is set for dumps that name no ticks. Tick is then nil, Record is the position of the
+	// first record that differs, from 0, and TicksSame counts records.
+	ByLine bool    `json:"byLine,omitempty"`
+	Record *uint32 `json:"record,omitempty"`
+
+	// Pass is the one that Tick is in, from 1, if the ticks of both dumps go back.
+	Pass int `json:"pass,omitempty"`
+
+	// Excerpt is the lines round Line, and Words name what differs within them.
+	Excerpt []Line   `json:"excerpt,omitempty"`
+	Words   []string `json:"words,omitempty"`
+
+	// Leads are what a colleague would notice in two dumps. Nothing has confirmed them.
+	Leads []string `json:"leads,omitempty"`
+
 	// Range is set if not every tick before the first known difference is proved equal. The first
 	// difference lies within it. Tick is nil if only digests show that, and Fields are then theirs.
 	Range *replay.Span `json:"range,omitempty"`
@@ -140,6 +159,13 @@ type Draws struct {
 	B      int64  `json:"b"`
 }
 
+// Line is a line of a dump, with its number in each. That is 0 in a dump that does not have it.
+type Line struct {
+	A    int    `json:"a,omitempty"`
+	B    int    `json:"b,omitempty"`
+	Text string `json:"text"`
+}
+
 // Map is where things are at a tick.
 type Map = page.Map
 
@@ -162,6 +188,8 @@ type Run struct {
 	OwnFields []string `json:"ownFields,omitempty"` // which the other's schema lacks
 	OwnEvents []string `json:"ownEvents,omitempty"` // those of the report's Events that the other side lacks
 	Damage    string   `json:"damage,omitempty"`
+	Title     []string `json:"title,omitempty"`    // of a dump, if the other's differs
+	LastLine  int      `json:"lastLine,omitempty"` // of a dump that names no ticks
 
 	// Phases are those that the two sides run in another order, in this side's order.
 	Phases []string `json:"phases,omitempty"`

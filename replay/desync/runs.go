@@ -1,6 +1,7 @@
 package desync
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -19,6 +20,7 @@ func WithRuns(ctx context.Context, paths []string, o Options, use func(*runs.Run
 	if len(paths) != 1 && len(paths) != 2 {
 		return fmt.Errorf("there are %d files; want one or two", len(paths))
 	}
+	o.onePass = true
 	_, err := withFiles(ctx, paths, o, func(sides []*side) (*runs.Runs, error) {
 		r, err := (&openRuns{ctx: ctx, sides: sides, options: o}).describe()
 		if err != nil {
@@ -70,7 +72,7 @@ func (o *openRuns) describeSide(s *side) *runs.Side {
 		described.Next = func(tick uint32) (uint32, error) {
 			o.mu.Lock()
 			defer o.mu.Unlock()
-			return s.dump.Next(tick)
+			return s.dump.Passes[0].Next(tick)
 		}
 		described.State = func(tick uint32) (*tree.Node, error) { return o.dumpState(s.dump, tick) }
 	case s.capture != nil:
@@ -89,7 +91,7 @@ func (o *openRuns) dumpState(file *dumps.File, tick uint32) (*tree.Node, error) 
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return file.State(tick)
+	return file.Passes[0].State(tick)
 }
 
 func (in *side) captureState(tick uint32) (*tree.Node, error) {
@@ -101,7 +103,7 @@ func (in *side) captureState(tick uint32) (*tree.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	return dumps.ParseJSON(string(text), dumps.Keys{})
+	return dumps.ParseJSON(string(text), "")
 }
 
 func (o *openRuns) chosen(path string) bool {
@@ -118,7 +120,7 @@ func (o *openRuns) diff(ctx context.Context) (*runs.Report, error) {
 		return nil, err
 	}
 	var text strings.Builder
-	shown := &runs.Report{Page: r.page(false), Tick: r.Tick, Unchecked: r.Unchecked}
+	shown := &runs.Report{Page: r.page(false), Tick: cmp.Or(r.Tick, r.Record), Unchecked: r.Unchecked}
 	err = r.WriteText(&text)
 	shown.Text = text.String()
 	for _, c := range slices.Concat(r.PhaseChanges, r.Changes) {
@@ -200,8 +202,7 @@ func (o *openRuns) gather(tick uint32, states [2]runs.State) (found [2]*evidence
 			found[side] = liveEvidence(s.Tables)
 			found[side].choice = c.choice
 		case s.Tree != nil && file != nil:
-			root := &tree.Node{Value: s.Tree.Value, Kids: slices.Clone(s.Tree.Kids)} // comparing takes out its hash
-			found[side] = &evidence{dump: &dumpState{root: root, derivedHash: file.HasDerivedHash()}}
+			found[side] = &evidence{dump: &dumpState{s.Tree, file}}
 		}
 		found[side].labels = c.labels[side]
 	}

@@ -108,6 +108,9 @@ func (c *comparison) scan(ctx context.Context) (*timeline, error) {
 			if err != nil || t.hidden != nil {
 				return t, err
 			}
+			if file := c.sides[0].dump; file != nil && t.states != nil && (at.tick == o.last || !file.HasTicks()) {
+				return t, nil // what follows is another pass, or records that no longer line up
+			}
 			if at.tick == o.last {
 				break
 			}
@@ -125,7 +128,7 @@ func (c *comparison) scan(ctx context.Context) (*timeline, error) {
 }
 
 func (c *comparison) scanOrders(t *timeline, at *position) error {
-	if t.orders != nil {
+	if t.orders != nil || c.sides[0].dump != nil {
 		return nil
 	}
 	orders, err := c.ordersAt(at)

@@ -8,8 +8,6 @@ import (
 	"io"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/capture"
 	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
@@ -21,7 +19,7 @@ import (
 func withFiles[Result any](
 	ctx context.Context, paths []string, o Options, use func([]*side) (*Result, error),
 ) (*Result, error) {
-	inputs, err := openAll(ctx, paths, o.Keys)
+	inputs, err := openAll(ctx, paths)
 	if err != nil {
 		return nil, err
 	}
@@ -65,17 +63,19 @@ func (r *sideReader) read(ctx context.Context) ([]*side, error) {
 	}
 	var forms []capture.Form
 	for _, in := range r.inputs {
-		forms = append(forms, capture.FormOf(in.contents()))
+		forms = append(forms, in.form())
 	}
 	chooses := len(r.Fields.Ignore)+len(r.Fields.Only) > 0
 	switch messages, other := slices.Index(forms, capture.OfMessages), slices.Index(forms, capture.Other); {
 	case messages >= 0 && other >= 0:
-		return nil, r.otherKinds(r.inputs[messages], "a wire capture", r.inputs[other])
+		return nil, r.otherKinds(ctx, r.inputs[messages], "a wire capture", r.inputs[other])
 	case messages >= 0 && chooses:
 		return nil, errors.New("--ignore and --only cannot be used on wire captures, whose hashes cover every field")
+	case messages >= 0 && !r.Logs.isZero():
+		return nil, errNotLogs
 	case messages >= 0:
 		return r.readCaptures()
-	case other < 0 && !chooses && r.Keys == (Keys{}):
+	case other < 0 && !chooses && r.Keys == (Keys{}) && r.Logs.isZero():
 		sides, err := r.readCaptures()
 		if err == nil && !slices.ContainsFunc(sides, func(s *side) bool { return !s.capture.IsPlain() }) {
 			return sides, nil
@@ -84,15 +84,18 @@ func (r *sideReader) read(ctx context.Context) ([]*side, error) {
 	return r.readDumps(ctx)
 }
 
+var errNotLogs = errors.New("--tick-pattern, --skip, --mask, --rollback, --pass, --from and --to are for another " +
+	"game's logs; of a replay or a wire capture, --tick compares one tick")
+
 // otherKinds returns the error for an input that is not of another's kind.
-func (r *sideReader) otherKinds(in *Input, kind string, other *Input) error {
+func (r *sideReader) otherKinds(ctx context.Context, in *Input, kind string, other *Input) error {
 	otherKind := "a wire capture"
-	if capture.FormOf(other.contents()) == capture.Other {
-		file, err := dumps.Open(other.name, other.data, r.Keys.ofDump())
+	if other.form() == capture.Other {
+		files, err := dumps.Read(ctx, []dumps.Input{other.asDump()}, dumps.Options{}, nil)
 		if err != nil {
 			return err
 		}
-		file.Close()
+		files.Close()
 		otherKind = "a dump"
 	}
 	if slices.Index(r.inputs, other) < slices.Index(r.inputs, in) {
@@ -102,6 +105,17 @@ func (r *sideReader) otherKinds(in *Input, kind string, other *Input) error {
 }
 
 func (in *Input) contents() *io.SectionReader { return io.NewSectionReader(in.data, 0, in.data.Size()) }
+
+func (in *Input) form() capture.Form {
+	if in.parts != nil {
+		return capture.Other
+	}
+	return capture.FormOf(in.contents())
+}
+
+func (in *Input) asDump() dumps.Input {
+	return dumps.Input{Name: in.name, Data: in.data, Parts: in.parts}
+}
 
 func (r *sideReader) readCaptures() (sides []*side, err error) {
 	for _, in := range r.inputs {
@@ -119,11 +133,14 @@ func (r *sideReader) readReplays(ctx context.Context, first *Input) (sides []*si
 	if err := r.checkImports(first); err != nil {
 		return nil, err
 	}
+	if !r.Logs.isZero() && !slices.ContainsFunc(r.inputs, func(in *Input) bool { return in.reader == nil }) {
+		return nil, errNotLogs
+	}
 	for _, in := range r.inputs {
 		var leftOut []string
 		if in.reader == nil {
 			if first.reader.Header().Import == nil {
-				return nil, r.otherKinds(first, "a replay", in)
+				return nil, r.otherKinds(ctx, first, "a replay", in)
 			}
 			in, leftOut, err = r.importLike(ctx, in, first.reader.Header())
 			if err != nil {
@@ -131,7 +148,9 @@ func (r *sideReader) readReplays(ctx context.Context, first *Input) (sides []*si
 			}
 		}
 		s := replaySide(in, in.reader.Stretches(), r.Driver)
-		s.leftOut = leftOut
+		if leftOut != nil {
+			s.leftOut = leftOut
+		}
 		sides = append(sides, s)
 	}
 	return sides, chooseFields(r.Fields, sides...)
@@ -177,6 +196,9 @@ func chooseFields(f replay.Fields, sides ...*side) error {
 	for _, s := range sides {
 		schemas = append(schemas, s.header.Schema)
 	}
+	if i := slices.IndexFunc(schemas, hasLineOrder); i >= 0 && slices.ContainsFunc(schemas, lacksLineOrder) {
+		f.Ignore = append(slices.Clip(f.Ignore), dumps.LineOrder) // an import of format 2 has none
+	}
 	chosen, leftOut, err := choice.For(f, schemas...)
 	for _, s := range sides {
 		s.choice, s.unchosen = chosen, leftOut
@@ -184,27 +206,26 @@ func chooseFields(f replay.Fields, sides ...*side) error {
 	return err
 }
 
+func hasLineOrder(s state.Schema) bool   { return s.Nested() && s[0].Index(dumps.LineOrder) >= 0 }
+func lacksLineOrder(s state.Schema) bool { return !hasLineOrder(s) }
+
 // readDumps goes through all of them at once.
 func (r *sideReader) readDumps(ctx context.Context) (sides []*side, err error) {
-	chosen, err := choice.New(r.Fields)
+	chosen, choiceErr := choice.New(r.Fields)
+	o, err := dumpOptions(r.Keys, r.Logs, r.Fields)
+	if err := cmp.Or(choiceErr, err); err != nil {
+		return nil, err
+	}
+	o.OnePass = r.onePass
+	var inputs []dumps.Input
+	for _, in := range r.inputs {
+		inputs = append(inputs, in.asDump())
+	}
+	files, err := dumps.Read(ctx, inputs, o, chosen)
 	if err != nil {
 		return nil, err
 	}
-	var files []*dumps.File
-	for _, in := range r.inputs {
-		file, err := dumps.Open(in.name, in.data, r.Keys.ofDump())
-		if err != nil {
-			return nil, err
-		}
-		r.closers = append(r.closers, file.Close)
-		files = append(files, file)
-	}
-	if err := dumps.Agree(files...); err != nil {
-		return nil, err
-	}
-	if err := indexAll(ctx, files, chosen); err != nil {
-		return nil, err
-	}
+	r.closers = append(r.closers, files.Close)
 	unchosen, err := chosen.LeftOut()
 	for i, file := range files {
 		s := dumpSide(r.inputs[i], file)
@@ -212,37 +233,4 @@ func (r *sideReader) readDumps(ctx context.Context) (sides []*side, err error) {
 		sides = append(sides, s)
 	}
 	return sides, err
-}
-
-// indexAll returns the error of the first file that has one, whichever is found first. So a
-// failure stops only the files after it.
-func indexAll(ctx context.Context, files []*dumps.File, chosen *choice.Choice) error {
-	const atOnce = 4
-	var jobs errgroup.Group
-	jobs.SetLimit(atOnce)
-	errs := make([]error, len(files))
-	for i, file := range files {
-		own, stop := context.WithCancel(ctx)
-		defer stop()
-		ctx = own
-		jobs.Go(func() error {
-			errs[i] = file.Index(own, chosen.Clone(), nil)
-			if errs[i] != nil {
-				stop()
-			}
-			return nil
-		})
-	}
-	_ = jobs.Wait() // the errors are kept apart
-	if err := cmp.Or(errs...); err != nil {
-		return err
-	}
-	for _, file := range files {
-		for _, other := range files {
-			if err := file.DropCutTick(other); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }

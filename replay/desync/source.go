@@ -32,6 +32,7 @@ type side struct {
 	dump    *dumps.File // nil for any other file
 	ticks   int64       // how many it holds; 0 for other files
 	stride  uint32      // how far apart its last two are
+	regular bool        // so are all of them
 	leftOut []string    // of the file
 
 	choice   *choice.Choice // nil for all fields, and for a dump, whose states hold no others
@@ -82,6 +83,8 @@ func replaySide(in *Input, stretches []*replay.Stretch, d replay.Driver) *side {
 		if n := len(stretches); n > 1 && stretches[n-1].First() == r.Last() {
 			s.stride = r.Last() - stretches[n-2].Last()
 		}
+		s.regular = len(stretches) == 1 || len(stretches) > 2 && areSamples(stretches, s.stride)
+		s.leftOut = h.Import.LeftOut
 	}
 	if explainer, ok := d.(replay.Explainer); ok && d.Name() == h.Engine {
 		s.describeOrder = explainer.DescribeOrder
@@ -90,6 +93,16 @@ func replaySide(in *Input, stretches []*replay.Stretch, d replay.Driver) *side {
 		s.sources = append(s.sources, &stretchSource{stretch, stretch.Keyframes(), s})
 	}
 	return s
+}
+
+// areSamples reports whether some stretches are single ticks, a stride apart.
+func areSamples(stretches []*replay.Stretch, stride uint32) bool {
+	for i, s := range stretches {
+		if s.First() != s.Last() || s.First() != stretches[0].First()+uint32(i)*stride {
+			return false
+		}
+	}
+	return true
 }
 
 // stretchSource is a stretch of a replay.

@@ -3,6 +3,7 @@ package desync
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/internal/dumps"
@@ -10,40 +11,43 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// Keys names those of a dump, where it does not use the usual ones. Letter case does not count.
-type Keys struct {
-	Tick string // "" for tick, frame, turn or step
-	ID   string // is tried before id
-}
-
-func (k Keys) ofDump() dumps.Keys { return dumps.Keys{Tick: k.Tick, ID: k.ID} }
-
-// dumpSide takes a file that has been indexed.
+// dumpSide has a source for each pass of the file.
 func dumpSide(in *Input, file *dumps.File) *side {
+	passes := file.Passes
 	s := &side{
 		Input:   in,
-		run:     Run{Path: in.name, First: file.First(), Last: file.Last()},
+		run:     Run{Path: in.name, First: passes[0].First, Last: passes[len(passes)-1].Last},
 		header:  new(replay.Header),
 		damage:  file.Damage,
 		dump:    file,
-		lone:    file.Len() == 1 && file.Damage == nil && !file.IsHashLog(),
 		ticks:   file.Len(),
-		stride:  file.Stride(),
 		leftOut: file.LeftOut,
 	}
-	s.sources = []source{dumpSource{file, s}}
-	if file.Damage != nil {
-		s.run.Damage = fmt.Sprint("cut off after tick ", file.Last())
+	s.stride, s.regular = file.Stride()
+	for _, pass := range passes {
+		s.sources = append(s.sources, dumpSource{pass, s})
+	}
+	if file.Damage != nil && file.HasTicks() {
+		s.run.Damage = fmt.Sprint("cut off after tick ", s.run.Last)
+	} else if file.Damage != nil {
+		s.run.Damage = fmt.Sprint("cut off after line ", file.LastLine())
 	}
 	return s
 }
 
 // dumpSource has the state of each of its ticks. No engine can restore those.
 type dumpSource struct {
-	*dumps.File
+	pass *dumps.Pass
 	side *side
 }
 
+// passes returns those of an overlap of dumps.
+func (o *overlap) passes() (a, b *dumps.Pass) {
+	return o.sources[0].(dumpSource).pass, o.sources[1].(dumpSource).pass
+}
+
+func (s dumpSource) First() uint32                       { return s.pass.First }
+func (s dumpSource) Last() uint32                        { return s.pass.Last }
 func (dumpSource) Fresh() bool                           { return false }
 func (dumpSource) Schema() state.Schema                  { return nil }
 func (dumpSource) Keyframes() []uint32                   { return nil }
@@ -53,19 +57,20 @@ func (dumpSource) State(uint32) (state.Snapshot, error) {
 	return state.Snapshot{}, replay.ErrNotStored
 }
 
+// Hash tells only whether it holds a tick. Dumps are compared by [comparison.agreeOnDumps].
 func (s dumpSource) Hash(tick uint32) (uint64, error) {
-	digest, _, found, err := s.Digests(tick)
-	if err == nil && !found {
+	holds, err := s.pass.Holds(tick)
+	if err == nil && !holds {
 		err = replay.ErrNotStored
 	}
-	return digest, err
+	return 0, err
 }
 
 // after goes to the last tick if the index cannot be read, and the side is then damaged.
 func (s dumpSource) after(tick uint32) uint32 {
-	next, err := s.Next(tick + 1)
+	next, err := s.pass.Next(tick + 1)
 	if err != nil {
-		s.side.damage = cmp.Or(s.side.damage, s.side.failed(err))
+		s.side.damage = cmp.Or(s.side.damage, err)
 		return s.Last()
 	}
 	return next
@@ -76,68 +81,68 @@ func (s dumpSource) holds(tick uint32) bool {
 	return err == nil
 }
 
-func (s dumpSource) stored(tick uint32) (e *evidence, err error) {
-	e = &evidence{dump: &dumpState{derivedHash: s.HasDerivedHash()}}
-	if s.IsHashLog() {
-		e.dump.text, e.dump.line, err = s.Line(tick)
-	} else {
-		e.dump.root, err = s.File.State(tick)
-	}
-	return e, err
+func (s dumpSource) stored(tick uint32) (*evidence, error) {
+	root, err := s.pass.Written(tick)
+	return &evidence{dump: &dumpState{root, s.pass.File}}, err
 }
 
 func (s dumpSource) recorded(tick uint32) (*evidence, error) { return s.stored(tick) }
 
-// dumpState is what a dump holds on a tick: a tree, or else a line of a hash log.
+// dumpState is what a dump holds on a tick.
 type dumpState struct {
-	root        *tree.Node
-	derivedHash bool
-	text        string
-	line        int
+	root *tree.Node
+	file *dumps.File
+}
+
+// agreeOnDumps is agree for two dumps. A tick that only one holds is a difference, unless both keep regular samples.
+func (c *comparison) agreeOnDumps(at *position) (seen coverage, same bool, err error) {
+	a, b := at.passes()
+	holders, same, err := dumps.Compare(a, b, at.tick)
+	if holders == 0 || holders == 1 && c.sides[0].regular && c.sides[1].regular {
+		return heldByOne, false, err
+	}
+	return coversAll, same, err
 }
 
 // compareDumpStates is compareStates for dumps.
 func compareDumpStates(a, b *dumpState, limit int) *difference {
-	if a.root == nil {
-		d := newDifference(limit)
-		d.coverage = coversHash
-		d.Remark = fmt.Sprintf("A hash log gives only the tick: line %d of a is %.100q, and line %d of b is %.100q.",
-			a.line, a.text, b.line, b.text)
-		return d
+	ofA, ofB := dumps.Align(a.root, b.root)
+	if a.file.HasDerivedHash() && b.file.HasDerivedHash() {
+		return compareTrees(ofA, ofB, limit, false, "hash")
 	}
-	if a.derivedHash && b.derivedHash {
-		hashes := [2]*tree.Node{dumps.Lift(a.root, "hash"), dumps.Lift(b.root, "hash")}
-		if d := compareTrees(a.root, b.root, limit, false); len(d.Fields) > 0 || hashes[0] == nil || hashes[1] == nil {
-			return d
-		}
-		a.root.Kids, b.root.Kids = []tree.Node{*hashes[0]}, []tree.Node{*hashes[1]}
+	d := compareTrees(ofA, ofB, limit, false, dumps.LineOrder)
+	if a.file.IsHashLog() {
+		d.coverage, d.Exact = coversHash, false
+		d.Remark = "A hash log gives only the tick."
 	}
-	return compareTrees(a.root, b.root, limit, false)
+	return d
 }
 
-// compareDumpOpenings compares what stands before the first tick of each dump.
+// compareDumpOpenings compares what stands outside the ticks of each dump, and enters what else they do not compare.
 func (c *comparison) compareDumpOpenings(a, b *dumps.File) {
-	if len(a.Opening.Kids) == 0 || len(b.Opening.Kids) == 0 {
-		for i, file := range []*dumps.File{a, b} {
-			if len(file.Opening.Kids) > 0 {
-				c.report.LeftOut = append(c.report.LeftOut, "what only "+letters[i]+" has before its first tick")
-			}
-		}
-		return
+	c.doubts = slices.Concat(c.doubts, a.Doubts, b.Doubts)
+	if !slices.Equal(a.Title, b.Title) {
+		c.report.A.Title, c.report.B.Title = a.Title, b.Title
 	}
-	d := compareTrees(a.Opening, b.Opening, allChanges, false)
+	ofA, ofB := dumps.Align(a.Opening, b.Opening)
+	d := compareTrees(ofA, ofB, allChanges, false, dumps.LineOrder)
+	var doubted [2]bool
 	for _, change := range d.Changes {
-		textA, textB := d.Texts.of(change)
-		c.noteSetting(change.Path, textA, textB)
+		lines := d.Lines[change.Path]
+		if lacking := slices.Index(lines[:], 0); lacking < 0 {
+			textA, textB := d.Texts.of(change)
+			c.noteSetting(change.Path, textA, textB)
+		} else if side := 1 - lacking; !doubted[side] {
+			doubted[side] = true
+			c.doubts = append(c.doubts, fmt.Errorf("only %s has %.80s, on line %d outside its ticks, so that was not "+
+				"compared; --from %d leaves out what stands there", c.sides[side].name, change.Path, lines[side],
+				max(c.report.A.First, c.report.B.First)))
+		}
 	}
 }
 
-// checkCells returns an error if two states, which may be nil, seem to differ only because a
-// spreadsheet has saved one.
+// checkCells returns an error if two states seem to differ only because a spreadsheet has saved one.
 func (c *comparison) checkCells(a, b *dumpState) error {
-	if a == nil || a.root == nil {
-		return nil
-	}
 	for change := range tree.Diff(a.root, b.root) {
 		err := cmp.Or(c.sides[0].dump.CheckCell(change.A, change.B), c.sides[1].dump.CheckCell(change.B, change.A))
 		if err != nil {

@@ -117,7 +117,7 @@ func (t *tracedNode) look(s state.Snapshot, _ labels) (changes []Transition, lab
 			roots[i].Kids = []tree.Node{{Step: tree.Step{Key: last.Key}, Value: n.Value, Kids: n.Kids}}
 		}
 	}
-	for _, c := range compareTrees(&roots[0], &roots[1], allChanges, true).Changes {
+	for _, c := range compareTrees(&roots[0], &roots[1], allChanges, true, "").Changes {
 		field := cmp.Or(strings.TrimPrefix(strings.TrimPrefix(c.Path, last.Key), "."), tree.Join("", last))
 		changes = append(changes, Transition{field, c.A, c.B})
 	}

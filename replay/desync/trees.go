@@ -1,6 +1,7 @@
 package desync
 
 import (
+	"iter"
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/replay/internal/shown"
@@ -8,11 +9,11 @@ import (
 )
 
 // compareTrees is compareStates for states in their game's own shape. Unless they are typed,
-// they come from text.
-func compareTrees(a, b *tree.Node, limit int, typed bool) *difference {
+// they come from text. The derived path follows from the rest, so it is given only if nothing else differs.
+func compareTrees(a, b *tree.Node, limit int, typed bool, derived string) *difference {
 	d := newDifference(limit)
 	d.coverage = coversAll
-	for c := range tree.Diff(a, b) {
+	for c := range withoutDerived(tree.Diff(a, b), derived) {
 		switch {
 		case c.A == nil:
 			d.noteOneSided(c.Path, c.B, 1, false)
@@ -29,6 +30,23 @@ func compareTrees(a, b *tree.Node, limit int, typed bool) *difference {
 	d.Exact = d.Omitted == 0
 	d.remark("That is the whole difference.")
 	return d
+}
+
+func withoutDerived(changes iter.Seq[tree.Change], derived string) iter.Seq[tree.Change] {
+	return func(yield func(tree.Change) bool) {
+		var held *tree.Change
+		others := false
+		for c := range changes {
+			if c.Path == derived {
+				held = &c
+			} else if others = true; !yield(c) {
+				return
+			}
+		}
+		if held != nil && !others {
+			yield(*held)
+		}
+	}
 }
 
 // What stands for a member that one side lacks, and for a row within a row.

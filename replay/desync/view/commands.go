@@ -3,6 +3,7 @@ package view
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
@@ -60,6 +61,15 @@ func (v *viewer) diffFlags() []string {
 	add("--only", o.Fields.Only...)
 	add("--tick-key", o.Keys.Tick)
 	add("--id-key", o.Keys.ID)
+	add("--tick-pattern", o.Logs.TickPattern)
+	add("--skip", o.Logs.Skip...)
+	add("--mask", o.Logs.Mask...)
+	if o.Logs.Pass > 0 {
+		add("--pass", strconv.Itoa(o.Logs.Pass))
+	}
+	if o.Logs.Rollback {
+		flags = append(flags, "--rollback")
+	}
 	return flags
 }
 

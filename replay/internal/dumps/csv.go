@@ -2,26 +2,28 @@ package dumps
 
 import (
 	"bufio"
-	"cmp"
 	"encoding/csv"
 	"errors"
-	"fmt"
 	"io"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/replay/internal/shown"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// csvDump has a row for each entity and tick or, with no column of ids, for each tick.
+// csvDump has a header, and then a row for each record.
 type csvDump struct {
-	traits
+	*traits
 	separator rune
-	names     []string // of the columns; "" for one that must be empty
-	tick, id  int      // their columns; id may be -1
+	header    string
+	keys      []string // of the columns, as they are written
+	names     []string // the same, as a path spells them; "" for one that must be empty
+	id        int      // its column, or -1
 
+	padded        bool // a space follows each separator
 	decimalCommas bool
 
 	buffer *bufio.Reader
@@ -29,55 +31,77 @@ type csvDump struct {
 	cells []tree.Node
 }
 
-// maxTitleLines is how many may stand above a header, or above the first hash of a log.
-const maxTitleLines = 20
+// maxLinesAbove is how many may stand above a header.
+const maxLinesAbove = 20
 
-func recogniseCSV(head string, _ bool, keys Keys) (format, error) {
+// recogniseCSV reports whether the file is CSV, and then sets its format.
+func (f *File) recogniseCSV(head string) bool {
 	c := cursor{text: head, line: 1, final: true}
-	var leftOut []string
-	for c.line <= maxTitleLines && c.at < len(head) {
-		line, _ := c.nextLine() // there is one
+	var above []record
+	for r, err := c.nextLine(); err == nil && r.line <= maxLinesAbove; r, err = c.nextLine() {
+		next, _, _ := strings.Cut(head[c.at:], "\n")
 		for _, separator := range ",;\t" {
-			d := &csvDump{separator: separator, buffer: bufio.NewReader(nil)}
-			if d.takeHeader(line, keys) {
-				d.start, d.leftOut = c.at, leftOut
-				d.decimalCommas = separator == ';' && decimalComma.MatchString(head)
-				return d, d.checkHeader(c.line - 1)
+			d := &csvDump{traits: f.traits, separator: separator, buffer: bufio.NewReader(nil)}
+			if !d.takeHeader(r.text) || !d.isHeader(f, next, r.line == 1) {
+				continue
 			}
+			if f.parts == nil {
+				d.start, d.outside = int64(c.at), above
+			}
+			d.byLine, d.seed = true, hashText(r.text)
+			d.decimalCommas = separator == ';' && decimalComma.MatchString(head)
+			f.format = d
+			return true
 		}
-		if strings.Trim(line, " \t,;\"") != "" && !strings.HasPrefix(line, "sep=") {
-			leftOut = []string{"the lines above the header"}
+		if strings.Trim(r.text, " \t,;\"") != "" && !strings.HasPrefix(r.text, "sep=") {
+			above = append(above, r)
 		}
 	}
-	return nil, nil
+	return false
 }
 
-func (d *csvDump) reader(text string) *csv.Reader {
-	d.buffer.Reset(strings.NewReader(text))
+// split returns the cells of a row, which are good until the next call, or nil if it is not CSV.
+func (d *csvDump) split(row string) []string {
+	d.buffer.Reset(strings.NewReader(row))
 	r := csv.NewReader(d.buffer)
-	r.Comma, r.FieldsPerRecord = d.separator, -1
-	r.ReuseRecord = true
-	r.TrimLeadingSpace = d.separator != '\t'
-	return r
+	r.Comma, r.TrimLeadingSpace = d.separator, d.padded
+	cells, err := r.Read()
+	if err != nil || int(r.InputOffset()) < len(row) {
+		return nil
+	}
+	return cells
 }
 
-// takeHeader reports whether a line is one, and not that of a hash log.
-func (d *csvDump) takeHeader(line string, keys Keys) bool {
-	names, _ := d.reader(line).Read()
-	for i := range names {
-		names[i] = strings.TrimSpace(names[i])
+// takeHeader reports whether a line has several names, each of which comes once.
+func (d *csvDump) takeHeader(line string) bool {
+	d.header, d.padded = line, d.separator != '\t' && strings.Contains(line, string(d.separator)+" ")
+	seen := map[string]bool{}
+	for _, key := range d.split(line) {
+		key = strings.TrimSpace(key)
+		if seen[key] {
+			key = "" // it goes by its position
+		}
+		seen[key] = true
+		d.keys, d.names = append(d.keys, key), append(d.names, dotted(key))
 	}
-	d.tick, d.id = columnOf(names, keys.tickWords()), columnOf(names, keys.idWords())
-	named := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "" })
-	isData := slices.ContainsFunc(named, func(name string) bool { return name[0]-'0' <= 9 && d.id < 0 })
-	if d.tick < 0 || len(named) < 2 || isData || len(named) == 2 && IsHashName(named[1]) && d.tick == 0 {
+	delete(seen, "")
+	d.id = columnOf(d.keys, d.idWords)
+	return len(seen) >= 2
+}
+
+var columnName = regexp.MustCompile(`^([\pL_#][^ :=]*( [^ :=]+)?)?$`)
+
+// isHeader tells a header from a line of text or of a hash log, given the line after it.
+func (d *csvDump) isHeader(f *File, next string, isFirst bool) bool {
+	isData := slices.ContainsFunc(d.keys, func(key string) bool { return key != "" && key[0]-'0' <= 9 }) && d.id < 0
+	tick := slices.IndexFunc(d.keys, func(key string) bool {
+		return isOneOf(key, tickWords) || f.options.Tick != "" && strings.EqualFold(key, f.options.Tick)
+	})
+	if isData || tick == 0 && len(d.keys) == 2 && IsHashName(d.keys[1]) {
 		return false
 	}
-	for _, name := range names {
-		d.names = append(d.names, dotted(name))
-	}
-	d.traits = traits{tickKey: names[d.tick], byLine: true, rowLines: d.id >= 0}
-	return true
+	hasProse := slices.ContainsFunc(d.keys, func(key string) bool { return !columnName.MatchString(key) })
+	return tick >= 0 || isFirst && !hasProse && len(d.split(next)) == len(d.keys) && strings.ContainsAny(next, "0123456789")
 }
 
 func columnOf(names, words []string) int {
@@ -115,97 +139,68 @@ func (d *csvDump) spellAs(other *csvDump) {
 	}
 }
 
-func (d *csvDump) checkHeader(line int) error {
-	seen := map[string]bool{}
-	for _, name := range d.names {
-		if name != "" && seen[name] {
-			return errorAt(line, "two columns are named %.80s", name)
+// next passes over empty rows, and over the header where that comes again.
+func (d *csvDump) next(c *cursor) (record, error) {
+	start := c.at
+	r, err := c.nextLine()
+	opensQuote := strings.HasPrefix(r.text, `"`) || strings.Contains(r.text, string(d.separator)+`"`)
+	for quotes := strings.Count(r.text, `"`); err == nil && opensQuote && quotes%2 == 1; {
+		var more record
+		if more, err = c.nextLine(); errors.Is(err, io.EOF) {
+			return r, lineError{r.line, errCutOff}
 		}
-		seen[name] = true
+		quotes += strings.Count(more.text, `"`)
+		r.text = strings.TrimRight(c.text[start:c.at], "\r\n")
 	}
-	return nil
-}
-
-func (d *csvDump) read(c *cursor) (r record, err error) {
-	d.reset()
-	text := c.text[c.at:]
-	if !c.final {
-		text = text[:strings.LastIndexByte(text, '\n')+1]
+	if r.text == d.header || strings.TrimLeft(r.text, string(d.separator)) == "" {
+		r.text = ""
 	}
-	rows := csvRows{d, d.reader(text), c, text}
-	var kept []tree.Node
-	var end int
-	for {
-		row, tick, err := rows.next()
-		if len(kept) > 0 && (errors.Is(err, io.EOF) || tick != nil && *tick != r.tick) {
-			break
-		}
-		if err != nil {
-			return r, err
-		}
-		if d.id < 0 && len(kept) > 0 {
-			return r, errorAt(row.Line, "tick %d has a second row, and there is no column id; --id-key names another",
-				r.tick)
-		}
-		r.tick, end = *tick, int(rows.InputOffset())
-		kept = append(kept, row)
-	}
-	c.at += end
-	c.line += strings.Count(text[:end], "\n")
-	if d.id < 0 {
-		r.root = kept[0]
-		return r, nil
-	}
-	err = r.takeRows(kept)
 	return r, err
 }
 
-// csvRows reads the whole lines from a cursor on.
-type csvRows struct {
-	*csvDump
-	*csv.Reader
-	from *cursor
-	text string
+func (d *csvDump) tickKeys(row string, found func(key, value string)) {
+	cells := d.split(row)
+	for i, cell := range cells[:min(len(cells), len(d.keys))] {
+		found(d.keys[i], strings.TrimSpace(cell))
+	}
 }
 
-// next passes over empty rows. It may give a row's tick beside an error in the rest of it.
-func (rows csvRows) next() (row tree.Node, tick *uint32, err error) {
-	cells, err := rows.Read()
-	for err == nil && !slices.ContainsFunc(cells, hasText) {
-		cells, err = rows.Read()
-	}
-	endsText := int(rows.InputOffset()) == len(rows.text)
-	bad, isBad := errors.AsType[*csv.ParseError](err)
-	switch {
-	case err != nil && endsText && !rows.from.final:
-		return row, nil, errShort
-	case isBad && endsText && errors.Is(err, csv.ErrQuote) && !strings.HasSuffix(rows.text, "\n"):
-		return row, nil, lineError{rows.from.line + bad.Line - 1, errCutOff}
-	case isBad:
-		return row, nil, lineError{rows.from.line + bad.StartLine - 1, bad.Err}
-	case err != nil:
-		return row, nil, err
-	}
-	line, _ := rows.FieldPos(0)
-	row.Line = rows.from.line + line - 1
-	isShort := len(cells) < len(rows.names) && slices.ContainsFunc(rows.names[len(cells):], hasText)
-	isCut := isShort && endsText && !strings.HasSuffix(rows.text, "\n")
-	if rows.tick < len(cells) && (!isCut || rows.tick < len(cells)-1) {
-		n, ok := tickOf(rows.value(cells[rows.tick]))
-		if !ok {
-			return row, nil, errBadTick(row.Line, fmt.Sprintf("%q", cells[rows.tick]))
+func (d *csvDump) tickText(row string) string {
+	column := slices.Index(d.keys, d.tickKey)
+	for cell := range strings.SplitSeq(row, string(d.separator)) {
+		if strings.Contains(cell, `"`) {
+			break
 		}
-		tick = &n
+		if column--; column == -1 {
+			return strings.TrimSpace(cell)
+		}
 	}
-	switch {
-	case isCut:
-		return row, tick, lineError{row.Line, errCutOff}
-	case isShort || len(cells) > len(rows.names) && slices.ContainsFunc(cells[len(rows.names):], hasText):
-		return row, tick, errorAt(row.Line, "the row is ragged: it has %d cells, and the header %d",
-			len(cells), len(rows.names))
+	if cells, column := d.split(row), slices.Index(d.keys, d.tickKey); column >= 0 && column < len(cells) {
+		return strings.TrimSpace(cells[column])
 	}
-	err = rows.fill(&row, cells[:min(len(cells), len(rows.names))])
-	return row, tick, err
+	return ""
+}
+
+func (d *csvDump) parse(records []record) (tree.Node, error) {
+	d.reset()
+	rows := make([]tree.Node, len(records))
+	for i, r := range records {
+		d.fill(&rows[i], r)
+		if d.count >= tree.MaxNodes {
+			return tree.Node{}, errTooMany(r.line)
+		}
+	}
+	root := d.stateOf(rows)
+	d.metIDKey = d.metIDKey || d.id >= 0 && strings.EqualFold(d.keys[d.id], d.idWords[0])
+	isOtherKey := func(row tree.Node) bool { return !row.Row || row.Key != idOf(&row, d.idWords) }
+	if !slices.ContainsFunc(rows, isOtherKey) { // the keys tell the ids
+		for i := range rows {
+			if Lift(&rows[i], d.names[d.id]); len(rows[i].Kids) == 0 {
+				rows[i].Kids, rows[i].Value.Kind = nil, tree.EmptyObject
+			}
+		}
+	}
+	return root, nil
 }
 
 func hasText(cell string) bool { return strings.TrimSpace(cell) != "" }
@@ -220,7 +215,9 @@ var (
 
 // value takes a decimal comma where semicolons part the cells. Beside those, 1.200 stays text.
 func (d *csvDump) value(cell string) tree.Value {
-	cell = strings.TrimSpace(cell)
+	if trimmed := strings.TrimSpace(cell); trimmed != cell && scalar(trimmed).Kind != tree.String {
+		cell = trimmed
+	}
 	switch {
 	case d.separator == ';' && strings.Contains(cell, ","):
 		if v, ok := number(strings.Replace(cell, ",", ".", 1)); ok {
@@ -244,30 +241,28 @@ func (f *File) CheckCell(own, other *tree.Node) error {
 		"save the file without number formats", own.Value.Text, shown.Text(other.Value)))
 }
 
-func (d *csvDump) fill(row *tree.Node, cells []string) error {
+// fill takes a line that lacks some of the columns as text.
+func (d *csvDump) fill(row *tree.Node, r record) {
+	row.Line = r.line
+	cells := d.split(r.text)
+	if len(cells) < len(d.names) && slices.ContainsFunc(d.keys[len(cells):], hasText) {
+		row.Value = tree.Value{Kind: tree.String, Text: r.text}
+		return
+	}
 	d.cells = d.cells[:0]
 	for i, cell := range cells {
-		switch {
-		case i == d.id && !hasText(cell):
-			return errorAt(row.Line, "the row has no id")
-		case i == d.id:
-			v := d.value(cell)
-			row.Step = tree.Step{Key: cmp.Or(keyOf(v), tree.Key(cell)), Row: true}
-		case i == d.tick, d.names[i] == "" && !hasText(cell):
-		default:
-			name := d.names[i]
-			if name == "" {
-				name = fmt.Sprint("column ", i+1)
-			}
-			d.cells = append(d.cells, tree.Node{Step: tree.Step{Key: name}, Value: d.value(cell), Line: row.Line})
+		isNamed := i < len(d.names) && d.keys[i] != ""
+		if !isNamed && cell == "" || isNamed && r.namesTick && d.keys[i] == d.tickKey {
+			continue
 		}
-	}
-	if d.count >= tree.MaxNodes {
-		return errTooMany(row.Line)
+		name := "column " + strconv.Itoa(i+1)
+		if isNamed {
+			name = d.names[i]
+		}
+		d.cells = append(d.cells, tree.Node{Step: tree.Step{Key: name}, Value: d.value(cell), Line: r.line})
 	}
 	row.Kids = d.keep(d.cells)
 	if len(row.Kids) == 0 {
 		row.Value.Kind = tree.EmptyObject
 	}
-	return nil
 }

@@ -6,45 +6,58 @@ import (
 	"strings"
 )
 
-// dialect is what one game's writer does beyond plain indented text.
+// dialect is what one game's writer does beyond plain text.
 type dialect struct {
-	mark    *regexp.Regexp // in the start of the file
-	tickKey string
-	lone    bool     // a file is one state
-	lenient bool     // see lister
-	leftOut []string // how the lines start that tell of the player or the file, and not of the state
-	once    []string // the members that only the first tick has
+	mark        *regexp.Regexp // in the start of the file
+	tickKeys    []string       // the likeliest first
+	tickPattern *regexp.Regexp // as --tick-pattern gives one
+	leftOut     []string       // how the lines start that tell of the player or the file, and not of the state
+	once        []string       // the members that only the first tick has
+	lone        bool           // a file is one state
+	title       []string       // how the lines above the first tick start that are no setup
+	localType   string         // the type of the rows that the game's own hash leaves out, or ""
 
-	// add takes a line that is not blank, and adds at least one item.
+	// add takes a line that is not blank, and adds at least one item. It is nil for free text.
 	add func(o *outline, text string, line int)
 }
 
-var plainText = dialect{add: addPlain}
+var plainText dialect
 
 var dialects = []*dialect{
 	{ // OpenRA: OpenRA.Game/Network/SyncReport.cs
-		mark:    regexp.MustCompile(`(?m)^Sync for net frame \d+ -`),
-		tickKey: "Sync for net frame",
-		lenient: true,
+		mark:     regexp.MustCompile(`(?m)^Sync for net frame \d+ -`),
+		tickKeys: []string{"Sync for net frame"},
 		leftOut: []string{
 			"Player:", "Player is host.", "Sync Report System Info:", "Out of sync frame:", "Recorded frames:",
 		},
-		add: addOpenRA,
+		title: []string{"Game ID:"}, // the name of the mod is translated
+		add:   addOpenRA,
 	},
 	{ // Recoil and Spring: rts/System/Sync/DumpState.cpp
-		mark:    regexp.MustCompile(`(?m)^frame: \d+, seed: \d+\r?\n(\t|$)`),
-		tickKey: "frame",
-		lenient: true,
-		leftOut: []string{"minFrame:", "maxFrame:", "randSeed:"},
-		once:    []string{"math constants", "mapCheckSum", "modCheckSum", "loaded models"},
-		add:     addRecoil,
+		mark:     regexp.MustCompile(`(?m)^frame: \d+, seed: \d+\r?\n(\t|$)`),
+		tickKeys: []string{"frame"},
+		leftOut:  []string{"minFrame:", "maxFrame:", "randSeed:"},
+		title:    []string{"genState:"}, // the state of the generator when the dump began
+		once:     []string{"math constants", "mapCheckSum", "modCheckSum", "loaded models"},
+		add:      addRecoil,
 	},
 	{ // 0 A.D.: source/simulation2/system/ComponentManagerSerialization.cpp
-		mark:    regexp.MustCompile(`(?m)^rng: ".*"\r?\nentities:`),
-		tickKey: "net client turn",
-		lone:    true,
-		leftOut: []string{"oos turn:", "dump turn:"},
-		add:     addPlain,
+		mark:      regexp.MustCompile(`(?m)^rng: ".*"\r?\nentities:`),
+		tickKeys:  []string{"sim turn", "net client turn"},
+		lone:      true,
+		leftOut:   []string{"oos turn:", "dump turn:"},
+		localType: "local",
+		add:       addPlain,
+	},
+	{ // OpenTTD: the calls of Debug(desync, …) in src/network/network.cpp and src/command.cpp
+		mark:        regexp.MustCompile(`(?m)(?:^|\] )(?:sync|cmd): [0-9a-f]{8}; [0-9a-f]{2}; `),
+		tickPattern: regexp.MustCompile(`^(?:sync|cmdf?): (?P<hex>[0-9a-f]{8});`),
+		leftOut:     []string{"save:", "load:", "msg:", "client:"},
+	},
+	{ // Warzone 2100: lib/netplay/sync_debug.cpp
+		mark:     regexp.MustCompile(`(?m)^=+ BEGIN gameTime=\d+,`),
+		tickKeys: []string{"gameTime"},
+		leftOut:  []string{"[BT]"}, // a backtrace, which the game's own checksum leaves out too
 	},
 }
 
@@ -60,7 +73,7 @@ func dialectOf(head string) *dialect {
 // leavesOut returns the name of a line that is not compared, or "".
 func (d *dialect) leavesOut(line string) string {
 	for _, start := range d.leftOut {
-		if strings.HasPrefix(line, start) {
+		if strings.HasPrefix(strings.TrimLeft(line, " "), start) {
 			return `"` + strings.TrimRight(start, ":.") + `"`
 		}
 	}

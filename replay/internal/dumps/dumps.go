@@ -1,165 +1,208 @@
-// Package dumps reads the states that other games write: JSON, CSV, hash logs and indented
-// text. docs/dumps.md gives the rules.
+// Package dumps reads the logs and states that other games write. docs/dumps.md gives the rules.
 //
-// A file is read once from end to end. That checks all of it, and notes where each tick is and
-// a digest of its state. A state is read again when it is wanted, so only one is in memory.
+// A file is a list of records: JSON values, CSV rows, or else lines. It is read once from end to end,
+// to note where the records of each tick are and a digest of their text. A tick is parsed into a tree only
+// when its text does not settle a comparison, so only one is in memory.
 package dumps
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"strings"
+	"slices"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/runes"
-	"golang.org/x/text/transform"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
-	"github.com/kbot-replay/kbot-replay/replay/internal/seekable"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// Keys names those of a dump. Letter case does not count.
-type Keys struct {
-	Tick string // "" for tick, frame, turn or step
-	ID   string // is tried before id
-
-	// Orders is the member of a tick in whose lists rows may have the same id, or "".
-	Orders string
+// Input is a file, or a folder with a file for each tick.
+type Input struct {
+	Name  string
+	Data  *io.SectionReader // nil for a folder
+	Parts []Part            // of a folder
 }
 
 // File is an open dump. It is for one goroutine.
 type File struct {
-	Name string
-
-	// These are known once it has been indexed.
-	Opening *tree.Node // what stands before the first tick; never nil
-	LeftOut []string   // what is not compared
+	Name    string
+	Passes  []*Pass
+	Title   []string   // the few lines above the first tick that are not compared
+	Opening *tree.Node // what else stands outside the ticks; never nil
+	LeftOut []string   // what is not compared, for a reason that excuses it
+	Doubts  []error    // what else is not compared
 	Damage  error      // set if it is cut off
 
-	format format
-	data   *io.SectionReader
-	spool  io.Closer // nil unless data is a copy
-	choice *choice.Choice
-	index
-	lastOffset int64 // of the record that the file ends with
+	options Options
+	choice  *choice.Choice
+	data    *io.SectionReader
+	spools  []io.Closer
+	parts   []entry // of a folder
+	format  format
+	*traits
+	filter
+	ticker
+	layout
 }
 
 // format is one kind of dump.
 type format interface {
-	// read returns the record at a cursor, or io.EOF.
-	read(c *cursor) (record, error)
+	// next passes a record, and returns its text. The error is io.EOF after the last.
+	next(c *cursor) (record, error)
 
-	facts() *traits
+	// tickKeys calls found with each key of a record that may be that of its tick.
+	tickKeys(text string, found func(key, value string))
+
+	// tickText returns what a record has under the key of the ticks, or "".
+	tickText(text string) string
+
+	// parse makes a tree of some records. It is good until the next call.
+	parse(records []record) (tree.Node, error)
 }
 
-// traits is what a format has found out from the start of its file.
+// traits is what is known of a file from its start. Its format shares it.
 type traits struct {
-	tickKey  string // "" if there is none
-	start    int    // the offset of the first record
-	opening  tree.Node
-	leftOut  []string
-	byLine   bool // nothing but the next record shows that one is whole
-	rowLines bool // each line is a row of its tick
-	derived  bool // the game's hash follows from the rest
+	lister
+	start   int64    // the offset of the first record
+	outside []record // what the format has found outside the records, such as above a header
+	seed    uint64   // a digest of what gives the records their meaning, such as a header
+	tickKey string   // "" if there is none
+	isTick  func(text string) bool
+	rows    bool // a tick has several records, as a rule
+	byLine  bool // nothing but the next record shows that one is whole
+	derived bool // the game's hash follows from the rest
 }
 
-func (t *traits) facts() *traits { return t }
-
-// record is the state of a tick, as one part of a file gives it.
+// record is a line, a CSV row or a JSON value.
 type record struct {
-	tick uint32
-	root tree.Node
-	once []tree.Node // what belongs to the opening, though it stands here
-
-	replaced int // how many earlier states of the tick it holds besides
+	text      string
+	line      int
+	namesTick bool
 }
 
-// headSize is how much of a file decides its kind.
-const headSize = 1 << 20
-
-// Open finds out what kind of dump a file is. The caller must close it.
-func Open(name string, data *io.SectionReader, keys Keys) (*File, error) {
-	f := &File{Name: name, data: data}
-	head, err := f.decode()
-	if err == nil {
-		f.format, err = recognise(head, f.data, keys)
+// Read opens and indexes files that are to be compared. Where one alone leaves open how it is to be
+// read, the others settle that. Their states hold only what is chosen. The caller must close them.
+func Read(ctx context.Context, inputs []Input, o Options, chosen *choice.Choice) (files Files, err error) {
+	defer func() {
+		if err != nil {
+			files.Close()
+		}
+	}()
+	for _, in := range inputs {
+		f := &File{Name: in.Name, options: o, choice: chosen.Clone()}
+		files = append(files, f)
+		if err := f.open(in); err != nil {
+			return files, f.failed(err)
+		}
 	}
-	if err != nil {
-		f.Close()
-		return nil, f.failed(err)
+	steps := []func(context.Context) error{
+		files.agree, files.index, files.dropCutTicks, files.matchPasses, files.findChatter, files.finish,
 	}
-	return f, nil
+	for _, step := range steps {
+		if err := step(ctx); err != nil {
+			return files, err
+		}
+	}
+	return files, nil
 }
 
-// decode returns the head of the file's text. Records are found again by their offsets, so a
-// file that is not its own text is copied.
-func (f *File) decode() (head string, err error) {
-	raw, err := io.ReadAll(io.NewSectionReader(f.data, 0, headSize))
-	if err != nil {
-		return "", err
+// Files are dumps that are read alike.
+type Files []*File
+
+// Close removes their temporary files.
+func (files Files) Close() {
+	for _, f := range files {
+		f.index.close()
+		for _, spool := range f.spools {
+			spool.Close()
+		}
 	}
-	decoder := unicode.BOMOverride(transform.Nop)
-	if bytes.ContainsRune(raw, '\r') && !bytes.ContainsRune(raw, '\n') { // as a spreadsheet on a Mac saves it
-		isReturn := runes.Predicate(func(r rune) bool { return r == '\r' })
-		decoder = transform.Chain(decoder, runes.If(isReturn, runes.Map(func(rune) rune { return '\n' }), nil))
-	}
-	head, _, err = transform.String(decoder, string(raw))
-	if err != nil || head == string(raw) {
-		return head, err
-	}
-	decoder.Reset()
-	text, err := seekable.Spool(transform.NewReader(io.NewSectionReader(f.data, 0, f.data.Size()), decoder))
-	if err == nil {
-		f.data, f.spool = text.SectionReader, text
-	}
-	return head, err
 }
 
-// Starts reports whether some bytes may be the start of a dump.
-func Starts(start []byte, keys Keys) bool {
-	f, err := Open("", io.NewSectionReader(bytes.NewReader(start), 0, int64(len(start))), keys)
-	if err == nil {
-		f.Close()
+func (files Files) agree(context.Context) error {
+	var logs []*textLog
+	var tables []*csvDump
+	for _, f := range files {
+		switch format := f.format.(type) {
+		case *textLog:
+			logs = append(logs, format)
+		case *csvDump:
+			tables = append(tables, format)
+			format.spellAs(tables[0])
+		}
 	}
-	return err == nil || errors.Is(err, errCutOff)
-}
-
-func recognise(head string, data *io.SectionReader, keys Keys) (format, error) {
-	content := strings.TrimLeft(head, " \t\r\n")
-	line := 1 + strings.Count(head[:len(head)-len(content)], "\n")
-	if content == "" {
-		return nil, errors.New("it is empty")
+	if err := files.chooseTicks(); err != nil {
+		return err
 	}
-	if startsJSON.MatchString(content) {
-		return recogniseJSON(data, len(head)-len(content), keys)
-	}
-	whole := int64(len(head)) == data.Size()
-	if end := strings.LastIndexByte(head, '\n'); !whole && end >= 0 {
-		head = head[:end+1]
-	}
-	if !strings.ContainsRune(head, 0) {
-		for _, try := range []func(string, bool, Keys) (format, error){recogniseCSV, recogniseHashLog, recogniseText} {
-			if found, err := try(head, whole, keys); found != nil || err != nil {
-				return found, err
+	agreeOnBase(logs)
+	for _, f := range files {
+		if f.IsHashLog() && !files[0].IsHashLog() || !f.IsHashLog() && files[0].IsHashLog() {
+			if len(logs) < len(files) {
+				return fmt.Errorf("of %s and %s, one is a hash log and one holds states; give two of a kind",
+					files[0].Name, f.Name)
+			}
+			for _, log := range logs {
+				log.hashes = false
 			}
 		}
 	}
-	first, _, _ := strings.Cut(content, "\n")
-	return nil, errorAt(line, "it is neither a replay nor a wire capture, nor a dump of a known kind: "+
-		"it starts %.40q; if it is CSV, --tick-key names its column of ticks", strings.TrimSpace(first))
+	return nil
 }
 
-// Close removes its temporary files.
-func (f *File) Close() {
-	if f.spool != nil {
-		f.spool.Close()
+// index returns the error of the first file that has one, whichever is found first. So a
+// failure stops only the files after it.
+func (files Files) index(ctx context.Context) error {
+	const atOnce = 4
+	var jobs errgroup.Group
+	jobs.SetLimit(atOnce)
+	errs := make([]error, len(files))
+	for i, f := range files {
+		own, stop := context.WithCancel(ctx)
+		defer stop()
+		ctx = own
+		jobs.Go(func() error {
+			if errs[i] = f.failed(f.findTicks(own)); errs[i] != nil {
+				stop()
+			}
+			return nil
+		})
 	}
-	f.closeFile()
+	_ = jobs.Wait() // the errors are kept apart
+	return cmp.Or(errs...)
 }
+
+// finish reads what stands outside the ticks, and checks that every flag has matched something.
+func (files Files) finish(ctx context.Context) error {
+	for _, f := range files {
+		if err := f.readOpening(); err != nil {
+			return f.failed(err)
+		}
+		f.noteLeftOut()
+	}
+	return cmp.Or(files.checkPatterns(), files.checkIDKey(ctx))
+}
+
+func (files Files) checkIDKey(ctx context.Context) error {
+	if files[0].options.ID == "" {
+		return nil
+	}
+	for _, f := range files {
+		for e, err := range f.index.all() {
+			if err == nil {
+				_, err = f.state(e)
+			}
+			if err := cmp.Or(err, ctx.Err()); err != nil || f.metIDKey {
+				return err
+			}
+		}
+	}
+	return fmt.Errorf("no record of %s has the key %q that --id-key names", files[0].Name, files[0].options.ID)
+}
+
+func (files Files) any(is func(*File) bool) bool { return slices.ContainsFunc(files, is) }
 
 // lineError is something wrong with a line.
 type lineError struct {
@@ -173,55 +216,30 @@ func errorAt(line int, format string, args ...any) error {
 	return lineError{line, fmt.Errorf(format, args...)}
 }
 
-// failed puts the file's name, and the line if there is one, before an error.
+// failed puts the file's name, and the line if there is one, before an error that is not nil.
 func (f *File) failed(err error) error {
 	if at, ok := errors.AsType[lineError](err); ok {
 		return fmt.Errorf("%s:%d: %w", f.Name, at.line, at.error)
 	}
-	if errors.Is(err, context.Canceled) {
+	if err == nil || errors.Is(err, context.Canceled) {
 		return err
 	}
 	return fmt.Errorf("%s: %w", f.Name, err)
 }
 
 // TickKey returns the key of its ticks, or "".
-func (f *File) TickKey() string { return f.format.facts().tickKey }
+func (f *File) TickKey() string { return f.tickKey }
+
+// HasTicks reports whether anything names its ticks. Otherwise they are only the positions of its
+// records, from 0.
+func (f *File) HasTicks() bool { return f.tickKey != "" || f.pattern != nil || f.parts != nil }
 
 // IsHashLog reports whether it holds only a hash of each tick.
 func (f *File) IsHashLog() bool {
-	_, is := f.format.(*hashLog)
-	return is
+	log, isText := f.format.(*textLog)
+	return isText && log.hashes
 }
 
 // HasDerivedHash reports whether its hash is only a digest of its other values, as that of our
 // own dump is.
-func (f *File) HasDerivedHash() bool { return f.format.facts().derived }
-
-// Agree has some files that are to be compared read alike, where one alone leaves it open how.
-func Agree(files ...*File) error {
-	var logs []*hashLog
-	var tables []*csvDump
-	rowLines := false
-	for _, f := range files {
-		if f.IsHashLog() != files[0].IsHashLog() {
-			return fmt.Errorf("of %s and %s, one is a hash log and one holds states; give two of a kind",
-				files[0].Name, f.Name)
-		}
-		switch format := f.format.(type) {
-		case *hashLog:
-			logs = append(logs, format)
-		case *csvDump:
-			tables = append(tables, format)
-			format.spellAs(tables[0])
-		case *jsonDump:
-			rowLines = rowLines || format.rowLines
-		}
-	}
-	for _, f := range files {
-		if format, ok := f.format.(*jsonDump); ok && format.hasIDs {
-			format.rowLines = rowLines
-		}
-	}
-	agreeOnBase(logs)
-	return nil
-}
+func (f *File) HasDerivedHash() bool { return f.derived }

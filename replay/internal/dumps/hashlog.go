@@ -3,92 +3,27 @@ package dumps
 import (
 	"cmp"
 	"math/big"
-	"slices"
+	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// hashLog has a tick and a hash on each line, perhaps among words: "frame 51: crc=0x9f3a".
+// hashLog is what is known of a text whose lines each have a tick and a hash: "frame 51: crc=0x9f3a".
+// Its hashes are numbers, however they are written.
 type hashLog struct {
-	traits
-	tickWords []string
+	hashes    bool
 	base      int // of a hash with no 0x; 0 while the file leaves that open
-
-	words []string
-	node  [1]tree.Node
+	asWritten bool
 }
 
-const (
-	// sampledLines is how many in a row must each hold a hash, unless the file ends first.
-	sampledLines = 8
-
-	// provingDigits is how many without a letter show that hashes are decimal.
-	provingDigits = 40
-
-	maxHashDigits = 256
-)
-
-func recogniseHashLog(head string, _ bool, keys Keys) (format, error) {
-	log := &hashLog{tickWords: keys.tickWords()}
-	log.traits = traits{tickKey: "tick", byLine: true}
-	c := cursor{text: head, line: 1, final: true}
-	found, digits := 0, 0
-	for start := 0; ; start = c.at {
-		line, err := c.nextLine()
-		_, hash, ok := log.split(line)
-		switch {
-		case err != nil && found == 0:
-			return nil, nil
-		case err != nil:
-			if log.base == 0 && digits >= provingDigits {
-				log.base = 10
-			}
-			return log, nil
-		case ok:
-			if found == 0 {
-				log.start = start
-			}
-			found++
-			digits += log.noteBase(hash)
-		case isRemark(line), found >= sampledLines, found > 0 && c.isMidLine():
-		case found > 0 || c.line > maxTitleLines || strings.HasPrefix(line, " ") || strings.HasPrefix(line, "\t"):
-			return nil, nil
-		case !slices.ContainsFunc(log.words, IsHashName):
-			log.leftOut = []string{"the lines above the first hash"}
-		}
-	}
-}
-
-func isRemark(line string) bool { return strings.Trim(line, " \t,;") == "" || line[0] == '#' }
-
-// noteBase returns how many digits a hash has, if those could be of either base.
-func (log *hashLog) noteBase(hash string) int {
-	if strings.ContainsAny(hash, "xX") {
-		return 0
-	}
-	if strings.ContainsAny(hash, "abcdefABCDEF") {
-		log.base = 16
-	}
-	return len(hash)
-}
-
-// agreeOnBase gives the logs whose base is open that of the others.
-func agreeOnBase(logs []*hashLog) {
-	base := 10
-	for _, log := range logs {
-		base = max(base, log.base)
-	}
-	for _, log := range logs {
-		log.base = cmp.Or(log.base, base)
-	}
-}
+// leadingNumber stands for the key of ticks that have none, as in "51 9f3a".
+const leadingNumber = "(first number)"
 
 var (
-	betweenWords  = classOf(" \t,;:=[]()\"#|>")
 	inHexadecimal = classOf("0123456789abcdefABCDEF")
-	inName        = classOf("_-abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
+	hashLabel     = regexp.MustCompile(`(?i)^(?:state[ _]?|sync[ _]?)?(?:hash|checksum|crc|digest)\d*$`)
 )
 
 func consistsOf(text string, class *[256]bool) bool {
@@ -100,44 +35,101 @@ func consistsOf(text string, class *[256]bool) bool {
 	return text != ""
 }
 
-// split finds the tick, which comes first or after its word, and the hash, which comes last.
-func (log *hashLog) split(line string) (tick uint32, hash string, ok bool) {
-	log.words = log.words[:0]
-	start := 0
-	for i := 0; i <= len(line); i++ {
-		if i == len(line) || betweenWords[line[i]] {
-			if i > start {
-				log.words = append(log.words, line[start:i])
-			}
-			start = i + 1
-		}
+func hexDigits(text string) (digits string, prefixed bool) {
+	if len(text) > 2 && text[0] == '0' && text[1]|0x20 == 'x' {
+		return text[2:], true
 	}
-	at := slices.IndexFunc(log.words, func(word string) bool { return word[0]-'0' <= 9 })
-	if at < 0 || at == len(log.words)-1 || at > 0 && !isOneOf(log.words[at-1], log.tickWords) || line[0] == '#' {
-		return 0, "", false
-	}
-	hash = log.words[len(log.words)-1]
-	for _, word := range log.words[at+1 : len(log.words)-1] {
-		if !consistsOf(word, &inName) && !IsHashName(strings.TrimRight(word, "0123456789")) {
-			return 0, "", false
-		}
-	}
-	n, err := strconv.ParseUint(log.words[at], 10, 32)
-	digits, _ := digitsOf(hash)
-	return uint32(n), hash, err == nil && consistsOf(digits, &inHexadecimal) && len(digits) <= maxHashDigits
+	return text, false
 }
 
-func digitsOf(hash string) (digits string, prefixed bool) {
-	digits = strings.TrimPrefix(hash, "-")
-	if len(digits) > 2 && strings.EqualFold(digits[:2], "0x") {
-		return digits[2:], true
+const betweenWords = " \t,;:=[]()\"|>"
+
+// splitHashLine cuts a line after its first number, if only a hash follows that.
+func splitHashLine(line string) (tick, rest string, ok bool) {
+	line = strings.TrimLeft(line, " \t[\"")
+	tick, rest = line[:leadingDigits(line)], line[leadingDigits(line):]
+	if tick == "" || rest == "" || strings.IndexByte(betweenWords, rest[0]) < 0 || hashIn(rest) == "" {
+		return "", "", false
 	}
-	return digits, false
+	return tick, rest, true
 }
 
-// value gives a hash as a number, however it is written.
-func (log *hashLog) value(hash string) tree.Value {
-	digits, prefixed := digitsOf(hash)
+// hashIn returns the hash of a text that holds nothing else but perhaps a label, or else "".
+func hashIn(text string) string {
+	const mostDigits = 256
+	text = strings.Trim(text, betweenWords)
+	start := len(text)
+	for start > 0 && (inWord[text[start-1]] || text[start-1] == '-') {
+		start--
+	}
+	digits, _ := hexDigits(strings.TrimPrefix(text[start:], "-"))
+	if !consistsOf(digits, &inHexadecimal) || len(digits) > mostDigits {
+		return ""
+	}
+	if label := strings.TrimRight(text[:start], betweenWords); label != "" && !IsHashName(label) && !hashLabel.MatchString(label) {
+		return ""
+	}
+	return text[start:]
+}
+
+// surveyHashes finds out from the first lines whether the text is a hash log, and in which base.
+func (log *textLog) surveyHashes(records []record) {
+	const provingDigits = 40 // that show hashes to be decimal if none is a letter
+	var hashes, others, digits int
+	for _, r := range records {
+		hash := ""
+		if r.namesTick {
+			hash = hashIn(log.withoutTick(r.text))
+		}
+		_, prefixed := hexDigits(strings.TrimPrefix(hash, "-"))
+		switch {
+		case hash == "" && hashes > 0:
+			others++
+		case hash == "":
+		case strings.ContainsAny(hash, "abcdefABCDEF") && !prefixed:
+			hashes, log.base = hashes+1, 16
+		case !prefixed:
+			digits += len(hash)
+			fallthrough
+		default:
+			hashes++
+		}
+	}
+	log.hashes = hashes > 2*others
+	if log.base == 0 && digits >= provingDigits {
+		log.base = 10
+	}
+}
+
+// agreeOnBase gives the logs whose base is open that of the others.
+func agreeOnBase(logs []*textLog) {
+	base := 10
+	for _, log := range logs {
+		base = max(base, log.base)
+	}
+	for _, log := range logs {
+		log.base = cmp.Or(log.base, base)
+	}
+}
+
+// hashOf takes a line without its tick.
+func (log *textLog) hashOf(r record) (n tree.Node, ok bool) {
+	if !log.hashes || !r.namesTick {
+		return n, false
+	}
+	hash := hashIn(r.text)
+	if hash == "" {
+		return n, false
+	}
+	n = tree.Node{Step: tree.Step{Key: "hash"}, Value: log.valueOf(hash), Line: r.line}
+	if log.asWritten {
+		n.Value = tree.Value{Kind: tree.Number, Bits: n.Value.Bits, Text: hash}
+	}
+	return n, true
+}
+
+func (log *hashLog) valueOf(hash string) tree.Value {
+	digits, prefixed := hexDigits(strings.TrimPrefix(hash, "-"))
 	base := cmp.Or(log.base, 10)
 	if prefixed || leadingDigits(digits) < len(digits) {
 		base = 16
@@ -145,39 +137,10 @@ func (log *hashLog) value(hash string) tree.Value {
 	if n, err := strconv.ParseUint(digits, base, 64); err == nil && hash[0] != '-' {
 		return tree.Unsigned(n)
 	}
-	n, _ := new(big.Int).SetString(digits, base) // split has checked them
+	n, _ := new(big.Int).SetString(digits, base) // hashIn has checked them
 	if hash[0] == '-' {
 		n.Neg(n)
 	}
 	v, _ := number(n.String())
 	return v
-}
-
-func (log *hashLog) read(c *cursor) (r record, err error) {
-	line, err := c.nextLine()
-	for err == nil && isRemark(line) {
-		line, err = c.nextLine()
-	}
-	if err != nil {
-		return r, err
-	}
-	tick, hash, ok := log.split(line)
-	switch {
-	case !ok && c.isMidLine():
-		return r, lineError{c.line - 1, errCutOff}
-	case !ok:
-		return r, errorAt(c.line-1, "%.60q is not a tick and a hash, as the lines before it are", line)
-	}
-	log.node[0] = tree.Node{Step: tree.Step{Key: "hash"}, Value: log.value(hash), Line: c.line - 1}
-	return record{tick: tick, root: tree.Node{Kids: log.node[:]}}, nil
-}
-
-// Line returns the text of a hash log's tick, and its number.
-func (f *File) Line(tick uint32) (text string, line int, err error) {
-	e, _, err := f.from(tick)
-	if err == nil {
-		text, err = f.text(e.span)
-	}
-	text = strings.TrimSpace(text)
-	return text[strings.LastIndexByte(text, '\n')+1:], int(e.line) + strings.Count(text, "\n"), err
 }

@@ -1,6 +1,7 @@
 package dumps
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"regexp"
@@ -12,193 +13,199 @@ import (
 )
 
 // startsJSON tells a list from a log whose lines start with a tick in brackets.
-var startsJSON = regexp.MustCompile(`^(\{|\[\s*([{\[\]"]|$))`)
+var startsJSON = regexp.MustCompile(`^\s*(\{\s*("|\}|$)|\[\s*([{\]"]|\[\s*[-\d"{\[]|$))`)
 
-// jsonDump is JSON lines, a list of ticks, or one state.
+// jsonDump is JSON values one after another, or in a list. A line among them that is no JSON is a record too.
 type jsonDump struct {
-	traits
-	reader jsonReader
-	inList bool // that has not been closed yet
-	hasIDs bool // its first record has one
+	*traits
+	reader  jsonReader
+	inList  bool
+	wrapper string // the start of the object that holds the list, or ""
+	oneLine bool   // each value has a line of its own
 }
 
-// sampledRecords is how many are looked at to tell whether each is a row.
-const sampledRecords = 64
-
-func recogniseJSON(data *io.SectionReader, start int, keys Keys) (format, error) {
-	d := &jsonDump{reader: newJSONReader(keys)}
-	first := make([]byte, 1)
-	if _, err := data.ReadAt(first, int64(start)); err != nil {
-		return nil, err
-	}
-	d.start = start
-	if first[0] == '[' {
-		d.start++
-		d.inList = true
-	}
-	sample := *d
-	records, err := newStream(data, d.start)
-	if err != nil {
-		return nil, err
-	}
-	err = d.findTicks(records, &sample, keys)
+func (f *File) recogniseJSON(head string) *jsonDump {
+	d := &jsonDump{traits: f.traits, reader: jsonReader{lister: &f.lister}}
+	c := cursor{text: head, line: 1, final: true}
+	first, _ := c.peek() // there is one
+	start := c.at
+	isWhole := c.skipValue() == nil
+	_, err := c.peek()
 	switch {
+	case f.parts != nil:
+	case isWhole && err == nil:
+		d.oneLine = hasLinePerValue(head)
+	case first == '[' && f.holdsTicks(d, head, start):
+		d.inList, d.start = true, int64(start+1)
+	case first == '{':
+		f.findFrames(d, head, start)
+	}
+	return d
+}
+
+func hasLinePerValue(head string) bool {
+	c := cursor{text: head}
+	r, err := c.nextLine()
+	for ; err == nil; r, err = c.nextLine() {
+		line := cursor{text: strings.TrimSpace(r.text), final: true}
+		if strings.HasPrefix(line.text, "{") && (line.skipValue() != nil || line.at < len(line.text)) {
+			return false
+		}
+	}
+	return c.at > 0
+}
+
+// holdsTicks reports whether the list at an offset is one of ticks, and not one of a state's lists.
+func (f *File) holdsTicks(d *jsonDump, head string, offset int) bool {
+	probe, list := *f, *d
+	list.inList = true
+	probe.format = &list
+	f.start = int64(offset + 1)
+	records, _ := probe.sample() // what is wrong with those is found again
+	f.start = 0
+	isTop := strings.TrimSpace(head[:offset]) == ""
+	return slices.ContainsFunc(probe.candidates(records), func(c *candidate) bool {
+		return isTop || c.rises > c.falls && !d.hasSeveralIDs(records) || len(records) == 1 && c.rank < sureWords
+	}) || isTop && f.options.TickPattern != nil
+}
+
+// findFrames looks for a list of ticks in an object that has no tick itself, as in {"frames":[…]}.
+func (f *File) findFrames(d *jsonDump, head string, start int) {
+	c := cursor{text: head, at: start, line: 1, final: true}
+	for key := range c.members() {
+		f.format = d
+		if rank := f.rankOf(key); rank >= 0 && rank < len(tickWords) && head[c.at] != '[' {
+			return
+		}
+		if head[c.at] == '[' && f.holdsTicks(d, head, c.at) {
+			d.inList, d.start, d.wrapper = true, int64(c.at+1), strings.Clone(head[:c.at])
+			return
+		}
+	}
+}
+
+func (d *jsonDump) next(c *cursor) (record, error) {
+	b, err := c.peek()
+	for err == nil && b == ',' {
+		c.at++
+		b, err = c.peek()
+	}
+	start, line := c.at, c.line
+	switch {
+	case errors.Is(err, errCutOff) && !d.inList:
+		return record{}, io.EOF
 	case err != nil:
-		return nil, err
-	case d.tickKey == "": // one state
-		d.start, d.opening = start, tree.Node{}
-		d.inList = false
-	}
-	return d, nil
-}
-
-// findTicks looks at the first records. One may come before the first tick.
-func (d *jsonDump) findTicks(records *stream, sample *jsonDump, keys Keys) error {
-	r, at, err := records.next(sample.readValue)
-	if err != nil {
-		return ignoreEnd(err)
-	}
-	d.tickKey = tickKeyOf(&r.root, keys)
-	if d.tickKey == "" {
-		d.opening.Kids = clone(r.root.Kids)
-		r, at, err = records.next(sample.readValue)
-		if err != nil {
-			return ignoreEnd(err)
+		return record{}, err
+	case b == ']' && d.inList:
+		return record{}, d.close(c)
+	case !d.inList && b != '{' && !startsJSON.MatchString(c.text[start:]):
+		return c.nextLine()
+	case d.oneLine:
+		if r, err := c.nextLine(); strings.HasSuffix(r.text, "}") && c.text[c.at-1] == '\n' || err != nil {
+			return r, err
 		}
-		d.start, d.tickKey = int(at.offset), tickKeyOf(&r.root, keys)
+		c.at, c.line = start, line
 	}
-	if d.tickKey == "" && !d.inList {
-		return errorAt(r.root.Line, "it holds several objects, and they have no key %s; --tick-key names another",
-			strings.Join(keys.tickWords(), ", "))
+	if err = c.skipValue(); err != nil && d.oneLine && c.line > line { // a broken line ends where it does
+		c.at, c.line = start, line
+		return c.nextLine()
 	}
-	id := idOf(&r.root, d.reader.idWords)
-	d.hasIDs = id != "" && d.tickKey != ""
-	for i := 0; d.hasIDs && err == nil && i < sampledRecords && at.offset < headSize; i++ {
-		d.rowLines = d.rowLines || idOf(&r.root, d.reader.idWords) != id
-		r, at, err = records.next(sample.readValue)
-	}
-	return nil // whatever is wrong with those is found again
+	return record{text: c.text[start:c.at], line: line}, err
 }
 
-func ignoreEnd(err error) error {
-	if errors.Is(err, io.EOF) {
-		return nil
+// close keeps what stands round the list of ticks, and returns io.EOF.
+func (d *jsonDump) close(c *cursor) error {
+	if !c.final {
+		return errShort
 	}
-	return err
+	rest := strings.TrimSpace(c.text[c.at+1:])
+	around := cursor{text: d.wrapper + "[]" + rest, final: true}
+	if err := around.skipValue(); err != nil {
+		return lineError{c.line, errCutOff}
+	}
+	if around.at < len(around.text) {
+		return errorAt(c.line, "%.20q follows the end of the JSON", around.text[around.at:])
+	}
+	if d.wrapper != "" {
+		d.outside = []record{{text: strings.TrimSpace(around.text), line: 1}}
+	}
+	return io.EOF
 }
 
-func tickKeyOf(root *tree.Node, keys Keys) string {
-	for _, word := range keys.tickWords() {
-		if n := tickNode(root, word); n != nil && n.Value.Kind != tree.None {
-			if _, isNumber := tickOf(n.Value); isNumber || n.Value.Kind != tree.String {
-				return word
-			}
+func (d *jsonDump) tickKeys(text string, found func(key, value string)) {
+	c := cursor{text: text, final: true}
+	for key := range c.members() {
+		found(key, c.scalarText())
+	}
+}
+
+func (d *jsonDump) tickText(text string) string {
+	c := cursor{text: text, final: true}
+	for key := range c.members() {
+		if strings.EqualFold(key, d.tickKey) {
+			return c.scalarText()
 		}
+	}
+	if !strings.ContainsAny(d.tickKey, ".[") {
+		return ""
+	}
+	root, _ := ParseJSON(text, "") // a broken record names no tick
+	if n := root.Find(d.tickKey); n != nil {
+		return cmp.Or(n.Value.Text, shown.Text(n.Value))
 	}
 	return ""
 }
 
-// tickNode returns a member, or the node at a path.
-func tickNode(root *tree.Node, key string) *tree.Node {
-	if i := memberOf(root, key); i >= 0 {
-		return &root.Kids[i]
-	}
-	return root.Find(key)
-}
-
-// takeTick reads the tick of a state, and takes it out.
-func takeTick(root *tree.Node, key string) (uint32, error) {
-	n := tickNode(root, key)
-	if n == nil {
-		return 0, errorAt(root.Line, "it has no key %q, as the ticks before it do", key)
-	}
-	tick, ok := tickOf(n.Value)
-	if !ok {
-		return 0, errBadTick(n.Line, shown.Text(n.Value))
-	}
-	Lift(root, key)
-	return tick, nil
-}
-
-// readValue reads the next value at the top of the file, or of its list.
-func (d *jsonDump) readValue(c *cursor) (r record, err error) {
-	d.reader.reset()
-	err = d.nextValue(c, &r.root)
-	return r, err
-}
-
-func (d *jsonDump) nextValue(c *cursor, n *tree.Node) error {
-	d.reader.cursor = c
-	for open := d.inList; ; c.at++ {
-		b, err := d.reader.peek()
-		switch {
-		case errors.Is(err, errCutOff) && !open:
-			return io.EOF
-		case err != nil:
-			return err
-		case b == ']' && open:
-			open = false
-		case b == ',':
-		case b == '{' || b == '[' || open:
-			return d.reader.value(n, 0)
-		default:
-			return d.reader.unexpected("an object")
+// hasSeveralIDs reports whether each of some records is a row with an id, and not the whole state.
+func (d *jsonDump) hasSeveralIDs(records []record) bool {
+	ids := map[string]bool{}
+	for _, r := range records {
+		c := cursor{text: r.text, final: true}
+		for key := range c.members() {
+			if isOneOf(key, d.idWords) {
+				ids[c.scalarText()] = true
+				break
+			}
 		}
 	}
+	return len(ids) > 1
 }
 
-func (d *jsonDump) read(c *cursor) (record, error) {
+func (d *jsonDump) parse(records []record) (tree.Node, error) {
 	d.reader.reset()
-	var r record
-	err := d.nextTick(c, &r)
-	switch {
-	case err != nil:
-	case d.rowLines:
-		err = d.gatherRows(c, &r)
-	case len(r.root.Kids) == 2:
-		d.unwrap(&r.root)
+	var rows []tree.Node
+	for _, r := range records {
+		d.reader.cursor = &cursor{text: r.text + "\n", line: r.line, final: true}
+		if r.text[0] != '{' && !d.inList && !startsJSON.MatchString(r.text) {
+			rows = append(rows, tree.Node{Value: tree.Value{Kind: tree.String, Text: r.text}, Line: r.line})
+			continue
+		}
+		for _, err := d.reader.peek(); err == nil; _, err = d.reader.peek() {
+			var row tree.Node
+			if err := d.reader.value(&row, 0); errors.Is(err, errCutOff) {
+				return row, errorAt(r.line, "the JSON that starts here is not closed; --skip leaves a line out")
+			} else if err != nil {
+				return row, err
+			}
+			if r.namesTick {
+				Lift(&row, d.tickKey)
+			}
+			rows = append(rows, row)
+		}
 	}
-	return r, err
-}
-
-func (d *jsonDump) nextTick(c *cursor, r *record) (err error) {
-	if err := d.nextValue(c, &r.root); err != nil || d.tickKey == "" {
-		return err
-	}
-	r.tick, err = takeTick(&r.root, d.tickKey)
-	return err
+	root := d.stateOf(rows)
+	d.unwrap(&root)
+	return root, nil
 }
 
 // unwrap gives the output of our own dump the paths of its replay.
 func (d *jsonDump) unwrap(root *tree.Node) {
+	if len(root.Kids) != 2 {
+		return
+	}
 	hash, tables := root.Kid(tree.Step{Key: "hash"}), root.Kid(tree.Step{Key: "tables"})
 	if hash != nil && tables != nil && len(tables.Kids) > 0 && tables.Kid(hash.Step) == nil {
 		root.Kids = slices.Concat(tables.Kids, []tree.Node{*hash})
 		d.derived = true
 	}
-}
-
-// gatherRows makes a record the first row of a list, which the next of its tick follow.
-func (d *jsonDump) gatherRows(c *cursor, r *record) error {
-	rows := []tree.Node{r.root}
-	for {
-		ahead := *c
-		var next record
-		err := d.nextTick(&ahead, &next)
-		endsText := ahead.final && strings.TrimLeft(c.text[c.at:], " \t\r\n") == ""
-		if errors.Is(err, io.EOF) || err == nil && next.tick != r.tick || endsText {
-			break
-		}
-		if err != nil {
-			return err
-		}
-		rows, *c = append(rows, next.root), ahead
-	}
-	for i := range rows {
-		rows[i].Step = tree.Step{Key: idOf(&rows[i], d.reader.idWords), Row: true}
-		if rows[i].Key == "" {
-			return errorAt(rows[i].Line, "it has no id, as the lines before it do")
-		}
-	}
-	return r.takeRows(rows)
 }

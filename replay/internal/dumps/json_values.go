@@ -12,36 +12,16 @@ import (
 // each value, nor take the NaN that Python writes, and is several times slower.
 type jsonReader struct {
 	*cursor
-	lister
+	*lister
 	arena
-	ordersKey string
-	stack     []tree.Node // the kids of the values that are open
+	stack []tree.Node // the kids of the values that are open
 }
 
-func newJSONReader(keys Keys) jsonReader {
-	return jsonReader{lister: lister{idWords: keys.idWords()}, ordersKey: keys.Orders}
-}
-
-// ParseJSON reads one value, as it would be read in a dump.
-func ParseJSON(text string, keys Keys) (*tree.Node, error) {
-	r := newJSONReader(keys)
-	r.cursor = &cursor{text: text + "\n", line: 1, final: true}
+// ParseJSON reads one value, as it would be read in a dump. The key of ids may be "".
+func ParseJSON(text, idKey string) (*tree.Node, error) {
+	r := jsonReader{cursor: &cursor{text: text + "\n", line: 1, final: true}, lister: new(Options{ID: idKey}.lister())}
 	root := new(tree.Node)
 	return root, r.value(root, 0)
-}
-
-// peek passes over white space, and returns the next byte.
-func (r *jsonReader) peek() (byte, error) {
-	for ; r.at < len(r.text); r.at++ {
-		switch b := r.text[r.at]; b {
-		case '\n':
-			r.line++
-		case ' ', '\t', '\r':
-		default:
-			return b, nil
-		}
-	}
-	return 0, r.ended()
 }
 
 func (r *jsonReader) unexpected(want string) error {
@@ -71,7 +51,7 @@ func (r *jsonReader) value(n *tree.Node, depth int) error {
 
 // Classes of bytes.
 var (
-	inLiteral  = classOf("0123456789+-.abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
+	inLiteral  = classOf("0123456789+-.#()abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
 	inPlainKey = classOf("0123456789_- abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
 )
 
@@ -174,7 +154,7 @@ func (r *jsonReader) container(n *tree.Node, closing byte, depth int) error {
 		return needUnique(n.Kids)
 	default:
 		n.Kids = r.keep(kids)
-		return r.list(n.Kids)
+		r.list(n.Kids)
 	}
 	return nil
 }
@@ -200,9 +180,6 @@ func (r *jsonReader) kid(isMember bool, depth int) (err error) {
 	var kid tree.Node
 	if isMember {
 		kid.Key, err = r.key()
-	}
-	if depth == 0 && r.ordersKey != "" {
-		r.lenient = strings.EqualFold(kid.Key, r.ordersKey)
 	}
 	if err == nil {
 		err = r.value(&kid, depth+1)

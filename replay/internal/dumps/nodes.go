@@ -7,6 +7,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
 	"github.com/kbot-replay/kbot-replay/replay/internal/shown"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
@@ -52,28 +53,6 @@ func clone(nodes []tree.Node) []tree.Node {
 	return nodes
 }
 
-// tickWords are the usual keys of a tick, the likeliest first.
-var tickWords = []string{"tick", "frame", "turn", "step"}
-
-// IsUsualTickKey reports whether a dump's key of ticks is found without being named.
-func IsUsualTickKey(key string) bool {
-	return isOneOf(key, tickWords) || slices.ContainsFunc(dialects, func(d *dialect) bool { return d.tickKey == key })
-}
-
-func (k Keys) tickWords() []string {
-	if k.Tick != "" {
-		return []string{k.Tick}
-	}
-	return tickWords
-}
-
-func (k Keys) idWords() []string {
-	if k.ID != "" {
-		return []string{k.ID, "id"}
-	}
-	return []string{"id"}
-}
-
 var hashWords = []string{"hash", "checksum", "crc", "state hash", "statehash", "state_hash"}
 
 // IsHashName reports whether a name is a usual one for a game's own hash.
@@ -95,15 +74,62 @@ func memberOf(n *tree.Node, names ...string) int {
 	return -1
 }
 
-// Lift takes a member out of a node, and returns it or nil.
+// Lift takes a member out of a node, and returns it or nil. The name may be a path.
 func Lift(n *tree.Node, name string) *tree.Node {
 	i := memberOf(n, name)
+	if parent, last := tree.Cut(name); i < 0 && parent != "" && n.Find(parent) != nil {
+		return Lift(n.Find(parent), last.Key)
+	}
 	if i < 0 || name == "" {
 		return nil
 	}
 	member := n.Kids[i]
 	n.Kids = slices.Delete(n.Kids, i, i+1)
 	return &member
+}
+
+// OwnHash returns the member in which a state holds the game's own hash of it, or nil.
+func OwnHash(root *tree.Node) *tree.Node {
+	for i := range root.Kids {
+		if kid := &root.Kids[i]; len(kid.Kids) == 0 && IsHashName(kid.Key) {
+			return kid
+		}
+	}
+	return nil
+}
+
+// LineOrder is the member that holds a digest of the order of a text's lines. The order of members is
+// otherwise no part of a state.
+const LineOrder = "line order"
+
+// orderOf returns a digest of the order of the members in a tree.
+func orderOf(n *tree.Node) (sum uint64) {
+	for i := range n.Kids {
+		sum = mix(sum + hashText(n.Kids[i].Key))
+		if kids := n.Kids[i].Kids; len(kids) > 0 && kids[len(kids)-1].Line > n.Kids[i].Line {
+			sum += orderOf(&n.Kids[i])
+		}
+	}
+	return sum
+}
+
+// Prune takes all that is not chosen out of one of its states, and also a hash that covers that.
+func (f *File) Prune(root *tree.Node, chosen *choice.Choice) {
+	if chosen == nil {
+		return
+	}
+	if f.derived {
+		Lift(root, "hash")
+	}
+	var order *tree.Node
+	if _, isText := f.format.(*textLog); isText {
+		order = Lift(root, LineOrder)
+	}
+	chosen.Prune(root)
+	if order != nil {
+		order.Value = tree.Unsigned(orderOf(root) >> 32)
+		root.Kids = append(root.Kids, *order)
+	}
 }
 
 // keyOf spells a value as the key of a row, or returns "" if it cannot be one.
@@ -129,24 +155,23 @@ func idOf(row *tree.Node, idWords []string) string {
 // lister gives the rows of lists their keys.
 type lister struct {
 	idWords   []string
-	lenient   bool     // a list in which two rows have one id goes by position
+	metIDKey  bool     // some row has had the first of those
 	positions []string // a cache
 }
 
-// list keys rows by their ids if all have one, and else by position. A row may have its key.
-func (l *lister) list(rows []tree.Node) error {
+// list keys rows by their ids if all have one of their own, and else by position. A row may have its key.
+func (l *lister) list(rows []tree.Node) {
 	keyed := true
-	for i := 0; i < len(rows) && keyed; i++ {
+	for i := range rows {
 		rows[i].Row = true
-		if rows[i].Key == "" {
+		if rows[i].Key == "" && keyed {
 			rows[i].Key = idOf(&rows[i], l.idWords)
 		}
-		keyed = rows[i].Key != ""
+		keyed = keyed && rows[i].Key != ""
+		l.metIDKey = l.metIDKey || len(l.idWords) != 1 && (l.idWords == nil || memberOf(&rows[i], l.idWords[0]) >= 0)
 	}
-	if keyed {
-		if err := needUnique(rows); err == nil || !l.lenient {
-			return err
-		}
+	if keyed && tree.Repeat(rows) == nil {
+		return
 	}
 	for i := range rows {
 		if i == len(l.positions) {
@@ -154,7 +179,6 @@ func (l *lister) list(rows []tree.Node) error {
 		}
 		rows[i].Step = tree.Step{Key: l.positions[i], Row: true}
 	}
-	return nil
 }
 
 // needUnique returns an error if two nodes have one key.
@@ -164,30 +188,20 @@ func needUnique(kids []tree.Node) error {
 		return nil
 	}
 	first := (&tree.Node{Kids: kids}).Kid(repeat.Step)
-	if repeat.Row {
-		return errorAt(repeat.Line, "the id %.80s is a duplicate of that on line %d; "+
-			"if it is no id, --id-key names one", repeat.Key, first.Line)
-	}
 	return errorAt(repeat.Line, "the key %.80s is a duplicate of that on line %d", repeat.Key, first.Line)
 }
 
 // rowList is the name of the list, where each line of a file is a row.
 const rowList = "row"
 
-// takeRows makes some rows the state of a record. If they give the same two or more ids over
-// again, the tick has been written several times running, and the last counts.
-func (r *record) takeRows(rows []tree.Node) error {
-	round := 1 + slices.IndexFunc(rows[1:], func(row tree.Node) bool { return row.Step == rows[0].Step })
-	sameStep := func(a, b tree.Node) bool { return a.Step == b.Step }
-	if round >= 2 && len(rows)%round == 0 && slices.EqualFunc(rows[round:], rows[:len(rows)-round], sameStep) {
-		r.replaced = len(rows)/round - 1
-		rows = rows[len(rows)-round:]
+// stateOf makes a state of the records of a tick. One that stands alone as a rule is itself the state.
+func (t *traits) stateOf(records []tree.Node) tree.Node {
+	if len(records) == 1 && !t.rows {
+		return records[0]
 	}
-	r.root = tree.Node{Kids: []tree.Node{{Step: tree.Step{Key: rowList}, Kids: rows, Line: rows[0].Line}}}
-	return needUnique(rows)
+	t.list(records)
+	return tree.Node{Kids: []tree.Node{{Step: tree.Step{Key: rowList}, Kids: records, Line: records[0].Line}}}
 }
-
-func rowsOf(root *tree.Node) []tree.Node { return root.Kids[0].Kids }
 
 // arena holds the nodes of one record at a time.
 type arena struct {

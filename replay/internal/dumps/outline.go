@@ -11,8 +11,8 @@ import (
 
 // outline turns indented lines into a tree.
 type outline struct {
-	lister
-	json  jsonReader
+	*lister
+	free  bool // its lines follow no known writer
 	items []item
 	next  int // the item that is to be built
 }
@@ -22,6 +22,7 @@ type item struct {
 	tree.Node
 	indent int  // twice the columns, so that a row can stand between two levels
 	bare   bool // its line has no key
+	quoted bool // its value was in quotes
 }
 
 // topmost is the indent of an item that holds no other.
@@ -82,10 +83,18 @@ func (o *outline) addLine(indent int, content string, line int) {
 			return
 		}
 	}
-	if key, value, keyed := splitLine(content); keyed {
+	switch key, value, keyed := splitLine(content); {
+	case o.free:
+		o.addFree(indent, content, line)
+	case keyed:
 		o.addMember(indent, key, value, line)
-		return
+	default:
+		o.addBare(indent, content, line)
 	}
+}
+
+// addBare takes a line that has no key.
+func (o *outline) addBare(indent int, content string, line int) {
 	o.addMember(indent, content, content, line)
 	o.items[len(o.items)-1].bare = true
 }
@@ -95,7 +104,7 @@ func (o *outline) addMember(indent int, key, value string, line int) {
 		key = dotted(tree.Step{Key: key}.Text())
 	}
 	node := tree.Node{Step: tree.Step{Key: key}, Value: textValue(value), Line: line}
-	o.items = append(o.items, item{Node: node, indent: indent})
+	o.items = append(o.items, item{Node: node, indent: indent, quoted: strings.HasPrefix(value, `"`)})
 }
 
 // addRow takes "" for a key that the row's id or its position is to give.
@@ -132,11 +141,8 @@ func (o *outline) block(indent, depth int) ([]tree.Node, error) {
 			members = append(members, n)
 		}
 	}
-	members, err := o.gatherRepeats(members)
-	if err == nil {
-		err = o.list(rows)
-	}
-	return append(members, rows...), err
+	o.list(rows)
+	return append(o.gatherRepeats(members), rows...), nil
 }
 
 func (o *outline) nodeOf(it *item, kids []tree.Node) tree.Node {
@@ -149,6 +155,8 @@ func (o *outline) nodeOf(it *item, kids []tree.Node) tree.Node {
 	case kids == nil:
 	case n.Kids != nil: // it is JSON, and lines are indented below it
 		n.Kids = []tree.Node{{Step: tree.Step{Key: "value"}, Kids: n.Kids}, {Step: tree.Step{Key: "below"}, Kids: kids}}
+	case it.bare && strings.Count(n.Key, " ") > 2: // too long for a name
+		n.Step, n.Kids = tree.Step{Row: true}, kids
 	case it.bare:
 		n.Value, n.Kids = tree.Value{}, kids
 	case !n.Row && o.isID(n.Key) && keyOf(n.Value) != "" && (&tree.Node{Kids: kids}).Kid(n.Step) == nil:
@@ -163,7 +171,7 @@ func (o *outline) nodeOf(it *item, kids []tree.Node) tree.Node {
 // isID takes unitID and unit_id too.
 func (o *outline) isID(key string) bool {
 	hasSuffix := func(suffix string) bool { return strings.HasSuffix(key, suffix) }
-	return isOneOf(key, o.idWords) || slices.ContainsFunc([]string{"ID", "Id", "_id"}, hasSuffix)
+	return isOneOf(key, o.idWords) || o.idWords != nil && slices.ContainsFunc([]string{"ID", "Id", "_id"}, hasSuffix)
 }
 
 func firstWord(text string) string {
@@ -174,9 +182,9 @@ func firstWord(text string) string {
 }
 
 // gatherRepeats makes a list of the members that have one key.
-func (o *outline) gatherRepeats(members []tree.Node) (kept []tree.Node, err error) {
+func (o *outline) gatherRepeats(members []tree.Node) (kept []tree.Node) {
 	if tree.Repeat(members) == nil {
-		return members, nil
+		return members
 	}
 	groups := map[string][]tree.Node{}
 	for _, n := range members {
@@ -192,17 +200,15 @@ func (o *outline) gatherRepeats(members []tree.Node) (kept []tree.Node, err erro
 		}
 		o.keyByValue(rows)
 		kept[i] = tree.Node{Step: n.Step, Kids: rows, Line: n.Line}
-		if err := o.list(rows); err != nil {
-			return nil, err
-		}
+		o.list(rows)
 	}
-	return kept, nil
+	return kept
 }
 
 // keyByValue makes "unit: 17" the row unit[17], if every such line heads a block and no two
 // have one value. Otherwise it leaves the rows without keys.
 func (o *outline) keyByValue(rows []tree.Node) {
-	keyed := !o.lenient
+	keyed := o.free
 	for i := range rows {
 		rows[i].Key = keyOf(rows[i].Value)
 		keyed = keyed && rows[i].Key != "" && rows[i].Kids != nil

@@ -1,18 +1,19 @@
 package dumps
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
+	"unsafe"
 )
 
-// maxRecord bounds the text of one tick, in bytes.
-const maxRecord = 256 << 20
+// maxTick bounds the text of one tick, and so of one line, in bytes.
+const maxTick = 256 << 20
 
 var (
-	errCutOff = errors.New("it is cut off (the game did not finish writing it, or the copy is incomplete)")
+	errCutOff  = errors.New("it is cut off (the game did not finish writing it, or the copy is incomplete)")
+	errTooLong = fmt.Errorf("the text of one line or tick passes the limit of %d bytes", maxTick)
 
 	// errShort asks for more of the file.
 	errShort = errors.New("the record goes on")
@@ -35,81 +36,106 @@ func (c *cursor) ended() error {
 }
 
 // nextLine passes a line, and returns it without its ending. The error is errShort or io.EOF.
-func (c *cursor) nextLine() (string, error) {
-	line, _, ends := strings.Cut(c.text[c.at:], "\n")
-	switch {
-	case ends:
-		c.at += len(line) + 1
+func (c *cursor) nextLine() (record, error) {
+	line := c.text[c.at:]
+	switch end := strings.IndexByte(line, '\n'); {
+	case end >= 0:
+		line = line[:end]
+		c.at += end + 1
 	case !c.final:
-		return "", errShort
+		return record{}, errShort
 	case line == "":
-		return "", io.EOF
+		return record{}, io.EOF
 	default:
 		c.at = len(c.text)
 	}
 	c.line++
-	return strings.TrimSuffix(line, "\r"), nil
+	return record{text: strings.TrimSuffix(line, "\r"), line: c.line - 1}, nil
 }
 
-// isMidLine reports whether the line just passed ends the file, and has no ending of its own.
-func (c *cursor) isMidLine() bool { return c.at == len(c.text) && !strings.HasSuffix(c.text, "\n") }
+// span is where some records are.
+type span struct {
+	offset     int64
+	size, line uint32
+}
 
-// span is where a record is.
-type span struct{ offset, size, line int64 }
+// text returns that of a span.
+func (f *File) text(at span) (string, error) {
+	text := make([]byte, at.size)
+	if n, err := f.data.ReadAt(text, at.offset); n < len(text) {
+		return "", fmt.Errorf("it cannot be read to its end: %v", err) //nolint:errorlint // this io.EOF is no good end
+	}
+	return unsafe.String(unsafe.SliceData(text), len(text)), nil // nothing else has the bytes
+}
 
-// stream goes through the records of a file.
+// stream goes through the records of a part of a file that are to be compared.
 type stream struct {
-	data   *io.SectionReader
-	offset int64 // of the cursor's text
+	file *File
 	cursor
-	largest int // of the records so far, in bytes
+	offset, end int64 // of the cursor's text, and of the part
+	from        span  // where the last record starts; it has no size
+	largest     int   // of the records so far, in bytes
 }
 
 // window is how much is read at once, unless the records are large.
-const window = 1 << 20
+const window = 256 << 10
 
-// newStream starts at an offset within the head of a file.
-func newStream(data *io.SectionReader, start int) (*stream, error) {
-	before := make([]byte, start)
-	if _, err := io.ReadFull(io.NewSectionReader(data, 0, int64(start)), before); err != nil {
-		return nil, err
-	}
-	return &stream{data: data, offset: int64(start), cursor: cursor{line: 1 + bytes.Count(before, []byte("\n"))}}, nil
+// streamFrom goes on to the end of the file.
+func (f *File) streamFrom(at span) *stream {
+	return &stream{file: f, offset: at.offset, end: f.data.Size(), cursor: cursor{line: int(at.line)}}
 }
 
-// next reads a record. It starts again with more text for as long as that is too short.
-func (s *stream) next(read func(*cursor) (record, error)) (record, span, error) {
-	for short := len(s.text)-s.at <= s.largest; ; short = true {
-		if short && !s.final {
-			if err := s.refill(); err != nil {
-				return record{}, span{}, err
+// next returns io.EOF after the last record.
+func (s *stream) next() (record, error) {
+	for {
+		at, line := s.at, s.line
+		r, err := s.file.format.next(&s.cursor)
+		if err == nil {
+			s.from = span{offset: s.offset + int64(at), line: uint32(line)}
+			s.largest = max(s.largest, s.at-at)
+			if s.file.clean(&r) {
+				return r, nil
 			}
+			continue
 		}
-		c := s.cursor
-		r, err := read(&c)
+		s.at, s.line = at, line
 		if !errors.Is(err, errShort) {
-			at := span{s.offset + int64(s.at), int64(c.at - s.at), int64(s.line)}
-			s.largest = max(s.largest, c.at-s.at)
-			s.cursor = c
-			return r, at, err
+			return r, err
 		}
-		if len(s.text)-s.at >= maxRecord {
-			return r, span{}, errorAt(s.line, "the text of one tick passes the limit of %d bytes", maxRecord)
+		if err := s.refill(); err != nil {
+			return r, err
 		}
 	}
 }
 
-func (s *stream) refill() error {
+// position returns the offset after the last record.
+func (s *stream) position() int64 { return s.offset + int64(s.at) }
+
+func (s *stream) refill() (err error) {
 	const growth = 4
-	s.offset += int64(s.at)
-	size := min(max(window, growth*(len(s.text)-s.at), 2*s.largest), maxRecord)
-	size = int(min(int64(size), s.data.Size()-s.offset))
-	var text strings.Builder
-	text.Grow(size)
-	if _, err := io.CopyN(&text, io.NewSectionReader(s.data, s.offset, int64(size)), int64(size)); err != nil {
-		return fmt.Errorf("it cannot be read to its end: %v", err) //nolint:errorlint // this io.EOF is no good end
+	if len(s.text)-s.at >= maxTick {
+		return lineError{s.line, errTooLong}
 	}
-	s.text, s.at = text.String(), 0
-	s.final = s.offset+int64(size) == s.data.Size()
-	return nil
+	size := int64(min(max(window, growth*(len(s.text)-s.at), growth*s.largest), maxTick))
+	s.offset, s.at = s.position(), 0
+	size = min(size, s.end-s.offset)
+	s.text, err = s.file.text(span{offset: s.offset, size: uint32(size)})
+	s.final = s.offset+size == s.end
+	return err
+}
+
+// take appends records until there are so many, or no more that are whole.
+func (s *stream) take(records []record, count int) ([]record, error) {
+	for len(records) < count {
+		r, err := s.next()
+		if errors.Is(err, io.EOF) || errors.Is(err, errCutOff) {
+			break
+		}
+		if err != nil {
+			return nil, err
+		}
+		_, r.namesTick = s.file.tickOf(r.text)
+		records = append(records, r)
+	}
+	return records, nil
 }

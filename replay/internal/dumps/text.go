@@ -1,261 +1,305 @@
 package dumps
 
 import (
-	"cmp"
-	"errors"
-	"io"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// textDump is lines of "key: value", nested by indentation.
-type textDump struct {
-	traits
+// textLog has a record on each line.
+type textLog struct {
+	*traits
+	hashLog
 	dialect *dialect
-	headed  bool // a line starts each tick; otherwise the file is one state
-	outline
+	outline outline
+	json    jsonReader
 
-	indentedWith byte // a space or a tab, once a line has been
+	margin   int         // the indent of the lines that are within no other
+	oneState bool        // it names no tick, and all of it is one state
+	prefixed bool        // its lines have a clock or a level before them
+	prefix   string      // the last of those
+	leftOut  []string    // the names of the dialect's lines that it has
+	once     []tree.Node // what the last tick that was parsed has of the opening
 }
 
-func recogniseText(head string, whole bool, keys Keys) (format, error) {
-	d := &textDump{dialect: dialectOf(head)}
-	d.idWords, d.lenient = keys.idWords(), d.dialect.lenient
-	d.json.lister = lister{idWords: d.idWords, lenient: true}
-	d.traits = traits{tickKey: d.dialect.tickKey, byLine: true}
-	survey := d.survey(head, keys)
-	if d.dialect == &plainText && !survey.isDump() {
-		return nil, nil
-	}
-	d.leftOut = survey.leftOut
-	d.headed = survey.headings > 0 && !d.dialect.lone &&
-		(survey.headings > 1 || survey.linesBefore == 0 || !whole || d.dialect != &plainText)
-	if !d.headed {
-		return d, nil
-	}
-	d.start = survey.start
-	return d, d.readOpening(head)
-}
-
-// survey is what the start of a file looks like.
-type survey struct {
-	lines, keyed int // that are not blank, and that have a key
-	headings     int
-	start        int // of the first heading
-	linesBefore  int
-	leftOut      []string
-}
-
-func (s survey) isDump() bool {
-	if s.headings > 0 {
-		return s.keyed > s.headings && 2*s.keyed >= s.lines
-	}
-	return s.keyed >= 2 && 5*s.keyed >= 4*s.lines
-}
-
-// survey also settles the key of the ticks.
-func (d *textDump) survey(head string, keys Keys) (s survey) {
-	c := cursor{text: head, final: true}
-	for start := 0; ; start = c.at {
-		line, err := c.nextLine()
-		if err != nil {
-			return s
-		}
-		if name := d.dialect.leavesOut(line); name != "" && !slices.Contains(s.leftOut, name) {
-			s.leftOut = append(s.leftOut, name)
-		}
-		if isRule(line) {
-			continue
-		}
-		for _, word := range keys.tickWords() {
-			if _, _, is := heading(line, word); is && d.tickKey == "" {
-				d.tickKey = word
-			}
-		}
-		_, _, isHeading := heading(line, d.tickKey)
-		if isHeading && s.headings == 0 {
-			s.start, s.linesBefore = start, s.lines
-		}
-		if isHeading {
-			s.headings++
-		}
-		if isHeading || hasKey(line) {
-			s.keyed++
-		}
-		s.lines++
-	}
-}
-
-// isRule reports whether a line is blank, or only parts others.
-func isRule(line string) bool {
-	line = strings.TrimSpace(line)
-	return line == "" || len(line) >= 3 && strings.Trim(line, "-=*") == ""
-}
-
-// hasKey tells a line of a dump from one of prose.
-func hasKey(line string) bool {
-	const mostWords = 5
-	line = strings.TrimSpace(line)
-	key, _, found := splitLine(line)
-	return found && strings.Count(key, " ") < mostWords || strings.HasPrefix(line, "- ") || line == "-"
-}
-
-// heading reads a line that starts a tick, such as "frame: 51" or "== Tick 51 ==".
-func heading(line, word string) (tick, rest string, ok bool) {
-	if word == "" || line == "" || line[0] == ' ' || line[0] == '\t' {
-		return "", "", false
-	}
-	line = strings.TrimLeft(line, "-=#*[ ")
-	if len(line) <= len(word) || !strings.EqualFold(line[:len(word)], word) {
-		return "", "", false
-	}
-	number := strings.TrimLeft(line[len(word):], ":=# \t\"")
-	digits := leadingDigits(number)
-	rest = number[digits:]
-	if digits == 0 || len(number) == len(line)-len(word) || rest != "" && !strings.ContainsAny(rest[:1], " \t,;:]\"") {
-		return "", "", false
-	}
-	return number[:digits], strings.Trim(strings.TrimRight(strings.TrimPrefix(rest, `"`), "-=#* "), " \t,;:]"), true
-}
-
-// readOpening reads what stands before the first tick.
-func (d *textDump) readOpening(head string) error {
-	opening, err := d.readLines(&cursor{text: head[:d.start], line: 1, final: true})
-	if err != nil {
-		return err
-	}
-	d.opening.Kids = clone(opening.Kids)
-	c := cursor{text: head, at: d.start, line: 1 + strings.Count(head[:d.start], "\n"), final: true}
-	line := c.line
-	first, err := d.read(&c)
-	isOwn := func(n tree.Node) bool { return first.root.Kid(n.Step) == nil }
-	if err == nil && len(opening.Kids) > 0 && !slices.ContainsFunc(d.opening.Kids, isOwn) {
-		return errorAt(line, "the lines above this one seem to be of its tick; each tick must start with its %s",
-			d.tickKey)
-	}
-	return nil
-}
-
-func (d *textDump) read(c *cursor) (r record, err error) {
-	d.items = d.items[:0]
-	if c.final && c.at == len(c.text) {
-		return r, io.EOF
-	}
-	if d.headed {
-		r.tick, err = d.readHeading(c)
-	}
-	if err == nil {
-		r.root, err = d.readLines(c)
-	}
-	if err == nil && !d.headed && memberOf(&r.root, d.tickKey) >= 0 {
-		r.tick, err = takeTick(&r.root, d.tickKey)
-	}
-	for _, name := range d.dialect.once {
-		if n := Lift(&r.root, name); n != nil {
-			r.once = append(r.once, *n)
+func newTextLog(t *traits, head string) *textLog {
+	log := &textLog{traits: t, dialect: dialectOf(head), margin: topmost, json: jsonReader{lister: &t.lister}}
+	log.outline = outline{lister: &t.lister, free: log.dialect.add == nil}
+	log.byLine = true
+	for line := range strings.Lines(head) {
+		prefix := linePrefix.FindString(line)
+		log.prefixed = log.prefixed || prefix != ""
+		if indent, content := indentOf(line[len(prefix):]); !isBlank(content) {
+			log.margin = min(log.margin, indent)
 		}
 	}
-	return r, err
+	return log
 }
 
-func (d *textDump) readHeading(c *cursor) (uint32, error) {
-	line, err := c.nextLine()
-	if err != nil {
-		return 0, err
-	}
-	if c.isMidLine() { // even its number may lack a digit
-		return 0, lineError{c.line - 1, errCutOff}
-	}
-	digits, rest, _ := heading(line, d.tickKey)
-	tick, err := strconv.ParseUint(digits, 10, 32)
-	if err != nil {
-		return 0, errBadTick(c.line-1, digits)
-	}
-	rest = d.withoutComment(rest)
-	if rest != "" {
-		d.addLine(0, rest, c.line-1)
-		d.items[0].indent = topmost
-	}
-	return uint32(tick), nil
-}
+const (
+	date      = `\d{4}[-/.]\d\d[-/.]\d\d[T _]|\d\d[-/.]\d\d(?:[-/.]\d{2,4})? |[A-Z][a-z]{2} [ \d]\d `
+	timeOfDay = `[012]?\d:[0-5]\d:[0-5]\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d| [AP]M)?`
+	wallClock = `(?:(?:` + date + `)?` + timeOfDay + `)`
+	logLevel  = `(?:(?:INFO|DEBUG|TRACE|VERBOSE):?[ \t|]+|\[(?i:info|debug|trace|verbose|log) *\]:? *)`
+)
 
-// readLines reads up to the next tick.
-func (d *textDump) readLines(c *cursor) (root tree.Node, err error) {
-	d.json.reset()
-	for {
-		before := *c
-		line, err := c.nextLine()
-		if _, _, isNext := heading(line, d.tickKey); errors.Is(err, io.EOF) || isNext && d.headed {
-			*c = before
-			return d.build()
+// linePrefix matches a wall clock and a routine level before a line. A warning keeps its level.
+var linePrefix = regexp.MustCompile(`^` + logLevel + `?(?:\[(?:t=)?` + wallClock + `\]:? ?|` + wallClock + `:?(?: - | \| |[ \t|])|` +
+	`\[\d{4}\.\d\d\.\d\d-[\d.:]{12}\])?(?: *` + logLevel + `)?`)
+
+func (*textLog) next(c *cursor) (record, error) { return c.nextLine() }
+
+// clean takes the prefix off a line, and reports whether the line is to be compared.
+func (log *textLog) clean(r *record) (keep bool) {
+	if log.prefixed {
+		if !log.hasLastPrefix(r.text) {
+			log.prefix = linePrefix.FindString(r.text)
 		}
-		line = d.withoutComment(line)
-		switch {
-		case err != nil:
-			return root, err
-		case d.mixesIndents(line):
-			return root, errorAt(before.line, "some lines are indented with tabs and some with spaces, "+
-				"so their nesting is not clear")
-		case len(d.items)+d.json.count >= tree.MaxNodes:
-			return root, errTooMany(before.line)
-		case isRule(line) || d.dialect.leavesOut(line) != "":
-			continue
-		}
-		d.dialect.add(&d.outline, line, before.line)
-		if err := d.takeJSON(c, before, line); err != nil {
-			return root, err
-		}
+		r.text = r.text[len(log.prefix):]
 	}
+	name := log.dialect.leavesOut(r.text)
+	if name != "" && !slices.Contains(log.leftOut, name) {
+		log.leftOut = append(log.leftOut, name)
+	}
+	return name == ""
 }
 
-const comments = "comments"
-
-// withoutComment cuts a line of plain text at a "# " that no quote comes after.
-func (d *textDump) withoutComment(line string) string {
-	at := strings.Index(line, "# ")
-	if d.dialect != &plainText || at < 0 || at > 0 && line[at-1] > ' ' || at > 0 && strings.Contains(line[at:], `"`) {
-		return line
-	}
-	if !slices.Contains(d.leftOut, comments) {
-		d.leftOut = append(d.leftOut, comments)
-	}
-	return line[:at]
-}
-
-// mixesIndents reports whether a line of plain text is not indented as the first such line is.
-func (d *textDump) mixesIndents(line string) bool {
-	if d.dialect != &plainText || line == "" || line[0] != ' ' && line[0] != '\t' || isRule(line) {
+// hasLastPrefix spares most lines the pattern. Their prefix is that of the line before, but for its digits.
+func (log *textLog) hasLastPrefix(line string) bool {
+	if log.prefix == "" || len(line) <= len(log.prefix) || strings.IndexByte(" \t|-[IDTV", line[len(log.prefix)]) >= 0 {
 		return false
 	}
-	d.indentedWith = cmp.Or(d.indentedWith, line[0])
-	return d.indentedWith != line[0]
+	for i := range len(log.prefix) {
+		if a, b := line[i], log.prefix[i]; a != b && (a-'0' > 9 || b-'0' > 9) {
+			return false
+		}
+	}
+	return true
 }
 
-// takeJSON reads the value of the line just passed as JSON, if it is that. It may go on over
-// more lines.
-func (d *textDump) takeJSON(c *cursor, before cursor, line string) error {
-	last := &d.items[len(d.items)-1].Node
-	text := last.Value.Text
-	if text == "" || text[0] != '{' && text[0] != '[' || !strings.HasSuffix(strings.TrimRight(line, " \t"), text) {
-		return nil
+// isOutermost reports whether a line is indented under no other.
+func (log *textLog) isOutermost(line string) bool {
+	if line[0] > ' ' {
+		return true
 	}
-	ahead := before
-	ahead.at += strings.LastIndex(line, text)
-	d.json.cursor = &ahead
-	parsed := tree.Node{Step: last.Step}
-	err := d.json.value(&parsed, 0)
-	var rest string
-	if err == nil {
-		rest, err = ahead.nextLine()
+	indent, _ := indentOf(line)
+	return indent <= log.margin
+}
+
+// standsAlone reports whether a line of a file with no ticks starts the next of its records.
+func (log *textLog) standsAlone(line string) bool { return !log.oneState && log.isOutermost(line) }
+
+// survey takes the first lines of the file.
+func (log *textLog) survey(records []record) {
+	log.surveyHashes(records)
+	keys := map[string]bool{}
+	for _, r := range records {
+		if _, content := indentOf(r.text); log.isOutermost(r.text) && !strings.HasPrefix(content, "- ") {
+			key, _, keyed := splitLine(content)
+			if !keyed || keys[key] || !columnName.MatchString(key) {
+				log.oneState = log.dialect.lone
+				return
+			}
+			keys[key] = true
+		}
 	}
+	log.oneState = len(records) < maxSampled || log.dialect.lone
+}
+
+func (log *textLog) tickKeys(line string, found func(key, value string)) {
+	if tick, _, isHash := splitHashLine(line); isHash {
+		found(leadingNumber, tick)
+	}
+	if !log.isOutermost(line) {
+		return
+	}
+	keys := slices.Clone(log.dialect.tickKeys)
+	if keys == nil {
+		keys = strings.FieldsFunc(line, func(r rune) bool { return r < 0x80 && !inWord[r] })
+	}
+	for i, key := range keys {
+		if _, number, _ := findNumber(line, key); number != "" && key[0]-'0' > 9 && !slices.Contains(keys[:i], key) {
+			found(key, number)
+		}
+		if i == maxKeysInLine {
+			return
+		}
+	}
+}
+
+// maxKeysInLine is how far into a line the key of the ticks is looked for, in words.
+const maxKeysInLine = 64
+
+func (log *textLog) tickText(line string) string {
+	_, tick, _ := log.cutTick(line)
+	return tick
+}
+
+// cutTick returns the tick of a line with the text on either side of it and its key.
+func (log *textLog) cutTick(line string) (before, tick, after string) {
 	switch {
-	case errors.Is(err, errShort), errors.Is(err, errCutOff) && len(text) == 1:
-		return err
-	case ignoreEnd(err) == nil && strings.TrimSpace(rest) == "":
-		*last, *c = parsed, ahead
+	case log.tickKey == leadingNumber:
+		tick, after, _ = splitHashLine(line)
+		return "", tick, after
+	case log.tickKey == "" || !log.isOutermost(line):
+		return line, "", ""
 	}
-	return nil
+	return findNumber(line, log.tickKey)
+}
+
+var (
+	inWord      = classOf("0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
+	beforeValue = classOf(" \t:=#\"[(")
+)
+
+// findNumber finds a key that a whole number follows, as in "frame: 51" or "== Tick #51 ==".
+func findNumber(line, key string) (before, number, after string) {
+	for from := 0; ; {
+		at := strings.Index(line[from:], key)
+		if at < 0 {
+			return line, "", ""
+		}
+		at += from
+		from = at + len(key)
+		start := from
+		for start < len(line) && beforeValue[line[start]] {
+			start++
+		}
+		end := start
+		for end < len(line) && inWord[line[end]] {
+			end++
+		}
+		isFraction := end+1 < len(line) && line[end] == '.' && line[end+1]-'0' <= 9
+		if start > from && end > start && line[start]-'0' <= 9 && !isFraction && (at == 0 || !inWord[line[at-1]]) {
+			return line[:at], line[start:end], line[end:]
+		}
+	}
+}
+
+var banner = regexp.MustCompile(`^[-=#*]{2,}(?: |$)| [-=#*]{2,}$`)
+
+// withoutTick returns the rest of a line that names its tick.
+func (log *textLog) withoutTick(line string) string {
+	before, tick, after := log.cutTick(line)
+	if !log.isTick(tick) || strings.Contains(before, "{") {
+		return line
+	}
+	rest := strings.TrimRight(before, " \t,;|[(\"") + " " + strings.TrimLeft(after, " \t,;|:])\"")
+	if strings.ContainsAny(rest, "-=#*") {
+		rest = banner.ReplaceAllString(banner.ReplaceAllString(strings.TrimSpace(rest), ""), "")
+	}
+	return strings.TrimSpace(rest)
+}
+
+func (log *textLog) parse(records []record) (root tree.Node, err error) {
+	o := &log.outline
+	o.items = o.items[:0]
+	log.json.reset()
+	for i := 0; i < len(records); i++ {
+		r, first := records[i], len(o.items)
+		if r.namesTick {
+			r.text = log.withoutTick(r.text)
+		}
+		if r.text == "" || log.dialect.lone && log.namesOtherTick(r.text) {
+			continue
+		}
+		log.add(r)
+		i += log.takeJSON(records[i+1:])
+		if len(records) == 1 && !log.rows || r.namesTick && (i == 0 && !log.rows || !o.free) {
+			o.hoist(first)
+		}
+		if len(o.items)+log.json.count >= tree.MaxNodes {
+			return root, errTooMany(r.line)
+		}
+	}
+	root, err = o.build()
+	log.takeOut(&root)
+	if !log.hashes {
+		order := tree.Node{Step: tree.Step{Key: LineOrder}, Value: tree.Unsigned(mix(orderOf(&root)+o.order()) >> 32)}
+		root.Kids = append(root.Kids, order)
+	}
+	return root, err
+}
+
+// namesOtherTick reports whether a line has a key of ticks that the dialect ranks below the one in use.
+func (log *textLog) namesOtherTick(line string) bool {
+	keys := log.dialect.tickKeys
+	return slices.ContainsFunc(keys[slices.Index(keys, log.tickKey)+1:], func(key string) bool {
+		return log.tickKey != "" && strings.HasPrefix(line, key)
+	})
+}
+
+func (log *textLog) add(r record) {
+	switch hash, isHash := log.hashOf(r); {
+	case isHash:
+		log.outline.items = append(log.outline.items, item{Node: hash})
+	case log.dialect.add != nil:
+		log.dialect.add(&log.outline, r.text, r.line)
+	default:
+		addPlain(&log.outline, r.text, r.line)
+	}
+}
+
+// takeOut takes from a state what the dialect does not count as a part of it.
+func (log *textLog) takeOut(root *tree.Node) {
+	log.once = nil
+	for _, name := range log.dialect.once {
+		if n := Lift(root, name); n != nil {
+			log.once = append(log.once, *n)
+		}
+	}
+	if log.dialect.localType == "" {
+		return
+	}
+	isLocal := func(row tree.Node) bool {
+		kind := row.Kid(tree.Step{Key: "type"})
+		return kind != nil && kind.Value.Text == log.dialect.localType
+	}
+	for i := range root.Kids {
+		root.Kids[i].Kids = slices.DeleteFunc(root.Kids[i].Kids, isLocal)
+	}
+}
+
+// takeJSON reads the last value of the line just added as JSON, if it is that. It returns how many of the
+// following lines that goes on over.
+func (log *textLog) takeJSON(following []record) (taken int) {
+	last := &log.outline.items[len(log.outline.items)-1]
+	text := last.Value.Text
+	if last.quoted || text == "" || text[0] != '{' && text[0] != '[' {
+		return 0
+	}
+	if len(text) == 1 {
+		text, taken = joinJSON(last, following)
+	}
+	log.json.cursor = &cursor{text: text + "\n", line: last.Line, final: true}
+	parsed := tree.Node{Step: last.Step}
+	if log.json.value(&parsed, 0) != nil || !isBlank(log.json.text[log.json.at:]) {
+		return 0
+	}
+	if last.bare {
+		parsed.Step, last.bare = tree.Step{Row: true}, false
+	}
+	last.Node = parsed
+	return taken
+}
+
+// joinJSON returns an opening bracket with the lines up to the one that closes it, and their number.
+func joinJSON(opening *item, following []record) (text string, lines int) {
+	var joined strings.Builder
+	joined.WriteString(opening.Value.Text)
+	line := opening.Line
+	for i, r := range following {
+		indent, content := indentOf(r.text)
+		if !strings.ContainsAny(content[:1], `"{}[]-0123456789tfn`) || strings.HasSuffix(content, ": {") && content[0] != '"' {
+			break
+		}
+		joined.WriteString(strings.Repeat("\n", r.line-line) + r.text)
+		line = r.line
+		if (content == "}" || content == "]") && indent <= opening.indent && (indent == 0 || indent == opening.indent) {
+			return joined.String(), i + 1
+		}
+	}
+	return "", 0
 }

@@ -2,195 +2,307 @@ package dumps
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"io"
+	"math"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
-	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
-	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// Index reads the whole file. Its states then hold only what is chosen. Visit, which may be
-// nil, is given each, including those that a later one of the same tick replaces.
-func (f *File) Index(ctx context.Context, chosen *choice.Choice, visit func(*tree.Node)) error {
-	f.choice = chosen
-	t := f.format.facts()
-	f.Opening = &t.opening
-	f.replaces = f.checkRepeat
-	records, err := newStream(f.data, t.start)
-	for err == nil {
-		var r record
-		var at span
-		r, at, err = records.next(f.format.read)
-		if err == nil {
-			err = cmp.Or(ctx.Err(), f.add(r, at, visit))
-		}
-	}
-	if errors.Is(err, errCutOff) {
-		f.Damage, err = f.failed(err), io.EOF
-	}
-	if errors.Is(err, io.EOF) {
-		err = f.settle()
-	}
-	if err != nil {
-		return f.failed(err)
-	}
-	f.choice.Prune(f.Opening)
-	f.LeftOut = slices.Clone(t.leftOut)
-	if f.choice != nil && t.derived {
-		f.LeftOut = append(f.LeftOut, "the hash of all fields")
-	}
-	if f.repeats > 0 {
-		f.LeftOut = append(f.LeftOut, fmt.Sprintf("%s of ticks that are written again later, the first of tick %d",
-			words.Count(f.repeats, "earlier state"), f.firstRepeat))
-	}
-	return f.needTicks()
+// tickWords are the usual keys of a tick, the likeliest first.
+var tickWords = []string{"tick", "frame", "turn", "step", "round", "clock"}
+
+// sureWords is how many of those name a tick even where the number does not change.
+const sureWords = 3
+
+// IsUsualTickKey reports whether a dump's key of ticks is found without being named.
+func IsUsualTickKey(key string) bool {
+	isOwn := func(d *dialect) bool { return slices.Contains(d.tickKeys, key) }
+	return key == leadingNumber || rankOf(key) >= 0 || slices.ContainsFunc(dialects, isOwn)
 }
 
-func (f *File) needTicks() error {
+// rankOf returns how far down a key is among the likely ones, or -1. One such as frameNo comes after
+// all of the words themselves.
+func rankOf(key string) int {
+	key = strings.ToLower(key)
+	if rank := slices.Index(tickWords, key); rank >= 0 {
+		return rank
+	}
+	if rank := slices.IndexFunc(tickWords, func(word string) bool { return strings.Contains(key, word) }); rank >= 0 {
+		return len(tickWords) + rank
+	}
+	return -1
+}
+
+// ticker finds the tick that a record names.
+type ticker struct {
+	pattern *regexp.Regexp // nil if the ticks go by their key
+	hex     bool
+}
+
+// tickOf returns the tick that a record names, if it does.
+func (f *File) tickOf(text string) (tick uint64, named bool) {
+	if f.pattern != nil {
+		return matchTick(f.pattern, text)
+	}
+	if f.tickKey == "" {
+		return 0, false
+	}
+	return parseTick(f.format.tickText(text), f.hex)
+}
+
+func (f *File) isTickText(text string) bool {
+	_, named := parseTick(text, f.hex)
+	return named
+}
+
+func matchTick(pattern *regexp.Regexp, text string) (tick uint64, named bool) {
+	for i, group := range pattern.FindStringSubmatch(text) {
+		if name := pattern.SubexpNames()[i]; group != "" && (name == "tick" || name == "hex") {
+			return parseTick(group, name == "hex")
+		}
+	}
+	return 0, false
+}
+
+func parseTick(text string, hex bool) (tick uint64, ok bool) {
+	digits, prefixed := hexDigits(strings.TrimSuffix(text, ".0"))
+	base := 10
+	if hex || prefixed {
+		base = 16
+	}
+	if !consistsOf(digits, &inHexadecimal) {
+		return 0, false
+	}
+	tick, err := strconv.ParseUint(digits, base, 64)
+	return tick, err == nil || errors.Is(err, strconv.ErrRange)
+}
+
+// candidate is a key that may be that of the ticks, with how its number goes in the start of a file.
+type candidate struct {
+	key          string
+	rank         int
+	values       []string
+	hex          bool
+	rises, falls int
+}
+
+// candidates returns the keys of some records that may be that of the ticks.
+func (f *File) candidates(records []record) (all []*candidate) {
+	byKey := map[string]*candidate{}
+	for _, r := range records {
+		f.format.tickKeys(r.text, func(key, value string) {
+			if _, isNumber := parseTick(value, true); !isNumber || f.rankOf(key) < 0 {
+				return
+			}
+			if byKey[key] == nil {
+				byKey[key] = &candidate{key: key, rank: f.rankOf(key)}
+				all = append(all, byKey[key])
+			}
+			byKey[key].values = append(byKey[key].values, value)
+		})
+	}
+	for _, c := range all {
+		c.follow()
+	}
+	return all
+}
+
+func (f *File) rankOf(key string) int {
+	log, isText := f.format.(*textLog)
 	switch {
-	case f.Len() > 0:
-		return nil
-	case f.Damage != nil:
-		return fmt.Errorf("%w, before any tick is whole", f.Damage)
+	case f.options.Tick != "" && strings.EqualFold(key, f.options.Tick):
+		return 0
+	case f.options.Tick != "":
+		return -1
+	case isText && log.dialect.tickKeys != nil:
+		return slices.Index(log.dialect.tickKeys, key)
+	case key == leadingNumber:
+		return 0
 	}
-	return f.failed(errors.New("it holds no ticks"))
+	return rankOf(key)
 }
 
-func (f *File) add(r record, at span, visit func(*tree.Node)) error {
-	if f.Len() == 0 {
-		f.Opening.Kids = append(f.Opening.Kids, clone(r.once)...)
+// follow counts the rises and falls. Numbers are hexadecimal if some have letters and all have one width.
+func (c *candidate) follow() {
+	hasLetter := func(value string) bool { _, decimal := parseTick(value, false); return !decimal }
+	isOtherWidth := func(value string) bool { return len(value) != len(c.values[0]) }
+	if first := slices.IndexFunc(c.values, hasLetter); first >= 0 {
+		const letters = 2 // so that one stray does not decide
+		c.hex = len(slices.Compact(slices.DeleteFunc(slices.Clone(c.values), func(v string) bool { return !hasLetter(v) }))) >=
+			letters || len(c.values[0]) > 1 && c.values[0][0] == '0' && !slices.ContainsFunc(c.values, isOtherWidth)
 	}
-	e := entry{tick: r.tick, span: at}
-	if own := OwnHash(&r.root); own != nil {
-		e.ownHash = digest(own) | 1
-	}
-	if f.format.facts().rowLines {
-		e.firstRow = uint32(hashText(rowsOf(&r.root)[0].Key))
-	}
-	f.Prune(&r.root, f.choice)
-	e.digest = digest(&r.root)
-	if visit != nil {
-		visit(&r.root)
-	}
-	f.lastOffset = at.offset
-	f.noteRepeats(r.tick, r.replaced)
-	return f.index.add(e)
-}
-
-// Prune takes all that is not chosen out of one of its states, and also a hash that covers that.
-func (f *File) Prune(root *tree.Node, chosen *choice.Choice) {
-	if chosen != nil && f.HasDerivedHash() {
-		Lift(root, "hash")
-	}
-	chosen.Prune(root)
-}
-
-// OwnHash returns the member in which a state holds the game's own hash of it, or nil.
-func OwnHash(root *tree.Node) *tree.Node {
-	for i := range root.Kids {
-		if kid := &root.Kids[i]; len(kid.Kids) == 0 && IsHashName(kid.Key) {
-			return kid
+	var ticks []uint64
+	for _, value := range c.values {
+		if tick, ok := parseTick(value, c.hex); ok {
+			ticks = append(ticks, tick)
 		}
 	}
+	for i, tick := range ticks {
+		switch {
+		case tick > math.MaxUint32: // such as the time of day
+			c.falls += len(ticks)
+		case i > 0 && tick > ticks[i-1]:
+			c.rises++
+		case i > 0 && tick < ticks[i-1]:
+			c.falls++
+		}
+	}
+	if ticks == nil {
+		c.falls++
+	}
+}
+
+// maxSampled is how many records at most decide how a file is read.
+const maxSampled = 20_000
+
+// sample returns the first records of a file.
+func (f *File) sample() (records []record, err error) {
+	const least = 3
+	start, err := f.firstRecord()
+	s := f.streamFrom(start)
+	for count := 1; err == nil && count <= maxSampled && (count <= least || s.position() < headSize); count++ {
+		if records, err = s.take(records, count); len(records) < count {
+			break
+		}
+	}
+	return records, err
+}
+
+// firstRecord returns where that starts, which is within the head.
+func (f *File) firstRecord() (span, error) {
+	before, err := f.text(span{size: uint32(f.start)})
+	return span{offset: f.start, line: uint32(1 + strings.Count(before, "\n"))}, err
+}
+
+// chooseTicks settles how the ticks are found. If any file names none, all go by line.
+func (files Files) chooseTicks() error {
+	samples, found := make([][]record, len(files)), make([][]*candidate, len(files))
+	for i, f := range files {
+		var err error
+		if samples[i], err = f.sample(); err != nil {
+			return f.failed(err)
+		}
+		if f.parts == nil {
+			found[i] = f.candidates(samples[i])
+		}
+	}
+	for i, f := range files {
+		if err := f.chooseTick(found[i], found); err != nil {
+			return f.failed(err)
+		}
+	}
+	if files.any(func(f *File) bool { return !f.HasTicks() }) {
+		for _, f := range files {
+			f.tickKey, f.pattern = "", nil
+		}
+		if flags := files[0].options.rangeFlags(); flags != "" {
+			return fmt.Errorf("no line names a tick, so %s has no meaning; --tick-pattern says where the tick is", flags)
+		}
+	}
+	rows := false
+	for i, f := range files {
+		rows = f.survey(samples[i]) || rows
+	}
+	for _, f := range files {
+		f.rows = rows
+	}
 	return nil
 }
 
-// checkRepeat tells a tick that is written again from one whose rows are strewn over the file.
-func (f *File) checkRepeat(old, now entry) error {
-	if old.firstRow == now.firstRow {
+// chooseTick takes the file's own candidates, and those of all the files.
+func (f *File) chooseTick(own []*candidate, all [][]*candidate) error {
+	f.pattern = f.options.TickPattern
+	if log, isText := f.format.(*textLog); isText && f.options.Tick == "" {
+		f.pattern = cmp.Or(f.pattern, log.dialect.tickPattern)
+	}
+	if f.parts != nil {
+		f.pattern = nil
 		return nil
 	}
-	earlier, err := f.reread(old)
-	if err != nil {
-		return err
+	var best []int
+	for _, c := range own {
+		pooled, lacking := c.pool(all)
+		rises := pooled.rises > pooled.falls
+		isSteady := pooled.rises+pooled.falls == 0 && (c.rank < sureWords || c.rank < len(tickWords) && len(c.values) == 1)
+		score := []int{lacking, 1, c.rank, -pooled.rises}
+		if rises {
+			score[1] = 0
+		}
+		if (rises || isSteady || f.options.Tick != "") && (best == nil || slices.Compare(score, best) < 0) {
+			best, f.tickKey, f.hex = score, c.key, pooled.hex
+		}
 	}
-	later, err := f.reread(now)
-	if err != nil {
-		return err
-	}
-	if tree.Repeat(slices.Concat(rowsOf(earlier), rowsOf(later))) == nil {
-		return errorAt(rowsOf(later)[0].Line, "tick %d has other rows at line %d; sort the file by tick",
-			now.tick, rowsOf(earlier)[0].Line)
+	switch {
+	case f.pattern != nil:
+		f.tickKey = ""
+	case f.options.Tick != "" && best == nil:
+		f.tickKey = f.options.Tick // it may be a path, or come after the head
 	}
 	return nil
 }
 
-func (f *File) text(at span) (string, error) {
-	text := make([]byte, at.size)
-	_, err := f.data.ReadAt(text, at.offset)
-	return string(text), err
+// pool adds up the like candidates of all the files, and counts the files that have none.
+func (c *candidate) pool(all [][]*candidate) (pooled candidate, lacking int) {
+	for _, candidates := range all {
+		i := slices.IndexFunc(candidates, func(other *candidate) bool { return strings.EqualFold(other.key, c.key) })
+		if i < 0 {
+			lacking++
+			continue
+		}
+		pooled.rises += candidates[i].rises
+		pooled.falls += candidates[i].falls
+		pooled.hex = pooled.hex || candidates[i].hex
+	}
+	return pooled, lacking
 }
 
-func (f *File) reread(e entry) (*tree.Node, error) {
-	text, err := f.text(e.span)
-	if err != nil {
-		return nil, err
+// survey looks at the first records again, now that their ticks are known. It reports whether a tick has several
+// records as a rule.
+func (f *File) survey(records []record) (rows bool) {
+	var ticks, several, count int
+	var last uint64
+	for i := range records {
+		tick, named := f.tickOf(records[i].text)
+		records[i].namesTick = named
+		switch {
+		case !named:
+		case ticks == 0 || tick != last:
+			ticks, count, last = ticks+1, 1, tick
+		default:
+			if count++; count == 2 {
+				several++
+			}
+		}
 	}
-	r, err := f.format.read(&cursor{text: text, line: int(e.line), final: true})
-	r.root.Kids = clone(r.root.Kids)
-	return &r.root, err
+	rows = several > 0 && 4*several >= ticks
+	if f.options.Rollback { // which may write a tick twice running
+		rows = 4*several > 3*ticks
+	}
+	switch format := f.format.(type) {
+	case *textLog:
+		format.survey(records)
+		return rows
+	case *jsonDump:
+		return rows || f.HasTicks() && format.hasSeveralIDs(records)
+	}
+	return rows || f.HasTicks() && f.format.(*csvDump).id >= 0
 }
 
-// Digests returns one of a tick's state, and one of the game's own hash in it or else 0.
-func (f *File) Digests(tick uint32) (state, ownHash uint64, found bool, err error) {
-	e, found, err := f.from(tick)
-	return e.digest, e.ownHash, found && e.tick == tick, err
-}
-
-// Next returns the first tick that it holds from a given one on. There is one up to the last.
-func (f *File) Next(tick uint32) (uint32, error) {
-	e, _, err := f.from(tick)
-	return e.tick, err
-}
-
-// State returns that of a tick which the file holds.
-func (f *File) State(tick uint32) (*tree.Node, error) {
-	e, _, err := f.from(tick)
-	if err != nil {
-		return nil, f.failed(err)
+func (f *File) errNoTicks() error {
+	switch o := f.options; {
+	case f.unasked > 0:
+		return fmt.Errorf("none of its %s is within %s", words.Count(f.unasked, "tick"), o.rangeFlags())
+	case f.Damage != nil:
+		return fmt.Errorf("%w, before any tick is whole", f.damage)
+	case o.TickPattern != nil:
+		return fmt.Errorf("%s finds no tick in it", words.Command("--tick-pattern", o.TickPattern.String()))
+	case o.Tick != "":
+		return fmt.Errorf("no record has a whole number under the key %q that --tick-key names", o.Tick)
 	}
-	root, err := f.reread(e)
-	if err != nil {
-		return nil, f.failed(err)
-	}
-	f.Prune(root, f.choice)
-	if digest(root) != e.digest {
-		return nil, f.failed(errors.New("it has changed while it was being read"))
-	}
-	return root, nil
-}
-
-// DropCutTick takes a file's last tick for cut off if it differs from the other file's, and is
-// only the start of what stands there. The other must go on to a later tick, or end its last line
-// where this one does not.
-func (f *File) DropCutTick(other *File) error {
-	own := f.recent[len(f.recent)-1]
-	theirs, found, err := other.from(own.tick)
-	mayBeCut := own.offset == f.lastOffset && (f.format.facts().byLine || f.format.facts().rowLines)
-	if !mayBeCut || !found || theirs.tick != own.tick || theirs.digest == own.digest {
-		return err
-	}
-	goesOn := other.Last() > own.tick || f.EndsMidLine() && !other.EndsMidLine()
-	if !goesOn || other.data.Size()-theirs.offset <= own.size {
-		return nil
-	}
-	text, ownErr := f.text(own.span)
-	start, otherErr := other.text(span{offset: theirs.offset, size: own.size})
-	if err := cmp.Or(ownErr, otherErr); err != nil || text != start {
-		return err
-	}
-	f.Damage = f.failed(lineError{int(own.line) + strings.Count(strings.TrimSuffix(text, "\n"), "\n"), errCutOff})
-	f.recent = f.recent[:len(f.recent)-1]
-	return f.needTicks()
-}
-
-// EndsMidLine reports whether nothing shows that the last line is whole.
-func (f *File) EndsMidLine() bool {
-	last, err := f.text(span{offset: f.data.Size() - 1, size: 1})
-	return err == nil && last != "\n" && f.format.facts().byLine && f.Damage == nil
+	return errors.New("it holds no records to compare")
 }

@@ -20,6 +20,9 @@ type Floats struct {
 // FewULPs is the greatest distance that rounding in another way is likely to make at once.
 const FewULPs = 16
 
+// ManyULPs is the greatest distance that tells a reader anything.
+const ManyULPs = 1000
+
 // CompareFloats returns false unless one value is a float, and the other a float or an
 // integer that one can hold. Text does not say what size its floats had, so unless they are
 // typed, two that can be float32s a few ULPs apart are taken for those.
@@ -29,12 +32,12 @@ func CompareFloats(a, b tree.Value, typed bool) (d Floats, ok bool) {
 	}
 	x, isX := asFloat(a)
 	y, isY := asFloat(b)
-	if !isX || !isY || a.Kind == tree.Int && b.Kind == tree.Int {
+	if !isX || !isY || a.Kind == tree.Int && b.Kind == tree.Int || x == y && a.Text != b.Text {
 		return d, false
 	}
 	if !typed && x != y && canBeFloat32(x) && canBeFloat32(y) {
 		d = floatsOf(uint64(math.Float32bits(float32(x))), uint64(math.Float32bits(float32(y))), 32)
-		if d.ULPs != nil && *d.ULPs > 0 && *d.ULPs <= FewULPs {
+		if d.ULPs != nil && *d.ULPs > 0 && (*d.ULPs <= FewULPs || isNineDigitFloat32(x) || isNineDigitFloat32(y)) {
 			return d, true
 		}
 	}
@@ -53,12 +56,19 @@ func asFloat(v tree.Value) (f float64, ok bool) {
 // full, in the fewest digits, or in nine.
 func canBeFloat32(f float64) bool {
 	narrow := float64(float32(f))
-	for _, digits := range []int{-1, 9} {
-		if read, _ := strconv.ParseFloat(strconv.FormatFloat(narrow, 'g', digits, 32), 64); read == f {
-			return true
-		}
-	}
-	return narrow == f
+	return narrow == f || printed(narrow, -1) == f || printed(narrow, 9) == f
+}
+
+// isNineDigitFloat32 reports whether a number is what %.9g gives for a float32 that fewer digits would name.
+func isNineDigitFloat32(f float64) bool {
+	narrow := float64(float32(f))
+	return printed(narrow, 9) == f && printed(narrow, -1) != f
+}
+
+// printed returns the number that a float32 reads as when it is printed with so many digits.
+func printed(narrow float64, digits int) float64 {
+	read, _ := strconv.ParseFloat(strconv.FormatFloat(narrow, 'g', digits, 32), 64)
+	return read
 }
 
 func floatsOf(a, b uint64, size int) Floats {

@@ -4,6 +4,7 @@ package shown
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -60,7 +61,7 @@ func JSON(v tree.Value) string {
 	case tree.Uint:
 		return strconv.FormatUint(v.Bits, 10)
 	case tree.Float32, tree.Float64:
-		return numberOrString(floatText(v))
+		return numberOrString(cmp.Or(v.Text, floatText(v)))
 	case tree.Number:
 		return numberOrString(v.Text)
 	case tree.String:

@@ -24,7 +24,7 @@ func TestTree(t *testing.T) {
 		`{"a":[{"max":1,"may":2,"vx":3,"vy":4}],"grid":[[1,2]]}`:   "",
 		`{"wind":{"x":1,"y":2},"a":[{"vel":{"x":1,"y":2}}]}`:       "",
 	} {
-		root, err := dumps.ParseJSON(state, dumps.Keys{})
+		root, err := dumps.ParseJSON(state, "")
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -173,7 +173,7 @@ func (e *Engine) take(text json.RawMessage, tables []byte) {
 // layOut reads a state as the file's own were read.
 func (e *Engine) layOut(text json.RawMessage) (state.Snapshot, error) {
 	keys := e.imported
-	root, err := dumps.ParseJSON(string(text), dumps.Keys{ID: keys.IDKey, Orders: keys.OrdersKey})
+	root, err := dumps.ParseJSON(string(text), keys.IDKey)
 	if err != nil {
 		return state.Snapshot{}, err
 	}

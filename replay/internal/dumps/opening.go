@@ -1,0 +1,86 @@
+package dumps
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kbot-replay/kbot-replay/sim/state/tree"
+)
+
+// maxTitleLines is how many lines above the first tick may be a title.
+const maxTitleLines = 10
+
+// settingLine matches a line that no title would have: it is one key with one value, or it tells what a match starts from.
+var settingLine = regexp.MustCompile(`(?i)^\s*[\w.]+ ?[:=]\s*\S*$|[{\[]"|seed|\bmap|hash|checksum|\bcrc|\brng|^\s`)
+
+// readOpening sorts what stands outside the ticks into the title and the setup.
+func (f *File) readOpening() error {
+	f.Opening = new(tree.Node)
+	records, err := f.records(f.opening)
+	if err != nil {
+		return err
+	}
+	if records = slices.Concat(f.outside, records); f.options.From != nil && len(records) > 0 {
+		f.LeftOut = append(f.LeftOut, "what stands before the first tick")
+		return nil
+	}
+	first, _, err := f.index.from(0)
+	if err != nil {
+		return err
+	}
+	var ofTick []record
+	if len(records) > 0 {
+		if ofTick, err = f.records(first.span); err != nil {
+			return err
+		}
+	}
+	if err := f.parseOpening(f.takeTitle(records, ofTick)); err != nil {
+		return err
+	}
+	if log, isText := f.format.(*textLog); isText && log.dialect.once != nil {
+		_, err = f.parse(first)
+		f.Opening.Kids = append(f.Opening.Kids, clone(log.once)...)
+	}
+	f.choice.Prune(f.Opening)
+	return err
+}
+
+// takeTitle returns the other records. A line whose like the first tick has is state, of a tick that is not named.
+func (f *File) takeTitle(records, ofTick []record) (setup []record) {
+	for _, r := range records {
+		isLike := func(other record) bool { return shapeOf(other.text) == shapeOf(r.text) }
+		if len(records) <= maxTitleLines && f.isTitle(r.text) && !slices.ContainsFunc(ofTick, isLike) || f.isDialectTitle(r) {
+			f.Title = append(f.Title, strings.Clone(r.text))
+		} else {
+			setup = append(setup, r)
+		}
+	}
+	return setup
+}
+
+func (f *File) isTitle(line string) bool {
+	log, isText := f.format.(*textLog)
+	return (!isText || log.dialect == &plainText) && line[0] != '{' && !settingLine.MatchString(line)
+}
+
+func (f *File) isDialectTitle(r record) bool {
+	log, isText := f.format.(*textLog)
+	return isText && slices.ContainsFunc(log.dialect.title, func(start string) bool { return strings.HasPrefix(r.text, start) })
+}
+
+func (f *File) parseOpening(records []record) error {
+	if len(records) == 0 {
+		return nil
+	}
+	format, rows := f.format, f.rows
+	if _, isCSV := format.(*csvDump); isCSV {
+		format = newTextLog(f.traits, "")
+	}
+	f.rows = false
+	root, err := format.parse(records)
+	f.rows = rows
+	Lift(&root, LineOrder)
+	f.Opening.Kids = clone(root.Kids)
+	return err
+}
