@@ -11,7 +11,7 @@ import (
 
 // verdictByLine is verdict for dumps that name no ticks.
 func (r *Report) verdictByLine() (verdict, detail string) {
-	const noTicks = "No line names a tick."
+	const noTicks = "No tick was found; --tick-pattern can name one."
 	agreed := words.Count(r.TicksSame, "identical record")
 	switch {
 	case r.Result == Partial:

@@ -221,7 +221,7 @@ func (f *Finding) line(name string, c Change, brief bool) page.Line {
 	case lines != [2]int{}:
 		line.Note = fmt.Sprint("line ", max(lines[0], lines[1]))
 	}
-	if floats, ok := f.Floats[c.Path]; ok {
+	if floats, ok := f.Floats[c.Path]; ok && isWorthShowing(floats) {
 		line.Below = bitsLine(floats)
 	}
 	return line

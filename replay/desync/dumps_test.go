@@ -41,31 +41,54 @@ func TestDumpsAreComparedWhereTheyMeet(t *testing.T) {
 		{ticksOf(0, 1, 2, 3, 4, 5), ticksOf(0, 1, 2), "Same until b ends at tick 2"},
 		{ticksOf(0, 2, 4), ticksOf(1, 3, 5), "no tick in common"},
 		{ticksOf(0, 1), ticksOf(7, 8), "no tick in common"},
-		{ticksOf(0, 5) + `{"tick":10,"x":0}`, ticksOf(0, 1, 5, 10), "Diverged by tick 10; they last agree at tick 5."},
+		{
+			ticksOf(0, 2) + `{"tick":4,"x":0}`, ticksOf(0, 1, 2, 3, 4),
+			"Diverged by tick 4; they last agree at tick 2.",
+		},
+		{ticksOf(0, 5, 10), ticksOf(0, 1, 5, 10), "Diverged at tick 1, after 1 identical tick."},
+		{ticksOf(0, 2), ticksOf(0, 1, 2), "Diverged at tick 1,"},
 		{
 			ticksOf(0, 1, 2), ticksOf(0) + `{"tick":1,"x":9}` + ticksOf(2, 1, 2),
-			"in b 2 earlier states of ticks that are",
+			"b has 2 earlier states of ticks that are written again later, the first of tick 1, and those were not",
 		},
+		{ticksOf(0, 1, 2, 0, 1), ticksOf(0, 1, 2, 0, 1), "Same: 5 identical ticks"},
+		{ticksOf(0, 1, 0, 1), ticksOf(0) + `{"tick":1,"x":9}` + ticksOf(0, 1), "this is in pass 1"},
+		{ticksOf(0, 1, 0, 1), ticksOf(0, 1, 0) + `{"tick":1,"x":9}`, "this is in pass 2"},
+		{ticksOf(0, 1), `{"seed":2}` + "\n" + ticksOf(0, 1), "only b has seed, on line 1 outside its ticks"},
+		{"Run 1 began\n1 ab\n2 cd\n", "Run 2 began\n1 ab\n2 cd\n", "Same: 2 identical ticks"},
+		{"Run 1 began\n1 ab\n2 cd\n", "Run 2 began\n1 ab\n2 cd\n", "Title of a Run 1 began Title of b Run 2 began"},
+		{"gold: 1\ntick: 1\nx: 1\ntick: 2\n", "gold: 2\ntick: 1\nx: 1\ntick: 2\n", "The setup differs."},
+		{"x is 1\ntick 1\nx is 2\ntick 2\n", "x is 9\ntick 1\nx is 2\ntick 2\n", "The setup differs."},
+		{"x: 1\ntick: 5\ny: 2\n", "x: 2\ntick: 5\ny: 2\n", "Diverged at tick 5"},
+		{"tick: 1\nx: 1\ny: 2\n", "tick: 1\ny: 2\nx: 1\n", "The same lines are in another order"},
+		{"tick: 1\n #.\n", "tick: 1\n  #.\n", "Diverged at tick 1"},
+		{"tick,name\n1,a\n", "tick,name\n1,a \n", `name "a" "a "`},
+		{`{"s":[{"id":4,"x":1},{"id":4,"x":2}]}`, `{"s":[{"id":4,"x":1},{"id":4,"x":3}]}`, "s[1] a b x 2 3"},
+		{`{"frames":[` + ticksOf(0) + "," + ticksOf(1) + `],"won":1}`, `{"frames":[` + ticksOf(0) + "," + ticksOf(1) +
+			`],"won":2}`, "The setup differs."},
+		{`{"tick":1,"hash":4294967295}`, `{"tick":1,"hash":-1}`, "Lead the low 32 bits agree"},
+		{`{"x":1e10,"y":1e+10,"z":-nan(ind)}`, `{"x":10000000000,"y":10000000000.0,"z":-nan}`, "Same: 1"},
+		{"x 1e10\n", "x 10000000000\n", "Same: 1"},
+		{"x 0e12\n", "x 0e13\n", "Diverged at line 1"},
+		{`{"x":0.1}`, `{"x":0.10000000000000001}`, "x 0.1 0.10000000000000001"},
+		{`{"x":1.00000000000000000001}`, `{"x":1.00000000000000000002}`, "Diverged at line 1"},
 		{ticksOf(0, 1, 2), ticksOf(0, 1, 2) + `{"tick":1,"x":9}`, "Diverged at tick 1,"},
 		{ticksOf(0, 1, 2), ticksOf(0, 1) + `{"tick":2,"x`, "b:3: it is cut off (the game did not finish writing it, " +
 			"or the copy is incomplete); the two agree up to tick 1"},
 		{ticksOf(0, 1, 2), `{"tick":0,"x":1}{"tick":1`, "b b cut off after tick 0"},
 		{`{"seed":1}` + "\n" + ticksOf(0, 1), `{"seed":2}` + "\n" + ticksOf(0, 1), "The setup differs."},
 		{table, table[:len(table)-2], "b:5: it is cut off"},
-		{table, strings.Replace(table, "2,s1,", "2,s1,0,0\n2,s2,0,0\n2,s1,", 1), "Same: 2 identical ticks"},
-		{table, table + "1,s1,1.5,100\n1,s2,2,100\n", "in b 1 earlier state"},
+		{table, strings.Replace(table, "2,s1,", "2,s1,0,0\n2,s2,0,0\n2,s1,", 1), "Diverged at tick 2"},
+		{table, table + "1,s1,1.5,100\n1,s2,2,100\n", "b has 1 earlier state"},
 		{table, strings.TrimSpace(table), "Same: 2 identical ticks"},
 		{table, table[:strings.LastIndex(table, "2,s2")], "row[s2] (only in a)"},
-		{table, "Export\n\nsep=;\nID;hull;TICK;x;\ns1;100;1;1,50;\ns2;100;1;2,0;\n;;;;\n", "Same: 1 identical tick"},
+		{table, "Export\n\nsep=;\nID;hull;TICK;x;\ns1;100;1;1,50;\ns2;100;1;2,0;\n;;;;\n", "Same until b ends at tick 1"},
 		{table, must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(table)), "Same: 2"},
 		{table, strings.ReplaceAll(strings.Replace(table, "hull", "HULL", 1), "\n", "\r"), "Same: 2"},
 		{table, strings.Replace(table, ",90", `,"(90)"`, 1), `b:5: "(90)" is not a plain number`},
-		{
-			"tick: 1\nx: 1\n", "tick: 1 # at last\n# so far\nx: 1\n",
-			"Same: 1 identical tick, up to tick 1. a a b b Left out in b comments",
-		},
+		{"tick: 1\nx: 1\n", "tick: 1\nx: 1 # so far\n", `x 1 "1 # so far"`},
 		{`{"x":"\u00c5"}`, `{"x":"A\u030a"}`, `x "\u00c5" "A\u030a"`},
-		{`{"t":1,"x":1}`, `{"x":1.0,"t":1e0}`, "Same: 1 identical tick"},
+		{`{"t":1,"x":1}`, `{"x":1.0,"t":1e0}`, "Same: 1 identical record"},
 		{`{"x":null}`, `{}`, "x null (absent)"},
 		{`{"x":[]}`, `{"x":{}}`, "x [] {}"},
 		{`{"x":1}`, `{"x":"1"}`, `x 1 "1"`},
@@ -96,32 +119,42 @@ func TestDumpsAreComparedWhereTheyMeet(t *testing.T) {
 
 func TestBadDumpsAreRefusedWithTheirLines(t *testing.T) {
 	for _, c := range []struct{ dump, want string }{
-		{"\n\nDear reader, this is prose.\nIt goes on.\n", "a:3: it is neither a replay"},
-		{"\x00\x01binary", "a:1: it is neither a replay"},
-		{
-			ticksOf(0) + `{"tick":1,"s":[{"id":4},` + "\n" + `{"id":4}]}`,
-			"a:3: the id 4 is a duplicate of that on line 2",
-		},
+		{"\x00\x01binary", "a: it is binary"},
+		{"\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\x03\x4b", "a: it is cut off"},
+		{" \n", "a: it is empty"},
 		{ticksOf(0) + `{"tick":1,"x":1,"x":2}`, "a:2: the key x is a duplicate"},
 		{ticksOf(0) + `{"tick":1,"x":oops}` + "\n", `a:2: the JSON has "oops}" where a value should be`},
-		{ticksOf(0, 1) + `{"x":1}`, `a:3: it has no key "tick"`},
-		{ticksOf(0, 1, -1), "a:3: the tick is -1"},
-		{`{"t":0}` + "\n" + `{"t":1}`, "a:2: it holds several objects, and they have no key tick"},
-		{`{"x":` + strings.Repeat("[", 300), "a:1: values are nested past the limit of 256"},
-		{table + "2,s1,0,0\n", "a:6: the id s1 is a duplicate of that on line 4"},
-		{table + "3,s1,0\n", "a:6: the row is ragged: it has 3 cells, and the header 4"},
-		{table + "3,s1,0,0,0\n", "a:6: the row is ragged"},
-		{table + "1,s3,0,0\n", "a:6: tick 1 has other rows at line 2; sort the file by tick"},
-		{"a:\n  b: 1\nc:\n\td: 1\n", "a:4: some lines are indented with tabs"},
-		{"tick,x,x\n1,2,3\n", "a:1: two columns are named x"},
-		{"tick,unit,x\n1,1,0\n1,2,0\n", "a:3: tick 1 has a second row, and there is no column id"},
-		{"tick: 1\nships:\n- id: 1\n  x: 1\n- id: 1\n  x: 2\n", "a:5: the id 1 is a duplicate of that on line 3"},
-		{"x: 1\ntick: 1\nx: 2\ntick: 2\n", "a:2: the lines above this one seem to be of its tick"},
-		{strings.Repeat("1 ab\n", 9) + "oops\n", `a:10: "oops" is not a tick and a hash`},
+		{ticksOf(0) + `{"tick":1,"x":[1` + "\n" + ticksOf(2), "a:2: the JSON that starts here is not closed"},
+		{`{"tick":0,"x":` + strings.Repeat("[", 300) + strings.Repeat("]", 300) + "}", "a:1: values are nested past"},
 	} {
-		contains(t, outcome(t, c.dump, c.dump, desync.Options{}), c.want)
+		contains(t, outcome(t, c.dump, ticksOf(0, 1, 2), desync.Options{}), c.want)
 	}
 	contains(t, outcome(t, "1 ab\n2 cd\n", table, desync.Options{}), "one is a hash log and one holds states")
+}
+
+// Whatever does not fit the form of a file is still compared.
+func TestNoRecordIsDropped(t *testing.T) {
+	for _, dump := range []string{
+		"\n\nDear reader, this is prose.\nIt goes on for $ lines.\n",
+		ticksOf(0, 1) + `{"x":$}`,
+		ticksOf(0, 1) + `{"tick":-1,"x":$}`,
+		ticksOf(0, 1) + "exit code $\n",
+		`{"t":0}` + "\n" + `{"t":$}`,
+		table + "2,s1,0,$\n",
+		table + "3,s1,$\n",
+		table + "3,s1,0,0,$\n",
+		table + "1,s3,0,$\n",
+		"a:\n  b: 1\nc:\n\td: $\n",
+		"tick,x,x\n1,2,$\n",
+		"tick,unit,x\n1,1,$\n1,2,0\n",
+		"tick: 1\nships:\n- id: 1\n  x: $\n- id: 1\n  x: 2\n",
+		"x: $\ntick: 1\nx: 2\ntick: 2\n",
+		"1 ab\n2 ab\n3 ab\n4 ab\n# oops $\n",
+	} {
+		a, b := strings.ReplaceAll(dump, "$", "7"), strings.ReplaceAll(dump, "$", "8")
+		equal(t, dump, must(diffOf(t, a, b, desync.Options{})).Result, desync.Diverged)
+		equal(t, dump, must(diffOf(t, a, strings.ReplaceAll(a, "\n", "\r\n"), desync.Options{})).Result, desync.Same)
+	}
 }
 
 func TestOtherKeysCanBeNamed(t *testing.T) {
@@ -147,7 +180,7 @@ func TestLongDumps(t *testing.T) {
 		t,
 		outcome(t, a.String(), b.String(), desync.Options{}),
 		"Diverged by tick 200000; they last agree at tick 199998.",
-		"line 135002 of a",
+		"lines 135002 and 200001",
 		"200000 ticks that only b holds",
 	)
 	contains(t, outcome(t, a.String()+"0 0\n", b.String(), desync.Options{}), "a:200002: it goes back to tick 0")
@@ -160,6 +193,7 @@ func TestFloatsAreComparedByTheirBits(t *testing.T) {
 		suspect    bool
 	}{
 		{"1", "1.0000000000000002", "bits 0x3ff0000000000000 0x3ff0000000000001 1 ULP apart", true},
+		{"0.100000001", "0.300000012", "bits 0x3dcccccd 0x3e99999a as float32 That", false},
 		{"0.1", "0.10000001", "bits 0x3dcccccd 0x3dccccce 1 ULP apart, as float32", true},
 		{"0", "-0.0", "x 0 -0.0 lines 1 and 1 bits 0x0000000000000000 0x8000000000000000 zeros of either sign", false},
 		{"NaN", "-nan", "x NaN NaN lines 1 and 1 bits 0x7ff8000000000000 0xfff8000000000000", false},
@@ -208,7 +242,9 @@ func TestImportsAreComparedAsTheirDumpsAre(t *testing.T) {
 			"Diverged by tick 2; it is not proved that they agree from tick 1 until then. a a b b Fields y",
 		},
 		{imported(t, a, usual), extra, "y (absent) 0"},
-		{imported(t, a, usual), imported(t, ticksOf(0, 2), usual), "Same: 2 identical ticks"},
+		{imported(t, ticksOf(0, 1, 2, 3, 4), usual), imported(t, ticksOf(0, 2, 4), usual), "Same: 3 identical ticks"},
+		{imported(t, a, usual), imported(t, ticksOf(0, 1, 3), usual), "only a has 1 tick in the midst of the run"},
+		{imported(t, "tick: 1\nx: 1\ny: 2\n", usual), imported(t, "tick: 1\ny: 2\nx: 1\n", usual), "in another order"},
 		{imported(t, "1 ab\n2 cd\n", usual), imported(t, "1 0xAB\n2 0xCE\n", usual), "Diverged at tick 2"},
 	} {
 		contains(t, outcome(t, c.a, c.b, desync.Options{}), c.want)

@@ -31,7 +31,7 @@ func (c *comparison) examineDumps(at *position) error {
 	}
 	r.Finding, r.Map = d.Finding, drawMap(ofA, ofB, d, at.tick)
 	r.takeExcerpt(excerpt)
-	if len(a.Passes) > 1 {
+	if len(a.Passes) > 1 && len(b.Passes) > 1 {
 		r.Pass = a.Number
 	}
 	if len(ofA.dump.root.Kids) == 0 || len(ofB.dump.root.Kids) == 0 {

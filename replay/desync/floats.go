@@ -2,6 +2,7 @@ package desync
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
@@ -54,6 +55,9 @@ func (r *Report) onlyRounds() bool {
 	return rounded > 0 || slices.ContainsFunc(r.Offsets, isSmall)
 }
 
+// isWorthShowing reports whether the bits of two floats say more than their digits do.
+func isWorthShowing(f Floats) bool { return f.Size == 32 || f.ULPs == nil || *f.ULPs <= shown.ManyULPs }
+
 // bitsLine is what stands below two floats.
 func bitsLine(f Floats) *page.Line {
 	line := &page.Line{Name: "bits", A: f.Bits[0], B: f.Bits[1]}
@@ -64,8 +68,8 @@ func bitsLine(f Floats) *page.Line {
 	case *f.ULPs <= shown.ManyULPs:
 		line.Note = words.Count(int64(*f.ULPs), "ULP") + " apart"
 	}
-	if f.Size == 32 && line.Note != "" {
-		line.Note += ", as float32"
+	if f.Size == 32 && f.ULPs != nil {
+		line.Note = strings.TrimPrefix(line.Note+", as float32", ", ")
 	}
 	return line
 }

@@ -4,14 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 	"slices"
 
-	"github.com/zeebo/xxh3"
-
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/internal/dumps"
 	"github.com/kbot-replay/kbot-replay/replay/internal/folder"
 )
 
@@ -106,18 +103,7 @@ func (f *Folders) add(name string, r *Report, err error) {
 }
 
 func sameBytes(pathA, pathB string) bool {
-	var sums [2]xxh3.Uint128
-	for i, path := range []string{pathA, pathB} {
-		file, err := os.Open(path)
-		if err != nil {
-			return false
-		}
-		hash := xxh3.New()
-		_, err = io.Copy(hash, file)
-		if file.Close(); err != nil {
-			return false
-		}
-		sums[i] = hash.Sum128()
-	}
-	return sums[0] == sums[1]
+	a, errA := dumps.HashOfFile(pathA)
+	b, errB := dumps.HashOfFile(pathB)
+	return errA == nil && errB == nil && a == b
 }

@@ -28,7 +28,7 @@ func (c *comparison) noteLeftOut(t *timeline) {
 // stoppedEarly reports whether the scan of two dumps may have passed over ticks that both hold.
 func (c *comparison) stoppedEarly(t *timeline) bool {
 	file := c.sides[0].dump
-	return file != nil && (!file.HasTicks() || t.states != nil && len(file.Passes) > 1)
+	return file != nil && (!file.HasTicks() || t.states != nil && len(file.Passes)+len(c.sides[1].sources) > 2)
 }
 
 // ownTicks names the ticks that only one side holds, or returns "". For a recording it leaves out

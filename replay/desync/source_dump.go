@@ -106,7 +106,7 @@ func (c *comparison) agreeOnDumps(at *position) (seen coverage, same bool, err e
 
 // compareDumpStates is compareStates for dumps.
 func compareDumpStates(a, b *dumpState, limit int) *difference {
-	ofA, ofB := dumps.Align(a.root, b.root)
+	ofA, ofB := a.file.Align(a.root, b.root)
 	if a.file.HasDerivedHash() && b.file.HasDerivedHash() {
 		return compareTrees(ofA, ofB, limit, false, "hash")
 	}
@@ -124,7 +124,7 @@ func (c *comparison) compareDumpOpenings(a, b *dumps.File) {
 	if !slices.Equal(a.Title, b.Title) {
 		c.report.A.Title, c.report.B.Title = a.Title, b.Title
 	}
-	ofA, ofB := dumps.Align(a.Opening, b.Opening)
+	ofA, ofB := a.Align(a.Opening, b.Opening)
 	d := compareTrees(ofA, ofB, allChanges, false, dumps.LineOrder)
 	var doubted [2]bool
 	for _, change := range d.Changes {

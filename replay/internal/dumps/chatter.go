@@ -22,7 +22,8 @@ type chatter struct {
 
 func (c *chatter) has(r record) bool { return c.kinds != nil && c.kinds[shapeOf(r.text)] }
 
-var numberInLine = regexp.MustCompile(`\w*\d\w*|\b[0-9a-fA-F]{6,}\b`)
+// numberInLine matches what may vary among lines of one kind, or be hard to type.
+var numberInLine = regexp.MustCompile(`-?\w*\d\w*|\b[0-9a-fA-F]{2,}\b|[^ -~]+`)
 
 func (c *chatter) doubts(name string) (doubts []error) {
 	const mostKinds, longest = 3, 60
@@ -35,7 +36,7 @@ func (c *chatter) doubts(name string) (doubts []error) {
 			pattern = append(pattern, regexp.QuoteMeta(part))
 		}
 		doubts = append(doubts, fmt.Errorf("only %s has lines like its line %d, %.80q, and they were not compared; "+
-			"%s leaves them out", name, r.line, r.text, words.Command("--skip", strings.Join(pattern, `\w+`))))
+			"%s leaves them out", name, r.line, r.text, words.Command("--skip", strings.Join(pattern, `.+`))))
 	}
 	return doubts
 }
@@ -67,7 +68,10 @@ var valueLine = regexp.MustCompile(`^(?:- .*|\S+|(?:[\w.]+ ?[:=] ?\S*[ ,;]*)+)$`
 func (f *File) isMessage(r record) bool {
 	switch format := f.format.(type) {
 	case *textLog:
-		return format.outline.free && format.isOutermost(r.text) && !strings.Contains(r.text, `{"`) &&
+		if format.dialect != &plainText {
+			return startOf(r.text, format.dialect.optional) != ""
+		}
+		return format.isOutermost(r.text) && !strings.Contains(r.text, `{"`) &&
 			!valueLine.MatchString(format.withoutTick(r.text))
 	case *csvDump:
 		return len(format.split(r.text)) <= 1

@@ -48,7 +48,7 @@ func (f *File) recogniseCSV(head string) bool {
 			if f.parts == nil {
 				d.start, d.outside = int64(c.at), above
 			}
-			d.byLine, d.seed = true, hashText(r.text)
+			d.byLine, d.idsAreKeys, d.seed = true, true, hashText(r.text)
 			d.decimalCommas = separator == ';' && decimalComma.MatchString(head)
 			f.format = d
 			return true

@@ -3,6 +3,8 @@ package dumps
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -24,6 +26,24 @@ func (files Files) dropCutTicks(ctx context.Context) error {
 			}
 			if err != nil {
 				return f.failed(err)
+			}
+		}
+	}
+	return nil
+}
+
+// checkStarts returns an error if a file names no tick because it ends before another's first.
+func (files Files) checkStarts() error {
+	for _, f := range files {
+		for _, other := range files {
+			if f.HasTicks() || !other.HasTicks() || f.data.Size() >= min(other.data.Size(), headSize) {
+				continue
+			}
+			all := span{size: uint32(f.data.Size())}
+			own, ownErr := f.text(all)
+			start, otherErr := other.text(all)
+			if ownErr == nil && otherErr == nil && own == start {
+				return f.failed(fmt.Errorf("%w, before any tick is whole", errCutOff))
 			}
 		}
 	}
@@ -70,12 +90,7 @@ func (f *File) cutLine(last record, theirs []record, other *File) (line int, err
 }
 
 func sameTexts(a, b []record) bool {
-	for i := range a {
-		if a[i].text != b[i].text {
-			return false
-		}
-	}
-	return true
+	return slices.EqualFunc(a, b, func(p, q record) bool { return p.text == q.text })
 }
 
 // EndsMidLine reports whether nothing shows that the last line is whole.

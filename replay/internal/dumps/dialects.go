@@ -12,6 +12,7 @@ type dialect struct {
 	tickKeys    []string       // the likeliest first
 	tickPattern *regexp.Regexp // as --tick-pattern gives one
 	leftOut     []string       // how the lines start that tell of the player or the file, and not of the state
+	optional    []string       // how the lines start that only some machines write; no other is chatter
 	once        []string       // the members that only the first tick has
 	lone        bool           // a file is one state
 	title       []string       // how the lines above the first tick start that are no setup
@@ -53,6 +54,7 @@ var dialects = []*dialect{
 		mark:        regexp.MustCompile(`(?m)(?:^|\] )(?:sync|cmd): [0-9a-f]{8}; [0-9a-f]{2}; `),
 		tickPattern: regexp.MustCompile(`^(?:sync|cmdf?): (?P<hex>[0-9a-f]{8});`),
 		leftOut:     []string{"save:", "load:", "msg:", "client:"},
+		optional:    []string{"sync:"}, // only the server writes those
 	},
 	{ // Warzone 2100: lib/netplay/sync_debug.cpp
 		mark:     regexp.MustCompile(`(?m)^=+ BEGIN gameTime=\d+,`),
@@ -72,9 +74,17 @@ func dialectOf(head string) *dialect {
 
 // leavesOut returns the name of a line that is not compared, or "".
 func (d *dialect) leavesOut(line string) string {
-	for _, start := range d.leftOut {
+	if start := startOf(line, d.leftOut); start != "" {
+		return `"` + strings.TrimRight(start, ":.") + `"`
+	}
+	return ""
+}
+
+// startOf returns the one of some texts that a line starts with, or "".
+func startOf(line string, starts []string) string {
+	for _, start := range starts {
 		if strings.HasPrefix(strings.TrimLeft(line, " "), start) {
-			return `"` + strings.TrimRight(start, ":.") + `"`
+			return start
 		}
 	}
 	return ""

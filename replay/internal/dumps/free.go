@@ -18,14 +18,19 @@ func (o *outline) addFree(indent int, content string, line int) {
 	switch {
 	case len(starts) > 1:
 		o.addPairs(indent, content, starts, line)
+	case keyed && isName(key) && strings.Contains(key, " "):
+		o.addMember(indent, withoutBrackets.Replace(key), value, line)
 	case keyed && isName(key):
 		o.addMember(indent, key, value, line)
 	case label != "" && label != content:
-		o.addMember(indent, label, strings.TrimLeft(content[len(label):], " \t"), line)
+		o.addMember(indent, withoutBrackets.Replace(label), strings.TrimLeft(content[len(label):], " \t"), line)
 	default:
 		o.addBare(indent, content, line)
 	}
 }
+
+// withoutBrackets spares a path the escapes that square ones would need.
+var withoutBrackets = strings.NewReplacer("[", "(", "]", ")")
 
 // addPairs makes a row of a line such as "unit id=4 x=1.5".
 func (o *outline) addPairs(indent int, content string, starts []int, line int) {
@@ -35,7 +40,7 @@ func (o *outline) addPairs(indent int, content string, starts []int, line int) {
 		lead, starts = key, starts[1:]
 	}
 	if lead != "" && labelOf(lead) == lead {
-		o.addMember(indent, lead, "", line)
+		o.addMember(indent, withoutBrackets.Replace(lead), "", line)
 	} else {
 		o.addRow(indent, "", line)
 		o.items[len(o.items)-1].Value = textValue(lead)

@@ -43,12 +43,16 @@ func (f *File) recogniseJSON(head string) *jsonDump {
 	return d
 }
 
+// hasLinePerValue reports whether no value shares a line or goes on over several. A line may be broken.
 func hasLinePerValue(head string) bool {
 	c := cursor{text: head}
-	r, err := c.nextLine()
-	for ; err == nil; r, err = c.nextLine() {
+	for r, err := c.nextLine(); err == nil; r, err = c.nextLine() {
 		line := cursor{text: strings.TrimSpace(r.text), final: true}
-		if strings.HasPrefix(line.text, "{") && (line.skipValue() != nil || line.at < len(line.text)) {
+		if line.text == "" {
+			continue
+		}
+		isShared := line.text[0] == '{' && line.skipValue() == nil && strings.Trim(line.text[line.at:], ",") != ""
+		if isShared || strings.ContainsAny(line.text[:1], `"}]`) {
 			return false
 		}
 	}
@@ -58,8 +62,9 @@ func hasLinePerValue(head string) bool {
 // holdsTicks reports whether the list at an offset is one of ticks, and not one of a state's lists.
 func (f *File) holdsTicks(d *jsonDump, head string, offset int) bool {
 	probe, list := *f, *d
-	list.inList = true
+	list.inList, list.wrapper = true, head[:offset]
 	probe.format = &list
+	defer func() { f.outside = nil }()
 	f.start = int64(offset + 1)
 	records, _ := probe.sample() // what is wrong with those is found again
 	f.start = 0
@@ -101,15 +106,13 @@ func (d *jsonDump) next(c *cursor) (record, error) {
 	case !d.inList && b != '{' && !startsJSON.MatchString(c.text[start:]):
 		return c.nextLine()
 	case d.oneLine:
-		if r, err := c.nextLine(); strings.HasSuffix(r.text, "}") && c.text[c.at-1] == '\n' || err != nil {
+		if r, err := c.nextLine(); err != nil || c.text[c.at-1] == '\n' {
+			r.text = strings.TrimSuffix(r.text, ",")
 			return r, err
 		}
-		c.at, c.line = start, line
+		c.at, c.line = start, line // the last line may be cut off
 	}
-	if err = c.skipValue(); err != nil && d.oneLine && c.line > line { // a broken line ends where it does
-		c.at, c.line = start, line
-		return c.nextLine()
-	}
+	err = c.skipValue()
 	return record{text: c.text[start:c.at], line: line}, err
 }
 

@@ -12,11 +12,12 @@ import (
 
 // layout is where the ticks of a file are.
 type layout struct {
-	index   index
-	opening span
-	tail    [2]entry // the last two ticks in the file's own order
-	unasked int64    // how many ticks the options leave out
-	damage  error    // Damage without the file's name
+	index       index
+	opening     span
+	tail        [2]entry // the last two ticks in the file's own order
+	unasked     int64    // how many ticks the options leave out
+	recordCount int64
+	damage      error // Damage without the file's name
 
 	pass      int // of the last tick, from 0
 	stride    uint32
@@ -99,6 +100,7 @@ type gathering struct {
 }
 
 func (g *gathering) take(r record, s *stream) error {
+	g.recordCount++
 	tick, starts := g.startsTick(r)
 	switch {
 	case !starts:

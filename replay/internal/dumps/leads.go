@@ -34,10 +34,13 @@ func shiftOf(a, b *Pass, tick uint32) (string, error) {
 	const least, most = 3, 1000 // ticks
 	stride, _ := a.Stride()
 	for side, p := range [][2]*Pass{{a, b}, {b, a}} {
-		agreed, same := 0, a.HasTicks()
+		agreed, changes, same := 0, 0, a.HasTicks()
 		for at := tick; same && agreed < most; at += stride {
 			later, laterErr := p[0].entry(at + stride)
 			own, ownErr := p[1].entry(at)
+			if next, _ := p[1].entry(at + stride); next.digest != own.digest {
+				changes++
+			}
 			if later.size == 0 || own.size == 0 {
 				break
 			}
@@ -48,7 +51,7 @@ func shiftOf(a, b *Pass, tick uint32) (string, error) {
 			}
 			agreed++
 		}
-		if same && agreed >= least {
+		if same && agreed >= least && 2*changes > agreed { // a state that stays as it is agrees under any shift
 			return fmt.Sprintf("%c's tick N is %c's tick N+%d for the %d ticks that were tried, so the numbering may be "+
 				"off by one and the runs agree when one is shifted", "ba"[side], "ab"[side], stride, agreed), nil
 		}

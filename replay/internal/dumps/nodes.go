@@ -154,9 +154,10 @@ func idOf(row *tree.Node, idWords []string) string {
 
 // lister gives the rows of lists their keys.
 type lister struct {
-	idWords   []string
-	metIDKey  bool     // some row has had the first of those
-	positions []string // a cache
+	idWords    []string
+	idsAreKeys bool     // a row that goes by its id has no member for that, as in CSV
+	metIDKey   bool     // some row has had the first of those
+	positions  []string // a cache
 }
 
 // list keys rows by their ids if all have one of their own, and else by position. A row may have its key.

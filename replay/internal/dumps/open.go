@@ -3,20 +3,13 @@ package dumps
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"errors"
-	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
-	"github.com/zeebo/xxh3"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
@@ -27,8 +20,7 @@ import (
 // headSize is how much of a file decides its kind.
 const headSize = 1 << 20
 
-// ErrBinary is the error for a file that is not text.
-var ErrBinary = errors.New("it is binary, and neither a replay nor text that gzip or zstd has compressed")
+var errBinary = errors.New("it is binary, and neither a replay nor text that gzip or zstd has compressed")
 
 func (f *File) open(in Input) (err error) {
 	f.data, f.matched = in.Data, map[*regexp.Regexp]bool{}
@@ -48,7 +40,7 @@ func (f *File) open(in Input) (err error) {
 	case strings.TrimSpace(head) == "":
 		return errors.New("it is empty")
 	case strings.ContainsRune(head, 0):
-		return ErrBinary
+		return errBinary
 	case startsJSON.MatchString(head):
 		f.format = f.recogniseJSON(head)
 	case !f.recogniseCSV(head):
@@ -114,86 +106,4 @@ func (f *File) decode() error {
 	}
 	f.data, f.spools = spool.SectionReader, append(f.spools, spool)
 	return nil
-}
-
-// Part is the file of one tick.
-type Part struct {
-	Path string
-	Tick uint32
-}
-
-var numbered = regexp.MustCompile(`^([^/]*?)(\d+)(\D*)$`)
-
-// PartsOf returns the files of a folder in the order of their ticks. It returns nil unless their names differ
-// only in a number, and the first holds at most one tick.
-func PartsOf(dir string, names []string) (parts []Part) {
-	var first []string
-	for _, name := range names {
-		match := numbered.FindStringSubmatch(name)
-		if first == nil {
-			first = match
-		}
-		if match == nil || match[1] != first[1] || match[3] != first[3] {
-			return nil
-		}
-		tick, err := strconv.ParseUint(match[2], 10, 32)
-		if err != nil {
-			return nil
-		}
-		parts = append(parts, Part{filepath.Join(dir, name), uint32(tick)})
-	}
-	slices.SortFunc(parts, func(a, b Part) int { return cmp.Compare(a.Tick, b.Tick) })
-	parts = slices.CompactFunc(parts, func(a, b Part) bool { return a.Tick == b.Tick })
-	if len(parts) == 0 || len(parts) < len(names) || !holdsOneTick(parts[0]) {
-		return nil
-	}
-	return parts
-}
-
-func holdsOneTick(part Part) bool {
-	f := new(File)
-	defer Files{f}.Close()
-	if f.open(Input{Parts: []Part{part}}) != nil {
-		return false
-	}
-	records, err := f.sample()
-	return err == nil && !slices.ContainsFunc(f.candidates(records), func(c *candidate) bool { return c.rises > 0 })
-}
-
-// join copies the files of a folder into one.
-func (f *File) join(parts []Part) error {
-	joined, err := seekable.NewTemp()
-	if err != nil {
-		return err
-	}
-	f.spools = append(f.spools, joined)
-	var offset int64
-	for _, part := range parts {
-		digest := xxh3.New()
-		size, err := copyText(io.MultiWriter(joined, digest), part.Path)
-		if err != nil {
-			return fmt.Errorf("%s: %w", filepath.Base(part.Path), err)
-		}
-		f.parts = append(f.parts, entry{span: span{offset, uint32(size), 1}, tick: part.Tick, digest: digest.Sum64()})
-		offset += size
-	}
-	f.data = io.NewSectionReader(joined, 0, offset)
-	return nil
-}
-
-// copyText ends the text with a line break.
-func copyText(w io.Writer, path string) (size int64, err error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return 0, err
-	}
-	defer file.Close()
-	text, _, err := textOf(file)
-	if err == nil {
-		size, err = io.Copy(w, io.MultiReader(io.LimitReader(text, maxTick), strings.NewReader("\n")))
-	}
-	if size > maxTick {
-		return 0, errTooLong
-	}
-	return size, err
 }

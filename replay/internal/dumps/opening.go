@@ -66,7 +66,7 @@ func (f *File) isTitle(line string) bool {
 
 func (f *File) isDialectTitle(r record) bool {
 	log, isText := f.format.(*textLog)
-	return isText && slices.ContainsFunc(log.dialect.title, func(start string) bool { return strings.HasPrefix(r.text, start) })
+	return isText && startOf(r.text, log.dialect.title) != ""
 }
 
 func (f *File) parseOpening(records []record) error {

@@ -120,6 +120,10 @@ func (f *File) noteLeftOut() {
 				"give --rollback if they are predictions, or --pass N if the file holds several runs", f.Name, earlier))
 		}
 	}
+	if f.merges && f.pass > 0 && f.index.repeats == 0 && !o.Rollback {
+		f.Doubts = append(f.Doubts, fmt.Errorf("the ticks of %s go back where the other's do not, and their order "+
+			"was not compared; --rollback leaves it out", f.Name))
+	}
 	f.Doubts = append(f.Doubts, f.chatter.doubts(f.Name)...)
 }
 

@@ -3,6 +3,7 @@ package dumps
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"iter"
 	"slices"
 
@@ -37,10 +38,37 @@ func (files Files) matchPasses(ctx context.Context) error {
 	if err := files.findChatterThatGoesBack(ctx); err != nil || files.goBackAlike() {
 		return err
 	}
+	reordered, err := files.areReordered(ctx)
 	for _, f := range files {
-		f.merges = true
+		f.merges, f.irregular = !reordered, true
+		if reordered && len(f.Passes) > 1 {
+			f.Doubts = append(f.Doubts, fmt.Errorf("%s has the same records in another order, and its ticks go back", f.Name))
+		}
+	}
+	if reordered || err != nil {
+		return err
 	}
 	return files.index(ctx)
+}
+
+// areReordered reports whether the files hold the same records, so that none was written again.
+func (files Files) areReordered(ctx context.Context) (bool, error) {
+	if files.any(func(f *File) bool { return f.recordCount != files[0].recordCount }) {
+		return false, nil
+	}
+	sums := make([]uint64, len(files))
+	for i, f := range files {
+		for e, err := range f.index.all() {
+			records, readErr := f.records(e.span)
+			if err := cmp.Or(err, readErr, ctx.Err()); err != nil {
+				return false, f.failed(err)
+			}
+			for _, r := range records {
+				sums[i] += mix(f.elementOf(r)[0] + uint64(e.tick))
+			}
+		}
+	}
+	return len(slices.Compact(sums)) == 1, nil
 }
 
 func (files Files) goBackAlike() bool {

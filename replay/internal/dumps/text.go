@@ -289,17 +289,32 @@ func (log *textLog) takeJSON(following []record) (taken int) {
 func joinJSON(opening *item, following []record) (text string, lines int) {
 	var joined strings.Builder
 	joined.WriteString(opening.Value.Text)
-	line := opening.Line
+	line, depth := opening.Line, 1
 	for i, r := range following {
-		indent, content := indentOf(r.text)
-		if !strings.ContainsAny(content[:1], `"{}[]-0123456789tfn`) || strings.HasSuffix(content, ": {") && content[0] != '"' {
+		content := strings.TrimSpace(r.text)
+		if !strings.ContainsAny(content[:1], `"{}[]-0123456789tfnNI`) || strings.HasSuffix(content, ": {") && content[0] != '"' {
 			break
 		}
 		joined.WriteString(strings.Repeat("\n", r.line-line) + r.text)
 		line = r.line
-		if (content == "}" || content == "]") && indent <= opening.indent && (indent == 0 || indent == opening.indent) {
+		if depth += deepening(content); depth <= 0 {
 			return joined.String(), i + 1
 		}
 	}
 	return "", 0
+}
+
+// deepening returns how many more brackets a line of JSON opens than it closes.
+func deepening(line string) (depth int) {
+	for at := 0; at < len(line); at++ {
+		switch line[at] {
+		case '"':
+			at = endOfString(line, at)
+		case '{', '[':
+			depth++
+		case '}', ']':
+			depth--
+		}
+	}
+	return depth
 }

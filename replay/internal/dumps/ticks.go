@@ -197,6 +197,9 @@ func (files Files) chooseTicks() error {
 		}
 	}
 	if files.any(func(f *File) bool { return !f.HasTicks() }) {
+		if err := files.checkStarts(); err != nil {
+			return err
+		}
 		for _, f := range files {
 			f.tickKey, f.pattern = "", nil
 		}
