@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"os"
@@ -100,47 +101,81 @@ func BenchmarkRecord(b *testing.B) {
 	}
 }
 
-// BenchmarkDumps diffs two dumps of 1 GB that part in their last hundredth, beside what cmp and
-// jq take. A tick has 1,000 ships.
+// BenchmarkDumps diffs two dumps of 1 GiB that part in their last hundredth, beside what cmp takes.
 func BenchmarkDumps(b *testing.B) {
-	dir := b.TempDir()
-	writeDump(b, filepath.Join(dir, "a"), 0)
-	writeDump(b, filepath.Join(dir, "b"), 1)
-	measure(b, "diff", dir, 1, "diff a b", 0)
-	for _, args := range [][]string{{"cmp", "a", "b"}, {"jq", "-c", ".", "a"}} {
-		b.Run(args[0], func(b *testing.B) {
-			for b.Loop() {
-				cmd := exec.Command(args[0], args[1:]...)
-				cmd.Dir = dir
-				if err := cmd.Run(); cmd.ProcessState == nil {
-					b.Skip(err)
+	for name, appendTick := range map[string]func([]byte, int, int) []byte{
+		"json": appendJSONTick, "text": appendTextTick, "prefixed": appendPrefixedTick, "trace": appendTraceLine,
+	} {
+		b.Run(name, func(b *testing.B) {
+			dir := b.TempDir()
+			writeDump(b, filepath.Join(dir, "a"), appendTick, 0)
+			writeDump(b, filepath.Join(dir, "b"), appendTick, 1)
+			measure(b, "diff", dir, 1, "diff a b", 0)
+			b.Run("cmp", func(b *testing.B) {
+				for b.Loop() {
+					cmd := exec.Command("cmp", "a", "b")
+					cmd.Dir = dir
+					if err := cmd.Run(); cmd.ProcessState == nil {
+						b.Skip(err)
+					}
 				}
-			}
+			})
 		})
 	}
 }
 
-func writeDump(b *testing.B, path string, fault int) {
-	const size, ships = 1 << 30, 1000
+func writeDump(b *testing.B, path string, appendTick func(text []byte, tick, fault int) []byte, fault int) {
+	const size = 1 << 30
 	file, err := os.Create(path)
-	var line []byte
+	w := bufio.NewWriterSize(file, 1<<20)
+	var text []byte
 	for tick, written := 0, 0; err == nil && written < size; tick++ {
-		line = fmt.Appendf(line[:0], `{"frame":%d,"rng":%d,"ships":[`, tick, uint64(tick)*0x9e3779b97f4a7c15)
-		for i := range ships {
-			hull := 100 + (tick+i)%900
-			if written > size/100*99 && i == ships/2 {
-				hull += fault
-			}
-			line = fmt.Appendf(line, `{"id":"s%d","pos":{"x":%v,"y":%v},"hull":%d,"task":"patrol"},`,
-				i, float64(37*i+tick)/7, float64(i+3*tick)/16, hull)
-		}
-		line = append(line[:len(line)-1], "]}\n"...)
-		written += len(line)
-		_, err = file.Write(line)
+		text = appendTick(text[:0], tick, fault*(written/(size/100*99)))
+		written += len(text)
+		_, err = w.Write(text)
 	}
-	if err := errors.Join(err, file.Close()); err != nil {
+	if err := errors.Join(err, w.Flush(), file.Close()); err != nil {
 		b.Fatal(err)
 	}
+}
+
+const dumpedShips = 1000
+
+func hullOf(tick, ship, fault int) int {
+	if ship != dumpedShips/2 {
+		fault = 0
+	}
+	return 100 + (tick+ship)%900 + fault
+}
+
+func appendJSONTick(text []byte, tick, fault int) []byte {
+	text = fmt.Appendf(text, `{"frame":%d,"rng":%d,"ships":[`, tick, uint64(tick)*0x9e3779b97f4a7c15)
+	for i := range dumpedShips {
+		text = fmt.Appendf(text, `{"id":"s%d","pos":{"x":%v,"y":%v},"hull":%d,"task":"patrol"},`,
+			i, float64(37*i+tick)/7, float64(i+3*tick)/16, hullOf(tick, i, fault))
+	}
+	return append(text[:len(text)-1], "]}\n"...)
+}
+
+func appendTextTick(text []byte, tick, fault int) []byte {
+	text = fmt.Appendf(text, "== Frame %d ==\n", tick)
+	for i := range dumpedShips {
+		text = fmt.Appendf(text, "  ship id=%d x=%d y=%d hull=%d task=patrol\n", i, 37*i+tick, i+3*tick, hullOf(tick, i, fault))
+	}
+	return text
+}
+
+func appendPrefixedTick(text []byte, tick, fault int) []byte {
+	for i := range dumpedShips {
+		text = fmt.Appendf(text, "[10:07:%02d.%03d] INFO frame %d ship id=%d x=%d hull=%d\n",
+			tick%60, i, tick, i, 37*i+tick, hullOf(tick, i, fault))
+	}
+	return text
+}
+
+func appendTraceLine(text []byte, step, fault int) []byte {
+	return fmt.Appendf(text, "A:%02X F:10 B:01 C:0E D:C2 E:44 H:42 L:44 SP:FFFE PC:%04X PCMEM:2A,12,1C,20\n",
+		(step+fault)%256, step%65536)
 }
 
 // BenchmarkAudit is read for its ratio of processor times. The two commands take turns, so that
