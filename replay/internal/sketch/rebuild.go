@@ -62,12 +62,13 @@ func Rebuild(known state.Snapshot, other *Sketch, hash uint64, near ...state.Sna
 }
 
 type rebuilder struct {
-	state   state.Snapshot // as far as it is rebuilt
-	other   *Sketch
-	tracker *Tracker
-	near    []state.Snapshot
-	steps   int     // that are left for the owners
-	certain []owner // those that were solved with so few guesses that none can be wrong
+	state    state.Snapshot // as far as it is rebuilt
+	other    *Sketch
+	tracker  *Tracker
+	near     []state.Snapshot
+	steps    int     // that are left for the owners
+	certain  []owner // those that were solved with so few guesses that none can be wrong
+	doubtful bool    // some other owner was solved
 }
 
 // locate finds what still differs.

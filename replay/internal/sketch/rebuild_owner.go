@@ -35,7 +35,7 @@ func (r *rebuilder) solveAnOwner(l *Location) bool {
 	budgets := make([]budget, len(l.owners))
 	for i, o := range l.owners {
 		if r.copyOwner(o, &budgets[i]) {
-			r.noteSolved(o.owner, budgets[i])
+			r.certain = append(r.certain, o.owner)
 			return true
 		}
 	}
@@ -53,8 +53,11 @@ func (r *rebuilder) solveAnOwner(l *Location) bool {
 	return false
 }
 
+// noteSolved trusts no guess after a doubtful one. A wrong guess has the right print, so what it leaves in the
+// column sums has the print 0, and the next owner can take that on unnoticed.
 func (r *rebuilder) noteSolved(o owner, spent budget) {
-	if spent.risk <= maxCertainRisk {
+	r.doubtful = r.doubtful || spent.risk > maxCertainRisk
+	if !r.doubtful {
 		r.certain = append(r.certain, o)
 	}
 }

@@ -249,6 +249,13 @@ func TestRowsAreLocatedOrLeftOut(t *testing.T) {
 	})
 }
 
+func TestAWrongGuessDoesNotConfirmTheNext(t *testing.T) {
+	r := rand.New(rand.NewPCG(0x7746, 0)) // unit[4] is guessed wrongly, and unit[29] can take on what that leaves
+	a := randomState(r, 30)
+	b := disturbMany(r, a, r.IntN(12), 30)
+	checkRebuilt(t, Rebuild(a, Of(b), b.Hash()), b)
+}
+
 // checkRebuilt fails if a state was rebuilt wrongly, in whole or in an owner that is confirmed.
 func checkRebuilt(t rapid.TB, got Rebuilt, want state.Snapshot) {
 	if got.Forged {
