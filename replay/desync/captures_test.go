@@ -104,7 +104,8 @@ func TestHashesDoNotHealWhatOnlySnapshotsShow(t *testing.T) {
 func TestBadCapturesAreErrors(t *testing.T) {
 	for b, want := range map[string]string{
 		"\n":                                "it is empty",
-		"tick,hash\n":                       "neither a replay nor a wire capture",
+		"tick,hash\n":                       "one is a wire capture and one a dump",
+		"\x00\x01":                          "it is binary",
 		capture[:len(capture)-9]:            ":9: ",
 		`{"type":"leave"}`:                  "no hash and no snapshot",
 		string(toyMatch(3)):                 "give two of a kind",

@@ -65,7 +65,9 @@ func (c *comparison) finishDumps() error {
 	a, b := c.sides[0].dump, c.sides[1].dump
 	if !a.HasTicks() {
 		r.ByLine, r.Record = true, r.Tick
-		r.Tick, r.LastSame, r.Afterwards, r.OwnHash = nil, nil, nil, nil
+		r.Tick, r.LastSame = nil, nil
+		r.Afterwards, r.OwnHash = nil, nil
+		r.TicksSame += int64(a.Passes[0].First) // those were equal byte for byte
 		r.A.LastLine, r.B.LastLine = a.LastLine(), b.LastLine()
 	}
 	if r.Result == Diverged {

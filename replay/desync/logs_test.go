@@ -53,6 +53,33 @@ func TestLogsGiveTheirAnswers(t *testing.T) {
 	}
 }
 
+// Each pair differs in a way that a reader which guesses would pass or misplace.
+func TestMisleadingDumpsAreNotPassed(t *testing.T) {
+	// lines writes a form for the ticks 0 to 4, with $ as 1 from a tick on.
+	lines := func(form string, from int) (text string) {
+		for tick := range 5 {
+			text += strings.NewReplacer("TICK", fmt.Sprint(tick), "$", fmt.Sprint(min(tick/from, 1))).Replace(form) + "\n"
+		}
+		return text
+	}
+	const plain, never = `{"tick":TICK,"x":$}`, 9
+	for _, c := range []struct{ before, form, after, want string }{
+		{"", `{"tick":TICK,"entity":1,"hp":$}` + "\n" + `{"tick":TICK,"entity":2,"hp":9}`, "", "Diverged at tick 3"},
+		{"tick,type,id,hp\n", "TICK,unit,1,$\nTICK,unit,2,9\nTICK,hut,1,9\nTICK,hut,2,9", "", "Diverged at tick 3"},
+		{"", `{"step":16,"frameNo":TICK,"x":$}`, "", "Diverged at tick 3"},
+		{"", plain, lines(plain, never), "this is in pass 1"},
+		{`{"frames":[`, plain + ",", `{"tick":5}]}`, "Diverged at tick 3"},
+		{"", `{"tick":TICK,"x":123456789.0000000002$}`, "", "Diverged at tick 3"},
+		{"", `2026-01-01 12:0$:0TICK.123 INFO {"tick":TICK,"x":0}`, "", "Same: 5 identical ticks"},
+	} {
+		a, b := c.before+lines(c.form, never)+c.after, c.before+lines(c.form, 3)+c.after
+		contains(t, outcome(t, a, b, desync.Options{}), c.want)
+	}
+	contains(t, outcome(t, ticksOf(0, 1, 2), ticksOf(0), desync.Options{}), "Same until b ends")
+	const rows, gap = "tick,id,x\n1,1,5\n2,1,6\n3,1,7\n9,2,5\n", "tick,id,x\n1,1,5\n9,2,5\n"
+	contains(t, outcome(t, rows, gap, desync.Options{}), "Diverged at tick 2")
+}
+
 func TestFlagsChooseWhatIsRead(t *testing.T) {
 	const log = "frame 1 x=1 at=0x10\nframe 2 x=2 at=0x10\nframe 3 x=3 at=0x10\n"
 	warned := strings.Replace(log, "frame 2", "WARN slow by 5 ms\n  at Draw()\nframe 2", 1)
@@ -133,6 +160,18 @@ func TestWhollyDifferentTicksGetAnAnswer(t *testing.T) {
 	}
 	r := must(diffOf(t, string(logs[0])+"  1 more\n", string(logs[1]), desync.Options{}))
 	equal(t, "line", *r.Line, [2]int{2, 2})
+}
+
+func TestLongTracesPartOnTheirLine(t *testing.T) {
+	const steps = 150_000 // over 2 MB
+	var trace strings.Builder
+	for step := range steps {
+		fmt.Fprintf(&trace, "A:%02X PC:%06d\n", step%256, step)
+	}
+	a := trace.String()
+	contains(t, outcome(t, a, a, desync.Options{}), "Same: 150000 identical records")
+	r := must(diffOf(t, a, strings.Replace(a, "PC:149990", "PC:149999", 1), desync.Options{}))
+	equal(t, "line and count", [2]int64{int64(r.Line[0]), r.TicksSame}, [2]int64{149_991, 149_990})
 }
 
 // logShape writes a record of a tick. Its values are the only words that are 4 digits long.

@@ -39,7 +39,10 @@ func withoutDerived(changes iter.Seq[tree.Change], derived string) iter.Seq[tree
 		for c := range changes {
 			if c.Path == derived {
 				held = &c
-			} else if others = true; !yield(c) {
+				continue
+			}
+			others = true
+			if !yield(c) {
 				return
 			}
 		}

@@ -165,7 +165,8 @@ func (files Files) siftTick(entries [2]entry) (goOn bool, err error) {
 	var records [2][]record
 	mayChatter := false
 	for side, f := range files {
-		if records[side], err = f.records(entries[side].span); err != nil {
+		records[side], err = f.records(entries[side].span)
+		if err != nil {
 			return false, f.failed(err)
 		}
 		_, isText := f.format.(*textLog)
@@ -193,7 +194,8 @@ func (files Files) siftLines(ctx context.Context, from [2]entry) (err error) {
 	var streams [2]*stream
 	var ahead [2][]record
 	for side, f := range files {
-		if streams[side] = f.streamFrom(from[side].span); from[side].size == 0 {
+		streams[side] = f.streamFrom(from[side].span)
+		if from[side].size == 0 {
 			streams[side].offset = f.data.Size()
 		}
 	}
@@ -202,18 +204,21 @@ func (files Files) siftLines(ctx context.Context, from [2]entry) (err error) {
 			for len(ahead[side]) > 0 && f.chatter.has(ahead[side][0]) {
 				ahead[side] = ahead[side][1:]
 			}
-			if ahead[side], err = streams[side].take(ahead[side], linesAhead); err != nil {
+			ahead[side], err = streams[side].take(ahead[side], linesAhead)
+			if err != nil {
 				return f.failed(err)
 			}
 		}
 		a, b := ahead[0], ahead[1]
 		if len(a) > 0 && len(b) > 0 && (a[0].text == b[0].text || files[0].elementOf(a[0]) == files[1].elementOf(b[0])) {
 			ahead = [2][]record{a[1:], b[1:]}
-		} else if found, err = files.sift(ahead, false); err != nil {
-			return err
-		} else {
-			found = found && (len(a) > 0 && files[0].chatter.has(a[0]) || len(b) > 0 && files[1].chatter.has(b[0]))
+			continue
 		}
+		found, err = files.sift(ahead, false)
+		if err != nil {
+			return err
+		}
+		found = found && (len(a) > 0 && files[0].chatter.has(a[0]) || len(b) > 0 && files[1].chatter.has(b[0]))
 	}
 	return ctx.Err()
 }
@@ -227,7 +232,8 @@ func (files Files) findChatterThatGoesBack(ctx context.Context) error {
 		for _, p := range f.Passes[1:] {
 			e, err := p.entry(p.First)
 			records, readErr := f.streamFrom(e.span).take(nil, 1)
-			if err = cmp.Or(err, f.failed(readErr)); err == nil && len(records) == 1 {
+			err = cmp.Or(err, f.failed(readErr))
+			if err == nil && len(records) == 1 {
 				_, err = f.markChatter(records[0], files[1-side], false)
 			}
 			if err != nil {

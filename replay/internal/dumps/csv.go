@@ -146,7 +146,8 @@ func (d *csvDump) next(c *cursor) (record, error) {
 	opensQuote := strings.HasPrefix(r.text, `"`) || strings.Contains(r.text, string(d.separator)+`"`)
 	for quotes := strings.Count(r.text, `"`); err == nil && opensQuote && quotes%2 == 1; {
 		var more record
-		if more, err = c.nextLine(); errors.Is(err, io.EOF) {
+		more, err = c.nextLine()
+		if errors.Is(err, io.EOF) {
 			return r, lineError{r.line, errCutOff}
 		}
 		quotes += strings.Count(more.text, `"`)
@@ -171,7 +172,8 @@ func (d *csvDump) tickText(row string) string {
 		if strings.Contains(cell, `"`) {
 			break
 		}
-		if column--; column == -1 {
+		column--
+		if column == -1 {
 			return strings.TrimSpace(cell)
 		}
 	}
@@ -195,7 +197,8 @@ func (d *csvDump) parse(records []record) (tree.Node, error) {
 	isOtherKey := func(row tree.Node) bool { return !row.Row || row.Key != idOf(&row, d.idWords) }
 	if !slices.ContainsFunc(rows, isOtherKey) { // the keys tell the ids
 		for i := range rows {
-			if Lift(&rows[i], d.names[d.id]); len(rows[i].Kids) == 0 {
+			Lift(&rows[i], d.names[d.id])
+			if len(rows[i].Kids) == 0 {
 				rows[i].Kids, rows[i].Value.Kind = nil, tree.EmptyObject
 			}
 		}

@@ -99,7 +99,7 @@ func Read(ctx context.Context, inputs []Input, o Options, chosen *choice.Choice)
 		}
 	}
 	steps := []func(context.Context) error{
-		files.agree, files.index, files.dropCutTicks, files.matchPasses, files.findChatter, files.finish,
+		files.agree, files.passCommonStart, files.index, files.dropCutTicks, files.matchPasses, files.findChatter, files.finish,
 	}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
@@ -164,7 +164,8 @@ func (files Files) index(ctx context.Context) error {
 		defer stop()
 		ctx = own
 		jobs.Go(func() error {
-			if errs[i] = f.failed(f.findTicks(own)); errs[i] != nil {
+			errs[i] = f.failed(f.findTicks(own))
+			if errs[i] != nil {
 				stop()
 			}
 			return nil

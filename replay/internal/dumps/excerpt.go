@@ -37,7 +37,7 @@ func (f *File) elementOf(r record) element {
 		}
 		return element{digest(&root), likeness(&root)}
 	}
-	if indent, _ := indentOf(r.text); indent > 0 {
+	if indent := depthOf(r.text); indent > 0 {
 		return element{mix(digest(&root) + uint64(indent)), shapeOf(r.text)}
 	}
 	return element{digest(&root), shapeOf(r.text)}
@@ -132,7 +132,7 @@ func (x *excerpter) locate(first int) {
 const (
 	contextLines = 2   // on either side of a difference
 	shownPairs   = 8   // at most, from the first difference on
-	longestShown = 400 // bytes of a record
+	longestShown = 160 // bytes of a record
 )
 
 // show takes the pairs round the first difference. It goes on through the lines below that, such as a stack.
@@ -159,7 +159,8 @@ func (x *excerpter) show(first int) {
 		}
 		x.Lines = append(x.Lines, Line{A: a.line, Text: a.text}, Line{B: b.line, Text: b.text})
 		x.Lines = slices.DeleteFunc(x.Lines, func(l Line) bool { return l.A+l.B == 0 })
-		if differing++; a.line > 0 && b.line > 0 && differing <= mostDiffering {
+		differing++
+		if a.line > 0 && b.line > 0 && differing <= mostDiffering {
 			x.Words = append(x.Words, differingWord(a, b)...)
 		}
 	}

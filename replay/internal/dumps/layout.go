@@ -1,6 +1,7 @@
 package dumps
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -25,12 +26,13 @@ type layout struct {
 
 	merges bool  // only the last writing of each tick counts
 	cutAt  int64 // the offset from which the file is not whole, or 0
+	common int64 // the offset up to which its records are only counted
 }
 
 // findTicks reads the whole file. It may be called again, once more is known of what to leave out.
 func (f *File) findTicks(ctx context.Context) error {
 	f.index.close()
-	f.layout = layout{merges: f.merges || f.options.Rollback, cutAt: f.cutAt, damage: f.damage}
+	f.layout = layout{merges: f.merges || f.options.Rollback, cutAt: f.cutAt, common: f.common, damage: f.damage}
 	f.Passes = nil
 	var err error
 	if f.parts == nil {
@@ -64,7 +66,8 @@ func (f *File) gatherRecords(ctx context.Context) error {
 	g := gathering{File: f, now: entry{span: start, digest: f.seed}}
 	for count := 0; err == nil; count++ {
 		var r record
-		if r, err = s.next(); err == nil {
+		r, err = s.next()
+		if err == nil {
 			err = g.take(r, s)
 		}
 		if count%(1<<10) == 0 || s.largest > window {
@@ -141,10 +144,10 @@ func (g *gathering) startsTick(r record) (tick uint64, starts bool) {
 
 // end adds the tick that has been read, or else notes the opening.
 func (g *gathering) end(offset int64) error {
-	if g.open {
+	switch {
+	case g.open && offset >= g.common:
 		return g.add(g.now)
-	}
-	if g.now.size > 0 {
+	case !g.open && g.now.size > 0:
 		g.opening, g.openingDigest = g.now.span, g.now.digest
 		g.opening.size = uint32(min(offset-g.now.offset, maxTick))
 	}
@@ -211,4 +214,26 @@ func (f *File) Stride() (stride uint32, regular bool) {
 func (f *File) mayBeOneState() bool {
 	log, isText := f.format.(*textLog)
 	return isText && (log.dialect.lone || log.dialect == &plainText && log.oneState)
+}
+
+// passCommonStart finds how far two files with no ticks have the same bytes. That part then gets no entries, which
+// would be one for each line.
+func (files Files) passCommonStart(ctx context.Context) error {
+	a, b := files[0], files[len(files)-1]
+	if len(files) != 2 || a.HasTicks() || a.options.OnePass || a.options.ID != "" || a.choice != nil {
+		return nil
+	}
+	ofA, ofB := make([]byte, window), make([]byte, window)
+	var equal int64
+	for ctx.Err() == nil {
+		_, errA := a.data.ReadAt(ofA, equal)
+		_, errB := b.data.ReadAt(ofB, equal)
+		if errA != nil || errB != nil || !bytes.Equal(ofA, ofB) { // an error comes again when the records are read
+			break
+		}
+		equal += window
+	}
+	a.common = equal - headSize // some records are kept, to stand before a difference
+	b.common = a.common
+	return ctx.Err()
 }

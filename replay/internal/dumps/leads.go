@@ -145,10 +145,12 @@ func (p *Pass) SteadyHash() (string, error) {
 	for tick := uint64(p.First); err == nil && first != 0 && p.HasTicks() && tick < uint64(p.Last); tried++ {
 		var next uint32
 		var hash uint64
-		if next, err = p.Next(uint32(min(tick+uint64(p.Last-p.First)/most+1, uint64(p.Last)))); err == nil {
+		next, err = p.Next(uint32(min(tick+uint64(p.Last-p.First)/most+1, uint64(p.Last))))
+		if err == nil {
 			hash, err = p.OwnHash(next)
 		}
-		if tick = uint64(next); hash != first {
+		tick = uint64(next)
+		if hash != first {
 			return "", err
 		}
 	}

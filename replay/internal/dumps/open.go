@@ -43,6 +43,7 @@ func (f *File) open(in Input) (err error) {
 		return errBinary
 	case startsJSON.MatchString(head):
 		f.format = f.recogniseJSON(head)
+		return f.trimEnd()
 	case !f.recogniseCSV(head):
 		f.format = newTextLog(f.traits, head)
 	}
@@ -106,4 +107,15 @@ func (f *File) decode() error {
 	}
 	f.data, f.spools = spool.SectionReader, append(f.spools, spool)
 	return nil
+}
+
+// trimEnd drops the white space at the end of a file, so that a broken last line of JSON counts as cut off.
+func (f *File) trimEnd() error {
+	const most = 64
+	from := max(f.data.Size()-most, 0)
+	end, err := f.text(span{offset: from, size: uint32(f.data.Size() - from)})
+	if f.parts == nil {
+		f.data = io.NewSectionReader(f.data, 0, from+int64(len(strings.TrimRight(end, " \t\r\n"))))
+	}
+	return err
 }

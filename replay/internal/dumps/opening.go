@@ -21,7 +21,8 @@ func (f *File) readOpening() error {
 	if err != nil {
 		return err
 	}
-	if records = slices.Concat(f.outside, records); f.options.From != nil && len(records) > 0 {
+	records = slices.Concat(f.outside, records)
+	if f.options.From != nil && len(records) > 0 {
 		f.LeftOut = append(f.LeftOut, "what stands before the first tick")
 		return nil
 	}
@@ -31,7 +32,8 @@ func (f *File) readOpening() error {
 	}
 	var ofTick []record
 	if len(records) > 0 {
-		if ofTick, err = f.records(first.span); err != nil {
+		ofTick, err = f.records(first.span)
+		if err != nil {
 			return err
 		}
 	}

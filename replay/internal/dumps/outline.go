@@ -29,15 +29,20 @@ type item struct {
 const topmost = math.MaxInt
 
 func indentOf(line string) (indent int, content string) {
+	return depthOf(line), strings.Trim(line, " \t")
+}
+
+// depthOf returns the indent of a line, in half columns.
+func depthOf(line string) int {
 	const tabStop = 8
-	content = strings.TrimLeft(line, " \t")
-	for _, b := range []byte(line[:len(line)-len(content)]) {
-		indent++
-		if b == '\t' {
-			indent = (indent + tabStop - 1) / tabStop * tabStop
+	columns := 0
+	for i := 0; i < len(line) && (line[i] == ' ' || line[i] == '\t'); i++ {
+		columns++
+		if line[i] == '\t' {
+			columns = (columns + tabStop - 1) / tabStop * tabStop
 		}
 	}
-	return 2 * indent, strings.TrimRight(content, " \t")
+	return 2 * columns
 }
 
 // splitLine reads "key: value", "key:" or "key = value".

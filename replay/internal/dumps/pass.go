@@ -106,7 +106,8 @@ func (p *Pass) Ticks() iter.Seq[uint32] {
 	return func(yield func(uint32) bool) {
 		for tick := p.First; yield(tick) && tick < p.Last; {
 			next, err := p.Next(tick + 1)
-			if tick++; err == nil {
+			tick++
+			if err == nil {
 				tick = next
 			}
 		}

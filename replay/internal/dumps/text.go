@@ -80,13 +80,7 @@ func (log *textLog) hasLastPrefix(line string) bool {
 }
 
 // isOutermost reports whether a line is indented under no other.
-func (log *textLog) isOutermost(line string) bool {
-	if line[0] > ' ' {
-		return true
-	}
-	indent, _ := indentOf(line)
-	return indent <= log.margin
-}
+func (log *textLog) isOutermost(line string) bool { return depthOf(line) <= log.margin }
 
 // standsAlone reports whether a line of a file with no ticks starts the next of its records.
 func (log *textLog) standsAlone(line string) bool { return !log.oneState && log.isOutermost(line) }
@@ -178,7 +172,19 @@ func findNumber(line, key string) (before, number, after string) {
 	}
 }
 
-var banner = regexp.MustCompile(`^[-=#*]{2,}(?: |$)| [-=#*]{2,}$`)
+// withoutBanner takes marks such as "==" off both ends of a line.
+func withoutBanner(line string) string {
+	const marks = "-=#* "
+	isRule := func(word string) bool { return len(word) > 1 && strings.Trim(word, marks) == "" }
+	line = strings.TrimSpace(line)
+	if first, rest, _ := strings.Cut(line, " "); isRule(first) {
+		line = strings.TrimSpace(rest)
+	}
+	if last := strings.LastIndexByte(line, ' ') + 1; isRule(line[last:]) {
+		line = strings.TrimSpace(line[:last])
+	}
+	return line
+}
 
 // withoutTick returns the rest of a line that names its tick.
 func (log *textLog) withoutTick(line string) string {
@@ -187,10 +193,7 @@ func (log *textLog) withoutTick(line string) string {
 		return line
 	}
 	rest := strings.TrimRight(before, " \t,;|[(\"") + " " + strings.TrimLeft(after, " \t,;|:])\"")
-	if strings.ContainsAny(rest, "-=#*") {
-		rest = banner.ReplaceAllString(banner.ReplaceAllString(strings.TrimSpace(rest), ""), "")
-	}
-	return strings.TrimSpace(rest)
+	return withoutBanner(rest)
 }
 
 func (log *textLog) parse(records []record) (root tree.Node, err error) {
@@ -297,7 +300,8 @@ func joinJSON(opening *item, following []record) (text string, lines int) {
 		}
 		joined.WriteString(strings.Repeat("\n", r.line-line) + r.text)
 		line = r.line
-		if depth += deepening(content); depth <= 0 {
+		depth += deepening(content)
+		if depth <= 0 {
 			return joined.String(), i + 1
 		}
 	}

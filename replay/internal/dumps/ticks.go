@@ -42,6 +42,9 @@ func rankOf(key string) int {
 type ticker struct {
 	pattern *regexp.Regexp // nil if the ticks go by their key
 	hex     bool
+
+	lastText string // that was a tick; most records repeat it
+	lastTick uint64
 }
 
 // tickOf returns the tick that a record names, if it does.
@@ -52,7 +55,15 @@ func (f *File) tickOf(text string) (tick uint64, named bool) {
 	if f.tickKey == "" {
 		return 0, false
 	}
-	return parseTick(f.format.tickText(text), f.hex)
+	tickText := f.format.tickText(text)
+	if tickText == f.lastText {
+		return f.lastTick, tickText != ""
+	}
+	tick, named = parseTick(tickText, f.hex)
+	if named {
+		f.lastText, f.lastTick = tickText, tick
+	}
+	return tick, named
 }
 
 func (f *File) isTickText(text string) bool {
@@ -166,7 +177,8 @@ func (f *File) sample() (records []record, err error) {
 	start, err := f.firstRecord()
 	s := f.streamFrom(start)
 	for count := 1; err == nil && count <= maxSampled && (count <= least || s.position() < headSize); count++ {
-		if records, err = s.take(records, count); len(records) < count {
+		records, err = s.take(records, count)
+		if len(records) < count {
 			break
 		}
 	}
@@ -184,7 +196,8 @@ func (files Files) chooseTicks() error {
 	samples, found := make([][]record, len(files)), make([][]*candidate, len(files))
 	for i, f := range files {
 		var err error
-		if samples[i], err = f.sample(); err != nil {
+		samples[i], err = f.sample()
+		if err != nil {
 			return f.failed(err)
 		}
 		if f.parts == nil {
@@ -237,7 +250,7 @@ func (f *File) chooseTick(own []*candidate, all [][]*candidate) error {
 			score[1] = 0
 		}
 		if (rises || isSteady || f.options.Tick != "") && (best == nil || slices.Compare(score, best) < 0) {
-			best, f.tickKey, f.hex = score, c.key, pooled.hex
+			best, f.tickKey, f.ticker = score, c.key, ticker{pattern: f.pattern, hex: pooled.hex}
 		}
 	}
 	switch {
@@ -277,7 +290,8 @@ func (f *File) survey(records []record) (rows bool) {
 		case ticks == 0 || tick != last:
 			ticks, count, last = ticks+1, 1, tick
 		default:
-			if count++; count == 2 {
+			count++
+			if count == 2 {
 				several++
 			}
 		}
