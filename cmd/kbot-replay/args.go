@@ -232,8 +232,10 @@ func keyFlags() []cli.Flag {
 		},
 		&cli.StringSliceFlag{Name: "skip", Usage: "leave out a dump's lines that match `RE`", KeepSpace: true},
 		&cli.StringSliceFlag{Name: "mask", Usage: "leave out a dump's text that matches `RE`", KeepSpace: true},
-		&cli.BoolFlag{Name: "rollback", Usage: "only the last writing of a dump's tick counts", DisableDefaultText: true},
-		&cli.IntFlag{Name: "pass", DefaultText: "all", Usage: "where a dump's ticks go back, read only its run `N`, from 1"},
+		&cli.BoolFlag{Name: "rollback", Usage: "only the last writing of a dump's tick counts",
+			DisableDefaultText: true},
+		&cli.IntFlag{Name: "pass", DefaultText: "all",
+			Usage: "where a dump's ticks go back, read only its run `N`, from 1"},
 	}
 }
 

@@ -160,7 +160,8 @@ func appendJSONTick(text []byte, tick, fault int) []byte {
 func appendTextTick(text []byte, tick, fault int) []byte {
 	text = fmt.Appendf(text, "== Frame %d ==\n", tick)
 	for i := range dumpedShips {
-		text = fmt.Appendf(text, "  ship id=%d x=%d y=%d hull=%d task=patrol\n", i, 37*i+tick, i+3*tick, hullOf(tick, i, fault))
+		text = fmt.Appendf(text, "  ship id=%d x=%d y=%d hull=%d task=patrol\n", i, 37*i+tick, i+3*tick,
+			hullOf(tick, i, fault))
 	}
 	return text
 }

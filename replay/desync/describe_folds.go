@@ -22,6 +22,7 @@ type fold struct {
 	example *rowChanges
 	rows    int
 	fields  []*foldedField
+	byName  map[string]*foldedField
 }
 
 // foldedField is how one field differs in the rows of a fold.
@@ -36,7 +37,7 @@ func (f *Finding) folds(rows []*rowChanges) map[rowKind]*fold {
 	folds := make(map[rowKind]*fold)
 	for _, r := range rows {
 		if folds[r.kind()] == nil {
-			folds[r.kind()] = &fold{example: r}
+			folds[r.kind()] = &fold{example: r, byName: map[string]*foldedField{}}
 		}
 		folds[r.kind()].add(r, f.Texts)
 	}
@@ -51,12 +52,11 @@ func (f *fold) add(r *rowChanges, texts Texts) {
 	}
 	for _, c := range r.changes {
 		name := r.fieldOf(c)
-		i := slices.IndexFunc(f.fields, func(field *foldedField) bool { return field.name == name })
-		if i < 0 {
-			i = len(f.fields)
-			f.fields = append(f.fields, &foldedField{name: name})
+		field := f.byName[name]
+		if field == nil {
+			field = &foldedField{name: name}
+			f.fields, f.byName[name] = append(f.fields, field), field
 		}
-		field := f.fields[i]
 		field.rows++
 		if a, b := texts.of(c); isAmount(a) && isAmount(b) && c.A.JSON+c.B.JSON == "" {
 			field.steps = append(field.steps, c.B.Raw-c.A.Raw)

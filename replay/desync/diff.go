@@ -234,7 +234,7 @@ func (c *comparison) atFirstDifference(ctx context.Context, t *timeline) error {
 func (c *comparison) atTick(ctx context.Context, t *timeline, tick uint32) (account replay.Account, err error) {
 	r := c.report
 	if file := c.sides[0].dump; file != nil && !file.HasTicks() {
-		return account, errors.New("no line names a tick, so --tick has no meaning; --tick-pattern says where the tick is")
+		return account, errors.New("no line names a tick, so --tick has no meaning; --tick-pattern can name one")
 	} else if file != nil && len(file.Passes) > 1 {
 		return account, errors.New("the ticks go back, so --tick needs --pass N or --rollback")
 	}

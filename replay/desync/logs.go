@@ -36,11 +36,13 @@ type Logs struct {
 }
 
 func (l Logs) isZero() bool {
-	return l.TickPattern == "" && len(l.Skip)+len(l.Mask) == 0 && !l.Rollback && l.Pass == 0 && l.From == nil && l.To == nil
+	return l.TickPattern == "" && len(l.Skip)+len(l.Mask) == 0 && !l.Rollback && l.Pass == 0 && l.From == nil &&
+		l.To == nil
 }
 
 func dumpOptions(k Keys, l Logs, fields replay.Fields) (o dumps.Options, err error) {
-	o = dumps.Options{Tick: k.Tick, ID: k.ID, Rollback: l.Rollback, Pass: l.Pass, From: l.From, To: l.To, Ignore: fields.Ignore}
+	o = dumps.Options{Tick: k.Tick, ID: k.ID, Rollback: l.Rollback, Pass: l.Pass, From: l.From, To: l.To,
+		Ignore: fields.Ignore}
 	var skipErr, maskErr error
 	o.Skip, skipErr = compileAll("--skip", l.Skip...)
 	o.Mask, maskErr = compileAll("--mask", l.Mask...)
@@ -74,7 +76,7 @@ func compileTickPattern(pattern string) (*regexp.Regexp, error) {
 		return nil, err
 	}
 	if groups := compiled[0].SubexpNames(); !slices.Contains(groups, "tick") && !slices.Contains(groups, "hex") {
-		return nil, errors.New(`--tick-pattern needs a group for the tick: (?P<tick>\d+), or (?P<hex>\w+) for hexadecimal`)
+		return nil, errors.New(`--tick-pattern needs a group: (?P<tick>\d+), or (?P<hex>\w+) for hexadecimal`)
 	}
 	return compiled[0], nil
 }

@@ -26,7 +26,8 @@ func TestLogsGiveTheirAnswers(t *testing.T) {
 		want    []string
 	}{
 		{name: "banner-block", want: []string{"tick 1300", "life (line 10): 60 in a, 59 in b"}},
-		{name: "bare-outline", want: []string{"tick 64", `.Place "vec2(12.5f, 3.0f)" "vec2(12.5f, 3.25f)" lines 9 and 9`}},
+		{name: "bare-outline",
+			want: []string{"tick 64", `.Place "vec2(12.5f, 3.0f)" "vec2(12.5f, 3.25f)" lines 9 and 9`}},
 		{name: "call-trace", want: []string{"tick 411", "at (line 9): Farm.Hen.Wander in a, Farm.Egg.Spoil in b"}},
 		{name: "constant-hash", want: []string{"Same: 200", "the hash never changes"}},
 		{name: "cpu-trace", want: []string{"Diverged at line 10.", "R1 40 41 lines 10 and 10 That is the whole"}},
@@ -35,9 +36,11 @@ func TestLogsGiveTheirAnswers(t *testing.T) {
 		{name: "hash-only", want: []string{"tick 4", "nodes are in another order (red, blue in a; blue, red in b)"}},
 		{name: "hash-sign", want: []string{"tick 3", `target "Crate # 7" "Crate # 8" lines 11 and 11`}},
 		{name: "hex-ticks", want: []string{"tick 18", `px "00C6" "00C7" lines 20 and 20`}},
-		{name: "inserted-row", want: []string{`things[1] (only in b) a b kind "ripple" line 4 x 99 line 4 That is the`}},
+		{name: "inserted-row",
+			want: []string{`things[1] (only in b) a b kind "ripple" line 4 x 99 line 4 That is the`}},
 		{name: "local-ids", want: []string{"tick 2", "only the ids differ (4g1 against 4g2)", "--ignore id"}},
-		{"local-ids", desync.Options{Fields: replay.Fields{Ignore: []string{"id"}}}, []string{"tick 7", "bugs[1] a b x 35 36"}},
+		{"local-ids", desync.Options{Fields: replay.Fields{Ignore: []string{"id"}}},
+			[]string{"tick 7", "bugs[1] a b x 35 36"}},
 		{name: "one-line-state", want: []string{"tick 6", "ore 30 31 lines 7 and 7", "it notices at once"}},
 		{name: "part-hashes", want: []string{"tick 4", `boats crc "0x11ba75bf" "0x9c9d8fd4" lines 10 and 10`}},
 		{name: "prefixed-log", want: []string{"tick 5", "baeecefa 191b93fb lines 5 and 6", "--skip 'WARN slow draw'"}},
@@ -58,7 +61,8 @@ func TestMisleadingDumpsAreNotPassed(t *testing.T) {
 	// lines writes a form for the ticks 0 to 4, with $ as 1 from a tick on.
 	lines := func(form string, from int) (text string) {
 		for tick := range 5 {
-			text += strings.NewReplacer("TICK", fmt.Sprint(tick), "$", fmt.Sprint(min(tick/from, 1))).Replace(form) + "\n"
+			text += strings.NewReplacer("TICK", fmt.Sprint(tick), "$",
+				fmt.Sprint(min(tick/from, 1))).Replace(form) + "\n"
 		}
 		return text
 	}
@@ -90,7 +94,8 @@ func TestFlagsChooseWhatIsRead(t *testing.T) {
 		logs desync.Logs
 		want string
 	}{
-		{log, warned, desync.Logs{}, `only b has lines like its line 2, "WARN slow by 5 ms", and they were not compared`},
+		{log, warned, desync.Logs{},
+			`only b has lines like its line 2, "WARN slow by 5 ms", and they were not compared`},
 		{log, late, desync.Logs{}, "only b has lines like its line 4"},
 		{"go 1\ngo 2\n", "go 1\nWARN so slow\ngo 3\n", desync.Logs{}, "Diverged at line 2 of a and line 3 of b."},
 		{log, warned, desync.Logs{Skip: []string{"WARN", "at Draw"}}, "Same: 3 identical ticks"},
@@ -115,7 +120,8 @@ func TestFlagsChooseWhatIsRead(t *testing.T) {
 
 func TestKnownGamesHaveTheirOwnRules(t *testing.T) {
 	const (
-		local   = "sim turn: 7\nrng: \"1\"\nentities:\n- id: 1\n  Health:\n    hp: $\n\n- id: 9\n  type: local\n  Fade:\n    at: #\n"
+		local = "sim turn: 7\nrng: \"1\"\nentities:\n- id: 1\n  Health:\n    hp: $\n\n" +
+			"- id: 9\n  type: local\n  Fade:\n    at: #\n"
 		openTTD = "save: 00000000; 00; #.sav\nsync: 000ade1f; 00; 1; 2\nsync: 000ade20; 00; $; 4\n"
 		warzone = "===== BEGIN gameTime=1100, 1 entries, CRC 0x1 =====\n[BT] #\n[move] droid4 = $\n"
 		recoil  = "genState: #\nframe: 30, seed: 5\ngenState: $\n\tunits: 0\nframe: 31, seed: 5\n\tunits: 0\n"
@@ -145,7 +151,8 @@ func TestAFolderIsOneRun(t *testing.T) {
 	diverged(t, must(desync.Diff(t.Context(), dirs[0], dirs[1], desync.Options{})), desync.CauseState, 11)
 	write(1, "tick_9.dat", "\x00\x01")
 	diverged(t, must(desync.Diff(t.Context(), dirs[0], dirs[1], desync.Options{})), desync.CauseState, 9)
-	equal(t, "states", must(desync.ImportFolder(t.Context(), new(bytes.Buffer), dirs[0], desync.ImportOptions{})).States, 12)
+	equal(t, "states", must(desync.ImportFolder(t.Context(), new(bytes.Buffer), dirs[0],
+		desync.ImportOptions{})).States, 12)
 
 	write(0, "notes.txt", "none")
 	equal(t, "a run", desync.IsRun(dirs[0]), false)
@@ -210,7 +217,8 @@ func (s logShape) draw(t *rapid.T) (lines []string, records []int) {
 		for range rapid.IntRange(1, 4).Draw(t, "records") {
 			x, y := 1000+len(lines), rapid.IntRange(2000, 2003).Draw(t, "y")
 			records = append(records, len(lines))
-			lines = append(lines, strings.NewReplacer("X", fmt.Sprint(x), "Y", fmt.Sprint(y)).Replace(withTick.Replace(s.record)))
+			lines = append(lines,
+				strings.NewReplacer("X", fmt.Sprint(x), "Y", fmt.Sprint(y)).Replace(withTick.Replace(s.record)))
 		}
 	}
 	return lines, records
@@ -269,12 +277,14 @@ func TestOneChangeToALogIsFoundOnItsLine(t *testing.T) {
 		t.Run(name, rapid.MakeCheck(func(t *rapid.T) {
 			lines, records := shape.draw(t)
 			a := strings.Join(lines, "\n") + "\n"
-			if r, err := diffOf(t, a, saveAnotherWay(t, shape, lines), desync.Options{}); err != nil || r.Result != desync.Same {
+			if r, err := diffOf(t, a, saveAnotherWay(t, shape, lines), desync.Options{}); err != nil ||
+				r.Result != desync.Same {
 				t.Fatalf("%s\ndiffers from itself: %v\n%+v", a, err, r)
 			}
 			spoilt, line := spoilLog(t, lines, records)
 			r, err := diffOf(t, a, saveAnotherWay(t, shape, spoilt), desync.Options{})
-			if err != nil || r.Result != desync.Diverged || !slices.Contains(r.Line[:], line) || r.ByLine != shape.tickless {
+			if err != nil || r.Result != desync.Diverged || !slices.Contains(r.Line[:], line) ||
+				r.ByLine != shape.tickless {
 				t.Fatalf("%s\n%s\nwant line %d: %v\n%+v", a, strings.Join(spoilt, "\n"), line, err, r)
 			}
 		}))

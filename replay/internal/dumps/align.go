@@ -62,7 +62,8 @@ func (al *aligner) differences(from, to [2]int, level int) []lcs.Diff {
 	}
 	diffs, aligned, moves := lcs.DiffLines(keys[0][same:], keys[1][same:]), 0, false
 	for i, d := range diffs {
-		diffs[i] = lcs.Diff{Start: d.Start + same, End: d.End + same, ReplStart: d.ReplStart + same, ReplEnd: d.ReplEnd + same}
+		diffs[i] = lcs.Diff{Start: d.Start + same, End: d.End + same, ReplStart: d.ReplStart + same,
+			ReplEnd: d.ReplEnd + same}
 		aligned += max(d.End-d.Start, d.ReplEnd-d.ReplStart)
 		moves = moves || d.End-d.Start != d.ReplEnd-d.ReplStart
 	}

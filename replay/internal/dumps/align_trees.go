@@ -33,7 +33,8 @@ func (l *lister) alignNodes(a, b *tree.Node) {
 		return
 	}
 	for i, n := range [2]*tree.Node{a, b} { // a key that comes once in a text, and several times in the other
-		if other := [2]*tree.Node{b, a}[i]; isRepeated(other) && !n.Row && n.Key != "" && len(rowsOf(n)) == 0 && !isEmpty(n) {
+		if other := [2]*tree.Node{b, a}[i]; isRepeated(other) && !n.Row && n.Key != "" && len(rowsOf(n)) == 0 &&
+			!isEmpty(n) {
 			*n = asList(*n, n.Step)
 		}
 	}

@@ -29,7 +29,8 @@ func (c *chatter) doubts(name string) (doubts []error) {
 	const mostKinds, longest = 3, 60
 	for i, r := range c.examples {
 		if i == mostKinds {
-			return append(doubts, fmt.Errorf("%s has %s of such lines", name, words.Count(len(c.examples)-i, "more kind")))
+			return append(doubts,
+				fmt.Errorf("%s has %s of such lines", name, words.Count(len(c.examples)-i, "more kind")))
 		}
 		var pattern []string
 		for _, part := range numberInLine.Split(fmt.Sprintf("%.*s", longest, strings.TrimSpace(r.text)), -1) {
@@ -99,7 +100,8 @@ func (f *File) markChatter(r record, other *File, follows bool) (bool, error) {
 	return true, nil
 }
 
-// sift marks the chatter among two lists of records. Unless it is to look at all, it stops at the first other difference.
+// sift marks the chatter among two lists of records. Unless it is to look at all, it stops at the first other
+// difference.
 func (files Files) sift(records [2][]record, all bool) (found bool, err error) {
 	follows := false
 	for _, p := range alignRecords(files, records) {
@@ -210,7 +212,8 @@ func (files Files) siftLines(ctx context.Context, from [2]entry) (err error) {
 			}
 		}
 		a, b := ahead[0], ahead[1]
-		if len(a) > 0 && len(b) > 0 && (a[0].text == b[0].text || files[0].elementOf(a[0]) == files[1].elementOf(b[0])) {
+		if len(a) > 0 && len(b) > 0 &&
+			(a[0].text == b[0].text || files[0].elementOf(a[0]) == files[1].elementOf(b[0])) {
 			ahead = [2][]record{a[1:], b[1:]}
 			continue
 		}

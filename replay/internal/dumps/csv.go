@@ -101,7 +101,8 @@ func (d *csvDump) isHeader(f *File, next string, isFirst bool) bool {
 		return false
 	}
 	hasProse := slices.ContainsFunc(d.keys, func(key string) bool { return !columnName.MatchString(key) })
-	return tick >= 0 || isFirst && !hasProse && len(d.split(next)) == len(d.keys) && strings.ContainsAny(next, "0123456789")
+	return tick >= 0 || isFirst && !hasProse && len(d.split(next)) == len(d.keys) &&
+		strings.ContainsAny(next, "0123456789")
 }
 
 func columnOf(names, words []string) int {

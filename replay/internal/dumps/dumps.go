@@ -99,7 +99,8 @@ func Read(ctx context.Context, inputs []Input, o Options, chosen *choice.Choice)
 		}
 	}
 	steps := []func(context.Context) error{
-		files.agree, files.passCommonStart, files.index, files.dropCutTicks, files.matchPasses, files.findChatter, files.finish,
+		files.agree, files.passCommonStart, files.index,
+		files.dropCutTicks, files.matchPasses, files.findChatter, files.finish,
 	}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {

@@ -10,7 +10,7 @@ import (
 
 // Excerpt is the first records in which two files differ, with some before and after.
 type Excerpt struct {
-	Line     [2]int // of the first difference in each file. Where one lacks the record, it is the line that it has there
+	Line     [2]int // of the first difference in each file. Where one lacks the record, its next line
 	Only     int    // the side that alone has that record, or -1
 	Lines    []Line // nil if the records are too large to show
 	Words    []string

@@ -87,7 +87,8 @@ func holdsOneTick(path string) (bool, error) {
 		return false, err
 	}
 	records, err := f.sample()
-	return err == nil && !slices.ContainsFunc(f.candidates(records), func(c *candidate) bool { return c.rises > 0 }), err
+	rises := func(c *candidate) bool { return c.rises > 0 }
+	return err == nil && !slices.ContainsFunc(f.candidates(records), rises), err
 }
 
 // join copies the texts of a folder into one file. A binary file adds a line with its hash to its tick.

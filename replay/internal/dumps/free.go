@@ -94,7 +94,8 @@ func labelOf(text string) string {
 	for word := range strings.SplitAfterSeq(text, " ") {
 		bare := strings.TrimSpace(word)
 		isPath := strings.Contains(bare, ".") && bare[0] != '['
-		if strings.ContainsAny(bare, `0123456789({"`) || isPath || len(bare) >= shortestHash && consistsOf(bare, &inHexadecimal) {
+		if strings.ContainsAny(bare, `0123456789({"`) || isPath ||
+			len(bare) >= shortestHash && consistsOf(bare, &inHexadecimal) {
 			break
 		}
 		end += len(word)

@@ -66,7 +66,8 @@ func hashIn(text string) string {
 	if !consistsOf(digits, &inHexadecimal) || len(digits) > mostDigits {
 		return ""
 	}
-	if label := strings.TrimRight(text[:start], betweenWords); label != "" && !IsHashName(label) && !hashLabel.MatchString(label) {
+	if label := strings.TrimRight(text[:start], betweenWords); label != "" && !IsHashName(label) &&
+		!hashLabel.MatchString(label) {
 		return ""
 	}
 	return text[start:]

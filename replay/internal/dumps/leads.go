@@ -52,8 +52,9 @@ func shiftOf(a, b *Pass, tick uint32) (string, error) {
 			agreed++
 		}
 		if same && agreed >= least && 2*changes > agreed { // a state that stays as it is agrees under any shift
-			return fmt.Sprintf("%c's tick N is %c's tick N+%d for the %d ticks that were tried, so the numbering may be "+
-				"off by one and the runs agree when one is shifted", "ba"[side], "ab"[side], stride, agreed), nil
+			return fmt.Sprintf("%c's tick N is %c's tick N+%d for the %d ticks that were tried, "+
+				"so the numbering may be off by one and the runs agree when one is shifted",
+				"ba"[side], "ab"[side], stride, agreed), nil
 		}
 	}
 	return "", nil
@@ -126,8 +127,9 @@ func otherOrder(path string, a, b *tree.Node) string {
 		return names
 	}
 	if ofA, ofB := keys(a), keys(b); !slices.Equal(ofA, ofB) {
-		return fmt.Sprintf("only the game's hash differs, and the members of %s are in another order (%s in a; %s in b), "+
-			"which is the likely cause", cmp.Or(path, "the state"), words.Some(ofA, mostNames), words.Some(ofB, mostNames))
+		return fmt.Sprintf("only the game's hash differs, and the members of %s are in another order "+
+			"(%s in a; %s in b), which is the likely cause",
+			cmp.Or(path, "the state"), words.Some(ofA, mostNames), words.Some(ofB, mostNames))
 	}
 	for i := range a.Kids {
 		if lead := otherOrder(tree.Join(path, a.Kids[i].Step), &a.Kids[i], &b.Kids[i]); lead != "" {
@@ -157,5 +159,6 @@ func (p *Pass) SteadyHash() (string, error) {
 	if tried < least {
 		return "", err
 	}
-	return fmt.Sprintf("the hash never changes in the %d ticks that were tried, so its agreement proves little", tried), err
+	return fmt.Sprintf("the hash never changes in the %d ticks that were tried, so its agreement proves little",
+		tried), err
 }

@@ -11,7 +11,8 @@ import (
 // maxTitleLines is how many lines above the first tick may be a title.
 const maxTitleLines = 10
 
-// settingLine matches a line that no title would have: it is one key with one value, or it tells what a match starts from.
+// settingLine matches a line that no title would have: it is one key with one value, or it tells what a match
+// starts from.
 var settingLine = regexp.MustCompile(`(?i)^\s*[\w.]+ ?[:=]\s*\S*$|[{\[]"|seed|\bmap|hash|checksum|\bcrc|\brng|^\s`)
 
 // readOpening sorts what stands outside the ticks into the title and the setup.
@@ -52,7 +53,8 @@ func (f *File) readOpening() error {
 func (f *File) takeTitle(records, ofTick []record) (setup []record) {
 	for _, r := range records {
 		isLike := func(other record) bool { return shapeOf(other.text) == shapeOf(r.text) }
-		if len(records) <= maxTitleLines && f.isTitle(r.text) && !slices.ContainsFunc(ofTick, isLike) || f.isDialectTitle(r) {
+		if len(records) <= maxTitleLines && f.isTitle(r.text) && !slices.ContainsFunc(ofTick, isLike) ||
+			f.isDialectTitle(r) {
 			f.Title = append(f.Title, strings.Clone(r.text))
 		} else {
 			setup = append(setup, r)

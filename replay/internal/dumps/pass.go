@@ -42,7 +42,8 @@ func (files Files) matchPasses(ctx context.Context) error {
 	for _, f := range files {
 		f.merges, f.irregular = !reordered, true
 		if reordered && len(f.Passes) > 1 {
-			f.Doubts = append(f.Doubts, fmt.Errorf("%s has the same records in another order, and its ticks go back", f.Name))
+			f.Doubts = append(f.Doubts,
+				fmt.Errorf("%s has the same records in another order, and its ticks go back", f.Name))
 		}
 	}
 	if reordered || err != nil {

@@ -39,15 +39,16 @@ func newTextLog(t *traits, head string) *textLog {
 }
 
 const (
-	date      = `\d{4}[-/.]\d\d[-/.]\d\d[T _]|\d\d[-/.]\d\d(?:[-/.]\d{2,4})? |[A-Z][a-z]{2} [ \d]\d `
-	timeOfDay = `[012]?\d:[0-5]\d:[0-5]\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d| [AP]M)?`
-	wallClock = `(?:(?:` + date + `)?` + timeOfDay + `)`
-	logLevel  = `(?:(?:INFO|DEBUG|TRACE|VERBOSE):?[ \t|]+|\[(?i:info|debug|trace|verbose|log) *\]:? *)`
+	date        = `\d{4}[-/.]\d\d[-/.]\d\d[T _]|\d\d[-/.]\d\d(?:[-/.]\d{2,4})? |[A-Z][a-z]{2} [ \d]\d `
+	timeOfDay   = `[012]?\d:[0-5]\d:[0-5]\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d| [AP]M)?`
+	wallClock   = `(?:(?:` + date + `)?` + timeOfDay + `)`
+	stamp       = `\[(?:t=)?` + wallClock + `\]:? ?|` + wallClock + `:?(?: - | \| |[ \t|])|` + unrealClock
+	unrealClock = `\[\d{4}\.\d\d\.\d\d-[\d.:]{12}\]`
+	logLevel    = `(?:(?:INFO|DEBUG|TRACE|VERBOSE):?[ \t|]+|\[(?i:info|debug|trace|verbose|log) *\]:? *)`
 )
 
 // linePrefix matches a wall clock and a routine level before a line. A warning keeps its level.
-var linePrefix = regexp.MustCompile(`^` + logLevel + `?(?:\[(?:t=)?` + wallClock + `\]:? ?|` + wallClock + `:?(?: - | \| |[ \t|])|` +
-	`\[\d{4}\.\d\d\.\d\d-[\d.:]{12}\])?(?: *` + logLevel + `)?`)
+var linePrefix = regexp.MustCompile(`^` + logLevel + `?(?:` + stamp + `)?(?: *` + logLevel + `)?`)
 
 func (*textLog) next(c *cursor) (record, error) { return c.nextLine() }
 
@@ -295,7 +296,8 @@ func joinJSON(opening *item, following []record) (text string, lines int) {
 	line, depth := opening.Line, 1
 	for i, r := range following {
 		content := strings.TrimSpace(r.text)
-		if !strings.ContainsAny(content[:1], `"{}[]-0123456789tfnNI`) || strings.HasSuffix(content, ": {") && content[0] != '"' {
+		if !strings.ContainsAny(content[:1], `"{}[]-0123456789tfnNI`) ||
+			strings.HasSuffix(content, ": {") && content[0] != '"' {
 			break
 		}
 		joined.WriteString(strings.Repeat("\n", r.line-line) + r.text)

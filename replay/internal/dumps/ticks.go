@@ -81,7 +81,11 @@ func matchTick(pattern *regexp.Regexp, text string) (tick uint64, named bool) {
 }
 
 func parseTick(text string, hex bool) (tick uint64, ok bool) {
-	digits, prefixed := hexDigits(strings.TrimSuffix(text, ".0"))
+	if strings.ContainsAny(text, ".+") { // as a game or a spreadsheet writes a float
+		whole, err := strconv.ParseFloat(text, 64)
+		return uint64(whole), err == nil && whole >= 0 && whole <= math.MaxUint32 && whole == math.Trunc(whole)
+	}
+	digits, prefixed := hexDigits(text)
 	base := 10
 	if hex || prefixed {
 		base = 16
@@ -140,13 +144,12 @@ func (f *File) rankOf(key string) int {
 
 // follow counts the rises and falls. Numbers are hexadecimal if some have letters and all have one width.
 func (c *candidate) follow() {
-	hasLetter := func(value string) bool { _, decimal := parseTick(value, false); return !decimal }
+	const letters = 2 // so that one stray does not decide
+	isDecimal := func(value string) bool { _, decimal := parseTick(value, false); return decimal }
 	isOtherWidth := func(value string) bool { return len(value) != len(c.values[0]) }
-	if first := slices.IndexFunc(c.values, hasLetter); first >= 0 {
-		const letters = 2 // so that one stray does not decide
-		c.hex = len(slices.Compact(slices.DeleteFunc(slices.Clone(c.values), func(v string) bool { return !hasLetter(v) }))) >=
-			letters || len(c.values[0]) > 1 && c.values[0][0] == '0' && !slices.ContainsFunc(c.values, isOtherWidth)
-	}
+	lettered := slices.Compact(slices.DeleteFunc(slices.Clone(c.values), isDecimal))
+	isPadded := len(c.values[0]) > 1 && c.values[0][0] == '0' && !slices.ContainsFunc(c.values, isOtherWidth)
+	c.hex = len(lettered) >= letters || len(lettered) > 0 && isPadded
 	var ticks []uint64
 	for _, value := range c.values {
 		if tick, ok := parseTick(value, c.hex); ok {
@@ -205,9 +208,7 @@ func (files Files) chooseTicks() error {
 		}
 	}
 	for i, f := range files {
-		if err := f.chooseTick(found[i], found); err != nil {
-			return f.failed(err)
-		}
+		f.chooseTick(found[i], found)
 	}
 	if files.any(func(f *File) bool { return !f.HasTicks() }) {
 		if err := files.checkStarts(); err != nil {
@@ -217,7 +218,7 @@ func (files Files) chooseTicks() error {
 			f.tickKey, f.pattern = "", nil
 		}
 		if flags := files[0].options.rangeFlags(); flags != "" {
-			return fmt.Errorf("no line names a tick, so %s has no meaning; --tick-pattern says where the tick is", flags)
+			return fmt.Errorf("no line names a tick, so %s has no meaning; --tick-pattern can name one", flags)
 		}
 	}
 	rows := false
@@ -231,20 +232,21 @@ func (files Files) chooseTicks() error {
 }
 
 // chooseTick takes the file's own candidates, and those of all the files.
-func (f *File) chooseTick(own []*candidate, all [][]*candidate) error {
+func (f *File) chooseTick(own []*candidate, all [][]*candidate) {
 	f.pattern = f.options.TickPattern
 	if log, isText := f.format.(*textLog); isText && f.options.Tick == "" {
 		f.pattern = cmp.Or(f.pattern, log.dialect.tickPattern)
 	}
 	if f.parts != nil {
 		f.pattern = nil
-		return nil
+		return
 	}
 	var best []int
 	for _, c := range own {
 		pooled, lacking := c.pool(all)
 		rises := pooled.rises > pooled.falls
-		isSteady := pooled.rises+pooled.falls == 0 && (c.rank < sureWords || c.rank < len(tickWords) && len(c.values) == 1)
+		isSteady := pooled.rises+pooled.falls == 0 &&
+			(c.rank < sureWords || c.rank < len(tickWords) && len(c.values) == 1)
 		score := []int{lacking, 1, c.rank, -pooled.rises}
 		if rises {
 			score[1] = 0
@@ -259,7 +261,6 @@ func (f *File) chooseTick(own []*candidate, all [][]*candidate) error {
 	case f.options.Tick != "" && best == nil:
 		f.tickKey = f.options.Tick // it may be a path, or come after the head
 	}
-	return nil
 }
 
 // pool adds up the like candidates of all the files, and counts the files that have none.

@@ -3,6 +3,7 @@ package capture
 import (
 	"encoding/json"
 	"io"
+	"regexp"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -30,7 +31,10 @@ func (s skipped) isNumber() bool { return s >= '0' && s <= '9' }
 
 // FormOf looks at the first two values, since a dump may start with one that has no tick.
 func FormOf(file *io.SectionReader) Form {
-	const most = 64 << 20 // bytes; no message is longer
+	most := int64(4 << 20) // bytes, so that a dump that is one large object is not read whole
+	if start, _ := io.ReadAll(io.NewSectionReader(file, 0, 64)); startsAsKbotWrites.Match(start) {
+		most = 64 << 20 // no message is longer
+	}
 	decoder := json.NewDecoder(transform.NewReader(io.LimitReader(file, most), unicode.BOMOverride(transform.Nop)))
 	form := Other
 	for range 2 {
@@ -60,3 +64,5 @@ func (c *Capture) IsPlain() bool {
 	}
 	return c.Damage == nil
 }
+
+var startsAsKbotWrites = regexp.MustCompile(`^[^{]*\{\s*"(type|tick)"`)
