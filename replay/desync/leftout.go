@@ -14,7 +14,11 @@ func (c *comparison) noteLeftOut(t *timeline) {
 	r.LeftOut = slices.Concat(c.sides[0].unchosen, r.LeftOut)
 	for i, s := range c.sides {
 		for _, what := range s.leftOut {
-			r.LeftOut = append(r.LeftOut, "in "+letters[i]+" "+what)
+			if !slices.Contains(c.sides[1-i].leftOut, what) {
+				r.LeftOut = append(r.LeftOut, "in "+letters[i]+" "+what)
+			} else if i == 0 {
+				r.LeftOut = append(r.LeftOut, what)
+			}
 		}
 		if own := c.ownTicks(i, t); own != "" && !r.Asked && t.hidden == nil && !c.stoppedEarly(t) {
 			r.LeftOut = append(r.LeftOut, own+" that only "+letters[i]+" holds")

@@ -84,6 +84,22 @@ func TestMisleadingDumpsAreNotPassed(t *testing.T) {
 	contains(t, outcome(t, rows, gap, desync.Options{}), "Diverged at tick 2")
 }
 
+func TestWhatStandsRoundTheTicksCounts(t *testing.T) {
+	const ticks = "tick 1 x=1\ntick 2 x=2\n"
+	const prose = "Log: asked for 'cpu,frame,log'\nLog: pid 1\n"
+	for _, c := range []struct{ a, b, want string }{
+		{"spawn: tank\nroll: 5\n" + ticks, "roll: 5\nspawn: tank\n" + ticks, "are in another order; --from 1"},
+		{"at x=1.5 hp=100\n" + ticks, "at x=1.5 hp=7\n" + ticks, "The setup first differs on line 1"},
+		{"unit 1 has 9\nunit 2 has 9\n" + ticks, "unit 1 has 9\nunit 2 has 8\n" + ticks, "first differs on line 2"},
+		{"00:01:21.5 car 7 is in\n", "00:09:41.1 car 7 is in\n", "Diverged at line 1."},
+		{"14:01:21.5 car 7 is in\n", "14:09:41.1 car 7 is in\n", "Left out the clock or level before each line"},
+		{"Log: pid 1\n" + prose, "Log: pid 2\n" + prose, "Diverged at line 1."},
+		{"Team,Start Time [s]\nAway,1\n", `"Team","Start Time [s]"` + "\n" + `"Away","1"` + "\n", "Same: 1"},
+	} {
+		contains(t, outcome(t, c.a, c.b, desync.Options{}), c.want)
+	}
+}
+
 func TestFlagsChooseWhatIsRead(t *testing.T) {
 	const log = "frame 1 x=1 at=0x10\nframe 2 x=2 at=0x10\nframe 3 x=3 at=0x10\n"
 	warned := strings.Replace(log, "frame 2", "WARN slow by 5 ms\n  at Draw()\nframe 2", 1)

@@ -126,18 +126,31 @@ func (c *comparison) compareDumpOpenings(a, b *dumps.File) {
 	}
 	ofA, ofB := a.Align(a.Opening, b.Opening)
 	d := compareTrees(ofA, ofB, allChanges, false, dumps.LineOrder)
+	advice := ""
+	if a.HasTicks() {
+		advice = fmt.Sprintf("; --from %d leaves out what stands there", max(c.report.A.First, c.report.B.First))
+	}
+	if len(d.Changes) == 0 && a.OpeningOrder != b.OpeningOrder && len(a.Opening.Kids) > 0 {
+		c.doubts = append(c.doubts, fmt.Errorf("the lines outside the ticks are in another order%s", advice))
+	}
 	var doubted [2]bool
+	var first [2]int
 	for _, change := range d.Changes {
 		lines := d.Lines[change.Path]
 		if lacking := slices.Index(lines[:], 0); lacking < 0 {
 			textA, textB := d.Texts.of(change)
 			c.noteSetting(change.Path, textA, textB)
+			if first[0] == 0 || lines[0] < first[0] {
+				first = lines
+			}
 		} else if side := 1 - lacking; !doubted[side] {
 			doubted[side] = true
 			c.doubts = append(c.doubts, fmt.Errorf("only %s has %.80s, on line %d outside its ticks, so that was not "+
-				"compared; --from %d leaves out what stands there", c.sides[side].name, change.Path, lines[side],
-				max(c.report.A.First, c.report.B.First)))
+				"compared%s", c.sides[side].name, change.Path, lines[side], advice))
 		}
+	}
+	if first[0] > 0 {
+		c.note("The setup first differs on line %d of a and line %d of b.", first[0], first[1])
 	}
 }
 

@@ -39,10 +39,12 @@ func (f *File) recogniseCSV(head string) bool {
 	c := cursor{text: head, line: 1, final: true}
 	var above []record
 	for r, err := c.nextLine(); err == nil && r.line <= maxLinesAbove; r, err = c.nextLine() {
-		next, _, _ := strings.Cut(head[c.at:], "\n")
+		const rowsTried = 5
+		below := strings.SplitN(head[c.at:], "\n", rowsTried+1)
+		below = below[:min(len(below), rowsTried)]
 		for _, separator := range ",;\t" {
 			d := &csvDump{traits: f.traits, separator: separator, buffer: bufio.NewReader(nil)}
-			if !d.takeHeader(r.text) || !d.isHeader(f, next, r.line == 1) {
+			if !d.takeHeader(r.text) || !d.isHeader(f, below, r.line == 1) {
 				continue
 			}
 			if f.parts == nil {
@@ -89,20 +91,24 @@ func (d *csvDump) takeHeader(line string) bool {
 	return len(seen) >= 2
 }
 
-var columnName = regexp.MustCompile(`^([\pL_#][^ :=]*( [^ :=]+)?)?$`)
+var columnName = regexp.MustCompile(`^([\pL_#][^ :=]*( [^ :=]+){0,3})?$`)
 
-// isHeader tells a header from a line of text or of a hash log, given the line after it.
-func (d *csvDump) isHeader(f *File, next string, isFirst bool) bool {
+// isHeader tells a header from a line of text or of a hash log, given some lines below it.
+func (d *csvDump) isHeader(f *File, below []string, isFirst bool) bool {
 	isData := slices.ContainsFunc(d.keys, func(key string) bool { return key != "" && key[0]-'0' <= 9 }) && d.id < 0
 	tick := slices.IndexFunc(d.keys, func(key string) bool {
 		return isOneOf(key, tickWords) || f.options.Tick != "" && strings.EqualFold(key, f.options.Tick)
 	})
-	if isData || tick == 0 && len(d.keys) == 2 && IsHashName(d.keys[1]) {
+	isText := slices.ContainsFunc(d.keys, func(key string) bool { return strings.Contains(key, ": ") })
+	if isData || isText || tick == 0 && len(d.keys) == 2 && IsHashName(d.keys[1]) {
 		return false
 	}
+	if tick >= 0 {
+		isRow := func(line string) bool { return len(d.split(line)) > max(tick, 1) }
+		return slices.ContainsFunc(below, isRow) || !slices.ContainsFunc(below, hasText)
+	}
 	hasProse := slices.ContainsFunc(d.keys, func(key string) bool { return !columnName.MatchString(key) })
-	return tick >= 0 || isFirst && !hasProse && len(d.split(next)) == len(d.keys) &&
-		strings.ContainsAny(next, "0123456789")
+	return isFirst && !hasProse && len(d.split(below[0])) == len(d.keys) && strings.ContainsAny(below[0], "0123456789")
 }
 
 func columnOf(names, words []string) int {

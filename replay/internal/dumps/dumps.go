@@ -32,9 +32,13 @@ type File struct {
 	Passes  []*Pass
 	Title   []string   // the few lines above the first tick that are not compared
 	Opening *tree.Node // what else stands outside the ticks; never nil
-	LeftOut []string   // what is not compared, for a reason that excuses it
-	Doubts  []error    // what else is not compared
-	Damage  error      // set if it is cut off
+
+	// OpeningOrder is a digest of the order of the opening's lines, if those are text.
+	OpeningOrder uint64
+
+	LeftOut []string // what is not compared, for a reason that excuses it
+	Doubts  []error  // what else is not compared
+	Damage  error    // set if it is cut off
 
 	options Options
 	choice  *choice.Choice

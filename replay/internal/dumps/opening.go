@@ -11,9 +11,9 @@ import (
 // maxTitleLines is how many lines above the first tick may be a title.
 const maxTitleLines = 10
 
-// settingLine matches a line that no title would have: it is one key with one value, or it tells what a match
-// starts from.
-var settingLine = regexp.MustCompile(`(?i)^\s*[\w.]+ ?[:=]\s*\S*$|[{\[]"|seed|\bmap|hash|checksum|\bcrc|\brng|^\s`)
+// settingLine matches a line that no title would have: it gives a key a value, or it tells what a match starts from.
+var settingLine = regexp.MustCompile(`(?i)^\s*[\w.]+ ?[:=]\s*\S*$|[{\[]"|\w=[-(]?\d|` +
+	`seed|\bmap|hash|checksum|\bcrc|\brng|^\s`)
 
 // readOpening sorts what stands outside the ticks into the title and the setup.
 func (f *File) readOpening() error {
@@ -49,12 +49,15 @@ func (f *File) readOpening() error {
 	return err
 }
 
-// takeTitle returns the other records. A line whose like the first tick has is state, of a tick that is not named.
+// takeTitle returns the other records. A line is state if the first tick has its like, or the opening has it again.
 func (f *File) takeTitle(records, ofTick []record) (setup []record) {
 	for _, r := range records {
-		isLike := func(other record) bool { return shapeOf(other.text) == shapeOf(r.text) }
-		if len(records) <= maxTitleLines && f.isTitle(r.text) && !slices.ContainsFunc(ofTick, isLike) ||
-			f.isDialectTitle(r) {
+		isLike := func(other record) bool {
+			return other.line != r.line && shapeOf(r.text) != 0 && shapeOf(other.text) == shapeOf(r.text)
+		}
+		isTitle := len(records) <= maxTitleLines && f.isTitle(r.text) &&
+			!slices.ContainsFunc(ofTick, isLike) && !slices.ContainsFunc(records, isLike)
+		if isTitle || f.isDialectTitle(r) {
 			f.Title = append(f.Title, strings.Clone(r.text))
 		} else {
 			setup = append(setup, r)
@@ -84,7 +87,9 @@ func (f *File) parseOpening(records []record) error {
 	f.rows = false
 	root, err := format.parse(records)
 	f.rows = rows
-	Lift(&root, LineOrder)
+	if order := Lift(&root, LineOrder); order != nil && f.choice == nil {
+		f.OpeningOrder = order.Value.Bits
+	}
 	f.Opening.Kids = clone(root.Kids)
 	return err
 }

@@ -103,6 +103,9 @@ func (f *File) noteLeftOut() {
 	}
 	if log, isText := f.format.(*textLog); isText {
 		f.LeftOut = append(f.LeftOut, log.leftOut...)
+		if log.prefixed {
+			f.LeftOut = append(f.LeftOut, "the clock or level before each line")
+		}
 	}
 	if f.choice != nil && f.derived {
 		f.LeftOut = append(f.LeftOut, "the hash of all fields")

@@ -28,8 +28,12 @@ func newTextLog(t *traits, head string) *textLog {
 	log := &textLog{traits: t, dialect: dialectOf(head), margin: topmost, json: jsonReader{lister: &t.lister}}
 	log.outline = outline{lister: &t.lister, free: log.dialect.add == nil}
 	log.byLine = true
+	isTimed := gameClock.MatchString(head)
 	for line := range strings.Lines(head) {
-		prefix := linePrefix.FindString(line)
+		prefix := ""
+		if !isTimed {
+			prefix = linePrefix.FindString(line)
+		}
 		log.prefixed = log.prefixed || prefix != ""
 		if indent, content := indentOf(line[len(prefix):]); !isBlank(content) {
 			log.margin = min(log.margin, indent)
@@ -49,6 +53,9 @@ const (
 
 // linePrefix matches a wall clock and a routine level before a line. A warning keeps its level.
 var linePrefix = regexp.MustCompile(`^` + logLevel + `?(?:` + stamp + `)?(?: *` + logLevel + `)?`)
+
+// gameClock matches the start of a log whose bare times count from zero. Those may be the game's, so they are compared.
+var gameClock = regexp.MustCompile(`^0?0:0\d:\d\d`)
 
 func (*textLog) next(c *cursor) (record, error) { return c.nextLine() }
 
