@@ -62,7 +62,7 @@ func (f *File) gatherRecords(ctx context.Context) error {
 		return err
 	}
 	s := f.streamFrom(start)
-	s.end = cmp.Or(f.cutAt, s.end)
+	s.end, s.reuses = cmp.Or(f.cutAt, s.end), true
 	g := gathering{File: f, now: entry{span: start, digest: f.seed}}
 	for count := 0; err == nil; count++ {
 		var r record

@@ -60,12 +60,14 @@ type span struct {
 }
 
 // text returns that of a span.
-func (f *File) text(at span) (string, error) {
-	text := make([]byte, at.size)
-	if n, err := f.data.ReadAt(text, at.offset); n < len(text) {
+func (f *File) text(at span) (string, error) { return f.textInto(make([]byte, at.size), at.offset) }
+
+// textInto returns a text that is good for as long as its buffer is left alone.
+func (f *File) textInto(text []byte, offset int64) (string, error) {
+	if n, err := f.data.ReadAt(text, offset); n < len(text) {
 		return "", fmt.Errorf("it cannot be read to its end: %v", err) //nolint:errorlint // this io.EOF is no good end
 	}
-	return unsafe.String(unsafe.SliceData(text), len(text)), nil // nothing else has the bytes
+	return unsafe.String(unsafe.SliceData(text), len(text)), nil
 }
 
 // stream goes through the records of a part of a file that are to be compared.
@@ -75,6 +77,9 @@ type stream struct {
 	offset, end int64 // of the cursor's text, and of the part
 	from        span  // where the last record starts; it has no size
 	largest     int   // of the records so far, in bytes
+
+	reuses bool // its buffer, so that a record is good only until the next
+	buffer []byte
 }
 
 // window is how much is read at once, unless the records are large.
@@ -119,7 +124,10 @@ func (s *stream) refill() (err error) {
 	size := int64(min(max(window, growth*(len(s.text)-s.at), growth*s.largest), maxTick))
 	s.offset, s.at = s.position(), 0
 	size = min(size, s.end-s.offset)
-	s.text, err = s.file.text(span{offset: s.offset, size: uint32(size)})
+	if !s.reuses || int64(len(s.buffer)) < size {
+		s.buffer = make([]byte, size)
+	}
+	s.text, err = s.file.textInto(s.buffer[:size], s.offset)
 	s.final = s.offset+size == s.end
 	return err
 }

@@ -63,7 +63,7 @@ func (*textLog) next(c *cursor) (record, error) { return c.nextLine() }
 func (log *textLog) clean(r *record) (keep bool) {
 	if log.prefixed {
 		if !log.hasLastPrefix(r.text) {
-			log.prefix = linePrefix.FindString(r.text)
+			log.prefix = strings.Clone(linePrefix.FindString(r.text))
 		}
 		r.text = r.text[len(log.prefix):]
 	}

@@ -61,7 +61,7 @@ func (f *File) tickOf(text string) (tick uint64, named bool) {
 	}
 	tick, named = parseTick(tickText, f.hex)
 	if named {
-		f.lastText, f.lastTick = tickText, tick
+		f.lastText, f.lastTick = strings.Clone(tickText), tick
 	}
 	return tick, named
 }
