@@ -279,7 +279,7 @@ func TestTheDumpsOfThreeGames(t *testing.T) {
 		r := must(diffOf(t, a, b, desync.Options{}))
 		diverged(t, r, desync.CauseState, c.tick)
 		equal(t, "changes", changes(r.Changes), c.want)
-		contains(t, outcome(t, a, sample(c.game, "Bo", "5"), desync.Options{}), "Same", "Left out in a")
+		contains(t, outcome(t, a, sample(c.game, "Bo", "5"), desync.Options{}), "Same", `Left out "`)
 		equal(
 			t,
 			"changes of imports",
