@@ -80,6 +80,9 @@ type Import struct {
 	Only   []string `json:"only,omitempty"`
 
 	LeftOut []string `json:"leftOut,omitempty"` // what else of the dump is not recorded, in words
+
+	// OpeningOrder is a digest of the order of a text's lines above its first tick, or 0.
+	OpeningOrder uint64 `json:"openingOrder,omitempty,string"`
 }
 
 // Fields returns those that were taken from each state.

@@ -42,6 +42,12 @@ func (c *comparison) compareHeaders() {
 	if c.report.Inputs == nil {
 		c.compareDefinitions(a, b)
 	}
+	if a.Import != nil && b.Import != nil && c.report.Inputs == nil {
+		ofA, ofB := a.Import.OpeningOrder, b.Import.OpeningOrder
+		if ofA != ofB && ofA != 0 && ofB != 0 {
+			c.doubts = append(c.doubts, errors.New("the dumps' lines outside the ticks were in another order"))
+		}
+	}
 	if c.sides[0].capture != nil {
 		c.compareOpenings(c.sides[0].capture, c.sides[1].capture)
 	}

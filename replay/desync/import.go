@@ -185,6 +185,7 @@ func (im *importer) survey(ctx context.Context) error {
 		TickKey: im.file.TickKey(), IDKey: im.Keys.ID, OrdersKey: im.OrdersKey, SetupKey: im.SetupKey,
 		Ignore: im.Fields.Ignore, Only: im.Fields.Only, LeftOut: leftOut,
 	}
+	h.Import.OpeningOrder = im.file.OpeningOrder
 	return nil
 }
 

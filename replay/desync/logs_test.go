@@ -98,6 +98,8 @@ func TestWhatStandsRoundTheTicksCounts(t *testing.T) {
 	} {
 		contains(t, outcome(t, c.a, c.b, desync.Options{}), c.want)
 	}
+	a := imported(t, "spawn: tank\nroll: 5\n"+ticks, desync.ImportOptions{})
+	contains(t, outcome(t, a, "roll: 5\nspawn: tank\n"+ticks, desync.Options{}), "were in another order")
 }
 
 func TestFlagsChooseWhatIsRead(t *testing.T) {

@@ -228,7 +228,7 @@ func (log *textLog) parse(records []record) (root tree.Node, err error) {
 	root, err = o.build()
 	log.takeOut(&root)
 	if !log.hashes {
-		order := tree.Node{Step: tree.Step{Key: LineOrder}, Value: tree.Unsigned(mix(orderOf(&root)+o.order()) >> 32)}
+		order := tree.Node{Step: tree.Step{Key: LineOrder}, Value: tree.Unsigned(mix(orderOf(&root) + o.order()))}
 		root.Kids = append(root.Kids, order)
 	}
 	return root, err
