@@ -183,9 +183,8 @@ func (im *importer) survey(ctx context.Context) error {
 	h.Evidence, h.TicksPerSecond = im.Evidence, im.TicksPerSecond
 	h.Import = &replay.Import{
 		TickKey: im.file.TickKey(), IDKey: im.Keys.ID, OrdersKey: im.OrdersKey, SetupKey: im.SetupKey,
-		Ignore: im.Fields.Ignore, Only: im.Fields.Only, LeftOut: leftOut,
+		Ignore: im.Fields.Ignore, Only: im.Fields.Only, LeftOut: leftOut, OpeningOrder: im.file.OpeningOrder,
 	}
-	h.Import.OpeningOrder = im.file.OpeningOrder
 	return nil
 }
 

@@ -144,7 +144,7 @@ func (files Files) agree(context.Context) error {
 	}
 	agreeOnBase(logs)
 	for _, f := range files {
-		if f.IsHashLog() && !files[0].IsHashLog() || !f.IsHashLog() && files[0].IsHashLog() {
+		if f.IsHashLog() != files[0].IsHashLog() {
 			if len(logs) < len(files) {
 				return fmt.Errorf("of %s and %s, one is a hash log and one holds states; give two of a kind",
 					files[0].Name, f.Name)

@@ -127,7 +127,7 @@ func (f *File) Prune(root *tree.Node, chosen *choice.Choice) {
 	}
 	chosen.Prune(root)
 	if order != nil {
-		order.Value = tree.Unsigned(orderOf(root) >> 32)
+		order.Value = tree.Unsigned(orderOf(root))
 		root.Kids = append(root.Kids, *order)
 	}
 }
