@@ -4,19 +4,19 @@ GOLDEN  := testdata/golden
 # A match on a mod with Lua files, which every target must load and compile alike.
 SPRING  := replay/scenario/testdata/spring.yaml --game sim/gamedata/builtin --game sim/gamedata/builtin-spring
 FUZZTIME ?= 5m
-WEB     := replay/desync/view/web
+WEB     := replay/view/web
 WEB_TOOLS := typescript@5.9.3 @biomejs/biome@2.4.10
 
 # One seed decides every property test.
 export RAPID_SEED ?= 1
 
-.PHONY: build test faults race lint cover cross soak goldens bench fuzz dist clean
+.PHONY: build test test-all faults race lint cover cross soak goldens bench fuzz dist clean
 
-# The checks compile the standard library six times over, and debug information is a fifth of that work.
-test faults race lint cover cross soak: export GOFLAGS := $(shell go env GOFLAGS) -gcflags=all=-dwarf=false -ldflags=-w
+# These compile the standard library anew for each target, and debug information is a fifth of that work.
+race cross soak: export GOFLAGS := $(shell go env GOFLAGS) -gcflags=all=-dwarf=false -ldflags=-w
 
 # The tests and the compilers spend much of their time on collecting garbage.
-test faults race lint cover cross soak: export GOGC ?= 400
+test test-all faults race lint cover cross soak: export GOGC ?= 400
 
 # A cache that checkouts share brings back findings under another checkout's paths, where no exclusion matches.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
@@ -24,20 +24,24 @@ lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 build:
 	go build -o bin/ ./cmd/kbot-replay
 
-# The target lint runs the whole of go vet. Without -v, go test keeps quiet about a skip.
+# With -short, a test skips if it needs a compiler or a browser. The target lint runs go vet.
 test:
+	go test -vet=off -short ./...
+
+# Without -v, go test keeps quiet about a skip.
+test-all:
 	go test -vet=off ./...
-	@go test -vet=off ./replay/desync/view -v -run TestBrowserIsInstalled | grep 'no browser' || true
+	@go test -vet=off ./replay/view -v -run TestBrowserIsInstalled | grep 'no browser' || true
 
 # One planted bug of each kind; the guide has those of "code" and "outside-writer". Each takes several builds.
 faults:
-	KBOT_LONG=1 go test -vet=off -timeout 15m ./replay/desync/why \
+	KBOT_LONG=1 go test -vet=off -timeout 15m ./replay/why \
 		-run 'TestGuide|TestPlatforms|TestProbes|TestABuildAgainstItself|TestFaults/(maporder|stale|leftover|orderrec|crash)'
 	KBOT_LONG=1 go test -vet=off ./replay/desync -run 'TestBugs/(damage|orderrec)'
 
 race:
 	go test -vet=off -race ./replay/lockstep/... ./replay/feed/... ./replay/internal/link/...
-	go test -vet=off -race ./replay/desync/view -run TestAllAtOnce
+	go test -vet=off -race ./replay/view -run TestAllAtOnce
 
 lint:
 	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "run gofmt on: $$unformatted"; exit 1; }
@@ -78,14 +82,14 @@ soak: cross
 goldens:
 	go test ./replay/scenario -run '^TestGoldens$$' -record-goldens
 	go test ./replay/desync -run Guide -rewrite
-	KBOT_LONG=1 go test ./replay/desync/why -run Guide -rewrite
+	KBOT_LONG=1 go test ./replay/why -run Guide -rewrite
 
 bench:
 	go test ./replay/scenario -run '^$$' -bench 'Tick|Phases' -benchtime 5x -count 3 -cpu 1
 	go test ./replay/scenario -run '^$$' -bench 'Hash|Restore' -count 3 -cpu 1
 	go test ./replay/internal/sketch -run '^$$' -bench Sketch -benchtime 900x -count 3 -cpu 1
 	go test ./cmd/kbot-replay -run '^$$' -bench . -benchtime 3x -timeout 30m
-	go test ./replay/desync/view -run '^$$' -bench Viewer -benchtime 1x -timeout 30m
+	go test ./replay/view -run '^$$' -bench Viewer -benchtime 1x -timeout 30m
 	go test ./replay/feed -run '^$$' -bench ThousandUnits -benchtime 600x
 	go test ./replay/lockstep -run '^$$' -bench FiftyMatches -benchtime 1x
 

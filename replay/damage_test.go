@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/internal/toy"
+	"github.com/kbot-replay/kbot-replay/replay/internal/testkit/toy"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 

@@ -1,7 +1,6 @@
 package replay
 
 import (
-	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -17,7 +16,7 @@ func (p *Playhead) fitting() *fit {
 		return p.fit
 	}
 	own, recorded := SchemaOf(p.engine), p.source.Schema()
-	p.fit = &fit{schema: own, covers: recorded == nil || relayout.Covers(own, recorded)}
+	p.fit = &fit{schema: own, covers: recorded == nil || state.Covers(own, recorded)}
 	if recorded != nil && p.fit.covers && !own.SameLayout(recorded) {
 		p.fit.projection = state.NewProjection(own, recorded)
 	}

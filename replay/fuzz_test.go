@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/internal/toy"
+	"github.com/kbot-replay/kbot-replay/replay/internal/testkit/toy"
 )
 
 // exercise uses a file in every way. Errors are expected; panics are not.

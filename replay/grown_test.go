@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/change"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/gate"
 )
 
 // revised has a new field, and from its second rules revision on a change in the old ones.
@@ -38,7 +38,7 @@ func TestChangesAfterANewFieldNamesTheFirstTick(t *testing.T) {
 			d := revised{build{fields: []string{"mana", "vx", "hp"}}}
 			equal(t, "under its own rules", verify(t, old.file, d, 1).TicksChecked, 300)
 
-			result, err := change.Rerecord(t.Context(), io.Discard, path, change.Options{Driver: d})
+			result, err := gate.Changes(t.Context(), io.Discard, path, gate.ChangeOptions{Driver: d})
 			ok(t, err)
 			equal(t, "tick", result.Tick, new(uint32(100)))
 			equal(t, "fields", result.Fields, []string{"unit.hp"})

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/internal/toy"
+	"github.com/kbot-replay/kbot-replay/replay/internal/testkit/toy"
 )
 
 func TestATinyFileIsRefusedBeforeMuchIsAllocated(t *testing.T) {

@@ -5,8 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
-	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
+	"github.com/kbot-replay/kbot-replay/replay/internal/fields"
 	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
@@ -26,7 +25,7 @@ type Playhead struct {
 	tick   uint32
 	orders []Order
 
-	choice *choice.Choice
+	choice *fields.Choice
 	fit    *fit // nil until it is needed
 }
 
@@ -61,7 +60,7 @@ func (p *Playhead) Restore(tick uint32, s state.Snapshot) error {
 		return refusal{fmt.Errorf("the engine cannot go on from the stored state of tick %d: %w",
 			tick, errors.ErrUnsupported)}
 	}
-	if err := p.can.Restore(relayout.Project(s, p.fitting().schema)); err != nil {
+	if err := p.can.Restore(state.Project(s, p.fitting().schema)); err != nil {
 		return refuse(fmt.Errorf("this build cannot restore the state of tick %d: %w", tick, err))
 	}
 	p.tick = tick
@@ -212,11 +211,11 @@ func (p *Playhead) Observe(ctx context.Context, f func(phase string)) error {
 //
 // Each is a path, in which * stands for any text and ? for one character. It takes in all that
 // lies below it. Keys may be left out, as in unit.health, and a bare name matches at any depth.
-type Fields = choice.Fields
+type Fields = fields.Fields
 
 // Choose has [Playhead.Check] pass over differences in other fields.
 func (p *Playhead) Choose(f Fields) (err error) {
-	p.choice, err = choice.New(f)
+	p.choice, err = fields.New(f)
 	return err
 }
 
@@ -288,7 +287,7 @@ func (p *Playhead) recordedState() (state.Snapshot, error) {
 	if err != nil {
 		return state.Snapshot{}, err
 	}
-	rebuilt := sketch.Rebuild(relayout.Project(p.engine.State(), recorded.Schema()), recorded, hash)
+	rebuilt := sketch.Rebuild(state.Project(p.engine.State(), recorded.Schema()), recorded, hash)
 	if !rebuilt.Whole {
 		return state.Snapshot{}, nil
 	}

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/internal/toy"
+	"github.com/kbot-replay/kbot-replay/replay/internal/testkit/toy"
 )
 
 func playheadOn(t *testing.T, file []byte, d replay.Driver) *replay.Playhead {

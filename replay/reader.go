@@ -7,7 +7,7 @@ import (
 	"io"
 	"io/fs"
 
-	"github.com/kbot-replay/kbot-replay/replay/internal/seekable"
+	"github.com/kbot-replay/kbot-replay/replay/internal/files"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -37,7 +37,7 @@ func Open(path string) (*Reader, error) { return OpenContext(context.Background(
 
 // OpenContext is [Open], but stops waiting for a pipe when ctx ends.
 func OpenContext(ctx context.Context, path string) (*Reader, error) {
-	file, err := seekable.Open(ctx, path)
+	file, err := files.Open(ctx, path)
 	if err != nil {
 		return nil, err
 	}

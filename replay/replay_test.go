@@ -16,7 +16,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
-	"github.com/kbot-replay/kbot-replay/replay/internal/toy"
+	"github.com/kbot-replay/kbot-replay/replay/internal/testkit/toy"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -111,7 +110,7 @@ func (s *Stretch) FindLoss(ctx context.Context, d Driver, from uint32, failure e
 	if restored.Seek(ctx, keyframe) != nil || restored.AdvanceTo(ctx, mismatch.Tick) != nil {
 		return nil
 	}
-	fields := relayout.Differing(whole.engine.State(), restored.engine.State())
+	fields := state.DifferingFields(whole.engine.State(), restored.engine.State())
 	if fields == nil {
 		return nil
 	}

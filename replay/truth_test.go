@@ -262,7 +262,7 @@ func hold(t *rapid.T, claim bool, format string, args ...any) {
 	}
 }
 
-func (r *recording) input(t *rapid.T) *desync.Input {
+func (r *recording) input(t *rapid.T) *desync.Side {
 	in, err := desync.Read("file", bytes.NewReader(r.file))
 	ok(t, err)
 	return in

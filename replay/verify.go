@@ -9,8 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
-	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
-	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
+	"github.com/kbot-replay/kbot-replay/replay/internal/fields"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -114,12 +113,12 @@ func Verify(ctx context.Context, r *Reader, d Driver, o VerifyOptions) (*Verdict
 	}
 	own, recorded := SchemaOf(e), r.header.Schema
 	var shared int
-	verdict.NewFields, shared = relayout.OwnFields(own, recorded)
+	verdict.NewFields, shared = state.OwnFields(own, recorded)
 	if shared == 0 && !own.SameLayout(recorded) {
 		return nil, errors.New("it has no field in common with this build")
 	}
 	v := verification{VerifyOptions: o, driver: d}
-	v.choice, verdict.LeftOut, err = choice.For(o.Fields, recorded)
+	v.choice, verdict.LeftOut, err = fields.For(o.Fields, recorded)
 	if err != nil {
 		return nil, err
 	}
@@ -186,7 +185,7 @@ type part struct {
 type verification struct {
 	VerifyOptions
 	driver Driver
-	choice *choice.Choice
+	choice *fields.Choice
 
 	parts   []part
 	taken   atomic.Int64  // how many parts have been handed out, in order

@@ -8,8 +8,7 @@ import (
 	"testing"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
-	"github.com/kbot-replay/kbot-replay/replay/internal/toy"
+	"github.com/kbot-replay/kbot-replay/replay/internal/testkit/toy"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -130,7 +129,7 @@ func TestAFieldMoreOrFewer(t *testing.T) {
 }
 
 func (e scoreless) Restore(s state.Snapshot) error {
-	return e.Engine.Restore(relayout.Project(s, toy.Schema()))
+	return e.Engine.Restore(state.Project(s, toy.Schema()))
 }
 
 func TestLateStartWithOtherFields(t *testing.T) {

@@ -16,12 +16,11 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/change"
-	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/engine"
 	"github.com/kbot-replay/kbot-replay/replay/gate"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
 	"github.com/kbot-replay/kbot-replay/sim"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 // againFlags are read by newAgain.
@@ -48,9 +47,9 @@ func againFlags() []cli.Flag {
 // again runs the orders of replays as the command line says.
 type again struct {
 	c        *cli.Context
-	game     *gamedata.Game // nil keeps each file's
+	game     *defs.Game // nil keeps each file's
 	evidence replay.Evidence
-	oldBuild *desync.Engine
+	oldBuild *engine.Program
 	bar      *progressbar.ProgressBar
 }
 
@@ -72,9 +71,9 @@ func newAgain(c *cli.Context) (a *again, err error) {
 }
 
 // rerecord writes a new recording of the file at a path.
-func (a *again) rerecord(w io.Writer, path string) (result *change.Result, err error) {
+func (a *again) rerecord(w io.Writer, path string) (result *gate.Change, err error) {
 	err = withDriver(a.c, kbot.Driver{}, func(d replay.Driver) (err error) {
-		result, err = change.Rerecord(a.c.Context, w, path, change.Options{
+		result, err = gate.Changes(a.c.Context, w, path, gate.ChangeOptions{
 			Driver: d, Afresh: a.c.Bool("afresh"), Expect: a.c.StringSlice("expect"), OldBuild: a.oldBuild,
 			Recording: func(old *replay.Reader) (replay.RerecordOptions, error) { return a.options(path, old) },
 		})
@@ -108,7 +107,7 @@ func (a *again) options(path string, old *replay.Reader) (o replay.RerecordOptio
 
 // againResult is what became of one file.
 type againResult struct {
-	*change.Result
+	*gate.Change
 	Error string `json:"error,omitempty"`
 	err   error
 }
@@ -119,7 +118,7 @@ func (r againResult) crashed() bool {
 }
 
 // each has the jobs run some files. A run may return a result beside its error.
-func (a *again) each(files []string, run func(path string) (*change.Result, error)) []againResult {
+func (a *again) each(files []string, run func(path string) (*gate.Change, error)) []againResult {
 	defer a.bar.Finish() //nolint:errcheck // it only draws
 	results := make([]againResult, len(files))
 	var jobs errgroup.Group
@@ -129,9 +128,9 @@ func (a *again) each(files []string, run func(path string) (*change.Result, erro
 			r := &results[i]
 			r.err = a.c.Err()
 			if r.err == nil {
-				r.Result, r.err = run(path)
+				r.Change, r.err = run(path)
 			}
-			r.Result = cmp.Or(r.Result, &change.Result{Path: path})
+			r.Change = cmp.Or(r.Change, &gate.Change{Path: path})
 			if r.err != nil {
 				r.Error = strings.TrimPrefix(r.err.Error(), path+": ")
 			}
@@ -144,10 +143,10 @@ func (a *again) each(files []string, run func(path string) (*change.Result, erro
 
 // printAgain prints the table or its JSON, and then what went wrong.
 func printAgain(c *cli.Context, results []againResult) (err error) {
-	var compared []*change.Result
+	var compared []*gate.Change
 	for _, r := range results {
 		if r.Ticks > 0 || r.err == nil {
-			compared = append(compared, r.Result)
+			compared = append(compared, r.Change)
 		}
 	}
 	switch {
@@ -156,10 +155,10 @@ func printAgain(c *cli.Context, results []againResult) (err error) {
 			Files []againResult `json:"files"`
 		}{results})
 	case compared != nil:
-		err = change.WriteTable(c.App.Writer, compared)
+		err = gate.WriteChanges(c.App.Writer, compared)
 	}
 	for _, r := range results {
-		printTroubles(c, r.Result)
+		printTroubles(c, r.Change)
 		if r.err != nil && !errors.Is(r.err, context.Canceled) {
 			fmt.Fprintf(c.App.ErrWriter, "%s: %s\n", words.OneLine(r.Path), r.Error)
 		}
@@ -167,7 +166,7 @@ func printAgain(c *cli.Context, results []againResult) (err error) {
 	return err
 }
 
-func printTroubles(c *cli.Context, r *change.Result) {
+func printTroubles(c *cli.Context, r *gate.Change) {
 	for _, warning := range r.Warnings {
 		fmt.Fprintf(c.App.ErrWriter, "WARNING: %s: %s\n", words.OneLine(r.Path), warning)
 	}

@@ -8,8 +8,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
-	"github.com/kbot-replay/kbot-replay/replay/change"
-	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/engine"
+	"github.com/kbot-replay/kbot-replay/replay/gate"
 )
 
 func changesCommand() *cli.Command {
@@ -41,7 +41,7 @@ func runChanges(c *cli.Context) error {
 	if err := wantArgs(c, 1, anyNumber); err != nil {
 		return err
 	}
-	if err := change.CheckExpect(c.StringSlice("expect")); err != nil {
+	if err := gate.CheckExpect(c.StringSlice("expect")); err != nil {
 		return usageError(c, "--expect: "+err.Error())
 	}
 	files, err := findReplays(c)
@@ -54,9 +54,9 @@ func runChanges(c *cli.Context) error {
 		return err
 	}
 	if oldBuild != nil {
-		a.oldBuild = &desync.Engine{Command: oldBuild, Timeout: c.Duration("timeout")}
+		a.oldBuild = &engine.Program{Command: oldBuild, Timeout: c.Duration("timeout")}
 	}
-	results := a.each(files, func(path string) (*change.Result, error) { return a.rerecord(io.Discard, path) })
+	results := a.each(files, func(path string) (*gate.Change, error) { return a.rerecord(io.Discard, path) })
 	if err := cmp.Or(c.Err(), printAgain(c, results)); err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/engine"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
 )
 
@@ -69,16 +70,16 @@ func runEngineCheck(c *cli.Context) (err error) {
 	if err := wantArgs(c, 1, anyNumber); err != nil {
 		return err
 	}
-	engine := desync.Engine{Command: c.Args().Slice(), Timeout: c.Duration("timeout")}
+	program := engine.Program{Command: c.Args().Slice(), Timeout: c.Duration("timeout")}
 	if c.NArg() == 1 {
-		engine.Command, err = splitCommand(c, "CMD", c.Args().First())
+		program.Command, err = splitCommand(c, "CMD", c.Args().First())
 	}
 	matches, matchErr := matchesToCheck(c)
 	if err := cmp.Or(err, matchErr); err != nil {
 		return err
 	}
 	defer matches[len(matches)-1].Close()
-	report, err := engine.Check(c.Context, matches...)
+	report, err := desync.CheckEngine(c.Context, program, matches...)
 	if report == nil {
 		return err
 	}
@@ -119,26 +120,26 @@ func engineFlag() cli.Flag {
 }
 
 // engineOf reads an engineFlag, and a flag named timeout. It returns nil if there is no engine.
-func engineOf(c *cli.Context) (*desync.Engine, error) {
+func engineOf(c *cli.Context) (*engine.Program, error) {
 	command, err := commandLine(c, "engine")
 	if command == nil {
 		return nil, err
 	}
-	engine := &desync.Engine{Command: command, Timeout: c.Duration("timeout")}
-	if engine.Timeout == 0 && !c.IsSet("timeout") {
-		engine.Timeout = engineTimeout
+	program := &engine.Program{Command: command, Timeout: c.Duration("timeout")}
+	if program.Timeout == 0 && !c.IsSet("timeout") {
+		program.Timeout = engineTimeout
 	}
-	return engine, nil
+	return program, nil
 }
 
 // withDriver calls use with the driver of an engineFlag, or else with the built-in one.
 func withDriver(c *cli.Context, builtIn replay.Driver, use func(replay.Driver) error) error {
-	engine, err := engineOf(c)
+	program, err := engineOf(c)
 	switch {
 	case err != nil:
 		return err
-	case engine == nil:
+	case program == nil:
 		return use(builtIn)
 	}
-	return engine.Use(c.Context, use)
+	return program.Use(c.Context, use)
 }

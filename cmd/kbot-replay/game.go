@@ -14,6 +14,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/scenario/trial"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 )
 
@@ -62,13 +63,13 @@ func gameFolders(paths []string) (layers []fs.FS, err error) {
 				return nil, replay.InFile(path, err)
 			}
 		}
-		layers = append(layers, gamedata.Named(filepath.ToSlash(path), layer))
+		layers = append(layers, defs.Named(filepath.ToSlash(path), layer))
 	}
 	return layers, nil
 }
 
 // loadLayers loads a game, which is the built-in one if there are no layers.
-func loadLayers(c *cli.Context, layers []fs.FS) (*gamedata.Game, error) {
+func loadLayers(c *cli.Context, layers []fs.FS) (*defs.Game, error) {
 	if len(layers) == 0 {
 		return gamedata.Builtin()
 	}
@@ -76,7 +77,7 @@ func loadLayers(c *cli.Context, layers []fs.FS) (*gamedata.Game, error) {
 }
 
 // gameOf reads a gameFlag, and warns of the game's problems.
-func gameOf(c *cli.Context) (*gamedata.Game, error) {
+func gameOf(c *cli.Context) (*defs.Game, error) {
 	layers, err := gameFolders(c.StringSlice("game"))
 	if err != nil {
 		return nil, err
@@ -89,9 +90,9 @@ func gameOf(c *cli.Context) (*gamedata.Game, error) {
 }
 
 // warnOfGame says in one line that a game is played in spite of its problems.
-func warnOfGame(c *cli.Context, game *gamedata.Game) {
+func warnOfGame(c *cli.Context, game *defs.Game) {
 	problems := words.Count(len(game.Warnings), "problem")
-	if i := slices.IndexFunc(game.Warnings, func(w gamedata.Warning) bool { return w.Damaged }); i >= 0 {
+	if i := slices.IndexFunc(game.Warnings, func(w defs.Warning) bool { return w.Damaged }); i >= 0 {
 		problems += ", and not all of " + game.Warnings[i].File + " loads"
 	}
 	if len(game.Warnings) > 0 {
@@ -100,16 +101,16 @@ func warnOfGame(c *cli.Context, game *gamedata.Game) {
 }
 
 type gameReport struct {
-	Dialect  string             `json:"dialect"`
-	Units    int                `json:"units"`
-	Weapons  int                `json:"weapons"`
-	Features int                `json:"features"`
-	Scripts  int                `json:"scripts"`
-	Models   int                `json:"models"`
-	Sides    []string           `json:"sides"`
-	Map      *mapReport         `json:"map,omitempty"`
-	Warnings []gamedata.Warning `json:"warnings"`
-	Play     *trial.Report      `json:"play,omitempty"`
+	Dialect  string         `json:"dialect"`
+	Units    int            `json:"units"`
+	Weapons  int            `json:"weapons"`
+	Features int            `json:"features"`
+	Scripts  int            `json:"scripts"`
+	Models   int            `json:"models"`
+	Sides    []string       `json:"sides"`
+	Map      *mapReport     `json:"map,omitempty"`
+	Warnings []defs.Warning `json:"warnings"`
+	Play     *trial.Report  `json:"play,omitempty"`
 }
 
 type mapReport struct {
@@ -160,14 +161,14 @@ func checkGame(c *cli.Context) error {
 
 func (r gameReport) fails(strict bool) bool {
 	counts := func(f trial.Failure) bool { return !f.LeftOut || strict }
-	return slices.ContainsFunc(r.Warnings, func(w gamedata.Warning) bool { return w.Damaged || strict }) ||
+	return slices.ContainsFunc(r.Warnings, func(w defs.Warning) bool { return w.Damaged || strict }) ||
 		r.Play != nil && slices.ContainsFunc(r.Play.Failures, counts)
 }
 
-func newGameReport(game *gamedata.Game) gameReport {
+func newGameReport(game *defs.Game) gameReport {
 	r := gameReport{
 		Dialect: "original", Units: len(game.Units), Weapons: len(game.Weapons), Features: len(game.Features),
-		Sides: []string{}, Warnings: append([]gamedata.Warning{}, game.Warnings...),
+		Sides: []string{}, Warnings: append([]defs.Warning{}, game.Warnings...),
 	}
 	if game.Profile == cob.Spring {
 		r.Dialect = "spring"

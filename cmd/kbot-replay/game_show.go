@@ -12,7 +12,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 func showCommand() *cli.Command {
@@ -50,7 +50,7 @@ func showDefinition(c *cli.Context) error {
 	}
 	if c.Bool("json") {
 		return printJSON(c, struct {
-			Definitions []gamedata.Definition `json:"definitions"`
+			Definitions []defs.Definition `json:"definitions"`
 		}{found})
 	}
 	for i, d := range found {
@@ -62,13 +62,13 @@ func showDefinition(c *cli.Context) error {
 	return nil
 }
 
-func printDefinition(out io.Writer, d gamedata.Definition) {
+func printDefinition(out io.Writer, d defs.Definition) {
 	fmt.Fprintf(out, "%s %s, at %s:%d\n", d.Kind, d.Name, d.File, d.Line)
 	if d.Summary != "" {
 		fmt.Fprintln(out, d.Summary)
 	}
 	for _, read := range []bool{true, false} {
-		values := slices.DeleteFunc(slices.Clone(d.Values), func(v gamedata.Value) bool { return v.Read != read })
+		values := slices.DeleteFunc(slices.Clone(d.Values), func(v defs.Value) bool { return v.Read != read })
 		if len(values) > 0 && !read {
 			fmt.Fprintln(out, "Not read:")
 		}
@@ -81,7 +81,7 @@ func printDefinition(out io.Writer, d gamedata.Definition) {
 }
 
 // originOf says where a value comes from, and what stands there if that reads otherwise.
-func originOf(v gamedata.Value) string {
+func originOf(v defs.Value) string {
 	if v.File == "" {
 		return "default"
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
-	"github.com/kbot-replay/kbot-replay/replay/change"
 	"github.com/kbot-replay/kbot-replay/replay/gate"
 )
 
@@ -119,7 +118,7 @@ var errHollow = errors.New("the new recording is refused")
 
 // write is [again.rerecord] of the file at path, for the output at out. It refuses a recording that may
 // test less, if that would replace the original or the flags are strict.
-func (a *again) write(w io.Writer, path, out string) (*change.Result, error) {
+func (a *again) write(w io.Writer, path, out string) (*gate.Change, error) {
 	result, err := a.rerecord(w, path)
 	remedy := "--allow-losses takes it"
 	if a.c.Bool("strict") {
@@ -143,7 +142,7 @@ func rerecordOne(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	var result *change.Result
+	var result *gate.Change
 	err = writeRecording(c, out, func(w io.Writer) (err error) {
 		result, err = a.write(w, c.Args().First(), out)
 		return err
@@ -160,7 +159,7 @@ func rerecordOne(c *cli.Context) error {
 	return printErr
 }
 
-func printRerecorded(c *cli.Context, out string, result *change.Result, refused bool) error {
+func printRerecorded(c *cli.Context, out string, result *gate.Change, refused bool) error {
 	defer printTroubles(c, result)
 	if c.Bool("json") {
 		written := *result
@@ -174,7 +173,7 @@ func printRerecorded(c *cli.Context, out string, result *change.Result, refused 
 	if result.Tick == nil || c.IsSet("poke") && result.Warnings == nil {
 		return nil
 	}
-	return change.WriteTable(c.App.Writer, []*change.Result{result})
+	return gate.WriteChanges(c.App.Writer, []*gate.Change{result})
 }
 
 func rerecordMany(c *cli.Context) error {
@@ -189,7 +188,7 @@ func rerecordMany(c *cli.Context) error {
 	if c.Bool("in-place") {
 		files = withoutAliases(files)
 	}
-	results := a.each(files, func(path string) (result *change.Result, err error) {
+	results := a.each(files, func(path string) (result *gate.Change, err error) {
 		out, err := placeOf(c, path)
 		if err == nil && out != path {
 			err = os.MkdirAll(filepath.Dir(out), 0o777)

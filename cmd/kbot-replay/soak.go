@@ -11,8 +11,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/desync/soak"
 	"github.com/kbot-replay/kbot-replay/replay/gate"
+	"github.com/kbot-replay/kbot-replay/replay/soak"
 )
 
 // soakTimeout is how long the engine of a soak has for each answer. Its matches are small.

@@ -12,7 +12,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
-	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/engine"
 	"github.com/kbot-replay/kbot-replay/replay/gate"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
 )
@@ -114,7 +114,7 @@ func gateOf(c *cli.Context) (g *gate.Gate, err error) {
 		Fields:       fieldsOf(c),
 	}
 	if self, err := os.Executable(); err == nil {
-		g.Fresh = &desync.Engine{Command: []string{self}, Timeout: c.Duration("timeout")}
+		g.Fresh = &engine.Program{Command: []string{self}, Timeout: c.Duration("timeout")}
 	}
 	g.Engine, err = engineOf(c)
 	if err == nil {

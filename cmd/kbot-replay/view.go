@@ -18,9 +18,9 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
-	"github.com/kbot-replay/kbot-replay/replay/desync/view"
-	"github.com/kbot-replay/kbot-replay/replay/desync/why"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
+	"github.com/kbot-replay/kbot-replay/replay/view"
+	"github.com/kbot-replay/kbot-replay/replay/why"
 )
 
 func viewCommand() *cli.Command {

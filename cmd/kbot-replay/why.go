@@ -10,8 +10,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/kbot-replay/kbot-replay/replay/desync/why"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
+	"github.com/kbot-replay/kbot-replay/replay/why"
 )
 
 func whyCommand() *cli.Command {

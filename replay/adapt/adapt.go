@@ -13,7 +13,7 @@ import (
 	"os"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/internal/protocol"
+	"github.com/kbot-replay/kbot-replay/replay/engine"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -47,7 +47,7 @@ func (g Game[World]) reflect() (*state.Reflector[World], error) {
 func (g Game[World]) Serve() error {
 	replies := os.Stdout
 	os.Stdout = os.Stderr
-	server := protocol.Server{Driver: g.Driver()}
+	server := engine.Server{Driver: g.Driver()}
 	return server.Serve(context.Background(), os.Stdin, replies)
 }
 
@@ -71,19 +71,19 @@ func (d driver[World]) Open(h *replay.Header) (replay.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &engine[World]{game: d.game, reflector: reflector, world: world}
+	e := &adapter[World]{game: d.game, reflector: reflector, world: world}
 	return e, e.look()
 }
 
-// engine is a [replay.Capable], since only some games can save.
-type engine[World any] struct {
+// adapter is a [replay.Capable], since only some games can save.
+type adapter[World any] struct {
 	game      Game[World]
 	reflector *state.Reflector[World]
 	world     *World
 	now       state.Snapshot
 }
 
-func (e *engine[World]) look() error {
+func (e *adapter[World]) look() error {
 	now, err := e.reflector.Snapshot(e.world)
 	if err == nil {
 		e.now = now
@@ -91,33 +91,33 @@ func (e *engine[World]) look() error {
 	return err
 }
 
-func (e *engine[World]) State() state.Snapshot      { return e.now }
-func (*engine[World]) Restore(state.Snapshot) error { return errors.ErrUnsupported }
+func (e *adapter[World]) State() state.Snapshot      { return e.now }
+func (*adapter[World]) Restore(state.Snapshot) error { return errors.ErrUnsupported }
 
-func (e *engine[World]) Capabilities() replay.Capabilities {
+func (e *adapter[World]) Capabilities() replay.Capabilities {
 	if e.game.Save == nil {
 		return replay.Capabilities{}
 	}
 	return replay.Capabilities{Save: e.save, Load: e.load}
 }
 
-func (e *engine[World]) Step(orders []replay.Order) error {
+func (e *adapter[World]) Step(orders []replay.Order) error {
 	return cmp.Or(e.game.Step(e.world, orders), e.look())
 }
 
-func (e *engine[World]) save() ([]byte, error) {
+func (e *adapter[World]) save() ([]byte, error) {
 	saved, err := e.game.Save(e.world)
 	return saved, cmp.Or(err, e.look())
 }
 
-func (e *engine[World]) load(saved []byte) error {
+func (e *adapter[World]) load(saved []byte) error {
 	return cmp.Or(e.game.Load(e.world, saved), e.look())
 }
 
 // Recorder writes a replay of a world while the game runs that in its own way.
 type Recorder[World any] struct {
 	recorder *replay.Recorder
-	engine   engine[World]
+	engine   adapter[World]
 }
 
 // NewRecorder starts a replay of a world at tick 0, which is what New makes of the setup.
@@ -129,7 +129,7 @@ func (g Game[World]) NewRecorder(w io.Writer, setup []byte, world *World) (*Reco
 	if err != nil {
 		return nil, err
 	}
-	r := &Recorder[World]{engine: engine[World]{reflector: reflector, world: world}}
+	r := &Recorder[World]{engine: adapter[World]{reflector: reflector, world: world}}
 	if err := r.engine.look(); err != nil {
 		return nil, err
 	}

@@ -5,8 +5,7 @@ import (
 	"errors"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
-	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
+	"github.com/kbot-replay/kbot-replay/replay/internal/rerun"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -92,9 +91,9 @@ func findGrown(a, b state.Schema) *grown {
 	switch {
 	case a.SameLayout(b):
 		return nil
-	case relayout.Covers(a, b):
+	case state.Covers(a, b):
 		return &grown{0, state.NewProjection(a, b)}
-	case relayout.Covers(b, a):
+	case state.Covers(b, a):
 		return &grown{1, state.NewProjection(b, a)}
 	}
 	return nil

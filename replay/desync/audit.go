@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
+	"github.com/kbot-replay/kbot-replay/replay/internal/fields"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -102,11 +102,11 @@ type Check struct {
 // Audit tests a build against itself on the orders of a replay, and against the
 // recorded hashes. If the result is [Incomplete], the report comes with an error that says why.
 func Audit(ctx context.Context, path string, d replay.Driver, o AuditOptions) (*AuditReport, error) {
-	return withFile(ctx, path, func(in *Input) (*AuditReport, error) { return in.Audit(ctx, d, o) })
+	return withFile(ctx, path, func(in *Side) (*AuditReport, error) { return in.Audit(ctx, d, o) })
 }
 
 // Audit is the package's [Audit] on the input.
-func (in *Input) Audit(ctx context.Context, d replay.Driver, o AuditOptions) (*AuditReport, error) {
+func (in *Side) Audit(ctx context.Context, d replay.Driver, o AuditOptions) (*AuditReport, error) {
 	if err := in.needReplay(); err != nil {
 		return nil, err
 	}
@@ -118,7 +118,7 @@ func (in *Input) Audit(ctx context.Context, d replay.Driver, o AuditOptions) (*A
 	report := &AuditReport{Ticks: in.reader.Ticks(), Every: a.Every, Damage: in.damage()}
 	plain, err := a.runPlain(ctx, in)
 	if err == nil {
-		a.choice, report.LeftOut, err = choice.For(o.Fields, a.plain.Header().Schema, in.reader.Header().Schema)
+		a.choice, report.LeftOut, err = fields.For(o.Fields, a.plain.Header().Schema, in.reader.Header().Schema)
 	}
 	if err != nil {
 		return nil, in.failed(err)
@@ -156,10 +156,10 @@ func onlyBefore(damage error) error {
 }
 
 // runPlain records this build's first run, which may end in a crash.
-func (a *auditor) runPlain(ctx context.Context, in *Input) (*Input, error) {
+func (a *auditor) runPlain(ctx context.Context, in *Side) (*Side, error) {
 	var file bytes.Buffer
 	options := replay.RerecordOptions{Evidence: replay.EvidenceFields, Progress: a.progress, KeepRules: true}
-	chosen, err := choice.New(a.Fields)
+	chosen, err := fields.New(a.Fields)
 	if err != nil {
 		return nil, err
 	}
@@ -184,7 +184,7 @@ func (a *auditor) runPlain(ctx context.Context, in *Input) (*Input, error) {
 }
 
 // checkRecorded compares the first run with the file.
-func (a *auditor) checkRecorded(ctx context.Context, in, plain *Input) (Check, error) {
+func (a *auditor) checkRecorded(ctx context.Context, in, plain *Side) (Check, error) {
 	c := Check{Name: recordedCheck, Message: "gave the recorded hash of every tick"}
 	r, err := plain.Diff(ctx, in, Options{Driver: a.driver, Fields: a.Fields})
 	if r == nil {
@@ -249,7 +249,7 @@ type auditor struct {
 	AuditOptions
 	driver replay.Driver
 	plain  *replay.Reader // this build's first run
-	choice *choice.Choice
+	choice *fields.Choice
 	// chosenHashes has, from the first tick of each stretch of the plain run, a hash of the chosen fields.
 	chosenHashes map[*replay.Stretch][]uint64
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
+	"github.com/kbot-replay/kbot-replay/replay/internal/rerun"
 )
 
 // failure describes the fault or the crash at which a trial has stopped.

@@ -13,6 +13,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/adapt"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/engine"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -39,7 +40,7 @@ func TestAuditFindsStateThatLivesTwoTicksWhereverItIs(t *testing.T) {
 	t.Parallel()
 	const game = "testdata/sparks.js"
 	dump, file := filepath.Join(t.TempDir(), "a.jsonl"), filepath.Join(t.TempDir(), "a.rep")
-	check(desync.Engine{Command: []string{"node", game}}.Use(t.Context(), func(d replay.Driver) error {
+	check(engine.Program{Command: []string{"node", game}}.Use(t.Context(), func(d replay.Driver) error {
 		for lit := uint32(10); lit < 22; lit++ {
 			check(os.WriteFile(dump, []byte(run(t, 0, "node", game, fmt.Sprint(lit))), 0o600))
 			run(t, 0, build("sound"), "import", dump, "-o", file, "--orders", "inputs")

@@ -11,7 +11,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
-	"github.com/kbot-replay/kbot-replay/replay/internal/planted"
+	"github.com/kbot-replay/kbot-replay/replay/internal/testkit"
 	"github.com/kbot-replay/kbot-replay/sim"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
@@ -84,7 +84,7 @@ var bugCases = []bugCase{
 // report to the complete difference, from the same two runs with every state stored.
 func TestBugs(t *testing.T) {
 	t.Parallel()
-	equal(t, "cases", len(bugCases), len(planted.Bugs)-1) // "crash" leaves no state to compare
+	equal(t, "cases", len(bugCases), len(testkit.Bugs)-1) // "crash" leaves no state to compare
 	long(t)
 	for _, c := range bugCases {
 		t.Run(c.bug, func(t *testing.T) {
@@ -95,7 +95,7 @@ func TestBugs(t *testing.T) {
 }
 
 func (c bugCase) run(t *testing.T) {
-	program, err := planted.Build(t.Context(), "../..", t.TempDir(), planted.Bugs[c.bug])
+	program, err := testkit.BuildWithBug(t.Context(), "../..", t.TempDir(), testkit.Bugs[c.bug])
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -137,7 +137,7 @@ func (c bugCase) record(t *testing.T, program string) string {
 	}
 	if args[len(args)-1] == "--game" {
 		args = append(args, t.TempDir())
-		check(planted.UnevenGame("../..", args[len(args)-1]))
+		check(testkit.UnevenGame("../..", args[len(args)-1]))
 	}
 	cmd := exec.CommandContext(t.Context(), program,
 		slices.Concat([]string{"record"}, args, []string{"--evidence", "full", "-o", "match.rep"})...)

@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
+	"github.com/kbot-replay/kbot-replay/replay/internal/rerun"
 )
 
 // check is one of the audit's ways to disturb a run.

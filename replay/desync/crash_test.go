@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/desync/why"
 	"github.com/kbot-replay/kbot-replay/replay/gate"
+	"github.com/kbot-replay/kbot-replay/replay/why"
 )
 
 // The build "crash" panics in phase projectiles when a unit is hit, which in this battle is

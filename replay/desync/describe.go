@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/page"
+	"github.com/kbot-replay/kbot-replay/replay/internal/report"
 )
 
 // WriteText writes the report for a terminal, with the likeliest origin first. To fit a
@@ -21,8 +21,8 @@ func (r *Report) WriteAll(w io.Writer) error { return r.page(false).WriteAll(w) 
 // WriteHTML writes the report as one web page that needs no other file.
 func (r *Report) WriteHTML(w io.Writer) error { return r.page(false).WriteHTML(w) }
 
-func (r *Report) page(brief bool) *page.Page {
-	p := &page.Page{Result: string(r.Result), Next: r.command(), NextHint: r.nextHint(), Map: r.Map}
+func (r *Report) page(brief bool) *report.Page {
+	p := &report.Page{Result: string(r.Result), Next: r.command(), NextHint: r.nextHint(), Map: r.Map}
 	p.Verdict, p.Detail = r.verdict()
 	p.Origin = r.origin()
 	for i, run := range []Run{r.A, r.B} {
@@ -44,7 +44,7 @@ func (r *Report) page(brief bool) *page.Page {
 	}
 	r.describeDumps(p)
 	if r.Suspicion != "" {
-		p.Note("Suspicion", page.Wrap(r.Suspicion)...)
+		p.Note("Suspicion", report.Wrap(r.Suspicion)...)
 	}
 	if r.OwnHash != nil && r.Afterwards != nil && r.Afterwards.States != nil {
 		p.Note("The game's hash", r.OwnHash.lines(*r.Afterwards.States)...)
@@ -53,17 +53,17 @@ func (r *Report) page(brief bool) *page.Page {
 	if after := r.Afterwards; after != nil {
 		p.Note("Afterwards", after.lines(*r.Tick)...)
 		for _, s := range after.Spread {
-			p.Spread = append(p.Spread, page.Point{Tick: s.Tick, Fields: s.Fields})
+			p.Spread = append(p.Spread, report.Point{Tick: s.Tick, Fields: s.Fields})
 		}
 	}
 	for i, run := range []Run{r.A, r.B} {
-		p.Note("Only in "+letters[i], page.List(run.OwnFields)...)
+		p.Note("Only in "+letters[i], report.List(run.OwnFields)...)
 	}
 	if !brief && r.Unchecked != "" { // a terminal has it as the error
-		p.Note("Unchecked", page.Wrap(r.Unchecked)...)
+		p.Note("Unchecked", report.Wrap(r.Unchecked)...)
 	}
 	p.Note("Players", r.playerLines()...)
-	p.Note(leftOutHeading, page.List(r.LeftOut)...)
+	p.Note(leftOutHeading, report.List(r.LeftOut)...)
 	p.Note("Note", r.Notes...)
 	if later := r.Later; later != nil && (!brief || len(r.Fields)+len(r.RowCounts) == 0) {
 		p.Later = later.table(brief)
@@ -80,7 +80,7 @@ func (r *Report) playerLines() []string {
 	for _, p := range r.Players {
 		names = append(names, p.String())
 	}
-	return page.List(names)
+	return report.List(names)
 }
 
 // command returns the whole of the next command, or nil.
@@ -219,12 +219,12 @@ func (r *Report) cause() string {
 	return "Same game data, same " + orders + "."
 }
 
-func (run Run) side(letter string, oneTick bool) page.Side {
+func (run Run) side(letter string, oneTick bool) report.Side {
 	what := "it"
 	if oneTick { // it was run from a keyframe, which may lie after the first difference
 		what = "that tick"
 	}
-	s := page.Side{Letter: letter, Name: cmp.Or(run.Path, run.Engine, "this build")}
+	s := report.Side{Letter: letter, Name: cmp.Or(run.Path, run.Engine, "this build")}
 	if targetOf(run.Build) != "" {
 		s.Build = run.Build.String()
 	}

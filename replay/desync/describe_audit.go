@@ -7,12 +7,12 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/page"
+	"github.com/kbot-replay/kbot-replay/replay/internal/report"
 )
 
 // WriteText writes the report for a terminal.
 func (r *AuditReport) WriteText(w io.Writer) error {
-	var t page.Text
+	var t report.Text
 	t.Row(r.headline())
 	if r.Result == Passed && r.Every > 1 {
 		t.Row(fmt.Sprintf("It saved only every %d ticks, and so misses state that lives between two saves.", r.Every))
@@ -108,7 +108,7 @@ func (s Series) String() string {
 	return fmt.Sprintf("%d, %d, ... %d", s.First, s.First+s.Every, s.Last)
 }
 
-func (c Check) writeRow(t *page.Text) {
+func (c Check) writeRow(t *report.Text) {
 	if c.Phase != "" {
 		c.Message += "; it arose in phase " + c.Phase
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/page"
+	"github.com/kbot-replay/kbot-replay/replay/internal/report"
 )
 
 // verdictByLine is verdict for dumps that name no ticks.
@@ -33,12 +33,12 @@ func (r *Report) verdictByLine() (verdict, detail string) {
 }
 
 // describeDumps adds what only a report on dumps has.
-func (r *Report) describeDumps(p *page.Page) {
+func (r *Report) describeDumps(p *report.Page) {
 	if r.Pass > 0 {
 		p.Origin = append(p.Origin, fmt.Sprintf("The ticks of both go back, and this is in pass %d.", r.Pass))
 	}
 	for _, lead := range r.Leads {
-		p.Note("Lead", page.Wrap(lead)...)
+		p.Note("Lead", report.Wrap(lead)...)
 	}
 	p.Note("Lines", r.excerptLines()...)
 	p.Note("Within them", r.Words...)

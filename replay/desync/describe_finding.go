@@ -10,7 +10,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/page"
+	"github.com/kbot-replay/kbot-replay/replay/internal/report"
 )
 
 func (f *Finding) extent() string {
@@ -21,7 +21,7 @@ func (f *Finding) extent() string {
 func (f *Finding) fieldLines() (lines []string) {
 	const few = 4
 	if len(f.Fields) <= few {
-		return page.List(f.Fields)
+		return report.List(f.Fields)
 	}
 	var tables []string
 	fields := make(map[string][]string)
@@ -37,7 +37,7 @@ func (f *Finding) fieldLines() (lines []string) {
 		fields[table] = append(fields[table], field)
 	}
 	for _, table := range tables {
-		for i, line := range page.List(fields[table]) {
+		for i, line := range report.List(fields[table]) {
 			lines = append(lines, strings.Repeat("  ", min(i, 1))+line)
 		}
 	}
@@ -45,8 +45,8 @@ func (f *Finding) fieldLines() (lines []string) {
 }
 
 // table lays a finding out. A brief one folds rows that differ alike.
-func (f *Finding) table(brief bool) page.Table {
-	t := page.Table{Remark: f.Remark, Omitted: f.Omitted, Groups: f.groups(brief)}
+func (f *Finding) table(brief bool) report.Table {
+	t := report.Table{Remark: f.Remark, Omitted: f.Omitted, Groups: f.groups(brief)}
 	if f.onlyStreamsDiffer() {
 		t.Note(streamHeading, f.streamLines()...)
 	}
@@ -103,7 +103,7 @@ func (f *Finding) ownerLines() []string {
 func (f *Finding) labelled(rows []string) (lines []string) {
 	const few = 4
 	if len(rows) > few {
-		return page.List(rows)
+		return report.List(rows)
 	}
 	for _, row := range rows {
 		lines = append(lines, strings.TrimSpace(row+"  "+f.Labels[row]))
@@ -183,14 +183,14 @@ func (f *Finding) byOwner(rows []*rowChanges) []*rowChanges {
 }
 
 // groups lays out the changes, row by row.
-func (f *Finding) groups(brief bool) (groups []page.Group) {
+func (f *Finding) groups(brief bool) (groups []report.Group) {
 	rows := f.byOwner(f.byRow())
 	var folds map[rowKind]*fold
 	if brief {
 		folds = f.folds(rows)
 	}
 	for _, r := range rows {
-		group := page.Group{Row: r.row, Label: f.Labels[r.row], Only: r.only}
+		group := report.Group{Row: r.row, Label: f.Labels[r.row], Only: r.only}
 		if fold := folds[r.kind()]; fold != nil {
 			if fold.example != r {
 				continue
@@ -205,8 +205,8 @@ func (f *Finding) groups(brief bool) (groups []page.Group) {
 	return groups
 }
 
-func (f *Finding) line(name string, c Change, brief bool) page.Line {
-	line := page.Line{Name: name}
+func (f *Finding) line(name string, c Change, brief bool) report.Line {
+	line := report.Line{Name: name}
 	line.A, line.B = f.Texts.of(c)
 	if line.A != line.B && norm.NFC.String(line.A) == norm.NFC.String(line.B) { // they look alike
 		line.A = strconv.QuoteToASCII(strings.Trim(line.A, `"`))

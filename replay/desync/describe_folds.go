@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/page"
+	"github.com/kbot-replay/kbot-replay/replay/internal/report"
 )
 
 // minFolded is from how many rows on those of one kind are folded.
@@ -78,7 +78,7 @@ func (f *fold) lines() []string {
 		parts = append(parts, field.describe(f.rows))
 	}
 	parts[0] = rows + ": " + parts[0]
-	lines := page.List(parts)
+	lines := report.List(parts)
 	if slices.ContainsFunc(f.fields, (*foldedField).isAmount) {
 		lines[len(lines)-1] += " (raw, from a to b)"
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/page"
+	"github.com/kbot-replay/kbot-replay/replay/internal/report"
 )
 
 // WriteText writes the groups for a terminal, and then each report.
@@ -17,7 +17,7 @@ func (g *Groups) WriteText(w io.Writer) error { return g.write(w, (*Report).Writ
 func (g *Groups) WriteAll(w io.Writer) error { return g.write(w, (*Report).WriteAll) }
 
 func (g *Groups) write(w io.Writer, writeReport func(*Report, io.Writer) error) error {
-	var t page.Text
+	var t report.Text
 	var reports []*Report
 	t.Row(g.verdict())
 	t.Row()
@@ -30,7 +30,7 @@ func (g *Groups) write(w io.Writer, writeReport func(*Report, io.Writer) error) 
 			remark = group.Report.summary()
 			reports = append(reports, group.Report)
 		}
-		for _, line := range page.List(group.Files) {
+		for _, line := range report.List(group.Files) {
 			t.Row(heading, line, remark)
 			heading, remark = "", ""
 		}
@@ -134,7 +134,7 @@ func (f *Folders) writeList(w io.Writer) error {
 	if unpaired := len(f.OnlyA) + len(f.OnlyB); unpaired > 0 {
 		verdict += "; " + words.Count(unpaired, "file") + " without a pair"
 	}
-	var t page.Text
+	var t report.Text
 	t.Row(verdict + ".")
 	t.Row()
 	for _, p := range f.Pairs {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/page"
+	"github.com/kbot-replay/kbot-replay/replay/internal/report"
 )
 
 // origin returns the sentences on where the difference comes from, as far as that is known.
@@ -30,11 +30,11 @@ func (r *Report) origin() (lines []string) {
 }
 
 // describeInputs lays out what the two sides were given, where that differs.
-func (r *Report) describeInputs(p *page.Page) {
+func (r *Report) describeInputs(p *report.Page) {
 	compiled := min(max(r.Compiled, 0), len(r.Inputs))
 	p.Given.Note("Compiled (a, b)", r.definitionLines(r.Inputs[:compiled])...)
 	for _, d := range r.Inputs[compiled:] {
-		p.Inputs = append(p.Inputs, page.Line{Name: d.What, A: cmp.Or(d.A, "(none)"), B: cmp.Or(d.B, "(none)")})
+		p.Inputs = append(p.Inputs, report.Line{Name: d.What, A: cmp.Or(d.A, "(none)"), B: cmp.Or(d.B, "(none)")})
 	}
 	m := r.Misapplied
 	if m == nil {
@@ -73,12 +73,12 @@ func (r *Report) definitionLines(differences []replay.Difference) []string {
 
 // phaseTable lays out the difference at the end of the phase in which it arose, unless
 // the tick ends with just that.
-func (r *Report) phaseTable(brief bool) page.Table {
+func (r *Report) phaseTable(brief bool) report.Table {
 	sameChange := func(p, q Change) bool { return p.Path == q.Path && p.A.Raw == q.A.Raw && p.B.Raw == q.B.Raw }
 	if r.Phase == "" || slices.EqualFunc(r.PhaseChanges, r.Changes, sameChange) {
-		return page.Table{}
+		return report.Table{}
 	}
 	f := r.Finding
 	f.Changes, f.Texts = r.PhaseChanges, r.PhaseTexts
-	return page.Table{Title: "At the end of that phase", Groups: f.groups(brief)}
+	return report.Table{Title: "At the end of that phase", Groups: f.groups(brief)}
 }

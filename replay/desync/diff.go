@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/remote"
-	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
+	"github.com/kbot-replay/kbot-replay/replay/engine"
+	"github.com/kbot-replay/kbot-replay/replay/internal/fields"
 )
 
 // Options says what [Diff] may use besides the two files.
@@ -51,8 +51,8 @@ func Diff(ctx context.Context, pathA, pathB string, o Options) (*Report, error) 
 }
 
 // Diff is the package's [Diff], with the input as side a.
-func (in *Input) Diff(ctx context.Context, other *Input, o Options) (*Report, error) {
-	return withSides(ctx, []*Input{in, other}, o, func(sides []*side) (*Report, error) {
+func (in *Side) Diff(ctx context.Context, other *Side, o Options) (*Report, error) {
+	return withSides(ctx, []*Side{in, other}, o, func(sides []*side) (*Report, error) {
 		return compareWithEngines(ctx, sides[0], sides[1], o)
 	})
 }
@@ -81,7 +81,7 @@ type comparison struct {
 	driver     replay.Driver // nil if this build cannot run them
 	sameLayout bool
 	sparse     bool // see side.sparse
-	choice     *choice.Choice
+	choice     *fields.Choice
 	overlaps   []*overlap
 	runners    [2]runner
 	grown      *grown    // nil unless one side has the other's fields and more
@@ -144,7 +144,7 @@ func compare(ctx context.Context, a, b *side, o Options) (*Report, error) {
 		r.OrdersPart = t.orders != nil
 	}
 	c.suggestOrders(t)
-	if _, isProcess := c.driver.(*remote.Driver); isProcess { // the next commands would need its --engine
+	if _, isProcess := c.driver.(*engine.Driver); isProcess { // the next commands would need its --engine
 		r.Next, r.NextProgram = nil, nil
 		r.A.Engine, r.B.Engine = fmt.Sprint(c.driver), fmt.Sprint(c.driver)
 	}

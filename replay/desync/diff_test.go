@@ -13,8 +13,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
-	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
-	"github.com/kbot-replay/kbot-replay/replay/internal/toy"
+	"github.com/kbot-replay/kbot-replay/replay/internal/testkit/toy"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
 	"github.com/kbot-replay/kbot-replay/sim"
@@ -142,7 +141,7 @@ func TestOtherSchemasAreComparedOnSharedFields(t *testing.T) {
 	with := func(fault string) string {
 		return recordAs(t, a, 0, 60, func(tick uint32, e replay.Engine, _ *replay.Recorder) state.Snapshot {
 			poke(e, tick, fault)
-			return relayout.Project(e.State(), schema)
+			return state.Project(e.State(), schema)
 		})
 	}
 	b := with("1:unit[1].kills=0")

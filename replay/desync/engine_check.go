@@ -9,8 +9,8 @@ import (
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/conform"
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/page"
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/remote"
+	"github.com/kbot-replay/kbot-replay/replay/engine"
+	"github.com/kbot-replay/kbot-replay/replay/internal/report"
 )
 
 // EngineReport is how well a program speaks the line protocol.
@@ -22,8 +22,8 @@ type EngineReport struct {
 // Check tests the engine on the first of some matches that it opens. A nil match stands for
 // one with no setup and no orders. If the result is [Incomplete], the report comes with an error
 // that says why.
-func (e Engine) Check(ctx context.Context, matches ...*replay.Reader) (*EngineReport, error) {
-	results, err := conform.Run(ctx, remote.EngineCommand(e.Command, e.Timeout), matches)
+func CheckEngine(ctx context.Context, e engine.Program, matches ...*replay.Reader) (*EngineReport, error) {
+	results, err := conform.Conform(ctx, engine.EngineCommand(e.Command, e.Timeout), matches)
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +43,7 @@ func (e Engine) Check(ctx context.Context, matches ...*replay.Reader) (*EngineRe
 }
 
 // accountOf takes a check that was made.
-func accountOf(result conform.Result) (account replay.Account) {
+func accountOf(result conform.Conformance) (account replay.Account) {
 	switch {
 	case result.Failed:
 		account.Enter(Diverged, nil)
@@ -61,7 +61,7 @@ func (r *EngineReport) WriteText(w io.Writer) error {
 	for _, c := range r.Checks {
 		counts[c.Result]++
 	}
-	var t page.Text
+	var t report.Text
 	switch r.Result {
 	case Failed:
 		t.Row(fmt.Sprintf("Failed: %s of the line protocol.", words.Count(counts[Failed], "check")))

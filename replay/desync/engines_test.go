@@ -15,8 +15,8 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/adapt"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/dump"
-	"github.com/kbot-replay/kbot-replay/replay/internal/examples"
-	"github.com/kbot-replay/kbot-replay/replay/internal/protocol"
+	"github.com/kbot-replay/kbot-replay/replay/engine"
+	"github.com/kbot-replay/kbot-replay/replay/internal/testkit"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
@@ -38,7 +38,7 @@ func TestGuideForOtherGames(t *testing.T) {
 		block, _, _ = strings.Cut(block, "```")
 		contains(t, strings.Join(strings.Fields(string(script)), " "), strings.Join(strings.Fields(block), " "))
 	}
-	examples.Runner{Language: "console", Dir: dir, Program: build("sound")}.Check(t, page)
+	testkit.GuideRunner{Language: "console", Dir: dir, Program: build("sound")}.Check(t, page)
 }
 
 func TestALossyRestoreIsNamed(t *testing.T) {
@@ -104,25 +104,25 @@ func TestDiffOfAnAdaptedGameWithADriverAndAnEngine(t *testing.T) {
 }
 
 func TestCapabilitiesSurviveTheProtocol(t *testing.T) {
-	offered := func(d replay.Driver, h *replay.Header) []protocol.Op {
-		return protocol.Offered(replay.CapabilitiesOf(must(d.Open(h))))
+	offered := func(d replay.Driver, h *replay.Header) []engine.Op {
+		return engine.Offered(replay.CapabilitiesOf(must(d.Open(h))))
 	}
 	self, tallies := must(os.Executable()), &replay.Header{Engine: "tally"}
 	for _, c := range []struct {
 		driver  replay.Driver
 		command []string
 		header  *replay.Header
-		want    []protocol.Op
+		want    []engine.Op
 	}{
 		{tallyGame(2, false).Driver(), []string{self, "tally"}, tallies, nil},
-		{tallyGame(2, true).Driver(), []string{self, "tally-that-saves"}, tallies, []protocol.Op{"save", "restore"}},
+		{tallyGame(2, true).Driver(), []string{self, "tally-that-saves"}, tallies, []engine.Op{"save", "restore"}},
 		{
 			scenario.Driver{}, []string{build("sound")}, open(t, record(t, scene("battle", 2, 1))).Header(),
-			[]protocol.Op{"put", "watch", "events", "caches", "query", "think"},
+			[]engine.Op{"put", "watch", "events", "caches", "query", "think"},
 		},
 	} {
 		equal(t, "in this process", offered(c.driver, c.header), c.want)
-		check(desync.Engine{Command: c.command}.Use(t.Context(), func(d replay.Driver) error {
+		check(engine.Program{Command: c.command}.Use(t.Context(), func(d replay.Driver) error {
 			equal(t, "in another", offered(d, c.header), c.want)
 			return nil
 		}))

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
+	"github.com/kbot-replay/kbot-replay/replay/internal/rerun"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 

@@ -6,9 +6,8 @@ import (
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
-	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
-	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
+	"github.com/kbot-replay/kbot-replay/replay/internal/fields"
+	"github.com/kbot-replay/kbot-replay/replay/internal/rerun"
 	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
@@ -33,7 +32,7 @@ type evidence struct {
 	damaged bool   // it cannot be read
 	forged  string // a remark, if it is that of a state with another hash
 
-	choice *choice.Choice
+	choice *fields.Choice
 
 	// A wire capture and a dump have none of the above.
 	wire *wireState
@@ -48,7 +47,7 @@ func liveEvidence(s state.Snapshot) *evidence {
 }
 
 // recordedEvidence reads what a replay holds on a tick.
-func recordedEvidence(s replay.Source, tick uint32, chosen *choice.Choice) (*evidence, error) {
+func recordedEvidence(s replay.Source, tick uint32, chosen *fields.Choice) (*evidence, error) {
 	keyframe := rerun.KeyframeBefore(s, tick)
 	near, err := s.State(keyframe)
 	if err != nil {
@@ -80,7 +79,7 @@ func (e *evidence) recoverFrom(s state.Snapshot) {
 	if e.known() || s.Schema == nil {
 		return
 	}
-	s = relayout.Project(s, e.schema)
+	s = state.Project(s, e.schema)
 	hash := s.Hash()
 	if hash == e.hash {
 		e.state = s
@@ -105,7 +104,7 @@ func (e *evidence) recoverFrom(s state.Snapshot) {
 func inLayout(schema state.Schema, states ...state.Snapshot) (projected []state.Snapshot) {
 	for _, s := range states {
 		if s.Schema != nil {
-			projected = append(projected, relayout.Project(s, schema))
+			projected = append(projected, state.Project(s, schema))
 		}
 	}
 	return projected
@@ -158,8 +157,8 @@ func (e *evidence) sketchFor(other *evidence) *sketch.Sketch {
 	if !e.known() {
 		return e.sketch
 	}
-	if own, _ := relayout.OwnFields(other.schema, e.schema); len(own) > 0 || relayout.IsOpen(e.schema) {
+	if own, _ := state.OwnFields(other.schema, e.schema); len(own) > 0 || state.IsOpen(e.schema) {
 		return sketch.Of(e.state)
 	}
-	return sketch.Of(relayout.Project(e.state, other.schema))
+	return sketch.Of(state.Project(e.state, other.schema))
 }

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/kbot-replay/kbot-replay/replay/internal/dumps"
+	"github.com/kbot-replay/kbot-replay/replay/internal/logs"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
@@ -21,7 +21,7 @@ func (c *comparison) examineDumps(at *position) error {
 		return err
 	}
 	d := compareEvidence(ofA, ofB, allChanges)
-	excerpt, err := dumps.ExcerptOf(a, b, at.tick, slices.Collect(maps.Values(d.Lines)))
+	excerpt, err := logs.ExcerptOf(a, b, at.tick, slices.Collect(maps.Values(d.Lines)))
 	if err != nil {
 		return err
 	}
@@ -37,12 +37,12 @@ func (c *comparison) examineDumps(at *position) error {
 	if len(ofA.dump.root.Kids) == 0 || len(ofB.dump.root.Kids) == 0 {
 		return nil
 	}
-	r.Leads, err = dumps.Leads(a, b, at.tick)
+	r.Leads, err = logs.Leads(a, b, at.tick)
 	return err
 }
 
 // takeExcerpt gives a record of many lines that of its first change.
-func (r *Report) takeExcerpt(x *dumps.Excerpt) {
+func (r *Report) takeExcerpt(x *logs.Excerpt) {
 	if x != nil {
 		r.Line, r.Words = &x.Line, x.Words
 		for _, line := range x.Lines {

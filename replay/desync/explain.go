@@ -10,7 +10,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
+	"github.com/kbot-replay/kbot-replay/replay/internal/rerun"
 )
 
 // afterTicks is for how long, at least, a local run follows a difference.
@@ -19,7 +19,7 @@ const afterTicks = 300
 // Explain gives the report of [Diff] from one replay alone: side a is the file,
 // and side b a run of its orders on this build. Tick is where [replay.Verify]
 // found the two to differ, in the same fields.
-func (in *Input) Explain(ctx context.Context, tick uint32, d replay.Driver, f replay.Fields) (*Report, error) {
+func (in *Side) Explain(ctx context.Context, tick uint32, d replay.Driver, f replay.Fields) (*Report, error) {
 	if err := in.needReplay(); err != nil {
 		return nil, err
 	}
@@ -57,7 +57,7 @@ func (in *Input) Explain(ctx context.Context, tick uint32, d replay.Driver, f re
 
 // localRun records part of a replay's stretch again on this build.
 type localRun struct {
-	file       *Input
+	file       *Side
 	stretch    *replay.Stretch
 	from, tick uint32
 	fields     replay.Fields

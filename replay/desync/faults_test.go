@@ -20,6 +20,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
 	"github.com/kbot-replay/kbot-replay/sim"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
@@ -151,7 +152,7 @@ func TestFault11Race(t *testing.T) {
 }
 
 // tinyGame is one armed unit type.
-func tinyGame(damage, sleep int) *gamedata.Game {
+func tinyGame(damage, sleep int) *defs.Game {
 	return must(gamedata.Load(fstest.MapFS{
 		"units/post.fbi": {
 			Data: []byte("[UNITINFO]{UnitName=post;MaxDamage=100;FootprintX=1;FootprintZ=1;Weapon1=gun;}"),

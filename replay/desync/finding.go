@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
-	"github.com/kbot-replay/kbot-replay/replay/internal/dumps"
-	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
+	"github.com/kbot-replay/kbot-replay/replay/internal/fields"
+	"github.com/kbot-replay/kbot-replay/replay/internal/logs"
 	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
@@ -73,7 +72,7 @@ func nameOf(p state.Path, a, b *evidence) string {
 	if !a.schema.Nested() {
 		return p.String()
 	}
-	return relayout.Name(a.schema, p, a.state, b.state, a.near, b.near, a.later, b.later)
+	return state.NameIn(a.schema, p, a.state, b.state, a.near, b.near, a.later, b.later)
 }
 
 // noteTableRow is noteRow for a row of a table.
@@ -102,7 +101,7 @@ func (d *difference) noteRowCounts(table string, a, b int64) {
 func compareStates(a, b *evidence, limit int) (d *difference) {
 	if a.schema.Nested() {
 		ofA, ofB := a.choice.Trees(a.state, b.state, a.near, b.near, a.later, b.later)
-		d = compareTrees(ofA, ofB, limit, !relayout.IsOpen(a.schema), dumps.LineOrder)
+		d = compareTrees(ofA, ofB, limit, !state.IsOpen(a.schema), logs.LineOrder)
 	} else {
 		d = compareTables(a, b, limit)
 	}
@@ -110,7 +109,7 @@ func compareStates(a, b *evidence, limit int) (d *difference) {
 	switch {
 	case a.choice != nil:
 		scope = " in the chosen fields"
-	case !a.schema.SameLayout(b.schema) && !relayout.IsOpen(a.schema):
+	case !a.schema.SameLayout(b.schema) && !state.IsOpen(a.schema):
 		scope = " in the fields that both have"
 	}
 	d.remark("That is the whole difference" + scope + ": " + proof(a, b) + ".")
@@ -153,7 +152,7 @@ func (d *difference) remark(how string) {
 	if slices.ContainsFunc(d.Fields, func(field string) bool { return strings.HasSuffix(field, tree.Order) }) {
 		d.Remark = "The same rows are in another order. " + how
 	}
-	if slices.Equal(d.Fields, []string{dumps.LineOrder}) {
+	if slices.Equal(d.Fields, []string{logs.LineOrder}) {
 		d.Remark = "The same lines are in another order, or otherwise indented. " + how
 	}
 }
@@ -178,7 +177,7 @@ type rawChange struct {
 
 // rawChanges is [state.Diff], with the fields that are not zero after each row
 // that only one side has.
-func rawChanges(a, b state.Snapshot, chosen *choice.Choice) iter.Seq[rawChange] {
+func rawChanges(a, b state.Snapshot, chosen *fields.Choice) iter.Seq[rawChange] {
 	return func(yield func(rawChange) bool) {
 		for c := range chosen.Diff(a, b) {
 			if !yield(rawChange{Change: c}) {

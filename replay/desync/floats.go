@@ -6,13 +6,13 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/page"
-	"github.com/kbot-replay/kbot-replay/replay/internal/dumps"
-	"github.com/kbot-replay/kbot-replay/replay/internal/shown"
+	"github.com/kbot-replay/kbot-replay/replay/internal/logs"
+	"github.com/kbot-replay/kbot-replay/replay/internal/report"
+	"github.com/kbot-replay/kbot-replay/replay/internal/values"
 )
 
 // Floats is how two floats differ.
-type Floats = shown.Floats
+type Floats = values.Floats
 
 // suspectRounding says what small differences between floats are typical of, unless the two
 // sides are known to have run on one target.
@@ -40,15 +40,15 @@ func targetOf(b *replay.Build) string {
 // is known to differ but the game's hash.
 func (r *Report) onlyRounds() bool {
 	rounded := 0
-	isHash := func(path string) bool { return dumps.IsHashName(path) || r.OwnHash != nil && path == r.OwnHash.Field }
+	isHash := func(path string) bool { return logs.IsHashName(path) || r.OwnHash != nil && path == r.OwnHash.Field }
 	for _, c := range r.Changes {
-		if ulps := r.Floats[c.Path].ULPs; ulps != nil && *ulps > 0 && *ulps <= shown.FewULPs {
+		if ulps := r.Floats[c.Path].ULPs; ulps != nil && *ulps > 0 && *ulps <= values.FewULPs {
 			rounded++
 		} else if !isHash(c.Path) {
 			return false
 		}
 	}
-	isSmall := func(o Offset) bool { return o.ULPs && max(o.By, -o.By) <= shown.FewULPs }
+	isSmall := func(o Offset) bool { return o.ULPs && max(o.By, -o.By) <= values.FewULPs }
 	if slices.ContainsFunc(r.Offsets, func(o Offset) bool { return !isSmall(o) && !isHash(o.Path) }) {
 		return false
 	}
@@ -56,16 +56,18 @@ func (r *Report) onlyRounds() bool {
 }
 
 // isWorthShowing reports whether the bits of two floats say more than their digits do.
-func isWorthShowing(f Floats) bool { return f.Size == 32 || f.ULPs == nil || *f.ULPs <= shown.ManyULPs }
+func isWorthShowing(f Floats) bool {
+	return f.Size == 32 || f.ULPs == nil || *f.ULPs <= values.ManyULPs
+}
 
 // bitsLine is what stands below two floats.
-func bitsLine(f Floats) *page.Line {
-	line := &page.Line{Name: "bits", A: f.Bits[0], B: f.Bits[1]}
+func bitsLine(f Floats) *report.Line {
+	line := &report.Line{Name: "bits", A: f.Bits[0], B: f.Bits[1]}
 	switch {
 	case f.ULPs == nil:
 	case *f.ULPs == 0:
 		line.Note = "zeros of either sign"
-	case *f.ULPs <= shown.ManyULPs:
+	case *f.ULPs <= values.ManyULPs:
 		line.Note = words.Count(int64(*f.ULPs), "ULP") + " apart"
 	}
 	if f.Size == 32 && f.ULPs != nil {

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/internal/dumps"
-	"github.com/kbot-replay/kbot-replay/replay/internal/folder"
+	"github.com/kbot-replay/kbot-replay/replay/internal/files"
+	"github.com/kbot-replay/kbot-replay/replay/internal/logs"
 )
 
 // Folders says how the files of two folders compare, in pairs of one name.
@@ -51,7 +51,7 @@ func DiffFolders(ctx context.Context, dirA, dirB string, o Options) (*Folders, e
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		if r == nil && !folder.IsReplayName(name) && sameBytes(filepath.Join(dirA, name), filepath.Join(dirB, name)) {
+		if r == nil && !files.IsReplayName(name) && sameBytes(filepath.Join(dirA, name), filepath.Join(dirB, name)) {
 			f.Copies = append(f.Copies, name)
 			continue
 		}
@@ -83,7 +83,7 @@ func (f *Folders) result() Result {
 
 // list returns the files under a folder, sorted, and notes its links.
 func (f *Folders) list(dir string) ([]string, error) {
-	files, links, err := folder.List(dir)
+	files, links, err := files.List(dir)
 	for _, link := range links {
 		f.Links = append(f.Links, filepath.Join(dir, link))
 	}
@@ -103,7 +103,7 @@ func (f *Folders) add(name string, r *Report, err error) {
 }
 
 func sameBytes(pathA, pathB string) bool {
-	a, errA := dumps.HashOfFile(pathA)
-	b, errB := dumps.HashOfFile(pathB)
+	a, errA := logs.HashOfFile(pathA)
+	b, errB := logs.HashOfFile(pathB)
 	return errA == nil && errB == nil && a == b
 }

@@ -6,7 +6,7 @@ import (
 	"runtime"
 	"testing"
 
-	"github.com/kbot-replay/kbot-replay/replay/internal/examples"
+	"github.com/kbot-replay/kbot-replay/replay/internal/testkit"
 )
 
 func TestGuide(t *testing.T) {
@@ -17,6 +17,6 @@ func TestGuide(t *testing.T) {
 	for _, page := range []string{"../../README.md", "../../docs/hunting-a-desync.md"} {
 		dir := t.TempDir()
 		check(os.WriteFile(filepath.Join(dir, other), plantedBuild(), 0o700))
-		examples.Runner{Language: "console", Dir: dir, Program: build("sound")}.Check(t, page)
+		testkit.GuideRunner{Language: "console", Dir: dir, Program: build("sound")}.Check(t, page)
 	}
 }

@@ -10,12 +10,12 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
+	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
 // areOpen reports whether both sides were imported, so that a field which one lacks is absent.
 func (c *comparison) areOpen() bool {
-	return relayout.IsOpen(c.sides[0].header.Schema) && relayout.IsOpen(c.sides[1].header.Schema)
+	return state.IsOpen(c.sides[0].header.Schema) && state.IsOpen(c.sides[1].header.Schema)
 }
 
 func (c *comparison) compareSchemas() error {
@@ -25,8 +25,8 @@ func (c *comparison) compareSchemas() error {
 	r := c.report
 	a, b := c.sides[0].header.Schema, c.sides[1].header.Schema
 	var shared int
-	r.A.OwnFields, shared = relayout.OwnFields(a, b)
-	r.B.OwnFields, _ = relayout.OwnFields(b, a)
+	r.A.OwnFields, shared = state.OwnFields(a, b)
+	r.B.OwnFields, _ = state.OwnFields(b, a)
 	if shared == 0 {
 		return errors.New("the two have no field in common")
 	}

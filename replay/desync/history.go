@@ -5,7 +5,7 @@ import (
 	"io"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/page"
+	"github.com/kbot-replay/kbot-replay/replay/internal/report"
 )
 
 // History is how a field or a row changed in a recording. Every tick of it has
@@ -59,7 +59,7 @@ type Transition struct {
 
 // WriteText writes the history for a terminal.
 func (h *History) WriteText(w io.Writer) error {
-	var t page.Text
+	var t report.Text
 	label := ""
 	if h.Label != "" {
 		label = " (" + h.Label + ")"
@@ -79,7 +79,7 @@ func (h *History) WriteText(w io.Writer) error {
 		t.Row("This build cannot run the replay, so only its stored states were read.")
 	}
 	if h.Lossy != nil {
-		for _, line := range page.Wrap("This history is that of a run from tick 0, since " + h.Lossy.Error() + ".") {
+		for _, line := range report.Wrap("This history is that of a run from tick 0, since " + h.Lossy.Error() + ".") {
 			t.Row(line)
 		}
 	}
@@ -116,7 +116,7 @@ func (m Moment) lines() (lines []string) {
 	} else if len(m.Changes) > 0 && m.Changes[0].From.Text == "" && m.Phase != "(start)" {
 		lines = append(lines, "the row is new")
 	}
-	lines = append(lines, page.List(arrivals)...)
+	lines = append(lines, report.List(arrivals)...)
 	for _, event := range m.Events {
 		lines = append(lines, "event: "+event)
 	}

@@ -9,10 +9,10 @@ import (
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
-	"github.com/kbot-replay/kbot-replay/replay/internal/dumps"
-	"github.com/kbot-replay/kbot-replay/replay/internal/seekable"
-	"github.com/kbot-replay/kbot-replay/replay/internal/shown"
+	"github.com/kbot-replay/kbot-replay/replay/internal/fields"
+	"github.com/kbot-replay/kbot-replay/replay/internal/files"
+	"github.com/kbot-replay/kbot-replay/replay/internal/logs"
+	"github.com/kbot-replay/kbot-replay/replay/internal/values"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
@@ -51,7 +51,7 @@ type Imported struct {
 // is first copied to a temporary file. If the dump is cut off, so is the replay, and the error
 // says so.
 func Import(ctx context.Context, w io.Writer, name string, r io.Reader, o ImportOptions) (*Imported, error) {
-	data, err := seekable.Keep(r, dumps.Starts)
+	data, err := files.Keep(r, logs.Starts)
 	if err != nil {
 		return nil, replay.InFile(name, err)
 	}
@@ -60,7 +60,7 @@ func Import(ctx context.Context, w io.Writer, name string, r io.Reader, o Import
 		return nil, fmt.Errorf("%s: it is a replay already", name)
 	}
 	im := importer{ImportOptions: o}
-	return im.run(ctx, w, dumps.Input{Name: name, Data: data.SectionReader})
+	return im.run(ctx, w, logs.Input{Name: name, Data: data.SectionReader})
 }
 
 // ImportFolder is [Import] for a folder with a dump for each tick; see [IsRun].
@@ -71,13 +71,13 @@ func ImportFolder(ctx context.Context, w io.Writer, dir string, o ImportOptions)
 			"with names that differ in a number", dir)
 	}
 	im := importer{ImportOptions: o}
-	return im.run(ctx, w, dumps.Input{Name: dir, Parts: parts})
+	return im.run(ctx, w, logs.Input{Name: dir, Parts: parts})
 }
 
 // importLike makes a replay of a dump, to compare with one that was imported. It also returns
 // what that leaves out.
-func (r *sideReader) importLike(ctx context.Context, in *Input, h *replay.Header) (*Input, []string, error) {
-	file, err := seekable.NewTemp()
+func (r *sideReader) importLike(ctx context.Context, in *Side, h *replay.Header) (*Side, []string, error) {
+	file, err := files.NewTemp()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -87,7 +87,7 @@ func (r *sideReader) importLike(ctx context.Context, in *Input, h *replay.Header
 		OrdersKey: h.Import.OrdersKey, SetupKey: h.Import.SetupKey, Evidence: replay.EvidenceFull,
 		Fields: h.Import.Fields(), Logs: r.Logs,
 	}}
-	if !dumps.IsUsualTickKey(h.Import.TickKey) && r.Logs.TickPattern == "" {
+	if !logs.IsUsualTickKey(h.Import.TickKey) && r.Logs.TickPattern == "" {
 		im.Keys.Tick = cmp.Or(im.Keys.Tick, h.Import.TickKey)
 	}
 	imported, err := im.run(ctx, file, in.asDump())
@@ -106,8 +106,8 @@ type importer struct {
 	ImportOptions
 	schema state.Schema // nil for that of the dump's own values
 
-	file      *dumps.Pass
-	choice    *choice.Choice
+	file      *logs.Pass
+	choice    *fields.Choice
 	header    replay.Header
 	layout    *state.Layout
 	hasOrders bool // some tick has their key
@@ -115,8 +115,8 @@ type importer struct {
 }
 
 // run returns the result beside the error of a dump that is cut off.
-func (im *importer) run(ctx context.Context, w io.Writer, in dumps.Input) (*Imported, error) {
-	chosen, choiceErr := choice.New(im.Fields)
+func (im *importer) run(ctx context.Context, w io.Writer, in logs.Input) (*Imported, error) {
+	chosen, choiceErr := fields.New(im.Fields)
 	o, err := dumpOptions(im.Keys, im.Logs, im.Fields)
 	if err := cmp.Or(choiceErr, err); err != nil {
 		return nil, err
@@ -124,7 +124,7 @@ func (im *importer) run(ctx context.Context, w io.Writer, in dumps.Input) (*Impo
 	o.OnePass = true
 	// An engine gives its states as JSON, which has no lines.
 	o.Unordered = im.OrdersKey+im.SetupKey != "" || im.schema != nil && lacksLineOrder(im.schema)
-	files, err := dumps.Read(ctx, []dumps.Input{in}, o, nil)
+	files, err := logs.Read(ctx, []logs.Input{in}, o, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -151,12 +151,12 @@ func (im *importer) survey(ctx context.Context) error {
 		}
 		_, setup := im.lift(root)
 		if im.header.Setup == nil && setup != nil {
-			im.header.Setup = shown.AppendJSON(nil, setup)
+			im.header.Setup = values.AppendJSON(nil, setup)
 		}
 		shape.Add(root)
 	}
 	if _, setup := im.lift(im.file.Opening); setup != nil {
-		im.header.Setup = shown.AppendJSON(nil, setup)
+		im.header.Setup = values.AppendJSON(nil, setup)
 	}
 	switch {
 	case im.SetupKey != "" && im.header.Setup == nil:
@@ -165,7 +165,7 @@ func (im *importer) survey(ctx context.Context) error {
 		return fmt.Errorf("%s: no tick has the key %q for its orders", im.file.Name, im.OrdersKey)
 	case len(im.file.Opening.Kids) > 0:
 		tree.SortKids(im.file.Opening.Kids)
-		im.header.Game = shown.AppendJSON(nil, im.file.Opening)
+		im.header.Game = values.AppendJSON(nil, im.file.Opening)
 	}
 	leftOut := im.file.LeftOut
 	if im.file.Title != nil {
@@ -190,7 +190,7 @@ func (im *importer) survey(ctx context.Context) error {
 
 // describe takes the schema of the dump's own values, and marks in it the game's hash and what is left out.
 func (im *importer) describe(schema state.Schema) error {
-	isHash := func(f state.Field) bool { return dumps.IsHashName(f.Name) }
+	isHash := func(f state.Field) bool { return logs.IsHashName(f.Name) }
 	if i := slices.IndexFunc(schema[0].Fields, isHash); i >= 0 && !im.file.IsHashLog() {
 		schema[0].Fields[i].OwnHash = true
 	}
@@ -204,18 +204,18 @@ func (im *importer) describe(schema state.Schema) error {
 // lift takes the orders and the setup out of a state, and then all that is not chosen.
 func (im *importer) lift(root *tree.Node) (orders []replay.Order, setup *tree.Node) {
 	defer im.file.Prune(root, im.choice)
-	list := dumps.Lift(root, im.OrdersKey)
+	list := logs.Lift(root, im.OrdersKey)
 	im.hasOrders = im.hasOrders || list != nil
 	switch {
 	case list == nil || list.Value.Kind == tree.Null || list.Value.Kind == tree.EmptyList:
 	case len(list.Kids) > 0 && list.Kids[0].Row:
 		for i := range list.Kids {
-			orders = append(orders, shown.AppendJSON(nil, &list.Kids[i]))
+			orders = append(orders, values.AppendJSON(nil, &list.Kids[i]))
 		}
 	default:
-		orders = []replay.Order{shown.AppendJSON(nil, list)}
+		orders = []replay.Order{values.AppendJSON(nil, list)}
 	}
-	return orders, dumps.Lift(root, im.SetupKey)
+	return orders, logs.Lift(root, im.SetupKey)
 }
 
 // write starts a new stretch wherever the dump leaves ticks out.
@@ -256,7 +256,7 @@ func (im *importer) read(tick uint32, follows bool) (now state.Snapshot, orders 
 	}
 	orders, setup := im.lift(root)
 	switch {
-	case setup != nil && !bytes.Equal(shown.AppendJSON(nil, setup), im.header.Setup):
+	case setup != nil && !bytes.Equal(values.AppendJSON(nil, setup), im.header.Setup):
 		err = fmt.Errorf("%s:%d: tick %d has another setup than the first", im.file.Name, setup.Line, tick)
 	case orders != nil && !follows:
 		err = fmt.Errorf("%s: tick %d has orders, and there is no state before it that they could apply to; "+

@@ -10,23 +10,22 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/internal/dumps"
-	"github.com/kbot-replay/kbot-replay/replay/internal/folder"
-	"github.com/kbot-replay/kbot-replay/replay/internal/seekable"
+	"github.com/kbot-replay/kbot-replay/replay/internal/files"
+	"github.com/kbot-replay/kbot-replay/replay/internal/logs"
 )
 
-// Input is an open file: a replay, a wire capture, a wire snapshot or a dump. It is for
+// Side is an open file: a replay, a wire capture, a wire snapshot or a dump. It is for
 // one goroutine.
-type Input struct {
+type Side struct {
 	name   string
 	data   *io.SectionReader
-	parts  []dumps.Part   // of a folder, which has no data
+	parts  []logs.Part    // of a folder, which has no data
 	closer io.Closer      // nil if the caller owns the file
 	reader *replay.Reader // nil if it is not a replay
 }
 
 // Open opens the file at a path, which may be a pipe.
-func Open(ctx context.Context, path string) (*Input, error) {
+func Open(ctx context.Context, path string) (*Side, error) {
 	inputs, err := openAll(ctx, []string{path})
 	if err != nil {
 		return nil, err
@@ -35,29 +34,29 @@ func Open(ctx context.Context, path string) (*Input, error) {
 }
 
 // openAll opens files in turn, and then tests their checksums side by side.
-func openAll(ctx context.Context, paths []string) ([]*Input, error) {
+func openAll(ctx context.Context, paths []string) ([]*Side, error) {
 	var readers errgroup.Group
 	readers.SetLimit(runtime.GOMAXPROCS(0))
-	var files []io.Closer
-	inputs, failures := make([]*Input, len(paths)), make([]error, len(paths))
+	var opened []io.Closer
+	inputs, failures := make([]*Side, len(paths)), make([]error, len(paths))
 	for i, path := range paths {
 		if parts := partsOf(path); parts != nil {
-			inputs[i], files = &Input{name: path, parts: parts}, append(files, io.NopCloser(nil))
+			inputs[i], opened = &Side{name: path, parts: parts}, append(opened, io.NopCloser(nil))
 			continue
 		}
-		file, err := seekable.OpenLarge(ctx, path, dumps.Starts)
+		file, err := files.OpenLarge(ctx, path, logs.Starts)
 		if err != nil {
 			failures[i] = replay.InFile(path, err)
 			break
 		}
-		files = append(files, file)
+		opened = append(opened, file)
 		readers.Go(func() error {
 			inputs[i], failures[i] = Read(path, file)
 			return nil
 		})
 	}
 	err := cmp.Or(readers.Wait(), cmp.Or(failures...))
-	for i, file := range files {
+	for i, file := range opened {
 		if err != nil {
 			file.Close()
 		} else {
@@ -71,22 +70,22 @@ func openAll(ctx context.Context, paths []string) ([]*Input, error) {
 // The names of its files differ only in a number, which is the tick.
 func IsRun(path string) bool { return partsOf(path) != nil }
 
-func partsOf(path string) []dumps.Part {
-	if !folder.Is(path) {
+func partsOf(path string) []logs.Part {
+	if !files.IsFolder(path) {
 		return nil
 	}
-	names, links, err := folder.List(path)
+	names, links, err := files.List(path)
 	if err != nil || links != nil {
 		return nil
 	}
-	return dumps.PartsOf(path, names)
+	return logs.PartsOf(path, names)
 }
 
 // Read is [Open] for a reader, which reports and errors call by a name. One that has
 // ReadAt and Size, as a [bytes.Reader] does, is used in place for as long as the
 // input is. Any other is read into memory.
-func Read(name string, r io.Reader) (*Input, error) {
-	data, err := seekable.Read(r)
+func Read(name string, r io.Reader) (*Side, error) {
+	data, err := files.Read(r)
 	if err != nil {
 		return nil, replay.InFile(name, err)
 	}
@@ -94,11 +93,11 @@ func Read(name string, r io.Reader) (*Input, error) {
 	if err != nil && !errors.Is(err, replay.ErrNotReplay) {
 		return nil, replay.InFile(name, err)
 	}
-	return &Input{name: name, data: data, reader: reader}, nil
+	return &Side{name: name, data: data, reader: reader}, nil
 }
 
 // Close closes the file that [Open] opened.
-func (in *Input) Close() error {
+func (in *Side) Close() error {
 	if in.closer == nil {
 		return nil
 	}
@@ -106,7 +105,7 @@ func (in *Input) Close() error {
 }
 
 // withFile calls use on the file at a path.
-func withFile[Result any](ctx context.Context, path string, use func(*Input) (*Result, error)) (*Result, error) {
+func withFile[Result any](ctx context.Context, path string, use func(*Side) (*Result, error)) (*Result, error) {
 	in, err := Open(ctx, path)
 	if err != nil {
 		return nil, err
@@ -116,12 +115,12 @@ func withFile[Result any](ctx context.Context, path string, use func(*Input) (*R
 }
 
 // failed puts the input's name before an error.
-func (in *Input) failed(err error) error {
+func (in *Side) failed(err error) error {
 	return replay.InFile(cmp.Or(in.name, "this build's run"), err)
 }
 
 // needReplay returns an error if the input is of another kind.
-func (in *Input) needReplay() error {
+func (in *Side) needReplay() error {
 	if in.reader == nil {
 		return in.failed(replay.ErrNotReplay)
 	}
@@ -129,7 +128,7 @@ func (in *Input) needReplay() error {
 }
 
 // damage says what is wrong with a replay, or gives "".
-func (in *Input) damage() string {
+func (in *Side) damage() string {
 	if in.reader.Damage() == nil {
 		return ""
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -24,7 +23,7 @@ func labelsOf(e replay.Engine) labels {
 }
 
 func (l labels) label(s state.Snapshot, row state.Path) string {
-	if l.labeller == nil || !relayout.HasRow(s, row) {
+	if l.labeller == nil || !state.HasRow(s, row) {
 		return ""
 	}
 	return l.labeller.Label(s, row)

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/internal/dumps"
+	"github.com/kbot-replay/kbot-replay/replay/internal/logs"
 )
 
 // Keys names those of a dump, where it does not use the usual ones. Letter case does not count.
@@ -40,8 +40,8 @@ func (l Logs) isZero() bool {
 		l.To == nil
 }
 
-func dumpOptions(k Keys, l Logs, fields replay.Fields) (o dumps.Options, err error) {
-	o = dumps.Options{Tick: k.Tick, ID: k.ID, Rollback: l.Rollback, Pass: l.Pass, From: l.From, To: l.To,
+func dumpOptions(k Keys, l Logs, fields replay.Fields) (o logs.Options, err error) {
+	o = logs.Options{Tick: k.Tick, ID: k.ID, Rollback: l.Rollback, Pass: l.Pass, From: l.From, To: l.To,
 		Ignore: fields.Ignore}
 	var skipErr, maskErr error
 	o.Skip, skipErr = compileAll("--skip", l.Skip...)

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/place"
+	"github.com/kbot-replay/kbot-replay/replay/internal/report"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
@@ -42,14 +42,14 @@ func placeTables(a, b *evidence, rows []state.Path) []Spot {
 		p.differs[row] = true
 	}
 	for _, e := range []*evidence{a, b} {
-		for _, table := range place.Tables(e.state.Schema, place.Position{}) {
+		for _, table := range report.TablePositions(e.state.Schema, report.Position{}) {
 			p.placeTable(e, &table)
 		}
 	}
 	return p.spots
 }
 
-func (p *placer) placeTable(e *evidence, table *place.Table) {
+func (p *placer) placeTable(e *evidence, table *report.PositionTable) {
 	for n := range e.state.Len(table.Index) {
 		data := e.state.Row(table.Index, n)
 		row := table.Path(data)
@@ -72,8 +72,8 @@ func placeUnits(units []wire.Unit, differing []string) (spots []Spot) {
 		spots = append(spots, Spot{
 			Name:    name,
 			Label:   u.Name,
-			X:       place.Fixed(int64(u.X)),
-			Z:       place.Fixed(int64(u.Z)),
+			X:       report.FixedValue(int64(u.X)),
+			Z:       report.FixedValue(int64(u.Z)),
 			Side:    int(uint8(u.Side)),
 			Differs: slices.Contains(differing, name),
 		})

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
+	"github.com/kbot-replay/kbot-replay/replay/internal/rerun"
 )
 
 // A recorder and an engine can disagree on a tick's orders: on their sequence, their tick,

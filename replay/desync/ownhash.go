@@ -8,8 +8,8 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/page"
-	"github.com/kbot-replay/kbot-replay/replay/internal/dumps"
+	"github.com/kbot-replay/kbot-replay/replay/internal/logs"
+	"github.com/kbot-replay/kbot-replay/replay/internal/report"
 	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
@@ -90,7 +90,7 @@ func (c *comparison) dumpLooker() func(*position, *OwnHash) (bool, error) {
 	states := 0
 	return func(at *position, own *OwnHash) (noticed bool, err error) {
 		passA, passB := at.passes()
-		holders, same, err := dumps.Compare(passA, passB, at.tick)
+		holders, same, err := logs.Compare(passA, passB, at.tick)
 		if err != nil || holders < 2 {
 			return false, err
 		}
@@ -109,7 +109,7 @@ func (c *comparison) dumpLooker() func(*position, *OwnHash) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		field := dumps.OwnHash(ofA.dump.root)
+		field := logs.OwnHash(ofA.dump.root)
 		if field == nil { // it was not chosen
 			return false, replay.ErrNotStored
 		}
@@ -135,5 +135,5 @@ func (own *OwnHash) lines(tick uint32) []string {
 	}
 	missed := slices.Clone(own.Missed)
 	missed[0] = "it misses " + missed[0]
-	return append([]string{first}, page.List(missed)...)
+	return append([]string{first}, report.List(missed)...)
 }

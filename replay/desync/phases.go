@@ -5,8 +5,7 @@ import (
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
-	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
+	"github.com/kbot-replay/kbot-replay/replay/internal/rerun"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -50,7 +49,7 @@ func (c *comparison) reportParting(a, b rerunSide, parting rerun.Parting) {
 
 // midway returns the evidence of a state within the tick.
 func (s rerunSide) midway(now state.Snapshot) *evidence {
-	now = relayout.Project(now, s.schema)
+	now = state.Project(now, s.schema)
 	return &evidence{schema: s.schema, state: now, labels: s.labels, choice: s.choice}
 }
 

@@ -13,7 +13,7 @@ package desync
 
 import (
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/page"
+	"github.com/kbot-replay/kbot-replay/replay/internal/report"
 )
 
 // Result is the outcome of a comparison.
@@ -167,10 +167,10 @@ type Line struct {
 }
 
 // Map is where things are at a tick.
-type Map = page.Map
+type Map = report.Map
 
 // Spot is one thing on a [Map].
-type Spot = page.Spot
+type Spot = report.Spot
 
 // Run describes one side of a comparison.
 type Run struct {

@@ -9,8 +9,9 @@ import (
 	"sync"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
-	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
+	"github.com/kbot-replay/kbot-replay/replay/engine"
+	"github.com/kbot-replay/kbot-replay/replay/internal/rerun"
+	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
 // rerunSide is one side at the tick under examination.
@@ -51,7 +52,7 @@ func (c *comparison) rerun(ctx context.Context, at *position, side int, other re
 	default:
 		return s, nil
 	}
-	if s.step != nil && relayout.Project(s.step.After, s.schema).Hash() == s.hash {
+	if s.step != nil && state.Project(s.step.After, s.schema).Hash() == s.hash {
 		s.reproduced = true
 		s.recoverFrom(s.step.After)
 	}
@@ -76,7 +77,7 @@ func (c *comparison) start(in *side) replay.Engine {
 		c.note("This build cannot run %v.", in.failed(err))
 		return nil
 	}
-	if !relayout.Covers(replay.SchemaOf(e), in.header.Schema) {
+	if !state.Covers(replay.SchemaOf(e), in.header.Schema) {
 		return nil
 	}
 	return e
@@ -84,7 +85,7 @@ func (c *comparison) start(in *side) replay.Engine {
 
 // runOnOwnBuild has the side's own build run a tick. The step is nil if that cannot reach the tick.
 func (in *side) runOnOwnBuild(ctx context.Context, s source, tick uint32) (step *rerun.Step, err error) {
-	err = Engine{in.engine, in.timeout}.Use(ctx, func(d replay.Driver) error {
+	err = engine.Program{Command: in.engine, Timeout: in.timeout}.Use(ctx, func(d replay.Driver) error {
 		step, err = rerun.Reach(ctx, in.reader, in.reader.Stretches()[slices.Index(in.sources, s)], tick, d)
 		if errors.Is(err, replay.ErrNotReproduced) {
 			return nil

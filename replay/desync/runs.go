@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/runs"
-	"github.com/kbot-replay/kbot-replay/replay/internal/dumps"
+	"github.com/kbot-replay/kbot-replay/replay/internal/logs"
+	"github.com/kbot-replay/kbot-replay/replay/internal/runs"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
@@ -85,7 +85,7 @@ func (o *openRuns) describeSide(s *side) *runs.Side {
 	return described
 }
 
-func (o *openRuns) dumpState(file *dumps.File, tick uint32) (*tree.Node, error) {
+func (o *openRuns) dumpState(file *logs.File, tick uint32) (*tree.Node, error) {
 	if file.IsHashLog() {
 		return nil, nil
 	}
@@ -103,7 +103,7 @@ func (in *side) captureState(tick uint32) (*tree.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	return dumps.ParseJSON(string(text), "")
+	return logs.ParseJSON(string(text), "")
 }
 
 func (o *openRuns) chosen(path string) bool {

@@ -15,8 +15,8 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/reduce"
 	"github.com/kbot-replay/kbot-replay/replay/internal/child"
+	"github.com/kbot-replay/kbot-replay/replay/internal/reduce"
 )
 
 // ShrinkOptions says what [Shrink] must preserve.
@@ -83,10 +83,10 @@ const exampleJudge = "kbot-replay verify {} --engine ./other-build"
 // that verifies it on another build narrows down how the two builds differ. Of a
 // replay with resyncs, it takes the first stretch that fails.
 func Shrink(ctx context.Context, path string, d replay.Driver, o ShrinkOptions) (*Shrunk, error) {
-	return withFile(ctx, path, func(in *Input) (*Shrunk, error) { return in.shrink(ctx, d, o) })
+	return withFile(ctx, path, func(in *Side) (*Shrunk, error) { return in.shrink(ctx, d, o) })
 }
 
-func (in *Input) shrink(ctx context.Context, d replay.Driver, o ShrinkOptions) (*Shrunk, error) {
+func (in *Side) shrink(ctx context.Context, d replay.Driver, o ShrinkOptions) (*Shrunk, error) {
 	if !o.Audit && !slices.ContainsFunc(o.Command, func(arg string) bool { return strings.Contains(arg, "{}") }) {
 		return nil, errors.New("the command must have {} where the replay goes, as in: " + exampleJudge)
 	}

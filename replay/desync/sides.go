@@ -10,8 +10,8 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/capture"
-	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
-	"github.com/kbot-replay/kbot-replay/replay/internal/dumps"
+	"github.com/kbot-replay/kbot-replay/replay/internal/fields"
+	"github.com/kbot-replay/kbot-replay/replay/internal/logs"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -31,7 +31,7 @@ func withFiles[Result any](
 
 // withSides reads some inputs as the kind of file that all are, and calls use on them.
 func withSides[Result any](
-	ctx context.Context, inputs []*Input, o Options, use func([]*side) (*Result, error),
+	ctx context.Context, inputs []*Side, o Options, use func([]*side) (*Result, error),
 ) (*Result, error) {
 	r := sideReader{Options: o, inputs: inputs}
 	defer r.close()
@@ -44,7 +44,7 @@ func withSides[Result any](
 
 type sideReader struct {
 	Options
-	inputs  []*Input
+	inputs  []*Side
 	closers []func()
 }
 
@@ -55,7 +55,7 @@ func (r *sideReader) close() {
 }
 
 func (r *sideReader) read(ctx context.Context) ([]*side, error) {
-	if i := slices.IndexFunc(r.inputs, func(in *Input) bool { return in.reader != nil }); i >= 0 {
+	if i := slices.IndexFunc(r.inputs, func(in *Side) bool { return in.reader != nil }); i >= 0 {
 		return r.readReplays(ctx, r.inputs[i])
 	}
 	if r.EngineA != nil || r.EngineB != nil {
@@ -88,10 +88,10 @@ var errNotLogs = errors.New("--tick-pattern, --skip, --mask, --rollback, --pass,
 	"game's logs; of a replay or a wire capture, --tick compares one tick")
 
 // otherKinds returns the error for an input that is not of another's kind.
-func (r *sideReader) otherKinds(ctx context.Context, in *Input, kind string, other *Input) error {
+func (r *sideReader) otherKinds(ctx context.Context, in *Side, kind string, other *Side) error {
 	otherKind := "a wire capture"
 	if other.form() == capture.Other {
-		files, err := dumps.Read(ctx, []dumps.Input{other.asDump()}, dumps.Options{}, nil)
+		files, err := logs.Read(ctx, []logs.Input{other.asDump()}, logs.Options{}, nil)
 		if err != nil {
 			return err
 		}
@@ -104,17 +104,17 @@ func (r *sideReader) otherKinds(ctx context.Context, in *Input, kind string, oth
 	return fmt.Errorf("of %s and %s, one is %s and one %s; give two of a kind", in.name, other.name, kind, otherKind)
 }
 
-func (in *Input) contents() *io.SectionReader { return io.NewSectionReader(in.data, 0, in.data.Size()) }
+func (in *Side) contents() *io.SectionReader { return io.NewSectionReader(in.data, 0, in.data.Size()) }
 
-func (in *Input) form() capture.Form {
+func (in *Side) form() capture.Form {
 	if in.parts != nil {
 		return capture.Other
 	}
 	return capture.FormOf(in.contents())
 }
 
-func (in *Input) asDump() dumps.Input {
-	return dumps.Input{Name: in.name, Data: in.data, Parts: in.parts}
+func (in *Side) asDump() logs.Input {
+	return logs.Input{Name: in.name, Data: in.data, Parts: in.parts}
 }
 
 func (r *sideReader) readCaptures() (sides []*side, err error) {
@@ -129,11 +129,11 @@ func (r *sideReader) readCaptures() (sides []*side, err error) {
 }
 
 // readReplays takes dumps too, if the first replay was imported from one.
-func (r *sideReader) readReplays(ctx context.Context, first *Input) (sides []*side, err error) {
+func (r *sideReader) readReplays(ctx context.Context, first *Side) (sides []*side, err error) {
 	if err := r.checkImports(first); err != nil {
 		return nil, err
 	}
-	if !r.Logs.isZero() && !slices.ContainsFunc(r.inputs, func(in *Input) bool { return in.reader == nil }) {
+	if !r.Logs.isZero() && !slices.ContainsFunc(r.inputs, func(in *Side) bool { return in.reader == nil }) {
 		return nil, errNotLogs
 	}
 	for _, in := range r.inputs {
@@ -157,7 +157,7 @@ func (r *sideReader) readReplays(ctx context.Context, first *Input) (sides []*si
 }
 
 // unasked returns what an import has left out of a replay, and the comparison's own flags do not.
-func (r *sideReader) unasked(in *Input) (f replay.Fields) {
+func (r *sideReader) unasked(in *Side) (f replay.Fields) {
 	imported := in.reader.Header().Import
 	if imported == nil {
 		return f
@@ -173,7 +173,7 @@ func (r *sideReader) unasked(in *Input) (f replay.Fields) {
 
 // checkImports returns an error if what an import has left out would go unnoticed between two other
 // files, or would make one file seem to lack what another has.
-func (r *sideReader) checkImports(first *Input) error {
+func (r *sideReader) checkImports(first *Side) error {
 	want, dumpCount := r.unasked(first), 0
 	for _, in := range r.inputs {
 		if in.reader == nil {
@@ -197,31 +197,31 @@ func chooseFields(f replay.Fields, sides ...*side) error {
 		schemas = append(schemas, s.header.Schema)
 	}
 	if i := slices.IndexFunc(schemas, hasLineOrder); i >= 0 && slices.ContainsFunc(schemas, lacksLineOrder) {
-		f.Ignore = append(slices.Clip(f.Ignore), dumps.LineOrder) // an import of format 2 has none
+		f.Ignore = append(slices.Clip(f.Ignore), logs.LineOrder) // an import of format 2 has none
 	}
-	chosen, leftOut, err := choice.For(f, schemas...)
+	chosen, leftOut, err := fields.For(f, schemas...)
 	for _, s := range sides {
 		s.choice, s.unchosen = chosen, leftOut
 	}
 	return err
 }
 
-func hasLineOrder(s state.Schema) bool   { return s.Nested() && s[0].Index(dumps.LineOrder) >= 0 }
+func hasLineOrder(s state.Schema) bool   { return s.Nested() && s[0].Index(logs.LineOrder) >= 0 }
 func lacksLineOrder(s state.Schema) bool { return !hasLineOrder(s) }
 
 // readDumps goes through all of them at once.
 func (r *sideReader) readDumps(ctx context.Context) (sides []*side, err error) {
-	chosen, choiceErr := choice.New(r.Fields)
+	chosen, choiceErr := fields.New(r.Fields)
 	o, err := dumpOptions(r.Keys, r.Logs, r.Fields)
 	if err := cmp.Or(choiceErr, err); err != nil {
 		return nil, err
 	}
 	o.OnePass = r.onePass
-	var inputs []dumps.Input
+	var inputs []logs.Input
 	for _, in := range r.inputs {
 		inputs = append(inputs, in.asDump())
 	}
-	files, err := dumps.Read(ctx, inputs, o, chosen)
+	files, err := logs.Read(ctx, inputs, o, chosen)
 	if err != nil {
 		return nil, err
 	}

@@ -3,8 +3,7 @@ package desync
 import (
 	"fmt"
 
-	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
-	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
+	"github.com/kbot-replay/kbot-replay/replay/internal/fields"
 	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
@@ -39,12 +38,12 @@ func compareSketches(a, b *evidence, ofA, ofB *sketch.Sketch) *difference {
 	}
 	d.noteLocation(l, a, b)
 	d.noteConfirmed(a, b)
-	d.Remark = d.remarkOnSketches(a.known() || b.known(), relayout.IsOpen(schema))
+	d.Remark = d.remarkOnSketches(a.known() || b.known(), state.IsOpen(schema))
 	return d
 }
 
 // differingFields returns the chosen fields whose sums differ.
-func differingFields(chosen *choice.Choice, a, b *sketch.Sketch) (fields []string) {
+func differingFields(chosen *fields.Choice, a, b *sketch.Sketch) (fields []string) {
 	schema := a.Schema()
 	for _, column := range sketch.Columns(a, b) {
 		if column.Field != "" && column.Field != tree.RowKey && chosen.MayHave(schema, b.Schema(), column) {

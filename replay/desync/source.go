@@ -8,13 +8,13 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/capture"
-	"github.com/kbot-replay/kbot-replay/replay/internal/choice"
-	"github.com/kbot-replay/kbot-replay/replay/internal/dumps"
+	"github.com/kbot-replay/kbot-replay/replay/internal/fields"
+	"github.com/kbot-replay/kbot-replay/replay/internal/logs"
 )
 
 // side is one of the two runs of a comparison, whatever kind of file it comes from.
 type side struct {
-	*Input
+	*Side
 	run     Run
 	header  *replay.Header
 	sources []source // in the order of play
@@ -29,13 +29,13 @@ type side struct {
 	lone    bool             // it is one state, which has no end to fall short of
 
 	// What sets another game's states apart, in a dump or imported from one.
-	dump    *dumps.File // nil for any other file
-	ticks   int64       // how many it holds; 0 for other files
-	stride  uint32      // how far apart its last two are
-	regular bool        // so are all of them
-	leftOut []string    // of the file
+	dump    *logs.File // nil for any other file
+	ticks   int64      // how many it holds; 0 for other files
+	stride  uint32     // how far apart its last two are
+	regular bool       // so are all of them
+	leftOut []string   // of the file
 
-	choice   *choice.Choice // nil for all fields, and for a dump, whose states hold no others
+	choice   *fields.Choice // nil for all fields, and for a dump, whose states hold no others
 	unchosen []string       // of every side's fields
 
 	engine  []string      // the command of the build that runs it again; nil for this build
@@ -62,10 +62,10 @@ type source interface {
 }
 
 // replaySide returns a side with some of a replay's stretches.
-func replaySide(in *Input, stretches []*replay.Stretch, d replay.Driver) *side {
+func replaySide(in *Side, stretches []*replay.Stretch, d replay.Driver) *side {
 	r := in.reader
 	h := r.Header()
-	s := &side{Input: in, header: h, describeOrder: func(o replay.Order) string { return opaque(o) }}
+	s := &side{Side: in, header: h, describeOrder: func(o replay.Order) string { return opaque(o) }}
 	s.run = Run{
 		Path:   in.name,
 		First:  r.First(),

@@ -13,7 +13,7 @@ import (
 )
 
 // captureSide reads a wire capture or a lone snapshot.
-func captureSide(in *Input) (*side, error) {
+func captureSide(in *Side) (*side, error) {
 	c, err := capture.Read(in.name, in.contents())
 	if err != nil {
 		return nil, err
@@ -21,7 +21,7 @@ func captureSide(in *Input) (*side, error) {
 	known := slices.Concat(c.Ticks, c.OrderTicks())
 	slices.Sort(known)
 	s := &side{
-		Input:         in,
+		Side:          in,
 		run:           Run{Path: in.name, First: c.Ticks[0], Last: c.Ticks[len(c.Ticks)-1]},
 		header:        new(replay.Header),
 		sources:       []source{captureSource{c, slices.Compact(known)}},

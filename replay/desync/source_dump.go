@@ -6,16 +6,16 @@ import (
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/internal/dumps"
+	"github.com/kbot-replay/kbot-replay/replay/internal/logs"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
 // dumpSide has a source for each pass of the file.
-func dumpSide(in *Input, file *dumps.File) *side {
+func dumpSide(in *Side, file *logs.File) *side {
 	passes := file.Passes
 	s := &side{
-		Input:   in,
+		Side:    in,
 		run:     Run{Path: in.name, First: passes[0].First, Last: passes[len(passes)-1].Last},
 		header:  new(replay.Header),
 		damage:  file.Damage,
@@ -37,12 +37,12 @@ func dumpSide(in *Input, file *dumps.File) *side {
 
 // dumpSource has the state of each of its ticks. No engine can restore those.
 type dumpSource struct {
-	pass *dumps.Pass
+	pass *logs.Pass
 	side *side
 }
 
 // passes returns those of an overlap of dumps.
-func (o *overlap) passes() (a, b *dumps.Pass) {
+func (o *overlap) passes() (a, b *logs.Pass) {
 	return o.sources[0].(dumpSource).pass, o.sources[1].(dumpSource).pass
 }
 
@@ -91,13 +91,13 @@ func (s dumpSource) recorded(tick uint32) (*evidence, error) { return s.stored(t
 // dumpState is what a dump holds on a tick.
 type dumpState struct {
 	root *tree.Node
-	file *dumps.File
+	file *logs.File
 }
 
 // agreeOnDumps is agree for two dumps. A tick that only one holds is a difference, unless both keep regular samples.
 func (c *comparison) agreeOnDumps(at *position) (seen coverage, same bool, err error) {
 	a, b := at.passes()
-	holders, same, err := dumps.Compare(a, b, at.tick)
+	holders, same, err := logs.Compare(a, b, at.tick)
 	if holders == 0 || holders == 1 && c.sides[0].regular && c.sides[1].regular {
 		return heldByOne, false, err
 	}
@@ -110,7 +110,7 @@ func compareDumpStates(a, b *dumpState, limit int) *difference {
 	if a.file.HasDerivedHash() && b.file.HasDerivedHash() {
 		return compareTrees(ofA, ofB, limit, false, "hash")
 	}
-	d := compareTrees(ofA, ofB, limit, false, dumps.LineOrder)
+	d := compareTrees(ofA, ofB, limit, false, logs.LineOrder)
 	if a.file.IsHashLog() {
 		d.coverage, d.Exact = coversHash, false
 		d.Remark = "A hash log gives only the tick."
@@ -119,13 +119,13 @@ func compareDumpStates(a, b *dumpState, limit int) *difference {
 }
 
 // compareDumpOpenings compares what stands outside the ticks of each dump, and enters what else they do not compare.
-func (c *comparison) compareDumpOpenings(a, b *dumps.File) {
+func (c *comparison) compareDumpOpenings(a, b *logs.File) {
 	c.doubts = slices.Concat(c.doubts, a.Doubts, b.Doubts)
 	if !slices.Equal(a.Title, b.Title) {
 		c.report.A.Title, c.report.B.Title = a.Title, b.Title
 	}
 	ofA, ofB := a.Align(a.Opening, b.Opening)
-	d := compareTrees(ofA, ofB, allChanges, false, dumps.LineOrder)
+	d := compareTrees(ofA, ofB, allChanges, false, logs.LineOrder)
 	advice := ""
 	if a.HasTicks() {
 		advice = fmt.Sprintf("; --from %d leaves out what stands there", max(c.report.A.First, c.report.B.First))

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
-	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -119,7 +118,7 @@ func (c *comparison) tracedSide(sides [2]rerunSide, row state.Path) int {
 	best := -1
 	for side, s := range sides {
 		ranHere := s.engine != nil && s.step != nil && c.sides[side].engine == nil && c.report.run(side).Path != ""
-		hasRow := relayout.HasRow(s.state, row) || relayout.HasRow(s.before, row)
+		hasRow := state.HasRow(s.state, row) || state.HasRow(s.before, row)
 		traceable := ranHere && (s.reproduced || s.rebuilt) && hasRow
 		if traceable && (best < 0 || s.reproduced) {
 			best = side

@@ -9,8 +9,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/rerun"
-	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
+	"github.com/kbot-replay/kbot-replay/replay/internal/rerun"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -18,11 +17,11 @@ import (
 // from one tick of a replay to another or to its end. If the result is [Partial], the
 // history comes with an error that says why.
 func Trace(ctx context.Context, file, path string, from, to uint32, d replay.Driver) (*History, error) {
-	return withFile(ctx, file, func(in *Input) (*History, error) { return in.Trace(ctx, path, from, to, d) })
+	return withFile(ctx, file, func(in *Side) (*History, error) { return in.Trace(ctx, path, from, to, d) })
 }
 
 // Trace is the package's [Trace] on the input.
-func (in *Input) Trace(ctx context.Context, path string, from, to uint32, d replay.Driver) (*History, error) {
+func (in *Side) Trace(ctx context.Context, path string, from, to uint32, d replay.Driver) (*History, error) {
 	if err := in.needReplay(); err != nil {
 		return nil, err
 	}
@@ -78,7 +77,7 @@ func (t *tracer) findLoss(ctx context.Context, r *replay.Reader, failure error) 
 	return r.Stretches()[0].FindLoss(ctx, t.driver, t.history.From, failure)
 }
 
-func (t *tracer) run(ctx context.Context, in *Input, to uint32) error {
+func (t *tracer) run(ctx context.Context, in *Side, to uint32) error {
 	h := t.history
 	if err := t.start(in.reader); err != nil {
 		return err
@@ -127,7 +126,7 @@ func (t *tracer) start(r *replay.Reader) error {
 		return nil
 	}
 	e, err := r.Start(t.driver)
-	if err != nil || !relayout.Covers(replay.SchemaOf(e), r.Header().Schema) {
+	if err != nil || !state.Covers(replay.SchemaOf(e), r.Header().Schema) {
 		return err
 	}
 	t.engine = e
@@ -235,7 +234,7 @@ func (t *tracer) step(ctx context.Context, p *replay.Playhead) (moments []Moment
 
 // look compares the traced values with what they were at the last look.
 func (t *tracer) look(tick uint32, phase string, s state.Snapshot) Moment {
-	changes, label := t.traced.look(relayout.Project(s, t.schema), t.labels)
+	changes, label := t.traced.look(state.Project(s, t.schema), t.labels)
 	t.history.Label = cmp.Or(t.history.Label, label)
 	return Moment{Tick: tick, Phase: phase, Changes: changes}
 }

@@ -4,7 +4,7 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/kbot-replay/kbot-replay/replay/internal/shown"
+	"github.com/kbot-replay/kbot-replay/replay/internal/values"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
@@ -118,7 +118,7 @@ func (d *difference) noteFloats(path string, a, b tree.Value, typed bool) {
 	if d.Omitted > 0 {
 		return
 	}
-	if floats, ok := shown.CompareFloats(a, b, typed); ok {
+	if floats, ok := values.CompareFloats(a, b, typed); ok {
 		if d.Floats == nil {
 			d.Floats = map[string]Floats{}
 		}
@@ -131,19 +131,19 @@ func valueOfNode(n *tree.Node) Value {
 	if n.Value.Kind != tree.None {
 		return valueOf(n.Value)
 	}
-	text := string(shown.AppendJSON(nil, n))
+	text := string(values.AppendJSON(nil, n))
 	return Value{Text: text, JSON: text}
 }
 
 func valueOf(v tree.Value) Value {
-	value := Value{Raw: int64(v.Bits), Text: shown.Text(v)}
+	value := Value{Raw: int64(v.Bits), Text: values.Text(v)}
 	if v.Kind != tree.Int {
-		value.JSON = shown.JSON(v)
+		value.JSON = values.JSON(v)
 	}
 	return value
 }
 
 func keysOf(list *tree.Node) (v Value) {
-	v.Text, v.JSON = shown.Keys(list)
+	v.Text, v.JSON = values.Keys(list)
 	return v
 }

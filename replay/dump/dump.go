@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -77,7 +76,7 @@ func (d *State) findShape() {
 func (d *State) findLabeller() {
 	if d.engine == nil && d.driver.Name() != "" { // another process has no labels
 		e, err := d.reader.Start(d.driver)
-		if err != nil || !relayout.Covers(e.State().Schema, d.Schema) {
+		if err != nil || !state.Covers(e.State().Schema, d.Schema) {
 			return
 		}
 		d.engine = e

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/kbot-replay/kbot-replay/replay/internal/shown"
+	"github.com/kbot-replay/kbot-replay/replay/internal/values"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -69,7 +69,7 @@ func (d *State) appendRow(b []byte, t *state.Table, p state.Path, row []byte) []
 
 func appendValue(b []byte, f *state.Field, row []byte) []byte {
 	if f.Format == state.Float || f.Format == state.Unsigned {
-		return append(b, shown.JSON(f.Value(f.Get(row)))...)
+		return append(b, values.JSON(f.Value(f.Get(row)))...)
 	}
 	return strconv.AppendInt(b, f.Get(row), 10)
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kbot-replay/kbot-replay/replay/internal/shown"
+	"github.com/kbot-replay/kbot-replay/replay/internal/values"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
@@ -49,7 +49,7 @@ func (n *nested) part(node *tree.Node, path string) tree.Node {
 func (n *nested) writeText(w *bufio.Writer) {
 	fmt.Fprintln(w)
 	root := n.part(n.root, "")
-	root.Values("", func(path string, node *tree.Node) { fmt.Fprintf(w, "%s = %s\n", path, shown.Text(node.Value)) })
+	root.Values("", func(path string, node *tree.Node) { fmt.Fprintf(w, "%s = %s\n", path, values.Text(node.Value)) })
 }
 
-func (n *nested) json() []byte { return shown.AppendJSON(nil, new(n.part(n.root, ""))) }
+func (n *nested) json() []byte { return values.AppendJSON(nil, new(n.part(n.root, ""))) }

@@ -6,7 +6,7 @@ import (
 	"io"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
-	"github.com/kbot-replay/kbot-replay/replay/internal/shown"
+	"github.com/kbot-replay/kbot-replay/replay/internal/values"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -56,7 +56,7 @@ func (d *State) label(row state.Path) string {
 func (d *State) value(p state.Path, f *state.Field, value int64) string {
 	text := f.Text(value)
 	if f.Format == state.Float {
-		text = shown.Text(f.Value(value))
+		text = values.Text(f.Value(value))
 	}
 	if d.labeller == nil {
 		return text

@@ -11,7 +11,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/kbot-replay/kbot-replay/replay/feed"
-	"github.com/kbot-replay/kbot-replay/replay/internal/wiretest"
+	"github.com/kbot-replay/kbot-replay/replay/internal/testkit/wiretest"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 )
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/kbot-replay/kbot-replay/replay/gate"
-	"github.com/kbot-replay/kbot-replay/replay/internal/planted"
+	"github.com/kbot-replay/kbot-replay/replay/internal/testkit"
 )
 
 // build returns a function that runs kbot-replay with some planted bugs, for its output and exit code.
@@ -18,7 +18,7 @@ func build(t *testing.T, bug string) func(args ...string) (string, int) {
 	if os.Getenv("KBOT_LONG") == "" {
 		t.Skip("it takes KBOT_LONG, since each bug is a build")
 	}
-	program, err := planted.Build(t.Context(), "../..", t.TempDir(), planted.Bugs[bug])
+	program, err := testkit.BuildWithBug(t.Context(), "../..", t.TempDir(), testkit.Bugs[bug])
 	ok(t, err)
 	return func(args ...string) (string, int) {
 		cmd := exec.CommandContext(t.Context(), program, args...)

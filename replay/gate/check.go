@@ -11,7 +11,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
-	"github.com/kbot-replay/kbot-replay/replay/internal/seekable"
+	"github.com/kbot-replay/kbot-replay/replay/internal/files"
 )
 
 // check is the work on one file.
@@ -48,7 +48,7 @@ func (c *check) run(ctx context.Context) *Result {
 }
 
 func (c *check) openAndVerify(ctx context.Context) error {
-	file, err := seekable.Open(ctx, c.result.Path)
+	file, err := files.Open(ctx, c.result.Path)
 	if err != nil {
 		return err
 	}

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/kbot-replay/kbot-replay/replay/internal/folder"
+	"github.com/kbot-replay/kbot-replay/replay/internal/files"
 )
 
 // Find lists the files that args name, with every .rep file under those that are
@@ -19,49 +19,49 @@ import (
 // for its check to report. So is a broken link of any name, which may have led to a folder.
 //
 // Links to folders are followed, except for the loops, which lead to files that are listed anyway.
-func Find(args []string) (files, loops []string, err error) { return find(args, folder.IsReplayName) }
+func Find(args []string) (found, loops []string, err error) { return find(args, files.IsReplayName) }
 
 // FindTests is [Find], but from a folder it also takes the YAML files. It passes over only those
 // that are plainly no scenarios.
-func FindTests(args []string) (files, passedOver []string, err error) {
-	files, _, err = find(args, func(path string) bool {
+func FindTests(args []string) (found, passedOver []string, err error) {
+	found, _, err = find(args, func(path string) bool {
 		if isScenarioName(path) && isOtherYAML(path) {
 			passedOver = append(passedOver, path)
 			return false
 		}
-		return folder.IsReplayName(path) || isScenarioName(path)
+		return files.IsReplayName(path) || isScenarioName(path)
 	})
-	return files, passedOver, err
+	return found, passedOver, err
 }
 
-func find(args []string, takes func(path string) bool) (files, loops []string, err error) {
+func find(args []string, takes func(path string) bool) (found, loops []string, err error) {
 	for _, arg := range args {
-		if !folder.Is(arg) {
-			files = append(files, arg)
+		if !files.IsFolder(arg) {
+			found = append(found, arg)
 			continue
 		}
-		names, loopNames, err := folder.List(arg)
+		names, loopNames, err := files.List(arg)
 		if err != nil {
 			return nil, nil, err
 		}
 		for _, name := range loopNames {
 			loops = append(loops, filepath.Join(arg, name))
 		}
-		before := len(files)
+		before := len(found)
 		for _, name := range names {
 			if path := filepath.Join(arg, name); takes(path) || isBrokenLink(path) {
-				files = append(files, path)
+				found = append(found, path)
 			}
 		}
-		if len(files) == before {
+		if len(found) == before {
 			return nil, nil, fmt.Errorf("%s: there is no .rep file in this folder, so 0 ticks were checked", arg)
 		}
 	}
 	compare := func(a, b string) int {
 		return strings.Compare(filepath.ToSlash(filepath.Clean(a)), filepath.ToSlash(filepath.Clean(b)))
 	}
-	slices.SortStableFunc(files, compare)
-	return slices.CompactFunc(files, func(a, b string) bool { return compare(a, b) == 0 }), loops, nil
+	slices.SortStableFunc(found, compare)
+	return slices.CompactFunc(found, func(a, b string) bool { return compare(a, b) == 0 }), loops, nil
 }
 
 func isBrokenLink(path string) bool {
@@ -74,17 +74,17 @@ func isBrokenLink(path string) bool {
 
 // Shard returns the files of shard "I/N": the I'th, counting from 1, and every
 // N'th after it.
-func Shard(files []string, shard string) ([]string, error) {
+func Shard(paths []string, shard string) ([]string, error) {
 	index, count, err := ParseShard(shard)
 	if err != nil {
 		return nil, err
 	}
-	if index > len(files) {
+	if index > len(paths) {
 		return nil, fmt.Errorf("shard %s gets none of the %d files, so 0 ticks were checked; use fewer shards",
-			shard, len(files))
+			shard, len(paths))
 	}
 	var mine []string
-	for i, file := range files {
+	for i, file := range paths {
 		if i%count == index-1 {
 			mine = append(mine, file)
 		}

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/engine"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
 )
 
@@ -21,11 +21,11 @@ type Gate struct {
 	Fields       replay.Fields
 
 	// Engine, if not nil, takes the place of Driver. Each file gets processes of its own.
-	Engine *desync.Engine
+	Engine *engine.Program
 
 	// Fresh, if not nil, is the build of Driver as another process, in which a file that fails
 	// is run again.
-	Fresh *desync.Engine
+	Fresh *engine.Program
 
 	// Scenarios adapts the files that are scenarios. This build plays those.
 	Scenarios scenario.Options

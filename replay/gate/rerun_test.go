@@ -10,8 +10,9 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/engine"
 	"github.com/kbot-replay/kbot-replay/replay/gate"
-	"github.com/kbot-replay/kbot-replay/replay/internal/toy"
+	"github.com/kbot-replay/kbot-replay/replay/internal/testkit/toy"
 )
 
 // TestMain has the test's program serve as the engine of a fresh process.
@@ -82,7 +83,7 @@ func TestReruns(t *testing.T) {
 		{onlyThird, leftover, gate.AfterOthers},
 		{onlyThird, none, gate.Passes},
 	} {
-		g := gate.Gate{Driver: &faulty{fault: c.here}, Fresh: &desync.Engine{Command: []string{os.Args[0], c.fresh}}}
+		g := gate.Gate{Driver: &faulty{fault: c.here}, Fresh: &engine.Program{Command: []string{os.Args[0], c.fresh}}}
 		last := g.Run(t.Context(), files, nil)[2]
 		if last.Rerun != c.want || last.Outcome != gate.Diverged || g.Passes(last) {
 			t.Errorf("%+v: got %q, %s", c, last.Rerun, last)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 // Definitions implements [replay.Compiled].
@@ -20,13 +20,13 @@ func (e *Engine) Definitions() []replay.Definition { return definitionsOf(e.worl
 // lastDefinitions spares listing one game again for each of many replays.
 var lastDefinitions struct {
 	sync.Mutex
-	game *gamedata.Game
+	game *defs.Game
 	list definitions
 }
 
 // definitionsOf lists every value of a game's definitions. It goes by their structs, so
 // that a new field is listed with no further work.
-func definitionsOf(game *gamedata.Game) []replay.Definition {
+func definitionsOf(game *defs.Game) []replay.Definition {
 	last := &lastDefinitions
 	last.Lock()
 	defer last.Unlock()

@@ -17,9 +17,8 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/internal/symbols"
 	"github.com/kbot-replay/kbot-replay/sim"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 // Driver is this build of the simulation, as a [replay.Driver], a
@@ -46,7 +45,7 @@ func (Driver) Open(h *replay.Header) (replay.Engine, error) {
 }
 
 // NewHeader describes a match. It holds all that [Open] needs to start it.
-func NewHeader(game *gamedata.Game, terrain *gamedata.Map, setup sim.Setup) (*replay.Header, error) {
+func NewHeader(game *defs.Game, terrain *defs.Map, setup sim.Setup) (*replay.Header, error) {
 	text, err := json.Marshal(setup)
 	if err != nil {
 		return nil, err
@@ -54,7 +53,7 @@ func NewHeader(game *gamedata.Game, terrain *gamedata.Map, setup sim.Setup) (*re
 	return &replay.Header{
 		Engine: Driver{}.Name(), Rules: cmp.Or(game.Rules, sim.Rules), TicksPerSecond: sim.TicksPerSecond,
 		Setup: text, Game: joinGame(game, terrain.Encode()), Definitions: definitionsOf(game),
-		Symbols: symbols.Encode(game),
+		Symbols: EncodeSymbols(game),
 	}, nil
 }
 
@@ -98,7 +97,7 @@ func Setup(h *replay.Header) (sim.Setup, error) {
 
 // WithGame returns a value for Header.Game that has the map of h and other
 // definitions.
-func WithGame(h *replay.Header, game *gamedata.Game) ([]byte, error) {
+func WithGame(h *replay.Header, game *defs.Game) ([]byte, error) {
 	if err := checkEngine(h); err != nil {
 		return nil, err
 	}
@@ -127,7 +126,7 @@ func decodeSetup(text []byte) (setup sim.Setup, err error) {
 	return setup, nil
 }
 
-func joinGame(game *gamedata.Game, terrain []byte) []byte {
+func joinGame(game *defs.Game, terrain []byte) []byte {
 	sources := game.Encode()
 	return append(append(binary.AppendUvarint(nil, uint64(len(sources))), sources...), terrain...)
 }
@@ -140,22 +139,22 @@ func splitGame(data []byte) (sources, terrain []byte, err error) {
 	return data[n : n+int(size)], data[n+int(size):], nil
 }
 
-func decodeGame(data []byte) (*gamedata.Game, *gamedata.Map, error) {
+func decodeGame(data []byte) (*defs.Game, *defs.Map, error) {
 	return decodeGameUnder(sim.Rules, data)
 }
 
-func decodeGameUnder(rules int, data []byte) (*gamedata.Game, *gamedata.Map, error) {
+func decodeGameUnder(rules int, data []byte) (*defs.Game, *defs.Map, error) {
 	sources, layers, err := splitGame(data)
 	if err != nil {
 		return nil, nil, err
 	}
-	game, err := lastGame.get(rules, sources, func() (*gamedata.Game, error) {
-		return gamedata.DecodeUnder(rules, sources)
+	game, err := lastGame.get(rules, sources, func() (*defs.Game, error) {
+		return defs.DecodeUnder(rules, sources)
 	})
 	if err != nil {
 		return nil, nil, fmt.Errorf("the game data: %w", err)
 	}
-	terrain, err := gamedata.DecodeMap(layers)
+	terrain, err := defs.DecodeMap(layers)
 	if err != nil {
 		return nil, nil, fmt.Errorf("the map: %w", err)
 	}
@@ -173,7 +172,7 @@ func decodeBoard(rules int, data []byte) (*sim.Board, error) {
 // These spare compiling one game, and laying out one map, again for each of many replays or
 // engines. Both are immutable, so sharing them cannot change a result.
 var (
-	lastGame  last[*gamedata.Game]
+	lastGame  last[*defs.Game]
 	lastBoard last[*sim.Board]
 )
 

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 // KeepsStates returns an error unless two values of Header.Game give each
@@ -18,9 +18,9 @@ func (Driver) KeepsStates(old, game []byte) error {
 	if err != nil {
 		return err
 	}
-	sameUnit := func(p, q *gamedata.Unit) bool { return p.Name == q.Name }
-	sameWeapon := func(p, q *gamedata.Weapon) bool { return p.Name == q.Name }
-	sameFeature := func(p, q *gamedata.Feature) bool { return p.Name == q.Name }
+	sameUnit := func(p, q *defs.Unit) bool { return p.Name == q.Name }
+	sameWeapon := func(p, q *defs.Weapon) bool { return p.Name == q.Name }
+	sameFeature := func(p, q *defs.Feature) bool { return p.Name == q.Name }
 	if slices.EqualFunc(a.Units, b.Units, sameUnit) &&
 		slices.EqualFunc(a.Weapons, b.Weapons, sameWeapon) &&
 		slices.EqualFunc(a.Features, b.Features, sameFeature) {

@@ -11,6 +11,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
 	"github.com/kbot-replay/kbot-replay/sim"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
@@ -32,7 +33,7 @@ var (
 
 var driver kbot.Driver
 
-func threeTanks(t testing.TB, edit func(*sim.Setup, *gamedata.Map)) *replay.Header {
+func threeTanks(t testing.TB, edit func(*sim.Setup, *defs.Map)) *replay.Header {
 	game, err := gamedata.Builtin()
 	if err != nil {
 		t.Fatal(err)
@@ -55,7 +56,7 @@ func threeTanks(t testing.TB, edit func(*sim.Setup, *gamedata.Map)) *replay.Head
 func encode(o order.Order) replay.Order { return kbot.EncodeOrders([]order.Order{o})[0] }
 
 func TestDifferencesOfInputsAreNamed(t *testing.T) {
-	a, b := threeTanks(t, nil), threeTanks(t, func(s *sim.Setup, m *gamedata.Map) {
+	a, b := threeTanks(t, nil), threeTanks(t, func(s *sim.Setup, m *defs.Map) {
 		s.Seed = 2
 		s.Sides[1].Metal = 50
 		s.Units = s.Units[:2]

@@ -12,7 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/internal/wiretest"
+	"github.com/kbot-replay/kbot-replay/replay/internal/testkit/wiretest"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 )

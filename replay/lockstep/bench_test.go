@@ -12,7 +12,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay/feed"
-	"github.com/kbot-replay/kbot-replay/replay/internal/wiretest"
+	"github.com/kbot-replay/kbot-replay/replay/internal/testkit/wiretest"
 	"github.com/kbot-replay/kbot-replay/sim"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/internal/wiretest"
+	"github.com/kbot-replay/kbot-replay/replay/internal/testkit/wiretest"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 )
 

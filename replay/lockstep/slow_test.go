@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/kbot-replay/kbot-replay/order"
-	"github.com/kbot-replay/kbot-replay/replay/internal/wiretest"
+	"github.com/kbot-replay/kbot-replay/replay/internal/testkit/wiretest"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 	"github.com/kbot-replay/kbot-replay/sim"
 )

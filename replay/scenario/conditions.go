@@ -7,7 +7,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/sim"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -122,7 +122,7 @@ func fieldsWithin(paths []state.Path, b bounds) func(*sim.World) string {
 }
 
 // countWithin counts the finished units of a type that a side has.
-func countWithin(t *gamedata.Unit, side uint8, b bounds) func(*sim.World) string {
+func countWithin(t *defs.Unit, side uint8, b bounds) func(*sim.World) string {
 	return func(w *sim.World) string {
 		var count int64
 		for u := range w.Units() {

@@ -10,7 +10,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/site"
 	"github.com/kbot-replay/kbot-replay/sim"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -166,11 +166,11 @@ func (f *file) groupName(v value) string {
 }
 
 // unitType returns nil only if v is absent or the document has failed.
-func (f *file) unitType(v value) *gamedata.Unit {
+func (f *file) unitType(v value) *defs.Unit {
 	name := v.text("")
 	t := f.Game.Unit(name)
 	if t == nil && v.given() {
-		v.fail("the game has no unit type %.40q%s", name, suggest(name, f.Game.Units, func(t *gamedata.Unit) string {
+		v.fail("the game has no unit type %.40q%s", name, suggest(name, f.Game.Units, func(t *defs.Unit) string {
 			return t.Name
 		}))
 	}

@@ -7,7 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/site"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 const (
@@ -29,8 +29,8 @@ func (f *file) readMap(v value, opts Options) error {
 		size.fail("only a %s or %s map takes a size", flatMap, generatedMap)
 	}
 	x, z := size.pair("[width, height] in cells")
-	width := int32(x.whole(gamedata.MinMapCells, gamedata.MaxMapCells, defaultMapCells))
-	height := int32(z.whole(gamedata.MinMapCells, gamedata.MaxMapCells, defaultMapCells))
+	width := int32(x.whole(defs.MinMapCells, defs.MaxMapCells, defaultMapCells))
+	height := int32(z.whole(defs.MinMapCells, defs.MaxMapCells, defaultMapCells))
 	if v.doc.err != nil {
 		return v.doc.err
 	}
@@ -115,11 +115,11 @@ func (f *file) readFeature(v value) {
 	switch t := f.Game.Feature(name); {
 	case t == nil:
 		kind.fail("the game has no feature %.40q%s",
-			name, suggest(name, f.Game.Features, func(t *gamedata.Feature) string { return t.Name }))
+			name, suggest(name, f.Game.Features, func(t *defs.Feature) string { return t.Name }))
 	case x+t.FootprintX > f.Map.Width || z+t.FootprintZ > f.Map.Height:
 		v.fail("%s would stand over the edge of the map", t.Name)
 	default:
-		f.Map.Features = append(f.Map.Features, gamedata.MapFeature{Name: t.Name, X: x, Z: z})
+		f.Map.Features = append(f.Map.Features, defs.MapFeature{Name: t.Name, X: x, Z: z})
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/order"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -102,7 +102,7 @@ func (f *file) orderFields(kind order.Kind, m mapping) order.Order {
 		Kind:        kind,
 		Target:      f.place(m.get("at")),
 		Queued:      m.get("queued").flag(),
-		Slot:        uint8(m.get("slot").whole(0, gamedata.MaxMounts-1, 0)),
+		Slot:        uint8(m.get("slot").whole(0, defs.MaxMounts-1, 0)),
 		Count:       uint16(m.get("count").whole(1, math.MaxUint16, 0)),
 		Heading:     m.get("heading").heading(),
 		Side:        f.side(m.get("side")),

@@ -9,7 +9,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/site"
 	"github.com/kbot-replay/kbot-replay/sim"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 // The benchmark scenes put blocks of light tanks on a flat map. Published
@@ -33,7 +33,7 @@ const (
 // formation is the layout that the benchmark scenes share.
 type formation struct {
 	*Scenario
-	unit           *gamedata.Unit
+	unit           *defs.Unit
 	count, columns int32
 	shift          int32
 }
@@ -62,11 +62,11 @@ func newFormation(s *Scenario, opts Options, sides int32) (*formation, error) {
 
 // tankOf returns the light tank, or else the game's nearest thing to it: its
 // cheapest armed land unit that fits the formation.
-func tankOf(game *gamedata.Game) *gamedata.Unit {
+func tankOf(game *defs.Game) *defs.Unit {
 	if t := game.Unit(lightTank); t != nil {
 		return t
 	}
-	var best *gamedata.Unit
+	var best *defs.Unit
 	for _, t := range game.Units {
 		small := max(t.Class.FootprintX, t.Class.FootprintZ)*site.Cell < spacing
 		if small && t.Mobile && !t.CanFly && !site.NeedsWater(t) && site.LandRange(t) > 0 &&

@@ -9,7 +9,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/site"
 	"github.com/kbot-replay/kbot-replay/sim"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 // In a melee each type starts face to face with its twin of the other side, so
@@ -27,14 +27,14 @@ const (
 
 // pair is the two places of one type, for side 0 in the north and for side 1.
 type pair struct {
-	unit  *gamedata.Unit
+	unit  *defs.Unit
 	sites [2]site.Rect
 }
 
 func melee(s *Scenario, opts Options) error {
 	s.Ticks, s.Setup.Sides = 1800, twoSides(meleeStock)
 	pairs, width, height := layOut(slices.DeleteFunc(slices.Clone(s.Game.Units), isScenery))
-	if height > gamedata.MaxMapCells {
+	if height > defs.MaxMapCells {
 		return fmt.Errorf("the game's %d unit types do not fit on one map", len(pairs))
 	}
 	if err := s.openMap(cmp.Or(opts.Map, flatMap), width, height, opts); err != nil {
@@ -75,7 +75,7 @@ func (s *Scenario) fitDuels(pairs []pair, width, height int32) error {
 }
 
 // depthFor returns the depth of water that a type is put in, or 0 for land.
-func depthFor(t *gamedata.Unit) int32 {
+func depthFor(t *defs.Unit) int32 {
 	if !site.NeedsWater(t) {
 		return 0
 	}
@@ -84,10 +84,10 @@ func depthFor(t *gamedata.Unit) int32 {
 
 // standoff returns the number of empty cells between a type and its twin: few
 // enough for it to see and reach the twin, and enough for it to aim.
-func standoff(t *gamedata.Unit) int32 {
+func standoff(t *defs.Unit) int32 {
 	reach := t.Sight
 	for _, m := range t.Mounts {
-		if m.Weapon != nil && m.Weapon.Launcher != gamedata.NoLauncher {
+		if m.Weapon != nil && m.Weapon.Launcher != defs.NoLauncher {
 			reach = min(reach, m.Weapon.Range)
 		}
 	}
@@ -96,12 +96,12 @@ func standoff(t *gamedata.Unit) int32 {
 
 // layOut gives every type its two places, and returns the size of the map that
 // holds them. Types of one depth and of like standoff share a row.
-func layOut(units []*gamedata.Unit) (pairs []pair, width, height int32) {
+func layOut(units []*defs.Unit) (pairs []pair, width, height int32) {
 	units = slices.Clone(units)
-	slices.SortStableFunc(units, func(a, b *gamedata.Unit) int {
+	slices.SortStableFunc(units, func(a, b *defs.Unit) int {
 		return cmp.Or(cmp.Compare(depthFor(a), depthFor(b)), cmp.Compare(standoff(a), standoff(b)))
 	})
-	width = min(2*meleeMargin+gamedata.MaxFootprint+24*int32(fixed.Sqrt(uint64(len(units)))), gamedata.MaxMapCells)
+	width = min(2*meleeMargin+defs.MaxFootprint+24*int32(fixed.Sqrt(uint64(len(units)))), defs.MaxMapCells)
 	x, top, bottom := int32(meleeMargin), int32(meleeMargin), int32(meleeMargin)
 	for i, t := range units {
 		w, h := t.Class.FootprintX, t.Class.FootprintZ
@@ -144,7 +144,7 @@ func (s *Scenario) landscape(pairs []pair) {
 }
 
 // duel places a type's twins and sends them at each other.
-func (s *Scenario) duel(t *gamedata.Unit, at [2]fixed.Vec2) {
+func (s *Scenario) duel(t *defs.Unit, at [2]fixed.Vec2) {
 	first := uint32(len(s.Setup.Units)) + 1
 	for side := range uint32(2) {
 		id, twin, goal := first+side, first+1-side, at[1-side]
@@ -172,13 +172,13 @@ func (s *Scenario) duel(t *gamedata.Unit, at [2]fixed.Vec2) {
 // commandFire has a unit make a round for each stockpile, and take one shot with a
 // weapon that never fires by itself. All of a melee's orders fall on the first
 // tick, when every unit is sure to be alive.
-func (s *Scenario) commandFire(t *gamedata.Unit, id uint32, goal fixed.Vec2) {
-	if slices.ContainsFunc(t.Mounts, func(m gamedata.Mount) bool { return m.Weapon != nil && m.Weapon.Stockpile }) {
+func (s *Scenario) commandFire(t *defs.Unit, id uint32, goal fixed.Vec2) {
+	if slices.ContainsFunc(t.Mounts, func(m defs.Mount) bool { return m.Weapon != nil && m.Weapon.Stockpile }) {
 		s.give(1, order.Order{Kind: order.Stockpile, UnitIDs: []uint32{id}})
 	}
-	slot := slices.IndexFunc(t.Mounts, func(m gamedata.Mount) bool {
+	slot := slices.IndexFunc(t.Mounts, func(m defs.Mount) bool {
 		w := m.Weapon
-		return w != nil && w.Launcher != gamedata.NoLauncher && w.CommandFire && !w.Interceptor
+		return w != nil && w.Launcher != defs.NoLauncher && w.CommandFire && !w.Interceptor
 	})
 	if slot >= 0 {
 		s.give(1, order.Order{Kind: order.Fire, UnitID: id, Slot: uint8(slot), Target: goal})
@@ -186,4 +186,4 @@ func (s *Scenario) commandFire(t *gamedata.Unit, id uint32, goal fixed.Vec2) {
 }
 
 // isScenery reports whether a type turns into a feature as soon as it stands.
-func isScenery(t *gamedata.Unit) bool { return t.IsFeature }
+func isScenery(t *defs.Unit) bool { return t.IsFeature }

@@ -11,6 +11,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/bot"
 	"github.com/kbot-replay/kbot-replay/sim"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 )
 
@@ -18,8 +19,8 @@ import (
 // many matches can share one.
 type Scenario struct {
 	Name     string // the scene's or the file's
-	Game     *gamedata.Game
-	Map      *gamedata.Map
+	Game     *defs.Game
+	Map      *defs.Map
 	Setup    sim.Setup
 	Ticks    uint32                   // how long it lasts, unless it is won sooner
 	Orders   map[uint32][]order.Order // by the tick that applies them, counted from 1
@@ -32,11 +33,11 @@ type Scenario struct {
 
 // Options adapt a scene or a file. The zero value changes nothing.
 type Options struct {
-	Game   *gamedata.Game // nil for the built-in game
-	Layers []fs.FS        // where to look for a map by name; a later one wins
-	Map    string         // "flat", "generated" or a name, in place of the scenario's own map
-	Seed   *uint32        // in place of the scenario's own, which is 1 for a scene
-	Units  int            // how many stand in idle, march, battle and maze; 0 means 100
+	Game   *defs.Game // nil for the built-in game
+	Layers []fs.FS    // where to look for a map by name; a later one wins
+	Map    string     // "flat", "generated" or a name, in place of the scenario's own map
+	Seed   *uint32    // in place of the scenario's own, which is 1 for a scene
+	Units  int        // how many stand in idle, march, battle and maze; 0 means 100
 }
 
 // begin returns the scenario that every scene and file starts from.

@@ -10,6 +10,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/site"
 	"github.com/kbot-replay/kbot-replay/sim"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
@@ -151,7 +152,7 @@ func skirmish(s *Scenario, opts Options) error {
 
 // start returns where one of two sides begins: the map's choice, or else
 // opposite corners.
-func start(m *gamedata.Map, side uint8) fixed.Vec2 {
+func start(m *defs.Map, side uint8) fixed.Vec2 {
 	if len(m.Starts) >= 2 {
 		return m.Starts[side]
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/site"
 	"github.com/kbot-replay/kbot-replay/sim"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 )
 
@@ -100,8 +101,8 @@ func testMelee(t *testing.T, opts Options) {
 	var silent []string
 	armed, ground, groundFired := 0, 0, 0
 	for _, u := range s.Game.Units {
-		if !slices.ContainsFunc(u.Mounts, func(m gamedata.Mount) bool {
-			return m.Weapon != nil && m.Weapon.Launcher != gamedata.NoLauncher
+		if !slices.ContainsFunc(u.Mounts, func(m defs.Mount) bool {
+			return m.Weapon != nil && m.Weapon.Launcher != defs.NoLauncher
 		}) {
 			continue
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/sim"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 )
 
@@ -19,12 +20,12 @@ func TestBuiltinGameLoadsWithoutWarnings(t *testing.T) {
 	}
 }
 
-func familiesOf(w *gamedata.Weapon) map[string]bool {
+func familiesOf(w *defs.Weapon) map[string]bool {
 	return map[string]bool{
-		"straight": w.Flight == gamedata.Straight, "ballistic": w.Flight == gamedata.Ballistic,
-		"propelled": w.Flight == gamedata.Propelled, "dropped": w.Flight == gamedata.Falling,
-		"turret": w.Launcher == gamedata.Turret, "hull": w.Launcher == gamedata.Hull,
-		"vertical": w.Launcher == gamedata.Vertical,
+		"straight": w.Flight == defs.Straight, "ballistic": w.Flight == defs.Ballistic,
+		"propelled": w.Flight == defs.Propelled, "dropped": w.Flight == defs.Falling,
+		"turret": w.Launcher == defs.Turret, "hull": w.Launcher == defs.Hull,
+		"vertical": w.Launcher == defs.Vertical,
 		"guided":   w.Guidance, "two-phase": w.TwoPhase, "beam": w.Beam, "torpedo": w.WaterWeapon, "burst": w.Burst > 1,
 		"pass-through": w.NoExplode, "bouncing": w.GroundBounce, "fused": w.BurnBlow, "paralyser": w.Paralyzer,
 		"stockpiled": w.Stockpile, "interceptor": w.Interceptor, "command-fire": w.CommandFire,
@@ -73,7 +74,7 @@ func TestShowcaseUsesEverything(t *testing.T) {
 	} {
 		want = append(want, fmt.Sprint("event ", kind))
 	}
-	for name := range familiesOf(&gamedata.Weapon{}) {
+	for name := range familiesOf(&defs.Weapon{}) {
 		want = append(want, "family "+name)
 	}
 	for _, u := range s.Game.Units {

@@ -9,7 +9,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/site"
 	"github.com/kbot-replay/kbot-replay/sim"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 // TypeSummary sums up what the finished units of one type did in a match.
@@ -26,7 +26,7 @@ type TypeSummary struct {
 
 // career is what one unit has done so far.
 type career struct {
-	unit           *gamedata.Unit
+	unit           *defs.Unit
 	finished, lost bool
 	shots          int
 	damage         int64
@@ -101,7 +101,7 @@ func (c *careers) note(w *sim.World, e sim.Event) {
 }
 
 // byType returns a summary of each type that took part, by name.
-func (c *careers) byType(game *gamedata.Game) []TypeSummary {
+func (c *careers) byType(game *defs.Game) []TypeSummary {
 	types := make([]TypeSummary, len(game.Units))
 	for i, u := range game.Units {
 		types[i] = TypeSummary{Type: u.Name, NeverFired: []uint32{}, NeverArrived: []uint32{}}

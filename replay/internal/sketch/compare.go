@@ -3,7 +3,6 @@ package sketch
 import (
 	"slices"
 
-	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -44,7 +43,7 @@ func (s *columnSums) differing(other *columnSums, counts func(f, g *state.Field,
 
 // areOpen reports whether two schemas differ, and what one lacks is absent.
 func areOpen(a, b state.Schema) bool {
-	return a.Nested() && !a.SameLayout(b) && relayout.IsOpen(a) && relayout.IsOpen(b)
+	return a.Nested() && !a.SameLayout(b) && state.IsOpen(a) && state.IsOpen(b)
 }
 
 // ownColumns returns the columns that hold something, and that another schema lacks.
@@ -68,7 +67,7 @@ func (s *columnSums) ownColumns(other state.Schema) (own []Column) {
 func Comparable(a, b *Sketch) bool { return a.comparable(&b.columnSums) }
 
 func (s *columnSums) comparable(other *columnSums) bool {
-	if relayout.IsOpen(s.schema) != relayout.IsOpen(other.schema) {
+	if state.IsOpen(s.schema) != state.IsOpen(other.schema) {
 		return false
 	}
 	hasOthers := func(s *columnSums) bool { return s.table(s.schema.Counted() - 1)[0] != 0 }

@@ -8,25 +8,25 @@ import (
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/site"
 	"github.com/kbot-replay/kbot-replay/sim"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 // targetSorts are the places in which a target may be.
-var targetSorts = []func(*gamedata.Unit) bool{
-	func(p *gamedata.Unit) bool { return !p.Mobile && !site.NeedsWater(p) },
-	func(p *gamedata.Unit) bool { return p.Mobile && !p.CanFly && !site.NeedsWater(p) },
-	func(p *gamedata.Unit) bool { return site.NeedsWater(p) && !dives(p) },
-	func(p *gamedata.Unit) bool { return site.NeedsWater(p) && dives(p) },
-	func(p *gamedata.Unit) bool { return p.CanFly },
+var targetSorts = []func(*defs.Unit) bool{
+	func(p *defs.Unit) bool { return !p.Mobile && !site.NeedsWater(p) },
+	func(p *defs.Unit) bool { return p.Mobile && !p.CanFly && !site.NeedsWater(p) },
+	func(p *defs.Unit) bool { return site.NeedsWater(p) && !dives(p) },
+	func(p *defs.Unit) bool { return site.NeedsWater(p) && dives(p) },
+	func(p *defs.Unit) bool { return p.CanFly },
 }
 
-func dives(u *gamedata.Unit) bool { return !u.Floater || u.WaterLine >= u.Model.Height }
+func dives(u *defs.Unit) bool { return !u.Floater || u.WaterLine >= u.Model.Height }
 
 // cannotHit is what a unit says of a target that is not for it.
 const cannotHit = "no weapon can hit the target"
 
 // attack has a type do harm to any one of the targets that its weapons are meant for.
-func (b *bench) attack(u *gamedata.Unit) result {
+func (b *bench) attack(u *defs.Unit) result {
 	if !site.Armed(u) {
 		return result{job: "to attack", cause: "it has no weapon", unset: true}
 	}
@@ -49,12 +49,12 @@ func (b *bench) attack(u *gamedata.Unit) result {
 
 // targetsOf returns a type of each sort that a mount may shoot at, if there is one. A weapon that
 // does no damage may still set off another through the script, as a mine's does.
-func (b *bench) targetsOf(gun gamedata.Mount) (targets []*gamedata.Unit) {
+func (b *bench) targetsOf(gun defs.Mount) (targets []*defs.Unit) {
 	if !site.Shoots(gun.Weapon) {
 		return nil
 	}
 	for _, isSort := range targetSorts {
-		if i := slices.IndexFunc(b.props, func(p *gamedata.Unit) bool {
+		if i := slices.IndexFunc(b.props, func(p *defs.Unit) bool {
 			return isSort(p) && site.MayTarget(gun, p) && (site.Damage(gun.Weapon, p) > 0 || !site.Harms(gun))
 		}); i >= 0 {
 			targets = append(targets, b.props[i])
@@ -64,7 +64,7 @@ func (b *bench) targetsOf(gun gamedata.Mount) (targets []*gamedata.Unit) {
 }
 
 // duel starts a structure at half a weapon's range, and anything else farther off.
-func (b *bench) duel(u *gamedata.Unit, weapon *gamedata.Weapon, target *gamedata.Unit) result {
+func (b *bench) duel(u *defs.Unit, weapon *defs.Weapon, target *defs.Unit) result {
 	const farthest, takeOff = 1000, 5 * sim.TicksPerSecond
 	distance := min(weapon.Range.Floor()/2, farthest)
 	if u.Mobile {
@@ -88,7 +88,7 @@ func (b *bench) duel(u *gamedata.Unit, weapon *gamedata.Weapon, target *gamedata
 	if u.Factory { // it takes no such order
 		begin = order.Order{Kind: order.Stance, UnitIDs: []uint32{subject}, FireMode: order.FireAtWill}
 	}
-	stuns := slices.ContainsFunc(u.Mounts, func(m gamedata.Mount) bool { return site.Harms(m) && m.Weapon.Paralyzer })
+	stuns := slices.ContainsFunc(u.Mounts, func(m defs.Mount) bool { return site.Harms(m) && m.Weapon.Paralyzer })
 	const reloads = 20 // more than it takes to give up
 	cause := m.play(2*usualTime+reloads*int64(weapon.Reload), "it has done no harm", func() bool {
 		return slices.ContainsFunc(m.Events(), func(e sim.Event) bool {

@@ -9,7 +9,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/site"
 	"github.com/kbot-replay/kbot-replay/sim"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -20,7 +20,7 @@ const (
 )
 
 // travel has a type turn round, go a way, and stop there.
-func (b *bench) travel(u *gamedata.Unit) result {
+func (b *bench) travel(u *defs.Unit) result {
 	start := sim.Placement{Type: u.Name, At: inTheOpen(u)}
 	m, goal := b.start(coast(u), start), start.At.Add(fixed.Vec2{Z: journey * fixed.One})
 	cause := m.play(usualTime, "it has not come to rest at its goal", func() bool {
@@ -31,26 +31,26 @@ func (b *bench) travel(u *gamedata.Unit) result {
 }
 
 // quickest returns a builder's products, the soonest finished first. If any suit it, it returns only those.
-func quickest(u *gamedata.Unit, suits func(*gamedata.Unit) bool) []*gamedata.Unit {
+func quickest(u *defs.Unit, suits func(*defs.Unit) bool) []*defs.Unit {
 	menu := slices.DeleteFunc(slices.Clone(u.Menu), site.NeedsVent)
-	slices.SortStableFunc(menu, func(a, b *gamedata.Unit) int { return cmp.Compare(a.BuildTime, b.BuildTime) })
+	slices.SortStableFunc(menu, func(a, b *defs.Unit) int { return cmp.Compare(a.BuildTime, b.BuildTime) })
 	if slices.ContainsFunc(menu, suits) {
-		return slices.DeleteFunc(menu, func(p *gamedata.Unit) bool { return !suits(p) })
+		return slices.DeleteFunc(menu, func(p *defs.Unit) bool { return !suits(p) })
 	}
 	return menu
 }
 
 // alike reports whether two types are both of the land or both of the sea.
-func alike(a, b *gamedata.Unit) bool { return site.NeedsWater(a) == site.NeedsWater(b) }
+func alike(a, b *defs.Unit) bool { return site.NeedsWater(a) == site.NeedsWater(b) }
 
-func buildTime(u, product *gamedata.Unit) int64 {
+func buildTime(u, product *defs.Unit) int64 {
 	const longest = 120 * minute
 	return usualTime + min(int64(product.BuildTime)*sim.TicksPerSecond/int64(max(u.WorkerTime, 1)), longest)
 }
 
 // produce has a factory make a unit, and begin a second, for which the first must leave.
-func (b *bench) produce(u *gamedata.Unit) result {
-	menu := quickest(u, func(p *gamedata.Unit) bool { return p.Mobile && (p.CanFly || alike(p, u)) })
+func (b *bench) produce(u *defs.Unit) result {
+	menu := quickest(u, func(p *defs.Unit) bool { return p.Mobile && (p.CanFly || alike(p, u)) })
 	if len(menu) == 0 {
 		return result{job: "to build", cause: "it has nothing on its menu", unset: true}
 	}
@@ -65,8 +65,8 @@ func (b *bench) produce(u *gamedata.Unit) result {
 }
 
 // build has a builder put something up at a given place. One without a menu mends an ally.
-func (b *bench) build(u *gamedata.Unit) result {
-	menu := quickest(u, func(p *gamedata.Unit) bool { return !p.Mobile && alike(p, u) })
+func (b *bench) build(u *defs.Unit) result {
+	menu := quickest(u, func(p *defs.Unit) bool { return !p.Mobile && alike(p, u) })
 	if len(menu) == 0 {
 		return b.mend(u)
 	}
@@ -88,15 +88,15 @@ func (b *bench) build(u *gamedata.Unit) result {
 	return first
 }
 
-func workDistance(u, other *gamedata.Unit) int32 {
+func workDistance(u, other *defs.Unit) int32 {
 	if u.Mobile {
 		return journey + clearance(u, other)
 	}
 	return min(u.BuildDistance.Floor()/2, journey) + clearance(u, other)
 }
 
-func (b *bench) mend(u *gamedata.Unit) result {
-	i := slices.IndexFunc(b.props, func(p *gamedata.Unit) bool {
+func (b *bench) mend(u *defs.Unit) result {
+	i := slices.IndexFunc(b.props, func(p *defs.Unit) bool {
 		return p.Health > 1 && !p.Unrepairable && p.HealTime == 0 && p.AutoHeal == 0 && alike(p, u)
 	})
 	if i < 0 {
@@ -117,8 +117,8 @@ func (b *bench) mend(u *gamedata.Unit) result {
 }
 
 // carry has a transport fetch a unit, and set it down elsewhere.
-func (b *bench) carry(u *gamedata.Unit) result {
-	i := slices.IndexFunc(b.props, func(p *gamedata.Unit) bool { return !site.NeedsWater(p) && site.Fits(u, p) })
+func (b *bench) carry(u *defs.Unit) result {
+	i := slices.IndexFunc(b.props, func(p *defs.Unit) bool { return !site.NeedsWater(p) && site.Fits(u, p) })
 	if i < 0 {
 		return result{job: "to carry", cause: "no land unit is within its limits of size and mass", unset: true}
 	}

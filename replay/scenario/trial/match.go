@@ -10,6 +10,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/site"
 	"github.com/kbot-replay/kbot-replay/sim"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 )
 
@@ -42,7 +43,7 @@ type match struct {
 }
 
 // beside returns the place by the shore for a type, some way south of the start.
-func beside(u *gamedata.Unit, south int32) fixed.Vec2 {
+func beside(u *defs.Unit, south int32) fixed.Vec2 {
 	offset := (u.Class.FootprintX/2 + 3) * site.Cell
 	if !site.NeedsWater(u) {
 		offset = -offset
@@ -51,7 +52,7 @@ func beside(u *gamedata.Unit, south int32) fixed.Vec2 {
 }
 
 // inTheOpen returns a start in the middle of the land or of the sea.
-func inTheOpen(u *gamedata.Unit) fixed.Vec2 {
+func inTheOpen(u *defs.Unit) fixed.Vec2 {
 	x := int32(shoreCell * site.Cell / 2)
 	if site.NeedsWater(u) {
 		x += shoreCell * site.Cell
@@ -60,16 +61,16 @@ func inTheOpen(u *gamedata.Unit) fixed.Vec2 {
 }
 
 // clearance returns a distance at which two types leave room between them.
-func clearance(a, b *gamedata.Unit) int32 {
+func clearance(a, b *defs.Unit) int32 {
 	return (a.Class.FootprintZ+b.Class.FootprintZ)*site.Cell/2 + site.Cell
 }
 
-func placed(u *gamedata.Unit, side uint8, at fixed.Vec2) sim.Placement {
+func placed(u *defs.Unit, side uint8, at fixed.Vec2) sim.Placement {
 	return sim.Placement{Type: u.Name, Side: side, At: at, Heading: fixed.Half}
 }
 
 // coast returns a map whose sea suits some types, the first before the others.
-func coast(types ...*gamedata.Unit) *gamedata.Map {
+func coast(types ...*defs.Unit) *defs.Map {
 	depth := int32(usualDepth)
 	for _, u := range slices.Backward(types) {
 		if site.NeedsWater(u) && !u.Floater && u.Class.MaxWaterDepth > 0 {
@@ -89,7 +90,7 @@ func coast(types ...*gamedata.Unit) *gamedata.Map {
 }
 
 // start begins a trial on a map. Its setup is always one that a match may have.
-func (b *bench) start(terrain *gamedata.Map, units ...sim.Placement) *match {
+func (b *bench) start(terrain *defs.Map, units ...sim.Placement) *match {
 	sides := []sim.Side{{Team: 0, Metal: plenty, Energy: plenty}, {Team: 1, Metal: plenty, Energy: plenty}}
 	w, err := sim.New(b.game, terrain, sim.Setup{Seed: 1, Sides: sides, Units: units})
 	if err != nil {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/site"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 // Report is how a game's types have done.
@@ -43,23 +43,23 @@ type Failure struct {
 // kind is a sort of unit, with the job that shows whether a type is fit to be one.
 type kind struct {
 	name string
-	has  func(*gamedata.Unit) bool
-	job  func(*bench, *gamedata.Unit) result
+	has  func(*defs.Unit) bool
+	job  func(*bench, *defs.Unit) result
 }
 
 var kinds = []kind{
-	{"ground", func(u *gamedata.Unit) bool { return u.Mobile && !u.CanFly && !site.NeedsWater(u) }, (*bench).travel},
-	{"ship", func(u *gamedata.Unit) bool { return u.Mobile && site.NeedsWater(u) }, (*bench).travel},
-	{"aircraft", func(u *gamedata.Unit) bool { return u.CanFly }, (*bench).travel},
-	{"factory", func(u *gamedata.Unit) bool { return u.Factory }, (*bench).produce},
-	{"mobile builder", func(u *gamedata.Unit) bool { return builds(u) && u.Mobile }, (*bench).build},
-	{"fixed builder", func(u *gamedata.Unit) bool { return builds(u) && !u.Mobile }, (*bench).build},
-	{"transport", func(u *gamedata.Unit) bool { return u.CanLoad && u.Mobile }, (*bench).carry},
+	{"ground", func(u *defs.Unit) bool { return u.Mobile && !u.CanFly && !site.NeedsWater(u) }, (*bench).travel},
+	{"ship", func(u *defs.Unit) bool { return u.Mobile && site.NeedsWater(u) }, (*bench).travel},
+	{"aircraft", func(u *defs.Unit) bool { return u.CanFly }, (*bench).travel},
+	{"factory", func(u *defs.Unit) bool { return u.Factory }, (*bench).produce},
+	{"mobile builder", func(u *defs.Unit) bool { return builds(u) && u.Mobile }, (*bench).build},
+	{"fixed builder", func(u *defs.Unit) bool { return builds(u) && !u.Mobile }, (*bench).build},
+	{"transport", func(u *defs.Unit) bool { return u.CanLoad && u.Mobile }, (*bench).carry},
 	{"armed", site.Armed, (*bench).attack},
 }
 
 // builds reports whether a type that is no factory is meant to build or to mend.
-func builds(u *gamedata.Unit) bool {
+func builds(u *defs.Unit) bool {
 	return !u.Factory && (len(u.Menu) > 0 || u.Builder && !u.NoRepairing)
 }
 
@@ -72,13 +72,13 @@ type result struct {
 // bench is what all the trials of one game share.
 type bench struct {
 	ctx  context.Context
-	game *gamedata.Game
+	game *defs.Game
 	// props are the types that stand in as cargo and targets, the plainest first.
-	props []*gamedata.Unit
+	props []*defs.Unit
 }
 
 // Run tries every type. The same game gives the same report. It fails only when ctx ends.
-func Run(ctx context.Context, game *gamedata.Game) (*Report, error) {
+func Run(ctx context.Context, game *defs.Game) (*Report, error) {
 	b := &bench{ctx: ctx, game: game, props: plainestFirst(game)}
 	report := &Report{Failures: []Failure{}}
 	for _, k := range kinds {
@@ -101,12 +101,12 @@ func Run(ctx context.Context, game *gamedata.Game) (*Report, error) {
 	return report, nil
 }
 
-func lacksWeapons(game *gamedata.Game, u *gamedata.Unit) bool {
+func lacksWeapons(game *defs.Game, u *defs.Unit) bool {
 	return slices.ContainsFunc(game.Lacks(u), func(part string) bool { return strings.HasPrefix(part, "weapon ") })
 }
 
 // add takes the results of one kind, by Unit.Index.
-func (r *Report) add(game *gamedata.Game, kind string, results []*result) {
+func (r *Report) add(game *defs.Game, kind string, results []*result) {
 	tally := Tally{Kind: kind}
 	for i, outcome := range results {
 		if outcome == nil {
@@ -130,7 +130,7 @@ func (r *Report) add(game *gamedata.Game, kind string, results []*result) {
 }
 
 // plainestFirst puts last the types that would get in a trial's way, or are hard to hit.
-func plainestFirst(game *gamedata.Game) []*gamedata.Unit {
+func plainestFirst(game *defs.Game) []*defs.Unit {
 	const leastHeight = site.Cell * fixed.One
 	oddities := make([]int, len(game.Units))
 	for i, u := range game.Units {
@@ -143,9 +143,9 @@ func plainestFirst(game *gamedata.Game) []*gamedata.Unit {
 			}
 		}
 	}
-	props := slices.DeleteFunc(slices.Clone(game.Units), func(u *gamedata.Unit) bool {
+	props := slices.DeleteFunc(slices.Clone(game.Units), func(u *defs.Unit) bool {
 		return u.IsFeature || u.Kamikaze
 	})
-	slices.SortStableFunc(props, func(a, b *gamedata.Unit) int { return oddities[a.Index] - oddities[b.Index] })
+	slices.SortStableFunc(props, func(a, b *defs.Unit) int { return oddities[a.Index] - oddities[b.Index] })
 	return props
 }

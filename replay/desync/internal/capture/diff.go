@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
-	"github.com/kbot-replay/kbot-replay/replay/internal/shown"
+	"github.com/kbot-replay/kbot-replay/replay/internal/values"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
@@ -107,8 +107,8 @@ func (d *differ) compareOrder(table string, a, b reflect.Value) {
 		if c.Path == tree.Order {
 			path := table + "." + tree.Order
 			change := Change{Field: path, Column: path}
-			change.A.Text, change.A.JSON = shown.Keys(c.A)
-			change.B.Text, change.B.JSON = shown.Keys(c.B)
+			change.A.Text, change.A.JSON = values.Keys(c.A)
+			change.B.Text, change.B.JSON = values.Keys(c.B)
 			d.changes = append(d.changes, change)
 		}
 	}

@@ -8,9 +8,7 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/remote"
-	"github.com/kbot-replay/kbot-replay/replay/internal/protocol"
-	"github.com/kbot-replay/kbot-replay/replay/internal/relayout"
+	"github.com/kbot-replay/kbot-replay/replay/engine"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -18,8 +16,8 @@ type check struct {
 	name    string
 	run     func(*run) error
 	passed  string
-	needs   protocol.Op // "" if every engine must pass it
-	missing string      // what it would be good for
+	needs   engine.Op // "" if every engine must pass it
+	missing string    // what it would be good for
 }
 
 var checks = []check{
@@ -29,19 +27,19 @@ var checks = []check{
 	{name: "exit", run: (*run).exit, passed: "ended with its input"},
 	{
 		name: "save", run: (*run).saveAndRestore, passed: "saved, ran on, restored, and gave the same states",
-		needs: protocol.Save, missing: `with which audit tests restores and rollbacks, unless it has "put"`,
+		needs: engine.OpSave, missing: `with which audit tests restores and rollbacks, unless it has "put"`,
 	},
 	{
 		name: "put", run: (*run).put, passed: "went on from the tables that it was given",
-		needs: protocol.Put, missing: "with which a run can start at a keyframe, and not only at tick 0",
+		needs: engine.OpPut, missing: "with which a run can start at a keyframe, and not only at tick 0",
 	},
 	{
 		name: "watch", run: (*run).watch, passed: "gave the state after each phase",
-		needs: protocol.Watch, missing: "with which reports name the phase",
+		needs: engine.OpWatch, missing: "with which reports name the phase",
 	},
 	{
 		name: "events", passed: "told its events",
-		needs: protocol.Events, missing: "with which reports say what happened",
+		needs: engine.OpEvents, missing: "with which reports say what happened",
 		run: between(func(can replay.Capabilities) error {
 			can.Events() // a failure stays with the engine
 			return nil
@@ -50,25 +48,25 @@ var checks = []check{
 	{
 		name: "caches", run: between(func(can replay.Capabilities) error { return can.CheckCaches() }),
 		passed: "found no cache stale",
-		needs:  protocol.Caches, missing: "with which audit finds a stale cache",
+		needs:  engine.OpCaches, missing: "with which audit finds a stale cache",
 	},
 	{
 		name: "query", run: between(func(can replay.Capabilities) error { return can.Query() }),
 		passed: "was not changed by its queries",
-		needs:  protocol.Query, missing: "with which audit finds a query that writes",
+		needs:  engine.OpQuery, missing: "with which audit finds a query that writes",
 	},
 	{
 		name: "think", run: between(func(can replay.Capabilities) error { return can.Think(nil) }),
 		passed: "was not changed by its bots",
-		needs:  protocol.Think, missing: "with which audit finds a bot that writes",
+		needs:  engine.OpThink, missing: "with which audit finds a bot that writes",
 	},
 }
 
 // run is a match that is held to the first.
 type run struct {
 	*tester
-	process *remote.Process
-	engine  *remote.Engine
+	process *engine.Process
+	engine  *engine.Engine
 	tick    int
 }
 
@@ -83,10 +81,10 @@ func (r *run) open() (err error) {
 
 func (r *run) compare(meaning string) error {
 	now := r.engine.State()
-	if r.engine.Err() != nil || relayout.Same(r.states[r.tick], now) {
+	if r.engine.Err() != nil || state.SameValues(r.states[r.tick], now) {
 		return r.engine.Err()
 	}
-	fields := relayout.Differing(r.states[r.tick], now)
+	fields := state.DifferingFields(r.states[r.tick], now)
 	return fmt.Errorf("at tick %d, %s in %s", r.tick, meaning, strings.Join(fields, ", "))
 }
 
@@ -113,7 +111,7 @@ func (r *run) toEnd() error { return r.to(ticks, "it differs from the first run"
 // repeat is toEnd for a check that compares nothing but the run itself.
 func (r *run) repeat() error {
 	err := r.toEnd()
-	differs := func(s state.Snapshot) bool { return !relayout.Same(r.states[0], s) }
+	differs := func(s state.Snapshot) bool { return !state.SameValues(r.states[0], s) }
 	if err == nil && !slices.ContainsFunc(r.states, differs) {
 		return errStill
 	}
@@ -136,7 +134,7 @@ func (r *run) reopen() error {
 
 func (r *run) askUnknown() error {
 	err := r.process.AskOnly("no such request")
-	if _, refused := errors.AsType[remote.Refusal](err); refused {
+	if _, refused := errors.AsType[engine.Refusal](err); refused {
 		return r.toEnd()
 	}
 	return cmp.Or(err, errors.New(`it answers a request that it cannot know, without an "error"`))
@@ -159,7 +157,7 @@ func (r *run) goBack(restore func() error) error {
 		return err
 	}
 	err := r.to(ticks, "the restore is lossy: what follows it differs", nil)
-	if err == nil && relayout.Same(r.states[ticks/2], r.states[ticks]) {
+	if err == nil && state.SameValues(r.states[ticks/2], r.states[ticks]) {
 		return errStill
 	}
 	return err

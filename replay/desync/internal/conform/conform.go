@@ -9,13 +9,12 @@ import (
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/desync/internal/remote"
-	"github.com/kbot-replay/kbot-replay/replay/internal/protocol"
+	"github.com/kbot-replay/kbot-replay/replay/engine"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// Result is how one check has ended.
-type Result struct {
+// Conformance is how one check has ended.
+type Conformance struct {
 	Name, Message string
 	Failed        bool
 	Skipped       bool // the engine does not offer the request
@@ -27,34 +26,34 @@ const ticks = 12
 
 // tester holds what the checks share.
 type tester struct {
-	command remote.Command
+	command engine.Command
 	header  *replay.Header
 	orders  [ticks + 1][]replay.Order // by tick
 	states  []state.Snapshot          // of the first run, by tick
 }
 
-// Run makes every check on the first of some matches that the engine opens. It returns an error
+// Conform makes every check on the first of some matches that the engine opens. It returns an error
 // only if the command cannot be started.
-func Run(ctx context.Context, command remote.Command, matches []*replay.Reader) ([]Result, error) {
+func Conform(ctx context.Context, command engine.Command, matches []*replay.Reader) ([]Conformance, error) {
 	t := &tester{command: command}
-	p, err := remote.Start(ctx, command)
+	p, err := engine.Start(ctx, command)
 	if err != nil {
 		return nil, err
 	}
 	defer p.Close()
 	e, err := t.open(p, matches)
 	if err != nil {
-		return []Result{{Name: "open", Message: err.Error(), Failed: true}}, ctx.Err()
+		return []Conformance{{Name: "open", Message: err.Error(), Failed: true}}, ctx.Err()
 	}
-	results := []Result{{Name: "open", Message: "started a match"}}
+	results := []Conformance{{Name: "open", Message: "started a match"}}
 	if err := t.runFirst(e); err != nil {
-		return append(results, Result{Name: "step", Message: err.Error(), Failed: true}), ctx.Err()
+		return append(results, Conformance{Name: "step", Message: err.Error(), Failed: true}), ctx.Err()
 	}
 	ran := fmt.Sprintf("ran %d ticks, and gave a valid state of each", ticks)
-	results = append(results, Result{Name: "step", Message: ran})
+	results = append(results, Conformance{Name: "step", Message: ran})
 	for _, c := range checks {
-		result := Result{Name: c.name, Message: c.passed}
-		if c.needs != "" && !slices.Contains(protocol.Offered(e.Capabilities()), c.needs) {
+		result := Conformance{Name: c.name, Message: c.passed}
+		if c.needs != "" && !slices.Contains(engine.Offered(e.Capabilities()), c.needs) {
 			result.Skipped, result.Message = true, fmt.Sprintf("missing %q, %s", c.needs, c.missing)
 		} else if err := t.run(ctx, c); err != nil {
 			result.Unproved = errors.Is(err, errStill)
@@ -64,24 +63,24 @@ func Run(ctx context.Context, command remote.Command, matches []*replay.Reader) 
 	}
 	if unknown := slices.DeleteFunc(e.Offered(), isKnown); len(unknown) > 0 {
 		message := fmt.Sprintf("there is no request %q", unknown[0])
-		results = append(results, Result{Name: "can", Message: message, Failed: true})
+		results = append(results, Conformance{Name: "can", Message: message, Failed: true})
 	}
 	return results, ctx.Err()
 }
 
-func isKnown(op protocol.Op) bool {
-	always := []protocol.Op{protocol.Open, protocol.Step, protocol.Tables, protocol.Restore}
+func isKnown(op engine.Op) bool {
+	always := []engine.Op{engine.OpOpen, engine.OpStep, engine.OpTables, engine.OpRestore}
 	return slices.Contains(always, op) || slices.ContainsFunc(checks, func(c check) bool { return c.needs == op })
 }
 
 // open returns the refusal of the first match, if the engine takes none.
-func (t *tester) open(p *remote.Process, matches []*replay.Reader) (e *remote.Engine, first error) {
+func (t *tester) open(p *engine.Process, matches []*replay.Reader) (e *engine.Engine, first error) {
 	for _, match := range matches {
 		if err := t.load(match); err != nil {
 			return nil, err
 		}
 		e, err := p.Open(t.header)
-		if _, refused := errors.AsType[remote.Refusal](err); !refused {
+		if _, refused := errors.AsType[engine.Refusal](err); !refused {
 			return e, err
 		}
 		if first == nil && match == nil {
@@ -105,7 +104,7 @@ func (t *tester) load(match *replay.Reader) (err error) {
 	return err
 }
 
-func (t *tester) runFirst(e *remote.Engine) error {
+func (t *tester) runFirst(e *engine.Engine) error {
 	for tick := range ticks + 1 {
 		if tick > 0 {
 			if err := e.Step(t.orders[tick]); err != nil {
@@ -126,7 +125,7 @@ func (t *tester) runFirst(e *remote.Engine) error {
 
 // run gives a check a new process, so that none suffers from another.
 func (t *tester) run(ctx context.Context, c check) error {
-	p, err := remote.Start(ctx, t.command)
+	p, err := engine.Start(ctx, t.command)
 	if err != nil {
 		return err
 	}

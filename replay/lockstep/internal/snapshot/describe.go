@@ -7,7 +7,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 	"github.com/kbot-replay/kbot-replay/sim"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -16,7 +16,7 @@ const maxListed = 1000
 
 type describer struct {
 	s    state.Snapshot
-	game *gamedata.Game
+	game *defs.Game
 	tick int64
 }
 

@@ -7,7 +7,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/site"
 	"github.com/kbot-replay/kbot-replay/sim"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 const (
@@ -30,13 +30,13 @@ const (
 )
 
 // recruits returns the soldiers on a menu that are worth building.
-func (t *turn) recruits(plant *gamedata.Unit) []*gamedata.Unit {
+func (t *turn) recruits(plant *defs.Unit) []*defs.Unit {
 	return t.options(plant.Menu, soldier, soldierBudget, t.isOfUse)
 }
 
 // isOfUse reports whether a type is a soldier that can get to the quarry, or be flown there, and harm it.
-func (t *turn) isOfUse(u *gamedata.Unit) bool {
-	harms := func(m gamedata.Mount) bool {
+func (t *turn) isOfUse(u *defs.Unit) bool {
+	harms := func(m defs.Mount) bool {
 		return site.Shoots(m.Weapon) && !m.Weapon.Paralyzer &&
 			site.MayTarget(m, t.prey) && site.Damage(m.Weapon, t.prey) > 0
 	}
@@ -46,8 +46,8 @@ func (t *turn) isOfUse(u *gamedata.Unit) bool {
 }
 
 // isWanted reports whether a factory makes soldiers of use or, while the side has no such factory, leads to one.
-func (t *turn) isWanted(plant *gamedata.Unit) bool {
-	return len(t.recruits(plant)) > 0 || t.have[factory] == 0 && leadsTo([]*gamedata.Unit{plant}, t.isOfUse)
+func (t *turn) isWanted(plant *defs.Unit) bool {
+	return len(t.recruits(plant)) > 0 || t.have[factory] == 0 && leadsTo([]*defs.Unit{plant}, t.isOfUse)
 }
 
 // canRecruit reports whether any of the side's factories, finished or not, makes soldiers of use.
@@ -73,7 +73,7 @@ func (t *turn) runFactories() {
 			r, options = ferry, ferries
 		}
 		if t.have[builder] < min(wanted, leastBuilders+t.have[soldier]/2) {
-			if builders := t.options(f.Type.Menu, builder, 0, func(u *gamedata.Unit) bool {
+			if builders := t.options(f.Type.Menu, builder, 0, func(u *defs.Unit) bool {
 				return !u.Commander && u.Mobile
 			}); len(builders) > 0 {
 				r, options = builder, builders
@@ -159,9 +159,9 @@ func (t *turn) send(soldiers []sim.UnitInfo, enemy sim.UnitInfo) {
 // commandFire has a builder use a weapon that fires only on command, if an
 // enemy is in its range and the stock covers the shot.
 func (t *turn) commandFire(b sim.UnitInfo) bool {
-	slot := slices.IndexFunc(b.Type.Mounts, func(m gamedata.Mount) bool {
+	slot := slices.IndexFunc(b.Type.Mounts, func(m defs.Mount) bool {
 		w := m.Weapon
-		return w != nil && w.CommandFire && !w.Stockpile && w.Launcher != gamedata.NoLauncher &&
+		return w != nil && w.CommandFire && !w.Stockpile && w.Launcher != defs.NoLauncher &&
 			w.EnergyPerShot <= t.stock.Energy.Stock && w.MetalPerShot <= t.stock.Metal.Stock
 	})
 	if slot < 0 || t.w.Tick()/second%3 != 0 {

@@ -4,31 +4,31 @@ import (
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/site"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 // Atlas keeps the regions of one map, as they are asked for. The bots of a match can share it,
 // if they take turns. The zero Atlas is empty.
-type Atlas struct{ charts map[gamedata.MoveClass]*chart }
+type Atlas struct{ charts map[defs.MoveClass]*chart }
 
 // chart is the map as one class finds it.
 type chart struct {
-	*gamedata.Map
+	*defs.Map
 	open    []bool // by cell: it suits the class, and is in no region yet
 	regions []*region
 }
 
 // region is cells that a class can walk between.
 type region struct {
-	*gamedata.Map
+	*defs.Map
 	cells []bool
 	near  []bool // on or beside one of cells; it has a margin of one cell round the map
 }
 
 // regionsAt returns the regions that have a cell of an area. The list is never nil.
-func (a *Atlas) regionsAt(m *gamedata.Map, class gamedata.MoveClass, area site.Rect) []*region {
+func (a *Atlas) regionsAt(m *defs.Map, class defs.MoveClass, area site.Rect) []*region {
 	if a.charts == nil {
-		a.charts = map[gamedata.MoveClass]*chart{}
+		a.charts = map[defs.MoveClass]*chart{}
 	}
 	if a.charts[class] == nil {
 		a.charts[class] = &chart{Map: m, open: passable(m, class)}
@@ -54,7 +54,7 @@ func (r *region) touches(x, z int32) bool {
 }
 
 // passable marks no cell along the south and east edges, so a flood stays on the map.
-func passable(m *gamedata.Map, class gamedata.MoveClass) []bool {
+func passable(m *defs.Map, class defs.MoveClass) []bool {
 	open, h := make([]bool, len(m.Heights)), m.Heights
 	for i := range (site.Rect{X1: m.Width - 1, Z1: m.Height - 1}).Cells(m) {
 		low := min(int32(h[i]), int32(h[i+1]), int32(h[i+m.Width]), int32(h[i+m.Width+1]))
@@ -87,7 +87,7 @@ func (c *chart) flood(start int32) []bool {
 }
 
 // widen marks the cells of the map, and of a margin round it, that are on or beside a marked one.
-func widen(m *gamedata.Map, marked []bool) []bool {
+func widen(m *defs.Map, marked []bool) []bool {
 	width := int(m.Width) + 2
 	wide, all := make([]bool, width*int(m.Height+2)), slices.Repeat([]bool{true}, width)
 	for z := range int(m.Height) {

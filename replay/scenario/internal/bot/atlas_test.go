@@ -7,11 +7,12 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/site"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 )
 
 // walk returns the cells that can be reached from an area, by widening it until it stops growing.
-func walk(m *gamedata.Map, open []bool, area site.Rect) map[int32]bool {
+func walk(m *defs.Map, open []bool, area site.Rect) map[int32]bool {
 	reached := map[int32]bool{}
 	for i := range area.Cells(m) {
 		if open[i] {
@@ -31,7 +32,7 @@ func walk(m *gamedata.Map, open []bool, area site.Rect) map[int32]bool {
 
 func TestASharedAtlasMatchesWalkingFromEachHome(t *testing.T) {
 	const side = 16
-	class := gamedata.MoveClass{MinWaterDepth: -1000}
+	class := defs.MoveClass{MinWaterDepth: -1000}
 	rapid.Check(t, func(t *rapid.T) {
 		m, atlas := gamedata.FlatMap(side, side), new(Atlas)
 		m.Void = make([]bool, side*side)

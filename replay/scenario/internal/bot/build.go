@@ -8,7 +8,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/site"
 	"github.com/kbot-replay/kbot-replay/sim"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 const (
@@ -33,13 +33,13 @@ const (
 
 // job is a structure that a builder has been sent to put up.
 type job struct {
-	unit  *gamedata.Unit
+	unit  *defs.Unit
 	at    fixed.Vec2
 	since uint32
 }
 
 // plotOf returns the ground that a structure needs, with a factory's way out.
-func plotOf(t *gamedata.Unit, at fixed.Vec2) site.Rect {
+func plotOf(t *defs.Unit, at fixed.Vec2) site.Rect {
 	r := site.Footprint(t, at)
 	if t.Factory {
 		r.Z1 += laneCells
@@ -76,7 +76,7 @@ func (t *turn) runBuilders() {
 }
 
 // wants returns the roles that the side lacks, the most pressing first, for a type of builder.
-func (t *turn) wants(b *gamedata.Unit) (list []role) {
+func (t *turn) wants(b *defs.Unit) (list []role) {
 	metal, energy := t.stock.Metal, t.stock.Energy
 	want := func(r role, needed bool, atOnce int) {
 		if needed && t.coming[r] < atOnce {
@@ -108,22 +108,22 @@ func (t *turn) wants(b *gamedata.Unit) (list []role) {
 }
 
 // livesOnStock reports whether energy comes in too slowly to pay for a generator once the stock is spent.
-func (t *turn) livesOnStock(b *gamedata.Unit) bool {
+func (t *turn) livesOnStock(b *defs.Unit) bool {
 	const seconds = 30
 	income := max(t.stock.Energy.Income, b.EnergyMake) // the first is not known for a second
-	generators := t.options(b.Menu, generator, 0, func(*gamedata.Unit) bool { return true })
+	generators := t.options(b.Menu, generator, 0, func(*defs.Unit) bool { return true })
 	return len(generators) > 0 && income*seconds <= generators[0].EnergyCost
 }
 
 // isWorthBuilding leaves out the types of a role that would be of no use now.
-func (t *turn) isWorthBuilding(u *gamedata.Unit, r role) bool {
+func (t *turn) isWorthBuilding(u *defs.Unit, r role) bool {
 	switch r {
 	case factory:
 		return t.isWanted(u)
 	case soldier:
 		return t.isOfUse(u)
 	case builder:
-		return !u.Commander && leadsTo([]*gamedata.Unit{u}, t.isOfUse)
+		return !u.Commander && leadsTo([]*defs.Unit{u}, t.isOfUse)
 	case silo, interceptor:
 		return t.affords(u, luxuryBudget)
 	}
@@ -132,12 +132,12 @@ func (t *turn) isWorthBuilding(u *gamedata.Unit, r role) bool {
 
 // build sends b to put up a structure of a role, if it can and there is a site.
 func (t *turn) build(b sim.UnitInfo, r role) bool {
-	options := t.options(b.Type.Menu, r, structureBudget, func(u *gamedata.Unit) bool {
+	options := t.options(b.Type.Menu, r, structureBudget, func(u *defs.Unit) bool {
 		return t.isWorthBuilding(u, r)
 	})
 	switch {
 	case r == generator:
-		slices.SortStableFunc(options, func(a, b *gamedata.Unit) int {
+		slices.SortStableFunc(options, func(a, b *defs.Unit) int {
 			return cmp.Compare(int64(t.land.power(b))/price(b), int64(t.land.power(a))/price(a))
 		})
 	case r == factory && len(options) > 0:
@@ -157,7 +157,7 @@ func (t *turn) build(b sim.UnitInfo, r role) bool {
 	return false
 }
 
-func (t *turn) siteFor(b sim.UnitInfo, u *gamedata.Unit, r role) (fixed.Vec2, bool) {
+func (t *turn) siteFor(b sim.UnitInfo, u *defs.Unit, r role) (fixed.Vec2, bool) {
 	if r == extractor {
 		return t.closestSite(b, u, t.land.deposits)
 	}
@@ -194,14 +194,14 @@ func (t *turn) siteFor(b sim.UnitInfo, u *gamedata.Unit, r role) (fixed.Vec2, bo
 }
 
 // wayOut reports whether a factory's first recruit, or else its first product, could stand before its door.
-func (t *turn) wayOut(u *gamedata.Unit, plot site.Rect) bool {
+func (t *turn) wayOut(u *defs.Unit, plot site.Rect) bool {
 	plot.Z0 = plot.Z1 - laneCells
 	product := slices.Concat(t.recruits(u), u.Menu)[0]
 	return t.w.CanBuild(product, plot.Middle()) && t.land.reaches(product, plot.Middle())
 }
 
 // closestSite returns the usable one of some places that is nearest to b.
-func (t *turn) closestSite(b sim.UnitInfo, u *gamedata.Unit, places []site.Rect) (best fixed.Vec2, found bool) {
+func (t *turn) closestSite(b sim.UnitInfo, u *defs.Unit, places []site.Rect) (best fixed.Vec2, found bool) {
 	within := anywhere
 	for _, place := range places {
 		rect := site.Footprint(u, place.Middle())
@@ -216,7 +216,7 @@ func (t *turn) closestSite(b sim.UnitInfo, u *gamedata.Unit, places []site.Rect)
 	return best, found
 }
 
-func (t *turn) suits(b sim.UnitInfo, u *gamedata.Unit, at fixed.Vec2) bool {
+func (t *turn) suits(b sim.UnitInfo, u *defs.Unit, at fixed.Vec2) bool {
 	return t.canGo(b.Type, b.Pos.Flat(), at) && t.w.CanBuild(u, at) && t.isSafe(at)
 }
 
@@ -225,7 +225,7 @@ func (t *turn) mayGo(b sim.UnitInfo, at fixed.Vec2) bool {
 	return t.canGo(b.Type, b.Pos.Flat(), at) && t.isSafe(at)
 }
 
-func (t *turn) canGo(b *gamedata.Unit, from, to fixed.Vec2) bool {
+func (t *turn) canGo(b *defs.Unit, from, to fixed.Vec2) bool {
 	if !b.Mobile {
 		return to.Sub(from).Within(b.BuildDistance + site.Radius(b))
 	}

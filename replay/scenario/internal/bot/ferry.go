@@ -7,7 +7,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/site"
 	"github.com/kbot-replay/kbot-replay/sim"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 const (
@@ -17,11 +17,11 @@ const (
 )
 
 // ferriesFor returns the transports on a factory's menu that could carry one of the side's soldiers.
-func (t *turn) ferriesFor(plant *gamedata.Unit) []*gamedata.Unit {
+func (t *turn) ferriesFor(plant *defs.Unit) []*defs.Unit {
 	if t.have[ferry] >= min(t.have[soldier]/soldiersPerFerry, mostFerries) {
 		return nil
 	}
-	return t.options(plant.Menu, ferry, soldierBudget, func(u *gamedata.Unit) bool {
+	return t.options(plant.Menu, ferry, soldierBudget, func(u *defs.Unit) bool {
 		return t.affords(u, soldierBudget) && t.land.reaches(u, t.land.toward(ferryDistance)) &&
 			slices.ContainsFunc(t.soldiers, func(s sim.UnitInfo) bool { return site.Fits(u, s.Type) })
 	})
@@ -50,7 +50,7 @@ func (t *turn) runFerries() {
 }
 
 // landing returns where to set a soldier down: on the way, or by the enemy if it cannot walk there.
-func (t *turn) landing(transport, cargo *gamedata.Unit) fixed.Vec2 {
+func (t *turn) landing(transport, cargo *defs.Unit) fixed.Vec2 {
 	at := t.land.toward(ferryDistance)
 	if enemy, ok := t.quarry(t.land.home); ok && transport.CanFly && !t.land.reaches(cargo, enemy.Pos.Flat()) {
 		at = enemy.Pos.Flat()

@@ -8,12 +8,12 @@ import (
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/site"
 	"github.com/kbot-replay/kbot-replay/sim"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 // land is what a bot works out once about the game and the map.
 type land struct {
-	*gamedata.Map
+	*defs.Map
 	atlas     *Atlas
 	home      fixed.Vec2
 	roles     []role      // by unit type
@@ -81,7 +81,7 @@ func (l *land) findDeposits() {
 
 // reaches reports whether a mobile type could get from home to about a point,
 // going by the terrain alone.
-func (l *land) reaches(t *gamedata.Unit, at fixed.Vec2) bool {
+func (l *land) reaches(t *defs.Unit, at fixed.Vec2) bool {
 	if t.CanFly {
 		return true
 	}
@@ -98,7 +98,7 @@ func (l *land) reaches(t *gamedata.Unit, at fixed.Vec2) bool {
 }
 
 // terrainClass returns what the terrain asks of a type, whatever its size.
-func terrainClass(t *gamedata.Unit) gamedata.MoveClass {
+func terrainClass(t *defs.Unit) defs.MoveClass {
 	class := t.Class
 	class.FootprintX, class.FootprintZ = 0, 0
 	if t.CanHover || t.Floater { // neither the depth nor the sea bed matters
@@ -108,7 +108,7 @@ func terrainClass(t *gamedata.Unit) gamedata.MoveClass {
 }
 
 // nears reports whether a soldier could get within half its range of a point.
-func (l *land) nears(t *gamedata.Unit, at fixed.Vec2) bool {
+func (l *land) nears(t *defs.Unit, at fixed.Vec2) bool {
 	const directions = 8
 	for n := range directions {
 		offset := fixed.Along(fixed.Angle(n*fullTurn/directions), min(site.LandRange(t)/2, closeRange))

@@ -7,7 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/site"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 func TestTheLatticeMatchesTryingEachSite(t *testing.T) {
@@ -23,7 +23,7 @@ func TestTheLatticeMatchesTryingEachSite(t *testing.T) {
 		rarity := rapid.Int32Range(1, 500).Draw(t, "rarity")
 		suits := func(r site.Rect) bool { return (r.X0*31+r.Z0*17)%rarity == 0 }
 		var want site.Rect
-		for r := range middle.Around(&gamedata.Map{Width: 400, Height: 400}, latticeStep, baseCells) {
+		for r := range middle.Around(&defs.Map{Width: 400, Height: 400}, latticeStep, baseCells) {
 			if !slices.ContainsFunc(obstacles, r.Overlaps) && suits(r) {
 				want = r
 				break

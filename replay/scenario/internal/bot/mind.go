@@ -10,7 +10,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/site"
 	"github.com/kbot-replay/kbot-replay/sim"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 const (
@@ -62,8 +62,8 @@ type turn struct {
 	plots                         []site.Rect  // anyone's structures, and the sites of jobs
 	have, coming                  [roles]int   // coming is the part of have that is not finished
 	now                           mark
-	goal                          fixed.Vec2     // where the quarry is, or else home
-	prey                          *gamedata.Unit // the type of the quarry, or nil
+	goal                          fixed.Vec2 // where the quarry is, or else home
+	prey                          *defs.Unit // the type of the quarry, or nil
 
 	orders []order.Order
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/site"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 // role is what the bot uses a unit type for.
@@ -28,9 +28,9 @@ const (
 	roles // how many there are
 )
 
-func (l *land) roleOf(t *gamedata.Unit) role { return l.roles[t.Index] }
+func (l *land) roleOf(t *defs.Unit) role { return l.roles[t.Index] }
 
-func (l *land) classify(t *gamedata.Unit) role {
+func (l *land) classify(t *defs.Unit) role {
 	switch {
 	case isBuilder(t):
 		return builder
@@ -63,18 +63,18 @@ func (l *land) classify(t *gamedata.Unit) role {
 }
 
 // isBuilder is true of a fixed builder too. An armed unit that can only lay mines or launch drones is none.
-func isBuilder(t *gamedata.Unit) bool {
-	return t.Builder && !t.Factory && t.WorkerTime > 0 && slices.ContainsFunc(t.Menu, func(p *gamedata.Unit) bool {
+func isBuilder(t *defs.Unit) bool {
+	return t.Builder && !t.Factory && t.WorkerTime > 0 && slices.ContainsFunc(t.Menu, func(p *defs.Unit) bool {
 		return t.Commander || !p.Mobile && !p.Kamikaze || !site.Armed(t)
 	})
 }
 
-func isSoldier(t *gamedata.Unit) bool {
+func isSoldier(t *defs.Unit) bool {
 	return t.Mobile && !t.Commander && !isBuilder(t) && (site.LandRange(t) > 0 || t.Kamikaze)
 }
 
 // power returns the energy that a type nets each second in this map's mean weather.
-func (l *land) power(t *gamedata.Unit) fixed.Wide {
+func (l *land) power(t *defs.Unit) fixed.Wide {
 	const fullWind = 5000
 	wind := fixed.Wide(min((l.MinWind+l.MaxWind)/2, fullWind))
 	return t.EnergyMake - t.EnergyUse + t.WindGenerator*wind/fullWind + t.TidalGenerator*fixed.Wide(l.Tidal.Floor())
@@ -84,25 +84,25 @@ func (l *land) power(t *gamedata.Unit) fixed.Wide {
 const energyPerMetal = 10
 
 // price returns a type's whole cost in metal, and at least 1.
-func price(t *gamedata.Unit) int64 {
+func price(t *defs.Unit) int64 {
 	return max((t.MetalCost + t.EnergyCost/energyPerMetal).Floor(), 1)
 }
 
 // affords reports whether a type costs no more than so many seconds of income.
-func (t *turn) affords(u *gamedata.Unit, seconds int64) bool {
+func (t *turn) affords(u *defs.Unit, seconds int64) bool {
 	return price(u) <= t.stock.Metal.Income.Floor()*seconds
 }
 
 // options returns the types of a role on a menu, cheapest first. Beyond the
 // cheapest, it leaves out those that cost more than so many seconds of income.
-func (t *turn) options(menu []*gamedata.Unit, r role, seconds int64, suits func(*gamedata.Unit) bool) []*gamedata.Unit {
-	var found []*gamedata.Unit
+func (t *turn) options(menu []*defs.Unit, r role, seconds int64, suits func(*defs.Unit) bool) []*defs.Unit {
+	var found []*defs.Unit
 	for _, u := range menu {
 		if t.land.roleOf(u) == r && suits(u) {
 			found = append(found, u)
 		}
 	}
-	slices.SortStableFunc(found, func(a, b *gamedata.Unit) int { return cmp.Compare(price(a), price(b)) })
+	slices.SortStableFunc(found, func(a, b *defs.Unit) int { return cmp.Compare(price(a), price(b)) })
 	for len(found) > 1 && !t.affords(found[len(found)-1], seconds) {
 		found = found[:len(found)-1]
 	}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/sim"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 // standstill is for how long a side builds nothing and fires nothing before it is in trouble.
@@ -41,7 +41,7 @@ func (t *turn) reviewProgress() {
 
 // whyNoArmy gives "" if the side's build menus lead to a soldier that is of use.
 func (t *turn) whyNoArmy() string {
-	var makers []*gamedata.Unit
+	var makers []*defs.Unit
 	for _, u := range slices.Concat(t.builders, t.factories) {
 		makers = append(makers, u.Type)
 	}
@@ -72,8 +72,8 @@ func (t *turn) whyStill() string {
 }
 
 // leadsTo reports whether some builders can make a wanted type, by way of any other builders.
-func leadsTo(builders []*gamedata.Unit, wanted func(*gamedata.Unit) bool) bool {
-	seen := map[*gamedata.Unit]bool{}
+func leadsTo(builders []*defs.Unit, wanted func(*defs.Unit) bool) bool {
+	seen := map[*defs.Unit]bool{}
 	for queue := slices.Clone(builders); len(queue) > 0; queue = queue[1:] {
 		for _, product := range queue[0].Menu {
 			if seen[product] {

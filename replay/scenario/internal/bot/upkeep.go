@@ -5,7 +5,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/sim"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 // runSwitches turns on whatever is off, but has metal makers run only on energy to spare.
@@ -25,8 +25,8 @@ func (t *turn) runSwitches() {
 }
 
 // stockpileSlot returns the slot of a type's first weapon that fires from a stock, or -1.
-func stockpileSlot(t *gamedata.Unit) int {
-	return slices.IndexFunc(t.Mounts, func(m gamedata.Mount) bool { return m.Weapon != nil && m.Weapon.Stockpile })
+func stockpileSlot(t *defs.Unit) int {
+	return slices.IndexFunc(t.Mounts, func(m defs.Mount) bool { return m.Weapon != nil && m.Weapon.Stockpile })
 }
 
 // runStockpiles keeps a round on order for each such weapon, and fires those that wait to be told.

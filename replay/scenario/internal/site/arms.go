@@ -4,28 +4,28 @@ import (
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 // This file says what one unit type can do to another.
 
 // Shoots reports whether a weapon, which may be nil, is fired at units.
-func Shoots(w *gamedata.Weapon) bool {
-	return w != nil && w.Launcher != gamedata.NoLauncher && !w.Interceptor
+func Shoots(w *defs.Weapon) bool {
+	return w != nil && w.Launcher != defs.NoLauncher && !w.Interceptor
 }
 
 // Harms reports whether a mount can damage anything.
-func Harms(m gamedata.Mount) bool {
+func Harms(m defs.Mount) bool {
 	return Shoots(m.Weapon) &&
 		(m.Weapon.Damage > 0 || slices.ContainsFunc(m.Weapon.DamageTo, func(damage int32) bool { return damage > 0 }))
 }
 
 // Armed reports whether a type has a weapon that can damage anything.
-func Armed(t *gamedata.Unit) bool { return slices.ContainsFunc(t.Mounts, Harms) }
+func Armed(t *defs.Unit) bool { return slices.ContainsFunc(t.Mounts, Harms) }
 
 // LandRange returns the longest range at which a type harms things on land
 // without being told to, or 0 if it does not.
-func LandRange(t *gamedata.Unit) fixed.Num {
+func LandRange(t *defs.Unit) fixed.Num {
 	var longest fixed.Num
 	for _, m := range t.Mounts {
 		if w := m.Weapon; Shoots(w) && w.Damage > 1 &&
@@ -38,12 +38,12 @@ func LandRange(t *gamedata.Unit) fixed.Num {
 }
 
 // MayTarget reports whether a mount may shoot at a type, going by its categories and whether it flies.
-func MayTarget(m gamedata.Mount, target *gamedata.Unit) bool {
+func MayTarget(m defs.Mount, target *defs.Unit) bool {
 	return (m.Only == 0 || m.Only&target.Categories != 0) && (!m.Weapon.ToAir || target.CanFly)
 }
 
 // Damage returns what a hit from a weapon does to a type.
-func Damage(w *gamedata.Weapon, target *gamedata.Unit) int32 {
+func Damage(w *defs.Weapon, target *defs.Unit) int32 {
 	if w.DamageTo != nil {
 		return w.DamageTo[target.Index]
 	}
@@ -51,7 +51,7 @@ func Damage(w *gamedata.Weapon, target *gamedata.Unit) int32 {
 }
 
 // Fits reports whether an empty transport may carry a type that drives.
-func Fits(transport, cargo *gamedata.Unit) bool {
+func Fits(transport, cargo *defs.Unit) bool {
 	size := cargo.Class.FootprintX
 	return transport.CanLoad && cargo.Mobile && !cargo.CanFly && !cargo.CantBeTransported &&
 		transport.MinTransportSize <= size && size <= transport.TransportSize && cargo.Mass <= transport.TransportMass

@@ -8,7 +8,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/sim"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 // Cell is the side of a map cell, in world units.
@@ -17,15 +17,15 @@ const Cell = 1 << cellBits
 const cellBits = 4
 
 // NeedsWater reports whether a type cannot stand on dry land.
-func NeedsWater(t *gamedata.Unit) bool {
+func NeedsWater(t *defs.Unit) bool {
 	return !t.CanFly && (t.Class.MinWaterDepth > 0 || bytes.ContainsAny(t.Yard, "wCY"))
 }
 
 // NeedsVent reports whether a type must be built on a geothermal vent.
-func NeedsVent(t *gamedata.Unit) bool { return bytes.ContainsRune(t.Yard, 'G') }
+func NeedsVent(t *defs.Unit) bool { return bytes.ContainsRune(t.Yard, 'G') }
 
 // Radius returns the distance from a type's middle to the nearest edge of its footprint.
-func Radius(t *gamedata.Unit) fixed.Num {
+func Radius(t *defs.Unit) fixed.Num {
 	return fixed.FromInt(min(t.Class.FootprintX, t.Class.FootprintZ) * Cell / 2)
 }
 
@@ -33,7 +33,7 @@ func Radius(t *gamedata.Unit) fixed.Num {
 type Rect struct{ X0, Z0, X1, Z1 int32 }
 
 // Footprint returns the cells that a type covers when it stands at a point.
-func Footprint(t *gamedata.Unit, at fixed.Vec2) Rect {
+func Footprint(t *defs.Unit, at fixed.Vec2) Rect {
 	w, h := t.Class.FootprintX, t.Class.FootprintZ
 	x := (at.X.Floor() + (1-w)*Cell/2) >> cellBits
 	z := (at.Z.Floor() + (1-h)*Cell/2) >> cellBits
@@ -52,12 +52,12 @@ func (r Rect) Grown(n int32) Rect { return Rect{r.X0 - n, r.Z0 - n, r.X1 + n, r.
 func (r Rect) Overlaps(o Rect) bool { return r.X0 < o.X1 && o.X0 < r.X1 && r.Z0 < o.Z1 && o.Z0 < r.Z1 }
 
 // On reports whether r lies wholly on a map.
-func (r Rect) On(m *gamedata.Map) bool {
+func (r Rect) On(m *defs.Map) bool {
 	return r.X0 >= 0 && r.Z0 >= 0 && r.X1 <= m.Width && r.Z1 <= m.Height
 }
 
 // Cells yields the index in the map's layers of each cell of r that is on it.
-func (r Rect) Cells(m *gamedata.Map) iter.Seq[int32] {
+func (r Rect) Cells(m *defs.Map) iter.Seq[int32] {
 	return func(yield func(int32) bool) {
 		for z := max(r.Z0, 0); z < min(r.Z1, m.Height); z++ {
 			for x := max(r.X0, 0); x < min(r.X1, m.Width); x++ {
@@ -71,7 +71,7 @@ func (r Rect) Cells(m *gamedata.Map) iter.Seq[int32] {
 
 // Around yields r, then copies of it in widening square rings that are step
 // cells apart, out to radius cells. It leaves out those that are off the map.
-func (r Rect) Around(m *gamedata.Map, step, radius int32) iter.Seq[Rect] {
+func (r Rect) Around(m *defs.Map, step, radius int32) iter.Seq[Rect] {
 	return func(yield func(Rect) bool) {
 		for ring := int32(0); ring <= radius; ring += step {
 			for dz := -ring; dz <= ring; dz += step {
@@ -96,13 +96,13 @@ type Room struct {
 }
 
 // NewRoom returns a Room with nothing taken.
-func NewRoom(game *gamedata.Game, m *gamedata.Map) (*Room, error) {
+func NewRoom(game *defs.Game, m *defs.Map) (*Room, error) {
 	w, err := sim.New(game, m, sim.Setup{Sides: []sim.Side{{}}})
 	return &Room{empty: w, taken: make([]bool, len(m.Heights))}, err
 }
 
 // Take returns a free place where a type can stand, as near to a point as it can.
-func (r *Room) Take(t *gamedata.Unit, near fixed.Vec2) (at fixed.Vec2, ok bool) {
+func (r *Room) Take(t *defs.Unit, near fixed.Vec2) (at fixed.Vec2, ok bool) {
 	m := r.empty.Map()
 	for rect := range Footprint(t, near).Around(m, 1, max(m.Width, m.Height)) {
 		if r.empty.CanBuild(t, rect.Middle()) && r.free(rect) {

@@ -1,0 +1,52 @@
+package fields
+
+import (
+	"encoding/binary"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/kbot-replay/kbot-replay/sim/state"
+	"github.com/kbot-replay/kbot-replay/sim/state/tree"
+)
+
+// Hash returns a hash of what is chosen of a state. Two states of one schema have the same one if
+// [Choice.SameStates] takes them for the same.
+func (c *Choice) Hash(s state.Snapshot) uint64 {
+	if s.Schema.Nested() {
+		root := s.Tree()
+		c.Prune(root)
+		return xxh3.Hash(appendNode(nil, root))
+	}
+	var chosen []byte
+	for i := range s.Schema {
+		chosen = c.appendTable(binary.AppendUvarint(chosen, uint64(len(chosen))), s, i)
+	}
+	return xxh3.Hash(chosen)
+}
+
+func (c *Choice) appendTable(b []byte, s state.Snapshot, table int) []byte {
+	t := &s.Schema[table]
+	for j := range t.Fields {
+		f := &t.Fields[j]
+		share := c.ofColumn(s.Schema.Column(t.Name, f.Name))
+		for n := 0; share != none && n < s.Len(table); n++ {
+			row := s.Row(table, n)
+			if share == all || c.Has(s.Schema, state.Path{Table: t.Name, ID: t.ID(row), Field: f.Name}) {
+				b = append(append(b, row[:t.IDSize()]...), row[f.Offset:][:f.Size]...)
+			}
+		}
+	}
+	return b
+}
+
+func appendNode(b []byte, n *tree.Node) []byte {
+	for _, text := range []string{n.Key, n.Value.Text} {
+		b = append(binary.AppendUvarint(b, uint64(len(text))), text...)
+	}
+	b = binary.AppendUvarint(append(b, byte(n.Value.Kind)), n.Value.Bits)
+	b = binary.AppendUvarint(b, uint64(len(n.Kids)))
+	for i := range n.Kids {
+		b = appendNode(b, &n.Kids[i])
+	}
+	return b
+}

@@ -1,0 +1,214 @@
+package logs
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kbot-replay/kbot-replay/replay/internal/values"
+	"github.com/kbot-replay/kbot-replay/sim/state/tree"
+)
+
+// startsJSON tells a list from a log whose lines start with a tick in brackets.
+var startsJSON = regexp.MustCompile(`^\s*(\{\s*("|\}|$)|\[\s*([{\]"]|\[\s*[-\d"{\[]|$))`)
+
+// jsonDump is JSON values one after another, or in a list. A line among them that is no JSON is a record too.
+type jsonDump struct {
+	*traits
+	reader  jsonReader
+	inList  bool
+	wrapper string // the start of the object that holds the list, or ""
+	oneLine bool   // each value has a line of its own
+}
+
+func (f *File) recogniseJSON(head string) *jsonDump {
+	d := &jsonDump{traits: f.traits, reader: jsonReader{lister: &f.lister}}
+	c := cursor{text: head, line: 1, final: true}
+	first, _ := c.peek() // there is one
+	start := c.at
+	isWhole := c.skipValue() == nil
+	_, err := c.peek()
+	switch {
+	case f.parts != nil:
+	case isWhole && err == nil:
+		d.oneLine = hasLinePerValue(head)
+	case first == '[' && f.holdsTicks(d, head, start):
+		d.inList, d.start = true, int64(start+1)
+	case first == '{':
+		f.findFrames(d, head, start)
+	}
+	return d
+}
+
+// hasLinePerValue reports whether no value shares a line or goes on over several. A line may be broken.
+func hasLinePerValue(head string) bool {
+	c := cursor{text: head}
+	for r, err := c.nextLine(); err == nil; r, err = c.nextLine() {
+		line := cursor{text: strings.TrimSpace(r.text), final: true}
+		if line.text == "" {
+			continue
+		}
+		isShared := line.text[0] == '{' && line.skipValue() == nil && strings.Trim(line.text[line.at:], ",") != ""
+		if isShared || strings.ContainsAny(line.text[:1], `"}]`) {
+			return false
+		}
+	}
+	return c.at > 0
+}
+
+// holdsTicks reports whether the list at an offset is one of ticks, and not one of a state's lists.
+func (f *File) holdsTicks(d *jsonDump, head string, offset int) bool {
+	probe, list := *f, *d
+	list.inList, list.wrapper = true, head[:offset]
+	probe.format = &list
+	defer func() { f.outside = nil }()
+	f.start = int64(offset + 1)
+	records, _ := probe.sample() // what is wrong with those is found again
+	f.start = 0
+	isTop := strings.TrimSpace(head[:offset]) == ""
+	return slices.ContainsFunc(probe.candidates(records), func(c *candidate) bool {
+		return isTop || c.rises > c.falls && !d.hasSeveralIDs(records) || len(records) == 1 && c.rank < sureWords
+	}) || isTop && f.options.TickPattern != nil
+}
+
+// findFrames looks for a list of ticks in an object that has no tick itself, as in {"frames":[…]}.
+func (f *File) findFrames(d *jsonDump, head string, start int) {
+	c := cursor{text: head, at: start, line: 1, final: true}
+	for key := range c.members() {
+		f.format = d
+		if rank := f.rankOf(key); rank >= 0 && rank < len(tickWords) && head[c.at] != '[' {
+			return
+		}
+		if head[c.at] == '[' && f.holdsTicks(d, head, c.at) {
+			d.inList, d.start, d.wrapper = true, int64(c.at+1), strings.Clone(head[:c.at])
+			return
+		}
+	}
+}
+
+func (d *jsonDump) next(c *cursor) (record, error) {
+	b, err := c.peek()
+	for err == nil && b == ',' {
+		c.at++
+		b, err = c.peek()
+	}
+	start, line := c.at, c.line
+	switch {
+	case errors.Is(err, errCutOff) && !d.inList:
+		return record{}, io.EOF
+	case err != nil:
+		return record{}, err
+	case b == ']' && d.inList:
+		return record{}, d.close(c)
+	case !d.inList && b != '{' && !startsJSON.MatchString(c.text[start:]):
+		return c.nextLine()
+	case d.oneLine:
+		if r, err := c.nextLine(); err != nil || c.text[c.at-1] == '\n' {
+			r.text = strings.TrimSuffix(r.text, ",")
+			return r, err
+		}
+		c.at, c.line = start, line // the last line may be cut off
+	}
+	err = c.skipValue()
+	return record{text: c.text[start:c.at], line: line}, err
+}
+
+// close keeps what stands round the list of ticks, and returns io.EOF.
+func (d *jsonDump) close(c *cursor) error {
+	if !c.final {
+		return errShort
+	}
+	rest := strings.TrimSpace(c.text[c.at+1:])
+	around := cursor{text: d.wrapper + "[]" + rest, final: true}
+	if err := around.skipValue(); err != nil {
+		return lineError{c.line, errCutOff}
+	}
+	if around.at < len(around.text) {
+		return errorAt(c.line, "%.20q follows the end of the JSON", around.text[around.at:])
+	}
+	if d.wrapper != "" {
+		d.outside = []record{{text: strings.TrimSpace(around.text), line: 1}}
+	}
+	return io.EOF
+}
+
+func (d *jsonDump) tickKeys(text string, found func(key, value string)) {
+	c := cursor{text: text, final: true}
+	for key := range c.members() {
+		found(key, c.scalarText())
+	}
+}
+
+func (d *jsonDump) tickText(text string) string {
+	c := cursor{text: text, final: true}
+	for key := range c.members() {
+		if strings.EqualFold(key, d.tickKey) {
+			return c.scalarText()
+		}
+	}
+	if !strings.ContainsAny(d.tickKey, ".[") {
+		return ""
+	}
+	root, _ := ParseJSON(text, "") // a broken record names no tick
+	if n := root.Find(d.tickKey); n != nil {
+		return cmp.Or(n.Value.Text, values.Text(n.Value))
+	}
+	return ""
+}
+
+// hasSeveralIDs reports whether each of some records is a row with an id, and not the whole state.
+func (d *jsonDump) hasSeveralIDs(records []record) bool {
+	ids := map[string]bool{}
+	for _, r := range records {
+		c := cursor{text: r.text, final: true}
+		for key := range c.members() {
+			if isOneOf(key, d.idWords) {
+				ids[c.scalarText()] = true
+				break
+			}
+		}
+	}
+	return len(ids) > 1
+}
+
+func (d *jsonDump) parse(records []record) (tree.Node, error) {
+	d.reader.reset()
+	var rows []tree.Node
+	for _, r := range records {
+		d.reader.cursor = &cursor{text: r.text + "\n", line: r.line, final: true}
+		if r.text[0] != '{' && !d.inList && !startsJSON.MatchString(r.text) {
+			rows = append(rows, tree.Node{Value: tree.Value{Kind: tree.String, Text: r.text}, Line: r.line})
+			continue
+		}
+		for _, err := d.reader.peek(); err == nil; _, err = d.reader.peek() {
+			var row tree.Node
+			if err := d.reader.value(&row, 0); errors.Is(err, errCutOff) {
+				return row, errorAt(r.line, "the JSON that starts here is not closed; --skip leaves a line out")
+			} else if err != nil {
+				return row, err
+			}
+			if r.namesTick {
+				Lift(&row, d.tickKey)
+			}
+			rows = append(rows, row)
+		}
+	}
+	root := d.stateOf(rows)
+	d.unwrap(&root)
+	return root, nil
+}
+
+// unwrap gives the output of our own dump the paths of its replay.
+func (d *jsonDump) unwrap(root *tree.Node) {
+	if len(root.Kids) != 2 {
+		return
+	}
+	hash, tables := root.Kid(tree.Step{Key: "hash"}), root.Kid(tree.Step{Key: "tables"})
+	if hash != nil && tables != nil && len(tables.Kids) > 0 && tables.Kid(hash.Step) == nil {
+		root.Kids = slices.Concat(tables.Kids, []tree.Node{*hash})
+		d.derived = true
+	}
+}

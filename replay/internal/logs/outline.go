@@ -1,0 +1,229 @@
+package logs
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kbot-replay/kbot-replay/sim/state/tree"
+)
+
+// outline turns indented lines into a tree.
+type outline struct {
+	*lister
+	free  bool // its lines follow no known writer
+	items []item
+	next  int // the item that is to be built
+}
+
+// item is a node that holds the items after it which are indented further.
+type item struct {
+	tree.Node
+	indent int  // twice the columns, so that a row can stand between two levels
+	bare   bool // its line has no key
+	quoted bool // its value was in quotes
+}
+
+// topmost is the indent of an item that holds no other.
+const topmost = math.MaxInt
+
+func indentOf(line string) (indent int, content string) {
+	return depthOf(line), strings.Trim(line, " \t")
+}
+
+// depthOf returns the indent of a line, in half columns.
+func depthOf(line string) int {
+	const tabStop = 8
+	columns := 0
+	for i := 0; i < len(line) && (line[i] == ' ' || line[i] == '\t'); i++ {
+		columns++
+		if line[i] == '\t' {
+			columns = (columns + tabStop - 1) / tabStop * tabStop
+		}
+	}
+	return 2 * columns
+}
+
+// splitLine reads "key: value", "key:" or "key = value".
+func splitLine(content string) (key, value string, found bool) {
+	key, value, found = strings.Cut(content, ": ")
+	if !found {
+		key, found = strings.CutSuffix(content, ":")
+	}
+	if !found {
+		key, value, found = strings.Cut(content, ":")
+	}
+	if !found {
+		key, value, found = strings.Cut(content, "=")
+	}
+	key = strings.TrimSpace(key)
+	isValue := key == "" || key[0] == '{' || key[0] == '[' || strings.Count(key, `"`)%2 == 1
+	return key, strings.TrimSpace(value), found && !isValue
+}
+
+func textValue(text string) tree.Value {
+	switch {
+	case text == "":
+		return tree.Value{}
+	case text == "null":
+		return tree.Value{Kind: tree.Null}
+	case text[0] == '"':
+		if unquoted, err := strconv.Unquote(text); err == nil {
+			return tree.Value{Kind: tree.String, Text: unquoted}
+		}
+	}
+	return scalar(text)
+}
+
+// addLine takes a line without its indentation. One that starts with a dash starts a row.
+func (o *outline) addLine(indent int, content string, line int) {
+	for content == "-" || strings.HasPrefix(content, "- ") {
+		o.addRow(indent+1, "", line)
+		rest := strings.TrimLeft(content[1:], " ")
+		indent += 2 * (len(content) - len(rest))
+		content = rest
+		if _, _, keyed := splitLine(content); !keyed && !strings.HasPrefix(content, "- ") {
+			o.items[len(o.items)-1].Value = textValue(content)
+			return
+		}
+	}
+	switch key, value, keyed := splitLine(content); {
+	case o.free:
+		o.addFree(indent, content, line)
+	case keyed:
+		o.addMember(indent, key, value, line)
+	default:
+		o.addBare(indent, content, line)
+	}
+}
+
+// addBare takes a line that has no key.
+func (o *outline) addBare(indent int, content string, line int) {
+	o.addMember(indent, content, content, line)
+	o.items[len(o.items)-1].bare = true
+}
+
+func (o *outline) addMember(indent int, key, value string, line int) {
+	if !consistsOf(key, &inPlainKey) {
+		key = dotted(tree.Step{Key: key}.Text())
+	}
+	node := tree.Node{Step: tree.Step{Key: key}, Value: textValue(value), Line: line}
+	o.items = append(o.items, item{Node: node, indent: indent, quoted: strings.HasPrefix(value, `"`)})
+}
+
+// addRow takes "" for a key that the row's id or its position is to give.
+func (o *outline) addRow(indent int, key string, line int) {
+	if key != "" {
+		key = tree.Key(key)
+	}
+	o.items = append(o.items, item{Node: tree.Node{Step: tree.Step{Key: key, Row: true}, Line: line}, indent: indent})
+}
+
+func (o *outline) build() (root tree.Node, err error) {
+	o.next = 0
+	root.Kids, err = o.block(-1, 0)
+	return root, err
+}
+
+// block builds the next items that are indented further than a given one.
+func (o *outline) block(indent, depth int) ([]tree.Node, error) {
+	var members, rows []tree.Node
+	for o.next < len(o.items) && o.items[o.next].indent > indent {
+		it := &o.items[o.next]
+		o.next++
+		if depth == tree.MaxDepth {
+			return nil, errTooDeep(it.Line)
+		}
+		kids, err := o.block(it.indent, depth+1)
+		if err != nil {
+			return nil, err
+		}
+		n := o.nodeOf(it, kids)
+		if n.Row {
+			rows = append(rows, n)
+		} else {
+			members = append(members, n)
+		}
+	}
+	o.list(rows)
+	return append(o.gatherRepeats(members), rows...), nil
+}
+
+func (o *outline) nodeOf(it *item, kids []tree.Node) tree.Node {
+	n := it.Node
+	switch {
+	case kids == nil && it.bare:
+		n.Step = tree.Step{Row: true}
+	case kids == nil && n.Kids == nil && n.Value.Kind == tree.None:
+		n.Value.Kind = tree.EmptyObject
+	case kids == nil:
+	case n.Kids != nil: // it is JSON, and lines are indented below it
+		n.Kids = []tree.Node{{Step: tree.Step{Key: "value"}, Kids: n.Kids}, {Step: tree.Step{Key: "below"}, Kids: kids}}
+	case it.bare && strings.Count(n.Key, " ") > 2: // too long for a name
+		n.Step, n.Kids = tree.Step{Row: true}, kids
+	case it.bare:
+		n.Value, n.Kids = tree.Value{}, kids
+	case !n.Row && o.isID(n.Key) && keyOf(n.Value) != "" && (&tree.Node{Kids: kids}).Kid(n.Step) == nil:
+		row := tree.Step{Key: firstWord(keyOf(n.Value)), Row: true}
+		return tree.Node{Step: row, Kids: slices.Insert(kids, 0, n), Line: n.Line}
+	default:
+		n.Kids = kids
+	}
+	return n
+}
+
+// isID takes unitID and unit_id too.
+func (o *outline) isID(key string) bool {
+	hasSuffix := func(suffix string) bool { return strings.HasSuffix(key, suffix) }
+	return isOneOf(key, o.idWords) || o.idWords != nil && slices.ContainsFunc([]string{"ID", "Id", "_id"}, hasSuffix)
+}
+
+func firstWord(text string) string {
+	if word, _, _ := strings.Cut(text, " "); word != "" && word[0] != '"' {
+		return word
+	}
+	return text
+}
+
+// gatherRepeats makes a list of the members that have one key.
+func (o *outline) gatherRepeats(members []tree.Node) (kept []tree.Node) {
+	if tree.Repeat(members) == nil {
+		return members
+	}
+	groups := map[string][]tree.Node{}
+	for _, n := range members {
+		if groups[n.Key] == nil {
+			kept = append(kept, n)
+		}
+		groups[n.Key] = append(groups[n.Key], n)
+	}
+	for i, n := range kept {
+		rows := groups[n.Key]
+		if len(rows) == 1 {
+			continue
+		}
+		o.keyByValue(rows)
+		kept[i] = tree.Node{Step: n.Step, Kids: rows, Line: n.Line}
+		o.list(rows)
+	}
+	return kept
+}
+
+// keyByValue makes "unit: 17" the row unit[17], if every such line heads a block and no two
+// have one value. Otherwise it leaves the rows without keys.
+func (o *outline) keyByValue(rows []tree.Node) {
+	keyed := o.free
+	for i := range rows {
+		rows[i].Key = keyOf(rows[i].Value)
+		keyed = keyed && rows[i].Key != "" && rows[i].Kids != nil
+	}
+	keyed = keyed && tree.Repeat(rows) == nil
+	for i := range rows {
+		if keyed {
+			rows[i].Value = tree.Value{}
+		} else {
+			rows[i].Key = ""
+		}
+	}
+}

@@ -1,0 +1,100 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/tools/go/packages"
+
+	"github.com/kbot-replay/kbot-replay/replay/why/internal/probe"
+	"github.com/kbot-replay/kbot-replay/replay/why/internal/program"
+)
+
+// Probing is how a build is probed.
+type Probing int
+
+// Each way is less likely to change a result than the one before.
+const (
+	Quick     Probing = iota // every probe, without optimisation, which compiles fastest
+	Optimised                // every probe
+	Light                    // see [program.Options]
+)
+
+const runtimeDir = "kbotprobe"
+
+// Probed is a build with probes.
+type Probed struct {
+	Program *program.Program
+	Command []string
+}
+
+// Probe compiles the engine with probes in every package of the game. That is each package
+// which the engine imports from its own module, or from one that a folder replaces.
+func (s *Source) Probe(ctx context.Context, how Probing) (*Probed, error) {
+	list, err := s.load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	options := program.Options{Runtime: path.Join(s.module, runtimeDir), Light: how == Light}
+	p, err := program.Instrument(list, options)
+	if err != nil {
+		return nil, err
+	}
+	files := maps.Clone(p.Probed)
+	addFiles(files, filepath.Join(s.root, runtimeDir), probe.Files)
+	files[filepath.Join(s.root, runtimeDir, "start.go")] = []byte("package probe\n\nfunc init() { Start() }\n")
+	var flags []string
+	for _, pkg := range list {
+		if how == Quick {
+			flags = append(flags, "-gcflags="+pkg.PkgPath+"=-N -l -dwarf=false")
+		}
+	}
+	command, err := s.compile(ctx, "probed", files, flags...)
+	p.Probed = nil
+	return &Probed{p, command}, err
+}
+
+func (s *Source) load(ctx context.Context) ([]*packages.Package, error) {
+	config := &packages.Config{
+		Context: ctx,
+		Dir:     s.Dir,
+		Env:     slices.Concat(os.Environ(), s.goEnv(), []string{"GOPACKAGESDRIVER=off"}),
+		Mode:    packages.NeedName | packages.NeedImports | packages.NeedDeps | packages.NeedModule,
+	}
+	roots, err := packages.Load(config, s.roots()...)
+	if err != nil {
+		return nil, err
+	}
+	var paths []string
+	for pkg := range packages.Postorder(roots) {
+		m := pkg.Module
+		if m != nil && (m.Main || m.Replace != nil && m.Replace.Version == "") && !s.isPlumbing(pkg.PkgPath) {
+			paths = append(paths, pkg.PkgPath)
+		}
+	}
+	if len(paths) == 0 {
+		return nil, errors.New("it has no package to probe")
+	}
+	config.Mode = packages.LoadSyntax | packages.NeedModule
+	list, err := packages.Load(config, paths...)
+	for _, pkg := range list {
+		if len(pkg.Errors) > 0 {
+			return nil, pkg.Errors[0]
+		}
+	}
+	return list, err
+}
+
+// addFiles copies embedded files, which can always be read.
+func addFiles(files map[string][]byte, dir string, from fs.ReadFileFS) {
+	names, _ := fs.Glob(from, "*.go")
+	for _, name := range names {
+		files[filepath.Join(dir, name)], _ = from.ReadFile(name)
+	}
+}

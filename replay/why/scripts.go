@@ -1,0 +1,137 @@
+package why
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kbot-replay/kbot-replay/cob"
+	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/kbot"
+	"github.com/kbot-replay/kbot-replay/replay/why/internal/trace"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
+	"github.com/kbot-replay/kbot-replay/sim/state"
+)
+
+// This file alone knows the engine: the names in its interpreter, and its tables.
+const (
+	interpreter    = "(*VM).execute"
+	pcVariable     = "pc"
+	memoryVariable = "m" // whose first field is the id of the unit
+	scriptPhase    = "scripts"
+	threadTable    = "thread"
+)
+
+// instruction is a place in the script of a unit.
+type instruction struct {
+	unit uint32
+	pc   int32
+}
+
+// instructionAt returns the instruction that a step helps to carry out, or nil.
+func instructionAt(n trace.Node) *instruction {
+	for ; n.Exists(); n = n.Parent() {
+		if n.Site().Function.Name != interpreter {
+			continue
+		}
+		memory, found := variableOf(n.Call(), memoryVariable)
+		for step := range n.Children() {
+			if pc, sets := variableOf(step, pcVariable); sets && found {
+				return &instruction{uint32(memory), int32(pc)}
+			}
+		}
+	}
+	return nil
+}
+
+func variableOf(step trace.Node, name string) (value int64, found bool) {
+	for child := range step.Children() {
+		if v := child.Site().Variable; v != nil && v.Name == name && len(child.Value().Leaves) > 0 {
+			return child.Value().Leaves[0], true
+		}
+	}
+	return 0, false
+}
+
+// blockedIn returns the instruction that a thread waits in on both sides, if that thread
+// is the first thing to differ in when it wakes.
+func blockedIn(d *difference) *instruction {
+	if len(d.fields) == 0 {
+		return nil
+	}
+	path := d.fields[0].Path
+	if path.Table != threadTable || path.Field != "wake" {
+		return nil
+	}
+	path.Field = "pc"
+	a, errA := d.states[0].Get(path)
+	b, errB := d.states[1].Get(path)
+	if errA != nil || errB != nil || a != b {
+		return nil
+	}
+	return &instruction{path.ID.Root(), int32(b)}
+}
+
+// findScript names the instruction in which a difference arises, if that is in a script.
+func (s *search) findScript(d *difference) {
+	at := d.instruction
+	if len(s.report.Lines) == 0 && s.report.Phase == scriptPhase {
+		at = blockedIn(d)
+	}
+	h := d.arms[1].side.course.header()
+	game := gameOf(h)
+	if at == nil || game == nil {
+		return
+	}
+	for _, now := range []state.Snapshot{d.states[1], d.plain[1].step.Before} {
+		kind, err := now.Get(state.Path{Table: "unit", ID: state.RootID(at.unit), Field: "type"})
+		if err == nil && kind >= 0 && kind < int64(len(game.Units)) {
+			s.report.Script = scriptAt(h, game, game.Units[kind], at.pc)
+			return
+		}
+	}
+}
+
+// gameOf returns nil for a match that this build cannot start.
+func gameOf(h *replay.Header) *defs.Game {
+	e, err := kbot.Open(h)
+	if err != nil {
+		return nil
+	}
+	return e.World().Game()
+}
+
+func scriptAt(h *replay.Header, game *defs.Game, u *defs.Unit, pc int32) *Script {
+	script, ok := game.Script(u)
+	if !ok {
+		return nil
+	}
+	at := &Script{Name: script.Name}
+	at.Function, at.Instruction = u.Script.Locate(pc)
+	at.File, at.Line = kbot.FindSymbol(h.Symbols, script.Code, int(pc))
+	return at
+}
+
+// findEditedScript names the first instruction of b's scripts that a's lack.
+func (s *search) findEditedScript() {
+	h := s.sides[1].reader.Header()
+	game := gameOf(h)
+	if game == nil {
+		return
+	}
+	for _, u := range game.Units {
+		script, _ := game.Script(u)
+		file, err := cob.Parse(script.Code)
+		if err != nil { // it has none
+			continue
+		}
+		for _, function := range file.Disassemble().Scripts {
+			for i, line := range function.Code {
+				name := fmt.Sprintf("script[%s].%s[%d]", script.Name, function.Name, i)
+				if slices.ContainsFunc(s.report.Diff.Inputs, func(d replay.Difference) bool { return d.What == name }) {
+					s.report.Script = scriptAt(h, game, u, int32(line.PC))
+					return
+				}
+			}
+		}
+	}
+}
