@@ -4,7 +4,7 @@
 // A file is enough by itself: it holds the setup, the game data and the schema
 // of the state, and for every tick its orders and the hash of the whole state.
 // It is written as the match runs, so a crash leaves a readable file. The
-// layout is specified in docs/replay-format.md.
+// layout is specified in docs/reference/replay-format.md.
 //
 // The package knows a game only as a [Driver] that opens an [Engine]. Orders,
 // setup and game data are bytes that it never looks into, so any Go game that

@@ -11,7 +11,7 @@ import (
 )
 
 // TestWorkedChecks holds the rules to figures worked out from published analyses
-// of the original game. Values are raw, and docs/rules.md says where ours differ.
+// of the original game. Values are raw, and docs/reference/rules.md says where ours differ.
 func TestWorkedChecks(t *testing.T) {
 	for n, check := range []func(*testing.T){
 		checkDecimals, checkSines, checkVelocity, checkRandom, checkAcceleration,

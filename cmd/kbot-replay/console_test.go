@@ -47,9 +47,9 @@ func TestFlagsFirst(t *testing.T) {
 	}
 }
 
-// TestEveryCommandIsDocumented holds the help and docs/cli.md to the commands.
+// TestEveryCommandIsDocumented holds the help and docs/reference/cli.md to the commands.
 func TestEveryCommandIsDocumented(t *testing.T) {
-	manual, err := os.ReadFile(filepath.Join("..", "..", "docs", "cli.md"))
+	manual, err := os.ReadFile(filepath.Join("..", "..", "docs", "reference", "cli.md"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -67,14 +67,14 @@ func TestEveryCommandIsDocumented(t *testing.T) {
 			_, section, found := strings.Cut(string(manual), "\n### "+name+"\n")
 			section, _, _ = strings.Cut(section, "\n##")
 			if !found {
-				t.Errorf("docs/cli.md has no section on %s", name)
+				t.Errorf("docs/reference/cli.md has no section on %s", name)
 				continue
 			}
 			for _, f := range command.Flags {
 				if !slices.ContainsFunc(f.Names(), func(flag string) bool {
 					return strings.Contains(section, "-"+flag)
 				}) {
-					t.Errorf("docs/cli.md does not give %s --%s", name, f.Names()[0])
+					t.Errorf("docs/reference/cli.md does not give %s --%s", name, f.Names()[0])
 				}
 			}
 		}

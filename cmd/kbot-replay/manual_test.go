@@ -30,7 +30,8 @@ func readManual(t *testing.T) (pages []manualPage) {
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("found the pages %q, and the error %v", paths, err)
 	}
-	for _, path := range append(paths, "../../README.md") {
+	reference, _ := filepath.Glob("../../docs/reference/*.md") // the pattern is valid
+	for _, path := range slices.Concat(paths, reference, []string{"../../README.md"}) {
 		text := readText(t, path)
 		page := manualPage{name: filepath.Base(path), spans: codeSpans(fencedBlock.ReplaceAllString(text, ""))}
 		for _, match := range fencedBlock.FindAllStringSubmatch(text, -1) {

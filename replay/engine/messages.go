@@ -1,6 +1,6 @@
 // Package engine is the engine's end of the line protocol, by which another process
 // runs a match on it: one JSON request a line, each answered by one reply. It is specified in
-// docs/engine-protocol.md.
+// docs/reference/engine-protocol.md.
 package engine
 
 import (

@@ -3,7 +3,7 @@
 //
 // A [Host] runs many matches and records each. A [Client] runs its own world in
 // step with one of them and compares the hash of every tick. Package feed is the
-// client for those who only watch. docs/protocol.md describes what they say.
+// client for those who only watch. docs/reference/protocol.md describes what they say.
 package lockstep
 
 import (

@@ -19,7 +19,7 @@ const MaxFileBytes = 1 << 20
 
 const maxStock = 1_000_000_000
 
-// Parse reads a YAML scenario file, as docs/scenarios.md describes it. Its errors
+// Parse reads a YAML scenario file, as docs/reference/scenarios.md describes it. Its errors
 // begin with the name and the line.
 func Parse(name string, text []byte, opts Options) (*Scenario, error) {
 	if len(text) > MaxFileBytes {

@@ -28,5 +28,5 @@ func TestGuide(t *testing.T) {
 	}
 	page := testkit.GuideRunner{Language: "shell-session", Dir: dir, Program: sound}
 	page.Check(t, filepath.Join(root, "README.md"))
-	page.Check(t, filepath.Join(root, "docs", "why.md"))
+	page.Check(t, filepath.Join(root, "docs", "reference", "why.md"))
 }

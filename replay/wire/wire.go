@@ -1,6 +1,6 @@
 // Package wire holds the messages of kbot's lockstep protocol, with our
 // additions to it, and reads captures of them. Each message is one JSON object;
-// docs/protocol.md says what they mean.
+// docs/reference/protocol.md says what they mean.
 //
 // Fixed-point values are raw Q16.16 integers and hashes are decimal strings.
 // Our additions are new types and keys that are left out when empty, so a stock

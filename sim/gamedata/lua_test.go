@@ -245,12 +245,12 @@ func TestAGameIsCompiledUnderItsRevision(t *testing.T) {
 }
 
 func TestTheManualListsEveryIgnoredKey(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/spring.md")
+	manual, err := os.ReadFile("../../docs/reference/spring.md")
 	same(t, err, nil)
 	for _, ignored := range ignoredKeys {
 		for entry := range strings.FieldsSeq(ignored.keys) {
 			if key, _, _ := strings.Cut(entry, "="); !bytes.Contains(manual, []byte("`"+key+"`")) {
-				t.Errorf("docs/spring.md does not list %s", key)
+				t.Errorf("docs/reference/spring.md does not list %s", key)
 			}
 		}
 	}

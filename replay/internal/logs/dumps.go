@@ -1,4 +1,4 @@
-// Package logs reads the logs and states that other games write. docs/dumps.md gives the rules.
+// Package logs reads the logs and states that other games write. docs/reference/dumps.md gives the rules.
 //
 // A file is a list of records: JSON values, CSV rows, or else lines. It is read once from end to end,
 // to note where the records of each tick are and a digest of their text. A tick is parsed into a tree only

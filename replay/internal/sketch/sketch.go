@@ -15,7 +15,7 @@
 // with all its children. Past that many, the buckets name some owners and tell about
 // how many differ. A sketch of replay format 1 has neither.
 //
-// docs/replay-format.md defines every number. All of this is stored in replays, so
+// docs/reference/replay-format.md defines every number. All of this is stored in replays, so
 // none of it may change.
 package sketch
 

@@ -95,7 +95,7 @@ func emptyState() state.Snapshot {
 
 func seeded(t *rapid.T) *rand.Rand { return rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)) }
 
-// naive follows docs/replay-format.md word for word.
+// naive follows docs/reference/replay-format.md word for word.
 func naive(s state.Snapshot) *Sketch {
 	out := New(s.Schema)
 	out.hasOwners = true
@@ -128,7 +128,7 @@ func naive(s state.Snapshot) *Sketch {
 	return out
 }
 
-// addNaively follows docs/replay-format.md too.
+// addNaively follows docs/reference/replay-format.md too.
 func addNaively(d *Digest, tick uint32, s state.Snapshot) {
 	for table, t := range s.Schema {
 		contents := make([]uint64, 1+len(t.Fields))
