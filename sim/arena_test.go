@@ -7,6 +7,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/order"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
 )
@@ -23,8 +24,8 @@ type failer interface {
 // map of 128 by 128 cells, and sides 0 and 1 at war, with side 2 allied to 0.
 type plan struct {
 	layer   fs.FS // game data in place of the built-in game
-	game    func(*gamedata.Game)
-	terrain func(*gamedata.Map)
+	game    func(*defs.Game)
+	terrain func(*defs.Map)
 	cells   int32
 	setup   Setup
 }
@@ -69,14 +70,14 @@ func newArena(t failer, p plan) *arena {
 func xz(x, z int32) fixed.Vec2 { return fixed.Vec2{X: fixed.FromInt(x), Z: fixed.FromInt(z)} }
 
 // raise sets the height of a block of corners.
-func raise(m *gamedata.Map, x, z, w, h int32, height uint8) {
+func raise(m *defs.Map, x, z, w, h int32, height uint8) {
 	for c := range (nav.Rect{Cell: nav.Cell{X: x, Z: z}, W: w, H: h}).Cells {
 		m.Heights[c.Z*m.Width+c.X] = height
 	}
 }
 
 // coast makes everything east of x = 1024 a sea 28 deep, with a beach that any unit can climb.
-func coast(m *gamedata.Map) {
+func coast(m *defs.Map) {
 	m.SeaLevel, m.Tidal = 28, 20*fixed.One
 	for step := range int32(4) {
 		raise(m, 64+step, 0, m.Width-64-step, m.Height, uint8(24-8*step))

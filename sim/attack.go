@@ -3,7 +3,7 @@ package sim
 import (
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/order"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 // The stages of attack and fire commands.
@@ -43,7 +43,7 @@ func (w *World) attack(u actor, c *command) outcome {
 	case bears && w.closesFurther(u, c, lead, point):
 	case bears:
 		w.halt(u)
-		if lead.Launcher == gamedata.Hull && u.kind.drives {
+		if lead.Launcher == defs.Hull && u.kind.drives {
 			u.Heading = u.Heading.Toward(u.bearing(point), u.kind.TurnRate)
 		} else if u.kind.drives && !u.covers(gun, point) {
 			u.Heading = u.Heading.Toward(u.bearing(point)-gun.cone.Middle, u.kind.TurnRate)
@@ -56,13 +56,13 @@ func (w *World) attack(u actor, c *command) outcome {
 
 // pressesOn reports whether a unit that can already shoot goes nearer. One with a
 // direct-fire turret does in a fight of its own, to let those behind it into range.
-func (u actor) pressesOn(c *command, lead *gamedata.Weapon, point fixed.Vec2) bool {
-	return c.Auto && lead.Launcher == gamedata.Turret &&
-		lead.Flight == gamedata.Straight && !u.near(point, lead.Range/3*2)
+func (u actor) pressesOn(c *command, lead *defs.Weapon, point fixed.Vec2) bool {
+	return c.Auto && lead.Launcher == defs.Turret &&
+		lead.Flight == defs.Straight && !u.near(point, lead.Range/3*2)
 }
 
 // closesFurther takes a unit that has done no harm from where it is nearer, for as long as it can go.
-func (w *World) closesFurther(u actor, c *command, lead *gamedata.Weapon, point fixed.Vec2) bool {
+func (w *World) closesFurther(u actor, c *command, lead *defs.Weapon, point fixed.Vec2) bool {
 	reach := closeIn(lead.Range, c.Tries)
 	if w.old.SilentStalls || c.Tries <= 1 || !u.kind.drives || u.near(point, reach+cellSize) {
 		return false
@@ -162,14 +162,14 @@ func (w *World) lockOn(u actor, m *mount, g *weapon, target actor, point fixed.V
 }
 
 // willFire reports whether a weapon needs nothing but time.
-func (w *World) willFire(u actor, def *gamedata.Weapon, g *weapon) bool {
+func (w *World) willFire(u actor, def *defs.Weapon, g *weapon) bool {
 	if def.Stockpile {
 		return g.Aim != refused && (g.Rounds > 0 || g.Wanted > 0)
 	}
 	return g.Aim != refused && (g.Reload > 0 || w.affords(u, def))
 }
 
-func harms(def *gamedata.Weapon, target actor) bool {
+func harms(def *defs.Weapon, target actor) bool {
 	return target.unit == nil || baseDamage(def, target) > 0
 }
 

@@ -2,7 +2,7 @@ package sim
 
 import (
 	"github.com/kbot-replay/kbot-replay/cob"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/internal/revision"
 )
 
@@ -11,16 +11,16 @@ import (
 type Board struct{ board }
 
 type board struct {
-	game       *gamedata.Game
+	game       *defs.Game
 	old        revision.Old
 	terrain    *terrain
-	kinds      []kind               // by unit type
-	classes    []gamedata.MoveClass // the distinct ways of standing on the map
-	hasShields bool                 // some type has
+	kinds      []kind           // by unit type
+	classes    []defs.MoveClass // the distinct ways of standing on the map
+	hasShields bool             // some type has
 }
 
 // NewBoard keeps game and terrain, which must not change afterwards.
-func NewBoard(game *gamedata.Game, terrain *gamedata.Map) (*Board, error) {
+func NewBoard(game *defs.Game, terrain *defs.Map) (*Board, error) {
 	if err := terrain.Validate(); err != nil {
 		return nil, err
 	}

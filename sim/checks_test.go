@@ -7,6 +7,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/cob"
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/order"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 )
 
@@ -128,24 +129,24 @@ func checkAnchor(t *testing.T) {
 }
 
 func checkDrag(t *testing.T) {
-	drag := dragFactor(&kind{Unit: gamedata.Unit{Acceleration: 6553, MaxVelocity: 655360}})
+	drag := dragFactor(&kind{Unit: defs.Unit{Acceleration: 6553, MaxVelocity: 655360}})
 	want(t, "factor and speed", [2]fixed.Num{drag, fixed.Num(655360).Mul(drag)}, [2]fixed.Num{64881, 648810})
 }
 
 // specimen is a unit that is in no world.
 func specimen(health, full int32, kills uint16) actor {
-	return actor{unit: &unit{Health: health, Kills: kills}, kind: &kind{Unit: gamedata.Unit{Health: full}}}
+	return actor{unit: &unit{Health: health, Kills: kills}, kind: &kind{Unit: defs.Unit{Health: full}}}
 }
 
 func checkReload(t *testing.T) {
-	want(t, "fresh", reloadTime(&gamedata.Weapon{Reload: 12}, specimen(1000, 1000, 0)), 12)
-	want(t, "hurt", reloadTime(&gamedata.Weapon{Reload: 60}, specimen(500, 1000, 10)), 57)
-	want(t, "veteran", reloadTime(&gamedata.Weapon{Reload: 60}, specimen(1000, 1000, 25)), 42)
+	want(t, "fresh", reloadTime(&defs.Weapon{Reload: 12}, specimen(1000, 1000, 0)), 12)
+	want(t, "hurt", reloadTime(&defs.Weapon{Reload: 60}, specimen(500, 1000, 10)), 57)
+	want(t, "veteran", reloadTime(&defs.Weapon{Reload: 60}, specimen(1000, 1000, 25)), 42)
 }
 
 func checkInaccuracy(t *testing.T) {
-	want(t, "hurt", inaccuracy(&gamedata.Weapon{Accuracy: 500}, specimen(500, 1000, 0)), 1524)
-	want(t, "veteran", inaccuracy(&gamedata.Weapon{Accuracy: 500}, specimen(500, 1000, 24)), 762)
+	want(t, "hurt", inaccuracy(&defs.Weapon{Accuracy: 500}, specimen(500, 1000, 0)), 1524)
+	want(t, "veteran", inaccuracy(&defs.Weapon{Accuracy: 500}, specimen(500, 1000, 24)), 762)
 }
 
 func checkBurst(t *testing.T) {
@@ -168,8 +169,8 @@ func checkBurst(t *testing.T) {
 
 // hurl launches a shot from high above the map, to move first on the next tick.
 // It returns a function that runs ticks and gives the shot, relative to its start.
-func hurl(t *testing.T, name string, change func(*gamedata.Weapon), p projectile) func(ticks int) *projectile {
-	a := newArena(t, plan{game: func(g *gamedata.Game) { change(g.Weapon(name)) }})
+func hurl(t *testing.T, name string, change func(*defs.Weapon), p projectile) func(ticks int) *projectile {
+	a := newArena(t, plan{game: func(g *defs.Game) { change(g.Weapon(name)) }})
 	def, start := a.game.Weapon(name), xz(1024, 1024).At(1000*fixed.One)
 	p.Weapon = uint16(def.Index)
 	p.Pos = start
@@ -188,7 +189,7 @@ func hurl(t *testing.T, name string, change func(*gamedata.Weapon), p projectile
 }
 
 func checkStraightShot(t *testing.T) {
-	fly := hurl(t, "carbine", func(w *gamedata.Weapon) { w.Range, w.Velocity = 180*fixed.One, 655360 }, projectile{})
+	fly := hurl(t, "carbine", func(w *defs.Weapon) { w.Range, w.Velocity = 180*fixed.One, 655360 }, projectile{})
 	want(t, "distance on tick 18", fly(18).Pos.Z, -180*fixed.One)
 	want(t, "on tick 19", fly(1), nil)
 }
@@ -196,7 +197,7 @@ func checkStraightShot(t *testing.T) {
 func checkShell(t *testing.T) {
 	pitch, _ := lob(fixed.Vec3{Z: -200 * fixed.One}, 655360, 8155)
 	want(t, "pitch", pitch, 1312) // 1311.7, which the original truncates; both give the same velocity
-	fly := hurl(t, "howitzer", func(w *gamedata.Weapon) { w.Velocity = 655360 }, projectile{Pitch: pitch})
+	fly := hurl(t, "howitzer", func(w *defs.Weapon) { w.Velocity = 655360 }, projectile{Pitch: pitch})
 	want(t, "velocity", fly(0).Vel, fixed.Vec3{Y: 80240, Z: -650400})
 	want(t, "tick 10", fly(10).Pos, fixed.Vec3{Y: 435425, Z: -6504000})
 	want(t, "below the muzzle on ticks 20 and 21", [2]bool{fly(10).Pos.Y < 0, fly(1).Pos.Y < 0}, [2]bool{false, true})
@@ -210,13 +211,13 @@ func checkShellRange(t *testing.T) {
 }
 
 func checkBomb(t *testing.T) {
-	fly := hurl(t, "bomb", func(w *gamedata.Weapon) { w.Velocity = 0 }, projectile{})
+	fly := hurl(t, "bomb", func(w *defs.Weapon) { w.Velocity = 0 }, projectile{})
 	want(t, "above the level on tick 40", fly(40).Pos.Y >= -100*fixed.One, true)
 	want(t, "depth on tick 41", -100*fixed.One-fly(1).Pos.Y, 133500)
 }
 
 func checkMotor(t *testing.T) {
-	fly := hurl(t, "rocket", func(w *gamedata.Weapon) {
+	fly := hurl(t, "rocket", func(w *defs.Weapon) {
 		want(t, "150 wu a second squared", w.Acceleration, 10922)
 		w.StartVelocity = 218453
 		w.Velocity = 873813
@@ -232,7 +233,7 @@ func checkGuidance(t *testing.T) {
 	// The shot all but stands still, so the bearing holds.
 	aim := fixed.Vec3{X: -818_467_000, Z: -574_553_000}
 	want(t, "bearing", aim.Flat().Heading(), 10000)
-	fly := hurl(t, "quill", func(w *gamedata.Weapon) {
+	fly := hurl(t, "quill", func(w *defs.Weapon) {
 		w.TurnRate = 33000 / 30
 		w.StartVelocity = 1
 		w.Acceleration = 0
@@ -248,7 +249,7 @@ func checkSplash(t *testing.T) {
 	}, [3]int32{86, 114, 50})
 	a := newArena(t, plan{})
 	u := a.get(a.put("jackal", 0, 512, 512))
-	def := &gamedata.Weapon{AreaOfEffect: 70 * fixed.One, EdgeEffectiveness: quarter, Damage: 200}
+	def := &defs.Weapon{AreaOfEffect: 70 * fixed.One, EdgeEffectiveness: quarter, Damage: 200}
 	a.explode(def, u.Pos.Add(xz(16+35, 0).At(0)))
 	want(t, "health at the rim", u.Health, 625)
 	a.explode(def, u.Pos.Add(xz(16+34, 0).At(0)))
@@ -270,12 +271,12 @@ func checkSeverity(t *testing.T) {
 func checkParalysis(t *testing.T) {
 	a := newArena(t, plan{})
 	u := a.get(a.put("jackal", 0, 512, 512))
-	a.burst(&projectile{}, &gamedata.Weapon{Paralyzer: true, Damage: 2500, AreaOfEffect: 8 * fixed.One}, u)
+	a.burst(&projectile{}, &defs.Weapon{Paralyzer: true, Damage: 2500, AreaOfEffect: 8 * fixed.One}, u)
 	want(t, "stun and health", [2]int32{int32(u.Stun), u.Health}, [2]int32{1800, 625})
 }
 
 func checkBuilding(t *testing.T) {
-	a := newArena(t, plan{game: func(g *gamedata.Game) {
+	a := newArena(t, plan{game: func(g *defs.Game) {
 		g.Unit("solar").BuildTime = 1800
 		g.Unit("solar").Health = 170
 	}})
@@ -301,8 +302,8 @@ func checkDebt(t *testing.T) {
 
 func checkExtraction(t *testing.T) {
 	a := newArena(t, plan{
-		game: func(g *gamedata.Game) { g.Unit("extractor").ExtractsMetal = fixed.One },
-		terrain: func(m *gamedata.Map) {
+		game: func(g *defs.Game) { g.Unit("extractor").ExtractsMetal = fixed.One },
+		terrain: func(m *defs.Map) {
 			for i := range m.Metal {
 				m.Metal[i] = 40
 			}
@@ -321,7 +322,7 @@ func (a *arena) timeWork(id uint32, o order.Order, done func() bool) int {
 }
 
 func checkReclaim(t *testing.T) {
-	a := newArena(t, plan{game: func(g *gamedata.Game) {
+	a := newArena(t, plan{game: func(g *defs.Game) {
 		g.Unit("jackal").MetalCost = 106 * fixed.One
 		g.Unit("marshal").MetalMake = 0
 	}})
@@ -333,7 +334,7 @@ func checkReclaim(t *testing.T) {
 }
 
 func checkSalvage(t *testing.T) {
-	a := newArena(t, plan{game: func(g *gamedata.Game) { g.Feature("tree").Energy = 250 }})
+	a := newArena(t, plan{game: func(g *defs.Game) { g.Feature("tree").Energy = 250 }})
 	id, tree := a.put("mason", 0, 512, 512), a.plant("tree", 512, 448)
 	want(t, "ticks", a.timeWork(id, to(order.Reclaim, id, 512, 448), func() bool {
 		return a.findFeature(tree) == nil
@@ -354,7 +355,7 @@ func checkCapture(t *testing.T) {
 // The wind is drawn from a stream of its own, so only what follows from a given
 // wind is as in the original.
 func checkWind(t *testing.T) {
-	a := newArena(t, plan{terrain: func(m *gamedata.Map) { m.MinWind, m.MaxWind = 100, 3000 }})
+	a := newArena(t, plan{terrain: func(m *defs.Map) { m.MinWind, m.MaxWind = 100, 3000 }})
 	a.put("windmill", 0, 512, 512)
 	a.step()
 	if g := a.global; g.WindSpeed < 100 || g.WindSpeed >= 3000 || g.WindDeadline < 151 || g.WindDeadline > 421 {

@@ -2,12 +2,12 @@ package sim
 
 import (
 	"github.com/kbot-replay/kbot-replay/fixed"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 // advance moves a shot by step, testing at least once in each cell's width so
 // that a fast one cannot pass through its target.
-func (w *World) advance(p *projectile, def *gamedata.Weapon, step fixed.Vec3) {
+func (w *World) advance(p *projectile, def *defs.Weapon, step fixed.Vec3) {
 	from := p.Pos
 	parts := int64(max(step.X.Abs(), step.Y.Abs(), step.Z.Abs(), 0)/cellSize) + 1
 	for part := int64(1); part <= parts; part++ {
@@ -30,7 +30,7 @@ func (w *World) advance(p *projectile, def *gamedata.Weapon, step fixed.Vec3) {
 }
 
 // collide reports whether a shot meets anything where it is, and acts on that.
-func (w *World) collide(p *projectile, def *gamedata.Weapon) bool {
+func (w *World) collide(p *projectile, def *defs.Weapon) bool {
 	at, t := p.Pos.Flat(), w.terrain
 	if !t.contains(at) {
 		p.Stage = spent
@@ -60,7 +60,7 @@ func (w *World) collide(p *projectile, def *gamedata.Weapon) bool {
 		return false
 	}
 	w.burst(p, def, actor{})
-	if def.Flight != gamedata.Straight && p.Pos.Y < floor {
+	if def.Flight != defs.Straight && p.Pos.Y < floor {
 		p.Stage = spent // even a shot that passes through things ends in the ground
 	}
 	return true
@@ -80,7 +80,7 @@ func (w *World) obstacle(at fixed.Vec2) *feature {
 // unitStruck returns the unit that a shot is inside: its target, or else the one
 // with the lowest id. A side's shots pass through its own units, except for one
 // that they are aimed at.
-func (w *World) unitStruck(p *projectile, def *gamedata.Weapon) (victim actor, found bool) {
+func (w *World) unitStruck(p *projectile, def *defs.Weapon) (victim actor, found bool) {
 	if e, ok := w.find(p.Target); ok && !def.Interceptor && e.Carrier == 0 && e.holds(p.Pos) {
 		return e, true
 	}

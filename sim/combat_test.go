@@ -5,7 +5,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/order"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 func TestEveryArmedTypeKillsItsPrey(t *testing.T) {
@@ -29,7 +29,7 @@ func TestEveryArmedTypeKillsItsPrey(t *testing.T) {
 }
 
 func TestALoneBombHits(t *testing.T) {
-	a := newArena(t, plan{game: func(g *gamedata.Game) {
+	a := newArena(t, plan{game: func(g *defs.Game) {
 		bomb := g.Weapon("bomb")
 		bomb.CommandFire = true
 		bomb.Reload = 600
@@ -128,7 +128,7 @@ func TestDeathBlastsChain(t *testing.T) {
 }
 
 func TestFireSpreadsThroughTrees(t *testing.T) {
-	a := newArena(t, plan{game: func(g *gamedata.Game) { g.Feature("tree").SpreadChance = 100 }})
+	a := newArena(t, plan{game: func(g *defs.Game) { g.Feature("tree").SpreadChance = 100 }})
 	for i := range int32(8) {
 		a.plant("tree", 512+32*i, 400)
 	}

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 const (
@@ -17,14 +17,14 @@ const (
 
 // blow is where damage comes from. Any part may be absent.
 type blow struct {
-	weapon     *gamedata.Weapon
+	weapon     *defs.Weapon
 	shooter    uint32
 	projectile uint32
 	from       fixed.Vec3
 }
 
 // burst sets off a shot, on a unit if victim has a row.
-func (w *World) burst(p *projectile, def *gamedata.Weapon, victim actor) {
+func (w *World) burst(p *projectile, def *defs.Weapon, victim actor) {
 	if !def.NoExplode || w.expired(p) {
 		p.Stage = spent
 	}
@@ -43,7 +43,7 @@ func (w *World) burst(p *projectile, def *gamedata.Weapon, victim actor) {
 }
 
 // explode sets off a weapon that nobody fired.
-func (w *World) explode(def *gamedata.Weapon, at fixed.Vec3) {
+func (w *World) explode(def *defs.Weapon, at fixed.Vec3) {
 	if def != nil {
 		w.blast(blow{weapon: def, from: at}, actor{})
 		w.blastFeatures(blow{weapon: def, from: at})
@@ -80,7 +80,7 @@ func boxDistance(point fixed.Vec3, half fixed.Vec2, height fixed.Num) fixed.Num 
 	}.Len()
 }
 
-func baseDamage(def *gamedata.Weapon, victim actor) int32 {
+func baseDamage(def *defs.Weapon, victim actor) int32 {
 	if def.DamageTo != nil {
 		return def.DamageTo[victim.Type]
 	}

@@ -1,7 +1,7 @@
 package sim
 
 import (
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
 	"github.com/kbot-replay/kbot-replay/sim/internal/rows"
 )
@@ -74,7 +74,7 @@ func severity(u actor) int32 {
 
 // chooseWreck asks a unit's script how much of it is left: 1 is its corpse, and
 // each step further is what the one before turns into when destroyed.
-func (w *World) chooseWreck(u actor) *gamedata.Feature {
+func (w *World) chooseWreck(u actor) *defs.Feature {
 	const maxDepth = 8
 	locals, result := w.query(u, u.kind.callIns[killed], severity(u), 1)
 	depth := locals[1]
@@ -91,7 +91,7 @@ func (w *World) chooseWreck(u actor) *gamedata.Feature {
 	return wreck
 }
 
-func (w *World) leaveWreck(u actor, wreck *gamedata.Feature) {
+func (w *World) leaveWreck(u actor, wreck *defs.Feature) {
 	own := u.footprint()
 	corner := nav.Cell{X: own.X + (own.W-wreck.FootprintX)/2, Z: own.Z + (own.H-wreck.FootprintZ)/2}
 	var remains *kind

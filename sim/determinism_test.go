@@ -14,7 +14,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/cob"
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/order"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
@@ -23,7 +23,7 @@ import (
 func zoo(t failer) *arena { return zooOf(t, nil) }
 
 func zooOf(t failer, layer fs.FS) *arena {
-	a := newArena(t, plan{layer: layer, cells: 96, terrain: func(m *gamedata.Map) {
+	a := newArena(t, plan{layer: layer, cells: 96, terrain: func(m *defs.Map) {
 		coast(m)
 		raise(m, 20, 46, 12, 2, 120)
 		m.MinWind, m.MaxWind = 500, 4000

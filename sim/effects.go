@@ -2,7 +2,7 @@ package sim
 
 import (
 	"github.com/kbot-replay/kbot-replay/fixed"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 // In Spring, emit-sfx can fire or detonate one of the unit's weapons at a piece. That may start
@@ -47,14 +47,14 @@ func (h *scriptHost) Emit(number, piece int32) {
 		h.complain("emit-sfx fires too many weapons in one phase")
 	case h.effects == maxEffects+1:
 		h.complain("emit-sfx fires too many weapons in one pass")
-	case h.effects > maxEffects, !detonates && m.Weapon.Launcher == gamedata.NoLauncher:
+	case h.effects > maxEffects, !detonates && m.Weapon.Launcher == defs.NoLauncher:
 	default:
 		w.effects = append(w.effects, effect{w.shotFrom(u, m.Weapon, piece), detonates})
 	}
 }
 
 // shotFrom returns a shot that leaves a piece along its Z axis.
-func (w *World) shotFrom(u actor, def *gamedata.Weapon, piece int32) projectile {
+func (w *World) shotFrom(u actor, def *defs.Weapon, piece int32) projectile {
 	from, way := w.pointOn(u, piece), fixed.Along(u.Heading, fixed.One).At(0)
 	if bone := u.kind.bone(piece); bone >= 0 {
 		way = w.posed(u, bone, fixed.Vec3{Z: cellSize}).Sub(from)
@@ -64,7 +64,7 @@ func (w *World) shotFrom(u actor, def *gamedata.Weapon, piece int32) projectile 
 		Heading: way.Flat().Heading(), Pitch: fixed.Atan2(way.Y, way.Flat().Len()), Speed: launchSpeed(def),
 	}
 	p.Aim = from.Add(velocity(p.Heading, p.Pitch, min(def.Range, approachRange)))
-	if def.Launcher == gamedata.Bay {
+	if def.Launcher == defs.Bay {
 		u.drop(&p)
 	}
 	return p

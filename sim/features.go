@@ -6,7 +6,7 @@ import (
 	"sort"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
 )
 
@@ -95,7 +95,7 @@ func (w *World) stampFeature(f *feature, n int) {
 
 // placeFeature adds a feature in place of any that it overlaps, unless one of
 // those is indestructible. It returns the new row, or nil.
-func (w *World) placeFeature(def *gamedata.Feature, corner nav.Cell, remains *kind) *feature {
+func (w *World) placeFeature(def *defs.Feature, corner nav.Cell, remains *kind) *feature {
 	area := nav.Rect{Cell: corner, W: def.FootprintX, H: def.FootprintZ}
 	if w.terrain.clip(area) != area || len(w.features) >= maxFeatures || w.global.NextFeature == math.MaxUint32 {
 		return nil
@@ -126,7 +126,7 @@ func (w *World) placeFeature(def *gamedata.Feature, corner nav.Cell, remains *ki
 }
 
 // replaceFeature removes a feature, and puts its successor there if it has one.
-func (w *World) replaceFeature(f *feature, successor *gamedata.Feature) {
+func (w *World) replaceFeature(f *feature, successor *defs.Feature) {
 	area, i := w.featureArea(f), w.featurePosition(f.ID)
 	w.stampFeature(f, -1)
 	w.refit(area)
@@ -152,7 +152,7 @@ func (w *World) blastFeatures(b blow) {
 	}
 }
 
-func (w *World) damageFeature(id uint32, by *gamedata.Weapon) {
+func (w *World) damageFeature(id uint32, by *defs.Weapon) {
 	f := w.findFeature(id)
 	switch def := w.game.Features[f.Type]; {
 	case by.FireStarter && def.Flammable:
@@ -165,7 +165,7 @@ func (w *World) damageFeature(id uint32, by *gamedata.Weapon) {
 	}
 }
 
-func ignite(f *feature, def *gamedata.Feature) {
+func ignite(f *feature, def *defs.Feature) {
 	if f.Burning <= 0 {
 		f.Burning = max(def.SparkTime, TicksPerSecond)
 	}

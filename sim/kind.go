@@ -5,13 +5,13 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
 )
 
 // kind is a unit type with what the systems derive from it.
 type kind struct {
-	gamedata.Unit // a copy, to save the hot loops a pointer
+	defs.Unit // a copy, to save the hot loops a pointer
 
 	class      int        // index into World.classes
 	half       fixed.Vec2 // half the footprint
@@ -36,24 +36,24 @@ type kind struct {
 
 // mount is a weapon slot with its scripts.
 type mount struct {
-	gamedata.Mount
+	defs.Mount
 	aim, aimFrom, muzzle, fire              int16
 	shot, endBurst, blockShot, targetWeight int16
 
 	scripted bool // it waits for its aim script
 	lobsHigh bool
-	cone     gamedata.Cone
+	cone     defs.Cone
 }
 
 // shoots reports whether the mount can shoot at units or the ground.
 func (m *mount) shoots() bool {
-	return m.Weapon != nil && m.Weapon.Launcher != gamedata.NoLauncher && !m.Weapon.Interceptor
+	return m.Weapon != nil && m.Weapon.Launcher != defs.NoLauncher && !m.Weapon.Interceptor
 }
 
 // automatic reports whether a unit attacks with the mount unbidden. The original
 // marks bombs as command-fire only to keep them from being dropped in passing.
 func (m *mount) automatic() bool {
-	return m.shoots() && (!m.Weapon.CommandFire || m.Weapon.Launcher == gamedata.Bay)
+	return m.shoots() && (!m.Weapon.CommandFire || m.Weapon.Launcher == defs.Bay)
 }
 
 func (b *board) deriveKinds() {
@@ -112,7 +112,7 @@ func (k *kind) settleClass() {
 func (k *kind) matchPieces() {
 	k.posers = slices.Repeat([]int16{-1}, len(k.Model.Pieces))
 	for i, name := range k.Script.Pieces() {
-		bone := slices.IndexFunc(k.Model.Pieces, func(p gamedata.Piece) bool { return strings.EqualFold(p.Name, name) })
+		bone := slices.IndexFunc(k.Model.Pieces, func(p defs.Piece) bool { return strings.EqualFold(p.Name, name) })
 		k.bones = append(k.bones, int16(bone))
 		if bone >= 0 && k.posers[bone] < 0 {
 			k.posers[bone] = int16(i)
@@ -128,7 +128,7 @@ func (w *World) kindNamed(name string) *kind {
 }
 
 func (k *kind) offers(product *kind) bool {
-	return slices.ContainsFunc(k.Menu, func(u *gamedata.Unit) bool { return u.Index == product.Index })
+	return slices.ContainsFunc(k.Menu, func(u *defs.Unit) bool { return u.Index == product.Index })
 }
 
 // anchor returns the north-west cell of the footprint of a unit at a position.

@@ -5,12 +5,12 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/order"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 // cliff runs from north to south at x = 1024, with a gap of some cells at z = 1600.
-func cliff(gap int32) func(*gamedata.Map) {
-	return func(m *gamedata.Map) {
+func cliff(gap int32) func(*defs.Map) {
+	return func(m *defs.Map) {
 		raise(m, 64, 0, 2, 100, 200)
 		raise(m, 64, 101+gap, 2, m.Height-101-gap, 200)
 	}
@@ -43,7 +43,7 @@ func TestEachClassKeepsToItsGround(t *testing.T) {
 }
 
 func TestOnlyWalkersClimbASteepSlope(t *testing.T) {
-	a := newArena(t, plan{terrain: func(m *gamedata.Map) { raise(m, 64, 0, 64, 128, 32+24) }})
+	a := newArena(t, plan{terrain: func(m *defs.Map) { raise(m, 64, 0, 64, 128, 32+24) }})
 	tank, walker := a.put("jackal", 0, 600, 300), a.put("pike", 0, 600, 900)
 	a.step(to(order.Move, tank, 1400, 300), to(order.Move, walker, 1400, 900))
 	a.run(900)
@@ -120,7 +120,7 @@ func TestTheRouteBudgetIsSharedInTurn(t *testing.T) {
 }
 
 func TestAnAircraftCruisesAboveHillsAndLands(t *testing.T) {
-	a := newArena(t, plan{terrain: func(m *gamedata.Map) { raise(m, 56, 0, 16, 128, 92) }})
+	a := newArena(t, plan{terrain: func(m *defs.Map) { raise(m, 56, 0, 16, 128, 92) }})
 	id := a.put("stork", 0, 200, 512)
 	a.step(to(order.Move, id, 1800, 512))
 	a.await("the ridge", 600, func() bool { return a.get(id).Pos.X > 1024*fixed.One })

@@ -6,7 +6,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/cob"
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/order"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 // These tests give built-in units the figures of sorts that real games have and the
@@ -14,7 +14,7 @@ import (
 
 func TestFastBurstReachesItsTarget(t *testing.T) {
 	for z := int32(600); z < 700; z += 16 {
-		a := newArena(t, plan{game: func(g *gamedata.Game) {
+		a := newArena(t, plan{game: func(g *defs.Game) {
 			beam := g.Unit("sentry").Mounts[0].Weapon
 			beam.Burst, beam.Velocity = 2, 100*fixed.One
 		}})
@@ -25,7 +25,7 @@ func TestFastBurstReachesItsTarget(t *testing.T) {
 }
 
 func TestBurstOfBombsFallsInALine(t *testing.T) {
-	a := newArena(t, plan{game: func(g *gamedata.Game) {
+	a := newArena(t, plan{game: func(g *defs.Game) {
 		bomb := g.Unit("buzzard").Mounts[0].Weapon
 		bomb.Burst = 10
 		bomb.BurstRate = 3
@@ -38,7 +38,7 @@ func TestBurstOfBombsFallsInALine(t *testing.T) {
 }
 
 func TestHeavyBomberComesRoundAgain(t *testing.T) {
-	a := newArena(t, plan{cells: 256, game: func(g *gamedata.Game) {
+	a := newArena(t, plan{cells: 256, game: func(g *defs.Game) {
 		heavy := g.Unit("buzzard")
 		heavy.MaxVelocity = 9 * fixed.One
 		heavy.TurnRate = 256
@@ -51,7 +51,7 @@ func TestHeavyBomberComesRoundAgain(t *testing.T) {
 }
 
 func TestStarburstMissileHitsANearTarget(t *testing.T) {
-	a := newArena(t, plan{cells: 256, game: func(g *gamedata.Game) {
+	a := newArena(t, plan{cells: 256, game: func(g *defs.Game) {
 		g.Profile = cob.Spring
 		m := g.Unit("silo").Mounts[0].Weapon
 		m.Stockpile = false
@@ -69,7 +69,7 @@ func TestStarburstMissileHitsANearTarget(t *testing.T) {
 }
 
 func TestSeaplanesLeaveTheirYard(t *testing.T) {
-	a := newArena(t, plan{terrain: coast, game: func(g *gamedata.Game) {
+	a := newArena(t, plan{terrain: coast, game: func(g *defs.Game) {
 		g.Unit("slipway").Menu = g.Unit("aerie").Menu
 	}})
 	two := build(a.put("slipway", 0, 1800, 1000), "stork", 0, 0)

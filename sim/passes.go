@@ -2,7 +2,7 @@ package sim
 
 import (
 	"github.com/kbot-replay/kbot-replay/fixed"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 // This file has fighters and bombers make passes over their targets.
@@ -20,23 +20,23 @@ const (
 
 // runOut returns how far an aircraft flies on after a pass. When it has turned, it has that far
 // to line up and for a bomb to fall.
-func (w *World) runOut(u actor, lead *gamedata.Weapon) fixed.Num {
+func (w *World) runOut(u actor, lead *defs.Weapon) fixed.Num {
 	if !w.makingPass(u) {
 		return w.slidingRunOut(u, lead)
 	}
 	ticks := fixed.Wide(straightTicks)
-	if lead.Launcher == gamedata.Bay {
+	if lead.Launcher == defs.Bay {
 		ticks += fixed.Wide(w.bombTime(lead, u.kind.CruiseAlt).Floor())
 	}
 	return min(shortestRunOut+fixed.Wide(w.passSpeed(u))*ticks, bombSight).Narrow()
 }
 
 // slidingRunOut is runOut for an aircraft that does not keep its nose first.
-func (w *World) slidingRunOut(u actor, lead *gamedata.Weapon) fixed.Num {
+func (w *World) slidingRunOut(u actor, lead *defs.Weapon) fixed.Num {
 	const longest = 1440 * fixed.One
 	speed := min(u.kind.MaxVelocity, cellSize)
 	least := shortestRunOut + speed*straightTicks
-	if lead.Launcher != gamedata.Bay {
+	if lead.Launcher != defs.Bay {
 		return least
 	}
 	// About the ticks to fly its turning circle's width.
@@ -96,7 +96,7 @@ func (w *World) overshoots(u actor, point fixed.Vec2) bool {
 }
 
 // fallTime returns the ticks in which a bomb falls from a height.
-func (w *World) fallTime(def *gamedata.Weapon, height fixed.Num) int64 {
+func (w *World) fallTime(def *defs.Weapon, height fixed.Num) int64 {
 	return int64(fixed.Sqrt(uint64(2 * int64(max(height, 0)) / int64(max(w.gravity(def), 1)))))
 }
 
@@ -108,7 +108,7 @@ func (u actor) drop(p *projectile) {
 }
 
 // stickDelay returns the ticks from a release until the middle bomb of a stick leaves.
-func stickDelay(def *gamedata.Weapon) int32 {
+func stickDelay(def *defs.Weapon) int32 {
 	if def.Burst <= 1 {
 		return 0
 	}
@@ -116,14 +116,14 @@ func stickDelay(def *gamedata.Weapon) int32 {
 }
 
 // bombTime returns the ticks from a release until the middle bomb has fallen from a height.
-func (w *World) bombTime(def *gamedata.Weapon, height fixed.Num) fixed.Wide {
+func (w *World) bombTime(def *defs.Weapon, height fixed.Num) fixed.Wide {
 	squared := fixed.MulDiv(2*int64(max(height, 0)), fixed.One*fixed.One, int64(max(w.gravity(def), 1)))
 	return fixed.Wide(fixed.Sqrt(uint64(squared))) + fixed.Wide(stickDelay(def))*fixed.One
 }
 
 // overTarget reports whether it is time to release a bomb. A lone one waits for the tick on which
 // it would fall nearest, and a stick for that on which its middle one would.
-func (w *World) overTarget(u actor, def *gamedata.Weapon, point fixed.Vec3) bool {
+func (w *World) overTarget(u actor, def *defs.Weapon, point fixed.Vec3) bool {
 	ticks := w.bombTime(def, u.Pos.Y-point.Y).Floor()
 	if w.old.FixedPasses {
 		ticks = w.fallTime(def, u.Pos.Y-point.Y)
@@ -138,7 +138,7 @@ func (w *World) overTarget(u actor, def *gamedata.Weapon, point fixed.Vec3) bool
 }
 
 // nudge changes a bomb's motion by up to 1 wu a tick, so that it falls on its aim.
-func (w *World) nudge(p *projectile, def *gamedata.Weapon) {
+func (w *World) nudge(p *projectile, def *defs.Weapon) {
 	ticks := w.bombTime(def, p.Pos.Y-p.Aim.Y).Narrow()
 	if w.old.FixedPasses || ticks < fixed.One {
 		return

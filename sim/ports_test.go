@@ -4,11 +4,11 @@ import (
 	"testing"
 
 	"github.com/kbot-replay/kbot-replay/cob"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 func TestWeaponPortsCountFromOne(t *testing.T) {
-	a := newArena(t, plan{game: func(g *gamedata.Game) { g.Profile = cob.Spring }})
+	a := newArena(t, plan{game: func(g *defs.Game) { g.Profile = cob.Spring }})
 	u := a.get(a.dummy("jackal", 0, 200, 200))
 	host := scriptHost{w: a.World, u: u}
 	rangeOf := func(weapon int) int32 { return host.Get(portWeaponRange, int32(weapon), 0, 0, 0) }

@@ -4,7 +4,7 @@ import (
 	"sort"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 // moveProjectiles moves each shot and finds what it hits. A copy that an emitter
@@ -18,13 +18,13 @@ func (w *World) moveProjectiles() {
 		case p.Stage == spent:
 		case p.Stage == emitting:
 			w.emitCopy(p, def)
-		case def.Flight == gamedata.Propelled:
+		case def.Flight == defs.Propelled:
 			w.propel(p, def)
 		case w.expired(p) && def.BurnBlow:
 			w.burst(p, def, actor{})
 		case w.expired(p):
 			p.Stage = spent
-		case def.Flight == gamedata.Straight:
+		case def.Flight == defs.Straight:
 			w.advance(p, def, p.Vel)
 		default:
 			w.fall(p, def)
@@ -51,8 +51,8 @@ func (w *World) findProjectile(id uint32) *projectile {
 }
 
 // emitCopy releases the next shot of a burst when it is due. The first flies true.
-func (w *World) emitCopy(emitter *projectile, def *gamedata.Weapon) {
-	if def.Launcher == gamedata.Bay { // it keeps pace with the bomber, to lay a stick
+func (w *World) emitCopy(emitter *projectile, def *defs.Weapon) {
+	if def.Launcher == defs.Bay { // it keeps pace with the bomber, to lay a stick
 		at := emitter.Pos.Flat().Add(fixed.Along(emitter.Heading, emitter.Speed))
 		emitter.Pos = w.terrain.confine(at, fixed.Vec2{}).At(emitter.Pos.Y)
 	}
@@ -64,7 +64,7 @@ func (w *World) emitCopy(emitter *projectile, def *gamedata.Weapon) {
 	p.Copies = 0
 	p.Spray = 0
 	life := w.lifetime(def, &p)
-	if def.Flight == gamedata.Straight {
+	if def.Flight == defs.Straight {
 		life = def.Timer
 		if life == 0 {
 			// The margin is at least a step, so that a fast shot does not stop short.
@@ -105,7 +105,7 @@ func (w *World) tellShooter(emitter *projectile) {
 }
 
 // fall moves a shot under wind and gravity.
-func (w *World) fall(p *projectile, def *gamedata.Weapon) {
+func (w *World) fall(p *projectile, def *defs.Weapon) {
 	step := p.Vel.Add(w.drift().At(0))
 	if w.recoilGunnery() { // there is no wind, and half the tick's fall keeps the shot on its parabola
 		step = p.Vel.Sub(fixed.Vec3{Y: w.gravity(def) / 2})
@@ -115,10 +115,10 @@ func (w *World) fall(p *projectile, def *gamedata.Weapon) {
 }
 
 // isTorpedo reports whether a weapon works in water alone.
-func isTorpedo(def *gamedata.Weapon) bool { return def.WaterWeapon && !def.Amphibious }
+func isTorpedo(def *defs.Weapon) bool { return def.WaterWeapon && !def.Amphibious }
 
 // propel moves a shot that has a motor.
-func (w *World) propel(p *projectile, def *gamedata.Weapon) {
+func (w *World) propel(p *projectile, def *defs.Weapon) {
 	switch {
 	case p.Stage == coasting || !w.expired(p):
 	case p.Stage == climbing:
@@ -147,7 +147,7 @@ func (w *World) propel(p *projectile, def *gamedata.Weapon) {
 
 // turningOver reports whether a Spring missile has ended its climb and has yet to
 // face its target. It gains no speed meanwhile, or it would circle a near one.
-func (w *World) turningOver(p *projectile, def *gamedata.Weapon) bool {
+func (w *World) turningOver(p *projectile, def *defs.Weapon) bool {
 	if !def.TwoPhase || def.Interceptor || p.Stage != flying || !w.spring() {
 		return false
 	}
@@ -156,7 +156,7 @@ func (w *World) turningOver(p *projectile, def *gamedata.Weapon) bool {
 }
 
 // cruiseTime returns the length of the second phase of two.
-func cruiseTime(def *gamedata.Weapon) int32 {
+func cruiseTime(def *defs.Weapon) int32 {
 	if def.FlightTime > 0 {
 		return def.FlightTime
 	}
@@ -164,7 +164,7 @@ func cruiseTime(def *gamedata.Weapon) int32 {
 }
 
 // guide turns a shot toward its target.
-func (w *World) guide(p *projectile, def *gamedata.Weapon) {
+func (w *World) guide(p *projectile, def *defs.Weapon) {
 	if def.Interceptor {
 		w.intercept(p, def)
 		if p.Stage == spent {
@@ -187,7 +187,7 @@ func (w *World) guide(p *projectile, def *gamedata.Weapon) {
 }
 
 // intercept follows an interceptor's quarry, and destroys it once it is close.
-func (w *World) intercept(p *projectile, def *gamedata.Weapon) {
+func (w *World) intercept(p *projectile, def *defs.Weapon) {
 	quarry := w.findProjectile(p.Target)
 	if quarry == nil {
 		return

@@ -64,7 +64,7 @@ var mutators = []string{
 
 func TestTheCoreIsPure(t *testing.T) {
 	core := loadTyped(t, "../fixed/...", "../order/...", "../cob/...", "./...")
-	for _, name := range []string{"fixed", "order", "cob", "cob/bos", "sim", "sim/state"} {
+	for _, name := range []string{"fixed", "order", "cob", "cob/bos", "sim", "sim/defs", "sim/state"} {
 		if !slices.ContainsFunc(core, func(p *packages.Package) bool { return p.PkgPath == modulePrefix+name }) {
 			t.Errorf("package %s was not checked", name)
 		}
@@ -77,6 +77,25 @@ func TestTheCoreIsPure(t *testing.T) {
 			if p.PkgPath != luaPackage || !isPartOfLua(f) {
 				t.Errorf("%s: %s: %s", f.at, f.kind, f.what)
 			}
+		}
+	}
+}
+
+func TestTheSimulationLinksNoLoader(t *testing.T) {
+	list, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedImports | packages.NeedDeps}, ".")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var linked []string
+	for p := range packages.Postorder(list) {
+		linked = append(linked, p.PkgPath)
+	}
+	if !slices.Contains(linked, modulePrefix+"sim/defs") {
+		t.Fatalf("the imports of sim were not listed: %v", linked)
+	}
+	for _, unwanted := range []string{"sim/gamedata", "cob/bos", "gopher-lua", "os/exec"} {
+		if i := slices.IndexFunc(linked, func(path string) bool { return strings.Contains(path, unwanted) }); i >= 0 {
+			t.Errorf("importing sim links %s", linked[i])
 		}
 	}
 }
@@ -193,6 +212,7 @@ func (in *inspector) imported(use *ast.SelectorExpr, from string) {
 	case strings.HasPrefix(from, modulePrefix), slices.Contains(pureImports, from):
 	case in.loader && slices.Contains(loaderImports, from):
 	case in.loader && name == "time.Time": // an fs.FileInfo returns one
+	case in.pkg.PkgPath == modulePrefix+"sim/defs" && name == "io/fs.FS": // a Layer holds one for the loaders
 	case impureNames[from] != "":
 		in.report(use, impureNames[from], name)
 	default:

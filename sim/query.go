@@ -4,21 +4,21 @@ import (
 	"iter"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 // These queries are for bots, hosts and viewers. None changes a result.
 
 // Game returns the definitions that the world runs on.
-func (w *World) Game() *gamedata.Game { return w.game }
+func (w *World) Game() *defs.Game { return w.game }
 
 // Map returns the world's map.
-func (w *World) Map() *gamedata.Map { return w.terrain.Map }
+func (w *World) Map() *defs.Map { return w.terrain.Map }
 
 // UnitInfo is a summary of a unit.
 type UnitInfo struct {
 	ID         uint32
-	Type       *gamedata.Unit
+	Type       *defs.Unit
 	Side       uint8
 	Pos        fixed.Vec3
 	Heading    fixed.Angle
@@ -89,7 +89,7 @@ func (w *World) Side(side uint8) SideInfo {
 // FeatureInfo is a summary of a wreck, a rock, a tree or a vent.
 type FeatureInfo struct {
 	ID   uint32
-	Type *gamedata.Feature
+	Type *defs.Feature
 	Pos  fixed.Vec2 // of its middle
 }
 
@@ -112,7 +112,7 @@ func (w *World) Sees(side uint8, unit uint32) bool {
 
 // CanBuild reports whether a structure of one of the game's types could be begun
 // at a place now, or a mobile unit could stand there.
-func (w *World) CanBuild(t *gamedata.Unit, at fixed.Vec2) bool {
+func (w *World) CanBuild(t *defs.Unit, at fixed.Vec2) bool {
 	k := &w.kinds[t.Index]
 	return w.terrain.contains(at) && w.suitable(k, k.anchor(at)) && !w.movers.Any(k.footprint(k.anchor(at)))
 }

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 // This file has the work that takes things apart or over: reclaiming, capturing
@@ -112,7 +112,7 @@ func (w *World) capture(u actor, c *command) outcome {
 	return done
 }
 
-func salvageTime(u actor, def *gamedata.Feature) int32 {
+func salvageTime(u actor, def *defs.Feature) int32 {
 	const least = TicksPerSecond / 2 // and twice that from the air
 	return roundUpToEven(least*int64(1+flag(u.kind.flies)) + (int64(def.Metal)+int64(def.Energy))/2)
 }

@@ -4,7 +4,7 @@ import (
 	"strconv"
 
 	"github.com/kbot-replay/kbot-replay/cob"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 // runScripts gives each unit one pass over its threads and one step of animation.
@@ -126,9 +126,9 @@ func (k *kind) findScripts(recoil bool) {
 			m.cone = k.Cones[slot]
 		}
 		if def.Weapon != nil {
-			turns := def.Weapon.Launcher == gamedata.Turret || def.Weapon.Launcher == gamedata.Vertical
+			turns := def.Weapon.Launcher == defs.Turret || def.Weapon.Launcher == defs.Vertical
 			m.scripted = m.aim >= 0 && (turns || recoil)
-			m.lobsHigh = def.Weapon.Arc == gamedata.HighArc || def.Weapon.Arc == gamedata.UnitsArc && k.HighTrajectory
+			m.lobsHigh = def.Weapon.Arc == defs.HighArc || def.Weapon.Arc == defs.UnitsArc && k.HighTrajectory
 		}
 		k.mounts = append(k.mounts, m)
 	}
@@ -229,13 +229,13 @@ func (w *World) queryPiece(u actor, script int16, otherwise int32) int32 {
 
 // listener names one run of a weapon's aim script. It is never 0.
 func (g *weapon) listener() uint8 {
-	return uint8(1 + g.Slot + g.Ticket%15*gamedata.MaxMounts)
+	return uint8(1 + g.Slot + g.Ticket%15*defs.MaxMounts)
 }
 
 // Returned takes an aim script's answer.
 func (h *scriptHost) Returned(listener uint8, value int32) {
 	weapons := h.w.weapons.Of(h.u.i)
-	slot := int(listener-1) % gamedata.MaxMounts
+	slot := int(listener-1) % defs.MaxMounts
 	if slot >= len(weapons) || weapons[slot].Aim != aiming || weapons[slot].listener() != listener {
 		return
 	}

@@ -9,7 +9,8 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/cob"
 	"github.com/kbot-replay/kbot-replay/fixed"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/fixed/words"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
@@ -55,7 +56,7 @@ const (
 
 // New returns a world at tick 0. It keeps game and terrain, which must not
 // change afterwards.
-func New(game *gamedata.Game, terrain *gamedata.Map, setup Setup) (*World, error) {
+func New(game *defs.Game, terrain *defs.Map, setup Setup) (*World, error) {
 	b, err := NewBoard(game, terrain)
 	if err != nil {
 		return nil, err
@@ -156,7 +157,7 @@ func (w *World) populate(units []Placement) error {
 }
 
 // owner returns the first kind whose wreck a feature is, or nil.
-func (w *World) owner(wreck *gamedata.Feature) *kind {
+func (w *World) owner(wreck *defs.Feature) *kind {
 	for i := range w.kinds {
 		if w.kinds[i].Corpse == wreck {
 			return &w.kinds[i]
@@ -170,7 +171,7 @@ func (w *World) suggestUnit(name string) string {
 	for i := range w.kinds {
 		names[i] = w.kinds[i].Name
 	}
-	return state.Suggest(name, names)
+	return words.Suggest(name, names)
 }
 
 // reserve makes room for a busy tick of the starting units, so that a steady

@@ -2,7 +2,7 @@ package sim
 
 import (
 	"github.com/kbot-replay/kbot-replay/fixed"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 // A Spring shield is a sphere that swallows enemy shots, for as long as it has the power. What it has
@@ -10,7 +10,7 @@ import (
 
 // raisedShield is a shield that is up in this tick.
 type raisedShield struct {
-	*gamedata.Shield
+	*defs.Shield
 	gun    *weapon
 	centre fixed.Vec3
 	side   uint8
@@ -43,7 +43,7 @@ func (w *World) recharge(u actor, s raisedShield) {
 }
 
 // swallowed reports whether a shot that has come from a point has entered a shield that stops it.
-func (w *World) swallowed(p *projectile, def *gamedata.Weapon, from fixed.Vec3) bool {
+func (w *World) swallowed(p *projectile, def *defs.Weapon, from fixed.Vec3) bool {
 	for _, s := range w.shields {
 		stops := s.Stops&def.StoppedBy != 0 && w.hostile(s.side, p.Side)
 		if !stops || !s.holds(p.Pos) || s.holds(from) || s.Power > 0 && s.Power-s.gun.Reload < def.Damage {

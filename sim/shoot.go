@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 // shoot fires a weapon at a point, if it has a trajectory to it.
@@ -32,14 +32,14 @@ func (w *World) shoot(u actor, m *mount, g *weapon, point fixed.Vec3) {
 		Pos: muzzle, Aim: point, Heading: heading, Pitch: pitch, Speed: launchSpeed(def),
 	}
 	switch def.Launcher {
-	case gamedata.Turret:
-		if spread := inaccuracy(def, u); def.Flight == gamedata.Ballistic || def.Accuracy > 0 {
+	case defs.Turret:
+		if spread := inaccuracy(def, u); def.Flight == defs.Ballistic || def.Accuracy > 0 {
 			p.Heading += w.scatter(spread)
 			p.Pitch += w.scatter(spread)
 		}
-	case gamedata.Vertical:
+	case defs.Vertical:
 		p.Pitch = fixed.Quarter
-	case gamedata.Bay:
+	case defs.Bay:
 		u.drop(&p)
 		w.nudge(&p, def)
 	}
@@ -99,14 +99,14 @@ func (w *World) jolt(original fixed.Num) fixed.Num {
 }
 
 // reloadTime is longer for the wounded and shorter for veterans.
-func reloadTime(def *gamedata.Weapon, u actor) int32 {
+func reloadTime(def *defs.Weapon, u actor) int32 {
 	const woundPenalty = 20 // percent, with no health left
 	practised := (percent - rankReloadBonus*u.rank()) * def.Reload / percent
 	return (percent + woundPenalty - u.healthOf(woundPenalty)) * practised / percent
 }
 
 // inaccuracy returns the width of a turret's random error.
-func inaccuracy(def *gamedata.Weapon, u actor) int32 {
+func inaccuracy(def *defs.Weapon, u actor) int32 {
 	const woundSpread = 2048 // 11.25°, with no health left
 	const killsPerStep = 12  // the error is divided by the number of steps
 	return (def.Accuracy + woundSpread - u.healthOf(woundSpread)) / max(int32(u.Kills)/killsPerStep, 1)
@@ -117,8 +117,8 @@ func (w *World) scatter(width int32) fixed.Angle {
 	return fixed.Angle(w.global.CombatRng.Draw(width) - width/2)
 }
 
-func launchSpeed(def *gamedata.Weapon) fixed.Num {
-	if def.Flight == gamedata.Propelled && (def.StartVelocity > 0 || def.Acceleration > 0) {
+func launchSpeed(def *defs.Weapon) fixed.Num {
+	if def.Flight == defs.Propelled && (def.StartVelocity > 0 || def.Acceleration > 0) {
 		return def.StartVelocity
 	}
 	return def.Velocity
@@ -129,7 +129,7 @@ func launchSpeed(def *gamedata.Weapon) fixed.Num {
 func (w *World) trajectory(m *mount, offset fixed.Vec3) (heading, pitch fixed.Angle, ok bool) {
 	def := m.Weapon
 	heading = offset.Flat().Heading()
-	if def.Flight != gamedata.Ballistic {
+	if def.Flight != defs.Ballistic {
 		return heading, fixed.Atan2(offset.Y, offset.Flat().Len()), true
 	}
 	pitch, ok = w.lowArc(def, offset)
@@ -140,12 +140,12 @@ func (w *World) trajectory(m *mount, offset fixed.Vec3) (heading, pitch fixed.An
 }
 
 // lowArc is lob for a weapon. Spring's guns rise as far as they must.
-func (w *World) lowArc(def *gamedata.Weapon, offset fixed.Vec3) (pitch fixed.Angle, ok bool) {
+func (w *World) lowArc(def *defs.Weapon, offset fixed.Vec3) (pitch fixed.Angle, ok bool) {
 	pitch, ok = lob(offset, def.Velocity, w.gravity(def))
 	return pitch, ok || w.recoilGunnery() && pitch.Signed() > int32(fixed.Quarter/2)
 }
 
-func (w *World) gravity(def *gamedata.Weapon) fixed.Num {
+func (w *World) gravity(def *defs.Weapon) fixed.Num {
 	return cmp.Or(def.Gravity, w.terrain.Gravity)
 }
 
@@ -178,13 +178,13 @@ func lob(offset fixed.Vec3, v, g fixed.Num) (pitch fixed.Angle, ok bool) {
 
 // lifetime returns for how many ticks a shot flies under its own rules, or 0 if
 // it has no limit.
-func (w *World) lifetime(def *gamedata.Weapon, p *projectile) int32 {
+func (w *World) lifetime(def *defs.Weapon, p *projectile) int32 {
 	switch {
-	case def.Flight == gamedata.Falling:
+	case def.Flight == defs.Falling:
 		return 0
-	case def.Flight == gamedata.Ballistic && def.BurnBlow:
+	case def.Flight == defs.Ballistic && def.BurnBlow:
 		return max(p.Aim.Sub(p.Pos).Flat().Len().Div(p.Pitch.Cos(p.Speed)).Floor(), 1)
-	case def.Flight == gamedata.Ballistic:
+	case def.Flight == defs.Ballistic:
 		return def.Timer
 	case def.Timer > 0 && (def.NoAutoRange || def.TwoPhase):
 		return def.Timer
@@ -198,12 +198,12 @@ func (w *World) lifetime(def *gamedata.Weapon, p *projectile) int32 {
 }
 
 // launch adds a shot whose first move is on the given tick.
-func (w *World) launch(p projectile, def *gamedata.Weapon, first uint32, life int32) {
+func (w *World) launch(p projectile, def *defs.Weapon, first uint32, life int32) {
 	p.Stage, p.Expires = flying, 0
 	if life > 0 {
 		p.Expires = first + uint32(life)
 	}
-	if def.TwoPhase && def.Flight == gamedata.Propelled {
+	if def.TwoPhase && def.Flight == defs.Propelled {
 		p.Stage = climbing
 	}
 	p.Vel = velocity(p.Heading, p.Pitch, p.Speed)

@@ -9,7 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 // Each test here holds a fast path to the plain way of getting the same result.
@@ -25,9 +25,9 @@ func TestARootIsTheSameFromAnyHint(t *testing.T) {
 }
 
 // plateaus gives a map level ground at several heights, cliffs between, and voids.
-func plateaus(t *rapid.T) func(*gamedata.Map) {
+func plateaus(t *rapid.T) func(*defs.Map) {
 	random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
-	return func(m *gamedata.Map) {
+	return func(m *defs.Map) {
 		m.SeaLevel, m.Void = random.Int32N(40), make([]bool, len(m.Heights))
 		for range random.IntN(8) {
 			x, z := random.Int32N(m.Width), random.Int32N(m.Height)

@@ -2,7 +2,7 @@ package sim
 
 import (
 	"github.com/kbot-replay/kbot-replay/fixed"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
 )
 
@@ -17,7 +17,7 @@ type sensorMaps struct {
 	sight, radar, sonar, radarJam, sonarJam nav.Bitmap
 }
 
-func newSensorMaps(m *gamedata.Map) *sensorMaps {
+func newSensorMaps(m *defs.Map) *sensorMaps {
 	tiles := func() nav.Bitmap { return nav.NewBitmap((m.Width+1)/2, (m.Height+1)/2) }
 	return &sensorMaps{tiles(), tiles(), tiles(), tiles(), tiles()}
 }

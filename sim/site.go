@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
 )
 
@@ -75,7 +75,7 @@ func (w *World) suitable(k *kind, anchor nav.Cell) bool {
 func (w *World) yardIsClear(k *kind, area nav.Rect) bool {
 	var wantsVent, hasVent bool
 	var id uint32
-	var def *gamedata.Feature // of that feature
+	var def *defs.Feature // of that feature
 	for c := range area.Cells {
 		symbol := k.yardSymbol(area, c)
 		if symbol == '.' {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/order"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 const (
@@ -20,7 +20,7 @@ const (
 // mod is a Spring game whose unit "a" has a script and the weapon "gun", and whose unit "b" has neither.
 type mod struct {
 	a, b, gun, script string
-	terrain           func(*gamedata.Map)
+	terrain           func(*defs.Map)
 }
 
 func (m mod) arena(t *testing.T) *arena {
@@ -121,7 +121,7 @@ func TestRecoilsPorts(t *testing.T) {
 	} {
 		a := mod{
 			script:  "Create() { sleep 1; s0 = " + expression + "; return 0; }",
-			terrain: func(m *gamedata.Map) { m.SeaLevel = 20 },
+			terrain: func(m *defs.Map) { m.SeaLevel = 20 },
 		}.arena(t)
 		asker := a.dummy("a", 0, 400, 600)
 		a.get(a.dummy("b", 1, 400, 400)).Health = 250
@@ -158,9 +158,9 @@ func TestPowerIsNearTheRealOne(t *testing.T) {
 
 func TestAShieldSwallowsShotsWhileItHasPower(t *testing.T) {
 	a := mod{}.arena(t)
-	dome := &gamedata.Weapon{Shield: gamedata.Shield{Radius: 80 * fixed.One, Power: 30, Stops: 2}}
+	dome := &defs.Weapon{Shield: defs.Shield{Radius: 80 * fixed.One, Power: 30, Stops: 2}}
 	k := a.kindNamed("b")
-	k.mounts, k.shielded, a.hasShields = []mount{{Mount: gamedata.Mount{Weapon: dome}}}, true, true
+	k.mounts, k.shielded, a.hasShields = []mount{{Mount: defs.Mount{Weapon: dome}}}, true, true
 	_, target := a.duel()
 	a.await("the shield to fail", 200, a.hurt(target))
 	want(t, "shots", a.count(Fired), 4)

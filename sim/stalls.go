@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 // No order waits for ever. Each second without progress adds to a unit's Neglect, and
@@ -178,7 +178,7 @@ func (w *World) whyNoShot(u actor, m *mount, g *weapon, target actor, point fixe
 		return "its side cannot pay for a shot"
 	case target.unit != nil && target.Cloaked && !w.canTrack(u.Side, target):
 		return "the target is cloaked"
-	case g.Reload > 0 || u.kind.flies && (g.Lock == unlocked || def.Launcher == gamedata.Bay && g.Aim != refused):
+	case g.Reload > 0 || u.kind.flies && (g.Lock == unlocked || def.Launcher == defs.Bay && g.Aim != refused):
 		return "" // it has fired, or is between passes
 	case !u.near(point, def.Range) && u.crawls():
 		return tooSlow
@@ -196,7 +196,7 @@ func (w *World) whyNoShot(u actor, m *mount, g *weapon, target actor, point fixe
 		return "the target is outside the cone of its weapon"
 	case w.blocksShot(u, m, g):
 		return "its BlockShot script blocks every shot"
-	case def.Launcher == gamedata.Hull && !u.kind.flies && !u.faces(def, point, target):
+	case def.Launcher == defs.Hull && !u.kind.flies && !u.faces(def, point, target):
 		return "its weapon has no turret, and it does not face the target"
 	}
 	return ""

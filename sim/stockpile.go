@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 const maxRounds = 200
@@ -23,7 +23,7 @@ func (w *World) orderRounds(u actor, n uint32) string {
 
 // stockRound works on a weapon's next round, which takes its reload time and is
 // paid for as it goes.
-func (w *World) stockRound(u actor, def *gamedata.Weapon, g *weapon) {
+func (w *World) stockRound(u actor, def *defs.Weapon, g *weapon) {
 	const step = 5
 	if g.Wanted == 0 || g.Rounds >= maxRounds || !w.due(u.ID, step) || w.inDebt(u) {
 		return
@@ -42,7 +42,7 @@ func (w *World) stockRound(u actor, def *gamedata.Weapon, g *weapon) {
 
 // chooseInterception points an interceptor at the oldest enemy shot that is aimed
 // into its coverage, is in range, and has no interceptor after it yet.
-func (w *World) chooseInterception(u actor, def *gamedata.Weapon, g *weapon) {
+func (w *World) chooseInterception(u actor, def *defs.Weapon, g *weapon) {
 	if !w.loaded(u, def, g) {
 		return
 	}
@@ -64,6 +64,6 @@ func (w *World) chooseInterception(u actor, def *gamedata.Weapon, g *weapon) {
 }
 
 // stops reports whether an interceptor is meant for a weapon's shots.
-func stops(interceptor, def *gamedata.Weapon) bool {
+func stops(interceptor, def *defs.Weapon) bool {
 	return def.Targetable && (interceptor.InterceptKinds == 0 || interceptor.InterceptKinds&def.TargetKinds != 0)
 }

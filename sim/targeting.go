@@ -5,7 +5,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/order"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 // chooseTargets has each unit look round once a second: for something to shoot
@@ -36,7 +36,7 @@ const maxCandidates = 50
 // that the nearer is only the likelier.
 func (w *World) chooseTarget(u actor, slot int) {
 	m, g := &u.kind.mounts[slot], &w.weapons.Of(u.i)[slot]
-	if !m.shoots() || m.Weapon.CommandFire || m.Weapon.Launcher == gamedata.Bay || w.keepsTarget(u, m, g) {
+	if !m.shoots() || m.Weapon.CommandFire || m.Weapon.Launcher == defs.Bay || w.keepsTarget(u, m, g) {
 		return
 	}
 	candidates := slices.DeleteFunc(w.near(u.at(), m.Weapon.Range, w.enemies[u.Side]), func(i int32) bool {
@@ -165,7 +165,7 @@ func (w *World) suits(u actor, m *mount, e actor) bool {
 	def, sea := m.Weapon, w.terrain.sea
 	switch {
 	case e.Carrier != 0, m.Only != 0 && e.kind.Categories&m.Only == 0,
-		def.ToAir && !e.Airborne, def.Launcher == gamedata.Bay && e.Airborne:
+		def.ToAir && !e.Airborne, def.Launcher == defs.Bay && e.Airborne:
 		return false
 	case def.NotSubmerged && u.top() <= sea:
 		return false
@@ -185,8 +185,8 @@ func (w *World) inRange(u actor, m *mount, e actor) bool {
 }
 
 // carries reports whether a shell from the unit's middle can come down on a point.
-func (w *World) carries(u actor, def *gamedata.Weapon, point fixed.Vec3) bool {
-	if def.Flight != gamedata.Ballistic {
+func (w *World) carries(u actor, def *defs.Weapon, point fixed.Vec3) bool {
+	if def.Flight != defs.Ballistic {
 		return true
 	}
 	_, ok := w.lowArc(def, point.Sub(u.middle()))

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
 )
 
@@ -22,7 +22,7 @@ func cellCorner(c nav.Cell) fixed.Vec2 {
 
 // terrain is the map with what is derived from it. It never changes.
 type terrain struct {
-	*gamedata.Map
+	*defs.Map
 	size    fixed.Vec2
 	sea     fixed.Num
 	corners []cornerRange // by cell
@@ -38,7 +38,7 @@ func (r cornerRange) with(s cornerRange) cornerRange {
 	return cornerRange{min(r.low, s.low), max(r.high, s.high)}
 }
 
-func newTerrain(m *gamedata.Map) *terrain {
+func newTerrain(m *defs.Map) *terrain {
 	t := &terrain{
 		Map:     m,
 		size:    cellCorner(nav.Cell{X: m.Width, Z: m.Height}),
@@ -131,7 +131,7 @@ func (t *terrain) peak(at fixed.Vec2) fixed.Num {
 }
 
 // passable returns the cells whose slope and depth suit a class.
-func (t *terrain) passable(class gamedata.MoveClass) *nav.Bitmap {
+func (t *terrain) passable(class defs.MoveClass) *nav.Bitmap {
 	cells := nav.NewBitmap(t.Width, t.Height)
 	for b := range t.blocks().Cells {
 		corner := nav.Cell{X: b.X * blockCells, Z: b.Z * blockCells}
@@ -150,7 +150,7 @@ func (t *terrain) passable(class gamedata.MoveClass) *nav.Bitmap {
 	return &cells
 }
 
-func (t *terrain) markPassable(cells *nav.Bitmap, block nav.Rect, class *gamedata.MoveClass) {
+func (t *terrain) markPassable(cells *nav.Bitmap, block nav.Rect, class *defs.MoveClass) {
 	last, suits := cornerRange{low: 1}, false // no cell has that range
 	for c := range block.Cells {
 		if r := t.corners[t.offset(c)]; r != last {
@@ -160,6 +160,6 @@ func (t *terrain) markPassable(cells *nav.Bitmap, block nav.Rect, class *gamedat
 	}
 }
 
-func (t *terrain) suits(class *gamedata.MoveClass, r cornerRange) bool {
+func (t *terrain) suits(class *defs.MoveClass, r cornerRange) bool {
 	return class.Suits(int32(r.low), int32(r.high), t.SeaLevel)
 }

@@ -2,7 +2,7 @@ package sim
 
 import (
 	"github.com/kbot-replay/kbot-replay/fixed"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 const (
@@ -110,8 +110,8 @@ func (w *World) serve(u actor, m *mount, g *weapon) {
 	// target too quick for the tolerance.
 	case m.scripted && state == ready && !w.stillAimed(u, m, g, point, target):
 		w.beginAim(u, m, g, point)
-	case m.Weapon.Launcher == gamedata.Hull && !u.faces(m.Weapon, point.Flat(), target):
-	case m.Weapon.Launcher == gamedata.Bay && !w.overTarget(u, m.Weapon, point):
+	case m.Weapon.Launcher == defs.Hull && !u.faces(m.Weapon, point.Flat(), target):
+	case m.Weapon.Launcher == defs.Bay && !w.overTarget(u, m.Weapon, point):
 	case !u.covers(m, point.Flat()), w.blocksShot(u, m, g):
 	default:
 		w.shoot(u, m, g, point)
@@ -119,7 +119,7 @@ func (w *World) serve(u actor, m *mount, g *weapon) {
 }
 
 // faces reports whether a weapon that is fixed to the hull points at a point.
-func (u actor) faces(def *gamedata.Weapon, point fixed.Vec2, target actor) bool {
+func (u actor) faces(def *defs.Weapon, point fixed.Vec2, target actor) bool {
 	return within(u.bearing(point)-u.Heading, tolerance(def.Tolerance, u, target))
 }
 
@@ -140,8 +140,8 @@ func (w *World) blocksShot(u actor, m *mount, g *weapon) bool {
 }
 
 // lockRange returns the distance within which a weapon holds a target.
-func (w *World) lockRange(def *gamedata.Weapon) fixed.Num {
-	if def.Launcher == gamedata.Bay && !w.old.FixedPasses {
+func (w *World) lockRange(def *defs.Weapon) fixed.Num {
+	if def.Launcher == defs.Bay && !w.old.FixedPasses {
 		return max(def.Range, bombSight)
 	}
 	return def.Range
@@ -162,7 +162,7 @@ func (w *World) checkTarget(u actor, m *mount, g *weapon) (actor, bool) {
 }
 
 // targetPoint returns where to shoot. Veterans lead a moving target, and in Spring all do.
-func (w *World) targetPoint(u actor, def *gamedata.Weapon, g *weapon, target actor) fixed.Vec3 {
+func (w *World) targetPoint(u actor, def *defs.Weapon, g *weapon, target actor) fixed.Vec3 {
 	switch g.Lock {
 	case onGround:
 		return g.Ground.At(w.terrain.surface(g.Ground))
@@ -201,7 +201,7 @@ func (w *World) beginAim(u actor, m *mount, g *weapon, point fixed.Vec3) {
 }
 
 func (w *World) stillAimed(u actor, m *mount, g *weapon, point fixed.Vec3, target actor) bool {
-	if m.Weapon.Launcher != gamedata.Turret {
+	if m.Weapon.Launcher != defs.Turret {
 		return true
 	}
 	heading, pitch := w.lay(u, m, point)
@@ -229,14 +229,14 @@ func tolerance(stated int32, u, target actor) int32 {
 func within(a fixed.Angle, limit int32) bool { return max(a.Signed(), -a.Signed()) <= limit }
 
 // loaded reports whether a weapon has a shot ready and paid for.
-func (w *World) loaded(u actor, def *gamedata.Weapon, g *weapon) bool {
+func (w *World) loaded(u actor, def *defs.Weapon, g *weapon) bool {
 	if def.Stockpile {
 		return g.Rounds > 0
 	}
 	return g.Reload <= 0 && w.affords(u, def)
 }
 
-func (w *World) affords(u actor, def *gamedata.Weapon) bool {
+func (w *World) affords(u actor, def *defs.Weapon) bool {
 	s := &w.sides[u.Side]
 	return s.Metal.Stock >= def.MetalPerShot && s.Energy.Stock >= def.EnergyPerShot
 }

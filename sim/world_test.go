@@ -6,12 +6,13 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/order"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
 func TestSites(t *testing.T) {
-	a := newArena(t, plan{terrain: func(m *gamedata.Map) { coast(m); raise(m, 20, 20, 1, 1, 90) }})
+	a := newArena(t, plan{terrain: func(m *defs.Map) { coast(m); raise(m, 20, 20, 1, 1, 90) }})
 	a.plant("vent", 512, 800)
 	a.plant("rock", 512, 1000)
 	a.put("solar", 1, 512, 1200)
@@ -34,7 +35,7 @@ func TestSites(t *testing.T) {
 func TestAssistingSpeedsWorkAtTheSameCost(t *testing.T) {
 	var ticks [2]int
 	for helpers := range 2 {
-		a := newArena(t, plan{game: func(g *gamedata.Game) { g.Unit("mason").MetalMake = 0 }})
+		a := newArena(t, plan{game: func(g *defs.Game) { g.Unit("mason").MetalMake = 0 }})
 		orders := []order.Order{build(a.put("mason", 0, 512, 400), "foundry", 512, 512)}
 		if helpers > 0 {
 			orders = append(orders, on(order.Guard, a.put("mason", 0, 512, 620), 1))
@@ -76,8 +77,8 @@ func TestABuilderClearsItsSite(t *testing.T) {
 }
 
 func TestAWreckOfTheMapCanBeRaised(t *testing.T) {
-	a := newArena(t, plan{terrain: func(m *gamedata.Map) {
-		m.Features = []gamedata.MapFeature{{Name: "pike_dead", X: 32, Z: 28}}
+	a := newArena(t, plan{terrain: func(m *defs.Map) {
+		m.Features = []defs.MapFeature{{Name: "pike_dead", X: 32, Z: 28}}
 	}})
 	a.step(to(order.Resurrect, a.put("sexton", 0, 512, 512), 520, 456))
 	a.await("the unit", 300, a.saw(Finished))

@@ -1,70 +1,257 @@
-// Package defs holds the definitions of a game and its maps.
 package defs
 
-import "github.com/kbot-replay/kbot-replay/sim/gamedata"
+import (
+	"github.com/kbot-replay/kbot-replay/cob"
+	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/order"
+)
 
-type Arc = gamedata.Arc
+// Definitions are immutable once loaded. Lengths are in world units (wu), times
+// in ticks, speeds in wu a tick and footprints in cells of 16 wu.
 
-const Ballistic = gamedata.Ballistic
-const Bay = gamedata.Bay
+// Unit is a unit type.
+type Unit struct {
+	Index  int          // position in Game.Units
+	Name   string       // UnitName, in lower case
+	Title  string       // the name shown to players
+	Script *cob.Program // never nil: a unit without a script has an empty one
+	Model  *Model       // never nil: a unit without a model is a box
 
-type Categories = gamedata.Categories
-type Cone = gamedata.Cone
+	Mobile         bool
+	Commander      bool
+	Health         int32 // at least 1
+	DamageModifier fixed.Num
+	HealTime       int32
+	AutoHeal       int32 // hit points a second, for free
+	IsFeature      bool  // once finished, it turns into its corpse
 
-var DecodeMap = gamedata.DecodeMap
-var DecodeUnder = gamedata.DecodeUnder
+	MetalCost, EnergyCost fixed.Wide
+	BuildTime             int32 // work points, at least 1
+	WorkerTime            int32 // work points a second
+	BuildDistance         fixed.Num
+	BuildAngle            int32
+	Builder               bool
+	Factory               bool    // it builds on a pad of its own
+	UnitLimit             int32   // of this type, for each side; 0 for none
+	Menu                  []*Unit // what it can build
 
-type Definition = gamedata.Definition
-type Difference = gamedata.Difference
+	// Resources are amounts a second.
+	MetalMake, EnergyMake, EnergyUse fixed.Wide
+	MetalUse                         fixed.Wide
+	ExtractsMetal                    fixed.Wide // for each 1000 of cell metal: the key times 1000
+	MakesMetal                       fixed.Wide
+	WindGenerator, TidalGenerator    fixed.Wide
+	MetalStorage, EnergyStorage      fixed.Wide
+	ActivateWhenBuilt, OnOffable     bool
 
-const Falling = gamedata.Falling
+	Class                   MoveClass
+	Yard                    []byte    // a structure's yard symbols, one a cell, X fastest
+	MaxVelocity             fixed.Num // positive if Mobile, at most 32
+	Acceleration, BrakeRate fixed.Num // positive if Mobile
+	TurnRate                int32     // angle units a tick, positive if Mobile
+	MoveRate1, MoveRate2    fixed.Num
+	Upright, Floater        bool
+	CanHover, CanFly        bool
+	HoverAttack, AirBase    bool
+	WaterLine, CruiseAlt    fixed.Num
+	AttackRunLength         fixed.Num
 
-type Feature = gamedata.Feature
-type Flight = gamedata.Flight
-type Game = gamedata.Game
+	Mounts                    []Mount // by slot, at most MaxMounts
+	ExplodeAs, SelfDestructAs *Weapon
+	Corpse                    *Feature
+	SelfDestructCountdown     int32 // seconds
+	Kamikaze                  bool
+	KamikazeDistance          fixed.Num
+	Categories, NoChase       Categories
+	MoveMode                  order.MoveMode
+	FireMode                  order.FireMode
+	Leash                     fixed.Num
+	ImmuneToParalyzer         bool
+	HighTrajectory            bool // its shells take the high arc, where their weapon leaves that open
 
-const HighArc = gamedata.HighArc
-const Hull = gamedata.Hull
+	Sight, Radar, Sonar        fixed.Num
+	RadarJam, SonarJam         fixed.Num
+	Stealth, TargetingUpgrade  bool
+	CanCloak, StartsCloaked    bool
+	CloakCost, CloakCostMoving fixed.Wide
+	MinCloakDistance           fixed.Num
 
-type Launcher = gamedata.Launcher
+	CanReclaim, CanCapture, CanResurrect bool
+	CanLoad, CantBeTransported           bool
+	TransportCapacity, TransportSize     int32
 
-const LowArc = gamedata.LowArc
+	// Only Spring has these. Their zero values give the original's rules.
+	Unreclaimable, Uncapturable     bool
+	NoAssisting, NoRepairing        bool // of this builder
+	Unassistable, Unrepairable      bool
+	RepairSpeed                     int32 // work points a second, which mend as much as they would build
+	SonarFindsStealth, SonarStealth bool
+	Cones                           []Cone // by slot, if any weapon has one
+	Mass                            int32
+	TransportMass, MinTransportSize int32 // a TransportMass above 0 has footprints use up TransportCapacity
+	LoadingRadius                   fixed.Num
+	ReleasesHeld                    bool // its cargo outlives it
+	RefusesEnemies                  bool // only allies may carry it
+}
 
-type Map = gamedata.Map
-type MapFeature = gamedata.MapFeature
+// MaxMounts is the most weapons that a unit can carry.
+const MaxMounts = 16
 
-const MaxFootprint = gamedata.MaxFootprint
-const MaxMapCells = gamedata.MaxMapCells
-const MaxMounts = gamedata.MaxMounts
-const MinMapCells = gamedata.MinMapCells
+// Mount is one weapon slot of a unit type.
+type Mount struct {
+	Weapon *Weapon    // nil for an empty slot
+	Avoid  Categories // targets of last resort
+	Only   Categories // if not empty, the only targets
+}
 
-type Model = gamedata.Model
-type Mount = gamedata.Mount
-type MoveClass = gamedata.MoveClass
+// Cone is the directions, on the level, in which a weapon can fire.
+type Cone struct {
+	Middle fixed.Angle // from the unit's heading
+	Spread int32       // angle units to either side; 0 for all round
+}
 
-var Named = gamedata.Named
+// Categories is a set of the category tags that some unit's targeting names.
+type Categories uint64
 
-const NoLauncher = gamedata.NoLauncher
+// MoveClass says how much room a unit takes and which ground it can stand on.
+// Slopes and depths are differences of the map's heights.
+type MoveClass struct {
+	FootprintX, FootprintZ       int32 // 1 to MaxFootprint
+	MaxSlope, MaxWaterSlope      int32
+	MinWaterDepth, MaxWaterDepth int32
+}
 
-type Piece = gamedata.Piece
+// Suits reports whether the class can cross a cell, going by its slope and its
+// depth alone. low and high are the heights of the cell's lowest and highest
+// corners.
+func (c MoveClass) Suits(low, high, seaLevel int32) bool {
+	steepest := c.MaxSlope
+	if low < seaLevel {
+		steepest = c.MaxWaterSlope
+	}
+	tooSteep := high-low > steepest
+	tooDeep := low < seaLevel-c.MaxWaterDepth
+	tooShallow := high > seaLevel-c.MinWaterDepth
+	return !tooSteep && !tooDeep && !tooShallow
+}
 
-const Propelled = gamedata.Propelled
+// MaxFootprint is the most cells along one side of a unit or feature.
+const MaxFootprint = 32
 
-type Script = gamedata.Script
-type ScriptLine = gamedata.ScriptLine
-type Shield = gamedata.Shield
-type Side = gamedata.Side
+// Launcher is how a weapon is pointed.
+type Launcher uint8
 
-const Straight = gamedata.Straight
-const Turret = gamedata.Turret
+// The launchers.
+const (
+	NoLauncher Launcher = iota // never fires: a shield, or only a blast
+	Turret                     // aimed by the script
+	Vertical                   // readied by the script, fired straight up
+	Hull                       // aimed by turning the unit
+	Bay                        // dropped
+)
 
-type Unit = gamedata.Unit
+// Flight is how a weapon's shots move.
+type Flight uint8
 
-const UnitsArc = gamedata.UnitsArc
+// The flights.
+const (
+	Straight Flight = iota
+	Propelled
+	Ballistic
+	Falling
+)
 
-type Value = gamedata.Value
+// Arc is which of its two arcs a shell takes.
+type Arc uint8
 
-const Vertical = gamedata.Vertical
+// The arcs.
+const (
+	LowArc Arc = iota
+	HighArc
+	UnitsArc // as its unit's HighTrajectory says
+)
 
-type Warning = gamedata.Warning
-type Weapon = gamedata.Weapon
+// Shield is what a weapon of that type has in place of shots.
+type Shield struct {
+	Radius          fixed.Num  // 0 for any other weapon
+	Power, Recharge int32      // damage that it can take, or 0 for any, and how much it regains a second
+	RechargeEnergy  fixed.Wide // a second
+	Stops           int32
+}
+
+// Weapon is a weapon type.
+type Weapon struct {
+	Index    int    // position in Game.Weapons
+	Name     string // in lower case
+	Launcher Launcher
+	Flight   Flight
+
+	Range, Coverage         fixed.Num
+	AreaOfEffect            fixed.Num // a diameter
+	EdgeEffectiveness       fixed.Num
+	Velocity, StartVelocity fixed.Num // Velocity is positive unless the weapon never fires or is Falling
+	Acceleration            fixed.Num
+	TurnRate                int32 // angle units a tick
+
+	Reload, Timer, FlightTime     int32 // 0 to 65535, as are the next two times
+	Burst, BurstRate, RandomDecay int32
+	Accuracy, SprayAngle          int32
+	Tolerance, PitchTolerance     int32
+	MinBarrelAngle                fixed.Angle
+	EnergyPerShot, MetalPerShot   fixed.Wide
+
+	Damage   int32   // the default, which features take
+	DamageTo []int32 // by Unit.Index; nil when every unit takes the default
+
+	Beam, Guidance, Tracks, TwoPhase, Cruise    bool
+	BurnBlow, NoAutoRange, NoExplode            bool
+	GroundBounce, UnitsOnly, WaterWeapon, ToAir bool
+	Paralyzer, CommandFire, FireStarter         bool
+	Stockpile, Targetable, Interceptor          bool
+
+	// Only Spring has these. Their zero values give the original's rules.
+	Amphibious                  bool // a water weapon that also works above water
+	NotSubmerged                bool // a water weapon that does not fire from under water
+	HurtsShooter                bool // with its blast
+	NotAtGround                 bool
+	ImpactOnly                  bool // it harms only what it strikes
+	Shield                      Shield
+	StoppedBy                   int32 // the shields whose Stops has one of these bits
+	Arc                         Arc
+	Gravity                     fixed.Num // wu a tick squared; 0 for the map's
+	TargetKinds, InterceptKinds int32     // if an interceptor has bits here, it takes only shots that share one
+}
+
+// Feature is a type of wreck, rock, tree, vent or metal deposit.
+type Feature struct {
+	Index                  int    // position in Game.Features
+	Name                   string // in lower case
+	FootprintX, FootprintZ int32  // 1 to MaxFootprint
+	Height                 fixed.Num
+	Health                 int32
+	Metal, Energy          int32
+
+	Blocking, Reclaimable, Indestructible bool
+	Geothermal, Flammable                 bool
+
+	Dead, Reclaimed, Burnt *Feature // what it turns into; these links may form cycles
+	SparkTime              int32
+	SpreadChance           int32 // percent
+	BurnWeapon             *Weapon
+}
+
+// Model is a unit's piece tree. Vectors are in the script's space, in which the
+// unit faces +Z: the file's X and Z are negated.
+type Model struct {
+	Pieces []Piece // a parent comes before its children
+	Height fixed.Num
+}
+
+// Piece is one part of a model.
+type Piece struct {
+	Name   string     // in lower case
+	Parent int        // -1 for the root
+	Offset fixed.Vec3 // from the parent
+	Center fixed.Vec3 // the middle of its vertices, from the piece's own origin
+	Solid  bool       // it has at least three vertices, so it starts visible
+}

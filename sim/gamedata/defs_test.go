@@ -6,10 +6,11 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/order"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 // checkInvariants checks what the definitions promise the simulation.
-func checkInvariants(t testing.TB, g *Game) {
+func checkInvariants(t testing.TB, g *defs.Game) {
 	t.Helper()
 	within := func(lo, hi int32, values ...int32) bool {
 		for _, v := range values {
@@ -23,10 +24,10 @@ func checkInvariants(t testing.TB, g *Game) {
 		cells := int(u.Class.FootprintX * u.Class.FootprintZ)
 		ok := u.Index == i && g.Unit(u.Name) == u && u.Script != nil &&
 			len(u.Model.Pieces) > 0 && u.Health > 0 && u.BuildTime > 0 &&
-			within(1, MaxFootprint, u.Class.FootprintX, u.Class.FootprintZ) && len(u.Mounts) <= MaxMounts &&
+			within(1, defs.MaxFootprint, u.Class.FootprintX, u.Class.FootprintZ) && len(u.Mounts) <= defs.MaxMounts &&
 			u.MoveMode <= order.Roam && u.FireMode <= order.FireAtWill
 		if u.Mobile {
-			ok = ok && within(1, maxSpeed*fixed.One, int32(u.MaxVelocity),
+			ok = ok && within(1, 32*fixed.One, int32(u.MaxVelocity),
 				int32(u.Acceleration), int32(u.BrakeRate), u.TurnRate)
 		} else {
 			ok = ok && !u.CanFly && len(u.Yard) == cells && strings.Trim(string(u.Yard), "ocOywCYGf.") == ""
@@ -38,13 +39,13 @@ func checkInvariants(t testing.TB, g *Game) {
 	for i, w := range g.Weapons {
 		if w.Index != i || !within(0, 65535, w.Reload, w.Timer, w.FlightTime, w.BurstRate, w.RandomDecay) ||
 			w.Range < 0 || w.Damage < 0 ||
-			w.Velocity <= 0 && w.Launcher != NoLauncher && w.Flight != Falling ||
+			w.Velocity <= 0 && w.Launcher != defs.NoLauncher && w.Flight != defs.Falling ||
 			w.DamageTo != nil && len(w.DamageTo) != len(g.Units) {
 			t.Fatalf("weapon %+v", w)
 		}
 	}
 	for i, f := range g.Features {
-		if f.Index != i || !within(1, MaxFootprint, f.FootprintX, f.FootprintZ) {
+		if f.Index != i || !within(1, defs.MaxFootprint, f.FootprintX, f.FootprintZ) {
 			t.Fatalf("feature %+v", f)
 		}
 	}
@@ -58,11 +59,11 @@ const (
 const moveInfo = "[CLASS5]{Name=Boat;FootprintX=9;}" +
 	"[CLASS1]{Name=BOAT;FootprintX=3;FootprintZ=4;MinWaterDepth=5;MaxWaterSlope=30;}[CLASS2]{Name=TankHover;}"
 
-func unitWith(t *testing.T, dialect, keys string) *Unit {
+func unitWith(t *testing.T, dialect, keys string) *defs.Unit {
 	return load(t, sample(dialect, "", "units/x.fbi", fbi("x", keys), "gamedata/moveinfo.tdf", moveInfo)).Unit("x")
 }
 
-func weaponWith(t *testing.T, dialect, keys string) *Weapon {
+func weaponWith(t *testing.T, dialect, keys string) *defs.Weapon {
 	return load(t, sample(dialect, "", "weapons/x.tdf", "[x]{"+keys+"}")).Weapon("x")
 }
 
@@ -70,7 +71,7 @@ func TestDecimalsConvertExactly(t *testing.T) {
 	u := unitWith(t, original,
 		"MaxVelocity=1.2;MoveRate1=0.15;MoveRate2=0.3;Acceleration=0.017;BrakeRate=0.02;ExtractsMetal=0.001;")
 	same(t, []fixed.Num{
-		u.MaxVelocity, u.MoveRate1, u.MoveRate2, u.Acceleration, u.BrakeRate, gravity(112),
+		u.MaxVelocity, u.MoveRate1, u.MoveRate2, u.Acceleration, u.BrakeRate, defs.UsualGravity,
 	}, []fixed.Num{78643, 9830, 19660, 1114, 1310, 8155})
 	same(t, u.ExtractsMetal, fixed.One)
 
@@ -114,7 +115,9 @@ func TestWhoMoves(t *testing.T) {
 		}
 	}
 	boat := unitWith(t, spring, "MaxVelocity=1;MovementClass=boat;FootprintX=7;MaxSlope=5;Upright=1;")
-	same(t, boat.Class, MoveClass{3, 4, 30, 30, 5, maxDepth})
+	same(t, boat.Class, defs.MoveClass{
+		FootprintX: 3, FootprintZ: 4, MaxSlope: 30, MaxWaterSlope: 30, MinWaterDepth: 5, MaxWaterDepth: 10_000,
+	})
 	same(t, []bool{
 		boat.Floater, boat.Upright, unitWith(t, spring, "MaxVelocity=1;MovementClass=TankHover;").CanHover,
 	}, []bool{true, false, true})
@@ -141,7 +144,7 @@ func TestMountsAndCategories(t *testing.T) {
 		"units/y.fbi", fbi("y", "Category=LEVEL1 Vtol;"), "units/z.fbi", fbi("z", "Category=SHIP;")))
 	x, air, ship := g.Unit("x"), g.Unit("y").Categories, g.Unit("z").Categories
 	if len(x.Mounts) != 16 || x.Mounts[0].Weapon != nil || air == 0 || x.NoChase != air ||
-		x.Mounts[1] != (Mount{g.Weapon("gun"), air, 0}) ||
+		x.Mounts[1] != (defs.Mount{Weapon: g.Weapon("gun"), Avoid: air}) ||
 		x.Mounts[15].Only&ship == 0 || x.Mounts[15].Only&air != 0 {
 		t.Errorf("air %b, ship %b, mounts %v", air, ship, x.Mounts)
 	}
@@ -150,26 +153,26 @@ func TestMountsAndCategories(t *testing.T) {
 func TestFamilies(t *testing.T) {
 	for _, c := range []struct {
 		dialect, keys string
-		launcher      Launcher
-		flight        Flight
+		launcher      defs.Launcher
+		flight        defs.Flight
 	}{
-		{original, "", NoLauncher, Straight},
-		{original, "turret=1;ballistic=1;", Turret, Ballistic},
-		{original, "vlaunch=1;selfprop=1;lineofsight=1;", Vertical, Propelled},
-		{original, "lineofsight=1;model=m;smoketrail=1;", Hull, Straight},
-		{original, "dropped=1;", Bay, Falling},
-		{original, "weapontype=Cannon;turret=1;", Turret, Ballistic},
-		{spring, "turret=1;", Turret, Ballistic},
-		{spring, "turret=1;lineofsight=1;", Turret, Ballistic},
-		{spring, "turret=1;lineofsight=1;beamweapon=1;", Turret, Straight},
-		{spring, "turret=1;lineofsight=1;rendertype=4;color=2;", Turret, Straight},
-		{spring, "lineofsight=1;smoketrail=1;", Hull, Propelled},
-		{spring, "lineofsight=1;model=m;turnrate=5;", Hull, Ballistic},
-		{spring, "waterweapon=1;", Hull, Propelled},
-		{spring, "vlaunch=1;", Vertical, Propelled},
-		{spring, "isshield=1;", NoLauncher, Straight},
-		{spring, "weapontype=AircraftBomb;", Bay, Falling},
-		{spring, "weapontype=Flame;ballistic=1;", Hull, Straight},
+		{original, "", defs.NoLauncher, defs.Straight},
+		{original, "turret=1;ballistic=1;", defs.Turret, defs.Ballistic},
+		{original, "vlaunch=1;selfprop=1;lineofsight=1;", defs.Vertical, defs.Propelled},
+		{original, "lineofsight=1;model=m;smoketrail=1;", defs.Hull, defs.Straight},
+		{original, "dropped=1;", defs.Bay, defs.Falling},
+		{original, "weapontype=Cannon;turret=1;", defs.Turret, defs.Ballistic},
+		{spring, "turret=1;", defs.Turret, defs.Ballistic},
+		{spring, "turret=1;lineofsight=1;", defs.Turret, defs.Ballistic},
+		{spring, "turret=1;lineofsight=1;beamweapon=1;", defs.Turret, defs.Straight},
+		{spring, "turret=1;lineofsight=1;rendertype=4;color=2;", defs.Turret, defs.Straight},
+		{spring, "lineofsight=1;smoketrail=1;", defs.Hull, defs.Propelled},
+		{spring, "lineofsight=1;model=m;turnrate=5;", defs.Hull, defs.Ballistic},
+		{spring, "waterweapon=1;", defs.Hull, defs.Propelled},
+		{spring, "vlaunch=1;", defs.Vertical, defs.Propelled},
+		{spring, "isshield=1;", defs.NoLauncher, defs.Straight},
+		{spring, "weapontype=AircraftBomb;", defs.Bay, defs.Falling},
+		{spring, "weapontype=Flame;ballistic=1;", defs.Hull, defs.Straight},
 	} {
 		if w := weaponWith(t, c.dialect, c.keys); w.Launcher != c.launcher || w.Flight != c.flight {
 			t.Errorf("%s %s: launcher %d, flight %d", c.dialect, c.keys, w.Launcher, w.Flight)
@@ -195,7 +198,7 @@ func TestSpringTimes(t *testing.T) {
 	laser := weaponWith(t, spring, "beamlaser=1;")
 	missile := weaponWith(t, spring, "weapontype=MissileLauncher;tracks=1;")
 	same(t, []bool{
-		laser.Beam, laser.Velocity == beamVelocity, missile.Guidance, missile.NoAutoRange,
+		laser.Beam, laser.Velocity == 32*fixed.One, missile.Guidance, missile.NoAutoRange,
 	}, []bool{true, true, true, true})
 	same(t, weaponWith(t, spring, "paralyzer=1;paralyzetime=2;[DAMAGE]{default=900;}").Damage, 60)
 }

@@ -8,9 +8,19 @@ import (
 	"fmt"
 	"io/fs"
 
-	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/hpi"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/tdf"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
+	"github.com/kbot-replay/kbot-replay/sim/defs/tdf"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/formats"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/vfs"
+)
+
+// The limits of a game's files.
+const (
+	maxTextBytes    = 4 << 20 // one file, as are the next two
+	maxModelBytes   = 8 << 20
+	maxTerrainBytes = 128 << 20
+	maxAllTextBytes = 16 << 20
+	maxGameTokens   = 8_000_000 // in all BOS sources together
 )
 
 //go:embed builtin builtin-spring
@@ -18,32 +28,29 @@ var builtin embed.FS
 
 // Builtin loads the game that ships with the package. Each call compiles its
 // scripts afresh, so keep the result.
-func Builtin() (*Game, error) { return loadEmbedded("builtin") }
+func Builtin() (*defs.Game, error) { return loadEmbedded("builtin") }
 
 // BuiltinSpring is [Builtin] in the Spring dialect, with a few more units that use what only
 // that dialect has.
-func BuiltinSpring() (*Game, error) { return loadEmbedded("builtin", "builtin-spring") }
+func BuiltinSpring() (*defs.Game, error) { return loadEmbedded("builtin", "builtin-spring") }
 
-func loadEmbedded(folders ...string) (*Game, error) {
+func loadEmbedded(folders ...string) (*defs.Game, error) {
 	var layers []fs.FS
 	for _, name := range folders {
 		folder, err := fs.Sub(builtin, name)
 		if err != nil {
 			return nil, err
 		}
-		layers = append(layers, Named(name, folder))
+		layers = append(layers, defs.Named(name, folder))
 	}
 	return Load(layers...)
 }
-
-// Named returns a layer whose files are called name/path in warnings and errors.
-func Named(name string, layer fs.FS) fs.FS { return vfs.Named{FS: layer, Name: name} }
 
 // OpenArchive opens an .hpi, .ufo, .ccx or .gp3 file, which can then be a layer.
 // Paths in it ignore letter case. It holds no file open, so it needs no closing.
 // An error does not repeat the file's name.
 func OpenArchive(fsys fs.FS, name string) (fs.FS, error) {
-	archive, err := hpi.Open(fsys, name)
+	archive, err := vfs.OpenArchive(fsys, name)
 	if err != nil {
 		return nil, err
 	}
@@ -54,11 +61,11 @@ func OpenArchive(fsys fs.FS, name string) (fs.FS, error) {
 // absent; passing a limit sets err, after which every file reads as absent.
 type files struct {
 	*vfs.Tree
-	*warnings
+	*defs.Log
 	ctx       context.Context
 	layers    []fs.FS
 	spring    bool
-	parser    tdf.Parser
+	parser    formats.TDFParser
 	textBytes int
 	tokens    int                  // of BOS, read so far
 	luaTexts  map[string][]byte    // by path
@@ -76,8 +83,8 @@ func openFiles(ctx context.Context, layers []fs.FS, folders ...string) (*files, 
 	}
 	spring := tree.Find("modinfo.lua") != nil || tree.Find("modinfo.tdf") != nil
 	return &files{
-		Tree: tree, warnings: newWarnings(), ctx: ctx, layers: layers, spring: spring,
-		parser:   tdf.Parser{MaxEntries: maxEntries, Quotes: spring},
+		Tree: tree, Log: new(defs.Log), ctx: ctx, layers: layers, spring: spring,
+		parser:   formats.TDFParser{MaxEntries: defs.MaxEntries, Quotes: spring},
 		luaTexts: map[string][]byte{}, rankOf: map[*tdf.Section]int{},
 	}, nil
 }
@@ -88,7 +95,9 @@ func (f *files) fail(format string, args ...any) {
 	}
 }
 
-func (f *files) damaged(file *vfs.File, err error) { f.add(place{file: file.Name}, true, err.Error()) }
+func (f *files) damaged(file *vfs.File, err error) {
+	f.Add(tdf.Place{File: file.Name}, true, err.Error())
+}
 
 // stopped reports whether loading has failed or been interrupted.
 func (f *files) stopped() bool {
@@ -133,7 +142,7 @@ func (f *files) parse(file *vfs.File) *tdf.Section {
 		f.fail("%w", err)
 	}
 	for _, p := range problems {
-		f.add(place{file.Name, p.Line}, p.Lost, p.Message)
+		f.Add(tdf.Place{File: file.Name, Line: p.Line}, p.Lost, p.Message)
 	}
 	return root
 }

@@ -1,3 +1,7 @@
+// Package gamedata loads a Total Annihilation style game from its files, and reads or generates maps.
+//
+// [Load] reads game folders and archives, and [Builtin] gives the game that ships with the package.
+// Loading resolves the files into canonical sources, which package defs compiles into a [defs.Game].
 package gamedata
 
 import (
@@ -7,13 +11,12 @@ import (
 	"io/fs"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/cob"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/tdf"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
+	"github.com/kbot-replay/kbot-replay/sim/defs/tdf"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/vfs"
-	"github.com/kbot-replay/kbot-replay/sim/internal/revision"
 )
 
 // Load reads a game. Each layer is a game folder, in which loose files take
@@ -26,13 +29,13 @@ import (
 //
 // A game with modinfo.lua or modinfo.tdf at its top is read in the Spring dialect,
 // and its definitions may be in Lua.
-func Load(layers ...fs.FS) (*Game, error) { return LoadContext(context.Background(), layers...) }
+func Load(layers ...fs.FS) (*defs.Game, error) { return LoadContext(context.Background(), layers...) }
 
 // gameFolders are the folders at the top of a game that its definitions come from.
 var gameFolders = []string{"units", "weapons", "features", "gamedata", "download", "scripts", "objects3d"}
 
 // LoadContext is [Load], which gives up with the error of ctx once that has ended.
-func LoadContext(ctx context.Context, layers ...fs.FS) (*Game, error) {
+func LoadContext(ctx context.Context, layers ...fs.FS) (*defs.Game, error) {
 	f, err := openFiles(ctx, layers, gameFolders...)
 	if err != nil {
 		return nil, err
@@ -41,51 +44,43 @@ func LoadContext(ctx context.Context, layers ...fs.FS) (*Game, error) {
 	if f.stopped() {
 		return nil, f.err
 	}
-	if len(s.tables[units]) == 0 {
+	if len(s.Tables[defs.UnitTable]) == 0 {
 		return nil, f.noUnits(layers[0])
 	}
-	if err := checkSize(len(s.encode())); err != nil {
-		return nil, err
-	}
-	game, err := newCompiler(s, revision.Latest, f.warnings).compile()
-	if err != nil {
-		return nil, err
-	}
-	game.Warnings = f.finish()
-	return game, nil
+	return defs.Compile(s, f.Log)
 }
 
 func (f *files) noUnits(first fs.FS) error {
 	where, why := "", "want a game folder or archive that holds units/*.fbi"
-	if named, ok := first.(vfs.Named); ok {
+	if named, ok := first.(defs.Layer); ok {
 		where = named.Name + ": "
 	}
-	if list := f.finish(); len(list) > 0 {
-		first := max(slices.IndexFunc(list, func(w Warning) bool { return w.Damaged }), 0)
+	if list := f.Finish(); len(list) > 0 {
+		first := max(slices.IndexFunc(list, func(w defs.Warning) bool { return w.Damaged }), 0)
 		why = list[first].String()
 	}
 	return fmt.Errorf("%sfound no units; %s", where, why)
 }
 
-func (f *files) resolve() *sources {
-	s := &sources{}
+func (f *files) resolve() *defs.Sources {
+	s := &defs.Sources{}
 	if f.spring {
-		s.profile = cob.Spring
+		s.Profile = cob.Spring
 	}
 	sideData := f.parse(f.Find("gamedata/sidedata.tdf"))
-	s.tables[units] = f.define("unit", f.Below("units", ".fbi"), f.unitIn)
-	s.tables[weapons] = f.define("weapon", f.Below("weapons", ".tdf"), (*tdf.Section).Children)
-	s.tables[features] = f.define("feature", f.Below("features", ".tdf"), (*tdf.Section).Children)
-	s.tables[classes] = f.numberedSections("movement class", f.parse(f.Find("gamedata/moveinfo.tdf")), "class")
-	s.tables[sides] = f.numberedSections("side", sideData, "side")
-	s.tables[menus] = f.menus(sideData.Child("canbuild"), f.byPath("download", ".tdf"), f.unitsForMenus(s))
-	s.tables[armor] = f.armorGroups()
+	s.Tables[defs.UnitTable] = f.define("unit", f.Below("units", ".fbi"), f.unitIn)
+	s.Tables[defs.WeaponTable] = f.define("weapon", f.Below("weapons", ".tdf"), (*tdf.Section).Children)
+	s.Tables[defs.FeatureTable] = f.define("feature", f.Below("features", ".tdf"), (*tdf.Section).Children)
+	s.Tables[defs.ClassTable] = f.numberedSections("movement class", f.parse(f.Find("gamedata/moveinfo.tdf")), "class")
+	s.Tables[defs.SideTable] = f.numberedSections("side", sideData, "side")
+	s.Tables[defs.MenuTable] = f.menus(sideData.Child("canbuild"), f.byPath("download", ".tdf"), f.unitsForMenus(s))
+	s.Tables[defs.ArmorTable] = f.armorGroups()
 	if f.spring && f.hasLuaData() {
 		f.runLua(s)
 	} else if lua := f.firstLuaDefinition(); lua != nil {
-		f.warn(place{file: lua.Name}, "Lua is read only in a Spring mod, which has modinfo.lua at its top")
+		f.Warn(tdf.Place{File: lua.Name}, "Lua is read only in a Spring mod, which has modinfo.lua at its top")
 	}
-	if err := s.checkCounts(); err != nil { // before scripts and models take their time
+	if err := s.CheckCounts(); err != nil { // before scripts and models take their time
 		f.fail("%w", err)
 	}
 	f.assets(s)
@@ -94,11 +89,11 @@ func (f *files) resolve() *sources {
 }
 
 // unitsForMenus returns the units that a menu may name, or nil for any, if Lua has yet to add its own.
-func (f *files) unitsForMenus(s *sources) []*tdf.Section {
+func (f *files) unitsForMenus(s *defs.Sources) []*tdf.Section {
 	if f.spring && f.hasLuaData() {
 		return nil
 	}
-	return s.tables[units]
+	return s.Tables[defs.UnitTable]
 }
 
 // define gathers the definitions that pick finds in each of a list of files. Of
@@ -113,7 +108,7 @@ func (f *files) define(kind string, list []*vfs.File, pick func(root *tdf.Sectio
 	for _, file := range list {
 		root := f.parse(file)
 		if root != nil && len(root.Sections) == 0 && !file.Hides { // an empty file is how a layer removes one
-			f.warn(place{file: file.Name}, "the file defines no %s", kind)
+			f.Warn(tdf.Place{File: file.Name}, "the file defines no %s", kind)
 		}
 		if f.spring {
 			lastFirst(root)
@@ -150,20 +145,20 @@ func unranked(sections []*tdf.Section) []ranked {
 
 func (f *files) distinct(kind string, all []ranked) (table []*tdf.Section) {
 	for _, s := range all {
-		s.Name = canonical(s.Name)
+		s.Name = tdf.Canonical(s.Name)
 	}
 	slices.SortStableFunc(all, func(a, b ranked) int { return strings.Compare(a.Name, b.Name) })
 	var kept ranked
 	for _, s := range all {
 		switch {
-		case !validName(s.Name):
-			f.warn(place{s.File, s.Line}, "ignoring a %s whose name, %.40q, does not have 1 to %d bytes",
-				kind, s.Name, maxNameBytes)
+		case !tdf.ValidName(s.Name):
+			f.Warn(s.Place, "ignoring a %s whose name, %.40q, does not have 1 to %d bytes",
+				kind, s.Name, tdf.MaxNameBytes)
 		case kept.Section == nil || kept.Name != s.Name:
 			sortChildren(s.Section)
 			kept, table = s, append(table, s.Section)
 		case kept.rank == s.rank: // across layers and archives, replacing is the point
-			f.warn(place{s.File, s.Line}, "%s %q is already defined at %s:%d; ignoring this one",
+			f.Warn(s.Place, "%s %q is already defined at %s:%d; ignoring this one",
 				kind, s.Name, kept.File, kept.Line)
 		}
 	}
@@ -187,54 +182,30 @@ func (f *files) unitIn(root *tdf.Section) []*tdf.Section {
 	unit := root.Child("unitinfo")
 	for _, other := range root.Children() {
 		if other != unit {
-			f.warn(place{other.File, other.Line}, "ignoring [%.40s]: a unit file holds one [UNITINFO] section",
+			f.Warn(other.Place, "ignoring [%.40s]: a unit file holds one [UNITINFO] section",
 				other.Name)
 		}
 	}
 	if unit == nil {
 		return nil
 	}
-	unit.Name = strings.TrimSuffix(canonical(path.Base(unit.File)), ".fbi")
-	switch stated := canonical(unit.Value("unitname")); {
+	unit.Name = strings.TrimSuffix(tdf.Canonical(path.Base(unit.File)), ".fbi")
+	switch stated := tdf.Canonical(unit.Value("unitname")); {
 	case f.spring && stated != "" && stated != unit.Name:
-		f.warn(at(unit, "unitname"), "Spring names a unit after its file, so this one is %q, not %.128q",
+		f.Warn(unit.At("unitname"), "Spring names a unit after its file, so this one is %q, not %.128q",
 			unit.Name, stated)
 	case f.spring:
 	case stated != "":
 		unit.Name = stated
 	default:
-		f.warn(at(unit, "unitname"), "the unit has no UnitName; calling it %q", unit.Name)
+		f.Warn(unit.At("unitname"), "the unit has no UnitName; calling it %q", unit.Name)
 	}
 	return []*tdf.Section{unit}
 }
 
-// number returns N if name is prefix followed by N.
-func number(name, prefix string) (int, bool) {
-	digits, ok := strings.CutPrefix(name, prefix)
-	n, err := strconv.ParseUint(digits, 10, 30)
-	return int(n), ok && err == nil
-}
-
-// inOrder returns the items whose name is prefix and a number, by that number.
-func inOrder[T any](items []T, prefix string, nameOf func(T) string) []T {
-	items = slices.DeleteFunc(slices.Clone(items), func(item T) bool {
-		_, ok := number(nameOf(item), prefix)
-		return !ok
-	})
-	slices.SortStableFunc(items, func(a, b T) int {
-		i, _ := number(nameOf(a), prefix)
-		j, _ := number(nameOf(b), prefix)
-		return cmp.Compare(i, j)
-	})
-	return items
-}
-
-func sectionName(s *tdf.Section) string { return s.Name }
-func fieldKey(f tdf.Field) string       { return f.Key }
-
 // numberedSections gathers sections such as [CLASS0] and [CLASS1].
 func (f *files) numberedSections(kind string, root *tdf.Section, prefix string) []*tdf.Section {
-	return f.byNameKey(kind, inOrder(root.Children(), prefix, sectionName))
+	return f.byNameKey(kind, root.NumberedChildren(prefix))
 }
 
 // byNameKey gathers sections under the names that their Name keys give. Nested
@@ -242,7 +213,7 @@ func (f *files) numberedSections(kind string, root *tdf.Section, prefix string) 
 func (f *files) byNameKey(kind string, sections []*tdf.Section) []*tdf.Section {
 	var renamed []*tdf.Section
 	for _, s := range sections {
-		renamed = append(renamed, &tdf.Section{Name: s.Value("name"), Fields: s.Fields, File: s.File, Line: s.Line})
+		renamed = append(renamed, &tdf.Section{Name: s.Value("name"), Fields: s.Fields, Place: s.Place})
 	}
 	return f.distinct(kind, unranked(renamed))
 }

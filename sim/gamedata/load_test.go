@@ -15,8 +15,9 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/cob"
 	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/fixture"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/tdo"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/formats"
 )
 
 // sample is a small game that loads without a warning. Pairs of path and
@@ -37,7 +38,7 @@ func fbi(name, keys string) string {
 	return fmt.Sprintf("[UNITINFO]{UnitName=%s;MaxDamage=100;script=tank;objectname=tank;%s}", name, keys)
 }
 
-func load(t testing.TB, layers ...fs.FS) *Game {
+func load(t testing.TB, layers ...fs.FS) *defs.Game {
 	t.Helper()
 	g, err := Load(layers...)
 	if err != nil {
@@ -61,7 +62,7 @@ func same[T any](t *testing.T, got, want T) {
 	}
 }
 
-func messages(g *Game) (list []string) {
+func messages(g *defs.Game) (list []string) {
 	for _, w := range g.Warnings {
 		if w.Damaged {
 			w.File = "damaged " + w.File
@@ -148,7 +149,7 @@ func TestHowFilesAreSavedLeavesNoTrace(t *testing.T) {
 			path, text := change(path, string(file.Data))
 			files[path] = &fstest.MapFile{Data: []byte(text)}
 		}
-		if g := load(t, Named(name, files)); !bytes.Equal(g.Encode(), want) || len(g.Warnings) > 0 {
+		if g := load(t, defs.Named(name, files)); !bytes.Equal(g.Encode(), want) || len(g.Warnings) > 0 {
 			t.Errorf("%s: %v %v", name, g.Diff(load(t, sample())), g.Warnings)
 		}
 	}
@@ -192,7 +193,7 @@ func TestWarnings(t *testing.T) {
 		{"objects3d/tank.tdf", "[a]{size=1 2;}", `mod/objects3d/tank.tdf:1: size is "1 2"; want three numbers`},
 		{"objects3d/tank.tdf", "[a]{}[b]{}", `damaged mod/objects3d/tank.tdf: found 2 sections at the top`},
 	} {
-		if got := messages(load(t, Named("mod", sample(c.path, c.content)))); len(got) != 1 ||
+		if got := messages(load(t, defs.Named("mod", sample(c.path, c.content)))); len(got) != 1 ||
 			!strings.HasPrefix(got[0], c.want) {
 			t.Errorf("got %q; want %q", got, c.want)
 		}
@@ -205,12 +206,12 @@ func TestRepeatedReferencesAreCounted(t *testing.T) {
 		text += fmt.Sprintf("[f%d]{featuredead=smudge;}\n", i)
 	}
 	got := messages(load(t, sample("features/f.tdf", text)))
-	same(t, got[maxMentions-1:], []string{`features/f.tdf:3: feature "smudge" is not defined (9 references in all)`})
+	same(t, got[2:], []string{`features/f.tdf:3: feature "smudge" is not defined (9 references in all)`})
 }
 
 func TestErrors(t *testing.T) {
 	var many strings.Builder
-	for i := range maxWeapons {
+	for i := range 8192 {
 		fmt.Fprintf(&many, "[w%d]{}", i)
 	}
 	archive := fixture.Archive(fixture.Files("units/a.fbi", "x"), fixture.Zlib, 0)
@@ -224,7 +225,7 @@ func TestErrors(t *testing.T) {
 		"the game has 8193 weapon definitions; the limit is 8192": sample("weapons/many.tdf", many.String()),
 		"the path is longer than 400 bytes, which is the limit":   sample("units/"+strings.Repeat("d/", 200)+"x", ""),
 	} {
-		_, err := Load(Named("mod", layer))
+		_, err := Load(defs.Named("mod", layer))
 		wantError(t, err, want)
 	}
 	_, err := Load()
@@ -255,15 +256,15 @@ func TestMenusAndSides(t *testing.T) {
 		"download/c.tdf", "[MENUENTRY1]{UNITMENU=A;UNITNAME=C;}[MENUENTRY2]{UNITMENU=A;UNITNAME=B;}",
 	)
 	g := load(t, files)
-	if len(g.Sides) != 1 || g.Sides[0] != (Side{"red", g.Unit("a")}) {
+	if len(g.Sides) != 1 || g.Sides[0] != (defs.Side{Name: "red", Commander: g.Unit("a")}) {
 		t.Errorf("without side data: %v", g.Sides)
 	}
 	g = load(t, files, fixture.Files("gamedata/SIDEDATA.TDF",
 		"[SIDE0]{name=Blue;commander=B;[LOGO]{x=1;}}[CANBUILD]{[A]{canbuild10=b;canbuild2=TANK;canbuild3=gone;}}"))
-	if len(g.Sides) != 1 || g.Sides[0] != (Side{"blue", g.Unit("b")}) || !g.Unit("b").Commander {
+	if len(g.Sides) != 1 || g.Sides[0] != (defs.Side{Name: "blue", Commander: g.Unit("b")}) || !g.Unit("b").Commander {
 		t.Errorf("with side data: %v", g.Sides)
 	}
-	if menu := g.Unit("a").Menu; !slices.Equal(menu, []*Unit{g.Unit("tank"), g.Unit("b"), g.Unit("c")}) {
+	if menu := g.Unit("a").Menu; !slices.Equal(menu, []*defs.Unit{g.Unit("tank"), g.Unit("b"), g.Unit("c")}) {
 		t.Errorf("menu %v", menu)
 	}
 	same(t, messages(g), []string{`gamedata/SIDEDATA.TDF:1: unit "gone" is not defined`})
@@ -271,7 +272,7 @@ func TestMenusAndSides(t *testing.T) {
 
 func TestModels(t *testing.T) {
 	const wu = fixed.One
-	same(t, load(t, sample()).Unit("tank").Model, &Model{Height: 12 * wu, Pieces: []Piece{
+	same(t, load(t, sample()).Unit("tank").Model, &defs.Model{Height: 12 * wu, Pieces: []defs.Piece{
 		{Name: "base", Parent: -1, Center: fixed.Vec3{Y: 5 * wu}, Solid: true},
 		{Name: "gun", Offset: fixed.Vec3{Y: 8 * wu, Z: 2.5 * wu}, Center: fixed.Vec3{Y: 2 * wu}, Solid: true},
 		{Name: "flare", Parent: 1, Offset: fixed.Vec3{Y: 90 * wu}},
@@ -282,14 +283,17 @@ func TestModels(t *testing.T) {
 		Vertices: [][3]int{{0, 0, 0}, {4, 6, 0}, {0, 0, 2}},
 	})
 	same(t, load(t, sample("objects3d/tank.3do", string(binary))).Unit("tank").Model,
-		&Model{Height: 8 * wu, Pieces: []Piece{
-			{"base", -1, fixed.Vec3{X: -wu, Y: 2 * wu, Z: -3 * wu}, fixed.Vec3{X: -2 * wu, Y: 3 * wu, Z: -wu}, true},
+		&defs.Model{Height: 8 * wu, Pieces: []defs.Piece{
+			{
+				Name: "base", Parent: -1, Solid: true,
+				Offset: fixed.Vec3{X: -wu, Y: 2 * wu, Z: -3 * wu}, Center: fixed.Vec3{X: -2 * wu, Y: 3 * wu, Z: -wu},
+			},
 		}})
 }
 
 func TestAModelsHeightCountsTheOffsetOfItsRoot(t *testing.T) {
 	up := func(wu fixed.Num) fixed.Vec3 { return fixed.Vec3{Y: wu * fixed.One} }
-	m := new(files).assemble(nil, []tdo.Piece{
+	m := new(files).assemble(nil, []formats.Piece{
 		{Parent: -1, Offset: up(10)},
 		{Parent: 0, Offset: up(4), Vertices: 3, Max: up(1)},
 	})
@@ -324,5 +328,5 @@ func TestManySlipsAreNotDamage(t *testing.T) {
 	g, err := Load(fixture.Files("units/a.fbi", "[UNITINFO]{\nUnitName=a\n"+strings.Repeat("MaxDamage=7\n", 50)+"}"))
 	same(t, err, nil)
 	same(t, g.Units[0].Health, 7)
-	same(t, slices.ContainsFunc(g.Warnings, func(w Warning) bool { return w.Damaged }), false)
+	same(t, slices.ContainsFunc(g.Warnings, func(w defs.Warning) bool { return w.Damaged }), false)
 }

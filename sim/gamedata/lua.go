@@ -6,8 +6,9 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
+	"github.com/kbot-replay/kbot-replay/sim/defs/tdf"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/luadata"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/tdf"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/vfs"
 )
 
@@ -16,9 +17,9 @@ import (
 
 // luaKinds are the kinds of definition that have a folder, in the order in which Recoil gathers them.
 var luaKinds = []struct {
-	table        table
+	table        defs.Table
 	name, folder string
-}{{units, "Unit", "units"}, {features, "Feature", "features"}, {weapons, "Weapon", "weapons"}}
+}{{defs.UnitTable, "Unit", "units"}, {defs.FeatureTable, "Feature", "features"}, {defs.WeaponTable, "Weapon", "weapons"}}
 
 // hasLuaData reports whether any file could define something in Lua.
 func (f *files) hasLuaData() bool {
@@ -35,13 +36,13 @@ func (f *files) firstLuaDefinition() *vfs.File {
 }
 
 // runLua replaces the tables that the text files gave with what the Lua files make of them.
-func (f *files) runLua(s *sources) {
+func (f *files) runLua(s *defs.Sources) {
 	box := luadata.New(f.ctx, &luaFiles{files: f, trees: map[string]*vfs.Tree{}})
-	for _, unit := range s.tables[units] {
-		nest(unit, find(s.tables[menus], unit.Name, sectionName))
+	for _, unit := range s.Tables[defs.UnitTable] {
+		nest(unit, tdf.Find(s.Tables[defs.MenuTable], unit.Name))
 	}
 	for _, kind := range luaKinds {
-		box.Gather(kind.name, f.luaSources(s.tables[kind.table], kind.folder))
+		box.Gather(kind.name, f.luaSources(s.Tables[kind.table], kind.folder))
 	}
 	hasArmor := box.Take("Armor", "gamedata/armordefs.lua")
 	hasClasses := box.Take("Move", "gamedata/movedefs.lua")
@@ -50,20 +51,20 @@ func (f *files) runLua(s *sources) {
 
 	f.takeDefinitions(s, box)
 	if hasArmor {
-		s.tables[armor] = f.distinct("armour group", unranked(armorGroupsOf(box.Sections("Armor"))))
+		s.Tables[defs.ArmorTable] = f.distinct("armour group", unranked(armorGroupsOf(box.Sections("Armor"))))
 	}
 	if hasClasses {
-		s.tables[classes] = f.byNameKey("movement class", box.Sections("Move"))
+		s.Tables[defs.ClassTable] = f.byNameKey("movement class", box.Sections("Move"))
 	}
 	if hasSides {
-		s.tables[sides] = f.byNameKey("side", box.Sections("Side"))
-		for _, side := range s.tables[sides] {
+		s.Tables[defs.SideTable] = f.byNameKey("side", box.Sections("Side"))
+		for _, side := range s.Tables[defs.SideTable] {
 			copyKey(side, "commander", side, "startunit")
 			side.SortFields()
 		}
 	}
 	for _, p := range box.Problems {
-		f.add(place{p.File, p.Line}, true, p.Message)
+		f.Add(p.Place, true, p.Message)
 	}
 	if err := box.Failure(); err != nil {
 		f.fail("%w", err)
@@ -93,7 +94,7 @@ func (f *files) luaSources(texts []*tdf.Section, folder string) (sources []luada
 }
 
 // takeDefinitions gives the weapons and features that a unit defines inside itself to the game.
-func (f *files) takeDefinitions(s *sources, box *luadata.Sandbox) {
+func (f *files) takeDefinitions(s *defs.Sources, box *luadata.Sandbox) {
 	unitList := f.distinct("unit", unranked(box.Sections("Unit")))
 	weaponList, featureList := box.Sections("Weapon"), box.Sections("Feature")
 	lists := &tdf.Section{Sections: menusOfOthers(s)}
@@ -116,16 +117,16 @@ func (f *files) takeDefinitions(s *sources, box *luadata.Sandbox) {
 			lists.Sections = append(lists.Sections, options)
 		}
 	}
-	s.tables[units] = unitList
-	s.tables[weapons] = f.distinct("weapon", firstOfEach(weaponList))
-	s.tables[features] = f.distinct("feature", firstOfEach(featureList))
-	s.tables[menus] = f.menus(lists, nil, unitList)
+	s.Tables[defs.UnitTable] = unitList
+	s.Tables[defs.WeaponTable] = f.distinct("weapon", firstOfEach(weaponList))
+	s.Tables[defs.FeatureTable] = f.distinct("feature", firstOfEach(featureList))
+	s.Tables[defs.MenuTable] = f.menus(lists, nil, unitList)
 }
 
 // menusOfOthers returns the menus that text files give to builders which no text file defines.
-func menusOfOthers(s *sources) []*tdf.Section {
-	return slices.DeleteFunc(s.tables[menus], func(menu *tdf.Section) bool {
-		return find(s.tables[units], menu.Name, sectionName) != nil
+func menusOfOthers(s *defs.Sources) []*tdf.Section {
+	return slices.DeleteFunc(s.Tables[defs.MenuTable], func(menu *tdf.Section) bool {
+		return tdf.Find(s.Tables[defs.UnitTable], menu.Name) != nil
 	})
 }
 
@@ -150,7 +151,8 @@ const maxLuaMounts = 32
 
 // nest gives an FBI unit the lists of weapons and build options that Lua files expect.
 func nest(unit, menu *tdf.Section) {
-	newSection := func(name string) *tdf.Section { return &tdf.Section{Name: name, File: unit.File, Line: unit.Line} }
+	newSection := func(name string) *tdf.Section { return &tdf.Section{Name: name, Place: unit.Place} }
+	olderAvoidKeys := defs.OlderAvoidKeys()
 	mounts, moved := newSection("weapons"), slices.Clone(olderAvoidKeys[:])
 	for slot := range maxLuaMounts {
 		mount := newSection(strconv.Itoa(slot + 1))
@@ -172,7 +174,7 @@ func nest(unit, menu *tdf.Section) {
 	}
 	if menu != nil {
 		options := newSection("buildoptions")
-		for _, item := range inOrder(menu.Fields, "canbuild", fieldKey) {
+		for _, item := range menu.NumberedFields("canbuild") {
 			item.Key = strings.TrimPrefix(item.Key, "canbuild")
 			options.Fields = append(options.Fields, item)
 		}
@@ -205,8 +207,8 @@ func flattenWeapons(unit, own *tdf.Section) {
 // copyKey appends a key of one section, if it is there, to another under a new name.
 func copyKey(to *tdf.Section, name string, from *tdf.Section, key string) {
 	if field := from.Field(key); field != nil {
-		copied := tdf.Field{Key: name, Value: field.Value, File: from.FileOf(field), Line: field.Line}
-		to.Fields = append(to.Fields, copied)
+		at := from.PlaceOf(field)
+		to.Fields = append(to.Fields, tdf.Field{Key: name, Value: field.Value, File: at.File, Line: at.Line})
 	}
 }
 
@@ -220,9 +222,9 @@ func takeChild(s *tdf.Section, name string) *tdf.Section {
 // qualify gives a reference to one of a unit's own definitions its full name, and reports whether it is one.
 func qualify(s *tdf.Section, key string, unit, own *tdf.Section) bool {
 	field := s.Field(key)
-	isOwn := field != nil && own.Child(canonical(field.Value)) != nil
+	isOwn := field != nil && own.Child(tdf.Canonical(field.Value)) != nil
 	if isOwn {
-		field.Value = unit.Name + "_" + canonical(field.Value)
+		field.Value = unit.Name + "_" + tdf.Canonical(field.Value)
 	}
 	return isOwn
 }
@@ -240,8 +242,8 @@ func armorGroupsOf(groups []*tdf.Section) []*tdf.Section {
 	for _, group := range groups {
 		for i := range group.Fields {
 			member := &group.Fields[i]
-			if _, listed := number(member.Key, ""); listed {
-				member.Key = canonical(member.Value)
+			if _, listed := tdf.NumberAfter(member.Key, ""); listed {
+				member.Key = tdf.Canonical(member.Value)
 			}
 			member.Value = armorMember
 		}
@@ -251,25 +253,25 @@ func armorGroupsOf(groups []*tdf.Section) []*tdf.Section {
 }
 
 // warnOfUnrunLua says once for the mod which of its Lua is not run.
-func (f *files) warnOfUnrunLua(s *sources) {
+func (f *files) warnOfUnrunLua(s *defs.Sources) {
 	var scripted []*tdf.Section
-	for _, unit := range s.tables[units] {
-		if f.hasLuaScript(scriptName(unit)) {
+	for _, unit := range s.Tables[defs.UnitTable] {
+		if f.hasLuaScript(defs.ScriptName(unit)) {
 			scripted = append(scripted, unit)
 		}
 	}
 	if len(scripted) > 0 {
-		f.warn(at(scripted[0], "script"), "unit scripts in Lua are not run, which leaves %s without a script",
+		f.Warn(scripted[0].At("script"), "unit scripts in Lua are not run, which leaves %s without a script",
 			words.Count(len(scripted), "unit"))
 	}
 	rules := luaFiles{files: f, trees: map[string]*vfs.Tree{}}
 	if gadgets := rules.treeOf("luarules").Below("luarules/gadgets", ".lua"); len(gadgets) > 0 {
-		f.warn(place{file: gadgets[0].Name}, "gadgets are not run, so the game plays without the rules in its %s",
+		f.Warn(tdf.Place{File: gadgets[0].Name}, "gadgets are not run, so the game plays without the rules in its %s",
 			words.Count(len(gadgets), "gadget file"))
 	}
 	for _, kind := range luaKinds {
 		if file := f.Find("gamedata/" + kind.name + "defs.lua"); file != nil {
-			f.warn(place{file: file.Name}, "the file is not run; the folder %s is read as Recoil's own file reads it",
+			f.Warn(tdf.Place{File: file.Name}, "the file is not run; the folder %s is read as Recoil's own file reads it",
 				kind.folder)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"testing/fstest"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/fixture"
 )
 
@@ -93,17 +94,20 @@ func TestALaterLayerBeatsLua(t *testing.T) {
 }
 
 func TestShowGivesEachValuesLine(t *testing.T) {
-	g := load(t, Named("mod", luaMod()))
-	for name, wanted := range map[string][]Value{
+	g := load(t, defs.Named("mod", luaMod()))
+	written := func(key, value, file string, line int) defs.Value {
+		return defs.Value{Key: key, Value: value, Written: value, Read: true, File: file, Line: line}
+	}
+	for name, wanted := range map[string][]defs.Value{
 		"boss": {
-			{"speed", "45", "45", true, "mod/units/boss.lua", 4},
-			{"health", "10", "10", true, "mod/LuaRules/Configs/Base.lua", 1},
-			{"sightdistance", "400", "400", true, "mod/gamedata/unitdefs_post.lua", 2},
-			{"canbuild1", "old", "old", true, "mod/units/boss.lua", 5},
-			{"builddistance", "128", "", true, "", 0},
+			written("speed", "45", "mod/units/boss.lua", 4),
+			written("health", "10", "mod/LuaRules/Configs/Base.lua", 1),
+			written("sightdistance", "400", "mod/gamedata/unitdefs_post.lua", 2),
+			written("canbuild1", "old", "mod/units/boss.lua", 5),
+			{Key: "builddistance", Value: "128", Read: true},
 		},
-		"OLD":      {{"weapon1", "shared", "shared", true, "mod/units/old.fbi", 5}},
-		"boss_gun": {{"damage.heavy", "2", "2", true, "mod/units/boss.lua", 8}},
+		"OLD":      {written("weapon1", "shared", "mod/units/old.fbi", 5)},
+		"boss_gun": {written("damage.heavy", "2", "mod/units/boss.lua", 8)},
 	} {
 		shown := g.Show(name)[0].Values
 		for _, value := range wanted {
@@ -235,23 +239,11 @@ func TestSpringTextFiles(t *testing.T) {
 func TestAGameIsCompiledUnderItsRevision(t *testing.T) {
 	sources := load(t, sample("modinfo.tdf", "", "units/x.fbi", fbi("x", "MaxVelocity=0.000001;"))).Encode()
 	for rules, moves := range map[int]bool{1: false, 2: true} {
-		g, err := DecodeUnder(rules, sources)
+		g, err := defs.DecodeUnder(rules, sources)
 		if err != nil || g.Rules != rules || g.Unit("x").Mobile != moves {
 			t.Errorf("revision %d: %v", rules, err)
 		}
 	}
-	_, err := DecodeUnder(99, sources)
+	_, err := defs.DecodeUnder(99, sources)
 	wantError(t, err, "and not 99")
-}
-
-func TestTheManualListsEveryIgnoredKey(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/reference/spring.md")
-	same(t, err, nil)
-	for _, ignored := range ignoredKeys {
-		for entry := range strings.FieldsSeq(ignored.keys) {
-			if key, _, _ := strings.Cut(entry, "="); !bytes.Contains(manual, []byte("`"+key+"`")) {
-				t.Errorf("docs/reference/spring.md does not list %s", key)
-			}
-		}
-	}
 }

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kbot-replay/kbot-replay/sim/defs/tdf"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/luadata"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/text"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/vfs"
 )
 
@@ -23,7 +23,7 @@ type luaFiles struct {
 }
 
 func (l *luaFiles) treeOf(folder string) *vfs.Tree {
-	top, _, _ := strings.Cut(text.Lower(strings.ReplaceAll(folder, `\`, "/")), "/")
+	top, _, _ := strings.Cut(tdf.Lower(strings.ReplaceAll(folder, `\`, "/")), "/")
 	if slices.Contains(gameFolders, top) || !l.HasFolder(top) {
 		return l.Tree
 	}

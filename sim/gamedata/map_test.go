@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/fixture"
 )
 
@@ -40,7 +41,7 @@ func mapFiles(pairs ...string) fstest.MapFS {
 	}, pairs...)...)
 }
 
-func twoLakes(t testing.TB) *Map {
+func twoLakes(t testing.TB) *defs.Map {
 	m, err := LoadMap("two LAKES", mapFiles())
 	if err != nil {
 		t.Fatal(err)
@@ -49,11 +50,11 @@ func twoLakes(t testing.TB) *Map {
 }
 
 func TestLoadMap(t *testing.T) {
-	want := &Map{
+	want := &defs.Map{
 		Name: "two lakes", Width: 16, Height: 17, Metal: slices.Repeat([]uint8{3}, 16*17), Void: make([]bool, 16*17),
 		SeaLevel: 20, Gravity: 8155, MinWind: 100, MaxWind: 900, Tidal: 20 * fixed.One, WaterDamage: 10,
-		Starts:   []fixed.Vec2{cellCorner(2, 3), {X: fixed.FromInt(200), Z: fixed.FromInt(271)}},
-		Features: []MapFeature{{"ore", 15, 1}, {"tree", 5, 6}},
+		Starts:   []fixed.Vec2{defs.CellCorner(2, 3), {X: fixed.FromInt(200), Z: fixed.FromInt(271)}},
+		Features: []defs.MapFeature{{Name: "ore", X: 15, Z: 1}, {Name: "tree", X: 5, Z: 6}},
 	}
 	for i := range 16 * 17 {
 		want.Heights = append(want.Heights, uint8(i))
@@ -63,7 +64,7 @@ func TestLoadMap(t *testing.T) {
 	want.Metal[47] = 300 % 256
 	same(t, twoLakes(t), want)
 
-	decoded, err := DecodeMap(want.Encode())
+	decoded, err := defs.DecodeMap(want.Encode())
 	same(t, err, nil)
 	same(t, decoded, want)
 }
@@ -83,21 +84,21 @@ func TestLoadMapErrors(t *testing.T) {
 }
 
 func TestValidate(t *testing.T) {
-	same(t, FlatMap(MinMapCells, MaxMapCells).Validate(), nil)
+	same(t, FlatMap(defs.MinMapCells, defs.MaxMapCells).Validate(), nil)
 	wantError(t, FlatMap(-1, 1<<30).Validate(), "each side must have 16 to 2000")
-	for want, spoil := range map[string]func(*Map){
-		"but 255 heights":              func(m *Map) { m.Heights = m.Heights[1:] },
-		"gravity is 0":                 func(m *Map) { m.Gravity = 0 },
-		"greatest wind is 0; want 5":   func(m *Map) { m.MinWind = 5 },
-		"start 2 at 256.0,192.0":       func(m *Map) { m.Starts[1].X = fixed.FromInt(256) },
-		`"a" at cell 3,-1 is outside`:  func(m *Map) { m.Features = []MapFeature{{"a", 3, -1}} },
-		"bytes of printable text":      func(m *Map) { m.Features = []MapFeature{{"\x1b", 0, 0}} },
-		`name, "\a", is not printable`: func(m *Map) { m.Name = "\a" },
+	for want, spoil := range map[string]func(*defs.Map){
+		"but 255 heights":              func(m *defs.Map) { m.Heights = m.Heights[1:] },
+		"gravity is 0":                 func(m *defs.Map) { m.Gravity = 0 },
+		"greatest wind is 0; want 5":   func(m *defs.Map) { m.MinWind = 5 },
+		"start 2 at 256.0,192.0":       func(m *defs.Map) { m.Starts[1].X = fixed.FromInt(256) },
+		`"a" at cell 3,-1 is outside`:  func(m *defs.Map) { m.Features = []defs.MapFeature{{Name: "a", X: 3, Z: -1}} },
+		"bytes of printable text":      func(m *defs.Map) { m.Features = []defs.MapFeature{{Name: "\x1b", X: 0, Z: 0}} },
+		`name, "\a", is not printable`: func(m *defs.Map) { m.Name = "\a" },
 	} {
 		m := FlatMap(16, 16)
 		spoil(m)
 		wantError(t, m.Validate(), want)
-		_, err := DecodeMap(m.Encode())
+		_, err := defs.DecodeMap(m.Encode())
 		wantError(t, err, want)
 	}
 }
@@ -109,22 +110,24 @@ func TestMapDiff(t *testing.T) {
 	b.SeaLevel = 21
 	b.Void = nil
 	b.Features = b.Features[:1]
-	same(t, a.Diff(b), []Difference{
-		{"map.seaLevel", "20", "21"},
-		{"map.height[5,2]", "37", "38"},
-		{"map.void[3,0]", "1", "0"},
-		{"map.feature[1]", "tree at 5,6", absent},
+	same(t, a.Diff(b), []defs.Difference{
+		{Path: "map.seaLevel", A: "20", B: "21"},
+		{Path: "map.height[5,2]", A: "37", B: "38"},
+		{Path: "map.void[3,0]", A: "1", B: "0"},
+		{Path: "map.feature[1]", A: "tree at 5,6", B: absent},
 	})
 	b = twoLakes(t)
 	clear(b.Metal)
-	same(t, a.Diff(b)[maxListed:], []Difference{{"map.metal", "(172 more differ)", "(172 more differ)"}})
+	same(t, a.Diff(b)[100:], []defs.Difference{
+		{Path: "map.metal", A: "(172 more differ)", B: "(172 more differ)"},
+	})
 }
 
 func FuzzDecodeMap(f *testing.F) {
 	base := twoLakes(f)
 	f.Add(base.Encode())
 	f.Fuzz(func(t *testing.T, data []byte) {
-		m, err := DecodeMap(data)
+		m, err := defs.DecodeMap(data)
 		if err == nil &&
 			(!bytes.Equal(m.Encode(), data) || (len(base.Diff(m)) == 0) != bytes.Equal(data, base.Encode())) {
 			t.Fatalf("the encoding is not canonical, or Diff is wrong: %v", base.Diff(m))
@@ -134,7 +137,7 @@ func FuzzDecodeMap(f *testing.F) {
 
 // drivable floods the map from its first start for a tank of three cells a side
 // and slope 15 that cannot swim, and marks the north-west cells of where it gets.
-func drivable(m *Map) []bool {
+func drivable(m *defs.Map) []bool {
 	blocked := make([]bool, len(m.Heights))
 	for _, f := range m.Features {
 		for i := range int32(4) {
@@ -164,9 +167,11 @@ func drivable(m *Map) []bool {
 	return seen
 }
 
-func cellOf(m *Map, v fixed.Vec2) int32 { return v.Z.Floor()/cellSize*m.Width + v.X.Floor()/cellSize }
+func cellOf(m *defs.Map, v fixed.Vec2) int32 {
+	return v.Z.Floor()/16*m.Width + v.X.Floor()/16
+}
 
-func scenery(t *testing.T) *Game {
+func scenery(t *testing.T) *defs.Game {
 	return load(t,
 		sample("features/f.tdf",
 			"[tree]{footprintx=2;footprintz=2;}[rock]{footprintx=2;footprintz=2;}[vent]{footprintx=2;footprintz=2;}"))
@@ -204,7 +209,7 @@ func TestGeneratedMapsArePlayable(t *testing.T) {
 }
 
 func TestGeneratedMapsAreVariedAndRepeatable(t *testing.T) {
-	generate := func(game *Game, seed uint64) *Map {
+	generate := func(game *defs.Game, seed uint64) *defs.Map {
 		m, err := GenerateMap(game, Terrain{Seed: seed})
 		same(t, err, nil)
 		return m
@@ -253,7 +258,7 @@ func TestAMapSaysWhatItLeavesOut(t *testing.T) {
 		"maps/m.tnt", string(fixture.Terrain(16, 16, map[int]uint16{1: 0, 2: 1, 19: 1, 35: 9}, "Wreck", "Palm")))
 	m, err := LoadMap("m", layer)
 	same(t, err, nil)
-	same(t, m.Problems(load(t, sample())), []Warning{
+	same(t, m.Problems(load(t, sample())), []defs.Warning{
 		{File: "maps/m.tnt", Message: "cell 3,2 holds feature 9, but the file names 2; " +
 			"leaving out 1 feature without a name"},
 		{File: "map m", Message: `feature "palm" is not defined; leaving it out of 2 places, the first at cell 2,0`},

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/tdf"
+	"github.com/kbot-replay/kbot-replay/sim/defs/tdf"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/vfs"
 )
 
@@ -14,31 +14,31 @@ import (
 func (f *files) menus(canBuild *tdf.Section, downloads []*vfs.File, known []*tdf.Section) (table []*tdf.Section) {
 	byBuilder := map[string]*tdf.Section{}
 	listed := map[[2]string]bool{}
-	defined := func(p place, name string) bool {
-		ok := known == nil || find(known, canonical(name), sectionName) != nil
+	defined := func(p tdf.Place, name string) bool {
+		ok := known == nil || tdf.Find(known, tdf.Canonical(name)) != nil
 		if !ok {
-			f.undefined(p, "unit", name, known)
+			f.Undefined(p, "unit", name, known)
 		}
 		return ok
 	}
-	add := func(p place, builder, product string) {
-		builder, product = canonical(builder), canonical(product)
+	add := func(p tdf.Place, builder, product string) {
+		builder, product = tdf.Canonical(builder), tdf.Canonical(product)
 		if byBuilder[builder] == nil {
-			byBuilder[builder] = &tdf.Section{Name: builder, File: p.file, Line: p.line}
+			byBuilder[builder] = &tdf.Section{Name: builder, Place: p}
 			table = append(table, byBuilder[builder])
 		}
 		if menu := byBuilder[builder]; !listed[[2]string{builder, product}] {
 			listed[[2]string{builder, product}] = true
 			key := "canbuild" + strconv.Itoa(len(menu.Fields)+1)
-			menu.Fields = append(menu.Fields, tdf.Field{Key: key, Value: product, File: p.file, Line: p.line})
+			menu.Fields = append(menu.Fields, tdf.Field{Key: key, Value: product, File: p.File, Line: p.Line})
 		}
 	}
 	for _, list := range canBuild.Children() {
-		if !defined(place{list.File, list.Line}, list.Name) {
+		if !defined(list.Place, list.Name) {
 			continue
 		}
-		for _, item := range inOrder(list.Fields, "canbuild", fieldKey) {
-			if p := (place{list.FileOf(&item), item.Line}); item.Value != "" && defined(p, item.Value) {
+		for _, item := range list.NumberedFields("canbuild") {
+			if p := list.PlaceOf(&item); item.Value != "" && defined(p, item.Value) {
 				add(p, list.Name, item.Value)
 			}
 		}
@@ -46,8 +46,8 @@ func (f *files) menus(canBuild *tdf.Section, downloads []*vfs.File, known []*tdf
 	for _, file := range downloads {
 		for _, entry := range f.parse(file).Children() {
 			builder, product := entry.Value("unitmenu"), entry.Value("unitname")
-			if defined(at(entry, "unitmenu"), builder) && defined(at(entry, "unitname"), product) {
-				add(at(entry, "unitname"), builder, product)
+			if defined(entry.At("unitmenu"), builder) && defined(entry.At("unitname"), product) {
+				add(entry.At("unitname"), builder, product)
 			}
 		}
 	}

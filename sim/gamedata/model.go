@@ -5,8 +5,9 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/tdf"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/tdo"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
+	"github.com/kbot-replay/kbot-replay/sim/defs/tdf"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/formats"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/vfs"
 )
 
@@ -14,7 +15,7 @@ const boxVertices = 8
 
 // textModel reads a model written as TDF: one root section, in which each
 // nested section is a child piece.
-func (f *files) textModel(file *vfs.File) *Model {
+func (f *files) textModel(file *vfs.File) *defs.Model {
 	root := f.parse(file)
 	if root == nil {
 		return nil
@@ -26,17 +27,17 @@ func (f *files) textModel(file *vfs.File) *Model {
 		return nil
 	}
 	pieces := f.textPieces(nil, root.Sections[0], -1)
-	if len(pieces) > tdo.MaxPieces {
-		f.damaged(file, fmt.Errorf("the model has %d pieces; the limit is %d", len(pieces), tdo.MaxPieces))
+	if len(pieces) > defs.MaxPieces {
+		f.damaged(file, fmt.Errorf("the model has %d pieces; the limit is %d", len(pieces), defs.MaxPieces))
 		return nil
 	}
 	return f.assemble(file, pieces)
 }
 
-func (f *files) textPieces(pieces []tdo.Piece, s *tdf.Section, parent int) []tdo.Piece {
-	piece := tdo.Piece{Name: s.Name, Parent: parent}
+func (f *files) textPieces(pieces []formats.Piece, s *tdf.Section, parent int) []formats.Piece {
+	piece := formats.Piece{Name: s.Name, Parent: parent}
 	for _, field := range s.Fields {
-		switch p := (place{s.File, field.Line}); field.Key {
+		switch p := (tdf.Place{File: s.File, Line: field.Line}); field.Key {
 		case "offset":
 			piece.Offset = f.vector(p, field)
 		case "size":
@@ -45,7 +46,7 @@ func (f *files) textPieces(pieces []tdo.Piece, s *tdf.Section, parent int) []tdo
 			piece.Min = fixed.Vec3{X: -size.X / 2, Z: -size.Z / 2}
 			piece.Max = fixed.Vec3{X: size.X / 2, Y: size.Y, Z: size.Z / 2}
 		default:
-			f.warn(p, "ignoring %.40q: a piece has only offset and size", field.Key)
+			f.Warn(p, "ignoring %.40q: a piece has only offset and size", field.Key)
 		}
 	}
 	index := len(pieces)
@@ -56,7 +57,7 @@ func (f *files) textPieces(pieces []tdo.Piece, s *tdf.Section, parent int) []tdo
 	return pieces
 }
 
-func (f *files) vector(p place, field tdf.Field) fixed.Vec3 {
+func (f *files) vector(p tdf.Place, field tdf.Field) fixed.Vec3 {
 	var v [3]fixed.Num
 	words := strings.SplitN(field.Value, " ", len(v)+1)
 	ok := len(words) == len(v)
@@ -66,44 +67,39 @@ func (f *files) vector(p place, field tdf.Field) fixed.Vec3 {
 		v[i] = fixed.Wide(n.Scale(fixed.One, 1)).Narrow()
 	}
 	if !ok {
-		f.warn(p, "%s is %.40q; want three numbers, as in 0 4.5 -2; using 0 0 0", field.Key, field.Value)
+		f.Warn(p, "%s is %.40q; want three numbers, as in 0 4.5 -2; using 0 0 0", field.Key, field.Value)
 		return fixed.Vec3{}
 	}
 	return fixed.Vec3{X: v[0], Y: v[1], Z: v[2]}
 }
 
 // assemble keeps what the simulation needs of a model's geometry.
-func (f *files) assemble(file *vfs.File, pieces []tdo.Piece) *Model {
-	m := &Model{Pieces: make([]Piece, len(pieces))}
+func (f *files) assemble(file *vfs.File, pieces []formats.Piece) *defs.Model {
+	m := &defs.Model{Pieces: make([]defs.Piece, len(pieces))}
 	altitudes := make([]fixed.Wide, len(pieces))
 	middle := func(a, b fixed.Num) fixed.Num { return fixed.Num((int64(a) + int64(b)) / 2) }
 	for i, p := range pieces {
 		center := fixed.Vec3{X: middle(p.Min.X, p.Max.X), Y: middle(p.Min.Y, p.Max.Y), Z: middle(p.Min.Z, p.Max.Z)}
-		m.Pieces[i] = Piece{canonical(p.Name), p.Parent, bounded(p.Offset), bounded(center), p.Vertices >= 3}
+		m.Pieces[i] = defs.Piece{
+			Name: tdf.Canonical(p.Name), Parent: p.Parent,
+			Offset: bounded(p.Offset), Center: bounded(center), Solid: p.Vertices >= 3,
+		}
 		if m.Pieces[i].Offset != p.Offset || m.Pieces[i].Center != center {
-			f.warn(place{file: file.Name}, "piece %.40q lies more than %d wu out; moving it in", p.Name, maxSize)
+			f.Warn(tdf.Place{File: file.Name}, "piece %.40q lies more than %d wu out; moving it in", p.Name, defs.MaxSize)
 		}
 		altitudes[i] = fixed.Wide(p.Offset.Y)
 		if p.Parent >= 0 {
 			altitudes[i] += altitudes[p.Parent]
 		}
 		if p.Vertices > 0 {
-			m.Height = max(m.Height, min(altitudes[i]+fixed.Wide(p.Max.Y), maxSize*fixed.One).Narrow())
+			m.Height = max(m.Height, min(altitudes[i]+fixed.Wide(p.Max.Y), defs.MaxSize*fixed.One).Narrow())
 		}
 	}
 	return m
 }
 
 func bounded(v fixed.Vec3) fixed.Vec3 {
-	const limit = maxSize * fixed.One
-	return fixed.Vec3{X: clamp(v.X, -limit, limit), Y: clamp(v.Y, -limit, limit), Z: clamp(v.Z, -limit, limit)}
-}
-
-// box stands in for a missing model. It is half as tall as it is wide.
-func box(c MoveClass) *Model {
-	height := fixed.FromInt(min(c.FootprintX, c.FootprintZ) * cellSize / 2)
-	return &Model{
-		Pieces: []Piece{{Name: "base", Parent: -1, Center: fixed.Vec3{Y: height / 2}, Solid: true}},
-		Height: height,
-	}
+	const limit = defs.MaxSize * fixed.One
+	clamp := func(n fixed.Num) fixed.Num { return min(max(n, -limit), limit) }
+	return fixed.Vec3{X: clamp(v.X), Y: clamp(v.Y), Z: clamp(v.Z)}
 }

@@ -8,45 +8,19 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/cob"
 	"github.com/kbot-replay/kbot-replay/cob/bos"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/tdf"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
+	"github.com/kbot-replay/kbot-replay/sim/defs/tdf"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/vfs"
 )
 
-// Script is the code of a unit script.
-type Script struct {
-	Name  string
-	Code  []byte       // a COB file, which the caller must not change
-	Lines []ScriptLine // in rising order of PC; none without its source, or in a decoded game
-}
-
-// ScriptLine says which line of source the code from PC on has come from.
-type ScriptLine struct {
-	PC   int
-	File string
-	Line int
-}
-
-// Script returns the script of a unit type. It reports false for one that has none.
-func (g *Game) Script(u *Unit) (Script, bool) {
-	section := find(g.sources.tables[units], u.Name, func(s *tdf.Section) string { return s.Name })
-	if section == nil {
-		return Script{}, false
-	}
-	s := find(g.sources.scripts, scriptName(section), nameOfScript)
-	if s == nil {
-		return Script{}, false
-	}
-	return Script{s.name, s.code, s.lines}, true
-}
-
 // script returns a valid COB file, or nil.
-func (f *files) script(name string, user place) (code []byte, lines []ScriptLine) {
+func (f *files) script(name string, user tdf.Place) (code []byte, lines []defs.ScriptLine) {
 	file := f.asset("scripts", name, ".cob", ".bos")
 	switch {
 	case f.hasLuaScript(name): // the game has one warning for them all
 		return nil, nil
 	case file == nil:
-		f.warn(user, "found neither scripts/%.128s.cob nor its .bos; the unit has no script", name)
+		f.Warn(user, "found neither scripts/%.128s.cob nor its .bos; the unit has no script", name)
 		return nil, nil
 	case path.Ext(file.Path) == ".bos":
 		return f.compileScript(file)
@@ -71,36 +45,36 @@ func (f *files) hasLuaScript(name string) bool {
 // findLines gives each COB file the lines of the source that lies beside it, if that
 // compiles to the same code. The game does not need those sources. So nothing in them is a
 // problem, and they are read last, with what is left of the limits.
-func (f *files) findLines(scripts []*script) {
+func (f *files) findLines(scripts []*defs.Script) {
 	for _, s := range scripts {
-		source := f.Find("scripts/" + s.name + ".bos")
-		if s.lines != nil || source == nil {
+		source := f.Find("scripts/" + s.Name + ".bos")
+		if s.Lines != nil || source == nil {
 			continue
 		}
 		compiled, lines, _, err := f.compile(source)
 		if errors.Is(err, bos.ErrTooLong) || f.tokens > maxGameTokens || f.stopped() {
 			return
 		}
-		shipped, _ := cob.Parse(s.code) // it is valid
+		shipped, _ := cob.Parse(s.Code) // it is valid
 		if err == nil && slices.Equal(compiled.Code, shipped.Code) {
-			s.lines = lines
+			s.Lines = lines
 		}
 	}
 }
 
-func (f *files) compile(file *vfs.File) (*cob.File, []ScriptLine, []bos.Diagnostic, error) {
-	var lines []ScriptLine
+func (f *files) compile(file *vfs.File) (*cob.File, []defs.ScriptLine, []bos.Diagnostic, error) {
+	var lines []defs.ScriptLine
 	options := bos.Options{Include: []string{"scripts"}, Tokens: &f.tokens, Line: func(pc int, file string, line int) {
 		if len(lines) > 0 && lines[len(lines)-1].PC == pc { // that line has given no code
 			lines = lines[:len(lines)-1]
 		}
-		lines = append(lines, ScriptLine{pc, file, line})
+		lines = append(lines, defs.ScriptLine{PC: pc, File: file, Line: line})
 	}}
 	compiled, remarks, err := bos.Compile(f.Limited(maxTextBytes), file.Path, options)
 	return compiled, lines, remarks, err
 }
 
-func (f *files) compileScript(file *vfs.File) ([]byte, []ScriptLine) {
+func (f *files) compileScript(file *vfs.File) ([]byte, []defs.ScriptLine) {
 	compiled, lines, remarks, err := f.compile(file)
 	for _, d := range remarks {
 		f.diagnostic(d, false)
@@ -124,5 +98,5 @@ func (f *files) diagnostic(d bos.Diagnostic, fatal bool) {
 	if file := f.Find(d.File); file != nil {
 		d.File = file.Name
 	}
-	f.add(place{d.File, d.Line}, fatal, fmt.Sprintf("column %d: %s", d.Column, d.Message))
+	f.Add(tdf.Place{File: d.File, Line: d.Line}, fatal, fmt.Sprintf("column %d: %s", d.Column, d.Message))
 }

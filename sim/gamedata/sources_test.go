@@ -9,15 +9,15 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/fixture"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/tdf"
 	"github.com/kbot-replay/kbot-replay/sim/internal/revision"
 )
 
-func checkRoundTrip(t *testing.T, g *Game) {
+func checkRoundTrip(t *testing.T, g *defs.Game) {
 	t.Helper()
 	data := g.Encode()
-	decoded, err := DecodeUnder(revision.Latest, data)
+	decoded, err := defs.DecodeUnder(revision.Latest, data)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -25,16 +25,15 @@ func checkRoundTrip(t *testing.T, g *Game) {
 	if !bytes.Equal(decoded.Encode(), g.Encode()) || len(g.Diff(decoded)) > 0 {
 		t.Errorf("the sources changed: %v", g.Diff(decoded))
 	}
-	definitions := func(g Game) Game {
-		g.Warnings, g.sources = nil, nil
-		return g
+	definitions := func(g defs.Game) []any {
+		return []any{g.Units, g.Weapons, g.Features, g.Sides, g.Rules, g.Profile}
 	}
 	if !reflect.DeepEqual(definitions(*g), definitions(*decoded)) {
 		t.Error("the definitions changed")
 	}
 }
 
-func fullSample(t testing.TB, dialect string) *Game {
+func fullSample(t testing.TB, dialect string) *defs.Game {
 	return load(t, sample(dialect, "", "armor.txt", "[heavy]{x=1;}", "gamedata/moveinfo.tdf", moveInfo,
 		"gamedata/sidedata.tdf", "[SIDE0]{name=a;commander=x;}[CANBUILD]{[x]{canbuild1=tank;}}",
 		"units/x.fbi", fbi("x", "MaxVelocity=1;MovementClass=boat;Weapon1=x;NoChaseCategory=a;[Custom]{unread=1;}"),
@@ -48,7 +47,7 @@ func TestRoundTrip(t *testing.T) {
 
 // Replays hold these bytes, so they must decode in every later release.
 func TestFirstVersionStillDecodes(t *testing.T) {
-	g, err := DecodeUnder(revision.Latest, []byte("KGAM\x02\x00"+
+	g, err := defs.DecodeUnder(revision.Latest, []byte("KGAM\x02\x00"+
 		"\x02\x02a\x02\x12maxdamage\x027\x00"+"\x00\x00\x00\x00\x00\x00\x00"+
 		"\x02\x02a\x08\x02\x02p\x01\x02\x00\x00\x00\x00\x00\x02"))
 	if err != nil {
@@ -63,7 +62,7 @@ func TestFirstVersionStillDecodes(t *testing.T) {
 func TestDecodeRefusesDamage(t *testing.T) {
 	data := fullSample(t, spring).Encode()
 	for n := range data {
-		if _, err := DecodeUnder(revision.Latest, data[:n]); err == nil {
+		if _, err := defs.DecodeUnder(revision.Latest, data[:n]); err == nil {
 			t.Fatalf("cut at %d: no error", n)
 		}
 	}
@@ -73,47 +72,49 @@ func TestDecodeRefusesDamage(t *testing.T) {
 		"want 0 to 4096":      "KGAM\x02\x00\xfe\xff\xff\x7f",
 		"more bytes follow":   string(data) + "\x00",
 	} {
-		_, err := DecodeUnder(revision.Latest, []byte(bad))
+		_, err := defs.DecodeUnder(revision.Latest, []byte(bad))
 		wantError(t, err, want)
 	}
 }
 
-func TestAGameMayReachItsLimitOfUnits(t *testing.T) {
-	var s sources
-	s.tables[units] = slices.Repeat([]*tdf.Section{{}}, maxUnits)
-	if err := s.checkCounts(); err != nil {
-		t.Error(err)
-	}
-	s.tables[units] = append(s.tables[units], &tdf.Section{})
-	wantError(t, s.checkCounts(), "unit definitions; the limit is")
-}
+const absent, present = "(absent)", "(defined)"
 
 func TestDiff(t *testing.T) {
 	base := sample()
 	for _, c := range []struct {
 		path, old, new string
-		want           []Difference
+		want           []defs.Difference
 	}{
-		{"weapons/guns.tdf", "default=8", "default=9", []Difference{{"weapon[gun].damage.default", "8", "9"}}},
-		{"units/tank.fbi", "Corpse=Wreck", "Note=\x1b", []Difference{
-			{"unit[tank].corpse", "Wreck", absent}, {"unit[tank].note", absent, `"\x1b"`},
+		{"weapons/guns.tdf", "default=8", "default=9", []defs.Difference{
+			{Path: "weapon[gun].damage.default", A: "8", B: "9"},
 		}},
-		{"features/all/wrecks.tdf", "[Wreck]", "[Heap]", []Difference{
-			{"feature[heap]", absent, present}, {"feature[wreck]", present, absent},
+		{"units/tank.fbi", "Corpse=Wreck", "Note=\x1b", []defs.Difference{
+			{Path: "unit[tank].corpse", A: "Wreck", B: absent}, {Path: "unit[tank].note", A: absent, B: `"\x1b"`},
 		}},
-		{"scripts/tank.bos", "100", "101", []Difference{{"script[tank].Create[0]", "push 100", "push 101"}}},
-		{"scripts/parts/pieces.h", "base", "hull", []Difference{{"script[tank].pieces", "base", "hull"}}},
-		{"objects3d/tank.tdf", "2.5", "3", []Difference{{"model[tank].gun.offset", "0.0 8.0 2.5", "0.0 8.0 3.0"}}},
+		{"features/all/wrecks.tdf", "[Wreck]", "[Heap]", []defs.Difference{
+			{Path: "feature[heap]", A: absent, B: present}, {Path: "feature[wreck]", A: present, B: absent},
+		}},
+		{"scripts/tank.bos", "100", "101", []defs.Difference{
+			{Path: "script[tank].Create[0]", A: "push 100", B: "push 101"},
+		}},
+		{"scripts/parts/pieces.h", "base", "hull", []defs.Difference{
+			{Path: "script[tank].pieces", A: "base", B: "hull"},
+		}},
+		{"objects3d/tank.tdf", "2.5", "3", []defs.Difference{
+			{Path: "model[tank].gun.offset", A: "0.0 8.0 2.5", B: "0.0 8.0 3.0"},
+		}},
 	} {
 		changed := sample(c.path, strings.Replace(string(base[c.path].Data), c.old, c.new, 1))
 		same(t, load(t, base).Diff(load(t, changed)), c.want)
 	}
-	same(t, load(t, base).Diff(load(t, sample(spring, ""))), []Difference{{"dialect", "original", "spring"}})
+	same(t, load(t, base).Diff(load(t, sample(spring, ""))), []defs.Difference{
+		{Path: "dialect", A: "original", B: "spring"},
+	})
 }
 
 // checkDecode checks bytes that may be anything against the game they were made from.
-func checkDecode(t *testing.T, base *Game, data []byte) {
-	g, err := DecodeUnder(revision.Latest, data)
+func checkDecode(t *testing.T, base *defs.Game, data []byte) {
+	g, err := defs.DecodeUnder(revision.Latest, data)
 	if err != nil {
 		return
 	}
@@ -163,8 +164,8 @@ func FuzzLoad(f *testing.F) {
 	})
 }
 
-func benchmarkGame(b *testing.B, load func() (*Game, error)) {
-	run := func(name string, f func() (*Game, error)) {
+func benchmarkGame(b *testing.B, load func() (*defs.Game, error)) {
+	run := func(name string, f func() (*defs.Game, error)) {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				if _, err := f(); err != nil {
@@ -179,7 +180,7 @@ func benchmarkGame(b *testing.B, load func() (*Game, error)) {
 	}
 	data := g.Encode()
 	run("load", load)
-	run("decode", func() (*Game, error) { return DecodeUnder(revision.Latest, data) })
+	run("decode", func() (*defs.Game, error) { return defs.DecodeUnder(revision.Latest, data) })
 }
 
 func BenchmarkBuiltin(b *testing.B) { benchmarkGame(b, Builtin) }
@@ -187,7 +188,7 @@ func BenchmarkBuiltin(b *testing.B) { benchmarkGame(b, Builtin) }
 func BenchmarkRealGames(b *testing.B) {
 	for _, dir := range fixture.Outside(b, "KBOT_GAMES") {
 		b.Run(filepath.Base(dir), func(b *testing.B) {
-			benchmarkGame(b, func() (*Game, error) { return Load(os.DirFS(dir)) })
+			benchmarkGame(b, func() (*defs.Game, error) { return Load(os.DirFS(dir)) })
 		})
 	}
 }

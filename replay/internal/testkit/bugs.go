@@ -140,7 +140,7 @@ func (w *World) chooseTargetsOf(half int) {
 		"(int64(max(cells[a], 0))*tickRate + 500) / 1000"}},
 
 	// Seconds round to the nearest tick.
-	"loader": {{"sim/gamedata/keys.go", "k.scaled(key, 0, 0, maxSeconds, ticksPerSecond, 1))",
+	"loader": {{"sim/defs/keys.go", "k.scaled(key, 0, 0, maxSeconds, ticksPerSecond, 1))",
 		"k.scaled(key, 0, 0, maxSeconds, 2*ticksPerSecond, 1)+1) / 2"}},
 
 	// A tick's orders are applied last to first.

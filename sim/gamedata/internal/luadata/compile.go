@@ -11,6 +11,8 @@ import (
 	"github.com/yuin/gopher-lua/parse"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/kbot-replay/kbot-replay/sim/defs/tdf"
 )
 
 // loadFile returns a file as a function with the given globals, and the file's name.
@@ -28,7 +30,7 @@ func (s *Sandbox) readFile(path string) (name string, data []byte) {
 	if err != nil {
 		s.state.RaiseError("%v", err)
 	}
-	s.reading = Place{name, 1}
+	s.reading = tdf.Place{File: name, Line: 1}
 	s.work(stepsPerFile + int64(len(data))/elementBytes)
 	s.check(s.state)
 	return name, data
@@ -60,9 +62,9 @@ func (s *Sandbox) compile(name string, source []byte) *lua.FunctionProto {
 		if line == parse.EOF {
 			line, syntax.Token = 1+bytes.Count(source, []byte("\n")), "the end"
 		}
-		s.throw(Place{name, line}, syntax.Message+" near "+strconv.Quote(syntax.Token))
+		s.throw(tdf.Place{File: name, Line: line}, syntax.Message+" near "+strconv.Quote(syntax.Token))
 	} else if err != nil {
-		s.throw(Place{name, 1}, err.Error())
+		s.throw(tdf.Place{File: name, Line: 1}, err.Error())
 	}
 	body := &ast.FunctionExpr{ParList: &ast.ParList{HasVargs: true}, Stmts: statements}
 	r := rewriter{Sandbox: s, file: name}
@@ -74,13 +76,13 @@ func (s *Sandbox) compile(name string, source []byte) *lua.FunctionProto {
 		&ast.ReturnStmt{Exprs: []ast.Expr{body}},
 	}, name)
 	if failed, ok := errors.AsType[*lua.CompileError](err); ok {
-		s.throw(Place{name, failed.Line}, failed.Message)
+		s.throw(tdf.Place{File: name, Line: failed.Line}, failed.Message)
 	}
 	dropArg(chunk)
 	return chunk
 }
 
-func (s *Sandbox) throw(at Place, message string) {
+func (s *Sandbox) throw(at tdf.Place, message string) {
 	s.state.Error(lua.LString(at.File+":"+strconv.Itoa(at.Line)+": "+message), 0)
 }
 

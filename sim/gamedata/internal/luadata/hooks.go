@@ -7,6 +7,8 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 	"github.com/yuin/gopher-lua/ast"
+
+	"github.com/kbot-replay/kbot-replay/sim/defs/tdf"
 )
 
 // gopher-lua neither limits memory nor knows where a table was written. So before a file is
@@ -26,7 +28,7 @@ const maxNesting = 500
 
 // site is a table constructor or an assignment.
 type site struct {
-	Place
+	tdf.Place
 	lines map[string]int // of a constructor's keys, in lower case
 }
 
@@ -103,7 +105,7 @@ func (r *rewriter) walk(node reflect.Value, depth int) {
 		}
 	case reflect.Interface:
 		if depth > maxNesting {
-			r.throw(Place{r.file, r.line}, "it nests more than "+strconv.Itoa(maxNesting)+" deep")
+			r.throw(tdf.Place{File: r.file, Line: r.line}, "it nests more than "+strconv.Itoa(maxNesting)+" deep")
 		}
 		if inner, ok := reflect.TypeAssert[ast.PositionHolder](node); ok {
 			r.line = max(inner.Line(), 1)
@@ -200,7 +202,7 @@ func (r *rewriter) rewriteKeys(table *ast.TableExpr) map[string]int {
 
 func (r *rewriter) site(line int, lines map[string]int) ast.Expr {
 	r.constants++
-	r.sites = append(r.sites, site{Place{r.file, line}, lines})
+	r.sites = append(r.sites, site{tdf.Place{File: r.file, Line: line}, lines})
 	return &ast.NumberExpr{Value: strconv.Itoa(len(r.sites) - 1)}
 }
 

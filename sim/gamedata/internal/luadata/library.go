@@ -5,7 +5,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/text"
+	"github.com/kbot-replay/kbot-replay/sim/defs/tdf"
 )
 
 // The parts of Lua's own library that files may use.
@@ -128,10 +128,10 @@ func (s *Sandbox) lowerKeys(state *lua.LState) int {
 				seen[inner] = true
 				pending = append(pending, inner)
 			}
-			if name, ok := key.(lua.LString); ok && text.Lower(string(name)) != string(name) {
+			if name, ok := key.(lua.LString); ok && tdf.Lower(string(name)) != string(name) {
 				s.allocate(entryBytes + int64(len(name)))
 				table.RawSet(key, lua.LNil)
-				if lower := text.Lower(string(name)); table.RawGetString(lower) == lua.LNil {
+				if lower := tdf.Lower(string(name)); table.RawGetString(lower) == lua.LNil {
 					table.RawSetString(lower, value)
 				}
 			}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 
 	lua "github.com/yuin/gopher-lua"
+
+	"github.com/kbot-replay/kbot-replay/sim/defs/tdf"
 )
 
 // The limits of all of a mod's Lua files together.
@@ -32,11 +34,11 @@ const (
 // every instruction, which is how the meter sees them.
 type meter struct {
 	context.Context
-	where func() Place
+	where func() tdf.Place
 
 	steps, bytes int64
-	surcharge    int64 // on each step
-	reading      Place // the file last opened, for a limit that is passed before it runs
+	surcharge    int64     // on each step
+	reading      tdf.Place // the file last opened, for a limit that is passed before it runs
 	failure      error
 	stopped      <-chan struct{} // closed, once there is a failure
 }

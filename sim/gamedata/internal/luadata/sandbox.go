@@ -16,7 +16,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/tdf"
+	"github.com/kbot-replay/kbot-replay/sim/defs/tdf"
 )
 
 // MaxFileBytes is the size of the largest Lua file, and of the longest string.
@@ -31,15 +31,9 @@ type Files interface {
 	List(folder string) []string
 }
 
-// Place is a line of a file.
-type Place struct {
-	File string
-	Line int
-}
-
 // Problem is why a file did not run to its end, or gave no definitions.
 type Problem struct {
-	Place
+	tdf.Place
 	Message string
 }
 
@@ -145,7 +139,7 @@ func (s *Sandbox) runForTable(path string, scope *lua.LTable) *lua.LTable {
 		return table
 	}
 	if result != nil {
-		s.report(Place{File: name}, "the file returns %s; want a table of definitions", result.Type())
+		s.report(tdf.Place{File: name}, "the file returns %s; want a table of definitions", result.Type())
 	}
 	return s.state.NewTable()
 }
@@ -162,7 +156,7 @@ func (s *Sandbox) run(path string, scope *lua.LTable) (result lua.LValue, name s
 				s.reading.File, s.reading.Line))
 		}
 	}()
-	failedAt := Place{File: path}
+	failedAt := tdf.Place{File: path}
 	start := s.state.NewFunction(func(state *lua.LState) int {
 		var chunk *lua.LFunction
 		chunk, name = s.loadFile(path, scope)
@@ -186,7 +180,7 @@ func (s *Sandbox) run(path string, scope *lua.LTable) (result lua.LValue, name s
 // placed matches a message that says where it comes from.
 var placed = regexp.MustCompile(`(?s)^(.+?):(\d+): (.*)`)
 
-func (s *Sandbox) reportError(at Place, thrown lua.LValue) {
+func (s *Sandbox) reportError(at tdf.Place, thrown lua.LValue) {
 	message := textOf(thrown)
 	if parts := placed.FindStringSubmatch(message); parts != nil {
 		at.File, message = parts[1], parts[3]
@@ -195,14 +189,14 @@ func (s *Sandbox) reportError(at Place, thrown lua.LValue) {
 	s.report(at, "the Lua file fails: %.200s", message)
 }
 
-func (s *Sandbox) report(at Place, format string, args ...any) {
+func (s *Sandbox) report(at tdf.Place, format string, args ...any) {
 	if s.failure == nil {
 		s.Problems = append(s.Problems, Problem{at, fmt.Sprintf(format, args...)})
 	}
 }
 
 // where returns the line of Lua that is running, if one is.
-func (s *Sandbox) where() Place {
+func (s *Sandbox) where() tdf.Place {
 	const maxLevels = 8
 	for level := range maxLevels {
 		frame, ok := s.state.GetStack(level)
@@ -210,8 +204,8 @@ func (s *Sandbox) where() Place {
 			break
 		}
 		if _, err := s.state.GetInfo("Sl", frame, lua.LNil); err == nil && frame.CurrentLine > 0 {
-			return Place{frame.Source, frame.CurrentLine}
+			return tdf.Place{File: frame.Source, Line: frame.CurrentLine}
 		}
 	}
-	return Place{}
+	return tdf.Place{}
 }

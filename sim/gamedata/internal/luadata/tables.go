@@ -10,18 +10,15 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/tdf"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/text"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
+	"github.com/kbot-replay/kbot-replay/sim/defs/tdf"
 )
-
-// maxEntries bounds the sections and keys given out, since tables may share their parts.
-const maxEntries = 500_000
 
 // origin says where a table and its entries were written.
 type origin struct {
 	site
-	keys     int64            // that have been added
-	assigned map[string]Place // by key, in lower case
+	keys     int64                // that have been added
+	assigned map[string]tdf.Place // by key, in lower case
 }
 
 func (s *Sandbox) originOf(table *lua.LTable) *origin {
@@ -31,18 +28,18 @@ func (s *Sandbox) originOf(table *lua.LTable) *origin {
 	return s.origins[table]
 }
 
-func (o *origin) assign(key lua.LValue, at Place) {
+func (o *origin) assign(key lua.LValue, at tdf.Place) {
 	const longestKey = 128
 	if name, ok := key.(lua.LString); ok && len(name) <= longestKey {
 		if o.assigned == nil {
-			o.assigned = map[string]Place{}
+			o.assigned = map[string]tdf.Place{}
 		}
-		o.assigned[text.Lower(string(name))] = at
+		o.assigned[tdf.Lower(string(name))] = at
 	}
 }
 
-func (o *origin) placeOf(key string) Place {
-	return cmp.Or(o.assigned[key], Place{o.File, cmp.Or(o.lines[key], o.Line)})
+func (o *origin) placeOf(key string) tdf.Place {
+	return cmp.Or(o.assigned[key], tdf.Place{File: o.File, Line: cmp.Or(o.lines[key], o.Line)})
 }
 
 // pairs yields a table's entries in the order of Lua's next, which is the same on every run.
@@ -57,7 +54,7 @@ func pairs(table *lua.LTable) iter.Seq2[lua.LValue, lua.LValue] {
 // tableOf turns a section into a table of strings. Names that count from 1 make a list.
 func (s *Sandbox) tableOf(section *tdf.Section) *lua.LTable {
 	table, entries := s.state.CreateTable(0, len(section.Fields)), len(section.Fields)+len(section.Sections)
-	from := &origin{site: site{Place: Place{section.File, section.Line}}}
+	from := &origin{site: site{Place: section.Place}}
 	s.origins[table] = from
 	keyOf := func(name string) lua.LValue {
 		const gaps = 32 // a unit's weapons need not fill their slots
@@ -68,7 +65,7 @@ func (s *Sandbox) tableOf(section *tdf.Section) *lua.LTable {
 	}
 	for _, field := range section.Fields {
 		table.RawSet(keyOf(field.Key), lua.LString(field.Value))
-		from.assign(lua.LString(field.Key), Place{section.FileOf(&field), field.Line})
+		from.assign(lua.LString(field.Key), section.PlaceOf(&field))
 	}
 	for _, child := range section.Sections {
 		table.RawSet(keyOf(child.Name), s.tableOf(child))
@@ -76,7 +73,7 @@ func (s *Sandbox) tableOf(section *tdf.Section) *lua.LTable {
 	return table
 }
 
-func nameInDefs(kind string) string { return text.Lower(kind) + "Defs" }
+func nameInDefs(kind string) string { return tdf.Lower(kind) + "Defs" }
 
 // Sections returns the definitions of a kind. The items of a list are named 1, 2 and so on.
 func (s *Sandbox) Sections(kind string) []*tdf.Section {
@@ -89,9 +86,9 @@ func (s *Sandbox) Sections(kind string) []*tdf.Section {
 
 // sectionOf leaves out functions. Keys ignore case, as in Recoil: of two that differ only in that,
 // the one in lower case wins. A table's own entry wins over one that it inherits.
-func (s *Sandbox) sectionOf(name string, table *lua.LTable, within Place, depth int) *tdf.Section {
+func (s *Sandbox) sectionOf(name string, table *lua.LTable, within tdf.Place, depth int) *tdf.Section {
 	at := cmp.Or(s.originOf(table).Place, within)
-	section := &tdf.Section{Name: name, File: at.File, Line: at.Line}
+	section := &tdf.Section{Name: name, Place: at}
 	if depth >= tdf.MaxDepth {
 		s.stop(fmt.Errorf("%s:%d: tables nest more than %d deep, which is the limit; look for one that holds itself",
 			at.File, at.Line, tdf.MaxDepth))
@@ -99,7 +96,7 @@ func (s *Sandbox) sectionOf(name string, table *lua.LTable, within Place, depth 
 	taken := map[string]bool{}
 	for _, holder := range lineage(table) {
 		for key, value := range pairs(holder) {
-			lower := text.Lower(textOf(key))
+			lower := tdf.Lower(textOf(key))
 			if !s.admit(at, len(lower)+len(lua.LVAsString(value))) {
 				return section
 			}
@@ -120,13 +117,14 @@ func (s *Sandbox) sectionOf(name string, table *lua.LTable, within Place, depth 
 	return section
 }
 
-// admit counts an entry that is given out, and reports whether to go on.
-func (s *Sandbox) admit(at Place, bytes int) bool {
+// admit counts an entry that is given out, and reports whether to go on. Tables may share their parts,
+// so a few of them could otherwise make any number of entries.
+func (s *Sandbox) admit(at tdf.Place, bytes int) bool {
 	s.reading = at
 	s.allocate(int64(bytes))
 	s.entries++
-	if s.entries > maxEntries {
-		s.refuse("the game has more than %d sections and keys, which is the limit", maxEntries)
+	if s.entries > defs.MaxEntries {
+		s.refuse("the game has more than %d sections and keys, which is the limit", defs.MaxEntries)
 	}
 	return s.failure == nil
 }

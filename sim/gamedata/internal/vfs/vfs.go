@@ -11,26 +11,20 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/hpi"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/text"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
+	"github.com/kbot-replay/kbot-replay/sim/defs/tdf"
 )
 
 // The limits of a tree.
 const (
-	MaxFiles     = 200_000 // files and folders listed, in all layers and archives
-	MaxPathBytes = 400
-	MaxLinks     = 3         // to folders, along one path
-	MaxReadBytes = 160 << 20 // of all files read
+	maxFiles     = 200_000 // files and folders listed, in all layers and archives
+	maxPathBytes = 400
+	maxLinks     = 3         // to folders, along one path
+	maxReadBytes = 160 << 20 // of all files read
 )
 
 // archiveTypes are in order of precedence, after loose files.
 var archiveTypes = []string{".gp3", ".ccx", ".ufo", ".hpi"}
-
-// Named is a layer with the name that messages put before its paths.
-type Named struct {
-	fs.FS
-	Name string
-}
 
 // File is the copy of a path that wins.
 type File struct {
@@ -62,9 +56,9 @@ type LimitError struct{ error }
 func New(layers []fs.FS, folders ...string) (*Tree, error) {
 	t := &Tree{wanted: folders, others: map[string]bool{}, folders: map[string]*File{}, byPath: map[string]*File{}}
 	for _, layer := range slices.Backward(layers) {
-		source := Named{FS: layer}
-		for named, ok := layer.(Named); ok; named, ok = named.FS.(Named) {
-			source = Named{named.FS, cmp.Or(source.Name, named.Name)}
+		source := defs.Layer{FS: layer}
+		for named, ok := layer.(defs.Layer); ok; named, ok = named.FS.(defs.Layer) {
+			source = defs.Layer{FS: named.FS, Name: cmp.Or(source.Name, named.Name)}
 		}
 		if err := t.addLayer(source); err != nil {
 			return nil, err
@@ -77,22 +71,22 @@ func New(layers []fs.FS, folders ...string) (*Tree, error) {
 	return t, nil
 }
 
-func (t *Tree) addLayer(layer Named) error {
+func (t *Tree) addLayer(layer defs.Layer) error {
 	top, err := t.addSource(layer)
 	if err != nil {
 		return err
 	}
-	slices.SortStableFunc(top, func(a, b string) int { return strings.Compare(text.Lower(a), text.Lower(b)) })
+	slices.SortStableFunc(top, func(a, b string) int { return strings.Compare(tdf.Lower(a), tdf.Lower(b)) })
 	for _, extension := range archiveTypes {
 		for _, name := range top {
-			if text.Lower(path.Ext(name)) != extension {
+			if tdf.Lower(path.Ext(name)) != extension {
 				continue
 			}
-			archive, err := hpi.Open(layer.FS, name)
+			archive, err := OpenArchive(layer.FS, name)
 			if err != nil {
-				return Blame(layer.show(name), err)
+				return Blame(show(layer, name), err)
 			}
-			if _, err := t.addSource(Named{archive, layer.show(name)}); err != nil {
+			if _, err := t.addSource(defs.Layer{FS: archive, Name: show(layer, name)}); err != nil {
 				return err
 			}
 		}
@@ -101,32 +95,32 @@ func (t *Tree) addLayer(layer Named) error {
 }
 
 // addSource lists one folder or archive, and returns the files at its top.
-func (t *Tree) addSource(source Named) ([]string, error) {
+func (t *Tree) addSource(source defs.Layer) ([]string, error) {
 	t.sources++
 	return t.list(source, ".", 0)
 }
 
-func (t *Tree) list(source Named, folder string, links int) (files []string, err error) {
-	if links > MaxLinks {
+func (t *Tree) list(source defs.Layer, folder string, links int) (files []string, err error) {
+	if links > maxLinks {
 		return nil, fmt.Errorf("%s: the path has more than %d links, which is the limit; look for one that loops",
-			source.show(folder), MaxLinks)
+			show(source, folder), maxLinks)
 	}
 	entries, err := fs.ReadDir(source.FS, folder)
 	if err != nil {
-		return nil, Blame(source.show(folder), err)
+		return nil, Blame(show(source, folder), err)
 	}
 	t.listed += len(entries)
-	if t.listed > MaxFiles {
-		return nil, fmt.Errorf("%s: the game has more than %d files, which is the limit", source.show(folder), MaxFiles)
+	if t.listed > maxFiles {
+		return nil, fmt.Errorf("%s: the game has more than %d files, which is the limit", show(source, folder), maxFiles)
 	}
 	for _, entry := range entries {
 		name, isFolder, links := path.Join(folder, entry.Name()), entry.IsDir(), links
 		if strings.HasPrefix(entry.Name(), ".") { // such as .git, and the ._ twins that macOS writes
 			continue
 		}
-		if len(name) > MaxPathBytes {
+		if len(name) > maxPathBytes {
 			return nil, fmt.Errorf("%.120s...: the path is longer than %d bytes, which is the limit",
-				source.show(name), MaxPathBytes)
+				show(source, name), maxPathBytes)
 		}
 		if entry.Type()&fs.ModeSymlink != 0 {
 			info, err := fs.Stat(source.FS, name)
@@ -137,32 +131,33 @@ func (t *Tree) list(source Named, folder string, links int) (files []string, err
 		case !isFolder:
 			files = append(files, name)
 			t.add(source, name)
-		case folder != "." || slices.Contains(t.wanted, text.Lower(name)):
-			t.folders[text.Lower(name)] = &File{fsys: source.FS, real: name}
+		case folder != "." || slices.Contains(t.wanted, tdf.Lower(name)):
+			t.folders[tdf.Lower(name)] = &File{fsys: source.FS, real: name}
 			if _, err := t.list(source, name, links); err != nil {
 				return nil, err
 			}
 		default:
-			t.others[text.Lower(name)] = true
+			t.others[tdf.Lower(name)] = true
 		}
 	}
 	return files, nil
 }
 
-func (t *Tree) add(source Named, name string) {
-	if folded := text.Lower(name); t.byPath[folded] == nil {
-		t.byPath[folded] = &File{folded, source.show(name), t.sources, false, source.FS, name}
+func (t *Tree) add(source defs.Layer, name string) {
+	if folded := tdf.Lower(name); t.byPath[folded] == nil {
+		t.byPath[folded] = &File{folded, show(source, name), t.sources, false, source.FS, name}
 		t.files = append(t.files, t.byPath[folded])
 	} else {
 		t.byPath[folded].Hides = true
 	}
 }
 
-func (n Named) show(name string) string { return text.Plain(path.Join(n.Name, name)) }
+// show gives the name by which messages call a file of a layer.
+func show(layer defs.Layer, name string) string { return tdf.Plain(path.Join(layer.Name, name)) }
 
 // Blame puts a file's name before an error, in place of any path in it.
 func Blame(name string, err error) error {
-	return fmt.Errorf("%s: %w", text.Plain(name), cause(err))
+	return fmt.Errorf("%s: %w", tdf.Plain(name), cause(err))
 }
 
 func cause(err error) error {
@@ -174,7 +169,7 @@ func cause(err error) error {
 
 // Find returns the file at a path, or nil.
 func (t *Tree) Find(name string) *File {
-	return t.byPath[text.Lower(path.Clean(strings.ReplaceAll(name, `\`, "/")))]
+	return t.byPath[tdf.Lower(path.Clean(strings.ReplaceAll(name, `\`, "/")))]
 }
 
 // HasFolder reports whether a layer has a folder at its top, listed or not. The name is in lower case.
@@ -212,9 +207,9 @@ func (t *Tree) admit(f *File, limit int64) error {
 		return LimitError{fmt.Errorf("the file has %d bytes; the limit is %d", info.Size(), limit)}
 	}
 	t.read += info.Size()
-	if t.read > MaxReadBytes {
+	if t.read > maxReadBytes {
 		return LimitError{
-			fmt.Errorf("the game's files have more than %d bytes in all, which is the limit", MaxReadBytes),
+			fmt.Errorf("the game's files have more than %d bytes in all, which is the limit", maxReadBytes),
 		}
 	}
 	return nil
@@ -240,7 +235,7 @@ func (l limited) Open(name string) (fs.File, error) {
 }
 
 func (l limited) Stat(name string) (fs.FileInfo, error) {
-	f := cmp.Or(l.tree.Find(name), l.tree.folders[text.Lower(name)])
+	f := cmp.Or(l.tree.Find(name), l.tree.folders[tdf.Lower(name)])
 	if f == nil {
 		return nil, &fs.PathError{Op: "stat", Path: name, Err: fs.ErrNotExist}
 	}

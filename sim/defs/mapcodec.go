@@ -1,0 +1,191 @@
+package defs
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/kbot-replay/kbot-replay/fixed"
+)
+
+// An encoded map is, in the primitives of codec.go:
+//
+//	"KMAP", version, name, width, height, heights, metal, void (a byte a cell, or empty),
+//	sea level, gravity, least and greatest wind, tidal strength, water damage,
+//	shots ignore water, list of starts (x, z), list of features (name, x, z)
+const (
+	mapMagic   = "KMAP"
+	mapVersion = 1
+)
+
+// Encode returns the map in the form that [DecodeMap] reads.
+func (m *Map) Encode() []byte {
+	e := newEncoder(mapMagic, mapVersion)
+	e.text(m.Name)
+	e.int(int64(m.Width))
+	e.int(int64(m.Height))
+	e.bytes(m.Heights)
+	e.bytes(m.Metal)
+	e.bytes(m.voidBytes())
+	for _, n := range []int64{
+		int64(m.SeaLevel), int64(m.Gravity), int64(m.MinWind), int64(m.MaxWind), int64(m.Tidal), int64(m.WaterDamage),
+	} {
+		e.int(n)
+	}
+	e.bool(m.ShotsIgnoreWater)
+	e.count(len(m.Starts))
+	for _, s := range m.Starts {
+		e.int(int64(s.X))
+		e.int(int64(s.Z))
+	}
+	e.count(len(m.Features))
+	for _, f := range m.Features {
+		e.text(f.Name)
+		e.int(int64(f.X))
+		e.int(int64(f.Z))
+	}
+	return e.data
+}
+
+// voidBytes returns a byte for each cell, or nil if no cell is void.
+func (m *Map) voidBytes() []byte {
+	if !slices.Contains(m.Void, true) {
+		return nil
+	}
+	cells := make([]byte, len(m.Void))
+	for i, void := range m.Void {
+		if void {
+			cells[i] = 1
+		}
+	}
+	return cells
+}
+
+// DecodeMap reads what [Map.Encode] gave, and validates it. It is safe on any
+// bytes, and keeps no reference to them.
+func DecodeMap(data []byte) (*Map, error) {
+	d := newDecoder("map", mapMagic, mapVersion, data)
+	layer := func() []byte {
+		cells := d.bytes()
+		d.require(len(cells) <= MaxMapCells*MaxMapCells, "a layer is too long")
+		if d.err != nil {
+			return nil
+		}
+		return slices.Clone(cells)
+	}
+	m := &Map{Name: d.text(), Width: d.int32(), Height: d.int32(), Heights: layer(), Metal: layer()}
+	if void := layer(); void != nil {
+		d.require(slices.Max(void) == 1, "the void layer is malformed")
+		m.Void = make([]bool, len(void))
+		for i := range void {
+			m.Void[i] = void[i] != 0
+		}
+	}
+	m.SeaLevel = d.int32()
+	m.Gravity = fixed.Num(d.int32())
+	m.MinWind = d.int32()
+	m.MaxWind = d.int32()
+	m.Tidal = fixed.Wide(d.int("the tide", 0, math.MaxInt64))
+	m.WaterDamage = d.int32()
+	m.ShotsIgnoreWater = d.bool()
+	for range d.count("the number of starts", maxStarts) {
+		m.Starts = append(m.Starts, fixed.Vec2{X: fixed.Num(d.int32()), Z: fixed.Num(d.int32())})
+	}
+	for range d.count("the number of features", MaxMapFeatures) {
+		m.Features = append(m.Features, MapFeature{d.text(), d.int32(), d.int32()})
+	}
+	if err := d.finish(); err != nil {
+		return nil, err
+	}
+	if err := m.Validate(); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// maxListed is how many differences of one layer or list [Map.Diff] spells out.
+const maxListed = 100
+
+// Diff lists where two valid maps differ. It gives the first 100 differences in
+// each layer or list and then counts the rest, and compares cells only if the
+// sizes match. It is empty exactly when the two encode alike.
+func (m *Map) Diff(other *Map) []Difference {
+	var d differences
+	a, b := m.settings(), other.settings()
+	for i := range a {
+		d.compare("map."+a[i][0], a[i][1], b[i][1])
+	}
+	if m.Width == other.Width && m.Height == other.Height {
+		d.layers("map.height", m.Width, m.Heights, other.Heights)
+		d.layers("map.metal", m.Width, m.Metal, other.Metal)
+		d.layers("map.void", m.Width, m.voidBytes(), other.voidBytes())
+	}
+	compareLists(&d, "map.start", m.Starts, other.Starts, func(s fixed.Vec2) string {
+		return s.X.String() + "," + s.Z.String()
+	})
+	compareLists(&d, "map.feature", m.Features, other.Features, func(f MapFeature) string {
+		return fmt.Sprintf("%s at %d,%d", f.Name, f.X, f.Z)
+	})
+	return d
+}
+
+func (m *Map) settings() [][2]string {
+	return [][2]string{
+		{"name", m.Name},
+		{"size", fmt.Sprintf("%d x %d", m.Width, m.Height)},
+		{"seaLevel", fmt.Sprint(m.SeaLevel)},
+		{"gravity", m.Gravity.String()},
+		{"minWind", fmt.Sprint(m.MinWind)},
+		{"maxWind", fmt.Sprint(m.MaxWind)},
+		{"tidal", m.Tidal.String()},
+		{"waterDamage", fmt.Sprint(m.WaterDamage)},
+		{"shotsIgnoreWater", fmt.Sprint(m.ShotsIgnoreWater)},
+	}
+}
+
+// layers takes an empty layer to be all zeros.
+func (d *differences) layers(path string, width int32, a, b []byte) {
+	cell := func(layer []byte, i int) int {
+		if i >= len(layer) {
+			return 0
+		}
+		return int(layer[i])
+	}
+	found := 0
+	for i := range max(len(a), len(b)) {
+		if x, y := cell(a, i), cell(b, i); x != y {
+			found++
+			if found <= maxListed {
+				d.compare(fmt.Sprintf("%s[%d,%d]", path, i%int(width), i/int(width)), strconv.Itoa(x), strconv.Itoa(y))
+			}
+		}
+	}
+	d.countRest(path, found)
+}
+
+func compareLists[T comparable](d *differences, path string, a, b []T, show func(T) string) {
+	item := func(list []T, i int) string {
+		if i >= len(list) {
+			return absent
+		}
+		return show(list[i])
+	}
+	found := 0
+	for i := range max(len(a), len(b)) {
+		if i >= min(len(a), len(b)) || a[i] != b[i] {
+			found++
+			if found <= maxListed {
+				d.compare(fmt.Sprintf("%s[%d]", path, i), item(a, i), item(b, i))
+			}
+		}
+	}
+	d.countRest(path, found)
+}
+
+func (d *differences) countRest(path string, found int) {
+	if found > maxListed {
+		more := fmt.Sprintf("(%d more differ)", found-maxListed)
+		*d = append(*d, Difference{path, more, more})
+	}
+}

@@ -1,0 +1,258 @@
+package defs
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kbot-replay/kbot-replay/cob"
+	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/sim/defs/tdf"
+	"github.com/kbot-replay/kbot-replay/sim/internal/revision"
+)
+
+// An encoded game is, in the primitives of codec.go:
+//
+//	game      "KGAM", version, profile, seven lists of sections, list of scripts, list of models
+//	section   name, list of (key, value), list of sections
+//	script    name, COB file
+//	model     name, height, list of (name, parent, offset x y z, center x y z, solid)
+//
+// Every list but that of a model's pieces ascends by name or key.
+const (
+	gameMagic   = "KGAM"
+	gameVersion = 1
+)
+
+// Table is a kind of definition. The values are the order of the stored lists.
+type Table int
+
+// The kinds of definition.
+const (
+	UnitTable Table = iota
+	WeaponTable
+	FeatureTable
+	ClassTable
+	SideTable
+	MenuTable
+	ArmorTable
+	tableCount
+)
+
+var tableKinds = [tableCount]struct {
+	name  string
+	limit int
+}{
+	UnitTable:    {"unit", maxUnits},
+	WeaponTable:  {"weapon", maxWeapons},
+	FeatureTable: {"feature", maxDefinitions},
+	ClassTable:   {"class", maxDefinitions},
+	SideTable:    {"side", maxDefinitions},
+	MenuTable:    {"menu", maxDefinitions},
+	ArmorTable:   {"armor", maxDefinitions},
+}
+
+// Sources are a game's files once it is settled which of them count. They are what a replay stores.
+// Each list is sorted by name, and every name passes [tdf.ValidName].
+type Sources struct {
+	Profile cob.Profile
+	Tables  [tableCount][]*tdf.Section
+	Scripts []*Script
+	Models  []*NamedModel
+}
+
+// Script is the code of a unit script.
+type Script struct {
+	Name  string
+	Code  []byte       // a COB file, which the caller must not change
+	Lines []ScriptLine // in rising order of PC; none without its source, or in a decoded game
+}
+
+// ScriptLine says which line of source the code from PC on has come from.
+type ScriptLine struct {
+	PC   int
+	File string
+	Line int
+}
+
+// NamedModel is a model with the name that units know it by.
+type NamedModel struct {
+	Name string
+	*Model
+}
+
+func nameOfScript(s *Script) string    { return s.Name }
+func nameOfModel(m *NamedModel) string { return m.Name }
+
+// CheckCounts returns an error if there are more definitions or keys than [DecodeUnder] accepts.
+func (s *Sources) CheckCounts() error {
+	entries := 0
+	for t, kind := range tableKinds {
+		if len(s.Tables[t]) > kind.limit {
+			return fmt.Errorf("the game has %d %s definitions; the limit is %d",
+				len(s.Tables[t]), kind.name, kind.limit)
+		}
+		entries += countEntries(s.Tables[t])
+	}
+	if entries > MaxEntries {
+		return fmt.Errorf("the game has %d sections and keys; the limit is %d", entries, MaxEntries)
+	}
+	return nil
+}
+
+func countEntries(sections []*tdf.Section) (n int) {
+	for _, s := range sections {
+		n += 1 + len(s.Fields) + countEntries(s.Sections)
+	}
+	return n
+}
+
+func checkSize(encodedBytes int) error {
+	if encodedBytes > MaxSourceBytes {
+		return fmt.Errorf("the game takes %d bytes when encoded; the limit is %d", encodedBytes, MaxSourceBytes)
+	}
+	return nil
+}
+
+// Encode returns the game's sources, from which [DecodeUnder] compiles the same
+// definitions. Comments, line ends, the order and letter case of keys, and which
+// file or archive held what do not change the bytes. The game must come from
+// this package, and changes to its definitions are not stored.
+func (g *Game) Encode() []byte { return g.sources.encode() }
+
+func (s *Sources) encode() []byte {
+	e := newEncoder(gameMagic, gameVersion)
+	e.bool(s.Profile == cob.Spring)
+	for _, sections := range s.Tables {
+		e.sections(sections)
+	}
+	e.count(len(s.Scripts))
+	for _, script := range s.Scripts {
+		e.text(script.Name)
+		e.bytes(script.Code)
+	}
+	e.count(len(s.Models))
+	for _, m := range s.Models {
+		e.text(m.Name)
+		e.int(int64(m.Height))
+		e.count(len(m.Pieces))
+		for _, p := range m.Pieces {
+			e.text(p.Name)
+			e.int(int64(p.Parent))
+			e.vector(p.Offset)
+			e.vector(p.Center)
+			e.bool(p.Solid)
+		}
+	}
+	return e.data
+}
+
+func (e *encoder) sections(list []*tdf.Section) {
+	e.count(len(list))
+	for _, s := range list {
+		e.text(s.Name)
+		e.count(len(s.Fields))
+		for _, f := range s.Fields {
+			e.text(f.Key)
+			e.text(f.Value)
+		}
+		e.sections(s.Sections)
+	}
+}
+
+// DecodeUnder compiles a game from what [Game.Encode] gave, for a revision of the rules, under
+// which its worlds then run. It is safe on any bytes, and keeps no reference to them.
+func DecodeUnder(rules int, data []byte) (*Game, error) {
+	if !revision.Known(rules) {
+		return nil, fmt.Errorf("this build has rules revisions 1 to %d, and not %d", revision.Latest, rules)
+	}
+	if err := checkSize(len(data)); err != nil {
+		return nil, err
+	}
+	d := gameDecoder{newDecoder("game", gameMagic, gameVersion, data), MaxEntries, MaxGamePieces}
+	s := &Sources{}
+	if d.bool() {
+		s.Profile = cob.Spring
+	}
+	for t, kind := range tableKinds {
+		s.Tables[t] = named(&d, kind.limit, func(name string) *tdf.Section { return d.section(name, 1) })
+	}
+	s.Scripts = named(&d, maxUnits, func(name string) *Script {
+		return &Script{Name: name, Code: slices.Clone(d.bytes())}
+	})
+	s.Models = named(&d, maxUnits, d.model)
+	d.require(len(s.Tables[UnitTable]) > 0, "it has no units")
+	if err := d.finish(); err != nil {
+		return nil, err
+	}
+	return newCompiler(s, rules, nil).compile()
+}
+
+// gameDecoder keeps track of how much more a game may hold.
+type gameDecoder struct {
+	*decoder
+	entriesLeft, piecesLeft int
+}
+
+// named reads a list of definitions, each of which starts with its name.
+func named[T any](d *gameDecoder, limit int, read func(name string) T) []T {
+	var previous string
+	list := make([]T, d.count("the number of definitions", limit))
+	for i := 0; i < len(list) && d.err == nil; i++ {
+		name := d.text()
+		d.require(tdf.ValidName(name), "a name is not valid")
+		d.after(&previous, name, i == 0)
+		list[i] = read(name)
+	}
+	return list
+}
+
+func (d *gameDecoder) entries() int {
+	n := d.count("the number of sections or keys", d.entriesLeft)
+	d.entriesLeft -= n
+	return n
+}
+
+func (d *gameDecoder) section(name string, depth int) *tdf.Section {
+	d.require(depth <= tdf.MaxDepth, "sections nest too deep")
+	var previous string
+	s := &tdf.Section{Name: name, Fields: make([]tdf.Field, d.entries())}
+	for i := range s.Fields {
+		s.Fields[i] = tdf.Field{Key: d.text(), Value: d.text()}
+		d.after(&previous, s.Fields[i].Key, i == 0)
+	}
+	for i := range d.entries() {
+		name := d.text()
+		d.after(&previous, name, i == 0)
+		if d.err != nil {
+			break
+		}
+		s.Sections = append(s.Sections, d.section(name, depth+1))
+	}
+	return s
+}
+
+func (d *gameDecoder) model(name string) *NamedModel {
+	m := &Model{Height: fixed.Num(d.int("a height", 0, MaxSize*fixed.One))}
+	m.Pieces = make([]Piece, d.count("the number of pieces", min(MaxPieces, d.piecesLeft)))
+	d.piecesLeft -= len(m.Pieces)
+	d.require(len(m.Pieces) > 0, "a model has no pieces")
+	for i := range m.Pieces {
+		last := int64(i - 1) // only the root has no parent
+		m.Pieces[i] = Piece{d.text(), int(d.int("a parent", min(last, 0), last)), d.vector(), d.vector(), d.bool()}
+		d.require(m.Pieces[i].Name == tdf.Canonical(m.Pieces[i].Name), "a piece's name is not valid")
+	}
+	return &NamedModel{name, m}
+}
+
+// ScriptName gives the name under which a unit's script is stored: its path in scripts/,
+// without the usual extension.
+func ScriptName(unit *tdf.Section) string { return assetName(unit, "script", ".cob") }
+
+// ModelName is ScriptName for its model, in objects3d/.
+func ModelName(unit *tdf.Section) string { return assetName(unit, "objectname", ".3do") }
+
+func assetName(unit *tdf.Section, key, extension string) string {
+	return cmp.Or(strings.TrimSuffix(tdf.Canonical(unit.Value(key)), extension), unit.Name)
+}

@@ -1,0 +1,175 @@
+package defs
+
+import (
+	"math"
+	"slices"
+
+	"github.com/kbot-replay/kbot-replay/cob"
+	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/sim/defs/tdf"
+)
+
+const (
+	defaultVelocity   = 300   // wu a second, for a weapon that gives none
+	defaultBarrelDrop = -2048 // -11.25 degrees
+)
+
+func (c *compiler) readWeapon(w *Weapon, k keys) {
+	k.spring = k.spring || k.has("weapontype")
+	readWeaponNumbers(w, k)
+	readWeaponFlags(w, k)
+	c.readDamage(w, k)
+	if k.spring {
+		springFamily(w, k)
+	} else {
+		originalFamily(w, k)
+	}
+	if w.Velocity == 0 {
+		w.Velocity = w.StartVelocity
+	}
+	if w.Velocity == 0 && w.Launcher != NoLauncher && w.Flight != Falling {
+		w.Velocity = defaultVelocity * fixed.One / ticksPerSecond
+		c.guessed[w] = true
+	}
+	if k.spring {
+		springTimes(w, k)
+	}
+	if k.recoil {
+		readSpringWeapon(w, k)
+	}
+}
+
+func readWeaponNumbers(w *Weapon, k keys) {
+	speed := func(key string) fixed.Num { return k.rate(key, maxShotRate, ticksPerSecond) }
+	angle := func(key string, absent int64) int32 { return k.integer(key, absent, 0, maxAngle) }
+
+	// A range past the bound already covers every map, so it needs no warning.
+	w.Range = fixed.FromInt(min(k.integer("range", k.orInRecoil(maxRange, 10), 0, math.MaxInt32), maxRange))
+	w.Coverage = k.length("coverage", 0, maxRange)
+	w.AreaOfEffect = k.length("areaofeffect", k.inSpring(8), maxBlast)
+	w.EdgeEffectiveness = k.decimal("edgeeffectiveness", 0, maxFactor)
+	w.Velocity, w.StartVelocity = speed("weaponvelocity"), speed("startvelocity")
+	w.Acceleration = k.rate("weaponacceleration", maxShotRate*ticksPerSecond, ticksPerSecond*ticksPerSecond)
+	w.TurnRate = int32(k.scaled("turnrate", 0, 0, maxTurnRate*ticksPerSecond, 1, ticksPerSecond))
+
+	w.Reload = k.ticks("reloadtime")
+	w.Timer = k.ticks("weapontimer")
+	w.FlightTime = k.ticks("flighttime")
+	w.Burst = k.integer("burst", 0, 0, maxBurst)
+	w.BurstRate, w.RandomDecay = k.ticks("burstrate"), k.ticks("randomdecay")
+	w.Accuracy, w.SprayAngle = angle("accuracy", 0), angle("sprayangle", 0)
+	w.Tolerance, w.PitchTolerance = angle("tolerance", k.inSpring(3000)), angle("pitchtolerance", 0)
+	drop := int64(defaultBarrelDrop)
+	if k.spring || k.has("minbarrelangle") { // Spring's guns dip as far as they must
+		drop = k.scaled("minbarrelangle", -89, -90, 90, maxAngle+1, 360)
+	}
+	w.MinBarrelAngle = fixed.Angle(drop)
+	w.EnergyPerShot = k.amount("energypershot", 0, maxCost)
+	w.MetalPerShot = k.amount("metalpershot", 0, maxCost)
+}
+
+func readWeaponFlags(w *Weapon, k keys) {
+	w.Beam = k.flag("beamweapon")
+	w.Guidance, w.Tracks = k.flag("guidance"), k.flag("tracks")
+	w.TwoPhase, w.Cruise = k.flag("twophase"), k.flag("cruise")
+	w.BurnBlow = k.flag("burnblow")
+	w.NoAutoRange = k.flag("noautorange")
+	w.NoExplode = k.flag("noexplode")
+	w.GroundBounce, w.UnitsOnly = k.flag("groundbounce"), k.flag("unitsonly")
+	w.WaterWeapon, w.ToAir = k.flag("waterweapon"), k.flag("toairweapon")
+	w.Paralyzer, w.CommandFire = k.flag("paralyzer"), k.flag(k.either("commandfire", "manualfire"))
+	w.FireStarter = k.integer("firestarter", 0, math.MinInt32, math.MaxInt32) != 0
+	w.Stockpile = k.flag("stockpile")
+	w.Targetable = k.flag("targetable")
+	w.Interceptor = k.flag("interceptor")
+}
+
+// originalFamily picks the launcher and the flight by the first flag of each that is set.
+func originalFamily(w *Weapon, k keys) {
+	propelled, straight, dropped := k.flag("selfprop"), k.flag("lineofsight"), k.flag("dropped")
+	switch {
+	case k.flag("turret"):
+		w.Launcher = Turret
+	case k.flag("vlaunch"):
+		w.Launcher = Vertical
+	case straight || propelled:
+		w.Launcher = Hull
+	case dropped:
+		w.Launcher = Bay
+	}
+	switch {
+	case propelled:
+		w.Flight = Propelled
+	case straight:
+		w.Flight = Straight
+	case k.flag("ballistic"):
+		w.Flight = Ballistic
+	case dropped:
+		w.Flight = Falling
+	}
+}
+
+// readArmor puts each unit in the first group, by name, that lists it.
+func (c *compiler) readArmor() {
+	groupOf := make([]string, len(c.game.Units))
+	for _, group := range c.Tables[ArmorTable] {
+		members := []int{}
+		for _, member := range group.Fields {
+			p := group.PlaceOf(&member)
+			switch u := c.game.Unit(tdf.Canonical(member.Key)); {
+			case u == nil:
+				c.Undefined(p, "unit", member.Key, c.Tables[UnitTable])
+			case groupOf[u.Index] != "":
+				c.Warn(p, "unit %q is already in armour group %q; leaving it there", u.Name, groupOf[u.Index])
+			default:
+				groupOf[u.Index] = group.Name
+				members = append(members, u.Index)
+			}
+		}
+		c.members[group.Name] = members
+	}
+}
+
+// damageNamesUnits reports whether a key of [DAMAGE] may name a unit. Recoil knows only armour groups.
+func (c *compiler) damageNamesUnits() bool { return c.Profile != cob.Spring || c.old.DamageNamesUnits }
+
+// readDamage reads [DAMAGE], in which a unit's own entry beats its group's.
+func (c *compiler) readDamage(w *Weapon, k keys) {
+	limit := int32(maxHealth)
+	if stun := k.ticks("paralyzetime"); w.Paralyzer && stun > 0 {
+		limit = stun // a paralyser's damage is the length of its stun
+	}
+	k.Section = k.Child("damage")
+	w.Damage = min(k.integer("default", k.orInRecoil(0, 1), 0, maxHealth), limit)
+	if k.Section == nil {
+		return
+	}
+	amount := func(key string) int32 { return min(k.integer(key, 0, 0, maxHealth), limit) }
+	set := func(unit int, damage int32) {
+		if w.DamageTo == nil && damage != w.Damage {
+			w.DamageTo = slices.Repeat([]int32{w.Damage}, len(c.game.Units))
+		}
+		if w.DamageTo != nil {
+			w.DamageTo[unit] = damage
+		}
+	}
+	for _, f := range k.Fields {
+		if members := c.members[f.Key]; len(members) > 0 && f.Key != "default" {
+			damage := amount(f.Key)
+			for _, unit := range members {
+				set(unit, damage)
+			}
+		}
+	}
+	for _, f := range k.Fields {
+		switch u := c.game.Unit(tdf.Canonical(f.Key)); {
+		case u != nil && c.damageNamesUnits():
+			set(u.Index, amount(f.Key))
+		case f.Key == "default" || c.members[f.Key] != nil:
+		case c.damageNamesUnits():
+			c.Undefined(k.At(f.Key), "unit or armour group", f.Key, c.victims)
+		default:
+			c.Undefined(k.At(f.Key), "armour group", f.Key, c.victims)
+		}
+	}
+}
