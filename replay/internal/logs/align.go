@@ -6,20 +6,20 @@ import (
 	"github.com/aymanbagabas/go-udiff/lcs"
 )
 
-// element is one of a sequence that is to be aligned: digests of all of it, and of all but its numbers.
+// element is an item of a sequence to align. It holds a hash of the whole item, and a hash of its shape.
 type element [2]uint64
 
-// pair is the positions of two elements that belong together. One of them is -1 for an element that only one side has.
+// pair holds the indexes of two elements that belong together. An index is -1 if that side lacks the element.
 type pair struct {
 	at    [2]int
 	equal bool
 }
 
-// align pairs the elements that are equal, then among the rest those that are alike, and then the others in turn.
-// The search for each is bounded, so sequences that differ wholly are simply paired in turn.
+// align pairs up two sequences: first the equal elements, then those of the same shape, and then the rest in
+// order. The search is bounded, so sequences with nothing in common are simply paired in order.
 func align(a, b []element) []pair {
 	al := aligner{sides: [2][]element{a, b}}
-	al.pair([2]int{}, [2]int{len(a), len(b)}, 0)
+	al.alignRange([2]int{}, [2]int{len(a), len(b)}, 0)
 	return al.pairs
 }
 
@@ -28,23 +28,28 @@ type aligner struct {
 	pairs []pair
 }
 
-// pair aligns a part of each side by one of the two digests.
-func (al *aligner) pair(from, to [2]int, level int) {
+// alignRange aligns a range of each side by the hash at a level of [element].
+func (al *aligner) alignRange(from, to [2]int, level int) {
 	if level == len(element{}) || from[0] == to[0] || from[1] == to[1] {
-		al.pairInTurn(from, to)
+		al.pairInOrder(from, to)
 		return
 	}
 	at := from
+	for from[0] < to[0] && from[1] < to[1] && al.sides[0][from[0]][level] == al.sides[1][from[1]][level] {
+		from[0]++
+		from[1]++
+	}
 	for _, d := range al.differences(from, to, level) {
 		start, end := [2]int{from[0] + d.Start, from[1] + d.ReplStart}, [2]int{from[0] + d.End, from[1] + d.ReplEnd}
-		al.pairInTurn(at, start)
-		al.pair(start, end, level+1)
+		al.pairInOrder(at, start)
+		al.alignRange(start, end, level+1)
 		at = end
 	}
-	al.pairInTurn(at, to)
+	al.pairInOrder(at, to)
 }
 
-// differences returns none if the parts are of one length, and moving their elements gains nothing.
+// differences diffs two ranges. It returns nil if they have the same length, and shifting elements would leave
+// no fewer differences than pairing them in order.
 func (al *aligner) differences(from, to [2]int, level int) []lcs.Diff {
 	var keys [2][]string
 	for side := range keys {
@@ -52,28 +57,27 @@ func (al *aligner) differences(from, to [2]int, level int) []lcs.Diff {
 			keys[side] = append(keys[side], strconv.FormatUint(e[level], 36))
 		}
 	}
-	same, inTurn := 0, 0
-	for i := range min(len(keys[0]), len(keys[1])) {
+	diffs := lcs.DiffLines(keys[0], keys[1])
+	if len(keys[0]) != len(keys[1]) {
+		return diffs
+	}
+	inOrder, aligned, shifts := 0, 0, false
+	for i := range keys[0] {
 		if keys[0][i] != keys[1][i] {
-			inTurn++
-		} else if inTurn == 0 {
-			same++
+			inOrder++
 		}
 	}
-	diffs, aligned, moves := lcs.DiffLines(keys[0][same:], keys[1][same:]), 0, false
-	for i, d := range diffs {
-		diffs[i] = lcs.Diff{Start: d.Start + same, End: d.End + same, ReplStart: d.ReplStart + same,
-			ReplEnd: d.ReplEnd + same}
+	for _, d := range diffs {
 		aligned += max(d.End-d.Start, d.ReplEnd-d.ReplStart)
-		moves = moves || d.End-d.Start != d.ReplEnd-d.ReplStart
+		shifts = shifts || d.End-d.Start != d.ReplEnd-d.ReplStart
 	}
-	if len(keys[0]) == len(keys[1]) && moves && aligned >= inTurn {
+	if shifts && aligned >= inOrder {
 		return nil
 	}
 	return diffs
 }
 
-func (al *aligner) pairInTurn(from, to [2]int) {
+func (al *aligner) pairInOrder(from, to [2]int) {
 	for i, j := from[0], from[1]; i < to[0] || j < to[1]; i, j = i+1, j+1 {
 		switch {
 		case i >= to[0]:
@@ -86,22 +90,53 @@ func (al *aligner) pairInTurn(from, to [2]int) {
 	}
 }
 
-// shapeOf is a digest of the words of a text without its numbers, which may be hexadecimal or end a word.
+// shapeOf hashes the words of a text without its numbers, so that lines printed by one statement have the same
+// shape. Hexadecimal numbers and digits at the end of a word count as numbers.
 func shapeOf(text string) (sum uint64) {
 	for at := 0; at < len(text); at++ {
 		start := at
-		for at < len(text) && (inWord[text[at]] || text[at] >= 0x80) {
+		for at < len(text) && (wordChars[text[at]] || text[at] >= 0x80) {
 			at++
 		}
 		word := text[start:at]
-		if word == "" || word[0]-'0' <= 9 || consistsOf(word, &inHexadecimal) {
+		if word == "" || isDigit(word[0]) || consistsOf(word, &hexChars) {
 			continue
 		}
 		letters := 0
-		for letters < len(word) && word[letters]-'0' > 9 {
+		for letters < len(word) && !isDigit(word[letters]) {
 			letters++
 		}
 		sum = mix(sum + hashText(word[:letters]))
 	}
 	return sum
+}
+
+// elementOf hashes a record for alignment. It parses the record first, so that spelling does not matter.
+func (f *File) elementOf(r record) element {
+	root, err := f.format.parse([]record{r})
+	if err != nil {
+		return element{hashText(r.text), shapeOf(r.text)}
+	}
+	Lift(&root, LineOrder)
+	f.Prune(&root, f.filter)
+	hash := hashTree(&root)
+	switch {
+	case f.textLog != nil && depthOf(r.text) > 0:
+		return element{mix(hash + uint64(depthOf(r.text))), shapeOf(r.text)}
+	case f.textLog != nil:
+		return element{hash, shapeOf(r.text)}
+	case f.multiRecord && len(root.Kids) == 1 && len(root.Kids[0].Kids) == 1: // a list of one row
+		return element{hash, shapeOfNode(&root.Kids[0].Kids[0])}
+	}
+	return element{hash, shapeOfNode(&root)}
+}
+
+func alignRecords(files Files, records [2][]record) []pair {
+	var elements [2][]element
+	for side, f := range files {
+		for _, r := range records[side] {
+			elements[side] = append(elements[side], f.elementOf(r))
+		}
+	}
+	return align(elements[0], elements[1])
 }

@@ -7,11 +7,11 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// Align returns two states in which the rows that go by position have one key if they belong together. So one
-// row more is one difference. A row keeps the position that it has in a, or else in b. It changes neither state.
-func (l *lister) Align(a, b *tree.Node) (alignedA, alignedB *tree.Node) {
+// Align returns copies of two states in which matching rows without ids have the same key, so that an extra row
+// is one difference. A row is keyed by its position in a, or else in b.
+func (l *rowKeyer) Align(a, b *tree.Node) (alignedA, alignedB *tree.Node) {
 	sides := [2]tree.Node{*a, *b}
-	for i := range sides { // one record is its tick's state, and several are its rows
+	for i := range sides { // one side may have a single record where the other has a list of them
 		other := sides[1-i].Kids
 		if len(other) == 1 && other[0].Key == rowList && sides[i].Kid(other[0].Step) == nil && len(sides[i].Kids) > 0 {
 			sides[i] = tree.Node{Kids: []tree.Node{asList(sides[i], other[0].Step)}}
@@ -27,12 +27,12 @@ func asList(n tree.Node, step tree.Step) tree.Node {
 	return tree.Node{Step: step, Kids: []tree.Node{n}, Line: n.Line}
 }
 
-// alignNodes gives each node kids of its own, and changes only those.
-func (l *lister) alignNodes(a, b *tree.Node) {
-	if len(a.Kids)+len(b.Kids) == 0 || digest(a) == digest(b) {
+// alignNodes copies the children of both nodes before it changes them.
+func (l *rowKeyer) alignNodes(a, b *tree.Node) {
+	if len(a.Kids)+len(b.Kids) == 0 || hashTree(a) == hashTree(b) {
 		return
 	}
-	for i, n := range [2]*tree.Node{a, b} { // a key that comes once in a text, and several times in the other
+	for i, n := range [2]*tree.Node{a, b} { // a key may occur once in one log and repeatedly in the other
 		if other := [2]*tree.Node{b, a}[i]; isRepeated(other) && !n.Row && n.Key != "" && len(rowsOf(n)) == 0 &&
 			!isEmpty(n) {
 			*n = asList(*n, n.Step)
@@ -57,12 +57,12 @@ func isEmpty(n *tree.Node) bool {
 	return n.Value.Kind == tree.EmptyList || n.Value.Kind == tree.EmptyObject
 }
 
-// isRepeated reports whether a node may be the list of the lines that have its key.
+// isRepeated reports whether a node could be a list that [outline.gatherRepeats] made.
 func isRepeated(n *tree.Node) bool {
 	return len(n.Kids) > 1 && n.Kids[0].Row && n.Kids[0].Line == n.Line && n.Kids[1].Line > n.Line
 }
 
-// rowsOf returns the kids that are rows, which stand together.
+// rowsOf returns the children that are rows. They are always adjacent.
 func rowsOf(n *tree.Node) []tree.Node {
 	first := slices.IndexFunc(n.Kids, func(kid tree.Node) bool { return kid.Row })
 	if first < 0 {
@@ -75,41 +75,42 @@ func rowsOf(n *tree.Node) []tree.Node {
 	return n.Kids[first:end]
 }
 
-// needAligning reports whether two lists go by position, or one does since its ids repeat.
-func (l *lister) needAligning(rows [2][]tree.Node) bool {
+// needAligning reports whether both lists are keyed by position, or one is because its ids repeat.
+func (l *rowKeyer) needAligning(rows [2][]tree.Node) bool {
 	a, b := l.goByPosition(rows[0]), l.goByPosition(rows[1])
 	return a && b || a && l.firstID(rows[0]) != nil || b && l.firstID(rows[1]) != nil
 }
 
-func (l *lister) goByPosition(rows []tree.Node) bool {
+func (l *rowKeyer) goByPosition(rows []tree.Node) bool {
 	byID := true
 	for i := range rows {
 		if rows[i].Key != strconv.Itoa(i) {
 			return false
 		}
-		byID = byID && idOf(&rows[i], l.idWords) == rows[i].Key
+		byID = byID && idOf(&rows[i], l.idKeys) == rows[i].Key
 	}
 	return !byID
 }
 
-// firstID returns the member that holds the id of the first row that has one, or nil.
-func (l *lister) firstID(rows []tree.Node) *tree.Node {
+// firstID returns the id member of the first row that has one, or nil.
+func (l *rowKeyer) firstID(rows []tree.Node) *tree.Node {
 	for i := range rows {
-		if id := memberOf(&rows[i], l.idWords...); id >= 0 {
+		if id := memberOf(&rows[i], l.idKeys...); id >= 0 {
 			return &rows[i].Kids[id]
 		}
 	}
 	return nil
 }
 
-func (l *lister) alignRows(rows [2][]tree.Node) {
+// alignRows changes the keys of rows so that those which belong together have the same one.
+func (l *rowKeyer) alignRows(rows [2][]tree.Node) {
 	var elements [2][]element
 	for side := range rows {
 		if id := l.firstID(rows[1-side]); id != nil && l.firstID(rows[side]) == nil && l.idsAreKeys {
 			restoreIDs(rows[side], id.Step)
 		}
 		for i := range rows[side] {
-			elements[side] = append(elements[side], element{digest(&rows[side][i]), likeness(&rows[side][i])})
+			elements[side] = append(elements[side], element{hashTree(&rows[side][i]), shapeOfNode(&rows[side][i])})
 		}
 	}
 	pairs := align(elements[0], elements[1])
@@ -121,7 +122,7 @@ func (l *lister) alignRows(rows [2][]tree.Node) {
 	}
 	for _, p := range pairs {
 		switch i, j := p.at[0], p.at[1]; {
-		case p.equal: // no path will name them, so their keys are free for other rows
+		case p.equal: // these never appear in a path, so free their keys for other rows
 			rows[0][i].Key = "=" + rows[0][i].Key
 			rows[1][j].Key = rows[0][i].Key
 		case i >= 0 && j >= 0:
@@ -132,22 +133,22 @@ func (l *lister) alignRows(rows [2][]tree.Node) {
 	}
 }
 
-// restoreIDs gives rows that go by their ids a member for those.
+// restoreIDs gives an id member back to rows that have their ids only as keys.
 func restoreIDs(rows []tree.Node, name tree.Step) {
 	for i := range rows {
-		id := tree.Node{Step: name, Value: scalar(rows[i].Text()), Line: rows[i].Line}
+		id := tree.Node{Step: name, Value: parseScalar(rows[i].Text()), Line: rows[i].Line}
 		rows[i].Kids = append(slices.Clip(rows[i].Kids), id)
 	}
 }
 
-// likeness is a digest of the words of a node.
-func likeness(n *tree.Node) (sum uint64) {
+// shapeOfNode is [shapeOf] for a node: it hashes the keys of the members, and the words of the strings.
+func shapeOfNode(n *tree.Node) (sum uint64) {
 	if n.Value.Kind == tree.String {
 		sum = shapeOf(n.Value.Text)
 	}
 	for i := range n.Kids {
 		if !n.Kids[i].Row {
-			sum += mix(likeness(&n.Kids[i]) ^ hashText(n.Kids[i].Key))
+			sum += mix(shapeOfNode(&n.Kids[i]) ^ hashText(n.Kids[i].Key))
 		}
 	}
 	return sum

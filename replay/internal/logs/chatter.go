@@ -7,24 +7,26 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 )
 
-// chatter is the lines that only one of two files has, and whose like the other never has, such as a warning
-// on one machine. They are not compared, so the files are not proved the same.
+// chatter is the lines of a log whose shape never occurs in the other log, such as a warning on one machine.
+// They are not compared, so the logs cannot be proved the same.
 type chatter struct {
-	kinds    map[uint64]bool // by shape
-	examples []record        // the first of each kind that starts a run
-	shapes   map[uint64]bool // of all the file's lines; nil until they are wanted
+	kinds     map[uint64]bool // the shapes of those lines
+	examples  []record        // the first message of each shape
+	allShapes map[uint64]bool // the shapes of all the log's lines; nil until needed
 }
 
 func (c *chatter) has(r record) bool { return c.kinds != nil && c.kinds[shapeOf(r.text)] }
 
-// numberInLine matches what may vary among lines of one kind, or be hard to type.
+// numberInLine matches the parts that may vary among lines of one shape, or that are hard to type.
 var numberInLine = regexp.MustCompile(`-?\w*\d\w*|\b[0-9a-fA-F]{2,}\b|[^ -~]+`)
 
+// doubts describes the chatter of a log, with a --skip pattern for each kind.
 func (c *chatter) doubts(name string) (doubts []error) {
 	const mostKinds, longest = 3, 60
 	for i, r := range c.examples {
@@ -42,52 +44,53 @@ func (c *chatter) doubts(name string) (doubts []error) {
 	return doubts
 }
 
-// maxShapes bounds the kinds of line that are kept of a file. One with more is taken to have every kind.
+// maxShapes limits the shapes kept for a log. A log with more is assumed to have every shape.
 const maxShapes = 1 << 20
 
-// lacks reports whether the file has no line like a record.
-func (f *File) lacks(r record) (bool, error) {
-	if f.chatter.shapes == nil {
-		f.chatter.shapes = map[uint64]bool{}
+// lacksShape reports whether the log has no line with the shape of a record.
+func (f *File) lacksShape(r record) (bool, error) {
+	if f.chatter.allShapes == nil {
+		f.chatter.allShapes = map[uint64]bool{}
 		start, err := f.firstRecord()
-		for s := f.streamFrom(start); err == nil && len(f.chatter.shapes) < maxShapes; {
+		for s := f.streamFrom(start); err == nil && len(f.chatter.allShapes) < maxShapes; {
 			var own record
 			own, err = s.next()
-			f.chatter.shapes[shapeOf(own.text)] = true
+			f.chatter.allShapes[shapeOf(own.text)] = true
 		}
 		if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, errCutOff) {
-			return false, f.failed(err)
+			return false, f.wrapErr(err)
 		}
 	}
-	return len(f.chatter.shapes) < maxShapes && !f.chatter.shapes[shapeOf(r.text)], nil
+	return len(f.chatter.allShapes) < maxShapes && !f.chatter.allShapes[shapeOf(r.text)], nil
 }
 
-// valueLine matches a line that gives a value and no message.
+// valueLine matches a line that holds only values, and is not a message.
 var valueLine = regexp.MustCompile(`^(?:- .*|\S+|(?:[\w.]+ ?[:=] ?\S*[ ,;]*)+)$`)
 
-// isMessage reports whether a record could start some chatter. A row, a value or a part of a block is state.
+// isMessage reports whether a record could start some chatter. Rows, values and indented lines are state, so
+// they cannot.
 func (f *File) isMessage(r record) bool {
 	switch format := f.format.(type) {
 	case *textLog:
 		if format.dialect != &plainText {
-			return startOf(r.text, format.dialect.optional) != ""
+			return matchingPrefix(r.text, format.dialect.optional) != ""
 		}
 		return format.isOutermost(r.text) && !strings.Contains(r.text, `{"`) &&
 			!valueLine.MatchString(format.withoutTick(r.text))
-	case *csvDump:
+	case *csvLog:
 		return len(format.split(r.text)) <= 1
 	}
 	return r.text[0] != '{' && !startsJSON.MatchString(r.text)
 }
 
-// markChatter takes a record that the other file does not have in its place, and reports whether it is chatter.
-// Any line may follow chatter, as the lines of a stack do.
+// markChatter marks a record as chatter if it is, given that the other log lacks it at this place. If it follows
+// chatter, an indented line counts too, as in a stack trace.
 func (f *File) markChatter(r record, other *File, follows bool) (bool, error) {
 	isMessage := f.isMessage(r)
 	if !isMessage && (!follows || r.text[0] > ' ') {
 		return false, nil
 	}
-	if lacks, err := other.lacks(r); !lacks || f.chatter.has(r) {
+	if lacks, err := other.lacksShape(r); !lacks || f.chatter.has(r) {
 		return lacks, err
 	}
 	if f.chatter.kinds == nil {
@@ -100,46 +103,44 @@ func (f *File) markChatter(r record, other *File, follows bool) (bool, error) {
 	return true, nil
 }
 
-// sift marks the chatter among two lists of records. Unless it is to look at all, it stops at the first other
-// difference.
-func (files Files) sift(records [2][]record, all bool) (found bool, err error) {
-	follows := false
+// markChatterIn aligns the records of two logs and marks the chatter among them. Unless all is set, it stops
+// at the first difference that is not chatter.
+func (files Files) markChatterIn(records [2][]record, all bool) (found bool, err error) {
+	isChatter := false
 	for _, p := range alignRecords(files, records) {
-		side := 0
-		if p.at[0] < 0 {
-			side = 1
-		}
-		if p.at[1-side] < 0 {
-			follows, err = files[side].markChatter(records[side][p.at[side]], files[1-side], follows)
+		if missing := slices.Index(p.at[:], -1); missing >= 0 {
+			side := 1 - missing
+			isChatter, err = files[side].markChatter(records[side][p.at[side]], files[missing], isChatter)
 		} else {
-			follows = false
+			isChatter = false
 		}
-		found = found || follows
-		if err != nil || !all && !follows && !p.equal {
+		found = found || isChatter
+		if err != nil || !all && !isChatter && !p.equal {
 			break
 		}
 	}
 	return found, err
 }
 
-// findChatter goes through two files up to their first other difference.
+// findChatter marks the chatter in two logs up to their first real difference, and scans them again if it found any.
 func (files Files) findChatter(ctx context.Context) error {
 	if len(files) != 2 {
 		return nil
 	}
 	before := len(files[0].chatter.kinds) + len(files[1].chatter.kinds)
-	err := files.siftTicks(ctx)
+	err := files.findChatterInTicks(ctx)
 	if err != nil || len(files[0].chatter.kinds)+len(files[1].chatter.kinds) == before {
 		return err
 	}
-	return files.index(ctx)
+	return files.scanAll(ctx)
 }
 
-func (files Files) siftTicks(ctx context.Context) error {
+// findChatterInTicks walks the two indexes together, and looks into each tick whose digests differ.
+func (files Files) findChatterInTicks(ctx context.Context) error {
 	a, b := files[0], files[1]
 	for key := max(a.Passes[0].key(a.Passes[0].First), b.Passes[0].key(b.Passes[0].First)); ; key++ {
-		ofA, inA, errA := a.index.from(key)
-		ofB, inB, errB := b.index.from(key)
+		ofA, inA, errA := a.index.seek(key)
+		ofB, inB, errB := b.index.seek(key)
 		if err := cmp.Or(errA, errB); err != nil || !inA && !inB {
 			return err
 		}
@@ -148,7 +149,7 @@ func (files Files) siftTicks(ctx context.Context) error {
 			key = ofA.key()
 			continue
 		case !a.HasTicks():
-			return files.siftLines(ctx, [2]entry{ofA, ofB})
+			return files.findChatterInLines(ctx, [2]entry{ofA, ofB})
 		case !inB || inA && ofA.key() < ofB.key():
 			key, ofB = ofA.key(), entry{}
 		case !inA || ofB.key() < ofA.key():
@@ -156,28 +157,27 @@ func (files Files) siftTicks(ctx context.Context) error {
 		default:
 			key = ofA.key()
 		}
-		if goOn, err := files.siftTick([2]entry{ofA, ofB}); !goOn || ctx.Err() != nil {
+		if goOn, err := files.findChatterInTick([2]entry{ofA, ofB}); !goOn || ctx.Err() != nil {
 			return cmp.Or(err, ctx.Err())
 		}
 	}
 }
 
-// siftTick reports whether two ticks have no difference but chatter, and may have some.
-func (files Files) siftTick(entries [2]entry) (goOn bool, err error) {
+// findChatterInTick marks the chatter in one tick, and reports whether the search should continue with the next.
+func (files Files) findChatterInTick(entries [2]entry) (goOn bool, err error) {
 	var records [2][]record
 	mayChatter := false
 	for side, f := range files {
 		records[side], err = f.records(entries[side].span)
 		if err != nil {
-			return false, f.failed(err)
+			return false, f.wrapErr(err)
 		}
-		_, isText := f.format.(*textLog)
-		mayChatter = mayChatter || isText || len(records[side]) > len(records[1-side])
+		mayChatter = mayChatter || f.textLog != nil || len(records[side]) > len(records[1-side])
 	}
 	if same, err := sameStates(files[0], files[1], entries[0], entries[1]); same || err != nil {
 		return same, err
 	}
-	if _, err := files.sift(records, true); err != nil {
+	if _, err := files.markChatterIn(records, true); err != nil {
 		return false, err
 	}
 	if entries[0].size == 0 || entries[1].size == 0 { // the other side may keep only some ticks
@@ -188,11 +188,12 @@ func (files Files) siftTick(entries [2]entry) (goOn bool, err error) {
 	return sameStates(files[0], files[1], entries[0], entries[1])
 }
 
-// linesAhead is how many records of files with no ticks are aligned at a difference.
+// linesAhead is how many records are aligned at a difference, in logs without ticks.
 const linesAhead = 200
 
-// siftLines goes through two files with no ticks, from two entries on. An entry has no records at its file's end.
-func (files Files) siftLines(ctx context.Context, from [2]entry) (err error) {
+// findChatterInLines marks the chatter in two logs without ticks, starting from an entry of each. A zero entry
+// means the end of the log.
+func (files Files) findChatterInLines(ctx context.Context, from [2]entry) (err error) {
 	var streams [2]*stream
 	var ahead [2][]record
 	for side, f := range files {
@@ -208,7 +209,7 @@ func (files Files) siftLines(ctx context.Context, from [2]entry) (err error) {
 			}
 			ahead[side], err = streams[side].take(ahead[side], linesAhead)
 			if err != nil {
-				return f.failed(err)
+				return f.wrapErr(err)
 			}
 		}
 		a, b := ahead[0], ahead[1]
@@ -217,7 +218,7 @@ func (files Files) siftLines(ctx context.Context, from [2]entry) (err error) {
 			ahead = [2][]record{a[1:], b[1:]}
 			continue
 		}
-		found, err = files.sift(ahead, false)
+		found, err = files.markChatterIn(ahead, false)
 		if err != nil {
 			return err
 		}
@@ -226,7 +227,7 @@ func (files Files) siftLines(ctx context.Context, from [2]entry) (err error) {
 	return ctx.Err()
 }
 
-// findChatterThatGoesBack looks at the lines that start a pass, since a late warning may name an earlier tick.
+// findChatterThatGoesBack checks the line that starts each pass, since a late warning may mention an earlier tick.
 func (files Files) findChatterThatGoesBack(ctx context.Context) error {
 	if len(files) != 2 {
 		return nil
@@ -235,7 +236,7 @@ func (files Files) findChatterThatGoesBack(ctx context.Context) error {
 		for _, p := range f.Passes[1:] {
 			e, err := p.entry(p.First)
 			records, readErr := f.streamFrom(e.span).take(nil, 1)
-			err = cmp.Or(err, f.failed(readErr))
+			err = cmp.Or(err, f.wrapErr(readErr))
 			if err == nil && len(records) == 1 {
 				_, err = f.markChatter(records[0], files[1-side], false)
 			}
@@ -247,5 +248,5 @@ func (files Files) findChatterThatGoesBack(ctx context.Context) error {
 	if !files.any(func(f *File) bool { return f.chatter.kinds != nil }) {
 		return nil
 	}
-	return files.index(ctx)
+	return files.scanAll(ctx)
 }

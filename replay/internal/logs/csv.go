@@ -14,14 +14,14 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// csvDump has a header, and then a row for each record.
-type csvDump struct {
+// csvLog is the format with a header, and then one row for each record.
+type csvLog struct {
 	*traits
 	separator rune
 	header    string
-	keys      []string // of the columns, as they are written
-	names     []string // the same, as a path spells them; "" for one that must be empty
-	id        int      // its column, or -1
+	keys      []string // the column names as the header has them
+	names     []string // the same as a path spells them; "" for a column without a name
+	idColumn  int      // or -1
 
 	padded        bool // a space follows each separator
 	decimalCommas bool
@@ -31,11 +31,11 @@ type csvDump struct {
 	cells []tree.Node
 }
 
-// maxLinesAbove is how many may stand above a header.
+// maxLinesAbove is how far into a log a CSV header is looked for.
 const maxLinesAbove = 20
 
-// recogniseCSV reports whether the file is CSV, and then sets its format.
-func (f *File) recogniseCSV(head string) bool {
+// detectCSV reports whether the log is CSV, and if so sets its format.
+func (f *File) detectCSV(head string) bool {
 	c := cursor{text: head, line: 1, final: true}
 	var above []record
 	for r, err := c.nextLine(); err == nil && r.line <= maxLinesAbove; r, err = c.nextLine() {
@@ -43,14 +43,14 @@ func (f *File) recogniseCSV(head string) bool {
 		below := strings.SplitN(head[c.at:], "\n", rowsTried+1)
 		below = below[:min(len(below), rowsTried)]
 		for _, separator := range ",;\t" {
-			d := &csvDump{traits: f.traits, separator: separator, buffer: bufio.NewReader(nil)}
-			if !d.takeHeader(r.text) || !d.isHeader(f, below, r.line == 1) {
+			d := &csvLog{traits: f.traits, separator: separator, buffer: bufio.NewReader(nil)}
+			if !d.parseHeader(r.text) || !d.isHeader(f, below, r.line == 1) {
 				continue
 			}
 			if f.parts == nil {
-				d.start, d.outside = int64(c.at), above
+				d.dataStart, d.outside = int64(c.at), above
 			}
-			d.byLine, d.idsAreKeys, d.seed = true, true, hashText(r.text)
+			d.lineBased, d.idsAreKeys, d.headerDigest = true, true, hashText(r.text)
 			d.decimalCommas = separator == ';' && decimalComma.MatchString(head)
 			f.format = d
 			return true
@@ -62,8 +62,8 @@ func (f *File) recogniseCSV(head string) bool {
 	return false
 }
 
-// split returns the cells of a row, which are good until the next call, or nil if it is not CSV.
-func (d *csvDump) split(row string) []string {
+// split returns the cells of a row, or nil if it is not valid CSV.
+func (d *csvLog) split(row string) []string {
 	d.buffer.Reset(strings.NewReader(row))
 	r := csv.NewReader(d.buffer)
 	r.Comma, r.TrimLeadingSpace = d.separator, d.padded
@@ -74,28 +74,30 @@ func (d *csvDump) split(row string) []string {
 	return cells
 }
 
-// takeHeader reports whether a line has several names, each of which comes once.
-func (d *csvDump) takeHeader(line string) bool {
+// parseHeader takes a line as the header, and reports whether it has at least two different names.
+func (d *csvLog) parseHeader(line string) bool {
 	d.header, d.padded = line, d.separator != '\t' && strings.Contains(line, string(d.separator)+" ")
 	seen := map[string]bool{}
 	for _, key := range d.split(line) {
 		key = strings.TrimSpace(key)
 		if seen[key] {
-			key = "" // it goes by its position
+			key = "" // a repeated column is named by its position
 		}
 		seen[key] = true
-		d.keys, d.names = append(d.keys, key), append(d.names, dotted(key))
+		d.keys, d.names = append(d.keys, key), append(d.names, pathName(key))
 	}
 	delete(seen, "")
-	d.id = columnOf(d.keys, d.idWords)
+	d.idColumn = columnOf(d.keys, d.idKeys)
 	return len(seen) >= 2
 }
 
 var columnName = regexp.MustCompile(`^([\pL_#][^ :=]*( [^ :=]+){0,3})?$`)
 
-// isHeader tells a header from a line of text or of a hash log, given some lines below it.
-func (d *csvDump) isHeader(f *File, below []string, isFirst bool) bool {
-	isData := slices.ContainsFunc(d.keys, func(key string) bool { return key != "" && key[0]-'0' <= 9 }) && d.id < 0
+// isHeader reports whether the parsed line is really a header, and not prose or a line of a hash log. It is
+// given a few of the lines below.
+func (d *csvLog) isHeader(f *File, below []string, isFirst bool) bool {
+	isNumber := func(key string) bool { return key != "" && isDigit(key[0]) }
+	isData := slices.ContainsFunc(d.keys, isNumber) && d.idColumn < 0
 	tick := slices.IndexFunc(d.keys, func(key string) bool {
 		return isOneOf(key, tickWords) || f.options.Tick != "" && strings.EqualFold(key, f.options.Tick)
 	})
@@ -111,6 +113,7 @@ func (d *csvDump) isHeader(f *File, below []string, isFirst bool) bool {
 	return isFirst && !hasProse && len(d.split(below[0])) == len(d.keys) && strings.ContainsAny(below[0], "0123456789")
 }
 
+// columnOf returns the index of the first of some words that is among the names, in any letter case, or -1.
 func columnOf(names, words []string) int {
 	for _, word := range words {
 		if i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, word) }); i >= 0 {
@@ -120,8 +123,8 @@ func columnOf(names, words []string) int {
 	return -1
 }
 
-// dotted is [tree.Name] for a name that may be a path already, as pos.x or ammo[2] is.
-func dotted(name string) string {
+// pathName is like [tree.Name], but leaves a name alone if it is already a path, such as pos.x or ammo[2].
+func pathName(name string) string {
 	for rest := name; rest != ""; {
 		parent, last := tree.Cut(rest)
 		spelt := tree.Name(last.Key)
@@ -136,8 +139,8 @@ func dotted(name string) string {
 	return name
 }
 
-// spellAs takes over the names of another file's columns, where only their letter case differs.
-func (d *csvDump) spellAs(other *csvDump) {
+// matchColumnCase adopts another log's column names where they differ only in letter case.
+func (d *csvLog) matchColumnCase(other *csvLog) {
 	for i, name := range d.names {
 		j := columnOf(other.names, []string{name})
 		if j >= 0 && !slices.Contains(other.names, name) && !slices.Contains(d.names, other.names[j]) {
@@ -146,8 +149,8 @@ func (d *csvDump) spellAs(other *csvDump) {
 	}
 }
 
-// next passes over empty rows, and over the header where that comes again.
-func (d *csvDump) next(c *cursor) (record, error) {
+// next reads a row, which may span lines within quotes. It returns an empty row or a repeated header as a blank record.
+func (d *csvLog) next(c *cursor) (record, error) {
 	start := c.at
 	r, err := c.nextLine()
 	opensQuote := strings.HasPrefix(r.text, `"`) || strings.Contains(r.text, string(d.separator)+`"`)
@@ -166,45 +169,28 @@ func (d *csvDump) next(c *cursor) (record, error) {
 	return r, err
 }
 
-func (d *csvDump) tickKeys(row string, found func(key, value string)) {
+func (d *csvLog) tickCandidates(row string, found func(key, value string)) {
 	cells := d.split(row)
 	for i, cell := range cells[:min(len(cells), len(d.keys))] {
 		found(d.keys[i], strings.TrimSpace(cell))
 	}
 }
 
-func (d *csvDump) tickText(row string) string {
-	column := slices.Index(d.keys, d.tickKey)
-	for cell := range strings.SplitSeq(row, string(d.separator)) {
-		if strings.Contains(cell, `"`) {
-			break
-		}
-		column--
-		if column == -1 {
-			return strings.TrimSpace(cell)
-		}
-	}
-	if cells, column := d.split(row), slices.Index(d.keys, d.tickKey); column >= 0 && column < len(cells) {
-		return strings.TrimSpace(cells[column])
-	}
-	return ""
-}
-
-func (d *csvDump) parse(records []record) (tree.Node, error) {
+func (d *csvLog) parse(records []record) (tree.Node, error) {
 	d.reset()
 	rows := make([]tree.Node, len(records))
 	for i, r := range records {
-		d.fill(&rows[i], r)
+		d.parseRow(&rows[i], r)
 		if d.count >= tree.MaxNodes {
 			return tree.Node{}, errTooMany(r.line)
 		}
 	}
 	root := d.stateOf(rows)
-	d.metIDKey = d.metIDKey || d.id >= 0 && strings.EqualFold(d.keys[d.id], d.idWords[0])
-	isOtherKey := func(row tree.Node) bool { return !row.Row || row.Key != idOf(&row, d.idWords) }
-	if !slices.ContainsFunc(rows, isOtherKey) { // the keys tell the ids
+	d.foundIDKey = d.foundIDKey || d.idColumn >= 0 && strings.EqualFold(d.keys[d.idColumn], d.idKeys[0])
+	isOtherKey := func(row tree.Node) bool { return !row.Row || row.Key != idOf(&row, d.idKeys) }
+	if !slices.ContainsFunc(rows, isOtherKey) { // every row is keyed by its id, so drop the id column
 		for i := range rows {
-			Lift(&rows[i], d.names[d.id])
+			Lift(&rows[i], d.names[d.idColumn])
 			if len(rows[i].Kids) == 0 {
 				rows[i].Kids, rows[i].Value.Kind = nil, tree.EmptyObject
 			}
@@ -223,36 +209,36 @@ var (
 	formatted = regexp.MustCompile(`^[-−+(]?\pN[\pN.,．'\pZ]*[-)%]?$`)
 )
 
-// value takes a decimal comma where semicolons part the cells. Beside those, 1.200 stays text.
-func (d *csvDump) value(cell string) tree.Value {
-	if trimmed := strings.TrimSpace(cell); trimmed != cell && scalar(trimmed).Kind != tree.String {
+// value parses a cell. If semicolons separate the cells it accepts a decimal comma, and in a log that uses
+// those, 1.200 stays text.
+func (d *csvLog) value(cell string) tree.Value {
+	if trimmed := strings.TrimSpace(cell); trimmed != cell && parseScalar(trimmed).Kind != tree.String {
 		cell = trimmed
 	}
 	switch {
 	case d.separator == ';' && strings.Contains(cell, ","):
-		if v, ok := number(strings.Replace(cell, ",", ".", 1)); ok {
+		if v, ok := parseNumber(strings.Replace(cell, ",", ".", 1)); ok {
 			return v
 		}
 	case d.decimalCommas && groupedDigits.MatchString(cell):
 		return tree.Value{Kind: tree.String, Text: cell}
 	}
-	return scalar(cell)
+	return parseScalar(cell)
 }
 
-// CheckCell returns an error if a value of a CSV file is text that may well stand for the
-// number which another file has in its place.
+// CheckCell returns an error if a CSV cell is a formatted number, such as 1,200, where the other log has a plain one.
 func (f *File) CheckCell(own, other *tree.Node) error {
-	_, isCSV := f.format.(*csvDump)
+	_, isCSV := f.format.(*csvLog)
 	if !isCSV || own == nil || other == nil || own.Value.Kind != tree.String || other.Value.Kind == tree.String ||
 		!formatted.MatchString(own.Value.Text) {
 		return nil
 	}
-	return f.failed(errorAt(own.Line, "%.40q is not a plain number, so it cannot be compared with %s; "+
+	return f.wrapErr(errorAt(own.Line, "%.40q is not a plain number, so it cannot be compared with %s; "+
 		"save the file without number formats", own.Value.Text, values.Text(other.Value)))
 }
 
-// fill takes a line that lacks some of the columns as text.
-func (d *csvDump) fill(row *tree.Node, r record) {
+// parseRow parses a record into a row. A line that lacks some of the columns is kept as text.
+func (d *csvLog) parseRow(row *tree.Node, r record) {
 	row.Line = r.line
 	cells := d.split(r.text)
 	if len(cells) < len(d.names) && slices.ContainsFunc(d.keys[len(cells):], hasText) {

@@ -8,57 +8,27 @@ import (
 	"strings"
 )
 
-// Excerpt is the first records in which two files differ, with some before and after.
+// Excerpt shows the first records in which two logs differ, with some context.
 type Excerpt struct {
-	Line     [2]int // of the first difference in each file. Where one lacks the record, its next line
-	Only     int    // the side that alone has that record, or -1
-	Lines    []Line // nil if the records are too large to show
-	Words    []string
-	Position [2]int // the first line of the tick in each file
+	Line     [2]int   // of the first difference in each log; for a log that lacks the record, the next line
+	Only     int      // the side that has that record if the other lacks it, or -1
+	Lines    []Line   // nil if the records are too large to show
+	Words    []string // for lines that differ in one word, its name and both values
+	Position [2]int   // the first line of the tick in each log
 }
 
-// Line is one of an excerpt. Its number is 0 in a file that does not have it.
+// Line is a line of an excerpt. A and B are its line numbers, or 0 in a log that lacks it.
 type Line struct {
 	A, B int
 	Text string
 }
 
-// elementOf returns a record as it is aligned. Its spelling does not count.
-func (f *File) elementOf(r record) element {
-	root, err := f.format.parse([]record{r})
-	if err != nil {
-		return element{hashText(r.text), shapeOf(r.text)}
-	}
-	Lift(&root, LineOrder)
-	f.Prune(&root, f.choice)
-	if _, isText := f.format.(*textLog); !isText {
-		if rows := root.Kids; f.rows && len(rows) == 1 && len(rows[0].Kids) == 1 {
-			return element{digest(&root), likeness(&rows[0].Kids[0])}
-		}
-		return element{digest(&root), likeness(&root)}
-	}
-	if indent := depthOf(r.text); indent > 0 {
-		return element{mix(digest(&root) + uint64(indent)), shapeOf(r.text)}
-	}
-	return element{digest(&root), shapeOf(r.text)}
-}
-
-func alignRecords(files Files, records [2][]record) []pair {
-	var elements [2][]element
-	for side, f := range files {
-		for _, r := range records[side] {
-			elements[side] = append(elements[side], f.elementOf(r))
-		}
-	}
-	return align(elements[0], elements[1])
-}
-
-// ExcerptOf shows where two passes differ in a tick, or returns nil if no record does. The changed lines
-// are those that their states name.
+// ExcerptOf shows where two passes differ on a tick, or returns nil if no record differs. changed holds the
+// lines, in a and b, of the values that differ.
 func ExcerptOf(a, b *Pass, tick uint32, changed [][2]int) (*Excerpt, error) {
 	x := excerpter{Excerpt: Excerpt{Only: -1}}
 	for side, p := range []*Pass{a, b} {
-		e, _, err := p.index.from(p.key(tick))
+		e, _, err := p.index.seek(p.key(tick))
 		x.Position[side] = int(e.line)
 		switch {
 		case err != nil || e.tick != tick || e.size == 0:
@@ -68,13 +38,13 @@ func ExcerptOf(a, b *Pass, tick uint32, changed [][2]int) (*Excerpt, error) {
 			x.records[side], err = p.streamFrom(e.span).take(nil, max(linesAhead, int(e.size)/16))
 		}
 		if err != nil {
-			return nil, p.failed(err)
+			return nil, p.wrapErr(err)
 		}
 	}
 	x.pairs = alignRecords(Files{a.File, b.File}, x.records)
 	first := slices.IndexFunc(x.pairs, func(p pair) bool { return !p.equal })
-	if log, isText := a.format.(*textLog); isText && (a.choice != nil || !log.outline.free) {
-		first = max(first, x.firstAmong(changed)) // a line by itself does not show whether it is left out
+	if a.textLog != nil && (a.filter != nil || !a.textLog.outline.freeText) {
+		first = max(first, x.firstAmong(changed)) // a differing line may hold only ignored values
 	}
 	if first < 0 {
 		return nil, nil
@@ -93,7 +63,7 @@ type excerpter struct {
 	pairs   []pair
 }
 
-// record returns one with no line if the side has none in the pair.
+// record returns one side's record of a pair, or the zero record.
 func (x *excerpter) record(p pair, side int) record {
 	if p.at[side] < 0 {
 		return record{}
@@ -101,6 +71,7 @@ func (x *excerpter) record(p pair, side int) record {
 	return x.records[side][p.at[side]]
 }
 
+// firstAmong returns the index of the first unequal pair that has one of the changed lines, or -1.
 func (x *excerpter) firstAmong(changed [][2]int) int {
 	isChanged := [2]map[int]bool{{}, {}}
 	for _, lines := range changed {
@@ -111,6 +82,7 @@ func (x *excerpter) firstAmong(changed [][2]int) int {
 	})
 }
 
+// locate sets Line and Only, given the index of the first differing pair.
 func (x *excerpter) locate(first int) {
 	for side, records := range x.records {
 		next := slices.IndexFunc(x.pairs[first:], func(p pair) bool { return p.at[side] >= 0 })
@@ -135,7 +107,8 @@ const (
 	longestShown = 160 // bytes of a record
 )
 
-// show takes the pairs round the first difference. It goes on through the lines below that, such as a stack.
+// show fills in Lines and Words from the pairs around the first difference. It also includes indented lines that
+// follow, such as a stack trace.
 func (x *excerpter) show(first int) {
 	const mostDiffering = 3
 	equal, differing := 0, 0
@@ -166,7 +139,7 @@ func (x *excerpter) show(first int) {
 	}
 }
 
-// showBefore adds the record before a difference, where there are no ticks.
+// showBefore adds the record before the difference as context, for logs without ticks.
 func (x *excerpter) showBefore(a, b *Pass, position uint32) error {
 	var before [2][]record
 	for side, p := range []*Pass{a, b} {
@@ -185,12 +158,12 @@ func (x *excerpter) showBefore(a, b *Pass, position uint32) error {
 	return nil
 }
 
-var word = regexp.MustCompile(`\b(?:0x)?[0-9a-fA-F]{2,}\b|[A-Za-z_][A-Za-z_.]*(?:\d+[:=])?|-?\d+(?:\.\d+)?`)
+var wordPattern = regexp.MustCompile(`\b(?:0x)?[0-9a-fA-F]{2,}\b|[A-Za-z_][A-Za-z_.]*(?:\d+[:=])?|-?\d+(?:\.\d+)?`)
 
-// differingWord names the only word in which two lines differ by the word before it. It returns nil if
-// they differ in more.
+// differingWord describes the one word in which two lines differ, and names it by the word before it. It returns
+// nil if they differ in more.
 func differingWord(a, b record) []string {
-	ofA, ofB := word.FindAllString(a.text, -1), word.FindAllString(b.text, -1)
+	ofA, ofB := wordPattern.FindAllString(a.text, -1), wordPattern.FindAllString(b.text, -1)
 	at, name := -1, ""
 	for i := range min(len(ofA), len(ofB)) {
 		switch {

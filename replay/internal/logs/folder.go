@@ -18,17 +18,17 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/internal/files"
 )
 
-// Part is the file of one tick.
+// Part is the file of one tick, in a folder.
 type Part struct {
 	Path     string
 	Tick     uint32
-	Binaries []string // the paths of others with its number, which are compared by their bytes
+	Binaries []string // the paths of binary files with the same number, which are compared byte for byte
 }
 
 var numbered = regexp.MustCompile(`^([^/]*?)(\d+)(\D*)$`)
 
-// PartsOf returns the files of a folder in the order of their ticks, or nil if it is not one run. The names
-// of a run's texts differ only in a number, and the first holds at most one tick.
+// PartsOf returns the files of a folder in tick order, or nil if the folder is not one run. In a run, the names
+// of the text files differ only in a number, and the first file holds at most one tick.
 func PartsOf(dir string, names []string) (parts []Part) {
 	series := map[[2]string]map[uint32]string{}
 	for _, name := range names {
@@ -66,7 +66,7 @@ func PartsOf(dir string, names []string) (parts []Part) {
 	return parts
 }
 
-// addBinaries returns how many files the parts then have.
+// addBinaries attaches binary files to the parts with their numbers, and returns how many files the parts then have.
 func addBinaries(parts []Part, binaries []map[uint32]string) (files int) {
 	for i := range parts {
 		for _, paths := range binaries {
@@ -91,13 +91,14 @@ func holdsOneTick(path string) (bool, error) {
 	return err == nil && !slices.ContainsFunc(f.candidates(records), rises), err
 }
 
-// join copies the texts of a folder into one file. A binary file adds a line with its hash to its tick.
-func (f *File) join(parts []Part) error {
+// joinParts concatenates the text files of a folder into a temporary file. Each binary file adds a line with its
+// hash to its tick.
+func (f *File) joinParts(parts []Part) error {
 	joined, err := files.NewTemp()
 	if err != nil {
 		return err
 	}
-	f.spools = append(f.spools, joined)
+	f.tempFiles = append(f.tempFiles, joined)
 	var offset int64
 	for _, part := range parts {
 		ending := "\n"
@@ -120,7 +121,7 @@ func (f *File) join(parts []Part) error {
 	return nil
 }
 
-// HashOfFile returns a hash of all of its bytes.
+// HashOfFile returns a hash of a file's contents.
 func HashOfFile(path string) (xxh3.Uint128, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -131,18 +132,18 @@ func HashOfFile(path string) (xxh3.Uint128, error) {
 	return hash.Sum128(), cmp.Or(err, file.Close())
 }
 
-// copyText writes an ending after the text.
+// copyText writes the decoded text of a file, followed by ending.
 func copyText(w io.Writer, path, ending string) (size int64, err error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return 0, err
 	}
 	defer file.Close()
-	text, _, err := textOf(file)
+	text, _, err := decodeText(file)
 	if err == nil {
-		size, err = io.Copy(w, io.MultiReader(io.LimitReader(text, maxTick), strings.NewReader(ending)))
+		size, err = io.Copy(w, io.MultiReader(io.LimitReader(text, maxTickSize), strings.NewReader(ending)))
 	}
-	if size > maxTick {
+	if size > maxTickSize {
 		return 0, errTooLong
 	}
 	return size, err

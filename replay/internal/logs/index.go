@@ -9,36 +9,36 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// entry is what is kept of a tick.
+// entry is what the index keeps for one tick.
 type entry struct {
 	span
-	digest     uint64 // equal ones prove the states equal, but others prove nothing
+	digest     uint64 // equal digests prove the states equal; different ones prove nothing
 	tick, pass uint32
 }
 
-// key gives the order of entries.
+// key orders entries by pass, and then by tick.
 func (e entry) key() uint64 { return uint64(e.pass)<<32 | uint64(e.tick) }
 
 const (
-	// maxRollback is how many ticks back a file may go to write one again.
+	// maxRollback is how many ticks a log may go back to rewrite one.
 	maxRollback = 1 << 16
 
 	pageEntries = 1 << 12
 )
 
-// index holds the last entry of each key, in order. Those that can no longer be replaced go to a
-// temporary file, so that memory does not follow their number.
+// index holds the last entry written for each key, in key order. Entries that are too old to be replaced move to
+// a temporary file, so that memory use does not grow with the log.
 type index struct {
-	recent    []entry
-	unsettled bool // recent is not in order
+	recent   []entry
+	unsorted bool // recent may be out of order, or repeat a key
 
-	file    *files.Temp
-	lasts   []uint64 // the last key of each page in the file
-	page    []entry  // the one that was read last
-	pageNow int
+	file       *files.Temp
+	lastKeys   []uint64 // the last key of each page in the file
+	page       []entry  // the page that was read last
+	pageNumber int
 
-	repeats     int
-	firstRepeat uint32
+	repeats     int    // how many entries were replaced by later ones
+	firstRepeat uint32 // the lowest tick among those
 }
 
 func (x *index) close() {
@@ -48,22 +48,22 @@ func (x *index) close() {
 }
 
 func (x *index) add(e entry) error {
-	if x.lasts != nil && e.key() <= x.lasts[len(x.lasts)-1] {
+	if x.lastKeys != nil && e.key() <= x.lastKeys[len(x.lastKeys)-1] {
 		return errorAt(int(e.line), "it goes back to tick %d, which is past the limit of %d ticks; "+
 			"if it holds several runs, --pass N takes one", e.tick, maxRollback)
 	}
-	x.unsettled = x.unsettled || len(x.recent) > 0 && e.key() <= x.recent[len(x.recent)-1].key()
+	x.unsorted = x.unsorted || len(x.recent) > 0 && e.key() <= x.recent[len(x.recent)-1].key()
 	x.recent = append(x.recent, e)
 	if len(x.recent) < 2*maxRollback {
 		return nil
 	}
-	x.settle()
-	return x.fileAway(max(len(x.recent)-maxRollback, 0) / pageEntries * pageEntries)
+	x.sortRecent()
+	return x.spill(max(len(x.recent)-maxRollback, 0) / pageEntries * pageEntries)
 }
 
-// settle sorts the recent entries, and keeps the last of each key.
-func (x *index) settle() {
-	if !x.unsettled {
+// sortRecent sorts the recent entries, and keeps the last of each key.
+func (x *index) sortRecent() {
+	if !x.unsorted {
 		return
 	}
 	slices.SortStableFunc(x.recent, func(a, b entry) int { return cmp.Compare(a.key(), b.key()) })
@@ -79,10 +79,11 @@ func (x *index) settle() {
 		x.repeats++
 		kept[len(kept)-1] = e
 	}
-	x.recent, x.unsettled = kept, false
+	x.recent, x.unsorted = kept, false
 }
 
-func (x *index) fileAway(count int) error {
+// spill moves the oldest recent entries to the file. The count must be a whole number of pages.
+func (x *index) spill(count int) error {
 	if count == 0 {
 		return nil
 	}
@@ -94,35 +95,35 @@ func (x *index) fileAway(count int) error {
 		x.file = &file
 	}
 	for i := pageEntries; i <= count; i += pageEntries {
-		x.lasts = append(x.lasts, x.recent[i-1].key())
+		x.lastKeys = append(x.lastKeys, x.recent[i-1].key())
 	}
 	_, err := x.file.Write(state.Bytes(x.recent[:count]))
 	x.recent = slices.Delete(x.recent, 0, count)
 	return err
 }
 
-func (x *index) len() int64 { return int64(len(x.lasts))*pageEntries + int64(len(x.recent)) }
+func (x *index) len() int64 { return int64(len(x.lastKeys))*pageEntries + int64(len(x.recent)) }
 
-// from returns the first entry whose key is not below a given one.
-func (x *index) from(key uint64) (e entry, found bool, err error) {
+// seek returns the first entry at or after a key.
+func (x *index) seek(key uint64) (e entry, found bool, err error) {
 	entries := x.page
 	if entries == nil || key < entries[0].key() || key > entries[pageEntries-1].key() {
-		page, _ := slices.BinarySearch(x.lasts, key)
+		page, _ := slices.BinarySearch(x.lastKeys, key)
 		entries, err = x.load(page)
 	}
 	if err != nil || key > entries[len(entries)-1].key() {
 		return e, false, err
 	}
-	if i := key - entries[0].key(); i < uint64(len(entries)) && entries[i].key() == key { // none is missing
+	if i := key - entries[0].key(); i < uint64(len(entries)) && entries[i].key() == key { // no gaps, so no search
 		return entries[i], true, nil
 	}
 	i, _ := slices.BinarySearchFunc(entries, key, func(e entry, key uint64) int { return cmp.Compare(e.key(), key) })
 	return entries[i], true, nil
 }
 
-// at returns the entry of a key, or else one with no records.
+// at returns the entry with a key, or the zero entry.
 func (x *index) at(key uint64) (entry, error) {
-	e, found, err := x.from(key)
+	e, found, err := x.seek(key)
 	if !found || e.key() != key {
 		return entry{}, err
 	}
@@ -132,23 +133,23 @@ func (x *index) at(key uint64) (entry, error) {
 // all yields the entries in order, and stops after an error.
 func (x *index) all() iter.Seq2[entry, error] {
 	return func(yield func(entry, error) bool) {
-		e, found, err := x.from(0)
+		e, found, err := x.seek(0)
 		for (found || err != nil) && yield(e, err) && err == nil {
-			e, found, err = x.from(e.key() + 1)
+			e, found, err = x.seek(e.key() + 1)
 		}
 	}
 }
 
-// load takes the page after the last for the recent entries.
+// load returns a page of the file. The page after the last is the recent entries.
 func (x *index) load(page int) ([]entry, error) {
-	if page == len(x.lasts) {
+	if page == len(x.lastKeys) {
 		return x.recent, nil
 	}
-	if x.page != nil && x.pageNow == page {
+	if x.page != nil && x.pageNumber == page {
 		return x.page, nil
 	}
 	x.page = slices.Grow(x.page[:0], pageEntries)[:pageEntries]
-	x.pageNow = page
+	x.pageNumber = page
 	data := state.Bytes(x.page)
 	if _, err := x.file.ReadAt(data, int64(page)*int64(len(data))); err != nil {
 		x.page = nil

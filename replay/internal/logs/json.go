@@ -1,33 +1,33 @@
 package logs
 
 import (
-	"cmp"
 	"errors"
 	"io"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/kbot-replay/kbot-replay/replay/internal/values"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// startsJSON tells a list from a log whose lines start with a tick in brackets.
+// startsJSON matches the start of JSON, but not a line that starts with a tick in brackets.
 var startsJSON = regexp.MustCompile(`^\s*(\{\s*("|\}|$)|\[\s*([{\]"]|\[\s*[-\d"{\[]|$))`)
 
-// jsonDump is JSON values one after another, or in a list. A line among them that is no JSON is a record too.
-type jsonDump struct {
+// jsonLog is the format of JSON values, one after another or in a list. A line between them that is not JSON is
+// also a record.
+type jsonLog struct {
 	*traits
 	reader  jsonReader
-	inList  bool
-	wrapper string // the start of the object that holds the list, or ""
+	inList  bool   // the records are the elements of one list
+	wrapper string // the text before that list if an object holds it, or ""
 	oneLine bool   // each value has a line of its own
 }
 
-func (f *File) recogniseJSON(head string) *jsonDump {
-	d := &jsonDump{traits: f.traits, reader: jsonReader{lister: &f.lister}}
+// detectJSON finds out how the records of a JSON log are arranged.
+func (f *File) detectJSON(head string) *jsonLog {
+	d := &jsonLog{traits: f.traits, reader: jsonReader{rowKeyer: &f.rowKeyer}}
 	c := cursor{text: head, line: 1, final: true}
-	first, _ := c.peek() // there is one
+	first, _ := c.peek() // the head is not blank
 	start := c.at
 	isWhole := c.skipValue() == nil
 	_, err := c.peek()
@@ -36,14 +36,14 @@ func (f *File) recogniseJSON(head string) *jsonDump {
 	case isWhole && err == nil:
 		d.oneLine = hasLinePerValue(head)
 	case first == '[' && f.holdsTicks(d, head, start):
-		d.inList, d.start = true, int64(start+1)
+		d.inList, d.dataStart = true, int64(start+1)
 	case first == '{':
-		f.findFrames(d, head, start)
+		f.findTickList(d, head, start)
 	}
 	return d
 }
 
-// hasLinePerValue reports whether no value shares a line or goes on over several. A line may be broken.
+// hasLinePerValue reports whether each value has exactly one line. The line need not be valid JSON.
 func hasLinePerValue(head string) bool {
 	c := cursor{text: head}
 	for r, err := c.nextLine(); err == nil; r, err = c.nextLine() {
@@ -59,37 +59,36 @@ func hasLinePerValue(head string) bool {
 	return c.at > 0
 }
 
-// holdsTicks reports whether the list at an offset is one of ticks, and not one of a state's lists.
-func (f *File) holdsTicks(d *jsonDump, head string, offset int) bool {
+// holdsTicks reports whether the list at an offset is a list of ticks, and not a list within one state.
+func (f *File) holdsTicks(d *jsonLog, head string, offset int) bool {
 	probe, list := *f, *d
 	list.inList, list.wrapper = true, head[:offset]
 	probe.format = &list
 	defer func() { f.outside = nil }()
-	f.start = int64(offset + 1)
-	records, _ := probe.sample() // what is wrong with those is found again
-	f.start = 0
+	f.dataStart = int64(offset + 1)
+	records, _ := probe.sample() // the scan reports any error
+	f.dataStart = 0
 	isTop := strings.TrimSpace(head[:offset]) == ""
 	return slices.ContainsFunc(probe.candidates(records), func(c *candidate) bool {
-		return isTop || c.rises > c.falls && !d.hasSeveralIDs(records) || len(records) == 1 && c.rank < sureWords
+		return isTop || c.rises > c.falls && !d.hasSeveralIDs(records) || len(records) == 1 && c.rank < strongTickWords
 	}) || isTop && f.options.TickPattern != nil
 }
 
-// findFrames looks for a list of ticks in an object that has no tick itself, as in {"frames":[…]}.
-func (f *File) findFrames(d *jsonDump, head string, start int) {
+// findTickList looks for a list of ticks in an object that has no tick itself, as in {"frames":[…]}.
+func (f *File) findTickList(d *jsonLog, head string, start int) {
 	c := cursor{text: head, at: start, line: 1, final: true}
 	for key := range c.members() {
-		f.format = d
 		if rank := f.rankOf(key); rank >= 0 && rank < len(tickWords) && head[c.at] != '[' {
 			return
 		}
 		if head[c.at] == '[' && f.holdsTicks(d, head, c.at) {
-			d.inList, d.start, d.wrapper = true, int64(c.at+1), strings.Clone(head[:c.at])
+			d.inList, d.dataStart, d.wrapper = true, int64(c.at+1), strings.Clone(head[:c.at])
 			return
 		}
 	}
 }
 
-func (d *jsonDump) next(c *cursor) (record, error) {
+func (d *jsonLog) next(c *cursor) (record, error) {
 	b, err := c.peek()
 	for err == nil && b == ',' {
 		c.at++
@@ -116,10 +115,11 @@ func (d *jsonDump) next(c *cursor) (record, error) {
 	return record{text: c.text[start:c.at], line: line}, err
 }
 
-// close keeps what stands round the list of ticks, and returns io.EOF.
-func (d *jsonDump) close(c *cursor) error {
+// close handles the end of the list of ticks. It keeps the rest of the wrapper as a record outside the ticks,
+// and returns io.EOF.
+func (d *jsonLog) close(c *cursor) error {
 	if !c.final {
-		return errShort
+		return errNeedMore
 	}
 	rest := strings.TrimSpace(c.text[c.at+1:])
 	around := cursor{text: d.wrapper + "[]" + rest, final: true}
@@ -135,37 +135,20 @@ func (d *jsonDump) close(c *cursor) error {
 	return io.EOF
 }
 
-func (d *jsonDump) tickKeys(text string, found func(key, value string)) {
+func (d *jsonLog) tickCandidates(text string, found func(key, value string)) {
 	c := cursor{text: text, final: true}
 	for key := range c.members() {
 		found(key, c.scalarText())
 	}
 }
 
-func (d *jsonDump) tickText(text string) string {
-	c := cursor{text: text, final: true}
-	for key := range c.members() {
-		if strings.EqualFold(key, d.tickKey) {
-			return c.scalarText()
-		}
-	}
-	if !strings.ContainsAny(d.tickKey, ".[") {
-		return ""
-	}
-	root, _ := ParseJSON(text, "") // a broken record names no tick
-	if n := root.Find(d.tickKey); n != nil {
-		return cmp.Or(n.Value.Text, values.Text(n.Value))
-	}
-	return ""
-}
-
-// hasSeveralIDs reports whether each of some records is a row with an id, and not the whole state.
-func (d *jsonDump) hasSeveralIDs(records []record) bool {
+// hasSeveralIDs reports whether the records have different ids, so that each is a row and not a whole state.
+func (d *jsonLog) hasSeveralIDs(records []record) bool {
 	ids := map[string]bool{}
 	for _, r := range records {
 		c := cursor{text: r.text, final: true}
 		for key := range c.members() {
-			if isOneOf(key, d.idWords) {
+			if isOneOf(key, d.idKeys) {
 				ids[c.scalarText()] = true
 				break
 			}
@@ -174,11 +157,11 @@ func (d *jsonDump) hasSeveralIDs(records []record) bool {
 	return len(ids) > 1
 }
 
-func (d *jsonDump) parse(records []record) (tree.Node, error) {
+func (d *jsonLog) parse(records []record) (tree.Node, error) {
 	d.reader.reset()
 	var rows []tree.Node
 	for _, r := range records {
-		d.reader.cursor = &cursor{text: r.text + "\n", line: r.line, final: true}
+		d.reader.cursor = jsonCursor(r.text, r.line)
 		if r.text[0] != '{' && !d.inList && !startsJSON.MatchString(r.text) {
 			rows = append(rows, tree.Node{Value: tree.Value{Kind: tree.String, Text: r.text}, Line: r.line})
 			continue
@@ -201,14 +184,15 @@ func (d *jsonDump) parse(records []record) (tree.Node, error) {
 	return root, nil
 }
 
-// unwrap gives the output of our own dump the paths of its replay.
-func (d *jsonDump) unwrap(root *tree.Node) {
+// unwrap recognises the output of kbot-replay dump, and moves its tables to the top so that its paths match the
+// replay's.
+func (d *jsonLog) unwrap(root *tree.Node) {
 	if len(root.Kids) != 2 {
 		return
 	}
 	hash, tables := root.Kid(tree.Step{Key: "hash"}), root.Kid(tree.Step{Key: "tables"})
 	if hash != nil && tables != nil && len(tables.Kids) > 0 && tables.Kid(hash.Step) == nil {
 		root.Kids = slices.Concat(tables.Kids, []tree.Node{*hash})
-		d.derived = true
+		d.derivedHash = true
 	}
 }

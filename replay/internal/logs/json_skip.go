@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// peek passes over white space, and returns the next byte.
+// peek skips white space, and returns the next byte without consuming it.
 func (c *cursor) peek() (byte, error) {
 	for ; c.at < len(c.text); c.at++ {
 		switch b := c.text[c.at]; b {
@@ -16,23 +16,21 @@ func (c *cursor) peek() (byte, error) {
 			return b, nil
 		}
 	}
-	return 0, c.ended()
+	return 0, c.errAtEnd()
 }
 
-var inStructure = classOf("{}[]\"\n")
-
-// skipValue passes the JSON value that starts at the cursor. It checks only that the value ends.
+// skipValue skips the JSON value at the cursor. It checks only that the value ends.
 func (c *cursor) skipValue() error {
 	text, at := c.text, c.at
-	if at < len(text) && !inStructure[text[at]] {
+	if at < len(text) && !structureChars[text[at]] {
 		c.at += max(len(c.scalarText()), 1)
 		if c.at == len(text) {
-			return c.ended()
+			return c.errAtEnd()
 		}
 		return nil
 	}
 	for depth := 0; at < len(text); at++ {
-		if !inStructure[text[at]] {
+		if !structureChars[text[at]] {
 			continue
 		}
 		switch text[at] {
@@ -50,10 +48,10 @@ func (c *cursor) skipValue() error {
 			return nil
 		}
 	}
-	return c.ended()
+	return c.errAtEnd()
 }
 
-// endOfString returns the offset of the quote that closes a string, or of the end of its line.
+// endOfString returns the offset of a string's closing quote or, if it has none, of the end of its line.
 func endOfString(text string, opening int) int {
 	at := opening + 1
 	for ; at < len(text) && text[at] != '"'; at++ {
@@ -72,27 +70,25 @@ func (c *cursor) scalarText() string {
 	if c.text[c.at] == '"' {
 		return c.text[c.at+1 : max(endOfString(c.text, c.at), c.at+1)]
 	}
-	end := c.at
-	for end < len(c.text) && inLiteral[c.text[end]] {
-		end++
-	}
-	return c.text[c.at:end]
+	return c.text[c.at:skipChars(c.text, c.at, &literalChars)]
 }
 
-// members yields the keys of the object at the cursor, each with the cursor at its value. It stops at anything wrong.
+// members yields the keys of the object at the cursor, each with the cursor at its value. It stops silently at a
+// syntax error.
 func (c *cursor) members() iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for before := "{"; c.pass(before) && c.at < len(c.text) && c.text[c.at] == '"'; before = "," {
+		for before := "{"; c.skipMark(before) && c.at < len(c.text) && c.text[c.at] == '"'; before = "," {
 			key := c.scalarText()
-			if c.skipValue() != nil || !c.pass(":") || !yield(key) || c.skipValue() != nil {
+			if c.skipValue() != nil || !c.skipMark(":") || !yield(key) || c.skipValue() != nil {
 				return
 			}
 		}
 	}
 }
 
-// pass goes past a mark and the white space round it. It reports whether the mark is there, and more follows.
-func (c *cursor) pass(mark string) bool {
+// skipMark skips a punctuation mark and the white space around it. It reports whether the mark was there and
+// more text follows.
+func (c *cursor) skipMark(mark string) bool {
 	if _, err := c.peek(); err != nil || !strings.HasPrefix(c.text[c.at:], mark) {
 		return false
 	}

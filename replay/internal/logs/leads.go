@@ -10,27 +10,27 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// Leads says what a colleague would notice about the first tick at which two passes differ.
+// Leads returns hints about the likely cause, given the first tick at which two passes differ.
 func Leads(a, b *Pass, tick uint32) (leads []string, err error) {
 	ofA, errA := a.State(tick)
 	ofB, errB := b.State(tick)
-	shift, err := shiftOf(a, b, tick)
+	shift, err := shiftLead(a, b, tick)
 	if err := cmp.Or(errA, errB, err); err != nil {
 		return nil, err
 	}
 	Lift(ofA, LineOrder)
 	Lift(ofB, LineOrder)
 	changes := slices.Collect(tree.Diff(ofA, ofB))
-	leads = []string{shift, lowBits(changes), onlyIDs(ofA, ofB, a.idWords)}
-	if len(changes) == 1 && IsHashName(changes[0].Path) && len(ofA.Kids) > 1 && !a.derived {
-		leads = append(leads, cmp.Or(otherOrder("", ofA, ofB),
+	leads = []string{shift, lowBitsLead(changes), idsLead(ofA, ofB, a.idKeys)}
+	if len(changes) == 1 && IsHashName(changes[0].Path) && len(ofA.Kids) > 1 && !a.derivedHash {
+		leads = append(leads, cmp.Or(memberOrderLead("", ofA, ofB),
 			"only the game's hash differs, so the dump lacks something that the hash covers"))
 	}
 	return slices.DeleteFunc(leads, func(lead string) bool { return lead == "" }), nil
 }
 
-// shiftOf says so if the two agree from a tick on with one side shifted by a tick, or returns "".
-func shiftOf(a, b *Pass, tick uint32) (string, error) {
+// shiftLead returns a hint if the passes agree from a tick on once one is shifted by a tick, or "".
+func shiftLead(a, b *Pass, tick uint32) (string, error) {
 	const least, most = 3, 1000 // ticks
 	stride, _ := a.Stride()
 	for side, p := range [][2]*Pass{{a, b}, {b, a}} {
@@ -51,7 +51,7 @@ func shiftOf(a, b *Pass, tick uint32) (string, error) {
 			}
 			agreed++
 		}
-		if same && agreed >= least && 2*changes > agreed { // a state that stays as it is agrees under any shift
+		if same && agreed >= least && 2*changes > agreed { // a constant state agrees under any shift
 			return fmt.Sprintf("%c's tick N is %c's tick N+%d for the %d ticks that were tried, "+
 				"so the numbering may be off by one and the runs agree when one is shifted",
 				"ba"[side], "ab"[side], stride, agreed), nil
@@ -60,8 +60,8 @@ func shiftOf(a, b *Pass, tick uint32) (string, error) {
 	return "", nil
 }
 
-// lowBits says so if integers differ only in their upper halves, or returns "".
-func lowBits(changes []tree.Change) string {
+// lowBitsLead returns a hint if all the changes are to the upper 32 bits of integers, or "".
+func lowBitsLead(changes []tree.Change) string {
 	for _, c := range changes {
 		a, isA := integerOf(c.A)
 		b, isB := integerOf(c.B)
@@ -75,6 +75,7 @@ func lowBits(changes []tree.Change) string {
 	return "the low 32 bits agree, so one side may cut the value short, or print it with another width or sign"
 }
 
+// integerOf returns the value of an integer, or of a string of hexadecimal digits.
 func integerOf(n *tree.Node) (bits uint64, ok bool) {
 	if n == nil {
 		return 0, false
@@ -87,8 +88,8 @@ func integerOf(n *tree.Node) (bits uint64, ok bool) {
 	return n.Value.Bits, n.Value.Kind == tree.Int || n.Value.Kind == tree.Uint
 }
 
-// onlyIDs says so if two states are equal but for the ids of their rows, or returns "".
-func onlyIDs(a, b *tree.Node, idWords []string) string {
+// idsLead returns a hint if two states differ only in the ids of their rows, or "".
+func idsLead(a, b *tree.Node, idKeys []string) string {
 	name, ids := "", [2][]string{}
 	var same func(a, b *tree.Node) bool
 	same = func(a, b *tree.Node) bool {
@@ -102,7 +103,7 @@ func onlyIDs(a, b *tree.Node, idWords []string) string {
 				if !same(p, q) {
 					return false
 				}
-			case p.Step == q.Step && isOneOf(p.Key, idWords):
+			case p.Step == q.Step && isOneOf(p.Key, idKeys):
 				name = p.Key
 			case p.Step != q.Step || !same(p, q):
 				return false
@@ -110,15 +111,15 @@ func onlyIDs(a, b *tree.Node, idWords []string) string {
 		}
 		return true
 	}
-	if !same(a, b) || ids[0] == nil || idWords == nil {
+	if !same(a, b) || ids[0] == nil || idKeys == nil {
 		return ""
 	}
 	return fmt.Sprintf("only the ids differ (%s against %s), so each machine may make its own; %s pairs the rows by "+
-		"position and goes on", ids[0][0], ids[1][0], words.Command("--ignore", cmp.Or(name, idWords[0])))
+		"position and goes on", ids[0][0], ids[1][0], words.Command("--ignore", cmp.Or(name, idKeys[0])))
 }
 
-// otherOrder names the first object whose members are in another order, or returns "".
-func otherOrder(path string, a, b *tree.Node) string {
+// memberOrderLead returns a hint that names the first object whose members are in a different order, or "".
+func memberOrderLead(path string, a, b *tree.Node) string {
 	const mostNames = 6
 	keys := func(n *tree.Node) (names []string) {
 		for _, kid := range n.Kids {
@@ -132,14 +133,14 @@ func otherOrder(path string, a, b *tree.Node) string {
 			cmp.Or(path, "the state"), words.Some(ofA, mostNames), words.Some(ofB, mostNames))
 	}
 	for i := range a.Kids {
-		if lead := otherOrder(tree.Join(path, a.Kids[i].Step), &a.Kids[i], &b.Kids[i]); lead != "" {
+		if lead := memberOrderLead(tree.Join(path, a.Kids[i].Step), &a.Kids[i], &b.Kids[i]); lead != "" {
 			return lead
 		}
 	}
 	return ""
 }
 
-// SteadyHash says so if the pass has a hash that is the same on all of some ticks spread over it, or returns "".
+// SteadyHash returns a warning if the game's hash is the same on a sample of ticks from all over the pass, or "".
 func (p *Pass) SteadyHash() (string, error) {
 	const least, most = 10, 1000 // ticks
 	first, err := p.OwnHash(p.First)

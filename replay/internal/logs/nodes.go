@@ -2,22 +2,19 @@ package logs
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/kbot-replay/kbot-replay/replay/internal/fields"
-	"github.com/kbot-replay/kbot-replay/replay/internal/values"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// digest is equal for trees that [tree.Diff] takes for the same.
-func digest(n *tree.Node) uint64 {
+// hashTree returns the same hash for trees in which [tree.Diff] finds no difference.
+func hashTree(n *tree.Node) uint64 {
 	sum := mix(mix(n.Value.Bits)+uint64(n.Value.Kind)) + hashText(n.Value.Text)
 	var rows uint64
 	for i := range n.Kids {
-		kid := mix(digest(&n.Kids[i]) ^ hashText(n.Kids[i].Key))
+		kid := mix(hashTree(&n.Kids[i]) ^ hashText(n.Kids[i].Key))
 		if n.Kids[i].Row {
 			rows = mix(rows + kid)
 		} else {
@@ -27,7 +24,7 @@ func digest(n *tree.Node) uint64 {
 	return mix(sum ^ mix(rows+1))
 }
 
-// mix is a bijection in which each bit changes about half of the others.
+// mix is a bijection in which each input bit changes about half of the output bits.
 func mix(x uint64) uint64 {
 	const odd = 0x9E3779B97F4A7C15
 	x = (x ^ x>>32) * odd
@@ -42,7 +39,7 @@ func hashText(text string) uint64 {
 	return xxh3.HashString(text)
 }
 
-// clone returns nodes that outlast the arena and the text that they come from.
+// clone returns a deep copy that shares no memory with the arena or the log's buffer.
 func clone(nodes []tree.Node) []tree.Node {
 	nodes = slices.Clone(nodes)
 	for i := range nodes {
@@ -53,16 +50,7 @@ func clone(nodes []tree.Node) []tree.Node {
 	return nodes
 }
 
-var hashWords = []string{"hash", "checksum", "crc", "state hash", "statehash", "state_hash"}
-
-// IsHashName reports whether a name is a usual one for a game's own hash.
-func IsHashName(name string) bool { return isOneOf(name, hashWords) }
-
-func isOneOf(name string, words []string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return strings.EqualFold(name, word) })
-}
-
-// memberOf returns the position of the member with the first of some names, or -1.
+// memberOf returns the index of the member with the first of some names that n has, in any letter case, or -1.
 func memberOf(n *tree.Node, names ...string) int {
 	for _, name := range names {
 		for i := range n.Kids {
@@ -74,7 +62,7 @@ func memberOf(n *tree.Node, names ...string) int {
 	return -1
 }
 
-// Lift takes a member out of a node, and returns it or nil. The name may be a path.
+// Lift removes a member from a node, and returns it or nil. The name may be a path.
 func Lift(n *tree.Node, name string) *tree.Node {
 	i := memberOf(n, name)
 	if parent, last := tree.Cut(name); i < 0 && parent != "" && n.Find(parent) != nil {
@@ -88,123 +76,7 @@ func Lift(n *tree.Node, name string) *tree.Node {
 	return &member
 }
 
-// OwnHash returns the member in which a state holds the game's own hash of it, or nil.
-func OwnHash(root *tree.Node) *tree.Node {
-	for i := range root.Kids {
-		if kid := &root.Kids[i]; len(kid.Kids) == 0 && IsHashName(kid.Key) {
-			return kid
-		}
-	}
-	return nil
-}
-
-// LineOrder is the member that holds a digest of the order of a text's lines. The order of members is
-// otherwise no part of a state.
-const LineOrder = "line order"
-
-// orderOf returns a digest of the order of the members in a tree.
-func orderOf(n *tree.Node) (sum uint64) {
-	for i := range n.Kids {
-		sum = mix(sum + hashText(n.Kids[i].Key))
-		if kids := n.Kids[i].Kids; len(kids) > 0 && kids[len(kids)-1].Line > n.Kids[i].Line {
-			sum += orderOf(&n.Kids[i])
-		}
-	}
-	return sum
-}
-
-// Prune takes all that is not chosen out of one of its states, and also a hash that covers that.
-func (f *File) Prune(root *tree.Node, chosen *fields.Choice) {
-	if chosen == nil {
-		return
-	}
-	if f.derived {
-		Lift(root, "hash")
-	}
-	var order *tree.Node
-	if _, isText := f.format.(*textLog); isText {
-		order = Lift(root, LineOrder)
-	}
-	chosen.Prune(root)
-	if order != nil {
-		order.Value = tree.Unsigned(orderOf(root))
-		root.Kids = append(root.Kids, *order)
-	}
-}
-
-// keyOf spells a value as the key of a row, or returns "" if it cannot be one.
-func keyOf(v tree.Value) string {
-	switch v.Kind {
-	case tree.String:
-		return tree.Key(v.Text)
-	case tree.Int, tree.Uint, tree.Number, tree.Float64:
-		return values.Text(v)
-	}
-	return ""
-}
-
-// idOf returns the key that a row has by its id, or "".
-func idOf(row *tree.Node, idWords []string) string {
-	i := memberOf(row, idWords...)
-	if i < 0 {
-		return ""
-	}
-	return keyOf(row.Kids[i].Value)
-}
-
-// lister gives the rows of lists their keys.
-type lister struct {
-	idWords    []string
-	idsAreKeys bool     // a row that goes by its id has no member for that, as in CSV
-	metIDKey   bool     // some row has had the first of those
-	positions  []string // a cache
-}
-
-// list keys rows by their ids if all have one of their own, and else by position. A row may have its key.
-func (l *lister) list(rows []tree.Node) {
-	keyed := true
-	for i := range rows {
-		rows[i].Row = true
-		if rows[i].Key == "" && keyed {
-			rows[i].Key = idOf(&rows[i], l.idWords)
-		}
-		keyed = keyed && rows[i].Key != ""
-		l.metIDKey = l.metIDKey || len(l.idWords) != 1 && (l.idWords == nil || memberOf(&rows[i], l.idWords[0]) >= 0)
-	}
-	if keyed && tree.Repeat(rows) == nil {
-		return
-	}
-	for i := range rows {
-		if i == len(l.positions) {
-			l.positions = append(l.positions, strconv.Itoa(i))
-		}
-		rows[i].Step = tree.Step{Key: l.positions[i], Row: true}
-	}
-}
-
-// needUnique returns an error if two nodes have one key.
-func needUnique(kids []tree.Node) error {
-	repeat := tree.Repeat(kids)
-	if repeat == nil {
-		return nil
-	}
-	first := (&tree.Node{Kids: kids}).Kid(repeat.Step)
-	return errorAt(repeat.Line, "the key %.80s is a duplicate of that on line %d", repeat.Key, first.Line)
-}
-
-// rowList is the name of the list, where each line of a file is a row.
-const rowList = "row"
-
-// stateOf makes a state of the records of a tick. One that stands alone as a rule is itself the state.
-func (t *traits) stateOf(records []tree.Node) tree.Node {
-	if len(records) == 1 && !t.rows {
-		return records[0]
-	}
-	t.list(records)
-	return tree.Node{Kids: []tree.Node{{Step: tree.Step{Key: rowList}, Kids: records, Line: records[0].Line}}}
-}
-
-// arena holds the nodes of one record at a time.
+// arena allocates the nodes of one tick, and reuses its memory for the next.
 type arena struct {
 	block []tree.Node
 	count int
@@ -212,7 +84,7 @@ type arena struct {
 
 func (a *arena) reset() { a.block, a.count = a.block[:0], 0 }
 
-// keep returns a copy of some nodes, which is good until the next reset.
+// keep returns a copy of some nodes, which is valid until the next reset.
 func (a *arena) keep(nodes []tree.Node) []tree.Node {
 	const least = 256
 	a.count += len(nodes)

@@ -17,23 +17,24 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/internal/files"
 )
 
-// headSize is how much of a file decides its kind.
+// headSize is how many bytes at the start of a log are used to detect its format.
 const headSize = 1 << 20
 
 var errBinary = errors.New("it is binary, and neither a replay nor text that gzip or zstd has compressed")
 
+// open decodes a log and detects its format.
 func (f *File) open(in Input) (err error) {
 	f.data, f.matched = in.Data, map[*regexp.Regexp]bool{}
-	f.traits = &traits{lister: f.options.lister(), isTick: f.isTickText}
+	f.traits = &traits{rowKeyer: f.options.rowKeyer(), dialect: &plainText}
 	if in.Data == nil {
-		err = f.join(in.Parts)
+		err = f.joinParts(in.Parts)
 	} else {
 		err = f.decode()
 	}
 	if err != nil {
 		return err
 	}
-	head, err := f.text(span{size: uint32(min(f.data.Size(), headSize))})
+	head, err := f.readText(span{size: uint32(min(f.data.Size(), headSize))})
 	switch {
 	case err != nil:
 		return err
@@ -42,26 +43,27 @@ func (f *File) open(in Input) (err error) {
 	case strings.ContainsRune(head, 0):
 		return errBinary
 	case startsJSON.MatchString(head):
-		f.format = f.recogniseJSON(head)
+		f.format = f.detectJSON(head)
 		return f.trimEnd()
-	case !f.recogniseCSV(head):
-		f.format = newTextLog(f.traits, head)
+	case !f.detectCSV(head):
+		f.textLog = newTextLog(f.traits, head)
+		f.format = f.textLog
 	}
 	return nil
 }
 
-// Starts reports whether some bytes may be the start of a dump.
+// Starts reports whether some bytes could be the start of a log.
 func Starts(start []byte) bool {
-	text, _, err := textOf(bytes.NewReader(start))
+	text, _, err := decodeText(bytes.NewReader(start))
 	if err != nil {
 		return false
 	}
-	head, _ := io.ReadAll(io.LimitReader(text, headSize)) // a start may end anywhere
+	head, _ := io.ReadAll(io.LimitReader(text, headSize)) // the bytes may end in the middle of a compressed block
 	return len(head) > 0 && !bytes.ContainsRune(head, 0)
 }
 
-// textOf returns the UTF-8 text of a file, and whether that is the file's own bytes.
-func textOf(file io.Reader) (text io.Reader, asIs bool, err error) {
+// decodeText decompresses a file and converts it to UTF-8. asIs reports that neither was needed.
+func decodeText(file io.Reader) (text io.Reader, asIs bool, err error) {
 	const sampled = 64 << 10
 	r := bufio.NewReaderSize(file, sampled)
 	start, _ := r.Peek(sampled) // an error comes again when the text is read
@@ -89,9 +91,10 @@ func textOf(file io.Reader) (text io.Reader, asIs bool, err error) {
 	return transform.NewReader(r, decoder), false, nil
 }
 
-// decode copies a file that is not its own text, since records are found again by their offsets.
+// decode writes the decoded text to a temporary file if it differs from the file's bytes, since records are read
+// again by their offsets.
 func (f *File) decode() error {
-	text, asIs, err := textOf(io.NewSectionReader(f.data, 0, f.data.Size()))
+	text, asIs, err := decodeText(io.NewSectionReader(f.data, 0, f.data.Size()))
 	if asIs {
 		return nil
 	}
@@ -105,15 +108,15 @@ func (f *File) decode() error {
 	if err != nil {
 		return err
 	}
-	f.data, f.spools = spool.SectionReader, append(f.spools, spool)
+	f.data, f.tempFiles = spool.SectionReader, append(f.tempFiles, spool)
 	return nil
 }
 
-// trimEnd drops the white space at the end of a file, so that a broken last line of JSON counts as cut off.
+// trimEnd drops the white space at the end of a log, so that a broken last line of JSON counts as cut off.
 func (f *File) trimEnd() error {
 	const most = 64
 	from := max(f.data.Size()-most, 0)
-	end, err := f.text(span{offset: from, size: uint32(f.data.Size() - from)})
+	end, err := f.readText(span{offset: from, size: uint32(f.data.Size() - from)})
 	if f.parts == nil {
 		f.data = io.NewSectionReader(f.data, 0, from+int64(len(strings.TrimRight(end, " \t\r\n"))))
 	}

@@ -8,14 +8,14 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// maxTitleLines is how many lines above the first tick may be a title.
+// maxTitleLines is the most lines above the first tick that can count as a title.
 const maxTitleLines = 10
 
-// settingLine matches a line that no title would have: it gives a key a value, or it tells what a match starts from.
+// settingLine matches a line that is not part of a title: it assigns a value, or mentions a seed, a map or a hash.
 var settingLine = regexp.MustCompile(`(?i)^\s*[\w.]+ ?[:=]\s*\S*$|[{\[]"|\w=[-(]?\d|` +
 	`seed|\bmap|hash|checksum|\bcrc|\brng|^\s`)
 
-// readOpening sorts what stands outside the ticks into the title and the setup.
+// readOpening divides the records outside the ticks into the title, which is not compared, and the Opening, which is.
 func (f *File) readOpening() error {
 	f.Opening = new(tree.Node)
 	records, err := f.records(f.opening)
@@ -27,37 +27,39 @@ func (f *File) readOpening() error {
 		f.LeftOut = append(f.LeftOut, "what stands before the first tick")
 		return nil
 	}
-	first, _, err := f.index.from(0)
+	first, _, err := f.index.seek(0)
 	if err != nil {
 		return err
 	}
-	var ofTick []record
+	var firstTick []record
 	if len(records) > 0 {
-		ofTick, err = f.records(first.span)
+		firstTick, err = f.records(first.span)
 		if err != nil {
 			return err
 		}
 	}
-	if err := f.parseOpening(f.takeTitle(records, ofTick)); err != nil {
+	if err := f.parseOpening(f.splitTitle(records, firstTick)); err != nil {
 		return err
 	}
-	if log, isText := f.format.(*textLog); isText && log.dialect.once != nil {
+	if f.dialect.firstTickOnly != nil {
 		_, err = f.parse(first)
-		f.Opening.Kids = append(f.Opening.Kids, clone(log.once)...)
+		f.Opening.Kids = append(f.Opening.Kids, clone(f.textLog.firstTickOnly)...)
 	}
-	f.choice.Prune(f.Opening)
+	f.filter.Prune(f.Opening)
 	return err
 }
 
-// takeTitle returns the other records. A line is state if the first tick has its like, or the opening has it again.
-func (f *File) takeTitle(records, ofTick []record) (setup []record) {
+// splitTitle moves the title lines to f.Title, and returns the other records. A line is not a title if
+// another line of the opening or of the first tick has the same shape.
+func (f *File) splitTitle(records, firstTick []record) (setup []record) {
+	mayHaveTitle := len(records) <= maxTitleLines && f.dialect == &plainText
 	for _, r := range records {
-		isLike := func(other record) bool {
+		sameShape := func(other record) bool {
 			return other.line != r.line && shapeOf(r.text) != 0 && shapeOf(other.text) == shapeOf(r.text)
 		}
-		isTitle := len(records) <= maxTitleLines && f.isTitle(r.text) &&
-			!slices.ContainsFunc(ofTick, isLike) && !slices.ContainsFunc(records, isLike)
-		if isTitle || f.isDialectTitle(r) {
+		isTitle := mayHaveTitle && r.text[0] != '{' && !settingLine.MatchString(r.text) &&
+			!slices.ContainsFunc(firstTick, sameShape) && !slices.ContainsFunc(records, sameShape)
+		if isTitle || matchingPrefix(r.text, f.dialect.title) != "" {
 			f.Title = append(f.Title, strings.Clone(r.text))
 		} else {
 			setup = append(setup, r)
@@ -66,28 +68,19 @@ func (f *File) takeTitle(records, ofTick []record) (setup []record) {
 	return setup
 }
 
-func (f *File) isTitle(line string) bool {
-	log, isText := f.format.(*textLog)
-	return (!isText || log.dialect == &plainText) && line[0] != '{' && !settingLine.MatchString(line)
-}
-
-func (f *File) isDialectTitle(r record) bool {
-	log, isText := f.format.(*textLog)
-	return isText && startOf(r.text, log.dialect.title) != ""
-}
-
+// parseOpening fills in Opening and OpeningOrder. The lines above a CSV header are parsed as text.
 func (f *File) parseOpening(records []record) error {
 	if len(records) == 0 {
 		return nil
 	}
-	format, rows := f.format, f.rows
-	if _, isCSV := format.(*csvDump); isCSV {
+	format, multiRecord := f.format, f.multiRecord
+	if _, isCSV := format.(*csvLog); isCSV {
 		format = newTextLog(f.traits, "")
 	}
-	f.rows = false
+	f.multiRecord = false
 	root, err := format.parse(records)
-	f.rows = rows
-	if order := Lift(&root, LineOrder); order != nil && f.choice == nil {
+	f.multiRecord = multiRecord
+	if order := Lift(&root, LineOrder); order != nil && f.filter == nil {
 		f.OpeningOrder = order.Value.Bits
 	}
 	f.Opening.Kids = clone(root.Kids)

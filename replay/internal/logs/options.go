@@ -9,65 +9,36 @@ import (
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 )
 
-// Options says how dumps are read. The zero value finds out all that it can by itself.
+// Options says how logs are read. With the zero value, everything is detected.
 type Options struct {
-	Tick string // the key of the ticks, in any letter case
-	ID   string // a key that is tried before id
+	Tick string // the key that holds the tick, in any letter case
+	ID   string // a key for the ids of rows, which is tried before "id"
 
 	TickPattern *regexp.Regexp
 	Skip, Mask  []*regexp.Regexp
 	Rollback    bool
-	Pass        int     // the one to read, from 1; 0 for all
+	Pass        int     // the pass to read, from 1; 0 for all
 	From, To    *uint32 // the ticks to read; nil for no limit
 
-	Ignore    []string // the GLOBs of the fields that are left out, which may be ids
-	OnePass   bool     // the caller cannot take ticks that go back
-	Unordered bool     // states have no member [LineOrder]
+	Ignore    []string // the --ignore patterns, to tell whether ids are ignored
+	OnePass   bool     // ticks that go back are an error
+	Unordered bool     // leave [LineOrder] out of the states
 }
 
-// lister returns one that knows the keys of ids. Rows whose ids are ignored go by position.
-func (o Options) lister() lister {
-	l := lister{idWords: []string{"id"}}
+// rowKeyer returns a keyer that knows the id keys. If ids are ignored, it keys rows by position.
+func (o Options) rowKeyer() rowKeyer {
+	l := rowKeyer{idKeys: []string{"id"}}
 	if o.ID != "" {
-		l.idWords = []string{o.ID, "id"}
+		l.idKeys = []string{o.ID, "id"}
 	}
-	isID := func(glob string) bool { return isOneOf(glob[strings.LastIndexByte(glob, '.')+1:], l.idWords) }
+	isID := func(glob string) bool { return isOneOf(glob[strings.LastIndexByte(glob, '.')+1:], l.idKeys) }
 	if slices.ContainsFunc(o.Ignore, isID) {
-		l.idWords = nil
+		l.idKeys = nil
 	}
 	return l
 }
 
-// filter takes out of a file's records what is not compared.
-type filter struct {
-	matched map[*regexp.Regexp]bool // the patterns of --skip and --mask that have matched
-	chatter chatter
-}
-
-// clean masks a record, and reports whether it is to be compared.
-func (f *File) clean(r *record) (keep bool) {
-	for _, skip := range f.options.Skip {
-		if skip.MatchString(r.text) {
-			f.matched[skip] = true
-			return false
-		}
-	}
-	for _, mask := range f.options.Mask {
-		if masked := mask.ReplaceAllLiteralString(r.text, ""); masked != r.text {
-			f.matched[mask] = true
-			r.text = masked
-		}
-	}
-	if log, isText := f.format.(*textLog); isText && !log.clean(r) {
-		return false
-	}
-	return !isBlank(r.text) && !f.chatter.has(*r)
-}
-
-func isBlank(text string) bool {
-	return text == "" || text[len(text)-1] <= ' ' && strings.TrimSpace(text) == ""
-}
-
+// checkPatterns returns an error if a --skip or --mask pattern has matched nothing.
 func (files Files) checkPatterns() error {
 	o := files[0].options
 	for i, pattern := range slices.Concat(o.Skip, o.Mask) {
@@ -78,7 +49,7 @@ func (files Files) checkPatterns() error {
 	return nil
 }
 
-// flagOf spells one of the patterns of --skip and then --mask, as it was given.
+// flagOf returns the i'th pattern as it was given on the command line. Those of --skip come before those of --mask.
 func (o Options) flagOf(i int) string {
 	if i < len(o.Skip) {
 		return words.Command("--skip", o.Skip[i].String())
@@ -94,6 +65,7 @@ func (files Files) names() string {
 	return strings.Join(names, " or ")
 }
 
+// noteLeftOut fills in LeftOut and Doubts.
 func (f *File) noteLeftOut() {
 	o := f.options
 	for i, pattern := range slices.Concat(o.Skip, o.Mask) {
@@ -101,17 +73,17 @@ func (f *File) noteLeftOut() {
 			f.LeftOut = append(f.LeftOut, "what matches "+o.flagOf(i))
 		}
 	}
-	if log, isText := f.format.(*textLog); isText {
+	if log := f.textLog; log != nil {
 		f.LeftOut = append(f.LeftOut, log.leftOut...)
 		if log.prefixed {
 			f.LeftOut = append(f.LeftOut, "the clock or level before each line")
 		}
 	}
-	if f.choice != nil && f.derived {
+	if f.filter != nil && f.derivedHash {
 		f.LeftOut = append(f.LeftOut, "the hash of all fields")
 	}
-	if f.unasked > 0 {
-		f.LeftOut = append(f.LeftOut, words.Count(f.unasked, "tick")+" outside "+o.rangeFlags())
+	if f.outOfRange > 0 {
+		f.LeftOut = append(f.LeftOut, words.Count(f.outOfRange, "tick")+" outside "+o.rangeFlags())
 	}
 	if f.index.repeats > 0 {
 		earlier := fmt.Sprintf("%s of ticks that are written again later, the first of tick %d",
@@ -123,13 +95,14 @@ func (f *File) noteLeftOut() {
 				"give --rollback if they are predictions, or --pass N if the file holds several runs", f.Name, earlier))
 		}
 	}
-	if f.merges && f.pass > 0 && f.index.repeats == 0 && !o.Rollback {
+	if f.keepLast && f.pass > 0 && f.index.repeats == 0 && !o.Rollback {
 		f.Doubts = append(f.Doubts, fmt.Errorf("the ticks of %s go back where the other's do not, and their order "+
 			"was not compared; --rollback leaves it out", f.Name))
 	}
 	f.Doubts = append(f.Doubts, f.chatter.doubts(f.Name)...)
 }
 
+// rangeFlags returns the flags that limit the ticks, as they were given, or "".
 func (o Options) rangeFlags() string {
 	var flags []string
 	if o.Pass > 0 {
@@ -144,7 +117,7 @@ func (o Options) rangeFlags() string {
 	return strings.Join(flags, " ")
 }
 
-// asksFor takes a pass from 0.
-func (o *Options) asksFor(pass int, tick uint32) bool {
+// inRange reports whether --pass, --from and --to include a tick. The pass counts from 0.
+func (o *Options) inRange(pass int, tick uint32) bool {
 	return (o.Pass == 0 || o.Pass == pass+1) && (o.From == nil || tick >= *o.From) && (o.To == nil || tick <= *o.To)
 }

@@ -8,26 +8,25 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// textLog has a record on each line.
+// textLog is the format with one record on each line.
 type textLog struct {
 	*traits
 	hashLog
-	dialect *dialect
 	outline outline
 	json    jsonReader
 
-	margin   int         // the indent of the lines that are within no other
-	oneState bool        // it names no tick, and all of it is one state
-	prefixed bool        // its lines have a clock or a level before them
-	prefix   string      // the last of those
-	leftOut  []string    // the names of the dialect's lines that it has
-	once     []tree.Node // what the last tick that was parsed has of the opening
+	margin        int         // the indent of the outermost lines
+	oneState      bool        // the whole log looks like one state
+	prefixed      bool        // the lines start with a wall clock or a log level
+	prefix        string      // the last such prefix
+	leftOut       []string    // the names of the dialect's ignored lines that the log has
+	firstTickOnly []tree.Node // the members of the last parsed tick that belong to the opening
 }
 
 func newTextLog(t *traits, head string) *textLog {
-	log := &textLog{traits: t, dialect: dialectOf(head), margin: topmost, json: jsonReader{lister: &t.lister}}
-	log.outline = outline{lister: &t.lister, free: log.dialect.add == nil}
-	log.byLine = true
+	t.dialect, t.lineBased = dialectOf(head), true
+	log := &textLog{traits: t, margin: leafIndent, json: jsonReader{rowKeyer: &t.rowKeyer}}
+	log.outline = outline{rowKeyer: &t.rowKeyer, freeText: log.dialect.add == nil}
 	isTimed := gameClock.MatchString(head)
 	for line := range strings.Lines(head) {
 		prefix := ""
@@ -51,15 +50,15 @@ const (
 	logLevel    = `(?:(?:INFO|DEBUG|TRACE|VERBOSE):?[ \t|]+|\[(?i:info|debug|trace|verbose|log) *\]:? *)`
 )
 
-// linePrefix matches a wall clock and a routine level before a line. A warning keeps its level.
+// linePrefix matches a wall clock and a routine log level at the start of a line. It leaves WARNING and ERROR in place.
 var linePrefix = regexp.MustCompile(`^` + logLevel + `?(?:` + stamp + `)?(?: *` + logLevel + `)?`)
 
-// gameClock matches the start of a log whose bare times count from zero. Those may be the game's, so they are compared.
+// gameClock matches the start of a log whose times count from zero. Those may be game times, so they are compared.
 var gameClock = regexp.MustCompile(`^0?0:0\d:\d\d`)
 
 func (*textLog) next(c *cursor) (record, error) { return c.nextLine() }
 
-// clean takes the prefix off a line, and reports whether the line is to be compared.
+// clean removes a line's prefix, and reports whether the line is to be compared.
 func (log *textLog) clean(r *record) (keep bool) {
 	if log.prefixed {
 		if !log.hasLastPrefix(r.text) {
@@ -67,50 +66,55 @@ func (log *textLog) clean(r *record) (keep bool) {
 		}
 		r.text = r.text[len(log.prefix):]
 	}
-	name := log.dialect.leavesOut(r.text)
-	if name != "" && !slices.Contains(log.leftOut, name) {
+	start := matchingPrefix(r.text, log.dialect.leftOut)
+	if start == "" {
+		return true
+	}
+	if name := `"` + strings.TrimRight(start, ":.") + `"`; !slices.Contains(log.leftOut, name) {
 		log.leftOut = append(log.leftOut, name)
 	}
-	return name == ""
+	return false
 }
 
-// hasLastPrefix spares most lines the pattern. Their prefix is that of the line before, but for its digits.
+// hasLastPrefix reports whether a line has the same prefix as the line before, apart from digits. That saves
+// running the regexp on most lines.
 func (log *textLog) hasLastPrefix(line string) bool {
 	if log.prefix == "" || len(line) <= len(log.prefix) || strings.IndexByte(" \t|-[IDTV", line[len(log.prefix)]) >= 0 {
 		return false
 	}
 	for i := range len(log.prefix) {
-		if a, b := line[i], log.prefix[i]; a != b && (a-'0' > 9 || b-'0' > 9) {
+		if a, b := line[i], log.prefix[i]; a != b && (!isDigit(a) || !isDigit(b)) {
 			return false
 		}
 	}
 	return true
 }
 
-// isOutermost reports whether a line is indented under no other.
+// isOutermost reports whether a line is not indented under another.
 func (log *textLog) isOutermost(line string) bool { return depthOf(line) <= log.margin }
 
-// standsAlone reports whether a line of a file with no ticks starts the next of its records.
-func (log *textLog) standsAlone(line string) bool { return !log.oneState && log.isOutermost(line) }
+// startsState reports whether a line starts the next state, in a log without ticks.
+func (log *textLog) startsState(line string) bool { return !log.oneState && log.isOutermost(line) }
 
-// survey takes the first lines of the file.
-func (log *textLog) survey(records []record) {
-	log.surveyHashes(records)
+// inspectSample decides from the first lines whether the log is a hash log, and whether it is one state. It is
+// one state if its outermost lines all have different keys.
+func (log *textLog) inspectSample(records []record) {
+	log.detectHashLog(records)
 	keys := map[string]bool{}
 	for _, r := range records {
 		if _, content := indentOf(r.text); log.isOutermost(r.text) && !strings.HasPrefix(content, "- ") {
 			key, _, keyed := splitLine(content)
 			if !keyed || keys[key] || !columnName.MatchString(key) {
-				log.oneState = log.dialect.lone
+				log.oneState = log.dialect.singleState
 				return
 			}
 			keys[key] = true
 		}
 	}
-	log.oneState = len(records) < maxSampled || log.dialect.lone
+	log.oneState = len(records) < maxSampled || log.dialect.singleState
 }
 
-func (log *textLog) tickKeys(line string, found func(key, value string)) {
+func (log *textLog) tickCandidates(line string, found func(key, value string)) {
 	if tick, _, isHash := splitHashLine(line); isHash {
 		found(leadingNumber, tick)
 	}
@@ -119,10 +123,10 @@ func (log *textLog) tickKeys(line string, found func(key, value string)) {
 	}
 	keys := slices.Clone(log.dialect.tickKeys)
 	if keys == nil {
-		keys = strings.FieldsFunc(line, func(r rune) bool { return r < 0x80 && !inWord[r] })
+		keys = strings.FieldsFunc(line, func(r rune) bool { return r < 0x80 && !wordChars[r] })
 	}
 	for i, key := range keys {
-		if _, number, _ := findNumber(line, key); number != "" && key[0]-'0' > 9 && !slices.Contains(keys[:i], key) {
+		if _, number, _ := findNumber(line, key); number != "" && !isDigit(key[0]) && !slices.Contains(keys[:i], key) {
 			found(key, number)
 		}
 		if i == maxKeysInLine {
@@ -131,78 +135,8 @@ func (log *textLog) tickKeys(line string, found func(key, value string)) {
 	}
 }
 
-// maxKeysInLine is how far into a line the key of the ticks is looked for, in words.
+// maxKeysInLine is how many words of a line are tried as the tick key.
 const maxKeysInLine = 64
-
-func (log *textLog) tickText(line string) string {
-	_, tick, _ := log.cutTick(line)
-	return tick
-}
-
-// cutTick returns the tick of a line with the text on either side of it and its key.
-func (log *textLog) cutTick(line string) (before, tick, after string) {
-	switch {
-	case log.tickKey == leadingNumber:
-		tick, after, _ = splitHashLine(line)
-		return "", tick, after
-	case log.tickKey == "" || !log.isOutermost(line):
-		return line, "", ""
-	}
-	return findNumber(line, log.tickKey)
-}
-
-var (
-	inWord      = classOf("0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
-	beforeValue = classOf(" \t:=#\"[(")
-)
-
-// findNumber finds a key that a whole number follows, as in "frame: 51" or "== Tick #51 ==".
-func findNumber(line, key string) (before, number, after string) {
-	for from := 0; ; {
-		at := strings.Index(line[from:], key)
-		if at < 0 {
-			return line, "", ""
-		}
-		at += from
-		from = at + len(key)
-		start := from
-		for start < len(line) && beforeValue[line[start]] {
-			start++
-		}
-		end := start
-		for end < len(line) && inWord[line[end]] {
-			end++
-		}
-		isFraction := end+1 < len(line) && line[end] == '.' && line[end+1]-'0' <= 9
-		if start > from && end > start && line[start]-'0' <= 9 && !isFraction && (at == 0 || !inWord[line[at-1]]) {
-			return line[:at], line[start:end], line[end:]
-		}
-	}
-}
-
-// withoutBanner takes marks such as "==" off both ends of a line.
-func withoutBanner(line string) string {
-	const marks = "-=#* "
-	isRule := func(word string) bool { return len(word) > 1 && strings.Trim(word, marks) == "" }
-	line = strings.TrimSpace(line)
-	if first, rest, _ := strings.Cut(line, " "); isRule(first) {
-		line = strings.TrimSpace(rest)
-	}
-	if last := strings.LastIndexByte(line, ' ') + 1; isRule(line[last:]) {
-		line = strings.TrimSpace(line[:last])
-	}
-	return line
-}
-
-// withoutTick returns the rest of a line that names its tick.
-func (log *textLog) withoutTick(line string) string {
-	before, tick, after := log.cutTick(line)
-	if !log.isTick(tick) || strings.Contains(before, "{") {
-		return line
-	}
-	rest := strings.TrimRight(before, " \t,;|[(\"") + " " + strings.TrimLeft(after, " \t,;|:])\"")
-	return withoutBanner(rest)
-}
 
 func (log *textLog) parse(records []record) (root tree.Node, err error) {
 	o := &log.outline
@@ -213,28 +147,28 @@ func (log *textLog) parse(records []record) (root tree.Node, err error) {
 		if r.namesTick {
 			r.text = log.withoutTick(r.text)
 		}
-		if r.text == "" || log.dialect.lone && log.namesOtherTick(r.text) {
+		if r.text == "" || log.dialect.singleState && log.namesOtherTick(r.text) {
 			continue
 		}
 		log.add(r)
-		i += log.takeJSON(records[i+1:])
-		if len(records) == 1 && !log.rows || r.namesTick && (i == 0 && !log.rows || !o.free) {
-			o.hoist(first)
+		i += log.parseInlineJSON(records[i+1:])
+		if len(records) == 1 && !log.multiRecord || r.namesTick && (i == 0 && !log.multiRecord || !o.freeText) {
+			o.moveToTop(first)
 		}
 		if len(o.items)+log.json.count >= tree.MaxNodes {
 			return root, errTooMany(r.line)
 		}
 	}
 	root, err = o.build()
-	log.takeOut(&root)
-	if !log.hashes {
-		order := tree.Node{Step: tree.Step{Key: LineOrder}, Value: tree.Unsigned(mix(orderOf(&root) + o.order()))}
+	log.removeNonState(&root)
+	if !log.isHashLog {
+		order := tree.Node{Step: tree.Step{Key: LineOrder}, Value: tree.Unsigned(mix(hashOrder(&root) + o.order()))}
 		root.Kids = append(root.Kids, order)
 	}
 	return root, err
 }
 
-// namesOtherTick reports whether a line has a key of ticks that the dialect ranks below the one in use.
+// namesOtherTick reports whether a line starts with a tick key that the dialect ranks below the one in use.
 func (log *textLog) namesOtherTick(line string) bool {
 	keys := log.dialect.tickKeys
 	return slices.ContainsFunc(keys[slices.Index(keys, log.tickKey)+1:], func(key string) bool {
@@ -242,6 +176,7 @@ func (log *textLog) namesOtherTick(line string) bool {
 	})
 }
 
+// add adds the items of one line to the outline.
 func (log *textLog) add(r record) {
 	switch hash, isHash := log.hashOf(r); {
 	case isHash:
@@ -253,12 +188,13 @@ func (log *textLog) add(r record) {
 	}
 }
 
-// takeOut takes from a state what the dialect does not count as a part of it.
-func (log *textLog) takeOut(root *tree.Node) {
-	log.once = nil
-	for _, name := range log.dialect.once {
+// removeNonState removes from a tick the members that belong to the opening, and the rows that are local to one
+// machine.
+func (log *textLog) removeNonState(root *tree.Node) {
+	log.firstTickOnly = nil
+	for _, name := range log.dialect.firstTickOnly {
 		if n := Lift(root, name); n != nil {
-			log.once = append(log.once, *n)
+			log.firstTickOnly = append(log.firstTickOnly, *n)
 		}
 	}
 	if log.dialect.localType == "" {
@@ -273,9 +209,9 @@ func (log *textLog) takeOut(root *tree.Node) {
 	}
 }
 
-// takeJSON reads the last value of the line just added as JSON, if it is that. It returns how many of the
-// following lines that goes on over.
-func (log *textLog) takeJSON(following []record) (taken int) {
+// parseInlineJSON replaces the value of the last item with parsed JSON, if it is valid JSON. It returns how many
+// of the following lines the JSON took up.
+func (log *textLog) parseInlineJSON(following []record) (taken int) {
 	last := &log.outline.items[len(log.outline.items)-1]
 	text := last.Value.Text
 	if last.quoted || text == "" || text[0] != '{' && text[0] != '[' {
@@ -284,19 +220,19 @@ func (log *textLog) takeJSON(following []record) (taken int) {
 	if len(text) == 1 {
 		text, taken = joinJSON(last, following)
 	}
-	log.json.cursor = &cursor{text: text + "\n", line: last.Line, final: true}
+	log.json.cursor = jsonCursor(text, last.Line)
 	parsed := tree.Node{Step: last.Step}
 	if log.json.value(&parsed, 0) != nil || !isBlank(log.json.text[log.json.at:]) {
 		return 0
 	}
-	if last.bare {
-		parsed.Step, last.bare = tree.Step{Row: true}, false
+	if last.keyless {
+		parsed.Step, last.keyless = tree.Step{Row: true}, false
 	}
 	last.Node = parsed
 	return taken
 }
 
-// joinJSON returns an opening bracket with the lines up to the one that closes it, and their number.
+// joinJSON joins an opening bracket with the lines up to its closing one, and returns how many lines those are.
 func joinJSON(opening *item, following []record) (text string, lines int) {
 	var joined strings.Builder
 	joined.WriteString(opening.Value.Text)
@@ -309,7 +245,7 @@ func joinJSON(opening *item, following []record) (text string, lines int) {
 		}
 		joined.WriteString(strings.Repeat("\n", r.line-line) + r.text)
 		line = r.line
-		depth += deepening(content)
+		depth += bracketBalance(content)
 		if depth <= 0 {
 			return joined.String(), i + 1
 		}
@@ -317,8 +253,8 @@ func joinJSON(opening *item, following []record) (text string, lines int) {
 	return "", 0
 }
 
-// deepening returns how many more brackets a line of JSON opens than it closes.
-func deepening(line string) (depth int) {
+// bracketBalance returns how many more brackets a line of JSON opens than it closes.
+func bracketBalance(line string) (depth int) {
 	for at := 0; at < len(line); at++ {
 		switch line[at] {
 		case '"':

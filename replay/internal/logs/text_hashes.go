@@ -10,60 +10,41 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// hashLog is what is known of a text whose lines each have a tick and a hash: "frame 51: crc=0x9f3a".
-// Its hashes are numbers, however they are written.
+// hashLog is the part of a text log that handles lines with only a tick and a hash, such as "frame 51:
+// crc=0x9f3a". The hashes are compared as numbers, however they are written.
 type hashLog struct {
-	hashes    bool
-	base      int // of a hash with no 0x; 0 while the file leaves that open
-	asWritten bool
+	isHashLog bool
+	base      int  // of a hash without 0x; 0 until it is known
+	asWritten bool // see [Pass.Written]
 }
 
-// leadingNumber stands for the key of ticks that have none, as in "51 9f3a".
+// leadingNumber is the tick key of a log whose lines start with a bare tick, as in "51 9f3a".
 const leadingNumber = "(first number)"
 
-var (
-	inHexadecimal = classOf("0123456789abcdefABCDEF")
-	hashLabel     = regexp.MustCompile(`(?i)^(?:state[ _]?|sync[ _]?)?(?:hash|checksum|crc|digest)\d*$`)
-)
-
-func consistsOf(text string, class *[256]bool) bool {
-	for i := range len(text) {
-		if !class[text[i]] {
-			return false
-		}
-	}
-	return text != ""
-}
-
-func hexDigits(text string) (digits string, prefixed bool) {
-	if len(text) > 2 && text[0] == '0' && text[1]|0x20 == 'x' {
-		return text[2:], true
-	}
-	return text, false
-}
+var hashLabel = regexp.MustCompile(`(?i)^(?:state[ _]?|sync[ _]?)?(?:hash|checksum|crc|digest)\d*$`)
 
 const betweenWords = " \t,;:=[]()\"|>"
 
-// splitHashLine cuts a line after its first number, if only a hash follows that.
+// splitHashLine splits a line after its leading number, if only a hash follows.
 func splitHashLine(line string) (tick, rest string, ok bool) {
 	line = strings.TrimLeft(line, " \t[\"")
 	tick, rest = line[:leadingDigits(line)], line[leadingDigits(line):]
-	if tick == "" || rest == "" || strings.IndexByte(betweenWords, rest[0]) < 0 || hashIn(rest) == "" {
+	if tick == "" || rest == "" || strings.IndexByte(betweenWords, rest[0]) < 0 || loneHash(rest) == "" {
 		return "", "", false
 	}
 	return tick, rest, true
 }
 
-// hashIn returns the hash of a text that holds nothing else but perhaps a label, or else "".
-func hashIn(text string) string {
+// loneHash returns the hash in a text that holds only a hash and perhaps a label, or "".
+func loneHash(text string) string {
 	const mostDigits = 256
 	text = strings.Trim(text, betweenWords)
 	start := len(text)
-	for start > 0 && (inWord[text[start-1]] || text[start-1] == '-') {
+	for start > 0 && (wordChars[text[start-1]] || text[start-1] == '-') {
 		start--
 	}
 	digits, _ := hexDigits(strings.TrimPrefix(text[start:], "-"))
-	if !consistsOf(digits, &inHexadecimal) || len(digits) > mostDigits {
+	if !consistsOf(digits, &hexChars) || len(digits) > mostDigits {
 		return ""
 	}
 	if label := strings.TrimRight(text[:start], betweenWords); label != "" && !IsHashName(label) &&
@@ -73,14 +54,14 @@ func hashIn(text string) string {
 	return text[start:]
 }
 
-// surveyHashes finds out from the first lines whether the text is a hash log, and in which base.
-func (log *textLog) surveyHashes(records []record) {
-	const provingDigits = 40 // that show hashes to be decimal if none is a letter
+// detectHashLog decides from the first lines whether the log is a hash log, and in which base.
+func (log *textLog) detectHashLog(records []record) {
+	const provingDigits = 40 // this many digits without a letter show that the hashes are decimal
 	var hashes, others, digits int
 	for _, r := range records {
 		hash := ""
 		if r.namesTick {
-			hash = hashIn(log.withoutTick(r.text))
+			hash = loneHash(log.withoutTick(r.text))
 		}
 		_, prefixed := hexDigits(strings.TrimPrefix(hash, "-"))
 		switch {
@@ -96,13 +77,13 @@ func (log *textLog) surveyHashes(records []record) {
 			hashes++
 		}
 	}
-	log.hashes = hashes > 2*others
+	log.isHashLog = hashes > 2*others
 	if log.base == 0 && digits >= provingDigits {
 		log.base = 10
 	}
 }
 
-// agreeOnBase gives the logs whose base is open that of the others.
+// agreeOnBase gives each log whose base is unknown the base of the others.
 func agreeOnBase(logs []*textLog) {
 	base := 10
 	for _, log := range logs {
@@ -113,23 +94,23 @@ func agreeOnBase(logs []*textLog) {
 	}
 }
 
-// hashOf takes a line without its tick.
+// hashOf parses the hash of a line in a hash log. The tick must already be removed.
 func (log *textLog) hashOf(r record) (n tree.Node, ok bool) {
-	if !log.hashes || !r.namesTick {
+	if !log.isHashLog || !r.namesTick {
 		return n, false
 	}
-	hash := hashIn(r.text)
+	hash := loneHash(r.text)
 	if hash == "" {
 		return n, false
 	}
-	n = tree.Node{Step: tree.Step{Key: "hash"}, Value: log.valueOf(hash), Line: r.line}
+	n = tree.Node{Step: tree.Step{Key: "hash"}, Value: log.parseHash(hash), Line: r.line}
 	if log.asWritten {
 		n.Value = tree.Value{Kind: tree.Number, Bits: n.Value.Bits, Text: hash}
 	}
 	return n, true
 }
 
-func (log *hashLog) valueOf(hash string) tree.Value {
+func (log *hashLog) parseHash(hash string) tree.Value {
 	digits, prefixed := hexDigits(strings.TrimPrefix(hash, "-"))
 	base := cmp.Or(log.base, 10)
 	if prefixed || leadingDigits(digits) < len(digits) {
@@ -138,10 +119,10 @@ func (log *hashLog) valueOf(hash string) tree.Value {
 	if n, err := strconv.ParseUint(digits, base, 64); err == nil && hash[0] != '-' {
 		return tree.Unsigned(n)
 	}
-	n, _ := new(big.Int).SetString(digits, base) // hashIn has checked them
+	n, _ := new(big.Int).SetString(digits, base) // loneHash has checked them
 	if hash[0] == '-' {
 		n.Neg(n)
 	}
-	v, _ := number(n.String())
+	v, _ := parseNumber(n.String())
 	return v
 }

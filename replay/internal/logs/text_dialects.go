@@ -6,19 +6,19 @@ import (
 	"strings"
 )
 
-// dialect is what one game's writer does beyond plain text.
+// dialect describes the text log of one known game.
 type dialect struct {
-	mark        *regexp.Regexp // in the start of the file
-	tickKeys    []string       // the likeliest first
-	tickPattern *regexp.Regexp // as --tick-pattern gives one
-	leftOut     []string       // how the lines start that tell of the player or the file, and not of the state
-	optional    []string       // how the lines start that only some machines write; no other is chatter
-	once        []string       // the members that only the first tick has
-	lone        bool           // a file is one state
-	title       []string       // how the lines above the first tick start that are no setup
-	localType   string         // the type of the rows that the game's own hash leaves out, or ""
+	signature     *regexp.Regexp // matches the head of such a log
+	tickKeys      []string       // the likeliest first
+	tickPattern   *regexp.Regexp // as for --tick-pattern
+	leftOut       []string       // prefixes of lines about the player or the file, which are not compared
+	optional      []string       // prefixes of lines that only some machines write; only these can be chatter
+	firstTickOnly []string       // members that only the first tick has, which move to the opening
+	singleState   bool           // a file holds one state
+	title         []string       // prefixes of the title lines
+	localType     string         // the type of the rows that the game's own hash leaves out, or ""
 
-	// add takes a line that is not blank, and adds at least one item. It is nil for free text.
+	// add parses a line that is not blank, and adds at least one item. It is nil for free text.
 	add func(o *outline, text string, line int)
 }
 
@@ -26,8 +26,8 @@ var plainText dialect
 
 var dialects = []*dialect{
 	{ // OpenRA: OpenRA.Game/Network/SyncReport.cs
-		mark:     regexp.MustCompile(`(?m)^Sync for net frame \d+ -`),
-		tickKeys: []string{"Sync for net frame"},
+		signature: regexp.MustCompile(`(?m)^Sync for net frame \d+ -`),
+		tickKeys:  []string{"Sync for net frame"},
 		leftOut: []string{
 			"Player:", "Player is host.", "Sync Report System Info:", "Out of sync frame:", "Recorded frames:",
 		},
@@ -35,53 +35,45 @@ var dialects = []*dialect{
 		add:   addOpenRA,
 	},
 	{ // Recoil and Spring: rts/System/Sync/DumpState.cpp
-		mark:     regexp.MustCompile(`(?m)^frame: \d+, seed: \d+\r?\n(\t|$)`),
-		tickKeys: []string{"frame"},
-		leftOut:  []string{"minFrame:", "maxFrame:", "randSeed:"},
-		title:    []string{"genState:"}, // the state of the generator when the dump began
-		once:     []string{"math constants", "mapCheckSum", "modCheckSum", "loaded models"},
-		add:      addRecoil,
+		signature:     regexp.MustCompile(`(?m)^frame: \d+, seed: \d+\r?\n(\t|$)`),
+		tickKeys:      []string{"frame"},
+		leftOut:       []string{"minFrame:", "maxFrame:", "randSeed:"},
+		title:         []string{"genState:"}, // the state of the generator when the dump began
+		firstTickOnly: []string{"math constants", "mapCheckSum", "modCheckSum", "loaded models"},
+		add:           addRecoil,
 	},
 	{ // 0 A.D.: source/simulation2/system/ComponentManagerSerialization.cpp
-		mark:      regexp.MustCompile(`(?m)^rng: ".*"\r?\nentities:`),
-		tickKeys:  []string{"sim turn", "net client turn"},
-		lone:      true,
-		leftOut:   []string{"oos turn:", "dump turn:"},
-		localType: "local",
-		add:       addPlain,
+		signature:   regexp.MustCompile(`(?m)^rng: ".*"\r?\nentities:`),
+		tickKeys:    []string{"sim turn", "net client turn"},
+		singleState: true,
+		leftOut:     []string{"oos turn:", "dump turn:"},
+		localType:   "local",
+		add:         addPlain,
 	},
 	{ // OpenTTD: the calls of Debug(desync, …) in src/network/network.cpp and src/command.cpp
-		mark:        regexp.MustCompile(`(?m)(?:^|\] )(?:sync|cmd): [0-9a-f]{8}; [0-9a-f]{2}; `),
+		signature:   regexp.MustCompile(`(?m)(?:^|\] )(?:sync|cmd): [0-9a-f]{8}; [0-9a-f]{2}; `),
 		tickPattern: regexp.MustCompile(`^(?:sync|cmdf?): (?P<hex>[0-9a-f]{8});`),
 		leftOut:     []string{"save:", "load:", "msg:", "client:"},
 		optional:    []string{"sync:"}, // only the server writes those
 	},
 	{ // Warzone 2100: lib/netplay/sync_debug.cpp
-		mark:     regexp.MustCompile(`(?m)^=+ BEGIN gameTime=\d+,`),
-		tickKeys: []string{"gameTime"},
-		leftOut:  []string{"[BT]"}, // a backtrace, which the game's own checksum leaves out too
+		signature: regexp.MustCompile(`(?m)^=+ BEGIN gameTime=\d+,`),
+		tickKeys:  []string{"gameTime"},
+		leftOut:   []string{"[BT]"}, // a backtrace, which the game's own checksum leaves out too
 	},
 }
 
 func dialectOf(head string) *dialect {
 	for _, d := range dialects {
-		if d.mark.MatchString(head) {
+		if d.signature.MatchString(head) {
 			return d
 		}
 	}
 	return &plainText
 }
 
-// leavesOut returns the name of a line that is not compared, or "".
-func (d *dialect) leavesOut(line string) string {
-	if start := startOf(line, d.leftOut); start != "" {
-		return `"` + strings.TrimRight(start, ":.") + `"`
-	}
-	return ""
-}
-
-// startOf returns the one of some texts that a line starts with, or "".
-func startOf(line string, starts []string) string {
+// matchingPrefix returns the first of some prefixes that a line starts with, after any spaces, or "".
+func matchingPrefix(line string, starts []string) string {
 	for _, start := range starts {
 		if strings.HasPrefix(strings.TrimLeft(line, " "), start) {
 			return start
@@ -101,7 +93,7 @@ var (
 	openRAEffect = regexp.MustCompile(`^\t (\S+) \((-?\d+)\)$`)
 )
 
-// addOpenRA gathers an actor's traits in one row. The value of a trait is its hash.
+// addOpenRA collects an actor's traits in one row. The value of a trait is its hash.
 func addOpenRA(o *outline, text string, line int) {
 	indent, _ := indentOf(text)
 	if effect := openRAEffect.FindStringSubmatch(text); effect != nil {
@@ -122,7 +114,7 @@ func addOpenRA(o *outline, text string, line int) {
 	o.addMember(indent, trait[4], trait[5], line)
 }
 
-// lastAt returns the key of the last item that is indented no further than given.
+// lastAt returns the key of the last item that is indented no further than indent.
 func (o *outline) lastAt(indent int) string {
 	for _, it := range slices.Backward(o.items) {
 		if it.indent <= indent {
@@ -135,23 +127,23 @@ func (o *outline) lastAt(indent int) string {
 // recoilPair finds the start of a further "key: value" on a line.
 var recoilPair = regexp.MustCompile(`(?:, |\t+)([A-Za-z|]+:)`)
 
-// addRecoil takes only tabs for indentation. Some lists have no level for their rows, so the
-// first line of such a row is set half a level out.
+// addRecoil counts only tabs as indentation. Recoil does not indent the rows of some lists, so each such row is
+// added half a level further out.
 func addRecoil(o *outline, text string, line int) {
 	content := strings.TrimLeft(text, "\t")
 	indent := 2 * (len(text) - len(content))
 	content = strings.TrimSpace(content)
 	if value, is := strings.CutPrefix(content, "inBuildStance "); is && len(o.items) > 0 {
 		o.addMember(indent, "inBuildStance", value, line)
-		slices.Reverse(o.items[len(o.items)-2:]) // it stands between the count of pieces and the pieces
+		slices.Reverse(o.items[len(o.items)-2:]) // Recoil writes it between the count of pieces and the pieces
 		return
 	}
 	switch key, value, _ := splitLine(content); {
-	case key == "commandID": // the kind of command, which several may have
+	case key == "commandID": // the kind of command, so it is not unique
 		o.addRow(indent-1, "", line)
 	case key == "name" || key == "id" || strings.HasSuffix(key, "ID") && indent > 0:
 		o.addRow(indent-1, firstWord(value), line)
-		o.addMember(topmost, key, value, line)
+		o.addMember(leafIndent, key, value, line)
 		return
 	}
 	for strings.ContainsAny(content, ",\t") {

@@ -8,20 +8,25 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// jsonReader reads JSON values into trees. Package encoding/json would not give the line of
-// each value, nor take the NaN that Python writes, and is several times slower.
+// jsonReader parses JSON into trees. Package encoding/json gives no line numbers, rejects the NaN that Python
+// writes, and is several times slower.
 type jsonReader struct {
 	*cursor
-	*lister
+	*rowKeyer
 	arena
-	stack []tree.Node // the kids of the values that are open
+	stack []tree.Node // the children of the objects and lists that are not closed yet
 }
 
-// ParseJSON reads one value, as it would be read in a dump. The key of ids may be "".
+// ParseJSON parses one value by the rules for logs. idKey is as in [Options], and may be "".
 func ParseJSON(text, idKey string) (*tree.Node, error) {
-	r := jsonReader{cursor: &cursor{text: text + "\n", line: 1, final: true}, lister: new(Options{ID: idKey}.lister())}
+	r := jsonReader{cursor: jsonCursor(text, 1), rowKeyer: new(Options{ID: idKey}.rowKeyer())}
 	root := new(tree.Node)
 	return root, r.value(root, 0)
+}
+
+// jsonCursor returns a cursor for a complete text. It adds a line break, so that a last number does not look cut off.
+func jsonCursor(text string, line int) *cursor {
+	return &cursor{text: text + "\n", line: line, final: true}
 }
 
 func (r *jsonReader) unexpected(want string) error {
@@ -29,7 +34,7 @@ func (r *jsonReader) unexpected(want string) error {
 	return errorAt(r.line, "the JSON has %.20q where %s should be", found, want)
 }
 
-// value fills in all of a node but its step.
+// value parses the next value into n. It leaves n.Step alone.
 func (r *jsonReader) value(n *tree.Node, depth int) error {
 	b, err := r.peek()
 	if err != nil {
@@ -49,26 +54,11 @@ func (r *jsonReader) value(n *tree.Node, depth int) error {
 	return r.literal(n)
 }
 
-// Classes of bytes.
-var (
-	inLiteral  = classOf("0123456789+-.#()abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
-	inPlainKey = classOf("0123456789_- abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
-)
-
-func classOf(members string) (class [256]bool) {
-	for _, b := range []byte(members) {
-		class[b] = true
-	}
-	return class
-}
-
+// literal parses a number, true, false or null.
 func (r *jsonReader) literal(n *tree.Node) error {
-	end := r.at
-	for end < len(r.text) && inLiteral[r.text[end]] {
-		end++
-	}
+	end := skipChars(r.text, r.at, &literalChars)
 	if end == len(r.text) {
-		return r.ended()
+		return r.errAtEnd()
 	}
 	switch word := r.text[r.at:end]; word {
 	case "true", "false":
@@ -76,7 +66,7 @@ func (r *jsonReader) literal(n *tree.Node) error {
 	case "null":
 		n.Value.Kind = tree.Null
 	default:
-		v, ok := number(word)
+		v, ok := parseNumber(word)
 		if !ok {
 			return r.unexpected("a value")
 		}
@@ -86,13 +76,10 @@ func (r *jsonReader) literal(n *tree.Node) error {
 	return nil
 }
 
-// quoted reads a string. It is plain if it is sure to need no quotes in a path.
+// quoted parses a string. plain reports that it certainly needs no quotes in a path.
 func (r *jsonReader) quoted() (text string, plain bool, err error) {
 	start := r.at + 1
-	end := start
-	for end < len(r.text) && inPlainKey[r.text[end]] {
-		end++
-	}
+	end := skipChars(r.text, start, &plainKeyChars)
 	plain = end > start && end < len(r.text) && r.text[end] == '"'
 	escaped := false
 	for ; end < len(r.text) && r.text[end] != '"'; end++ {
@@ -105,7 +92,7 @@ func (r *jsonReader) quoted() (text string, plain bool, err error) {
 		}
 	}
 	if end >= len(r.text) {
-		return "", false, r.ended()
+		return "", false, r.errAtEnd()
 	}
 	r.at = end + 1
 	if !escaped {
@@ -119,12 +106,12 @@ func (r *jsonReader) unescape(quoted string) (text string, plain bool, err error
 		return "", false, lineError{r.line, err}
 	}
 	if strings.ContainsRune(text, utf8.RuneError) && !strings.Contains(strings.ToLower(quoted), `\ufffd`) {
-		text = quoted[1 : len(quoted)-1] // or halves of surrogate pairs would all read alike
+		text = quoted[1 : len(quoted)-1] // otherwise all unpaired surrogates would compare equal
 	}
 	return text, false, nil
 }
 
-// container reads an object or a list, by the byte that closes it.
+// container parses an object or a list, depending on the closing byte.
 func (r *jsonReader) container(n *tree.Node, closing byte, depth int) error {
 	if depth == tree.MaxDepth {
 		return errTooDeep(r.line)
@@ -151,15 +138,15 @@ func (r *jsonReader) container(n *tree.Node, closing byte, depth int) error {
 		n.Value.Kind = tree.EmptyList
 	case closing == '}':
 		n.Kids = r.keep(kids)
-		return needUnique(n.Kids)
+		return checkUniqueKeys(n.Kids)
 	default:
 		n.Kids = r.keep(kids)
-		r.list(n.Kids)
+		r.assignKeys(n.Kids)
 	}
 	return nil
 }
 
-// separator passes a comma, and returns the byte that comes next.
+// separator skips a comma, and returns the next byte.
 func (r *jsonReader) separator(closing byte) (byte, error) {
 	b, err := r.peek()
 	switch {
@@ -172,7 +159,7 @@ func (r *jsonReader) separator(closing byte) (byte, error) {
 	return r.peek()
 }
 
-// kid puts a member or an element on the stack.
+// kid parses a member or an element, and pushes it on the stack.
 func (r *jsonReader) kid(isMember bool, depth int) (err error) {
 	if r.count+len(r.stack) >= tree.MaxNodes {
 		return errTooMany(r.line)
@@ -208,4 +195,14 @@ func (r *jsonReader) key() (string, error) {
 		key = tree.Name(key)
 	}
 	return key, nil
+}
+
+// checkUniqueKeys returns an error if two nodes have the same key.
+func checkUniqueKeys(kids []tree.Node) error {
+	repeat := tree.Repeat(kids)
+	if repeat == nil {
+		return nil
+	}
+	first := (&tree.Node{Kids: kids}).Kid(repeat.Step)
+	return errorAt(repeat.Line, "the key %.80s is a duplicate of that on line %d", repeat.Key, first.Line)
 }

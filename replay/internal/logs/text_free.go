@@ -1,5 +1,8 @@
 package logs
 
+// This file names the values in a line of free text. However it splits a line, everything but the separators
+// ends up in a key or a value. So a wrong guess gives a poor name, but never a wrong verdict.
+
 import (
 	"slices"
 	"strings"
@@ -7,10 +10,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// This file names the values of a line that follows no known writer. Whatever it makes of a line, all
-// but the separators ends up in a key or a value. So a wrong guess costs a good name, and never the verdict.
-
-// addFree takes a line without its indentation.
+// addFree adds a line of free text, given without its indentation.
 func (o *outline) addFree(indent int, content string, line int) {
 	starts := pairStarts(content)
 	key, value, keyed := splitLine(content)
@@ -29,10 +29,10 @@ func (o *outline) addFree(indent int, content string, line int) {
 	}
 }
 
-// withoutBrackets spares a path the escapes that square ones would need.
+// withoutBrackets replaces square brackets, which a path would have to escape.
 var withoutBrackets = strings.NewReplacer("[", "(", "]", ")")
 
-// addPairs makes a row of a line such as "unit id=4 x=1.5".
+// addPairs adds a line such as "unit id=4 x=1.5" as an item with a member for each pair.
 func (o *outline) addPairs(indent int, content string, starts []int, line int) {
 	const separators = " \t,;|"
 	lead := strings.TrimRight(content[:starts[0]], separators)
@@ -43,7 +43,7 @@ func (o *outline) addPairs(indent int, content string, starts []int, line int) {
 		o.addMember(indent, withoutBrackets.Replace(lead), "", line)
 	} else {
 		o.addRow(indent, "", line)
-		o.items[len(o.items)-1].Value = textValue(lead)
+		o.items[len(o.items)-1].Value = parseTextValue(lead)
 	}
 	for i, start := range starts {
 		pair := content[start:]
@@ -51,13 +51,11 @@ func (o *outline) addPairs(indent int, content string, starts []int, line int) {
 			pair = strings.TrimRight(content[start:starts[i+1]], separators)
 		}
 		end := strings.IndexAny(pair, ":=")
-		o.addMember(topmost, pair[:end], strings.TrimSpace(pair[end+1:]), line)
+		o.addMember(leafIndent, pair[:end], strings.TrimSpace(pair[end+1:]), line)
 	}
 }
 
-var beforeKey = classOf(" \t,;|")
-
-// pairStarts returns where each key starts that "=" or ":" follows, outside quotes and brackets.
+// pairStarts returns the offset of each key that is followed by "=" or ":", outside quotes and brackets.
 func pairStarts(text string) (starts []int) {
 	depth, start := 0, 0
 	for i := 0; i < len(text); i++ {
@@ -68,12 +66,12 @@ func pairStarts(text string) (starts []int) {
 			depth++
 		case b == ')' || b == ']' || b == '}':
 			depth = max(depth-1, 0)
-		case beforeKey[b]:
+		case keySeparators[b]:
 			start = i + 1
 		case (b == ':' || b == '=') && depth == 0 && start >= 0:
 			key := strings.ReplaceAll(text[start:i], ".", "")
 			isOperator := i+1 < len(text) && strings.IndexByte(":=/\\", text[i+1]) >= 0
-			if consistsOf(key, &inWord) && key[0]-'0' > 9 && !isOperator {
+			if consistsOf(key, &wordChars) && !isDigit(key[0]) && !isOperator {
 				starts = append(starts, start)
 			}
 			start = -1
@@ -82,12 +80,13 @@ func pairStarts(text string) (starts []int) {
 	return starts
 }
 
+// isName reports whether the text before a separator looks like a key, and not like a sentence.
 func isName(key string) bool {
 	const mostWords = 5
 	return strings.Count(key, " ") < mostWords && !strings.ContainsAny(key, "({") || key[0] == '"'
 }
 
-// labelOf returns the words at the start of a text that are no value.
+// labelOf returns the words at the start of a text, up to the first that looks like a value.
 func labelOf(text string) string {
 	const shortestHash = 6
 	end := 0
@@ -95,7 +94,7 @@ func labelOf(text string) string {
 		bare := strings.TrimSpace(word)
 		isPath := strings.Contains(bare, ".") && bare[0] != '['
 		if strings.ContainsAny(bare, `0123456789({"`) || isPath ||
-			len(bare) >= shortestHash && consistsOf(bare, &inHexadecimal) {
+			len(bare) >= shortestHash && consistsOf(bare, &hexChars) {
 			break
 		}
 		end += len(word)
@@ -103,8 +102,9 @@ func labelOf(text string) string {
 	return strings.TrimRight(text[:end], " \t")
 }
 
-// hoist makes members of the state of the values of the line that starts at an item, and lets it hold no other line.
-func (o *outline) hoist(first int) {
+// moveToTop makes the values of the last line members of the state itself, and keeps later lines from nesting
+// under them. first is the line's first item.
+func (o *outline) moveToTop(first int) {
 	if head := o.items[first]; head.Row && head.Value.Kind == tree.None {
 		o.items = slices.Delete(o.items, first, first+1)
 		for _, kid := range head.Kids {
@@ -114,19 +114,19 @@ func (o *outline) hoist(first int) {
 		return
 	}
 	for i := range o.items[first:] {
-		o.items[first+i].indent = topmost
+		o.items[first+i].indent = leafIndent
 	}
 }
 
-// order returns a digest of what the tree does not keep of free text: how its lines follow one another, and
-// how far those without a key are indented.
+// order hashes what the tree does not keep of free text: the order of the lines, and the indents of those
+// without a key.
 func (o *outline) order() (sum uint64) {
 	for _, it := range o.items {
 		switch {
-		case !o.free:
-		case it.bare:
+		case !o.freeText:
+		case it.keyless:
 			sum = mix(sum + uint64(it.indent) + 1)
-		case it.indent != topmost:
+		case it.indent != leafIndent:
 			sum = mix(sum + hashText(it.Key) + 1)
 		}
 	}

@@ -9,27 +9,27 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// number reads one in the form of JSON, or a NaN or an infinity as C, MSVC, Python and JavaScript
-// write those. Text does not tell 2 from 2.0, so a whole number is always an integer.
-func number(text string) (v tree.Value, ok bool) {
+// parseNumber parses a JSON number, or a NaN or an infinity as C, MSVC, Python or JavaScript writes it. Text
+// cannot be trusted to tell 2 from 2.0, so a whole number always becomes an integer.
+func parseNumber(text string) (v tree.Value, ok bool) {
 	digits, negative := strings.CutPrefix(text, "-")
 	whole := leadingDigits(digits)
 	switch {
 	case whole == 0, strings.HasPrefix(digits, "1.#"):
-		return notFinite(text)
+		return parseNonFinite(text)
 	case whole > 1 && digits[0] == '0':
 		return v, false
 	case whole == len(digits) && text != "-0":
-		return integer(text, digits, negative), true
+		return parseInteger(text, digits, negative), true
 	case !isFraction(digits[whole:]):
 		return v, false
 	}
-	return decimal(text), true
+	return parseDecimal(text), true
 }
 
-// decimal reads a number with a fraction or an exponent. Numbers that differ give values that differ, though
-// one float64 may be the nearest to both.
-func decimal(text string) tree.Value {
+// parseDecimal parses a number with a fraction or an exponent. Different numbers give different values, even if
+// they round to the same float64.
+func parseDecimal(text string) tree.Value {
 	const alwaysDistinct, enough = 15, 17 // digits of a float64
 	f, err := strconv.ParseFloat(text, 64)
 	v := tree.Value{Kind: tree.Float64, Bits: math.Float64bits(f)}
@@ -39,22 +39,23 @@ func decimal(text string) tree.Value {
 	if len(text) <= alwaysDistinct && !strings.ContainsAny(text, "eE") {
 		return v
 	}
-	exact := plainDecimal(text)
+	exact := canonicalDecimal(text)
 	digits := strings.TrimPrefix(exact, "-")
 	switch {
 	case leadingDigits(digits) == len(digits) && exact != "-0":
-		return integer(exact, digits, digits != exact)
-	case err == nil && exact == plainDecimal(strconv.FormatFloat(f, 'e', -1, 64)):
+		return parseInteger(exact, digits, digits != exact)
+	case err == nil && exact == canonicalDecimal(strconv.FormatFloat(f, 'e', -1, 64)):
 		return v
-	case err == nil && exact == plainDecimal(strconv.FormatFloat(f, 'e', enough-1, 64)):
+	case err == nil && exact == canonicalDecimal(strconv.FormatFloat(f, 'e', enough-1, 64)):
 		v.Text = exact
 		return v
 	}
 	return tree.Value{Kind: tree.Number, Text: exact}
 }
 
-// plainDecimal gives each number one spelling. It has an exponent only if it would else be very long.
-func plainDecimal(text string) string {
+// canonicalDecimal returns the same text for all spellings of a number. It uses an exponent only to avoid a long
+// run of zeros.
+func canonicalDecimal(text string) string {
 	const mostZeros = 20
 	unsigned := strings.TrimPrefix(text, "-")
 	sign := text[:len(text)-len(unsigned)]
@@ -65,7 +66,7 @@ func plainDecimal(text string) string {
 	}
 	whole, fraction, _ := strings.Cut(mantissa, ".")
 	digits := strings.TrimLeft(whole+fraction, "0")
-	point := len(digits) - len(fraction) + int(exponent) // how many of the digits stand before it
+	point := len(digits) - len(fraction) + int(exponent) // how many digits come before the point
 	digits = strings.TrimRight(digits, "0")
 	switch {
 	case digits == "":
@@ -80,14 +81,7 @@ func plainDecimal(text string) string {
 	return sign + digits + strings.Repeat("0", point-len(digits))
 }
 
-func leadingDigits(text string) (n int) {
-	for n < len(text) && text[n]-'0' <= 9 {
-		n++
-	}
-	return n
-}
-
-// isFraction reports whether text may follow the whole part of a number.
+// isFraction reports whether text is a valid fraction, exponent or both, or is empty.
 func isFraction(text string) bool {
 	if rest, ok := strings.CutPrefix(text, "."); ok {
 		if leadingDigits(rest) == 0 {
@@ -105,7 +99,7 @@ func isFraction(text string) bool {
 	return (text[0] == 'e' || text[0] == 'E') && exponent != "" && leadingDigits(exponent) == len(exponent)
 }
 
-func integer(text, digits string, negative bool) tree.Value {
+func parseInteger(text, digits string, negative bool) tree.Value {
 	const alwaysFits = 18 // digits
 	if len(digits) <= alwaysFits {
 		var n int64
@@ -126,7 +120,7 @@ func integer(text, digits string, negative bool) tree.Value {
 	return tree.Value{Kind: tree.Number, Text: text}
 }
 
-func notFinite(text string) (v tree.Value, ok bool) {
+func parseNonFinite(text string) (v tree.Value, ok bool) {
 	const quietNaN, sign = 0x7ff8 << 48, 1 << 63
 	word, negative := strings.CutPrefix(strings.TrimPrefix(text, "+"), "-")
 	v.Kind = tree.Float64
@@ -144,9 +138,9 @@ func notFinite(text string) (v tree.Value, ok bool) {
 	return v, true
 }
 
-// scalar reads a value that has no quotes to tell its kind.
-func scalar(text string) tree.Value {
-	switch v, isNumber := number(text); {
+// parseScalar parses an unquoted value as a number, a boolean or else a string.
+func parseScalar(text string) tree.Value {
+	switch v, isNumber := parseNumber(text); {
 	case isNumber && !mayBeHash(text):
 		return v
 	case strings.EqualFold(text, "true"):
@@ -157,7 +151,7 @@ func scalar(text string) tree.Value {
 	return tree.Value{Kind: tree.String, Text: text}
 }
 
-// mayBeHash reports whether a number is such as 12e34 or 0e12, which had better stay text. 1e10 is a number.
+// mayBeHash reports whether a number such as 12e34 or 0e12 is more likely a hexadecimal hash. 1e10 counts as a number.
 func mayBeHash(number string) bool {
 	const longest = len("1e308")
 	e := leadingDigits(number)

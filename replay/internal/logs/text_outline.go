@@ -11,22 +11,22 @@ import (
 
 // outline turns indented lines into a tree.
 type outline struct {
-	*lister
-	free  bool // its lines follow no known writer
-	items []item
-	next  int // the item that is to be built
+	*rowKeyer
+	freeText bool // the dialect has no parser of its own
+	items    []item
+	next     int // the next item to build
 }
 
-// item is a node that holds the items after it which are indented further.
+// item is a node with its indent. The items after it that are indented further become its children.
 type item struct {
 	tree.Node
-	indent int  // twice the columns, so that a row can stand between two levels
-	bare   bool // its line has no key
-	quoted bool // its value was in quotes
+	indent  int  // in half columns, so that a row can go between two levels
+	keyless bool // its line has no key
+	quoted  bool // its value was in quotes
 }
 
-// topmost is the indent of an item that holds no other.
-const topmost = math.MaxInt
+// leafIndent is the indent of an item that can have no children.
+const leafIndent = math.MaxInt
 
 func indentOf(line string) (indent int, content string) {
 	return depthOf(line), strings.Trim(line, " \t")
@@ -45,7 +45,7 @@ func depthOf(line string) int {
 	return 2 * columns
 }
 
-// splitLine reads "key: value", "key:" or "key = value".
+// splitLine splits "key: value", "key:" or "key = value".
 func splitLine(content string) (key, value string, found bool) {
 	key, value, found = strings.Cut(content, ": ")
 	if !found {
@@ -62,7 +62,7 @@ func splitLine(content string) (key, value string, found bool) {
 	return key, strings.TrimSpace(value), found && !isValue
 }
 
-func textValue(text string) tree.Value {
+func parseTextValue(text string) tree.Value {
 	switch {
 	case text == "":
 		return tree.Value{}
@@ -73,10 +73,10 @@ func textValue(text string) tree.Value {
 			return tree.Value{Kind: tree.String, Text: unquoted}
 		}
 	}
-	return scalar(text)
+	return parseScalar(text)
 }
 
-// addLine takes a line without its indentation. One that starts with a dash starts a row.
+// addLine adds a line, given without its indentation. A leading dash starts a row, as in YAML.
 func (o *outline) addLine(indent int, content string, line int) {
 	for content == "-" || strings.HasPrefix(content, "- ") {
 		o.addRow(indent+1, "", line)
@@ -84,12 +84,12 @@ func (o *outline) addLine(indent int, content string, line int) {
 		indent += 2 * (len(content) - len(rest))
 		content = rest
 		if _, _, keyed := splitLine(content); !keyed && !strings.HasPrefix(content, "- ") {
-			o.items[len(o.items)-1].Value = textValue(content)
+			o.items[len(o.items)-1].Value = parseTextValue(content)
 			return
 		}
 	}
 	switch key, value, keyed := splitLine(content); {
-	case o.free:
+	case o.freeText:
 		o.addFree(indent, content, line)
 	case keyed:
 		o.addMember(indent, key, value, line)
@@ -98,21 +98,21 @@ func (o *outline) addLine(indent int, content string, line int) {
 	}
 }
 
-// addBare takes a line that has no key.
+// addBare adds a line that has no key.
 func (o *outline) addBare(indent int, content string, line int) {
 	o.addMember(indent, content, content, line)
-	o.items[len(o.items)-1].bare = true
+	o.items[len(o.items)-1].keyless = true
 }
 
 func (o *outline) addMember(indent int, key, value string, line int) {
-	if !consistsOf(key, &inPlainKey) {
-		key = dotted(tree.Step{Key: key}.Text())
+	if !consistsOf(key, &plainKeyChars) {
+		key = pathName(tree.Step{Key: key}.Text())
 	}
-	node := tree.Node{Step: tree.Step{Key: key}, Value: textValue(value), Line: line}
+	node := tree.Node{Step: tree.Step{Key: key}, Value: parseTextValue(value), Line: line}
 	o.items = append(o.items, item{Node: node, indent: indent, quoted: strings.HasPrefix(value, `"`)})
 }
 
-// addRow takes "" for a key that the row's id or its position is to give.
+// addRow adds a row. If the key is "", the row is later keyed by its id or its position.
 func (o *outline) addRow(indent int, key string, line int) {
 	if key != "" {
 		key = tree.Key(key)
@@ -120,13 +120,14 @@ func (o *outline) addRow(indent int, key string, line int) {
 	o.items = append(o.items, item{Node: tree.Node{Step: tree.Step{Key: key, Row: true}, Line: line}, indent: indent})
 }
 
+// build makes a tree of the items.
 func (o *outline) build() (root tree.Node, err error) {
 	o.next = 0
 	root.Kids, err = o.block(-1, 0)
 	return root, err
 }
 
-// block builds the next items that are indented further than a given one.
+// block builds the next items for as long as they are indented further than indent.
 func (o *outline) block(indent, depth int) ([]tree.Node, error) {
 	var members, rows []tree.Node
 	for o.next < len(o.items) && o.items[o.next].indent > indent {
@@ -146,23 +147,24 @@ func (o *outline) block(indent, depth int) ([]tree.Node, error) {
 			members = append(members, n)
 		}
 	}
-	o.list(rows)
+	o.assignKeys(rows)
 	return append(o.gatherRepeats(members), rows...), nil
 }
 
+// nodeOf makes the node for an item and its children.
 func (o *outline) nodeOf(it *item, kids []tree.Node) tree.Node {
 	n := it.Node
 	switch {
-	case kids == nil && it.bare:
+	case kids == nil && it.keyless:
 		n.Step = tree.Step{Row: true}
 	case kids == nil && n.Kids == nil && n.Value.Kind == tree.None:
 		n.Value.Kind = tree.EmptyObject
 	case kids == nil:
 	case n.Kids != nil: // it is JSON, and lines are indented below it
 		n.Kids = []tree.Node{{Step: tree.Step{Key: "value"}, Kids: n.Kids}, {Step: tree.Step{Key: "below"}, Kids: kids}}
-	case it.bare && strings.Count(n.Key, " ") > 2: // too long for a name
+	case it.keyless && strings.Count(n.Key, " ") > 2: // too long for a name
 		n.Step, n.Kids = tree.Step{Row: true}, kids
-	case it.bare:
+	case it.keyless:
 		n.Value, n.Kids = tree.Value{}, kids
 	case !n.Row && o.isID(n.Key) && keyOf(n.Value) != "" && (&tree.Node{Kids: kids}).Kid(n.Step) == nil:
 		row := tree.Step{Key: firstWord(keyOf(n.Value)), Row: true}
@@ -173,10 +175,10 @@ func (o *outline) nodeOf(it *item, kids []tree.Node) tree.Node {
 	return n
 }
 
-// isID takes unitID and unit_id too.
+// isID reports whether a key names an id. It also accepts keys such as unitID and unit_id.
 func (o *outline) isID(key string) bool {
 	hasSuffix := func(suffix string) bool { return strings.HasSuffix(key, suffix) }
-	return isOneOf(key, o.idWords) || o.idWords != nil && slices.ContainsFunc([]string{"ID", "Id", "_id"}, hasSuffix)
+	return isOneOf(key, o.idKeys) || o.idKeys != nil && slices.ContainsFunc([]string{"ID", "Id", "_id"}, hasSuffix)
 }
 
 func firstWord(text string) string {
@@ -186,7 +188,7 @@ func firstWord(text string) string {
 	return text
 }
 
-// gatherRepeats makes a list of the members that have one key.
+// gatherRepeats replaces members that share a key with one list.
 func (o *outline) gatherRepeats(members []tree.Node) (kept []tree.Node) {
 	if tree.Repeat(members) == nil {
 		return members
@@ -205,15 +207,15 @@ func (o *outline) gatherRepeats(members []tree.Node) (kept []tree.Node) {
 		}
 		o.keyByValue(rows)
 		kept[i] = tree.Node{Step: n.Step, Kids: rows, Line: n.Line}
-		o.list(rows)
+		o.assignKeys(rows)
 	}
 	return kept
 }
 
-// keyByValue makes "unit: 17" the row unit[17], if every such line heads a block and no two
-// have one value. Otherwise it leaves the rows without keys.
+// keyByValue turns "unit: 17" into the row unit[17], if every such line starts a block and their values differ.
+// Otherwise it leaves the rows without keys.
 func (o *outline) keyByValue(rows []tree.Node) {
-	keyed := o.free
+	keyed := o.freeText
 	for i := range rows {
 		rows[i].Key = keyOf(rows[i].Value)
 		keyed = keyed && rows[i].Key != "" && rows[i].Kids != nil
