@@ -64,7 +64,7 @@ func (u actor) pressesOn(c *command, lead *defs.Weapon, point fixed.Vec2) bool {
 // closesFurther takes a unit that has done no harm from where it is nearer, for as long as it can go.
 func (w *World) closesFurther(u actor, c *command, lead *defs.Weapon, point fixed.Vec2) bool {
 	reach := closeIn(lead.Range, c.Tries)
-	if w.old.SilentStalls || c.Tries <= 1 || !u.kind.drives || u.near(point, reach+cellSize) {
+	if !w.rules.OrdersEnd || c.Tries <= 1 || !u.kind.drives || u.near(point, reach+cellSize) {
 		return false
 	}
 	return w.goTo(u, point, reach)
@@ -73,7 +73,7 @@ func (w *World) closesFurther(u actor, c *command, lead *defs.Weapon, point fixe
 // creditHit tells a unit that it has harmed another. If that is its target, it is near enough.
 func (w *World) creditHit(shooter uint32, victim actor) {
 	u, ok := w.find(shooter)
-	if !ok || w.old.SilentStalls {
+	if !ok || !w.rules.OrdersEnd {
 		return
 	}
 	if c := w.current(u); c != nil && c.Target == victim.ID && (c.Task == taskAttack || c.Task == taskFire) {
@@ -98,7 +98,7 @@ func (w *World) fallShort(u actor, c *command) outcome {
 		u.Attacker = 0
 		return unreachable
 	}
-	if !u.kind.Mobile && !w.old.SilentStalls {
+	if !u.kind.Mobile && w.rules.OrdersEnd {
 		return underway // the target may yet come to it
 	}
 	if u.Travel == arrived || w.due(u.ID, 2*TicksPerSecond) {
@@ -127,8 +127,8 @@ func (w *World) train(u actor, c *command, target actor, point fixed.Vec2) (lead
 		}
 		reaches := w.lockOn(u, m, g, target, point)
 		// The lead is the first that will fire. If that has done no good, it is the one of least range.
-		works := w.old.FirstWeaponLeads || w.willFire(u, m.Weapon, g) && harms(m.Weapon, target)
-		shorter := lead != nil && c.Tries > 0 && m.Weapon.Range < lead.Weapon.Range && !w.old.FirstWeaponLeads
+		works := !w.rules.WorkingWeaponLeads || w.willFire(u, m.Weapon, g) && harms(m.Weapon, target)
+		shorter := lead != nil && c.Tries > 0 && m.Weapon.Range < lead.Weapon.Range && w.rules.WorkingWeaponLeads
 		if lead == nil || works && (!leadWorks || shorter) {
 			lead = m
 			bears = reaches

@@ -1,10 +1,6 @@
 package sim
 
-import (
-	"github.com/kbot-replay/kbot-replay/cob"
-	"github.com/kbot-replay/kbot-replay/sim/defs"
-	"github.com/kbot-replay/kbot-replay/sim/internal/revision"
-)
+import "github.com/kbot-replay/kbot-replay/sim/defs"
 
 // Board is a game on a map, with all that follows from those two. It never changes, so the worlds
 // that are made from one share that memory, on any goroutine.
@@ -12,7 +8,7 @@ type Board struct{ board }
 
 type board struct {
 	game       *defs.Game
-	old        revision.Old
+	rules      defs.Ruleset // a copy, to save the hot loops a pointer
 	terrain    *terrain
 	kinds      []kind           // by unit type
 	classes    []defs.MoveClass // the distinct ways of standing on the map
@@ -24,12 +20,7 @@ func NewBoard(game *defs.Game, terrain *defs.Map) (*Board, error) {
 	if err := terrain.Validate(); err != nil {
 		return nil, err
 	}
-	b := &Board{board{game: game, old: revision.Of(game.Rules), terrain: newTerrain(terrain)}}
+	b := &Board{board{game: game, rules: game.Ruleset, terrain: newTerrain(terrain)}}
 	b.deriveKinds()
 	return b, nil
 }
-
-func (b *board) spring() bool { return b.game.Profile == cob.Spring }
-
-func (b *board) recoilCallIns() bool { return b.spring() && !b.old.OriginalCallIns }
-func (b *board) recoilGunnery() bool { return b.spring() && !b.old.OriginalGunnery }

@@ -136,7 +136,7 @@ func (w *World) move(u actor, c *command) outcome {
 	}
 	// The goal itself may be under a building, or just over a shore.
 	const nearEnough = 6 * cellSize
-	if c.Task == taskMove && u.Travel == stranded && !u.near(c.At, u.kind.radius+nearEnough) && !w.old.SilentStalls {
+	if c.Task == taskMove && u.Travel == stranded && !u.near(c.At, u.kind.radius+nearEnough) && w.rules.OrdersEnd {
 		return unreachable
 	}
 	return done
@@ -222,7 +222,7 @@ func (w *World) inherit(product, factory actor) {
 func (w *World) walledIn(product, factory actor, outside fixed.Vec2) bool {
 	k := product.kind
 	start := k.anchor(product.at())
-	if w.old.WalledInProducts || !k.drives || !product.grounded() || !w.fits(k).Get(start) {
+	if !w.rules.ProductsGetOut || !k.drives || !product.grounded() || !w.fits(k).Get(start) {
 		return false
 	}
 	corners, arrives := w.planner.Route(w.fits(k), start, k.anchor(outside), 0)

@@ -19,13 +19,12 @@ func (u actor) workReach(radius fixed.Num) fixed.Num {
 // workRate returns a builder's whole work points a tick.
 func (u actor) workRate() int32 { return u.kind.WorkerTime / TicksPerSecond }
 
-// workNow returns a builder's work points in this tick. The original drops the fraction. Spring
-// spreads it over each second, and so do we for a builder that would otherwise do nothing.
+// workNow returns a builder's work points in this tick.
 func (w *World) workNow(u actor) int32 {
-	if w.old.WorkRoundsDown || !w.spring() && u.workRate() > 0 {
-		return u.workRate()
+	if w.rules.SpreadsWork || w.rules.SpreadsSlowWork && u.workRate() == 0 {
+		return w.tickShare(u.kind.WorkerTime)
 	}
-	return w.tickShare(u.kind.WorkerTime)
+	return u.workRate()
 }
 
 // tickShare returns this tick's part of an amount for each second.

@@ -11,8 +11,6 @@ const (
 	pinpoint     = 16 * fixed.One // a direct hit with no wider area harms only what it hits
 	overwhelming = 30_000         // damage that armour does not reduce
 	maxStun      = 60 * TicksPerSecond
-	hitJolt      = 400 // the scale of the arguments of HitByWeapon
-	busyThreads  = 5   // a unit with this many is not told of a hit
 )
 
 // blow is where damage comes from. Any part may be absent.
@@ -114,7 +112,7 @@ func (w *World) hit(u actor, damage int32, b blow) {
 		return
 	}
 	// A volley must not take the last of the original's eight threads from the guns.
-	if script := u.kind.callIns[hitByWeapon]; script >= 0 && (w.spring() || w.threads.Len(u.i) < busyThreads) {
+	if script := u.kind.callIns[hitByWeapon]; script >= 0 && w.threads.Len(u.i) < w.rules.BusyThreads {
 		along, across := w.joltOf(u, b)
 		w.start(u, script, along, across)
 	}
@@ -124,7 +122,7 @@ func (w *World) hit(u actor, damage int32, b blow) {
 // joltOf returns the direction of a blow as a unit's script is told it.
 func (w *World) joltOf(u actor, b blow) (along, across int32) {
 	direction := u.bearing(b.from.Flat()) - u.Heading
-	return int32(direction.Cos(w.jolt(hitJolt))), int32(direction.Sin(w.jolt(hitJolt)))
+	return int32(direction.Cos(w.rules.HitJolt)), int32(direction.Sin(w.rules.HitJolt))
 }
 
 // askScript lets HitByWeaponId say what percentage of some damage a unit takes.

@@ -78,7 +78,7 @@ func (w *World) chooseWreck(u actor) *defs.Feature {
 	const maxDepth = 8
 	locals, result := w.query(u, u.kind.callIns[killed], severity(u), 1)
 	depth := locals[1]
-	if w.spring() && result > 0 {
+	if w.rules.KilledReturnsWreck && result > 0 {
 		depth = result
 	}
 	if depth < 1 || depth > maxDepth {

@@ -68,7 +68,7 @@ func (b *board) deriveKinds() {
 		k.radius = fixed.FromInt(k.half.Len().Floor())
 		k.flies, k.drives = k.Mobile && k.CanFly, k.Mobile && !k.CanFly
 		k.floats = k.Floater || k.drives && k.Class.MinWaterDepth > 0
-		if k.drives && !b.old.BrakesAsWritten {
+		if k.drives && b.rules.StopsAtGoal {
 			k.BrakeRate = max(k.BrakeRate, k.MaxVelocity.Mul(k.MaxVelocity)/(2*longestStop))
 		}
 		k.hugsGround = k.drives && !k.floats && !k.Upright && !k.CanHover && k.half.Z < blockCells*cellSize
@@ -76,7 +76,7 @@ func (b *board) deriveKinds() {
 			k.firstGear = min(k.MoveRate1, k.MoveRate2)
 			k.roomToStop = wholeSquare(stopDistance(k.MaxVelocity+k.Acceleration, k.BrakeRate))
 		}
-		k.findScripts(b.recoilCallIns())
+		k.findScripts(&b.rules)
 		k.matchPieces()
 		k.armed = slices.ContainsFunc(k.mounts, func(m mount) bool { return m.shoots() })
 		k.intercepts = slices.ContainsFunc(k.mounts, func(m mount) bool {

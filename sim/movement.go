@@ -84,7 +84,7 @@ func (u actor) turnTo(heading fixed.Angle) (offCourse int32) {
 // square of the distance left.
 func (w *World) safeAcceleration(u actor, room int64) fixed.Num {
 	k := u.kind
-	if w.old.BrakesAsWritten || k.Acceleration <= k.BrakeRate || u.canStop(u.Speed+k.Acceleration, room) {
+	if !w.rules.StopsAtGoal || k.Acceleration <= k.BrakeRate || u.canStop(u.Speed+k.Acceleration, room) {
 		return k.Acceleration
 	}
 	return k.BrakeRate
@@ -267,12 +267,11 @@ func (w *World) shiftGear(u actor) {
 	}
 }
 
-// speedTier returns a tier from 0 to 2, and the script that is told of it. In Recoil only aircraft
-// have tiers, which are thirds of their top speed.
+// speedTier returns a tier from 0 to 2, and the script that is told of it.
 func (w *World) speedTier(u actor) (tier int32, script int16) {
 	const tiers = 3
 	switch k := u.kind; {
-	case !w.recoilCallIns():
+	case !w.rules.TiersInThirds:
 		tier = flag(u.Speed > k.MoveRate1) + flag(u.Speed > k.MoveRate2)
 		return tier, k.callIns[moveRate1+callIn(tier)]
 	case k.flies:

@@ -52,7 +52,7 @@ func TestHeavyBomberComesRoundAgain(t *testing.T) {
 
 func TestStarburstMissileHitsANearTarget(t *testing.T) {
 	a := newArena(t, plan{cells: 256, game: func(g *defs.Game) {
-		g.Profile = cob.Spring
+		g.Ruleset = defs.RulesetOf(Rules, cob.Spring)
 		m := g.Unit("silo").Mounts[0].Weapon
 		m.Stockpile = false
 		m.AreaOfEffect = 96 * fixed.One

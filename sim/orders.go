@@ -189,7 +189,7 @@ func (w *World) interpretWork(u actor, o *order.Order, c *command, target actor)
 		c.Detail = uint16(product.Index)
 		c.At = product.centre(product.anchor(c.At))
 		return cmp.Or(unless(k.offers(product), notOnMenu), w.whyOffMap(o.Target),
-			unless(k.Builder || w.old.SilentStalls, "it is not a builder"))
+			unless(k.Builder || !w.rules.OrdersEnd, "it is not a builder"))
 	case o.Kind == order.Capture:
 		c.Task = taskCapture
 		return w.whyNotCapture(u, target)

@@ -78,7 +78,7 @@ func (w *World) makePass(u actor, c *command, point fixed.Vec2, target actor, ru
 // only nose first. In a dogfight that would have two aircraft circle each other.
 func (w *World) makingPass(u actor) bool {
 	c := w.current(u)
-	if w.old.FixedPasses || u.kind.HoverAttack || c == nil || c.Task != taskAttack && c.Task != taskFire {
+	if !w.rules.NoseFirstPasses || u.kind.HoverAttack || c == nil || c.Task != taskAttack && c.Task != taskFire {
 		return false
 	}
 	target, ok := w.find(c.Target)
@@ -88,7 +88,7 @@ func (w *World) makingPass(u actor) bool {
 // overshoots reports whether a point is inside an aircraft's turning circle, so that turning
 // toward it would only orbit it.
 func (w *World) overshoots(u actor, point fixed.Vec2) bool {
-	if w.old.FixedPasses {
+	if !w.rules.NoseFirstPasses {
 		return false
 	}
 	width := fixed.Wide(int64(u.Speed) * twoRadians / int64(max(u.kind.TurnRate, 1))).Narrow()
@@ -125,7 +125,7 @@ func (w *World) bombTime(def *defs.Weapon, height fixed.Num) fixed.Wide {
 // it would fall nearest, and a stick for that on which its middle one would.
 func (w *World) overTarget(u actor, def *defs.Weapon, point fixed.Vec3) bool {
 	ticks := w.bombTime(def, u.Pos.Y-point.Y).Floor()
-	if w.old.FixedPasses {
+	if !w.rules.NoseFirstPasses {
 		ticks = w.fallTime(def, u.Pos.Y-point.Y)
 	}
 	lead := (fixed.Wide(u.Speed) * fixed.Wide(ticks)).Narrow()
@@ -133,14 +133,14 @@ func (w *World) overTarget(u actor, def *defs.Weapon, point fixed.Vec3) bool {
 	window := 2*cellSize + u.Speed + u.kind.AttackRunLength/2
 	c := w.current(u)
 	again := fixed.Wide(u.Speed)*fixed.Wide(def.Reload) < fixed.Wide(window) && (c == nil || c.Task != taskFire)
-	atOnce := def.Burst > 1 && w.old.FixedPasses
+	atOnce := def.Burst > 1 && !w.rules.NoseFirstPasses
 	return miss.Within(window) && (again || atOnce || miss.Within(miss.Sub(fixed.Along(u.Heading, u.Speed)).Len()+1))
 }
 
 // nudge changes a bomb's motion by up to 1 wu a tick, so that it falls on its aim.
 func (w *World) nudge(p *projectile, def *defs.Weapon) {
 	ticks := w.bombTime(def, p.Pos.Y-p.Aim.Y).Narrow()
-	if w.old.FixedPasses || ticks < fixed.One {
+	if !w.rules.NoseFirstPasses || ticks < fixed.One {
 		return
 	}
 	offset, motion := p.Aim.Sub(p.Pos).Flat(), fixed.Along(p.Heading, p.Speed)

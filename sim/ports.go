@@ -6,7 +6,7 @@ import (
 )
 
 // Ports are the values that scripts read and write. The original has 1 to 20;
-// the rest are Spring's, and exist only in that profile.
+// the rest exist only under the rule SpringPorts.
 const (
 	portActivation = iota + 1
 	portMoveOrders
@@ -88,7 +88,7 @@ func (u actor) buildPercentLeft() int32 {
 
 // Get reads a port.
 func (h *scriptHost) Get(port, a, b, _, _ int32) int32 {
-	if h.w.recoilPorts() {
+	if h.w.rules.RecoilPorts {
 		return h.getRecoil(port, a, b)
 	}
 	value, _ := h.getOfEither(port, a, b)
@@ -100,7 +100,7 @@ func (h *scriptHost) getOfEither(port, a, b int32) (value int32, known bool) {
 	switch {
 	case port <= portArmored:
 		return h.getOriginal(port, a, b), port > 0
-	case !h.w.spring():
+	case !h.w.rules.SpringPorts:
 		return 0, false
 	case port >= portMin:
 		return h.calculate(port, a, b), port <= portSqrt
@@ -129,7 +129,7 @@ func (h *scriptHost) getOriginal(port, a, b int32) int32 {
 	case portUnitXZ, portUnitY, portUnitHeight:
 		return h.getOfUnit(port, a)
 	case portXZAtan:
-		return int32(unpackXZ(a).Heading() + fixed.Half - u.Heading + fixed.Angle(flag(h.w.spring()))*fixed.Half)
+		return int32(unpackXZ(a).Heading() + fixed.Half - u.Heading + h.w.rules.XZAtanOffset)
 	case portXZHypot:
 		return int32(unpackXZ(a).Len())
 	case portAtan:
@@ -156,7 +156,7 @@ func (h *scriptHost) getOriginal(port, a, b int32) int32 {
 // getOfUnit reads a port that asks about any unit.
 func (h *scriptHost) getOfUnit(port, id int32) int32 {
 	other, ok := h.w.find(uint32(id))
-	if id == 0 && h.w.spring() {
+	if id == 0 && h.w.rules.ZeroIsOwnUnit {
 		other, ok = h.u, true
 	}
 	if !ok {
@@ -264,7 +264,7 @@ func (h *scriptHost) calculate(port, a, b int32) int32 {
 
 // Set writes a port.
 func (h *scriptHost) Set(port, value int32) {
-	if h.w.recoilPorts() {
+	if h.w.rules.RecoilPorts {
 		h.setRecoil(port, value)
 	} else {
 		h.setEither(port, value)
@@ -272,8 +272,8 @@ func (h *scriptHost) Set(port, value int32) {
 }
 
 func (h *scriptHost) setEither(port, value int32) {
-	u, spring := h.u, h.w.spring()
-	on := value&1 != 0 || spring && value != 0
+	u := h.u
+	on := value&1 != 0 || h.w.rules.NonzeroIsOn && value != 0
 	switch port {
 	case portActivation:
 		u.Active = value != 0
@@ -289,7 +289,7 @@ func (h *scriptHost) setEither(port, value int32) {
 		u.Armored = value != 0
 	}
 	switch isMode := value >= 0 && value <= 2; {
-	case !spring:
+	case !h.w.rules.SpringPorts:
 	case port == portMoveOrders && isMode:
 		u.MoveMode = order.MoveMode(value)
 	case port == portFireOrders && isMode:
@@ -301,7 +301,7 @@ func (h *scriptHost) setEither(port, value int32) {
 
 // scriptAngle gives an angle as the game's scripts expect it.
 func (w *World) scriptAngle(a fixed.Angle) int32 {
-	if w.spring() {
+	if w.rules.SignedAngles {
 		return a.Signed()
 	}
 	return int32(a)

@@ -8,7 +8,7 @@ import (
 )
 
 // This file has the ports that Recoil adds, and those of the original to which it gives another
-// meaning. For the rest, and under OriginalPorts, see ports.go.
+// meaning, under the rule RecoilPorts. The rest are in ports.go.
 
 const (
 	portWantCloak        = 77
@@ -30,8 +30,6 @@ const (
 	portWeaponSpeed      = 130
 	portOnRoad           = 34
 )
-
-func (w *World) recoilPorts() bool { return w.spring() && !w.old.OriginalPorts }
 
 // getRecoil reads a port as Recoil does. Heights count from the water's surface.
 func (h *scriptHost) getRecoil(port, a, b int32) int32 {

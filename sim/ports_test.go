@@ -8,7 +8,7 @@ import (
 )
 
 func TestWeaponPortsCountFromOne(t *testing.T) {
-	a := newArena(t, plan{game: func(g *defs.Game) { g.Profile = cob.Spring }})
+	a := newArena(t, plan{game: func(g *defs.Game) { g.Ruleset = defs.RulesetOf(Rules, cob.Spring) }})
 	u := a.get(a.dummy("jackal", 0, 200, 200))
 	host := scriptHost{w: a.World, u: u}
 	rangeOf := func(weapon int) int32 { return host.Get(portWeaponRange, int32(weapon), 0, 0, 0) }

@@ -75,7 +75,7 @@ func (w *World) layDown(u actor, k *kind) {
 
 // builtOver reports whether a structure that a factory has made is still on its pad.
 func (w *World) builtOver(factory actor, pad nav.Rect) bool {
-	if w.old.SilentStalls {
+	if !w.rules.OrdersEnd {
 		return false
 	}
 	_, found := w.nearest(middleOf(pad), w.reachOf(pad), everySide, func(u actor) bool {

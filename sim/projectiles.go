@@ -107,7 +107,7 @@ func (w *World) tellShooter(emitter *projectile) {
 // fall moves a shot under wind and gravity.
 func (w *World) fall(p *projectile, def *defs.Weapon) {
 	step := p.Vel.Add(w.drift().At(0))
-	if w.recoilGunnery() { // there is no wind, and half the tick's fall keeps the shot on its parabola
+	if !w.rules.ShotsDrift { // half the tick's fall keeps the shot on its parabola
 		step = p.Vel.Sub(fixed.Vec3{Y: w.gravity(def) / 2})
 	}
 	p.Vel.Y -= w.gravity(def)
@@ -145,10 +145,10 @@ func (w *World) propel(p *projectile, def *defs.Weapon) {
 	}
 }
 
-// turningOver reports whether a Spring missile has ended its climb and has yet to
+// turningOver reports whether a missile has ended its climb and has yet to
 // face its target. It gains no speed meanwhile, or it would circle a near one.
 func (w *World) turningOver(p *projectile, def *defs.Weapon) bool {
-	if !def.TwoPhase || def.Interceptor || p.Stage != flying || !w.spring() {
+	if !def.TwoPhase || def.Interceptor || p.Stage != flying || !w.rules.MissilesTurnOver {
 		return false
 	}
 	offset := p.Aim.Sub(p.Pos)

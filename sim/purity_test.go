@@ -100,6 +100,16 @@ func TestTheSimulationLinksNoLoader(t *testing.T) {
 	}
 }
 
+// Whatever depends on the dialect or the revision is a field of defs.Ruleset.
+func TestTheSimulationAsksForNeitherDialectNorRevision(t *testing.T) {
+	p := loadTyped(t, ".")[0]
+	for use := range p.TypesInfo.Selections {
+		if use.Sel.Name == "Profile" || use.Sel.Name == "Rules" {
+			t.Errorf("%s: it reads %s; add a rule to defs.Ruleset", p.Fset.Position(use.Pos()), types.ExprString(use))
+		}
+	}
+}
+
 // Each impure line of the sample ends in a comment that names its kind.
 func TestEachKindOfImpurityIsCaught(t *testing.T) {
 	sample := loadTyped(t, "./testdata/impure")[0]

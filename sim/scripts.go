@@ -88,12 +88,12 @@ var callInNames = [callInCount]string{
 }
 
 // findScripts gives -1 for each script that the unit lacks, or that the game never starts.
-func (k *kind) findScripts(recoil bool) {
+func (k *kind) findScripts(rules *defs.Ruleset) {
 	for c, name := range callInNames {
 		k.callIns[c] = int16(k.Script.Script(name))
 	}
 	unused := []callIn{hitByWeaponID, startExtracting, startUnload, moveRate0}
-	if recoil {
+	if rules.RecoilCallIns {
 		unused = []callIn{sweetSpot, targetCleared, takeDamage, moveRate3}
 	}
 	for _, c := range unused {
@@ -112,7 +112,7 @@ func (k *kind) findScripts(recoil bool) {
 			return int16(script)
 		}
 		inRecoil := func(name string) int16 {
-			if !recoil {
+			if !rules.RecoilCallIns {
 				return -1
 			}
 			return int16(k.Script.Script(name + number))
@@ -127,7 +127,7 @@ func (k *kind) findScripts(recoil bool) {
 		}
 		if def.Weapon != nil {
 			turns := def.Weapon.Launcher == defs.Turret || def.Weapon.Launcher == defs.Vertical
-			m.scripted = m.aim >= 0 && (turns || recoil)
+			m.scripted = m.aim >= 0 && (turns || rules.EveryWeaponAims)
 			m.lobsHigh = def.Weapon.Arc == defs.HighArc || def.Weapon.Arc == defs.UnitsArc && k.HighTrajectory
 		}
 		k.mounts = append(k.mounts, m)

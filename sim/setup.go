@@ -75,8 +75,8 @@ func (b *Board) NewWorld(setup Setup) (*World, error) {
 	w.planner = nav.NewPlanner()
 	w.view = state.Snapshot{Schema: schema, Tables: make([][]byte, len(schema))}
 	w.script.w, w.listed = w, w.all()
-	w.vm = cob.VM{Host: &w.script, RNG: &w.global.ScriptRng, LuaPorts: w.recoilPorts()}
-	if w.spring() && !w.old.InertEffects {
+	w.vm = cob.VM{Host: &w.script, RNG: &w.global.ScriptRng, LuaPorts: w.rules.RecoilPorts}
+	if w.rules.EffectsFire {
 		w.vm.Emitter = &w.script
 	}
 	w.global = global{

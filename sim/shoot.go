@@ -17,7 +17,11 @@ func (w *World) shoot(u actor, m *mount, g *weapon, point fixed.Vec3) {
 	if def.Burst <= 1 {
 		w.call(u, m.shot, 0)
 	}
-	muzzle := w.pointOn(u, w.queryPiece(u, m.muzzle, -flag(w.spring() || m.muzzle < 0)))
+	piece := int32(-1)
+	if m.muzzle >= 0 {
+		piece = w.queryPiece(u, m.muzzle, w.rules.DefaultMuzzle)
+	}
+	muzzle := w.pointOn(u, piece)
 	if !def.WaterWeapon {
 		muzzle.Y = max(muzzle.Y, w.terrain.surface(muzzle.Flat())+fixed.One)
 	} else if def.Amphibious {
@@ -75,7 +79,7 @@ func (w *World) afterShot(u actor, m *mount, g *weapon, heading fixed.Angle) {
 		u.progress()
 	}
 	recoil := heading - u.Heading
-	jolt := -w.jolt(recoilJolt)
+	jolt := -w.rules.RockJolt
 	w.start(u, u.kind.callIns[rockUnit], int32(recoil.Cos(jolt)), int32(recoil.Sin(jolt)))
 	if c := w.current(u); c != nil && c.Task == taskFire && c.Detail == g.Slot {
 		c.Stage = stageFired
@@ -83,19 +87,6 @@ func (w *World) afterShot(u actor, m *mount, g *weapon, heading fixed.Angle) {
 	} else if g.Lock == onProjectile {
 		w.release(u, g)
 	}
-}
-
-const (
-	recoilJolt = 800 // the scale of the arguments of RockUnit
-	springJolt = 500 // the one scale of the Spring dialect
-)
-
-// jolt returns the scale of the arguments of RockUnit and HitByWeapon.
-func (w *World) jolt(original fixed.Num) fixed.Num {
-	if w.spring() {
-		return springJolt
-	}
-	return original
 }
 
 // reloadTime is longer for the wounded and shorter for veterans.
@@ -139,10 +130,10 @@ func (w *World) trajectory(m *mount, offset fixed.Vec3) (heading, pitch fixed.An
 	return heading, pitch, ok && pitch.Signed() > def.MinBarrelAngle.Signed()
 }
 
-// lowArc is lob for a weapon. Spring's guns rise as far as they must.
+// lowArc is lob for a weapon.
 func (w *World) lowArc(def *defs.Weapon, offset fixed.Vec3) (pitch fixed.Angle, ok bool) {
 	pitch, ok = lob(offset, def.Velocity, w.gravity(def))
-	return pitch, ok || w.recoilGunnery() && pitch.Signed() > int32(fixed.Quarter/2)
+	return pitch, ok || w.rules.SteepArcs && pitch.Signed() > int32(fixed.Quarter/2)
 }
 
 func (w *World) gravity(def *defs.Weapon) fixed.Num {
@@ -190,7 +181,7 @@ func (w *World) lifetime(def *defs.Weapon, p *projectile) int32 {
 		return def.Timer
 	}
 	reach := def.Range
-	if w.recoilGunnery() { // range is measured on the level, and a target may be high above it
+	if w.rules.RangeIsLevel {
 		reach = max(reach, p.Aim.Sub(p.Pos).Len())
 	}
 	// Rounding up lets a shot reach a target at the very edge of its range.

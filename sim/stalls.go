@@ -41,7 +41,7 @@ func (u *unit) gainGround() {
 }
 
 // watched reports whether this is the tick of the second in which a unit's progress is looked at.
-func (w *World) watched(u *unit) bool { return !w.old.SilentStalls && w.due(u.ID, TicksPerSecond) }
+func (w *World) watched(u *unit) bool { return w.rules.OrdersEnd && w.due(u.ID, TicksPerSecond) }
 
 // outwaits adds a second to a unit's wait. It reports whether that passes a limit, and then starts anew.
 func (u actor) outwaits(limit int64) bool {

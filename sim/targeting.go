@@ -172,8 +172,7 @@ func (w *World) suits(u actor, m *mount, e actor) bool {
 	case def.Amphibious:
 		return true
 	case def.WaterWeapon:
-		// In Spring a launcher on the shore may throw its torpedoes in.
-		launches := u.kind.flies || u.Pos.Y <= sea || w.recoilGunnery()
+		launches := u.kind.flies || u.Pos.Y <= sea || w.rules.ShoreTorpedoes
 		return e.Pos.Y <= sea && w.terrain.ground(e.at()) < sea && !e.kind.CanHover && launches
 	}
 	return u.top() > sea && e.top() > sea

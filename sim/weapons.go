@@ -72,7 +72,7 @@ func (w *World) point(u actor, g *weapon, lock lock, target uint32, ground fixed
 func (w *World) release(u actor, g *weapon) {
 	if g.Lock != unlocked {
 		w.point(u, g, unlocked, 0, fixed.Vec2{})
-		w.start(u, u.kind.callIns[targetCleared], int32(g.Slot)+flag(w.spring()))
+		w.start(u, u.kind.callIns[targetCleared], int32(g.Slot)+w.rules.FirstWeapon)
 	}
 }
 
@@ -141,7 +141,7 @@ func (w *World) blocksShot(u actor, m *mount, g *weapon) bool {
 
 // lockRange returns the distance within which a weapon holds a target.
 func (w *World) lockRange(def *defs.Weapon) fixed.Num {
-	if def.Launcher == defs.Bay && !w.old.FixedPasses {
+	if def.Launcher == defs.Bay && w.rules.NoseFirstPasses {
 		return max(def.Range, bombSight)
 	}
 	return def.Range
@@ -161,7 +161,7 @@ func (w *World) checkTarget(u actor, m *mount, g *weapon) (actor, bool) {
 		w.suits(u, m, e) && (!e.Cloaked || w.canTrack(u.Side, e))
 }
 
-// targetPoint returns where to shoot. Veterans lead a moving target, and in Spring all do.
+// targetPoint returns where to shoot. Veterans lead a moving target, and under some rules all do.
 func (w *World) targetPoint(u actor, def *defs.Weapon, g *weapon, target actor) fixed.Vec3 {
 	switch g.Lock {
 	case onGround:
@@ -170,7 +170,7 @@ func (w *World) targetPoint(u actor, def *defs.Weapon, g *weapon, target actor) 
 		return w.findProjectile(g.Target).Pos
 	}
 	point := w.weakSpot(target)
-	if (u.Kills > killsPerRank || w.recoilGunnery()) && def.Velocity > 0 {
+	if (u.Kills > killsPerRank || w.rules.AllLeadTargets) && def.Velocity > 0 {
 		ticks := point.Sub(u.Pos).Len().Div(def.Velocity).Mul(leadShare)
 		point = point.Add(fixed.Vec3{
 			X: target.Vel.X.Mul(ticks),

@@ -8,7 +8,6 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/cob"
 	"github.com/kbot-replay/kbot-replay/sim/defs/tdf"
-	"github.com/kbot-replay/kbot-replay/sim/internal/revision"
 )
 
 // Compile turns sources into a game under the latest rules. The game keeps the sources, and its
@@ -17,7 +16,7 @@ func Compile(s *Sources, log *Log) (*Game, error) {
 	if err := checkSize(len(s.encode())); err != nil {
 		return nil, err
 	}
-	game, err := newCompiler(s, revision.Latest, log).compile()
+	game, err := newCompiler(s, LatestRevision, log).compile()
 	if err != nil {
 		return nil, err
 	}
@@ -31,7 +30,7 @@ type compiler struct {
 	*Sources
 	*Log
 	game  *Game
-	old   revision.Old
+	rules *Ruleset
 	reads *reading // nil unless a definition is being shown
 
 	programs map[string]*cob.Program
@@ -43,15 +42,16 @@ type compiler struct {
 	guessed  map[*Weapon]bool // the weapons without a velocity of their own
 }
 
-func newCompiler(s *Sources, rules int, w *Log) *compiler {
+func newCompiler(s *Sources, revision int, log *Log) *compiler {
+	game := &Game{Rules: revision, Profile: s.Profile, Ruleset: RulesetOf(revision, s.Profile), sources: s}
 	c := &compiler{
-		Sources: s, Log: w, game: &Game{Rules: rules, Profile: s.Profile, sources: s}, old: revision.Of(rules),
+		Sources: s, Log: log, game: game, rules: &game.Ruleset,
 		programs: map[string]*cob.Program{}, empty: cob.Link(nil, s.Profile),
 		classOf: map[string]MoveClass{}, tags: map[string]Categories{},
 		members: map[string][]int{}, guessed: map[*Weapon]bool{},
 		victims: s.Tables[ArmorTable],
 	}
-	if c.damageNamesUnits() {
+	if c.rules.damageNamesUnits {
 		c.victims = slices.Concat(s.Tables[UnitTable], s.Tables[ArmorTable])
 	}
 	return c
@@ -87,10 +87,9 @@ func (c *compiler) compile() (*Game, error) {
 }
 
 func (c *compiler) keys(s *tdf.Section) keys {
-	spring := c.Profile == cob.Spring
 	return keys{
-		Section: s, Log: c.Log, reads: c.reads, old: c.old,
-		spring: spring, recoil: spring && !c.old.OriginalKeys,
+		Section: s, Log: c.Log, reads: c.reads,
+		rules: c.rules, spring: c.rules.springKeys, recoil: c.rules.recoilKeys,
 	}
 }
 
@@ -160,11 +159,11 @@ func (c *compiler) readMenus() {
 	}
 }
 
-// findFactories marks the structures that build on a pad of their own. In Spring those are the
-// builders that have a yard map; any other builds where it is told to.
+// findFactories marks the structures that build on a pad of their own. Any other builder builds
+// where it is told to.
 func (c *compiler) findFactories() {
 	for i, u := range c.game.Units {
-		if c.Profile == cob.Spring && !c.old.MenusMakeFactories {
+		if c.rules.yardsMakeFactories {
 			u.Factory = !u.Mobile && u.Builder && c.Tables[UnitTable][i].Value("yardmap") != ""
 			if !u.Builder && len(u.Menu) > 0 {
 				c.Warn(c.Tables[UnitTable][i].At("workertime"),

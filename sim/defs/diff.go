@@ -63,6 +63,7 @@ func (d *differences) both(path string, a, b bool) bool {
 // instruction, and pieces of models. It is empty exactly when the two encode alike.
 func (g *Game) Diff(other *Game) []Difference {
 	a, b := g.sources, other.sources
+	dialect := func(p cob.Profile) string { return choose(p == cob.Spring, "spring", "original") }
 	var d differences
 	d.compare("dialect", dialect(a.Profile), dialect(b.Profile))
 	for t, kind := range tableKinds {
@@ -84,13 +85,6 @@ func (g *Game) Diff(other *Game) []Difference {
 }
 
 func sectionName(s *tdf.Section) string { return s.Name }
-
-func dialect(p cob.Profile) string {
-	if p == cob.Spring {
-		return "spring"
-	}
-	return "original"
-}
 
 func (d *differences) sections(path string, a, b *tdf.Section) {
 	if !d.both(path, a != nil, b != nil) {

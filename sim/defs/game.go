@@ -26,9 +26,10 @@ type Game struct {
 	Features []*Feature
 	Sides    []Side
 
-	Rules    int // the revision of the rules that it is compiled for
-	Profile  cob.Profile
-	Warnings []Warning // in order of file and line; a decoded game has none
+	Rules    int         // the revision of the rules that it is compiled for
+	Profile  cob.Profile // its dialect
+	Ruleset  Ruleset     // what Rules and Profile come to
+	Warnings []Warning   // in order of file and line; a decoded game has none
 
 	sources *Sources
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/sim/defs/tdf"
-	"github.com/kbot-replay/kbot-replay/sim/internal/revision"
 )
 
 // keys reads typed values from a section. Defaults and bounds are in the units
@@ -16,9 +15,9 @@ type keys struct {
 	*tdf.Section
 	*Log
 	reads  *reading
-	old    revision.Old
-	spring bool
-	recoil bool // Spring's own keys and defaults count
+	rules  *Ruleset // nil for a map's settings
+	spring bool     // rules.springKeys, which a weapon also turns on by stating its weapontype
+	recoil bool     // rules.recoilKeys
 }
 
 func clamp[T cmp.Ordered](v, lo, hi T) T { return min(max(v, lo), hi) }
@@ -27,20 +26,10 @@ func (k keys) has(key string) bool { return k.Field(key) != nil }
 
 // either returns the first of two names for one thing if it is present, and
 // otherwise the second.
-func (k keys) either(key, other string) string {
-	if k.has(key) {
-		return key
-	}
-	return other
-}
+func (k keys) either(key, other string) string { return choose(k.has(key), key, other) }
 
 // newer is either for a key whose first name only Spring knows.
-func (k keys) newer(key, other string) string {
-	if k.recoil {
-		return k.either(key, other)
-	}
-	return other
-}
+func (k keys) newer(key, other string) string { return choose(k.recoil && k.has(key), key, other) }
 
 // text reads a name, a list of tags or a yard map.
 func (k keys) text(key string) string {
@@ -93,7 +82,7 @@ func (k keys) scaled(key string, absent, lo, hi, mul, div int64) int64 {
 // rate reads a speed or an acceleration for each so many ticks, as one for each tick. One above 0 stays so.
 func (k keys) rate(key string, hi, ticks int64) fixed.Num {
 	value := k.scaled(key, 0, 0, hi, fixed.One, ticks)
-	if value == 0 && !k.old.SlowRatesVanish && k.number(key).Positive() {
+	if value == 0 && k.rules.slowRatesSurvive && k.number(key).Positive() {
 		k.Warn(k.At(key), "%s is %.40s, which is too small to hold; using the least above 0",
 			key, k.Value(key))
 		k.reads.noteNumber(k.Section, key, 1, fixed.One, ticks)
@@ -143,17 +132,7 @@ func (k keys) truth(key string, absent bool) bool {
 }
 
 // inSpring gives a default that only Spring has; the original has 0.
-func (k keys) inSpring(absent int64) int64 {
-	if k.spring {
-		return absent
-	}
-	return 0
-}
+func (k keys) inSpring(absent int64) int64 { return choose(k.spring, absent, 0) }
 
 // orInRecoil chooses a default.
-func (k keys) orInRecoil(usual, recoils int64) int64 {
-	if k.recoil {
-		return recoils
-	}
-	return usual
-}
+func (k keys) orInRecoil(usual, recoils int64) int64 { return choose(k.recoil, recoils, usual) }

@@ -9,7 +9,6 @@ import (
 	"github.com/kbot-replay/kbot-replay/cob"
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/sim/defs/tdf"
-	"github.com/kbot-replay/kbot-replay/sim/internal/revision"
 )
 
 // An encoded game is, in the primitives of codec.go:
@@ -164,8 +163,8 @@ func (e *encoder) sections(list []*tdf.Section) {
 // DecodeUnder compiles a game from what [Game.Encode] gave, for a revision of the rules, under
 // which its worlds then run. It is safe on any bytes, and keeps no reference to them.
 func DecodeUnder(rules int, data []byte) (*Game, error) {
-	if !revision.Known(rules) {
-		return nil, fmt.Errorf("this build has rules revisions 1 to %d, and not %d", revision.Latest, rules)
+	if rules < 1 || rules > LatestRevision {
+		return nil, fmt.Errorf("this build has rules revisions 1 to %d, and not %d", LatestRevision, rules)
 	}
 	if err := checkSize(len(data)); err != nil {
 		return nil, err

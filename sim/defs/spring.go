@@ -23,7 +23,7 @@ const (
 // be inferred from the original's flags.
 func springType(k keys) string {
 	switch named := tdf.Canonical(k.text("weapontype")); {
-	case named == "lightingcannon" && !k.old.GuessedWeaponTypes: // an old spelling
+	case named == "lightingcannon" && k.rules.inferredWeaponTypes: // an old spelling
 		return "lightningcannon"
 	case named != "":
 		return named
@@ -35,7 +35,7 @@ func springType(k keys) string {
 		return "beamlaser"
 	case k.flag("isshield"):
 		return "shield"
-	case k.old.GuessedWeaponTypes:
+	case !k.rules.inferredWeaponTypes:
 		return guessedType(k)
 	}
 	return inferredType(k)
@@ -122,7 +122,7 @@ func springFamily(w *Weapon, k keys) {
 			k.Value("weapontype"))
 		w.Flight = Ballistic
 	}
-	if !k.old.OnlyTorpedoesDive {
+	if k.rules.amphibiousWeapons {
 		torpedo := kind == "torpedolauncher"
 		w.WaterWeapon = w.WaterWeapon || torpedo
 		w.Amphibious = w.WaterWeapon && (!torpedo || k.flag("submissile"))

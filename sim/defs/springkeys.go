@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/kbot-replay/kbot-replay/cob"
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/sim/defs/tdf"
@@ -144,7 +143,7 @@ var ignoredKeys = []struct {
 
 // warnOfIgnoredKeys gives one warning for each kind of definition, with how many set each key.
 func (c *compiler) warnOfIgnoredKeys() {
-	if c.Log == nil || c.Profile != cob.Spring {
+	if c.Log == nil || !c.rules.springKeys {
 		return
 	}
 	for _, ignored := range ignoredKeys {

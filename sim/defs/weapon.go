@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kbot-replay/kbot-replay/cob"
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/sim/defs/tdf"
 )
@@ -130,9 +129,6 @@ func (c *compiler) readArmor() {
 	}
 }
 
-// damageNamesUnits reports whether a key of [DAMAGE] may name a unit. Recoil knows only armour groups.
-func (c *compiler) damageNamesUnits() bool { return c.Profile != cob.Spring || c.old.DamageNamesUnits }
-
 // readDamage reads [DAMAGE], in which a unit's own entry beats its group's.
 func (c *compiler) readDamage(w *Weapon, k keys) {
 	limit := int32(maxHealth)
@@ -163,10 +159,10 @@ func (c *compiler) readDamage(w *Weapon, k keys) {
 	}
 	for _, f := range k.Fields {
 		switch u := c.game.Unit(tdf.Canonical(f.Key)); {
-		case u != nil && c.damageNamesUnits():
+		case u != nil && c.rules.damageNamesUnits:
 			set(u.Index, amount(f.Key))
 		case f.Key == "default" || c.members[f.Key] != nil:
-		case c.damageNamesUnits():
+		case c.rules.damageNamesUnits:
 			c.Undefined(k.At(f.Key), "unit or armour group", f.Key, c.victims)
 		default:
 			c.Undefined(k.At(f.Key), "armour group", f.Key, c.victims)

@@ -11,13 +11,12 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/fixture"
-	"github.com/kbot-replay/kbot-replay/sim/internal/revision"
 )
 
 func checkRoundTrip(t *testing.T, g *defs.Game) {
 	t.Helper()
 	data := g.Encode()
-	decoded, err := defs.DecodeUnder(revision.Latest, data)
+	decoded, err := defs.DecodeUnder(defs.LatestRevision, data)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -26,7 +25,7 @@ func checkRoundTrip(t *testing.T, g *defs.Game) {
 		t.Errorf("the sources changed: %v", g.Diff(decoded))
 	}
 	definitions := func(g defs.Game) []any {
-		return []any{g.Units, g.Weapons, g.Features, g.Sides, g.Rules, g.Profile}
+		return []any{g.Units, g.Weapons, g.Features, g.Sides, g.Rules, g.Profile, g.Ruleset}
 	}
 	if !reflect.DeepEqual(definitions(*g), definitions(*decoded)) {
 		t.Error("the definitions changed")
@@ -47,7 +46,7 @@ func TestRoundTrip(t *testing.T) {
 
 // Replays hold these bytes, so they must decode in every later release.
 func TestFirstVersionStillDecodes(t *testing.T) {
-	g, err := defs.DecodeUnder(revision.Latest, []byte("KGAM\x02\x00"+
+	g, err := defs.DecodeUnder(defs.LatestRevision, []byte("KGAM\x02\x00"+
 		"\x02\x02a\x02\x12maxdamage\x027\x00"+"\x00\x00\x00\x00\x00\x00\x00"+
 		"\x02\x02a\x08\x02\x02p\x01\x02\x00\x00\x00\x00\x00\x02"))
 	if err != nil {
@@ -62,7 +61,7 @@ func TestFirstVersionStillDecodes(t *testing.T) {
 func TestDecodeRefusesDamage(t *testing.T) {
 	data := fullSample(t, spring).Encode()
 	for n := range data {
-		if _, err := defs.DecodeUnder(revision.Latest, data[:n]); err == nil {
+		if _, err := defs.DecodeUnder(defs.LatestRevision, data[:n]); err == nil {
 			t.Fatalf("cut at %d: no error", n)
 		}
 	}
@@ -72,7 +71,7 @@ func TestDecodeRefusesDamage(t *testing.T) {
 		"want 0 to 4096":      "KGAM\x02\x00\xfe\xff\xff\x7f",
 		"more bytes follow":   string(data) + "\x00",
 	} {
-		_, err := defs.DecodeUnder(revision.Latest, []byte(bad))
+		_, err := defs.DecodeUnder(defs.LatestRevision, []byte(bad))
 		wantError(t, err, want)
 	}
 }
@@ -114,7 +113,7 @@ func TestDiff(t *testing.T) {
 
 // checkDecode checks bytes that may be anything against the game they were made from.
 func checkDecode(t *testing.T, base *defs.Game, data []byte) {
-	g, err := defs.DecodeUnder(revision.Latest, data)
+	g, err := defs.DecodeUnder(defs.LatestRevision, data)
 	if err != nil {
 		return
 	}
@@ -180,7 +179,7 @@ func benchmarkGame(b *testing.B, load func() (*defs.Game, error)) {
 	}
 	data := g.Encode()
 	run("load", load)
-	run("decode", func() (*defs.Game, error) { return defs.DecodeUnder(revision.Latest, data) })
+	run("decode", func() (*defs.Game, error) { return defs.DecodeUnder(defs.LatestRevision, data) })
 }
 
 func BenchmarkBuiltin(b *testing.B) { benchmarkGame(b, Builtin) }

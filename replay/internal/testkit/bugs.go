@@ -162,7 +162,7 @@ func (w *World) chooseTargetsOf(half int) {
 
 	// The rules revision goes up, with the change of damage.
 	"rules2": {
-		{"sim/internal/revision/revision.go", "const Latest = ", "const Latest = 1 + "},
+		{"sim/defs/rules.go", "const LatestRevision = ", "const LatestRevision = 1 + "},
 		{"sim/damage.go", "*attackerRank) / percent\n", "*attackerRank) / percent * 9 / 8\n"},
 	},
 }

@@ -1,0 +1,123 @@
+package defs
+
+import (
+	"math"
+
+	"github.com/kbot-replay/kbot-replay/cob"
+	"github.com/kbot-replay/kbot-replay/fixed"
+)
+
+// LatestRevision is the revision of the rules under which new matches are played. A replay runs
+// under the revision that recorded it.
+const LatestRevision = 2
+
+// Ruleset has a field for each difference between the dialects, or between revisions of the rules.
+// The compiler and the simulation ask for these by name, and never for the dialect or the revision.
+//
+// To add a difference, add a field here and a row in [RulesetOf]. No rule changes the schema: a field
+// of the state that a later revision adds is there under all of them.
+type Ruleset struct {
+	// How definitions are compiled.
+	springKeys          bool // flags, defaults, yard maps and weapon types are read as Spring reads them
+	recoilKeys          bool // the keys that only Spring has are read, with Recoil's defaults
+	slowRatesSurvive    bool // a speed below 1/65536 is rounded up; else it is 0, and the unit is a structure
+	yardsMakeFactories  bool // a factory is a builder with a yard map; else a structure whose menu has a mobile unit
+	inferredWeaponTypes bool // a missing weapontype is inferred as Recoil does; else from how its shots would move
+	amphibiousWeapons   bool // a Spring water weapon that is no torpedo also works above water
+	damageNamesUnits    bool // a key of [DAMAGE] may name a unit, and not only an armour group
+
+	// Orders and movement.
+	OrdersEnd          bool // a command or a factory that gets nowhere gives up; else it waits, or ends as if done
+	WorkingWeaponLeads bool // an attacker halts at the range of a weapon that will fire; else at that of its first
+	NoseFirstPasses    bool // an aircraft flies its passes nose first, and centres a stick of bombs on the target
+	StopsAtGoal        bool // a unit with weak brakes does not coast far past its goal
+	ProductsGetOut     bool // a product whose yard has no way out is put outside
+
+	// Building. What is left of WorkerTime when it is divided into ticks is dropped, unless it is spread
+	// over the second.
+	SpreadsWork     bool // by every builder
+	SpreadsSlowWork bool // by a builder that would otherwise do nothing
+
+	// Shots.
+	ShotsDrift       bool // the wind carries a falling shot; else it keeps to its parabola
+	SteepArcs        bool // a shell's low arc may rise above 45°
+	RangeIsLevel     bool // range is measured on the level, so a shot flies on to a target high above
+	AllLeadTargets   bool // every unit leads a moving target; else only veterans do
+	ShoreTorpedoes   bool // a launcher on land may throw its torpedoes in
+	MissilesTurnOver bool // a missile of two phases gains no speed until it faces its target
+
+	// What the engine tells scripts.
+	RecoilCallIns     bool      // Spring's call-ins are made, and those that it has dropped are not
+	EveryWeaponAims   bool      // a weapon without a turret also waits for its aim script
+	TiersInThirds     bool      // only aircraft have speed tiers, which are thirds of their top speed
+	SignedAngles      bool      // angles run from -32768 to 32767; else from 0 to 65535
+	RockJolt, HitJolt fixed.Num // the scale of the arguments of RockUnit, and of HitByWeapon
+	BusyThreads       int       // a unit with this many is not told of a hit, to leave some threads for its guns
+	FirstWeapon       int32     // the number by which TargetCleared knows the first weapon
+	DefaultMuzzle     int32     // the piece that a weapon's query script gives if it sets none
+
+	// What scripts can do.
+	SpringPorts        bool        // there are ports past 20, and stances and top speed can be written
+	RecoilPorts        bool        // there are yet more, and heights count from the water's surface
+	ZeroIsOwnUnit      bool        // a port that asks about unit 0 tells of the script's own
+	NonzeroIsOn        bool        // any value but 0 turns a port on; else only its low bit does
+	XZAtanOffset       fixed.Angle // added to the port XZ_ATAN, unless RecoilPorts replaces that
+	EffectsFire        bool        // emit-sfx can fire or detonate a weapon
+	KilledReturnsWreck bool        // the result of Killed may choose the wreck, as its second argument does
+}
+
+// RulesetOf returns the rules of a dialect under a revision.
+func RulesetOf(revision int, dialect cob.Profile) Ruleset {
+	spring := dialect == cob.Spring
+	since := func(first int) bool { return revision >= first }
+	return Ruleset{
+		springKeys:          spring,
+		recoilKeys:          since(2) && spring,
+		slowRatesSurvive:    since(2),
+		yardsMakeFactories:  since(2) && spring,
+		inferredWeaponTypes: since(2),
+		amphibiousWeapons:   since(2),
+		damageNamesUnits:    !since(2) || !spring,
+
+		OrdersEnd:          since(2),
+		WorkingWeaponLeads: since(2),
+		NoseFirstPasses:    since(2),
+		StopsAtGoal:        since(2),
+		ProductsGetOut:     since(2),
+
+		SpreadsWork:     since(2) && spring,
+		SpreadsSlowWork: since(2),
+
+		ShotsDrift:       !since(2) || !spring,
+		SteepArcs:        since(2) && spring,
+		RangeIsLevel:     since(2) && spring,
+		AllLeadTargets:   since(2) && spring,
+		ShoreTorpedoes:   since(2) && spring,
+		MissilesTurnOver: spring,
+
+		RecoilCallIns:   since(2) && spring,
+		EveryWeaponAims: since(2) && spring,
+		TiersInThirds:   since(2) && spring,
+		SignedAngles:    spring,
+		RockJolt:        choose[fixed.Num](spring, 500, 800),
+		HitJolt:         choose[fixed.Num](spring, 500, 400),
+		BusyThreads:     choose(spring, math.MaxInt, 5),
+		FirstWeapon:     choose[int32](spring, 1, 0),
+		DefaultMuzzle:   choose[int32](spring, -1, 0),
+
+		SpringPorts:        spring,
+		RecoilPorts:        since(2) && spring,
+		ZeroIsOwnUnit:      spring,
+		NonzeroIsOn:        spring,
+		XZAtanOffset:       choose(spring, fixed.Half, 0),
+		EffectsFire:        since(2) && spring,
+		KilledReturnsWreck: spring,
+	}
+}
+
+func choose[T any](condition bool, ifSo, otherwise T) T {
+	if condition {
+		return ifSo
+	}
+	return otherwise
+}
