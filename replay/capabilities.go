@@ -2,87 +2,66 @@ package replay
 
 import "github.com/kbot-replay/kbot-replay/sim/state"
 
-// Capabilities is what an engine can do besides stepping and giving its state. A field is nil if
-// the engine cannot do that. Get one with [CapabilitiesOf].
+// Capabilities is what an engine can do besides the methods of [Engine]. A function is nil if the
+// engine cannot do that. In any of them, an error that wraps [ErrEngineFailed] says nothing of the match.
 type Capabilities struct {
-	// Restore takes a state as tables, such as a keyframe. It is the [Engine]'s own method.
-	Restore func(state.Snapshot) error
+	// NoRestore is set if the engine's Restore always fails. Such an engine cannot start from a
+	// keyframe, so it always runs from tick 0.
+	NoRestore bool
 
-	// Save and Load are those of a [Saver]. An engine has both or neither.
+	// Save gives the match in a form of the engine's own. Load goes on from that, on this engine
+	// or on another of the same match. An engine has both or neither.
 	Save func() ([]byte, error)
 	Load func(saved []byte) error
 
-	Observe func(f func(phase string)) // see [Phased]
-	Phase   func() string              // see [PhaseTeller]
-	Events  func() []Event             // see [Narrator]
+	// Observe has every later Step call f after each of its phases, when State may be called.
+	// A nil f stops that.
+	Observe func(f func(phase string))
 
-	// CheckCaches and Query are those of an [Auditable], and Think that of a [BotHost]. An error
-	// that wraps [ErrEngineFailed] says nothing of the match.
+	// Phase names the phase that is running, or in which a step has panicked.
+	Phase func() string
+
+	// Events says what happened in the last step.
+	Events func() []Event
+
+	// CheckCaches rebuilds every cache from the state. Its error names the first one that differs
+	// from the cache in use.
 	CheckCaches func() error
-	Query       func() error
-	Think       func(sides []int) error
+
+	// Query asks each of the engine's read-only questions, as a user interface would, and drops the answers.
+	Query func() error
+
+	// Think has a bot for each of some sides look at the world, and drops its orders. Nil stands
+	// for every side.
+	Think func(sides []int) error
 
 	// StateHash and Schema give those of State(), for an engine whose state is costly to get.
 	StateHash func() (uint64, error)
 	Schema    func() state.Schema
 
-	Labeller    Labeller
-	Definitions func() []Definition // see [Compiled]
+	Labeller Labeller
 
-	// Build returns the other build that runs the engine, or the zero Build if that does not tell.
+	// Definitions lists what the engine has compiled from the game data. The caller must not change the list.
+	Definitions func() []Definition
+
+	// Build identifies the other program that runs the engine. It is the zero Build if that does not tell.
 	Build func() Build
 
 	// Release frees what the engine holds, such as a process. Call it through [Release].
 	Release func()
 }
 
-// Capable is an [Engine] that states its capabilities, because its methods alone do not show
-// them. What an engine in another process can do is known only once that has started.
+// Capable is an [Engine] that can do more than step and restore.
 type Capable interface {
 	Capabilities() Capabilities
 }
 
-// CapabilitiesOf returns what an engine can do. Unless the engine is [Capable], that follows from
-// the optional interfaces that it implements. A nil engine can do nothing.
-func CapabilitiesOf(e Engine) (can Capabilities) {
-	if e == nil {
-		return can
-	}
+// CapabilitiesOf returns what an engine can do. A nil engine can do nothing.
+func CapabilitiesOf(e Engine) Capabilities {
 	if capable, ok := e.(Capable); ok {
 		return capable.Capabilities()
 	}
-	if saver, ok := e.(Saver); ok {
-		can.Save, can.Load = saver.Save, saver.Load
-	} else {
-		can.Restore = e.Restore
-	}
-	if phased, ok := e.(Phased); ok {
-		can.Observe = phased.Observe
-	}
-	if teller, ok := e.(PhaseTeller); ok {
-		can.Phase = teller.Phase
-	}
-	if narrator, ok := e.(Narrator); ok {
-		can.Events = narrator.Events
-	}
-	if auditable, ok := e.(Auditable); ok {
-		can.CheckCaches = auditable.CheckCaches
-		can.Query = func() error {
-			auditable.Query()
-			return nil
-		}
-	}
-	if host, ok := e.(BotHost); ok {
-		can.Think = func(sides []int) error {
-			host.Think(sides)
-			return nil
-		}
-	}
-	if compiled, ok := e.(Compiled); ok {
-		can.Definitions = compiled.Definitions
-	}
-	can.Labeller, _ = e.(Labeller)
-	return can
+	return Capabilities{NoRestore: e == nil}
 }
 
 // Release says that an engine, which may be nil, is no longer needed. Its process, if it has
@@ -91,4 +70,20 @@ func Release(e Engine) {
 	if release := CapabilitiesOf(e).Release; release != nil {
 		release()
 	}
+}
+
+// SchemaOf returns the schema of an engine's states, without fetching one from another process.
+func SchemaOf(e Engine) state.Schema {
+	if schema := CapabilitiesOf(e).Schema; schema != nil {
+		return schema()
+	}
+	return e.State().Schema
+}
+
+// DefinitionsOf returns what an engine has compiled from the game data, or nil if it does not tell.
+func DefinitionsOf(e Engine) []Definition {
+	if definitions := CapabilitiesOf(e).Definitions; definitions != nil {
+		return definitions()
+	}
+	return nil
 }

@@ -5,30 +5,19 @@ package replay
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"runtime/debug"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
-	"github.com/kbot-replay/kbot-replay/replay/internal/stack"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
 // Crash is the error for an engine that panics. Its state is then unsound.
 type Crash struct {
 	Tick    uint32 `json:"tick"`            // that it was running; 0 while it starts the match
-	Phase   string `json:"phase,omitempty"` // if the engine is a [PhaseTeller]
+	Phase   string `json:"phase,omitempty"` // if the engine tells it
 	Message string `json:"message"`
 	Calls   []Call `json:"calls,omitempty"` // the innermost first
-}
-
-// Call is a line of source that a function has reached.
-type Call = stack.Call
-
-// PhaseTeller is an [Engine] that can say how far it came in a step that it did not finish.
-type PhaseTeller interface {
-	// Phase names the phase that is running, or is "".
-	Phase() string
 }
 
 // Error gives "the engine panicked in tick 7: no such walker (phase move, walk.go:41 walk)".
@@ -57,7 +46,7 @@ func Guard(e Engine, tick uint32, run func()) (crash *Crash) {
 			return
 		}
 		crash = &Crash{Tick: tick, Message: fmt.Sprint(cause)}
-		crash.Calls = stack.Calls(string(debug.Stack()), stack.MainModule())
+		crash.Calls = ParseStack(string(debug.Stack()), "")
 		if phase := CapabilitiesOf(e).Phase; phase != nil {
 			crash.Phase = phase()
 		}
@@ -120,17 +109,4 @@ func (s *Stretch) End() uint32 {
 		return s.crash.Tick
 	}
 	return s.Last()
-}
-
-// keepCrash ends a recording with the tick that a playhead was running, if err is a
-// crash. Otherwise it leaves the recording cut off. It returns err, or why it cannot write.
-func keepCrash(r *Recorder, p *Playhead, err error) error {
-	written := r.Flush()
-	if crash, ok := errors.AsType[*Crash](err); ok {
-		written = r.Crashed(p.Orders(), crash)
-	}
-	if written != nil {
-		return written
-	}
-	return err
 }

@@ -19,20 +19,6 @@ type Definition struct {
 	Value string // values that differ must not read alike
 }
 
-// Compiled is an [Engine] that can say what it made of the game data.
-type Compiled interface {
-	// Definitions gives a list that the caller must not change.
-	Definitions() []Definition
-}
-
-// DefinitionsOf returns nil for an engine that is not [Compiled].
-func DefinitionsOf(e Engine) []Definition {
-	if definitions := CapabilitiesOf(e).Definitions; definitions != nil {
-		return definitions()
-	}
-	return nil
-}
-
 // DiffDefinitions lists the values that differ. Those that only one side has are left
 // out, since a later build may well compile more.
 func DiffDefinitions(a, b []Definition) (differences []Difference) {

@@ -23,14 +23,6 @@ func (p *Playhead) fitting() *fit {
 	return p.fit
 }
 
-// SchemaOf returns that of an engine's states, without fetching one from another process.
-func SchemaOf(e Engine) state.Schema {
-	if schema := CapabilitiesOf(e).Schema; schema != nil {
-		return schema()
-	}
-	return e.State().Schema
-}
-
 // Covers reports whether the engine has every field of the source. Only then can the playhead seek,
 // and check a tick by its hash.
 func (p *Playhead) Covers() bool { return p.fitting().covers }

@@ -56,18 +56,18 @@ func (p *Playhead) Begin() error {
 // Restore puts the engine at a tick, in a state that the caller has. A state of another layout is
 // carried over by name.
 func (p *Playhead) Restore(tick uint32, s state.Snapshot) error {
-	if p.can.Restore == nil {
+	if p.can.NoRestore {
 		return refusal{fmt.Errorf("the engine cannot go on from the stored state of tick %d: %w",
 			tick, errors.ErrUnsupported)}
 	}
-	if err := p.can.Restore(state.Project(s, p.fitting().schema)); err != nil {
+	if err := p.engine.Restore(state.Project(s, p.fitting().schema)); err != nil {
 		return refuse(fmt.Errorf("this build cannot restore the state of tick %d: %w", tick, err))
 	}
 	p.tick = tick
 	return nil
 }
 
-// Load is [Playhead.Restore] for an engine that is a [Saver].
+// Load is [Playhead.Restore] for an engine that has saves of its own.
 func (p *Playhead) Load(tick uint32, saved []byte) error {
 	if p.can.Load == nil {
 		return refusal{fmt.Errorf("the engine has no saves of its own: %w", errors.ErrUnsupported)}
@@ -162,26 +162,12 @@ func (p *Playhead) Advance(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := p.runTick(tick); err != nil {
+	if err := Step(p.engine, tick, p.orders); err != nil {
 		return err
 	}
 	p.tick = tick
 	if p.Progress != nil {
 		p.Progress(1)
-	}
-	return nil
-}
-
-func (p *Playhead) runTick(tick uint32) (err error) {
-	if crash := Guard(p.engine, tick, func() { err = p.engine.Step(p.orders) }); crash != nil {
-		return crash
-	}
-	if crash, ok := errors.AsType[*Crash](err); ok { // in another process
-		crash.Tick = tick
-		return crash
-	}
-	if err != nil {
-		return refuse(fmt.Errorf("tick %d: %w", tick, err))
 	}
 	return nil
 }
@@ -196,8 +182,7 @@ func (p *Playhead) AdvanceTo(ctx context.Context, tick uint32) error {
 	return nil
 }
 
-// Observe is [Playhead.Advance], with a call of f after each phase of an engine
-// that is [Phased].
+// Observe is [Playhead.Advance], with a call of f after each phase, if the engine has phases.
 func (p *Playhead) Observe(ctx context.Context, f func(phase string)) error {
 	if p.can.Observe != nil {
 		p.can.Observe(f)

@@ -37,8 +37,8 @@ type Recorder struct {
 	codec    stateCodec
 	texts    state.TextPool // of the ticks since the last stored state
 	index    []byte
-	summary  []byte
-	players  int // how many it has named
+	summary  *Summary // nil if the file is to have none
+	players  int      // how many it has named
 
 	payload, out []byte // storage for reuse
 }
@@ -208,9 +208,7 @@ func (r *Recorder) Finish(last state.Snapshot) error {
 		}
 	}
 	r.endSpan()
-	if r.summary != nil {
-		r.chunk(summaryChunk, r.tick, 0, r.summary)
-	}
+	r.writeSummary()
 	r.chunk(indexChunk, r.tick, 0, r.index)
 	err := r.write()
 	r.err = cmp.Or(err, errFinished)

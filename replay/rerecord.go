@@ -60,88 +60,62 @@ func Rerecord(ctx context.Context, w io.Writer, r *Reader, d Driver, o RerecordO
 	// An engine in another process has only now said which revision it runs.
 	header.Rules = cmp.Or(RulesFor(d, &header), recorded)
 	header.TakeFrom(e)
-	run := rerun{RerecordOptions: o, w: w, engine: e, events: CapabilitiesOf(e).Events}
-	if o.Summarise && run.events != nil {
-		run.summary = new(Summary)
+	return rerecordOn(ctx, w, r, e, o)
+}
+
+// rerecordOn takes a reader with the header of the new file.
+func rerecordOn(ctx context.Context, w io.Writer, r *Reader, e Engine, o RerecordOptions) (err error) {
+	m := Match{Engine: e, Pokes: o.Pokes}
+	if o.Summarise && CapabilitiesOf(e).Events != nil {
+		m.Summary = new(Summary)
+		if old, _ := r.Summary(); old != nil { // one that cannot be read is no loss to the new file
+			m.Summary.Bots = old.Bots
+		}
 	}
+	var recorder *Recorder
 	for _, s := range r.stretches {
-		if err := run.begin(s); err != nil {
+		p := NewPlayhead(s, e)
+		p.Progress = o.Progress
+		if err := p.Begin(); err != nil {
 			return err
 		}
-		if err := run.steps(ctx, s.End()); err != nil {
-			return keepCrash(run.recorder, run.playhead, err)
+		if err := m.Pokes.Apply(e, s.first); err != nil {
+			return err
+		}
+		if recorder == nil {
+			recorder, err = newRecorderLike(w, r, e.State())
+		} else {
+			err = recorder.Resync(s.first, e.State())
+		}
+		if err != nil {
+			return err
+		}
+		m.Next = func(uint32) ([]Order, error) {
+			if o.Recorded != nil {
+				o.Recorded(e.State())
+			}
+			if p.tick == s.End() {
+				return nil, ErrOver
+			}
+			err := p.Advance(ctx)
+			return p.orders, err
+		}
+		if err := recorder.play(ctx, m); err != nil {
+			return err
 		}
 		// A resync at this stretch's last tick must not be poked again.
-		run.Pokes = slices.DeleteFunc(slices.Clone(run.Pokes), func(p Poke) bool { return p.Tick <= s.Last() })
+		m.Pokes = slices.DeleteFunc(slices.Clone(m.Pokes), func(p Poke) bool { return p.Tick <= s.Last() })
 	}
-	return run.finish(r)
+	return recorder.Finish(e.State())
 }
 
-type rerun struct {
-	RerecordOptions
-	w        io.Writer
-	engine   Engine
-	events   func() []Event // of the engine; nil if it tells of none
-	playhead *Playhead      // on the stretch that is being run
-	recorder *Recorder
-	summary  *Summary // nil if none is made
-}
-
-func (run *rerun) begin(s *Stretch) (err error) {
-	run.playhead = NewPlayhead(s, run.engine)
-	run.playhead.Progress = run.Progress
-	if err := run.playhead.Begin(); err != nil {
-		return err
+// newRecorderLike starts a replay with the header, the first tick and the players of another.
+func newRecorderLike(w io.Writer, r *Reader, start state.Snapshot) (*Recorder, error) {
+	recorder, err := NewRecorder(w, r.header, r.First(), start)
+	for i := 0; i < len(r.players) && err == nil; i++ {
+		err = recorder.Name(r.players[i])
 	}
-	if err := run.Pokes.Apply(run.engine, s.first); err != nil {
-		return err
-	}
-	if run.recorder != nil {
-		return run.recorder.Resync(s.first, run.next())
-	}
-	run.recorder, err = NewRecorder(run.w, s.r.header, s.first, run.next())
-	for i := 0; i < len(s.r.players) && err == nil; i++ {
-		err = run.recorder.Name(s.r.players[i])
-	}
-	return err
-}
-
-func (run *rerun) steps(ctx context.Context, last uint32) error {
-	p := run.playhead
-	for p.Tick() < last {
-		if err := p.Advance(ctx); err != nil {
-			return err
-		}
-		if run.summary != nil {
-			run.summary.Add(p.Tick(), run.events())
-		}
-		if err := run.Pokes.Apply(run.engine, p.Tick()); err != nil {
-			return err
-		}
-		if err := run.recorder.Record(p.Orders(), run.next()); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// next returns the state to record.
-func (run *rerun) next() state.Snapshot {
-	now := run.engine.State()
-	if run.Recorded != nil {
-		run.Recorded(now)
-	}
-	return now
-}
-
-func (run *rerun) finish(old *Reader) error {
-	if run.summary != nil {
-		if before, _ := old.Summary(); before != nil { // one that cannot be read is no loss to the new file
-			run.summary.Bots = before.Bots
-		}
-		run.recorder.Summarise(run.summary)
-	}
-	return run.recorder.Finish(run.engine.State())
+	return recorder, err
 }
 
 // checkOtherGame refuses game data under which the stored states that a replay goes

@@ -36,13 +36,13 @@ type Checkpoint struct {
 	Tick  uint32
 	State state.Snapshot
 
-	saved []byte // what a [Saver] gave; nil if the engine is to restore State
+	saved []byte // what the engine's own Save gave; nil if the engine is to restore State
 }
 
 // Checkpoint saves the match: in the engine's own form if it has one, and else as its tables. If
 // the engine can restore neither, the error wraps [errors.ErrUnsupported].
 func (p *Playhead) Checkpoint() (c Checkpoint, err error) {
-	if p.can.Save == nil && p.can.Restore == nil {
+	if p.can.Save == nil && p.can.NoRestore {
 		return c, fmt.Errorf("the engine cannot save and restore: %w", errors.ErrUnsupported)
 	}
 	c = Checkpoint{Tick: p.tick, State: p.engine.State().Clone()}
@@ -104,7 +104,7 @@ func (s *Stretch) FindLoss(ctx context.Context, d Driver, from uint32, failure e
 	}
 	whole, restored := runs[0], runs[1]
 	keyframe := keyframeBefore(s.Keyframes(), from)
-	if whole.can.Restore == nil || whole.AdvanceTo(ctx, mismatch.Tick) != nil || whole.Check() != nil {
+	if whole.can.NoRestore || whole.AdvanceTo(ctx, mismatch.Tick) != nil || whole.Check() != nil {
 		return nil
 	}
 	if restored.Seek(ctx, keyframe) != nil || restored.AdvanceTo(ctx, mismatch.Tick) != nil {

@@ -30,22 +30,9 @@ type Frame struct {
 	Orders []Order `json:"orders"`
 }
 
-// Decisive is an [Event] that may count in a [Summary].
-type Decisive interface {
-	// Rejects returns the index of the order that the event refuses, if it does.
-	Rejects() (order int, ok bool)
-
-	// Ends reports whether the event decides the match.
-	Ends() bool
-}
-
 // Add takes the events of the next tick, in which those of one order stand together.
 func (s *Summary) Add(tick uint32, events []Event) {
-	for _, event := range events {
-		e, ok := event.(Decisive)
-		if !ok {
-			continue
-		}
+	for _, e := range events {
 		if e.Ends() {
 			s.Ended = tick
 		}
@@ -57,11 +44,13 @@ func (s *Summary) Add(tick uint32, events []Event) {
 	}
 }
 
-// Summarise has [Recorder.Finish] store a summary, unless that passes 32 MiB.
-func (r *Recorder) Summarise(s *Summary) {
-	text, _ := json.Marshal(s) // it is only numbers and bytes
-	if len(text) <= summaryChunk.limit() {
-		r.summary = text
+// Summarise has [Recorder.Finish] store a summary as it is by then, unless that passes 32 MiB.
+func (r *Recorder) Summarise(s *Summary) { r.summary = s }
+
+func (r *Recorder) writeSummary() {
+	text, _ := json.Marshal(r.summary) // it is only numbers and bytes
+	if r.summary != nil && len(text) <= summaryChunk.limit() {
+		r.chunk(summaryChunk, r.tick, 0, text)
 	}
 }
 

@@ -122,7 +122,7 @@ func Verify(ctx context.Context, r *Reader, d Driver, o VerifyOptions) (*Verdict
 	if err != nil {
 		return nil, err
 	}
-	if CapabilitiesOf(e).Restore == nil || v.choice != nil || !own.SameLayout(recorded) {
+	if CapabilitiesOf(e).NoRestore || v.choice != nil || !own.SameLayout(recorded) {
 		v.Workers = 1
 	}
 	v.run(ctx, r, e)

@@ -72,10 +72,10 @@ func (d driver[World]) Open(h *replay.Header) (replay.Engine, error) {
 		return nil, err
 	}
 	e := &adapter[World]{game: d.game, reflector: reflector, world: world}
-	return e, e.look()
+	return e, e.capture()
 }
 
-// adapter is a [replay.Capable], since only some games can save.
+// adapter is a world as a [replay.Engine].
 type adapter[World any] struct {
 	game      Game[World]
 	reflector *state.Reflector[World]
@@ -83,7 +83,8 @@ type adapter[World any] struct {
 	now       state.Snapshot
 }
 
-func (e *adapter[World]) look() error {
+// capture turns the world into tables.
+func (e *adapter[World]) capture() error {
 	now, err := e.reflector.Snapshot(e.world)
 	if err == nil {
 		e.now = now
@@ -96,22 +97,22 @@ func (*adapter[World]) Restore(state.Snapshot) error { return errors.ErrUnsuppor
 
 func (e *adapter[World]) Capabilities() replay.Capabilities {
 	if e.game.Save == nil {
-		return replay.Capabilities{}
+		return replay.Capabilities{NoRestore: true}
 	}
-	return replay.Capabilities{Save: e.save, Load: e.load}
+	return replay.Capabilities{NoRestore: true, Save: e.save, Load: e.load}
 }
 
 func (e *adapter[World]) Step(orders []replay.Order) error {
-	return cmp.Or(e.game.Step(e.world, orders), e.look())
+	return cmp.Or(e.game.Step(e.world, orders), e.capture())
 }
 
 func (e *adapter[World]) save() ([]byte, error) {
 	saved, err := e.game.Save(e.world)
-	return saved, cmp.Or(err, e.look())
+	return saved, cmp.Or(err, e.capture())
 }
 
 func (e *adapter[World]) load(saved []byte) error {
-	return cmp.Or(e.game.Load(e.world, saved), e.look())
+	return cmp.Or(e.game.Load(e.world, saved), e.capture())
 }
 
 // Recorder writes a replay of a world while the game runs that in its own way.
@@ -120,27 +121,34 @@ type Recorder[World any] struct {
 	engine   adapter[World]
 }
 
-// NewRecorder starts a replay of a world at tick 0, which is what New makes of the setup.
-func (g Game[World]) NewRecorder(w io.Writer, setup []byte, world *World) (*Recorder[World], error) {
+func (g Game[World]) header(setup []byte) (*replay.Header, error) {
 	if g.Name == "" {
 		return nil, errors.New("a Game needs a Name")
+	}
+	return &replay.Header{Engine: g.Name, Rules: g.Rules, TicksPerSecond: g.TicksPerSecond, Setup: setup}, nil
+}
+
+// NewRecorder starts a replay of a world at tick 0, which is what New makes of the setup.
+func (g Game[World]) NewRecorder(w io.Writer, setup []byte, world *World) (*Recorder[World], error) {
+	header, err := g.header(setup)
+	if err != nil {
+		return nil, err
 	}
 	reflector, err := g.reflect()
 	if err != nil {
 		return nil, err
 	}
 	r := &Recorder[World]{engine: adapter[World]{reflector: reflector, world: world}}
-	if err := r.engine.look(); err != nil {
+	if err := r.engine.capture(); err != nil {
 		return nil, err
 	}
-	header := &replay.Header{Engine: g.Name, Rules: g.Rules, TicksPerSecond: g.TicksPerSecond, Setup: setup}
 	r.recorder, err = replay.NewRecorder(w, header, 0, r.engine.now)
 	return r, err
 }
 
 // Record adds the tick that the world has just run, with its orders.
 func (r *Recorder[World]) Record(orders []replay.Order) error {
-	if err := r.engine.look(); err != nil {
+	if err := r.engine.capture(); err != nil {
 		return err
 	}
 	return r.recorder.Record(orders, r.engine.now)
@@ -150,29 +158,29 @@ func (r *Recorder[World]) Record(orders []replay.Order) error {
 func (r *Recorder[World]) Finish() error { return r.recorder.Finish(r.engine.now) }
 
 // Record plays a new match for some ticks, and writes it to a file. Orders, which may be nil,
-// gives those of each tick.
+// gives those of each tick. If the game panics, the error is a [*replay.Crash], with which the file ends.
 func (g Game[World]) Record(path string, setup []byte, ticks uint32, orders func(tick uint32) []replay.Order) error {
-	world, err := g.New(setup)
+	header, err := g.header(setup)
 	if err != nil {
 		return err
+	}
+	e, err := g.Driver().Open(header)
+	if err != nil {
+		return err
+	}
+	next := func(tick uint32) (given []replay.Order, err error) {
+		if tick > ticks {
+			return nil, replay.ErrOver
+		}
+		if orders != nil {
+			given = orders(tick)
+		}
+		return given, replay.Step(e, tick, given)
 	}
 	file, err := os.Create(path)
 	if err != nil {
 		return err
 	}
-	r, err := g.NewRecorder(file, setup, world)
-	for tick := uint32(0); err == nil && tick < ticks; tick++ {
-		var given []replay.Order
-		if orders != nil {
-			given = orders(tick + 1)
-		}
-		err = g.Step(world, given)
-		if err == nil {
-			err = r.Record(given)
-		}
-	}
-	if err == nil {
-		err = r.Finish()
-	}
+	err = replay.Record(context.Background(), file, header, 0, replay.Match{Engine: e, Next: next})
 	return cmp.Or(err, file.Close())
 }

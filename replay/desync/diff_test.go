@@ -236,7 +236,17 @@ func TestARowThatOneSideLacks(t *testing.T) {
 // rude is an engine whose names are markup and escape codes.
 type rude struct{ *kbot.Engine }
 
-func (rude) Label(state.Snapshot, state.Path) string { return "<script>x</script>\x1b[2J\nNext: rm" }
+func (e rude) Capabilities() replay.Capabilities {
+	can := e.Engine.Capabilities()
+	can.Labeller = rudeLabeller{can.Labeller}
+	return can
+}
+
+type rudeLabeller struct{ replay.Labeller }
+
+func (rudeLabeller) Label(state.Snapshot, state.Path) string {
+	return "<script>x</script>\x1b[2J\nNext: rm"
+}
 
 type rudeDriver struct{ kbot.Driver }
 

@@ -107,7 +107,7 @@ func (run *localRun) record(ctx context.Context, d replay.Driver) ([]byte, error
 	if err != nil {
 		return nil, err
 	}
-	return rerun.Record(&header, p, run.end(), func() (err error) {
+	return rerun.Record(ctx, &header, p, run.end(), func() (err error) {
 		if p.Tick()+1 != run.tick {
 			return p.Advance(ctx)
 		}

@@ -206,9 +206,14 @@ func (e *faultyEngine) Restore(s state.Snapshot) error {
 	return e.Engine.Restore(s)
 }
 
-func (e *faultyEngine) Query() {
-	e.Engine.Query()
-	e.hook(e.fault.queried)
+func (e *faultyEngine) Capabilities() replay.Capabilities {
+	can := e.Engine.Capabilities()
+	query := can.Query
+	can.Query = func() error {
+		defer e.hook(e.fault.queried)
+		return query()
+	}
+	return can
 }
 
 func (e *faultyEngine) tick() uint32 { return e.World().Tick() }

@@ -99,7 +99,7 @@ func (c *comparison) findIgnoredOrders(ctx context.Context, t *timeline) error {
 		return nil
 	}
 	e := c.start(c.sides[0])
-	if replay.CapabilitiesOf(e).Restore == nil {
+	if replay.CapabilitiesOf(e).NoRestore {
 		return nil
 	}
 	p := replay.NewPlayhead(at.sources[0], e)

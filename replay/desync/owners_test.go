@@ -151,8 +151,14 @@ func (compiling) Open(h *replay.Header) (replay.Engine, error) {
 	return compilingEngine{e}, err
 }
 
-func (e compilingEngine) Definitions() []replay.Definition {
-	list := slices.Clone(e.Engine.Definitions())
+func (e compilingEngine) Capabilities() replay.Capabilities {
+	can := e.Engine.Capabilities()
+	can.Definitions = e.definitions
+	return can
+}
+
+func (e compilingEngine) definitions() []replay.Definition {
+	list := slices.Clone(replay.DefinitionsOf(e.Engine))
 	list[slices.Index(list, replay.Definition{Name: "weapon repeater", Key: "reload", Value: "12"})].Value = "13"
 	return append(list, replay.Definition{Name: "weapon repeater", Key: "onlyHere", Value: "1"})
 }

@@ -32,7 +32,7 @@ func (c *comparison) rerun(ctx context.Context, at *position, side int, other re
 		return s, err
 	}
 	s.engine = other.engine
-	if replay.CapabilitiesOf(s.engine).Restore == nil || !c.sameMatch() || at.tick == 0 {
+	if replay.CapabilitiesOf(s.engine).NoRestore || !c.sameMatch() || at.tick == 0 {
 		s.engine = c.start(in)
 	}
 	s.labels = labelsOf(s.engine)

@@ -97,7 +97,7 @@ func (in *Side) shrink(ctx context.Context, d replay.Driver, o ShrinkOptions) (*
 	if err != nil {
 		return nil, in.failed(err)
 	}
-	o.KeepStart = o.KeepStart || replay.CapabilitiesOf(e).Restore == nil
+	o.KeepStart = o.KeepStart || replay.CapabilitiesOf(e).NoRestore
 	replay.Release(e)
 	dir, err := os.MkdirTemp("", "kbot-replay-shrink")
 	if err != nil {

@@ -84,9 +84,10 @@ func (e *Engine) Offered() []Op { return slices.Clone(e.offered) }
 // Capabilities implements [replay.Capable].
 func (e *Engine) Capabilities() replay.Capabilities { return e.can }
 
-// findCapabilities is the inverse of [protocol.Offered].
+// findCapabilities is the inverse of [Offered].
 func (e *Engine) findCapabilities() replay.Capabilities {
 	can := replay.Capabilities{
+		NoRestore:   true,
 		StateHash:   e.StateHash,
 		Schema:      e.Schema,
 		Definitions: func() []replay.Definition { return e.definitions },
@@ -97,9 +98,7 @@ func (e *Engine) findCapabilities() replay.Capabilities {
 		case OpSave:
 			can.Save, can.Load = e.save, e.load
 		case OpPut:
-			if e.layout == nil { // an engine whose states are JSON has no tables to take
-				can.Restore = e.Restore
-			}
+			can.NoRestore = e.layout != nil // an engine whose states are JSON has no tables to take
 		case OpWatch:
 			can.Observe = func(f func(phase string)) { e.observer = f }
 		case OpEvents:

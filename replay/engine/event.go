@@ -6,7 +6,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// event is an event of the line protocol, as a [replay.Event] and a [replay.Decisive].
+// event is an event of the line protocol, as a [replay.Event].
 type event struct{ sent Event }
 
 func (e event) String() string { return e.sent.Text }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/internal/stack"
 )
 
 // exchange sends a request as JSON, and decodes the reply.
@@ -52,7 +51,7 @@ func (p *Process) ask(q *Request) (*Reply, error) {
 	case reply.Protocol != Version && reply.Protocol != 0:
 		return nil, p.fail(otherProtocol(reply.Protocol))
 	case reply.Panic != nil:
-		calls := stack.Calls(reply.Panic.Stack, reply.Panic.Module)
+		calls := replay.ParseStack(reply.Panic.Stack, reply.Panic.Module)
 		return nil, &replay.Crash{Phase: reply.Panic.Phase, Message: reply.Panic.Message, Calls: calls}
 	case reply.Unsupported:
 		return nil, unsupported{Refusal(reply.Error)}

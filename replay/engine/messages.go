@@ -48,7 +48,7 @@ func Offered(can replay.Capabilities) (ops []Op) {
 	}
 	offer(OpSave, can.Save != nil)
 	offer(OpRestore, can.Load != nil)
-	offer(OpPut, can.Restore != nil)
+	offer(OpPut, !can.NoRestore)
 	offer(OpWatch, can.Observe != nil)
 	offer(OpEvents, can.Events != nil)
 	offer(OpCaches, can.CheckCaches != nil)

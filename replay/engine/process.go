@@ -11,11 +11,11 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"regexp"
 	"time"
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/internal/child"
-	"github.com/kbot-replay/kbot-replay/replay/internal/stack"
 )
 
 // Command starts an engine.
@@ -110,8 +110,8 @@ func (p *Process) ending() error {
 	} else if cause != nil {
 		return cause
 	}
-	if message, text := stack.Message(p.stderr.String()); message != "" {
-		return &replay.Crash{Message: message, Calls: stack.Calls(text, stack.MainModule())}
+	if message, text := panicMessage(p.stderr.String()); message != "" {
+		return &replay.Crash{Message: message, Calls: replay.ParseStack(text, "")}
 	}
 	if exit == nil {
 		exit = io.EOF
@@ -160,4 +160,16 @@ func (p *Process) Finish() error {
 		return fmt.Errorf("it ends with %w%s", err, p.stderr.Quote())
 	}
 	return nil
+}
+
+var complaint = regexp.MustCompile(`(?m)^(?:panic|fatal error): (.*?)\r?$`)
+
+// panicMessage returns why a Go program ended, given its standard error, and that text from
+// there on. It returns "" if the program did not panic.
+func panicMessage(stderr string) (message, rest string) {
+	m := complaint.FindStringSubmatchIndex(stderr)
+	if m == nil {
+		return "", ""
+	}
+	return stderr[m[2]:m[3]], stderr[m[0]:]
 }

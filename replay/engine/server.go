@@ -11,7 +11,6 @@ import (
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/internal/stack"
 )
 
 // Server answers requests with the engines of a driver.
@@ -91,7 +90,7 @@ func (s *Server) carryOut(q *Request, reply *Reply) error {
 		if err != nil {
 			return err
 		}
-		return s.can.Restore(restored)
+		return s.engine.Restore(restored)
 	case OpEvents:
 		for _, event := range s.can.Events() {
 			reply.Events = append(reply.Events, tell(event))
@@ -145,12 +144,9 @@ func (s *Server) open(q *Request, reply *Reply) (err error) {
 }
 
 func tell(event replay.Event) Event {
-	told := Event{Text: event.String(), Phase: event.Phase()}
-	if d, ok := event.(replay.Decisive); ok {
-		told.Ends = d.Ends()
-		if order, rejects := d.Rejects(); rejects {
-			told.Rejects = &order
-		}
+	told := Event{Text: event.String(), Phase: event.Phase(), Ends: event.Ends()}
+	if order, rejects := event.Rejects(); rejects {
+		told.Rejects = &order
 	}
 	return told
 }
@@ -180,7 +176,10 @@ func (s *Server) step(q *Request, reply *Reply) error {
 }
 
 func (s *Server) describePanic(message string) *Panic {
-	p := &Panic{Message: message, Stack: string(debug.Stack()), Module: stack.MainModule()}
+	p := &Panic{Message: message, Stack: string(debug.Stack())}
+	if info, ok := debug.ReadBuildInfo(); ok {
+		p.Module = info.Main.Path
+	}
 	switch {
 	case s.can.Phase != nil:
 		p.Phase = s.can.Phase()

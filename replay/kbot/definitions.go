@@ -14,9 +14,6 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
-// Definitions implements [replay.Compiled].
-func (e *Engine) Definitions() []replay.Definition { return definitionsOf(e.world.Game()) }
-
 // lastDefinitions spares listing one game again for each of many replays.
 var lastDefinitions struct {
 	sync.Mutex

@@ -21,8 +21,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
-// Driver is this build of the simulation, as a [replay.Driver], a
-// [replay.Explainer], a [replay.GameGuard], a [replay.Reducer], a [replay.Varier] and a [replay.RulesKeeper].
+// Driver is this build of the simulation, as a [replay.Driver] with all of its optional methods.
 type Driver struct{}
 
 // Name is "kbot-replay".

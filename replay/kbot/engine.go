@@ -9,7 +9,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// Engine is a world as a [replay.Engine], with every optional interface of one.
+// Engine is a world as a [replay.Engine], and is [replay.Capable].
 // It has no state of its own, so the world may be stepped directly too.
 type Engine struct{ world *sim.World }
 
@@ -34,13 +34,20 @@ func (e *Engine) State() state.Snapshot { return e.world.State() }
 // Restore validates a state and copies it in.
 func (e *Engine) Restore(s state.Snapshot) error { return e.world.Restore(s) }
 
-// Observe implements [replay.Phased].
-func (e *Engine) Observe(f func(phase string)) { e.world.Observe(f) }
+// Capabilities has all that the world can do. It has no bots; see package scenario for those.
+func (e *Engine) Capabilities() replay.Capabilities {
+	return replay.Capabilities{
+		Observe:     e.world.Observe,
+		Phase:       e.world.Phase,
+		Events:      e.Events,
+		CheckCaches: e.world.CheckCaches,
+		Query:       e.query,
+		Labeller:    e.world,
+		Definitions: func() []replay.Definition { return definitionsOf(e.world.Game()) },
+	}
+}
 
-// Phase implements [replay.PhaseTeller].
-func (e *Engine) Phase() string { return e.world.Phase() }
-
-// Events implements [replay.Narrator].
+// Events returns those of the last step.
 func (e *Engine) Events() []replay.Event {
 	var events []replay.Event
 	for _, happened := range e.world.Events() {
@@ -55,19 +62,8 @@ func (e event) Phase() string                 { return e.Event.Phase }
 func (e event) Rejects() (order int, ok bool) { return int(e.Value), e.Kind == sim.Rejected }
 func (e event) Ends() bool                    { return e.Kind == sim.Ended }
 
-// Label implements [replay.Labeller].
-func (e *Engine) Label(s state.Snapshot, row state.Path) string { return e.world.Label(s, row) }
-
-// Explain implements [replay.Labeller].
-func (e *Engine) Explain(s state.Snapshot, field state.Path, value int64) string {
-	return e.world.Explain(s, field, value)
-}
-
-// CheckCaches implements [replay.Auditable].
-func (e *Engine) CheckCaches() error { return e.world.CheckCaches() }
-
-// Query implements [replay.Auditable].
-func (e *Engine) Query() {
+// query asks each of the world's read-only questions.
+func (e *Engine) query() error {
 	w := e.world
 	for side := range uint8(w.Sides()) {
 		w.Side(side)
@@ -85,6 +81,7 @@ func (e *Engine) Query() {
 		}
 	}
 	w.Winner()
+	return nil
 }
 
 // EncodeOrders gives a tick's orders as a replay stores them.

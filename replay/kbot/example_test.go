@@ -22,8 +22,35 @@ func check(err error) {
 
 func at(x, z fixed.Num) fixed.Vec2 { return fixed.Vec2{X: x * fixed.One, Z: z * fixed.One} }
 
-// A tank is sent across a flat map, and the recording is run again.
+// A tank is sent across a flat map, and the match is recorded.
 func Example() {
+	game, err := gamedata.Builtin()
+	check(err)
+	match := kbot.Match{
+		Game:  game,
+		Map:   gamedata.FlatMap(64, 64),
+		Setup: sim.Setup{Sides: []sim.Side{{}}, Units: []sim.Placement{{Type: "jackal", At: at(100, 100)}}},
+		Ticks: 90,
+		Orders: func(w *sim.World) []order.Order {
+			if w.Tick() > 0 {
+				return nil
+			}
+			return []order.Order{{Kind: order.Move, UnitIDs: []uint32{1}, Target: at(500, 500)}}
+		},
+	}
+	var file bytes.Buffer
+	check(match.Record(context.Background(), &file))
+
+	reader, err := replay.NewReader(bytes.NewReader(file.Bytes()), int64(file.Len()))
+	check(err)
+	verdict, err := replay.Verify(context.Background(), reader, kbot.Driver{}, replay.VerifyOptions{})
+	check(err)
+	fmt.Println(verdict.Account.Result(), "for", verdict.TicksChecked, "ticks")
+	// Output: same for 90 ticks
+}
+
+// A game with a loop of its own steps the world, and gives each tick to a recorder.
+func Example_ownLoop() {
 	game, err := gamedata.Builtin()
 	check(err)
 	header, err := kbot.NewHeader(game, gamedata.FlatMap(64, 64), sim.Setup{

@@ -20,15 +20,10 @@ var (
 	_ interface {
 		replay.Driver
 		replay.Explainer
-		replay.Reducer
+		replay.RulesKeeper
+		replay.GameGuard
 	} = kbot.Driver{}
-	_ interface {
-		replay.Engine
-		replay.Phased
-		replay.Narrator
-		replay.Labeller
-		replay.Auditable
-	} = (*kbot.Engine)(nil)
+	_ replay.Capable = (*kbot.Engine)(nil)
 )
 
 var driver kbot.Driver
@@ -136,8 +131,8 @@ func TestEngine(t *testing.T) {
 		t.Errorf("no event tells of the order for a missing unit: %v", e.Events())
 	}
 	before := e.State().Hash()
-	e.Query()
-	if err := e.CheckCaches(); err != nil || e.State().Hash() != before {
+	_ = e.Capabilities().Query()
+	if err := e.World().CheckCaches(); err != nil || e.State().Hash() != before {
 		t.Errorf("queries changed the world: %v", err)
 	}
 }

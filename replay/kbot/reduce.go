@@ -9,14 +9,14 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay"
 )
 
-// StartingUnits implements [replay.Reducer].
+// StartingUnits returns how many units a setup places.
 func (Driver) StartingUnits(setup []byte) (int, error) {
 	s, err := decodeSetup(setup)
 	return len(s.Units), err
 }
 
-// KeepUnits implements [replay.Reducer]. Ids count up from the starting units,
-// so adapting an order means lowering the ids in it.
+// KeepUnits returns the setup with only the units at the rising positions in keep, for shrink. The
+// function adapts an order to that match by lowering its ids, and gives nil if its units are gone.
 func (Driver) KeepUnits(setup []byte, keep []int) ([]byte, func(replay.Order) replay.Order, error) {
 	s, err := decodeSetup(setup)
 	if err != nil {

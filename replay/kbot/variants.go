@@ -8,9 +8,9 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay"
 )
 
-// Variants implements [replay.Varier]. In the first, every unit has its id and its place,
-// on higher ground with other metal. The second has another seed, and gives the ids to the
-// starting units from last to first.
+// Variants returns two other matches that take the same orders, with which why looks for state that
+// outlives a match. In the first, every unit has its id and its place, on higher ground with other
+// metal. The second has another seed, and gives the ids to the starting units from last to first.
 func (Driver) Variants(h *replay.Header) ([]*replay.Header, error) {
 	setup, err := Setup(h)
 	if err != nil {

@@ -132,7 +132,7 @@ func (f *follower) newRecorder(w io.Writer, tick uint32, start state.Snapshot) (
 	if err != nil {
 		return nil, err
 	}
-	h.Definitions = f.engine.Definitions()
+	h.Definitions = replay.DefinitionsOf(f.engine)
 	r, err := replay.NewRecorder(w, h, tick, start)
 	for i := 0; i < len(f.players) && err == nil; i++ {
 		err = r.Name(f.players[i])

@@ -7,7 +7,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
 )
 
-// Driver is [kbot.Driver] with engines that are also a [replay.BotHost].
+// Driver is [kbot.Driver] with engines that can also have bots look at the world.
 type Driver struct{ kbot.Driver }
 
 // Open starts the match that a header describes.
@@ -28,11 +28,17 @@ type botHost struct {
 	bots []*Bot // by side
 }
 
-// Think implements [replay.BotHost].
-func (h *botHost) Think(sides []int) {
+func (h *botHost) Capabilities() replay.Capabilities {
+	can := h.Engine.Capabilities()
+	can.Think = h.think
+	return can
+}
+
+func (h *botHost) think(sides []int) error {
 	for side, bot := range h.bots {
 		if sides == nil || slices.Contains(sides, side) {
 			bot.Orders(h.World())
 		}
 	}
+	return nil
 }

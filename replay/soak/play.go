@@ -2,13 +2,12 @@ package soak
 
 import (
 	"bytes"
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"sync/atomic"
 
-	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
 	"github.com/kbot-replay/kbot-replay/replay/soak/internal/random"
@@ -65,33 +64,26 @@ func (s *search) play(ctx context.Context, r *round) (err error) {
 	if err != nil {
 		return err
 	}
-	var file bytes.Buffer
-	recorder, err := replay.NewRecorder(&file, header, 0, w.State())
-	if err == nil {
-		err = r.record(ctx, w, recorder)
-	}
-	r.file = file.Bytes()
-	return err
-}
-
-func (r *round) record(ctx context.Context, w *sim.World, recorder *replay.Recorder) error {
-	engine, player := kbot.NewEngine(w), r.match.Player(r.dice)
+	e, player := kbot.NewEngine(w), r.match.Player(r.dice)
 	r.seen, r.covered = sightings{}, noCoverage()
-	for tick := uint32(1); tick <= r.match.Ticks; tick++ {
-		var orders []order.Order
-		crash := replay.Guard(engine, tick, func() {
-			orders = player.Orders(w)
-			w.Step(orders)
-		})
-		if crash != nil {
-			return recorder.Crashed(kbot.EncodeOrders(orders), crash)
+	next := func(tick uint32) ([]replay.Order, error) {
+		if tick > r.match.Ticks {
+			return nil, replay.ErrOver
 		}
-		r.alive.Store(true)
-		r.seen.look(w)
-		r.covered.addTick(orders, w.Events())
-		if err := cmp.Or(ctx.Err(), recorder.Record(kbot.EncodeOrders(orders), w.State())); err != nil {
-			return err
+		orders := player.Orders(w)
+		encoded, err := e.Play(tick, orders)
+		if err == nil {
+			r.alive.Store(true)
+			r.seen.look(w)
+			r.covered.addTick(orders, w.Events())
 		}
+		return encoded, err
 	}
-	return recorder.Finish(w.State())
+	var file bytes.Buffer
+	err = replay.Record(ctx, &file, header, 0, replay.Match{Engine: e, Next: next})
+	r.file = file.Bytes()
+	if _, crashed := errors.AsType[*replay.Crash](err); crashed {
+		return nil
+	}
+	return err
 }

@@ -31,7 +31,7 @@ type restoringEngine struct {
 
 func (e *restoringEngine) Step(orders []replay.Order) error {
 	if tick := e.World().Tick(); tick > 0 && tick%restoreEvery == 0 {
-		if err := e.CheckCaches(); err != nil {
+		if err := e.World().CheckCaches(); err != nil {
 			return err
 		}
 		if err := e.spare.Restore(e.State()); err != nil {

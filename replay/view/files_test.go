@@ -134,7 +134,7 @@ func onOtherBuild(t testing.TB, path, fault string) string {
 	r := openReplay(t, path)
 	p := replay.NewPlayhead(r.Stretches()[0], must(r.Start(faulty{fault: fault}))(t))
 	advance := func() error { return p.Advance(t.Context()) }
-	return write(t, "other.rep", must(rerun.Record(r.Header(), p, 100, advance))(t))
+	return write(t, "other.rep", must(rerun.Record(t.Context(), r.Header(), p, 100, advance))(t))
 }
 
 func openReplay(t testing.TB, path string) *replay.Reader {

@@ -127,7 +127,7 @@ func (d *side) can() replay.Capabilities {
 // with more fields than the file may not: the probes would see zeros that the match never had.
 func (d *side) takesStates() bool {
 	e := d.engine()
-	return e == nil || d.can().Restore != nil && e.Schema().SameLayout(d.course.header().Schema)
+	return e == nil || !d.can().NoRestore && e.Schema().SameLayout(d.course.header().Schema)
 }
 
 // otherBuild returns the evidence that a side was recorded by another build than the one

@@ -35,8 +35,8 @@ func (s *search) disturbances(d *side) (list []disturbance) {
 	}
 	h := d.course.header()
 	list = append(list, disturbance{kind: Leftover, name: "after the same match", earlier: []*replay.Header{h}})
-	if varier, ok := s.Driver.(replay.Varier); ok && s.Driver.Name() == h.Engine {
-		variants, _ := varier.Variants(h) // a match that this build cannot read has none
+	if driver, ok := s.Driver.(varier); ok && s.Driver.Name() == h.Engine {
+		variants, _ := driver.Variants(h) // a match that this build cannot read has none
 		for i := range variants {
 			name := fmt.Sprintf("after another match (%d)", i+1)
 			list = append(list, disturbance{kind: Leftover, name: name, earlier: variants[i : i+1]})
@@ -155,4 +155,12 @@ func (s *search) followsWhenMended(ctx context.Context, d *side) uint32 {
 		return 0
 	}
 	return o.tick - s.tick
+}
+
+// varier is a [replay.Driver] that can make other matches out of one. A trial plays one first,
+// to see whether anything outlives a match.
+type varier interface {
+	// Variants returns matches that can take the same orders, and in which as much as
+	// possible has the same name and another value.
+	Variants(h *replay.Header) ([]*replay.Header, error)
 }

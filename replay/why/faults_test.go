@@ -186,7 +186,7 @@ func joinLate(t *testing.T, path string, tick uint32) string {
 	p := replay.NewPlayhead(r.Stretches()[0], must(r.Start(kbot.Driver{})))
 	check(p.Seek(t.Context(), tick))
 	late := filepath.Join(t.TempDir(), "joined.rep")
-	file := must(rerun.Record(r.Header(), p, r.Last(), func() error { return p.Step(t.Context()) }))
+	file := must(rerun.Record(t.Context(), r.Header(), p, r.Last(), func() error { return p.Step(t.Context()) }))
 	check(os.WriteFile(late, file, 0o600))
 	return late
 }

@@ -198,7 +198,7 @@ func (s *search) record(ctx context.Context, whole plan, bad *outcome) (*bytes.R
 		return nil, err
 	}
 	defer session.Close()
-	file, err := rerun.Record(&header, session.Playhead, whole.until, func() error { return session.Advance(ctx) })
+	file, err := rerun.Record(ctx, &header, session.Playhead, whole.until, func() error { return session.Advance(ctx) })
 	if _, crashed := errors.AsType[*replay.Crash](err); crashed {
 		err = nil
 	}

@@ -213,8 +213,14 @@ func (miscompiling) Open(h *replay.Header) (replay.Engine, error) {
 
 type miscompiled struct{ *kbot.Engine }
 
-func (e miscompiled) Definitions() []replay.Definition {
-	definitions := slices.Clone(e.Engine.Definitions())
+func (e miscompiled) Capabilities() replay.Capabilities {
+	can := e.Engine.Capabilities()
+	can.Definitions = e.definitions
+	return can
+}
+
+func (e miscompiled) definitions() []replay.Definition {
+	definitions := slices.Clone(replay.DefinitionsOf(e.Engine))
 	definitions[0].Value = "other"
 	return definitions
 }

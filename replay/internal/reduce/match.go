@@ -69,7 +69,7 @@ func (m Match) Orders() int { return len(m.orders) }
 
 // Units returns the number of starting units, if those are what it starts from.
 func (m Match) Units(d replay.Driver) (n int, ok bool) {
-	reducer, ok := d.(replay.Reducer)
+	reducer, ok := d.(unitCutter)
 	if !ok || m.start.Schema != nil {
 		return 0, false
 	}
@@ -128,7 +128,7 @@ func (m Match) withoutUnits(d replay.Driver, from, to int) (Match, error) {
 			keep = append(keep, i)
 		}
 	}
-	setup, adapt, err := d.(replay.Reducer).KeepUnits(m.header.Setup, keep)
+	setup, adapt, err := d.(unitCutter).KeepUnits(m.header.Setup, keep)
 	if err != nil {
 		return Match{}, err
 	}
@@ -163,9 +163,21 @@ func (m Match) Record(ctx context.Context, d replay.Driver) ([]byte, error) {
 		return nil, err
 	}
 	defer replay.Release(p.Engine())
-	file, err := rerun.Record(&m.header, p, m.Last, func() error { return p.Advance(ctx) })
+	file, err := rerun.Record(ctx, &m.header, p, m.Last, func() error { return p.Advance(ctx) })
 	if _, crashed := errors.AsType[*replay.Crash](err); crashed {
 		return file, nil
 	}
 	return file, err
+}
+
+// unitCutter is a [replay.Driver] whose setups can be cut down.
+type unitCutter interface {
+	// StartingUnits returns how many units a setup places.
+	StartingUnits(setup []byte) (int, error)
+
+	// KeepUnits returns the setup with only the units at the rising positions
+	// in keep. It also returns a function that adapts an order of the whole
+	// match to the smaller one, and gives nil for an order that has lost its
+	// meaning.
+	KeepUnits(setup []byte, keep []int) (smaller []byte, adapt func(replay.Order) replay.Order, err error)
 }

@@ -6,6 +6,7 @@ package toy
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -73,14 +74,14 @@ func Record(h *replay.Header, ticks uint32, pokes ...replay.Poke) ([]byte, error
 	if err := replay.Pokes(pokes).Apply(e, 0); err != nil {
 		return nil, err
 	}
+	next := func(tick uint32) ([]replay.Order, error) {
+		if tick > ticks {
+			return nil, replay.ErrOver
+		}
+		return Orders(tick), replay.Step(e, tick, Orders(tick))
+	}
 	var file bytes.Buffer
-	r, err := replay.NewRecorder(&file, h, 0, e.State())
-	for tick := uint32(1); tick <= ticks && err == nil; tick++ {
-		err = errors.Join(e.Step(Orders(tick)), replay.Pokes(pokes).Apply(e, tick), r.Record(Orders(tick), e.State()))
-	}
-	if err == nil {
-		err = r.Finish(e.State())
-	}
+	err = replay.Record(context.Background(), &file, h, 0, replay.Match{Engine: e, Next: next, Pokes: pokes})
 	return file.Bytes(), err
 }
 

@@ -95,7 +95,7 @@ func (c *Cursor) resume(ctx context.Context, at position) error {
 		return err
 	}
 	from := uint32(0)
-	if c.can.Restore != nil {
+	if !c.can.NoRestore {
 		from = c.keyframeBefore(at).tick
 	} else if tick, parted := c.parting(at.tick); parted {
 		return &replay.Mismatch{Tick: tick}
@@ -109,7 +109,7 @@ func (c *Cursor) resume(ctx context.Context, at position) error {
 	case c.isBetween(max(from, tick), at):
 	case saved != nil:
 		err = c.load(position{at.stretch, tick}, saved)
-	case c.can.Restore != nil:
+	case !c.can.NoRestore:
 		c.place(at.stretch)
 		err = c.head.Seek(ctx, from)
 	default:
@@ -204,7 +204,7 @@ func (c *Cursor) keep(goal position) error {
 	at := position{c.stretch, c.head.Tick()}
 	switch {
 	case !c.saved.wants(at, goal):
-	case c.can.Restore != nil:
+	case !c.can.NoRestore:
 		c.saved.add(at, c.head.State().Append(nil))
 	case c.can.Save != nil:
 		saved, err := c.can.Save()
@@ -219,7 +219,7 @@ func (c *Cursor) keep(goal position) error {
 // load is the inverse of keep.
 func (c *Cursor) load(at position, saved []byte) error {
 	c.place(at.stretch)
-	if c.can.Restore == nil {
+	if c.can.NoRestore {
 		return c.head.Load(at.tick, saved)
 	}
 	tables, err := c.Header.Schema.Decode(saved)

@@ -92,9 +92,18 @@ func (f *flock) endPhase(name string) {
 	}
 }
 
-func (f *flock) Observe(observer func(string)) { f.observer = observer }
-func (f *flock) CheckCaches() error            { return nil }
-func (f *flock) Query()                        { f.counted = int32(len(f.sheep)) }
+func (f *flock) Capabilities() replay.Capabilities {
+	return replay.Capabilities{
+		Observe:     func(observer func(string)) { f.observer = observer },
+		CheckCaches: func() error { return nil },
+		Query:       f.query,
+	}
+}
+
+func (f *flock) query() error {
+	f.counted = int32(len(f.sheep))
+	return nil
+}
 
 func (f *flock) State() state.Snapshot {
 	return state.Snapshot{Schema: schema, Tables: [][]byte{state.Bytes(f.sheep)}}

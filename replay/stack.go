@@ -1,7 +1,7 @@
-// Package stack reads the text with which Go reports a panic.
-package stack
+package replay
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"regexp"
@@ -20,8 +20,8 @@ type Call struct {
 // String gives "sim/movement.go:52 (*World).steer".
 func (c Call) String() string { return fmt.Sprintf("%s:%d %s", c.File, c.Line, c.Function) }
 
-// MainModule returns the path of the running program's module, or "".
-func MainModule() string {
+// mainModule returns the path of the running program's module, or "".
+func mainModule() string {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		return info.Main.Path
 	}
@@ -31,24 +31,24 @@ func MainModule() string {
 const maxCalls = 8
 
 var (
-	// A frame is a function with its arguments, and then an indented file and line.
-	frame = regexp.MustCompile(`(?m)^((?:\S+/)?[^./\s]+)\.(\S+)\([^()\n]*\)\r?\n\t(.+):(\d+)(?: .*)?\r?$`)
+	// A stackFrame is a function with its arguments, and then an indented file and line.
+	stackFrame = regexp.MustCompile(`(?m)^((?:\S+/)?[^./\s]+)\.(\S+)\([^()\n]*\)\r?\n\t(.+):(\d+)(?: .*)?\r?$`)
 
-	panicked  = regexp.MustCompile(`(?m)^panic\(`)
-	complaint = regexp.MustCompile(`(?m)^(?:panic|fatal error): (.*?)\r?$`)
+	panicked = regexp.MustCompile(`(?m)^panic\(`)
 )
 
-// Calls returns the calls of the first goroutine that led to its panic, the innermost
-// first and without those of the standard library. A file outside the main module is
-// named after its package.
-func Calls(text, module string) (calls []Call) {
+// ParseStack reads the stack that Go prints for a panic. It returns the calls that led there, the
+// innermost first and without those of the standard library. Module is the main module of the program that
+// panicked, or "" for that of this program. A file outside it is named after its package.
+func ParseStack(text, module string) (calls []Call) {
+	module = cmp.Or(module, mainModule())
 	if _, running, found := strings.Cut(text, "[running]:"); found {
 		text, _, _ = strings.Cut(running, "\n\ngoroutine ")
 	}
 	if all := panicked.FindAllStringIndex(text, -1); all != nil {
 		text = text[all[len(all)-1][0]:]
 	}
-	for _, m := range frame.FindAllStringSubmatch(text, -1) {
+	for _, m := range stackFrame.FindAllStringSubmatch(text, -1) {
 		folder, own := strings.CutPrefix(m[1]+"/", module+"/")
 		if first, _, _ := strings.Cut(folder, "/"); !own && first != "main" && !strings.Contains(first, ".") {
 			continue
@@ -63,14 +63,4 @@ func Calls(text, module string) (calls []Call) {
 		}
 	}
 	return calls
-}
-
-// Message returns why a Go program ended, given its standard error, and that text from
-// there on. It returns "" if the program did not panic.
-func Message(stderr string) (message, rest string) {
-	m := complaint.FindStringSubmatchIndex(stderr)
-	if m == nil {
-		return "", ""
-	}
-	return stderr[m[2]:m[3]], stderr[m[0]:]
 }

@@ -1,0 +1,64 @@
+package adapt_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+
+	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/adapt"
+	"github.com/kbot-replay/kbot-replay/replay/desync"
+)
+
+// Garden is the whole state of a game, in structs of its own.
+type Garden struct {
+	Day    int
+	Height map[string]int // by plant
+}
+
+// gardening returns a build of the game, in which it rains on one day.
+func gardening(rainyDay int) adapt.Game[Garden] {
+	return adapt.Game[Garden]{
+		Name: "garden",
+		New: func([]byte) (*Garden, error) {
+			return &Garden{Height: map[string]int{"bean": 1, "oak": 1}}, nil
+		},
+		Step: func(g *Garden, _ []replay.Order) error {
+			g.Day++
+			g.Height["bean"]++
+			if g.Day == rainyDay {
+				g.Height["oak"]++
+			}
+			return nil
+		},
+	}
+}
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+// Two builds of a game record the same match, and Diff says where they part.
+func Example() {
+	dir, err := os.MkdirTemp("", "example")
+	check(err)
+	defer os.RemoveAll(dir)
+
+	a, b := filepath.Join(dir, "a.rep"), filepath.Join(dir, "b.rep")
+	check(gardening(40).Record(a, nil, 100, nil))
+	check(gardening(41).Record(b, nil, 100, nil))
+
+	report, err := desync.Diff(context.Background(), a, b, desync.Options{Driver: gardening(40).Driver()})
+	check(err)
+	fmt.Println(report.Result, "at tick", *report.Tick)
+	for _, c := range report.Changes {
+		fmt.Println(c.Path, c.A.Text, c.B.Text)
+	}
+	// Output:
+	// diverged at tick 40
+	// Height[oak] 2 1
+}
