@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/audit"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
 )
 
@@ -391,15 +392,15 @@ func (p *pair) checkPass(t *rapid.T, command string, all truth) {
 }
 
 func (p *pair) checkAudit(t *rapid.T) string {
-	r, err := p.a.input(t).Audit(t.Context(), p.b.build, desync.AuditOptions{Fields: p.Fields, Every: 64})
+	r, err := audit.RunOn(t.Context(), p.a.input(t), p.b.build, audit.Options{Fields: p.Fields, Every: 64})
 	if r == nil {
 		return "refused"
 	}
 	switch all := p.rerun(); r.Result {
-	case desync.Passed:
+	case audit.Passed:
 		ok(t, err)
 		p.checkPass(t, "audit", all)
-	case desync.Failed:
+	case audit.Failed:
 		hold(t, all.where(false, 0) != nil, "audit fails, and no tick differs: %+v", r.Checks)
 	}
 	return cmp.Or(string(r.Result), "none")

@@ -6,7 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/audit"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
 )
 
@@ -48,26 +48,26 @@ func runAudit(c *cli.Context) error {
 		return usageError(c, "--every must be at least 1")
 	}
 	bar := newProgress("auditing", -1)
-	options := desync.AuditOptions{Every: every, KeepGoing: c.Bool("keep-going"), Fields: fieldsOf(c)}
+	options := audit.Options{Every: every, KeepGoing: c.Bool("keep-going"), Fields: fieldsOf(c)}
 	options.Progress = func(done, total int64) {
 		if bar.GetMax64() != total {
 			bar.ChangeMax64(total)
 		}
 		_ = bar.Set64(done)
 	}
-	var report *desync.AuditReport
+	var report *audit.Report
 	err = withDriver(c, scenario.Driver{}, func(d replay.Driver) (err error) {
-		report, err = desync.Audit(c.Context, c.Args().First(), d, options)
+		report, err = audit.Run(c.Context, c.Args().First(), d, options)
 		return err
 	})
 	_ = bar.Finish()
-	if report == nil || err != nil && report.Result != desync.Incomplete {
+	if report == nil || err != nil && report.Result != audit.Incomplete {
 		return err
 	}
-	if err := printReport(c, report, report.Result == desync.Passed); err != nil {
+	if err := printReport(c, report, report.Result == audit.Passed); err != nil {
 		return err
 	}
-	if report.Result == desync.Failed {
+	if report.Result == audit.Failed {
 		return errDiffers
 	}
 	return err

@@ -12,6 +12,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
 )
@@ -134,7 +135,7 @@ func isFolder(path string) bool {
 }
 
 // exitOf returns the error that gives a result's exit code.
-func exitOf(result desync.Result) error {
+func exitOf(result replay.Result) error {
 	switch result {
 	case desync.Same:
 		return nil
@@ -175,7 +176,7 @@ type comparison interface {
 	WriteAll(io.Writer) error
 }
 
-func printComparison(c *cli.Context, report comparison, result desync.Result) error {
+func printComparison(c *cli.Context, report comparison, result replay.Result) error {
 	if c.Bool("all") && !c.Bool("json") {
 		return printText(c, report.WriteAll, result == desync.Same)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/audit"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/engine"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
@@ -79,14 +80,14 @@ func runEngineCheck(c *cli.Context) (err error) {
 		return err
 	}
 	defer matches[len(matches)-1].Close()
-	report, err := desync.CheckEngine(c.Context, program, matches...)
+	report, err := audit.Protocol(c.Context, program, matches...)
 	if report == nil {
 		return err
 	}
-	if err := printReport(c, report, report.Result == desync.Passed); err != nil {
+	if err := printReport(c, report, report.Result == audit.Passed); err != nil {
 		return err
 	}
-	if report.Result == desync.Failed {
+	if report.Result == audit.Failed {
 		return errDiffers
 	}
 	return err

@@ -12,7 +12,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/audit"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
 )
 
@@ -65,19 +65,19 @@ func runShrink(c *cli.Context) error {
 		return usageError(c, "--tries must be at least 1, and --timeout not negative")
 	}
 	bar, kept := newProgress("shrinking", -1), ""
-	options := desync.ShrinkOptions{
+	options := audit.ShrinkOptions{
 		Command: judgeOf(c), Audit: c.NArg() == 1, Timeout: c.Duration("timeout"),
 		Tries: c.Int("tries"), KeepStart: c.Bool("keep-start"),
 		Progress: func() { _ = bar.Add(1) },
-		Keep: func(file []byte, size desync.Size) error {
+		Keep: func(file []byte, size audit.Size) error {
 			kept = size.String()
 			bar.Describe(kept)
 			return writeBytes(c, path, file)
 		},
 	}
-	var shrunk *desync.Shrunk
+	var shrunk *audit.Shrunk
 	err = withDriver(c, kbot.Driver{}, func(d replay.Driver) (err error) {
-		shrunk, err = desync.Shrink(c.Context, c.Args().First(), d, options)
+		shrunk, err = audit.Shrink(c.Context, c.Args().First(), d, options)
 		return err
 	})
 	_ = bar.Finish()
@@ -102,14 +102,14 @@ func judgeOf(c *cli.Context) []string {
 	return command
 }
 
-func printShrunk(c *cli.Context, path string, shrunk *desync.Shrunk) error {
+func printShrunk(c *cli.Context, path string, shrunk *audit.Shrunk) error {
 	if shrunk.Damage != "" {
 		fmt.Fprintf(c.App.ErrWriter, "%s: %s; only the ticks before that were used\n", c.Args().First(), shrunk.Damage)
 	}
 	if c.Bool("json") {
 		return printJSON(c, struct {
 			Path string `json:"path"`
-			*desync.Shrunk
+			*audit.Shrunk
 		}{path, shrunk})
 	}
 	test := "command"

@@ -19,7 +19,7 @@ func (c *comparison) accountOf(t *timeline) replay.Account {
 	for i, s := range c.sides {
 		account.Doubt(c.damageOf(s, t))
 		if other := c.sides[1-i]; endsEarly(other, s) && !c.lone() {
-			surplus := int64(s.run.Last - other.run.Last)
+			surplus := int64(s.Last - other.Last)
 			account.Expect(surplus)
 			account.Outlast(surplus)
 		}
@@ -53,46 +53,46 @@ func (c *comparison) accountOfTick(tick uint32, seen coverage, same bool) (accou
 }
 
 // damageOf returns nil for a side that is whole.
-func (c *comparison) damageOf(s *side, t *timeline) error {
+func (c *comparison) damageOf(s *Side, t *timeline) error {
 	switch {
 	case s.damage == nil || t.unproved != nil || t.lastSame == nil || s.dump != nil && !s.dump.HasTicks():
 		return s.damage
-	case s.reader == nil:
+	case s.Reader == nil:
 		return fmt.Errorf("%w; the two agree up to tick %d", s.damage, *t.lastSame)
 	}
 	return fmt.Errorf("%w; the two agree on the %s that both hold", s.damage, words.Count(t.ticksSame, "tick"))
 }
 
 // endsEarly reports whether a side lacks a tick at the end that it would have held.
-func endsEarly(s, other *side) bool {
-	return uint64(s.run.Last)+uint64(max(s.stride, 1)) <= uint64(other.run.Last)
+func endsEarly(s, other *Side) bool {
+	return uint64(s.Last)+uint64(max(s.Stride, 1)) <= uint64(other.Last)
 }
 
 // gapInImport returns an error if one import lacks a tick of the other, and not because it keeps regular samples.
 func (c *comparison) gapInImport(t *timeline) error {
 	a, b := c.sides[0], c.sides[1]
-	if a.header.Import == nil || b.header.Import == nil || a.regular && b.regular {
+	if a.Header.Import == nil || b.Header.Import == nil || a.regular && b.regular {
 		return nil
 	}
-	first, last := int64(max(a.run.First, b.run.First)), int64(min(a.run.Last, b.run.Last))
+	first, last := int64(max(a.First, b.First)), int64(min(a.Last, b.Last))
 	for _, s := range c.sides {
 		held := int64(0)
-		for _, stretch := range s.sources {
+		for _, stretch := range s.stretches {
 			held += max(min(last, int64(stretch.Last()))-max(first, int64(stretch.First()))+1, 0)
 		}
 		if held > t.shared {
 			return fmt.Errorf("only %s has %s in the midst of the run; compare the dumps to see them",
-				s.name, words.Count(held-t.shared, "tick"))
+				s.Name, words.Count(held-t.shared, "tick"))
 		}
 	}
 	return nil
 }
 
 // lone reports whether either side is a single state.
-func (c *comparison) lone() bool { return c.sides[0].lone || c.sides[1].lone }
+func (c *comparison) lone() bool { return c.sides[0].isLone() || c.sides[1].isLone() }
 
 func (c *comparison) whyUnproved() string {
-	why := replay.WhyUnproved(c.sides[0].header, c.sides[1].header)
+	why := replay.WhyUnproved(c.sides[0].Header, c.sides[1].Header)
 	if c.sameLayout {
 		return why
 	}
@@ -101,14 +101,14 @@ func (c *comparison) whyUnproved() string {
 
 // unevenCrash returns an error if the two end at one tick, and not both in a crash on the same orders.
 func (c *comparison) unevenCrash() error {
-	if c.sides[0].reader == nil || c.sides[0].run.Last != c.sides[1].run.Last {
+	if c.sides[0].Reader == nil || c.sides[0].Last != c.sides[1].Last {
 		return nil
 	}
 	var crashed [2]bool
 	var orders [2][]replay.Order
 	for i, s := range c.sides {
-		if crash := s.reader.Crash(); crash != nil {
-			stretches := s.reader.Stretches()
+		if crash := s.Reader.Crash(); crash != nil {
+			stretches := s.Reader.Stretches()
 			crashed[i] = true
 			orders[i], _ = stretches[len(stretches)-1].Orders(crash.Tick) // those are in memory
 		}
@@ -117,17 +117,17 @@ func (c *comparison) unevenCrash() error {
 		return nil
 	}
 	return fmt.Errorf("tick %d cannot be compared, since one crashed in it and the other did not do likewise",
-		c.sides[0].run.Last+1)
+		c.sides[0].Last+1)
 }
 
 // doubtFields enters the chosen fields that could not be compared. Those by which one schema has
 // merely grown out of the other are left out, and the report names them.
 func (c *comparison) doubtFields(account *replay.Account) {
 	const mostFields = 3
-	if c.sides[0].reader == nil {
+	if c.sides[0].Reader == nil {
 		return
 	}
-	a, b := c.sides[0].header.Schema, c.sides[1].header.Schema
+	a, b := c.sides[0].Header.Schema, c.sides[1].Header.Schema
 	onlyA, onlyB := c.choice.Lacking(a, b), c.choice.Lacking(b, a)
 	if onlyA != nil && onlyB != nil {
 		account.Doubt(fmt.Errorf("only a has %s, and only b has %s; --ignore leaves a field out",
@@ -140,7 +140,7 @@ func (c *comparison) doubtFields(account *replay.Account) {
 
 // unmetRows returns an error if an --only names rows that no stored state has.
 func (c *comparison) unmetRows() error {
-	for _, s := range slices.Concat(c.sides[0].sources, c.sides[1].sources) {
+	for _, s := range slices.Concat(c.sides[0].stretches, c.sides[1].stretches) {
 		for _, tick := range s.Keyframes() {
 			if c.choice.Unmet() == nil {
 				return nil

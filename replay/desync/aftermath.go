@@ -48,7 +48,7 @@ func (c *comparison) sampleSpread(from *position, after *Aftermath) (err error) 
 
 func (c *comparison) sampleSketches(o *overlap, ticks []uint32) (samples []Sample, err error) {
 	for _, tick := range ticks {
-		a, b, err := both(c, &position{o, tick}, source.Sketch)
+		a, b, err := both(c, &position{o, tick}, stretch.Sketch)
 		if err != nil {
 			return nil, err
 		}
@@ -62,11 +62,11 @@ func (c *comparison) sampleSketches(o *overlap, ticks []uint32) (samples []Sampl
 
 func (c *comparison) sampleStates(o *overlap, ticks []uint32) (samples []Sample, err error) {
 	for _, tick := range ticks {
-		a, b, err := both(c, &position{o, tick}, source.stored)
+		a, b, err := both(c, &position{o, tick}, stretch.stored)
 		if err != nil {
 			return nil, err
 		}
-		if d := compareEvidence(a, b, 0); d.coverage > coversHash {
+		if d := compareTicks(a, b, 0); d.coverage > coversHash {
 			samples = append(samples, Sample{tick, len(d.Fields)})
 		}
 	}
@@ -93,12 +93,12 @@ func (c *comparison) findLater(ctx context.Context, from *position) error {
 		if same {
 			continue
 		}
-		a, b, err := both(c, at, source.stored)
+		a, b, err := both(c, at, stretch.stored)
 		if err != nil {
 			return err
 		}
 		a.labels, b.labels = c.labels[0], c.labels[1]
-		d := compareEvidence(a, b, maxLaterChanges)
+		d := compareTicks(a, b, maxLaterChanges)
 		if len(d.Changes) == 0 { // only the hashes differ
 			continue
 		}

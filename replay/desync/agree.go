@@ -27,7 +27,7 @@ func (c *comparison) agree(ctx context.Context, at *position) (seen coverage, sa
 		return c.agreeOnDumps(at)
 	}
 	if c.sameLayout {
-		a, b, err := both(c, at, source.Hash)
+		a, b, err := both(c, at, stretch.Hash)
 		switch {
 		case errors.Is(err, replay.ErrNotStored):
 			return heldByOne, false, nil
@@ -73,7 +73,7 @@ func (c *comparison) agreeOnStates(ctx context.Context, at *position) (seen cove
 }
 
 func (c *comparison) sketchesDiffer(at *position) (bool, error) {
-	a, b, err := both(c, at, source.Sketch)
+	a, b, err := both(c, at, stretch.Sketch)
 	if errors.Is(err, replay.ErrNotStored) {
 		return false, nil
 	}
@@ -109,9 +109,9 @@ func (c *comparison) agreeInOlderSchema(ctx context.Context, at *position) (know
 	if err != nil || now.Schema == nil {
 		return false, false, err
 	}
-	recorded, err := at.sources[1-g.side].Hash(at.tick)
+	recorded, err := at.stretches[1-g.side].Hash(at.tick)
 	projected, exact := g.projection.Apply(now)
-	return true, exact && projected.Hash() == recorded, c.sides[1-g.side].failed(err)
+	return true, exact && projected.Hash() == recorded, c.sides[1-g.side].Wrap(err)
 }
 
 // agreeOnWire is agree for two captures that both have a hash of the tick.
@@ -119,7 +119,7 @@ func (c *comparison) agreeOnWire(at *position, sameHashes bool) (seen coverage, 
 	if !at.isKeyframe() {
 		return coversHash, sameHashes, nil
 	}
-	a, b, err := both(c, at, source.stored)
+	a, b, err := both(c, at, stretch.stored)
 	if err != nil {
 		return coversNothing, false, err
 	}
@@ -129,10 +129,10 @@ func (c *comparison) agreeOnWire(at *position, sameHashes bool) (seen coverage, 
 
 // nearStates returns a stored state of each side, for the names of a nested state's rows.
 func (c *comparison) nearStates(at *position) (near []state.Snapshot) {
-	if !c.sides[0].header.Schema.Nested() {
+	if !c.sides[0].Header.Schema.Nested() {
 		return nil
 	}
-	for _, s := range at.sources {
+	for _, s := range at.stretches {
 		if stored, err := s.State(rerun.KeyframeBefore(s, at.tick)); err == nil { // damage shows elsewhere
 			near = append(near, stored)
 		}

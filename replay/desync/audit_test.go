@@ -12,12 +12,13 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/adapt"
+	"github.com/kbot-replay/kbot-replay/replay/audit"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/engine"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-func checkNamed(r *desync.AuditReport, name string) desync.Check {
+func checkNamed(r *audit.Report, name string) audit.Check {
 	for _, c := range r.Checks {
 		if c.Name == name {
 			return c
@@ -26,9 +27,9 @@ func checkNamed(r *desync.AuditReport, name string) desync.Check {
 	panic("the audit has no check " + name)
 }
 
-func failsAt(t *testing.T, r *desync.AuditReport, name string, tick uint32) {
+func failsAt(t *testing.T, r *audit.Report, name string, tick uint32) {
 	t.Helper()
-	if c := checkNamed(r, name); r.Result != desync.Failed || c.Result != desync.Failed || *c.Tick != tick {
+	if c := checkNamed(r, name); r.Result != audit.Failed || c.Result != audit.Failed || *c.Tick != tick {
 		t.Errorf("want %s to fail at tick %d; got:\n%s", name, tick, textOf(r))
 	}
 }
@@ -44,7 +45,7 @@ func TestAuditFindsStateThatLivesTwoTicksWhereverItIs(t *testing.T) {
 		for lit := uint32(10); lit < 22; lit++ {
 			check(os.WriteFile(dump, []byte(run(t, 0, "node", game, fmt.Sprint(lit))), 0o600))
 			run(t, 0, build("sound"), "import", dump, "-o", file, "--orders", "inputs")
-			r := must(desync.Audit(t.Context(), file, d, desync.AuditOptions{}))
+			r := must(audit.Run(t.Context(), file, d, audit.Options{}))
 			failsAt(t, r, "restore", lit+1)
 			failsAt(t, r, "rollback", lit+1)
 		}
@@ -68,7 +69,7 @@ type fuseGame struct {
 	large  bool // its setup is, so that the restore check tries its saves in batches
 }
 
-func (g fuseGame) audit(t *testing.T, every uint32) *desync.AuditReport {
+func (g fuseGame) audit(t *testing.T, every uint32) *audit.Report {
 	game := adapt.Game[fuse]{
 		Name: "fuse",
 		New:  func([]byte) (*fuse, error) { return new(fuse), nil },
@@ -97,7 +98,7 @@ func (g fuseGame) audit(t *testing.T, every uint32) *desync.AuditReport {
 		}
 		return nil
 	}))
-	return must(desync.Audit(t.Context(), file, game.Driver(), desync.AuditOptions{Every: every}))
+	return must(audit.Run(t.Context(), file, game.Driver(), audit.Options{Every: every}))
 }
 
 // bangAtHidden returns a step in which an order sets off a bang after a delay.
@@ -142,21 +143,21 @@ func TestAuditFindsWhatARestoreDoesNotReset(t *testing.T) {
 		w.Hidden = max(w.Hidden, w.Tick)
 	}
 	r := fuseGame{step: step, large: true}.audit(t, 0)
-	equal(t, "rollback", checkNamed(r, "rollback").Result, desync.Passed)
+	equal(t, "rollback", checkNamed(r, "rollback").Result, audit.Passed)
 	contains(t, checkNamed(r, "restore").Message, "goes another way", "on an engine that had run later ticks")
 }
 
 func TestAnAuditSaysWhatItHasNotTested(t *testing.T) {
 	sound := fuseGame{step: func(*fuse, bool) {}}
 	r := sound.audit(t, 0)
-	equal(t, "result", r.Result, desync.Passed)
-	equal(t, "restore", checkNamed(r, "restore").Tested, []desync.Series{{First: 0, Last: 600, Every: 1}})
-	equal(t, "join", checkNamed(r, "join").Tested, []desync.Series{{First: 37, Last: 592, Every: 37}})
+	equal(t, "result", r.Result, audit.Passed)
+	equal(t, "restore", checkNamed(r, "restore").Tested, []audit.Series{{First: 0, Last: 600, Every: 1}})
+	equal(t, "join", checkNamed(r, "join").Tested, []audit.Series{{First: 37, Last: 592, Every: 37}})
 	contains(t, textOf(r), "600 ticks; skipped, since the engine lacks them: caches, observers, bots.\n",
 		"saved and restored on every tick", "every 37 ticks: at 37, 74, ... 592")
 
 	r = sound.audit(t, 70)
-	equal(t, "rollback", checkNamed(r, "rollback").Tested, []desync.Series{{First: 0, Last: 560, Every: 70}})
+	equal(t, "rollback", checkNamed(r, "rollback").Tested, []audit.Series{{First: 0, Last: 560, Every: 70}})
 	contains(t, textOf(r), "It saved only every 70 ticks", "saved and restored every 70 ticks: at 0, 70, ... 560")
 }
 
@@ -166,17 +167,17 @@ func TestAnAuditThatCannotCompareTheFileIsNoPass(t *testing.T) {
 	game.Rules = 1
 	check(game.Record(file, nil, 9, nil))
 	game.Rules = 2
-	r := must(desync.Audit(t.Context(), file, game.Driver(), desync.AuditOptions{}))
-	equal(t, "result while the hashes agree", r.Result, desync.Passed)
+	r := must(audit.Run(t.Context(), file, game.Driver(), audit.Options{}))
+	equal(t, "result while the hashes agree", r.Result, audit.Passed)
 	game.Step = tallyGame(2, true).Step
-	r, err := desync.Audit(t.Context(), file, game.Driver(), desync.AuditOptions{})
+	r, err := audit.Run(t.Context(), file, game.Driver(), audit.Options{})
 	contains(t, fmt.Sprint(err), "rules revision 1", "which this build lacks")
-	equal(t, "result", r.Result, desync.Incomplete)
-	equal(t, "recorded", checkNamed(r, "recorded").Result, desync.Incomplete)
+	equal(t, "result", r.Result, audit.Incomplete)
+	equal(t, "recorded", checkNamed(r, "recorded").Result, audit.Incomplete)
 
 	whole := must(os.ReadFile(record(t, scene("battle", 2, 300))))
 	in := must(desync.Read("cut.rep", bytes.NewReader(whole[:len(whole)-100])))
-	r, err = in.Audit(t.Context(), stock, desync.AuditOptions{Every: 50})
+	r, err = audit.RunOn(t.Context(), in, stock, audit.Options{Every: 50})
 	_, damaged := errors.AsType[*replay.Damage](err)
 	equal(t, "the error is damage", damaged, true)
 	contains(t, textOf(r), "Partial: ")
@@ -199,7 +200,7 @@ func (d fickleDriver) Open(h *replay.Header) (replay.Engine, error) {
 }
 
 func TestAnEngineThatRestoresOnlySomeTicksFailsItsAudit(t *testing.T) {
-	r := must(desync.Audit(t.Context(), record(t, scene("battle", 2, 30)), fickleDriver{stock}, desync.AuditOptions{}))
+	r := must(audit.Run(t.Context(), record(t, scene("battle", 2, 30)), fickleDriver{stock}, audit.Options{}))
 	failsAt(t, r, "restore", 20)
 	failsAt(t, r, "rollback", 20)
 }

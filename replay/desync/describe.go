@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
-	"github.com/kbot-replay/kbot-replay/replay/internal/report"
+	"github.com/kbot-replay/kbot-replay/replay/report"
 )
 
 // WriteText writes the report for a terminal, with the likeliest origin first. To fit a
@@ -21,11 +21,14 @@ func (r *Report) WriteAll(w io.Writer) error { return r.page(false).WriteAll(w) 
 // WriteHTML writes the report as one web page that needs no other file.
 func (r *Report) WriteHTML(w io.Writer) error { return r.page(false).WriteHTML(w) }
 
+// Page lays the report out, with nothing left out.
+func (r *Report) Page() *report.Page { return r.page(false) }
+
 func (r *Report) page(brief bool) *report.Page {
 	p := &report.Page{Result: string(r.Result), Next: r.command(), NextHint: r.nextHint(), Map: r.Map}
 	p.Verdict, p.Detail = r.verdict()
 	p.Origin = r.origin()
-	for i, run := range []Run{r.A, r.B} {
+	for i, run := range []SideInfo{r.A, r.B} {
 		p.Sides = append(p.Sides, run.side(letters[i], r.Asked))
 	}
 	r.describeInputs(p)
@@ -56,14 +59,14 @@ func (r *Report) page(brief bool) *report.Page {
 			p.Spread = append(p.Spread, report.Point{Tick: s.Tick, Fields: s.Fields})
 		}
 	}
-	for i, run := range []Run{r.A, r.B} {
+	for i, run := range []SideInfo{r.A, r.B} {
 		p.Note("Only in "+letters[i], report.List(run.OwnFields)...)
 	}
 	if !brief && r.Unchecked != "" { // a terminal has it as the error
 		p.Note("Unchecked", report.Wrap(r.Unchecked)...)
 	}
 	p.Note("Players", r.playerLines()...)
-	p.Note(leftOutHeading, report.List(r.LeftOut)...)
+	p.Note(report.LeftOut, report.List(r.LeftOut)...)
 	p.Note("Note", r.Notes...)
 	if later := r.Later; later != nil && (!brief || len(r.Fields)+len(r.RowCounts) == 0) {
 		p.Later = later.table(brief)
@@ -72,8 +75,6 @@ func (r *Report) page(brief bool) *report.Page {
 	}
 	return p
 }
-
-const leftOutHeading = "Left out"
 
 func (r *Report) playerLines() []string {
 	var names []string
@@ -219,7 +220,7 @@ func (r *Report) cause() string {
 	return "Same game data, same " + orders + "."
 }
 
-func (run Run) side(letter string, oneTick bool) report.Side {
+func (run SideInfo) side(letter string, oneTick bool) report.Side {
 	what := "it"
 	if oneTick { // it was run from a keyframe, which may lie after the first difference
 		what = "that tick"

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
-	"github.com/kbot-replay/kbot-replay/replay/internal/report"
+	"github.com/kbot-replay/kbot-replay/replay/report"
 )
 
 // verdictByLine is verdict for dumps that name no ticks.
@@ -42,7 +42,7 @@ func (r *Report) describeDumps(p *report.Page) {
 	}
 	p.Note("Lines", r.excerptLines()...)
 	p.Note("Within them", r.Words...)
-	for i, run := range []Run{r.A, r.B} {
+	for i, run := range []SideInfo{r.A, r.B} {
 		p.Note("Title of "+letters[i], run.Title...)
 	}
 }

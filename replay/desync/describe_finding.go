@@ -10,7 +10,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
-	"github.com/kbot-replay/kbot-replay/replay/internal/report"
+	"github.com/kbot-replay/kbot-replay/replay/report"
 )
 
 func (f *Finding) extent() string {
@@ -42,6 +42,15 @@ func (f *Finding) fieldLines() (lines []string) {
 		}
 	}
 	return lines
+}
+
+// Table lays the finding out briefly, for a report of another kind.
+func (f *Finding) Table() report.Table {
+	t := f.table(true)
+	if !f.onlyStreamsDiffer() {
+		t.Note(streamHeading, f.streamLines()...)
+	}
+	return t
 }
 
 // table lays a finding out. A brief one folds rows that differ alike.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kbot-replay/kbot-replay/replay/internal/report"
+	"github.com/kbot-replay/kbot-replay/replay/report"
 )
 
 // minFolded is from how many rows on those of one kind are folded.

@@ -7,7 +7,8 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
-	"github.com/kbot-replay/kbot-replay/replay/internal/report"
+	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/report"
 )
 
 // WriteText writes the groups for a terminal, and then each report.
@@ -43,7 +44,7 @@ func (g *Groups) write(w io.Writer, writeReport func(*Report, io.Writer) error) 
 	}
 	if reports == nil { // each has its own list
 		t.Row()
-		t.List(leftOutHeading, g.LeftOut)
+		t.List(report.LeftOut, g.LeftOut)
 	}
 	return cmp.Or(t.Flush(w), writeReports(w, reports, writeReport))
 }
@@ -120,12 +121,12 @@ func (f *Folders) divergences() (reports []*Report) {
 }
 
 func (f *Folders) writeList(w io.Writer) error {
-	counts := make(map[Result]int)
+	counts := make(map[replay.Result]int)
 	for _, p := range f.Pairs {
 		counts[p.Result]++
 	}
 	var parts []string
-	for _, result := range []Result{Same, Diverged, Prefix, Partial, Unknown} {
+	for _, result := range []replay.Result{Same, Diverged, Prefix, Partial, Unknown} {
 		if counts[result] > 0 {
 			parts = append(parts, fmt.Sprint(counts[result], " ", result))
 		}

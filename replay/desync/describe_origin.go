@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/internal/report"
+	"github.com/kbot-replay/kbot-replay/replay/report"
 )
 
 // origin returns the sentences on where the difference comes from, as far as that is known.
@@ -22,7 +22,7 @@ func (r *Report) origin() (lines []string) {
 	}
 	if r.A.Phases != nil {
 		lines = append(lines, "The phases run in another order:")
-		for i, run := range []Run{r.A, r.B} {
+		for i, run := range []SideInfo{r.A, r.B} {
 			lines = append(lines, "  "+letters[i]+" runs "+strings.Join(run.Phases, ", "))
 		}
 	}

@@ -45,42 +45,24 @@ type Options struct {
 // hold. If the result is [Partial], the report comes with an error that says why. For a
 // damaged replay that wraps a [*replay.Damage].
 func Diff(ctx context.Context, pathA, pathB string, o Options) (*Report, error) {
-	return withFiles(ctx, []string{pathA, pathB}, o, func(sides []*side) (*Report, error) {
-		return compareWithEngines(ctx, sides[0], sides[1], o)
+	return withFiles(ctx, []string{pathA, pathB}, o, func(sides []*Side) (*Report, error) {
+		return compare(ctx, sides[0], sides[1], o)
 	})
 }
 
 // Diff is the package's [Diff], with the input as side a.
 func (in *Side) Diff(ctx context.Context, other *Side, o Options) (*Report, error) {
-	return withSides(ctx, []*Side{in, other}, o, func(sides []*side) (*Report, error) {
-		return compareWithEngines(ctx, sides[0], sides[1], o)
+	return withSides(ctx, []*Side{in, other}, o, func(sides []*Side) (*Report, error) {
+		return compare(ctx, sides[0], sides[1], o)
 	})
-}
-
-func compareWithEngines(ctx context.Context, a, b *side, o Options) (*Report, error) {
-	if err := checkEngines(a, b); err != nil {
-		return nil, err
-	}
-	a.engine, b.engine = o.EngineA, o.EngineB
-	a.timeout, b.timeout = o.Timeout, o.Timeout
-	return compare(ctx, a, b, o)
-}
-
-// checkEngines returns an error if two sides cannot be runs of one match.
-func checkEngines(a, b *side) error {
-	if a.header.Engine != b.header.Engine {
-		return fmt.Errorf("%s is of the engine %q and %s of %q, so they are not runs of one match",
-			a.name, a.header.Engine, b.name, b.header.Engine)
-	}
-	return nil
 }
 
 // comparison is the work of comparing two sides.
 type comparison struct {
-	sides      [2]*side
+	sides      [2]*Side
 	driver     replay.Driver // nil if this build cannot run them
 	sameLayout bool
-	sparse     bool // see side.sparse
+	sparse     bool // the sides are wire captures
 	choice     *fields.Choice
 	overlaps   []*overlap
 	runners    [2]runner
@@ -94,17 +76,21 @@ type comparison struct {
 var letters = [2]string{"a", "b"}
 
 // newComparison compares the headers of two sides.
-func newComparison(a, b *side, d replay.Driver) (*comparison, error) {
-	c := &comparison{
-		sides:      [2]*side{a, b},
-		sameLayout: a.header.Schema.SameLayout(b.header.Schema),
-		sparse:     a.sparse || b.sparse,
-		choice:     a.choice,
-		overlaps:   overlapsOf(a.sources, b.sources),
-		grown:      findGrown(a.header.Schema, b.header.Schema),
-		report:     &Report{Finding: noFinding(), A: a.run, B: b.run},
+func newComparison(a, b *Side, d replay.Driver) (*comparison, error) {
+	if a.Header.Engine != b.Header.Engine {
+		return nil, fmt.Errorf("%s is of the engine %q and %s of %q, so they are not runs of one match",
+			a.Name, a.Header.Engine, b.Name, b.Header.Engine)
 	}
-	if a.reader != nil && replay.CanRun(d, a.header.Engine) {
+	c := &comparison{
+		sides:      [2]*Side{a, b},
+		sameLayout: a.Header.Schema.SameLayout(b.Header.Schema),
+		sparse:     a.capture != nil,
+		choice:     a.choice,
+		overlaps:   overlapsOf(a.stretches, b.stretches),
+		grown:      findGrown(a.Header.Schema, b.Header.Schema),
+		report:     &Report{Finding: noFinding(), A: a.info(), B: b.info()},
+	}
+	if a.Reader != nil && replay.CanRun(d, a.Header.Engine) {
 		c.driver = d
 	}
 	if err := c.compareSchemas(); err != nil {
@@ -115,11 +101,13 @@ func newComparison(a, b *side, d replay.Driver) (*comparison, error) {
 }
 
 // compare is the one way from two sides to a report. One that is [Partial] comes with an error.
-func compare(ctx context.Context, a, b *side, o Options) (*Report, error) {
+func compare(ctx context.Context, a, b *Side, o Options) (*Report, error) {
 	c, err := newComparison(a, b, o.Driver)
 	if err != nil {
 		return nil, err
 	}
+	a.engine = engine.Program{Command: o.EngineA, Timeout: o.Timeout}
+	b.engine = engine.Program{Command: o.EngineB, Timeout: o.Timeout}
 	r := c.report
 	t, err := c.scan(ctx)
 	if err != nil {
@@ -138,9 +126,9 @@ func compare(ctx context.Context, a, b *side, o Options) (*Report, error) {
 	if err := account.Err(); err != nil {
 		r.Unchecked = err.Error()
 	}
-	r.A.Damage, r.B.Damage = a.run.Damage, b.run.Damage // that of a sketch shows only when it is read
+	r.A.Damage, r.B.Damage = a.Damage, b.Damage // that of a sketch shows only when it is read
 	if r.Tick != nil {
-		r.Clock = cmp.Or(a.header.Clock(*r.Tick), b.header.Clock(*r.Tick))
+		r.Clock = cmp.Or(a.Header.Clock(*r.Tick), b.Header.Clock(*r.Tick))
 		r.OrdersPart = t.orders != nil
 	}
 	c.suggestOrders(t)
@@ -152,7 +140,7 @@ func compare(ctx context.Context, a, b *side, o Options) (*Report, error) {
 	c.noteCrashes()
 	c.noteLeftOut(t)
 	r.suspectRounding()
-	if (a.engine != nil || b.engine != nil) && r.A.Engine == "" && r.B.Engine == "" {
+	if (a.engine.Command != nil || b.engine.Command != nil) && r.A.Engine == "" && r.B.Engine == "" {
 		c.note("No engine was run: engines only look into a tick whose states differ. " +
 			"To check a build, run verify on it.")
 	}
@@ -170,16 +158,16 @@ func (c *comparison) note(format string, args ...any) {
 
 func (c *comparison) notePlayers() {
 	for _, s := range c.sides {
-		if r := c.report; s.reader != nil && len(r.Players) == 0 {
-			r.Players = s.reader.PlayersAt(*cmp.Or(r.Tick, &s.run.Last))
+		if r := c.report; s.Reader != nil && len(r.Players) == 0 {
+			r.Players = s.Reader.PlayersAt(*cmp.Or(r.Tick, &s.Last))
 		}
 	}
 }
 
 func (c *comparison) noteCrashes() {
 	for i, s := range c.sides {
-		if s.reader != nil && s.reader.Crash() != nil {
-			c.note("%s ends in a crash: %v.", letters[i], s.reader.Crash())
+		if s.Reader != nil && s.Reader.Crash() != nil {
+			c.note("%s ends in a crash: %v.", letters[i], s.Reader.Crash())
 		}
 	}
 }

@@ -64,7 +64,7 @@ func (c *comparison) digestedAt(at *position) (*digested, error) {
 		return span, nil
 	}
 	span.compared = true
-	read := func(s source, _ uint32) (*replay.Digest, error) { return s.(*stretchSource).Digest(span.Span) }
+	read := func(s stretch, _ uint32) (*replay.Digest, error) { return s.(*replayStretch).Digest(span.Span) }
 	a, b, err := both(c, at, read)
 	if errors.Is(err, replay.ErrNotStored) {
 		return span, nil
@@ -81,7 +81,7 @@ func (c *comparison) digestedAt(at *position) (*digested, error) {
 func (c *comparison) noteHiddenFields(at *position) error {
 	const mostFields = 6
 	r := c.report
-	if r.Exact || c.sides[0].reader == nil {
+	if r.Exact || c.sides[0].Reader == nil {
 		return nil
 	}
 	span, err := c.digestedAt(at)
@@ -90,7 +90,7 @@ func (c *comparison) noteHiddenFields(at *position) error {
 	}
 	hidden := slices.Clone(span.differing)
 	for tick := range span.Len() {
-		a, b, err := both(c, &position{at.overlap, span.First + uint32(tick)}, source.Sketch)
+		a, b, err := both(c, &position{at.overlap, span.First + uint32(tick)}, stretch.Sketch)
 		if errors.Is(err, replay.ErrNotStored) || len(hidden) == 0 {
 			return nil
 		}

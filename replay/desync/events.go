@@ -20,8 +20,8 @@ const (
 const orderPrefix = "order: "
 
 // findEvents tells what happened in the tick, on the sides that were reproduced.
-func (c *comparison) findEvents(sides [2]rerunSide, at *position, d *difference) error {
-	narrated := func(s rerunSide) bool { return s.reproduced && s.step.Narrated }
+func (c *comparison) findEvents(sides [2]*tickState, at *position, d *difference) error {
+	narrated := func(s *tickState) bool { return s.reproduced && s.step.Narrated }
 	side := 0
 	if !sides[0].reproduced || !narrated(sides[0]) && narrated(sides[1]) {
 		side = 1
@@ -30,9 +30,9 @@ func (c *comparison) findEvents(sides [2]rerunSide, at *position, d *difference)
 		return nil
 	}
 	r, step := c.report, sides[side].step
-	orders, err := at.sources[side].Orders(at.tick)
+	orders, err := at.stretches[side].Orders(at.tick)
 	if err != nil {
-		return c.sides[side].failed(err)
+		return c.sides[side].Wrap(err)
 	}
 	rows := slices.Concat(d.rows[:min(len(d.rows), maxTracedRows)], d.owners[:min(len(d.owners), maxTracedRows)])
 	for _, line := range ordersTouching(c.driver, orders, rows) {

@@ -15,19 +15,19 @@ func (c *comparison) examine(ctx context.Context, at *position) error {
 	r := c.report
 	c.readAhead(at)
 	// A run that has just been made is b, and has its step at hand for a to start from.
-	b, err := c.rerun(ctx, at, 1, rerunSide{})
+	b, err := c.rerun(ctx, at, 1, new(tickState))
 	if err != nil {
-		return c.sides[1].failed(err)
+		return c.sides[1].Wrap(err)
 	}
 	a, err := c.rerun(ctx, at, 0, b)
 	if err != nil {
-		return c.sides[0].failed(err)
+		return c.sides[0].Wrap(err)
 	}
-	sides := [2]rerunSide{a, b}
+	sides := [2]*tickState{a, b}
 	for side := range sides {
 		sides[side].before = stateBefore(at, side, sides)
 		if err := c.tryOtherOrders(ctx, at, side, sides[side]); err != nil {
-			return c.sides[side].failed(err)
+			return c.sides[side].Wrap(err)
 		}
 	}
 	for _, s := range sides {
@@ -37,9 +37,9 @@ func (c *comparison) examine(ctx context.Context, at *position) error {
 			b.recoverFrom(s.step.After)
 		}
 	}
-	d := compareEvidence(a.evidence, b.evidence, allChanges)
+	d := compareTicks(a, b, allChanges)
 	r.Finding = d.Finding
-	r.Map = drawMap(a.evidence, b.evidence, d, at.tick)
+	r.Map = drawMap(a, b, d, at.tick)
 	if at.tick == at.first && at.tick > 0 && !r.Asked && c.sides[0].ticks == 0 {
 		c.note("Tick %d is the first of a stretch that both hold, so the difference may be older.", at.tick)
 	}
@@ -52,11 +52,11 @@ func (c *comparison) examine(ctx context.Context, at *position) error {
 
 // stateBefore returns a side's recorded state of the tick before, if either side's run
 // started from it. Otherwise it returns the zero Snapshot.
-func stateBefore(at *position, side int, sides [2]rerunSide) state.Snapshot {
-	if at.tick == at.sources[side].First() {
+func stateBefore(at *position, side int, sides [2]*tickState) state.Snapshot {
+	if at.tick == at.stretches[side].First() {
 		return state.Snapshot{}
 	}
-	hash, err := at.sources[side].Hash(at.tick - 1)
+	hash, err := at.stretches[side].Hash(at.tick - 1)
 	for _, s := range sides {
 		if err == nil && s.step != nil && s.step.Before.Schema != nil && s.step.Before.Hash() == hash {
 			return s.step.Before

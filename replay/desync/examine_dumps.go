@@ -13,21 +13,21 @@ import (
 func (c *comparison) examineDumps(at *position) error {
 	r := c.report
 	a, b := at.passes()
-	ofA, ofB, err := both(c, at, source.stored)
+	ofA, ofB, err := both(c, at, stretch.stored)
 	if err != nil {
 		return err
 	}
 	if err := c.checkCells(ofA.dump, ofB.dump); err != nil {
 		return err
 	}
-	d := compareEvidence(ofA, ofB, allChanges)
+	d := compareTicks(ofA, ofB, allChanges)
 	excerpt, err := logs.ExcerptOf(a, b, at.tick, slices.Collect(maps.Values(d.Lines)))
 	if err != nil {
 		return err
 	}
 	if excerpt != nil && excerpt.Only >= 0 && !a.HasTicks() && excerpt.Line == excerpt.Position {
-		[]*evidence{ofB, ofA}[excerpt.Only].dump.root = new(tree.Node) // its record belongs to a later one
-		d = compareEvidence(ofA, ofB, allChanges)
+		[]*tickState{ofB, ofA}[excerpt.Only].dump.root = new(tree.Node) // its record belongs to a later one
+		d = compareTicks(ofA, ofB, allChanges)
 	}
 	r.Finding, r.Map = d.Finding, drawMap(ofA, ofB, d, at.tick)
 	r.takeExcerpt(excerpt)

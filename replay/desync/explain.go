@@ -10,7 +10,9 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/internal/fields"
 	"github.com/kbot-replay/kbot-replay/replay/internal/rerun"
+	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
 // afterTicks is for how long, at least, a local run follows a difference.
@@ -20,12 +22,12 @@ const afterTicks = 300
 // and side b a run of its orders on this build. Tick is where [replay.Verify]
 // found the two to differ, in the same fields.
 func (in *Side) Explain(ctx context.Context, tick uint32, d replay.Driver, f replay.Fields) (*Report, error) {
-	if err := in.needReplay(); err != nil {
+	if err := in.NeedReplay(); err != nil {
 		return nil, err
 	}
-	s, err := in.reader.At(tick)
+	s, err := in.Reader.At(tick)
 	if err != nil {
-		return nil, in.failed(err)
+		return nil, in.Wrap(err)
 	}
 	// A run from a keyframe is short. It can go another way than one from the start
 	// only if the engine is at fault, and then the long one is what was verified.
@@ -46,12 +48,12 @@ func (in *Side) Explain(ctx context.Context, tick uint32, d replay.Driver, f rep
 			note := fmt.Sprintf("An earlier run of this build first differed at tick %d, so it disagrees with itself.",
 				tick)
 			r.Notes = append(r.Notes, note)
-			r.Next = []string{"audit", words.Argument(in.name)}
+			r.Next = []string{"audit", words.Argument(in.Name)}
 		}
 		r.TicksSame += int64(from - s.First())
 		return r, nil
 	}
-	return nil, in.failed(fmt.Errorf(
+	return nil, in.Wrap(fmt.Errorf(
 		"a second run agrees with it at tick %d, so this build disagrees with itself; try 'kbot-replay audit'", tick))
 }
 
@@ -67,14 +69,14 @@ type localRun struct {
 func (run *localRun) compare(ctx context.Context, d replay.Driver) (*Report, error) {
 	data, err := run.record(ctx, d)
 	if _, crashed := errors.AsType[*replay.Crash](err); err != nil && (!crashed || run.step == nil) {
-		return nil, run.file.failed(err)
+		return nil, run.file.Wrap(err)
 	}
 	local, err := Read("", bytes.NewReader(data))
 	if err != nil {
 		return nil, err
 	}
 	a := replaySide(run.file, []*replay.Stretch{run.stretch}, d)
-	b := replaySide(local, local.reader.Stretches(), d)
+	b := replaySide(local, local.Reader.Stretches(), d)
 	b.made = run
 	if err := chooseFields(run.fields, a, b); err != nil {
 		return nil, err
@@ -90,9 +92,9 @@ func (run *localRun) compare(ctx context.Context, d replay.Driver) (*Report, err
 }
 
 func (run *localRun) record(ctx context.Context, d replay.Driver) ([]byte, error) {
-	header := *run.file.reader.Header()
+	header := *run.file.Reader.Header()
 	header.Evidence = replay.EvidenceFields
-	e, err := run.file.reader.Start(d)
+	e, err := run.file.Reader.Start(d)
 	if err != nil {
 		return nil, err
 	}
@@ -124,4 +126,36 @@ func (run *localRun) end() uint32 {
 		}
 	}
 	return run.stretch.Last()
+}
+
+// Examine says how the state at a playhead, side b, differs from the one that a stretch of this replay has
+// recorded. Hint is a state that may be near the recorded one, or the zero Snapshot.
+func (in *Side) Examine(ctx context.Context, s *replay.Stretch, p *replay.Playhead, hint state.Snapshot, o Options) (
+	*Finding, error,
+) {
+	chosen, err := fields.New(o.Fields)
+	if err != nil {
+		return nil, err
+	}
+	recorded, err := recordedState(s, p.Tick(), chosen)
+	if err != nil {
+		return nil, err
+	}
+	live := liveState(p.Engine().State().Clone())
+	recorded.labels, live.labels = labelsOf(p.Engine()), labelsOf(p.Engine())
+	recorded.recoverFrom(hint)
+	recorded.recoverFrom(live.state)
+	if !recorded.known() && s.First() == 0 {
+		e, err := in.Reader.Start(o.Driver)
+		if err != nil {
+			return nil, err
+		}
+		defer replay.Release(e)
+		step, err := rerun.FromStart(ctx, s, e, p.Tick())
+		if err != nil {
+			return nil, err
+		}
+		recorded.recoverFrom(step.After)
+	}
+	return &compareTicks(recorded, live, allChanges).Finding, nil
 }

@@ -12,19 +12,20 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/order"
+	"github.com/kbot-replay/kbot-replay/replay/audit"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
 	"github.com/kbot-replay/kbot-replay/sim"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// audit wants exactly the named checks to fail, and returns the first of them.
-func audit(t *testing.T, file string, f *faulty, failing ...string) (desync.Check, string) {
+// auditWith wants exactly the named checks to fail, and returns the first of them.
+func auditWith(t *testing.T, file string, f *faulty, failing ...string) (audit.Check, string) {
 	t.Helper()
-	r := must(desync.Audit(t.Context(), file, f, desync.AuditOptions{}))
+	r := must(audit.Run(t.Context(), file, f, audit.Options{}))
 	f.firstFired(t)
-	failed := slices.DeleteFunc(slices.Clone(r.Checks), func(c desync.Check) bool { return c.Result != desync.Failed })
-	if r.Result != desync.Failed || !slices.EqualFunc(failed, failing, func(c desync.Check, name string) bool {
+	failed := slices.DeleteFunc(slices.Clone(r.Checks), func(c audit.Check) bool { return c.Result != audit.Failed })
+	if r.Result != audit.Failed || !slices.EqualFunc(failed, failing, func(c audit.Check, name string) bool {
 		return c.Name == name
 	}) {
 		t.Fatalf("want %v to fail; got:\n%s", failing, textOf(r))
@@ -52,7 +53,7 @@ func TestFault01MapOrder(t *testing.T) {
 	equal(t, "fields", r.Fields, []string{"side.metalStock"})
 	equal(t, "rows", r.Rows, []string{"side[0]", "side[1]"})
 
-	report := must(desync.Audit(t.Context(), clean, f, desync.AuditOptions{}))
+	report := must(audit.Run(t.Context(), clean, f, audit.Options{}))
 	contains(t, textOf(report), "this build disagrees with itself", "at tick 60", "metalStock")
 }
 
@@ -61,7 +62,7 @@ func TestFault03MissingFromTheSave(t *testing.T) {
 	f := &faulty{restored: func(e *faultyEngine) {
 		e.edit(func(s state.Snapshot) { check(s.Set(path("weapon[1:0].reload"), 0)) })
 	}}
-	c, text := audit(t, record(t, battle()), f, "restore", "rollback", "join")
+	c, text := auditWith(t, record(t, battle()), f, "restore", "rollback", "join")
 	equal(t, "tick", *c.Tick, slices.Min(f.fired)) // the saves are not tried in order
 	equal(t, "fields", c.Fields, []string{"weapon.reload"})
 	equal(t, "rows", c.Rows, []string{"weapon[1:0]"})
@@ -75,7 +76,7 @@ func TestFault04MissingFromTheHash(t *testing.T) {
 			e.add("unit[2].health", -1)
 		}
 	}}
-	c, text := audit(t, record(t, scene("battle", 8, 80)), f, "restore", "rollback", "join", "recorded")
+	c, text := auditWith(t, record(t, scene("battle", 8, 80)), f, "restore", "rollback", "join", "recorded")
 	equal(t, "tick", *c.Tick, 45)
 	equal(t, "changes", changes(c.Changes), []string{"unit[2].health 624 625"})
 	contains(t, text, "the restored world goes another way")
@@ -100,7 +101,7 @@ func TestFault06AnObserverWrites(t *testing.T) {
 			}
 		},
 	}
-	c, text := audit(t, record(t, scene("battle", 8, 60)), f, "observers", "recorded")
+	c, text := auditWith(t, record(t, scene("battle", 8, 60)), f, "observers", "recorded")
 	equal(t, "tick", *c.Tick, 40)
 	equal(t, "changes", changes(c.Changes), []string{"unit[1].attacker 5 6"})
 	contains(t, text, "the runs with and without observers differ")
@@ -130,22 +131,22 @@ func TestFault09Leftovers(t *testing.T) {
 		e.add("world[0].nextProjectile", matches)
 		matches++
 	}}
-	c, text := audit(t, clean, counter, "twice")
+	c, text := auditWith(t, clean, counter, "twice")
 	equal(t, "changes", changes(c.Changes), []string{"world[0].nextProjectile 1 2"})
 	contains(t, text, "at tick 0, the second run differs from the first")
 }
 
 func TestAuditSavesMidMatchWhateverItIsTold(t *testing.T) {
-	r := must(desync.Audit(t.Context(), record(t, scene("battle", 2, 40)), stock, desync.AuditOptions{Every: 41}))
+	r := must(audit.Run(t.Context(), record(t, scene("battle", 2, 40)), stock, audit.Options{Every: 41}))
 	contains(t, textOf(r), "saved and restored every 20 ticks")
 }
 
 func TestAuditPassesASoundBuild(t *testing.T) {
 	t.Parallel()
 	file := record(t, scene("showcase", 0, 200))
-	r := must(desync.Audit(t.Context(), file, scenario.Driver{}, desync.AuditOptions{}))
-	if r.Ticks != 200 || len(r.Checks) != 8 || slices.ContainsFunc(r.Checks, func(c desync.Check) bool {
-		return c.Result != desync.Passed
+	r := must(audit.Run(t.Context(), file, scenario.Driver{}, audit.Options{}))
+	if r.Ticks != 200 || len(r.Checks) != 8 || slices.ContainsFunc(r.Checks, func(c audit.Check) bool {
+		return c.Result != audit.Passed
 	}) {
 		t.Error(textOf(r))
 	}
@@ -186,16 +187,16 @@ func TestAuditKeepsGoing(t *testing.T) {
 		matches++
 		e.add("world[0].nextProjectile", matches)
 	}}
-	for keepGoing, want := range map[bool]desync.Outcome{false: desync.Skipped, true: desync.Failed} {
-		r := must(desync.Audit(t.Context(), file, f, desync.AuditOptions{KeepGoing: keepGoing}))
-		equal(t, "twice", r.Checks[0].Result, desync.Failed)
+	for keepGoing, want := range map[bool]audit.Outcome{false: audit.Skipped, true: audit.Failed} {
+		r := must(audit.Run(t.Context(), file, f, audit.Options{KeepGoing: keepGoing}))
+		equal(t, "twice", r.Checks[0].Result, audit.Failed)
 		equal(t, "restore", r.Checks[2].Result, want)
 	}
 }
 
 func TestAuditHoldsABuildToTheFile(t *testing.T) {
-	r := must(desync.Audit(t.Context(), record(t, scene("battle", 8, 30), "20:unit[1].health+=-1"), stock,
-		desync.AuditOptions{}))
-	equal(t, "result", r.Result, desync.Failed)
+	r := must(audit.Run(t.Context(), record(t, scene("battle", 8, 30), "20:unit[1].health+=-1"), stock,
+		audit.Options{}))
+	equal(t, "result", r.Result, audit.Failed)
 	contains(t, textOf(r), "does not give what the file has recorded", "at tick 20", "health")
 }

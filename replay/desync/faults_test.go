@@ -17,6 +17,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/cob"
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/audit"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
 	"github.com/kbot-replay/kbot-replay/sim"
@@ -249,7 +250,7 @@ func TestFault15TheCheckerLies(t *testing.T) {
 	contains(t, textOf(diff(t, a, a)), "Same: 40 identical ticks")
 	empty := record(t, scene("battle", 8, 0))
 	_, diffErr := desync.Diff(t.Context(), empty, empty, desync.Options{Driver: stock})
-	_, auditErr := desync.Audit(t.Context(), empty, stock, desync.AuditOptions{})
+	_, auditErr := audit.Run(t.Context(), empty, stock, audit.Options{})
 	for _, text := range []string{
 		fmt.Sprint(diffErr), fmt.Sprint(auditErr), run(t, 2, build("sound"), "verify", empty),
 	} {

@@ -60,7 +60,7 @@ func (f *Finding) noteLabel(row, text string) {
 }
 
 // labelOf says what a row is, on whichever side has it.
-func labelOf(row state.Path, a, b *evidence) string {
+func labelOf(row state.Path, a, b *tickState) string {
 	if label := a.labels.label(a.state, row); label != "" {
 		return label
 	}
@@ -68,7 +68,7 @@ func labelOf(row state.Path, a, b *evidence) string {
 }
 
 // nameOf gives a path in the game's own words, as far as either side knows those.
-func nameOf(p state.Path, a, b *evidence) string {
+func nameOf(p state.Path, a, b *tickState) string {
 	if !a.schema.Nested() {
 		return p.String()
 	}
@@ -76,7 +76,7 @@ func nameOf(p state.Path, a, b *evidence) string {
 }
 
 // noteTableRow is noteRow for a row of a table.
-func (d *difference) noteTableRow(row state.Path, a, b *evidence) {
+func (d *difference) noteTableRow(row state.Path, a, b *tickState) {
 	if len(d.rows) > 0 && d.rows[len(d.rows)-1] == row {
 		return
 	}
@@ -98,7 +98,7 @@ func (d *difference) noteRowCounts(table string, a, b int64) {
 }
 
 // compareStates compares two known states.
-func compareStates(a, b *evidence, limit int) (d *difference) {
+func compareStates(a, b *tickState, limit int) (d *difference) {
 	if a.schema.Nested() {
 		ofA, ofB := a.choice.Trees(a.state, b.state, a.near, b.near, a.later, b.later)
 		d = compareTrees(ofA, ofB, limit, !state.IsOpen(a.schema), logs.LineOrder)
@@ -116,7 +116,7 @@ func compareStates(a, b *evidence, limit int) (d *difference) {
 	return d
 }
 
-func compareTables(a, b *evidence, limit int) *difference {
+func compareTables(a, b *tickState, limit int) *difference {
 	d := newDifference(limit)
 	d.coverage = coversAll
 	named := make(map[sketch.Column]bool) // spares joining the names for each change
@@ -157,7 +157,7 @@ func (d *difference) remark(how string) {
 	}
 }
 
-func proof(a, b *evidence) string {
+func proof(a, b *tickState) string {
 	switch {
 	case a.rebuilt && b.rebuilt:
 		return "both rebuilt states match their hashes"
@@ -210,7 +210,7 @@ func (c rawChange) isDrawCount(schema state.Schema) bool {
 }
 
 // describe is labelled, and also notes how two floats differ.
-func (d *difference) describe(c rawChange, a, b *evidence) Change {
+func (d *difference) describe(c rawChange, a, b *tickState) Change {
 	if c.Path.Field != "" && c.lacking == [2]bool{} {
 		d.noteFloats(c.Path.String(), fieldOf(a.schema, c.Path).Value(c.A), fieldOf(b.schema, c.Path).Value(c.B), true)
 	}
@@ -218,7 +218,7 @@ func (d *difference) describe(c rawChange, a, b *evidence) Change {
 }
 
 // labelled puts both values in the game's own words.
-func (c rawChange) labelled(a, b *evidence) Change {
+func (c rawChange) labelled(a, b *tickState) Change {
 	if c.Path.Field == "" {
 		return Change{Path: c.Path.String(), A: number(c.A), B: number(c.B)}
 	}

@@ -7,12 +7,18 @@ import (
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/internal/logs"
-	"github.com/kbot-replay/kbot-replay/replay/internal/report"
 	"github.com/kbot-replay/kbot-replay/replay/internal/values"
+	"github.com/kbot-replay/kbot-replay/replay/report"
 )
 
 // Floats is how two floats differ.
-type Floats = values.Floats
+type Floats struct {
+	Bits [2]string `json:"bits"` // of a and b, in hexadecimal
+	Size int       `json:"size"` // 32 or 64
+
+	// ULPs is how many floats of that size one is from the other. It is nil for a NaN.
+	ULPs *uint64 `json:"ulps,omitempty"`
+}
 
 // suspectRounding says what small differences between floats are typical of, unless the two
 // sides are known to have run on one target.

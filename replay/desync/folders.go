@@ -16,8 +16,8 @@ import (
 type Folders struct {
 	// Result is the first of these that some pair has: Diverged, Unknown, Partial, Prefix, Same.
 	// A file without a pair counts as Prefix, and a link that is not followed as Partial.
-	Result Result `json:"result"`
-	Pairs  []Pair `json:"pairs"`
+	Result replay.Result `json:"result"`
+	Pairs  []Pair        `json:"pairs"`
 
 	OnlyA  []string `json:"onlyA,omitempty"`
 	OnlyB  []string `json:"onlyB,omitempty"`
@@ -27,10 +27,10 @@ type Folders struct {
 
 // Pair is the comparison of the two files with one name.
 type Pair struct {
-	Name   string  `json:"name"` // the path within each folder, with slashes
-	Result Result  `json:"result"`
-	Report *Report `json:"report,omitempty"`
-	Error  string  `json:"error,omitempty"` // why the result is Unknown or Partial
+	Name   string        `json:"name"` // the path within each folder, with slashes
+	Result replay.Result `json:"result"`
+	Report *Report       `json:"report,omitempty"`
+	Error  string        `json:"error,omitempty"` // why the result is Unknown or Partial
 }
 
 // DiffFolders calls [Diff] on each pair of files that have the same path under two folders.
@@ -67,7 +67,7 @@ func DiffFolders(ctx context.Context, dirA, dirB string, o Options) (*Folders, e
 	return f, nil
 }
 
-func (f *Folders) result() Result {
+func (f *Folders) result() replay.Result {
 	var account replay.Account
 	for _, pair := range f.Pairs {
 		account.Enter(pair.Result, nil)

@@ -15,20 +15,22 @@ import (
 
 // areOpen reports whether both sides were imported, so that a field which one lacks is absent.
 func (c *comparison) areOpen() bool {
-	return state.IsOpen(c.sides[0].header.Schema) && state.IsOpen(c.sides[1].header.Schema)
+	return state.IsOpen(c.sides[0].Header.Schema) && state.IsOpen(c.sides[1].Header.Schema)
 }
+
+var errNoCommonField = errors.New("the two have no field in common")
 
 func (c *comparison) compareSchemas() error {
 	if c.sameLayout || c.areOpen() {
 		return nil
 	}
 	r := c.report
-	a, b := c.sides[0].header.Schema, c.sides[1].header.Schema
+	a, b := c.sides[0].Header.Schema, c.sides[1].Header.Schema
 	var shared int
 	r.A.OwnFields, shared = state.OwnFields(a, b)
 	r.B.OwnFields, _ = state.OwnFields(b, a)
 	if shared == 0 {
-		return errors.New("the two have no field in common")
+		return errNoCommonField
 	}
 	c.note("The two have other schemas. Only the %s that both have can be compared.",
 		words.Count(shared, "field"))
@@ -36,7 +38,7 @@ func (c *comparison) compareSchemas() error {
 }
 
 func (c *comparison) compareHeaders() {
-	a, b := c.sides[0].header, c.sides[1].header
+	a, b := c.sides[0].Header, c.sides[1].Header
 	c.compareInput(CauseSetup, "setup", a.Setup, b.Setup, replay.Explainer.DiffSetup)
 	c.compareInput(CauseGame, "game data", a.Game, b.Game, replay.Explainer.DiffGame)
 	if c.report.Inputs == nil {
@@ -75,7 +77,7 @@ func (c *comparison) compareInput(
 		return
 	}
 	differences := []replay.Difference{{What: what, A: opaque(a), B: opaque(b)}}
-	if c.sides[0].header.Import != nil {
+	if c.sides[0].Header.Import != nil {
 		differences[0].A, differences[0].B = clip(string(a), string(b))
 	}
 	if explainer, ok := c.driver.(replay.Explainer); ok {

@@ -5,18 +5,18 @@ import (
 	"io"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/internal/report"
+	"github.com/kbot-replay/kbot-replay/replay/report"
 )
 
 // History is how a field or a row changed in a recording. Every tick of it has
 // been checked against the recorded hash.
 type History struct {
-	Result  Result   `json:"result"` // of this build against the file, on the ticks that were asked for
-	Path    string   `json:"path"`
-	Label   string   `json:"label,omitempty"`
-	From    uint32   `json:"from"`
-	To      uint32   `json:"to"`
-	Moments []Moment `json:"history"`
+	Result  replay.Result `json:"result"` // of this build against the file, on the ticks that were asked for
+	Path    string        `json:"path"`
+	Label   string        `json:"label,omitempty"`
+	From    uint32        `json:"from"`
+	To      uint32        `json:"to"`
+	Moments []Moment      `json:"history"`
 
 	// Sampled is set when this build cannot run the replay, so that only its stored
 	// states were read, and changes between those are missed.

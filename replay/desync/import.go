@@ -98,8 +98,12 @@ func (r *sideReader) importLike(ctx context.Context, in *Side, h *replay.Header)
 	if err != nil {
 		return nil, nil, err
 	}
-	like, err := Read(in.name, io.NewSectionReader(file, 0, size))
-	return like, imported.LeftOut, err
+	like, err := Read(in.Name, io.NewSectionReader(file, 0, size))
+	if err != nil {
+		return nil, nil, err
+	}
+	like.Converted = true
+	return like, imported.LeftOut, nil
 }
 
 type importer struct {

@@ -23,7 +23,7 @@ func (c *comparison) noteLeftOut(t *timeline) {
 		if own := c.ownTicks(i, t); own != "" && !r.Asked && t.hidden == nil && !c.stoppedEarly(t) {
 			r.LeftOut = append(r.LeftOut, own+" that only "+letters[i]+" holds")
 		}
-		if s.dump != nil && r.Tick != nil && *r.Tick == s.run.Last && r.Result == Diverged && s.dump.EndsMidLine() {
+		if s.dump != nil && r.Tick != nil && *r.Tick == s.Last && r.Result == Diverged && s.dump.EndsMidLine() {
 			c.note("%s does not end with a line break, so its last line may be cut off.", letters[i])
 		}
 	}
@@ -32,7 +32,7 @@ func (c *comparison) noteLeftOut(t *timeline) {
 // stoppedEarly reports whether the scan of two dumps may have passed over ticks that both hold.
 func (c *comparison) stoppedEarly(t *timeline) bool {
 	file := c.sides[0].dump
-	return file != nil && (!file.HasTicks() || t.states != nil && len(file.Passes)+len(c.sides[1].sources) > 2)
+	return file != nil && (!file.HasTicks() || t.states != nil && len(file.Passes)+len(c.sides[1].stretches) > 2)
 }
 
 // ownTicks names the ticks that only one side holds, or returns "". For a recording it leaves out
@@ -45,13 +45,13 @@ func (c *comparison) ownTicks(side int, t *timeline) string {
 		return ""
 	case s.ticks > t.shared:
 		return words.Count(s.ticks-t.shared, "tick")
-	case s.ticks > 0 || s.reader == nil:
+	case s.ticks > 0 || s.Reader == nil:
 		return ""
 	}
 	var spans []string
 	var from int64 // the first tick that the other's stretches so far do not reach
-	for _, other := range c.sides[1-side].sources {
-		for _, own := range s.sources {
+	for _, other := range c.sides[1-side].stretches {
+		for _, own := range s.stretches {
 			first, last := max(from, int64(own.First())), min(int64(other.First())-1, int64(own.Last()))
 			if first <= last {
 				spans = append(spans, fmt.Sprint(replay.Span{First: uint32(first), Last: uint32(last)}))

@@ -12,8 +12,8 @@ import (
 
 // Groups says which of several runs of one match agree with which.
 type Groups struct {
-	Result Result  `json:"result"`
-	Groups []Group `json:"groups"` // the largest first
+	Result replay.Result `json:"result"`
+	Groups []Group       `json:"groups"` // the largest first
 
 	// Majority says that the first group is larger than any other.
 	Majority bool `json:"majority"`
@@ -44,8 +44,8 @@ func DiffMany(ctx context.Context, paths []string, o Options) (*Groups, error) {
 	if len(paths) < 2 {
 		return nil, errors.New("it takes two files or more to compare")
 	}
-	return withFiles(ctx, paths, o, func(files []*side) (*Groups, error) {
-		s := &sorter{options: o, files: files, agreements: make(map[[2]*side]agreement)}
+	return withFiles(ctx, paths, o, func(files []*Side) (*Groups, error) {
+		s := &sorter{options: o, files: files, agreements: make(map[[2]*Side]agreement)}
 		if err := s.sort(ctx); err != nil {
 			return nil, err
 		}
@@ -65,27 +65,27 @@ const (
 // sorter sorts files into groups.
 type sorter struct {
 	options    Options
-	files      []*side // as they were given
-	groups     [][]*side
-	undecided  []*side
-	agreements map[[2]*side]agreement
+	files      []*Side // as they were given
+	groups     [][]*Side
+	undecided  []*Side
+	agreements map[[2]*Side]agreement
 	account    replay.Account // of the pairs that agree
 }
 
 // sort first founds the groups, with the longest files. So a short file is compared with
 // every group, and cannot be counted for the one that happened to come first.
 func (s *sorter) sort(ctx context.Context) error {
-	length := func(file *side) uint32 { return file.run.Last - file.run.First }
+	length := func(file *Side) uint32 { return file.Last - file.First }
 	longestFirst := slices.Clone(s.files)
-	slices.SortStableFunc(longestFirst, func(p, q *side) int { return cmp.Compare(length(q), length(p)) })
-	var others []*side
+	slices.SortStableFunc(longestFirst, func(p, q *Side) int { return cmp.Compare(length(q), length(p)) })
+	var others []*Side
 	for _, file := range longestFirst {
 		fits, founds, err := s.place(ctx, file)
 		if err != nil {
 			return err
 		}
 		if founds && fits == nil {
-			s.groups = append(s.groups, []*side{file})
+			s.groups = append(s.groups, []*Side{file})
 		} else {
 			others = append(others, file)
 		}
@@ -99,9 +99,9 @@ func (s *sorter) sort(ctx context.Context) error {
 		case len(fits) > 1:
 			s.undecided = append(s.undecided, file)
 		case founds:
-			s.groups = append(s.groups, []*side{file})
+			s.groups = append(s.groups, []*Side{file})
 		default:
-			return file.failed(errors.New("it has no step in common with the others that can be compared"))
+			return file.Wrap(errors.New("it has no step in common with the others that can be compared"))
 		}
 	}
 	return s.dropUndecided(ctx)
@@ -117,7 +117,7 @@ func (s *sorter) dropUndecided(ctx context.Context) error {
 				return err
 			}
 			if len(s.groups[i]) > 1 && slices.ContainsFunc(fits, func(group int) bool { return group != i }) {
-				s.groups[i] = slices.DeleteFunc(s.groups[i], func(member *side) bool { return member == file })
+				s.groups[i] = slices.DeleteFunc(s.groups[i], func(member *Side) bool { return member == file })
 				s.undecided = append(s.undecided, file)
 			}
 		}
@@ -126,7 +126,7 @@ func (s *sorter) dropUndecided(ctx context.Context) error {
 }
 
 // place returns the groups that a file agrees with, and whether it disagrees with all.
-func (s *sorter) place(ctx context.Context, file *side) (fits []int, founds bool, err error) {
+func (s *sorter) place(ctx context.Context, file *Side) (fits []int, founds bool, err error) {
 	founds = true
 	for i, group := range s.groups {
 		with := agreeOnNothing
@@ -152,14 +152,14 @@ func (s *sorter) place(ctx context.Context, file *side) (fits []int, founds bool
 	return fits, founds, nil
 }
 
-func holdSameTicks(a, b *side) bool {
-	sameTicks := func(p, q source) bool { return p.First() == q.First() && p.Last() == q.Last() }
-	sameKind := !a.sparse && a.ticks == b.ticks && a.header.Schema.SameLayout(b.header.Schema)
-	return sameKind && slices.EqualFunc(a.sources, b.sources, sameTicks)
+func holdSameTicks(a, b *Side) bool {
+	sameTicks := func(p, q stretch) bool { return p.First() == q.First() && p.Last() == q.Last() }
+	sameKind := a.capture == nil && a.ticks == b.ticks && a.Header.Schema.SameLayout(b.Header.Schema)
+	return sameKind && slices.EqualFunc(a.stretches, b.stretches, sameTicks)
 }
 
-func (s *sorter) agreement(ctx context.Context, a, b *side) (_ agreement, err error) {
-	pair := [2]*side{a, b}
+func (s *sorter) agreement(ctx context.Context, a, b *Side) (_ agreement, err error) {
+	pair := [2]*Side{a, b}
 	if s.agreements[pair] == 0 {
 		s.agreements[pair], err = s.compare(ctx, a, b)
 	}
@@ -167,10 +167,7 @@ func (s *sorter) agreement(ctx context.Context, a, b *side) (_ agreement, err er
 }
 
 // compare is the package's compare, without the work of saying how two sides differ.
-func (s *sorter) compare(ctx context.Context, a, b *side) (agreement, error) {
-	if err := checkEngines(a, b); err != nil {
-		return 0, err
-	}
+func (s *sorter) compare(ctx context.Context, a, b *Side) (agreement, error) {
 	account, err := s.accountOf(ctx, a, b)
 	switch {
 	case errors.Is(err, errApart):
@@ -180,15 +177,18 @@ func (s *sorter) compare(ctx context.Context, a, b *side) (agreement, error) {
 	case account.Result() == Diverged:
 		return disagree, nil
 	}
-	s.account.Enter(account.Result(), replay.InFile(a.name+" and "+b.name, account.Err()))
+	s.account.Enter(account.Result(), replay.InFile(a.Name+" and "+b.Name, account.Err()))
 	return agree, nil
 }
 
 // accountOf returns errApart for two files that have no step in common.
-func (s *sorter) accountOf(ctx context.Context, a, b *side) (account replay.Account, err error) {
+func (s *sorter) accountOf(ctx context.Context, a, b *Side) (account replay.Account, err error) {
 	c, err := newComparison(a, b, s.options.Driver)
+	if errors.Is(err, errNoCommonField) {
+		err = fmt.Errorf("%s and %s: %w", a.Name, b.Name, err)
+	}
 	if err != nil {
-		return account, fmt.Errorf("%s and %s: %w", a.name, b.name, err)
+		return account, err
 	}
 	t, err := c.scan(ctx)
 	switch {
@@ -206,21 +206,21 @@ func (s *sorter) accountOf(ctx context.Context, a, b *side) (account replay.Acco
 }
 
 func (s *sorter) report(ctx context.Context) (*Groups, error) {
-	asGiven := func(p, q *side) int { return slices.Index(s.files, p) - slices.Index(s.files, q) }
+	asGiven := func(p, q *Side) int { return slices.Index(s.files, p) - slices.Index(s.files, q) }
 	for _, group := range s.groups {
 		slices.SortFunc(group, asGiven)
 	}
-	slices.SortFunc(s.groups, func(p, q []*side) int { return cmp.Or(len(q)-len(p), asGiven(p[0], q[0])) })
+	slices.SortFunc(s.groups, func(p, q []*Side) int { return cmp.Or(len(q)-len(p), asGiven(p[0], q[0])) })
 	slices.SortFunc(s.undecided, asGiven)
 	g := &Groups{Undecided: namesOf(s.undecided), Short: namesOf(s.short())}
 	g.Majority = len(s.groups) == 1 || len(s.groups[0]) > len(s.groups[1])
 	g.LeftOut = slices.Clone(s.files[0].unchosen)
 	for _, file := range s.files {
 		for _, what := range file.leftOut {
-			g.LeftOut = append(g.LeftOut, "in "+file.name+" "+what)
+			g.LeftOut = append(g.LeftOut, "in "+file.Name+" "+what)
 		}
 		for _, field := range s.fieldsLackedBy(file) {
-			g.LeftOut = append(g.LeftOut, field+" (not in "+file.name+")")
+			g.LeftOut = append(g.LeftOut, field+" (not in "+file.Name+")")
 		}
 	}
 	for i, members := range s.groups {
@@ -248,24 +248,24 @@ func (s *sorter) report(ctx context.Context) (*Groups, error) {
 }
 
 // fieldsLackedBy lists the chosen fields that another file has, and one does not.
-func (s *sorter) fieldsLackedBy(file *side) (fields []string) {
+func (s *sorter) fieldsLackedBy(file *Side) (fields []string) {
 	for _, other := range s.files {
-		fields = append(fields, file.choice.Lacking(other.header.Schema, file.header.Schema)...)
+		fields = append(fields, file.choice.Lacking(other.Header.Schema, file.Header.Schema)...)
 	}
 	slices.Sort(fields)
 	return slices.Compact(fields)
 }
 
 // short returns the files that end before another does.
-func (s *sorter) short() []*side {
-	longest := slices.MaxFunc(s.files, func(p, q *side) int { return cmp.Compare(p.run.Last, q.run.Last) })
-	return slices.DeleteFunc(slices.Clone(s.files), func(file *side) bool {
-		return !endsEarly(file, longest) || file.lone || s.options.Tick != nil
+func (s *sorter) short() []*Side {
+	longest := slices.MaxFunc(s.files, func(p, q *Side) int { return cmp.Compare(p.Last, q.Last) })
+	return slices.DeleteFunc(slices.Clone(s.files), func(file *Side) bool {
+		return !endsEarly(file, longest) || file.isLone() || s.options.Tick != nil
 	})
 }
 
 // diff reports on the first two files of two groups that disagree.
-func (s *sorter) diff(ctx context.Context, as, bs []*side) (*Report, error) {
+func (s *sorter) diff(ctx context.Context, as, bs []*Side) (*Report, error) {
 	for _, a := range as {
 		for _, b := range bs {
 			with, err := s.agreement(ctx, a, b)
@@ -273,16 +273,16 @@ func (s *sorter) diff(ctx context.Context, as, bs []*side) (*Report, error) {
 				return nil, err
 			}
 			if with == disagree {
-				return compareWithEngines(ctx, a, b, s.options)
+				return compare(ctx, a, b, s.options)
 			}
 		}
 	}
-	return nil, fmt.Errorf("%s and %s have no step in common that can be compared", as[0].name, bs[0].name)
+	return nil, fmt.Errorf("%s and %s have no step in common that can be compared", as[0].Name, bs[0].Name)
 }
 
-func namesOf(files []*side) (names []string) {
+func namesOf(files []*Side) (names []string) {
 	for _, file := range files {
-		names = append(names, file.name)
+		names = append(names, file.Name)
 	}
 	return names
 }

@@ -4,15 +4,15 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kbot-replay/kbot-replay/replay/internal/report"
+	"github.com/kbot-replay/kbot-replay/replay/report"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
 // drawMap places what both states hold, and marks what differs. It returns nil if there
 // is nothing to place.
-func drawMap(a, b *evidence, d *difference, tick uint32) *Map {
-	var spots []Spot
+func drawMap(a, b *tickState, d *difference, tick uint32) *report.Map {
+	var spots []report.Spot
 	if a.wire == nil && !a.schema.Nested() {
 		spots = placeTables(a, b, d.concerned())
 	} else if a.wire != nil && len(d.Changes) > 0 && a.wire.snapshot != nil {
@@ -21,19 +21,19 @@ func drawMap(a, b *evidence, d *difference, tick uint32) *Map {
 	if len(spots) == 0 {
 		return nil
 	}
-	return &Map{Tick: tick, Spots: spots}
+	return &report.Map{Tick: tick, Spots: spots}
 }
 
 // placer puts the root rows of tables on a map.
 type placer struct {
 	differs map[state.Path]bool // a child row stands here as its root's id, with no table
 	placed  map[state.Path]bool
-	spots   []Spot
+	spots   []report.Spot
 }
 
 // placeTables places every root row that has a position. It marks
 // the rows that differ; for a child row, that is its owner in the first such table.
-func placeTables(a, b *evidence, rows []state.Path) []Spot {
+func placeTables(a, b *tickState, rows []state.Path) []report.Spot {
 	p := placer{differs: map[state.Path]bool{}, placed: map[state.Path]bool{}}
 	for _, row := range rows {
 		if _, child := row.ID.Slot(); child {
@@ -41,7 +41,7 @@ func placeTables(a, b *evidence, rows []state.Path) []Spot {
 		}
 		p.differs[row] = true
 	}
-	for _, e := range []*evidence{a, b} {
+	for _, e := range []*tickState{a, b} {
 		for _, table := range report.TablePositions(e.state.Schema, report.Position{}) {
 			p.placeTable(e, &table)
 		}
@@ -49,7 +49,7 @@ func placeTables(a, b *evidence, rows []state.Path) []Spot {
 	return p.spots
 }
 
-func (p *placer) placeTable(e *evidence, table *report.PositionTable) {
+func (p *placer) placeTable(e *tickState, table *report.PositionTable) {
 	for n := range e.state.Len(table.Index) {
 		data := e.state.Row(table.Index, n)
 		row := table.Path(data)
@@ -66,10 +66,10 @@ func (p *placer) placeTable(e *evidence, table *report.PositionTable) {
 	}
 }
 
-func placeUnits(units []wire.Unit, differing []string) (spots []Spot) {
+func placeUnits(units []wire.Unit, differing []string) (spots []report.Spot) {
 	for _, u := range units {
 		name := fmt.Sprintf("units[%d]", u.ID)
-		spots = append(spots, Spot{
+		spots = append(spots, report.Spot{
 			Name:    name,
 			Label:   u.Name,
 			X:       report.FixedValue(int64(u.X)),

@@ -51,11 +51,11 @@ func variantsOf(orders, next []replay.Order, tick uint32) (variants []variant) {
 }
 
 // tryOtherOrders looks for orders that give the state of a side that was not reproduced.
-func (c *comparison) tryOtherOrders(ctx context.Context, at *position, side int, s rerunSide) error {
+func (c *comparison) tryOtherOrders(ctx context.Context, at *position, side int, s *tickState) error {
 	if s.reproduced || s.engine == nil || s.before.Schema == nil || c.report.Misapplied != nil {
 		return nil
 	}
-	own := at.sources[side]
+	own := at.stretches[side]
 	orders, err := own.Orders(at.tick)
 	var next []replay.Order
 	if err == nil && at.tick < own.Last() {
@@ -80,7 +80,7 @@ func (c *comparison) tryOtherOrders(ctx context.Context, at *position, side int,
 func (c *comparison) noteMisapplied(side int, tick uint32, orders []replay.Order, applied string) {
 	m := &Misapplied{Side: letters[side], Tick: tick, Orders: []string{}, Applied: applied}
 	for _, o := range orders {
-		m.Orders = append(m.Orders, c.sides[side].describeOrder(o))
+		m.Orders = append(m.Orders, c.sides[side].DescribeOrder(o))
 	}
 	c.report.Misapplied = m
 }
@@ -102,7 +102,7 @@ func (c *comparison) findIgnoredOrders(ctx context.Context, t *timeline) error {
 	if replay.CapabilitiesOf(e).NoRestore {
 		return nil
 	}
-	p := replay.NewPlayhead(at.sources[0], e)
+	p := replay.NewPlayhead(at.stretches[0], e)
 	for run := 0; at.tick-1 < last && run < maxHarmlessTicks && c.report.Misapplied == nil; at.tick++ {
 		orders, err := c.ordersAt(&at)
 		if err == nil && !slices.Equal(orders[0], orders[1]) {
@@ -126,14 +126,14 @@ func (c *comparison) tryBothOrders(ctx context.Context, at *position, p *replay.
 		return err
 	}
 	before := p.Engine().State().Clone()
-	a, b, err := both(c, at, source.Orders)
+	a, b, err := both(c, at, stretch.Orders)
 	if err != nil {
 		return err
 	}
 	orders := [2][]replay.Order{a, b}
 	var follows [2]bool
 	for side := range follows {
-		follows[side], err = rerun.Try(ctx, at.sources[side], p.Engine(), at.tick, before, orders[side])
+		follows[side], err = rerun.Try(ctx, at.stretches[side], p.Engine(), at.tick, before, orders[side])
 		if err != nil {
 			return err
 		}

@@ -18,7 +18,7 @@ func (c *comparison) ordersAt(at *position) (orders tickOrders, err error) {
 	if at.tick <= at.first || at.tick > at.last {
 		return orders, nil
 	}
-	a, b, err := both(c, at, source.Orders)
+	a, b, err := both(c, at, stretch.Orders)
 	if errors.Is(err, replay.ErrNotStored) {
 		return orders, nil
 	}
@@ -62,7 +62,7 @@ func (c *comparison) compareOrders(at *position) error {
 		var text [2]string
 		for side := range own {
 			if _, found := slices.BinarySearch(own[side], i); found {
-				text[side] = c.sides[side].describeOrder(replay.Order(orders[side][i]))
+				text[side] = c.sides[side].DescribeOrder(replay.Order(orders[side][i]))
 			}
 		}
 		what := fmt.Sprintf("order %d of tick %d", i+1, at.tick)

@@ -10,7 +10,7 @@ import (
 
 // overlap is the ticks that a source of a and one of b both hold.
 type overlap struct {
-	sources     [2]source
+	stretches   [2]stretch
 	first, last uint32
 	keyframes   []uint32 // whose stored states can be compared
 	spans       []digested
@@ -24,18 +24,18 @@ type position struct {
 	tick uint32
 }
 
-func newOverlap(a, b source) *overlap {
+func newOverlap(a, b stretch) *overlap {
 	keyframes := slices.Concat(a.Keyframes(), b.Keyframes())
 	keyframes = slices.DeleteFunc(keyframes, func(tick uint32) bool { return !a.holds(tick) || !b.holds(tick) })
 	slices.Sort(keyframes)
 	o := &overlap{
-		sources:   [2]source{a, b},
+		stretches: [2]stretch{a, b},
 		first:     max(a.First(), b.First()),
 		last:      min(a.Last(), b.Last()),
 		keyframes: slices.Compact(keyframes),
 	}
-	if stretch, ok := a.(*stretchSource); ok {
-		ofA, ofB := stretch.Digested(), b.(*stretchSource).Digested()
+	if stretch, ok := a.(*replayStretch); ok {
+		ofA, ofB := stretch.Digested(), b.(*replayStretch).Digested()
 		o.spans, o.haveDigests = commonSpans(ofA, ofB), len(ofA) > 0 && len(ofB) > 0
 	}
 	return o
@@ -43,7 +43,7 @@ func newOverlap(a, b source) *overlap {
 
 // after returns the next tick of which either side knows anything.
 func (o *overlap) after(tick uint32) uint32 {
-	return min(o.sources[0].after(tick), o.sources[1].after(tick))
+	return min(o.stretches[0].after(tick), o.stretches[1].after(tick))
 }
 
 func (o *overlap) keyframesFrom(tick uint32) []uint32 {
@@ -55,7 +55,7 @@ func (o *overlap) keyframesFrom(tick uint32) []uint32 {
 // both sides hold.
 func (o *overlap) someHeld(ticks []uint32, count int) (held []uint32) {
 	ticks = slices.DeleteFunc(ticks, func(tick uint32) bool {
-		return !o.sources[0].holds(tick) || !o.sources[1].holds(tick)
+		return !o.stretches[0].holds(tick) || !o.stretches[1].holds(tick)
 	})
 	for i, tick := range ticks {
 		if i%(len(ticks)/count+1) == 0 || i == len(ticks)-1 {
@@ -71,13 +71,13 @@ func (at *position) isKeyframe() bool {
 }
 
 // overlapsOf returns them in the order of play.
-func overlapsOf(as, bs []source) (all []*overlap) {
+func overlapsOf(as, bs []stretch) (all []*overlap) {
 	for len(as) > 0 && len(bs) > 0 {
 		a, b := as[0], bs[0]
 		if o := newOverlap(a, b); o.first <= o.last {
 			all = append(all, o)
 		}
-		if _, arePasses := a.(dumpSource); arePasses { // which go back at the same places
+		if _, arePasses := a.(dumpStretch); arePasses { // which go back at the same places
 			as, bs = as[1:], bs[1:]
 			continue
 		}
@@ -100,7 +100,7 @@ func (c *comparison) find(tick uint32) (*position, error) {
 		if tick < o.first || tick > o.last {
 			continue
 		}
-		if _, _, err := both(c, at, source.Hash); !errors.Is(err, replay.ErrNotStored) {
+		if _, _, err := both(c, at, stretch.Hash); !errors.Is(err, replay.ErrNotStored) {
 			return at, err
 		}
 	}
@@ -111,22 +111,22 @@ func (c *comparison) find(tick uint32) (*position, error) {
 		return nil, fmt.Errorf("the two do not both have a hash or a snapshot of tick %d", tick)
 	}
 	for _, s := range c.sides {
-		if _, err := s.reader.At(tick); err != nil {
-			return nil, s.failed(err)
+		if _, err := s.Reader.At(tick); err != nil {
+			return nil, s.Wrap(err)
 		}
 	}
 	return nil, fmt.Errorf("tick %d falls on a resync, and the two have no state of it in common", tick)
 }
 
 // both reads the same thing from each side.
-func both[T any](c *comparison, at *position, read func(source, uint32) (T, error)) (a, b T, err error) {
-	a, err = read(at.sources[0], at.tick)
+func both[T any](c *comparison, at *position, read func(stretch, uint32) (T, error)) (a, b T, err error) {
+	a, err = read(at.stretches[0], at.tick)
 	if err != nil {
-		return a, b, c.sides[0].failed(err)
+		return a, b, c.sides[0].Wrap(err)
 	}
-	b, err = read(at.sources[1], at.tick)
+	b, err = read(at.stretches[1], at.tick)
 	if err != nil {
-		return a, b, c.sides[1].failed(err)
+		return a, b, c.sides[1].Wrap(err)
 	}
 	return a, b, nil
 }

@@ -10,7 +10,7 @@ import (
 
 // ownerTable returns the table that names the owners of a table's rows. That is the
 // table itself, unless one of the sides' files or engines states another.
-func ownerTable(table string, a, b *evidence) string {
+func ownerTable(table string, a, b *tickState) string {
 	for _, schema := range []state.Schema{a.schema, b.schema, a.labels.schema, b.labels.schema} {
 		if i := schema.Index(table); i >= 0 && schema[i].Owner != "" {
 			return schema[i].Owner
@@ -20,7 +20,7 @@ func ownerTable(table string, a, b *evidence) string {
 }
 
 // ownersOfRows returns the owner of each differing row.
-func (d *difference) ownersOfRows(a, b *evidence) (owners []state.Path) {
+func (d *difference) ownersOfRows(a, b *tickState) (owners []state.Path) {
 	var table, owner string
 	for _, row := range d.rows {
 		if row.Table != table {
@@ -33,7 +33,7 @@ func (d *difference) ownersOfRows(a, b *evidence) (owners []state.Path) {
 }
 
 // noteOwnerTable is ownerTable for a table that differs.
-func (d *difference) noteOwnerTable(table string, a, b *evidence) string {
+func (d *difference) noteOwnerTable(table string, a, b *tickState) string {
 	owner := ownerTable(table, a, b)
 	if owner == table || a.schema.Nested() { // whose paths start with their owners
 		return owner
@@ -49,7 +49,7 @@ func (d *difference) noteOwnerTable(table string, a, b *evidence) string {
 const maxLabelledOwners = 64
 
 // nameOwners sorts and labels some owners, of which it may be given one more than once.
-func (d *difference) nameOwners(owners []state.Path, a, b *evidence) (names []string) {
+func (d *difference) nameOwners(owners []state.Path, a, b *tickState) (names []string) {
 	slices.SortFunc(owners, func(p, q state.Path) int {
 		return cmp.Or(strings.Compare(p.Table, q.Table), cmp.Compare(p.ID, q.ID))
 	})

@@ -9,8 +9,8 @@ import (
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/internal/logs"
-	"github.com/kbot-replay/kbot-replay/replay/internal/report"
 	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
+	"github.com/kbot-replay/kbot-replay/replay/report"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
@@ -27,10 +27,10 @@ const maxMissedStates = 32
 
 // followOwnHash goes on from the first tick whose states differ, until the game's hash does.
 func (c *comparison) followOwnHash(ctx context.Context, from *position) error {
-	look, own := c.lookAtSketches, &OwnHash{Field: ownHashOf(c.sides[0].header.Schema)}
+	look, own := c.lookAtSketches, &OwnHash{Field: OwnHashField(c.sides[0].Header.Schema)}
 	if a := c.sides[0].dump; a != nil && !a.IsHashLog() && !a.HasDerivedHash() {
 		look = c.dumpLooker()
-	} else if own.Field == "" || own.Field != ownHashOf(c.sides[1].header.Schema) {
+	} else if own.Field == "" || own.Field != OwnHashField(c.sides[1].Header.Schema) {
 		return nil
 	}
 	for at := *from; ; at.tick = at.after(at.tick) {
@@ -52,8 +52,8 @@ func (c *comparison) followOwnHash(ctx context.Context, from *position) error {
 	}
 }
 
-// ownHashOf returns the field of a schema that holds the game's hash, or "".
-func ownHashOf(schema state.Schema) string {
+// OwnHashField returns the field of a schema that holds the game's hash, or "".
+func OwnHashField(schema state.Schema) string {
 	for _, t := range schema {
 		if i := slices.IndexFunc(t.Fields, func(f state.Field) bool { return f.OwnHash }); i >= 0 {
 			return tree.Field(schema.Column(t.Name, t.Fields[i].Name))
@@ -71,7 +71,7 @@ func (own *OwnHash) miss(fields []string) {
 }
 
 func (c *comparison) lookAtSketches(at *position, own *OwnHash) (noticed bool, err error) {
-	a, b, err := both(c, at, source.Sketch)
+	a, b, err := both(c, at, stretch.Sketch)
 	if err != nil {
 		return false, err
 	}
@@ -105,7 +105,7 @@ func (c *comparison) dumpLooker() func(*position, *OwnHash) (bool, error) {
 			return a != b, nil
 		}
 		states++
-		ofA, ofB, err := both(c, at, source.stored)
+		ofA, ofB, err := both(c, at, stretch.stored)
 		if err != nil {
 			return false, err
 		}
@@ -115,7 +115,7 @@ func (c *comparison) dumpLooker() func(*position, *OwnHash) (bool, error) {
 		}
 		own.Field = field.Key
 		if a == b {
-			own.miss(compareEvidence(ofA, ofB, 0).Fields)
+			own.miss(compareTicks(ofA, ofB, 0).Fields)
 		}
 		return a != b, nil
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // comparePhases compares two faithful runs of a tick, phase by phase.
-func (c *comparison) comparePhases(a, b rerunSide) {
+func (c *comparison) comparePhases(a, b *tickState) {
 	r := c.report
 	if a.step.Before.Schema == nil || b.step.Before.Schema == nil {
 		return
@@ -30,7 +30,7 @@ func (c *comparison) comparePhases(a, b rerunSide) {
 }
 
 // reportParting gives the phase in which two sides part, and their difference at its end.
-func (c *comparison) reportParting(a, b rerunSide, parting rerun.Parting) {
+func (c *comparison) reportParting(a, b *tickState, parting rerun.Parting) {
 	if parting.Lacking != "" {
 		c.note("The builds agree up to a's phase %s, which b's does not have next.", parting.Lacking)
 	}
@@ -48,9 +48,9 @@ func (c *comparison) reportParting(a, b rerunSide, parting rerun.Parting) {
 }
 
 // midway returns the evidence of a state within the tick.
-func (s rerunSide) midway(now state.Snapshot) *evidence {
+func (s *tickState) midway(now state.Snapshot) *tickState {
 	now = state.Project(now, s.schema)
-	return &evidence{schema: s.schema, state: now, labels: s.labels, choice: s.choice}
+	return &tickState{schema: s.schema, state: now, labels: s.labels, choice: s.choice}
 }
 
 // compareDraws returns the phases in which two steps draw from a stream a different

@@ -1,7 +1,7 @@
 // Package desync finds where two runs of one match began to differ: the tick,
 // the row, the field and both values.
 //
-// [Diff] compares two recordings, and [Input.Explain] one recording with this build.
+// [Diff] compares two recordings, and [Side.Explain] one recording with this build.
 // [DiffMany] says which of several agree, and [DiffFolders] compares them in pairs.
 // [Trace] follows a field through a match, [Audit] tests a build against itself,
 // and [Shrink] cuts a failing match down.
@@ -13,11 +13,8 @@ package desync
 
 import (
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/internal/report"
+	"github.com/kbot-replay/kbot-replay/replay/report"
 )
-
-// Result is the outcome of a comparison.
-type Result = replay.Result
 
 // The results.
 const (
@@ -26,7 +23,7 @@ const (
 	Partial  = replay.Partial
 	Diverged = replay.Diverged
 
-	Unknown Result = "unknown" // of a [Pair] that could not be compared at all
+	Unknown replay.Result = "unknown" // of a [Pair] that could not be compared at all
 )
 
 // Cause is the first kind of thing in which two runs differ.
@@ -44,8 +41,8 @@ const (
 // Report says whether, where and how two runs differ. They are called a and b.
 // It is plain data: a report decoded from its JSON gives the same text and page.
 type Report struct {
-	Result Result `json:"result"`
-	Cause  Cause  `json:"cause,omitempty"`
+	Result replay.Result `json:"result"`
+	Cause  Cause         `json:"cause,omitempty"`
 
 	// Tick is the first at which the two are known to differ, or the one that was
 	// asked for. It is nil if they agree on every tick, as they may even when
@@ -86,8 +83,8 @@ type Report struct {
 
 	Finding // the difference of state at Tick
 
-	A Run `json:"a"`
-	B Run `json:"b"`
+	A SideInfo `json:"a"`
+	B SideInfo `json:"b"`
 
 	// Players are those whom either file names at Tick, or else at its end.
 	Players []replay.Player `json:"players,omitempty"`
@@ -106,7 +103,7 @@ type Report struct {
 	PhaseChanges []Change `json:"phaseChanges,omitempty"` // the difference at that point
 
 	// WrittenIn gives, for a differing field, the phase in which side b wrote its value in Tick.
-	// Only [Input.Explain] knows it. It is a lead where Phase is unknown: the cause is there or earlier,
+	// Only [Side.Explain] knows it. It is a lead where Phase is unknown: the cause is there or earlier,
 	// unless side a wrote later still.
 	WrittenIn map[string]string `json:"writtenIn,omitempty"`
 
@@ -131,11 +128,11 @@ type Report struct {
 	// PhaseTexts is to PhaseChanges what [Finding.Texts] is to Changes.
 	PhaseTexts Texts `json:"phaseTexts,omitempty"`
 
-	Asked      bool     `json:"asked,omitempty"`      // Tick is the one that was asked for
-	OrdersPart bool     `json:"ordersPart,omitempty"` // the orders differ at some tick, which may be after Tick
-	Clock      string   `json:"clock,omitempty"`      // Tick as time into the match
-	Next       []string `json:"next,omitempty"`       // the arguments of a command that is worth running now
-	Map        *Map     `json:"map,omitempty"`        // where things stand
+	Asked      bool        `json:"asked,omitempty"`      // Tick is the one that was asked for
+	OrdersPart bool        `json:"ordersPart,omitempty"` // the orders differ at some tick, which may be after Tick
+	Clock      string      `json:"clock,omitempty"`      // Tick as time into the match
+	Next       []string    `json:"next,omitempty"`       // the arguments of a command that is worth running now
+	Map        *report.Map `json:"map,omitempty"`        // where things stand
 
 	// NextProgram is the build that Next is for, if that is not this one.
 	NextProgram []string `json:"nextProgram,omitempty"`
@@ -166,15 +163,9 @@ type Line struct {
 	Text string `json:"text"`
 }
 
-// Map is where things are at a tick.
-type Map = report.Map
-
-// Spot is one thing on a [Map].
-type Spot = report.Spot
-
-// Run describes one side of a comparison.
-type Run struct {
-	Path  string        `json:"path"` // "" for the run that [Input.Explain] makes
+// SideInfo describes one side of a comparison.
+type SideInfo struct {
+	Path  string        `json:"path"` // "" for the run that [Side.Explain] makes
 	First uint32        `json:"first"`
 	Last  uint32        `json:"last"`
 	Build *replay.Build `json:"build,omitempty"` // nil for a wire capture or a dump
@@ -272,4 +263,4 @@ type Sample struct {
 func noFinding() Finding { return Finding{Fields: []string{}, Rows: []string{}, Changes: []Change{}} }
 
 // run returns side a for 0, and side b for 1.
-func (r *Report) run(side int) *Run { return [2]*Run{&r.A, &r.B}[side] }
+func (r *Report) run(side int) *SideInfo { return [2]*SideInfo{&r.A, &r.B}[side] }

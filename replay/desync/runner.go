@@ -14,27 +14,27 @@ import (
 type runner struct {
 	started  bool
 	engine   replay.Engine // nil if this build cannot run the side
-	source   source        // that playhead is on
+	stretch  stretch       // that playhead is on
 	playhead *replay.Playhead
 	lost     *replay.Span // ticks that the run does not reproduce
 }
 
 // stateOf returns a view of a side's state at a tick, or the zero Snapshot if that is unknown.
 func (c *comparison) stateOf(ctx context.Context, at *position, side int) (now state.Snapshot, err error) {
-	r, s := &c.runners[side], at.sources[side]
+	r, s := &c.runners[side], at.stretches[side]
 	if s.holds(at.tick) {
 		now, err = s.State(at.tick)
-		return now, c.sides[side].failed(err)
+		return now, c.sides[side].Wrap(err)
 	}
 	if !r.started {
 		r.started, r.engine = true, c.start(c.sides[side])
 	}
-	isNew := r.source != s
+	isNew := r.stretch != s
 	if r.engine == nil || !isNew && r.lost != nil && r.lost.First <= at.tick && at.tick <= r.lost.Last {
 		return now, nil
 	}
 	if isNew {
-		r.source, r.playhead = s, replay.NewPlayhead(s, r.engine)
+		r.stretch, r.playhead = s, replay.NewPlayhead(s, r.engine)
 	}
 	err = catchUp(ctx, r.playhead, at.tick, isNew || r.lost != nil)
 	r.lost = nil
@@ -42,7 +42,7 @@ func (c *comparison) stateOf(ctx context.Context, at *position, side int) (now s
 		r.lost = &replay.Span{First: at.tick, Last: keyframeAfter(s, at.tick)}
 		return now, nil
 	}
-	return r.playhead.State(), c.sides[side].failed(err)
+	return r.playhead.State(), c.sides[side].Wrap(err)
 }
 
 // catchUp brings a playhead to the recorded state of a tick, from a keyframe if it is new or far from there.
@@ -63,7 +63,7 @@ func catchUp(ctx context.Context, p *replay.Playhead, tick uint32, isNew bool) e
 }
 
 // keyframeAfter returns the first stored tick from a given one on, or else the last tick.
-func keyframeAfter(s source, tick uint32) uint32 {
+func keyframeAfter(s stretch, tick uint32) uint32 {
 	keyframes := s.Keyframes()
 	if i, _ := slices.BinarySearch(keyframes, tick); i < len(keyframes) {
 		return keyframes[i]

@@ -4,17 +4,17 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/audit"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
 )
 
 // shrink cuts a replay down against a build with a fault, and wants the result to
 // fail there and to pass here.
-func shrink(t *testing.T, file, fault string) *desync.Shrunk {
+func shrink(t *testing.T, file, fault string) *audit.Shrunk {
 	var best []byte
-	shrunk := must(desync.Shrink(t.Context(), file, stock, desync.ShrinkOptions{
+	shrunk := must(audit.Shrink(t.Context(), file, stock, audit.ShrinkOptions{
 		Command: []string{build(fault), "verify", "{}"},
-		Keep:    func(file []byte, _ desync.Size) error { best = file; return nil },
+		Keep:    func(file []byte, _ audit.Size) error { best = file; return nil },
 	}))
 	run(t, 1, build(fault), "verify", save(t, best))
 	run(t, 0, build("sound"), "verify", save(t, best))
@@ -51,7 +51,7 @@ func TestShrinkWantsACommandThatFails(t *testing.T) {
 		"ended with exit status 2": {build("sound"), "verfy", "{}"},
 		"cannot run the command":   {file + ".missing", "{}"},
 	} {
-		_, err := desync.Shrink(t.Context(), file, stock, desync.ShrinkOptions{Command: command})
+		_, err := audit.Shrink(t.Context(), file, stock, audit.ShrinkOptions{Command: command})
 		contains(t, fmt.Sprint(err), want)
 	}
 }

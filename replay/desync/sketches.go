@@ -11,7 +11,7 @@ import (
 
 // compareSketches says what a sketch of each side tells, when the states are not both
 // known.
-func compareSketches(a, b *evidence, ofA, ofB *sketch.Sketch) *difference {
+func compareSketches(a, b *tickState, ofA, ofB *sketch.Sketch) *difference {
 	d := newDifference(allChanges)
 	if !sketch.Comparable(ofA, ofB) {
 		d.Remark = "The two were imported with other fields, so only their stored states can be compared."
@@ -53,7 +53,7 @@ func differingFields(chosen *fields.Choice, a, b *sketch.Sketch) (fields []strin
 	return fields
 }
 
-func (d *difference) noteColumns(a, b *evidence, ofA, ofB *sketch.Sketch) {
+func (d *difference) noteColumns(a, b *tickState, ofA, ofB *sketch.Sketch) {
 	for _, field := range differingFields(a.choice, ofA, ofB) {
 		d.noteField(field)
 	}
@@ -72,7 +72,7 @@ func (d *difference) noteColumns(a, b *evidence, ofA, ofB *sketch.Sketch) {
 }
 
 // noteOffsets leaves out those of hashes, and of values that may be any but small integers.
-func (d *difference) noteOffsets(l *sketch.Location, a, b *evidence) {
+func (d *difference) noteOffsets(l *sketch.Location, a, b *tickState) {
 	const mostMixed = 1 << 31
 	for _, step := range l.Steps() {
 		f, name := fieldOf(a.schema, step.Path), nameOf(step.Path, a, b)
@@ -84,7 +84,7 @@ func (d *difference) noteOffsets(l *sketch.Location, a, b *evidence) {
 	}
 }
 
-func (d *difference) noteLocation(l *sketch.Location, a, b *evidence) {
+func (d *difference) noteLocation(l *sketch.Location, a, b *tickState) {
 	for _, row := range l.Rows {
 		d.noteTableRow(row, a, b)
 	}
@@ -101,8 +101,8 @@ func (d *difference) noteLocation(l *sketch.Location, a, b *evidence) {
 
 // noteConfirmed adds the changes of the owners that were rebuilt on one side, though
 // not all were. The other side must be known.
-func (d *difference) noteConfirmed(a, b *evidence) {
-	views := [2]evidence{*a, *b}
+func (d *difference) noteConfirmed(a, b *tickState) {
+	views := [2]tickState{*a, *b}
 	var confirmed sketch.Rebuilt
 	for i := range views {
 		if partial := views[i].partial; views[1-i].known() && len(partial.Owners) > 0 {
@@ -149,7 +149,7 @@ func (d *difference) remarkOnSketches(oneIsKnown, imported bool) string {
 
 // stream returns the path of a column that is a random stream's draw count, if
 // its table has the same one row in a state of each side.
-func stream(column sketch.Column, sides ...*evidence) (p state.Path, ok bool) {
+func stream(column sketch.Column, sides ...*tickState) (p state.Path, ok bool) {
 	p = state.Path{Table: column.Table, Field: column.Field}
 	for n, e := range sides {
 		i := e.schema.Index(p.Table)

@@ -13,13 +13,13 @@ import (
 var placeholders = [2]string{"BUILD_A", "BUILD_B"}
 
 // suggest chooses the command that would get further than the report.
-func (c *comparison) suggest(sides [2]rerunSide, at *position, d *difference) {
+func (c *comparison) suggest(sides [2]*tickState, at *position, d *difference) {
 	r := c.report
 	if r.Next != nil || r.Misapplied != nil || c.driver == nil || r.Cause != CauseState && r.Cause != CauseRules {
 		return
 	}
 	for side, s := range sides {
-		if engine := c.sides[side].engine; engine != nil && s.step != nil && !s.reproduced {
+		if engine := c.sides[side].engine.Command; engine != nil && s.step != nil && !s.reproduced {
 			r.NextProgram = engine // either it is the wrong build, or it disagrees with itself
 			r.Next = []string{"audit", words.Argument(r.run(side).Path)}
 			return
@@ -41,10 +41,10 @@ func (c *comparison) suggest(sides [2]rerunSide, at *position, d *difference) {
 // engines of this build, so neither has to read the other's files.
 func (c *comparison) suggestShrink() {
 	r, judge := c.report, 1
-	if c.sides[judge].engine == nil {
+	if c.sides[judge].engine.Command == nil {
 		judge = 0
 	}
-	if c.sides[judge].engine == nil {
+	if c.sides[judge].engine.Command == nil {
 		return
 	}
 	file := r.run(judge)
@@ -52,14 +52,14 @@ func (c *comparison) suggestShrink() {
 		file = other
 	}
 	r.Next = []string{"shrink", words.Argument(file.Path), "-o", "small.rep"}
-	if recorder := c.sides[1-judge].engine; recorder != nil {
+	if recorder := c.sides[1-judge].engine.Command; recorder != nil {
 		r.Next = append(r.Next, "--engine", joinCommand(recorder))
 	}
-	r.Next = append(r.Next, "--", "kbot-replay", "verify", "{}", "--engine", joinCommand(c.sides[judge].engine))
+	r.Next = append(r.Next, "--", "kbot-replay", "verify", "{}", "--engine", joinCommand(c.sides[judge].engine.Command))
 }
 
 // suggestEngines asks for the build of each side that was not reproduced.
-func (c *comparison) suggestEngines(sides [2]rerunSide) {
+func (c *comparison) suggestEngines(sides [2]*tickState) {
 	r := c.report
 	next := []string{"diff", words.Argument(r.A.Path), words.Argument(r.B.Path)}
 	if r.Asked {
@@ -67,7 +67,7 @@ func (c *comparison) suggestEngines(sides [2]rerunSide) {
 	}
 	for side, s := range sides {
 		flag := "--engine-" + letters[side]
-		switch engine := c.sides[side].engine; {
+		switch engine := c.sides[side].engine.Command; {
 		case engine != nil:
 			next = append(next, flag, joinCommand(engine))
 		case !s.reproduced:
@@ -92,7 +92,7 @@ func joinCommand(words []string) string {
 
 // suggestTrace asks for the history of the first field that differs, on a side that this
 // build can run. A random stream comes last, since it mostly follows from the rest.
-func (c *comparison) suggestTrace(sides [2]rerunSide, at *position, d *difference) bool {
+func (c *comparison) suggestTrace(sides [2]*tickState, at *position, d *difference) bool {
 	if at.tick == at.first || !c.sameLayout {
 		return false
 	}
@@ -114,10 +114,11 @@ func (c *comparison) suggestTrace(sides [2]rerunSide, at *position, d *differenc
 }
 
 // tracedSide returns a side on whose file this build can trace a row, or -1.
-func (c *comparison) tracedSide(sides [2]rerunSide, row state.Path) int {
+func (c *comparison) tracedSide(sides [2]*tickState, row state.Path) int {
 	best := -1
 	for side, s := range sides {
-		ranHere := s.engine != nil && s.step != nil && c.sides[side].engine == nil && c.report.run(side).Path != ""
+		in := c.sides[side]
+		ranHere := s.engine != nil && s.step != nil && in.engine.Command == nil && in.Name != ""
 		hasRow := state.HasRow(s.state, row) || state.HasRow(s.before, row)
 		traceable := ranHere && (s.reproduced || s.rebuilt) && hasRow
 		if traceable && (best < 0 || s.reproduced) {

@@ -17,40 +17,45 @@ import (
 // from one tick of a replay to another or to its end. If the result is [Partial], the
 // history comes with an error that says why.
 func Trace(ctx context.Context, file, path string, from, to uint32, d replay.Driver) (*History, error) {
-	return withFile(ctx, file, func(in *Side) (*History, error) { return in.Trace(ctx, path, from, to, d) })
+	in, err := Open(ctx, file)
+	if err != nil {
+		return nil, err
+	}
+	defer in.Close()
+	return in.Trace(ctx, path, from, to, d)
 }
 
 // Trace is the package's [Trace] on the input.
 func (in *Side) Trace(ctx context.Context, path string, from, to uint32, d replay.Driver) (*History, error) {
-	if err := in.needReplay(); err != nil {
+	if err := in.NeedReplay(); err != nil {
 		return nil, err
 	}
-	from = max(from, in.reader.First())
-	t, err := newTracer(in.reader, path, from, d)
+	from = max(from, in.Reader.First())
+	t, err := newTracer(in.Reader, path, from, d)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := in.reader.At(from); err != nil && from > in.reader.Last() {
-		return nil, in.failed(err)
+	if _, err := in.Reader.At(from); err != nil && from > in.Reader.Last() {
+		return nil, in.Wrap(err)
 	}
 	if to < from {
 		return nil, fmt.Errorf("the trace would start at tick %d and end at tick %d", from, to)
 	}
 	err = t.run(ctx, in, to)
-	if loss := t.findLoss(ctx, in.reader, err); loss != nil {
-		if !in.reader.Fresh() {
-			return nil, in.failed(loss)
+	if loss := t.findLoss(ctx, in.Reader, err); loss != nil {
+		if !in.Reader.Fresh() {
+			return nil, in.Wrap(loss)
 		}
-		t, _ = newTracer(in.reader, path, from, d) // it has taken the same once
+		t, _ = newTracer(in.Reader, path, from, d) // it has taken the same once
 		t.history.Lossy = loss
 		t.account.Differ()
 		err = t.run(ctx, in, to)
 	}
 	if err != nil {
-		return nil, in.failed(err)
+		return nil, in.Wrap(err)
 	}
 	t.history.Result = t.account.Result()
-	return t.history, in.failed(t.account.Err())
+	return t.history, in.Wrap(t.account.Err())
 }
 
 type tracer struct {
@@ -79,12 +84,12 @@ func (t *tracer) findLoss(ctx context.Context, r *replay.Reader, failure error) 
 
 func (t *tracer) run(ctx context.Context, in *Side, to uint32) error {
 	h := t.history
-	if err := t.start(in.reader); err != nil {
+	if err := t.start(in.Reader); err != nil {
 		return err
 	}
 	h.Sampled = t.engine == nil
 	opening := "(start)"
-	for _, s := range in.reader.Stretches() {
+	for _, s := range in.Reader.Stretches() {
 		first, last := max(h.From, s.First()), min(to, s.Last())
 		if first > last || h.Stopped {
 			continue
@@ -104,7 +109,7 @@ func (t *tracer) run(ctx context.Context, in *Side, to uint32) error {
 		t.account.Doubt(fmt.Errorf("%s could not be read, since this build cannot run it; --engine names one that can",
 			words.Count(unread, "tick")))
 	}
-	if damage := in.reader.Damage(); to > in.reader.Last() && damage != nil {
+	if damage := in.Reader.Damage(); to > in.Reader.Last() && damage != nil {
 		h.Damage = damage.Error()
 		t.account.Doubt(damage)
 	}
@@ -116,7 +121,7 @@ func (t *tracer) run(ctx context.Context, in *Side, to uint32) error {
 			t.account.Err())
 	default:
 		return fmt.Errorf("there is no %s in any state that was read, from tick %d to tick %d",
-			missing, h.From, min(to, in.reader.Last()))
+			missing, h.From, min(to, in.Reader.Last()))
 	}
 }
 

@@ -122,7 +122,7 @@ func (d *difference) noteFloats(path string, a, b tree.Value, typed bool) {
 		if d.Floats == nil {
 			d.Floats = map[string]Floats{}
 		}
-		d.Floats[path] = floats
+		d.Floats[path] = Floats(floats)
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 	"errors"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/audit"
 	"github.com/kbot-replay/kbot-replay/replay/internal/reduce"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
 )
@@ -152,4 +152,4 @@ func (s *shrinking) accept(m reduce.Match, file []byte) error {
 	return s.keep(s.Failure, file)
 }
 
-func sizeOf(m reduce.Match) desync.Size { return desync.Size(m.Size(kbot.Driver{})) }
+func sizeOf(m reduce.Match) audit.Size { return audit.Size(m.Size(kbot.Driver{})) }

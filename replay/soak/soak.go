@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/audit"
 	"github.com/kbot-replay/kbot-replay/replay/engine"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
 	"github.com/kbot-replay/kbot-replay/sim"
@@ -57,8 +57,8 @@ type Failure struct {
 	Crash   *replay.Crash `json:"crash,omitempty"`
 
 	// Before is the size of the whole match, and After that of the replay that is kept.
-	Before desync.Size `json:"before"`
-	After  desync.Size `json:"after"`
+	Before audit.Size `json:"before"`
+	After  audit.Size `json:"after"`
 
 	// Flaky is set if one replay has both passed and failed the check.
 	Flaky bool `json:"flaky,omitempty"`

@@ -1,10 +1,13 @@
 package view
 
 import (
+	"cmp"
+	"context"
+	"slices"
 	"strings"
 
-	"github.com/kbot-replay/kbot-replay/replay/internal/report"
-	"github.com/kbot-replay/kbot-replay/replay/internal/runs"
+	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/report"
 	"github.com/kbot-replay/kbot-replay/replay/view/internal/game"
 )
 
@@ -43,8 +46,8 @@ type differingField struct {
 }
 
 // compare also fills in a state that was unknown, if the other and the files give it.
-func (v *viewer) compare(f *picture, states []runs.State) *difference {
-	c, err := v.runs.Compare(f.Tick, [2]runs.State(states))
+func (v *viewer) compare(f *picture, states []desync.State) *difference {
+	c, err := v.runs.DiffTick(v.serving, f.Tick, [2]desync.State(states))
 	if err != nil {
 		return &difference{Result: "unknown", Remark: sentence(err.Error())}
 	}
@@ -90,4 +93,28 @@ func (d *difference) mark(spots []game.Spot) {
 	for i := 0; d != nil && i < len(spots); i++ {
 		spots[i].Differs = d.owners[spots[i].Name]
 	}
+}
+
+// diffReport is a [desync.Report] as the page shows it.
+type diffReport struct {
+	*report.Page
+	Text      string   // as diff prints it
+	Tick      *uint32  // the first bad one
+	Unchecked string   // why the result is partial
+	Paths     []string // that differ there, the likeliest origin first
+}
+
+func diffSides(ctx context.Context, files *desync.Session) (*diffReport, error) {
+	r, err := files.Diff(ctx)
+	if r == nil {
+		return nil, err
+	}
+	var text strings.Builder
+	err = r.WriteText(&text)
+	shown := &diffReport{Page: r.Page(), Text: text.String(), Tick: cmp.Or(r.Tick, r.Record), Unchecked: r.Unchecked}
+	for _, c := range slices.Concat(r.PhaseChanges, r.Changes) {
+		shown.Paths = append(shown.Paths, c.Path)
+	}
+	shown.Paths = slices.Concat(shown.Paths, r.Rows, r.Owners, r.SomeOwners)
+	return shown, err
 }

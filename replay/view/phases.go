@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/internal/rerun"
-	"github.com/kbot-replay/kbot-replay/replay/internal/runs"
 	"github.com/kbot-replay/kbot-replay/replay/view/internal/cursor"
 	"github.com/kbot-replay/kbot-replay/replay/view/internal/inspect"
 )
@@ -26,8 +26,8 @@ type phase struct {
 // lookWithin moves a picture to the end of a phase, and returns the states there. If no side has
 // that phase, it leaves the picture at the end of the tick, whose states it is given.
 func (v *viewer) lookWithin(
-	ctx context.Context, f *picture, name, selected string, atEnd []runs.State,
-) ([]runs.State, error) {
+	ctx context.Context, f *picture, name, selected string, atEnd []desync.State,
+) ([]desync.State, error) {
 	steps := make([]*rerun.Step, len(v.sides))
 	whyNot := make([]error, len(v.sides))
 	for i := range atEnd {
@@ -74,8 +74,8 @@ func (v *viewer) lookWithin(
 var errOtherPhases = errors.New("it has other ones")
 
 // statesAfter returns that of each side at the end of a phase. A step may be nil.
-func statesAfter(steps []*rerun.Step, name string) []runs.State {
-	states := make([]runs.State, len(steps))
+func statesAfter(steps []*rerun.Step, name string) []desync.State {
+	states := make([]desync.State, len(steps))
 	for side, step := range steps {
 		if step == nil {
 			continue

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kbot-replay/kbot-replay/replay/internal/runs"
+	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/view/internal/cursor"
 	"github.com/kbot-replay/kbot-replay/replay/view/internal/game"
 	"github.com/kbot-replay/kbot-replay/replay/view/internal/inspect"
@@ -108,8 +108,8 @@ func (v *viewer) newPicture(asked uint32, near string) *picture {
 }
 
 // look returns the states at the end of a picture's tick.
-func (v *viewer) look(ctx context.Context, f *picture) ([]runs.State, error) {
-	states := make([]runs.State, len(v.sides))
+func (v *viewer) look(ctx context.Context, f *picture) ([]desync.State, error) {
+	states := make([]desync.State, len(v.sides))
 	err := v.pictures.each(func(side int, c *cursor.Cursor) error {
 		c.Progress = v.pictures.advance
 		m, err := c.At(ctx, f.Tick)
@@ -121,7 +121,7 @@ func (v *viewer) look(ctx context.Context, f *picture) ([]runs.State, error) {
 }
 
 // inspect puts each state into words.
-func (v *viewer) inspect(states []runs.State) (sides inspect.Sides) {
+func (v *viewer) inspect(states []desync.State) (sides inspect.Sides) {
 	for i, s := range states {
 		sides = append(sides, v.sides[i].words.Of(s))
 	}
@@ -129,7 +129,7 @@ func (v *viewer) inspect(states []runs.State) (sides inspect.Sides) {
 }
 
 // describe fills in the selected row and each side.
-func (v *viewer) describe(f *picture, states []runs.State, selected string) {
+func (v *viewer) describe(f *picture, states []desync.State, selected string) {
 	sides := v.inspect(states)
 	if len(sides.Known()) > 0 {
 		v.describeRow(f, sides, selected)

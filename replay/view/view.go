@@ -18,7 +18,6 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/engine"
-	"github.com/kbot-replay/kbot-replay/replay/internal/runs"
 	"github.com/kbot-replay/kbot-replay/replay/why"
 )
 
@@ -50,26 +49,29 @@ func Serve(ctx context.Context, l net.Listener, paths []string, o Options) error
 		return errors.New("beyond loopback the page's URL holds a secret; set Options.Ready to be given it")
 	}
 	o.Tick = nil
-	return desync.WithRuns(ctx, paths, o.Options, func(r *runs.Runs) error {
-		ctx, stop := context.WithCancel(ctx)
-		defer stop()
-		drivers := make([]replay.Driver, len(r.Sides))
-		for i := range drivers {
-			drivers[i] = o.Driver
-			if command := o.engine(i); command != nil {
-				process := engine.NewDriver(ctx, command, o.Timeout)
-				defer process.Close() // the page has told of any failure
-				drivers[i] = process
-			}
+	files, err := desync.OpenSession(ctx, paths, o.Options)
+	if err != nil {
+		return err
+	}
+	defer files.Close()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	drivers := make([]replay.Driver, len(files.Sides))
+	for i := range drivers {
+		drivers[i] = o.Driver
+		if command := o.engine(i); command != nil {
+			process := engine.NewDriver(ctx, command, o.Timeout)
+			defer process.Close() // the page has told of any failure
+			drivers[i] = process
 		}
-		v, err := newViewer(ctx, r, drivers, o)
-		if err != nil {
-			return err
-		}
-		defer v.work.Wait()
-		defer stop()
-		return v.serve(ctx, l)
-	})
+	}
+	v, err := newViewer(ctx, files, drivers, o)
+	if err != nil {
+		return err
+	}
+	defer v.work.Wait()
+	defer stop()
+	return v.serve(ctx, l)
 }
 
 // engine returns the command that runs a side, or nil.

@@ -8,21 +8,22 @@ import (
 	"sync"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/internal/report"
-	"github.com/kbot-replay/kbot-replay/replay/internal/runs"
+	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/report"
 	"github.com/kbot-replay/kbot-replay/replay/view/internal/cursor"
 	"github.com/kbot-replay/kbot-replay/replay/view/internal/inspect"
 )
 
 // viewer answers the page's questions on some open files.
 type viewer struct {
-	runs    *runs.Runs
+	runs    *desync.Session
 	sides   []*side
+	serving context.Context // ends with the server, and so outlasts each request
 	options Options
 	id      string // tells a page that it is talking to another server
 
-	report    *runs.Report // nil for one file, or if the two could not be compared
-	notJudged error        // why they could not
+	report    *diffReport // nil for one file, or if the two could not be compared
+	notJudged error       // why they could not
 
 	// A picture and a history each have their own cursors, so that neither waits for the other.
 	pictures, histories *crew
@@ -43,8 +44,8 @@ type side struct {
 	survey survey
 }
 
-func newViewer(ctx context.Context, r *runs.Runs, drivers []replay.Driver, o Options) (*viewer, error) {
-	v := &viewer{runs: r, options: o, id: rand.Text()}
+func newViewer(ctx context.Context, r *desync.Session, drivers []replay.Driver, o Options) (*viewer, error) {
+	v := &viewer{runs: r, serving: ctx, options: o, id: rand.Text()}
 	for i, described := range r.Sides {
 		s := &side{letter: string(rune('a' + i))}
 		flag := "--engine"
@@ -59,14 +60,14 @@ func newViewer(ctx context.Context, r *runs.Runs, drivers []replay.Driver, o Opt
 	if err := v.checkSides(ctx); err != nil {
 		return nil, err
 	}
-	if r.Diff != nil {
-		v.report, v.notJudged = r.Diff(ctx)
+	if len(r.Sides) == 2 {
+		v.report, v.notJudged = diffSides(ctx, r)
 	}
 	return v, ctx.Err()
 }
 
 // labelling returns an engine that can put a side into words, or nil.
-func labelling(s *runs.Side, d replay.Driver) replay.Engine {
+func labelling(s *desync.Side, d replay.Driver) replay.Engine {
 	if s.Reader == nil || !replay.CanRun(d, s.Header.Engine) {
 		return nil
 	}

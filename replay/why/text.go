@@ -8,7 +8,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
-	"github.com/kbot-replay/kbot-replay/replay/internal/report"
+	"github.com/kbot-replay/kbot-replay/replay/report"
 )
 
 // How much of a report its text shows.

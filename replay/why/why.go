@@ -183,7 +183,7 @@ func (s *search) explain(ctx context.Context, diff *desync.Report) error {
 // inputsExplain reports whether the files alone show that other inputs are the cause. Orders
 // may also differ because a bot has already seen, or changed, another world.
 func inputsExplain(diff *desync.Report) bool {
-	reproduced := func(run desync.Run) bool { return run.Reproduced == nil || *run.Reproduced }
+	reproduced := func(run desync.SideInfo) bool { return run.Reproduced == nil || *run.Reproduced }
 	switch diff.Cause {
 	case desync.CauseSetup:
 		return true

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/internal/rerun"
-	"github.com/kbot-replay/kbot-replay/replay/internal/runs"
 )
 
 // Cursor reads a track. It is for one goroutine, and is quickest going forward.
@@ -37,7 +37,7 @@ func New(t *Track) *Cursor {
 
 // Moment is what is known of a side at a tick.
 type Moment struct {
-	runs.State // good until the cursor is used again
+	desync.State // good until the cursor is used again
 
 	// Plain is set for a state of a replay that is stored, or follows from the keyframe before it.
 	Plain bool
@@ -67,7 +67,7 @@ func (c *Cursor) At(ctx context.Context, tick uint32) (Moment, error) {
 		err = c.head.Check() // an engine in another process may have died on giving them
 		if err == nil {
 			_, mended := c.first(&c.mends, at)
-			return Moment{State: runs.State{Tables: tables}, Plain: isStored || !mended}, nil
+			return Moment{State: desync.State{Tables: tables}, Plain: isStored || !mended}, nil
 		}
 		c.abandon(err)
 	}
@@ -79,7 +79,7 @@ func (c *Cursor) At(ctx context.Context, tick uint32) (Moment, error) {
 		if err != nil {
 			return c.unknown(tick, err), nil
 		}
-		return Moment{State: runs.State{Tables: stored}, Plain: true}, nil
+		return Moment{State: desync.State{Tables: stored}, Plain: true}, nil
 	}
 	m := c.unknown(tick, err)
 	m.Remedy = c.Remedy()
@@ -95,14 +95,14 @@ func (c *Cursor) read(tick uint32) Moment {
 	if next, found := c.After(tick); !found || next != tick {
 		return c.unknown(tick, fmt.Errorf("it does not hold tick %d", tick))
 	}
-	root, err := c.State(tick)
+	root, err := c.Tree(tick)
 	switch {
 	case err != nil:
 		return c.unknown(tick, err)
 	case root == nil:
 		return Moment{Unknown: "it holds only a hash of this tick"}
 	}
-	return Moment{State: runs.State{Tree: root}}
+	return Moment{State: desync.State{Tree: root}}
 }
 
 // Orders returns those of the step to a tick.

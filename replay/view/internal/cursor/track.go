@@ -10,12 +10,12 @@ import (
 	"sync"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/internal/runs"
+	"github.com/kbot-replay/kbot-replay/replay/desync"
 )
 
 // Track is a side with what its cursors have learnt of it. It is safe for concurrent use.
 type Track struct {
-	*runs.Side
+	*desync.Side
 
 	runner string // names the engine in messages
 	flag   string // by which the user gives another
@@ -40,7 +40,7 @@ type position struct {
 }
 
 // NewTrack takes the flag that names another engine than the driver's.
-func NewTrack(side *runs.Side, d replay.Driver, flag string) *Track {
+func NewTrack(side *desync.Side, d replay.Driver, flag string) *Track {
 	t := &Track{Side: side, runner: "this build", flag: flag, driver: d}
 	if side.Reader == nil {
 		return t

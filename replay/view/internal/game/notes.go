@@ -6,8 +6,8 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/kbot-replay/kbot-replay/replay/internal/report"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
+	"github.com/kbot-replay/kbot-replay/replay/report"
 	"github.com/kbot-replay/kbot-replay/sim"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/state"

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
-	"github.com/kbot-replay/kbot-replay/replay/internal/report"
+	"github.com/kbot-replay/kbot-replay/replay/report"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/internal/report"
-	"github.com/kbot-replay/kbot-replay/replay/internal/runs"
+	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/report"
 	"github.com/kbot-replay/kbot-replay/replay/view/internal/game"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
@@ -120,7 +120,7 @@ func NewWords(h *replay.Header, e replay.Engine, position report.Position) *Word
 func (w *Words) Game() *game.Game { return w.game }
 
 // Of returns nil for a state that is unknown.
-func (w *Words) Of(s runs.State) State {
+func (w *Words) Of(s desync.State) State {
 	switch {
 	case s.Tree != nil:
 		return &nodes{s.Tree, w}

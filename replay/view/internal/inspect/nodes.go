@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
-	"github.com/kbot-replay/kbot-replay/replay/internal/report"
 	"github.com/kbot-replay/kbot-replay/replay/internal/values"
+	"github.com/kbot-replay/kbot-replay/replay/report"
 	"github.com/kbot-replay/kbot-replay/replay/view/internal/game"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )

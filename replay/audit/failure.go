@@ -1,4 +1,4 @@
-package desync
+package audit
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/internal/rerun"
 )
 
@@ -23,7 +24,8 @@ func (t *trial) failure(ctx context.Context, cause error) (c Check, err error) {
 		return c, nil
 	}
 	if f.differs {
-		c.Finding, err = t.finding(ctx)
+		o := desync.Options{Driver: t.driver, Fields: t.Fields}
+		c.Finding, err = desync.NewSide("", t.plain).Examine(ctx, t.stretch, t.playhead, t.restored.State, o)
 	}
 	if err == nil && f.lossy && t.name == restoreCheck {
 		t.lost, err = t.listLosses(ctx)
@@ -61,33 +63,8 @@ func (t *trial) listLosses(ctx context.Context) (lost []string, err error) {
 			break
 		}
 	}
-	ownHash := ownHashOf(t.plain.Header().Schema)
+	ownHash := desync.OwnHashField(t.plain.Header().Schema)
 	return slices.DeleteFunc(lost, func(field string) bool { return field == ownHash }), ctx.Err()
-}
-
-// finding compares the trial's state with that of the plain run.
-func (t *trial) finding(ctx context.Context) (*Finding, error) {
-	plain, err := recordedEvidence(t.stretch, t.playhead.Tick(), t.choice)
-	if err != nil {
-		return nil, err
-	}
-	own := liveEvidence(t.playhead.Engine().State().Clone())
-	plain.labels, own.labels = labelsOf(t.playhead.Engine()), labelsOf(t.playhead.Engine())
-	plain.recoverFrom(t.restored.State)
-	plain.recoverFrom(own.state)
-	if !plain.known() && t.stretch.First() == 0 {
-		e, err := t.plain.Start(t.driver)
-		if err != nil {
-			return nil, err
-		}
-		defer replay.Release(e)
-		step, err := rerun.FromStart(ctx, t.stretch, e, t.playhead.Tick())
-		if err != nil {
-			return nil, err
-		}
-		plain.recoverFrom(step.After)
-	}
-	return &compareEvidence(plain, own, allChanges).Finding, nil
 }
 
 // findPhase runs a trial again, and looks into the tick at which it has failed. It returns

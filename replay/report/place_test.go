@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/kbot-replay/kbot-replay/replay/internal/logs"
-	"github.com/kbot-replay/kbot-replay/replay/internal/report"
+	"github.com/kbot-replay/kbot-replay/replay/report"
 )
 
 func TestTree(t *testing.T) {

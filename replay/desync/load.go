@@ -17,7 +17,7 @@ import (
 
 // withFiles is withSides for the files at some paths.
 func withFiles[Result any](
-	ctx context.Context, paths []string, o Options, use func([]*side) (*Result, error),
+	ctx context.Context, paths []string, o Options, use func([]*Side) (*Result, error),
 ) (*Result, error) {
 	inputs, err := openAll(ctx, paths)
 	if err != nil {
@@ -31,7 +31,7 @@ func withFiles[Result any](
 
 // withSides reads some inputs as the kind of file that all are, and calls use on them.
 func withSides[Result any](
-	ctx context.Context, inputs []*Side, o Options, use func([]*side) (*Result, error),
+	ctx context.Context, inputs []*Side, o Options, use func([]*Side) (*Result, error),
 ) (*Result, error) {
 	r := sideReader{Options: o, inputs: inputs}
 	defer r.close()
@@ -54,8 +54,8 @@ func (r *sideReader) close() {
 	}
 }
 
-func (r *sideReader) read(ctx context.Context) ([]*side, error) {
-	if i := slices.IndexFunc(r.inputs, func(in *Side) bool { return in.reader != nil }); i >= 0 {
+func (r *sideReader) read(ctx context.Context) ([]*Side, error) {
+	if i := slices.IndexFunc(r.inputs, func(in *Side) bool { return in.Reader != nil }); i >= 0 {
 		return r.readReplays(ctx, r.inputs[i])
 	}
 	if r.EngineA != nil || r.EngineB != nil {
@@ -77,7 +77,7 @@ func (r *sideReader) read(ctx context.Context) ([]*side, error) {
 		return r.readCaptures()
 	case other < 0 && !chooses && r.Keys == (Keys{}) && r.Logs.isZero():
 		sides, err := r.readCaptures()
-		if err == nil && !slices.ContainsFunc(sides, func(s *side) bool { return !s.capture.IsPlain() }) {
+		if err == nil && !slices.ContainsFunc(sides, func(s *Side) bool { return !s.capture.IsPlain() }) {
 			return sides, nil
 		}
 	}
@@ -101,7 +101,7 @@ func (r *sideReader) otherKinds(ctx context.Context, in *Side, kind string, othe
 	if slices.Index(r.inputs, other) < slices.Index(r.inputs, in) {
 		in, other = other, in
 	}
-	return fmt.Errorf("of %s and %s, one is %s and one %s; give two of a kind", in.name, other.name, kind, otherKind)
+	return fmt.Errorf("of %s and %s, one is %s and one %s; give two of a kind", in.Name, other.Name, kind, otherKind)
 }
 
 func (in *Side) contents() *io.SectionReader { return io.NewSectionReader(in.data, 0, in.data.Size()) }
@@ -114,10 +114,10 @@ func (in *Side) form() capture.Form {
 }
 
 func (in *Side) asDump() logs.Input {
-	return logs.Input{Name: in.name, Data: in.data, Parts: in.parts}
+	return logs.Input{Name: in.Name, Data: in.data, Parts: in.parts}
 }
 
-func (r *sideReader) readCaptures() (sides []*side, err error) {
+func (r *sideReader) readCaptures() (sides []*Side, err error) {
 	for _, in := range r.inputs {
 		s, err := captureSide(in)
 		if err != nil {
@@ -129,25 +129,25 @@ func (r *sideReader) readCaptures() (sides []*side, err error) {
 }
 
 // readReplays takes dumps too, if the first replay was imported from one.
-func (r *sideReader) readReplays(ctx context.Context, first *Side) (sides []*side, err error) {
+func (r *sideReader) readReplays(ctx context.Context, first *Side) (sides []*Side, err error) {
 	if err := r.checkImports(first); err != nil {
 		return nil, err
 	}
-	if !r.Logs.isZero() && !slices.ContainsFunc(r.inputs, func(in *Side) bool { return in.reader == nil }) {
+	if !r.Logs.isZero() && !slices.ContainsFunc(r.inputs, func(in *Side) bool { return in.Reader == nil }) {
 		return nil, errNotLogs
 	}
 	for _, in := range r.inputs {
 		var leftOut []string
-		if in.reader == nil {
-			if first.reader.Header().Import == nil {
+		if in.Reader == nil {
+			if first.Reader.Header().Import == nil {
 				return nil, r.otherKinds(ctx, first, "a replay", in)
 			}
-			in, leftOut, err = r.importLike(ctx, in, first.reader.Header())
+			in, leftOut, err = r.importLike(ctx, in, first.Reader.Header())
 			if err != nil {
 				return nil, err
 			}
 		}
-		s := replaySide(in, in.reader.Stretches(), r.Driver)
+		s := replaySide(in, in.Reader.Stretches(), r.Driver)
 		if leftOut != nil {
 			s.leftOut = leftOut
 		}
@@ -158,7 +158,7 @@ func (r *sideReader) readReplays(ctx context.Context, first *Side) (sides []*sid
 
 // unasked returns what an import has left out of a replay, and the comparison's own flags do not.
 func (r *sideReader) unasked(in *Side) (f replay.Fields) {
-	imported := in.reader.Header().Import
+	imported := in.Reader.Header().Import
 	if imported == nil {
 		return f
 	}
@@ -176,25 +176,25 @@ func (r *sideReader) unasked(in *Side) (f replay.Fields) {
 func (r *sideReader) checkImports(first *Side) error {
 	want, dumpCount := r.unasked(first), 0
 	for _, in := range r.inputs {
-		if in.reader == nil {
+		if in.Reader == nil {
 			dumpCount++
 		} else if f := r.unasked(in); !slices.Equal(f.Ignore, want.Ignore) || !slices.Equal(f.Only, want.Only) {
 			return fmt.Errorf("%s and %s were imported with other --ignore or --only; import both alike, "+
-				"or repeat those flags here", first.name, in.name)
+				"or repeat those flags here", first.Name, in.Name)
 		}
 	}
 	if dumpCount > 1 && len(want.Ignore)+len(want.Only) > 0 {
 		return fmt.Errorf("%s was imported with --ignore or --only, and the dumps hold more; "+
-			"repeat those flags here, or compare the dumps by themselves", first.name)
+			"repeat those flags here, or compare the dumps by themselves", first.Name)
 	}
 	return nil
 }
 
 // chooseFields is for the sides of replays.
-func chooseFields(f replay.Fields, sides ...*side) error {
+func chooseFields(f replay.Fields, sides ...*Side) error {
 	var schemas []state.Schema
 	for _, s := range sides {
-		schemas = append(schemas, s.header.Schema)
+		schemas = append(schemas, s.Header.Schema)
 	}
 	if i := slices.IndexFunc(schemas, hasLineOrder); i >= 0 && slices.ContainsFunc(schemas, lacksLineOrder) {
 		f.Ignore = append(slices.Clip(f.Ignore), logs.LineOrder) // an import of format 2 has none
@@ -210,7 +210,7 @@ func hasLineOrder(s state.Schema) bool   { return s.Nested() && s[0].Index(logs.
 func lacksLineOrder(s state.Schema) bool { return !hasLineOrder(s) }
 
 // readDumps goes through all of them at once.
-func (r *sideReader) readDumps(ctx context.Context) (sides []*side, err error) {
+func (r *sideReader) readDumps(ctx context.Context) (sides []*Side, err error) {
 	chosen, choiceErr := fields.New(r.Fields)
 	o, err := dumpOptions(r.Keys, r.Logs, r.Fields)
 	if err := cmp.Or(choiceErr, err); err != nil {

@@ -1,4 +1,4 @@
-package conform
+package audit
 
 import (
 	"cmp"
@@ -12,29 +12,29 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-type check struct {
+type protocolCheck struct {
 	name    string
-	run     func(*run) error
+	run     func(*protocolRun) error
 	passed  string
 	needs   engine.Op // "" if every engine must pass it
 	missing string    // what it would be good for
 }
 
-var checks = []check{
-	{name: "process", run: (*run).repeat, passed: "gave the same states in another process"},
-	{name: "reopen", run: (*run).reopen, passed: "gave the same states in a second match of one process"},
-	{name: "unknown", run: (*run).askUnknown, passed: "refused a request that it does not know, and went on"},
-	{name: "exit", run: (*run).exit, passed: "ended with its input"},
+var protocolChecks = []protocolCheck{
+	{name: "process", run: (*protocolRun).repeat, passed: "gave the same states in another process"},
+	{name: "reopen", run: (*protocolRun).reopen, passed: "gave the same states in a second match of one process"},
+	{name: "unknown", run: (*protocolRun).askUnknown, passed: "refused a request that it does not know, and went on"},
+	{name: "exit", run: (*protocolRun).exit, passed: "ended with its input"},
 	{
-		name: "save", run: (*run).saveAndRestore, passed: "saved, ran on, restored, and gave the same states",
+		name: "save", run: (*protocolRun).saveAndRestore, passed: "saved, ran on, restored, and gave the same states",
 		needs: engine.OpSave, missing: `with which audit tests restores and rollbacks, unless it has "put"`,
 	},
 	{
-		name: "put", run: (*run).put, passed: "went on from the tables that it was given",
+		name: "put", run: (*protocolRun).put, passed: "went on from the tables that it was given",
 		needs: engine.OpPut, missing: "with which a run can start at a keyframe, and not only at tick 0",
 	},
 	{
-		name: "watch", run: (*run).watch, passed: "gave the state after each phase",
+		name: "watch", run: (*protocolRun).watch, passed: "gave the state after each phase",
 		needs: engine.OpWatch, missing: "with which reports name the phase",
 	},
 	{
@@ -62,15 +62,15 @@ var checks = []check{
 	},
 }
 
-// run is a match that is held to the first.
-type run struct {
+// protocolRun is a match that is held to the first.
+type protocolRun struct {
 	*tester
 	process *engine.Process
 	engine  *engine.Engine
 	tick    int
 }
 
-func (r *run) open() (err error) {
+func (r *protocolRun) open() (err error) {
 	r.tick = 0
 	r.engine, err = r.process.Open(r.header)
 	if err != nil {
@@ -79,7 +79,7 @@ func (r *run) open() (err error) {
 	return r.compare("it differs from the first run")
 }
 
-func (r *run) compare(meaning string) error {
+func (r *protocolRun) compare(meaning string) error {
 	now := r.engine.State()
 	if r.engine.Err() != nil || state.SameValues(r.states[r.tick], now) {
 		return r.engine.Err()
@@ -89,7 +89,7 @@ func (r *run) compare(meaning string) error {
 }
 
 // to runs on to a tick, and calls a function, which may be nil, after each step.
-func (r *run) to(tick int, meaning string, after func(replay.Capabilities) error) error {
+func (r *protocolRun) to(tick int, meaning string, after func(replay.Capabilities) error) error {
 	for r.tick < tick {
 		r.tick++
 		err := r.engine.Step(r.orders[r.tick])
@@ -106,10 +106,10 @@ func (r *run) to(tick int, meaning string, after func(replay.Capabilities) error
 	return nil
 }
 
-func (r *run) toEnd() error { return r.to(ticks, "it differs from the first run", nil) }
+func (r *protocolRun) toEnd() error { return r.to(protocolTicks, "it differs from the first run", nil) }
 
 // repeat is toEnd for a check that compares nothing but the run itself.
-func (r *run) repeat() error {
+func (r *protocolRun) repeat() error {
 	err := r.toEnd()
 	differs := func(s state.Snapshot) bool { return !state.SameValues(r.states[0], s) }
 	if err == nil && !slices.ContainsFunc(r.states, differs) {
@@ -118,11 +118,13 @@ func (r *run) repeat() error {
 	return err
 }
 
-func between(f func(replay.Capabilities) error) func(*run) error {
-	return func(r *run) error { return r.to(ticks, "it differs from a run without that request", f) }
+func between(f func(replay.Capabilities) error) func(*protocolRun) error {
+	return func(r *protocolRun) error {
+		return r.to(protocolTicks, "it differs from a run without that request", f)
+	}
 }
 
-func (r *run) reopen() error {
+func (r *protocolRun) reopen() error {
 	if err := r.toEnd(); err != nil {
 		return err
 	}
@@ -132,7 +134,7 @@ func (r *run) reopen() error {
 	return r.toEnd()
 }
 
-func (r *run) askUnknown() error {
+func (r *protocolRun) askUnknown() error {
 	err := r.process.AskOnly("no such request")
 	if _, refused := errors.AsType[engine.Refusal](err); refused {
 		return r.toEnd()
@@ -140,31 +142,31 @@ func (r *run) askUnknown() error {
 	return cmp.Or(err, errors.New(`it answers a request that it cannot know, without an "error"`))
 }
 
-func (r *run) exit() error { return r.process.Finish() }
+func (r *protocolRun) exit() error { return r.process.Finish() }
 
 var errStill = errors.New("its state does not change, so that shows nothing; name a match with --replay")
 
 // goBack runs to the end, has the engine go back to half way, and runs to the end again.
-func (r *run) goBack(restore func() error) error {
+func (r *protocolRun) goBack(restore func() error) error {
 	if err := r.toEnd(); err != nil {
 		return err
 	}
-	r.tick = ticks / 2
+	r.tick = protocolTicks / 2
 	if err := restore(); err != nil {
 		return fmt.Errorf("it does not restore its own state: %w", err)
 	}
 	if err := r.compare("the restore is lossy: the state differs from the saved one"); err != nil {
 		return err
 	}
-	err := r.to(ticks, "the restore is lossy: what follows it differs", nil)
-	if err == nil && state.SameValues(r.states[ticks/2], r.states[ticks]) {
+	err := r.to(protocolTicks, "the restore is lossy: what follows it differs", nil)
+	if err == nil && state.SameValues(r.states[protocolTicks/2], r.states[protocolTicks]) {
 		return errStill
 	}
 	return err
 }
 
-func (r *run) saveAndRestore() error {
-	if err := r.to(ticks/2, "it differs from the first run", nil); err != nil {
+func (r *protocolRun) saveAndRestore() error {
+	if err := r.to(protocolTicks/2, "it differs from the first run", nil); err != nil {
 		return err
 	}
 	saved, err := r.engine.Capabilities().Save()
@@ -174,14 +176,14 @@ func (r *run) saveAndRestore() error {
 	return r.goBack(func() error { return r.engine.Capabilities().Load(saved) })
 }
 
-func (r *run) put() error {
+func (r *protocolRun) put() error {
 	return r.goBack(func() error { return r.engine.Restore(r.states[r.tick]) })
 }
 
-func (r *run) watch() error {
+func (r *protocolRun) watch() error {
 	phases := 0
 	r.engine.Capabilities().Observe(func(string) { phases++ })
-	if err := r.to(ticks, `it differs from a run by "step"`, nil); err != nil || phases > 0 {
+	if err := r.to(protocolTicks, `it differs from a run by "step"`, nil); err != nil || phases > 0 {
 		return err
 	}
 	return errors.New(`its replies have no "phases"`)

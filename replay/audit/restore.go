@@ -1,4 +1,4 @@
-package desync
+package audit
 
 // The restore check gives each save to an engine that has run none of the ticks before it.
 // Otherwise what the save leaves out may still be there: of two engines that take turns, each

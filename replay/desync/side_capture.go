@@ -13,29 +13,23 @@ import (
 )
 
 // captureSide reads a wire capture or a lone snapshot.
-func captureSide(in *Side) (*side, error) {
-	c, err := capture.Read(in.name, in.contents())
+func captureSide(in *Side) (*Side, error) {
+	c, err := capture.Read(in.Name, in.contents())
 	if err != nil {
 		return nil, err
 	}
 	known := slices.Concat(c.Ticks, c.OrderTicks())
 	slices.Sort(known)
-	s := &side{
-		Side:          in,
-		run:           Run{Path: in.name, First: c.Ticks[0], Last: c.Ticks[len(c.Ticks)-1]},
-		header:        new(replay.Header),
-		sources:       []source{captureSource{c, slices.Compact(known)}},
-		damage:        c.Damage,
-		describeOrder: describeWireOrder,
-		capture:       c,
-		sparse:        true,
-		lone:          c.Lone,
-	}
+	s := new(*in)
+	s.Header, s.First, s.Last = new(replay.Header), c.Ticks[0], c.Ticks[len(c.Ticks)-1]
+	s.stretches = []stretch{captureStretch{c, slices.Compact(known)}}
+	s.capture, s.damage = c, c.Damage
+	s.DescribeOrder = describeWireOrder
 	if c.Damage != nil {
-		s.run.Damage = c.Damage.Error()
+		s.Damage = c.Damage.Error()
 	}
 	if c.Join != nil {
-		s.header.TicksPerSecond = c.Join.TickRate
+		s.Header.TicksPerSecond = c.Join.TickRate
 	}
 	return s, nil
 }
@@ -48,25 +42,25 @@ func describeWireOrder(text replay.Order) string {
 	return o.String()
 }
 
-// captureSource is a wire capture. It starts at tick 0, since it may have orders from
+// captureStretch is a wire capture. It starts at tick 0, since it may have orders from
 // before its first hash. No engine can restore its states.
-type captureSource struct {
+type captureStretch struct {
 	capture *capture.Capture
 	known   []uint32 // the ticks with a hash or orders, in rising order
 }
 
-func (captureSource) First() uint32  { return 0 }
-func (s captureSource) Last() uint32 { return s.capture.Ticks[len(s.capture.Ticks)-1] }
-func (captureSource) Fresh() bool    { return false }
+func (captureStretch) First() uint32  { return 0 }
+func (s captureStretch) Last() uint32 { return s.capture.Ticks[len(s.capture.Ticks)-1] }
+func (captureStretch) Fresh() bool    { return false }
 
-func (captureSource) Schema() state.Schema                  { return nil }
-func (captureSource) Sketch(uint32) (*replay.Sketch, error) { return nil, replay.ErrNotStored }
-func (captureSource) State(uint32) (state.Snapshot, error) {
+func (captureStretch) Schema() state.Schema                  { return nil }
+func (captureStretch) Sketch(uint32) (*replay.Sketch, error) { return nil, replay.ErrNotStored }
+func (captureStretch) State(uint32) (state.Snapshot, error) {
 	return state.Snapshot{}, replay.ErrNotStored
 }
 
 // Orders gives each order as JSON, if the capture heard the whole tick.
-func (s captureSource) Orders(tick uint32) (encoded []replay.Order, err error) {
+func (s captureStretch) Orders(tick uint32) (encoded []replay.Order, err error) {
 	orders, complete := s.capture.Orders(tick)
 	if !complete {
 		return nil, replay.ErrNotStored
@@ -81,7 +75,7 @@ func (s captureSource) Orders(tick uint32) (encoded []replay.Order, err error) {
 	return encoded, nil
 }
 
-func (s captureSource) Hash(tick uint32) (uint64, error) {
+func (s captureStretch) Hash(tick uint32) (uint64, error) {
 	if !s.holds(tick) {
 		return 0, replay.ErrNotStored
 	}
@@ -89,27 +83,27 @@ func (s captureSource) Hash(tick uint32) (uint64, error) {
 }
 
 // Keyframes returns the ticks of which it holds more than a hash.
-func (s captureSource) Keyframes() []uint32 {
+func (s captureStretch) Keyframes() []uint32 {
 	return slices.DeleteFunc(slices.Clone(s.capture.Ticks), func(tick uint32) bool {
 		return s.capture.Snapshots[tick] == nil && !s.capture.Messages[tick].HasOtherKeys()
 	})
 }
 
-func (s captureSource) after(tick uint32) uint32 {
+func (s captureStretch) after(tick uint32) uint32 {
 	i, _ := slices.BinarySearch(s.known, tick+1)
 	return s.known[i]
 }
 
-func (s captureSource) holds(tick uint32) bool {
+func (s captureStretch) holds(tick uint32) bool {
 	_, hashed := s.capture.Hashes[tick]
 	return hashed
 }
 
-func (s captureSource) stored(tick uint32) (*evidence, error) {
-	return &evidence{wire: &wireState{s.capture.Snapshots[tick], s.capture.Messages[tick]}}, nil
+func (s captureStretch) stored(tick uint32) (*tickState, error) {
+	return &tickState{wire: &wireState{s.capture.Snapshots[tick], s.capture.Messages[tick]}}, nil
 }
 
-func (s captureSource) recorded(tick uint32) (*evidence, error) { return s.stored(tick) }
+func (s captureStretch) recorded(tick uint32) (*tickState, error) { return s.stored(tick) }
 
 // wireState is what a capture holds on the state of a tick.
 type wireState struct {

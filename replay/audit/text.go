@@ -1,4 +1,4 @@
-package desync
+package audit
 
 import (
 	"fmt"
@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
-	"github.com/kbot-replay/kbot-replay/replay/internal/report"
+	"github.com/kbot-replay/kbot-replay/replay/report"
 )
 
 // WriteText writes the report for a terminal.
-func (r *AuditReport) WriteText(w io.Writer) error {
+func (r *Report) WriteText(w io.Writer) error {
 	var t report.Text
 	t.Row(r.headline())
 	if r.Result == Passed && r.Every > 1 {
@@ -22,7 +22,7 @@ func (r *AuditReport) WriteText(w io.Writer) error {
 		c.writeRow(&t)
 	}
 	t.Row()
-	t.List(leftOutHeading, r.LeftOut)
+	t.List(report.LeftOut, r.LeftOut)
 	if r.Lost != nil {
 		t.Row()
 		t.Row("The restore is lossy. Over the whole match it loses:")
@@ -36,17 +36,13 @@ func (r *AuditReport) WriteText(w io.Writer) error {
 				b = "the file"
 			}
 			t.Row(fmt.Sprintf("%s, tick %d; a is a plain run, and b %s:", c.Name, *c.Tick, b))
-			table := c.table(true)
-			if !c.onlyStreamsDiffer() {
-				table.Note(streamHeading, c.streamLines()...)
-			}
-			t.Table(table)
+			t.Table(c.Table())
 		}
 	}
 	return t.Flush(w)
 }
 
-func (r *AuditReport) headline() string {
+func (r *Report) headline() string {
 	failed, skipped := r.named(Failed), r.named(Skipped)
 	switch {
 	case r.Result == Incomplete:
@@ -64,7 +60,7 @@ func (r *AuditReport) headline() string {
 }
 
 // named returns the names of the checks that have an outcome.
-func (r *AuditReport) named(outcome Outcome) (names []string) {
+func (r *Report) named(outcome Outcome) (names []string) {
 	for _, c := range r.Checks {
 		if c.Result == outcome {
 			names = append(names, c.Name)

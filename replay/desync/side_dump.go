@@ -12,53 +12,48 @@ import (
 )
 
 // dumpSide has a source for each pass of the file.
-func dumpSide(in *Side, file *logs.File) *side {
+func dumpSide(in *Side, file *logs.File) *Side {
 	passes := file.Passes
-	s := &side{
-		Side:    in,
-		run:     Run{Path: in.name, First: passes[0].First, Last: passes[len(passes)-1].Last},
-		header:  new(replay.Header),
-		damage:  file.Damage,
-		dump:    file,
-		ticks:   file.Len(),
-		leftOut: file.LeftOut,
-	}
-	s.stride, s.regular = file.Stride()
+	s := new(*in)
+	s.Header, s.First, s.Last = new(replay.Header), passes[0].First, passes[len(passes)-1].Last
+	s.dump, s.damage = file, file.Damage
+	s.ticks, s.leftOut = file.Len(), file.LeftOut
+	s.Stride, s.regular = file.Stride()
 	for _, pass := range passes {
-		s.sources = append(s.sources, dumpSource{pass, s})
+		s.stretches = append(s.stretches, dumpStretch{pass, s})
 	}
 	if file.Damage != nil && file.HasTicks() {
-		s.run.Damage = fmt.Sprint("cut off after tick ", s.run.Last)
+		s.Damage = fmt.Sprint("cut off after tick ", s.Last)
 	} else if file.Damage != nil {
-		s.run.Damage = fmt.Sprint("cut off after line ", file.LastLine())
+		s.Damage = fmt.Sprint("cut off after line ", file.LastLine())
 	}
 	return s
 }
 
-// dumpSource has the state of each of its ticks. No engine can restore those.
-type dumpSource struct {
+// dumpStretch has the state of each of its ticks. No engine can restore those.
+type dumpStretch struct {
 	pass *logs.Pass
-	side *side
+	side *Side
 }
 
 // passes returns those of an overlap of dumps.
 func (o *overlap) passes() (a, b *logs.Pass) {
-	return o.sources[0].(dumpSource).pass, o.sources[1].(dumpSource).pass
+	return o.stretches[0].(dumpStretch).pass, o.stretches[1].(dumpStretch).pass
 }
 
-func (s dumpSource) First() uint32                       { return s.pass.First }
-func (s dumpSource) Last() uint32                        { return s.pass.Last }
-func (dumpSource) Fresh() bool                           { return false }
-func (dumpSource) Schema() state.Schema                  { return nil }
-func (dumpSource) Keyframes() []uint32                   { return nil }
-func (dumpSource) Orders(uint32) ([]replay.Order, error) { return nil, nil }
-func (dumpSource) Sketch(uint32) (*replay.Sketch, error) { return nil, replay.ErrNotStored }
-func (dumpSource) State(uint32) (state.Snapshot, error) {
+func (s dumpStretch) First() uint32                       { return s.pass.First }
+func (s dumpStretch) Last() uint32                        { return s.pass.Last }
+func (dumpStretch) Fresh() bool                           { return false }
+func (dumpStretch) Schema() state.Schema                  { return nil }
+func (dumpStretch) Keyframes() []uint32                   { return nil }
+func (dumpStretch) Orders(uint32) ([]replay.Order, error) { return nil, nil }
+func (dumpStretch) Sketch(uint32) (*replay.Sketch, error) { return nil, replay.ErrNotStored }
+func (dumpStretch) State(uint32) (state.Snapshot, error) {
 	return state.Snapshot{}, replay.ErrNotStored
 }
 
 // Hash tells only whether it holds a tick. Dumps are compared by [comparison.agreeOnDumps].
-func (s dumpSource) Hash(tick uint32) (uint64, error) {
+func (s dumpStretch) Hash(tick uint32) (uint64, error) {
 	holds, err := s.pass.Holds(tick)
 	if err == nil && !holds {
 		err = replay.ErrNotStored
@@ -67,7 +62,7 @@ func (s dumpSource) Hash(tick uint32) (uint64, error) {
 }
 
 // after goes to the last tick if the index cannot be read, and the side is then damaged.
-func (s dumpSource) after(tick uint32) uint32 {
+func (s dumpStretch) after(tick uint32) uint32 {
 	next, err := s.pass.Next(tick + 1)
 	if err != nil {
 		s.side.damage = cmp.Or(s.side.damage, err)
@@ -76,17 +71,17 @@ func (s dumpSource) after(tick uint32) uint32 {
 	return next
 }
 
-func (s dumpSource) holds(tick uint32) bool {
+func (s dumpStretch) holds(tick uint32) bool {
 	_, err := s.Hash(tick)
 	return err == nil
 }
 
-func (s dumpSource) stored(tick uint32) (*evidence, error) {
+func (s dumpStretch) stored(tick uint32) (*tickState, error) {
 	root, err := s.pass.Written(tick)
-	return &evidence{dump: &dumpState{root, s.pass.File}}, err
+	return &tickState{dump: &dumpState{root, s.pass.File}}, err
 }
 
-func (s dumpSource) recorded(tick uint32) (*evidence, error) { return s.stored(tick) }
+func (s dumpStretch) recorded(tick uint32) (*tickState, error) { return s.stored(tick) }
 
 // dumpState is what a dump holds on a tick.
 type dumpState struct {
@@ -146,7 +141,7 @@ func (c *comparison) compareDumpOpenings(a, b *logs.File) {
 		} else if side := 1 - lacking; !doubted[side] {
 			doubted[side] = true
 			c.doubts = append(c.doubts, fmt.Errorf("only %s has %.80s, on line %d outside its ticks, so that was not "+
-				"compared%s", c.sides[side].name, change.Path, lines[side], advice))
+				"compared%s", c.sides[side].Name, change.Path, lines[side], advice))
 		}
 	}
 	if first[0] > 0 {

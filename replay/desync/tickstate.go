@@ -12,8 +12,8 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// evidence is what is known of one side's state at one tick.
-type evidence struct {
+// tickState is what is known of one side's state at one tick.
+type tickState struct {
 	schema  state.Schema
 	hash    uint64
 	sketch  *sketch.Sketch // nil if none was recorded
@@ -34,26 +34,31 @@ type evidence struct {
 
 	choice *fields.Choice
 
+	// These are set once the tick has been run again.
+	engine     replay.Engine // of this build; nil if it has none for this side
+	step       *rerun.Step   // nil if the tick could not be run
+	reproduced bool          // step ends in the recorded state
+
 	// A wire capture and a dump have none of the above.
 	wire *wireState
 	dump *dumpState
 }
 
-func (e *evidence) known() bool { return e.state.Schema != nil }
+func (e *tickState) known() bool { return e.state.Schema != nil }
 
-// liveEvidence is the evidence of a state that is at hand.
-func liveEvidence(s state.Snapshot) *evidence {
-	return &evidence{schema: s.Schema, hash: s.Hash(), state: s, near: s}
+// liveState is the evidence of a state that is at hand.
+func liveState(s state.Snapshot) *tickState {
+	return &tickState{schema: s.Schema, hash: s.Hash(), state: s, near: s}
 }
 
-// recordedEvidence reads what a replay holds on a tick.
-func recordedEvidence(s replay.Source, tick uint32, chosen *fields.Choice) (*evidence, error) {
+// recordedState reads what a replay holds on a tick.
+func recordedState(s replay.Source, tick uint32, chosen *fields.Choice) (*tickState, error) {
 	keyframe := rerun.KeyframeBefore(s, tick)
 	near, err := s.State(keyframe)
 	if err != nil {
 		return nil, err
 	}
-	e := &evidence{schema: near.Schema, near: near, choice: chosen}
+	e := &tickState{schema: near.Schema, near: near, choice: chosen}
 	if keyframe == tick {
 		e.state = near
 	}
@@ -75,7 +80,7 @@ func recordedEvidence(s replay.Source, tick uint32, chosen *fields.Choice) (*evi
 
 // recoverFrom takes a state for the side's own if it has the recorded hash, or else
 // tries to rebuild the side's state from it and the sketch.
-func (e *evidence) recoverFrom(s state.Snapshot) {
+func (e *tickState) recoverFrom(s state.Snapshot) {
 	if e.known() || s.Schema == nil {
 		return
 	}
@@ -110,9 +115,9 @@ func inLayout(schema state.Schema, states ...state.Snapshot) (projected []state.
 	return projected
 }
 
-// compareEvidence says all that is certain about how two sides differ. Of the changes
+// compareTicks says all that is certain about how two sides differ. Of the changes
 // past a limit it keeps only the fields, the rows and the number.
-func compareEvidence(a, b *evidence, limit int) *difference {
+func compareTicks(a, b *tickState, limit int) *difference {
 	if a.wire != nil {
 		return compareWireStates(a.wire, b.wire, limit)
 	}
@@ -153,7 +158,7 @@ func remarkOnEqualSketches(a, b *sketch.Sketch) string {
 
 // sketchFor returns the sketch to compare with another side's, or nil. That of a known
 // state is made afresh: in the other's schema, if the state has all of its fields.
-func (e *evidence) sketchFor(other *evidence) *sketch.Sketch {
+func (e *tickState) sketchFor(other *tickState) *sketch.Sketch {
 	if !e.known() {
 		return e.sketch
 	}

@@ -1,4 +1,4 @@
-package desync
+package audit
 
 import (
 	"bytes"
@@ -15,6 +15,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/internal/child"
 	"github.com/kbot-replay/kbot-replay/replay/internal/reduce"
 )
@@ -25,7 +26,7 @@ type ShrinkOptions struct {
 	// replay. That replay fails if the command exits 1.
 	Command []string
 
-	// Audit, in place of a Command, has a replay fail if [Audit] with the same driver does.
+	// Audit, in place of a Command, has a replay fail if [Run] with the same driver does.
 	Audit bool
 
 	// Timeout, if not zero, ends a run of the command and its children. It then has not failed.
@@ -83,19 +84,24 @@ const exampleJudge = "kbot-replay verify {} --engine ./other-build"
 // that verifies it on another build narrows down how the two builds differ. Of a
 // replay with resyncs, it takes the first stretch that fails.
 func Shrink(ctx context.Context, path string, d replay.Driver, o ShrinkOptions) (*Shrunk, error) {
-	return withFile(ctx, path, func(in *Side) (*Shrunk, error) { return in.shrink(ctx, d, o) })
+	in, err := desync.Open(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	defer in.Close()
+	return shrink(ctx, in, d, o)
 }
 
-func (in *Side) shrink(ctx context.Context, d replay.Driver, o ShrinkOptions) (*Shrunk, error) {
+func shrink(ctx context.Context, in *desync.Side, d replay.Driver, o ShrinkOptions) (*Shrunk, error) {
 	if !o.Audit && !slices.ContainsFunc(o.Command, func(arg string) bool { return strings.Contains(arg, "{}") }) {
 		return nil, errors.New("the command must have {} where the replay goes, as in: " + exampleJudge)
 	}
-	if err := in.needReplay(); err != nil {
+	if err := in.NeedReplay(); err != nil {
 		return nil, err
 	}
-	e, err := in.reader.Start(d)
+	e, err := in.Reader.Start(d)
 	if err != nil {
-		return nil, in.failed(err)
+		return nil, in.Wrap(err)
 	}
 	o.KeepStart = o.KeepStart || replay.CapabilitiesOf(e).NoRestore
 	replay.Release(e)
@@ -105,7 +111,10 @@ func (in *Side) shrink(ctx context.Context, d replay.Driver, o ShrinkOptions) (*
 	}
 	defer os.RemoveAll(dir)
 	test := &commandTest{ShrinkOptions: o, path: filepath.Join(dir, "candidate.rep")}
-	result := &Shrunk{Damage: in.damage()}
+	result := new(Shrunk)
+	if damage := in.Reader.Damage(); damage != nil {
+		result.Damage = damage.Error()
+	}
 	reducer := &reduce.Reducer{Driver: d, Test: test.run, Tries: o.Tries, KeepStart: o.KeepStart}
 	if o.Audit {
 		reducer.Test = auditTest(d, o.Progress)
@@ -114,10 +123,10 @@ func (in *Side) shrink(ctx context.Context, d replay.Driver, o ShrinkOptions) (*
 		result.After = Size(m.Size(d))
 		return o.Keep(file, result.After)
 	}
-	for _, s := range in.reader.Stretches() {
-		m, err := reduce.Load(in.reader, s, d)
+	for _, s := range in.Reader.Stretches() {
+		m, err := reduce.Load(in.Reader, s, d)
 		if err != nil {
-			return nil, in.failed(err)
+			return nil, in.Wrap(err)
 		}
 		result.Before = Size(m.Size(d))
 		if err := reducer.Reduce(ctx, m); err == nil {
@@ -128,28 +137,28 @@ func (in *Side) shrink(ctx context.Context, d replay.Driver, o ShrinkOptions) (*
 		}
 	}
 	if o.Audit {
-		return nil, in.failed(errors.New("the engine passes the audit on its own recording of these orders"))
+		return nil, in.Wrap(errors.New("the engine passes the audit on its own recording of these orders"))
 	}
 	return nil, fmt.Errorf(
 		"%s: the command must exit 1 on this build's own recording of its orders, which has no pokes; in %s "+
 			"it did not do so twice, and the last %s%s%s",
-		in.name, words.Count(reducer.Runs(), "run"), test.ending, test.output.Quote(), test.advice())
+		in.Name, words.Count(reducer.Runs(), "run"), test.ending, test.output.Quote(), test.advice())
 }
 
 // auditTest returns the test of [ShrinkOptions.Audit].
 func auditTest(d replay.Driver, progress func()) func(context.Context, []byte) (bool, error) {
 	return func(ctx context.Context, file []byte) (failed bool, err error) {
-		in, err := Read("", bytes.NewReader(file))
+		in, err := desync.Read("", bytes.NewReader(file))
 		if err != nil {
 			return false, err
 		}
 		if progress != nil {
 			defer progress()
 		}
-		if in.reader.Ticks() == 0 { // the recorder crashed at once
-			return in.reader.Crash() != nil, nil
+		if in.Reader.Ticks() == 0 { // the recorder crashed at once
+			return in.Reader.Crash() != nil, nil
 		}
-		report, err := in.Audit(ctx, d, AuditOptions{})
+		report, err := RunOn(ctx, in, d, Options{})
 		return err == nil && report.Result == Failed, err
 	}
 }

@@ -1,4 +1,4 @@
-package desync
+package audit
 
 import (
 	"context"

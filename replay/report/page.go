@@ -152,3 +152,6 @@ func (t Table) rest(left int, flag string) string {
 
 // Command returns the next command as a POSIX shell reads it.
 func (p *Page) Command() string { return words.Command(p.Next...) }
+
+// LeftOut is the heading of what a report has not compared.
+const LeftOut = "Left out"

@@ -1,4 +1,7 @@
-package desync
+// Package audit tests one build by itself. [Run] holds it to its own plain run under saves, rollbacks,
+// late joins and observers. [Protocol] tests how it speaks the line protocol. [Shrink] cuts down a match
+// on which it fails.
+package audit
 
 import (
 	"bytes"
@@ -8,12 +11,13 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/internal/fields"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// AuditOptions says how closely [Audit] looks.
-type AuditOptions struct {
+// Options says how closely [Run] looks.
+type Options struct {
 	// Every is the number of ticks between saves, and between rollbacks. Zero
 	// stands for 1, which tests every tick. It is cut to half of the match, so that some save has a past.
 	Every uint32
@@ -28,8 +32,8 @@ type AuditOptions struct {
 	Progress func(done, total int64)
 }
 
-// AuditReport is how a build fared against itself.
-type AuditReport struct {
+// Report is how a build fared against itself.
+type Report struct {
 	Result Outcome `json:"result"` // Passed, Failed or Incomplete
 	Ticks  int64   `json:"ticks"`  // that each check had to run
 	Checks []Check `json:"checks"`
@@ -96,39 +100,44 @@ type Check struct {
 	// Tested gives the ticks at which a check that passed has saved, one series for each stretch.
 	Tested []Series `json:"tested,omitempty"`
 
-	*Finding // side a is a plain run, and side b the check's
+	*desync.Finding // side a is a plain run, and side b the check's
 }
 
-// Audit tests a build against itself on the orders of a replay, and against the
+// Run tests a build against itself on the orders of a replay, and against the
 // recorded hashes. If the result is [Incomplete], the report comes with an error that says why.
-func Audit(ctx context.Context, path string, d replay.Driver, o AuditOptions) (*AuditReport, error) {
-	return withFile(ctx, path, func(in *Side) (*AuditReport, error) { return in.Audit(ctx, d, o) })
-}
-
-// Audit is the package's [Audit] on the input.
-func (in *Side) Audit(ctx context.Context, d replay.Driver, o AuditOptions) (*AuditReport, error) {
-	if err := in.needReplay(); err != nil {
+func Run(ctx context.Context, path string, d replay.Driver, o Options) (*Report, error) {
+	in, err := desync.Open(ctx, path)
+	if err != nil {
 		return nil, err
 	}
-	if in.reader.Ticks() == 0 {
-		return nil, in.failed(errors.New("it holds no ticks, so nothing was checked"))
+	defer in.Close()
+	return RunOn(ctx, in, d, o)
+}
+
+// RunOn is [Run] for a replay that is open.
+func RunOn(ctx context.Context, in *desync.Side, d replay.Driver, o Options) (*Report, error) {
+	if err := in.NeedReplay(); err != nil {
+		return nil, err
 	}
-	a := &auditor{AuditOptions: o, driver: d, total: in.reader.Ticks() * int64(1+len(checks))}
-	a.Every = uint32(min(int64(max(a.Every, 1)), max(in.reader.Ticks()/2, 1)))
-	report := &AuditReport{Ticks: in.reader.Ticks(), Every: a.Every, Damage: in.damage()}
+	if in.Reader.Ticks() == 0 {
+		return nil, in.Wrap(errors.New("it holds no ticks, so nothing was checked"))
+	}
+	a := &auditor{Options: o, driver: d, total: in.Reader.Ticks() * int64(1+len(checks))}
+	a.Every = uint32(min(int64(max(a.Every, 1)), max(in.Reader.Ticks()/2, 1)))
+	report := &Report{Ticks: in.Reader.Ticks(), Every: a.Every}
 	plain, err := a.runPlain(ctx, in)
 	if err == nil {
-		a.choice, report.LeftOut, err = fields.For(o.Fields, a.plain.Header().Schema, in.reader.Header().Schema)
+		a.choice, report.LeftOut, err = fields.For(o.Fields, a.plain.Header().Schema, in.Reader.Header().Schema)
 	}
 	if err != nil {
-		return nil, in.failed(err)
+		return nil, in.Wrap(err)
 	}
 	for _, c := range checks {
 		result := Check{Name: c.name, Result: Skipped, Message: "even plain runs differ; --keep-going runs it"}
 		if len(report.Checks) == 0 || report.Checks[0].Result == Passed || c.alone || o.KeepGoing {
 			result, err = a.run(ctx, c)
 			if err != nil {
-				return nil, in.failed(err)
+				return nil, in.Wrap(err)
 			}
 		}
 		report.Checks = append(report.Checks, result)
@@ -139,13 +148,14 @@ func (in *Side) Audit(ctx context.Context, d replay.Driver, o AuditOptions) (*Au
 	}
 	report.Checks = append(report.Checks, recorded)
 	report.Lost = a.lost
-	if damage := in.reader.Damage(); damage != nil {
+	if damage := in.Reader.Damage(); damage != nil {
+		report.Damage = damage.Error()
 		a.account.Doubt(onlyBefore(damage))
 	}
 	report.Result = outcomeOf(a.account)
 	if err := a.account.Err(); err != nil {
 		report.Unchecked = err.Error()
-		return report, in.failed(err)
+		return report, in.Wrap(err)
 	}
 	return report, nil
 }
@@ -156,7 +166,7 @@ func onlyBefore(damage error) error {
 }
 
 // runPlain records this build's first run, which may end in a crash.
-func (a *auditor) runPlain(ctx context.Context, in *Side) (*Side, error) {
+func (a *auditor) runPlain(ctx context.Context, in *desync.Side) (*desync.Side, error) {
 	var file bytes.Buffer
 	options := replay.RerecordOptions{Evidence: replay.EvidenceFields, Progress: a.progress, KeepRules: true}
 	chosen, err := fields.New(a.Fields)
@@ -167,15 +177,15 @@ func (a *auditor) runPlain(ctx context.Context, in *Side) (*Side, error) {
 	if chosen != nil {
 		options.Recorded = func(s state.Snapshot) { hashes = append(hashes, chosen.Hash(s)) }
 	}
-	err = replay.Rerecord(ctx, &file, in.reader, a.driver, options)
+	err = replay.Rerecord(ctx, &file, in.Reader, a.driver, options)
 	if _, crashed := errors.AsType[*replay.Crash](err); err != nil && (!crashed || file.Len() == 0) {
 		return nil, err
 	}
-	plain, err := Read("", bytes.NewReader(file.Bytes()))
+	plain, err := desync.Read("", bytes.NewReader(file.Bytes()))
 	if err != nil {
 		return nil, err
 	}
-	a.plain, a.chosenHashes = plain.reader, map[*replay.Stretch][]uint64{}
+	a.plain, a.chosenHashes = plain.Reader, map[*replay.Stretch][]uint64{}
 	for _, s := range a.plain.Stretches() {
 		a.chosenHashes[s] = hashes
 		hashes = hashes[min(len(hashes), int(s.Last()-s.First())+1):]
@@ -184,44 +194,44 @@ func (a *auditor) runPlain(ctx context.Context, in *Side) (*Side, error) {
 }
 
 // checkRecorded compares the first run with the file.
-func (a *auditor) checkRecorded(ctx context.Context, in, plain *Side) (Check, error) {
+func (a *auditor) checkRecorded(ctx context.Context, in, plain *desync.Side) (Check, error) {
 	c := Check{Name: recordedCheck, Message: "gave the recorded hash of every tick"}
-	r, err := plain.Diff(ctx, in, Options{Driver: a.driver, Fields: a.Fields})
+	r, err := plain.Diff(ctx, in, desync.Options{Driver: a.driver, Fields: a.Fields})
 	if r == nil {
 		return c, err
 	}
 	var account replay.Account
-	h, crash := in.reader.Header(), plain.reader.Crash()
+	h, crash := in.Reader.Header(), plain.Reader.Crash()
 	switch otherRules := h.Rules != replay.RulesFor(a.driver, h); {
-	case r.Result == Diverged && !otherRules:
+	case r.Result == replay.Diverged && !otherRules:
 		c = differsFromFile(r)
 		account.Differ()
 	case crash != nil:
 		c = crashedCheck(c.Name, crash)
 		account.Differ()
-	case r.Result == Diverged:
+	case r.Result == replay.Diverged:
 		account.Doubt(fmt.Errorf("the file is of rules revision %d, which this build lacks, so its hashes may well "+
 			"differ; rerecord it, or name its build with --engine", h.Rules))
-	case in.reader.Damage() != nil:
-		account.Doubt(onlyBefore(in.reader.Damage()))
-	case r.Result == Prefix && in.reader.Crash() != nil: // the first run goes on to the end of that tick
+	case in.Reader.Damage() != nil:
+		account.Doubt(onlyBefore(in.Reader.Damage()))
+	case r.Result == replay.Prefix && in.Reader.Crash() != nil: // the first run goes on to the end of that tick
 		c.Message += ", and did not crash as the recorder did"
-		account.Expect(in.reader.Ticks())
+		account.Expect(in.Reader.Ticks())
 		account.Prove(r.TicksSame)
 	default:
 		account.Enter(r.Result, err)
 	}
-	if lacking := a.choice.Lacking(h.Schema, plain.reader.Header().Schema); lacking != nil {
+	if lacking := a.choice.Lacking(h.Schema, plain.Reader.Header().Schema); lacking != nil {
 		account.Doubt(fmt.Errorf("this build has no %s to compare with the file's; --ignore leaves a field out",
 			strings.Join(lacking, ", ")))
 	}
-	if account.Result() == Same && r.A.OwnFields != nil {
+	if account.Result() == replay.Same && r.A.OwnFields != nil {
 		c.Message += "; not compared, since they are newer than the file: " + strings.Join(r.A.OwnFields, ", ")
 	}
 	return a.conclude(c, account), nil
 }
 
-func differsFromFile(r *Report) Check {
+func differsFromFile(r *desync.Report) Check {
 	c := Check{Name: recordedCheck, Message: "this build does not reproduce the file"}
 	switch {
 	case r.Tick != nil:
@@ -246,7 +256,7 @@ func (a *auditor) conclude(c Check, account replay.Account) Check {
 }
 
 type auditor struct {
-	AuditOptions
+	Options
 	driver replay.Driver
 	plain  *replay.Reader // this build's first run
 	choice *fields.Choice
