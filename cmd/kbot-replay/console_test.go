@@ -47,36 +47,25 @@ func TestFlagsFirst(t *testing.T) {
 	}
 }
 
-// TestEveryCommandIsDocumented holds the help and docs/reference/cli.md to the commands.
+// The manual leaves commands and flags to --help, so the help must explain every one of them.
 func TestEveryCommandIsDocumented(t *testing.T) {
-	manual, err := os.ReadFile(filepath.Join("..", "..", "docs", "reference", "cli.md"))
-	if err != nil {
-		t.Fatal(err)
-	}
 	var visit func(prefix string, commands []*cli.Command)
 	visit = func(prefix string, commands []*cli.Command) {
 		for _, command := range commands {
 			name := prefix + command.Name
+			if command.Usage == "" || command.Hidden {
+				t.Errorf("the list of commands does not explain %s", name)
+			}
 			if !strings.Contains(command.Description, "Example") {
 				t.Errorf("the help of %s has no example", name)
 			}
-			visit(name+" ", command.Subcommands)
-			if len(command.Subcommands) > 0 {
-				continue
-			}
-			_, section, found := strings.Cut(string(manual), "\n### "+name+"\n")
-			section, _, _ = strings.Cut(section, "\n##")
-			if !found {
-				t.Errorf("docs/reference/cli.md has no section on %s", name)
-				continue
-			}
-			for _, f := range command.Flags {
-				if !slices.ContainsFunc(f.Names(), func(flag string) bool {
-					return strings.Contains(section, "-"+flag)
-				}) {
-					t.Errorf("docs/reference/cli.md does not give %s --%s", name, f.Names()[0])
+			for _, flag := range command.Flags {
+				described, ok := flag.(cli.DocGenerationFlag)
+				if !ok || described.GetUsage() == "" || !slices.Contains(command.VisibleFlags(), flag) {
+					t.Errorf("the help of %s does not explain --%s", name, flag.Names()[0])
 				}
 			}
+			visit(name+" ", command.Subcommands)
 		}
 	}
 	visit("", commands())

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -11,9 +12,11 @@ import (
 	"github.com/urfave/cli/v2"
 )
 
-// manualPage is the README or a page under docs.
+// manualPage is a Markdown file of the repository.
 type manualPage struct {
-	name   string
+	path   string
+	name   string   // the last element of the path
+	prose  string   // the text without its code blocks
 	spans  []string // the inline code
 	blocks []codeBlock
 }
@@ -25,6 +28,7 @@ var (
 	codeSpan    = regexp.MustCompile("`([^`]+)`")
 )
 
+// readManual returns the README and the pages under docs.
 func readManual(t *testing.T) (pages []manualPage) {
 	paths, err := filepath.Glob("../../docs/*.md")
 	if err != nil || len(paths) == 0 {
@@ -32,14 +36,19 @@ func readManual(t *testing.T) (pages []manualPage) {
 	}
 	reference, _ := filepath.Glob("../../docs/reference/*.md") // the pattern is valid
 	for _, path := range slices.Concat(paths, reference, []string{"../../README.md"}) {
-		text := readText(t, path)
-		page := manualPage{name: filepath.Base(path), spans: codeSpans(fencedBlock.ReplaceAllString(text, ""))}
-		for _, match := range fencedBlock.FindAllStringSubmatch(text, -1) {
-			page.blocks = append(page.blocks, codeBlock{match[1], match[2]})
-		}
-		pages = append(pages, page)
+		pages = append(pages, readManualPage(t, path))
 	}
 	return pages
+}
+
+func readManualPage(t *testing.T, path string) manualPage {
+	text := strings.ReplaceAll(readText(t, path), "\r\n", "\n")
+	prose := fencedBlock.ReplaceAllString(text, "")
+	page := manualPage{path: path, name: filepath.Base(path), prose: prose, spans: codeSpans(prose)}
+	for _, match := range fencedBlock.FindAllStringSubmatch(text, -1) {
+		page.blocks = append(page.blocks, codeBlock{match[1], match[2]})
+	}
+	return page
 }
 
 func readText(t *testing.T, path string) string {
@@ -67,8 +76,7 @@ var (
 	// notOurs is the part of a command line that is quoted, or is for another program.
 	notOurs = regexp.MustCompile(`'[^']*'|"[^"]*"| (--|\||&&|#) .*`)
 
-	synopsis  = regexp.MustCompile(`^[a-z].* \[--`)
-	onlyFlags = regexp.MustCompile(`^\[?--[a-z]{2}`)
+	onlyFlags = regexp.MustCompile(`^--[a-z]{2}`)
 	flagName  = regexp.MustCompile(`(?:^|[ \[])--?([a-zA-Z][\w-]*)`)
 )
 
@@ -90,10 +98,10 @@ func (p manualPage) commandLines() (lines []string) {
 			lines = append(lines, match[1])
 		}
 	}
-	// Prose leaves out the program's name, as in "verify --bisect". A synopsis has flags in brackets.
+	// Prose leaves out the program's name, as in "verify --bisect".
 	for _, span := range p.spans {
 		command, _ := findCommand(strings.Fields(span))
-		if command.Name != "" || synopsis.MatchString(span) {
+		if command.Name != "" {
 			lines = append(lines, span)
 		}
 	}
@@ -152,4 +160,37 @@ func anyHasFlag(commands []*cli.Command, name string) bool {
 	return slices.ContainsFunc(commands, func(command *cli.Command) bool {
 		return hasFlag(command, name) || anyHasFlag(command.Subcommands, name)
 	})
+}
+
+var (
+	markdownLink    = regexp.MustCompile(`\]\(([^)\s]+)\)`)
+	markdownHeading = regexp.MustCompile(`(?m)^#+ (.*)`)
+	notInAnchor     = regexp.MustCompile(`[^\pL\pN _-]`)
+)
+
+// anchors returns the anchor that GitHub gives to each heading.
+func (p manualPage) anchors() (anchors []string) {
+	for _, match := range markdownHeading.FindAllStringSubmatch(p.prose, -1) {
+		words := notInAnchor.ReplaceAllString(strings.ToLower(match[1]), "")
+		anchors = append(anchors, strings.ReplaceAll(words, " ", "-"))
+	}
+	return anchors
+}
+
+func TestManualLinksResolve(t *testing.T) {
+	for _, page := range append(readManual(t), readManualPage(t, "../../CHANGELOG.md")) {
+		for _, match := range markdownLink.FindAllStringSubmatch(codeSpan.ReplaceAllString(page.prose, ""), -1) {
+			link := match[1]
+			if strings.Contains(link, "://") {
+				continue
+			}
+			file, anchor, _ := strings.Cut(link, "#")
+			target := filepath.Join(filepath.Dir(page.path), cmp.Or(file, page.name))
+			if _, err := os.Stat(target); err != nil {
+				t.Errorf("%s: the link %s is broken: %v", page.name, link, err)
+			} else if anchor != "" && !slices.Contains(readManualPage(t, target).anchors(), anchor) {
+				t.Errorf("%s: the link %s names no heading", page.name, link)
+			}
+		}
+	}
 }
