@@ -122,7 +122,7 @@ func (w *World) train(u actor, c *command, target actor, point fixed.Vec2) (lead
 	weapons, leadWorks := w.weapons.Of(u.i), false
 	for slot := range weapons {
 		m, g := &u.kind.mounts[slot], &weapons[slot]
-		if !m.shoots() || !u.uses(c, slot) || !w.takesAim(u, m, target) {
+		if !m.Shoots() || !u.uses(c, slot) || !w.takesAim(u, m, target) {
 			continue
 		}
 		reaches := w.lockOn(u, m, g, target, point)
@@ -170,7 +170,7 @@ func (w *World) willFire(u actor, def *defs.Weapon, g *weapon) bool {
 }
 
 func harms(def *defs.Weapon, target actor) bool {
-	return target.unit == nil || baseDamage(def, target) > 0
+	return target.unit == nil || def.DamageFor(&target.kind.Unit) > 0
 }
 
 // uses reports whether a command uses a weapon. An attack spares command-fire

@@ -93,8 +93,8 @@ func TestAShotNeedsItsCost(t *testing.T) {
 func TestDamageFollowsTheArmourGroup(t *testing.T) {
 	a := newArena(t, plan{})
 	def := a.game.Weapon("towerlaser")
-	want(t, "to a tank", baseDamage(def, a.get(a.put("jackal", 0, 100, 100))), 70)
-	want(t, "to an aircraft", baseDamage(def, a.get(a.put("stork", 0, 200, 100))), 35)
+	want(t, "to a tank", def.DamageFor(a.game.Unit("jackal")), 70)
+	want(t, "to an aircraft", def.DamageFor(a.game.Unit("stork")), 35)
 }
 
 func TestAManoeuvringUnitComesBackFromAChase(t *testing.T) {

@@ -28,7 +28,7 @@ func (w *World) burst(p *projectile, def *defs.Weapon, victim actor) {
 	}
 	b := blow{def, p.Shooter, p.ID, p.Pos}
 	if victim.unit != nil && (def.AreaOfEffect <= pinpoint || def.ImpactOnly) {
-		w.hit(victim, baseDamage(def, victim), b)
+		w.hit(victim, def.DamageFor(&victim.kind.Unit), b)
 		return
 	}
 	if def.ImpactOnly {
@@ -59,7 +59,7 @@ func (w *World) blast(b blow, struck actor) {
 			distance = 0
 		}
 		if distance < radius && (u.ID != b.shooter || b.weapon.HurtsShooter) && u.Fate == alive {
-			w.hit(u, splash(baseDamage(b.weapon, u), b.weapon.EdgeEffectiveness, distance, radius), b)
+			w.hit(u, splash(b.weapon.DamageFor(&u.kind.Unit), b.weapon.EdgeEffectiveness, distance, radius), b)
 		}
 	}
 }
@@ -76,13 +76,6 @@ func boxDistance(point fixed.Vec3, half fixed.Vec2, height fixed.Num) fixed.Num 
 		Y: max(-point.Y, point.Y-height, 0),
 		Z: max(point.Z.Abs()-half.Z, 0),
 	}.Len()
-}
-
-func baseDamage(def *defs.Weapon, victim actor) int32 {
-	if def.DamageTo != nil {
-		return def.DamageTo[victim.Type]
-	}
-	return def.Damage
 }
 
 // splash falls off with the square of the distance, down to edge at the radius.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/order"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 // Resource is a side's standing in metal or energy.
@@ -126,7 +127,7 @@ func (w *World) earn(u actor, l *ledger) {
 	case k.MakesMetal > 0 && powered:
 		l.income[metal] += k.MakesMetal
 	case k.WindGenerator > 0:
-		l.income[energy] += share(k.WindGenerator, min(max(w.global.WindSpeed, 0), fullWind), fullWind)
+		l.income[energy] += share(k.WindGenerator, min(max(w.global.WindSpeed, 0), defs.FullWind), defs.FullWind)
 	default:
 		l.income[energy] += k.TidalGenerator * w.terrain.Tidal >> fractionBits
 	}

@@ -45,15 +45,10 @@ type mount struct {
 	cone     defs.Cone
 }
 
-// shoots reports whether the mount can shoot at units or the ground.
-func (m *mount) shoots() bool {
-	return m.Weapon != nil && m.Weapon.Launcher != defs.NoLauncher && !m.Weapon.Interceptor
-}
-
 // automatic reports whether a unit attacks with the mount unbidden. The original
 // marks bombs as command-fire only to keep them from being dropped in passing.
 func (m *mount) automatic() bool {
-	return m.shoots() && (!m.Weapon.CommandFire || m.Weapon.Launcher == defs.Bay)
+	return m.Shoots() && (!m.Weapon.CommandFire || m.Weapon.Launcher == defs.Bay)
 }
 
 func (b *board) deriveKinds() {
@@ -63,7 +58,7 @@ func (b *board) deriveKinds() {
 	for i, def := range b.game.Units {
 		k := &b.kinds[i]
 		*k = kind{Unit: *def, height: max(def.Model.Height, leastHeight)}
-		k.half = halfOf(k.footprint(nav.Cell{}))
+		k.half = k.Class.Half()
 		k.nw, k.se = b.terrain.confine(fixed.Vec2{}, k.half), b.terrain.confine(b.terrain.size, k.half)
 		k.radius = fixed.FromInt(k.half.Len().Floor())
 		k.flies, k.drives = k.Mobile && k.CanFly, k.Mobile && !k.CanFly
@@ -78,7 +73,7 @@ func (b *board) deriveKinds() {
 		}
 		k.findScripts(&b.rules)
 		k.matchPieces()
-		k.armed = slices.ContainsFunc(k.mounts, func(m mount) bool { return m.shoots() })
+		k.armed = slices.ContainsFunc(k.Mounts, defs.Mount.Shoots)
 		k.intercepts = slices.ContainsFunc(k.mounts, func(m mount) bool {
 			return m.Weapon != nil && m.Weapon.Interceptor
 		})
@@ -133,7 +128,7 @@ func (k *kind) offers(product *kind) bool {
 
 // anchor returns the north-west cell of the footprint of a unit at a position.
 func (k *kind) anchor(at fixed.Vec2) nav.Cell {
-	return cellOf(fixed.Vec2{X: at.X + halfCell - k.half.X, Z: at.Z + halfCell - k.half.Z})
+	return nav.Cell{X: defs.Anchor(at.X, k.half.X), Z: defs.Anchor(at.Z, k.half.Z)}
 }
 
 // sameAnchor reports whether two positions have the same anchor.

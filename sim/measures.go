@@ -1,6 +1,9 @@
 package sim
 
-import "github.com/kbot-replay/kbot-replay/fixed"
+import (
+	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
+)
 
 // This file has the units of measure, and the tuning values that several phases share.
 
@@ -9,12 +12,11 @@ const (
 	fractionBits = 16 // of a fixed.Num
 	percent      = 100
 
-	cellBits = 4 // a cell's side is 1<<cellBits wu
-	cellWU   = 1 << cellBits
+	cellWU   = defs.CellSize
 	cellSize = cellWU * fixed.One
 	halfCell = cellSize / 2
 
-	cellShift = fractionBits + cellBits // turns a fixed.Num into cells
+	cellShift = fractionBits + defs.CellBits // turns a fixed.Num into cells
 
 	fullTurn = 1 << 16 // as a fixed.Angle counts
 )

@@ -159,7 +159,7 @@ func (w *World) interpret(u actor, o *order.Order, c *command, target actor) str
 		return unless(k.armed && !k.Factory, "it cannot attack")
 	case order.Fire:
 		c.Task, c.Detail = taskFire, uint16(o.Slot)
-		return unless(int(o.Slot) < len(k.mounts) && k.mounts[o.Slot].shoots() && !k.Factory, "it has no such weapon")
+		return unless(int(o.Slot) < len(k.mounts) && k.mounts[o.Slot].Shoots() && !k.Factory, "it has no such weapon")
 	case order.Load:
 		c.Task = taskLoad
 		if !targeted {

@@ -127,14 +127,14 @@ func (h *scriptHost) getOfWeaponInRecoil(port, number, value int32) int32 {
 // aim points a weapon at a unit or at a packed position, and reports whether it can shoot there.
 func (h *scriptHost) aim(port int32, m *mount, g *weapon, target int32) bool {
 	if at := unpackXZ(target); port == portAimAtGround {
-		reaches := m.shoots() && h.w.terrain.contains(at) && h.u.near(at, m.Weapon.Range)
+		reaches := m.Shoots() && h.w.terrain.contains(at) && h.u.near(at, m.Weapon.Range)
 		if reaches {
 			h.w.point(h.u, g, onGround, 0, at)
 		}
 		return reaches
 	}
 	e, ok := h.w.find(uint32(target))
-	reaches := ok && e.ID != h.u.ID && m.shoots() && h.w.inRange(h.u, m, e)
+	reaches := ok && e.ID != h.u.ID && m.Shoots() && h.w.inRange(h.u, m, e)
 	if reaches {
 		h.w.point(h.u, g, onUnit, e.ID, fixed.Vec2{})
 	}

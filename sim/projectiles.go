@@ -114,9 +114,6 @@ func (w *World) fall(p *projectile, def *defs.Weapon) {
 	w.advance(p, def, step)
 }
 
-// isTorpedo reports whether a weapon works in water alone.
-func isTorpedo(def *defs.Weapon) bool { return def.WaterWeapon && !def.Amphibious }
-
 // propel moves a shot that has a motor.
 func (w *World) propel(p *projectile, def *defs.Weapon) {
 	switch {
@@ -129,7 +126,7 @@ func (w *World) propel(p *projectile, def *defs.Weapon) {
 	default:
 		p.Stage = coasting
 	}
-	if p.Stage == coasting || isTorpedo(def) && p.Pos.Y > w.terrain.sea {
+	if p.Stage == coasting || def.IsTorpedo() && p.Pos.Y > w.terrain.sea {
 		w.fall(p, def)
 		return
 	}
@@ -174,7 +171,7 @@ func (w *World) guide(p *projectile, def *defs.Weapon) {
 		p.Aim = target.middle()
 	}
 	offset := p.Aim.Sub(p.Pos)
-	if isTorpedo(def) {
+	if def.IsTorpedo() {
 		offset.Y = min(p.Aim.Y, w.terrain.sea-fixed.One) - p.Pos.Y
 	}
 	heading, pitch := offset.Flat().Heading(), fixed.Atan2(offset.Y, offset.Flat().Len())

@@ -47,7 +47,7 @@ func TestPassableMatchesJudgingEachCell(t *testing.T) {
 		class := rapid.SampledFrom(a.classes).Draw(t, "class")
 		cells := a.terrain.passable(class)
 		for c := range a.terrain.area().Cells {
-			nw, ne, sw, se := a.terrain.cornersOf(c)
+			nw, ne, sw, se := a.terrain.Corners(c.X, c.Z)
 			suits := class.Suits(int32(min(nw, ne, sw, se)), int32(max(nw, ne, sw, se)), a.terrain.SeaLevel)
 			want(t, "passable", cells.Get(c), suits && !a.terrain.void(c))
 		}

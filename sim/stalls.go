@@ -140,7 +140,7 @@ func (w *World) watchAttack(u actor, c *command, target actor, point fixed.Vec2)
 // volleyTime allows the slowest of a command's weapons two reloads and the flight of a shot.
 func (u actor) volleyTime(c *command, distance fixed.Num) (ticks int64) {
 	for slot := range u.kind.mounts {
-		if m := &u.kind.mounts[slot]; m.shoots() && u.uses(c, slot) {
+		if m := &u.kind.mounts[slot]; m.Shoots() && u.uses(c, slot) {
 			flight := int64(min(m.Weapon.Range, distance)) / int64(max(m.Weapon.Velocity, fixed.One))
 			reloads := 2 * int64(m.Weapon.Reload)
 			if m.Weapon.Stockpile { // work on a round counts as progress
@@ -156,7 +156,7 @@ func (u actor) volleyTime(c *command, distance fixed.Num) (ticks int64) {
 func (w *World) whyNoHarm(u actor, c *command, target actor, point fixed.Vec2) (reason outcome, fires bool) {
 	for slot := range u.kind.mounts {
 		m, g := &u.kind.mounts[slot], &w.weapons.Of(u.i)[slot]
-		if !m.shoots() || !u.uses(c, slot) || !w.takesAim(u, m, target) {
+		if !m.Shoots() || !u.uses(c, slot) || !w.takesAim(u, m, target) {
 			continue
 		}
 		hitch := w.whyNoShot(u, m, g, target, point)

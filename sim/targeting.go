@@ -36,7 +36,7 @@ const maxCandidates = 50
 // that the nearer is only the likelier.
 func (w *World) chooseTarget(u actor, slot int) {
 	m, g := &u.kind.mounts[slot], &w.weapons.Of(u.i)[slot]
-	if !m.shoots() || m.Weapon.CommandFire || m.Weapon.Launcher == defs.Bay || w.keepsTarget(u, m, g) {
+	if !m.Shoots() || m.Weapon.CommandFire || m.Weapon.Launcher == defs.Bay || w.keepsTarget(u, m, g) {
 		return
 	}
 	candidates := slices.DeleteFunc(w.near(u.at(), m.Weapon.Range, w.enemies[u.Side]), func(i int32) bool {
@@ -164,8 +164,7 @@ func (w *World) canHarm(u, e actor) bool {
 func (w *World) suits(u actor, m *mount, e actor) bool {
 	def, sea := m.Weapon, w.terrain.sea
 	switch {
-	case e.Carrier != 0, m.Only != 0 && e.kind.Categories&m.Only == 0,
-		def.ToAir && !e.Airborne, def.Launcher == defs.Bay && e.Airborne:
+	case e.Carrier != 0, !m.Accepts(&e.kind.Unit, e.Airborne), def.Launcher == defs.Bay && e.Airborne:
 		return false
 	case def.NotSubmerged && u.top() <= sea:
 		return false

@@ -52,7 +52,7 @@ func newTerrain(m *defs.Map) *terrain {
 		north := m.Heights[z*m.Width:][:m.Width]
 		south := m.Heights[min(z+1, m.Height-1)*m.Width:][:m.Width]
 		row, ranges := t.corners[z*m.Width:][:m.Width], own[z/blockCells*blocks.W:]
-		east := cornerRange{low: math.MaxUint8} // the last column repeats its own corners, as in cornersOf
+		east := cornerRange{low: math.MaxUint8} // the last column repeats its own corners, as in Map.Corners
 		for x := len(row) - 1; x >= 0; x-- {
 			west := cornerRange{min(north[x], south[x]), max(north[x], south[x])}
 			row[x] = west.with(east)
@@ -91,23 +91,15 @@ func (t *terrain) confine(at, margin fixed.Vec2) fixed.Vec2 {
 	}
 }
 
-// cornersOf returns the heights at a cell's corners. The last row and column
-// repeat their own.
-func (t *terrain) cornersOf(c nav.Cell) (nw, ne, sw, se uint8) {
-	north, east := t.offset(c), min(t.Width-1-c.X, 1)
-	south := north + t.Width*min(t.Height-1-c.Z, 1)
-	return t.Heights[north], t.Heights[north+east], t.Heights[south], t.Heights[south+east]
-}
-
 // ground returns the height of the ground at the point of the map nearest to at.
 func (t *terrain) ground(at fixed.Vec2) fixed.Num {
 	x, z := min(max(at.X, 0), t.size.X-1).Floor(), min(max(at.Z, 0), t.size.Z-1).Floor()
-	c := nav.Cell{X: x >> cellBits, Z: z >> cellBits}
+	c := nav.Cell{X: x >> defs.CellBits, Z: z >> defs.CellBits}
 	if r := t.corners[t.offset(c)]; r.low == r.high {
 		return fixed.FromInt(int32(r.low))
 	}
 	between := func(a, b, f int32) int32 { return a + (b-a)*(f&(cellWU-1))/cellWU }
-	nw, ne, sw, se := t.cornersOf(c)
+	nw, ne, sw, se := t.Corners(c.X, c.Z)
 	return fixed.FromInt(between(between(int32(nw), int32(ne), x), between(int32(sw), int32(se), x), z))
 }
 

@@ -152,12 +152,12 @@ func (w *World) lockRange(def *defs.Weapon) fixed.Num {
 func (w *World) checkTarget(u actor, m *mount, g *weapon) (actor, bool) {
 	switch g.Lock {
 	case onGround:
-		return actor{}, m.shoots() && u.near(g.Ground, w.lockRange(m.Weapon))
+		return actor{}, m.Shoots() && u.near(g.Ground, w.lockRange(m.Weapon))
 	case onProjectile:
 		return actor{}, m.Weapon.Interceptor && w.findProjectile(g.Target) != nil
 	}
 	e, ok := w.find(g.Target)
-	return e, ok && m.shoots() && u.near(e.at(), w.lockRange(m.Weapon)) &&
+	return e, ok && m.Shoots() && u.near(e.at(), w.lockRange(m.Weapon)) &&
 		w.suits(u, m, e) && (!e.Cloaked || w.canTrack(u.Side, e))
 }
 

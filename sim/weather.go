@@ -3,8 +3,7 @@ package sim
 import "github.com/kbot-replay/kbot-replay/fixed"
 
 const (
-	fullWind = 5000 // the speed at which a wind generator gives its all
-	windSpin = 16   // what the speed is multiplied by for a script's SetSpeed
+	windSpin = 16 // what the speed is multiplied by for a script's SetSpeed
 
 	leastWindSeconds = 5  // for which a wind holds
 	moreWindSeconds  = 10 // of which a random number is added

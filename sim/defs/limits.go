@@ -43,7 +43,4 @@ const (
 	maxGravity  = 3600 // wu a second squared
 )
 
-const (
-	ticksPerSecond = 30
-	cellSize       = 16 // wu
-)
+const ticksPerSecond = 30

@@ -33,6 +33,15 @@ type Map struct {
 	Warnings []Warning
 }
 
+// CellSize is the side of a map's cell in world units, and a power of two.
+const (
+	CellBits = 4
+	CellSize = 1 << CellBits
+)
+
+// FullWind is the speed of wind at which a generator gives all of its WindGenerator.
+const FullWind = 5000
+
 // The limits of a map's side, in cells. The greatest keeps every distance
 // along an axis within a fixed.Num.
 const (
@@ -58,7 +67,14 @@ func gravity(perSecond int64) fixed.Num {
 
 // CellCorner returns the north-west corner of a cell.
 func CellCorner(x, z int32) fixed.Vec2 {
-	return fixed.Vec2{X: fixed.FromInt(x * cellSize), Z: fixed.FromInt(z * cellSize)}
+	return fixed.Vec2{X: fixed.FromInt(x * CellSize), Z: fixed.FromInt(z * CellSize)}
+}
+
+// Corners returns the heights at a cell's corners. The last row and column repeat their own.
+func (m *Map) Corners(x, z int32) (nw, ne, sw, se uint8) {
+	north, east := z*m.Width+x, min(m.Width-1-x, 1)
+	south := north + m.Width*min(m.Height-1-z, 1)
+	return m.Heights[north], m.Heights[north+east], m.Heights[south], m.Heights[south+east]
 }
 
 // Validate reports the first thing that keeps the map from being played on.
@@ -100,9 +116,9 @@ func (m *Map) checkPlaces() error {
 		return fmt.Errorf("the map's name, %q, is not printable text", m.Name)
 	}
 	for i, s := range m.Starts {
-		if s.X < 0 || s.Z < 0 || !m.contains(s.X.Floor()/cellSize, s.Z.Floor()/cellSize) {
+		if s.X < 0 || s.Z < 0 || !m.contains(s.X.Floor()/CellSize, s.Z.Floor()/CellSize) {
 			return fmt.Errorf("start %d at %v,%v is outside the map of %d x %d wu",
-				i+1, s.X, s.Z, m.Width*cellSize, m.Height*cellSize)
+				i+1, s.X, s.Z, m.Width*CellSize, m.Height*CellSize)
 		}
 	}
 	for _, f := range m.Features {

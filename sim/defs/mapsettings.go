@@ -18,8 +18,8 @@ func (m *Map) ReadSettings(header *tdf.Section) {
 	for _, s := range starts(schema.Section) {
 		k := keys{Section: s}
 		m.Starts = append(m.Starts, fixed.Vec2{
-			X: k.length("xpos", 0, int64(m.Width*cellSize-1)),
-			Z: k.length("zpos", 0, int64(m.Height*cellSize-1)),
+			X: k.length("xpos", 0, int64(m.Width*CellSize-1)),
+			Z: k.length("zpos", 0, int64(m.Height*CellSize-1)),
 		})
 	}
 	for _, s := range schema.Child("features").Children() {

@@ -142,7 +142,7 @@ func classBuoyancy(u *Unit, class keys) {
 	u.Floater = sails || u.Class.MinWaterDepth > 0
 	u.Upright = u.Upright && !u.Floater // which would put it on the sea bed
 	if class.flag("submarine") && u.WaterLine == 0 {
-		u.WaterLine = fixed.FromInt(u.Class.FootprintX * cellSize)
+		u.WaterLine = fixed.FromInt(u.Class.FootprintX * CellSize)
 	}
 }
 

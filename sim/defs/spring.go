@@ -14,7 +14,7 @@ import (
 const (
 	// A beam laser hits at once in Spring. This is as fast as a shot can fly
 	// without stepping over a unit of two cells.
-	beamVelocity = 2 * cellSize * fixed.One
+	beamVelocity = 2 * CellSize * fixed.One
 	// A starburst missile that gives no turnrate turns by this much a tick.
 	starburstTurnRate = 626
 )

@@ -228,7 +228,7 @@ func (k keys) capacity() int32 {
 
 // box stands in for a missing model. It is half as tall as it is wide.
 func box(c MoveClass) *Model {
-	height := fixed.FromInt(min(c.FootprintX, c.FootprintZ) * cellSize / 2)
+	height := fixed.FromInt(min(c.FootprintX, c.FootprintZ) * CellSize / 2)
 	return &Model{
 		Pieces: []Piece{{Name: "base", Parent: -1, Center: fixed.Vec3{Y: height / 2}, Solid: true}},
 		Height: height,

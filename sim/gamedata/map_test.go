@@ -168,7 +168,7 @@ func drivable(m *defs.Map) []bool {
 }
 
 func cellOf(m *defs.Map, v fixed.Vec2) int32 {
-	return v.Z.Floor()/16*m.Width + v.X.Floor()/16
+	return v.Z.Floor()/defs.CellSize*m.Width + v.X.Floor()/defs.CellSize
 }
 
 func scenery(t *testing.T) *defs.Game {

@@ -50,12 +50,12 @@ func (b *bench) attack(u *defs.Unit) result {
 // targetsOf returns a type of each sort that a mount may shoot at, if there is one. A weapon that
 // does no damage may still set off another through the script, as a mine's does.
 func (b *bench) targetsOf(gun defs.Mount) (targets []*defs.Unit) {
-	if !site.Shoots(gun.Weapon) {
+	if !gun.Shoots() {
 		return nil
 	}
 	for _, isSort := range targetSorts {
 		if i := slices.IndexFunc(b.props, func(p *defs.Unit) bool {
-			return isSort(p) && site.MayTarget(gun, p) && (site.Damage(gun.Weapon, p) > 0 || !site.Harms(gun))
+			return isSort(p) && gun.Accepts(p, p.CanFly) && (gun.Weapon.DamageFor(p) > 0 || !site.Harms(gun))
 		}); i >= 0 {
 			targets = append(targets, b.props[i])
 		}

@@ -62,7 +62,7 @@ func inTheOpen(u *defs.Unit) fixed.Vec2 {
 
 // clearance returns a distance at which two types leave room between them.
 func clearance(a, b *defs.Unit) int32 {
-	return (a.Class.FootprintZ+b.Class.FootprintZ)*site.Cell/2 + site.Cell
+	return (a.Class.Half().Z + b.Class.Half().Z).Floor() + site.Cell
 }
 
 func placed(u *defs.Unit, side uint8, at fixed.Vec2) sim.Placement {

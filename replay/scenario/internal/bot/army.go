@@ -37,8 +37,8 @@ func (t *turn) recruits(plant *defs.Unit) []*defs.Unit {
 // isOfUse reports whether a type is a soldier that can get to the quarry, or be flown there, and harm it.
 func (t *turn) isOfUse(u *defs.Unit) bool {
 	harms := func(m defs.Mount) bool {
-		return site.Shoots(m.Weapon) && !m.Weapon.Paralyzer &&
-			site.MayTarget(m, t.prey) && site.Damage(m.Weapon, t.prey) > 0
+		return m.Shoots() && !m.Weapon.Paralyzer &&
+			m.Accepts(t.prey, t.prey.CanFly) && m.Weapon.DamageFor(t.prey) > 0
 	}
 	flown := func(f sim.UnitInfo) bool { return f.Type.CanFly && site.Fits(f.Type, u) }
 	return t.land.roleOf(u) == soldier && (t.prey == nil || u.Kamikaze || slices.ContainsFunc(u.Mounts, harms)) &&

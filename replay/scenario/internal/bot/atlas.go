@@ -55,11 +55,14 @@ func (r *region) touches(x, z int32) bool {
 
 // passable marks no cell along the south and east edges, so a flood stays on the map.
 func passable(m *defs.Map, class defs.MoveClass) []bool {
-	open, h := make([]bool, len(m.Heights)), m.Heights
-	for i := range (site.Rect{X1: m.Width - 1, Z1: m.Height - 1}).Cells(m) {
-		low := min(int32(h[i]), int32(h[i+1]), int32(h[i+m.Width]), int32(h[i+m.Width+1]))
-		high := max(int32(h[i]), int32(h[i+1]), int32(h[i+m.Width]), int32(h[i+m.Width+1]))
-		open[i] = class.Suits(low, high, m.SeaLevel) && (m.Void == nil || !m.Void[i])
+	open := make([]bool, len(m.Heights))
+	for z := range m.Height - 1 {
+		for x := range m.Width - 1 {
+			nw, ne, sw, se := m.Corners(x, z)
+			low, high := int32(min(nw, ne, sw, se)), int32(max(nw, ne, sw, se))
+			i := z*m.Width + x
+			open[i] = class.Suits(low, high, m.SeaLevel) && (m.Void == nil || !m.Void[i])
+		}
 	}
 	return open
 }

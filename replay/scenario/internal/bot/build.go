@@ -227,7 +227,8 @@ func (t *turn) mayGo(b sim.UnitInfo, at fixed.Vec2) bool {
 
 func (t *turn) canGo(b *defs.Unit, from, to fixed.Vec2) bool {
 	if !b.Mobile {
-		return to.Sub(from).Within(b.BuildDistance + site.Radius(b))
+		half := b.Class.Half() // less than the simulation allows, so that every site is within reach
+		return to.Sub(from).Within(b.BuildDistance + min(half.X, half.Z))
 	}
 	return (!b.Commander || to.Sub(t.land.home).Within(homeRange)) && t.land.reaches(b, to)
 }

@@ -75,9 +75,9 @@ func isSoldier(t *defs.Unit) bool {
 
 // power returns the energy that a type nets each second in this map's mean weather.
 func (l *land) power(t *defs.Unit) fixed.Wide {
-	const fullWind = 5000
-	wind := fixed.Wide(min((l.MinWind+l.MaxWind)/2, fullWind))
-	return t.EnergyMake - t.EnergyUse + t.WindGenerator*wind/fullWind + t.TidalGenerator*fixed.Wide(l.Tidal.Floor())
+	wind := fixed.Wide(min((l.MinWind+l.MaxWind)/2, defs.FullWind))
+	weather := t.WindGenerator*wind/defs.FullWind + t.TidalGenerator*fixed.Wide(l.Tidal.Floor())
+	return t.EnergyMake - t.EnergyUse + weather
 }
 
 // energyPerMetal is the rate at which the bot trades one resource for the other.

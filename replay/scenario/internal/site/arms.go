@@ -9,14 +9,9 @@ import (
 
 // This file says what one unit type can do to another.
 
-// Shoots reports whether a weapon, which may be nil, is fired at units.
-func Shoots(w *defs.Weapon) bool {
-	return w != nil && w.Launcher != defs.NoLauncher && !w.Interceptor
-}
-
 // Harms reports whether a mount can damage anything.
 func Harms(m defs.Mount) bool {
-	return Shoots(m.Weapon) &&
+	return m.Shoots() &&
 		(m.Weapon.Damage > 0 || slices.ContainsFunc(m.Weapon.DamageTo, func(damage int32) bool { return damage > 0 }))
 }
 
@@ -28,26 +23,12 @@ func Armed(t *defs.Unit) bool { return slices.ContainsFunc(t.Mounts, Harms) }
 func LandRange(t *defs.Unit) fixed.Num {
 	var longest fixed.Num
 	for _, m := range t.Mounts {
-		if w := m.Weapon; Shoots(w) && w.Damage > 1 &&
-			!w.ToAir && (!w.WaterWeapon || w.Amphibious) &&
+		if w := m.Weapon; m.Shoots() && w.Damage > 1 && !w.ToAir && !w.IsTorpedo() &&
 			!w.Paralyzer && !w.CommandFire && !w.Stockpile {
 			longest = max(longest, w.Range)
 		}
 	}
 	return longest
-}
-
-// MayTarget reports whether a mount may shoot at a type, going by its categories and whether it flies.
-func MayTarget(m defs.Mount, target *defs.Unit) bool {
-	return (m.Only == 0 || m.Only&target.Categories != 0) && (!m.Weapon.ToAir || target.CanFly)
-}
-
-// Damage returns what a hit from a weapon does to a type.
-func Damage(w *defs.Weapon, target *defs.Unit) int32 {
-	if w.DamageTo != nil {
-		return w.DamageTo[target.Index]
-	}
-	return w.Damage
 }
 
 // Fits reports whether an empty transport may carry a type that drives.

@@ -1,5 +1,5 @@
-// Package site answers the questions about ground that scenes and bots share:
-// where a unit type belongs, and where there is room for it.
+// Package site holds what scenes, bots and trials share: areas of cells, where a unit type belongs and has
+// room, and rough judgements of what it is good for. The exact rules are in package defs.
 package site
 
 import (
@@ -12,9 +12,7 @@ import (
 )
 
 // Cell is the side of a map cell, in world units.
-const Cell = 1 << cellBits
-
-const cellBits = 4
+const Cell = defs.CellSize
 
 // NeedsWater reports whether a type cannot stand on dry land.
 func NeedsWater(t *defs.Unit) bool {
@@ -24,20 +22,14 @@ func NeedsWater(t *defs.Unit) bool {
 // NeedsVent reports whether a type must be built on a geothermal vent.
 func NeedsVent(t *defs.Unit) bool { return bytes.ContainsRune(t.Yard, 'G') }
 
-// Radius returns the distance from a type's middle to the nearest edge of its footprint.
-func Radius(t *defs.Unit) fixed.Num {
-	return fixed.FromInt(min(t.Class.FootprintX, t.Class.FootprintZ) * Cell / 2)
-}
-
 // Rect is the cells from (X0, Z0) up to but not including (X1, Z1).
 type Rect struct{ X0, Z0, X1, Z1 int32 }
 
 // Footprint returns the cells that a type covers when it stands at a point.
 func Footprint(t *defs.Unit, at fixed.Vec2) Rect {
-	w, h := t.Class.FootprintX, t.Class.FootprintZ
-	x := (at.X.Floor() + (1-w)*Cell/2) >> cellBits
-	z := (at.Z.Floor() + (1-h)*Cell/2) >> cellBits
-	return Rect{x, z, x + w, z + h}
+	half := t.Class.Half()
+	x, z := defs.Anchor(at.X, half.X), defs.Anchor(at.Z, half.Z)
+	return Rect{x, z, x + t.Class.FootprintX, z + t.Class.FootprintZ}
 }
 
 // Middle returns the point at the centre of r.

@@ -6,8 +6,6 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 )
 
-const cell = 16 // wu
-
 // The heights of a new map.
 const (
 	groundLevel = 80
@@ -169,16 +167,16 @@ func (l landscape) setWeather() {
 // anywhere returns a point on a map.
 func anywhere(d dice, m *defs.Map) fixed.Vec2 {
 	return fixed.Vec2{
-		X: fixed.Num(d.Int32N(m.Width * cell * fixed.One)),
-		Z: fixed.Num(d.Int32N(m.Height * cell * fixed.One)),
+		X: fixed.Num(d.Int32N(m.Width * defs.CellSize * fixed.One)),
+		Z: fixed.Num(d.Int32N(m.Height * defs.CellSize * fixed.One)),
 	}
 }
 
 // around returns a point on a map that is within so many cells of another, along each axis.
 func around(d dice, m *defs.Map, at fixed.Vec2, cells int32) fixed.Vec2 {
 	shift := func(from fixed.Num, side int32) fixed.Num {
-		by := fixed.Num(d.between(-cells*cell*fixed.One, cells*cell*fixed.One))
-		return min(max(from+by, 0), fixed.FromInt(side*cell)-1)
+		by := fixed.Num(d.between(-cells*defs.CellSize*fixed.One, cells*defs.CellSize*fixed.One))
+		return min(max(from+by, 0), fixed.FromInt(side*defs.CellSize)-1)
 	}
 	return fixed.Vec2{X: shift(at.X, m.Width), Z: shift(at.Z, m.Height)}
 }

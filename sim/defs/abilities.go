@@ -1,0 +1,53 @@
+package defs
+
+import "github.com/kbot-replay/kbot-replay/fixed"
+
+// This file has the rules that follow from definitions alone, which the simulation shares with
+// whatever plays it.
+
+// Suits reports whether the class can cross a cell, going by its slope and its
+// depth alone. low and high are the heights of the cell's lowest and highest
+// corners.
+func (c MoveClass) Suits(low, high, seaLevel int32) bool {
+	steepest := c.MaxSlope
+	if low < seaLevel {
+		steepest = c.MaxWaterSlope
+	}
+	tooSteep := high-low > steepest
+	tooDeep := low < seaLevel-c.MaxWaterDepth
+	tooShallow := high > seaLevel-c.MinWaterDepth
+	return !tooSteep && !tooDeep && !tooShallow
+}
+
+// Half returns half the size of the class's footprint.
+func (c MoveClass) Half() fixed.Vec2 {
+	return fixed.Vec2{X: fixed.FromInt(c.FootprintX * CellSize / 2), Z: fixed.FromInt(c.FootprintZ * CellSize / 2)}
+}
+
+// Anchor returns the first column or row of a unit's footprint, given its position and its
+// [MoveClass.Half] along that axis.
+func Anchor(middle, half fixed.Num) int32 {
+	const halfCell, fractionBits = CellSize * fixed.One / 2, 16
+	return int32((middle + halfCell - half) >> (fractionBits + CellBits))
+}
+
+// Shoots reports whether the mount has a weapon that can shoot at units or the ground.
+func (m Mount) Shoots() bool {
+	return m.Weapon != nil && m.Weapon.Launcher != NoLauncher && !m.Weapon.Interceptor
+}
+
+// Accepts reports whether the mount may shoot at a type, going by its categories and whether it is in the air.
+func (m Mount) Accepts(target *Unit, airborne bool) bool {
+	return (m.Only == 0 || m.Only&target.Categories != 0) && (airborne || !m.Weapon.ToAir)
+}
+
+// DamageFor returns what a hit does to a type, before veterancy and armour.
+func (w *Weapon) DamageFor(target *Unit) int32 {
+	if w.DamageTo != nil {
+		return w.DamageTo[target.Index]
+	}
+	return w.Damage
+}
+
+// IsTorpedo reports whether the weapon works in water alone.
+func (w *Weapon) IsTorpedo() bool { return w.WaterWeapon && !w.Amphibious }
