@@ -14,10 +14,6 @@ import (
 
 const modulePrefix = "github.com/kbot-replay/kbot-replay/"
 
-// fixturePackage builds files for the loaders' tests. It is exempt, and so the
-// core may not import it.
-const fixturePackage = modulePrefix + "sim/gamedata/internal/fixture"
-
 // luaPackage runs a mod's Lua files for the loader, and gives out only text. Lua's numbers are
 // floats, and gopher-lua counts steps through a context's channel.
 const luaPackage = modulePrefix + "sim/gamedata/internal/luadata"
@@ -70,9 +66,6 @@ func TestTheCoreIsPure(t *testing.T) {
 		}
 	}
 	for _, p := range core {
-		if p.PkgPath == fixturePackage {
-			continue
-		}
 		for _, f := range impurities(p) {
 			if p.PkgPath != luaPackage || !isPartOfLua(f) {
 				t.Errorf("%s: %s: %s", f.at, f.kind, f.what)
@@ -197,8 +190,7 @@ func (in *inspector) construct(node ast.Node) {
 			in.report(n, "map order", "range over "+types.ExprString(n.X))
 		}
 	case *ast.ImportSpec:
-		if name := in.PkgNameOf(n); name.Name() == "_" || name.Name() == "." ||
-			name.Imported().Path() == fixturePackage {
+		if name := in.PkgNameOf(n); name.Name() == "_" || name.Name() == "." {
 			in.report(n, "unlisted import", n.Path.Value)
 		}
 	case *ast.Ident:

@@ -49,13 +49,7 @@ func loadEmbedded(folders ...string) (*defs.Game, error) {
 // OpenArchive opens an .hpi, .ufo, .ccx or .gp3 file, which can then be a layer.
 // Paths in it ignore letter case. It holds no file open, so it needs no closing.
 // An error does not repeat the file's name.
-func OpenArchive(fsys fs.FS, name string) (fs.FS, error) {
-	archive, err := vfs.OpenArchive(fsys, name)
-	if err != nil {
-		return nil, err
-	}
-	return archive, nil
-}
+func OpenArchive(fsys fs.FS, name string) (fs.FS, error) { return vfs.OpenArchive(fsys, name) }
 
 // files reads from merged layers. A damaged file is a warning, and reads as
 // absent; passing a limit sets err, after which every file reads as absent.

@@ -16,14 +16,13 @@ import (
 	"github.com/kbot-replay/kbot-replay/cob"
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/fixture"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/formats"
 )
 
 // sample is a small game that loads without a warning. Pairs of path and
 // content add files or replace them.
 func sample(pairs ...string) fstest.MapFS {
-	return fixture.Files(append([]string{
+	return filesOf(append([]string{
 		"units/tank.fbi", "[UNITINFO]\n{\nUnitName=Tank;\nMaxDamage=100;\nWeapon1=Gun;\nCorpse=Wreck;\n}\n",
 		"weapons/guns.tdf", "[Gun]\n{\nturret=1;\nlineofsight=1;\nweaponvelocity=300;\n[DAMAGE]\n{\ndefault=8;\n}\n}\n",
 		"features/all/wrecks.tdf", "[Wreck]\n{\nmetal=50;\n}\n",
@@ -103,7 +102,7 @@ func TestPrecedence(t *testing.T) {
 			folder["UNITS/x.fbi"] = &fstest.MapFile{Data: []byte(unit)}
 		} else {
 			folder[place] = &fstest.MapFile{
-				Data: fixture.Archive(fixture.Files("Units/X.FBI", unit), fixture.LZ77, 0x7D),
+				Data: writeHPI(filesOf("Units/X.FBI", unit), methodLZ77, 0x7D),
 			}
 		}
 		same(t, load(t, folder).Unit("x").BuildTime, int32(i+1))
@@ -113,7 +112,7 @@ func TestPrecedence(t *testing.T) {
 		t.Fatal(err)
 	}
 	same(t, load(t, folder, patch).Unit("x").BuildTime, 1)
-	if load(t, folder, fixture.Files("units/x.fbi", "")).Unit("x") != nil {
+	if load(t, folder, filesOf("units/x.fbi", "")).Unit("x") != nil {
 		t.Error("an empty file does not blank the one beneath it")
 	}
 }
@@ -122,7 +121,7 @@ func TestLaterLayersReplaceDefinitionsQuietly(t *testing.T) {
 	base := sample("scripts/tank.cob", string((&cob.File{}).Encode()))
 	same(t, load(t, base).Unit("tank").Script.Script("Create"), -1)
 	g := load(t, base,
-		fixture.Files("weapons/zz.tdf", "[GUN]{turret=1;weaponvelocity=1;range=7;}",
+		filesOf("weapons/zz.tdf", "[GUN]{turret=1;weaponvelocity=1;range=7;}",
 			"scripts/tank.bos", "Create(){return 0;}"))
 	same(t, g.Weapon("gun").Range, fixed.FromInt(7))
 	same(t, g.Unit("tank").Script.Script("Create"), 0)
@@ -144,7 +143,7 @@ func TestHowFilesAreSavedLeavesNoTrace(t *testing.T) {
 				"LineOfSight = 1 ;\nTURRET=1;", "[Gun]", "[GUN]").Replace(s)
 		},
 	} {
-		files := fixture.Files("units/._tank.fbi", "\x00\x05\x16\x07")
+		files := filesOf("units/._tank.fbi", "\x00\x05\x16\x07")
 		for path, file := range sample() {
 			path, text := change(path, string(file.Data))
 			files[path] = &fstest.MapFile{Data: []byte(text)}
@@ -153,12 +152,12 @@ func TestHowFilesAreSavedLeavesNoTrace(t *testing.T) {
 			t.Errorf("%s: %v %v", name, g.Diff(load(t, sample())), g.Warnings)
 		}
 	}
-	packed := fixture.Files("game.hpi", string(fixture.Archive(sample(), fixture.Zlib, 9)))
+	packed := filesOf("game.hpi", string(writeHPI(sample(), methodZlib, 9)))
 	same(t, load(t, packed).Encode(), want)
 }
 
 func TestWarnings(t *testing.T) {
-	cyclic := fixture.Patch(fixture.Model(fixture.Piece{Children: []fixture.Piece{{}}}), 53+44, 53)
+	cyclic := patchWord(write3DO(part{Children: []part{{}}}), 53+44, 53)
 	for _, c := range []struct{ path, content, want string }{
 		{"units/x.fbi", fbi("x", "\nWeapon1=GUN2;"),
 			`mod/units/x.fbi:2: weapon "GUN2" is not defined; did you mean "gun"?`},
@@ -214,11 +213,11 @@ func TestErrors(t *testing.T) {
 	for i := range 8192 {
 		fmt.Fprintf(&many, "[w%d]{}", i)
 	}
-	archive := fixture.Archive(fixture.Files("units/a.fbi", "x"), fixture.Zlib, 0)
-	huge := fixture.Patch(archive, bytes.Index(archive, []byte("a.fbi"))+10, 1<<30)
+	archive := writeHPI(filesOf("units/a.fbi", "x"), methodZlib, 0)
+	huge := patchWord(archive, bytes.Index(archive, []byte("a.fbi"))+10, 1<<30)
 	for want, layer := range map[string]fs.FS{
-		"mod: found no units; want a game folder":                 fixture.Files("readme.txt", ""),
-		"found no units; mod/units/a.lua: Lua is read only":       fixture.Files("units/a.lua", ""),
+		"mod: found no units; want a game folder":                 filesOf("readme.txt", ""),
+		"found no units; mod/units/a.lua: Lua is read only":       filesOf("units/a.lua", ""),
 		"mod/a.ufo: cut off":                                      sample("a.ufo", string(archive[:30])),
 		"mod/a.ufo/units/a.fbi: the file has 1073741824 bytes":    sample("a.ufo", string(huge)),
 		"mod/units/x.fbi:1: sections nest more than 32 deep":      sample("units/x.fbi", strings.Repeat("[a]{", 40)),
@@ -259,7 +258,7 @@ func TestMenusAndSides(t *testing.T) {
 	if len(g.Sides) != 1 || g.Sides[0] != (defs.Side{Name: "red", Commander: g.Unit("a")}) {
 		t.Errorf("without side data: %v", g.Sides)
 	}
-	g = load(t, files, fixture.Files("gamedata/SIDEDATA.TDF",
+	g = load(t, files, filesOf("gamedata/SIDEDATA.TDF",
 		"[SIDE0]{name=Blue;commander=B;[LOGO]{x=1;}}[CANBUILD]{[A]{canbuild10=b;canbuild2=TANK;canbuild3=gone;}}"))
 	if len(g.Sides) != 1 || g.Sides[0] != (defs.Side{Name: "blue", Commander: g.Unit("b")}) || !g.Unit("b").Commander {
 		t.Errorf("with side data: %v", g.Sides)
@@ -277,7 +276,7 @@ func TestModels(t *testing.T) {
 		{Name: "gun", Offset: fixed.Vec3{Y: 8 * wu, Z: 2.5 * wu}, Center: fixed.Vec3{Y: 2 * wu}, Solid: true},
 		{Name: "flare", Parent: 1, Offset: fixed.Vec3{Y: 90 * wu}},
 	}})
-	binary := fixture.Model(fixture.Piece{
+	binary := write3DO(part{
 		Name:     "Base",
 		Offset:   [3]int{1, 2, 3},
 		Vertices: [][3]int{{0, 0, 0}, {4, 6, 0}, {0, 0, 2}},
@@ -301,7 +300,7 @@ func TestAModelsHeightCountsTheOffsetOfItsRoot(t *testing.T) {
 }
 
 func TestRealGames(t *testing.T) {
-	for _, dir := range fixture.Outside(t, "KBOT_GAMES") {
+	for _, dir := range pathsIn(t, "KBOT_GAMES") {
 		g := load(t, os.DirFS(dir))
 		checkRoundTrip(t, g)
 		for _, w := range g.Warnings {
@@ -320,12 +319,12 @@ func TestARunawayMacroEndsTheLoad(t *testing.T) {
 	for name := 'B'; name <= 'F'; name++ {
 		source += "#define " + string(name) + strings.Repeat(" "+string(name-1), 16) + "\n"
 	}
-	_, err := Load(fixture.Files("units/a.fbi", "[UNITINFO]{UnitName=a;}", "scripts/a.bos", source+"F"))
+	_, err := Load(filesOf("units/a.fbi", "[UNITINFO]{UnitName=a;}", "scripts/a.bos", source+"F"))
 	wantError(t, err, "past the limit of 524288 tokens")
 }
 
 func TestManySlipsAreNotDamage(t *testing.T) {
-	g, err := Load(fixture.Files("units/a.fbi", "[UNITINFO]{\nUnitName=a\n"+strings.Repeat("MaxDamage=7\n", 50)+"}"))
+	g, err := Load(filesOf("units/a.fbi", "[UNITINFO]{\nUnitName=a\n"+strings.Repeat("MaxDamage=7\n", 50)+"}"))
 	same(t, err, nil)
 	same(t, g.Units[0].Health, 7)
 	same(t, slices.ContainsFunc(g.Warnings, func(w defs.Warning) bool { return w.Damaged }), false)

@@ -14,12 +14,11 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/fixture"
 )
 
 // luaMod is a Spring mod that keeps every kind of definition in Lua, and loads without a warning.
 func luaMod(pairs ...string) fstest.MapFS {
-	return fixture.Files(append([]string{
+	return filesOf(append([]string{
 		"modinfo.lua", "return {}",
 		"scripts/boss.bos", "piece base; Create() { return 0; }",
 		"objects3d/boss.tdf", "[base] { size=9 9 9; }",
@@ -89,7 +88,7 @@ DEFS.unitDefs.old.description = table.concat(seen, " ")`)
 }
 
 func TestALaterLayerBeatsLua(t *testing.T) {
-	g := load(t, luaMod(), fixture.Files("units/more/boss.fbi", "[UNITINFO]{MaxDamage=7;}"))
+	g := load(t, luaMod(), filesOf("units/more/boss.fbi", "[UNITINFO]{MaxDamage=7;}"))
 	same(t, g.Unit("boss").Health, 7)
 }
 
@@ -216,9 +215,9 @@ func TestBOSHasABudgetForTheWholeGame(t *testing.T) {
 	for n := range 16 {
 		macros += fmt.Sprintf("#define M%d M%d M%d\n", n+1, n, n)
 	}
-	mod := fixture.Files("scripts/m.h", macros)
+	mod := filesOf("scripts/m.h", macros)
 	for n := range 100 {
-		maps.Copy(mod, fixture.Files(
+		maps.Copy(mod, filesOf(
 			fmt.Sprintf("units/u%d.fbi", n), "[UNITINFO]{}",
 			fmt.Sprintf("scripts/u%d.bos", n), "#include \"m.h\"\nM16 M16 piece base;"))
 	}

@@ -13,7 +13,6 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/fixture"
 )
 
 const ota = `[GlobalHeader]
@@ -34,9 +33,9 @@ const ota = `[GlobalHeader]
 }`
 
 func mapFiles(pairs ...string) fstest.MapFS {
-	return fixture.Files(append([]string{
+	return filesOf(append([]string{
 		"Maps/Two Lakes.OTA", ota,
-		"Maps/Two Lakes.TNT", string(fixture.Terrain(16, 17, map[int]uint16{3: 0xFFFC, 31: 0}, "Ore")),
+		"Maps/Two Lakes.TNT", string(writeTNT(16, 17, map[int]uint16{3: 0xFFFC, 31: 0}, "Ore")),
 		"features/ore.tdf", "[ore]{indestructible=1;metal=300;footprintx=2;footprintz=2;}[tree]{metal=5;}",
 	}, pairs...)...)
 }
@@ -237,13 +236,13 @@ func TestGeneratedMapsAreVariedAndRepeatable(t *testing.T) {
 
 // The real games at hand have settings but no terrain, so this supplies some.
 func TestRealMapSettings(t *testing.T) {
-	terrain := string(fixture.Terrain(1200, 1200, nil))
-	for _, dir := range fixture.Outside(t, "KBOT_GAMES") {
+	terrain := string(writeTNT(1200, 1200, nil))
+	for _, dir := range pathsIn(t, "KBOT_GAMES") {
 		f, err := openFiles(t.Context(), []fs.FS{os.DirFS(dir)}, "maps")
 		same(t, err, nil)
 		for _, file := range f.Below("maps", ".ota") {
 			name := strings.TrimSuffix(strings.TrimPrefix(file.Path, "maps/"), ".ota")
-			m, err := LoadMap(name, fixture.Files("maps/"+name+".tnt", terrain), os.DirFS(dir))
+			m, err := LoadMap(name, filesOf("maps/"+name+".tnt", terrain), os.DirFS(dir))
 			if err != nil {
 				t.Error(err)
 				continue
@@ -254,8 +253,8 @@ func TestRealMapSettings(t *testing.T) {
 }
 
 func TestAMapSaysWhatItLeavesOut(t *testing.T) {
-	layer := fixture.Files("maps/m.ota", "[GlobalHeader]{}",
-		"maps/m.tnt", string(fixture.Terrain(16, 16, map[int]uint16{1: 0, 2: 1, 19: 1, 35: 9}, "Wreck", "Palm")))
+	layer := filesOf("maps/m.ota", "[GlobalHeader]{}",
+		"maps/m.tnt", string(writeTNT(16, 16, map[int]uint16{1: 0, 2: 1, 19: 1, 35: 9}, "Wreck", "Palm")))
 	m, err := LoadMap("m", layer)
 	same(t, err, nil)
 	same(t, m.Problems(load(t, sample())), []defs.Warning{

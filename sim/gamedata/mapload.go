@@ -58,35 +58,17 @@ func (f *files) readMap(name string) (*defs.Map, error) {
 	} else if header == nil {
 		return nil, fmt.Errorf("%s: found no [GlobalHeader] section", headerFile.Name)
 	}
-	terrain, err := formats.ParseTNT(data,
-		formats.TerrainLimits{MinSide: defs.MinMapCells, MaxSide: defs.MaxMapCells, Features: defs.MaxMapFeatures})
+	m, warning, err := formats.ParseTNT(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", terrainFile.Name, err)
 	}
-	m := newMap(tdf.Canonical(name), terrain, header)
-	if terrain.Strays > 0 {
-		m.Warnings = append(m.Warnings, defs.Warning{File: terrainFile.Name, Message: fmt.Sprintf(
-			"%s; leaving out %s without a name", terrain.FirstStray, words.Count(terrain.Strays, "feature"))})
+	if warning != "" {
+		m.Warnings = []defs.Warning{{File: terrainFile.Name, Message: warning}}
 	}
+	m.Name = tdf.Canonical(name)
+	m.ReadSettings(header)
 	if err := m.Validate(); err != nil {
 		return nil, fmt.Errorf("%s: %w", headerFile.Name, err)
 	}
 	return m, nil
-}
-
-func newMap(name string, t *formats.Terrain, header *tdf.Section) *defs.Map {
-	m := &defs.Map{
-		Name:     name,
-		Width:    t.Width,
-		Height:   t.Height,
-		SeaLevel: t.SeaLevel,
-		Heights:  t.Heights,
-		Metal:    t.Metal,
-		Void:     t.Void,
-	}
-	for _, feature := range t.Features {
-		m.Place(feature.Name, feature.X, feature.Z)
-	}
-	m.ReadSettings(header)
-	return m
 }

@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/kbot-replay/kbot-replay/sim/defs"
-	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/fixture"
 )
 
 func checkRoundTrip(t *testing.T, g *defs.Game) {
@@ -185,7 +184,7 @@ func benchmarkGame(b *testing.B, load func() (*defs.Game, error)) {
 func BenchmarkBuiltin(b *testing.B) { benchmarkGame(b, Builtin) }
 
 func BenchmarkRealGames(b *testing.B) {
-	for _, dir := range fixture.Outside(b, "KBOT_GAMES") {
+	for _, dir := range pathsIn(b, "KBOT_GAMES") {
 		b.Run(filepath.Base(dir), func(b *testing.B) {
 			benchmarkGame(b, func() (*defs.Game, error) { return Load(os.DirFS(dir)) })
 		})

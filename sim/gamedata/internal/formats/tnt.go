@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+
+	"github.com/kbot-replay/kbot-replay/fixed/words"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 // A TNT map starts with sixteen little-endian u32, of which these count:
@@ -26,70 +29,43 @@ const (
 	firstOldEmpty       = 0xFC
 )
 
-// Terrain is what a simulation needs of a TNT file. The layers run west to
-// east, then north to south.
-type Terrain struct {
-	Width, Height int32
-	SeaLevel      int32
-	Heights       []uint8
-	Metal         []uint8 // nil unless the file is of the old version
-	Void          []bool  // nil if no cell is
-	Features      []Feature
-
-	Strays     int    // cells whose feature has no name, and is left out
-	FirstStray string // says which is the first
-}
-
-// Feature is placed by its north-west cell.
-type Feature struct {
-	Name string
-	X, Z int32
-}
-
-// TerrainLimits are the caller's bounds on a map.
-type TerrainLimits struct {
-	MinSide, MaxSide int64
-	Features         int
-}
-
-// ParseTNT reads a TNT file.
-func ParseTNT(data []byte, limits TerrainLimits) (*Terrain, error) {
+// ParseTNT reads the terrain of a map: its size, sea level, heights, voids and features. Only the old
+// version has metal. Features without a name are left out, and the warning says so if there are any.
+func ParseTNT(data []byte) (m *defs.Map, warning string, err error) {
 	if len(data) < tntHeaderSize {
-		return nil, fmt.Errorf("cut off: the header takes %d bytes, but the file has %d", tntHeaderSize, len(data))
+		return nil, "", fmt.Errorf("cut off: the header takes %d bytes, but the file has %d", tntHeaderSize, len(data))
 	}
 	cellSize := int64(4)
 	if word(data, 0) == versionOld {
 		cellSize = 8
 	} else if word(data, 0) != versionCurrent {
-		return nil, fmt.Errorf("not a TNT map: its version is %#x, not %#x or %#x", word(data, 0),
+		return nil, "", fmt.Errorf("not a TNT map: its version is %#x, not %#x or %#x", word(data, 0),
 			versionCurrent, versionOld)
 	}
 	width, height := word(data, 1), word(data, 2)
-	if min(width, height) < limits.MinSide || max(width, height) > limits.MaxSide {
-		return nil, fmt.Errorf("the map claims %d x %d cells; each side must have %d to %d",
-			width, height, limits.MinSide, limits.MaxSide)
+	if min(width, height) < defs.MinMapCells || max(width, height) > defs.MaxMapCells {
+		return nil, "", fmt.Errorf("the map claims %d x %d cells; each side must have %d to %d",
+			width, height, defs.MinMapCells, defs.MaxMapCells)
 	}
 	if word(data, 9) > 255 {
-		return nil, fmt.Errorf("corrupt: the sea level is %d; want 0 to 255", word(data, 9))
+		return nil, "", fmt.Errorf("corrupt: the sea level is %d; want 0 to 255", word(data, 9))
 	}
 	cells, err := slice(data, word(data, 4), width*height*cellSize, "the cells")
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	records, err := slice(data, word(data, 8), word(data, 7)*nameSize, "the feature names")
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	names := make([]string, min(word(data, 7), firstVoid))
 	for i := range names {
 		name, _, _ := bytes.Cut(records[i*nameSize+4:(i+1)*nameSize], []byte{0})
 		names[i] = string(name)
 	}
-	t := &Terrain{Width: int32(width), Height: int32(height), SeaLevel: int32(word(data, 9))}
-	if err := t.readCells(cells, int(cellSize), names, limits.Features); err != nil {
-		return nil, err
-	}
-	return t, nil
+	m = &defs.Map{Width: int32(width), Height: int32(height), SeaLevel: int32(word(data, 9))}
+	warning, err = readCells(m, cells, int(cellSize), names)
+	return m, warning, err
 }
 
 func slice(data []byte, offset, n int64, what string) ([]byte, error) {
@@ -102,40 +78,44 @@ func slice(data []byte, offset, n int64, what string) ([]byte, error) {
 	return data[offset : offset+n], nil
 }
 
-func (t *Terrain) readCells(cells []byte, cellSize int, names []string, maxFeatures int) error {
-	t.Heights = make([]uint8, len(cells)/cellSize)
+func readCells(m *defs.Map, cells []byte, cellSize int, names []string) (warning string, err error) {
+	var placed, unnamed int
+	m.Heights = make([]uint8, len(cells)/cellSize)
 	if cellSize == 8 {
-		t.Metal = make([]uint8, len(t.Heights))
+		m.Metal = make([]uint8, len(m.Heights))
 	}
-	for i := range t.Heights {
+	for i := range m.Heights {
 		cell := cells[i*cellSize:]
-		t.Heights[i] = cell[0]
+		m.Heights[i] = cell[0]
 		feature := int(binary.LittleEndian.Uint16(cell[1:]))
-		if t.Metal != nil {
-			feature, t.Metal[i] = int(cell[2]), cell[6]
+		if m.Metal != nil {
+			feature, m.Metal[i] = int(cell[2]), cell[6]
 			if feature >= firstOldEmpty {
 				continue
 			}
 		}
-		x, z := int32(i)%t.Width, int32(i)/t.Width
+		x, z := int32(i)%m.Width, int32(i)/m.Width
 		switch {
 		case feature > lastVoid:
 		case feature >= firstVoid:
-			if t.Void == nil {
-				t.Void = make([]bool, len(t.Heights))
+			if m.Void == nil {
+				m.Void = make([]bool, len(m.Heights))
 			}
-			t.Void[i] = true
+			m.Void[i] = true
 		case feature >= len(names):
-			if t.Strays == 0 {
-				t.FirstStray = fmt.Sprintf("cell %d,%d holds feature %d, but the file names %d",
-					x, z, feature, len(names))
+			if unnamed == 0 {
+				warning = fmt.Sprintf("cell %d,%d holds feature %d, but the file names %d", x, z, feature, len(names))
 			}
-			t.Strays++
-		case len(t.Features) == maxFeatures:
-			return fmt.Errorf("the map has more than %d features, which is the limit", maxFeatures)
+			unnamed++
+		case placed == defs.MaxMapFeatures:
+			return "", fmt.Errorf("the map has more than %d features, which is the limit", defs.MaxMapFeatures)
 		default:
-			t.Features = append(t.Features, Feature{names[feature], x, z})
+			m.Place(names[feature], x, z)
+			placed++
 		}
 	}
-	return nil
+	if unnamed > 0 {
+		warning += fmt.Sprintf("; leaving out %s without a name", words.Count(unnamed, "feature"))
+	}
+	return warning, nil
 }

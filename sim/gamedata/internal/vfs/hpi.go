@@ -41,9 +41,9 @@ const (
 	entrySize  = 9
 )
 
-// Archive is an opened archive. It holds the directory and no file handle, so
+// archive is an opened archive. It holds the directory and no file handle, so
 // it needs no closing. Paths in it ignore ASCII case.
-type Archive struct {
+type archive struct {
 	fsys fs.FS
 	name string
 	key  byte
@@ -60,8 +60,8 @@ type node struct {
 }
 
 // OpenArchive reads the directory of the archive with the given name.
-func OpenArchive(fsys fs.FS, name string) (*Archive, error) {
-	a := &Archive{fsys: fsys, name: name}
+func OpenArchive(fsys fs.FS, name string) (fs.FS, error) {
+	a := &archive{fsys: fsys, name: name}
 	err := a.with(func(r reader) error {
 		header, err := r.read(0, headerSize, "the header")
 		if err != nil {
@@ -102,7 +102,7 @@ type reader struct {
 	key  byte
 }
 
-func (a *Archive) with(use func(reader) error) error {
+func (a *archive) with(use func(reader) error) error {
 	file, err := a.fsys.Open(a.name)
 	if err != nil {
 		return err

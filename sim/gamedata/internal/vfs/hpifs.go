@@ -12,7 +12,7 @@ import (
 )
 
 // Open implements fs.FS. It unpacks a file whole.
-func (a *Archive) Open(name string) (fs.File, error) {
+func (a *archive) Open(name string) (fs.File, error) {
 	n, err := a.find("open", name)
 	if err != nil {
 		return nil, err
@@ -28,7 +28,7 @@ func (a *Archive) Open(name string) (fs.File, error) {
 }
 
 // ReadFile implements fs.ReadFileFS.
-func (a *Archive) ReadFile(name string) (data []byte, err error) {
+func (a *archive) ReadFile(name string) (data []byte, err error) {
 	n, err := a.find("read", name)
 	if err != nil {
 		return nil, err
@@ -48,7 +48,7 @@ func (a *Archive) ReadFile(name string) (data []byte, err error) {
 
 // Stat implements fs.StatFS, so that a caller can refuse a file by its size
 // before it is unpacked.
-func (a *Archive) Stat(name string) (fs.FileInfo, error) {
+func (a *archive) Stat(name string) (fs.FileInfo, error) {
 	n, err := a.find("stat", name)
 	if err != nil {
 		return nil, err
@@ -56,7 +56,7 @@ func (a *Archive) Stat(name string) (fs.FileInfo, error) {
 	return n, nil
 }
 
-func (a *Archive) find(op, name string) (*node, error) {
+func (a *archive) find(op, name string) (*node, error) {
 	if !fs.ValidPath(name) {
 		return nil, &fs.PathError{Op: op, Path: name, Err: fs.ErrInvalid}
 	}

@@ -1,4 +1,4 @@
-// Package vfs merges game folders and their archives into one tree whose paths
+// Package vfs reads a game's archives, and merges them and its folders into one tree whose paths
 // ignore ASCII case, with the game's precedence.
 package vfs
 
@@ -82,11 +82,11 @@ func (t *Tree) addLayer(layer defs.Layer) error {
 			if tdf.Lower(path.Ext(name)) != extension {
 				continue
 			}
-			archive, err := OpenArchive(layer.FS, name)
+			packed, err := OpenArchive(layer.FS, name)
 			if err != nil {
 				return Blame(show(layer, name), err)
 			}
-			if _, err := t.addSource(defs.Layer{FS: archive, Name: show(layer, name)}); err != nil {
+			if _, err := t.addSource(defs.Layer{FS: packed, Name: show(layer, name)}); err != nil {
 				return err
 			}
 		}

@@ -1,4 +1,4 @@
-package vfs
+package gamedata
 
 import (
 	"bytes"
@@ -9,16 +9,14 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
-
-	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/fixture"
 )
 
-func open(data []byte) (*Archive, error) {
-	return OpenArchive(fixture.Files("a.ufo", string(data)), "a.ufo")
+func open(data []byte) (fs.FS, error) {
+	return OpenArchive(filesOf("a.ufo", string(data)), "a.ufo")
 }
 
 // readAll unpacks every file, and returns how many there are.
-func readAll(a *Archive, maxSize int64) (files int, err error) {
+func readAll(a fs.FS, maxSize int64) (files int, err error) {
 	err = fs.WalkDir(a, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
@@ -33,11 +31,11 @@ func readAll(a *Archive, maxSize int64) (files int, err error) {
 }
 
 func TestEveryMethodAndKey(t *testing.T) {
-	files := fixture.Files("Units/Tank.FBI", "[unitinfo]{}", "empty", "",
+	files := filesOf("Units/Tank.FBI", "[unitinfo]{}", "empty", "",
 		"a/b/big", strings.Repeat("three chunks ", 12_000))
 	for method := range byte(3) {
 		for _, key := range []byte{0, 0x7D} {
-			a, err := open(fixture.Archive(files, method, key))
+			a, err := open(writeHPI(files, method, key))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -50,8 +48,8 @@ func TestEveryMethodAndKey(t *testing.T) {
 	}
 }
 
-func TestIsAFileSystem(t *testing.T) {
-	a, err := open(fixture.Archive(fixture.Files("a/b", "one", "a/c/d", "two", "e", ""), fixture.Zlib, 1))
+func TestAnArchiveIsAFileSystem(t *testing.T) {
+	a, err := open(writeHPI(filesOf("a/b", "one", "a/c/d", "two", "e", ""), methodZlib, 1))
 	if err == nil {
 		err = fstest.TestFS(a, "a/b", "a/c/d", "e")
 	}
@@ -60,26 +58,19 @@ func TestIsAFileSystem(t *testing.T) {
 	}
 }
 
-func TestRunsMayOverlapTheirOutput(t *testing.T) {
-	out := make([]byte, 7)
-	if err := unpackLZ77(out, []byte{0b1100, 'a', 'b', 0x13, 0, 0, 0}); err != nil || string(out) != "abababa" {
-		t.Errorf("got %q, %v", out, err)
-	}
-}
-
-func TestDamage(t *testing.T) {
+func TestDamagedArchives(t *testing.T) {
 	// The root is at 20, its entry at 28, folder d at 39, and the record of f at 58.
-	good := fixture.Archive(fixture.Files("d/f", "content"), fixture.Zlib, 0)
+	good := writeHPI(filesOf("d/f", "content"), methodZlib, 0)
 	flipped := bytes.Clone(good)
 	flipped[len(flipped)-1]++
 	for want, data := range map[string][]byte{
 		"not an archive":             []byte("PK\x03\x04 and so on and so forth"),
-		"version 0x20000":            fixture.Patch(good, 4, 0x20000),
-		"directory claims 999999999": fixture.Patch(good, 8, 999_999_999),
-		"claims 999999 entries":      fixture.Patch(good, 20, 999_999),
-		"cycle":                      fixture.Patch(good, 32, 20),
-		"outside the directory":      fixture.Patch(good, 28, 5000),
-		"file claims 2000000000":     fixture.Patch(good, 62, 2_000_000_000),
+		"version 0x20000":            patchWord(good, 4, 0x20000),
+		"directory claims 999999999": patchWord(good, 8, 999_999_999),
+		"claims 999999 entries":      patchWord(good, 20, 999_999),
+		"cycle":                      patchWord(good, 32, 20),
+		"outside the directory":      patchWord(good, 28, 5000),
+		"file claims 2000000000":     patchWord(good, 62, 2_000_000_000),
 		"checksum":                   flipped,
 		"not a file name":            bytes.Replace(good, []byte("d\x00"), []byte("/\x00"), 1),
 	} {
@@ -94,7 +85,7 @@ func TestDamage(t *testing.T) {
 	for n := range good {
 		a, err := open(good[:n])
 		if err == nil {
-			_, err = readAll(a, maxFileBytes)
+			_, err = readAll(a, 128<<20)
 		}
 		if err == nil || !strings.Contains(err.Error(), "cut off") {
 			t.Errorf("cut at %d: %v", n, err)
@@ -103,7 +94,7 @@ func TestDamage(t *testing.T) {
 }
 
 func TestRealArchives(t *testing.T) {
-	for _, top := range fixture.Outside(t, "KBOT_ARCHIVES") {
+	for _, top := range pathsIn(t, "KBOT_ARCHIVES") {
 		err := filepath.WalkDir(top, func(path string, _ fs.DirEntry, err error) error {
 			if extension := strings.ToLower(filepath.Ext(path)); err != nil || len(extension) != 4 ||
 				!slices.Contains([]string{".hpi", ".ufo", ".ccx", ".gp3"}, extension) {
@@ -113,7 +104,7 @@ func TestRealArchives(t *testing.T) {
 			if err != nil {
 				return err
 			}
-			files, err := readAll(a, maxFileBytes)
+			files, err := readAll(a, 128<<20)
 			t.Logf("%s: %d files", filepath.Base(path), files)
 			return err
 		})
@@ -125,10 +116,9 @@ func TestRealArchives(t *testing.T) {
 
 func FuzzHPI(f *testing.F) {
 	for method := range byte(3) {
-		f.Add(fixture.Archive(fixture.Files("d/f", "some content", "g", "more"), method, method))
+		f.Add(writeHPI(filesOf("d/f", "some content", "g", "more"), method, method))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		_ = unpackLZ77(make([]byte, 64), data) // the checksum keeps most inputs from getting this far
 		if a, err := open(data); err == nil {
 			if _, err := readAll(a, 1<<20); os.IsNotExist(err) {
 				t.Fatalf("a listed file cannot be found: %v", err)
