@@ -64,8 +64,12 @@ func (p *player) play(w *sim.World, place lockstep.Place) (orders []order.Order)
 func (p *player) begin(w *sim.World, place lockstep.Place) error {
 	c := p.c
 	told := c.IsSet("scenario") || c.Bool("stdin")
+	needsSeat := told || c.Bool("bot")
 	switch {
-	case place.Side < 0 && told:
+	case needsSeat && place.Side < 0 && c.IsSet("token"):
+		return errors.New("the token is for spectators or every seat is taken, " +
+			"so there is no side to give the orders to")
+	case needsSeat && place.Side < 0:
 		return errors.New("every seat is taken, so there is no side to give the orders to")
 	case place.Side < 0:
 		fmt.Fprintf(c.App.ErrWriter, "spectating from tick %d\n", w.Tick())

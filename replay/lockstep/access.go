@@ -70,6 +70,9 @@ func checkJoin(id string, join *wire.Join) *wire.Error {
 	case !slices.Contains([]wire.Role{wire.Player, wire.Spectator, wire.Observer}, join.Role):
 		return refuse(wire.Malformed,
 			`there is no role %.40q; use "spectator" or "observer", or none to play`, join.Role)
+	case join.Slot != nil && join.Role != wire.Player:
+		return refuse(wire.Malformed, "the role %s takes no seat; ask for either that role or seat %d",
+			join.Role, *join.Slot)
 	case join.Format != 0 && join.Format < replay.Format:
 		return refuse(wire.Forbidden, "the host writes replay format %d, and this client reads only up to format %d; "+
 			"upgrade the client to the host's version, %s", replay.Format, join.Format, replay.ThisBuild().Version)
@@ -89,8 +92,23 @@ func (h *Host) authorise(join *wire.Join) *wire.Error {
 		return refuse(wire.Forbidden, "this host takes no observers")
 	case join.Role == wire.Player && len(h.options.Tokens) > 0 && !h.isSeatToken(token) && !h.isSpectatorToken(token):
 		return refuse(wire.Forbidden, noSeatForToken)
+	case wantedSeat(join) != nil && h.isSpectatorToken(token):
+		return refuse(wire.Forbidden, "that token is for spectators, and cannot take seat %d", *wantedSeat(join))
 	}
 	return nil
+}
+
+// wantedSeat returns the one seat that a join will accept, or nil if any place will do. A player
+// that resumes wants the seat that it had.
+func wantedSeat(join *wire.Join) *int {
+	if join.Slot != nil || join.Resume == nil || join.Role != wire.Player {
+		return join.Slot
+	}
+	var side int
+	if _, err := fmt.Sscanf(join.Resume.Client, "seat %d", &side); err != nil {
+		return nil
+	}
+	return &side
 }
 
 const noSeatForToken = "a seat needs its token, and no seat has that one"

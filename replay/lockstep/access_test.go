@@ -164,3 +164,40 @@ func TestAClientOfAnOlderFormatIsToldToUpgrade(t *testing.T) {
 		t.Errorf("a newer client has seat %d", accept.PlayerSlot)
 	}
 }
+
+func TestARequestForASeatNeverEndsInSpectating(t *testing.T) {
+	t.Parallel()
+	for _, options := range []HostOptions{
+		{SpectatorToken: "press"},
+		{SpectatorToken: "press", Public: true},
+		{SpectatorToken: "press", Tokens: []string{"red", "blue"}},
+	} {
+		h := host(t, duel(0), options, impatient)
+		h.refuses(wire.Join{PlayerToken: "press", Slot: new(0)}, wire.Forbidden, "is for spectators")
+		h.refuses(wire.Join{PlayerToken: "press", Slot: new(0), Role: wire.Observer}, wire.Malformed, "takes no seat")
+		for says, o := range map[string]ClientOptions{
+			"cannot take seat 1": {Token: "press", Seat: new(1)},
+			"takes no seat":      {Token: "red", Seat: new(0), Spectate: true},
+		} {
+			summary, err := NewClient(h.url, o).Run(t.Context())
+			if summary != nil || err == nil || !strings.Contains(err.Error(), says) {
+				t.Errorf("%+v: the client did %+v, and ended with %v", o, summary, err)
+			}
+		}
+		if len(h.matches()) > 0 {
+			t.Error("a refused join has opened a match")
+		}
+	}
+}
+
+func TestAPlayerResumesInItsOwnSeatOrIsRefused(t *testing.T) {
+	t.Parallel()
+	h := host(t, duel(0), HostOptions{}, impatient)
+	_, spectator := h.join(wire.Join{Role: wire.Spectator})
+	resume := wire.Join{Resume: &wire.Resume{Run: spectator.Run, Client: "seat 1"}}
+	if _, accept := h.join(resume); accept.PlayerSlot != 1 {
+		t.Errorf("the player of seat 1 resumed in seat %d", accept.PlayerSlot)
+	}
+	h.join(wire.Join{})
+	h.refuses(resume, wire.Forbidden, "seat 1 is taken")
+}

@@ -24,7 +24,7 @@ import (
 // time, by [Client.Run].
 type ClientOptions struct {
 	Token    string // takes a seat, or takes it back; "" stands for a random one
-	Seat     *int   // this seat or none; otherwise any, or a spectator's place if all are taken
+	Seat     *int   // take this seat or fail; nil takes any, or spectates if all are taken
 	Spectate bool
 	Ticks    uint32 // leave after running so many; 0 stays to the end
 

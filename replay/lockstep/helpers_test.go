@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"log"
 	"net/http"
+	"net/http/httptest"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/kbot-replay/kbot-replay/replay"
@@ -74,9 +74,9 @@ func (h *testHost) refuses(join wire.Join, code wire.Code, says string) {
 }
 
 func (h *testHost) matches() []status {
-	// //nolint:bodyclose // on the next line.
-	response := must(http.Get("http" + strings.TrimPrefix(h.url, "ws") + "matches"))
-	defer response.Body.Close()
+	request, response := httptest.NewRequest(http.MethodGet, "/matches", nil), httptest.NewRecorder()
+	request.Header.Set("Authorization", "Bearer "+h.options.SpectatorToken)
+	h.ServeHTTP(response, request)
 	var list struct{ Matches []status }
 	if err := json.NewDecoder(response.Body).Decode(&list); err != nil {
 		h.t.Fatal(err)

@@ -139,7 +139,7 @@ func (m *match) seatOf(token string) *seat {
 
 // choose returns the seat for a player, or nil if all are taken.
 func (m *match) choose(own *seat, join *wire.Join) (*seat, *wire.Error) {
-	switch slot := join.Slot; {
+	switch slot := wantedSeat(join); {
 	case slot != nil && (*slot < 0 || *slot >= len(m.seats)):
 		return nil, refuse(wire.NotFound, "there is no seat %d; the match has seats 0 to %d", *slot, len(m.seats)-1)
 	case own != nil && slot != nil && *slot != own.side:
