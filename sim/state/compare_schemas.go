@@ -1,22 +1,27 @@
-// This part works with states whose schemas differ.
-
 package state
 
 import (
+	"slices"
+
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// Project is [state.Projection.Apply] for one state.
-func Project(s Snapshot, onto Schema) Snapshot {
-	if s.Schema.SameLayout(onto) {
-		return Snapshot{Schema: onto, Tables: s.Tables}
-	}
-	projected, _ := NewProjection(s.Schema, onto).Apply(s)
-	return projected
+// SameLayout reports whether two schemas store the same fields in the same
+// bytes, which is when their hashes can be compared.
+func (s Schema) SameLayout(other Schema) bool { return slices.EqualFunc(s, other, sameLayout) }
+
+func sameLayout(a, b Table) bool {
+	return a.Name == b.Name && a.Child == b.Child && slices.EqualFunc(a.Fields, b.Fields, func(f, g Field) bool {
+		return f.Name == g.Name && f.Size == g.Size && f.Signed == g.Signed
+	})
 }
 
-// Covers reports whether the states of a schema hold all that those of another do, so that they
-// can be hashed in that other one.
+// Match returns the position of the table with the same name and kind of id as one of another schema, or -1.
+func (s Schema) Match(t *Table) int {
+	return slices.IndexFunc(s, func(own Table) bool { return own.Name == t.Name && own.Child == t.Child })
+}
+
+// Covers reports whether a schema has every field of another, so that its states can be hashed in the other.
 func Covers(s, other Schema) bool {
 	if s.SameLayout(other) {
 		return true
@@ -25,37 +30,22 @@ func Covers(s, other Schema) bool {
 	return lacking == nil && !IsOpen(s) && !IsOpen(other)
 }
 
-// Lacks reports whether a schema says nothing of a field of some table. An open schema says that it
-// is absent.
+// Lacks reports whether a schema cannot tell the value of a field of another schema's table. An open schema
+// always can: a field that it does not list is absent.
 func Lacks(s Schema, t *Table, field string) bool {
-	i := s.Index(t.Name)
-	return (i < 0 || s[i].Child != t.Child || s[i].Index(field) < 0) && !IsOpen(s)
+	i := s.Match(t)
+	return (i < 0 || s[i].Index(field) < 0) && !IsOpen(s)
 }
 
-// SameValues reports whether two states agree in the fields that both have.
-func SameValues(a, b Snapshot) bool {
-	if a.Schema.Nested() && b.Schema.Nested() {
-		if a.Schema.SameLayout(b.Schema) {
-			return a.Hash() == b.Hash()
-		}
-		return DifferingFields(a, b) == nil
-	}
-	for range Diff(a, b) {
-		return false
-	}
-	return true
-}
-
-// OwnFields lists the fields of a schema that another lacks, and counts the rest.
+// OwnFields lists the fields that a schema has and another does not, and counts those that both have.
 func OwnFields(s, other Schema) (own []string, shared int) {
 	for _, t := range s[:s.Counted()] {
-		i := other.Index(t.Name)
-		hasTable := i >= 0 && other[i].Child == t.Child
-		if !hasTable && len(t.Fields) == 0 {
+		i := other.Match(&t)
+		if i < 0 && len(t.Fields) == 0 {
 			own = append(own, t.Name)
 		}
 		for _, f := range t.Fields {
-			if hasTable && other[i].Index(f.Name) >= 0 {
+			if i >= 0 && other[i].Index(f.Name) >= 0 {
 				shared++
 			} else {
 				own = append(own, tree.Field(s.Column(t.Name, f.Name)))
@@ -63,4 +53,12 @@ func OwnFields(s, other Schema) (own []string, shared int) {
 		}
 	}
 	return own, shared
+}
+
+// IsOpen reports whether a schema was derived from the values of some trees, as for an imported log, and not
+// from types. A field that an open schema does not list is known to be absent.
+func IsOpen(s Schema) bool {
+	isTyped := func(f Field) bool { return f.Format != Mixed && f.Name != tree.RowKey && f.Name != tree.Order }
+	hasTypedField := func(t Table) bool { return slices.ContainsFunc(t.Fields, isTyped) }
+	return s.Nested() && !slices.ContainsFunc(s[:s.Counted()], hasTypedField)
 }

@@ -27,7 +27,7 @@ import (
 // game's own hash of its state, in a table of one row.
 func Describe[Row any](name string) Table {
 	t, padding := DescribePadded[Row](name)
-	if padding.runs != nil {
+	if padding.strip.runs != nil {
 		panic(fmt.Sprintf("state: %s %s; or use DescribePadded", reflect.TypeFor[Row](), padding.firstGap(&t)))
 	}
 	return t
@@ -76,7 +76,7 @@ func (t *Table) flatten(typ reflect.Type, name, tag string, offset int) {
 		}
 	default:
 		if offset >= t.IDSize() {
-			t.Fields = append(t.Fields, describeField(typ, lowerHead(name), tag, offset))
+			t.Fields = append(t.Fields, describeField(typ, lowerFirst(name), tag, offset))
 		}
 	}
 }
@@ -96,8 +96,7 @@ func describeField(typ reflect.Type, name, tag string, offset int) Field {
 	return f
 }
 
-// scalarField returns the field for a type, without its name and offset. Its size is 0 if no
-// one field can hold the type.
+// scalarField returns the field for a type, without its name and offset. Its size is 0 if the type is not a scalar.
 func scalarField(typ reflect.Type, tag string) (f Field, err error) {
 	f.Size = int(typ.Size())
 	switch typ.Kind() {
@@ -126,10 +125,10 @@ func scalarField(typ reflect.Type, tag string) (f Field, err error) {
 	if values, ok := reflect.TypeAssert[enum](reflect.Zero(typ)); ok {
 		f.Format, f.Names = Enum, values.EnumNames()
 	}
-	return f, f.takeTag(tag)
+	return f, f.applyTag(tag)
 }
 
-func (f *Field) takeTag(tag string) error {
+func (f *Field) applyTag(tag string) error {
 	format, detail, _ := strings.Cut(tag, "=")
 	switch {
 	case tag == "":
@@ -149,8 +148,8 @@ func (f *Field) takeTag(tag string) error {
 	return nil
 }
 
-// lowerHead turns "Health" into "health" and "PC" into "pc".
-func lowerHead(name string) string {
+// lowerFirst turns "Health" into "health" and "PC" into "pc".
+func lowerFirst(name string) string {
 	if name == strings.ToUpper(name) {
 		return strings.ToLower(name)
 	}

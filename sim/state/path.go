@@ -78,7 +78,7 @@ func (s Schema) resolve(p Path) (table int, field *Field, err error) {
 	return 0, nil, fmt.Errorf("%s: table %s has no field %q%s", p, t.Name, p.Field, suggestOrList(p.Field, names))
 }
 
-func (s Snapshot) locate(p Path) (*Field, []byte, error) {
+func (s Snapshot) findField(p Path) (*Field, []byte, error) {
 	table, field, err := s.Schema.resolve(p)
 	if err != nil {
 		return nil, nil, err
@@ -95,7 +95,7 @@ func (s Snapshot) locate(p Path) (*Field, []byte, error) {
 
 // Get returns the raw value of a field.
 func (s Snapshot) Get(p Path) (int64, error) {
-	field, row, err := s.locate(p)
+	field, row, err := s.findField(p)
 	if err != nil {
 		return 0, err
 	}
@@ -105,7 +105,7 @@ func (s Snapshot) Get(p Path) (int64, error) {
 // Set changes a field, and refuses a value that the field cannot hold. Use it
 // on a clone, never on a view of an engine's tables.
 func (s Snapshot) Set(p Path, value int64) error {
-	field, row, err := s.locate(p)
+	field, row, err := s.findField(p)
 	if err != nil {
 		return err
 	}
@@ -127,4 +127,14 @@ func suggestOrList(name string, known []string) string {
 		return hint
 	}
 	return "; there are " + strings.Join(known, ", ")
+}
+
+// HasRow reports whether a state, which may be the zero Snapshot, has a row.
+func HasRow(s Snapshot, row Path) bool {
+	table := s.Schema.Index(row.Table)
+	if table < 0 {
+		return false
+	}
+	_, found := s.Find(table, row.ID)
+	return found
 }

@@ -20,10 +20,10 @@ type ReflectOptions[World any] struct {
 	Hash func(*World) uint64
 }
 
-// ownHashName is that of the field which holds the game's own hash.
+// ownHashName names the field that holds the game's own hash.
 const ownHashName = "ownHash"
 
-// Reflector turns the values of one type into tables. It is for one goroutine.
+// Reflector turns values of one type into snapshots. It is not safe for concurrent use.
 type Reflector[World any] struct {
 	types  *types
 	layout *Layout
@@ -50,7 +50,7 @@ func Reflect[World any](o ReflectOptions[World]) (*Reflector[World], error) {
 		return nil, fmt.Errorf("state: %s is not a struct", root)
 	}
 	all := &types{skip: o.Skip, structs: map[reflect.Type]*structType{}}
-	d := describer{types: all, rows: map[reflect.Type]bool{}, listed: map[reflect.Type]bool{}}
+	d := describer{types: all, isRowType: map[reflect.Type]bool{}, described: map[reflect.Type]bool{}}
 	d.findRows(root, map[reflect.Type]bool{})
 	if o.Hash != nil {
 		if _, taken := root.FieldByName(ownHashName); taken {
@@ -64,7 +64,7 @@ func Reflect[World any](o ReflectOptions[World]) (*Reflector[World], error) {
 			d.err = errors.Join(d.err, fmt.Errorf("there is no field %s to skip%s", name, Suggest(name, all.names)))
 		}
 	}
-	schema := d.shape.schema()
+	schema := d.shape.unsortedSchema()
 	schema[0].Skipped = all.skipped
 	if err := errors.Join(d.err, schema.Validate()); err != nil {
 		return nil, fmt.Errorf("state: %s: %w", root, err)
@@ -86,7 +86,7 @@ func (r *Reflector[World]) Snapshot(w *World) (Snapshot, error) {
 	return r.layout.Snapshot(root), nil
 }
 
-// types knows the fields of a game's structs.
+// types caches which fields of a game's structs are state.
 type types struct {
 	skip    []string
 	structs map[reflect.Type]*structType
@@ -95,8 +95,8 @@ type types struct {
 }
 
 type structType struct {
-	fields    []reflect.StructField // those that count
-	key       int                   // its index in the struct, or -1
+	fields    []reflect.StructField // those that are state
+	key       int                   // the index of the key field in the struct, or -1
 	keyTagged bool
 }
 
@@ -125,7 +125,7 @@ func (all *types) structOf(t reflect.Type) *structType {
 	return s
 }
 
-// isState reports whether two processes can agree on the values of a type.
+// isState reports whether values of a type can be equal in two processes.
 func isState(t reflect.Type) bool {
 	switch t.Kind() {
 	case reflect.Func, reflect.Chan, reflect.UnsafePointer, reflect.Uintptr:
@@ -136,15 +136,15 @@ func isState(t reflect.Type) bool {
 	return t.PkgPath() != "sync" || t.Name() == "Map"
 }
 
-// describer makes room in a shape for the values of types. What it makes none for is still
-// laid out, though the sketches cannot name its field.
+// describer adds tables and fields to a shape for Go types. A value that gets no field is still stored, in the
+// table (other), but a sketch cannot name it.
 type describer struct {
 	*types
-	shape  Shape
-	rows   map[reflect.Type]bool // those of the elements of any list, or of what those point to
-	listed map[reflect.Type]bool // those that a list of pointers has been described for
-	open   []reflect.Type        // that are being described
-	err    error
+	shape      Shape
+	isRowType  map[reflect.Type]bool // the structs that some list holds or points to
+	described  map[reflect.Type]bool // the types that have been described for a list of pointers
+	inProgress []reflect.Type        // the types that are being described, to stop recursion
+	err        error
 }
 
 func (d *describer) findRows(t reflect.Type, seen map[reflect.Type]bool) {
@@ -164,23 +164,23 @@ func (d *describer) findRows(t reflect.Type, seen map[reflect.Type]bool) {
 		if row.Kind() == reflect.Pointer {
 			row = row.Elem()
 		}
-		d.rows[row] = row.Kind() == reflect.Struct
+		d.isRowType[row] = row.Kind() == reflect.Struct
 		d.findRows(t.Elem(), seen)
 	}
 }
 
-func (d *describer) describe(t *shapedTable, name string, of reflect.Type, tag string) {
-	if slices.Contains(d.open, of) || d.shape.fields == maxShapeFields || len(name) > maxShapeName {
+func (d *describer) describe(t *shapeTable, name string, of reflect.Type, tag string) {
+	if slices.Contains(d.inProgress, of) || d.shape.fields == maxShapeFields || len(name) > maxShapeName {
 		return
 	}
-	d.open = append(d.open, of)
+	d.inProgress = append(d.inProgress, of)
 	switch of.Kind() {
 	case reflect.Struct:
 		for _, f := range d.structOf(of).fields {
-			d.describe(t, within(name, f.Name), f.Type, f.Tag.Get("state"))
+			d.describe(t, joinName(name, f.Name), f.Type, f.Tag.Get("state"))
 		}
 	case reflect.Slice, reflect.Array, reflect.Map:
-		if list := d.shape.list(t, name); list != nil {
+		if list := d.shape.listTable(t, name); list != nil {
 			d.describe(list, "", of.Elem(), tag)
 		}
 	case reflect.Pointer:
@@ -188,33 +188,33 @@ func (d *describer) describe(t *shapedTable, name string, of reflect.Type, tag s
 	case reflect.Interface:
 		d.addMixed(t, name)
 	case reflect.Complex64, reflect.Complex128:
-		d.addMixed(t, within(name, "real"))
-		d.addMixed(t, within(name, "imag"))
+		d.addMixed(t, joinName(name, "real"))
+		d.addMixed(t, joinName(name, "imag"))
 	default:
 		d.describeScalar(t, name, of, tag)
 	}
-	d.open = d.open[:len(d.open)-1]
+	d.inProgress = d.inProgress[:len(d.inProgress)-1]
 }
 
-func (d *describer) addMixed(t *shapedTable, name string) {
+func (d *describer) addMixed(t *shapeTable, name string) {
 	if !t.has[name] {
 		d.shape.addField(t, name, Field{Size: 8, Signed: true, Format: Mixed})
 	}
 }
 
-// describePointer makes room for nil or a path, and for what is pointed to unless that is
-// likely to be a row elsewhere.
-func (d *describer) describePointer(t *shapedTable, name string, to reflect.Type, tag string) {
+// describePointer adds a field for nil or a path. It also describes the target, unless that is probably a row of
+// another list.
+func (d *describer) describePointer(t *shapeTable, name string, to reflect.Type, tag string) {
 	d.addMixed(t, name)
 	isRow := name == ""
-	if !t.has[name] || d.rows[to] && (!isRow || d.listed[to]) {
+	if !t.has[name] || d.isRowType[to] && (!isRow || d.described[to]) {
 		return
 	}
-	d.listed[to] = d.listed[to] || isRow
+	d.described[to] = d.described[to] || isRow
 	d.describe(t, name, to, tag)
 }
 
-func (d *describer) describeScalar(t *shapedTable, name string, of reflect.Type, tag string) {
+func (d *describer) describeScalar(t *shapeTable, name string, of reflect.Type, tag string) {
 	if t.has[name] || !isState(of) {
 		return
 	}
@@ -223,7 +223,7 @@ func (d *describer) describeScalar(t *shapedTable, name string, of reflect.Type,
 	}
 	f, err := scalarField(of, tag)
 	if err != nil {
-		d.err = errors.Join(d.err, fmt.Errorf("field %s %w", within(t.Name, name), err))
+		d.err = errors.Join(d.err, fmt.Errorf("field %s %w", joinName(t.Name, name), err))
 		return
 	}
 	d.shape.addField(t, name, f)

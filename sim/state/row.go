@@ -71,22 +71,22 @@ func (f *Field) Get(row []byte) int64 {
 	row = row[f.Offset:]
 	switch f.Size {
 	case 1:
-		return f.extend(uint64(row[0]))
+		return f.Truncate(int64(row[0]))
 	case 2:
-		return f.extend(uint64(binary.LittleEndian.Uint16(row)))
+		return f.Truncate(int64(binary.LittleEndian.Uint16(row)))
 	case 4:
-		return f.extend(uint64(binary.LittleEndian.Uint32(row)))
+		return f.Truncate(int64(binary.LittleEndian.Uint32(row)))
 	}
 	return int64(binary.LittleEndian.Uint64(row))
 }
 
-// extend gives the value of the field whose bits are the low bits of raw.
-func (f *Field) extend(raw uint64) int64 {
+// Truncate returns the value that the field has after [Field.Set] with a given one, which may be too large.
+func (f *Field) Truncate(value int64) int64 {
 	spare := 64 - 8*uint(f.Size)
 	if f.Signed {
-		return int64(raw<<spare) >> spare
+		return value << spare >> spare
 	}
-	return int64(raw << spare >> spare)
+	return int64(uint64(value) << spare >> spare)
 }
 
 // Set writes the low bits of value to the field of a row.
@@ -102,19 +102,19 @@ func (f *Field) Holds(value int64) bool {
 	case Flag:
 		return value == 0 || value == 1
 	case Enum:
-		return value >= 0 && value < int64(len(f.Names)) && f.extend(uint64(value)) == value
+		return value >= 0 && value < int64(len(f.Names)) && f.Truncate(value) == value
 	}
-	return f.extend(uint64(value)) == value
+	return f.Truncate(value) == value
 }
 
-// Text gives a value of the field as people read it: 625.0, 90°, patrol. It gives
-// a float or a text by its bits; see [Field.Value].
+// Text formats a value of the field for people: 625.0, 90°, patrol. It shows a float or a string as its bits;
+// see [Field.Value].
 func (f *Field) Text(value int64) string {
 	switch {
 	case !f.Holds(value):
 	case f.Format == Fixed:
 		return fixed.Wide(value).String()
-	// Two values never read alike, so an angle of a turn or more stays raw.
+	// Different values must print differently, so an angle of a turn or more stays raw.
 	case f.Format == Angle && 0 <= value && value <= math.MaxUint16:
 		return fixed.Angle(value).String()
 	case f.Format == Angle && -math.MaxUint16 <= value && value < 0:

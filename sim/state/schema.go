@@ -10,6 +10,9 @@
 //
 // A game whose state is not such rows gets them from [Reflect], or from a
 // [Shape] and a [Layout]. Its schema is then nested: the tables hold a tree.
+//
+// States with different schemas are compared by the names of their tables and
+// fields, and a [Projection] converts a state from one schema to another.
 package state
 
 import (
@@ -65,7 +68,7 @@ type Table struct {
 	// is not stated. It is no part of the layout.
 	Owner string `json:"owner,omitempty"`
 
-	// Skipped lists what [Reflect] has left out of the state. Only the first table has any.
+	// Skipped lists the fields that [Reflect] left out. It is set only on the first table.
 	Skipped []string `json:"skipped,omitempty"`
 }
 
@@ -84,13 +87,14 @@ const (
 // spell and terminals to show.
 var identifier = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]{0,63}$`)
 
-// nestedName is their form in a nested schema, where they are paths themselves.
+// nestedName is the form of names in a nested schema, where they are paths themselves.
 var nestedName = regexp.MustCompile(`^\PC+$`)
 
-// maxNameLength is in characters. Within nestedName it would take longer to compile than a program takes to start.
+// maxNameLength is in characters. It is not part of nestedName, since that regexp would then be slow to compile
+// at startup.
 const maxNameLength = 128
 
-func fitsForm(form *regexp.Regexp, name string) bool {
+func isValidName(form *regexp.Regexp, name string) bool {
 	return form.MatchString(name) && utf8.RuneCountInString(name) <= maxNameLength
 }
 
@@ -130,7 +134,7 @@ func (t *Table) validate(nested bool) error {
 	if nested {
 		form = nestedName
 	}
-	if !fitsForm(form, t.Name) {
+	if !isValidName(form, t.Name) {
 		return fmt.Errorf("the name does not match %s within %d characters", form, maxNameLength)
 	}
 	if t.RowSize > maxRowSize {
@@ -139,13 +143,13 @@ func (t *Table) validate(nested bool) error {
 	end := t.IDSize()
 	for i, f := range t.Fields {
 		switch {
-		case !fitsForm(form, f.Name):
+		case !isValidName(form, f.Name):
 			return fmt.Errorf("field name %.70q does not match %s within %d characters", f.Name, form, maxNameLength)
 		case f.Name == "id" && !nested || t.Index(f.Name) != i:
 			return fmt.Errorf("two fields are named %q", f.Name)
 		case f.Size != 1 && f.Size != 2 && f.Size != 4 && (f.Size != 8 || !f.Signed):
 			return fmt.Errorf("field %s is not an integer of 1, 2 or 4 bytes, or a signed one of 8", f.Name)
-		case !f.suitsFormat(nested):
+		case !f.canHaveFormat(nested):
 			return fmt.Errorf("field %s cannot have the format %s", f.Name, f.Format)
 		case f.Offset != end || end+f.Size > t.RowSize:
 			return fmt.Errorf("field %s is at byte %d of %d; want it at %d, with no padding",
@@ -165,7 +169,7 @@ func (t *Table) validate(nested bool) error {
 	return nil
 }
 
-func (f *Field) suitsFormat(nested bool) bool {
+func (f *Field) canHaveFormat(nested bool) bool {
 	switch f.Format {
 	case Unsigned:
 		return f.Size == 8
@@ -187,14 +191,4 @@ func (s Schema) Index(name string) int {
 // Index returns the position of the named field, or -1.
 func (t *Table) Index(name string) int {
 	return slices.IndexFunc(t.Fields, func(f Field) bool { return f.Name == name })
-}
-
-// SameLayout reports whether two schemas store the same fields in the same
-// bytes, which is when their hashes can be compared.
-func (s Schema) SameLayout(other Schema) bool {
-	return slices.EqualFunc(s, other, func(a, b Table) bool {
-		return a.Name == b.Name && a.Child == b.Child && slices.EqualFunc(a.Fields, b.Fields, func(f, g Field) bool {
-			return f.Name == g.Name && f.Size == g.Size && f.Signed == g.Signed
-		})
-	})
 }

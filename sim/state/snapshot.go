@@ -10,7 +10,7 @@ import (
 )
 
 // Snapshot is a whole state. One that an engine returns is usually a view of
-// its live tables, good until its next step; [Snapshot.Clone] keeps it.
+// its live tables, valid until its next step; [Snapshot.Clone] keeps it.
 type Snapshot struct {
 	Schema Schema
 	Tables [][]byte // for each table of the schema, its packed rows in id order
@@ -96,7 +96,7 @@ func (t *Table) validateRows(rows []byte) error {
 	}
 	for i := range t.Fields {
 		f := &t.Fields[i]
-		if f.Format != Flag && f.Format != Enum || f.Size == 1 && f.Holds(highest(rows[f.Offset:], t.RowSize)) {
+		if f.Format != Flag && f.Format != Enum || f.Size == 1 && f.Holds(maxByte(rows[f.Offset:], t.RowSize)) {
 			continue
 		}
 		for at := 0; at < len(rows); at += t.RowSize {
@@ -108,9 +108,9 @@ func (t *Table) validateRows(rows []byte) error {
 	return nil
 }
 
-// highest returns the greatest of the bytes that are a stride apart. A flag or an enum holds
-// all the values from 0 to its last, so that one stands for the rest.
-func highest(column []byte, stride int) (most int64) {
+// maxByte returns the greatest of the bytes that are a stride apart. A flag or an enum accepts every value from
+// 0 to its last, so checking the greatest checks them all.
+func maxByte(column []byte, stride int) (most int64) {
 	for at := 0; uint(at) < uint(len(column)); at += stride {
 		most = max(most, int64(column[at]))
 	}

@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// Change is one difference between two trees. A node that only one has is nil for the other,
-// and what lies within it gives no further changes.
+// Change is one difference between two trees. If only one has the node, the other side is
+// nil, and the node's children give no further changes.
 //
 // For rows in another order, the path ends in [Order]. A and B are then lists of the keys
 // that both have, from the first that is out of place to the last.
@@ -33,8 +33,8 @@ func (d *differ) report(a, b *Node) {
 	d.stopped = d.stopped || !d.yield(Change{string(d.path), a, b})
 }
 
-// opens reports whether a node is the empty form of another, which has kids.
-func opens(empty, full *Node) bool {
+// isEmptyForm reports whether one node is an empty object or list, and the other has only children.
+func isEmptyForm(empty, full *Node) bool {
 	return (empty.Value.Kind == EmptyObject || empty.Value.Kind == EmptyList) && full.Value.Kind == None
 }
 
@@ -43,7 +43,7 @@ func (d *differ) compare(a, b *Node) {
 		d.report(a, b)
 		return
 	}
-	if a.Value != b.Value && !opens(a, b) && !opens(b, a) {
+	if a.Value != b.Value && !isEmptyForm(a, b) && !isEmptyForm(b, a) {
 		d.report(a, b)
 		if a.Value.Kind == None && len(b.Kids) == 0 || b.Value.Kind == None && len(a.Kids) == 0 {
 			return
@@ -55,7 +55,7 @@ func (d *differ) compare(a, b *Node) {
 		same++
 	}
 	if same < max(len(a.Kids), len(b.Kids)) {
-		d.pair(a.Kids[same:], b.Kids[same:])
+		d.compareByKey(a.Kids[same:], b.Kids[same:])
 	}
 }
 
@@ -69,10 +69,10 @@ func (d *differ) descend(s Step, a, b *Node) {
 	d.path = d.path[:parent]
 }
 
-// pair compares kids that do not line up.
-func (d *differ) pair(as, bs []Node) {
-	inA, inB := bySteps(as), bySteps(bs)
-	if keysA, keysB := displaced(sharedRows(as, inB), sharedRows(bs, inA)); keysA != nil {
+// compareByKey compares children that are not in the same order on both sides.
+func (d *differ) compareByKey(as, bs []Node) {
+	inA, inB := indexBySteps(as), indexBySteps(bs)
+	if keysA, keysB := trimCommonEnds(sharedRows(as, inB), sharedRows(bs, inA)); keysA != nil {
 		parent := len(d.path)
 		d.path = Append(d.path, Step{Key: Order})
 		d.report(listOfKeys(keysA), listOfKeys(keysB))
@@ -88,7 +88,7 @@ func (d *differ) pair(as, bs []Node) {
 	}
 }
 
-func bySteps(kids []Node) map[Step]*Node {
+func indexBySteps(kids []Node) map[Step]*Node {
 	index := make(map[Step]*Node, len(kids))
 	for i := range kids {
 		index[kids[i].Step] = &kids[i]
@@ -105,9 +105,9 @@ func sharedRows(kids []Node, others map[Step]*Node) (rows []*Node) {
 	return rows
 }
 
-// displaced returns two orders of the same rows, without the start and the end that they
-// have in common. It returns nil if that leaves none.
-func displaced(a, b []*Node) (ofA, ofB []*Node) {
+// trimCommonEnds returns two orders of the same rows without their common start and end, or nil if the orders
+// are equal.
+func trimCommonEnds(a, b []*Node) (ofA, ofB []*Node) {
 	if slices.EqualFunc(a, b, func(p, q *Node) bool { return p.Step == q.Step }) {
 		return nil, nil
 	}

@@ -6,17 +6,17 @@ import (
 	"unicode/utf8"
 )
 
-// Names that no member has, since [Name] would quote them.
+// Names that no member can have, since [Name] would quote them.
 const (
 	Order  = "(order)" // of a list's rows, as in ships.(order)
-	RowKey = "(key)"   // the field that holds a row's path, unless its id tells that
+	RowKey = "(key)"   // the field that holds a row's path, if its id does not give that
 	Itself = "(value)" // the field that holds the value of a row itself
 )
 
-// maxPath is the length in bytes past which a path is taken for one name.
+// maxPath is the length in bytes above which [Cut] treats a path as a single name.
 const maxPath = 16 << 10
 
-// Name spells a member's name for a path. One that could be misread is quoted.
+// Name returns a member's name as a path spells it. A name that could be misread is quoted.
 func Name(name string) string {
 	if !isPlain(name, '.') || name[0] == '(' || name == "$" {
 		return quote(name)
@@ -24,7 +24,7 @@ func Name(name string) string {
 	return name
 }
 
-// Key spells a row's key for a path.
+// Key returns a row's key as a path spells it.
 func Key(key string) string {
 	if !isPlain(key, '"') {
 		return quote(key)
@@ -32,7 +32,7 @@ func Key(key string) string {
 	return key
 }
 
-// isPlain reports whether text is printable, and holds no bracket, quote or other mark.
+// isPlain reports whether text is printable, and has no square bracket, quote or mark.
 func isPlain(text string, mark rune) bool {
 	for _, r := range text {
 		switch {
@@ -45,7 +45,7 @@ func isPlain(text string, mark rune) bool {
 	return text != ""
 }
 
-// quote leaves no bracket or quote within the text, so that a path can be cut at those.
+// quote also escapes the brackets and quotes within the text, so that a path can be split at those.
 func quote(text string) string {
 	quoted := strconv.Quote(text)
 	inner := strings.NewReplacer(`\\`, `\\`, `\"`, `\x22`, `[`, `\x5b`, `]`, `\x5d`).Replace(quoted[1 : len(quoted)-1])
@@ -82,7 +82,7 @@ func Join(path string, s Step) string {
 	return path + "." + s.Key
 }
 
-// Cut is the inverse of [Join]. It takes any text, and the parent of all but "" is shorter.
+// Cut is the inverse of [Join]. It accepts any text, and the parent is always shorter unless the path is empty.
 func Cut(path string) (parent string, last Step) {
 	if len(path) > maxPath {
 		return "", Step{Key: path}

@@ -25,18 +25,17 @@ type Node struct {
 	Line  int    // in the file that it was read from, or 0
 }
 
-// Step leads from a node to one of its kids.
+// Step leads from a node to one of its children.
 type Step struct {
 	Key string // as a path spells it; see [Name] and [Key]
-	Row bool   // of a list, and not a member of an object
+	Row bool   // the child is a row of a list, and not a member of an object
 }
 
-// Value is what a node holds. Two values are the same only if they are equal, so floats are
-// compared by their bits.
+// Value is what a node holds. Values are compared with ==, so floats are compared by their bits.
 type Value struct {
 	Kind Kind
 	Bits uint64
-	Text string // of a String or a Number; for an Int it may say how that reads
+	Text string // the text of a String or a Number, or how an Int is displayed
 }
 
 // Kind is the type of a [Value].
@@ -44,7 +43,7 @@ type Kind uint8
 
 // The kinds. Replays store their numbers.
 const (
-	None Kind = iota // the node only holds its kids
+	None Kind = iota // the node has only children
 	Null
 	EmptyObject
 	EmptyList
@@ -54,11 +53,11 @@ const (
 	Float32
 	Float64
 	String
-	Number  // too large for any of those
-	Unknown // text of which only the hash is at hand
+	Number  // too large or too precise for the other kinds
+	Unknown // a string of which only the hash is known
 )
 
-// Unsigned returns an Int, or a Uint if it must.
+// Unsigned returns an Int, or a Uint if n is too large for that.
 func Unsigned(n uint64) Value {
 	if int64(n) < 0 {
 		return Value{Kind: Uint, Bits: n}
@@ -74,7 +73,7 @@ func Flag(set bool) Value {
 	return Value{Kind: Bool}
 }
 
-// Kid returns the kid that a step leads to, or nil.
+// Kid returns the child that a step leads to, or nil.
 func (n *Node) Kid(s Step) *Node {
 	for i := range n.Kids {
 		if n.Kids[i].Step == s {
@@ -97,7 +96,7 @@ func (n *Node) Find(path string) *Node {
 	return n.Kid(last)
 }
 
-// Values calls f with each node from n down that has a value. Path is that of n.
+// Values calls f with n and each node below it that has a value. path is the path of n.
 func (n *Node) Values(path string, f func(path string, n *Node)) {
 	if n.Value.Kind != None {
 		f(path, n)
@@ -117,9 +116,9 @@ func SortKids(kids []Node) {
 	slices.SortFunc(kids, func(a, b Node) int { return CompareKeys(a.Key, b.Key) })
 }
 
-// Repeat returns the first node whose step an earlier one has too, or nil.
+// Repeat returns the first node with the same step as an earlier one, or nil.
 func Repeat(kids []Node) *Node {
-	const few = 24 // that are quicker to compare in pairs
+	const few = 24 // up to this many, comparing every pair is faster than a map
 	rising := 1
 	for rising < len(kids) && CompareKeys(kids[rising-1].Key, kids[rising].Key) < 0 {
 		rising++

@@ -11,16 +11,16 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// walker makes a tree of a Go value. Every value that it takes has an address.
+// walker makes a tree of a Go value. Every value that it is given must be addressable.
 type walker struct {
 	*types
-	homes    map[address]*place // of the world, and of every row
-	pointers []pointer          // that wait until every row is known which is nearer to the top
+	placeOf  map[address]*place // for the world, and for every row
+	pointers []pointer          // followed last, so that the rows nearer the top have their places by then
 	nodes    int
 	err      error
 }
 
-// address needs its type, since a struct starts where its first field does.
+// address includes a type, since a struct has the same address as its first field.
 type address struct {
 	at unsafe.Pointer
 	of reflect.Type
@@ -28,12 +28,12 @@ type address struct {
 
 func addressOf(v reflect.Value) address { return address{v.Addr().UnsafePointer(), v.Type()} }
 
-// place is a node with those above it.
+// place is a node with a link to its parent.
 type place struct {
 	*tree.Node
 	parent  *place
 	depth   int
-	pointee address // if a pointer has led here
+	pointee address // the target, if the node was reached through a pointer
 }
 
 func (p *place) path() string {
@@ -50,7 +50,7 @@ type pointer struct {
 
 func (all *types) treeOf(world reflect.Value) (*tree.Node, error) {
 	root := &place{Node: new(tree.Node)}
-	w := walker{types: all, homes: map[address]*place{addressOf(world.Elem()): root}}
+	w := walker{types: all, placeOf: map[address]*place{addressOf(world.Elem()): root}}
 	w.fill(root, world.Elem())
 	for i := 0; i < len(w.pointers); i++ {
 		w.follow(w.pointers[i])
@@ -62,8 +62,8 @@ func (w *walker) fail(p *place, format string, args ...any) {
 	w.err = cmp.Or(w.err, fmt.Errorf("%.200s: %s", p.path(), fmt.Sprintf(format, args...)))
 }
 
-// branch gives a node its kids, and returns their places. It returns none past a limit.
-func (w *walker) branch(p *place, kids []tree.Node) []place {
+// addKids sets the children of a node, and returns their places. It returns nil once the walk has failed.
+func (w *walker) addKids(p *place, kids []tree.Node) []place {
 	w.nodes += len(kids)
 	if p.depth == tree.MaxDepth || w.nodes > tree.MaxNodes {
 		w.fail(p, "the state passes the limit of %d values, nested %d deep", tree.MaxNodes, tree.MaxDepth)
@@ -116,7 +116,7 @@ func scalarOf(v reflect.Value) tree.Value {
 	return tree.Value{Kind: tree.String, Text: v.String()}
 }
 
-// floatAt reads bits, since a conversion may change those of a NaN.
+// floatAt reads a float's bits from memory, since a conversion may change those of a NaN.
 func floatAt(at unsafe.Pointer, size uintptr) tree.Value {
 	if size == 4 {
 		return tree.Value{Kind: tree.Float32, Bits: uint64(*(*uint32)(at))}
@@ -124,13 +124,13 @@ func floatAt(at unsafe.Pointer, size uintptr) tree.Value {
 	return tree.Value{Kind: tree.Float64, Bits: *(*uint64)(at)}
 }
 
-// unlocked returns a value that may be copied, even if it is an unexported field.
-func unlocked(v reflect.Value) reflect.Value {
+// exported returns the same value without the restrictions that reflect puts on unexported fields.
+func exported(v reflect.Value) reflect.Value {
 	return reflect.NewAt(v.Type(), v.Addr().UnsafePointer()).Elem()
 }
 
-// copyOf gives an address to the contents of a map or an interface.
-func copyOf(v reflect.Value) reflect.Value {
+// addressable returns an addressable copy of a value from a map or an interface.
+func addressable(v reflect.Value) reflect.Value {
 	own := reflect.New(v.Type()).Elem()
 	own.Set(v)
 	return own
@@ -138,7 +138,7 @@ func copyOf(v reflect.Value) reflect.Value {
 
 func (w *walker) fillStruct(p *place, v reflect.Value) {
 	fields := w.structOf(v.Type()).fields
-	places := w.branch(p, make([]tree.Node, len(fields)))
+	places := w.addKids(p, make([]tree.Node, len(fields)))
 	for i := range places {
 		places[i].Key = fields[i].Name
 		w.fill(&places[i], v.Field(fields[i].Index[0]))
@@ -155,17 +155,18 @@ func (w *walker) fillIndirect(p *place, v reflect.Value) {
 	case v.Kind() == reflect.Pointer:
 		w.pointers = append(w.pointers, pointer{p, v.Elem()})
 	default:
-		held := copyOf(unlocked(v).Elem())
+		held := addressable(exported(v).Elem())
 		p.Value = tree.Value{Kind: tree.String, Text: held.Type().String()}
-		if places := w.branch(p, []tree.Node{{Step: tree.Step{Key: "value"}}}); places != nil {
+		if places := w.addKids(p, []tree.Node{{Step: tree.Step{Key: "value"}}}); places != nil {
 			w.fill(&places[0], held)
 		}
 	}
 }
 
+// follow fills in a pointer: with a path if its target already has a place, and otherwise with the target.
 func (w *walker) follow(p pointer) {
 	to := addressOf(p.to)
-	home := w.homes[to]
+	home := w.placeOf[to]
 	for above := p.place; above != nil && home == nil; above = above.parent {
 		if above.pointee == to {
 			home = above
@@ -176,7 +177,7 @@ func (w *walker) follow(p pointer) {
 		return
 	}
 	if p.pointee != (address{}) { // a pointer to a pointer
-		places := w.branch(p.place, []tree.Node{{Step: tree.Step{Key: "value"}}})
+		places := w.addKids(p.place, []tree.Node{{Step: tree.Step{Key: "value"}}})
 		if places == nil {
 			return
 		}
@@ -219,7 +220,7 @@ func (w *walker) keyedStruct(v reflect.Value) (*structType, reflect.Value) {
 	return w.structOf(v.Type()), v
 }
 
-// keyText spells the key of a row in a list.
+// keyText formats the key of a row in a list.
 func (w *walker) keyText(list *place, key reflect.Value) string {
 	var parts []string
 	switch key.Kind() {
@@ -245,15 +246,15 @@ func (w *walker) keyText(list *place, key reflect.Value) string {
 	return strings.Join(parts, ",")
 }
 
-// fillMap is the one place in the core that goes through a map. It sorts what it finds
-// before it looks into any of that.
+// fillMap is the only function in the core that iterates over a map. It sorts the entries before it looks into
+// any of them.
 func (w *walker) fillMap(p *place, v reflect.Value) {
 	rows := make([]tree.Node, 0, v.Len())
 	byKey := make(map[string]reflect.Value, v.Len())
-	for entry := unlocked(v).MapRange(); entry.Next(); {
+	for entry := exported(v).MapRange(); entry.Next(); {
 		key := tree.Key(w.keyText(p, entry.Key()))
 		rows = append(rows, tree.Node{Step: tree.Step{Key: key, Row: true}})
-		byKey[key] = copyOf(entry.Value())
+		byKey[key] = addressable(entry.Value())
 	}
 	tree.SortKids(rows)
 	if repeat := tree.Repeat(rows); repeat != nil {
@@ -266,13 +267,13 @@ func (w *walker) fillMap(p *place, v reflect.Value) {
 	w.fillRows(p, rows, values)
 }
 
-// fillRows makes each row the home of its struct, unless that has one, before it looks into any.
+// fillRows records the place of each row's struct, unless it has one, before it fills in any row.
 func (w *walker) fillRows(p *place, rows []tree.Node, values []reflect.Value) {
-	places := w.branch(p, rows)
+	places := w.addKids(p, rows)
 	for i := range places {
 		row := reflect.Indirect(values[i])
-		if row.Kind() == reflect.Struct && w.homes[addressOf(row)] == nil {
-			w.homes[addressOf(row)] = &places[i]
+		if row.Kind() == reflect.Struct && w.placeOf[addressOf(row)] == nil {
+			w.placeOf[addressOf(row)] = &places[i]
 			values[i] = row
 		}
 	}

@@ -9,79 +9,79 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// A row's id is its key, if that is a number below these. Any other key gives one of the
-// ids just above, by its hash. A row within a row has the outermost for its owner.
+// A row's id is its key, if that is a number below these limits. Any other key is hashed to an id above the
+// limit. The owner of a nested row is the outermost row that contains it.
 const (
-	plainRoots = 1 << 31
-	plainSlots = 1 << 15
+	maxPlainRoot = 1 << 31
+	maxPlainSlot = 1 << 15
 )
 
-// Layout puts trees in the tables of a nested schema. It is for one goroutine.
+// Layout stores trees in the tables of a nested schema. It is not safe for concurrent use.
 type Layout struct {
-	schema Schema
-	tables []laidTable
-	byName map[string]*laidTable
-	texts  texts
+	schema  Schema
+	tables  []tableBuilder
+	byName  map[string]*tableBuilder
+	strings stringSet
 }
 
-// laidTable is a table while it is filled.
-type laidTable struct {
+// tableBuilder is a table that is being filled.
+type tableBuilder struct {
 	*Table
 	fields map[string]*Field // "" for the row's own value
 	data   []byte
-	rows   []laidRow
+	rows   []rowRef
 }
 
-type laidRow struct {
-	table *laidTable
+type rowRef struct {
+	table *tableBuilder
 	at    int // in the table's data
 	id    ID
 	path  string
 }
 
-// NewLayout takes a valid schema that is [Schema.Nested].
+// NewLayout returns a layout for a valid schema that is [Schema.Nested].
 func NewLayout(schema Schema) *Layout {
-	l := &Layout{schema: schema, tables: make([]laidTable, schema.Counted()), byName: map[string]*laidTable{}}
+	l := &Layout{schema: schema, tables: make([]tableBuilder, schema.Counted()), byName: map[string]*tableBuilder{}}
 	for i := range l.tables {
 		t := &l.tables[i]
 		t.Table, t.fields = &schema[i], map[string]*Field{}
-		for j, f := range t.ownFields() {
-			t.fields[within("", f.Name)] = &t.ownFields()[j]
+		for j, f := range t.gameFields() {
+			t.fields[joinName("", f.Name)] = &t.gameFields()[j]
 		}
 		l.byName[t.Name] = t
 	}
 	return l
 }
 
-// Snapshot returns the tables of a tree. Trees that [tree.Diff] takes for the same give the
-// same tables, and [Snapshot.Tree] gives the tree back.
+// Snapshot returns the tables for a tree. Trees in which [tree.Diff] finds no difference give the same tables,
+// and [Snapshot.Tree] gives the tree back.
 func (l *Layout) Snapshot(root *tree.Node) Snapshot {
-	l.texts = texts{}
+	l.strings = stringSet{}
 	for i := range l.tables {
 		l.tables[i].data, l.tables[i].rows = l.tables[i].data[:0], l.tables[i].rows[:0]
 	}
 	l.put(l.tables[0].addRow(0, ""), nil, root)
 	s := Snapshot{Schema: l.schema, Tables: [][]byte{slices.Clone(l.tables[0].data)}}
 	for i := range l.tables[1:] {
-		s.Tables = append(s.Tables, l.finish(&l.tables[1+i]))
+		s.Tables = append(s.Tables, l.sortedRows(&l.tables[1+i]))
 	}
-	s.Tables = append(s.Tables, l.texts.rows())
+	s.Tables = append(s.Tables, l.strings.rows())
 	return s
 }
 
-func (t *laidTable) addRow(id ID, path string) laidRow {
-	row := laidRow{t, len(t.data), id, path}
+func (t *tableBuilder) addRow(id ID, path string) rowRef {
+	row := rowRef{t, len(t.data), id, path}
 	t.data = append(t.data, make([]byte, t.RowSize)...)
 	t.rows = append(t.rows, row)
 	return row
 }
 
-func (r laidRow) set(f *Field, raw int64) { f.Set(r.table.data[r.at:], raw) }
+func (r rowRef) set(f *Field, raw int64) { f.Set(r.table.data[r.at:], raw) }
 
-// put lays out a node that has a name within a row.
-func (l *Layout) put(row laidRow, name []byte, n *tree.Node) {
+// put stores a node, given its name within a row.
+func (l *Layout) put(row rowRef, name []byte, n *tree.Node) {
 	if n.Value.Kind != tree.None && !l.putValue(row, row.table.fields[string(name)], n.Value) {
-		l.putOther(within(row.path, string(name)), n.Value)
+		l.putOther(joinName(row.path, string(name)), n.Value)
 	}
 	hasRows := false
 	for i := range n.Kids {
@@ -96,20 +96,20 @@ func (l *Layout) put(row laidRow, name []byte, n *tree.Node) {
 	}
 }
 
-func (l *Layout) putValue(row laidRow, f *Field, v tree.Value) (fits bool) {
+func (l *Layout) putValue(row rowRef, f *Field, v tree.Value) (fits bool) {
 	if f == nil {
 		return false
 	}
-	raw, fits := l.texts.encode(f, v)
+	raw, fits := l.strings.encode(f, v)
 	if fits {
 		row.set(f, raw)
 	}
 	return fits
 }
 
-func (l *Layout) putRows(parent laidRow, name []byte, kids []tree.Node) {
+func (l *Layout) putRows(parent rowRef, name []byte, kids []tree.Node) {
 	t := l.byName[parent.table.listName(string(name))]
-	list := within(parent.path, string(name))
+	list := joinName(parent.path, string(name))
 	var rows []*tree.Node
 	for i := range kids {
 		if kids[i].Row {
@@ -129,15 +129,15 @@ func (l *Layout) putRows(parent laidRow, name []byte, kids []tree.Node) {
 	}
 }
 
-// idOf returns the id that a row has unless another takes it.
+// idOf returns the id for a row. [Layout.sortedRows] changes it if another row has the same.
 func (t *Table) idOf(parent ID, key, path string) ID {
-	limit := uint64(plainRoots)
+	limit := uint64(maxPlainRoot)
 	if t.Child {
-		limit = plainSlots
+		limit = maxPlainSlot
 	}
 	number, isNumber := plainNumber(key)
 	if !isNumber || number >= limit || strings.Count(t.Name, "[]") > 2 {
-		number = limit + textHash(path)%(limit/2) // the other half is for rows that have to move up
+		number = limit + hashString(path)%(limit/2) // the upper half is left for collisions
 	}
 	if t.Child {
 		return ChildID(parent.Root(), uint16(number))
@@ -153,12 +153,12 @@ func plainNumber(key string) (n uint64, ok bool) {
 	return n, err == nil
 }
 
-// firstLink is the link of a row that comes first, though its key is not the lowest.
+// firstLink is the link of a row that comes first although its key is not the lowest.
 const firstLink = 1
 
-// linksOf returns what each row of a list holds of its place. That is 0 if it follows the same
-// row as in the natural order of the keys, and else the hash of the key that it follows. So a
-// row that comes or goes changes at most two others.
+// linksOf encodes the order of a list. A row's link is 0 if it follows the same row as in the natural order of
+// the keys, and otherwise the hash of the key that it follows. So adding or removing a row changes at most two
+// other links.
 func linksOf(rows []*tree.Node) []int64 {
 	links := make([]int64, len(rows))
 	byKey := func(a, b *tree.Node) int { return tree.CompareKeys(a.Key, b.Key) }
@@ -172,33 +172,32 @@ func linksOf(rows []*tree.Node) []int64 {
 		case i == 0 && natural > 0:
 			links[i] = firstLink
 		case i > 0 && (natural == 0 || sorted[natural-1] != rows[i-1]):
-			links[i] = int64(textHash(rows[i-1].Key))
+			links[i] = int64(hashString(rows[i-1].Key))
 		}
 	}
 	return links
 }
 
-// putOtherRow lays out a row of a list that has no table, with all that it holds.
+// putOtherRow stores a row of a list that has no table, with all its values, in the table (other).
 func (l *Layout) putOtherRow(path string, n *tree.Node, link int64) {
 	if n.Value.Kind != tree.None || link != 0 || len(n.Kids) == 0 {
 		row := l.putOther(path, n.Value)
 		row.set(&row.table.Fields[orderPosition], link)
 	}
-	nowhere := laidRow{table: &laidTable{Table: &Table{Name: otherTable}}, path: path}
+	nowhere := rowRef{table: &tableBuilder{Table: &Table{Name: otherTable}}, path: path}
 	l.put(nowhere, nil, &tree.Node{Kids: n.Kids})
 }
 
-func (l *Layout) putOther(path string, v tree.Value) laidRow {
+func (l *Layout) putOther(path string, v tree.Value) rowRef {
 	t := &l.tables[len(l.tables)-1]
 	row := t.addRow(t.idOf(0, "", path), path)
 	l.putValue(row, t.fields[""], v)
 	return row
 }
 
-// finish returns a table's rows in the order of their ids. Of two with one id, the second
-// moves up.
-func (l *Layout) finish(t *laidTable) []byte {
-	slices.SortFunc(t.rows, func(a, b laidRow) int {
+// sortedRows returns a table's rows in id order. If two have the same id, the second gets the next free one.
+func (l *Layout) sortedRows(t *tableBuilder) []byte {
+	slices.SortFunc(t.rows, func(a, b rowRef) int {
 		if a.id != b.id {
 			return cmp.Compare(a.id, b.id)
 		}
@@ -215,23 +214,23 @@ func (l *Layout) finish(t *laidTable) []byte {
 		free = id + step
 		data := t.data[row.at:][:t.RowSize]
 		t.setID(data, id)
-		if t.plainPath(id) != row.path {
-			row.set(&t.Fields[keyPosition], int64(l.texts.add(row.path)))
+		if t.pathFromID(id) != row.path {
+			row.set(&t.Fields[keyPosition], int64(l.strings.add(row.path)))
 		}
 		packed = append(packed, data...)
 	}
 	return packed
 }
 
-// plainPath returns the path of a row as far as its id tells. A key that it does not is "?".
-func (t *Table) plainPath(id ID) string {
+// pathFromID returns the path of a row, with "?" for each key that its id does not give.
+func (t *Table) pathFromID(id ID) string {
 	if t.Name == topTable {
 		return ""
 	}
 	path := t.Name
-	if id.Root() < plainRoots {
+	if id.Root() < maxPlainRoot {
 		path = strings.Replace(path, "[]", "["+strconv.Itoa(int(id.Root()))+"]", 1)
-		if slot, child := id.Slot(); child && slot < plainSlots {
+		if slot, child := id.Slot(); child && slot < maxPlainSlot {
 			path = strings.Replace(path, "[]", "["+strconv.Itoa(int(slot))+"]", 1)
 		}
 	}

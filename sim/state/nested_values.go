@@ -1,33 +1,32 @@
 package state
 
+// A field of the format Mixed holds a value of any kind in 64 bits. The top 12 bits say how:
+//
+//	0x000         below 2^50: the kind times 2^44, plus a value of up to 32 bits; 0 means no value
+//	              otherwise: an integer, plus 2^51
+//	0x7ff, 0xfff  the other 53 bits are from the hash of a string: the kind as a byte, then the value
+//	any other     a float64
+
 import (
 	"strconv"
 
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// A field of the format Mixed holds a value of any kind in 64 bits, by the top 12:
-//
-//	0x000         a cell: 0 for no value, and else as below
-//	0x7ff, 0xfff  53 bits of the hash of a text: the value's kind as a byte, then the value
-//	any other     a float64
-//
-//	a cell under 2^50    the kind times 2^44, plus a value of up to 32 bits
-//	any other cell       an integer, plus 2^51
 const (
 	exponentBits = 0x7ff << 52
-	cellLimit    = 1 << 52
+	firstFloat   = 1 << 52
 	integerZero  = 1 << 51
 	integerReach = 1 << 50
 	kindShift    = 44
 )
 
-// encode returns what a field holds of a value, and whether it can hold that.
-func (t *texts) encode(f *Field, v tree.Value) (raw int64, fits bool) {
+// encode returns the raw form of a value for a field, and whether the field can hold it. It adds any string to the set.
+func (t *stringSet) encode(f *Field, v tree.Value) (raw int64, fits bool) {
 	raw = int64(v.Bits)
 	switch f.Format {
 	case Mixed:
-		return int64(t.mix(v)), true
+		return int64(t.encodeMixed(v)), true
 	case String:
 		return int64(t.add(v.Text)), v.Kind == tree.String
 	case Unsigned:
@@ -36,7 +35,7 @@ func (t *texts) encode(f *Field, v tree.Value) (raw int64, fits bool) {
 	return raw, v.Kind == f.kind() && f.Holds(raw)
 }
 
-// kind is that of every value of a field, if its format has just one.
+// kind returns the kind of the field's values, for the formats that have only one.
 func (f *Field) kind() tree.Kind {
 	switch {
 	case f.Format == Float && f.Size == 4:
@@ -49,7 +48,7 @@ func (f *Field) kind() tree.Kind {
 	return tree.Int
 }
 
-func (t *texts) mix(v tree.Value) uint64 {
+func (t *stringSet) encodeMixed(v tree.Value) uint64 {
 	switch v.Kind {
 	case tree.None, tree.Null, tree.EmptyObject, tree.EmptyList, tree.Bool, tree.Float32:
 		return uint64(v.Kind)<<kindShift | v.Bits
@@ -58,7 +57,7 @@ func (t *texts) mix(v tree.Value) uint64 {
 			return v.Bits + integerZero
 		}
 	case tree.Float64:
-		if v.Bits >= cellLimit && v.Bits&exponentBits != exponentBits {
+		if v.Bits >= firstFloat && v.Bits&exponentBits != exponentBits {
 			return v.Bits
 		}
 	case tree.String, tree.Number:
@@ -67,15 +66,15 @@ func (t *texts) mix(v tree.Value) uint64 {
 	return t.add(string(rune(v.Kind))+strconv.FormatUint(v.Bits, 16)) | exponentBits
 }
 
-// Value returns what a raw value of the field stands for. It takes any text for unknown;
-// [Snapshot.Tree] gives those.
-func (f *Field) Value(raw int64) tree.Value { return dictionary(nil).decode(f, raw) }
+// Value decodes a raw value of the field. A string comes back as [tree.Unknown], since the field holds only its
+// hash; [Snapshot.Tree] has the strings.
+func (f *Field) Value(raw int64) tree.Value { return stringLookup(nil).decode(f, raw) }
 
-func (d dictionary) decode(f *Field, raw int64) tree.Value {
+func (d stringLookup) decode(f *Field, raw int64) tree.Value {
 	v := tree.Value{Kind: f.kind(), Bits: uint64(raw)}
 	switch f.Format {
 	case Mixed:
-		return d.unmix(v.Bits)
+		return d.decodeMixed(v.Bits)
 	case Unsigned:
 		return tree.Unsigned(v.Bits)
 	case String:
@@ -89,11 +88,11 @@ func (d dictionary) decode(f *Field, raw int64) tree.Value {
 	return v
 }
 
-func (d dictionary) unmix(bits uint64) tree.Value {
+func (d stringLookup) decodeMixed(bits uint64) tree.Value {
 	switch {
 	case bits < integerReach:
 		return tree.Value{Kind: tree.Kind(bits >> kindShift), Bits: uint64(uint32(bits))}
-	case bits < cellLimit:
+	case bits < firstFloat:
 		return tree.Value{Kind: tree.Int, Bits: bits - integerZero}
 	case bits&exponentBits != exponentBits:
 		return tree.Value{Kind: tree.Float64, Bits: bits}
@@ -106,6 +105,6 @@ func (d dictionary) unmix(bits uint64) tree.Value {
 	if kind == tree.String || kind == tree.Number {
 		return tree.Value{Kind: kind, Text: text}
 	}
-	number, _ := strconv.ParseUint(text, 16, 64) // mix wrote it
+	number, _ := strconv.ParseUint(text, 16, 64) // encodeMixed wrote it
 	return tree.Value{Kind: kind, Bits: number}
 }
