@@ -9,8 +9,8 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// Hash returns a hash of what is chosen of a state. Two states of one schema have the same one if
-// [Choice.SameStates] takes them for the same.
+// Hash hashes the selected fields of a state. Two states of one schema have the same hash if [Choice.SameStates]
+// is true of them.
 func (c *Choice) Hash(s state.Snapshot) uint64 {
 	if s.Schema.Nested() {
 		root := s.Tree()
@@ -28,10 +28,10 @@ func (c *Choice) appendTable(b []byte, s state.Snapshot, table int) []byte {
 	t := &s.Schema[table]
 	for j := range t.Fields {
 		f := &t.Fields[j]
-		share := c.ofColumn(s.Schema.Column(t.Name, f.Name))
-		for n := 0; share != none && n < s.Len(table); n++ {
+		selected := c.columnExtent(s.Schema.Column(t.Name, f.Name))
+		for n := 0; selected != none && n < s.Len(table); n++ {
 			row := s.Row(table, n)
-			if share == all || c.Has(s.Schema, state.Path{Table: t.Name, ID: t.ID(row), Field: f.Name}) {
+			if selected == all || c.Has(s.Schema, state.Path{Table: t.Name, ID: t.ID(row), Field: f.Name}) {
 				b = append(append(b, row[:t.IDSize()]...), row[f.Offset:][:f.Size]...)
 			}
 		}

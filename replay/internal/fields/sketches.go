@@ -9,15 +9,15 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// SketchesDiffer reports whether two sketches show a difference in the chosen fields. If they show
-// none, there may still be one. Near gives the states that [sketch.Locate] takes.
+// SketchesDiffer reports whether two sketches show a difference in the selected fields. If they show none, there
+// may still be one. near returns the states for [sketch.Locate], and is called only if they are needed.
 func (c *Choice) SketchesDiffer(a, b *sketch.Sketch, near func() []state.Snapshot) bool {
 	if !sketch.Comparable(a, b) {
 		return false
 	}
 	columns, chosen := sketch.Columns(a, b), none
 	for _, column := range columns {
-		chosen = max(chosen, c.ofSums(a.Schema(), b.Schema(), column))
+		chosen = max(chosen, c.sumExtent(a.Schema(), b.Schema(), column))
 	}
 	if chosen == some && a.Schema().SameLayout(b.Schema()) {
 		states := near()
@@ -26,8 +26,8 @@ func (c *Choice) SketchesDiffer(a, b *sketch.Sketch, near func() []state.Snapsho
 	return chosen == all
 }
 
-// CompareDigests reports whether two digests prove the chosen fields equal. If they do not, it lists
-// those that are sure to differ. There may be none, as when only some rows of a field are chosen.
+// CompareDigests reports whether two digests prove the selected fields equal. If not, it lists the fields that
+// certainly differ. That list may be empty, as when only some rows of a field are selected.
 func (c *Choice) CompareDigests(a, b *sketch.Digest) (equal bool, differing []string) {
 	columns, ok := a.Differing(b)
 	if !ok {
@@ -35,7 +35,7 @@ func (c *Choice) CompareDigests(a, b *sketch.Digest) (equal bool, differing []st
 	}
 	equal = true
 	for _, column := range columns {
-		chosen := c.ofSums(a.Schema(), b.Schema(), column)
+		chosen := c.sumExtent(a.Schema(), b.Schema(), column)
 		equal = equal && chosen == none
 		if field := tree.Field(a.Schema().Column(column.Table, column.Field)); chosen == all {
 			differing = append(differing, field)
@@ -44,63 +44,63 @@ func (c *Choice) CompareDigests(a, b *sketch.Digest) (equal bool, differing []st
 	return equal, slices.Compact(differing)
 }
 
-// MayHave reports whether any value of a column of two schemas is chosen.
+// MayHave reports whether any value in a column of two schemas is selected.
 func (c *Choice) MayHave(a, b state.Schema, column sketch.Column) bool {
-	return c.ofSums(a, b, column) != none
+	return c.sumExtent(a, b, column) != none
 }
 
-// ofSums says what a difference in a column of two schemas means for the chosen fields: that they
-// differ, that they may, or nothing.
-func (c *Choice) ofSums(a, b state.Schema, column sketch.Column) (s share) {
+// sumExtent tells what a differing column sum means for the selected fields: all if they certainly differ, some
+// if they may, and none if it says nothing about them.
+func (c *Choice) sumExtent(a, b state.Schema, column sketch.Column) (s extent) {
 	if c == nil {
 		return all
 	}
 	for _, schema := range []state.Schema{a, b} {
 		switch {
 		case schema.Index(column.Table) < 0:
-		case isOther(schema.Column(column.Table, "")):
+		case isOtherTable(schema.Column(column.Table, "")):
 			return some
 		default:
-			of := func(field string) share { return c.ofColumn(schema.Column(column.Table, field)) }
-			s = max(s, ofFields(schema, column, of))
+			of := func(field string) extent { return c.columnExtent(schema.Column(column.Table, field)) }
+			s = max(s, tableExtent(schema, column, of))
 		}
 	}
 	return s
 }
 
-// ofFields is ofSums for one schema, given the share of each field of the column's table.
-func ofFields(schema state.Schema, column sketch.Column, of func(field string) share) share {
+// tableExtent is sumExtent for one schema. The function of returns the extent of each field of the column's table.
+func tableExtent(schema state.Schema, column sketch.Column, of func(field string) extent) extent {
 	t := &schema[schema.Index(column.Table)]
 	if !schema.Nested() && column.Field != "" {
 		return of(column.Field)
 	}
-	var shares, below []share
+	var extents, below []extent
 	for _, f := range t.Fields {
 		if f.Name != tree.Order {
-			shares = append(shares, of(f.Name))
+			extents = append(extents, of(f.Name))
 		}
 		if column.Field == tree.Itself || strings.HasPrefix(f.Name, column.Field+".") {
 			below = append(below, of(f.Name))
 		}
 	}
 	switch {
-	case shares == nil:
+	case extents == nil:
 		return of(column.Field)
-	case column.Field == tree.Order && slices.Contains(shares, some): // the row that has moved may be left out
+	case column.Field == tree.Order && slices.Contains(extents, some): // the row that has moved may be left out
 		return min(of(column.Field), some)
-	case column.Field == "" || column.Field == tree.RowKey: // which rows there are
-		if slices.Min(shares) != all && state.IsOpen(schema) { // a row need not have the chosen fields
-			return min(slices.Max(shares), some)
+	case column.Field == "" || column.Field == tree.RowKey: // a row was added or removed
+		if slices.Min(extents) != all && state.IsOpen(schema) { // a row need not have the selected fields
+			return min(slices.Max(extents), some)
 		}
-		return slices.Max(shares)
+		return slices.Max(extents)
 	case below != nil && !state.IsOpen(schema): // a nil pointer hides the zeros below it
 		return max(of(column.Field), min(slices.Max(below), some))
 	}
 	return of(column.Field)
 }
 
-// hasLocated reports whether a difference is sure to be chosen, given all the rows or owners that
-// differ. It is if a whole row is, or a differing column in each of those rows.
+// hasLocated reports whether a difference is certainly in the selected fields, given all the rows or owners that
+// differ. It is if a whole row is selected, or if a differing column is selected in each of those rows.
 func (c *Choice) hasLocated(
 	l *sketch.Location, schema state.Schema, columns []sketch.Column, near []state.Snapshot,
 ) bool {
@@ -110,25 +110,25 @@ func (c *Choice) hasLocated(
 	}
 	for _, column := range columns {
 		t := &schema[schema.Index(column.Table)]
-		var shares []share
+		var extents []extent
 		for _, row := range rows {
 			if row.Table != t.Name && (!byOwner || row.Table != t.Owner) || column.Field == tree.Order {
 				continue
 			}
-			of := func(field string) share {
+			of := func(field string) extent {
 				p := state.Path{Table: t.Name, ID: row.ID, Field: field}
 				if byOwner && t.Child {
-					return c.of(withinOwner(schema, p, row, near))
+					return c.extentOf(withinOwner(schema, p, row, near))
 				}
-				return c.of(state.NameIn(schema, p, near...))
+				return c.extentOf(state.NameIn(schema, p, near...))
 			}
 			isLeftOut := func(f state.Field) bool { return of(f.Name) != all }
 			if !byOwner && !schema.Nested() && !slices.ContainsFunc(t.Fields, isLeftOut) {
 				return true
 			}
-			shares = append(shares, ofFields(schema, column, of))
+			extents = append(extents, tableExtent(schema, column, of))
 		}
-		if shares != nil && slices.Min(shares) == all {
+		if extents != nil && slices.Min(extents) == all {
 			return true
 		}
 	}

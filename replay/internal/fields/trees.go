@@ -3,11 +3,11 @@ package fields
 import (
 	"slices"
 
+	"github.com/kbot-replay/kbot-replay/sim/state"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// Prune takes all that is not chosen out of a tree. A list whose order is not chosen gets the
-// natural one.
+// Prune removes from a tree everything that is not selected. A list whose order is not selected is sorted by key.
 func (c *Choice) Prune(root *tree.Node) {
 	if c != nil && len(root.Kids) > 0 {
 		const room = 256 // for most paths
@@ -15,10 +15,10 @@ func (c *Choice) Prune(root *tree.Node) {
 	}
 }
 
-// prune reports whether anything of a node is left. The column is its path without the keys.
+// prune prunes a node, and reports whether anything of it is left. column is its path without the keys.
 func (c *Choice) prune(n *tree.Node, column, path []byte) (left bool) {
 	if n.Value.Kind != tree.None || len(n.Kids) == 0 {
-		left = c.has(column, path)
+		left = c.hasPath(column, path)
 	}
 	if !left {
 		n.Value = tree.Value{}
@@ -35,7 +35,7 @@ func (c *Choice) prune(n *tree.Node, column, path []byte) (left bool) {
 	}
 	n.Kids = kept
 	order := tree.Step{Key: tree.Order}
-	if !inNaturalOrder(kept) && !c.has(tree.Append(column, order), tree.Append(path, order)) {
+	if !inNaturalOrder(kept) && !c.hasPath(tree.Append(column, order), tree.Append(path, order)) {
 		tree.SortKids(kept)
 	}
 	return left || len(kept) > 0
@@ -46,4 +46,12 @@ func inNaturalOrder(kids []tree.Node) bool {
 		return true
 	}
 	return slices.IsSortedFunc(kids, func(a, b tree.Node) int { return tree.CompareKeys(a.Key, b.Key) })
+}
+
+// Trees is [state.AsTrees] with only the selected fields.
+func (c *Choice) Trees(a, b state.Snapshot, others ...state.Snapshot) (ofA, ofB *tree.Node) {
+	ofA, ofB = state.AsTrees(a, b, others...)
+	c.Prune(ofA)
+	c.Prune(ofB)
+	return ofA, ofB
 }

@@ -25,7 +25,7 @@ type bitWriter struct {
 	used    int    // how many those are
 }
 
-// write adds the low bits of a value. The width is below 64.
+// write appends the low bits of a value. The width must be below 64.
 func (w *bitWriter) write(value uint64, width int) {
 	value &= 1<<width - 1
 	w.partial |= value << w.used
@@ -71,7 +71,7 @@ func (r *bitReader) read(width int) uint64 {
 	return value & (1<<width - 1)
 }
 
-// readSmall gives a number beyond ±128 if the code is too long for one within.
+// readSmall reads what writeSmall wrote. If the code is too long, the result is beyond ±128.
 func (r *bitReader) readSmall() int {
 	const maxLow = 9
 	low := 1

@@ -17,11 +17,12 @@ func Columns(a, b *Sketch) []Column {
 	})
 }
 
-// differing matches two sets of sums by name. It asks counts whether a change in a field's sum is one.
-func (s *columnSums) differing(other *columnSums, counts func(f, g *state.Field, change int64) bool) (list []Column) {
+// differing returns the columns in which two sets of sums differ, matched by name. isChange decides whether a
+// difference between the sums of two fields counts.
+func (s *columnSums) differing(other *columnSums, isChange func(f, g *state.Field, by int64) bool) (list []Column) {
 	for i := range s.schema {
-		t, j := &s.schema[i], other.schema.Index(s.schema[i].Name)
-		if j < 0 || other.schema[j].Child != t.Child {
+		t, j := &s.schema[i], other.schema.Match(&s.schema[i])
+		if j < 0 {
 			continue
 		}
 		otherTable, sums, otherSums := &other.schema[j], s.table(i), other.table(j)
@@ -30,24 +31,24 @@ func (s *columnSums) differing(other *columnSums, counts func(f, g *state.Field,
 		}
 		for f := range t.Fields {
 			g := otherTable.Index(t.Fields[f].Name)
-			if g >= 0 && counts(&t.Fields[f], &otherTable.Fields[g], otherSums[1+g]-sums[1+f]) {
+			if g >= 0 && isChange(&t.Fields[f], &otherTable.Fields[g], otherSums[1+g]-sums[1+f]) {
 				list = append(list, Column{t.Name, t.Fields[f].Name})
 			}
 		}
 	}
 	if areOpen(s.schema, other.schema) {
-		list = slices.Concat(list, s.ownColumns(other.schema), other.ownColumns(s.schema))
+		list = slices.Concat(list, s.columnsMissingFrom(other.schema), other.columnsMissingFrom(s.schema))
 	}
 	return list
 }
 
-// areOpen reports whether two schemas differ, and what one lacks is absent.
+// areOpen reports whether two schemas are different and both [state.IsOpen].
 func areOpen(a, b state.Schema) bool {
 	return a.Nested() && !a.SameLayout(b) && state.IsOpen(a) && state.IsOpen(b)
 }
 
-// ownColumns returns the columns that hold something, and that another schema lacks.
-func (s *columnSums) ownColumns(other state.Schema) (own []Column) {
+// columnsMissingFrom returns the non-zero columns that another schema lacks.
+func (s *columnSums) columnsMissingFrom(other state.Schema) (own []Column) {
 	for i, t := range s.schema {
 		j, sums := other.Index(t.Name), s.table(i)
 		if j < 0 && sums[0] != 0 {
@@ -62,8 +63,8 @@ func (s *columnSums) ownColumns(other state.Schema) (own []Column) {
 	return own
 }
 
-// Comparable reports whether [Columns] can be relied on. It cannot if a value that has a
-// column in one schema may have none in the other, or is held in another form there.
+// Comparable reports whether [Columns] can be relied on. It cannot if a value may have its own column in one
+// schema and be in the table (other) in the second, or if only one schema is open.
 func Comparable(a, b *Sketch) bool { return a.comparable(&b.columnSums) }
 
 func (s *columnSums) comparable(other *columnSums) bool {
@@ -74,7 +75,7 @@ func (s *columnSums) comparable(other *columnSums) bool {
 	return !areOpen(s.schema, other.schema) || !hasOthers(s) && !hasOthers(other)
 }
 
-// table returns a table's sums: that of its rows, then those of its fields.
+// table returns a table's sums: the row count, then one for each field.
 func (s *columnSums) table(i int) []int64 {
 	return s.sums[firstColumn(s.schema, i):][:1+len(s.schema[i].Fields)]
 }
@@ -87,45 +88,33 @@ func (s *Sketch) Len(table string) int64 {
 	return 0
 }
 
-// Sole returns the value of a field, given that its row is the only one of its
-// table. The path must be of the sketch's schema.
+// Sole returns the value of a field in a table that has only one row. The path must be valid in the sketch's schema.
 func (s *Sketch) Sole(p state.Path) int64 {
 	i := s.schema.Index(p.Table)
 	f := s.schema[i].Index(p.Field)
-	return narrow(&s.schema[i].Fields[f], unweigh(s.table(i)[1+f], p.ID))
+	return s.schema[i].Fields[f].Truncate(unweigh(s.table(i)[1+f], p.ID))
 }
 
-// unweigh divides a row's weight out of a sum. The result is right in as many
-// bits as the sum has.
+// unweigh divides a sum by a row's weight. The result is correct in as many bits as the sum has.
 func unweigh(sum int64, id state.ID) int64 { return sum * int64(oddInverse(uint64(weight(id)))) }
 
-// narrow returns the value of a field that has the low bits of v.
-func narrow(f *state.Field, v int64) int64 {
-	spare := 64 - 8*uint(f.Size)
-	if f.Signed {
-		return v << spare >> spare
-	}
-	return int64(uint64(v) << spare >> spare)
-}
-
-// Step is by how much a field of b exceeds that of a.
+// Step is the amount by which a field in b exceeds the same field in a.
 type Step struct {
 	Path state.Path
 	By   int64
 }
 
-// Steps returns the steps of each located row that both sides have and that is
-// the only one of its table to differ. It needs neither state, and each row's
-// steps are confirmed by its print.
+// Steps returns the changes to each located row that both sides have, and that is the only row of its table to
+// differ. It needs neither state, and checks each row's steps against its fingerprint.
 func (l *Location) Steps() (steps []Step) {
 	for _, row := range l.rows {
 		t, first := &l.a.schema[row.table], firstColumn(l.a.schema, row.table)
 		var own []Step
 		change := uint64(0)
-		for i := range t.Fields {
-			if by := wrap(&t.Fields[i], unweigh(l.b.sums[first+1+i]-l.a.sums[first+1+i], row.id)); by != 0 {
+		for i, sum := range l.sumChanges(row.table) {
+			if by := wrap(&t.Fields[i], unweigh(sum, row.id)); by != 0 {
 				own = append(own, Step{state.Path{Table: t.Name, ID: row.id, Field: t.Fields[i].Name}, by})
-				change = byRow.add(change, byRow.mul(coefficient(first+1+i), byRow.residue(by)))
+				change = modRow.add(change, modRow.mul(coefficient(first+1+i), modRow.residue(by)))
 			}
 		}
 		if change == row.change {

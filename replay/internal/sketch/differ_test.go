@@ -19,7 +19,7 @@ func TestMismatchAgreesWithALookAtEachByte(t *testing.T) {
 			if a[at] != b[at] {
 				want = at
 			}
-			if got := mismatch(a, b, at); got != want {
+			if got := firstMismatch(a, b, at); got != want {
 				t.Fatalf("from %d of %d bytes it gives %d; want %d", at, size, got, want)
 			}
 		}

@@ -26,7 +26,8 @@ func mix(x uint64) uint64 {
 // seedOf spreads a row's id or a tick over 64 bits.
 func seedOf(key uint64) uint64 { return mix(key + multiplier) }
 
-// keyed is zero for the value zero, so that a column which a schema lacks is like an empty one.
+// keyed hashes a value with a seed. It returns zero for the value zero, so that a column of zeros equals a
+// missing column.
 func keyed(seed, value uint64) uint64 { return mix(seed+value) - mix(seed) }
 
 func (d *Digest) addTick(tick uint32, contents []uint64) {
@@ -44,7 +45,7 @@ func (d *Digest) Append(b []byte) []byte {
 	return b
 }
 
-// AddSpan adds what [Digest.Append] wrote for other ticks. The data must have its [DigestSize].
+// AddSpan adds the digest of other ticks, as [Digest.Append] wrote it. The data must be [DigestSize] bytes long.
 func (d *Digest) AddSpan(data []byte) {
 	for column := range d.sums {
 		d.sums[column] += int64(le.Uint64(data[wordSize*column:]))
@@ -54,6 +55,6 @@ func (d *Digest) AddSpan(data []byte) {
 // Differing returns the columns that differ on some tick, matched by name. It reports false if the
 // two cannot be compared; see [Comparable].
 func (d *Digest) Differing(other *Digest) (columns []Column, ok bool) {
-	counts := func(_, _ *state.Field, change int64) bool { return change != 0 }
-	return d.differing(&other.columnSums, counts), d.comparable(&other.columnSums)
+	isChange := func(_, _ *state.Field, change int64) bool { return change != 0 }
+	return d.differing(&other.columnSums, isChange), d.comparable(&other.columnSums)
 }

@@ -26,28 +26,27 @@ const (
 // tickBitmapSize returns the size of a tick's bitmap in format 2.
 func (s *Sketch) tickBitmapSize() int { return bitmapSize(len(s.sums) + bucketCount + 1) }
 
-// Encoder packs a run of sketches, each as its change from the one before.
-type Encoder struct {
+// encoder packs a series of sketches, each as the change from the one before.
+type encoder struct {
 	previous Sketch
-	lengths  []int  // by column, that of its last change
+	lengths  []int  // by column, the length in bits of its last change
 	bytes    []byte // the bitmaps
 	bits     bitWriter
 }
 
-// NewEncoder takes the schema of the sketches.
-func NewEncoder(schema state.Schema) *Encoder {
-	e := &Encoder{previous: *New(schema)}
+func newEncoder(schema state.Schema) *encoder {
+	e := &encoder{previous: *newSketch(schema)}
 	e.lengths = make([]int, len(e.previous.sums))
 	return e
 }
 
-// Add adds the sketch of the next tick, which must have the part by owner.
-func (e *Encoder) Add(s *Sketch) {
+// Add adds the sketch of the next tick, which must have owner sums.
+func (e *encoder) Add(s *Sketch) {
 	start := len(e.bytes)
 	e.bytes = append(e.bytes, make([]byte, s.tickBitmapSize())...)
 	bitmap := e.bytes[start:]
-	for column, f := range columns(s.schema) {
-		change := wrap(f, s.sums[column]-e.previous.sums[column])
+	for column := range s.sums {
+		change := s.wrap(column, s.sums[column]-e.previous.sums[column])
 		if change == 0 {
 			continue
 		}
@@ -75,31 +74,31 @@ func (e *Encoder) Add(s *Sketch) {
 	e.previous.CopyFrom(s)
 }
 
-// Len returns about how many bytes the run takes so far.
-func (e *Encoder) Len() int { return len(e.bytes) + len(e.bits.words) }
+// Len returns about how many bytes the series takes so far.
+func (e *encoder) Len() int { return len(e.bytes) + len(e.bits.words) }
 
-// Finish appends the run to b, and starts a new one.
-func (e *Encoder) Finish(b []byte) []byte {
+// Finish appends the series to b, and starts a new one.
+func (e *encoder) Finish(b []byte) []byte {
 	b = e.bits.appendTo(append(b, e.bytes...))
 	e.bytes = e.bytes[:0]
 	e.bits = bitWriter{words: e.bits.words[:0]}
 	clear(e.lengths)
 	clear(e.previous.sums)
-	e.previous.owners = ownerDigest{}
+	e.previous.owners = ownerSums{}
 	return b
 }
 
-// Decoder reads a run that an [Encoder] packed.
+// Decoder reads a series of sketches in either format.
 type Decoder struct {
 	now     *Sketch
 	lengths []int
-	bytes   []byte // of the ticks that are left: all of format 1, or else the bitmaps
+	bytes   []byte // the unread bitmaps or, in format 1, all the unread data
 	bits    bitReader
 }
 
-// NewDecoder returns a decoder for a run of so many ticks. It keeps data.
+// NewDecoder returns a decoder for the sketches of a number of ticks. It keeps a reference to data.
 func NewDecoder(schema state.Schema, hasOwners bool, data []byte, ticks int) *Decoder {
-	d := &Decoder{now: New(schema), bytes: data}
+	d := &Decoder{now: newSketch(schema), bytes: data}
 	if hasOwners {
 		bitmaps := min(ticks*d.now.tickBitmapSize(), len(data))
 		d.now.hasOwners = true
@@ -109,13 +108,13 @@ func NewDecoder(schema state.Schema, hasOwners bool, data []byte, ticks int) *De
 	return d
 }
 
-// Sketch returns the sketch that was read last, which is good until the next Advance.
+// Sketch returns the last sketch that was read, which is valid until the next Advance.
 func (d *Decoder) Sketch() *Sketch { return d.now }
 
-// Advance reads the next sketch. After an error the decoder is of no use.
+// Advance reads the next sketch. After an error, the decoder must not be used.
 func (d *Decoder) Advance() (err error) {
 	if !d.now.hasOwners {
-		d.bytes, err = d.now.Advance(d.bytes)
+		d.bytes, err = d.now.readFormat1(d.bytes)
 		return err
 	}
 	size := d.now.tickBitmapSize()
@@ -124,19 +123,19 @@ func (d *Decoder) Advance() (err error) {
 	}
 	bitmap := d.bytes[:size]
 	d.bytes = d.bytes[size:]
-	sound := d.readChanges(bitmap) &&
+	valid := d.readChanges(bitmap) &&
 		d.readSyndromes(d.now.rows[:], rowSyndromeBits, rowPrime) &&
 		d.readSyndromes(d.now.owners.syndromes[:], ownerSyndromeBits, ownerPrime)
-	if !sound || d.bits.overrun() {
+	if !valid || d.bits.overrun() {
 		return errMalformed
 	}
 	return nil
 }
 
-// readChanges reports whether each change has a length that it can have.
+// readChanges reads the column sums and the buckets, and reports whether their lengths were valid.
 func (d *Decoder) readChanges(bitmap []byte) bool {
 	s := d.now
-	for column, f := range columns(s.schema) {
+	for column := range s.sums {
 		if !hasBit(bitmap, column) {
 			continue
 		}
@@ -146,7 +145,7 @@ func (d *Decoder) readChanges(bitmap []byte) bool {
 			return false
 		}
 		change := unzigzag(1<<low | d.bits.read(low))
-		s.sums[column] = wrap(f, s.sums[column]+change)
+		s.sums[column] = s.wrap(column, s.sums[column]+change)
 	}
 	for i := range s.owners.buckets {
 		if hasBit(bitmap, len(s.sums)+i) {
@@ -157,7 +156,7 @@ func (d *Decoder) readChanges(bitmap []byte) bool {
 	return true
 }
 
-// readSyndromes reports whether each is below its prime.
+// readSyndromes reads some syndromes, and reports whether each is below its prime.
 func (d *Decoder) readSyndromes(syndromes []uint64, width int, prime uint64) bool {
 	for k := range syndromes {
 		syndromes[k] = d.bits.read(width)

@@ -2,7 +2,6 @@ package sketch
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/sim/state"
@@ -13,8 +12,8 @@ type Location struct {
 	Rows   []state.Path // every row that differs, in order, or none
 	Owners []state.Path // every owner that differs, or none
 
-	// When there are too many owners to list, these are some that do differ, and an
-	// estimate of how many do. It is 0 if the sketches do not share the part by owner.
+	// When too many owners differ to list, Some holds examples, and About estimates their number.
+	// About is 0 unless the sketches [ShareOwners].
 	Some  []state.Path
 	About int
 
@@ -27,7 +26,7 @@ type Location struct {
 type locatedRow struct {
 	table  int
 	id     state.ID
-	change uint64 // of its print; a missing row's print is zero
+	change uint64 // in its fingerprint, which is zero for a missing row
 }
 
 type locatedOwner struct {
@@ -35,9 +34,9 @@ type locatedOwner struct {
 	change uint64
 }
 
-// Locate compares two sketches of one layout. The near states are of that layout too,
-// from either side and any tick. They only tell which rows and owners to try: up to
-// [MaxRows] rows and [MaxOwners] owners are found without them.
+// Locate finds the rows and owners in which two sketches of one layout differ. The near states have that layout
+// too, and may be from either side and any tick. They only suggest which rows and owners to try: up to [MaxRows]
+// rows and [MaxOwners] owners are found without them.
 func Locate(a, b *Sketch, near ...state.Snapshot) *Location {
 	l := locate(a, b, near)
 	for _, row := range l.rows {
@@ -51,7 +50,7 @@ func Locate(a, b *Sketch, near ...state.Snapshot) *Location {
 		l.Owners = append(l.Owners, o.path(a.schema))
 	}
 	if owners == nil && ShareOwners(a, b) && !a.Equal(b) {
-		l.sample()
+		l.sampleOwners()
 	}
 	return l
 }
@@ -59,8 +58,8 @@ func Locate(a, b *Sketch, near ...state.Snapshot) *Location {
 // locate decodes the syndromes.
 func locate(a, b *Sketch, near []state.Snapshot) *Location {
 	l := &Location{a: a, b: b, near: near}
-	sums := byRow.difference(a.rows[:], b.rows[:])
-	if terms, ok := byRow.decode(sums); ok {
+	sums := modRow.difference(a.rows[:], b.rows[:])
+	if terms, ok := modRow.decode(sums); ok {
 		l.rows = l.rowsAt(terms)
 	}
 	if ShareOwners(a, b) {
@@ -72,7 +71,7 @@ func locate(a, b *Sketch, near []state.Snapshot) *Location {
 	return l
 }
 
-// rowsAt returns nil unless each term is that of a row that the schema allows.
+// rowsAt returns the rows that some terms stand for, or nil if any is impossible in the schema.
 func (l *Location) rowsAt(terms []term) (rows []locatedRow) {
 	schema := l.a.schema
 	for _, t := range terms {
@@ -107,10 +106,10 @@ func (l *Location) locatedOwners() (owners []owner) {
 	return owners
 }
 
-// decodeOwners returns nil unless the owner syndromes name owners that account for
-// every table whose sums differ.
+// decodeOwners returns the owners that the owner syndromes name, or nil if those do not explain every table
+// whose sums differ.
 func (l *Location) decodeOwners() (owners []locatedOwner) {
-	terms, _ := byOwner.decode(byOwner.difference(l.a.owners.syndromes[:], l.b.owners.syndromes[:]))
+	terms, _ := modOwner.decode(modOwner.difference(l.a.owners.syndromes[:], l.b.owners.syndromes[:]))
 	for _, t := range terms {
 		o, ok := l.ownerAt(t.locator)
 		if !ok {
@@ -118,7 +117,7 @@ func (l *Location) decodeOwners() (owners []locatedOwner) {
 		}
 		owners = append(owners, locatedOwner{o, t.change})
 	}
-	for table := range l.differingTables() {
+	for _, table := range l.differingTables() {
 		owns := func(o locatedOwner) bool { return o.table == ownerTable(l.a.schema, table) }
 		if !slices.ContainsFunc(owners, owns) {
 			return nil
@@ -128,15 +127,14 @@ func (l *Location) decodeOwners() (owners []locatedOwner) {
 	return owners
 }
 
-// ownerAt names the owner of a locator. Where ids are wide, that takes a near state in
-// which just one owner has it.
+// ownerAt returns the owner with a locator. If ids are wide, exactly one owner in the near states must have it.
 func (l *Location) ownerAt(x uint64) (found owner, ok bool) {
 	tables := ownerTablesOf(l.a.schema)
 	if !l.a.owners.wide && !l.b.owners.wide {
 		return tables.at(x), x != 0
 	}
 	for _, table := range tables {
-		for o := range l.nearOwners(table) {
+		for _, o := range l.nearOwners(table) {
 			if at, _ := tables.locator(o); at != x {
 				continue
 			}
@@ -149,28 +147,24 @@ func (l *Location) ownerAt(x uint64) (found owner, ok bool) {
 	return found, ok
 }
 
-// differingTables yields the tables in which some column differs.
-func (l *Location) differingTables() iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for table := range l.a.schema {
-			if !slices.Equal(l.a.table(table), l.b.table(table)) && !yield(table) {
-				return
-			}
+// differingTables returns the tables in which some column differs.
+func (l *Location) differingTables() (tables []int) {
+	for table := range l.a.schema {
+		if !slices.Equal(l.a.table(table), l.b.table(table)) {
+			tables = append(tables, table)
 		}
 	}
+	return tables
 }
 
-// nearOwners yields the owners of a table in the near states, some more than once.
-func (l *Location) nearOwners(table int) iter.Seq[owner] {
-	return func(yield func(owner) bool) {
-		for _, s := range l.near {
-			for i := range s.Len(table) {
-				if !yield(owner{table, s.Schema[table].ID(s.Row(table, i)).Root()}) {
-					return
-				}
-			}
+// nearOwners returns the owners of a table in the near states, with repeats.
+func (l *Location) nearOwners(table int) (owners []owner) {
+	for _, s := range l.near {
+		for i := range s.Len(table) {
+			owners = append(owners, owner{table, s.Schema[table].ID(s.Row(table, i)).Root()})
 		}
 	}
+	return owners
 }
 
 // nearRows returns the ids of the rows that an owner has in a table, in any near state.

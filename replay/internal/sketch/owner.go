@@ -7,14 +7,14 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// owner is a root row with its children. In a child table whose owner the schema does
-// not state, it is that table's rows with one owner's number.
+// owner is a root row with its children. If the schema gives a child table no owner, the rows of that table with
+// one owner number form an owner.
 type owner struct {
 	table int
 	id    uint32
 }
 
-// ownerTable returns the table that names the owners of a table's rows.
+// ownerTable returns the table that holds the owners of a table's rows.
 func ownerTable(schema state.Schema, table int) int {
 	if schema[table].Owner == "" {
 		return table
@@ -26,7 +26,7 @@ func (o owner) path(schema state.Schema) state.Path {
 	return state.Path{Table: schema[o.table].Name, ID: state.RootID(o.id)}
 }
 
-// ownerTables lists the tables that name owners, in order.
+// ownerTables lists the tables that hold owners, in order.
 type ownerTables []int
 
 func ownerTablesOf(schema state.Schema) (tables ownerTables) {
@@ -38,21 +38,21 @@ func ownerTablesOf(schema state.Schema) (tables ownerTables) {
 	return tables
 }
 
-// locator is an owner's place in the prime field, which is never zero. The owner is
-// wide if its place had to wrap round, so that another may have it too.
+// locator returns the non-zero number that stands for an owner in the syndromes. The owner is wide if that
+// number wrapped around the prime, so that another owner may have it too.
 func (tables ownerTables) locator(o owner) (x uint64, wide bool) {
 	number := uint64(o.id)*uint64(len(tables)) + uint64(slices.Index(tables, o.table))
 	return number%(ownerPrime-1) + 1, number >= ownerPrime-1
 }
 
-// at returns the owner that has a locator and is not wide.
+// at returns the owner with a locator, assuming that it is not wide.
 func (tables ownerTables) at(x uint64) owner {
 	count := uint64(len(tables))
 	return owner{tables[(x-1)%count], uint32((x - 1) / count)}
 }
 
 // Each owner belongs to one bucket, which holds the XOR of the marks of its owners
-// whose print is odd. Half of the owners are at depth 0, a quarter at depth 1, and so
+// whose fingerprint is odd. Half of the owners are at depth 0, a quarter at depth 1, and so
 // on. So however many owners differ, some bucket is likely to show only one or two.
 const (
 	markBits    = 40
@@ -79,7 +79,7 @@ func (o owner) bucket() (bucket int, mark uint64) {
 	return 3*depth + int(mark%uint64(bucketsAt(depth))), mark
 }
 
-// bucketShare returns the part of all owners that is in a bucket.
+// bucketShare returns the fraction of all owners that falls in a bucket.
 func bucketShare(bucket int) float64 {
 	depth := bucket / 3
 	if bucket%3 >= bucketsAt(depth) {
@@ -88,7 +88,7 @@ func bucketShare(bucket int) float64 {
 	return 1 / float64(bucketsAt(depth)<<min(depth+1, depths-1))
 }
 
-// rowsOf returns the rows of a table whose id or owner has a number.
+// rowsOf returns the range of a table's rows whose id, or whose owner's id, is number.
 func rowsOf(s state.Snapshot, table int, number uint32) (from, to int) {
 	first, last := state.RootID(number), state.RootID(number)
 	if s.Schema[table].Child {

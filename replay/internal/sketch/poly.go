@@ -2,8 +2,7 @@ package sketch
 
 import "slices"
 
-// poly is a polynomial over a prime field, lowest power first, with no zero at its
-// top.
+// poly is a polynomial over a prime field, lowest power first. Its top coefficient is not zero.
 type poly []uint64
 
 func (p poly) trim() poly {
@@ -33,7 +32,7 @@ func (m modulus) times(p, q poly) poly {
 	return out.trim()
 }
 
-// divide divides by a polynomial whose top coefficient is 1.
+// divide divides by a monic polynomial, one whose top coefficient is 1.
 func (m modulus) divide(p, by poly) (quotient, remainder poly) {
 	quotient = make(poly, max(len(p)-len(by)+1, 0))
 	remainder = slices.Clone(p)
@@ -58,7 +57,7 @@ func (m modulus) power(p poly, e uint64, by poly) poly {
 	return result
 }
 
-// gcd takes a p whose top coefficient is 1, and gives a divisor of that form.
+// gcd returns the monic greatest common divisor. p must be monic.
 func (m modulus) gcd(p, q poly) poly {
 	for len(q) > 0 {
 		q = m.times(q, poly{m.inverse(q[len(q)-1])})
@@ -75,7 +74,7 @@ func (m modulus) evaluate(p poly, z uint64) (value uint64) {
 	return value
 }
 
-// roots returns the distinct roots of a polynomial whose top coefficient is 1.
+// roots returns the distinct roots of a monic polynomial.
 func (m modulus) roots(p poly) []uint64 {
 	z := poly{0, 1}
 	// z^m - z is the product of all factors of the first degree.
@@ -83,7 +82,7 @@ func (m modulus) roots(p poly) []uint64 {
 }
 
 // split is the method of Cantor and Zassenhaus: root+shift is a square for about
-// half of the roots, so each shift is likely to part them.
+// half of the roots, so each shift is likely to separate them.
 func (m modulus) split(p poly, shift uint64) []uint64 {
 	switch len(p) {
 	case 1:

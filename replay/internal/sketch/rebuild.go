@@ -6,15 +6,15 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// Rebuilt is as much of a state as its sketch gave away.
+// Rebuilt is as much of a state as could be reconstructed from its sketch.
 type Rebuilt struct {
-	// Whole says that State has the recorded hash. Otherwise State is right only in the
-	// rows of the Owners, each of which its own print confirms.
+	// If Whole is set, State has the recorded hash. Otherwise only the rows of the Owners are known to be
+	// right, by their fingerprints.
 	State  state.Snapshot
 	Whole  bool
 	Owners []state.Path
 
-	// Forged says that a state was found that has the whole sketch, and another hash.
+	// Forged means that a state matches the whole sketch but not the hash, so the two contradict each other.
 	Forged bool
 }
 
@@ -24,16 +24,16 @@ func (r Rebuilt) Confirms(row state.Path) bool {
 	return slices.Contains(r.Owners, owner{ownerTable(schema, schema.Index(row.Table)), row.ID.Root()}.path(schema))
 }
 
-// Bounds on the guesses, which keep a rebuild that fails to a fraction of a second.
+// Limits on the guesses, so that a rebuild that fails takes a fraction of a second.
 const (
-	maxSteps      = 1 << 24 // at the rows of one table
-	maxOwnerSteps = 1 << 22 // at all the owners
+	maxSteps      = 1 << 24 // for the rows of one table
+	maxOwnerSteps = 1 << 22 // for all the owners
 )
 
 // Rebuild turns a known state into the one that has the given sketch and hash. It
 // always succeeds when at most [MaxRows] rows differ, no two of them in one table. It
 // often does with more rows, if at most [MaxOwners] owners differ. The near states are
-// those of [Locate]; the one of the tick before is the most use.
+// those of [Locate]; the one of the tick before helps most.
 func Rebuild(known state.Snapshot, other *Sketch, hash uint64, near ...state.Snapshot) Rebuilt {
 	known.Schema = other.schema
 	r := rebuilder{
@@ -46,7 +46,7 @@ func Rebuild(known state.Snapshot, other *Sketch, hash uint64, near ...state.Sna
 	l := r.locate()
 	differing := l.locatedOwners()
 	for range len(differing) {
-		if l.rows != nil || !r.solveAnOwner(l) {
+		if l.rows != nil || !r.solveOneOwner(l) {
 			break
 		}
 		l = r.locate()
@@ -66,19 +66,19 @@ type rebuilder struct {
 	other    *Sketch
 	tracker  *Tracker
 	near     []state.Snapshot
-	steps    int     // that are left for the owners
-	certain  []owner // those that were solved with so few guesses that none can be wrong
-	doubtful bool    // some other owner was solved
+	steps    int     // the guesses left for the owners
+	certain  []owner // those solved with too few guesses for a match by chance
+	doubtful bool    // some owner was solved with more guesses than that
 }
 
 // locate finds what still differs.
 func (r *rebuilder) locate() *Location { return locate(r.tracker.Update(r.state), r.other, r.near) }
 
-// confirmed returns the owners that no longer differ, and are certain. All are once the
-// rows were located, since then both kinds of syndrome have tested them.
+// confirmed returns the owners that no longer differ and are certain. If the rows were located, all are certain,
+// since both kinds of syndrome have checked them.
 func (r *rebuilder) confirmed(differing []owner, rowsLocated bool) (owners []state.Path) {
 	left := r.locate().locatedOwners()
-	if left == nil { // every print matches and the state does not, so some guess was wrong
+	if left == nil { // every fingerprint matches but the state does not, so some guess was wrong
 		rowsLocated = false
 	}
 	for _, o := range differing {
@@ -89,8 +89,8 @@ func (r *rebuilder) confirmed(differing []owner, rowsLocated bool) (owners []sta
 	return owners
 }
 
-// unexplained returns the weighted change of each field of a table.
-func (l *Location) unexplained(table int) []int64 {
+// sumChanges returns the change in the column sum of each field of a table.
+func (l *Location) sumChanges(table int) []int64 {
 	left := slices.Clone(l.b.table(table)[1:])
 	for f, sum := range l.a.table(table)[1:] {
 		left[f] -= sum
@@ -102,9 +102,9 @@ func (l *Location) unexplained(table int) []int64 {
 func (r *rebuilder) solveRows(l *Location) {
 	for table := range r.state.Schema {
 		rows := slices.DeleteFunc(slices.Clone(l.rows), func(row locatedRow) bool { return row.table != table })
-		left, b := l.unexplained(table), &budget{steps: maxSteps}
+		left, b := l.sumChanges(table), &budget{steps: maxSteps}
 		for len(rows) > 0 {
-			i := r.solveARow(rows, left, b)
+			i := r.solveOneRow(rows, left, b)
 			if i < 0 {
 				break
 			}
@@ -113,18 +113,21 @@ func (r *rebuilder) solveRows(l *Location) {
 	}
 }
 
-// solveARow rewrites one of the rows of a table, and returns its position or -1. The
-// last row of a table takes all that remains.
-func (r *rebuilder) solveARow(rows []locatedRow, left []int64, b *budget) int {
-	const reach = 1 << 32
-	for _, guess := range []func(*attempt) bool{
-		(*attempt).vanish, (*attempt).takeAll, (*attempt).takeSome, (*attempt).takeTwo, (*attempt).takeNudges,
-	} {
+// rowGuesses are the guesses for a located row, the cheapest first.
+var rowGuesses = []func(*rowGuess) bool{
+	(*rowGuess).tryMissing, (*rowGuess).tryAllFields, (*rowGuess).trySubsets,
+	(*rowGuess).tryTwoFields, (*rowGuess).trySmallChanges,
+}
+
+// solveOneRow rewrites one of some rows of a table, and returns its index, or -1 if no guess matches. If only
+// one row is left, tryAllFields solves it.
+func (r *rebuilder) solveOneRow(rows []locatedRow, left []int64, b *budget) int {
+	for _, guess := range rowGuesses {
 		for i, row := range rows {
-			a := newAttempt(r.state, row, byRow, left, b)
-			a.reach = reach
-			if guess(a) {
-				a.store(r.state, left)
+			g := newRowGuess(r.state, row, modRow, left, b)
+			g.maxStep = 1 << 32
+			if guess(g) {
+				g.store(r.state, left)
 				return i
 			}
 		}

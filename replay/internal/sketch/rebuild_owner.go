@@ -6,32 +6,33 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// An owner's print has 32 bits, so enough guesses will match it by chance. A match is
-// certain by itself only if at most this many prints would have passed.
+// An owner's fingerprint has 32 bits, so enough guesses will match it by chance. A match is certain only if the
+// guesses so far would have accepted at most this many fingerprints.
 const maxCertainRisk = 1 << 7
 
-// ownerGuesses are the guesses at an owner of which one row differs, the least likely to
-// pass by chance first.
-var ownerGuesses = []struct {
-	take  func(*attempt) bool
-	reach int64
-}{
-	{(*attempt).vanish, 0},
-	{(*attempt).takeAll, 0},
-	{(*attempt).takeOne, 1},
-	{(*attempt).takeOne, 1 << 4},
-	{(*attempt).takeOne, 1 << 12},
-	{(*attempt).takeSome, 0},
-	{(*attempt).takeNudges, 0},
-	{(*attempt).takeOne, 1 << 22},
-	{(*attempt).takeOne, 1 << 31},
+// ownerGuesses are the guesses for an owner in which one row differs. Those least likely to match by chance come first.
+var ownerGuesses = []ownerGuess{
+	{(*rowGuess).tryMissing, 0},
+	{(*rowGuess).tryAllFields, 0},
+	{(*rowGuess).tryOneField, 1},
+	{(*rowGuess).tryOneField, 1 << 4},
+	{(*rowGuess).tryOneField, 1 << 12},
+	{(*rowGuess).trySubsets, 0},
+	{(*rowGuess).trySmallChanges, 0},
+	{(*rowGuess).tryOneField, 1 << 22},
+	{(*rowGuess).tryOneField, 1 << 31},
 }
 
-// maxOwnerRows bounds the rows of one owner that are guessed at.
+// maxOwnerRows is how many rows of one owner are tried.
 const maxOwnerRows = 64
 
-// solveAnOwner rewrites one of the located owners, and reports whether it could.
-func (r *rebuilder) solveAnOwner(l *Location) bool {
+type ownerGuess struct {
+	try     func(*rowGuess) bool
+	maxStep int64
+}
+
+// solveOneOwner rewrites one of the located owners, and reports whether it could.
+func (r *rebuilder) solveOneOwner(l *Location) bool {
 	budgets := make([]budget, len(l.owners))
 	for i, o := range l.owners {
 		if r.copyOwner(o, &budgets[i]) {
@@ -42,7 +43,7 @@ func (r *rebuilder) solveAnOwner(l *Location) bool {
 	for _, guess := range ownerGuesses {
 		for i, o := range l.owners {
 			budgets[i].steps = r.steps
-			solved := r.guessAtOwner(l, o, guess.take, guess.reach, &budgets[i])
+			solved := r.guessAtOwner(l, o, guess, &budgets[i])
 			r.steps = budgets[i].steps
 			if solved {
 				r.noteSolved(o.owner, budgets[i])
@@ -53,8 +54,9 @@ func (r *rebuilder) solveAnOwner(l *Location) bool {
 	return false
 }
 
-// noteSolved trusts no guess after a doubtful one. A wrong guess has the right print, so what it leaves in the
-// column sums has the print 0, and the next owner can take that on unnoticed.
+// noteSolved records a solved owner as certain, unless this or an earlier match may have been by chance. A wrong
+// guess has the right fingerprint, so the error that it leaves in the column sums has the fingerprint 0, and the
+// next owner could absorb that unnoticed.
 func (r *rebuilder) noteSolved(o owner, spent budget) {
 	r.doubtful = r.doubtful || spent.risk > maxCertainRisk
 	if !r.doubtful {
@@ -62,21 +64,21 @@ func (r *rebuilder) noteSolved(o owner, spent budget) {
 	}
 }
 
-// guessAtOwner tries a guess on each row of an owner, as the only one that differs.
-func (r *rebuilder) guessAtOwner(l *Location, o locatedOwner, take func(*attempt) bool, reach int64, b *budget) bool {
+// guessAtOwner tries a guess on each row of an owner, assuming that only that row differs.
+func (r *rebuilder) guessAtOwner(l *Location, o locatedOwner, guess ownerGuess, b *budget) bool {
 	tried := 0
-	for table := range l.differingTables() {
-		left := l.unexplained(table)
+	for _, table := range l.differingTables() {
+		left := l.sumChanges(table)
 		for _, id := range l.nearRows(table, o.owner) {
 			tried++
 			if tried > maxOwnerRows {
 				return false
 			}
-			change := byOwner.mul(o.change, byOwner.inverse(share(locator(table, id))))
-			a := newAttempt(r.state, locatedRow{table, id, change}, byOwner, left, b)
-			a.reach = reach
-			if take(a) {
-				a.store(r.state, left)
+			change := modOwner.mul(o.change, modOwner.inverse(ownerFactor(locator(table, id))))
+			g := newRowGuess(r.state, locatedRow{table, id, change}, modOwner, left, b)
+			g.maxStep = guess.maxStep
+			if guess.try(g) {
+				g.store(r.state, left)
 				return true
 			}
 		}
@@ -84,15 +86,15 @@ func (r *rebuilder) guessAtOwner(l *Location, o locatedOwner, take func(*attempt
 	return false
 }
 
-// copyOwner tries whether the other side lacks an owner, or has it as a near state does.
-// That is so when one side left it alone in this tick.
+// copyOwner guesses that the other side lacks an owner, or has it as in a near state. That is the case when one
+// side did not change the owner on this tick.
 func (r *rebuilder) copyOwner(o locatedOwner, b *budget) bool {
 	empty := state.Snapshot{Schema: r.state.Schema, Tables: make([][]byte, len(r.state.Schema))}
-	wanted := byOwner.add(printOf(r.partOf(r.state, o.owner)), o.change)
+	wanted := modOwner.add(fingerprintOf(r.partOf(r.state, o.owner)), o.change)
 	for _, s := range append([]state.Snapshot{empty}, r.near...) {
 		rows := r.partOf(s, o.owner)
 		b.risk++
-		if printOf(rows) != wanted {
+		if fingerprintOf(rows) != wanted {
 			continue
 		}
 		for table, t := range r.state.Schema {
@@ -107,7 +109,7 @@ func (r *rebuilder) copyOwner(o locatedOwner, b *budget) bool {
 	return false
 }
 
-// partOf returns a view of the part of a state that is one owner's.
+// partOf returns a view of one owner's rows in a state.
 func (r *rebuilder) partOf(s state.Snapshot, o owner) state.Snapshot {
 	part := state.Snapshot{Schema: r.state.Schema, Tables: make([][]byte, len(s.Tables))}
 	for table, t := range part.Schema {
@@ -119,5 +121,5 @@ func (r *rebuilder) partOf(s state.Snapshot, o owner) state.Snapshot {
 	return part
 }
 
-// printOf returns the print of the one owner of a state, which is its first syndrome.
-func printOf(part state.Snapshot) uint64 { return Of(part).owners.syndromes[0] }
+// fingerprintOf returns the fingerprint of the only owner in a state, which is its first syndrome.
+func fingerprintOf(part state.Snapshot) uint64 { return Of(part).owners.syndromes[0] }

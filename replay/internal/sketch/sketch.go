@@ -1,26 +1,28 @@
-// Package sketch keeps small summaries of a state, from which the difference between
-// two states can be named without having either. A sketch is linear, so changes can cancel in it:
-// it locates a difference, and never proves that there is none. That takes a [Digest].
+// Package sketch keeps small summaries of a state, from which the difference between two states can be
+// named without having either. A sketch is linear, so changes can cancel in it. It locates a difference, but
+// never proves that there is none; that takes a [Digest].
 //
-// Column sums tell which fields differ, however many rows do. Each table has
-// one column for its row count, then one for each field: the sum of weight·value
-// over its rows, modulo 2^32 (2^64 for a field of 8 bytes).
+// Column sums tell which fields differ, however many rows do. Each table has one column for its row count,
+// then one for each field: the sum of weight·value over its rows, modulo 2^32 (2^64 for a field of 8 bytes).
 //
-// Row syndromes tell which rows differ, when at most [MaxRows] do. They are the sums
-// of print·locator^k over all rows. A row's print is c + Σ c·value, with the
-// coefficient c of each of its table's columns. It is linear so that a difference of
-// prints can be solved for the difference of a field.
+// Row syndromes tell which rows differ, when at most [MaxRows] do. They are the sums of
+// fingerprint·locator^k over all rows, where the locator stands for the row's table and id. A row's
+// fingerprint (its "print" in the manual) is c + Σ c·value, with a coefficient c for each column. It is
+// linear, so that a change in the fingerprint can be solved for the change in a field.
 //
-// Owner syndromes do the same for up to [MaxOwners] owners. An owner is a root row
-// with all its children. Past that many, the buckets name some owners and tell about
-// how many differ. A sketch of replay format 1 has neither.
+// Owner syndromes do the same for up to [MaxOwners] owners. An owner is a root row with all its children.
+// When more differ, the buckets name some of them and give an estimate of how many. A sketch in replay
+// format 1 has neither owner syndromes nor buckets.
 //
-// docs/reference/replay-format.md defines every number. All of this is stored in replays, so
-// none of it may change.
+// docs/reference/replay-format.md defines every number. Replays store them, so none may change.
+//
+//	tracker*.go, writer.go  compute sketches from the cells that change on each tick
+//	format*.go, bits.go     encode and decode them
+//	compare.go, locate*.go  find the columns, rows and owners in which two sketches differ
+//	rebuild*.go             reconstruct a state from its sketch and a similar state
 package sketch
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/sim/state"
@@ -32,7 +34,7 @@ const (
 	MaxOwners = 12
 )
 
-// Locating t things takes 2t syndromes; one more shows when there are more things.
+// Locating t items takes 2t syndromes. One more detects that there are more than t.
 const (
 	rowSyndromes   = 2*MaxRows + 1
 	ownerSyndromes = 2*MaxOwners + 1
@@ -40,13 +42,14 @@ const (
 
 // Sketch is the summary of one state.
 type Sketch struct {
-	columnSums // a 32-bit sum is sign-extended
+	columnSums        // a 32-bit sum is sign-extended
+	is64       []bool // by column, whether its sum has 64 bits; copies share this
 	rows       [rowSyndromes]uint64
 	hasOwners  bool // owners is filled in
-	owners     ownerDigest
+	owners     ownerSums
 }
 
-// columnSums is a number for each column of a schema.
+// columnSums holds a number for each column of a schema.
 type columnSums struct {
 	schema state.Schema
 	sums   []int64
@@ -56,23 +59,41 @@ func newColumnSums(schema state.Schema) columnSums {
 	return columnSums{schema, make([]int64, firstColumn(schema, len(schema)))}
 }
 
-// Schema returns that of the states which were summed.
+// Schema returns the schema of the summed states.
 func (s *columnSums) Schema() state.Schema { return s.schema }
 
-// ownerDigest is the part of a sketch that is by owner.
-type ownerDigest struct {
+// ownerSums is the part of a sketch that locates owners.
+type ownerSums struct {
 	syndromes [ownerSyndromes]uint64
 	buckets   [bucketCount]uint64
-	wide      bool // some owner's id is so high that its locator may be another's too
+	wide      bool // some owner's id is so high that another owner may have the same locator
 }
 
-// New returns the sketch of a state with no rows, without the part by owner.
-func New(schema state.Schema) *Sketch { return &Sketch{columnSums: newColumnSums(schema)} }
+// newSketch returns the sketch of a state with no rows, without the owner sums.
+func newSketch(schema state.Schema) *Sketch {
+	s := &Sketch{columnSums: newColumnSums(schema)}
+	s.is64 = make([]bool, 0, len(s.sums))
+	for i := range schema {
+		s.is64 = append(s.is64, false) // the row count
+		for j := range schema[i].Fields {
+			s.is64 = append(s.is64, schema[i].Fields[j].Size == 8)
+		}
+	}
+	return s
+}
 
-// Of returns the sketch of a state. For a run of states a [Tracker] is faster.
+// wrap reduces a sum to the number of bits that its column has.
+func (s *Sketch) wrap(column int, sum int64) int64 {
+	if s.is64[column] {
+		return sum
+	}
+	return int64(int32(sum))
+}
+
+// Of returns the sketch of a state. For a series of states, a [Tracker] is faster.
 func Of(s state.Snapshot) *Sketch { return NewTracker(s.Schema, true).Update(s) }
 
-// firstColumn returns the column of a table's row count, which its fields follow.
+// firstColumn returns the column of a table's row count. The columns of its fields follow.
 func firstColumn(schema state.Schema, table int) (column int) {
 	for i := range table {
 		column += 1 + len(schema[i].Fields)
@@ -80,7 +101,7 @@ func firstColumn(schema state.Schema, table int) (column int) {
 	return column
 }
 
-// wrap reduces a sum of a field's column.
+// wrap reduces a sum to the number of bits that a field's column has.
 func wrap(f *state.Field, sum int64) int64 {
 	if f.Size == 8 {
 		return sum
@@ -111,31 +132,8 @@ func (s *Sketch) Equal(other *Sketch) bool {
 	return s.rows == other.rows && slices.Equal(s.sums, other.sums)
 }
 
-// ShareOwners reports whether two sketches of one layout both have the part by owner,
-// and give each row the same owner.
+// ShareOwners reports whether two sketches of one layout both have owner sums, and give each row the same owner.
 func ShareOwners(a, b *Sketch) bool {
 	sameOwner := func(p, q state.Table) bool { return p.Owner == q.Owner }
 	return a.hasOwners && b.hasOwners && slices.EqualFunc(a.schema, b.schema, sameOwner)
-}
-
-// rowCount stands in as the field of a table's first column.
-var rowCount = state.Field{Size: 4}
-
-// columns yields each column with its field.
-func columns(schema state.Schema) iter.Seq2[int, *state.Field] {
-	return func(yield func(int, *state.Field) bool) {
-		column := 0
-		for t := range schema {
-			for i := -1; i < len(schema[t].Fields); i++ {
-				f := &rowCount
-				if i >= 0 {
-					f = &schema[t].Fields[i]
-				}
-				if !yield(column, f) {
-					return
-				}
-				column++
-			}
-		}
-	}
 }

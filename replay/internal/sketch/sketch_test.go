@@ -55,7 +55,7 @@ func randomValue(r *rand.Rand, f *state.Field) int64 {
 	if f.Format == state.Flag {
 		return r.Int64N(2)
 	}
-	return narrow(f, int64(r.Uint64())>>r.IntN(64))
+	return f.Truncate(int64(r.Uint64()) >> r.IntN(64))
 }
 
 // disturb adds, removes or changes a row, and may by chance leave it as it was.
@@ -97,7 +97,7 @@ func seeded(t *rapid.T) *rand.Rand { return rand.New(rand.NewPCG(rapid.Uint64().
 
 // naive follows docs/reference/replay-format.md word for word.
 func naive(s state.Snapshot) *Sketch {
-	out := New(s.Schema)
+	out := newSketch(s.Schema)
 	out.hasOwners = true
 	prints := make(map[owner]*big.Int)
 	for table, t := range s.Schema {
@@ -114,7 +114,8 @@ func naive(s state.Snapshot) *Sketch {
 			}
 			addPowers(out.rows[:], whole, locator(table, id), rowPrime)
 			o := owner{ownerTable(s.Schema, table), id.Root()}
-			prints[o] = whole.Mul(whole, bigOf(share(locator(table, id)))).Add(whole, cmp.Or(prints[o], new(big.Int)))
+			whole.Mul(whole, bigOf(ownerFactor(locator(table, id))))
+			prints[o] = whole.Add(whole, cmp.Or(prints[o], new(big.Int)))
 		}
 	}
 	for o, whole := range prints {

@@ -2,8 +2,7 @@ package sketch
 
 import "math/bits"
 
-// term is the change of the print of one row or owner. Syndrome k changes by
-// change·locator^k.
+// term is the change in the fingerprint of one row or owner. It adds change·locator^k to syndrome k.
 type term struct{ locator, change uint64 }
 
 // difference returns the syndromes of b less those of a.
@@ -15,8 +14,7 @@ func (m modulus) difference(a, b []uint64) []uint64 {
 	return sums
 }
 
-// decode returns the terms that give some syndromes, if they are fewer than half as
-// many as those.
+// decode returns the terms that add up to some syndromes, if there are fewer than half as many terms as syndromes.
 func (m modulus) decode(sums []uint64) (terms []term, ok bool) {
 	product := m.recurrence(sums)
 	count := len(product) - 1
@@ -30,8 +28,8 @@ func (m modulus) decode(sums []uint64) (terms []term, ok bool) {
 	return m.termsAt(locators, sums), true
 }
 
-// termsAt returns the terms that give some syndromes, given that they lie among
-// distinct locators. It leaves out those whose change is zero.
+// termsAt solves for the terms that add up to some syndromes, given their distinct locators. It leaves out terms
+// whose change is zero.
 func (m modulus) termsAt(locators, sums []uint64) (terms []term) {
 	product := poly{1}
 	for _, x := range locators {
@@ -51,9 +49,8 @@ func (m modulus) termsAt(locators, sums []uint64) (terms []term) {
 	return terms
 }
 
-// addRowTerms adds terms to the row syndromes, and overwrites them. It takes each
-// power of all the terms in turn, so that their multiplications overlap, and it reduces
-// only as far as it must.
+// addRowTerms adds terms to the row syndromes, and overwrites the terms. For speed, it computes one power of all
+// the terms at a time, so that the multiplications overlap, and it reduces as little as possible.
 func addRowTerms(syndromes []uint64, terms []term) {
 	for k, sum := range syndromes {
 		var carries, carry uint64
@@ -68,9 +65,9 @@ func addRowTerms(syndromes []uint64, terms []term) {
 	}
 }
 
-// addOwnerTerms is addRowTerms for the owner syndromes. It takes each locator as a fraction
-// of the prime, with 64 bits. The fractional part of a multiple of that, times the prime,
-// is the remainder of that multiple.
+// addOwnerTerms is addRowTerms for the owner syndromes. To avoid divisions, it turns each locator into a 64-bit
+// fraction of the prime. The fractional part of a multiple of that, times the prime, is the remainder of the
+// multiple.
 func addOwnerTerms(syndromes []uint64, terms []term) {
 	for i := range terms {
 		fraction, _ := bits.Div64(terms[i].locator, 0, ownerPrime)

@@ -6,40 +6,38 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// Tracker follows a state from tick to tick. The sums are over the fields, so
-// it does arithmetic only for the fields that changed.
+// Tracker computes the sketches of a state from tick to tick. It does arithmetic only for the fields that changed.
 type Tracker struct {
 	differs differs
 	changes changes
-	summer  *summer
+	sums    *accumulator
 }
 
-// NewTracker returns a tracker for states of a valid schema. Its sketches have the part
-// by owner only if that is asked for.
+// NewTracker returns a tracker for states of a valid schema. Its sketches have owner sums only if hasOwners is set.
 func NewTracker(schema state.Schema, hasOwners bool) *Tracker {
-	return &Tracker{differs: newDiffers(schema), summer: newSummer(schema, hasOwners)}
+	return &Tracker{differs: newDiffers(schema), sums: newAccumulator(schema, hasOwners)}
 }
 
-// Update returns the sketch of s, which is good until the next call. It is right
-// for any state whose ids rise, and quick for one that is near the last.
+// Update returns the sketch of s, which is valid until the next call. It works for any state whose ids are in
+// order, and is fast for one that is close to the last.
 func (tr *Tracker) Update(s state.Snapshot) *Sketch {
-	for i := range tr.differs { // table by table, since all the changes take more room than the state
+	for i := range tr.differs { // one table at a time, to keep the list of changes small
 		tr.changes.reset()
-		tr.differs[i].merge(&tr.changes, s.Tables[i])
-		tr.summer.apply(&tr.changes)
+		tr.differs[i].diff(&tr.changes, s.Tables[i])
+		tr.sums.apply(&tr.changes)
 	}
-	return tr.summer.endTick()
+	return tr.sums.endTick()
 }
 
-// AddTo adds the state of the last [Tracker.Update] to a digest, as that of a tick.
-func (tr *Tracker) AddTo(d *Digest, tick uint32) { d.addTick(tick, tr.summer.contents) }
+// AddTo adds the state of the last [Tracker.Update] to a digest, as the state of a given tick.
+func (tr *Tracker) AddTo(d *Digest, tick uint32) { d.addTick(tick, tr.sums.contents) }
 
-// summer keeps a sketch up to date with the changes of its state.
-type summer struct {
+// accumulator keeps a sketch up to date with the changes to its state.
+type accumulator struct {
 	sketch      *Sketch
 	contents    []uint64 // by column; see [Digest]
 	tables      []summedTable
-	ledgers     []*ledger
+	owners      []*ownerList
 	ownerTables ownerTables
 	terms       []term // not yet in the syndromes
 }
@@ -47,33 +45,33 @@ type summer struct {
 type summedTable struct {
 	first   int // its first column
 	windows []window
-	ledger  *ledger // of its owners; nil if the sketch is not by owner
+	owners  *ownerList // nil if the sketch has no owner sums
 }
 
-// termBatch is how many terms wait, so that their multiplications can overlap.
+// termBatch is how many terms are collected before they are added, so that their multiplications overlap.
 const termBatch = 256
 
-func newSummer(schema state.Schema, hasOwners bool) *summer {
-	s := &summer{sketch: New(schema), ownerTables: ownerTablesOf(schema), terms: make([]term, 0, termBatch)}
+func newAccumulator(schema state.Schema, hasOwners bool) *accumulator {
+	s := &accumulator{sketch: newSketch(schema), ownerTables: ownerTablesOf(schema), terms: make([]term, 0, termBatch)}
 	s.sketch.hasOwners = hasOwners
 	s.contents = make([]uint64, len(s.sketch.sums))
-	ledgers := make([]ledger, len(schema))
+	lists := make([]ownerList, len(schema))
 	for i := range schema {
 		t := summedTable{first: firstColumn(schema, i), windows: windowsOf(schema, i)}
 		if hasOwners {
-			t.ledger = &ledgers[ownerTable(schema, i)]
+			t.owners = &lists[ownerTable(schema, i)]
 		}
 		s.tables = append(s.tables, t)
 	}
 	for _, table := range s.ownerTables {
-		ledgers[table].table = table
-		s.ledgers = append(s.ledgers, &ledgers[table])
+		lists[table].table = table
+		s.owners = append(s.owners, &lists[table])
 	}
 	return s
 }
 
-// apply takes in some of the changes of a tick.
-func (s *summer) apply(c *changes) {
+// apply adds some of the changes of a tick.
+func (s *accumulator) apply(c *changes) {
 	words := c.words
 	for _, row := range c.rows {
 		s.applyRow(row, words[:row.words])
@@ -82,19 +80,19 @@ func (s *summer) apply(c *changes) {
 }
 
 // endTick returns the sketch, once all the changes of a tick are applied.
-func (s *summer) endTick() *Sketch {
+func (s *accumulator) endTick() *Sketch {
 	s.flushRows()
-	s.settle()
-	for column, f := range columns(s.sketch.schema) {
-		s.sketch.sums[column] = wrap(f, s.sketch.sums[column])
+	s.updateOwners()
+	for column, sum := range s.sketch.sums {
+		s.sketch.sums[column] = s.sketch.wrap(column, sum)
 	}
 	return s.sketch
 }
 
-func (s *summer) applyRow(row rowChange, words []wordChange) {
+func (s *accumulator) applyRow(row rowChange, words []wordChange) {
 	t, sums, contents := &s.tables[row.table], s.sketch.sums, s.contents
 	seed := seedOf(uint64(row.id))
-	var change int128 // of the print
+	var change int128 // in the fingerprint
 	if row.count != 0 {
 		sums[t.first] += int64(row.count)
 		contents[t.first] += uint64(row.count) * seed
@@ -113,18 +111,18 @@ func (s *summer) applyRow(row rowChange, words []wordChange) {
 			change = change.addProduct(l.coefficient, to, from)
 		}
 		if change.isLarge() {
-			s.changePrint(row, change)
+			s.changeFingerprint(row, change)
 			change = int128{}
 		}
 	}
-	s.changePrint(row, change)
+	s.changeFingerprint(row, change)
 }
 
-func (s *summer) changePrint(row rowChange, change int128) {
+func (s *accumulator) changeFingerprint(row rowChange, change int128) {
 	x := locator(int(row.table), row.id)
 	ofRow, ofOwner := change.residues()
-	if l := s.tables[row.table].ledger; l != nil {
-		l.add(row.id.Root(), byOwner.mul(ofOwner, share(x)))
+	if l := s.tables[row.table].owners; l != nil {
+		l.add(row.id.Root(), modOwner.mul(ofOwner, ownerFactor(x)))
 	}
 	s.terms = append(s.terms, term{x, ofRow})
 	if len(s.terms) == termBatch {
@@ -132,7 +130,7 @@ func (s *summer) changePrint(row rowChange, change int128) {
 	}
 }
 
-func (s *summer) flushRows() {
+func (s *accumulator) flushRows() {
 	addRowTerms(s.sketch.rows[:], s.terms)
 	s.terms = s.terms[:0]
 }

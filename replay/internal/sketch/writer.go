@@ -6,8 +6,8 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// A batch is handed over after batchTicks, or once it takes about as much room as the state. That
-// keeps a host of many small matches small, and less would not be worth waking a goroutine for.
+// A batch is handed to the goroutine after batchTicks, or once it is about as large as the state. Larger batches
+// would cost a host of many matches too much memory, and smaller ones are not worth a goroutine.
 const (
 	batchTicks     = 32
 	minBatchWords  = 1 << 10
@@ -20,20 +20,19 @@ func batchWords(s state.Snapshot) int {
 	return min(max(s.Size()/wordChangeSize, minBatchWords), maxBatchWords)
 }
 
-// Writer turns a run of states into the bytes of their sketches. It is a [Tracker] in two
-// halves: the caller finds what changed, and a goroutine does the arithmetic for one batch
-// of ticks while the next is gathered. The goroutine ends with its batch, so a Writer needs
-// no closing.
+// Writer encodes the sketches of a series of states. It is a [Tracker] in two halves: the caller finds what
+// changed, and a goroutine does the arithmetic for one batch of ticks while the next is filled. The goroutine
+// ends with its batch, so a Writer needs no closing.
 type Writer struct {
-	differs   differs
-	gathering batch
-	size      int // of the encoded sketches, as of the last handover
+	differs differs
+	filling batch
+	size    int // of the encoded sketches, as of the last handover
 
-	// These are the goroutine's while it runs.
+	// Only the goroutine may use these while it runs.
 	running sync.WaitGroup
 	working batch
-	summer  *summer
-	encoder *Encoder
+	sums    *accumulator
+	encoder *encoder
 	digest  *Digest
 }
 
@@ -48,22 +47,22 @@ type batchEnd struct {
 	rows, words int
 }
 
-// NewWriter takes a valid schema.
+// NewWriter returns a writer for states of a valid schema.
 func NewWriter(schema state.Schema) *Writer {
 	return &Writer{
 		differs: newDiffers(schema),
-		summer:  newSummer(schema, true),
-		encoder: NewEncoder(schema),
+		sums:    newAccumulator(schema, true),
+		encoder: newEncoder(schema),
 		digest:  NewDigest(schema),
 	}
 }
 
-// Add adds the state of the next tick, which it does not keep. Its rows must be whole.
-// If its ids do not rise, Add adds nothing and returns false.
+// Add adds the state of the next tick, and keeps no reference to it. Its rows must be whole. If its ids are out
+// of order, Add adds nothing and returns false.
 func (w *Writer) Add(tick uint32, s state.Snapshot) bool {
-	b := &w.gathering
+	b := &w.filling
 	if !w.differs.find(&b.changes, s) {
-		// The next tick goes on from no rows. Its sketch is the same by any route.
+		// Remove all rows again. The changes add up, so the next sketch is still right.
 		w.differs.find(&b.changes, state.Snapshot{Tables: make([][]byte, len(s.Tables))})
 		return false
 	}
@@ -78,26 +77,26 @@ func (w *Writer) Add(tick uint32, s state.Snapshot) bool {
 func (w *Writer) handOver() {
 	w.running.Wait()
 	w.size = w.encoder.Len()
-	w.gathering, w.working = w.working, w.gathering
+	w.filling, w.working = w.working, w.filling
 }
 
 func (w *Writer) work() {
 	b := &w.working
 	var start batchEnd
 	for _, end := range b.ends {
-		w.summer.apply(&changes{b.rows[start.rows:end.rows], b.words[start.words:end.words]})
-		w.encoder.Add(w.summer.endTick())
-		w.digest.addTick(end.tick, w.summer.contents)
+		w.sums.apply(&changes{b.rows[start.rows:end.rows], b.words[start.words:end.words]})
+		w.encoder.Add(w.sums.endTick())
+		w.digest.addTick(end.tick, w.sums.contents)
 		start = end
 	}
 	b.reset()
 	b.ends = b.ends[:0]
 }
 
-// Len returns about how many bytes the run takes, short of the last two batches.
+// Len returns about how many bytes the series takes, without the last two batches.
 func (w *Writer) Len() int { return w.size }
 
-// Finish appends the run to b, and starts a new one.
+// Finish appends the series to b, and starts a new one.
 func (w *Writer) Finish(b []byte) []byte {
 	w.handOver()
 	w.work()

@@ -17,15 +17,15 @@ type Floats struct {
 	ULPs *uint64 `json:"ulps,omitempty"`
 }
 
-// FewULPs is the greatest distance that rounding in another way is likely to make at once.
+// FewULPs is the largest distance that one difference in rounding is likely to cause.
 const FewULPs = 16
 
-// ManyULPs is the greatest distance that tells a reader anything.
+// ManyULPs is the largest distance that is worth reporting.
 const ManyULPs = 1000
 
-// CompareFloats returns false unless one value is a float, and the other a float or an
-// integer that one can hold. Text does not say what size its floats had, so unless they are
-// typed, two that can be float32s a few ULPs apart are taken for those.
+// CompareFloats measures the distance between two values. It returns false unless one is a float, and the other
+// a float or an integer that a float can hold. Text does not say what size its floats had. So unless typed is
+// set, two values that could be float32s a few ULPs apart are treated as float32s.
 func CompareFloats(a, b tree.Value, typed bool) (d Floats, ok bool) {
 	if a.Kind == tree.Float32 && b.Kind == tree.Float32 {
 		return floatsOf(a.Bits, b.Bits, 32), true
@@ -52,8 +52,8 @@ func asFloat(v tree.Value) (f float64, ok bool) {
 	return math.Float64frombits(v.Bits), v.Kind == tree.Float64
 }
 
-// canBeFloat32 reports whether a number is what some usual way to print a float32 gives: in
-// full, in the fewest digits, or in nine.
+// canBeFloat32 reports whether a number could come from printing a float32 in a usual way: exactly, in the
+// fewest digits, or in nine.
 func canBeFloat32(f float64) bool {
 	narrow := float64(float32(f))
 	return narrow == f || printed(narrow, -1) == f || printed(narrow, 9) == f
@@ -65,7 +65,7 @@ func isNineDigitFloat32(f float64) bool {
 	return printed(narrow, 9) == f && printed(narrow, -1) != f
 }
 
-// printed returns the number that a float32 reads as when it is printed with so many digits.
+// printed returns the number that results from printing a float32 with some digits, and parsing that as a float64.
 func printed(narrow float64, digits int) float64 {
 	read, _ := strconv.ParseFloat(strconv.FormatFloat(narrow, 'g', digits, 32), 64)
 	return read

@@ -11,12 +11,12 @@ const (
 	ownerPrime = 4_089_900_821
 )
 
-// modulus is one of the two primes. Its methods take and give numbers below it.
+// modulus is one of the two primes. Its methods take and return numbers below it.
 type modulus uint64
 
 const (
-	byRow   modulus = rowPrime
-	byOwner modulus = ownerPrime
+	modRow   modulus = rowPrime
+	modOwner modulus = ownerPrime
 )
 
 func (m modulus) add(a, b uint64) uint64 { return m.sub(a+b, uint64(m)) }
@@ -27,7 +27,7 @@ func (m modulus) sub(a, b uint64) uint64 {
 }
 
 func (m modulus) mul(a, b uint64) uint64 {
-	if m == byOwner {
+	if m == modOwner {
 		return a * b % ownerPrime
 	}
 	high, low := bits.Mul64(a, b<<3)
@@ -74,7 +74,7 @@ func (n int128) addProduct(c, a, b uint64) int128 {
 	return int128{n.high + int64(high-c&-borrow+carry), low}
 }
 
-// isLarge reports whether the products of one more word could overflow n.
+// isLarge reports whether adding the products of one more word could overflow n.
 func (n int128) isLarge() bool { return uint64(n.high+1<<62)>>63 != 0 }
 
 // residues returns n modulo each prime.
@@ -83,7 +83,7 @@ func (n int128) residues() (row, owner uint64) {
 		rowCarry   = 1 << 64 % rowPrime
 		ownerCarry = 1 << 64 % ownerPrime
 	)
-	row = byRow.add(byRow.mul(byRow.residue(n.high), rowCarry), n.low%rowPrime)
-	owner = (byOwner.residue(n.high)*ownerCarry + n.low%ownerPrime) % ownerPrime
+	row = modRow.add(modRow.mul(modRow.residue(n.high), rowCarry), n.low%rowPrime)
+	owner = (modOwner.residue(n.high)*ownerCarry + n.low%ownerPrime) % ownerPrime
 	return row, owner
 }

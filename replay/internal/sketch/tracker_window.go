@@ -4,8 +4,7 @@ import "github.com/kbot-replay/kbot-replay/sim/state"
 
 const wordSize = 8
 
-// window is a word of a row that holds some whole fields. With one comparison it shows
-// which of them changed.
+// window is an 8-byte word of a row that holds whole fields. One comparison shows which of them changed.
 type window struct {
 	at    int
 	mask  uint64         // the bits of its fields
@@ -17,13 +16,13 @@ type window struct {
 type lane struct {
 	mask        uint64
 	coefficient uint64
-	bias        uint64 // what flipping the sign has added to the value
+	bias        uint64 // what flipping the sign bit adds to the value
 	shift       uint32
 	column      uint32
 }
 
-// windowsOf covers the fields of a table. A row that is shorter than a word is read as if
-// zeros followed it.
+// windowsOf returns windows that cover the fields of a table. A row shorter than a word is read as if padded
+// with zeros.
 func windowsOf(schema state.Schema, table int) (windows []window) {
 	t, first := &schema[table], firstColumn(schema, table)
 	for i, f := range t.Fields {

@@ -2,7 +2,7 @@ package sketch
 
 import "slices"
 
-// Known owners have few rows. A row that is guessed uses up one syndrome, where finding
+// Once the owners are known, their few rows can be guessed. A guessed row uses up one syndrome, where decoding
 // it uses two. So guessing locates twice as many rows, with one syndrome left as a check.
 const (
 	maxGuessedRows = rowSyndromes - 1
@@ -23,7 +23,7 @@ func (l *Location) searchRows(sums []uint64) []locatedRow {
 		return nil
 	}
 	var byTable [][]uint64
-	for table := range l.differingTables() {
+	for _, table := range l.differingTables() {
 		var locators []uint64
 		for _, o := range l.owners {
 			for _, id := range l.nearRows(table, o.owner) {
@@ -32,26 +32,26 @@ func (l *Location) searchRows(sums []uint64) []locatedRow {
 		}
 		byTable = append(byTable, locators)
 	}
-	// A row that has few others to share its table's difference is the likelier one.
+	// Try the tables with the fewest candidates first, since each of those is likelier to differ.
 	slices.SortStableFunc(byTable, func(p, q []uint64) int { return len(p) - len(q) })
 	s := rowSearch{candidates: slices.Concat(byTable...)}
 	if !s.search(sums, 0) {
 		return nil
 	}
-	rows := l.rowsAt(byRow.termsAt(s.chosen, sums))
+	rows := l.rowsAt(modRow.termsAt(s.chosen, sums))
 	if !slices.Equal(l.ownersOfRows(rows), l.locatedOwners()) {
 		return nil
 	}
 	return rows
 }
 
-// search chooses more locators, from a candidate on, until they account for sums.
+// search chooses more locators, starting at the candidate from, until they explain the sums.
 func (s *rowSearch) search(sums []uint64, from int) bool {
 	if slices.Max(sums) == 0 {
 		return true
 	}
 	if isOneTerm(sums) {
-		s.chosen = append(s.chosen, byRow.mul(sums[1], byRow.inverse(sums[0])))
+		s.chosen = append(s.chosen, modRow.mul(sums[1], modRow.inverse(sums[0])))
 		return true
 	}
 	if len(sums) == 1 {
@@ -62,7 +62,7 @@ func (s *rowSearch) search(sums []uint64, from int) bool {
 		s.guesses++
 		x := s.candidates[i]
 		for k := range rest { // this cancels the term of x, and only scales the others
-			rest[k] = byRow.sub(sums[k+1], byRow.mul(x, sums[k]))
+			rest[k] = modRow.sub(sums[k+1], modRow.mul(x, sums[k]))
 		}
 		s.chosen = append(s.chosen, x)
 		if s.search(rest, i+1) {
@@ -73,11 +73,10 @@ func (s *rowSearch) search(sums []uint64, from int) bool {
 	return false
 }
 
-// isOneTerm reports whether there are enough sums to show that each is the one before
-// times one locator.
+// isOneTerm reports whether the sums come from a single term: there are at least three, and they have a constant ratio.
 func isOneTerm(sums []uint64) bool {
 	for k := 2; k < len(sums); k++ {
-		if byRow.mul(sums[k], sums[k-2]) != byRow.mul(sums[k-1], sums[k-1]) {
+		if modRow.mul(sums[k], sums[k-2]) != modRow.mul(sums[k-1], sums[k-1]) {
 			return false
 		}
 	}

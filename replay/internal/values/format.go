@@ -1,5 +1,5 @@
-// Package values gives other games' values as text and as JSON. That takes floats, which the
-// packages that hold the values do without.
+// Package values formats the values of a tree as text and as JSON, and measures how two floats differ. It is
+// separate from package tree because the core may not use floats.
 package values
 
 import (
@@ -15,7 +15,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// Text gives a value as people read it. A string is quoted.
+// Text formats a value for people. A string is quoted.
 func Text(v tree.Value) string {
 	switch {
 	case v.Kind == tree.String:
@@ -46,8 +46,7 @@ func floatText(v tree.Value) string {
 	return text
 }
 
-// JSON gives a value raw. A float reads back to the same bits; NaN and the infinities are
-// strings.
+// JSON formats a value as JSON. A float parses back to the same bits; NaN and the infinities are strings.
 func JSON(v tree.Value) string {
 	switch v.Kind {
 	case tree.EmptyObject:
@@ -87,9 +86,9 @@ func quote(text string) string {
 	return strings.TrimSuffix(quoted.String(), "\n")
 }
 
-// AppendJSON appends a node with all that it holds. Rows make a list if they go by position
-// or have their ids in them, and else an object. The value of a node that also has kids
-// stands under "(value)".
+// AppendJSON appends a node and its children as JSON. Rows become a list if they are keyed by position or
+// contain their ids, and otherwise an object. If a node has both a value and children, the value goes under the
+// key "(value)".
 func AppendJSON(b []byte, n *tree.Node) []byte {
 	if len(n.Kids) == 0 {
 		return append(b, JSON(n.Value)...)
@@ -125,7 +124,7 @@ func isList(n *tree.Node) bool {
 	return n.Value.Kind == tree.None
 }
 
-// Keys gives those of a list's rows in their order, as text and as JSON.
+// Keys formats the keys of a list's rows in their order, as text and as JSON.
 func Keys(list *tree.Node) (text, raw string) {
 	var keys, quoted []string
 	for _, row := range list.Kids {

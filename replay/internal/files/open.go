@@ -1,4 +1,4 @@
-// Package files gives random access to a file that may be a pipe.
+// Package files opens files and pipes for random access, makes temporary files, and lists folders.
 package files
 
 import (
@@ -12,10 +12,10 @@ import (
 )
 
 const (
-	// maxPiped bounds a file that cannot be read in place.
+	// maxPiped limits a pipe that is read into memory.
 	maxPiped = 128 << 20
 
-	// maxSpooled bounds one that is kept in a temporary file instead, once it passes spoolFrom.
+	// maxSpooled limits a pipe that is copied to a temporary file, which happens from spoolFrom bytes on.
 	maxSpooled = 1 << 40
 	spoolFrom  = 8 << 20
 
@@ -29,12 +29,11 @@ type File struct {
 	io.Closer
 }
 
-// Open returns a regular file as it is, and reads any other into memory. It stops
-// waiting for a pipe when ctx ends.
+// Open opens a regular file in place, and reads any other into memory. It stops waiting for a pipe when ctx ends.
 func Open(ctx context.Context, path string) (*File, error) { return OpenLarge(ctx, path, nil) }
 
-// OpenLarge is [Open], but keeps a long pipe in a temporary file if mayBeLarge, which may be
-// nil, says so of its start.
+// OpenLarge is like [Open], but copies a long pipe to a temporary file if mayBeLarge accepts its first bytes.
+// mayBeLarge may be nil.
 func OpenLarge(ctx context.Context, path string, mayBeLarge func(start []byte) bool) (*File, error) {
 	info, err := os.Stat(path)
 	if err == nil && !info.Mode().IsRegular() {
@@ -52,8 +51,8 @@ func OpenLarge(ctx context.Context, path string, mayBeLarge func(start []byte) b
 	return &File{io.NewSectionReader(file, 0, info.Size()), file}, nil
 }
 
-// readStream works on a goroutine, because nothing portable interrupts the opening
-// of a named pipe.
+// readStream reads a pipe or a device. It uses a goroutine, because there is no portable way to interrupt the
+// opening of a named pipe.
 func readStream(ctx context.Context, path string, mode fs.FileMode, mayBeLarge func([]byte) bool) (*File, error) {
 	noWriter := time.NewTimer(writerWait)
 	if mode&fs.ModeNamedPipe == 0 {
@@ -83,20 +82,19 @@ func readStream(ctx context.Context, path string, mode fs.FileMode, mayBeLarge f
 	}
 }
 
-// Keep is [Read] with the choice that [OpenLarge] has. Closing the result leaves pipe open.
-func Keep(pipe io.Reader, mayBeLarge func(start []byte) bool) (*File, error) {
-	if whole, ok := pipe.(sized); ok {
-		return &File{io.NewSectionReader(whole, 0, whole.Size()), io.NopCloser(nil)}, nil
+// Keep is like [Read], but may use a temporary file as [OpenLarge] does. Closing the result leaves r open.
+func Keep(r io.Reader, mayBeLarge func(start []byte) bool) (*File, error) {
+	if _, isSized := r.(sized); !isSized && mayBeLarge != nil {
+		start, err := io.ReadAll(io.LimitReader(r, spoolFrom))
+		if err != nil {
+			return nil, err
+		}
+		r = io.MultiReader(bytes.NewReader(start), r)
+		if len(start) == spoolFrom && mayBeLarge(start) {
+			return Spool(r)
+		}
 	}
-	start, err := io.ReadAll(io.LimitReader(pipe, spoolFrom))
-	if err != nil {
-		return nil, err
-	}
-	whole := io.MultiReader(bytes.NewReader(start), pipe)
-	if len(start) == spoolFrom && mayBeLarge != nil && mayBeLarge(start) {
-		return Spool(whole)
-	}
-	contents, err := Read(whole)
+	contents, err := Read(r)
 	return &File{contents, io.NopCloser(nil)}, err
 }
 
@@ -120,7 +118,8 @@ func Spool(r io.Reader) (*File, error) {
 // Temp is a file that is gone once it is closed.
 type Temp struct{ *os.File }
 
-// NewTemp removes the file's name at once where the system allows, so that no crash leaves it.
+// NewTemp creates a temporary file. It unlinks the file at once where the system allows, so that a crash does
+// not leave it behind.
 func NewTemp() (Temp, error) {
 	file, err := os.CreateTemp("", "kbot-replay-")
 	if err != nil {
@@ -142,8 +141,7 @@ type sized interface {
 	Size() int64
 }
 
-// Read returns all of a reader that has ReadAt and Size as it is, and reads any
-// other into memory.
+// Read gives random access to a reader. It uses one with ReadAt and Size in place, and reads any other into memory.
 func Read(r io.Reader) (*io.SectionReader, error) {
 	if whole, ok := r.(sized); ok {
 		return io.NewSectionReader(whole, 0, whole.Size()), nil

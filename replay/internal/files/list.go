@@ -1,5 +1,3 @@
-// This part lists the files under a folder.
-
 package files
 
 import (
@@ -11,7 +9,7 @@ import (
 	"strings"
 )
 
-// IsFolder reports whether a path is that of a folder, or of a link to one.
+// IsFolder reports whether a path is a folder, or a link to one.
 func IsFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
@@ -23,7 +21,7 @@ func IsReplayName(name string) bool { return strings.EqualFold(filepath.Ext(name
 // List returns the files under a folder, by their paths within it, with slashes. It follows links
 // to folders. A folder that cannot be read is an error, and a broken link is listed as a file.
 //
-// The loops are the links that it has not followed, because they lead to files that it lists anyway.
+// loops lists the links that it did not follow, because they lead to files that are listed anyway.
 func List(dir string) (files, loops []string, err error) {
 	info, err := os.Stat(dir)
 	if err != nil {
@@ -37,7 +35,7 @@ func List(dir string) (files, loops []string, err error) {
 type walk struct {
 	root         string
 	files, loops []string
-	followed     []fs.FileInfo // each link is followed once, so that no web of links makes the walk endless
+	followed     []fs.FileInfo // each link is followed only once, so that the walk always ends
 }
 
 // enter lists one folder. The ancestors are the folders from the root down to that one.

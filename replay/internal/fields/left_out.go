@@ -1,0 +1,172 @@
+package fields
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kbot-replay/kbot-replay/fixed/words"
+	"github.com/kbot-replay/kbot-replay/sim/state"
+	"github.com/kbot-replay/kbot-replay/sim/state/tree"
+)
+
+// LeftOut returns [Choice.Unchosen], plus a note for each --ignore that matched nothing. It returns an error if
+// an --only matched nothing, or if every field was left out.
+func (c *Choice) LeftOut() (list []string, err error) {
+	if c == nil {
+		return nil, nil
+	}
+	fields := slices.Sorted(maps.Keys(c.fields))
+	for _, p := range c.only {
+		if c.matched[p] == none {
+			return nil, fmt.Errorf("--only %q matches no field%s", p.glob, words.Suggest(p.glob, fields))
+		}
+	}
+	if !slices.ContainsFunc(fields, func(field string) bool { return c.fields[field] != none }) {
+		return nil, errors.New("every field is left out, so nothing was compared")
+	}
+	list = c.Unchosen()
+	for _, p := range c.ignore {
+		if c.matched[p] == none {
+			list = append(list, fmt.Sprintf("nothing for --ignore %q, which matches no field%s",
+				p.glob, words.Suggest(p.glob, fields)))
+		}
+	}
+	return list, nil
+}
+
+// Unchosen lists the fields that were seen and not compared.
+func (c *Choice) Unchosen() (list []string) {
+	if c == nil {
+		return nil
+	}
+	groups := map[string]*group{}
+	for _, field := range slices.Sorted(maps.Keys(c.fields)) {
+		head, _, _ := strings.Cut(field, ".")
+		groups[head] = cmp.Or(groups[head], new(group))
+		groups[head][c.fields[field]] = append(groups[head][c.fields[field]], field)
+	}
+	for _, head := range slices.Sorted(maps.Keys(groups)) {
+		list = append(list, groups[head].leftOut(head)...)
+	}
+	return list
+}
+
+// group holds the fields whose paths start with one name, by their extent.
+type group [all + 1][]string
+
+// leftOut lists what is left out of a group. If that is nearly all of it, it names the exceptions instead.
+func (g *group) leftOut(head string) []string {
+	const few = 4
+	const inSomeRows = " in some rows"
+	compared := slices.Concat(g[some], g[all])
+	var list []string
+	switch {
+	case compared == nil && len(g[none]) > 1:
+		return []string{head}
+	case len(g[none]) > few && len(compared) <= few:
+		list = []string{"all of " + head + " but " + strings.Join(compared, " and ")}
+	default:
+		list = slices.Clone(g[none])
+	}
+	if len(g[some]) > few {
+		return append(list, head+inSomeRows)
+	}
+	for _, field := range g[some] {
+		list = append(list, field+inSomeRows)
+	}
+	return list
+}
+
+// For compiles a filter for states of some schemas, and returns its [Choice.LeftOut]. That list also has the
+// fields which the schemas say were not recorded.
+func For(f Fields, schemas ...state.Schema) (c *Choice, leftOut []string, err error) {
+	c, err = New(f)
+	if err != nil {
+		return nil, nil, err
+	}
+	var skipped []string
+	for _, schema := range schemas {
+		c.seeSchema(schema, schemas)
+		skipped = append(skipped, schema[0].Skipped...)
+	}
+	slices.Sort(skipped)
+	leftOut, err = c.LeftOut()
+	for _, name := range slices.Compact(skipped) {
+		leftOut = append(leftOut, name+" (not recorded)")
+	}
+	return c, leftOut, err
+}
+
+// seeSchema records the fields of a schema as seen. A field that one of the other schemas lacks cannot be
+// compared, so it does not satisfy an --only.
+func (c *Choice) seeSchema(schema state.Schema, schemas []state.Schema) {
+	for i := 0; c != nil && i < schema.Counted(); i++ {
+		for _, f := range schema[i].Fields {
+			column := schema.Column(schema[i].Name, f.Name)
+			lacks := func(other state.Schema) bool { return state.Lacks(other, &schema[i], f.Name) }
+			if f.Name == tree.RowKey || isOtherTable(column) || c.only != nil && slices.ContainsFunc(schemas, lacks) {
+				continue
+			}
+			if f.Name != tree.Order || c.only == nil { // most lists are keyed by position, so their order is fixed
+				c.columnExtent(column)
+			}
+			c.noteMatches(column, some)
+		}
+	}
+}
+
+// Unmet returns an error if an --only names rows that no state given to [Choice.Meet] has had.
+func (c *Choice) Unmet() error {
+	if c == nil {
+		return nil
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, p := range c.only {
+		if c.matched[p] != all {
+			return fmt.Errorf("--only %q matches no row", p.glob)
+		}
+	}
+	return nil
+}
+
+// Meet searches a state for the rows that --only names. It does nothing once all have been found.
+func (c *Choice) Meet(s state.Snapshot) {
+	if c.Unmet() == nil {
+		return
+	}
+	isNew := false
+	for i := range s.Schema.Counted() {
+		for n := range s.Len(i) {
+			row := state.Path{Table: s.Schema[i].Name, ID: s.Schema[i].ID(s.Row(i, n))}
+			if c.seenRows[row] {
+				continue
+			}
+			c.seenRows[row], isNew = true, true
+			for j := 0; j < len(s.Schema[i].Fields) && !s.Schema.Nested(); j++ {
+				row.Field = s.Schema[i].Fields[j].Name
+				c.Has(s.Schema, row)
+			}
+		}
+	}
+	if isNew && s.Schema.Nested() {
+		c.Prune(s.Tree())
+	}
+}
+
+// Lacking lists the selected fields of a schema that cannot be compared, since another schema lacks them.
+func (c *Choice) Lacking(s, other state.Schema) (fields []string) {
+	for i := range s.Counted() {
+		for _, f := range s[i].Fields {
+			column := s.Column(s[i].Name, f.Name)
+			if state.Lacks(other, &s[i], f.Name) && (c == nil || c.extentOf(column) != none) {
+				fields = append(fields, tree.Field(column))
+			}
+		}
+	}
+	return fields
+}
