@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/kbot-replay/kbot-replay/sim/state"
@@ -38,7 +37,7 @@ func pick[T any](list []T, i int64) (*T, bool) {
 
 func (w *World) unitName(typ int64) string {
 	if k, ok := pick(w.kinds, typ); ok {
-		return cmp.Or(k.Title, k.Name)
+		return k.Title
 	}
 	return ""
 }
@@ -74,11 +73,10 @@ func (w *World) Label(s state.Snapshot, row state.Path) string {
 	if !ok {
 		return ""
 	}
-	name := cmp.Or(k.Title, k.Name)
 	if part := r.part(k, int64(slot)); part != "" {
-		return part + " of " + name
+		return part + " of " + k.Title
 	}
-	return fmt.Sprintf("%s, side %d", name, r.owner().get("side"))
+	return fmt.Sprintf("%s, side %d", k.Title, r.owner().get("side"))
 }
 
 // part names the part of a unit that a child row is.

@@ -10,10 +10,7 @@ const (
 )
 
 func (standing) EnumNames() []string {
-	return []string{
-		playing:  "playing",
-		defeated: "defeated",
-	}
+	return []string{playing: "playing", defeated: "defeated"}
 }
 
 // fate is why a unit leaves the world at the next death phase.
@@ -27,12 +24,7 @@ const (
 )
 
 func (fate) EnumNames() []string {
-	return []string{
-		alive:          "alive",
-		destroyed:      "destroyed",
-		selfDestructed: "selfDestructed",
-		vanished:       "vanished",
-	}
+	return []string{alive: "alive", destroyed: "destroyed", selfDestructed: "selfDestructed", vanished: "vanished"}
 }
 
 type travel uint8
@@ -48,12 +40,8 @@ const (
 
 func (travel) EnumNames() []string {
 	return []string{
-		resting:  "resting",
-		planning: "planning",
-		moving:   "moving",
-		dodging:  "dodging",
-		arrived:  "arrived",
-		stranded: "stranded",
+		resting: "resting", planning: "planning", moving: "moving",
+		dodging: "dodging", arrived: "arrived", stranded: "stranded",
 	}
 }
 
@@ -68,13 +56,7 @@ const (
 )
 
 func (aim) EnumNames() []string {
-	return []string{
-		unaimed: "idle",
-		aiming:  "aiming",
-		fresh:   "fresh",
-		ready:   "ready",
-		refused: "refused",
-	}
+	return []string{unaimed: "idle", aiming: "aiming", fresh: "fresh", ready: "ready", refused: "refused"}
 }
 
 type lock uint8
@@ -87,12 +69,7 @@ const (
 )
 
 func (lock) EnumNames() []string {
-	return []string{
-		unlocked:     "none",
-		onUnit:       "unit",
-		onGround:     "ground",
-		onProjectile: "projectile",
-	}
+	return []string{unlocked: "none", onUnit: "unit", onGround: "ground", onProjectile: "projectile"}
 }
 
 type role uint16
@@ -107,11 +84,7 @@ const (
 
 func (role) EnumNames() []string {
 	return []string{
-		roleGoal:    "goal",
-		roleNearest: "nearest",
-		roleHorizon: "horizon",
-		roleCorner:  "corner",
-		roleDetour:  "detour",
+		roleGoal: "goal", roleNearest: "nearest", roleHorizon: "horizon", roleCorner: "corner", roleDetour: "detour",
 	}
 }
 
@@ -126,11 +99,5 @@ const (
 )
 
 func (stage) EnumNames() []string {
-	return []string{
-		flying:   "flying",
-		emitting: "emitting",
-		climbing: "climbing",
-		coasting: "coasting",
-		spent:    "spent",
-	}
+	return []string{flying: "flying", emitting: "emitting", climbing: "climbing", coasting: "coasting", spent: "spent"}
 }

@@ -74,12 +74,8 @@ func (b *board) deriveKinds() {
 		k.findScripts(&b.rules)
 		k.matchPieces()
 		k.armed = slices.ContainsFunc(k.Mounts, defs.Mount.Shoots)
-		k.intercepts = slices.ContainsFunc(k.mounts, func(m mount) bool {
-			return m.Weapon != nil && m.Weapon.Interceptor
-		})
-		k.shielded = slices.ContainsFunc(k.mounts, func(m mount) bool {
-			return m.Weapon != nil && m.Weapon.Shield.Radius > 0
-		})
+		k.intercepts = k.HasWeapon(func(w *defs.Weapon) bool { return w.Interceptor })
+		k.shielded = k.HasWeapon(func(w *defs.Weapon) bool { return w.Shield.Radius > 0 })
 		b.hasShields = b.hasShields || k.shielded
 		k.settleClass()
 		k.class = slices.Index(b.classes, k.Class)

@@ -75,7 +75,8 @@ func TestTheCoreIsPure(t *testing.T) {
 }
 
 func TestTheSimulationLinksNoLoader(t *testing.T) {
-	list, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedImports | packages.NeedDeps}, ".")
+	mode := packages.NeedName | packages.NeedImports | packages.NeedDeps
+	list, err := packages.Load(&packages.Config{Mode: mode}, ".")
 	if err != nil {
 		t.Fatal(err)
 	}

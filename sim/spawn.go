@@ -20,6 +20,10 @@ func (w *World) whyNoRoom(side uint8) string {
 	return ""
 }
 
+func (w *World) whyOffMap(at fixed.Vec2) string {
+	return unless(w.terrain.contains(at), "the place is off the map")
+}
+
 // whyNoMore is whyNoRoom for a unit that is to be built, whose type may have a limit of its own.
 func (w *World) whyNoMore(side uint8, k *kind) string {
 	var count int32

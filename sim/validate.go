@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/kbot-replay/kbot-replay/cob"
-	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
 )
 
@@ -113,11 +112,4 @@ func (w *World) validateFeatures(t *tables) error {
 		}
 	}
 	return nil
-}
-
-func (w *World) whyOffMap(at fixed.Vec2) string {
-	if !w.terrain.contains(at) {
-		return "the place is off the map"
-	}
-	return ""
 }

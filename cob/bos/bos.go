@@ -35,8 +35,8 @@ type Options struct {
 	Angular fixed.Num
 	// Include lists folders to search, after that of the including file.
 	Include []string
-	// Line, if not nil, is told in rising order of each word of code at which that of
-	// another line may begin.
+	// Line, if not nil, is called with each pc at which the code of another source line may begin,
+	// in rising order.
 	Line func(pc int, file string, line int)
 	// Tokens, if not nil, is raised by the number of tokens read, which measures the work done.
 	Tokens *int

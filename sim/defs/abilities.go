@@ -1,6 +1,10 @@
 package defs
 
-import "github.com/kbot-replay/kbot-replay/fixed"
+import (
+	"slices"
+
+	"github.com/kbot-replay/kbot-replay/fixed"
+)
 
 // This file has the rules that follow from definitions alone, which the simulation shares with
 // whatever plays it.
@@ -29,6 +33,11 @@ func (c MoveClass) Half() fixed.Vec2 {
 func Anchor(middle, half fixed.Num) int32 {
 	const halfCell, fractionBits = CellSize * fixed.One / 2, 16
 	return int32((middle + halfCell - half) >> (fractionBits + CellBits))
+}
+
+// HasWeapon reports whether any of a type's weapons passes a test.
+func (u *Unit) HasWeapon(test func(*Weapon) bool) bool {
+	return slices.ContainsFunc(u.Mounts, func(m Mount) bool { return m.Weapon != nil && test(m.Weapon) })
 }
 
 // Shoots reports whether the mount has a weapon that can shoot at units or the ground.

@@ -22,13 +22,7 @@ func newEncoder(magic string, version int64) *encoder {
 func (e *encoder) int(n int64) { e.data = binary.AppendVarint(e.data, n) }
 func (e *encoder) count(n int) { e.int(int64(n)) }
 
-func (e *encoder) bool(b bool) {
-	if b {
-		e.int(1)
-	} else {
-		e.int(0)
-	}
-}
+func (e *encoder) bool(b bool) { e.count(choose(b, 1, 0)) }
 
 func (e *encoder) text(s string) {
 	e.count(len(s))

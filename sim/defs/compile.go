@@ -11,7 +11,7 @@ import (
 )
 
 // Compile turns sources into a game under the latest rules. The game keeps the sources, and its
-// Warnings are those of log together with the compiler's own.
+// Warnings are those of log, which may not be nil, together with the compiler's own.
 func Compile(s *Sources, log *Log) (*Game, error) {
 	if err := checkSize(len(s.encode())); err != nil {
 		return nil, err

@@ -3,6 +3,7 @@ package defs
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -50,11 +51,7 @@ func align[T any](a, b []*T, nameOf func(*T) string, visit func(name string, a, 
 
 // both reports whether both sides have an item, and notes it if only one has.
 func (d *differences) both(path string, a, b bool) bool {
-	if a && !b {
-		d.compare(path, present, absent)
-	} else if b && !a {
-		d.compare(path, absent, present)
-	}
+	d.compare(path, choose(a, present, absent), choose(b, present, absent))
 	return a && b
 }
 
@@ -177,5 +174,75 @@ func (d *differences) models(path string, a, b *Model) {
 		d.compare(piece+".offset", vector(p.Offset), vector(q.Offset))
 		d.compare(piece+".center", vector(p.Center), vector(q.Center))
 		d.compare(piece+".solid", strconv.FormatBool(p.Solid), strconv.FormatBool(q.Solid))
+	}
+}
+
+// maxListed is how many differences of one layer or list [Map.Diff] spells out.
+const maxListed = 100
+
+// Diff lists where two valid maps differ. It gives the first 100 differences in
+// each layer or list and then counts the rest, and compares cells only if the
+// sizes match. It is empty exactly when the two encode alike.
+func (m *Map) Diff(other *Map) []Difference {
+	var d differences
+	a, b := m.settings(), other.settings()
+	for i := range a {
+		d.compare("map."+a[i][0], a[i][1], b[i][1])
+	}
+	if m.Width == other.Width && m.Height == other.Height {
+		d.layers("map.height", m.Width, m.Heights, other.Heights)
+		d.layers("map.metal", m.Width, m.Metal, other.Metal)
+		d.layers("map.void", m.Width, m.voidBytes(), other.voidBytes())
+	}
+	compareLists(&d, "map.start", m.Starts, other.Starts, strconv.Itoa, func(s fixed.Vec2) string {
+		return s.X.String() + "," + s.Z.String()
+	})
+	compareLists(&d, "map.feature", m.Features, other.Features, strconv.Itoa, func(f MapFeature) string {
+		return fmt.Sprintf("%s at %d,%d", f.Name, f.X, f.Z)
+	})
+	return d
+}
+
+func (m *Map) settings() [][2]string {
+	return [][2]string{
+		{"name", m.Name},
+		{"size", fmt.Sprintf("%d x %d", m.Width, m.Height)},
+		{"seaLevel", fmt.Sprint(m.SeaLevel)},
+		{"gravity", m.Gravity.String()},
+		{"minWind", fmt.Sprint(m.MinWind)},
+		{"maxWind", fmt.Sprint(m.MaxWind)},
+		{"tidal", m.Tidal.String()},
+		{"waterDamage", fmt.Sprint(m.WaterDamage)},
+		{"shotsIgnoreWater", fmt.Sprint(m.ShotsIgnoreWater)},
+	}
+}
+
+// layers takes an empty layer to be all zeros.
+func (d *differences) layers(path string, width int32, a, b []byte) {
+	size := max(len(a), len(b))
+	fill := func(layer []byte) []byte { return slices.Concat(layer, make([]byte, size-len(layer))) }
+	cell := func(i int) string { return fmt.Sprintf("%d,%d", i%int(width), i/int(width)) }
+	compareLists(d, path, fill(a), fill(b), cell, func(value byte) string { return strconv.Itoa(int(value)) })
+}
+
+func compareLists[T comparable](d *differences, path string, a, b []T, index func(int) string, show func(T) string) {
+	item := func(list []T, i int) string {
+		if i >= len(list) {
+			return absent
+		}
+		return show(list[i])
+	}
+	found := 0
+	for i := range max(len(a), len(b)) {
+		if i >= min(len(a), len(b)) || a[i] != b[i] {
+			found++
+			if found <= maxListed {
+				d.compare(path+"["+index(i)+"]", item(a, i), item(b, i))
+			}
+		}
+	}
+	if found > maxListed {
+		more := fmt.Sprintf("(%d more differ)", found-maxListed)
+		*d = append(*d, Difference{path, more, more})
 	}
 }

@@ -50,10 +50,7 @@ func (k keys) number(key string) tdf.Number {
 func (k keys) bounded(key string, value, lo, hi, mul, div int64) int64 {
 	result := clamp(value, lo*mul/div, hi*mul/div)
 	if result != value {
-		used := lo
-		if result < value {
-			used = hi
-		}
+		used := choose(result < value, hi, lo)
 		k.Warn(k.At(key), "%s is %.40s, outside %d to %d; using %d", key, k.Value(key), lo, hi, used)
 	}
 	return result

@@ -33,7 +33,7 @@ type Map struct {
 	Warnings []Warning
 }
 
-// CellSize is the side of a map's cell in world units, and a power of two.
+// CellSize is the side of a map's cell, in world units.
 const (
 	CellBits = 4
 	CellSize = 1 << CellBits

@@ -1,10 +1,8 @@
 package defs
 
 import (
-	"fmt"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
 )
@@ -102,90 +100,4 @@ func DecodeMap(data []byte) (*Map, error) {
 		return nil, err
 	}
 	return m, nil
-}
-
-// maxListed is how many differences of one layer or list [Map.Diff] spells out.
-const maxListed = 100
-
-// Diff lists where two valid maps differ. It gives the first 100 differences in
-// each layer or list and then counts the rest, and compares cells only if the
-// sizes match. It is empty exactly when the two encode alike.
-func (m *Map) Diff(other *Map) []Difference {
-	var d differences
-	a, b := m.settings(), other.settings()
-	for i := range a {
-		d.compare("map."+a[i][0], a[i][1], b[i][1])
-	}
-	if m.Width == other.Width && m.Height == other.Height {
-		d.layers("map.height", m.Width, m.Heights, other.Heights)
-		d.layers("map.metal", m.Width, m.Metal, other.Metal)
-		d.layers("map.void", m.Width, m.voidBytes(), other.voidBytes())
-	}
-	compareLists(&d, "map.start", m.Starts, other.Starts, func(s fixed.Vec2) string {
-		return s.X.String() + "," + s.Z.String()
-	})
-	compareLists(&d, "map.feature", m.Features, other.Features, func(f MapFeature) string {
-		return fmt.Sprintf("%s at %d,%d", f.Name, f.X, f.Z)
-	})
-	return d
-}
-
-func (m *Map) settings() [][2]string {
-	return [][2]string{
-		{"name", m.Name},
-		{"size", fmt.Sprintf("%d x %d", m.Width, m.Height)},
-		{"seaLevel", fmt.Sprint(m.SeaLevel)},
-		{"gravity", m.Gravity.String()},
-		{"minWind", fmt.Sprint(m.MinWind)},
-		{"maxWind", fmt.Sprint(m.MaxWind)},
-		{"tidal", m.Tidal.String()},
-		{"waterDamage", fmt.Sprint(m.WaterDamage)},
-		{"shotsIgnoreWater", fmt.Sprint(m.ShotsIgnoreWater)},
-	}
-}
-
-// layers takes an empty layer to be all zeros.
-func (d *differences) layers(path string, width int32, a, b []byte) {
-	cell := func(layer []byte, i int) int {
-		if i >= len(layer) {
-			return 0
-		}
-		return int(layer[i])
-	}
-	found := 0
-	for i := range max(len(a), len(b)) {
-		if x, y := cell(a, i), cell(b, i); x != y {
-			found++
-			if found <= maxListed {
-				d.compare(fmt.Sprintf("%s[%d,%d]", path, i%int(width), i/int(width)), strconv.Itoa(x), strconv.Itoa(y))
-			}
-		}
-	}
-	d.countRest(path, found)
-}
-
-func compareLists[T comparable](d *differences, path string, a, b []T, show func(T) string) {
-	item := func(list []T, i int) string {
-		if i >= len(list) {
-			return absent
-		}
-		return show(list[i])
-	}
-	found := 0
-	for i := range max(len(a), len(b)) {
-		if i >= min(len(a), len(b)) || a[i] != b[i] {
-			found++
-			if found <= maxListed {
-				d.compare(fmt.Sprintf("%s[%d]", path, i), item(a, i), item(b, i))
-			}
-		}
-	}
-	d.countRest(path, found)
-}
-
-func (d *differences) countRest(path string, found int) {
-	if found > maxListed {
-		more := fmt.Sprintf("(%d more differ)", found-maxListed)
-		*d = append(*d, Difference{path, more, more})
-	}
 }

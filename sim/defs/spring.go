@@ -83,10 +83,7 @@ func guessedType(k keys) string {
 }
 
 func springFamily(w *Weapon, k keys) {
-	w.Launcher = Hull
-	if k.flag("turret") {
-		w.Launcher = Turret
-	}
+	w.Launcher = choose(k.flag("turret"), Turret, Hull)
 	kind := springType(k)
 	switch kind {
 	case "shield", "noweapon":

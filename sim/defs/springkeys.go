@@ -132,11 +132,11 @@ var ignoredKeys = []struct {
 		idleautoheal isfireplatform maxreversevelocity mintransportmass noautofire pushresistant reclaimspeed
 		resurrectspeed rspeed seismicdistance transportunloadmethod turninplace=1 turnradius weaponslaveto2
 		weaponslaveto3`},
-	{WeaponTable, `avoidfeature=1 avoidfriendly=1 avoidground=1 beamburst collideenemy=1 collidefeature=1 collidefriendly
-		collideground=1 craterboost cratermult cylindertargeting dance dyndamageexp firetolerance fixedlauncher
-		gravityaffected heightboostfactor heightmod impulseboost impulsefactor leadlimit minintensity movingaccuracy
-		numbounce predictboost proximitypriority=1 shieldrepulser shieldstartingpower sweepfire targetborder
-		targetmoveerror trajectoryheight waterbounce windup wobble`},
+	{WeaponTable, `avoidfeature=1 avoidfriendly=1 avoidground=1 beamburst collideenemy=1 collidefeature=1
+		collidefriendly collideground=1 craterboost cratermult cylindertargeting dance dyndamageexp firetolerance
+		fixedlauncher gravityaffected heightboostfactor heightmod impulseboost impulsefactor leadlimit minintensity
+		movingaccuracy numbounce predictboost proximitypriority=1 shieldrepulser shieldstartingpower sweepfire
+		targetborder targetmoveerror trajectoryheight waterbounce windup wobble`},
 	{ClassTable, `crushstrength depthmod slopemod`},
 	{FeatureTable, `floating reclaimtime resurrectable=-1`},
 }

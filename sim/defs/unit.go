@@ -212,18 +212,12 @@ func readAbilities(u *Unit, k keys) {
 
 	u.CantBeTransported = k.flag("cantbetransported")
 	u.TransportSize = min(k.integer("transportsize", 0, 0, math.MaxInt32), MaxFootprint)
-	u.TransportCapacity = k.capacity()
+	// In Recoil it counts footprints, and mods write any large number for no limit.
+	u.TransportCapacity = k.integer("transportcapacity", 0, 0, k.orInRecoil(maxCargo, math.MaxInt32))
 	u.CanLoad = k.flagOr("canload", k.spring && u.TransportCapacity > 0 && !u.AirBase)
 	if u.CanLoad {
 		u.TransportCapacity = max(u.TransportCapacity, 1) // aircraft often leave it out
 	}
-}
-
-func (k keys) capacity() int32 {
-	if k.recoil { // it counts footprints, and mods write any large number for no limit
-		return k.integer("transportcapacity", 0, 0, math.MaxInt32)
-	}
-	return k.integer("transportcapacity", 0, 0, maxCargo)
 }
 
 // box stands in for a missing model. It is half as tall as it is wide.

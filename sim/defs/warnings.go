@@ -36,7 +36,8 @@ const maxSuggestionWork = 10_000_000
 // maxMentions is how many references to one undefined name are listed.
 const maxMentions = 3
 
-// Log collects the warnings of loading and compiling a game. A nil one discards everything.
+// Log collects the warnings of loading and compiling a game. The zero Log is ready to use.
+// Warn and Undefined do nothing on a nil one, which is what a decoded game is compiled with.
 type Log struct {
 	list           []Warning
 	dropped        int

@@ -19,7 +19,11 @@ import (
 var luaKinds = []struct {
 	table        defs.Table
 	name, folder string
-}{{defs.UnitTable, "Unit", "units"}, {defs.FeatureTable, "Feature", "features"}, {defs.WeaponTable, "Weapon", "weapons"}}
+}{
+	{defs.UnitTable, "Unit", "units"},
+	{defs.FeatureTable, "Feature", "features"},
+	{defs.WeaponTable, "Weapon", "weapons"},
+}
 
 // hasLuaData reports whether any file could define something in Lua.
 func (f *files) hasLuaData() bool {
@@ -271,8 +275,8 @@ func (f *files) warnOfUnrunLua(s *defs.Sources) {
 	}
 	for _, kind := range luaKinds {
 		if file := f.Find("gamedata/" + kind.name + "defs.lua"); file != nil {
-			f.Warn(tdf.Place{File: file.Name}, "the file is not run; the folder %s is read as Recoil's own file reads it",
-				kind.folder)
+			f.Warn(tdf.Place{File: file.Name},
+				"the file is not run; the folder %s is read as Recoil's own file reads it", kind.folder)
 		}
 	}
 }

@@ -91,7 +91,7 @@ func TestValidate(t *testing.T) {
 		"greatest wind is 0; want 5":   func(m *defs.Map) { m.MinWind = 5 },
 		"start 2 at 256.0,192.0":       func(m *defs.Map) { m.Starts[1].X = fixed.FromInt(256) },
 		`"a" at cell 3,-1 is outside`:  func(m *defs.Map) { m.Features = []defs.MapFeature{{Name: "a", X: 3, Z: -1}} },
-		"bytes of printable text":      func(m *defs.Map) { m.Features = []defs.MapFeature{{Name: "\x1b", X: 0, Z: 0}} },
+		"bytes of printable text":      func(m *defs.Map) { m.Features = []defs.MapFeature{{Name: "\x1b"}} },
 		`name, "\a", is not printable`: func(m *defs.Map) { m.Name = "\a" },
 	} {
 		m := FlatMap(16, 16)

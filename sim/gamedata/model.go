@@ -85,7 +85,8 @@ func (f *files) assemble(file *vfs.File, pieces []formats.Piece) *defs.Model {
 			Offset: bounded(p.Offset), Center: bounded(center), Solid: p.Vertices >= 3,
 		}
 		if m.Pieces[i].Offset != p.Offset || m.Pieces[i].Center != center {
-			f.Warn(tdf.Place{File: file.Name}, "piece %.40q lies more than %d wu out; moving it in", p.Name, defs.MaxSize)
+			f.Warn(tdf.Place{File: file.Name},
+				"piece %.40q lies more than %d wu out; moving it in", p.Name, defs.MaxSize)
 		}
 		altitudes[i] = fixed.Wide(p.Offset.Y)
 		if p.Parent >= 0 {

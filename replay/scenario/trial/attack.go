@@ -11,7 +11,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
-// targetSorts are the places in which a target may be.
+// targetSorts tell targets apart by where they are: built on land, driving, afloat, submerged or flying.
 var targetSorts = []func(*defs.Unit) bool{
 	func(p *defs.Unit) bool { return !p.Mobile && !site.NeedsWater(p) },
 	func(p *defs.Unit) bool { return p.Mobile && !p.CanFly && !site.NeedsWater(p) },
@@ -22,13 +22,13 @@ var targetSorts = []func(*defs.Unit) bool{
 
 func dives(u *defs.Unit) bool { return !u.Floater || u.WaterLine >= u.Model.Height }
 
-// cannotHit is what a unit says of a target that is not for it.
+// cannotHit is the simulation's reason for giving up an attack that no weapon suits.
 const cannotHit = "no weapon can hit the target"
 
 // attack has a type do harm to any one of the targets that its weapons are meant for.
 func (b *bench) attack(u *defs.Unit) result {
 	if !site.Armed(u) {
-		return result{job: "to attack", cause: "it has no weapon", unset: true}
+		return result{job: "to attack", cause: "it has no weapon", impossible: true}
 	}
 	var failed, unsuited result
 	for _, gun := range u.Mounts {
@@ -43,8 +43,8 @@ func (b *bench) attack(u *defs.Unit) result {
 			}
 		}
 	}
-	return cmp.Or(failed, unsuited,
-		result{job: "to attack", cause: "no type of the game is of a category that its weapons may harm", unset: true})
+	const noTarget = "no type of the game is of a category that its weapons may harm"
+	return cmp.Or(failed, unsuited, result{job: "to attack", cause: noTarget, impossible: true})
 }
 
 // targetsOf returns a type of each sort that a mount may shoot at, if there is one. A weapon that
@@ -85,11 +85,11 @@ func (b *bench) duel(u *defs.Unit, weapon *defs.Weapon, target *defs.Unit) resul
 	}
 	m.wait(takeOff, prepare...)
 	begin := order.Order{Kind: order.Attack, UnitIDs: []uint32{subject}, TargetUnit: prop}
-	if u.Factory { // it takes no such order
+	if u.Factory { // a factory takes no attack order
 		begin = order.Order{Kind: order.Stance, UnitIDs: []uint32{subject}, FireMode: order.FireAtWill}
 	}
 	stuns := slices.ContainsFunc(u.Mounts, func(m defs.Mount) bool { return site.Harms(m) && m.Weapon.Paralyzer })
-	const reloads = 20 // more than it takes to give up
+	const reloads = 20 // more than a unit waits before it gives up
 	cause := m.play(2*usualTime+reloads*int64(weapon.Reload), "it has done no harm", func() bool {
 		return slices.ContainsFunc(m.Events(), func(e sim.Event) bool {
 			return e.Kind == sim.Hit && e.Unit == prop && (e.Value > 0 || stuns)

@@ -52,7 +52,7 @@ func buildTime(u, product *defs.Unit) int64 {
 func (b *bench) produce(u *defs.Unit) result {
 	menu := quickest(u, func(p *defs.Unit) bool { return p.Mobile && (p.CanFly || alike(p, u)) })
 	if len(menu) == 0 {
-		return result{job: "to build", cause: "it has nothing on its menu", unset: true}
+		return result{job: "to build", cause: "it has nothing on its menu", impossible: true}
 	}
 	product := menu[0]
 	m := b.start(coast(u, product), placed(u, 0, inTheOpen(u)))
@@ -100,7 +100,7 @@ func (b *bench) mend(u *defs.Unit) result {
 		return p.Health > 1 && !p.Unrepairable && p.HealTime == 0 && p.AutoHeal == 0 && alike(p, u)
 	})
 	if i < 0 {
-		return result{job: "to mend", cause: "the game has nothing for it to mend", unset: true}
+		return result{job: "to mend", cause: "the game has nothing for it to mend", impossible: true}
 	}
 	patient := b.props[i]
 	at := beside(patient, workDistance(u, patient))
@@ -120,7 +120,7 @@ func (b *bench) mend(u *defs.Unit) result {
 func (b *bench) carry(u *defs.Unit) result {
 	i := slices.IndexFunc(b.props, func(p *defs.Unit) bool { return !site.NeedsWater(p) && site.Fits(u, p) })
 	if i < 0 {
-		return result{job: "to carry", cause: "no land unit is within its limits of size and mass", unset: true}
+		return result{job: "to carry", cause: "no land unit is within its limits of size and mass", impossible: true}
 	}
 	cargo := b.props[i]
 	from, to := beside(cargo, journey+clearance(u, cargo)), beside(cargo, 2*journey+clearance(u, cargo))

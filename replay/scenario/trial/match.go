@@ -29,7 +29,7 @@ const (
 	usualTime = 10 * minute // for a job. A unit that gets nowhere gives up sooner
 )
 
-// The ids of the units of a trial.
+// The ids of the unit on trial, and of its product, cargo or target.
 const (
 	subject = 1 + iota
 	prop
@@ -39,7 +39,7 @@ const (
 type match struct {
 	*sim.World
 	ctx   context.Context
-	fault string // the first of the subject's script
+	fault string // the first fault of the subject's script
 }
 
 // beside returns the place by the shore for a type, some way south of the start.
@@ -89,7 +89,7 @@ func coast(types ...*defs.Unit) *defs.Map {
 	return m
 }
 
-// start begins a trial on a map. Its setup is always one that a match may have.
+// start begins a trial on a map. The setup is always valid, so an error is a bug.
 func (b *bench) start(terrain *defs.Map, units ...sim.Placement) *match {
 	sides := []sim.Side{{Team: 0, Metal: plenty, Energy: plenty}, {Team: 1, Metal: plenty, Energy: plenty}}
 	w, err := sim.New(b.game, terrain, sim.Setup{Seed: 1, Sides: sides, Units: units})

@@ -1,5 +1,5 @@
-// Package trial sets every unit type of a game its jobs, each in a match of its own, and says
-// why those that fail do so.
+// Package trial tests that each unit type of a game can do its jobs: move, build, carry or attack.
+// Each job runs in a match of its own, and each failure comes with its cause.
 package trial
 
 import (
@@ -63,10 +63,10 @@ func builds(u *defs.Unit) bool {
 	return !u.Factory && (len(u.Menu) > 0 || u.Builder && !u.NoRepairing)
 }
 
-// result is the end of a job. It has no cause if the job was done.
+// result is how a job ended. Its cause of failure is "" if the job was done.
 type result struct {
 	job, cause string
-	unset      bool // the game has nothing with which to set the job
+	impossible bool // the game has no product, cargo or target for the job
 }
 
 // bench is what all the trials of one game share.
@@ -118,7 +118,7 @@ func (r *Report) add(game *defs.Game, kind string, results []*result) {
 		}
 		u := game.Units[i]
 		f := Failure{Unit: u.Name, Kind: kind, Job: outcome.job, Cause: outcome.cause, Lacks: game.Lacks(u)}
-		f.LeftOut = outcome.unset || len(f.Lacks) > 0
+		f.LeftOut = outcome.impossible || len(f.Lacks) > 0
 		if f.LeftOut {
 			tally.LeftOut++
 		} else {

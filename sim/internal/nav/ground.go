@@ -8,7 +8,7 @@ type Ground struct {
 	row   []uint64 // scratch space of Fit
 }
 
-// NewGround returns one on which nothing can stand.
+// NewGround returns ground on which nothing can stand.
 func NewGround(width, height int32) Ground {
 	cells := NewBitmap(width, height)
 	return Ground{cells, NewBitmap(width, height/8), make([]uint64, cells.stride)}
@@ -91,8 +91,8 @@ func (g *Ground) sector(c Cell) (cells uint64) {
 // Point is a position in sixteenths of a cell.
 type Point struct{ X, Z int32 }
 
-// Centre returns the middle of a cell.
-func (c Cell) Centre() Point { return Point{c.X<<4 + 8, c.Z<<4 + 8} }
+// centre returns the middle of a cell.
+func (c Cell) centre() Point { return Point{c.X<<4 + 8, c.Z<<4 + 8} }
 
 // Line reports whether every cell that the segment touches is set, and how many
 // steps it takes to find out, at one for each 64 cells of a row.

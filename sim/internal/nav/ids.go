@@ -16,7 +16,7 @@ const (
 
 type idPage [blockSize][blockSize]uint32
 
-// NewIDMap returns one with 0 in every cell.
+// NewIDMap returns a map with 0 in every cell.
 func NewIDMap(width, height int32) IDMap {
 	columns := width>>blockBits + 1
 	return IDMap{columns, make([]int32, columns*(height>>blockBits+1)), make([]idPage, 1)}

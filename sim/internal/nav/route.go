@@ -209,12 +209,12 @@ func (p *Planner) walkBack(n *patch, c Cell) {
 func (p *Planner) tighten(open *Ground, chain []Cell) []Cell {
 	kept := 1
 	for at := 0; at < len(chain)-1; kept++ {
-		from := chain[kept-1].Centre()
+		from := chain[kept-1].centre()
 		at++
 		// Gallop ahead while the line stays open, then close in.
 		for stride, growing := 1, true; stride > 0; {
 			ahead := min(at+stride, len(chain)-1)
-			if ahead > at && p.Line(open, from, chain[ahead].Centre()) {
+			if ahead > at && p.Line(open, from, chain[ahead].centre()) {
 				at = ahead
 			} else {
 				growing = false

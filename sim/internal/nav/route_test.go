@@ -29,7 +29,7 @@ func (f field) nearestReachable(start, goal Cell, limit int) int32 {
 // follow checks that each leg is open, and returns where the way ends.
 func (f field) follow(t *rapid.T, at Cell, corners []Cell) Cell {
 	for _, next := range corners {
-		if f.crosses(at.Centre(), next.Centre(), -slack) {
+		if f.crosses(at.centre(), next.centre(), -slack) {
 			t.Fatalf("the leg from %v to %v is blocked", at, next)
 		}
 		at = next

@@ -17,11 +17,11 @@ const (
 
 	soldierBudget = 60 // seconds of income that a soldier may cost
 	metalShortage = 20 // metal is short below 1/metalShortage of the storage
-	shortageOdds  = 8  // a factory then builds one time in so many
+	shortageOdds  = 8  // while metal is short, an idle factory builds on one turn in this many
 
 	leastBuilders = 3
 	mostBuilders  = 7
-	builderEvery  = 3 * minute // one more is wanted
+	builderEvery  = 3 * minute // the bot wants one more builder after each such time
 
 	firstWave   = 6 // soldiers; it grows by two a minute
 	largestWave = 30
@@ -34,7 +34,7 @@ func (t *turn) recruits(plant *defs.Unit) []*defs.Unit {
 	return t.options(plant.Menu, soldier, soldierBudget, t.isOfUse)
 }
 
-// isOfUse reports whether a type is a soldier that can get to the quarry, or be flown there, and harm it.
+// isOfUse reports whether a type is a soldier that can get to the enemy, or be flown there, and harm it.
 func (t *turn) isOfUse(u *defs.Unit) bool {
 	harms := func(m defs.Mount) bool {
 		return m.Shoots() && !m.Weapon.Paralyzer &&

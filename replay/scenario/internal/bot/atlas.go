@@ -7,11 +7,11 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
-// Atlas keeps the regions of one map, as they are asked for. The bots of a match can share it,
-// if they take turns. The zero Atlas is empty.
+// Atlas caches the connected regions of one map for each movement class. The bots of a match can share it,
+// but not concurrently. The zero Atlas is empty.
 type Atlas struct{ charts map[defs.MoveClass]*chart }
 
-// chart is the map as one class finds it.
+// chart has the regions found so far for one movement class.
 type chart struct {
 	*defs.Map
 	open    []bool // by cell: it suits the class, and is in no region yet

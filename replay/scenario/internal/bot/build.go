@@ -19,15 +19,15 @@ const (
 	patience    = 3 * minute      // after which a builder is taken off a job that it has not begun
 
 	structureBudget  = 90  // seconds of income that a structure may cost
-	luxuryBudget     = 150 // and a silo
+	luxuryBudget     = 150 // the same for a silo or an interceptor
 	metalPerFactory  = 6   // of income a second, for each further factory
 	extractorsAtOnce = 4
 	mostGenerators   = 30
 	mostTowers       = 3
-	towerEvery       = 4 * minute // one more is wanted
+	towerEvery       = 4 * minute // the bot wants one more tower after each such time
 	towerDistance    = 240        // wu from home toward the enemy
 	siteJitter       = 48 * fixed.One
-	keptDeposits     = 24 // the nearest so many are kept free for extractors
+	keptDeposits     = 24 // no other structure is built on this many of the nearest deposits
 	fullTurn         = 1 << 16
 )
 
@@ -110,7 +110,7 @@ func (t *turn) wants(b *defs.Unit) (list []role) {
 // livesOnStock reports whether energy comes in too slowly to pay for a generator once the stock is spent.
 func (t *turn) livesOnStock(b *defs.Unit) bool {
 	const seconds = 30
-	income := max(t.stock.Energy.Income, b.EnergyMake) // the first is not known for a second
+	income := max(t.stock.Energy.Income, b.EnergyMake) // the side's income is 0 in the first second
 	generators := t.options(b.Menu, generator, 0, func(*defs.Unit) bool { return true })
 	return len(generators) > 0 && income*seconds <= generators[0].EnergyCost
 }

@@ -12,11 +12,12 @@ const (
 	latticeSide  = 2*latticeRings + 1 // it must be at most 64
 )
 
-// lattice is the sites that a structure could have round a place, with a bit for each that is
-// ruled out. A search that fails goes through thousands, so it rules out a row at a time.
+// lattice is a square grid of candidate sites for a structure, with a bit set for each that is ruled
+// out. A failing search would test thousands of sites, so obstacles rule them out a row at a time.
 type lattice [latticeSide]uint64
 
-// exclude rules out the sites at which some ground, given for the middle one, overlaps an obstacle.
+// exclude rules out each site at which the structure would overlap an obstacle. ground is the area
+// that it needs at the middle site.
 func (l *lattice) exclude(ground site.Rect, obstacles []site.Rect) {
 	all := ground.Grown(baseCells)
 	for _, o := range obstacles {

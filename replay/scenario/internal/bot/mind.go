@@ -32,10 +32,10 @@ type Mind struct {
 	ferried  map[uint32]bool   // soldiers that have had their ride
 
 	mark     mark
-	markedAt uint32 // the tick since which mark has not changed
+	markedAt uint32 // the tick of the last change to it
 	trouble  string
 
-	last *turn // whose storage the next takes over
+	last *turn // the previous turn, whose slices the next one reuses
 }
 
 // New returns a bot that knows nothing yet.
@@ -53,17 +53,17 @@ type turn struct {
 	stock sim.SideInfo
 	dice  uint32
 
-	builders, factories, soldiers []sim.UnitInfo // its own, finished
-	ferries, switches, stockpiles []sim.UnitInfo // likewise
-	aboard                        []sim.UnitInfo // its own, on a transport
-	frames                        []sim.UnitInfo // its own unfinished structures
+	builders, factories, soldiers []sim.UnitInfo // the side's finished units
+	ferries, switches, stockpiles []sim.UnitInfo // likewise; switches are structures that can be turned off
+	aboard                        []sim.UnitInfo // the side's units on a transport
+	frames                        []sim.UnitInfo // the side's unfinished structures
 	enemies                       []sim.UnitInfo
-	threats                       []fixed.Vec2 // where those are that can harm a builder
+	threats                       []fixed.Vec2 // the positions of enemies that can harm a builder
 	plots                         []site.Rect  // anyone's structures, and the sites of jobs
-	have, coming                  [roles]int   // coming is the part of have that is not finished
+	have, coming                  [roles]int   // the side's units by role, and how many of those are unfinished
 	now                           mark
-	goal                          fixed.Vec2 // where the quarry is, or else home
-	prey                          *defs.Unit // the type of the quarry, or nil
+	goal                          fixed.Vec2 // the position of the enemy to march on, or else home
+	prey                          *defs.Unit // that enemy's type, or nil
 
 	orders []order.Order
 }
@@ -165,7 +165,7 @@ func (t *turn) enlist(u sim.UnitInfo) {
 
 func (t *turn) give(o order.Order) { t.orders = append(t.orders, o) }
 
-// roll returns a number below n. The bot has dice of its own, because a draw
+// roll returns a number below n. The bot has its own random numbers, because a draw
 // from one of the world's streams would change the world.
 func (t *turn) roll(n int) int {
 	const diceBits, mixShift, mixFactor, mixStep = 32, 15, 0x2c1b3c6d, 0x9e3779b9

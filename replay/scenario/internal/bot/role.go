@@ -62,7 +62,7 @@ func (l *land) classify(t *defs.Unit) role {
 	return useless
 }
 
-// isBuilder is true of a fixed builder too. An armed unit that can only lay mines or launch drones is none.
+// isBuilder includes builders that cannot move. It leaves out an armed unit that only lays mines or launches drones.
 func isBuilder(t *defs.Unit) bool {
 	return t.Builder && !t.Factory && t.WorkerTime > 0 && slices.ContainsFunc(t.Menu, func(p *defs.Unit) bool {
 		return t.Commander || !p.Mobile && !p.Kamikaze || !site.Armed(t)

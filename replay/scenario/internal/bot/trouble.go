@@ -9,10 +9,10 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
-// standstill is for how long a side builds nothing and fires nothing before it is in trouble.
+// standstill is how long a side may go without building or firing before its bot reports trouble.
 const standstill = 3 * minute
 
-// mark is what changes for as long as a side makes progress.
+// mark has the counts that keep changing while a side builds or fights.
 type mark struct {
 	shots    uint32
 	units    int
@@ -32,7 +32,7 @@ func (t *turn) reviewProgress() {
 		return
 	}
 	if t.have[soldier] == 0 && t.w.Tick() < minute {
-		t.trouble = t.whyNoArmy() // later on it is only a side that is losing
+		t.trouble = t.whyNoArmy() // later, a side without an army may simply be losing
 	}
 	if t.trouble == "" && t.w.Tick()-t.markedAt >= standstill {
 		t.trouble = t.whyStill()

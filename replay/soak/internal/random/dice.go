@@ -2,7 +2,7 @@ package random
 
 import "math/rand/v2"
 
-// dice is the one source of chance in a match.
+// dice is the one source of random numbers in a match.
 type dice struct{ *rand.Rand }
 
 // oneIn is true once in n times.

@@ -14,7 +14,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
-// Match is the inputs of a run. Its orders are settled up to some tick, and a [Player] gives
+// Match is the inputs of a run. Its orders are fixed up to some tick, and a [Player] generates
 // the rest. Only those later orders ever change, so matches share everything else.
 type Match struct {
 	Game   *defs.Game
@@ -23,7 +23,7 @@ type Match struct {
 	Ticks  uint32
 	Orders [][]order.Order // of each tick from 1 on
 
-	types []*defs.Unit // that it is played with
+	types []*defs.Unit // the unit types that this match uses
 }
 
 // MaxTicks is the length of the longest match.
@@ -58,8 +58,8 @@ func (m *Match) Branch(r *rand.Rand, tick uint32) *Match {
 	return &branch
 }
 
-// traits are what sets types apart in play. A large game has few types with some of them, which
-// an even draw would seldom bring up.
+// traits are abilities that change how a type plays. Some are rare in a large game, so a uniform
+// choice of types would seldom include them.
 var traits = []func(*defs.Unit) bool{
 	func(t *defs.Unit) bool { return t.CanLoad },
 	func(t *defs.Unit) bool { return t.CanFly },
@@ -81,9 +81,7 @@ var (
 )
 
 func carrying(suits func(*defs.Weapon) bool) func(*defs.Unit) bool {
-	return func(t *defs.Unit) bool {
-		return slices.ContainsFunc(t.Mounts, func(m defs.Mount) bool { return m.Weapon != nil && suits(m.Weapon) })
-	}
+	return func(t *defs.Unit) bool { return t.HasWeapon(suits) }
 }
 
 func chooseTypes(d dice, game *defs.Game) (types []*defs.Unit) {

@@ -14,7 +14,7 @@ type habit struct {
 	weight int // against the other kinds that suit a unit; those that few types take weigh more
 	suits  func(*defs.Unit) bool
 	aim    func(p *Player, u sim.UnitInfo, o *order.Order) // fills in all but the units and Queued
-	then   order.Kind                                      // that often follows it, or 0
+	then   order.Kind                                      // a kind that often follows this one, or 0
 }
 
 var habits = map[order.Kind]habit{
@@ -50,7 +50,7 @@ func mobileOrBuilder(t *defs.Unit) bool { return t.Mobile || t.Builder }
 func switchable(t *defs.Unit) bool      { return t.OnOffable }
 func transport(t *defs.Unit) bool       { return t.CanLoad }
 
-// order returns one of some kind for a unit, and sometimes for others of its side too.
+// order returns an order of some kind for a unit, and sometimes for others of its side too.
 func (p *Player) order(kind order.Kind, u sim.UnitInfo) order.Order {
 	o, form := order.Order{Kind: kind}, kind.Form()
 	switch {
@@ -75,7 +75,7 @@ func (p *Player) group(kind order.Kind, u sim.UnitInfo) []uint32 {
 	}))
 }
 
-// wildOrder is of any kind, for any unit. Its target or type may be any other, or none that exists.
+// wildOrder returns an order of any kind for any unit. Its target or unit type may not even exist.
 func (p *Player) wildOrder() order.Order {
 	o := p.order(pick(p.dice, order.Kinds()...), pick(p.dice, p.units...))
 	if o.TargetUnit != 0 {

@@ -13,8 +13,8 @@ import (
 type Player struct {
 	dice
 	match   *Match
-	opening uint32       // the first tick whose orders are not settled
-	kinds   []order.Kind // that it gives; one that stands twice is twice as likely
+	opening uint32       // the first tick whose orders it generates
+	kinds   []order.Kind // the kinds that it gives, each repeated by its weight
 	pace    int          // ticks between orders, on average
 	truce   bool         // it has every unit hold its fire at first
 	bot     *scenario.Bot
@@ -24,7 +24,7 @@ type Player struct {
 	units []sim.UnitInfo
 }
 
-// Player returns one that completes the match's orders.
+// Player returns a player that generates the rest of the match's orders.
 func (m *Match) Player(r *rand.Rand) *Player {
 	d := dice{r}
 	p := &Player{dice: d, match: m, opening: uint32(len(m.Orders)) + 1}
@@ -44,7 +44,7 @@ func (m *Match) Player(r *rand.Rand) *Player {
 	return p
 }
 
-// Orders returns those of a world's next step, and keeps them in the match.
+// Orders returns the orders of a world's next step, and keeps them in the match.
 func (p *Player) Orders(w *sim.World) []order.Order {
 	tick := w.Tick() + 1
 	if tick >= p.opening {

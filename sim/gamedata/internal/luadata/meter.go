@@ -13,7 +13,7 @@ import (
 // The limits of all of a mod's Lua files together.
 const (
 	maxSteps = 60_000_000
-	maxBytes = 192 << 20 // ever made, since nothing counts what is freed
+	maxBytes = 192 << 20 // allocated in all, since freed memory is not tracked
 )
 
 // About what gopher-lua takes for each of these.
@@ -37,7 +37,7 @@ type meter struct {
 	where func() tdf.Place
 
 	steps, bytes int64
-	surcharge    int64     // on each step
+	surcharge    int64     // extra steps that each instruction counts for
 	reading      tdf.Place // the file last opened, for a limit that is passed before it runs
 	failure      error
 	stopped      <-chan struct{} // closed, once there is a failure
@@ -56,7 +56,7 @@ func (m *meter) Done() <-chan struct{} {
 func (m *meter) Err() error { return context.Canceled }
 
 func (m *meter) work(steps int64) {
-	const lookBits = 16 // the real context is looked at once in so many steps
+	const lookBits = 16 // the real context is checked once in 1<<lookBits steps
 	before := m.steps
 	m.steps += min(steps, maxSteps)
 	switch {

@@ -54,7 +54,7 @@ type Sandbox struct {
 	entries int          // how many sections and keys have been given out
 }
 
-// New returns a sandbox, in which nothing runs on once ctx has ended.
+// New returns a sandbox, which stops running Lua once ctx has ended.
 func New(ctx context.Context, files Files) *Sandbox {
 	state := lua.NewState(lua.Options{SkipOpenLibs: true, RegistryMaxSize: 1 << 14, RegistryGrowStep: 1 << 12})
 	s := &Sandbox{

@@ -17,7 +17,7 @@ import (
 // origin says where a table and its entries were written.
 type origin struct {
 	site
-	keys     int64                // that have been added
+	keys     int64                // how many have been added
 	assigned map[string]tdf.Place // by key, in lower case
 }
 

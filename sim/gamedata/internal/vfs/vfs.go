@@ -111,7 +111,8 @@ func (t *Tree) list(source defs.Layer, folder string, links int) (files []string
 	}
 	t.listed += len(entries)
 	if t.listed > maxFiles {
-		return nil, fmt.Errorf("%s: the game has more than %d files, which is the limit", show(source, folder), maxFiles)
+		return nil, fmt.Errorf("%s: the game has more than %d files, which is the limit",
+			show(source, folder), maxFiles)
 	}
 	for _, entry := range entries {
 		name, isFolder, links := path.Join(folder, entry.Name()), entry.IsDir(), links
