@@ -150,11 +150,8 @@ func (w *World) chooseTargetsOf(half int) {
 	"orderlate": {{"sim/world.go", firstPhase, ""}, {"sim/world.go", nextPhase, firstPhase + nextPhase}},
 
 	// Orders are recorded in another order than they were applied.
-	"orderrec": {
-		{"replay/scenario/record.go", "	return m.recorder.Record(", `	orders = slices.Clone(orders)
-	slices.Reverse(orders)
-	return m.recorder.Record(`},
-	},
+	"orderrec": {{"replay/scenario/record.go", "\treturn encoded, nil\n",
+		"\tslices.Reverse(encoded)\n\treturn encoded, nil\n"}},
 
 	// An index is out of range for a veteran unit.
 	"crash": {{"sim/damage.go", "*attackerRank) / percent\n",
