@@ -15,18 +15,16 @@ import (
 
 // Engine is the match that a process holds, as a [replay.Engine] that is [replay.Capable].
 type Engine struct {
-	Build replay.Build // the zero Build if it does not tell
-	Rules int
+	Rules int // the rules revision under which it runs the match, or 0 if it does not tell
 
-	process     *Process
-	imported    *replay.Import // if the match's inputs are JSON
-	schema      state.Schema
-	layout      *state.Layout // of the file, if the engine gives its states as JSON
-	offered     []Op          // as its reply to "open" lists them
-	can         replay.Capabilities
-	definitions []replay.Definition
-	chosen      *fields.Choice // what the import has kept of each state
-	observer    func(phase string)
+	process  *Process
+	imported *replay.Import // set if the match was imported, so that its inputs are JSON
+	schema   state.Schema
+	layout   *state.Layout // of the file, if the engine gives its states as JSON
+	offered  []Op          // as its reply to "open" lists them
+	can      replay.Capabilities
+	chosen   *fields.Choice // the fields that the import has kept
+	observer func(phase string)
 
 	hash  *uint64        // nil until it is known
 	state state.Snapshot // the zero Snapshot until it is known
@@ -35,20 +33,20 @@ type Engine struct {
 
 // Open starts a match, in place of the one that the process held.
 func (p *Process) Open(h *replay.Header) (*Engine, error) {
-	q := &Request{Op: OpOpen, Setup: h.Setup}
+	q := &request{Op: OpOpen, Setup: h.Setup}
 	if h.Import == nil {
-		match := &Match{Engine: h.Engine, Rules: h.Rules, TicksPerSecond: h.TicksPerSecond}
-		q = &Request{Op: OpOpen, Match: match, SetupBytes: h.Setup, GameBytes: h.Game}
+		match := &matchInfo{Engine: h.Engine, Rules: h.Rules, TicksPerSecond: h.TicksPerSecond}
+		q = &request{Op: OpOpen, Match: match, SetupBytes: h.Setup, GameBytes: h.Game}
 	}
-	reply, err := p.ask(q)
+	r, err := p.ask(q)
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{Rules: reply.Rules, process: p, imported: h.Import, schema: reply.Schema, offered: reply.Can}
+	e := &Engine{Rules: r.Rules, process: p, imported: h.Import, schema: r.Schema, offered: r.Can}
 	switch {
-	case reply.Schema != nil:
-		err = reply.Schema.Validate()
-	case reply.State == nil:
+	case r.Schema != nil:
+		err = r.Schema.Validate()
+	case r.State == nil:
 		err = errors.New(`its reply to "open" has neither "state" nor "schema"`)
 	case h.Import == nil || !h.Schema.Nested():
 		return nil, Refusal("it gives its states as JSON, so it can run only a replay that import has made")
@@ -57,17 +55,11 @@ func (p *Process) Open(h *replay.Header) (*Engine, error) {
 		e.chosen, err = fields.New(h.Import.Fields())
 	}
 	if err != nil {
-		return nil, p.Strange(err)
+		return nil, p.abort(err)
 	}
-	if reply.Build != nil {
-		e.Build = *reply.Build
-	}
-	for _, d := range reply.Definitions {
-		e.definitions = append(e.definitions, replay.Definition{Name: d[0], Key: d[1], Value: d[2]})
-	}
-	e.can = e.findCapabilities()
+	e.can = e.capabilitiesIn(r)
 	p.opened = true
-	e.takeReply(q.Op, reply)
+	e.readReply(q.Op, r)
 	return e, e.err
 }
 
@@ -75,23 +67,25 @@ func (p *Process) Open(h *replay.Header) (*Engine, error) {
 // State gives empty tables.
 func (e *Engine) Err() error { return e.err }
 
-// Schema returns the layout of the state, without fetching that.
-func (e *Engine) Schema() state.Schema { return e.schema }
-
 // Offered returns the requests that the engine has listed, whether or not the protocol has them.
 func (e *Engine) Offered() []Op { return slices.Clone(e.offered) }
 
 // Capabilities implements [replay.Capable].
 func (e *Engine) Capabilities() replay.Capabilities { return e.can }
 
-// findCapabilities is the inverse of [Offered].
-func (e *Engine) findCapabilities() replay.Capabilities {
+// capabilitiesIn reads the reply to "open". It is the inverse of [Offered].
+func (e *Engine) capabilitiesIn(r *reply) replay.Capabilities {
+	build := r.Build // so that the reply and its state are not kept
+	var definitions []replay.Definition
+	for _, d := range r.Definitions {
+		definitions = append(definitions, replay.Definition{Name: d[0], Key: d[1], Value: d[2]})
+	}
 	can := replay.Capabilities{
 		NoRestore:   true,
 		StateHash:   e.StateHash,
-		Schema:      e.Schema,
-		Definitions: func() []replay.Definition { return e.definitions },
-		Build:       func() replay.Build { return e.Build },
+		Schema:      func() state.Schema { return e.schema },
+		Definitions: func() []replay.Definition { return definitions },
+		Build:       func() replay.Build { return build },
 	}
 	for _, op := range e.offered {
 		switch op {
@@ -114,62 +108,62 @@ func (e *Engine) findCapabilities() replay.Capabilities {
 	return can
 }
 
-func (e *Engine) ask(q *Request) (*Reply, error) {
+func (e *Engine) ask(q *request) (*reply, error) {
 	if e.err != nil {
 		return nil, e.err
 	}
-	reply, err := e.process.ask(q)
+	r, err := e.process.ask(q)
 	if _, refused := errors.AsType[Refusal](err); !refused {
 		e.err = err
 	}
-	return reply, err
+	return r, err
 }
 
-// change is ask for a request after which the state may be another.
-func (e *Engine) change(q *Request) error {
-	reply, err := e.ask(q)
+// change sends a request that may change the state.
+func (e *Engine) change(q *request) error {
+	r, err := e.ask(q)
 	if err != nil {
 		return err
 	}
-	for _, phase := range reply.Phases {
+	for _, phase := range r.Phases {
 		if phase.State != nil || phase.Tables != nil {
-			e.take(phase.State, phase.Tables)
+			e.decodeState(phase.State, phase.Tables)
 		}
 		if e.observer != nil {
 			e.observer(phase.Name)
 		}
 	}
-	e.takeReply(q.Op, reply)
+	e.readReply(q.Op, r)
 	return e.err
 }
 
-func (e *Engine) takeReply(op Op, reply *Reply) {
-	e.hash, e.state = reply.Hash, state.Snapshot{}
+func (e *Engine) readReply(op Op, r *reply) {
+	e.hash, e.state = r.Hash, state.Snapshot{}
 	switch {
 	case e.layout == nil || e.err != nil:
-	case reply.State == nil:
-		e.err = e.process.Strange(fmt.Errorf(`its reply to %q has no "state"`, op))
+	case r.State == nil:
+		e.err = e.process.abort(fmt.Errorf(`its reply to %q has no "state"`, op))
 	default:
 		e.hash = nil
-		e.take(reply.State, nil)
+		e.decodeState(r.State, nil)
 	}
 }
 
-// take reads a state in the form that the engine uses.
-func (e *Engine) take(text json.RawMessage, tables []byte) {
+// decodeState sets the state from JSON or from tables, whichever the engine uses.
+func (e *Engine) decodeState(text json.RawMessage, tables []byte) {
 	var err error
 	if e.layout == nil {
 		e.state, err = e.schema.Decode(tables)
 	} else {
-		e.state, err = e.layOut(text)
+		e.state, err = e.parseJSONState(text)
 	}
 	if err != nil {
-		e.err = e.process.Strange(fmt.Errorf("its state is invalid: %w", err))
+		e.err = e.process.abort(fmt.Errorf("its state is invalid: %w", err))
 	}
 }
 
-// layOut reads a state as the file's own were read.
-func (e *Engine) layOut(text json.RawMessage) (state.Snapshot, error) {
+// parseJSONState parses a state in the way that import parsed those of the file.
+func (e *Engine) parseJSONState(text json.RawMessage) (state.Snapshot, error) {
 	keys := e.imported
 	root, err := logs.ParseJSON(string(text), keys.IDKey)
 	if err != nil {
@@ -187,7 +181,7 @@ func (e *Engine) layOut(text json.RawMessage) (state.Snapshot, error) {
 
 // Step runs one tick.
 func (e *Engine) Step(orders []replay.Order) error {
-	q := &Request{Op: OpStep, OrderBytes: orders}
+	q := &request{Op: OpStep, OrderBytes: orders}
 	if e.observer != nil {
 		q.Op = OpWatch
 	}
@@ -203,12 +197,12 @@ func (e *Engine) Step(orders []replay.Order) error {
 // State fetches the state.
 func (e *Engine) State() state.Snapshot {
 	if e.state.Schema == nil && e.err == nil {
-		reply, err := e.ask(&Request{Op: OpTables})
+		r, err := e.ask(&request{Op: OpTables})
 		if refusal, refused := errors.AsType[Refusal](err); refused {
-			e.err = e.process.Strange(fmt.Errorf("it does not give its tables: %w", refusal))
+			e.err = e.process.abort(fmt.Errorf("it does not give its tables: %w", refusal))
 		}
 		if err == nil {
-			e.take(nil, reply.Tables)
+			e.decodeState(nil, r.Tables)
 		}
 	}
 	if e.err != nil {
@@ -217,7 +211,7 @@ func (e *Engine) State() state.Snapshot {
 	return e.state
 }
 
-// StateHash returns the hash of the state, without fetching that if the engine has sent the hash.
+// StateHash returns the hash of the state. It fetches the state only if the engine has sent no hash.
 func (e *Engine) StateHash() (uint64, error) {
 	if e.hash == nil {
 		e.hash = new(e.State().Hash())
@@ -230,63 +224,58 @@ func (e *Engine) Restore(s state.Snapshot) error {
 	if !e.schema.SameLayout(s.Schema) {
 		return Refusal("the state has other tables or fields than the engine's")
 	}
-	return e.change(&Request{Op: OpPut, Tables: s.Append(nil)})
+	return e.change(&request{Op: OpPut, Tables: s.Append(nil)})
 }
 
 func (e *Engine) save() ([]byte, error) {
-	reply, err := e.ask(&Request{Op: OpSave})
+	r, err := e.ask(&request{Op: OpSave})
 	if err != nil {
 		return nil, err
 	}
-	if reply.Saved == nil {
-		e.err = e.process.Strange(errors.New(`its reply to "save" has no "saved"`))
+	if r.Saved == nil {
+		e.err = e.process.abort(errors.New(`its reply to "save" has no "saved"`))
 	}
-	return reply.Saved, e.err
+	return r.Saved, e.err
 }
 
 func (e *Engine) load(saved []byte) error {
-	return e.change(&Request{Op: OpRestore, Saved: saved})
+	return e.change(&request{Op: OpRestore, Saved: saved})
 }
 
 func (e *Engine) query() error {
-	return e.insist(OpQuery, e.change(&Request{Op: OpQuery}))
+	return e.requireAccepted(OpQuery, e.change(&request{Op: OpQuery}))
 }
 
 func (e *Engine) think(sides []int) error {
-	return e.insist(OpThink, e.change(&Request{Op: OpThink, Sides: sides}))
+	return e.requireAccepted(OpThink, e.change(&request{Op: OpThink, Sides: sides}))
 }
 
-// checkCaches returns a [StaleCache], or why the engine has failed.
+// checkCaches returns the engine's sentence on a stale cache, unless the engine fails, which [Engine.Err] shows.
 func (e *Engine) checkCaches() error {
-	reply, err := e.ask(&Request{Op: OpCaches})
-	if err == nil && reply.Stale != "" {
-		return StaleCache(reply.Stale)
+	r, err := e.ask(&request{Op: OpCaches})
+	if err == nil && r.Stale != "" {
+		return errors.New(r.Stale)
 	}
-	return e.insist(OpCaches, err)
+	return e.requireAccepted(OpCaches, err)
 }
-
-// StaleCache is an engine's sentence on a cache that differs from one that is rebuilt.
-type StaleCache string
-
-func (s StaleCache) Error() string { return string(s) }
 
 // events returns none if the engine fails, which [Engine.Err] and the next request then show.
 func (e *Engine) events() (events []replay.Event) {
-	reply, err := e.ask(&Request{Op: OpEvents})
-	if e.insist(OpEvents, err) != nil {
+	r, err := e.ask(&request{Op: OpEvents})
+	if e.requireAccepted(OpEvents, err) != nil {
 		return nil
 	}
-	for _, sent := range reply.Events {
+	for _, sent := range r.Events {
 		events = append(events, event{sent})
 	}
 	return events
 }
 
-// insist returns the error of a request that the engine has offered, and has no reason to refuse.
-// A refusal is then a failure of the engine.
-func (e *Engine) insist(op Op, err error) error {
+// requireAccepted takes the error of a request that the engine has offered, and so has no reason to
+// refuse. It turns a refusal into a failure of the engine.
+func (e *Engine) requireAccepted(op Op, err error) error {
 	if refusal, refused := errors.AsType[Refusal](err); refused {
-		e.err = e.process.Strange(fmt.Errorf("it offers %q and then refuses that: %w", op, refusal))
+		e.err = e.process.abort(fmt.Errorf("it offers %q and then refuses that: %w", op, refusal))
 		return e.err
 	}
 	return err

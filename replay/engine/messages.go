@@ -1,45 +1,37 @@
-// Package engine is the engine's end of the line protocol, by which another process
-// runs a match on it: one JSON request a line, each answered by one reply. It is specified in
-// docs/reference/engine-protocol.md.
 package engine
 
 import (
 	"encoding/json"
+	"strings"
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// Version is that of the line protocol.
-const Version = 2
-
-// MaxMessage bounds a request and a reply, in bytes.
-const MaxMessage = 1 << 30
+const (
+	version    = 2       // of the line protocol
+	maxMessage = 1 << 30 // bytes in a request or a reply
+)
 
 // Op is what a request asks for.
 type Op string
 
-// The requests. Those from Save on are for an engine that names them in [Reply.Can].
+// The requests. Those from OpSave on are optional: an engine lists the ones it has when it opens a match.
 const (
 	OpOpen    Op = "open"    // start a match, in place of any other
 	OpStep    Op = "step"    // run one tick
 	OpTables  Op = "tables"  // give the whole state, if replies have only its hash
 	OpSave    Op = "save"    // give the match in a form of the engine's own
-	OpRestore Op = "restore" // go on from that
-	OpPut     Op = "put"     // go on from some tables
-	OpWatch   Op = "watch"   // Step, and give the state after each phase
+	OpRestore Op = "restore" // continue from such a save
+	OpPut     Op = "put"     // continue from a whole state
+	OpWatch   Op = "watch"   // step, and give the state after each phase
 	OpEvents  Op = "events"  // tell what happened in the last step
 	OpCaches  Op = "caches"  // rebuild the caches, and compare them with those in use
 	OpQuery   Op = "query"   // ask every read-only question
 	OpThink   Op = "think"   // have bots look at the world, and drop their orders
 )
 
-// Changes reports whether the reply to a request has the state or its hash.
-func (op Op) Changes() bool {
-	return op != OpTables && op != OpSave && op != OpEvents && op != OpCaches
-}
-
-// Offered returns the requests that an engine with some capabilities lists in [Reply.Can].
+// Offered returns the optional requests that a [Server] offers for an engine with some capabilities.
 func Offered(can replay.Capabilities) (ops []Op) {
 	offer := func(op Op, has bool) {
 		if has {
@@ -57,14 +49,14 @@ func Offered(can replay.Capabilities) (ops []Op) {
 	return ops
 }
 
-// Request is one line to the engine. The inputs of an imported match are JSON, and those of any
+// request is one line to the engine. The inputs of an imported match are JSON, and those of any
 // other are bytes. Tables are in the form of [state.Snapshot.Append].
-type Request struct {
+type request struct {
 	Protocol int `json:"protocol"`
 	Op       Op  `json:"op"`
 
 	// Open.
-	Match      *Match          `json:"match,omitempty"`
+	Match      *matchInfo      `json:"match,omitempty"`
 	Setup      json.RawMessage `json:"setup,omitempty"`
 	SetupBytes []byte          `json:"setupBytes,omitempty"`
 	GameBytes  []byte          `json:"gameBytes,omitempty"`
@@ -78,76 +70,76 @@ type Request struct {
 	Sides  []int           `json:"sides,omitempty"`  // Think; none stands for all
 }
 
-// Match is what the header of a replay that was not imported says of it.
-type Match struct {
+// matchInfo is taken from the header of a replay that was not imported.
+type matchInfo struct {
 	Engine         string `json:"engine"`
 	Rules          int    `json:"rules"`
 	TicksPerSecond int    `json:"ticksPerSecond"`
 }
 
-// Header returns that of the match which a request opens, on an engine of some name.
-func (q *Request) Header(engine string) *replay.Header {
-	h := &replay.Header{Engine: engine, Setup: append(q.SetupBytes, q.Setup...), Game: q.GameBytes}
-	if m := q.Match; m != nil {
-		h.Engine = m.Engine
-		h.Rules, h.TicksPerSecond = m.Rules, m.TicksPerSecond
-	}
-	return h
-}
-
-// AllOrders returns those of either form as bytes.
-func (q *Request) AllOrders() []replay.Order {
-	orders := q.OrderBytes
-	for _, o := range q.Orders {
-		orders = append(orders, replay.Order(o))
-	}
-	return orders
-}
-
-// Reply is the engine's answer to a request.
-type Reply struct {
-	Protocol    int    `json:"protocol"`
-	Error       string `json:"error,omitempty"`       // why it refuses
-	Unsupported bool   `json:"unsupported,omitempty"` // that is because it cannot do such a thing
-	Panic       *Panic `json:"panic,omitempty"`
+// reply is the engine's answer to a request.
+type reply struct {
+	Protocol    int        `json:"protocol"`
+	Error       string     `json:"error,omitempty"`       // why it refuses
+	Unsupported bool       `json:"unsupported,omitempty"` // it can never carry out such a request
+	Panic       *panicInfo `json:"panic,omitempty"`
 
 	// To Open.
-	Build       *replay.Build `json:"build,omitempty"`
-	Rules       int           `json:"rules,omitempty"`
-	Schema      state.Schema  `json:"schema,omitempty"` // if its state is tables
-	Can         []Op          `json:"can,omitempty"`
-	Definitions [][3]string   `json:"definitions,omitempty"` // name, key and value
+	Build       replay.Build `json:"build,omitzero"`
+	Rules       int          `json:"rules,omitempty"`
+	Schema      state.Schema `json:"schema,omitempty"` // if its state is tables
+	Can         []Op         `json:"can,omitempty"`
+	Definitions [][3]string  `json:"definitions,omitempty"` // name, key and value
 
-	// One of these answers a request that [Op.Changes].
+	// One of these answers a request that may change the state.
 	State json.RawMessage `json:"state,omitempty"`
 	Hash  *uint64         `json:"hash,omitempty,string"` // of its tables
 
 	Tables []byte          `json:"tables,omitempty"`
 	Saved  json.RawMessage `json:"saved,omitempty"`
-	Phases []Phase         `json:"phases,omitempty"`
-	Events []Event         `json:"events,omitempty"`
+	Phases []phaseState    `json:"phases,omitempty"`
+	Events []eventInfo     `json:"events,omitempty"`
 	Stale  string          `json:"stale,omitempty"` // the cache that differs
 }
 
-// Panic is how the engine crashed.
-type Panic struct {
+// panicInfo is how the engine crashed.
+type panicInfo struct {
 	Message string `json:"message"`
 	Phase   string `json:"phase,omitempty"`
 	Stack   string `json:"stack,omitempty"`  // as Go prints it
-	Module  string `json:"module,omitempty"` // the path of the main one
+	Module  string `json:"module,omitempty"` // the path of the main module
 }
 
-// Phase is the state at the end of a phase. It has neither form if the phase changed nothing.
-type Phase struct {
+// phaseState is the state at the end of a phase. It has neither form if the phase changed nothing.
+type phaseState struct {
 	Name   string          `json:"name"`
 	State  json.RawMessage `json:"state,omitempty"`
 	Tables []byte          `json:"tables,omitempty"`
 }
 
-// Event is something that happened in a step.
-type Event struct {
+// eventInfo is something that happened in a step.
+type eventInfo struct {
 	Text    string `json:"text"`
 	Phase   string `json:"phase,omitempty"`
 	Rejects *int   `json:"rejects,omitempty"` // the index of the order that it refuses
 	Ends    bool   `json:"ends,omitempty"`    // it decides the match
+}
+
+// event is an eventInfo as a [replay.Event].
+type event struct{ info eventInfo }
+
+func (e event) String() string { return e.info.Text }
+func (e event) Phase() string  { return e.info.Phase }
+func (e event) Ends() bool     { return e.info.Ends }
+
+// Touches reports whether the event's text names the row.
+func (e event) Touches(table string, id state.ID) bool {
+	return strings.Contains(e.info.Text, state.Path{Table: table, ID: id}.String())
+}
+
+func (e event) Rejects() (order int, ok bool) {
+	if e.info.Rejects == nil {
+		return 0, false
+	}
+	return *e.info.Rejects, true
 }

@@ -1,9 +1,8 @@
-// This part runs a match on an engine in another process.
-
 package engine
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,85 +11,110 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"time"
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/internal/child"
 )
 
-// Command starts an engine.
-type Command struct {
-	Args    []string      // the program and all its arguments
-	Env     []string      // besides this process's own
-	Timeout time.Duration // for each reply; 0 for none
-}
-
-// Process is a running engine. It holds one match at a time.
-type Process struct {
-	Command
-	ctx    context.Context
-	stop   context.CancelCauseFunc
-	cmd    *exec.Cmd
-	in     io.WriteCloser
-	out    *bufio.Scanner
-	stderr child.Tail
-	failed error // why it answers no more
-	opened bool  // it has answered as an engine does
-}
-
-// ErrHung is wrapped by the error for an engine that was stopped at its timeout.
+// ErrHung is wrapped by the error for a process that was killed at its timeout.
 var ErrHung = errors.New("it was stopped")
 
-// Start runs a command. The caller must close the process, as the end of ctx also does.
-func Start(ctx context.Context, c Command) (*Process, error) {
-	p := &Process{Command: c}
-	p.ctx, p.stop = context.WithCancelCause(ctx)
-	p.cmd = child.Command(p.ctx, c.Args...)
-	p.cmd.Env = append(os.Environ(), c.Env...)
-	p.cmd.Stderr = &p.stderr
-	in, inErr := p.cmd.StdinPipe()
-	out, outErr := p.cmd.StdoutPipe()
-	if err := errors.Join(inErr, outErr, p.cmd.Start()); err != nil {
-		p.stop(nil)
+// Refusal is the error with which a working engine turns a request down.
+type Refusal string
+
+func (r Refusal) Error() string { return string(r) }
+
+// unsupported is the refusal of a request that the engine can never carry out.
+type unsupported struct{ Refusal }
+
+func (u unsupported) Unwrap() []error { return []error{u.Refusal, errors.ErrUnsupported} }
+
+// failure is the error for a process that has died, hung or broken the protocol.
+type failure struct{ error }
+
+func (f failure) Unwrap() []error { return []error{f.error, replay.ErrEngineFailed} }
+
+// Process is a running [Program]. It holds one match at a time.
+type Process struct {
+	ctx     context.Context
+	stop    context.CancelCauseFunc
+	timeout time.Duration
+	cmd     *exec.Cmd
+	in      io.WriteCloser
+	out     *bufio.Scanner
+	stderr  child.Tail
+	err     error // why it no longer answers
+	opened  bool  // it has opened a match, and so is known to be an engine
+}
+
+// Start starts a process of the program. The caller must close it. The end of ctx kills it too.
+func (p Program) Start(ctx context.Context) (*Process, error) {
+	ctx, stop := context.WithCancelCause(ctx)
+	cmd := child.Command(ctx, slices.Concat(p.Command, []string{"engine"})...)
+	in, inErr := cmd.StdinPipe()
+	out, outErr := cmd.StdoutPipe()
+	process := &Process{ctx: ctx, stop: stop, timeout: p.Timeout, cmd: cmd, in: in, out: bufio.NewScanner(out)}
+	process.out.Buffer(nil, maxMessage)
+	cmd.Env = append(os.Environ(), p.Env...)
+	cmd.Stderr = &process.stderr
+	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
+		stop(nil)
 		return nil, err
 	}
-	context.AfterFunc(p.ctx, func() { // a child that has left the group may hold the pipes
+	context.AfterFunc(ctx, func() { // a child that has left the process group may hold the pipes open
 		in.Close()
 		out.Close()
 	})
-	p.in = in
-	p.out = bufio.NewScanner(out)
-	p.out.Buffer(nil, MaxMessage)
-	return p, nil
+	return process, nil
 }
 
-// Close ends the process and its children.
+// Close kills the process and its children.
 func (p *Process) Close() {
 	_ = p.cmd.Cancel() // its children may have outlived it
 	p.stop(nil)
 	_ = p.cmd.Wait() // it has been killed, or waited for already
 }
 
-// Send writes one line, and returns the line that answers it, which is good until the next.
-func (p *Process) Send(line []byte) ([]byte, error) {
-	if p.failed != nil {
-		return nil, p.failed
+// Finish closes the input of the process, and returns an error unless it then exits cleanly.
+func (p *Process) Finish() error {
+	const timeout = 5 * time.Second
+	p.in.Close()
+	defer time.AfterFunc(timeout, func() { p.stop(ErrHung) }).Stop()
+	if p.out.Scan() {
+		return p.abort(fmt.Errorf("it printed %.80q, which answers nothing", p.out.Bytes()))
 	}
-	if p.Timeout > 0 {
-		hung := fmt.Errorf("%w after %v without an answer; --timeout sets that limit", ErrHung, p.Timeout)
-		defer time.AfterFunc(p.Timeout, func() { p.stop(hung) }).Stop()
+	err := p.cmd.Wait()
+	switch {
+	case errors.Is(context.Cause(p.ctx), ErrHung):
+		return fmt.Errorf("it is still running %v after its input has ended", timeout)
+	case err != nil:
+		return fmt.Errorf("it ends with %w%s", err, p.stderr.Quote())
+	}
+	return nil
+}
+
+// Send writes one raw line, and returns the line of JSON that answers it. That is valid until the next request.
+func (p *Process) Send(line []byte) ([]byte, error) {
+	if p.err != nil {
+		return nil, p.err
+	}
+	if p.timeout > 0 {
+		hung := fmt.Errorf("%w after %v without an answer; --timeout sets that limit", ErrHung, p.timeout)
+		defer time.AfterFunc(p.timeout, func() { p.stop(hung) }).Stop()
 	}
 	sent := make(chan struct{})
 	go func() {
 		defer close(sent)
-		_, _ = p.in.Write(line) // an engine that does not read shows in what it answers
+		_, _ = p.in.Write(line) // if the engine does not read, its reply or its silence shows that
 	}()
 	if !p.out.Scan() {
-		p.failed = p.ending()
-		return nil, p.failed
+		p.err = p.exitError()
+		return nil, p.err
 	}
 	if !json.Valid(p.out.Bytes()) {
-		return nil, p.Strange(fmt.Errorf("it printed %.80q", p.out.Bytes()))
+		return nil, p.abort(fmt.Errorf("it printed %.80q", p.out.Bytes()))
 	}
 	select {
 	case <-sent:
@@ -99,77 +123,95 @@ func (p *Process) Send(line []byte) ([]byte, error) {
 	return p.out.Bytes(), nil
 }
 
-// ending says why the process has stopped answering.
-func (p *Process) ending() error {
-	if errors.Is(p.out.Err(), bufio.ErrTooLong) {
-		return p.Strange(fmt.Errorf("its answer passes %d bytes", MaxMessage))
-	}
-	exit := p.cmd.Wait()
-	if cause := context.Cause(p.ctx); errors.Is(cause, ErrHung) {
-		return failure{fmt.Errorf("%w%s", cause, p.stderr.Quote())}
-	} else if cause != nil {
-		return cause
-	}
-	if message, text := panicMessage(p.stderr.String()); message != "" {
-		return &replay.Crash{Message: message, Calls: replay.ParseStack(text, "")}
-	}
-	if exit == nil {
-		exit = io.EOF
-	}
-	if p.opened {
-		return failure{fmt.Errorf("it has ended without an answer (%s)%s", p.cmd.ProcessState, p.stderr.Quote())}
-	}
-	return p.Strange(exit)
+// AskOnly sends a request that has nothing but its op, and drops the reply.
+func (p *Process) AskOnly(op Op) error {
+	_, err := p.ask(&request{Op: op})
+	return err
 }
 
-// Strange ends a process that is no engine, or has broken the protocol, and returns the error
-// for that. What it has printed is whole only once it has ended.
-func (p *Process) Strange(cause error) error {
-	p.Close()
+// ask sends a request, and decodes the reply. A panic of the engine is a [*replay.Crash].
+func (p *Process) ask(q *request) (*reply, error) {
+	q.Protocol = version
+	line, err := json.Marshal(q)
+	if err == nil {
+		line, err = p.Send(append(line, '\n'))
+	}
+	if err != nil {
+		return nil, err
+	}
+	r := new(reply)
+	switch err := json.Unmarshal(line, r); {
+	case isEcho(line):
+		return nil, p.abort(errors.New("it only echoes its input"))
+	case err != nil:
+		return nil, p.abort(err)
+	case r.Protocol == 0 && q.Op == OpOpen && r.Error == "":
+		return nil, p.abort(errors.New(`its reply to "open" has no "protocol"`))
+	case r.Protocol != version && r.Protocol != 0:
+		p.err = failure{versionError(r.Protocol)}
+		return nil, p.err
+	case r.Panic != nil:
+		calls := replay.ParseStack(r.Panic.Stack, r.Panic.Module)
+		return nil, &replay.Crash{Phase: r.Panic.Phase, Message: r.Panic.Message, Calls: calls}
+	case r.Unsupported:
+		return nil, unsupported{Refusal(r.Error)}
+	case r.Error != "":
+		return nil, Refusal(r.Error)
+	}
+	return r, nil
+}
+
+// isEcho reports whether a line is an "open" request, with none of the keys that only a reply has.
+func isEcho(line []byte) bool {
+	if !bytes.Contains(line, []byte(`"op"`)) {
+		return false
+	}
+	var keys struct{ Op, Error, State, Hash, Schema json.RawMessage }
+	isRequest := json.Unmarshal(line, &keys) == nil && string(keys.Op) == `"open"`
+	return isRequest && len(keys.Error)+len(keys.State)+len(keys.Hash)+len(keys.Schema) == 0
+}
+
+func versionError(theirs int) error {
+	remedy := "use a later kbot-replay"
+	if theirs < version {
+		remedy = "name a later build; this one still runs the older build's replays, under their own rules"
+	}
+	return fmt.Errorf("it speaks engine protocol %d, and this build speaks only protocol %d; %s", theirs, version, remedy)
+}
+
+// goPanic matches the line with which a Go program reports a panic.
+var goPanic = regexp.MustCompile(`(?m)^(?:panic|fatal error): (.*?)\r?$`)
+
+// exitError says why the output of the process has ended.
+func (p *Process) exitError() error {
+	if errors.Is(p.out.Err(), bufio.ErrTooLong) {
+		return p.abort(fmt.Errorf("its answer passes %d bytes", maxMessage))
+	}
+	exit := p.cmd.Wait()
+	stderr := p.stderr.String()
+	switch cause, m := context.Cause(p.ctx), goPanic.FindStringSubmatchIndex(stderr); {
+	case errors.Is(cause, ErrHung):
+		return failure{fmt.Errorf("%w%s", cause, p.stderr.Quote())}
+	case cause != nil:
+		return cause
+	case m != nil && m[2] < m[3]:
+		return &replay.Crash{Message: stderr[m[2]:m[3]], Calls: replay.ParseStack(stderr[m[0]:], "")}
+	case p.opened:
+		return failure{fmt.Errorf("it has ended without an answer (%s)%s", p.cmd.ProcessState, p.stderr.Quote())}
+	case exit == nil:
+		return p.abort(io.EOF)
+	}
+	return p.abort(exit)
+}
+
+// abort kills a process that is no engine, or has broken the protocol. It returns the error that
+// every later request gets too.
+func (p *Process) abort(cause error) error {
+	p.Close() // only then is its standard error complete
 	what := "it does not answer as 'kbot-replay engine' does"
 	if p.opened {
 		what = "it has broken the line protocol"
 	}
-	return p.fail(fmt.Errorf("%s (%w)%s", what, cause, p.stderr.Quote()))
-}
-
-// fail has every later request return an error, and returns that.
-func (p *Process) fail(cause error) error {
-	p.failed = failure{cause}
-	return p.failed
-}
-
-// failure is the error for a process that has died, hung or broken the protocol.
-type failure struct{ error }
-
-func (f failure) Unwrap() []error { return []error{f.error, replay.ErrEngineFailed} }
-
-// Finish ends the input of the process, and returns an error unless that then ends well.
-func (p *Process) Finish() error {
-	const patience = 5 * time.Second
-	p.in.Close()
-	defer time.AfterFunc(patience, func() { p.stop(ErrHung) }).Stop()
-	if p.out.Scan() {
-		return p.Strange(fmt.Errorf("it printed %.80q, which answers nothing", p.out.Bytes()))
-	}
-	err := p.cmd.Wait()
-	switch {
-	case errors.Is(context.Cause(p.ctx), ErrHung):
-		return fmt.Errorf("it is still running %v after its input has ended", patience)
-	case err != nil:
-		return fmt.Errorf("it ends with %w%s", err, p.stderr.Quote())
-	}
-	return nil
-}
-
-var complaint = regexp.MustCompile(`(?m)^(?:panic|fatal error): (.*?)\r?$`)
-
-// panicMessage returns why a Go program ended, given its standard error, and that text from
-// there on. It returns "" if the program did not panic.
-func panicMessage(stderr string) (message, rest string) {
-	m := complaint.FindStringSubmatchIndex(stderr)
-	if m == nil {
-		return "", ""
-	}
-	return stderr[m[2]:m[3]], stderr[m[0]:]
+	p.err = failure{fmt.Errorf("%s (%w)%s", what, cause, p.stderr.Quote())}
+	return p.err
 }

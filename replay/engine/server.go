@@ -13,13 +13,12 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay"
 )
 
-// Server answers requests with the engines of a driver.
+// Server is the engine's end of the protocol. It runs one match at a time on the engines of its Driver.
 type Server struct {
 	Driver replay.Driver
 
-	engine  replay.Engine
-	can     replay.Capabilities // of the engine
-	offered []Op                // the same as requests
+	engine replay.Engine
+	can    replay.Capabilities // of the engine
 
 	// The phases that have ended in this step, and those of the last whole one. They give the phase
 	// of a panic, if the engine does not tell it.
@@ -32,8 +31,8 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	limited := &io.LimitedReader{R: in}
 	decoder, encoder := json.NewDecoder(limited), json.NewEncoder(out)
 	for {
-		var q Request
-		limited.N = MaxMessage
+		var q request
+		limited.N = maxMessage
 		err := decoder.Decode(&q)
 		if errors.Is(err, io.EOF) {
 			return nil
@@ -44,47 +43,55 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if err := encoder.Encode(s.Answer(&q)); err != nil {
+		if err := encoder.Encode(s.answer(&q)); err != nil {
 			return err
 		}
 	}
 }
 
-// Answer carries out one request.
-func (s *Server) Answer(q *Request) (reply Reply) {
-	reply.Protocol = Version
+// answer carries out one request.
+func (s *Server) answer(q *request) (r reply) {
+	r.Protocol = version
 	defer func() {
 		if cause := recover(); cause != nil {
-			reply.Panic = s.describePanic(fmt.Sprint(cause))
+			r.Panic = s.describePanic(fmt.Sprint(cause))
 			s.engine = nil
 		}
 	}()
-	if err := s.carryOut(q, &reply); err != nil {
-		reply.Error, reply.Unsupported = err.Error(), errors.Is(err, errors.ErrUnsupported)
-	} else if q.Op.Changes() {
-		reply.Hash = new(s.engine.State().Hash())
+	if err := s.carryOut(q, &r); err != nil {
+		r.Error, r.Unsupported = err.Error(), errors.Is(err, errors.ErrUnsupported)
+	} else if q.Op != OpTables && q.Op != OpSave && q.Op != OpEvents && q.Op != OpCaches { // the state may have changed
+		r.Hash = new(s.engine.State().Hash())
 	}
-	return reply
+	return r
 }
 
-func (s *Server) carryOut(q *Request, reply *Reply) error {
+func (s *Server) carryOut(q *request, r *reply) error {
 	switch {
 	case q.Op == "":
-		return fmt.Errorf(`the request has no "op"; this engine speaks only protocol %d`, Version)
+		return fmt.Errorf(`the request has no "op"; this engine speaks only protocol %d`, version)
 	case q.Op == OpOpen:
-		return s.open(q, reply)
+		return s.open(q, r)
 	case s.engine == nil:
 		return errors.New("no match is open")
-	case q.Op != OpStep && q.Op != OpTables && !slices.Contains(s.offered, q.Op):
+	case q.Op != OpStep && q.Op != OpTables && !slices.Contains(Offered(s.can), q.Op):
 		return fmt.Errorf("this engine has no request %q", q.Op)
 	}
 	switch q.Op {
 	case OpStep, OpWatch:
-		return s.step(q, reply)
+		return s.step(q, r)
 	case OpTables:
-		reply.Tables = s.engine.State().Append(nil)
-	case OpSave, OpRestore:
-		return s.saveOrRestore(q, reply)
+		r.Tables = s.engine.State().Append(nil)
+	case OpSave:
+		saved, err := s.can.Save()
+		r.Saved, _ = json.Marshal(saved) // bytes always encode
+		return err
+	case OpRestore:
+		var saved []byte
+		if err := json.Unmarshal(q.Saved, &saved); err != nil {
+			return err
+		}
+		return s.can.Load(saved)
 	case OpPut:
 		restored, err := s.engine.State().Schema.Decode(q.Tables)
 		if err != nil {
@@ -92,12 +99,16 @@ func (s *Server) carryOut(q *Request, reply *Reply) error {
 		}
 		return s.engine.Restore(restored)
 	case OpEvents:
-		for _, event := range s.can.Events() {
-			reply.Events = append(reply.Events, tell(event))
+		for _, e := range s.can.Events() {
+			info := eventInfo{Text: e.String(), Phase: e.Phase(), Ends: e.Ends()}
+			if order, rejects := e.Rejects(); rejects {
+				info.Rejects = &order
+			}
+			r.Events = append(r.Events, info)
 		}
 	case OpCaches:
 		if err := s.can.CheckCaches(); err != nil {
-			reply.Stale = err.Error()
+			r.Stale = err.Error()
 		}
 	case OpQuery:
 		return s.can.Query()
@@ -107,51 +118,32 @@ func (s *Server) carryOut(q *Request, reply *Reply) error {
 	return nil
 }
 
-func (s *Server) saveOrRestore(q *Request, reply *Reply) (err error) {
-	var saved []byte
-	if q.Op == OpRestore {
-		if err := json.Unmarshal(q.Saved, &saved); err != nil {
-			return err
-		}
-		return s.can.Load(saved)
-	}
-	saved, err = s.can.Save()
-	reply.Saved, _ = json.Marshal(saved) // bytes always encode
-	return err
-}
-
-func (s *Server) open(q *Request, reply *Reply) (err error) {
+func (s *Server) open(q *request, r *reply) error {
 	*s = Server{Driver: s.Driver}
-	header := q.Header(s.Driver.Name())
+	header := &replay.Header{Engine: s.Driver.Name(), Setup: append(q.SetupBytes, q.Setup...), Game: q.GameBytes}
+	if m := q.Match; m != nil {
+		header.Engine, header.Rules, header.TicksPerSecond = m.Engine, m.Rules, m.TicksPerSecond
+	}
 	if header.Engine != s.Driver.Name() {
 		return fmt.Errorf("the match is of the engine %q, and this one is %q", header.Engine, s.Driver.Name())
 	}
-	reply.Build = new(replay.ThisBuild())
-	reply.Rules = replay.RulesFor(s.Driver, header)
+	r.Build = replay.ThisBuild()
+	r.Rules = replay.RulesFor(s.Driver, header)
 	e, err := s.Driver.Open(header)
 	if err != nil {
 		return err
 	}
 	s.engine = e
 	s.can = replay.CapabilitiesOf(e)
-	s.offered = Offered(s.can)
-	reply.Can = s.offered
-	reply.Schema = e.State().Schema
+	r.Can = Offered(s.can)
+	r.Schema = e.State().Schema
 	for _, d := range replay.DefinitionsOf(e) {
-		reply.Definitions = append(reply.Definitions, [3]string{d.Name, d.Key, d.Value})
+		r.Definitions = append(r.Definitions, [3]string{d.Name, d.Key, d.Value})
 	}
 	return nil
 }
 
-func tell(event replay.Event) Event {
-	told := Event{Text: event.String(), Phase: event.Phase(), Ends: event.Ends()}
-	if order, rejects := event.Rejects(); rejects {
-		told.Rejects = &order
-	}
-	return told
-}
-
-func (s *Server) step(q *Request, reply *Reply) error {
+func (s *Server) step(q *request, r *reply) error {
 	s.done = s.done[:0]
 	if s.can.Observe != nil && (q.Op == OpWatch || s.can.Phase == nil) {
 		var last []byte
@@ -160,23 +152,27 @@ func (s *Server) step(q *Request, reply *Reply) error {
 			if q.Op != OpWatch {
 				return
 			}
-			phase := Phase{Name: name}
+			phase := phaseState{Name: name}
 			if now := s.engine.State().Append(nil); !bytes.Equal(now, last) {
 				phase.Tables, last = now, now
 			}
-			reply.Phases = append(reply.Phases, phase)
+			r.Phases = append(r.Phases, phase)
 		})
 		defer s.can.Observe(nil)
 	}
+	orders := q.OrderBytes
+	for _, o := range q.Orders {
+		orders = append(orders, replay.Order(o))
+	}
 	s.stepping = true
-	err := s.engine.Step(q.AllOrders())
+	err := s.engine.Step(orders)
 	s.stepping = false
 	s.done, s.phases = s.phases, s.done
 	return err
 }
 
-func (s *Server) describePanic(message string) *Panic {
-	p := &Panic{Message: message, Stack: string(debug.Stack())}
+func (s *Server) describePanic(message string) *panicInfo {
+	p := &panicInfo{Message: message, Stack: string(debug.Stack())}
 	if info, ok := debug.ReadBuildInfo(); ok {
 		p.Module = info.Main.Path
 	}

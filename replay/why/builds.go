@@ -55,7 +55,7 @@ func (s *search) newBuild(ctx context.Context, from Side, whose string) *build {
 	b := &build{launch: launch{env: from.Env, broken: new(atomic.Bool)}, probed: map[source.Probing]*source.Probed{}}
 	if from.Engine != nil {
 		b.name = fmt.Sprintf("%s engine %q", whose, strings.Join(from.Engine, " "))
-		b.command = slices.Concat(from.Engine, []string{"engine"})
+		b.command = from.Engine
 	}
 	if from.Engine != nil && from.Source == "" {
 		return b
@@ -85,7 +85,7 @@ func (s *search) newBuild(ctx context.Context, from Side, whose string) *build {
 	case s.Fallback != nil && s.Package == "":
 		s.problem("This build has run the trials in its place.")
 		b.name = "this build"
-		b.command = slices.Concat(s.Fallback, []string{"engine"})
+		b.command = s.Fallback
 	default:
 		b.broken.Store(true)
 	}
@@ -101,8 +101,8 @@ func capital(text string) string {
 
 // madeBy returns the build that gives a side: as its engine tells it, or else its file.
 func (d *side) madeBy() replay.Build {
-	if e := d.engine(); e != nil && e.Build != (replay.Build{}) {
-		return e.Build
+	if e := d.engine(); e != nil && e.Capabilities().Build() != (replay.Build{}) {
+		return e.Capabilities().Build()
 	}
 	return d.reader.Header().Build
 }
@@ -127,7 +127,7 @@ func (d *side) can() replay.Capabilities {
 // with more fields than the file may not: the probes would see zeros that the match never had.
 func (d *side) takesStates() bool {
 	e := d.engine()
-	return e == nil || !d.can().NoRestore && e.Schema().SameLayout(d.course.header().Schema)
+	return e == nil || !d.can().NoRestore && replay.SchemaOf(e).SameLayout(d.course.header().Schema)
 }
 
 // otherBuild returns the evidence that a side was recorded by another build than the one
@@ -139,7 +139,7 @@ func (d *side) otherBuild() string {
 		return ""
 	case e.Rules != 0 && e.Rules != h.Rules:
 		return fmt.Sprintf("It has rules revision %d, and the file %d.", e.Rules, h.Rules)
-	case !state.Covers(e.Schema(), h.Schema):
+	case !state.Covers(replay.SchemaOf(e), h.Schema):
 		return "It lacks fields of the file."
 	case replay.DiffDefinitions(replay.DefinitionsOf(e), h.Definitions) != nil:
 		return "It compiles the game's files differently."

@@ -81,14 +81,14 @@ func (s *search) begin(ctx context.Context, l launch, p plan) (*session, error) 
 	if l.broken.Load() {
 		return nil, errBroken
 	}
-	command := engine.Command{Args: l.command, Env: l.env, Timeout: s.Timeout}
+	command := engine.Program{Command: l.command, Env: l.env, Timeout: s.Timeout}
 	if l.trace != "" {
 		command.Env = slices.Concat(l.env, []string{probe.FileVariable + "=" + l.trace})
 	}
 	if l.trace != "" && p.probing == wholeProcess {
 		command.Env = append(command.Env, probe.OnVariable+"=1")
 	}
-	process, err := engine.Start(ctx, command)
+	process, err := command.Start(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +107,7 @@ func (s *session) open(ctx context.Context, p plan) (err error) {
 		}
 	}
 	if p.probing == wholeMatch {
-		if err := cmp.Or(s.AwaitStart(), s.switchProbes(probe.On)); err != nil {
+		if err := cmp.Or(s.awaitStart(), s.switchProbes(probe.On)); err != nil {
 			return err
 		}
 	}
@@ -177,11 +177,10 @@ func (s *session) check(p plan, o *outcome) (err error) {
 		return err
 	}
 	err = s.engine.Capabilities().CheckCaches()
-	if stale, isStale := errors.AsType[engine.StaleCache](err); isStale {
-		o.stale = string(stale)
-		return nil
+	if err != nil && s.engine.Err() == nil {
+		o.stale = err.Error()
 	}
-	return err
+	return s.engine.Err()
 }
 
 // advance runs one tick. It returns the step only if that is the one to watch.
@@ -252,4 +251,13 @@ func (s *search) stateBefore(ctx context.Context, c course, tick uint32) state.S
 	}
 	s.states[hash] = state.Snapshot{}
 	return state.Snapshot{}
+}
+
+// awaitStart returns once the program has initialised its packages, and answers requests.
+func (s *session) awaitStart() error {
+	err := s.AskOnly(engine.OpTables)
+	if _, refused := errors.AsType[engine.Refusal](err); refused { // no match is open
+		return nil
+	}
+	return err
 }

@@ -44,7 +44,7 @@ func (t *Tail) String() string {
 	return string(t.text)
 }
 
-// Quote returns the last of the text as the end of an error message, or "" if there is none.
+// Quote returns the end of the text, worded to follow an error message, or "" if there is no text.
 func (t *Tail) Quote() string {
 	text := t.String()
 	text = strings.TrimSpace(text[max(len(text)-quotedBytes, 0):])

@@ -7,7 +7,7 @@ import (
 	"strconv"
 )
 
-// killWithChildren uses the command that Windows has for it.
+// killWithChildren cancels a command through taskkill, with which Windows kills a tree of processes.
 func killWithChildren(cmd *exec.Cmd) {
 	cmd.Cancel = func() error {
 		if exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(cmd.Process.Pid)).Run() == nil {

@@ -61,7 +61,7 @@ func (s *Source) compile(ctx context.Context, name string, files map[string][]by
 	if _, err := s.goCommand(ctx, slices.Concat(args, flags, []string{"--", s.main})...); err != nil {
 		return nil, fmt.Errorf("it does not compile:\n%w", err)
 	}
-	return append(s.target.runner(), program, "engine"), nil
+	return append(s.target.runner(), program), nil
 }
 
 func writeOverlay(dir string, files map[string][]byte) (path string, err error) {

@@ -36,7 +36,7 @@ func record(path string) {
 	recorder, err := replay.NewRecorder(file, &replay.Header{Engine: "sheep", Rules: 1}, 0, f.State())
 	check(err)
 	for tick := uint32(1); tick <= 60; tick++ {
-		f.Query()
+		check(f.query())
 		crash := replay.Guard(f, tick, func() { check(f.Step(nil)) })
 		if crash != nil {
 			check(recorder.Crashed(nil, crash))
