@@ -176,7 +176,8 @@ func versionError(theirs int) error {
 	if theirs < version {
 		remedy = "name a later build; this one still runs the older build's replays, under their own rules"
 	}
-	return fmt.Errorf("it speaks engine protocol %d, and this build speaks only protocol %d; %s", theirs, version, remedy)
+	return fmt.Errorf("it speaks engine protocol %d, and this build speaks only protocol %d; %s",
+		theirs, version, remedy)
 }
 
 // goPanic matches the line with which a Go program reports a panic.

@@ -6,54 +6,54 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay"
 )
 
-// explainRecordedCrash takes a side whose file ends in a crash, and tries to repeat that.
-func (s *search) explainRecordedCrash(ctx context.Context, d *side) {
-	s.findBuilds(ctx, d)
-	crash := d.reader.Crash()
-	p := courseOf(d.reader, len(d.reader.Stretches())-1).fromStart(crash.Tick)
+// explainRecordedCrash tries to repeat the crash with which the file of a side ends.
+func (s *search) explainRecordedCrash(ctx context.Context, side *builtSide) {
+	s.findBuilds(ctx, side)
+	crash := side.Reader.Crash()
+	config := timelineOf(side.Reader, len(side.Reader.Stretches())-1).fromStart(crash.Tick)
 	s.setTick(crash.Tick)
-	r := s.repeat(ctx, d.build.launch, p, runsFromStart)
-	result := s.addTrial(p.name(), d, r)
-	for _, o := range r.outcomes {
+	r := s.repeat(ctx, side.build.executable, config, runsFromStart)
+	result := s.addTrial(config.name(), side, r...)
+	for _, o := range r {
 		if o.crashed && o.tick == crash.Tick {
 			result.Reproduced++
 		}
 	}
-	if o := r.first(); o.crashed && o.tick == crash.Tick {
-		s.explainCrash(d, o.crash)
+	if o := r[0]; o.crashed && o.tick == crash.Tick {
+		s.explainCrash(side, o.crash)
 		return
 	}
-	if result.Outcomes == 1 && r.first().tick == crash.Tick {
+	if result.Outcomes == 1 && r[0].tick == crash.Tick {
 		result.Text = "does not crash"
 	}
-	s.explainCrash(d, crash)
-	s.finding("That is what the file says. %s does not repeat it.", capital(d.build.name))
+	s.explainCrash(side, crash)
+	s.finding("That is what the file says. %s does not repeat it.", capital(side.build.name))
 	for i := range s.report.Lines {
-		s.report.Lines[i].Text = "" // the source is not the one that the numbers are of
+		s.report.Lines[i].Text = "" // the line numbers belong to another version of the source
 	}
 }
 
-// crashesBeyond reports whether the build of a file that is cut off crashes on the orders
-// with which the other goes on. A recorder that dies loses its last ticks.
-func (s *search) crashesBeyond(ctx context.Context, cut, whole *side) bool {
-	if cut.reader.Damage() == nil || cut.reader.Last() == whole.reader.Last() {
+// crashesBeyond reports whether the build of a cut-off file crashes on the other file's later orders.
+// A recorder that dies loses its last ticks, so its own file need not show the crash.
+func (s *search) crashesBeyond(ctx context.Context, cut, whole *builtSide) bool {
+	if cut.Reader.Damage() == nil || cut.Reader.Last() == whole.Reader.Last() {
 		return false
 	}
 	s.findBuilds(ctx, cut)
-	p := courseOf(whole.reader, 0).fromStart(whole.reader.Stretches()[0].Last())
-	o := s.run(ctx, cut.build.launch, p)
+	config := timelineOf(whole.Reader, 0).fromStart(whole.Reader.Stretches()[0].Last())
+	o := s.run(ctx, cut.build.executable, config)
 	if !o.crashed {
 		return false
 	}
-	s.addTrial(p.name(), cut, oneRun(p, o))
+	s.addTrial(config.name(), cut, o)
 	s.explainCrash(cut, o.crash)
 	s.finding("%s is cut off after tick %d. Its build crashes on the orders of %s.",
-		cut.letter(), cut.reader.Last(), whole.letter())
+		cut.letter(), cut.Reader.Last(), whole.letter())
 	return true
 }
 
-func (s *search) explainCrash(d *side, crash *replay.Crash) {
-	s.blame(Crash, d)
+func (s *search) explainCrash(side *builtSide, crash *replay.Crash) {
+	s.blame(Crash, side)
 	s.setTick(crash.Tick)
 	s.report.Phase, s.report.Crash = crash.Phase, crash
 	for i, call := range crash.Calls[:min(len(crash.Calls), maxLines)] {
@@ -61,8 +61,8 @@ func (s *search) explainCrash(d *side, crash *replay.Crash) {
 		if i == 0 {
 			line.Role = Panics
 		}
-		if d.build.source != nil {
-			line.Text = d.build.source.Line(call.File, call.Line)
+		if side.build.source != nil {
+			line.Text = side.build.source.Line(call.File, call.Line)
 		}
 		s.report.Lines = append(s.report.Lines, line)
 	}

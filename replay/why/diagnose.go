@@ -7,11 +7,11 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/desync"
 )
 
-// diagnose settles the kind of fault, and then looks for its line. A build that disagrees
-// with itself comes first, since two of those cannot be compared.
+// diagnose finds the kind of fault, and then its line. It first tests whether a build disagrees with
+// itself, since such a build cannot be compared with another.
 func (s *search) diagnose(ctx context.Context) {
 	a, b := s.sides[0], s.sides[1]
-	if first := a.course.source().First(); first == s.tick && first > 0 && first == b.course.source().First() {
+	if first := a.timeline.source().First(); first == s.tick && first > 0 && first == b.timeline.source().First() {
 		s.report.Kind = Unknown
 		s.problem("Neither file holds a tick before %d, so the difference is older than both.", first)
 		return
@@ -19,7 +19,7 @@ func (s *search) diagnose(ctx context.Context) {
 	s.tryStarts(ctx, a)
 	s.tryStarts(ctx, b)
 	defer s.noteUntestedRestore()
-	for _, explains := range []func(context.Context, *side) bool{
+	for _, explains := range []func(context.Context, *builtSide) bool{
 		s.isNondeterministic, s.hasHiddenState, s.misappliesOrders, s.isDisturbed,
 	} {
 		if explains(ctx, b) || explains(ctx, a) {
@@ -27,7 +27,7 @@ func (s *search) diagnose(ctx context.Context) {
 		}
 	}
 	switch {
-	case s.wasWrittenTo(ctx, b) || s.wasWrittenTo(ctx, a):
+	case s.hasOutsideWriter(ctx, b) || s.hasOutsideWriter(ctx, a):
 		return
 	case s.report.Diff.Cause == desync.CauseOrders:
 		s.report.Kind = Inputs
@@ -42,11 +42,11 @@ func (s *search) diagnose(ctx context.Context) {
 	s.noteWrongBuild(b)
 }
 
-// noteUntestedRestore is for a fault that a save of the game's own may as well explain.
+// noteUntestedRestore notes that the game's own save and restore, which no trial uses, may be the cause.
 func (s *search) noteUntestedRestore() {
-	for _, d := range s.sides {
-		if d.can().Save != nil && !d.isReproduced() {
-			s.finding("If %s was saved and restored, that may be the cause; audit --engine tests it.", d.letter())
+	for _, side := range s.sides {
+		if side.can().Save != nil && !side.isReproduced() {
+			s.finding("If %s was saved and restored, that may be the cause; audit --engine tests it.", side.letter())
 		}
 	}
 }
@@ -57,138 +57,138 @@ func (s *search) filesShowOtherCode() bool {
 	return diff.Compiled > 0 || diff.A.Rules != diff.B.Rules
 }
 
-// reproducing returns the last of a side's trials that gives its recorded state, or nil.
-func (d *side) reproducing() *runs {
-	for _, r := range slices.Backward(d.starts) {
-		if r.first().follows {
-			return &r
+// reproducing returns the first run of a side's last trial that gives its recorded state, or nil.
+func (side *builtSide) reproducing() *outcome {
+	for _, r := range slices.Backward(side.trials) {
+		if r[0].reproduced {
+			return r[0]
 		}
 	}
 	return nil
 }
 
-func (d *side) isReproduced() bool { return d.reproducing() != nil }
+func (side *builtSide) isReproduced() bool { return side.reproducing() != nil }
 
-// isAstray reports whether a side's build runs up to the bad tick, and misses its state.
-func (s *search) isAstray(d *side) bool {
-	o := d.starts[0].first()
-	return !d.isReproduced() && !o.failed && !o.crashed && o.tick == s.tick
+// missesBadTick reports whether a side's build runs up to the bad tick, but never gives its recorded state.
+func (s *search) missesBadTick(side *builtSide) bool {
+	o := side.trials[0][0]
+	return !side.isReproduced() && !o.failed && !o.crashed && o.tick == s.tick
 }
 
-func (s *search) noteWrongBuild(d *side) {
-	if d.isReproduced() || d.starts[0].first().failed {
+func (s *search) noteWrongBuild(side *builtSide) {
+	if side.isReproduced() || side.trials[0][0].failed {
 		return
 	}
-	advice := d.otherBuild()
+	advice := side.buildMismatch()
 	if advice == "" {
-		advice = "Name the one that did with --source-" + d.letter() + " or --engine-" + d.letter() + "."
+		advice = "Name the one that did with --source-" + side.letter() + " or --engine-" + side.letter() + "."
 	}
 	s.problem("%s does not reproduce %s, and may not be the one that made the file.\n%s",
-		capital(d.build.name), d.letter(), advice)
+		capital(side.build.name), side.letter(), advice)
 }
 
-func (s *search) isNondeterministic(ctx context.Context, d *side) bool {
-	r, found := earliestSplit(d.starts)
-	if !found {
+func (s *search) isNondeterministic(ctx context.Context, side *builtSide) bool {
+	r := earliestSplit(side.trials)
+	if r == nil {
 		return false
 	}
-	s.blame(Nondeterministic, d)
-	s.finding("In %d runs %s, %s had %d outcomes.", len(r.outcomes), r.plan.name(), d.build.name, len(r.distinct()))
-	p := r.plan
-	p.until = r.firstEnd()
-	s.setTick(p.until)
-	before := s.stateBefore(ctx, d.course, p.until)
-	if before.Schema != nil && p.from+1 < p.until && d.takesStates() {
-		near := d.course.fromState(p.until-1, before, p.until)
-		if len(s.repeat(ctx, d.build.launch, near, runsFromState).distinct()) > 1 {
-			p = near
+	s.blame(Nondeterministic, side)
+	config := r[0].config
+	s.finding("In %d runs %s, %s had %d outcomes.", len(r), config.name(), side.build.name, len(r.distinct()))
+	config.until = r.firstEnd()
+	s.setTick(config.until)
+	before := s.stateBefore(ctx, side.timeline, config.until)
+	if before.Schema != nil && config.from+1 < config.until && side.canRestore() {
+		near := side.timeline.fromState(config.until-1, before, config.until)
+		if len(s.repeat(ctx, side.build.executable, near, runsFromState).distinct()) > 1 {
+			config = near
 		}
 	}
-	s.examine(ctx, contrast{arms: [2]arm{{"one run", d, p}, {"another", d, p}}, flaky: true})
+	s.examine(ctx, runPair{runs: [2]pairedRun{{"one run", side, config}, {"another", side, config}}, flaky: true})
 	return true
 }
 
 // hasHiddenState looks for two starts of which only one gives the recorded state.
-func (s *search) hasHiddenState(ctx context.Context, d *side) bool {
-	good := d.reproducing()
-	bad := slices.IndexFunc(d.starts, func(r runs) bool {
-		return !r.first().failed && r.first().tick == s.tick && !r.first().follows
+func (s *search) hasHiddenState(ctx context.Context, side *builtSide) bool {
+	good := side.reproducing()
+	bad := slices.IndexFunc(side.trials, func(r trialRuns) bool {
+		return !r[0].failed && r[0].tick == s.tick && !r[0].reproduced
 	})
 	if good == nil || bad < 0 {
 		return false
 	}
-	s.blame(HiddenState, d)
-	s.finding("%s reproduces %s %s, but not %s.", capital(d.build.name), d.letter(), good.plan.name(),
-		d.starts[bad].plan.name())
-	plans := [2]plan{good.plan, d.starts[bad].plan}
-	if plans[0].from > plans[1].from || plans[0].from == plans[1].from && plans[0].restore.Schema != nil {
-		plans[0], plans[1] = plans[1], plans[0]
+	s.blame(HiddenState, side)
+	early, late := good.config, side.trials[bad][0].config
+	s.finding("%s reproduces %s %s, but not %s.", capital(side.build.name), side.letter(), early.name(), late.name())
+	if early.from > late.from || early.from == late.from && early.restore.Schema != nil {
+		early, late = late, early
 	}
-	if !s.hasStaleCache(ctx, d, plans[0]) {
-		s.examine(ctx, contrast{arms: [2]arm{{plans[0].name(), d, plans[0]}, {plans[1].name(), d, plans[1]}}})
+	if !s.hasStaleCache(ctx, side, early) {
+		s.examine(ctx, runPair{runs: [2]pairedRun{{early.name(), side, early}, {late.name(), side, late}}})
 	}
 	return true
 }
 
-// hasStaleCache checks the caches on every tick of a plan. It reports whether it has found
-// the line that leaves one stale, which takes the source of a side that does not.
-func (s *search) hasStaleCache(ctx context.Context, d *side, p plan) bool {
-	if d.can().CheckCaches == nil {
+// hasStaleCache checks the caches on every tick of a run. It reports whether it has found the line that
+// leaves a cache stale. That takes the source of the other side, which must keep the cache up to date.
+func (s *search) hasStaleCache(ctx context.Context, side *builtSide, config runConfig) bool {
+	if side.can().CheckCaches == nil {
 		return false
 	}
-	checking := func(d *side, p plan) *outcome {
-		p.caches = true
-		o := s.run(ctx, d.build.launch, p)
-		result := s.addTrial("with the caches checked", d, oneRun(p, o))
+	checking := func(side *builtSide, config runConfig) *outcome {
+		config.caches = true
+		o := s.run(ctx, side.build.executable, config)
+		result := s.addTrial("with the caches checked", side, o)
 		if !o.failed && o.stale == "" && !o.crashed {
 			result.Text = "none is stale"
 		}
 		return o
 	}
-	o := checking(d, p)
+	o := checking(side, config)
 	if o.stale == "" {
 		return false
 	}
 	s.report.Cache = o.stale
 	s.finding("From tick %d on, %s.", o.tick, o.stale)
-	other := s.sides[1-d.index]
-	if other.build == d.build || other.build.source == nil || d.build.source == nil || other.can().CheckCaches == nil {
+	other := s.sides[1-side.index]
+	twoSources := other.build != side.build && other.build.source != nil && side.build.source != nil
+	if !twoSources || other.can().CheckCaches == nil {
 		return false
 	}
-	var c contrast
-	for i, d := range s.sides {
-		c.arms[i] = arm{side: d, plan: d.course.fromStart(o.tick)}
+	var pair runPair
+	for i, side := range s.sides {
+		pair.runs[i] = pairedRun{side: side, config: side.timeline.fromStart(o.tick)}
 	}
-	if own := checking(other, c.arms[other.index].plan); own.follows && own.stale == "" {
-		s.examine(ctx, c)
+	if own := checking(other, pair.runs[other.index].config); own.reproduced && own.stale == "" {
+		s.examine(ctx, pair)
 	}
 	return len(s.report.Lines) > 0
 }
 
-func (s *search) misappliesOrders(_ context.Context, d *side) bool {
+func (s *search) misappliesOrders(_ context.Context, side *builtSide) bool {
 	m := s.report.Diff.Misapplied
-	if m == nil || m.Side != d.letter() || d.isReproduced() && m.Tick == s.tick {
+	if m == nil || m.Side != side.letter() || side.isReproduced() && m.Tick == s.tick {
 		return false
 	}
-	s.blame(Inputs, d)
+	s.blame(Inputs, side)
 	return true
 }
 
-// compareBuilds takes two builds that each give their own side.
+// compareBuilds explains the difference of two builds that each reproduce their own side.
 func (s *search) compareBuilds(ctx context.Context) {
-	var c contrast
-	for i, d := range s.sides {
-		c.arms[i] = arm{side: d, plan: d.reproducing().plan}
+	var pair runPair
+	for i, side := range s.sides {
+		pair.runs[i] = pairedRun{side: side, config: side.reproducing().config}
 	}
 	s.report.Kind = Code
-	s.examine(ctx, c)
+	s.examine(ctx, pair)
 	a, b := s.sides[0].madeBy(), s.sides[1].madeBy()
 	if a.Target() == b.Target() {
 		return
 	}
 	s.finding("a is built for %s, and b for %s.", a.Target(), b.Target())
 	lines := s.report.Lines
-	sameSource := s.sides[0].reader.Header().Build.Version == s.sides[1].reader.Header().Build.Version
+	sameSource := s.sides[0].Reader.Header().Build.Version == s.sides[1].Reader.Header().Build.Version
 	if len(lines) > 0 {
 		sameSource = !slices.Contains([]Role{Edited, Added, Removed, Moved}, lines[0].Role)
 	}

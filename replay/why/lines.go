@@ -4,15 +4,12 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/why/internal/blame"
-	"github.com/kbot-replay/kbot-replay/replay/why/internal/match"
 	"github.com/kbot-replay/kbot-replay/replay/why/internal/probe"
 	"github.com/kbot-replay/kbot-replay/replay/why/internal/program"
-	"github.com/kbot-replay/kbot-replay/replay/why/internal/trace"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -24,7 +21,7 @@ const (
 )
 
 // linesOf turns causes into lines of side b, without repeats.
-func linesOf(m *match.Matching, causes []blame.Cause, schema state.Schema) []Line {
+func linesOf(m *program.Matching, causes []blame.Cause, schema state.Schema) []Line {
 	lines := []Line{}
 	for _, c := range causes {
 		for _, line := range linesOfCause(m, c, schema) {
@@ -34,7 +31,7 @@ func linesOf(m *match.Matching, causes []blame.Cause, schema state.Schema) []Lin
 			}
 		}
 	}
-	// What a test of a variable lets happen says more than where that is set.
+	// The line that a test of the variable leads to says more than the line that sets it, so it comes second.
 	taken := slices.IndexFunc(lines, func(l Line) bool { return l.Role == Taken && l.Function == lines[0].Function })
 	if taken > 1 && lines[0].Role == Reads {
 		line := lines[taken]
@@ -43,22 +40,22 @@ func linesOf(m *match.Matching, causes []blame.Cause, schema state.Schema) []Lin
 	return lines[:min(len(lines), maxLines)]
 }
 
-// roles are those of the reasons that have just one.
+// roles gives the role of a cause. A OneSided step of side a is Removed instead.
 var roles = map[blame.Reason]Role{
 	blame.Edited: Edited, blame.OneSided: Added, blame.Moved: Moved, blame.MapOrder: MapOrder,
 	blame.Goroutines: Goroutines, blame.Outside: Reads, blame.Intrusion: Intrudes, blame.Unequal: Unequal,
 	blame.Taken: Taken,
 }
 
-func linesOfCause(m *match.Matching, c blame.Cause, schema state.Schema) []Line {
+func linesOfCause(m *program.Matching, c blame.Cause, schema state.Schema) []Line {
 	site := c.Step.Site()
 	line := Line{Call: placeOf(m, c.Step), Text: site.Text(), Role: roles[c.Reason]}
-	line.Callers, line.Entity = callersOf(m, c.Step), entityOf(c.Step, schema)
-	if site.Role == program.Iteration { // its entity is not yet chosen
-		line.Entity = entityOf(c.Step.Parent(), schema)
+	line.Callers, line.Entity = callersOf(m, c.Step), c.Step.Row(schema)
+	if site.Role == program.Iteration { // the loop body has not yet picked its row
+		line.Entity = c.Step.Parent().Row(schema)
 	}
-	if c.Shows.Exists() && (c.Shows.Peer().Exists() || c.Shows.Parent() == c.Step) {
-		line.Value, line.A, line.B = valuesOf(c.Shows)
+	if c.Value.Exists() && (c.Value.Peer().Exists() || c.Value.Parent() == c.Step) {
+		line.Value, line.A, line.B = valuesOf(c.Value)
 	}
 	switch c.Reason {
 	case blame.Edited:
@@ -69,7 +66,7 @@ func linesOfCause(m *match.Matching, c blame.Cause, schema state.Schema) []Line 
 			line.Function = c.Edit.Declares
 		}
 	case blame.OneSided:
-		if c.Step.Trace.Side == 0 {
+		if c.Step.Side() == 0 {
 			line.Role, line.Text = Removed, ""
 			line.TextA, line.LineA = site.Text(), site.Line
 		}
@@ -86,15 +83,15 @@ func callAt(site *program.Site) replay.Call {
 }
 
 // placeOf returns where a node is on side b, or where it would be.
-func placeOf(m *match.Matching, n trace.Node) replay.Call {
+func placeOf(m *program.Matching, n blame.Node) replay.Call {
 	site := n.Site()
 	switch {
-	case n.Trace.Side == 1 || m.Programs[0] == m.Programs[1]:
+	case n.Side() == 1 || m.Programs[0] == m.Programs[1]:
 		return callAt(site)
 	case !site.Role.IsStep():
 		return placeOf(m, n.Parent())
-	case m.Partner(0, site) != nil:
-		return callAt(m.Partner(0, site))
+	case m.Steps[0][site.Index].Partner != nil:
+		return callAt(m.Steps[0][site.Index].Partner)
 	}
 	gap, function := m.Gap(site)
 	if function != nil {
@@ -106,29 +103,16 @@ func placeOf(m *match.Matching, n trace.Node) replay.Call {
 	return callAt(site)
 }
 
-func callersOf(m *match.Matching, n trace.Node) (callers []replay.Call) {
+func callersOf(m *program.Matching, n blame.Node) (callers []replay.Call) {
 	for n = n.Call().Parent(); n.Exists() && len(callers) < maxCallers; n = n.Call().Parent() {
 		callers = append(callers, placeOf(m, n))
 	}
 	return callers
 }
 
-// entityOf returns the nearest row that a step works on, or "".
-func entityOf(n trace.Node, schema state.Schema) string {
-	for _, e := range blame.Entities(n) {
-		for _, table := range schema {
-			name, isList := strings.CutSuffix(table.Name, "[]") // as units[] is, of the type Unit
-			if strings.EqualFold(name, e.Type) || isList && strings.EqualFold(name, e.Type+"s") {
-				return state.Path{Table: name, ID: state.RootID(uint32(e.ID))}.String()
-			}
-		}
-	}
-	return ""
-}
-
-// linesOfVariable follows a read of something that lies outside the state with a line
-// that sets it, and with its declaration.
-func linesOfVariable(m *match.Matching, read *program.Site, line Line) []Line {
+// linesOfVariable takes the read of a variable that lies outside the state. It returns that line, one
+// that sets the variable, and the declaration.
+func linesOfVariable(m *program.Matching, read *program.Site, line Line) []Line {
 	line.Call, line.Text = callAt(read), read.Text()
 	if len(read.Members) == 0 {
 		return []Line{line}
@@ -148,16 +132,16 @@ func linesOfVariable(m *match.Matching, read *program.Site, line Line) []Line {
 func setterOf(p *program.Program, read *program.Site) (setter *program.Site) {
 	for _, site := range p.Sites {
 		sets := site.Role == program.Assigned && slices.Contains(site.Members, read.Members[0])
-		if sets && (setter == nil || setter.Placed != read.Placed) {
+		if sets && (setter == nil || setter.Addressable != read.Addressable) {
 			setter = site
 		}
 	}
 	return setter
 }
 
-// linesOfIntrusion takes a write from outside the tick. It passes over the functions that
-// several places call, such as that which draws a number, and gives the next and its caller.
-func linesOfIntrusion(m *match.Matching, write trace.Node) (lines []Line) {
+// linesOfIntrusion takes a write from outside the tick. It goes up the stack past functions that have
+// several callers, such as the random generator, and returns the line there and its caller.
+func linesOfIntrusion(m *program.Matching, write blame.Node) (lines []Line) {
 	for n := write; n.Exists(); n = n.Call().Parent() {
 		if lines == nil && n.Call().Parent().Exists() && isShared(m, n) {
 			continue
@@ -172,10 +156,10 @@ func linesOfIntrusion(m *match.Matching, write trace.Node) (lines []Line) {
 }
 
 // isShared reports whether several places call the function of a step.
-func isShared(m *match.Matching, n trace.Node) bool {
+func isShared(m *program.Matching, n blame.Node) bool {
 	names := func(t program.Token) bool { return t.Key != "" && t.Key == n.Site().Function.Key }
 	callers := 0
-	for _, site := range m.Programs[n.Trace.Side].Sites {
+	for _, site := range m.Programs[n.Side()].Sites {
 		if site.Role != program.Iteration && slices.ContainsFunc(site.Tokens, names) {
 			callers++
 		}
@@ -183,8 +167,8 @@ func isShared(m *match.Matching, n trace.Node) bool {
 	return callers > 1
 }
 
-// valuesOf returns the first part of a value that differs.
-func valuesOf(n trace.Node) (name string, a, b desync.Value) {
+// valuesOf returns the first leaf of a value that differs: its expression, and what it is on each side.
+func valuesOf(n blame.Node) (name string, a, b desync.Value) {
 	own := n.Value()
 	if len(own.Leaves) == 0 {
 		return "", a, b
@@ -196,14 +180,14 @@ func valuesOf(n trace.Node) (name string, a, b desync.Value) {
 		for leaf < len(own.Leaves)-1 && own.Leaves[leaf] == other.Leaves[leaf] {
 			leaf++
 		}
-		values[peer.Trace.Side] = valueOf(other.Type.Leaves[leaf], other.Leaves[leaf])
+		values[peer.Side()] = valueOf(other.Type.Leaves[leaf], other.Leaves[leaf])
 	} else if len(own.Leaves) > 1 {
 		return "", a, b
 	}
-	part := own.Type.Leaves[leaf]
-	values[n.Trace.Side] = valueOf(part, own.Leaves[leaf])
-	name = n.Site().Source + part.Name
-	switch part.Form {
+	info := own.Type.Leaves[leaf]
+	values[n.Side()] = valueOf(info, own.Leaves[leaf])
+	name = n.Site().Source + info.Name
+	switch info.Form {
 	case probe.Hash, probe.Text:
 		return "", a, b
 	case probe.Length:
@@ -241,19 +225,19 @@ func valueOf(leaf probe.Leaf, raw int64) desync.Value {
 	return v
 }
 
-// writesOf puts the writes to an entity first. Those to a random stream come last, since
-// any other difference soon changes the draws.
-func writesOf(m *match.Matching, found []blame.Write, d *difference, entity string) []Write {
+// writesOf lists the writes for a report, with those to one row first. Writes to a random stream come
+// last, since any other difference soon changes the draws.
+func writesOf(m *program.Matching, found []blame.Write, d *difference, entity string) []Write {
 	writes, changes := []Write{}, d.changes
 	for _, w := range found {
 		path := d.name(w.Path)
-		isIts := func(c Change) bool { return c.Path == path && c.A.Raw == w.A && c.B.Raw == w.B }
-		i := slices.IndexFunc(changes, isIts)
+		isWritten := func(c Change) bool { return c.Path == path && c.A.Raw == w.A && c.B.Raw == w.B }
+		i := slices.IndexFunc(changes, isWritten)
 		if i >= 0 && !slices.ContainsFunc(writes, func(other Write) bool { return other.Path == path }) {
 			writes = append(writes, Write{placeOf(m, w.Node), w.Node.Site().Text(), changes[i]})
 		}
 	}
-	place := func(w Write) int {
+	rank := func(w Write) int {
 		row, _ := splitPath(w.Path)
 		switch {
 		case w.Stream:
@@ -263,6 +247,6 @@ func writesOf(m *match.Matching, found []blame.Write, d *difference, entity stri
 		}
 		return 0
 	}
-	slices.SortStableFunc(writes, func(x, y Write) int { return place(x) - place(y) })
+	slices.SortStableFunc(writes, func(x, y Write) int { return rank(x) - rank(y) })
 	return writes[:min(len(writes), maxWrites)]
 }

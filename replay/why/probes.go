@@ -6,37 +6,37 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/kbot-replay/kbot-replay/replay/why/internal/blame"
-	"github.com/kbot-replay/kbot-replay/replay/why/internal/match"
+	"github.com/kbot-replay/kbot-replay/replay/why/internal/program"
 	"github.com/kbot-replay/kbot-replay/replay/why/internal/source"
-	"github.com/kbot-replay/kbot-replay/replay/why/internal/trace"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// findLines runs a contrast with probes. If those change its result, it tries fewer.
+// findLines repeats two runs with probes, to find the lines at which they diverge. If the probes
+// change a result, it tries the next mode.
 func (s *search) findLines(ctx context.Context, d *difference) {
 	var missing []string
-	for _, a := range d.arms {
-		if a.side.Source == "" && a.side.Engine != nil {
-			missing = append(missing, "--source-"+a.side.letter())
+	for _, run := range d.runs {
+		if run.side.spec.Source == "" && run.side.spec.Engine != nil {
+			missing = append(missing, "--source-"+run.side.letter())
 		}
 	}
 	if missing != nil {
 		s.finding("To find the line, give %s.", strings.Join(slices.Compact(missing), " and "))
 	}
-	if d.arms[0].side.build.source == nil || d.arms[1].side.build.source == nil {
+	a, b := d.runs[0].side, d.runs[1].side
+	if a.build.source == nil || b.build.source == nil {
 		return
 	}
 	first := source.Quick
-	if d.arms[0].side.madeBy().Target() != d.arms[1].side.madeBy().Target() {
+	if a.madeBy().Target() != b.madeBy().Target() {
 		first = source.Optimised // the difference may be the optimiser's
 	}
-	for how := first; how <= source.Light; how++ {
-		builds, err := s.buildProbed(ctx, d.contrast, how)
+	for mode := first; mode <= source.Light; mode++ {
+		builds, err := s.buildProbed(ctx, a.build, b.build, mode)
 		if err != nil {
 			s.problem("The probes cannot be put in: %v", err)
 			return
@@ -45,7 +45,7 @@ func (s *search) findLines(ctx context.Context, d *difference) {
 		if err != nil {
 			s.problem("The traces cannot be compared: %v", err)
 		}
-		if faithful && how == source.Light {
+		if faithful && mode == source.Light {
 			s.finding("The full probes changed the result, so fewer were used.")
 		}
 		if faithful || err != nil {
@@ -56,55 +56,53 @@ func (s *search) findLines(ctx context.Context, d *difference) {
 		"Either the probes change it, or the source is not that of the engine.")
 }
 
-func (s *search) buildProbed(ctx context.Context, c contrast, how source.Probing) (both [2]*source.Probed, err error) {
+// buildProbed compiles two builds with probes, unless that has been done. They may be the same build.
+func (s *search) buildProbed(ctx context.Context, a, b *build, mode source.Mode) ([2]*source.Probed, error) {
 	var building errgroup.Group
-	for i, a := range c.arms {
-		b := a.side.build
-		if b.probed[how] != nil || i == 1 && b == c.arms[0].side.build {
-			continue
+	for _, each := range slices.Compact([]*build{a, b}) {
+		if each.probed[mode] == nil {
+			building.Go(func() (err error) {
+				s.progress("building %s with probes", each.name)
+				each.probed[mode], err = each.source.Probe(ctx, mode)
+				return err
+			})
 		}
-		building.Go(func() (err error) {
-			s.progress("building %s with probes", b.name)
-			b.probed[how], err = b.source.Probe(ctx, how)
-			return err
-		})
 	}
-	err = building.Wait()
-	return [2]*source.Probed{c.arms[0].side.build.probed[how], c.arms[1].side.build.probed[how]}, err
+	err := building.Wait()
+	return [2]*source.Probed{a.probed[mode], b.probed[mode]}, err
 }
 
-// compareProbed fills in the lines and the writes, unless the probes change a result.
+// compareProbed fills in the lines and the writes of the report. The builds are not faithful if their
+// probes change the result of a run, and then it fills in nothing.
 func (s *search) compareProbed(ctx context.Context, d *difference, builds [2]*source.Probed) (
 	faithful bool, err error,
 ) {
 	s.progress("comparing two runs with probes")
-	m := match.Programs(builds[0].Program, builds[1].Program)
-	edited := builds[0].Program.Digest != builds[1].Program.Digest
+	m := program.Match(builds[0].Program, builds[1].Program)
 	var cutOff, foundEdit bool
-	for _, from := range d.probings() {
-		files, faithful, err := s.runProbed(ctx, d, builds, from)
+	for _, scope := range d.traceScopes() {
+		files, faithful, err := s.runProbed(ctx, d, builds, scope)
 		if !faithful || err != nil {
 			return faithful, err
 		}
-		traces, err := trace.Compare(m, files)
+		found, err := blame.Find(m, files, d.fields, d.flaky)
 		if err != nil {
 			return true, err
 		}
-		cutOff = cutOff || traces[0].CutOff || traces[1].CutOff
-		causes, writes := blame.Find(m, traces, blame.Options{Fields: d.fields, Flaky: d.flaky, Edited: edited})
-		if len(causes) == 0 {
+		cutOff = cutOff || found.CutOff
+		if len(found.Causes) == 0 {
 			continue
 		}
-		first := causes[0]
+		first := found.Causes[0]
 		foundEdit = first.InSource()
 		d.instruction = instructionAt(first.Step)
-		s.report.Lines = linesOf(m, causes, d.states[1].Schema)
-		s.report.Writes = writesOf(m, writes, d, s.report.Lines[0].Entity)
-		if first.InSource() && first.Firm && first.Reaches || !edited && first.Reason != blame.Outside {
+		s.report.Lines = linesOf(m, found.Causes, d.states[1].Schema)
+		s.report.Writes = writesOf(m, found.Writes, d, s.report.Lines[0].Entity)
+		if first.InSource() && first.EqualInputs && first.ReachesState || !m.Edited() && first.Reason != blame.Outside {
 			return true, nil
 		}
 	}
-	if cutOff && (edited && !foundEdit || len(s.report.Lines) == 0) {
+	if cutOff && (m.Edited() && !foundEdit || len(s.report.Lines) == 0) {
 		s.problem("Only the start of the runs was compared, since a trace passes its limit. Try a smaller match.")
 	}
 	if len(s.report.Lines) == 0 {
@@ -113,60 +111,58 @@ func (s *search) compareProbed(ctx context.Context, d *difference, builds [2]*so
 	return true, nil
 }
 
-// probings lists what is traced in turn. The last tick alone is far the least work, but two
+// traceScopes lists the scopes to try, in order. The last tick alone is by far the least work, but two
 // builds may already differ in what they load.
-func (d *difference) probings() []probing {
-	a, b := d.arms[0], d.arms[1]
-	switch steps := max(a.plan.until-a.plan.from, b.plan.until-b.plan.from); {
+func (d *difference) traceScopes() []traceScope {
+	a, b := d.runs[0], d.runs[1]
+	switch steps := max(a.config.until-a.config.from, b.config.until-b.config.from); {
 	case steps == 0 && a.side == b.side:
-		return []probing{wholeMatch}
+		return []traceScope{wholeMatch}
 	case steps == 0:
-		return []probing{wholeProcess}
+		return []traceScope{wholeProcess}
 	case steps == 1 && a.side != b.side:
-		return []probing{lastTick, wholeProcess}
+		return []traceScope{lastTick, wholeProcess}
 	}
-	return []probing{lastTick}
+	return []traceScope{lastTick}
 }
 
-// runProbed returns the traces of a contrast, if both runs end as they did without probes.
-func (s *search) runProbed(ctx context.Context, d *difference, builds [2]*source.Probed, from probing) (
+// runProbed runs a pair with probes. It returns the traces if both runs end as they did without probes.
+func (s *search) runProbed(ctx context.Context, d *difference, builds [2]*source.Probed, scope traceScope) (
 	files [2][]byte, faithful bool, err error,
 ) {
-	c := d.contrast
-	var launches [2]launch
-	for i, a := range c.arms {
-		c.arms[i].plan.probing = from
-		launches[i] = launch{
-			name: a.side.build.name + " with probes", command: builds[i].Command, env: a.side.build.env,
-			trace: filepath.Join(s.work, "trace-"+letters[i]), broken: new(atomic.Bool),
-		}
+	pair := d.runPair
+	var executables [2]executable
+	for i, run := range pair.runs {
+		pair.runs[i].config.scope = scope
+		executables[i] = s.newExecutable(run.side.build.name+" with probes", builds[i].Command, run.side.build.Env)
+		executables[i].traceFile = filepath.Join(s.work, "trace-"+letters[i])
 	}
-	both, faithful := s.runBoth(ctx, c, launches)
+	both, faithful := s.runBoth(ctx, pair, executables)
 	for i := range both {
-		faithful = faithful && (c.flaky || both[i].hash == d.plain[i].hash)
+		faithful = faithful && (pair.flaky || both[i].hash == d.plain[i].hash)
 	}
 	s.addProbedTrial(d, both, faithful)
-	if faithful && c.flaky {
-		d.fields, d.changes = nil, nil // these two runs have their own
+	if faithful && pair.flaky {
+		d.fields, d.changes = nil, nil // these two runs differ in their own way
 		s.addChanges(ctx, d, [2]state.Snapshot{both[0].step.After, both[1].step.After})
 	}
 	for i := 0; i < len(files) && faithful && err == nil; i++ {
-		files[i], err = os.ReadFile(launches[i].trace)
+		files[i], err = os.ReadFile(executables[i].traceFile)
 	}
 	return files, faithful, err
 }
 
 func (s *search) addProbedTrial(d *difference, both [2]*outcome, faithful bool) {
 	const name = "with probes"
-	if d.arms[0].side != d.arms[1].side {
-		for i, a := range d.arms {
+	if d.runs[0].side != d.runs[1].side {
+		for i, run := range d.runs {
 			if both[i] != nil {
-				s.addTrial(name, a.side, oneRun(a.plan, both[i]))
+				s.addTrial(name, run.side, both[i])
 			}
 		}
 		return
 	}
-	result := s.addTrial(name, d.arms[0].side, oneRun(d.arms[0].plan, both[0]))
+	result := s.addTrial(name, d.runs[0].side, both[0])
 	switch {
 	case !faithful:
 		result.Text = "gives other results"

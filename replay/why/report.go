@@ -137,6 +137,3 @@ type Script struct {
 	File        string `json:"file,omitempty"` // of its source, if the game data had that
 	Line        int    `json:"line,omitempty"`
 }
-
-// letters are the names of the two sides.
-var letters = [2]string{"a", "b"}

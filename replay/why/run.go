@@ -1,7 +1,6 @@
 package why
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,17 +13,17 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// outcome is how one run ended: at the last tick of its plan, or at the first that it did
-// not reproduce.
+// outcome is how one run ended: at the last tick of its config, or at the first that it did not reproduce.
 type outcome struct {
 	ending
-	follows bool // it has the recorded hash there
-	stale   string
-	crash   *replay.Crash
-	failed  bool // the engine has refused, hung or gone; the rest is then void
+	config     runConfig
+	reproduced bool   // it has the recorded hash there
+	stale      string // what the engine says of a stale cache
+	crash      *replay.Crash
+	failed     bool // the engine has refused, hung or gone; the rest is then void
 
-	engine *engine.Engine // which answers no more
-	step   *rerun.Step    // with only After, unless the plan is to watch
+	engine *engine.Engine // its process has ended
+	step   *rerun.Step    // with only After, unless the config has watch
 }
 
 // ending is equal for runs that went the same way.
@@ -34,7 +33,7 @@ type ending struct {
 	crashed bool
 }
 
-// session is a fresh process at the start of a plan.
+// session is an engine in a fresh process, with its playhead.
 type session struct {
 	*engine.Process
 	*replay.Playhead
@@ -42,113 +41,117 @@ type session struct {
 	probed bool
 }
 
+func isRefusal(err error) bool { return errors.As(err, new(engine.Refusal)) }
+
 var errBroken = errors.New("it has failed before")
 
-// run carries out a plan in a fresh process.
-func (s *search) run(ctx context.Context, l launch, p plan) *outcome {
-	o := &outcome{}
-	session, err := s.begin(ctx, l, p)
+// run runs a config in a fresh process. It reports a failure of the engine as a problem.
+func (s *search) run(ctx context.Context, exe executable, config runConfig) *outcome {
+	o := &outcome{config: config}
+	session, err := s.begin(ctx, exe, config)
 	if err == nil {
 		defer session.Close()
 		o.engine = session.engine
-		err = session.follow(ctx, p, o)
+		err = session.play(ctx, o)
 	}
 	if crash, ok := errors.AsType[*replay.Crash](err); ok {
 		if session != nil && crash.Tick == 0 { // it crashed before the step
 			crash.Tick = session.Tick() + 1
 		}
 		at := ending{tick: crash.Tick, crashed: true}
-		return &outcome{ending: at, crash: crash, engine: o.engine}
+		return &outcome{ending: at, config: config, crash: crash, engine: o.engine}
 	}
 	if err == nil {
 		return o
 	}
-	if _, refused := errors.AsType[engine.Refusal](err); !refused && !errors.Is(err, errors.ErrUnsupported) {
-		l.broken.Store(true)
+	if !isRefusal(err) && !errors.Is(err, errors.ErrUnsupported) {
+		exe.broken.Store(true)
 	}
 	where := "cannot start the match"
 	if session != nil {
 		where = "fails"
 	}
 	if !errors.Is(err, errBroken) && !errors.Is(err, errors.ErrUnsupported) {
-		s.problem("%s %s: %v", capital(l.name), where, err)
+		s.problem("%s %s: %v", capital(exe.name), where, err)
 	}
-	return &outcome{failed: true, engine: o.engine}
+	return &outcome{config: config, failed: true, engine: o.engine}
 }
 
-// begin starts a process, and brings it to the first tick of a plan.
-func (s *search) begin(ctx context.Context, l launch, p plan) (*session, error) {
-	if l.broken.Load() {
+// begin starts a process, and brings it to the first tick of a config.
+func (s *search) begin(ctx context.Context, exe executable, config runConfig) (*session, error) {
+	if exe.broken.Load() {
 		return nil, errBroken
 	}
-	command := engine.Program{Command: l.command, Env: l.env, Timeout: s.Timeout}
-	if l.trace != "" {
-		command.Env = slices.Concat(l.env, []string{probe.FileVariable + "=" + l.trace})
+	if exe.traceFile != "" {
+		exe.Env = slices.Concat(exe.Env, []string{probe.FileVariable + "=" + exe.traceFile})
 	}
-	if l.trace != "" && p.probing == wholeProcess {
-		command.Env = append(command.Env, probe.OnVariable+"=1")
+	if exe.traceFile != "" && config.scope == wholeProcess {
+		exe.Env = append(exe.Env, probe.OnVariable+"=1")
 	}
-	process, err := command.Start(ctx)
+	process, err := exe.Start(ctx)
 	if err != nil {
 		return nil, err
 	}
-	session := &session{Process: process, probed: l.trace != ""}
-	if err := session.open(ctx, p); err != nil {
+	session := &session{Process: process, probed: exe.traceFile != ""}
+	if err := session.open(ctx, config); err != nil {
 		process.Close()
 		return nil, err
 	}
 	return session, nil
 }
 
-func (s *session) open(ctx context.Context, p plan) (err error) {
-	for _, h := range p.earlier {
-		if err := s.playEarlier(ctx, h, p); err != nil {
+func (s *session) open(ctx context.Context, config runConfig) (err error) {
+	for _, h := range config.earlier {
+		if err := s.playEarlier(ctx, h, config); err != nil {
 			return err
 		}
 	}
-	if p.probing == wholeMatch {
-		if err := cmp.Or(s.awaitStart(), s.switchProbes(probe.On)); err != nil {
+	if config.scope == wholeMatch {
+		// Any reply shows that the packages are initialised. It is a refusal if no match is open.
+		if err := s.AskOnly(engine.OpTables); err != nil && !isRefusal(err) {
+			return err
+		}
+		if err := s.switchProbes(probe.On); err != nil {
 			return err
 		}
 	}
-	s.engine, err = s.Open(p.course.header())
+	s.engine, err = s.Open(config.timeline.header())
 	if err != nil {
 		return err
 	}
-	s.Playhead = replay.NewPlayhead(p.course.source(), s.engine)
-	if p.restore.Schema != nil {
-		return s.Restore(p.from, p.restore)
+	s.Playhead = replay.NewPlayhead(config.timeline.source(), s.engine)
+	if config.restore.Schema != nil {
+		return s.Restore(config.from, config.restore)
 	}
 	return s.Begin()
 }
 
-// earlierTicks is how far past the end of a plan an earlier match is played.
+// earlierTicks is how far past the end of a config an earlier match is played.
 const earlierTicks = 300
 
-// playEarlier runs another match on the orders of a plan, for as long as it takes them.
-func (s *session) playEarlier(ctx context.Context, h *replay.Header, p plan) error {
+// playEarlier runs another match on the orders of a config, until it refuses them or crashes.
+func (s *session) playEarlier(ctx context.Context, h *replay.Header, config runConfig) error {
 	e, err := s.Open(h)
 	if err == nil {
-		source := p.course.source()
-		err = replay.NewPlayhead(source, e).AdvanceTo(ctx, min(source.Last(), p.until+earlierTicks))
+		source := config.timeline.source()
+		err = replay.NewPlayhead(source, e).AdvanceTo(ctx, min(source.Last(), config.until+earlierTicks))
 	}
-	_, refused := errors.AsType[engine.Refusal](err)
-	if _, crashed := errors.AsType[*replay.Crash](err); refused || crashed {
+	if _, crashed := errors.AsType[*replay.Crash](err); crashed || isRefusal(err) {
 		return nil
 	}
 	return err
 }
 
-// follow runs a plan to its end, and fills in the outcome.
-func (s *session) follow(ctx context.Context, p plan, o *outcome) (err error) {
+// play runs a config to its end, and fills in the outcome.
+func (s *session) play(ctx context.Context, o *outcome) (err error) {
 	for {
-		if err := s.check(p, o); err != nil {
+		if err := s.check(o); err != nil {
 			return err
 		}
-		if s.Tick() == p.until || !o.follows || o.stale != "" {
+		if s.Tick() == o.config.until || !o.reproduced || o.stale != "" {
 			break
 		}
-		o.step, err = s.advance(ctx, p)
+		o.step, err = s.advance(ctx, o.config)
 		if err != nil {
 			return err
 		}
@@ -162,18 +165,19 @@ func (s *session) follow(ctx context.Context, p plan, o *outcome) (err error) {
 	return s.engine.Err()
 }
 
-func (s *session) check(p plan, o *outcome) (err error) {
+// check compares the engine's state with the recorded one, and notes the result in the outcome.
+func (s *session) check(o *outcome) (err error) {
 	o.tick = s.Tick()
 	o.hash, err = s.Hash()
-	if err != nil || o.tick > p.course.own.reader.Last() { // the recorder crashed there
+	if err != nil || o.tick > o.config.timeline.own.reader.Last() { // the recorder crashed there
 		return err
 	}
 	err = s.Check()
-	o.follows = err == nil
+	o.reproduced = err == nil
 	if errors.Is(err, replay.ErrNotReproduced) || !s.Covers() { // the engine lacks fields of the file
 		return nil
 	}
-	if err != nil || !p.caches {
+	if err != nil || !o.config.caches {
 		return err
 	}
 	err = s.engine.Capabilities().CheckCaches()
@@ -184,18 +188,18 @@ func (s *session) check(p plan, o *outcome) (err error) {
 }
 
 // advance runs one tick. It returns the step only if that is the one to watch.
-func (s *session) advance(ctx context.Context, p plan) (step *rerun.Step, err error) {
-	last := s.Tick()+1 == p.until
+func (s *session) advance(ctx context.Context, config runConfig) (step *rerun.Step, err error) {
+	last := s.Tick()+1 == config.until
 	if last {
 		err = s.switchProbes(probe.On)
 	}
-	if err == nil && p.disturb != nil {
-		err = p.disturb(s.engine.Capabilities())
+	if err == nil && config.disturb != nil {
+		err = config.disturb(s.engine.Capabilities())
 	}
 	switch {
 	case err != nil:
 		return nil, err
-	case last && p.watch:
+	case last && config.watch:
 		return rerun.Watch(ctx, s.Playhead)
 	}
 	return nil, s.Advance(ctx)
@@ -217,10 +221,10 @@ func (s *session) switchProbes(line string) error {
 }
 
 // stateBefore returns the recorded state of the tick before a given one, or the zero
-// Snapshot if no build gives it. A flaky one may do so only now and then.
-func (s *search) stateBefore(ctx context.Context, c course, tick uint32) state.Snapshot {
+// Snapshot if no build gives it. A flaky build may do so only now and then, so it tries several times.
+func (s *search) stateBefore(ctx context.Context, t timeline, tick uint32) state.Snapshot {
 	const attempts = 3
-	source := c.source()
+	source := t.source()
 	if tick == source.First() {
 		return state.Snapshot{}
 	}
@@ -229,21 +233,22 @@ func (s *search) stateBefore(ctx context.Context, c course, tick uint32) state.S
 	if known, seen := s.states[hash]; seen || err != nil {
 		return known
 	}
-	stretch := c.own.stretch()
+	stretch := t.own.stretch()
 	if tick < stretch.First() {
-		stretch = c.lead.stretch()
+		stretch = t.lead.stretch()
 	}
 	keyframe := rerun.KeyframeBefore(stretch, tick)
 	stored, err := stretch.State(keyframe)
 	if err != nil || keyframe == tick {
 		return stored
 	}
-	for _, p := range slices.Repeat([]plan{c.fromState(keyframe, stored, tick), c.fromStart(tick)}, attempts) {
-		for _, d := range s.sides {
-			if d.build == nil || p.restore.Schema != nil && !d.takesStates() {
+	configs := []runConfig{t.fromState(keyframe, stored, tick), t.fromStart(tick)}
+	for _, config := range slices.Repeat(configs, attempts) {
+		for _, side := range s.sides {
+			if side.build == nil || config.restore.Schema != nil && !side.canRestore() {
 				continue
 			}
-			if o := s.run(ctx, d.build.launch, p); o.follows {
+			if o := s.run(ctx, side.build.executable, config); o.reproduced {
 				s.states[hash] = o.step.After
 				return o.step.After
 			}
@@ -251,13 +256,4 @@ func (s *search) stateBefore(ctx context.Context, c course, tick uint32) state.S
 	}
 	s.states[hash] = state.Snapshot{}
 	return state.Snapshot{}
-}
-
-// awaitStart returns once the program has initialised its packages, and answers requests.
-func (s *session) awaitStart() error {
-	err := s.AskOnly(engine.OpTables)
-	if _, refused := errors.AsType[engine.Refusal](err); refused { // no match is open
-		return nil
-	}
-	return err
 }

@@ -7,12 +7,12 @@ import (
 	"github.com/kbot-replay/kbot-replay/cob"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
-	"github.com/kbot-replay/kbot-replay/replay/why/internal/trace"
+	"github.com/kbot-replay/kbot-replay/replay/why/internal/blame"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// This file alone knows the engine: the names in its interpreter, and its tables.
+// Only this file knows our own game. These are names in its script interpreter and in its state.
 const (
 	interpreter    = "(*VM).execute"
 	pcVariable     = "pc"
@@ -27,8 +27,8 @@ type instruction struct {
 	pc   int32
 }
 
-// instructionAt returns the instruction that a step helps to carry out, or nil.
-func instructionAt(n trace.Node) *instruction {
+// instructionAt returns the script instruction that the interpreter is running at a node, or nil.
+func instructionAt(n blame.Node) *instruction {
 	for ; n.Exists(); n = n.Parent() {
 		if n.Site().Function.Name != interpreter {
 			continue
@@ -43,7 +43,7 @@ func instructionAt(n trace.Node) *instruction {
 	return nil
 }
 
-func variableOf(step trace.Node, name string) (value int64, found bool) {
+func variableOf(step blame.Node, name string) (value int64, found bool) {
 	for child := range step.Children() {
 		if v := child.Site().Variable; v != nil && v.Name == name && len(child.Value().Leaves) > 0 {
 			return child.Value().Leaves[0], true
@@ -52,8 +52,8 @@ func variableOf(step trace.Node, name string) (value int64, found bool) {
 	return 0, false
 }
 
-// blockedIn returns the instruction that a thread waits in on both sides, if that thread
-// is the first thing to differ in when it wakes.
+// blockedIn returns the instruction at which a thread waits on both sides, if the first difference
+// is in when that thread wakes. Otherwise it returns nil.
 func blockedIn(d *difference) *instruction {
 	if len(d.fields) == 0 {
 		return nil
@@ -77,7 +77,7 @@ func (s *search) findScript(d *difference) {
 	if len(s.report.Lines) == 0 && s.report.Phase == scriptPhase {
 		at = blockedIn(d)
 	}
-	h := d.arms[1].side.course.header()
+	h := d.runs[1].side.timeline.header()
 	game := gameOf(h)
 	if at == nil || game == nil {
 		return
@@ -113,7 +113,7 @@ func scriptAt(h *replay.Header, game *defs.Game, u *defs.Unit, pc int32) *Script
 
 // findEditedScript names the first instruction of b's scripts that a's lack.
 func (s *search) findEditedScript() {
-	h := s.sides[1].reader.Header()
+	h := s.sides[1].Reader.Header()
 	game := gameOf(h)
 	if game == nil {
 		return

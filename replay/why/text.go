@@ -71,6 +71,7 @@ func (r *Report) WriteText(w io.Writer) error {
 	return t.Flush(w)
 }
 
+// asRun makes a noun phrase of one of [Report.Runs].
 func asRun(name string) string {
 	if strings.HasPrefix(name, "a ") || name == "one run" || name == "another" {
 		return name
@@ -81,13 +82,13 @@ func asRun(name string) string {
 func paragraphs(t *report.Text, indent string, texts ...string) {
 	for _, text := range texts {
 		for line := range strings.SplitSeq(text, "\n") {
-			t.Row(indent + plain(line))
+			t.Row(indent + untab(line))
 		}
 	}
 }
 
-// plain keeps the tabs of a line of source from reading as control characters.
-func plain(text string) string { return strings.ReplaceAll(text, "\t", " ") }
+// untab replaces the tabs in a line of source, which [report.Text] would show as control characters.
+func untab(text string) string { return strings.ReplaceAll(text, "\t", " ") }
 
 func join(names []string) string { return strings.Join(names, ", ") }
 
@@ -126,15 +127,15 @@ func (l *Line) write(t *report.Text, first bool) {
 	}
 	t.Row("  " + strings.TrimSpace(head+"  "+strings.TrimSpace(remarks[l.Role]+" "+l.Variable)))
 	if l.TextA != "" {
-		t.Row("  -   " + plain(l.TextA))
+		t.Row("  -   " + untab(l.TextA))
 	}
 	if l.Text != "" && (l.TextA != "" || l.Role == Added) {
-		t.Row("  +   " + plain(l.Text))
+		t.Row("  +   " + untab(l.Text))
 	} else if l.Text != "" {
-		t.Row("      " + plain(l.Text))
+		t.Row("      " + untab(l.Text))
 	}
 	if values := l.values(); values != "" {
-		t.Row("      " + plain(values))
+		t.Row("      " + untab(values))
 	}
 	for i := 0; first && l.Role != Intrudes && i < min(len(l.Callers), shownCallers); i++ {
 		c := l.Callers[i]
@@ -238,7 +239,7 @@ func (r *Report) writeChanges(t *report.Text) {
 	}
 }
 
-// writeFields says what the files alone show, for want of two runs.
+// writeFields lists the differing fields from the files, for a report that has no values from runs.
 func writeFields(t *report.Text, diff *desync.Report) {
 	if diff == nil || len(diff.Fields) == 0 {
 		return
@@ -271,7 +272,7 @@ func (r *Report) writeTrials(t *report.Text) {
 	}
 }
 
-// cell gives a result in a row that states a number of runs.
+// cell words a result for the table of trials. It adds the number of runs if the row's heading has another.
 func (r *Result) cell(runs int) string {
 	switch {
 	case r == nil:

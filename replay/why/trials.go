@@ -16,19 +16,12 @@ const (
 	trialTime     = 20 * time.Second
 )
 
-// runs is the outcomes of one plan on one build. There is at least one.
-type runs struct {
-	plan     plan
-	outcomes []*outcome
-}
-
-func oneRun(p plan, o *outcome) runs { return runs{p, []*outcome{o}} }
-
-func (r runs) first() *outcome { return r.outcomes[0] }
+// trialRuns is the outcomes of one config on one build. There is at least one.
+type trialRuns []*outcome
 
 // distinct returns one outcome of each ending, without those of an engine that failed.
-func (r runs) distinct() (list []*outcome) {
-	for _, o := range r.outcomes {
+func (r trialRuns) distinct() (list []*outcome) {
+	for _, o := range r {
 		if !o.failed && !slices.ContainsFunc(list, func(other *outcome) bool { return other.ending == o.ending }) {
 			list = append(list, o)
 		}
@@ -37,91 +30,87 @@ func (r runs) distinct() (list []*outcome) {
 }
 
 // firstEnd returns the earliest tick at which a run has ended.
-func (r runs) firstEnd() uint32 {
-	tick := r.plan.until
+func (r trialRuns) firstEnd() uint32 {
+	tick := r[0].config.until
 	for _, o := range r.distinct() {
 		tick = min(tick, o.tick)
 	}
 	return tick
 }
 
-// earliestSplit returns the trial whose runs disagree soonest, and of several the last. That
-// can be before the bad tick, since two runs may agree on a tick by chance.
-func earliestSplit(trials []runs) (earliest runs, found bool) {
+// earliestSplit returns the trial whose runs disagree soonest, or nil. Of several it returns the last.
+// The split can be before the bad tick, since two runs may agree on a tick by chance.
+func earliestSplit(trials []trialRuns) (earliest trialRuns) {
 	for _, r := range trials {
-		if len(r.distinct()) > 1 && (!found || r.firstEnd() <= earliest.firstEnd()) {
-			earliest, found = r, true
+		if len(r.distinct()) > 1 && (earliest == nil || r.firstEnd() <= earliest.firstEnd()) {
+			earliest = r
 		}
 	}
-	return earliest, found
+	return earliest
 }
 
-func (r runs) reproduced() (n int) {
-	for _, o := range r.outcomes {
-		if o.follows {
-			n++
-		}
-	}
-	return n
-}
-
-// repeat runs a plan several times, and at least twice unless the engine fails. The runs
+// repeat runs a config several times, and at least twice unless the engine fails. The runs
 // overlap and have different numbers of threads, so that a race may go either way.
-func (s *search) repeat(ctx context.Context, l launch, p plan, times int) runs {
+func (s *search) repeat(ctx context.Context, exe executable, config runConfig, times int) trialRuns {
 	deadline := time.Now().Add(trialTime)
-	r := oneRun(p, s.run(ctx, l, p))
-	for !r.first().failed && len(r.outcomes) < times && (len(r.outcomes) == 1 || time.Now().Before(deadline)) {
-		batch := make([]*outcome, min(runsAtOnce, times-len(r.outcomes)))
+	r := trialRuns{s.run(ctx, exe, config)}
+	for !r[0].failed && len(r) < times && (len(r) == 1 || time.Now().Before(deadline)) {
+		batch := make([]*outcome, min(runsAtOnce, times-len(r)))
 		var running sync.WaitGroup
 		for i := range batch {
-			threaded := l
-			threaded.env = slices.Concat([]string{fmt.Sprint("GOMAXPROCS=", 1<<i)}, l.env)
-			running.Go(func() { batch[i] = s.run(ctx, threaded, p) })
+			threaded := exe
+			threaded.Env = slices.Concat([]string{fmt.Sprint("GOMAXPROCS=", 1<<i)}, exe.Env)
+			running.Go(func() { batch[i] = s.run(ctx, threaded, config) })
 		}
 		running.Wait()
 		for _, o := range batch {
 			o.step = nil // only the first's is needed
 		}
-		r.outcomes = append(r.outcomes, batch...)
+		r = append(r, batch...)
 	}
 	return r
 }
 
-// tryStarts runs a side up to the bad tick from each state that tells something.
-func (s *search) tryStarts(ctx context.Context, d *side) {
-	s.progress("running trials on %s", d.build.name)
-	try := func(p plan, times int) {
-		r := s.repeat(ctx, d.build.launch, p, times)
-		d.starts = append(d.starts, r)
-		s.addTrial(p.name(), d, r)
+// tryStarts runs a side up to the bad tick: from the start, from where it joined, and from the tick before.
+func (s *search) tryStarts(ctx context.Context, side *builtSide) {
+	s.progress("running trials on %s", side.build.name)
+	try := func(config runConfig, times int) {
+		r := s.repeat(ctx, side.build.executable, config, times)
+		side.trials = append(side.trials, r)
+		s.addTrial(config.name(), side, r...)
 	}
-	try(d.course.fromStart(s.tick), runsFromStart)
-	if !d.takesStates() {
+	try(side.timeline.fromStart(s.tick), runsFromStart)
+	if !side.canRestore() {
 		return
 	}
-	if own := d.course.own.stretch(); d.course.own != d.course.lead && own.First()+1 < s.tick {
+	if own := side.timeline.own.stretch(); side.timeline.own != side.timeline.lead && own.First()+1 < s.tick {
 		if joined, err := own.State(own.First()); err == nil {
-			try(d.course.fromState(own.First(), joined, s.tick), runsFromStart)
+			try(side.timeline.fromState(own.First(), joined, s.tick), runsFromStart)
 		}
 	}
-	if d.engine() == nil {
+	if side.engine() == nil {
 		return
 	}
-	if before := s.stateBefore(ctx, d.course, s.tick); before.Schema != nil {
-		try(d.course.fromState(s.tick-1, before, s.tick), runsFromState)
+	if before := s.stateBefore(ctx, side.timeline, s.tick); before.Schema != nil {
+		try(side.timeline.fromState(s.tick-1, before, s.tick), runsFromState)
 	}
 }
 
 // addTrial puts a side's runs in the report's table.
-func (s *search) addTrial(name string, d *side, r runs) *Result {
-	result := &Result{Runs: len(r.outcomes), Reproduced: r.reproduced(), Outcomes: len(r.distinct())}
+func (s *search) addTrial(name string, side *builtSide, r ...*outcome) *Result {
+	result := &Result{Runs: len(r), Outcomes: len(trialRuns(r).distinct())}
+	for _, o := range r {
+		if o.reproduced {
+			result.Reproduced++
+		}
+	}
 	switch {
 	case result.Outcomes > 1:
 		result.Text = fmt.Sprintf("reproduces %d of %d; %d outcomes", result.Reproduced, result.Runs, result.Outcomes)
-	case slices.ContainsFunc(r.outcomes, func(o *outcome) bool { return o.failed }):
+	case slices.ContainsFunc(r, func(o *outcome) bool { return o.failed }):
 		result.Text = "fails"
 	default:
-		result.Text = s.describe(r.first(), d)
+		result.Text = s.describe(r[0], side)
 	}
 	trials := &s.report.Trials
 	i := slices.IndexFunc(*trials, func(t Trial) bool { return t.Name == name })
@@ -129,7 +118,7 @@ func (s *search) addTrial(name string, d *side, r runs) *Result {
 		i = len(*trials)
 		*trials = append(*trials, Trial{Name: name})
 	}
-	if d.index == 0 {
+	if side.index == 0 {
 		(*trials)[i].A = result
 	} else {
 		(*trials)[i].B = result
@@ -137,15 +126,16 @@ func (s *search) addTrial(name string, d *side, r runs) *Result {
 	return result
 }
 
-func (s *search) describe(o *outcome, d *side) string {
-	other := s.sides[1-d.index]
+// describe words an outcome for the table of trials.
+func (s *search) describe(o *outcome, side *builtSide) string {
+	other := s.sides[1-side.index]
 	when := fmt.Sprint("at tick ", o.tick)
 	switch {
 	case o.crashed:
 		return "crashes " + when
 	case o.stale != "":
 		return "one is stale " + when
-	case o.follows:
+	case o.reproduced:
 		return "reproduces"
 	case o.tick != s.tick:
 		return "parts " + when

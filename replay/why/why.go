@@ -1,4 +1,5 @@
-// Package why takes two runs that differ to the kind of fault, and to its line of source.
+// Package why finds the kind of fault behind a desync, and its line of source. [Find] does so, and
+// returns a [Report].
 //
 // It finds the kind by trials: runs of each side's build in fresh processes. It finds the
 // line by building the source again with probes, and comparing two runs of the bad tick.
@@ -54,7 +55,7 @@ type Options struct {
 }
 
 // Find says why two replays differ. If pathB is "", side b is a run of the orders of a.
-// What keeps it from an answer is among the report's Problems, and no error.
+// If a build cannot be compiled or run, that is listed in the report's Problems, and is not an error.
 func Find(ctx context.Context, pathA, pathB string, o Options) (*Report, error) {
 	work, err := os.MkdirTemp("", "kbot-why-")
 	if err != nil {
@@ -63,16 +64,17 @@ func Find(ctx context.Context, pathA, pathB string, o Options) (*Report, error) 
 	defer os.RemoveAll(work)
 	s := &search{Options: o, work: work, states: map[uint64]state.Snapshot{}}
 	s.report = &Report{Lines: []Line{}, Writes: []Write{}, Trials: []Trial{}}
-	s.sides = [2]*side{{Side: o.A, index: 0}, {Side: o.B, index: 1}}
+	s.sides = [2]*builtSide{{spec: o.A, index: 0}, {spec: o.B, index: 1}}
 	for i, path := range []string{pathA, pathB} {
 		if i == 1 && path == "" {
 			break
 		}
-		closer, err := s.sides[i].open(ctx, path)
+		reader, err := replay.OpenContext(ctx, path)
 		if err != nil {
-			return nil, err
+			return nil, replay.InFile(path, err)
 		}
-		defer closer.Close()
+		defer reader.Close()
+		s.sides[i].Side = desync.NewSide(path, reader)
 	}
 	if pathB == "" {
 		err = s.fromOneFile(ctx)
@@ -86,8 +88,8 @@ func Find(ctx context.Context, pathA, pathB string, o Options) (*Report, error) 
 	return s.report, nil
 }
 
-// conclude settles the kind of a search that has explained nothing. Only the account can say that
-// there is no difference.
+// conclude sets the kind to Unknown if the search has explained nothing, unless the account proves
+// that there is no difference.
 func (s *search) conclude() {
 	if s.report.Kind != "" || s.account.Result() == replay.Same {
 		return
@@ -98,14 +100,14 @@ func (s *search) conclude() {
 	}
 }
 
-// search is the work of [Find].
+// search is the state of one call of [Find].
 type search struct {
 	Options
 	work  string // a folder for temporary files
-	sides [2]*side
-	tick  uint32 // the first bad one
+	sides [2]*builtSide
+	tick  uint32 // the first bad tick
 
-	states map[uint64]state.Snapshot // that runs have given, by their hash
+	states map[uint64]state.Snapshot // the cache of stateBefore, by hash
 
 	mu      sync.Mutex     // guards Progress, the account and the report's Problems
 	account replay.Account // of the two files, or of one and the run of its orders
@@ -138,20 +140,20 @@ func (s *search) finding(format string, args ...any) {
 	s.report.Findings = append(s.report.Findings, fmt.Sprintf(format, args...))
 }
 
-// setTick says at which tick the runs part.
+// setTick records the tick at which the runs diverge.
 func (s *search) setTick(tick uint32) {
 	s.tick = tick
 	s.report.Tick = &tick
-	s.report.Clock = s.sides[0].reader.Header().Clock(tick)
+	s.report.Clock = s.sides[0].Reader.Header().Clock(tick)
 }
 
-// blame settles the kind, and the side that is at fault.
-func (s *search) blame(kind Kind, at *side) {
+// blame records the kind of fault, and the side that has it.
+func (s *search) blame(kind Kind, at *builtSide) {
 	s.report.Kind = kind
 	s.report.Side = at.letter()
 }
 
-// explain starts from what the files show.
+// explain looks for the cause of a difference that diff has found between the files.
 func (s *search) explain(ctx context.Context, diff *desync.Report) error {
 	s.report.Diff = diff
 	s.tick = max(diff.A.First, diff.B.First) // if only the definitions differ

@@ -1,18 +1,18 @@
-// Package blame finds in two aligned traces where a difference of state comes from.
+// Package blame compares the traces of two probed runs, and finds where a difference of state comes from.
 //
-// It starts at the write of a differing field and goes back in time. From a value that
-// differs, it goes to the inputs of its step that differ. From a step that only one side
-// runs, it goes to the branch at which the two parted. A cause is a step from which
-// neither leads further. So a difference that does not reach the field is never met.
+// It reads each trace as a tree, and aligns the two, so that a node may have a peer in the other run.
+// Then it slices backwards from the write of a differing field. From a value that differs, it goes to
+// the differing inputs of its step. From a step that only one run has, it goes to the branch at which the
+// runs forked. A cause is a step from which neither leads further. So a difference that does not reach
+// the field is never visited.
 package blame
 
 import (
 	"cmp"
 	"slices"
 
-	"github.com/kbot-replay/kbot-replay/replay/why/internal/match"
 	"github.com/kbot-replay/kbot-replay/replay/why/internal/program"
-	"github.com/kbot-replay/kbot-replay/replay/why/internal/trace"
+	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
 // Reason is why a step is a cause.
@@ -31,17 +31,17 @@ const (
 	Taken                    // only one run comes to it, by the branch that is the cause
 )
 
-// Cause is a step at which two runs part.
+// Cause is a step at which two runs diverge.
 type Cause struct {
-	Reason  Reason
-	Step    trace.Node
-	Shows   trace.Node    // the value in which the difference shows, or none
-	Edit    match.Edit    // if the reason is Edited
-	Read    *program.Site // if the reason is Outside
-	Firm    bool          // no input of the step differs
-	Reaches bool          // it was found from the write of a differing field
+	Reason       Reason
+	Step         Node
+	Value        Node          // the value that differs, or none
+	Edit         program.Edit  // if the reason is Edited
+	Read         *program.Site // if the reason is Outside
+	EqualInputs  bool          // no input of the step differs
+	ReachesState bool          // it was found from the write of a differing field
 
-	time int32 // of its first occurrence, by side b's clock
+	time int32 // of its first occurrence, as timeOnSideB gives it
 }
 
 // InSource reports whether the two sources differ at the cause.
@@ -59,65 +59,71 @@ const (
 
 func (c *Cause) rank() int {
 	switch {
-	case c.InSource() && c.Firm && c.Reaches:
+	case c.InSource() && c.EqualInputs && c.ReachesState:
 		return editThatReaches
 	case c.Reason == MapOrder || c.Reason == Goroutines:
 		return unordered
-	case c.InSource() && c.Firm:
+	case c.InSource() && c.EqualInputs:
 		return editFromEqualInputs
-	case c.InSource() && c.Reaches:
+	case c.InSource() && c.ReachesState:
 		return editAfterAnother
-	case c.Reason == Taken || !c.Reaches:
+	case c.Reason == Taken || !c.ReachesState:
 		return bystander
 	}
 	return unedited
 }
 
-// Options says what is to be explained.
-type Options struct {
-	Fields []Field // that differ
-	Edited bool    // the two sources are not the same
-	Flaky  bool    // the two are runs of one build, from one state
+// Result is what [Find] has found.
+type Result struct {
+	Causes []Cause // the likeliest first
+	Writes []Write // of differing fields, the earliest first
+	CutOff bool    // a trace has passed its limit, so only the start of the runs was compared
 }
 
-// Find returns the causes, the likeliest first, and the writes of differing fields.
-func Find(m *match.Matching, traces [2]*trace.Trace, o Options) ([]Cause, []Write) {
-	s := newSlicer(m, traces, o)
-	s.writes = findWrites(traces, o.Fields)
-	s.reaching = true
+// Find explains some differing fields from the trace files of side a and side b. Flaky is set if both
+// are runs of one build from one state.
+func Find(m *program.Matching, files [2][]byte, fields []state.Change, flaky bool) (*Result, error) {
+	traces, err := readTraces(m, files)
+	if err != nil {
+		return nil, err
+	}
+	s := &slicer{
+		Matching: m, flaky: flaky, history: newHistory(traces), writes: findWrites(traces, fields),
+		fromWrites: true, budget: maxSteps, seen: map[point]bool{}, differingInput: map[point]bool{},
+	}
 	for _, w := range s.writes {
-		s.value(w.Node)
+		s.pushValue(w.Node)
 	}
 	s.run()
-	found := slices.ContainsFunc(s.causes, func(c Cause) bool { return c.Firm && c.InSource() || !o.Edited })
+	found := slices.ContainsFunc(s.causes, func(c Cause) bool { return c.EqualInputs && c.InSource() || !m.Edited() })
 	if !found {
-		s.reaching = false
+		s.fromWrites = false
 		s.budget = maxSteps
 		for _, n := range firstDifferences(traces) {
-			s.value(n)
+			s.pushValue(n)
 			s.run()
 		}
 	}
-	causes := ranked(s.causes)
+	causes, cutOff := ranked(s.causes), traces[0].cutOff || traces[1].cutOff
 	switch {
 	case len(causes) > 0 && causes[0].rank() <= editFromEqualInputs: // the rest only follows from that
 		causes = slices.DeleteFunc(causes, func(c Cause) bool { return c.rank() >= unedited })
-	case traces[0].CutOff || traces[1].CutOff: // what one seems to lack, it may have done later
+	case cutOff: // a step that one trace lacks may have come after its end
 		causes = slices.DeleteFunc(causes, func(c Cause) bool {
-			return c.rank() >= unedited && (c.Reason != Outside || !c.Reaches)
+			return c.rank() >= unedited && (c.Reason != Outside || !c.ReachesState)
 		})
 	}
-	return causes, s.writes
+	return &Result{causes, s.writes, cutOff}, nil
 }
 
 // firstDifferences returns the first values that differ and the first writes that only one
 // side makes, one for each site.
-func firstDifferences(traces [2]*trace.Trace) (list []trace.Node) {
+func firstDifferences(traces [2]*trace) (list []Node) {
 	const most = 64 // of each side
 	for _, t := range traces {
 		seen := map[*program.Site]bool{}
-		for n := range t.All() {
-			if !seen[n.Site()] && (n.Differs() || isWrite(n) && !n.Peer().Exists()) {
+		for n := range t.all() {
+			if !seen[n.Site()] && (n.differs() || isWrite(n) && !n.Peer().Exists()) {
 				seen[n.Site()] = true
 				list = append(list, n)
 			}
@@ -129,8 +135,8 @@ func firstDifferences(traces [2]*trace.Trace) (list []trace.Node) {
 	return list
 }
 
-// ranked keeps one cause for each line. That has the rank of its first occurrence, and the
-// values of the one that was found first, which is the nearest to the write.
+// ranked sorts causes, and keeps one for each line. A line gets its best rank and its earliest time. It
+// keeps the values of the cause that was found first, which is the nearest to the write.
 func ranked(causes []Cause) (kept []Cause) {
 	index := map[program.Position]int{}
 	for _, c := range causes {
@@ -155,13 +161,13 @@ func ranked(causes []Cause) (kept []Cause) {
 	return kept
 }
 
-// clock returns the time of a node on side b, or that of the last one before it that b has.
-func clock(n trace.Node) int32 {
-	for n.Exists() && n.Trace.Side == 0 {
+// timeOnSideB returns the time of a node on side b, or that of the last one before it that b has.
+func timeOnSideB(n Node) int32 {
+	for n.Exists() && n.Side() == 0 {
 		if peer := n.Peer(); peer.Exists() {
-			return peer.Time
+			return peer.time
 		}
-		n = n.Previous()
+		n = n.previous()
 	}
-	return n.Time
+	return n.time
 }

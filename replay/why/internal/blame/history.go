@@ -6,30 +6,29 @@ import (
 	"sort"
 
 	"github.com/kbot-replay/kbot-replay/replay/why/internal/program"
-	"github.com/kbot-replay/kbot-replay/replay/why/internal/trace"
 )
 
-// history answers what came before a node.
+// history indexes two traces, to look up what came before a node.
 type history struct {
-	writes      [2]writes
-	calls       map[trace.Node]*call
-	differences map[[2]int64][]trace.Node // by the leaves of a and of b, the values of b
+	writes      [2]writeIndex
+	calls       map[Node]*call
+	differences map[[2]int64][]Node // b's differing values, by a's leaf and b's leaf
 }
 
 // call is what happened in one call, without the calls that it made. Lists are in the order of time.
 type call struct {
-	steps []trace.Node // from its entry
-	sets  map[*program.Declaration][]trace.Node
+	steps []Node // from its entry
+	sets  map[*program.Declaration][]Node
 }
 
-// writes is an index of the writes of one run. Lists are in the order of time.
-type writes struct {
-	byBlock  map[uint64][]write
-	large    []write
-	byMember map[*program.Declaration][]trace.Node // those to maps
+// writeIndex indexes the writes of one run. Lists are in the order of time.
+type writeIndex struct {
+	byBlock  map[uint64][]memoryWrite        // by address >> blockBits
+	large    []memoryWrite                   // those of more than maxBlocks
+	byMember map[*program.Declaration][]Node // those to maps
 }
 
-type write struct {
+type memoryWrite struct {
 	time int32
 	span
 }
@@ -39,23 +38,23 @@ type span struct{ from, to uint64 }
 
 const (
 	blockBits = 6
-	maxBlocks = 16 // of a write that is listed under each
+	maxBlocks = 16
 )
 
-func isWrite(n trace.Node) bool {
+func isWrite(n Node) bool {
 	site := n.Site()
-	return site.Role == program.Assigned && site.Variable == nil || site.Role == program.Parameter && site.Placed
+	return site.Role == program.Assigned && site.Variable == nil || site.Role == program.Parameter && site.Addressable
 }
 
-func newHistory(traces [2]*trace.Trace) *history {
-	h := &history{calls: map[trace.Node]*call{}, differences: map[[2]int64][]trace.Node{}}
+func newHistory(traces [2]*trace) *history {
+	h := &history{calls: map[Node]*call{}, differences: map[[2]int64][]Node{}}
 	for side, t := range traces {
-		h.writes[side] = writes{byBlock: map[uint64][]write{}, byMember: map[*program.Declaration][]trace.Node{}}
-		for n := range t.All() {
+		h.writes[side] = writeIndex{byBlock: map[uint64][]memoryWrite{}, byMember: map[*program.Declaration][]Node{}}
+		for n := range t.all() {
 			if isWrite(n) {
 				h.writes[side].add(n)
 			}
-			if side == 1 && n.Role() != program.Read && n.Differs() {
+			if side == 1 && n.role() != program.Read && n.differs() {
 				for _, pair := range differingLeaves(n) {
 					h.differences[pair] = append(h.differences[pair], n)
 				}
@@ -65,8 +64,9 @@ func newHistory(traces [2]*trace.Trace) *history {
 	return h
 }
 
-// differingLeaves takes a value of side b. It leaves out flags, which say too little.
-func differingLeaves(n trace.Node) (pairs [][2]int64) {
+// differingLeaves takes a value of side b, and returns a's and b's number for each leaf that differs.
+// It leaves out booleans, which match too much by chance.
+func differingLeaves(n Node) (pairs [][2]int64) {
 	a, b := n.Peer().Value().Leaves, n.Value().Leaves
 	for i := range min(len(a), len(b)) {
 		if a[i] != b[i] && (a[i]|b[i])>>1 != 0 {
@@ -77,9 +77,9 @@ func differingLeaves(n trace.Node) (pairs [][2]int64) {
 }
 
 // spansOf returns where a value lies, and where its elements do if it is a slice.
-func spansOf(n trace.Node) (own, elements span) {
+func spansOf(n Node) (own, elements span) {
 	v := n.Value()
-	if n.Site().Placed {
+	if n.Site().Addressable {
 		own = span{v.Address, v.Address + v.Type.Size}
 	}
 	if v.Type.Slice {
@@ -95,7 +95,7 @@ func lastMember(site *program.Site) *program.Declaration {
 	return nil
 }
 
-func (w *writes) add(n trace.Node) {
+func (w *writeIndex) add(n Node) {
 	at, elements := spansOf(n)
 	if n.Site().Elements {
 		at = elements
@@ -105,22 +105,22 @@ func (w *writes) add(n trace.Node) {
 		w.byMember[lastMember(n.Site())] = append(w.byMember[lastMember(n.Site())], n)
 	case at.from == at.to:
 	case at.to-at.from > maxBlocks<<blockBits:
-		w.large = append(w.large, write{n.Time, at})
+		w.large = append(w.large, memoryWrite{n.time, at})
 	default:
 		for block := at.from >> blockBits; block <= (at.to-1)>>blockBits; block++ {
-			w.byBlock[block] = append(w.byBlock[block], write{n.Time, at})
+			w.byBlock[block] = append(w.byBlock[block], memoryWrite{n.time, at})
 		}
 	}
 }
 
 // overlapping returns the last few writes to a range before a time, the latest first.
-func (w *writes) overlapping(at span, before int32) (found []write) {
+func (w *writeIndex) overlapping(at span, before int32) (found []memoryWrite) {
 	const (
 		perList   = 16
 		maxLists  = 64
 		maxLooked = 4096
 	)
-	lists := [][]write{w.large}
+	lists := [][]memoryWrite{w.large}
 	for block := at.from >> blockBits; block<<blockBits < at.to && len(lists) < maxLists; block++ {
 		lists = append(lists, w.byBlock[block])
 	}
@@ -133,17 +133,17 @@ func (w *writes) overlapping(at span, before int32) (found []write) {
 			}
 		}
 	}
-	slices.SortFunc(found, func(x, y write) int { return cmp.Compare(y.time, x.time) })
+	slices.SortFunc(found, func(x, y memoryWrite) int { return cmp.Compare(y.time, x.time) })
 	return slices.Compact(found)
 }
 
 // lastWrites returns the writes whose values a read sees.
-func (h *history) lastWrites(read trace.Node) (nodes []trace.Node) {
-	w := &h.writes[read.Trace.Side]
+func (h *history) lastWrites(read Node) (nodes []Node) {
+	w := &h.writes[read.Side()]
 	own, elements := spansOf(read)
-	if !read.Site().Placed && !read.Site().Elements {
+	if !read.Site().Addressable && !read.Site().Elements {
 		if last := h.lastEntry(read.Site(), read); last.Exists() {
-			return []trace.Node{last}
+			return []Node{last}
 		}
 	}
 	for _, at := range []span{own, elements} {
@@ -151,11 +151,11 @@ func (h *history) lastWrites(read trace.Node) (nodes []trace.Node) {
 			continue
 		}
 		var later []span
-		for _, candidate := range w.overlapping(at, read.Time) {
+		for _, candidate := range w.overlapping(at, read.time) {
 			part := span{max(candidate.from, at.from), min(candidate.to, at.to)}
 			hidden := slices.ContainsFunc(later, func(s span) bool { return s.from <= part.from && part.to <= s.to })
-			write := trace.Node{Trace: read.Trace, Time: candidate.time}
-			if !hidden && !popped(write, part.from, read) {
+			write := Node{trace: read.trace, time: candidate.time}
+			if !hidden && !isPoppedStack(write, part.from, read) {
 				later = append(later, part)
 				nodes = append(nodes, write)
 			}
@@ -164,14 +164,14 @@ func (h *history) lastWrites(read trace.Node) (nodes []trace.Node) {
 	return nodes
 }
 
-// popped reports whether a write went to the stack of a call that had returned by the time of a read.
+// isPoppedStack reports whether a write went to the stack of a call that had returned by the time of a read.
 // What the read finds at that address is then another variable.
-func popped(write trace.Node, address uint64, read trace.Node) bool {
+func isPoppedStack(write Node, address uint64, read Node) bool {
 	const deepest = 1 << 20 // calls that are further apart are on two stacks
-	low, high := write.StackEnd(), uint64(0)
+	low, high := write.stackEnd(), uint64(0)
 	for outer := read; outer.Exists(); outer = outer.Call().Parent() {
-		high = outer.StackEnd()
-		if outer.Call().Time < write.Time { // the innermost call that holds both
+		high = outer.stackEnd()
+		if outer.Call().time < write.time { // the innermost call that holds both
 			break
 		}
 	}
@@ -179,44 +179,44 @@ func popped(write trace.Node, address uint64, read trace.Node) bool {
 }
 
 // lastEntry returns the last write, before a node, to the map that a site reads.
-func (h *history) lastEntry(read *program.Site, before trace.Node) trace.Node {
-	return lastBefore(h.writes[before.Trace.Side].byMember[lastMember(read)], before.Time)
+func (h *history) lastEntry(read *program.Site, before Node) Node {
+	return lastBefore(h.writes[before.Side()].byMember[lastMember(read)], before.time)
 }
 
-func countBefore(list []trace.Node, time int32) int {
-	n, _ := slices.BinarySearchFunc(list, time, func(n trace.Node, time int32) int { return cmp.Compare(n.Time, time) })
+func countBefore(list []Node, time int32) int {
+	n, _ := slices.BinarySearchFunc(list, time, func(n Node, time int32) int { return cmp.Compare(n.time, time) })
 	return n
 }
 
-func lastBefore(list []trace.Node, time int32) trace.Node {
+func lastBefore(list []Node, time int32) Node {
 	if n := countBefore(list, time); n > 0 {
 		return list[n-1]
 	}
-	return trace.Node{}
+	return Node{}
 }
 
 // sameDifference returns the last value before a read that differs by the same two numbers.
-func (h *history) sameDifference(read trace.Node) (last trace.Node) {
+func (h *history) sameDifference(read Node) (last Node) {
 	read = onSideB(read)
 	for _, pair := range differingLeaves(read) {
-		if earlier := lastBefore(h.differences[pair], read.Time); earlier.Time > last.Time {
+		if earlier := lastBefore(h.differences[pair], read.time); earlier.time > last.time {
 			last = earlier
 		}
 	}
 	return last
 }
 
-func (h *history) of(entry trace.Node) *call {
+func (h *history) callOf(entry Node) *call {
 	c := h.calls[entry]
 	if c == nil {
-		c = &call{sets: map[*program.Declaration][]trace.Node{}}
+		c = &call{sets: map[*program.Declaration][]Node{}}
 		c.gather(entry)
 		h.calls[entry] = c
 	}
 	return c
 }
 
-func (c *call) gather(step trace.Node) {
+func (c *call) gather(step Node) {
 	c.steps = append(c.steps, step)
 	for child := range step.Children() {
 		switch site := child.Site(); {
@@ -229,48 +229,48 @@ func (c *call) gather(step trace.Node) {
 }
 
 // lastSet returns the value that a plain variable has when a step begins.
-func (h *history) lastSet(step trace.Node, variable *program.Declaration) trace.Node {
-	sets := h.of(step.Call()).sets[variable]
-	if step.Role() == program.Iteration && countBefore(sets, step.Time) == countBefore(sets, step.Parent().Time) {
+func (h *history) lastSet(step Node, variable *program.Declaration) Node {
+	sets := h.callOf(step.Call()).sets[variable]
+	if step.role() == program.Iteration && countBefore(sets, step.time) == countBefore(sets, step.Parent().time) {
 		for child := range step.Children() {
 			if child.Site().Variable == variable { // the head of the loop has only just declared it
-				return trace.Node{}
+				return Node{}
 			}
 		}
 	}
-	return lastBefore(sets, step.Time)
+	return lastBefore(sets, step.time)
 }
 
-// ending returns the step that gives a call its results. For a folded call, that is the call itself.
-func (h *history) ending(entry trace.Node) moment {
-	steps := h.of(entry).steps
+// returnPoint returns the step that gives a call its results. For a folded call, that is the call itself.
+func (h *history) returnPoint(entry Node) point {
+	steps := h.callOf(entry).steps
 	if len(steps) == 1 {
-		return moment{entry.Parent(), entry}
+		return point{entry.Parent(), entry}
 	}
-	return moment{step: steps[len(steps)-1]}
+	return point{step: steps[len(steps)-1]}
 }
 
 // lastShared returns the last step of a call before a given one that the other run has too,
 // and those that lie between.
-func (h *history) lastShared(step trace.Node) (last trace.Node, since []trace.Node) {
-	steps := h.of(step.Call()).steps
-	end := countBefore(steps, step.Time)
+func (h *history) lastShared(step Node) (last Node, since []Node) {
+	steps := h.callOf(step.Call()).steps
+	end := countBefore(steps, step.time)
 	for i := end - 1; i >= 0; i-- {
 		if steps[i].Peer().Exists() {
-			return steps[i], slices.Clone(steps[i+1 : min(end, i+1+maxAlone)])
+			return steps[i], slices.Clone(steps[i+1 : min(end, i+1+maxUnpaired)])
 		}
 	}
-	return trace.Node{}, slices.Clone(steps[:min(end, maxAlone)])
+	return Node{}, slices.Clone(steps[:min(end, maxUnpaired)])
 }
 
-// maxAlone is how many steps after a parting can be its cause.
-const maxAlone = 32
+// maxUnpaired is how many steps after a fork can be its cause.
+const maxUnpaired = 32
 
-// alone returns the steps of a call that follow a given one, up to the next that both runs have.
-func (h *history) alone(step trace.Node) (list []trace.Node) {
-	steps := h.of(step.Call()).steps
-	for _, next := range steps[countBefore(steps, step.Time+1):] {
-		if next.Peer().Exists() || len(list) == maxAlone {
+// unpairedAfter returns the steps of a call that follow a given one, up to the next that both runs have.
+func (h *history) unpairedAfter(step Node) (list []Node) {
+	steps := h.callOf(step.Call()).steps
+	for _, next := range steps[countBefore(steps, step.time+1):] {
+		if next.Peer().Exists() || len(list) == maxUnpaired {
 			break
 		}
 		list = append(list, next)

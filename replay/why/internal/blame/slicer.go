@@ -4,101 +4,93 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kbot-replay/kbot-replay/replay/why/internal/match"
 	"github.com/kbot-replay/kbot-replay/replay/why/internal/program"
-	"github.com/kbot-replay/kbot-replay/replay/why/internal/trace"
 )
 
 // maxSteps bounds how many steps one search looks at.
 const maxSteps = 50_000
 
-// slicer goes back from values that differ.
+// slicer searches backwards from values that differ, and collects causes. Its methods named follow...
+// queue the steps that a difference comes from, and report whether they have found any.
 type slicer struct {
-	*match.Matching
-	Options
-	history  *history
-	writes   []Write // of differing fields
-	reaching bool
-	budget   int
+	*program.Matching
+	flaky      bool
+	history    *history
+	writes     []Write // of differing fields
+	fromWrites bool    // the search has started from those writes
+	budget     int     // how many more steps it may visit
 
-	pending []visit
-	seen    map[moment]bool
-	tainted map[moment]bool // the answers of inputsOf
-	causes  []Cause
+	pending        []visit
+	seen           map[point]bool
+	differingInput map[point]bool // the cache of hasDifferingInput
+	causes         []Cause
 }
 
-// moment is a step, up to one of the calls that it makes or else to its end.
-type moment struct{ step, call trace.Node }
+// point is a step up to one of the calls that it makes, or up to its end if call is none.
+type point struct{ step, call Node }
 
-// end returns the time from which on nothing is an input of the moment.
-func (m moment) end() int32 {
+// end returns the time from which on nothing is an input of the point.
+func (m point) end() int32 {
 	if m.call.Exists() {
-		return m.call.Time
+		return m.call.time
 	}
 	return math.MaxInt32
 }
 
-// peer returns the same moment of the other run.
-func (m moment) peer() moment {
-	other := moment{step: m.step.Peer()}
+// peer returns the same point of the other run.
+func (m point) peer() point {
+	other := point{step: m.step.Peer()}
 	if m.call.Exists() {
 		other.call = m.call.Peer()
 	}
 	return other
 }
 
+// visit is a point in the queue, with the value that has led to it.
 type visit struct {
-	moment
-	shows trace.Node
+	point
+	value Node
 }
-
-func newSlicer(m *match.Matching, traces [2]*trace.Trace, o Options) *slicer {
-	return &slicer{
-		Matching: m, Options: o, history: newHistory(traces), budget: maxSteps,
-		seen: map[moment]bool{}, tainted: map[moment]bool{},
-	}
-}
-
-func (s *slicer) isNew(n trace.Node) bool { return s.Class(n.Trace.Side, n.Site()) == 0 }
 
 // sides returns a node and its peer as those of a and b.
-func sides(n trace.Node) (a, b trace.Node) {
-	if n.Trace.Side == 0 {
+func sides(n Node) (a, b Node) {
+	if n.Side() == 0 {
 		return n, n.Peer()
 	}
 	return n.Peer(), n
 }
 
-func (s *slicer) add(reason Reason, step, shows trace.Node, firm bool) *Cause {
-	c := Cause{Reason: reason, Step: step, Shows: shows, Firm: firm, Reaches: s.reaching, time: clock(step)}
-	if shows.Exists() && shows.Time > step.Time && shows.Trace == step.Trace && reason != OneSided {
-		c.time = clock(shows)
+func (s *slicer) add(reason Reason, step, value Node, equalInputs bool) *Cause {
+	c := Cause{Reason: reason, Step: step, Value: value, EqualInputs: equalInputs, ReachesState: s.fromWrites}
+	c.time = timeOnSideB(step)
+	if value.Exists() && value.time > step.time && value.trace == step.trace && reason != OneSided {
+		c.time = timeOnSideB(value)
 	}
 	s.causes = append(s.causes, c)
 	return &s.causes[len(s.causes)-1]
 }
 
-func (s *slicer) push(m moment, shows trace.Node) {
+func (s *slicer) push(m point, value Node) {
 	if m.step.Exists() && !s.seen[m] {
 		s.seen[m] = true
-		s.pending = append(s.pending, visit{m, shows})
+		s.pending = append(s.pending, visit{m, value})
 	}
 }
 
-// value goes on from a value that differs, or that only one run has.
-func (s *slicer) value(v trace.Node) {
+// pushValue queues the step that has produced a value which differs, or which only one run has.
+func (s *slicer) pushValue(v Node) {
 	step := v.Parent()
-	switch v.Role() {
+	switch v.role() {
 	case program.Parameter:
-		s.push(moment{step.Parent(), step}, v)
+		s.push(point{step.Parent(), step}, v)
 	case program.Result:
-		for _, call := range []trace.Node{step, step.Peer()} {
+		for _, call := range []Node{step, step.Peer()} {
 			if call.Exists() {
-				s.push(s.history.ending(call), v)
+				s.push(s.history.returnPoint(call), v)
 			}
 		}
 	default:
-		s.push(moment{step: step}, v)
+		s.push(point{step: step}, v)
 	}
 }
 
@@ -107,54 +99,54 @@ func (s *slicer) run() {
 		v := s.pending[len(s.pending)-1]
 		s.pending = s.pending[:len(s.pending)-1]
 		if v.step.Peer().Exists() {
-			s.explain(v)
+			s.explainPaired(v)
 		} else {
-			s.fork(v)
+			s.explainUnpaired(v)
 		}
-		if s.Flaky {
+		if s.flaky {
 			s.findGoroutines(v.step)
 		}
 	}
 	s.pending = nil
 }
 
-// explain looks at a step that both runs have, and that did something else in each.
-func (s *slicer) explain(v visit) {
+// explainPaired examines a step that both runs have, and that gave a different result in each.
+func (s *slicer) explainPaired(v visit) {
 	s.seen[v.peer()] = true
 	a, b := sides(v.step)
 	edited := s.Changed(a.Site(), b.Site())
-	in := s.compareInputs(v.moment, edited)
-	firm := !in.differ && len(in.outside) == 0
+	in := s.compareInputs(v.point, edited)
+	equalInputs := !in.differ && len(in.outside) == 0
 	for _, read := range in.outside {
 		s.explainOutside(read)
 	}
 	switch {
 	case edited:
-		if firm {
+		if equalInputs {
 			s.addNewCode(v)
 		}
-		s.add(Edited, b, onSideB(v.shows), firm).Edit = s.EditOf(a.Site(), b.Site())
-	case firm && b.Role() == program.Iteration && b.Parent().Site().OverMap:
-		s.add(MapOrder, b, onSideB(v.shows), true)
-	case firm && !s.explainByTables(v) && !s.explainUnseen(v):
-		s.add(Unequal, b, onSideB(v.shows), true)
+		s.add(Edited, b, onSideB(v.value), equalInputs).Edit = s.EditOf(a.Site(), b.Site())
+	case equalInputs && b.role() == program.Iteration && b.Parent().Site().OverMap:
+		s.add(MapOrder, b, onSideB(v.value), true)
+	case equalInputs && !s.explainByGlobals(v) && !s.explainUnprobedRead(v):
+		s.add(Unequal, b, onSideB(v.value), true)
 	}
-	for n := b; n.Exists() && s.Edited; n = n.Parent() {
-		if s.Moved(1, n.Site()) && in.reordered {
-			s.add(Moved, n, trace.Node{}, true)
+	for n := b; n.Exists() && s.Edited(); n = n.Parent() {
+		if n.match().Moved && in.reordered {
+			s.add(Moved, n, Node{}, true)
 		}
 	}
 }
 
-func onSideB(n trace.Node) trace.Node {
-	if n.Exists() && n.Trace.Side == 0 && n.Peer().Exists() {
+func onSideB(n Node) Node {
+	if n.Exists() && n.Side() == 0 && n.Peer().Exists() {
 		return n.Peer()
 	}
 	return n
 }
 
-// explainOutside looks at a read that differs, though no write in the traces does.
-func (s *slicer) explainOutside(read trace.Node) {
+// explainOutside examines a read that differs, though no write in the traces does.
+func (s *slicer) explainOutside(read Node) {
 	a, b := sides(read)
 	if ofA, ofB := a.Site().Members, b.Site().Members; len(ofA) > 0 && len(ofB) > 0 {
 		if edit, found := s.EditOfVariable(ofA[0], ofB[0]); found && ofB[0].Global {
@@ -165,45 +157,46 @@ func (s *slicer) explainOutside(read trace.Node) {
 	s.add(Outside, b.Parent(), b, true).Read = b.Site()
 }
 
-// explainUnseen reports whether a step has a read without a probe, and goes on from that.
-func (s *slicer) explainUnseen(v visit) bool {
+// explainUnprobedRead reports whether a step has a read without a probe. If so, it queues the last
+// write behind that read, or else takes the read for a cause.
+func (s *slicer) explainUnprobedRead(v visit) bool {
 	a, b := sides(v.step)
-	if a.Site().Unseen == nil || b.Site().Unseen == nil {
+	if a.Site().Unprobed == nil || b.Site().Unprobed == nil {
 		return false
 	}
 	followed := false
-	for _, step := range []trace.Node{a, b} {
-		if write := s.history.lastEntry(step.Site().Unseen, step); write.Exists() && isOdd(write) {
-			s.value(write)
+	for _, step := range []Node{a, b} {
+		if write := s.history.lastEntry(step.Site().Unprobed, step); write.Exists() && isUnmatched(write) {
+			s.pushValue(write)
 			followed = true
 		}
 	}
 	if !followed {
-		s.add(Outside, b, onSideB(v.shows), true).Read = b.Site().Unseen
+		s.add(Outside, b, onSideB(v.value), true).Read = b.Site().Unprobed
 	}
 	return true
 }
 
-// explainByTables reports whether a step names a package-level variable that has been edited.
-func (s *slicer) explainByTables(v visit) (found bool) {
+// explainByGlobals reports whether a step names a package-level variable that has been edited.
+func (s *slicer) explainByGlobals(v visit) (found bool) {
 	a, b := sides(v.step)
 	for i := range min(len(a.Site().Globals), len(b.Site().Globals)) {
 		if edit, edited := s.EditOfVariable(a.Site().Globals[i], b.Site().Globals[i]); edited {
-			s.add(Edited, b, onSideB(v.shows), true).Edit = edit
+			s.add(Edited, b, onSideB(v.value), true).Edit = edit
 			found = true
 		}
 	}
 	return found
 }
 
-// addNewCode adds the steps of new helpers and new variables that an edited step draws on,
-// unless they only hold a part of what the other side has in that step.
+// addNewCode adds as causes the steps of new helpers and new variables that an edited step uses,
+// unless they have merely been extracted from the other side's version of that step.
 func (s *slicer) addNewCode(v visit) {
-	for _, m := range []moment{v.moment, v.peer()} {
-		var steps []trace.Node
+	for _, m := range []point{v.point, v.peer()} {
+		var steps []Node
 		for callee := range m.step.Children() {
-			if callee.Role() == program.Entry && s.isNew(callee) && callee.Time < m.end() {
-				steps = append(steps, s.history.ending(callee).step)
+			if callee.role() == program.Entry && callee.isNew() && callee.time < m.end() {
+				steps = append(steps, s.history.returnPoint(callee).step)
 			}
 		}
 		for _, variable := range m.step.Site().Uses {
@@ -212,33 +205,33 @@ func (s *slicer) addNewCode(v visit) {
 			}
 		}
 		for _, step := range steps {
-			if step.Exists() && s.isNew(step) && !match.Extracted(step.Site(), m.step.Peer().Site()) {
-				s.add(OneSided, step, v.shows, true)
+			if step.Exists() && step.isNew() && !program.Extracted(step.Site(), m.step.Peer().Site()) {
+				s.add(OneSided, step, v.value, true)
 			}
 		}
 	}
 }
 
-// fork looks at a step that only one run has, for where the two parted.
-func (s *slicer) fork(v visit) {
+// explainUnpaired examines a step that only one run has, and looks for where the runs forked.
+func (s *slicer) explainUnpaired(v visit) {
 	n := v.step
-	var passed []trace.Node // the steps of this run since the parting
-	last := trace.Node{}    // that both runs have
+	var passed []Node // the steps of this run since the fork
+	last := Node{}    // the last step that both runs have
 	for !last.Exists() {
-		var since []trace.Node
+		var since []Node
 		last, since = s.history.lastShared(n)
-		passed = append(slices.DeleteFunc(since, func(step trace.Node) bool { return !decides(step) }), passed...)
+		passed = append(slices.DeleteFunc(since, func(step Node) bool { return !isControlFlow(step) }), passed...)
 		passed = append(passed, n)
 		call := n.Call()
 		switch {
 		case last.Exists():
 		case !call.Parent().Exists():
-			s.add(Intrusion, v.step, v.shows, true)
+			s.add(Intrusion, v.step, v.value, true)
 			return
-		case call.Parent().Peer().Exists() && !s.isNew(call):
-			s.push(moment{call.Parent(), call}, trace.Node{})
+		case call.Parent().Peer().Exists() && !call.isNew():
+			s.push(point{call.Parent(), call}, Node{})
 			return
-		case !s.isNew(call):
+		case !call.isNew():
 			passed = nil
 			fallthrough
 		default:
@@ -248,82 +241,82 @@ func (s *slicer) fork(v visit) {
 			}
 		}
 	}
-	s.parted(last, passed, v.shows)
+	s.explainFork(last, passed, v.value)
 }
 
-// decides reports whether a step can choose what runs next.
-func decides(step trace.Node) bool {
-	role := step.Role()
+// isControlFlow reports whether a step can choose what runs next.
+func isControlFlow(step Node) bool {
+	role := step.role()
 	return role == program.Branch || role == program.Jump || role == program.Loop
 }
 
-// parted looks at the last step that two runs share, and at what each does next.
-func (s *slicer) parted(last trace.Node, passed []trace.Node, shows trace.Node) {
-	branched := s.branched(last)
-	others := s.history.alone(last.Peer())
-	others = slices.DeleteFunc(others, func(step trace.Node) bool { return !decides(step) })
+// explainFork examines the last step that two runs share, and what each does next. Passed is what
+// one of them does.
+func (s *slicer) explainFork(last Node, passed []Node, value Node) {
+	branched := s.followBranch(last)
+	others := s.history.unpairedAfter(last.Peer())
+	others = slices.DeleteFunc(others, func(step Node) bool { return !isControlFlow(step) })
 	explained := branched
 	for _, step := range append(passed, others...) {
-		side, site := step.Trace.Side, step.Site()
-		switch partner := s.Partner(side, site); {
-		case partner == nil:
-			differ := s.inputsOf(moment{step: step})
-			s.add(OneSided, step, shows, !branched && !differ)
+		switch match := step.match(); {
+		case match.Partner == nil:
+			differ := s.hasDifferingInput(point{step: step})
+			s.add(OneSided, step, value, !branched && !differ)
 			explained = true
-		case site.Role == program.Branch && !s.Intact(side, site) && !branched: // the start of a case
-			pair := [2]*program.Site{site, partner}
-			s.add(Edited, step, trace.Node{}, !s.inputsOf(moment{step: last})).Edit = s.EditOf(pair[side], pair[1-side])
+		case step.role() == program.Branch && !match.Intact() && !branched: // the start of a case
+			side, pair := step.Side(), [2]*program.Site{step.Site(), match.Partner}
+			differ := s.hasDifferingInput(point{step: last})
+			s.add(Edited, step, Node{}, !differ).Edit = s.EditOf(pair[side], pair[1-side])
 		}
 	}
-	if branched && len(passed) > 0 && !s.Edited {
-		s.add(Taken, passed[len(passed)-1], shows, false)
+	if branched && len(passed) > 0 && !s.Edited() {
+		s.add(Taken, passed[len(passed)-1], value, false)
 	}
 	if !explained {
-		s.partedUnseen(last, passed)
+		s.followUnprobedChoice(last, passed)
 	}
 }
 
-// branched reports whether a step that both runs have is seen to send them different ways,
-// and goes on from it if so.
-func (s *slicer) branched(last trace.Node) bool {
+// followBranch follows a step that both runs have, if the traces show that it sent them different ways.
+func (s *slicer) followBranch(last Node) bool {
 	for child := range last.Children() {
-		if child.Role() == program.Outcome && child.Differs() {
-			s.value(child)
+		if child.role() == program.Outcome && child.differs() {
+			s.pushValue(child)
 			return true
 		}
 	}
-	if a, b := sides(last); last.Role() == program.Jump && s.Changed(a.Site(), b.Site()) {
-		s.push(moment{step: last}, trace.Node{})
+	if a, b := sides(last); last.role() == program.Jump && s.Changed(a.Site(), b.Site()) {
+		s.push(point{step: last}, Node{})
 		return true
 	}
 	return false
 }
 
-// partedUnseen goes on from a step whose choice has no probe: a switch, a range that ends
+// followUnprobedChoice queues a step whose choice has no probe: a switch, a range that ends
 // sooner on one side, or a call that the other run has folded.
-func (s *slicer) partedUnseen(last trace.Node, passed []trace.Node) {
-	if last.Role() == program.Entry {
-		s.push(moment{last.Parent(), last}, trace.Node{})
+func (s *slicer) followUnprobedChoice(last Node, passed []Node) {
+	if last.role() == program.Entry {
+		s.push(point{last.Parent(), last}, Node{})
 		return
 	}
-	for _, step := range append(passed, s.history.alone(last.Peer())...) {
-		for n := step; n.Role() != program.Entry; n = n.Parent() {
-			if n.Role() == program.Iteration && !n.Peer().Exists() && n.Parent().Peer().Exists() {
-				s.push(moment{step: n.Parent()}, trace.Node{})
+	for _, step := range append(passed, s.history.unpairedAfter(last.Peer())...) {
+		for n := step; n.role() != program.Entry; n = n.Parent() {
+			if n.role() == program.Iteration && !n.Peer().Exists() && n.Parent().Peer().Exists() {
+				s.push(point{step: n.Parent()}, Node{})
 				return
 			}
 		}
 	}
-	s.push(moment{step: last}, trace.Node{})
+	s.push(point{step: last}, Node{})
 }
 
-// findGoroutines adds the start of goroutines by any function that a step runs under.
-func (s *slicer) findGoroutines(step trace.Node) {
-	for call := step.Call(); call.Parent().Exists() && !s.seen[moment{call: call}]; call = call.Parent().Call() {
-		s.seen[moment{call: call}] = true
-		for _, earlier := range s.history.of(call.Parent().Call()).steps {
-			if earlier.Site().Spawns && earlier.Time < call.Time {
-				s.add(Goroutines, earlier, trace.Node{}, true)
+// findGoroutines adds as causes the steps that have started goroutines in any caller of a step.
+func (s *slicer) findGoroutines(step Node) {
+	for call := step.Call(); call.Parent().Exists() && !s.seen[point{call: call}]; call = call.Parent().Call() {
+		s.seen[point{call: call}] = true
+		for _, earlier := range s.history.callOf(call.Parent().Call()).steps {
+			if earlier.Site().Spawns && earlier.time < call.time {
+				s.add(Goroutines, earlier, Node{}, true)
 			}
 		}
 	}

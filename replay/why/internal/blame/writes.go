@@ -7,24 +7,20 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay/why/internal/probe"
 	"github.com/kbot-replay/kbot-replay/replay/why/internal/program"
-	"github.com/kbot-replay/kbot-replay/replay/why/internal/trace"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// Field is a field that differs, or a row that only one side has.
-type Field = state.Change
-
-// Write is a step's value that gives a field what it holds on that side.
+// Write is the assignment that gives a differing field its value, or that adds a row which only one side has.
 type Write struct {
-	Field
-	Node trace.Node
+	state.Change
+	Node Node
 
-	fit int
+	score int
 }
 
-// findWrites returns the best fit for each field that has one, the earliest first. Rows move
-// in memory, so it goes by the values, by the names and by the entity at work.
-func findWrites(traces [2]*trace.Trace, fields []Field) (found []Write) {
+// findWrites returns the likeliest write of each field, the earliest first. Rows move in memory, so it
+// cannot use addresses. It compares the values, the names and the entity that the code is working on.
+func findWrites(traces [2]*trace, fields []state.Change) (found []Write) {
 	const most = 256
 	fields = fields[:min(len(fields), most)]
 	best := make([]Write, len(fields))
@@ -37,58 +33,58 @@ func findWrites(traces [2]*trace.Trace, fields []Field) (found []Write) {
 			}
 			byValue[value] = append(byValue[value], i)
 		}
-		for n := range t.All() {
-			if !isWrite(n) || !isOdd(n) {
+		for n := range t.all() {
+			if !isWrite(n) || !isUnmatched(n) {
 				continue
 			}
 			for leaf, value := range n.Value().Leaves {
 				for _, i := range byValue[value] {
-					if fit := fitOf(n, leaf, fields[i]); fit > best[i].fit {
-						best[i] = Write{fields[i], onSideB(n), fit}
+					if score := matchScore(n, leaf, fields[i]); score > best[i].score {
+						best[i] = Write{fields[i], onSideB(n), score}
 					}
 				}
 			}
 		}
 	}
-	found = slices.DeleteFunc(best, func(w Write) bool { return w.fit == 0 })
-	slices.SortStableFunc(found, func(x, y Write) int { return cmp.Compare(clock(x.Node), clock(y.Node)) })
+	found = slices.DeleteFunc(best, func(w Write) bool { return w.score == 0 })
+	slices.SortStableFunc(found, func(x, y Write) int { return cmp.Compare(timeOnSideB(x.Node), timeOnSideB(y.Node)) })
 	return found
 }
 
-// fitOf takes a leaf that has a field's value on its side. It returns 0 if that is not enough.
-func fitOf(n trace.Node, leaf int, f Field) (fit int) {
+// matchScore rates a written leaf that has a field's value on its side. It returns 0 if the value is all that matches.
+func matchScore(n Node, leaf int, f state.Change) (score int) {
 	const ofName, ofBothValues, ofEntity = 2, 4, 1
 	leaves := n.Value().Type.Leaves
-	other := [2]int64{f.B, f.A}[n.Trace.Side]
+	other := [2]int64{f.B, f.A}[n.Side()]
 	switch peer := n.Peer(); {
 	case f.Path.Field == "":
 		if other == 0 && leaf == 0 && len(leaves) > 2 && !peer.Exists() {
 			return ofName
 		}
 		return 0
-	case peer.Exists() && !peer.Value().Equal(n.Value()) && leafOf(peer, leaf) == other:
-		fit = ofBothValues
+	case peer.Exists() && !peer.Value().equal(n.Value()) && leafOf(peer, leaf) == other:
+		score = ofBothValues
 	case peer.Exists() && leafOf(peer, leaf) == n.Value().Leaves[leaf]:
 		return 0
 	}
 	if name := nameOf(n, leaves[leaf]); name != "" && strings.Contains(strings.ToLower(f.Path.Field), name) {
-		fit += ofName
-	} else if fit == 0 || (f.A|f.B)>>1 == 0 {
+		score += ofName
+	} else if score == 0 || (f.A|f.B)>>1 == 0 {
 		return 0
 	}
-	if slices.ContainsFunc(Entities(n), func(e Entity) bool { return e.ID == int64(f.Path.ID.Root()) }) {
-		fit += ofEntity
+	if slices.ContainsFunc(entities(n), func(e entity) bool { return e.id == int64(f.Path.ID.Root()) }) {
+		score += ofEntity
 	}
-	return fit
+	return score
 }
 
-func leafOf(n trace.Node, leaf int) int64 {
+func leafOf(n Node, leaf int) int64 {
 	leaves := n.Value().Leaves
 	return leaves[min(leaf, len(leaves)-1)]
 }
 
 // nameOf returns the last name on the way to a leaf, in lower case.
-func nameOf(n trace.Node, leaf probe.Leaf) string {
+func nameOf(n Node, leaf probe.Leaf) string {
 	name := leaf.Name
 	if member := lastMember(n.Site()); member != nil {
 		name = member.Name + name
@@ -97,24 +93,24 @@ func nameOf(n trace.Node, leaf probe.Leaf) string {
 	return strings.ToLower(name)
 }
 
-// Entity is something with an id.
-type Entity struct {
-	Type string // the name of its Go type
-	ID   int64
+// entity is a struct whose first field is an id.
+type entity struct {
+	typeName string
+	id       int64
 }
 
-// Entities returns those that the calls round a node were given, and that the steps before
-// it in its own call took up. The nearest come first.
-func Entities(n trace.Node) (list []Entity) {
+// entities returns those that the code round a node works on, the nearest first: the parameters of the
+// enclosing calls, and the variables that the enclosing loop bodies assign.
+func entities(n Node) (list []entity) {
 	for ; n.Exists(); n = n.Parent() {
-		if n.Role() == program.Entry {
+		if n.role() == program.Entry {
 			list = append(list, entitiesIn(n)...)
 		}
-		if n.Role() != program.Iteration {
+		if n.role() != program.Iteration {
 			continue
 		}
 		for step := range n.Children() {
-			if step.Role() == program.Statement {
+			if step.role() == program.Statement {
 				list = append(list, entitiesIn(step)...)
 			}
 		}
@@ -122,15 +118,28 @@ func Entities(n trace.Node) (list []Entity) {
 	return list
 }
 
-func entitiesIn(step trace.Node) (list []Entity) {
+func entitiesIn(step Node) (list []entity) {
 	for child := range step.Children() {
-		if child.Role() != program.Parameter && child.Role() != program.Assigned {
+		if child.role() != program.Parameter && child.role() != program.Assigned {
 			continue
 		}
 		v := child.Value()
 		if len(v.Leaves) > 0 && v.Type.Leaves[0].Of != "" && v.Leaves[0] >= 0 {
-			list = append(list, Entity{v.Type.Leaves[0].Of, v.Leaves[0]})
+			list = append(list, entity{v.Type.Leaves[0].Of, v.Leaves[0]})
 		}
 	}
 	return list
+}
+
+// Row returns the nearest row of a schema that the code round a node works on, such as "unit[3]", or "".
+func (n Node) Row(schema state.Schema) string {
+	for _, e := range entities(n) {
+		for _, table := range schema {
+			name, isList := strings.CutSuffix(table.Name, "[]") // the table units[] holds the type Unit
+			if strings.EqualFold(name, e.typeName) || isList && strings.EqualFold(name, e.typeName+"s") {
+				return state.Path{Table: name, ID: state.RootID(uint32(e.id))}.String()
+			}
+		}
+	}
+	return ""
 }

@@ -9,7 +9,7 @@ import (
 	"runtime/debug"
 )
 
-// The variables of the environment that a probed build reads.
+// The environment variables that a probed build reads.
 const (
 	FileVariable = "KBOT_PROBE_FILE" // where to write the trace
 	OnVariable   = "KBOT_PROBE_ON"   // if it is not empty, the probes are on from the start
@@ -23,7 +23,7 @@ const (
 	Off = `{"op":"probes off"}` + "\n"
 )
 
-// Start is called before any probed package is initialised.
+// Start opens the trace file, and intercepts standard input. It runs before any probed package is initialised.
 func Start() {
 	file, err := os.Create(os.Getenv(FileVariable))
 	if err != nil {
@@ -42,7 +42,7 @@ func Start() {
 	os.Stdin = engineIn
 }
 
-// relay passes every line on to the engine, but for those that switch the probes.
+// relay passes every line on to the engine, except those that switch the probes.
 func relay(in *bufio.Reader, engine io.WriteCloser, out io.Writer) {
 	defer engine.Close()
 	for {
@@ -67,10 +67,10 @@ func answer(out io.Writer, err error) {
 	if err != nil {
 		reply["error"] = err.Error()
 	}
-	_ = json.NewEncoder(out).Encode(reply) // likewise
+	_ = json.NewEncoder(out).Encode(reply) // if nobody reads it, nobody is left to tell
 }
 
-// switchOn also stops the collector, so that no address is used twice.
+// switchOn starts recording. It also stops the garbage collector, so that no address is reused.
 func switchOn() {
 	debug.SetGCPercent(-1)
 	recorder.Lock()

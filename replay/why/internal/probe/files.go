@@ -2,7 +2,7 @@ package probe
 
 import "embed"
 
-// Files is the source that a probed build takes of this package.
+// Files are the sources of this package that are copied into a probed build.
 //
 //go:embed probe.go types.go control.go
 var Files embed.FS

@@ -2,11 +2,11 @@
 // into that build, so they use only the standard library, and the language of Go 1.19.
 //
 // A trace is a run of events. Each starts with two varints: its site shifted left by two
-// with its [Event] in the low bits, and its frame less that of the event before. Then:
+// with its [Event] in the low bits, and its frame minus that of the event before. Then:
 //
 //	Entered the address at which the stack ends
 //	Value   the number of its type, from 0; if that is new, its Type as sized JSON
-//	        its address, less that of the value before
+//	        its address, minus that of the value before
 //	        for a slice, the address of its elements
 //	        its leaves
 //
@@ -44,7 +44,7 @@ type Frame int64
 var recorder struct {
 	sync.Mutex
 	on      bool
-	roomy   bool // the stack has been grown
+	grown   bool // growStack has run
 	out     *bufio.Writer
 	written int
 	event   []byte
@@ -62,8 +62,8 @@ func Enter(site int32) Frame {
 	}
 	recorder.Lock()
 	defer recorder.Unlock()
-	if !recorder.roomy {
-		recorder.roomy = true
+	if !recorder.grown {
+		recorder.grown = true
 		growStack(0)
 	}
 	recorder.frames++
@@ -73,7 +73,7 @@ func Enter(site int32) Frame {
 	return recorder.frames
 }
 
-// growStack has the stack move now, so that a variable keeps its address from here on.
+// growStack makes the runtime move the stack now, so that variables keep their addresses from here on.
 //
 //go:noinline
 func growStack(i int) byte {

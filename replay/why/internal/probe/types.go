@@ -12,7 +12,7 @@ import (
 type Type struct {
 	Size    uint64
 	Slice   bool   // its leaves are its length and a hash of its elements
-	Element uint64 // the size of one of those
+	Element uint64 // the size of one element
 	Leaves  []Leaf
 
 	number   int
@@ -30,7 +30,7 @@ type Leaf struct {
 	target       *Leaf // within what a pointer points to
 }
 
-// Form says how a leaf reads.
+// Form says what the number of a leaf means.
 type Form string
 
 // The forms.
@@ -116,8 +116,8 @@ func formOf(kind reflect.Kind) Form {
 	return Present
 }
 
-// identityOf returns the first field of a struct, if that tells one of its kind from
-// another. It looks through so many embedded pointers.
+// identityOf returns the first field of a struct, if that identifies it, as an id or a name does. It
+// follows at most the given number of embedded pointers.
 func identityOf(of reflect.Type, pointers int) *Leaf {
 	if of.Kind() != reflect.Struct || of.NumField() == 0 {
 		return nil
@@ -161,7 +161,7 @@ func (t *Type) put(at unsafe.Pointer) {
 	}
 }
 
-// putSlice takes a slice of any type, as one of bytes with the same header.
+// putSlice adds a slice of any type to the event. The argument is its header, cast to []byte.
 func (t *Type) putSlice(slice []byte) {
 	first := *(*unsafe.Pointer)(unsafe.Pointer(&slice))
 	var contents int64

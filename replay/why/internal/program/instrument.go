@@ -34,11 +34,13 @@ const (
 	resultName  = "_kbotResult"
 )
 
-// Instrument probes some packages, which must have their syntax, types and module.
-func Instrument(list []*packages.Package, o Options) (*Program, error) {
+// Instrument probes some packages, which must be loaded with their syntax, types and module. It returns
+// the new text of each changed file, by its path.
+func Instrument(list []*packages.Package, o Options) (*Program, map[string][]byte, error) {
 	in := &instrumenter{
 		Options:      o,
-		program:      &Program{Declared: map[string]bool{}, Probed: map[string][]byte{}},
+		program:      &Program{Declared: map[string]bool{}},
+		probed:       map[string][]byte{},
 		packages:     map[*types.Package]bool{},
 		declarations: map[types.Object]*Declaration{},
 		files:        map[*token.File]*File{},
@@ -53,7 +55,7 @@ func Instrument(list []*packages.Package, o Options) (*Program, error) {
 		for _, syntax := range pkg.Syntax {
 			f, err := in.open(pkg, syntax)
 			if err != nil {
-				return nil, err
+				return nil, nil, err
 			}
 			byPackage[i] = append(byPackage[i], f)
 		}
@@ -65,16 +67,17 @@ func Instrument(list []*packages.Package, o Options) (*Program, error) {
 			f.probe()
 		}
 		if n := in.sitesInPackage(); n >= 1<<siteBits {
-			return nil, fmt.Errorf("package %s has %d places to probe; the limit is %d",
+			return nil, nil, fmt.Errorf("package %s has %d places to probe; the limit is %d",
 				files[0].pkg.PkgPath, n, 1<<siteBits)
 		}
 	}
-	return in.program, nil
+	return in.program, in.probed, nil
 }
 
 type instrumenter struct {
 	Options
 	program      *Program
+	probed       map[string][]byte
 	fset         *token.FileSet
 	packages     map[*types.Package]bool
 	declarations map[types.Object]*Declaration
@@ -85,7 +88,7 @@ func (in *instrumenter) sitesInPackage() int {
 	return len(in.program.Sites) - in.program.first[len(in.program.first)-1]
 }
 
-// fileProber is the work on one file.
+// fileProber inserts the probes of one file.
 type fileProber struct {
 	*instrumenter
 	pkg    *packages.Package
@@ -93,16 +96,16 @@ type fileProber struct {
 	syntax *ast.File
 	file   *token.File
 	text   []byte
-	edits  []edit
+	edits  []textEdit
 
 	function *Function
 	shared   map[types.Object]bool // its local variables that are not plain
 	results  []*ast.Ident          // the named results of the innermost function
-	within   *Site
+	within   *Site                 // the innermost Iteration or Entry
 }
 
-// edit replaces a range of the text, which is most often empty.
-type edit struct {
+// textEdit replaces a range of the text, which is most often empty.
+type textEdit struct {
 	from, to int
 	text     string
 }
@@ -139,7 +142,7 @@ func (f *fileProber) probe() {
 	}
 	if len(f.edits) > 0 {
 		f.insert(f.syntax.Name.End(), "; import %s %q", runtimeName, f.Runtime)
-		f.program.Probed[f.file.Name()] = f.apply()
+		f.probed[f.file.Name()] = f.apply()
 	}
 }
 
@@ -186,7 +189,7 @@ func (f *fileProber) beginFunction(name, key string, node ast.Node) {
 	f.findLocals(node)
 }
 
-// add makes a site, and returns its number.
+// add registers a site, and returns its number in a trace.
 func (f *fileProber) add(site *Site) int {
 	number := (len(f.program.first)-1)<<siteBits | f.sitesInPackage()
 	site.Index = len(f.program.Sites)
@@ -211,19 +214,19 @@ func (f *fileProber) source(node ast.Node) string {
 	return string(f.between(node.Pos(), node.End()))
 }
 
-// insert adds text at a place, after any that has been added there.
+// insert adds text at a position, after any text that has already been added there.
 func (f *fileProber) insert(at token.Pos, format string, args ...any) {
 	f.replace(at, at, fmt.Sprintf(format, args...))
 }
 
-// replace keeps the line breaks of what it replaces, after the new text.
+// replace replaces a range of the text. It appends the line breaks of the old text, so that no line moves.
 func (f *fileProber) replace(from, to token.Pos, text string) {
 	breaks := strings.Repeat("\n", bytes.Count(f.between(from, to), []byte("\n")))
-	f.edits = append(f.edits, edit{f.file.Offset(from), f.file.Offset(to), text + breaks})
+	f.edits = append(f.edits, textEdit{f.file.Offset(from), f.file.Offset(to), text + breaks})
 }
 
 func (f *fileProber) apply() (text []byte) {
-	slices.SortStableFunc(f.edits, func(a, b edit) int {
+	slices.SortStableFunc(f.edits, func(a, b textEdit) int {
 		return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to))
 	})
 	done := 0

@@ -7,7 +7,7 @@ import (
 	"go/types"
 )
 
-// keyOf tells a name outside functions from every other.
+// keyOf returns a unique key for a name that is declared outside functions.
 func keyOf(object types.Object) string {
 	switch o := object.(type) {
 	case *types.Func:
@@ -31,7 +31,7 @@ func isLocal(object types.Object) bool {
 
 func (in *instrumenter) isProbed(object types.Object) bool { return in.packages[object.Pkg()] }
 
-// declaration returns nil for a name from outside the probed packages.
+// declaration returns the Declaration of an object, or nil for one from outside the probed packages.
 func (in *instrumenter) declaration(object types.Object) *Declaration {
 	if v, ok := object.(*types.Var); ok {
 		object = v.Origin()
@@ -53,7 +53,7 @@ func (in *instrumenter) declaration(object types.Object) *Declaration {
 	return d
 }
 
-// declare notes the names of a file, and the text of its constants and variables.
+// declare records the names that a file declares, and the tokens of its constants and variables.
 func (f *fileProber) declare() {
 	ast.Inspect(f.syntax, func(node ast.Node) bool {
 		switch n := node.(type) {
@@ -75,7 +75,7 @@ func (f *fileProber) declareValues(group *ast.GenDecl) {
 		if !ok {
 			return
 		}
-		if s.Values != nil || group.Tok != token.CONST { // a constant without one repeats the last
+		if s.Values != nil || group.Tok != token.CONST { // a constant without a value repeats the last
 			values = s.Values
 		}
 		for i, name := range s.Names {
@@ -171,7 +171,7 @@ func (f *fileProber) holder(e ast.Expr) *types.Var {
 	return nil
 }
 
-// plainHolder is holder for a variable that is plain.
+// plainHolder is like holder, but returns nil unless the variable is plain.
 func (f *fileProber) plainHolder(e ast.Expr) *types.Var {
 	if v := f.holder(e); !f.shared[v] {
 		return v
@@ -187,7 +187,7 @@ func isKind[Kind types.Type](t types.Type) bool {
 	return is
 }
 
-// hasFloats does not look behind pointers.
+// hasFloats reports whether a type contains a float. It does not follow pointers.
 func hasFloats(t types.Type) bool {
 	switch t := t.Underlying().(type) {
 	case *types.Basic:
@@ -212,13 +212,10 @@ func hasFloats(t types.Type) bool {
 	return false
 }
 
-// tokens splits a range of the file, which lies in some nodes. It leaves out commas and
-// the bodies of function literals.
-func (f *fileProber) tokens(from, to token.Pos, nodes ...ast.Node) (list []Token) {
-	starting := map[token.Pos]ast.Node{}
-	for _, node := range nodes {
-		f.findWords(node, to, starting)
-	}
+// tokens scans a range of the file, which lies within a node. It leaves out commas and the bodies of
+// function literals.
+func (f *fileProber) tokens(from, to token.Pos, root ast.Node) (list []Token) {
+	starting := f.singleTokens(root, to)
 	text := f.between(from, to)
 	scanned := token.NewFileSet().AddFile("", -1, len(text))
 	var s scanner.Scanner
@@ -231,7 +228,7 @@ func (f *fileProber) tokens(from, to token.Pos, nodes ...ast.Node) (list []Token
 			return list
 		case at < next || kind == token.COMMA || kind == token.SEMICOLON:
 		case node != nil:
-			list = append(list, f.word(node))
+			list = append(list, f.tokenOf(node))
 			next = node.End()
 		case spelling != "":
 			list = append(list, Token{Position: f.position(at), Text: spelling})
@@ -241,8 +238,9 @@ func (f *fileProber) tokens(from, to token.Pos, nodes ...ast.Node) (list []Token
 	}
 }
 
-// findWords notes, by their start, the nodes that are one token each.
-func (f *fileProber) findWords(root ast.Node, end token.Pos, starting map[token.Pos]ast.Node) {
+// singleTokens returns, by their start, the nodes that count as one token each.
+func (f *fileProber) singleTokens(root ast.Node, end token.Pos) map[token.Pos]ast.Node {
+	starting := map[token.Pos]ast.Node{}
 	ast.Inspect(root, func(node ast.Node) bool {
 		if node == nil || node.Pos() >= end {
 			return false
@@ -256,9 +254,10 @@ func (f *fileProber) findWords(root ast.Node, end token.Pos, starting map[token.
 		}
 		return true
 	})
+	return starting
 }
 
-func (f *fileProber) word(node ast.Node) Token {
+func (f *fileProber) tokenOf(node ast.Node) Token {
 	t := Token{Position: f.position(node.Pos()), Text: "{}"}
 	e, _ := node.(ast.Expr)
 	if value := f.info.Types[e].Value; value != nil {

@@ -1,5 +1,6 @@
-// Package program puts probes into Go source, and describes the places that have them.
-// It only inserts text, so every statement keeps its line.
+// Package program describes the Go source of a game. [Instrument] puts probes into it, and lists the
+// sites that have them. It only inserts text, so every statement keeps its line number. [Match] pairs
+// the statements of two versions of the source.
 package program
 
 import "strings"
@@ -8,15 +9,14 @@ import "strings"
 type Program struct {
 	Sites     []*Site // by Site.Index
 	Functions []*Function
-	Declared  map[string]bool   // the Key of every name outside functions
-	Probed    map[string][]byte // the text with probes, by the path of the file
-	Digest    uint64            // of all its text
+	Declared  map[string]bool // the Key of every name outside functions
+	Digest    uint64          // a hash of all its text
 
 	first []int // by package, the index of its first site
 }
 
-// A site's number in a trace is that of its package and its position there. So a package
-// has the same text on both sides unless it has itself changed, and is compiled once.
+// A site's number in a trace is made of the index of its package and its index within that. So an
+// unchanged package has the same probed text on both sides, and is compiled only once.
 const siteBits = 18
 
 // Site returns the site that a trace has under a number, or nil.
@@ -61,13 +61,13 @@ type Function struct {
 	Locals  map[string]bool // the names that it declares
 }
 
-// Role is what a site is. A step is something that runs, and a value belongs to one.
+// Role is the kind of a site. A site is either a step, which runs, or a value that belongs to a step.
 type Role uint8
 
 // The roles of steps, and then of values.
 const (
 	Entry     Role = iota // of a function
-	Statement             // any other
+	Statement             // any statement that has none of the roles below
 	Branch                // a condition, the tag of a switch, or the start of a case
 	Jump                  // return, break, continue, goto or fallthrough
 	Loop
@@ -80,7 +80,7 @@ const (
 	Result
 )
 
-// IsStep reports whether a role is not that of a value.
+// IsStep reports whether a role is that of a step, and not of a value.
 func (r Role) IsStep() bool { return r <= Iteration }
 
 // Site is a place that has a probe.
@@ -95,23 +95,23 @@ type Site struct {
 	Iteration *Site // of a Loop
 	LastLine  int
 	Tokens    []Token        // of a compound statement, only its head
-	Target    int            // how many of those stand before its "=" or its like
+	Target    int            // how many Tokens stand before its assignment operator
 	Uses      []*Declaration // the plain local variables that it reads
 	Globals   []*Declaration // the package-level variables that it names
 	OverMap   bool           // it ranges over a map
 	OverFunc  bool           // it ranges over a function
 	Spawns    bool           // it starts a goroutine, or selects
-	Values    []*Site
-	Unseen    *Site // a read that can have no probe: of a map with ", ok", or by a method of another module
+	Unprobed  *Site          // a read that can have no probe: of a map with ", ok", or by a method of another module
+	values    int            // how many it has
 
 	// Of a value.
-	Step     *Site
-	Ordinal  int            // among the Values of its Step
-	Source   string         // its expression
-	Variable *Declaration   // the plain local variable that it sets
-	Placed   bool           // it has an address by which its reads and writes are paired
-	Elements bool           // it is a slice, of which only the elements count
-	Members  []*Declaration // the variable and fields through which it is reached
+	Step        *Site
+	Ordinal     int            // its index among the values of its Step
+	Source      string         // its expression
+	Variable    *Declaration   // the plain local variable that it sets
+	Addressable bool           // its reads and writes are paired by its address
+	Elements    bool           // it is a slice, of which only the elements count
+	Members     []*Declaration // the variable and fields through which it is reached
 }
 
 // Declaration is a variable, a field or a constant. A local variable is plain if no
@@ -125,12 +125,12 @@ type Declaration struct {
 	Tokens []Token // of a constant or a package-level variable, its type and value
 }
 
-// Token is a word of the source. A constant expression is one token.
+// Token is a token of the source, except that a whole constant expression counts as one.
 type Token struct {
 	Position
 	Text  string // of a constant expression, its value
 	Local bool   // it names something that its function declares
-	Key   string // of any other name in the probed packages, which it tells from the rest
+	Key   string // identifies any other name in the probed packages
 
 	Constants []*Declaration // that a constant expression names
 }

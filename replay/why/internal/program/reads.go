@@ -11,15 +11,22 @@ import (
 func (f *fileProber) siteOf(role Role, e ast.Expr) *Site {
 	_, isName := e.(*ast.Ident) // the name that a statement defines has no type on record
 	return &Site{
-		Position: f.position(e.Pos()),
-		Role:     role,
-		Source:   f.source(e),
-		Placed:   isName || f.info.Types[e].Addressable(),
-		Members:  f.membersOf(e),
+		Position:    f.position(e.Pos()),
+		Role:        role,
+		Source:      f.source(e),
+		Addressable: isName || f.info.Types[e].Addressable(),
+		Members:     f.membersOf(e),
 	}
 }
 
-// membersOf returns the fields on the way to a value, after the variable if that holds it.
+// elementsSiteOf describes the elements of a slice.
+func (f *fileProber) elementsSiteOf(role Role, e ast.Expr) *Site {
+	site := f.siteOf(role, e)
+	site.Addressable, site.Elements = false, true
+	return site
+}
+
+// membersOf returns the variable and the fields through which an expression is reached, the outermost first.
 func (f *fileProber) membersOf(e ast.Expr) (members []*Declaration) {
 	var named types.Object
 	switch e := ast.Unparen(e).(type) {
@@ -80,25 +87,20 @@ func (f *fileProber) readsBelow(step *Site, node ast.Node) {
 func (f *fileProber) reads(step *Site, list ...ast.Expr) {
 	for _, e := range list {
 		if f.isRead(e) {
-			f.wrap(step, e, func() { f.readsWithin(step, e) })
+			f.wrapRead(step, f.siteOf(Read, e), e)
 		} else {
 			f.readsWithin(step, e)
 		}
 	}
 }
 
-// readContents is reads, but also records the elements of a slice that has no probe.
+// readContents is like reads. If the expression is a slice that would get no probe, it records the elements.
 func (f *fileProber) readContents(step *Site, e ast.Expr) {
 	if f.isRead(e) || f.Light || f.info.Types[e].IsType() || !isKind[*types.Slice](f.info.TypeOf(e)) {
 		f.reads(step, e)
 		return
 	}
-	site := f.siteOf(Read, e)
-	site.Placed = false
-	site.Elements = true
-	f.insert(e.Pos(), "%s.Pass(%s, %d, ", runtimeName, frameName, f.value(step, site))
-	f.readsWithin(step, e)
-	f.insert(e.End(), ")")
+	f.wrapRead(step, f.elementsSiteOf(Read, e), e)
 }
 
 // isRead reports whether an expression takes a value from outside the plain variables.
@@ -119,15 +121,14 @@ func (f *fileProber) isRead(e ast.Expr) bool {
 	return known.Addressable() && f.plainHolder(e) == nil
 }
 
-// wrap puts the probe of a read round an expression.
-func (f *fileProber) wrap(step *Site, e ast.Expr, inside func()) {
-	site := f.siteOf(Read, e)
+// wrapRead puts the probe of a read round an expression.
+func (f *fileProber) wrapRead(step, site *Site, e ast.Expr) {
 	opening, closing := "%s.Pass(%s, %d, ", ")"
-	if site.Placed {
+	if site.Addressable {
 		opening, closing = "(*%s.Read(%s, %d, &", "))"
 	}
 	f.insert(e.Pos(), opening, runtimeName, frameName, f.value(step, site))
-	inside()
+	f.readsWithin(step, e)
 	f.insert(e.End(), "%s", closing)
 }
 
@@ -143,7 +144,7 @@ func (f *fileProber) readsWithin(step *Site, expression ast.Expr) {
 		f.selector(step, e)
 	case *ast.IndexExpr:
 		if isKind[*types.Tuple](f.info.TypeOf(e)) {
-			f.noteUnseen(step, e)
+			f.noteUnprobed(step, e)
 		}
 		f.operand(step, e.X)
 		f.reads(step, e.Index)
@@ -169,8 +170,8 @@ func (f *fileProber) readsWithin(step *Site, expression ast.Expr) {
 	}
 }
 
-// operand probes the start of a longer path. Of that, only a pointer or a slice in a local
-// variable is a read of its own.
+// operand probes the x of x[i], x[i:j] or *x. That is a read of its own only if it is a pointer or a
+// slice in a local variable.
 func (f *fileProber) operand(step *Site, e ast.Expr) {
 	t := f.info.TypeOf(e)
 	if f.holder(e) != nil && (isKind[*types.Pointer](t) || isKind[*types.Slice](t)) {
@@ -198,7 +199,7 @@ func (f *fileProber) call(step *Site, call *ast.CallExpr) {
 	opaque := f.isOpaque(call)
 	if method, ok := call.Fun.(*ast.SelectorExpr); ok && opaque && f.info.Selections[method] != nil {
 		step.Spawns = step.Spawns || method.Sel.Name == "Go" // as sync.WaitGroup and errgroup.Group do
-		f.noteUnseen(step, method.X)
+		f.noteUnprobed(step, method.X)
 	}
 	for _, argument := range call.Args {
 		if name := f.builtin(call); opaque && name != "len" && name != "cap" {
@@ -209,10 +210,10 @@ func (f *fileProber) call(step *Site, call *ast.CallExpr) {
 	}
 }
 
-func (f *fileProber) noteUnseen(step *Site, e ast.Expr) {
+func (f *fileProber) noteUnprobed(step *Site, e ast.Expr) {
 	if site := f.siteOf(Read, e); len(site.Members) > 0 && site.Members[0].Key != "" {
 		site.Function = f.function
-		step.Unseen = site
+		step.Unprobed = site
 	}
 }
 

@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// step makes the site of a step, whose text is a range in a node. It returns the call
-// that begins it.
+// step adds the site of a step, whose text is a range within a node. It returns the probe call that
+// marks the start of the step.
 func (f *fileProber) step(role Role, from, to token.Pos, node ast.Node) (site *Site, begin string) {
 	site = &Site{Position: f.position(from), Role: role, Within: f.within, LastLine: f.position(to).Line}
 	site.Tokens = f.tokens(from, to, node)
@@ -23,10 +23,10 @@ func (f *fileProber) step(role Role, from, to token.Pos, node ast.Node) (site *S
 	return site, fmt.Sprintf("%s.At(%d)", frameName, number)
 }
 
-// whole is step for all of a node, with the call put at a place.
-func (f *fileProber) whole(role Role, node ast.Node, at token.Pos) *Site {
+// stepOfNode adds a step for a whole node, and inserts its probe call before it.
+func (f *fileProber) stepOfNode(role Role, node ast.Node) *Site {
 	site, begin := f.step(role, node.Pos(), node.End(), node)
-	f.insert(at, "%s; ", begin)
+	f.insert(node.Pos(), "%s; ", begin)
 	return site
 }
 
@@ -53,7 +53,7 @@ func (f *fileProber) probeFunction(receiver *ast.FieldList, signature *ast.FuncT
 	f.within, f.results = outerWithin, outerResults
 }
 
-// namesOf leaves out blank names.
+// namesOf returns the names in a field list, except blank ones.
 func namesOf(fields *ast.FieldList) (names []*ast.Ident) {
 	if fields == nil {
 		return nil
@@ -100,7 +100,7 @@ func (f *fileProber) block(list []ast.Stmt) {
 	}
 }
 
-// statement probes a statement. Its start is that of its label, if it has one.
+// statement probes a statement. If it has a label, start is the position of the label.
 func (f *fileProber) statement(statement ast.Stmt, start token.Pos) {
 	switch s := statement.(type) {
 	case *ast.LabeledStmt:
@@ -120,9 +120,9 @@ func (f *fileProber) statement(statement ast.Stmt, start token.Pos) {
 	case *ast.RangeStmt:
 		f.rangeStatement(s, start)
 	case *ast.BranchStmt:
-		f.whole(Jump, s, s.Pos())
+		f.stepOfNode(Jump, s)
 	case *ast.ReturnStmt:
-		site := f.whole(Jump, s, s.Pos())
+		site := f.stepOfNode(Jump, s)
 		f.reads(site, s.Results...)
 		for _, name := range f.results {
 			if s.Results == nil {
@@ -131,18 +131,18 @@ func (f *fileProber) statement(statement ast.Stmt, start token.Pos) {
 		}
 	case *ast.EmptyStmt:
 	default:
-		f.simple(s)
+		f.simpleStatement(s)
 	}
 }
 
-// hoist moves the first part of an "if" or a "switch" before it, into a block round both,
-// where probes can follow it. The rest of the head begins at next.
+// hoist moves the init statement of an "if" or a "switch" into a block round the whole, so that probes
+// can follow it. The rest of the header begins at next. Calling reopen writes some text and then the keyword.
 func (f *fileProber) hoist(s ast.Stmt, keyword string, first ast.Stmt, next token.Pos) (reopen func(begin string)) {
 	if first == nil {
 		return func(begin string) { f.insert(s.Pos(), "%s", begin) }
 	}
 	f.replace(s.Pos(), first.Pos(), "{ ")
-	f.simple(first)
+	f.simpleStatement(first)
 	return func(begin string) { f.replace(first.End(), next, "; "+begin+keyword+" ") }
 }
 
@@ -159,7 +159,7 @@ func (f *fileProber) ifStatement(s *ast.IfStmt) {
 	}
 }
 
-// condition probes a condition, which some calls that return true come before.
+// condition probes a condition, and puts some probe calls before it. Those must return true.
 func (f *fileProber) condition(site *Site, e ast.Expr, before ...string) {
 	number := f.value(site, &Site{Position: f.position(e.Pos()), Role: Outcome, Source: f.source(e)})
 	f.insert(e.Pos(), "%s && %s.Test(%d, (", strings.Join(before, " && "), frameName, number)
@@ -167,7 +167,7 @@ func (f *fileProber) condition(site *Site, e ast.Expr, before ...string) {
 	f.insert(e.End(), ") == true)")
 }
 
-// switchStatement takes a tag that is an expression, the assignment of a type switch, or nil.
+// switchStatement probes a switch. Its tag is an expression, the assignment of a type switch, or nil.
 func (f *fileProber) switchStatement(s ast.Stmt, start token.Pos, first ast.Stmt, tag ast.Node, body *ast.BlockStmt) {
 	next := body.Lbrace
 	if tag != nil {
@@ -233,7 +233,7 @@ func (f *fileProber) loopBody(loop *Site, body *ast.BlockStmt) {
 	f.within = loop.Within
 }
 
-// forStatement has each iteration set the variables that the head assigns.
+// forStatement probes a three-clause loop. Each iteration records the variables that the header assigns.
 func (f *fileProber) forStatement(s *ast.ForStmt, start token.Pos) {
 	loop, begin := f.loop(s, start, s.Body)
 	calls, noted := []string{begin}, map[types.Object]bool{}

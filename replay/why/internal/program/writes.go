@@ -14,20 +14,20 @@ import (
 // value makes the site of one of a step's values, and returns its number.
 func (f *fileProber) value(step, site *Site) int {
 	site.Step = step
-	site.Ordinal = len(step.Values)
-	step.Values = append(step.Values, site)
+	site.Ordinal = step.values
+	step.values++
 	return f.add(site)
 }
 
 // noteVariable returns the call that records a local variable.
 func (f *fileProber) noteVariable(step *Site, role Role, name *ast.Ident, inCondition bool) string {
 	v := f.info.ObjectOf(name)
-	site := &Site{Position: f.position(name.Pos()), Role: role, Source: name.Name, Placed: f.shared[v]}
-	if !site.Placed {
+	site := &Site{Position: f.position(name.Pos()), Role: role, Source: name.Name, Addressable: f.shared[v]}
+	if !site.Addressable {
 		site.Variable = f.declaration(v)
 	}
 	number := f.value(step, site)
-	if !site.Placed && !inCondition && hasFloats(v.Type()) { // a trip through memory would round it
+	if !site.Addressable && !inCondition && hasFloats(v.Type()) { // a trip through memory would round it
 		return fmt.Sprintf("%s.Pass(%s, %d, %s)", runtimeName, frameName, number, name.Name)
 	}
 	return fmt.Sprintf("%s.Note(%d, &%s)", frameName, number, name.Name)
@@ -37,7 +37,7 @@ func (f *fileProber) noteVariable(step *Site, role Role, name *ast.Ident, inCond
 func (f *fileProber) note(step *Site, role Role, e ast.Expr) string {
 	site := f.siteOf(role, e)
 	number := f.value(step, site)
-	if site.Placed {
+	if site.Addressable {
 		return fmt.Sprintf("%s.Note(%d, &%s)", frameName, number, site.Source)
 	}
 	return fmt.Sprintf("%s.Pass(%s, %d, %s)", runtimeName, frameName, number, site.Source)
@@ -60,12 +60,12 @@ func targetsOf(statement ast.Stmt) (targets []ast.Expr) {
 	return targets
 }
 
-// simple probes a statement that holds no other.
-func (f *fileProber) simple(s ast.Stmt) {
+// simpleStatement probes a statement that holds no other.
+func (f *fileProber) simpleStatement(s ast.Stmt) {
 	if d, ok := s.(*ast.DeclStmt); ok && d.Decl.(*ast.GenDecl).Tok != token.VAR {
 		return
 	}
-	site := f.whole(Statement, s, s.Pos())
+	site := f.stepOfNode(Statement, s)
 	_, site.Spawns = s.(*ast.GoStmt)
 	targets := targetsOf(s)
 	if len(targets) > 0 {
@@ -80,7 +80,7 @@ func (f *fileProber) simple(s ast.Stmt) {
 		if isUpdate(s) && f.plainHolder(target) == nil && f.repeatable(target) && !f.Light {
 			f.insert(s.Pos(), "%s; ", f.note(site, Read, target))
 		}
-		if !f.movesWithOthers(target, targets) {
+		if !f.dependsOnOtherTarget(target, targets) {
 			after = append(after, f.noteTarget(site, target)...)
 		}
 	}
@@ -98,7 +98,7 @@ func isUpdate(s ast.Stmt) bool {
 	return counts || ok && assignment.Tok != token.ASSIGN && assignment.Tok != token.DEFINE
 }
 
-// assignOnce probes an assignment whose target takes a call to find.
+// assignOnce probes an assignment whose target cannot be evaluated twice, by taking its address first.
 func (f *fileProber) assignOnce(site *Site, s ast.Stmt, target ast.Expr) {
 	f.insert(s.Pos(), "{ %s := &", targetName)
 	f.readsWithin(site, target)
@@ -127,8 +127,8 @@ func (f *fileProber) noteTarget(site *Site, target ast.Expr) []string {
 	return nil
 }
 
-// movesWithOthers reports whether an assignment to several targets may change where one is.
-func (f *fileProber) movesWithOthers(target ast.Expr, targets []ast.Expr) bool {
+// dependsOnOtherTarget reports whether a target of an assignment contains another, as in "i, x[i] = ...".
+func (f *fileProber) dependsOnOtherTarget(target ast.Expr, targets []ast.Expr) bool {
 	for node := range ast.Preorder(target) {
 		part, ok := node.(ast.Expr)
 		isTarget := func(other ast.Expr) bool { return other != target && f.source(other) == f.source(part) }
@@ -152,9 +152,7 @@ func (f *fileProber) noteElements(site *Site, statement ast.Stmt) (calls []strin
 			if _, isName := first.(*ast.Ident); isName && f.plainHolder(first) != nil {
 				calls = f.noteTarget(site, first)
 			}
-			elements := f.siteOf(Assigned, first)
-			elements.Placed = false
-			elements.Elements = true
+			elements := f.elementsSiteOf(Assigned, first)
 			number := f.value(site, elements)
 			calls = append(calls, fmt.Sprintf("%s.Pass(%s, %d, %s)", runtimeName, frameName, number, elements.Source))
 		}
@@ -163,7 +161,7 @@ func (f *fileProber) noteElements(site *Site, statement ast.Stmt) (calls []strin
 		if ok && len(s.Lhs) == 1 && f.builtin(call) == "append" && len(call.Args) > 1 && !call.Ellipsis.IsValid() &&
 			f.repeatable(s.Lhs[0]) && isKind[*types.Slice](f.info.TypeOf(s.Lhs[0])) {
 			last := f.siteOf(Assigned, s.Lhs[0])
-			last.Placed = true
+			last.Addressable = true
 			calls = append(calls, fmt.Sprintf("%s.Note(%d, %s.Last(%s))",
 				frameName, f.value(site, last), runtimeName, last.Source))
 		}
@@ -196,7 +194,7 @@ func (f *fileProber) callsInto(e ast.Expr, path string) bool {
 	return callee != nil && callee.Pkg() != nil && callee.Pkg().Path() == path
 }
 
-// repeatable reports whether an expression can be evaluated again to no effect.
+// repeatable reports whether an expression can be evaluated again without side effects.
 func (f *fileProber) repeatable(e ast.Expr) bool {
 	for node := range ast.Preorder(e) {
 		switch n := node.(type) {

@@ -43,12 +43,12 @@ func (s *Source) findModule(ctx context.Context) error {
 
 // Build compiles the engine, and returns the command that starts it.
 func (s *Source) Build(ctx context.Context) (command []string, err error) {
-	return s.compile(ctx, "engine", nil)
+	return s.compile(ctx, nil)
 }
 
 // compile builds the engine with some files added or replaced.
-func (s *Source) compile(ctx context.Context, name string, files map[string][]byte, flags ...string) ([]string, error) {
-	dir, err := os.MkdirTemp(s.work, name)
+func (s *Source) compile(ctx context.Context, files map[string][]byte, flags ...string) ([]string, error) {
+	dir, err := os.MkdirTemp(s.work, "build")
 	if err != nil {
 		return nil, err
 	}

@@ -8,7 +8,10 @@ import (
 	"strings"
 )
 
-const ownModule = "github.com/kbot-replay/kbot-replay"
+const (
+	ownModule   = "github.com/kbot-replay/kbot-replay"
+	smallEngine = "replay/why/internal/kbotengine" // compiles faster than the whole command
+)
 
 func (s *Source) has(dir string) bool {
 	_, err := os.Stat(filepath.Join(s.root, dir))
@@ -23,16 +26,16 @@ func (s *Source) findMain() (string, error) {
 	if !s.has("replay/kbot") || !s.has("replay/scenario") {
 		return "", errors.New("it is not the source of kbot-replay; for another game, name its engine with --package")
 	}
-	if s.has("replay/why/internal/engine") { // compiles faster than the whole command
-		return path.Join(s.module, "replay/why/internal/engine"), nil
+	if s.has(smallEngine) {
+		return path.Join(s.module, smallEngine), nil
 	}
-	if s.has("replay/internal/protocol") { // release 66f3e87
+	if s.has("replay/engine") || s.has("replay/internal/protocol") { // an older revision that speaks protocol 2
 		return path.Join(s.module, "cmd/kbot-replay"), nil
 	}
 	return "", errors.New("it has no engine that speaks protocol 2; name a later revision")
 }
 
-// roots returns packages from which all of the game's can be reached.
+// roots returns the packages whose imports include all of the game's.
 func (s *Source) roots() []string {
 	if s.Package != "" {
 		return []string{s.Package}
@@ -40,8 +43,9 @@ func (s *Source) roots() []string {
 	return []string{path.Join(s.module, "replay/scenario")}
 }
 
-// isPlumbing reports whether a package only records and carries a game, and is none of it.
-func (s *Source) isPlumbing(importPath string) bool {
+// isTooling reports whether a package only records or serves a game, and so needs no probes. Under
+// replay/, only the engine's adapter and the bots are a part of the game.
+func (s *Source) isTooling(importPath string) bool {
 	if s.Package != "" && strings.HasPrefix(importPath+"/", ownModule+"/sim/state/") {
 		return true
 	}

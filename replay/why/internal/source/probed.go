@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -16,16 +15,17 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/why/internal/program"
 )
 
-// Probing is how a build is probed.
-type Probing int
+// Mode is mode a build is probed.
+type Mode int
 
-// Each way is less likely to change a result than the one before.
+// Each mode is less likely to change a result than the one before.
 const (
-	Quick     Probing = iota // every probe, without optimisation, which compiles fastest
-	Optimised                // every probe
-	Light                    // see [program.Options]
+	Quick     Mode = iota // every probe, without optimisation, which compiles fastest
+	Optimised             // every probe
+	Light                 // see [program.Options]
 )
 
+// runtimeDir is where in the main module the overlay puts package probe.
 const runtimeDir = "kbotprobe"
 
 // Probed is a build with probes.
@@ -36,30 +36,32 @@ type Probed struct {
 
 // Probe compiles the engine with probes in every package of the game. That is each package
 // which the engine imports from its own module, or from one that a folder replaces.
-func (s *Source) Probe(ctx context.Context, how Probing) (*Probed, error) {
+func (s *Source) Probe(ctx context.Context, mode Mode) (*Probed, error) {
 	list, err := s.load(ctx)
 	if err != nil {
 		return nil, err
 	}
-	options := program.Options{Runtime: path.Join(s.module, runtimeDir), Light: how == Light}
-	p, err := program.Instrument(list, options)
+	options := program.Options{Runtime: path.Join(s.module, runtimeDir), Light: mode == Light}
+	p, files, err := program.Instrument(list, options)
 	if err != nil {
 		return nil, err
 	}
-	files := maps.Clone(p.Probed)
-	addFiles(files, filepath.Join(s.root, runtimeDir), probe.Files)
+	names, _ := fs.Glob(probe.Files, "*.go") // embedded files can always be read
+	for _, name := range names {
+		files[filepath.Join(s.root, runtimeDir, name)], _ = probe.Files.ReadFile(name)
+	}
 	files[filepath.Join(s.root, runtimeDir, "start.go")] = []byte("package probe\n\nfunc init() { Start() }\n")
 	var flags []string
 	for _, pkg := range list {
-		if how == Quick {
+		if mode == Quick {
 			flags = append(flags, "-gcflags="+pkg.PkgPath+"=-N -l -dwarf=false")
 		}
 	}
-	command, err := s.compile(ctx, "probed", files, flags...)
-	p.Probed = nil
+	command, err := s.compile(ctx, files, flags...)
 	return &Probed{p, command}, err
 }
 
+// load parses and type-checks the packages to probe.
 func (s *Source) load(ctx context.Context) ([]*packages.Package, error) {
 	config := &packages.Config{
 		Context: ctx,
@@ -74,7 +76,7 @@ func (s *Source) load(ctx context.Context) ([]*packages.Package, error) {
 	var paths []string
 	for pkg := range packages.Postorder(roots) {
 		m := pkg.Module
-		if m != nil && (m.Main || m.Replace != nil && m.Replace.Version == "") && !s.isPlumbing(pkg.PkgPath) {
+		if m != nil && (m.Main || m.Replace != nil && m.Replace.Version == "") && !s.isTooling(pkg.PkgPath) {
 			paths = append(paths, pkg.PkgPath)
 		}
 	}
@@ -89,12 +91,4 @@ func (s *Source) load(ctx context.Context) ([]*packages.Package, error) {
 		}
 	}
 	return list, err
-}
-
-// addFiles copies embedded files, which can always be read.
-func addFiles(files map[string][]byte, dir string, from fs.ReadFileFS) {
-	names, _ := fs.Glob(from, "*.go")
-	for _, name := range names {
-		files[filepath.Join(dir, name)], _ = from.ReadFile(name)
-	}
 }

@@ -59,15 +59,15 @@ func Open(ctx context.Context, spec Spec, work string) (*Source, error) {
 	return s, err
 }
 
-// output runs a program, and returns what it prints. Its error is the program's complaint.
+// output runs a program, and returns its standard output. If it fails, the error is the start of its standard error.
 func output(ctx context.Context, dir string, env []string, args ...string) (string, error) {
 	const mostLines = 12
-	var complaint bytes.Buffer
+	var stderr bytes.Buffer
 	cmd := child.Command(ctx, args...)
-	cmd.Dir, cmd.Stderr = dir, &complaint
+	cmd.Dir, cmd.Stderr = dir, &stderr
 	cmd.Env = append(cmd.Environ(), env...)
 	out, err := cmd.Output()
-	lines := strings.Split(strings.TrimSpace(complaint.String()), "\n")
+	lines := strings.Split(strings.TrimSpace(stderr.String()), "\n")
 	switch {
 	case ctx.Err() != nil:
 		return "", ctx.Err()
@@ -77,8 +77,8 @@ func output(ctx context.Context, dir string, env []string, args ...string) (stri
 	return strings.TrimSpace(string(out)), err
 }
 
-// checkOut copies a revision, and returns the place in it of the current folder. It goes
-// through an index of its own, so the repository stays as it is.
+// checkOut copies a git revision into work, and returns the folder in the copy that corresponds to the
+// current one. It uses a temporary index, so the repository is not changed.
 func checkOut(ctx context.Context, revision, work string) (dir string, err error) {
 	git := func(dir string, args ...string) (string, error) {
 		env := []string{"GIT_INDEX_FILE=" + filepath.Join(work, "index"), "GIT_OPTIONAL_LOCKS=0"}

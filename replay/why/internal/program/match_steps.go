@@ -1,52 +1,44 @@
-package match
+package program
 
-import (
-	"slices"
-
-	"github.com/kbot-replay/kbot-replay/replay/why/internal/program"
-)
+import "slices"
 
 // scope knows which names each side has, within a pair of functions.
 type scope struct {
 	declared [2]map[string]bool
-	steps    [2][]*program.Site
+	steps    [2][]*Site
 }
 
-func (m *Matching) newScope(a, b []*program.Site) *scope {
+func (m *Matching) newScope(a, b []*Site) *scope {
 	declared := [2]map[string]bool{m.Programs[0].Declared, m.Programs[1].Declared}
-	return &scope{declared, [2][]*program.Site{a, b}}
+	return &scope{declared, [2][]*Site{a, b}}
 }
 
 // renamed stands for every name that the other side does not have.
 const renamed = "·"
 
-func (s *scope) word(side int, t *program.Token) string {
-	declares := func(step *program.Site) bool { return step.Function.Locals[t.Text] }
+// word returns the text by which a token is compared with those of the other side.
+func (s *scope) word(side int, t *Token) string {
+	declares := func(step *Site) bool { return step.Function.Locals[t.Text] }
 	if t.Key != "" && !s.declared[1-side][t.Key] || t.Local && !slices.ContainsFunc(s.steps[1-side], declares) {
 		return renamed
 	}
-	if len(t.Constants) == 1 && s.declared[1-side][t.Constants[0].Key] { // another may have taken over its value
+	if len(t.Constants) == 1 && s.declared[1-side][t.Constants[0].Key] { // another constant may have the same value
 		return t.Constants[0].Name + "=" + t.Text
 	}
 	return t.Text
 }
 
-func (s *scope) wordsOf(side int, tokens []program.Token) (words []string) {
-	for i := range tokens {
-		words = append(words, s.word(side, &tokens[i]))
-	}
-	return words
-}
-
-func (s *scope) words(side int, steps ...*program.Site) (words []string) {
+func (s *scope) words(side int, steps ...*Site) (words []string) {
 	for _, step := range steps {
-		words = append(words, s.wordsOf(side, step.Tokens)...)
+		for i := range step.Tokens {
+			words = append(words, s.word(side, &step.Tokens[i]))
+		}
 	}
 	return words
 }
 
-// likeness is the share of their words that two texts have in common, from 0 to 1.
-func likeness(a, b []string) float64 {
+// similarity is the share of their words that two texts have in common, from 0 to 1.
+func similarity(a, b []string) float64 {
 	left := make(map[string]int, len(a))
 	for _, word := range a {
 		left[word]++
@@ -61,33 +53,33 @@ func likeness(a, b []string) float64 {
 	return float64(2*common) / float64(max(len(a)+len(b), 1))
 }
 
-// text is a step with its words.
-type text struct {
-	*program.Site
-	words []string
-	taken bool
+// stepText is a step with its tokens as words.
+type stepText struct {
+	*Site
+	words  []string
+	paired bool
 }
 
-func (t *text) equal(other *text) bool {
+func (t *stepText) equal(other *stepText) bool {
 	return t.Role == other.Role && slices.Equal(t.words, other.words)
 }
 
 // score says how much is gained by pairing two steps. It is 0 if they are no pair.
-func (t *text) score(other *text) float64 {
+func (t *stepText) score(other *stepText) float64 {
 	const ofEqual, ofEntries, ofSameTarget, leastAlike = 4, 2, 1, 0.3
 	switch {
 	case t.equal(other):
 		return ofEqual
 	case t.Role != other.Role || (t.Target > 0) != (other.Target > 0):
 		return 0
-	case t.Role == program.Entry:
+	case t.Role == Entry:
 		return ofEntries
 	}
-	alike := likeness(t.words, other.words)
+	alike := similarity(t.words, other.words)
 	switch {
 	case t.Target > 0 && slices.Equal(t.words[:t.Target], other.words[:other.Target]):
 		return ofSameTarget + alike
-	case t.Role != program.Statement:
+	case t.Role != Statement:
 		return max(alike, leastAlike/2)
 	case alike < leastAlike:
 		return 0
@@ -95,19 +87,20 @@ func (t *text) score(other *text) float64 {
 	return alike
 }
 
-// pairSteps pairs the steps of two functions: in order, but for equal ones that have moved.
-func (m *Matching) pairSteps(a, b []*program.Site) {
+// pairSteps pairs the steps of two functions. Pairs keep the order of the source, except that equal
+// steps are paired even if they have moved.
+func (m *Matching) pairSteps(a, b []*Site) {
 	s := m.newScope(a, b)
-	var texts [2][]*text
+	var texts [2][]*stepText
 	for side, steps := range s.steps {
 		for _, step := range steps {
-			texts[side] = append(texts[side], &text{Site: step, words: s.words(side, step)})
+			texts[side] = append(texts[side], &stepText{Site: step, words: s.words(side, step)})
 		}
 	}
-	pairs := inOrder(texts[0], texts[1])
-	join := func(x, y *text, moved bool) {
-		if !x.taken && !y.taken {
-			x.taken, y.taken = true, true
+	pairs := bestPairsInOrder(texts[0], texts[1])
+	join := func(x, y *stepText, moved bool) {
+		if !x.paired && !y.paired {
+			x.paired, y.paired = true, true
 			m.join(x.Site, y.Site, s, !x.equal(y), moved)
 		}
 	}
@@ -118,8 +111,8 @@ func (m *Matching) pairSteps(a, b []*program.Site) {
 		}
 	}
 	for _, x := range texts[0] {
-		for i := 0; i < len(texts[1]) && !x.taken; i++ {
-			if y := texts[1][i]; !y.taken && x.equal(y) {
+		for i := 0; i < len(texts[1]) && !x.paired; i++ {
+			if y := texts[1][i]; !y.paired && x.equal(y) {
 				join(x, y, true)
 			}
 		}
@@ -129,10 +122,10 @@ func (m *Matching) pairSteps(a, b []*program.Site) {
 	}
 }
 
-// inOrder returns the pairs with the greatest sum of scores that do not cross.
-func inOrder(a, b []*text) (pairs [][2]*text) {
+// bestPairsInOrder returns the pairs with the greatest sum of scores that do not cross.
+func bestPairsInOrder(a, b []*stepText) (pairs [][2]*stepText) {
 	for len(a) > 0 && len(b) > 0 && a[0].equal(b[0]) {
-		pairs = append(pairs, [2]*text{a[0], b[0]})
+		pairs = append(pairs, [2]*stepText{a[0], b[0]})
 		a, b = a[1:], b[1:]
 	}
 	best := make([][]float64, len(a)+1) // of a[i:] and b[j:]
@@ -146,7 +139,7 @@ func inOrder(a, b []*text) (pairs [][2]*text) {
 	for i, j := 0, 0; i < len(a) && j < len(b); {
 		switch score := a[i].score(b[j]); {
 		case score > 0 && best[i][j] == best[i+1][j+1]+score:
-			pairs = append(pairs, [2]*text{a[i], b[j]})
+			pairs = append(pairs, [2]*stepText{a[i], b[j]})
 			i++
 			j++
 		case best[i][j] == best[i+1][j]:

@@ -1,4 +1,4 @@
-// Engine answers the line protocol as "kbot-replay engine" does. Package why builds it from
+// Kbotengine is "kbot-replay engine" without the other commands. Package why builds it from
 // each side's source, since it compiles and starts in a fraction of the time of the whole command.
 package main
 

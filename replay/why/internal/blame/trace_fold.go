@@ -1,7 +1,6 @@
-package trace
+package blame
 
 import (
-	"github.com/kbot-replay/kbot-replay/replay/why/internal/match"
 	"github.com/kbot-replay/kbot-replay/replay/why/internal/probe"
 	"github.com/kbot-replay/kbot-replay/replay/why/internal/program"
 )
@@ -10,11 +9,10 @@ import (
 // takes a digest of each call. A call that both sides make equally often, with equal values
 // throughout, is folded: only its parameters and results are kept.
 
-// leastFolded is how many values a call must have for folding it to pay.
-const leastFolded = 12
+// minFoldedValues is how many values a call must have for folding it to pay.
+const minFoldedValues = 12
 
-// digest is a polynomial hash, so that of a call is the same whichever of its steps a
-// helper has taken over.
+// digest is a polynomial hash. So the digest of a call stays the same if some of its steps move into a helper.
 type digest struct {
 	sum, power uint64
 	values     int
@@ -34,9 +32,9 @@ type digests struct {
 	counts  map[uint64]int32
 }
 
-// calls follows which calls are running. With several goroutines, it takes a call to come
-// from the one that last did anything.
-type calls[State any] struct {
+// callStack tracks the calls that are running. With several goroutines, it assumes that a new call
+// comes from the call that had the last event.
+type callStack[State any] struct {
 	open    []openCall[State] // from the outermost
 	current int               // an index into open, or -1
 }
@@ -47,7 +45,7 @@ type openCall[State any] struct {
 }
 
 // find returns the index of an open call, or -1.
-func (c *calls[State]) find(frame int64) int {
+func (c *callStack[State]) find(frame int64) int {
 	for i := len(c.open) - 1; i >= 0; i-- {
 		if c.open[i].frame == frame {
 			return i
@@ -57,7 +55,7 @@ func (c *calls[State]) find(frame int64) int {
 }
 
 // enter opens a call, and returns the state of its caller, or nil.
-func (c *calls[State]) enter(frame int64, state State) (caller *State) {
+func (c *callStack[State]) enter(frame int64, state State) (caller *State) {
 	c.open = append(c.open, openCall[State]{frame: frame, state: state})
 	if c.current >= 0 {
 		c.open[len(c.open)-1].caller = c.open[c.current].frame
@@ -68,7 +66,7 @@ func (c *calls[State]) enter(frame int64, state State) (caller *State) {
 }
 
 // at returns the state of the call to which an event belongs, or nil.
-func (c *calls[State]) at(frame int64) *State {
+func (c *callStack[State]) at(frame int64) *State {
 	c.current = c.find(frame)
 	if c.current < 0 {
 		return nil
@@ -77,15 +75,15 @@ func (c *calls[State]) at(frame int64) *State {
 }
 
 // leave closes the current call, and returns the state of its caller, or nil.
-func (c *calls[State]) leave() (caller *State) {
+func (c *callStack[State]) leave() (caller *State) {
 	frame := c.open[c.current].caller
 	c.open = append(c.open[:c.current], c.open[c.current+1:]...)
 	return c.at(frame)
 }
 
-func digestsOf(d decoder, m *match.Matching, side int) (*digests, error) {
+func (t *trace) digestCalls(d decoder) (*digests, error) {
 	all := &digests{byFrame: []uint64{0}, counts: map[uint64]int32{}}
-	running := calls[digest]{current: -1}
+	running := callStack[digest]{current: -1}
 	for d.next() {
 		if d.kind == probe.Entered {
 			all.byFrame = append(all.byFrame, 0)
@@ -98,7 +96,7 @@ func digestsOf(d decoder, m *match.Matching, side int) (*digests, error) {
 			return nil, errMalformed
 		case d.kind == probe.Left:
 			ended := *own
-			if ended.values >= leastFolded {
+			if ended.values >= minFoldedValues {
 				all.byFrame[d.frame] = ended.sum
 				all.counts[ended.sum]++
 			}
@@ -106,28 +104,28 @@ func digestsOf(d decoder, m *match.Matching, side int) (*digests, error) {
 				caller.add(ended)
 			}
 		default:
-			own.add(digestOf(&d.event, m, side))
+			own.add(t.digestOf(&d.event))
 		}
 	}
 	return all, d.err
 }
 
-// digestOf leaves out what a harmless edit would change. It keeps a write that an edited
-// step makes from ever being folded, since that may go to another place.
-func digestOf(e *event, m *match.Matching, side int) digest {
-	none := digest{power: 1}
+// digestOf hashes one event, leaving out what a harmless edit would change. A write by an edited step
+// may go to another place, so it gets a digest that the other side never has, and is never folded.
+func (t *trace) digestOf(e *event) digest {
+	none, matches := digest{power: 1}, t.matching.Steps[t.side]
 	if e.kind != probe.Value {
-		if !m.Intact(side, e.site) {
+		if !matches[e.site.Index].Intact() {
 			return none
 		}
-		return digest{sum: uint64(probe.Mix(0, int64(m.Class(side, e.site)))), power: radix}
+		return digest{sum: uint64(probe.Mix(0, int64(matches[e.site.Index].Class))), power: radix}
 	}
-	step := e.site.Step
-	sum := int64(m.Class(side, step))
+	step := matches[e.site.Step.Index]
+	sum := int64(step.Class)
 	switch {
-	case m.Intact(side, step):
+	case step.Intact():
 	case e.site.Role == program.Assigned && e.site.Variable == nil:
-		sum = -1 - int64(side)
+		sum = -1 - int64(t.side)
 	case sum == 0 || e.site.Role == program.Read:
 		return none
 	}

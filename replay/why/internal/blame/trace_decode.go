@@ -1,4 +1,4 @@
-package trace
+package blame
 
 import (
 	"encoding/binary"
@@ -14,14 +14,14 @@ import (
 type Value struct {
 	Type     *probe.Type
 	Address  uint64
-	Elements uint64 // the address of a slice's
+	Elements uint64 // the address of a slice's elements
 	Leaves   []int64
 }
 
-// Equal reports whether two values have the same leaves.
-func (v Value) Equal(other Value) bool { return slices.Equal(v.Leaves, other.Leaves) }
+// equal reports whether two values have the same leaves.
+func (v Value) equal(other Value) bool { return slices.Equal(v.Leaves, other.Leaves) }
 
-// event is one entry of a trace. Its leaves are good until the next is read.
+// event is one entry of a trace. Its leaves are valid until the next event is read.
 type event struct {
 	kind     probe.Event
 	site     *program.Site
