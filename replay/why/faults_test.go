@@ -87,7 +87,7 @@ var faults = []fault{
 		says: []string{`In the script jackal, function FirePrimary, at "sleep" (scripts/jackal.bos:47)`},
 	},
 	{
-		bug: "loader", scene: battle + " --game", kind: why.Code, file: "sim/gamedata/keys.go", line: "2*ticksPer",
+		bug: "loader", scene: battle + " --game", kind: why.Code, file: "sim/defs/keys.go", line: "2*ticksPer",
 		says: []string{"weapon repeater: reload"},
 	},
 	{bug: "orderseq", scene: showcase, kind: why.Code, file: "sim/orders.go", line: "slices.Backward(w.inbox)"},
@@ -109,9 +109,27 @@ var faults = []fault{
 	},
 }
 
+// TestEachFaultNamesItsLine needs no build, so it notices at once when the code of a fault has moved.
+func TestEachFaultNamesItsLine(t *testing.T) {
+	equal(t, "cases", len(faults), len(testkit.Bugs))
+	for _, f := range faults {
+		if f.file == "" {
+			continue
+		}
+		text := string(must(os.ReadFile(filepath.Join(root, f.file))))
+		for _, edit := range testkit.Bugs[f.bug] {
+			if edit.File == f.file {
+				text += edit.New
+			}
+		}
+		if !strings.Contains(text, f.line) {
+			t.Errorf("with the bug %s, want %q in %s", f.bug, f.line, f.file)
+		}
+	}
+}
+
 func TestFaults(t *testing.T) {
 	long(t)
-	equal(t, "cases", len(faults), len(testkit.Bugs))
 	sound := buildProgram(t, nil)
 	source := t.TempDir() // the same for all, since the go command keeps its results by folder
 	for _, f := range faults {

@@ -30,8 +30,16 @@ func check(err error) {
 	}
 }
 
+func needCompiler(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("needs the compiler; make test-all runs it")
+	}
+}
+
 func long(t *testing.T) {
 	t.Helper()
+	needCompiler(t)
 	if os.Getenv("KBOT_LONG") == "" {
 		t.Skip("it takes KBOT_LONG")
 	}

@@ -41,6 +41,7 @@ func (s *score) check(t *testing.T, what string) {
 // TestMutants makes one-line changes at random, until KBOT_MUTANTS of them have changed a
 // hash of the scene showcase. It tries every tenth again among harmless edits.
 func TestMutants(t *testing.T) {
+	needCompiler(t)
 	count, _ := strconv.Atoi(os.Getenv("KBOT_MUTANTS"))
 	if count == 0 {
 		t.Skip("it takes KBOT_MUTANTS, and about 25 seconds for each")

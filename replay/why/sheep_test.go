@@ -29,6 +29,7 @@ type game struct {
 }
 
 func newGame(t *testing.T) *game {
+	needCompiler(t)
 	g := &game{T: t, dir: t.TempDir()}
 	check(os.CopyFS(g.dir, os.DirFS("testdata/sheep")))
 	const own = "github.com/kbot-replay/kbot-replay"
@@ -189,6 +190,7 @@ func TestProbesCountOnlyIfTheyReproduce(t *testing.T) {
 }
 
 func TestOtherDefinitionsAreADifferenceThoughEveryTickAgrees(t *testing.T) {
+	needCompiler(t)
 	s := must(scenario.Scene("battle", scenario.Options{Units: 2}))
 	s.Ticks = 5
 	var sound bytes.Buffer
@@ -250,9 +252,15 @@ func TestAnEngineThatHangs(t *testing.T) {
 		return err != nil || strings.Contains(string(status), ") Z ")
 	}
 
-	r := find(t, file, "", why.Options{B: hanging, Timeout: 3 * time.Second})
+	// On a busy machine, a short timeout may stop the engine before it has come to where it hangs.
+	var r *why.Report
+	timeout := 25 * time.Millisecond
+	for pid() == "" && timeout < time.Minute {
+		timeout *= 2
+		r = find(t, file, "", why.Options{B: hanging, Timeout: timeout})
+	}
 	equal(t, "kind", r.Kind, why.Unknown)
-	contains(t, textOf(r), "fails: tick 10: it was stopped after 3s without an answer")
+	contains(t, textOf(r), "fails: tick 10: it was stopped after "+timeout.String()+" without an answer")
 	waitFor("the end of the child", childEnded)
 
 	check(os.Remove(pidFile))

@@ -8,7 +8,7 @@ import (
 	"os"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/engine"
 )
 
 var fault = os.Getenv("FAULT")
@@ -21,7 +21,8 @@ func (driver) Open(*replay.Header) (replay.Engine, error) { return newFlock(), n
 
 func main() {
 	if os.Args[1] == "engine" {
-		check(desync.ServeEngine(context.Background(), os.Stdin, os.Stdout, driver{}))
+		server := engine.Server{Driver: driver{}}
+		check(server.Serve(context.Background(), os.Stdin, os.Stdout))
 		return
 	}
 	record(os.Args[1]) // the first time is the earlier match
