@@ -16,7 +16,7 @@ var (
 	DesyncTopic = Topic[Desync]{Name: "desync", Delivery: Reliable}
 )
 
-// Clock is where a match stands, and how fast it runs.
+// Clock is a match's current tick, and how fast it runs.
 type Clock struct {
 	Tick   uint32  `json:"tick"`
 	Paused bool    `json:"paused"`
@@ -41,10 +41,10 @@ type Event struct {
 	Text       string `json:"text"`
 }
 
-// Desync says that a client has reported another hash than the host's.
+// Desync says that a client has reported a hash that differs from the host's.
 type Desync struct {
 	Client   string `json:"client"`         // "seat 1" or "spectator 7"
-	Name     string `json:"name,omitempty"` // that it gave itself
+	Name     string `json:"name,omitempty"` // the name that the client gave itself
 	Tick     uint32 `json:"tick"`
 	Hash     uint64 `json:"hash,string"`
 	HostHash uint64 `json:"hostHash,string"`

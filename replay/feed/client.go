@@ -15,13 +15,13 @@ import (
 // ClientOptions are the settings of a [Client].
 type ClientOptions struct {
 	// Token, if it is that of a seat, limits the client to that side's view. A private
-	// host wants that or its spectators' token.
+	// host needs a seat's token or the spectators' token.
 	Token string
 
 	// TLS, if not nil, is for a wss:// URL, such as to trust the host's own certificate.
 	TLS *tls.Config
 
-	// OnError is told of what does not end the client: a refusal from the host,
+	// OnError is called with the errors that do not end the client: a refusal from the host,
 	// which is a *wire.Error, an update that cannot be read, or a listener's
 	// panic. If it is nil, they are logged.
 	OnError func(error)
@@ -33,28 +33,26 @@ type Client struct {
 	url     string
 	options ClientOptions
 
-	mu        sync.Mutex
-	claims    map[string]*counted
-	order     []string                 // of the claims, oldest first
-	names     map[uint64]*wire.Claimed // what this connection's channels stand for
-	newest    map[string]func(*queue)  // puts the last value of each Newest topic that was sent
-	out       *queue
-	connected bool
-	resume    *wire.Resume
-	calls     []func() error // listeners that are yet to run
-	calling   bool
+	mu            sync.Mutex
+	subscriptions []*subscription          // oldest first
+	channels      map[uint64]*wire.Claimed // of this connection, by id; nil while there is no connection
+	resend        map[string]func(*queue)  // by Newest topic: queues the last value that was sent on it
+	out           *queue
+	resume        *wire.Resume
+	calls         []func() error // listeners that are yet to run
+	calling       bool           // some goroutine is running the calls
 }
 
-// counted is all the claims on one topic.
-type counted struct {
+// subscription is all of a client's claims on one topic.
+type subscription struct {
 	claim     wire.Claim
-	listeners []*func(*received) error
-	layout    *wire.Claimed
-	held      *received
+	listeners []*func(*rawUpdate) error
+	accepted  *wire.Claimed // the host's answer on this connection, or nil
+	current   *rawUpdate    // of a State topic
 }
 
-// received is an update whose value is not yet decoded.
-type received struct {
+// rawUpdate is an update whose value is not yet decoded.
+type rawUpdate struct {
 	layout  *wire.Claimed
 	tick    uint32
 	sent    int64
@@ -68,13 +66,7 @@ func NewClient(url string, options ClientOptions) *Client {
 	if options.OnError == nil {
 		options.OnError = func(err error) { log.Print("feed: ", err) }
 	}
-	return &Client{
-		url:     url,
-		options: options,
-		claims:  map[string]*counted{},
-		newest:  map[string]func(*queue){},
-		out:     newQueue(),
-	}
+	return &Client{url: url, options: options, resend: map[string]func(*queue){}, out: newQueue()}
 }
 
 // ClaimTable is [Topic.Claim] for a table of the state. The topic is
@@ -82,62 +74,73 @@ func NewClient(url string, options ClientOptions) *Client {
 // is exact unless it has a step, in the units that people see; then it is off by
 // at most half a step.
 func (c *Client) ClaimTable(topic string, listener func(Update[Table])) (release func()) {
-	return claim(c, wire.Claim{Topic: topic, Binary: true}, listener, func(r *received) (Table, error) {
-		if !r.binary {
+	return subscribe(c, wire.Claim{Topic: topic, Binary: true}, listener, func(u *rawUpdate) (Table, error) {
+		if !u.binary {
 			return Table{}, errors.New("it is not a table")
 		}
-		return unpackTable(r.payload, r.layout)
+		return unpackTable(u.payload, u.layout)
 	})
 }
 
 // Control pauses, resumes, steps, paces or seeks a recording that is played back.
 func (c *Client) Control(control wire.Control) error {
-	return c.send(notice, wire.ClientMessage{Type: wire.TypeControl, Control: &control})
+	return c.send(noTopic, wire.ClientMessage{Type: wire.TypeControl, Control: &control})
 }
 
-func claim[T any](c *Client, claim wire.Claim, listener func(Update[T]), decode func(*received) (T, error)) func() {
-	call := func(r *received) error {
-		value, err := decode(r)
+// subscription returns the subscription to a topic, or nil.
+func (c *Client) subscription(topic string) *subscription {
+	for _, s := range c.subscriptions {
+		if s.claim.Topic == topic {
+			return s
+		}
+	}
+	return nil
+}
+
+// subscribe adds a listener to a topic, and returns the function that removes it.
+func subscribe[T any](c *Client, claim wire.Claim, listen func(Update[T]), decode func(*rawUpdate) (T, error)) func() {
+	listener := func(raw *rawUpdate) error {
+		value, err := decode(raw)
 		if err != nil {
-			return fmt.Errorf("topic %q at tick %d: %w", claim.Topic, r.tick, err)
+			return fmt.Errorf("topic %q at tick %d: %w", claim.Topic, raw.tick, err)
 		}
-		u := Update[T]{Tick: r.tick, Value: value}
-		if r.sent != 0 {
-			u.Sent = time.UnixMilli(r.sent)
+		u := Update[T]{Tick: raw.tick, Value: value}
+		if raw.sent != 0 {
+			u.Sent = time.UnixMilli(raw.sent)
 		}
-		listener(u)
+		listen(u)
 		return nil
 	}
 	c.mu.Lock()
 	defer c.unlockAndCall()
-	all := c.claims[claim.Topic]
-	if all == nil {
-		all = &counted{claim: claim}
-		c.claims[claim.Topic], c.order = all, append(c.order, claim.Topic)
-		c.announce(wire.TypeClaim, claim)
+	s := c.subscription(claim.Topic)
+	if s == nil {
+		s = &subscription{claim: claim}
+		c.subscriptions = append(c.subscriptions, s)
+		c.sendClaim(wire.TypeClaim, claim)
 	}
-	all.listeners = append(all.listeners, &call)
-	if all.held != nil {
-		c.schedule(all, &call, all.held)
+	s.listeners = append(s.listeners, &listener)
+	if s.current != nil {
+		c.schedule(s, &listener, s.current)
 	}
-	return sync.OnceFunc(func() { c.release(all, &call) })
+	return sync.OnceFunc(func() { c.unsubscribe(s, &listener) })
 }
 
-func (c *Client) release(all *counted, listener *func(*received) error) {
+func (c *Client) unsubscribe(s *subscription, listener *func(*rawUpdate) error) {
 	c.mu.Lock()
 	defer c.unlockAndCall()
-	i := slices.Index(all.listeners, listener)
-	all.listeners = slices.Delete(all.listeners, i, i+1)
-	if len(all.listeners) == 0 {
-		delete(c.claims, all.claim.Topic)
-		c.order = slices.DeleteFunc(c.order, func(topic string) bool { return topic == all.claim.Topic })
-		c.announce(wire.TypeRelease, all.claim)
+	i := slices.Index(s.listeners, listener)
+	s.listeners = slices.Delete(s.listeners, i, i+1)
+	if len(s.listeners) == 0 {
+		c.subscriptions = slices.DeleteFunc(c.subscriptions, func(other *subscription) bool { return other == s })
+		c.sendClaim(wire.TypeRelease, s.claim)
 	}
 }
 
-// announce tells the host now. If there is none, the next join does.
-func (c *Client) announce(kind wire.Type, claim wire.Claim) {
-	if !c.connected {
+// sendClaim sends a claim or a release. Without a connection it sends nothing, since the next join
+// lists the claims.
+func (c *Client) sendClaim(kind wire.Type, claim wire.Claim) {
+	if c.channels == nil {
 		return
 	}
 	data, err := wire.Encode(wire.ClientMessage{Type: kind, Claim: &claim})
@@ -145,48 +148,50 @@ func (c *Client) announce(kind wire.Type, claim wire.Claim) {
 		c.report(err)
 		return
 	}
-	c.out.put(&notice, packet{data: data})
+	c.out.put(&noTopic, packet{data: data})
 }
 
-func (c *Client) send(t terms, m wire.ClientMessage) error {
+func (c *Client) send(spec topicSpec, m wire.ClientMessage) error {
 	data, err := wire.Encode(m)
 	if err != nil {
 		return err
 	}
-	put := func(q *queue) { q.put(&t, packet{data: data, value: data}) }
+	put := func(q *queue) { q.put(&spec, packet{data: data, value: data}) }
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	put(c.out)
-	if t.delivery == Newest {
-		c.newest[t.name] = put
+	if spec.delivery == Newest {
+		c.resend[spec.name] = put
 	}
 	return nil
 }
 
-// schedule lines up a call, which is dropped if the claim is released first.
-func (c *Client) schedule(all *counted, listener *func(*received) error, r *received) {
+// schedule queues a call of a listener. The call is dropped if the listener is released first.
+func (c *Client) schedule(s *subscription, listener *func(*rawUpdate) error, u *rawUpdate) {
 	c.calls = append(c.calls, func() (err error) {
 		c.mu.Lock()
-		live := slices.Contains(all.listeners, listener)
+		released := !slices.Contains(s.listeners, listener)
 		c.mu.Unlock()
-		if !live {
+		if released {
 			return nil
 		}
-		panicked := guard(all.claim.Topic, func() { err = (*listener)(r) })
+		panicked := catchPanic(s.claim.Topic, func() { err = (*listener)(u) })
 		return errors.Join(panicked, err)
 	})
 }
 
+// report queues an error for OnError.
 func (c *Client) report(err error) { c.calls = append(c.calls, func() error { return err }) }
 
-// unlockAndCall runs the calls that are lined up, unless a caller further up the
-// stack or on another goroutine is doing so.
+// unlockAndCall releases the lock and runs the queued calls, unless a caller further up the stack or on
+// another goroutine is already running them.
 func (c *Client) unlockAndCall() {
 	defer c.mu.Unlock()
 	if c.calling {
 		return
 	}
-	for c.calling = true; len(c.calls) > 0; {
+	c.calling = true
+	for len(c.calls) > 0 {
 		call := c.calls[0]
 		c.calls = c.calls[1:]
 		c.mu.Unlock()

@@ -12,18 +12,17 @@ import (
 	"github.com/kbot-replay/kbot-replay/fixed"
 )
 
-// Encoding is a binary form of T. Fill one in to have your own; every value must
-// take at least one byte. The functions that make one panic on a size or step
-// that they do not offer.
+// Encoding is a binary form of T. To write your own, fill in the fields; every value must take at
+// least one byte. The constructors in this package panic on a size or step that they do not support.
 type Encoding[T any] struct {
 	// Append appends the form of a value, or refuses one that it cannot hold.
 	Append func(b []byte, value T) ([]byte, error)
 
-	// Read reads a value from the start of b, which may hold anything.
+	// Read reads a value from the start of b, which may be malformed.
 	Read func(b []byte) (value T, rest []byte, err error)
 
-	// Tolerance is the most by which any raw integer of a value can change on
-	// its way. It is 0 for a lossless encoding.
+	// Tolerance is the most by which any raw integer of a value can change in
+	// transit. It is 0 for a lossless encoding.
 	Tolerance int64
 
 	// FloatError is the same for the floats of a value.
@@ -36,7 +35,7 @@ type integer interface {
 	~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64
 }
 
-func needBits(bits, most int) {
+func checkBits(bits, most int) {
 	if bits < 8 || bits > most || bits%8 != 0 {
 		panic(fmt.Sprintf("feed: an encoding of %d bits; use a multiple of 8 up to %d", bits, most))
 	}
@@ -44,7 +43,7 @@ func needBits(bits, most int) {
 
 // Int stores an integer in 8 to 64 bits, little-endian, with a sign if N has one.
 func Int[N integer](bits int) Encoding[N] {
-	needBits(bits, 64)
+	checkBits(bits, 64)
 	spare, signed := 64-bits, ^N(0) < 0
 	extend := func(low uint64) N {
 		if signed {
@@ -81,7 +80,7 @@ var varint = Encoding[int64]{
 	},
 }
 
-// convert stores a T as the S that it maps to.
+// convert encodes a T by converting it to an S.
 func convert[T, S any](stored Encoding[S], tolerance int64, to func(T) S, from func(S) T) Encoding[T] {
 	return Encoding[T]{
 		Append: func(b []byte, value T) ([]byte, error) { return stored.Append(b, to(value)) },
@@ -106,13 +105,13 @@ func Bool() Encoding[bool] {
 
 // String stores a length and then the bytes.
 func String() Encoding[string] {
-	return convert(Array(Int[byte](8)), 0, func(s string) []byte {
-		return []byte(s)
-	}, func(b []byte) string { return string(b) })
+	return convert(Array(Int[byte](8)), 0,
+		func(s string) []byte { return []byte(s) },
+		func(b []byte) string { return string(b) })
 }
 
-// nearest returns n÷step, rounded to the nearest integer and halves upward.
-func nearest(n, step int64) int64 {
+// divRound returns n÷step, rounded to the nearest integer and halves upward.
+func divRound(n, step int64) int64 {
 	q, r := n/step, n%step
 	if r < 0 {
 		q, r = q-1, r+step
@@ -130,13 +129,13 @@ func Rounded(step fixed.Num) Encoding[fixed.Num] {
 		panic(fmt.Sprintf("feed: a step of %v; it must be positive", step))
 	}
 	return convert(varint, int64(step/2),
-		func(n fixed.Num) int64 { return nearest(int64(n), int64(step)) },
+		func(n fixed.Num) int64 { return divRound(int64(n), int64(step)) },
 		func(q int64) fixed.Num { return fixed.Wide(fixed.MulDiv(q, int64(step), 1)).Narrow() })
 }
 
 // Angle stores a direction in 8 bits, to within 0.71°, or exactly in 16.
 func Angle(bits int) Encoding[fixed.Angle] {
-	needBits(bits, 16)
+	checkBits(bits, 16)
 	spare := 16 - bits
 	half := fixed.Angle(1) << spare >> 1
 	return convert(Int[fixed.Angle](bits), int64(half),
@@ -146,22 +145,22 @@ func Angle(bits int) Encoding[fixed.Angle] {
 
 // Fraction stores a number from 0 to 1 in 8 or 16 bits. Both ends are exact.
 func Fraction(bits int) Encoding[fixed.Num] {
-	needBits(bits, 16)
+	checkBits(bits, 16)
 	return scaled[uint64](bits, 0, 1<<bits-1)
 }
 
 // UnitVector stores a direction as three numbers from -1 to 1, each in 8 or 16
 // bits. The axes are exact.
 func UnitVector(bits int) Encoding[fixed.Vec3] {
-	needBits(bits, 16)
+	checkBits(bits, 16)
 	return Vector(scaled[int64](bits, -fixed.One, 1<<(bits-1)-1))
 }
 
 // scaled stores a number from least to 1 so that 1 becomes the integer top.
 func scaled[N int64 | uint64](bits int, least fixed.Num, top int64) Encoding[fixed.Num] {
 	e := convert(Int[N](bits), (fixed.One+top)/(2*top),
-		func(n fixed.Num) N { return N(nearest(int64(n)*top, fixed.One)) },
-		func(q N) fixed.Num { return fixed.Num(nearest(int64(q)*fixed.One, top)) })
+		func(n fixed.Num) N { return N(divRound(int64(n)*top, fixed.One)) },
+		func(q N) fixed.Num { return fixed.Num(divRound(int64(q)*fixed.One, top)) })
 	unchecked := e.Append
 	e.Append = func(b []byte, n fixed.Num) ([]byte, error) {
 		if n < least || n > fixed.One {
@@ -217,9 +216,9 @@ func Map[K cmp.Ordered, V any](key Encoding[K], value Encoding[V]) Encoding[map[
 		key   K
 		value V
 	}
-	entries := Array(Struct(Field(key, func(e *entry) *K {
-		return &e.key
-	}), Field(value, func(e *entry) *V { return &e.value })))
+	entries := Array(Struct(
+		Field(key, func(e *entry) *K { return &e.key }),
+		Field(value, func(e *entry) *V { return &e.value })))
 	return convert(entries, value.Tolerance,
 		func(m map[K]V) (all []entry) {
 			for _, k := range slices.Sorted(maps.Keys(m)) {

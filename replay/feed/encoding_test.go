@@ -161,7 +161,7 @@ func FuzzClient(f *testing.F) {
 			Name:     "m",
 			Encoding: Map(String(), UnitVector(8)),
 		}.Claim(c, func(Update[map[string]fixed.Vec3]) {})
-		c.open()
+		c.beginSession()
 		for message := range bytes.SplitSeq(messages, []byte("\n")) {
 			_ = c.receive(message, !bytes.HasPrefix(message, []byte("{")))
 		}

@@ -7,7 +7,7 @@ import (
 	"unsafe"
 )
 
-// FloatError bounds how far a float x can move on its way: by Absolute or by Relative × |x|,
+// FloatError bounds how far a float x can change in transit: by Absolute or by Relative × |x|,
 // whichever is more. It is zero for a lossless encoding.
 type FloatError struct{ Absolute, Relative float64 }
 
@@ -43,7 +43,7 @@ func Float16[F float]() Encoding[F] {
 	return upTo(largest, e)
 }
 
-// upTo refuses what would arrive as an infinity without being one.
+// upTo makes an encoding refuse the finite numbers that it would turn into an infinity.
 func upTo[F float](largest float64, e Encoding[F]) Encoding[F] {
 	unchecked := e.Append
 	e.Append = func(b []byte, x F) ([]byte, error) {
@@ -124,7 +124,7 @@ func Quaternion[F float](bits int) Encoding[[4]F] {
 	return e
 }
 
-// indexBits name the part of a quaternion that is left out.
+// indexBits is the width of the index of the part of a quaternion that is left out.
 const indexBits = 2
 
 // rotationLayout is the number of bits for each of the other parts.

@@ -13,8 +13,8 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// refreshBudget is how long one Update may go on starting to encode tables.
-// Those that it does not reach go first the next time.
+// refreshBudget is the time after which one Update starts to encode no more tables. The tables that
+// it skips go first the next time.
 const refreshBudget = 8 * time.Millisecond
 
 // World is what a hub reads. The fast lane needs a table "unit" with the fields
@@ -24,8 +24,8 @@ type World interface {
 	State() state.Snapshot
 	Sides() int
 
-	// View returns a test of whether a side may at present see some fields of a
-	// row, or an error if it never may.
+	// View returns a function that reports whether a side may now see the given fields of a row.
+	// It returns an error if the side may never see them.
 	View(side int, table string, fields []string) (func(state.ID) bool, error)
 }
 
@@ -41,20 +41,20 @@ type Hub struct {
 	tick      uint32
 	observers []*Observer
 	declared  map[string]*channel
-	tables    []*channel // those that are claimed
+	tables    []*channel // the channels of the tables that are claimed
 	listeners map[string][]func(Sender, []byte) error
 
-	lastObserver int
-	lastChannel  uint64
+	lastObserverID int
+	lastChannelID  uint64
 }
 
-// channel is a topic within one hub. Every observer that makes the same claim on
-// a table, with the same side, is on the same channel.
+// channel is a topic within one hub. Observers of the same side that make the same claim on a table
+// share a channel.
 type channel struct {
-	terms
-	id     uint64
-	claims map[*Observer]bool // whether it takes the binary form
-	held   []*update          // for each side + 1, the value that a newcomer gets
+	topicSpec
+	id      uint64
+	claims  map[*Observer]bool // true for an observer that takes the binary form
+	current []*update          // at index side+1, the value that a new observer of that side gets
 
 	// For a table.
 	query     *query
@@ -64,7 +64,10 @@ type channel struct {
 	tick      uint32 // of the last refresh
 }
 
-// update is a published value. Each form is made when it is first needed.
+// isCurrent reports whether a table's channel has been refreshed at a tick.
+func (ch *channel) isCurrent(tick uint32) bool { return !ch.refreshed.IsZero() && ch.tick == tick }
+
+// update is a published value. Its text and binary forms are encoded when they are first needed.
 type update struct {
 	tick   uint32
 	sent   int64
@@ -84,15 +87,16 @@ func NewHub(world World) (*Hub, error) {
 		OrdersTopic.Declare(h), EventsTopic.Declare(h), DesyncTopic.Declare(h), LaneTopic.Declare(h))
 }
 
-func (h *Hub) newChannel(t terms) *channel {
-	h.lastChannel++
-	return &channel{terms: t, id: h.lastChannel, claims: map[*Observer]bool{}, held: make([]*update, h.sides+1)}
+func (h *Hub) newChannel(spec topicSpec) *channel {
+	h.lastChannelID++
+	return &channel{
+		topicSpec: spec, id: h.lastChannelID, claims: map[*Observer]bool{}, current: make([]*update, h.sides+1),
+	}
 }
 
 // Update sends the tables and fast lanes that have changed and are due. Call it
 // after every tick, before publishing that tick's values, and also while the
-// match is paused. With final set it holds nothing back, for a rate cap or for
-// lack of time.
+// match is paused. With final set, it ignores the rate caps and its time budget.
 func (h *Hub) Update(final bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -106,17 +110,17 @@ func (h *Hub) Update(final bool) {
 	}
 	for _, o := range h.observers {
 		if final || now.Sub(o.lane.sent) >= o.lane.interval {
-			o.follow()
+			o.updateLane()
 		}
 		if final {
-			o.queue.hurry()
+			o.queue.liftRateCaps()
 		}
 	}
 }
 
 // refresh publishes a table as it is now. If that fails, its claims end.
 func (h *Hub) refresh(ch *channel) {
-	if !ch.refreshed.IsZero() && ch.tick == h.tick {
+	if ch.isCurrent(h.tick) {
 		return
 	}
 	ch.refreshed, ch.tick = time.Now(), h.tick
@@ -132,20 +136,22 @@ func (h *Hub) refresh(ch *channel) {
 	if err != nil {
 		for o := range ch.claims {
 			o.release(ch.name)
-			o.refuse(wire.TypeClaim, ch.name, wire.Limited, err)
+			o.refuse(wire.TypeClaim, ch.name, asRefusal(wire.Limited, err))
 		}
 	}
 }
 
+// publish queues a value for those of its recipients that have claimed it, and keeps the value of a
+// State topic for later claims.
 func (h *Hub) publish(ch *channel, to Recipients, encode func(binary bool) ([]byte, error)) error {
 	u := &update{tick: h.tick, encode: encode}
 	if ch.stamped {
 		u.sent = time.Now().UnixMilli()
 	}
 	if ch.state {
-		for side := range ch.held {
+		for side := range ch.current {
 			if to(Sender{Side: side - 1}) {
-				ch.held[side] = u
+				ch.current[side] = u
 			}
 		}
 	}
@@ -155,7 +161,7 @@ func (h *Hub) publish(ch *channel, to Recipients, encode func(binary bool) ([]by
 			continue
 		}
 		if ch.state && ch.query == nil {
-			o.held[ch] = u
+			o.current[ch] = u
 		}
 		failure = cmp.Or(failure, ch.deliver(o, u))
 	}
@@ -178,7 +184,7 @@ func (ch *channel) deliver(o *Observer, u *update) (err error) {
 			return fmt.Errorf("topic %q: %w", ch.name, err)
 		}
 	}
-	o.queue.put(&ch.terms, *form)
+	o.queue.put(&ch.topicSpec, *form)
 	return nil
 }
 
@@ -205,45 +211,40 @@ func (ch *channel) encode(u *update, inBinary bool) (packet, error) {
 	return packet{data: data, value: data[len(data)-len(value):], binary: true}, nil
 }
 
-// open finds or makes the channel for a claim.
-func (h *Hub) open(topic string, side int) (*channel, wire.Code, error) {
+// channelFor finds or makes the channel for a side's claim.
+func (h *Hub) channelFor(topic string, side int) (*channel, *wire.Error) {
 	if ch := h.declared[topic]; ch != nil {
-		return ch, "", nil
+		return ch, nil
 	}
 	if i := slices.IndexFunc(h.tables, func(ch *channel) bool { return ch.name == topic && ch.side == side }); i >= 0 {
-		return h.tables[i], "", nil
+		return h.tables[i], nil
 	}
 	q, err := parseQuery(topic, h.schema, slices.Sorted(maps.Keys(h.declared)))
 	if err != nil {
-		return nil, wire.NotFound, err
+		return nil, asRefusal(wire.NotFound, err)
 	}
 	table := h.schema[q.table].Name
-	if q.whole {
-		q.keep(func(field string) bool { _, err := h.view(side, table, []string{field}); return err == nil })
+	if q.allFields {
+		q.keep(func(field string) bool {
+			_, err := h.view(side, table, []string{field})
+			return err == nil
+		})
 	}
 	visible, err := h.view(side, table, fieldNames(q.fields))
 	if err != nil {
-		return nil, wire.Forbidden, err
+		return nil, asRefusal(wire.Forbidden, err)
 	}
 	if len(h.tables) == maxTables {
-		return nil, wire.Limited, fmt.Errorf("this match serves %d different claims on tables, which is the limit",
-			maxTables)
+		return nil, wire.Limited.Errorf("this match serves %d different claims on tables, which is the limit", maxTables)
 	}
-	ch := h.newChannel(terms{
-		name:      topic,
-		state:     true,
-		delivery:  Newest,
-		interval:  q.interval,
-		stamped:   true,
-		hasBinary: true,
-	})
-	ch.query = &q
-	ch.side = side
-	ch.visible = visible
+	spec := topicSpec{name: topic, state: true, delivery: Newest, interval: q.interval, stamped: true, hasBinary: true}
+	ch := h.newChannel(spec)
+	ch.query, ch.side, ch.visible = &q, side, visible
 	h.tables = append(h.tables, ch)
-	return ch, "", nil
+	return ch, nil
 }
 
+// view is [World.View], except that a spectator sees every row.
 func (h *Hub) view(side int, table string, fields []string) (func(state.ID) bool, error) {
 	if side < 0 {
 		return func(state.ID) bool { return true }, nil

@@ -3,8 +3,6 @@ package feed
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -85,37 +83,38 @@ type lane struct {
 	interval time.Duration
 	query    query
 	visible  func(state.ID) bool
-	last     Contact // as it was sent
+	last     Contact // the followed unit in the last update
 	sent     time.Time
 }
 
-func (o *Observer) focus(value []byte) (wire.Code, error) {
+// setFocus points the fast lane at the unit that the JSON of a [Focus] names.
+func (o *Observer) setFocus(value []byte) *wire.Error {
 	var l lane
 	if err := json.Unmarshal(value, &l.Focus); err != nil || l.Radius < 0 {
-		return wire.Malformed, errors.New(
+		return wire.Malformed.Errorf(
 			`a focus is {"unit":17,"radius":32768000,"intervalMs":50}, with a raw radius that is not negative`)
 	}
 	l.interval = time.Duration(min(max(l.IntervalMs, minLaneMs), maxLaneMs)) * time.Millisecond
 	var err error
 	l.query, err = parseQuery("unit:x,y,z,heading", o.hub.schema, nil)
 	if err != nil {
-		return wire.NotFound, err
+		return asRefusal(wire.NotFound, err)
 	}
 	l.visible, err = o.hub.view(o.sender.Side, "unit", laneFields)
 	if err != nil {
-		return wire.Forbidden, err
+		return asRefusal(wire.Forbidden, err)
 	}
 	o.lane = l
-	delete(o.held, o.hub.declared[LaneTopic.Name])
-	o.follow()
+	delete(o.current, o.hub.declared[LaneTopic.Name])
+	o.updateLane()
 	if o.lane.last.ID != l.Unit {
-		return wire.NotFound, fmt.Errorf("there is no unit[%d] to see at tick %d", l.Unit, o.hub.tick)
+		return wire.NotFound.Errorf("there is no unit[%d] to see at tick %d", l.Unit, o.hub.tick)
 	}
-	return "", nil
+	return nil
 }
 
-// follow sends the lane if its unit has moved.
-func (o *Observer) follow() {
+// updateLane sends the lane if its unit has moved.
+func (o *Observer) updateLane() {
 	l, id := &o.lane, state.RootID(o.lane.Unit)
 	if l.Unit == 0 {
 		return
@@ -130,12 +129,14 @@ func (o *Observer) follow() {
 	_ = LaneTopic.publish(o.hub, Only(o.sender.ID), Lane{l.last, l.neighbours(s)})
 }
 
+// contact reads row i of the table of units.
 func (l *lane) contact(s state.Snapshot, i int) Contact {
 	row, f := s.Row(l.query.table, i), l.query.fields
 	return Contact{s.Schema[l.query.table].ID(row).Root(),
 		fixed.Num(f[0].Get(row)), fixed.Num(f[1].Get(row)), fixed.Num(f[2].Get(row)), fixed.Angle(f[3].Get(row))}
 }
 
+// neighbours returns the nearest visible units within the radius, nearest first.
 func (l *lane) neighbours(s state.Snapshot) []Contact {
 	offset := func(c Contact) fixed.Vec2 { return fixed.Vec2{X: c.X - l.last.X, Z: c.Z - l.last.Z} }
 	square := func(v fixed.Vec2) int64 { return int64(v.X)*int64(v.X) + int64(v.Z)*int64(v.Z) }

@@ -2,12 +2,11 @@ package feed
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
-	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
 // The limits of claims.
@@ -17,29 +16,29 @@ const (
 	maxTopic  = 4096 // bytes in a claim
 )
 
-// Observer is one connection's place in a [Hub].
+// Observer is one connection to a [Hub].
 type Observer struct {
 	hub    *Hub
 	sender Sender
 	queue  *queue
 
 	// Guarded by the hub's lock.
-	claims map[string]*channel
-	held   map[*channel]*update // the current value of each declared State topic, for this observer
-	lane   lane
+	claims  map[string]*channel
+	current map[*channel]*update // the current value of each declared State topic, for this observer
+	lane    lane
 }
 
 // Attach adds an observer that sees what a side sees or, for -1, everything.
 func (h *Hub) Attach(side int) *Observer {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.lastObserver++
+	h.lastObserverID++
 	o := &Observer{
-		hub: h, sender: Sender{h.lastObserver, side}, queue: newQueue(),
-		claims: map[string]*channel{}, held: map[*channel]*update{},
+		hub: h, sender: Sender{h.lastObserverID, side}, queue: newQueue(),
+		claims: map[string]*channel{}, current: map[*channel]*update{},
 	}
 	for _, ch := range h.declared {
-		o.held[ch] = ch.held[side+1]
+		o.current[ch] = ch.current[side+1]
 	}
 	h.observers = append(h.observers, o)
 	return o
@@ -65,82 +64,78 @@ func (o *Observer) Close() {
 	h.observers = slices.DeleteFunc(h.observers, func(other *Observer) bool { return other == o })
 }
 
-// Handle acts on a claim, release or feed message from the observer. What is
-// wrong with it goes back to the observer as an error message.
+// Handle acts on a claim, release or feed message from the observer. If it refuses the message, the
+// observer gets an error message.
 func (o *Observer) Handle(m *wire.ClientMessage) {
-	h := o.hub
 	if m.Type == wire.TypeFeed && m.Feed.Topic != FocusTopic.Name {
-		o.tell(m.Feed)
+		o.callListeners(m.Feed)
 		return
 	}
+	h := o.hub
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.tick = h.world.Tick()
 	switch m.Type {
 	case wire.TypeClaim:
-		if code, err := o.claim(m.Claim); err != nil {
-			o.refuse(m.Type, m.Claim.Topic, code, err)
-		}
+		o.refuse(m.Type, m.Claim.Topic, o.claim(m.Claim))
 	case wire.TypeRelease:
 		o.release(m.Claim.Topic)
 	case wire.TypeFeed:
-		if code, err := o.focus(m.Feed.Value); err != nil {
-			o.refuse(m.Type, m.Feed.Topic, code, err)
-		}
+		o.refuse(m.Type, m.Feed.Topic, o.setFocus(m.Feed.Value))
 	}
 }
 
-// tell calls the host's listeners without the lock, so that they can publish.
-func (o *Observer) tell(f *wire.Feed) {
+// callListeners calls the host's listeners without holding the lock, so that they can publish.
+func (o *Observer) callListeners(f *wire.Feed) {
 	o.hub.mu.Lock()
 	listeners := o.hub.listeners[f.Topic]
 	known := append(slices.Sorted(maps.Keys(o.hub.listeners)), FocusTopic.Name)
 	o.hub.mu.Unlock()
 	if len(listeners) == 0 {
-		o.refuse(wire.TypeFeed, f.Topic, wire.NotFound,
-			fmt.Errorf("the host listens to no topic %.40q%s",
-				f.Topic, state.Suggest(f.Topic[:min(len(f.Topic), maxTopic)], known)))
+		hint := words.Suggest(f.Topic[:min(len(f.Topic), maxTopic)], known)
+		o.refuse(wire.TypeFeed, f.Topic, wire.NotFound.Errorf("the host listens to no topic %.40q%s", f.Topic, hint))
 	}
 	for _, listener := range listeners {
-		if err := listener(o.sender, f.Value); err != nil {
-			o.refuse(wire.TypeFeed, f.Topic, wire.Malformed, err)
-		}
+		o.refuse(wire.TypeFeed, f.Topic, asRefusal(wire.Malformed, listener(o.sender, f.Value)))
 	}
 }
 
-func (o *Observer) claim(c *wire.Claim) (wire.Code, error) {
+// claim accepts a claim, and sends the topic's current value if it has one.
+func (o *Observer) claim(c *wire.Claim) *wire.Error {
 	o.release(c.Topic)
 	switch {
 	case len(c.Topic) > maxTopic:
-		return wire.Limited, fmt.Errorf("the claim has %d bytes; the limit is %d", len(c.Topic), maxTopic)
+		return wire.Limited.Errorf("the claim has %d bytes; the limit is %d", len(c.Topic), maxTopic)
 	case len(o.claims) == maxClaims:
-		return wire.Limited, fmt.Errorf("%d topics are claimed, which is the limit; release one", maxClaims)
+		return wire.Limited.Errorf("%d topics are claimed, which is the limit; release one", maxClaims)
 	}
-	ch, code, err := o.hub.open(c.Topic, o.sender.Side)
-	if err != nil {
-		return code, err
+	ch, refusal := o.hub.channelFor(c.Topic, o.sender.Side)
+	if refusal != nil {
+		return refusal
 	}
 	o.claims[c.Topic], ch.claims[o] = ch, c.Binary && ch.hasBinary
 	answer := wire.Claimed{Topic: ch.name, Channel: ch.id, State: ch.state, Delivery: string(ch.delivery)}
 	if ch.query != nil {
 		answer.Fields, answer.Steps = ch.query.fields, ch.query.steps
 	}
-	o.notify(wire.ServerMessage{Type: wire.TypeClaimed, Claimed: &answer})
+	o.send(wire.ServerMessage{Type: wire.TypeClaimed, Claimed: &answer})
 	switch {
 	case ch.query == nil:
-		return wire.Failed, ch.deliver(o, o.held[ch])
-	case !ch.refreshed.IsZero() && ch.tick == o.hub.tick:
-		return wire.Limited, ch.deliver(o, ch.held[0])
+		return asRefusal(wire.Failed, ch.deliver(o, o.current[ch]))
+	case ch.isCurrent(o.hub.tick):
+		return asRefusal(wire.Limited, ch.deliver(o, ch.current[0]))
 	}
 	o.hub.refresh(ch)
-	return "", nil
+	return nil
 }
 
+// release ends a claim, and drops its waiting value.
 func (o *Observer) release(topic string) {
 	o.queue.forget(topic)
 	o.unclaim(topic)
 }
 
+// unclaim ends a claim. A table's channel ends with its last claim.
 func (o *Observer) unclaim(topic string) {
 	ch := o.claims[topic]
 	if ch == nil {
@@ -153,14 +148,25 @@ func (o *Observer) unclaim(topic string) {
 	}
 }
 
-func (o *Observer) refuse(about wire.Type, topic string, code wire.Code, err error) {
-	o.notify(wire.ServerMessage{Type: wire.TypeError,
-		Error: &wire.Error{Code: code, Message: err.Error(), About: about, Topic: topic[:min(len(topic), maxTopic)]}})
+// asRefusal gives an error a code. It returns nil for nil.
+func asRefusal(code wire.Code, err error) *wire.Error {
+	if err == nil {
+		return nil
+	}
+	return code.Errorf("%v", err)
 }
 
-// notify sends a message that is too small and too plain to fail to encode.
-func (o *Observer) notify(m wire.ServerMessage) {
+// refuse sends the observer the refusal of a message, unless the refusal is nil.
+func (o *Observer) refuse(about wire.Type, topic string, refusal *wire.Error) {
+	if refusal != nil {
+		refusal.About, refusal.Topic = about, topic[:min(len(topic), maxTopic)]
+		o.send(wire.ServerMessage{Type: wire.TypeError, Error: refusal})
+	}
+}
+
+// send queues a short message of the hub's own, which cannot fail to encode.
+func (o *Observer) send(m wire.ServerMessage) {
 	if data, err := wire.Encode(m); err == nil {
-		o.queue.put(&notice, packet{data: data})
+		o.queue.put(&noTopic, packet{data: data})
 	}
 }

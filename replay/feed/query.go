@@ -9,19 +9,20 @@ import (
 	"time"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
 // query is a claim on a table: TABLE[:FIELD[/STEP],...][@INTERVAL].
 type query struct {
-	table    int
-	fields   []state.Field
-	steps    []int64 // raw; 1 is lossless
-	interval time.Duration
-	whole    bool // it names no fields, so it takes all that may be seen
+	table     int
+	fields    []state.Field
+	steps     []int64 // raw; 1 is lossless
+	interval  time.Duration
+	allFields bool // the claim names no fields, so it takes all that the observer may see
 }
 
-// parseQuery reads a claim. The other names are those to suggest besides tables.
+// parseQuery parses a claim. For a misspelt name, it suggests a table or one of the other topics.
 func parseQuery(text string, schema state.Schema, others []string) (q query, err error) {
 	text, interval, capped := strings.Cut(text, "@")
 	name, list, narrowed := strings.Cut(text, ":")
@@ -39,7 +40,7 @@ func parseQuery(text string, schema state.Schema, others []string) (q query, err
 	if !narrowed {
 		q.fields = table.Fields
 		q.steps = slices.Repeat([]int64{1}, len(table.Fields))
-		q.whole = true
+		q.allFields = true
 		return q, nil
 	}
 	for item := range strings.SplitSeq(list, ",") {
@@ -50,7 +51,7 @@ func parseQuery(text string, schema state.Schema, others []string) (q query, err
 	return q, nil
 }
 
-// keep narrows a claim on a whole table.
+// keep removes the fields that are not allowed from a claim on all fields.
 func (q *query) keep(allowed func(field string) bool) {
 	q.fields = slices.DeleteFunc(slices.Clone(q.fields), func(f state.Field) bool { return !allowed(f.Name) })
 	q.steps = q.steps[:len(q.fields)]
@@ -64,13 +65,14 @@ func unknownTopic(name string, schema state.Schema, others []string) error {
 	for i := range schema {
 		known = append(known, schema[i].Name)
 	}
-	hint := state.Suggest(name, known)
+	hint := words.Suggest(name, known)
 	if hint == "" {
 		hint = "; the topics are " + strings.Join(known, ", ")
 	}
 	return fmt.Errorf("there is no topic %.40q%s", name, hint)
 }
 
+// add parses FIELD[/STEP], and adds the field to the query.
 func (q *query) add(table *state.Table, item string) error {
 	name, stepText, rounded := strings.Cut(item, "/")
 	i := table.Index(name)
@@ -79,7 +81,7 @@ func (q *query) add(table *state.Table, item string) error {
 		return nil
 	case i < 0:
 		return fmt.Errorf("table %s has no field %.40q%s",
-			table.Name, name, state.Suggest(name, fieldNames(table.Fields)))
+			table.Name, name, words.Suggest(name, fieldNames(table.Fields)))
 	case slices.Contains(fieldNames(q.fields), name):
 		return fmt.Errorf("field %s is named twice", name)
 	}
@@ -96,7 +98,7 @@ func (q *query) add(table *state.Table, item string) error {
 	return nil
 }
 
-// parseStep reads a step in the units that people see, and gives it raw, or 0.
+// parseStep parses a step in display units, and returns it in raw units. It returns 0 for a bad step.
 func parseStep(format state.Format, text string) int64 {
 	if format == "" {
 		if n, err := strconv.ParseInt(text, 10, 64); err == nil {
@@ -142,7 +144,7 @@ func (q *query) read(s state.Snapshot, visible func(state.ID) bool) (Table, erro
 		for f := range q.fields {
 			value := q.fields[f].Get(row)
 			if q.steps[f] > 1 {
-				value = nearest(value, q.steps[f])
+				value = divRound(value, q.steps[f])
 			}
 			t.Columns[f] = append(t.Columns[f], value)
 		}

@@ -19,8 +19,8 @@ const (
 	reliableBacklog  = 8 << 20
 )
 
-// terms are what both ends know of a topic, whatever the type of its values.
-type terms struct {
+// topicSpec is the part of a [Topic] that does not depend on the type of its values.
+type topicSpec struct {
 	name      string
 	state     bool
 	delivery  Delivery
@@ -29,18 +29,18 @@ type terms struct {
 	hasBinary bool
 }
 
-// notice is the terms of messages that belong to no topic.
-var notice = terms{delivery: Reliable}
+// noTopic is the spec for messages that belong to no topic, such as claims and errors.
+var noTopic = topicSpec{delivery: Reliable}
 
 // packet is a message that is ready to send. Queues share its bytes.
 type packet struct {
 	data   []byte
-	value  []byte // the part of it that says whether a value has changed
+	value  []byte // the part of data that is compared to see whether a value has changed
 	binary bool
 }
 
-// queue holds what one reader has yet to get, and is all there is to delivery.
-// Putting never waits.
+// queue holds the messages that one reader has yet to get, and implements each [Delivery]. Its writers
+// never block.
 type queue struct {
 	mu      sync.Mutex
 	waiting []*entry
@@ -50,6 +50,7 @@ type queue struct {
 	wake    chan struct{}
 }
 
+// entry is a place in a queue. A Newest topic reuses one entry for all of its values.
 type entry struct {
 	packet
 
@@ -64,7 +65,7 @@ func newQueue() *queue {
 	return &queue{newest: map[string]*entry{}, wake: make(chan struct{}, 1)}
 }
 
-func (q *queue) put(t *terms, p packet) {
+func (q *queue) put(t *topicSpec, p packet) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	switch {
@@ -82,8 +83,9 @@ func (q *queue) put(t *terms, p packet) {
 	q.signal()
 }
 
-// replace keeps an entry's place in the line, so that busy topics take turns.
-func (q *queue) replace(t *terms, p packet) {
+// replace puts a value of a Newest topic. It keeps the place of the value that it replaces, so that
+// busy topics take turns.
+func (q *queue) replace(t *topicSpec, p packet) {
 	e := q.newest[t.name]
 	if e == nil {
 		e = &entry{newest: true, interval: t.interval}
@@ -105,7 +107,7 @@ func (q *queue) withdraw(e *entry) {
 	}
 }
 
-// forget drops the waiting value of a Newest topic, and what the reader had.
+// forget drops the waiting value of a Newest topic, and forgets which value the reader has.
 func (q *queue) forget(topic string) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -113,8 +115,8 @@ func (q *queue) forget(topic string) {
 	delete(q.newest, topic)
 }
 
-// hurry lifts the rate caps from the values that wait now.
-func (q *queue) hurry() {
+// liftRateCaps makes the values that are waiting due at once.
+func (q *queue) liftRateCaps() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for _, e := range q.newest {
@@ -123,14 +125,14 @@ func (q *queue) hurry() {
 	q.signal()
 }
 
-// close takes no more, and lets the reader have what waits.
+// close refuses further messages. The reader still gets those that are waiting.
 func (q *queue) close() {
 	q.mu.Lock()
 	if q.closed == nil {
 		q.closed = io.EOF
 	}
 	q.mu.Unlock()
-	q.hurry()
+	q.liftRateCaps()
 }
 
 func (q *queue) signal() {
@@ -156,6 +158,8 @@ func (q *queue) next(ctx context.Context) (packet, error) {
 	}
 }
 
+// take removes the first packet that is due. If all are held back by rate caps, it returns a timer for
+// the earliest.
 func (q *queue) take(now time.Time) (p packet, due <-chan time.Time, err error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()

@@ -8,15 +8,14 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"sync"
 
 	"github.com/kbot-replay/kbot-replay/replay/internal/link"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 )
 
-// Run connects, and calls the listeners until the host closes the match, when it
-// returns nil, or until ctx ends. When the connection breaks or the host falls silent, it
-// connects again, with the claims that stand, or gives up within 30 seconds. A client runs once.
+// Run connects, and calls the listeners until ctx ends or the host closes the match. In the second case
+// it returns nil. If the connection breaks or the host falls silent, Run reconnects and renews the
+// claims, or gives up within 30 seconds. A client runs only once.
 func (c *Client) Run(ctx context.Context) error {
 	err := link.Keep(ctx, c.url, c.options.TLS, func(conn *link.Conn) error { return c.session(ctx, conn) })
 	if errors.Is(err, link.ErrClosed) {
@@ -25,30 +24,21 @@ func (c *Client) Run(ctx context.Context) error {
 	return err
 }
 
+// session runs one connection.
 func (c *Client) session(ctx context.Context, conn *link.Conn) error {
-	join, out := c.open()
+	join, out := c.beginSession()
 	if err := conn.Send(wire.ClientMessage{Type: wire.TypeJoin, Join: &join}); err != nil {
 		return err
 	}
-	var writer sync.WaitGroup
-	var overflow error
-	writer.Go(func() { overflow = drain(out, conn) })
-	var err error
-	for err == nil {
-		var data []byte
-		var binary bool
-		data, binary, err = conn.Read()
-		if err == nil && ctx.Err() == nil {
-			err = c.receive(data, binary)
-		}
-	}
-	c.lost()
-	writer.Wait()
-	return cmp.Or(overflow, err)
+	overflow := make(chan error)
+	go func() { overflow <- writeAll(out, conn) }()
+	err := conn.Receive(ctx, c.receive)
+	c.endSession()
+	return cmp.Or(<-overflow, err)
 }
 
-// drain sends what is in a queue until that is closed, or leaves if too much was waiting.
-func drain(out *queue, conn *link.Conn) error {
+// writeAll sends the messages of a queue until it is closed. If the queue overflows, the client leaves.
+func writeAll(out *queue, conn *link.Conn) error {
 	for {
 		p, err := out.next(context.Background())
 		if errors.Is(err, io.EOF) {
@@ -62,31 +52,29 @@ func drain(out *queue, conn *link.Conn) error {
 	}
 }
 
-// open starts a connection's books, and returns its first message and its queue.
-func (c *Client) open() (wire.Join, *queue) {
+// beginSession returns a new connection's join message, and the queue of what to send after it.
+func (c *Client) beginSession() (wire.Join, *queue) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	join := wire.Join{MatchID: link.Match(c.url), PlayerToken: c.options.Token, Role: wire.Observer, Resume: c.resume}
-	for _, topic := range c.order {
-		join.Claims = append(join.Claims, c.claims[topic].claim)
+	join := wire.Join{MatchID: link.MatchID(c.url), PlayerToken: c.options.Token, Role: wire.Observer, Resume: c.resume}
+	for _, s := range c.subscriptions {
+		join.Claims = append(join.Claims, s.claim)
 	}
-	c.connected, c.names = true, map[uint64]*wire.Claimed{}
+	c.channels = map[uint64]*wire.Claimed{}
 	return join, c.out
 }
 
-// lost forgets all that held only for one connection.
-func (c *Client) lost() {
+// endSession forgets all that was valid for only one connection.
+func (c *Client) endSession() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.out.close()
-	c.connected = false
-	c.names = nil
-	c.out = newQueue()
-	for _, all := range c.claims {
-		all.layout, all.held = nil, nil
+	c.out, c.channels = newQueue(), nil
+	for _, s := range c.subscriptions {
+		s.accepted, s.current = nil, nil
 	}
-	for _, topic := range slices.Sorted(maps.Keys(c.newest)) {
-		c.newest[topic](c.out)
+	for _, topic := range slices.Sorted(maps.Keys(c.resend)) {
+		c.resend[topic](c.out)
 	}
 }
 
@@ -95,18 +83,7 @@ func (c *Client) receive(data []byte, binary bool) error {
 	c.mu.Lock()
 	defer c.unlockAndCall()
 	if binary {
-		u := unpacker{rest: data}
-		channel, tick, sent := u.uvarint(), u.uvarint(), u.uvarint()
-		if u.failed || c.names[channel] == nil {
-			c.report(fmt.Errorf("the host sent an update on channel %d, which it has not named", channel))
-		} else {
-			c.dispatch(c.names[channel].Topic, received{
-				tick:    uint32(tick),
-				sent:    int64(sent),
-				payload: u.rest,
-				binary:  true,
-			})
-		}
+		c.receiveBinary(data)
 		return nil
 	}
 	switch m, err := wire.DecodeServer(data); {
@@ -120,28 +97,39 @@ func (c *Client) receive(data []byte, binary bool) error {
 	case m.Type == wire.TypeError:
 		c.report(m.Error)
 	case m.Type == wire.TypeClaimed:
-		maps.DeleteFunc(c.names, func(_ uint64, old *wire.Claimed) bool { return old.Topic == m.Claimed.Topic })
-		c.names[m.Claimed.Channel] = m.Claimed
-		if c.claims[m.Claimed.Topic] != nil {
-			c.claims[m.Claimed.Topic].layout = m.Claimed
+		maps.DeleteFunc(c.channels, func(_ uint64, old *wire.Claimed) bool { return old.Topic == m.Claimed.Topic })
+		c.channels[m.Claimed.Channel] = m.Claimed
+		if s := c.subscription(m.Claimed.Topic); s != nil {
+			s.accepted = m.Claimed
 		}
 	case m.Type == wire.TypeFeed:
-		c.dispatch(m.Feed.Topic, received{tick: m.Feed.Tick, sent: m.Feed.Sent, payload: m.Feed.Value})
+		c.dispatch(m.Feed.Topic, rawUpdate{tick: m.Feed.Tick, sent: m.Feed.Sent, payload: m.Feed.Value})
 	}
 	return nil
 }
 
-// dispatch drops an update that was on its way when its claim was released.
-func (c *Client) dispatch(topic string, r received) {
-	all := c.claims[topic]
-	if all == nil || all.layout == nil {
+func (c *Client) receiveBinary(data []byte) {
+	u := unpacker{rest: data}
+	id, tick, sent := u.uvarint(), u.uvarint(), u.uvarint()
+	if u.failed || c.channels[id] == nil {
+		c.report(fmt.Errorf("the host sent an update on channel %d, which it has not named", id))
 		return
 	}
-	r.layout = all.layout
-	if all.layout.State {
-		all.held = &r
+	c.dispatch(c.channels[id].Topic, rawUpdate{tick: uint32(tick), sent: int64(sent), payload: u.rest, binary: true})
+}
+
+// dispatch passes an update to its topic's listeners. It drops one that was on its way when the claim
+// was released.
+func (c *Client) dispatch(topic string, u rawUpdate) {
+	s := c.subscription(topic)
+	if s == nil || s.accepted == nil {
+		return
 	}
-	for _, listener := range all.listeners {
-		c.schedule(all, listener, &r)
+	u.layout = s.accepted
+	if s.accepted.State {
+		s.current = &u
+	}
+	for _, listener := range s.listeners {
+		c.schedule(s, listener, &u)
 	}
 }

@@ -29,7 +29,7 @@ const maxCells = 4_000_000
 // Table is the claimed fields of a table's rows.
 type Table struct {
 	Fields  []state.Field
-	IDs     []state.ID // rising
+	IDs     []state.ID // in ascending order
 	Columns [][]int64  // for each field, its raw value in each row
 }
 
@@ -66,6 +66,7 @@ func (t Table) MarshalJSON() ([]byte, error) {
 	return append(b, ']'), nil
 }
 
+// pack returns the binary form.
 func (t Table) pack() []byte {
 	var first uint32
 	var child byte
@@ -112,7 +113,7 @@ func appendColumn(b []byte, column []int64) []byte {
 	return binary.LittleEndian.AppendUint64(b, word)[:len(b)+(used+7)/8]
 }
 
-// unpacker reads zeros after its first failure.
+// unpacker reads the binary form. After its first failure, it reads only zeros.
 type unpacker struct {
 	rest   []byte
 	failed bool
@@ -148,6 +149,7 @@ func (u *unpacker) column(rows int) []int64 {
 	return column
 }
 
+// unpackTable decodes the binary form, and scales its values by the steps of the claim.
 func unpackTable(data []byte, layout *wire.Claimed) (Table, error) {
 	u := unpacker{rest: data}
 	rows, child, root := u.uvarint(), u.uvarint() == 1, uint32(u.uvarint())-1

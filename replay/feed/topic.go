@@ -1,9 +1,15 @@
-// Package feed lets observers follow a match without running it. An observer
-// claims topics, and the host sends it those and no others: any table of the
-// state, the built-in topics, and topics of the host's own.
+// Package feed lets observers follow a match without running it. An observer claims topics, and the
+// host sends it only those. The feed only reads the world, and never waits for an observer.
 //
-// A dashboard uses a [Client]. A host keeps one [Hub] for each match, as package
-// lockstep does. The feed only reads the world, and never waits for an observer.
+// An observer is a [Client]. [Client.ClaimTable] follows a [Table] of the state, and [Topic.Claim]
+// follows any other topic: a built-in one such as [ClockTopic] or [LaneTopic], or one of the host's own.
+//
+// A host keeps a [Hub] for each match, and an [Observer] for each connection, as package lockstep
+// does. It adds a [Topic] with [Topic.Declare], and sends values to some [Recipients] with
+// [Topic.Publish]. The topic's [Delivery] says what happens when an observer is behind.
+//
+// Values travel as JSON, unless their topic has a binary [Encoding]. [Struct], [Array] and [Map] build
+// one from the encodings of numbers, such as [Int], [Rounded] and [Float16].
 package feed
 
 import (
@@ -58,16 +64,16 @@ func (t Topic[T]) Declare(h *Hub) error {
 	case t.Name == "" || h.declared[t.Name] != nil || h.schema.Index(t.Name) >= 0:
 		return fmt.Errorf("topic %q: the name is empty or taken", t.Name)
 	}
-	h.declared[t.Name] = h.newChannel(t.terms())
+	h.declared[t.Name] = h.newChannel(t.spec())
 	return nil
 }
 
-func (t Topic[T]) terms() terms {
-	return terms{t.Name, t.State, t.Delivery, t.Interval, t.Stamped, t.Encoding.Append != nil}
+func (t Topic[T]) spec() topicSpec {
+	return topicSpec{t.Name, t.State, t.Delivery, t.Interval, t.Stamped, t.Encoding.Append != nil}
 }
 
 // Claimed reports whether any observer has claimed the topic, so that a host can
-// save itself the making of an event that nobody wants.
+// skip building an event that nobody wants.
 func (t Topic[T]) Claimed(h *Hub) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -83,6 +89,7 @@ func (t Topic[T]) Publish(h *Hub, to Recipients, value T) error {
 	return t.publish(h, to, value)
 }
 
+// publish is Publish for a caller that holds the hub's lock.
 func (t Topic[T]) publish(h *Hub, to Recipients, value T) error {
 	ch := h.declared[t.Name]
 	if ch == nil {
@@ -96,7 +103,7 @@ func (t Topic[T]) publish(h *Hub, to Recipients, value T) error {
 	})
 }
 
-// Listen has the hub call listener with each value that an observer sends on the
+// Listen makes the hub call listener with each value that an observer sends on the
 // topic. The call is made from [Observer.Handle], so it must be quick.
 func (t Topic[T]) Listen(h *Hub, listener func(from Sender, value T)) {
 	h.mu.Lock()
@@ -106,30 +113,31 @@ func (t Topic[T]) Listen(h *Hub, listener func(from Sender, value T)) {
 		if err := json.Unmarshal(data, &value); err != nil {
 			return err
 		}
-		return guard(t.Name, func() { listener(from, value) })
+		return catchPanic(t.Name, func() { listener(from, value) })
 	})
 }
 
-// Claim has the client call listener with each update of the topic, until
+// Claim makes the client call listener with each update of the topic, until
 // release is called. Claims are counted: the host hears only of the first claim
 // and the last release, and a later claim on a State topic is answered from the
 // value that the client holds.
 func (t Topic[T]) Claim(c *Client, listener func(Update[T])) (release func()) {
-	return claim(c, wire.Claim{Topic: t.Name, Binary: t.Encoding.Read != nil}, listener,
-		func(r *received) (value T, err error) {
-			if !r.binary {
-				err = json.Unmarshal(r.payload, &value)
-				return value, err
-			}
-			if t.Encoding.Read == nil {
-				return value, errors.New("the host sent it in binary, unasked")
-			}
-			value, rest, err := t.Encoding.Read(r.payload)
-			if err == nil && len(rest) > 0 {
-				err = fmt.Errorf("%d bytes are left over; the host has another encoding", len(rest))
-			}
-			return value, err
-		})
+	return subscribe(c, wire.Claim{Topic: t.Name, Binary: t.Encoding.Read != nil}, listener, t.decode)
+}
+
+func (t Topic[T]) decode(u *rawUpdate) (value T, err error) {
+	if !u.binary {
+		err = json.Unmarshal(u.payload, &value)
+		return value, err
+	}
+	if t.Encoding.Read == nil {
+		return value, errors.New("the host sent it in binary, unasked")
+	}
+	value, rest, err := t.Encoding.Read(u.payload)
+	if err == nil && len(rest) > 0 {
+		err = fmt.Errorf("%d bytes are left over; the host has another encoding", len(rest))
+	}
+	return value, err
 }
 
 // Send sends a value to the host's listeners, as JSON. It does not wait. The last
@@ -140,11 +148,11 @@ func (t Topic[T]) Send(c *Client, value T) error {
 	if err != nil {
 		return fmt.Errorf("topic %q: %w", t.Name, err)
 	}
-	return c.send(t.terms(), wire.ClientMessage{Type: wire.TypeFeed, Feed: &wire.Feed{Topic: t.Name, Value: payload}})
+	return c.send(t.spec(), wire.ClientMessage{Type: wire.TypeFeed, Feed: &wire.Feed{Topic: t.Name, Value: payload}})
 }
 
-// guard turns the panic of a listener into an error, so that the others go on.
-func guard(topic string, listener func()) (err error) {
+// catchPanic turns the panic of a listener into an error, so that the other listeners still run.
+func catchPanic(topic string, listener func()) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("a listener of topic %q failed: %v", topic, cause)

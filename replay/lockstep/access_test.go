@@ -25,7 +25,7 @@ func TestAPrivateHostShowsAStrangerNothing(t *testing.T) {
 			h.refuses(wire.Join{Role: role, PlayerToken: token}, wire.Forbidden, "private")
 		}
 	}
-	if len(h.runs) > 0 {
+	if len(h.byRun) > 0 {
 		t.Error("a stranger has opened a match")
 	}
 	for token, seat := range map[string]int{"blue": 1, "press": -1} {
@@ -33,7 +33,7 @@ func TestAPrivateHostShowsAStrangerNothing(t *testing.T) {
 			t.Errorf("the token %s has seat %d", token, accept.PlayerSlot)
 		}
 	}
-	resume := &wire.Resume{Run: h.open[defaultMatch].run}
+	resume := &wire.Resume{Run: h.byID[defaultMatch].run}
 	h.refuses(wire.Join{Role: wire.Observer, Resume: resume}, wire.Forbidden, "private")
 	for header, want := range map[string]int{"": 401, "Bearer green": 401, "Bearer red": 200, "Bearer press": 200} {
 		request, reply := httptest.NewRequest(http.MethodGet, "/matches", nil), httptest.NewRecorder()
@@ -84,7 +84,7 @@ func TestOneClientOpensOnlySoManyMatches(t *testing.T) {
 	h.join(wire.Join{MatchID: "b"})
 	h.refuses(wire.Join{MatchID: "c"}, wire.Limited, "as one client may")
 	h.join(wire.Join{MatchID: "b"})
-	if _, refusal := h.find("d", &wire.Join{}, networkOf("192.0.2.1:1")); refusal != nil {
+	if _, refusal := h.findMatch("d", &wire.Join{}, networkOf("192.0.2.1:1")); refusal != nil {
 		t.Errorf("another client is told: %v", refusal)
 	}
 	first.Send(wire.ClientMessage{Type: wire.TypeLeave})

@@ -23,9 +23,9 @@ import (
 // seat and keeps in step until the match ends. Its functions are called one at a
 // time, by [Client.Run].
 type ClientOptions struct {
-	Token    string // takes a seat, or takes it back; "" stands for a random one
+	Token    string // takes a seat, or takes it back; the default is a random one
 	Seat     *int   // take this seat or fail; nil takes any, or spectates if all are taken
-	Spectate bool
+	Spectate bool   // take no seat
 	Ticks    uint32 // leave after running so many; 0 stays to the end
 
 	Name     string      // of the player, which the host's replay and the client's keep
@@ -49,8 +49,8 @@ type ClientOptions struct {
 	// says no, Run returns the desync as its error.
 	OnDesync func(*Desync) (resync bool)
 
-	// OnError is told of what does not end the client, such as a refused order. If
-	// it is nil, that is logged.
+	// OnError is called with the errors that do not end the client, such as a refused
+	// order. If it is nil, they are logged.
 	OnError func(*wire.Error)
 }
 
@@ -72,8 +72,8 @@ type Summary struct {
 	Reconnects int          `json:"reconnects"`
 	Result     *wire.Result `json:"result,omitempty"` // nil if it left before the end
 
-	// Verdict is that of its own ticks, from First to Last, against the host's. A resync does not
-	// undo a desync, and the ticks that one skips were not compared.
+	// Verdict compares the client's ticks, from First to Last, with the host's. A resync does not
+	// undo a desync, and the ticks that a resync skips were not compared.
 	Verdict replay.Result `json:"verdict"`
 	Reason  string        `json:"reason,omitempty"` // why the verdict is partial
 }
@@ -85,14 +85,15 @@ type Client struct {
 	url     string
 	options ClientOptions
 
-	mu      sync.Mutex
-	conn    *link.Conn // nil until the host has accepted the present connection
-	pending []pending  // orders that the host may not have, oldest first
-	seq     uint64     // of the last order that has been sent
-	capture error      // the first failure to write the capture
+	mu         sync.Mutex
+	orderConn  *link.Conn     // the current connection, once the host has accepted its join
+	pending    []pendingOrder // oldest first
+	seq        uint64         // of the last order that has been sent
+	captureErr error          // the first failure to write the capture
 }
 
-type pending struct {
+// pendingOrder is an order that the host may not have yet.
+type pendingOrder struct {
 	order order.Order
 	seq   uint64 // 0 until it is first sent
 }
@@ -107,10 +108,10 @@ func NewClient(url string, options ClientOptions) *Client {
 	return &Client{url: url, options: options}
 }
 
-// Run joins the match and follows it until it ends, Ticks have run or ctx ends. If
-// the connection breaks or the host falls silent, it connects again and misses nothing,
-// or gives up within 30 seconds. The summary is nil if it never got a state to run from;
-// otherwise the replay is finished, whatever the error. A client runs once.
+// Run joins the match and follows it until it ends, Ticks have run or ctx ends. If the connection breaks
+// or the host falls silent, Run reconnects without missing a tick, or gives up within 30 seconds. The
+// summary is nil if the client never got a state to run from; otherwise the replay is finished,
+// whatever the error. A client runs only once.
 func (c *Client) Run(ctx context.Context) (*Summary, error) {
 	f := &follower{Client: c}
 	err := link.Keep(ctx, c.url, c.options.TLS, func(conn *link.Conn) error { return f.session(ctx, conn) })
@@ -118,7 +119,7 @@ func (c *Client) Run(ctx context.Context) (*Summary, error) {
 }
 
 // Order gives an order. It is safe from any goroutine, also before the client has
-// joined. The host takes the order once, even if the connection breaks meanwhile.
+// joined. The host applies the order once, even if the connection breaks meanwhile.
 func (c *Client) Order(o order.Order) error {
 	if err := o.Validate(); err != nil {
 		return err
@@ -129,7 +130,7 @@ func (c *Client) Order(o order.Order) error {
 	o.UnitIDs = slices.Clone(o.UnitIDs)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.pending = append(c.pending, pending{order: o})
+	c.pending = append(c.pending, pendingOrder{order: o})
 	c.sendPending(len(c.pending) - 1)
 	return nil
 }
@@ -139,78 +140,77 @@ func (c *Client) Order(o order.Order) error {
 func (c *Client) Control(control wire.Control) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.conn == nil {
+	if c.orderConn == nil {
 		return errors.New("the client is not connected")
 	}
-	return c.write(c.conn, wire.ClientMessage{Type: wire.TypeControl, Control: &control})
+	return c.write(c.orderConn, wire.ClientMessage{Type: wire.TypeControl, Control: &control})
 }
 
-// sendPending follows the orders with a ping, whose pong says that they have arrived.
+// sendPending sends the pending orders from an index on, and then a ping, whose pong will say that they
+// have arrived. The caller holds the lock.
 func (c *Client) sendPending(from int) {
-	if c.conn == nil || from == len(c.pending) {
+	if c.orderConn == nil || from == len(c.pending) {
 		return
 	}
-	for i := range c.pending[from:] {
-		p := &c.pending[from+i]
+	for i := from; i < len(c.pending); i++ {
+		p := &c.pending[i]
 		if p.seq == 0 {
 			c.seq++
 			p.seq = c.seq
 		}
-		// Order has encoded it before.
-		_ = c.write(c.conn, wire.ClientMessage{Type: wire.TypeOrder, Order: &p.order, Seq: p.seq})
+		// Order has checked that this encodes.
+		_ = c.write(c.orderConn, wire.ClientMessage{Type: wire.TypeOrder, Order: &p.order, Seq: p.seq})
 	}
-	_ = c.write(c.conn, wire.ClientMessage{Type: wire.TypePing, Ping: &wire.Ping{Seq: c.seq}})
+	_ = c.write(c.orderConn, wire.ClientMessage{Type: wire.TypePing, Ping: &wire.Ping{Seq: c.seq}})
 }
 
-// connect makes conn the one for orders, given the last that the host has.
-func (c *Client) connect(conn *link.Conn, has uint64) {
-	c.arrived(has)
+// sendOrdersOn makes a connection, or nil, the one that carries orders. It resends the orders after
+// lastSeq, which is the last that the host has.
+func (c *Client) sendOrdersOn(conn *link.Conn, lastSeq uint64) {
+	c.dropPending(lastSeq)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.conn, c.seq = conn, max(c.seq, has)
+	c.orderConn, c.seq = conn, max(c.seq, lastSeq)
 	c.sendPending(0)
 }
 
-func (c *Client) arrived(seq uint64) {
+// dropPending forgets the orders up to lastSeq, which have reached the host.
+func (c *Client) dropPending(lastSeq uint64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.pending = slices.DeleteFunc(c.pending, func(p pending) bool { return p.seq != 0 && p.seq <= seq })
+	c.pending = slices.DeleteFunc(c.pending, func(p pendingOrder) bool { return p.seq != 0 && p.seq <= lastSeq })
 }
 
-func (c *Client) send(conn *link.Conn, m wire.ClientMessage) error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.write(conn, m)
-}
-
+// write sends a message, and adds it to the capture. The caller holds the lock.
 func (c *Client) write(conn *link.Conn, m wire.ClientMessage) error {
 	data, err := wire.Encode(m)
 	if err != nil {
 		return err
 	}
 	conn.Write(data)
-	if m.Join != nil { // captures are passed around
+	if m.Join != nil { // captures are shared with others, so they must not hold the token
 		join := *m.Join
 		join.PlayerToken, m.Join = "", &join
 		data, err = wire.Encode(m)
 	}
-	c.keep(data)
+	c.capture(data)
 	return err
 }
 
-func (c *Client) keep(message []byte) {
-	if c.options.Capture != nil && c.capture == nil {
-		_, c.capture = c.options.Capture.Write(append(message, '\n'))
+// capture adds a message to the capture. The caller holds the lock.
+func (c *Client) capture(message []byte) {
+	if c.options.Capture != nil && c.captureErr == nil {
+		_, c.captureErr = c.options.Capture.Write(append(message, '\n'))
 	}
 }
 
-// heard adds a message from the host to the capture.
-func (c *Client) heard(message []byte) error {
+// captureReceived adds a message from the host to the capture, and fails if any write to that has failed.
+func (c *Client) captureReceived(message []byte) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.keep(message)
-	if c.capture != nil {
-		return fmt.Errorf("the capture: %w", c.capture)
+	c.capture(message)
+	if c.captureErr != nil {
+		return fmt.Errorf("the capture: %w", c.captureErr)
 	}
 	return nil
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/kbot-replay/kbot-replay/replay/lockstep/internal/snapshot"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 )
 
@@ -32,17 +31,17 @@ func TestAClientTrustsNoHost(t *testing.T) {
 	t.Parallel()
 	const accept = `{"type":"join_accept","joinAccept":{"run":"r"}}`
 	h := host(t, duel(0), HostOptions{})
-	header := string(h.offers[0].greeting)
-	state := string(notice(wire.ServerMessage{
+	header := string(h.offers[0].headerMessage)
+	state := string(mustEncode(wire.ServerMessage{
 		Type:     wire.TypeSnapshot,
-		Snapshot: snapshot.Full(must(h.offers[0].NewWorld()), true),
+		Snapshot: fullSnapshot(must(h.offers[0].NewWorld()), snapshotKind{bare: true}),
 	}))
 	other := *h.offers[0].header
 	other.Rules++
 	for says, messages := range map[string][]string{
 		"not kbot-replay's": {`{"type":"join_accept","joinAccept":{"tickRate":30}}`},
 		"other rules": {accept,
-			string(notice(wire.ServerMessage{Type: wire.TypeHeader, Header: must(other.MarshalBinary())}))},
+			string(mustEncode(wire.ServerMessage{Type: wire.TypeHeader, Header: must(other.MarshalBinary())}))},
 		"before its header":   {accept, state},
 		"that of tick 0":      {accept, header, strings.Replace(state, `"tick":0`, `"tick":9`, 1)},
 		"tick 2 after tick 0": {accept, header, state, `{"type":"frame","frame":{"tick":2,"hash":"0"}}`},

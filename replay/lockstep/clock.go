@@ -8,22 +8,16 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim"
 )
 
-// maxArrears is how much lost time a match makes up by running faster.
-const maxArrears = time.Second
+// maxCatchUp is how much lost time a match makes up by running faster.
+const maxCatchUp = time.Second
 
-// clock paces a match. It decides when ticks run, and nothing in them.
+// clock paces a match. It decides when ticks run, and never what happens in them.
 type clock struct {
 	timer   *time.Timer
 	due     time.Time // of the next tick
 	rate    float64
 	paused  bool
 	waiting bool // for players
-}
-
-func newClock(rate float64, waiting bool) clock {
-	c := clock{timer: time.NewTimer(0), rate: rate, waiting: waiting}
-	c.timer.Stop()
-	return c
 }
 
 func checkRate(rate float64) error {
@@ -33,6 +27,7 @@ func checkRate(rate float64) error {
 	return fmt.Errorf("a rate of %v is out of range; want %v to %v", rate, minRate, maxRate)
 }
 
+// halted reports whether the clock is stopped, for any reason.
 func (m *match) halted() bool { return m.clock.paused || m.clock.waiting || m.runner.over() }
 
 // scheduleTick sets the clock for the next tick.
@@ -42,14 +37,14 @@ func (m *match) scheduleTick() {
 		c.timer.Stop()
 		return
 	}
-	if time.Since(c.due) > maxArrears {
+	if time.Since(c.due) > maxCatchUp {
 		c.due = time.Now()
 	}
 	c.due = c.due.Add(time.Duration(float64(time.Second) / sim.TicksPerSecond / c.rate))
 	c.timer.Reset(time.Until(c.due))
 }
 
-// restartClock counts time afresh after a change of the clock, and tells observers.
+// restartClock schedules the next tick from now, after a change of the clock, and tells observers.
 func (m *match) restartClock() {
 	m.clock.due = time.Now()
 	m.scheduleTick()
@@ -57,30 +52,30 @@ func (m *match) restartClock() {
 }
 
 func (m *match) clockMessage() []byte {
-	return notice(wire.ServerMessage{Type: wire.TypeControl,
+	return mustEncode(wire.ServerMessage{Type: wire.TypeControl,
 		Control: &wire.Control{Paused: m.halted(), Rate: m.clock.rate, Tick: m.world.Tick()}})
 }
 
-func (m *match) control(p *member, c *wire.Control) *wire.Error {
-	if refusal := m.runner.mayControl(p); refusal != nil {
+func (m *match) handleControl(p *member, c *wire.Control) *wire.Error {
+	if refusal := m.runner.mayControlClock(p); refusal != nil {
 		return refusal
 	}
-	before, due := m.halted(), m.clock.due
-	if refusal := m.adjust(c); refusal != nil || m.done {
+	wasHalted, due := m.halted(), m.clock.due
+	if refusal := m.applyControl(c); refusal != nil || m.done {
 		return refusal
 	}
 	m.restartClock()
-	// A stream of controls must not keep putting the next tick off.
-	if !before && !m.halted() && due.Before(m.clock.due) {
+	// A stream of controls must not keep postponing the next tick.
+	if !wasHalted && !m.halted() && due.Before(m.clock.due) {
 		m.clock.due = due
 		m.clock.timer.Reset(time.Until(due))
 	}
 	m.broadcast(m.clockMessage(), everyone)
-	m.postStatus()
+	m.updateStatus()
 	return nil
 }
 
-func (m *match) adjust(c *wire.Control) *wire.Error {
+func (m *match) applyControl(c *wire.Control) *wire.Error {
 	switch c.Action {
 	case wire.Pause:
 		m.clock.paused = true
@@ -93,13 +88,13 @@ func (m *match) adjust(c *wire.Control) *wire.Error {
 		}
 	case wire.Pace:
 		if err := checkRate(c.Rate); err != nil {
-			return refuse(wire.Malformed, "%v", err)
+			return wire.Malformed.Errorf("%v", err)
 		}
 		m.clock.rate = c.Rate
 	case wire.Seek:
 		return m.runner.seek(c.Tick)
 	default:
-		return refuse(wire.Malformed, "there is no action %.40q; use pause, resume, step, rate or seek", c.Action)
+		return wire.Malformed.Errorf("there is no action %.40q; use pause, resume, step, rate or seek", c.Action)
 	}
 	return nil
 }

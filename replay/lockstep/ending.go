@@ -7,40 +7,43 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 )
 
-// ending is a match after its last tick: first it waits for the clients to confirm
-// the last hash, and then for them to leave, since one that disagrees still needs
-// the history.
+// ending is the state of a live match after its last tick. First the match waits for the clients to
+// confirm the last hash, and announces the result. Then it waits for them to leave, since one that
+// disagrees still needs the history.
 type ending struct {
-	result   wire.Result
-	stands   bool
-	deadline time.Time
-	hurried  bool // the host is shutting down
+	result    wire.Result
+	announced bool
+	deadline  time.Time // of the current wait
+	shutdown  bool      // the host is shutting down, so the match does not wait for clients to leave
 }
 
-// end stops the match at the present tick.
+// end stops the match at the current tick.
 func (m *match) end(reason string) {
-	m.host.retire(m, false)
-	if m.file == nil { // a playback, or one that nobody was admitted to
+	m.host.releaseID(m)
+	if m.recording == nil { // a playback, or a match that admitted nobody
 		m.done = true
 		return
 	}
-	e := &ending{deadline: time.Now().Add(m.host.limits.confirm)}
-	e.result = wire.Result{Tick: m.world.Tick(), Hash: m.file.Hash(), Reason: reason, Winner: m.winner()}
-	m.ending, m.scheduled = e, nil
-	if !m.check(m.file.finish(m.world.State())) {
+	m.ending = &ending{
+		result:   wire.Result{Tick: m.world.Tick(), Hash: m.recording.Hash(), Reason: reason, Winner: m.winner()},
+		deadline: time.Now().Add(m.host.limits.confirmTimeout),
+	}
+	m.scheduled = nil
+	if !m.check(m.recording.Finish(m.world.State())) {
 		return
 	}
 	m.restartClock()
 	m.publishEnd()
 	for _, p := range m.members {
 		if p.simulates() {
-			m.stream(p)
+			m.sendFrames(p)
 			m.sendEnding(p)
 		}
 	}
-	m.review()
+	m.checkEnd()
 }
 
+// winner returns the team that has won, -1 for a draw, or nil.
 func (m *match) winner() *int {
 	if team, over := m.world.Winner(); over {
 		return &team
@@ -53,62 +56,73 @@ func (m *match) shutDown() {
 		m.end("shutdown")
 	}
 	if m.ending != nil && !m.done {
-		m.ending.hurried = true
-		m.review()
+		m.ending.shutdown = true
+		m.checkEnd()
 	}
 }
 
-// sendEnding follows the last frame or snapshot, if the match is over.
+// sendEnding tells a member that the match is over, if it is. Call it after the last frame or snapshot.
 func (m *match) sendEnding(p *member) {
 	e := m.ending
 	if e == nil {
 		return
 	}
-	p.out.send(notice(wire.ServerMessage{
-		Type: wire.TypeEnd,
-		End:  &wire.Hash{Tick: e.result.Tick, Hash: e.result.Hash},
-	}))
-	if e.stands {
-		p.out.send(notice(wire.ServerMessage{Type: wire.TypeResult, Result: &e.result}))
+	last := wire.Hash{Tick: e.result.Tick, Hash: e.result.Hash}
+	p.out.send(mustEncode(wire.ServerMessage{Type: wire.TypeEnd, End: &last}))
+	if e.announced {
+		p.out.send(mustEncode(wire.ServerMessage{Type: wire.TypeResult, Result: &e.result}))
 	}
 }
 
-// awaited reports whether any client that passes a test is there, or may be back. An observer has no visit.
-func (m *match) awaited(test func(*visit) bool) bool {
+// anyClient reports whether the visit of any client that is connected, or may reconnect, passes a test.
+// An observer's visit is nil.
+func (m *match) anyClient(test func(*visit) bool) bool {
 	return slices.ContainsFunc(m.members, func(p *member) bool { return test(p.visit) }) ||
 		slices.ContainsFunc(m.absent, func(a absence) bool { return test(a.visit) })
 }
 
-func (m *match) settle(now time.Time) {
+// checkEnd ends the match if it is empty, and advances its ending. Observers count only until a player
+// or a spectator has joined, so that they never make a match longer.
+func (m *match) checkEnd() {
+	if m.ending == nil && !m.anyClient(func(v *visit) bool { return v != nil || !m.played }) {
+		m.end("empty")
+	}
+	if m.ending != nil && !m.done {
+		m.advanceEnding(time.Now())
+	}
+	m.updateStatus()
+}
+
+func (m *match) advanceEnding(now time.Time) {
 	e := m.ending
-	unheard := func(v *visit) bool { return v != nil && !v.hasConfirmed(e.result.Tick) }
-	if !e.stands && (now.After(e.deadline) || !m.awaited(unheard)) {
+	if !e.announced {
+		isUnconfirmed := func(v *visit) bool { return v != nil && !v.hasConfirmed(e.result.Tick) }
+		if m.anyClient(isUnconfirmed) && !now.After(e.deadline) {
+			return
+		}
 		m.announceResult()
-		e.stands, e.deadline = true, now.Add(m.host.limits.linger)
+		e.announced, e.deadline = true, now.Add(m.host.limits.lingerTimeout)
 	}
-	anyone := func(*visit) bool { return true }
-	if e.stands && (e.hurried || now.After(e.deadline) || !m.awaited(anyone)) {
-		m.done = true
-	}
+	m.done = e.shutdown || now.After(e.deadline) || len(m.members)+len(m.absent) == 0
 	for _, p := range m.members {
-		if e.stands && !p.simulates() {
+		if !p.simulates() {
 			p.observer.Close()
 			p.out.close(nil)
 		}
 	}
 }
 
-// announceResult makes the result stand.
+// announceResult completes the result, and gives it to the log, the result file and the clients.
 func (m *match) announceResult() {
 	r := &m.ending.result
 	m.judgeClients(r)
-	rest := r.Troubles()
-	if rest != "" {
-		rest = "; " + rest
+	troubles := r.Troubles()
+	if troubles != "" {
+		troubles = "; " + troubles
 	}
-	m.logf("ended at tick %d (%s); %d agreed%s", r.Tick, r.Reason, len(r.Agreed), rest)
-	if err := m.file.writeResult(m.id, r); err != nil {
+	m.logf("ended at tick %d (%s); %d agreed%s", r.Tick, r.Reason, len(r.Agreed), troubles)
+	if err := m.recording.writeResult(m.id, r); err != nil {
 		m.host.noteFailure(m, err)
 	}
-	m.broadcast(notice(wire.ServerMessage{Type: wire.TypeResult, Result: r}), everyone)
+	m.broadcast(mustEncode(wire.ServerMessage{Type: wire.TypeResult, Result: r}), everyone)
 }

@@ -2,6 +2,7 @@ package lockstep
 
 import (
 	"bytes"
+	"net/netip"
 	"testing"
 
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
@@ -29,7 +30,7 @@ func FuzzMatch(f *testing.F) {
 		HostOptions{Sandbox: true, Dir: f.TempDir()}))
 	f.Fuzz(func(t *testing.T, lines []byte) {
 		h.options.Dir = t.TempDir()
-		m, out := newMatch(h, "fuzz", h.offers[0], network{}), newOutbox(defaultLimits.backlog)
+		m, out := newMatch(h, "fuzz", h.offers[0], netip.Prefix{}), newOutbox(defaultLimits.backlog)
 		must(0, m.open())
 		p, _ := m.admit(out, &wire.Join{Frames: true})
 		for line := range bytes.Lines(lines) {
@@ -41,7 +42,7 @@ func FuzzMatch(f *testing.F) {
 				m.runner.tick()
 			}
 		}
-		m.dismiss()
+		m.close()
 		for it, open := out.next(); open; it, open = out.next() {
 			if _, err := wire.DecodeServer(it.data); it.data != nil && err != nil {
 				t.Error(err)

@@ -127,7 +127,7 @@ func TestLimitsOnClientsAndMatches(t *testing.T) {
 		!strings.Contains(err.Error(), "503") {
 		t.Errorf("a connection past the limit gives %v", err)
 	}
-	idle := host(t, duel(0), HostOptions{}, func(l *limits) { l.join = time.Millisecond })
+	idle := host(t, duel(0), HostOptions{}, func(l *limits) { l.joinTimeout = time.Millisecond })
 	wiretest.Dial(t, idle.url).Refused(wire.Limited, "no match was joined")
 }
 
@@ -152,7 +152,7 @@ func TestOrigins(t *testing.T) {
 			t.Errorf("%s: the socket gives %v and the list %s", origin, err, response.Status)
 		}
 	}
-	if h.allows("http://page.example:8642", "page.example:8642") {
+	if h.allowsOrigin("http://page.example:8642", "page.example:8642") {
 		t.Error("a page that points its own name at the host is let in")
 	}
 }

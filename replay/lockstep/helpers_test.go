@@ -50,7 +50,7 @@ func host(t testing.TB, s *scenario.Scenario, o HostOptions, adjust ...func(*lim
 		o.Log = log.New(t.Output(), "", log.Lmicroseconds)
 	}
 	h := must(NewHost(s, o))
-	h.limits.confirm, h.limits.linger = wiretest.Patience, wiretest.Patience
+	h.limits.confirmTimeout, h.limits.lingerTimeout = wiretest.Patience, wiretest.Patience
 	for _, f := range adjust {
 		f(&h.limits)
 	}
@@ -58,7 +58,7 @@ func host(t testing.TB, s *scenario.Scenario, o HostOptions, adjust ...func(*lim
 }
 
 // impatient suits a test whose peers never confirm a result.
-func impatient(l *limits) { l.confirm = 0 }
+func impatient(l *limits) { l.confirmTimeout = 0 }
 
 func (h *testHost) join(join wire.Join) (*wiretest.Peer, *wire.JoinAccept) {
 	h.t.Helper()

@@ -1,19 +1,18 @@
 package lockstep
 
 import (
-	"bufio"
 	"cmp"
-	"context"
 	"encoding/json"
 	"fmt"
 	"net"
 	"net/http"
 	"net/url"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/coder/websocket"
+	"github.com/kbot-replay/kbot-replay/replay/wire"
 )
 
 // ServeHTTP serves a client's websocket until it closes, or lists the matches.
@@ -23,7 +22,7 @@ func (h *Host) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case !h.options.MayListenOn(local):
 		http.Error(w, "this host has no tokens and is not public, so it serves only loopback", http.StatusForbidden)
-	case origin != "" && !h.allows(origin, r.Host):
+	case origin != "" && !h.allowsOrigin(origin, r.Host):
 		http.Error(w, "this host takes no connections from that web page; see serve --origin", http.StatusForbidden)
 	case r.Header.Get("Upgrade") != "":
 		h.upgrade(w, r)
@@ -39,14 +38,13 @@ func (h *Host) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		if origin != "" {
 			w.Header().Set("Access-Control-Allow-Origin", origin)
 		}
-		h.list(w)
+		h.listMatches(w)
 	}
 }
 
-// allows takes the listed origins, and the host's own address, which some client
-// libraries send. That must not be a DNS name, since a page can point its own
-// name at this host.
-func (h *Host) allows(origin, own string) bool {
+// allowsOrigin accepts the listed origins, and the host's own address, which some client libraries
+// send. That address must not be a DNS name, since a web page can point its own name at this host.
+func (h *Host) allowsOrigin(origin, own string) bool {
 	u, err := url.Parse(strings.ToLower(origin))
 	if err != nil {
 		return false
@@ -63,23 +61,23 @@ func (h *Host) allows(origin, own string) bool {
 func checkOrigins(patterns []string) error {
 	for _, pattern := range patterns {
 		if _, err := path.Match(pattern, ""); err != nil || strings.Contains(pattern, "/") {
-			return fmt.Errorf(
-				"%q is not a pattern for an origin; give a host and port without a scheme, such as localhost:* "+
-					"or *.example.com", pattern)
+			return fmt.Errorf("%q is not a pattern for an origin; "+
+				"give a host and port without a scheme, such as localhost:* or *.example.com", pattern)
 		}
 	}
 	return nil
 }
 
+// upgrade serves a websocket, if the host has room for another connection.
 func (h *Host) upgrade(w http.ResponseWriter, r *http.Request) {
 	h.mu.Lock()
-	room := !h.closed && h.conns < h.limits.connections
-	if room {
+	hasRoom := h.matchesCtx.Err() == nil && h.conns < h.limits.connections
+	if hasRoom {
 		h.conns++
-		h.attached.Add(1)
+		h.connected.Add(1)
 	}
 	h.mu.Unlock()
-	if !room {
+	if !hasRoom {
 		http.Error(w, fmt.Sprintf("the host is shutting down, or at its limit of %d connections",
 			h.limits.connections), http.StatusServiceUnavailable)
 		return
@@ -88,31 +86,12 @@ func (h *Host) upgrade(w http.ResponseWriter, r *http.Request) {
 		h.mu.Lock()
 		defer h.mu.Unlock()
 		h.conns--
-		h.attached.Done()
+		h.connected.Done()
 	}()
-	c, taken := newConn(h, r), &hijacker{ResponseWriter: w}
-	options := &websocket.AcceptOptions{InsecureSkipVerify: true} // ServeHTTP has checked the origin
-	c.watchdog.HearPongs(options)
-	socket, err := websocket.Accept(taken, r, options)
-	if err == nil {
-		defer context.AfterFunc(h.severed, func() { taken.conn.Close() })()
-		c.serve(socket)
-	}
+	h.serveWebsocket(w, r)
 }
 
-// hijacker keeps the connection under a websocket, since only closing that cuts
-// short a closing handshake which the client does not answer.
-type hijacker struct {
-	http.ResponseWriter
-	conn net.Conn
-}
-
-func (h *hijacker) Hijack() (_ net.Conn, buffers *bufio.ReadWriter, err error) {
-	h.conn, buffers, err = http.NewResponseController(h.ResponseWriter).Hijack()
-	return h.conn, buffers, err
-}
-
-// status is a match in the list. It holds no token.
+// status is a match's entry in the list of matches. It holds no token.
 type status struct {
 	ID         string       `json:"id"`
 	Scenario   string       `json:"scenario,omitempty"`
@@ -133,10 +112,10 @@ type seatStatus struct {
 	RoundTripMs int64  `json:"roundTripMs,omitempty"`
 }
 
-func (h *Host) list(w http.ResponseWriter) {
+func (h *Host) listMatches(w http.ResponseWriter) {
 	all := []*status{}
 	h.mu.Lock()
-	for _, m := range h.runs {
+	for _, m := range h.byRun {
 		if s := m.status.Load(); s != nil {
 			all = append(all, s)
 		}
@@ -147,24 +126,22 @@ func (h *Host) list(w http.ResponseWriter) {
 	})
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
-	_ = json.NewEncoder(w).Encode(struct { // a reader that has gone harms nobody
+	_ = json.NewEncoder(w).Encode(struct { // it fails only if the reader has gone
 		Matches   []*status `json:"matches"`
 		Scenarios []string  `json:"scenarios,omitempty"`
 	}{all, h.offerNames()})
 }
 
-// postStatus makes the match's entry in the list current.
-func (m *match) postStatus() {
+// updateStatus updates the match's entry in the list.
+func (m *match) updateStatus() {
 	s := &status{
-		ID:     m.id,
-		Tick:   m.world.Tick(),
-		Paused: m.halted(),
-		Rate:   m.clock.rate,
-		Over:   m.runner.over(),
-		Seats:  []seatStatus{},
+		ID: m.id, Tick: m.world.Tick(), Paused: m.halted(), Rate: m.clock.rate, Over: m.runner.over(),
+		Seats:      []seatStatus{},
+		Spectators: count(m.members, func(p *member) bool { return p.role == wire.Spectator }),
+		Observers:  count(m.members, func(p *member) bool { return p.role == wire.Observer }),
 	}
-	if m.file != nil {
-		s.Scenario, s.Replay = m.offer.name, m.file.name()
+	if m.recording != nil {
+		s.Scenario, s.Replay = m.offer.name, filepath.Base(m.recording.file.Name())
 	}
 	for _, seat := range m.seats {
 		switch p := seat.holder; {
@@ -174,13 +151,6 @@ func (m *match) postStatus() {
 			s.Seats = append(s.Seats, seatStatus{State: "inactive", Name: seat.player.Name})
 		default:
 			s.Seats = append(s.Seats, seatStatus{State: "free"})
-		}
-	}
-	for _, p := range m.members {
-		if !p.simulates() {
-			s.Observers++
-		} else if p.seat == nil {
-			s.Spectators++
 		}
 	}
 	m.status.Store(s)

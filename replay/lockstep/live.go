@@ -6,79 +6,98 @@ import (
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
+	"github.com/kbot-replay/kbot-replay/replay/scenario"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 )
 
 // live runs a match from its players' orders and its scenario, and records it.
 type live struct{ *match }
 
-// newLive gives a match its world, its seats and its first orders.
+// newLive gives a match its world, its seats and its bots, and schedules its first orders.
 func newLive(m *match) (l live, err error) {
 	m.world, err = m.offer.board.NewWorld(m.offer.Setup)
 	if err != nil {
 		return l, err
 	}
+	m.seed, m.lastTick = m.offer.Setup.Seed, m.offer.Ticks
 	m.seats = make([]seat, m.world.Sides())
 	for side := range m.seats {
 		m.seats[side] = seat{side: side, allowance: orderBurst}
 	}
-	m.openScript()
+	m.scheduled, m.bots = map[uint32][]sideOrder{}, map[uint8]*scenario.Bot{}
+	for _, side := range m.offer.Bots {
+		m.bots[side] = scenario.NewBot(side)
+	}
+	for tick := range m.orderTick() {
+		m.schedule(tick+1, noSide, m.offer.Orders[tick+1])
+	}
 	return live{m}, nil
 }
 
-func (l live) seed() uint32     { return l.offer.Setup.Seed }
-func (l live) lastTick() uint32 { return l.offer.Ticks }
-func (l live) over() bool       { return l.ending != nil }
+func (l live) over() bool { return l.ending != nil }
 
 func (l live) begin() {
 	var err error
-	l.file, err = newRecording(l.host.options.Dir, l.offer.header, l.run, l.world.State())
+	l.recording, err = newRecording(l.host.options.Dir, l.offer.header, l.run, l.world.State())
 	if !l.check(err) {
 		return
 	}
-	l.past.add(pastFrame{hash: l.file.Hash()}, l.host.limits.past)
-	l.logf("recording to %s", l.file.path)
-	l.noteOwners()
+	l.recent.add(nil, l.recording.Hash(), l.host.limits.recentFrames)
+	l.logf("recording to %s", l.recording.file.Name())
+	for u := range l.world.Units() {
+		l.noteOwner(u)
+	}
 }
 
 func (l live) tick() {
 	tick := l.world.Tick() + 1
-	all := l.scheduled[tick]
+	due := l.scheduled[tick]
 	delete(l.scheduled, tick)
-	orders := plain(all)
+	orders := ordersOf(due)
 	if crash := replay.Guard(kbot.NewEngine(l.world), tick, func() { l.world.Step(orders) }); crash != nil {
-		l.fail(errors.Join(crash, l.file.Crashed(kbot.EncodeOrders(orders), crash)))
+		l.fail(errors.Join(crash, l.recording.Crashed(kbot.EncodeOrders(orders), crash)))
 		return
 	}
-	if !l.check(l.file.Record(kbot.EncodeOrders(orders), l.world.State())) {
+	if !l.check(l.recording.Record(kbot.EncodeOrders(orders), l.world.State())) {
 		return
 	}
-	l.noteOwners()
-	l.announceTick(order.AppendFrame(nil, orders))
-	l.publishTick(l.file.Hash(), all)
-	_, won := l.world.Winner()
-	switch {
+	l.noteNewOwners()
+	l.sendTick(order.AppendFrame(nil, orders))
+	l.publishTick(l.recording.Hash(), due)
+	switch _, won := l.world.Winner(); {
 	case won:
 		l.end("victory")
-	case tick == l.lastTick():
+	case tick == l.lastTick:
 		l.end("time")
 	default:
-		l.runScript()
+		l.scheduleScript()
 	}
 }
 
-func (l live) mayControl(p *member) *wire.Error {
+// scheduleScript schedules the orders of the scenario and its bots, and tops up the seats' allowances.
+func (l live) scheduleScript() {
+	l.schedule(l.orderTick(), noSide, l.offer.Orders[l.orderTick()])
+	for side := range l.seats {
+		s := &l.seats[side]
+		s.allowance = min(s.allowance+ordersPerTick, orderBurst)
+		if bot := l.bots[uint8(side)]; bot != nil && !s.taken {
+			l.schedule(l.orderTick(), side, bot.Orders(l.world))
+		}
+	}
+}
+
+func (l live) mayControlClock(p *member) *wire.Error {
 	switch {
 	case !l.host.options.Sandbox:
-		return refuse(wire.Forbidden, "the clock can be controlled only in a sandbox")
+		return wire.Forbidden.Errorf("the clock can be controlled only in a sandbox")
 	case p.seat == nil:
-		return refuse(wire.Forbidden, "only a player with a seat can control the clock")
+		return wire.Forbidden.Errorf("only a player with a seat can control the clock")
 	case l.over():
-		return refuse(wire.Forbidden, "the match is over")
+		return wire.Forbidden.Errorf("the match is over")
 	}
 	return nil
 }
 
 func (live) seek(uint32) *wire.Error {
-	return refuse(wire.Forbidden, "only a recording that is played back can seek")
+	return wire.Forbidden.Errorf("only a recording that is played back can seek")
 }

@@ -3,6 +3,7 @@ package lockstep
 import (
 	"crypto/rand"
 	"fmt"
+	"net/netip"
 	"runtime/debug"
 	"slices"
 	"sync/atomic"
@@ -14,10 +15,10 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim"
 )
 
-// choreInterval is how often a match looks at its deadlines.
-const choreInterval = 100 * time.Millisecond
+// pollInterval is how often a match checks its timeouts.
+const pollInterval = 100 * time.Millisecond
 
-// matchFailed keeps the host's paths and internals from its clients.
+// matchFailed is all that clients learn of a failure, whose own text may have the host's paths in it.
 const matchFailed = "the match has failed; the host's log says why"
 
 // match is one world and its clients. One goroutine owns it, and others reach it
@@ -25,75 +26,69 @@ const matchFailed = "the match has failed; the host's log says why"
 type match struct {
 	host   *Host
 	id     string
-	run    string // random, so it also stands for the match in file names
-	offer  *offer // nil in a playback
-	opener network
+	run    string       // random; tells this match from others with its id, and names its files
+	offer  *offer       // nil in a playback
+	opener netip.Prefix // the network of the client that opened the match
 	inbox  chan func()
-	gone   chan struct{}
-	failed bool // may be read once gone is closed
+	exited chan struct{} // closed when the match's goroutine has exited
+	failed bool          // other goroutines may read it once exited is closed
 	status atomic.Pointer[status]
 
 	world     *sim.World
 	runner    runner
+	seed      uint32 // 0 in a playback
+	lastTick  uint32 // 0 for no limit
 	clock     clock
 	hub       *feed.Hub
-	owners    []int8 // the side of each unit id so far, or -1 for one that never saw a tick end
 	afterTick func(*sim.World)
-	done      bool
+	done      bool // the goroutine is to exit
 
 	members  []*member
 	seats    []seat
-	admitted int  // clients so far
-	played   bool // some client has run the simulation
 	absent   []absence
+	names    map[string]string // that clients gave themselves, by the host's names for them
+	admitted int               // clients so far
+	played   bool              // some client has run the simulation
 
 	// Of a live match.
-	file      *recording
+	recording *recording
 	bots      map[uint8]*scenario.Bot
-	scheduled map[uint32][]given
-	past      past
-	snapshots snapshots
+	scheduled map[uint32][]sideOrder
+	owners    []int8 // the side of each unit id so far, or -1 for a unit that never lived to the end of a tick
+	recent    recentFrames
+	snapshots map[snapshotKind][]byte // a cache of messages, for the current tick
 	ending    *ending
-	visits    []*visit          // of all who have run it, oldest first
-	forgotten *visit            // the sum of those beyond the limit, or nil
-	names     map[string]string // that clients gave themselves, by the host's names for them
+	visits    []*visit // of all clients that have run the simulation, oldest first
+	forgotten *visit   // the sum of the visits beyond the limit, or nil
 }
 
-// runner is what moves a match's world on: a [live] game or a [playback]. The match
-// serves its clients in the same way with either.
+// runner advances a match's world: it is a [live] game or a [playback]. The match serves its clients in
+// the same way with either.
 type runner interface {
-	begin() // for the first client, so that refused joins leave no file
+	begin() // is called for the first client, so that refused joins leave no file
 	tick()
 	over() bool
-	lastTick() uint32
-	seed() uint32
-	mayControl(*member) *wire.Error // the clock
+	mayControlClock(*member) *wire.Error
 	seek(tick uint32) *wire.Error
 }
 
-func newMatch(h *Host, id string, of *offer, opener network) *match {
+func newMatch(h *Host, id string, of *offer, opener netip.Prefix) *match {
 	return &match{
-		host:      h,
-		id:        id,
-		run:       rand.Text()[:16],
-		offer:     of,
-		opener:    opener,
-		names:     map[string]string{},
-		inbox:     make(chan func(), 256),
-		gone:      make(chan struct{}),
-		snapshots: snapshots{},
+		host: h, id: id, run: rand.Text()[:16], offer: of, opener: opener,
+		inbox: make(chan func(), 256), exited: make(chan struct{}),
+		names: map[string]string{}, snapshots: map[snapshotKind][]byte{},
 	}
 }
 
-// post has the match's goroutine run f, unless the match is gone first.
+// post runs f on the match's goroutine, unless that exits first.
 func (m *match) post(f func()) {
 	select {
 	case m.inbox <- f:
-	case <-m.gone:
+	case <-m.exited:
 	}
 }
 
-// call is post that waits, and reports whether f returned.
+// call posts f, waits for it, and reports whether it ran to its end.
 func (m *match) call(f func()) (returned bool) {
 	answered := make(chan struct{})
 	m.post(func() {
@@ -103,7 +98,7 @@ func (m *match) call(f func()) (returned bool) {
 	})
 	select {
 	case <-answered:
-	case <-m.gone:
+	case <-m.exited:
 	}
 	return returned
 }
@@ -112,19 +107,18 @@ func (m *match) logf(format string, args ...any) {
 	m.host.options.Log.Printf("match %q: %s", m.id, fmt.Sprintf(format, args...))
 }
 
-// play is the life of the match.
-func (m *match) play() {
-	defer close(m.gone)
-	defer m.host.retire(m, true)
+// loop is the match's goroutine.
+func (m *match) loop() {
+	defer close(m.exited)
+	defer m.host.forget(m)
+	defer m.close()
 	defer func() {
 		if cause := recover(); cause != nil {
 			m.fail(fmt.Errorf("%v\n%s", cause, debug.Stack()))
 		}
-		m.dismiss()
 	}()
 	m.check(m.open())
-	chores, closing := time.NewTicker(choreInterval), m.host.closing
-	defer chores.Stop()
+	polls, shutdown := time.Tick(pollInterval), m.host.matchesCtx.Done()
 	for !m.done {
 		select {
 		case f := <-m.inbox:
@@ -132,73 +126,66 @@ func (m *match) play() {
 		case <-m.clock.timer.C:
 			m.runner.tick()
 			m.scheduleTick()
-		case <-chores.C:
-			m.chores()
-		case <-closing:
-			closing = nil
+		case <-polls:
+			m.poll()
+		case <-shutdown:
+			shutdown = nil
 			m.shutDown()
 		}
 	}
 }
 
+// open gives the match its clock, its world and its feed.
 func (m *match) open() (err error) {
 	h := m.host
-	m.clock = newClock(h.options.Rate, h.options.Players > 0)
-	m.runner, err = h.newRunner(m)
+	m.clock = clock{timer: time.NewTimer(0), rate: h.options.Rate, waiting: h.options.Players > 0}
+	m.clock.timer.Stop()
+	if h.playback != nil {
+		m.runner, err = newPlayback(m, h.playback.Clone())
+	} else {
+		m.runner, err = newLive(m)
+	}
 	if err != nil {
 		return err
 	}
 	m.hub, err = feed.NewHub(view{m.world})
-	if err != nil {
-		return err
-	}
-	if h.options.Extend != nil {
+	if err == nil && h.options.Extend != nil {
 		m.afterTick = h.options.Extend(m.id, m.hub)
 	}
-	return nil
+	return err
 }
 
-// start is for a match's first client.
-func (m *match) start() {
-	m.runner.begin()
-	if m.done {
-		return
+// close closes the connections and the file of a match that is done.
+func (m *match) close() {
+	for _, p := range m.members {
+		p.observer.Close()
+		p.out.close(nil)
 	}
-	m.publishState(m.world.State().Hash())
-	m.restartClock()
+	if m.recording != nil {
+		m.recording.file.Close()
+	}
 }
 
-func (m *match) chores() {
-	now := time.Now()
-	m.absent = slices.DeleteFunc(m.absent, func(a absence) bool { return now.After(a.until) })
+// poll does the work that is due by the clock, even while the match is paused.
+func (m *match) poll() {
+	now, timeout := time.Now(), m.host.limits.stallTimeout
+	m.absent = slices.DeleteFunc(m.absent, func(a absence) bool { return now.After(a.deadline) })
 	for _, p := range slices.Clone(m.members) {
-		if p.stalled(now, m.host.limits.stall) {
-			p.out.close(refuse(wire.Behind, "it has confirmed no tick after %d for %v",
-				p.confirmed, m.host.limits.stall))
+		if !p.blockedSince.IsZero() && now.Sub(p.blockedSince) > timeout {
+			p.out.close(wire.Behind.Errorf("it has confirmed no tick after %d for %v", p.confirmed, timeout))
 		}
-		if p.out.reason() != nil {
+		if p.out.closeReason() != nil {
 			m.remove(p, lost)
 		}
 	}
-	if m.file != nil && m.ending == nil && !m.check(m.file.keepUp(now)) {
+	if m.recording != nil && m.ending == nil && !m.check(m.recording.flushIfDue(now)) {
 		return
 	}
 	m.hub.Update(false)
-	m.review()
+	m.checkEnd()
 }
 
-// review ends the match if nobody is left, and moves its ending along.
-func (m *match) review() {
-	if m.ending == nil && m.deserted() {
-		m.end("empty")
-	}
-	if m.ending != nil && !m.done {
-		m.settle(time.Now())
-	}
-	m.postStatus()
-}
-
-// check fails the match on an error, and reports whether it can go on.
+// check fails the match if err is not nil, and reports whether the match can go on.
 func (m *match) check(err error) bool {
 	if err != nil {
 		m.fail(err)
@@ -206,26 +193,15 @@ func (m *match) check(err error) bool {
 	return !m.done
 }
 
-// fail gives the match up. The world may be unsound, so it is not read.
+// fail aborts the match. It does not read the world, which may be corrupt.
 func (m *match) fail(err error) {
 	m.host.noteFailure(m, err)
 	m.failed, m.done = true, true
-	if m.file != nil {
-		m.file.abandon()
+	if m.recording != nil {
+		_ = m.recording.Flush() // keeps the ticks so far, in a file that reads as cut off
 	}
 	for _, p := range m.members {
-		p.out.close(refuse(wire.Failed, matchFailed))
-	}
-}
-
-// dismiss closes what is left of the match.
-func (m *match) dismiss() {
-	for _, p := range m.members {
-		p.observer.Close()
-		p.out.close(nil)
-	}
-	if m.file != nil {
-		m.file.close()
+		p.out.close(wire.Failed.Errorf(matchFailed))
 	}
 }
 
@@ -237,23 +213,34 @@ func (m *match) handle(p *member, message *wire.ClientMessage) {
 	var refusal *wire.Error
 	switch t := message.Type; {
 	case t == wire.TypeClaim || t == wire.TypeRelease || t == wire.TypeFeed:
-		m.observe(p, message)
+		refusal = m.handleFeed(p, message)
 	case t == wire.TypeControl:
-		refusal = m.control(p, message.Control)
+		refusal = m.handleControl(p, message.Control)
 	case !p.simulates():
-		refusal = refuse(wire.Forbidden, "an observer gets only the topics that it claims")
+		refusal = wire.Forbidden.Errorf("an observer gets only the topics that it claims")
 	case t == wire.TypeOrder:
-		refusal = m.take(p, message.Order, message.Seq)
+		refusal = m.handleOrder(p, message.Order, message.Seq)
 	case t == wire.TypeAck:
-		refusal = m.confirm(p, message.Ack)
+		refusal = m.handleAck(p, message.Ack)
 	case t == wire.TypeResync:
 		m.resync(p)
 	case t == wire.TypeDiagnose:
-		m.sendSnapshot(p, diagnostic)
+		m.sendSnapshot(p, snapshotKind{diagnostic: true})
 	case t == wire.TypeHistory:
 		refusal = m.sendHistory(p, message.History.Offset)
 	}
 	if refusal != nil {
-		p.out.complain(message.Type, refusal)
+		p.out.sendError(message.Type, refusal)
 	}
 }
+
+// broadcast sends a message to the members that pass a test.
+func (m *match) broadcast(data []byte, to func(*member) bool) {
+	for _, p := range m.members {
+		if to(p) {
+			p.out.send(data)
+		}
+	}
+}
+
+func everyone(*member) bool { return true }

@@ -1,54 +1,52 @@
 package lockstep
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
-	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay/feed"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 	"github.com/kbot-replay/kbot-replay/sim"
 )
 
-// seat is the right to command a side.
-type seat struct {
-	side      int
-	taken     bool
-	token     string
-	holder    *member // nil while it is free or inactive
-	seq       uint64  // of its last order
-	allowance int
-	player    replay.Player // the last that the replay has for it
-}
-
-// member is a connection's place in a match, from a join to a leave.
+// member is a connection's part in a match, from a join to a leave.
 type member struct {
 	match    *match
 	out      *outbox
-	name     string // the host's for it, such as "seat 0"
+	name     string // the host's name for it, such as "seat 0"
 	role     wire.Role
-	seat     *seat
+	seat     *seat  // nil for a spectator or an observer
 	visit    *visit // nil for an observer
 	observer *feed.Observer
-	frames   bool
+	frames   bool // see [wire.Join]
 	quiet    bool
 	removed  bool
 	progress
 }
 
+// String gives "seat 0", or "seat 0 (Ada)".
+func (p *member) String() string { return p.name + words.Aside(p.match.names[p.name]) }
+
 // simulates reports whether the member runs a world of its own.
 func (p *member) simulates() bool { return p.role != wire.Observer }
 
-// absence is a member that was cut off, and that the match waits for.
+// wantsCommands reports whether the member gets kbot's commands, hashes and backstops.
+func (p *member) wantsCommands() bool { return p.simulates() && !p.quiet }
+
+// absence is a member that has lost its connection, and that the match waits for.
 type absence struct {
-	name  string
-	role  wire.Role
-	visit *visit
-	until time.Time
+	name     string
+	role     wire.Role
+	visit    *visit
+	deadline time.Time
 }
 
-// admit gives a client its place. It returns neither a member nor a refusal if
-// the match has ended, and the client should have a new one.
+// admit adds a client to the match. If the match has ended, admit returns neither a member nor a refusal,
+// and the caller should open a new match.
 func (m *match) admit(out *outbox, join *wire.Join) (*member, *wire.Error) {
 	if m.ending != nil && join.Resume == nil {
 		return nil, nil
@@ -60,21 +58,24 @@ func (m *match) admit(out *outbox, join *wire.Join) (*member, *wire.Error) {
 	}
 	m.admitted++
 	if m.admitted == 1 {
-		m.start()
+		m.runner.begin()
 		if m.done {
-			return nil, refuse(wire.Failed, matchFailed)
+			return nil, wire.Failed.Errorf(matchFailed)
 		}
+		m.publishState()
+		m.restartClock()
 	}
-	m.giveName(p, join)
+	m.nameMember(p, join)
 	if p.simulates() {
 		m.beginVisit(p, join)
+		m.played = true
 	}
 	p.observer = m.hub.Attach(side)
-	m.members, m.played = append(m.members, p), m.played || p.simulates()
+	m.members = append(m.members, p)
 	m.logf("%s joined at tick %d", p, m.world.Tick())
-	m.postStatus()
+	m.updateStatus()
 	m.welcome(p, join)
-	if m.clock.waiting && m.seated() >= m.host.options.Players {
+	if m.clock.waiting && count(m.seats, func(s seat) bool { return s.taken }) >= m.host.options.Players {
 		m.clock.waiting = false
 		m.restartClock()
 		m.broadcast(m.clockMessage(), everyone)
@@ -82,87 +83,75 @@ func (m *match) admit(out *outbox, join *wire.Join) (*member, *wire.Error) {
 	return p, nil
 }
 
-// place finds a member's seat, if it is to have one, and returns the side whose
-// view of the feed it has.
+// place gives a member its seat, if it is to have one. It returns the side whose view of the feed the
+// member gets, or -1 for the view of everything.
 func (m *match) place(p *member, join *wire.Join) (side int, refusal *wire.Error) {
-	own := m.seatOf(join.PlayerToken)
-	spectates := m.host.isSpectatorToken(join.PlayerToken) ||
-		m.offer == nil && m.host.isSeatToken(join.PlayerToken) // a playback has no seats
+	token := join.PlayerToken
+	own := m.seatOf(token)
+	// A playback has no seats, so there a seat's token is as good as the spectators'.
+	spectates := m.host.isSpectatorToken(token) || m.offer == nil && m.host.isSeatToken(token)
 	if p.role == wire.Player && !spectates {
-		p.seat, refusal = m.choose(own, join)
+		p.seat, refusal = m.chooseSeat(own, wantedSeat(join))
 		if refusal != nil {
 			return 0, refusal
 		}
 	}
 	if s := p.seat; s != nil {
 		if old := s.holder; old != nil {
-			old.out.close(refuse(wire.Forbidden, "another connection has taken the seat with its token"))
+			old.out.close(wire.Forbidden.Errorf("another connection has taken the seat with its token"))
 			m.remove(old, replaced)
 		}
-		s.taken = true
-		s.token = join.PlayerToken
-		s.holder = p
+		s.taken, s.token, s.holder = true, token, p
 		return s.side, nil
 	}
-	unseated := len(m.members)
-	for i := range m.seats {
-		if m.seats[i].holder != nil {
-			unseated--
-		}
-	}
-	switch {
+	switch unseated := count(m.members, func(p *member) bool { return p.seat == nil }); {
 	case unseated >= m.host.limits.unseated:
-		return 0, refuse(wire.Limited, "the match has %d spectators and observers, which is the limit", unseated)
+		return 0, wire.Limited.Errorf("the match has %d spectators and observers, which is the limit", unseated)
 	case p.role == wire.Player:
 		p.role = wire.Spectator
 	case p.role == wire.Observer && own != nil:
 		return own.side, nil
-	case p.role == wire.Observer && join.PlayerToken != "" && !spectates:
-		return 0, refuse(wire.Forbidden, "no seat has that token")
+	case p.role == wire.Observer && token != "" && !spectates:
+		return 0, wire.Forbidden.Errorf("no seat has that token")
 	}
 	return -1, nil
 }
 
-// seatOf returns the seat that a token is for, or nil.
-func (m *match) seatOf(token string) *seat {
-	for i := range m.seats {
-		want := m.seats[i].token
-		if tokens := m.host.options.Tokens; len(tokens) > 0 {
-			want = tokens[i]
-		}
-		if sameToken(token, want) {
-			return &m.seats[i]
-		}
+// nameMember gives a member the host's name for it, and records the name that it gave itself. A member
+// that resumes gets back the name that it had.
+func (m *match) nameMember(p *member, join *wire.Join) {
+	p.name = fmt.Sprint(p.role, " ", m.admitted)
+	if p.seat != nil {
+		p.name = fmt.Sprintf(seatName, p.seat.side)
 	}
-	return nil
+	resumes := join.Resume != nil && p.seat == nil
+	isKnown := resumes && strings.HasPrefix(join.Resume.Client, string(wire.Spectator)) &&
+		m.visitOf(join.Resume.Client, join.PlayerToken) != nil
+	if isKnown {
+		p.name = join.Resume.Client
+	}
+	// One that resumes without a known name is taken for the first absent member that it could be.
+	i := slices.IndexFunc(m.absent, func(a absence) bool {
+		couldBe := a.role == p.role && (a.visit == nil || a.visit.token == join.PlayerToken)
+		return a.name == p.name || resumes && !isKnown && couldBe
+	})
+	if i >= 0 {
+		p.name = m.absent[i].name
+		m.absent = slices.Delete(m.absent, i, i+1)
+	}
+	if join.Name != "" {
+		m.names[p.name] = join.Name
+	}
+	if p.seat != nil {
+		m.nameSeat(p.seat, cmp.Or(join.Name, p.seat.player.Name))
+	}
 }
 
-// choose returns the seat for a player, or nil if all are taken.
-func (m *match) choose(own *seat, join *wire.Join) (*seat, *wire.Error) {
-	switch slot := wantedSeat(join); {
-	case slot != nil && (*slot < 0 || *slot >= len(m.seats)):
-		return nil, refuse(wire.NotFound, "there is no seat %d; the match has seats 0 to %d", *slot, len(m.seats)-1)
-	case own != nil && slot != nil && *slot != own.side:
-		return nil, refuse(wire.Forbidden, "that token is for seat %d, not %d", own.side, *slot)
-	case own != nil:
-		return own, nil
-	case len(m.host.options.Tokens) > 0:
-		return nil, refuse(wire.Forbidden, noSeatForToken)
-	case slot != nil && m.seats[*slot].taken:
-		return nil, refuse(wire.Forbidden, "seat %d is taken, and needs its token", *slot)
-	case slot != nil:
-		return &m.seats[*slot], nil
-	}
-	if i := slices.IndexFunc(m.seats, func(s seat) bool { return !s.taken }); i >= 0 {
-		return &m.seats[i], nil
-	}
-	return nil, nil
-}
-
+// welcome sends a new member its first messages, and makes the claims of its join.
 func (m *match) welcome(p *member, join *wire.Join) {
 	accept := wire.JoinAccept{
 		PlayerSlot: -1, TickRate: sim.TicksPerSecond, InputDelay: m.host.options.InputDelay,
-		Tick: m.world.Tick(), Run: m.run, Seed: m.runner.seed(),
+		Tick: m.world.Tick(), Run: m.run, Seed: m.seed,
 	}
 	if p.seat != nil {
 		accept.PlayerSlot, accept.Seq = p.seat.side, p.seat.seq
@@ -170,7 +159,7 @@ func (m *match) welcome(p *member, join *wire.Join) {
 	if p.visit != nil {
 		accept.Client, accept.NextHash = p.name, p.visit.next
 	}
-	p.out.send(notice(wire.ServerMessage{Type: wire.TypeJoinAccept, JoinAccept: &accept}))
+	p.out.send(mustEncode(wire.ServerMessage{Type: wire.TypeJoinAccept, JoinAccept: &accept}))
 	if p.simulates() {
 		m.startStream(p, join.Resume)
 	}
@@ -178,21 +167,12 @@ func (m *match) welcome(p *member, join *wire.Join) {
 		p.out.send(m.clockMessage())
 	}
 	p.out.put(item{observer: p.observer})
-	for i := range join.Claims {
-		m.observe(p, &wire.ClientMessage{Type: wire.TypeClaim, Claim: &join.Claims[i]})
+	for _, claim := range join.Claims {
+		m.handle(p, &wire.ClientMessage{Type: wire.TypeClaim, Claim: &claim})
 	}
 }
 
-func (m *match) seated() (n int) {
-	for i := range m.seats {
-		if m.seats[i].taken {
-			n++
-		}
-	}
-	return n
-}
-
-// departure is how a member goes.
+// departure is how a member goes, in the words of the log.
 type departure string
 
 const (
@@ -202,8 +182,8 @@ const (
 	replaced   departure = "was replaced"
 )
 
-// remove takes a member out. A seat that is lost stays taken, if it has a token
-// to take it back with.
+// remove takes a member out of the match. A lost player's seat stays taken, if it has a token with
+// which the player can take it back.
 func (m *match) remove(p *member, how departure) {
 	if p.removed {
 		return
@@ -211,18 +191,16 @@ func (m *match) remove(p *member, how departure) {
 	p.removed = true
 	m.members = slices.DeleteFunc(m.members, func(other *member) bool { return other == p })
 	p.observer.Close()
-	if why := p.out.reason(); why != nil && how == lost {
+	if why := p.out.closeReason(); why != nil && how == lost {
 		m.logf("%s was dropped at tick %d: %v", p, m.world.Tick(), why)
 	} else {
 		m.logf("%s %s at tick %d", p, how, m.world.Tick())
 	}
-	wait := m.host.limits.linger
+	wait := m.host.limits.lingerTimeout
 	if s := p.seat; s != nil {
-		s.holder, wait = nil, m.host.limits.absence
+		s.holder, wait = nil, m.host.limits.rejoinTimeout
 		if how == left || s.token == "" {
-			s.taken = false
-			s.token = ""
-			s.seq = 0
+			s.taken, s.token, s.seq = false, "", 0
 			how = left
 			m.nameSeat(s, "")
 		}
@@ -234,25 +212,16 @@ func (m *match) remove(p *member, how departure) {
 		delete(m.names, p.name)
 	}
 	if how != replaced {
-		m.review()
+		m.checkEnd()
 	}
 }
 
-// deserted reports whether nobody is there or awaited. Observers count only until
-// a player or a spectator has come, so that they never make a match longer.
-func (m *match) deserted() bool {
-	return !m.awaited(func(v *visit) bool { return v != nil || !m.played })
-}
-
-func everyone(*member) bool { return true }
-
-// stock picks those who get kbot's commands, hashes and backstops.
-func stock(p *member) bool { return p.simulates() && !p.quiet }
-
-func (m *match) broadcast(data []byte, to func(*member) bool) {
-	for _, p := range m.members {
-		if to(p) {
-			p.out.send(data)
+// count returns how many elements pass a test.
+func count[T any](all []T, test func(T) bool) (n int) {
+	for _, element := range all {
+		if test(element) {
+			n++
 		}
 	}
+	return n
 }

@@ -14,13 +14,13 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim"
 )
 
-// offer is a scenario, with all that its matches share.
+// offer is a scenario that a host offers, with all that its matches share.
 type offer struct {
 	*scenario.Scenario
-	name     string
-	board    *sim.Board
-	header   *replay.Header
-	greeting []byte // the header message
+	name          string
+	board         *sim.Board
+	header        *replay.Header
+	headerMessage []byte // header, encoded for the wire
 }
 
 func offerName(path string) string {
@@ -54,7 +54,7 @@ func (h *Host) addOffer(s *scenario.Scenario) (err error) {
 	if err != nil {
 		return err
 	}
-	o.greeting, err = wire.Encode(wire.ServerMessage{Type: wire.TypeHeader, Header: packed})
+	o.headerMessage, err = wire.Encode(wire.ServerMessage{Type: wire.TypeHeader, Header: packed})
 	h.offers = append(h.offers, o)
 	return err
 }
@@ -66,21 +66,21 @@ func (h *Host) offerNames() (names []string) {
 	return names
 }
 
-// offerNamed gives the first offer for "". A playback has none.
+// offerNamed returns the offer of a name, or the first offer for "". For a playback it returns nil.
 func (h *Host) offerNamed(name string) (*offer, *wire.Error) {
 	for _, o := range h.offers {
 		if name == "" || o.name == offerName(name) {
 			return o, nil
 		}
 	}
-	if len(h.offers) == 0 {
+	if h.playback != nil {
 		return nil, nil
 	}
-	return nil, refuse(wire.NotFound, "the host has no scenario %.40q; it offers %s",
+	return nil, wire.NotFound.Errorf("the host has no scenario %.40q; it offers %s",
 		name, strings.Join(h.offerNames(), ", "))
 }
 
-// checkSeats holds the options to the sides of every offer.
+// checkSeats checks Players and Tokens against the sides of every offer.
 func (h *Host) checkSeats() error {
 	options, most := &h.options, 0
 	for _, o := range h.offers {

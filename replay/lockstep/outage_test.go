@@ -54,7 +54,7 @@ func TestAClientResumesAfterCloseCode1001(t *testing.T) {
 func TestTheHostDropsAClientThatAnswersNoPing(t *testing.T) {
 	t.Parallel()
 	h := host(t, duel(0), HostOptions{Players: 2}, impatient, func(l *limits) {
-		l.ping, l.silence = 50*time.Millisecond, 2*time.Second
+		l.pingInterval, l.readTimeout = 50*time.Millisecond, 2*time.Second
 	})
 	reading, _ := h.join(wire.Join{Role: wire.Spectator})
 	go func() {

@@ -8,20 +8,20 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 )
 
-// outbox is what waits to be written to a connection. Putting never waits, and
-// nothing is ever left out: an outbox that is too full is closed, with a reason.
+// outbox queues the messages for a connection. Its writers never block, and it never skips a message:
+// an outbox that is too full is closed, with a reason.
 type outbox struct {
-	limit int
+	limit int // of backlog
 
 	mu      sync.Mutex
-	filled  sync.Cond
+	changed sync.Cond
 	waiting []item
-	backlog int
+	backlog int // the weight of the items that are waiting
 	closed  bool
-	why     *wire.Error
+	reason  *wire.Error // why it was closed, or nil if it was closed normally
 }
 
-// item is a message, whose bytes outboxes share, or the start of a feed.
+// item is either a message, whose bytes outboxes share, or an observer whose feed starts at this point.
 type item struct {
 	data     []byte
 	observer *feed.Observer
@@ -29,56 +29,57 @@ type item struct {
 
 func newOutbox(limit int) *outbox {
 	o := &outbox{limit: limit}
-	o.filled.L = &o.mu
+	o.changed.L = &o.mu
 	return o
 }
 
 func (o *outbox) send(data []byte) { o.put(item{data: data}) }
 
-// complain tells the client what was wrong with a message of some type.
-func (o *outbox) complain(about wire.Type, e *wire.Error) {
+// sendError tells the client what was wrong with a message of some type.
+func (o *outbox) sendError(about wire.Type, e *wire.Error) {
 	e.About = about[:min(len(about), 40)]
-	o.send(notice(wire.ServerMessage{Type: wire.TypeError, Error: e}))
+	o.send(mustEncode(wire.ServerMessage{Type: wire.TypeError, Error: e}))
 }
 
-// put counts a message as at most a third of the limit, so that a join's header
-// and snapshot get through however large the match is.
 func (o *outbox) put(it item) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	switch {
-	case o.closed:
-	case o.backlog > o.limit:
-		o.shut(refuse(wire.Behind, "more than %d bytes are waiting to be read", o.limit))
-	default:
-		o.waiting, o.backlog = append(o.waiting, it), o.backlog+o.weight(it)
-		o.filled.Signal()
+	if o.backlog > o.limit {
+		o.closeLocked(wire.Behind.Errorf("more than %d bytes are waiting to be read", o.limit))
+	}
+	if !o.closed {
+		o.waiting = append(o.waiting, it)
+		o.backlog += o.weight(it)
+		o.changed.Signal()
 	}
 }
 
+// weight counts a message as at most a third of the limit, so that a join's header and snapshot get
+// through however large the match is.
 func (o *outbox) weight(it item) int { return min(len(it.data), o.limit/3) }
 
-// close takes no more. With a reason, it gives up what waits.
-func (o *outbox) close(why *wire.Error) {
+// close refuses further items. With a reason, it also drops those that are waiting.
+func (o *outbox) close(reason *wire.Error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if !o.closed {
-		o.shut(why)
-	}
+	o.closeLocked(reason)
 }
 
-func (o *outbox) shut(why *wire.Error) {
-	o.closed, o.why = true, why
-	if why != nil {
-		o.waiting, why.Fatal = nil, true
+func (o *outbox) closeLocked(reason *wire.Error) {
+	if o.closed {
+		return
 	}
-	o.filled.Signal()
+	o.closed, o.reason = true, reason
+	if reason != nil {
+		o.waiting, reason.Fatal = nil, true
+	}
+	o.changed.Signal()
 }
 
-func (o *outbox) reason() *wire.Error {
+func (o *outbox) closeReason() *wire.Error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return o.why
+	return o.reason
 }
 
 // next waits for an item, or for the outbox to be closed and empty.
@@ -89,15 +90,16 @@ func (o *outbox) next() (it item, open bool) {
 		if o.closed {
 			return item{}, false
 		}
-		o.filled.Wait()
+		o.changed.Wait()
 	}
 	it, o.waiting[0] = o.waiting[0], item{}
-	o.waiting, o.backlog = o.waiting[1:], o.backlog-o.weight(it)
+	o.waiting = o.waiting[1:]
+	o.backlog -= o.weight(it)
 	return it, true
 }
 
-// notice encodes a message that is small by construction.
-func notice(m wire.ServerMessage) []byte {
+// mustEncode encodes a message that is known to be within the size limits.
+func mustEncode(m wire.ServerMessage) []byte {
 	data, err := wire.Encode(m)
 	if err != nil {
 		panic(fmt.Sprintf("a %s message cannot be encoded: %v", m.Type, err))

@@ -96,12 +96,12 @@ func TestSkirmishThroughABadNetwork(t *testing.T) {
 
 func TestOrdersApplyOnceAcrossCuts(t *testing.T) {
 	t.Parallel()
-	const count = 60
+	const total = 60
 	h := host(t, duel(0), HostOptions{Rate: 10})
 	proxy := wiretest.NewProxy(t, h.url, 15*time.Millisecond, 1)
 	var given fixed.Num
 	r := start(t, proxy.URL, ClientOptions{Play: func(w *sim.World, _ Place) []order.Order {
-		if w.Tick()%4 != 0 || given == count {
+		if w.Tick()%4 != 0 || given == total {
 			return nil
 		}
 		given++
@@ -113,7 +113,7 @@ func TestOrdersApplyOnceAcrossCuts(t *testing.T) {
 	wiretest.Until(t, "the host has every order", func() bool {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		return r.seq == count && len(r.pending) == 0
+		return r.seq == total && len(r.pending) == 0
 	})
 	h.reach(h.matches()[0].Tick + 100)
 	all := allOrders(h.replay())
@@ -122,8 +122,8 @@ func TestOrdersApplyOnceAcrossCuts(t *testing.T) {
 			t.Fatalf("order %d of the replay is the client's number %d", i+1, o.Target.X)
 		}
 	}
-	if s := r.wait(t); len(all) != count || s.Reconnects == 0 || !slices.Equal(s.Result.Agreed, []string{"seat 0"}) {
-		t.Errorf("%d of %d orders were applied, over %d reconnects", len(all), count, s.Reconnects)
+	if s := r.wait(t); len(all) != total || s.Reconnects == 0 || !slices.Equal(s.Result.Agreed, []string{"seat 0"}) {
+		t.Errorf("%d of %d orders were applied, over %d reconnects", len(all), total, s.Reconnects)
 	}
 }
 

@@ -202,8 +202,8 @@ func TestSeats(t *testing.T) {
 func TestMatchesAreApartAndReaped(t *testing.T) {
 	t.Parallel()
 	h := host(t, duel(0), HostOptions{}, impatient, func(l *limits) {
-		l.absence = 200 * time.Millisecond
-		l.linger = 0
+		l.rejoinTimeout = 200 * time.Millisecond
+		l.lingerTimeout = 0
 	})
 	a, first := wiretest.Join(t, h.url+"?match=a", wire.Join{MatchID: "default"})
 	b, second := h.join(wire.Join{MatchID: "b", PlayerToken: "t"})
@@ -222,7 +222,7 @@ func TestMatchesAreApartAndReaped(t *testing.T) {
 
 func TestTheResultNamesWhoDisagreedOrWasSilent(t *testing.T) {
 	t.Parallel()
-	h := host(t, duel(5), HostOptions{Players: 2}, func(l *limits) { l.confirm = defaultLimits.confirm })
+	h := host(t, duel(5), HostOptions{Players: 2}, func(l *limits) { l.confirmTimeout = defaultLimits.confirmTimeout })
 	h.join(wire.Join{Role: wire.Spectator})
 	right, _ := h.join(wire.Join{})
 	wrong, _ := h.join(wire.Join{})

@@ -35,7 +35,7 @@ func TestASlowClientIsResynced(t *testing.T) {
 	t.Parallel()
 	h := host(t, scene("march", 10, 0), HostOptions{Rate: 5}, func(l *limits) {
 		l.window = 16
-		l.past = 40
+		l.recentFrames = 40
 	})
 	told, awake := make(chan *wire.Error, 100), make(chan struct{})
 	r := start(t, h.url, ClientOptions{
@@ -55,7 +55,7 @@ func TestAClientThatConfirmsNothingIsDropped(t *testing.T) {
 	t.Parallel()
 	h := host(t, duel(0), HostOptions{Rate: 10}, impatient, func(l *limits) {
 		l.window = 16
-		l.stall = time.Second
+		l.stallTimeout = time.Second
 	})
 	p, _ := h.join(wire.Join{Frames: true})
 	if !p.Refused(wire.Behind, "confirmed no tick") {

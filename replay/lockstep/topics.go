@@ -1,31 +1,46 @@
 package lockstep
 
 import (
-	"slices"
-
 	"github.com/kbot-replay/kbot-replay/replay/feed"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 	"github.com/kbot-replay/kbot-replay/sim"
 )
 
-// publish only logs a value that is too large to send, since the feed must not
-// affect the match.
+// publish publishes a value to the feed. If the value is too large to send, publish only logs that, since
+// the feed must not affect the match.
 func publish[T any](m *match, topic feed.Topic[T], to feed.Recipients, value T) {
 	if err := topic.Publish(m.hub, to, value); err != nil {
 		m.logf("tick %d: %v", m.world.Tick(), err)
 	}
 }
 
-func (m *match) observe(p *member, message *wire.ClientMessage) {
+// publishBySide publishes a list to the spectators, and to each side the elements that it may see.
+func publishBySide[T any](m *match, topic feed.Topic[[]T], all []T, sees func(side, index int) bool) {
+	publish(m, topic, feed.Spectators, all)
+	for side := range m.seats {
+		var own []T
+		for i := range all {
+			if sees(side, i) {
+				own = append(own, all[i])
+			}
+		}
+		if own != nil {
+			publish(m, topic, feed.Side(side), own)
+		}
+	}
+}
+
+// handleFeed passes a claim, release or feed message to the hub.
+func (m *match) handleFeed(p *member, message *wire.ClientMessage) *wire.Error {
 	if m.host.options.NoObservers && p.seat == nil {
-		p.out.complain(message.Type, refuse(wire.Forbidden, "this host takes no observers"))
-		return
+		return wire.Forbidden.Errorf("this host takes no observers")
 	}
 	p.observer.Handle(message)
+	return nil
 }
 
 func (m *match) publishClock() {
-	c := feed.Clock{Tick: m.world.Tick(), Paused: m.halted(), Rate: m.clock.rate, Last: m.runner.lastTick()}
+	c := feed.Clock{Tick: m.world.Tick(), Paused: m.halted(), Rate: m.clock.rate, Last: m.lastTick}
 	publish(m, feed.ClockTopic, feed.Everyone, c)
 }
 
@@ -34,28 +49,22 @@ func (m *match) publishEnd() {
 	publish(m, feed.EndTopic, feed.Everyone, feed.End{Over: m.runner.over(), Winner: m.winner()})
 }
 
-// publishState is for a state that no step led to.
-func (m *match) publishState(hash uint64) {
+// publishState publishes a state that no step led to: the first of a match, or one after a seek.
+func (m *match) publishState() {
 	m.hub.Update(true)
-	publish(m, feed.HashTopic, feed.Everyone, wire.Hash{Tick: m.world.Tick(), Hash: hash})
+	publish(m, feed.HashTopic, feed.Everyone, wire.Hash{Tick: m.world.Tick(), Hash: m.world.State().Hash()})
 	m.publishClock()
 	m.publishEnd()
 }
 
-func (m *match) publishTick(hash uint64, orders []given) {
+// publishTick publishes the tick that has just run.
+func (m *match) publishTick(hash uint64, orders []sideOrder) {
 	m.hub.Update(false)
 	if len(orders) > 0 && feed.OrdersTopic.Claimed(m.hub) {
-		publish(m, feed.OrdersTopic, feed.Spectators, plain(orders))
-		for side := range m.seats {
-			if own := plain(slices.DeleteFunc(slices.Clone(orders), func(g given) bool {
-				return g.side != side
-			})); own != nil {
-				publish(m, feed.OrdersTopic, feed.Side(side), own)
-			}
-		}
+		publishBySide(m, feed.OrdersTopic, ordersOf(orders), func(side, i int) bool { return orders[i].side == side })
 	}
 	if len(m.world.Events()) > 0 && feed.EventsTopic.Claimed(m.hub) {
-		m.publishEvents()
+		m.publishEvents(m.world.Events())
 	}
 	publish(m, feed.HashTopic, feed.Everyone, wire.Hash{Tick: m.world.Tick(), Hash: hash})
 	m.publishClock()
@@ -64,29 +73,15 @@ func (m *match) publishTick(hash uint64, orders []given) {
 	}
 }
 
-func (m *match) publishEvents() {
-	var all []feed.Event
-	bySide := make([][]feed.Event, len(m.seats))
-	for _, e := range m.world.Events() {
-		told := feed.Event{
-			Kind:       string(e.Kind),
-			Unit:       e.Unit,
-			Other:      e.Other,
-			Projectile: e.Projectile,
-			Value:      e.Value,
-			Text:       e.String(),
-		}
-		all = append(all, told)
-		for side := range bySide {
-			if m.owner(e.Unit) == side || e.Kind == sim.Ended {
-				bySide[side] = append(bySide[side], told)
-			}
+func (m *match) publishEvents(events []sim.Event) {
+	all := make([]feed.Event, len(events))
+	for i, e := range events {
+		all[i] = feed.Event{
+			Kind: string(e.Kind), Text: e.String(),
+			Unit: e.Unit, Other: e.Other, Projectile: e.Projectile, Value: e.Value,
 		}
 	}
-	publish(m, feed.EventsTopic, feed.Spectators, all)
-	for side, own := range bySide {
-		if own != nil {
-			publish(m, feed.EventsTopic, feed.Side(side), own)
-		}
-	}
+	publishBySide(m, feed.EventsTopic, all, func(side, i int) bool {
+		return m.owner(events[i].Unit) == side || events[i].Kind == sim.Ended
+	})
 }

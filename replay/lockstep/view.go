@@ -9,47 +9,47 @@ import (
 )
 
 var (
-	// outward is what anyone who sees a unit can tell of it.
-	outward = []string{
+	// visibleFields are the fields of a unit that an enemy who sees it may read.
+	visibleFields = []string{
 		"type", "side", "x", "y", "z", "heading", "pitch", "speed", "velX", "velY",
 		"velZ", "health", "workLeft", "airborne", "active",
 	}
 
-	// intelligence is what the enemy knows of a unit, which its owner does not.
-	intelligence = []string{"seen", "detected", "tracked"}
+	// detectionFields say which enemies see a unit, which its owner must not know.
+	detectionFields = []string{"seen", "detected", "tracked"}
 
-	// common is what all sides know of the world's own row.
-	common = []string{"tick", "windSpeed", "windHeading", "over", "winner"}
+	// worldFields are the fields of the table world that every side may read.
+	worldFields = []string{"tick", "windSpeed", "windHeading", "over", "winner"}
 )
 
-// view is a world as the feed reads it.
+// view is a world as a [feed.World].
 type view struct{ *sim.World }
 
-// View lets a side see all of what its team has, and the outside of the enemy
+// View lets a side see all of what its team has, and the visible fields of the enemy
 // units that are in its sight.
 func (v view) View(side int, table string, fields []string) (func(state.ID) bool, error) {
 	allied := func(other uint8) bool { return v.Side(other).Team == v.Side(uint8(side)).Team }
-	outside := func(list []string) int {
+	firstNotIn := func(list []string) int {
 		return slices.IndexFunc(fields, func(f string) bool { return !slices.Contains(list, f) })
 	}
-	secret := slices.IndexFunc(fields, func(f string) bool { return slices.Contains(intelligence, f) })
+	secret := slices.IndexFunc(fields, func(f string) bool { return slices.Contains(detectionFields, f) })
 	schema := v.State().Schema
 	switch t := schema.Index(table); {
-	case table == "world" && outside(common) >= 0:
-		return nil, fmt.Errorf("a side may not see world.%s", fields[outside(common)])
+	case table == "world" && firstNotIn(worldFields) >= 0:
+		return nil, fmt.Errorf("a side may not see world.%s", fields[firstNotIn(worldFields)])
 	case table == "world":
 		return func(state.ID) bool { return true }, nil
 	case table == "side":
 		return func(id state.ID) bool { return allied(uint8(id.Root())) }, nil
 	case table == "unit" && secret >= 0:
 		return nil, fmt.Errorf("a side may not see unit.%s", fields[secret])
-	case table == "unit" && outside(outward) < 0:
+	case table == "unit" && firstNotIn(visibleFields) < 0:
 		return func(id state.ID) bool { return v.Sees(uint8(side), id.Root()) }, nil
 	case table == "unit" || schema[t].Child:
 		return func(id state.ID) bool { u, alive := v.Unit(id.Root()); return alive && allied(u.Side) }, nil
 	case table == "projectile":
 		owner := schema[t].Fields[schema[t].Index("side")]
-		var s state.Snapshot
+		var s state.Snapshot // cached for one tick
 		var tick uint32
 		return func(id state.ID) bool {
 			if s.Schema == nil || tick != v.Tick() {

@@ -79,6 +79,7 @@ func (s *splitter) next() (text []byte, start int, err error) {
 	}
 }
 
+// appendLine appends the next line to a message, up to the size limit.
 func (s *splitter) appendLine(text []byte) ([]byte, error) {
 	s.line++
 	for {
@@ -104,13 +105,14 @@ func (p *present) UnmarshalJSON([]byte) error {
 	return nil
 }
 
+// decode works out which end sent a message, and sets Client or Server.
 func (c *Captured) decode(text []byte) error {
 	var probe struct {
 		Type        Type
 		Tick, Units present
 		Control     struct{ Action Action }
 	}
-	// Whatever is wrong with the text, the decoders below say it better.
+	// The error is ignored, because decode reports the same one more clearly.
 	_ = json.Unmarshal(text, &probe)
 	if probe.Type == "" && probe.Tick && probe.Units {
 		c.Server = &ServerMessage{Type: TypeSnapshot, Snapshot: new(Snapshot)}
@@ -125,6 +127,7 @@ func (c *Captured) decode(text []byte) error {
 	return decode(text, c.Server)
 }
 
+// loneSnapshot is a snapshot that is saved without a message around it.
 type loneSnapshot Snapshot
 
 func (*loneSnapshot) check() error { return nil }

@@ -27,27 +27,20 @@ type ClientMessage struct {
 func (*ClientMessage) limit() int { return MaxClientMessage }
 
 func (m *ClientMessage) check() error {
-	switch m.Type {
-	case TypeJoin:
-		return needs(m.Type, "join", m.Join)
-	case TypeOrder:
-		return needs(m.Type, "order", m.Order)
-	case TypeAck:
-		return needs(m.Type, "ack", m.Ack)
-	case TypeControl:
-		return needs(m.Type, "control", m.Control)
-	case TypePing:
-		return needs(m.Type, "ping", m.Ping)
-	case TypeHistory:
-		return needs(m.Type, "history", m.History)
-	case TypeClaim, TypeRelease:
-		return needs(m.Type, "claim", m.Claim)
-	case TypeFeed:
-		return needs(m.Type, "feed", m.Feed)
-	case TypeResync, TypeDiagnose, TypeLeave:
+	if m.Type == TypeResync || m.Type == TypeDiagnose || m.Type == TypeLeave {
 		return nil
 	}
-	return unknown(m.Type)
+	return checkPayload(m.Type, []payload{
+		{TypeJoin, "join", m.Join != nil},
+		{TypeOrder, "order", m.Order != nil},
+		{TypeAck, "ack", m.Ack != nil},
+		{TypeControl, "control", m.Control != nil},
+		{TypePing, "ping", m.Ping != nil},
+		{TypeHistory, "history", m.History != nil},
+		{TypeClaim, "claim", m.Claim != nil},
+		{TypeRelease, "claim", m.Claim != nil},
+		{TypeFeed, "feed", m.Feed != nil},
+	})
 }
 
 // Role is what a client joins as.
@@ -60,13 +53,13 @@ const (
 	Observer  Role = "observer"  // gets only the topics that it claims
 )
 
-// Join asks for a place in a match. All but its first two keys are ours.
+// Join asks to take part in a match. All but its first two keys are ours.
 type Join struct {
 	MatchID     string `json:"matchId"`
 	PlayerToken string `json:"playerToken"`
 
 	Role   Role    `json:"role,omitempty"`
-	Slot   *int    `json:"slot,omitempty"`   // this seat and no other
+	Slot   *int    `json:"slot,omitempty"`   // take this seat, or be refused
 	Frames bool    `json:"frames,omitempty"` // send the header, and a frame for every tick
 	Quiet  bool    `json:"quiet,omitempty"`  // leave out commands, hashes, backstops and the units of snapshots
 	Resume *Resume `json:"resume,omitempty"`

@@ -23,17 +23,17 @@ type commandJSON struct {
 	Exact  []order.Order `json:"exactOrders,omitempty"`
 }
 
-// whole returns an amount as the nearest below it that an int holds on any platform.
-func whole(amount fixed.Wide) fixed.Wide {
+// roundDown rounds an amount down to a whole number that an int holds on any platform.
+func roundDown(amount fixed.Wide) fixed.Wide {
 	return fixed.Wide(min(amount.Floor(), math.MaxInt32)) * fixed.One
 }
 
-// MarshalJSON gives what kbot's client can read.
+// MarshalJSON writes the command in a form that kbot's client can read.
 func (c Command) MarshalJSON() ([]byte, error) {
 	sent := commandJSON{Tick: c.Tick, Orders: slices.Clone(c.Orders)}
 	for i := range sent.Orders {
 		o := &sent.Orders[i]
-		metal, energy := whole(o.ShareMetal), whole(o.ShareEnergy)
+		metal, energy := roundDown(o.ShareMetal), roundDown(o.ShareEnergy)
 		if metal != o.ShareMetal || energy != o.ShareEnergy {
 			o.ShareMetal, o.ShareEnergy = metal, energy
 			sent.Exact = c.Orders
@@ -42,7 +42,7 @@ func (c Command) MarshalJSON() ([]byte, error) {
 	return json.Marshal(sent)
 }
 
-// UnmarshalJSON gives back the exact orders.
+// UnmarshalJSON reads the exact orders, if the command has them.
 func (c *Command) UnmarshalJSON(data []byte) error {
 	var sent commandJSON
 	err := json.Unmarshal(data, &sent)

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -32,45 +33,26 @@ type ServerMessage struct {
 func (*ServerMessage) limit() int { return MaxServerMessage }
 
 func (m *ServerMessage) check() error {
-	switch m.Type {
-	case TypeJoinAccept:
-		return needs(m.Type, "joinAccept", m.JoinAccept)
-	case TypeCommand:
-		return needs(m.Type, "command", m.Command)
-	case TypeSnapshot:
-		return needs(m.Type, "snapshot", m.Snapshot)
-	case TypeHash:
-		return needs(m.Type, "hash", m.Hash)
-	case TypeControl:
-		return needs(m.Type, "control", m.Control)
-	case TypePong:
-		return needs(m.Type, "pong", m.Pong)
-	case TypeError:
-		return needs(m.Type, "error", m.Error)
-	case TypeHeader:
-		if len(m.Header) == 0 {
-			return needs[[]byte](m.Type, "header", nil)
-		}
-		return nil
-	case TypeFrame:
-		return needs(m.Type, "frame", m.Frame)
-	case TypeRecording:
-		return needs(m.Type, "recording", m.Recording)
-	case TypeEnd:
-		return needs(m.Type, "end", m.End)
-	case TypeResult:
-		return needs(m.Type, "result", m.Result)
-	case TypeClaimed:
-		return needs(m.Type, "claimed", m.Claimed)
-	case TypeFeed:
-		return needs(m.Type, "feed", m.Feed)
-	case TypeSeated:
-		return needs(m.Type, "seated", m.Seated)
-	}
-	return unknown(m.Type)
+	return checkPayload(m.Type, []payload{
+		{TypeJoinAccept, "joinAccept", m.JoinAccept != nil},
+		{TypeCommand, "command", m.Command != nil},
+		{TypeSnapshot, "snapshot", m.Snapshot != nil},
+		{TypeHash, "hash", m.Hash != nil},
+		{TypeControl, "control", m.Control != nil},
+		{TypePong, "pong", m.Pong != nil},
+		{TypeError, "error", m.Error != nil},
+		{TypeHeader, "header", len(m.Header) > 0},
+		{TypeFrame, "frame", m.Frame != nil},
+		{TypeRecording, "recording", m.Recording != nil},
+		{TypeEnd, "end", m.End != nil},
+		{TypeResult, "result", m.Result != nil},
+		{TypeClaimed, "claimed", m.Claimed != nil},
+		{TypeFeed, "feed", m.Feed != nil},
+		{TypeSeated, "seated", m.Seated != nil},
+	})
 }
 
-// JoinAccept gives a client its place. The keys after Tick are ours.
+// JoinAccept accepts a [Join]. The keys after Tick are ours.
 type JoinAccept struct {
 	PlayerSlot int    `json:"playerSlot"` // the side, or -1 without a seat
 	TickRate   int    `json:"tickRate"`
@@ -81,8 +63,8 @@ type JoinAccept struct {
 	Run string `json:"run,omitempty"` // tells this match from others that had its id
 	Seq uint64 `json:"seq,omitempty"` // of the last order that the host has from this seat
 
-	Client   string `json:"client,omitempty"`   // its name in the result
-	NextHash uint32 `json:"nextHash,omitempty"` // the first tick for which the host still wants its hashes
+	Client   string `json:"client,omitempty"`   // the client's name in the result
+	NextHash uint32 `json:"nextHash,omitempty"` // the first tick for which the host still wants the client's hashes
 }
 
 // Seated says who plays a side from a tick on.
@@ -135,7 +117,7 @@ type Result struct {
 	Checks []Check `json:"checks,omitempty"` // in the order in which the clients joined
 }
 
-// Check is what came of comparing one client's hashes with the host's. A seat has one for each holder.
+// Check is the outcome of comparing one client's hashes with the host's. A seat has one for each holder.
 type Check struct {
 	Client string  `json:"client"`
 	Name   string  `json:"name,omitempty"`
@@ -181,15 +163,20 @@ type Code string
 
 // The codes.
 const (
-	Malformed Code = "malformed" // the message makes no sense
-	Forbidden Code = "forbidden" // the client has no right to that
+	Malformed Code = "malformed" // the message is invalid
+	Forbidden Code = "forbidden" // the client is not allowed to do that
 	Limited   Code = "limit"     // a limit is reached
 	NotFound  Code = "unknown"   // no such match, unit, topic or field
 	Behind    Code = "behind"    // the client is too slow
 	Failed    Code = "failed"    // the host or the match has failed
 )
 
-// Error tells a client what the host refused, or why it lets the client go.
+// Errorf returns an error of this class, with a formatted message.
+func (c Code) Errorf(format string, args ...any) *Error {
+	return &Error{Code: c, Message: fmt.Sprintf(format, args...)}
+}
+
+// Error tells a client what the host refused, or why the host drops the client.
 type Error struct {
 	Code    Code   `json:"code"`
 	Message string `json:"message"`
@@ -200,10 +187,8 @@ type Error struct {
 
 // Error gives the message, quoted if it is not safe to print as it is.
 func (e *Error) Error() string {
-	for _, r := range e.Message {
-		if !strconv.IsPrint(r) {
-			return strconv.Quote(e.Message)
-		}
+	if strings.ContainsFunc(e.Message, func(r rune) bool { return !strconv.IsPrint(r) }) {
+		return strconv.Quote(e.Message)
 	}
 	return e.Message
 }

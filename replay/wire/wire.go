@@ -1,10 +1,13 @@
-// Package wire holds the messages of kbot's lockstep protocol, with our
-// additions to it, and reads captures of them. Each message is one JSON object;
-// docs/reference/protocol.md says what they mean.
+// Package wire defines the JSON messages of kbot's lockstep protocol, with our additions to it.
 //
-// Fixed-point values are raw Q16.16 integers and hashes are decimal strings.
-// Our additions are new types and keys that are left out when empty, so a stock
-// message that is decoded and encoded again is equal JSON.
+// A client sends a [ClientMessage] and a host a [ServerMessage]. Each has a [Type] and at most one
+// payload, such as a [Join], a [Frame] or a [Snapshot]. [Encode] writes a message, [DecodeClient] and
+// [DecodeServer] read one, and [ReadCapture] reads a file of them. docs/reference/protocol.md says
+// what each message means.
+//
+// Fixed-point values are raw Q16.16 integers and hashes are decimal strings. Our additions are new
+// types, and keys that are left out when empty, so a message of kbot's that is decoded and encoded
+// again is equal JSON.
 package wire
 
 import (
@@ -13,6 +16,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // The limits of one message.
@@ -93,9 +97,10 @@ func DecodeServer(data []byte) (m ServerMessage, err error) {
 	return m, err
 }
 
+// message is what differs between the two directions.
 type message interface {
-	check() error
-	limit() int
+	check() error // that the type is known, and has its payload
+	limit() int   // in bytes
 }
 
 func decode(data []byte, m message) error {
@@ -128,17 +133,23 @@ func checkSize(data []byte, limit int) error {
 	return nil
 }
 
-// needs reports a payload that is missing from a message.
-func needs[Payload any](t Type, key string, payload *Payload) error {
-	if payload == nil {
-		return fmt.Errorf("a %q message needs the key %q", t, key)
-	}
-	return nil
+// payload is the key that messages of a type need, and whether one message has it.
+type payload struct {
+	of      Type
+	key     string
+	present bool
 }
 
-func unknown(t Type) error {
-	if t == "" {
+// checkPayload fails unless a type is one of the known ones, and its payload is present.
+func checkPayload(t Type, known []payload) error {
+	i := slices.IndexFunc(known, func(p payload) bool { return p.of == t })
+	switch {
+	case t == "":
 		return errors.New(`a message needs the key "type"`)
+	case i < 0:
+		return fmt.Errorf("%w %.40q", ErrUnknownType, t)
+	case !known[i].present:
+		return fmt.Errorf("a %q message needs the key %q", t, known[i].key)
 	}
-	return fmt.Errorf("%w %.40q", ErrUnknownType, t)
+	return nil
 }

@@ -16,30 +16,27 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 )
 
-// writeTimeout is how long a host may take to accept a message.
-const writeTimeout = 30 * time.Second
-
-// passing are the close codes of a host, or of a proxy before it, that may soon be back.
-var passing = []websocket.StatusCode{
+// temporaryCodes are the close codes of a host, or of a proxy in front of it, that may soon be back.
+var temporaryCodes = []websocket.StatusCode{
 	websocket.StatusGoingAway, websocket.StatusServiceRestart,
 	websocket.StatusTryAgainLater, websocket.StatusBadGateway,
 }
 
-// Conn is one connection. One goroutine may read it while any others send.
+// Conn is one connection to a host. One goroutine may receive from it while any others send.
 type Conn struct {
-	socket   *websocket.Conn
-	watchdog *Watchdog
-	heard    atomic.Pointer[time.Time] // when the last message came
+	socket    *websocket.Conn
+	watchdog  *Watchdog
+	lastHeard atomic.Pointer[time.Time] // when the last message came; nil before the first
 
 	leaving  sync.Once
 	answered bool // the host has seen the client leave
 }
 
-func dial(ctx context.Context, address string, trust *tls.Config, deadline time.Time) (c *Conn, err error) {
-	ctx, cancel := context.WithDeadline(ctx, deadline)
+func dial(ctx context.Context, address string, config *tls.Config) (*Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
-	c = &Conn{watchdog: NewWatchdog(maxSilence)}
-	socket, response, err := openSocket(ctx, address, trust, c.watchdog) //nolint:bodyclose // it is closed
+	watchdog := NewWatchdog(readTimeout)
+	socket, response, err := openSocket(ctx, address, config, watchdog) //nolint:bodyclose // it is closed
 	if cause, ok := errors.AsType[*url.Error](err); ok {
 		err = cause.Err
 	}
@@ -52,17 +49,16 @@ func dial(ctx context.Context, address string, trust *tls.Config, deadline time.
 		return nil, fmt.Errorf("cannot reach %s: %w", address, err)
 	}
 	socket.SetReadLimit(wire.MaxServerMessage)
-	c.socket = socket
-	return c, nil
+	return &Conn{socket: socket, watchdog: watchdog}, nil
 }
 
-// run lends the connection to a session, and closes it.
+// run runs a session on the connection, and then closes the connection.
 func (c *Conn) run(ctx context.Context, session func(*Conn) error) error {
-	over := make(chan struct{})
-	defer close(over)
+	done := make(chan struct{})
+	defer close(done)
 	defer func() { _ = c.socket.CloseNow() }()
-	go c.ping(over)
-	// An interrupt says goodbye, so that the seat is free at once.
+	go c.ping(done)
+	// An interrupted client leaves the match, so that its seat is free at once.
 	defer context.AfterFunc(ctx, c.Leave)()
 	err := session(c)
 	if ctx.Err() == nil || !errors.Is(err, errLost) && !errors.Is(err, ErrClosed) {
@@ -75,48 +71,58 @@ func (c *Conn) run(ctx context.Context, session func(*Conn) error) error {
 	return unanswered(ctx)
 }
 
-// ping asks for a sign of life whenever none has come for a while. It uses the protocol's own ping,
-// with the number 0, since a proxy may answer that of the websocket for a host that is gone.
-func (c *Conn) ping(over <-chan struct{}) {
-	ticker := time.NewTicker(pingPeriod)
-	defer ticker.Stop()
-	for {
+// ping pings the host whenever it has been silent for a while. It uses the protocol's own ping, with
+// the number 0, since a proxy may answer a websocket ping for a host that is gone.
+func (c *Conn) ping(done <-chan struct{}) {
+	for ticks := time.Tick(pingInterval); ; {
 		select {
-		case <-over:
+		case <-done:
 			return
-		case <-ticker.C:
+		case <-ticks:
 		}
-		if heard := c.heard.Load(); heard == nil || time.Since(*heard) >= pingPeriod {
-			_ = c.Send(wire.ClientMessage{Type: wire.TypePing, Ping: &wire.Ping{}}) // it can be encoded
+		if heard := c.lastHeard.Load(); heard == nil || time.Since(*heard) >= pingInterval {
+			_ = c.Send(wire.ClientMessage{Type: wire.TypePing, Ping: &wire.Ping{}}) // a ping always encodes
 		}
 	}
 }
 
-// Read returns the next message.
-func (c *Conn) Read() (data []byte, binary bool, err error) {
-	data, binary, err = c.watchdog.Read(c.socket, wire.MaxServerMessage+1)
-	if err == nil {
-		c.heard.Store(new(time.Now()))
-		return data, binary, nil
+// Receive calls handle with each message, until that fails or the connection ends. Once ctx has ended
+// it drops the messages, and only waits for the host to close.
+func (c *Conn) Receive(ctx context.Context, handle func(data []byte, binary bool) error) error {
+	for {
+		data, binary, err := c.watchdog.Read(c.socket, wire.MaxServerMessage+1)
+		if err != nil {
+			return readError(err)
+		}
+		c.lastHeard.Store(new(time.Now()))
+		if ctx.Err() != nil {
+			continue
+		}
+		if err := handle(data, binary); err != nil {
+			return err
+		}
 	}
-	closed, ok := errors.AsType[websocket.CloseError](err)
-	switch {
+}
+
+// readError says why a connection has ended, and marks the error if reconnecting can help.
+func readError(err error) error {
+	switch code := websocket.CloseStatus(err); {
 	case errors.Is(err, ErrSilent):
-		return nil, false, fmt.Errorf("%w: it has been silent for %v", errLost, maxSilence)
-	case ok && closed.Code == websocket.StatusNormalClosure:
-		return nil, false, ErrClosed
-	case ok && slices.Contains(passing, closed.Code):
-		return nil, false, fmt.Errorf("%w: it closed the connection with the code %d", errLost, closed.Code)
-	case ok || errors.Is(err, websocket.ErrMessageTooBig):
-		return nil, false, fmt.Errorf("the connection was closed: %w", err)
+		return fmt.Errorf("%w: it has been silent for %v", errLost, readTimeout)
+	case code == websocket.StatusNormalClosure:
+		return ErrClosed
+	case slices.Contains(temporaryCodes, code):
+		return fmt.Errorf("%w: it closed the connection with the code %d", errLost, code)
+	case code >= 0 || errors.Is(err, websocket.ErrMessageTooBig):
+		return fmt.Errorf("the connection was closed: %w", err)
 	}
-	return nil, false, fmt.Errorf("%w: the connection broke", errLost)
+	return fmt.Errorf("%w: the connection broke", errLost)
 }
 
-// Write sends an encoded message. A failure is left for Read to report, after
+// Write sends an encoded message. A failure is left for Receive to report, after
 // the messages that have already arrived.
 func (c *Conn) Write(data []byte) {
-	ctx, cancel := context.WithTimeout(c.watchdog.life, writeTimeout)
+	ctx, cancel := context.WithTimeout(c.watchdog.ctx, writeTimeout)
 	defer cancel()
 	_ = c.socket.Write(ctx, websocket.MessageText, data)
 }
@@ -130,14 +136,13 @@ func (c *Conn) Send(m wire.ClientMessage) error {
 	return err
 }
 
-// Leave gives up the client's place, and closes the connection once the host
-// has heard that, or after a few seconds.
+// Leave leaves the match, and closes the connection once the host has answered, or after a timeout.
 func (c *Conn) Leave() {
 	c.leaving.Do(func() {
-		late := time.AfterFunc(farewell, func() { c.watchdog.cut(ErrSilent) })
-		defer late.Stop()
+		timeout := time.AfterFunc(leaveTimeout, func() { c.watchdog.cancel(ErrSilent) })
+		defer timeout.Stop()
 		_ = c.Send(wire.ClientMessage{Type: wire.TypeLeave})
 		err := c.socket.Close(websocket.StatusNormalClosure, "")
-		c.answered = err == nil && c.watchdog.life.Err() == nil
+		c.answered = err == nil && c.watchdog.ctx.Err() == nil
 	})
 }

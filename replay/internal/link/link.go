@@ -1,9 +1,10 @@
-// Package link is the client's end of a host's websocket, which the lockstep
-// client and the feed client share: it dials, notices a host that has fallen silent,
-// and dials again when the connection is lost.
+// Package link keeps a client connected to a host, for the clients of lockstep and feed. [Keep] dials
+// the websocket, detects a host that has fallen silent, and dials again when the connection is lost.
+// The host uses the same [Watchdog] to detect silent clients.
 package link
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -12,27 +13,25 @@ import (
 	"time"
 )
 
-// Together these let a client give up on a silent host in under 20 seconds.
+// With these timeouts, a client gives up on a silent host in under 20 seconds.
 const (
-	pingPeriod = 2 * time.Second  // of silence, after which a client asks for a sign of life
-	maxSilence = 8 * time.Second  // after which the connection is lost
-	patience   = 10 * time.Second // for which it then goes on dialling
+	pingInterval  = 2 * time.Second  // of silence, after which a client pings the host
+	readTimeout   = 8 * time.Second  // of silence, after which the connection is lost
+	redialTimeout = 10 * time.Second // for which a client then tries to reconnect
 
-	firstDial = 20 * time.Second // that the host may take to accept the first connection
-	farewell  = 3 * time.Second  // that it may take to answer a client that leaves
+	dialTimeout  = 20 * time.Second // for the host to accept the first connection
+	writeTimeout = 30 * time.Second // for the host to accept a message
+	leaveTimeout = 3 * time.Second  // for the host to answer a client that leaves
 )
 
-// ErrClosed says that the host has ended the connection in good order.
+// ErrClosed says that the host has closed the connection normally.
 var ErrClosed = errors.New("the host closed the connection")
-
-// ErrUnanswered says that a client was stopped at a time when its host did not answer.
-var ErrUnanswered = errors.New("interrupted while the host was not answering")
 
 // errLost marks the errors after which dialling again can help.
 var errLost = errors.New("lost the host")
 
-// Match returns the match that a URL names, or "" for the host's default.
-func Match(address string) string {
+// MatchID returns the id of the match that a URL names, or "" for the host's default.
+func MatchID(address string) string {
 	u, err := url.Parse(address)
 	if err != nil {
 		return ""
@@ -40,59 +39,57 @@ func Match(address string) string {
 	return u.Query().Get("match")
 }
 
-// Keep runs session on a connection to address, and on a new one whenever a session returns an
-// error of [Conn] that says the connection broke. If the first dial fails, it fails at once.
+// Keep runs session on a connection to address. Whenever session returns an error of [Conn.Receive]
+// that says the connection is lost, Keep reconnects and runs it again. If the first dial fails, Keep
+// fails at once.
 //
-// When ctx ends, it leaves the match and returns the cause. If the host does not answer then, that
-// is wrapped with [ErrUnanswered].
-func Keep(ctx context.Context, address string, trust *tls.Config, session func(*Conn) error) error {
+// When ctx ends, Keep leaves the match and returns the context's cause. If the host does not answer
+// then, the error says so, and wraps the cause.
+func Keep(ctx context.Context, address string, config *tls.Config, session func(*Conn) error) error {
 	if u, err := url.Parse(address); err != nil || u.Host == "" {
 		return fmt.Errorf("%q is not a URL; give the one that serve printed, such as ws://127.0.0.1:8642/", address)
 	}
-	c, err := dial(ctx, address, trust, time.Now().Add(firstDial))
-	if ctx.Err() != nil && err != nil {
-		return context.Cause(ctx)
+	c, err := dial(ctx, address, config)
+	if err != nil {
+		return cmp.Or(context.Cause(ctx), err)
 	}
 	var loss error // of the last connection that worked
 	var deadline time.Time
-	for err == nil {
-		err = c.run(ctx, session)
+	for {
+		err := c.run(ctx, session)
 		if !errors.Is(err, errLost) {
 			return err
 		}
-		if loss == nil || c.heard.Load() != nil {
-			loss, deadline = err, time.Now().Add(patience)
+		if loss == nil || c.lastHeard.Load() != nil {
+			loss, deadline = err, time.Now().Add(redialTimeout)
 		}
-		c, err = redial(ctx, address, trust, deadline)
-		if err != nil && ctx.Err() != nil {
+		c = redial(ctx, address, config, deadline)
+		switch {
+		case c == nil && ctx.Err() != nil:
 			return unanswered(ctx)
-		}
-		if err != nil {
-			return fmt.Errorf("%w; gave up after trying for %v to resume", loss, patience)
+		case c == nil:
+			return fmt.Errorf("%w; gave up after trying for %v to resume", loss, redialTimeout)
 		}
 	}
-	return err
 }
 
-func redial(ctx context.Context, address string, trust *tls.Config, deadline time.Time) (*Conn, error) {
+// redial dials with exponential backoff. It returns nil if it has not connected by the deadline.
+func redial(ctx context.Context, address string, config *tls.Config, deadline time.Time) *Conn {
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 	for pause := 20 * time.Millisecond; ; pause = min(2*pause, time.Second) {
 		select {
 		case <-ctx.Done():
-			return nil, ctx.Err()
+			return nil
 		case <-time.After(pause):
 		}
-		if c, err := dial(ctx, address, trust, deadline); err == nil {
-			return c, nil
+		if c, err := dial(ctx, address, config); err == nil {
+			return c
 		}
 	}
 }
 
-// interruption reads as ErrUnanswered, and wraps that and why the context ended.
-type interruption struct{ cause error }
-
-func unanswered(ctx context.Context) error { return interruption{context.Cause(ctx)} }
-
-func (interruption) Error() string     { return ErrUnanswered.Error() }
-func (i interruption) Unwrap() []error { return []error{ErrUnanswered, i.cause} }
+// unanswered wraps the cause of an ended context, and leaves its text out.
+func unanswered(ctx context.Context) error {
+	return fmt.Errorf("interrupted while the host was not answering%.0w", context.Cause(ctx))
+}

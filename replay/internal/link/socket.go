@@ -10,23 +10,23 @@ import (
 	"github.com/coder/websocket"
 )
 
-// openSocket counts the host's pings as signs of life.
+// openSocket dials a websocket on which the host's pings reset the watchdog.
 func openSocket(
-	ctx context.Context, address string, trust *tls.Config, watchdog *Watchdog,
+	ctx context.Context, address string, config *tls.Config, watchdog *Watchdog,
 ) (*websocket.Conn, *http.Response, error) {
 	options := &websocket.DialOptions{OnPingReceived: func(context.Context, []byte) bool {
-		watchdog.Heard()
+		watchdog.Reset()
 		return true
 	}}
-	if trust != nil {
-		transport := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: trust}
+	if config != nil {
+		transport := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: config}
 		defer transport.CloseIdleConnections()
 		options.HTTPClient = &http.Client{Transport: transport}
 	}
 	return websocket.Dial(ctx, address, options)
 }
 
-// HearPongs has a host count the answers to its pings as signs of life.
-func (w *Watchdog) HearPongs(options *websocket.AcceptOptions) {
-	options.OnPongReceived = func(context.Context, []byte) { w.Heard() }
+// ResetOnPong makes the answers to a host's pings reset the watchdog.
+func (w *Watchdog) ResetOnPong(options *websocket.AcceptOptions) {
+	options.OnPongReceived = func(context.Context, []byte) { w.Reset() }
 }

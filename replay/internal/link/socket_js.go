@@ -11,13 +11,13 @@ import (
 
 // openSocket leaves pings and certificates to the browser.
 func openSocket(
-	ctx context.Context, address string, trust *tls.Config, _ *Watchdog,
+	ctx context.Context, address string, config *tls.Config, _ *Watchdog,
 ) (*websocket.Conn, *http.Response, error) {
-	if trust != nil {
+	if config != nil {
 		return nil, nil, errors.New("under WebAssembly only the system's certificates can be trusted")
 	}
 	return websocket.Dial(ctx, address, nil)
 }
 
-// HearPongs does nothing, since no websocket can be accepted under WebAssembly.
-func (*Watchdog) HearPongs(*websocket.AcceptOptions) {}
+// ResetOnPong does nothing, since no websocket can be accepted under WebAssembly.
+func (*Watchdog) ResetOnPong(*websocket.AcceptOptions) {}

@@ -9,53 +9,53 @@ import (
 	"github.com/coder/websocket"
 )
 
-// ErrSilent is why a [Watchdog] cuts a connection.
+// ErrSilent is the error of a connection that a [Watchdog] has closed.
 var ErrSilent = errors.New("silent")
 
-// Watchdog reads a websocket, and cuts it if nothing arrives for too long. Only time that is spent
+// Watchdog reads a websocket, and closes it if nothing arrives for too long. Only time that is spent
 // in Read counts, so a reader that is busy does not blame its peer.
 type Watchdog struct {
-	limit time.Duration
-	timer *time.Timer
-	life  context.Context
-	cut   context.CancelCauseFunc
+	timeout time.Duration
+	timer   *time.Timer
+	ctx     context.Context
+	cancel  context.CancelCauseFunc
 }
 
-// NewWatchdog returns one that bears a silence of up to limit.
-func NewWatchdog(limit time.Duration) *Watchdog {
-	w := &Watchdog{limit: limit}
-	w.life, w.cut = context.WithCancelCause(context.Background())
-	w.timer = time.AfterFunc(limit, func() { w.cut(ErrSilent) })
+// NewWatchdog returns a watchdog that allows silences of up to timeout.
+func NewWatchdog(timeout time.Duration) *Watchdog {
+	w := &Watchdog{timeout: timeout}
+	w.ctx, w.cancel = context.WithCancelCause(context.Background())
+	w.timer = time.AfterFunc(timeout, func() { w.cancel(ErrSilent) })
 	w.timer.Stop()
 	return w
 }
 
-// Heard notes a sign of life that is no message.
-func (w *Watchdog) Heard() { w.timer.Reset(w.limit) }
+// Reset restarts the timeout. Call it when a ping or a pong arrives.
+func (w *Watchdog) Reset() { w.timer.Reset(w.timeout) }
 
-// Read returns the next message, or its first so many bytes. A long one may take any time, as long
-// as it keeps coming.
-func (w *Watchdog) Read(socket *websocket.Conn, most int64) (data []byte, binary bool, err error) {
-	w.Heard()
+// Read returns the next message, cut off at limit bytes. A long message may take any time, as long as
+// its parts keep coming.
+func (w *Watchdog) Read(socket *websocket.Conn, limit int64) (data []byte, binary bool, err error) {
+	w.Reset()
 	defer w.timer.Stop()
-	kind, message, err := socket.Reader(w.life)
+	kind, message, err := socket.Reader(w.ctx)
 	if err == nil {
-		data, err = io.ReadAll(io.LimitReader(arriving{message, w}, most))
+		data, err = io.ReadAll(io.LimitReader(watchedReader{message, w}, limit))
 	}
-	if err != nil && w.life.Err() != nil {
-		err = context.Cause(w.life)
+	if err != nil && w.ctx.Err() != nil {
+		err = context.Cause(w.ctx)
 	}
 	return data, kind == websocket.MessageBinary, err
 }
 
-// arriving is a message whose every part is a sign of life.
-type arriving struct {
+// watchedReader restarts the timeout for each part of a message.
+type watchedReader struct {
 	io.Reader
 	watchdog *Watchdog
 }
 
-func (a arriving) Read(p []byte) (int, error) {
-	const part = 16 << 10 // since a read waits until it is full
-	a.watchdog.Heard()
-	return a.Reader.Read(p[:min(len(p), part)])
+func (r watchedReader) Read(p []byte) (int, error) {
+	const part = 16 << 10 // because a read blocks until its buffer is full
+	r.watchdog.Reset()
+	return r.Reader.Read(p[:min(len(p), part)])
 }

@@ -1,4 +1,4 @@
-package snapshot
+package lockstep
 
 import (
 	"strings"
@@ -10,59 +10,58 @@ import (
 
 // The kinds of kbot's anims, and the bit of a key that marks a rotation.
 const (
-	sliding = 1 + iota
-	turning
-	spinning
+	animMove = 1 + iota
+	animTurn
+	animSpin
 
-	rotation = 1 << 30
+	rotationKey = 1 << 30
 )
 
 var axes = [...]string{"X", "Y", "Z"}
 
+// script translates the state of a unit's script into kbot's keys.
 func (d describer) script(unit uint32, program *cob.Program) *wire.Cob {
 	c := new(wire.Cob)
-	for r := range children(d.s, "static", unit) {
+	for r := range d.children("static", unit) {
 		c.Static = append(c.Static, cells(r)...)
 	}
-	underWay := map[int]row{}
-	for r := range children(d.s, "motion", unit) {
+	motions := map[int]row{}
+	for r := range d.children("motion", unit) {
 		const slotsPerPiece = 10
 		key := r.slot()/slotsPerPiece*len(axes) + int(r.get("axis"))
-		if r.word("kind") != "move" {
-			key += rotation
+		if r.text("kind") != "move" {
+			key += rotationKey
 		}
-		underWay[key] = r
+		motions[key] = r
 	}
-	for r := range children(d.s, "piece", unit) {
+	for r := range d.children("piece", unit) {
 		if r.get("hidden") != 0 {
 			c.Hidden = append(c.Hidden, r.slot())
 		}
 		for axis, name := range axes {
 			key := r.slot()*len(axes) + axis
-			c.Anims = appendAnim(c.Anims, wire.Anim{Key: key, Kind: sliding, Value: r.get("move"+name) << 16}, underWay)
-			c.Anims = appendAnim(c.Anims, wire.Anim{
-				Key:   key + rotation,
-				Kind:  turning,
-				Value: int64(int16(r.get("turn"+name))) << 16,
-			}, underWay)
+			move := wire.Anim{Key: key, Kind: animMove, Value: r.get("move"+name) << 16}
+			turn := wire.Anim{Key: key + rotationKey, Kind: animTurn, Value: int64(int16(r.get("turn"+name))) << 16}
+			c.Anims = appendAnim(c.Anims, move, motions)
+			c.Anims = appendAnim(c.Anims, turn, motions)
 		}
 	}
-	for r := range children(d.s, "thread", unit) {
+	for r := range d.children("thread", unit) {
 		c.Threads = append(c.Threads, d.thread(r, program))
 	}
 	return c
 }
 
-// appendAnim leaves out an axis that is at rest in its rest pose.
-func appendAnim(all []wire.Anim, a wire.Anim, underWay map[int]row) []wire.Anim {
-	motion, moving := underWay[a.Key]
+// appendAnim appends one axis of a piece with its motion, unless the axis is still and at zero.
+func appendAnim(all []wire.Anim, a wire.Anim, motions map[int]row) []wire.Anim {
+	motion, moving := motions[a.Key]
 	switch {
 	case !moving && a.Value == 0:
 		return all
 	case !moving:
 		a.Target, a.Done = a.Value, true
-	case motion.word("kind") == "spin":
-		a.Kind, a.Speed = spinning, motion.get("step")*sim.TicksPerSecond<<16
+	case motion.text("kind") == "spin":
+		a.Kind, a.Speed = animSpin, motion.get("step")*sim.TicksPerSecond<<16
 	default:
 		step := motion.get("step")
 		a.Target, a.Speed = motion.get("target")<<16, max(step, -step)*sim.TicksPerSecond<<16
@@ -70,7 +69,7 @@ func appendAnim(all []wire.Anim, a wire.Anim, underWay map[int]row) []wire.Anim 
 	return append(all, a)
 }
 
-// thread gives the thread's slot as its id, and this VM's own pc.
+// thread translates a thread. Its id is its slot, and its pc is that of our own VM.
 func (d describer) thread(r row, program *cob.Program) wire.Thread {
 	script, _ := program.Locate(int32(r.get("pc")))
 	t := wire.Thread{
@@ -79,7 +78,7 @@ func (d describer) thread(r row, program *cob.Program) wire.Thread {
 		PC:          int(r.get("pc")),
 		SignalMask:  int32(r.get("mask")),
 	}
-	switch waits := r.word("state"); waits {
+	switch waits := r.text("state"); waits {
 	case "sleeping":
 		t.SleepMs = milliseconds(max(r.get("wake")-d.tick, 0))
 	case "turning", "moving":
@@ -88,7 +87,7 @@ func (d describer) thread(r row, program *cob.Program) wire.Thread {
 	const slotsPerThread = 100
 	all := cells(r)
 	inRow := len(all)
-	for chunk := range children(d.s, "stack", r.id()) {
+	for chunk := range d.children("stack", r.id()) {
 		if more := cells(chunk); chunk.slot()/slotsPerThread == r.slot() {
 			all = append(padded(all, inRow+chunk.slot()%slotsPerThread*len(more)), more...)
 		}
@@ -105,6 +104,7 @@ func padded(list []int32, n int) []int32 {
 	return append(list, make([]int32, max(n-len(list), 0))...)[:n]
 }
 
+// cells returns the values of the fields cells0, cells1 and so on.
 func cells(r row) (all []int32) {
 	for i := range r.table.Fields {
 		if f := &r.table.Fields[i]; strings.HasPrefix(f.Name, "cells") {

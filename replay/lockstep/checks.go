@@ -1,10 +1,12 @@
 package lockstep
 
-// This file keeps the host's account of each client: which of its ticks the host has compared.
+// This file records which of each client's ticks the host has compared, for the checks in the result.
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay"
@@ -17,18 +19,18 @@ const forgottenClients = "earlier clients"
 // visit is one client's time in a match, from its join to its leave, across any reconnects.
 type visit struct {
 	client string // the host's name for it, which the next holder of its seat will have too
-	name   string // its own
+	name   string // the name that the client gave itself
 	token  string
 
 	account  replay.Account
 	first    uint32  // the tick at which it joined
 	next     uint32  // the first tick that is not yet in the account
-	compared *uint32 // the last tick of which it has sent a hash
-	differs  *uint32 // the first tick at which that was not the host's
+	compared *uint32 // the last tick for which it has sent a hash
+	differs  *uint32 // the first tick whose hash was not the host's
 }
 
-// compare enters a hash that the client has sent. The ticks since its previous one count as
-// lying between regular samples only if there are few of them.
+// compare enters a hash that the client has sent. The ticks since its previous hash are excused, if
+// there are fewer than maxHashInterval of them.
 func (v *visit) compare(tick uint32, isEqual bool) {
 	v.compared = &tick
 	if !isEqual {
@@ -50,7 +52,7 @@ func (v *visit) compare(tick uint32, isEqual bool) {
 	}
 }
 
-// expectThrough adds the ticks up to one to those that must be accounted for.
+// expectThrough makes the account expect every tick up to the given one.
 func (v *visit) expectThrough(tick uint32) {
 	v.account.Expect(int64(tick) + 1 - int64(v.next))
 	v.next = tick + 1
@@ -66,16 +68,17 @@ func (v *visit) resync(tick uint32) {
 
 func (v *visit) hasConfirmed(tick uint32) bool { return v.compared != nil && *v.compared == tick }
 
-// closedAt returns the account, given the last tick of the match.
-func (v *visit) closedAt(last uint32) replay.Account {
+// finalAccount returns the account as it stands if the match ends at a tick.
+func (v *visit) finalAccount(last uint32) replay.Account {
 	account, rest := v.account, int64(last)+1-int64(v.next)
 	account.Expect(rest)
 	account.Outlast(rest)
 	return account
 }
 
+// check returns the visit's entry in the result.
 func (v *visit) check(last uint32) wire.Check {
-	account := v.closedAt(last)
+	account := v.finalAccount(last)
 	c := wire.Check{
 		Client: v.client, Name: v.name, Result: string(account.Result()),
 		First: v.first, Hashes: account.Proved(), Tick: v.differs,
@@ -98,7 +101,7 @@ func (m *match) visitOf(client, token string) *visit {
 	return nil
 }
 
-// beginVisit gives a member that simulates its account: the one that it had, if it resumes.
+// beginVisit gives a player or spectator its visit. One that resumes gets the visit that it had.
 func (m *match) beginVisit(p *member, join *wire.Join) {
 	first := m.world.Tick()
 	if join.Resume != nil {
@@ -115,7 +118,8 @@ func (m *match) beginVisit(p *member, join *wire.Join) {
 	}
 }
 
-// forgetVisit adds the oldest visit that is over to the sum of the forgotten ones. It keeps the newest.
+// forgetVisit moves the oldest visit whose client has gone into the sum of the forgotten ones. The newest
+// visit has no member yet, and is kept.
 func (m *match) forgetVisit(newest *visit) {
 	i := slices.IndexFunc(m.visits, func(v *visit) bool {
 		return v != newest && !slices.ContainsFunc(m.members, func(p *member) bool { return p.visit == v })
@@ -131,34 +135,27 @@ func (m *match) forgetVisit(newest *visit) {
 	m.visits = slices.Delete(m.visits, i, i+1)
 }
 
-// judgeClients fills in what a result says of the clients. A seat that has had several holders goes
-// by the worst of them.
+// judgeClients fills in what a result says of the clients. A seat that has had several holders is
+// judged by the worst of them.
 func (m *match) judgeClients(r *wire.Result) {
 	visits := m.visits
 	if m.forgotten != nil {
 		visits = append([]*visit{m.forgotten}, visits...)
 	}
-	accounts, clients := map[string]*replay.Account{}, []string{}
+	accounts := map[string]*replay.Account{}
 	r.Names = map[string]string{}
 	for _, v := range visits {
-		if accounts[v.client] == nil {
-			accounts[v.client], clients = new(replay.Account), append(clients, v.client)
-		}
-		sum, own := accounts[v.client], v.closedAt(r.Tick)
+		accounts[v.client] = cmp.Or(accounts[v.client], new(replay.Account))
+		sum, own := accounts[v.client], v.finalAccount(r.Tick)
 		sum.Add(own)
 		if own.Result() == sum.Result() {
 			r.Names[v.client] = v.name
 		}
-		if r.Names[v.client] == "" {
-			delete(r.Names, v.client)
-		}
 		r.Checks = append(r.Checks, v.check(r.Tick))
 	}
-	r.Agreed = []string{}
-	r.Disagreed = []string{}
-	r.Silent = []string{}
-	slices.Sort(clients)
-	for _, client := range clients {
+	maps.DeleteFunc(r.Names, func(_, name string) bool { return name == "" })
+	r.Agreed, r.Disagreed, r.Silent = []string{}, []string{}, []string{} // never null in JSON
+	for _, client := range slices.Sorted(maps.Keys(accounts)) {
 		switch accounts[client].Result() {
 		case replay.Same:
 			r.Agreed = append(r.Agreed, client)

@@ -1,4 +1,4 @@
-package snapshot
+package lockstep
 
 import (
 	"testing"
@@ -30,8 +30,8 @@ func TestSnapshotsOfTheShowcase(t *testing.T) {
 		if w.Tick()%15 != 2 {
 			continue
 		}
-		full := Full(w, false)
-		if err := Restore(other, full); err != nil || other.State().Hash() != w.State().Hash() {
+		full := fullSnapshot(w, snapshotKind{})
+		if err := restoreSnapshot(other, full); err != nil || other.State().Hash() != w.State().Hash() {
 			t.Fatalf("tick %d is not restored: %v", w.Tick(), err)
 		}
 		for _, u := range full.Units {
@@ -57,7 +57,8 @@ func TestSnapshotsOfTheShowcase(t *testing.T) {
 			t.Errorf("no snapshot has %s", what)
 		}
 	}
-	for _, task := range layouts["command"].fields["task"].Names {
+	commands := row{table: &sim.Schema()[sim.Schema().Index("command")]}
+	for _, task := range commands.field("task").Names {
 		if sim.OrderOfTask(task) == 0 {
 			t.Errorf("the task %s has no kind of order", task)
 		}
@@ -66,13 +67,13 @@ func TestSnapshotsOfTheShowcase(t *testing.T) {
 
 func FuzzRestore(f *testing.F) {
 	_, w := showcase(f)
-	good := Full(w, true)
+	good := fullSnapshot(w, snapshotKind{bare: true})
 	f.Add(good.State, good.Hash, good.Tick)
 	f.Add(good.State, good.Hash+1, good.Tick)
 	f.Add(good.State, good.Hash, good.Tick+1)
 	f.Add([]byte("\x28\xb5\x2f\xfd\xe0\x00\x00\x00\x00\x10\x00\x00\x00"), good.Hash, good.Tick) // it claims 64 GB
 	f.Fuzz(func(t *testing.T, packed []byte, hash uint64, tick uint32) {
-		if Restore(w, &wire.Snapshot{State: packed, Hash: hash, Tick: tick}) == nil &&
+		if restoreSnapshot(w, &wire.Snapshot{State: packed, Hash: hash, Tick: tick}) == nil &&
 			(w.State().Hash() != hash || w.Tick() != tick) {
 			t.Error("a snapshot is taken that is not what it claims")
 		}

@@ -11,13 +11,13 @@ import (
 // Script returns a function for [ClientOptions.Play] that gives orders by tick, as
 // a scenario has them. Each is sent an input delay early, so it applies at its tick
 // or as soon after as the network allows; those of ticks that have passed are sent
-// at once. What is for another side is left out.
+// at once. Orders for other sides are left out.
 func Script(byTick map[uint32][]order.Order) func(*sim.World, Place) []order.Order {
 	ticks := slices.Sorted(maps.Keys(byTick))
 	return func(w *sim.World, place Place) (orders []order.Order) {
 		for ; len(ticks) > 0 && ticks[0] <= w.Tick()+uint32(place.InputDelay)+1; ticks = ticks[1:] {
 			for _, o := range byTick[ticks[0]] {
-				if narrow(&o, w, place.Side) {
+				if keepOwnUnits(&o, w, place.Side) {
 					orders = append(orders, o)
 				}
 			}
@@ -26,9 +26,12 @@ func Script(byTick map[uint32][]order.Order) func(*sim.World, Place) []order.Ord
 	}
 }
 
-// narrow takes other sides' units out of an order, and reports whether any of it is left.
-func narrow(o *order.Order, w *sim.World, side int) bool {
-	foreign := func(id uint32) bool { u, alive := w.Unit(id); return !alive || int(u.Side) != side }
+// keepOwnUnits removes other sides' units from an order, and reports whether the side can give what is left.
+func keepOwnUnits(o *order.Order, w *sim.World, side int) bool {
+	foreign := func(id uint32) bool {
+		u, alive := w.Unit(id)
+		return !alive || int(u.Side) != side
+	}
 	switch {
 	case o.Kind == order.Spawn:
 		return int(o.Side) == side
