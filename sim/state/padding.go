@@ -25,11 +25,8 @@ func (t *Table) closeGaps() (p Padding) {
 // firstGap says where the first gap is, and how to fill it.
 func (p Padding) firstGap(t *Table) string {
 	runs := p.strip.runs
-
 	start, end := runs[0].size, p.strip.fromSize
-
 	if len(runs) > 1 {
-
 		end = runs[1].from
 	}
 	after := "its id"

@@ -18,6 +18,7 @@ type projectedTable struct {
 	unchanged bool
 	copied    rowCopier
 	converted [][2]*Field // from and to, where the size or the sign differs
+	buffer    []byte
 }
 
 // NewProjection returns a projection between two valid schemas.
@@ -44,7 +45,7 @@ func (p *Projection) Apply(s Snapshot) (projected Snapshot, exact bool) {
 		case t.unchanged:
 			p.result[i] = s.Tables[t.source]
 		default:
-			t.copied.apply(s.Tables[t.source], &p.result[i])
+			p.result[i] = t.copied.apply(s.Tables[t.source], &t.buffer)
 			for _, fields := range t.converted {
 				for n := range s.Len(t.source) {
 					value := fields[0].Get(s.Row(t.source, n))

@@ -17,11 +17,11 @@ func (c *Choice) Hash(s state.Snapshot) uint64 {
 		c.Prune(root)
 		return xxh3.Hash(appendNode(nil, root))
 	}
-	var chosen []byte
+	var selected []byte
 	for i := range s.Schema {
-		chosen = c.appendTable(binary.AppendUvarint(chosen, uint64(len(chosen))), s, i)
+		selected = c.appendTable(binary.AppendUvarint(selected, uint64(len(selected))), s, i)
 	}
-	return xxh3.Hash(chosen)
+	return xxh3.Hash(selected)
 }
 
 func (c *Choice) appendTable(b []byte, s state.Snapshot, table int) []byte {

@@ -15,15 +15,15 @@ func (c *Choice) SketchesDiffer(a, b *sketch.Sketch, near func() []state.Snapsho
 	if !sketch.Comparable(a, b) {
 		return false
 	}
-	columns, chosen := sketch.Columns(a, b), none
+	columns, selected := sketch.Columns(a, b), none
 	for _, column := range columns {
-		chosen = max(chosen, c.sumExtent(a.Schema(), b.Schema(), column))
+		selected = max(selected, c.sumExtent(a.Schema(), b.Schema(), column))
 	}
-	if chosen == some && a.Schema().SameLayout(b.Schema()) {
+	if selected == some && a.Schema().SameLayout(b.Schema()) {
 		states := near()
 		return c.hasLocated(sketch.Locate(a, b, states...), a.Schema(), columns, states)
 	}
-	return chosen == all
+	return selected == all
 }
 
 // CompareDigests reports whether two digests prove the selected fields equal. If not, it lists the fields that
@@ -35,9 +35,9 @@ func (c *Choice) CompareDigests(a, b *sketch.Digest) (equal bool, differing []st
 	}
 	equal = true
 	for _, column := range columns {
-		chosen := c.sumExtent(a.Schema(), b.Schema(), column)
-		equal = equal && chosen == none
-		if field := tree.Field(a.Schema().Column(column.Table, column.Field)); chosen == all {
+		selected := c.sumExtent(a.Schema(), b.Schema(), column)
+		equal = equal && selected == none
+		if field := tree.Field(a.Schema().Column(column.Table, column.Field)); selected == all {
 			differing = append(differing, field)
 		}
 	}

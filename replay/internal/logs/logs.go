@@ -20,10 +20,10 @@
 //
 // Then, for the ticks that are compared:
 //
-//	state.go                  parse a tick into a tree, and compare two ticks
-//	text*.go, json*.go, csv.go  the parser of each format
-//	align*.go                 pair up lines, and rows that have no ids
-//	excerpt.go, leads.go      show a difference, and suggest its cause
+//	state.go                    parse a tick into a tree, and compare two ticks
+//	text*.go, json*.go, csv.go  parse each format
+//	align*.go                   pair up lines, and rows that have no ids
+//	excerpt.go, leads.go        show a difference, and suggest its cause
 package logs
 
 import (
