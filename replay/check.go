@@ -21,7 +21,8 @@ type checker struct {
 	nextState int             // the position of the next stored state to come to
 	tracker   *sketch.Tracker // of the engine; nil if the file's sketches are of no use
 
-	// Where a hash that differs settles nothing, these go by the file's digests.
+	// With --ignore or --only, or on an engine that lacks fields, a hash that differs proves nothing.
+	// The checker then compares the file's digests.
 	byDigests bool
 	byRows    bool     // some fields are chosen in only some rows
 	spans     []Span   // those that have not ended
@@ -103,8 +104,8 @@ func (c *checker) check(tick uint32, isStep bool) error {
 	return c.checkSketch(tick)
 }
 
-// checkChosen goes on where the hash may not have told. A sketch can show that the tick differs, and
-// at the end of a span the digest can prove the open ticks equal.
+// checkChosen checks the chosen fields of a tick whose hash may have proved nothing. Its sketch can show
+// that it differs. At the end of a span, the digest can prove all the open ticks equal.
 func (c *checker) checkChosen(tick uint32) error {
 	own, chosen := c.playhead.Engine().State(), c.playhead.choice
 	chosen.Meet(own)
@@ -182,7 +183,7 @@ func (c *checker) giveUpOpenTicks() {
 	c.open = c.open[:0]
 }
 
-// checkStoredState holds a tick's stored state, if it has one, to its hash.
+// checkStoredState checks a tick's stored state, if it has one, against its hash.
 func (c *checker) checkStoredState(tick uint32) error {
 	states := c.stretch.states
 	if c.nextState == len(states) || states[c.nextState].tick != tick {
@@ -193,7 +194,7 @@ func (c *checker) checkStoredState(tick uint32) error {
 	return err
 }
 
-// checkSketch holds the last sketch of each chunk to the engine's state, which has
+// checkSketch compares the last sketch of each chunk with the engine's state, which has
 // the recorded hash. That finds a chunk from another recording. Checking every
 // sketch would make a verification much slower.
 func (c *checker) checkSketch(tick uint32) error {

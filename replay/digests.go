@@ -20,7 +20,7 @@ const digestFormat = 3
 // digestTicks returns how many ticks share a digest. That is as few as keep it within 16 bytes a
 // tick, and a power of two, so that the spans of any two files end together.
 func digestTicks(schema state.Schema) uint32 {
-	const bytesPerTick, overhead = 16, 96 // that of the envelope, the frame and the tie
+	const bytesPerTick, overhead = 16, 96 // overhead is the chunk's envelope, zstd frame and checksum
 	ticks := maxBlockTicks
 	for sketch.DigestSize(schema)+overhead > bytesPerTick*ticks {
 		ticks *= 2
@@ -82,7 +82,7 @@ func (s *Stretch) Digested() []Span {
 	return spans
 }
 
-// Digest returns that of one of the [Stretch.Digested] spans, or of several that follow each other.
+// Digest returns the digest of one of the [Stretch.Digested] spans, or of several that follow each other.
 func (s *Stretch) Digest(ticks Span) (*Digest, error) {
 	i, err := s.find(s.digests, ticks.First)
 	if err != nil {

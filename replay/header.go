@@ -85,7 +85,7 @@ type Import struct {
 	OpeningOrder uint64 `json:"openingOrder,omitempty,string"`
 }
 
-// Fields returns those that were taken from each state.
+// Fields returns the fields that the import took from each state.
 func (i *Import) Fields() Fields { return Fields{Ignore: i.Ignore, Only: i.Only} }
 
 // hasOwners reports whether the file's sketches have the part by owner.

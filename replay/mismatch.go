@@ -24,7 +24,7 @@ func (m *Mismatch) Error() string {
 // Is reports whether target is [ErrNotReproduced].
 func (m *Mismatch) Is(target error) bool { return target == ErrNotReproduced }
 
-// refuse returns a refusal, unless the engine has failed altogether.
+// refuse marks an engine's error as [ErrNotReproduced], unless the engine's process has failed.
 func refuse(err error) error {
 	if errors.Is(err, ErrEngineFailed) {
 		return err

@@ -29,7 +29,7 @@ type Playhead struct {
 	fit    *fit // nil until it is needed
 }
 
-// NewPlayhead takes an engine to be at the first tick of a source. That is true of
+// NewPlayhead assumes that the engine is at the first tick of a source. That is true of
 // a new engine and a fresh source; otherwise call [Playhead.Begin] or seek.
 func NewPlayhead(s Source, e Engine) *Playhead {
 	return &Playhead{source: s, engine: e, can: CapabilitiesOf(e), tick: s.First()}
@@ -87,7 +87,7 @@ func (p *Playhead) restoreKeyframe(tick uint32) error {
 	return p.Restore(tick, stored)
 }
 
-// rewind restores the last keyframe up to a tick. An engine that cannot take one stays where
+// rewind restores the last keyframe up to a tick. An engine that cannot restore stays where
 // it is, if it can run on from there.
 func (p *Playhead) rewind(tick uint32) error {
 	if err := holds(p.source, tick); err != nil {

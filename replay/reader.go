@@ -173,8 +173,7 @@ func (r *Reader) Start(d Driver) (e Engine, err error) {
 	return e, err
 }
 
-// failure gives a flaw that only decoding shows, in a chunk whose checksums
-// hold, the form of other damage.
+// failure turns an error in decoding a chunk into a [*Damage]. Such a chunk has passed its checksums.
 func (r *Reader) failure(c chunk, err error) error {
 	if damage := damageAt(c.offset, max(c.tick, 1)-1, err); damage != nil {
 		return damage

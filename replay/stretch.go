@@ -31,7 +31,7 @@ func (s *Stretch) Last() uint32 { return uint32(s.next - 1) }
 // starts from a stored state: a late join or a resync.
 func (s *Stretch) Fresh() bool { return s.first == 0 && s == s.r.stretches[0] }
 
-// Schema returns that of the file.
+// Schema returns the file's schema.
 func (s *Stretch) Schema() state.Schema { return s.r.header.Schema }
 
 // find returns the position of the last chunk that starts at or before a tick.

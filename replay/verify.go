@@ -192,7 +192,7 @@ type verification struct {
 	settled []atomic.Bool // by stretch: a part has failed, so later ones cannot matter
 }
 
-// run takes a new engine for the first worker.
+// run checks every part. The engine is new, and goes to the first worker.
 func (v *verification) run(ctx context.Context, r *Reader, e Engine) {
 	v.plan(r)
 	var workers sync.WaitGroup

@@ -16,7 +16,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// Options says how closely [Run] looks.
+// Options says how thorough [Run] is.
 type Options struct {
 	// Every is the number of ticks between saves, and between rollbacks. Zero
 	// stands for 1, which tests every tick. It is cut to half of the match, so that some save has a past.
@@ -32,7 +32,7 @@ type Options struct {
 	Progress func(done, total int64)
 }
 
-// Report is how a build fared against itself.
+// Report is the result of an audit.
 type Report struct {
 	Result Outcome `json:"result"` // Passed, Failed or Incomplete
 	Ticks  int64   `json:"ticks"`  // that each check had to run
@@ -62,7 +62,7 @@ const (
 	Incomplete Outcome = Outcome(replay.Partial)
 )
 
-// outcomeOf returns what an account makes of some checks.
+// outcomeOf turns the result of an account into an outcome.
 func outcomeOf(account replay.Account) Outcome {
 	switch account.Result() {
 	case replay.Same:

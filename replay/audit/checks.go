@@ -89,8 +89,9 @@ func (t *trial) rollBack(ctx context.Context) error {
 	return t.restore(saved)
 }
 
-// runAhead runs some ticks without orders. For as long as the match has none either, it holds them
-// to the plain run. That finds what shows only some ticks after a restore, and the next would mend.
+// runAhead runs some ticks without orders. For as long as the match has none either, it compares them
+// with the plain run. That finds a fault which shows a few ticks after a restore, and which the next
+// restore would hide.
 func (t *trial) runAhead(ctx context.Context) error {
 	left := rollbackTicks
 	for ; left > 0 && t.nextTickIsIdle(); left-- {
@@ -146,7 +147,7 @@ func (t *trial) checkCaches(context.Context) error {
 	return &fault{message: err.Error()}
 }
 
-// observe does all that an onlooker may do.
+// observe makes every read-only call that the engine offers.
 func (t *trial) observe(context.Context) error {
 	if t.can.Observe == nil && t.can.Query == nil && t.can.Events == nil {
 		return errors.ErrUnsupported

@@ -62,7 +62,7 @@ var protocolChecks = []protocolCheck{
 	},
 }
 
-// protocolRun is a match that is held to the first.
+// protocolRun is a run of the match that is compared with the first run.
 type protocolRun struct {
 	*tester
 	process *engine.Process

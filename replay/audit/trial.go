@@ -102,7 +102,7 @@ func (t *trial) step(ctx context.Context, meaning string) error {
 	return nil
 }
 
-// compare holds the engine to the plain run.
+// compare compares the engine's state with that of the plain run.
 func (t *trial) compare(meaning string) error {
 	if t.alone {
 		return nil
@@ -143,7 +143,7 @@ func (t *trial) restore(saved replay.Checkpoint) error {
 	return t.asRefusal(saved.Tick, err)
 }
 
-// asRefusal makes a fault of the error of a save or a restore, unless that says nothing of the match.
+// asRefusal turns the error of a save or a restore into a fault, unless the engine's process has failed.
 // An engine that has restored once cannot claim later that it does not support that.
 func (t *trial) asRefusal(tick uint32, err error) error {
 	if err == nil || errors.Is(err, replay.ErrEngineFailed) || errors.Is(err, errors.ErrUnsupported) && !t.canRestore {

@@ -9,16 +9,17 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay"
 )
 
-// accountOf adds to the account of a scan all that lies outside the ticks that both sides hold.
+// accountOf completes the account of a scan. It adds what the scan does not see: the headers, damage,
+// the ticks after one side has ended, and fields that could not be compared.
 func (c *comparison) accountOf(t *timeline) replay.Account {
 	account := t.account
-	if c.report.Cause != "" { // in what the two were given
+	if c.report.Cause != "" { // the setup or the game data differs
 		account.Differ()
 	}
 	unproved := account.Unchecked()
 	for i, s := range c.sides {
 		account.Doubt(c.damageOf(s, t))
-		if other := c.sides[1-i]; endsEarly(other, s) && !c.lone() {
+		if other := c.sides[1-i]; endsEarly(other, s) && !c.hasLoneSnapshot() {
 			surplus := int64(s.Last - other.Last)
 			account.Expect(surplus)
 			account.Outlast(surplus)
@@ -27,10 +28,10 @@ func (c *comparison) accountOf(t *timeline) replay.Account {
 	if unproved > 0 {
 		account.Doubt(fmt.Errorf("%d of the %s that both hold are not proved equal, since %s",
 			unproved, words.Count(t.shared, "tick"), c.whyUnproved()))
-	} else if t.ticksSame == 0 && !c.sparse {
+	} else if t.ticksSame == 0 && !c.areCaptures {
 		account.Doubt(errors.New("the two have no step in common, so nothing was checked"))
 	}
-	for _, doubt := range append(c.doubts, c.unevenCrash(), c.gapInImport(t)) {
+	for _, doubt := range append(c.doubts, c.doubtCrash(), c.doubtImportGap(t)) {
 		account.Doubt(doubt)
 	}
 	c.doubtFields(&account)
@@ -52,7 +53,7 @@ func (c *comparison) accountOfTick(tick uint32, seen coverage, same bool) (accou
 	return account
 }
 
-// damageOf returns nil for a side that is whole.
+// damageOf returns a side's damage, with how far the two agree before it. It is nil for a whole side.
 func (c *comparison) damageOf(s *Side, t *timeline) error {
 	switch {
 	case s.damage == nil || t.unproved != nil || t.lastSame == nil || s.dump != nil && !s.dump.HasTicks():
@@ -63,13 +64,13 @@ func (c *comparison) damageOf(s *Side, t *timeline) error {
 	return fmt.Errorf("%w; the two agree on the %s that both hold", s.damage, words.Count(t.ticksSame, "tick"))
 }
 
-// endsEarly reports whether a side lacks a tick at the end that it would have held.
+// endsEarly reports whether a side stops before the other does, by at least its own stride.
 func endsEarly(s, other *Side) bool {
 	return uint64(s.Last)+uint64(max(s.Stride, 1)) <= uint64(other.Last)
 }
 
-// gapInImport returns an error if one import lacks a tick of the other, and not because it keeps regular samples.
-func (c *comparison) gapInImport(t *timeline) error {
+// doubtImportGap returns an error if one import lacks a tick of the other, and not because it keeps regular samples.
+func (c *comparison) doubtImportGap(t *timeline) error {
 	a, b := c.sides[0], c.sides[1]
 	if a.Header.Import == nil || b.Header.Import == nil || a.regular && b.regular {
 		return nil
@@ -88,8 +89,8 @@ func (c *comparison) gapInImport(t *timeline) error {
 	return nil
 }
 
-// lone reports whether either side is a single state.
-func (c *comparison) lone() bool { return c.sides[0].isLone() || c.sides[1].isLone() }
+// hasLoneSnapshot reports whether either side is a single state.
+func (c *comparison) hasLoneSnapshot() bool { return c.sides[0].isLone() || c.sides[1].isLone() }
 
 func (c *comparison) whyUnproved() string {
 	why := replay.WhyUnproved(c.sides[0].Header, c.sides[1].Header)
@@ -99,8 +100,8 @@ func (c *comparison) whyUnproved() string {
 	return "they have other fields, and " + why
 }
 
-// unevenCrash returns an error if the two end at one tick, and not both in a crash on the same orders.
-func (c *comparison) unevenCrash() error {
+// doubtCrash returns an error if the two end at one tick, and not both in a crash on the same orders.
+func (c *comparison) doubtCrash() error {
 	if c.sides[0].Reader == nil || c.sides[0].Last != c.sides[1].Last {
 		return nil
 	}
@@ -120,8 +121,8 @@ func (c *comparison) unevenCrash() error {
 		c.sides[0].Last+1)
 }
 
-// doubtFields enters the chosen fields that could not be compared. Those by which one schema has
-// merely grown out of the other are left out, and the report names them.
+// doubtFields enters the chosen fields that could not be compared. If only one side has fields of
+// its own, that is a newer build and no reason for doubt; the report names those fields.
 func (c *comparison) doubtFields(account *replay.Account) {
 	const mostFields = 3
 	if c.sides[0].Reader == nil {
@@ -134,12 +135,12 @@ func (c *comparison) doubtFields(account *replay.Account) {
 			words.Some(onlyA, mostFields), words.Some(onlyB, mostFields)))
 	}
 	if account.Result() != Diverged {
-		account.Doubt(c.unmetRows())
+		account.Doubt(c.doubtOnly())
 	}
 }
 
-// unmetRows returns an error if an --only names rows that no stored state has.
-func (c *comparison) unmetRows() error {
+// doubtOnly returns an error if an --only names rows that no stored state has.
+func (c *comparison) doubtOnly() error {
 	for _, s := range slices.Concat(c.sides[0].stretches, c.sides[1].stretches) {
 		for _, tick := range s.Keyframes() {
 			if c.choice.Unmet() == nil {

@@ -10,7 +10,7 @@ import (
 )
 
 // The spread is sampled evenly, and also soon after the first difference, where it
-// changes fastest. Stored states are dear, so fewer are sampled.
+// changes fastest. Stored states are slow to read, so fewer are sampled.
 const (
 	spreadSamples   = 100
 	keyframeSamples = 16
@@ -36,8 +36,8 @@ func (c *comparison) sampleSpread(from *position, after *Aftermath) (err error) 
 	}
 	switch keyframes := from.keyframesFrom(from.tick); {
 	case c.sides[0].dump != nil:
-		ticks = from.someHeld(ticks, keyframeSamples)
-	case c.sparse: // a capture's states are all in memory
+		ticks = from.sampleShared(ticks, keyframeSamples)
+	case c.areCaptures: // a capture's states are all in memory
 		ticks = keyframes
 	default:
 		ticks = keyframes[:min(len(keyframes), keyframeSamples)]
@@ -48,7 +48,7 @@ func (c *comparison) sampleSpread(from *position, after *Aftermath) (err error) 
 
 func (c *comparison) sampleSketches(o *overlap, ticks []uint32) (samples []Sample, err error) {
 	for _, tick := range ticks {
-		a, b, err := both(c, &position{o, tick}, stretch.Sketch)
+		a, b, err := readBoth(c, &position{o, tick}, stretch.Sketch)
 		if err != nil {
 			return nil, err
 		}
@@ -62,7 +62,7 @@ func (c *comparison) sampleSketches(o *overlap, ticks []uint32) (samples []Sampl
 
 func (c *comparison) sampleStates(o *overlap, ticks []uint32) (samples []Sample, err error) {
 	for _, tick := range ticks {
-		a, b, err := both(c, &position{o, tick}, stretch.stored)
+		a, b, err := readBoth(c, &position{o, tick}, stretch.stored)
 		if err != nil {
 			return nil, err
 		}
@@ -81,7 +81,7 @@ const maxLaterChanges = 20_000
 // already has values.
 func (c *comparison) findLater(ctx context.Context, from *position) error {
 	r := c.report
-	if r.Exact || c.sparse && len(r.Changes) > 0 {
+	if r.Exact || c.areCaptures && len(r.Changes) > 0 {
 		return nil
 	}
 	for _, tick := range from.keyframesFrom(from.tick) {
@@ -93,7 +93,7 @@ func (c *comparison) findLater(ctx context.Context, from *position) error {
 		if same {
 			continue
 		}
-		a, b, err := both(c, at, stretch.stored)
+		a, b, err := readBoth(c, at, stretch.stored)
 		if err != nil {
 			return err
 		}

@@ -27,17 +27,17 @@ func (c *comparison) agree(ctx context.Context, at *position) (seen coverage, sa
 		return c.agreeOnDumps(at)
 	}
 	if c.sameLayout {
-		a, b, err := both(c, at, stretch.Hash)
+		a, b, err := readBoth(c, at, stretch.Hash)
 		switch {
 		case errors.Is(err, replay.ErrNotStored):
 			return heldByOne, false, nil
-		case err == nil && c.sparse:
+		case err == nil && c.areCaptures:
 			return c.agreeOnWire(at, a == b)
 		case err != nil || a == b || c.choice == nil:
 			return coversAll, a == b, err
 		}
 	}
-	span, err := c.digestedAt(at)
+	span, err := c.compareDigestsAt(at)
 	if err != nil || span != nil && span.equal {
 		return coversAll, true, err
 	}
@@ -64,7 +64,7 @@ func (c *comparison) agree(ctx context.Context, at *position) (seen coverage, sa
 func (c *comparison) agreeOnStates(ctx context.Context, at *position) (seen coverage, same bool, err error) {
 	var states [2]state.Snapshot
 	for side := range states {
-		states[side], err = c.stateOf(ctx, at, side)
+		states[side], err = c.stateByRunning(ctx, at, side)
 		if err != nil || states[side].Schema == nil {
 			return coversNothing, false, err
 		}
@@ -73,39 +73,39 @@ func (c *comparison) agreeOnStates(ctx context.Context, at *position) (seen cove
 }
 
 func (c *comparison) sketchesDiffer(at *position) (bool, error) {
-	a, b, err := both(c, at, stretch.Sketch)
+	a, b, err := readBoth(c, at, stretch.Sketch)
 	if errors.Is(err, replay.ErrNotStored) {
 		return false, nil
 	}
 	return err == nil && c.choice.SketchesDiffer(a, b, func() []state.Snapshot { return c.nearStates(at) }), err
 }
 
-// grown is a side that has all the fields of the other, and more.
-type grown struct {
+// newerSchema is the side that has all the fields of the other, and more.
+type newerSchema struct {
 	side       int
 	projection *state.Projection // into the other's schema
 }
 
-// findGrown returns nil unless one schema has grown out of the other.
-func findGrown(a, b state.Schema) *grown {
+// findNewerSchema returns nil unless one schema has all the fields of the other, and more.
+func findNewerSchema(a, b state.Schema) *newerSchema {
 	switch {
 	case a.SameLayout(b):
 		return nil
 	case state.Covers(a, b):
-		return &grown{0, state.NewProjection(a, b)}
+		return &newerSchema{0, state.NewProjection(a, b)}
 	case state.Covers(b, a):
-		return &grown{1, state.NewProjection(b, a)}
+		return &newerSchema{1, state.NewProjection(b, a)}
 	}
 	return nil
 }
 
-// agreeInOlderSchema hashes the state of a grown side in the other's schema, if that state is known.
+// agreeInOlderSchema hashes the state of the side with more fields in the other's schema, if that state is known.
 func (c *comparison) agreeInOlderSchema(ctx context.Context, at *position) (known, same bool, err error) {
-	g := c.grown
+	g := c.newer
 	if g == nil {
 		return false, false, nil
 	}
-	now, err := c.stateOf(ctx, at, g.side)
+	now, err := c.stateByRunning(ctx, at, g.side)
 	if err != nil || now.Schema == nil {
 		return false, false, err
 	}
@@ -119,7 +119,7 @@ func (c *comparison) agreeOnWire(at *position, sameHashes bool) (seen coverage, 
 	if !at.isKeyframe() {
 		return coversHash, sameHashes, nil
 	}
-	a, b, err := both(c, at, stretch.stored)
+	a, b, err := readBoth(c, at, stretch.stored)
 	if err != nil {
 		return coversNothing, false, err
 	}

@@ -99,7 +99,7 @@ func (c bugCase) run(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	fullA := c.record(t, build("sound"))
+	fullA := c.record(t, build(t, "sound"))
 	var fullB string
 	if c.joinAt > 0 {
 		fullB = rerecordOn(t, program, transcribe(t, fullA, c.joinAt, replay.EvidenceFull))
@@ -127,7 +127,7 @@ func (c bugCase) run(t *testing.T) {
 	holdTo(t, both, fullA, fullB)
 	fitsAScreen(t, textOf(both))
 	contains(t, textOf(both), c.withBoth...)
-	fitsAScreen(t, run(t, 1, build("sound"), "diff", b, a))
+	fitsAScreen(t, run(t, 1, build(t, "sound"), "diff", b, a))
 }
 
 func (c bugCase) record(t *testing.T, program string) string {

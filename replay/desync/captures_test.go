@@ -57,7 +57,8 @@ func TestCapturesThatDiffer(t *testing.T) {
 	diverged(t, r, desync.CauseState, 16)
 	contains(t, textOf(r), "Diverged by tick 16 (0:00.53); they last agree at tick 8.")
 	equal(t, "changes", changes(r.Later.Changes), []string{
-		"runtimeRng 7 8", "units[1].x 65536 65537", "units[1].cob.hidden[0] 1 0", "units[1].cob.threads[4].pc 9 0",
+		"runtimeRng 7 8", "units[1].x 65536 65537", "units[1].cob.hidden[0] 1 null",
+		"units[1].cob.threads[4] 1 0", "units[1].cob.threads[4].pc 9 null",
 		"units[2] 1 0", `units[2].name "tank" null`, "units[2].x 5 null", "units[3] 0 1", `units[3].name null "jeep"`,
 	})
 
@@ -65,6 +66,11 @@ func TestCapturesThatDiffer(t *testing.T) {
 	r = must(diffTexts(t, capture, edited(`"pc":9`, `"pc":10`)))
 	diverged(t, r, desync.CauseState, 20)
 	equal(t, "fields", r.Fields, []string{"units.cob.threads.pc"})
+
+	// A zero on a stack is state, and so is each of two threads with one id.
+	diverged(t, must(diffTexts(t, capture, edited(`"pc":9`, `"pc":9,"stack":[0]`))), desync.CauseState, 20)
+	twins := edited(`"id":4`, `"id":6`)
+	diverged(t, must(diffTexts(t, twins, strings.Replace(twins, `"pc":9`, `"pc":8`, 1))), desync.CauseState, 20)
 
 	// Two clients hear the same from their host, but confirm their own hashes.
 	diverged(t, must(diffTexts(t, capture, edited(`"confirmedTick":8`, `"confirmedTick":8,"hash":"81"`))),

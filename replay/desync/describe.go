@@ -25,11 +25,11 @@ func (r *Report) WriteHTML(w io.Writer) error { return r.page(false).WriteHTML(w
 func (r *Report) Page() *report.Page { return r.page(false) }
 
 func (r *Report) page(brief bool) *report.Page {
-	p := &report.Page{Result: string(r.Result), Next: r.command(), NextHint: r.nextHint(), Map: r.Map}
+	p := &report.Page{Result: string(r.Result), Next: r.nextCommand(), NextHint: r.nextHint(), Map: r.Map}
 	p.Verdict, p.Detail = r.verdict()
 	p.Origin = r.origin()
 	for i, run := range []SideInfo{r.A, r.B} {
-		p.Sides = append(p.Sides, run.side(letters[i], r.Asked))
+		p.Sides = append(p.Sides, run.layOut(letters[i], r.Asked))
 	}
 	r.describeInputs(p)
 	p.Phase = r.phaseTable(brief)
@@ -84,8 +84,8 @@ func (r *Report) playerLines() []string {
 	return report.List(names)
 }
 
-// command returns the whole of the next command, or nil.
-func (r *Report) command() []string {
+// nextCommand returns the whole of the next command, or nil.
+func (r *Report) nextCommand() []string {
 	switch {
 	case r.Next == nil:
 		return nil
@@ -98,7 +98,7 @@ func (r *Report) command() []string {
 // nextHint explains the placeholders in the next command.
 func (r *Report) nextHint() string {
 	const withSource = " With source, 'kbot-replay why' finds the line."
-	a, b := slices.Contains(r.command(), placeholders[0]), slices.Contains(r.command(), placeholders[1])
+	a, b := slices.Contains(r.nextCommand(), placeholders[0]), slices.Contains(r.nextCommand(), placeholders[1])
 	switch {
 	case a && b:
 		return "BUILD_A and BUILD_B are the programs that recorded a and b." + withSource
@@ -143,7 +143,7 @@ func (r *Report) eventLines(brief bool) (lines []string) {
 	return append(lines, orders...)
 }
 
-func differ(fields int) string {
+func fieldsDiffer(fields int) string {
 	if fields == 1 {
 		return "1 field differs"
 	}
@@ -220,7 +220,7 @@ func (r *Report) cause() string {
 	return "Same game data, same " + orders + "."
 }
 
-func (run SideInfo) side(letter string, oneTick bool) report.Side {
+func (run SideInfo) layOut(letter string, oneTick bool) report.Side {
 	what := "it"
 	if oneTick { // it was run from a keyframe, which may lie after the first difference
 		what = "that tick"

@@ -22,7 +22,7 @@ func (after *Aftermath) lines(tick uint32) (lines []string) {
 	} else if *after.States > tick {
 		lines = append(lines, fmt.Sprintf("the states differ from tick %d", *after.States))
 	}
-	if growth := after.growth(); growth != "" {
+	if growth := after.growthLine(); growth != "" {
 		lines = append(lines, growth)
 	}
 	if after.Orders != nil && *after.Orders > tick {
@@ -32,7 +32,7 @@ func (after *Aftermath) lines(tick uint32) (lines []string) {
 		return append(lines, fmt.Sprintf("unknown from tick %d to tick %d: what both hold of those ticks agrees, "+
 			"but it is only a part of the state", *after.Unconfirmed, after.Last))
 	}
-	if healing := after.healing(); healing != "" {
+	if healing := after.agreementLine(); healing != "" {
 		lines = append(lines, healing)
 	}
 	if after.Unproved > 0 {
@@ -41,8 +41,8 @@ func (after *Aftermath) lines(tick uint32) (lines []string) {
 	return lines
 }
 
-// healing says what is proved of whether the two agree again, or returns "".
-func (after *Aftermath) healing() string {
+// agreementLine says what is proved of whether the two agree again, or returns "".
+func (after *Aftermath) agreementLine() string {
 	switch {
 	case after.AgreeAgain != nil:
 	case after.Last == *after.States:
@@ -70,8 +70,8 @@ func (after *Aftermath) healing() string {
 	return fmt.Sprintf("%s, and from then up to tick %d", healed, after.Last)
 }
 
-// growth gives up to three samples of the spread, from before any healing.
-func (after *Aftermath) growth() string {
+// growthLine gives up to three samples of the spread, from before any healing.
+func (after *Aftermath) growthLine() string {
 	samples := slices.DeleteFunc(slices.Clone(after.Spread), func(s Sample) bool {
 		healed := after.AgreeAgain != nil && s.Tick >= *after.AgreeAgain && !after.Resync
 		unconfirmed := after.Unconfirmed != nil && s.Tick >= *after.Unconfirmed
@@ -86,7 +86,7 @@ func (after *Aftermath) growth() string {
 		}
 		due = due[min(1, len(due)):]
 		if parts == nil {
-			parts = append(parts, fmt.Sprintf("%s at tick %d", differ(s.Fields), s.Tick))
+			parts = append(parts, fmt.Sprintf("%s at tick %d", fieldsDiffer(s.Fields), s.Tick))
 		} else {
 			parts = append(parts, fmt.Sprintf("%d at tick %d", s.Fields, s.Tick))
 		}

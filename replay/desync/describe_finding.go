@@ -14,7 +14,7 @@ import (
 )
 
 func (f *Finding) extent() string {
-	return differ(len(f.Fields)) + " in " + words.Count(len(f.Rows), "row")
+	return fieldsDiffer(len(f.Fields)) + " in " + words.Count(len(f.Rows), "row")
 }
 
 // fieldLines lists the fields. If they are many, it names each table only once.
@@ -108,7 +108,7 @@ func (f *Finding) ownerLines() []string {
 	return append([]string{about + ", among them:"}, f.labelled(f.SomeOwners)...)
 }
 
-// labelled gives a few rows each a line with its label, and lists more without.
+// labelled gives each row a line with its label. If there are many, it lists them without labels.
 func (f *Finding) labelled(rows []string) (lines []string) {
 	const few = 4
 	if len(rows) > few {

@@ -32,7 +32,7 @@ type foldedField struct {
 	steps []int64 // b's raw value less a's; nil unless the values are amounts
 }
 
-// folds returns one for each kind that has many rows, and more rows than fields that differ.
+// folds returns a fold for each kind of which many rows differ, and more rows than fields.
 func (f *Finding) folds(rows []*rowChanges) map[rowKind]*fold {
 	folds := make(map[rowKind]*fold)
 	for _, r := range rows {
@@ -67,7 +67,7 @@ func (f *fold) add(r *rowChanges, texts Texts) {
 // isAmount tells "12" and "-0.5" from a name, a mask or a number that stands for something.
 func isAmount(text string) bool { return text != "" && strings.Trim(text, "-0123456789.°") == "" }
 
-// lines gives "600 units: x by 1 or 2, speed by 1", and leads over to the example.
+// lines gives "600 units: x by 1 or 2, speed by 1", and introduces the example.
 func (f *fold) lines() []string {
 	rows := fmt.Sprintf("%d %ss", f.rows, strings.TrimSuffix(tableOf(f.example.row), "s"))
 	if f.example.only != "" {

@@ -50,26 +50,26 @@ func Diff(ctx context.Context, pathA, pathB string, o Options) (*Report, error) 
 	})
 }
 
-// Diff is the package's [Diff], with the input as side a.
-func (in *Side) Diff(ctx context.Context, other *Side, o Options) (*Report, error) {
-	return withSides(ctx, []*Side{in, other}, o, func(sides []*Side) (*Report, error) {
+// Diff is the package's [Diff] on sides that are open, with this one as side a.
+func (s *Side) Diff(ctx context.Context, other *Side, o Options) (*Report, error) {
+	return withSides(ctx, []*Side{s, other}, o, func(sides []*Side) (*Report, error) {
 		return compare(ctx, sides[0], sides[1], o)
 	})
 }
 
-// comparison is the work of comparing two sides.
+// comparison holds two sides while they are compared, and the report that is being filled in.
 type comparison struct {
-	sides      [2]*Side
-	driver     replay.Driver // nil if this build cannot run them
-	sameLayout bool
-	sparse     bool // the sides are wire captures
-	choice     *fields.Choice
-	overlaps   []*overlap
-	runners    [2]runner
-	grown      *grown    // nil unless one side has the other's fields and more
-	labels     [2]labels // of each side, once it has been examined
-	doubts     []error   // about what lies outside the ticks
-	report     *Report
+	sides       [2]*Side
+	driver      replay.Driver // nil if this build cannot run them
+	sameLayout  bool
+	areCaptures bool // the sides are wire captures
+	choice      *fields.Choice
+	overlaps    []*overlap
+	runners     [2]runner
+	newer       *newerSchema // nil unless one side has all the fields of the other, and more
+	labels      [2]labels    // of each side, once it has been examined
+	doubts      []error      // reasons why something outside the ticks was not compared
+	report      *Report
 }
 
 // letters are the names of the two sides.
@@ -82,13 +82,13 @@ func newComparison(a, b *Side, d replay.Driver) (*comparison, error) {
 			a.Name, a.Header.Engine, b.Name, b.Header.Engine)
 	}
 	c := &comparison{
-		sides:      [2]*Side{a, b},
-		sameLayout: a.Header.Schema.SameLayout(b.Header.Schema),
-		sparse:     a.capture != nil,
-		choice:     a.choice,
-		overlaps:   overlapsOf(a.stretches, b.stretches),
-		grown:      findGrown(a.Header.Schema, b.Header.Schema),
-		report:     &Report{Finding: noFinding(), A: a.info(), B: b.info()},
+		sides:       [2]*Side{a, b},
+		sameLayout:  a.Header.Schema.SameLayout(b.Header.Schema),
+		areCaptures: a.capture != nil,
+		choice:      a.choice,
+		overlaps:    overlapsOf(a.stretches, b.stretches),
+		newer:       findNewerSchema(a.Header.Schema, b.Header.Schema),
+		report:      &Report{Finding: noFinding(), A: a.info(), B: b.info()},
 	}
 	if a.Reader != nil && replay.CanRun(d, a.Header.Engine) {
 		c.driver = d
@@ -100,7 +100,7 @@ func newComparison(a, b *Side, d replay.Driver) (*comparison, error) {
 	return c, nil
 }
 
-// compare is the one way from two sides to a report. One that is [Partial] comes with an error.
+// compare makes every report. A report whose result is [Partial] comes with an error.
 func compare(ctx context.Context, a, b *Side, o Options) (*Report, error) {
 	c, err := newComparison(a, b, o.Driver)
 	if err != nil {
@@ -126,7 +126,7 @@ func compare(ctx context.Context, a, b *Side, o Options) (*Report, error) {
 	if err := account.Err(); err != nil {
 		r.Unchecked = err.Error()
 	}
-	r.A.Damage, r.B.Damage = a.Damage, b.Damage // that of a sketch shows only when it is read
+	r.A.Damage, r.B.Damage = a.Damage, b.Damage // a damaged sketch is found only when it is read
 	if r.Tick != nil {
 		r.Clock = cmp.Or(a.Header.Clock(*r.Tick), b.Header.Clock(*r.Tick))
 		r.OrdersPart = t.orders != nil
@@ -172,6 +172,7 @@ func (c *comparison) noteCrashes() {
 	}
 }
 
+// atFirstDifference fills in the report on the first tick that differs, and on what follows it.
 func (c *comparison) atFirstDifference(ctx context.Context, t *timeline) error {
 	r := c.report
 	r.LastSame = t.lastSame
@@ -198,7 +199,7 @@ func (c *comparison) atFirstDifference(ctx context.Context, t *timeline) error {
 		}
 	}
 	c.findCause()
-	if !c.lone() && (c.sides[0].ticks != 1 || c.sides[1].ticks != 1) {
+	if !c.hasLoneSnapshot() && (c.sides[0].ticks != 1 || c.sides[1].ticks != 1) {
 		r.Afterwards = &t.Aftermath
 	}
 	if t.states == nil {
@@ -218,7 +219,7 @@ func (c *comparison) atFirstDifference(ctx context.Context, t *timeline) error {
 	return c.sampleSpread(t.states, &t.Aftermath)
 }
 
-// atTick returns the account of that one tick.
+// atTick fills in the report on the one tick that the user has asked for, and returns its account.
 func (c *comparison) atTick(ctx context.Context, t *timeline, tick uint32) (account replay.Account, err error) {
 	r := c.report
 	if file := c.sides[0].dump; file != nil && !file.HasTicks() {

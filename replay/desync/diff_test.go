@@ -13,6 +13,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/internal/testkit"
 	"github.com/kbot-replay/kbot-replay/replay/internal/testkit/toy"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
@@ -43,6 +44,9 @@ func TestAnUnknownEngineIsDiffedFromItsEvidence(t *testing.T) {
 func TestDamageNeverGivesAFalseAnswer(t *testing.T) {
 	t.Parallel()
 	stride := 67
+	if testing.Short() {
+		stride = 331
+	}
 	if os.Getenv("KBOT_LONG") != "" {
 		stride = 1
 	}
@@ -280,7 +284,7 @@ func TestEngineProtocol(t *testing.T) {
 	contains(t, fmt.Sprint(err), "not a request")
 
 	a, b := save(t, toyMatch(10)), save(t, toyMatch(10, "5:walker[1].x+=1"))
-	_, err = desync.Diff(t.Context(), a, b, desync.Options{EngineB: []string{build("sound"), "info"}})
+	_, err = desync.Diff(t.Context(), a, b, desync.Options{EngineB: testkit.Sound.Command("info")})
 	contains(t, fmt.Sprint(err), "does not answer as 'kbot-replay engine' does", "it printed")
 	_, err = desync.Diff(t.Context(), a, b, desync.Options{EngineB: []string{a + ".missing"}})
 	if err == nil || errors.Is(err, replay.ErrNotReplay) {

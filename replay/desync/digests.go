@@ -10,16 +10,16 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// digested is a span of ticks of which both sides have a digest.
-type digested struct {
+// digestSpan is a span of ticks of which both sides have a digest.
+type digestSpan struct {
 	replay.Span
-	compared  bool     // the rest is filled in
+	compared  bool     // equal and differing are filled in
 	equal     bool     // the chosen fields are, on every tick
 	differing []string // the chosen fields that are sure to differ on some tick
 }
 
 // commonSpans returns the shortest spans that are made up of whole spans of each side.
-func commonSpans(a, b []replay.Span) (common []digested) {
+func commonSpans(a, b []replay.Span) (common []digestSpan) {
 	var first *uint32
 	for len(a) > 0 && len(b) > 0 {
 		ofA, ofB := a[0], b[0]
@@ -27,7 +27,7 @@ func commonSpans(a, b []replay.Span) (common []digested) {
 			first = &ofA.First
 		}
 		if first != nil && ofA.Last == ofB.Last {
-			common = append(common, digested{Span: replay.Span{First: *first, Last: ofA.Last}})
+			common = append(common, digestSpan{Span: replay.Span{First: *first, Last: ofA.Last}})
 			first = nil
 		}
 		if ofA.Last <= ofB.Last {
@@ -41,8 +41,8 @@ func commonSpans(a, b []replay.Span) (common []digested) {
 }
 
 // spanAt returns the span that holds a tick, or nil.
-func (at *position) spanAt() *digested {
-	i, found := slices.BinarySearchFunc(at.spans, at.tick, func(span digested, tick uint32) int {
+func (at *position) spanAt() *digestSpan {
+	i, found := slices.BinarySearchFunc(at.spans, at.tick, func(span digestSpan, tick uint32) int {
 		switch {
 		case span.Last < tick:
 			return -1
@@ -57,15 +57,15 @@ func (at *position) spanAt() *digested {
 	return &at.spans[i]
 }
 
-// digestedAt compares the digests of the span that holds a tick. It returns nil if there is none.
-func (c *comparison) digestedAt(at *position) (*digested, error) {
+// compareDigestsAt compares the digests of the span that holds a tick. It returns nil if there is none.
+func (c *comparison) compareDigestsAt(at *position) (*digestSpan, error) {
 	span := at.spanAt()
 	if span == nil || span.compared {
 		return span, nil
 	}
 	span.compared = true
 	read := func(s stretch, _ uint32) (*replay.Digest, error) { return s.(*replayStretch).Digest(span.Span) }
-	a, b, err := both(c, at, read)
+	a, b, err := readBoth(c, at, read)
 	if errors.Is(err, replay.ErrNotStored) {
 		return span, nil
 	}
@@ -76,21 +76,21 @@ func (c *comparison) digestedAt(at *position) (*digested, error) {
 	return span, nil
 }
 
-// noteHiddenFields makes up for sketches that have named the fields of a tick. It adds those whose
-// digests differ, though their sums agree on every tick of the span.
+// noteHiddenFields names the fields that the sketches have missed: those whose digests differ, though
+// their sums agree on every tick of the span.
 func (c *comparison) noteHiddenFields(at *position) error {
 	const mostFields = 6
 	r := c.report
 	if r.Exact || c.sides[0].Reader == nil {
 		return nil
 	}
-	span, err := c.digestedAt(at)
+	span, err := c.compareDigestsAt(at)
 	if span == nil {
 		return err
 	}
 	hidden := slices.Clone(span.differing)
 	for tick := range span.Len() {
-		a, b, err := both(c, &position{at.overlap, span.First + uint32(tick)}, stretch.Sketch)
+		a, b, err := readBoth(c, &position{at.overlap, span.First + uint32(tick)}, stretch.Sketch)
 		if errors.Is(err, replay.ErrNotStored) || len(hidden) == 0 {
 			return nil
 		}
@@ -107,7 +107,7 @@ func (c *comparison) noteHiddenFields(at *position) error {
 	return nil
 }
 
-// summedFields names the columns whose sums differ, as [choice.Choice.CompareDigests] does.
+// summedFields names the columns whose sums differ, as the comparison of digests names them.
 func summedFields(a, b *replay.Sketch) (fields []string) {
 	for _, column := range sketch.Columns(a, b) {
 		fields = append(fields, tree.Field(a.Schema().Column(column.Table, column.Field)))

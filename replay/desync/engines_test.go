@@ -27,7 +27,9 @@ func TestGuideForOtherGames(t *testing.T) {
 	if _, err := exec.LookPath("node"); err != nil {
 		t.Skip("the game in JavaScript needs Node")
 	}
+	t.Parallel()
 	dir := t.TempDir()
+	guide := testkit.GuideRunner{Language: "console", Dir: dir, Program: build(t, "sound")}
 	script := must(os.ReadFile(games + "ships.js"))
 	check(os.WriteFile(filepath.Join(dir, "ships.js"), script, 0o600))
 	if out, err := exec.Command("go", "build", "-o", dir+string(filepath.Separator), games+"bees").
@@ -38,7 +40,8 @@ func TestGuideForOtherGames(t *testing.T) {
 		block, _, _ = strings.Cut(block, "```")
 		contains(t, strings.Join(strings.Fields(string(script)), " "), strings.Join(strings.Fields(block), " "))
 	}
-	testkit.GuideRunner{Language: "console", Dir: dir, Program: build("sound")}.Check(t, page)
+	guide.Check(t, page)
+	guide.Check(t, "testdata/more-games.md")
 }
 
 func TestALossyRestoreIsNamed(t *testing.T) {
@@ -117,7 +120,7 @@ func TestCapabilitiesSurviveTheProtocol(t *testing.T) {
 		{tallyGame(2, false).Driver(), []string{self, "tally"}, tallies, nil},
 		{tallyGame(2, true).Driver(), []string{self, "tally-that-saves"}, tallies, []engine.Op{"save", "restore"}},
 		{
-			scenario.Driver{}, []string{build("sound")}, open(t, record(t, scene("battle", 2, 1))).Header(),
+			scenario.Driver{}, testkit.Sound.Command(), open(t, record(t, scene("battle", 2, 1))).Header(),
 			[]engine.Op{"put", "watch", "events", "caches", "query", "think"},
 		},
 	} {

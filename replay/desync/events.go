@@ -41,7 +41,7 @@ func (c *comparison) findEvents(sides [2]*tickState, at *position, d *difference
 	if narrated(sides[0]) && narrated(sides[1]) {
 		c.compareEvents(sides[0].step.Events, sides[1].step.Events, rows)
 	} else {
-		r.Events = append(r.Events, texts(touching(step.Events, rows))...)
+		r.Events = append(r.Events, eventTexts(touching(step.Events, rows))...)
 		r.EventsOf = letters[side]
 	}
 	if r.Phase == "" && r.Exact && len(r.Changes) <= maxTracedFields {
@@ -57,15 +57,15 @@ func (c *comparison) findEvents(sides [2]*tickState, at *position, d *difference
 // touch some rows.
 func (c *comparison) compareEvents(a, b []replay.Event, rows []state.Path) {
 	r := c.report
-	ownA, shared := partEvents(a, b)
-	ownB, _ := partEvents(b, a)
-	r.A.OwnEvents, r.B.OwnEvents = texts(ownA), texts(ownB)
-	r.Events = slices.Concat(r.Events, r.A.OwnEvents, r.B.OwnEvents, texts(touching(shared, rows)))
+	ownA, shared := splitEvents(a, b)
+	ownB, _ := splitEvents(b, a)
+	r.A.OwnEvents, r.B.OwnEvents = eventTexts(ownA), eventTexts(ownB)
+	r.Events = slices.Concat(r.Events, r.A.OwnEvents, r.B.OwnEvents, eventTexts(touching(shared, rows)))
 }
 
-// partEvents sorts one side's events by whether the other has them too.
-func partEvents(events, others []replay.Event) (own, shared []replay.Event) {
-	positions := unmatched(texts(events), texts(others))
+// splitEvents sorts one side's events by whether the other has them too.
+func splitEvents(events, others []replay.Event) (own, shared []replay.Event) {
+	positions := unmatched(eventTexts(events), eventTexts(others))
 	for i, event := range events {
 		if _, found := slices.BinarySearch(positions, i); found {
 			own = append(own, event)
@@ -82,7 +82,7 @@ func touching(events []replay.Event, rows []state.Path) []replay.Event {
 	})
 }
 
-func texts(events []replay.Event) (lines []string) {
+func eventTexts(events []replay.Event) (lines []string) {
 	for _, event := range events {
 		lines = append(lines, event.String())
 	}

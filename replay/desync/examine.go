@@ -14,7 +14,7 @@ func (c *comparison) examine(ctx context.Context, at *position) error {
 	}
 	r := c.report
 	c.readAhead(at)
-	// A run that has just been made is b, and has its step at hand for a to start from.
+	// Side b goes first. If it is a run that has just been made, side a can start from its state.
 	b, err := c.rerun(ctx, at, 1, new(tickState))
 	if err != nil {
 		return c.sides[1].Wrap(err)

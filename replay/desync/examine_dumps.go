@@ -13,7 +13,7 @@ import (
 func (c *comparison) examineDumps(at *position) error {
 	r := c.report
 	a, b := at.passes()
-	ofA, ofB, err := both(c, at, stretch.stored)
+	ofA, ofB, err := readBoth(c, at, stretch.stored)
 	if err != nil {
 		return err
 	}
@@ -41,7 +41,7 @@ func (c *comparison) examineDumps(at *position) error {
 	return err
 }
 
-// takeExcerpt gives a record of many lines that of its first change.
+// takeExcerpt sets the lines of the report. Without an excerpt, they are those of its first change.
 func (r *Report) takeExcerpt(x *logs.Excerpt) {
 	if x != nil {
 		r.Line, r.Words = &x.Line, x.Words
@@ -59,7 +59,7 @@ func (r *Report) takeExcerpt(x *logs.Excerpt) {
 	r.Line = &lines
 }
 
-// finishDumps adds what a report on two dumps has besides.
+// finishDumps adds what only a report on two dumps has. If they name no ticks, it goes by lines.
 func (c *comparison) finishDumps() error {
 	r := c.report
 	a, b := c.sides[0].dump, c.sides[1].dump

@@ -21,21 +21,21 @@ const afterTicks = 300
 // Explain gives the report of [Diff] from one replay alone: side a is the file,
 // and side b a run of its orders on this build. Tick is where [replay.Verify]
 // found the two to differ, in the same fields.
-func (in *Side) Explain(ctx context.Context, tick uint32, d replay.Driver, f replay.Fields) (*Report, error) {
-	if err := in.NeedReplay(); err != nil {
+func (s *Side) Explain(ctx context.Context, tick uint32, d replay.Driver, f replay.Fields) (*Report, error) {
+	if err := s.NeedReplay(); err != nil {
 		return nil, err
 	}
-	s, err := in.Reader.At(tick)
+	part, err := s.Reader.At(tick)
 	if err != nil {
-		return nil, in.Wrap(err)
+		return nil, s.Wrap(err)
 	}
 	// A run from a keyframe is short. It can go another way than one from the start
 	// only if the engine is at fault, and then the long one is what was verified.
-	near := rerun.KeyframeBefore(s, max(tick, s.First()+1)-1)
-	for _, from := range slices.Compact([]uint32{near, s.First()}) {
-		run := &localRun{file: in, stretch: s, from: from, tick: tick, fields: f}
+	near := rerun.KeyframeBefore(part, max(tick, part.First()+1)-1)
+	for _, from := range slices.Compact([]uint32{near, part.First()}) {
+		run := &localRun{file: s, stretch: part, from: from, tick: tick, fields: f}
 		r, err := run.compare(ctx, d)
-		last := from == s.First()
+		last := from == part.First()
 		switch {
 		case err != nil && (last || !errors.Is(err, replay.ErrNotReproduced)):
 			return nil, err
@@ -48,12 +48,12 @@ func (in *Side) Explain(ctx context.Context, tick uint32, d replay.Driver, f rep
 			note := fmt.Sprintf("An earlier run of this build first differed at tick %d, so it disagrees with itself.",
 				tick)
 			r.Notes = append(r.Notes, note)
-			r.Next = []string{"audit", words.Argument(in.Name)}
+			r.Next = []string{"audit", words.Argument(s.Name)}
 		}
-		r.TicksSame += int64(from - s.First())
+		r.TicksSame += int64(from - part.First())
 		return r, nil
 	}
-	return nil, in.Wrap(fmt.Errorf(
+	return nil, s.Wrap(fmt.Errorf(
 		"a second run agrees with it at tick %d, so this build disagrees with itself; try 'kbot-replay audit'", tick))
 }
 
@@ -77,7 +77,7 @@ func (run *localRun) compare(ctx context.Context, d replay.Driver) (*Report, err
 	}
 	a := replaySide(run.file, []*replay.Stretch{run.stretch}, d)
 	b := replaySide(local, local.Reader.Stretches(), d)
-	b.made = run
+	b.fresh = run
 	if err := chooseFields(run.fields, a, b); err != nil {
 		return nil, err
 	}
@@ -130,14 +130,14 @@ func (run *localRun) end() uint32 {
 
 // Examine says how the state at a playhead, side b, differs from the one that a stretch of this replay has
 // recorded. Hint is a state that may be near the recorded one, or the zero Snapshot.
-func (in *Side) Examine(ctx context.Context, s *replay.Stretch, p *replay.Playhead, hint state.Snapshot, o Options) (
+func (s *Side) Examine(ctx context.Context, part *replay.Stretch, p *replay.Playhead, hint state.Snapshot, o Options) (
 	*Finding, error,
 ) {
 	chosen, err := fields.New(o.Fields)
 	if err != nil {
 		return nil, err
 	}
-	recorded, err := recordedState(s, p.Tick(), chosen)
+	recorded, err := recordedState(part, p.Tick(), chosen)
 	if err != nil {
 		return nil, err
 	}
@@ -145,13 +145,13 @@ func (in *Side) Examine(ctx context.Context, s *replay.Stretch, p *replay.Playhe
 	recorded.labels, live.labels = labelsOf(p.Engine()), labelsOf(p.Engine())
 	recorded.recoverFrom(hint)
 	recorded.recoverFrom(live.state)
-	if !recorded.known() && s.First() == 0 {
-		e, err := in.Reader.Start(o.Driver)
+	if !recorded.known() && part.First() == 0 {
+		e, err := s.Reader.Start(o.Driver)
 		if err != nil {
 			return nil, err
 		}
 		defer replay.Release(e)
-		step, err := rerun.FromStart(ctx, s, e, p.Tick())
+		step, err := rerun.FromStart(ctx, part, e, p.Tick())
 		if err != nil {
 			return nil, err
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay/audit"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/internal/testkit"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
 	"github.com/kbot-replay/kbot-replay/sim"
 	"github.com/kbot-replay/kbot-replay/sim/state"
@@ -86,8 +87,8 @@ func TestFault05StaleCache(t *testing.T) {
 	s := scene("battle", 8, 900)
 	s.Ticks, _ = firstEvent(t, s, sim.Died)
 	file := record(t, s)
-	run(t, 0, build("sound"), "audit", file)
-	contains(t, run(t, 1, build("stale"), "audit", file),
+	run(t, 0, build(t, "sound"), "audit", file)
+	contains(t, run(t, 1, build(t, "stale"), "audit", file),
 		fmt.Sprintf("failed  at tick %d, the solid occupancy cache differs", s.Ticks),
 		"in cell (", "it arose in phase ")
 }
@@ -171,9 +172,9 @@ func TestABuildThatGivesBothResultsIsSentToAudit(t *testing.T) {
 	equal(t, "next", r.Next, []string{"audit", a})
 
 	// Two other builds may each be sound.
-	other := []string{build("rule")}
+	other := testkit.HitsHarder.Command()
 	a = record(t, battle())
-	b = rerecordOn(t, other[0], a)
+	b = rerecord(t, a, testkit.HitsHarder, "")
 	r = must(desync.Diff(t.Context(), a, b, desync.Options{Driver: stock, EngineB: other}))
 	equal(t, "the note, with b's own build", strings.Contains(textOf(r), note), false)
 	r = must(desync.Diff(t.Context(), b, a, desync.Options{Driver: stock, EngineA: other}))

@@ -19,6 +19,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/audit"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/internal/testkit"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
 	"github.com/kbot-replay/kbot-replay/sim"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
@@ -37,11 +38,11 @@ orders:
   - {tick: 1, kind: stance, units: [left, right], move: hold, fire: hold}
 `), scenario.Options{}))
 	a := record(t, s)
-	b := rerecordOn(t, build("tie"), a)
+	b := rerecordOn(t, build(t, "tie"), a)
 	r := must(desync.Diff(t.Context(), a, b, desync.Options{
 		Driver:  stock,
-		EngineA: []string{build("sound")},
-		EngineB: []string{build("tie")},
+		EngineA: []string{build(t, "sound")},
+		EngineB: []string{build(t, "tie")},
 	}))
 	if r.Result != desync.Diverged || !r.Exact || !*r.A.Reproduced || !*r.B.Reproduced {
 		t.Fatal(textOf(r))
@@ -192,7 +193,7 @@ func TestFault12GameData(t *testing.T) {
 func TestFault13OtherBuild(t *testing.T) {
 	tick, _ := firstEvent(t, battle(), sim.Hit)
 	a := record(t, scene("battle", 8, tick+10))
-	r := diff(t, a, rerecordOn(t, build("rule"), a))
+	r := diff(t, a, rerecord(t, a, testkit.HitsHarder, ""))
 	diverged(t, r, desync.CauseState, tick)
 	equal(t, "fields", r.Fields, []string{"unit.health"})
 
@@ -209,7 +210,7 @@ func TestFault13OtherBuild(t *testing.T) {
 	git("init")
 	for i := range 16 {
 		check(os.WriteFile(filepath.Join(dir, "build"),
-			[]byte(build(map[bool]string{false: "sound", true: "rule"}[i >= 11])), 0o600))
+			[]byte(build(t, map[bool]string{false: "sound", true: "rule"}[i >= 11])), 0o600))
 		git("add", "build")
 		git("commit", "--allow-empty", "-m", fmt.Sprintf("change %d.", i))
 	}
@@ -239,24 +240,27 @@ func TestFault14DamagedFile(t *testing.T) {
 func TestFault15TheCheckerLies(t *testing.T) {
 	s := scene("battle", 8, 40)
 	a := record(t, s)
+	poked := map[uint32]string{}
 	for _, tick := range []uint32{0, 1, 40} {
 		b := record(t, s, fmt.Sprintf("%d:unit[1].kills=1", tick))
 		r := diff(t, a, b)
 		diverged(t, r, desync.CauseState, tick)
 		equal(t, "changes", changes(r.Changes), []string{"unit[1].kills 0 1"})
-		contains(t, run(t, 1, build("sound"), "verify", b),
-			fmt.Sprintf("checked; first differs at tick %d", tick), "kills")
+		poked[tick] = b
 	}
 	contains(t, textOf(diff(t, a, a)), "Same: 40 identical ticks")
 	empty := record(t, scene("battle", 8, 0))
 	_, diffErr := desync.Diff(t.Context(), empty, empty, desync.Options{Driver: stock})
 	_, auditErr := audit.Run(t.Context(), empty, stock, audit.Options{})
-	for _, text := range []string{
-		fmt.Sprint(diffErr), fmt.Sprint(auditErr), run(t, 2, build("sound"), "verify", empty),
-	} {
-		contains(t, text, "nothing was checked")
+	contains(t, fmt.Sprint(diffErr), "nothing was checked")
+	contains(t, fmt.Sprint(auditErr), "nothing was checked")
+
+	sound := build(t, "sound")
+	for tick, b := range poked {
+		contains(t, run(t, 1, sound, "verify", b), fmt.Sprintf("checked; first differs at tick %d", tick), "kills")
 	}
-	run(t, 2, build("sound"), "verify", t.TempDir())
+	contains(t, run(t, 2, sound, "verify", empty), "nothing was checked")
+	run(t, 2, sound, "verify", t.TempDir())
 }
 
 func TestFault16SelfHealing(t *testing.T) {

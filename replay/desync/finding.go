@@ -112,7 +112,7 @@ func compareStates(a, b *tickState, limit int) (d *difference) {
 	case !a.schema.SameLayout(b.schema) && !state.IsOpen(a.schema):
 		scope = " in the fields that both have"
 	}
-	d.remark("That is the whole difference" + scope + ": " + proof(a, b) + ".")
+	d.remark("That is the whole difference" + scope + ": " + howConfirmed(a, b) + ".")
 	return d
 }
 
@@ -157,7 +157,7 @@ func (d *difference) remark(how string) {
 	}
 }
 
-func proof(a, b *tickState) string {
+func howConfirmed(a, b *tickState) string {
 	switch {
 	case a.rebuilt && b.rebuilt:
 		return "both rebuilt states match their hashes"

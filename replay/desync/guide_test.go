@@ -10,13 +10,20 @@ import (
 )
 
 func TestGuide(t *testing.T) {
-	other := "other-build"
+	t.Parallel()
+	sound, other := build(t, "sound"), "other-build"
 	if runtime.GOOS == "windows" {
 		other += ".exe"
 	}
-	for _, page := range []string{"../../README.md", "../../docs/hunting-a-desync.md"} {
+	for _, pages := range [][]string{
+		{"../../README.md"},
+		{"../../docs/scenarios-and-mods.md"},
+		{"../../docs/hunting-a-desync.md", "testdata/more-hunt.md"},
+	} {
 		dir := t.TempDir()
 		check(os.WriteFile(filepath.Join(dir, other), plantedBuild(), 0o700))
-		testkit.GuideRunner{Language: "console", Dir: dir, Program: build("sound")}.Check(t, page)
+		for _, page := range pages {
+			testkit.GuideRunner{Language: "console", Dir: dir, Program: sound}.Check(t, page)
+		}
 	}
 }

@@ -76,7 +76,7 @@ func (c *comparison) compareInput(
 	if bytes.Equal(a, b) {
 		return
 	}
-	differences := []replay.Difference{{What: what, A: opaque(a), B: opaque(b)}}
+	differences := []replay.Difference{{What: what, A: describeBytes(a), B: describeBytes(b)}}
 	if c.sides[0].Header.Import != nil {
 		differences[0].A, differences[0].B = clip(string(a), string(b))
 	}
@@ -101,8 +101,8 @@ func (c *comparison) noteInputs(cause Cause, differences ...replay.Difference) {
 	r.Inputs = append(r.Inputs, differences...)
 }
 
-// opaque shows bytes whose meaning is not known.
-func opaque(data []byte) string {
+// describeBytes shows bytes whose meaning is not known.
+func describeBytes(data []byte) string {
 	const mostQuoted = 32 // bytes
 	if len(data) <= mostQuoted {
 		return fmt.Sprintf("%q", data)

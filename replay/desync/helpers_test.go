@@ -16,6 +16,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/internal/testkit"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
 	"github.com/kbot-replay/kbot-replay/sim"
@@ -28,6 +29,7 @@ var (
 )
 
 func TestMain(m *testing.M) {
+	testkit.ServeFaults()
 	if len(os.Args) == 3 && os.Args[2] == "engine" {
 		check(tallyGame(2, os.Args[1] == "tally-that-saves").Serve())
 		return
@@ -257,8 +259,11 @@ var plantedBuild = sync.OnceValue(func() []byte {
 var building sync.Mutex
 
 // build returns a kbot-replay with one of the faults of testdata/planted.go, or
-// for another name with none.
-func build(fault string) string {
+// for another name with none. A testkit.Fault is quicker, where the test needs only an engine.
+func build(t *testing.T, fault string) string {
+	if testing.Short() {
+		t.Skip("needs the compiler; make test-all runs it")
+	}
 	building.Lock()
 	defer building.Unlock()
 	program := filepath.Join(buildDir, fault+".exe")

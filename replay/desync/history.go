@@ -35,7 +35,7 @@ type History struct {
 	Damage string `json:"damage,omitempty"` // if that is what ends the history
 }
 
-// Moment is what befell a row in one phase of one tick.
+// Moment is what happened to a row in one phase of one tick.
 type Moment struct {
 	Tick uint32 `json:"tick"`
 

@@ -76,7 +76,7 @@ func ImportFolder(ctx context.Context, w io.Writer, dir string, o ImportOptions)
 
 // importLike makes a replay of a dump, to compare with one that was imported. It also returns
 // what that leaves out.
-func (r *sideReader) importLike(ctx context.Context, in *Side, h *replay.Header) (*Side, []string, error) {
+func (r *loader) importLike(ctx context.Context, s *Side, h *replay.Header) (*Side, []string, error) {
 	file, err := files.NewTemp()
 	if err != nil {
 		return nil, nil, err
@@ -90,7 +90,7 @@ func (r *sideReader) importLike(ctx context.Context, in *Side, h *replay.Header)
 	if !logs.IsUsualTickKey(h.Import.TickKey) && r.Logs.TickPattern == "" {
 		im.Keys.Tick = cmp.Or(im.Keys.Tick, h.Import.TickKey)
 	}
-	imported, err := im.run(ctx, file, in.asDump())
+	imported, err := im.run(ctx, file, s.asDump())
 	if imported == nil {
 		return nil, nil, err
 	}
@@ -98,7 +98,7 @@ func (r *sideReader) importLike(ctx context.Context, in *Side, h *replay.Header)
 	if err != nil {
 		return nil, nil, err
 	}
-	like, err := Read(in.Name, io.NewSectionReader(file, 0, size))
+	like, err := Read(s.Name, io.NewSectionReader(file, 0, size))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -135,7 +135,7 @@ func (im *importer) run(ctx context.Context, w io.Writer, in logs.Input) (*Impor
 	defer files.Close()
 	file := files[0].Passes[0]
 	im.file, im.choice = file, chosen
-	if err := im.survey(ctx); err != nil {
+	if err := im.makeHeader(ctx); err != nil {
 		return nil, err
 	}
 	im.result.First, im.result.Last, im.result.States = file.First, file.Last, file.Len()
@@ -145,21 +145,21 @@ func (im *importer) run(ctx context.Context, w io.Writer, in logs.Input) (*Impor
 	return &im.result, file.Damage
 }
 
-// survey reads the dump once, for the header.
-func (im *importer) survey(ctx context.Context) error {
+// makeHeader reads the dump once, for the header.
+func (im *importer) makeHeader(ctx context.Context) error {
 	var shape state.Shape
 	for tick := range im.file.Ticks() {
 		root, err := im.file.State(tick)
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
-		_, setup := im.lift(root)
+		_, setup := im.splitInputs(root)
 		if im.header.Setup == nil && setup != nil {
 			im.header.Setup = values.AppendJSON(nil, setup)
 		}
 		shape.Add(root)
 	}
-	if _, setup := im.lift(im.file.Opening); setup != nil {
+	if _, setup := im.splitInputs(im.file.Opening); setup != nil {
 		im.header.Setup = values.AppendJSON(nil, setup)
 	}
 	switch {
@@ -177,7 +177,7 @@ func (im *importer) survey(ctx context.Context) error {
 	}
 	im.result.LeftOut = leftOut
 	if im.schema == nil {
-		if err := im.describe(shape.Schema()); err != nil {
+		if err := im.setSchema(shape.Schema()); err != nil {
 			return replay.InFile(im.file.Name, err)
 		}
 	}
@@ -192,8 +192,8 @@ func (im *importer) survey(ctx context.Context) error {
 	return nil
 }
 
-// describe takes the schema of the dump's own values, and marks in it the game's hash and what is left out.
-func (im *importer) describe(schema state.Schema) error {
+// setSchema adopts the schema that the dump's values give. It marks the game's hash, and what is left out.
+func (im *importer) setSchema(schema state.Schema) error {
 	isHash := func(f state.Field) bool { return logs.IsHashName(f.Name) }
 	if i := slices.IndexFunc(schema[0].Fields, isHash); i >= 0 && !im.file.IsHashLog() {
 		schema[0].Fields[i].OwnHash = true
@@ -205,8 +205,8 @@ func (im *importer) describe(schema state.Schema) error {
 	return err
 }
 
-// lift takes the orders and the setup out of a state, and then all that is not chosen.
-func (im *importer) lift(root *tree.Node) (orders []replay.Order, setup *tree.Node) {
+// splitInputs takes the orders and the setup out of a state, and then all that is not chosen.
+func (im *importer) splitInputs(root *tree.Node) (orders []replay.Order, setup *tree.Node) {
 	defer im.file.Prune(root, im.choice)
 	list := logs.Lift(root, im.OrdersKey)
 	im.hasOrders = im.hasOrders || list != nil
@@ -258,7 +258,7 @@ func (im *importer) read(tick uint32, follows bool) (now state.Snapshot, orders 
 	if err != nil {
 		return now, nil, err
 	}
-	orders, setup := im.lift(root)
+	orders, setup := im.splitInputs(root)
 	switch {
 	case setup != nil && !bytes.Equal(values.AppendJSON(nil, setup), im.header.Setup):
 		err = fmt.Errorf("%s:%d: tick %d has another setup than the first", im.file.Name, setup.Line, tick)

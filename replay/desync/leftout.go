@@ -35,13 +35,13 @@ func (c *comparison) stoppedEarly(t *timeline) bool {
 	return file != nil && (!file.HasTicks() || t.states != nil && len(file.Passes)+len(c.sides[1].stretches) > 2)
 }
 
-// ownTicks names the ticks that only one side holds, or returns "". For a recording it leaves out
-// those after the other's end, of which the verdict tells.
+// ownTicks names the ticks that only one side holds, or returns "". For a replay it leaves out
+// the ticks after the other's end, since the verdict names those.
 func (c *comparison) ownTicks(side int, t *timeline) string {
 	const mostSpans = 3
 	s := c.sides[side]
 	switch {
-	case c.sides[1].made != nil: // that run repeats only the last ticks of a verification
+	case c.sides[1].fresh != nil: // that run repeats only the last ticks of a verification
 		return ""
 	case s.ticks > t.shared:
 		return words.Count(s.ticks-t.shared, "tick")

@@ -23,17 +23,17 @@ func withFiles[Result any](
 	if err != nil {
 		return nil, err
 	}
-	for _, in := range inputs {
-		defer in.Close()
+	for _, s := range inputs {
+		defer s.Close()
 	}
 	return withSides(ctx, inputs, o, use)
 }
 
-// withSides reads some inputs as the kind of file that all are, and calls use on them.
+// withSides reads some open files as sides of one kind, and calls use on them.
 func withSides[Result any](
 	ctx context.Context, inputs []*Side, o Options, use func([]*Side) (*Result, error),
 ) (*Result, error) {
-	r := sideReader{Options: o, inputs: inputs}
+	r := loader{Options: o, files: inputs}
 	defer r.close()
 	sides, err := r.read(ctx)
 	if err != nil {
@@ -42,33 +42,34 @@ func withSides[Result any](
 	return use(sides)
 }
 
-type sideReader struct {
+// loader reads open files as sides of one kind.
+type loader struct {
 	Options
-	inputs  []*Side
+	files   []*Side
 	closers []func()
 }
 
-func (r *sideReader) close() {
+func (r *loader) close() {
 	for _, closeOne := range r.closers {
 		closeOne()
 	}
 }
 
-func (r *sideReader) read(ctx context.Context) ([]*Side, error) {
-	if i := slices.IndexFunc(r.inputs, func(in *Side) bool { return in.Reader != nil }); i >= 0 {
-		return r.readReplays(ctx, r.inputs[i])
+func (r *loader) read(ctx context.Context) ([]*Side, error) {
+	if i := slices.IndexFunc(r.files, func(file *Side) bool { return file.Reader != nil }); i >= 0 {
+		return r.readReplays(ctx, r.files[i])
 	}
 	if r.EngineA != nil || r.EngineB != nil {
 		return nil, errors.New("dumps and wire captures cannot be run again, so an engine is of no use")
 	}
 	var forms []capture.Form
-	for _, in := range r.inputs {
-		forms = append(forms, in.form())
+	for _, file := range r.files {
+		forms = append(forms, file.form())
 	}
 	chooses := len(r.Fields.Ignore)+len(r.Fields.Only) > 0
 	switch messages, other := slices.Index(forms, capture.OfMessages), slices.Index(forms, capture.Other); {
 	case messages >= 0 && other >= 0:
-		return nil, r.otherKinds(ctx, r.inputs[messages], "a wire capture", r.inputs[other])
+		return nil, r.otherKinds(ctx, r.files[messages], "a wire capture", r.files[other])
 	case messages >= 0 && chooses:
 		return nil, errors.New("--ignore and --only cannot be used on wire captures, whose hashes cover every field")
 	case messages >= 0 && !r.Logs.isZero():
@@ -87,8 +88,8 @@ func (r *sideReader) read(ctx context.Context) ([]*Side, error) {
 var errNotLogs = errors.New("--tick-pattern, --skip, --mask, --rollback, --pass, --from and --to are for another " +
 	"game's logs; of a replay or a wire capture, --tick compares one tick")
 
-// otherKinds returns the error for an input that is not of another's kind.
-func (r *sideReader) otherKinds(ctx context.Context, in *Side, kind string, other *Side) error {
+// otherKinds returns the error for two files of different kinds.
+func (r *loader) otherKinds(ctx context.Context, s *Side, kind string, other *Side) error {
 	otherKind := "a wire capture"
 	if other.form() == capture.Other {
 		files, err := logs.Read(ctx, []logs.Input{other.asDump()}, logs.Options{}, nil)
@@ -98,28 +99,28 @@ func (r *sideReader) otherKinds(ctx context.Context, in *Side, kind string, othe
 		files.Close()
 		otherKind = "a dump"
 	}
-	if slices.Index(r.inputs, other) < slices.Index(r.inputs, in) {
-		in, other = other, in
+	if slices.Index(r.files, other) < slices.Index(r.files, s) {
+		s, other = other, s
 	}
-	return fmt.Errorf("of %s and %s, one is %s and one %s; give two of a kind", in.Name, other.Name, kind, otherKind)
+	return fmt.Errorf("of %s and %s, one is %s and one %s; give two of a kind", s.Name, other.Name, kind, otherKind)
 }
 
-func (in *Side) contents() *io.SectionReader { return io.NewSectionReader(in.data, 0, in.data.Size()) }
+func (s *Side) contents() *io.SectionReader { return io.NewSectionReader(s.data, 0, s.data.Size()) }
 
-func (in *Side) form() capture.Form {
-	if in.parts != nil {
+func (s *Side) form() capture.Form {
+	if s.parts != nil {
 		return capture.Other
 	}
-	return capture.FormOf(in.contents())
+	return capture.FormOf(s.contents())
 }
 
-func (in *Side) asDump() logs.Input {
-	return logs.Input{Name: in.Name, Data: in.data, Parts: in.parts}
+func (s *Side) asDump() logs.Input {
+	return logs.Input{Name: s.Name, Data: s.data, Parts: s.parts}
 }
 
-func (r *sideReader) readCaptures() (sides []*Side, err error) {
-	for _, in := range r.inputs {
-		s, err := captureSide(in)
+func (r *loader) readCaptures() (sides []*Side, err error) {
+	for _, file := range r.files {
+		s, err := captureSide(file)
 		if err != nil {
 			return nil, err
 		}
@@ -128,26 +129,27 @@ func (r *sideReader) readCaptures() (sides []*Side, err error) {
 	return sides, nil
 }
 
-// readReplays takes dumps too, if the first replay was imported from one.
-func (r *sideReader) readReplays(ctx context.Context, first *Side) (sides []*Side, err error) {
+// readReplays reads the sides when at least one is a replay. If that is an import, the dumps among them
+// are imported in the same way.
+func (r *loader) readReplays(ctx context.Context, first *Side) (sides []*Side, err error) {
 	if err := r.checkImports(first); err != nil {
 		return nil, err
 	}
-	if !r.Logs.isZero() && !slices.ContainsFunc(r.inputs, func(in *Side) bool { return in.Reader == nil }) {
+	if !r.Logs.isZero() && !slices.ContainsFunc(r.files, func(file *Side) bool { return file.Reader == nil }) {
 		return nil, errNotLogs
 	}
-	for _, in := range r.inputs {
+	for _, file := range r.files {
 		var leftOut []string
-		if in.Reader == nil {
+		if file.Reader == nil {
 			if first.Reader.Header().Import == nil {
-				return nil, r.otherKinds(ctx, first, "a replay", in)
+				return nil, r.otherKinds(ctx, first, "a replay", file)
 			}
-			in, leftOut, err = r.importLike(ctx, in, first.Reader.Header())
+			file, leftOut, err = r.importLike(ctx, file, first.Reader.Header())
 			if err != nil {
 				return nil, err
 			}
 		}
-		s := replaySide(in, in.Reader.Stretches(), r.Driver)
+		s := replaySide(file, file.Reader.Stretches(), r.Driver)
 		if leftOut != nil {
 			s.leftOut = leftOut
 		}
@@ -156,9 +158,9 @@ func (r *sideReader) readReplays(ctx context.Context, first *Side) (sides []*Sid
 	return sides, chooseFields(r.Fields, sides...)
 }
 
-// unasked returns what an import has left out of a replay, and the comparison's own flags do not.
-func (r *sideReader) unasked(in *Side) (f replay.Fields) {
-	imported := in.Reader.Header().Import
+// leftOutByImport returns the --ignore and --only of a replay's import, less those of this comparison.
+func (r *loader) leftOutByImport(s *Side) (f replay.Fields) {
+	imported := s.Reader.Header().Import
 	if imported == nil {
 		return f
 	}
@@ -171,16 +173,16 @@ func (r *sideReader) unasked(in *Side) (f replay.Fields) {
 	return f
 }
 
-// checkImports returns an error if what an import has left out would go unnoticed between two other
-// files, or would make one file seem to lack what another has.
-func (r *sideReader) checkImports(first *Side) error {
-	want, dumpCount := r.unasked(first), 0
-	for _, in := range r.inputs {
-		if in.Reader == nil {
+// checkImports refuses imports that left out different fields, since one would seem to lack what another
+// has. It also refuses two dumps beside such an import, since they would lose those fields unasked.
+func (r *loader) checkImports(first *Side) error {
+	want, dumpCount := r.leftOutByImport(first), 0
+	for _, s := range r.files {
+		if s.Reader == nil {
 			dumpCount++
-		} else if f := r.unasked(in); !slices.Equal(f.Ignore, want.Ignore) || !slices.Equal(f.Only, want.Only) {
+		} else if f := r.leftOutByImport(s); !slices.Equal(f.Ignore, want.Ignore) || !slices.Equal(f.Only, want.Only) {
 			return fmt.Errorf("%s and %s were imported with other --ignore or --only; import both alike, "+
-				"or repeat those flags here", first.Name, in.Name)
+				"or repeat those flags here", first.Name, s.Name)
 		}
 	}
 	if dumpCount > 1 && len(want.Ignore)+len(want.Only) > 0 {
@@ -190,7 +192,7 @@ func (r *sideReader) checkImports(first *Side) error {
 	return nil
 }
 
-// chooseFields is for the sides of replays.
+// chooseFields applies --ignore and --only to sides that are replays.
 func chooseFields(f replay.Fields, sides ...*Side) error {
 	var schemas []state.Schema
 	for _, s := range sides {
@@ -209,8 +211,8 @@ func chooseFields(f replay.Fields, sides ...*Side) error {
 func hasLineOrder(s state.Schema) bool   { return s.Nested() && s[0].Index(logs.LineOrder) >= 0 }
 func lacksLineOrder(s state.Schema) bool { return !hasLineOrder(s) }
 
-// readDumps goes through all of them at once.
-func (r *sideReader) readDumps(ctx context.Context) (sides []*Side, err error) {
+// readDumps reads all the dumps in one pass, side by side.
+func (r *loader) readDumps(ctx context.Context) (sides []*Side, err error) {
 	chosen, choiceErr := fields.New(r.Fields)
 	o, err := dumpOptions(r.Keys, r.Logs, r.Fields)
 	if err := cmp.Or(choiceErr, err); err != nil {
@@ -218,7 +220,7 @@ func (r *sideReader) readDumps(ctx context.Context) (sides []*Side, err error) {
 	}
 	o.OnePass = r.onePass
 	var inputs []logs.Input
-	for _, in := range r.inputs {
+	for _, in := range r.files {
 		inputs = append(inputs, in.asDump())
 	}
 	files, err := logs.Read(ctx, inputs, o, chosen)
@@ -228,7 +230,7 @@ func (r *sideReader) readDumps(ctx context.Context) (sides []*Side, err error) {
 	r.closers = append(r.closers, files.Close)
 	unchosen, err := chosen.LeftOut()
 	for i, file := range files {
-		s := dumpSide(r.inputs[i], file)
+		s := dumpSide(r.files[i], file)
 		s.unchosen = unchosen
 		sides = append(sides, s)
 	}

@@ -45,7 +45,7 @@ func DiffMany(ctx context.Context, paths []string, o Options) (*Groups, error) {
 		return nil, errors.New("it takes two files or more to compare")
 	}
 	return withFiles(ctx, paths, o, func(files []*Side) (*Groups, error) {
-		s := &sorter{options: o, files: files, agreements: make(map[[2]*Side]agreement)}
+		s := &grouper{options: o, files: files, agreements: make(map[[2]*Side]agreement)}
 		if err := s.sort(ctx); err != nil {
 			return nil, err
 		}
@@ -62,8 +62,8 @@ const (
 	disagree
 )
 
-// sorter sorts files into groups.
-type sorter struct {
+// grouper sorts files into groups.
+type grouper struct {
 	options    Options
 	files      []*Side // as they were given
 	groups     [][]*Side
@@ -72,33 +72,33 @@ type sorter struct {
 	account    replay.Account // of the pairs that agree
 }
 
-// sort first founds the groups, with the longest files. So a short file is compared with
-// every group, and cannot be counted for the one that happened to come first.
-func (s *sorter) sort(ctx context.Context) error {
+// sort makes the groups from the longest files, and only then adds the others. So a short file is
+// compared with every group, and does not just join the one that happened to come first.
+func (s *grouper) sort(ctx context.Context) error {
 	length := func(file *Side) uint32 { return file.Last - file.First }
 	longestFirst := slices.Clone(s.files)
 	slices.SortStableFunc(longestFirst, func(p, q *Side) int { return cmp.Compare(length(q), length(p)) })
 	var others []*Side
 	for _, file := range longestFirst {
-		fits, founds, err := s.place(ctx, file)
+		fits, isAlone, err := s.fit(ctx, file)
 		if err != nil {
 			return err
 		}
-		if founds && fits == nil {
+		if isAlone && fits == nil {
 			s.groups = append(s.groups, []*Side{file})
 		} else {
 			others = append(others, file)
 		}
 	}
 	for _, file := range others {
-		switch fits, founds, err := s.place(ctx, file); {
+		switch fits, isAlone, err := s.fit(ctx, file); {
 		case err != nil:
 			return err
 		case len(fits) == 1:
 			s.groups[fits[0]] = append(s.groups[fits[0]], file)
 		case len(fits) > 1:
 			s.undecided = append(s.undecided, file)
-		case founds:
+		case isAlone:
 			s.groups = append(s.groups, []*Side{file})
 		default:
 			return file.Wrap(errors.New("it has no step in common with the others that can be compared"))
@@ -107,12 +107,12 @@ func (s *sorter) sort(ctx context.Context) error {
 	return s.dropUndecided(ctx)
 }
 
-// dropUndecided takes out of its group a file that fits a later one too, as one does that lacks the
-// field in which two others differ.
-func (s *sorter) dropUndecided(ctx context.Context) error {
+// dropUndecided takes a file out of its group if it agrees with another group too. That happens when
+// it lacks the field in which the two groups differ.
+func (s *grouper) dropUndecided(ctx context.Context) error {
 	for i := range s.groups {
 		for _, file := range slices.Clone(s.groups[i]) {
-			fits, _, err := s.place(ctx, file)
+			fits, _, err := s.fit(ctx, file)
 			if err != nil {
 				return err
 			}
@@ -125,9 +125,9 @@ func (s *sorter) dropUndecided(ctx context.Context) error {
 	return nil
 }
 
-// place returns the groups that a file agrees with, and whether it disagrees with all.
-func (s *sorter) place(ctx context.Context, file *Side) (fits []int, founds bool, err error) {
-	founds = true
+// fit returns the groups that a file agrees with, and whether it disagrees with all.
+func (s *grouper) fit(ctx context.Context, file *Side) (fits []int, isAlone bool, err error) {
+	isAlone = true
 	for i, group := range s.groups {
 		with := agreeOnNothing
 		for _, member := range group {
@@ -147,9 +147,9 @@ func (s *sorter) place(ctx context.Context, file *Side) (fits []int, founds bool
 		if with == agree {
 			fits = append(fits, i)
 		}
-		founds = founds && with == disagree
+		isAlone = isAlone && with == disagree
 	}
-	return fits, founds, nil
+	return fits, isAlone, nil
 }
 
 func holdSameTicks(a, b *Side) bool {
@@ -158,7 +158,7 @@ func holdSameTicks(a, b *Side) bool {
 	return sameKind && slices.EqualFunc(a.stretches, b.stretches, sameTicks)
 }
 
-func (s *sorter) agreement(ctx context.Context, a, b *Side) (_ agreement, err error) {
+func (s *grouper) agreement(ctx context.Context, a, b *Side) (_ agreement, err error) {
 	pair := [2]*Side{a, b}
 	if s.agreements[pair] == 0 {
 		s.agreements[pair], err = s.compare(ctx, a, b)
@@ -166,8 +166,8 @@ func (s *sorter) agreement(ctx context.Context, a, b *Side) (_ agreement, err er
 	return s.agreements[pair], err
 }
 
-// compare is the package's compare, without the work of saying how two sides differ.
-func (s *sorter) compare(ctx context.Context, a, b *Side) (agreement, error) {
+// compare only decides whether two sides agree. It does not examine a difference.
+func (s *grouper) compare(ctx context.Context, a, b *Side) (agreement, error) {
 	account, err := s.accountOf(ctx, a, b)
 	switch {
 	case errors.Is(err, errApart):
@@ -182,7 +182,7 @@ func (s *sorter) compare(ctx context.Context, a, b *Side) (agreement, error) {
 }
 
 // accountOf returns errApart for two files that have no step in common.
-func (s *sorter) accountOf(ctx context.Context, a, b *Side) (account replay.Account, err error) {
+func (s *grouper) accountOf(ctx context.Context, a, b *Side) (account replay.Account, err error) {
 	c, err := newComparison(a, b, s.options.Driver)
 	if errors.Is(err, errNoCommonField) {
 		err = fmt.Errorf("%s and %s: %w", a.Name, b.Name, err)
@@ -199,13 +199,13 @@ func (s *sorter) accountOf(ctx context.Context, a, b *Side) (account replay.Acco
 		return c.atTick(ctx, t, *s.options.Tick)
 	}
 	account = c.accountOf(t)
-	if account.Result() == Partial && t.ticksSame == 0 && t.unproved == nil && !c.sparse {
+	if account.Result() == Partial && t.ticksSame == 0 && t.unproved == nil && !c.areCaptures {
 		return account, errApart
 	}
 	return account, nil
 }
 
-func (s *sorter) report(ctx context.Context) (*Groups, error) {
+func (s *grouper) report(ctx context.Context) (*Groups, error) {
 	asGiven := func(p, q *Side) int { return slices.Index(s.files, p) - slices.Index(s.files, q) }
 	for _, group := range s.groups {
 		slices.SortFunc(group, asGiven)
@@ -248,7 +248,7 @@ func (s *sorter) report(ctx context.Context) (*Groups, error) {
 }
 
 // fieldsLackedBy lists the chosen fields that another file has, and one does not.
-func (s *sorter) fieldsLackedBy(file *Side) (fields []string) {
+func (s *grouper) fieldsLackedBy(file *Side) (fields []string) {
 	for _, other := range s.files {
 		fields = append(fields, file.choice.Lacking(other.Header.Schema, file.Header.Schema)...)
 	}
@@ -257,7 +257,7 @@ func (s *sorter) fieldsLackedBy(file *Side) (fields []string) {
 }
 
 // short returns the files that end before another does.
-func (s *sorter) short() []*Side {
+func (s *grouper) short() []*Side {
 	longest := slices.MaxFunc(s.files, func(p, q *Side) int { return cmp.Compare(p.Last, q.Last) })
 	return slices.DeleteFunc(slices.Clone(s.files), func(file *Side) bool {
 		return !endsEarly(file, longest) || file.isLone() || s.options.Tick != nil
@@ -265,7 +265,7 @@ func (s *sorter) short() []*Side {
 }
 
 // diff reports on the first two files of two groups that disagree.
-func (s *sorter) diff(ctx context.Context, as, bs []*Side) (*Report, error) {
+func (s *grouper) diff(ctx context.Context, as, bs []*Side) (*Report, error) {
 	for _, a := range as {
 		for _, b := range bs {
 			with, err := s.agreement(ctx, a, b)

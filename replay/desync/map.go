@@ -14,7 +14,7 @@ import (
 func drawMap(a, b *tickState, d *difference, tick uint32) *report.Map {
 	var spots []report.Spot
 	if a.wire == nil && !a.schema.Nested() {
-		spots = placeTables(a, b, d.concerned())
+		spots = placeTables(a, b, d.rowsToMark())
 	} else if a.wire != nil && len(d.Changes) > 0 && a.wire.snapshot != nil {
 		spots = placeUnits(a.wire.snapshot.Units, d.Rows)
 	}

@@ -11,8 +11,8 @@ import (
 )
 
 // A recorder and an engine can disagree on a tick's orders: on their sequence, their tick,
-// or whether one was given at all. The file then does not follow from its own orders. It is
-// said to only once other orders have given its recorded hash.
+// or whether one was given at all. The file then does not follow from its own orders. A report
+// says so only once other orders have given the recorded hash.
 
 // variant is some orders that may have been applied in place of the recorded ones.
 type variant struct {
@@ -23,7 +23,7 @@ type variant struct {
 // maxMovedOrders is up to how many orders of a tick each one is moved and left out.
 const maxMovedOrders = 8
 
-// variantsOf returns the likely slips in the orders of a tick, given those of the next.
+// variantsOf returns the likely mistakes in the orders of a tick, given those of the next.
 func variantsOf(orders, next []replay.Order, tick uint32) (variants []variant) {
 	if len(orders) > 1 {
 		reversed := slices.Clone(orders)
@@ -126,7 +126,7 @@ func (c *comparison) tryBothOrders(ctx context.Context, at *position, p *replay.
 		return err
 	}
 	before := p.Engine().State().Clone()
-	a, b, err := both(c, at, stretch.Orders)
+	a, b, err := readBoth(c, at, stretch.Orders)
 	if err != nil {
 		return err
 	}

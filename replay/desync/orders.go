@@ -18,7 +18,7 @@ func (c *comparison) ordersAt(at *position) (orders tickOrders, err error) {
 	if at.tick <= at.first || at.tick > at.last {
 		return orders, nil
 	}
-	a, b, err := both(c, at, stretch.Orders)
+	a, b, err := readBoth(c, at, stretch.Orders)
 	if errors.Is(err, replay.ErrNotStored) {
 		return orders, nil
 	}

@@ -12,24 +12,33 @@ import (
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/internal/testkit"
 )
 
 // diffWith diffs a recording against the same orders on a planted build, with both builds.
 func diffWith(t *testing.T, a, fault string) *desync.Report {
-	o := desync.Options{Driver: stock, EngineB: []string{build(fault)}}
-	r := must(desync.Diff(t.Context(), a, rerecordOn(t, build(fault), a), o))
+	o := desync.Options{Driver: stock, EngineB: []string{build(t, fault)}}
+	r := must(desync.Diff(t.Context(), a, rerecordOn(t, build(t, fault), a), o))
+	survivesJSON(t, r)
+	return r
+}
+
+// diffWithFault is diffWith for a fault that needs no compiler.
+func diffWithFault(t *testing.T, a string, fault testkit.Fault) *desync.Report {
+	o := desync.Options{Driver: stock, EngineB: fault.Command()}
+	r := must(desync.Diff(t.Context(), a, rerecord(t, a, fault, ""), o))
 	survivesJSON(t, r)
 	return r
 }
 
 func TestDrawsAreSaidToLeadOrToFollow(t *testing.T) {
 	a := record(t, scene("battle", 8, 5))
-	r := diffWith(t, a, "draw-first")
+	r := diffWithFault(t, a, testkit.DrawsFirst)
 	equal(t, "draws", r.Draws, []desync.Draws{{Stream: "world[0].combatRngDraws", Phase: "upkeep", B: 1}})
 	contains(t, textOf(r), "the draws differ first", "in phase upkeep, a made 0 draws and b 1")
 	equal(t, "the second line", strings.Split(textOf(r), "\n")[1], "It arose in phase upkeep.")
 
-	r = diffWith(t, a, "draw-last")
+	r = diffWithFault(t, a, testkit.DrawsLast)
 	contains(t, textOf(r), "the draws follow from the difference in phase upkeep", "in phase movement, a made 0")
 
 	r = diff(t, a, r.B.Path)
@@ -47,9 +56,9 @@ func TestPhasesInAnotherOrder(t *testing.T) {
 
 func TestTheNextCommandRuns(t *testing.T) {
 	a := record(t, scene("battle", 2, 200))
-	b := rerecordOn(t, build("rule"), a)
+	b := rerecordOn(t, build(t, "rule"), a)
 	hashes := filepath.Join(t.TempDir(), "hashes.rep")
-	run(t, 0, build("rule"), "rerecord", a, "-o", hashes, "--evidence", "hash")
+	run(t, 0, build(t, "rule"), "rerecord", a, "-o", hashes, "--evidence", "hash")
 	for want, r := range map[string]*desync.Report{
 		"health 625":                    diff(t, b, a),
 		"It arose in phase projectiles": diff(t, a, hashes),
@@ -57,9 +66,9 @@ func TestTheNextCommandRuns(t *testing.T) {
 	} {
 		args := slices.Clone(r.Next)
 		if i := slices.Index(args, "BUILD_B"); i >= 0 {
-			args[i] = build("rule")
+			args[i] = build(t, "rule")
 		}
-		cmd := exec.CommandContext(t.Context(), build("sound"), args...)
+		cmd := exec.CommandContext(t.Context(), build(t, "sound"), args...)
 		cmd.Dir = t.TempDir()
 		out, _ := cmd.CombinedOutput() // what it prints tells more than its exit code
 		contains(t, string(out), want)

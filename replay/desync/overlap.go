@@ -8,13 +8,13 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay"
 )
 
-// overlap is the ticks that a source of a and one of b both hold.
+// overlap is the ticks that a stretch of a and one of b both hold.
 type overlap struct {
 	stretches   [2]stretch
 	first, last uint32
 	keyframes   []uint32 // whose stored states can be compared
-	spans       []digested
-	haveDigests bool // both sources have some, so the few ticks that those leave open are worth running
+	spans       []digestSpan
+	haveDigests bool // both stretches have digests, so it is cheap to run the few ticks that those do not prove
 }
 
 // position is one tick of an overlap. A resync gives a tick two states, so its number
@@ -51,9 +51,9 @@ func (o *overlap) keyframesFrom(tick uint32) []uint32 {
 	return o.keyframes[i:]
 }
 
-// someHeld returns about so many of some rising ticks, evenly and with the last, of those that
-// both sides hold.
-func (o *overlap) someHeld(ticks []uint32, count int) (held []uint32) {
+// sampleShared drops the ticks that either side lacks, and returns about count of the rest, evenly spaced
+// and with the last.
+func (o *overlap) sampleShared(ticks []uint32, count int) (held []uint32) {
 	ticks = slices.DeleteFunc(ticks, func(tick uint32) bool {
 		return !o.stretches[0].holds(tick) || !o.stretches[1].holds(tick)
 	})
@@ -70,7 +70,7 @@ func (at *position) isKeyframe() bool {
 	return found
 }
 
-// overlapsOf returns them in the order of play.
+// overlapsOf returns the overlaps of two lists of stretches, in the order of play.
 func overlapsOf(as, bs []stretch) (all []*overlap) {
 	for len(as) > 0 && len(bs) > 0 {
 		a, b := as[0], bs[0]
@@ -100,14 +100,14 @@ func (c *comparison) find(tick uint32) (*position, error) {
 		if tick < o.first || tick > o.last {
 			continue
 		}
-		if _, _, err := both(c, at, stretch.Hash); !errors.Is(err, replay.ErrNotStored) {
+		if _, _, err := readBoth(c, at, stretch.Hash); !errors.Is(err, replay.ErrNotStored) {
 			return at, err
 		}
 	}
 	if c.sides[0].dump != nil {
 		return nil, fmt.Errorf("the two do not both hold tick %d", tick)
 	}
-	if c.sparse {
+	if c.areCaptures {
 		return nil, fmt.Errorf("the two do not both have a hash or a snapshot of tick %d", tick)
 	}
 	for _, s := range c.sides {
@@ -118,8 +118,8 @@ func (c *comparison) find(tick uint32) (*position, error) {
 	return nil, fmt.Errorf("tick %d falls on a resync, and the two have no state of it in common", tick)
 }
 
-// both reads the same thing from each side.
-func both[T any](c *comparison, at *position, read func(stretch, uint32) (T, error)) (a, b T, err error) {
+// readBoth reads the same thing from each side.
+func readBoth[T any](c *comparison, at *position, read func(stretch, uint32) (T, error)) (a, b T, err error) {
 	a, err = read(at.stretches[0], at.tick)
 	if err != nil {
 		return a, b, c.sides[0].Wrap(err)

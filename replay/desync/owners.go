@@ -65,8 +65,8 @@ func (d *difference) nameOwners(owners []state.Path, a, b *tickState) (names []s
 	return names
 }
 
-// concerned returns the differing rows, or else the owners that are known to differ.
-func (d *difference) concerned() []state.Path {
+// rowsToMark returns the differing rows, or else the owners that are known to differ.
+func (d *difference) rowsToMark() []state.Path {
 	if len(d.rows) > 0 {
 		return d.rows
 	}

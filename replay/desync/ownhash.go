@@ -15,7 +15,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// OwnHash is how the hash that a game makes of its own state has fared.
+// OwnHash says when the checksum that a game makes of its own state first shows the difference.
 type OwnHash struct {
 	Field   string   `json:"field"`
 	Noticed *uint32  `json:"noticed,omitempty"` // the first tick at which it differs
@@ -27,9 +27,9 @@ const maxMissedStates = 32
 
 // followOwnHash goes on from the first tick whose states differ, until the game's hash does.
 func (c *comparison) followOwnHash(ctx context.Context, from *position) error {
-	look, own := c.lookAtSketches, &OwnHash{Field: OwnHashField(c.sides[0].Header.Schema)}
+	look, own := c.checkOwnHash, &OwnHash{Field: OwnHashField(c.sides[0].Header.Schema)}
 	if a := c.sides[0].dump; a != nil && !a.IsHashLog() && !a.HasDerivedHash() {
-		look = c.dumpLooker()
+		look = c.dumpHashChecker()
 	} else if own.Field == "" || own.Field != OwnHashField(c.sides[1].Header.Schema) {
 		return nil
 	}
@@ -70,8 +70,8 @@ func (own *OwnHash) miss(fields []string) {
 	}
 }
 
-func (c *comparison) lookAtSketches(at *position, own *OwnHash) (noticed bool, err error) {
-	a, b, err := both(c, at, stretch.Sketch)
+func (c *comparison) checkOwnHash(at *position, own *OwnHash) (noticed bool, err error) {
+	a, b, err := readBoth(c, at, stretch.Sketch)
 	if err != nil {
 		return false, err
 	}
@@ -85,8 +85,8 @@ func (c *comparison) lookAtSketches(at *position, own *OwnHash) (noticed bool, e
 	return false, nil
 }
 
-// dumpLooker returns lookAtSketches for dumps.
-func (c *comparison) dumpLooker() func(*position, *OwnHash) (bool, error) {
+// dumpHashChecker returns checkOwnHash for dumps.
+func (c *comparison) dumpHashChecker() func(*position, *OwnHash) (bool, error) {
 	states := 0
 	return func(at *position, own *OwnHash) (noticed bool, err error) {
 		passA, passB := at.passes()
@@ -105,7 +105,7 @@ func (c *comparison) dumpLooker() func(*position, *OwnHash) (bool, error) {
 			return a != b, nil
 		}
 		states++
-		ofA, ofB, err := both(c, at, stretch.stored)
+		ofA, ofB, err := readBoth(c, at, stretch.stored)
 		if err != nil {
 			return false, err
 		}
@@ -121,7 +121,7 @@ func (c *comparison) dumpLooker() func(*position, *OwnHash) (bool, error) {
 	}
 }
 
-// lines takes the first tick whose states differ.
+// lines says when the game's hash notices a difference that began at a given tick.
 func (own *OwnHash) lines(tick uint32) []string {
 	first := "it never notices"
 	switch {

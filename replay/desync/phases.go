@@ -9,7 +9,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// comparePhases compares two faithful runs of a tick, phase by phase.
+// comparePhases compares two runs of a tick that each gave their recorded state, phase by phase.
 func (c *comparison) comparePhases(a, b *tickState) {
 	r := c.report
 	if a.step.Before.Schema == nil || b.step.Before.Schema == nil {
@@ -38,7 +38,7 @@ func (c *comparison) reportParting(a, b *tickState, parting rerun.Parting) {
 		return
 	}
 	r := c.report
-	d := compareStates(a.midway(parting.States[0]), b.midway(parting.States[1]), allChanges)
+	d := compareStates(a.withinTick(parting.States[0]), b.withinTick(parting.States[1]), allChanges)
 	r.PhaseChanges = d.Changes
 	r.PhaseTexts = d.Texts
 	r.Phase = parting.CertainPhase()
@@ -47,8 +47,8 @@ func (c *comparison) reportParting(a, b *tickState, parting rerun.Parting) {
 	}
 }
 
-// midway returns the evidence of a state within the tick.
-func (s *tickState) midway(now state.Snapshot) *tickState {
+// withinTick returns the side at a state in the middle of the tick.
+func (s *tickState) withinTick(now state.Snapshot) *tickState {
 	now = state.Project(now, s.schema)
 	return &tickState{schema: s.schema, state: now, labels: s.labels, choice: s.choice}
 }
@@ -56,7 +56,7 @@ func (s *tickState) midway(now state.Snapshot) *tickState {
 // compareDraws returns the phases in which two steps draw from a stream a different
 // number of times.
 func compareDraws(stream string, a, b *rerun.Step) (all []Draws) {
-	in := func(phase string) *Draws {
+	s := func(phase string) *Draws {
 		i := slices.IndexFunc(all, func(d Draws) bool { return d.Phase == phase })
 		if i < 0 {
 			i = len(all)
@@ -65,10 +65,10 @@ func compareDraws(stream string, a, b *rerun.Step) (all []Draws) {
 		return &all[i]
 	}
 	for _, w := range writes(a, stream) {
-		in(w.phase).A += w.by
+		s(w.phase).A += w.by
 	}
 	for _, w := range writes(b, stream) {
-		in(w.phase).B += w.by
+		s(w.phase).B += w.by
 	}
 	return slices.DeleteFunc(all, func(d Draws) bool { return d.A == d.B })
 }

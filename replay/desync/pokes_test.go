@@ -119,7 +119,7 @@ func (lab *pokeLab) pokeField(table int, field string, evenInvalid bool) (valid 
 }
 
 // TestPokesAreFoundExactly goes through the schema once or, with KBOT_LONG, until
-// the engine has taken 1,000 pokes.
+// the engine has taken 1,000 pokes. With -short it pokes every eighth field.
 func TestPokesAreFoundExactly(t *testing.T) {
 	t.Parallel()
 	lab, want := newPokeLab(t), 1
@@ -129,7 +129,10 @@ func TestPokesAreFoundExactly(t *testing.T) {
 	found, refused, never := 0, 0, map[string]bool{}
 	for found < want {
 		for table, layout := range sim.Schema() {
-			for _, f := range layout.Fields {
+			for i, f := range layout.Fields {
+				if testing.Short() && i%8 > 0 {
+					continue
+				}
 				name, tries := layout.Name+"."+f.Name, 0
 				for ; tries < 100 && !never[name] && !lab.pokeField(table, f.Name, false); tries++ {
 					refused++
@@ -149,6 +152,9 @@ func TestPokesAreFoundExactly(t *testing.T) {
 func TestManyRowsAreNeverMisstated(t *testing.T) {
 	t.Parallel()
 	lab, rounds := newPokeLab(t), 60
+	if testing.Short() {
+		rounds = 12
+	}
 	if os.Getenv("KBOT_LONG") != "" {
 		rounds = 1000
 	}

@@ -1,14 +1,3 @@
-// Package desync finds where two runs of one match began to differ: the tick,
-// the row, the field and both values.
-//
-// [Diff] compares two recordings, and [Side.Explain] one recording with this build.
-// [DiffMany] says which of several agree, and [DiffFolders] compares them in pairs.
-// [Trace] follows a field through a match, [Audit] tests a build against itself,
-// and [Shrink] cuts a failing match down.
-//
-// The package knows a game only as a [replay.Driver]. Without one it still names
-// the tick, the fields and the owners, from the evidence in the files. It never
-// guesses: values are given only once they are confirmed by a recorded hash.
 package desync
 
 import (
@@ -65,7 +54,7 @@ type Report struct {
 	Excerpt []Line   `json:"excerpt,omitempty"`
 	Words   []string `json:"words,omitempty"`
 
-	// Leads are what a colleague would notice in two dumps. Nothing has confirmed them.
+	// Leads are hints at the cause, from the look of two dumps. Nothing has confirmed them.
 	Leads []string `json:"leads,omitempty"`
 
 	// Range is set if not every tick before the first known difference is proved equal. The first
@@ -238,7 +227,7 @@ type Later struct {
 	Finding
 }
 
-// Aftermath is the course of a difference.
+// Aftermath says how a difference develops after its first tick.
 type Aftermath struct {
 	States     *uint32  `json:"states,omitempty"`     // the first tick whose states differ
 	Orders     *uint32  `json:"orders,omitempty"`     // the first tick whose orders differ
@@ -249,8 +238,8 @@ type Aftermath struct {
 	Unproved   int64    `json:"unproved,omitempty"`   // later ticks of which the files do not tell
 	Spread     []Sample `json:"spread,omitempty"`
 
-	// Unconfirmed is the tick from which the two agree up to Last, if that is only in
-	// less than what differed, as in the hashes and backstops of wire captures.
+	// Unconfirmed is the tick from which the two seem to agree up to Last. It is set if those ticks
+	// hold only a part of the state, as the hashes and backstops of wire captures do.
 	Unconfirmed *uint32 `json:"unconfirmed,omitempty"`
 }
 
@@ -262,5 +251,5 @@ type Sample struct {
 
 func noFinding() Finding { return Finding{Fields: []string{}, Rows: []string{}, Changes: []Change{}} }
 
-// run returns side a for 0, and side b for 1.
-func (r *Report) run(side int) *SideInfo { return [2]*SideInfo{&r.A, &r.B}[side] }
+// side returns side a for 0, and side b for 1.
+func (r *Report) side(side int) *SideInfo { return [2]*SideInfo{&r.A, &r.B}[side] }

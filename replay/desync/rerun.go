@@ -16,7 +16,7 @@ import (
 // rerun reads what one side holds on a tick, and runs that tick again if it can. Other is the other
 // side's state, which is empty until its turn has come.
 func (c *comparison) rerun(ctx context.Context, at *position, side int, other *tickState) (*tickState, error) {
-	in := c.sides[side]
+	file := c.sides[side]
 	from := at.stretches[side]
 	s, err := from.recorded(at.tick)
 	if err != nil {
@@ -24,17 +24,17 @@ func (c *comparison) rerun(ctx context.Context, at *position, side int, other *t
 	}
 	s.engine = other.engine
 	if replay.CapabilitiesOf(s.engine).NoRestore || !c.sameMatch() || at.tick == 0 {
-		s.engine = c.start(in)
+		s.engine = c.start(file)
 	}
 	s.labels = labelsOf(s.engine)
 	c.labels[side] = s.labels
-	run := c.report.run(side)
+	run := c.report.side(side)
 	switch {
-	case in.made != nil && in.made.step != nil && in.made.tick == at.tick:
-		s.step = in.made.step
-	case in.engine.Command != nil:
-		run.Engine = strings.Join(in.engine.Command, " ")
-		s.step, err = in.runOnOwnBuild(ctx, from, at.tick)
+	case file.fresh != nil && file.fresh.step != nil && file.fresh.tick == at.tick:
+		s.step = file.fresh.step
+	case file.engine.Command != nil:
+		run.Engine = strings.Join(file.engine.Command, " ")
+		s.step, err = file.runOnOwnBuild(ctx, from, at.tick)
 	case s.engine != nil && (at.tick == 0 || at.tick > from.First()):
 		s.step, err = rerun.Tick(ctx, from, s.engine, at.tick, other.step)
 		if errors.Is(err, replay.ErrNotReproduced) {
@@ -59,25 +59,25 @@ func (c *comparison) sameMatch() bool {
 
 // start returns a new engine of a side's match that has all its fields, or nil if this build
 // has none. The evidence in the files stands without one.
-func (c *comparison) start(in *Side) replay.Engine {
+func (c *comparison) start(s *Side) replay.Engine {
 	if c.driver == nil {
 		return nil
 	}
-	e, err := in.Reader.Start(c.driver)
+	e, err := s.Reader.Start(c.driver)
 	if err != nil {
-		c.note("This build cannot run %v.", in.Wrap(err))
+		c.note("This build cannot run %v.", s.Wrap(err))
 		return nil
 	}
-	if !state.Covers(replay.SchemaOf(e), in.Header.Schema) {
+	if !state.Covers(replay.SchemaOf(e), s.Header.Schema) {
 		return nil
 	}
 	return e
 }
 
 // runOnOwnBuild has the side's own build run a tick. The step is nil if that cannot reach the tick.
-func (in *Side) runOnOwnBuild(ctx context.Context, s stretch, tick uint32) (step *rerun.Step, err error) {
-	err = in.engine.Use(ctx, func(d replay.Driver) error {
-		step, err = rerun.Reach(ctx, in.Reader, in.Reader.Stretches()[slices.Index(in.stretches, s)], tick, d)
+func (s *Side) runOnOwnBuild(ctx context.Context, part stretch, tick uint32) (step *rerun.Step, err error) {
+	err = s.engine.Use(ctx, func(d replay.Driver) error {
+		step, err = rerun.Reach(ctx, s.Reader, s.Reader.Stretches()[slices.Index(s.stretches, part)], tick, d)
 		if errors.Is(err, replay.ErrNotReproduced) {
 			return nil
 		}

@@ -19,8 +19,8 @@ type runner struct {
 	lost     *replay.Span // ticks that the run does not reproduce
 }
 
-// stateOf returns a view of a side's state at a tick, or the zero Snapshot if that is unknown.
-func (c *comparison) stateOf(ctx context.Context, at *position, side int) (now state.Snapshot, err error) {
+// stateByRunning returns a view of a side's state at a tick, or the zero Snapshot if that is unknown.
+func (c *comparison) stateByRunning(ctx context.Context, at *position, side int) (now state.Snapshot, err error) {
 	r, s := &c.runners[side], at.stretches[side]
 	if s.holds(at.tick) {
 		now, err = s.State(at.tick)

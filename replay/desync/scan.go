@@ -15,15 +15,15 @@ type timeline struct {
 	Aftermath
 	account replay.Account // of the ticks that lie in an overlap
 
-	orders, states *position // where each is first known to differ
-	hidden         *digested // a span that differs before either, on no tick that can be named
+	orders, states *position   // where each is first known to differ
+	hidden         *digestSpan // an earlier span whose digests differ, though no single tick is known to
 	unproved       *replay.Span
 	lastSame       *uint32
 	ticksSame      int64
 
 	shared      int64    // ticks that both sides hold
 	countsFirst bool     // a first tick counts as any other, though no step leads to it
-	needed      coverage // to show that the states agree again
+	needed      coverage // how much of a tick must agree to show that the difference is gone
 }
 
 // first returns the first tick that is known to differ. Orders come before the state that they make.
@@ -46,7 +46,7 @@ func (t *timeline) firstRange() *replay.Span {
 	return nil
 }
 
-// noteSame takes in a tick whose states agree as far as they were seen.
+// noteSame records a tick whose states agree, as far as they were compared.
 func (t *timeline) noteSame(at position, seen coverage) {
 	t.account.Prove(1)
 	switch {
@@ -68,7 +68,7 @@ func (t *timeline) noteSame(at position, seen coverage) {
 	}
 }
 
-// noteDifferent takes in a tick whose states differ.
+// noteDifferent records a tick whose states differ.
 func (t *timeline) noteDifferent(at position, seen coverage) {
 	t.account.Differ()
 	// Partial hashes can meet by chance, so they never show a difference gone.
@@ -83,7 +83,7 @@ func (t *timeline) noteDifferent(at position, seen coverage) {
 	}
 }
 
-// noteUnproved takes in a tick of which the files do not tell.
+// noteUnproved records a tick that the files prove neither equal nor different.
 func (t *timeline) noteUnproved(tick uint32) {
 	switch {
 	case t.first() != nil:
@@ -97,8 +97,8 @@ func (t *timeline) noteUnproved(tick uint32) {
 
 var errApart = errors.New("the two have no tick in common")
 
-// scan compares the orders and the state of every tick that both sides hold. It ends at a hidden
-// difference, which leaves no tick to examine.
+// scan compares the orders and the state of every tick that both sides hold. It stops at a span whose
+// digests differ on no known tick, since that leaves no tick to examine.
 func (c *comparison) scan(ctx context.Context) (*timeline, error) {
 	t := &timeline{countsFirst: c.sides[0].ticks > 0}
 	for _, o := range c.overlaps {

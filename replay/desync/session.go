@@ -2,12 +2,10 @@ package desync
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"sync"
 
-	"github.com/kbot-replay/kbot-replay/replay/internal/logs"
 	"github.com/kbot-replay/kbot-replay/replay/report"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
@@ -19,7 +17,7 @@ type Session struct {
 	Sides []*Side
 
 	mu         sync.Mutex
-	loader     *sideReader
+	loader     *loader
 	comparison *comparison // for single ticks; nil for one file
 }
 
@@ -33,7 +31,7 @@ func OpenSession(ctx context.Context, paths []string, o Options) (*Session, erro
 		return nil, err
 	}
 	o.onePass = true
-	s := &Session{loader: &sideReader{Options: o, inputs: inputs}}
+	s := &Session{loader: &loader{Options: o, files: inputs}}
 	if err := s.load(ctx); err != nil {
 		s.Close()
 		return nil, err
@@ -66,8 +64,8 @@ func (s *Session) load(ctx context.Context) error {
 // Close closes the files.
 func (s *Session) Close() {
 	s.loader.close()
-	for _, in := range s.loader.inputs {
-		in.Close()
+	for _, file := range s.loader.files {
+		file.Close()
 	}
 }
 
@@ -85,27 +83,15 @@ func (s *Side) Next(tick uint32) (uint32, error) {
 
 // Tree returns the state of a tick that [Side.Next] has given, or nil if the side holds only its hash.
 func (s *Side) Tree(tick uint32) (*tree.Node, error) {
-	if s.capture != nil {
-		return s.captureState(tick)
-	}
-	if s.dump.IsHashLog() {
+	switch {
+	case s.capture != nil && s.capture.Snapshots[tick] != nil:
+		return s.capture.Snapshots[tick].Tree(), nil
+	case s.capture != nil || s.dump.IsHashLog():
 		return nil, nil
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.dump.Passes[0].State(tick)
-}
-
-func (in *Side) captureState(tick uint32) (*tree.Node, error) {
-	snapshot := in.capture.Snapshots[tick]
-	if snapshot == nil {
-		return nil, nil
-	}
-	text, err := json.Marshal(snapshot.Snapshot)
-	if err != nil {
-		return nil, err
-	}
-	return logs.ParseJSON(string(text), "")
 }
 
 // Chosen reports whether a path is among those that are compared.
@@ -203,13 +189,13 @@ func (s *Session) gather(ctx context.Context, tick uint32, states [2]State) (
 	found [2]*tickState, seen coverage, same bool, err error,
 ) {
 	c := s.comparison
-	if !states[0].Known() || !states[1].Known() || c.sparse {
+	if !states[0].Known() || !states[1].Known() || c.areCaptures {
 		at, err := c.find(tick)
 		if err == nil {
 			seen, same, err = c.agree(ctx, at)
 		}
 		if err == nil {
-			found[0], found[1], err = both(c, at, stretch.recorded)
+			found[0], found[1], err = readBoth(c, at, stretch.recorded)
 		}
 		if err != nil {
 			return found, seen, same, err

@@ -58,7 +58,7 @@ type Side struct {
 	unchosen []string       // the fields of any side that are not compared
 
 	engine engine.Program // the build that runs it again; without a Command, this build does
-	made   *localRun      // set if this build has just made the recording
+	fresh  *localRun      // set if this build has just made the recording
 }
 
 // info describes the side for a report.
@@ -132,7 +132,7 @@ func partsOf(path string) []logs.Part {
 
 // Read is [Open] for a reader, which reports and errors call by a name. One that has
 // ReadAt and Size, as a [bytes.Reader] does, is used in place for as long as the
-// input is. Any other is read into memory.
+// side is. Any other is read into memory.
 func Read(name string, r io.Reader) (*Side, error) {
 	data, err := files.Read(r)
 	if err != nil {
@@ -149,22 +149,22 @@ func Read(name string, r io.Reader) (*Side, error) {
 func NewSide(name string, r *replay.Reader) *Side { return &Side{Name: name, Reader: r} }
 
 // Close closes the file that [Open] opened.
-func (in *Side) Close() error {
-	if in.closer == nil {
+func (s *Side) Close() error {
+	if s.closer == nil {
 		return nil
 	}
-	return in.closer.Close()
+	return s.closer.Close()
 }
 
 // Wrap puts the side's name before an error.
-func (in *Side) Wrap(err error) error {
-	return replay.InFile(cmp.Or(in.Name, "this build's run"), err)
+func (s *Side) Wrap(err error) error {
+	return replay.InFile(cmp.Or(s.Name, "this build's run"), err)
 }
 
 // NeedReplay returns an error if the side is another kind of file.
-func (in *Side) NeedReplay() error {
-	if in.Reader == nil {
-		return in.Wrap(replay.ErrNotReplay)
+func (s *Side) NeedReplay() error {
+	if s.Reader == nil {
+		return s.Wrap(replay.ErrNotReplay)
 	}
 	return nil
 }

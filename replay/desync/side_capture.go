@@ -10,17 +10,18 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/capture"
 	"github.com/kbot-replay/kbot-replay/sim/state"
+	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
 // captureSide reads a wire capture or a lone snapshot.
-func captureSide(in *Side) (*Side, error) {
-	c, err := capture.Read(in.Name, in.contents())
+func captureSide(file *Side) (*Side, error) {
+	c, err := capture.Read(file.Name, file.contents())
 	if err != nil {
 		return nil, err
 	}
 	known := slices.Concat(c.Ticks, c.OrderTicks())
 	slices.Sort(known)
-	s := new(*in)
+	s := new(*file)
 	s.Header, s.First, s.Last = new(replay.Header), c.Ticks[0], c.Ticks[len(c.Ticks)-1]
 	s.stretches = []stretch{captureStretch{c, slices.Compact(known)}}
 	s.capture, s.damage = c, c.Damage
@@ -111,32 +112,31 @@ type wireState struct {
 	messages capture.Messages
 }
 
-// compareWireStates is compareStates for the form that states have on the wire.
+// compareWireStates is compareStates for two captures.
 func compareWireStates(a, b *wireState, limit int) *difference {
-	d := newDifference(limit)
-	var changes []capture.Change
-	d.coverage = coversHash
+	ofA, ofB, covers := new(tree.Node), new(tree.Node), coversHash
 	if a.snapshot != nil && b.snapshot != nil {
-		var whole bool
-		changes, whole = capture.Diff(a.snapshot, b.snapshot)
-		d.coverage = coversBackstop
-		if whole {
-			d.coverage = coversAll
+		ofA, ofB = capture.Trees(a.snapshot, b.snapshot)
+		covers = coversAll
+		if a.snapshot.IsBackstop() || b.snapshot.IsBackstop() {
+			covers = coversBackstop
 		}
 	}
-	for _, c := range append(changes, a.messages.Diff(b.messages)...) {
-		d.noteRow(c.Row, func() string { return c.Label })
-		if c.Field != "" {
-			d.noteField(c.Column)
+	inSnapshots := len(compareTrees(ofA, ofB, 1, false, "").Changes) > 0
+	messagesA, messagesB := capture.Matched(a.messages, b.messages)
+	ofA.Kids, ofB.Kids = append(ofA.Kids, messagesA), append(ofB.Kids, messagesB)
+	d := compareTrees(ofA, ofB, limit, false, "")
+	d.coverage, d.Exact = covers, false
+	if inSnapshots && limit > 0 {
+		labelsA, labelsB := a.snapshot.Labels(), b.snapshot.Labels()
+		for _, row := range d.Rows[:min(len(d.Rows), limit)] {
+			d.noteLabel(row, cmp.Or(labelsA[row], labelsB[row]))
 		}
-		d.noteChange(func() Change {
-			return Change{Path: strings.Trim(c.Row+"."+c.Field, "."), A: Value(c.A), B: Value(c.B)}
-		})
 	}
 	switch {
 	case d.coverage == coversHash:
 		d.Remark = "The two do not both hold a snapshot of that tick, only its hash."
-	case len(changes) == 0:
+	case !inSnapshots:
 		d.Remark = "The snapshots agree, so the difference lies in what they leave out."
 	case d.coverage == coversBackstop:
 		d.Remark = "A backstop snapshot leaves out cob and runtimeRng, so those were not compared."
@@ -147,7 +147,6 @@ func compareWireStates(a, b *wireState, limit int) *difference {
 		d.Remark = "That is the whole difference between the snapshots."
 	}
 	d.remark(d.Remark)
-	d.Texts = textsOf(d.Changes)
 	return d
 }
 
@@ -158,9 +157,10 @@ func (c *comparison) compareOpenings(a, b *capture.Capture) {
 		c.noteSetting("seed", fmt.Sprint(a.Join.Seed), fmt.Sprint(b.Join.Seed))
 		c.noteSetting("tickRate", fmt.Sprint(a.Join.TickRate), fmt.Sprint(b.Join.TickRate))
 	}
-	for _, change := range a.Opening.Diff(b.Opening) {
-		c.noteSetting(change.Row+"."+change.Field,
-			cmp.Or(change.A.JSON, change.A.Text), cmp.Or(change.B.JSON, change.B.Text))
+	ofA, ofB := capture.Matched(a.Opening, b.Opening)
+	roots := [2]tree.Node{{Kids: []tree.Node{ofA}}, {Kids: []tree.Node{ofB}}}
+	for _, change := range compareTrees(&roots[0], &roots[1], allChanges, false, "").Changes {
+		c.noteInputs(CauseSetup, replay.Difference{What: change.Path, A: change.A.Text, B: change.B.Text})
 	}
 	c.noteUnmatched(letters[0], a, b)
 	c.noteUnmatched(letters[1], b, a)

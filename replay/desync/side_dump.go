@@ -11,7 +11,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// dumpSide has a source for each pass of the file.
+// dumpSide returns a side with a stretch for each pass of the file.
 func dumpSide(in *Side, file *logs.File) *Side {
 	passes := file.Passes
 	s := new(*in)
@@ -36,7 +36,7 @@ type dumpStretch struct {
 	side *Side
 }
 
-// passes returns those of an overlap of dumps.
+// passes returns the two stretches of an overlap of dumps.
 func (o *overlap) passes() (a, b *logs.Pass) {
 	return o.stretches[0].(dumpStretch).pass, o.stretches[1].(dumpStretch).pass
 }
@@ -113,7 +113,7 @@ func compareDumpStates(a, b *dumpState, limit int) *difference {
 	return d
 }
 
-// compareDumpOpenings compares what stands outside the ticks of each dump, and enters what else they do not compare.
+// compareDumpOpenings compares the lines that belong to no tick, and takes over the doubts of each dump.
 func (c *comparison) compareDumpOpenings(a, b *logs.File) {
 	c.doubts = slices.Concat(c.doubts, a.Doubts, b.Doubts)
 	if !slices.Equal(a.Title, b.Title) {

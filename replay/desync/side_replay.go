@@ -27,14 +27,14 @@ type stretch interface {
 }
 
 // replaySide returns a side with some of a replay's stretches.
-func replaySide(in *Side, stretches []*replay.Stretch, d replay.Driver) *Side {
-	r := in.Reader
+func replaySide(file *Side, stretches []*replay.Stretch, d replay.Driver) *Side {
+	r := file.Reader
 	h := r.Header()
-	s := new(*in)
+	s := new(*file)
 	s.Header, s.First, s.Last = h, r.First(), r.Last()
-	s.DescribeOrder = func(o replay.Order) string { return opaque(o) }
+	s.DescribeOrder = func(o replay.Order) string { return describeBytes(o) }
 	if r.Damage() != nil {
-		s.Damage, s.damage = r.Damage().Error(), in.Wrap(r.Damage())
+		s.Damage, s.damage = r.Damage().Error(), file.Wrap(r.Damage())
 	}
 	if h.Import != nil {
 		s.DescribeOrder = func(o replay.Order) string { return string(o) }
@@ -78,7 +78,7 @@ func (s *replayStretch) Sketch(tick uint32) (*replay.Sketch, error) {
 	return recorded, s.noteDamage(err)
 }
 
-// Digest does likewise.
+// Digest takes a damaged digest for one that is not stored.
 func (s *replayStretch) Digest(ticks replay.Span) (*replay.Digest, error) {
 	recorded, err := s.Stretch.Digest(ticks)
 	return recorded, s.noteDamage(err)

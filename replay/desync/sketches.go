@@ -65,13 +65,14 @@ func (d *difference) noteColumns(a, b *tickState, ofA, ofB *sketch.Sketch) {
 		if column.Field == "" {
 			table := tree.Field(a.schema.Column(column.Table, ""))
 			d.noteRowCounts(table, ofA.Len(column.Table), ofB.Len(column.Table))
-		} else if p, ok := stream(column, a, b); ok && ofA.Len(p.Table) == 1 && ofB.Len(p.Table) == 1 {
+		} else if p, ok := drawCountPath(column, a, b); ok && ofA.Len(p.Table) == 1 && ofB.Len(p.Table) == 1 {
 			d.Streams = append(d.Streams, Change{p.String(), number(ofA.Sole(p)), number(ofB.Sole(p))})
 		}
 	}
 }
 
-// noteOffsets leaves out those of hashes, and of values that may be any but small integers.
+// noteOffsets adds by how much each located field differs. It skips fields for which that number means
+// nothing: hashes, strings, and large values that may not be integers.
 func (d *difference) noteOffsets(l *sketch.Location, a, b *tickState) {
 	const mostMixed = 1 << 31
 	for _, step := range l.Steps() {
@@ -147,9 +148,9 @@ func (d *difference) remarkOnSketches(oneIsKnown, imported bool) string {
 	return fmt.Sprintf("More than %d rows differ, which is more than these sketches can name.", sketch.MaxRows)
 }
 
-// stream returns the path of a column that is a random stream's draw count, if
+// drawCountPath returns the path of a column that is a random stream's draw count, if
 // its table has the same one row in a state of each side.
-func stream(column sketch.Column, sides ...*tickState) (p state.Path, ok bool) {
+func drawCountPath(column sketch.Column, sides ...*tickState) (p state.Path, ok bool) {
 	p = state.Path{Table: column.Table, Field: column.Field}
 	for n, e := range sides {
 		i := e.schema.Index(p.Table)

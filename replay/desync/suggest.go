@@ -21,7 +21,7 @@ func (c *comparison) suggest(sides [2]*tickState, at *position, d *difference) {
 	for side, s := range sides {
 		if engine := c.sides[side].engine.Command; engine != nil && s.step != nil && !s.reproduced {
 			r.NextProgram = engine // either it is the wrong build, or it disagrees with itself
-			r.Next = []string{"audit", words.Argument(r.run(side).Path)}
+			r.Next = []string{"audit", words.Argument(r.side(side).Path)}
 			return
 		}
 	}
@@ -47,8 +47,8 @@ func (c *comparison) suggestShrink() {
 	if c.sides[judge].engine.Command == nil {
 		return
 	}
-	file := r.run(judge)
-	if other := r.run(1 - judge); other.Rules > file.Rules { // under the older rules, the builds may agree
+	file := r.side(judge)
+	if other := r.side(1 - judge); other.Rules > file.Rules { // under the older rules, the builds may agree
 		file = other
 	}
 	r.Next = []string{"shrink", words.Argument(file.Path), "-o", "small.rep"}
@@ -106,7 +106,7 @@ func (c *comparison) suggestTrace(sides [2]*tickState, at *position, d *differen
 		}
 		const lead = 10 // ticks
 		from := at.tick - min(at.tick-at.first, lead)
-		file := words.Argument(r.run(side).Path)
+		file := words.Argument(r.side(side).Path)
 		r.Next = []string{"trace", file, change.Path, "--from", fmt.Sprint(from), "--to", fmt.Sprint(at.tick)}
 		return true
 	}
@@ -117,8 +117,8 @@ func (c *comparison) suggestTrace(sides [2]*tickState, at *position, d *differen
 func (c *comparison) tracedSide(sides [2]*tickState, row state.Path) int {
 	best := -1
 	for side, s := range sides {
-		in := c.sides[side]
-		ranHere := s.engine != nil && s.step != nil && in.engine.Command == nil && in.Name != ""
+		file := c.sides[side]
+		ranHere := s.engine != nil && s.step != nil && file.engine.Command == nil && file.Name != ""
 		hasRow := state.HasRow(s.state, row) || state.HasRow(s.before, row)
 		traceable := ranHere && (s.reproduced || s.rebuilt) && hasRow
 		if traceable && (best < 0 || s.reproduced) {
@@ -144,7 +144,7 @@ func (c *comparison) suggestOrders(t *timeline) {
 		return
 	}
 	const around = 30 // ticks
-	run := r.run(side)
+	run := r.side(side)
 	from, to := tick-min(tick-run.First, around), tick+min(run.Last-tick, around)
 	r.Next = []string{"orders", words.Argument(run.Path), "--from", fmt.Sprint(from), "--to", fmt.Sprint(to)}
 }

@@ -17,9 +17,9 @@ type tickState struct {
 	schema  state.Schema
 	hash    uint64
 	sketch  *sketch.Sketch // nil if none was recorded
-	state   state.Snapshot // the zero Snapshot until one with the hash is found
+	state   state.Snapshot // the zero Snapshot until a state with that hash is found
 	rebuilt bool           // state came from the sketch
-	near    state.Snapshot // a state of this side at some tick; it names one-row tables' rows
+	near    state.Snapshot // the keyframe before the tick, from which rows get their names
 	later   state.Snapshot // the next keyframe of a nested state, for its strings
 	before  state.Snapshot // that of the tick before, if it is known
 	labels  labels
@@ -46,7 +46,7 @@ type tickState struct {
 
 func (e *tickState) known() bool { return e.state.Schema != nil }
 
-// liveState is the evidence of a state that is at hand.
+// liveState takes a whole state that is known.
 func liveState(s state.Snapshot) *tickState {
 	return &tickState{schema: s.Schema, hash: s.Hash(), state: s, near: s}
 }
@@ -78,8 +78,8 @@ func recordedState(s replay.Source, tick uint32, chosen *fields.Choice) (*tickSt
 	return e, err
 }
 
-// recoverFrom takes a state for the side's own if it has the recorded hash, or else
-// tries to rebuild the side's state from it and the sketch.
+// recoverFrom tries to find the side's state from a candidate. The candidate is that state if it has
+// the recorded hash. Otherwise the sketch may tell how the two differ.
 func (e *tickState) recoverFrom(s state.Snapshot) {
 	if e.known() || s.Schema == nil {
 		return
@@ -115,8 +115,8 @@ func inLayout(schema state.Schema, states ...state.Snapshot) (projected []state.
 	return projected
 }
 
-// compareTicks says all that is certain about how two sides differ. Of the changes
-// past a limit it keeps only the fields, the rows and the number.
+// compareTicks says all that is certain about how two sides differ. It lists at most limit
+// changes; the rest are counted, and still add to the fields and rows.
 func compareTicks(a, b *tickState, limit int) *difference {
 	if a.wire != nil {
 		return compareWireStates(a.wire, b.wire, limit)

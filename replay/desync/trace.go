@@ -17,45 +17,45 @@ import (
 // from one tick of a replay to another or to its end. If the result is [Partial], the
 // history comes with an error that says why.
 func Trace(ctx context.Context, file, path string, from, to uint32, d replay.Driver) (*History, error) {
-	in, err := Open(ctx, file)
+	s, err := Open(ctx, file)
 	if err != nil {
 		return nil, err
 	}
-	defer in.Close()
-	return in.Trace(ctx, path, from, to, d)
+	defer s.Close()
+	return s.Trace(ctx, path, from, to, d)
 }
 
-// Trace is the package's [Trace] on the input.
-func (in *Side) Trace(ctx context.Context, path string, from, to uint32, d replay.Driver) (*History, error) {
-	if err := in.NeedReplay(); err != nil {
+// Trace is the package's [Trace] on a side that is open.
+func (s *Side) Trace(ctx context.Context, path string, from, to uint32, d replay.Driver) (*History, error) {
+	if err := s.NeedReplay(); err != nil {
 		return nil, err
 	}
-	from = max(from, in.Reader.First())
-	t, err := newTracer(in.Reader, path, from, d)
+	from = max(from, s.Reader.First())
+	t, err := newTracer(s.Reader, path, from, d)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := in.Reader.At(from); err != nil && from > in.Reader.Last() {
-		return nil, in.Wrap(err)
+	if _, err := s.Reader.At(from); err != nil && from > s.Reader.Last() {
+		return nil, s.Wrap(err)
 	}
 	if to < from {
 		return nil, fmt.Errorf("the trace would start at tick %d and end at tick %d", from, to)
 	}
-	err = t.run(ctx, in, to)
-	if loss := t.findLoss(ctx, in.Reader, err); loss != nil {
-		if !in.Reader.Fresh() {
-			return nil, in.Wrap(loss)
+	err = t.run(ctx, s, to)
+	if loss := t.findLoss(ctx, s.Reader, err); loss != nil {
+		if !s.Reader.Fresh() {
+			return nil, s.Wrap(loss)
 		}
-		t, _ = newTracer(in.Reader, path, from, d) // it has taken the same once
+		t, _ = newTracer(s.Reader, path, from, d) // the same arguments have just been accepted
 		t.history.Lossy = loss
 		t.account.Differ()
-		err = t.run(ctx, in, to)
+		err = t.run(ctx, s, to)
 	}
 	if err != nil {
-		return nil, in.Wrap(err)
+		return nil, s.Wrap(err)
 	}
 	t.history.Result = t.account.Result()
-	return t.history, in.Wrap(t.account.Err())
+	return t.history, s.Wrap(t.account.Err())
 }
 
 type tracer struct {
@@ -82,14 +82,14 @@ func (t *tracer) findLoss(ctx context.Context, r *replay.Reader, failure error) 
 	return r.Stretches()[0].FindLoss(ctx, t.driver, t.history.From, failure)
 }
 
-func (t *tracer) run(ctx context.Context, in *Side, to uint32) error {
+func (t *tracer) run(ctx context.Context, file *Side, to uint32) error {
 	h := t.history
-	if err := t.start(in.Reader); err != nil {
+	if err := t.start(file.Reader); err != nil {
 		return err
 	}
 	h.Sampled = t.engine == nil
 	opening := "(start)"
-	for _, s := range in.Reader.Stretches() {
+	for _, s := range file.Reader.Stretches() {
 		first, last := max(h.From, s.First()), min(to, s.Last())
 		if first > last || h.Stopped {
 			continue
@@ -109,7 +109,7 @@ func (t *tracer) run(ctx context.Context, in *Side, to uint32) error {
 		t.account.Doubt(fmt.Errorf("%s could not be read, since this build cannot run it; --engine names one that can",
 			words.Count(unread, "tick")))
 	}
-	if damage := in.Reader.Damage(); to > in.Reader.Last() && damage != nil {
+	if damage := file.Reader.Damage(); to > file.Reader.Last() && damage != nil {
 		h.Damage = damage.Error()
 		t.account.Doubt(damage)
 	}
@@ -121,7 +121,7 @@ func (t *tracer) run(ctx context.Context, in *Side, to uint32) error {
 			t.account.Err())
 	default:
 		return fmt.Errorf("there is no %s in any state that was read, from tick %d to tick %d",
-			missing, h.From, min(to, in.Reader.Last()))
+			missing, h.From, min(to, file.Reader.Last()))
 	}
 }
 
@@ -167,7 +167,7 @@ func (t *tracer) sample(ctx context.Context, s *replay.Stretch, first, last uint
 		if err != nil {
 			return err
 		}
-		t.add(t.look(tick, opening, stored))
+		t.add(t.readMoment(tick, opening, stored))
 		t.account.Prove(1)
 		t.history.To, opening = tick, "(stored)"
 	}
@@ -180,7 +180,7 @@ func (t *tracer) follow(ctx context.Context, s *replay.Stretch, first, last uint
 	if err := t.seek(ctx, p, first); err != nil {
 		return err
 	}
-	t.add(t.look(first, opening, p.State()))
+	t.add(t.readMoment(first, opening, p.State()))
 	t.account.Prove(1)
 	for h.To = first; h.To < last; h.To++ {
 		moments, err := t.step(ctx, p)
@@ -200,13 +200,13 @@ func (t *tracer) follow(ctx context.Context, s *replay.Stretch, first, last uint
 		t.account.Prove(1)
 		if mended != nil {
 			t.noteMismatch(mended)
-			t.add(t.look(p.Tick(), "(recorded)", p.State()))
+			t.add(t.readMoment(p.Tick(), "(recorded)", p.State()))
 		}
 	}
 	return nil
 }
 
-// seek does without the keyframes, if those are known to be lost on the engine.
+// seek runs from tick 0 in place of a keyframe, if the engine's restore is known to be lossy.
 func (t *tracer) seek(ctx context.Context, p *replay.Playhead, tick uint32) error {
 	if t.history.Lossy == nil {
 		return p.Follow(ctx, tick)
@@ -220,11 +220,11 @@ func (t *tracer) seek(ctx context.Context, p *replay.Playhead, tick uint32) erro
 // step runs a tick, and returns a moment for each of its phases.
 func (t *tracer) step(ctx context.Context, p *replay.Playhead) (moments []Moment, err error) {
 	tick := p.Tick() + 1
-	err = p.Observe(ctx, func(phase string) { moments = append(moments, t.look(tick, phase, p.State())) })
+	err = p.Observe(ctx, func(phase string) { moments = append(moments, t.readMoment(tick, phase, p.State())) })
 	if err != nil {
 		return nil, err
 	}
-	moments = append(moments, t.look(tick, "", p.State()))
+	moments = append(moments, t.readMoment(tick, "", p.State()))
 	for _, event := range rerun.Events(t.engine) {
 		m := &moments[slices.IndexFunc(moments, func(m Moment) bool {
 			return m.Phase == event.Phase() || m.Phase == ""
@@ -237,8 +237,8 @@ func (t *tracer) step(ctx context.Context, p *replay.Playhead) (moments []Moment
 	return moments, nil
 }
 
-// look compares the traced values with what they were at the last look.
-func (t *tracer) look(tick uint32, phase string, s state.Snapshot) Moment {
+// readMoment compares the traced values with what they were at the last look.
+func (t *tracer) readMoment(tick uint32, phase string, s state.Snapshot) Moment {
 	changes, label := t.traced.look(state.Project(s, t.schema), t.labels)
 	t.history.Label = cmp.Or(t.history.Label, label)
 	return Moment{Tick: tick, Phase: phase, Changes: changes}

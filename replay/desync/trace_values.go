@@ -17,10 +17,10 @@ type traced interface {
 	// touches reports whether an event has to do with the path, in a phase that changed it or not.
 	touches(event replay.Event, changed bool) bool
 
-	// rows returns those by which orders are known to have to do with it.
+	// rows returns the rows that an order must name to be shown in the history.
 	rows() []state.Path
 
-	// missing says what has not been there at any look, or returns "".
+	// missing names the row or path if no state has had it, and otherwise returns "".
 	missing() string
 }
 
@@ -49,7 +49,7 @@ func (t *tracedRow) missing() string {
 	return "row " + t.row().String()
 }
 
-// touches takes a phase that leaves a field alone to have nothing to tell of it.
+// touches counts an event for a traced field only in a phase that changes the field.
 func (t *tracedRow) touches(event replay.Event, changed bool) bool {
 	return (t.path.Field == "" || changed) && event.Touches(t.path.Table, t.path.ID)
 }

@@ -1,9 +1,8 @@
-// This part is the form in which a replay keeps the lines of its unit scripts.
-//
-// It is a JSON object with a key for each script: the XXH3 of its COB file, in hexadecimal.
-// So lines are never taken for those of other code, even if the game data is replaced.
-
 package kbot
+
+// Header.Symbols holds the source lines of the unit scripts. It is a JSON object with a key for each
+// script: the XXH3 of its COB file, in hexadecimal. So lines are never taken for those of other code,
+// even if the game data is replaced.
 
 import (
 	"encoding/json"

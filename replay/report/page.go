@@ -1,5 +1,8 @@
-// Package report lays out a report for a terminal and for a browser. It is given
-// sentences and cells, and knows nothing of replays.
+// Package report lays out reports for a terminal and for a browser.
+//
+// [Text] is columns of plain text, which every command prints through. A [Page] is a whole report on two
+// sides, and a [Map] places the rows of a state that have a [Position]. The package is given sentences
+// and cells, and knows nothing of replays.
 package report
 
 import (
@@ -139,7 +142,7 @@ func (t Table) cut(lines int) (shown []Group, left int) {
 	return shown, left
 }
 
-// rest says what a cut left out, and which flag shows that.
+// rest says how many values were left out, and which flag shows them.
 func (t Table) rest(left int, flag string) string {
 	if left == 0 {
 		return ""

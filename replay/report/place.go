@@ -1,6 +1,3 @@
-// This part finds the rows of a state that have a position, for the maps of the report
-// and the viewer.
-
 package report
 
 import (

@@ -21,7 +21,7 @@ type PositionTable struct {
 	x, z, side, heading *state.Field // the last two may be nil
 }
 
-// TablePositions returns those of a schema that is not nested.
+// TablePositions returns the tables of a flat schema whose rows have a position.
 func TablePositions(schema state.Schema, p Position) (placed []PositionTable) {
 	for i := range schema {
 		t := &schema[i]
@@ -47,7 +47,7 @@ func TablePositions(schema state.Schema, p Position) (placed []PositionTable) {
 	return placed
 }
 
-// Path returns that of a row of the table.
+// Path returns the path of a row of the table.
 func (t *PositionTable) Path(row []byte) state.Path {
 	return state.Path{Table: t.table.Name, ID: t.table.ID(row)}
 }

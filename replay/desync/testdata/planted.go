@@ -17,23 +17,15 @@ func init() {
 	case "stale":
 		plant("death", forgetFirstWreck)
 	case "rule", "other-build":
-		plant("projectiles", hitHarderAfter(0))
+		plant("projectiles", hitHarder)
 	case "reordered":
 		phases = slices.Concat(phases[1:4], phases[:1], phases[4:])
-	case "draw-first":
-		plant("upkeep", func(w *World) { w.global.CombatRng.Draw(2) })
-		plant("movement", func(w *World) { w.units[0].Health-- })
-	case "draw-last":
-		plant("upkeep", func(w *World) { w.units[0].Health-- })
-		plant("movement", func(w *World) { w.global.CombatRng.Draw(2) })
 	case "crash":
 		plant("projectiles", func(w *World) {
 			if slices.ContainsFunc(w.events, func(e Event) bool { return e.Kind == Hit }) {
 				panic("a unit is hit")
 			}
 		})
-	case "late-rule":
-		plant("projectiles", hitHarderAfter(9000))
 	}
 }
 
@@ -75,12 +67,10 @@ func forgetFirstWreck(w *World) {
 	}
 }
 
-func hitHarderAfter(tick uint32) func(*World) {
-	return func(w *World) {
-		for _, e := range w.events {
-			if u, ok := w.find(e.Unit); ok && e.Kind == Hit && w.Tick() > tick && u.Health > 1 {
-				u.Health--
-			}
+func hitHarder(w *World) {
+	for _, e := range w.events {
+		if u, ok := w.find(e.Unit); ok && e.Kind == Hit && u.Health > 1 {
+			u.Health--
 		}
 	}
 }

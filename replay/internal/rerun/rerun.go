@@ -116,7 +116,8 @@ func FromStart(ctx context.Context, s replay.Source, e replay.Engine, tick uint3
 	return Watch(ctx, p)
 }
 
-// Reach runs a tick of a replay on a driver, by whichever way gives the recorded state.
+// Reach runs a tick of a replay on a driver. It starts from a keyframe, and from tick 0 if that does not
+// give the recorded state.
 func Reach(ctx context.Context, r *replay.Reader, s *replay.Stretch, tick uint32, d replay.Driver) (*Step, error) {
 	hash, err := s.Hash(tick)
 	if err != nil {

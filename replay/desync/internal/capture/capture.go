@@ -1,5 +1,4 @@
-// Package capture gathers what a wire capture says of a match, and compares the
-// snapshots in it.
+// Package capture gathers what a wire capture says of a match, and gives its snapshots as trees.
 package capture
 
 import (
@@ -9,10 +8,10 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
+	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
 // maxSize bounds a capture, whose snapshots are all held in memory.
@@ -35,12 +34,6 @@ type Capture struct {
 	acked   map[uint32]bool // the ticks whose hash is the client's own
 	spans   []span          // the ticks for which it was there to hear every command
 	restore int             // counts the snapshots after which a host may send commands again
-}
-
-// Snapshot is a snapshot with the keys that the protocol does not have.
-type Snapshot struct {
-	*wire.Snapshot
-	others []otherKey
 }
 
 // span is the ticks after one and up to another.
@@ -94,13 +87,15 @@ func Read(name string, file *io.SectionReader) (*Capture, error) {
 	return nil, fmt.Errorf("%s: it holds no hash and no snapshot, so there is nothing to compare", name)
 }
 
-func (c *Capture) add(m wire.Captured) (err error) {
-	kind, others := findOtherKeys(m)
+func (c *Capture) add(m wire.Captured) error {
+	kind, others, err := findOtherKeys(m)
 	switch {
+	case err != nil:
+		return err
 	case m.Client != nil && kind == wire.TypeAck:
 		c.addAck(m.Client.Ack)
 	case m.Server != nil && kind == wire.TypeSnapshot:
-		others, err = c.addSnapshot(m.Server.Snapshot, others)
+		err = c.addSnapshot(&Snapshot{Snapshot: m.Server.Snapshot}, others)
 	case m.Server != nil:
 		err = c.addFromHost(m.Server)
 	}
@@ -190,32 +185,21 @@ func (c *Capture) addAck(ack *wire.Ack) {
 	}
 }
 
-// addSnapshot returns those of the message's other keys that it does not keep with
-// the snapshot.
-func (c *Capture) addSnapshot(s *wire.Snapshot, others []otherKey) ([]otherKey, error) {
-	if err := checkIDs(s); err != nil {
-		return nil, err
+// addSnapshot moves the other keys of a snapshot that it keeps out of those of the message.
+func (c *Capture) addSnapshot(s *Snapshot, others *tree.Node) error {
+	if err := checkIDs(s.Snapshot); err != nil {
+		return err
 	}
 	c.addHash(s.Tick, s.Hash)
-	if !isBackstop(s) && !s.Diagnostic {
+	if !s.IsBackstop() && !s.Diagnostic {
 		c.restore++
 	}
 	old := c.Snapshots[s.Tick]
-	if s.Bare || s.Hash != c.Hashes[s.Tick] || old != nil && !isBackstop(old.Snapshot) {
-		return others, nil
+	if !s.Bare && s.Hash == c.Hashes[s.Tick] && (old == nil || old.IsBackstop()) {
+		s.others = take(others, snapshotKey)
+		c.Snapshots[s.Tick] = s
 	}
-	kept := &Snapshot{Snapshot: s}
-	c.Snapshots[s.Tick] = kept
-	var rest []otherKey
-	for _, key := range others {
-		path, inside := strings.CutPrefix(key.path, "snapshot.")
-		if inside {
-			kept.others = append(kept.others, otherKey{path, key.value})
-		} else {
-			rest = append(rest, key)
-		}
-	}
-	return rest, nil
+	return nil
 }
 
 // checkIDs refuses rows that cannot be told apart, of which one would hide the other.

@@ -6,14 +6,15 @@ import (
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay/wire"
+	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
 // Messages holds, for each message between two hashes, the keys that the protocol
 // does not have. The two ends of a connection hear other messages, so only those
 // that both hold are compared.
-type Messages map[wire.Type][][]otherKey
+type Messages map[wire.Type][]*tree.Node
 
-func (m Messages) add(kind wire.Type, others []otherKey) { m[kind] = append(m[kind], others) }
+func (m Messages) add(kind wire.Type, others *tree.Node) { m[kind] = append(m[kind], others) }
 
 // HasOtherKeys reports whether any of the messages has a key outside the protocol.
 func (m Messages) HasOtherKeys() bool { return len(m.Unmatched(nil)) > 0 }
@@ -23,28 +24,26 @@ func (m Messages) HasOtherKeys() bool { return len(m.Unmatched(nil)) > 0 }
 func (m Messages) Unmatched(others Messages) (types []string) {
 	for kind, messages := range m {
 		unmatched := messages[min(len(others[kind]), len(messages)):]
-		if slices.ContainsFunc(unmatched, func(keys []otherKey) bool { return len(keys) > 0 }) {
+		if slices.ContainsFunc(unmatched, func(keys *tree.Node) bool { return len(keys.Kids) > 0 }) {
 			types = append(types, string(kind))
 		}
 	}
 	return types
 }
 
-// Diff compares each message with its counterpart. The row of a change is the
-// message, such as "messages[hash]", or "messages[hash 2]" for the second of its type.
-func (m Messages) Diff(others Messages) (changes []Change) {
-	for _, kind := range slices.Sorted(maps.Keys(m)) {
-		for i := range min(len(m[kind]), len(others[kind])) {
-			name, _ := memberOf(nil, string(kind))
+// Matched returns for each side a member "messages" of a tree, with every message that has a
+// counterpart. A row is such as "messages[hash]", or "messages[hash 2]" for the second of its type.
+func Matched(a, b Messages) (ofA, ofB tree.Node) {
+	ofA.Key, ofB.Key = "messages", "messages"
+	for _, kind := range slices.Sorted(maps.Keys(a)) {
+		for i := range min(len(a[kind]), len(b[kind])) {
+			step := tree.Step{Key: tree.Key(string(kind)), Row: true}
 			if i > 0 {
-				name += fmt.Sprint(" ", i+1)
+				step.Key += fmt.Sprint(" ", i+1)
 			}
-			for _, change := range diffOtherKeys(m[kind][i], others[kind][i]) {
-				change.Row = "messages[" + name + "]"
-				change.Column = "messages." + change.Column
-				changes = append(changes, change)
-			}
+			ofA.Kids = append(ofA.Kids, tree.Node{Step: step, Kids: a[kind][i].Kids})
+			ofB.Kids = append(ofB.Kids, tree.Node{Step: step, Kids: b[kind][i].Kids})
 		}
 	}
-	return changes
+	return ofA, ofB
 }

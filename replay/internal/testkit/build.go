@@ -1,5 +1,5 @@
-// Package testkit builds kbot-replay with a bug in its source, for tests. Each bug is a
-// plain edit that go build -overlay applies, so the tree is never written to.
+// Package testkit is for this module's tests. It plants bugs in the engine, either as a [Fault] or as
+// an [Edit] of the source that go build -overlay applies. It also runs the commands in the manual.
 package testkit
 
 import (

@@ -1,4 +1,4 @@
-package desync_test
+package audit_test
 
 import (
 	"bytes"
@@ -35,24 +35,23 @@ func failsAt(t *testing.T, r *audit.Report, name string, tick uint32) {
 }
 
 func TestAuditFindsStateThatLivesTwoTicksWhereverItIs(t *testing.T) {
-	if _, err := exec.LookPath("node"); err != nil {
-		t.Skip("the game in JavaScript needs Node")
+	if _, err := exec.LookPath("node"); err != nil || testing.Short() {
+		t.Skip("needs Node; make test-all runs it")
 	}
 	t.Parallel()
 	const game = "testdata/sparks.js"
-	dump, file := filepath.Join(t.TempDir(), "a.jsonl"), filepath.Join(t.TempDir(), "a.rep")
 	check(engine.Program{Command: []string{"node", game}}.Use(t.Context(), func(d replay.Driver) error {
 		for lit := uint32(10); lit < 22; lit++ {
-			check(os.WriteFile(dump, []byte(run(t, 0, "node", game, fmt.Sprint(lit))), 0o600))
-			run(t, 0, build("sound"), "import", dump, "-o", file, "--orders", "inputs")
-			r := must(audit.Run(t.Context(), file, d, audit.Options{}))
+			dump := bytes.NewReader(must(exec.Command("node", game, fmt.Sprint(lit)).Output()))
+			var file bytes.Buffer
+			must(desync.Import(t.Context(), &file, "a.jsonl", dump, desync.ImportOptions{OrdersKey: "inputs"}))
+			r := must(audit.Run(t.Context(), save(t, file.Bytes()), d, audit.Options{}))
 			failsAt(t, r, "restore", lit+1)
 			failsAt(t, r, "rollback", lit+1)
+			contains(t, textOf(r), fmt.Sprintf("sparks[%d]", lit), fmt.Sprint("last saved at tick ", lit))
 		}
 		return nil
 	}))
-	text := run(t, 1, build("sound"), "audit", file, "--engine", "node "+game)
-	contains(t, text, "sparks[21]", "last saved at tick 21")
 }
 
 // fuse is the world of some games whose save leaves out Hidden.
@@ -69,8 +68,8 @@ type fuseGame struct {
 	large  bool // its setup is, so that the restore check tries its saves in batches
 }
 
-func (g fuseGame) audit(t *testing.T, every uint32) *audit.Report {
-	game := adapt.Game[fuse]{
+func (g fuseGame) adapted() adapt.Game[fuse] {
+	return adapt.Game[fuse]{
 		Name: "fuse",
 		New:  func([]byte) (*fuse, error) { return new(fuse), nil },
 		Step: func(w *fuse, orders []replay.Order) error {
@@ -87,7 +86,10 @@ func (g fuseGame) audit(t *testing.T, every uint32) *audit.Report {
 			return err
 		},
 	}
-	file := filepath.Join(t.TempDir(), "a.rep")
+}
+
+func (g fuseGame) audit(t *testing.T, every uint32) *audit.Report {
+	game, file := g.adapted(), filepath.Join(t.TempDir(), "a.rep")
 	var setup []byte
 	if g.large {
 		setup = make([]byte, 1<<20)
@@ -162,14 +164,14 @@ func TestAnAuditSaysWhatItHasNotTested(t *testing.T) {
 }
 
 func TestAnAuditThatCannotCompareTheFileIsNoPass(t *testing.T) {
-	game := tallyGame(1, true)
+	game := fuseGame{step: func(*fuse, bool) {}}.adapted()
 	file := filepath.Join(t.TempDir(), "a.rep")
 	game.Rules = 1
 	check(game.Record(file, nil, 9, nil))
 	game.Rules = 2
 	r := must(audit.Run(t.Context(), file, game.Driver(), audit.Options{}))
 	equal(t, "result while the hashes agree", r.Result, audit.Passed)
-	game.Step = tallyGame(2, true).Step
+	game.Step = fuseGame{step: func(w *fuse, _ bool) { w.Bangs += w.Tick / 5 }}.adapted().Step
 	r, err := audit.Run(t.Context(), file, game.Driver(), audit.Options{})
 	contains(t, fmt.Sprint(err), "rules revision 1", "which this build lacks")
 	equal(t, "result", r.Result, audit.Incomplete)
@@ -187,7 +189,7 @@ func TestAnAuditThatCannotCompareTheFileIsNoPass(t *testing.T) {
 type fickle struct{ replay.Engine }
 
 func (e fickle) Restore(s state.Snapshot) error {
-	if must(s.Get(path("world[0].tick"))) >= 20 {
+	if must(s.Get(state.Path{Table: "world", Field: "tick"})) >= 20 {
 		return errors.ErrUnsupported
 	}
 	return e.Engine.Restore(s)

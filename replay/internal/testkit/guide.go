@@ -1,5 +1,3 @@
-// This part holds the manual's examples to what the program prints, for tests.
-
 package testkit
 
 import (

@@ -1,0 +1,187 @@
+package capture
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/replay/wire"
+	"github.com/kbot-replay/kbot-replay/sim/state/tree"
+)
+
+// Snapshot is a snapshot with the keys that the protocol does not have.
+type Snapshot struct {
+	*wire.Snapshot
+	others *tree.Node // nil if there are none
+}
+
+// IsBackstop reports whether the snapshot leaves out the scripts and the random stream, as a backstop does.
+func (s *Snapshot) IsBackstop() bool {
+	return s.RuntimeRng == 0 && !slices.ContainsFunc(s.Units, func(u wire.Unit) bool { return u.Cob != nil })
+}
+
+// Labels says what each unit and projectile is, by its path.
+func (s *Snapshot) Labels() map[string]string {
+	labels := map[string]string{}
+	for _, u := range s.Units {
+		labels[fmt.Sprintf("units[%d]", u.ID)] = fmt.Sprintf("%s, side %d", u.Name, u.Side)
+	}
+	for _, p := range s.Projectiles {
+		labels[fmt.Sprintf("projectiles[%d]", p.ID)] = fmt.Sprintf("%s, from units[%d]", p.Weapon, p.OwnerID)
+	}
+	return labels
+}
+
+// Tree gives the state by the wire's own names. A key of the protocol that was absent is zero in it.
+func (s *Snapshot) Tree() *tree.Node {
+	state := struct {
+		RuntimeRng  uint32            `json:"runtimeRng"`
+		Units       []wire.Unit       `json:"units"`
+		Projectiles []wire.Projectile `json:"projectiles"`
+	}{s.RuntimeRng, s.Units, s.Projectiles}
+	return new(nodeOf(reflect.ValueOf(state), s.others))
+}
+
+// Trees returns two snapshots as trees that can be compared. If either is a backstop, both lose what
+// that leaves out.
+func Trees(a, b *Snapshot) (ofA, ofB *tree.Node) {
+	ofA, ofB = a.Tree(), b.Tree()
+	if a.IsBackstop() || b.IsBackstop() {
+		for _, root := range []*tree.Node{ofA, ofB} {
+			take(root, tree.Step{Key: "runtimeRng"})
+			units := root.Find("units").Kids
+			for i := range units {
+				take(&units[i], tree.Step{Key: "cob"})
+			}
+		}
+	}
+	dropLoneZeros(ofA, ofB)
+	dropLoneZeros(ofB, ofA)
+	return ofA, ofB
+}
+
+// dropLoneZeros takes out zeros that would say nothing: those in a row that the other side lacks, and
+// a script's statics if the other side has left out its own.
+func dropLoneZeros(n, other *tree.Node) {
+	if n.Key == "static" && len(other.Kids) == 0 && !slices.ContainsFunc(n.Kids, isNonzero) {
+		n.Kids = nil
+	}
+	peers := make(map[tree.Step]*tree.Node, len(other.Kids))
+	for i := range other.Kids {
+		peers[other.Kids[i].Step] = &other.Kids[i]
+	}
+	for i := range n.Kids {
+		if kid := &n.Kids[i]; peers[kid.Step] != nil {
+			dropLoneZeros(kid, peers[kid.Step])
+		} else if kid.Row {
+			dropZeros(kid)
+		}
+	}
+}
+
+func dropZeros(n *tree.Node) {
+	n.Kids = slices.DeleteFunc(n.Kids, func(kid tree.Node) bool { return !isNonzero(kid) })
+	for i := range n.Kids {
+		dropZeros(&n.Kids[i])
+	}
+}
+
+func isNonzero(n tree.Node) bool {
+	isText := n.Value.Kind != tree.Int && n.Value.Text != ""
+	return n.Value.Bits != 0 || isText || slices.ContainsFunc(n.Kids, isNonzero)
+}
+
+// take removes a kid from a node, and returns it or nil. It leaves the node's old slice of kids as it is.
+func take(n *tree.Node, step tree.Step) *tree.Node {
+	i := slices.IndexFunc(n.Kids, func(kid tree.Node) bool { return kid.Step == step })
+	if i < 0 {
+		return nil
+	}
+	kid := &n.Kids[i]
+	n.Kids = slices.Concat(n.Kids[:i], n.Kids[i+1:])
+	return kid
+}
+
+// nodeOf turns a value of the protocol into a tree, and adds its other keys, which may be nil.
+func nodeOf(v reflect.Value, others *tree.Node) (n tree.Node) {
+	rest := new(tree.Node)
+	if others != nil {
+		rest.Kids = others.Kids
+	}
+	add := func(step tree.Step, kid reflect.Value) {
+		n.Kids = append(n.Kids, nodeOf(kid, take(rest, step)))
+		n.Kids[len(n.Kids)-1].Step = step
+	}
+	switch v.Kind() {
+	case reflect.Pointer:
+		if v.IsNil() {
+			v = reflect.New(v.Type().Elem())
+		}
+		return nodeOf(v.Elem(), others)
+	case reflect.Struct:
+		for field, member := range v.Fields() {
+			add(tree.Step{Key: wireName(field)}, member)
+		}
+	case reflect.Slice, reflect.Array:
+		for i := range v.Len() {
+			add(rowAt(i), v.Index(i))
+		}
+		nameRows(&n, v.Type())
+	default:
+		n.Value = valueOf(v)
+	}
+	n.Kids = append(n.Kids, rest.Kids...)
+	return n
+}
+
+// lists has the protocol's lists whose rows are matched by a key of theirs, and not by position.
+var lists = map[reflect.Type]struct {
+	key     string // "" if the rows are their own keys
+	ordered bool   // the order of the rows is state
+}{
+	reflect.TypeFor[[]wire.Unit]():       {"id", true},
+	reflect.TypeFor[[]wire.Projectile](): {"id", true},
+	reflect.TypeFor[[]wire.Thread]():     {"id", false},
+	reflect.TypeFor[[]wire.Anim]():       {"key", false},
+	reflect.TypeFor[[]int]():             {"", false}, // the hidden pieces
+}
+
+// nameRows names the rows of a list by their keys, unless two have the same.
+func nameRows(list *tree.Node, of reflect.Type) {
+	kind, isKeyed := lists[of]
+	if !isKeyed {
+		return
+	}
+	rows := slices.Clone(list.Kids)
+	for i := range rows {
+		key := rows[i].Value
+		if kind.key == "" {
+			rows[i].Value = valueOf(reflect.ValueOf(true))
+		} else {
+			key = take(&rows[i], tree.Step{Key: kind.key}).Value
+		}
+		rows[i].Key = fmt.Sprint(int64(key.Bits))
+	}
+	if !kind.ordered {
+		tree.SortKids(rows)
+	}
+	if tree.Repeat(rows) == nil {
+		list.Kids = rows
+	}
+}
+
+// valueOf gives a boolean as 0 or 1, and a fixed-point number by its raw value.
+func valueOf(v reflect.Value) tree.Value {
+	switch {
+	case v.Kind() == reflect.String:
+		return tree.Value{Kind: tree.String, Text: v.String()}
+	case v.Kind() == reflect.Bool:
+		return tree.Value{Kind: tree.Int, Bits: tree.Flag(v.Bool()).Bits, Text: fmt.Sprint(v.Bool())}
+	case v.CanUint():
+		return tree.Unsigned(v.Uint())
+	case v.Type() == reflect.TypeFor[fixed.Wide]():
+		return tree.Value{Kind: tree.Int, Bits: uint64(v.Int()), Text: fixed.Wide(v.Int()).String()}
+	}
+	return tree.Value{Kind: tree.Int, Bits: uint64(v.Int())}
+}
