@@ -4,15 +4,12 @@ import (
 	"fmt"
 	"math"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/desync"
-	"github.com/kbot-replay/kbot-replay/sim/state"
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 )
 
 // flagsFirst moves a command's flags ahead of its arguments, because cli stops
@@ -74,7 +71,8 @@ func valuedFlag(command *cli.Command, name string) cli.Flag {
 
 var leadingZeros = regexp.MustCompile(`^0+(\d)`)
 
-// decimal keeps a padded number, such as --tick 0200, from being read as octal.
+// decimal strips the leading zeros of a number flag. That keeps a padded number, such as
+// --tick 0200, from being read as octal.
 func decimal(flag cli.Flag, value string) string {
 	switch flag.(type) {
 	case *cli.IntFlag, *cli.Int64Flag, *cli.UintFlag, *cli.Uint64Flag:
@@ -91,6 +89,7 @@ func usageError(c *cli.Context, problem string) error {
 
 var badValue = regexp.MustCompile(`^invalid value (".*") for flag -(\S+): parse error$`)
 
+// flagError rewords an error of package flag.
 func flagError(c *cli.Context, err error, _ bool) error {
 	name, unknown := strings.CutPrefix(err.Error(), "flag provided but not defined: -")
 	if !unknown {
@@ -100,7 +99,7 @@ func flagError(c *cli.Context, err error, _ bool) error {
 	for _, f := range c.Command.Flags {
 		known = append(known, "--"+f.Names()[0])
 	}
-	return usageError(c, "there is no flag --"+name+state.Suggest("--"+name, known))
+	return usageError(c, "there is no flag --"+name+words.Suggest("--"+name, known))
 }
 
 // needCommand is the action of the program itself, and of a group of commands.
@@ -117,135 +116,58 @@ func needCommand(c *cli.Context) error {
 		known = append(known, command.Name)
 	}
 	name := c.Args().First()
-	return usageError(c, fmt.Sprintf("there is no command %q%s", name, state.Suggest(name, known)))
+	return usageError(c, fmt.Sprintf("there is no command %q%s", name, words.Suggest(name, known)))
 }
 
-// anyNumber is the most that wantArgs takes when there is no limit.
+// anyNumber stands for no upper limit on the number of arguments.
 const anyNumber = math.MaxInt
 
 // wantArgs checks the number of a command's arguments.
 func wantArgs(c *cli.Context, least, most int) error {
-	switch {
+	switch usage := c.Command.HelpName + " " + c.Command.ArgsUsage; {
 	case c.NArg() < least:
-		return usageError(c, fmt.Sprintf("too few arguments; want %s %s", c.Command.HelpName, c.Command.ArgsUsage))
+		return usageError(c, "too few arguments; want "+usage)
 	case c.NArg() > most:
-		return usageError(c,
-			fmt.Sprintf("unexpected argument %q; want %s %s",
-				c.Args().Get(most), c.Command.HelpName, c.Command.ArgsUsage))
+		return usageError(c, fmt.Sprintf("unexpected argument %q; want %s", c.Args().Get(most), usage))
 	}
 	return nil
 }
 
-// tickValue reads a cli.Uint64Flag that holds a tick or a number of ticks.
-func tickValue(c *cli.Context, flag string) (uint32, error) {
-	if n := c.Uint64(flag); n > math.MaxUint32 {
-		return 0, usageError(c, fmt.Sprintf("--%s %d is out of range", flag, n))
-	}
-	return uint32(c.Uint64(flag)), nil
-}
-
-func jsonFlag() cli.Flag {
-	return &cli.BoolFlag{Name: "json", Usage: "print JSON", DisableDefaultText: true}
-}
-
-func jobsFlag(usage string) cli.Flag {
-	return &cli.IntFlag{
-		Name:        "jobs",
-		Aliases:     []string{"j"},
-		Value:       runtime.GOMAXPROCS(0),
-		DefaultText: "one a core",
-		Usage:       usage,
-		Action: func(c *cli.Context, jobs int) error {
-			if jobs < 1 {
-				return usageError(c, "--jobs must be at least 1")
-			}
-			return nil
-		},
-	}
-}
-
-func outputFlag(usage string) cli.Flag {
-	return &cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: usage, TakesFile: true}
-}
-
-// evidenceFlag is read with replay.ParseEvidence.
-func evidenceFlag() cli.Flag {
-	return &cli.StringFlag{
-		Name:  "evidence",
-		Value: string(replay.EvidenceFields),
-		Usage: "`LEVEL` of what to store for each tick: hash, fields or full",
-	}
-}
-
-func pokeFlag() cli.Flag {
-	return &cli.StringSliceFlag{
-		Name:  "poke",
-		Usage: "plant a fault, with a `SPEC` of TICK:PATH=N or TICK:PATH+=N; repeatable",
-	}
-}
-
-// parsePokes reads a pokeFlag.
-func parsePokes(c *cli.Context, schema state.Schema) (pokes replay.Pokes, err error) {
-	for _, text := range c.StringSlice("poke") {
-		poke, err := replay.ParsePoke(schema, text)
-		if err != nil {
-			return nil, err
+// withArgs returns an action that checks the number of arguments first.
+func withArgs(least, most int, action cli.ActionFunc) cli.ActionFunc {
+	return func(c *cli.Context) error {
+		if err := wantArgs(c, least, most); err != nil {
+			return err
 		}
-		pokes = append(pokes, poke)
-	}
-	return pokes, nil
-}
-
-func gameFlag() cli.Flag {
-	return &cli.StringSliceFlag{
-		Name:      "game",
-		Usage:     "read game data from `DIR`; repeatable, and later folders win",
-		TakesFile: true,
-		KeepSpace: true,
+		return action(c)
 	}
 }
 
-// fieldFlags are read with fieldsOf.
-func fieldFlags() []cli.Flag {
-	return []cli.Flag{
-		&cli.StringSliceFlag{Name: "ignore", Usage: "do not compare the fields that `GLOB` matches; repeatable"},
-		&cli.StringSliceFlag{Name: "only", Usage: "compare only the fields that `GLOB` matches; repeatable"},
+// A word of a command line is a run of bare and quoted parts. A backslash escapes nothing, so that
+// Windows paths work.
+var (
+	commandWord = regexp.MustCompile(`(?:[^\s'"]|'[^']*'|"[^"]*")+`)
+	quotedPart  = regexp.MustCompile(`'([^']*)'|"([^"]*)"`)
+)
+
+// commandLine returns the program and the arguments that a flag holds, or nil if it is not set.
+func commandLine(c *cli.Context, flag string) ([]string, error) {
+	if !c.IsSet(flag) {
+		return nil, nil
 	}
+	return splitCommand(c, "--"+flag, c.String(flag))
 }
 
-func fieldsOf(c *cli.Context) replay.Fields {
-	return replay.Fields{Ignore: c.StringSlice("ignore"), Only: c.StringSlice("only")}
-}
-
-// keyFlags are read with dumpKeys and logsOf.
-func keyFlags() []cli.Flag {
-	return []cli.Flag{
-		&cli.StringFlag{
-			Name:        "tick-key",
-			DefaultText: "one such as tick or frame",
-			Usage:       "a dump has its tick in `KEY`",
-		},
-		&cli.StringFlag{Name: "id-key", DefaultText: "id", Usage: "the rows of a dump have their ids in `KEY`"},
-		&cli.StringFlag{
-			Name:  "tick-pattern",
-			Usage: "find a line's tick with `RE`, whose group tick is decimal, or whose group hex is hexadecimal",
-		},
-		&cli.StringSliceFlag{Name: "skip", Usage: "leave out a dump's lines that match `RE`", KeepSpace: true},
-		&cli.StringSliceFlag{Name: "mask", Usage: "leave out a dump's text that matches `RE`", KeepSpace: true},
-		&cli.BoolFlag{Name: "rollback", Usage: "only the last writing of a dump's tick counts",
-			DisableDefaultText: true},
-		&cli.IntFlag{Name: "pass", DefaultText: "all",
-			Usage: "where a dump's ticks go back, read only its run `N`, from 1"},
+// splitCommand splits a line into arguments as a shell would. Errors call the line by name.
+func splitCommand(c *cli.Context, name, line string) (command []string, err error) {
+	if strings.TrimSpace(commandWord.ReplaceAllString(line, "")) != "" {
+		return nil, usageError(c, name+" has a quote that is not closed")
 	}
-}
-
-func logsOf(c *cli.Context) desync.Logs {
-	return desync.Logs{
-		TickPattern: c.String("tick-pattern"), Skip: c.StringSlice("skip"), Mask: c.StringSlice("mask"),
-		Rollback: c.Bool("rollback"), Pass: c.Int("pass"),
+	for _, word := range commandWord.FindAllString(line, -1) {
+		command = append(command, quotedPart.ReplaceAllString(word, "$1$2"))
 	}
-}
-
-func dumpKeys(c *cli.Context) desync.Keys {
-	return desync.Keys{Tick: c.String("tick-key"), ID: c.String("id-key")}
+	if command == nil {
+		return nil, usageError(c, name+" is empty; want a command that runs a kbot-replay, or another engine")
+	}
+	return command, nil
 }

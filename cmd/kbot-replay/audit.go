@@ -25,29 +25,24 @@ Example:
    kbot-replay audit a.rep`,
 		Flags: append(fieldFlags(),
 			&cli.Uint64Flag{Name: "every", Value: 1, Usage: "save and restore, and roll back, only every `N` ticks"},
-			&cli.BoolFlag{
-				Name:               "keep-going",
-				Usage:              "run every check, even if two plain runs differ",
-				DisableDefaultText: true,
-			},
+			switchFlag("keep-going", "run every check, even if two plain runs differ"),
 			engineFlag(),
 			timeoutFlag(engineTimeout),
 			jsonFlag(),
 		),
-		Action: runAudit,
+		Action: withArgs(1, 1, runAudit),
 	}
 }
 
 func runAudit(c *cli.Context) error {
 	every, err := tickValue(c, "every")
-	err = cmp.Or(wantArgs(c, 1, 1), err)
 	if err != nil {
 		return err
 	}
 	if every == 0 {
 		return usageError(c, "--every must be at least 1")
 	}
-	bar := newProgress("auditing", -1)
+	bar := newProgress("auditing", unknownTotal)
 	options := audit.Options{Every: every, KeepGoing: c.Bool("keep-going"), Fields: fieldsOf(c)}
 	options.Progress = func(done, total int64) {
 		if bar.GetMax64() != total {
@@ -55,19 +50,20 @@ func runAudit(c *cli.Context) error {
 		}
 		_ = bar.Set64(done)
 	}
-	var report *audit.Report
-	err = withDriver(c, scenario.Driver{}, func(d replay.Driver) (err error) {
-		report, err = audit.Run(c.Context, c.Args().First(), d, options)
-		return err
+	report, err := withDriver(c, scenario.Driver{}, func(d replay.Driver) (*audit.Report, error) {
+		return audit.Run(c.Context, c.Args().First(), d, options)
 	})
-	_ = bar.Finish()
+	bar.finish()
 	if report == nil || err != nil && report.Result != audit.Incomplete {
 		return err
 	}
-	if err := printReport(c, report, report.Result == audit.Passed); err != nil {
-		return err
-	}
-	if report.Result == audit.Failed {
+	return cmp.Or(printAudit(c, report, report.Result), err)
+}
+
+// printAudit returns errDiffers if a check has failed.
+func printAudit(c *cli.Context, report textReport, result audit.Outcome) error {
+	err := printReport(c, report, result == audit.Passed)
+	if err == nil && result == audit.Failed {
 		return errDiffers
 	}
 	return err

@@ -8,7 +8,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
-	"github.com/kbot-replay/kbot-replay/replay/engine"
 	"github.com/kbot-replay/kbot-replay/replay/gate"
 )
 
@@ -22,7 +21,7 @@ first differs in a field that --expect does not name, and 2 if that cannot be to
 
 Example:
    kbot-replay changes replays --expect unit.health`,
-		Flags: append(againFlags(),
+		Flags: append(rerecorderFlags(),
 			&cli.StringSliceFlag{
 				Name:  "expect",
 				Usage: "pass a match that first differs only in fields that `GLOB` matches; repeatable",
@@ -33,49 +32,42 @@ Example:
 			},
 		),
 		Before: guardLog,
-		Action: runChanges,
+		Action: withArgs(1, anyNumber, runChanges),
 	}
 }
 
 func runChanges(c *cli.Context) error {
-	if err := wantArgs(c, 1, anyNumber); err != nil {
-		return err
-	}
-	if err := gate.CheckExpect(c.StringSlice("expect")); err != nil {
+	if err := (gate.ChangeOptions{Expect: c.StringSlice("expect")}).Check(); err != nil {
 		return usageError(c, "--expect: "+err.Error())
 	}
-	files, err := findReplays(c)
+	files, _, err := gate.Find(c.Args().Slice())
 	if err != nil {
 		return err
 	}
-	a, err := newAgain(c)
-	oldBuild, oldErr := commandLine(c, "engine-a")
-	if err := cmp.Or(err, oldErr); err != nil {
+	re, err := newRerecorder(c)
+	if err != nil {
 		return err
 	}
-	if oldBuild != nil {
-		a.oldBuild = &engine.Program{Command: oldBuild, Timeout: c.Duration("timeout")}
-	}
-	results := a.each(files, func(path string) (*gate.Change, error) { return a.rerecord(io.Discard, path) })
-	if err := cmp.Or(c.Err(), printAgain(c, results)); err != nil {
+	results := re.each(files, func(path string) (*gate.Change, error) { return re.rerecord(io.Discard, path) })
+	if err := cmp.Or(c.Err(), printChanges(c, results)); err != nil {
 		return err
 	}
 	return judgeChanges(c, results)
 }
 
-// judgeChanges prints what stands against a pass, and returns the command's error.
-func judgeChanges(c *cli.Context, results []againResult) error {
-	const mostFields = 12
-	parted, unexpected, unknown := 0, 0, 0
+// judgeChanges prints the unexpected fields and the totals, and returns the command's error.
+func judgeChanges(c *cli.Context, results []fileChange) error {
+	const maxFields = 12
+	changed, unexpected, unknown := 0, 0, 0
 	for _, r := range results {
 		if r.Tick != nil {
-			parted++
+			changed++
 		}
 		switch {
 		case len(r.Unexpected) > 0:
 			unexpected++
 			fmt.Fprintln(c.App.ErrWriter, words.OneLine(fmt.Sprintf("%s: not expected to differ at tick %d: %s",
-				r.Path, *r.Tick, words.Some(r.Unexpected, mostFields))))
+				r.Path, *r.Tick, words.Some(r.Unexpected, maxFields))))
 		case r.Tick != nil && !c.IsSet("expect"), r.crashed():
 			unexpected++
 		case r.err != nil || r.Unknown != "":
@@ -83,7 +75,7 @@ func judgeChanges(c *cli.Context, results []againResult) error {
 		}
 	}
 	if !c.Bool("json") {
-		totals := fmt.Sprintf("%s: %d changed", words.Count(len(results), "replay"), parted)
+		totals := fmt.Sprintf("%s: %d changed", words.Count(len(results), "replay"), changed)
 		if c.IsSet("expect") {
 			totals += fmt.Sprintf(", %d of them not as expected", unexpected)
 		}
@@ -92,5 +84,5 @@ func judgeChanges(c *cli.Context, results []againResult) error {
 		}
 		fmt.Fprintln(c.App.Writer, totals+".")
 	}
-	return verdict(unexpected, unknown)
+	return exitOfMany(unexpected, unknown)
 }

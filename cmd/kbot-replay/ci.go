@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 	"os"
 	"regexp"
@@ -14,11 +13,11 @@ import (
 
 func onGitHub() bool { return os.Getenv("GITHUB_ACTIONS") == "true" }
 
-// reportToCI writes the JUnit file, unless its path is "", and whatever GitHub Actions reads.
-func reportToCI(c *cli.Context, g *gate.Gate, results []*gate.Result, junit string) error {
+// reportToCI writes the file of --junit and, on GitHub Actions, the annotations and the step summary.
+func reportToCI(c *cli.Context, results gate.Results) error {
 	var junitErr error
-	if junit != "" {
-		junitErr = writeOutput(c, junit, func(w io.Writer) error { return g.WriteJUnit(w, results) })
+	if c.IsSet("junit") {
+		junitErr = writeOutput(c, c.String("junit"), results.WriteJUnit)
 	}
 	if !onGitHub() {
 		return junitErr
@@ -30,13 +29,13 @@ func reportToCI(c *cli.Context, g *gate.Gate, results []*gate.Result, junit stri
 	if guarded, ok := log.(noCommands); ok {
 		log = guarded.Writer
 	}
-	if err := cmp.Or(g.WriteAnnotations(log, results), appendSummary(g, results)); err != nil {
-		fmt.Fprintln(c.App.ErrWriter, "warning: cannot report to GitHub:", err)
+	if err := cmp.Or(results.WriteAnnotations(log), appendSummary(results)); err != nil {
+		warnf(c, "cannot report to GitHub: %v", err)
 	}
 	return junitErr
 }
 
-func appendSummary(g *gate.Gate, results []*gate.Result) error {
+func appendSummary(results gate.Results) error {
 	path := os.Getenv("GITHUB_STEP_SUMMARY")
 	if path == "" {
 		return nil
@@ -45,11 +44,11 @@ func appendSummary(g *gate.Gate, results []*gate.Result) error {
 	if err != nil {
 		return err
 	}
-	return cmp.Or(g.WriteSummary(file, results), file.Close())
+	return cmp.Or(results.WriteSummary(file), file.Close())
 }
 
 // guardLog is the Before of the commands that are run in CI on many files. It keeps the runner of
-// GitHub Actions from taking a name for a command.
+// GitHub Actions from reading a file's name as a workflow command.
 func guardLog(c *cli.Context) error {
 	if !onGitHub() {
 		return nil

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"math"
 	"os"
@@ -35,22 +34,17 @@ Example:
 			Flags: []cli.Flag{
 				outputFlag("write the compiled script to `FILE`"),
 				&cli.StringSliceFlag{
-					Name:      "include",
-					Aliases:   []string{"I"},
-					Usage:     "look for includes in `DIR`; repeatable",
-					TakesFile: true,
-					KeepSpace: true,
+					Name: "include", Aliases: []string{"I"}, TakesFile: true, KeepSpace: true,
+					Usage: "look for includes in `DIR`; repeatable",
 				},
 				&cli.Int64Flag{Name: "linear", Value: fixed.One, Usage: "compile [1] to `N`"},
 				&cli.StringFlag{
-					Name:        "angular",
-					Value:       "182",
-					DefaultText: "182",
-					Usage:       "compile <1> to `N`, which may have a fraction",
+					Name: "angular", Value: "182", DefaultText: "182",
+					Usage: "compile <1> to `N`, which may have a fraction",
 				},
 				jsonFlag(),
 			},
-			Action: cobBuild,
+			Action: withArgs(1, 1, runCOBBuild),
 		}, {
 			Name:      "dis",
 			Usage:     "list the instructions of a COB script",
@@ -60,15 +54,12 @@ Example:
 Example:
    kbot-replay cob dis scripts/tank.cob`,
 			Flags:  []cli.Flag{jsonFlag()},
-			Action: cobDis,
+			Action: withArgs(1, 1, runCOBDis),
 		}},
 	}
 }
 
-func cobBuild(c *cli.Context) error {
-	if err := wantArgs(c, 1, 1); err != nil {
-		return err
-	}
+func runCOBBuild(c *cli.Context) error {
 	source := c.Args().First()
 	out, err := outputPath(c)
 	if err != nil {
@@ -117,7 +108,7 @@ func bosOptions(c *cli.Context) (opts bos.Options, err error) {
 				c.String("angular")))
 	}
 	for _, dir := range c.StringSlice("include") {
-		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		if !isFolder(dir) {
 			return opts, usageError(c, "-I "+dir+": there is no such folder")
 		}
 		opts.Include = append(opts.Include, filepath.ToSlash(dir))
@@ -125,8 +116,8 @@ func bosOptions(c *cli.Context) (opts bos.Options, err error) {
 	return opts, nil
 }
 
-// disk takes paths as the user types them, which os.DirFS does not: messages
-// then name files that way too, and an include may start with "..".
+// disk is an fs.FS that notes which files are opened. Unlike os.DirFS, it takes paths as the user
+// types them, so messages name files that way too, and an include may start with "..".
 type disk struct{ opened []string }
 
 func (d *disk) Open(name string) (fs.File, error) {
@@ -136,10 +127,7 @@ func (d *disk) Open(name string) (fs.File, error) {
 
 func (*disk) Stat(name string) (fs.FileInfo, error) { return os.Stat(name) }
 
-func cobDis(c *cli.Context) error {
-	if err := wantArgs(c, 1, 1); err != nil {
-		return err
-	}
+func runCOBDis(c *cli.Context) error {
 	file, err := readCOB(c.Args().First())
 	if err != nil {
 		return replay.InFile(c.Args().First(), err)
@@ -152,12 +140,7 @@ func cobDis(c *cli.Context) error {
 }
 
 func readCOB(path string) (*cob.File, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, cob.MaxFileSize+1))
+	data, err := readStart(path, cob.MaxFileSize+1)
 	if err != nil {
 		return nil, err
 	}

@@ -37,23 +37,22 @@ func completionCommand() *cli.Command {
 		ArgsUsage: "bash|zsh|fish",
 		Description: `Example:
    source <(kbot-replay completion bash)`,
-		Action: func(c *cli.Context) (err error) {
-			if err := wantArgs(c, 1, 1); err != nil {
-				return err
-			}
-			var script string
-			switch shell := c.Args().First(); shell {
-			case "bash":
-				script = bashCompletion
-			case "zsh":
-				script = zshCompletion
-			case "fish":
-				script, err = c.App.ToFishCompletion()
-			default:
-				err = usageError(c, fmt.Sprintf("there is no script for %q; want bash, zsh or fish", shell))
-			}
-			fmt.Fprint(c.App.Writer, script)
-			return err
-		},
+		Action: withArgs(1, 1, runCompletion),
 	}
+}
+
+func runCompletion(c *cli.Context) (err error) {
+	var script string
+	switch shell := c.Args().First(); shell {
+	case "bash":
+		script = bashCompletion
+	case "zsh":
+		script = zshCompletion
+	case "fish":
+		script, err = c.App.ToFishCompletion()
+	default:
+		err = usageError(c, fmt.Sprintf("there is no script for %q; want bash, zsh or fish", shell))
+	}
+	fmt.Fprint(c.App.Writer, script)
+	return err
 }

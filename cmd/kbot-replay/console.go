@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 	"unicode"
@@ -23,11 +24,11 @@ import (
 // that no name from a file or a peer can send a terminal an escape code. It is
 // safe for concurrent use.
 type console struct {
-	mu   sync.Mutex
-	file io.Writer
-	text io.Writer // file, behind the replacing
-	open bool      // the last write may have ended within a character
-	err  error     // the first failed write, which run reports
+	mu      sync.Mutex
+	file    io.Writer
+	text    io.Writer // writes to file, with the replacements
+	midRune bool      // the last write may have ended within a character
+	err     error     // the first failed write, which run reports
 }
 
 func newConsole(file *os.File) *console {
@@ -43,9 +44,9 @@ func newConsole(file *os.File) *console {
 func (c *console) Write(p []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	w := c.file // for plain ASCII, of which a dump has megabytes
-	if c.open || slices.ContainsFunc(p, func(b byte) bool { return b > '~' || b < ' ' && b != '\n' }) {
-		w, c.open = c.text, len(p) == 0 || p[len(p)-1] >= utf8.RuneSelf
+	w := c.file // the fast path for plain ASCII, of which a dump has megabytes
+	if c.midRune || slices.ContainsFunc(p, func(b byte) bool { return b > '~' || b < ' ' && b != '\n' }) {
+		w, c.midRune = c.text, len(p) == 0 || p[len(p)-1] >= utf8.RuneSelf
 	}
 	n, err := w.Write(p)
 	c.err = cmp.Or(c.err, err)
@@ -78,22 +79,74 @@ func printColour(c *cli.Context, ink colour, text string) {
 }
 
 // printJSON prints a value as one line of JSON.
-func printJSON[T any](c *cli.Context, value T) error {
+func printJSON(c *cli.Context, value any) error {
 	encoder := json.NewEncoder(c.App.Writer)
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(value)
 }
 
-// newProgress returns a bar on standard error that shows only on a terminal,
-// and is safe for concurrent use. A total of -1 is unknown. Its Finish method
-// wipes it off the screen.
-func newProgress(label string, total int64) *progressbar.ProgressBar {
-	return progressbar.NewOptions64(cmp.Or(total, -1),
+type textReport interface{ WriteText(io.Writer) error }
+
+// printReport prints a report as JSON, or as text with its first line in green if good and else in red.
+func printReport(c *cli.Context, report textReport, good bool) error {
+	if c.Bool("json") {
+		return printJSON(c, report)
+	}
+	write := report.WriteText
+	if long, ok := report.(interface{ WriteAll(io.Writer) error }); ok && c.Bool("all") {
+		write = long.WriteAll
+	}
+	var text strings.Builder
+	if err := write(&text); err != nil {
+		return err
+	}
+	verdict, rest, _ := strings.Cut(text.String(), "\n")
+	ink := red
+	if good {
+		ink = green
+	}
+	printColour(c, ink, verdict)
+	fmt.Fprint(c.App.Writer, "\n", rest)
+	return nil
+}
+
+// warnf prints a line on standard error.
+func warnf(c *cli.Context, format string, args ...any) {
+	fmt.Fprintln(c.App.ErrWriter, "warning:", fmt.Sprintf(format, args...))
+}
+
+// printWarnings prints the first few of a list on standard error.
+func printWarnings[T any](c *cli.Context, warnings []T) {
+	const most = 10
+	for _, warning := range warnings[:min(len(warnings), most)] {
+		warnf(c, "%v", warning)
+	}
+	if len(warnings) > most {
+		warnf(c, "and %d more of that sort", len(warnings)-most)
+	}
+}
+
+// progress is a bar on standard error that shows only on a terminal. It is safe for concurrent use.
+// A failure to draw it is ignored.
+type progress struct{ *progressbar.ProgressBar }
+
+func (p progress) add(n int) { _ = p.Add(n) }
+func (p progress) clear()    { _ = p.Clear() }
+func (p progress) finish()   { _ = p.Finish() }
+
+// The totals of a bar whose length is not known at the start.
+const (
+	unknownTotal = -1
+	growingTotal = 1 // AddMax64 raises it; it stays one too high, so that the bar is never done early
+)
+
+func newProgress(label string, total int64) progress {
+	return progress{progressbar.NewOptions64(cmp.Or(total, unknownTotal),
 		progressbar.OptionSetWriter(os.Stderr),
 		progressbar.OptionSetVisibility(isTerminal(os.Stderr)),
 		progressbar.OptionSetDescription(label),
 		progressbar.OptionShowCount(),
 		progressbar.OptionThrottle(100*time.Millisecond),
 		progressbar.OptionClearOnFinish(),
-	)
+	)}
 }

@@ -28,7 +28,7 @@ func demoCommand() *cli.Command {
 Example:
    kbot-replay demo hunt --html hunt/report.html`,
 		Flags:  []cli.Flag{htmlFlag(), jsonFlag()},
-		Action: runDemo,
+		Action: withArgs(0, 1, runDemo),
 	}
 }
 
@@ -46,19 +46,16 @@ func demoOutputs(c *cli.Context, outputs []plannedOutput) []plannedOutput {
 		return outputs
 	}
 	for i := range outputs {
-		outputs[i].makesPath = resolve(filepath.Dir(outputs[i].path)) == resolve(dir)
+		outputs[i].makesFolders = resolve(filepath.Dir(outputs[i].path)) == resolve(dir)
 	}
 	outputs = append(outputs, plannedOutput{path: dir, kind: folderKind})
 	for _, path := range demoPaths(dir) {
-		outputs = append(outputs, plannedOutput{path: path, kind: demoKind, makesPath: true})
+		outputs = append(outputs, plannedOutput{path: path, kind: demoKind, makesFolders: true})
 	}
 	return outputs
 }
 
 func runDemo(c *cli.Context) error {
-	if err := wantArgs(c, 0, 1); err != nil {
-		return err
-	}
 	battle, err := scenario.Scene("battle", scenario.Options{})
 	if err != nil {
 		return err
@@ -95,7 +92,7 @@ func runDemo(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := printDiff(c, report, c.String("html")); err != nil || c.Bool("json") {
+	if err := printDiff(c, report); err != nil || c.Bool("json") {
 		return err
 	}
 	view := words.Command("kbot-replay", "view", words.Argument(paths[0]), words.Argument(paths[1]))
@@ -103,9 +100,9 @@ func runDemo(c *cli.Context) error {
 	return err
 }
 
-// demoFault has one hit, in the thick of the battle, do its damage twice.
+// demoFault returns a poke that makes one hit, in the middle of the battle, do its damage twice.
 func demoFault(battle *scenario.Scenario) (replay.Poke, error) {
-	const thick = 200 // a tick
+	const fromTick = 200
 	w, err := battle.NewWorld()
 	if err != nil {
 		return replay.Poke{}, err
@@ -113,7 +110,8 @@ func demoFault(battle *scenario.Scenario) (replay.Poke, error) {
 	for player := battle.Player(); !battle.Done(w); {
 		w.Step(player.Orders(w))
 		for _, e := range w.Events() {
-			if unit, alive := w.Unit(e.Unit); w.Tick() >= thick && e.Kind == sim.Hit && alive && unit.Health > e.Value {
+			unit, alive := w.Unit(e.Unit)
+			if w.Tick() >= fromTick && e.Kind == sim.Hit && alive && unit.Health > e.Value {
 				health := state.Path{Table: "unit", ID: state.RootID(e.Unit), Field: "health"}
 				return replay.Poke{Tick: w.Tick(), Path: health, Value: -int64(e.Value), Add: true}, nil
 			}

@@ -2,19 +2,12 @@ package main
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
-	"io"
-	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
-	"github.com/kbot-replay/kbot-replay/replay/kbot"
 )
 
 func diffCommand() *cli.Command {
@@ -39,11 +32,9 @@ word that holds one. With both engines the report also names the phase.
 
 Example:
    kbot-replay diff x86.rep arm.rep --engine-b 'qemu-aarch64 ./kbot-replay-arm64'`,
-		Flags: slices.Concat(fieldFlags(), keyFlags(), []cli.Flag{
+		Flags: slices.Concat(fieldFlags(), logFlags(), []cli.Flag{
 			&cli.Uint64Flag{
-				Name:        "tick",
-				DefaultText: "the first that differs",
-				Usage:       "compare the state after tick `N`",
+				Name: "tick", DefaultText: "the first that differs", Usage: "compare the state after tick `N`",
 			},
 			&cli.Uint64Flag{Name: "from", DefaultText: "the first", Usage: "compare dumps from tick `N` on"},
 			&cli.Uint64Flag{Name: "to", DefaultText: "the last", Usage: "compare dumps up to tick `N`"},
@@ -54,162 +45,69 @@ Example:
 			timeoutFlag(10 * time.Minute),
 			jsonFlag(),
 		}),
-		Action: runDiff,
+		Action: withArgs(2, anyNumber, runDiff),
 	}
-}
-
-func timeoutFlag(usual time.Duration) cli.Flag {
-	return &cli.DurationFlag{
-		Name:  "timeout",
-		Value: usual,
-		Usage: "stop an engine that has not answered after `TIME`, such as 30s; 0 never does",
-		Action: func(c *cli.Context, timeout time.Duration) error {
-			if timeout < 0 {
-				return usageError(c, "--timeout must not be negative")
-			}
-			return nil
-		},
-	}
-}
-
-func allFlag() cli.Flag {
-	return &cli.BoolFlag{Name: "all", Usage: "print the whole report, however long", DisableDefaultText: true}
-}
-
-func htmlFlag() cli.Flag {
-	return &cli.StringFlag{Name: "html", Usage: "also write the report as a web page to `FILE`", TakesFile: true}
 }
 
 func runDiff(c *cli.Context) error {
-	if err := wantArgs(c, 2, anyNumber); err != nil {
-		return err
-	}
 	tick, tickErr := optionalTick(c, "tick")
 	from, fromErr := optionalTick(c, "from")
 	to, toErr := optionalTick(c, "to")
-	engineA, errA := commandLine(c, "engine-a")
-	engineB, errB := commandLine(c, "engine-b")
-	html := c.String("html")
-	if err := cmp.Or(tickErr, fromErr, toErr, errA, errB); err != nil {
+	options, err := diffOptions(c)
+	if err := cmp.Or(tickErr, fromErr, toErr, err); err != nil {
 		return err
-	}
-	options := desync.Options{
-		Driver: kbot.Driver{}, EngineA: engineA, EngineB: engineB, Timeout: c.Duration("timeout"),
-		Fields: fieldsOf(c), Keys: dumpKeys(c), Logs: logsOf(c),
 	}
 	options.Tick, options.Logs.From, options.Logs.To = tick, from, to
 	paths := c.Args().Slice()
-	folders := len(slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !isFolder(path) }))
-	if !slices.ContainsFunc(paths, func(path string) bool { return isFolder(path) && !desync.IsRun(path) }) {
-		folders = 0 // each is one dump
-	}
+	isCollection := func(path string) bool { return isFolder(path) && !desync.IsRun(path) } // and not one dump
 	switch {
-	case folders == 2 && len(paths) == 2 && html != "":
-		return usageError(c, "--html is for one report; give it two files")
-	case folders == 2 && len(paths) == 2:
-		return diffFolders(c, options)
-	case folders > 0:
-		return usageError(c, "give files, or else two folders")
+	case slices.ContainsFunc(paths, isCollection):
+		return diffFolders(c, paths, options)
 	case len(paths) > 2:
-		return diffMany(c, options, html)
+		return diffMany(c, paths, options)
 	}
 	report, err := desync.Diff(c.Context, paths[0], paths[1], options)
 	if report == nil {
 		return err
 	}
-	return cmp.Or(printDiff(c, report, html), err, exitOf(report.Result))
+	return cmp.Or(printDiff(c, report), err, exitOf(report.Result))
 }
 
-// optionalTick returns nil for a flag that is not given.
-func optionalTick(c *cli.Context, flag string) (*uint32, error) {
-	tick, err := tickValue(c, flag)
-	if !c.IsSet(flag) {
-		return nil, nil
+// printDiff prints a report, and writes the page of --html.
+func printDiff(c *cli.Context, report *desync.Report) error {
+	if err := printReport(c, report, report.Result == desync.Same); err != nil || !c.IsSet("html") {
+		return err
 	}
-	return &tick, err
+	return writeOutput(c, c.String("html"), report.WriteHTML)
 }
 
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
-// exitOf returns the error that gives a result's exit code.
-func exitOf(result replay.Result) error {
-	switch result {
-	case desync.Same:
-		return nil
-	case desync.Diverged, desync.Prefix:
-		return errDiffers
-	}
-	return errors.New("not everything could be compared")
-}
-
-// diffMany writes the page of its first report, if there is one and the path is not "".
-func diffMany(c *cli.Context, options desync.Options, html string) error {
-	groups, unchecked := desync.DiffMany(c.Context, c.Args().Slice(), options)
+// diffMany compares three files or more. The page of --html shows the first of its reports.
+func diffMany(c *cli.Context, paths []string, options desync.Options) error {
+	groups, unchecked := desync.DiffMany(c.Context, paths, options)
 	if groups == nil {
 		return unchecked
 	}
-	err := printComparison(c, groups, groups.Result)
+	err := printReport(c, groups, groups.Result == desync.Same)
 	switch {
-	case err != nil || html == "":
+	case err != nil || !c.IsSet("html"):
 	case len(groups.Groups) > 1:
-		err = writeOutput(c, html, groups.Groups[1].Report.WriteHTML)
+		err = writeOutput(c, c.String("html"), groups.Groups[1].Report.WriteHTML)
 	default:
-		fmt.Fprintln(c.App.ErrWriter, "warning: no file differs, so there is no page to write")
+		warnf(c, "no file differs, so there is no page to write")
 	}
 	return cmp.Or(err, unchecked, exitOf(groups.Result))
 }
 
-func diffFolders(c *cli.Context, options desync.Options) error {
-	folders, err := desync.DiffFolders(c.Context, c.Args().Get(0), c.Args().Get(1), options)
+func diffFolders(c *cli.Context, paths []string, options desync.Options) error {
+	switch {
+	case len(paths) != 2 || !isFolder(paths[0]) || !isFolder(paths[1]):
+		return usageError(c, "give files, or else two folders")
+	case c.IsSet("html"):
+		return usageError(c, "--html is for one report; give it two files")
+	}
+	folders, err := desync.DiffFolders(c.Context, paths[0], paths[1], options)
 	if err != nil {
 		return err
 	}
-	return cmp.Or(printComparison(c, folders, folders.Result), exitOf(folders.Result))
-}
-
-// comparison is a report that leaves some of itself out, unless all is asked for.
-type comparison interface {
-	WriteText(io.Writer) error
-	WriteAll(io.Writer) error
-}
-
-func printComparison(c *cli.Context, report comparison, result replay.Result) error {
-	if c.Bool("all") && !c.Bool("json") {
-		return printText(c, report.WriteAll, result == desync.Same)
-	}
-	return printReport(c, report, result == desync.Same)
-}
-
-// printDiff also writes the page, unless its path is "".
-func printDiff(c *cli.Context, report *desync.Report, html string) error {
-	if err := printComparison(c, report, report.Result); err != nil || html == "" {
-		return err
-	}
-	return writeOutput(c, html, report.WriteHTML)
-}
-
-// printReport prints a report as JSON, or as text with its first line in colour.
-func printReport[R interface{ WriteText(io.Writer) error }](c *cli.Context, report R, good bool) error {
-	if c.Bool("json") {
-		return printJSON(c, report)
-	}
-	return printText(c, report.WriteText, good)
-}
-
-func printText(c *cli.Context, write func(io.Writer) error, good bool) error {
-	var text strings.Builder
-	if err := write(&text); err != nil {
-		return err
-	}
-	verdict, rest, _ := strings.Cut(text.String(), "\n")
-	ink := red
-	if good {
-		ink = green
-	}
-	printColour(c, ink, verdict)
-	fmt.Fprint(c.App.Writer, "\n", rest)
-	return nil
+	return cmp.Or(printReport(c, folders, folders.Result == desync.Same), exitOf(folders.Result))
 }

@@ -1,8 +1,8 @@
 package main
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 
 	"github.com/urfave/cli/v2"
 
@@ -31,21 +31,17 @@ Example:
 	}
 }
 
-func runDump(c *cli.Context, r *replay.Reader) (err error) {
-	tick := r.Last()
-	if c.IsSet("tick") {
-		tick, err = tickValue(c, "tick")
-		if err != nil {
-			return err
-		}
-	}
-	bar := newProgress("running", -1)
-	var state *dump.State
-	err = withDriver(c, kbot.Driver{}, func(d replay.Driver) (err error) {
-		state, err = dump.Load(c.Context, r, tick, d, func(ticks int) { _ = bar.Add(ticks) })
+func runDump(c *cli.Context, r *replay.Reader) error {
+	tick, err := optionalTick(c, "tick")
+	if err != nil {
 		return err
+	}
+	tick = cmp.Or(tick, new(r.Last()))
+	bar := newProgress("running", unknownTotal)
+	state, err := withDriver(c, kbot.Driver{}, func(d replay.Driver) (*dump.State, error) {
+		return dump.Load(c.Context, r, *tick, d, bar.add)
 	})
-	_ = bar.Finish()
+	bar.finish()
 	_, lossy := errors.AsType[*replay.LossyRestore](err)
 	if _, diverged := errors.AsType[*replay.Mismatch](err); diverged || lossy {
 		return exitError{exitDiffers, err}
@@ -59,7 +55,7 @@ func runDump(c *cli.Context, r *replay.Reader) (err error) {
 		}
 	}
 	if r.Damage() != nil {
-		fmt.Fprintf(c.App.ErrWriter, "warning: %s: %v\n", c.Args().First(), r.Damage())
+		warnf(c, "%s: %v", c.Args().First(), r.Damage())
 	}
 	if c.Bool("json") {
 		return state.WriteJSON(c.App.Writer)

@@ -31,7 +31,7 @@ Example:
 }
 
 func runEngine(c *cli.Context) error {
-	if c.NArg() > 1 || c.NArg() == 1 && c.Args().First() != "engine" { // --engine may have that word already
+	if c.NArg() > 1 || c.NArg() == 1 && c.Args().First() != "engine" { // the user may have put that word in --engine
 		return needCommand(c)
 	}
 	if isTerminal(os.Stdin) {
@@ -63,14 +63,11 @@ Example:
 			timeoutFlag(10 * time.Second),
 			jsonFlag(),
 		},
-		Action: runEngineCheck,
+		Action: withArgs(1, anyNumber, runEngineCheck),
 	}
 }
 
 func runEngineCheck(c *cli.Context) (err error) {
-	if err := wantArgs(c, 1, anyNumber); err != nil {
-		return err
-	}
 	program := engine.Program{Command: c.Args().Slice(), Timeout: c.Duration("timeout")}
 	if c.NArg() == 1 {
 		program.Command, err = splitCommand(c, "CMD", c.Args().First())
@@ -84,16 +81,11 @@ func runEngineCheck(c *cli.Context) (err error) {
 	if report == nil {
 		return err
 	}
-	if err := printReport(c, report, report.Result == audit.Passed); err != nil {
-		return err
-	}
-	if report.Result == audit.Failed {
-		return errDiffers
-	}
-	return err
+	return cmp.Or(printAudit(c, report, report.Result), err)
 }
 
-// matchesToCheck ends with a small battle, for an engine that is a kbot-replay.
+// matchesToCheck returns the replay of --replay. Without that it returns nil, which stands for a match
+// with no setup, and a small battle for an engine that is a kbot-replay.
 func matchesToCheck(c *cli.Context) ([]*replay.Reader, error) {
 	if c.IsSet("replay") {
 		r, err := openReplay(c, c.String("replay"))
@@ -111,36 +103,4 @@ func matchesToCheck(c *cli.Context) ([]*replay.Reader, error) {
 	}
 	r, err := replay.NewReader(bytes.NewReader(file.Bytes()), int64(file.Len()))
 	return []*replay.Reader{nil, r}, err
-}
-
-// engineTimeout is how long the engine of --engine has for each answer.
-const engineTimeout = time.Minute
-
-func engineFlag() cli.Flag {
-	return &cli.StringFlag{Name: "engine", Usage: "run the engine that `CMD` starts, in place of the built-in one"}
-}
-
-// engineOf reads an engineFlag, and a flag named timeout. It returns nil if there is no engine.
-func engineOf(c *cli.Context) (*engine.Program, error) {
-	command, err := commandLine(c, "engine")
-	if command == nil {
-		return nil, err
-	}
-	program := &engine.Program{Command: command, Timeout: c.Duration("timeout")}
-	if program.Timeout == 0 && !c.IsSet("timeout") {
-		program.Timeout = engineTimeout
-	}
-	return program, nil
-}
-
-// withDriver calls use with the driver of an engineFlag, or else with the built-in one.
-func withDriver(c *cli.Context, builtIn replay.Driver, use func(replay.Driver) error) error {
-	program, err := engineOf(c)
-	switch {
-	case err != nil:
-		return err
-	case program == nil:
-		return use(builtIn)
-	}
-	return program.Use(c.Context, use)
 }

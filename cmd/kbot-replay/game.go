@@ -2,9 +2,6 @@ package main
 
 import (
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,7 +9,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/cob"
 	"github.com/kbot-replay/kbot-replay/fixed/words"
-	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/report"
 	"github.com/kbot-replay/kbot-replay/replay/scenario/trial"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata"
@@ -40,66 +37,16 @@ Example:
    kbot-replay game check base/ patch.ufo --map 'Two Lakes'`,
 			Flags: []cli.Flag{
 				&cli.StringFlag{Name: "map", Usage: "also load the map `NAME` from the game's maps folder"},
-				&cli.BoolFlag{Name: "strict", Usage: "exit 1 for any warning"},
-				&cli.BoolFlag{Name: "play", Usage: "set every unit type its jobs, and list those that fail"},
+				switchFlag("strict", "exit 1 for any warning"),
+				switchFlag("play", "set every unit type its jobs, and list those that fail"),
 				jsonFlag(),
 			},
-			Action: checkGame,
-		}, showCommand()},
+			Action: runGameCheck,
+		}, gameShowCommand()},
 	}
 }
 
-// gameFolders opens folders and archives as the layers of a game.
-func gameFolders(paths []string) (layers []fs.FS, err error) {
-	for _, path := range paths {
-		info, err := os.Stat(path)
-		if err != nil {
-			return nil, replay.InFile(path, err)
-		}
-		layer := os.DirFS(path)
-		if !info.IsDir() {
-			layer, err = gamedata.OpenArchive(os.DirFS(filepath.Dir(path)), filepath.Base(path))
-			if err != nil {
-				return nil, replay.InFile(path, err)
-			}
-		}
-		layers = append(layers, defs.Named(filepath.ToSlash(path), layer))
-	}
-	return layers, nil
-}
-
-// loadLayers loads a game, which is the built-in one if there are no layers.
-func loadLayers(c *cli.Context, layers []fs.FS) (*defs.Game, error) {
-	if len(layers) == 0 {
-		return gamedata.Builtin()
-	}
-	return gamedata.LoadContext(c.Context, layers...)
-}
-
-// gameOf reads a gameFlag, and warns of the game's problems.
-func gameOf(c *cli.Context) (*defs.Game, error) {
-	layers, err := gameFolders(c.StringSlice("game"))
-	if err != nil {
-		return nil, err
-	}
-	game, err := loadLayers(c, layers)
-	if err == nil {
-		warnOfGame(c, game)
-	}
-	return game, err
-}
-
-// warnOfGame says in one line that a game is played in spite of its problems.
-func warnOfGame(c *cli.Context, game *defs.Game) {
-	problems := words.Count(len(game.Warnings), "problem")
-	if i := slices.IndexFunc(game.Warnings, func(w defs.Warning) bool { return w.Damaged }); i >= 0 {
-		problems += ", and not all of " + game.Warnings[i].File + " loads"
-	}
-	if len(game.Warnings) > 0 {
-		fmt.Fprintf(c.App.ErrWriter, "warning: the game data has %s; see 'kbot-replay game check'\n", problems)
-	}
-}
-
+// gameReport is the output of game check.
 type gameReport struct {
 	Dialect  string         `json:"dialect"`
 	Units    int            `json:"units"`
@@ -121,39 +68,35 @@ type mapReport struct {
 	Features int    `json:"features"`
 }
 
-func checkGame(c *cli.Context) error {
+func runGameCheck(c *cli.Context) error {
 	if c.IsSet("map") && c.NArg() == 0 {
 		return usageError(c, "--map loads a map from a game's folder, and the built-in game has none")
 	}
-	layers, err := gameFolders(c.Args().Slice())
+	game, layers, err := loadGame(c, c.Args().Slice())
 	if err != nil {
 		return err
 	}
-	game, err := loadLayers(c, layers)
-	if err != nil {
-		return err
-	}
-	report := newGameReport(game)
+	r := newGameReport(game)
 	if c.IsSet("map") {
 		m, err := gamedata.LoadMap(c.String("map"), layers...)
 		if err != nil {
 			return err
 		}
-		report.Map = &mapReport{m.Name, m.Width, m.Height, len(m.Starts), len(m.Features)}
-		report.Warnings = append(report.Warnings, m.Problems(game)...)
+		r.Map = &mapReport{m.Name, m.Width, m.Height, len(m.Starts), len(m.Features)}
+		r.Warnings = append(r.Warnings, m.Problems(game)...)
 	}
 	if c.Bool("play") {
-		report.Play, err = trial.Run(c.Context, game)
+		r.Play, err = trial.Run(c.Context, game)
 		if err != nil {
 			return err
 		}
 	}
 	if c.Bool("json") {
-		err = printJSON(c, report)
+		err = printJSON(c, r)
 	} else {
-		report.print(c)
+		r.print(c)
 	}
-	if err == nil && report.fails(c.Bool("strict")) {
+	if err == nil && r.fails(c.Bool("strict")) {
 		return errDiffers
 	}
 	return err
@@ -223,10 +166,10 @@ func printTrials(c *cli.Context, r *trial.Report) {
 		}
 		fmt.Fprintln(out)
 	}
-	table := newTable(out)
-	fmt.Fprintln(table, "KIND\tPASSED\tFAILED\tLEFT OUT")
+	var table report.Text
+	table.Row("KIND", "PASSED", "FAILED", "LEFT OUT")
 	for _, k := range r.Kinds {
-		fmt.Fprintf(table, "%s\t%d\t%d\t%d\n", k.Kind, k.Passed, k.Failed, k.LeftOut)
+		table.Row(k.Kind, fmt.Sprint(k.Passed), fmt.Sprint(k.Failed), fmt.Sprint(k.LeftOut))
 	}
-	_ = table.Flush() // the console reports a failure to write
+	_ = table.Flush(out) // run reports a failed write
 }

@@ -3,19 +3,18 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
+	"github.com/kbot-replay/kbot-replay/replay/report"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
-func showCommand() *cli.Command {
+func gameShowCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "show",
 		Usage:     "print a definition as it is understood, with the file and line of each value",
@@ -26,19 +25,12 @@ the folders and archives that follow it or that --game names, or else the built-
 Example:
    kbot-replay game show armcom mod/`,
 		Flags:  []cli.Flag{gameFlag(), jsonFlag()},
-		Action: showDefinition,
+		Action: withArgs(1, anyNumber, runGameShow),
 	}
 }
 
-func showDefinition(c *cli.Context) error {
-	if err := wantArgs(c, 1, anyNumber); err != nil {
-		return err
-	}
-	layers, err := gameFolders(slices.Concat(c.StringSlice("game"), c.Args().Tail()))
-	if err != nil {
-		return err
-	}
-	game, err := loadLayers(c, layers)
+func runGameShow(c *cli.Context) error {
+	game, _, err := loadGame(c, slices.Concat(c.StringSlice("game"), c.Args().Tail()))
 	if err != nil {
 		return err
 	}
@@ -49,38 +41,33 @@ func showDefinition(c *cli.Context) error {
 		return fmt.Errorf("the game defines nothing called %.128q%s", name, words.Suggest(name, game.Names()))
 	}
 	if c.Bool("json") {
-		return printJSON(c, struct {
-			Definitions []defs.Definition `json:"definitions"`
-		}{found})
+		return printJSON(c, map[string]any{"definitions": found})
 	}
-	for i, d := range found {
-		if i > 0 {
-			fmt.Fprintln(c.App.Writer)
-		}
-		printDefinition(c.App.Writer, d)
+	var t report.Text
+	for _, d := range found {
+		addDefinition(&t, d)
+		t.Row()
 	}
-	return nil
+	return t.Flush(c.App.Writer)
 }
 
-func printDefinition(out io.Writer, d defs.Definition) {
-	fmt.Fprintf(out, "%s %s, at %s:%d\n", d.Kind, d.Name, d.File, d.Line)
+func addDefinition(t *report.Text, d defs.Definition) {
+	t.Row(fmt.Sprintf("%s %s, at %s:%d", d.Kind, d.Name, d.File, d.Line))
 	if d.Summary != "" {
-		fmt.Fprintln(out, d.Summary)
+		t.Row(d.Summary)
 	}
 	for _, read := range []bool{true, false} {
 		values := slices.DeleteFunc(slices.Clone(d.Values), func(v defs.Value) bool { return v.Read != read })
 		if len(values) > 0 && !read {
-			fmt.Fprintln(out, "Not read:")
+			t.Row("Not read:")
 		}
-		table := newTable(out)
 		for _, v := range values {
-			fmt.Fprintf(table, "  %s\t%.60s\t%s\n", v.Key, cmp.Or(v.Value, v.Written), originOf(v))
+			t.Row("  "+v.Key, fmt.Sprintf("%.60s", cmp.Or(v.Value, v.Written)), originOf(v))
 		}
-		_ = table.Flush() // the console reports a failure to write
 	}
 }
 
-// originOf says where a value comes from, and what stands there if that reads otherwise.
+// originOf says where a value comes from, and quotes the file if the value is written differently there.
 func originOf(v defs.Value) string {
 	if v.File == "" {
 		return "default"
@@ -92,5 +79,3 @@ func originOf(v defs.Value) string {
 	}
 	return origin
 }
-
-func newTable(out io.Writer) *tabwriter.Writer { return tabwriter.NewWriter(out, 0, 0, 2, ' ', 0) }

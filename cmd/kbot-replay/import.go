@@ -27,7 +27,7 @@ What --ignore and --only leave out is not recorded, so no later comparison needs
 
 Example:
    node game.js | kbot-replay import -o a.rep --setup setup --orders inputs`,
-		Flags: append(slices.Concat(fieldFlags(), keyFlags()),
+		Flags: append(slices.Concat(fieldFlags(), logFlags()),
 			outputFlag("write the replay to `FILE`"),
 			&cli.StringFlag{Name: "orders", Usage: "take the orders that led to each tick from its `KEY`"},
 			&cli.StringFlag{Name: "setup", Usage: "take what the match starts from out of the first tick's `KEY`"},
@@ -35,21 +35,22 @@ Example:
 			evidenceFlag(),
 			jsonFlag(),
 		),
-		Action: runImport,
+		Action: withArgs(0, 1, runImport),
 	}
 }
 
 func runImport(c *cli.Context) error {
 	path, pathErr := outputPath(c)
 	evidence, evidenceErr := replay.ParseEvidence(c.String("evidence"))
-	if err := cmp.Or(wantArgs(c, 0, 1), pathErr, evidenceErr); err != nil {
+	if err := cmp.Or(pathErr, evidenceErr); err != nil {
 		return err
 	}
 	if c.Int("rate") < 0 {
 		return usageError(c, "--rate must not be negative")
 	}
+	keys, logs := logsOf(c)
 	options := desync.ImportOptions{
-		Keys: dumpKeys(c), Logs: logsOf(c), OrdersKey: c.String("orders"), SetupKey: c.String("setup"),
+		Keys: keys, Logs: logs, OrdersKey: c.String("orders"), SetupKey: c.String("setup"),
 		Fields: fieldsOf(c), Evidence: evidence, TicksPerSecond: c.Int("rate"),
 	}
 	var imported *desync.Imported
@@ -63,29 +64,24 @@ func runImport(c *cli.Context) error {
 	return printImported(c, path, imported)
 }
 
-func importDump(c *cli.Context, w io.Writer, options desync.ImportOptions) (*desync.Imported, error) {
-	if isFolder(c.Args().First()) {
-		return desync.ImportFolder(c.Context, w, c.Args().First(), options)
-	}
-	name, file, err := openDump(c)
-	if err != nil {
-		return nil, err
+func importDump(c *cli.Context, w io.Writer, options desync.ImportOptions) (_ *desync.Imported, err error) {
+	name, file := c.Args().First(), os.Stdin
+	switch {
+	case isFolder(name):
+		return desync.ImportFolder(c.Context, w, name, options)
+	case c.NArg() == 1 && name != "-":
+		file, err = os.Open(name)
+		if err != nil {
+			return nil, replay.InFile(name, err)
+		}
+	case isTerminal(os.Stdin):
+		return nil, usageError(c, "name a dump, or pipe one in")
+	default:
+		name = "standard input"
 	}
 	defer file.Close()
 	ctx, dump := contentsOf(c.Context, file)
 	return desync.Import(ctx, w, name, dump, options)
-}
-
-func openDump(c *cli.Context) (name string, file *os.File, err error) {
-	name = c.Args().First()
-	if c.NArg() == 1 && name != "-" {
-		file, err = os.Open(name)
-		return name, file, replay.InFile(name, err)
-	}
-	if isTerminal(os.Stdin) {
-		return "", nil, usageError(c, "name a dump, or pipe one in")
-	}
-	return "standard input", os.Stdin, nil
 }
 
 // contentsOf returns a regular file with random access. For a pipe, an interrupt ends the input

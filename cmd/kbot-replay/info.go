@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -11,6 +10,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
+	"github.com/kbot-replay/kbot-replay/replay/report"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -23,17 +23,12 @@ func infoCommand() *cli.Command {
 
 Example:
    kbot-replay info a.rep`,
-		Flags: []cli.Flag{
-			&cli.BoolFlag{
-				Name:               "schema",
-				Usage:              "also list the tables and their fields",
-				DisableDefaultText: true,
-			}, jsonFlag(),
-		},
+		Flags:  []cli.Flag{switchFlag("schema", "also list the tables and their fields"), jsonFlag()},
 		Action: withReplay(1, runInfo),
 	}
 }
 
+// info is the output of the command.
 type info struct {
 	Format         int             `json:"format"`
 	Engine         string          `json:"engine"`
@@ -78,7 +73,7 @@ func runInfo(c *cli.Context, r *replay.Reader) error {
 	if !in.Complete {
 		in.Damage = r.Damage().Error()
 	}
-	if setup, err := kbot.Setup(h); err == nil { // another engine's is opaque
+	if setup, err := kbot.Setup(h); err == nil { // another engine's setup cannot be parsed
 		in.Setup = &setupInfo{setup.Seed, len(setup.Sides), len(setup.Units)}
 	}
 	if c.Bool("schema") {
@@ -97,49 +92,48 @@ func runInfo(c *cli.Context, r *replay.Reader) error {
 	if c.Bool("json") {
 		return printJSON(c, in)
 	}
-	w := newTable(c.App.Writer)
-	in.print(w, h)
-	return w.Flush()
+	return in.table(h).Flush(c.App.Writer)
 }
 
-func (in *info) print(w io.Writer, h *replay.Header) {
+func (in *info) table(h *replay.Header) *report.Text {
+	t := new(report.Text)
+	row := func(label, format string, args ...any) { t.Row(label, fmt.Sprintf(format, args...)) }
 	if in.Title != "" {
-		fmt.Fprintf(w, "title\t%s\n", words.OneLine(in.Title))
+		t.Row("title", in.Title)
 	}
-	fmt.Fprintf(w, "engine\t%s, rules revision %d\nrecorded by\t%s\n",
-		words.OneLine(in.Engine), in.Rules, words.OneLine(in.Build.String()))
-	fmt.Fprintf(w, "format\t%d, with evidence %s\n", in.Format, in.Evidence)
-	if in.Setup != nil {
-		fmt.Fprintf(w, "setup\tseed %d, %s, %s\n",
-			in.Setup.Seed, words.Count(in.Setup.Sides, "side"), words.Count(in.Setup.Units, "unit"))
+	row("engine", "%s, rules revision %d", in.Engine, in.Rules)
+	t.Row("recorded by", in.Build.String())
+	row("format", "%d, with evidence %s", in.Format, in.Evidence)
+	if s := in.Setup; s != nil {
+		row("setup", "seed %d, %s, %s", s.Seed, words.Count(s.Sides, "side"), words.Count(s.Units, "unit"))
 	}
 	for _, p := range in.Players {
 		if p.Name != "" {
-			fmt.Fprintf(w, "player\t%v, from tick %d\n", p, p.Tick)
+			row("player", "%v, from tick %d", p, p.Tick)
 		}
 	}
-	fmt.Fprintf(w, "game data\t%s, hash %d\n", words.Count(in.GameBytes, "byte"), in.GameHash)
-	fmt.Fprintf(w, "length\t%s%s, with %s\n",
+	row("game data", "%s, hash %d", words.Count(in.GameBytes, "byte"), in.GameHash)
+	row("length", "%s%s, with %s",
 		words.Count(in.Ticks, "tick"), clock(h, uint32(in.Ticks)), words.Count(in.Orders, "order"))
 	label := "ticks"
 	for _, s := range in.Stretches {
-		fmt.Fprintf(w, "%s\t%d to %d, %s, last hash %d\n",
-			label, s.First, s.Last, words.Count(s.Keyframes, "stored state"), s.Hash)
+		row(label, "%d to %d, %s, last hash %d", s.First, s.Last, words.Count(s.Keyframes, "stored state"), s.Hash)
 		label = "after a resync"
 	}
 	if in.Crash != nil {
-		fmt.Fprintf(w, "then\t%v\n", in.Crash)
+		row("then", "%v", in.Crash)
 	}
 	if in.Complete {
-		fmt.Fprintln(w, "file\tcomplete")
+		t.Row("file", "complete")
 	} else {
-		fmt.Fprintf(w, "file\tdamaged: %s\n", in.Damage)
+		t.Row("file", "damaged: "+in.Damage)
 	}
-	for _, t := range in.Schema[:in.Schema.Counted()] {
-		names := make([]string, len(t.Fields))
-		for i, f := range t.Fields {
-			names[i] = f.Name
+	for _, table := range in.Schema[:in.Schema.Counted()] {
+		var names []string
+		for _, f := range table.Fields {
+			names = append(names, f.Name)
 		}
-		fmt.Fprintf(w, "table %s\t%s\n", t.Name, strings.Join(names, " "))
+		t.Row("table "+table.Name, strings.Join(names, " "))
 	}
+	return t
 }

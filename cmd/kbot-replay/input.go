@@ -2,8 +2,8 @@ package main
 
 import (
 	"errors"
+	"io"
 	"io/fs"
-	"math"
 	"os"
 
 	"github.com/urfave/cli/v2"
@@ -11,8 +11,6 @@ import (
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 )
-
-const lastTick = math.MaxUint32
 
 // openReplay opens a replay, and names the file in an error.
 func openReplay(c *cli.Context, path string) (*replay.Reader, error) {
@@ -34,13 +32,25 @@ func isReplay(path string) bool {
 	return !unreadable && !errors.Is(err, replay.ErrNotReplay)
 }
 
-// withReplay makes the action of a command whose first argument, of at most so
-// many, is a replay. It names the file in the command's error.
-func withReplay(most int, action func(*cli.Context, *replay.Reader) error) cli.ActionFunc {
-	return func(c *cli.Context) error {
-		if err := wantArgs(c, 1, most); err != nil {
-			return err
-		}
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// readStart returns up to limit bytes from the start of a file.
+func readStart(path string, limit int64) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, limit))
+}
+
+// withReplay returns the action of a command whose first argument is a replay. It opens the file,
+// and names it in the command's error.
+func withReplay(maxArgs int, action func(*cli.Context, *replay.Reader) error) cli.ActionFunc {
+	return withArgs(1, maxArgs, func(c *cli.Context) error {
 		r, err := openReplay(c, c.Args().First())
 		if err != nil {
 			return err
@@ -48,16 +58,13 @@ func withReplay(most int, action func(*cli.Context, *replay.Reader) error) cli.A
 		defer r.Close()
 		err = action(c, r)
 		if exit, ok := errors.AsType[exitError](err); ok {
-			if exit.cause != nil {
-				exit.cause = replay.InFile(c.Args().First(), exit.cause)
-			}
-			return exit
+			return exitError{exit.code, replay.InFile(c.Args().First(), exit.cause)}
 		}
 		if _, named := errors.AsType[*fs.PathError](err); named {
 			return err
 		}
 		return replay.InFile(c.Args().First(), err)
-	}
+	})
 }
 
 // clock gives " (2:14.03)", or nothing for a game whose ticks are not timed.

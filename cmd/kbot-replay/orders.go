@@ -23,11 +23,7 @@ func ordersCommand() *cli.Command {
 
 Example:
    kbot-replay orders a.rep --from 300 --to 600`,
-		Flags: []cli.Flag{
-			&cli.Uint64Flag{Name: "from", Usage: "start at tick `N`", DefaultText: "the first"},
-			&cli.Uint64Flag{Name: "to", Value: lastTick, Usage: "end with tick `N`", DefaultText: "the last"},
-			jsonFlag(),
-		},
+		Flags:  append(rangeFlags(), jsonFlag()),
 		Action: withReplay(1, runOrders),
 	}
 }
@@ -39,16 +35,15 @@ type listedOrder struct {
 }
 
 func runOrders(c *cli.Context, r *replay.Reader) error {
-	from, fromErr := tickValue(c, "from")
-	to, toErr := tickValue(c, "to")
-	if err := cmp.Or(fromErr, toErr); err != nil {
+	from, to, err := rangeOf(c)
+	if err != nil {
 		return err
 	}
 	if from > to {
 		return fmt.Errorf("--from %d is after --to %d", from, to)
 	}
 	if stretches := r.Stretches(); from > stretches[len(stretches)-1].End() {
-		_, err := r.At(from)
+		_, err := r.At(from) // for the error that says where the replay ends
 		return err
 	}
 	w, separator := bufio.NewWriter(c.App.Writer), ""
@@ -68,7 +63,7 @@ func runOrders(c *cli.Context, r *replay.Reader) error {
 		}
 	}
 	ours := r.Header().Engine == kbot.Driver{}.Name()
-	err := eachOrder(r, from, to, func(tick uint32, o replay.Order) error {
+	err = eachOrder(r, from, to, func(tick uint32, o replay.Order) error {
 		if r.Header().Import != nil {
 			return show(listedOrder{tick, string(o), nil})
 		}
@@ -87,7 +82,7 @@ func runOrders(c *cli.Context, r *replay.Reader) error {
 	return err
 }
 
-// eachOrder visits the orders of the ticks from one to another.
+// eachOrder visits the orders of a range of ticks, which includes both of its ends.
 func eachOrder(r *replay.Reader, from, to uint32, visit func(tick uint32, o replay.Order) error) error {
 	for _, s := range r.Stretches() {
 		for tick := int64(max(from, s.First())); tick <= int64(min(to, s.End())); tick++ {

@@ -15,14 +15,6 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay"
 )
 
-// outputPath reads an outputFlag that the command cannot do without.
-func outputPath(c *cli.Context) (string, error) {
-	if c.String("output") == "" {
-		return "", usageError(c, "say which file to write with -o")
-	}
-	return c.String("output"), nil
-}
-
 // streamAt returns standard output or standard error if that is where a path leads, and otherwise
 // nil. A terminal and /dev/null count as neither.
 func streamAt(path string) *os.File {
@@ -61,8 +53,8 @@ func writeBytes(c *cli.Context, path string, data []byte) error {
 }
 
 // writeRecording is writeOutput for a replay, which is worth keeping in part.
-// What record writes goes straight to disk, so it outlives a crash. After a
-// failure other than a refusal, the error says where that part is.
+// What record writes goes straight to disk, so it outlives a crash. After a failure, the
+// error says where that part is. Only a bad poke or a refused recording leaves nothing.
 func writeRecording(c *cli.Context, path string, record func(io.Writer) error) error {
 	out, err := createOutput(c, path)
 	if err != nil {
@@ -72,7 +64,7 @@ func writeRecording(c *cli.Context, path string, record func(io.Writer) error) e
 	if err == nil || out.device {
 		return err
 	}
-	isRefusal := errors.Is(err, replay.ErrPoke) || errors.Is(err, errHollow)
+	isRefusal := errors.Is(err, replay.ErrPoke) || errors.Is(err, errRefused)
 	if info, statErr := os.Stat(out.file.Name()); statErr != nil || info.Size() == 0 || isRefusal {
 		out.remove()
 		return err
@@ -88,11 +80,11 @@ func writeRecording(c *cli.Context, path string, record func(io.Writer) error) e
 }
 
 // output is a file being written. A new one is written in place. One that
-// exists is replaced only when its successor, written beside it, is whole.
+// exists is replaced only once the new contents, written beside it, are complete.
 type output struct {
 	file     *os.File
-	replaces string
-	device   bool // it is only written to, and never replaced or removed
+	replaces string // the path to which it is renamed at the end, or ""
+	device   bool   // it is only written to, and never replaced or removed
 }
 
 var errReadOnly = errors.New("it is read-only")
@@ -134,7 +126,7 @@ func createBeside(path string, mode fs.FileMode) (*os.File, error) {
 	for n, name := 2, path+".partial"; ; n, name = n+1, fmt.Sprint(path, ".partial", n) {
 		file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 		if err == nil {
-			_ = file.Chmod(mode) // past the umask, where the file system has modes
+			_ = file.Chmod(mode) // undo the umask; not every file system has modes
 		}
 		if !errors.Is(err, fs.ErrExist) {
 			return file, err

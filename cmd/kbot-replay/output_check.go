@@ -17,6 +17,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/gate"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
 )
 
@@ -37,11 +38,11 @@ var outputFlags = map[string]map[string]*outputKind{
 
 // plannedOutput is a path that a command may write to.
 type plannedOutput struct {
-	path       string
-	kind       *outputKind
-	inPlace    bool // the user has asked for this input to be replaced
-	makesPath  bool // the command makes the folders that lead to it
-	mustBeFree bool // unless it is in place, it may replace nothing
+	path         string
+	kind         *outputKind
+	inPlace      bool // the user has asked for this input to be replaced
+	makesFolders bool // the command creates its missing parent folders
+	mustBeNew    bool // unless it is in place, it may replace nothing
 }
 
 // withOutputCheck returns an action that checks the outputs of the named command, and then runs it.
@@ -59,7 +60,7 @@ func withOutputCheck(command string, action cli.ActionFunc) cli.ActionFunc {
 			if _, err := os.Stat(out.path); err == nil {
 				replaceable.Store(out.path, true)
 			}
-			if streamAt(out.path) == os.Stdout { // the command's own words would spoil the output
+			if streamAt(out.path) == os.Stdout { // the command's messages would corrupt that output
 				c.App.Writer = c.App.ErrWriter
 			}
 		}
@@ -188,13 +189,13 @@ func (out plannedOutput) check() error {
 	info, err := os.Stat(out.path)
 	target, linkErr := os.Readlink(out.path)
 	switch {
-	case out.kind.isReport && isTestName(out.path):
+	case out.kind.isReport && gate.IsTestName(resolve(out.path)):
 		return fmt.Errorf("it is the name of a replay or a scenario; give %s another name", out.kind.name)
 	case err != nil && linkErr == nil:
 		return fmt.Errorf("it is a link to %s, which does not exist", target)
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return err
-	case err != nil && (out.makesPath || out.kind == folderKind || isFolder(parentOf(out.path))):
+	case err != nil && (out.makesFolders || out.kind == folderKind || isFolder(parentOf(out.path))):
 		return nil
 	case err != nil:
 		return errors.New("its folder does not exist")
@@ -210,7 +211,7 @@ func (out plannedOutput) check() error {
 		return nil
 	case !out.kind.matches(out.path):
 		return fmt.Errorf("it is not %s, so it is left alone; write to another path, or remove it first", out.kind.name)
-	case out.mustBeFree:
+	case out.mustBeNew:
 		return errors.New("it exists already; give -o a new path, or replace the originals with --in-place")
 	}
 	return nil

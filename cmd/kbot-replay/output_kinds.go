@@ -2,11 +2,8 @@ package main
 
 import (
 	"bytes"
-	"io"
-	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/replay"
@@ -18,7 +15,7 @@ import (
 type outputKind struct {
 	name     string // for messages
 	matches  func(path string) bool
-	isReport bool
+	isReport bool // it must not be named like a replay or a scenario, or verify would read it
 }
 
 var (
@@ -33,7 +30,7 @@ var (
 	folderKind = &outputKind{name: "a folder"}
 )
 
-// The starts of the reports of every release. Any other web page is somebody's work.
+// These match the start of the reports that any release has written, and no other XML file or web page.
 var (
 	junitStart = regexp.MustCompile(`^\s*(<\?xml[^>]*>\s*)?<testsuites?[\s/>]`)
 	htmlStart  = regexp.MustCompile(`(?s)^<!doctype html>\s.*` +
@@ -42,13 +39,7 @@ var (
 
 // startOf returns the first bytes of a file, or none if it cannot be read.
 func startOf(path string) []byte {
-	const enough = 64 << 10
-	file, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	start, _ := io.ReadAll(io.LimitReader(file, enough))
+	start, _ := readStart(path, 64<<10)
 	return start
 }
 
@@ -57,12 +48,9 @@ func startsLike(start *regexp.Regexp) func(path string) bool {
 }
 
 // hasExtension looks at the name of the file itself, and not at that of a link to it.
-func hasExtension(path string, extensions ...string) bool {
-	return slices.Contains(extensions, strings.ToLower(filepath.Ext(resolve(path))))
+func hasExtension(path, extension string) bool {
+	return strings.EqualFold(filepath.Ext(resolve(path)), extension)
 }
-
-// isTestName reports whether verify would take a file of this name out of a folder.
-func isTestName(path string) bool { return hasExtension(path, ".rep", ".yaml", ".yml") }
 
 // isReplayOutput also goes by the name, so that a file which is damaged at its start can be recorded again.
 func isReplayOutput(path string) bool { return hasExtension(path, ".rep") || isReplay(path) }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/report"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
 	"github.com/kbot-replay/kbot-replay/sim"
 )
@@ -33,19 +34,12 @@ are summed up on standard error. Exits 1 if the file has an expectation that is 
 Example:
    kbot-replay record battle --units 200 --ticks 600 -o battle.rep`,
 		Flags: append(sceneFlags(), outputFlag("write the replay to `FILE`"), evidenceFlag(), pokeFlag(), jsonFlag(),
-			&cli.BoolFlag{
-				Name:               "summary",
-				Usage:              "end with a summary by unit type, and name units that never fired or never arrived",
-				DisableDefaultText: true,
-			}),
-		Action: record,
+			switchFlag("summary", "end with a summary by unit type, and name units that never fired or never arrived")),
+		Action: withArgs(1, 1, runRecord),
 	}
 }
 
-func record(c *cli.Context) error {
-	if err := wantArgs(c, 1, 1); err != nil {
-		return err
-	}
+func runRecord(c *cli.Context) error {
 	path, err := outputPath(c)
 	if err != nil {
 		return err
@@ -67,13 +61,13 @@ func record(c *cli.Context) error {
 		return err
 	}
 	bar := newProgress("recording", int64(s.Ticks))
-	opts.Progress = func(ticks int) { _ = bar.Add(ticks) }
+	opts.Progress = bar.add
 	var outcome *scenario.Outcome
 	err = writeRecording(c, path, func(w io.Writer) (err error) {
 		outcome, err = s.Record(c.Context, w, opts)
 		return err
 	})
-	_ = bar.Finish()
+	bar.finish()
 	if err != nil {
 		return err
 	}
@@ -118,34 +112,35 @@ func printOutcome(c *cli.Context, path string, o *scenario.Outcome) error {
 	}
 	fmt.Fprintf(c.App.Writer, "%s: %s, %s fired, %s lost%s\n",
 		path, words.Count(o.Ticks, "tick"), words.Count(o.Shots, "shot"), words.Count(o.Losses, "unit"), ending)
-	if len(o.Types) > 0 {
-		printTypes(c.App.Writer, o.Types)
+	if len(o.Types) == 0 {
+		return nil
 	}
-	return nil
+	return typeTable(o.Types).Flush(c.App.Writer)
 }
 
-func printTypes(out io.Writer, types []scenario.TypeSummary) {
-	table := newTable(out)
-	fmt.Fprintln(table, "\nTYPE\tUNITS\tLOST\tSHOTS\tDAMAGE")
+func typeTable(types []scenario.TypeSummary) *report.Text {
+	table := new(report.Text)
+	table.Row()
+	table.Row("TYPE", "UNITS", "LOST", "SHOTS", "DAMAGE")
 	for _, t := range types {
-		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\n", t.Type, t.Units, t.Lost, t.Shots, t.Damage)
-	}
-	_ = table.Flush() // the console reports a failure to write
-	for _, t := range types {
-		printUnits(out, "Never fired", t.Type, t.NeverFired)
+		table.Row(t.Type, fmt.Sprint(t.Units), fmt.Sprint(t.Lost), fmt.Sprint(t.Shots), fmt.Sprint(t.Damage))
 	}
 	for _, t := range types {
-		printUnits(out, "Never arrived", t.Type, t.NeverArrived)
+		addUnits(table, "Never fired: "+t.Type, t.NeverFired)
 	}
+	for _, t := range types {
+		addUnits(table, "Never arrived: "+t.Type, t.NeverArrived)
+	}
+	return table
 }
 
-func printUnits(out io.Writer, heading, unitType string, ids []uint32) {
+func addUnits(table *report.Text, heading string, ids []uint32) {
 	const most = 5
-	names := make([]string, len(ids))
-	for i, id := range ids {
-		names[i] = fmt.Sprintf("unit[%d]", id)
+	var names []string
+	for _, id := range ids {
+		names = append(names, fmt.Sprintf("unit[%d]", id))
 	}
 	if len(names) > 0 {
-		fmt.Fprintf(out, "%s: %s %s\n", heading, unitType, words.Some(names, most))
+		table.Row(heading + " " + words.Some(names, most))
 	}
 }

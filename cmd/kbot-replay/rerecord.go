@@ -32,29 +32,13 @@ Example:
    kbot-replay rerecord a.rep -o b.rep --poke '200:unit[17].health+=-1'`,
 		Flags: append([]cli.Flag{
 			outputFlag("write the new replay to `OUT`, or those of a folder under it"),
-			&cli.BoolFlag{Name: "in-place", Usage: "replace the files that are named", DisableDefaultText: true},
-			&cli.BoolFlag{
-				Name:               "allow-losses",
-				Usage:              "replace even a replay that loses its victory or has orders rejected",
-				DisableDefaultText: true,
-			},
-			&cli.BoolFlag{
-				Name:               "strict",
-				Usage:              "write not even a copy that loses a victory or has orders rejected",
-				DisableDefaultText: true,
-			},
-			&cli.StringFlag{
-				Name:        "evidence",
-				DefaultText: "that of FILE",
-				Usage:       "`LEVEL` of what to store for each tick: hash, fields or full",
-			},
-			&cli.BoolFlag{
-				Name:               "keep-rules",
-				Usage:              "stay with the file's revision of the rules, in place of the latest",
-				DisableDefaultText: true,
-			},
+			switchFlag("in-place", "replace the files that are named"),
+			switchFlag("allow-losses", "replace even a replay that loses its victory or has orders rejected"),
+			switchFlag("strict", "write not even a copy that loses a victory or has orders rejected"),
+			&cli.StringFlag{Name: "evidence", DefaultText: "that of FILE", Usage: evidenceUsage},
+			switchFlag("keep-rules", "stay with the file's revision of the rules, in place of the latest"),
 			pokeFlag(),
-		}, againFlags()...),
+		}, rerecorderFlags()...),
 		Before: guardLog,
 		Action: runRerecord,
 	}
@@ -67,7 +51,7 @@ func rerecordOutputs(c *cli.Context) (outputs []plannedOutput, err error) {
 	}
 	source, out := c.Args().First(), c.String("output")
 	if !rerecordsMany(c) {
-		return []plannedOutput{{path: out, kind: replayKind, inPlace: isSameFile(source, out), mustBeFree: true}}, nil
+		return []plannedOutput{{path: out, kind: replayKind, inPlace: isSameFile(source, out), mustBeNew: true}}, nil
 	}
 	files, _, err := gate.Find(c.Args().Slice())
 	if err != nil {
@@ -78,12 +62,12 @@ func rerecordOutputs(c *cli.Context) (outputs []plannedOutput, err error) {
 		outputs = []plannedOutput{{path: out, kind: folderKind}}
 	}
 	for _, file := range files {
-		path, err := placeOf(c, file)
+		path, err := destinationOf(c, file)
 		if err != nil {
 			return nil, err
 		}
 		outputs = append(outputs,
-			plannedOutput{path: path, kind: replayKind, inPlace: inPlace, makesPath: true, mustBeFree: true})
+			plannedOutput{path: path, kind: replayKind, inPlace: inPlace, makesFolders: true, mustBeNew: true})
 	}
 	return outputs, nil
 }
@@ -106,49 +90,45 @@ func checkRerecordUsage(c *cli.Context) error {
 
 func rerecordsMany(c *cli.Context) bool { return c.Bool("in-place") || isFolder(c.Args().First()) }
 
-func runRerecord(c *cli.Context) error {
-	if rerecordsMany(c) {
-		return rerecordMany(c)
-	}
-	return rerecordOne(c)
-}
+// errRefused is wrapped by the error for a recording that may test less than the old one.
+var errRefused = errors.New("the new recording is refused")
 
-// errHollow is why a recording that may test less than the old one is not kept.
-var errHollow = errors.New("the new recording is refused")
-
-// write is [again.rerecord] of the file at path, for the output at out. It refuses a recording that may
-// test less, if that would replace the original or the flags are strict.
-func (a *again) write(w io.Writer, path, out string) (*gate.Change, error) {
-	result, err := a.rerecord(w, path)
+// write records the replay at path again, for the output file out. It refuses a recording that may
+// test less than the old one, if that would replace the old one or --strict is set.
+func (re *rerecorder) write(w io.Writer, path, out string) (*gate.Change, error) {
+	result, err := re.rerecord(w, path)
 	remedy := "--allow-losses takes it"
-	if a.c.Bool("strict") {
+	if re.c.Bool("strict") {
 		remedy += ", in place of --strict"
 	}
-	isGuarded := a.c.Bool("strict") || isSameFile(path, out) && !a.c.Bool("allow-losses")
+	isGuarded := re.c.Bool("strict") || isSameFile(path, out) && !re.c.Bool("allow-losses")
 	switch {
 	case err != nil || !isGuarded:
 		return result, err
 	case len(result.Warnings) > 0:
-		return result, fmt.Errorf("%w, since it would test less (%s)", errHollow, remedy)
+		return result, fmt.Errorf("%w, since it would test less (%s)", errRefused, remedy)
 	case result.After.Rejected == nil && (result.Tick != nil || result.Unknown != ""):
-		return result, fmt.Errorf("%w, since the engine does not say which orders it rejects (%s)", errHollow, remedy)
+		return result, fmt.Errorf("%w, since the engine does not say which orders it rejects (%s)", errRefused, remedy)
 	}
 	return result, nil
 }
 
-func rerecordOne(c *cli.Context) error {
-	out := c.String("output")
-	a, err := newAgain(c)
+func runRerecord(c *cli.Context) error {
+	re, err := newRerecorder(c)
 	if err != nil {
 		return err
 	}
+	if rerecordsMany(c) {
+		return rerecordMany(c, re)
+	}
+	out := c.String("output")
 	var result *gate.Change
 	err = writeRecording(c, out, func(w io.Writer) (err error) {
-		result, err = a.write(w, c.Args().First(), out)
+		result, err = re.write(w, c.Args().First(), out)
 		return err
 	})
-	_ = a.bar.Finish()
-	refused := errors.Is(err, errHollow)
+	re.bar.finish()
+	refused := errors.Is(err, errRefused)
 	if err != nil && !refused {
 		return err
 	}
@@ -160,7 +140,7 @@ func rerecordOne(c *cli.Context) error {
 }
 
 func printRerecorded(c *cli.Context, out string, result *gate.Change, refused bool) error {
-	defer printTroubles(c, result)
+	defer printChangeWarnings(c, result)
 	if c.Bool("json") {
 		written := *result
 		written.Path = out
@@ -173,23 +153,19 @@ func printRerecorded(c *cli.Context, out string, result *gate.Change, refused bo
 	if result.Tick == nil || c.IsSet("poke") && result.Warnings == nil {
 		return nil
 	}
-	return gate.WriteChanges(c.App.Writer, []*gate.Change{result})
+	return gate.WriteChanges(c.App.Writer, result)
 }
 
-func rerecordMany(c *cli.Context) error {
-	files, err := findReplays(c)
-	if err != nil {
-		return err
-	}
-	a, err := newAgain(c)
+func rerecordMany(c *cli.Context, re *rerecorder) error {
+	files, _, err := gate.Find(c.Args().Slice())
 	if err != nil {
 		return err
 	}
 	if c.Bool("in-place") {
-		files = withoutAliases(files)
+		files = withoutDuplicates(files)
 	}
-	results := a.each(files, func(path string) (result *gate.Change, err error) {
-		out, err := placeOf(c, path)
+	results := re.each(files, func(path string) (result *gate.Change, err error) {
+		out, err := destinationOf(c, path)
 		if err == nil && out != path {
 			err = os.MkdirAll(filepath.Dir(out), 0o777)
 		}
@@ -197,27 +173,27 @@ func rerecordMany(c *cli.Context) error {
 			return nil, err
 		}
 		err = writeOutput(c, out, func(w io.Writer) (err error) {
-			result, err = a.write(w, path, out)
+			result, err = re.write(w, path, out)
 			return err
 		})
 		return result, err
 	})
-	return cmp.Or(printAgain(c, results), judgeRerecorded(c, results))
+	return cmp.Or(printChanges(c, results), judgeRerecorded(c, results))
 }
 
-// withoutAliases keeps one path to each file, so that no file is recorded over twice.
-func withoutAliases(files []string) []string {
+// withoutDuplicates keeps one path to each file, so that no file is recorded over twice.
+func withoutDuplicates(files []string) []string {
 	seen := map[string]bool{}
 	return slices.DeleteFunc(files, func(path string) bool {
 		place := resolve(path)
-		isAlias := seen[place]
+		isDuplicate := seen[place]
 		seen[place] = true
-		return isAlias
+		return isDuplicate
 	})
 }
 
-// placeOf returns where the new recording of one of many files goes.
-func placeOf(c *cli.Context, path string) (string, error) {
+// destinationOf returns where the new recording of one of many files goes.
+func destinationOf(c *cli.Context, path string) (string, error) {
 	if c.Bool("in-place") {
 		return path, nil
 	}
@@ -226,28 +202,25 @@ func placeOf(c *cli.Context, path string) (string, error) {
 }
 
 // judgeRerecorded prints the totals, and returns the command's error.
-func judgeRerecorded(c *cli.Context, results []againResult) error {
-	var written, warned, failed, unknown int
+func judgeRerecorded(c *cli.Context, results []fileChange) error {
+	var warned, failed, unknown int
 	for _, r := range results {
 		switch {
-		case errors.Is(r.err, errHollow) || r.crashed():
+		case errors.Is(r.err, errRefused) || r.crashed():
 			failed++
 		case r.err != nil:
 			unknown++
 		case len(r.Warnings) > 0:
 			warned++
-			written++
-		default:
-			written++
 		}
 	}
 	if !c.Bool("json") {
 		fmt.Fprintf(c.App.Writer, "%s: %d recorded, %d left alone.\n",
-			words.Count(len(results), "replay"), written, failed+unknown)
+			words.Count(len(results), "replay"), len(results)-failed-unknown, failed+unknown)
 	}
 	if warned > 0 {
 		fmt.Fprintf(c.App.ErrWriter, "WARNING: %d of the new recordings may test less than the old ones did. "+
 			"--afresh has bots play theirs anew.\n", warned)
 	}
-	return cmp.Or(c.Err(), verdict(failed, unknown))
+	return cmp.Or(c.Err(), exitOfMany(failed, unknown))
 }

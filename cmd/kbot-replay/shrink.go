@@ -35,15 +35,9 @@ Example:
 			outputFlag("keep the smallest failing replay in `OUT`"),
 			&cli.IntFlag{Name: "tries", Value: 1, Usage: "give up a candidate only when it has passed `N` times"},
 			&cli.DurationFlag{
-				Name:        "timeout",
-				DefaultText: "none",
-				Usage:       "take a run of CMD for a pass after `TIME`, such as 30s",
+				Name: "timeout", DefaultText: "none", Usage: "take a run of CMD for a pass after `TIME`, such as 30s",
 			},
-			&cli.BoolFlag{
-				Name:               "keep-start",
-				Usage:              "never start from the state of a later tick",
-				DisableDefaultText: true,
-			},
+			switchFlag("keep-start", "never start from the state of a later tick"),
 			engineFlag(),
 			jsonFlag(),
 		},
@@ -64,23 +58,21 @@ func runShrink(c *cli.Context) error {
 	if c.Int("tries") < 1 || c.Duration("timeout") < 0 {
 		return usageError(c, "--tries must be at least 1, and --timeout not negative")
 	}
-	bar, kept := newProgress("shrinking", -1), ""
+	bar, kept := newProgress("shrinking", unknownTotal), ""
 	options := audit.ShrinkOptions{
-		Command: judgeOf(c), Audit: c.NArg() == 1, Timeout: c.Duration("timeout"),
+		Command: testCommand(c), Audit: c.NArg() == 1, Timeout: c.Duration("timeout"),
 		Tries: c.Int("tries"), KeepStart: c.Bool("keep-start"),
-		Progress: func() { _ = bar.Add(1) },
+		Progress: func() { bar.add(1) },
 		Keep: func(file []byte, size audit.Size) error {
 			kept = size.String()
 			bar.Describe(kept)
 			return writeBytes(c, path, file)
 		},
 	}
-	var shrunk *audit.Shrunk
-	err = withDriver(c, kbot.Driver{}, func(d replay.Driver) (err error) {
-		shrunk, err = audit.Shrink(c.Context, c.Args().First(), d, options)
-		return err
+	shrunk, err := withDriver(c, kbot.Driver{}, func(d replay.Driver) (*audit.Shrunk, error) {
+		return audit.Shrink(c.Context, c.Args().First(), d, options)
 	})
-	_ = bar.Finish()
+	bar.finish()
 	if errors.Is(err, context.Canceled) && kept != "" {
 		return fmt.Errorf("interrupted; %s holds the smallest so far: %s", path, kept)
 	} else if err != nil {
@@ -89,8 +81,8 @@ func runShrink(c *cli.Context) error {
 	return printShrunk(c, path, shrunk)
 }
 
-// judgeOf returns CMD. If its program is kbot-replay and the PATH has none, this build stands for it.
-func judgeOf(c *cli.Context) []string {
+// testCommand returns CMD. If its program is kbot-replay and the PATH has none, this build is run.
+func testCommand(c *cli.Context) []string {
 	command := c.Args().Tail()
 	if len(command) == 0 || command[0] != c.App.Name {
 		return command

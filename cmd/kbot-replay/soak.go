@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/gate"
 	"github.com/kbot-replay/kbot-replay/replay/soak"
@@ -30,9 +30,7 @@ Example:
    kbot-replay soak --for 90s --engine ./other-build -o found`,
 		Flags: []cli.Flag{
 			&cli.DurationFlag{
-				Name:        "for",
-				DefaultText: "1m, or no limit with --matches",
-				Usage:       "search for `TIME`, such as 90s",
+				Name: "for", DefaultText: "1m, or no limit with --matches", Usage: "search for `TIME`, such as 90s",
 			},
 			&cli.IntFlag{Name: "matches", DefaultText: "no limit", Usage: "stop after `N` matches"},
 			&cli.Uint64Flag{Name: "seed", Value: 1, Usage: "make the matches up from `N`"},
@@ -42,16 +40,13 @@ Example:
 			&cli.StringFlag{Name: "engine", Usage: "also compare with the build that `CMD` starts"},
 			timeoutFlag(soakTimeout),
 			&cli.StringFlag{
-				Name:      "output",
-				Aliases:   []string{"o"},
-				Value:     ".",
-				Usage:     "write the replay of a failure into `DIR`",
-				TakesFile: true,
+				Name: "output", Aliases: []string{"o"}, Value: ".", TakesFile: true,
+				Usage: "write the replay of a failure into `DIR`",
 			},
 			jsonFlag(),
 		},
 		Before: guardLog,
-		Action: runSoak,
+		Action: withArgs(0, 0, runSoak),
 	}
 }
 
@@ -61,23 +56,23 @@ func runSoak(c *cli.Context) error {
 		return err
 	}
 	dir := c.String("output")
-	if err := claimFolder(dir); err != nil {
+	if err := makeWritableFolder(dir); err != nil {
 		return err
 	}
-	bar := newProgress("soaking", -1)
-	options.Progress = func() { _ = bar.Add(1) }
+	bar := newProgress("soaking", unknownTotal)
+	options.Progress = func() { bar.add(1) }
 	options.Keep = func(f *soak.Failure, file []byte) error {
 		bar.Describe("shrinking: " + f.After.String())
 		if f.Path == "" {
-			f.Path = unusedName(dir, fmt.Sprintf("soak-%d-%d", options.Seed, f.Match), ".rep")
-			_ = bar.Clear()
+			f.Path = unusedName(dir, fmt.Sprintf("soak-%d-%d", options.Seed, f.Match))
+			bar.clear()
 			fmt.Fprintf(c.App.ErrWriter, "match %d of seed %d fails; shrinking it...\n", f.Match, options.Seed)
 		}
 		suggestCommands(c, f)
 		return writeBytes(c, f.Path, file)
 	}
 	report, err := soak.Run(c.Context, options)
-	_ = bar.Finish()
+	bar.finish()
 	if err == nil || report.Matches > 0 || report.Failure != nil {
 		err = cmp.Or(err, printReport(c, report, err == nil && report.Failure == nil))
 	}
@@ -89,8 +84,8 @@ func runSoak(c *cli.Context) error {
 
 func soakOptions(c *cli.Context) (o soak.Options, err error) {
 	index, count, shardErr := gate.ParseShard(c.String("shard"))
-	engine, engineErr := engineOf(c)
-	if err := cmp.Or(wantArgs(c, 0, 0), shardErr, engineErr); err != nil {
+	engine, engineErr := engineOf(c, "engine")
+	if err := cmp.Or(shardErr, engineErr); err != nil {
 		return o, err
 	}
 	o = soak.Options{Engine: engine, Jobs: c.Int("jobs"), For: c.Duration("for"), Matches: c.Int("matches")}
@@ -101,18 +96,13 @@ func soakOptions(c *cli.Context) (o soak.Options, err error) {
 		o.For = time.Minute
 	}
 	o.Seed = c.Uint64("seed")*uint64(count) + uint64(index-1)
-	if c.IsSet("game") {
-		o.Game, err = gameOf(c)
-	}
+	o.Game, err = gameOf(c)
 	return o, err
 }
 
 // suggestCommands says what to run on the replay of a failure.
 func suggestCommands(c *cli.Context, f *soak.Failure) {
-	path := f.Path
-	if strings.HasPrefix(path, "-") {
-		path = "./" + path
-	}
+	path := words.Argument(f.Path)
 	f.Again = []string{c.App.Name, "verify", path}
 	f.Why = []string{c.App.Name, "why", path}
 	if f.Check == soak.Engine {
@@ -122,13 +112,13 @@ func suggestCommands(c *cli.Context, f *soak.Failure) {
 	if f.Verifies {
 		f.Again[1] = "audit"
 	}
-	if f.Verifies && f.Check == soak.Restore && !f.Flaky { // no two runs differ, so why has nothing to go by
+	if f.Verifies && f.Check == soak.Restore && !f.Flaky { // why needs two runs that differ
 		f.Why = nil
 	}
 }
 
-// claimFolder makes a folder, and tries it out before there is anything to lose.
-func claimFolder(dir string) error {
+// makeWritableFolder creates a folder and tests that it can be written to, before there is a finding to lose.
+func makeWritableFolder(dir string) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return replay.InFile(dir, err)
 	}
@@ -139,10 +129,10 @@ func claimFolder(dir string) error {
 	return cmp.Or(trial.Close(), os.Remove(trial.Name()))
 }
 
-// unusedName returns a path that replaces no earlier finding.
-func unusedName(dir, stem, extension string) string {
+// unusedName returns a path for a replay that replaces no earlier finding.
+func unusedName(dir, stem string) string {
 	for n, name := 2, stem; ; n, name = n+1, fmt.Sprintf("%s.%d", stem, n) {
-		path := filepath.Join(dir, name+extension)
+		path := filepath.Join(dir, name+".rep")
 		if _, err := os.Lstat(path); err != nil {
 			return path
 		}

@@ -23,28 +23,20 @@ it cannot run the replay, and so reads only the stored states.
 
 Example:
    kbot-replay trace a.rep 'unit[17].health' --from 150 --to 200`,
-		Flags: []cli.Flag{
-			&cli.Uint64Flag{Name: "from", DefaultText: "the first", Usage: "start at tick `N`"},
-			&cli.Uint64Flag{Name: "to", Value: lastTick, DefaultText: "the last", Usage: "end at tick `N`"},
-			engineFlag(),
-			timeoutFlag(engineTimeout),
-			jsonFlag(),
-		},
-		Action: runTrace,
+		Flags:  append(rangeFlags(), engineFlag(), timeoutFlag(engineTimeout), jsonFlag()),
+		Action: withArgs(2, 2, runTrace),
 	}
 }
 
 func runTrace(c *cli.Context) error {
-	from, fromErr := tickValue(c, "from")
-	to, toErr := tickValue(c, "to")
-	if err := cmp.Or(wantArgs(c, 2, 2), fromErr, toErr); err != nil {
+	from, to, err := rangeOf(c)
+	if err != nil {
 		return err
 	}
-	var history *desync.History
-	var unchecked error
-	err := withDriver(c, kbot.Driver{}, func(d replay.Driver) error {
+	var unchecked error // why not every tick was checked; the history is printed all the same
+	history, err := withDriver(c, kbot.Driver{}, func(d replay.Driver) (history *desync.History, _ error) {
 		history, unchecked = desync.Trace(c.Context, c.Args().Get(0), c.Args().Get(1), from, to, d)
-		return nil
+		return history, nil
 	})
 	if err != nil || history == nil {
 		return cmp.Or(err, unchecked)

@@ -32,26 +32,12 @@ Example:
    kbot-replay verify replays --shard 1/4 --junit report.xml`,
 		Flags: append(fieldFlags(),
 			jobsFlag("check `N` files at once"),
-			&cli.BoolFlag{
-				Name:               "split",
-				Usage:              "have the jobs share each replay, keyframe to keyframe",
-				DisableDefaultText: true,
-			},
+			switchFlag("split", "have the jobs share each replay, keyframe to keyframe"),
 			&cli.StringFlag{
-				Name:  "shard",
-				Value: "1/1",
-				Usage: "check only share `I/N` of the files, with I from 1 to N",
+				Name: "shard", Value: "1/1", Usage: "check only share `I/N` of the files, with I from 1 to N",
 			},
-			&cli.BoolFlag{
-				Name:               "allow-partial",
-				Usage:              "pass a replay that is cut off, if it agrees as far as it goes",
-				DisableDefaultText: true,
-			},
-			&cli.BoolFlag{
-				Name:               "bisect",
-				Usage:              "exit 125 in place of 2, for git bisect run",
-				DisableDefaultText: true,
-			},
+			switchFlag("allow-partial", "pass a replay that is cut off, if it agrees as far as it goes"),
+			switchFlag("bisect", "exit 125 in place of 2, for git bisect run"),
 			&cli.StringFlag{Name: "junit", Usage: "also write JUnit XML to `FILE`", TakesFile: true},
 			gameFlag(),
 			allFlag(),
@@ -64,8 +50,8 @@ Example:
 	}
 }
 
-// isBisecting reads the command line itself, because one that does not parse
-// must not make git take a commit for bad either.
+// isBisecting reports whether verify was given --bisect. It reads the arguments itself, since even a
+// command line that does not parse must not make git mark a commit as bad.
 func isBisecting(args []string) (bisecting bool) {
 	if len(args) < 2 || args[1] != "verify" {
 		return false
@@ -81,20 +67,19 @@ func isBisecting(args []string) (bisecting bool) {
 }
 
 func runVerify(c *cli.Context) error {
-	junit := c.String("junit")
 	g, gateErr := gateOf(c)
 	files, findErr := findTests(c)
 	if err := cmp.Or(wantArgs(c, 1, anyNumber), gateErr, findErr); err != nil {
-		nothing := &gate.Result{Path: c.Args().First(), Outcome: gate.Failed, Error: err.Error()}
-		return errors.Join(err, reportToCI(c, g, []*gate.Result{nothing}, junit))
+		nothing := &gate.Result{Path: c.Args().First(), Outcome: gate.Errored, Error: err.Error()}
+		return errors.Join(err, reportToCI(c, gate.Results{nothing}))
 	}
 	results := checkFiles(c, g, files)
 	if c.Err() != nil {
-		interrupted := fmt.Errorf("interrupted, with %s checked", words.Count(gate.TicksChecked(results), "tick"))
+		interrupted := fmt.Errorf("interrupted, with %s checked", words.Count(results.TicksChecked(), "tick"))
 		printFailures(c, results)
-		return errors.Join(interrupted, reportToCI(c, g, results, junit))
+		return errors.Join(interrupted, reportToCI(c, results))
 	}
-	err := cmp.Or(printResults(c, results), reportToCI(c, g, results, junit))
+	err := cmp.Or(printResults(c, results), reportToCI(c, results))
 	switch {
 	case slices.ContainsFunc(results, (*gate.Result).Fails): // whatever else went wrong
 		return exitError{exitDiffers, err}
@@ -104,7 +89,6 @@ func runVerify(c *cli.Context) error {
 	return err
 }
 
-// gateOf returns a gate even beside an error.
 func gateOf(c *cli.Context) (g *gate.Gate, err error) {
 	g = &gate.Gate{
 		Driver:       kbot.Driver{},
@@ -116,7 +100,7 @@ func gateOf(c *cli.Context) (g *gate.Gate, err error) {
 	if self, err := os.Executable(); err == nil {
 		g.Fresh = &engine.Program{Command: []string{self}, Timeout: c.Duration("timeout")}
 	}
-	g.Engine, err = engineOf(c)
+	g.Engine, err = engineOf(c, "engine")
 	if err == nil {
 		g.Scenarios, err = sceneOptions(c)
 	}
@@ -127,8 +111,8 @@ func gateOf(c *cli.Context) (g *gate.Gate, err error) {
 }
 
 func findTests(c *cli.Context) ([]string, error) {
-	files, passedOver, err := gate.FindTests(c.Args().Slice())
-	for _, path := range passedOver {
+	files, skipped, err := gate.FindTests(c.Args().Slice())
+	for _, path := range skipped {
 		fmt.Fprintf(c.App.ErrWriter, "note: passed over %s, which has none of a scenario's keys\n", words.OneLine(path))
 	}
 	if err != nil {

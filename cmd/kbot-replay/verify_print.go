@@ -12,20 +12,19 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/gate"
 )
 
-// fewFiles is the most files for which each that passes gets a line.
+// With more than fewFiles files, one that passes gets no line of its own.
 const fewFiles = 20
 
-// checkFiles runs the gate. It prints each result as it comes, but for the failures.
-func checkFiles(c *cli.Context, g *gate.Gate, files []string) []*gate.Result {
-	bar := newProgress("verifying", 1) // one more than all the ticks, so that it is never done early
-	defer bar.Finish()                 //nolint:errcheck // it only draws
-	g.Opened = bar.AddMax64
-	g.Ran = func(ticks int) { _ = bar.Add(ticks) }
+// checkFiles runs the gate. It prints each result as it comes, except the failures, which are grouped later.
+func checkFiles(c *cli.Context, g *gate.Gate, files []string) gate.Results {
+	bar := newProgress("verifying", growingTotal)
+	defer bar.finish()
+	g.Opened, g.Ran = bar.AddMax64, bar.add
 	return g.Run(c.Context, files, func(r *gate.Result) {
 		if c.Err() != nil {
 			return
 		}
-		_ = bar.Clear()
+		bar.clear()
 		isPlainPass := r.Outcome == gate.Same && r.Notes == nil
 		if !r.Fails() && (!isPlainPass || len(files) <= fewFiles || c.Bool("all")) {
 			printResult(c, r)
@@ -34,7 +33,7 @@ func checkFiles(c *cli.Context, g *gate.Gate, files []string) []*gate.Result {
 			return
 		}
 		message := r.Error
-		if !strings.HasPrefix(message, r.Path+":") { // as that of a scenario does
+		if !strings.HasPrefix(message, r.Path+":") { // a scenario's error already names its file
 			message = words.OneLine(r.Path) + ": " + message
 		}
 		if r.Outcome == gate.Partial && r.LastGood != nil && !g.AllowPartial {
@@ -46,12 +45,12 @@ func checkFiles(c *cli.Context, g *gate.Gate, files []string) []*gate.Result {
 
 func printResult(c *cli.Context, r *gate.Result) {
 	if !c.Bool("json") {
-		printUnder(c, r.Outcome, r.Text(c.Bool("all")))
+		printLabelled(c, r.Outcome, r.Text(c.Bool("all")))
 	}
 }
 
-// printUnder starts a text with an outcome.
-func printUnder(c *cli.Context, outcome gate.Outcome, text string) {
+// printLabelled prints an outcome in colour, and then a text.
+func printLabelled(c *cli.Context, outcome gate.Outcome, text string) {
 	ink := map[gate.Outcome]colour{gate.Same: green, gate.Partial: yellow}[outcome]
 	printColour(c, cmp.Or(ink, red), fmt.Sprintf("%-10s", outcome))
 	fmt.Fprint(c.App.Writer, text)
@@ -59,20 +58,20 @@ func printUnder(c *cli.Context, outcome gate.Outcome, text string) {
 
 // abridge keeps one of several reports from pushing the others off the screen.
 func abridge(report string) string {
-	const mostLines = 24
+	const maxLines = 24
 	lines := slices.Collect(strings.Lines(report))
-	if len(lines) <= mostLines {
+	if len(lines) <= maxLines {
 		return report
 	}
-	return strings.Join(lines[:mostLines-1], "") + "  ... verify that file alone for the rest.\n"
+	return strings.Join(lines[:maxLines-1], "") + "  ... verify that file alone for the rest.\n"
 }
 
 // printFailures prints one report for each group.
-func printFailures(c *cli.Context, results []*gate.Result) {
+func printFailures(c *cli.Context, results gate.Results) {
 	if c.Bool("json") {
 		return
 	}
-	groups := gate.Groups(results)
+	groups := results.Groups()
 	for i, group := range groups {
 		if len(results) == 1 {
 			printResult(c, group.Quickest())
@@ -83,24 +82,24 @@ func printFailures(c *cli.Context, results []*gate.Result) {
 		if len(groups) > 2 && !c.Bool("all") {
 			text = abridge(text)
 		}
-		printUnder(c, group.Quickest().Outcome, text+group.Others())
+		printLabelled(c, group.Quickest().Outcome, text+group.Others())
 	}
 	if len(groups) > 0 {
 		fmt.Fprintln(c.App.Writer)
 	}
 }
 
-func printResults(c *cli.Context, results []*gate.Result) error {
+func printResults(c *cli.Context, results gate.Results) error {
 	if c.Bool("json") {
 		return printJSON(c, struct {
 			Files        []*gate.Result `json:"files"`
 			TicksChecked int64          `json:"ticksChecked"`
 			Groups       []*gate.Group  `json:"groups"`
-		}{results, gate.TicksChecked(results), gate.Groups(results)})
+		}{results, results.TicksChecked(), results.Groups()})
 	}
 	printFailures(c, results)
 	if len(results) > 1 {
-		fmt.Fprintln(c.App.Writer, gate.Totals(results))
+		fmt.Fprintln(c.App.Writer, results.Totals())
 	}
 	return nil
 }

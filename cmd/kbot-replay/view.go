@@ -17,8 +17,6 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/desync"
-	"github.com/kbot-replay/kbot-replay/replay/kbot"
 	"github.com/kbot-replay/kbot-replay/replay/view"
 	"github.com/kbot-replay/kbot-replay/replay/why"
 )
@@ -37,7 +35,7 @@ Example:
    kbot-replay view x86.rep arm.rep --engine-b 'qemu-aarch64 ./kbot-replay-arm64'`,
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "listen", Value: "127.0.0.1:0", Usage: "listen on `ADDR`; port 0 picks a free one"},
-			&cli.BoolFlag{Name: "no-open", Usage: "do not open a browser", DisableDefaultText: true},
+			switchFlag("no-open", "do not open a browser"),
 			&cli.StringFlag{Name: "why", Usage: "also show the output of why --json in `FILE`", TakesFile: true},
 			&cli.StringFlag{
 				Name:        "position",
@@ -48,14 +46,14 @@ Example:
 			&cli.StringFlag{Name: "engine-a", Usage: "run A on the build that `CMD` starts"},
 			&cli.StringFlag{Name: "engine-b", Usage: "run B on the build that `CMD` starts"},
 			timeoutFlag(engineTimeout),
-		}, fieldFlags(), keyFlags(), []cli.Flag{jsonFlag()}),
-		Action: runView,
+		}, fieldFlags(), logFlags(), []cli.Flag{jsonFlag()}),
+		Action: withArgs(1, 2, runView),
 	}
 }
 
 func runView(c *cli.Context) error {
 	options, err := viewOptions(c)
-	if err := cmp.Or(wantArgs(c, 1, 2), err); err != nil {
+	if err != nil {
 		return err
 	}
 	address, err := listenAddress(c)
@@ -73,19 +71,14 @@ func runView(c *cli.Context) error {
 
 func viewOptions(c *cli.Context) (o view.Options, err error) {
 	engine, engineErr := commandLine(c, "engine")
-	engineA, errA := commandLine(c, "engine-a")
-	engineB, errB := commandLine(c, "engine-b")
-	if err := cmp.Or(engineErr, errA, errB); err != nil {
+	o.Options, err = diffOptions(c)
+	if err := cmp.Or(engineErr, err); err != nil {
 		return o, err
 	}
-	o.Options = desync.Options{
-		Driver: kbot.Driver{}, EngineA: engineA, EngineB: engineB, Timeout: c.Duration("timeout"),
-		Fields: fieldsOf(c), Keys: dumpKeys(c), Logs: logsOf(c),
-	}
-	if engineA == nil {
+	if o.EngineA == nil {
 		o.EngineA = engine
 	}
-	if engineB == nil {
+	if o.EngineB == nil {
 		o.EngineB = engine
 	}
 	east, south, _ := strings.Cut(c.String("position"), ",")
@@ -101,7 +94,7 @@ func viewOptions(c *cli.Context) (o view.Options, err error) {
 	return o, err
 }
 
-// readWhy reads what why --json has printed, also as PowerShell saves it.
+// readWhy reads what why --json has printed, also in UTF-16, as PowerShell saves it.
 func readWhy(path string) (*why.Report, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -126,13 +119,13 @@ func announce(c *cli.Context, address string) error {
 	}
 	go func() { // some browsers do not return until their window is closed
 		if err := browser(address).Run(); err != nil {
-			fmt.Fprintf(c.App.ErrWriter, "warning: no browser opened (%v); open that address in one\n", err)
+			warnf(c, "no browser opened (%v); open that address in one", err)
 		}
 	}()
 	return nil
 }
 
-// browser returns the command that opens an address in the user's own.
+// browser returns the command that opens an address in the user's browser.
 func browser(address string) *exec.Cmd {
 	switch {
 	case os.Getenv("BROWSER") != "":

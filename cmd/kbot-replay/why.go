@@ -6,7 +6,6 @@ import (
 	"os"
 	"runtime/debug"
 	"strings"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -43,20 +42,20 @@ Example:
    kbot-replay why linux.rep mac.rep --source-a v0.3.0 --source-b .`,
 		Flags: append(flags,
 			&cli.StringFlag{Name: "package", Usage: "build `PACKAGE`, the engine command of another Go game"},
-			timeoutFlag(time.Minute),
+			timeoutFlag(engineTimeout),
 			jsonFlag(),
 		),
-		Action: runWhy,
+		Action: withArgs(1, 2, runWhy),
 	}
 }
 
-// whyMemory is where the collector starts to work harder. Traces are large, and brief.
+// whyMemory is the garbage collector's soft limit. Traces are large but short-lived, so collecting early pays.
 const whyMemory = 600 << 20
 
 func runWhy(c *cli.Context) error {
 	a, errA := whySide(c, "a")
 	b, errB := whySide(c, "b")
-	if err := cmp.Or(wantArgs(c, 1, 2), errA, errB); err != nil {
+	if err := cmp.Or(errA, errB); err != nil {
 		return err
 	}
 	if c.NArg() == 2 && c.Args().Get(1) == "" {

@@ -41,17 +41,17 @@ func TestResultsSurviveJSON(t *testing.T) {
 		outcomes = append(outcomes, r.Outcome)
 		r.Elapsed = 0
 	})
-	if diff := cmp.Diff([]gate.Outcome{gate.Same, gate.Diverged, gate.Partial, gate.Failed}, outcomes); diff != "" {
+	if diff := cmp.Diff([]gate.Outcome{gate.Same, gate.Diverged, gate.Partial, gate.Errored}, outcomes); diff != "" {
 		t.Errorf("outcomes (-want +got):\n%s", diff)
 	}
 
 	text, err := json.Marshal(results)
 	ok(t, err)
-	var decoded []*gate.Result
+	var decoded gate.Results
 	ok(t, json.Unmarshal(text, &decoded))
 	var junit, decodedJUnit strings.Builder
-	ok(t, g.WriteJUnit(&junit, results))
-	ok(t, g.WriteJUnit(&decodedJUnit, decoded))
+	ok(t, results.WriteJUnit(&junit))
+	ok(t, decoded.WriteJUnit(&decodedJUnit))
 	if diff := cmp.Diff(junit.String(), decodedJUnit.String()); diff != "" {
 		t.Errorf("JUnit (-results +decoded):\n%s", diff)
 	}

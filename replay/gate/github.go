@@ -6,15 +6,26 @@ import (
 	"io"
 	"path/filepath"
 	"strings"
+	"unicode/utf16"
+
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 )
 
-// The escapes of a workflow command, as the runner of GitHub Actions reads them.
+// The limits of GitHub Actions on one step. Its runner silently drops further error annotations, and
+// the end of a longer message (ExecutionContext.AddIssue in actions/runner).
+const (
+	maxAnnotations   = 10        // warnings have a count of their own
+	maxMessageLength = 4096      // in UTF-16 code units, counted after the runner has undone the escapes
+	maxSummaryBytes  = 512 << 10 // half of the limit, since other commands may add to the step's summary
+)
+
+// The escapes of a workflow command.
 var (
 	escapeData     = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A").Replace
 	escapeProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C").Replace
 )
 
-// problem is one entry of the annotations and the summary.
+// problem is one entry of the annotations and of the summary.
 type problem struct {
 	file  string
 	line  int // 0 for none
@@ -22,9 +33,10 @@ type problem struct {
 	text  string
 }
 
-// problems has an entry for each group, and for each other file that does not pass.
-func (g *Gate) problems(results []*Result) (all []problem) {
-	for _, group := range Groups(results) {
+// problems lists what does not pass, the most important first: the groups of failures from the
+// largest down, and then each file that could not be checked.
+func (results Results) problems() (problems []problem) {
+	for _, group := range results.Groups() {
 		r := group.Quickest()
 		p := problem{file: r.Path, title: group.Title(), text: r.withError() + group.Others()}
 		switch {
@@ -33,20 +45,22 @@ func (g *Gate) problems(results []*Result) (all []problem) {
 		case len(r.Unmet) > 0:
 			p.line = r.Unmet[0].Line
 		}
-		all = append(all, p)
+		problems = append(problems, p)
 	}
 	for _, r := range results {
-		if !r.Fails() && !g.Passes(r) {
-			all = append(all, problem{file: r.Path, title: "A file could not be checked", text: r.withError()})
+		if !r.Fails() && !r.passes() {
+			problems = append(problems, problem{r.Path, 0, "A file could not be checked", r.withError()})
 		}
 	}
-	return all
+	return problems
 }
 
-// WriteAnnotations writes the workflow commands by which GitHub Actions marks what does not pass.
-func (g *Gate) WriteAnnotations(w io.Writer, results []*Result) error {
+// WriteAnnotations writes an error annotation of GitHub Actions for each of the ten most important
+// problems. If there are more, a warning says how many.
+func (results Results) WriteAnnotations(w io.Writer) error {
 	var text strings.Builder
-	for _, p := range g.problems(results) {
+	problems := results.problems()
+	for _, p := range problems[:min(len(problems), maxAnnotations)] {
 		text.WriteString("::error ")
 		if p.file != "" {
 			fmt.Fprintf(&text, "file=%s,", escapeProperty(filepath.ToSlash(p.file)))
@@ -54,27 +68,48 @@ func (g *Gate) WriteAnnotations(w io.Writer, results []*Result) error {
 		if p.line > 0 {
 			fmt.Fprintf(&text, "line=%d,", p.line)
 		}
-		fmt.Fprintf(&text, "title=%s::%s\n", escapeProperty(p.title), escapeData(strings.TrimSpace(p.text)))
+		fmt.Fprintf(&text, "title=%s::%s\n", escapeProperty(p.title), escapeData(cutToFit(strings.TrimSpace(p.text))))
+	}
+	if more := len(problems) - maxAnnotations; more > 0 {
+		fmt.Fprintf(&text, "::warning title=%s::GitHub shows only %d errors for a step. "+
+			"The job's summary and the step's log have the rest.\n", words.Count(more, "more problem"), maxAnnotations)
 	}
 	_, err := io.WriteString(w, text.String())
 	return err
 }
 
-// summaryBytes is half of what GitHub takes from one step.
-const summaryBytes = 512 << 10
+// cutToFit shortens a message that the runner would cut, and says so at its end. It keeps whole
+// lines, unless that would lose half of the room, and in any case whole characters.
+func cutToFit(message string) string {
+	const notice = "\n... cut to fit; the job's summary and the step's log have more."
+	length, end := 0, 0
+	for i, r := range message {
+		if length <= maxMessageLength-len(notice) {
+			end = i
+		}
+		length += utf16.RuneLen(r)
+	}
+	if length <= maxMessageLength {
+		return message
+	}
+	if lineEnd := strings.LastIndexByte(message[:end+1], '\n'); lineEnd > end/2 {
+		end = lineEnd
+	}
+	return message[:end] + notice
+}
 
-// WriteSummary writes the step summary of GitHub Actions. All that comes from a file stands in a
-// pre element, within which Markdown is not read.
-func (g *Gate) WriteSummary(w io.Writer, results []*Result) error {
+// WriteSummary writes the step summary of GitHub Actions. All text that comes from a file is put in
+// a pre element, within which Markdown is not interpreted.
+func (results Results) WriteSummary(w io.Writer) error {
 	var text strings.Builder
-	problems, verdict := g.problems(results), "passed"
+	problems, verdict := results.problems(), "passed"
 	if len(problems) > 0 {
 		verdict = "failed"
 	}
-	fmt.Fprintf(&text, "### kbot-replay verify: %s\n\n%s\n\n", verdict, Totals(results))
+	fmt.Fprintf(&text, "### kbot-replay verify: %s\n\n%s\n\n", verdict, results.Totals())
 	for i, p := range problems {
 		entry := fmt.Sprintf("<pre><b>%s</b>\n\n%s</pre>\n\n", html.EscapeString(p.title), html.EscapeString(p.text))
-		if text.Len()+len(entry) > summaryBytes {
+		if text.Len()+len(entry) > maxSummaryBytes {
 			fmt.Fprintf(&text, "The log has %d more.\n\n", len(problems)-i)
 			break
 		}

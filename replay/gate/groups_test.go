@@ -2,6 +2,7 @@ package gate_test
 
 import (
 	"encoding/xml"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,8 +28,8 @@ func crashed(path string, tick uint32, line int) *gate.Result {
 
 func TestGroups(t *testing.T) {
 	flaky := diverged("flaky", 1, "unit.health")
-	flaky.Rerun = gate.Passes
-	groups := gate.Groups([]*gate.Result{
+	flaky.Rerun = gate.RerunPasses
+	groups := gate.Results{
 		diverged("kill", 70, "side.losses unit.health unit.kills unit.x thread.cells0"),
 		diverged("hit", 50, "unit.health"),
 		flaky,
@@ -36,12 +37,12 @@ func TestGroups(t *testing.T) {
 		diverged("north", 3, "unit.z unit.speed unit.velZ"),
 		diverged("east", 2, "unit.x unit.speed unit.velX"),
 		{Path: "fine", Outcome: gate.Same},
-		{Path: "missing", Outcome: gate.Failed},
+		{Path: "missing", Outcome: gate.Errored},
 		crashed("late crash", 9, 41),
 		crashed("early crash", 8, 41),
 		crashed("other crash", 8, 42),
 		diverged("hashes", 5, ""),
-	})
+	}.Groups()
 	var got []string
 	for _, g := range groups {
 		got = append(got, strings.Join(g.Files, ", ")+" | "+g.Smallest+" | "+g.Title())
@@ -60,12 +61,11 @@ func TestGroups(t *testing.T) {
 
 func TestNamesStayText(t *testing.T) {
 	const name = "a,b:%0A\n::add-mask::x</pre><img src=x>&]]>\x01.rep"
-	results := []*gate.Result{diverged(name, 5, "<b>"), {Path: name, Outcome: gate.Failed, Error: name}}
-	var g gate.Gate
+	results := gate.Results{diverged(name, 5, "<b>"), {Path: name, Outcome: gate.Errored, Error: name}}
 	var annotations, summary, junit strings.Builder
-	ok(t, g.WriteAnnotations(&annotations, results))
-	ok(t, g.WriteSummary(&summary, results))
-	ok(t, g.WriteJUnit(&junit, results))
+	ok(t, results.WriteAnnotations(&annotations))
+	ok(t, results.WriteSummary(&summary))
+	ok(t, results.WriteJUnit(&junit))
 
 	const start = "::error file=a%2Cb%3A%250A%0A%3A%3Aadd-mask%3A%3Ax</pre>"
 	lines := slices.Collect(strings.Lines(annotations.String()))
@@ -82,5 +82,24 @@ func TestNamesStayText(t *testing.T) {
 	ok(t, xml.Unmarshal([]byte(junit.String()), &parsed))
 	if len(parsed.Errors) != 1 || !strings.Contains(parsed.Errors[0], "\n::add-mask::x</pre><img src=x>&]]>") {
 		t.Errorf("want the reason in the body; got %q", parsed.Errors)
+	}
+}
+
+func TestOthersNamesEachFolderOnce(t *testing.T) {
+	results := gate.Results{diverged("quickest.rep", 1, "unit.x"), diverged("b/flaky.rep", 9, "unit.x")}
+	results[1].Rerun = gate.RerunPasses
+	for i := range 9 {
+		results = append(results, diverged(fmt.Sprintf("a/match-%d.rep", 9-i), 5, "unit.x"))
+	}
+	results = append(results, diverged("b/new\nline.rep", 5, "unit.x"))
+	want := `Also failing:
+  a/match-1.rep, match-2.rep, match-3.rep, match-4.rep, match-5.rep, match-6.rep,
+    match-7.rep, match-8.rep, match-9.rep
+  b/new�line.rep
+Also failing, but not in a fresh process:
+  b/flaky.rep
+`
+	if diff := cmp.Diff(want, results.Groups()[0].Others()); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
 	}
 }

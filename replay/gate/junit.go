@@ -29,9 +29,9 @@ type junitProblem struct {
 	Text    string `xml:",chardata"`
 }
 
-// WriteJUnit writes results as JUnit XML, with one test case a file. The first line
+// WriteJUnit writes the results as JUnit XML, with one test case a file. The first line
 // of a result's text is the message of a failure.
-func (g *Gate) WriteJUnit(w io.Writer, results []*Result) error {
+func (results Results) WriteJUnit(w io.Writer) error {
 	suite := junitSuite{Name: "kbot-replay verify", Tests: len(results)}
 	for _, r := range results {
 		c := junitCase{
@@ -40,12 +40,12 @@ func (g *Gate) WriteJUnit(w io.Writer, results []*Result) error {
 			Seconds: fmt.Sprintf("%.3f", r.Elapsed.Seconds()),
 			Output:  r.String(),
 		}
-		headline, _, _ := strings.Cut(c.Output, "\n")
 		switch {
 		case r.Fails():
+			headline, _, _ := strings.Cut(c.Output, "\n")
 			c.Failure = &junitProblem{headline, r.withError()}
 			suite.Failures++
-		case !g.Passes(r):
+		case !r.passes():
 			c.Error = &junitProblem{r.Error, r.withError()}
 			suite.Errors++
 		}

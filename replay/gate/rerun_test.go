@@ -77,11 +77,11 @@ func TestReruns(t *testing.T) {
 		here, fresh string
 		want        gate.Rerun
 	}{
-		{onePoint, onePoint, gate.SameWay},
-		{onePoint, twoPoints, gate.Differently}, // on the same tick
-		{leftover, leftover, gate.AfterOthers},
-		{onlyThird, leftover, gate.AfterOthers},
-		{onlyThird, none, gate.Passes},
+		{onePoint, onePoint, gate.RerunSame},
+		{onePoint, twoPoints, gate.RerunDifferently}, // on the same tick
+		{leftover, leftover, gate.RerunAfterOthers},
+		{onlyThird, leftover, gate.RerunAfterOthers},
+		{onlyThird, none, gate.RerunPasses},
 	} {
 		g := gate.Gate{Driver: &faulty{fault: c.here}, Fresh: &engine.Program{Command: []string{os.Args[0], c.fresh}}}
 		last := g.Run(t.Context(), files, nil)[2]

@@ -11,7 +11,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
 )
 
-// Outcome is what became of one file.
+// Outcome is the result of one file, in a word.
 type Outcome string
 
 // The outcomes.
@@ -21,11 +21,11 @@ const (
 	Crashed  Outcome = "crashed"
 	Partial          = Outcome(replay.Partial) // the same on the ticks that could be compared, which are not all
 	Unmet    Outcome = "failed"                // a scenario with an expectation that is not met
-	Failed   Outcome = "error"
+	Errored  Outcome = "error"                 // the file could not be checked
 )
 
-// Result is the check of one file. But for the time that it took, its text and its
-// JUnit come from what its JSON holds.
+// Result is what the check of one file found. Its JSON holds all but Elapsed, so a decoded result
+// gives the same text.
 type Result struct {
 	Path         string       `json:"path"`
 	Outcome      Outcome      `json:"result"`
@@ -34,12 +34,12 @@ type Result struct {
 	Range        *replay.Span `json:"range,omitempty"`    // see [replay.Verdict.Range]
 	Cause        string       `json:"cause,omitempty"`    // of a divergence: "game", "rules" or "state"
 	LastGood     *uint32      `json:"lastGood,omitempty"` // of a damaged file
-	Allowed      bool         `json:"allowed,omitempty"`  // it is only cut off, and the gate allows that
+	Allowed      bool         `json:"allowed,omitempty"`  // the file is cut off, and passes by AllowPartial
 	Error        string       `json:"error,omitempty"`    // why not all of the file was checked
 	Notes        []string     `json:"notes,omitempty"`
 	Stretches    []Stretch    `json:"stretches,omitempty"`
 	LeftOut      []string     `json:"leftOut,omitempty"`   // the fields that were not compared
-	NewFields    []string     `json:"newFields,omitempty"` // those of this build that the file lacks
+	NewFields    []string     `json:"newFields,omitempty"` // this build's fields that the file lacks
 
 	// Crash is how this build panicked, in Tick.
 	Crash *replay.Crash `json:"crash,omitempty"`
@@ -47,25 +47,27 @@ type Result struct {
 	// Definitions lists what the file's build, side a, and this one compiled differently.
 	Definitions []replay.Difference `json:"definitions,omitempty"`
 
-	// Report sets the file, as side a, against this build at Tick.
+	// Report compares the file, as side a, with this build at Tick.
 	Report *desync.Report `json:"report,omitempty"`
 
 	// Of a scenario: how many expectations it has, and those that are not met.
 	Expectations int              `json:"expectations,omitempty"`
 	Unmet        []scenario.Unmet `json:"unmet,omitempty"`
 
-	// Rerun is how a file that fails has fared in fresh processes.
+	// Rerun is set for a file that fails, if the gate can start fresh processes.
 	Rerun Rerun `json:"rerun,omitempty"`
 
 	Elapsed time.Duration `json:"-"`
 }
 
-// Fails reports whether the file is known to be at odds with this build.
+// Fails reports whether the file has diverged, crashed or missed an expectation.
 func (r *Result) Fails() bool {
 	return r.Outcome == Diverged || r.Outcome == Crashed || r.Outcome == Unmet
 }
 
-// Stretch is the check of one stretch of a file.
+func (r *Result) passes() bool { return r.Outcome == Same || r.Allowed }
+
+// Stretch is the result for one unbroken run of ticks in a file.
 type Stretch struct {
 	First        uint32  `json:"first"`
 	Last         uint32  `json:"last"`
@@ -76,10 +78,8 @@ type Stretch struct {
 
 func (s Stretch) diverged() bool { return s.Outcome == Diverged }
 
-func (r *Result) takeCrash(file *replay.Reader, crash *replay.Crash) {
-	r.Outcome = Crashed
-	r.Crash = crash
-	r.Tick = &crash.Tick
+func (r *Result) setCrash(crash *replay.Crash, file *replay.Reader) {
+	r.Outcome, r.Crash, r.Tick = Crashed, crash, &crash.Tick
 	for _, s := range file.Stretches() {
 		if crash.Tick > s.First() {
 			r.TicksChecked += int64(min(crash.Tick-1, s.Last()) - s.First())
@@ -87,11 +87,11 @@ func (r *Result) takeCrash(file *replay.Reader, crash *replay.Crash) {
 	}
 }
 
-func (r *Result) take(v *replay.Verdict, file *replay.Reader) {
+func (r *Result) setVerdict(v *replay.Verdict, file *replay.Reader) {
 	r.Outcome = Outcome(v.Account.Result())
 	r.TicksChecked, r.LeftOut, r.Definitions = v.TicksChecked, v.LeftOut, v.Definitions
 	for _, s := range v.Stretches {
-		r.takeStretch(s)
+		r.addStretch(s)
 	}
 	r.Range = v.Range()
 	r.noteNewFields(v.NewFields, file)
@@ -109,14 +109,16 @@ func (r *Result) take(v *replay.Verdict, file *replay.Reader) {
 	case damage.CutOff:
 		r.Outcome, r.Allowed = Partial, r.Outcome == Same
 	default:
-		r.Outcome = Failed
+		r.Outcome = Errored
 	}
 }
 
-// narrow settles the range between the result and its report, which may have found both states of
-// each tick, but has looked only at those from its own start on.
-func (r *Result) narrow() {
-	switch report := r.Report; {
+// setReport adds the report. If the result has only a range of ticks, the report may have found the
+// exact one. But the report looks only at the ticks from its own start on, so if the range starts
+// earlier, it is the report that gets the range.
+func (r *Result) setReport(report *desync.Report) {
+	r.Report = report
+	switch {
 	case r.Range == nil:
 	case r.Range.First > report.B.First:
 		r.Tick, r.Range = report.Tick, report.Range
@@ -132,7 +134,7 @@ func (r *Result) narrow() {
 	}
 }
 
-func (r *Result) takeStretch(s replay.StretchVerdict) {
+func (r *Result) addStretch(s replay.StretchVerdict) {
 	stretch := Stretch{s.First, s.Last, Outcome(s.Result), s.TicksChecked, nil}
 	if s.Result == replay.Diverged && s.Hidden == nil {
 		stretch.Tick = &s.Tick
@@ -142,31 +144,34 @@ func (r *Result) takeStretch(s replay.StretchVerdict) {
 	}
 	if s.Hidden != nil {
 		r.note("By tick %d the digests differ in %s. Those changes cancel in the sketches, which would name the tick.",
-			s.Tick, words.OneLine(words.Some(s.Hidden, mostFields)))
+			s.Tick, words.Some(s.Hidden, maxFields))
 	}
 	r.Stretches = append(r.Stretches, stretch)
 }
 
-// mostFields is how many fields a sentence lists.
-const mostFields = 6
+// maxFields is how many fields a sentence lists.
+const maxFields = 6
 
 func (r *Result) noteNewFields(fields []string, file *replay.Reader) {
 	if fields == nil {
 		return
 	}
 	r.NewFields = fields
-	r.note("Not compared, since they are newer than the file: %s.", words.OneLine(words.Some(fields, mostFields)))
+	r.note("Not compared, since they are newer than the file: %s.", words.Some(fields, maxFields))
 	if !file.Fresh() {
 		r.note("It goes on from a stored state, so those start at 0, which may cause a difference.")
 	}
 }
 
 func (r *Result) note(format string, args ...any) {
-	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+	r.Notes = append(r.Notes, words.OneLine(fmt.Sprintf(format, args...)))
 }
 
-// TicksChecked sums those of some results.
-func TicksChecked(results []*Result) (ticks int64) {
+// Results holds the result of each file of a run.
+type Results []*Result
+
+// TicksChecked returns the total over all files.
+func (results Results) TicksChecked() (ticks int64) {
 	for _, r := range results {
 		ticks += r.TicksChecked
 	}

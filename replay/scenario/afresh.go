@@ -13,7 +13,8 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// describeBots returns nil if no bot plays.
+// describeBots returns what a replay's summary needs for the match to be played afresh, or nil if
+// no bot plays.
 func (s *Scenario) describeBots() *replay.Bots {
 	if len(s.Bots) == 0 {
 		return nil
@@ -31,22 +32,25 @@ func (s *Scenario) describeBots() *replay.Bots {
 // ErrNoBots is the error of [OfReplay] for a file that does not say that bots played.
 var ErrNoBots = errors.New("the file does not say that bots played it")
 
-// OfReplay returns the scenario that bots played in a replay, without its expectations. The header
-// is the file's, or that with other game data. The scenario is of the latest rules.
-func OfReplay(r *replay.Reader, h *replay.Header) (*Scenario, error) {
+// OfReplay returns the scenario that bots played in a replay, under the latest rules and without its
+// expectations. If game is not nil, it replaces the Game of the file's header.
+func OfReplay(r *replay.Reader, game []byte) (*Scenario, error) {
 	bots, err := botsOf(r)
 	if err != nil {
 		return nil, err
 	}
-	latest := *h
-	latest.Rules = sim.Rules
-	e, err := kbot.Open(&latest)
+	h := *r.Header()
+	h.Rules = sim.Rules
+	if game != nil {
+		h.Game = game
+	}
+	e, err := kbot.Open(&h)
 	if err != nil {
 		return nil, err
 	}
 	w := e.World()
 	s := &Scenario{Name: h.Title, Game: w.Game(), Map: w.Map(), Ticks: bots.Ticks, Orders: map[uint32][]order.Order{}}
-	s.Setup, _ = kbot.Setup(h) // it has opened
+	s.Setup, _ = kbot.Setup(&h) // Open has already parsed it
 	for _, side := range bots.Sides {
 		if side < 0 || side >= w.Sides() || slices.Contains(s.Bots, uint8(side)) {
 			return nil, fmt.Errorf("its summary gives a bot side %d, which is not free", side)
@@ -62,7 +66,7 @@ func OfReplay(r *replay.Reader, h *replay.Header) (*Scenario, error) {
 	return s, nil
 }
 
-// botsOf knows a skirmish without a summary, as format 1 has it, by its title.
+// botsOf returns the bots of a replay. Format 1 has no summary, so there a skirmish is known by its title.
 func botsOf(r *replay.Reader) (*replay.Bots, error) {
 	summary, err := r.Summary()
 	switch {
@@ -77,7 +81,8 @@ func botsOf(r *replay.Reader) (*replay.Bots, error) {
 	return nil, ErrNoBots
 }
 
-// skirmishBots gives a match that was decided the scene's whole time, and any other its own.
+// skirmishBots returns the bots of the scene skirmish. If the recorded match was decided, they get
+// the scene's full length, and otherwise the length of the recording.
 func skirmishBots(r *replay.Reader) (*replay.Bots, error) {
 	scene, err := Scene("skirmish", Options{})
 	if err != nil {

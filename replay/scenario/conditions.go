@@ -11,10 +11,11 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// unitTest returns what is the case with a living unit, such as "has health 5", or "" if a claim holds.
+// unitTest returns "" if a claim holds for a living unit, and otherwise what it has found, such as
+// "is not aboard".
 type unitTest func(w *sim.World, u sim.UnitInfo) (found string)
 
-// statuses holds the values of the key "is", but for "dead".
+// statuses holds the values of the key "is", except "dead".
 var statuses = map[string]unitTest{
 	"alive": func(*sim.World, sim.UnitInfo) string { return "" },
 	"idle": func(_ *sim.World, u sim.UnitInfo) string {
@@ -33,7 +34,7 @@ func foundIf(wrong bool, found string) string {
 	return ""
 }
 
-// ofEach holds if some units are all alive, and pass a test.
+// ofEach returns a test that all of some units are alive and pass a unitTest.
 func ofEach(ids []uint32, test unitTest) func(*sim.World) string {
 	return func(w *sim.World) string {
 		for _, id := range ids {
@@ -85,7 +86,7 @@ func near(point fixed.Vec2, distance fixed.Num) unitTest {
 	}
 }
 
-// bounds is the raw values that a number may have, with the field that says how they read.
+// bounds is the range of raw values that a number may have. The field says how they are printed.
 type bounds struct {
 	least, most int64
 	field       *state.Field

@@ -11,10 +11,10 @@ import (
 type timing string
 
 const (
-	atEnd     timing = ""      // on the last
-	atTick    timing = "tick"  // on that one
-	byTick    timing = "by"    // on some tick up to that one
-	untilTick timing = "until" // on every tick up to that one
+	atEnd     timing = ""      // on the last tick
+	atTick    timing = "tick"  // on the given tick
+	byTick    timing = "by"    // on some tick up to the given one
+	untilTick timing = "until" // on every tick up to the given one
 )
 
 // expectation is an entry under "expect".
@@ -29,11 +29,11 @@ type expectation struct {
 type condition struct {
 	claim string // such as "tower to be dead"
 
-	// test returns what is the case instead, or "" if the claim holds.
+	// test returns "" if the claim holds, and otherwise what it has found.
 	test func(w *sim.World) (found string)
 }
 
-// Unmet is an expectation that a match has not lived up to.
+// Unmet is an expectation that a match has not met.
 type Unmet struct {
 	Line     int    `json:"line"`     // in the scenario file
 	Expected string `json:"expected"` // such as "tower to be dead by tick 600"
@@ -41,20 +41,20 @@ type Unmet struct {
 	Found    string `json:"found"`
 }
 
-// String gives all but the line.
+// String says what was expected and what was found, without the line.
 func (u Unmet) String() string {
 	return fmt.Sprintf("expected %s, but at tick %d %s", u.Expected, u.Tick, u.Found)
 }
 
 func (e *expectation) unmet(tick uint32, found string) Unmet {
-	when := map[timing]string{atTick: "at tick", byTick: "by tick", untilTick: "until tick"}[e.timing]
 	if e.timing == atEnd {
 		return Unmet{e.line, e.claim + " at the end", tick, found}
 	}
+	when := map[timing]string{atTick: "at tick", byTick: "by tick", untilTick: "until tick"}[e.timing]
 	return Unmet{e.line, fmt.Sprintf("%s %s %d", e.claim, when, e.tick), tick, found}
 }
 
-// referee follows the expectations of one match.
+// referee checks the expectations of one match.
 type referee struct {
 	open  []expectation // that are not settled yet
 	unmet []Unmet
@@ -65,7 +65,7 @@ func (r *referee) waits() bool {
 	return slices.ContainsFunc(r.open, func(e expectation) bool { return e.timing != atEnd })
 }
 
-// watch takes the world after each tick.
+// watch is called after each tick, and settles the expectations that it can.
 func (r *referee) watch(w *sim.World, tick uint32) {
 	r.open = slices.DeleteFunc(r.open, func(e expectation) (settled bool) {
 		if e.timing == atEnd || e.timing == atTick && tick < e.tick {
@@ -80,7 +80,7 @@ func (r *referee) watch(w *sim.World, tick uint32) {
 	})
 }
 
-// finish takes the world after the last tick, and returns what is unmet in the order of the file.
+// finish is called after the last tick. It returns the unmet expectations in the order of the file.
 func (r *referee) finish(w *sim.World, tick uint32) []Unmet {
 	for _, e := range r.open {
 		found := "the match was stopped"

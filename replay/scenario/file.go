@@ -2,20 +2,27 @@ package scenario
 
 import (
 	"fmt"
+	"io"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/site"
 	"github.com/kbot-replay/kbot-replay/sim"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
-	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
 // MaxFileBytes is the size of the largest scenario file.
 const MaxFileBytes = 1 << 20
+
+// ReadText reads the text of a scenario file. Of a file that is too large, it reads only enough for
+// [Parse] to say so.
+func ReadText(file io.Reader) ([]byte, error) {
+	return io.ReadAll(io.LimitReader(file, MaxFileBytes+1))
+}
 
 const maxStock = 1_000_000_000
 
@@ -28,7 +35,7 @@ func Parse(name string, text []byte, opts Options) (*Scenario, error) {
 	if opts.Units != 0 {
 		return nil, fmt.Errorf("%s: %w", name, errNotSized)
 	}
-	s, err := begin(name, opts)
+	s, err := newScenario(name, opts)
 	if err == nil {
 		err = s.read(text, opts)
 	}
@@ -41,11 +48,11 @@ func Parse(name string, text []byte, opts Options) (*Scenario, error) {
 // file is a scenario file being read.
 type file struct {
 	*Scenario
-	groups map[string][]uint32 // the ids of the starting units, by the name given them
-	named  int                 // unit ids in all orders so far
-	orders int                 // so far
-	grows  bool                // units can appear after tick 0
-	beyond value               // the first id that no starting unit has
+	groups     map[string][]uint32 // the ids of the starting units, by the name given them
+	idCount    int                 // how many unit ids the file has named so far
+	orderCount int                 // how many orders it has given so far
+	makesUnits bool                // units can appear after tick 0
+	unknownID  value               // the first id that no starting unit has
 }
 
 func (s *Scenario) read(text []byte, opts Options) error {
@@ -75,7 +82,7 @@ func (s *Scenario) read(text []byte, opts Options) error {
 	return root.doc.err
 }
 
-// warnOfDefeat points out the sides that start without what the victory rule asks.
+// warnOfDefeat points out the sides that the victory rule would defeat at once.
 func (f *file) warnOfDefeat() {
 	lacks := map[sim.Victory]string{sim.LastStanding: "units", sim.LastCommander: "commander"}[f.Setup.Victory]
 	for side := range f.Setup.Sides {
@@ -117,7 +124,7 @@ func (f *file) readSides(v value) {
 			Energy: int32(side.get("energy").whole(0, maxStock, 1000)),
 		})
 		if side.get("bot").flag() {
-			f.Bots, f.grows = append(f.Bots, uint8(i)), true
+			f.Bots, f.makesUnits = append(f.Bots, uint8(i)), true
 		}
 	}
 }
@@ -135,7 +142,7 @@ func (f *file) readUnit(v value) {
 	if !v.given() {
 		return
 	}
-	columns := int32(fixed.Sqrt(uint64(count-1))) + 1
+	columns := squareSide(count)
 	pitch := (max(t.Class.FootprintX, t.Class.FootprintZ) + 1) * site.Cell
 	for i := range count {
 		dx, dz := i%columns*pitch, i/columns*pitch
@@ -145,14 +152,9 @@ func (f *file) readUnit(v value) {
 				t.Name, f.Map.Width*site.Cell, f.Map.Height*site.Cell)
 			return
 		}
-		f.Setup.Units = append(f.Setup.Units, sim.Placement{
-			Type:    t.Name,
-			Side:    side,
-			At:      at.Add(point(dx, dz)),
-			Heading: heading,
-		})
+		id := f.addUnit(t, side, at.Add(point(dx, dz)), heading)
 		if name != "" {
-			f.groups[name] = append(f.groups[name], uint32(len(f.Setup.Units)))
+			f.groups[name] = append(f.groups[name], id)
 		}
 	}
 }
@@ -177,13 +179,14 @@ func (f *file) unitType(v value) *defs.Unit {
 	return t
 }
 
+// suggest is [words.Suggest] for a list of definitions.
 func suggest[T any](name string, known []T, nameOf func(T) string) string {
 	names := make([]string, len(known))
 	for i, k := range known {
 		names[i] = nameOf(k)
 	}
 	slices.Sort(names)
-	return state.Suggest(strings.ToLower(name), names)
+	return words.Suggest(strings.ToLower(name), names)
 }
 
 // tick reads one of the match's ticks.

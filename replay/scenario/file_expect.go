@@ -63,7 +63,7 @@ func (f *file) readExpectation(v value) {
 }
 
 // subject returns the units that an expectation is about, and what the file calls them.
-func (f *file) subject(v value) (ids []uint32, called string) {
+func (f *file) subject(v value) ([]uint32, string) {
 	var names []string
 	for _, item := range v.oneOrList("a unit") {
 		name := item.text("")
@@ -76,9 +76,9 @@ func (f *file) subject(v value) (ids []uint32, called string) {
 }
 
 func (f *file) readStatus(m mapping) condition {
-	ids, called := f.subject(m.need("units"))
+	ids, name := f.subject(m.need("units"))
 	status := strings.ToLower(m.get("is").text(""))
-	c := condition{called + " to be " + status, ofEach(ids, statuses[status])}
+	c := condition{name + " to be " + status, ofEach(ids, statuses[status])}
 	if status == "dead" {
 		c.test = allDead(ids)
 	} else if statuses[status] == nil {
@@ -88,20 +88,20 @@ func (f *file) readStatus(m mapping) condition {
 }
 
 func (f *file) readNearness(m mapping) condition {
-	ids, called := f.subject(m.need("units"))
+	ids, name := f.subject(m.need("units"))
 	point, distance := f.place(m.get("near")), fixed.Num(m.need("within").decimal(0, math.MaxInt16))
-	claim := fmt.Sprintf("%s to be within %v wu of [%v, %v]", called, distance, point.X, point.Z)
+	claim := fmt.Sprintf("%s to be within %v wu of [%v, %v]", name, distance, point.X, point.Z)
 	return condition{claim, ofEach(ids, near(point, distance))}
 }
 
 // readField takes a whole path, or with "units" the name of one of their fields.
 func (f *file) readField(m mapping) condition {
 	v, schema := m.get("field"), sim.Schema()
-	text, called := v.text(""), v.text("")
+	text, name := v.text(""), v.text("")
 	var ids []uint32
 	if m.get("units").given() {
-		ids, called = f.subject(m.get("units"))
-		text, called = fmt.Sprintf("unit[%d].%s", append(ids, 1)[0], text), fmt.Sprintf("%s of %s", text, called)
+		ids, name = f.subject(m.get("units"))
+		text, name = fmt.Sprintf("unit[%d].%s", append(ids, 1)[0], text), fmt.Sprintf("%s of %s", text, name)
 	}
 	path, err := schema.ParsePath(text)
 	if err == nil && path.Field == "" {
@@ -113,7 +113,7 @@ func (f *file) readField(m mapping) condition {
 	}
 	table := &schema[schema.Index(path.Table)]
 	b := readBounds(m, &table.Fields[table.Index(path.Field)])
-	claim := fmt.Sprintf("%s to be %v", called, b)
+	claim := fmt.Sprintf("%s to be %v", name, b)
 	if ids == nil {
 		return condition{claim, fieldsWithin([]state.Path{path}, b)}
 	}

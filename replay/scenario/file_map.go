@@ -123,9 +123,10 @@ func (f *file) readFeature(v value) {
 	}
 }
 
-// cell reads a cell of the map, or gives the one named if v is absent.
+// cell reads a cell of the map, or returns x and z if v is absent.
 func (f *file) cell(v value, x, z int32) (int32, int32) {
 	first, second := v.pair("[x, z] in cells")
-	return int32(first.whole(0, int64(f.Map.Width-1), int64(x))), int32(second.whole(0,
-		int64(f.Map.Height-1), int64(z)))
+	x = int32(first.whole(0, int64(f.Map.Width-1), int64(x)))
+	z = int32(second.whole(0, int64(f.Map.Height-1), int64(z)))
+	return x, z
 }

@@ -7,13 +7,13 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
-	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// These bound all of a file's orders together, where one name can stand for
-// thousands of units, and so for as many orders of a kind that takes one unit.
+// These limits are on all of a file's orders together. One name can stand for thousands of units,
+// and so for thousands of orders of a kind that takes one unit.
 const (
 	maxNamedUnits = 1_000_000
 	maxOrders     = 200_000
@@ -45,9 +45,9 @@ func (f *file) readOrders(v value) {
 
 // checkIDs refuses an id that no unit can ever have.
 func (f *file) checkIDs() {
-	if !f.grows && f.beyond.node != nil {
-		f.beyond.fail("there is no unit %s: the scenario starts with %d and makes no more",
-			f.beyond.node.Value, len(f.Setup.Units))
+	if !f.makesUnits && f.unknownID.node != nil {
+		f.unknownID.fail("there is no unit %s: the scenario starts with %d and makes no more",
+			f.unknownID.node.Value, len(f.Setup.Units))
 	}
 }
 
@@ -57,14 +57,14 @@ func (f *file) readOrder(v value) {
 	m := checkKeys(v, kind)
 	tick := f.tick(m.get("tick"))
 	o := f.orderFields(kind, m)
-	f.grows = f.grows || kind.Form().MakesUnits
+	f.makesUnits = f.makesUnits || kind.Form().MakesUnits
 	ids := f.unitIDs(m.get("units"))
 	add := func() {
 		if err := o.Validate(); err != nil {
 			v.fail("%v", err)
 		}
-		f.orders++
-		if f.orders > maxOrders {
+		f.orderCount++
+		if f.orderCount > maxOrders {
 			v.fail("there are more than %d orders", maxOrders)
 		}
 		if v.given() {
@@ -139,8 +139,8 @@ func (f *file) unitIDs(v value) (ids []uint32) {
 	}
 	for _, item := range items {
 		found := f.resolve(item)
-		f.named += len(found)
-		if f.named > maxNamedUnits {
+		f.idCount += len(found)
+		if f.idCount > maxNamedUnits {
 			v.fail("the orders name more than %d units together", maxNamedUnits)
 		}
 		ids = append(ids, found...)
@@ -148,6 +148,7 @@ func (f *file) unitIDs(v value) (ids []uint32) {
 	return ids
 }
 
+// resolve returns the ids that one name or number stands for.
 func (f *file) resolve(v value) []uint32 {
 	name := strings.ToLower(v.text(""))
 	if !v.given() {
@@ -157,12 +158,12 @@ func (f *file) resolve(v value) []uint32 {
 		return ids
 	}
 	if _, err := strconv.ParseInt(name, 10, 64); err != nil {
-		v.fail("no unit has the name %.40q%s", name, state.Suggest(name, slices.Sorted(maps.Keys(f.groups))))
+		v.fail("no unit has the name %.40q%s", name, words.Suggest(name, slices.Sorted(maps.Keys(f.groups))))
 		return nil
 	}
 	id := v.whole(1, math.MaxUint32, 1)
-	if id > int64(len(f.Setup.Units)) && f.beyond.node == nil {
-		f.beyond = v
+	if id > int64(len(f.Setup.Units)) && f.unknownID.node == nil {
+		f.unknownID = v
 	}
 	return []uint32{uint32(id)}
 }

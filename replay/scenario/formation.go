@@ -47,7 +47,7 @@ func newFormation(s *Scenario, opts Options, sides int32) (*formation, error) {
 	if f.unit == nil {
 		return nil, errors.New("the game has no small armed land unit; try the scene melee")
 	}
-	f.columns = int32(fixed.Sqrt(uint64(f.count-1))) + 1
+	f.columns = squareSide(f.count)
 	lastRow := (f.count - 1) / sides / f.columns
 	cells := int32(smallMapCells)
 	if f.count > smallMapUnits || mazeGoal+goalGap*lastRow >= cells*site.Cell {
@@ -86,14 +86,8 @@ func (f *formation) block(side uint8, n int32, kind order.Kind, goal func(row, z
 		if side == 1 {
 			z, heading = southFront+spacing*row, 0
 		}
-		f.Setup.Units = append(f.Setup.Units, sim.Placement{
-			Type:    f.unit.Name,
-			Side:    side,
-			At:      point(x, z+f.shift),
-			Heading: heading,
-		})
+		id := f.addUnit(f.unit, side, point(x, z+f.shift), heading)
 		if goal != nil {
-			id := uint32(len(f.Setup.Units))
 			f.give(1, order.Order{Kind: kind, UnitIDs: []uint32{id}, Target: point(x, goal(row, z)+f.shift)})
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/site"
-	"github.com/kbot-replay/kbot-replay/sim"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
@@ -33,7 +32,7 @@ type pair struct {
 
 func melee(s *Scenario, opts Options) error {
 	s.Ticks, s.Setup.Sides = 1800, twoSides(meleeStock)
-	pairs, width, height := layOut(slices.DeleteFunc(slices.Clone(s.Game.Units), isScenery))
+	pairs, width, height := layOut(s.Game.Units)
 	if height > defs.MaxMapCells {
 		return fmt.Errorf("the game's %d unit types do not fit on one map", len(pairs))
 	}
@@ -94,10 +93,10 @@ func standoff(t *defs.Unit) int32 {
 	return min(max(reach.Floor()*3/4/site.Cell-t.Class.FootprintZ, 4), 24)
 }
 
-// layOut gives every type its two places, and returns the size of the map that
-// holds them. Types of one depth and of like standoff share a row.
+// layOut gives every type but scenery its two places, and returns the size of the map that
+// holds them. Types of one depth and of similar standoff share a row.
 func layOut(units []*defs.Unit) (pairs []pair, width, height int32) {
-	units = slices.Clone(units)
+	units = slices.DeleteFunc(slices.Clone(units), isScenery)
 	slices.SortStableFunc(units, func(a, b *defs.Unit) int {
 		return cmp.Or(cmp.Compare(depthFor(a), depthFor(b)), cmp.Compare(standoff(a), standoff(b)))
 	})
@@ -149,12 +148,7 @@ func (s *Scenario) duel(t *defs.Unit, at [2]fixed.Vec2) {
 	for side := range uint32(2) {
 		id, twin, goal := first+side, first+1-side, at[1-side]
 		self := []uint32{id}
-		s.Setup.Units = append(s.Setup.Units, sim.Placement{
-			Type:    t.Name,
-			Side:    uint8(side),
-			At:      at[side],
-			Heading: goal.Sub(at[side]).Heading(),
-		})
+		s.addUnit(t, uint8(side), at[side], goal.Sub(at[side]).Heading())
 		s.give(1, order.Order{Kind: order.Stance, UnitIDs: self, MoveMode: order.Roam, FireMode: order.FireAtWill})
 		if t.OnOffable && !t.ActivateWhenBuilt {
 			s.give(1, order.Order{Kind: order.Activate, UnitIDs: self})

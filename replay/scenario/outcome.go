@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/order"
+	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/bot"
 	"github.com/kbot-replay/kbot-replay/sim"
 )
 
@@ -42,7 +43,7 @@ func (p Problem) String() string {
 	return fmt.Sprintf("%s (%d times, from tick %d)", p.Message, p.Count, p.Tick)
 }
 
-// tally is an Outcome in the making.
+// tally builds an Outcome, tick by tick.
 type tally struct {
 	Outcome
 	scenario *Scenario
@@ -58,8 +59,7 @@ func newTally(s *Scenario) *tally {
 // add counts the step that w has just taken with those orders.
 func (t *tally) add(w *sim.World, orders []order.Order) {
 	t.Ticks++
-	t.Shots = 0
-	t.Losses = 0
+	t.Shots, t.Losses = 0, 0
 	for side := range uint8(w.Sides()) {
 		t.Shots += int(w.Side(side).Shots)
 		t.Losses += int(w.Side(side).Losses)
@@ -86,13 +86,13 @@ func (t *tally) add(w *sim.World, orders []order.Order) {
 	}
 }
 
-// addTroubles notes each cause once for each bot.
-func (t *tally) addTroubles(bots []*Bot) {
-	for i, bot := range bots {
-		if bot.Trouble() == "" || t.Ticks%sim.TicksPerSecond != 0 {
+// addStalls notes why a bot cannot make progress, once for each cause.
+func (t *tally) addStalls(bots []*bot.Mind) {
+	for i, b := range bots {
+		if b.Trouble() == "" || t.Ticks%sim.TicksPerSecond != 0 {
 			continue
 		}
-		message := fmt.Sprintf("the bot of side %d cannot make progress: %s", t.scenario.Bots[i], bot.Trouble())
+		message := fmt.Sprintf("the bot of side %d cannot make progress: %s", t.scenario.Bots[i], b.Trouble())
 		if _, seen := t.index[message]; !seen {
 			t.note(&t.Stalled, message)
 		}

@@ -14,7 +14,7 @@ import (
 // topKeys are the keys at the top of a scenario file.
 var topKeys = []string{"seed", "ticks", "victory", "unit-limit", "map", "sides", "units", "orders", "expect"}
 
-// IsOtherYAML reports whether a file is plainly no scenario, such as a CI workflow. That is valid
+// IsOtherYAML reports whether a file is plainly not a scenario, such as a CI workflow. That is valid
 // YAML which has keys, and in which no document looks like a scenario. Any other file may be a
 // scenario with a mistake in it, which [Parse] will name.
 func IsOtherYAML(text []byte) bool {
@@ -35,8 +35,8 @@ func IsOtherYAML(text []byte) bool {
 	}
 }
 
-// looksLikeScenario reports whether a node has so many of a scenario's keys. Under another key it
-// takes two, since a workflow may well have a "seed" somewhere.
+// looksLikeScenario reports whether a node has enough of a scenario's keys. A nested node needs
+// two, since a workflow may well have a "seed" somewhere.
 func looksLikeScenario(node *yaml.Node, enough int) bool {
 	if node.Kind != yaml.MappingNode {
 		return slices.ContainsFunc(node.Content, func(item *yaml.Node) bool { return looksLikeScenario(item, enough) })
@@ -54,8 +54,8 @@ func looksLikeScenario(node *yaml.Node, enough int) bool {
 	return false
 }
 
-// resemblesTopKey allows for any case, for "expectations", and for one wrong letter in a key that
-// is long enough for that not to be another word.
+// resemblesTopKey allows for any case, for "expectations", and for one wrong letter in a long key.
+// In a short key, one wrong letter is likely to make another word.
 func resemblesTopKey(key string) bool {
 	const longKey = 5
 	key = strings.ToLower(strings.TrimSpace(key))

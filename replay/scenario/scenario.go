@@ -1,6 +1,9 @@
 // Package scenario describes matches to play: a game, a map, a starting position
 // and where each tick's orders come from. A [Scenario] is one of the built-in
 // scenes or a YAML file, and its orders are scripted, given by bots, or both.
+//
+// [Scene] and [Parse] return one. [Scenario.Record] plays it into a replay and checks its
+// expectations. To run it yourself, step [Scenario.NewWorld] with the orders of a [Player].
 package scenario
 
 import (
@@ -8,6 +11,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/bot"
 	"github.com/kbot-replay/kbot-replay/sim"
@@ -25,9 +29,9 @@ type Scenario struct {
 	Ticks    uint32                   // how long it lasts, unless it is won sooner
 	Orders   map[uint32][]order.Order // by the tick that applies them, counted from 1
 	Bots     []uint8                  // the sides that bots play
-	Warnings []string                 // what a scene had to leave out, or a file may not mean
+	Warnings []string                 // what a scene had to leave out, or likely mistakes in a file
 
-	lines        map[uint32][]int // where in the file each of Orders stands
+	lines        map[uint32][]int // the line in the file of each of Orders
 	expectations []expectation
 }
 
@@ -37,11 +41,11 @@ type Options struct {
 	Layers []fs.FS    // where to look for a map by name; a later one wins
 	Map    string     // "flat", "generated" or a name, in place of the scenario's own map
 	Seed   *uint32    // in place of the scenario's own, which is 1 for a scene
-	Units  int        // how many stand in idle, march, battle and maze; 0 means 100
+	Units  int        // the number of units in idle, march, battle and maze; 0 means 100
 }
 
-// begin returns the scenario that every scene and file starts from.
-func begin(name string, opts Options) (*Scenario, error) {
+// newScenario returns the defaults, which a scene or a file then changes.
+func newScenario(name string, opts Options) (*Scenario, error) {
 	s := &Scenario{Name: name, Game: opts.Game, Ticks: 900, Orders: map[uint32][]order.Order{}}
 	s.Setup.Seed = 1
 	if opts.Seed != nil {
@@ -82,12 +86,18 @@ func (s *Scenario) origin(tick uint32, index int) string {
 	return s.Name
 }
 
+// addUnit adds a starting unit, and returns the id that it will have.
+func (s *Scenario) addUnit(t *defs.Unit, side uint8, at fixed.Vec2, heading fixed.Angle) uint32 {
+	s.Setup.Units = append(s.Setup.Units, sim.Placement{Type: t.Name, Side: side, At: at, Heading: heading})
+	return uint32(len(s.Setup.Units))
+}
+
 func (s *Scenario) give(tick uint32, o order.Order) { s.Orders[tick] = append(s.Orders[tick], o) }
 
 // Player gives the orders of one match of a scenario.
 type Player struct {
 	script map[uint32][]order.Order
-	bots   []*Bot
+	bots   []*bot.Mind
 }
 
 // Player returns a player with bots of its own.
@@ -95,7 +105,7 @@ func (s *Scenario) Player() *Player {
 	p := &Player{script: s.Orders}
 	atlas := new(bot.Atlas)
 	for _, side := range s.Bots {
-		p.bots = append(p.bots, &Bot{bot.New(side, atlas)})
+		p.bots = append(p.bots, bot.New(side, atlas))
 	}
 	return p
 }
@@ -107,7 +117,7 @@ func (p *Player) Orders(w *sim.World) []order.Order { return p.ordersAt(w, w.Tic
 func (p *Player) ordersAt(w *sim.World, tick uint32) []order.Order {
 	orders := slices.Clip(p.script[tick])
 	for _, b := range p.bots {
-		orders = append(orders, b.Orders(w)...)
+		orders = append(orders, b.Think(w)...)
 	}
 	return orders
 }

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -8,11 +9,11 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/site"
 	"github.com/kbot-replay/kbot-replay/sim"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata"
-	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
 type scene struct {
@@ -34,10 +35,9 @@ var scenes = []scene{
 var errNotSized = errors.New("only idle, march, battle and maze take a number of units")
 
 // Scenes returns the names of the built-in scenes.
-func Scenes() []string {
-	names := make([]string, len(scenes))
-	for i, sc := range scenes {
-		names[i] = sc.name
+func Scenes() (names []string) {
+	for _, sc := range scenes {
+		names = append(names, sc.name)
 	}
 	return names
 }
@@ -47,12 +47,12 @@ func Scene(name string, opts Options) (*Scenario, error) {
 	i := slices.Index(Scenes(), name)
 	if i < 0 {
 		return nil, fmt.Errorf("%q is not a scene (%s)%s",
-			name, strings.Join(Scenes(), ", "), state.Suggest(name, Scenes()))
+			name, strings.Join(Scenes(), ", "), words.Suggest(name, Scenes()))
 	}
 	if opts.Units != 0 && !scenes[i].sized {
 		return nil, fmt.Errorf("%s: %w", name, errNotSized)
 	}
-	s, err := begin(name, opts)
+	s, err := newScenario(name, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -75,16 +75,12 @@ func (s *Scenario) openMap(name string, width, height int32, opts Options) (err 
 		s.Map = gamedata.FlatMap(width, height)
 	case generatedMap:
 		starts := min(max(len(s.Setup.Sides), 2), 8)
-		s.Map, err = gamedata.GenerateMap(s.Game, gamedata.Terrain{
-			Seed:   uint64(s.Setup.Seed),
-			Width:  width,
-			Height: height,
-			Starts: starts,
-		})
+		terrain := gamedata.Terrain{Seed: uint64(s.Setup.Seed), Width: width, Height: height, Starts: starts}
+		s.Map, err = gamedata.GenerateMap(s.Game, terrain)
 	default:
 		if len(opts.Layers) == 0 {
 			return fmt.Errorf("map %.80q is neither %q nor %q, and there is no game folder to look for it in%s",
-				name, flatMap, generatedMap, state.Suggest(name, []string{flatMap, generatedMap}))
+				name, flatMap, generatedMap, words.Suggest(name, []string{flatMap, generatedMap}))
 		}
 		s.Map, err = gamedata.LoadMap(name, opts.Layers...)
 	}
@@ -103,6 +99,9 @@ func twoSides(stock int32) []sim.Side {
 
 func point(x, z int32) fixed.Vec2 { return fixed.Vec2{X: fixed.FromInt(x), Z: fixed.FromInt(z)} }
 
+// squareSide returns the side of the smallest square that holds count units.
+func squareSide(count int32) int32 { return int32(fixed.Sqrt(uint64(count-1))) + 1 }
+
 //go:embed showcase.yaml
 var showcaseFile []byte
 
@@ -119,10 +118,7 @@ func skirmish(s *Scenario, opts Options) error {
 	s.Setup.Victory = sim.LastCommander
 	s.Setup.UnitLimit = 250
 	s.Bots = []uint8{0, 1}
-	if opts.Map == "" {
-		opts.Map = generatedMap
-	}
-	if err := s.openMap(opts.Map, defaultMapCells, defaultMapCells, opts); err != nil {
+	if err := s.openMap(cmp.Or(opts.Map, generatedMap), defaultMapCells, defaultMapCells, opts); err != nil {
 		return err
 	}
 	factions := s.Game.Sides
@@ -140,12 +136,7 @@ func skirmish(s *Scenario, opts Options) error {
 		if !ok {
 			return fmt.Errorf("map %q has no ground that %q can stand on", s.Map.Name, commander.Name)
 		}
-		s.Setup.Units = append(s.Setup.Units, sim.Placement{
-			Type:    commander.Name,
-			Side:    side,
-			At:      at,
-			Heading: fixed.Half,
-		})
+		s.addUnit(commander, side, at, fixed.Half)
 	}
 	return nil
 }

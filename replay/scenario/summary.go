@@ -21,7 +21,7 @@ type TypeSummary struct {
 	Damage int64  `json:"damage"` // done to others
 
 	NeverFired   []uint32 `json:"neverFired"`   // the ids of armed units
-	NeverArrived []uint32 `json:"neverArrived"` // of those that gave up a move, died on one, or were on one at the end
+	NeverArrived []uint32 `json:"neverArrived"` // the ids of units that gave up a move, died on it, or never ended it
 }
 
 // career is what one unit has done so far.
@@ -30,7 +30,7 @@ type career struct {
 	finished, lost bool
 	shots          int
 	damage         int64
-	gaveUp         bool // a move
+	gaveUpMove     bool
 }
 
 // careers follows every unit of a match.
@@ -47,7 +47,7 @@ func newCareers(w *sim.World) *careers {
 	return c
 }
 
-// of returns a career that nothing keeps for a unit that was never seen alive.
+// of returns a unit's career. For a unit that was never seen alive, it returns a new one that is not stored.
 func (c *careers) of(w *sim.World, id uint32) *career {
 	if u, alive := w.Unit(id); alive && c.byID[id] == nil {
 		c.byID[id] = &career{unit: u.Type, finished: u.WorkLeft == 0}
@@ -96,7 +96,7 @@ func (c *careers) note(w *sim.World, e sim.Event) {
 		unit.lost = true
 	case sim.Abandoned:
 		_, moving := c.goals[e.Unit]
-		unit.gaveUp = unit.gaveUp || moving
+		unit.gaveUpMove = unit.gaveUpMove || moving
 	}
 }
 
@@ -121,7 +121,7 @@ func (c *careers) byType(game *defs.Game) []TypeSummary {
 		if site.Armed(unit.unit) && unit.shots == 0 && unit.damage == 0 {
 			sum.NeverFired = append(sum.NeverFired, id)
 		}
-		if _, moving := c.goals[id]; moving || unit.gaveUp {
+		if _, moving := c.goals[id]; moving || unit.gaveUpMove {
 			sum.NeverArrived = append(sum.NeverArrived, id)
 		}
 	}

@@ -7,12 +7,14 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 )
 
 // document is a YAML file being read. It keeps the first error, after which
@@ -58,9 +60,9 @@ func parseDocument(name string, text []byte) (value, error) {
 	return value{doc: &document{name: name}}.child("the scenario", root.Content[0]), nil
 }
 
-// slips are the usual causes of a syntax error, which the parser's own messages do
-// not name. Each matches outside comments.
-var slips = []struct {
+// commonMistakes are the usual causes of a syntax error, which the parser's messages
+// do not name. Each matches outside comments.
+var commonMistakes = []struct {
 	pattern *regexp.Regexp
 	advice  string
 }{
@@ -78,9 +80,9 @@ func explainSyntax(name string, text []byte, err error) error {
 	if strings.Contains(message, "UTF-8") {
 		message += "; save the file as UTF-8"
 	}
-	for _, slip := range slips {
-		if at := slip.pattern.FindIndex(text); at != nil {
-			message += fmt.Sprintf("; line %d %s", 1+bytes.Count(text[:at[0]], []byte("\n")), slip.advice)
+	for _, mistake := range commonMistakes {
+		if at := mistake.pattern.FindIndex(text); at != nil {
+			message += fmt.Sprintf("; line %d %s", 1+bytes.Count(text[:at[0]], []byte("\n")), mistake.advice)
 		}
 	}
 	return fmt.Errorf("%s: not valid YAML: %s", name, message)
@@ -123,8 +125,7 @@ func (v value) mismatch(want string) {
 
 func (v value) is(kind yaml.Kind) bool { return v.given() && v.node.Kind == kind }
 
-// list reads a list, whose items messages call item. A key with nothing after
-// it is an empty list.
+// list reads a list. Messages call each of its values item. A key with nothing after it is an empty list.
 func (v value) list(item string) []value {
 	if !v.is(yaml.SequenceNode) {
 		if v.given() && v.node.Tag != "!!null" {
@@ -139,7 +140,7 @@ func (v value) list(item string) []value {
 	return items
 }
 
-// oneOrList is list for a key whose one item may stand alone.
+// oneOrList is like list, but also takes a single item that is not in a list.
 func (v value) oneOrList(item string) []value {
 	if v.is(yaml.SequenceNode) {
 		return v.list(item)
@@ -153,8 +154,9 @@ func (v value) pair(want string) (first, second value) {
 		v.mismatch(want)
 		return value{doc: v.doc}, value{doc: v.doc}
 	}
-	return v.child("the first number of "+v.key,
-		v.node.Content[0]), v.child("the second number of "+v.key, v.node.Content[1])
+	first = v.child("the first number of "+v.key, v.node.Content[0])
+	second = v.child("the second number of "+v.key, v.node.Content[1])
+	return first, second
 }
 
 func (v value) text(otherwise string) string {
@@ -214,4 +216,86 @@ func parsed[T any](v value, parse func(string) (T, error)) (result T) {
 		}
 	}
 	return result
+}
+
+// mapping is a value that holds keys.
+type mapping struct {
+	value
+	entries map[string]*yaml.Node
+}
+
+// maxMergeDepth limits nested merges, since a mapping may merge itself.
+const maxMergeDepth = 32
+
+// mapping reads a set of keys, all of which must be known.
+func (v value) mapping(known ...string) mapping {
+	m := mapping{v, map[string]*yaml.Node{}}
+	m.addKeys(v, known, 0)
+	return m
+}
+
+// addKeys adds the keys that the mapping lacks so far: a source's own, and then those that it
+// merges in with "<<".
+func (m mapping) addKeys(source value, known []string, depth int) {
+	if !source.is(yaml.MappingNode) {
+		source.mismatch("keys from " + strings.Join(known, ", "))
+		return
+	}
+	if depth > maxMergeDepth {
+		source.fail(`"<<" goes round in a circle, or more than %d deep`, maxMergeDepth)
+	}
+	var seen []string
+	var merged []value
+	for i := 0; i < len(source.node.Content) && source.given(); i += 2 {
+		key, node := source.child("a key", source.node.Content[i]), source.node.Content[i+1]
+		name := key.text("")
+		switch {
+		case slices.Contains(seen, name):
+			key.fail("%s has the key %q twice", m.key, name)
+		case key.node.Tag == "!!merge":
+			merged = source.child(`what "<<" merges`, node).oneOrList(`what "<<" merges`)
+		case !slices.Contains(known, name):
+			key.fail("%s has no key %.40q%s", m.key, name, suggestKey(name, known))
+		case m.entries[name] == nil:
+			m.entries[name] = node
+		}
+		seen = append(seen, name)
+	}
+	for _, other := range merged {
+		m.addKeys(other, known, depth+1)
+	}
+}
+
+func suggestKey(name string, known []string) string {
+	return cmp.Or(words.Suggest(name, known), "; its keys are "+strings.Join(known, ", "))
+}
+
+func (m mapping) get(key string) value {
+	if node := m.entries[key]; node != nil && m.given() {
+		return m.child(key, node)
+	}
+	return value{doc: m.doc, key: key}
+}
+
+// need is get for a key that must be there.
+func (m mapping) need(key string) value {
+	v := m.get(key)
+	if v.node == nil {
+		m.fail("%s needs the key %q", m.key, key)
+	}
+	return v
+}
+
+// oneOf returns which of some keys is there, or "". They exclude each other.
+func (m mapping) oneOf(keys ...string) (found string) {
+	for _, key := range keys {
+		switch {
+		case m.entries[key] == nil:
+		case found != "":
+			m.fail("%s has both %q and %q; want one of them", m.key, found, key)
+		default:
+			found = key
+		}
+	}
+	return found
 }

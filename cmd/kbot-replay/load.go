@@ -1,21 +1,74 @@
 package main
 
+// This file loads the game data and the scenario that a command line names.
+
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
-	"github.com/kbot-replay/kbot-replay/sim/state"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 )
+
+func gameFlag() cli.Flag {
+	const usage = "read game data from `DIR`; repeatable, and later folders win"
+	return &cli.StringSliceFlag{Name: "game", Usage: usage, TakesFile: true, KeepSpace: true}
+}
+
+// gameOf loads the game of --game, and warns of its problems. It returns nil if the flag is not set.
+func gameOf(c *cli.Context) (*defs.Game, error) {
+	if !c.IsSet("game") {
+		return nil, nil
+	}
+	game, _, err := loadGame(c, c.StringSlice("game"))
+	if err == nil {
+		warnOfGame(c, game)
+	}
+	return game, err
+}
+
+// loadGame loads folders and archives as the layers of one game. With no paths it loads the built-in game.
+func loadGame(c *cli.Context, paths []string) (game *defs.Game, layers []fs.FS, err error) {
+	if len(paths) == 0 {
+		game, err = gamedata.Builtin()
+		return game, nil, err
+	}
+	for _, path := range paths {
+		layer := os.DirFS(path)
+		info, err := os.Stat(path)
+		if err == nil && !info.IsDir() {
+			layer, err = gamedata.OpenArchive(os.DirFS(filepath.Dir(path)), filepath.Base(path))
+		}
+		if err != nil {
+			return nil, nil, replay.InFile(path, err)
+		}
+		layers = append(layers, defs.Named(filepath.ToSlash(path), layer))
+	}
+	game, err = gamedata.LoadContext(c.Context, layers...)
+	return game, layers, err
+}
+
+// warnOfGame says in one line that a game is played in spite of its problems.
+func warnOfGame(c *cli.Context, game *defs.Game) {
+	problems := words.Count(len(game.Warnings), "problem")
+	if i := slices.IndexFunc(game.Warnings, func(w defs.Warning) bool { return w.Damaged }); i >= 0 {
+		problems += ", and not all of " + game.Warnings[i].File + " loads"
+	}
+	if len(game.Warnings) > 0 {
+		warnf(c, "the game data has %s; see 'kbot-replay game check'", problems)
+	}
+}
 
 // sceneFlags are the flags that openScenario reads.
 func sceneFlags() []cli.Flag {
@@ -76,38 +129,18 @@ func sceneOptions(c *cli.Context) (opts scenario.Options, err error) {
 	} else if c.IsSet("seed") {
 		opts.Seed = new(uint32(seed))
 	}
-	opts.Layers, err = gameFolders(c.StringSlice("game"))
-	if len(opts.Layers) > 0 {
-		opts.Game, err = loadLayers(c, opts.Layers)
+	if c.IsSet("game") {
+		opts.Game, opts.Layers, err = loadGame(c, c.StringSlice("game"))
 	}
 	return opts, err
 }
 
 func readScenario(path string) ([]byte, error) {
-	file, err := os.Open(path)
+	text, err := readStart(path, scenario.MaxFileBytes+1) // Parse refuses a file that is too large
 	if errors.Is(err, fs.ErrNotExist) {
 		scenes := scenario.Scenes()
 		return nil, fmt.Errorf("%s: neither a file nor a scene (%s)%s",
-			path, strings.Join(scenes, ", "), state.Suggest(path, scenes))
+			path, strings.Join(scenes, ", "), words.Suggest(path, scenes))
 	}
-	if err != nil {
-		return nil, replay.InFile(path, err)
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, scenario.MaxFileBytes+1))
-	if err != nil {
-		return nil, replay.InFile(path, err)
-	}
-	return text, nil
-}
-
-// printWarnings prints the first few of a list on standard error.
-func printWarnings[T string | scenario.Problem](c *cli.Context, warnings []T) {
-	const most = 10
-	for _, warning := range warnings[:min(len(warnings), most)] {
-		fmt.Fprintln(c.App.ErrWriter, "warning:", warning)
-	}
-	if len(warnings) > most {
-		fmt.Fprintf(c.App.ErrWriter, "warning: and %d more of that sort\n", len(warnings)-most)
-	}
+	return text, replay.InFile(path, err)
 }

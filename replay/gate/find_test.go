@@ -25,7 +25,7 @@ func write(t *testing.T, path, text string) {
 	ok(t, os.WriteFile(path, []byte(text), 0o600))
 }
 
-func utf16(ascii string) string { return strings.Join(strings.Split(ascii, ""), "\x00") + "\x00" }
+func asUTF16(ascii string) string { return strings.Join(strings.Split(ascii, ""), "\x00") + "\x00" }
 
 func indent(text string) string { return "  " + strings.ReplaceAll(text, "\n", "\n  ") }
 
@@ -36,28 +36,28 @@ func TestNoScenarioDropsOutOfAGate(t *testing.T) {
 	}{
 		"as it should be":     {test, gate.Unmet},
 		"byte order mark":     {"\ufeff" + test, gate.Unmet},
-		"UTF-16":              {"\xff\xfe" + utf16(test), gate.Unmet},
+		"UTF-16":              {"\xff\xfe" + asUTF16(test), gate.Unmet},
 		"all indented":        {indent(test), gate.Unmet},
 		"merged":              {tank + "<<: {expect: " + strings.TrimSpace(unmet) + "}", gate.Unmet},
-		"UTF-16 with no mark": {utf16(test), gate.Failed},
-		"expects":             {tank + "expects: " + unmet, gate.Failed},
-		"Expect":              {tank + "Expect: " + unmet, gate.Failed},
-		"another word":        {tank + "assert: " + unmet, gate.Failed},
-		"all in capitals":     {strings.ToUpper(test), gate.Failed},
-		"all misspelt":        {"tick: 5\nunit: []\nasserts: " + unmet, gate.Failed},
-		"only expectations":   {"expectations: " + unmet, gate.Failed},
-		"expect indented":     {tank + "map:\n  expect: " + unmet, gate.Failed},
-		"expect in a comment": {tank + "# expect: " + unmet, gate.Failed},
-		"expect empty":        {tank + "expect:\n", gate.Failed},
-		"no expect":           {tank, gate.Failed},
-		"under another key":   {"scenario:\n" + indent(test), gate.Failed},
-		"in a list":           {"-\n" + indent(test), gate.Failed},
-		"second document":     {"title: mine\n---\n" + test, gate.Failed},
-		"not YAML":            {"title: [mine\n", gate.Failed},
-		"no keys":             {"ticks:5 expect:all", gate.Failed},
-		"all in a comment":    {"# ticks: 5\n", gate.Failed},
-		"empty":               {"", gate.Failed},
-		"too large":           {"title: mine\n" + strings.Repeat("\n", scenario.MaxFileBytes) + test, gate.Failed},
+		"UTF-16 with no mark": {asUTF16(test), gate.Errored},
+		"expects":             {tank + "expects: " + unmet, gate.Errored},
+		"Expect":              {tank + "Expect: " + unmet, gate.Errored},
+		"another word":        {tank + "assert: " + unmet, gate.Errored},
+		"all in capitals":     {strings.ToUpper(test), gate.Errored},
+		"all misspelt":        {"tick: 5\nunit: []\nasserts: " + unmet, gate.Errored},
+		"only expectations":   {"expectations: " + unmet, gate.Errored},
+		"expect indented":     {tank + "map:\n  expect: " + unmet, gate.Errored},
+		"expect in a comment": {tank + "# expect: " + unmet, gate.Errored},
+		"expect empty":        {tank + "expect:\n", gate.Errored},
+		"no expect":           {tank, gate.Errored},
+		"under another key":   {"scenario:\n" + indent(test), gate.Errored},
+		"in a list":           {"-\n" + indent(test), gate.Errored},
+		"second document":     {"title: mine\n---\n" + test, gate.Errored},
+		"not YAML":            {"title: [mine\n", gate.Errored},
+		"no keys":             {"ticks:5 expect:all", gate.Errored},
+		"all in a comment":    {"# ticks: 5\n", gate.Errored},
+		"empty":               {"", gate.Errored},
+		"too large":           {"title: mine\n" + strings.Repeat("\n", scenario.MaxFileBytes) + test, gate.Errored},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()

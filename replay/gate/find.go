@@ -1,5 +1,3 @@
-// Package gate verifies many replays, as a CI job does. It is the work of the command
-// verify: [Find] lists the files, and [Gate.Run] checks them.
 package gate
 
 import (
@@ -11,30 +9,58 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/replay/internal/files"
+	"github.com/kbot-replay/kbot-replay/replay/scenario"
 )
 
-// Find lists the files that args name, with every .rep file under those that are
-// folders. The list is sorted the same way on every system, so that shards on
-// different machines agree. A file that cannot be opened is listed all the same,
-// for its check to report. So is a broken link of any name, which may have led to a folder.
+// Find lists the files that args name, and every .rep file under the args that are folders. The list
+// is sorted the same way on every system, so that shards on different machines agree. A file that
+// cannot be opened is listed all the same, for its check to report. So is a broken link of any name,
+// since it may have led to a folder.
 //
-// Links to folders are followed, except for the loops, which lead to files that are listed anyway.
+// Links to folders are followed, except for the loops: links to files that are listed anyway.
 func Find(args []string) (found, loops []string, err error) { return find(args, files.IsReplayName) }
 
-// FindTests is [Find], but from a folder it also takes the YAML files. It passes over only those
-// that are plainly no scenarios.
-func FindTests(args []string) (found, passedOver []string, err error) {
+// FindTests is like [Find], but also takes the YAML files from a folder. It skips only those that
+// are plainly not scenarios.
+func FindTests(args []string) (found, skipped []string, err error) {
 	found, _, err = find(args, func(path string) bool {
 		if isScenarioName(path) && isOtherYAML(path) {
-			passedOver = append(passedOver, path)
+			skipped = append(skipped, path)
 			return false
 		}
-		return files.IsReplayName(path) || isScenarioName(path)
+		return IsTestName(path)
 	})
-	return found, passedOver, err
+	return found, skipped, err
 }
 
-func find(args []string, takes func(path string) bool) (found, loops []string, err error) {
+// IsTestName reports whether a file is named like a replay or a scenario, so that [FindTests] looks at it.
+func IsTestName(path string) bool { return files.IsReplayName(path) || isScenarioName(path) }
+
+func isScenarioName(path string) bool {
+	return slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(filepath.Ext(path)))
+}
+
+// isOtherYAML reports whether a YAML file is plainly not a scenario. It leaves a file that cannot be
+// read for its check to report, and a pipe unread, since that can be read only once.
+func isOtherYAML(path string) bool {
+	if !isRegular(path) {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	text, err := scenario.ReadText(file)
+	return err == nil && scenario.IsOtherYAML(text)
+}
+
+func isRegular(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+func find(args []string, isWanted func(path string) bool) (found, loops []string, err error) {
 	for _, arg := range args {
 		if !files.IsFolder(arg) {
 			found = append(found, arg)
@@ -49,7 +75,7 @@ func find(args []string, takes func(path string) bool) (found, loops []string, e
 		}
 		before := len(found)
 		for _, name := range names {
-			if path := filepath.Join(arg, name); takes(path) || isBrokenLink(path) {
+			if path := filepath.Join(arg, name); isWanted(path) || isBrokenLink(path) {
 				found = append(found, path)
 			}
 		}
@@ -65,11 +91,9 @@ func find(args []string, takes func(path string) bool) (found, loops []string, e
 }
 
 func isBrokenLink(path string) bool {
-	if _, err := os.Readlink(path); err != nil {
-		return false
-	}
-	_, err := os.Stat(path)
-	return err != nil
+	_, linkErr := os.Readlink(path)
+	_, targetErr := os.Stat(path)
+	return linkErr == nil && targetErr != nil
 }
 
 // Shard returns the files of shard "I/N": the I'th, counting from 1, and every
@@ -84,15 +108,15 @@ func Shard(paths []string, shard string) ([]string, error) {
 			shard, len(paths))
 	}
 	var mine []string
-	for i, file := range paths {
+	for i, path := range paths {
 		if i%count == index-1 {
-			mine = append(mine, file)
+			mine = append(mine, path)
 		}
 	}
 	return mine, nil
 }
 
-// ParseShard reads "I/N", in which I counts from 1.
+// ParseShard parses "I/N", in which I counts from 1.
 func ParseShard(shard string) (index, count int, err error) {
 	indexText, countText, _ := strings.Cut(shard, "/")
 	index, indexErr := strconv.Atoi(indexText)
