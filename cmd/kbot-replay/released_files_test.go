@@ -51,6 +51,9 @@ func TestReleasedFiles(t *testing.T) {
 				engine = []string{"--engine", game.engine(t)}
 			}
 			for _, level := range []string{"hash", "fields", "full"} {
+				if testing.Short() && level != "fields" {
+					continue
+				}
 				t.Run(level, func(t *testing.T) { game.check(t, level, engine) })
 			}
 		})
@@ -133,6 +136,9 @@ func TestReleasedFilesWithRarerChunks(t *testing.T) {
 }
 
 func beesEngine(t *testing.T) string {
+	if testing.Short() {
+		t.Skip("needs the compiler; make test-all runs it")
+	}
 	program := filepath.Join(t.TempDir(), "bees.exe")
 	build := exec.CommandContext(t.Context(), "go", "build", "-o", program, "../../testdata/games/bees")
 	if output, err := build.CombinedOutput(); err != nil {
@@ -142,6 +148,9 @@ func beesEngine(t *testing.T) string {
 }
 
 func shipsEngine(t *testing.T) string {
+	if testing.Short() {
+		t.Skip("needs node; make test-all runs it")
+	}
 	if _, err := exec.LookPath("node"); err != nil {
 		t.Skip("the game in JavaScript needs Node")
 	}

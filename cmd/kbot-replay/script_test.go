@@ -33,6 +33,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("ROOT", root)
 			env.Setenv("RULES", strconv.Itoa(sim.Rules))
+			env.Setenv("GOGC", "400") // most commands are too brief to gain from collecting garbage
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){

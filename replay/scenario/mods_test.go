@@ -114,18 +114,24 @@ func TestPortsAreRecoils(t *testing.T) {
 }
 
 func TestABotThatIsStuckSaysWhy(t *testing.T) {
-	for want, c := range map[string]struct{ mod, path, old, replacement string }{
-		"it has no unit that can build": {"bot-fixed-commander", "units/boss.fbi", "Builder=1;", ""},
-		"lead to no armed unit":         {"bot-fixed-commander", "units/cart.fbi", "Weapon1=ray;", ""},
+	for want, c := range map[string]struct {
+		mod, path, old, replacement string
+		ticks                       uint32 // by which the bots have noticed
+	}{
+		"it has no unit that can build": {"bot-fixed-commander", "units/boss.fbi", "Builder=1;", "", 60},
+		"lead to no armed unit":         {"bot-fixed-commander", "units/cart.fbi", "Weapon1=ray;", "", 60},
 		"can both reach the enemy and harm it": {
-			"bot-fixed-commander", "units/cart.fbi", "Weapon1=ray;", "Weapon1=ray;OnlyTargetCategory1=AIR;",
+			"bot-fixed-commander", "units/cart.fbi", "Weapon1=ray;", "Weapon1=ray;OnlyTargetCategory1=AIR;", 60,
 		},
-		"it has no energy, and none coming in": {"bot-no-income", "units/fan.fbi", "WindGenerator=30;", ""},
+		"it has no energy, and none coming in": {"bot-no-income", "units/fan.fbi", "WindGenerator=30;", "", 6100},
 		"for want of a site": {
-			"bot-fixed-commander", "units/works.fbi", "Builder=1;", "Builder=1;MinWaterDepth=200;",
+			"bot-fixed-commander", "units/works.fbi", "Builder=1;", "Builder=1;MinWaterDepth=200;", 6100,
 		},
 	} {
 		s := modMatch(t, c.mod, edited(t, c.mod, c.path, c.old, c.replacement)...)
+		if testing.Short() {
+			s.Ticks = c.ticks
+		}
 		o, err := s.Record(t.Context(), new(bytes.Buffer), RecordOptions{Evidence: replay.EvidenceHash})
 		if err != nil || len(o.Stalled) != 2 || !strings.Contains(o.Stalled[0].Message, want) {
 			t.Errorf("got %v, %v; want each bot to say %q", o.Stalled, err, want)
