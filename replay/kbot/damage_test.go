@@ -60,6 +60,9 @@ func TestDamageAnywhereIsNeitherAPassNorADesync(t *testing.T) {
 		}
 	}
 	stride := 11
+	if testing.Short() {
+		stride = 97
+	}
 	if os.Getenv("KBOT_LONG") != "" {
 		stride = 1
 	}
