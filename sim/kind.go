@@ -62,7 +62,7 @@ func (b *board) deriveKinds() {
 		k.nw, k.se = b.terrain.confine(fixed.Vec2{}, k.half), b.terrain.confine(b.terrain.size, k.half)
 		k.radius = fixed.FromInt(k.half.Len().Floor())
 		k.flies, k.drives = k.Mobile && k.CanFly, k.Mobile && !k.CanFly
-		k.floats = k.Floater || k.drives && k.Class.MinWaterDepth > 0
+		k.floats = k.Floats()
 		if k.drives && b.rules.StopsAtGoal {
 			k.BrakeRate = max(k.BrakeRate, k.MaxVelocity.Mul(k.MaxVelocity)/(2*longestStop))
 		}
@@ -77,26 +77,11 @@ func (b *board) deriveKinds() {
 		k.intercepts = k.HasWeapon(func(w *defs.Weapon) bool { return w.Interceptor })
 		k.shielded = k.HasWeapon(func(w *defs.Weapon) bool { return w.Shield.Radius > 0 })
 		b.hasShields = b.hasShields || k.shielded
-		k.settleClass()
+		k.Class = k.Ground()
 		k.class = slices.Index(b.classes, k.Class)
 		if k.class < 0 {
 			k.class, b.classes = len(b.classes), append(b.classes, k.Class)
 		}
-	}
-}
-
-// settleClass applies what a unit's flags say about where it can stand.
-func (k *kind) settleClass() {
-	const unlimited = 10_000
-	c := &k.Class
-	if c.MinWaterDepth <= 0 {
-		c.MinWaterDepth = -unlimited
-	}
-	switch {
-	case k.flies: // the class says where it can land
-		c.MinWaterDepth, c.MaxWaterDepth = -unlimited, 0
-	case k.drives && (k.CanHover || k.floats):
-		c.MaxWaterDepth, c.MaxWaterSlope = unlimited, unlimited
 	}
 }
 

@@ -24,25 +24,22 @@ const (
 
 // whyNotCarry says why a transport cannot take a unit on board, or gives "".
 func (w *World) whyNotCarry(u, cargo actor) string {
-	k, places := cargo.kind, int(min(max(u.kind.TransportCapacity, 1), maxPassengers))
+	places := int(min(max(u.kind.TransportCapacity, 1), maxPassengers))
 	if u.kind.flies && u.kind.TransportMass == 0 {
 		places = 1
 	}
 	return cmp.Or(
-		unless(u.kind.CanLoad, "it is not a transport"),
+		u.kind.WhyNotCarry(&cargo.kind.Unit),
 		unless(w.passengers.Len(u.i) < places, "it is full"),
-		unless(k.Mobile && !k.CantBeTransported && cargo.WorkLeft == 0 && cargo.ID != u.ID,
-			"the target cannot be carried"),
+		unless(cargo.WorkLeft == 0 && cargo.ID != u.ID, "the target cannot be carried"),
 		unless(cargo.grounded() && cargo.top() > w.terrain.sea && w.passengers.Len(cargo.i) == 0,
 			"the target is aloft, submerged, carried or laden"),
-		unless(k.Class.FootprintX <= u.kind.TransportSize, "the target is too big"),
-		unless(u.kind.flies || k.Class.MinWaterDepth <= 0, "only aircraft carry ships"),
-		w.whyNotCarryInSpring(u, cargo),
+		w.whyOverloaded(u, cargo),
 	)
 }
 
-// whyNotCarryInSpring holds a transport to Spring's limits, where its type has them.
-func (w *World) whyNotCarryInSpring(u, cargo actor) string {
+// whyOverloaded applies the limits of a transport whose type has a TransportMass.
+func (w *World) whyOverloaded(u, cargo actor) string {
 	if u.kind.TransportMass == 0 {
 		return ""
 	}
@@ -55,7 +52,6 @@ func (w *World) whyNotCarryInSpring(u, cargo actor) string {
 	}
 	return cmp.Or(
 		unless(used < u.kind.TransportCapacity, "it is full"),
-		unless(cargo.kind.Class.FootprintX >= u.kind.MinTransportSize, "the target is too small"),
 		unless(mass <= int64(u.kind.TransportMass), "the target is too heavy"),
 		unless(!cargo.kind.RefusesEnemies || !w.hostile(u.Side, cargo.Side), "only its allies may carry the target"),
 	)

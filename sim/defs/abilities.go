@@ -60,3 +60,43 @@ func (w *Weapon) DamageFor(target *Unit) int32 {
 
 // IsTorpedo reports whether the weapon works in water alone.
 func (w *Weapon) IsTorpedo() bool { return w.WaterWeapon && !w.Amphibious }
+
+// Floats reports whether a unit of the type rides on the water, and not on the sea bed.
+func (u *Unit) Floats() bool { return u.Floater || u.Mobile && !u.CanFly && u.Class.MinWaterDepth > 0 }
+
+// Ground returns the type's class, with what its flags say about where it can stand. For an aircraft,
+// that is where it can land.
+func (u *Unit) Ground() MoveClass {
+	const unlimited = 10_000
+	c := u.Class
+	if c.MinWaterDepth <= 0 {
+		c.MinWaterDepth = -unlimited
+	}
+	switch {
+	case u.Mobile && u.CanFly:
+		c.MinWaterDepth, c.MaxWaterDepth = -unlimited, 0
+	case u.Mobile && (u.CanHover || u.Floats()):
+		c.MaxWaterDepth, c.MaxWaterSlope = unlimited, unlimited
+	}
+	return c
+}
+
+// WhyNotCarry says why an empty transport of this type cannot take a unit of another, or gives "".
+func (u *Unit) WhyNotCarry(cargo *Unit) string {
+	hasMassLimit := u.TransportMass != 0
+	switch {
+	case !u.CanLoad:
+		return "it is not a transport"
+	case !cargo.Mobile || cargo.CantBeTransported:
+		return "the target cannot be carried"
+	case cargo.Class.FootprintX > u.TransportSize:
+		return "the target is too big"
+	case cargo.Ground().MinWaterDepth > 0 && (!u.Mobile || !u.CanFly):
+		return "only aircraft carry ships"
+	case hasMassLimit && cargo.Class.FootprintX < u.MinTransportSize:
+		return "the target is too small"
+	case hasMassLimit && cargo.Mass > u.TransportMass:
+		return "the target is too heavy"
+	}
+	return ""
+}

@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"bytes"
 	"slices"
 	"testing"
 
@@ -54,4 +55,13 @@ func TestASharedAtlasMatchesWalkingFromEachHome(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAMinimumDepthOfZeroAllowsDryLand(t *testing.T) {
+	m := gamedata.FlatMap(64, 64)
+	m.SeaLevel, m.Heights = 10, bytes.Repeat([]byte{40}, len(m.Heights))
+	tank := &defs.Unit{Mobile: true, Class: defs.MoveClass{MinWaterDepth: 0, MaxWaterDepth: 5}}
+	if !passable(m, terrainClass(tank))[0] {
+		t.Error("the bot takes dry land for impassable")
+	}
 }

@@ -2,7 +2,6 @@ package bot
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
@@ -99,11 +98,8 @@ func (l *land) reaches(t *defs.Unit, at fixed.Vec2) bool {
 
 // terrainClass returns what the terrain asks of a type, whatever its size.
 func terrainClass(t *defs.Unit) defs.MoveClass {
-	class := t.Class
+	class := t.Ground()
 	class.FootprintX, class.FootprintZ = 0, 0
-	if t.CanHover || t.Floater { // neither the depth nor the sea bed matters
-		class.MaxWaterDepth, class.MaxWaterSlope = math.MaxUint8, math.MaxUint8
-	}
 	return class
 }
 

@@ -33,7 +33,5 @@ func LandRange(t *defs.Unit) fixed.Num {
 
 // Fits reports whether an empty transport may carry a type that drives.
 func Fits(transport, cargo *defs.Unit) bool {
-	size := cargo.Class.FootprintX
-	return transport.CanLoad && cargo.Mobile && !cargo.CanFly && !cargo.CantBeTransported &&
-		transport.MinTransportSize <= size && size <= transport.TransportSize && cargo.Mass <= transport.TransportMass
+	return !cargo.CanFly && transport.WhyNotCarry(cargo) == ""
 }
