@@ -17,19 +17,19 @@ import (
 //
 // It streams, in the schema's order, which encoding/json cannot do for a state of
 // hundreds of megabytes. A schema's names are identifiers, so nothing needs escaping.
-func (d *State) WriteJSON(out io.Writer) error {
+func (s *State) WriteJSON(out io.Writer) error {
 	w := bufio.NewWriterSize(out, bufferBytes)
-	fmt.Fprintf(w, `{"tick":%d,"hash":"%d","tables":`, d.Tick, d.Hash())
-	if d.nested != nil {
-		fmt.Fprintf(w, "%s}\n", d.nested.json())
+	fmt.Fprintf(w, `{"tick":%d,"hash":"%d","tables":`, s.Tick, s.Hash())
+	if s.root != nil {
+		fmt.Fprintf(w, "%s}\n", values.AppendJSON(nil, s.shownTree(s.root, "")))
 		return w.Flush()
 	}
 	fmt.Fprint(w, "{")
 	comma := ""
-	for i, t := range d.Schema {
-		if d.whole(t.Name) || slices.ContainsFunc(d.paths, func(p state.Path) bool { return p.Table == t.Name }) {
+	for i, t := range s.Schema {
+		if s.showsWhole(t.Name) || slices.ContainsFunc(s.paths, func(p state.Path) bool { return p.Table == t.Name }) {
 			fmt.Fprintf(w, `%s"%s":`, comma, t.Name)
-			d.writeTable(w, i)
+			s.writeTable(w, i)
 			comma = ","
 		}
 	}
@@ -37,27 +37,27 @@ func (d *State) WriteJSON(out io.Writer) error {
 	return w.Flush()
 }
 
-func (d *State) writeTable(w *bufio.Writer, table int) {
+func (s *State) writeTable(w *bufio.Writer, table int) {
 	fmt.Fprint(w, "[")
 	comma := ""
-	for p, row := range d.rows(table) {
+	for p, row := range s.shownRows(table) {
 		b := append(w.AvailableBuffer(), comma...)
-		_, _ = w.Write(d.appendRow(b, &d.Schema[table], p, row)) // Flush gives the error
+		_, _ = w.Write(s.appendRow(b, &s.Schema[table], p, row)) // Flush gives the error
 		comma = ","
 	}
 	fmt.Fprint(w, "]")
 }
 
-func (d *State) appendRow(b []byte, t *state.Table, p state.Path, row []byte) []byte {
+func (s *State) appendRow(b []byte, t *state.Table, p state.Path, row []byte) []byte {
 	id := p.ID.String()
 	if t.Child {
 		id = `"` + id + `"`
 	}
 	b = append(b, `{"id":`+id...)
-	whole := d.whole(t.Name)
+	whole := s.showsWhole(t.Name)
 	for i := range t.Fields {
 		p.Field = t.Fields[i].Name
-		if whole || d.named(p) {
+		if whole || s.isSelected(p) {
 			b = append(b, `,"`...)
 			b = append(b, p.Field...)
 			b = append(b, `":`...)
