@@ -77,10 +77,10 @@ func measure(b *testing.B, server *exec.Cmd, jumps int) {
 	}()
 	p.do(chromedp.Navigate(strings.TrimSpace(must(bufio.NewReader(printed).ReadString('\n'))(b))))
 	p.wait("document.body.dataset.tick !== undefined")
-	b.ReportMetric(float64(time.Since(start).Milliseconds()), "ms-first-picture")
+	b.ReportMetric(float64(time.Since(start).Milliseconds()), "ms-first-tick")
 
 	p.reportJumps(b, "cold", 40)
-	for p.attribute("#survey", "data-percent") != "100" {
+	for p.attribute("#scan", "data-percent") != "100" {
 		time.Sleep(time.Second)
 	}
 	p.jump(500)

@@ -25,8 +25,12 @@ var chromium struct {
 	close func()
 }
 
-// findBrowser returns the program, or skips the test if there is none.
+// findBrowser returns the program. It skips the test if there is none, or under -short. A test that needs the
+// browser calls it first, before it records anything.
 func findBrowser(t testing.TB) string {
+	if testing.Short() {
+		t.Skip("needs a browser; make test-all runs it")
+	}
 	if named := os.Getenv("KBOT_BROWSER"); named != "" {
 		return must(exec.LookPath(named))(t)
 	}
@@ -39,7 +43,7 @@ func findBrowser(t testing.TB) string {
 	return ""
 }
 
-// TestBrowserIsInstalled is for make test to tell of the skip.
+// TestBrowserIsInstalled is for make test-all to report the skip.
 func TestBrowserIsInstalled(t *testing.T) {
 	check(t, exec.Command(findBrowser(t), "--version").Run())
 }
@@ -110,7 +114,7 @@ func (p *tab) takeConsole() (messages []string) {
 	return messages
 }
 
-// open shows an address in a new tab, and waits for the first picture.
+// open shows an address in a new tab, and waits for the first tick.
 func open(t testing.TB, address string) *tab {
 	t.Helper()
 	p := newTab(t)
@@ -309,7 +313,7 @@ func (p *tab) copied(do func()) string {
 	return evaluate[string](p, "navigator.clipboard.readText()")
 }
 
-func (p *tab) waitForSurvey() {
+func (p *tab) waitForScan() {
 	p.t.Helper()
-	p.wait(`document.getElementById("survey").dataset.percent === "100"`)
+	p.wait(`document.getElementById("scan").dataset.percent === "100"`)
 }

@@ -9,46 +9,44 @@ import (
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 )
 
-// command is a command line that shows what the page does.
+// command is a command line that prints what the page shows.
 type command struct {
 	Name string `json:"name"`
 	Line string `json:"line"`
 }
 
-// commands returns those for a picture, whose row must have been settled.
-func (v *viewer) commands(f *picture, selected string) []command {
-	list := []command{}
+// addCommands offers dump, trace and diff for a view's tick and selection. It must come after addRow.
+func (v *viewer) addCommands(t *tickView) {
+	t.Commands = []command{}
 	add := func(name string, args ...[]string) {
-		list = append(list, command{name, "kbot-replay " + words.Command(slices.Concat(args...)...)})
+		t.Commands = append(t.Commands, command{name, "kbot-replay " + words.Command(slices.Concat(args...)...)})
 	}
-	tick := []string{"--tick", fmt.Sprint(f.Tick)}
+	tick := []string{"--tick", fmt.Sprint(t.Tick)}
 	var path []string
-	if f.Row != nil && !f.Row.Missing && selected != "" {
-		path = []string{selected}
+	if t.Row != nil && !t.Row.Missing && t.selected != "" {
+		path = []string{t.selected}
 	}
 	for i, s := range v.sides {
-		if s.Reader == nil || s.Converted || !f.Sides[i].plain {
+		if s.Converted || !t.Sides[i].dumpable {
 			continue
 		}
 		which := ""
 		if len(v.sides) == 2 {
 			which = " " + s.letter
 		}
-		engine := engineFlag("--engine", v.options.engine(i))
+		engine := engineFlag("--engine", v.options.engineCommand(i))
 		add("dump"+which, []string{"dump", words.Argument(s.Name)}, tick, path, engine)
-		if strings.ContainsAny(selected, "[.") && path != nil {
+		if strings.ContainsAny(t.selected, "[.") && path != nil {
 			add("trace"+which, []string{"trace", words.Argument(s.Name)}, path, engine)
 		}
 	}
 	if len(v.sides) == 2 {
 		a, b := words.Argument(v.sides[0].Name), words.Argument(v.sides[1].Name)
-		add("diff", []string{"diff", a, b}, tick, v.diffFlags())
+		add("diff", []string{"diff", a, b}, tick, v.options.diffFlags())
 	}
-	return list
 }
 
-func (v *viewer) diffFlags() []string {
-	o := &v.options
+func (o *Options) diffFlags() []string {
 	flags := slices.Concat(engineFlag("--engine-a", o.EngineA), engineFlag("--engine-b", o.EngineB))
 	add := func(flag string, values ...string) {
 		for _, value := range values {
@@ -73,7 +71,8 @@ func (v *viewer) diffFlags() []string {
 	return flags
 }
 
-// engineFlag returns nil for no command. The flag's value is split as a shell would split it.
+// engineFlag returns a flag with a command as its value, or nil for no command. It quotes the command's words,
+// since the value is split as a shell would split it.
 func engineFlag(flag string, command []string) []string {
 	if command == nil {
 		return nil

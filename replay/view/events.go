@@ -1,11 +1,9 @@
 package view
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
 // event is an order of a tick, or something that happened in it.
@@ -13,48 +11,42 @@ type event struct {
 	Text     string `json:"text"`
 	Phase    string `json:"phase"`
 	Order    bool   `json:"order,omitempty"`
-	Selected bool   `json:"selected,omitempty"` // it has to do with the selected row
+	Selected bool   `json:"selected,omitempty"` // it involves the selected row
 }
 
-// listedEvents is how many are given for a side. Those of the selected row are the last to be left out.
-const listedEvents = 200
+// maxEvents is how many events of a side are listed. Those of the selected row are always listed.
+const maxEvents = 200
 
-// tell adds the orders and the events of a picture's tick.
-func (v *viewer) tell(f *picture, selected string) {
-	for i, c := range v.pictures.cursors {
-		row, err := c.Header.Schema.ParsePath(selected)
-		isRow := err == nil
-		explainer, explains := v.options.Driver.(replay.Explainer)
-		explains = explains && v.options.Driver.Name() == c.Header.Engine
-		var events []event
-		for _, o := range c.Orders(f.Tick) {
-			touches := isRow && explains && explainer.OrderTouches(o, row.Table, row.ID)
-			events = append(events, event{Text: c.DescribeOrder(o), Order: true, Selected: touches})
+// addEvents lists the orders and the events of a view's tick.
+func (v *viewer) addEvents(t *tickView) {
+	explainer, _ := v.options.Driver.(replay.Explainer)
+	rowText := t.selected[:strings.IndexByte(t.selected, ']')+1] // the first row of the path, or ""
+	for i, c := range v.tickCursors.cursors {
+		side := &t.Sides[i]
+		row, err := c.Header.Schema.ParsePath(t.selected)
+		canExplain := err == nil && explainer != nil && v.options.Driver.Name() == c.Header.Engine
+		for _, o := range c.orders(t.Tick) {
+			selected := canExplain && explainer.OrderTouches(o, row.Table, row.ID)
+			side.addEvent(event{Text: c.DescribeOrder(o), Order: true, Selected: selected})
 		}
-		happened, known := c.Events(f.Tick)
-		for _, e := range happened {
-			events = append(events, event{Text: e.String(), Phase: e.Phase(), Selected: touches(e, selected, row)})
+		events, known := c.events(t.Tick)
+		side.EventsKnown = known
+		for _, e := range events {
+			listed := event{Text: e.String(), Phase: e.Phase()}
+			if row.Table != "" {
+				listed.Selected = e.Touches(row.Table, row.ID)
+			} else { // a row of a tree can only be looked for in the event's text
+				listed.Selected = rowText != "" && strings.Contains(listed.Text, rowText)
+			}
+			side.addEvent(listed)
 		}
-		p := f.Sides[i]
-		p.Events = firstEvents(events)
-		p.MoreEvents = len(events) - len(p.Events)
-		p.EventsKnown = known
 	}
 }
 
-// touches takes the selected path as text, and as a row if it is one of a table.
-func touches(e replay.Event, selected string, row state.Path) bool {
-	if row.Table != "" {
-		return e.Touches(row.Table, row.ID)
+func (s *sideView) addEvent(e event) {
+	if len(s.Events) < maxEvents || e.Selected {
+		s.Events = append(s.Events, e)
+	} else {
+		s.MoreEvents++
 	}
-	end := strings.IndexByte(selected, ']')
-	return end >= 0 && strings.Contains(e.String(), selected[:end+1])
-}
-
-func firstEvents(events []event) []event {
-	listed := 0
-	return slices.DeleteFunc(slices.Clone(events), func(e event) bool {
-		listed++
-		return listed > listedEvents && !e.Selected
-	})
 }

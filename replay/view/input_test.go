@@ -23,6 +23,7 @@ import (
 )
 
 func TestWrongTicksAndRows(t *testing.T) {
+	findBrowser(t)
 	path := battle(t)
 	s := serve(t, view.Options{}, path)
 	p := open(t, s.url+"#tick=9999&select=unit[2]")
@@ -58,6 +59,7 @@ func TestWrongTicksAndRows(t *testing.T) {
 }
 
 func TestStoppedServer(t *testing.T) {
+	findBrowser(t)
 	s := serve(t, view.Options{}, battle(t))
 	p := open(t, s.url+"#tick=7")
 	s.stop()
@@ -74,6 +76,7 @@ func TestStoppedServer(t *testing.T) {
 }
 
 func TestNamesStayText(t *testing.T) {
+	findBrowser(t)
 	const markup = `<img src=x onerror=alert(1)><u>`
 	dump := func(hull int) string {
 		return write(t, "<u>&amp.jsonl", fmt.Appendf(nil,
@@ -105,8 +108,9 @@ func TestNamesStayText(t *testing.T) {
 	isText(".own")
 }
 
-// TestScrubbing holds some pictures back on their way, as a long seek would.
+// TestScrubbing delays the replies for some ticks, as a long seek would.
 func TestScrubbing(t *testing.T) {
+	findBrowser(t)
 	path := battle(t)
 	target := must(url.Parse(serve(t, view.Options{}, path).url))(t)
 	proxy := &httputil.ReverseProxy{
@@ -116,7 +120,7 @@ func TestScrubbing(t *testing.T) {
 	dropped := make(chan string, 100)
 	slow := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		r.Header.Del("Origin")
-		if tick := r.FormValue("tick"); r.URL.Path == "/api/picture" && (tick == "111" || tick == "222") {
+		if tick := r.FormValue("tick"); r.URL.Path == "/api/tick" && (tick == "111" || tick == "222") {
 			<-r.Context().Done()
 			dropped <- tick
 		}
@@ -166,10 +170,12 @@ func TestScrubbing(t *testing.T) {
 }
 
 func TestThePageWorksUnderItsSecret(t *testing.T) {
+	findBrowser(t)
 	open(t, serveEverywhere(t, battle(t)).url+"#tick=9").seeTick(9)
 }
 
 func TestOtherSitesInTheBrowser(t *testing.T) {
+	findBrowser(t)
 	s := serve(t, view.Options{}, battle(t))
 	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprintf(w, `<!doctype html><link rel="icon" href="data:,"><a href=%q>the viewer</a>`, s.url+"#tick=9")

@@ -40,9 +40,10 @@ func (p *tab) seeDump(letter, path, row string, d replay.Driver) {
 }
 
 func TestPageNeedsOnlyItsServer(t *testing.T) {
+	findBrowser(t)
 	s := serve(t, view.Options{}, battle(t))
 	p := open(t, s.url)
-	p.waitForSurvey()
+	p.waitForScan()
 	p.see("h1", "match.rep")
 	loaded := evaluate[[]string](p, `performance.getEntriesByType("resource").map((entry) => entry.name)`)
 	for _, address := range loaded {
@@ -56,6 +57,7 @@ func TestPageNeedsOnlyItsServer(t *testing.T) {
 }
 
 func TestMap(t *testing.T) {
+	findBrowser(t)
 	path := showcase(t)
 	p := open(t, serve(t, view.Options{}, path).url+"#tick=150")
 	s := dumped(t, path, 150, kbot.Driver{}).Snapshot
@@ -84,6 +86,7 @@ func TestMap(t *testing.T) {
 }
 
 func TestSelectedUnit(t *testing.T) {
+	findBrowser(t)
 	path := battle(t)
 	s := serve(t, view.Options{}, path)
 	placeAt := func(tick uint32) (x, z float64) {
@@ -106,7 +109,7 @@ func TestSelectedUnit(t *testing.T) {
 	p.see(".summary", fmt.Sprintf("Targets\nunit[%d]", target))
 	p.seeColours("bad", "shot")
 	ranges := evaluate[string](p,
-		`import("./store.js").then(({state}) => JSON.stringify(state.picture.sides[0].plan.ranges))`)
+		`import("./store.js").then(({state}) => JSON.stringify(state.tickView.sides[0].plan.ranges))`)
 	if want := `[{"name":"repeater","radius":180,"weapon":true},{"name":"sight","radius":225}]`; ranges != want {
 		t.Errorf("its ranges are %s; want %s", ranges, want)
 	}
@@ -115,6 +118,7 @@ func TestSelectedUnit(t *testing.T) {
 }
 
 func TestTime(t *testing.T) {
+	findBrowser(t)
 	path := battle(t)
 	p := open(t, serve(t, view.Options{}, path).url+"#select=side[0]")
 	p.press(kb.ArrowRight + kb.ArrowRight + kb.ArrowRight + kb.ArrowLeft)
@@ -137,7 +141,7 @@ func TestTime(t *testing.T) {
 	p.wait("Math.abs(document.body.dataset.tick - 300) < 2")
 	p.seeDump("a", path, "side[0]", kbot.Driver{})
 
-	p.waitForSurvey()
+	p.waitForScan()
 	deaths := 40 - rows(dumped(t, path, 600, kbot.Driver{}).Snapshot, "unit")
 	for lane, want := range map[string]string{"orders": "40 orders", "deaths": fmt.Sprint(deaths, " deaths")} {
 		if got := p.attribute("svg."+lane, "aria-label"); got != want || p.attribute("svg."+lane+" path", "d") == "" {
@@ -147,6 +151,7 @@ func TestTime(t *testing.T) {
 }
 
 func TestInspector(t *testing.T) {
+	findBrowser(t)
 	path := battle(t)
 	p := open(t, serve(t, view.Options{}, path).url+"#tick=170")
 	p.see("#details", "unit", "40 rows", "scriptRngDraws")
@@ -178,6 +183,7 @@ func TestInspector(t *testing.T) {
 }
 
 func TestHistoryAndPhases(t *testing.T) {
+	findBrowser(t)
 	path := battle(t)
 	trace := must(desync.Trace(t.Context(), path, "unit[2].health", 0, 600, kbot.Driver{}))(t)
 	changes := slices.DeleteFunc(trace.Moments, func(m desync.Moment) bool { return m.Changes == nil })
@@ -210,6 +216,7 @@ func TestHistoryAndPhases(t *testing.T) {
 }
 
 func TestHabits(t *testing.T) {
+	findBrowser(t)
 	path := battle(t)
 	p := open(t, serve(t, view.Options{}, path).url)
 	p.jump(100)

@@ -37,6 +37,7 @@ func (p *tab) seeDiff(a, b string, o desync.Options) {
 }
 
 func TestTwoRuns(t *testing.T) {
+	findBrowser(t)
 	a, b := battle(t), battle(t, "50:unit[7].x+=655360")
 	report := textOf(t, diffed(t, a, b, desync.Options{}).WriteText)
 	s := serve(t, view.Options{}, a, b)
@@ -81,6 +82,7 @@ func TestTwoRuns(t *testing.T) {
 }
 
 func TestSideThatCannotBeRun(t *testing.T) {
+	findBrowser(t)
 	a := battle(t)
 	b := onOtherBuild(t, a, inState)
 	report := diffed(t, a, b, desync.Options{})
@@ -91,7 +93,7 @@ func TestSideThatCannotBeRun(t *testing.T) {
 	p.seeDump("a", a, report.SomeOwners[0], kbot.Driver{})
 	p.click(`#tabs a[href*="tab=differences"]`)
 	p.see("#details", report.Remark, "unit.health", report.SomeOwners[0])
-	p.waitForSurvey()
+	p.waitForScan()
 	p.see("#lane-names", "b unknown")
 	p.click(`#notices a[href*="tick=100"]`)
 	p.seeTick(100)
@@ -109,6 +111,7 @@ func TestSideThatCannotBeRun(t *testing.T) {
 }
 
 func TestWhyBeside(t *testing.T) {
+	findBrowser(t)
 	a, b := battle(t), battle(t, "150:unit[7].health+=-8")
 	report := &why.Report{
 		Kind: why.Code, Tick: new(uint32(150)), Phase: "projectiles", Diff: diffed(t, a, b, desync.Options{}),
@@ -126,6 +129,7 @@ func TestWhyBeside(t *testing.T) {
 }
 
 func TestDumps(t *testing.T) {
+	findBrowser(t)
 	a, b := fleet(t, "x", "y", 0), fleet(t, "x", "y", 0.5)
 	p := open(t, serve(t, view.Options{}, a, b).url)
 	p.seeTick(50)
@@ -150,11 +154,12 @@ func TestDumps(t *testing.T) {
 	p.see("#notices", "it does not hold tick 62. The file holds tick 60 and tick 65.")
 	p.press(" ")
 	p.seeTick(100)
-	p.waitForSurvey()
+	p.waitForScan()
 	p.wait(`document.querySelector("svg.deaths").ariaLabel === "1 death"`)
 }
 
 func TestPositionByName(t *testing.T) {
+	findBrowser(t)
 	path := fleet(t, "lon", "lat", 0)
 	p := open(t, serve(t, view.Options{}, path).url)
 	p.see("#notices", "There is no map.", "--position")
@@ -166,6 +171,7 @@ func TestPositionByName(t *testing.T) {
 }
 
 func TestForeignRecordings(t *testing.T) {
+	findBrowser(t)
 	var paths []string
 	for _, drift := range []float64{0, 0.5} {
 		var lines, file bytes.Buffer
@@ -194,6 +200,7 @@ func TestForeignRecordings(t *testing.T) {
 
 // TestRebuiltRow has a row that only b has, and whose key only a later keyframe holds.
 func TestRebuiltRow(t *testing.T) {
+	findBrowser(t)
 	var files [2]bytes.Buffer
 	for side := range files {
 		for tick := range 300 {
@@ -213,6 +220,7 @@ func TestRebuiltRow(t *testing.T) {
 }
 
 func TestDamagedFile(t *testing.T) {
+	findBrowser(t)
 	whole := battle(t)
 	data := must(os.ReadFile(whole))(t)
 	cut := write(t, "cut.rep", data[:len(data)-len(data)/4])

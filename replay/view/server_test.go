@@ -32,8 +32,8 @@ func (s *server) request(t testing.TB, method, route string, headers ...string) 
 	return reply.StatusCode, string(must(io.ReadAll(reply.Body))(t))
 }
 
-// picture is the part of one that these tests look at.
-type picture struct {
+// tickView is the part of a reply that these tests look at.
+type tickView struct {
 	Tick  uint32
 	Sides []struct {
 		Known   bool
@@ -55,14 +55,14 @@ type picture struct {
 	}
 }
 
-func (s *server) picture(t testing.TB, tick uint32, row string) (f picture) {
-	_, body := s.request(t, "GET", fmt.Sprintf("api/picture?tick=%d&select=%s", tick, url.QueryEscape(row)))
+func (s *server) tickView(t testing.TB, tick uint32, row string) (f tickView) {
+	_, body := s.request(t, "GET", fmt.Sprintf("api/tick?tick=%d&select=%s", tick, url.QueryEscape(row)))
 	check(t, json.Unmarshal([]byte(body), &f))
 	return f
 }
 
-// hasDump fails unless side a of a picture has the values of a row that dump gives.
-func hasDump(t testing.TB, f picture, want map[string]string) {
+// hasDump fails unless side a of a view has the values of a row that dump gives.
+func hasDump(t testing.TB, f tickView, want map[string]string) {
 	t.Helper()
 	if !f.Sides[0].Known {
 		t.Fatalf("tick %d is unknown: %s", f.Tick, f.Sides[0].Unknown)
@@ -95,14 +95,14 @@ func TestGuard(t *testing.T) {
 		{403, "GET", "api/session", []string{"Origin", "null"}},
 		{403, "GET", "api/session", []string{"Origin", "http://127.0.0.1:1"}},
 		{403, "GET", "api/session", []string{"Sec-Fetch-Site", "same-site"}},
-		{405, "POST", "api/picture?tick=1", nil},
+		{405, "POST", "api/tick?tick=1", nil},
 		{405, "DELETE", "main.js", nil},
 		{404, "GET", "match.rep", nil},
 		{404, "GET", path[1:], nil},
 		{404, "GET", "../view.go", nil},
 		{404, "GET", "tsconfig.json", nil},
 		{404, "GET", "api/ground?side=b", nil},
-		{400, "GET", "api/picture?tick=4294967296", nil},
+		{400, "GET", "api/tick?tick=4294967296", nil},
 	} {
 		if got, body := s.request(t, c.method, c.route, c.headers...); got != c.want {
 			t.Errorf("%s /%s with %q gives %d, %.80q; want %d", c.method, c.route, c.headers, got, body, c.want)
@@ -152,14 +152,14 @@ func TestAnyOrderOfTicks(t *testing.T) {
 	s.request(t, "GET", "api/timeline")
 	rapid.Check(t, func(r *rapid.T) {
 		tick := rapid.Uint32Range(0, 600).Draw(r, "tick")
-		hasDump(t, s.picture(t, tick, "world[0]"), dumpedFields(t, dumped(t, path, tick, kbot.Driver{}), "world[0]"))
+		hasDump(t, s.tickView(t, tick, "world[0]"), dumpedFields(t, dumped(t, path, tick, kbot.Driver{}), "world[0]"))
 	})
 }
 
-// TestAllAtOnce asks as several tabs would, while the surveys run. It is also for the race detector.
+// TestAllAtOnce asks as several tabs would, while the scans run. It is also for the race detector.
 func TestAllAtOnce(t *testing.T) {
 	const path = "../../testdata/frozen/fields.rep"
-	routes := []string{"timeline?", "picture?", "picture?phase=orders", "search?text=1", "history?", "change?"}
+	routes := []string{"timeline?", "tick?", "tick?phase=orders", "search?text=1", "history?", "change?"}
 	for _, files := range [][]string{{path, path}, {fleet(t, "x", "y", 0), fleet(t, "x", "y", 1)}} {
 		s := serve(t, view.Options{}, files...)
 		var tabs sync.WaitGroup
@@ -181,7 +181,7 @@ func TestReleasedFiles(t *testing.T) {
 	for _, evidence := range []string{"hash", "fields", "full"} {
 		path := "../../testdata/frozen/" + evidence + ".rep"
 		tick := openReplay(t, path).Last() / 2
-		f := serve(t, view.Options{}, path).picture(t, tick, "weapon[1:0]")
+		f := serve(t, view.Options{}, path).tickView(t, tick, "weapon[1:0]")
 		hasDump(t, f, dumpedFields(t, dumped(t, path, tick, kbot.Driver{}), "unit[1]"))
 	}
 }
@@ -193,23 +193,23 @@ func TestFaultOutsideTheState(t *testing.T) {
 	same := onOtherBuild(t, match, inState)
 	for _, tick := range []uint32{90, 45, 46, 10, 70} {
 		want := dumpedFields(t, dumped(t, same, tick, faulty{fault: inState}), "unit[5]")
-		hasDump(t, s.picture(t, tick, "unit[5]"), want)
+		hasDump(t, s.tickView(t, tick, "unit[5]"), want)
 	}
 }
 
 func TestEngineThatDies(t *testing.T) {
 	path := battle(t)
 	s := serve(t, view.Options{Options: desync.Options{EngineA: otherBuild(dies)}}, path)
-	if side := s.picture(t, 50, "").Sides[0]; side.Known || !strings.Contains(side.Unknown, "exit status 3") {
+	if side := s.tickView(t, 50, "").Sides[0]; side.Known || !strings.Contains(side.Unknown, "exit status 3") {
 		t.Errorf("after the engine has died, the side is %+v", side)
 	}
-	hasDump(t, s.picture(t, 256, "side[0]"), dumpedFields(t, dumped(t, path, 256, kbot.Driver{}), "side[0]"))
+	hasDump(t, s.tickView(t, 256, "side[0]"), dumpedFields(t, dumped(t, path, 256, kbot.Driver{}), "side[0]"))
 }
 
 func TestIgnoredFieldsAreNotMarked(t *testing.T) {
 	a, b := battle(t), battle(t, "50:unit[7].health+=-1", "50:unit[8].kills=1")
 	o := desync.Options{Fields: replay.Fields{Ignore: []string{"unit.health"}}}
-	f := serve(t, view.Options{Options: o}, a, b).picture(t, 50, "unit[7]")
+	f := serve(t, view.Options{Options: o}, a, b).tickView(t, 50, "unit[7]")
 	var marked []string
 	for _, spot := range f.Sides[0].Spots {
 		if spot.Differs {
@@ -230,7 +230,7 @@ func TestHashLogs(t *testing.T) {
 	a, b := write(t, "a.log", []byte("1 10\n2 20\n3 30\n")), write(t, "b.log", []byte("1 10\n2 20\n3 31\n"))
 	s := serve(t, view.Options{}, a, b)
 	for tick, want := range map[uint32]string{2: "same", 3: "different", 9: "different"} {
-		f := s.picture(t, tick, "")
+		f := s.tickView(t, tick, "")
 		if f.Difference.Result != want || f.Sides[0].Unknown != "it holds only a hash of this tick" {
 			t.Errorf("tick %d gives %+v; want %s, and no state", tick, f, want)
 		}

@@ -4,19 +4,20 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/replay/report"
-	"github.com/kbot-replay/kbot-replay/replay/view/internal/game"
+	"github.com/kbot-replay/kbot-replay/replay/view/internal/inspect"
 )
 
-// session is what does not change from tick to tick.
+// session is the reply that the page starts with. It holds what does not change from tick to tick.
 type session struct {
 	Sides          []sideInfo                `json:"sides"`
 	First          uint32                    `json:"first"`
 	Last           uint32                    `json:"last"`
-	TicksPerSecond int                       `json:"ticksPerSecond"` // 0 if ticks stand for no set time
+	TicksPerSecond int                       `json:"ticksPerSecond"` // 0 if a tick has no set duration
 	Outlines       map[string]report.Outline `json:"outlines"`
 	SideColours    int                       `json:"sideColours"`
 
@@ -25,13 +26,13 @@ type session struct {
 }
 
 type sideInfo struct {
-	Letter string       `json:"letter"`
-	Name   string       `json:"name"`
-	First  uint32       `json:"first"`
-	Last   uint32       `json:"last"`
-	About  string       `json:"about"` // "" unless it is a replay
-	Damage string       `json:"damage,omitempty"`
-	Ground *game.Ground `json:"ground,omitempty"`
+	Letter string          `json:"letter"`
+	Name   string          `json:"name"`
+	First  uint32          `json:"first"`
+	Last   uint32          `json:"last"`
+	About  string          `json:"about"` // "" unless it is a replay
+	Damage string          `json:"damage,omitempty"`
+	Ground *inspect.Ground `json:"ground,omitempty"`
 }
 
 // verdict is what diff says of the two files.
@@ -39,9 +40,9 @@ type verdict struct {
 	Result  string   `json:"result"`
 	Title   string   `json:"title"`
 	Details []string `json:"details"`
-	Text    string   `json:"text"` // "" if they could not be compared
-	Tick    *uint32  `json:"tick,omitempty"`
-	Select  string   `json:"select"` // the first differing unit, or else row
+	Text    string   `json:"text"`           // as diff prints it; "" if the files could not be compared
+	Tick    *uint32  `json:"tick,omitempty"` // the first that differs
+	Select  string   `json:"select"`         // the first differing path of a unit, or else of any row
 	Spread  []mark   `json:"spread"`
 }
 
@@ -52,84 +53,87 @@ type whyReport struct {
 	Warning string  `json:"warning,omitempty"`
 }
 
-func (v *viewer) session(context.Context, query) (s session, err error) {
-	s = session{Outlines: report.Outlines, SideColours: report.SideColours, Verdict: v.verdict()}
-	s.First, s.Last = v.span()
+func (v *viewer) session() session {
+	s := session{Outlines: report.Outlines, SideColours: report.SideColours, Verdict: v.verdict, Why: v.why()}
+	s.First, s.Last = v.bounds()
 	for _, side := range v.sides {
 		s.Sides = append(s.Sides, side.info())
 		s.TicksPerSecond = cmp.Or(s.TicksPerSecond, max(side.Header.TicksPerSecond, 0))
 	}
-	if v.options.Why != nil {
-		s.Why, err = v.why()
-	}
-	return s, err
+	return s
 }
 
-func (s *side) info() sideInfo {
+func (s *cachedSide) info() sideInfo {
 	info := sideInfo{Letter: s.letter, Name: s.Name, First: s.First, Last: s.Last, Damage: s.Damage}
-	if s.Reader != nil && !s.Converted {
-		h := s.Header
+	if h := s.Header; s.Reader != nil && !s.Converted {
 		info.About = fmt.Sprintf("%s, recorded by %s with evidence %s", cmp.Or(h.Title, h.Engine), h.Build, h.Evidence)
 	}
 	if s.Reader != nil && s.Reader.Crash() != nil {
 		info.Damage = cmp.Or(info.Damage, fmt.Sprint("it ends in a crash: ", s.Reader.Crash()))
 	}
-	if g := s.words.Game(); g != nil {
-		info.Ground = g.Ground()
+	if game := s.inspector.Game; game != nil {
+		info.Ground = game.Ground()
 	}
 	return info
 }
 
-func (v *viewer) verdict() *verdict {
-	r := v.report
-	switch {
-	case v.notJudged != nil:
-		return &verdict{Result: "unknown", Title: "Could not tell.", Details: []string{v.notJudged.Error()}}
-	case r == nil:
+// diff compares the two sides from end to end, and sets the verdict and the report.
+func (v *viewer) diff(ctx context.Context) {
+	r, err := v.files.Diff(ctx)
+	if r == nil {
+		v.verdict = &verdict{Result: "unknown", Title: "Could not tell.", Details: []string{err.Error()}}
+		return
+	}
+	page := r.Page()
+	v.report = page
+	v.verdict = &verdict{Result: page.Result, Title: page.Verdict, Text: textOf(r), Tick: cmp.Or(r.Tick, r.Record)}
+	details := append([]string{page.Detail, r.Unchecked}, page.Origin...)
+	v.verdict.Details = slices.DeleteFunc(details, func(s string) bool { return s == "" })
+	for _, p := range page.Spread {
+		v.verdict.Spread = append(v.verdict.Spread, mark{p.Tick, p.Fields})
+	}
+	var paths []string // the likeliest origin first
+	for _, c := range slices.Concat(r.PhaseChanges, r.Changes) {
+		paths = append(paths, c.Path)
+	}
+	paths = slices.Concat(paths, r.Rows, r.Owners, r.SomeOwners)
+	if len(paths) > 0 {
+		v.verdict.Select = paths[max(slices.IndexFunc(paths, v.sides[0].inspector.IsInUnit), 0)]
+	}
+}
+
+func (v *viewer) why() *whyReport {
+	r := v.options.Why
+	if r == nil {
 		return nil
 	}
-	shown := &verdict{Result: r.Result, Title: r.Verdict, Text: r.Text, Tick: r.Tick, Select: v.firstDiffering()}
-	details := append([]string{r.Detail, r.Unchecked}, r.Origin...)
-	shown.Details = slices.DeleteFunc(details, func(s string) bool { return s == "" })
-	for _, p := range r.Spread {
-		shown.Spread = append(shown.Spread, mark{p.Tick, p.Fields})
+	shown := &whyReport{Text: textOf(r), Tick: r.Tick, Phase: r.Phase}
+	if r.Diff != nil && r.Diff.Tick != nil && v.report != nil {
+		if own := v.verdict.Tick; own == nil || *own != *r.Diff.Tick {
+			shown.Warning = fmt.Sprintf("This report is of other runs, which part at tick %d.", *r.Diff.Tick)
+		}
 	}
 	return shown
 }
 
-// firstDiffering returns the first path of the report that is of a unit, or else its first of all.
-func (v *viewer) firstDiffering() string {
-	paths := v.report.Paths
-	if len(paths) == 0 {
-		return ""
-	}
-	return paths[max(slices.IndexFunc(paths, v.sides[0].words.IsOfUnit), 0)]
-}
-
-func (v *viewer) why() (*whyReport, error) {
-	r := v.options.Why
+// textOf returns a report as the command line prints it.
+func textOf(r interface{ WriteText(io.Writer) error }) string {
 	var text strings.Builder
-	err := r.WriteText(&text)
-	shown := &whyReport{Text: text.String(), Tick: r.Tick, Phase: r.Phase}
-	if r.Diff != nil && r.Diff.Tick != nil && v.report != nil && !equalTicks(r.Diff.Tick, v.report.Tick) {
-		shown.Warning = fmt.Sprintf("This report is of other runs, which part at tick %d.", *r.Diff.Tick)
-	}
-	return shown, err
+	_ = r.WriteText(&text) // a Builder accepts every write
+	return text.String()
 }
 
-func equalTicks(a, b *uint32) bool { return a != nil && b != nil && *a == *b }
-
-// status is how far the work that takes a while has come, in per cent.
+// status is the progress of the slow jobs, in per cent.
 type status struct {
 	Seek    int64 `json:"seek"`
 	History int64 `json:"history"`
-	Survey  int64 `json:"survey"`
+	Scan    int64 `json:"scan"`
 }
 
-func (v *viewer) status(context.Context, query) (status, error) {
-	s := status{Seek: v.pictures.progress.Load(), History: v.histories.progress.Load(), Survey: 100}
+func (v *viewer) status() status {
+	s := status{Seek: v.tickCursors.percent.Load(), History: v.historyCursors.percent.Load(), Scan: 100}
 	for _, side := range v.sides {
-		s.Survey = min(s.Survey, side.survey.progress.Load())
+		s.Scan = min(s.Scan, side.scan.percent.Load())
 	}
-	return s, nil
+	return s
 }

@@ -15,7 +15,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/engine"
 	"github.com/kbot-replay/kbot-replay/replay/why"
@@ -36,10 +35,13 @@ type Options struct {
 	// Host, if not "", is a name by which a browser may reach the listener besides its address.
 	Host string
 
-	// Ready, if not nil, is called once the files are open and the page can be had at a URL.
+	// Ready, if not nil, is called with the page's URL once the files are open.
 	// Beyond loopback that URL holds a secret, without which the server refuses every request.
 	Ready func(url string) error
 }
+
+// engineCommand returns the command that runs a side, or nil if the Driver does.
+func (o *Options) engineCommand(side int) []string { return [2][]string{o.EngineA, o.EngineB}[side] }
 
 // Serve answers browsers on a listener until ctx ends, and then returns nil. It reads only the
 // one or two files at the paths, and changes nothing. It closes the listener.
@@ -56,26 +58,29 @@ func Serve(ctx context.Context, l net.Listener, paths []string, o Options) error
 	defer files.Close()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	drivers := make([]replay.Driver, len(files.Sides))
-	for i := range drivers {
-		drivers[i] = o.Driver
-		if command := o.engine(i); command != nil {
+	v := &viewer{files: files, options: o, serving: ctx, id: rand.Text()}
+	for i := range files.Sides {
+		driver := o.Driver
+		if command := o.engineCommand(i); command != nil {
 			process := engine.NewDriver(ctx, command, o.Timeout)
-			defer process.Close() // the page has told of any failure
-			drivers[i] = process
+			defer process.Close() // the page has shown any failure
+			driver = process
 		}
+		v.sides = append(v.sides, newCachedSide(files.Sides, i, driver, &o))
 	}
-	v, err := newViewer(ctx, files, drivers, o)
-	if err != nil {
+	if err := v.prepare(ctx); err != nil {
 		return err
 	}
-	defer v.work.Wait()
+	var scans sync.WaitGroup
+	v.startScans = sync.OnceFunc(func() {
+		for _, side := range v.sides {
+			scans.Go(func() { v.scanSide(ctx, side) })
+		}
+	})
+	defer scans.Wait()
 	defer stop()
 	return v.serve(ctx, l)
 }
-
-// engine returns the command that runs a side, or nil.
-func (o *Options) engine(side int) []string { return [2][]string{o.EngineA, o.EngineB}[side] }
 
 func (v *viewer) serve(ctx context.Context, l net.Listener) (err error) {
 	handler, root := guard(v.routes(), v.options.Host), ""
@@ -94,18 +99,13 @@ func (v *viewer) serve(ctx context.Context, l net.Listener) (err error) {
 			return err
 		}
 	}
-	v.startSurveys = sync.OnceFunc(func() {
-		for _, s := range v.sides {
-			v.work.Go(func() { s.survey.run(ctx, s, &v.priority) })
-		}
-	})
 	stopped := make(chan error, 1)
 	go func() { stopped <- server.Serve(l) }()
 	select {
 	case <-ctx.Done():
 	case err = <-stopped:
 	}
-	// Requests have ended with ctx. A browser's spare connections would hold up a shutdown.
+	// Shutdown would wait for a browser's spare connections. The requests end with ctx, and Lock waits for them.
 	err = cmp.Or(err, server.Close())
 	v.requests.Lock()
 	return err

@@ -2,151 +2,99 @@ package view
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
-	"iter"
 	"sync"
+	"sync/atomic"
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/report"
-	"github.com/kbot-replay/kbot-replay/replay/view/internal/cursor"
-	"github.com/kbot-replay/kbot-replay/replay/view/internal/inspect"
 )
 
-// viewer answers the page's questions on some open files.
+// viewer answers the page's requests about some open files.
 type viewer struct {
-	runs    *desync.Session
-	sides   []*side
-	serving context.Context // ends with the server, and so outlasts each request
+	files   *desync.Session
+	sides   []*cachedSide
 	options Options
-	id      string // tells a page that it is talking to another server
+	serving context.Context // ends with the server, and so outlasts each request
+	id      string          // lets a page notice that the server has been restarted
 
-	report    *diffReport // nil for one file, or if the two could not be compared
-	notJudged error       // why they could not
+	verdict *verdict     // nil for one file
+	report  *report.Page // nil for one file, or if the two could not be compared
 
-	// A picture and a history each have their own cursors, so that neither waits for the other.
-	pictures, histories *crew
+	// Ticks and histories have separate cursors, so that neither kind of request waits for the other.
+	tickCursors, historyCursors *cursorSet
 
-	// startSurveys is called once the page has its first picture, and asks for the timeline.
-	startSurveys func()
-
-	priority priority
-	requests sync.RWMutex // is held for reading by each request
-	work     sync.WaitGroup
+	startScans func()       // is called once the page has shown its first tick, and asks for the timeline
+	seeking    atomic.Int32 // how many requests the scans must wait for
+	requests   sync.RWMutex // each request holds it for reading
 }
 
-// side is one of the files.
-type side struct {
-	*cursor.Track
-	letter string
-	words  *inspect.Words
-	survey survey
-}
-
-func newViewer(ctx context.Context, r *desync.Session, drivers []replay.Driver, o Options) (*viewer, error) {
-	v := &viewer{runs: r, serving: ctx, options: o, id: rand.Text()}
-	for i, described := range r.Sides {
-		s := &side{letter: string(rune('a' + i))}
-		flag := "--engine"
-		if len(r.Sides) == 2 {
-			flag += "-" + s.letter
-		}
-		s.Track = cursor.NewTrack(described, drivers[i], flag)
-		s.words = inspect.NewWords(described.Header, labelling(described, o.Driver), o.Position)
-		v.sides = append(v.sides, s)
-	}
-	v.pictures, v.histories = newCrew(v.sides, &v.priority), newCrew(v.sides, &v.priority)
-	if err := v.checkSides(ctx); err != nil {
-		return nil, err
-	}
-	if len(r.Sides) == 2 {
-		v.report, v.notJudged = diffSides(ctx, r)
-	}
-	return v, ctx.Err()
-}
-
-// labelling returns an engine that can put a side into words, or nil.
-func labelling(s *desync.Side, d replay.Driver) replay.Engine {
-	if s.Reader == nil || !replay.CanRun(d, s.Header.Engine) {
-		return nil
-	}
-	e, err := s.Reader.Start(d)
-	if err != nil { // the side's cursors meet the same error, and show it
-		return nil
-	}
-	return e
-}
-
-// checkSides refuses an engine that does not start, and a position that no row has.
-func (v *viewer) checkSides(ctx context.Context) error {
-	placed := v.options.Position == report.Position{}
-	for i, s := range v.sides {
-		c := v.pictures.cursors[i]
-		first, err := c.At(ctx, s.First)
-		if err != nil {
+// prepare checks the options against the files, and compares two sides.
+func (v *viewer) prepare(ctx context.Context) error {
+	v.tickCursors, v.historyCursors = newCursorSet(v.sides), newCursorSet(v.sides)
+	hasPosition := v.options.Position == report.Position{}
+	for i, c := range v.tickCursors.cursors {
+		c.progress = v.tickCursors.setProgress
+		if _, err := c.at(ctx, c.First); err != nil {
 			return err
 		}
-		if v.options.engine(i) != nil && s.Stopped() != nil {
-			return replay.InFile(s.Name, s.Stopped())
+		if v.options.engineCommand(i) != nil && c.whyNotRunnable() != nil {
+			return replay.InFile(c.Name, c.whyNotRunnable())
 		}
-		placed = placed || s.places(first)
-		for part := uint64(1); !placed && part <= sampledParts; part++ {
-			tick, _ := s.Before(s.First + uint32(uint64(s.Last-s.First)*part/sampledParts))
-			m, err := c.At(ctx, tick)
-			if err != nil {
-				return err
-			}
-			placed = s.places(m)
-		}
+		hasPosition = hasPosition || c.findsSpots(ctx)
 	}
-	if !placed {
+	if !hasPosition && ctx.Err() == nil {
 		east, south := v.options.Position[0], v.options.Position[1]
 		return fmt.Errorf("found no row that has numbers in both %q and %q", east, south)
 	}
-	return nil
+	if len(v.sides) == 2 {
+		v.diff(ctx)
+	}
+	return ctx.Err()
 }
 
-// sampledParts is at how many more ticks a position is looked for, since a match may start empty.
-const sampledParts = 8
-
-func (s *side) places(m cursor.Moment) bool { return m.Known() && len(s.words.Of(m.State).Spots()) > 0 }
-
-// span returns the first and the last tick of any side.
-func (v *viewer) span() (first, last uint32) {
-	first, last = v.sides[0].First, v.sides[0].Last
-	for _, s := range v.sides {
-		first, last = min(first, s.First), max(last, s.Last)
+// findsSpots reports whether any row has a position. It samples several ticks, since a match may start empty.
+func (c *cursor) findsSpots(ctx context.Context) bool {
+	const parts = 8
+	for part := range uint64(parts + 1) {
+		tick, _ := c.before(c.First + uint32(uint64(c.Last-c.First)*part/parts))
+		found, _ := c.at(ctx, tick) // the caller looks at ctx
+		if found.state.Known() && len(c.inspector.Inspect(found.state).Spots()) > 0 {
+			return true
+		}
 	}
-	return first, last
+	return false
+}
+
+// span is the ticks from one to another, both included.
+type span struct {
+	From uint32 `json:"from"`
+	To   uint32 `json:"to"`
+}
+
+// bounds returns the first and the last tick of any side.
+func (v *viewer) bounds() (first, last uint32) {
+	a, b := v.sides[0], v.sides[len(v.sides)-1]
+	return min(a.First, b.First), max(a.Last, b.Last)
 }
 
 // after returns the first tick from a given one on at which any side may have a state.
 func (v *viewer) after(tick uint32) (next uint32, found bool) {
 	for _, s := range v.sides {
-		if own, ok := s.After(tick); ok && (!found || own < next) {
+		if own, ok := s.after(tick); ok && (!found || own < next) {
 			next, found = own, true
 		}
 	}
 	return next, found
 }
 
-// before is after the other way.
+// before returns the last tick up to a given one at which any side may have a state.
 func (v *viewer) before(tick uint32) (previous uint32, found bool) {
 	for _, s := range v.sides {
-		if own, ok := s.Before(tick); ok && (!found || own > previous) {
-			previous, found = own, true
+		if own, ok := s.before(tick); ok {
+			previous, found = max(previous, own), true
 		}
 	}
 	return previous, found
-}
-
-// ticks yields those from one to another at which the side may have a state.
-func (s *side) ticks(from, to uint32) iter.Seq[uint32] {
-	return func(yield func(uint32) bool) {
-		tick, found := s.After(from)
-		for found && tick <= to && yield(tick) && tick < to {
-			tick, found = s.After(tick + 1)
-		}
-	}
 }

@@ -8,7 +8,7 @@ import { unfold } from "./inspector.js";
 import { fitMap, fitUnits } from "./map.js";
 import { scrollToPath, tabs } from "./panel.js";
 import { changeSpeed, ticksPerSecond, togglePlay } from "./player.js";
-import { go, session, state, tell, writeURL } from "./store.js";
+import { go, notify, session, state, writeURL } from "./store.js";
 import { toggleTheme } from "./theme.js";
 import { jump, step, stepPhase, togglePhases } from "./transport.js";
 
@@ -26,7 +26,7 @@ function toggleHelp() {
 
 function toggleFollow() {
   if (state.address.select === "" && !state.address.follow) {
-    tell("Select a unit to follow.");
+    notify("Select a unit to follow.");
     return;
   }
   go({ follow: !state.address.follow });
@@ -38,9 +38,9 @@ function copyLink() {
 }
 
 function copyCommand() {
-  const commands = state.picture?.commands ?? [];
+  const commands = state.tickView?.commands ?? [];
   const command = commands.find(({ name }) => name === "diff") ?? commands[0];
-  return command ? copy(command.line) : tell("No command shows one state of a dump.");
+  return command ? copy(command.line) : notify("No command shows one state of a dump.");
 }
 
 /** @param {number} by */
@@ -85,13 +85,13 @@ export const actions = {
   unfold,
   scrollTo: (path) => scrollToPath(path, "start"),
   copy,
-  copyPath: () => (state.selected ? copy(state.selected) : tell("Select a row or a field first.")),
+  copyPath: () => (state.selected ? copy(state.selected) : notify("Select a row or a field first.")),
   copyCommand,
   copyLink,
 
   theme: toggleTheme,
   help: toggleHelp,
-  dismiss: () => tell(""),
+  dismiss: () => notify(""),
   reload: () => location.reload(),
 };
 

@@ -15,11 +15,19 @@
  * @property {string} tab
  * @property {string} mode "overlay" or "split"
  * @property {boolean} follow
- * @property {Camera | null} camera null until the first picture has placed it
+ * @property {Camera | null} camera null until the map is first drawn
  */
 
 /** @type {Address} */
-export const usual = { tick: 0, phase: "", select: "", tab: "inspector", mode: "overlay", follow: false, camera: null };
+export const defaults = {
+  tick: 0,
+  phase: "",
+  select: "",
+  tab: "inspector",
+  mode: "overlay",
+  follow: false,
+  camera: null,
+};
 
 const textKeys = /** @type {const} */ (["phase", "select", "tab", "mode"]);
 
@@ -38,7 +46,7 @@ export function parseTick(text) {
 /** @param {Address} address */
 export function format(address) {
   let hash = `#tick=${address.tick}`;
-  for (const key of textKeys.filter((key) => address[key] !== usual[key])) {
+  for (const key of textKeys.filter((key) => address[key] !== defaults[key])) {
     hash += `&${key}=${address[key].toWellFormed().replace(/[^\w.:[\]-]+/gu, encodeURIComponent)}`;
   }
   if (address.follow) {
@@ -53,17 +61,17 @@ export function format(address) {
 }
 
 /**
- * Reads what `format` gives. It also says what is wrong with that, or gives "".
+ * Parses a hash that `format` has made. The problem says what is wrong with the hash, or is "".
  * @param {string} hash
- * @param {number} otherwise the tick, if there is none
+ * @param {number} otherwise the tick to use if the hash has none
  */
 export function parse(hash, otherwise) {
   const keys = new URLSearchParams(hash.slice(1));
   const given = keys.get("tick") ?? String(otherwise);
   const tick = parseTick(given);
-  const address = { ...usual, tick: tick ?? otherwise, follow: keys.has("follow") };
+  const address = { ...defaults, tick: tick ?? otherwise, follow: keys.has("follow") };
   for (const key of textKeys) {
-    address[key] = keys.get(key) ?? usual[key];
+    address[key] = keys.get(key) ?? defaults[key];
   }
   const [x, z, zoom] = (keys.get("camera") ?? "").split(",").map(Number);
   if (Number.isFinite(x + z + zoom) && zoom > 0) {

@@ -1,13 +1,13 @@
-// Asks the server, and notices when it has gone.
+// Sends requests to the server, and notices when it has stopped.
 
 /** Says why the server no longer answers, or is "". */
 export let lost = "";
 
-/** Tells of changes of `lost`, as "change". */
+/** Fires "change" when `lost` changes. */
 export const connection = new EventTarget();
 
-/** Names the server that gave the page its files. */
-let viewer = "";
+/** The id of the server that the page was loaded from. */
+let serverID = "";
 
 /** @param {string} why */
 function setLost(why) {
@@ -18,7 +18,7 @@ function setLost(why) {
 }
 
 /**
- * Returns null if the request is dropped, or the server has gone.
+ * Returns null if the request is aborted, or the server has stopped.
  * @template T
  * @param {string} route
  * @param {(response: Response) => Promise<T>} read
@@ -31,8 +31,8 @@ async function request(route, read, signal) {
       setLost(`The server says: ${await response.text()}`);
       return null;
     }
-    viewer ||= response.headers.get("Viewer") ?? "";
-    if (response.headers.get("Viewer") !== viewer) {
+    serverID ||= response.headers.get("Viewer") ?? "";
+    if (response.headers.get("Viewer") !== serverID) {
       setLost("The server has been started again, perhaps on other files. Reload the page.");
       return null;
     }
@@ -48,7 +48,7 @@ async function request(route, read, signal) {
 }
 
 /**
- * Returns null if the request is dropped, or the server has gone.
+ * Returns null if the request is aborted, or the server has stopped.
  * @template {keyof Replies} Route
  * @param {Route} route
  * @param {Record<string, string>} [query]
@@ -67,12 +67,12 @@ export function askGround(letter) {
   return request(`ground?side=${letter}`, async (response) => new Uint8Array(await response.arrayBuffer()));
 }
 
-/** Has one request under way at most. A new one drops the one before, whose reply is never seen. */
+/** Keeps at most one request pending. A new request aborts the one before, whose reply is never seen. */
 export class Latest {
   /** @type {AbortController | null} */
   #pending = null;
 
-  /** When the request under way began, or the first of those that it has replaced. */
+  /** When the pending request began, or the first of the requests that it has replaced. */
   since = 0;
 
   get busy() {

@@ -1,4 +1,4 @@
-// Where the map looks: the way between the game's coordinates and the screen's.
+// The map's camera, and the conversion between the game's coordinates and the screen's.
 
 import { go, session, state } from "./store.js";
 
@@ -59,7 +59,7 @@ const [leastZoom, mostZoom] = ground ? [0.005, 24] : [1e-12, 1e12];
 export const closeZoom = ground ? 1.1 : Number.POSITIVE_INFINITY;
 
 /**
- * Returns the camera that shows some places, of which there must be one.
+ * Returns the camera that shows all of some places. There must be at least one.
  * @param {Place[]} places
  * @param {Size} size
  * @returns {Camera}

@@ -1,7 +1,7 @@
-// Copies a text, and says so.
+// Copies a text to the clipboard, and shows a notice.
 
 import { element } from "./dom.js";
-import { tell } from "./store.js";
+import { notify } from "./store.js";
 
 const toastTime = 2500;
 let timer = 0;
@@ -11,7 +11,7 @@ export async function copy(text) {
   try {
     await navigator.clipboard.writeText(text);
   } catch {
-    tell(`The browser does not let this page copy. The text is: ${text}`);
+    notify(`The browser does not let this page copy. The text is: ${text}`);
     return;
   }
   const toast = element("toast");

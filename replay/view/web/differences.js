@@ -1,4 +1,4 @@
-// How the two runs differ at the present tick.
+// How the two sides differ at the current tick.
 
 import { h } from "./dom.js";
 import { link, pathLink, withLinks } from "./links.js";
@@ -16,14 +16,14 @@ function rowLines(row) {
   return h("tbody", {}, head, lines);
 }
 
-/** @param {Picture} picture */
-export function differences(picture) {
-  if (!picture.difference) {
+/** @param {TickView} tickView */
+export function differences(tickView) {
+  if (!tickView.difference) {
     return [];
   }
-  const { result, extent, notes, rows, omitted, remark } = picture.difference;
+  const { result, extent, notes, rows, omitted, remark } = tickView.difference;
   const verdict = { same: "Same", different: "Different", unknown: "Not compared" }[result];
-  const when = picture.phase ? `after ${picture.phase} in tick ${picture.tick}` : `at tick ${picture.tick}`;
+  const when = tickView.phase ? `after ${tickView.phase} in tick ${tickView.tick}` : `at tick ${tickView.tick}`;
   const terms = (notes ?? []).flatMap(({ heading, lines }) => [
     h("dt", {}, heading),
     ...lines.map((line) => h("dd", {}, withLinks(line))),
@@ -32,7 +32,7 @@ export function differences(picture) {
   const head = h("thead", {}, h("tr", {}, h("th", {}, "Row and field"), letters));
   return [
     h("div.title", {}, h("h2.plain", {}, `${verdict} ${when}`), h("span.label", {}, extent)),
-    h("p.remark", {}, omitted > 0 ? `These are the first. diff --tick ${picture.tick} --all lists the rest.` : remark),
+    h("p.remark", {}, omitted > 0 ? `These are the first. diff --tick ${tickView.tick} --all lists the rest.` : remark),
     h("dl.summary", {}, terms),
     rows && h("table.differences", {}, head, rows.map(rowLines)),
   ];

@@ -1,4 +1,4 @@
-// The verdict, the files, and whatever the user must be told.
+// The verdict, the files, and the notices and banners.
 
 import { connection, lost } from "./api.js";
 import { button, count, element, h, render } from "./dom.js";
@@ -38,26 +38,26 @@ function drawBanners() {
 }
 
 /**
- * @param {SidePicture} sidePicture
+ * @param {SideView} sideView
  * @param {number} side
- * @param {Picture} picture
+ * @param {TickView} tickView
  */
-function unknown(sidePicture, side, picture) {
+function unknown(sideView, side, tickView) {
   const who = isPair ? `The state of ${sides[side].letter}` : "The state";
-  const nearest = (sidePicture.nearest ?? []).flatMap((tick, i) => [i > 0 && " and ", tickLink(tick)]);
+  const nearest = (sideView.nearest ?? []).flatMap((tick, i) => [i > 0 && " and ", tickLink(tick)]);
   return h(
     "p",
     { "data-side": sides[side].letter },
-    h("b", {}, `${who} at tick ${picture.tick} is unknown:`),
-    ` ${sidePicture.unknown}. `,
+    h("b", {}, `${who} at tick ${tickView.tick} is unknown:`),
+    ` ${sideView.unknown}. `,
     nearest.length > 0 && ["The file holds ", ...nearest, ". "],
-    sidePicture.remedy,
+    sideView.remedy,
   );
 }
 
-/** @param {Picture} picture */
-function drawNotices(picture) {
-  const isPlaceless = !hasMap && picture.sides.some((side) => side.known);
+/** @param {TickView} tickView */
+function drawNotices(tickView) {
+  const isPlaceless = !hasMap && tickView.sides.some((side) => side.known);
   const advice = [
     " No row has fields such as x and y. To name two others, give ",
     h("code", {}, "--position EAST,SOUTH"),
@@ -65,7 +65,7 @@ function drawNotices(picture) {
   render(
     element("notices"),
     state.notice && h("p", {}, state.notice, button("dismiss", "×", { "aria-label": "Dismiss" })),
-    picture.sides.map((sidePicture, side) => !sidePicture.known && unknown(sidePicture, side, picture)),
+    tickView.sides.map((sideView, side) => !sideView.known && unknown(sideView, side, tickView)),
     isPlaceless && h("p.plain", {}, h("b", {}, "There is no map."), advice),
   );
 }

@@ -4,7 +4,7 @@ import { Latest, lost } from "./api.js";
 import { button, classes, element, h, render } from "./dom.js";
 import { tickLink } from "./links.js";
 import { forReading, pause } from "./player.js";
-import { changed, onChange, session, state, tell } from "./store.js";
+import { changed, notify, onChange, session, state } from "./store.js";
 import { jump } from "./transport.js";
 
 export const histories = new Latest();
@@ -15,17 +15,17 @@ export let changeSearch = "";
 /** @type {FieldHistory | null} */
 let history = null;
 
-/** The path whose history is under way. */
+/** The path whose history is being fetched. */
 let asked = "";
 
-/** How many changes are listed round the present tick. */
+/** How many changes are listed around the current tick. */
 const listed = 4;
 
-/** @param {Picture} picture */
-async function fetchHistory(picture) {
+/** @param {TickView} tickView */
+async function fetchHistory(tickView) {
   asked = state.selected;
   changeSearch = "";
-  const reply = await histories.ask("history", { path: asked, tick: String(picture.tick) });
+  const reply = await histories.ask("history", { path: asked, tick: String(tickView.tick) });
   history = reply ?? history;
   changed();
 }
@@ -34,7 +34,7 @@ async function fetchHistory(picture) {
 export async function seekChange(way) {
   const { select, tick } = state.address;
   if (select === "") {
-    tell("Select a field first.");
+    notify("Select a field first.");
     return;
   }
   pause();
@@ -48,7 +48,7 @@ export async function seekChange(way) {
   if (change.tick !== undefined) {
     await jump(change.tick);
   }
-  tell(change.text);
+  notify(change.text);
 }
 
 /**
@@ -114,20 +114,20 @@ function changes({ sides }, now) {
   return h("table", {}, h("tbody", {}, rows));
 }
 
-/** @param {Picture} picture */
-function draw(picture) {
+/** @param {TickView} tickView */
+function draw(tickView) {
   const path = state.selected;
-  const { row } = picture;
+  const { row } = tickView;
   const isField = row?.groups.some((group) => group.fields.some((field) => field.path === path));
   const mayBeField = (!row || row.missing) && path.includes(".") && !path.endsWith("]");
   const isShown = (isField || mayBeField) && ["inspector", "differences"].includes(state.address.tab);
-  element("history").hidden = !isShown || (!row && picture.absence !== undefined);
+  element("history").hidden = !isShown || (!row && tickView.absence !== undefined);
   if (element("history").hidden) {
     return;
   }
-  const known = history?.path === path && history.from <= picture.tick && picture.tick <= history.to ? history : null;
+  const known = history?.path === path && history.from <= tickView.tick && tickView.tick <= history.to ? history : null;
   if (!known && !lost && !(histories.busy && asked === path)) {
-    fetchHistory(picture);
+    fetchHistory(tickView);
   }
   const bar = h("progress", { max: 100, value: state.historyRead, "aria-label": "History read" });
   render(
@@ -141,7 +141,7 @@ function draw(picture) {
       button("nextChange", "Change ›", { "aria-label": "Next change", title: "Next change (])" }),
     ),
     known
-      ? [...chart(known, picture.tick), changes(known, picture.tick)]
+      ? [...chart(known, tickView.tick), changes(known, tickView.tick)]
       : h("p.remark", {}, "Reading its history ", bar),
   );
 }

@@ -46,10 +46,10 @@ function cells(value) {
 /**
  * Returns the lines of a field: one, or one for each side if those are not the same.
  * @param {Field} field
- * @param {Picture} picture
+ * @param {TickView} tickView
  */
-function lines(field, picture) {
-  const known = field.values.filter((_, side) => picture.sides[side].known);
+function lines(field, tickView) {
+  const known = field.values.filter((_, side) => tickView.sides[side].known);
   const isAlike = !field.differs && known.every((value) => value?.raw === known[0]?.raw);
   const { differs, changed } = field;
   const kinds = { differs, changed, selected: field.path === state.selected };
@@ -75,16 +75,16 @@ const changeMark = () => h("i.changes", { title: "This phase has changed it" }, 
 
 /**
  * @param {Group} group
- * @param {Picture} picture
+ * @param {TickView} tickView
  */
-function contents(group, picture) {
+function contents(group, tickView) {
   const entries = (group.entries ?? []).map((entry) => h("li", {}, pathLink(entry.path), h("span", {}, entry.label)));
   const columns = h(
     "colgroup",
     {},
     ["name", "side", "value", "raw"].map((name) => h(`col.${name}`)),
   );
-  const body = group.fields.flatMap((field) => lines(field, picture));
+  const body = group.fields.flatMap((field) => lines(field, tickView));
   return [
     entries.length > 0 && h("ul.entries", {}, entries),
     body.length > 0 && h("table.fields", {}, columns, h("tbody", {}, body)),
@@ -93,17 +93,17 @@ function contents(group, picture) {
 }
 
 /**
- * Says which side has a row, unless all do whose state is known.
+ * Says which side has a row, unless every side with a known state has it.
  * @param {Group} group
- * @param {Picture} picture
+ * @param {TickView} tickView
  */
-function onlyIn(group, picture) {
-  const lacking = group.has.findIndex((has, side) => !has && picture.sides[side].known);
+function onlyIn(group, tickView) {
+  const lacking = group.has.findIndex((has, side) => !has && tickView.sides[side].known);
   return lacking >= 0 && h("em.only", {}, `only in ${session.sides[1 - lacking].letter}`);
 }
 
 /**
- * Returns a child in a line: what is not zero, and for a thread where it is.
+ * Summarises a child row in one line: its fields that are not zero, and a thread's source line.
  * @param {Group} group
  */
 function gist(group) {
@@ -123,11 +123,11 @@ function gist(group) {
 
 /**
  * @param {Group} group
- * @param {Picture} picture
+ * @param {TickView} tickView
  */
-function child(group, picture) {
+function child(group, tickView) {
   const isSelected = state.selected === group.path;
-  const isOpen = choices.get(group.path) ?? (state.selected.startsWith(group.path) || picture.row?.path === "");
+  const isOpen = choices.get(group.path) ?? (state.selected.startsWith(group.path) || tickView.row?.path === "");
   const toggle = button("unfold", "", {
     value: (isOpen ? "-" : "+") + group.path,
     "aria-expanded": String(isOpen),
@@ -140,21 +140,21 @@ function child(group, picture) {
     pathLink(group.path),
     group.differs && h("i.differs", { title: "The runs differ" }, "≠"),
     group.changed && changeMark(),
-    onlyIn(group, picture),
+    onlyIn(group, tickView),
     h("span.label", {}, group.label?.replace(/ of .*|.*, side \d+$/, "")),
     h("span.gist", { title: gist(group) }, !isOpen && gist(group)),
   );
-  return h("div.child", {}, head, isOpen && contents(group, picture));
+  return h("div.child", {}, head, isOpen && contents(group, tickView));
 }
 
 /**
  * Returns the lines at the top: what differs, what the unit is doing, and what has happened to it.
- * @param {Picture} picture
+ * @param {TickView} tickView
  * @param {Group[]} groups
  */
-function summary(picture, groups) {
+function summary(tickView, groups) {
   const few = 8;
-  const plan = picture.sides.find((side) => side.plan)?.plan;
+  const plan = tickView.sides.find((side) => side.plan)?.plan;
   const differing = groups.flatMap((group, i) => {
     const fields = group.fields.filter((field) => field.differs);
     return i === 0 ? fields.map((f) => pathLink(f.path, f.name)) : group.differs ? [pathLink(group.path)] : [];
@@ -178,39 +178,39 @@ function summary(picture, groups) {
 }
 
 /**
- * @param {Picture} picture
+ * @param {TickView} tickView
  * @param {Group | undefined} own
  */
-function title(picture, own) {
-  const path = picture.row?.path ?? state.selected;
+function title(tickView, own) {
+  const path = tickView.row?.path ?? state.selected;
   const whose =
-    picture.sides.some((side) => !side.known) && session.sides[picture.sides.findIndex((side) => side.known)];
+    tickView.sides.some((side) => !side.known) && session.sides[tickView.sides.findIndex((side) => side.known)];
   return h(
     "div.title",
     {},
     h("h2", {}, path || "State"),
     h("span.label", {}, own?.label),
-    own && onlyIn(own, picture),
+    own && onlyIn(own, tickView),
     whose && h("em.only", {}, `${whose.letter}’s values`),
     state.selected !== "" && button("deselect", "×", { "aria-label": "Select nothing", title: "Select nothing (Esc)" }),
   );
 }
 
-/** @param {Picture} picture */
-function copyBar(picture) {
-  const commands = picture.commands.map(({ name, line }) => button("copy", name, { value: line, title: line }));
+/** @param {TickView} tickView */
+function copyBar(tickView) {
+  const commands = tickView.commands.map(({ name, line }) => button("copy", name, { value: line, title: line }));
   const path = state.selected && button("copy", "path", { value: state.selected, title: `${state.selected} (c)` });
   const address = button("copyLink", "link", { title: "A link to what the page shows" });
   return h("div.copy", { role: "group", "aria-label": "Copy" }, "Copy", path, commands, address);
 }
 
-/** @param {NonNullable<Picture["absence"]>} absence */
+/** @param {NonNullable<TickView["absence"]>} absence */
 function absent({ text, last }) {
   if (last !== undefined) {
     return h("p.absence", {}, text, " ", tickLink(last, `See it at tick ${last}.`));
   }
   const searches = [button("previousChange", "Look earlier"), " ", button("nextChange", "Look later")];
-  return h("p.absence", {}, text, " ", state.picture?.row && searches);
+  return h("p.absence", {}, text, " ", state.tickView?.row && searches);
 }
 
 /**
@@ -229,38 +229,38 @@ function shortcuts(children) {
 }
 
 /**
- * @param {Picture} picture
+ * @param {TickView} tickView
  * @returns {(Child | Child[])[]}
  */
-export function inspector(picture) {
-  const groups = picture.row?.groups ?? [];
+export function inspector(tickView) {
+  const groups = tickView.row?.groups ?? [];
   const [own, ...children] = groups;
-  if (picture.sides.every((side) => !side.known)) {
-    const proof = picture.difference?.result === "different" ? " This is what the files prove." : "";
+  if (tickView.sides.every((side) => !side.known)) {
+    const proof = tickView.difference?.result === "different" ? " This is what the files prove." : "";
     return [
-      title(picture, own),
-      copyBar(picture),
+      title(tickView, own),
+      copyBar(tickView),
       h("p.absence", {}, `No row is known here.${proof}`),
-      differences(picture),
+      differences(tickView),
     ];
   }
-  const isProven = picture.difference?.selected && picture.sides.some((side) => !side.known);
+  const isProven = tickView.difference?.selected && tickView.sides.some((side) => !side.known);
   const proven = [
     "The files prove that this row differs, but not how. ",
     link({ tab: "differences" }, "See what they tell."),
   ];
-  const events = eventLines(picture, (event) => event.selected === true);
+  const events = eventLines(tickView, (event) => event.selected === true);
   return [
-    title(picture, own),
-    copyBar(picture),
-    shortcuts(picture.row?.path ? children : []),
-    h("div", {}, picture.absence && absent(picture.absence), isProven && h("p.absence", {}, proven)),
-    summary(picture, groups),
-    h("div.own", {}, own && contents(own, picture)),
+    title(tickView, own),
+    copyBar(tickView),
+    shortcuts(tickView.row?.path ? children : []),
+    h("div", {}, tickView.absence && absent(tickView.absence), isProven && h("p.absence", {}, proven)),
+    summary(tickView, groups),
+    h("div.own", {}, own && contents(own, tickView)),
     h(
       "div.children",
       {},
-      children.map((group) => child(group, picture)),
+      children.map((group) => child(group, tickView)),
     ),
     events.length > 0 && [h("h3", {}, "In this tick"), h("ul.events", {}, events)],
   ];

@@ -1,12 +1,12 @@
-// Links to other rows and ticks. They are real ones, so they can be opened in a new tab.
+// Links to other rows and ticks. They are real anchors, so they can be opened in a new tab.
 
 import { format, parse } from "./address.js";
 import { h } from "./dom.js";
 import { pause, playing } from "./player.js";
 import { go, state } from "./store.js";
 
-/** Links keep this tick during playback, which spares changing all of them in every picture. */
-let restingTick = 0;
+/** Links keep this tick during playback, so that they need not all be changed on every tick. */
+let linkTick = 0;
 
 /**
  * @param {Partial<import("./address.js").Address>} changes
@@ -14,9 +14,9 @@ let restingTick = 0;
  */
 export function link(changes, ...children) {
   if (!playing) {
-    restingTick = state.address.tick;
+    linkTick = state.address.tick;
   }
-  const href = format({ ...state.address, tick: restingTick, camera: null, ...changes });
+  const href = format({ ...state.address, tick: linkTick, camera: null, ...changes });
   return h("a", { href, "data-timed": "tick" in changes || "phase" in changes }, children);
 }
 

@@ -14,8 +14,8 @@ function follow() {
   keepCamera();
 }
 
-onChange((picture) => {
-  document.body.dataset.tick = String(picture.tick);
+onChange((tickView) => {
+  document.body.dataset.tick = String(tickView.tick);
 });
 addEventListener("popstate", follow);
 follow();

@@ -5,31 +5,31 @@ import { element } from "./dom.js";
 import { drawLegend } from "./legend.js";
 import { Pane } from "./pane.js";
 import { prepareSprites } from "./sprites.js";
-import { go, onChange, pictures, session, settleCamera, state } from "./store.js";
+import { go, onChange, session, settleCamera, state, tickRequests } from "./store.js";
 
 const panes = session.sides.map((_, side) => new Pane(side));
 
-/** Another game has a map from the first picture that places anything. */
+/** Another game has a map from the first tick at which any row has a position. */
 export let hasMap = ground !== undefined;
 
 /** The row that the camera last made sure to show. */
 let revealed = "";
 
-/** Whether the camera has come from the URL, and its picture is yet to be drawn. */
+/** Whether the camera has come from the URL, and its tick is yet to be drawn. */
 let isKept = false;
 
-/** @param {Picture | null} picture */
-const spotsOf = (picture) => (picture?.sides[0].spots ?? []).concat(picture?.sides[1]?.spots ?? []);
+/** @param {TickView | null} tickView */
+const spotsOf = (tickView) => (tickView?.sides[0].spots ?? []).concat(tickView?.sides[1]?.spots ?? []);
 
-/** @param {Picture | null} picture */
-function cameraForUnits(picture) {
-  const units = spotsOf(picture).filter((spot) => !spot.minor);
+/** @param {TickView | null} tickView */
+function cameraForUnits(tickView) {
+  const units = spotsOf(tickView).filter((spot) => !spot.minor);
   const places = units.length > 0 ? units : corners();
   return places.length > 0 ? fit(places, panes[0]) : null;
 }
 
 export function fitUnits() {
-  go({ camera: cameraForUnits(state.picture) ?? state.address.camera, follow: false });
+  go({ camera: cameraForUnits(state.tickView) ?? state.address.camera, follow: false });
 }
 
 export function fitMap() {
@@ -39,21 +39,21 @@ export function fitMap() {
 }
 
 /**
- * Returns the camera for a picture. It starts on the selection, or else on all units, and
+ * Returns the camera for a tick view. It starts on the selection, or else on all units, and
  * later moves only to follow a unit or to show a new selection.
- * @param {Picture} picture
+ * @param {TickView} tickView
  */
-function aim(picture) {
+function aim(tickView) {
   const { camera, follow } = state.address;
-  const path = picture.row?.path ?? "";
+  const path = tickView.row?.path ?? "";
   const isNew = path !== revealed;
   revealed = path;
   if (camera && !follow && !isNew) {
     return camera;
   }
-  const selected = spotsOf(picture).find((spot) => spot.name === path);
+  const selected = spotsOf(tickView).find((spot) => spot.name === path);
   if (!camera) {
-    return selected && ground ? { x: selected.x, z: selected.z, zoom: closeZoom } : cameraForUnits(picture);
+    return selected && ground ? { x: selected.x, z: selected.z, zoom: closeZoom } : cameraForUnits(tickView);
   }
   const inner = -20;
   if (selected && (follow || !new Projection(camera, panes[0]).shows(selected, inner))) {
@@ -67,23 +67,23 @@ export function keepCamera() {
   isKept = state.address.camera !== null;
 }
 
-/** With more spots than this in sight, speed counts for more than fractions of a pixel. */
-const crowd = 250;
+/** With more spots than this in sight, speed matters more than fractions of a pixel. */
+const manySpots = 250;
 
 /**
- * @param {Picture} picture
+ * @param {TickView} tickView
  * @param {import("./address.js").Camera} camera
  */
-function countInSight(picture, camera) {
+function countInSight(tickView, camera) {
   const view = new Projection(camera, panes[0]);
-  return spotsOf(picture).filter((spot) => view.shows(spot, 0)).length;
+  return spotsOf(tickView).filter((spot) => view.shows(spot, 0)).length;
 }
 
-/** @param {Picture} picture */
-function draw(picture) {
+/** @param {TickView} tickView */
+function draw(tickView) {
   const { mode, follow } = state.address;
   const isSplit = mode === "split" && panes.length === 2;
-  hasMap ||= spotsOf(picture).length > 0;
+  hasMap ||= spotsOf(tickView).length > 0;
   document.body.classList.toggle("no-map", !hasMap);
   document.body.classList.toggle("split", isSplit);
   element("follow").setAttribute("aria-pressed", String(follow));
@@ -93,25 +93,25 @@ function draw(picture) {
   for (const pane of panes) {
     pane.measure();
   }
-  if (isKept && !pictures.busy) {
+  if (isKept && !tickRequests.busy) {
     isKept = false;
-    revealed = picture.row?.path ?? "";
+    revealed = tickView.row?.path ?? "";
   }
-  if (!state.address.camera && pictures.busy) {
-    return; // the camera is for the picture that is coming
+  if (!state.address.camera && tickRequests.busy) {
+    return; // the camera is for the tick view that is being fetched
   }
-  const camera = aim(picture);
+  const camera = aim(tickView);
   if (!camera || !hasMap) {
     return;
   }
   if (JSON.stringify(camera) !== JSON.stringify(state.address.camera)) {
     settleCamera(camera);
   }
-  prepareSprites(camera.zoom, countInSight(picture, camera) > crowd);
+  prepareSprites(camera.zoom, countInSight(tickView, camera) > manySpots);
   for (const pane of isSplit ? panes : panes.slice(0, 1)) {
-    pane.draw(picture, camera, !isSplit);
+    pane.draw(tickView, camera, !isSplit);
   }
-  drawLegend(picture, camera.zoom, isSplit);
+  drawLegend(tickView, camera.zoom, isSplit);
 }
 
 element("panes").append(...panes.map((pane) => pane.element));

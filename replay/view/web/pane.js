@@ -15,7 +15,7 @@ const clickSlack = 4;
 
 export class Pane {
   #canvas = document.createElement("canvas");
-  /** The ground is kept as it was drawn, since it changes only with the camera. */
+  /** Caches the drawn ground, since it changes only with the camera. */
   #backdrop = document.createElement("canvas");
   #groundDrawn = "";
   /** @type {Uint8Array | null} */
@@ -54,38 +54,38 @@ export class Pane {
   }
 
   /**
-   * @param {Picture} picture
+   * @param {TickView} tickView
    * @param {import("./address.js").Camera} camera
-   * @param {boolean} overlaid whether the other run has no pane
+   * @param {boolean} overlaid whether the other side has no pane
    */
-  draw(picture, camera, overlaid) {
+  draw(tickView, camera, overlaid) {
     const view = new Projection(camera, this);
-    const side = overlaid && !picture.sides[0].known ? picture.sides.length - 1 : this.side;
-    const sidePicture = picture.sides[side];
-    const other = picture.sides[1 - side];
-    const spots = sidePicture.spots ?? [];
+    const side = overlaid && !tickView.sides[0].known ? tickView.sides.length - 1 : this.side;
+    const sideView = tickView.sides[side];
+    const other = tickView.sides[1 - side];
+    const spots = sideView.spots ?? [];
     const others = other?.known ? (other.spots ?? []) : null;
     this.#view = view;
     this.#spots = overlaid && others ? [...spots, ...others.filter((spot) => spot.differs)] : spots;
     this.#drawBackdrop(view);
 
-    const pen = this.#penOf(this.#canvas);
-    pen.drawImage(this.#backdrop, 0, 0);
-    pen.scale(devicePixelRatio, devicePixelRatio);
-    drawSpots(pen, view, spots);
-    drawRings(pen, view, spots, others, session.sides[side].letter);
+    const context = this.#contextOf(this.#canvas);
+    context.drawImage(this.#backdrop, 0, 0);
+    context.scale(devicePixelRatio, devicePixelRatio);
+    drawSpots(context, view, spots);
+    drawRings(context, view, spots, others, session.sides[side].letter);
     if (overlaid && others) {
-      drawGhosts(pen, view, spots, others);
+      drawGhosts(context, view, spots, others);
     }
-    const selected = this.#spots.find((spot) => spot.name === picture.row?.path);
-    if (selected && sidePicture.plan) {
-      drawPlan(pen, view, selected, sidePicture.plan, spots);
+    const selected = this.#spots.find((spot) => spot.name === tickView.row?.path);
+    if (selected && sideView.plan) {
+      drawPlan(context, view, selected, sideView.plan, spots);
     }
     if (selected) {
-      drawSelection(pen, view, selected);
+      drawSelection(context, view, selected);
     }
-    this.element.classList.toggle("unknown", !sidePicture.known);
-    this.#canvas.setAttribute("aria-label", describe(picture.tick, sidePicture));
+    this.element.classList.toggle("unknown", !sideView.known);
+    this.#canvas.setAttribute("aria-label", describe(tickView.tick, sideView));
   }
 
   /** @param {Projection} view */
@@ -99,23 +99,23 @@ export class Pane {
     if (ground && this.#layers) {
       this.#shaded[theme] ??= shade(ground, this.#layers);
     }
-    const pen = this.#penOf(this.#backdrop);
-    pen.scale(devicePixelRatio, devicePixelRatio);
-    drawGround(pen, view, ground, this.#shaded[theme]);
+    const context = this.#contextOf(this.#backdrop);
+    context.scale(devicePixelRatio, devicePixelRatio);
+    drawGround(context, view, ground, this.#shaded[theme]);
   }
 
   /** @param {HTMLCanvasElement} canvas */
-  #penOf(canvas) {
+  #contextOf(canvas) {
     const [width, height] = [this.width, this.height].map((length) => Math.round(length * devicePixelRatio));
     if (canvas.width !== width || canvas.height !== height) {
       Object.assign(canvas, { width, height });
     }
-    const pen = canvas.getContext("2d", { alpha: false });
-    if (!pen) {
+    const context = canvas.getContext("2d", { alpha: false });
+    if (!context) {
       throw new Error("this browser cannot draw on a canvas");
     }
-    pen.resetTransform();
-    return pen;
+    context.resetTransform();
+    return context;
   }
 
   #listen() {
@@ -169,16 +169,16 @@ export class Pane {
 }
 
 /**
- * Says what a pane shows, for those who cannot see it.
+ * Describes a pane for screen readers.
  * @param {number} tick
- * @param {SidePicture} sidePicture
+ * @param {SideView} sideView
  */
-function describe(tick, sidePicture) {
-  if (!sidePicture.known) {
+function describe(tick, sideView) {
+  if (!sideView.known) {
     return `The map at tick ${tick} is unknown`;
   }
   const tally = { units: 0, projectiles: 0, features: 0, differing: 0 };
-  for (const spot of sidePicture.spots ?? []) {
+  for (const spot of sideView.spots ?? []) {
     tally.units += Number(!spot.minor);
     tally.projectiles += Number(spot.shape === "shot");
     tally.features += Number(spot.shape === "feature");

@@ -40,16 +40,16 @@ function showSelected() {
   }
 }
 
-/** @param {Picture} picture */
-function draw(picture) {
+/** @param {TickView} tickView */
+function draw(tickView) {
   const current = tabs.find((tab) => tab.name === state.address.tab) ?? tabs[0];
   const links = tabs.map((tab) => link({ tab: tab.name }, tab.title));
   links[tabs.indexOf(current)].setAttribute("aria-current", "page");
   render(element("tabs"), links);
   element("panel").dataset.tab = current.name;
-  render(details, ...current.draw(picture));
+  render(details, ...current.draw(tickView));
 
-  const row = current.name === "inspector" ? (picture.row?.path ?? "") : "";
+  const row = current.name === "inspector" ? (tickView.row?.path ?? "") : "";
   if (current.name !== shown.tab || row !== shown.row) {
     details.scrollTop = 0;
   }

@@ -5,17 +5,17 @@ import { drawLabel } from "./spots.js";
 import { colour } from "./theme.js";
 
 /** @typedef {import("./camera.js").Projection} Projection */
-/** @typedef {CanvasRenderingContext2D} Pen */
+/** @typedef {CanvasRenderingContext2D} Context */
 /** @typedef {{name: string, left: number, top: number}} Pin */
 
 /**
- * @param {Pen} pen
+ * @param {Context} context
  * @param {Projection} view
  * @param {Spot} unit
  * @param {Plan} plan
  * @param {Spot[]} spots among which its targets are
  */
-export function drawPlan(pen, view, unit, plan, spots) {
+export function drawPlan(context, view, unit, plan, spots) {
   /** @param {List<Stop>} stops */
   const pins = (stops) =>
     (stops ?? []).flatMap((stop) => {
@@ -23,112 +23,112 @@ export function drawPlan(pen, view, unit, plan, spots) {
       return place ? [{ name: stop.name, left: view.left(place.x), top: view.top(place.z) }] : [];
     });
   const origin = { name: "", left: view.left(unit.x), top: view.top(unit.z) };
-  pen.save();
-  drawRanges(pen, view, origin, plan);
+  context.save();
+  drawRanges(context, view, origin, plan);
 
   const orders = pins(plan.orders);
-  drawPath(pen, [origin, ...orders], "good", [6, 4]);
+  drawPath(context, [origin, ...orders], "good", [6, 4]);
   const route = pins(plan.route);
-  drawPath(pen, [origin, ...route], "route", []);
+  drawPath(context, [origin, ...route], "route", []);
   for (const { left, top } of route) {
-    pen.fillRect(left - 2.5, top - 2.5, 5, 5);
+    context.fillRect(left - 2.5, top - 2.5, 5, 5);
   }
   for (const target of pins(plan.targets)) {
-    drawPath(pen, [origin, target], "bad", [2, 3]);
-    drawCross(pen, target);
+    drawPath(context, [origin, target], "bad", [2, 3]);
+    drawCross(context, target);
   }
   for (const [i, order] of orders.entries()) {
-    pen.fillStyle = colour("good");
-    pen.beginPath();
-    pen.arc(order.left, order.top, 3.5, 0, 2 * Math.PI);
-    pen.fill();
-    drawLabel(pen, `${i + 1} ${order.name}`, order.left, order.top + 14, "good");
+    context.fillStyle = colour("good");
+    context.beginPath();
+    context.arc(order.left, order.top, 3.5, 0, 2 * Math.PI);
+    context.fill();
+    drawLabel(context, `${i + 1} ${order.name}`, order.left, order.top + 14, "good");
   }
-  pen.restore();
+  context.restore();
 }
 
 /**
- * @param {Pen} pen
+ * @param {Context} context
  * @param {Projection} view
  * @param {Pin} origin
  * @param {Plan} plan
  */
-function drawRanges(pen, view, origin, plan) {
+function drawRanges(context, view, origin, plan) {
   const leastLabelled = 40;
   for (const [i, range] of (plan.ranges ?? []).entries()) {
     const radius = range.radius * view.zoom;
     const ink = range.weapon ? "bad" : "faint";
-    pen.strokeStyle = colour(ink);
-    pen.lineWidth = 1;
-    pen.globalAlpha = 0.7;
-    pen.setLineDash(range.weapon ? [] : [2, 4]);
-    pen.beginPath();
-    pen.arc(origin.left, origin.top, radius, 0, 2 * Math.PI);
-    pen.stroke();
-    pen.globalAlpha = 1;
+    context.strokeStyle = colour(ink);
+    context.lineWidth = 1;
+    context.globalAlpha = 0.7;
+    context.setLineDash(range.weapon ? [] : [2, 4]);
+    context.beginPath();
+    context.arc(origin.left, origin.top, radius, 0, 2 * Math.PI);
+    context.stroke();
+    context.globalAlpha = 1;
     if (radius > leastLabelled) {
       const angle = -1.2 + 0.45 * i; // apart, in case two are equal
       const left = origin.left + radius * Math.cos(angle);
-      drawLabel(pen, `${range.name} ${Math.round(range.radius)}`, left, origin.top + radius * Math.sin(angle), ink);
+      drawLabel(context, `${range.name} ${Math.round(range.radius)}`, left, origin.top + radius * Math.sin(angle), ink);
     }
   }
 }
 
 /**
- * @param {Pen} pen
+ * @param {Context} context
  * @param {Pin[]} pins
  * @param {string} ink
  * @param {number[]} dashes
  */
-function drawPath(pen, pins, ink, dashes) {
-  pen.strokeStyle = colour(ink);
-  pen.fillStyle = colour(ink);
-  pen.lineWidth = 2;
-  pen.setLineDash(dashes);
-  pen.beginPath();
+function drawPath(context, pins, ink, dashes) {
+  context.strokeStyle = colour(ink);
+  context.fillStyle = colour(ink);
+  context.lineWidth = 2;
+  context.setLineDash(dashes);
+  context.beginPath();
   for (const { left, top } of pins) {
-    pen.lineTo(left, top);
+    context.lineTo(left, top);
   }
-  pen.stroke();
+  context.stroke();
 }
 
 /**
- * @param {Pen} pen
+ * @param {Context} context
  * @param {Pin} pin
  */
-function drawCross(pen, { left, top }) {
+function drawCross(context, { left, top }) {
   const arm = 6;
-  pen.setLineDash([]);
-  pen.lineWidth = 2;
-  pen.beginPath();
+  context.setLineDash([]);
+  context.lineWidth = 2;
+  context.beginPath();
   for (const slant of [arm, -arm]) {
-    pen.moveTo(left - arm, top - slant);
-    pen.lineTo(left + arm, top + slant);
+    context.moveTo(left - arm, top - slant);
+    context.lineTo(left + arm, top + slant);
   }
-  pen.stroke();
+  context.stroke();
 }
 
 /**
  * Puts brackets round a spot, and its name above.
- * @param {Pen} pen
+ * @param {Context} context
  * @param {Projection} view
  * @param {Spot} spot
  */
-export function drawSelection(pen, view, spot) {
+export function drawSelection(context, view, spot) {
   const left = view.left(spot.x);
   const top = view.top(spot.z);
   const half = 1.3 * radiusOf(spot, view.zoom) + 9;
   const arm = 6;
-  pen.strokeStyle = colour("ink");
-  pen.lineWidth = 1.5;
-  pen.beginPath();
+  context.strokeStyle = colour("ink");
+  context.lineWidth = 1.5;
+  context.beginPath();
   for (const east of [-1, 1]) {
     for (const south of [-1, 1]) {
-      pen.moveTo(left + east * (half - arm), top + south * half);
-      pen.lineTo(left + east * half, top + south * half);
-      pen.lineTo(left + east * half, top + south * (half - arm));
+      context.moveTo(left + east * (half - arm), top + south * half);
+      context.lineTo(left + east * half, top + south * half);
+      context.lineTo(left + east * half, top + south * (half - arm));
     }
   }
-  pen.stroke();
-  drawLabel(pen, spot.name, left, top - half - 9, "ink");
+  context.stroke();
+  drawLabel(context, spot.name, left, top - half - 9, "ink");
 }

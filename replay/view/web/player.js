@@ -1,16 +1,16 @@
-// Plays the match. It fetches each picture while the last is on the screen, and skips ticks rather than fall behind.
+// Plays the match. It fetches each tick while the last is on the screen, and skips ticks rather than fall behind.
 
 import { lost } from "./api.js";
 import { typed } from "./dom.js";
-import { changed, load, paint, pictures, session, show, state } from "./store.js";
+import { changed, load, paint, session, show, state, tickRequests } from "./store.js";
 
-/** For a game whose ticks stand for no set time. */
-const usualRate = 30;
+/** For a game whose ticks have no set duration. */
+const defaultRate = 30;
 
-/** Playback makes up for a slow picture by so many milliseconds at most, or each would be slower than the last. */
-const longestStride = 250;
+/** After a slow reply, playback skips at most this many milliseconds. Otherwise each seek would take longer. */
+const maxSkip = 250;
 
-export const ticksPerSecond = session.ticksPerSecond || usualRate;
+export const ticksPerSecond = session.ticksPerSecond || defaultRate;
 
 const speed = typed("speed", HTMLSelectElement);
 
@@ -19,41 +19,41 @@ export let playing = false;
 /** The tick that playback has come to, with its fraction, and when. */
 const clock = { tick: 0, time: 0 };
 
-/** @type {{picture: Picture, select: string} | null} what has come before its time */
-let coming = null;
+/** @type {{tickView: TickView, select: string} | null} a reply whose tick is not due yet */
+let prefetched = null;
 
 let animation = 0;
 
-/** Is in ticks a millisecond. */
+/** Returns the speed in ticks a millisecond. */
 const rate = () => (ticksPerSecond * Number(speed.value)) / 1000;
 
 /** @param {number} next the first tick after the one that is shown */
 async function fetchAhead(next) {
   const { select } = state.address;
   const tick = Math.min(Math.max(next, Math.floor(clock.tick)), session.last);
-  const picture = await pictures.ask("picture", { tick: String(tick), select, near: "before" });
-  coming = picture && playing ? { picture, select } : null;
+  const tickView = await tickRequests.ask("tick", { tick: String(tick), select, near: "before" });
+  prefetched = tickView && playing ? { tickView, select } : null;
 }
 
 /** @param {number} now */
 function advance(now) {
-  if (coming && coming.select !== state.address.select) {
-    coming = null;
+  if (prefetched && prefetched.select !== state.address.select) {
+    prefetched = null;
   }
-  const limit = (state.picture?.next ?? 0) + longestStride * rate();
+  const limit = (state.tickView?.next ?? 0) + maxSkip * rate();
   clock.tick = Math.min(clock.tick + Math.max(now - clock.time, 0) * rate(), limit);
   clock.time = now;
-  const due = coming && coming.picture.tick <= clock.tick ? coming : null;
+  const due = prefetched && prefetched.tickView.tick <= clock.tick ? prefetched : null;
   if (due) {
-    coming = null;
-    show(due.picture, due.select);
+    prefetched = null;
+    show(due.tickView, due.select);
   }
-  const next = state.picture?.next;
+  const next = state.tickView?.next;
   if (lost || next === undefined) {
     pause();
     return;
   }
-  if (!coming && !pictures.busy) {
+  if (!prefetched && !tickRequests.busy) {
     fetchAhead(next);
   }
   if (due) {
@@ -65,7 +65,7 @@ function advance(now) {
 export function pause() {
   cancelAnimationFrame(animation);
   playing = false;
-  coming = null;
+  prefetched = null;
   changed();
 }
 
@@ -74,9 +74,9 @@ export async function togglePlay() {
     pause();
     return;
   }
-  const isAtEnd = state.address.tick >= session.last || (!pictures.busy && state.picture?.next === undefined);
+  const isAtEnd = state.address.tick >= session.last || (!tickRequests.busy && state.tickView?.next === undefined);
   state.address = { ...state.address, tick: isAtEnd ? session.first : state.address.tick, phase: "" };
-  await load(); // in place of any picture that is under way
+  await load(); // replaces any pending request
   Object.assign(clock, { tick: state.address.tick, time: performance.now() });
   cancelAnimationFrame(animation);
   animation = requestAnimationFrame(advance);
@@ -90,17 +90,17 @@ export function changeSpeed(by) {
 }
 
 /**
- * Returns a painter of text, which skips pictures during playback. Nobody reads that fast, and the map needs the time.
- * @param {(picture: Picture) => void} painter
- * @returns {(picture: Picture) => void}
+ * Throttles a painter of text during playback. Nobody reads that fast, and the map needs the time.
+ * @param {(tickView: TickView) => void} painter
+ * @returns {(tickView: TickView) => void}
  */
 export function forReading(painter) {
   const interval = 120;
   let painted = 0;
-  return (picture) => {
+  return (tickView) => {
     if (!playing || performance.now() - painted >= interval) {
       painted = performance.now();
-      painter(picture);
+      painter(tickView);
     }
   };
 }

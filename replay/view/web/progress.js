@@ -1,26 +1,26 @@
-// Asks the server how far its work has come, and so also notices soon when it stops.
+// Polls the server for its progress, and so also notices soon when it stops.
 
 import { ask, lost } from "./api.js";
 import { element, typed } from "./dom.js";
 import { changeSearch, histories } from "./history.js";
-import { changed, load, pictures, state } from "./store.js";
+import { changed, load, state, tickRequests } from "./store.js";
 import { refreshTimeline } from "./timeline.js";
 
-/** How often it looks at the page's requests, and how long one may take unremarked, in milliseconds. */
-const glance = 150;
+/** How often the page's requests are checked, and how long one may take without a progress bar, in milliseconds. */
+const checkInterval = 150;
 
-/** How often it asks while the user is not waiting. */
-const pulse = 1000;
+/** How often the server is polled while the user is not waiting. */
+const pollInterval = 1000;
 
-let lastAsked = -pulse;
-let surveyed = -1;
+let lastAsked = -pollInterval;
+let scanned = -1;
 
 /** @param {import("./api.js").Latest} requests */
-const isSlow = (requests) => requests.busy && performance.now() - requests.since > glance;
+const isSlow = (requests) => requests.busy && performance.now() - requests.since > checkInterval;
 
 /** @param {Status} status */
 function drawProgress(status) {
-  const isSeeking = isSlow(pictures);
+  const isSeeking = isSlow(tickRequests);
   const text = isSeeking ? `Running to tick ${state.address.tick}` : changeSearch;
   element("progress").hidden = !isSeeking && !(changeSearch && isSlow(histories));
   element("progress-text").textContent = text;
@@ -32,23 +32,23 @@ function drawProgress(status) {
 }
 
 /** @param {number} percent */
-async function noteSurvey(percent) {
-  if (percent === surveyed || !state.picture) {
+async function showScan(percent) {
+  if (percent === scanned || !state.tickView) {
     return;
   }
-  surveyed = percent;
+  scanned = percent;
   await refreshTimeline();
-  element("survey").textContent = percent < 100 ? `Scanning for deaths: ${percent}%` : "";
-  element("survey").dataset.percent = String(percent);
-  if (state.picture?.absence && state.picture.absence.last === undefined && !pictures.busy) {
+  element("scan").textContent = percent < 100 ? `Scanning for deaths: ${percent}%` : "";
+  element("scan").dataset.percent = String(percent);
+  if (state.tickView?.absence && state.tickView.absence.last === undefined && !tickRequests.busy) {
     await load(); // the server may know by now when the selected unit died
   }
 }
 
 export async function watchProgress() {
   while (!lost) {
-    const isDue = performance.now() - lastAsked > (surveyed < 100 ? pulse / 4 : pulse);
-    const isWaiting = isSlow(pictures) || isSlow(histories);
+    const isDue = performance.now() - lastAsked > (scanned < 100 ? pollInterval / 4 : pollInterval);
+    const isWaiting = isSlow(tickRequests) || isSlow(histories);
     const status = (isWaiting || isDue) && (await ask("status"));
     if (status) {
       drawProgress(status);
@@ -57,9 +57,9 @@ export async function watchProgress() {
     }
     if (status && isDue) {
       lastAsked = performance.now();
-      noteSurvey(status.survey);
+      showScan(status.scan);
     }
-    await new Promise((resolve) => setTimeout(resolve, glance));
+    await new Promise((resolve) => setTimeout(resolve, checkInterval));
   }
   element("progress").hidden = true;
 }

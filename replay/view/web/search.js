@@ -9,10 +9,10 @@ const box = typed("search", HTMLInputElement);
 const results = element("results");
 const searches = new Latest();
 
-/** Ends when the list is that of the text in the box. */
+/** Resolves once the list matches the text in the box. */
 let settled = Promise.resolve();
 
-/** The place in the list that Enter takes. */
+/** The index of the result that Enter selects. */
 let chosen = 0;
 
 function close() {

@@ -55,30 +55,30 @@ interface Lane {
 interface Status {
   seek: number;
   history: number;
-  survey: number;
+  scan: number;
 }
 
-interface Picture {
+interface TickView {
   tick: number;
   clock: string;
   next?: number;
   phase: string;
   phases?: { name: string; changes?: boolean; differs?: boolean }[];
   problem?: string;
-  sides: SidePicture[];
+  sides: SideView[];
   difference?: Difference;
   row?: Row;
   absence?: { text: string; last?: number };
   commands: { name: string; line: string }[];
 }
 
-interface SidePicture {
+interface SideView {
   known: boolean;
   unknown?: string;
   remedy?: string;
   nearest?: number[];
   spots: List<Spot>;
-  twin?: boolean;
+  sameSpots?: boolean;
   plan?: Plan;
   events: List<TickEvent>;
   moreEvents?: number;
@@ -192,7 +192,7 @@ interface Replies {
   session: Session;
   status: Status;
   timeline: Lane[];
-  picture: Picture;
+  tick: TickView;
   search: Entry[];
   history: FieldHistory;
   change: { tick?: number; text: string };

@@ -3,7 +3,7 @@
 import { session } from "./store.js";
 import { colour } from "./theme.js";
 
-/** @typedef {CanvasRenderingContext2D | OffscreenCanvasRenderingContext2D} Pen */
+/** @typedef {CanvasRenderingContext2D | OffscreenCanvasRenderingContext2D} Context */
 
 /** A unit with less radius than this, in pixels, has no rim and no bar for its health. */
 export const small = 5;
@@ -37,19 +37,19 @@ export function colourOf(spot) {
 }
 
 /**
- * Makes a spot's outline the pen's path.
- * @param {Pen} pen
+ * Sets the context's path to a spot's outline.
+ * @param {Context} context
  * @param {Spot} spot
  * @param {number} zoom
  * @param {number} left
  * @param {number} top
  */
-export function trace(pen, spot, zoom, left, top) {
+export function trace(context, spot, zoom, left, top) {
   const across = radiusOf(spot, zoom);
   const outline = session.outlines[spot.shape ?? ""];
-  pen.beginPath();
+  context.beginPath();
   if (!outline) {
-    pen.arc(left, top, across, 0, 2 * Math.PI);
+    context.arc(left, top, across, 0, 2 * Math.PI);
     return;
   }
   const along = radiusOf(spot, zoom, spot.depth);
@@ -57,28 +57,28 @@ export function trace(pen, spot, zoom, left, top) {
   const cos = Math.cos(turn);
   const sin = Math.sin(turn);
   for (const [x, z] of outline) {
-    pen.lineTo(left + x * across * cos + z * along * sin, top - x * across * sin + z * along * cos);
+    context.lineTo(left + x * across * cos + z * along * sin, top - x * across * sin + z * along * cos);
   }
-  pen.closePath();
+  context.closePath();
 }
 
 /**
- * @param {Pen} pen
+ * @param {Context} context
  * @param {Spot} spot
  * @param {number} zoom
  * @param {number} left
  * @param {number} top
  */
-export function fill(pen, spot, zoom, left, top) {
-  trace(pen, spot, zoom, left, top);
-  pen.globalAlpha = spot.unfinished ? 0.4 : 1;
-  pen.fillStyle = colour(colourOf(spot));
-  pen.fill();
-  pen.globalAlpha = 1;
+export function fill(context, spot, zoom, left, top) {
+  trace(context, spot, zoom, left, top);
+  context.globalAlpha = spot.unfinished ? 0.4 : 1;
+  context.fillStyle = colour(colourOf(spot));
+  context.fill();
+  context.globalAlpha = 1;
   if (!spot.minor && radiusOf(spot, zoom) >= small) {
-    pen.lineWidth = 1;
-    pen.lineJoin = "round";
-    pen.strokeStyle = colour("rim");
-    pen.stroke();
+    context.lineWidth = 1;
+    context.lineJoin = "round";
+    context.strokeStyle = colour("rim");
+    context.stroke();
   }
 }

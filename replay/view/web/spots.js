@@ -5,13 +5,13 @@ import { stamp } from "./sprites.js";
 import { colour } from "./theme.js";
 
 /** @typedef {import("./camera.js").Projection} Projection */
-/** @typedef {CanvasRenderingContext2D} Pen */
+/** @typedef {CanvasRenderingContext2D} Context */
 
 /** A thing with less radius than this, in pixels, is drawn as a square. */
 const tiny = 2.2;
 
-/** With more than this in sight, so are things of twice that radius. */
-const throng = 3000;
+/** With more spots than this in sight, things of twice that radius are drawn as squares too. */
+const manySpots = 3000;
 
 /** Things whose headings are within so many degrees share a sprite. */
 const turnStep = 6;
@@ -33,47 +33,49 @@ export function figureOf(view, spot, style) {
 }
 
 /**
- * @param {Pen} pen
+ * @param {Context} context
  * @param {Projection} view
  * @param {Spot[]} spots
  */
-export function drawSpots(pen, view, spots) {
+export function drawSpots(context, view, spots) {
   const inSight = spots.filter((spot) => view.shows(spot, 2 * radiusOf(spot, view.zoom)));
-  const leastShaped = inSight.length > throng ? 2 * tiny : tiny;
-  let filling = ""; // that the pen is known to have
+  const leastShaped = inSight.length > manySpots ? 2 * tiny : tiny;
+  let filling = ""; // the context's fillStyle, if that is known
   for (const spot of inSight) {
     const radius = radiusOf(spot, view.zoom) * (spot.shape === "shot" ? 0.5 : 1); // a shot is thin
     if (radius >= leastShaped) {
-      stamp(pen, figureOf(view, spot, colourOf(spot)), (pen, left, top) => fill(pen, spot, view.zoom, left, top));
+      stamp(context, figureOf(view, spot, colourOf(spot)), (context, left, top) =>
+        fill(context, spot, view.zoom, left, top),
+      );
       filling = "";
       continue;
     }
     if (filling !== colourOf(spot)) {
       filling = colourOf(spot);
-      pen.fillStyle = colour(filling);
+      context.fillStyle = colour(filling);
     }
     const size = Math.max(Math.round(1.7 * radius), 1); // whole pixels are quicker to fill
-    pen.fillRect(Math.round(view.left(spot.x) - size / 2), Math.round(view.top(spot.z) - size / 2), size, size);
+    context.fillRect(Math.round(view.left(spot.x) - size / 2), Math.round(view.top(spot.z) - size / 2), size, size);
   }
   for (const spot of inSight.filter((spot) => spot.damage && radiusOf(spot, view.zoom) >= small)) {
-    drawHealth(pen, view, spot);
+    drawHealth(context, view, spot);
   }
 }
 
 /**
- * @param {Pen} pen
+ * @param {Context} context
  * @param {Projection} view
  * @param {Spot} spot
  */
-function drawHealth(pen, view, spot) {
+function drawHealth(context, view, spot) {
   const half = Math.round(Math.min(radiusOf(spot, view.zoom), 40));
   const left = Math.round(view.left(spot.x)) - half;
   const top = Math.round(view.top(spot.z) + radiusOf(spot, view.zoom, spot.depth)) + 2;
   const health = 1 - (spot.damage ?? 0) / 100;
-  pen.fillStyle = colour("lost-health");
-  pen.fillRect(left, top, 2 * half, 3);
-  pen.fillStyle = colour(health > 1 / 3 ? "good" : "bad");
-  pen.fillRect(left, top, Math.ceil(2 * half * health), 3);
+  context.fillStyle = colour("lost-health");
+  context.fillRect(left, top, 2 * half, 3);
+  context.fillStyle = colour(health > 1 / 3 ? "good" : "bad");
+  context.fillRect(left, top, Math.ceil(2 * half * health), 3);
 }
 
 /**
@@ -100,22 +102,22 @@ export function spotAt(view, spots, left, top) {
 
 /**
  * Writes a label that can be read on any ground.
- * @param {Pen} pen
+ * @param {Context} context
  * @param {string} text
  * @param {number} left of its middle
  * @param {number} top
  * @param {string} ink the name of a colour
  */
-export function drawLabel(pen, text, left, top, ink) {
-  pen.save();
-  pen.font = "600 11px system-ui, sans-serif";
-  pen.textAlign = "center";
-  pen.textBaseline = "middle";
-  pen.setLineDash([]);
-  pen.lineWidth = 3.5;
-  pen.strokeStyle = colour("card");
-  pen.strokeText(text, left, top);
-  pen.fillStyle = colour(ink);
-  pen.fillText(text, left, top);
-  pen.restore();
+export function drawLabel(context, text, left, top, ink) {
+  context.save();
+  context.font = "600 11px system-ui, sans-serif";
+  context.textAlign = "center";
+  context.textBaseline = "middle";
+  context.setLineDash([]);
+  context.lineWidth = 3.5;
+  context.strokeStyle = colour("card");
+  context.strokeText(text, left, top);
+  context.fillStyle = colour(ink);
+  context.fillText(text, left, top);
+  context.restore();
 }

@@ -1,7 +1,7 @@
-// The state of the page. The address is what the user wants, and the picture what the server last gave for it.
-// Everything on the screen is drawn from that one picture.
+// The state of the page. The address is what the user wants to see, and the tick view is the server's last reply
+// for it. Everything on the screen is drawn from that one tick view.
 
-import { format, parse, usual } from "./address.js";
+import { defaults, format, parse } from "./address.js";
 import { ask, connection, Latest } from "./api.js";
 import { element } from "./dom.js";
 
@@ -16,26 +16,26 @@ if (!opened) {
 export const session = opened;
 
 export const state = {
-  address: usual,
-  /** @type {Picture | null} */
-  picture: null,
-  /** The selection that the picture is of. */
+  address: defaults,
+  /** @type {TickView | null} */
+  tickView: null,
+  /** The path that was selected when the tick view was requested. */
   selected: "",
-  /** What the last action has to say, or "". */
+  /** A message from the last action, or "". */
   notice: "",
   /** How much of a history the server has read, in per cent. */
   historyRead: 0,
 };
 
-export const pictures = new Latest();
+export const tickRequests = new Latest();
 
-/** @type {((picture: Picture) => void)[]} */
+/** @type {((tickView: TickView) => void)[]} */
 const painters = [];
 let painting = 0;
 
 /**
- * Has a function called whenever the state has changed, at most once for each refresh of the screen.
- * @param {(picture: Picture) => void} painter
+ * Registers a function to be called when the state has changed, at most once for each refresh of the screen.
+ * @param {(tickView: TickView) => void} painter
  */
 export function onChange(painter) {
   painters.push(painter);
@@ -49,31 +49,31 @@ export function changed() {
 export function paint() {
   cancelAnimationFrame(painting);
   painting = 0;
-  const { picture } = state;
-  if (!picture) {
+  const { tickView } = state;
+  if (!tickView) {
     return;
   }
   for (const painter of painters) {
-    painter(picture);
+    painter(tickView);
   }
 }
 
 /** @param {string} text */
-export function tell(text) {
+export function notify(text) {
   state.notice = text;
   changed();
 }
 
 /**
- * @typedef {object} How
- * @property {boolean} [remember] makes a step that the browser's Back undoes
- * @property {"before" | "after"} [near] the way to go if the tick has no state
+ * @typedef {object} GoOptions
+ * @property {boolean} [remember] adds an entry to the browser's history
+ * @property {"before" | "after"} [near] where to look for a state if the tick has none
  */
 
 /**
- * Changes the address, and fetches its picture if that is another.
+ * Changes the address, and fetches a new tick view if the tick, the phase or the selection has changed.
  * @param {Partial<Address>} changes
- * @param {How} [how]
+ * @param {GoOptions} [how]
  */
 export async function go(changes, how = {}) {
   const before = state.address;
@@ -85,37 +85,37 @@ export async function go(changes, how = {}) {
   writeURLSoon();
   changed();
   const { tick, phase, select } = state.address;
-  if (!state.picture || tick !== before.tick || phase !== before.phase || select !== before.select) {
+  if (!state.tickView || tick !== before.tick || phase !== before.phase || select !== before.select) {
     state.notice = "";
     await load(how.near);
   }
 }
 
 /**
- * Fetches the picture of the address.
+ * Fetches the tick view of the address.
  * @param {string} [near]
  */
 export async function load(near = "") {
   const { tick, phase, select } = state.address;
-  const picture = await pictures.ask("picture", { tick: String(tick), phase, select, near });
-  if (picture) {
-    show(picture, select);
+  const tickView = await tickRequests.ask("tick", { tick: String(tick), phase, select, near });
+  if (tickView) {
+    show(tickView, select);
   }
 }
 
 /**
- * Makes a picture the page's, and its tick that of the address.
- * @param {Picture} picture
- * @param {string} select the selection that it is of
+ * Shows a tick view, and moves the address to its tick.
+ * @param {TickView} tickView
+ * @param {string} select the path that it was requested with
  */
-export function show(picture, select) {
-  for (const side of picture.sides.filter((side) => side.twin)) {
-    side.spots = picture.sides[0].spots;
+export function show(tickView, select) {
+  for (const side of tickView.sides.filter((side) => side.sameSpots)) {
+    side.spots = tickView.sides[0].spots;
   }
-  state.picture = picture;
+  state.tickView = tickView;
   state.selected = select;
-  state.notice = picture.problem ?? state.notice;
-  state.address = { ...state.address, tick: picture.tick, phase: picture.phase };
+  state.notice = tickView.problem ?? state.notice;
+  state.address = { ...state.address, tick: tickView.tick, phase: tickView.phase };
   writeURLSoon();
   changed();
 }
@@ -147,7 +147,7 @@ function writeURLSoon() {
   urlTimer ||= setTimeout(writeURL, urlWritten + urlInterval - performance.now());
 }
 
-/** Goes where the URL says. Without one, two runs open at their first difference. */
+/** Goes where the URL says. Without one, two sides open at their first difference. */
 export function readURL() {
   const { verdict } = session;
   const { address, problem } = parse(location.hash, verdict?.tick ?? session.first);
@@ -155,7 +155,7 @@ export function readURL() {
     address.select = verdict?.select ?? "";
   }
   const loaded = go(address);
-  tell(problem);
+  notify(problem);
   return loaded;
 }
 

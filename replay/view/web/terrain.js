@@ -9,7 +9,7 @@ import { channels, colour } from "./theme.js";
 const shadedPixels = 1 << 20;
 
 /**
- * Returns a picture of a whole map in the present theme.
+ * Renders a whole map in the current theme.
  * @param {Ground} ground
  * @param {Uint8Array} layers the heights, the metal and the voids
  */
@@ -50,9 +50,9 @@ export function shade(ground, layers) {
       pixels[at + 3] = 255;
     }
   }
-  const picture = new OffscreenCanvas(image.width, image.height);
-  picture.getContext("2d")?.putImageData(image, 0, 0);
-  return picture;
+  const rendered = new OffscreenCanvas(image.width, image.height);
+  rendered.getContext("2d")?.putImageData(image, 0, 0);
+  return rendered;
 }
 
 /**
@@ -92,27 +92,27 @@ function extremes(layer) {
 }
 
 /**
- * @param {CanvasRenderingContext2D} pen
+ * @param {CanvasRenderingContext2D} context
  * @param {Projection} view
  * @param {Ground | undefined} ground
- * @param {OffscreenCanvas | undefined} picture of that ground
+ * @param {OffscreenCanvas | undefined} rendered the result of shading that ground
  */
-export function drawGround(pen, view, ground, picture) {
-  pen.fillStyle = colour(ground ? "page" : "card");
-  pen.fillRect(0, 0, view.width, view.height);
-  pen.save();
-  if (ground && picture) {
+export function drawGround(context, view, ground, rendered) {
+  context.fillStyle = colour(ground ? "page" : "card");
+  context.fillRect(0, 0, view.width, view.height);
+  context.save();
+  if (ground && rendered) {
     const cell = ground.cellSize * view.zoom;
     const box = /** @type {const} */ ([view.left(0), view.top(0), ground.columns * cell, ground.rows * cell]);
-    pen.drawImage(picture, ...box);
-    pen.strokeStyle = colour("rule");
-    pen.strokeRect(...box);
-    pen.beginPath();
-    pen.rect(...box);
-    pen.clip();
+    context.drawImage(rendered, ...box);
+    context.strokeStyle = colour("rule");
+    context.strokeRect(...box);
+    context.beginPath();
+    context.rect(...box);
+    context.clip();
   }
-  drawGrid(pen, view, gridStep(view.zoom, ground));
-  pen.restore();
+  drawGrid(context, view, gridStep(view.zoom, ground));
+  context.restore();
 }
 
 /**
@@ -129,17 +129,17 @@ export function gridStep(zoom, ground) {
 }
 
 /**
- * @param {CanvasRenderingContext2D} pen
+ * @param {CanvasRenderingContext2D} context
  * @param {Projection} view
  * @param {number} step
  */
-function drawGrid(pen, view, step) {
+function drawGrid(context, view, step) {
   const gap = step * view.zoom;
-  pen.fillStyle = colour("grid");
+  context.fillStyle = colour("grid");
   for (let left = Math.max(view.left(0) % gap, -gap); left < view.width; left += gap) {
-    pen.fillRect(Math.round(left), 0, 1, view.height);
+    context.fillRect(Math.round(left), 0, 1, view.height);
   }
   for (let top = Math.max(view.top(0) % gap, -gap); top < view.height; top += gap) {
-    pen.fillRect(0, Math.round(top), view.width, 1);
+    context.fillRect(0, Math.round(top), view.width, 1);
   }
 }

@@ -8,7 +8,7 @@ const system = matchMedia("(prefers-color-scheme: dark)");
 /** @type {Map<string, string>} */
 const colours = new Map();
 
-/** Is "light" or "dark". */
+/** Either "light" or "dark". */
 export let theme = "";
 
 function apply() {

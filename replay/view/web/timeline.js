@@ -14,7 +14,7 @@ const scrubber = typed("scrubber", HTMLInputElement);
 let lanes = [];
 
 /**
- * Returns where a tick is, from 0 to 1000.
+ * Returns a tick's position on the timeline, from 0 to 1000.
  * @param {number} tick
  */
 const at = (tick) => (1000 * (tick - first)) / length;
@@ -111,13 +111,13 @@ function drawLanes() {
   element("lanes").replaceChildren(ruler(), ...rows.map((row) => row.drawing), ...markers);
 }
 
-/** Fetches what the server's survey has found so far. */
+/** Fetches what the server's scan has found so far. */
 export async function refreshTimeline() {
   lanes = (await ask("timeline")) ?? lanes;
   drawLanes();
 }
 
-/** While the user drags, a new tick is asked for this often, in milliseconds. So most have time to come. */
+/** While the user drags, a new tick is asked for this often, in milliseconds. That gives most replies time to arrive. */
 const scrubInterval = 60;
 let scrubTimer = 0;
 

@@ -1,10 +1,10 @@
-// The controls of time: steps, the box for a tick, and the phases.
+// The playback controls: steps, the box for a tick, and the phases.
 
 import { notATick, parseTick } from "./address.js";
 import { classes, element, h, render, typed } from "./dom.js";
 import { link } from "./links.js";
 import { pause, playing } from "./player.js";
-import { go, onChange, session, state, tell } from "./store.js";
+import { go, notify, onChange, session, state } from "./store.js";
 
 /** The server's name for the state before the first phase. */
 const start = "(start)";
@@ -15,7 +15,7 @@ const box = typed("tick", HTMLInputElement);
 let isEdited = false;
 
 /**
- * Goes to a tick, in a step that Back undoes.
+ * Goes to a tick, with an entry in the browser's history.
  * @param {number} tick
  */
 export function jump(tick) {
@@ -43,7 +43,7 @@ export function togglePhases() {
  * @param {1 | -1} way
  */
 export function stepPhase(way) {
-  const names = state.picture?.phases?.map((phase) => phase.name);
+  const names = state.tickView?.phases?.map((phase) => phase.name);
   const { tick, phase } = state.address;
   if (!names || !phase) {
     togglePhases();
@@ -57,14 +57,14 @@ export function stepPhase(way) {
   }
 }
 
-/** @param {Picture} picture */
-function drawPhases(picture) {
-  element("phases").hidden = !picture.phases;
-  element("phase-mode").setAttribute("aria-pressed", String(picture.phase !== ""));
-  const chips = (picture.phases ?? []).map(({ name, changes, differs }) => {
+/** @param {TickView} tickView */
+function drawPhases(tickView) {
+  element("phases").hidden = !tickView.phases;
+  element("phase-mode").setAttribute("aria-pressed", String(tickView.phase !== ""));
+  const chips = (tickView.phases ?? []).map(({ name, changes, differs }) => {
     const chip = link({ phase: name }, name, changes && h("i.changes", {}, "●"), differs && h("i.differs", {}, "≠"));
     const remarks = [changes && "It changes the selected row.", differs && "The runs differ at its end."];
-    chip.setAttribute("class", classes({ current: name === picture.phase }) || "");
+    chip.setAttribute("class", classes({ current: name === tickView.phase }) || "");
     chip.setAttribute("title", remarks.filter(Boolean).join(" "));
     return chip;
   });
@@ -73,18 +73,18 @@ function drawPhases(picture) {
 
 const agreements = { same: "= same", different: "≠ different", unknown: "? not compared" };
 
-/** @param {Picture} picture */
-function draw(picture) {
+/** @param {TickView} tickView */
+function draw(tickView) {
   if (!isEdited) {
-    box.value = String(picture.tick);
+    box.value = String(tickView.tick);
   }
-  const result = picture.difference?.result;
-  element("clock").textContent = [`of ${session.last}`, picture.clock].filter(Boolean).join(" · ");
+  const result = tickView.difference?.result;
+  element("clock").textContent = [`of ${session.last}`, tickView.clock].filter(Boolean).join(" · ");
   element("agreement").textContent = result ? agreements[result] : "";
   element("agreement").className = result ?? "";
   element("play").classList.toggle("on", playing);
   element("play").setAttribute("aria-label", playing ? "Pause" : "Play");
-  drawPhases(picture);
+  drawPhases(tickView);
 }
 
 function takeTick() {
@@ -94,7 +94,7 @@ function takeTick() {
   isEdited = false;
   const tick = parseTick(box.value);
   if (tick === null) {
-    tell(notATick(box.value));
+    notify(notATick(box.value));
   } else {
     jump(tick);
   }
@@ -111,7 +111,7 @@ box.addEventListener("blur", takeTick);
 box.addEventListener("keydown", (event) => {
   if (event.key === "Escape") {
     isEdited = false;
-    tell("");
+    notify("");
   } else if (event.key === "Enter") {
     box.blur();
   }

@@ -1,4 +1,6 @@
-// Package inspect puts a state into words, whether it is tables or a tree.
+// Package inspect describes a state for the viewer's page: its rows, their values and their places on the
+// map. The state may be tables or a tree. For a match of package sim it adds what only the game's
+// definitions tell, such as the ground, the size of a unit and where that unit is going.
 package inspect
 
 import (
@@ -7,140 +9,107 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/dump"
+	"github.com/kbot-replay/kbot-replay/replay/kbot"
 	"github.com/kbot-replay/kbot-replay/replay/report"
-	"github.com/kbot-replay/kbot-replay/replay/view/internal/game"
 	"github.com/kbot-replay/kbot-replay/sim/state"
-	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
 // State is one side's state at one moment.
 type State interface {
-	// Owner returns the row that is shown for a path: the one that it is, or lies within.
-	// That is "" for a path within no row. It is an error if no state could have the path.
-	Owner(path string) (string, error)
-
-	// Sheets describes an owner and then its children. It returns nil if there is no such owner.
-	Sheets(owner string) []Sheet
-
-	// Value returns that of a field, or nil if there is none. A row has a value that only
-	// says that it is there.
+	// Value returns the value at a path, or nil if there is none. A row has the value "present".
 	Value(path string) *Value
 
-	// Search returns the first rows that have some text in their paths or labels. It is given
-	// in lower case.
-	Search(text string) []Entry
+	// Spots places the state's rows on the map.
+	Spots() []Spot
 
-	// Spots places its rows on a map.
-	Spots() []game.Spot
+	// Plan returns nil unless the path is that of a unit of package sim.
+	Plan(path string) *Plan
 
-	// Units appends a key for each of its units to a list.
-	Units(keys []Key) []Key
+	// AppendUnits appends a key for each unit.
+	AppendUnits(keys []UnitKey) []UnitKey
+
+	// owner returns the row that the page shows for a path: the row itself, or the one that the path lies
+	// within. It is "" for a path within no row. It is an error if no state could have the path.
+	owner(path string) (string, error)
+
+	// groups describes an owner and then its children, with one value in each field. It returns nil if there
+	// is no such owner.
+	groups(owner string) []Group
+
+	// search returns the first rows whose paths or labels contain a text, which is in lower case.
+	search(text string) []Entry
 }
 
-// Key names a unit more cheaply than its path does.
-type Key struct {
-	list string // the table, or else the whole path
-	id   state.ID
-	row  bool // of a table
+// UnitKey identifies a unit, and is cheaper to make than the unit's path.
+type UnitKey struct {
+	name    string // of the table; in a tree, the whole path
+	id      state.ID
+	inTable bool
 }
 
-// Path returns that of the unit.
-func (k Key) Path() string {
-	if k.row {
-		return state.Path{Table: k.list, ID: k.id}.String()
+// Path returns the unit's path.
+func (k UnitKey) Path() string {
+	if k.inTable {
+		return state.Path{Table: k.name, ID: k.id}.String()
 	}
-	return k.list
-}
-
-// Sheet is one row, or else a list of them.
-type Sheet struct {
-	Path, Label string
-	Cells       []Cell
-	Entries     []Entry // rows that are only named here
-	More        int     // how many those leave out
-}
-
-// Cell is one field of a sheet.
-type Cell struct {
-	Name, Path string
-	Value
-}
-
-// Value is that of a field.
-type Value struct {
-	Text string `json:"text"`           // as dump prints it
-	Raw  string `json:"raw"`            // as its JSON has it
-	Note string `json:"note,omitempty"` // in human units
-	Link string `json:"link,omitempty"` // the row that it refers to
-
-	Number *float64 `json:"number,omitempty"` // if it can be charted
-
-	exact tree.Value // which also tells one NaN from another
-}
-
-// present is the value of a row.
-var present = Value{Text: "present", Raw: "1"}
-
-// Entry names a row or a list.
-type Entry struct {
-	Path  string `json:"path"`
-	Label string `json:"label,omitempty"`
+	return k.name
 }
 
 // Limits on what is shown at once.
 const (
-	maxEntries = 200 // of a list or a search
-	maxSheets  = 16  // rows of a list that are shown whole with its parent
-	maxCells   = 500 // of a sheet
+	maxEntries  = 200 // of a list or a search
+	maxChildren = 16  // rows of a list that are shown in full with their parent
+	maxFields   = 500 // of a group
 )
 
-// Words is what is known of a side's game. It is safe for concurrent use.
-type Words struct {
-	labeller replay.Labeller // may be nil
-	game     *game.Game      // likewise
-	schema   state.Schema
-	position report.Position
-	placed   []report.PositionTable
+// Inspector describes the states of one side. It is safe for concurrent use.
+type Inspector struct {
+	Game *Game // nil unless the side is a match of package sim
+
+	labeller   replay.Labeller // may be nil
+	schema     state.Schema
+	position   report.Position
+	positioned []report.PositionTable // the first holds the units
 }
 
-// NewWords takes an engine of the header's match, or nil. It never runs that.
-func NewWords(h *replay.Header, e replay.Engine, position report.Position) *Words {
-	w := &Words{game: game.Of(e, h), schema: h.Schema, position: position}
-	w.labeller = replay.CapabilitiesOf(e).Labeller
+// New takes an engine of the header's match, or nil. It never steps that engine.
+func New(h *replay.Header, e replay.Engine, position report.Position) *Inspector {
+	in := &Inspector{labeller: replay.CapabilitiesOf(e).Labeller, schema: h.Schema, position: position}
+	if own, ok := e.(*kbot.Engine); ok {
+		in.Game = &Game{defs: own.World().Game(), ground: own.World().Map(), header: h}
+	}
 	if e != nil {
-		w.schema = withOwners(h.Schema, e.State().Schema)
+		in.schema = withOwners(h.Schema, e.State().Schema)
 	}
 	if h.Schema != nil && !h.Schema.Nested() {
-		w.placed = report.TablePositions(w.schema, position)
+		in.positioned = report.TablePositions(in.schema, position)
 	}
-	return w
+	return in
 }
 
-// Game returns nil unless the side is of this module's own simulation.
-func (w *Words) Game() *game.Game { return w.game }
-
-// Of returns nil for a state that is unknown.
-func (w *Words) Of(s desync.State) State {
+// Inspect returns nil for a state that is unknown.
+func (in *Inspector) Inspect(s desync.State) State {
 	switch {
 	case s.Tree != nil:
-		return &nodes{s.Tree, w}
+		return &treeState{s.Tree, in.position}
 	case s.Tables.Schema == nil:
 		return nil
 	case s.Tables.Schema.Nested():
-		return &nodes{s.Tables.Tree(), w}
+		return &treeState{s.Tables.Tree(), in.position}
 	}
-	s.Tables.Schema = w.schema
-	return &tables{s.Tables, w}
+	s.Tables.Schema = in.schema
+	return &tableState{dump.Formatter{Snapshot: s.Tables, Labeller: in.labeller}, in}
 }
 
-// IsOfUnit reports whether a path lies within a row of the first table that has a position.
-func (w *Words) IsOfUnit(path string) bool {
-	p, err := w.schema.ParsePath(path)
-	if err != nil || w.placed == nil {
-		return w.placed == nil && strings.Contains(path, "[")
+// IsInUnit reports whether a path lies within a unit. Where no table has a position, any row counts as one.
+func (in *Inspector) IsInUnit(path string) bool {
+	if in.positioned == nil {
+		return strings.Contains(path, "[")
 	}
-	units := w.schema[w.placed[0].Index].Name
-	return p.Table == units || w.schema[w.schema.Index(p.Table)].Owner == units
+	p, err := in.schema.ParsePath(path)
+	units := in.schema[in.positioned[0].Index].Name
+	return err == nil && (p.Table == units || in.schema[in.schema.Index(p.Table)].Owner == units)
 }
 
 // withOwners returns a file's schema with the owners of its tables, which format 1 does not state.

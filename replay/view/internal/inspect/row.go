@@ -3,127 +3,161 @@ package inspect
 import (
 	"slices"
 	"strings"
+
+	"github.com/kbot-replay/kbot-replay/fixed/words"
+	"github.com/kbot-replay/kbot-replay/replay/internal/values"
+	"github.com/kbot-replay/kbot-replay/replay/report"
+	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// Row is an owner with its children, with a value for each side.
+// Row is an owner and its children, with their values on each side.
 type Row struct {
 	Path   string  `json:"path"`
-	Groups []Group `json:"groups"` // the owner's own first; none if no side has it
+	Groups []Group `json:"groups"` // the owner first; empty if no side has it
 
 	// Missing is set if no side whose state is known has the path that was asked for.
 	Missing bool `json:"missing,omitempty"`
 }
 
-// Group is a [Sheet] of both sides.
+// Group is the fields of one row, or else a list of rows.
 type Group struct {
 	Entry
 	Has     []bool  `json:"has"` // by side
 	Fields  []Field `json:"fields"`
-	Entries []Entry `json:"entries,omitempty"`
-	More    int     `json:"more,omitempty"`
-	Differs bool    `json:"differs,omitempty"`
-	Changed bool    `json:"changed,omitempty"`
+	Entries []Entry `json:"entries,omitempty"` // rows that are only named here
+	More    int     `json:"more,omitempty"`    // how many fields or entries are left out
+	Differs bool    `json:"differs,omitempty"` // between the sides
+	Changed bool    `json:"changed,omitempty"` // since the phase before
 }
 
-// Field is a [Cell] of both sides.
+// Entry names a row or a list.
+type Entry struct {
+	Path  string `json:"path"`
+	Label string `json:"label,omitempty"`
+}
+
+func (e Entry) contains(text string) bool {
+	return strings.Contains(strings.ToLower(e.Path), text) || strings.Contains(strings.ToLower(e.Label), text)
+}
+
+// Field is one field of a group.
 type Field struct {
 	Name    string   `json:"name"`
 	Path    string   `json:"path"`
-	Values  []*Value `json:"values"` // by side; nil where it is absent or unknown
+	Values  []*Value `json:"values"` // by side; nil where the field is absent or unknown
 	Differs bool     `json:"differs,omitempty"`
 	Changed bool     `json:"changed,omitempty"`
 }
 
-// Sides is the state of each side, with nil for one that is unknown.
-type Sides []State
+// Value is the value of a field on one side.
+type Value struct {
+	Text   string   `json:"text"`             // as dump prints it
+	Raw    string   `json:"raw"`              // as dump --json has it
+	Note   string   `json:"note,omitempty"`   // in human units
+	Link   string   `json:"link,omitempty"`   // the row that it refers to
+	Number *float64 `json:"number,omitempty"` // nil unless it can be charted
 
-// Known returns those that are.
-func (sides Sides) Known() Sides {
-	return slices.DeleteFunc(slices.Clone(sides), func(s State) bool { return s == nil })
+	exact tree.Value // tells one NaN from another, which Raw does not
 }
 
-// Owner is [State.Owner] on whichever side has the path.
-func (sides Sides) Owner(path string) (owner string, err error) {
-	for _, s := range sides.Known() {
-		owner, err = s.Owner(path)
-		if err == nil && s.Value(path) != nil {
+// present is the value of a row.
+var present = Value{Text: "present", Raw: "1"}
+
+func valueOf(value tree.Value) *Value {
+	v := &Value{Text: values.Text(value), Raw: values.JSON(value), exact: value}
+	if value.Kind == tree.Bool {
+		v.Number = new(float64(value.Bits))
+	} else if number, ok := report.NumberValue(value); ok {
+		v.Number = &number
+	}
+	return v
+}
+
+// Equal reports whether two values are equal. Either may be nil.
+func Equal(a, b *Value) bool {
+	return a == b || a != nil && b != nil && a.Raw == b.Raw && a.exact == b.exact
+}
+
+// States is the state of each side, with nil for one that is unknown.
+type States []State
+
+// Known returns the states that are not nil.
+func (states States) Known() States {
+	return slices.DeleteFunc(slices.Clone(states), func(s State) bool { return s == nil })
+}
+
+// Row describes the owner of a path. It marks a field as differing only if isCompared is true for the field's path.
+func (states States) Row(path string, isCompared func(path string) bool) (r *Row, err error) {
+	r = &Row{Groups: []Group{}}
+	found := false
+	for _, s := range states.Known() { // the first side that has the path decides the owner
+		r.Path, err = s.owner(path)
+		found = err == nil && s.Value(path) != nil
+		if found {
 			break
 		}
 	}
-	return owner, err
-}
-
-// Row returns the owner of a path. Chosen says whether a field is one that is compared.
-func (sides Sides) Row(path string, chosen func(path string) bool) (*Row, error) {
-	owner, err := sides.Owner(path)
 	if err != nil {
 		return nil, err
 	}
-	r := &Row{Path: owner, Groups: []Group{}}
-	r.Missing = path != owner && !slices.ContainsFunc(sides.Known(), func(s State) bool { return s.Value(path) != nil })
-	for side, s := range sides {
+	for side, s := range states {
 		if s != nil {
-			r.add(s.Sheets(owner), side, len(sides))
+			r.merge(s.groups(r.Path), side, len(states))
 		}
 	}
-	r.Missing = r.Missing || len(r.Groups) == 0
-	if len(sides.Known()) == 2 {
+	r.Missing = path != r.Path && !found || len(r.Groups) == 0
+	if len(states.Known()) == 2 {
 		for i := range r.Groups {
-			r.Groups[i].compare(sides, chosen)
+			r.Groups[i].compare(states, isCompared)
 		}
 	}
 	return r, nil
 }
 
-// add merges a side's sheets in. One that only it has comes after its neighbour.
-func (r *Row) add(sheets []Sheet, side, sides int) {
+// merge adds the groups of one side. A group that no earlier side has goes after its neighbour on this side.
+func (r *Row) merge(groups []Group, side, sides int) {
 	at := -1
-	for _, sheet := range sheets {
-		if i := slices.IndexFunc(r.Groups, func(g Group) bool { return g.Path == sheet.Path }); i >= 0 {
+	for _, g := range groups {
+		fields := g.Fields
+		if i := slices.IndexFunc(r.Groups, func(other Group) bool { return other.Path == g.Path }); i >= 0 {
 			at = i
 		} else {
 			at++
-			g := Group{Entry: Entry{sheet.Path, sheet.Label}, Entries: sheet.Entries, More: sheet.More}
 			g.Has, g.Fields = make([]bool, sides), []Field{}
 			r.Groups = slices.Insert(r.Groups, at, g)
 		}
-		r.Groups[at].add(sheet.Cells, side)
+		r.Groups[at].merge(fields, side)
 	}
 }
 
-func (g *Group) add(cells []Cell, side int) {
+func (g *Group) merge(fields []Field, side int) {
 	g.Has[side] = true
-	for _, cell := range cells {
-		i := slices.IndexFunc(g.Fields, func(f Field) bool { return f.Path == cell.Path })
+	for _, f := range fields {
+		i := slices.IndexFunc(g.Fields, func(other Field) bool { return other.Path == f.Path })
 		if i < 0 {
 			i = len(g.Fields)
-			g.Fields = append(g.Fields, Field{Name: cell.Name, Path: cell.Path, Values: make([]*Value, len(g.Has))})
+			g.Fields = append(g.Fields, Field{Name: f.Name, Path: f.Path, Values: make([]*Value, len(g.Has))})
 		}
-		g.Fields[i].Values[side] = &cell.Value
+		g.Fields[i].Values[side] = f.Values[0]
 	}
 }
 
-func (g *Group) compare(sides Sides, chosen func(path string) bool) {
+func (g *Group) compare(states States, isCompared func(path string) bool) {
 	for i := range g.Fields {
 		f := &g.Fields[i]
-		for side, s := range sides {
-			if f.Values[side] == nil { // its sheets may only have been cut short
+		for side, s := range states {
+			if f.Values[side] == nil { // the side may have the field beyond the limits on what is shown
 				f.Values[side] = s.Value(f.Path)
 			}
 			g.Has[side] = g.Has[side] || f.Values[side] != nil
 		}
-		f.Differs = !Same(f.Values[0], f.Values[1]) && chosen(f.Path)
+		f.Differs = !Equal(f.Values[0], f.Values[1]) && isCompared(f.Path)
 		g.Differs = g.Differs || f.Differs
 	}
 }
 
-// Same reports whether two values, which may be nil, are.
-func Same(a, b *Value) bool {
-	return a == b || a != nil && b != nil && a.Raw == b.Raw && a.exact == b.exact
-}
-
-// MarkChanges marks what was otherwise in an earlier form of the row, and reports whether
-// there is any such thing.
+// MarkChanges marks the fields that had other values in an earlier version of the row, and reports whether
+// anything has changed.
 func (r *Row) MarkChanges(before *Row) (changed bool) {
 	old := make(map[string][]*Value)
 	for _, g := range before.Groups {
@@ -135,7 +169,7 @@ func (r *Row) MarkChanges(before *Row) (changed bool) {
 		g := &r.Groups[i]
 		for j := range g.Fields {
 			f := &g.Fields[j]
-			f.Changed = !slices.EqualFunc(f.Values, old[f.Path], Same)
+			f.Changed = !slices.EqualFunc(f.Values, old[f.Path], Equal)
 			g.Changed = g.Changed || f.Changed
 		}
 		changed = changed || g.Changed
@@ -143,23 +177,36 @@ func (r *Row) MarkChanges(before *Row) (changed bool) {
 	return changed || len(r.Groups) != len(before.Groups)
 }
 
-// Search returns the rows of any side that some text names, with a whole path first.
-func (sides Sides) Search(text string) []Entry {
+// Search returns the rows of any side that match a text. If the text is the path of a field, that comes first.
+func (states States) Search(text string) []Entry {
 	found := []Entry{}
-	seen := make(map[string]bool)
 	add := func(e Entry) {
-		if !seen[e.Path] && len(found) < maxEntries {
-			seen[e.Path] = true
+		isListed := slices.ContainsFunc(found, func(other Entry) bool { return other.Path == e.Path })
+		if !isListed && len(found) < maxEntries {
 			found = append(found, e)
 		}
 	}
-	for _, s := range sides.Known() {
+	for _, s := range states.Known() {
 		if v := s.Value(text); v != nil && *v != present {
 			add(Entry{text, v.Text})
 		}
-		for _, e := range s.Search(strings.ToLower(text)) {
+		for _, e := range s.search(strings.ToLower(text)) {
 			add(e)
 		}
 	}
 	return found
 }
+
+// isNumber reports whether a search text has only digits.
+func isNumber(text string) bool { return strings.Trim(text, "0123456789") == "" }
+
+// listGroup describes a list of n rows by its first entries.
+func listGroup(path string, n int, entry func(i int) Entry) []Group {
+	g := Group{Entry: listEntry(path, n), More: max(n-maxEntries, 0)}
+	for i := range min(n, maxEntries) {
+		g.Entries = append(g.Entries, entry(i))
+	}
+	return []Group{g}
+}
+
+func listEntry(path string, rows int) Entry { return Entry{path, words.Count(rows, "row")} }

@@ -6,19 +6,75 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/kbot-replay/kbot-replay/fixed/words"
-	"github.com/kbot-replay/kbot-replay/replay/report"
-	"github.com/kbot-replay/kbot-replay/replay/view/internal/game"
+	"github.com/kbot-replay/kbot-replay/replay/dump"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// tables is a state whose schema is not nested. The name of a table is an owner too.
-type tables struct {
-	state.Snapshot
-	words *Words
+// tableState is a [State] whose schema is not nested. The name of a table counts as an owner too.
+type tableState struct {
+	dump.Formatter
+	*Inspector
 }
 
-func (t *tables) Owner(path string) (string, error) {
+// tableRow is one row of a table. The zero tableRow stands for a row that does not exist.
+type tableRow struct {
+	table *state.Table
+	data  []byte
+}
+
+func (t *tableState) row(table, n int) tableRow { return tableRow{&t.Schema[table], t.Row(table, n)} }
+
+func (t *tableState) find(table string, id state.ID) tableRow {
+	if i := t.Schema.Index(table); i >= 0 {
+		if n, found := t.Find(i, id); found {
+			return t.row(i, n)
+		}
+	}
+	return tableRow{}
+}
+
+// children returns an owner's rows in a child table.
+func (t *tableState) children(table string, owner uint32) (rows []tableRow) {
+	i := t.Schema.Index(table)
+	if i < 0 {
+		return nil
+	}
+	for n, _ := t.Find(i, state.ChildID(owner, 0)); n < t.Len(i) && t.row(i, n).path().ID.Root() == owner; n++ {
+		rows = append(rows, t.row(i, n))
+	}
+	return rows
+}
+
+func (r tableRow) path() state.Path { return state.Path{Table: r.table.Name, ID: r.table.ID(r.data)} }
+
+// field returns nil if the row or the field does not exist.
+func (r tableRow) field(name string) *state.Field {
+	if r.table == nil {
+		return nil
+	}
+	if i := r.table.Index(name); i >= 0 {
+		return &r.table.Fields[i]
+	}
+	return nil
+}
+
+// get returns the raw value of a field, or 0 if there is no such field.
+func (r tableRow) get(name string) int64 {
+	if f := r.field(name); f != nil {
+		return f.Get(r.data)
+	}
+	return 0
+}
+
+// text returns the formatted value of a field, or "" if there is no such field.
+func (r tableRow) text(name string) string {
+	if f := r.field(name); f != nil {
+		return f.Text(f.Get(r.data))
+	}
+	return ""
+}
+
+func (t *tableState) owner(path string) (string, error) {
 	if path == "" || t.Schema.Index(path) >= 0 {
 		return path, nil
 	}
@@ -37,130 +93,101 @@ func (t *tables) Owner(path string) (string, error) {
 	return p.String(), nil
 }
 
-func (t *tables) Sheets(owner string) []Sheet {
+func (t *tableState) groups(owner string) []Group {
 	if owner == "" {
 		return t.overview()
 	}
 	if table := t.Schema.Index(owner); table >= 0 {
-		return []Sheet{t.list(table)}
+		return listGroup(owner, t.Len(table), func(n int) Entry { return t.entry(t.row(table, n)) })
 	}
-	p, table, n, found := t.find(owner)
-	if !found {
+	p, err := t.Schema.ParsePath(owner)
+	r := t.find(p.Table, p.ID)
+	if err != nil || r.table == nil {
 		return nil
 	}
-	sheets := []Sheet{t.sheet(table, n)}
-	for child := range t.Schema {
-		if t.Schema[child].Owner != p.Table {
+	groups := []Group{t.describe(r)}
+	for _, table := range t.Schema {
+		if table.Owner != p.Table {
 			continue
 		}
-		n, _ := t.Find(child, state.ChildID(p.ID.Root(), 0))
-		for ; n < t.Len(child) && t.path(child, n).ID.Root() == p.ID.Root(); n++ {
-			sheets = append(sheets, t.sheet(child, n))
+		for _, child := range t.children(table.Name, p.ID.Root()) {
+			groups = append(groups, t.describe(child))
 		}
 	}
-	return sheets
+	return groups
 }
 
-func (t *tables) find(path string) (p state.Path, table, n int, found bool) {
-	p, err := t.Schema.ParsePath(path)
-	if err != nil {
-		return p, 0, 0, false
-	}
-	table = t.Schema.Index(p.Table)
-	n, found = t.Find(table, p.ID)
-	return p, table, n, found
-}
-
-func (t *tables) path(table, n int) state.Path {
-	return state.Path{Table: t.Schema[table].Name, ID: t.Schema[table].ID(t.Row(table, n))}
-}
-
-// overview names the tables, and shows the rows of the small ones that come before the units.
-func (t *tables) overview() []Sheet {
-	sheets := []Sheet{{}}
-	isFew := true
+// overview lists the tables, and shows the rows of the small tables that come before the units.
+func (t *tableState) overview() []Group {
+	groups := []Group{{}}
+	showRows := true
 	for i, table := range t.Schema {
-		sheets[0].Entries = append(sheets[0].Entries, Entry{table.Name, words.Count(t.Len(i), "row")})
-		isFew = isFew && t.Len(i) <= maxSheets && (t.words.placed == nil || i < t.words.placed[0].Index)
-		for n := 0; isFew && n < t.Len(i); n++ {
-			sheets = append(sheets, t.sheet(i, n))
+		groups[0].Entries = append(groups[0].Entries, listEntry(table.Name, t.Len(i)))
+		showRows = showRows && t.Len(i) <= maxChildren && (t.positioned == nil || i < t.positioned[0].Index)
+		for n := 0; showRows && n < t.Len(i); n++ {
+			groups = append(groups, t.describe(t.row(i, n)))
 		}
 	}
-	return sheets
+	return groups
 }
 
-func (t *tables) list(table int) Sheet {
-	rows := t.Len(table)
-	sheet := Sheet{Path: t.Schema[table].Name, Label: words.Count(rows, "row"), More: max(rows-maxEntries, 0)}
-	for n := range min(rows, maxEntries) {
-		sheet.Entries = append(sheet.Entries, t.entry(t.path(table, n)))
+func (t *tableState) entry(r tableRow) Entry { return Entry{r.path().String(), t.Label(r.path())} }
+
+func (t *tableState) describe(r tableRow) Group {
+	g, p := Group{Entry: t.entry(r)}, r.path()
+	for i := range r.table.Fields {
+		p.Field = r.table.Fields[i].Name
+		value := t.value(r, &r.table.Fields[i])
+		g.Fields = append(g.Fields, Field{Name: p.Field, Path: p.String(), Values: []*Value{value}})
 	}
-	return sheet
+	return g
 }
 
-func (t *tables) entry(row state.Path) Entry {
-	if t.words.labeller == nil {
-		return Entry{Path: row.String()}
-	}
-	return Entry{row.String(), words.OneLine(t.words.labeller.Label(t.Snapshot, row))}
-}
-
-func (t *tables) sheet(table, n int) Sheet {
-	p := t.path(table, n)
-	entry := t.entry(p)
-	sheet := Sheet{Path: entry.Path, Label: entry.Label}
-	for i := range t.Schema[table].Fields {
-		f := &t.Schema[table].Fields[i]
-		p.Field = f.Name
-		sheet.Cells = append(sheet.Cells, Cell{f.Name, p.String(), t.value(p, f, f.Get(t.Row(table, n)))})
-	}
-	return sheet
-}
-
-func (t *tables) Value(path string) *Value {
-	p, table, n, found := t.find(path)
+func (t *tableState) Value(path string) *Value {
+	p, err := t.Schema.ParsePath(path)
+	r := t.find(p.Table, p.ID)
 	switch {
-	case !found:
+	case err != nil || r.table == nil:
 		return nil
 	case p.Field == "":
 		return new(present)
 	}
-	f := &t.Schema[table].Fields[t.Schema[table].Index(p.Field)]
-	return new(t.value(p, f, f.Get(t.Row(table, n))))
+	return t.value(r, r.field(p.Field))
 }
 
-func (t *tables) value(p state.Path, f *state.Field, raw int64) Value {
-	v := Value{Text: f.Text(raw), Raw: strconv.FormatInt(raw, 10), Number: new(float64(raw))}
+func (t *tableState) value(r tableRow, f *state.Field) *Value {
+	p, raw := r.path(), f.Get(r.data)
+	p.Field = f.Name
+	v := &Value{Raw: strconv.FormatInt(raw, 10), Number: new(float64(raw))}
 	switch f.Format {
 	case state.Float, state.Unsigned, state.Fixed, state.Angle:
 		v = valueOf(f.Value(raw))
-	case state.Ref:
-		if raw != 0 {
-			v.Link = v.Text
+	}
+	v.Text = t.Text(p, f, raw)
+	if f.Format == state.Ref && raw != 0 {
+		v.Link = f.Text(raw)
+	} else if t.Game != nil {
+		v.Note = t.note(r, f.Name, raw)
+		if f.Name == "target" {
+			v.Link = t.Game.target(r)
 		}
-	}
-	if t.words.labeller != nil {
-		v.Text += words.Aside(words.OneLine(t.words.labeller.Explain(t.Snapshot, p, raw)))
-	}
-	if g := t.words.game; g != nil && v.Link == "" {
-		v.Note, v.Link = g.Note(t.Snapshot, p, raw), g.Link(t.Snapshot, p)
 	}
 	return v
 }
 
-// Search takes a number for an id, and leaves out child rows unless their table is named.
-func (t *tables) Search(text string) (found []Entry) {
-	isID := strings.Trim(text, "0123456789") == ""
+// search matches a number only against whole ids. It leaves out child rows unless the text names their table.
+func (t *tableState) search(text string) (found []Entry) {
+	isID := isNumber(text)
 	for i, table := range t.Schema {
 		if table.Owner != "" && !strings.HasPrefix(text, strings.ToLower(table.Name)) {
 			continue
 		}
 		for n := 0; n < t.Len(i) && len(found) < maxEntries; n++ {
-			row := t.path(i, n)
-			if isID && row.ID.String() != text {
+			r := t.row(i, n)
+			if isID && r.path().ID.String() != text {
 				continue
 			}
-			if entry := t.entry(row); isID || entry.has(text) || t.isOfType(row, text) {
+			if entry := t.entry(r); isID || entry.contains(text) || t.typeNameContains(r, text) {
 				found = append(found, entry)
 			}
 		}
@@ -168,35 +195,14 @@ func (t *tables) Search(text string) (found []Entry) {
 	return found
 }
 
-func (e Entry) has(text string) bool {
-	return strings.Contains(strings.ToLower(e.Path), text) || strings.Contains(strings.ToLower(e.Label), text)
-}
-
-// isOfType goes by the name that the game's files use, since a label has the one that players see.
-func (t *tables) isOfType(row state.Path, text string) bool {
-	return t.words.game != nil && row.Table == "unit" &&
-		strings.Contains(t.words.game.TypeName(t.Snapshot, row.ID.Root()), text)
-}
-
-func (t *tables) Spots() (spots []game.Spot) {
-	if t.words.game != nil && t.words.position == (report.Position{}) {
-		return t.words.game.Spots(t.Snapshot)
+func (t *tableState) AppendUnits(keys []UnitKey) []UnitKey {
+	if t.positioned == nil {
+		return keys
 	}
-	for _, table := range t.words.placed {
-		for n := range t.Len(table.Index) {
-			spots = append(spots, game.Spot{Spot: table.Spot(t.Row(table.Index, n))})
-		}
-	}
-	return spots
-}
-
-func (t *tables) Units(keys []Key) []Key {
-	placed := t.words.placed
-	for _, table := range placed[:min(len(placed), 1)] {
-		for n := range t.Len(table.Index) {
-			row := table.Path(t.Row(table.Index, n))
-			keys = append(keys, Key{row.Table, row.ID, true})
-		}
+	units := t.positioned[0].Index
+	for n := range t.Len(units) {
+		p := t.row(units, n).path()
+		keys = append(keys, UnitKey{p.Table, p.ID, true})
 	}
 	return keys
 }

@@ -1,4 +1,4 @@
-package game
+package inspect
 
 import (
 	"slices"
@@ -6,12 +6,11 @@ import (
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/replay/report"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
-	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// Plan is what a unit means to do, and how far it reaches.
+// Plan is what the map draws for the selected unit.
 type Plan struct {
-	Orders  []Stop  `json:"orders"`  // its queue
+	Orders  []Stop  `json:"orders"`  // its queue of commands
 	Route   []Stop  `json:"route"`   // the next point first
 	Targets []Stop  `json:"targets"` // of its weapons
 	Ranges  []Range `json:"ranges"`
@@ -32,35 +31,32 @@ type Range struct {
 	Weapon bool    `json:"weapon,omitempty"`
 }
 
-// Plan returns that of a row, or nil if it is not a unit.
-func (g *Game) Plan(s state.Snapshot, path string) *Plan {
-	p, err := s.Schema.ParsePath(path)
-	if err != nil || p.Table != "unit" {
-		return nil
-	}
+func (t *tableState) Plan(path string) *Plan {
+	p, err := t.Schema.ParsePath(path)
 	id := p.ID.Root()
-	unit := g.typeOf(s, id)
-	if unit == nil {
+	unit := t.unitType(id)
+	if err != nil || p.Table != "unit" || unit == nil {
 		return nil
 	}
 	plan := &Plan{Ranges: rangesOf(unit)}
-	for _, command := range rowsOf(s, "command", id) {
-		plan.Orders = append(plan.Orders, g.stop(command, "task", "atX", "atZ"))
+	for _, command := range t.children("command", id) {
+		plan.Orders = append(plan.Orders, t.Game.stop(command, "task", "atX", "atZ"))
 	}
-	for _, point := range slices.Backward(rowsOf(s, "route", id)) {
-		plan.Route = append(plan.Route, g.stop(point, "role", "x", "z"))
+	for _, point := range slices.Backward(t.children("route", id)) {
+		plan.Route = append(plan.Route, t.Game.stop(point, "role", "x", "z"))
 	}
-	for _, weapon := range rowsOf(s, "weapon", id) {
+	for _, weapon := range t.children("weapon", id) {
 		if weapon.text("lock") != "none" {
-			plan.Targets = append(plan.Targets, g.stop(weapon, "aim", "groundX", "groundZ"))
+			plan.Targets = append(plan.Targets, t.Game.stop(weapon, "aim", "groundX", "groundZ"))
 		}
 	}
 	return plan
 }
 
-func (g *Game) stop(r row, name, x, z string) Stop {
-	if target, ok := g.target(r); ok {
-		return Stop{Name: r.text(name), Row: target.String()}
+// stop returns a row's target, or else the point in its fields x and z. Name is a field too.
+func (g *Game) stop(r tableRow, name, x, z string) Stop {
+	if target := g.target(r); target != "" {
+		return Stop{Name: r.text(name), Row: target}
 	}
 	return Stop{Name: r.text(name), X: report.FixedValue(r.get(x)), Z: report.FixedValue(r.get(z))}
 }

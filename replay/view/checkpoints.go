@@ -1,4 +1,4 @@
-package cursor
+package view
 
 import (
 	"maps"
@@ -10,11 +10,11 @@ import (
 // A seek runs at most one interval of ticks. The interval doubles whenever the checkpoints of
 // a side outgrow their budget.
 const (
-	leastInterval   = 64
+	minInterval     = 64
 	checkpointBytes = 64 << 20
 )
 
-// checkpoints are states between the keyframes, compressed. Each has had the recorded hash.
+// checkpoints caches states between the keyframes, compressed. Each has been checked against the recorded hash.
 type checkpoints struct {
 	mu        sync.Mutex
 	states    map[position][]byte
@@ -22,19 +22,20 @@ type checkpoints struct {
 	doublings int
 }
 
-func (c *checkpoints) interval() uint32 { return leastInterval << c.doublings }
+func (c *checkpoints) interval() uint32 { return minInterval << c.doublings }
 
-// wants reports whether a position is that of the last checkpoint up to a goal, and has none.
-func (c *checkpoints) wants(at, goal position) bool {
+// isDue reports whether a position lacks a checkpoint, and would be the last one before a goal. A long seek
+// spends no time on checkpoints that are far from its goal.
+func (c *checkpoints) isDue(at, goal position) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return at.tick%c.interval() == 0 && goal.tick-at.tick <= c.interval() && c.states[at] == nil
 }
 
 func (c *checkpoints) add(at position, state []byte) {
-	const mostDoublings = 24
+	const maxDoublings = 24
 	packed := s2.Encode(nil, state)
-	packed = append([]byte(nil), packed...) // without the room that was set aside for it
+	packed = append([]byte(nil), packed...) // drops the spare capacity
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.states == nil {
@@ -42,7 +43,7 @@ func (c *checkpoints) add(at position, state []byte) {
 	}
 	c.bytes += len(packed) - len(c.states[at])
 	c.states[at] = packed
-	for c.bytes > checkpointBytes && c.doublings < mostDoublings {
+	for c.bytes > checkpointBytes && c.doublings < maxDoublings {
 		c.doublings++
 		maps.DeleteFunc(c.states, func(at position, packed []byte) bool {
 			dropped := at.tick%c.interval() != 0

@@ -1,0 +1,109 @@
+package inspect
+
+import (
+	"github.com/kbot-replay/kbot-replay/replay/report"
+)
+
+// Spot is a thing on the map. The fields that it adds are known only for a match of package sim.
+type Spot struct {
+	report.Spot
+	Width      float64 `json:"width,omitempty"` // in world units; 0 for a thing that has no size
+	Depth      float64 `json:"depth,omitempty"`
+	Damage     int     `json:"damage,omitempty"` // the health that it lacks, in per cent
+	Unfinished bool    `json:"unfinished,omitempty"`
+	Flammable  bool    `json:"flammable,omitempty"` // as a tree is
+}
+
+// Spots puts what moves last, so that the page draws it on top.
+func (t *tableState) Spots() []Spot {
+	var still, moving []Spot
+	useGame := t.Game != nil && t.position == report.Position{}
+	if features := t.Schema.Index("feature"); useGame && features >= 0 {
+		for n := range t.Len(features) {
+			still = append(still, t.Game.featureSpot(t.row(features, n)))
+		}
+	}
+	for _, table := range t.positioned {
+		for n := range t.Len(table.Index) {
+			r := t.row(table.Index, n)
+			spot := Spot{Spot: table.Spot(r.data)}
+			if useGame {
+				t.Game.describeSpot(&spot, r)
+			}
+			if spot.Shape == report.Structure {
+				still = append(still, spot)
+			} else {
+				moving = append(moving, spot)
+			}
+		}
+	}
+	return append(still, moving...)
+}
+
+// describeSpot adds the shape of a projectile, or the shape, size and health of a unit.
+func (g *Game) describeSpot(s *Spot, r tableRow) {
+	s.X, s.Z = round(s.X), round(s.Z)
+	if r.table.Name == "projectile" {
+		s.Shape = report.Shot
+		return
+	}
+	unit := definition(g.defs.Units, r, "type")
+	if unit == nil {
+		return
+	}
+	s.Width = float64(unit.Class.FootprintX * cellSize)
+	s.Depth = float64(unit.Class.FootprintZ * cellSize)
+	s.Damage = int(100 - min(max(100*r.get("health")/int64(unit.Health), 0), 100))
+	s.Unfinished = r.get("workLeft") > 0
+	switch {
+	case !unit.Mobile:
+		s.Shape, s.Heading = report.Structure, 0 // its footprint does not turn with it
+	case unit.CanFly:
+		s.Shape = report.Aircraft
+	}
+}
+
+func (g *Game) featureSpot(r tableRow) Spot {
+	spot := Spot{Width: cellSize, Depth: cellSize}
+	if feature := definition(g.defs.Features, r, "type"); feature != nil {
+		spot.Width = float64(feature.FootprintX * cellSize)
+		spot.Depth = float64(feature.FootprintZ * cellSize)
+		spot.Flammable = feature.Flammable
+	}
+	spot.Spot = report.Spot{
+		Name:  r.path().String(),
+		X:     float64(r.get("cellX")*cellSize) + spot.Width/2,
+		Z:     float64(r.get("cellZ")*cellSize) + spot.Depth/2,
+		Minor: true,
+		Shape: report.Feature,
+	}
+	return spot
+}
+
+// Ground is the name and the size of a map. The page asks for [Game.Layers] separately.
+type Ground struct {
+	Name     string `json:"name"`
+	Columns  int32  `json:"columns"`
+	Rows     int32  `json:"rows"`
+	CellSize int    `json:"cellSize"`
+	SeaLevel int32  `json:"seaLevel"`
+}
+
+// Ground describes the map.
+func (g *Game) Ground() *Ground {
+	return &Ground{g.ground.Name, g.ground.Width, g.ground.Height, cellSize, g.ground.SeaLevel}
+}
+
+// Layers returns three layers of one byte a cell: the height, the metal, and 1 if the cell is void.
+func (g *Game) Layers() []byte {
+	cells := len(g.ground.Heights)
+	layers := make([]byte, 3*cells)
+	copy(layers, g.ground.Heights)
+	copy(layers[cells:], g.ground.Metal)
+	for i, void := range g.ground.Void {
+		if void {
+			layers[2*cells+i] = 1
+		}
+	}
+	return layers
+}
