@@ -9,7 +9,7 @@ import (
 
 // These bound the memory of a soak that runs for days.
 const (
-	maxLeads      = 512
+	maxEntries    = 512
 	maxSituations = 1 << 21
 )
 
@@ -17,17 +17,17 @@ const (
 // reached new ones.
 type corpus struct {
 	reached map[situation]bool
-	leads   []lead // the newest last
+	entries []corpusEntry // the newest last
 }
 
-// lead is a match that was in a situation at some tick which no earlier match had reached.
-type lead struct {
-	match *random.Match
-	tick  uint32
-	news  int // how many such situations it had
+// corpusEntry is a match that has reached situations which no earlier match had.
+type corpusEntry struct {
+	match   *random.Match
+	tick    uint32 // to branch from: the median of those at which it reached them
+	novelty int    // how many such situations it has
 }
 
-func (c *corpus) add(m *random.Match, seen sightings) {
+func (c *corpus) add(m *random.Match, seen situations) {
 	var ticks []uint32
 	for s, tick := range seen {
 		if !c.reached[s] {
@@ -41,23 +41,23 @@ func (c *corpus) add(m *random.Match, seen sightings) {
 		c.reached[s] = true
 	}
 	slices.Sort(ticks)
-	if middle := ticks[len(ticks)/2]; middle < random.MaxTicks*3/4 { // there is room to go on
-		c.leads = append(c.leads, lead{m, middle, len(ticks)})
+	if middle := ticks[len(ticks)/2]; middle < random.MaxTicks*3/4 { // a branch has ticks left to play
+		c.entries = append(c.entries, corpusEntry{m, middle, len(ticks)})
 	}
-	if len(c.leads) > maxLeads {
-		c.leads = slices.Delete(c.leads, 0, 1)
+	if len(c.entries) > maxEntries {
+		c.entries = slices.Delete(c.entries, 0, 1)
 	}
 }
 
-// branch returns a match that goes on from a lead, or nil if it is the turn of a new one.
-// Of two leads it takes the one with more news for its length.
+// branch returns a match that continues an entry with other orders, or nil if a new match is due.
+// Of two random entries it takes the one with more novelty per tick.
 func (c *corpus) branch(r *rand.Rand) *random.Match {
 	const newMatchesPerBranch = 2
-	if len(c.leads) == 0 || r.IntN(1+newMatchesPerBranch) != 0 {
+	if len(c.entries) == 0 || r.IntN(1+newMatchesPerBranch) != 0 {
 		return nil
 	}
-	a, b := c.leads[r.IntN(len(c.leads))], c.leads[r.IntN(len(c.leads))]
-	if b.news*int(a.match.Ticks) > a.news*int(b.match.Ticks) {
+	a, b := c.entries[r.IntN(len(c.entries))], c.entries[r.IntN(len(c.entries))]
+	if b.novelty*int(a.match.Ticks) > a.novelty*int(b.match.Ticks) {
 		a = b
 	}
 	return a.match.Branch(r, a.tick)

@@ -14,12 +14,12 @@ func TestOnlyAMatchThatReachesNewGroundIsFollowed(t *testing.T) {
 		return m
 	}
 	c := corpus{reached: map[situation]bool{}}
-	c.add(match(1), sightings{1: 10})
-	c.add(match(2), sightings{1: 5})
-	c.add(match(3), sightings{1: 5, 2: 40, 3: 50, 4: 60})
+	c.add(match(1), situations{1: 10})
+	c.add(match(2), situations{1: 5})
+	c.add(match(3), situations{1: 5, 2: 40, 3: 50, 4: 60})
 	branches := map[uint32]int{}
 	for i := range 300 {
-		b := c.branch(diceFor(1, i))
+		b := c.branch(randFor(1, i))
 		if b == nil {
 			continue
 		}

@@ -20,7 +20,7 @@ type Coverage struct {
 	Situations int `json:"situations"`
 }
 
-func noCoverage() Coverage { return Coverage{Orders: map[string]int{}, Events: map[string]int{}} }
+func newCoverage() Coverage { return Coverage{Orders: map[string]int{}, Events: map[string]int{}} }
 
 func (c *Coverage) addTick(orders []order.Order, events []sim.Event) {
 	c.Ticks++
@@ -43,17 +43,17 @@ func (c *Coverage) addMatch(match Coverage) {
 	}
 }
 
-// eventKinds is what a soak can hope to see. A script fault is left out, since a sound game has none.
+// eventKinds lists the events that a soak should see. A script fault is left out, since a sound game has none.
 var eventKinds = []sim.EventKind{
 	sim.Created, sim.Finished, sim.Fired, sim.Hit, sim.Died, sim.Captured, sim.Loaded, sim.Unloaded,
 	sim.Rejected, sim.Abandoned, sim.Ended,
 }
 
-// actions are the events that only a unit's own doing brings about.
+// actions are the events that show that a unit has acted.
 var actions = []sim.EventKind{sim.Fired, sim.Finished, sim.Captured, sim.Loaded}
 
-// tooLittle returns an error if passing these matches proves nothing.
-func (c *Coverage) tooLittle() error {
+// checkEnough returns an error if passing these matches proves nothing.
+func (c *Coverage) checkEnough() error {
 	if c.Matches == 0 {
 		return errors.New("no match was checked to its end, so this is no pass; give it more time")
 	}

@@ -39,8 +39,8 @@ const (
 // TestMutants has soak look for random one-line changes of the rules.
 func TestMutants(t *testing.T) {
 	count, _ := strconv.Atoi(os.Getenv("KBOT_MUTANTS"))
-	if count == 0 {
-		t.Skip("it takes KBOT_MUTANTS, and about 40 seconds for each")
+	if count == 0 || testing.Short() {
+		t.Skip("it takes KBOT_MUTANTS, no -short, and about 40 seconds for each")
 	}
 	seed := must(strconv.ParseUint(cmp.Or(os.Getenv("KBOT_SEED"), "1"), 10, 64))
 	hunt := &mutantHunt{t: t, dir: t.TempDir()}

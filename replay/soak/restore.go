@@ -10,7 +10,7 @@ import (
 // restoreEvery is the number of ticks between restores.
 const restoreEvery = 50
 
-// restoringDriver is this build, with engines that keep nothing but their state for long.
+// restoringDriver is this build, with engines that are saved and restored as they run.
 type restoringDriver struct{ kbot.Driver }
 
 func (restoringDriver) Open(h *replay.Header) (replay.Engine, error) {
@@ -22,8 +22,8 @@ func (restoringDriver) Open(h *replay.Header) (replay.Engine, error) {
 	return &restoringEngine{first, spare}, err
 }
 
-// restoringEngine moves its match to and fro between two worlds. In the one that takes over,
-// whatever lies outside the state is out of date.
+// restoringEngine moves its match back and forth between two worlds. Anything that the world which takes
+// over holds outside the state is stale, and so shows as a difference.
 type restoringEngine struct {
 	*kbot.Engine
 	spare *kbot.Engine

@@ -14,40 +14,38 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
-// lag is how many matches are under way at most. A match takes after only those that are
-// further back than that, so it cannot matter which job was quicker.
-const lag = 64
+// maxPending is the most matches that are started and not yet counted. A match can branch only from those that
+// are further back than that, so the result does not depend on which job was faster.
+const maxPending = 64
 
-// matchesPerGame is how many new matches in a row share a game, which takes time to change.
+// matchesPerGame is how many new matches in a row share a game, since changing the game takes time.
 const matchesPerGame = 8
 
-// search hands out the matches of a soak, and takes their results in order.
+// search hands out the matches of a soak to its jobs, and collects their results in order.
 type search struct {
 	*Options
-	games    []*defs.Game // one that stands twice is played twice as often
+	games    []*defs.Game // one that is listed twice is played twice as often
 	evidence replay.Evidence
 
-	report   *Report
-	known    corpus
-	begun    int
-	underWay []*round // the oldest first
-	waiting  chan *round
+	report  *Report
+	corpus  corpus
+	started int
+	pending []*task // the oldest first
 }
 
-// run returns the first round that fails, or nil if none does within the limits.
-func (s *search) run(parent context.Context) (*round, error) {
+// run returns the first match that fails, or nil if none does within the limits.
+func (s *search) run(parent context.Context) (*task, error) {
 	ctx, stop := context.WithTimeout(parent, cmp.Or(s.For, math.MaxInt64))
-	s.known.reached = map[situation]bool{}
-	s.waiting = make(chan *round, lag)
+	tasks := make(chan *task, maxPending)
 	var jobs sync.WaitGroup
-	for range min(max(s.Jobs, 1), lag) {
-		jobs.Go(func() { s.work(ctx) })
+	for range min(max(s.Jobs, 1), maxPending) {
+		jobs.Go(func() { s.work(ctx, tasks) })
 	}
-	failed, err := s.collect(ctx)
+	failed, err := s.collect(ctx, tasks)
 	stop()
-	close(s.waiting)
-	for _, r := range s.underWay {
-		if s.await(r) != nil { // its job never ends
+	close(tasks)
+	for _, t := range s.pending {
+		if s.await(t) != nil { // its job never ends
 			return failed, err
 		}
 	}
@@ -58,82 +56,68 @@ func (s *search) run(parent context.Context) (*round, error) {
 	return nil, cmp.Or(err, parent.Err())
 }
 
-func (s *search) collect(ctx context.Context) (*round, error) {
-	for s.begin(ctx); len(s.underWay) > 0; s.begin(ctx) {
-		r := s.underWay[0]
-		err := s.await(r)
-		if err == nil && r.failure != nil {
-			return r, nil
+func (s *search) collect(ctx context.Context, tasks chan<- *task) (*task, error) {
+	for s.start(ctx, tasks); len(s.pending) > 0; s.start(ctx, tasks) {
+		t := s.pending[0]
+		err := s.await(t)
+		if err == nil && t.symptom != nil {
+			return t, nil
 		}
 		if err == nil && ctx.Err() == nil {
-			err = r.err
+			err = t.err
 		}
 		if err != nil {
-			return nil, fmt.Errorf("match %d of seed %d: %w", r.number, s.Seed, err)
+			return nil, fmt.Errorf("match %d of seed %d: %w", t.number, s.Seed, err)
 		}
-		s.underWay = s.underWay[1:]
-		if r.err == nil {
-			s.count(r)
+		s.pending = s.pending[1:]
+		if t.err == nil {
+			s.count(t)
 		}
 	}
 	return nil, nil
 }
 
-// begin starts as many rounds as may be under way.
-func (s *search) begin(ctx context.Context) {
-	for len(s.underWay) < lag && s.begun < cmp.Or(s.Matches, math.MaxInt) && ctx.Err() == nil {
-		s.begun++
-		r := &round{number: s.begun, dice: diceFor(s.Seed, s.begun), done: make(chan struct{})}
-		r.game = s.games[s.begun/matchesPerGame%len(s.games)]
-		r.match = s.known.branch(r.dice)
-		s.underWay = append(s.underWay, r)
-		s.waiting <- r
+// start hands out as many matches as may be pending.
+func (s *search) start(ctx context.Context, tasks chan<- *task) {
+	for len(s.pending) < maxPending && s.started < cmp.Or(s.Matches, math.MaxInt) && ctx.Err() == nil {
+		s.started++
+		t := &task{number: s.started, rand: randFor(s.Seed, s.started), done: make(chan struct{})}
+		t.game = s.games[s.started/matchesPerGame%len(s.games)]
+		t.match = s.corpus.branch(t.rand)
+		s.pending = append(s.pending, t)
+		tasks <- t
 	}
 }
 
-func diceFor(seed uint64, match int) *rand.Rand {
+func randFor(seed uint64, match int) *rand.Rand {
 	var key [32]byte
 	binary.LittleEndian.PutUint64(key[:], seed)
 	binary.LittleEndian.PutUint64(key[8:], uint64(match))
 	return rand.New(rand.NewChaCha8(key))
 }
 
-// await returns once a round is done, or an error if this build hangs in it.
-func (s *search) await(r *round) error {
-	patience := time.Minute
+// await waits until a match is done. It returns an error if this build hangs in it.
+func (s *search) await(t *task) error {
+	timeout := time.Minute
 	if s.Engine != nil {
-		patience = max(patience, 2*s.Engine.Timeout)
+		timeout = max(timeout, 2*s.Engine.Timeout)
 	}
-	for !r.hangs {
+	for !t.hangs {
 		select {
-		case <-r.done:
+		case <-t.done:
 			return nil
-		case <-time.After(patience):
-			r.hangs = !r.alive.Swap(false)
+		case <-time.After(timeout):
+			t.hangs = !t.progressed.Swap(false)
 		}
 	}
-	return fmt.Errorf("it has made no progress for %v, so this build hangs in it", patience)
+	return fmt.Errorf("it has made no progress for %v, so this build hangs in it", timeout)
 }
 
-func (s *search) count(r *round) {
-	s.known.add(r.match, r.seen)
-	s.report.addMatch(r.covered)
-	s.report.Situations = len(s.known.reached)
+func (s *search) count(t *task) {
+	s.corpus.add(t.match, t.seen)
+	s.report.addMatch(t.covered)
+	s.report.Situations = len(s.corpus.reached)
 	if s.Progress != nil {
 		s.Progress()
-	}
-}
-
-// work plays and checks rounds until there are no more.
-func (s *search) work(ctx context.Context) {
-	c := &checker{engine: s.Engine, newFields: s.report.LeftOut}
-	defer c.close()
-	for r := range s.waiting {
-		c.alive = func() { r.alive.Store(true) }
-		r.err = ctx.Err()
-		if r.err == nil {
-			s.playAndCheck(ctx, r, c)
-		}
-		close(r.done)
 	}
 }

@@ -11,30 +11,30 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
 )
 
-// A failure is best told from its setup. If that takes more orders than mostOrders, or more
-// work than the budget, the replay starts from the state of a later tick instead.
+// A failure is easiest to read from its setup. If that takes more than maxOrders orders, or shrinking exceeds
+// its budget, the replay starts from the state of a later tick instead.
 const (
-	mostOrders  = 10
+	maxOrders   = 10
 	budgetTicks = 200_000
 	ticksPerRun = 100 // what it costs to start a match
 )
 
 var errBudget = errors.New("the budget for shrinking is spent")
 
-// shrinking is the work of cutting down a match that has failed.
-type shrinking struct {
-	*checker
-	*Failure
-	keep func(f *Failure, file []byte) error
+// shrinker cuts down a match that has failed.
+type shrinker struct {
+	checker *checker
+	failure *Failure // describes the smallest failing match so far
+	keep    func(f *Failure, file []byte) error
 
 	best     reduce.Match
-	last     *failure // of the last run that failed
+	last     *symptom // of the last run that failed
 	spent    int64    // of the budget
 	restored bool     // the replay is of a run with restores
 }
 
-// run takes a recording, and how it has failed.
-func (s *shrinking) run(ctx context.Context, file []byte, first *failure) error {
+// run shrinks the recording of the failed match.
+func (s *shrinker) run(ctx context.Context, file []byte) error {
 	r, err := replay.NewReader(bytes.NewReader(file), int64(len(file)))
 	if err != nil {
 		return err
@@ -43,44 +43,43 @@ func (s *shrinking) run(ctx context.Context, file []byte, first *failure) error 
 	if err != nil {
 		return err
 	}
-	s.last = first
-	s.Before = sizeOf(whole)
+	s.failure.Before = audit.Size(whole.Size(kbot.Driver{}))
 	if err := s.accept(whole, file); err != nil {
 		return err
 	}
-	s.best = whole.EndingAt(min(max(first.by, 1), whole.Last)).WithEvidence(replay.EvidenceFields)
-	if first.hung {
+	s.best = whole.EndingAt(min(max(s.last.by, 1), whole.Last)).WithEvidence(replay.EvidenceFields)
+	if s.last.hung {
 		return s.cutHang(ctx)
 	}
 	err = s.reduce(ctx, true)
-	if errors.Is(err, errBudget) || err == nil && s.best.Orders() > mostOrders {
+	if errors.Is(err, errBudget) || err == nil && s.best.Orders() > maxOrders {
 		err = s.reduce(ctx, false)
 	}
 	if errors.Is(err, reduce.ErrPasses) {
-		s.Flaky = true
+		s.failure.Flaky = true
 		return nil
 	}
-	if err == nil && s.Check == Restore {
+	if err == nil && s.failure.Check == Restore {
 		return s.recordRestored(ctx)
 	}
 	return err
 }
 
-// recordRestored keeps the run with restores in place of the plain one, if that can be recorded
-// and goes another way. The replay then fails by itself.
-func (s *shrinking) recordRestored(ctx context.Context) error {
+// recordRestored keeps the run with restores in place of the plain one, if that run can be recorded and differs.
+// A plain verify of the replay then fails.
+func (s *shrinker) recordRestored(ctx context.Context) error {
 	file, err := s.best.Record(ctx, restoringDriver{})
 	if err != nil {
 		return ctx.Err()
 	}
-	if f, err := s.checker.run(ctx, Twice, file); f == nil {
+	if found, err := s.checker.run(ctx, Twice, file); found == nil {
 		return err
 	}
 	s.restored = true
 	return s.accept(s.best, file)
 }
 
-func (s *shrinking) reduce(ctx context.Context, keepStart bool) error {
+func (s *shrinker) reduce(ctx context.Context, keepStart bool) error {
 	reducer := &reduce.Reducer{Driver: kbot.Driver{}, Keep: s.accept, KeepStart: keepStart, CutShort: true}
 	reducer.Test = func(ctx context.Context, file []byte) (failed bool, err error) {
 		s.spent += ticksPerRun + int64(s.best.Last-s.best.First)
@@ -90,12 +89,13 @@ func (s *shrinking) reduce(ctx context.Context, keepStart bool) error {
 		return s.fails(ctx, file)
 	}
 	err := reducer.Reduce(ctx, s.best)
-	s.Flaky = s.Flaky || reducer.Flaky()
+	s.failure.Flaky = s.failure.Flaky || reducer.Flaky()
 	return err
 }
 
-// cutHang makes as few cuts as will do, since each run that fails waits for the timeout.
-func (s *shrinking) cutHang(ctx context.Context) (err error) {
+// cutHang shrinks a match on which the other build hangs. It tries far fewer cuts than a [reduce.Reducer], since
+// each run that fails waits for the timeout.
+func (s *shrinker) cutHang(ctx context.Context) (err error) {
 	end := s.best
 	if s.last.after > 0 {
 		end, err = end.StartingAt(ctx, kbot.Driver{}, s.last.after)
@@ -107,9 +107,8 @@ func (s *shrinking) cutHang(ctx context.Context) (err error) {
 		return err
 	}
 	for chunk := s.best.Orders() / 2; chunk > 0; chunk /= 2 {
-		for from := 0; from < s.best.Orders() && s.best.Orders() > mostOrders; {
-			m, _ := s.best.WithoutOrders(from, min(from+chunk, s.best.Orders()))
-			failed, err := s.try(ctx, m)
+		for from := 0; from < s.best.Orders() && s.best.Orders() > maxOrders; {
+			failed, err := s.try(ctx, s.best.WithoutOrders(from, min(from+chunk, s.best.Orders())))
 			if err != nil {
 				return err
 			}
@@ -122,7 +121,7 @@ func (s *shrinking) cutHang(ctx context.Context) (err error) {
 }
 
 // try accepts a match if it fails.
-func (s *shrinking) try(ctx context.Context, m reduce.Match) (failed bool, err error) {
+func (s *shrinker) try(ctx context.Context, m reduce.Match) (failed bool, err error) {
 	file, err := m.Record(ctx, kbot.Driver{})
 	if err != nil {
 		return false, err
@@ -133,23 +132,22 @@ func (s *shrinking) try(ctx context.Context, m reduce.Match) (failed bool, err e
 	return true, s.accept(m, file)
 }
 
-func (s *shrinking) fails(ctx context.Context, file []byte) (bool, error) {
-	f, err := s.checker.run(ctx, s.Check, file)
-	if f == nil || f.hung && !s.last.hung || f.stopped && !s.last.stopped { // that would be a worse example
+// fails does not count a hang or a stop where the last failure had neither, since that would be a worse example.
+func (s *shrinker) fails(ctx context.Context, file []byte) (bool, error) {
+	found, err := s.checker.run(ctx, s.failure.Check, file)
+	if found == nil || found.hung && !s.last.hung || found.stopped && !s.last.stopped {
 		return false, err
 	}
-	s.last = f
+	s.last = found
 	return true, nil
 }
 
-// accept takes the match of the last run that failed.
-func (s *shrinking) accept(m reduce.Match, file []byte) error {
+// accept makes the match of the last failed run the best one.
+func (s *shrinker) accept(m reduce.Match, file []byte) error {
+	f := s.failure
 	s.best = m
-	s.After = sizeOf(m)
-	s.Message = s.last.message
-	s.Crash = s.last.crash
-	s.Verifies = s.Check != Engine && !s.restored && (s.Check == Restore || s.Crash == nil)
-	return s.keep(s.Failure, file)
+	f.After = audit.Size(m.Size(kbot.Driver{}))
+	f.Message, f.Crash = s.last.message, s.last.crash
+	f.Verifies = f.Check != Engine && !s.restored && (f.Check == Restore || f.Crash == nil)
+	return s.keep(f, file)
 }
-
-func sizeOf(m reduce.Match) audit.Size { return audit.Size(m.Size(kbot.Driver{})) }

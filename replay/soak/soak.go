@@ -30,7 +30,7 @@ type Options struct {
 	For     time.Duration
 	Matches int
 
-	// Keep is given the replay of a failure at once, and then each smaller one. It must not be nil.
+	// Keep is given the replay of a failure as soon as it is found, and then each smaller one. It must not be nil.
 	Keep func(f *Failure, file []byte) error
 
 	// Progress, if not nil, is called after each match.
@@ -63,7 +63,7 @@ type Failure struct {
 	// Flaky is set if one replay has both passed and failed the check.
 	Flaky bool `json:"flaky,omitempty"`
 
-	// Verifies is set if the replay may well pass verify, so that it takes an audit to see it fail.
+	// Verifies is set if the replay may pass verify, so that only audit shows the failure.
 	Verifies bool `json:"-"`
 
 	// These are for [Options.Keep] to fill in: where the replay is, and the command lines that
@@ -73,13 +73,16 @@ type Failure struct {
 	Why   []string `json:"why,omitempty"`
 }
 
-// Run soaks. Beside an error it returns what it had covered and found by then. It is an error
-// if the matches were too idle to prove anything.
+// Run plays and checks matches. With an error, it also returns what it has covered and found so far. It is an
+// error if too little happened in the matches to prove anything.
 func Run(ctx context.Context, o Options) (*Report, error) {
 	c := &checker{engine: o.Engine}
 	defer c.close()
-	report := &Report{Seed: o.Seed, Checks: c.checks(), Coverage: noCoverage()}
-	s := &search{Options: &o, report: report}
+	report := &Report{Seed: o.Seed, Checks: []Check{Twice, Restore}, Coverage: newCoverage()}
+	if o.Engine != nil {
+		report.Checks = append(report.Checks, Engine)
+	}
+	s := &search{Options: &o, report: report, corpus: corpus{reached: map[situation]bool{}}}
 	if err := s.prepare(ctx, c); err != nil {
 		return report, err
 	}
@@ -88,15 +91,15 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 	case err != nil:
 		return report, err
 	case failed == nil:
-		return report, report.tooLittle()
+		return report, report.checkEnough()
 	}
-	report.Failure = &Failure{Match: failed.number, Check: failed.failure.check}
-	smaller := shrinking{checker: c, Failure: report.Failure, keep: o.Keep}
-	return report, smaller.run(ctx, failed.file, failed.failure)
+	report.Failure = &Failure{Match: failed.number, Check: failed.symptom.check}
+	shrink := shrinker{checker: c, failure: report.Failure, keep: o.Keep, last: failed.symptom}
+	return report, shrink.run(ctx, failed.file)
 }
 
-// prepare settles the games, and what a recording must hold for the other build to be compared
-// with it. A build that cannot start a match at all is an error, and no finding.
+// prepare chooses the games, and the evidence that a comparison with the other build needs. If that build cannot
+// start a match at all, that is an error and not a failure.
 func (s *search) prepare(ctx context.Context, c *checker) error {
 	s.games = []*defs.Game{s.Game}
 	if s.Game == nil {
@@ -122,14 +125,14 @@ func (s *search) prepare(ctx context.Context, c *checker) error {
 	defer c.close()
 	e, err := c.driver(ctx, Engine).Open(empty)
 	if _, crashed := errors.AsType[*replay.Crash](err); crashed {
-		return nil // the first match shows that
+		return nil // the first match reports the crash
 	}
 	if err != nil {
 		return err
 	}
 	c.newFields, _ = state.OwnFields(sim.Schema(), replay.SchemaOf(e))
 	s.report.LeftOut = c.newFields
-	if c.newFields != nil { // the hashes cannot agree, so it takes the digests of the other fields
+	if c.newFields != nil { // the hashes cannot agree, so the digests of the shared fields are compared
 		s.evidence = replay.EvidenceFields
 	}
 	return nil

@@ -126,12 +126,16 @@ func TestTheSeedDecidesAllWhateverTheJobs(t *testing.T) {
 	run := func(seed uint64, jobs, matches int) *soak.Report {
 		return must(soak.Run(t.Context(), soak.Options{Seed: seed, Jobs: jobs, Matches: matches, Keep: keepNothing}))
 	}
-	const pastTheLag = 80
-	report := run(1, 1, pastTheLag)
-	if diff := cmp.Diff(report, run(1, 3, pastTheLag)); diff != "" {
+	matches := 80 // more than may be pending, so that the last ones are branches
+	if testing.Short() {
+		matches = 4
+	}
+	report := run(1, 1, matches)
+	if diff := cmp.Diff(report, run(1, 3, matches)); diff != "" {
 		t.Errorf("(-one job +three):\n%s", diff)
 	}
-	if report.Matches != pastTheLag || len(report.Orders) != len(order.Kinds()) || len(report.Events) < 11 {
+	hasEveryKind := len(report.Orders) == len(order.Kinds()) && len(report.Events) >= 11
+	if report.Matches != matches || !hasEveryKind && !testing.Short() {
 		t.Errorf("want every kind of order and event; got %+v", report)
 	}
 	if cmp.Equal(run(1, 1, 3).Orders, run(2, 1, 3).Orders) {
@@ -146,6 +150,9 @@ func TestFaultsOfTheOtherBuild(t *testing.T) {
 		"hangs":   "without an answer",
 	} {
 		t.Run(fault, func(t *testing.T) {
+			if fault == "hangs" && testing.Short() {
+				t.Skip("waits for the other build to time out; make test-all runs it")
+			}
 			t.Parallel()
 			var kept []byte
 			keep := func(_ *soak.Failure, file []byte) error {
@@ -200,8 +207,8 @@ func TestNothingHappeningIsNoPass(t *testing.T) {
 }
 
 func TestPlantedBugsOfThisBuild(t *testing.T) {
-	if os.Getenv("KBOT_LONG") == "" {
-		t.Skip("it takes KBOT_LONG, since each bug is a build")
+	if os.Getenv("KBOT_LONG") == "" || testing.Short() {
+		t.Skip("it takes KBOT_LONG, and no -short, since each bug is a build")
 	}
 	for bug, says := range map[string]string{
 		"unsaved":  "saved and restored",

@@ -3,7 +3,6 @@ package soak
 import (
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
@@ -11,74 +10,64 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/report"
 )
 
-// WriteText writes the report for people.
+// WriteText writes the report for a terminal.
 func (r *Report) WriteText(w io.Writer) error {
-	var text strings.Builder
+	var t report.Text
 	if f := r.Failure; f != nil {
-		fmt.Fprintf(&text, "Match %d of seed %d fails: %s.\n", f.Match, r.Seed, words.OneLine(f.Message))
+		t.Row(fmt.Sprintf("Match %d of seed %d fails: %s.", f.Match, r.Seed, f.Message))
 		if f.Flaky {
-			text.WriteString("It does not fail every time.\n")
+			t.Row("It does not fail every time.")
 		}
-		fmt.Fprintf(&text, "  found in    %s\n", f.Before)
-		fmt.Fprintf(&text, "  shrunk to   %s\n", f.After)
-		fmt.Fprintf(&text, "  replay      %s\n", words.OneLine(f.Path))
-		fmt.Fprintf(&text, "  see it      %s\n", shellLine(f.Again))
+		t.Row("  found in", f.Before.String())
+		t.Row("  shrunk to", f.After.String())
+		t.Row("  replay", f.Path)
+		t.Row("  see it", words.Command(f.Again...))
 		if f.Why != nil {
-			fmt.Fprintf(&text, "  explain it  %s\n", shellLine(f.Why))
+			t.Row("  explain it", words.Command(f.Why...))
 		}
-	}
-	if r.Failure != nil && r.Matches > 0 {
-		text.WriteString("\n")
+		t.Row()
 	}
 	if r.Failure == nil || r.Matches > 0 {
-		r.describeCoverage(&text)
+		r.writeCoverage(&t)
 	}
-	_, err := io.WriteString(w, text.String())
-	return err
+	return t.Flush(w)
 }
 
-var checkTexts = map[Check]string{Twice: "a second run", Restore: "restores", Engine: "the other build"}
-
-func (r *Report) describeCoverage(text *strings.Builder) {
-	var checks, orderKinds, hopedFor []string
+func (r *Report) writeCoverage(t *report.Text) {
+	var checks []string
 	for _, check := range r.Checks {
-		checks = append(checks, checkTexts[check])
-	}
-	for _, kind := range order.Kinds() {
-		orderKinds = append(orderKinds, kind.String())
-	}
-	for _, kind := range eventKinds {
-		hopedFor = append(hopedFor, string(kind))
+		checks = append(checks, checkTexts[check].name)
 	}
 	matches := fmt.Sprintf("%d matches", r.Matches)
 	if r.Matches == 1 {
 		matches = "1 match"
 	}
-	fmt.Fprintf(text, "Seed %d: %s passed.\n", r.Seed, matches)
-	fmt.Fprintf(text, "  against     %s\n", strings.Join(checks, ", "))
+	t.Row(fmt.Sprintf("Seed %d: %s passed.", r.Seed, matches))
+	t.Row("  against", strings.Join(checks, ", "))
 	if r.LeftOut != nil {
-		fmt.Fprintf(text, "  left out    %s, which the other build lacks\n", strings.Join(r.LeftOut, ", "))
+		t.Row("  left out", strings.Join(r.LeftOut, ", ")+", which the other build lacks")
 	}
-	fmt.Fprintf(text, "  ticks       %d\n", r.Ticks)
-	fmt.Fprintf(text, "  orders      %s\n", describeKinds(r.Orders, orderKinds))
-	fmt.Fprintf(text, "  events      %s\n", describeKinds(r.Events, hopedFor))
-	fmt.Fprintf(text, "  situations  %d\n", r.Situations)
+	t.Row("  ticks", fmt.Sprint(r.Ticks))
+	t.Row("  orders", describeKinds(r.Orders, order.Kinds()))
+	t.Row("  events", describeKinds(r.Events, eventKinds))
+	t.Row("  situations", fmt.Sprint(r.Situations))
 }
 
 // describeKinds gives "1200, of 9 kinds; never captured, loaded".
-func describeKinds(counts map[string]int, all []string) string {
+func describeKinds[Kind any](counts map[string]int, all []Kind) string {
 	total := 0
 	for _, n := range counts {
 		total += n
 	}
+	var missing []string
+	for _, kind := range all {
+		if name := fmt.Sprint(kind); counts[name] == 0 {
+			missing = append(missing, name)
+		}
+	}
 	text := fmt.Sprintf("%d, of %s", total, words.Count(len(counts), "kind"))
-	missing := slices.DeleteFunc(all, func(kind string) bool { return counts[kind] > 0 })
-	if len(missing) > 0 && total > 0 {
+	if missing != nil && total > 0 {
 		text += "; never " + strings.Join(missing, ", ")
 	}
 	return text
-}
-
-func shellLine(command []string) string {
-	return words.OneLine((&report.Page{Next: command}).Command())
 }

@@ -1,22 +1,22 @@
 package reduce
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/internal/rerun"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// Match is the inputs of a run. A change makes a new Match, which shares what is
-// unchanged.
+// Match is the inputs of a run. Each edit returns a new Match, which shares what is unchanged.
 type Match struct {
 	First, Last uint32
 
 	header replay.Header
+	source replay.Source  // that it was loaded from
 	start  state.Snapshot // of First; the zero Snapshot for a match that starts from its setup
 	orders []timedOrder   // by tick, all after First and up to Last
 }
@@ -28,7 +28,7 @@ type timedOrder struct {
 
 // Load reads one stretch of a replay, to be run under a driver's rules.
 func Load(r *replay.Reader, s *replay.Stretch, d replay.Driver) (m Match, err error) {
-	m = Match{First: s.First(), Last: s.End(), header: *r.Header()}
+	m = Match{First: s.First(), Last: s.End(), header: *r.Header(), source: s}
 	m.header.Rules = replay.RulesFor(d, &m.header)
 	if !s.Fresh() {
 		m.start, err = s.State(m.First)
@@ -48,7 +48,7 @@ func Load(r *replay.Reader, s *replay.Stretch, d replay.Driver) (m Match, err er
 	return m, nil
 }
 
-// Size is how much a match holds. It converts to desync.Size, which documents the fields.
+// Size is how much a match holds. It converts to audit.Size, which documents the fields.
 type Size struct {
 	First, Ticks uint32
 	Orders       int
@@ -58,7 +58,7 @@ type Size struct {
 // Size returns how much the match holds.
 func (m Match) Size(d replay.Driver) Size {
 	size := Size{First: m.First, Ticks: m.Last - m.First, Orders: m.Orders()}
-	if n, ok := m.Units(d); ok {
+	if n, ok := m.units(d); ok {
 		size.Units = &n
 	}
 	return size
@@ -67,17 +67,17 @@ func (m Match) Size(d replay.Driver) Size {
 // Orders returns the number of orders.
 func (m Match) Orders() int { return len(m.orders) }
 
-// Units returns the number of starting units, if those are what it starts from.
-func (m Match) Units(d replay.Driver) (n int, ok bool) {
-	reducer, ok := d.(unitCutter)
+// units returns the number of starting units, if the match starts from a setup that the driver can cut down.
+func (m Match) units(d replay.Driver) (n int, ok bool) {
+	cutter, ok := d.(unitCutter)
 	if !ok || m.start.Schema != nil {
 		return 0, false
 	}
-	n, err := reducer.StartingUnits(m.header.Setup)
+	n, err := cutter.StartingUnits(m.header.Setup)
 	return n, err == nil
 }
 
-// after returns the position of the first order that is later than a tick.
+// after returns the index of the first order that is later than a tick.
 func (m Match) after(tick uint32) int {
 	i, _ := slices.BinarySearchFunc(m.orders, tick, func(o timedOrder, tick uint32) int {
 		return cmp.Or(cmp.Compare(o.tick, tick), -1)
@@ -91,38 +91,38 @@ func (m Match) EndingAt(tick uint32) Match {
 	return m
 }
 
-// WithEvidence has the match recorded at another level.
+// WithEvidence sets the evidence that [Match.Record] stores.
 func (m Match) WithEvidence(level replay.Evidence) Match {
 	m.header.Evidence = level
 	return m
 }
 
-// StartingAt runs the match up to a tick, and has it start from the state there.
+// StartingAt runs the match up to a tick, and makes the state there its start.
 func (m Match) StartingAt(ctx context.Context, d replay.Driver, tick uint32) (Match, error) {
-	p, err := m.open(d)
-	if err == nil {
-		err = p.AdvanceTo(ctx, tick)
-	}
+	e, err := m.open(d)
 	if err != nil {
 		return Match{}, err
 	}
-	defer replay.Release(p.Engine())
-	m.First = tick
-	m.start = p.Engine().State().Clone()
-	m.orders = m.orders[m.after(tick):]
+	defer replay.Release(e)
+	for ; m.First < tick; m.First++ {
+		if _, err := m.step(e, m.First+1); err != nil || ctx.Err() != nil {
+			return Match{}, cmp.Or(err, ctx.Err())
+		}
+	}
+	m.start, m.orders = e.State().Clone(), m.orders[m.after(tick):]
 	return m, nil
 }
 
-// WithoutOrders drops a range of the orders, and never fails.
-func (m Match) WithoutOrders(from, to int) (Match, error) {
+// WithoutOrders drops the orders whose indexes are in a range.
+func (m Match) WithoutOrders(from, to int) Match {
 	m.orders = slices.Concat(m.orders[:from], m.orders[to:])
-	return m, nil
+	return m
 }
 
-// withoutUnits takes a match of which [Match.Units] knows.
+// withoutUnits drops the starting units whose indexes are in a range. The match must have such units.
 func (m Match) withoutUnits(d replay.Driver, from, to int) (Match, error) {
 	var keep []int
-	n, _ := m.Units(d)
+	n, _ := m.units(d)
 	for i := range n {
 		if i < from || i >= to {
 			keep = append(keep, i)
@@ -143,31 +143,43 @@ func (m Match) withoutUnits(d replay.Driver, from, to int) (Match, error) {
 	return m, nil
 }
 
-// open returns a playhead at the start of the match.
-func (m Match) open(d replay.Driver) (p *replay.Playhead, err error) {
-	var e replay.Engine
+// open returns an engine at the start of the match.
+func (m Match) open(d replay.Driver) (e replay.Engine, err error) {
 	if crash := replay.Guard(nil, 0, func() { e, err = d.Open(&m.header) }); crash != nil {
 		return nil, crash
 	}
-	if err != nil {
-		return nil, err
+	if err != nil || m.start.Schema == nil {
+		return e, err
 	}
-	p = replay.NewPlayhead(inputs{m}, e)
-	return p, p.Begin()
+	return e, replay.NewPlayhead(m.source, e).Restore(m.First, m.start)
 }
 
-// Record returns the match as a replay, which may end in a crash.
+// step runs one tick of the match on an engine, and returns that tick's orders.
+func (m Match) step(e replay.Engine, tick uint32) (orders []replay.Order, err error) {
+	if tick > m.Last {
+		return nil, replay.ErrOver
+	}
+	for _, o := range m.orders[m.after(tick-1):m.after(tick)] {
+		orders = append(orders, o.order)
+	}
+	return orders, replay.Step(e, tick, orders)
+}
+
+// Record plays the match, and returns its replay. If the engine crashes, the replay ends with the crash.
 func (m Match) Record(ctx context.Context, d replay.Driver) ([]byte, error) {
-	p, err := m.open(d)
+	e, err := m.open(d)
 	if err != nil {
 		return nil, err
 	}
-	defer replay.Release(p.Engine())
-	file, err := rerun.Record(ctx, &m.header, p, m.Last, func() error { return p.Advance(ctx) })
+	defer replay.Release(e)
+	m.header.TakeFrom(e)
+	next := func(tick uint32) ([]replay.Order, error) { return m.step(e, tick) }
+	var file bytes.Buffer
+	err = replay.Record(ctx, &file, &m.header, m.First, replay.Match{Engine: e, Next: next})
 	if _, crashed := errors.AsType[*replay.Crash](err); crashed {
-		return file, nil
+		err = nil
 	}
-	return file, err
+	return file.Bytes(), err
 }
 
 // unitCutter is a [replay.Driver] whose setups can be cut down.
@@ -175,7 +187,7 @@ type unitCutter interface {
 	// StartingUnits returns how many units a setup places.
 	StartingUnits(setup []byte) (int, error)
 
-	// KeepUnits returns the setup with only the units at the rising positions
+	// KeepUnits returns the setup with only the units at the ascending indexes
 	// in keep. It also returns a function that adapts an order of the whole
 	// match to the smaller one, and gives nil for an order that has lost its
 	// meaning.

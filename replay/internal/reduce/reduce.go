@@ -16,28 +16,31 @@ import (
 var ErrPasses = errors.New("the test does not fail")
 
 // shortMatch is the most ticks with which a match keeps its start. A short match
-// is best told from its setup. In a long one nearly every order bears on the end,
+// is easiest to read from its setup. In a long one nearly every order affects the end,
 // so only a later start makes it small.
 const shortMatch = 300
 
 // slack is how many ticks later a failure may come once something is dropped.
 const slack = 60
 
-// Reducer is the work of cutting down one match.
+// Reducer cuts down one match.
 type Reducer struct {
-	Driver    replay.Driver
-	Test      func(ctx context.Context, file []byte) (failed bool, err error)
-	Keep      func(m Match, file []byte) error // is given each smallest failing match so far
-	Tries     int                              // the least runs that must pass before a candidate is given up
-	KeepStart bool
-	CutShort  bool // even a short match may lose its start
+	Driver replay.Driver
+	Test   func(ctx context.Context, file []byte) (failed bool, err error) // may be flaky
 
-	judge
+	Keep      func(m Match, file []byte) error // is given each smallest failing match so far
+	Tries     int                              // the fewest runs that a candidate must pass before it is given up
+	KeepStart bool                             // the match must not start from a later state
+	CutShort  bool                             // even a short match may start from a later state
+
 	limit    uint32 // the last tick of the whole match
 	best     Match
 	file     []byte          // of best
 	accepted int             // how many candidates have become best
-	passing  map[uint64]bool // by the hash of the file
+	passing  map[uint64]bool // the candidates that have passed, by the hash of the file
+
+	runs         int // of the test
+	hits, misses int // how often the test has failed and passed again on files that are known to fail
 }
 
 // Reduce cuts until no cut of any kind leaves a match that fails.
@@ -46,11 +49,7 @@ func (r *Reducer) Reduce(ctx context.Context, m Match) (err error) {
 	if err != nil {
 		return err
 	}
-	r.test = r.Test
-	r.leastTries = r.Tries
-	r.limit = m.Last
-	r.best = m
-	r.passing = map[uint64]bool{}
+	r.limit, r.best, r.passing = m.Last, m, map[uint64]bool{}
 	if err := r.calibrate(ctx, r.file); err != nil {
 		return err
 	}
@@ -58,16 +57,18 @@ func (r *Reducer) Reduce(ctx context.Context, m Match) (err error) {
 		return err
 	}
 	for {
-		accepted, tries := r.accepted, r.tries()
+		accepted, tries := r.accepted, r.triesNeeded()
 		for _, cut := range []func(context.Context) error{r.cutEnd, r.cutStart, r.cutUnits, r.cutOrders} {
 			if err := cut(ctx); err != nil {
 				return err
 			}
 		}
-		if err := r.recheck(ctx, r.file); err != nil {
-			return err
+		for range rechecks {
+			if err := r.sample(ctx, r.file); err != nil {
+				return err
+			}
 		}
-		if r.tries() > tries { // what passed may have done so by chance
+		if r.triesNeeded() > tries { // the test is flakier than it seemed, so a candidate may have passed by chance
 			clear(r.passing)
 		} else if r.accepted == accepted {
 			return nil
@@ -138,7 +139,7 @@ func (r *Reducer) cutStart(ctx context.Context) error {
 
 func (r *Reducer) cutUnits(ctx context.Context) error {
 	size := func(m Match) int {
-		n, _ := m.Units(r.Driver)
+		n, _ := m.units(r.Driver)
 		return n
 	}
 	return r.cutList(ctx, size, func(m Match, from, to int) (Match, error) {
@@ -147,7 +148,9 @@ func (r *Reducer) cutUnits(ctx context.Context) error {
 }
 
 func (r *Reducer) cutOrders(ctx context.Context) error {
-	return r.cutList(ctx, Match.Orders, Match.WithoutOrders)
+	return r.cutList(ctx, Match.Orders, func(m Match, from, to int) (Match, error) {
+		return m.WithoutOrders(from, to), nil
+	})
 }
 
 // cutList tries to drop all of a list, then each half, and so on down to each

@@ -59,7 +59,11 @@ func TestALongMatchStartsAsLateAsItCan(t *testing.T) {
 }
 
 func TestAFlakyTestStillGivesTheSmallestMatch(t *testing.T) {
-	for seed := range uint64(10) {
+	seeds := uint64(10)
+	if testing.Short() {
+		seeds = 2
+	}
+	for seed := range seeds {
 		if m, r := reduced(t, 41, 101, .5, seed); m.Last != 110 || m.Orders() != 2 || !r.Flaky() {
 			t.Errorf("seed %d: got %d ticks with %d orders in %d runs", seed, m.Last, m.Orders(), r.Runs())
 		}

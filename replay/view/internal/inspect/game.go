@@ -16,9 +16,6 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// cellSize is the width of a map's cell, in world units.
-const cellSize = 16
-
 // Game is the definitions and the map of a match of package sim. Rows are read by the names of their fields, so
 // that the states may come from any build.
 type Game struct {
@@ -100,7 +97,7 @@ func inHumanUnits(field string, raw int64) string {
 		"projectile.speed", "projectile.velX", "projectile.velY", "projectile.velZ":
 		return format(report.FixedValue(raw)*sim.TicksPerSecond) + " wu/s"
 	case "unit.x", "unit.z", "unit.goalX", "unit.goalZ", "route.x", "route.z":
-		return "cell " + format(math.Floor(report.FixedValue(raw)/cellSize))
+		return "cell " + format(math.Floor(report.FixedValue(raw)/defs.CellSize))
 	case "unit.stun", "unit.stunBank", "unit.fuse", "unit.exposed", "unit.neglect", "feature.burning":
 		return format(float64(raw)/sim.TicksPerSecond) + " s"
 	}

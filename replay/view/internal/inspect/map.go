@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"github.com/kbot-replay/kbot-replay/replay/report"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 // Spot is a thing on the map. The fields that it adds are known only for a match of package sim.
@@ -51,8 +52,8 @@ func (g *Game) describeSpot(s *Spot, r tableRow) {
 	if unit == nil {
 		return
 	}
-	s.Width = float64(unit.Class.FootprintX * cellSize)
-	s.Depth = float64(unit.Class.FootprintZ * cellSize)
+	s.Width = float64(unit.Class.FootprintX * defs.CellSize)
+	s.Depth = float64(unit.Class.FootprintZ * defs.CellSize)
 	s.Damage = int(100 - min(max(100*r.get("health")/int64(unit.Health), 0), 100))
 	s.Unfinished = r.get("workLeft") > 0
 	switch {
@@ -64,16 +65,16 @@ func (g *Game) describeSpot(s *Spot, r tableRow) {
 }
 
 func (g *Game) featureSpot(r tableRow) Spot {
-	spot := Spot{Width: cellSize, Depth: cellSize}
+	spot := Spot{Width: defs.CellSize, Depth: defs.CellSize}
 	if feature := definition(g.defs.Features, r, "type"); feature != nil {
-		spot.Width = float64(feature.FootprintX * cellSize)
-		spot.Depth = float64(feature.FootprintZ * cellSize)
+		spot.Width = float64(feature.FootprintX * defs.CellSize)
+		spot.Depth = float64(feature.FootprintZ * defs.CellSize)
 		spot.Flammable = feature.Flammable
 	}
 	spot.Spot = report.Spot{
 		Name:  r.path().String(),
-		X:     float64(r.get("cellX")*cellSize) + spot.Width/2,
-		Z:     float64(r.get("cellZ")*cellSize) + spot.Depth/2,
+		X:     float64(r.get("cellX")*defs.CellSize) + spot.Width/2,
+		Z:     float64(r.get("cellZ")*defs.CellSize) + spot.Depth/2,
 		Minor: true,
 		Shape: report.Feature,
 	}
@@ -91,7 +92,7 @@ type Ground struct {
 
 // Ground describes the map.
 func (g *Game) Ground() *Ground {
-	return &Ground{g.ground.Name, g.ground.Width, g.ground.Height, cellSize, g.ground.SeaLevel}
+	return &Ground{g.ground.Name, g.ground.Width, g.ground.Height, defs.CellSize, g.ground.SeaLevel}
 }
 
 // Layers returns three layers of one byte a cell: the height, the metal, and 1 if the cell is void.

@@ -12,20 +12,20 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// situation stands for all the rows or events that are alike but for their amounts. One is "a
-// stunned jackal that waits for a route", wherever it is and for however long.
+// situation is a hash of a row or an event that ignores amounts. One is "a stunned jackal that waits
+// for a route", wherever it is and for however long. Situations are what a soak measures its coverage in.
 type situation uint64
 
-// sightings holds the first tick at which a match was seen in each situation.
-type sightings map[situation]uint32
+// situations holds the first tick at which a match was seen in each situation.
+type situations map[situation]uint32
 
-// lookEvery is the number of ticks between looks at the rows. It shares no factor with the
+// sampleEvery is the number of ticks between samples of the rows. It shares no factor with the
 // periods of the game, so it hides nothing that happens only on certain ticks.
-const lookEvery = 7
+const sampleEvery = 7
 
-// telling lists, for some tables, the fields whose values count and not only whether they are 0.
-// Enums and flags always do. The tables of scripts are left out, since they change without end.
-var telling = map[string][]string{
+// exactFields lists, for each table that is sampled, the fields whose values count and not only whether they are 0.
+// Enums and flags always do. The tables of scripts are left out, since their situations have no end.
+var exactFields = map[string][]string{
 	"side":       nil,
 	"unit":       {"type"},
 	"weapon":     nil,
@@ -37,8 +37,8 @@ var telling = map[string][]string{
 	"feature":    {"type"},
 }
 
-// look notes the situations of a world that has just taken a step.
-func (seen sightings) look(w *sim.World) {
+// add notes the situations of a world that has just taken a step.
+func (seen situations) add(w *sim.World) {
 	var key []byte
 	note := func() {
 		if s := situation(xxh3.Hash(key)); seen[s] == 0 {
@@ -50,11 +50,11 @@ func (seen sightings) look(w *sim.World) {
 		key = appendType(appendType(key, w, e.Unit), w, e.Other)
 		note()
 	}
-	if w.Tick()%lookEvery != 0 {
+	if w.Tick()%sampleEvery != 0 {
 		return
 	}
 	s := w.State()
-	for _, table := range watched() {
+	for _, table := range sampled() {
 		layout := &s.Schema[table.index]
 		for i := range s.Len(table.index) {
 			row := s.Row(table.index, i)
@@ -74,19 +74,19 @@ func appendType(key []byte, w *sim.World, unit uint32) []byte {
 	return key
 }
 
-// watchedTable says how the rows of a table are told apart.
-type watchedTable struct {
+// sampledTable says which fields of a table make up a situation.
+type sampledTable struct {
 	index          int // in the schema
 	exact, nonZero []*state.Field
 }
 
-var watched = sync.OnceValue(func() (tables []watchedTable) {
+var sampled = sync.OnceValue(func() (tables []sampledTable) {
 	for i, table := range sim.Schema() {
-		names, isWatched := telling[table.Name]
-		if !isWatched {
+		names, isSampled := exactFields[table.Name]
+		if !isSampled {
 			continue
 		}
-		t := watchedTable{index: i}
+		t := sampledTable{index: i}
 		for _, f := range table.Fields {
 			switch {
 			case f.Format == state.Enum || f.Format == state.Flag || slices.Contains(names, f.Name):
@@ -100,7 +100,7 @@ var watched = sync.OnceValue(func() (tables []watchedTable) {
 	return tables
 })
 
-func (t *watchedTable) appendRow(key, row []byte) []byte {
+func (t *sampledTable) appendRow(key, row []byte) []byte {
 	for _, f := range t.exact {
 		key = binary.AppendVarint(key, f.Get(row))
 	}
