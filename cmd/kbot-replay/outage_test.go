@@ -6,6 +6,10 @@ import (
 	"bufio"
 	"bytes"
 	"io"
+	"log"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -26,32 +30,61 @@ type follower struct {
 	out, log bytes.Buffer
 }
 
-// outage is a match with one of each, to which something is about to happen.
+// outage is a match with a join and a watch, whose host is about to fail.
 type outage struct {
 	t           *testing.T
 	dir         string
 	host        *server
 	join, watch follower
+	dials       chan struct{} // a value for each connection through the proxy
 }
 
-// newOutage returns once both have followed the match for a while.
-func newOutage(t *testing.T) *outage {
-	o := &outage{t: t, dir: t.TempDir()}
+// newOutage returns once both have followed the match for a while. If proxied, they connect through a
+// proxy that reports each connection.
+func newOutage(t *testing.T, proxied bool) *outage {
+	o := &outage{t: t, dir: t.TempDir(), dials: make(chan struct{}, 100)}
 	o.serve("127.0.0.1:0")
-	o.join.Cmd = exec.CommandContext(t.Context(), "kbot-replay", "join", o.host.url, "-o", "own.rep")
+	address := o.host.url
+	if proxied {
+		address = o.proxy()
+	}
+	o.join.Cmd = exec.CommandContext(t.Context(), "kbot-replay", "join", address, "-o", "own.rep")
 	o.join.Dir, o.join.Stdout, o.join.Stderr = o.dir, &o.join.out, &o.join.log
-	o.watch.Cmd = exec.CommandContext(t.Context(), "kbot-replay", "watch", o.host.url, "--topic", "hash")
+	o.watch.Cmd = exec.CommandContext(t.Context(), "kbot-replay", "watch", address, "--topic", "hash")
 	o.watch.Stderr = &o.watch.log
 	updates, err := o.watch.StdoutPipe()
 	o.check(err)
 	o.check(o.join.Start())
 	o.check(o.watch.Start())
-	if _, err := bufio.NewReader(updates).ReadString('\n'); err != nil {
-		t.Fatal(err)
+	lines := bufio.NewReader(updates)
+	for range 3 { // by the third hash, watch has had the clock of a tick after 0
+		_, err := lines.ReadString('\n')
+		o.check(err)
 	}
 	go func() { _, _ = io.Copy(io.Discard, updates) }()
 	o.reach(1)
 	return o
+}
+
+func (o *outage) proxy() (address string) {
+	host, err := url.Parse("http" + strings.TrimPrefix(o.host.url, "ws"))
+	o.check(err)
+	server := httptest.NewServer(&httputil.ReverseProxy{
+		ErrorLog: log.New(io.Discard, "", 0),
+		Rewrite: func(r *httputil.ProxyRequest) {
+			r.SetURL(host)
+			o.dials <- struct{}{}
+		},
+	})
+	o.t.Cleanup(server.Close)
+	return server.URL
+}
+
+// stop returns once the host has stopped.
+func (o *outage) stop() {
+	o.check(o.host.Process.Signal(syscall.SIGSTOP))
+	_, err := syscall.Wait4(o.host.Process.Pid, nil, syscall.WUNTRACED, nil)
+	o.check(err)
 }
 
 func (o *outage) check(err error) {
@@ -63,7 +96,7 @@ func (o *outage) check(err error) {
 
 func (o *outage) serve(address string) {
 	s, err := startProgram(o.dir, "serve", "idle", "--units", "2", "--ticks", "0",
-		"--players", "1", "--listen", address)
+		"--players", "1", "--rate", "5", "--listen", address)
 	o.check(err)
 	o.t.Cleanup(func() { _, _ = s.Process.Kill(), s.Wait() })
 	o.host = s
@@ -93,7 +126,7 @@ func (o *outage) interrupt() {
 	o.check(o.watch.Process.Signal(os.Interrupt))
 }
 
-// fails wants both to exit 2 with a cause, and to say how far they came.
+// fails checks that both exit 2 with a cause, and say how far they came.
 func (o *outage) fails(cause string) {
 	for _, f := range []*follower{&o.join, &o.watch} {
 		_ = f.Wait()
@@ -112,12 +145,11 @@ func (o *outage) fails(cause string) {
 
 var outages = map[string]func(*outage){
 	"stopped": func(o *outage) {
-		o.check(o.host.Process.Signal(syscall.SIGSTOP))
+		o.stop()
 		o.fails("lost the host: it has been silent")
 	},
 	"stopped and interrupted": func(o *outage) {
-		o.check(o.host.Process.Signal(syscall.SIGSTOP))
-		time.Sleep(time.Second) // the signal is not instant
+		o.stop()
 		o.interrupt()
 		o.fails("interrupted while the host was not answering")
 	},
@@ -132,8 +164,14 @@ var outages = map[string]func(*outage){
 		o.fails("the host has been restarted")
 	},
 	"stopped and continued": func(o *outage) {
-		o.check(o.host.Process.Signal(syscall.SIGSTOP))
-		time.Sleep(11 * time.Second) // for both to take the connection for lost
+		o.stop()
+		for range 4 { // each has dialled at the start, and dials again when it takes the connection for lost
+			select {
+			case <-o.dials:
+			case <-time.After(time.Minute):
+				o.t.Fatal("a client did not dial again")
+			}
+		}
 		o.check(o.host.Process.Signal(syscall.SIGCONT))
 		last, _ := o.recorded()
 		o.reach(last + 60)
@@ -146,12 +184,19 @@ var outages = map[string]func(*outage){
 	},
 }
 
-// TestOutages runs all at once, since they spend their time waiting.
+// TestOutages runs all outages at once, since they spend their time waiting.
 func TestOutages(t *testing.T) {
 	t.Parallel()
 	var all sync.WaitGroup
 	for name, happen := range outages {
-		all.Go(func() { t.Run(name, func(t *testing.T) { happen(newOutage(t)) }) })
+		all.Go(func() {
+			t.Run(name, func(t *testing.T) {
+				if testing.Short() && name != "restarted" {
+					t.Skip("waits for real timeouts; make test-all runs it, and package link fakes the clock")
+				}
+				happen(newOutage(t, name == "stopped and continued"))
+			})
+		})
 	}
 	all.Wait()
 }

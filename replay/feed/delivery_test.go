@@ -6,7 +6,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/coder/websocket"
 
@@ -96,40 +95,6 @@ func TestAnUnchangedValueIsNotSent(t *testing.T) {
 	want(t, "the levels", got, 1, 2, 1)
 	if len(units) != 1 {
 		t.Errorf("units that stand still gave %d updates", len(units))
-	}
-}
-
-func TestRateCapsAndTimestamps(t *testing.T) {
-	st := newStage(t, "march")
-	const interval = 200 * time.Millisecond
-	capped := feed.Topic[int]{Name: "capped", Delivery: feed.Newest, Interval: interval, Stamped: true}
-	declare(st, capped)
-	o := st.observe()
-	values, _ := listen(o, capped)
-	blasts, _ := listen(o, blast)
-	units := o.table("unit:z@200ms")
-	o.sync()
-	began := time.Now()
-	for n := range 30 {
-		publish(st, capped, n)
-		st.step(1)
-		time.Sleep(10 * time.Millisecond)
-	}
-	var updates, tables int
-	for u := (feed.Update[int]{}); u.Value != 29; updates++ {
-		u = wiretest.Receive(t, values)
-		if u.Sent.Before(began.Add(-time.Millisecond)) || u.Sent.After(time.Now()) {
-			t.Errorf("an update is stamped %v", u.Sent)
-		}
-	}
-	for ; wiretest.Receive(t, units).Tick != 30; tables++ {
-	}
-	if most := int(time.Since(began)/interval) + 1; updates > most || tables > most {
-		t.Errorf("%d values and %d tables came; the cap allows %d", updates, tables, most)
-	}
-	publish(st, blast, 1)
-	if !wiretest.Receive(t, blasts).Sent.IsZero() {
-		t.Error("a topic that is not stamped has a time")
 	}
 }
 

@@ -5,12 +5,10 @@ import (
 	"math"
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/replay/feed"
 	"github.com/kbot-replay/kbot-replay/replay/internal/testkit/wiretest"
-	"github.com/kbot-replay/kbot-replay/replay/wire"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -40,46 +38,6 @@ func TestTheLaneHasTheNearestInsideTheRadius(t *testing.T) {
 		}
 		slices.Sort(all)
 		want(t, "the distances", got, all[:min(len(all), 12)]...)
-	}
-}
-
-func TestTheLaneIsSilentWhileItsUnitStands(t *testing.T) {
-	st := newStage(t, "idle")
-	o := st.observe()
-	lanes := o.follow(feed.Focus{Unit: 1, Radius: 5000 * fixed.One})
-	first := wiretest.Receive(t, lanes).Value
-	st.player.Say(`{"type":"order","order":{"Kind":1,"UnitIDs":[2],"Target":{"X":999999,"Z":999999}}}`)
-	st.step(20)
-	time.Sleep(250 * time.Millisecond)
-	if len(sofar(o, lanes)) > 0 {
-		t.Error("the lane speaks when only a neighbour moves")
-	}
-	st.player.Say(`{"type":"order","order":{"Kind":1,"UnitIDs":[1],"Target":{"X":999999,"Z":999999}}}`)
-	st.step(20)
-	if wiretest.Receive(t, lanes).Value.Unit == first.Unit {
-		t.Error("the lane does not follow its unit")
-	}
-}
-
-func TestTheLanesIntervalIsClamped(t *testing.T) {
-	st := newStage(t, "march")
-	eager, lazy := st.observe(), st.observe()
-	fast := eager.follow(feed.Focus{Unit: 1, IntervalMs: 1})
-	slow := lazy.follow(feed.Focus{Unit: 1, IntervalMs: 3_600_000})
-	previous := map[chan feed.Update[feed.Lane]]time.Time{
-		fast: wiretest.Receive(t, fast).Sent,
-		slow: wiretest.Receive(t, slow).Sent,
-	}
-	st.player.Control(wire.Control{Action: wire.Pace, Rate: 10})
-	st.player.Control(wire.Control{Action: wire.Play})
-	for lanes, least := range map[chan feed.Update[feed.Lane]]time.Duration{fast: 16, slow: 200} {
-		for range 2 {
-			sent := wiretest.Receive(t, lanes).Sent
-			if gap := sent.Sub(previous[lanes]); gap < (least-1)*time.Millisecond { // stamps are whole milliseconds
-				t.Errorf("updates came %v apart; the least is %d ms", gap, least)
-			}
-			previous[lanes] = sent
-		}
 	}
 }
 

@@ -123,7 +123,7 @@ func TestWhoeverOpensAMatchChoosesItsScenario(t *testing.T) {
 
 func TestNamesAreKeptAtBothEnds(t *testing.T) {
 	t.Parallel()
-	h := host(t, duel(20), HostOptions{Players: 2, Rate: 10})
+	h := host(t, duel(20), HostOptions{Players: 2, Rate: 10}, func(l *limits) { l.closeTimeout = 0 })
 	h.refuses(wire.Join{Name: "Ada\nseat 1 left"}, wire.Malformed, "one line")
 	h.refuses(wire.Join{Name: strings.Repeat("é", 65)}, wire.Limited, "64 characters")
 	runs := []*run{

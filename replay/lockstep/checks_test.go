@@ -96,6 +96,7 @@ func TestADesyncOutlivesTheLimitOnVisits(t *testing.T) {
 	wiretest.Until(t, "the seat is free", func() bool { return h.matches()[0].Seats[0].State == "free" })
 	p, _ := h.join(wire.Join{})
 	p.Send(wire.ClientMessage{Type: wire.TypeLeave})
+	go p.Drain()
 	if got, want := resultOf(t, h, stayer), "[spectator 1] [earlier clients] [seat 0] map[]"; got != want {
 		t.Errorf("the result is %s; want %s", got, want)
 	}

@@ -23,12 +23,13 @@ import (
 
 func TestRefusalsHarmNobody(t *testing.T) {
 	t.Parallel()
-	h := host(t, duel(0), HostOptions{Rate: 5}, impatient)
+	h := host(t, duel(0), HostOptions{Rate: 5}, func(l *limits) { l.confirmTimeout = 0 })
 	player, _ := h.join(wire.Join{})
 	bystander := start(t, h.url, ClientOptions{})
 	spectator, _ := h.join(wire.Join{Role: wire.Spectator})
 	observer, _ := h.join(wire.Join{Role: wire.Observer})
 	given := func(fields string) string { return `{"type":"order","order":{` + fields + `}}` }
+	var peers []*wiretest.Peer
 	for _, c := range []struct {
 		from *wiretest.Peer
 		text string
@@ -59,6 +60,10 @@ func TestRefusalsHarmNobody(t *testing.T) {
 	} {
 		c.from.Say(c.text)
 		c.from.Refused(c.code, c.says)
+		peers = append(peers, c.from)
+	}
+	for _, p := range peers { // or the host would wait for them when it closes
+		_ = p.Socket.CloseNow()
 	}
 	wiretest.Until(t, "the bystander plays", func() bool { return h.matches()[0].Seats[1].Confirmed > 0 })
 	if orders := allOrders(h.replay()); len(orders) > 0 || bystander.wait(t).Desyncs > 0 {
@@ -211,7 +216,7 @@ func TestAFailingMatchLeavesTheOthers(t *testing.T) {
 
 func TestAMatchThatCannotRecordSaysSo(t *testing.T) {
 	t.Parallel()
-	h := host(t, duel(0), HostOptions{})
+	h := host(t, duel(0), HostOptions{}, impatient)
 	must(0, os.Remove(h.options.Dir))
 	h.refuses(wire.Join{}, wire.Failed, "the host's log says why")
 	if err := h.Close(); !errors.Is(err, os.ErrNotExist) {

@@ -3,6 +3,7 @@ package lockstep
 import (
 	"bytes"
 	"encoding/json"
+	"flag"
 	"log"
 	"net/http"
 	"net/http/httptest"
@@ -16,6 +17,20 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 )
+
+// TestMain runs more tests at once than there are cores, since they mostly wait for a match's clock.
+func TestMain(m *testing.M) {
+	must(0, flag.Set("test.parallel", "16"))
+	m.Run()
+}
+
+// sized returns the size of a test's input, which is smaller under -short.
+func sized(short, full int) int {
+	if testing.Short() {
+		return short
+	}
+	return full
+}
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -43,22 +58,34 @@ type testHost struct {
 	url string
 }
 
-// host serves a scenario. On a busy machine clients need longer to confirm a result.
+// host serves a scenario. Its timeouts at the end of a match are long enough for a busy machine.
 func host(t testing.TB, s *scenario.Scenario, o HostOptions, adjust ...func(*limits)) *testHost {
 	o.Dir = t.TempDir()
 	if _, isTest := t.(*testing.T); isTest {
 		o.Log = log.New(t.Output(), "", log.Lmicroseconds)
 	}
 	h := must(NewHost(s, o))
-	h.limits.confirmTimeout, h.limits.lingerTimeout = wiretest.Patience, wiretest.Patience
+	h.limits.confirmTimeout = wiretest.Patience
+	h.limits.lingerTimeout = wiretest.Patience
+	h.limits.closeTimeout = wiretest.Patience
 	for _, f := range adjust {
 		f(&h.limits)
 	}
 	return &testHost{h, t, wiretest.Serve(t, h)}
 }
 
-// impatient suits a test whose peers never confirm a result.
-func impatient(l *limits) { l.confirmTimeout = 0 }
+// impatient suits a test whose peers never confirm a result, nor answer when the host closes.
+func impatient(l *limits) { l.confirmTimeout, l.closeTimeout = 0, 0 }
+
+// inMatch runs f on the goroutine of the default match.
+func (h *testHost) inMatch(f func(*match)) {
+	h.mu.Lock()
+	m := h.byID[defaultMatch]
+	h.mu.Unlock()
+	if m == nil || !m.call(func() { f(m) }) {
+		h.t.Fatal("the match is not running")
+	}
+}
 
 func (h *testHost) join(join wire.Join) (*wiretest.Peer, *wire.JoinAccept) {
 	h.t.Helper()

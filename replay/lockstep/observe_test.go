@@ -42,7 +42,8 @@ func heap() uint64 {
 }
 
 func TestObserversChangeNothing(t *testing.T) {
-	const observers, ticks, bulk = 100, 200, 256 << 10
+	const ticks, bulk = 200, 256 << 10
+	observers := sized(10, 100)
 	s := scene("battle", 20, ticks)
 	alone := host(t, s, HostOptions{Rate: maxRate})
 	start(t, alone.url, ClientOptions{}).wait(t)
@@ -74,7 +75,7 @@ func TestObserversChangeNothing(t *testing.T) {
 			}
 		}
 	}})
-	watched.join(wire.Join{Role: wire.Observer, Claims: []wire.Claim{
+	deaf, _ := watched.join(wire.Join{Role: wire.Observer, Claims: []wire.Claim{
 		{Topic: "newest", Binary: true}, {Topic: "droppable", Binary: true},
 		{Topic: "piece"}, {Topic: "events"}, {Topic: "hash"}}})
 	var readers sync.WaitGroup
@@ -91,6 +92,7 @@ func TestObserversChangeNothing(t *testing.T) {
 	wiretest.Until(t, "all are there", func() bool { return watched.matches()[0].Observers == observers })
 	start(t, watched.url, ClientOptions{}).wait(t)
 	readers.Wait()
+	_ = deaf.Socket.CloseNow()
 	agree(t, alone.replay(), watched.replay())
 	growth := int64(after.Load()-before.Load()) >> 20
 	t.Logf("the heap grew by %d MB", growth)
@@ -180,6 +182,7 @@ func TestObserversHearOfADesync(t *testing.T) {
 	if d := next[feed.Desync](p, "desync"); d.Client != "seat 0" || d.Tick != 13 || d.Hash == d.HostHash {
 		t.Errorf("the observer heard %+v", d)
 	}
+	go p.Drain()
 	wiretest.Until(t, "the match is reaped, with the observer still there", func() bool {
 		return len(h.matches()) == 0
 	})

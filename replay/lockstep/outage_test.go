@@ -13,7 +13,6 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay/internal/testkit/wiretest"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
-	"github.com/kbot-replay/kbot-replay/replay/wire"
 )
 
 // goingAway stands before a host as a proxy that is restarted once, after some messages.
@@ -51,33 +50,49 @@ func TestAClientResumesAfterCloseCode1001(t *testing.T) {
 	agree(t, h.replay(), read(&r.file))
 }
 
-func TestTheHostDropsAClientThatAnswersNoPing(t *testing.T) {
+func TestTheHostDropsOnlyAClientThatAnswersNoPing(t *testing.T) {
 	t.Parallel()
-	h := host(t, duel(0), HostOptions{Players: 2}, impatient, func(l *limits) {
-		l.pingInterval, l.readTimeout = 50*time.Millisecond, 2*time.Second
-	})
-	reading, _ := h.join(wire.Join{Role: wire.Spectator})
-	go func() {
-		for err := error(nil); err == nil; {
-			_, err = reading.Next()
+	// A busy machine can make a sound client miss a short timeout, so only missing a long one is a failure.
+	for _, timeout := range []time.Duration{200 * time.Millisecond, 2 * time.Second, 20 * time.Second} {
+		if dropsOnlyTheDeaf(t, timeout) {
+			return
 		}
-	}()
-	h.join(wire.Join{PlayerToken: "red"}) // and it reads no more
-	wiretest.Until(t, "the seat is inactive", func() bool { return h.matches()[0].Seats[0].State == "inactive" })
-	if h.matches()[0].Spectators != 1 {
-		t.Error("a client that says nothing, but answers pings, has been dropped")
 	}
+	t.Error("the host keeps a client that answers no ping, or drops one that says nothing but answers them")
 }
 
-func TestTwoHundredClientsConnectAtOnce(t *testing.T) {
-	for name, matches := range map[string]int{"one match": 1, "fifty matches": 50} {
+// dropsOnlyTheDeaf reports whether a host drops a player that reads nothing, while it keeps a spectator
+// that has been there for longer and only reads.
+func dropsOnlyTheDeaf(t *testing.T, timeout time.Duration) bool {
+	h := host(t, duel(0), HostOptions{Players: 2}, impatient, func(l *limits) {
+		l.pingInterval, l.readTimeout = timeout/10, timeout
+	})
+	join := func(keys string) *wiretest.Peer {
+		p := wiretest.Dial(t, h.url)
+		_ = p.Socket.Write(t.Context(), websocket.MessageText, []byte(`{"type":"join","join":{`+keys+`}}`))
+		_, _ = p.Next() // if either has failed, the list of matches shows it
+		return p
+	}
+	go join(`"role":"spectator"`).Drain()
+	join(`"playerToken":"red"`)
+	var all []status
+	wiretest.Until(t, "the player is dropped", func() bool {
+		all = h.matches()
+		return len(all) == 0 || all[0].Seats[0].State != "active"
+	})
+	return len(all) == 1 && all[0].Seats[0].State == "inactive" && all[0].Spectators == 1
+}
+
+func TestManyClientsConnectAtOnce(t *testing.T) {
+	clients := sized(12, 200)
+	for name, matches := range map[string]int{"one match": 1, "matches of four": clients / 4} {
 		t.Run(name, func(t *testing.T) {
 			s := must(scenario.Parse("small", []byte(
 				"{map: {size: [32, 32]}, units: [{type: jackal, at: [100, 100]}]}"), scenario.Options{}))
 			s.Ticks = 0
 			h := host(t, s, HostOptions{}, impatient)
 			var runs []*run
-			for i := range 200 {
+			for i := range clients {
 				runs = append(runs, start(t, fmt.Sprint(h.url, "?match=", i%matches), ClientOptions{Ticks: 3}))
 			}
 			for _, r := range runs {

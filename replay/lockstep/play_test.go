@@ -42,7 +42,7 @@ func allOrders(r *replay.Reader) (all []order.Order) {
 
 func TestSkirmishThroughABadNetwork(t *testing.T) {
 	t.Parallel()
-	ticks, rate := uint32(900), 8.0
+	ticks, rate := uint32(sized(600, 900)), 8.0
 	if os.Getenv("KBOT_LONG") != "" {
 		ticks, rate = 9000, 4
 	}
@@ -67,10 +67,28 @@ func TestSkirmishThroughABadNetwork(t *testing.T) {
 	}
 	enter(ClientOptions{Seat: new(0)}, false)
 	enter(ClientOptions{Seat: new(1)}, true)
-	enter(ClientOptions{Seat: new(2)}, false)
 	enter(ClientOptions{Spectate: true}, true)
+	wiretest.Until(t, "the first three have joined", func() bool {
+		all := h.matches()
+		return len(all) > 0 && all[0].Spectators == 1 &&
+			all[0].Seats[0].State == "active" && all[0].Seats[1].State == "active"
+	})
+	// The match waits at tick 100 for the late player, who must not miss it on a busy machine.
+	h.inMatch(func(m *match) {
+		m.afterTick = func(w *sim.World) {
+			if w.Tick() == 100 {
+				m.clock.paused = true
+			}
+		}
+	})
+	enter(ClientOptions{Seat: new(2)}, false)
 	h.reach(100)
 	enter(ClientOptions{}, false)
+	wiretest.Until(t, "the late player has joined", func() bool { return h.matches()[0].Seats[3].State == "active" })
+	h.inMatch(func(m *match) {
+		m.clock.paused = false
+		m.restartClock()
+	})
 	for i, r := range runs {
 		s := r.wait(t)
 		t.Logf("client %d: %+v", i, *s)

@@ -128,7 +128,11 @@ func TestTheClock(t *testing.T) {
 	p, _ := h.join(wire.Join{})
 	other, _ := h.join(wire.Join{Role: wire.Spectator})
 	at := p.Control(wire.Control{Action: wire.Pause}).Tick
-	time.Sleep(100 * time.Millisecond)
+	h.inMatch(func(m *match) {
+		if m.clock.timer.Stop() {
+			t.Error("a tick is still scheduled after a pause")
+		}
+	})
 	for _, c := range []struct{ send, want wire.Control }{
 		{wire.Control{Action: wire.Step}, wire.Control{Paused: true, Rate: 1, Tick: at + 1}},
 		{wire.Control{Action: wire.Pace, Rate: 20}, wire.Control{Paused: true, Rate: 20, Tick: at + 1}},
@@ -222,8 +226,10 @@ func TestMatchesAreApartAndReaped(t *testing.T) {
 
 func TestTheResultNamesWhoDisagreedOrWasSilent(t *testing.T) {
 	t.Parallel()
-	h := host(t, duel(5), HostOptions{Players: 2}, func(l *limits) { l.confirmTimeout = defaultLimits.confirmTimeout })
+	h := host(t, duel(5), HostOptions{Players: 2, Rate: 10})
 	h.join(wire.Join{Role: wire.Spectator})
+	var m *match
+	h.inMatch(func(running *match) { m = running })
 	right, _ := h.join(wire.Join{})
 	wrong, _ := h.join(wire.Join{})
 	for offset, p := range []*wiretest.Peer{right, wrong} {
@@ -233,6 +239,16 @@ func TestTheResultNamesWhoDisagreedOrWasSilent(t *testing.T) {
 			Ack:  &wire.Ack{ConfirmedTick: end.Tick, Hash: new(end.Hash + uint64(offset))},
 		})
 	}
+	// Once it has both hashes, the host stops waiting for the spectator's.
+	wiretest.Until(t, "the host has both hashes", func() (both bool) {
+		m.call(func() {
+			both = m.visits[1].hasConfirmed(5) && m.visits[2].hasConfirmed(5)
+			if both {
+				m.ending.deadline = time.Now()
+			}
+		})
+		return both
+	})
 	var kept wire.Result
 	got := right.Await(wire.TypeResult).Result
 	if err := json.Unmarshal(must(os.ReadFile(strings.TrimSuffix(h.replays()[0], "rep")+"json")), &kept); err != nil {

@@ -53,11 +53,16 @@ func TestASlowClientIsResynced(t *testing.T) {
 
 func TestAClientThatConfirmsNothingIsDropped(t *testing.T) {
 	t.Parallel()
-	h := host(t, duel(0), HostOptions{Rate: 10}, impatient, func(l *limits) {
-		l.window = 16
-		l.stallTimeout = time.Second
-	})
+	h := host(t, duel(0), HostOptions{Rate: 10}, impatient, func(l *limits) { l.window = 16 })
 	p, _ := h.join(wire.Join{Frames: true})
+	h.reach(17)
+	h.inMatch(func(m *match) { // as if the timeout had passed since the window became full
+		blocked := &m.members[0].blockedSince
+		*blocked = blocked.Add(-h.limits.stallTimeout)
+		if time.Since(*blocked) > h.limits.stallTimeout+wiretest.Patience {
+			t.Errorf("the window is not noted as full: %v", *blocked)
+		}
+	})
 	if !p.Refused(wire.Behind, "confirmed no tick") {
 		t.Error("the error is not fatal")
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 )
 
-// Patience is how long a test waits for what must happen.
+// Patience is the timeout for anything that a test waits for.
 const Patience = time.Minute
 
 // Host is a handler that must be closed.
@@ -117,7 +117,14 @@ func (p *Peer) Next() (wire.ServerMessage, error) {
 	return wire.DecodeServer(data)
 }
 
-// Await skips to the next message of a type. It skips no error.
+// Drain reads until the connection ends, and so answers the host's pings and its closing handshake.
+func (p *Peer) Drain() {
+	for err := error(nil); err == nil; {
+		_, _, err = p.Socket.Read(p.t.Context())
+	}
+}
+
+// Await skips to the next message of a type. An error message before that fails the test.
 func (p *Peer) Await(want wire.Type) wire.ServerMessage {
 	p.t.Helper()
 	all := p.UpTo(want)
@@ -143,7 +150,7 @@ func (p *Peer) UpTo(want wire.Type) (all []wire.ServerMessage) {
 	return nil
 }
 
-// Refused wants the next error to have a code and to say something.
+// Refused checks the code of the next error, and that its message contains a text.
 func (p *Peer) Refused(code wire.Code, says string) (fatal bool) {
 	p.t.Helper()
 	e := p.Await(wire.TypeError).Error

@@ -1,6 +1,7 @@
 package wiretest
 
 import (
+	"bytes"
 	"math/rand/v2"
 	"net"
 	"strings"
@@ -13,7 +14,7 @@ import (
 type Proxy struct {
 	URL string
 
-	most time.Duration
+	maxDelay time.Duration
 
 	mu     sync.Mutex
 	random *rand.Rand
@@ -22,13 +23,14 @@ type Proxy struct {
 }
 
 // NewProxy forwards to a URL from [Serve], and delays each piece in each direction
-// by up to most.
-func NewProxy(t testing.TB, url string, most time.Duration, seed uint64) *Proxy {
+// by up to maxDelay.
+func NewProxy(t testing.TB, url string, maxDelay time.Duration, seed uint64) *Proxy {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
-	p := &Proxy{URL: "ws://" + listener.Addr().String() + "/", most: most, random: rand.New(rand.NewPCG(seed, 0))}
+	ownURL := "ws://" + listener.Addr().String() + "/"
+	p := &Proxy{URL: ownURL, maxDelay: maxDelay, random: rand.New(rand.NewPCG(seed, 0))}
 	t.Cleanup(func() {
 		listener.Close()
 		p.Down(true)
@@ -79,9 +81,9 @@ func (p *Proxy) carry(from, to net.Conn) {
 			return
 		}
 		p.mu.Lock()
-		delay := time.Duration(p.random.Int64N(int64(p.most) + 1))
+		delay := time.Duration(p.random.Int64N(int64(p.maxDelay) + 1))
 		p.mu.Unlock()
-		line <- piece{append([]byte(nil), buffer[:n]...), time.Now().Add(delay)}
+		line <- piece{bytes.Clone(buffer[:n]), time.Now().Add(delay)}
 	}
 }
 
@@ -95,7 +97,7 @@ func (p *Proxy) Cut() {
 	p.open = nil
 }
 
-// Down cuts and takes no connections, or takes them again.
+// Down(true) cuts every connection and refuses new ones, until Down(false).
 func (p *Proxy) Down(down bool) {
 	p.mu.Lock()
 	p.down = down
