@@ -102,14 +102,14 @@ func join(c *cli.Context) error {
 			options.Record, options.Capture = record, capture
 			player.client = lockstep.NewClient(c.Args().First(), options)
 			summary, err = player.client.Run(ctx)
-			desynced, _ = err.(*lockstep.Desync) //nolint:errorlint // it is bare only if the files are whole
+			desynced, _ = err.(*lockstep.Desync) //nolint:errorlint // if wrapped, a file has failed too
 			switch {
 			case err == nil || summary == nil:
 				return err
 			case desynced != nil || isInterrupt(c, err):
 				return nil //nolint:nilerr // neither spoils the files, and both are reported below
 			}
-			return unfinished(c, summary, err)
+			return failedClient(c, summary, err)
 		})
 	})
 	switch {
@@ -135,12 +135,12 @@ func exitOfClient(s *lockstep.Summary) error {
 
 // isInterrupt reports whether an error says only that the user has stopped a client.
 func isInterrupt(c *cli.Context, err error) bool {
-	return c.Err() != nil && err == context.Cause(c.Context) //nolint:errorlint // a wrapped one has more to say
+	return c.Err() != nil && err == context.Cause(c.Context) //nolint:errorlint // a wrapped cause is a failure
 }
 
-// unfinished returns the error of a client that has failed after it began to run. It wraps
-// nothing, since no cause is then a reason to remove the files.
-func unfinished(c *cli.Context, s *lockstep.Summary, failure error) error {
+// failedClient reports a client that has failed after it began to run. The error does not wrap the
+// failure, so that writeRecording keeps the files whatever the cause.
+func failedClient(c *cli.Context, s *lockstep.Summary, failure error) error {
 	text := fmt.Sprintf("%v; ticks %d to %d were checked", failure, s.First, s.Last)
 	if s.Resyncs > 0 {
 		text += ", but for those skipped by " + words.Count(s.Resyncs, "resync")
@@ -157,7 +157,7 @@ func unfinished(c *cli.Context, s *lockstep.Summary, failure error) error {
 	return errors.New(text)
 }
 
-// writeOptional is writeRecording, or gives write no writer if there is no path.
+// writeOptional is writeRecording for a file that is optional. Without a path, write gets a nil writer.
 func writeOptional(c *cli.Context, path string, write func(io.Writer) error) error {
 	if path == "" {
 		return write(nil)
@@ -169,10 +169,7 @@ func clientOptions(c *cli.Context) (o lockstep.ClientOptions, err error) {
 	o.Token = c.String("token")
 	o.Spectate = c.Bool("spectate")
 	o.Name, o.Scenario = c.String("name"), c.String("choose")
-	o.EvidenceDir = c.String("dir")
-	if o.EvidenceDir == "" {
-		o.EvidenceDir = filepath.Dir(c.String("output"))
-	}
+	o.EvidenceDir = cmp.Or(c.String("dir"), filepath.Dir(c.String("output")))
 	if c.IsSet("seat") {
 		o.Seat = new(c.Int("seat"))
 	}
@@ -199,7 +196,7 @@ func clientOptions(c *cli.Context) (o lockstep.ClientOptions, err error) {
 	if err != nil {
 		return o, err
 	}
-	o.TLS, err = trust(c)
+	o.TLS, err = clientTLS(c)
 	if err != nil {
 		return o, err
 	}

@@ -40,6 +40,7 @@ func newPlayer(c *cli.Context, stop context.CancelCauseFunc) (p *player, err err
 	return p, err
 }
 
+// play is the client's [lockstep.ClientOptions.Play]. Unless a bot plays, it warns of rejected orders.
 func (p *player) play(w *sim.World, place lockstep.Place) (orders []order.Order) {
 	if !p.joined {
 		p.joined = true
@@ -61,10 +62,11 @@ func (p *player) play(w *sim.World, place lockstep.Place) (orders []order.Order)
 	return orders
 }
 
+// begin starts the sources of orders, once the client knows its side.
 func (p *player) begin(w *sim.World, place lockstep.Place) error {
 	c := p.c
-	told := c.IsSet("scenario") || c.Bool("stdin")
-	needsSeat := told || c.Bool("bot")
+	hasOrders := c.IsSet("scenario") || c.Bool("stdin")
+	needsSeat := hasOrders || c.Bool("bot")
 	switch {
 	case needsSeat && place.Side < 0 && c.IsSet("token"):
 		return errors.New("the token is for spectators or every seat is taken, " +
@@ -76,7 +78,7 @@ func (p *player) begin(w *sim.World, place lockstep.Place) error {
 		return nil
 	}
 	fmt.Fprintf(c.App.ErrWriter, "playing side %d from tick %d\n", place.Side, w.Tick())
-	if c.Bool("bot") || !told {
+	if c.Bool("bot") || !hasOrders {
 		p.bot = scenario.NewBot(uint8(place.Side))
 	}
 	if c.Bool("stdin") {
@@ -92,7 +94,8 @@ func (p *player) begin(w *sim.World, place lockstep.Place) error {
 	return err
 }
 
-// readOrders warns of a bad line and goes on, since a typing error must not cost the seat.
+// readOrders gives the orders on standard input. It only warns of a bad line, since a typing error must
+// not cost the seat.
 func (p *player) readOrders() {
 	lines := bufio.NewScanner(transform.NewReader(os.Stdin, unicode.BOMOverride(transform.Nop)))
 	lines.Buffer(nil, wire.MaxClientMessage)

@@ -7,7 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 )
 
-// listenAddress reads a flag named listen.
+// listenAddress parses the flag --listen.
 func listenAddress(c *cli.Context) (*net.TCPAddr, error) {
 	address, err := net.ResolveTCPAddr("tcp", c.String("listen"))
 	if err != nil {
@@ -28,7 +28,7 @@ func listenError(c *cli.Context, err error) error {
 	return usageError(c, fmt.Sprintf("%v; give --listen another address, such as 127.0.0.1:0", err))
 }
 
-// printAddress gives a server's, as the first thing on standard output.
+// printAddress prints a server's address, which is the first line of its standard output.
 func printAddress(c *cli.Context, address string) error {
 	if c.Bool("json") {
 		return printJSON(c, map[string]string{"url": address})

@@ -69,7 +69,7 @@ Example:
 	}
 }
 
-// liveFlags are those of serve that mean nothing for a playback.
+// liveFlags are the flags of serve that do not apply to a playback.
 func liveFlags() []cli.Flag {
 	return append([]cli.Flag{
 		&cli.StringFlag{Name: "dir", Value: ".", Usage: "write replays and results to `DIR`", TakesFile: true},
@@ -89,7 +89,7 @@ func serve(c *cli.Context) error {
 	if err := wantArgs(c, 1, math.MaxInt); err != nil {
 		return err
 	}
-	secure, err := certificate(c)
+	tlsConfig, err := serverTLS(c)
 	if err != nil {
 		return err
 	}
@@ -105,7 +105,7 @@ func serve(c *cli.Context) error {
 		return usageError(c, fmt.Sprintf("--listen %s is beyond loopback; keep strangers out with --token or "+
 			"--spectator-token, or let anyone in with --public", c.String("listen")))
 	}
-	host, release, err := openHost(c, c.Args().First(), options)
+	host, release, err := openHost(c, options)
 	if err != nil {
 		return err
 	}
@@ -115,8 +115,8 @@ func serve(c *cli.Context) error {
 		return err
 	}
 	scheme := "ws://"
-	if secure != nil {
-		scheme, listener = "wss://", tls.NewListener(listener, secure)
+	if tlsConfig != nil {
+		scheme, listener = "wss://", tls.NewListener(listener, tlsConfig)
 	}
 	if err := printAddress(c, scheme+listener.Addr().String()+"/"); err != nil {
 		return err
@@ -171,8 +171,10 @@ func hostOptions(c *cli.Context) (none lockstep.HostOptions, err error) {
 	}, nil
 }
 
-// openHost returns the host of a scenario or a replay, and what to call after closing it.
-func openHost(c *cli.Context, name string, options lockstep.HostOptions) (*lockstep.Host, func(), error) {
+// openHost returns the host of the scenarios or the replay that the arguments name, and a function to
+// call after closing the host.
+func openHost(c *cli.Context, options lockstep.HostOptions) (*lockstep.Host, func(), error) {
+	name := c.Args().First()
 	if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() && !slices.Contains(scenario.Scenes(), name) {
 		if r, err := openReplay(c, name); err == nil {
 			host, err := openPlayback(c, name, r, options)
@@ -181,25 +183,17 @@ func openHost(c *cli.Context, name string, options lockstep.HostOptions) (*locks
 			return nil, nil, err
 		}
 	}
-	offered, err := openOffers(c)
-	if err != nil {
-		return nil, nil, err
+	var offered []*scenario.Scenario
+	for _, name := range c.Args().Slice() {
+		s, err := openScenario(c, name)
+		if err != nil {
+			return nil, nil, err
+		}
+		offered = append(offered, s)
 	}
 	options.Others = offered[1:]
 	host, err := lockstep.NewHost(offered[0], options)
 	return host, func() {}, err
-}
-
-// openOffers returns the scenario of each argument.
-func openOffers(c *cli.Context) (offered []*scenario.Scenario, err error) {
-	for _, name := range c.Args().Slice() {
-		s, err := openScenario(c, name)
-		if err != nil {
-			return nil, err
-		}
-		offered = append(offered, s)
-	}
-	return offered, nil
 }
 
 func openPlayback(c *cli.Context, path string, r *replay.Reader, options lockstep.HostOptions) (*lockstep.Host, error) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"crypto/tls"
 	"crypto/x509"
 	"fmt"
@@ -22,49 +23,49 @@ func trustFlag() cli.Flag {
 	}
 }
 
-// trust reads the trustFlag, and gives nil if that is not set.
-func trust(c *cli.Context) (*tls.Config, error) {
+// clientTLS returns the config that the trustFlag asks for, or nil if that is not set.
+func clientTLS(c *cli.Context) (*tls.Config, error) {
 	if !c.IsSet("tls-ca") {
 		return nil, nil
 	}
 	path := c.String("tls-ca")
-	text, err := os.ReadFile(path)
+	text, err := readPEM(path)
 	if err != nil {
-		return nil, replay.InFile(path, err)
+		return nil, err
 	}
 	roots := x509.NewCertPool()
-	if !roots.AppendCertsFromPEM(withoutMark(text)) {
+	if !roots.AppendCertsFromPEM(text) {
 		return nil, fmt.Errorf("%s: it holds no certificate; want PEM text, with BEGIN CERTIFICATE", path)
 	}
 	return &tls.Config{RootCAs: roots}, nil
 }
 
-// withoutMark decodes a file that an editor has saved with a byte order mark.
-func withoutMark(text []byte) []byte {
-	text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), text) // neither of those fails
-	return text
-}
-
-// certificate reads serve's flags for TLS, and gives nil if they are not set.
-func certificate(c *cli.Context) (*tls.Config, error) {
+// serverTLS returns the config that --tls-cert and --tls-key ask for, or nil if they are not set.
+func serverTLS(c *cli.Context) (*tls.Config, error) {
 	if c.IsSet("tls-cert") != c.IsSet("tls-key") {
 		return nil, usageError(c, "--tls-cert and --tls-key go together")
 	}
 	if !c.IsSet("tls-cert") {
 		return nil, nil
 	}
-	var texts [2][]byte
-	paths := [2]string{c.String("tls-cert"), c.String("tls-key")}
-	for i, path := range paths {
-		text, err := os.ReadFile(path)
-		if err != nil {
-			return nil, replay.InFile(path, err)
-		}
-		texts[i] = withoutMark(text)
+	cert, certErr := readPEM(c.String("tls-cert"))
+	key, keyErr := readPEM(c.String("tls-key"))
+	if err := cmp.Or(certErr, keyErr); err != nil {
+		return nil, err
 	}
-	pair, err := tls.X509KeyPair(texts[0], texts[1])
+	pair, err := tls.X509KeyPair(cert, key)
 	if err != nil {
-		return nil, fmt.Errorf("%s and %s: %w", paths[0], paths[1], err)
+		return nil, fmt.Errorf("%s and %s: %w", c.String("tls-cert"), c.String("tls-key"), err)
 	}
 	return &tls.Config{Certificates: []tls.Certificate{pair}}, nil
+}
+
+// readPEM reads a file, and decodes it if an editor has saved it with a byte order mark.
+func readPEM(path string) ([]byte, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, replay.InFile(path, err)
+	}
+	text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	return text, err
 }

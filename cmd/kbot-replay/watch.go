@@ -53,8 +53,8 @@ Example:
 	}
 }
 
-// errWatched ends a watch that has seen what it came for.
-var errWatched = errors.New("watched")
+// errWatchDone ends a watch normally.
+var errWatchDone = errors.New("done")
 
 // display is where watch puts updates.
 type display interface {
@@ -68,15 +68,16 @@ func watch(c *cli.Context) error {
 	if err := wantArgs(c, 1, 1); err != nil {
 		return err
 	}
-	trusted, err := trust(c)
+	tlsConfig, err := clientTLS(c)
 	if err != nil {
 		return err
 	}
 	ctx, stop := context.WithCancelCause(c.Context)
 	defer stop(nil)
-	var out display = lines{c, stop}
-	options := feed.ClientOptions{Token: c.String("token"), TLS: trusted}
+	var out display = jsonLines{c, stop}
+	options := feed.ClientOptions{Token: c.String("token"), TLS: tlsConfig}
 	options.OnError = func(err error) {
+		// A refusal of what a flag asks for ends the watch. A refusal of a key press does not.
 		_, interactive := out.(*screen)
 		if e, ok := errors.AsType[*wire.Error](err); ok && e.About != "" &&
 			(e.About != wire.TypeControl || !interactive) {
@@ -97,9 +98,9 @@ func watch(c *cli.Context) error {
 	var reached *uint32
 	feed.ClockTopic.Claim(client, func(u feed.Update[feed.Clock]) { reached = &u.Tick })
 	switch err := client.Run(ctx); {
-	case err == nil || errors.Is(err, errWatched) || isInterrupt(c, err):
+	case err == nil || errors.Is(err, errWatchDone) || isInterrupt(c, err):
 		return nil
-	case reached != nil && errors.Is(ctx.Err(), c.Err()): // so it is no refusal of what the flags ask for
+	case reached != nil && errors.Is(ctx.Err(), c.Err()): // the connection failed; no flag was refused
 		return fmt.Errorf("%s; the match was followed up to tick %d", err.Error(), *reached)
 	default:
 		return err
@@ -126,22 +127,22 @@ func subscribe(c *cli.Context, client *feed.Client, out display, stop context.Ca
 			return usageError(c, "the topic lane needs a unit; use --follow")
 		}
 	}
-	if err := steer(c, client, stop); err != nil {
+	if err := applyTimeFlags(c, client, stop); err != nil {
 		return err
 	}
-	// With keys to press, the end of a playback is no reason to go.
+	// A user at a keyboard may seek back from the end of a playback, so watch stays open then.
 	if s, ok := out.(*screen); !ok || !s.keyboard {
 		feed.EndTopic.Claim(client, func(u feed.Update[feed.End]) {
 			if u.Value.Over {
-				stop(errWatched)
+				stop(errWatchDone)
 			}
 		})
 	}
-	return follow(c, client, out)
+	return followUnit(c, client, out)
 }
 
-// steer acts on --seek, --rate and --ticks.
-func steer(c *cli.Context, client *feed.Client, stop context.CancelCauseFunc) error {
+// applyTimeFlags acts on --seek, --rate and --ticks.
+func applyTimeFlags(c *cli.Context, client *feed.Client, stop context.CancelCauseFunc) error {
 	ticks, ticksErr := tickValue(c, "ticks")
 	start, err := tickValue(c, "seek")
 	err = errors.Join(err, ticksErr)
@@ -159,14 +160,15 @@ func steer(c *cli.Context, client *feed.Client, stop context.CancelCauseFunc) er
 				counting, start = true, u.Tick
 			}
 			if counting && int64(u.Tick)-int64(start) >= int64(ticks) {
-				stop(errWatched)
+				stop(errWatchDone)
 			}
 		})
 	}
 	return err
 }
 
-func follow(c *cli.Context, client *feed.Client, out display) error {
+// followUnit acts on --follow and --radius.
+func followUnit(c *cli.Context, client *feed.Client, out display) error {
 	if !c.IsSet("follow") {
 		if c.IsSet("radius") {
 			return usageError(c, "--radius needs --follow")
@@ -188,18 +190,19 @@ func follow(c *cli.Context, client *feed.Client, out display) error {
 	return feed.FocusTopic.Send(client, feed.Focus{Unit: row.ID.Root(), Radius: radius.Narrow()})
 }
 
-// lines is the display in a pipe.
-type lines struct {
+// jsonLines is the display in a pipe.
+type jsonLines struct {
 	c    *cli.Context
 	stop context.CancelCauseFunc
 }
 
-func (l lines) table(topic string, u feed.Update[feed.Table])      { printUpdate(l, topic, u) }
-func (l lines) value(topic string, u feed.Update[json.RawMessage]) { printUpdate(l, topic, u) }
-func (l lines) lane(u feed.Update[feed.Lane])                      { printUpdate(l, feed.LaneTopic.Name, u) }
-func (l lines) warn(err error)                                     { fmt.Fprintln(l.c.App.ErrWriter, "warning:", err) }
+func (l jsonLines) table(topic string, u feed.Update[feed.Table])      { printUpdate(l, topic, u) }
+func (l jsonLines) value(topic string, u feed.Update[json.RawMessage]) { printUpdate(l, topic, u) }
+func (l jsonLines) lane(u feed.Update[feed.Lane])                      { printUpdate(l, feed.LaneTopic.Name, u) }
 
-func printUpdate[T any](l lines, topic string, u feed.Update[T]) {
+func (l jsonLines) warn(err error) { fmt.Fprintln(l.c.App.ErrWriter, "warning:", err) }
+
+func printUpdate[T any](l jsonLines, topic string, u feed.Update[T]) {
 	line := struct {
 		Topic string `json:"topic"`
 		Tick  uint32 `json:"tick"`

@@ -31,14 +31,14 @@ const keptLines = 200
 type screen struct {
 	c        *cli.Context
 	keyboard bool
-	close    func() // draws once more, and gives the terminal back
+	close    func() // draws once more, and restores the terminal
 
 	mu      sync.Mutex
 	clock   feed.Clock
 	warning string
 	tables  map[string]feed.Table
 	texts   map[string][]string
-	fresh   bool // something has changed since the last drawing
+	dirty   bool // something has changed since the last drawing
 }
 
 func newScreen(c *cli.Context, client *feed.Client, stop context.CancelCauseFunc) *screen {
@@ -61,7 +61,7 @@ func newScreen(c *cli.Context, client *feed.Client, stop context.CancelCauseFunc
 		painter.Wait()
 		s.draw()
 		if s.keyboard {
-			_ = term.Restore(int(os.Stdin.Fd()), saved) // nothing is left to try
+			_ = term.Restore(int(os.Stdin.Fd()), saved) // a failure cannot be helped
 		}
 	}
 	return s
@@ -71,20 +71,20 @@ func (s *screen) change(f func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	f()
-	s.fresh = true
+	s.dirty = true
 }
 
 func (s *screen) readKeys(client *feed.Client, stop context.CancelCauseFunc) {
 	for key := make([]byte, 1); ; {
 		const interrupt = 3 // a raw terminal sends it as a key
 		if _, err := os.Stdin.Read(key); err != nil || key[0] == 'q' || key[0] == interrupt {
-			stop(errWatched)
+			stop(errWatchDone)
 			return
 		}
 		var control wire.Control
 		s.change(func() { control, s.warning = controlFor(key[0], s.clock), "" })
 		if control.Action != "" {
-			_ = client.Control(control) // it has no value that JSON lacks
+			_ = client.Control(control) // it always encodes
 		}
 	}
 }
@@ -131,29 +131,29 @@ func (s *screen) lane(u feed.Update[feed.Lane]) {
 	})
 }
 
-// value keeps an event topic's lines with the newest first, and else only the last.
+// value shows an update. An event topic keeps its earlier lines, newest first; others show only the latest.
 func (s *screen) value(topic string, u feed.Update[json.RawMessage]) {
-	var told []string
+	var lines []string
 	var events []feed.Event
 	var orders []order.Order
-	tell := func(text string) { told = slices.Insert(told, 0, fmt.Sprintf("%6d  %s", u.Tick, text)) }
+	add := func(text string) { lines = slices.Insert(lines, 0, fmt.Sprintf("%6d  %s", u.Tick, text)) }
 	switch {
 	case topic == feed.EventsTopic.Name && json.Unmarshal(u.Value, &events) == nil:
 		for _, e := range events[max(len(events)-keptLines, 0):] {
-			tell(e.Text)
+			add(e.Text)
 		}
 	case topic == feed.OrdersTopic.Name && json.Unmarshal(u.Value, &orders) == nil:
 		for _, o := range orders[max(len(orders)-keptLines, 0):] {
-			tell(o.String())
+			add(o.String())
 		}
 	default:
-		tell(string(u.Value))
+		add(string(u.Value))
 	}
 	s.change(func() {
 		if events != nil || orders != nil || topic == feed.DesyncTopic.Name {
-			told = append(told, s.texts[topic]...)
+			lines = append(lines, s.texts[topic]...)
 		}
-		s.texts[topic] = told[:min(len(told), keptLines)]
+		s.texts[topic] = lines[:min(len(lines), keptLines)]
 	})
 }
 
@@ -164,8 +164,8 @@ func (s *screen) draw() {
 	}
 	s.mu.Lock()
 	var all []string
-	if s.fresh {
-		all, s.fresh = s.compose(height-1), false
+	if s.dirty {
+		all, s.dirty = s.compose(height-1), false
 	}
 	s.mu.Unlock()
 	if all == nil {

@@ -2,6 +2,7 @@ package feed_test
 
 import (
 	"context"
+	"sync"
 	"testing"
 
 	"github.com/coder/websocket"
@@ -12,6 +13,8 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 	"github.com/kbot-replay/kbot-replay/sim"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 )
 
 func must[T any](value T, err error) T {
@@ -20,6 +23,9 @@ func must[T any](value T, err error) T {
 	}
 	return value
 }
+
+// builtin is compiled once for all tests.
+var builtin = sync.OnceValue(func() *defs.Game { return must(gamedata.Builtin()) })
 
 // Topics of the tests' own.
 var (
@@ -37,7 +43,8 @@ type stage struct {
 
 func newStage(t *testing.T, scene string) *stage {
 	t.Parallel()
-	s, hubs := must(scenario.Scene(scene, scenario.Options{Units: 30})), make(chan *feed.Hub, 1)
+	s := must(scenario.Scene(scene, scenario.Options{Game: builtin(), Units: 30}))
+	hubs := make(chan *feed.Hub, 1)
 	for len(s.Setup.Sides) < 2 {
 		s.Setup.Sides = append(s.Setup.Sides, sim.Side{Team: 1})
 	}

@@ -23,7 +23,7 @@ type timedHub struct {
 }
 
 func withTimedHub(t *testing.T, test func(t *testing.T, h *timedHub)) {
-	w := must(must(scenario.Scene("idle", scenario.Options{Units: 4})).NewWorld())
+	w := must(must(scenario.Scene("idle", scenario.Options{Game: builtin(), Units: 4})).NewWorld())
 	synctest.Test(t, func(t *testing.T) { test(t, &timedHub{must(feed.NewHub(open{w})), t, w}) })
 }
 

@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"path/filepath"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/kbot-replay/kbot-replay/replay"
@@ -16,6 +17,8 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 )
 
 // TestMain runs more tests at once than there are cores, since they mostly wait for a match's clock.
@@ -39,8 +42,11 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+// builtin is compiled once for all tests.
+var builtin = sync.OnceValue(func() *defs.Game { return must(gamedata.Builtin()) })
+
 func scene(name string, units int, ticks uint32) *scenario.Scenario {
-	s := must(scenario.Scene(name, scenario.Options{Units: units}))
+	s := must(scenario.Scene(name, scenario.Options{Game: builtin(), Units: units}))
 	s.Ticks = ticks
 	return s
 }
