@@ -25,7 +25,7 @@ func joinCommand() *cli.Command {
 		ArgsUsage: "URL",
 		Description: `Runs its own world in step with the host's, and compares every tick's hash. It
 needs no game data. A bot plays, unless orders come from --scenario or --stdin.
-If every seat is taken, it spectates.
+Without a seat it spectates, or fails if given --seat, --bot or orders.
 
 At a desync it prints the report of diff, with the host as a, and keeps both
 replays in a new folder desync-TICK. Then it exits 1: at once, or at the end if it
@@ -37,53 +37,36 @@ Example:
 		Flags: []cli.Flag{
 			outputFlag("record the client's own replay to `FILE`"),
 			&cli.Uint64Flag{Name: "ticks", Usage: "leave after running `N` ticks", DefaultText: "at the end"},
-			&cli.BoolFlag{Name: "spectate", Usage: "take no seat", DisableDefaultText: true},
+			switchFlag("spectate", "take no seat"),
 			&cli.IntFlag{Name: "seat", Usage: "play side `N` and no other", DefaultText: "the first that is free"},
 			&cli.StringFlag{
-				Name:        "token",
-				Usage:       "take the seat of `TOKEN`, take it back, or get into a private host",
-				DefaultText: "a random one",
+				Name: "token", DefaultText: "a random one",
+				Usage: "take the seat of `TOKEN`, take it back, or get into a private host",
 			},
 			&cli.StringFlag{Name: "name", Usage: "go by `NAME` in replays and reports"},
 			&cli.StringFlag{
-				Name:        "choose",
-				Usage:       "open a match of the host's scenario `NAME`",
-				DefaultText: "that of the match, or the host's first",
+				Name: "choose", DefaultText: "that of the match, or the host's first",
+				Usage: "open a match of the host's scenario `NAME`",
 			},
 			trustFlag(),
-			&cli.BoolFlag{
-				Name:               "bot",
-				Usage:              "let the bot play, besides --scenario or --stdin",
-				DisableDefaultText: true,
-			},
+			switchFlag("bot", "let the bot play, besides --scenario or --stdin"),
 			&cli.StringFlag{
-				Name:      "scenario",
-				Usage:     "give this side's orders from the scenario `FILE`",
-				TakesFile: true,
+				Name: "scenario", TakesFile: true, Usage: "give this side's orders from the scenario `FILE`",
 			},
-			&cli.BoolFlag{
-				Name:               "stdin",
-				Usage:              "give the orders on standard input, one JSON object a line",
-				DisableDefaultText: true,
-			},
+			switchFlag("stdin", "give the orders on standard input, one JSON object a line"),
 			&cli.StringFlag{Name: "on-desync", Value: "exit", Usage: "`ACTION` after the report: exit or resync"},
 			&cli.StringFlag{
-				Name:        "dir",
-				Usage:       "keep the evidence of a desync in `DIR`",
-				DefaultText: "beside -o, or here",
-				TakesFile:   true,
+				Name: "dir", DefaultText: "beside -o, or here", TakesFile: true,
+				Usage: "keep the evidence of a desync in `DIR`",
 			},
 			&cli.StringFlag{Name: "capture", Usage: "write every message to `FILE`", TakesFile: true},
 			pokeFlag(), jsonFlag(),
 		},
-		Action: join,
+		Action: withArgs(1, 1, join),
 	}
 }
 
 func join(c *cli.Context) error {
-	if err := wantArgs(c, 1, 1); err != nil {
-		return err
-	}
 	options, err := clientOptions(c)
 	if err != nil {
 		return err
@@ -182,13 +165,13 @@ func clientOptions(c *cli.Context) (o lockstep.ClientOptions, err error) {
 	if action != "exit" && action != "resync" {
 		return o, usageError(c, fmt.Sprintf("--on-desync is exit or resync, not %q", action))
 	}
-	o.OnError = func(e *wire.Error) { fmt.Fprintln(c.App.ErrWriter, "warning: the host says:", e) }
+	o.OnError = func(e *wire.Error) { warnf(c, "the host says: %v", e) }
 	o.OnDesync = func(d *lockstep.Desync) bool {
 		if d.Report != nil {
 			_ = printReport(c, d.Report, false) // run reports a failed write
 		}
 		if action == "resync" {
-			fmt.Fprintf(c.App.ErrWriter, "warning: %v; resyncing\n", d)
+			warnf(c, "%v; resyncing", d)
 		}
 		return action == "resync"
 	}

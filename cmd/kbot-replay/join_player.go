@@ -56,7 +56,7 @@ func (p *player) play(w *sim.World, place lockstep.Place) (orders []order.Order)
 	}
 	for _, e := range w.Events() {
 		if u, alive := w.Unit(e.Unit); e.Kind == sim.Rejected && alive && int(u.Side) == place.Side {
-			fmt.Fprintf(p.c.App.ErrWriter, "warning: tick %d: %v\n", w.Tick(), e)
+			warnf(p.c, "tick %d: %v", w.Tick(), e)
 		}
 	}
 	return orders
@@ -109,7 +109,7 @@ func (p *player) readOrders() {
 			err = p.client.Order(o)
 		}
 		if err != nil {
-			fmt.Fprintf(p.c.App.ErrWriter, "warning: standard input:%d: %v\n", n, err)
+			warnf(p.c, "standard input:%d: %v", n, err)
 		}
 	}
 	if err := lines.Err(); err != nil {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"log"
-	"math"
 	"net"
 	"net/http"
 	"os"
@@ -40,24 +39,16 @@ Example:
    kbot-replay serve skirmish --dir matches --players 2`,
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{
-				Name:  "listen",
-				Value: "127.0.0.1:8642",
-				Usage: "listen on `ADDR`; port 0 picks a free one",
+				Name: "listen", Value: "127.0.0.1:8642", Usage: "listen on `ADDR`; port 0 picks a free one",
 			},
 			&cli.StringSliceFlag{
-				Name:  "origin",
-				Usage: "let web pages from `HOST:PORT` connect, with * for anything; repeatable",
+				Name: "origin", Usage: "let web pages from `HOST:PORT` connect, with * for anything; repeatable",
 			},
 			&cli.Float64Flag{Name: "rate", Value: 1, Usage: "run at `X` times real time"},
-			&cli.BoolFlag{
-				Name:               "public",
-				Usage:              "let anyone spectate, observe and open matches",
-				DisableDefaultText: true,
-			},
-			&cli.BoolFlag{Name: "private", Usage: "refuse to start without a token", DisableDefaultText: true},
+			switchFlag("public", "let anyone spectate, observe and open matches"),
+			switchFlag("private", "refuse to start without a token"),
 			&cli.StringSliceFlag{
-				Name:  "token",
-				Usage: "keep the next seat for `TOKEN`; give one for each side, or none",
+				Name: "token", Usage: "keep the next seat for `TOKEN`; give one for each side, or none",
 			},
 			&cli.StringFlag{Name: "spectator-token", Usage: "let `TOKEN` see all of a match"},
 			&cli.IntFlag{Name: "matches-per-client", Value: 64, Usage: "let one address have `N` matches open"},
@@ -65,7 +56,7 @@ Example:
 			&cli.StringFlag{Name: "tls-key", Usage: "and its private key `FILE`", TakesFile: true},
 			jsonFlag(),
 		}, liveFlags()),
-		Action: serve,
+		Action: withArgs(1, anyNumber, serve),
 	}
 }
 
@@ -73,12 +64,8 @@ Example:
 func liveFlags() []cli.Flag {
 	return append([]cli.Flag{
 		&cli.StringFlag{Name: "dir", Value: ".", Usage: "write replays and results to `DIR`", TakesFile: true},
-		&cli.BoolFlag{
-			Name:               "sandbox",
-			Usage:              "let players spawn and remove units, and control the clock",
-			DisableDefaultText: true,
-		},
-		&cli.BoolFlag{Name: "no-observers", Usage: "refuse watch and other observers", DisableDefaultText: true},
+		switchFlag("sandbox", "let players spawn and remove units, and control the clock"),
+		switchFlag("no-observers", "refuse watch and other observers"),
 		&cli.IntFlag{Name: "players", Usage: "start a match's clock once `N` seats are taken", DefaultText: "at once"},
 		&cli.IntFlag{Name: "input-delay", Value: 3, Usage: "hold each order back for `N` ticks"},
 		evidenceFlag(),
@@ -86,9 +73,6 @@ func liveFlags() []cli.Flag {
 }
 
 func serve(c *cli.Context) error {
-	if err := wantArgs(c, 1, math.MaxInt); err != nil {
-		return err
-	}
 	tlsConfig, err := serverTLS(c)
 	if err != nil {
 		return err
@@ -142,7 +126,7 @@ func hasTokens(c *cli.Context) bool { return c.IsSet("token") || c.IsSet("specta
 
 func warnOfClearTokens(c *cli.Context, address *net.TCPAddr) {
 	if !address.IP.IsLoopback() && hasTokens(c) && !c.IsSet("tls-cert") {
-		fmt.Fprintln(c.App.ErrWriter, "warning: tokens cross the network in the clear; use --tls-cert and --tls-key")
+		warnf(c, "tokens cross the network in the clear; use --tls-cert and --tls-key")
 	}
 }
 
@@ -207,7 +191,7 @@ func openPlayback(c *cli.Context, path string, r *replay.Reader, options lockste
 		}
 	}
 	if damage := r.Damage(); damage != nil {
-		fmt.Fprintf(c.App.ErrWriter, "warning: %s: %v; playing that much\n", path, damage)
+		warnf(c, "%s: %v; playing that much", path, damage)
 	}
 	host, err := lockstep.NewPlayback(r, options)
 	if err != nil {

@@ -16,10 +16,8 @@ import (
 
 func trustFlag() cli.Flag {
 	return &cli.StringFlag{
-		Name:        "tls-ca",
-		Usage:       "for wss://, trust the certificates in the PEM `FILE`",
-		DefaultText: "the system's",
-		TakesFile:   true,
+		Name: "tls-ca", DefaultText: "the system's", TakesFile: true,
+		Usage: "for wss://, trust the certificates in the PEM `FILE`",
 	}
 }
 

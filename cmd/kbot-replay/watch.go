@@ -38,9 +38,7 @@ Example:
 			&cli.StringSliceFlag{Name: "topic", Usage: "claim `TOPIC`; repeatable", DefaultText: defaultTopic},
 			&cli.StringFlag{Name: "follow", Usage: "follow the unit `ROW` on the fast lane"},
 			&cli.StringFlag{
-				Name:  "radius",
-				Value: "500",
-				Usage: "with its nearest 12 neighbours within `N` world units",
+				Name: "radius", Value: "500", Usage: "with its nearest 12 neighbours within `N` world units",
 			},
 			&cli.Uint64Flag{Name: "ticks", Usage: "stop once `N` ticks have passed", DefaultText: "at the end"},
 			&cli.StringFlag{Name: "token", Usage: "see only what the seat of `TOKEN` sees, or get into a private host"},
@@ -49,7 +47,7 @@ Example:
 			&cli.Float64Flag{Name: "rate", Usage: "run a playback at `X` times real time", DefaultText: "as it runs"},
 			jsonFlag(),
 		},
-		Action: watch,
+		Action: withArgs(1, 1, watch),
 	}
 }
 
@@ -65,9 +63,6 @@ type display interface {
 }
 
 func watch(c *cli.Context) error {
-	if err := wantArgs(c, 1, 1); err != nil {
-		return err
-	}
 	tlsConfig, err := clientTLS(c)
 	if err != nil {
 		return err
@@ -199,8 +194,7 @@ type jsonLines struct {
 func (l jsonLines) table(topic string, u feed.Update[feed.Table])      { printUpdate(l, topic, u) }
 func (l jsonLines) value(topic string, u feed.Update[json.RawMessage]) { printUpdate(l, topic, u) }
 func (l jsonLines) lane(u feed.Update[feed.Lane])                      { printUpdate(l, feed.LaneTopic.Name, u) }
-
-func (l jsonLines) warn(err error) { fmt.Fprintln(l.c.App.ErrWriter, "warning:", err) }
+func (l jsonLines) warn(err error)                                     { warnf(l.c, "%v", err) }
 
 func printUpdate[T any](l jsonLines, topic string, u feed.Update[T]) {
 	line := struct {

@@ -235,7 +235,8 @@ func (h *Hub) channelFor(topic string, side int) (*channel, *wire.Error) {
 		return nil, asRefusal(wire.Forbidden, err)
 	}
 	if len(h.tables) == maxTables {
-		return nil, wire.Limited.Errorf("this match serves %d different claims on tables, which is the limit", maxTables)
+		return nil, wire.Limited.Errorf("this match serves %d different claims on tables, which is the limit",
+			maxTables)
 	}
 	spec := topicSpec{name: topic, state: true, delivery: Newest, interval: q.interval, stamped: true, hasBinary: true}
 	ch := h.newChannel(spec)

@@ -71,7 +71,8 @@ func checkJoin(id string, join *wire.Join) *wire.Error {
 	case strings.ContainsFunc(join.Name, misleads):
 		return wire.Malformed.Errorf("a name must be one line, with no control characters")
 	case !slices.Contains([]wire.Role{wire.Player, wire.Spectator, wire.Observer}, join.Role):
-		return wire.Malformed.Errorf(`there is no role %.40q; use "spectator" or "observer", or none to play`, join.Role)
+		return wire.Malformed.Errorf(`there is no role %.40q; use "spectator" or "observer", or none to play`,
+			join.Role)
 	case join.Slot != nil && join.Role != wire.Player:
 		return wire.Malformed.Errorf("the role %s takes no seat; ask for either that role or seat %d",
 			join.Role, *join.Slot)

@@ -30,7 +30,8 @@ func (f *follower) handleHeader(encoded []byte) error {
 		return err
 	}
 	if h.Rules != replay.RulesFor(kbot.Driver{}, h) || !h.Schema.SameLayout(sim.Schema()) {
-		return fmt.Errorf("the host (%v, rules revision %d) has other rules or fields than this build (%v, revision %d)",
+		return fmt.Errorf(
+			"the host (%v, rules revision %d) has other rules or fields than this build (%v, revision %d)",
 			h.Build, h.Rules, replay.ThisBuild(), sim.Rules)
 	}
 	f.engine, err = kbot.OpenShared(h)
