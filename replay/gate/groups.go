@@ -29,7 +29,7 @@ type Group struct {
 	members  []*Result  // Smallest first
 }
 
-// Failures are compared by their traits. A trait is the name of a differing field, or starts with one of these.
+// Failures are compared by their traits. A trait is a differing field, or starts with one of these.
 const (
 	crashTrait    = "crash at "
 	scenarioTrait = "scenario "

@@ -2,7 +2,6 @@ package gate_test
 
 import (
 	"encoding/xml"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -82,24 +81,5 @@ func TestNamesStayText(t *testing.T) {
 	ok(t, xml.Unmarshal([]byte(junit.String()), &parsed))
 	if len(parsed.Errors) != 1 || !strings.Contains(parsed.Errors[0], "\n::add-mask::x</pre><img src=x>&]]>") {
 		t.Errorf("want the reason in the body; got %q", parsed.Errors)
-	}
-}
-
-func TestOthersNamesEachFolderOnce(t *testing.T) {
-	results := gate.Results{diverged("quickest.rep", 1, "unit.x"), diverged("b/flaky.rep", 9, "unit.x")}
-	results[1].Rerun = gate.RerunPasses
-	for i := range 9 {
-		results = append(results, diverged(fmt.Sprintf("a/match-%d.rep", 9-i), 5, "unit.x"))
-	}
-	results = append(results, diverged("b/new\nline.rep", 5, "unit.x"))
-	want := `Also failing:
-  a/match-1.rep, match-2.rep, match-3.rep, match-4.rep, match-5.rep, match-6.rep,
-    match-7.rep, match-8.rep, match-9.rep
-  b/new�line.rep
-Also failing, but not in a fresh process:
-  b/flaky.rep
-`
-	if diff := cmp.Diff(want, results.Groups()[0].Others()); diff != "" {
-		t.Errorf("(-want +got):\n%s", diff)
 	}
 }

@@ -16,10 +16,10 @@ type Outcome string
 
 // The outcomes.
 const (
-	Same             = Outcome(replay.Same)
-	Diverged         = Outcome(replay.Diverged)
+	Same     Outcome = Outcome(replay.Same)
+	Diverged Outcome = Outcome(replay.Diverged)
 	Crashed  Outcome = "crashed"
-	Partial          = Outcome(replay.Partial) // the same on the ticks that could be compared, which are not all
+	Partial  Outcome = Outcome(replay.Partial) // not every tick could be compared, but none differs
 	Unmet    Outcome = "failed"                // a scenario with an expectation that is not met
 	Errored  Outcome = "error"                 // the file could not be checked
 )
