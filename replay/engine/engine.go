@@ -13,7 +13,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// Engine is the match that a process holds, as a [replay.Engine] that is [replay.Capable].
+// Engine is the match that a [Process] holds. It is a [replay.Engine] and [replay.Capable].
 type Engine struct {
 	Rules int // the rules revision under which it runs the match, or 0 if it does not tell
 
@@ -108,6 +108,7 @@ func (e *Engine) capabilitiesIn(r *reply) replay.Capabilities {
 	return can
 }
 
+// ask is [Process.ask], but keeps any error other than a refusal as the failure of the engine.
 func (e *Engine) ask(q *request) (*reply, error) {
 	if e.err != nil {
 		return nil, e.err
@@ -137,6 +138,7 @@ func (e *Engine) change(q *request) error {
 	return e.err
 }
 
+// readReply takes the hash or the state from the reply to a request that may have changed the state.
 func (e *Engine) readReply(op Op, r *reply) {
 	e.hash, e.state = r.Hash, state.Snapshot{}
 	switch {
@@ -194,7 +196,7 @@ func (e *Engine) Step(orders []replay.Order) error {
 	return e.change(q)
 }
 
-// State fetches the state.
+// State returns the state, which it fetches from the process if it is not yet known.
 func (e *Engine) State() state.Snapshot {
 	if e.state.Schema == nil && e.err == nil {
 		r, err := e.ask(&request{Op: OpTables})

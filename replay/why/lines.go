@@ -85,13 +85,13 @@ func callAt(site *program.Site) replay.Call {
 // placeOf returns where a node is on side b, or where it would be.
 func placeOf(m *program.Matching, n blame.Node) replay.Call {
 	site := n.Site()
-	switch {
+	switch partner := m.Steps[n.Side()][site.Index].Partner; {
 	case n.Side() == 1 || m.Programs[0] == m.Programs[1]:
 		return callAt(site)
 	case !site.Role.IsStep():
 		return placeOf(m, n.Parent())
-	case m.Steps[0][site.Index].Partner != nil:
-		return callAt(m.Steps[0][site.Index].Partner)
+	case partner != nil:
+		return callAt(partner)
 	}
 	gap, function := m.Gap(site)
 	if function != nil {

@@ -22,7 +22,7 @@ type target struct{ GOMOD, GOOS, GOARCH string }
 func (s *Source) goEnv() []string { return slices.Concat(s.Env, []string{"GOTMPDIR=" + s.work}) }
 
 func (s *Source) goCommand(ctx context.Context, args ...string) (string, error) {
-	return output(ctx, s.Dir, s.goEnv(), append([]string{"go"}, args...)...)
+	return output(ctx, s.dir, s.goEnv(), append([]string{"go"}, args...)...)
 }
 
 func (s *Source) findModule(ctx context.Context) error {

@@ -65,7 +65,7 @@ func (s *Source) Probe(ctx context.Context, mode Mode) (*Probed, error) {
 func (s *Source) load(ctx context.Context) ([]*packages.Package, error) {
 	config := &packages.Config{
 		Context: ctx,
-		Dir:     s.Dir,
+		Dir:     s.dir,
 		Env:     slices.Concat(os.Environ(), s.goEnv(), []string{"GOPACKAGESDRIVER=off"}),
 		Mode:    packages.NeedName | packages.NeedImports | packages.NeedDeps | packages.NeedModule,
 	}

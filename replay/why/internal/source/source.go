@@ -27,8 +27,7 @@ type Spec struct {
 // Source is a Go module with an engine.
 type Source struct {
 	Spec
-	Dir string // in which the go command runs
-
+	dir          string // in which the go command runs
 	root, module string // the main module's folder and path
 	work         string
 	main         string // the import path of the engine
@@ -43,12 +42,12 @@ func Open(ctx context.Context, spec Spec, work string) (*Source, error) {
 	}
 	var err error
 	if info, statErr := os.Stat(spec.Name); statErr == nil && info.IsDir() {
-		s.Dir, err = filepath.Abs(spec.Name)
+		s.dir, err = filepath.Abs(spec.Name)
 	} else {
-		s.Dir, err = checkOut(ctx, spec.Name, work)
+		s.dir, err = checkOut(ctx, spec.Name, work)
 	}
 	if err == nil {
-		s.Dir, err = filepath.EvalSymlinks(s.Dir)
+		s.dir, err = filepath.EvalSymlinks(s.dir)
 	}
 	if err == nil {
 		err = s.findModule(ctx)
