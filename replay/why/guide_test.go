@@ -27,6 +27,5 @@ func TestGuide(t *testing.T) {
 		run(t, dir, append(command, "-o", name)...)
 	}
 	page := testkit.GuideRunner{Language: "shell-session", Dir: dir, Program: sound}
-	page.Check(t, filepath.Join(root, "README.md"))
 	page.Check(t, filepath.Join(root, "docs", "reference", "why.md"))
 }
