@@ -75,8 +75,13 @@ func TestAClientThatReadsNothingIsDropped(t *testing.T) {
 	for tick := range uint32(1000) { // enough to fill the socket's buffers
 		s.Orders[tick+1] = bulky
 	}
-	h := host(t, s, HostOptions{Rate: 10}, impatient, func(l *limits) { l.backlog = 1 << 20 })
+	h := host(t, s, HostOptions{Rate: 10, Players: 2}, impatient, func(l *limits) {
+		l.backlog = 1 << 20
+		// Only the backlog may drop the peer. A late answer to a ping would reset the closed connection.
+		l.pingInterval, l.readTimeout, l.stallTimeout = time.Hour, time.Hour, time.Hour
+	})
 	p, _ := h.join(wire.Join{PlayerToken: "deaf"})
+	h.join(wire.Join{Quiet: true}) // starts the clock, now that the first peer has been accepted
 	wiretest.Until(t, "it is dropped", func() bool { return h.matches()[0].Seats[0].State == "inactive" })
 	h.reach(h.matches()[0].Tick + 10)
 	for next := uint32(1); ; {
