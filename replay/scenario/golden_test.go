@@ -37,8 +37,8 @@ var goldens = []struct {
 
 const howToChangeTheRules = `If this change is not meant to alter any match, it has a bug: run
 	go run ./cmd/kbot-replay verify testdata/golden
-to see the field. If it is meant to, raise Latest in sim/internal/revision, keep the old behaviour behind a
-switch there, run "make goldens", and say in the commit why the hashes changed.`
+to see the field. If it is meant to, raise LatestRevision in sim/defs/rules.go, add a row for the new
+behaviour there, run "make goldens", and say in the commit why the hashes changed.`
 
 // A golden is never recorded twice under one revision, so no change of the rules
 // can pass without a new one.
