@@ -86,7 +86,7 @@ func runWhy(c *cli.Context) error {
 	return nil
 }
 
-func whySide(c *cli.Context, letter string) (side why.Side, err error) {
+func whySide(c *cli.Context, letter string) (side why.BuildSpec, err error) {
 	side.Source = c.String("source-" + letter)
 	if c.IsSet("source-"+letter) && side.Source == "" {
 		return side, usageError(c, fmt.Sprintf("--source-%s is empty; want a folder or a git revision", letter))

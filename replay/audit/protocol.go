@@ -24,8 +24,8 @@ type ProtocolReport struct {
 // one with no setup and no orders. If the result is [Incomplete], the report comes with an error
 // that says why.
 func Protocol(ctx context.Context, program engine.Program, matches ...*replay.Reader) (*ProtocolReport, error) {
-	t := &tester{command: engine.EngineCommand(program.Command, program.Timeout)}
-	p, err := engine.Start(ctx, t.command)
+	t := &tester{program: program}
+	p, err := t.program.Start(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -17,7 +17,7 @@ const protocolTicks = 12
 
 // tester holds what the checks share.
 type tester struct {
-	command engine.Command
+	program engine.Program
 	header  *replay.Header
 	orders  [protocolTicks + 1][]replay.Order // by tick
 	states  []state.Snapshot                  // of the first run, by tick
@@ -100,7 +100,7 @@ func (t *tester) runFirst(e *engine.Engine) error {
 
 // run gives a check a new process, so that none suffers from another.
 func (t *tester) run(ctx context.Context, c protocolCheck) error {
-	p, err := engine.Start(ctx, t.command)
+	p, err := t.program.Start(ctx)
 	if err != nil {
 		return err
 	}

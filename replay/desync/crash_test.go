@@ -62,7 +62,7 @@ func TestWhyFindsTheCrashOfARecorderThatDied(t *testing.T) {
 	t.Parallel()
 	whole := record(t, battle())
 	head := must(os.ReadFile(record(t, scene("battle", 8, 100))))
-	options := why.Options{Driver: stock, B: why.Side{Engine: []string{build(t, "crash")}}}
+	options := why.Options{Driver: stock, B: why.BuildSpec{Engine: []string{build(t, "crash")}}}
 	for _, b := range []string{"", save(t, head[:len(head)-1])} {
 		r := must(why.Find(t.Context(), whole, b, options))
 		contains(t, textOf(r), "The engine crashes. Tick 132 (0:04.40), phase projectiles.", "sim/planted.go:")

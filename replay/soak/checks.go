@@ -59,7 +59,7 @@ func (c *checker) driver(ctx context.Context, check Check) replay.Driver {
 		return restoringDriver{}
 	case Engine:
 		if c.other == nil {
-			c.other = engine.NewDriver(ctx, c.engine.Command, c.engine.Timeout)
+			c.other = c.engine.Driver(ctx)
 		}
 		return c.other
 	}

@@ -62,7 +62,7 @@ func Serve(ctx context.Context, l net.Listener, paths []string, o Options) error
 	for i := range files.Sides {
 		driver := o.Driver
 		if command := o.engineCommand(i); command != nil {
-			process := engine.NewDriver(ctx, command, o.Timeout)
+			process := engine.Program{Command: command, Timeout: o.Timeout}.Driver(ctx)
 			defer process.Close() // the page has shown any failure
 			driver = process
 		}

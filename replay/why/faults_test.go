@@ -168,7 +168,7 @@ func (f fault) try(t *testing.T, sound, source string) {
 	} else {
 		b = f.record(t, faulty)
 	}
-	r := find(t, a, b, why.Options{A: why.Side{Source: root}, B: why.Side{Source: source}})
+	r := find(t, a, b, why.Options{A: why.BuildSpec{Source: root}, B: why.BuildSpec{Source: source}})
 	t.Log(textOf(r))
 	equal(t, "kind", r.Kind, f.kind)
 	equal(t, "problems", r.Problems, nil)
@@ -176,7 +176,8 @@ func (f fault) try(t *testing.T, sound, source string) {
 	if f.file != "" {
 		equal(t, "the rank of the line", rankOf(r, f.file, lineOf(t, filepath.Join(source, f.file), f.line)), 1)
 	}
-	r = find(t, a, b, why.Options{A: why.Side{Engine: []string{sound}}, B: why.Side{Engine: []string{faulty}}})
+	binaries := why.Options{A: why.BuildSpec{Engine: []string{sound}}, B: why.BuildSpec{Engine: []string{faulty}}}
+	r = find(t, a, b, binaries)
 	equal(t, "kind from the binaries", r.Kind, f.kind)
 	if f.audit != "" {
 		contains(t, exits(t, []int{1}, faulty, "audit", b), f.audit)

@@ -51,7 +51,7 @@ func TestMutants(t *testing.T) {
 	check(testkit.CopySource(root, sound, nil))
 	file := filepath.Join(t.TempDir(), "showcase.rep")
 	run(t, sound, "go", "run", "./cmd/kbot-replay", "record", "showcase", "-o", file)
-	options := why.Options{A: why.Side{Source: sound}, B: why.Side{Source: tree}, Timeout: 20 * time.Second}
+	options := why.Options{A: why.BuildSpec{Source: sound}, B: why.BuildSpec{Source: tree}, Timeout: 20 * time.Second}
 	var alone, amongOthers score
 	others := map[string]int{}
 	for _, m := range must(testkit.Mutations(sound, seed, "sim", "cob", "fixed")) {

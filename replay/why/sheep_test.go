@@ -61,7 +61,7 @@ func (g *game) record(fault string) string {
 }
 
 func (g *game) options(fault string) why.Options {
-	side := why.Side{Source: g.dir, Env: []string{"FAULT=" + fault}}
+	side := why.BuildSpec{Source: g.dir, Env: []string{"FAULT=" + fault}}
 	return why.Options{A: side, B: side, Package: "."}
 }
 
@@ -128,7 +128,7 @@ func TestRevisions(t *testing.T) {
 	t.Chdir(g.dir)
 	t.Setenv("TMPDIR", temporary)
 
-	r := find(t, a, b, why.Options{A: why.Side{Source: "v1"}, Package: "."})
+	r := find(t, a, b, why.Options{A: why.BuildSpec{Source: "v1"}, Package: "."})
 	equal(t, "kind", r.Kind, why.Code)
 	equal(t, "the rank of the line", g.rankOf(r, "(s.Age + 1)"), 1)
 	equal(t, "lines", len(r.Lines), 1)
@@ -143,14 +143,14 @@ func TestRevisions(t *testing.T) {
 		t.TempDir(): "it is not in a Go module",
 		".":         "may not be the one that made the file",
 	} {
-		r := find(t, a, b, why.Options{A: why.Side{Source: source}, Package: "."})
+		r := find(t, a, b, why.Options{A: why.BuildSpec{Source: source}, Package: "."})
 		equal(t, "kind", r.Kind, why.Unknown)
 		contains(t, textOf(r), says)
 		equal(t, "b's trial", r.Trials[0].B.Text, "reproduces")
 	}
 
 	g.edit("addYear(s)", "addYear()")
-	r = find(t, a, b, why.Options{A: why.Side{Source: "v1"}, Package: "."})
+	r = find(t, a, b, why.Options{A: why.BuildSpec{Source: "v1"}, Package: "."})
 	contains(t, textOf(r), `b's source "." cannot be used: it does not compile`, "flock.go:", "not enough arguments")
 	equal(t, "a's trial", r.Trials[0].A.Text, "reproduces")
 }
@@ -162,7 +162,7 @@ func TestBinariesNeedNoGo(t *testing.T) {
 	g.build()
 	b := g.record("")
 	t.Setenv("PATH", "")
-	o := why.Options{A: why.Side{Engine: []string{engineA}}, B: why.Side{Engine: []string{g.program}}}
+	o := why.Options{A: why.BuildSpec{Engine: []string{engineA}}, B: why.BuildSpec{Engine: []string{g.program}}}
 	r := find(t, a, b, o)
 	equal(t, "kind", r.Kind, why.Code)
 	contains(t, textOf(r), "Tick 10, phase shearing", "sheep[1]  wool", "give --source-a and --source-b")
@@ -201,7 +201,7 @@ func TestOtherDefinitionsAreADifferenceThoughEveryTickAgrees(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "a.rep")
 	check(os.WriteFile(file, edited.Bytes(), 0o600))
 
-	report := find(t, file, "", why.Options{B: why.Side{Source: root}})
+	report := find(t, file, "", why.Options{B: why.BuildSpec{Source: root}})
 	equal(t, "kind", report.Kind, why.Code)
 	contains(t, textOf(report), "compiles the game's files differently", "is other in a")
 }
@@ -234,7 +234,7 @@ func TestAnEngineThatHangs(t *testing.T) {
 	g := newGame(t)
 	file, temporary, pidFile := g.record(""), t.TempDir(), filepath.Join(t.TempDir(), "pid")
 	t.Setenv("TMPDIR", temporary)
-	hanging := why.Side{Engine: []string{g.program}, Env: []string{"FAULT=hang", "PIDFILE=" + pidFile}}
+	hanging := why.BuildSpec{Engine: []string{g.program}, Env: []string{"FAULT=hang", "PIDFILE=" + pidFile}}
 	waitFor := func(what string, done func() bool) {
 		for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
 			if time.Now().After(deadline) {

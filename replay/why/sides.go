@@ -22,7 +22,7 @@ type builtSide struct {
 	*desync.Side // nil for side b of a search on one file, until its run has been recorded
 
 	index    int
-	spec     Side
+	spec     BuildSpec
 	build    *build
 	timeline timeline // that leads to the bad tick
 
@@ -74,7 +74,7 @@ func (s *search) findBuilds(ctx context.Context, sides ...*builtSide) {
 }
 
 // newBuild compiles a build, if that is needed. If it cannot, it reports a problem and uses the fallback.
-func (s *search) newBuild(ctx context.Context, from Side, whose string) *build {
+func (s *search) newBuild(ctx context.Context, from BuildSpec, whose string) *build {
 	spec := source.Spec{Name: cmp.Or(from.Source, "."), Env: from.Env, Package: s.Package}
 	name := fmt.Sprintf("%s source %q", whose, spec.Name)
 	b := &build{executable: s.newExecutable(name, from.Engine, from.Env), probed: map[source.Mode]*source.Probed{}}

@@ -20,8 +20,8 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// Side says where the build of one side comes from.
-type Side struct {
+// BuildSpec says where the build of one side comes from.
+type BuildSpec struct {
 	// Source is a folder, or a revision of the git repository round the current folder.
 	// With neither Source nor Engine, it is the current folder.
 	Source string
@@ -36,7 +36,7 @@ type Side struct {
 
 // Options says what [Find] may build and run.
 type Options struct {
-	A, B Side
+	A, B BuildSpec
 
 	// Package is the main package of another game's engine, as "go build" takes it.
 	Package string
