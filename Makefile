@@ -87,7 +87,7 @@ goldens:
 bench:
 	go test ./replay/scenario -run '^$$' -bench 'Tick|Phases' -benchtime 5x -count 3 -cpu 1
 	go test ./replay/scenario -run '^$$' -bench 'Hash|Restore' -count 3 -cpu 1
-	go test ./replay/internal/sketch -run '^$$' -bench Sketch -benchtime 900x -count 3 -cpu 1
+	go test ./replay/sketch -run '^$$' -bench Sketch -benchtime 900x -count 3 -cpu 1
 	go test ./cmd/kbot-replay -run '^$$' -bench . -benchtime 3x -timeout 30m
 	go test ./replay/view -run '^$$' -bench Viewer -benchtime 1x -timeout 30m
 	go test ./replay/feed -run '^$$' -bench ThousandUnits -benchtime 600x

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
+	"github.com/kbot-replay/kbot-replay/replay/sketch"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -24,10 +24,10 @@ type checker struct {
 	// With --ignore or --only, or on an engine that lacks fields, a hash that differs proves nothing.
 	// The checker then compares the file's digests.
 	byDigests bool
-	byRows    bool     // some fields are chosen in only some rows
-	spans     []Span   // those that have not ended
-	digest    *Digest  // of the engine, in the first of them
-	open      []uint32 // the ticks of that span which wait for its digest
+	byRows    bool           // some fields are chosen in only some rows
+	spans     []Span         // those that have not ended
+	digest    *sketch.Digest // of the engine, in the first of them
+	open      []uint32       // the ticks of that span which wait for its digest
 }
 
 func (c *checker) run(ctx context.Context) error {
@@ -132,7 +132,7 @@ func (c *checker) checkChosen(tick uint32) error {
 
 // checkOpenTick closes the last open tick if its sketch shows a difference. A digest is of whole
 // fields, so where only some rows are chosen it also tries to rebuild the recorded state.
-func (c *checker) checkOpenTick(tick uint32, own state.Snapshot, sketched *Sketch) error {
+func (c *checker) checkOpenTick(tick uint32, own state.Snapshot, sketched *sketch.Sketch) error {
 	chosen := c.playhead.choice
 	recorded, err := c.stretch.Sketch(tick)
 	if err != nil {

@@ -6,13 +6,9 @@ package replay
 import (
 	"fmt"
 
-	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
+	"github.com/kbot-replay/kbot-replay/replay/sketch"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
-
-// Digest is a 64-bit hash of each field over some ticks. It proves chosen fields equal where the
-// hash of the whole state differs.
-type Digest = sketch.Digest
 
 // digestFormat is the first format that has digests.
 const digestFormat = 3
@@ -83,7 +79,7 @@ func (s *Stretch) Digested() []Span {
 }
 
 // Digest returns the digest of one of the [Stretch.Digested] spans, or of several that follow each other.
-func (s *Stretch) Digest(ticks Span) (*Digest, error) {
+func (s *Stretch) Digest(ticks Span) (*sketch.Digest, error) {
 	i, err := s.find(s.digests, ticks.First)
 	if err != nil {
 		return nil, err
@@ -102,7 +98,7 @@ func (s *Stretch) Digest(ticks Span) (*Digest, error) {
 	return digest, nil
 }
 
-func (s *Stretch) addDigest(sum *Digest, c chunk) error {
+func (s *Stretch) addDigest(sum *sketch.Digest, c chunk) error {
 	payload, err := s.r.payload(c, nil)
 	if err != nil {
 		return err

@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/kbot-replay/kbot-replay/replay/internal/fields"
-	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
+	"github.com/kbot-replay/kbot-replay/replay/sketch"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -196,7 +196,7 @@ func (p *Playhead) Observe(ctx context.Context, f func(phase string)) error {
 //
 // Each is a path, in which * stands for any text and ? for one character. It takes in all that
 // lies below it. Keys may be left out, as in unit.health, and a bare name matches at any depth.
-type Fields = fields.Fields
+type Fields struct{ Ignore, Only []string }
 
 // Choose has [Playhead.Check] pass over differences in other fields.
 func (p *Playhead) Choose(f Fields) (err error) {

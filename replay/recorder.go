@@ -8,7 +8,7 @@ import (
 	"math"
 	"os"
 
-	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
+	"github.com/kbot-replay/kbot-replay/replay/sketch"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
+	"github.com/kbot-replay/kbot-replay/replay/sketch"
 )
 
 const tieSize = 8
@@ -35,7 +35,7 @@ type sketchCursor struct {
 }
 
 // Sketch returns the sketch of the state after a tick.
-func (s *Stretch) Sketch(tick uint32) (*Sketch, error) {
+func (s *Stretch) Sketch(tick uint32) (*sketch.Sketch, error) {
 	i, err := s.find(s.sketches, tick)
 	if err != nil {
 		return nil, err

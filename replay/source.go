@@ -4,13 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
+	"github.com/kbot-replay/kbot-replay/replay/sketch"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
-
-// Sketch is a small summary of one state. From two sketches, package desync names
-// the fields, rows and owners in which the states differ.
-type Sketch = sketch.Sketch
 
 // Source is what one side knows about an unbroken run of ticks. A [*Stretch] is
 // one. Whatever a source lacks gives an error that wraps [ErrNotStored].
@@ -32,7 +28,7 @@ type Source interface {
 	Hash(tick uint32) (uint64, error)
 
 	// Sketch returns the sketch of the state after a tick.
-	Sketch(tick uint32) (*Sketch, error)
+	Sketch(tick uint32) (*sketch.Sketch, error)
 
 	// Keyframes returns the ticks whose state is stored, in rising order. A playhead
 	// can seek only to ticks at or after one of them.

@@ -215,7 +215,6 @@ func (in *inspector) imported(use *ast.SelectorExpr, from string) {
 	case strings.HasPrefix(from, modulePrefix), slices.Contains(pureImports, from):
 	case in.loader && slices.Contains(loaderImports, from):
 	case in.loader && name == "time.Time": // an fs.FileInfo returns one
-	case in.pkg.PkgPath == modulePrefix+"sim/defs" && name == "io/fs.FS": // a Layer holds one for the loaders
 	case impureNames[from] != "":
 		in.report(use, impureNames[from], name)
 	default:

@@ -53,7 +53,7 @@ func loadGame(c *cli.Context, paths []string) (game *defs.Game, layers []fs.FS, 
 		if err != nil {
 			return nil, nil, replay.InFile(path, err)
 		}
-		layers = append(layers, defs.Named(filepath.ToSlash(path), layer))
+		layers = append(layers, gamedata.Named(filepath.ToSlash(path), layer))
 	}
 	game, err = gamedata.LoadContext(c.Context, layers...)
 	return game, layers, err

@@ -6,7 +6,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
+	"github.com/kbot-replay/kbot-replay/replay/sketch"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
@@ -64,7 +64,7 @@ func (c *comparison) compareDigestsAt(at *position) (*digestSpan, error) {
 		return span, nil
 	}
 	span.compared = true
-	read := func(s stretch, _ uint32) (*replay.Digest, error) { return s.(*replayStretch).Digest(span.Span) }
+	read := func(s stretch, _ uint32) (*sketch.Digest, error) { return s.(*replayStretch).Digest(span.Span) }
 	a, b, err := readBoth(c, at, read)
 	if errors.Is(err, replay.ErrNotStored) {
 		return span, nil
@@ -108,7 +108,7 @@ func (c *comparison) noteHiddenFields(at *position) error {
 }
 
 // summedFields names the columns whose sums differ, as the comparison of digests names them.
-func summedFields(a, b *replay.Sketch) (fields []string) {
+func summedFields(a, b *sketch.Sketch) (fields []string) {
 	for _, column := range sketch.Columns(a, b) {
 		fields = append(fields, tree.Field(a.Schema().Column(column.Table, column.Field)))
 	}

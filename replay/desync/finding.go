@@ -8,7 +8,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay/internal/fields"
 	"github.com/kbot-replay/kbot-replay/replay/internal/logs"
-	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
+	"github.com/kbot-replay/kbot-replay/replay/sketch"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )

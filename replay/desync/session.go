@@ -98,7 +98,7 @@ func (s *Side) Tree(tick uint32) (*tree.Node, error) {
 func (s *Session) Chosen(path string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.comparison == nil || s.comparison.choice.HasName(path)
+	return s.comparison == nil || s.comparison.choice.Takes(path)
 }
 
 // Diff compares two sides from end to end, as the package's [Diff] does.

@@ -9,6 +9,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/capture"
+	"github.com/kbot-replay/kbot-replay/replay/sketch"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
@@ -55,7 +56,7 @@ func (s captureStretch) Last() uint32 { return s.capture.Ticks[len(s.capture.Tic
 func (captureStretch) Fresh() bool    { return false }
 
 func (captureStretch) Schema() state.Schema                  { return nil }
-func (captureStretch) Sketch(uint32) (*replay.Sketch, error) { return nil, replay.ErrNotStored }
+func (captureStretch) Sketch(uint32) (*sketch.Sketch, error) { return nil, replay.ErrNotStored }
 func (captureStretch) State(uint32) (state.Snapshot, error) {
 	return state.Snapshot{}, replay.ErrNotStored
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/internal/logs"
+	"github.com/kbot-replay/kbot-replay/replay/sketch"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
@@ -47,7 +48,7 @@ func (dumpStretch) Fresh() bool                           { return false }
 func (dumpStretch) Schema() state.Schema                  { return nil }
 func (dumpStretch) Keyframes() []uint32                   { return nil }
 func (dumpStretch) Orders(uint32) ([]replay.Order, error) { return nil, nil }
-func (dumpStretch) Sketch(uint32) (*replay.Sketch, error) { return nil, replay.ErrNotStored }
+func (dumpStretch) Sketch(uint32) (*sketch.Sketch, error) { return nil, replay.ErrNotStored }
 func (dumpStretch) State(uint32) (state.Snapshot, error) {
 	return state.Snapshot{}, replay.ErrNotStored
 }

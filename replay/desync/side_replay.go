@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/sketch"
 )
 
 // stretch is what a side knows about an unbroken run of ticks. Whatever it lacks gives
@@ -73,13 +74,13 @@ type replayStretch struct {
 
 // Sketch takes a damaged sketch for one that is not stored, since the hashes stand
 // without it.
-func (s *replayStretch) Sketch(tick uint32) (*replay.Sketch, error) {
+func (s *replayStretch) Sketch(tick uint32) (*sketch.Sketch, error) {
 	recorded, err := s.Stretch.Sketch(tick)
 	return recorded, s.noteDamage(err)
 }
 
 // Digest takes a damaged digest for one that is not stored.
-func (s *replayStretch) Digest(ticks replay.Span) (*replay.Digest, error) {
+func (s *replayStretch) Digest(ticks replay.Span) (*sketch.Digest, error) {
 	recorded, err := s.Stretch.Digest(ticks)
 	return recorded, s.noteDamage(err)
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/kbot-replay/kbot-replay/replay/internal/fields"
-	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
+	"github.com/kbot-replay/kbot-replay/replay/sketch"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
@@ -79,7 +79,7 @@ func (d *difference) noteOffsets(l *sketch.Location, a, b *tickState) {
 		f, name := fieldOf(a.schema, step.Path), nameOf(step.Path, a, b)
 		isAmount := f.Format != state.String && f.Name != tree.Order && !f.OwnHash &&
 			(f.Format != state.Mixed || max(step.By, -step.By) < mostMixed)
-		if isAmount && a.choice.HasName(name) {
+		if isAmount && a.choice.Takes(name) {
 			d.Offsets = append(d.Offsets, Offset{Path: name, By: step.By, ULPs: f.Format == state.Float})
 		}
 	}

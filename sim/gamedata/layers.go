@@ -41,7 +41,7 @@ func loadEmbedded(folders ...string) (*defs.Game, error) {
 		if err != nil {
 			return nil, err
 		}
-		layers = append(layers, defs.Named(name, folder))
+		layers = append(layers, Named(name, folder))
 	}
 	return Load(layers...)
 }

@@ -19,6 +19,9 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/vfs"
 )
 
+// Named returns a layer whose files are called name/path in warnings and errors.
+func Named(name string, layer fs.FS) fs.FS { return vfs.Layer{FS: layer, Name: name} }
+
 // Load reads a game. Each layer is a game folder, in which loose files take
 // precedence over .gp3, .ccx, .ufo and .hpi archives, in that order. Later
 // layers win, both for a file and for a definition.
@@ -52,7 +55,7 @@ func LoadContext(ctx context.Context, layers ...fs.FS) (*defs.Game, error) {
 
 func (f *files) noUnits(first fs.FS) error {
 	where, why := "", "want a game folder or archive that holds units/*.fbi"
-	if named, ok := first.(defs.Layer); ok {
+	if named, ok := first.(vfs.Layer); ok {
 		where = named.Name + ": "
 	}
 	if list := f.Finish(); len(list) > 0 {

@@ -148,7 +148,7 @@ func TestHowFilesAreSavedLeavesNoTrace(t *testing.T) {
 			path, text := change(path, string(file.Data))
 			files[path] = &fstest.MapFile{Data: []byte(text)}
 		}
-		if g := load(t, defs.Named(name, files)); !bytes.Equal(g.Encode(), want) || len(g.Warnings) > 0 {
+		if g := load(t, Named(name, files)); !bytes.Equal(g.Encode(), want) || len(g.Warnings) > 0 {
 			t.Errorf("%s: %v %v", name, g.Diff(load(t, sample())), g.Warnings)
 		}
 	}
@@ -192,7 +192,7 @@ func TestWarnings(t *testing.T) {
 		{"objects3d/tank.tdf", "[a]{size=1 2;}", `mod/objects3d/tank.tdf:1: size is "1 2"; want three numbers`},
 		{"objects3d/tank.tdf", "[a]{}[b]{}", `damaged mod/objects3d/tank.tdf: found 2 sections at the top`},
 	} {
-		if got := messages(load(t, defs.Named("mod", sample(c.path, c.content)))); len(got) != 1 ||
+		if got := messages(load(t, Named("mod", sample(c.path, c.content)))); len(got) != 1 ||
 			!strings.HasPrefix(got[0], c.want) {
 			t.Errorf("got %q; want %q", got, c.want)
 		}
@@ -224,7 +224,7 @@ func TestErrors(t *testing.T) {
 		"the game has 8193 weapon definitions; the limit is 8192": sample("weapons/many.tdf", many.String()),
 		"the path is longer than 400 bytes, which is the limit":   sample("units/"+strings.Repeat("d/", 200)+"x", ""),
 	} {
-		_, err := Load(defs.Named("mod", layer))
+		_, err := Load(Named("mod", layer))
 		wantError(t, err, want)
 	}
 	_, err := Load()

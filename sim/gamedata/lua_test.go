@@ -93,7 +93,7 @@ func TestALaterLayerBeatsLua(t *testing.T) {
 }
 
 func TestShowGivesEachValuesLine(t *testing.T) {
-	g := load(t, defs.Named("mod", luaMod()))
+	g := load(t, Named("mod", luaMod()))
 	written := func(key, value, file string, line int) defs.Value {
 		return defs.Value{Key: key, Value: value, Written: value, Read: true, File: file, Line: line}
 	}

@@ -116,14 +116,8 @@ func (s Snapshot) Set(p Path, value int64) error {
 	return nil
 }
 
-// Suggest returns the end of an error message about a misspelt name,
-// `; did you mean "health"?`, or "" when no known name is near.
-func Suggest(name string, known []string) string {
-	return words.Suggest(name, known)
-}
-
 func suggestOrList(name string, known []string) string {
-	if hint := Suggest(name, known); hint != "" {
+	if hint := words.Suggest(name, known); hint != "" {
 		return hint
 	}
 	return "; there are " + strings.Join(known, ", ")

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 )
 
 func TestPathsReadTheStructsFields(t *testing.T) {
@@ -67,7 +69,7 @@ func TestBadPathsAndValues(t *testing.T) {
 			t.Errorf("%s changed the state", text)
 		}
 	}
-	if long := strings.Repeat("a", 100); Suggest(long, []string{long}) != "" {
+	if long := strings.Repeat("a", 100); words.Suggest(long, []string{long}) != "" {
 		t.Error("a long text got a suggestion")
 	}
 }

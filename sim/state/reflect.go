@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
@@ -61,7 +62,7 @@ func Reflect[World any](o ReflectOptions[World]) (*Reflector[World], error) {
 	d.describe(d.shape.top(), "", root, "")
 	for _, name := range o.Skip {
 		if !slices.Contains(all.skipped, name) {
-			d.err = errors.Join(d.err, fmt.Errorf("there is no field %s to skip%s", name, Suggest(name, all.names)))
+			d.err = errors.Join(d.err, fmt.Errorf("there is no field %s to skip%s", name, words.Suggest(name, all.names)))
 		}
 	}
 	schema := d.shape.unsortedSchema()

@@ -14,8 +14,8 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// Fields holds the patterns of --ignore and --only. Its alias in package replay describes them.
-type Fields struct{ Ignore, Only []string }
+// Fields is any struct like replay.Fields, which documents it.
+type Fields = struct{ Ignore, Only []string }
 
 // extent is how many of the values under a path are selected.
 type extent int
@@ -204,6 +204,3 @@ func (c *Choice) noteMatches(path string, least extent) {
 		}
 	}
 }
-
-// HasName is [Choice.Takes].
-func (c *Choice) HasName(path string) bool { return c.Takes(path) }

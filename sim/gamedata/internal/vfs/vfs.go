@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/defs/tdf"
 )
 
@@ -48,6 +47,12 @@ type Tree struct {
 	sources int
 }
 
+// Layer is a game folder or archive, with the name that warnings and errors put before its paths.
+type Layer struct {
+	fs.FS
+	Name string
+}
+
 // LimitError is a refusal that holds for the whole game, not just one file.
 type LimitError struct{ error }
 
@@ -56,9 +61,9 @@ type LimitError struct{ error }
 func New(layers []fs.FS, folders ...string) (*Tree, error) {
 	t := &Tree{wanted: folders, others: map[string]bool{}, folders: map[string]*File{}, byPath: map[string]*File{}}
 	for _, layer := range slices.Backward(layers) {
-		source := defs.Layer{FS: layer}
-		for named, ok := layer.(defs.Layer); ok; named, ok = named.FS.(defs.Layer) {
-			source = defs.Layer{FS: named.FS, Name: cmp.Or(source.Name, named.Name)}
+		source := Layer{FS: layer}
+		for named, ok := layer.(Layer); ok; named, ok = named.FS.(Layer) {
+			source = Layer{FS: named.FS, Name: cmp.Or(source.Name, named.Name)}
 		}
 		if err := t.addLayer(source); err != nil {
 			return nil, err
@@ -71,7 +76,7 @@ func New(layers []fs.FS, folders ...string) (*Tree, error) {
 	return t, nil
 }
 
-func (t *Tree) addLayer(layer defs.Layer) error {
+func (t *Tree) addLayer(layer Layer) error {
 	top, err := t.addSource(layer)
 	if err != nil {
 		return err
@@ -86,7 +91,7 @@ func (t *Tree) addLayer(layer defs.Layer) error {
 			if err != nil {
 				return Blame(show(layer, name), err)
 			}
-			if _, err := t.addSource(defs.Layer{FS: packed, Name: show(layer, name)}); err != nil {
+			if _, err := t.addSource(Layer{FS: packed, Name: show(layer, name)}); err != nil {
 				return err
 			}
 		}
@@ -95,12 +100,12 @@ func (t *Tree) addLayer(layer defs.Layer) error {
 }
 
 // addSource lists one folder or archive, and returns the files at its top.
-func (t *Tree) addSource(source defs.Layer) ([]string, error) {
+func (t *Tree) addSource(source Layer) ([]string, error) {
 	t.sources++
 	return t.list(source, ".", 0)
 }
 
-func (t *Tree) list(source defs.Layer, folder string, links int) (files []string, err error) {
+func (t *Tree) list(source Layer, folder string, links int) (files []string, err error) {
 	if links > maxLinks {
 		return nil, fmt.Errorf("%s: the path has more than %d links, which is the limit; look for one that loops",
 			show(source, folder), maxLinks)
@@ -144,7 +149,7 @@ func (t *Tree) list(source defs.Layer, folder string, links int) (files []string
 	return files, nil
 }
 
-func (t *Tree) add(source defs.Layer, name string) {
+func (t *Tree) add(source Layer, name string) {
 	if folded := tdf.Lower(name); t.byPath[folded] == nil {
 		t.byPath[folded] = &File{folded, show(source, name), t.sources, false, source.FS, name}
 		t.files = append(t.files, t.byPath[folded])
@@ -154,7 +159,7 @@ func (t *Tree) add(source defs.Layer, name string) {
 }
 
 // show gives the name by which messages call a file of a layer.
-func show(layer defs.Layer, name string) string { return tdf.Plain(path.Join(layer.Name, name)) }
+func show(layer Layer, name string) string { return tdf.Plain(path.Join(layer.Name, name)) }
 
 // Blame puts a file's name before an error, in place of any path in it.
 func Blame(name string, err error) error {

@@ -3,8 +3,8 @@ package sketch_test
 import (
 	"testing"
 
-	"github.com/kbot-replay/kbot-replay/replay/internal/sketch"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
+	"github.com/kbot-replay/kbot-replay/replay/sketch"
 	"github.com/kbot-replay/kbot-replay/sim"
 )
 

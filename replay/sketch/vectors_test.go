@@ -55,7 +55,7 @@ func TestVectorsInTheManual(t *testing.T) {
 	for part := range slices.Chunk(writer.TakeDigest().Append(nil), 48) {
 		fmt.Fprintf(&text, "  %x\n", part)
 	}
-	manual, err := os.ReadFile("../../../docs/reference/replay-format.md")
+	manual, err := os.ReadFile("../../docs/reference/replay-format.md")
 	if err != nil || !strings.Contains(strings.ReplaceAll(string(manual), "\r", ""), "```\n"+text.String()+"```") {
 		t.Errorf("the manual does not have these vectors (%v):\n%s", err, &text)
 	}
