@@ -58,9 +58,9 @@ func (c *checker) run(ctx context.Context) error {
 
 func (c *checker) begin() error {
 	c.nextState = c.state
-	h, fit := c.stretch.r.header, c.playhead.fitting()
-	c.byDigests = c.playhead.choice != nil || !fit.covers
-	c.byRows = c.playhead.choice.NamesRows()
+	h, fit := c.stretch.r.header, c.playhead.schemaFit()
+	c.byDigests = c.playhead.filter != nil || !fit.covers
+	c.byRows = c.playhead.filter.SelectsSomeRows()
 	switch {
 	case len(c.stretch.sketches) == 0:
 	case c.byDigests && !fit.schema.SameLayout(h.Schema):
@@ -107,8 +107,8 @@ func (c *checker) check(tick uint32, isStep bool) error {
 // checkChosen checks the chosen fields of a tick whose hash may have proved nothing. Its sketch can show
 // that it differs. At the end of a span, the digest can prove all the open ticks equal.
 func (c *checker) checkChosen(tick uint32) error {
-	own, chosen := c.playhead.Engine().State(), c.playhead.choice
-	chosen.Meet(own)
+	own, chosen := c.playhead.Engine().State(), c.playhead.filter
+	chosen.FindRows(own)
 	if c.tracker == nil {
 		c.giveUpOpenTicks()
 		return nil
@@ -133,7 +133,7 @@ func (c *checker) checkChosen(tick uint32) error {
 // checkOpenTick closes the last open tick if its sketch shows a difference. A digest is of whole
 // fields, so where only some rows are chosen it also tries to rebuild the recorded state.
 func (c *checker) checkOpenTick(tick uint32, own state.Snapshot, sketched *sketch.Sketch) error {
-	chosen := c.playhead.choice
+	chosen := c.playhead.filter
 	recorded, err := c.stretch.Sketch(tick)
 	if err != nil {
 		return err
@@ -165,7 +165,7 @@ func (c *checker) checkDigest() error {
 	if err != nil {
 		return err
 	}
-	switch equal, differing := c.playhead.choice.CompareDigests(recorded, own); {
+	switch equal, differing := c.playhead.filter.CompareDigests(recorded, own); {
 	case equal:
 		c.proved += int64(len(c.open))
 		c.open = c.open[:0]

@@ -11,7 +11,7 @@ type fit struct {
 	projection *state.Projection // into the source's schema; nil unless the engine covers that and differs
 }
 
-func (p *Playhead) fitting() *fit {
+func (p *Playhead) schemaFit() *fit {
 	if p.fit != nil {
 		return p.fit
 	}
@@ -25,13 +25,13 @@ func (p *Playhead) fitting() *fit {
 
 // Covers reports whether the engine has every field of the source. Only then can the playhead seek,
 // and check a tick by its hash.
-func (p *Playhead) Covers() bool { return p.fitting().covers }
+func (p *Playhead) Covers() bool { return p.schemaFit().covers }
 
 // State returns a view of the engine's state, good until its next step. It is in the source's schema
 // if the engine covers that, and every value fits there.
 func (p *Playhead) State() state.Snapshot {
 	now := p.engine.State()
-	if projection := p.fitting().projection; projection != nil {
+	if projection := p.schemaFit().projection; projection != nil {
 		if projected, exact := projection.Apply(now); exact {
 			return projected
 		}
@@ -44,7 +44,7 @@ func (p *Playhead) Hash() (uint64, error) {
 	if p.can.StateHash == nil {
 		return p.State().Hash(), nil
 	}
-	if p.fitting().projection == nil {
+	if p.schemaFit().projection == nil {
 		return p.can.StateHash()
 	}
 	hash := p.State().Hash()

@@ -25,7 +25,7 @@ type Playhead struct {
 	tick   uint32
 	orders []Order
 
-	choice *fields.Choice
+	filter *fields.Filter
 	fit    *fit // nil until it is needed
 }
 
@@ -60,7 +60,7 @@ func (p *Playhead) Restore(tick uint32, s state.Snapshot) error {
 		return refusal{fmt.Errorf("the engine cannot go on from the stored state of tick %d: %w",
 			tick, errors.ErrUnsupported)}
 	}
-	if err := p.engine.Restore(state.Project(s, p.fitting().schema)); err != nil {
+	if err := p.engine.Restore(state.Project(s, p.schemaFit().schema)); err != nil {
 		return refuse(fmt.Errorf("this build cannot restore the state of tick %d: %w", tick, err))
 	}
 	p.tick = tick
@@ -99,7 +99,7 @@ func (p *Playhead) rewind(tick uint32) error {
 	if err != nil {
 		return err
 	}
-	if !p.fitting().covers {
+	if !p.schemaFit().covers {
 		return refusal{fmt.Errorf("this build lacks fields of the replay, so it cannot run to tick %d; "+
 			"the nearest stored state is that of tick %d", tick, nearestKeyframe(keyframes, tick))}
 	}
@@ -200,7 +200,7 @@ type Fields struct{ Ignore, Only []string }
 
 // Choose has [Playhead.Check] pass over differences in other fields.
 func (p *Playhead) Choose(f Fields) (err error) {
-	p.choice, err = fields.New(f)
+	p.filter, err = fields.New(f)
 	return err
 }
 
@@ -212,12 +212,12 @@ func (p *Playhead) Check() error {
 	if err != nil {
 		return err
 	}
-	if p.fitting().covers {
+	if p.schemaFit().covers {
 		own, err := p.Hash()
 		if err != nil || own == recorded {
 			return err
 		}
-		if p.choice == nil {
+		if p.filter == nil {
 			return p.mismatch()
 		}
 	}
@@ -225,10 +225,10 @@ func (p *Playhead) Check() error {
 	if err != nil {
 		return err
 	}
-	if !p.choice.SameStates(stored, p.engine.State()) {
+	if !p.filter.SameStates(stored, p.engine.State()) {
 		return p.mismatch()
 	}
-	if lacking := p.choice.Lacking(stored.Schema, p.fitting().schema); lacking != nil {
+	if lacking := p.filter.Lacking(stored.Schema, p.schemaFit().schema); lacking != nil {
 		return fmt.Errorf("this build lacks %s, so what it makes of that is %w", lacking[0], ErrNotStored)
 	}
 	return nil

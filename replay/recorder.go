@@ -224,7 +224,7 @@ func (r *Recorder) add(tick uint32, s state.Snapshot) {
 }
 
 func (r *Recorder) store(k kind, s state.Snapshot) {
-	s = r.texts.Empty(s)
+	s = r.texts.Flush(s)
 	if k != deltaChunk {
 		r.index = appendIndex(r.index, k, r.tick, r.offset+int64(len(r.out)))
 	}

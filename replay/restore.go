@@ -75,8 +75,8 @@ func (p *Playhead) Resume(c Checkpoint) (err error) {
 	if hash, err := p.Hash(); err != nil || hash == want {
 		return err
 	}
-	lost := p.choice.Differing(c.State, p.engine.State())
-	if lost == nil && (p.choice != nil || p.fitting().projection != nil) { // the hashes could not tell
+	lost := p.filter.Differing(c.State, p.engine.State())
+	if lost == nil && (p.filter != nil || p.schemaFit().projection != nil) { // the hashes could not tell
 		return nil
 	}
 	return &LossyRestore{Tick: c.Tick, Fields: lost}

@@ -113,16 +113,16 @@ func Verify(ctx context.Context, r *Reader, d Driver, o VerifyOptions) (*Verdict
 	}
 	own, recorded := SchemaOf(e), r.header.Schema
 	var shared int
-	verdict.NewFields, shared = state.OwnFields(own, recorded)
+	verdict.NewFields, shared = state.FieldsMissingFrom(own, recorded)
 	if shared == 0 && !own.SameLayout(recorded) {
 		return nil, errors.New("it has no field in common with this build")
 	}
 	v := verification{VerifyOptions: o, driver: d}
-	v.choice, verdict.LeftOut, err = fields.For(o.Fields, recorded)
+	v.filter, verdict.LeftOut, err = fields.ForSchemas(o.Fields, recorded)
 	if err != nil {
 		return nil, err
 	}
-	if CapabilitiesOf(e).NoRestore || v.choice != nil || !own.SameLayout(recorded) {
+	if CapabilitiesOf(e).NoRestore || v.filter != nil || !own.SameLayout(recorded) {
 		v.Workers = 1
 	}
 	v.run(ctx, r, e)
@@ -143,8 +143,8 @@ func (v *verification) addDoubts(verdict *Verdict, r *Reader, own state.Schema) 
 	if r.Ticks() == 0 && r.damage == nil {
 		a.Doubt(errors.New("it holds no ticks, so nothing was checked"))
 	}
-	a.Doubt(v.choice.Unmet())
-	if lacking := v.choice.Lacking(r.header.Schema, own); lacking != nil {
+	a.Doubt(v.filter.CheckRowsFound())
+	if lacking := v.filter.Lacking(r.header.Schema, own); lacking != nil {
 		a.Doubt(fmt.Errorf("this build has no %s to compare with the file's; --ignore leaves a field out",
 			words.Some(lacking, mostFields)))
 	}
@@ -185,7 +185,7 @@ type part struct {
 type verification struct {
 	VerifyOptions
 	driver Driver
-	choice *fields.Choice
+	filter *fields.Filter
 
 	parts   []part
 	taken   atomic.Int64  // how many parts have been handed out, in order
@@ -244,7 +244,7 @@ func (v *verification) work(ctx context.Context, r *Reader, e Engine) {
 		}
 		s := r.stretches[p.stretch]
 		c := checker{part: p, stretch: s, playhead: NewPlayhead(s, e), progress: v.Progress}
-		c.playhead.choice = v.choice.Clone()
+		c.playhead.filter = v.filter.Clone()
 		if crash := Guard(e, 0, func() { p.err = c.run(ctx) }); crash != nil { // outside a step
 			crash.Tick = c.playhead.Tick()
 			p.err = crash

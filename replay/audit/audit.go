@@ -127,7 +127,7 @@ func RunOn(ctx context.Context, in *desync.Side, d replay.Driver, o Options) (*R
 	report := &Report{Ticks: in.Reader.Ticks(), Every: a.Every}
 	plain, err := a.runPlain(ctx, in)
 	if err == nil {
-		a.choice, report.LeftOut, err = fields.For(o.Fields, a.plain.Header().Schema, in.Reader.Header().Schema)
+		a.filter, report.LeftOut, err = fields.ForSchemas(o.Fields, a.plain.Header().Schema, in.Reader.Header().Schema)
 	}
 	if err != nil {
 		return nil, in.Wrap(err)
@@ -221,7 +221,7 @@ func (a *auditor) checkRecorded(ctx context.Context, in, plain *desync.Side) (Ch
 	default:
 		account.Enter(r.Result, err)
 	}
-	if lacking := a.choice.Lacking(h.Schema, plain.Reader.Header().Schema); lacking != nil {
+	if lacking := a.filter.Lacking(h.Schema, plain.Reader.Header().Schema); lacking != nil {
 		account.Doubt(fmt.Errorf("this build has no %s to compare with the file's; --ignore leaves a field out",
 			strings.Join(lacking, ", ")))
 	}
@@ -259,7 +259,7 @@ type auditor struct {
 	Options
 	driver replay.Driver
 	plain  *replay.Reader // this build's first run
-	choice *fields.Choice
+	filter *fields.Filter
 	// chosenHashes has, from the first tick of each stretch of the plain run, a hash of the chosen fields.
 	chosenHashes map[*replay.Stretch][]uint64
 

@@ -90,7 +90,7 @@ func (t *trial) findPhase(ctx context.Context, f *fault) (phase string) {
 	if err != nil {
 		return ""
 	}
-	return rerun.FindParting(sound, own, t.choice).CertainPhase()
+	return rerun.FindParting(sound, own, t.filter).CertainPhase()
 }
 
 // repeat brings a new trial to a tick, the way that another came there after its last restore.

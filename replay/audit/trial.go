@@ -109,9 +109,9 @@ func (t *trial) compare(meaning string) error {
 	}
 	err := t.playhead.Check()
 	_, differs := errors.AsType[*replay.Mismatch](err)
-	if errors.Is(err, replay.ErrNotStored) && t.choice != nil {
+	if errors.Is(err, replay.ErrNotStored) && t.filter != nil {
 		want := t.chosenHashes[t.stretch][t.playhead.Tick()-t.stretch.First()]
-		differs, err = t.choice.Hash(t.playhead.State()) != want, nil
+		differs, err = t.filter.Hash(t.playhead.State()) != want, nil
 	}
 	if !differs {
 		return err

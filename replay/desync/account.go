@@ -129,7 +129,7 @@ func (c *comparison) doubtFields(account *replay.Account) {
 		return
 	}
 	a, b := c.sides[0].Header.Schema, c.sides[1].Header.Schema
-	onlyA, onlyB := c.choice.Lacking(a, b), c.choice.Lacking(b, a)
+	onlyA, onlyB := c.filter.Lacking(a, b), c.filter.Lacking(b, a)
 	if onlyA != nil && onlyB != nil {
 		account.Doubt(fmt.Errorf("only a has %s, and only b has %s; --ignore leaves a field out",
 			words.Some(onlyA, mostFields), words.Some(onlyB, mostFields)))
@@ -143,17 +143,17 @@ func (c *comparison) doubtFields(account *replay.Account) {
 func (c *comparison) doubtOnly() error {
 	for _, s := range slices.Concat(c.sides[0].stretches, c.sides[1].stretches) {
 		for _, tick := range s.Keyframes() {
-			if c.choice.Unmet() == nil {
+			if c.filter.CheckRowsFound() == nil {
 				return nil
 			}
 			stored, err := s.State(tick)
 			if err != nil {
 				return err
 			}
-			c.choice.Meet(stored)
+			c.filter.FindRows(stored)
 		}
 	}
-	if err := c.choice.Unmet(); err != nil {
+	if err := c.filter.CheckRowsFound(); err != nil {
 		return fmt.Errorf("%w of any stored state", err)
 	}
 	return nil

@@ -55,7 +55,7 @@ func (c *comparison) sampleSketches(o *overlap, ticks []uint32) (samples []Sampl
 		if !sketch.Comparable(a, b) {
 			return nil, replay.ErrNotStored
 		}
-		samples = append(samples, Sample{tick, len(differingFields(c.choice, a, b))})
+		samples = append(samples, Sample{tick, len(differingFields(c.filter, a, b))})
 	}
 	return samples, nil
 }

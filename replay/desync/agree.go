@@ -33,7 +33,7 @@ func (c *comparison) agree(ctx context.Context, at *position) (seen coverage, sa
 			return heldByOne, false, nil
 		case err == nil && c.areCaptures:
 			return c.agreeOnWire(at, a == b)
-		case err != nil || a == b || c.choice == nil:
+		case err != nil || a == b || c.filter == nil:
 			return coversAll, a == b, err
 		}
 	}
@@ -47,7 +47,7 @@ func (c *comparison) agree(ctx context.Context, at *position) (seen coverage, sa
 	switch known, same, err := c.agreeInOlderSchema(ctx, at); {
 	case err != nil || same:
 		return coversAll, same, err
-	case known && c.choice == nil:
+	case known && c.filter == nil:
 		return coversAll, false, nil
 	}
 	if differ, err := c.sketchesDiffer(at); differ || err != nil {
@@ -69,7 +69,7 @@ func (c *comparison) agreeOnStates(ctx context.Context, at *position) (seen cove
 			return coversNothing, false, err
 		}
 	}
-	return coversAll, c.choice.SameStates(states[0], states[1]), nil
+	return coversAll, c.filter.SameStates(states[0], states[1]), nil
 }
 
 func (c *comparison) sketchesDiffer(at *position) (bool, error) {
@@ -77,7 +77,7 @@ func (c *comparison) sketchesDiffer(at *position) (bool, error) {
 	if errors.Is(err, replay.ErrNotStored) {
 		return false, nil
 	}
-	return err == nil && c.choice.SketchesDiffer(a, b, func() []state.Snapshot { return c.nearStates(at) }), err
+	return err == nil && c.filter.SketchesDiffer(a, b, func() []state.Snapshot { return c.nearStates(at) }), err
 }
 
 // newerSchema is the side that has all the fields of the other, and more.

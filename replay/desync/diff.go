@@ -63,7 +63,7 @@ type comparison struct {
 	driver      replay.Driver // nil if this build cannot run them
 	sameLayout  bool
 	areCaptures bool // the sides are wire captures
-	choice      *fields.Choice
+	filter      *fields.Filter
 	overlaps    []*overlap
 	runners     [2]runner
 	newer       *newerSchema // nil unless one side has all the fields of the other, and more
@@ -85,7 +85,7 @@ func newComparison(a, b *Side, d replay.Driver) (*comparison, error) {
 		sides:       [2]*Side{a, b},
 		sameLayout:  a.Header.Schema.SameLayout(b.Header.Schema),
 		areCaptures: a.capture != nil,
-		choice:      a.choice,
+		filter:      a.filter,
 		overlaps:    overlapsOf(a.stretches, b.stretches),
 		newer:       findNewerSchema(a.Header.Schema, b.Header.Schema),
 		report:      &Report{Finding: noFinding(), A: a.info(), B: b.info()},

@@ -72,7 +72,7 @@ func (c *comparison) compareDigestsAt(at *position) (*digestSpan, error) {
 	if err != nil {
 		return nil, err
 	}
-	span.equal, span.differing = c.choice.CompareDigests(a, b)
+	span.equal, span.differing = c.filter.CompareDigests(a, b)
 	return span, nil
 }
 

@@ -34,7 +34,7 @@ func (c *comparison) examineDumps(at *position) error {
 	if len(a.Passes) > 1 && len(b.Passes) > 1 {
 		r.Pass = a.Number
 	}
-	if len(ofA.dump.root.Kids) == 0 || len(ofB.dump.root.Kids) == 0 {
+	if len(ofA.dump.root.Children) == 0 || len(ofB.dump.root.Children) == 0 {
 		return nil
 	}
 	r.Leads, err = logs.Leads(a, b, at.tick)

@@ -100,14 +100,14 @@ func (d *difference) noteRowCounts(table string, a, b int64) {
 // compareStates compares two known states.
 func compareStates(a, b *tickState, limit int) (d *difference) {
 	if a.schema.Nested() {
-		ofA, ofB := a.choice.Trees(a.state, b.state, a.near, b.near, a.later, b.later)
+		ofA, ofB := a.filter.Trees(a.state, b.state, a.near, b.near, a.later, b.later)
 		d = compareTrees(ofA, ofB, limit, !state.IsOpen(a.schema), logs.LineOrder)
 	} else {
 		d = compareTables(a, b, limit)
 	}
 	scope := ""
 	switch {
-	case a.choice != nil:
+	case a.filter != nil:
 		scope = " in the chosen fields"
 	case !a.schema.SameLayout(b.schema) && !state.IsOpen(a.schema):
 		scope = " in the fields that both have"
@@ -120,7 +120,7 @@ func compareTables(a, b *tickState, limit int) *difference {
 	d := newDifference(limit)
 	d.coverage = coversAll
 	named := make(map[sketch.Column]bool) // spares joining the names for each change
-	for c := range rawChanges(a.state, b.state, a.choice) {
+	for c := range rawChanges(a.state, b.state, a.filter) {
 		d.noteTableRow(state.Path{Table: c.Path.Table, ID: c.Path.ID}, a, b)
 		if column := (sketch.Column{Table: c.Path.Table, Field: c.Path.Field}); column.Field != "" && !named[column] {
 			named[column] = true
@@ -177,7 +177,7 @@ type rawChange struct {
 
 // rawChanges is [state.Diff], with the fields that are not zero after each row
 // that only one side has.
-func rawChanges(a, b state.Snapshot, chosen *fields.Choice) iter.Seq[rawChange] {
+func rawChanges(a, b state.Snapshot, chosen *fields.Filter) iter.Seq[rawChange] {
 	return func(yield func(rawChange) bool) {
 		for c := range chosen.Diff(a, b) {
 			if !yield(rawChange{Change: c}) {
@@ -196,7 +196,7 @@ func rawChanges(a, b state.Snapshot, chosen *fields.Choice) iter.Seq[rawChange] 
 				raw := field.Get(holder.Row(table, i))
 				path := state.Path{Table: c.Path.Table, ID: c.Path.ID, Field: field.Name}
 				change := rawChange{state.Change{Path: path, A: raw * c.A, B: raw * c.B}, [2]bool{c.A == 0, c.B == 0}}
-				if raw != 0 && chosen.Has(holder.Schema, path) && !yield(change) {
+				if raw != 0 && chosen.SelectsPath(holder.Schema, path) && !yield(change) {
 					return
 				}
 			}

@@ -27,8 +27,8 @@ func (c *comparison) compareSchemas() error {
 	r := c.report
 	a, b := c.sides[0].Header.Schema, c.sides[1].Header.Schema
 	var shared int
-	r.A.OwnFields, shared = state.OwnFields(a, b)
-	r.B.OwnFields, _ = state.OwnFields(b, a)
+	r.A.OwnFields, shared = state.FieldsMissingFrom(a, b)
+	r.B.OwnFields, _ = state.FieldsMissingFrom(b, a)
 	if shared == 0 {
 		return errNoCommonField
 	}

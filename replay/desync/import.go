@@ -51,7 +51,7 @@ type Imported struct {
 // is first copied to a temporary file. If the dump is cut off, so is the replay, and the error
 // says so.
 func Import(ctx context.Context, w io.Writer, name string, r io.Reader, o ImportOptions) (*Imported, error) {
-	data, err := files.Keep(r, logs.Starts)
+	data, err := files.ReadLarge(r, logs.LooksLikeLog)
 	if err != nil {
 		return nil, replay.InFile(name, err)
 	}
@@ -111,7 +111,7 @@ type importer struct {
 	schema state.Schema // nil for that of the dump's own values
 
 	file      *logs.Pass
-	choice    *fields.Choice
+	filter    *fields.Filter
 	header    replay.Header
 	layout    *state.Layout
 	hasOrders bool // some tick has their key
@@ -134,7 +134,7 @@ func (im *importer) run(ctx context.Context, w io.Writer, in logs.Input) (*Impor
 	}
 	defer files.Close()
 	file := files[0].Passes[0]
-	im.file, im.choice = file, chosen
+	im.file, im.filter = file, chosen
 	if err := im.makeHeader(ctx); err != nil {
 		return nil, err
 	}
@@ -167,8 +167,8 @@ func (im *importer) makeHeader(ctx context.Context) error {
 		return fmt.Errorf("%s: it has no key %q for the setup", im.file.Name, im.SetupKey)
 	case im.OrdersKey != "" && !im.hasOrders:
 		return fmt.Errorf("%s: no tick has the key %q for its orders", im.file.Name, im.OrdersKey)
-	case len(im.file.Opening.Kids) > 0:
-		tree.SortKids(im.file.Opening.Kids)
+	case len(im.file.Opening.Children) > 0:
+		tree.SortByKey(im.file.Opening.Children)
 		im.header.Game = values.AppendJSON(nil, im.file.Opening)
 	}
 	leftOut := im.file.LeftOut
@@ -198,28 +198,28 @@ func (im *importer) setSchema(schema state.Schema) error {
 	if i := slices.IndexFunc(schema[0].Fields, isHash); i >= 0 && !im.file.IsHashLog() {
 		schema[0].Fields[i].OwnHash = true
 	}
-	unchosen, err := im.choice.LeftOut()
+	unchosen, err := im.filter.LeftOut()
 	im.result.LeftOut = slices.Concat(unchosen, im.result.LeftOut)
-	schema[0].Skipped = im.choice.Unchosen()
+	schema[0].Skipped = im.filter.Ignored()
 	im.schema = schema
 	return err
 }
 
 // splitInputs takes the orders and the setup out of a state, and then all that is not chosen.
 func (im *importer) splitInputs(root *tree.Node) (orders []replay.Order, setup *tree.Node) {
-	defer im.file.Prune(root, im.choice)
-	list := logs.Lift(root, im.OrdersKey)
+	defer im.file.Prune(root, im.filter)
+	list := logs.RemoveMember(root, im.OrdersKey)
 	im.hasOrders = im.hasOrders || list != nil
 	switch {
 	case list == nil || list.Value.Kind == tree.Null || list.Value.Kind == tree.EmptyList:
-	case len(list.Kids) > 0 && list.Kids[0].Row:
-		for i := range list.Kids {
-			orders = append(orders, values.AppendJSON(nil, &list.Kids[i]))
+	case len(list.Children) > 0 && list.Children[0].Row:
+		for i := range list.Children {
+			orders = append(orders, values.AppendJSON(nil, &list.Children[i]))
 		}
 	default:
 		orders = []replay.Order{values.AppendJSON(nil, list)}
 	}
-	return orders, logs.Lift(root, im.SetupKey)
+	return orders, logs.RemoveMember(root, im.SetupKey)
 }
 
 // write starts a new stretch wherever the dump leaves ticks out.

@@ -201,9 +201,9 @@ func chooseFields(f replay.Fields, sides ...*Side) error {
 	if i := slices.IndexFunc(schemas, hasLineOrder); i >= 0 && slices.ContainsFunc(schemas, lacksLineOrder) {
 		f.Ignore = append(slices.Clip(f.Ignore), logs.LineOrder) // an import of format 2 has none
 	}
-	chosen, leftOut, err := fields.For(f, schemas...)
+	chosen, leftOut, err := fields.ForSchemas(f, schemas...)
 	for _, s := range sides {
-		s.choice, s.unchosen = chosen, leftOut
+		s.filter, s.unchosen = chosen, leftOut
 	}
 	return err
 }

@@ -41,7 +41,7 @@ func (l Logs) isZero() bool {
 }
 
 func dumpOptions(k Keys, l Logs, fields replay.Fields) (o logs.Options, err error) {
-	o = logs.Options{Tick: k.Tick, ID: k.ID, Rollback: l.Rollback, Pass: l.Pass, From: l.From, To: l.To,
+	o = logs.Options{TickKey: k.Tick, IDKey: k.ID, Rollback: l.Rollback, Pass: l.Pass, From: l.From, To: l.To,
 		Ignore: fields.Ignore}
 	var skipErr, maskErr error
 	o.Skip, skipErr = compileAll("--skip", l.Skip...)

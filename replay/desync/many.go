@@ -250,7 +250,7 @@ func (s *grouper) report(ctx context.Context) (*Groups, error) {
 // fieldsLackedBy lists the chosen fields that another file has, and one does not.
 func (s *grouper) fieldsLackedBy(file *Side) (fields []string) {
 	for _, other := range s.files {
-		fields = append(fields, file.choice.Lacking(other.Header.Schema, file.Header.Schema)...)
+		fields = append(fields, file.filter.Lacking(other.Header.Schema, file.Header.Schema)...)
 	}
 	slices.Sort(fields)
 	return slices.Compact(fields)

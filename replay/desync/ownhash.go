@@ -81,7 +81,7 @@ func (c *comparison) checkOwnHash(at *position, own *OwnHash) (noticed bool, err
 	if slices.Contains(differingFields(nil, a, b), own.Field) {
 		return true, nil
 	}
-	own.miss(differingFields(c.choice, a, b))
+	own.miss(differingFields(c.filter, a, b))
 	return false, nil
 }
 

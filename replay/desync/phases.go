@@ -15,15 +15,15 @@ func (c *comparison) comparePhases(a, b *tickState) {
 	if a.step.Before.Schema == nil || b.step.Before.Schema == nil {
 		return
 	}
-	if !c.choice.SameStates(a.step.Before, b.step.Before) {
+	if !c.filter.SameStates(a.step.Before, b.step.Before) {
 		return
 	}
-	if r.Cause == CauseState && c.choice == nil && r.A.Engine == "" && r.B.Engine == "" {
+	if r.Cause == CauseState && c.filter == nil && r.A.Engine == "" && r.B.Engine == "" {
 		c.note("From one state and the same orders this build gave both results, so it disagrees with itself.")
 		r.Next = []string{"audit", words.Argument(r.A.Path)}
 	}
 	r.A.Phases, r.B.Phases = rerun.ReorderedPhases(a.step, b.step)
-	c.reportParting(a, b, rerun.FindParting(a.step, b.step, c.choice))
+	c.reportParting(a, b, rerun.FindParting(a.step, b.step, c.filter))
 	for _, stream := range r.Streams {
 		r.Draws = append(r.Draws, compareDraws(stream.Path, a.step, b.step)...)
 	}
@@ -50,7 +50,7 @@ func (c *comparison) reportParting(a, b *tickState, parting rerun.Parting) {
 // withinTick returns the side at a state in the middle of the tick.
 func (s *tickState) withinTick(now state.Snapshot) *tickState {
 	now = state.Project(now, s.schema)
-	return &tickState{schema: s.schema, state: now, labels: s.labels, choice: s.choice}
+	return &tickState{schema: s.schema, state: now, labels: s.labels, filter: s.filter}
 }
 
 // compareDraws returns the phases in which two steps draw from a stream a different

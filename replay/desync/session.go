@@ -98,7 +98,7 @@ func (s *Side) Tree(tick uint32) (*tree.Node, error) {
 func (s *Session) Chosen(path string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.comparison == nil || s.comparison.choice.Takes(path)
+	return s.comparison == nil || s.comparison.filter.Selects(path)
 }
 
 // Diff compares two sides from end to end, as the package's [Diff] does.
@@ -205,7 +205,7 @@ func (s *Session) gather(ctx context.Context, tick uint32, states [2]State) (
 		switch file := c.sides[side].dump; {
 		case given.Tables.Schema != nil:
 			found[side] = liveState(given.Tables)
-			found[side].choice = c.choice
+			found[side].filter = c.filter
 		case given.Tree != nil && file != nil:
 			found[side] = &tickState{dump: &dumpState{given.Tree, file}}
 		}

@@ -54,7 +54,7 @@ type Side struct {
 	regular bool       // all of its ticks are Stride apart
 	leftOut []string   // the parts of the file that were not read
 
-	choice   *fields.Choice // nil for all fields, and for a dump, whose states hold no others
+	filter   *fields.Filter // nil for all fields, and for a dump, whose states hold no others
 	unchosen []string       // the fields of any side that are not compared
 
 	engine engine.Program // the build that runs it again; without a Command, this build does
@@ -93,7 +93,7 @@ func openAll(ctx context.Context, paths []string) ([]*Side, error) {
 			inputs[i], opened = &Side{Name: path, parts: parts}, append(opened, io.NopCloser(nil))
 			continue
 		}
-		file, err := files.OpenLarge(ctx, path, logs.Starts)
+		file, err := files.OpenLarge(ctx, path, logs.LooksLikeLog)
 		if err != nil {
 			failures[i] = replay.InFile(path, err)
 			break

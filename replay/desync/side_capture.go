@@ -125,7 +125,7 @@ func compareWireStates(a, b *wireState, limit int) *difference {
 	}
 	inSnapshots := len(compareTrees(ofA, ofB, 1, false, "").Changes) > 0
 	messagesA, messagesB := capture.Matched(a.messages, b.messages)
-	ofA.Kids, ofB.Kids = append(ofA.Kids, messagesA), append(ofB.Kids, messagesB)
+	ofA.Children, ofB.Children = append(ofA.Children, messagesA), append(ofB.Children, messagesB)
 	d := compareTrees(ofA, ofB, limit, false, "")
 	d.coverage, d.Exact = covers, false
 	if inSnapshots && limit > 0 {
@@ -159,7 +159,7 @@ func (c *comparison) compareOpenings(a, b *capture.Capture) {
 		c.noteSetting("tickRate", fmt.Sprint(a.Join.TickRate), fmt.Sprint(b.Join.TickRate))
 	}
 	ofA, ofB := capture.Matched(a.Opening, b.Opening)
-	roots := [2]tree.Node{{Kids: []tree.Node{ofA}}, {Kids: []tree.Node{ofB}}}
+	roots := [2]tree.Node{{Children: []tree.Node{ofA}}, {Children: []tree.Node{ofB}}}
 	for _, change := range compareTrees(&roots[0], &roots[1], allChanges, false, "").Changes {
 		c.noteInputs(CauseSetup, replay.Difference{What: change.Path, A: change.A.Text, B: change.B.Text})
 	}

@@ -78,7 +78,7 @@ func (s dumpStretch) holds(tick uint32) bool {
 }
 
 func (s dumpStretch) stored(tick uint32) (*tickState, error) {
-	root, err := s.pass.Written(tick)
+	root, err := s.pass.StateAsWritten(tick)
 	return &tickState{dump: &dumpState{root, s.pass.File}}, err
 }
 
@@ -126,7 +126,7 @@ func (c *comparison) compareDumpOpenings(a, b *logs.File) {
 	if a.HasTicks() {
 		advice = fmt.Sprintf("; --from %d leaves out what stands there", max(c.report.A.First, c.report.B.First))
 	}
-	if len(d.Changes) == 0 && a.OpeningOrder != b.OpeningOrder && len(a.Opening.Kids) > 0 {
+	if len(d.Changes) == 0 && a.OpeningOrder != b.OpeningOrder && len(a.Opening.Children) > 0 {
 		c.doubts = append(c.doubts, fmt.Errorf("the lines outside the ticks are in another order%s", advice))
 	}
 	var doubted [2]bool

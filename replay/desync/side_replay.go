@@ -107,9 +107,9 @@ func (s *replayStretch) holds(tick uint32) bool {
 
 func (s *replayStretch) stored(tick uint32) (*tickState, error) {
 	stored, err := s.State(tick)
-	return &tickState{schema: stored.Schema, state: stored, choice: s.side.choice}, err
+	return &tickState{schema: stored.Schema, state: stored, filter: s.side.filter}, err
 }
 
 func (s *replayStretch) recorded(tick uint32) (*tickState, error) {
-	return recordedState(s, tick, s.side.choice)
+	return recordedState(s, tick, s.side.filter)
 }

@@ -29,7 +29,7 @@ func compareSketches(a, b *tickState, ofA, ofB *sketch.Sketch) *difference {
 	}
 	l := sketch.Locate(ofA, ofB, inLayout(schema, a.state, b.state, a.before, a.near, b.near, a.later, b.later)...)
 	d.noteOffsets(l, a, b)
-	if a.choice != nil {
+	if a.filter != nil {
 		d.Remark = "The sketches do not tell in which rows the chosen fields differ."
 		if d.Offsets != nil {
 			d.Remark = "The values are unknown, and other rows may differ too."
@@ -43,10 +43,10 @@ func compareSketches(a, b *tickState, ofA, ofB *sketch.Sketch) *difference {
 }
 
 // differingFields returns the chosen fields whose sums differ.
-func differingFields(chosen *fields.Choice, a, b *sketch.Sketch) (fields []string) {
+func differingFields(chosen *fields.Filter, a, b *sketch.Sketch) (fields []string) {
 	schema := a.Schema()
 	for _, column := range sketch.Columns(a, b) {
-		if column.Field != "" && column.Field != tree.RowKey && chosen.MayHave(schema, b.Schema(), column) {
+		if column.Field != "" && column.Field != tree.RowKey && chosen.MaySelect(schema, b.Schema(), column) {
 			fields = append(fields, tree.Field(schema.Column(column.Table, column.Field)))
 		}
 	}
@@ -54,11 +54,11 @@ func differingFields(chosen *fields.Choice, a, b *sketch.Sketch) (fields []strin
 }
 
 func (d *difference) noteColumns(a, b *tickState, ofA, ofB *sketch.Sketch) {
-	for _, field := range differingFields(a.choice, ofA, ofB) {
+	for _, field := range differingFields(a.filter, ofA, ofB) {
 		d.noteField(field)
 	}
 	for _, column := range sketch.Columns(ofA, ofB) {
-		if !a.choice.MayHave(a.schema, b.schema, column) {
+		if !a.filter.MaySelect(a.schema, b.schema, column) {
 			continue
 		}
 		d.noteOwnerTable(column.Table, a, b)
@@ -66,7 +66,7 @@ func (d *difference) noteColumns(a, b *tickState, ofA, ofB *sketch.Sketch) {
 			table := tree.Field(a.schema.Column(column.Table, ""))
 			d.noteRowCounts(table, ofA.Len(column.Table), ofB.Len(column.Table))
 		} else if p, ok := drawCountPath(column, a, b); ok && ofA.Len(p.Table) == 1 && ofB.Len(p.Table) == 1 {
-			d.Streams = append(d.Streams, Change{p.String(), number(ofA.Sole(p)), number(ofB.Sole(p))})
+			d.Streams = append(d.Streams, Change{p.String(), number(ofA.OnlyRowValue(p)), number(ofB.OnlyRowValue(p))})
 		}
 	}
 }
@@ -79,7 +79,7 @@ func (d *difference) noteOffsets(l *sketch.Location, a, b *tickState) {
 		f, name := fieldOf(a.schema, step.Path), nameOf(step.Path, a, b)
 		isAmount := f.Format != state.String && f.Name != tree.Order && !f.OwnHash &&
 			(f.Format != state.Mixed || max(step.By, -step.By) < mostMixed)
-		if isAmount && a.choice.Takes(name) {
+		if isAmount && a.filter.Selects(name) {
 			d.Offsets = append(d.Offsets, Offset{Path: name, By: step.By, ULPs: f.Format == state.Float})
 		}
 	}

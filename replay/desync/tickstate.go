@@ -32,7 +32,7 @@ type tickState struct {
 	damaged bool   // it cannot be read
 	forged  string // a remark, if it is that of a state with another hash
 
-	choice *fields.Choice
+	filter *fields.Filter
 
 	// These are set once the tick has been run again.
 	engine     replay.Engine // of this build; nil if it has none for this side
@@ -52,13 +52,13 @@ func liveState(s state.Snapshot) *tickState {
 }
 
 // recordedState reads what a replay holds on a tick.
-func recordedState(s replay.Source, tick uint32, chosen *fields.Choice) (*tickState, error) {
+func recordedState(s replay.Source, tick uint32, chosen *fields.Filter) (*tickState, error) {
 	keyframe := rerun.KeyframeBefore(s, tick)
 	near, err := s.State(keyframe)
 	if err != nil {
 		return nil, err
 	}
-	e := &tickState{schema: near.Schema, near: near, choice: chosen}
+	e := &tickState{schema: near.Schema, near: near, filter: chosen}
 	if keyframe == tick {
 		e.state = near
 	}
@@ -162,7 +162,7 @@ func (e *tickState) sketchFor(other *tickState) *sketch.Sketch {
 	if !e.known() {
 		return e.sketch
 	}
-	if own, _ := state.OwnFields(other.schema, e.schema); len(own) > 0 || state.IsOpen(e.schema) {
+	if own, _ := state.FieldsMissingFrom(other.schema, e.schema); len(own) > 0 || state.IsOpen(e.schema) {
 		return sketch.Of(e.state)
 	}
 	return sketch.Of(state.Project(e.state, other.schema))

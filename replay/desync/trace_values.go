@@ -114,7 +114,7 @@ func (t *tracedNode) look(s state.Snapshot, _ labels) (changes []Transition, lab
 	var roots [2]tree.Node
 	for i, n := range []*tree.Node{before, t.node} {
 		if n != nil {
-			roots[i].Kids = []tree.Node{{Step: tree.Step{Key: last.Key}, Value: n.Value, Kids: n.Kids}}
+			roots[i].Children = []tree.Node{{Step: tree.Step{Key: last.Key}, Value: n.Value, Children: n.Children}}
 		}
 	}
 	for _, c := range compareTrees(&roots[0], &roots[1], allChanges, true, "").Changes {

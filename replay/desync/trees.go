@@ -82,8 +82,8 @@ func (d *difference) noteOneSided(path string, n *tree.Node, side int, withinRow
 		d.noteValues(path, nodes, values)
 		withinRow = true
 	}
-	for i := range n.Kids {
-		d.noteOneSided(tree.Join(path, n.Kids[i].Step), &n.Kids[i], side, withinRow)
+	for i := range n.Children {
+		d.noteOneSided(tree.Join(path, n.Children[i].Step), &n.Children[i], side, withinRow)
 	}
 }
 

@@ -127,10 +127,10 @@ func (s *State) shownTree(node *tree.Node, path string) *tree.Node {
 		return node
 	}
 	shown := &tree.Node{Step: node.Step}
-	for i := range node.Kids {
-		below := tree.Join(path, node.Kids[i].Step)
+	for i := range node.Children {
+		below := tree.Join(path, node.Children[i].Step)
 		if slices.ContainsFunc(s.names, func(selected string) bool { return isWithin(selected, below) }) {
-			shown.Kids = append(shown.Kids, *s.shownTree(&node.Kids[i], below))
+			shown.Children = append(shown.Children, *s.shownTree(&node.Children[i], below))
 		}
 	}
 	return shown

@@ -23,7 +23,7 @@ type Engine struct {
 	layout   *state.Layout // of the file, if the engine gives its states as JSON
 	offered  []Op          // as its reply to "open" lists them
 	can      replay.Capabilities
-	chosen   *fields.Choice // the fields that the import has kept
+	chosen   *fields.Filter // the fields that the import has kept
 	observer func(phase string)
 
 	hash  *uint64        // nil until it is known
@@ -175,7 +175,7 @@ func (e *Engine) parseJSONState(text json.RawMessage) (state.Snapshot, error) {
 		return state.Snapshot{}, fmt.Errorf("it is %.40s; want an object", text)
 	}
 	for _, key := range []string{keys.TickKey, keys.OrdersKey, keys.SetupKey} {
-		logs.Lift(root, key)
+		logs.RemoveMember(root, key)
 	}
 	e.chosen.Prune(root)
 	return e.layout.Snapshot(root), nil

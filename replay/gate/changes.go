@@ -167,13 +167,13 @@ func unexpectedFields(f *desync.Finding, expect []string) ([]string, error) {
 		return nil, err
 	}
 	return slices.DeleteFunc(slices.Clone(f.Fields), func(field string) bool {
-		if expected.Takes(field) || expected.Takes(strings.Replace(field, ".", "[].", 1)) {
+		if expected.Selects(field) || expected.Selects(strings.Replace(field, ".", "[].", 1)) {
 			return true
 		}
 		changes := slices.DeleteFunc(slices.Clone(f.Changes), func(c desync.Change) bool {
 			return tree.Field(c.Path) != field
 		})
-		isOutside := func(c desync.Change) bool { return !expected.Takes(c.Path) }
+		isOutside := func(c desync.Change) bool { return !expected.Selects(c.Path) }
 		return f.Exact && len(changes) > 0 && !slices.ContainsFunc(changes, isOutside)
 	}), nil
 }

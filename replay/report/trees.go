@@ -12,8 +12,8 @@ import (
 // rows too, if all of them have a position. A row whose position is not finite is left out.
 func TreePositions(root *tree.Node, p Position) []Spot {
 	t := treePlacer{position: p}
-	for i := range root.Kids {
-		t.visit(&root.Kids[i], tree.Join("", root.Kids[i].Step))
+	for i := range root.Children {
+		t.visit(&root.Children[i], tree.Join("", root.Children[i].Step))
 	}
 	t.placeKids(root, "", true)
 	return t.spots
@@ -26,27 +26,27 @@ type treePlacer struct {
 
 func (t *treePlacer) visit(n *tree.Node, path string) {
 	t.placeKids(n, path, false)
-	for i := range n.Kids {
-		if kid := &n.Kids[i]; holdsObjects(kid) {
-			t.visit(kid, tree.Join(path, kid.Step))
+	for i := range n.Children {
+		if child := &n.Children[i]; holdsObjects(child) {
+			t.visit(child, tree.Join(path, child.Step))
 		}
 	}
 }
 
 func holdsObjects(n *tree.Node) bool {
-	return slices.ContainsFunc(n.Kids, func(kid tree.Node) bool { return len(kid.Kids) > 0 })
+	return slices.ContainsFunc(n.Children, func(child tree.Node) bool { return len(child.Children) > 0 })
 }
 
 // sampledRows is among how many of a list's first rows a position is looked for.
 const sampledRows = 8
 
 func (t *treePlacer) placeKids(n *tree.Node, path string, onlyRows bool) {
-	if !holdsObjects(n) || !n.Kids[0].Row && (onlyRows || n.Row) {
+	if !holdsObjects(n) || !n.Children[0].Row && (onlyRows || n.Row) {
 		return
 	}
 	var fields []string
-	for i := range min(len(n.Kids), sampledRows) {
-		n.Kids[i].Values("", func(field string, _ *tree.Node) { fields = append(fields, field) })
+	for i := range min(len(n.Children), sampledRows) {
+		n.Children[i].Values("", func(field string, _ *tree.Node) { fields = append(fields, field) })
 	}
 	position, found := t.position.among(fields)
 	if !found {
@@ -54,8 +54,8 @@ func (t *treePlacer) placeKids(n *tree.Node, path string, onlyRows bool) {
 	}
 	side := slices.IndexFunc(fields, sideField.MatchString)
 	var spots []Spot
-	for i := range n.Kids {
-		row := &n.Kids[i]
+	for i := range n.Children {
+		row := &n.Children[i]
 		x, hasX := numberAt(row, position[0])
 		z, hasZ := numberAt(row, position[1])
 		if !hasX || !hasZ {
@@ -67,7 +67,7 @@ func (t *treePlacer) placeKids(n *tree.Node, path string, onlyRows bool) {
 		}
 		spots = append(spots, spot)
 	}
-	if n.Kids[0].Row || len(spots) == len(n.Kids) {
+	if n.Children[0].Row || len(spots) == len(n.Children) {
 		t.spots = append(t.spots, spots...)
 	}
 }

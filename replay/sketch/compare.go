@@ -88,8 +88,9 @@ func (s *Sketch) Len(table string) int64 {
 	return 0
 }
 
-// Sole returns the value of a field in a table that has only one row. The path must be valid in the sketch's schema.
-func (s *Sketch) Sole(p state.Path) int64 {
+// OnlyRowValue returns the value of a field in a table that has only one row. The path must be valid in the
+// sketch's schema.
+func (s *Sketch) OnlyRowValue(p state.Path) int64 {
 	i := s.schema.Index(p.Table)
 	f := s.schema[i].Index(p.Field)
 	return s.schema[i].Fields[f].Truncate(unweigh(s.table(i)[1+f], p.ID))

@@ -130,7 +130,7 @@ func (s *search) prepare(ctx context.Context, c *checker) error {
 	if err != nil {
 		return err
 	}
-	c.newFields, _ = state.OwnFields(sim.Schema(), replay.SchemaOf(e))
+	c.newFields, _ = state.FieldsMissingFrom(sim.Schema(), replay.SchemaOf(e))
 	s.report.LeftOut = c.newFields
 	if c.newFields != nil { // the hashes cannot agree, so the digests of the shared fields are compared
 		s.evidence = replay.EvidenceFields

@@ -26,7 +26,7 @@ func Covers(s, other Schema) bool {
 	if s.SameLayout(other) {
 		return true
 	}
-	lacking, _ := OwnFields(other, s)
+	lacking, _ := FieldsMissingFrom(other, s)
 	return lacking == nil && !IsOpen(s) && !IsOpen(other)
 }
 
@@ -37,8 +37,8 @@ func Lacks(s Schema, t *Table, field string) bool {
 	return (i < 0 || s[i].Index(field) < 0) && !IsOpen(s)
 }
 
-// OwnFields lists the fields that a schema has and another does not, and counts those that both have.
-func OwnFields(s, other Schema) (own []string, shared int) {
+// FieldsMissingFrom lists the fields that a schema has and another does not, and counts those that both have.
+func FieldsMissingFrom(s, other Schema) (own []string, shared int) {
 	for _, t := range s[:s.Counted()] {
 		i := other.Match(&t)
 		if i < 0 && len(t.Fields) == 0 {

@@ -84,15 +84,15 @@ func (l *Layout) put(row rowRef, name []byte, n *tree.Node) {
 		l.putOther(joinName(row.path, string(name)), n.Value)
 	}
 	hasRows := false
-	for i := range n.Kids {
-		if kid := &n.Kids[i]; kid.Row {
+	for i := range n.Children {
+		if child := &n.Children[i]; child.Row {
 			hasRows = true
 		} else {
-			l.put(row, tree.Append(name, kid.Step), kid)
+			l.put(row, tree.Append(name, child.Step), child)
 		}
 	}
 	if hasRows {
-		l.putRows(row, name, n.Kids)
+		l.putRows(row, name, n.Children)
 	}
 }
 
@@ -107,13 +107,13 @@ func (l *Layout) putValue(row rowRef, f *Field, v tree.Value) (fits bool) {
 	return fits
 }
 
-func (l *Layout) putRows(parent rowRef, name []byte, kids []tree.Node) {
+func (l *Layout) putRows(parent rowRef, name []byte, children []tree.Node) {
 	t := l.byName[parent.table.listName(string(name))]
 	list := joinName(parent.path, string(name))
 	var rows []*tree.Node
-	for i := range kids {
-		if kids[i].Row {
-			rows = append(rows, &kids[i])
+	for i := range children {
+		if children[i].Row {
+			rows = append(rows, &children[i])
 		}
 	}
 	links := linksOf(rows)
@@ -180,12 +180,12 @@ func linksOf(rows []*tree.Node) []int64 {
 
 // putOtherRow stores a row of a list that has no table, with all its values, in the table (other).
 func (l *Layout) putOtherRow(path string, n *tree.Node, link int64) {
-	if n.Value.Kind != tree.None || link != 0 || len(n.Kids) == 0 {
+	if n.Value.Kind != tree.None || link != 0 || len(n.Children) == 0 {
 		row := l.putOther(path, n.Value)
 		row.set(&row.table.Fields[orderPosition], link)
 	}
 	nowhere := rowRef{table: &tableBuilder{Table: &Table{Name: otherTable}}, path: path}
-	l.put(nowhere, nil, &tree.Node{Kids: n.Kids})
+	l.put(nowhere, nil, &tree.Node{Children: n.Children})
 }
 
 func (l *Layout) putOther(path string, v tree.Value) rowRef {

@@ -61,17 +61,17 @@ func (s *Shape) add(t *shapeTable, name []byte, n *tree.Node) {
 		s.addField(t, string(name), Field{Size: 8, Signed: true, Format: Mixed})
 	}
 	var list *shapeTable
-	for i := range n.Kids {
-		kid := &n.Kids[i]
-		if !kid.Row {
-			s.add(t, tree.Append(name, kid.Step), kid)
+	for i := range n.Children {
+		child := &n.Children[i]
+		if !child.Row {
+			s.add(t, tree.Append(name, child.Step), child)
 			continue
 		}
 		if list == nil {
 			list = s.listTable(t, string(name))
 		}
 		if list != nil {
-			s.add(list, name[len(name):], kid)
+			s.add(list, name[len(name):], child)
 		}
 	}
 }

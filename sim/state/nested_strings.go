@@ -133,8 +133,8 @@ func (p *TextPool) Add(s Snapshot) {
 	}
 }
 
-// Empty returns s with the pool's strings added, and leaves the pool empty.
-func (p *TextPool) Empty(s Snapshot) Snapshot {
+// Flush returns s with the pool's strings added, and leaves the pool empty.
+func (p *TextPool) Flush(s Snapshot) Snapshot {
 	if p.strings.list != nil {
 		for _, text := range stringsOf(s) {
 			p.strings.add(text)

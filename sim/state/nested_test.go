@@ -38,12 +38,12 @@ func drawNode(t *rapid.T, depth int) (n tree.Node) {
 	}
 	rows := rapid.Bool().Draw(t, "rows")
 	for _, key := range rapid.SliceOfNDistinct(anyText, 1, 4, rapid.ID).Draw(t, "keys") {
-		kid := drawNode(t, depth-1)
-		kid.Step = tree.Step{Key: tree.Name(key)}
+		child := drawNode(t, depth-1)
+		child.Step = tree.Step{Key: tree.Name(key)}
 		if rows {
-			kid.Step = tree.Step{Key: tree.Key(key), Row: true}
+			child.Step = tree.Step{Key: tree.Key(key), Row: true}
 		}
-		n.Kids = append(n.Kids, kid)
+		n.Children = append(n.Children, child)
 	}
 	return n
 }
@@ -87,11 +87,12 @@ func TestCrowdedTablesLoseNothing(t *testing.T) {
 	var list, object tree.Node
 	for i := 3000; i > 0; i-- {
 		value := tree.Unsigned(uint64(i))
-		list.Kids = append(list.Kids, tree.Node{Step: tree.Step{Key: fmt.Sprint("k", i), Row: true}, Value: value})
-		object.Kids = append(object.Kids, tree.Node{Step: tree.Step{Key: fmt.Sprint("k", i)}, Value: value})
+		step := tree.Step{Key: fmt.Sprint("k", i), Row: true}
+		list.Children = append(list.Children, tree.Node{Step: step, Value: value})
+		object.Children = append(object.Children, tree.Node{Step: tree.Step{Key: fmt.Sprint("k", i)}, Value: value})
 	}
 	list.Step, object.Step = tree.Step{Key: "7", Row: true}, tree.Step{Key: "8", Row: true}
-	root := &tree.Node{Kids: []tree.Node{list, object}}
+	root := &tree.Node{Children: []tree.Node{list, object}}
 	var shape state.Shape
 	shape.Add(root)
 	s := state.NewLayout(shape.Schema()).Snapshot(root)

@@ -48,9 +48,9 @@ func (d stringLookup) pathOf(t *Table, row []byte) string {
 // draft is a node whose children are still being collected.
 type draft struct {
 	tree.Step
-	value tree.Value
-	kids  []*draft
-	link  int64 // see linksOf
+	value    tree.Value
+	children []*draft
+	link     int64 // see linksOf
 }
 
 // drafts holds the drafts of a tree by their paths.
@@ -61,7 +61,7 @@ func (all drafts) at(path string) *draft {
 		parentPath, step := tree.Cut(path)
 		parent := all.at(parentPath)
 		all[path] = &draft{Step: step}
-		parent.kids = append(parent.kids, all[path])
+		parent.children = append(parent.children, all[path])
 	}
 	return all[path]
 }
@@ -88,15 +88,15 @@ func (all drafts) isBelowValue(path string) bool {
 func (d *draft) node() tree.Node {
 	n := tree.Node{Step: d.Step, Value: d.value}
 	var rows []*draft
-	for _, kid := range d.kids {
-		if kid.Row {
-			rows = append(rows, kid)
+	for _, child := range d.children {
+		if child.Row {
+			rows = append(rows, child)
 		} else {
-			n.Kids = append(n.Kids, kid.node())
+			n.Children = append(n.Children, child.node())
 		}
 	}
 	for _, row := range inListOrder(rows) {
-		n.Kids = append(n.Kids, row.node())
+		n.Children = append(n.Children, row.node())
 	}
 	return n
 }

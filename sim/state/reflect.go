@@ -62,7 +62,8 @@ func Reflect[World any](o ReflectOptions[World]) (*Reflector[World], error) {
 	d.describe(d.shape.top(), "", root, "")
 	for _, name := range o.Skip {
 		if !slices.Contains(all.skipped, name) {
-			d.err = errors.Join(d.err, fmt.Errorf("there is no field %s to skip%s", name, words.Suggest(name, all.names)))
+			unknown := fmt.Errorf("there is no field %s to skip%s", name, words.Suggest(name, all.names))
+			d.err = errors.Join(d.err, unknown)
 		}
 	}
 	schema := d.shape.unsortedSchema()
@@ -82,7 +83,8 @@ func (r *Reflector[World]) Snapshot(w *World) (Snapshot, error) {
 	}
 	if r.hash != nil {
 		root.Value = tree.Value{}
-		root.Kids = append(root.Kids, tree.Node{Step: tree.Step{Key: ownHashName}, Value: tree.Unsigned(r.hash(w))})
+		hash := tree.Node{Step: tree.Step{Key: ownHashName}, Value: tree.Unsigned(r.hash(w))}
+		root.Children = append(root.Children, hash)
 	}
 	return r.layout.Snapshot(root), nil
 }

@@ -63,18 +63,18 @@ func (w *walker) fail(p *place, format string, args ...any) {
 }
 
 // addKids sets the children of a node, and returns their places. It returns nil once the walk has failed.
-func (w *walker) addKids(p *place, kids []tree.Node) []place {
-	w.nodes += len(kids)
+func (w *walker) addKids(p *place, children []tree.Node) []place {
+	w.nodes += len(children)
 	if p.depth == tree.MaxDepth || w.nodes > tree.MaxNodes {
 		w.fail(p, "the state passes the limit of %d values, nested %d deep", tree.MaxNodes, tree.MaxDepth)
 	}
 	if w.err != nil {
 		return nil
 	}
-	p.Kids = kids
-	places := make([]place, len(kids))
-	for i := range kids {
-		places[i] = place{Node: &kids[i], parent: p, depth: p.depth + 1}
+	p.Children = children
+	places := make([]place, len(children))
+	for i := range children {
+		places[i] = place{Node: &children[i], parent: p, depth: p.depth + 1}
 	}
 	return places
 }
@@ -91,7 +91,7 @@ func (w *walker) fill(p *place, v reflect.Value) {
 		w.fillIndirect(p, v)
 	case reflect.Complex64, reflect.Complex128:
 		half := v.Type().Size() / 2
-		p.Kids = []tree.Node{
+		p.Children = []tree.Node{
 			{Step: tree.Step{Key: "real"}, Value: floatAt(v.Addr().UnsafePointer(), half)},
 			{Step: tree.Step{Key: "imag"}, Value: floatAt(unsafe.Add(v.Addr().UnsafePointer(), half), half)},
 		}
@@ -199,7 +199,7 @@ func (w *walker) fillList(p *place, v reflect.Value) {
 			rows[i].Step = tree.Step{Key: tree.Key(w.keyText(p, row.Field(s.key))), Row: true}
 		}
 	}
-	if repeat := tree.Repeat(rows); keyed && repeat != nil {
+	if repeat := tree.FirstDuplicate(rows); keyed && repeat != nil {
 		keyed = false
 		if tagged {
 			w.fail(p, "two rows have the key %s", repeat.Key)
@@ -256,8 +256,8 @@ func (w *walker) fillMap(p *place, v reflect.Value) {
 		rows = append(rows, tree.Node{Step: tree.Step{Key: key, Row: true}})
 		byKey[key] = addressable(entry.Value())
 	}
-	tree.SortKids(rows)
-	if repeat := tree.Repeat(rows); repeat != nil {
+	tree.SortByKey(rows)
+	if repeat := tree.FirstDuplicate(rows); repeat != nil {
 		w.fail(p, "two keys read %s", repeat.Key)
 	}
 	values := make([]reflect.Value, len(rows))

@@ -26,9 +26,9 @@ const (
 	all
 )
 
-// Choice is a filter compiled from [Fields]. A nil Choice selects everything. It is not safe for concurrent use;
-// see [Choice.Clone].
-type Choice struct {
+// Filter is the compiled form of [Fields]. A nil Filter selects everything. It is not safe for concurrent use;
+// see [Filter.Clone].
+type Filter struct {
 	ignore, only []*pattern
 	columns      map[string]extent // a cache for columnExtent
 	seenRows     map[state.Path]bool
@@ -46,11 +46,11 @@ type usage struct {
 const maxFields = 1 << 14
 
 // New compiles a filter. It returns nil if there are no patterns.
-func New(f Fields) (*Choice, error) {
+func New(f Fields) (*Filter, error) {
 	if len(f.Ignore)+len(f.Only) == 0 {
 		return nil, nil
 	}
-	c := &Choice{usage: &usage{fields: map[string]extent{}, matched: map[*pattern]extent{}}}
+	c := &Filter{usage: &usage{fields: map[string]extent{}, matched: map[*pattern]extent{}}}
 	for i, glob := range slices.Concat(f.Ignore, f.Only) {
 		p, err := compile(glob)
 		if err != nil {
@@ -66,11 +66,11 @@ func New(f Fields) (*Choice, error) {
 }
 
 // Clone returns a filter for another goroutine. The two share their record of what has been seen.
-func (c *Choice) Clone() *Choice {
+func (c *Filter) Clone() *Filter {
 	if c == nil {
 		return nil
 	}
-	return &Choice{c.ignore, c.only, map[string]extent{}, map[state.Path]bool{}, c.usage}
+	return &Filter{c.ignore, c.only, map[string]extent{}, map[state.Path]bool{}, c.usage}
 }
 
 type pattern struct {
@@ -139,7 +139,7 @@ func bestMatch(patterns []*pattern, path string) (s extent) {
 }
 
 // extentOf returns how much of a path is selected. An unknown key in the path is empty, or contains "?".
-func (c *Choice) extentOf(path string) extent {
+func (c *Filter) extentOf(path string) extent {
 	wanted := all
 	if c.only != nil {
 		wanted = bestMatch(c.only, path)
@@ -147,8 +147,8 @@ func (c *Choice) extentOf(path string) extent {
 	return min(wanted, all-bestMatch(c.ignore, path))
 }
 
-// NamesRows reports whether any field seen so far is selected in only some of its rows.
-func (c *Choice) NamesRows() bool {
+// SelectsSomeRows reports whether any field seen so far is selected in only some of its rows.
+func (c *Filter) SelectsSomeRows() bool {
 	if c == nil {
 		return false
 	}
@@ -157,11 +157,11 @@ func (c *Choice) NamesRows() bool {
 	return slices.Contains(slices.Collect(maps.Values(c.fields)), some)
 }
 
-// Takes reports whether every value under a path is selected. The path is as the game spells it.
-func (c *Choice) Takes(path string) bool { return c == nil || c.extentOf(path) == all }
+// Selects reports whether every value under a path is selected. The path is as the game spells it.
+func (c *Filter) Selects(path string) bool { return c == nil || c.extentOf(path) == all }
 
 // columnExtent is extentOf for a path without keys. It also records the field as seen.
-func (c *Choice) columnExtent(column string) extent {
+func (c *Filter) columnExtent(column string) extent {
 	s, known := c.columns[column]
 	if known {
 		return s
@@ -180,7 +180,7 @@ func (c *Choice) columnExtent(column string) extent {
 }
 
 // hasPath reports whether a path is selected, given the same path without keys. It records the patterns that match.
-func (c *Choice) hasPath(column, path []byte) bool {
+func (c *Filter) hasPath(column, path []byte) bool {
 	s, known := c.columns[string(column)]
 	if !known {
 		s = c.columnExtent(string(column))
@@ -193,7 +193,7 @@ func (c *Choice) hasPath(column, path []byte) bool {
 	return s == all
 }
 
-func (c *Choice) noteMatches(path string, least extent) {
+func (c *Filter) noteMatches(path string, least extent) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, patterns := range [][]*pattern{c.ignore, c.only} {

@@ -13,9 +13,9 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// LeftOut returns [Choice.Unchosen], plus a note for each --ignore that matched nothing. It returns an error if
+// LeftOut returns [Filter.Unchosen], plus a note for each --ignore that matched nothing. It returns an error if
 // an --only matched nothing, or if every field was left out.
-func (c *Choice) LeftOut() (list []string, err error) {
+func (c *Filter) LeftOut() (list []string, err error) {
 	if c == nil {
 		return nil, nil
 	}
@@ -28,7 +28,7 @@ func (c *Choice) LeftOut() (list []string, err error) {
 	if !slices.ContainsFunc(fields, func(field string) bool { return c.fields[field] != none }) {
 		return nil, errors.New("every field is left out, so nothing was compared")
 	}
-	list = c.Unchosen()
+	list = c.Ignored()
 	for _, p := range c.ignore {
 		if c.matched[p] == none {
 			list = append(list, fmt.Sprintf("nothing for --ignore %q, which matches no field%s",
@@ -38,8 +38,8 @@ func (c *Choice) LeftOut() (list []string, err error) {
 	return list, nil
 }
 
-// Unchosen lists the fields that were seen and not compared.
-func (c *Choice) Unchosen() (list []string) {
+// Ignored lists the fields that were seen and not compared.
+func (c *Filter) Ignored() (list []string) {
 	if c == nil {
 		return nil
 	}
@@ -81,9 +81,9 @@ func (g *group) leftOut(head string) []string {
 	return list
 }
 
-// For compiles a filter for states of some schemas, and returns its [Choice.LeftOut]. That list also has the
+// ForSchemas compiles a filter for states of some schemas, and returns its [Filter.LeftOut]. That list also has the
 // fields which the schemas say were not recorded.
-func For(f Fields, schemas ...state.Schema) (c *Choice, leftOut []string, err error) {
+func ForSchemas(f Fields, schemas ...state.Schema) (c *Filter, leftOut []string, err error) {
 	c, err = New(f)
 	if err != nil {
 		return nil, nil, err
@@ -103,7 +103,7 @@ func For(f Fields, schemas ...state.Schema) (c *Choice, leftOut []string, err er
 
 // seeSchema records the fields of a schema as seen. A field that one of the other schemas lacks cannot be
 // compared, so it does not satisfy an --only.
-func (c *Choice) seeSchema(schema state.Schema, schemas []state.Schema) {
+func (c *Filter) seeSchema(schema state.Schema, schemas []state.Schema) {
 	for i := 0; c != nil && i < schema.Counted(); i++ {
 		for _, f := range schema[i].Fields {
 			column := schema.Column(schema[i].Name, f.Name)
@@ -119,8 +119,8 @@ func (c *Choice) seeSchema(schema state.Schema, schemas []state.Schema) {
 	}
 }
 
-// Unmet returns an error if an --only names rows that no state given to [Choice.Meet] has had.
-func (c *Choice) Unmet() error {
+// CheckRowsFound returns an error if an --only names rows that no state given to [Filter.Meet] has had.
+func (c *Filter) CheckRowsFound() error {
 	if c == nil {
 		return nil
 	}
@@ -134,9 +134,9 @@ func (c *Choice) Unmet() error {
 	return nil
 }
 
-// Meet searches a state for the rows that --only names. It does nothing once all have been found.
-func (c *Choice) Meet(s state.Snapshot) {
-	if c.Unmet() == nil {
+// FindRows searches a state for the rows that --only names. It does nothing once all have been found.
+func (c *Filter) FindRows(s state.Snapshot) {
+	if c.CheckRowsFound() == nil {
 		return
 	}
 	isNew := false
@@ -149,7 +149,7 @@ func (c *Choice) Meet(s state.Snapshot) {
 			c.seenRows[row], isNew = true, true
 			for j := 0; j < len(s.Schema[i].Fields) && !s.Schema.Nested(); j++ {
 				row.Field = s.Schema[i].Fields[j].Name
-				c.Has(s.Schema, row)
+				c.SelectsPath(s.Schema, row)
 			}
 		}
 	}
@@ -159,7 +159,7 @@ func (c *Choice) Meet(s state.Snapshot) {
 }
 
 // Lacking lists the selected fields of a schema that cannot be compared, since another schema lacks them.
-func (c *Choice) Lacking(s, other state.Schema) (fields []string) {
+func (c *Filter) Lacking(s, other state.Schema) (fields []string) {
 	for i := range s.Counted() {
 		for _, f := range s[i].Fields {
 			column := s.Column(s[i].Name, f.Name)

@@ -11,7 +11,7 @@ import (
 
 // SketchesDiffer reports whether two sketches show a difference in the selected fields. If they show none, there
 // may still be one. near returns the states for [sketch.Locate], and is called only if they are needed.
-func (c *Choice) SketchesDiffer(a, b *sketch.Sketch, near func() []state.Snapshot) bool {
+func (c *Filter) SketchesDiffer(a, b *sketch.Sketch, near func() []state.Snapshot) bool {
 	if !sketch.Comparable(a, b) {
 		return false
 	}
@@ -28,7 +28,7 @@ func (c *Choice) SketchesDiffer(a, b *sketch.Sketch, near func() []state.Snapsho
 
 // CompareDigests reports whether two digests prove the selected fields equal. If not, it lists the fields that
 // certainly differ. That list may be empty, as when only some rows of a field are selected.
-func (c *Choice) CompareDigests(a, b *sketch.Digest) (equal bool, differing []string) {
+func (c *Filter) CompareDigests(a, b *sketch.Digest) (equal bool, differing []string) {
 	columns, ok := a.Differing(b)
 	if !ok {
 		return false, nil
@@ -44,14 +44,14 @@ func (c *Choice) CompareDigests(a, b *sketch.Digest) (equal bool, differing []st
 	return equal, slices.Compact(differing)
 }
 
-// MayHave reports whether any value in a column of two schemas is selected.
-func (c *Choice) MayHave(a, b state.Schema, column sketch.Column) bool {
+// MaySelect reports whether any value in a column of two schemas is selected.
+func (c *Filter) MaySelect(a, b state.Schema, column sketch.Column) bool {
 	return c.sumExtent(a, b, column) != none
 }
 
 // sumExtent tells what a differing column sum means for the selected fields: all if they certainly differ, some
 // if they may, and none if it says nothing about them.
-func (c *Choice) sumExtent(a, b state.Schema, column sketch.Column) (s extent) {
+func (c *Filter) sumExtent(a, b state.Schema, column sketch.Column) (s extent) {
 	if c == nil {
 		return all
 	}
@@ -101,7 +101,7 @@ func tableExtent(schema state.Schema, column sketch.Column, of func(field string
 
 // hasLocated reports whether a difference is certainly in the selected fields, given all the rows or owners that
 // differ. It is if a whole row is selected, or if a differing column is selected in each of those rows.
-func (c *Choice) hasLocated(
+func (c *Filter) hasLocated(
 	l *sketch.Location, schema state.Schema, columns []sketch.Column, near []state.Snapshot,
 ) bool {
 	rows, byOwner := l.Rows, l.Rows == nil

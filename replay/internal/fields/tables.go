@@ -12,8 +12,9 @@ import (
 // isOtherTable reports whether a column is in the table (other), which holds values that have no column of their own.
 func isOtherTable(column string) bool { return strings.HasPrefix(column, "(") }
 
-// Has reports whether a path is selected, in a schema that is not nested. A row is selected if any of its fields is.
-func (c *Choice) Has(schema state.Schema, p state.Path) bool {
+// SelectsPath reports whether a path is selected, in a schema that is not nested. A row is selected if any of
+// its fields is.
+func (c *Filter) SelectsPath(schema state.Schema, p state.Path) bool {
 	if c == nil {
 		return true
 	}
@@ -21,15 +22,15 @@ func (c *Choice) Has(schema state.Schema, p state.Path) bool {
 		return c.hasPath([]byte(schema.Column(p.Table, p.Field)), []byte(p.String()))
 	}
 	return slices.ContainsFunc(schema[schema.Index(p.Table)].Fields, func(f state.Field) bool {
-		return c.Has(schema, state.Path{Table: p.Table, ID: p.ID, Field: f.Name})
+		return c.SelectsPath(schema, state.Path{Table: p.Table, ID: p.ID, Field: f.Name})
 	})
 }
 
 // Diff is [state.Diff] for the selected fields of two states that are not nested.
-func (c *Choice) Diff(a, b state.Snapshot) iter.Seq[state.Change] {
+func (c *Filter) Diff(a, b state.Snapshot) iter.Seq[state.Change] {
 	return func(yield func(state.Change) bool) {
 		for change := range state.Diff(a, b) {
-			if c.Has(a.Schema, change.Path) && !yield(change) {
+			if c.SelectsPath(a.Schema, change.Path) && !yield(change) {
 				return
 			}
 		}
@@ -37,7 +38,7 @@ func (c *Choice) Diff(a, b state.Snapshot) iter.Seq[state.Change] {
 }
 
 // Differing lists the selected fields in which two states differ.
-func (c *Choice) Differing(a, b state.Snapshot) []string {
+func (c *Filter) Differing(a, b state.Snapshot) []string {
 	if a.Schema.Nested() {
 		return state.TreeFields(tree.Diff(c.Trees(a, b)))
 	}
@@ -45,7 +46,7 @@ func (c *Choice) Differing(a, b state.Snapshot) []string {
 }
 
 // SameStates reports whether two states agree in the selected fields that both have.
-func (c *Choice) SameStates(a, b state.Snapshot) bool {
+func (c *Filter) SameStates(a, b state.Snapshot) bool {
 	if c == nil {
 		return state.SameValues(a, b)
 	}

@@ -64,7 +64,7 @@ func readStream(ctx context.Context, path string, mode fs.FileMode, mayBeLarge f
 		file, err := os.Open(path)
 		noWriter.Stop()
 		if err == nil {
-			contents, err = Keep(file, mayBeLarge)
+			contents, err = ReadLarge(file, mayBeLarge)
 			file.Close()
 		}
 		done <- err
@@ -82,8 +82,8 @@ func readStream(ctx context.Context, path string, mode fs.FileMode, mayBeLarge f
 	}
 }
 
-// Keep is like [Read], but may use a temporary file as [OpenLarge] does. Closing the result leaves r open.
-func Keep(r io.Reader, mayBeLarge func(start []byte) bool) (*File, error) {
+// ReadLarge is like [Read], but may use a temporary file as [OpenLarge] does. Closing the result leaves r open.
+func ReadLarge(r io.Reader, mayBeLarge func(start []byte) bool) (*File, error) {
 	if _, isSized := r.(sized); !isSized && mayBeLarge != nil {
 		start, err := io.ReadAll(io.LimitReader(r, spoolFrom))
 		if err != nil {

@@ -117,7 +117,7 @@ func (f *File) elementOf(r record) element {
 	if err != nil {
 		return element{hashText(r.text), shapeOf(r.text)}
 	}
-	Lift(&root, LineOrder)
+	RemoveMember(&root, LineOrder)
 	f.Prune(&root, f.filter)
 	hash := hashTree(&root)
 	switch {
@@ -125,8 +125,8 @@ func (f *File) elementOf(r record) element {
 		return element{mix(hash + uint64(depthOf(r.text))), shapeOf(r.text)}
 	case f.textLog != nil:
 		return element{hash, shapeOf(r.text)}
-	case f.multiRecord && len(root.Kids) == 1 && len(root.Kids[0].Kids) == 1: // a list of one row
-		return element{hash, shapeOfNode(&root.Kids[0].Kids[0])}
+	case f.multiRecord && len(root.Children) == 1 && len(root.Children[0].Children) == 1: // a list of one row
+		return element{hash, shapeOfNode(&root.Children[0].Children[0])}
 	}
 	return element{hash, shapeOfNode(&root)}
 }

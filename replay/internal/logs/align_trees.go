@@ -12,9 +12,10 @@ import (
 func (l *rowKeyer) Align(a, b *tree.Node) (alignedA, alignedB *tree.Node) {
 	sides := [2]tree.Node{*a, *b}
 	for i := range sides { // one side may have a single record where the other has a list of them
-		other := sides[1-i].Kids
-		if len(other) == 1 && other[0].Key == rowList && sides[i].Kid(other[0].Step) == nil && len(sides[i].Kids) > 0 {
-			sides[i] = tree.Node{Kids: []tree.Node{asList(sides[i], other[0].Step)}}
+		other := sides[1-i].Children
+		if len(other) == 1 && other[0].Key == rowList && sides[i].Child(other[0].Step) == nil &&
+			len(sides[i].Children) > 0 {
+			sides[i] = tree.Node{Children: []tree.Node{asList(sides[i], other[0].Step)}}
 		}
 	}
 	l.alignNodes(&sides[0], &sides[1])
@@ -24,12 +25,12 @@ func (l *rowKeyer) Align(a, b *tree.Node) (alignedA, alignedB *tree.Node) {
 // asList makes a node the only row of a list.
 func asList(n tree.Node, step tree.Step) tree.Node {
 	n.Step = tree.Step{Key: "0", Row: true}
-	return tree.Node{Step: step, Kids: []tree.Node{n}, Line: n.Line}
+	return tree.Node{Step: step, Children: []tree.Node{n}, Line: n.Line}
 }
 
 // alignNodes copies the children of both nodes before it changes them.
 func (l *rowKeyer) alignNodes(a, b *tree.Node) {
-	if len(a.Kids)+len(b.Kids) == 0 || hashTree(a) == hashTree(b) {
+	if len(a.Children)+len(b.Children) == 0 || hashTree(a) == hashTree(b) {
 		return
 	}
 	for i, n := range [2]*tree.Node{a, b} { // a key may occur once in one log and repeatedly in the other
@@ -38,17 +39,17 @@ func (l *rowKeyer) alignNodes(a, b *tree.Node) {
 			*n = asList(*n, n.Step)
 		}
 	}
-	a.Kids, b.Kids = slices.Clone(a.Kids), slices.Clone(b.Kids)
+	a.Children, b.Children = slices.Clone(a.Children), slices.Clone(b.Children)
 	if rows := [2][]tree.Node{rowsOf(a), rowsOf(b)}; l.needAligning(rows) {
 		l.alignRows(rows)
 	}
-	inB := make(map[tree.Step]*tree.Node, len(b.Kids))
-	for i := range b.Kids {
-		inB[b.Kids[i].Step] = &b.Kids[i]
+	inB := make(map[tree.Step]*tree.Node, len(b.Children))
+	for i := range b.Children {
+		inB[b.Children[i].Step] = &b.Children[i]
 	}
-	for i := range a.Kids {
-		if other := inB[a.Kids[i].Step]; other != nil {
-			l.alignNodes(&a.Kids[i], other)
+	for i := range a.Children {
+		if other := inB[a.Children[i].Step]; other != nil {
+			l.alignNodes(&a.Children[i], other)
 		}
 	}
 }
@@ -59,20 +60,20 @@ func isEmpty(n *tree.Node) bool {
 
 // isRepeated reports whether a node could be a list that [outline.gatherRepeats] made.
 func isRepeated(n *tree.Node) bool {
-	return len(n.Kids) > 1 && n.Kids[0].Row && n.Kids[0].Line == n.Line && n.Kids[1].Line > n.Line
+	return len(n.Children) > 1 && n.Children[0].Row && n.Children[0].Line == n.Line && n.Children[1].Line > n.Line
 }
 
 // rowsOf returns the children that are rows. They are always adjacent.
 func rowsOf(n *tree.Node) []tree.Node {
-	first := slices.IndexFunc(n.Kids, func(kid tree.Node) bool { return kid.Row })
+	first := slices.IndexFunc(n.Children, func(child tree.Node) bool { return child.Row })
 	if first < 0 {
 		return nil
 	}
 	end := first
-	for end < len(n.Kids) && n.Kids[end].Row {
+	for end < len(n.Children) && n.Children[end].Row {
 		end++
 	}
-	return n.Kids[first:end]
+	return n.Children[first:end]
 }
 
 // needAligning reports whether both lists are keyed by position, or one is because its ids repeat.
@@ -96,7 +97,7 @@ func (l *rowKeyer) goByPosition(rows []tree.Node) bool {
 func (l *rowKeyer) firstID(rows []tree.Node) *tree.Node {
 	for i := range rows {
 		if id := memberOf(&rows[i], l.idKeys...); id >= 0 {
-			return &rows[i].Kids[id]
+			return &rows[i].Children[id]
 		}
 	}
 	return nil
@@ -137,7 +138,7 @@ func (l *rowKeyer) alignRows(rows [2][]tree.Node) {
 func restoreIDs(rows []tree.Node, name tree.Step) {
 	for i := range rows {
 		id := tree.Node{Step: name, Value: parseScalar(rows[i].Text()), Line: rows[i].Line}
-		rows[i].Kids = append(slices.Clip(rows[i].Kids), id)
+		rows[i].Children = append(slices.Clip(rows[i].Children), id)
 	}
 }
 
@@ -146,9 +147,9 @@ func shapeOfNode(n *tree.Node) (sum uint64) {
 	if n.Value.Kind == tree.String {
 		sum = shapeOf(n.Value.Text)
 	}
-	for i := range n.Kids {
-		if !n.Kids[i].Row {
-			sum += mix(shapeOfNode(&n.Kids[i]) ^ hashText(n.Kids[i].Key))
+	for i := range n.Children {
+		if !n.Children[i].Row {
+			sum += mix(shapeOfNode(&n.Children[i]) ^ hashText(n.Children[i].Key))
 		}
 	}
 	return sum

@@ -99,7 +99,7 @@ func (d *csvLog) isHeader(f *File, below []string, isFirst bool) bool {
 	isNumber := func(key string) bool { return key != "" && isDigit(key[0]) }
 	isData := slices.ContainsFunc(d.keys, isNumber) && d.idColumn < 0
 	tick := slices.IndexFunc(d.keys, func(key string) bool {
-		return isOneOf(key, tickWords) || f.options.Tick != "" && strings.EqualFold(key, f.options.Tick)
+		return isOneOf(key, tickWords) || f.options.TickKey != "" && strings.EqualFold(key, f.options.TickKey)
 	})
 	isText := slices.ContainsFunc(d.keys, func(key string) bool { return strings.Contains(key, ": ") })
 	if isData || isText || tick == 0 && len(d.keys) == 2 && IsHashName(d.keys[1]) {
@@ -190,9 +190,9 @@ func (d *csvLog) parse(records []record) (tree.Node, error) {
 	isOtherKey := func(row tree.Node) bool { return !row.Row || row.Key != idOf(&row, d.idKeys) }
 	if !slices.ContainsFunc(rows, isOtherKey) { // every row is keyed by its id, so drop the id column
 		for i := range rows {
-			Lift(&rows[i], d.names[d.idColumn])
-			if len(rows[i].Kids) == 0 {
-				rows[i].Kids, rows[i].Value.Kind = nil, tree.EmptyObject
+			RemoveMember(&rows[i], d.names[d.idColumn])
+			if len(rows[i].Children) == 0 {
+				rows[i].Children, rows[i].Value.Kind = nil, tree.EmptyObject
 			}
 		}
 	}
@@ -257,8 +257,8 @@ func (d *csvLog) parseRow(row *tree.Node, r record) {
 		}
 		d.cells = append(d.cells, tree.Node{Step: tree.Step{Key: name}, Value: d.value(cell), Line: r.line})
 	}
-	row.Kids = d.keep(d.cells)
-	if len(row.Kids) == 0 {
+	row.Children = d.keep(d.cells)
+	if len(row.Children) == 0 {
 		row.Value.Kind = tree.EmptyObject
 	}
 }

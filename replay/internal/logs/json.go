@@ -174,7 +174,7 @@ func (d *jsonLog) parse(records []record) (tree.Node, error) {
 				return row, err
 			}
 			if r.namesTick {
-				Lift(&row, d.tickKey)
+				RemoveMember(&row, d.tickKey)
 			}
 			rows = append(rows, row)
 		}
@@ -187,12 +187,12 @@ func (d *jsonLog) parse(records []record) (tree.Node, error) {
 // unwrap recognises the output of kbot-replay dump, and moves its tables to the top so that its paths match the
 // replay's.
 func (d *jsonLog) unwrap(root *tree.Node) {
-	if len(root.Kids) != 2 {
+	if len(root.Children) != 2 {
 		return
 	}
-	hash, tables := root.Kid(tree.Step{Key: "hash"}), root.Kid(tree.Step{Key: "tables"})
-	if hash != nil && tables != nil && len(tables.Kids) > 0 && tables.Kid(hash.Step) == nil {
-		root.Kids = slices.Concat(tables.Kids, []tree.Node{*hash})
+	hash, tables := root.Child(tree.Step{Key: "hash"}), root.Child(tree.Step{Key: "tables"})
+	if hash != nil && tables != nil && len(tables.Children) > 0 && tables.Child(hash.Step) == nil {
+		root.Children = slices.Concat(tables.Children, []tree.Node{*hash})
 		d.derivedHash = true
 	}
 }

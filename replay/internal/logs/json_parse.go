@@ -19,7 +19,7 @@ type jsonReader struct {
 
 // ParseJSON parses one value by the rules for logs. idKey is as in [Options], and may be "".
 func ParseJSON(text, idKey string) (*tree.Node, error) {
-	r := jsonReader{cursor: jsonCursor(text, 1), rowKeyer: new(Options{ID: idKey}.rowKeyer())}
+	r := jsonReader{cursor: jsonCursor(text, 1), rowKeyer: new(Options{IDKey: idKey}.rowKeyer())}
 	root := new(tree.Node)
 	return root, r.value(root, 0)
 }
@@ -120,28 +120,28 @@ func (r *jsonReader) container(n *tree.Node, closing byte, depth int) error {
 	base := len(r.stack)
 	b, err := r.peek()
 	for err == nil && b != closing {
-		err = r.kid(closing == '}', depth)
+		err = r.child(closing == '}', depth)
 		if err == nil {
 			b, err = r.separator(closing)
 		}
 	}
-	kids := r.stack[base:]
+	children := r.stack[base:]
 	r.stack = r.stack[:base]
 	if err != nil {
 		return err
 	}
 	r.at++
 	switch {
-	case len(kids) == 0 && closing == '}':
+	case len(children) == 0 && closing == '}':
 		n.Value.Kind = tree.EmptyObject
-	case len(kids) == 0:
+	case len(children) == 0:
 		n.Value.Kind = tree.EmptyList
 	case closing == '}':
-		n.Kids = r.keep(kids)
-		return checkUniqueKeys(n.Kids)
+		n.Children = r.keep(children)
+		return checkUniqueKeys(n.Children)
 	default:
-		n.Kids = r.keep(kids)
-		r.assignKeys(n.Kids)
+		n.Children = r.keep(children)
+		r.assignKeys(n.Children)
 	}
 	return nil
 }
@@ -159,19 +159,19 @@ func (r *jsonReader) separator(closing byte) (byte, error) {
 	return r.peek()
 }
 
-// kid parses a member or an element, and pushes it on the stack.
-func (r *jsonReader) kid(isMember bool, depth int) (err error) {
+// child parses a member or an element, and pushes it on the stack.
+func (r *jsonReader) child(isMember bool, depth int) (err error) {
 	if r.count+len(r.stack) >= tree.MaxNodes {
 		return errTooMany(r.line)
 	}
-	var kid tree.Node
+	var child tree.Node
 	if isMember {
-		kid.Key, err = r.key()
+		child.Key, err = r.key()
 	}
 	if err == nil {
-		err = r.value(&kid, depth+1)
+		err = r.value(&child, depth+1)
 	}
-	r.stack = append(r.stack, kid)
+	r.stack = append(r.stack, child)
 	return err
 }
 
@@ -198,11 +198,11 @@ func (r *jsonReader) key() (string, error) {
 }
 
 // checkUniqueKeys returns an error if two nodes have the same key.
-func checkUniqueKeys(kids []tree.Node) error {
-	repeat := tree.Repeat(kids)
+func checkUniqueKeys(children []tree.Node) error {
+	repeat := tree.FirstDuplicate(children)
 	if repeat == nil {
 		return nil
 	}
-	first := (&tree.Node{Kids: kids}).Kid(repeat.Step)
+	first := (&tree.Node{Children: children}).Child(repeat.Step)
 	return errorAt(repeat.Line, "the key %.80s is a duplicate of that on line %d", repeat.Key, first.Line)
 }

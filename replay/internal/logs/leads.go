@@ -18,11 +18,11 @@ func Leads(a, b *Pass, tick uint32) (leads []string, err error) {
 	if err := cmp.Or(errA, errB, err); err != nil {
 		return nil, err
 	}
-	Lift(ofA, LineOrder)
-	Lift(ofB, LineOrder)
+	RemoveMember(ofA, LineOrder)
+	RemoveMember(ofB, LineOrder)
 	changes := slices.Collect(tree.Diff(ofA, ofB))
 	leads = []string{shift, lowBitsLead(changes), idsLead(ofA, ofB, a.idKeys)}
-	if len(changes) == 1 && IsHashName(changes[0].Path) && len(ofA.Kids) > 1 && !a.derivedHash {
+	if len(changes) == 1 && IsHashName(changes[0].Path) && len(ofA.Children) > 1 && !a.derivedHash {
 		leads = append(leads, cmp.Or(memberOrderLead("", ofA, ofB),
 			"only the game's hash differs, so the dump lacks something that the hash covers"))
 	}
@@ -93,11 +93,11 @@ func idsLead(a, b *tree.Node, idKeys []string) string {
 	name, ids := "", [2][]string{}
 	var same func(a, b *tree.Node) bool
 	same = func(a, b *tree.Node) bool {
-		if a.Value != b.Value || len(a.Kids) != len(b.Kids) {
+		if a.Value != b.Value || len(a.Children) != len(b.Children) {
 			return false
 		}
-		for i := range a.Kids {
-			switch p, q := &a.Kids[i], &b.Kids[i]; {
+		for i := range a.Children {
+			switch p, q := &a.Children[i], &b.Children[i]; {
 			case p.Row && q.Row && p.Key != q.Key:
 				ids = [2][]string{append(ids[0], p.Key), append(ids[1], q.Key)}
 				if !same(p, q) {
@@ -122,8 +122,8 @@ func idsLead(a, b *tree.Node, idKeys []string) string {
 func memberOrderLead(path string, a, b *tree.Node) string {
 	const mostNames = 6
 	keys := func(n *tree.Node) (names []string) {
-		for _, kid := range n.Kids {
-			names = append(names, kid.Key)
+		for _, child := range n.Children {
+			names = append(names, child.Key)
 		}
 		return names
 	}
@@ -132,8 +132,8 @@ func memberOrderLead(path string, a, b *tree.Node) string {
 			"(%s in a; %s in b), which is the likely cause",
 			cmp.Or(path, "the state"), words.Some(ofA, mostNames), words.Some(ofB, mostNames))
 	}
-	for i := range a.Kids {
-		if lead := memberOrderLead(tree.Join(path, a.Kids[i].Step), &a.Kids[i], &b.Kids[i]); lead != "" {
+	for i := range a.Children {
+		if lead := memberOrderLead(tree.Join(path, a.Children[i].Step), &a.Children[i], &b.Children[i]); lead != "" {
 			return lead
 		}
 	}

@@ -61,7 +61,7 @@ type File struct {
 	Damage  error    // set if the log is cut off
 
 	options   Options
-	filter    *fields.Choice
+	filter    *fields.Filter
 	data      *io.SectionReader // the decoded text
 	tempFiles []io.Closer
 	parts     []entry // for a folder, one entry for each file
@@ -106,7 +106,7 @@ type traits struct {
 // Read opens and indexes logs that are to be compared. They are read together, so that where one is
 // ambiguous the others decide. Their states hold only the fields that pass the filter. The caller must
 // close the result.
-func Read(ctx context.Context, inputs []Input, o Options, filter *fields.Choice) (files Files, err error) {
+func Read(ctx context.Context, inputs []Input, o Options, filter *fields.Filter) (files Files, err error) {
 	defer func() {
 		if err != nil {
 			files.Close()
@@ -189,7 +189,7 @@ func (files Files) finish(ctx context.Context) error {
 
 // checkIDKey returns an error if no record has the key that --id-key names.
 func (files Files) checkIDKey(ctx context.Context) error {
-	if files[0].options.ID == "" {
+	if files[0].options.IDKey == "" {
 		return nil
 	}
 	for _, f := range files {
@@ -202,7 +202,7 @@ func (files Files) checkIDKey(ctx context.Context) error {
 			}
 		}
 	}
-	return fmt.Errorf("no record of %s has the key %q that --id-key names", files[0].Name, files[0].options.ID)
+	return fmt.Errorf("no record of %s has the key %q that --id-key names", files[0].Name, files[0].options.IDKey)
 }
 
 func (files Files) any(is func(*File) bool) bool { return slices.ContainsFunc(files, is) }

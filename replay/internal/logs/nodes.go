@@ -13,12 +13,12 @@ import (
 func hashTree(n *tree.Node) uint64 {
 	sum := mix(mix(n.Value.Bits)+uint64(n.Value.Kind)) + hashText(n.Value.Text)
 	var rows uint64
-	for i := range n.Kids {
-		kid := mix(hashTree(&n.Kids[i]) ^ hashText(n.Kids[i].Key))
-		if n.Kids[i].Row {
-			rows = mix(rows + kid)
+	for i := range n.Children {
+		child := mix(hashTree(&n.Children[i]) ^ hashText(n.Children[i].Key))
+		if n.Children[i].Row {
+			rows = mix(rows + child)
 		} else {
-			sum += kid
+			sum += child
 		}
 	}
 	return mix(sum ^ mix(rows+1))
@@ -45,7 +45,7 @@ func clone(nodes []tree.Node) []tree.Node {
 	for i := range nodes {
 		n := &nodes[i]
 		n.Key, n.Value.Text = strings.Clone(n.Key), strings.Clone(n.Value.Text)
-		n.Kids = clone(n.Kids)
+		n.Children = clone(n.Children)
 	}
 	return nodes
 }
@@ -53,8 +53,9 @@ func clone(nodes []tree.Node) []tree.Node {
 // memberOf returns the index of the member with the first of some names that n has, in any letter case, or -1.
 func memberOf(n *tree.Node, names ...string) int {
 	for _, name := range names {
-		for i := range n.Kids {
-			if kid := &n.Kids[i]; len(kid.Key) == len(name) && !kid.Row && strings.EqualFold(kid.Key, name) {
+		for i := range n.Children {
+			child := &n.Children[i]
+			if len(child.Key) == len(name) && !child.Row && strings.EqualFold(child.Key, name) {
 				return i
 			}
 		}
@@ -62,17 +63,17 @@ func memberOf(n *tree.Node, names ...string) int {
 	return -1
 }
 
-// Lift removes a member from a node, and returns it or nil. The name may be a path.
-func Lift(n *tree.Node, name string) *tree.Node {
+// RemoveMember removes a member from a node, and returns it or nil. The name may be a path.
+func RemoveMember(n *tree.Node, name string) *tree.Node {
 	i := memberOf(n, name)
 	if parent, last := tree.Cut(name); i < 0 && parent != "" && n.Find(parent) != nil {
-		return Lift(n.Find(parent), last.Key)
+		return RemoveMember(n.Find(parent), last.Key)
 	}
 	if i < 0 || name == "" {
 		return nil
 	}
-	member := n.Kids[i]
-	n.Kids = slices.Delete(n.Kids, i, i+1)
+	member := n.Children[i]
+	n.Children = slices.Delete(n.Children, i, i+1)
 	return &member
 }
 

@@ -52,8 +52,8 @@ func (f *File) open(in Input) (err error) {
 	return nil
 }
 
-// Starts reports whether some bytes could be the start of a log.
-func Starts(start []byte) bool {
+// LooksLikeLog reports whether some bytes could be the start of a log.
+func LooksLikeLog(start []byte) bool {
 	text, _, err := decodeText(bytes.NewReader(start))
 	if err != nil {
 		return false

@@ -43,7 +43,7 @@ func (f *File) readOpening() error {
 	}
 	if f.dialect.firstTickOnly != nil {
 		_, err = f.parse(first)
-		f.Opening.Kids = append(f.Opening.Kids, clone(f.textLog.firstTickOnly)...)
+		f.Opening.Children = append(f.Opening.Children, clone(f.textLog.firstTickOnly)...)
 	}
 	f.filter.Prune(f.Opening)
 	return err
@@ -80,9 +80,9 @@ func (f *File) parseOpening(records []record) error {
 	f.multiRecord = false
 	root, err := format.parse(records)
 	f.multiRecord = multiRecord
-	if order := Lift(&root, LineOrder); order != nil && f.filter == nil {
+	if order := RemoveMember(&root, LineOrder); order != nil && f.filter == nil {
 		f.OpeningOrder = order.Value.Bits
 	}
-	f.Opening.Kids = clone(root.Kids)
+	f.Opening.Children = clone(root.Children)
 	return err
 }

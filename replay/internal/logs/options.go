@@ -11,8 +11,8 @@ import (
 
 // Options says how logs are read. With the zero value, everything is detected.
 type Options struct {
-	Tick string // the key that holds the tick, in any letter case
-	ID   string // a key for the ids of rows, which is tried before "id"
+	TickKey string // the key that holds the tick, in any letter case
+	IDKey   string // a key for the ids of rows, which is tried before "id"
 
 	TickPattern *regexp.Regexp
 	Skip, Mask  []*regexp.Regexp
@@ -28,8 +28,8 @@ type Options struct {
 // rowKeyer returns a keyer that knows the id keys. If ids are ignored, it keys rows by position.
 func (o Options) rowKeyer() rowKeyer {
 	l := rowKeyer{idKeys: []string{"id"}}
-	if o.ID != "" {
-		l.idKeys = []string{o.ID, "id"}
+	if o.IDKey != "" {
+		l.idKeys = []string{o.IDKey, "id"}
 	}
 	isID := func(glob string) bool { return isOneOf(glob[strings.LastIndexByte(glob, '.')+1:], l.idKeys) }
 	if slices.ContainsFunc(o.Ignore, isID) {

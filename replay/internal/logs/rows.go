@@ -27,7 +27,7 @@ func (l *rowKeyer) assignKeys(rows []tree.Node) {
 		keyed = keyed && rows[i].Key != ""
 		l.foundIDKey = l.foundIDKey || len(l.idKeys) != 1 && (l.idKeys == nil || memberOf(&rows[i], l.idKeys[0]) >= 0)
 	}
-	if keyed && tree.Repeat(rows) == nil {
+	if keyed && tree.FirstDuplicate(rows) == nil {
 		return
 	}
 	for i := range rows {
@@ -44,7 +44,7 @@ func idOf(row *tree.Node, idKeys []string) string {
 	if i < 0 {
 		return ""
 	}
-	return keyOf(row.Kids[i].Value)
+	return keyOf(row.Children[i].Value)
 }
 
 // keyOf formats a value as the key of a row, or returns "" if it cannot be one.
@@ -67,5 +67,5 @@ func (t *traits) stateOf(records []tree.Node) tree.Node {
 		return records[0]
 	}
 	t.assignKeys(records)
-	return tree.Node{Kids: []tree.Node{{Step: tree.Step{Key: rowList}, Kids: records, Line: records[0].Line}}}
+	return tree.Node{Children: []tree.Node{{Step: tree.Step{Key: rowList}, Children: records, Line: records[0].Line}}}
 }

@@ -230,7 +230,7 @@ func (f *File) mayBeOneState() bool {
 // saves an entry for each of its lines.
 func (files Files) skipCommonStart(ctx context.Context) error {
 	a, b := files[0], files[len(files)-1]
-	if len(files) != 2 || a.HasTicks() || a.options.OnePass || a.options.ID != "" || a.filter != nil {
+	if len(files) != 2 || a.HasTicks() || a.options.OnePass || a.options.IDKey != "" || a.filter != nil {
 		return nil
 	}
 	ofA, ofB := make([]byte, readSize), make([]byte, readSize)
@@ -280,8 +280,8 @@ func (f *File) errNoTicks() error {
 		return fmt.Errorf("%w, before any tick is whole", f.damage)
 	case o.TickPattern != nil:
 		return fmt.Errorf("%s finds no tick in it", words.Command("--tick-pattern", o.TickPattern.String()))
-	case o.Tick != "":
-		return fmt.Errorf("no record has a whole number under the key %q that --tick-key names", o.Tick)
+	case o.TickKey != "":
+		return fmt.Errorf("no record has a whole number under the key %q that --tick-key names", o.TickKey)
 	}
 	return errors.New("it holds no records to compare")
 }

@@ -18,12 +18,12 @@ func (p *Pass) State(tick uint32) (*tree.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	root.Kids = clone(root.Kids)
+	root.Children = clone(root.Children)
 	return root, nil
 }
 
-// Written is like [Pass.State], but keeps the hashes of a hash log as the log spells them.
-func (p *Pass) Written(tick uint32) (*tree.Node, error) {
+// StateAsWritten is like [Pass.State], but keeps the hashes of a hash log as the log spells them.
+func (p *Pass) StateAsWritten(tick uint32) (*tree.Node, error) {
 	if log := p.textLog; log != nil {
 		log.asWritten = true
 		defer func() { log.asWritten = false }()
@@ -79,7 +79,7 @@ func (f *File) parse(e entry) (*tree.Node, error) {
 	}
 	root, err := f.format.parse(records)
 	if f.options.Unordered {
-		Lift(&root, LineOrder)
+		RemoveMember(&root, LineOrder)
 	}
 	f.Prune(&root, f.filter)
 	return &root, err
@@ -87,21 +87,21 @@ func (f *File) parse(e entry) (*tree.Node, error) {
 
 // Prune removes from a state of the log the fields that a filter leaves out. It also removes a derived hash,
 // and recomputes [LineOrder], since both cover the removed fields.
-func (f *File) Prune(root *tree.Node, filter *fields.Choice) {
+func (f *File) Prune(root *tree.Node, filter *fields.Filter) {
 	if filter == nil {
 		return
 	}
 	if f.derivedHash {
-		Lift(root, "hash")
+		RemoveMember(root, "hash")
 	}
 	var order *tree.Node
 	if f.textLog != nil {
-		order = Lift(root, LineOrder)
+		order = RemoveMember(root, LineOrder)
 	}
 	filter.Prune(root)
 	if order != nil {
 		order.Value = tree.Unsigned(hashOrder(root))
-		root.Kids = append(root.Kids, *order)
+		root.Children = append(root.Children, *order)
 	}
 }
 
@@ -111,10 +111,11 @@ const LineOrder = "line order"
 
 // hashOrder hashes the order of the members in a tree.
 func hashOrder(n *tree.Node) (sum uint64) {
-	for i := range n.Kids {
-		sum = mix(sum + hashText(n.Kids[i].Key))
-		if kids := n.Kids[i].Kids; len(kids) > 0 && kids[len(kids)-1].Line > n.Kids[i].Line {
-			sum += hashOrder(&n.Kids[i])
+	for i := range n.Children {
+		sum = mix(sum + hashText(n.Children[i].Key))
+		children := n.Children[i].Children
+		if len(children) > 0 && children[len(children)-1].Line > n.Children[i].Line {
+			sum += hashOrder(&n.Children[i])
 		}
 	}
 	return sum
@@ -135,9 +136,9 @@ func (p *Pass) OwnHash(tick uint32) (uint64, error) {
 
 // OwnHash returns the member of a state that holds the game's own hash, or nil.
 func OwnHash(root *tree.Node) *tree.Node {
-	for i := range root.Kids {
-		if kid := &root.Kids[i]; len(kid.Kids) == 0 && IsHashName(kid.Key) {
-			return kid
+	for i := range root.Children {
+		if child := &root.Children[i]; len(child.Children) == 0 && IsHashName(child.Key) {
+			return child
 		}
 	}
 	return nil

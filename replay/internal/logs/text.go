@@ -163,7 +163,7 @@ func (log *textLog) parse(records []record) (root tree.Node, err error) {
 	log.removeNonState(&root)
 	if !log.isHashLog {
 		order := tree.Node{Step: tree.Step{Key: LineOrder}, Value: tree.Unsigned(mix(hashOrder(&root) + o.order()))}
-		root.Kids = append(root.Kids, order)
+		root.Children = append(root.Children, order)
 	}
 	return root, err
 }
@@ -193,7 +193,7 @@ func (log *textLog) add(r record) {
 func (log *textLog) removeNonState(root *tree.Node) {
 	log.firstTickOnly = nil
 	for _, name := range log.dialect.firstTickOnly {
-		if n := Lift(root, name); n != nil {
+		if n := RemoveMember(root, name); n != nil {
 			log.firstTickOnly = append(log.firstTickOnly, *n)
 		}
 	}
@@ -201,11 +201,11 @@ func (log *textLog) removeNonState(root *tree.Node) {
 		return
 	}
 	isLocal := func(row tree.Node) bool {
-		kind := row.Kid(tree.Step{Key: "type"})
+		kind := row.Child(tree.Step{Key: "type"})
 		return kind != nil && kind.Value.Text == log.dialect.localType
 	}
-	for i := range root.Kids {
-		root.Kids[i].Kids = slices.DeleteFunc(root.Kids[i].Kids, isLocal)
+	for i := range root.Children {
+		root.Children[i].Children = slices.DeleteFunc(root.Children[i].Children, isLocal)
 	}
 }
 

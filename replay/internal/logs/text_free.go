@@ -107,8 +107,8 @@ func labelOf(text string) string {
 func (o *outline) moveToTop(first int) {
 	if head := o.items[first]; head.Row && head.Value.Kind == tree.None {
 		o.items = slices.Delete(o.items, first, first+1)
-		for _, kid := range head.Kids {
-			o.items = append(o.items, item{Node: kid})
+		for _, child := range head.Children {
+			o.items = append(o.items, item{Node: child})
 		}
 	} else if len(o.items) > first+1 { // they stay within their row
 		return

@@ -123,7 +123,7 @@ func (o *outline) addRow(indent int, key string, line int) {
 // build makes a tree of the items.
 func (o *outline) build() (root tree.Node, err error) {
 	o.next = 0
-	root.Kids, err = o.block(-1, 0)
+	root.Children, err = o.block(-1, 0)
 	return root, err
 }
 
@@ -136,11 +136,11 @@ func (o *outline) block(indent, depth int) ([]tree.Node, error) {
 		if depth == tree.MaxDepth {
 			return nil, errTooDeep(it.Line)
 		}
-		kids, err := o.block(it.indent, depth+1)
+		children, err := o.block(it.indent, depth+1)
 		if err != nil {
 			return nil, err
 		}
-		n := o.nodeOf(it, kids)
+		n := o.nodeOf(it, children)
 		if n.Row {
 			rows = append(rows, n)
 		} else {
@@ -152,25 +152,28 @@ func (o *outline) block(indent, depth int) ([]tree.Node, error) {
 }
 
 // nodeOf makes the node for an item and its children.
-func (o *outline) nodeOf(it *item, kids []tree.Node) tree.Node {
+func (o *outline) nodeOf(it *item, children []tree.Node) tree.Node {
 	n := it.Node
 	switch {
-	case kids == nil && it.keyless:
+	case children == nil && it.keyless:
 		n.Step = tree.Step{Row: true}
-	case kids == nil && n.Kids == nil && n.Value.Kind == tree.None:
+	case children == nil && n.Children == nil && n.Value.Kind == tree.None:
 		n.Value.Kind = tree.EmptyObject
-	case kids == nil:
-	case n.Kids != nil: // it is JSON, and lines are indented below it
-		n.Kids = []tree.Node{{Step: tree.Step{Key: "value"}, Kids: n.Kids}, {Step: tree.Step{Key: "below"}, Kids: kids}}
+	case children == nil:
+	case n.Children != nil: // it is JSON, and lines are indented below it
+		n.Children = []tree.Node{
+			{Step: tree.Step{Key: "value"}, Children: n.Children},
+			{Step: tree.Step{Key: "below"}, Children: children},
+		}
 	case it.keyless && strings.Count(n.Key, " ") > 2: // too long for a name
-		n.Step, n.Kids = tree.Step{Row: true}, kids
+		n.Step, n.Children = tree.Step{Row: true}, children
 	case it.keyless:
-		n.Value, n.Kids = tree.Value{}, kids
-	case !n.Row && o.isID(n.Key) && keyOf(n.Value) != "" && (&tree.Node{Kids: kids}).Kid(n.Step) == nil:
+		n.Value, n.Children = tree.Value{}, children
+	case !n.Row && o.isID(n.Key) && keyOf(n.Value) != "" && (&tree.Node{Children: children}).Child(n.Step) == nil:
 		row := tree.Step{Key: firstWord(keyOf(n.Value)), Row: true}
-		return tree.Node{Step: row, Kids: slices.Insert(kids, 0, n), Line: n.Line}
+		return tree.Node{Step: row, Children: slices.Insert(children, 0, n), Line: n.Line}
 	default:
-		n.Kids = kids
+		n.Children = children
 	}
 	return n
 }
@@ -190,7 +193,7 @@ func firstWord(text string) string {
 
 // gatherRepeats replaces members that share a key with one list.
 func (o *outline) gatherRepeats(members []tree.Node) (kept []tree.Node) {
-	if tree.Repeat(members) == nil {
+	if tree.FirstDuplicate(members) == nil {
 		return members
 	}
 	groups := map[string][]tree.Node{}
@@ -206,7 +209,7 @@ func (o *outline) gatherRepeats(members []tree.Node) (kept []tree.Node) {
 			continue
 		}
 		o.keyByValue(rows)
-		kept[i] = tree.Node{Step: n.Step, Kids: rows, Line: n.Line}
+		kept[i] = tree.Node{Step: n.Step, Children: rows, Line: n.Line}
 		o.assignKeys(rows)
 	}
 	return kept
@@ -218,9 +221,9 @@ func (o *outline) keyByValue(rows []tree.Node) {
 	keyed := o.freeText
 	for i := range rows {
 		rows[i].Key = keyOf(rows[i].Value)
-		keyed = keyed && rows[i].Key != "" && rows[i].Kids != nil
+		keyed = keyed && rows[i].Key != "" && rows[i].Children != nil
 	}
-	keyed = keyed && tree.Repeat(rows) == nil
+	keyed = keyed && tree.FirstDuplicate(rows) == nil
 	for i := range rows {
 		if keyed {
 			rows[i].Value = tree.Value{}

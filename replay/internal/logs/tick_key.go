@@ -66,9 +66,9 @@ func (f *File) candidates(records []record) (all []*candidate) {
 // rankOf is like the function rankOf, but follows --tick-key and the dialect.
 func (f *File) rankOf(key string) int {
 	switch {
-	case f.options.Tick != "" && strings.EqualFold(key, f.options.Tick):
+	case f.options.TickKey != "" && strings.EqualFold(key, f.options.TickKey):
 		return 0
-	case f.options.Tick != "":
+	case f.options.TickKey != "":
 		return -1
 	case f.dialect.tickKeys != nil:
 		return slices.Index(f.dialect.tickKeys, key)
@@ -166,7 +166,7 @@ func (files Files) chooseTickKeys() error {
 // every log has, then one whose number rises, then the usual words.
 func (f *File) chooseTickKey(own []*candidate, all [][]*candidate) {
 	f.pattern = f.options.TickPattern
-	if f.options.Tick == "" {
+	if f.options.TickKey == "" {
 		f.pattern = cmp.Or(f.pattern, f.dialect.tickPattern)
 	}
 	if f.parts != nil {
@@ -183,15 +183,15 @@ func (f *File) chooseTickKey(own []*candidate, all [][]*candidate) {
 		if rises {
 			score[1] = 0
 		}
-		if (rises || isSteady || f.options.Tick != "") && (best == nil || slices.Compare(score, best) < 0) {
+		if (rises || isSteady || f.options.TickKey != "") && (best == nil || slices.Compare(score, best) < 0) {
 			best, f.tickKey, f.hexTicks = score, c.key, total.hex
 		}
 	}
 	switch {
 	case f.pattern != nil:
 		f.tickKey = ""
-	case f.options.Tick != "" && best == nil:
-		f.tickKey = f.options.Tick // it may be a path, or first appear after the sample
+	case f.options.TickKey != "" && best == nil:
+		f.tickKey = f.options.TickKey // it may be a path, or first appear after the sample
 	}
 }
 

@@ -50,7 +50,7 @@ type Parting struct {
 
 // FindParting compares two steps phase by phase, for as long as they run their phases in one order.
 // It compares the chosen fields, which for nil is all of them.
-func FindParting(a, b *Step, fields *fields.Choice) Parting {
+func FindParting(a, b *Step, fields *fields.Filter) Parting {
 	if a.Before.Schema != nil && !fields.SameStates(a.Before, b.Before) {
 		return Parting{States: [2]state.Snapshot{a.Before, b.Before}}
 	}

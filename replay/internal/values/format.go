@@ -90,7 +90,7 @@ func quote(text string) string {
 // contain their ids, and otherwise an object. If a node has both a value and children, the value goes under the
 // key "(value)".
 func AppendJSON(b []byte, n *tree.Node) []byte {
-	if len(n.Kids) == 0 {
+	if len(n.Children) == 0 {
 		return append(b, JSON(n.Value)...)
 	}
 	list := isList(n)
@@ -102,21 +102,21 @@ func AppendJSON(b []byte, n *tree.Node) []byte {
 	if n.Value.Kind != tree.None {
 		b = append(b, quote(tree.Itself)+":"+JSON(n.Value)+","...)
 	}
-	for i := range n.Kids {
+	for i := range n.Children {
 		if !list {
-			b = append(b, quote(n.Kids[i].Text())+":"...)
+			b = append(b, quote(n.Children[i].Text())+":"...)
 		}
-		b = append(AppendJSON(b, &n.Kids[i]), ',')
+		b = append(AppendJSON(b, &n.Children[i]), ',')
 	}
 	b[len(b)-1] = closing
 	return b
 }
 
 func isList(n *tree.Node) bool {
-	for i := range n.Kids {
-		row := &n.Kids[i]
+	for i := range n.Children {
+		row := &n.Children[i]
 		isKey := func(v tree.Value) bool { return v.Text == row.Text() || JSON(v) == row.Key }
-		holdsKey := slices.ContainsFunc(row.Kids, func(kid tree.Node) bool { return isKey(kid.Value) })
+		holdsKey := slices.ContainsFunc(row.Children, func(child tree.Node) bool { return isKey(child.Value) })
 		if !row.Row || row.Key != strconv.Itoa(i) && !holdsKey {
 			return false
 		}
@@ -127,7 +127,7 @@ func isList(n *tree.Node) bool {
 // Keys formats the keys of a list's rows in their order, as text and as JSON.
 func Keys(list *tree.Node) (text, raw string) {
 	var keys, quoted []string
-	for _, row := range list.Kids {
+	for _, row := range list.Children {
 		keys = append(keys, row.Key)
 		quoted = append(quoted, numberOrString(row.Key))
 	}

@@ -45,17 +45,17 @@ func (d *differ) compare(a, b *Node) {
 	}
 	if a.Value != b.Value && !isEmptyForm(a, b) && !isEmptyForm(b, a) {
 		d.report(a, b)
-		if a.Value.Kind == None && len(b.Kids) == 0 || b.Value.Kind == None && len(a.Kids) == 0 {
+		if a.Value.Kind == None && len(b.Children) == 0 || b.Value.Kind == None && len(a.Children) == 0 {
 			return
 		}
 	}
 	same := 0
-	for same < min(len(a.Kids), len(b.Kids)) && a.Kids[same].Step == b.Kids[same].Step {
-		d.descend(a.Kids[same].Step, &a.Kids[same], &b.Kids[same])
+	for same < min(len(a.Children), len(b.Children)) && a.Children[same].Step == b.Children[same].Step {
+		d.descend(a.Children[same].Step, &a.Children[same], &b.Children[same])
 		same++
 	}
-	if same < max(len(a.Kids), len(b.Kids)) {
-		d.compareByKey(a.Kids[same:], b.Kids[same:])
+	if same < max(len(a.Children), len(b.Children)) {
+		d.compareByKey(a.Children[same:], b.Children[same:])
 	}
 }
 
@@ -88,18 +88,18 @@ func (d *differ) compareByKey(as, bs []Node) {
 	}
 }
 
-func indexBySteps(kids []Node) map[Step]*Node {
-	index := make(map[Step]*Node, len(kids))
-	for i := range kids {
-		index[kids[i].Step] = &kids[i]
+func indexBySteps(children []Node) map[Step]*Node {
+	index := make(map[Step]*Node, len(children))
+	for i := range children {
+		index[children[i].Step] = &children[i]
 	}
 	return index
 }
 
-func sharedRows(kids []Node, others map[Step]*Node) (rows []*Node) {
-	for i := range kids {
-		if kids[i].Row && others[kids[i].Step] != nil {
-			rows = append(rows, &kids[i])
+func sharedRows(children []Node, others map[Step]*Node) (rows []*Node) {
+	for i := range children {
+		if children[i].Row && others[children[i].Step] != nil {
+			rows = append(rows, &children[i])
 		}
 	}
 	return rows
@@ -124,7 +124,7 @@ func trimCommonEnds(a, b []*Node) (ofA, ofB []*Node) {
 func listOfKeys(rows []*Node) *Node {
 	list := &Node{Line: rows[0].Line}
 	for _, row := range rows {
-		list.Kids = append(list.Kids, Node{Step: row.Step})
+		list.Children = append(list.Children, Node{Step: row.Step})
 	}
 	return list
 }

@@ -20,9 +20,9 @@ const (
 // Node is a value, the nodes within it, or both.
 type Node struct {
 	Step
-	Value Value
-	Kids  []Node // no two have the same Step
-	Line  int    // in the file that it was read from, or 0
+	Value    Value
+	Children []Node // no two have the same Step
+	Line     int    // in the file that it was read from, or 0
 }
 
 // Step leads from a node to one of its children.
@@ -73,11 +73,11 @@ func Flag(set bool) Value {
 	return Value{Kind: Bool}
 }
 
-// Kid returns the child that a step leads to, or nil.
-func (n *Node) Kid(s Step) *Node {
-	for i := range n.Kids {
-		if n.Kids[i].Step == s {
-			return &n.Kids[i]
+// Child returns the child that a step leads to, or nil.
+func (n *Node) Child(s Step) *Node {
+	for i := range n.Children {
+		if n.Children[i].Step == s {
+			return &n.Children[i]
 		}
 	}
 	return nil
@@ -93,7 +93,7 @@ func (n *Node) Find(path string) *Node {
 	if n == nil {
 		return nil
 	}
-	return n.Kid(last)
+	return n.Child(last)
 }
 
 // Values calls f with n and each node below it that has a value. path is the path of n.
@@ -101,8 +101,8 @@ func (n *Node) Values(path string, f func(path string, n *Node)) {
 	if n.Value.Kind != None {
 		f(path, n)
 	}
-	for i := range n.Kids {
-		n.Kids[i].Values(Join(path, n.Kids[i].Step), f)
+	for i := range n.Children {
+		n.Children[i].Values(Join(path, n.Children[i].Step), f)
 	}
 }
 
@@ -111,35 +111,35 @@ func CompareKeys(a, b string) int {
 	return cmp.Or(cmp.Compare(len(a), len(b)), strings.Compare(a, b))
 }
 
-// SortKids puts nodes in the natural order of their keys.
-func SortKids(kids []Node) {
-	slices.SortFunc(kids, func(a, b Node) int { return CompareKeys(a.Key, b.Key) })
+// SortByKey puts nodes in the natural order of their keys.
+func SortByKey(children []Node) {
+	slices.SortFunc(children, func(a, b Node) int { return CompareKeys(a.Key, b.Key) })
 }
 
-// Repeat returns the first node with the same step as an earlier one, or nil.
-func Repeat(kids []Node) *Node {
+// FirstDuplicate returns the first node with the same step as an earlier one, or nil.
+func FirstDuplicate(children []Node) *Node {
 	const few = 24 // up to this many, comparing every pair is faster than a map
 	rising := 1
-	for rising < len(kids) && CompareKeys(kids[rising-1].Key, kids[rising].Key) < 0 {
+	for rising < len(children) && CompareKeys(children[rising-1].Key, children[rising].Key) < 0 {
 		rising++
 	}
-	if rising >= len(kids) {
+	if rising >= len(children) {
 		return nil
 	}
-	if len(kids) <= few {
-		for i := rising; i < len(kids); i++ {
-			if (&Node{Kids: kids[:i]}).Kid(kids[i].Step) != nil {
-				return &kids[i]
+	if len(children) <= few {
+		for i := rising; i < len(children); i++ {
+			if (&Node{Children: children[:i]}).Child(children[i].Step) != nil {
+				return &children[i]
 			}
 		}
 		return nil
 	}
-	seen := make(map[Step]bool, len(kids))
-	for i := range kids {
-		if seen[kids[i].Step] {
-			return &kids[i]
+	seen := make(map[Step]bool, len(children))
+	for i := range children {
+		if seen[children[i].Step] {
+			return &children[i]
 		}
-		seen[kids[i].Step] = true
+		seen[children[i].Step] = true
 	}
 	return nil
 }

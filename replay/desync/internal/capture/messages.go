@@ -24,7 +24,7 @@ func (m Messages) HasOtherKeys() bool { return len(m.Unmatched(nil)) > 0 }
 func (m Messages) Unmatched(others Messages) (types []string) {
 	for kind, messages := range m {
 		unmatched := messages[min(len(others[kind]), len(messages)):]
-		if slices.ContainsFunc(unmatched, func(keys *tree.Node) bool { return len(keys.Kids) > 0 }) {
+		if slices.ContainsFunc(unmatched, func(keys *tree.Node) bool { return len(keys.Children) > 0 }) {
 			types = append(types, string(kind))
 		}
 	}
@@ -41,8 +41,8 @@ func Matched(a, b Messages) (ofA, ofB tree.Node) {
 			if i > 0 {
 				step.Key += fmt.Sprint(" ", i+1)
 			}
-			ofA.Kids = append(ofA.Kids, tree.Node{Step: step, Kids: a[kind][i].Kids})
-			ofB.Kids = append(ofB.Kids, tree.Node{Step: step, Kids: b[kind][i].Kids})
+			ofA.Children = append(ofA.Children, tree.Node{Step: step, Children: a[kind][i].Children})
+			ofB.Children = append(ofB.Children, tree.Node{Step: step, Children: b[kind][i].Children})
 		}
 	}
 	return ofA, ofB

@@ -16,7 +16,7 @@ import (
 var snapshotKey = tree.Step{Key: "snapshot"}
 
 // findOtherKeys returns a message's type, and a tree of its keys that the protocol does not have.
-// That tree has no kids if there are none.
+// That tree has no children if there are none.
 func findOtherKeys(m wire.Captured) (wire.Type, *tree.Node, error) {
 	var envelope struct{ Type wire.Type }
 	_ = json.Unmarshal([]byte(m.Text), &envelope) // it has been decoded once
@@ -57,18 +57,18 @@ func dropKnown(n *tree.Node, known reflect.Type) (isLeft bool) {
 		return false // an order, which refuses other keys itself, or JSON that is passed on
 	}
 	var left []tree.Node
-	for i, kid := range n.Kids {
-		step, kidType := stepInto(known, kid.Step, i)
-		kid.Step = step
-		if dropKnown(&kid, kidType) {
-			left = append(left, kid)
+	for i, child := range n.Children {
+		step, childType := stepInto(known, child.Step, i)
+		child.Step = step
+		if dropKnown(&child, childType) {
+			left = append(left, child)
 		}
 	}
-	n.Kids = left
+	n.Children = left
 	return known == nil || left != nil
 }
 
-// stepInto returns the type that the protocol reads a kid as, or nil. It names a member as the protocol
+// stepInto returns the type that the protocol reads a child as, or nil. It names a member as the protocol
 // spells it, and a row of one of the protocol's lists by its position.
 func stepInto(known reflect.Type, step tree.Step, position int) (tree.Step, reflect.Type) {
 	switch {

@@ -50,7 +50,7 @@ func Trees(a, b *Snapshot) (ofA, ofB *tree.Node) {
 	if a.IsBackstop() || b.IsBackstop() {
 		for _, root := range []*tree.Node{ofA, ofB} {
 			take(root, tree.Step{Key: "runtimeRng"})
-			units := root.Find("units").Kids
+			units := root.Find("units").Children
 			for i := range units {
 				take(&units[i], tree.Step{Key: "cob"})
 			}
@@ -64,54 +64,54 @@ func Trees(a, b *Snapshot) (ofA, ofB *tree.Node) {
 // dropLoneZeros takes out zeros that would say nothing: those in a row that the other side lacks, and
 // a script's statics if the other side has left out its own.
 func dropLoneZeros(n, other *tree.Node) {
-	if n.Key == "static" && len(other.Kids) == 0 && !slices.ContainsFunc(n.Kids, isNonzero) {
-		n.Kids = nil
+	if n.Key == "static" && len(other.Children) == 0 && !slices.ContainsFunc(n.Children, isNonzero) {
+		n.Children = nil
 	}
-	peers := make(map[tree.Step]*tree.Node, len(other.Kids))
-	for i := range other.Kids {
-		peers[other.Kids[i].Step] = &other.Kids[i]
+	peers := make(map[tree.Step]*tree.Node, len(other.Children))
+	for i := range other.Children {
+		peers[other.Children[i].Step] = &other.Children[i]
 	}
-	for i := range n.Kids {
-		if kid := &n.Kids[i]; peers[kid.Step] != nil {
-			dropLoneZeros(kid, peers[kid.Step])
-		} else if kid.Row {
-			dropZeros(kid)
+	for i := range n.Children {
+		if child := &n.Children[i]; peers[child.Step] != nil {
+			dropLoneZeros(child, peers[child.Step])
+		} else if child.Row {
+			dropZeros(child)
 		}
 	}
 }
 
 func dropZeros(n *tree.Node) {
-	n.Kids = slices.DeleteFunc(n.Kids, func(kid tree.Node) bool { return !isNonzero(kid) })
-	for i := range n.Kids {
-		dropZeros(&n.Kids[i])
+	n.Children = slices.DeleteFunc(n.Children, func(child tree.Node) bool { return !isNonzero(child) })
+	for i := range n.Children {
+		dropZeros(&n.Children[i])
 	}
 }
 
 func isNonzero(n tree.Node) bool {
 	isText := n.Value.Kind != tree.Int && n.Value.Text != ""
-	return n.Value.Bits != 0 || isText || slices.ContainsFunc(n.Kids, isNonzero)
+	return n.Value.Bits != 0 || isText || slices.ContainsFunc(n.Children, isNonzero)
 }
 
-// take removes a kid from a node, and returns it or nil. It leaves the node's old slice of kids as it is.
+// take removes a child from a node, and returns it or nil. It leaves the node's old slice of children as it is.
 func take(n *tree.Node, step tree.Step) *tree.Node {
-	i := slices.IndexFunc(n.Kids, func(kid tree.Node) bool { return kid.Step == step })
+	i := slices.IndexFunc(n.Children, func(child tree.Node) bool { return child.Step == step })
 	if i < 0 {
 		return nil
 	}
-	kid := &n.Kids[i]
-	n.Kids = slices.Concat(n.Kids[:i], n.Kids[i+1:])
-	return kid
+	child := &n.Children[i]
+	n.Children = slices.Concat(n.Children[:i], n.Children[i+1:])
+	return child
 }
 
 // nodeOf turns a value of the protocol into a tree, and adds its other keys, which may be nil.
 func nodeOf(v reflect.Value, others *tree.Node) (n tree.Node) {
 	rest := new(tree.Node)
 	if others != nil {
-		rest.Kids = others.Kids
+		rest.Children = others.Children
 	}
-	add := func(step tree.Step, kid reflect.Value) {
-		n.Kids = append(n.Kids, nodeOf(kid, take(rest, step)))
-		n.Kids[len(n.Kids)-1].Step = step
+	add := func(step tree.Step, child reflect.Value) {
+		n.Children = append(n.Children, nodeOf(child, take(rest, step)))
+		n.Children[len(n.Children)-1].Step = step
 	}
 	switch v.Kind() {
 	case reflect.Pointer:
@@ -131,7 +131,7 @@ func nodeOf(v reflect.Value, others *tree.Node) (n tree.Node) {
 	default:
 		n.Value = valueOf(v)
 	}
-	n.Kids = append(n.Kids, rest.Kids...)
+	n.Children = append(n.Children, rest.Children...)
 	return n
 }
 
@@ -153,7 +153,7 @@ func nameRows(list *tree.Node, of reflect.Type) {
 	if !isKeyed {
 		return
 	}
-	rows := slices.Clone(list.Kids)
+	rows := slices.Clone(list.Children)
 	for i := range rows {
 		key := rows[i].Value
 		if kind.key == "" {
@@ -164,10 +164,10 @@ func nameRows(list *tree.Node, of reflect.Type) {
 		rows[i].Key = fmt.Sprint(int64(key.Bits))
 	}
 	if !kind.ordered {
-		tree.SortKids(rows)
+		tree.SortByKey(rows)
 	}
-	if tree.Repeat(rows) == nil {
-		list.Kids = rows
+	if tree.FirstDuplicate(rows) == nil {
+		list.Children = rows
 	}
 }
 

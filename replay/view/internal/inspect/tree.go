@@ -18,12 +18,12 @@ type treeState struct {
 
 // owner treats a path that does not exist as a field of the last row in that path.
 func (t *treeState) owner(path string) (string, error) {
-	if n := t.root.Find(path); n != nil && len(n.Kids) > 0 {
+	if n := t.root.Find(path); n != nil && len(n.Children) > 0 {
 		return path, nil
 	}
 	for owner := path; owner != ""; {
 		parent, last := tree.Cut(owner)
-		if n := t.root.Find(owner); last.Row && (n == nil || len(n.Kids) > 0) {
+		if n := t.root.Find(owner); last.Row && (n == nil || len(n.Children) > 0) {
 			return owner, nil
 		}
 		owner = parent
@@ -37,14 +37,14 @@ func (t *treeState) groups(owner string) []Group {
 	case n == nil:
 		return nil
 	case isList(n):
-		return listGroup(owner, len(n.Kids), func(i int) Entry { return kidEntry(owner, &n.Kids[i]) })
+		return listGroup(owner, len(n.Children), func(i int) Entry { return kidEntry(owner, &n.Children[i]) })
 	}
 	return t.describe(n, owner, owner != "")
 }
 
 // isList reports whether a node holds rows of several values each, or too many values to show.
 func isList(n *tree.Node) bool {
-	return len(n.Kids) > maxFields || len(n.Kids) > 0 && n.Kids[0].Row && len(n.Kids[0].Kids) > 0
+	return len(n.Children) > maxFields || len(n.Children) > 0 && n.Children[0].Row && len(n.Children[0].Children) > 0
 }
 
 // describe returns the group of a node. With children, it adds a group for each row of the node's short lists.
@@ -56,19 +56,19 @@ func (t *treeState) describe(n *tree.Node, path string, withChildren bool) []Gro
 		switch {
 		case len(g.Fields) >= maxFields:
 			g.More++
-		case isList(n) && withChildren && len(n.Kids) <= maxChildren:
-			for i := range n.Kids {
-				children = append(children, t.describe(&n.Kids[i], tree.Join(path, n.Kids[i].Step), false)...)
+		case isList(n) && withChildren && len(n.Children) <= maxChildren:
+			for i := range n.Children {
+				children = append(children, t.describe(&n.Children[i], tree.Join(path, n.Children[i].Step), false)...)
 			}
 		case isList(n):
-			g.Entries = append(g.Entries, listEntry(path, len(n.Kids)))
+			g.Entries = append(g.Entries, listEntry(path, len(n.Children)))
 		default:
 			if n.Value.Kind != tree.None {
 				field := Field{Name: cmp.Or(name, tree.Itself), Path: path, Values: []*Value{t.value(n, path)}}
 				g.Fields = append(g.Fields, field)
 			}
-			for i := range n.Kids {
-				visit(&n.Kids[i], tree.Join(name, n.Kids[i].Step), tree.Join(path, n.Kids[i].Step))
+			for i := range n.Children {
+				visit(&n.Children[i], tree.Join(name, n.Children[i].Step), tree.Join(path, n.Children[i].Step))
 			}
 		}
 	}
@@ -76,16 +76,16 @@ func (t *treeState) describe(n *tree.Node, path string, withChildren bool) []Gro
 	return append([]Group{g}, children...)
 }
 
-func kidEntry(parent string, kid *tree.Node) Entry {
-	return Entry{tree.Join(parent, kid.Step), labelOf(kid)}
+func kidEntry(parent string, child *tree.Node) Entry {
+	return Entry{tree.Join(parent, child.Step), labelOf(child)}
 }
 
 // labelOf returns the text of a row's field type, kind, name or class, or "".
 func labelOf(row *tree.Node) string {
-	for _, kid := range row.Kids {
-		isLabel := slices.Contains([]string{"type", "kind", "name", "class"}, strings.ToLower(kid.Key))
-		if isLabel && kid.Value.Text != "" {
-			return words.OneLine(kid.Value.Text)
+	for _, child := range row.Children {
+		isLabel := slices.Contains([]string{"type", "kind", "name", "class"}, strings.ToLower(child.Key))
+		if isLabel && child.Value.Text != "" {
+			return words.OneLine(child.Value.Text)
 		}
 	}
 	return ""
@@ -124,17 +124,17 @@ func (t *treeState) search(text string) (found []Entry) {
 	isKey := isNumber(text)
 	var visit func(n *tree.Node, path string)
 	visit = func(n *tree.Node, path string) {
-		for i := 0; i < len(n.Kids) && len(found) < maxEntries; i++ {
-			kid := &n.Kids[i]
-			if len(kid.Kids) == 0 {
+		for i := 0; i < len(n.Children) && len(found) < maxEntries; i++ {
+			child := &n.Children[i]
+			if len(child.Children) == 0 {
 				continue
 			}
-			entry := kidEntry(path, kid)
-			if kid.Key == text || !isKey && entry.contains(text) {
+			entry := kidEntry(path, child)
+			if child.Key == text || !isKey && entry.contains(text) {
 				found = append(found, entry)
 			}
-			if !entry.contains(text) || !kid.Row { // everything within a matching row would match by its path
-				visit(kid, entry.Path)
+			if !entry.contains(text) || !child.Row { // everything within a matching row would match by its path
+				visit(child, entry.Path)
 			}
 		}
 	}
