@@ -177,7 +177,7 @@ func TestAnAuditThatCannotCompareTheFileIsNoPass(t *testing.T) {
 	equal(t, "result", r.Result, audit.Incomplete)
 	equal(t, "recorded", checkNamed(r, "recorded").Result, audit.Incomplete)
 
-	whole := must(os.ReadFile(record(t, scene("battle", 2, 300))))
+	whole := must(os.ReadFile(record(t, battle(2, 300))))
 	in := must(desync.Read("cut.rep", bytes.NewReader(whole[:len(whole)-100])))
 	r, err = audit.RunOn(t.Context(), in, stock, audit.Options{Every: 50})
 	_, damaged := errors.AsType[*replay.Damage](err)
@@ -202,7 +202,7 @@ func (d fickleDriver) Open(h *replay.Header) (replay.Engine, error) {
 }
 
 func TestAnEngineThatRestoresOnlySomeTicksFailsItsAudit(t *testing.T) {
-	r := must(audit.Run(t.Context(), record(t, scene("battle", 2, 30)), fickleDriver{stock}, audit.Options{}))
+	r := must(audit.Run(t.Context(), record(t, battle(2, 30)), fickleDriver{stock}, audit.Options{}))
 	failsAt(t, r, "restore", 20)
 	failsAt(t, r, "rollback", 20)
 }

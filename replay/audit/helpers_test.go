@@ -61,8 +61,8 @@ func save(t testing.TB, data []byte) string {
 	return path
 }
 
-func scene(name string, units int, ticks uint32) *scenario.Scenario {
-	s := must(scenario.Scene(name, scenario.Options{Units: units}))
+func battle(units int, ticks uint32) *scenario.Scenario {
+	s := must(scenario.Scene("battle", scenario.Options{Units: units}))
 	s.Ticks = ticks
 	return s
 }

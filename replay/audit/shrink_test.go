@@ -29,7 +29,7 @@ func shrink(t *testing.T, file string, fault testkit.Fault) *audit.Shrunk {
 }
 
 func TestShrinkFindsTheTwoTanksThatShowARuleChange(t *testing.T) {
-	after := shrink(t, record(t, scene("battle", 4, 200)), testkit.HitsHarder).After
+	after := shrink(t, record(t, battle(4, 200)), testkit.HitsHarder).After
 	if after.First != 0 || after.Ticks >= 200 || after.Orders > 2 || *after.Units != 2 {
 		t.Errorf("got %s", after)
 	}
@@ -53,7 +53,7 @@ func TestShrinkOfASkirmish(t *testing.T) {
 }
 
 func TestShrinkWantsACommandThatFails(t *testing.T) {
-	file := record(t, scene("battle", 2, 5))
+	file := record(t, battle(2, 5))
 	for want, command := range map[string][]string{
 		"must have {}":             testkit.Sound.Command("verify"),
 		"ended with exit status 0": testkit.Sound.Command("verify", "{}"),
