@@ -15,7 +15,7 @@ type Result string
 // The results, from the best to the worst.
 const (
 	Same     Result = "same"     // every tick is proved equal, or is left out for a stated reason
-	Prefix   Result = "prefix"   // so it is until one side ends, and the other goes on
+	Prefix   Result = "prefix"   // the same as far as both go, but one side ends early
 	Partial  Result = "partial"  // no difference was found, but something was not compared
 	Diverged Result = "diverged" // something is known to differ
 )

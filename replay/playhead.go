@@ -172,8 +172,11 @@ func (p *Playhead) Advance(ctx context.Context) (err error) {
 	return nil
 }
 
-// AdvanceTo calls [Playhead.Advance] until the engine is at a tick.
+// AdvanceTo calls [Playhead.Advance] until the engine is at a tick. To go back, use [Playhead.Seek].
 func (p *Playhead) AdvanceTo(ctx context.Context, tick uint32) error {
+	if p.tick > tick {
+		return fmt.Errorf("cannot advance to tick %d from tick %d; seek to go back", tick, p.tick)
+	}
 	for p.tick < tick {
 		if err := p.Advance(ctx); err != nil {
 			return err

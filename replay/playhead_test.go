@@ -29,6 +29,7 @@ func TestPlayheadSeeksBothWaysFromTheNearestKeyframe(t *testing.T) {
 	ok(t, p.Step(t.Context()))
 	equal(t, "tick", p.Tick(), 4)
 	equal(t, "orders", p.Orders(), toy.Orders(4))
+	wantError(t, p.AdvanceTo(t.Context(), 3), "cannot advance to tick 3 from tick 4")
 	wantError(t, p.Seek(t.Context(), 601), "there is no tick 601")
 }
 

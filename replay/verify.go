@@ -118,7 +118,7 @@ func Verify(ctx context.Context, r *Reader, d Driver, o VerifyOptions) (*Verdict
 		return nil, errors.New("it has no field in common with this build")
 	}
 	v := verification{VerifyOptions: o, driver: d}
-	v.filter, verdict.LeftOut, err = fields.ForSchemas(o.Fields, recorded)
+	v.filter, verdict.LeftOut, err = fields.ForRecordings(o.Fields, r.stretches[0])
 	if err != nil {
 		return nil, err
 	}

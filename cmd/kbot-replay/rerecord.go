@@ -12,6 +12,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
+	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/gate"
 )
 
@@ -48,6 +49,12 @@ Example:
 func rerecordOutputs(c *cli.Context) (outputs []plannedOutput, err error) {
 	if err := checkRerecordUsage(c); err != nil {
 		return nil, err
+	}
+	for _, path := range c.Args().Slice() {
+		// An output with the name of a missing input would be created first, and then read as an empty replay.
+		if _, err := os.Stat(path); err != nil && (c.Bool("in-place") || path == c.String("output")) {
+			return nil, replay.InFile(path, err)
+		}
 	}
 	source, out := c.Args().First(), c.String("output")
 	if !rerecordsMany(c) {

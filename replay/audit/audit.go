@@ -127,7 +127,7 @@ func RunOn(ctx context.Context, in *desync.Side, d replay.Driver, o Options) (*R
 	report := &Report{Ticks: in.Reader.Ticks(), Every: a.Every}
 	plain, err := a.runPlain(ctx, in)
 	if err == nil {
-		a.filter, report.LeftOut, err = fields.ForSchemas(o.Fields, a.plain.Header().Schema, in.Reader.Header().Schema)
+		a.filter, report.LeftOut, err = fields.ForRecordings(o.Fields, a.plain.Stretches()[0], in.Reader.Stretches()[0])
 	}
 	if err != nil {
 		return nil, in.Wrap(err)

@@ -195,13 +195,15 @@ func (r *loader) checkImports(first *Side) error {
 // chooseFields applies --ignore and --only to sides that are replays.
 func chooseFields(f replay.Fields, sides ...*Side) error {
 	var schemas []state.Schema
+	var recordings []fields.Recording
 	for _, s := range sides {
 		schemas = append(schemas, s.Header.Schema)
+		recordings = append(recordings, s.stretches[0])
 	}
 	if i := slices.IndexFunc(schemas, hasLineOrder); i >= 0 && slices.ContainsFunc(schemas, lacksLineOrder) {
 		f.Ignore = append(slices.Clip(f.Ignore), logs.LineOrder) // an import of format 2 has none
 	}
-	chosen, leftOut, err := fields.ForSchemas(f, schemas...)
+	chosen, leftOut, err := fields.ForRecordings(f, recordings...)
 	for _, s := range sides {
 		s.filter, s.unchosen = chosen, leftOut
 	}

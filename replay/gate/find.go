@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay/internal/files"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
 )
@@ -104,8 +105,8 @@ func Shard(paths []string, shard string) ([]string, error) {
 		return nil, err
 	}
 	if index > len(paths) {
-		return nil, fmt.Errorf("shard %s gets none of the %d files, so 0 ticks were checked; use fewer shards",
-			shard, len(paths))
+		return nil, fmt.Errorf("shard %s gets none of the %s, so 0 ticks were checked; use fewer shards",
+			shard, words.Count(len(paths), "file"))
 	}
 	var mine []string
 	for i, path := range paths {

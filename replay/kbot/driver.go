@@ -63,7 +63,7 @@ func Open(h *replay.Header) (*Engine, error) { return open(h, decodeBoard) }
 // OpenShared is [Open] for a program that holds many matches at once. Those that follow one
 // another on one game and map share a [sim.Board].
 //
-// Open does not, since then a trace of its first call would differ from that of any later one by a whole map.
+// Open shares nothing, so that every call runs the same code. The command why compares traces of such calls.
 func OpenShared(h *replay.Header) (*Engine, error) {
 	return open(h, func(rules int, data []byte) (*sim.Board, error) {
 		return lastBoard.get(rules, data, func() (*sim.Board, error) { return decodeBoard(rules, data) })

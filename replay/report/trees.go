@@ -15,7 +15,7 @@ func TreePositions(root *tree.Node, p Position) []Spot {
 	for i := range root.Children {
 		t.visit(&root.Children[i], tree.Join("", root.Children[i].Step))
 	}
-	t.placeKids(root, "", true)
+	t.placeChildren(root, "", true)
 	return t.spots
 }
 
@@ -25,7 +25,7 @@ type treePlacer struct {
 }
 
 func (t *treePlacer) visit(n *tree.Node, path string) {
-	t.placeKids(n, path, false)
+	t.placeChildren(n, path, false)
 	for i := range n.Children {
 		if child := &n.Children[i]; holdsObjects(child) {
 			t.visit(child, tree.Join(path, child.Step))
@@ -40,7 +40,7 @@ func holdsObjects(n *tree.Node) bool {
 // sampledRows is among how many of a list's first rows a position is looked for.
 const sampledRows = 8
 
-func (t *treePlacer) placeKids(n *tree.Node, path string, onlyRows bool) {
+func (t *treePlacer) placeChildren(n *tree.Node, path string, onlyRows bool) {
 	if !holdsObjects(n) || !n.Children[0].Row && (onlyRows || n.Row) {
 		return
 	}

@@ -62,8 +62,8 @@ func (w *walker) fail(p *place, format string, args ...any) {
 	w.err = cmp.Or(w.err, fmt.Errorf("%.200s: %s", p.path(), fmt.Sprintf(format, args...)))
 }
 
-// addKids sets the children of a node, and returns their places. It returns nil once the walk has failed.
-func (w *walker) addKids(p *place, children []tree.Node) []place {
+// addChildren sets the children of a node, and returns their places. It returns nil once the walk has failed.
+func (w *walker) addChildren(p *place, children []tree.Node) []place {
 	w.nodes += len(children)
 	if p.depth == tree.MaxDepth || w.nodes > tree.MaxNodes {
 		w.fail(p, "the state passes the limit of %d values, nested %d deep", tree.MaxNodes, tree.MaxDepth)
@@ -138,7 +138,7 @@ func addressable(v reflect.Value) reflect.Value {
 
 func (w *walker) fillStruct(p *place, v reflect.Value) {
 	fields := w.structOf(v.Type()).fields
-	places := w.addKids(p, make([]tree.Node, len(fields)))
+	places := w.addChildren(p, make([]tree.Node, len(fields)))
 	for i := range places {
 		places[i].Key = fields[i].Name
 		w.fill(&places[i], v.Field(fields[i].Index[0]))
@@ -157,7 +157,7 @@ func (w *walker) fillIndirect(p *place, v reflect.Value) {
 	default:
 		held := addressable(exported(v).Elem())
 		p.Value = tree.Value{Kind: tree.String, Text: held.Type().String()}
-		if places := w.addKids(p, []tree.Node{{Step: tree.Step{Key: "value"}}}); places != nil {
+		if places := w.addChildren(p, []tree.Node{{Step: tree.Step{Key: "value"}}}); places != nil {
 			w.fill(&places[0], held)
 		}
 	}
@@ -177,7 +177,7 @@ func (w *walker) follow(p pointer) {
 		return
 	}
 	if p.pointee != (address{}) { // a pointer to a pointer
-		places := w.addKids(p.place, []tree.Node{{Step: tree.Step{Key: "value"}}})
+		places := w.addChildren(p.place, []tree.Node{{Step: tree.Step{Key: "value"}}})
 		if places == nil {
 			return
 		}
@@ -269,7 +269,7 @@ func (w *walker) fillMap(p *place, v reflect.Value) {
 
 // fillRows records the place of each row's struct, unless it has one, before it fills in any row.
 func (w *walker) fillRows(p *place, rows []tree.Node, values []reflect.Value) {
-	places := w.addKids(p, rows)
+	places := w.addChildren(p, rows)
 	for i := range places {
 		row := reflect.Indirect(values[i])
 		if row.Kind() == reflect.Struct && w.placeOf[addressOf(row)] == nil {

@@ -13,7 +13,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// LeftOut returns [Filter.Unchosen], plus a note for each --ignore that matched nothing. It returns an error if
+// LeftOut returns [Filter.Ignored], plus a note for each --ignore that matched nothing. It returns an error if
 // an --only matched nothing, or if every field was left out.
 func (c *Filter) LeftOut() (list []string, err error) {
 	if c == nil {
@@ -81,17 +81,29 @@ func (g *group) leftOut(head string) []string {
 	return list
 }
 
-// ForSchemas compiles a filter for states of some schemas, and returns its [Filter.LeftOut]. That list also has the
-// fields which the schemas say were not recorded.
-func ForSchemas(f Fields, schemas ...state.Schema) (c *Filter, leftOut []string, err error) {
+// Recording is a replay, as far as a filter needs it.
+type Recording interface {
+	Schema() state.Schema
+	Keyframes() []uint32
+	State(tick uint32) (state.Snapshot, error)
+}
+
+// ForRecordings compiles a filter for some recordings, and returns its [Filter.LeftOut]. That list also has the
+// fields which their schemas say were not recorded.
+func ForRecordings(f Fields, recordings ...Recording) (c *Filter, leftOut []string, err error) {
 	c, err = New(f)
 	if err != nil {
 		return nil, nil, err
 	}
+	var schemas []state.Schema
+	for _, r := range recordings {
+		schemas = append(schemas, r.Schema())
+	}
 	var skipped []string
-	for _, schema := range schemas {
-		c.seeSchema(schema, schemas)
-		skipped = append(skipped, schema[0].Skipped...)
+	for _, r := range recordings {
+		c.seeSchema(r.Schema(), schemas)
+		c.seeOtherValues(r)
+		skipped = append(skipped, r.Schema()[0].Skipped...)
 	}
 	slices.Sort(skipped)
 	leftOut, err = c.LeftOut()
@@ -119,7 +131,26 @@ func (c *Filter) seeSchema(schema state.Schema, schemas []state.Schema) {
 	}
 }
 
-// CheckRowsFound returns an error if an --only names rows that no state given to [Filter.Meet] has had.
+// seeOtherValues records the fields that a schema does not name, such as those behind an interface. It
+// looks for them in the last stored state, and in earlier ones for as long as a pattern has matched nothing.
+func (c *Filter) seeOtherValues(r Recording) {
+	if c == nil || !r.Schema().Nested() {
+		return
+	}
+	other := slices.IndexFunc(r.Schema(), func(t state.Table) bool { return isOtherTable(t.Name) })
+	isUnmatched := func(p *pattern) bool { return c.matched[p] == none }
+	for _, tick := range slices.Backward(r.Keyframes()) {
+		stored, err := r.State(tick)
+		if err == nil && stored.Len(other) > 0 { // the comparison reports any damage
+			c.Prune(stored.Tree())
+		}
+		if !slices.ContainsFunc(slices.Concat(c.only, c.ignore), isUnmatched) {
+			return
+		}
+	}
+}
+
+// CheckRowsFound returns an error if an --only names rows that no state given to [Filter.FindRows] has had.
 func (c *Filter) CheckRowsFound() error {
 	if c == nil {
 		return nil

@@ -37,7 +37,7 @@ func (t *treeState) groups(owner string) []Group {
 	case n == nil:
 		return nil
 	case isList(n):
-		return listGroup(owner, len(n.Children), func(i int) Entry { return kidEntry(owner, &n.Children[i]) })
+		return listGroup(owner, len(n.Children), func(i int) Entry { return childEntry(owner, &n.Children[i]) })
 	}
 	return t.describe(n, owner, owner != "")
 }
@@ -76,7 +76,7 @@ func (t *treeState) describe(n *tree.Node, path string, withChildren bool) []Gro
 	return append([]Group{g}, children...)
 }
 
-func kidEntry(parent string, child *tree.Node) Entry {
+func childEntry(parent string, child *tree.Node) Entry {
 	return Entry{tree.Join(parent, child.Step), labelOf(child)}
 }
 
@@ -129,7 +129,7 @@ func (t *treeState) search(text string) (found []Entry) {
 			if len(child.Children) == 0 {
 				continue
 			}
-			entry := kidEntry(path, child)
+			entry := childEntry(path, child)
 			if child.Key == text || !isKey && entry.contains(text) {
 				found = append(found, entry)
 			}
