@@ -25,7 +25,7 @@ func joinCommand() *cli.Command {
 		ArgsUsage: "URL",
 		Description: `Runs its own world in step with the host's, and compares every tick's hash. It
 needs no game data. A bot plays, unless orders come from --scenario or --stdin.
-Without a seat it spectates, or fails if given --seat, --bot or orders.
+In a full match it spectates, or fails if given --seat, --bot or orders.
 
 At a desync it prints the report of diff, with the host as a, and keeps both
 replays in a new folder desync-TICK. Then it exits 1: at once, or at the end if it

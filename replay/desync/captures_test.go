@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
 )
 
@@ -39,10 +40,12 @@ func TestCapturesThatSayTheSame(t *testing.T) {
 		"with zeros spelt": edited(`"x":5`, `"x":5,"stallTicks":0,"queue":[],"cob":{"static":[0,0]}`),
 		"a backstop": edited(`"runtimeRng":7,`, ``,
 			`,"cob":{"hidden":[0,2],"threads":[{"id":4,"pc":9},{"id":6,"pc":1}]}`, ``),
-		"commands joined":     edited(`[1]}]}}`+"\n"+`{"type":"command","command":{"tick":5,"orders":[`, `[1]},`),
-		"commands sent again": strings.Join(slices.Concat(lines[:3], lines), ""),
-		"begun late":          strings.Join(lines[2:], ""),
-		"another seat":        edited(`"playerSlot":0`, `"playerSlot":1`),
+		"commands joined":      edited(`[1]}]}}`+"\n"+`{"type":"command","command":{"tick":5,"orders":[`, `[1]},`),
+		"commands sent again":  strings.Join(slices.Concat(lines[:3], lines), ""),
+		"begun late":           strings.Join(lines[2:], ""),
+		"a piece hidden twice": edited(`[0,2]`, `[0,2,2]`),
+		"a hash sent twice":    capture + lines[len(lines)-2],
+		"another seat":         edited(`"playerSlot":0`, `"playerSlot":1`),
 	} {
 		if r, err := diffTexts(t, capture, b); err != nil || r.Result != desync.Same {
 			t.Errorf("%s: %+v, %v", name, r, err)
@@ -93,6 +96,33 @@ func TestKeysOutsideTheProtocolCount(t *testing.T) {
 		diverged(t, r, desync.CauseState, c.tick)
 		equal(t, "fields", r.Fields, []string{c.field})
 	}
+}
+
+func TestAllOfACaptureIsAccountedFor(t *testing.T) {
+	lines := strings.SplitAfter(capture, "\n")
+	hash, snapshot := lines[3], lines[7]
+	twice := func(line, old, now string) string { return edited(line, line+strings.Replace(line, old, now, 1)) }
+	repeated := edited(`"hash":"80"`, `"hash":"80","z":1,"z":1`)
+	for name, c := range map[string]struct {
+		a, b string
+		want replay.Result
+	}{
+		"a second hash":           {capture, twice(hash, `"80"`, `"81"`), desync.Partial},
+		"one on both sides":       {twice(hash, `"80"`, `"81"`), twice(hash, `"80"`, `"81"`), desync.Same},
+		"a second snapshot":       {capture, twice(snapshot, `65536`, `1`), desync.Partial},
+		"second ones that differ": {twice(snapshot, `65536`, `2`), twice(snapshot, `65536`, `1`), desync.Partial},
+		"a key in a command":      {capture, edited(`"tick":5`, `"tick":5,"z":1`), desync.Diverged},
+		"a fourth weapon":         {capture, edited(`"x":5`, `"x":5,"weapons":[{},{},{},{"px":1}]`), desync.Diverged},
+		"a repeated key":          {repeated, strings.Replace(repeated, `"160"`, `"161"`, 1), desync.Diverged},
+		"no units, either way":    {edited(`[2]}`, `[]}`), edited(`[2]}`, `null}`), desync.Same},
+	} {
+		r, err := diffTexts(t, c.a, c.b)
+		if r == nil || r.Result != c.want {
+			t.Errorf("%s: want %s; got %+v, %v", name, c.want, r, err)
+		}
+	}
+	equal(t, "left out", must(diffTexts(t, capture, edited(snapshot, "", lines[6], ""))).LeftOut,
+		[]string{"the hash of 1 tick and 1 snapshot that only a holds"})
 }
 
 func TestHashesDoNotHealWhatOnlySnapshotsShow(t *testing.T) {

@@ -43,6 +43,8 @@ func (c *comparison) ownTicks(side int, t *timeline) string {
 	switch {
 	case c.sides[1].fresh != nil: // that run repeats only the last ticks of a verification
 		return ""
+	case s.capture != nil:
+		return ownStates(s.capture, c.sides[1-side].capture)
 	case s.ticks > t.shared:
 		return words.Count(s.ticks-t.shared, "tick")
 	case s.ticks > 0 || s.Reader == nil:

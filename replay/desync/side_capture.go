@@ -3,9 +3,11 @@ package desync
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync/internal/capture"
@@ -68,6 +70,9 @@ func (s captureStretch) Orders(tick uint32) (encoded []replay.Order, err error) 
 		return nil, replay.ErrNotStored
 	}
 	for _, o := range orders {
+		if len(o.UnitIDs) == 0 { // [] and null are one order
+			o.UnitIDs = nil
+		}
 		text, err := o.MarshalJSON()
 		if err != nil {
 			return nil, err
@@ -165,6 +170,41 @@ func (c *comparison) compareOpenings(a, b *capture.Capture) {
 	}
 	c.noteUnmatched(letters[0], a, b)
 	c.noteUnmatched(letters[1], b, a)
+	c.doubtContradictions(letters[0], a, b)
+	c.doubtContradictions(letters[1], b, a)
+}
+
+// doubtContradictions finds the first tick on which a capture has two states, and the other does not
+// have the same two. Only one of them is compared.
+func (c *comparison) doubtContradictions(letter string, own, other *capture.Capture) {
+	for _, tick := range slices.Sorted(maps.Keys(own.Contradictions)) {
+		if !maps.Equal(own.Contradictions[tick], other.Contradictions[tick]) {
+			c.doubts = append(c.doubts, fmt.Errorf("%s has hashes or snapshots of tick %d that contradict each "+
+				"other, and only one was compared; take the others out to compare the rest", letter, tick))
+			return
+		}
+	}
+}
+
+// ownStates counts the hashes and snapshots that only one capture holds, or returns "".
+func ownStates(own, other *capture.Capture) string {
+	var hashes, snapshots int
+	for _, tick := range own.Ticks {
+		switch _, shared := other.Hashes[tick]; {
+		case own.Snapshots[tick] != nil && other.Snapshots[tick] == nil:
+			snapshots++
+		case !shared:
+			hashes++
+		}
+	}
+	var parts []string
+	if hashes > 0 {
+		parts = append(parts, "the hash of "+words.Count(hashes, "tick"))
+	}
+	if snapshots > 0 {
+		parts = append(parts, words.Count(snapshots, "snapshot"))
+	}
+	return strings.Join(parts, " and ")
 }
 
 func (c *comparison) noteSetting(what, a, b string) {

@@ -29,6 +29,10 @@ type Capture struct {
 	Lone      bool                // it is one snapshot, which has no end to fall short of
 	Damage    error               // what ended the reading early
 
+	// Contradictions has, by tick, each hash that does not count and differs from the one that does, and a
+	// digest of each such snapshot.
+	Contradictions map[uint32]map[uint64]bool
+
 	latest  Messages // where the next message belongs
 	ticks   map[uint32]*tickOrders
 	acked   map[uint32]bool // the ticks whose hash is the client's own
@@ -52,12 +56,13 @@ func Read(name string, file *io.SectionReader) (*Capture, error) {
 		return nil, fmt.Errorf("%s: it is not a replay, and a wire capture may have at most %d bytes", name, maxSize)
 	}
 	c := &Capture{
-		Hashes:    map[uint32]uint64{},
-		Snapshots: map[uint32]*Snapshot{},
-		Opening:   Messages{},
-		Messages:  map[uint32]Messages{},
-		ticks:     map[uint32]*tickOrders{},
-		acked:     map[uint32]bool{},
+		Hashes:         map[uint32]uint64{},
+		Snapshots:      map[uint32]*Snapshot{},
+		Opening:        Messages{},
+		Messages:       map[uint32]Messages{},
+		Contradictions: map[uint32]map[uint64]bool{},
+		ticks:          map[uint32]*tickOrders{},
+		acked:          map[uint32]bool{},
 	}
 	c.latest = c.Opening
 	messages := 0
@@ -164,28 +169,48 @@ func (c *Capture) reach(tick uint32) {
 
 func (c *Capture) addHash(tick uint32, hash uint64) {
 	c.reach(tick)
-	if _, seen := c.Hashes[tick]; !seen {
+	if first, seen := c.Hashes[tick]; !seen {
 		c.Hashes[tick] = hash
+	} else if hash != first {
+		c.contradict(tick, hash)
 	}
 	if n := len(c.spans); n > 0 {
 		c.spans[n-1].last = max(c.spans[n-1].last, tick)
 	}
 }
 
+func (c *Capture) contradict(tick uint32, hash uint64) {
+	if c.Contradictions[tick] == nil {
+		c.Contradictions[tick] = map[uint64]bool{}
+	}
+	c.Contradictions[tick][hash] = true
+}
+
 func (c *Capture) addAck(ack *wire.Ack) {
-	tick := ack.ConfirmedTick
-	if ack.Hash == nil || c.acked[tick] {
+	if ack.Hash == nil {
+		return
+	}
+	tick, own := ack.ConfirmedTick, *ack.Hash
+	first, seen := c.Hashes[tick]
+	if c.acked[tick] {
+		if own != first {
+			c.contradict(tick, own)
+		}
 		return
 	}
 	c.reach(tick)
 	c.acked[tick] = true
-	c.Hashes[tick] = *ack.Hash
-	if s := c.Snapshots[tick]; s != nil && s.Hash != *ack.Hash {
+	c.Hashes[tick] = own
+	if seen && first != own {
+		c.contradict(tick, first)
+	}
+	if s := c.Snapshots[tick]; s != nil && s.Hash != own {
+		c.contradict(tick, s.digest())
 		delete(c.Snapshots, tick)
 	}
 }
 
-// addSnapshot moves the other keys of a snapshot that it keeps out of those of the message.
+// addSnapshot moves the other keys of a snapshot out of those of its message, unless it is bare.
 func (c *Capture) addSnapshot(s *Snapshot, others *tree.Node) error {
 	if err := checkIDs(s.Snapshot); err != nil {
 		return err
@@ -194,9 +219,14 @@ func (c *Capture) addSnapshot(s *Snapshot, others *tree.Node) error {
 	if !s.IsBackstop() && !s.Diagnostic {
 		c.restore++
 	}
-	old := c.Snapshots[s.Tick]
-	if !s.Bare && s.Hash == c.Hashes[s.Tick] && (old == nil || old.IsBackstop()) {
-		s.others = take(others, snapshotKey)
+	if s.Bare {
+		return nil
+	}
+	s.others = take(others, snapshotKey)
+	switch old := c.Snapshots[s.Tick]; {
+	case s.Hash != c.Hashes[s.Tick] || old != nil && !old.agrees(s):
+		c.contradict(s.Tick, s.digest())
+	case old == nil || old.IsBackstop():
 		c.Snapshots[s.Tick] = s
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay/internal/logs"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
@@ -31,12 +32,35 @@ func findOtherKeys(m wire.Captured) (wire.Type, *tree.Node, error) {
 	if m.Server != nil && envelope.Type == "" { // a snapshot that stands alone
 		envelope.Type, text = wire.TypeSnapshot, `{"snapshot":`+text+`}`
 	}
-	if known != nil && hasOnlyKeysOf(known, text) {
+	// A strict decoder would pass over a fourth weapon, and does not see into a command.
+	isSimple := envelope.Type != wire.TypeSnapshot && envelope.Type != wire.TypeCommand
+	if known != nil && isSimple && hasOnlyKeysOf(known, text) {
 		return envelope.Type, new(tree.Node), nil
 	}
-	root, err := logs.ParseJSON(text, "")
+	root, err := parse(text)
 	dropKnown(root, known)
 	return envelope.Type, root, err
+}
+
+// parse reads a message as a tree. Of a key that is repeated the last counts, as it does for a host.
+func parse(text string) (*tree.Node, error) {
+	root, err := logs.ParseJSON(text, "")
+	if err == nil {
+		return root, nil
+	}
+	var message any
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	_ = decoder.Decode(&message)     // it has been decoded once
+	once, _ := json.Marshal(message) // and so it encodes
+	return logs.ParseJSON(string(once), "")
+}
+
+// command has the keys that a [wire.Command] reads.
+type command struct {
+	Tick   uint32        `json:"tick"`
+	Orders []order.Order `json:"orders"`
+	Exact  []order.Order `json:"exactOrders"`
 }
 
 // hasOnlyKeysOf is several times as fast as parsing a tree that turns out to have no other key.
@@ -52,6 +76,9 @@ func dropKnown(n *tree.Node, known reflect.Type) (isLeft bool) {
 	n.Line = 0 // which counts from the start of the message
 	if known != nil && known.Kind() == reflect.Pointer {
 		known = known.Elem()
+	}
+	if known == reflect.TypeFor[wire.Command]() {
+		known = reflect.TypeFor[command]()
 	}
 	if known != nil && reflect.PointerTo(known).Implements(reflect.TypeFor[json.Unmarshaler]()) {
 		return false // an order, which refuses other keys itself, or JSON that is passed on

@@ -5,7 +5,10 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/replay/internal/values"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
@@ -42,6 +45,17 @@ func (s *Snapshot) Tree() *tree.Node {
 	}{s.RuntimeRng, s.Units, s.Projectiles}
 	return new(nodeOf(reflect.ValueOf(state), s.others))
 }
+
+// agrees reports whether two snapshots are the same in all that both hold.
+func (s *Snapshot) agrees(other *Snapshot) bool {
+	for range tree.Diff(Trees(s, other)) {
+		return false
+	}
+	return true
+}
+
+// digest stands for all that a snapshot holds.
+func (s *Snapshot) digest() uint64 { return xxh3.Hash(values.AppendJSON(nil, s.Tree())) }
 
 // Trees returns two snapshots as trees that can be compared. If either is a backstop, both lose what
 // that leaves out.
@@ -165,6 +179,9 @@ func nameRows(list *tree.Node, of reflect.Type) {
 	}
 	if !kind.ordered {
 		tree.SortByKey(rows)
+	}
+	if kind.key == "" { // a set
+		rows = slices.CompactFunc(rows, func(a, b tree.Node) bool { return a.Step == b.Step })
 	}
 	if tree.FirstDuplicate(rows) == nil {
 		list.Children = rows
