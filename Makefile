@@ -36,7 +36,7 @@ test-all:
 # One planted bug of each kind; the guide has those of "code" and "outside-writer". Each takes several builds.
 faults:
 	KBOT_LONG=1 go test -vet=off -timeout 15m ./replay/why \
-		-run 'TestGuide|TestPlatforms|TestProbes|TestABuildAgainstItself|TestFaults/(maporder|stale|leftover|orderrec|crash)'
+		-run 'TestGuide|TestPlatforms|TestProbes|TestABuildAgainstItself|TestFaults/(falselead|maporder|stale|leftover|orderrec|crash)'
 	KBOT_LONG=1 go test -vet=off ./replay/desync -run 'TestBugs/(damage|orderrec)'
 
 race:

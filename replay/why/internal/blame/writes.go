@@ -2,6 +2,7 @@ package blame
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -67,7 +68,7 @@ func matchScore(n Node, leaf int, f state.Change) (score int) {
 	case peer.Exists() && leafOf(peer, leaf) == n.Value().Leaves[leaf]:
 		return 0
 	}
-	if name := nameOf(n, leaves[leaf]); name != "" && strings.Contains(strings.ToLower(f.Path.Field), name) {
+	if mentions(f.Path.Field, nameOf(n, leaves[leaf])) {
 		score += ofName
 	} else if score == 0 || (f.A|f.B)>>1 == 0 {
 		return 0
@@ -76,6 +77,19 @@ func matchScore(n Node, leaf int, f state.Change) (score int) {
 		score += ofEntity
 	}
 	return score
+}
+
+var wordOfName = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
+
+// mentions reports whether a field's name holds a lower-case name from the code. A short name must be a
+// whole word of it, since a variable such as c is part of many names by chance.
+func mentions(field, name string) bool {
+	const longName = 4
+	if len(name) >= longName {
+		return strings.Contains(strings.ToLower(field), name)
+	}
+	isName := func(word string) bool { return strings.EqualFold(word, name) }
+	return isName(field) || slices.ContainsFunc(wordOfName.FindAllString(field, -1), isName)
 }
 
 func leafOf(n Node, leaf int) int64 {
