@@ -128,7 +128,7 @@ func compareWireStates(a, b *wireState, limit int) *difference {
 			covers = coversBackstop
 		}
 	}
-	inSnapshots := len(compareTrees(ofA, ofB, 1, false, "").Changes) > 0
+	inSnapshots := !tree.Equal(ofA, ofB)
 	messagesA, messagesB := capture.Matched(a.messages, b.messages)
 	ofA.Children, ofB.Children = append(ofA.Children, messagesA), append(ofB.Children, messagesB)
 	d := compareTrees(ofA, ofB, limit, false, "")

@@ -15,9 +15,9 @@ type Command struct {
 	Orders []order.Order `json:"orders"`
 }
 
-// commandJSON is a command as it is sent. kbot reads the amounts of a share into integers, so
+// CommandJSON is a command as it is sent. kbot reads the amounts of a share into integers, so
 // Orders has them rounded down. If that changes any, Exact has the orders as they are.
-type commandJSON struct {
+type CommandJSON struct {
 	Tick   uint32        `json:"tick"`
 	Orders []order.Order `json:"orders"`
 	Exact  []order.Order `json:"exactOrders,omitempty"`
@@ -30,7 +30,7 @@ func roundDown(amount fixed.Wide) fixed.Wide {
 
 // MarshalJSON writes the command in a form that kbot's client can read.
 func (c Command) MarshalJSON() ([]byte, error) {
-	sent := commandJSON{Tick: c.Tick, Orders: slices.Clone(c.Orders)}
+	sent := CommandJSON{Tick: c.Tick, Orders: slices.Clone(c.Orders)}
 	for i := range sent.Orders {
 		o := &sent.Orders[i]
 		metal, energy := roundDown(o.ShareMetal), roundDown(o.ShareEnergy)
@@ -44,7 +44,7 @@ func (c Command) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON reads the exact orders, if the command has them.
 func (c *Command) UnmarshalJSON(data []byte) error {
-	var sent commandJSON
+	var sent CommandJSON
 	err := json.Unmarshal(data, &sent)
 	c.Tick, c.Orders = sent.Tick, sent.Orders
 	if sent.Exact != nil {

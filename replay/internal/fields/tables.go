@@ -51,10 +51,7 @@ func (c *Filter) SameStates(a, b state.Snapshot) bool {
 		return state.SameValues(a, b)
 	}
 	if a.Schema.Nested() {
-		for range tree.Diff(c.Trees(a, b)) {
-			return false
-		}
-		return true
+		return tree.Equal(c.Trees(a, b))
 	}
 	for range c.Diff(a, b) {
 		return false

@@ -23,6 +23,14 @@ func Diff(a, b *Node) iter.Seq[Change] {
 	}
 }
 
+// Equal reports whether [Diff] yields nothing. It stops at the first difference.
+func Equal(a, b *Node) bool {
+	for range Diff(a, b) {
+		return false
+	}
+	return true
+}
+
 type differ struct {
 	yield   func(Change) bool
 	stopped bool

@@ -224,7 +224,7 @@ func (c *Capture) addSnapshot(s *Snapshot, others *tree.Node) error {
 	}
 	s.others = take(others, snapshotKey)
 	switch old := c.Snapshots[s.Tick]; {
-	case s.Hash != c.Hashes[s.Tick] || old != nil && !old.agrees(s):
+	case s.Hash != c.Hashes[s.Tick] || old != nil && !tree.Equal(Trees(old, s)):
 		c.contradict(s.Tick, s.digest())
 	case old == nil || old.IsBackstop():
 		c.Snapshots[s.Tick] = s

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay/internal/logs"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
@@ -56,13 +55,6 @@ func parse(text string) (*tree.Node, error) {
 	return logs.ParseJSON(string(once), "")
 }
 
-// command has the keys that a [wire.Command] reads.
-type command struct {
-	Tick   uint32        `json:"tick"`
-	Orders []order.Order `json:"orders"`
-	Exact  []order.Order `json:"exactOrders"`
-}
-
 // hasOnlyKeysOf is several times as fast as parsing a tree that turns out to have no other key.
 func hasOnlyKeysOf(known reflect.Type, text string) bool {
 	decoder := json.NewDecoder(strings.NewReader(text))
@@ -78,7 +70,7 @@ func dropKnown(n *tree.Node, known reflect.Type) (isLeft bool) {
 		known = known.Elem()
 	}
 	if known == reflect.TypeFor[wire.Command]() {
-		known = reflect.TypeFor[command]()
+		known = reflect.TypeFor[wire.CommandJSON]()
 	}
 	if known != nil && reflect.PointerTo(known).Implements(reflect.TypeFor[json.Unmarshaler]()) {
 		return false // an order, which refuses other keys itself, or JSON that is passed on

@@ -46,14 +46,6 @@ func (s *Snapshot) Tree() *tree.Node {
 	return new(nodeOf(reflect.ValueOf(state), s.others))
 }
 
-// agrees reports whether two snapshots are the same in all that both hold.
-func (s *Snapshot) agrees(other *Snapshot) bool {
-	for range tree.Diff(Trees(s, other)) {
-		return false
-	}
-	return true
-}
-
 // digest stands for all that a snapshot holds.
 func (s *Snapshot) digest() uint64 { return xxh3.Hash(values.AppendJSON(nil, s.Tree())) }
 
