@@ -17,6 +17,8 @@ const (
 	HiddenState      Kind = "hidden-state"     // a restored state goes another way
 	Leftover         Kind = "leftover"         // an earlier match changes this one
 	OutsideWriter    Kind = "outside-writer"   // something besides orders and ticks changes the world
+	Uninitialised    Kind = "uninitialised"    // the result depends on memory that was never set
+	AddressOrder     Kind = "address-order"    // the result depends on where memory is allocated
 	Crash            Kind = "crash"
 	EndsEarly        Kind = "ends-early" // the two agree until one file ends, and the other goes on
 	Unknown          Kind = "unknown"
@@ -64,6 +66,10 @@ type Line struct {
 
 	Role Role `json:"role"`
 
+	// Confirmed is set if an experiment has removed what the line does, and the difference went too.
+	// Any other line is a lead.
+	Confirmed bool `json:"confirmed"`
+
 	// TextA and LineA are side a's, if its text is another or only it has the line.
 	TextA string `json:"textA,omitempty"`
 	LineA int    `json:"lineA,omitempty"`
@@ -95,6 +101,7 @@ const (
 	Intrudes   Role = "intrudes"   // it changes the state from outside a tick
 	Unequal    Role = "unequal"    // from equal inputs, the same text gives another result
 	Taken      Role = "taken"      // only one run comes to it
+	Allocates  Role = "allocates"  // the memory that is read before it is set
 	Panics     Role = "panics"
 	Calls      Role = "calls" // it leads to the line before
 )

@@ -28,6 +28,8 @@ var verdicts = map[Kind]string{
 	HiddenState:      "The build has state outside its tables.",
 	Leftover:         "Something is left over from an earlier match.",
 	OutsideWriter:    "Something outside the tick writes to the world.",
+	Uninitialised:    "The build reads memory that it has not set.",
+	AddressOrder:     "The build depends on the addresses of its memory.",
 	Crash:            "The engine crashes.",
 	EndsEarly:        "One file ends early.",
 	Unknown:          "The cause is unknown.",
@@ -43,6 +45,7 @@ var remarks = map[Role]string{
 	Intrudes:   "runs outside the tick",
 	Unequal:    "has equal inputs",
 	Taken:      "runs on one side only",
+	Allocates:  "allocates the unset value",
 }
 
 // WriteText writes the report for a terminal, with the cause first.
