@@ -39,6 +39,15 @@ type Capabilities struct {
 	StateHash func() (uint64, error)
 	Schema    func() state.Schema
 
+	// Err returns why the engine has failed. State then gives empty tables, which must not be
+	// used. Call it through [StateOf].
+	Err func() error
+
+	// Run is Step for each of some ticks, for an engine that can run them faster if it need not give
+	// their states. It calls ran after each tick, and stops at the first error. State may
+	// not be called again until a Step has followed.
+	Run func(ticks [][]Order, ran func()) error
+
 	Labeller Labeller
 
 	// Definitions lists what the engine has compiled from the game data. The caller must not change the list.
@@ -70,6 +79,15 @@ func Release(e Engine) {
 	if release := CapabilitiesOf(e).Release; release != nil {
 		release()
 	}
+}
+
+// StateOf returns an engine's state, or the reason why the engine cannot give it.
+func StateOf(e Engine) (state.Snapshot, error) {
+	now := e.State()
+	if failure := CapabilitiesOf(e).Err; failure != nil && failure() != nil {
+		return state.Snapshot{}, failure()
+	}
+	return now, nil
 }
 
 // SchemaOf returns the schema of an engine's states, without fetching one from another process.

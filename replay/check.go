@@ -107,7 +107,11 @@ func (c *checker) check(tick uint32, isStep bool) error {
 // checkChosen checks the chosen fields of a tick whose hash may have proved nothing. Its sketch can show
 // that it differs. At the end of a span, the digest can prove all the open ticks equal.
 func (c *checker) checkChosen(tick uint32) error {
-	own, chosen := c.playhead.Engine().State(), c.playhead.filter
+	own, err := StateOf(c.playhead.Engine())
+	if err != nil {
+		return err
+	}
+	chosen := c.playhead.filter
 	chosen.FindRows(own)
 	if c.tracker == nil {
 		c.giveUpOpenTicks()

@@ -25,8 +25,8 @@ type Engine interface {
 	Restore(state.Snapshot) error
 }
 
-// ErrEngineFailed is wrapped by the error of an engine in another process that has died, hung or
-// broken the protocol. That says nothing of the match.
+// ErrEngineFailed is wrapped by the error of an engine that cannot give its state, or whose process
+// has died, hung or broken the protocol. That says nothing of the match.
 var ErrEngineFailed = errors.New("the engine has failed")
 
 // Event is something that happened in a step.

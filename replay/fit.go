@@ -28,7 +28,7 @@ func (p *Playhead) schemaFit() *fit {
 func (p *Playhead) Covers() bool { return p.schemaFit().covers }
 
 // State returns a view of the engine's state, good until its next step. It is in the source's schema
-// if the engine covers that, and every value fits there.
+// if the engine covers that, and every value fits there. It is void unless [Playhead.Err] is nil afterwards.
 func (p *Playhead) State() state.Snapshot {
 	now := p.engine.State()
 	if projection := p.schemaFit().projection; projection != nil {
@@ -41,13 +41,16 @@ func (p *Playhead) State() state.Snapshot {
 
 // Hash returns the hash of [Playhead.State].
 func (p *Playhead) Hash() (uint64, error) {
-	if p.can.StateHash == nil {
-		return p.State().Hash(), nil
-	}
-	if p.schemaFit().projection == nil {
+	if p.can.StateHash != nil && p.schemaFit().projection == nil {
 		return p.can.StateHash()
 	}
-	hash := p.State().Hash()
-	_, err := p.can.StateHash() // which fails if fetching the state has
-	return hash, err
+	return p.State().Hash(), p.Err()
+}
+
+// Err returns why the engine has failed, as when it could not give a state that it was asked for.
+func (p *Playhead) Err() error {
+	if p.can.Err == nil {
+		return nil
+	}
+	return p.can.Err()
 }

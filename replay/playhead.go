@@ -123,8 +123,11 @@ func (p *Playhead) Seek(ctx context.Context, tick uint32) error {
 }
 
 // Follow is [Playhead.Seek] for a recording that this build may not reproduce. It
-// calls [Playhead.Mend] after every step.
+// calls [Playhead.Mend] after every step, if the engine can be given a state at all.
 func (p *Playhead) Follow(ctx context.Context, tick uint32) error {
+	if p.can.NoRestore {
+		return p.Seek(ctx, tick)
+	}
 	if err := p.rewind(tick); err != nil {
 		return err
 	}
@@ -165,17 +168,28 @@ func (p *Playhead) Advance(ctx context.Context) (err error) {
 	if err := Step(p.engine, tick, p.orders); err != nil {
 		return err
 	}
-	p.tick = tick
-	if p.Progress != nil {
-		p.Progress(1)
-	}
+	p.countTick()
 	return nil
 }
 
-// AdvanceTo calls [Playhead.Advance] until the engine is at a tick. To go back, use [Playhead.Seek].
+// countTick notes that the engine has run the next tick.
+func (p *Playhead) countTick() {
+	p.tick++
+	if p.Progress != nil {
+		p.Progress(1)
+	}
+}
+
+// AdvanceTo runs on to a tick, as [Playhead.Advance] would, but does not ask the engine for
+// the states on the way. To go back, use [Playhead.Seek].
 func (p *Playhead) AdvanceTo(ctx context.Context, tick uint32) error {
 	if p.tick > tick {
 		return fmt.Errorf("cannot advance to tick %d from tick %d; seek to go back", tick, p.tick)
+	}
+	if p.can.Run != nil && p.tick < tick {
+		if err := p.runTo(ctx, tick-1); err != nil {
+			return err
+		}
 	}
 	for p.tick < tick {
 		if err := p.Advance(ctx); err != nil {
@@ -228,7 +242,11 @@ func (p *Playhead) Check() error {
 	if err != nil {
 		return err
 	}
-	if !p.filter.SameStates(stored, p.engine.State()) {
+	own, err := StateOf(p.engine)
+	if err != nil {
+		return err
+	}
+	if !p.filter.SameStates(stored, own) {
 		return p.mismatch()
 	}
 	if lacking := p.filter.Lacking(stored.Schema, p.schemaFit().schema); lacking != nil {

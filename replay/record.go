@@ -30,7 +30,11 @@ var ErrOver = errors.New("the match is over")
 // engine panics, the error is a [*Crash], with which the file ends. If the match fails otherwise, or ctx
 // ends, the file reads as cut off.
 func Record(ctx context.Context, w io.Writer, h *Header, first uint32, m Match) error {
-	r, err := NewRecorder(w, h, first, m.Engine.State())
+	start, err := StateOf(m.Engine)
+	if err != nil {
+		return err
+	}
+	r, err := NewRecorder(w, h, first, start)
 	if err != nil {
 		return err
 	}
@@ -60,12 +64,21 @@ func (r *Recorder) play(ctx context.Context, m Match) error {
 			err = m.Pokes.Apply(m.Engine, tick)
 		}
 		if err == nil {
-			err = r.Record(orders, m.Engine.State())
+			err = r.recordEngine(orders, m.Engine)
 		}
 		if err != nil {
 			return cmp.Or(r.Flush(), err)
 		}
 	}
+}
+
+// recordEngine records the tick that an engine has just run.
+func (r *Recorder) recordEngine(orders []Order, e Engine) error {
+	now, err := StateOf(e)
+	if err != nil {
+		return fmt.Errorf("tick %d: %w", r.tick+1, err)
+	}
+	return r.Record(orders, now)
 }
 
 // next also turns a panic in the choosing of the orders, as by a bot, into a crash.
@@ -84,6 +97,11 @@ func Step(e Engine, tick uint32, orders []Order) (err error) {
 	if crash := Guard(e, tick, func() { err = e.Step(orders) }); crash != nil {
 		return crash
 	}
+	return stepError(tick, err)
+}
+
+// stepError adds the tick to an engine's error, which may be nil.
+func stepError(tick uint32, err error) error {
 	if crash, ok := errors.AsType[*Crash](err); ok {
 		crash.Tick = tick
 		return crash

@@ -45,7 +45,11 @@ func (p *Playhead) Checkpoint() (c Checkpoint, err error) {
 	if p.can.Save == nil && p.can.NoRestore {
 		return c, fmt.Errorf("the engine cannot save and restore: %w", errors.ErrUnsupported)
 	}
-	c = Checkpoint{Tick: p.tick, State: p.engine.State().Clone()}
+	now, err := StateOf(p.engine)
+	if err != nil {
+		return c, err
+	}
+	c = Checkpoint{Tick: p.tick, State: now.Clone()}
 	if err := c.State.Validate(); err != nil {
 		return c, refuse(fmt.Errorf("the state of tick %d is invalid: %w", p.tick, err))
 	}

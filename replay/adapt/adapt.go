@@ -72,53 +72,15 @@ func (d driver[World]) Open(h *replay.Header) (replay.Engine, error) {
 		return nil, err
 	}
 	e := &adapter[World]{game: d.game, reflector: reflector, world: world}
-	return e, e.capture()
-}
-
-// adapter is a world as a [replay.Engine].
-type adapter[World any] struct {
-	game      Game[World]
-	reflector *state.Reflector[World]
-	world     *World
-	now       state.Snapshot
-}
-
-// capture turns the world into tables.
-func (e *adapter[World]) capture() error {
-	now, err := e.reflector.Snapshot(e.world)
-	if err == nil {
-		e.now = now
-	}
-	return err
-}
-
-func (e *adapter[World]) State() state.Snapshot      { return e.now }
-func (*adapter[World]) Restore(state.Snapshot) error { return errors.ErrUnsupported }
-
-func (e *adapter[World]) Capabilities() replay.Capabilities {
-	if e.game.Save == nil {
-		return replay.Capabilities{NoRestore: true}
-	}
-	return replay.Capabilities{NoRestore: true, Save: e.save, Load: e.load}
-}
-
-func (e *adapter[World]) Step(orders []replay.Order) error {
-	return cmp.Or(e.game.Step(e.world, orders), e.capture())
-}
-
-func (e *adapter[World]) save() ([]byte, error) {
-	saved, err := e.game.Save(e.world)
-	return saved, cmp.Or(err, e.capture())
-}
-
-func (e *adapter[World]) load(saved []byte) error {
-	return cmp.Or(e.game.Load(e.world, saved), e.capture())
+	e.State() // which gives the schema
+	return e, e.err
 }
 
 // Recorder writes a replay of a world while the game runs that in its own way.
 type Recorder[World any] struct {
 	recorder *replay.Recorder
-	engine   adapter[World]
+	capture  func() (state.Snapshot, error)
+	last     state.Snapshot
 }
 
 func (g Game[World]) header(setup []byte) (*replay.Header, error) {
@@ -138,24 +100,27 @@ func (g Game[World]) NewRecorder(w io.Writer, setup []byte, world *World) (*Reco
 	if err != nil {
 		return nil, err
 	}
-	r := &Recorder[World]{engine: adapter[World]{reflector: reflector, world: world}}
-	if err := r.engine.capture(); err != nil {
+	r := &Recorder[World]{capture: func() (state.Snapshot, error) { return reflector.Snapshot(world) }}
+	r.last, err = r.capture()
+	if err != nil {
 		return nil, err
 	}
-	r.recorder, err = replay.NewRecorder(w, header, 0, r.engine.now)
+	r.recorder, err = replay.NewRecorder(w, header, 0, r.last)
 	return r, err
 }
 
 // Record adds the tick that the world has just run, with its orders.
 func (r *Recorder[World]) Record(orders []replay.Order) error {
-	if err := r.engine.capture(); err != nil {
+	now, err := r.capture()
+	if err != nil {
 		return err
 	}
-	return r.recorder.Record(orders, r.engine.now)
+	r.last = now
+	return r.recorder.Record(orders, now)
 }
 
 // Finish completes the file, without closing the writer.
-func (r *Recorder[World]) Finish() error { return r.recorder.Finish(r.engine.now) }
+func (r *Recorder[World]) Finish() error { return r.recorder.Finish(r.last) }
 
 // Record plays a new match for some ticks, and writes it to a file. Orders, which may be nil,
 // gives those of each tick. If the game panics, the error is a [*replay.Crash], with which the file ends.

@@ -60,6 +60,10 @@ var protocolChecks = []protocolCheck{
 		passed: "was not changed by its bots",
 		needs:  engine.OpThink, missing: "with which audit finds a bot that writes",
 	},
+	{
+		name: "run", run: (*protocolRun).runMany, passed: "ran many ticks in one request",
+		needs: engine.OpRun, missing: "with which a seek skips the states on its way",
+	},
 }
 
 // protocolRun is a run of the match that is compared with the first run.
@@ -178,6 +182,15 @@ func (r *protocolRun) saveAndRestore() error {
 
 func (r *protocolRun) put() error {
 	return r.goBack(func() error { return r.engine.Restore(r.states[r.tick]) })
+}
+
+// runMany runs half of the ticks in one request, and the rest one by one.
+func (r *protocolRun) runMany() error {
+	err := r.engine.Capabilities().Run(r.orders[1:protocolTicks/2+1], func() { r.tick++ })
+	if err != nil {
+		return fmt.Errorf("in tick %d, which needs a line of its own, %w", r.tick+1, err)
+	}
+	return r.to(protocolTicks, `it differs from a run by "step"`, nil)
 }
 
 func (r *protocolRun) watch() error {

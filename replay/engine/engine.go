@@ -83,6 +83,7 @@ func (e *Engine) capabilitiesIn(r *reply) replay.Capabilities {
 	can := replay.Capabilities{
 		NoRestore:   true,
 		StateHash:   e.StateHash,
+		Err:         e.Err,
 		Schema:      func() state.Schema { return e.schema },
 		Definitions: func() []replay.Definition { return definitions },
 		Build:       func() replay.Build { return build },
@@ -103,6 +104,8 @@ func (e *Engine) capabilitiesIn(r *reply) replay.Capabilities {
 			can.Query = e.query
 		case OpThink:
 			can.Think = e.think
+		case OpRun:
+			can.Run = e.run
 		}
 	}
 	return can
@@ -113,7 +116,10 @@ func (e *Engine) ask(q *request) (*reply, error) {
 	if e.err != nil {
 		return nil, e.err
 	}
-	r, err := e.process.ask(q)
+	return e.keepFailure(e.process.ask(q))
+}
+
+func (e *Engine) keepFailure(r *reply, err error) (*reply, error) {
 	if _, refused := errors.AsType[Refusal](err); !refused {
 		e.err = err
 	}
@@ -183,17 +189,49 @@ func (e *Engine) parseJSONState(text json.RawMessage) (state.Snapshot, error) {
 
 // Step runs one tick.
 func (e *Engine) Step(orders []replay.Order) error {
-	q := &request{Op: OpStep, OrderBytes: orders}
+	encoded := encodeOrders(orders, e.imported != nil)
+	q := &request{Op: OpStep, Orders: encoded.Orders, OrderBytes: encoded.OrderBytes}
 	if e.observer != nil {
 		q.Op = OpWatch
 	}
-	if e.imported != nil {
-		q.OrderBytes, q.Orders = nil, []json.RawMessage{}
-		for _, o := range orders {
-			q.Orders = append(q.Orders, json.RawMessage(o))
-		}
-	}
 	return e.change(q)
+}
+
+// run sends many ticks in one request. The engine answers each with a line, so the timeout
+// is that of one tick, and the tick of a crash is known even if the process dies.
+func (e *Engine) run(ticks [][]replay.Order, ran func()) error {
+	if e.observer != nil {
+		return runEach(ticks, e.Step, ran)
+	}
+	q := &request{Op: OpRun}
+	for _, orders := range ticks {
+		q.Ticks = append(q.Ticks, encodeOrders(orders, e.imported != nil))
+	}
+	e.hash, e.state = nil, state.Snapshot{}
+	for i := range ticks {
+		var err error
+		if i == 0 {
+			_, err = e.ask(q)
+		} else {
+			_, err = e.keepFailure(e.process.nextReply(q.Op))
+		}
+		if err != nil {
+			return err
+		}
+		ran()
+	}
+	return nil
+}
+
+// runEach is [replay.Capabilities.Run] by single steps.
+func runEach(ticks [][]replay.Order, step func([]replay.Order) error, ran func()) error {
+	for _, orders := range ticks {
+		if err := step(orders); err != nil {
+			return err
+		}
+		ran()
+	}
+	return nil
 }
 
 // State returns the state, which it fetches from the process if it is not yet known.

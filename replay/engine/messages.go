@@ -29,6 +29,7 @@ const (
 	OpCaches  Op = "caches"  // rebuild the caches, and compare them with those in use
 	OpQuery   Op = "query"   // ask every read-only question
 	OpThink   Op = "think"   // have bots look at the world, and drop their orders
+	OpRun     Op = "run"     // run many ticks, and answer each with a line that has no state
 )
 
 // Offered returns the optional requests that a [Server] offers for an engine with some capabilities.
@@ -46,6 +47,7 @@ func Offered(can replay.Capabilities) (ops []Op) {
 	offer(OpCaches, can.CheckCaches != nil)
 	offer(OpQuery, can.Query != nil)
 	offer(OpThink, can.Think != nil)
+	offer(OpRun, can.Run != nil)
 	return ops
 }
 
@@ -68,6 +70,33 @@ type request struct {
 	Saved  json.RawMessage `json:"saved,omitempty"`  // Restore
 	Tables []byte          `json:"tables,omitempty"` // Put
 	Sides  []int           `json:"sides,omitempty"`  // Think; none stands for all
+	Ticks  []tickOrders    `json:"ticks,omitempty"`  // Run
+}
+
+// tickOrders is the orders of one tick, in either of the forms that a request has.
+type tickOrders struct {
+	Orders     []json.RawMessage `json:"orders,omitzero"`
+	OrderBytes []replay.Order    `json:"orderBytes,omitempty"`
+}
+
+// encodeOrders gives the orders of an imported match as JSON, and any others as bytes.
+func encodeOrders(orders []replay.Order, imported bool) tickOrders {
+	if !imported {
+		return tickOrders{OrderBytes: orders}
+	}
+	encoded := tickOrders{Orders: []json.RawMessage{}}
+	for _, o := range orders {
+		encoded.Orders = append(encoded.Orders, json.RawMessage(o))
+	}
+	return encoded
+}
+
+func (t tickOrders) decode() []replay.Order {
+	orders := t.OrderBytes
+	for _, o := range t.Orders {
+		orders = append(orders, replay.Order(o))
+	}
+	return orders
 }
 
 // matchInfo is taken from the header of a replay that was not imported.
@@ -82,6 +111,7 @@ type reply struct {
 	Protocol    int        `json:"protocol"`
 	Error       string     `json:"error,omitempty"`       // why it refuses
 	Unsupported bool       `json:"unsupported,omitempty"` // it can never carry out such a request
+	Failed      bool       `json:"failed,omitempty"`      // the error says nothing of the match, and ends the engine
 	Panic       *panicInfo `json:"panic,omitempty"`
 
 	// To Open.

@@ -3,6 +3,7 @@ package engine
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -100,25 +101,40 @@ func (p *Process) Send(line []byte) ([]byte, error) {
 	if p.err != nil {
 		return nil, p.err
 	}
-	if p.timeout > 0 {
-		hung := fmt.Errorf("%w after %v without an answer; --timeout sets that limit", ErrHung, p.timeout)
-		defer time.AfterFunc(p.timeout, func() { p.stop(hung) }).Stop()
-	}
+	defer p.startTimeout()()
 	sent := make(chan struct{})
 	go func() {
 		defer close(sent)
 		_, _ = p.in.Write(line) // if the engine does not read, its reply or its silence shows that
 	}()
+	answer, err := p.readLine()
+	if err != nil {
+		return nil, err
+	}
+	select {
+	case <-sent:
+	case <-p.ctx.Done():
+	}
+	return answer, nil
+}
+
+// startTimeout has the process killed unless the returned function is called in time.
+func (p *Process) startTimeout() (stop func() bool) {
+	if p.timeout <= 0 {
+		return func() bool { return false }
+	}
+	return time.AfterFunc(p.timeout, func() {
+		p.stop(fmt.Errorf("%w after %v without an answer; --timeout sets that limit", ErrHung, p.timeout))
+	}).Stop
+}
+
+func (p *Process) readLine() ([]byte, error) {
 	if !p.out.Scan() {
 		p.err = p.exitError()
 		return nil, p.err
 	}
 	if !json.Valid(p.out.Bytes()) {
 		return nil, p.abort(fmt.Errorf("it printed %.80q", p.out.Bytes()))
-	}
-	select {
-	case <-sent:
-	case <-p.ctx.Done():
 	}
 	return p.out.Bytes(), nil
 }
@@ -139,13 +155,27 @@ func (p *Process) ask(q *request) (*reply, error) {
 	if err != nil {
 		return nil, err
 	}
+	return p.decodeReply(q.Op, line)
+}
+
+// nextReply reads a further reply to a request that has several.
+func (p *Process) nextReply(op Op) (*reply, error) {
+	defer p.startTimeout()()
+	line, err := p.readLine()
+	if err != nil {
+		return nil, err
+	}
+	return p.decodeReply(op, line)
+}
+
+func (p *Process) decodeReply(op Op, line []byte) (*reply, error) {
 	r := new(reply)
 	switch err := json.Unmarshal(line, r); {
 	case isEcho(line):
 		return nil, p.abort(errors.New("it only echoes its input"))
 	case err != nil:
 		return nil, p.abort(err)
-	case r.Protocol == 0 && q.Op == OpOpen && r.Error == "":
+	case r.Protocol == 0 && op == OpOpen && r.Error == "":
 		return nil, p.abort(errors.New(`its reply to "open" has no "protocol"`))
 	case r.Protocol != version && r.Protocol != 0:
 		p.err = failure{versionError(r.Protocol)}
@@ -153,6 +183,9 @@ func (p *Process) ask(q *request) (*reply, error) {
 	case r.Panic != nil:
 		calls := replay.ParseStack(r.Panic.Stack, r.Panic.Module)
 		return nil, &replay.Crash{Phase: r.Panic.Phase, Message: r.Panic.Message, Calls: calls}
+	case r.Failed:
+		p.err = failure{errors.New(cmp.Or(r.Error, "it has failed"))}
+		return nil, p.err
 	case r.Unsupported:
 		return nil, unsupported{Refusal(r.Error)}
 	case r.Error != "":

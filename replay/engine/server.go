@@ -17,8 +17,9 @@ import (
 type Server struct {
 	Driver replay.Driver
 
-	engine replay.Engine
-	can    replay.Capabilities // of the engine
+	engine  replay.Engine
+	offered []Op
+	can     replay.Capabilities // of the engine
 
 	// The phases that have ended in this step, and those of the last whole one. They give the phase
 	// of a panic, if the engine does not tell it.
@@ -43,10 +44,24 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if err := encoder.Encode(s.answer(&q)); err != nil {
+		if err := s.respond(&q, encoder); err != nil {
 			return err
 		}
 	}
+}
+
+// respond writes the reply to a request. A run gets one for each tick, up to the first that fails.
+func (s *Server) respond(q *request, out *json.Encoder) error {
+	if q.Op != OpRun {
+		return out.Encode(s.answer(q))
+	}
+	for _, tick := range q.Ticks {
+		r := s.answer(&request{Op: OpRun, Orders: tick.Orders, OrderBytes: tick.OrderBytes})
+		if err := out.Encode(r); err != nil || r.Error != "" || r.Panic != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // answer carries out one request.
@@ -58,10 +73,16 @@ func (s *Server) answer(q *request) (r reply) {
 			s.engine = nil
 		}
 	}()
-	if err := s.carryOut(q, &r); err != nil {
-		r.Error, r.Unsupported = err.Error(), errors.Is(err, errors.ErrUnsupported)
-	} else if q.Op != OpTables && q.Op != OpSave && q.Op != OpEvents && q.Op != OpCaches { // the state may have changed
+	err := s.carryOut(q, &r)
+	if err == nil && !slices.Contains([]Op{OpTables, OpSave, OpEvents, OpCaches, OpRun}, q.Op) {
 		r.Hash = new(s.engine.State().Hash())
+	}
+	if err == nil && s.can.Err != nil {
+		err = s.can.Err()
+	}
+	if err != nil {
+		r = reply{Protocol: version, Error: err.Error()}
+		r.Unsupported, r.Failed = errors.Is(err, errors.ErrUnsupported), errors.Is(err, replay.ErrEngineFailed)
 	}
 	return r
 }
@@ -74,11 +95,11 @@ func (s *Server) carryOut(q *request, r *reply) error {
 		return s.open(q, r)
 	case s.engine == nil:
 		return errors.New("no match is open")
-	case q.Op != OpStep && q.Op != OpTables && !slices.Contains(Offered(s.can), q.Op):
+	case q.Op != OpStep && q.Op != OpTables && !slices.Contains(s.offered, q.Op):
 		return fmt.Errorf("this engine has no request %q", q.Op)
 	}
 	switch q.Op {
-	case OpStep, OpWatch:
+	case OpStep, OpWatch, OpRun:
 		return s.step(q, r)
 	case OpTables:
 		r.Tables = s.engine.State().Append(nil)
@@ -135,8 +156,12 @@ func (s *Server) open(q *request, r *reply) error {
 	}
 	s.engine = e
 	s.can = replay.CapabilitiesOf(e)
-	r.Can = Offered(s.can)
-	r.Schema = e.State().Schema
+	s.offered = Offered(s.can)
+	if s.can.Run == nil { // a server can run many ticks on any engine
+		s.offered = append(s.offered, OpRun)
+	}
+	r.Can = s.offered
+	r.Schema = replay.SchemaOf(e)
 	for _, d := range replay.DefinitionsOf(e) {
 		r.Definitions = append(r.Definitions, [3]string{d.Name, d.Key, d.Value})
 	}
@@ -160,12 +185,8 @@ func (s *Server) step(q *request, r *reply) error {
 		})
 		defer s.can.Observe(nil)
 	}
-	orders := q.OrderBytes
-	for _, o := range q.Orders {
-		orders = append(orders, replay.Order(o))
-	}
 	s.stepping = true
-	err := s.engine.Step(orders)
+	err := s.engine.Step(tickOrders{q.Orders, q.OrderBytes}.decode())
 	s.stepping = false
 	s.done, s.phases = s.phases, s.done
 	return err

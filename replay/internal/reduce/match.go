@@ -109,8 +109,9 @@ func (m Match) StartingAt(ctx context.Context, d replay.Driver, tick uint32) (Ma
 			return Match{}, cmp.Or(err, ctx.Err())
 		}
 	}
-	m.start, m.orders = e.State().Clone(), m.orders[m.after(tick):]
-	return m, nil
+	start, err := replay.StateOf(e)
+	m.start, m.orders = start.Clone(), m.orders[m.after(tick):]
+	return m, err
 }
 
 // WithoutOrders drops the orders whose indexes are in a range.

@@ -40,3 +40,7 @@ type projected struct {
 }
 
 func (e projected) State() state.Snapshot { return e.playhead.State() }
+
+func (e projected) Capabilities() replay.Capabilities {
+	return replay.Capabilities{Err: e.playhead.Err}
+}

@@ -45,7 +45,20 @@ func Watch(ctx context.Context, p *replay.Playhead) (*Step, error) {
 	step.After = keep(p.State(), last)
 	step.Events = Events(e)
 	step.Narrated = replay.CapabilitiesOf(e).Events != nil
+	if err := p.Err(); err != nil {
+		return nil, err
+	}
 	return step, nil
+}
+
+// opening returns tick 0 of a new engine.
+func opening(s replay.Source, e replay.Engine) (*Step, error) {
+	p := replay.NewPlayhead(s, e)
+	start := p.State().Clone()
+	if err := p.Err(); err != nil {
+		return nil, err
+	}
+	return &Step{After: start}, nil
 }
 
 // keep copies a state, but shares each table that is as it was in an earlier copy.
@@ -84,7 +97,7 @@ func KeyframeBefore(s replay.Source, tick uint32) uint32 {
 // state, it spares the run from a keyframe; it may be nil.
 func Tick(ctx context.Context, s replay.Source, e replay.Engine, tick uint32, hint *Step) (*Step, error) {
 	if tick == 0 {
-		return &Step{After: replay.NewPlayhead(s, e).State().Clone()}, nil
+		return opening(s, e)
 	}
 	if tick == s.First() {
 		return nil, fmt.Errorf("%w: it holds nothing before tick %d", replay.ErrNotReproduced, tick)
@@ -107,7 +120,7 @@ func Tick(ctx context.Context, s replay.Source, e replay.Engine, tick uint32, hi
 // layout. It takes nothing from the recording but its orders.
 func FromStart(ctx context.Context, s replay.Source, e replay.Engine, tick uint32) (*Step, error) {
 	if tick == 0 {
-		return &Step{After: replay.NewPlayhead(s, e).State().Clone()}, nil
+		return opening(s, e)
 	}
 	p := replay.NewPlayhead(s, e)
 	if err := p.AdvanceTo(ctx, tick-1); err != nil {
