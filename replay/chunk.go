@@ -42,18 +42,20 @@ const (
 type kind byte
 
 const (
-	headerChunk   kind = 'H'
-	compiledChunk kind = 'C' // the definitions; it follows the header from format 2 on
-	startChunk    kind = 'S' // a keyframe that begins a stretch
-	keyframeChunk kind = 'K'
-	deltaChunk    kind = 'D' // a state, as its change from the tick before
-	sketchChunk   kind = 'F'
-	ticksChunk    kind = 'T' // hashes and orders; written after the ticks' other chunks
-	digestChunk   kind = 'G' // from format 3 on; it follows the ticks that it covers
-	crashChunk    kind = 'X' // the tick that the engine did not finish; only the index follows
-	summaryChunk  kind = 'M' // only the index follows this too
-	playerChunk   kind = 'P' // from format 2 on, between any two that follow the first start
-	indexChunk    kind = 'I'
+	headerChunk    kind = 'H'
+	compiledChunk  kind = 'C' // the definitions; it follows the header from format 2 on
+	startChunk     kind = 'S' // a keyframe that begins a stretch
+	keyframeChunk  kind = 'K'
+	deltaChunk     kind = 'D' // a state, as its change from the tick before
+	lateChunk      kind = 'R' // from format 3 on: the state of a tick that is already in the file
+	lateDeltaChunk kind = 'E' // such a state, as its change from the one of these before it
+	sketchChunk    kind = 'F'
+	ticksChunk     kind = 'T' // hashes and orders; written after the ticks' other chunks
+	digestChunk    kind = 'G' // from format 3 on; it follows the ticks that it covers
+	crashChunk     kind = 'X' // the tick that the engine did not finish; only the index follows
+	summaryChunk   kind = 'M' // only the index follows this too
+	playerChunk    kind = 'P' // from format 2 on, between any two that follow the first start
+	indexChunk     kind = 'I'
 )
 
 // Limits on what a file may claim. Sizes are of decompressed bytes.
@@ -67,13 +69,18 @@ const (
 	maxBlockTicks  = 256
 )
 
+func (k kind) isState() bool {
+	return k == startChunk || k == keyframeChunk || k == lateChunk || k.isDelta()
+}
+func (k kind) isDelta() bool { return k == deltaChunk || k == lateDeltaChunk }
+
 func (k kind) limit() int {
-	switch k {
-	case headerChunk, compiledChunk:
+	switch {
+	case k == headerChunk, k == compiledChunk:
 		return maxHeaderBytes
-	case startChunk, keyframeChunk, deltaChunk:
+	case k.isState():
 		return maxStateBytes
-	case playerChunk:
+	case k == playerChunk:
 		return maxPlayerBytes
 	}
 	return maxBlockBytes

@@ -29,10 +29,12 @@ func newSample(t *testing.T, level replay.Evidence) *sample {
 		s.sizes, s.ticks = append(s.sizes, replay.EndOfTicks(s.file.Bytes())), append(s.ticks, s.tick)
 	}
 	note()
+	s.recorder.KeepRecent(9)
 	for _, ticks := range []uint32{2, 3, 6} { // the second ends on a keyframe
 		s.play(ticks)
 		note()
 	}
+	ok(t, s.recorder.Desynced())
 	s.resync(2)
 	note()
 	s.play(2)

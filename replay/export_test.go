@@ -85,3 +85,6 @@ func sketchesOfFormat1(s *Stretch, p Piece) (payload []byte) {
 	}
 	return payload
 }
+
+// KeptTicks returns how many states the flight recorder holds.
+func (r *Recorder) KeptTicks() int { return len(r.recent.ticks) }

@@ -59,7 +59,9 @@ func FuzzChunks(f *testing.F) {
 	le := binary.LittleEndian
 	for _, level := range levels {
 		m := startMatch(f, level, 0)
+		m.recorder.KeepRecent(4)
 		m.play(5)
+		ok(f, m.recorder.Desynced())
 		m.resync(1)
 		m.play(2)
 		var seed []byte

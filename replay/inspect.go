@@ -30,12 +30,12 @@ func inspect(c chunk, frame []byte, schema state.Schema) error {
 	claimed := &io.LimitedReader{R: d, N: int64(c.size)}
 	payload := bufio.NewReaderSize(claimed, 64<<10)
 	var sound bool
-	switch c.kind {
-	case headerChunk:
+	switch {
+	case c.kind == headerChunk:
 		sound = skipHeader(payload)
-	case compiledChunk:
+	case c.kind == compiledChunk:
 		sound = skipDefinitions(payload)
-	case startChunk, keyframeChunk, deltaChunk:
+	case c.kind.isState():
 		sound = !slices.ContainsFunc(schema, func(t state.Table) bool { return !skipTable(payload, &t) })
 	default:
 		_, err := payload.Discard(int(c.size))

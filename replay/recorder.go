@@ -36,6 +36,7 @@ type Recorder struct {
 	span     span           // the ticks of the next digest
 	codec    stateCodec
 	texts    state.TextPool // of the ticks since the last stored state
+	recent   recentStates
 	index    []byte
 	summary  *Summary // nil if the file is to have none
 	players  int      // how many it has named
@@ -113,11 +114,14 @@ func (r *Recorder) Record(orders []Order, after state.Snapshot) error {
 	r.span.add(r.hash)
 	switch {
 	case keyframe:
-		r.store(keyframeChunk, after)
+		after = r.store(keyframeChunk, after)
 	case r.header.Evidence == EvidenceFull:
 		r.store(deltaChunk, after)
 	case r.sketches != nil:
 		r.texts.Add(after)
+	}
+	if r.header.Evidence != EvidenceFull {
+		r.recent.add(r.tick, after, keyframe)
 	}
 	if r.sketches != nil && r.tick%r.span.most == 0 {
 		r.endSpan()
@@ -178,6 +182,7 @@ func (r *Recorder) Resync(tick uint32, s state.Snapshot) error {
 	r.takeRows(tick, s) // it is valid
 	r.add(tick, s)
 	r.store(startChunk, s)
+	r.recent.clear()
 	r.endSpan()
 	return r.write()
 }
@@ -223,7 +228,8 @@ func (r *Recorder) add(tick uint32, s state.Snapshot) {
 	r.waiting++
 }
 
-func (r *Recorder) store(k kind, s state.Snapshot) {
+// store adds a state to the next write. It returns that state with the texts that it has added.
+func (r *Recorder) store(k kind, s state.Snapshot) state.Snapshot {
 	s = r.texts.Flush(s)
 	if k != deltaChunk {
 		r.index = appendIndex(r.index, k, r.tick, r.offset+int64(len(r.out)))
@@ -234,6 +240,7 @@ func (r *Recorder) store(k kind, s state.Snapshot) {
 	if r.header.Evidence == EvidenceFull {
 		r.codec.last.CopyFrom(s)
 	}
+	return s
 }
 
 // appendIndex appends a keyframe's entry in the index.

@@ -2,8 +2,10 @@ package replay
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 )
@@ -44,6 +46,11 @@ type layout struct {
 	sketches []chunk // one for each block, or none
 	digests  []chunk
 	states   []chunk
+
+	// The states that were written after their ticks, by tick, and the tick of the one that came last.
+	// They join the others when the scan ends.
+	late     map[uint32]chunk
+	lastLate uint32
 
 	crash       *Crash // in the tick next
 	crashOrders []Order
@@ -114,9 +121,11 @@ func (s *scanner) place(c chunk) bool {
 	tick, end := int64(c.tick), int64(c.tick)+int64(c.ticks)
 	follows := tick == l.next && c.ticks > 0 && c.ticks <= maxBlockTicks && end-1 <= math.MaxUint32
 	switch full := s.evidence == EvidenceFull; {
-	case c.kind == keyframeChunk && !full && tick > l.lastStored() && tick >= l.next-1,
+	case c.kind == keyframeChunk && !full && tick > l.lastStored() && tick >= l.next-1 && !l.stores(c.tick),
 		(c.kind == keyframeChunk || c.kind == deltaChunk) && full && tick == l.lastStored()+1:
 		l.states = append(l.states, c)
+	case c.kind == lateChunk, c.kind == lateDeltaChunk:
+		return l.placeLate(c)
 	case c.kind == sketchChunk && follows && s.evidence != EvidenceHash && len(l.sketches) == len(l.blocks):
 		l.sketches = append(l.sketches, c)
 	case c.kind == ticksChunk && follows && (s.evidence == EvidenceHash || l.sketched(c)) &&
@@ -131,6 +140,28 @@ func (s *scanner) place(c chunk) bool {
 	}
 	return true
 }
+
+// placeLate adds the state of a good tick that has none yet.
+func (l *layout) placeLate(c chunk) bool {
+	hasBase := !c.kind.isDelta() || l.late != nil && c.tick == l.lastLate+1
+	if !hasBase || !l.whole() || c.tick < l.first || int64(c.tick) >= l.next || l.stores(c.tick) {
+		return false
+	}
+	if l.late == nil {
+		l.late = map[uint32]chunk{}
+	}
+	l.late[c.tick], l.lastLate = c, c.tick
+	return true
+}
+
+// stores reports whether the state of a tick has come.
+func (l *layout) stores(tick uint32) bool {
+	_, isLate := l.late[tick]
+	_, found := slices.BinarySearchFunc(l.states, chunk{tick: tick}, byTick)
+	return isLate || found
+}
+
+func byTick(a, b chunk) int { return cmp.Compare(a.tick, b.tick) }
 
 func (s *scanner) open() *layout { return &s.stretches[len(s.stretches)-1] }
 
@@ -171,11 +202,17 @@ func (s *scanner) finish(c chunk) error {
 	return nil
 }
 
-// sound returns the stretches without the chunks whose ticks never came.
+// sound returns the stretches without the chunks whose ticks never came, and with their late states
+// in place.
 func (s *scanner) sound() []layout {
 	if len(s.stretches) > 0 {
 		l := s.open()
 		l.states = slices.DeleteFunc(l.states, func(c chunk) bool { return int64(c.tick) >= l.next })
+	}
+	for i := range s.stretches {
+		l := &s.stretches[i]
+		l.states, l.late = slices.AppendSeq(l.states, maps.Values(l.late)), nil
+		slices.SortFunc(l.states, byTick)
 	}
 	return slices.DeleteFunc(s.stretches, func(l layout) bool { return len(l.blocks) == 0 })
 }

@@ -90,8 +90,8 @@ func (s *Stretch) Orders(tick uint32) ([]Order, error) {
 }
 
 // Keyframes returns the ticks whose state is stored, in rising order: the first,
-// one every 256 to 1,024 ticks, and usually the last. At [EvidenceFull] that is
-// every tick.
+// one every 256 to 1,024 ticks, those of [Recorder.Desynced], and usually the last. At
+// [EvidenceFull] that is every tick.
 func (s *Stretch) Keyframes() []uint32 {
 	ticks := make([]uint32, len(s.states))
 	for i, c := range s.states {
@@ -124,7 +124,7 @@ func (s *Stretch) load(i int) (state.Snapshot, error) {
 	if s.states[i].offset == r.passedOffset {
 		return r.passed, s.checkState(s.states[i], r.passed)
 	}
-	for s.states[from].kind == deltaChunk && s.states[from].offset != r.stateOffset {
+	for s.states[from].kind.isDelta() && s.states[from].offset != r.stateOffset {
 		from--
 	}
 	if s.states[from].offset == r.stateOffset {
@@ -139,7 +139,7 @@ func (s *Stretch) load(i int) (state.Snapshot, error) {
 		r.stateOffset = 0
 		r.packed, err = r.payload(c, r.packed)
 		if err == nil {
-			err = r.codec.unpack(r.header.Schema, r.packed, c.kind == deltaChunk)
+			err = r.codec.unpack(r.header.Schema, r.packed, c.kind.isDelta())
 		}
 		if err != nil {
 			return state.Snapshot{}, r.failure(c, err)

@@ -23,6 +23,13 @@ type Game[World any] struct {
 	Rules          int // goes up whenever the same orders would give other state
 	TicksPerSecond int // 0 if ticks stand for no set time
 
+	// Evidence is what a replay stores on each tick; "" stands for [replay.EvidenceFields].
+	Evidence replay.Evidence
+
+	// RecentTicks is how many of the latest states a [Recorder] keeps for [Recorder.Desynced]. If it is 0,
+	// that is five seconds' worth, or 300 if ticks stand for no set time. If it is negative, none are kept.
+	RecentTicks int
+
 	// New returns the world at tick 0, and Step runs one tick. Setup and orders are in any
 	// form that the game likes.
 	New  func(setup []byte) (*World, error)
@@ -81,13 +88,16 @@ type Recorder[World any] struct {
 	recorder *replay.Recorder
 	capture  func() (state.Snapshot, error)
 	last     state.Snapshot
+	err      error // of a tick that is missing from the file, which no later one can follow
 }
 
 func (g Game[World]) header(setup []byte) (*replay.Header, error) {
 	if g.Name == "" {
 		return nil, errors.New("a Game needs a Name")
 	}
-	return &replay.Header{Engine: g.Name, Rules: g.Rules, TicksPerSecond: g.TicksPerSecond, Setup: setup}, nil
+	return &replay.Header{
+		Engine: g.Name, Rules: g.Rules, TicksPerSecond: g.TicksPerSecond, Evidence: g.Evidence, Setup: setup,
+	}, nil
 }
 
 // NewRecorder starts a replay of a world at tick 0, which is what New makes of the setup.
@@ -106,21 +116,38 @@ func (g Game[World]) NewRecorder(w io.Writer, setup []byte, world *World) (*Reco
 		return nil, err
 	}
 	r.recorder, err = replay.NewRecorder(w, header, 0, r.last)
-	return r, err
-}
-
-// Record adds the tick that the world has just run, with its orders.
-func (r *Recorder[World]) Record(orders []replay.Order) error {
-	now, err := r.capture()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	r.last = now
-	return r.recorder.Record(orders, now)
+	r.recorder.KeepRecent(cmp.Or(g.RecentTicks, 5*g.TicksPerSecond, 300))
+	return r, nil
 }
 
-// Finish completes the file, without closing the writer.
-func (r *Recorder[World]) Finish() error { return r.recorder.Finish(r.last) }
+// Record adds the tick that the world has just run, with its orders. Once it has failed, every
+// later call gives the same error, and the file ends with the tick before.
+func (r *Recorder[World]) Record(orders []replay.Order) error {
+	if r.err != nil {
+		return r.err
+	}
+	now, err := r.capture()
+	if err == nil {
+		err = r.recorder.Record(orders, now)
+	}
+	r.last, r.err = now, err
+	return err
+}
+
+// Desynced writes the whole states of the latest ticks. Call it when the game finds a desync, on each
+// side that learns of it. Then diff has both values, even of a fault that no run repeats.
+func (r *Recorder[World]) Desynced() error { return r.recorder.Desynced() }
+
+// Finish completes the file, without closing the writer. If Record has failed, it returns that error.
+func (r *Recorder[World]) Finish() error {
+	if r.err != nil {
+		return cmp.Or(r.recorder.Flush(), r.err) // the file reads as cut off
+	}
+	return r.recorder.Finish(r.last)
+}
 
 // Record plays a new match for some ticks, and writes it to a file. Orders, which may be nil,
 // gives those of each tick. If the game panics, the error is a [*replay.Crash], with which the file ends.

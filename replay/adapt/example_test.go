@@ -62,3 +62,42 @@ func Example() {
 	// diverged at tick 40
 	// Height[oak] 2 1
 }
+
+// A fault strikes one of two players once, and no run will repeat it. Ten ticks later the game compares
+// checksums, and both call Desynced. The files alone then give both values.
+func ExampleRecorder_Desynced() {
+	dir, err := os.MkdirTemp("", "example")
+	check(err)
+	defer os.RemoveAll(dir)
+
+	game := gardening(0)
+	play := func(name string, faultyDay int) string {
+		file, err := os.Create(filepath.Join(dir, name))
+		check(err)
+		defer file.Close()
+		garden, err := game.New(nil)
+		check(err)
+		recorder, err := game.NewRecorder(file, nil, garden)
+		check(err)
+		for garden.Day < 100 {
+			check(game.Step(garden, nil))
+			if garden.Day == faultyDay {
+				garden.Height["oak"] = 7
+			}
+			check(recorder.Record(nil))
+			if garden.Day == 50 {
+				check(recorder.Desynced())
+			}
+		}
+		check(recorder.Finish())
+		return file.Name()
+	}
+
+	report, err := desync.Diff(context.Background(), play("a.rep", 0), play("b.rep", 40), desync.Options{})
+	check(err)
+	for _, c := range report.Changes {
+		fmt.Println("tick", *report.Tick, c.Path, c.A.Text, c.B.Text)
+	}
+	// Output:
+	// tick 40 Height[oak] 1 7
+}

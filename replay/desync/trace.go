@@ -174,6 +174,19 @@ func (t *tracer) sample(ctx context.Context, s *replay.Stretch, first, last uint
 	return nil
 }
 
+// sampleRun goes on without the engine for as long as the file stores every tick, as it does at a desync.
+func (t *tracer) sampleRun(ctx context.Context, s *replay.Stretch, last uint32) error {
+	h := t.history
+	end := h.To
+	for _, tick := range s.Keyframes() {
+		if tick == end+1 && tick <= last {
+			end = tick
+		}
+	}
+	h.Stopped = end < last
+	return t.sample(ctx, s, h.To+1, end, "(recorded)")
+}
+
 func (t *tracer) follow(ctx context.Context, s *replay.Stretch, first, last uint32, opening string) error {
 	h := t.history
 	p := replay.NewPlayhead(s, t.engine)
@@ -190,8 +203,7 @@ func (t *tracer) follow(ctx context.Context, s *replay.Stretch, first, last uint
 		mended, err := p.Mend()
 		if mismatch, differs := errors.AsType[*replay.Mismatch](err); differs {
 			t.noteMismatch(mismatch)
-			h.Stopped = true
-			return nil
+			return t.sampleRun(ctx, s, last)
 		}
 		if err != nil {
 			return err

@@ -57,7 +57,7 @@ func (d *Desync) Error() string {
 }
 
 // evidence records a client's ticks since its last snapshot, in a temporary file. It is separate from the
-// replay that the caller asks for, so that a desync can finish it with the whole state of the bad tick,
+// replay that the caller asks for, so that a desync can finish it at the bad tick,
 // and so that it holds no earlier desync.
 type evidence struct {
 	*replay.Recorder
@@ -71,9 +71,9 @@ func (e *evidence) discard() {
 	}
 }
 
-// save finishes the recording, and copies it to a path.
+// save finishes the recording with its recent states, and copies it to a path.
 func (e *evidence) save(path string, last state.Snapshot) error {
-	if err := e.Finish(last); err != nil {
+	if err := cmp.Or(e.Desynced(), e.Finish(last)); err != nil {
 		return err
 	}
 	out, err := os.Create(path)
@@ -109,6 +109,11 @@ func makeEvidenceDir(parent string, tick uint32) (string, error) {
 // investigate saves the client's side of a desync, and asks for the host's.
 func (f *follower) investigate(d *Desync) (err error) {
 	f.Desyncs++
+	if f.recorder != nil {
+		if err := f.recorder.Desynced(); err != nil {
+			return errors.Join(d, err)
+		}
+	}
 	if f.evidence == nil {
 		return f.resyncOrStop(d)
 	}

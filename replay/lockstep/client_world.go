@@ -109,6 +109,10 @@ func (f *follower) newRecorder(w io.Writer, tick uint32, start state.Snapshot) (
 	}
 	h.Definitions = replay.DefinitionsOf(f.engine)
 	r, err := replay.NewRecorder(w, h, tick, start)
+	if err != nil {
+		return nil, err
+	}
+	r.KeepRecent(recentStates)
 	for i := 0; i < len(f.players) && err == nil; i++ {
 		err = r.Name(f.players[i])
 	}

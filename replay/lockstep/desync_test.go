@@ -87,6 +87,40 @@ func TestAWideDesyncIsExact(t *testing.T) {
 	names(t, d.Report, 30, paths...)
 }
 
+// No engine takes part in the comparison, as none could if the fault never repeated.
+func TestBothSidesWriteTheirRecentStates(t *testing.T) {
+	for _, ticks := range []uint32{0, 32} { // the second match is over before the host learns of the desync
+		t.Run(fmt.Sprint(ticks), func(t *testing.T) {
+			t.Parallel()
+			var specs, paths []string
+			for id := 1; id <= 20; id++ {
+				paths = append(paths, fmt.Sprintf("unit[%d].health", id))
+				specs = append(specs, "30:"+paths[id-1]+"+=-1")
+			}
+			options := HostOptions{Rate: 1, Evidence: replay.EvidenceHash}
+			if ticks > 0 {
+				options.Rate = maxRate
+			}
+			h := host(t, scene("battle", 20, ticks), options)
+			r := start(t, h.url, ClientOptions{Pokes: pokes(specs...), EvidenceDir: t.TempDir()})
+			d, _ := errors.AsType[*Desync](<-r.done)
+			own := filepath.Join(t.TempDir(), "own.rep")
+			if err := errors.Join(os.WriteFile(own, r.file.Bytes(), 0o666), h.Close()); err != nil {
+				t.Fatal(err)
+			}
+			for hosts, clients := range map[string]string{
+				h.replays()[0]:                 own,
+				filepath.Join(d.Dir, hostFile): filepath.Join(d.Dir, clientFile),
+			} {
+				names(t, must(desync.Diff(t.Context(), hosts, clients, desync.Options{})), 30, paths...)
+				if history, err := desync.Trace(t.Context(), clients, paths[0], 1, 30, nil); err != nil {
+					t.Errorf("%s lacks some of the ticks before the bad one: %+v, %v", clients, history, err)
+				}
+			}
+		})
+	}
+}
+
 func TestResyncGoesOnAndFindsTheNextDesync(t *testing.T) {
 	t.Parallel()
 	h := host(t, scene("march", 20, 0), HostOptions{Sandbox: true})

@@ -29,7 +29,7 @@ func (m *match) end(reason string) {
 		deadline: time.Now().Add(m.host.limits.confirmTimeout),
 	}
 	m.scheduled = nil
-	if !m.check(m.recording.Finish(m.world.State())) {
+	if !m.check(m.recording.Flush()) {
 		return
 	}
 	m.restartClock()
@@ -98,6 +98,9 @@ func (m *match) advanceEnding(now time.Time) {
 	if !e.announced {
 		isUnconfirmed := func(v *visit) bool { return v != nil && !v.hasConfirmed(e.result.Tick) }
 		if m.anyClient(isUnconfirmed) && !now.After(e.deadline) {
+			return
+		}
+		if !m.check(m.recording.Finish(m.world.State())) {
 			return
 		}
 		m.announceResult()

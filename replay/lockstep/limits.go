@@ -1,6 +1,10 @@
 package lockstep
 
-import "time"
+import (
+	"time"
+
+	"github.com/kbot-replay/kbot-replay/sim"
+)
 
 const (
 	maxName       = 256 // bytes in a match id or a token
@@ -30,6 +34,8 @@ const (
 
 	// A client that leaves more ticks than this between two hashes is not fully checked.
 	maxHashInterval = 30
+
+	recentStates = 5 * sim.TicksPerSecond // that a recorder keeps, to write at a desync
 
 	keptAcks = 512 // by a client, to resend after a reconnect; they span more ticks than a match keeps
 )

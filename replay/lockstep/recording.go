@@ -1,6 +1,7 @@
 package lockstep
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -38,6 +39,7 @@ func newRecording(dir string, h *replay.Header, run string, start state.Snapshot
 		os.Remove(file.Name())
 		return nil, err
 	}
+	recorder.KeepRecent(recentStates)
 	return &recording{recorder, file, now}, nil
 }
 
@@ -61,9 +63,22 @@ func (r *recording) writeResult(match string, result *wire.Result) error {
 	return os.WriteFile(strings.TrimSuffix(r.file.Name(), ".rep")+".json", append(text, '\n'), 0o666)
 }
 
+// isRecording reports whether the replay is still open. It stays so until the result is announced, since
+// a client may yet report a desync in the last ticks.
+func (m *match) isRecording() bool {
+	return m.recording != nil && (m.ending == nil || !m.ending.announced)
+}
+
+// recordDesync writes the states since the last hash that a client has sent, if the host still has them.
+func (m *match) recordDesync(v *visit) {
+	if m.isRecording() {
+		m.check(m.recording.DesyncedSince(*cmp.Or(v.compared, &v.first)))
+	}
+}
+
 // sendHistory sends a member one part of the replay, which is first brought up to the current tick.
 func (m *match) sendHistory(p *member, offset int64) *wire.Error {
-	if m.ending == nil && !m.check(m.recording.Flush()) {
+	if m.isRecording() && !m.check(m.recording.Flush()) {
 		return nil
 	}
 	info, err := m.recording.file.Stat()

@@ -172,6 +172,7 @@ func (m *match) compareHash(p *member, tick uint32, hash, hostHash uint64) {
 	if hash != hostHash && !p.desynced {
 		p.desynced = true
 		m.logf("%s has another hash at tick %d", p, tick)
+		m.recordDesync(p.visit)
 		publish(m, feed.DesyncTopic, feed.Everyone,
 			feed.Desync{Client: p.name, Name: m.names[p.name], Tick: tick, Hash: hash, HostHash: hostHash})
 	}
