@@ -71,6 +71,9 @@ func (p Program) Start(ctx context.Context) (*Process, error) {
 	return process, nil
 }
 
+// PID returns the id of the process. On Unix that is also the id of the group which holds its children.
+func (p *Process) PID() int { return p.cmd.Process.Pid }
+
 // Close kills the process and its children.
 func (p *Process) Close() {
 	_ = p.cmd.Cancel() // its children may have outlived it
