@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"time"
 )
@@ -25,6 +26,9 @@ func (p *Playhead) runTo(ctx context.Context, tick uint32) error {
 		began := time.Now()
 		if err := p.can.Run(batch, p.countTick); err != nil {
 			return stepError(p.tick+1, err)
+		}
+		if ctx.Err() != nil { // an engine need not have a state to give until a step has followed
+			return cmp.Or(p.Advance(context.WithoutCancel(ctx)), ctx.Err())
 		}
 		if time.Since(began) < batchTime {
 			size = min(size*2, batchTicks)

@@ -67,10 +67,24 @@ func (p *Playhead) Restore(tick uint32, s state.Snapshot) error {
 	return nil
 }
 
+// Save returns the engine's own save of the match, which the caller may keep.
+func (p *Playhead) Save() ([]byte, error) {
+	if p.can.Save == nil {
+		return nil, errNoSaves
+	}
+	saved, err := p.can.Save()
+	if err != nil {
+		return nil, refuse(fmt.Errorf("this build cannot save tick %d: %w", p.tick, err))
+	}
+	return append([]byte{}, saved...), nil
+}
+
+var errNoSaves = refusal{fmt.Errorf("the engine has no saves of its own: %w", errors.ErrUnsupported)}
+
 // Load is [Playhead.Restore] for an engine that has saves of its own.
 func (p *Playhead) Load(tick uint32, saved []byte) error {
 	if p.can.Load == nil {
-		return refusal{fmt.Errorf("the engine has no saves of its own: %w", errors.ErrUnsupported)}
+		return errNoSaves
 	}
 	if err := p.can.Load(saved); err != nil {
 		return refuse(fmt.Errorf("this build cannot load its save of tick %d: %w", tick, err))

@@ -38,6 +38,10 @@ func Record(ctx context.Context, w io.Writer, h *Header, first uint32, m Match) 
 	if err != nil {
 		return err
 	}
+	return r.playToEnd(ctx, m)
+}
+
+func (r *Recorder) playToEnd(ctx context.Context, m Match) error {
 	if err := r.play(ctx, m); err != nil {
 		return err
 	}

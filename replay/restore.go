@@ -56,12 +56,8 @@ func (p *Playhead) Checkpoint() (c Checkpoint, err error) {
 	if p.can.Save == nil {
 		return c, nil
 	}
-	saved, err := p.can.Save()
-	if err != nil {
-		return c, refuse(fmt.Errorf("this build cannot save tick %d: %w", p.tick, err))
-	}
-	c.saved = append([]byte{}, saved...)
-	return c, nil
+	c.saved, err = p.Save()
+	return c, err
 }
 
 // Resume puts the engine at a checkpoint. If its state then differs from the checkpoint's in a

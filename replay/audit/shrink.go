@@ -117,7 +117,8 @@ func shrink(ctx context.Context, in *desync.Side, d replay.Driver, o ShrinkOptio
 	}
 	reducer := &reduce.Reducer{Driver: d, Test: test.run, Tries: o.Tries, KeepStart: o.KeepStart}
 	if o.Audit {
-		reducer.Test = auditTest(d, o.Progress)
+		audit := &auditTest{driver: d, progress: o.Progress}
+		reducer.Test, reducer.FailedAt = audit.run, func() uint32 { return audit.failedAt }
 	}
 	reducer.Keep = func(m reduce.Match, file []byte) error {
 		result.After = Size(m.Size(d))
@@ -145,22 +146,35 @@ func shrink(ctx context.Context, in *desync.Side, d replay.Driver, o ShrinkOptio
 		in.Name, words.Count(reducer.Runs(), "run"), test.ending, test.output.Quote(), test.advice())
 }
 
-// auditTest returns the test of [ShrinkOptions.Audit].
-func auditTest(d replay.Driver, progress func()) func(context.Context, []byte) (bool, error) {
-	return func(ctx context.Context, file []byte) (failed bool, err error) {
-		in, err := desync.Read("", bytes.NewReader(file))
-		if err != nil {
-			return false, err
-		}
-		if progress != nil {
-			defer progress()
-		}
-		if in.Reader.Ticks() == 0 { // the recorder crashed at once
-			return in.Reader.Crash() != nil, nil
-		}
-		report, err := RunOn(ctx, in, d, Options{})
-		return err == nil && report.Result == Failed, err
+// auditTest is the test of [ShrinkOptions.Audit].
+type auditTest struct {
+	driver   replay.Driver
+	progress func()
+	failedAt uint32 // the first tick at which a check of the last run failed
+}
+
+func (t *auditTest) run(ctx context.Context, file []byte) (failed bool, err error) {
+	in, err := desync.Read("", bytes.NewReader(file))
+	if err != nil {
+		return false, err
 	}
+	if t.progress != nil {
+		defer t.progress()
+	}
+	t.failedAt = math.MaxUint32
+	if in.Reader.Ticks() == 0 { // the recorder crashed at once
+		return in.Reader.Crash() != nil, nil
+	}
+	report, err := RunOn(ctx, in, t.driver, Options{})
+	if err != nil {
+		return false, err
+	}
+	for _, c := range report.Checks {
+		if c.Result == Failed && c.Tick != nil {
+			t.failedAt = min(t.failedAt, *c.Tick)
+		}
+	}
+	return report.Result == Failed, nil
 }
 
 // commandTest runs the user's command.

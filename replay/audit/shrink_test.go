@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/audit"
 	"github.com/kbot-replay/kbot-replay/replay/internal/testkit"
+	"github.com/kbot-replay/kbot-replay/replay/internal/testkit/tally"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
 )
 
@@ -63,4 +65,24 @@ func TestShrinkWantsACommandThatFails(t *testing.T) {
 		_, err := audit.Shrink(t.Context(), file, stock, audit.ShrinkOptions{Command: command})
 		contains(t, fmt.Sprint(err), want)
 	}
+}
+
+func TestShrinkNeverRunsTheTicksLongAfterAFailedAudit(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a.rep")
+	check(tally.Record(path, 20_000, func(tick uint32) bool { return tick == 10 }))
+	var counts tally.Counts
+	game, furthest := counts.Game(true), 0
+	step := game.Step
+	game.Step = func(w *tally.World, orders []replay.Order) error {
+		furthest = max(furthest, w.Tick)
+		return step(w, orders)
+	}
+	keep := func([]byte, audit.Size) error { return nil }
+	shrunk := must(audit.Shrink(t.Context(), path, game.Driver(), audit.ShrinkOptions{Audit: true, Keep: keep}))
+	equal(t, "before", shrunk.Before, audit.Size{Ticks: 20_000, Orders: 1})
+	equal(t, "after", shrunk.After, audit.Size{Ticks: 10 + tally.Delay, Orders: 1})
+	if furthest > 1000 {
+		t.Errorf("it ran to tick %d", furthest)
+	}
+	t.Logf("%d captures in %d runs", counts.Captures.Load(), shrunk.Runs)
 }

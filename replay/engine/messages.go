@@ -32,7 +32,7 @@ const (
 	OpRun     Op = "run"     // run many ticks, and answer each with a line that has no state
 )
 
-// Offered returns the optional requests that a [Server] offers for an engine with some capabilities.
+// Offered returns the optional requests that stand for some capabilities. A [Server] offers [OpRun] for any engine.
 func Offered(can replay.Capabilities) (ops []Op) {
 	offer := func(op Op, has bool) {
 		if has {

@@ -32,6 +32,13 @@ func (c *checkpoints) isDue(at, goal position) bool {
 	return at.tick%c.interval() == 0 && goal.tick-at.tick <= c.interval() && c.states[at] == nil
 }
 
+// lastTickBefore returns the last tick before a goal at which a checkpoint belongs, or 0.
+func (c *checkpoints) lastTickBefore(goal position) uint32 {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return (max(goal.tick, 1) - 1) / c.interval() * c.interval()
+}
+
 func (c *checkpoints) add(at position, state []byte) {
 	const maxDoublings = 24
 	packed := s2.Encode(nil, state)

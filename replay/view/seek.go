@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,13 +19,21 @@ func (c *cursor) seek(ctx context.Context, at position) error {
 		return &replay.Mismatch{Tick: tick}
 	}
 	err := c.rewind(ctx, at)
-	if err == nil {
+	switch {
+	case err != nil:
+	case c.can.NoRestore:
+		err = c.skip(ctx, at)
+	default:
 		err = c.run(ctx, at, c.checkOrMend)
 	}
 	if errors.Is(err, replay.ErrNotReproduced) && c.canStartOver(at) {
 		c.abandon(err)
-		if again := c.startOver(ctx, at); again == nil || ctx.Err() != nil {
+		again := c.startOver(ctx, at)
+		if again == nil || ctx.Err() != nil {
 			return again
+		}
+		if c.can.NoRestore { // only that run has checked every tick
+			err = again
 		}
 	}
 	if mismatch, differs := errors.AsType[*replay.Mismatch](err); differs {
@@ -86,6 +95,9 @@ func (c *cursor) rewind(ctx context.Context, at position) error {
 		return nil
 	}
 	tick, saved, err := c.checkpoints.before(at, keyframe)
+	if c.savesUnsound.Load() {
+		tick, saved = 0, nil
+	}
 	switch {
 	case err != nil || c.isBetween(max(keyframe, tick), at):
 		return err
@@ -123,7 +135,8 @@ func (c *cursor) begin(stretch int) error {
 
 func (c *cursor) canStartOver(at position) bool {
 	mismatch := c.mismatchFromStart.Load()
-	return c.isExternal && c.reader.Stretches()[at.stretch].Fresh() && (mismatch == nil || mismatch.Tick > at.tick)
+	isFresh := c.reader.Stretches()[at.stretch].Fresh()
+	return (c.isExternal || c.can.NoRestore) && isFresh && (mismatch == nil || mismatch.Tick > at.tick)
 }
 
 // startOver runs to a position on a new engine, without any restore. A build whose fault lies outside its state
@@ -133,11 +146,40 @@ func (c *cursor) startOver(ctx context.Context, at position) error {
 	if err == nil {
 		err = c.run(ctx, at, c.check)
 	}
+	if err == nil && c.can.NoRestore {
+		c.savesUnsound.Store(true)
+	}
 	if errors.Is(err, replay.ErrNotReproduced) && c.playhead != nil {
 		c.mismatchFromStart.Store(&replay.Mismatch{Tick: c.playhead.Tick()})
 	}
 	c.abandon(err)
 	return err
+}
+
+// skip runs to a position, on an engine that cannot be mended. It looks only at the states that it
+// uses: that of the position, and that of the checkpoint before it.
+func (c *cursor) skip(ctx context.Context, at position) error {
+	p, from := c.playhead, c.playhead.Tick()
+	if c.progress != nil {
+		p.Progress = func(int) { c.progress(p.Tick()-from, at.tick-from) }
+		defer func() { p.Progress = nil }()
+	}
+	for _, stop := range []uint32{c.checkpoints.lastTickBefore(at), at.tick} {
+		if stop <= p.Tick() {
+			continue
+		}
+		err := p.AdvanceTo(ctx, stop)
+		if errors.Is(err, context.Canceled) { // the cursor keeps its playhead, so that must be checked
+			return cmp.Or(c.check(), err)
+		}
+		if err == nil {
+			err = c.checkAndSave(at)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // run steps to a position, and calls check after each step.
@@ -150,8 +192,8 @@ func (c *cursor) run(ctx context.Context, at position, check func() error) error
 		if err := check(); err != nil {
 			return err
 		}
-		if err := c.saveCheckpoint(at); err != nil {
-			return err
+		if !c.can.NoRestore {
+			c.keepState(at)
 		}
 		if c.progress != nil {
 			c.progress(c.playhead.Tick()-from, at.tick-from)
@@ -175,21 +217,28 @@ func (c *cursor) checkOrMend() error {
 	return err
 }
 
-// saveCheckpoint saves the engine's state, if a checkpoint is due on the way to a goal.
-func (c *cursor) saveCheckpoint(goal position) error {
-	at := position{c.stretch, c.playhead.Tick()}
-	switch {
-	case !c.checkpoints.isDue(at, goal):
-	case !c.can.NoRestore:
+// keepState keeps the engine's tables, if a checkpoint is due on the way to a goal.
+func (c *cursor) keepState(goal position) {
+	if at := (position{c.stretch, c.playhead.Tick()}); c.checkpoints.isDue(at, goal) {
 		c.checkpoints.add(at, c.playhead.State().Append(nil))
-	case c.can.Save != nil:
-		saved, err := c.can.Save()
-		if err != nil {
-			return err
-		}
+	}
+}
+
+// checkAndSave checks an engine that has only saves of its own, and keeps one if a checkpoint is due. The
+// check comes last, since a save may change the state.
+func (c *cursor) checkAndSave(goal position) error {
+	at := position{c.stretch, c.playhead.Tick()}
+	if c.can.Save == nil || c.savesUnsound.Load() || !c.checkpoints.isDue(at, goal) {
+		return c.check()
+	}
+	saved, err := c.playhead.Save()
+	if err == nil {
+		err = c.check()
+	}
+	if err == nil {
 		c.checkpoints.add(at, saved)
 	}
-	return nil
+	return err
 }
 
 func (c *cursor) loadCheckpoint(at position, saved []byte) error {

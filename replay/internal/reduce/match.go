@@ -166,6 +166,11 @@ func (m Match) step(e replay.Engine, tick uint32) (orders []replay.Order, err er
 	return orders, replay.Step(e, tick, orders)
 }
 
+// on returns the match as an engine plays it.
+func (m Match) on(e replay.Engine) replay.Match {
+	return replay.Match{Engine: e, Next: func(tick uint32) ([]replay.Order, error) { return m.step(e, tick) }}
+}
+
 // Record plays the match, and returns its replay. If the engine crashes, the replay ends with the crash.
 func (m Match) Record(ctx context.Context, d replay.Driver) ([]byte, error) {
 	e, err := m.open(d)
@@ -174,9 +179,8 @@ func (m Match) Record(ctx context.Context, d replay.Driver) ([]byte, error) {
 	}
 	defer replay.Release(e)
 	m.header.TakeFrom(e)
-	next := func(tick uint32) ([]replay.Order, error) { return m.step(e, tick) }
 	var file bytes.Buffer
-	err = replay.Record(ctx, &file, &m.header, m.First, replay.Match{Engine: e, Next: next})
+	err = replay.Record(ctx, &file, &m.header, m.First, m.on(e))
 	if _, crashed := errors.AsType[*replay.Crash](err); crashed {
 		err = nil
 	}

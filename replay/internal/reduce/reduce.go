@@ -4,8 +4,10 @@
 package reduce
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"maps"
 
 	"github.com/zeebo/xxh3"
 
@@ -28,6 +30,10 @@ type Reducer struct {
 	Driver replay.Driver
 	Test   func(ctx context.Context, file []byte) (failed bool, err error) // may be flaky
 
+	// FailedAt, if not nil, gives the tick at which the last run of Test failed. It is for a test that is
+	// costly on a long match, and whose failure on the first ticks of a match is one of the whole.
+	FailedAt func() uint32
+
 	Keep      func(m Match, file []byte) error // is given each smallest failing match so far
 	Tries     int                              // the fewest runs that a candidate must pass before it is given up
 	KeepStart bool                             // the match must not start from a later state
@@ -38,6 +44,7 @@ type Reducer struct {
 	file     []byte          // of best
 	accepted int             // how many candidates have become best
 	passing  map[uint64]bool // the candidates that have passed, by the hash of the file
+	saves    saves           // nil once they have proved unsound
 
 	runs         int // of the test
 	hits, misses int // how often the test has failed and passed again on files that are known to fail
@@ -45,15 +52,18 @@ type Reducer struct {
 
 // Reduce cuts until no cut of any kind leaves a match that fails.
 func (r *Reducer) Reduce(ctx context.Context, m Match) (err error) {
-	r.file, err = m.Record(ctx, r.Driver)
+	r.limit, r.passing, r.saves = m.Last, map[uint64]bool{}, saves{}
+	short, err := r.failingStart(ctx, m)
+	if err == nil {
+		err = r.begin(ctx, short)
+	}
+	if errors.Is(err, ErrPasses) && short.Last < m.Last {
+		err = r.begin(ctx, m)
+	}
 	if err != nil {
 		return err
 	}
-	r.limit, r.best, r.passing = m.Last, m, map[uint64]bool{}
-	if err := r.calibrate(ctx, r.file); err != nil {
-		return err
-	}
-	if err := r.Keep(m, r.file); err != nil {
+	if err := r.Keep(r.best, r.file); err != nil {
 		return err
 	}
 	for {
@@ -68,18 +78,57 @@ func (r *Reducer) Reduce(ctx context.Context, m Match) (err error) {
 				return err
 			}
 		}
-		if r.triesNeeded() > tries { // the test is flakier than it seemed, so a candidate may have passed by chance
+		switch {
+		case r.triesNeeded() > tries: // the test is flakier than it seemed, so a candidate may have passed by chance
 			clear(r.passing)
-		} else if r.accepted == accepted {
+		case r.accepted > accepted:
+		case len(r.saves) > 0: // a lossy save may have hidden a failure, so the last round does without
+			r.saves = nil
+		default:
 			return nil
 		}
 	}
 }
 
+// failingStart returns a long match up to the tick at which it fails, if the test tells that. It tries
+// ever longer starts, so the ticks long after the failure are never run.
+func (r *Reducer) failingStart(ctx context.Context, m Match) (Match, error) {
+	const growth = 4
+	whole := uint64(m.Last - m.First)
+	if r.FailedAt == nil || whole <= shortMatch {
+		return m, nil
+	}
+	for ticks := uint64(shortMatch); ; ticks *= growth {
+		start := m.EndingAt(m.First + uint32(min(ticks, whole)))
+		file, err := start.Record(ctx, r.Driver)
+		if err != nil {
+			return m, err
+		}
+		r.runs++
+		failed, err := r.Test(ctx, file)
+		if failed && err == nil {
+			return start.EndingAt(min(max(r.FailedAt(), m.First+1), start.Last)), nil
+		}
+		if err != nil || ticks >= whole {
+			return m, err
+		}
+	}
+}
+
+// begin makes a match the best, if the test fails on it.
+func (r *Reducer) begin(ctx context.Context, m Match) (err error) {
+	r.best = m
+	r.file, err = m.Record(ctx, r.Driver)
+	if err != nil {
+		return err
+	}
+	return r.calibrate(ctx, r.file)
+}
+
 // try makes a candidate the best if the test fails on it. One that cannot be
 // played has not failed.
 func (r *Reducer) try(ctx context.Context, m Match) (failed bool, err error) {
-	file, err := m.Record(ctx, r.Driver)
+	file, inDoubt, err := r.record(ctx, m, true)
 	if errors.Is(err, replay.ErrEngineFailed) {
 		return false, err
 	}
@@ -91,9 +140,21 @@ func (r *Reducer) try(ctx context.Context, m Match) (failed bool, err error) {
 		r.passing[xxh3.Hash(file)] = true
 		return false, err
 	}
+	if inDoubt && !r.isTrue(ctx, m, file) {
+		r.saves = nil
+		return r.try(ctx, m)
+	}
+	shared := m.sharedUntil(r.best)
+	maps.DeleteFunc(r.saves, func(tick uint32, _ []byte) bool { return tick > shared })
 	r.best, r.file = m, file
 	r.accepted++
 	return true, r.Keep(m, file)
+}
+
+// isTrue reports whether a run with no save and no load gives the same replay of a candidate.
+func (r *Reducer) isTrue(ctx context.Context, m Match, file []byte) bool {
+	plain, _, err := r.record(ctx, m, false)
+	return err == nil && bytes.Equal(plain, file)
 }
 
 // cutEnd finds the first tick by which the match fails. It tries one tick less
@@ -187,7 +248,7 @@ func (r *Reducer) laterEnd(ctx context.Context) (uint32, error) {
 	if m.Last == r.best.Last {
 		return m.Last, nil
 	}
-	file, err := m.Record(ctx, r.Driver)
+	file, _, err := r.record(ctx, m, false)
 	if err != nil {
 		return 0, err
 	}
