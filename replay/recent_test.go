@@ -112,6 +112,7 @@ type noiseRow struct {
 
 func TestRecentStatesAreBoundedInBytes(t *testing.T) {
 	rows, random := make([]noiseRow, 1024), rand.New(rand.NewPCG(1, 1))
+	schema := state.Schema{state.Describe[noiseRow]("noise")}
 	next := func() state.Snapshot { // a mebibyte that cannot be compressed
 		for i := range rows {
 			rows[i].ID = uint32(i + 1)
@@ -119,7 +120,7 @@ func TestRecentStatesAreBoundedInBytes(t *testing.T) {
 				rows[i].Bits[j] = random.Uint32()
 			}
 		}
-		return state.Snapshot{Schema: state.Schema{state.Describe[noiseRow]("noise")}, Tables: [][]byte{state.Bytes(rows)}}
+		return state.Snapshot{Schema: schema, Tables: [][]byte{state.Bytes(rows)}}
 	}
 	r, err := replay.NewRecorder(io.Discard, header(replay.EvidenceHash), 0, next())
 	ok(t, err)

@@ -126,7 +126,7 @@ func TestCapabilitiesSurviveTheProtocol(t *testing.T) {
 	} {
 		equal(t, "in this process", offered(c.driver, c.header), c.want)
 		check(engine.Program{Command: c.command}.Use(t.Context(), func(d replay.Driver) error {
-			equal(t, "in another", offered(d, c.header), c.want)
+			equal(t, "in another", offered(d, c.header), append(c.want, engine.OpRun))
 			return nil
 		}))
 	}

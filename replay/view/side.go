@@ -35,7 +35,7 @@ type cachedSide struct {
 	mends      firstTicks // where a run from a keyframe had to be given the recorded state
 
 	mismatchFromStart atomic.Pointer[replay.Mismatch] // of a run that was never restored
-	savesUnsound      atomic.Bool                     // a run with the engine's own saves has failed where one without has not
+	savesUnsound      atomic.Bool                     // a run has failed with saves, and passed without
 	notRunnable       atomic.Pointer[error]
 }
 
