@@ -25,7 +25,7 @@ func engineCommand() *cli.Command {
 
 Example:
    kbot-replay diff a.rep b.rep --engine-b ./other-build`,
-		Subcommands: []*cli.Command{engineCheckCommand()},
+		Subcommands: []*cli.Command{engineCheckCommand(), engineRequestsCommand()},
 		Action:      runEngine,
 	}
 }
@@ -103,4 +103,38 @@ func matchesToCheck(c *cli.Context) ([]*replay.Reader, error) {
 	}
 	r, err := replay.NewReader(bytes.NewReader(file.Bytes()), int64(file.Len()))
 	return []*replay.Reader{nil, r}, err
+}
+
+func engineRequestsCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "requests",
+		Usage:     "print the requests that take an engine to a tick, for a debugger",
+		ArgsUsage: "FILE",
+		Description: `It prints "open", and one "step" for each tick. An engine that reads them runs
+the match alone, and its last step is that of tick N.
+
+Example:
+   kbot-replay engine requests a.rep --to 132 > requests.jsonl
+   gdb -ex 'set args engine < requests.jsonl' ./game`,
+		Flags:  []cli.Flag{&cli.Uint64Flag{Name: "to", DefaultText: "the last", Usage: "end with tick `N`"}},
+		Action: withReplay(1, runEngineRequests),
+	}
+}
+
+func runEngineRequests(c *cli.Context, r *replay.Reader) error {
+	to, err := optionalTick(c, "to")
+	if err != nil {
+		return err
+	}
+	if to != nil {
+		return engine.WriteRequests(c.Context, c.App.Writer, r, *to)
+	}
+	stretches := r.Stretches()
+	if err := engine.WriteRequests(c.Context, c.App.Writer, r, stretches[len(stretches)-1].End()); err != nil {
+		return err
+	}
+	if damage := r.Damage(); damage != nil {
+		return damage
+	}
+	return nil
 }

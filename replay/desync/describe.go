@@ -26,6 +26,7 @@ func (r *Report) Page() *report.Page { return r.page(false) }
 
 func (r *Report) page(brief bool) *report.Page {
 	p := &report.Page{Result: string(r.Result), Next: r.nextCommand(), NextHint: r.nextHint(), Map: r.Map}
+	p.Debugger = r.Debugger.Commands()
 	p.Verdict, p.Detail = r.verdict()
 	p.Origin = r.origin()
 	for i, run := range []SideInfo{r.A, r.B} {

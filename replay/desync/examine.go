@@ -47,6 +47,7 @@ func (c *comparison) examine(ctx context.Context, at *position) error {
 		c.comparePhases(a, b)
 	}
 	c.suggest(sides, at, d)
+	c.suggestDebugger(at.tick)
 	return cmp.Or(c.noteHiddenFields(at), c.findEvents(sides, at, d))
 }
 

@@ -125,6 +125,9 @@ type Report struct {
 
 	// NextProgram is the build that Next is for, if that is not this one.
 	NextProgram []string `json:"nextProgram,omitempty"`
+
+	// Debugger is set if a side has an engine, and a file has the orders that take it to Tick.
+	Debugger *Debugger `json:"debugger,omitempty"`
 }
 
 // Misapplied says that a file does not follow from its own orders: the recorded state of

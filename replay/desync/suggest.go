@@ -37,6 +37,15 @@ func (c *comparison) suggest(sides [2]*tickState, at *position, d *difference) {
 	}
 }
 
+// suggestDebugger takes b's engine if both sides have one.
+func (c *comparison) suggestDebugger(tick uint32) {
+	for i, s := range c.sides {
+		if debugger := NewDebugger(s.engine.Command, tick, s, c.sides[1-i]); debugger != nil {
+			c.report.Debugger = debugger
+		}
+	}
+}
+
 // suggestShrink has one of two builds cut the match down, with the other as the judge. Both run as
 // engines of this build, so neither has to read the other's files.
 func (c *comparison) suggestShrink() {

@@ -33,11 +33,7 @@ type Engine struct {
 
 // Open starts a match, in place of the one that the process held.
 func (p *Process) Open(h *replay.Header) (*Engine, error) {
-	q := &request{Op: OpOpen, Setup: h.Setup}
-	if h.Import == nil {
-		match := &matchInfo{Engine: h.Engine, Rules: h.Rules, TicksPerSecond: h.TicksPerSecond}
-		q = &request{Op: OpOpen, Match: match, SetupBytes: h.Setup, GameBytes: h.Game}
-	}
+	q := openRequest(h)
 	r, err := p.ask(q)
 	if err != nil {
 		return nil, err
@@ -189,8 +185,7 @@ func (e *Engine) parseJSONState(text json.RawMessage) (state.Snapshot, error) {
 
 // Step runs one tick.
 func (e *Engine) Step(orders []replay.Order) error {
-	encoded := encodeOrders(orders, e.imported != nil)
-	q := &request{Op: OpStep, Orders: encoded.Orders, OrderBytes: encoded.OrderBytes}
+	q := stepRequest(orders, e.imported != nil)
 	if e.observer != nil {
 		q.Op = OpWatch
 	}

@@ -150,10 +150,9 @@ func (p *Process) AskOnly(op Op) error {
 
 // ask sends a request, and decodes the reply. A panic of the engine is a [*replay.Crash].
 func (p *Process) ask(q *request) (*reply, error) {
-	q.Protocol = version
-	line, err := json.Marshal(q)
+	line, err := q.line()
 	if err == nil {
-		line, err = p.Send(append(line, '\n'))
+		line, err = p.Send(line)
 	}
 	if err != nil {
 		return nil, err

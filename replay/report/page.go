@@ -26,6 +26,7 @@ type Page struct {
 	Later    Table
 	Next     []string // a command and its arguments
 	NextHint string
+	Debugger []string // command lines that open a debugger on an engine
 
 	Spread []Point // for the browser only
 	Map    *Map    // likewise

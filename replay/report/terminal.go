@@ -77,10 +77,22 @@ func (p *Page) text(r room) string {
 	t.table(p.Later, r.effect, r.list)
 	t.Row()
 	if p.Next != nil {
-		t.Row("Next: " + p.Command())
-		t.Row("      " + p.NextHint)
+		t.Steps("Next:", p.Command(), p.NextHint)
+		t.Steps("Or:", p.Debugger...)
+	} else {
+		t.Steps("Next:", p.Debugger...)
 	}
 	return t.finish()
+}
+
+// Steps adds the lines that are not empty under a short heading such as "Next:".
+func (t *Text) Steps(heading string, lines ...string) {
+	for _, line := range lines {
+		if line != "" {
+			t.Row(fmt.Sprintf("%-5s %s", heading, line))
+			heading = ""
+		}
+	}
 }
 
 // inputLines is how many lines one input takes.

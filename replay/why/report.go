@@ -55,6 +55,9 @@ type Report struct {
 	// Diff is what the files alone show.
 	Diff *desync.Report `json:"diff,omitempty"`
 
+	// Debugger is set if a side was run on an engine of the user's, and a file has the orders up to Tick.
+	Debugger *desync.Debugger `json:"debugger,omitempty"`
+
 	// Problems are what kept a trial or the probes from running.
 	Problems []string `json:"problems,omitempty"`
 }

@@ -71,6 +71,8 @@ func (r *Report) WriteText(w io.Writer) error {
 	r.writeTrials(&t)
 	t.Row()
 	paragraphs(&t, "  ", r.Problems...)
+	t.Row()
+	t.Steps("Next:", r.Debugger.Commands()...)
 	return t.Flush(w)
 }
 

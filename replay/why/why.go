@@ -85,6 +85,7 @@ func Find(ctx context.Context, pathA, pathB string, o Options) (*Report, error) 
 		return nil, err
 	}
 	s.conclude()
+	s.suggestDebugger()
 	return s.report, nil
 }
 
