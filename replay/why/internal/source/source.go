@@ -6,7 +6,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
+	"go/build"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -40,22 +40,45 @@ func Open(ctx context.Context, spec Spec, work string) (*Source, error) {
 	if _, err := exec.LookPath("go"); err != nil {
 		return nil, errors.New(`there is no Go toolchain: the program "go" is not on the PATH`)
 	}
-	var err error
-	if info, statErr := os.Stat(spec.Name); statErr == nil && info.IsDir() {
-		s.dir, err = filepath.Abs(spec.Name)
-	} else {
-		s.dir, err = checkOut(ctx, spec.Name, work)
+	dir := spec.Name
+	if !isFolder(dir) {
+		dir = "."
 	}
+	dir, err := filepath.Abs(dir)
 	if err == nil {
-		s.dir, err = filepath.EvalSymlinks(s.dir)
+		s.dir, err = filepath.EvalSymlinks(dir)
 	}
-	if err == nil {
-		err = s.findModule(ctx)
+	switch {
+	case err != nil:
+		return s, err
+	case !isFolder(spec.Name):
+		return s, s.openRevision(ctx)
+	}
+	s.enterPackage(isFolder)
+	return s, s.findEngine(ctx)
+}
+
+// enterPackage has the go command run in the engine's folder, if that is how the package is named. Its module
+// may begin below the current folder.
+func (s *Source) enterPackage(isFolder func(string) bool) {
+	if dir := filepath.Join(s.dir, s.Package); build.IsLocalImport(filepath.ToSlash(s.Package)) && isFolder(dir) {
+		s.dir, s.Package = dir, "."
+	}
+}
+
+// findEngine finds the main module and the package to build.
+func (s *Source) findEngine(ctx context.Context) error {
+	err := s.findModule(ctx)
+	if err != nil && s.Package != "" { // at the top of a workspace there need be no module
+		if dir, listErr := s.goCommand(ctx, "list", "-buildvcs=false", "-f={{.Dir}}", "--", s.Package); listErr == nil {
+			s.dir = dir
+			err = s.findModule(ctx)
+		}
 	}
 	if err == nil {
 		s.main, err = s.findMain()
 	}
-	return s, err
+	return err
 }
 
 // output runs a program, and returns its standard output. If it fails, the error is the start of its standard error.
@@ -74,37 +97,6 @@ func output(ctx context.Context, dir string, env []string, args ...string) (stri
 		return "", errors.New(strings.Join(lines[:min(len(lines), mostLines)], "\n"))
 	}
 	return strings.TrimSpace(string(out)), err
-}
-
-// checkOut copies a git revision into work, and returns the folder in the copy that corresponds to the
-// current one. It uses a temporary index, so the repository is not changed.
-func checkOut(ctx context.Context, revision, work string) (dir string, err error) {
-	git := func(dir string, args ...string) (string, error) {
-		env := []string{"GIT_INDEX_FILE=" + filepath.Join(work, "index"), "GIT_OPTIONAL_LOCKS=0"}
-		settings := []string{"git", "-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false"}
-		return output(ctx, dir, env, append(settings, args...)...)
-	}
-	top, err := git("", "rev-parse", "--show-toplevel")
-	if err != nil {
-		return "", fmt.Errorf("there is no such folder, and git cannot look for such a revision: %w", err)
-	}
-	commit, err := git("", "rev-parse", "--quiet", "--verify", "--end-of-options", revision+"^{commit}")
-	if err != nil {
-		return "", errors.New("there is no such folder, and the git repository has no such revision")
-	}
-	within, err := git("", "rev-parse", "--show-prefix")
-	if err == nil {
-		_, err = git(top, "read-tree", commit)
-	}
-	tree := filepath.Join(work, "tree")
-	if err == nil {
-		_, err = git(top, "checkout-index", "--all", "--prefix="+filepath.ToSlash(tree)+"/")
-	}
-	if err != nil {
-		return "", err
-	}
-	dir = filepath.Join(tree, within)
-	return dir, os.MkdirAll(dir, 0o700) // the revision need not have the current folder
 }
 
 // Line returns the text of a line, or "". The path is from the root of the module.
