@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/klauspost/compress/s2"
 
@@ -97,18 +98,19 @@ func (r *Recorder) packLate(codec *stateCodec, tick uint32, s state.Snapshot, de
 
 // recentStates holds the states of an unbroken run of ticks.
 type recentStates struct {
-	most    int        // ticks; 0 if it is off
-	ticks   []keptTick // the oldest first
-	newest  state.Snapshot
-	bytes   int    // of all the changes
-	scratch []byte // storage for reuse
+	most   int        // ticks; 0 if it is off
+	ticks  []keptTick // the oldest first
+	newest state.Snapshot
+	bytes  int // of all the changes
 }
 
 type keptTick struct {
-	tick    uint32
-	stored  bool     // its state is in the file
-	changes [][]byte // by table, the rows of the tick before, XORed and compressed; nil if they are the same
-	bytes   int      // of the changes
+	tick   uint32
+	stored bool // its state is in the file
+
+	// changes has sized bytes for each table: the rows of the tick before, XORed and compressed, or
+	// nothing if they are the same.
+	changes []byte
 }
 
 // add keeps the state of the next tick.
@@ -117,21 +119,14 @@ func (r *recentStates) add(tick uint32, s state.Snapshot, stored bool) {
 		r.clear()
 		return
 	}
-	k := keptTick{tick: tick, stored: stored, changes: make([][]byte, len(s.Tables))}
-	for i, before := range r.newest.Tables {
-		if bytes.Equal(before, s.Tables[i]) {
-			continue
-		}
-		subtle.XORBytes(before, before, s.Tables[i])
-		r.scratch = s2.Encode(r.scratch[:cap(r.scratch)], before)
-		k.changes[i] = bytes.Clone(r.scratch)
-		k.bytes += len(r.scratch)
-	}
+	scratch := encodeBuffers.Get().(*encodeBuffer)
+	defer encodeBuffers.Put(scratch)
+	changes := bytes.Clone(scratch.encode(r.newest, s))
 	r.newest.CopyFrom(s)
-	r.ticks = append(r.ticks, k)
-	r.bytes += k.bytes
+	r.ticks = append(r.ticks, keptTick{tick, stored, changes})
+	r.bytes += len(changes)
 	for len(r.ticks) > r.most || len(r.ticks) > 1 && r.bytes > maxRecentBytes {
-		r.bytes -= r.ticks[0].bytes
+		r.bytes -= len(r.ticks[0].changes)
 		r.ticks[0] = keptTick{}
 		r.ticks = r.ticks[1:]
 	}
@@ -139,12 +134,33 @@ func (r *recentStates) add(tick uint32, s state.Snapshot, stored bool) {
 
 func (r *recentStates) clear() { *r = recentStates{most: r.most} }
 
+// encodeBuffer is storage for reuse. Recorders share it, since a host has many.
+type encodeBuffer struct{ table, changes []byte }
+
+var encodeBuffers = sync.Pool{New: func() any { return new(encodeBuffer) }}
+
+// encode returns the changes of a [keptTick], which are good until the next call. It overwrites before.
+func (b *encodeBuffer) encode(before, after state.Snapshot) []byte {
+	b.changes = b.changes[:0]
+	for i, rows := range before.Tables {
+		b.table = b.table[:0]
+		if !bytes.Equal(rows, after.Tables[i]) {
+			subtle.XORBytes(rows, rows, after.Tables[i])
+			b.table = s2.Encode(b.table[:cap(b.table)], rows)
+		}
+		b.changes = appendSized(b.changes, b.table)
+	}
+	return b.changes
+}
+
 // undo turns a state into that of the tick before.
-func undo(s state.Snapshot, changes [][]byte) {
-	for i, packed := range changes {
-		if packed != nil {
+func undo(s state.Snapshot, changes []byte) {
+	for i, rows := range s.Tables {
+		var packed []byte
+		packed, changes, _ = cutSized(changes)
+		if len(packed) > 0 {
 			before := must(s2.Decode(nil, packed))
-			subtle.XORBytes(before, before, s.Tables[i])
+			subtle.XORBytes(before, before, rows)
 			s.Tables[i] = before
 		}
 	}
