@@ -23,7 +23,7 @@ func isPartOfLua(f impurity) bool {
 }
 
 // sortsAMap is how state.Reflect reads another game's maps. The simulation may not call that.
-const sortsAMap = modulePrefix + "sim/state.fillMap"
+const sortsAMap = modulePrefix + "sim/state.copyEntries"
 
 // The core may use only the packages listed, so that a new way to reach the
 // outside world fails until someone has judged it.

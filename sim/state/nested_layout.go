@@ -29,10 +29,10 @@ type tableBuilder struct {
 	*Table
 	fields map[string]*Field // "" for the row's own value
 	data   []byte
-	rows   []rowRef
+	rows   []builtRow
 }
 
-type rowRef struct {
+type builtRow struct {
 	table *tableBuilder
 	at    int // in the table's data
 	id    ID
@@ -44,13 +44,19 @@ func NewLayout(schema Schema) *Layout {
 	l := &Layout{schema: schema, tables: make([]tableBuilder, schema.Counted()), byName: map[string]*tableBuilder{}}
 	for i := range l.tables {
 		t := &l.tables[i]
-		t.Table, t.fields = &schema[i], map[string]*Field{}
-		for j, f := range t.gameFields() {
-			t.fields[joinName("", f.Name)] = &t.gameFields()[j]
-		}
+		t.Table, t.fields = &schema[i], schema[i].fieldsByName()
 		l.byName[t.Name] = t
 	}
 	return l
+}
+
+// fieldsByName returns the fields that hold the game's values. The name "" stands for the row's own value.
+func (t *Table) fieldsByName() map[string]*Field {
+	fields := map[string]*Field{}
+	for i, f := range t.gameFields() {
+		fields[joinName("", f.Name)] = &t.gameFields()[i]
+	}
+	return fields
 }
 
 // Snapshot returns the tables for a tree. Trees in which [tree.Diff] finds no difference give the same tables,
@@ -69,17 +75,17 @@ func (l *Layout) Snapshot(root *tree.Node) Snapshot {
 	return s
 }
 
-func (t *tableBuilder) addRow(id ID, path string) rowRef {
-	row := rowRef{t, len(t.data), id, path}
+func (t *tableBuilder) addRow(id ID, path string) builtRow {
+	row := builtRow{t, len(t.data), id, path}
 	t.data = append(t.data, make([]byte, t.RowSize)...)
 	t.rows = append(t.rows, row)
 	return row
 }
 
-func (r rowRef) set(f *Field, raw int64) { f.Set(r.table.data[r.at:], raw) }
+func (r builtRow) set(f *Field, raw int64) { f.Set(r.table.data[r.at:], raw) }
 
 // put stores a node, given its name within a row.
-func (l *Layout) put(row rowRef, name []byte, n *tree.Node) {
+func (l *Layout) put(row builtRow, name []byte, n *tree.Node) {
 	if n.Value.Kind != tree.None && !l.putValue(row, row.table.fields[string(name)], n.Value) {
 		l.putOther(joinName(row.path, string(name)), n.Value)
 	}
@@ -96,7 +102,7 @@ func (l *Layout) put(row rowRef, name []byte, n *tree.Node) {
 	}
 }
 
-func (l *Layout) putValue(row rowRef, f *Field, v tree.Value) (fits bool) {
+func (l *Layout) putValue(row builtRow, f *Field, v tree.Value) (fits bool) {
 	if f == nil {
 		return false
 	}
@@ -107,7 +113,7 @@ func (l *Layout) putValue(row rowRef, f *Field, v tree.Value) (fits bool) {
 	return fits
 }
 
-func (l *Layout) putRows(parent rowRef, name []byte, children []tree.Node) {
+func (l *Layout) putRows(parent builtRow, name []byte, children []tree.Node) {
 	t := l.byName[parent.table.listName(string(name))]
 	list := joinName(parent.path, string(name))
 	var rows []*tree.Node
@@ -116,7 +122,12 @@ func (l *Layout) putRows(parent rowRef, name []byte, children []tree.Node) {
 			rows = append(rows, &children[i])
 		}
 	}
-	links := linksOf(rows)
+	order := make([]int, len(rows))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(a, b int) int { return tree.CompareKeys(rows[a].Key, rows[b].Key) })
+	links := linksOf(order, func(position int) string { return rows[position].Key })
 	for i, n := range rows {
 		path := tree.Join(list, n.Step)
 		if t == nil {
@@ -158,21 +169,15 @@ const firstLink = 1
 
 // linksOf encodes the order of a list. A row's link is 0 if it follows the same row as in the natural order of
 // the keys, and otherwise the hash of the key that it follows. So adding or removing a row changes at most two
-// other links.
-func linksOf(rows []*tree.Node) []int64 {
-	links := make([]int64, len(rows))
-	byKey := func(a, b *tree.Node) int { return tree.CompareKeys(a.Key, b.Key) }
-	if slices.IsSortedFunc(rows, byKey) {
-		return links
-	}
-	sorted := slices.SortedFunc(slices.Values(rows), byKey)
-	for i, row := range rows {
-		natural, _ := slices.BinarySearchFunc(sorted, row, byKey)
+// other links. Order is the positions of the rows in the natural order of their keys.
+func linksOf(order []int, keyAt func(position int) string) []int64 {
+	links := make([]int64, len(order))
+	for natural, position := range order {
 		switch {
-		case i == 0 && natural > 0:
-			links[i] = firstLink
-		case i > 0 && (natural == 0 || sorted[natural-1] != rows[i-1]):
-			links[i] = int64(hashString(rows[i-1].Key))
+		case position == 0 && natural > 0:
+			links[position] = firstLink
+		case position > 0 && (natural == 0 || order[natural-1] != position-1):
+			links[position] = int64(hashString(keyAt(position - 1)))
 		}
 	}
 	return links
@@ -184,11 +189,11 @@ func (l *Layout) putOtherRow(path string, n *tree.Node, link int64) {
 		row := l.putOther(path, n.Value)
 		row.set(&row.table.Fields[orderPosition], link)
 	}
-	nowhere := rowRef{table: &tableBuilder{Table: &Table{Name: otherTable}}, path: path}
+	nowhere := builtRow{table: &tableBuilder{Table: &Table{Name: otherTable}}, path: path}
 	l.put(nowhere, nil, &tree.Node{Children: n.Children})
 }
 
-func (l *Layout) putOther(path string, v tree.Value) rowRef {
+func (l *Layout) putOther(path string, v tree.Value) builtRow {
 	t := &l.tables[len(l.tables)-1]
 	row := t.addRow(t.idOf(0, "", path), path)
 	l.putValue(row, t.fields[""], v)
@@ -197,16 +202,13 @@ func (l *Layout) putOther(path string, v tree.Value) rowRef {
 
 // sortedRows returns a table's rows in id order. If two have the same id, the second gets the next free one.
 func (l *Layout) sortedRows(t *tableBuilder) []byte {
-	slices.SortFunc(t.rows, func(a, b rowRef) int {
+	slices.SortFunc(t.rows, func(a, b builtRow) int {
 		if a.id != b.id {
 			return cmp.Compare(a.id, b.id)
 		}
 		return strings.Compare(a.path, b.path)
 	})
-	step := RootID(1)
-	if t.Child {
-		step = 1
-	}
+	step := t.idStep()
 	packed := make([]byte, 0, len(t.data))
 	var free ID
 	for _, row := range t.rows {
@@ -220,6 +222,14 @@ func (l *Layout) sortedRows(t *tableBuilder) []byte {
 		packed = append(packed, data...)
 	}
 	return packed
+}
+
+// idStep returns the difference between two neighbouring ids of a table.
+func (t *Table) idStep() ID {
+	if t.Child {
+		return 1
+	}
+	return RootID(1)
 }
 
 // pathFromID returns the path of a row, with "?" for each key that its id does not give.

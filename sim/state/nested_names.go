@@ -15,6 +15,9 @@ func (s Snapshot) Name(p Path, others ...Snapshot) string {
 	if !s.Schema.Nested() || table < 0 || table == s.Schema.Counted() {
 		return p.String()
 	}
+	if table == s.Schema.Objects() {
+		return s.nameObject(p, others)
+	}
 	t := &s.Schema[table]
 	row := t.pathFromID(p.ID)
 	switch i, found := s.Find(table, p.ID); {
@@ -62,7 +65,18 @@ func (s Schema) Column(table, field string) string {
 	if !s.Nested() {
 		return joinName(table+"[]", field)
 	}
+	if table == ObjectTable {
+		return objectColumn(field)
+	}
 	return nestedPath(table, field)
+}
+
+// objectColumn is [Schema.Column] for the table (objects). A sketch gives the column of a [Form] as its field.
+func objectColumn(field string) string {
+	if field == "" || field[0] == '(' {
+		return ObjectTable
+	}
+	return field
 }
 
 func nestedPath(row, field string) string {

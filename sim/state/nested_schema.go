@@ -4,6 +4,7 @@ package state
 //
 //	$        one row, for the values outside any list
 //	ships[]  a table for each list, such as ships[].guns[]; a field is named by its path from the row
+//	(objects)  in a reflected schema, the objects that have no fields in those tables
 //	(other)  a row for each value that fits nowhere else, so that any tree fits any nested schema
 //	(text)   the strings
 
@@ -46,6 +47,8 @@ type Shape struct {
 	tables []*shapeTable // the first is the top one
 	byName map[string]*shapeTable
 	fields int
+
+	reserved int // how many tables the caller will add
 }
 
 type shapeTable struct {
@@ -87,7 +90,7 @@ func (s *Shape) top() *shapeTable {
 // listTable returns the table for a list within the rows of another, or nil if that would pass a limit.
 func (s *Shape) listTable(parent *shapeTable, name string) *shapeTable {
 	name = parent.listName(name)
-	if s.byName[name] == nil && len(s.tables) < maxTables-trailingTables && len(name) <= maxShapeName {
+	if s.byName[name] == nil && len(s.tables) < maxTables-trailingTables-s.reserved && len(name) <= maxShapeName {
 		s.byName[name] = &shapeTable{newListTable(name), map[string]bool{}}
 		s.tables = append(s.tables, s.byName[name])
 	}
@@ -175,7 +178,11 @@ func (s Schema) validateNested() error {
 	if s[0].Child || !trailing.SameLayout(want) || trailing[0].gameFields()[0].Format != Mixed {
 		return fmt.Errorf("a nested schema must end with the tables %s and %s", otherTable, textTable)
 	}
-	for _, t := range s[1 : len(s)-trailingTables] {
+	lists := s[1 : len(s)-trailingTables]
+	if i := s.Objects(); i >= 0 && sameLayout(s[i], newObjectTable()) && s[i].Owner == "" {
+		lists = s[1:i]
+	}
+	for _, t := range lists {
 		t.Fields = t.Fields[:min(len(t.Fields), hiddenFields)]
 		if !strings.HasSuffix(t.Name, "[]") || !sameLayout(t, newListTable(t.Name)) {
 			return fmt.Errorf("table %.70q is not that of a list", t.Name)

@@ -14,10 +14,8 @@ import (
 
 const textTable = "(text)"
 
-type textRow struct {
-	ID   [4]byte
-	Byte byte
-}
+// textRowSize is the size of an id and a byte.
+const textRowSize = 5
 
 func newTextTable() Table {
 	t := Table{Name: textTable, Fields: []Field{{Name: "byte", Size: 1}}}
@@ -63,17 +61,25 @@ func (t *stringSet) add(text string) (hash uint64) {
 
 // rows returns the table of the strings, newest first. The newest are the paths of rows, which change least from
 // tick to tick.
-func (t *stringSet) rows() []byte {
-	var data []byte
+func (t *stringSet) rows() (rows []byte) {
 	for _, text := range slices.Backward(t.list) {
-		data = append(binary.AppendUvarint(data, uint64(len(text))), text...)
+		rows = appendTextRows(rows, text)
 	}
-	rows := make([]textRow, len(data))
-	for i, b := range data {
-		binary.LittleEndian.PutUint32(rows[i].ID[:], uint32(i))
-		rows[i].Byte = b
+	return rows
+}
+
+// appendTextRows adds a string to the table of the strings.
+func appendTextRows(rows []byte, text string) []byte {
+	var length [binary.MaxVarintLen64]byte
+	sized := append(binary.AppendUvarint(length[:0], uint64(len(text))), text...)
+	id := uint32(len(rows) / textRowSize)
+	if size := len(sized) * textRowSize; cap(rows)-len(rows) < size {
+		rows = slices.Grow(rows, len(rows)+size) // double it; append grows a long slice by less
 	}
-	return Bytes(rows)
+	for i, b := range sized {
+		rows = append(binary.LittleEndian.AppendUint32(rows, id+uint32(i)), b)
+	}
+	return rows
 }
 
 // stringLookup finds a string by its hash, either the whole hash or its form in a Mixed field.
@@ -96,9 +102,14 @@ func stringsOf(s Snapshot, others ...Snapshot) (list []string) {
 	if !s.Schema.Nested() {
 		return list
 	}
-	var data []byte
-	for _, row := range Load[textRow](nil, s.Tables[s.Schema.Counted()]) {
-		data = append(data, row.Byte)
+	return appendStrings(list, s.Tables[s.Schema.Counted()])
+}
+
+// appendStrings appends the strings in some rows of their table.
+func appendStrings(list []string, rows []byte) []string {
+	data := make([]byte, len(rows)/textRowSize)
+	for i := range data {
+		data[i] = rows[(i+1)*textRowSize-1]
 	}
 	for size, n := binary.Uvarint(data); n > 0 && size <= uint64(len(data)-n); size, n = binary.Uvarint(data) {
 		list = append(list, string(data[n:][:size]))
@@ -120,12 +131,16 @@ const maxPooled = 256 << 10
 
 // Add adds the strings of a state, unless the pool is full.
 func (p *TextPool) Add(s Snapshot) {
-	if !s.Schema.Nested() || p.size >= maxPooled || bytes.Equal(p.last, s.Tables[s.Schema.Counted()]) {
+	if !s.Schema.Nested() || p.size >= maxPooled {
 		return
 	}
 	first := p.last == nil // its strings do not count, since the keyframe probably has them anyway
-	p.last = append([]byte{}, s.Tables[s.Schema.Counted()]...)
-	for _, text := range stringsOf(s) {
+	added, hasGrown := bytes.CutPrefix(s.Tables[s.Schema.Counted()], p.last)
+	if first || !hasGrown {
+		p.last = make([]byte, 0, len(added))
+	}
+	p.last = append(p.last, added...)
+	for _, text := range appendStrings(nil, added) {
 		if !first && !p.strings.seen[hashString(text)] {
 			p.size += len(text)
 		}

@@ -14,6 +14,10 @@ func (s Snapshot) Tree(others ...Snapshot) *tree.Node {
 	all := drafts{"": {}}
 	for i := range s.Schema.Counted() {
 		t := &s.Schema[i]
+		if t.Name == ObjectTable {
+			all.addObjects(s, lookup)
+			continue
+		}
 		for n := range s.Len(i) {
 			row := s.Row(i, n)
 			path := lookup.pathOf(t, row)

@@ -1,283 +1,357 @@
 package state
 
 import (
-	"cmp"
-	"fmt"
 	"reflect"
-	"strconv"
-	"strings"
 	"unsafe"
 
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// walker makes a tree of a Go value. Every value that it is given must be addressable.
-type walker struct {
-	*types
-	placeOf  map[address]*place // for the world, and for every row
-	pointers []pointer          // followed last, so that the rows nearer the top have their places by then
-	nodes    int
-	err      error
+// walk finds every object of a state, and gives it one place. It enters values and lists at once, and puts pointers
+// in queues by their [rank]. So the places depend on the shape of the graph, and never on an address.
+type walk struct {
+	objects []object
+	slots   []int32   // for each pointer and interface of each element, an index into found
+	found   []found   // the values of the pointers and interfaces
+	offsets []int     // for each entry of a table, where its first row is written
+	homed   []*goType // the types that have homes
+
+	queues    [ranks]queue
+	lists     map[sharedList]*place
+	lateMaps  []lateMap
+	twins     map[string]bool // the paths of the rows that cannot be told from another
+	values    int
+	paths     int // how many objects and rows have a place of their own
+	addresses int
+
+	rowPointers int // how many rows that have a place are only pointers
+
+	// What has been found while reading keys.
+	keyErr        error
+	keyIsHomeless bool // it points to an object that has no home
+	keyIsNameless bool // that object has no key either
 }
 
-// address includes a type, since a struct has the same address as its first field.
-type address struct {
-	at unsafe.Pointer
-	of reflect.Type
+// object is one object, or all the elements of one list.
+type object struct {
+	at     unsafe.Pointer
+	plan   *plan
+	place  *place // of a list, that of the list itself
+	parent int32
+	slots  int32    // the first of them
+	row    rowRef   // that has fields for it, if it is no list
+	keys   []rowKey // of a list's elements; nil if they go by position
+
+	followers int32 // how many objects the chain that starts here has after it
 }
 
-func addressOf(v reflect.Value) address { return address{v.Addr().UnsafePointer(), v.Type()} }
+// element is an element of a list, or with the position 0 any other object.
+type element struct{ object, position int32 }
 
-// place is a node with a link to its parent.
-type place struct {
-	*tree.Node
-	parent  *place
-	depth   int
-	pointee address // the target, if the node was reached through a pointer
+// rowRef is a row of a table, before the rows are sorted.
+type rowRef struct{ entry, position int32 }
+
+// home is where the object at some address is stored.
+type home struct {
+	element
+	inner int32 // an index into its plan's
 }
 
-func (p *place) path() string {
-	if p.parent == nil {
-		return ""
-	}
-	return tree.Join(p.parent.path(), p.Step)
+// wholeObject is the inner of a home that is the object itself.
+const wholeObject = -1
+
+// found is the value of a pointer or an interface.
+type found struct {
+	raw      uint64
+	typeName *text  // if not nil, it gives the value
+	place    *place // likewise
 }
 
+// The first values that are found.
+const (
+	foundNone = iota // the target is stored at the pointer's own path
+	foundNil
+)
+
+// pointer is a pointer that waits to be followed.
 type pointer struct {
-	*place
-	to reflect.Value
+	to     unsafe.Pointer
+	target *target
+	holder element
+	row    rowRef
 }
 
-func (all *types) treeOf(world reflect.Value) (*tree.Node, error) {
-	root := &place{Node: new(tree.Node)}
-	w := walker{types: all, placeOf: map[address]*place{addressOf(world.Elem()): root}}
-	w.fill(root, world.Elem())
-	for i := 0; i < len(w.pointers); i++ {
-		w.follow(w.pointers[i])
-	}
-	return root.Node, w.err
+type queue struct {
+	pointers []pointer
+	next     int
 }
 
-func (w *walker) fail(p *place, format string, args ...any) {
-	w.err = cmp.Or(w.err, fmt.Errorf("%.200s: %s", p.path(), fmt.Sprintf(format, args...)))
-}
-
-// addChildren sets the children of a node, and returns their places. It returns nil once the walk has failed.
-func (w *walker) addChildren(p *place, children []tree.Node) []place {
-	w.nodes += len(children)
-	if p.depth == tree.MaxDepth || w.nodes > tree.MaxNodes {
-		w.fail(p, "the state passes the limit of %d values, nested %d deep", tree.MaxNodes, tree.MaxDepth)
-	}
-	if w.err != nil {
-		return nil
-	}
-	p.Children = children
-	places := make([]place, len(children))
-	for i := range children {
-		places[i] = place{Node: &children[i], parent: p, depth: p.depth + 1}
-	}
-	return places
-}
-
-func (w *walker) fill(p *place, v reflect.Value) {
-	switch v.Kind() {
-	case reflect.Struct:
-		w.fillStruct(p, v)
-	case reflect.Slice, reflect.Array:
-		w.fillList(p, v)
-	case reflect.Map:
-		w.fillMap(p, v)
-	case reflect.Pointer, reflect.Interface:
-		w.fillIndirect(p, v)
-	case reflect.Complex64, reflect.Complex128:
-		half := v.Type().Size() / 2
-		p.Children = []tree.Node{
-			{Step: tree.Step{Key: "real"}, Value: floatAt(v.Addr().UnsafePointer(), half)},
-			{Step: tree.Step{Key: "imag"}, Value: floatAt(unsafe.Add(v.Addr().UnsafePointer(), half), half)},
-		}
-	default:
-		p.Value = scalarOf(v)
-	}
-}
-
-func scalarOf(v reflect.Value) tree.Value {
-	switch {
-	case !isState(v.Type()):
-		return tree.Value{Kind: tree.Null}
-	case v.Kind() == reflect.Bool:
-		return tree.Flag(v.Bool())
-	case v.CanInt():
-		return tree.Value{Kind: tree.Int, Bits: uint64(v.Int())}
-	case v.CanUint():
-		return tree.Unsigned(v.Uint())
-	case v.CanFloat():
-		return floatAt(v.Addr().UnsafePointer(), v.Type().Size())
-	}
-	return tree.Value{Kind: tree.String, Text: v.String()}
-}
-
-// floatAt reads a float's bits from memory, since a conversion may change those of a NaN.
-func floatAt(at unsafe.Pointer, size uintptr) tree.Value {
-	if size == 4 {
-		return tree.Value{Kind: tree.Float32, Bits: uint64(*(*uint32)(at))}
-	}
-	return tree.Value{Kind: tree.Float64, Bits: *(*uint64)(at)}
-}
-
-// exported returns the same value without the restrictions that reflect puts on unexported fields.
-func exported(v reflect.Value) reflect.Value {
-	return reflect.NewAt(v.Type(), v.Addr().UnsafePointer()).Elem()
-}
-
-// addressable returns an addressable copy of a value from a map or an interface.
-func addressable(v reflect.Value) reflect.Value {
-	own := reflect.New(v.Type()).Elem()
-	own.Set(v)
-	return own
-}
-
-func (w *walker) fillStruct(p *place, v reflect.Value) {
-	fields := w.structOf(v.Type()).fields
-	places := w.addChildren(p, make([]tree.Node, len(fields)))
-	for i := range places {
-		places[i].Key = fields[i].Name
-		w.fill(&places[i], v.Field(fields[i].Index[0]))
-	}
-	if len(fields) == 0 && p.Row {
-		p.Value.Kind = tree.EmptyObject
-	}
-}
-
-func (w *walker) fillIndirect(p *place, v reflect.Value) {
-	switch {
-	case v.IsNil():
-		p.Value.Kind = tree.Null
-	case v.Kind() == reflect.Pointer:
-		w.pointers = append(w.pointers, pointer{p, v.Elem()})
-	default:
-		held := addressable(exported(v).Elem())
-		p.Value = tree.Value{Kind: tree.String, Text: held.Type().String()}
-		if places := w.addChildren(p, []tree.Node{{Step: tree.Step{Key: "value"}}}); places != nil {
-			w.fill(&places[0], held)
-		}
-	}
-}
-
-// follow fills in a pointer: with a path if its target already has a place, and otherwise with the target.
-func (w *walker) follow(p pointer) {
-	to := addressOf(p.to)
-	home := w.placeOf[to]
-	for above := p.place; above != nil && home == nil; above = above.parent {
-		if above.pointee == to {
-			home = above
-		}
-	}
-	if home != nil && p.to.Type().Size() > 0 { // all values of no size may share an address
-		p.Value = tree.Value{Kind: tree.String, Text: "&" + home.path()}
-		return
-	}
-	if p.pointee != (address{}) { // a pointer to a pointer
-		places := w.addChildren(p.place, []tree.Node{{Step: tree.Step{Key: "value"}}})
-		if places == nil {
+// walkFrom finds the objects of a world.
+func (c *capture) walkFrom(world unsafe.Pointer) {
+	c.resetWalk()
+	root := c.addObject(object{at: world, plan: c.root, place: c.top}, 1)
+	c.objects[root].row = c.addEntry(c.root.table, entry{element: element{root, 0}, count: 1})
+	c.visitObject(root)
+	for maps := 0; c.err == nil; {
+		p, waits := c.nextPointer()
+		switch {
+		case waits:
+			c.follow(p)
+		case maps < len(c.lateMaps):
+			c.visitMap(c.lateMaps[maps])
+			maps++
+		default:
 			return
 		}
-		p.place = &places[0]
 	}
-	p.pointee = to
-	w.fill(p.place, p.to)
 }
 
-func (w *walker) fillList(p *place, v reflect.Value) {
-	rows, values := make([]tree.Node, v.Len()), make([]reflect.Value, v.Len())
-	keyed, tagged := true, false
-	for i := range rows {
-		values[i] = v.Index(i)
-		s, row := w.keyedStruct(values[i])
-		keyed = keyed && s != nil
-		if keyed {
-			tagged = s.keyTagged
-			rows[i].Step = tree.Step{Key: tree.Key(w.keyText(p, row.Field(s.key))), Row: true}
-		}
+func (c *capture) resetWalk() {
+	for _, t := range c.homed {
+		clear(t.homes)
 	}
-	if repeat := tree.FirstDuplicate(rows); keyed && repeat != nil {
-		keyed = false
-		if tagged {
-			w.fail(p, "two rows have the key %s", repeat.Key)
-		}
+	for _, o := range c.objects {
+		o.plan.taken = 0
 	}
-	for i := 0; i < len(rows) && !keyed; i++ {
-		rows[i].Step = tree.Step{Key: strconv.Itoa(i), Row: true}
+	for i := range c.tables {
+		c.tables[i].entries = c.tables[i].entries[:0]
 	}
-	w.fillRows(p, rows, values)
+	for i := range c.queues {
+		c.queues[i] = queue{pointers: c.queues[i].pointers[:0]}
+	}
+	if c.lists == nil {
+		c.lists = map[sharedList]*place{}
+	}
+	clear(c.lists)
+	c.walk = walk{
+		lists:   c.lists,
+		objects: c.objects[:0], slots: c.slots[:0], offsets: c.offsets[:0], homed: c.homed[:0], queues: c.queues,
+		found: append(c.found[:0], found{}, found{raw: uint64(tree.Null) << kindShift}),
+	}
 }
 
-// keyedStruct returns the struct that a value is or points to, if that has a key.
-func (w *walker) keyedStruct(v reflect.Value) (*structType, reflect.Value) {
-	v = reflect.Indirect(v)
-	if v.Kind() != reflect.Struct || w.structOf(v.Type()).key < 0 {
-		return nil, v
+// nextPointer takes the first pointer of the best rank from its queue.
+func (c *capture) nextPointer() (p pointer, waits bool) {
+	for i := range c.queues {
+		q := &c.queues[i]
+		if q.next == len(q.pointers) {
+			continue
+		}
+		p = q.pointers[q.next]
+		q.next++
+		if q.next == len(q.pointers) {
+			*q = queue{pointers: q.pointers[:0]}
+		}
+		c.addresses--
+		return p, true
 	}
-	return w.structOf(v.Type()), v
+	return p, false
 }
 
-// keyText formats the key of a row in a list.
-func (w *walker) keyText(list *place, key reflect.Value) string {
-	var parts []string
-	switch key.Kind() {
-	case reflect.Struct:
-		for _, f := range w.structOf(key.Type()).fields {
-			parts = append(parts, w.keyText(list, key.Field(f.Index[0])))
-		}
-	case reflect.Array:
-		for i := range key.Len() {
-			parts = append(parts, w.keyText(list, key.Index(i)))
-		}
-	case reflect.Interface:
-		return w.keyText(list, key.Elem())
-	case reflect.Pointer, reflect.Chan, reflect.UnsafePointer, reflect.Slice, reflect.Map:
-		s, row := w.keyedStruct(key)
-		if s != nil && row.Field(s.key).Kind() != reflect.Pointer {
-			return w.keyText(list, row.Field(s.key))
-		}
-		w.fail(list, "a key is a %s, which has no key of its own", key.Type())
+// addObject adds an object with some number of elements, and returns its index. The caller must check for an error
+// before it visits them.
+func (c *capture) addObject(o object, elements int) int32 {
+	o.slots = int32(len(c.slots))
+	c.objects = append(c.objects, o)
+	values := min(elements, tree.MaxNodes+1) * max(o.plan.values, 1)
+	o.plan.taken += values
+	c.values += values
+	c.addPaths(1)
+	if c.values > tree.MaxNodes {
+		c.failAtLimit(tree.MaxNodes, "values")
+	}
+	if c.err == nil {
+		c.slots = append(c.slots, make([]int32, elements*o.plan.slots)...)
+	}
+	return int32(len(c.objects) - 1)
+}
+
+func (c *capture) addPaths(n int) {
+	c.paths += n
+	if c.paths > maxObjects {
+		c.failAtLimit(maxObjects, "objects")
+	}
+}
+
+func (c *capture) addAddress() {
+	c.addresses++
+	if c.addresses > maxAddresses {
+		c.failAtLimit(maxAddresses, "addresses")
+	}
+}
+
+// placeOf returns the place of an element.
+func (c *capture) placeOf(e element) *place {
+	switch o := &c.objects[e.object]; {
+	case o.plan.role != asRow:
+		return o.place
+	case o.keys == nil:
+		return c.rowAt(o.place, int(e.position))
 	default:
-		return fmt.Sprint(key)
+		return c.row(o.place, int(e.position), o.keys[e.position])
 	}
-	return strings.Join(parts, ",")
 }
 
-// fillMap is the only function in the core that iterates over a map. It sorts the entries before it looks into
-// any of them.
-func (w *walker) fillMap(p *place, v reflect.Value) {
-	rows := make([]tree.Node, 0, v.Len())
-	byKey := make(map[string]reflect.Value, v.Len())
-	for entry := exported(v).MapRange(); entry.Next(); {
-		key := tree.Key(w.keyText(p, entry.Key()))
-		rows = append(rows, tree.Node{Step: tree.Step{Key: key, Row: true}})
-		byKey[key] = addressable(entry.Value())
+func (o *object) address(position int32) unsafe.Pointer {
+	if position == 0 {
+		return o.at
 	}
-	tree.SortByKey(rows)
-	if repeat := tree.FirstDuplicate(rows); repeat != nil {
-		w.fail(p, "two keys read %s", repeat.Key)
-	}
-	values := make([]reflect.Value, len(rows))
-	for i := range rows {
-		values[i] = byKey[rows[i].Key]
-	}
-	w.fillRows(p, rows, values)
+	return unsafe.Add(o.at, uintptr(position)*o.plan.of.size)
 }
 
-// fillRows records the place of each row's struct, unless it has one, before it fills in any row.
-func (w *walker) fillRows(p *place, rows []tree.Node, values []reflect.Value) {
-	places := w.addChildren(p, rows)
-	for i := range places {
-		row := reflect.Indirect(values[i])
-		if row.Kind() == reflect.Struct && w.placeOf[addressOf(row)] == nil {
-			w.placeOf[addressOf(row)] = &places[i]
-			values[i] = row
+// visitObject visits an object that is no list.
+func (c *capture) visitObject(index int32) {
+	if c.err != nil {
+		return
+	}
+	e := element{index, 0}
+	if len(c.objects[index].plan.loose) > 0 {
+		c.addLoose(entry{element: e, count: 1, place: c.objects[index].place})
+	}
+	c.noteHomes(e)
+	c.visitLinks(e, c.objects[index].row)
+}
+
+// noteHomes notes the structs within an element as stored there, unless they have a home already.
+func (c *capture) noteHomes(e element) {
+	o := &c.objects[e.object]
+	for i := range o.plan.inner {
+		if in := &o.plan.inner[i]; in.of.pointedTo {
+			c.noteHome(in.of, unsafe.Add(o.address(e.position), in.offset), home{e, int32(i)})
 		}
 	}
-	for i := range places {
-		w.fill(&places[i], values[i])
+}
+
+func (c *capture) noteHome(t *goType, at unsafe.Pointer, h home) {
+	if len(t.homes) == 0 {
+		c.homed = append(c.homed, t)
 	}
+	if _, known := t.homes[uintptr(at)]; !known {
+		t.homes[uintptr(at)] = h
+		c.addAddress()
+	}
+}
+
+// homeOf returns the place of the object at an address, or nil if it has none yet.
+func (c *capture) homeOf(t *goType, at unsafe.Pointer) *place {
+	h, known := t.homes[uintptr(at)]
+	if !known {
+		return nil
+	}
+	p := c.placeOf(h.element)
+	if h.inner != wholeObject {
+		p = c.member(p, c.objects[h.object].plan.inner[h.inner].name)
+	}
+	c.checkNotTwin(p)
+	return p
+}
+
+// visitLinks looks into the pointers, interfaces and lists of an element, whose row is given.
+func (c *capture) visitLinks(e element, row rowRef) {
+	p, at := c.objects[e.object].plan, c.objects[e.object].address(e.position)
+	for i := 0; i < len(p.links) && c.err == nil; i++ {
+		l := &p.links[i]
+		switch field := unsafe.Add(at, l.offset); l.kind {
+		case reflect.Pointer:
+			if to := *(*unsafe.Pointer)(field); to != nil {
+				c.visitPointer(pointer{to, c.pointerTarget(l), e, row})
+			} else {
+				c.slots[c.slotOf(e, l)] = foundNil
+			}
+		case reflect.Interface:
+			c.visitInterface(l, (*interfaceWords)(field), e, row)
+		default:
+			c.visitList(l, field, e)
+		}
+	}
+}
+
+func (c *capture) slotOf(e element, l *link) int32 {
+	return c.objects[e.object].slots + e.position*int32(l.holder.slots) + l.slot
+}
+
+func (c *capture) setSlot(slot int32, value found) {
+	c.slots[slot] = int32(len(c.found))
+	c.found = append(c.found, value)
+}
+
+func (c *capture) visitInterface(l *link, words *interfaceWords, holder element, row rowRef) {
+	if words.kind == nil || c.isLeftOut(l, words) {
+		c.slots[c.slotOf(holder, l)] = foundNil
+		return
+	}
+	t := c.interfaceTarget(l, words)
+	if t.pointed && words.data != nil {
+		c.visitPointer(pointer{words.data, t, holder, row})
+		return
+	}
+	at := words.data
+	if t.inWord {
+		at = unsafe.Pointer(&words.data)
+	}
+	if t.heldPlan == nil {
+		t.heldPlan = c.newPlan(l.holder, t.held, asValue, t.name, l)
+	}
+	c.setSlot(c.slotOf(holder, l), found{typeName: &t.typeName})
+	where := c.member(c.placeOf(holder), t.name)
+	c.visitObject(c.addObject(object{at: at, plan: t.heldPlan, place: where, parent: holder.object, row: row}, 1))
+}
+
+func (c *capture) isLeftOut(l *link, words *interfaceWords) bool {
+	return words.kind != nil && c.interfaceTarget(l, words).leftOut
+}
+
+// visitPointer queues a pointer that is not nil, unless its target has a home.
+func (c *capture) visitPointer(p pointer) {
+	if p.target.rank > toRowFields && c.refer(p) { // the others seldom have one
+		return
+	}
+	q := &c.queues[p.target.rank]
+	q.pointers = append(q.pointers, p)
+	c.addAddress()
+}
+
+// refer makes a pointer a reference, if its target has a home.
+func (c *capture) refer(p pointer) (done bool) {
+	to := c.homeOf(p.target.of, p.to)
+	if to != nil {
+		c.setSlot(c.slotOf(p.holder, p.target.link), found{place: to})
+	}
+	return to != nil
+}
+
+// follow stores the target of a pointer, unless that has been given a home while the pointer waited.
+func (c *capture) follow(p pointer) {
+	if c.refer(p) {
+		return
+	}
+	t := p.target
+	if t.plan == nil {
+		c.planTarget(t)
+	}
+	o := object{at: p.to, plan: t.plan, parent: p.holder.object, row: p.row}
+	if t.anchor != nil {
+		o.parent, o.place = c.nextInChain(p.holder.object, t.anchor)
+		c.setSlot(c.slotOf(p.holder, t.link), found{place: o.place})
+	} else {
+		o.place = c.member(c.placeOf(p.holder), t.name)
+		if t.held != nil {
+			c.setSlot(c.slotOf(p.holder, t.link), found{typeName: &t.typeName})
+		}
+	}
+	index := c.addObject(o, 1)
+	if t.of.Kind() != reflect.Struct && t.of.size > 0 { // all values of no size may share an address
+		c.noteHome(t.of, p.to, home{element{index, 0}, wholeObject})
+	}
+	c.visitObject(index)
+}
+
+// nextInChain returns the first object of the chain that a holder lies in, and the place for its next follower.
+func (c *capture) nextInChain(holder int32, anchor *plan) (first int32, next *place) {
+	first = holder
+	for c.objects[first].plan != anchor {
+		first = c.objects[first].parent
+	}
+	c.objects[first].followers++
+	return first, c.rowAt(c.objects[first].place, int(c.objects[first].followers))
 }

@@ -18,15 +18,18 @@ type Snapshot struct {
 
 // Hash returns the hash of every byte of every row. Starting from zero, each
 // of the [Schema.Counted] tables in turn makes h = XXH3(h ‖ XXH3(rows)), with
-// both as little-endian 64-bit words.
+// both as little-endian 64-bit words. The table (objects) counts only if it has rows.
 func (s Snapshot) Hash() uint64 {
 	var h uint64
 	var pair [16]byte
-	tables := s.Tables
+	tables, objects := s.Tables, -1
 	if s.Schema.Nested() {
-		tables = tables[:s.Schema.Counted()]
+		tables, objects = tables[:s.Schema.Counted()], s.Schema.Objects()
 	}
-	for _, rows := range tables {
+	for i, rows := range tables {
+		if i == objects && len(rows) == 0 {
+			continue
+		}
 		binary.LittleEndian.PutUint64(pair[:], h)
 		binary.LittleEndian.PutUint64(pair[8:], xxh3.Hash(rows))
 		h = xxh3.Hash(pair[:])

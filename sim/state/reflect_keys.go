@@ -1,0 +1,163 @@
+package state
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"unsafe"
+)
+
+// keyedRows is the keys of a list, which are sorted again only when they change.
+type keyedRows struct {
+	keys   []rowKey // by position
+	order  []int    // the positions, in the natural order of their keys
+	links  []int64  // by position; see [linksOf]. It is nil for a map
+	repeat *rowKey  // a key that two rows have, or nil
+
+	places map[rowKey]*place
+}
+
+func (p *place) keyedRows() *keyedRows {
+	if p.keyed == nil {
+		p.keyed = &keyedRows{places: map[rowKey]*place{}}
+	}
+	return p.keyed
+}
+
+// sort fills in the order and the repeat.
+func (k *keyedRows) sort() {
+	k.order, k.repeat = k.order[:0], nil
+	for position := range k.keys {
+		k.order = append(k.order, position)
+	}
+	slices.SortFunc(k.order, func(a, b int) int { return compareRowKeys(k.keys[a], k.keys[b]) })
+	for i := 1; i < len(k.order) && k.repeat == nil; i++ {
+		if key := k.keys[k.order[i]]; key == k.keys[k.order[i-1]] {
+			k.repeat = &key
+		}
+	}
+}
+
+// keysOf returns the keys of a slice or an array, or nil if its rows go by position.
+func (c *capture) keysOf(elements list, where *place) *keyedRows {
+	of := elements.link.of.element
+	row, isPointer := of, of.Kind() == reflect.Pointer
+	if isPointer {
+		row = of.element
+	}
+	if row.key == nil || elements.length > maxObjects {
+		return nil
+	}
+	k, read := where.keyedRows(), c.keyReader(row.key.of)
+	changed := len(k.keys) != elements.length
+	k.keys = slices.Grow(k.keys, max(elements.length-len(k.keys), 0))[:elements.length]
+	for i := range k.keys {
+		at := unsafe.Add(elements.first, uintptr(i)*of.size)
+		if isPointer {
+			at = *(*unsafe.Pointer)(at)
+		}
+		if at == nil {
+			k.keys = k.keys[:0]
+			return nil
+		}
+		key := read(unsafe.Add(at, row.key.Offset))
+		changed = changed || key != k.keys[i]
+		k.keys[i] = key
+	}
+	if changed {
+		k.sort()
+		k.links = linksOf(k.order, func(position int) string { return k.keys[position].String() })
+	}
+	switch {
+	case c.keyErr != nil:
+		c.fail(where.String(), "%v", c.keyErr)
+	case k.repeat != nil && row.keyTagged:
+		c.fail(where.String(), "two rows have the key %s", k.repeat)
+	case k.repeat == nil:
+		return k
+	}
+	return nil
+}
+
+// keyReader returns the function that reads a key of some type from its address.
+func (c *capture) keyReader(of *goType) func(unsafe.Pointer) rowKey {
+	reader := &of.readKey
+	if *reader != nil {
+		return *reader
+	}
+	zero := reflect.Zero(of.Type)
+	switch prints := isPrinter(zero); {
+	case !prints && (zero.CanInt() || zero.CanUint()):
+		from, signed := sourceOf(of.size, zero.CanInt()), zero.CanInt()
+		*reader = func(at unsafe.Pointer) rowKey {
+			n := readNumber(from, at)
+			if signed && int64(n) < 0 {
+				return rowKey{text: strconv.FormatInt(int64(n), 10)}
+			}
+			return rowKey{number: n}
+		}
+	case !prints && of.Kind() == reflect.String:
+		*reader = func(at unsafe.Pointer) rowKey { return textKey(*(*string)(at)) }
+	default:
+		*reader = func(at unsafe.Pointer) rowKey {
+			return textKey(c.keyText(reflect.NewAt(of.Type, at).Elem()))
+		}
+	}
+	return *reader
+}
+
+// isPrinter reports whether package fmt would have a value print itself.
+func isPrinter(v reflect.Value) bool {
+	return v.Type().Implements(reflect.TypeFor[fmt.Stringer]()) || v.Type().Implements(reflect.TypeFor[error]())
+}
+
+// keyText formats a key of any type. A pointer stands for the key of its target, or else for its target's path.
+func (c *capture) keyText(key reflect.Value) string {
+	var parts []string
+	switch key.Kind() {
+	case reflect.Struct:
+		for _, m := range c.types.of(key.Type()).members {
+			parts = append(parts, c.keyText(key.FieldByIndex(m.Index)))
+		}
+	case reflect.Array:
+		for i := range key.Len() {
+			parts = append(parts, c.keyText(key.Index(i)))
+		}
+	case reflect.Interface:
+		return c.keyText(key.Elem())
+	case reflect.Pointer:
+		return c.pointerKeyText(key)
+	case reflect.Chan, reflect.UnsafePointer, reflect.Slice, reflect.Map, reflect.Func:
+		c.keyErr = fmt.Errorf("a key is a %s, which cannot name a row; Skip can leave the list out", key.Type())
+	default:
+		return fmt.Sprint(key)
+	}
+	return strings.Join(parts, ",")
+}
+
+func (c *capture) pointerKeyText(key reflect.Value) string {
+	if key.IsNil() {
+		return "nil"
+	}
+	if isHandle(key.Type().Elem()) {
+		if t, isType := reflect.TypeAssert[reflect.Type](reflect.NewAt(key.Type().Elem(), key.UnsafePointer())); isType {
+			return t.String()
+		}
+		c.keyErr = fmt.Errorf("a key is a %s, which cannot name a row; Skip can leave the list out", key.Type())
+		return ""
+	}
+	of := c.types.of(key.Type().Elem())
+	c.notePointedTo(of)
+	home := c.homeOf(of, key.UnsafePointer())
+	c.keyIsHomeless = c.keyIsHomeless || home == nil
+	switch {
+	case of.key != nil && of.key.of.Kind() != reflect.Pointer && of.key.of.Kind() != reflect.Interface:
+		return c.keyText(key.Elem().FieldByIndex(of.key.Index))
+	case home != nil:
+		return "&" + strings.NewReplacer("[", "(", "]", ")").Replace(home.String())
+	}
+	c.keyIsNameless = true
+	return ""
+}

@@ -1,0 +1,105 @@
+package state
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+	"unsafe"
+)
+
+// goTypes caches what is known of a game's types.
+type goTypes struct {
+	known map[reflect.Type]*goType
+	skips *skips
+	err   error // for the fields whose tags are wrong
+}
+
+// goType is a type of a game, without its fields that are left out.
+type goType struct {
+	reflect.Type
+	size    uintptr
+	element *goType  // of a pointer, a slice, an array or a map
+	members []member // of a struct
+
+	key       *member // nil if it has none
+	keyTagged bool
+	readKey   func(unsafe.Pointer) rowKey // the cache of [capture.keyReader]
+
+	// pointedTo is set once a pointer to the type is known. Only then do its values need their homes noted.
+	pointedTo bool
+	homes     map[uintptr]home // by address, in the walk that is running
+}
+
+// member is a field that is state.
+type member struct {
+	reflect.StructField
+	of       *goType
+	fullName string // such as Unit.sprite
+}
+
+func newGoTypes(skip []string) *goTypes {
+	return &goTypes{known: map[reflect.Type]*goType{}, skips: newSkips(skip)}
+}
+
+// of returns a type, after looking up all those that it leads to.
+func (all *goTypes) of(t reflect.Type) *goType {
+	if known := all.known[t]; known != nil {
+		return known
+	}
+	own := &goType{Type: t, size: t.Size(), homes: map[uintptr]home{}}
+	all.known[t] = own
+	switch {
+	case hasElement(t):
+		own.element = all.of(t.Elem())
+	case t.Kind() == reflect.Struct:
+		all.addMembers(own)
+	}
+	return own
+}
+
+func hasElement(t reflect.Type) bool { return t.Kind() == reflect.Pointer || isList(t) }
+
+func isList(t reflect.Type) bool {
+	return t.Kind() == reflect.Slice || t.Kind() == reflect.Array || t.Kind() == reflect.Map
+}
+
+func (all *goTypes) addMembers(t *goType) {
+	for f := range t.Fields() {
+		if t.PkgPath() == "sync/atomic" && f.Type.Kind() == reflect.UnsafePointer {
+			f.Type = t.Field(0).Type.Elem() // an atomic.Pointer[T] starts with a [0]*T
+		}
+		if f.Name != "_" && !all.skips.leavesOutField(t.Type, f) {
+			t.members = append(t.members, member{f, all.of(f.Type), fieldName(t.Type, f.Name)})
+		}
+	}
+	for i := range t.members {
+		switch m := &t.members[i]; {
+		case m.tag() == "key":
+			t.key, t.keyTagged = m, true
+		case t.key == nil && strings.EqualFold(m.Name, "id"):
+			t.key = m
+		}
+	}
+}
+
+func (m *member) tag() string { return m.Tag.Get("state") }
+
+// scalar returns the field for a type that holds no other, without its offset.
+func (all *goTypes) scalar(t reflect.Type, name, tag string) Field {
+	if tag == "key" || tag == "inline" || tag == "axes" {
+		tag = ""
+	}
+	f, err := scalarField(t, tag)
+	if err != nil {
+		all.err = errors.Join(all.err, fmt.Errorf("field %s %w", name, err))
+	}
+	return f
+}
+
+func isComplex(t reflect.Type) bool {
+	return t.Kind() == reflect.Complex64 || t.Kind() == reflect.Complex128
+}
+
+// mixedField is the field of a pointer or an interface.
+func mixedField() Field { return Field{Size: 8, Signed: true, Format: Mixed} }
