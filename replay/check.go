@@ -101,6 +101,10 @@ func (c *checker) check(tick uint32, isStep bool) error {
 	if c.byDigests {
 		return c.checkChosen(tick)
 	}
+	if err != nil { // the layouts differ
+		c.giveUpOpenTicks()
+		return nil
+	}
 	return c.checkSketch(tick)
 }
 

@@ -1,7 +1,7 @@
 package replay
 
-// The payload of a digest chunk is a u64 that ties it to the hashes of its ticks, and then a u64 for
-// each column of the schema.
+// The payload of a digest chunk is a u64 that ties it to the hashes of its ticks, and then what
+// [sketch.Digest.Append] writes.
 
 import (
 	"fmt"
@@ -111,9 +111,9 @@ func (s *Stretch) addDigest(sum *sketch.Digest, c chunk) error {
 		}
 		hashes = le.AppendUint64(hashes, hash)
 	}
-	if len(payload) != tieSize+sketch.DigestSize(s.Schema()) || le.Uint64(payload) != tie(hashes, payload[tieSize:]) {
+	isTied := len(payload) >= tieSize && le.Uint64(payload) == tie(hashes, payload[tieSize:])
+	if !isTied || !sum.AddSpan(payload[tieSize:]) {
 		return flawf("the digest of ticks %d to %d does not match those ticks' hashes", c.tick, c.lastTick())
 	}
-	sum.AddSpan(payload[tieSize:])
 	return nil
 }

@@ -1,6 +1,10 @@
 package replay
 
 import (
+	"cmp"
+	"errors"
+
+	"github.com/kbot-replay/kbot-replay/replay/sketch"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -8,6 +12,7 @@ import (
 type fit struct {
 	schema     state.Schema      // the engine's
 	covers     bool              // the engine has every field of the source
+	samePlaces bool              // see [state.SamePlaces]
 	projection *state.Projection // into the source's schema; nil unless the engine covers that and differs
 }
 
@@ -17,6 +22,7 @@ func (p *Playhead) schemaFit() *fit {
 	}
 	own, recorded := SchemaOf(p.engine), p.source.Schema()
 	p.fit = &fit{schema: own, covers: recorded == nil || state.Covers(own, recorded)}
+	p.fit.samePlaces = recorded == nil || state.SamePlaces(own, recorded)
 	if recorded != nil && p.fit.covers && !own.SameLayout(recorded) {
 		p.fit.projection = state.NewProjection(own, recorded)
 	}
@@ -53,4 +59,32 @@ func (p *Playhead) Err() error {
 		return nil
 	}
 	return p.can.Err()
+}
+
+// ErrOtherLayout is why a state is not compared with one that may store its objects in other places. It wraps
+// [ErrNotStored].
+var ErrOtherLayout error = otherLayout{}
+
+type otherLayout struct{}
+
+func (otherLayout) Unwrap() error { return ErrNotStored }
+
+func (otherLayout) Error() string {
+	return "the layouts differ: the two store a shared pointer, a chain or an interface in different ways; " +
+		"record the match again, or build both with one version of kbot-replay"
+}
+
+// checkPlaces takes a state that does not have the recorded hash. It returns [ErrOtherLayout] if that may be
+// only because the recorder stored some object in another place.
+func (p *Playhead) checkPlaces() error {
+	fit := p.schemaFit()
+	if fit.samePlaces || fit.covers && fit.schema.Objects() >= 0 && p.source.Schema().Objects() < 0 &&
+		p.engine.State().IsTree() {
+		return nil
+	}
+	recorded, err := p.source.Sketch(p.tick)
+	if errors.Is(err, ErrNotStored) || err == nil && sketch.PlacesDiffer(recorded, sketch.Of(p.State())) {
+		return cmp.Or(p.Err(), ErrOtherLayout)
+	}
+	return err
 }

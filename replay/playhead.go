@@ -248,9 +248,12 @@ func (p *Playhead) Check() error {
 		if err != nil || own == recorded {
 			return err
 		}
-		if p.filter == nil {
-			return p.mismatch()
-		}
+	}
+	if err := p.checkPlaces(); err != nil {
+		return err
+	}
+	if p.schemaFit().covers && p.filter == nil {
+		return p.mismatch()
 	}
 	stored, err := p.source.State(p.tick)
 	if err != nil {

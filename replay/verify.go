@@ -149,8 +149,12 @@ func (v *verification) addDoubts(verdict *Verdict, r *Reader, own state.Schema) 
 			words.Some(lacking, mostFields)))
 	}
 	if unproved := r.Ticks() - verdict.TicksChecked; unproved > 0 {
+		why := WhyUnproved(r.header)
+		if !state.SamePlaces(own, r.header.Schema) {
+			why = ErrOtherLayout.Error()
+		}
 		a.Doubt(fmt.Errorf("%d of its %s are not proved equal, since %s",
-			unproved, words.Count(r.Ticks(), "tick"), WhyUnproved(r.header)))
+			unproved, words.Count(r.Ticks(), "tick"), why))
 	}
 }
 

@@ -110,7 +110,7 @@ func (g Game[World]) NewRecorder(w io.Writer, setup []byte, world *World) (*Reco
 	if err != nil {
 		return nil, err
 	}
-	r := &Recorder[World]{capture: func() (state.Snapshot, error) { return reflector.Snapshot(world) }}
+	r := &Recorder[World]{capture: func() (state.Snapshot, error) { return reflector.View(world) }}
 	r.last, err = r.capture()
 	if err != nil {
 		return nil, err
@@ -152,14 +152,26 @@ func (r *Recorder[World]) Finish() error {
 // Record plays a new match for some ticks, and writes it to a file. Orders, which may be nil,
 // gives those of each tick. If the game panics, the error is a [*replay.Crash], with which the file ends.
 func (g Game[World]) Record(path string, setup []byte, ticks uint32, orders func(tick uint32) []replay.Order) error {
+	header, match, err := g.newMatch(setup, ticks, orders)
+	if err != nil {
+		return err
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(replay.Record(context.Background(), file, header, 0, match), file.Close())
+}
+
+// newMatch starts a match that ends after some ticks.
+func (g Game[World]) newMatch(setup []byte, ticks uint32, orders func(tick uint32) []replay.Order) (
+	*replay.Header, replay.Match, error,
+) {
 	header, err := g.header(setup)
 	if err != nil {
-		return err
+		return nil, replay.Match{}, err
 	}
 	e, err := g.Driver().Open(header)
-	if err != nil {
-		return err
-	}
 	next := func(tick uint32) (given []replay.Order, err error) {
 		if tick > ticks {
 			return nil, replay.ErrOver
@@ -169,10 +181,5 @@ func (g Game[World]) Record(path string, setup []byte, ticks uint32, orders func
 		}
 		return given, replay.Step(e, tick, given)
 	}
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	err = replay.Record(context.Background(), file, header, 0, replay.Match{Engine: e, Next: next})
-	return cmp.Or(err, file.Close())
+	return header, replay.Match{Engine: e, Next: next}, err
 }

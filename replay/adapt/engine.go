@@ -40,7 +40,7 @@ func (e *adapter[World]) State() state.Snapshot {
 func (e *adapter[World]) capture() {
 	var now state.Snapshot
 	var err error
-	if crash := replay.Guard(nil, 0, func() { now, err = e.reflector.Snapshot(e.world) }); crash != nil {
+	if crash := replay.Guard(nil, 0, func() { now, err = e.reflector.View(e.world) }); crash != nil {
 		err = fmt.Errorf("panic: %s", crash.Message)
 	}
 	if err != nil {

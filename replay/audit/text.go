@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
+	"github.com/kbot-replay/kbot-replay/replay/internal/fields"
 	"github.com/kbot-replay/kbot-replay/replay/report"
 )
 
@@ -22,7 +23,7 @@ func (r *Report) WriteText(w io.Writer) error {
 		c.writeRow(&t)
 	}
 	t.Row()
-	t.List(report.LeftOut, r.LeftOut)
+	t.List(report.LeftOut, fields.Shorten(r.LeftOut, "--json"))
 	if r.Lost != nil {
 		t.Row()
 		t.Row("The restore is lossy. Over the whole match it loses:")

@@ -93,6 +93,9 @@ func (c *comparison) doubtImportGap(t *timeline) error {
 func (c *comparison) hasLoneSnapshot() bool { return c.sides[0].isLone() || c.sides[1].isLone() }
 
 func (c *comparison) whyUnproved() string {
+	if !c.samePlaces {
+		return replay.ErrOtherLayout.Error()
+	}
 	why := replay.WhyUnproved(c.sides[0].Header, c.sides[1].Header)
 	if c.sameLayout {
 		return why

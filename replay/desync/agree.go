@@ -6,6 +6,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/internal/rerun"
+	"github.com/kbot-replay/kbot-replay/replay/sketch"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -37,6 +38,14 @@ func (c *comparison) agree(ctx context.Context, at *position) (seen coverage, sa
 			return coversAll, a == b, err
 		}
 	}
+	if !c.samePlaces {
+		if same, err := c.provesSameAcrossPlaces(ctx, at); same || err != nil {
+			return coversAll, same, err
+		}
+		if differ, err := c.placesDiffer(at); differ || err != nil {
+			return coversNothing, false, err
+		}
+	}
 	span, err := c.compareDigestsAt(at)
 	if err != nil || span != nil && span.equal {
 		return coversAll, true, err
@@ -58,6 +67,25 @@ func (c *comparison) agree(ctx context.Context, at *position) (seen coverage, sa
 	}
 	// The digests are of other ticks, or differ in some tick, or in rows that may not be chosen.
 	return c.agreeOnStates(ctx, at)
+}
+
+// provesSameAcrossPlaces compares the hashes of two sides that may store an object in different places.
+func (c *comparison) provesSameAcrossPlaces(ctx context.Context, at *position) (same bool, err error) {
+	a, b, err := readBoth(c, at, stretch.Hash)
+	if err != nil || a == b {
+		return err == nil, err
+	}
+	_, same, err = c.agreeInOlderSchema(ctx, at)
+	return same, err
+}
+
+// placesDiffer reports whether two such sides may do so at a tick. Their other fields then prove nothing.
+func (c *comparison) placesDiffer(at *position) (bool, error) {
+	a, b, err := readBoth(c, at, stretch.Sketch)
+	if errors.Is(err, replay.ErrNotStored) {
+		return true, nil
+	}
+	return err == nil && sketch.PlacesDiffer(a, b), err
 }
 
 // agreeOnStates compares the values, if both states can be found.
@@ -91,7 +119,7 @@ func findNewerSchema(a, b state.Schema) *newerSchema {
 	switch {
 	case a.SameLayout(b):
 		return nil
-	case state.Covers(a, b):
+	case state.Covers(a, b) && (a.Objects() >= 0 || b.Objects() < 0):
 		return &newerSchema{0, state.NewProjection(a, b)}
 	case state.Covers(b, a):
 		return &newerSchema{1, state.NewProjection(b, a)}

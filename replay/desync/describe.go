@@ -67,7 +67,7 @@ func (r *Report) page(brief bool) *report.Page {
 		p.Note("Unchecked", report.Wrap(r.Unchecked)...)
 	}
 	p.Note("Players", r.playerLines()...)
-	p.Note(report.LeftOut, report.List(r.LeftOut)...)
+	p.Note(report.LeftOut, report.List(leftOutList(r.LeftOut, brief))...)
 	p.Note("Note", r.Notes...)
 	if later := r.Later; later != nil && (!brief || len(r.Fields)+len(r.RowCounts) == 0) {
 		p.Later = later.table(brief)

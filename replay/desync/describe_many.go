@@ -8,16 +8,17 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/internal/fields"
 	"github.com/kbot-replay/kbot-replay/replay/report"
 )
 
 // WriteText writes the groups for a terminal, and then each report.
-func (g *Groups) WriteText(w io.Writer) error { return g.write(w, (*Report).WriteText) }
+func (g *Groups) WriteText(w io.Writer) error { return g.write(w, (*Report).WriteText, true) }
 
 // WriteAll is [Groups.WriteText] with nothing left out of the reports.
-func (g *Groups) WriteAll(w io.Writer) error { return g.write(w, (*Report).WriteAll) }
+func (g *Groups) WriteAll(w io.Writer) error { return g.write(w, (*Report).WriteAll, false) }
 
-func (g *Groups) write(w io.Writer, writeReport func(*Report, io.Writer) error) error {
+func (g *Groups) write(w io.Writer, writeReport func(*Report, io.Writer) error, brief bool) error {
 	var t report.Text
 	var reports []*Report
 	t.Row(g.verdict())
@@ -44,7 +45,7 @@ func (g *Groups) write(w io.Writer, writeReport func(*Report, io.Writer) error) 
 	}
 	if reports == nil { // each has its own list
 		t.Row()
-		t.List(report.LeftOut, g.LeftOut)
+		t.List(report.LeftOut, leftOutList(g.LeftOut, brief))
 	}
 	return cmp.Or(t.Flush(w), writeReports(w, reports, writeReport))
 }
@@ -145,7 +146,7 @@ func (f *Folders) writeList(w io.Writer) error {
 		}
 		t.Row("  "+string(p.Result), p.Name, remark)
 		if p.Result == Same && p.Report.LeftOut != nil {
-			t.Row("", "", "left out: "+strings.Join(p.Report.LeftOut, ", "))
+			t.Row("", "", "left out: "+strings.Join(fields.Shorten(p.Report.LeftOut, "--json"), ", "))
 		}
 	}
 	for side, names := range [2][]string{f.OnlyA, f.OnlyB} {

@@ -10,6 +10,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/engine"
 	"github.com/kbot-replay/kbot-replay/replay/internal/fields"
+	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
 // Options says what [Diff] may use besides the two files.
@@ -62,6 +63,7 @@ type comparison struct {
 	sides       [2]*Side
 	driver      replay.Driver // nil if this build cannot run them
 	sameLayout  bool
+	samePlaces  bool // see [state.SamePlaces]
 	areCaptures bool // the sides are wire captures
 	filter      *fields.Filter
 	overlaps    []*overlap
@@ -84,6 +86,7 @@ func newComparison(a, b *Side, d replay.Driver) (*comparison, error) {
 	c := &comparison{
 		sides:       [2]*Side{a, b},
 		sameLayout:  a.Header.Schema.SameLayout(b.Header.Schema),
+		samePlaces:  state.SamePlaces(a.Header.Schema, b.Header.Schema),
 		areCaptures: a.capture != nil,
 		filter:      a.filter,
 		overlaps:    overlapsOf(a.stretches, b.stretches),
@@ -266,7 +269,7 @@ func (c *comparison) examineAsked(ctx context.Context, t *timeline, at *position
 func (c *comparison) findCause() {
 	r := c.report
 	cause := CauseState
-	if !c.sameLayout && !c.areOpen() || r.A.Rules != r.B.Rules {
+	if !c.haveSameFields() || r.A.Rules != r.B.Rules {
 		cause = CauseRules
 	}
 	r.Cause = cmp.Or(r.Cause, cause)

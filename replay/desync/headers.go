@@ -18,10 +18,16 @@ func (c *comparison) areOpen() bool {
 	return state.IsOpen(c.sides[0].Header.Schema) && state.IsOpen(c.sides[1].Header.Schema)
 }
 
+// haveSameFields reports whether neither side has a field that the other cannot tell the value of.
+func (c *comparison) haveSameFields() bool {
+	a, b := c.sides[0].Header.Schema, c.sides[1].Header.Schema
+	return c.sameLayout || c.areOpen() || a.WithoutObjects().SameLayout(b.WithoutObjects())
+}
+
 var errNoCommonField = errors.New("the two have no field in common")
 
 func (c *comparison) compareSchemas() error {
-	if c.sameLayout || c.areOpen() {
+	if c.haveSameFields() {
 		return nil
 	}
 	r := c.report

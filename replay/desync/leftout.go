@@ -6,6 +6,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/internal/fields"
 )
 
 // noteLeftOut lists all that was not compared, but for the fields that only one schema has.
@@ -62,4 +63,12 @@ func (c *comparison) ownTicks(side int, t *timeline) string {
 		from = int64(other.Last()) + 1
 	}
 	return words.Some(spans, mostSpans)
+}
+
+// leftOutList returns what a report lists as left out.
+func leftOutList(leftOut []string, brief bool) []string {
+	if brief {
+		return fields.Shorten(leftOut, "--all")
+	}
+	return leftOut
 }

@@ -14,7 +14,7 @@ import (
 func compareSketches(a, b *tickState, ofA, ofB *sketch.Sketch) *difference {
 	d := newDifference(allChanges)
 	if !sketch.Comparable(ofA, ofB) {
-		d.Remark = "The two were imported with other fields, so only their stored states can be compared."
+		d.Remark = "The two were recorded with other fields, so only their stored states can be compared."
 		return d
 	}
 	d.noteColumns(a, b, ofA, ofB)

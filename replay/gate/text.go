@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
+	"github.com/kbot-replay/kbot-replay/replay/internal/fields"
 	"github.com/kbot-replay/kbot-replay/replay/report"
 )
 
@@ -31,7 +32,11 @@ func (r *Result) Text(all bool) string {
 	}
 	switch {
 	case r.Report == nil: // a report has these two lists of its own
-		t.List(report.LeftOut, r.LeftOut)
+		leftOut := r.LeftOut
+		if !all {
+			leftOut = fields.Shorten(leftOut, "--all")
+		}
+		t.List(report.LeftOut, leftOut)
 		r.addDefinitions(&t, all)
 		return textOf(t.Flush)
 	case all:

@@ -6,7 +6,8 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// Column names a field of a table or, with no Field, the table's row count.
+// Column names a field of a table or, with no Field, the table's row count. In the table (objects), the
+// field is a whole column of a [state.Form].
 type Column struct{ Table, Field string }
 
 // Columns returns the columns whose sums differ, matched by name. Each of those
@@ -22,7 +23,7 @@ func Columns(a, b *Sketch) []Column {
 func (s *columnSums) differing(other *columnSums, isChange func(f, g *state.Field, by int64) bool) (list []Column) {
 	for i := range s.schema {
 		t, j := &s.schema[i], other.schema.Match(&s.schema[i])
-		if j < 0 {
+		if j < 0 || t.Name == state.ObjectTable {
 			continue
 		}
 		otherTable, sums, otherSums := &other.schema[j], s.table(i), other.table(j)
@@ -39,7 +40,7 @@ func (s *columnSums) differing(other *columnSums, isChange func(f, g *state.Fiel
 	if areOpen(s.schema, other.schema) {
 		list = slices.Concat(list, s.columnsMissingFrom(other.schema), other.columnsMissingFrom(s.schema))
 	}
-	return list
+	return append(list, s.named.differing(other.named)...)
 }
 
 // areOpen reports whether two schemas are different and both [state.IsOpen].
@@ -63,13 +64,16 @@ func (s *columnSums) columnsMissingFrom(other state.Schema) (own []Column) {
 	return own
 }
 
-// Comparable reports whether [Columns] can be relied on. It cannot if a value may have its own column in one
-// schema and be in the table (other) in the second, or if only one schema is open.
-func Comparable(a, b *Sketch) bool { return a.comparable(&b.columnSums) }
+// Comparable reports whether [Columns] can be relied on. It cannot if a value may be in one column on one side and
+// in another on the other, or if only one schema is open.
+func Comparable(a, b *Sketch) bool { return a.comparable(&b.columnSums, Columns(a, b)) }
 
-func (s *columnSums) comparable(other *columnSums) bool {
-	if state.IsOpen(s.schema) != state.IsOpen(other.schema) {
+func (s *columnSums) comparable(other *columnSums, differing []Column) bool {
+	switch {
+	case state.IsOpen(s.schema) != state.IsOpen(other.schema):
 		return false
+	case !state.SamePlaces(s.schema, other.schema):
+		return !placesDiffer(s.schema, other.schema, differing)
 	}
 	hasOthers := func(s *columnSums) bool { return s.table(s.schema.Counted() - 1)[0] != 0 }
 	return !areOpen(s.schema, other.schema) || !hasOthers(s) && !hasOthers(other)
@@ -109,6 +113,9 @@ type Step struct {
 // differ. It needs neither state, and checks each row's steps against its fingerprint.
 func (l *Location) Steps() (steps []Step) {
 	for _, row := range l.rows {
+		if row.table == l.a.schema.Objects() { // only the state tells which field a column stands for
+			continue
+		}
 		t, first := &l.a.schema[row.table], firstColumn(l.a.schema, row.table)
 		var own []Step
 		change := uint64(0)

@@ -13,7 +13,7 @@ type Digest struct{ columnSums }
 // NewDigest returns the digest of no ticks.
 func NewDigest(schema state.Schema) *Digest { return &Digest{newColumnSums(schema)} }
 
-// DigestSize returns how many bytes [Digest.Append] writes.
+// DigestSize returns how many bytes [Digest.Append] writes for the columns of a schema.
 func DigestSize(schema state.Schema) int { return wordSize * firstColumn(schema, len(schema)) }
 
 // mix is the finaliser of SplitMix64. Each bit of its result depends on every bit of x.
@@ -30,31 +30,57 @@ func seedOf(key uint64) uint64 { return mix(key + multiplier) }
 // missing column.
 func keyed(seed, value uint64) uint64 { return mix(seed+value) - mix(seed) }
 
-func (d *Digest) addTick(tick uint32, contents []uint64) {
+// addTick adds the contents of a tick. Each call must give the named ones of the call before, and maybe more.
+func (d *Digest) addTick(tick uint32, contents []uint64, named namedSums) {
 	seed := seedOf(uint64(tick))
 	for column, content := range contents {
 		d.sums[column] += int64(keyed(seed, content))
 	}
+	d.named.names = named.names
+	d.named.sums = append(d.named.sums, make([]uint64, len(named.sums)-len(d.named.sums))...)
+	for i, content := range named.sums {
+		d.named.sums[i] += keyed(seed, content)
+	}
 }
 
-// Append appends each column's digest as a little-endian 64-bit word.
+// Append appends each column's digest as a little-endian 64-bit word. Then, for each field of the table (objects)
+// whose digest is not 0, it appends the name as sized bytes, and that word.
 func (d *Digest) Append(b []byte) []byte {
 	for _, sum := range d.sums {
 		b = le.AppendUint64(b, uint64(sum))
 	}
+	for i, sum := range d.named.sums {
+		if sum != 0 {
+			b = le.AppendUint64(appendSized(b, d.named.names[i]), sum)
+		}
+	}
 	return b
 }
 
-// AddSpan adds the digest of other ticks, as [Digest.Append] wrote it. The data must be [DigestSize] bytes long.
-func (d *Digest) AddSpan(data []byte) {
+// AddSpan adds the digest of other ticks, as [Digest.Append] wrote it. It reports whether the data is well formed.
+func (d *Digest) AddSpan(data []byte) (ok bool) {
+	if len(data) < DigestSize(d.schema) {
+		return false
+	}
 	for column := range d.sums {
 		d.sums[column] += int64(le.Uint64(data[wordSize*column:]))
 	}
+	for data = data[DigestSize(d.schema):]; len(data) > 0; {
+		name, rest, _ := cutSized(data) // if that fails, there is no rest
+		if len(rest) < wordSize || d.schema.Objects() < 0 {
+			return false
+		}
+		d.named.names = append(d.named.names, string(name)) // the sums of one name add up when they are compared
+		d.named.sums = append(d.named.sums, le.Uint64(rest))
+		data = rest[wordSize:]
+	}
+	return true
 }
 
 // Differing returns the columns that differ on some tick, matched by name. It reports false if the
 // two cannot be compared; see [Comparable].
 func (d *Digest) Differing(other *Digest) (columns []Column, ok bool) {
 	isChange := func(_, _ *state.Field, change int64) bool { return change != 0 }
-	return d.differing(&other.columnSums, isChange), d.comparable(&other.columnSums)
+	columns = d.differing(&other.columnSums, isChange)
+	return columns, d.comparable(&other.columnSums, columns)
 }

@@ -10,6 +10,8 @@ package sketch
 //	            n less the column's last n, as a small number; then the low n-1 bits of z
 //	        each changed bucket
 //	        the row syndromes, then the owner syndromes
+//
+// If the schema has the table (objects), its named sums come before all that; see [namedEncoder].
 
 import (
 	"math/bits"
@@ -32,6 +34,7 @@ type encoder struct {
 	lengths  []int  // by column, the length in bits of its last change
 	bytes    []byte // the bitmaps
 	bits     bitWriter
+	named    namedEncoder
 }
 
 func newEncoder(schema state.Schema) *encoder {
@@ -71,14 +74,21 @@ func (e *encoder) Add(s *Sketch) {
 	for _, syndrome := range s.owners.syndromes {
 		e.bits.write(syndrome, ownerSyndromeBits)
 	}
-	e.previous.CopyFrom(s)
+	if s.schema.Objects() >= 0 {
+		e.named.add(s.named)
+	}
+	copy(e.previous.sums, s.sums)
+	e.previous.owners = s.owners
 }
 
 // Len returns about how many bytes the series takes so far.
-func (e *encoder) Len() int { return len(e.bytes) + len(e.bits.words) }
+func (e *encoder) Len() int { return len(e.named.data) + len(e.bytes) + len(e.bits.words) }
 
 // Finish appends the series to b, and starts a new one.
 func (e *encoder) Finish(b []byte) []byte {
+	if e.previous.schema.Objects() >= 0 {
+		b = e.named.finish(b)
+	}
 	b = e.bits.appendTo(append(b, e.bytes...))
 	e.bytes = e.bytes[:0]
 	e.bits = bitWriter{words: e.bits.words[:0]}
@@ -94,11 +104,15 @@ type Decoder struct {
 	lengths []int
 	bytes   []byte // the unread bitmaps or, in format 1, all the unread data
 	bits    bitReader
+	named   []byte // the unread named sums
 }
 
 // NewDecoder returns a decoder for the sketches of a number of ticks. It keeps a reference to data.
 func NewDecoder(schema state.Schema, hasOwners bool, data []byte, ticks int) *Decoder {
 	d := &Decoder{now: newSketch(schema), bytes: data}
+	if schema.Objects() >= 0 {
+		d.named, data, _ = cutSized(data) // if that fails, so does Advance
+	}
 	if hasOwners {
 		bitmaps := min(ticks*d.now.tickBitmapSize(), len(data))
 		d.now.hasOwners = true
@@ -126,6 +140,9 @@ func (d *Decoder) Advance() (err error) {
 	valid := d.readChanges(bitmap) &&
 		d.readSyndromes(d.now.rows[:], rowSyndromeBits, rowPrime) &&
 		d.readSyndromes(d.now.owners.syndromes[:], ownerSyndromeBits, ownerPrime)
+	if valid && d.now.schema.Objects() >= 0 {
+		d.named, valid = d.now.named.readTick(d.named)
+	}
 	if !valid || d.bits.overrun() {
 		return errMalformed
 	}

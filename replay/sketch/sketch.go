@@ -17,6 +17,7 @@
 // docs/reference/replay-format.md defines every number. Replays store them, so none may change.
 //
 //	tracker*.go, writer.go  compute sketches from the cells that change on each tick
+//	objects.go              sum the fields of the objects that have no columns
 //	format*.go, bits.go     encode and decode them
 //	compare.go, locate*.go  find the columns, rows and owners in which two sketches differ
 //	rebuild*.go             reconstruct a state from its sketch and a similar state
@@ -53,10 +54,11 @@ type Sketch struct {
 type columnSums struct {
 	schema state.Schema
 	sums   []int64
+	named  namedSums // of the fields in the table (objects)
 }
 
 func newColumnSums(schema state.Schema) columnSums {
-	return columnSums{schema, make([]int64, firstColumn(schema, len(schema)))}
+	return columnSums{schema: schema, sums: make([]int64, firstColumn(schema, len(schema)))}
 }
 
 // Schema returns the schema of the summed states.
@@ -121,7 +123,7 @@ func (s *Sketch) CopyFrom(other *Sketch) {
 	storage := s.sums[:0]
 	storage = append(storage, other.sums...)
 	*s = *other
-	s.sums = storage
+	s.sums, s.named = storage, other.named.clone()
 }
 
 // Equal reports whether two sketches of one layout agree in the parts that both have.

@@ -11,6 +11,7 @@ type Tracker struct {
 	differs differs
 	changes changes
 	sums    *accumulator
+	objects objectSummer
 }
 
 // NewTracker returns a tracker for states of a valid schema. Its sketches have owner sums only if hasOwners is set.
@@ -26,11 +27,13 @@ func (tr *Tracker) Update(s state.Snapshot) *Sketch {
 		tr.differs[i].diff(&tr.changes, s.Tables[i])
 		tr.sums.apply(&tr.changes)
 	}
-	return tr.sums.endTick()
+	return tr.sums.endTick(tr.objects.update(s))
 }
 
 // AddTo adds the state of the last [Tracker.Update] to a digest, as the state of a given tick.
-func (tr *Tracker) AddTo(d *Digest, tick uint32) { d.addTick(tick, tr.sums.contents) }
+func (tr *Tracker) AddTo(d *Digest, tick uint32) {
+	d.addTick(tick, tr.sums.contents, tr.objects.namedSums)
+}
 
 // accumulator keeps a sketch up to date with the changes to its state.
 type accumulator struct {
@@ -79,8 +82,10 @@ func (s *accumulator) apply(c *changes) {
 	}
 }
 
-// endTick returns the sketch, once all the changes of a tick are applied.
-func (s *accumulator) endTick() *Sketch {
+// endTick returns the sketch, once all the changes of a tick are applied. It takes the contents of the
+// fields in the table (objects).
+func (s *accumulator) endTick(named namedSums) *Sketch {
+	s.sketch.named.shorten(named)
 	s.flushRows()
 	s.updateOwners()
 	for column, sum := range s.sketch.sums {

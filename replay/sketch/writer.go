@@ -25,6 +25,7 @@ func batchWords(s state.Snapshot) int {
 // ends with its batch, so a Writer needs no closing.
 type Writer struct {
 	differs differs
+	objects objectSummer
 	filling batch
 	size    int // of the encoded sketches, as of the last handover
 
@@ -45,6 +46,7 @@ type batch struct {
 type batchEnd struct {
 	tick        uint32
 	rows, words int
+	named       namedSums
 }
 
 // NewWriter returns a writer for states of a valid schema.
@@ -66,7 +68,7 @@ func (w *Writer) Add(tick uint32, s state.Snapshot) bool {
 		w.differs.find(&b.changes, state.Snapshot{Tables: make([][]byte, len(s.Tables))})
 		return false
 	}
-	b.ends = append(b.ends, batchEnd{tick, len(b.rows), len(b.words)})
+	b.ends = append(b.ends, batchEnd{tick, len(b.rows), len(b.words), w.objects.update(s).clone()})
 	if len(b.ends) == batchTicks || len(b.words) >= batchWords(s) {
 		w.handOver()
 		w.running.Go(w.work)
@@ -85,8 +87,8 @@ func (w *Writer) work() {
 	var start batchEnd
 	for _, end := range b.ends {
 		w.sums.apply(&changes{b.rows[start.rows:end.rows], b.words[start.words:end.words]})
-		w.encoder.Add(w.sums.endTick())
-		w.digest.addTick(end.tick, w.sums.contents)
+		w.encoder.Add(w.sums.endTick(end.named))
+		w.digest.addTick(end.tick, w.sums.contents, end.named)
 		start = end
 	}
 	b.reset()

@@ -2,6 +2,7 @@ package state
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
@@ -27,19 +28,22 @@ func Covers(s, other Schema) bool {
 		return true
 	}
 	lacking, _ := FieldsMissingFrom(other, s)
-	return lacking == nil && !IsOpen(s) && !IsOpen(other)
+	return lacking == nil && !IsOpen(s) && (!IsOpen(other) || s.Objects() >= 0)
 }
 
 // Lacks reports whether a schema cannot tell the value of a field of another schema's table. An open schema
 // always can: a field that it does not list is absent.
 func Lacks(s Schema, t *Table, field string) bool {
 	i := s.Match(t)
-	return (i < 0 || s[i].Index(field) < 0) && !IsOpen(s)
+	return (i < 0 || s[i].Index(field) < 0) && !IsOpen(s) && t.Name != ObjectTable
 }
 
 // FieldsMissingFrom lists the fields that a schema has and another does not, and counts those that both have.
 func FieldsMissingFrom(s, other Schema) (own []string, shared int) {
 	for _, t := range s[:s.Counted()] {
+		if t.Name == ObjectTable {
+			continue
+		}
 		i := other.Match(&t)
 		if i < 0 && len(t.Fields) == 0 {
 			own = append(own, t.Name)
@@ -61,4 +65,53 @@ func IsOpen(s Schema) bool {
 	isTyped := func(f Field) bool { return f.Format != Mixed && f.Name != tree.RowKey && f.Name != tree.Order }
 	hasTypedField := func(t Table) bool { return slices.ContainsFunc(t.Fields, isTyped) }
 	return s.Nested() && !slices.ContainsFunc(s[:s.Counted()], hasTypedField)
+}
+
+// SamePlaces reports whether two schemas store each object of a game in the same place. They do not if only one has
+// the table (objects): the other then stores a shared object once for each pointer to it. Nor do they if some
+// pointer has fields for its target in only one of them.
+func SamePlaces(a, b Schema) bool {
+	if (a.Objects() < 0) != (b.Objects() < 0) {
+		return false
+	}
+	if a.Objects() < 0 || a.SameLayout(b) {
+		return true
+	}
+	ofA, ofB := a.pointers(), b.pointers()
+	return !slices.ContainsFunc(ofA, func(p pointerColumn) bool {
+		return slices.Contains(ofB, pointerColumn{p.column, !p.hasFields})
+	})
+}
+
+// pointerColumn is the column of a pointer, and whether that has columns below it.
+type pointerColumn struct {
+	column    string
+	hasFields bool
+}
+
+func (s Schema) pointers() (pointers []pointerColumn) {
+	var columns []string
+	for _, t := range s[:s.Objects()] {
+		for _, f := range t.gameFields() {
+			columns = append(columns, joinName(t.Name, f.Name))
+			if f.Format == Mixed {
+				pointers = append(pointers, pointerColumn{column: joinName(t.Name, f.Name)})
+			}
+		}
+	}
+	slices.Sort(columns)
+	for i, p := range pointers {
+		next, _ := slices.BinarySearch(columns, p.column+".")
+		pointers[i].hasFields = next < len(columns) && strings.HasPrefix(columns[next], p.column+".")
+	}
+	return pointers
+}
+
+// IsTree reports whether a state is certain to have no shared object and no chain, and to leave out nothing
+// that its schema does not list. Then it has the same paths in any schema.
+func (s Snapshot) IsTree() bool {
+	return !slices.ContainsFunc(stringsOf(s), func(text string) bool {
+		return strings.HasPrefix(text, mixedText("&").value) || strings.HasPrefix(text, leftOutMark) ||
+			strings.Contains(text, "]."+keyName)
+	})
 }

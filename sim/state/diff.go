@@ -127,10 +127,10 @@ func AsTrees(a, b Snapshot, others ...Snapshot) (ofA, ofB *tree.Node) {
 func sharedPart(s Snapshot, other Schema) (view Snapshot) {
 	for i, t := range s.Schema {
 		j := other.Index(t.Name)
-		if j < 0 {
+		if j < 0 && t.Name != ObjectTable {
 			continue
 		}
-		isOwn := func(f Field) bool { return other[j].Index(f.Name) < 0 }
+		isOwn := func(f Field) bool { return j >= 0 && other[j].Index(f.Name) < 0 && f.Name != tree.Itself }
 		t.Fields = slices.DeleteFunc(slices.Clone(t.Fields), isOwn)
 		view.Schema = append(view.Schema, t)
 		view.Tables = append(view.Tables, s.Tables[i])

@@ -52,6 +52,11 @@ func (s Schema) Objects() int {
 	return -1
 }
 
+// WithoutObjects returns a schema without the table (objects).
+func (s Schema) WithoutObjects() Schema {
+	return slices.DeleteFunc(slices.Clone(s), func(t Table) bool { return t.Name == ObjectTable })
+}
+
 // objectOwner returns the owner in the ids of an object's rows, unless another object has taken that.
 func objectOwner(pathHash uint64) uint32 { return uint32(maxPlainRoot + pathHash%(maxPlainRoot/2)) }
 
@@ -85,7 +90,8 @@ func (f *Form) OrderColumn() string { return nestedPath(f.Column, tree.Order) }
 func parseForm(text string) *Form {
 	form := new(Form)
 	isOddSize := func(f Field) bool { return f.Size < 1 || f.Size > 8 }
-	if json.Unmarshal([]byte(text), form) == nil && len(form.Fields) > 0 && !slices.ContainsFunc(form.Fields, isOddSize) {
+	err := json.Unmarshal([]byte(text), form)
+	if err == nil && len(form.Fields) > 0 && !slices.ContainsFunc(form.Fields, isOddSize) {
 		return form
 	}
 	return &Form{Column: ObjectTable}

@@ -133,6 +133,9 @@ type (
 
 func (g *gun) String() string { return "" }
 
+// nest holds a value, and no pointer, so it cannot form a chain.
+type nest struct{ fmt.Stringer }
+
 func newWorld() *world {
 	w := &world{
 		tick:   math.MaxUint64,
@@ -173,8 +176,8 @@ func TestReflectNamesEachChange(t *testing.T) {
 		"leader":                  func(w *world) { w.leader = nil },
 		"weather":                 func(w *world) { w.weather = &point{} },
 		"script.value.heat":       func(w *world) { w.script = &gun{2} },
-		"trail.next.next.n":       func(w *world) { w.trail.next.next.n++ },
-		"trail.next.next.next":    func(w *world) { w.trail.next.next.next = w.trail },
+		"trail[2].n":              func(w *world) { w.trail.next.next.n++ },
+		"trail[2].next":           func(w *world) { w.trail.next.next.next = w.trail },
 	} {
 		w := newWorld()
 		change(w)
@@ -197,9 +200,9 @@ func TestReflectRefusesWhatItCannotName(t *testing.T) {
 	reflector, _ := state.Reflect(state.ReflectOptions[world]{})
 	for want, spoil := range map[string]func(*world){
 		"Units: two rows have the key al": func(w *world) { w.Units[0].Name = "al" },
-		"nested 256 deep": func(w *world) {
+		"nested more than 256 deep": func(w *world) {
 			for range tree.MaxDepth {
-				w.trail = &link{next: w.trail}
+				w.script = nest{w.script}
 			}
 		},
 	} {

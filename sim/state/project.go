@@ -10,6 +10,9 @@ type Projection struct {
 	onto   Schema
 	tables []projectedTable
 	result [][]byte
+
+	// layout is set if only the source has the table (objects). Its values then go through a tree.
+	layout *Layout
 }
 
 // projectedTable is how the rows of one target table are made.
@@ -32,12 +35,18 @@ func NewProjection(from, onto Schema) *Projection {
 			t.copied, t.converted = planCopy(&from[t.source], &onto[i])
 		}
 	}
+	if from.Objects() >= 0 && onto.Nested() && onto.Objects() < 0 {
+		p.layout = NewLayout(onto)
+	}
 	return p
 }
 
 // Apply returns a view of a state in the target schema, which is valid until the next call or until that
 // state changes. It is not exact if a value is too large for its new field.
 func (p *Projection) Apply(s Snapshot) (projected Snapshot, exact bool) {
+	if p.layout != nil {
+		return p.layout.Snapshot(sharedPart(s, p.onto).Tree()), true
+	}
 	projected, exact = Snapshot{Schema: p.onto, Tables: p.result}, true
 	for i := range p.tables {
 		switch t := &p.tables[i]; {

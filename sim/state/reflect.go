@@ -100,14 +100,15 @@ func (r *Reflector[World]) View(w *World) (Snapshot, error) {
 type Part struct {
 	Column string // that path without its keys, such as units[].sprite
 	Field  string // the last field on it, as [ReflectOptions.Skip] names that
-	Type   string // of the objects, such as ge.Sprite
+	Type   string // of the objects if they are structs, such as Sprite
 	Values int    // how many they hold, with all that lies below them
 }
 
-// Parts lists the parts of the last state that was taken. Each comes before those below it.
+// Parts lists the parts of the last state that was taken. Each comes before those below it, so the first
+// is the world.
 func (r *Reflector[World]) Parts() []Part {
 	parts, _ := r.capture.root.appendParts(nil)
-	return parts[1:]
+	return parts
 }
 
 // UnusedSkips lists the entries of [ReflectOptions.Skip] that have matched nothing so far.

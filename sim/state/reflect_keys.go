@@ -142,7 +142,8 @@ func (c *capture) pointerKeyText(key reflect.Value) string {
 		return "nil"
 	}
 	if isHandle(key.Type().Elem()) {
-		if t, isType := reflect.TypeAssert[reflect.Type](reflect.NewAt(key.Type().Elem(), key.UnsafePointer())); isType {
+		exported := reflect.NewAt(key.Type().Elem(), key.UnsafePointer())
+		if t, isType := reflect.TypeAssert[reflect.Type](exported); isType {
 			return t.String()
 		}
 		c.keyErr = fmt.Errorf("a key is a %s, which cannot name a row; Skip can leave the list out", key.Type())

@@ -99,7 +99,8 @@ func (c *capture) rowPlan(l *link) *plan {
 func (c *capture) packedPlan(l *link) *plan {
 	if l.packed == nil {
 		rows := c.rowPlan(l)
-		l.packed = c.compile(&plan{parent: l.holder, of: rows.of, role: asRow, column: rows.column, field: l.field}, l.tag)
+		packed := &plan{parent: l.holder, of: rows.of, role: asRow, column: rows.column, field: l.field}
+		l.packed = c.compile(packed, l.tag)
 	}
 	return l.packed
 }

@@ -112,7 +112,8 @@ func (c *capture) visitKey(l *link, of *goType, at unsafe.Pointer, row element) 
 		column := joinName(l.rows.column, keyName)
 		l.keys = c.compile(&plan{parent: l.rows, of: of, column: column, field: l.field}, "")
 	}
-	c.visitObject(c.addObject(object{at: at, plan: l.keys, place: c.member(c.placeOf(row), keyName), parent: row.object}, 1))
+	where := c.member(c.placeOf(row), keyName)
+	c.visitObject(c.addObject(object{at: at, plan: l.keys, place: where, parent: row.object}, 1))
 }
 
 // nameByContents gives keys to the entries of a map whose own keys point to objects with neither a key nor a home.

@@ -213,7 +213,10 @@ func valuePlan(column string) *plan {
 // appendParts appends the part of a plan, and those below it. It also returns how many values they hold.
 func (p *plan) appendParts(parts []Part) (_ []Part, values int) {
 	own := len(parts)
-	parts = append(parts, Part{Column: p.column, Field: p.field, Type: p.of.String()})
+	parts = append(parts, Part{Column: p.column, Field: p.field})
+	if p.of.Kind() == reflect.Struct {
+		parts[own].Type = typeNames(p.of.Type)[0]
+	}
 	values = p.taken
 	for _, child := range p.children {
 		var below int

@@ -65,7 +65,8 @@ func (c *capture) pointerTarget(l *link) *target {
 	return t
 }
 
-// notePointedTo marks a type that a pointer leads to. The walk may already have passed its values, so it must start again.
+// notePointedTo marks a type that a pointer leads to. If that is news, the walk has not noted the homes of its
+// values, and must start again.
 func (c *capture) notePointedTo(t *goType) {
 	c.stale = c.stale || !t.pointedTo && t.Kind() == reflect.Struct
 	t.pointedTo = true

@@ -77,7 +77,7 @@ func (all *goTypes) addMembers(t *goType) {
 		switch m := &t.members[i]; {
 		case m.tag() == "key":
 			t.key, t.keyTagged = m, true
-		case t.key == nil && strings.EqualFold(m.Name, "id"):
+		case t.key == nil && strings.EqualFold(m.Name, "id") && m.Type.Comparable():
 			t.key = m
 		}
 	}

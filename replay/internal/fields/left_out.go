@@ -88,6 +88,33 @@ type Recording interface {
 	State(tick uint32) (state.Snapshot, error)
 }
 
+// notRecorded follows the name of a field that was left out when a file was recorded.
+const notRecorded = " (not recorded)"
+
+// Shorten returns a list of what is left out for a report that is not to be long. Unless the list fits on one
+// line, it counts the fields that were not recorded, and names the flag that lists them.
+func Shorten(leftOut []string, flag string) []string {
+	const lineWidth = 80
+	others := slices.DeleteFunc(slices.Clone(leftOut), func(what string) bool {
+		return strings.HasSuffix(what, notRecorded)
+	})
+	count := len(leftOut) - len(others)
+	if count < 2 || len(strings.Join(leftOut, ", ")) <= lineWidth {
+		return leftOut
+	}
+	return append(others, fmt.Sprintf("%d fields and types that are not recorded (%s lists them)", count, flag))
+}
+
+// skippedIn lists what a recording leaves out. Its last stored state adds what was met behind an interface.
+func skippedIn(r Recording) []string {
+	if keyframes := r.Keyframes(); r.Schema().Objects() >= 0 {
+		if last, err := r.State(keyframes[len(keyframes)-1]); err == nil { // the comparison reports any damage
+			return last.Skipped()
+		}
+	}
+	return r.Schema()[0].Skipped
+}
+
 // ForRecordings compiles a filter for some recordings, and returns its [Filter.LeftOut]. That list also has the
 // fields which their schemas say were not recorded.
 func ForRecordings(f Fields, recordings ...Recording) (c *Filter, leftOut []string, err error) {
@@ -103,12 +130,12 @@ func ForRecordings(f Fields, recordings ...Recording) (c *Filter, leftOut []stri
 	for _, r := range recordings {
 		c.seeSchema(r.Schema(), schemas)
 		c.seeOtherValues(r)
-		skipped = append(skipped, r.Schema()[0].Skipped...)
+		skipped = append(skipped, skippedIn(r)...)
 	}
 	slices.Sort(skipped)
 	leftOut, err = c.LeftOut()
 	for _, name := range slices.Compact(skipped) {
-		leftOut = append(leftOut, name+" (not recorded)")
+		leftOut = append(leftOut, name+notRecorded)
 	}
 	return c, leftOut, err
 }
@@ -137,7 +164,7 @@ func (c *Filter) seeOtherValues(r Recording) {
 	if c == nil || !r.Schema().Nested() {
 		return
 	}
-	other := slices.IndexFunc(r.Schema(), func(t state.Table) bool { return isOtherTable(t.Name) })
+	other := slices.IndexFunc(r.Schema(), func(t state.Table) bool { return isOtherTable(t.Name) }) // or (objects)
 	isUnmatched := func(p *pattern) bool { return c.matched[p] == none }
 	for _, tick := range slices.Backward(r.Keyframes()) {
 		stored, err := r.State(tick)

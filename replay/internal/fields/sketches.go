@@ -55,6 +55,9 @@ func (c *Filter) sumExtent(a, b state.Schema, column sketch.Column) (s extent) {
 	if c == nil {
 		return all
 	}
+	if name := a.Column(column.Table, column.Field); column.Table == state.ObjectTable && !isOtherTable(name) {
+		return c.objectExtent(name)
+	}
 	for _, schema := range []state.Schema{a, b} {
 		switch {
 		case schema.Index(column.Table) < 0:
@@ -64,6 +67,16 @@ func (c *Filter) sumExtent(a, b state.Schema, column sketch.Column) (s extent) {
 			of := func(field string) extent { return c.columnExtent(schema.Column(column.Table, field)) }
 			s = max(s, tableExtent(schema, column, of))
 		}
+	}
+	return s
+}
+
+// objectExtent is sumExtent for a column of the table (objects).
+func (c *Filter) objectExtent(column string) extent {
+	s := c.columnExtent(column)
+	c.noteMatches(column, some)
+	if strings.HasSuffix(column, tree.Order) { // the row that has moved may be left out
+		return min(s, some)
 	}
 	return s
 }
@@ -109,6 +122,9 @@ func (c *Filter) hasLocated(
 		rows = l.Owners
 	}
 	for _, column := range columns {
+		if column.Table == state.ObjectTable {
+			continue
+		}
 		t := &schema[schema.Index(column.Table)]
 		var extents []extent
 		for _, row := range rows {

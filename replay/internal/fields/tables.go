@@ -9,7 +9,8 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// isOtherTable reports whether a column is in the table (other), which holds values that have no column of their own.
+// isOtherTable reports whether a column stands for a whole table (other) or (objects). Those hold the values
+// that have no column of their own.
 func isOtherTable(column string) bool { return strings.HasPrefix(column, "(") }
 
 // SelectsPath reports whether a path is selected, in a schema that is not nested. A row is selected if any of
