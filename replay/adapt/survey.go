@@ -129,7 +129,7 @@ func (s *Survey) findUnsteady(runs [2]*replay.Stretch, parts []state.Part) error
 			return err
 		}
 		columns := differingColumns(a, b)
-		for _, column := range columns {
+		for _, column := range withoutRenumbered(columns, parts) {
 			if field := tree.Field(column); !slices.Contains(s.Unsteady, field) {
 				s.Unsteady = append(s.Unsteady, field)
 			}
@@ -143,6 +143,19 @@ func (s *Survey) findUnsteady(runs [2]*replay.Stretch, parts []state.Part) error
 	return nil
 }
 
+// withoutRenumbered returns only the keys of rows among some differing columns, if there are any. Other keys
+// make all that lies in those rows differ, and every pointer to them.
+func withoutRenumbered(columns []string, parts []state.Part) []string {
+	isOther := func(column string) bool {
+		isKeyOf := func(p state.Part) bool { return p.Key != "" && column == p.Column+"."+p.Key }
+		return !slices.ContainsFunc(parts, isKeyOf)
+	}
+	if keys := slices.DeleteFunc(slices.Clone(columns), isOther); len(keys) > 0 {
+		return keys
+	}
+	return columns
+}
+
 // fieldAbove returns the entry that leaves out a column, or the list of pointers that it lies in.
 func fieldAbove(column string, parts []state.Part) string {
 	holder := parts[0]
@@ -152,7 +165,8 @@ func fieldAbove(column string, parts []state.Part) string {
 		}
 	}
 	member, _, _ := strings.Cut(strings.TrimPrefix(column[len(holder.Column):], "."), ".")
-	if member = tree.Field(member); member == "" || member[0] == '(' || member[0] == '[' || holder.Type == "" {
+	member = tree.Field(member)
+	if member == "" || member[0] == '(' || member[0] == '[' || holder.Type == "" {
 		return holder.Field
 	}
 	return holder.Type + "." + member

@@ -60,6 +60,13 @@ type summedField struct {
 // update returns the contents for a state. They are valid until the next call.
 func (o *objectSummer) update(s state.Snapshot) namedSums {
 	clear(o.sums)
+	if s.Schema.Objects() >= 0 {
+		o.add(s)
+	}
+	return o.namedSums
+}
+
+func (o *objectSummer) add(s state.Snapshot) {
 	var form *summedForm
 	var last *state.Form
 	for row := range o.reader.Rows(s) {
@@ -84,7 +91,6 @@ func (o *objectSummer) update(s state.Snapshot) namedSums {
 			field++
 		}
 	}
-	return o.namedSums
 }
 
 func (o *objectSummer) formOf(form *state.Form) *summedForm {

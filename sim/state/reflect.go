@@ -101,6 +101,7 @@ type Part struct {
 	Column string // that path without its keys, such as units[].sprite
 	Field  string // the last field on it, as [ReflectOptions.Skip] names that
 	Type   string // of the objects if they are structs, such as Sprite
+	Key    string // the name of their field that is their key, if any
 	Values int    // how many they hold, with all that lies below them
 }
 

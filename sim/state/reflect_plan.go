@@ -217,6 +217,9 @@ func (p *plan) appendParts(parts []Part) (_ []Part, values int) {
 	if p.of.Kind() == reflect.Struct {
 		parts[own].Type = typeNames(p.of.Type)[0]
 	}
+	if p.of.key != nil {
+		parts[own].Key = p.of.key.Name
+	}
 	values = p.taken
 	for _, child := range p.children {
 		var below int
