@@ -24,8 +24,8 @@ type linked struct {
 	next *linked
 }
 
-// army holds its soldiers in one of several ways.
-type army struct {
+// troop holds its soldiers in one of several ways.
+type troop struct {
 	Values   []soldier
 	Pointers []*soldier
 	ByID     map[int]*recruit
@@ -38,53 +38,53 @@ type army struct {
 
 type recruit soldier
 
-const armySize = 2000
+const troopSize = 2000
 
-// armies add a soldier to an army, and return where it is.
-var armies = []struct {
+// troops add a soldier to a troop, and return where it is.
+var troops = []struct {
 	name string
-	add  func(a *army, s soldier) *soldier
+	add  func(a *troop, s soldier) *soldier
 }{
-	{"values", func(a *army, s soldier) *soldier {
+	{"values", func(a *troop, s soldier) *soldier {
 		a.Values = append(a.Values, s)
 		return &a.Values[len(a.Values)-1]
 	}},
-	{"pointers", func(a *army, s soldier) *soldier {
+	{"pointers", func(a *troop, s soldier) *soldier {
 		a.Pointers = append(a.Pointers, &s)
 		return &s
 	}},
-	{"map", func(a *army, s soldier) *soldier {
+	{"map", func(a *troop, s soldier) *soldier {
 		a.ByID[s.ID] = (*recruit)(&s)
 		return &s
 	}},
-	{"interfaces", func(a *army, s soldier) *soldier {
+	{"interfaces", func(a *troop, s soldier) *soldier {
 		a.Movers = append(a.Movers, &s)
 		return &s
 	}},
-	{"chain", func(a *army, s soldier) *soldier {
+	{"chain", func(a *troop, s soldier) *soldier {
 		a.Chain = &linked{s, a.Chain}
 		return &a.Chain.soldier
 	}},
-	{"terrain", func(a *army, _ soldier) *soldier {
+	{"terrain", func(a *troop, _ soldier) *soldier {
 		a.Terrain = append(a.Terrain, make([]uint8, 8)...)
 		return new(soldier)
 	}},
 }
 
-// BenchmarkRecord records an army in which every soldier moves on every tick.
+// BenchmarkRecord records a troop in which every soldier moves on every tick.
 func BenchmarkRecord(b *testing.B) {
-	for _, c := range armies {
+	for _, c := range troops {
 		b.Run(c.name, func(b *testing.B) {
 			random := rand.New(rand.NewPCG(1, 2))
-			a := &army{Values: make([]soldier, 0, armySize), ByID: map[int]*recruit{}}
-			for id := range armySize {
+			a := &troop{Values: make([]soldier, 0, troopSize), ByID: map[int]*recruit{}}
+			for id := range troopSize {
 				s := soldier{ID: id + 1, VX: random.Float64(), VY: random.Float64(), HP: 100}
 				a.all = append(a.all, c.add(a, s))
 				if id%2 == 1 && c.name != "map" {
 					a.all[id].Target = a.all[random.IntN(id)]
 				}
 			}
-			game := adapt.Game[army]{Name: "army"}
+			game := adapt.Game[troop]{Name: "army"}
 			recorder, err := game.NewRecorder(io.Discard, nil, a)
 			for err == nil && b.Loop() {
 				for _, s := range a.all {
@@ -100,8 +100,8 @@ func BenchmarkRecord(b *testing.B) {
 	}
 }
 
-func valuesIn(b *testing.B, a *army) int {
-	reflector, err := state.Reflect(state.ReflectOptions[army]{})
+func valuesIn(b *testing.B, a *troop) int {
+	reflector, err := state.Reflect(state.ReflectOptions[troop]{})
 	if err == nil {
 		_, err = reflector.View(a)
 	}
