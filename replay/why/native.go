@@ -3,7 +3,8 @@ package why
 // The files native*.go look for faults of memory in an engine process under glibc:
 //
 //   - native.go decides the kind.
-//   - native_trials.go runs the engine with its heap filled or moved.
+//   - native_runs.go runs the engine with its heap filled or moved.
+//   - native_trials.go looks for such a setting that changes the result, against a control.
 //   - native_valgrind.go asks Valgrind which unset values the engine uses.
 //   - native_sites.go fills the blocks of one line alone, to confirm that line.
 //   - native_linux.go looks at the process, and switches address randomisation off.
@@ -132,15 +133,18 @@ func (m *memorySearch) blameAddresses(ctx context.Context, d *dependence) bool {
 	uses := slices.DeleteFunc(m.findUnsetUses(ctx), func(u unsetUse) bool {
 		return u.origin == onHeap || u.tick > d.tick // the fills have shown the former to be harmless
 	})
+	isCause := func(u unsetUse) bool { return u.startsAt(d.tick) && (u.printed || u.origin != onStack) }
+	// A pointer on the stack changes with randomisation. The rest of the heap also changes with its layout.
+	suspect := slices.IndexFunc(uses, func(u unsetUse) bool { return m.dependsOnRandomisation || u.origin != onStack })
 	switch {
-	case slices.ContainsFunc(uses, func(u unsetUse) bool { return u.startsAt(d.tick) }):
+	case slices.ContainsFunc(uses, isCause):
 		m.blameDependence(Uninitialised, d)
 		m.finding("On that very tick, Valgrind sees it use memory that is not set, which may hold an old address.")
 		m.addLeads(uses, d.tick)
 		return true
-	case len(uses) > 0 && m.dependsOnRandomisation:
+	case suspect >= 0:
 		m.finding("%s depends on addresses. It also uses memory that is not set, which may hold one: %s.",
-			capital(m.side.build.name), uses[0].place())
+			capital(m.side.build.name), uses[suspect].place())
 		return false
 	}
 	m.blameDependence(AddressOrder, d)
@@ -151,7 +155,7 @@ func (m *memorySearch) blameAddresses(ctx context.Context, d *dependence) bool {
 // blameUnfilledMemory is for an engine that no fill or move of its heap changes. Only Valgrind sees
 // the stack, and the few bytes of the heap that glibc does not fill.
 func (m *memorySearch) blameUnfilledMemory(ctx context.Context) bool {
-	if m.side.isFlaky() {
+	if m.side.isFlaky() || m.process.makesCode { // a virtual machine's collector reads unset words by design
 		return false
 	}
 	if !m.process.hasDebugInfo { // as with most interpreters, in which Valgrind would only take long

@@ -59,6 +59,7 @@ func inspectProcess(pid int) (process nativeProcess, err error) {
 		}
 		personality, _ := strconv.ParseUint(strings.TrimSpace(procFile(leaf, "personality")), 16, 32)
 		process.randomised = process.randomised || personality&addrNoRandomize == 0
+		process.makesCode = process.makesCode || unnamedCode.MatchString(procFile(leaf, "maps"))
 		process.hasDebugInfo = process.hasDebugInfo || hasDebugInfo
 	}
 	return process, nil
@@ -87,6 +88,9 @@ func leavesOf(group int) (members []int) {
 var (
 	// codeMapping matches the path of an executable mapping in /proc/PID/maps.
 	codeMapping = regexp.MustCompile(`(?m)^\S+ r-xp [^/\n]*(/.*)$`)
+
+	// unnamedCode matches an executable mapping of no file.
+	unnamedCode = regexp.MustCompile(`(?m)^\S+ r.xp \S+ \S+ 0 *$`)
 
 	// glibcName matches the C library of glibc. That of musl is libc.so, or ld-musl-ARCH.so.1.
 	glibcName = regexp.MustCompile(`^libc(\.so\.6|-2\.\d+\.so)`)

@@ -175,7 +175,8 @@ var (
 	// namesType matches a line that allocates some type, as opposed to passing a size on.
 	namesType = regexp.MustCompile(`\bsizeof\b|\bnew\s+\w|\bmake_(unique|shared)\b`)
 
-	allocatorName = regexp.MustCompile(`(?i)alloc|^operator new`)
+	// allocatorName matches a function that allocates for its caller, as those of a growing array do.
+	allocatorName = regexp.MustCompile(`(?i)alloc|^operator new|emplace|grow|reserve|resize`)
 )
 
 // chooseFrame returns the index of the frame to name, or -1. It skips the engine's wrappers of malloc: up to
