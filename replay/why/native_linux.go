@@ -77,7 +77,8 @@ func leavesOf(group int) (members []int) {
 		if own, groupErr := unix.Getpgid(pid); err != nil || groupErr != nil || own != group {
 			continue
 		}
-		if match := parentLine.FindStringSubmatch(procFile(pid, "status")); match != nil && procFile(pid, "maps") != "" {
+		match := parentLine.FindStringSubmatch(procFile(pid, "status"))
+		if match != nil && procFile(pid, "maps") != "" { // a process that has ended has no mappings
 			parent, _ := strconv.Atoi(match[1])
 			members, parents = append(members, pid), append(parents, parent)
 		}

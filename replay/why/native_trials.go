@@ -201,7 +201,7 @@ func (m *memorySearch) confirm(ctx context.Context, d *dependence) (bool, error)
 	deadline := time.Now().Add(trialTime)
 	for round, deviations := 0, 0; deviations < neededDeviations; round++ {
 		isLate := round >= 4*neededDeviations && time.Now().After(deadline)
-		if round == mostRounds || isLate || ctx.Err() != nil {
+		if round == mostRounds || isLate {
 			return false, nil
 		}
 		var both [2]*course
