@@ -98,12 +98,13 @@ func (m *memorySearch) screenRandomisation(ctx context.Context) *dependence {
 	}
 	setting := m.control.setting
 	setting.name, setting.randomised = "with random addresses", true
-	runs := runsFromStart
+	const fewestRuns, mostRuns = 5, 60
+	runs := fewestRuns
 	if m.side.isFlaky() {
-		runs = runsFromState
+		runs = mostRuns
 	}
 	deadline := time.Now().Add(trialTime)
-	for i := 0; i < runs && (i < runsFromStart || time.Now().Before(deadline)); i++ {
+	for i := 0; i < runs && (i < fewestRuns || time.Now().Before(deadline)); i++ {
 		if d := m.screen(ctx, m.control, setting); d != nil {
 			return d
 		}
