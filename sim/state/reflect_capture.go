@@ -37,9 +37,10 @@ type capture struct {
 	noted    int       // how many of the names that are left out it has
 
 	walk
-	stale  bool // the walk has found a new type of pointer, and must start again
-	err    error
-	result [][]byte
+	stale   bool // the walk has found a new type of pointer, and must start again
+	err     error
+	scratch []byte // storage for reuse
+	result  [][]byte
 }
 
 type cacheSize struct{ places, textBytes int }
@@ -71,7 +72,7 @@ func (c *capture) take(world unsafe.Pointer) (Snapshot, error) {
 		c.writeTables()
 	}
 	if c.err != nil {
-		c.walk = walk{homed: c.homed} // it may be large
+		c.walk = walk{} // it may be large
 		c.root = c.compile(&plan{of: c.root.of, table: c.root.table}, "")
 		c.dropCaches()
 		return Snapshot{}, c.err

@@ -28,17 +28,35 @@ func (p *place) keyedRows() *keyedRows {
 
 // sort fills in the order and the repeat.
 func (k *keyedRows) sort() {
-	k.order, k.repeat = k.order[:0], nil
-	for position := range k.keys {
-		k.order = append(k.order, position)
-	}
-	slices.SortFunc(k.order, func(a, b int) int { return compareRowKeys(k.keys[a], k.keys[b]) })
+	k.order, k.repeat = sortKeys(k.order[:0], k.keys), nil
 	for i := 1; i < len(k.order) && k.repeat == nil; i++ {
-		if key := k.keys[k.order[i]]; key == k.keys[k.order[i-1]] {
-			k.repeat = &key
+		if key := &k.keys[k.order[i]]; *key == k.keys[k.order[i-1]] {
+			k.repeat = key
 		}
 	}
 }
+
+// sortKeys appends the positions of some keys in their natural order.
+func sortKeys(order []int, keys []rowKey) []int {
+	numbers := make([]ID, 0, len(keys))
+	for position, key := range keys {
+		order = append(order, position)
+		if key.text == "" {
+			numbers = append(numbers, ID(key.number))
+		}
+	}
+	if len(numbers) < max(len(keys), minRadixSort) {
+		slices.SortFunc(order, func(a, b int) int { return compareRowKeys(keys[a], keys[b]) })
+		return order
+	}
+	for i, e := range sortByID(numbers) {
+		order[i] = e.index
+	}
+	return order
+}
+
+// minRadixSort is the length from which [sortByID] is faster than comparing.
+const minRadixSort = 32
 
 // keysOf returns the keys of a slice or an array, or nil if its rows go by position.
 func (c *capture) keysOf(elements list, where *place) *keyedRows {
@@ -89,14 +107,15 @@ func (c *capture) keyReader(of *goType) func(unsafe.Pointer) rowKey {
 	}
 	zero := reflect.Zero(of.Type)
 	switch prints := isPrinter(zero); {
-	case !prints && (zero.CanInt() || zero.CanUint()):
-		from, signed := sourceOf(of.size, zero.CanInt()), zero.CanInt()
+	case !prints && zero.CanUint():
+		*reader = func(at unsafe.Pointer) rowKey { return rowKey{number: readUnsigned(at, of.size)} }
+	case !prints && zero.CanInt():
 		*reader = func(at unsafe.Pointer) rowKey {
-			n := readNumber(from, at)
-			if signed && int64(n) < 0 {
-				return rowKey{text: strconv.FormatInt(int64(n), 10)}
+			n := int64(readSigned(at, of.size))
+			if n < 0 {
+				return rowKey{text: strconv.FormatInt(n, 10)}
 			}
-			return rowKey{number: n}
+			return rowKey{number: uint64(n)}
 		}
 	case !prints && of.Kind() == reflect.String:
 		*reader = func(at unsafe.Pointer) rowKey { return textKey(*(*string)(at)) }

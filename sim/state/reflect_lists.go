@@ -154,7 +154,7 @@ func (c *capture) visitByPosition(elements list, where *place) {
 // addPacked adds the elements of a list to the table (objects), as few objects as can hold them.
 func (c *capture) addPacked(index int32, length int) {
 	o := &c.objects[index]
-	most := maxObjectValues / len(o.plan.loose)
+	most := maxObjectValues / len(o.plan.fields)
 	for first := 0; first < length; first += most {
 		name := packedPrefix + "0)"
 		if first > 0 {
@@ -187,7 +187,7 @@ func (c *capture) visitKeyed(elements list, where *place, keyed *keyedRows) (ind
 
 // addRowPaths counts rows that each have a place. A row that is a pointer counts only as its target.
 func (c *capture) addRowPaths(p *plan, rows int) {
-	if p.of.Kind() != reflect.Pointer || rows > maxObjects || c.rowPointers > maxObjects {
+	if !p.isPointer || rows > maxObjects || c.rowPointers > maxObjects {
 		c.addPaths(rows)
 	} else {
 		c.rowPointers += rows

@@ -76,11 +76,11 @@ func (c *capture) visitMap(m lateMap) {
 	k, read := where.keyedRows(), c.keyReader(keyType)
 	k.keys, k.links = k.keys[:0], nil
 	var nameless []int
-	var homeless []bool
+	homeless := make([]bool, m.length)
 	for i := range m.length {
 		c.keyIsNameless, c.keyIsHomeless = false, false
 		k.keys = append(k.keys, read(keyAt(i)))
-		homeless = append(homeless, c.keyIsHomeless)
+		homeless[i] = c.keyIsHomeless
 		if c.keyIsNameless {
 			nameless = append(nameless, i)
 		}
@@ -93,17 +93,29 @@ func (c *capture) visitMap(m lateMap) {
 	case k.repeat != nil:
 		c.fail(where.String(), "two keys read %s", k.repeat)
 	}
-	m.first = values.UnsafePointer()
 	if l.of.element.Kind() == reflect.Interface {
-		held := unsafe.Slice((*interfaceWords)(m.first), m.length)
+		held := unsafe.Slice((*interfaceWords)(values.UnsafePointer()), m.length)
 		k.order = slices.DeleteFunc(k.order, func(i int) bool { return c.isLeftOut(&c.rowPlan(l).links[0], &held[i]) })
 	}
+	origins := slices.Clone(k.order)
+	m.first, m.length = k.arrange(values).UnsafePointer(), len(origins)
 	index := c.visitKeyed(m.list, where, k)
-	for _, i := range k.order {
+	for position, i := range origins {
 		if homeless[i] && c.err == nil {
-			c.visitKey(l, keyType, keyAt(i), element{index, int32(i)})
+			c.visitKey(l, keyType, keyAt(i), element{index, int32(position)})
 		}
 	}
+}
+
+// arrange puts the keys of a map in their order, so that each keeps its position from tick to tick. It returns
+// the values in the same order.
+func (k *keyedRows) arrange(values reflect.Value) reflect.Value {
+	keys, arranged := slices.Clone(k.keys), reflect.MakeSlice(values.Type(), len(k.order), len(k.order))
+	for position, i := range k.order {
+		arranged.Index(position).Set(values.Index(i))
+		k.keys[position], k.order[position] = keys[i], position
+	}
+	return arranged
 }
 
 // visitKey stores the key of a map's row within that row.
@@ -197,7 +209,10 @@ func (c *capture) addContents(to *contents, v reflect.Value, depth int) {
 	default:
 		memory := unsafe.Slice((*byte)(addressOf(v)), v.Type().Size())
 		for part := range slices.Chunk(memory, 8) {
-			raw := readNumber(sourceOf(uintptr(len(part)), v.CanInt()), unsafe.Pointer(&part[0]))
+			raw := readUnsigned(unsafe.Pointer(&part[0]), uintptr(len(part)))
+			if v.CanInt() { // whose size may depend on the target
+				raw = uint64(v.Int())
+			}
 			to.data = binary.BigEndian.AppendUint64(to.data, raw)
 		}
 	}

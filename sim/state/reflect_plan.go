@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"reflect"
-	"slices"
 	"strings"
 	"unsafe"
 
@@ -14,19 +13,21 @@ import (
 // plan is how the objects of one type at one column are stored. Plans form a tree, which grows as the walk
 // meets pointers, interfaces and lists that hold something.
 type plan struct {
-	parent   *plan
-	children []*plan
-	of       *goType
-	role     role
-	column   string // the objects' path without its keys, such as units[].target
-	field    string // the last field on that path, such as Unit.target
+	parent    *plan
+	children  []*plan
+	of        *goType
+	role      role
+	isPointer bool   // that type is
+	column    string // the objects' path without its keys, such as units[].target
+	field     string // the last field on that path, such as Unit.target
 
 	table *rowTable // whose rows have fields for the objects, or nil
 	name  string    // of the objects within those rows
 
-	cells  []cell // the values that have fields there
-	loose  []cell // the others, which go to the table (objects)
-	form   text   // of the loose values
+	cells  []cell  // write the values that have fields there
+	loose  []cell  // write the others, 8 bytes each, for the table (objects)
+	fields []Field // of the loose values
+	form   text    // likewise
 	links  []link
 	inner  []inner
 	slots  int // how many of the links are pointers or interfaces
@@ -45,34 +46,6 @@ const (
 	asTarget                // through a pointer in a field
 	asRowTarget             // through a pointer that is itself an element of a list
 	asFollower              // through a pointer, as a later object of a chain
-)
-
-// cell is one value of an object.
-type cell struct {
-	source source
-	offset uintptr // within the object; for a slot, its number
-	own    Field   // what the value is, under its name within the object
-	field  *Field  // where it goes in a row of the plan's table; nil for a loose value
-	direct bool    // the field takes any such value as it is
-
-	overflow *plan // of the values that are out of the field's range; nil until there is one
-}
-
-// source is how a cell's value is read.
-type source uint8
-
-const (
-	fromUint8 source = iota
-	fromUint16
-	fromUint32
-	fromUint64
-	fromInt8
-	fromInt16
-	fromInt32
-	fromString
-	fromSlot  // what the walk has found for a pointer or an interface
-	fromEmpty // a row that is a struct without fields
-	fromNone  // an object that has no other value, so that it still has a row
 )
 
 // link is a pointer, an interface or a list within an object.
@@ -125,13 +98,14 @@ func (c *capture) compile(p *plan, tag string) *plan {
 	if strings.Count(p.column, ".")+strings.Count(p.column, "[]") >= tree.MaxDepth {
 		c.fail(p.column, "the state is nested more than %d deep", tree.MaxDepth)
 	}
+	p.isPointer = p.of.Kind() == reflect.Pointer
 	c.compilePart(p, link{holder: p, of: p.of, field: p.field, tag: tag})
 	isRow := p.role == asRow || p.role == asRowTarget && strings.HasSuffix(p.column, "[]")
 	switch {
 	case isRow && p.of.Kind() == reflect.Struct && len(p.of.members) == 0:
-		p.addCell(fromEmpty, 0, "", mixedField())
+		p.addCell(cell{source: fromEmpty}, "", mixedField())
 	case p.values == 0 && p.table == nil && (isRow || p.role == asFollower):
-		p.addCell(fromNone, 0, "", mixedField())
+		p.addCell(cell{source: fromNone}, "", mixedField())
 	}
 	p.setForm()
 	c.err = cmp.Or(c.err, c.types.err)
@@ -155,57 +129,56 @@ func (c *capture) compilePart(p *plan, part link) {
 		p.links = append(p.links, part)
 	case part.kind == reflect.Pointer || part.kind == reflect.Interface:
 		part.slot = int32(p.slots)
-		p.addCell(fromSlot, uintptr(p.slots), part.name, mixedField())
+		p.addCell(cell{source: fromSlot, from: uintptr(p.slots)}, part.name, mixedField())
 		p.slots++
 		p.links = append(p.links, part)
 	case isComplex(of.Type):
 		half := Field{Size: int(of.size / 2), Signed: of.size == 16, Format: Float}
-		p.addCell(sourceOf(of.size/2, false), part.offset, joinName(part.name, "real"), half)
-		p.addCell(sourceOf(of.size/2, false), part.offset+of.size/2, joinName(part.name, "imag"), half)
-	case part.kind == reflect.String:
-		p.addCell(fromString, part.offset, part.name, c.types.scalar(of.Type, part.field, part.tag))
+		p.addCell(cell{from: part.offset, size: uint32(half.Size)}, joinName(part.name, "real"), half)
+		p.addCell(cell{from: part.offset + of.size/2, size: uint32(half.Size)}, joinName(part.name, "imag"), half)
 	default:
-		f := c.types.scalar(of.Type, part.field, part.tag)
-		p.addCell(sourceOf(of.size, reflect.Zero(of.Type).CanInt()), part.offset, part.name, f)
+		value := cell{from: part.offset, size: uint32(of.size)}
+		switch {
+		case part.kind == reflect.String:
+			value.source = fromString
+		case reflect.Zero(of.Type).CanInt() && of.size < 8:
+			value.source = fromSigned
+		}
+		p.addCell(value, part.name, c.types.scalar(of.Type, part.field, part.tag))
 	}
 }
 
-func sourceOf(size uintptr, signed bool) source {
-	sizes := []uintptr{1, 2, 4, 8}
-	if signed && size < 8 {
-		return fromInt8 + source(slices.Index(sizes, size))
-	}
-	return fromUint8 + source(slices.Index(sizes, size))
-}
-
-func (p *plan) addCell(from source, offset uintptr, name string, own Field) {
+// addCell adds a value, which goes to its field if it has one.
+func (p *plan) addCell(value cell, name string, own Field) {
 	own.Name = cmp.Or(name, tree.Itself)
-	value := cell{source: from, offset: offset, own: own}
-	if p.table != nil {
-		value.field = p.table.fields[joinName(p.name, name)]
-	}
 	p.values++
-	if value.field == nil {
-		p.loose = append(p.loose, value)
-		return
+	var field *Field
+	if p.table != nil {
+		field = p.table.fields[joinName(p.name, name)]
 	}
-	value.direct = value.field.Format == own.Format && own.Format != Enum && own.Format != Flag
-	p.cells = append(p.cells, value)
+	switch {
+	case field == nil:
+		value.to = uint32(8 * len(p.fields))
+		p.loose, p.fields = appendCell(p.loose, value), append(p.fields, own)
+		return
+	case field.Format != own.Format || own.Format == Enum || own.Format == Flag:
+		value.check = &checkedValue{own: own, field: field, isFlag: field.Format == Flag}
+	case value.source == fromSigned && field.Size < 8:
+		value.source = fromBytes
+	}
+	value.to = uint32(field.Offset)
+	p.cells = appendCell(p.cells, value)
 }
 
 func (p *plan) setForm() {
-	form := Form{Column: p.column}
-	for _, value := range p.loose {
-		form.Fields = append(form.Fields, value.own)
-	}
-	encoded, _ := json.Marshal(form) // it is only strings and numbers
+	encoded, _ := json.Marshal(Form{p.column, p.fields}) // it is only strings and numbers
 	p.form = text{value: string(encoded)}
 }
 
 // valuePlan returns a plan for a single value at a column, which the walk supplies in a slot.
 func valuePlan(column string) *plan {
 	p := &plan{column: column, slots: 1}
-	p.addCell(fromSlot, 0, "", mixedField())
+	p.addCell(cell{source: fromSlot}, "", mixedField())
 	p.setForm()
 	return p
 }

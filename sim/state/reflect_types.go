@@ -18,6 +18,7 @@ type goTypes struct {
 // goType is a type of a game, without its fields that are left out.
 type goType struct {
 	reflect.Type
+	number  int32
 	size    uintptr
 	element *goType  // of a pointer, a slice, an array or a map
 	members []member // of a struct
@@ -28,7 +29,6 @@ type goType struct {
 
 	// pointedTo is set once a pointer to the type is known. Only then do its values need their homes noted.
 	pointedTo bool
-	homes     map[uintptr]home // by address, in the walk that is running
 }
 
 // member is a field that is state.
@@ -47,7 +47,7 @@ func (all *goTypes) of(t reflect.Type) *goType {
 	if known := all.known[t]; known != nil {
 		return known
 	}
-	own := &goType{Type: t, size: t.Size(), homes: map[uintptr]home{}}
+	own := &goType{Type: t, size: t.Size(), number: int32(len(all.known))}
 	all.known[t] = own
 	switch {
 	case hasElement(t):

@@ -11,18 +11,18 @@ import (
 // in queues by their [rank]. So the places depend on the shape of the graph, and never on an address.
 type walk struct {
 	objects []object
-	slots   []int32   // for each pointer and interface of each element, an index into found
-	found   []found   // the values of the pointers and interfaces
-	offsets []int     // for each entry of a table, where its first row is written
-	homed   []*goType // the types that have homes
+	slots   []int32 // for each pointer and interface of each element, an index into found
+	found   []found // the values of the pointers and interfaces
+	offsets []int   // for each entry of a table, where its first row is written
+	homes   homes
 
-	queues    [ranks]queue
-	lists     map[sharedList]*place
-	lateMaps  []lateMap
-	twins     map[string]bool // the paths of the rows that cannot be told from another
-	values    int
-	paths     int // how many objects and rows have a place of their own
-	addresses int
+	queues   [ranks]queue
+	lists    map[sharedList]*place
+	lateMaps []lateMap
+	twins    map[string]bool // the paths of the rows that cannot be told from another
+	values   int
+	paths    int // how many objects and rows have a place of their own
+	waiting  int // how many pointers are in the queues
 
 	rowPointers int // how many rows that have a place are only pointers
 
@@ -50,15 +50,6 @@ type element struct{ object, position int32 }
 
 // rowRef is a row of a table, before the rows are sorted.
 type rowRef struct{ entry, position int32 }
-
-// home is where the object at some address is stored.
-type home struct {
-	element
-	inner int32 // an index into its plan's
-}
-
-// wholeObject is the inner of a home that is the object itself.
-const wholeObject = -1
 
 // found is the value of a pointer or an interface.
 type found struct {
@@ -107,9 +98,7 @@ func (c *capture) walkFrom(world unsafe.Pointer) {
 }
 
 func (c *capture) resetWalk() {
-	for _, t := range c.homed {
-		clear(t.homes)
-	}
+	c.homes.reset()
 	for _, o := range c.objects {
 		o.plan.taken = 0
 	}
@@ -125,7 +114,7 @@ func (c *capture) resetWalk() {
 	clear(c.lists)
 	c.walk = walk{
 		lists:   c.lists,
-		objects: c.objects[:0], slots: c.slots[:0], offsets: c.offsets[:0], homed: c.homed[:0], queues: c.queues,
+		objects: c.objects[:0], slots: c.slots[:0], offsets: c.offsets[:0], homes: c.homes, queues: c.queues,
 		found: append(c.found[:0], found{}, found{raw: uint64(tree.Null) << kindShift}),
 	}
 }
@@ -142,7 +131,7 @@ func (c *capture) nextPointer() (p pointer, waits bool) {
 		if q.next == len(q.pointers) {
 			*q = queue{pointers: q.pointers[:0]}
 		}
-		c.addresses--
+		c.waiting--
 		return p, true
 	}
 	return p, false
@@ -173,9 +162,8 @@ func (c *capture) addPaths(n int) {
 	}
 }
 
-func (c *capture) addAddress() {
-	c.addresses++
-	if c.addresses > maxAddresses {
+func (c *capture) checkAddresses() {
+	if c.homes.used+c.waiting > maxAddresses {
 		c.failAtLimit(maxAddresses, "addresses")
 	}
 }
@@ -223,19 +211,14 @@ func (c *capture) noteHomes(e element) {
 }
 
 func (c *capture) noteHome(t *goType, at unsafe.Pointer, h home) {
-	if len(t.homes) == 0 {
-		c.homed = append(c.homed, t)
-	}
-	if _, known := t.homes[uintptr(at)]; !known {
-		t.homes[uintptr(at)] = h
-		c.addAddress()
-	}
+	c.homes.add(t, at, h)
+	c.checkAddresses()
 }
 
 // homeOf returns the place of the object at an address, or nil if it has none yet.
 func (c *capture) homeOf(t *goType, at unsafe.Pointer) *place {
-	h, known := t.homes[uintptr(at)]
-	if !known {
+	h := c.homes.find(t, at)
+	if h == nil {
 		return nil
 	}
 	p := c.placeOf(h.element)
@@ -308,7 +291,8 @@ func (c *capture) visitPointer(p pointer) {
 	}
 	q := &c.queues[p.target.rank]
 	q.pointers = append(q.pointers, p)
-	c.addAddress()
+	c.waiting++
+	c.checkAddresses()
 }
 
 // refer makes a pointer a reference, if its target has a home.
