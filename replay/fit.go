@@ -78,8 +78,7 @@ func (otherLayout) Error() string {
 // only because the recorder stored some object in another place.
 func (p *Playhead) checkPlaces() error {
 	fit := p.schemaFit()
-	if fit.samePlaces || fit.covers && fit.schema.Objects() >= 0 && p.source.Schema().Objects() < 0 &&
-		p.engine.State().IsTree() {
+	if fit.samePlaces || fit.schema.WithoutObjects().SameLayout(p.source.Schema()) && p.engine.State().IsTree() {
 		return nil
 	}
 	recorded, err := p.source.Sketch(p.tick)

@@ -40,6 +40,12 @@ type Part struct {
 // Suggestion is an entry that Skip might have. It is never applied, since it could hide a fault.
 type Suggestion struct{ Skip, Reason string }
 
+// The reasons for suggestions.
+const (
+	skipUnsteady = "Two runs differ in these. Skip them only if they cannot affect the match:"
+	skipConstant = "These are large and have not changed. Skip them only if all sides are sure to load them alike:"
+)
+
 // A part is large if it has a fiftieth of the state's values.
 const largeShare = 50
 
@@ -133,7 +139,7 @@ func (s *Survey) findUnsteady(runs [2]*replay.Stretch, parts []state.Part) error
 			if field := tree.Field(column); !slices.Contains(s.Unsteady, field) {
 				s.Unsteady = append(s.Unsteady, field)
 			}
-			s.suggest(fieldAbove(column, parts), "two runs differ there, which may be the very fault that you look for")
+			s.suggest(fieldAbove(column, parts), skipUnsteady)
 		}
 		if columns != nil {
 			s.UnsteadyTick = tick
@@ -177,7 +183,7 @@ func (s *Survey) suggestConstant() {
 	for _, p := range s.Parts {
 		if p.Changes == 0 && (outer == "" || !contains(outer, p.Column)) {
 			outer = p.Column
-			s.suggest(p.Field, "it is large and has not changed, but the two sides may load it differently")
+			s.suggest(p.Field, skipConstant)
 		}
 	}
 }
@@ -217,7 +223,8 @@ func (s *Survey) String() string {
 	}
 	for i, suggestion := range s.Suggestions {
 		if i == 0 || suggestion.Reason != s.Suggestions[i-1].Reason {
-			t.Row("You could skip each of these, since " + suggestion.Reason + ":")
+			t.Row()
+			t.Row(suggestion.Reason)
 		}
 		t.Row("  " + suggestion.Skip)
 	}

@@ -21,7 +21,12 @@ func (c *comparison) areOpen() bool {
 // haveSameFields reports whether neither side has a field that the other cannot tell the value of.
 func (c *comparison) haveSameFields() bool {
 	a, b := c.sides[0].Header.Schema, c.sides[1].Header.Schema
-	return c.sameLayout || c.areOpen() || a.WithoutObjects().SameLayout(b.WithoutObjects())
+	if c.sameLayout || c.areOpen() {
+		return true
+	}
+	ownA, _ := state.FieldsMissingFrom(a, b)
+	ownB, _ := state.FieldsMissingFrom(b, a)
+	return !c.samePlaces && ownA == nil && ownB == nil
 }
 
 var errNoCommonField = errors.New("the two have no field in common")

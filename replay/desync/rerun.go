@@ -47,6 +47,11 @@ func (c *comparison) rerun(ctx context.Context, at *position, side int, other *t
 		s.reproduced = true
 		s.recoverFrom(s.step.After)
 	}
+	if !s.reproduced && s.step != nil && s.step.Schema != nil && !state.SamePlaces(s.step.Schema, s.schema) {
+		c.note("Whether the build reproduces %s is unknown, since %v.", letters[side], replay.ErrOtherLayout)
+		s.step = nil
+		return s, err
+	}
 	run.Reproduced = new(s.reproduced)
 	return s, err
 }

@@ -51,12 +51,18 @@ func FieldsMissingFrom(s, other Schema) (own []string, shared int) {
 		for _, f := range t.Fields {
 			if i >= 0 && other[i].Index(f.Name) >= 0 {
 				shared++
-			} else {
+			} else if !mayBeInOther(f, s, other) {
 				own = append(own, tree.Field(s.Column(t.Name, f.Name)))
 			}
 		}
 	}
 	return own, shared
+}
+
+// mayBeInOther reports whether a second schema that lacks a field of the first may still hold its values, in the
+// table (other). A reflected schema without the table (objects) keeps some of its pointers there.
+func mayBeInOther(f Field, first, second Schema) bool {
+	return f.Format == Mixed && first.Objects() >= 0 && second.Objects() < 0
 }
 
 // IsOpen reports whether a schema was derived from the values of some trees, as for an imported log, and not

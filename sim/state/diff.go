@@ -130,7 +130,9 @@ func sharedPart(s Snapshot, other Schema) (view Snapshot) {
 		if j < 0 && t.Name != ObjectTable {
 			continue
 		}
-		isOwn := func(f Field) bool { return j >= 0 && other[j].Index(f.Name) < 0 && f.Name != tree.Itself }
+		isOwn := func(f Field) bool {
+			return j >= 0 && other[j].Index(f.Name) < 0 && !mayBeInOther(f, s.Schema, other)
+		}
 		t.Fields = slices.DeleteFunc(slices.Clone(t.Fields), isOwn)
 		view.Schema = append(view.Schema, t)
 		view.Tables = append(view.Tables, s.Tables[i])

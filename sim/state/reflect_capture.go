@@ -13,7 +13,7 @@ import (
 // Limits on a reflected state, besides those of a tree.
 const (
 	maxObjects    = 1 << 20 // that have a path of their own
-	maxAddresses  = 3 << 20 // of the structs that pointers may point to, and the pointers that wait to be followed
+	maxAddresses  = 2 << 20 // of the structs that pointers may point to, and the pointers that wait to be followed
 	maxStateBytes = 480 << 20
 )
 

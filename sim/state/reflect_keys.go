@@ -15,15 +15,14 @@ type keyedRows struct {
 	order  []int    // the positions, in the natural order of their keys
 	links  []int64  // by position; see [linksOf]. It is nil for a map
 	repeat *rowKey  // a key that two rows have, or nil
-
-	places map[rowKey]*place
 }
 
 func (p *place) keyedRows() *keyedRows {
-	if p.keyed == nil {
-		p.keyed = &keyedRows{places: map[rowKey]*place{}}
+	within := p.children()
+	if within.keyed == nil {
+		within.keyed = new(keyedRows)
 	}
-	return p.keyed
+	return within.keyed
 }
 
 // sort fills in the order and the repeat.

@@ -160,6 +160,7 @@ func (c *capture) addPacked(index int32, length int) {
 		if first > 0 {
 			name = packedName(first)
 		}
+		c.addPaths(1)
 		count := int32(min(most, length-first))
 		c.addLoose(entry{element: element{index, int32(first)}, count: count, place: c.member(o.place, name)})
 	}
@@ -168,7 +169,7 @@ func (c *capture) addPacked(index int32, length int) {
 // visitKeyed visits the elements of a list in the order of their keys, which is mostly that of their ids.
 func (c *capture) visitKeyed(elements list, where *place, keyed *keyedRows) (index int32) {
 	p := c.rowPlan(elements.link)
-	o := object{at: elements.first, plan: p, place: where, parent: elements.holder.object, keys: keyed.keys}
+	o := object{at: elements.first, plan: p, place: where, parent: elements.holder.object, keyed: true}
 	index = c.addObject(o, elements.length)
 	c.addRowPaths(p, elements.length)
 	if elements.link.kind != reflect.Map { // nothing can point into a map

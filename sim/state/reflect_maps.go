@@ -143,7 +143,7 @@ func (c *capture) nameByContents(entries []int, keys, values reflect.Value, wher
 	}
 	slices.SortFunc(all, func(a, b summarised) int { return bytes.Compare(a.data, b.data) })
 	for n, entry := range all {
-		where.keyed.keys[entry.position] = rowKey{text: "#" + strconv.Itoa(n)}
+		where.keyedRows().keys[entry.position] = rowKey{text: "#" + strconv.Itoa(n)}
 		if n == 0 || !bytes.Equal(entry.data, all[n-1].data) {
 			continue
 		}

@@ -13,18 +13,36 @@ type place struct {
 	key    rowKey // of a row; for a member, the text is its name
 	isRow  bool
 
+	// These are nil until they are needed, so that a state past its limit is refused in little memory.
+	within *placesWithin
+	name   *placeName
+}
+
+type placesWithin struct {
 	members []*place
 	rows    []*place // by position, as of the last walk that needed each
 	keyed   *keyedRows
 
-	// These are set when they are first needed.
-	path      string
-	hash      uint64
-	listed    bool   // the path is among the strings
+	displaced map[rowKey]*place // the rows whose positions others have taken
+}
+
+// placeName is the path of a place, and what follows from that. The rest is set when it is first needed.
+type placeName struct {
+	path string
+	hash uint64
+
 	reference uint64 // the value of a pointer to it
-	hasID     bool
 	id        ID
+	hasID     bool
 	plain     bool // the id gives the path
+	listed    bool // the path is among the strings
+}
+
+func (p *place) children() *placesWithin {
+	if p.within == nil {
+		p.within = new(placesWithin)
+	}
+	return p.within
 }
 
 // rowKey is the key of a row. Most are numbers, for which no text is made.
@@ -60,38 +78,53 @@ func (c *capture) member(p *place, name string) *place {
 	if name == "" {
 		return p
 	}
-	for _, m := range p.members {
+	within := p.children()
+	for _, m := range within.members {
 		if m.key.text == name {
 			return m
 		}
 	}
 	c.places++
-	p.members = append(p.members, &place{parent: p, key: rowKey{text: name}})
-	return p.members[len(p.members)-1]
+	m := &place{parent: p, key: rowKey{text: name}}
+	within.members = append(within.members, m)
+	return m
 }
 
 // row returns the place of the row at a position of a list, given its key.
 func (c *capture) row(list *place, position int, key rowKey) *place {
-	if position >= len(list.rows) {
-		list.rows = append(list.rows, make([]*place, position+1-len(list.rows))...)
+	within := list.children()
+	if position >= len(within.rows) {
+		within.rows = append(within.rows, make([]*place, position+1-len(within.rows))...)
 	}
-	row := list.rows[position]
+	row := within.rows[position]
 	if row != nil && row.key == key {
 		return row
 	}
-	row = nil
-	if list.keyed != nil {
-		row = list.keyed.places[key]
+	if row != nil && within.displaced == nil {
+		within.displaced = map[rowKey]*place{}
 	}
+	if row != nil {
+		within.displaced[row.key] = row
+	}
+	row = within.displaced[key]
 	if row == nil {
-		c.places++
-		row = &place{parent: list, key: key, isRow: true}
+		row = c.nearbyRow(list, position, key)
 	}
-	if list.keyed != nil {
-		list.keyed.places[key] = row
-	}
-	list.rows[position] = row
+	within.rows[position] = row
 	return row
+}
+
+// nearbyRow returns the place of a row that was a little further on in the last walk, or else a new one.
+func (c *capture) nearbyRow(list *place, position int, key rowKey) *place {
+	const reach = 16
+	later := list.within.rows[position+1:]
+	for _, row := range later[:min(len(later), reach)] {
+		if row != nil && row.key == key {
+			return row
+		}
+	}
+	c.places++
+	return &place{parent: list, key: key, isRow: true}
 }
 
 // rowAt returns the place of a row that goes by its position.
@@ -99,14 +132,23 @@ func (c *capture) rowAt(list *place, position int) *place {
 	return c.row(list, position, rowKey{number: uint64(position)})
 }
 
-// String returns the path.
-func (p *place) String() string {
-	if p.path == "" && p.parent != nil {
-		p.path = tree.Join(p.parent.String(), tree.Step{Key: p.key.String(), Row: p.isRow})
-		p.hash = hashString(p.path)
+func (p *place) named() *placeName {
+	if p.name == nil {
+		p.setName()
 	}
-	return p.path
+	return p.name
 }
+
+func (p *place) setName() {
+	p.name = new(placeName)
+	if p.parent != nil {
+		p.name.path = tree.Join(p.parent.String(), tree.Step{Key: p.key.String(), Row: p.isRow})
+		p.name.hash = hashString(p.name.path)
+	}
+}
+
+// String returns the path.
+func (p *place) String() string { return p.named().path }
 
 // outermostRow returns the first row on the way to a place, or nil. It also counts all the rows on the way.
 func (p *place) outermostRow() (row *place, rows int) {
@@ -127,30 +169,33 @@ func (p *place) hasPlainRows(length int) bool {
 
 // idIn returns the id of a row of a table.
 func (p *place) idIn(t *Table) ID {
-	if !p.hasID {
+	n := p.named()
+	if !n.hasID {
 		owner, _ := p.outermostRow()
-		p.id = t.idOf(new(Table).idOf(0, owner.key.String(), owner.String()), p.key.String(), p.String())
-		p.plain = t.pathFromID(p.id) == p.path
-		p.hasID = true
+		n.id = t.idOf(new(Table).idOf(0, owner.key.String(), owner.String()), p.key.String(), n.path)
+		n.plain = t.pathFromID(n.id) == n.path
+		n.hasID = true
 	}
-	return p.id
+	return n.id
 }
 
 // pathHash returns the value of a field that holds a path, and adds that to the strings.
 func (c *capture) pathHash(p *place) uint64 {
-	if !p.listed {
-		c.strings.add(p.String())
-		p.listed = true
+	n := p.named()
+	if !n.listed {
+		c.strings.add(n.path)
+		n.listed = true
 	}
-	return p.hash
+	return n.hash
 }
 
 // referenceTo returns the value of a pointer to a place.
 func (c *capture) referenceTo(p *place) uint64 {
-	if p.reference == 0 {
-		p.reference = c.strings.encodeMixed(tree.Value{Kind: tree.String, Text: "&" + p.String()})
+	n := p.named()
+	if n.reference == 0 {
+		n.reference = c.strings.encodeMixed(tree.Value{Kind: tree.String, Text: "&" + n.path})
 	}
-	return p.reference
+	return n.reference
 }
 
 // text is a string that many ticks use, with its hash.

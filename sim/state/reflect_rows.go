@@ -158,7 +158,7 @@ func (c *capture) writeRows(t *rowTable) {
 	for _, next := range t.sorted {
 		e := &t.entries[next.index]
 		o, id := &c.objects[e.object], max(next.id, free)
-		needsPaths := id != next.id || !e.place.plain
+		needsPaths := id != next.id || !e.place.name.plain
 		c.offsets[e.number] = len(t.data) - len(rows)
 		le.PutUint64(rows[orderAt:], uint64(e.order))
 		for own := e.element; own.position < e.position+e.count; own.position++ {
@@ -207,7 +207,7 @@ func (c *capture) writeObject(rows []byte, e *entry, owner uint32) []byte {
 		row := (*[objectRowSize]byte)(rows)
 		le.PutUint32(row[:], owner)
 		le.PutUint16(row[4:], uint16(slot))
-		le.PutUint64(row[objectKeyAt:], e.place.hash)
+		le.PutUint64(row[objectKeyAt:], e.place.name.hash)
 		le.PutUint64(row[objectLinkAt:], uint64(e.order))
 		le.PutUint64(row[objectFormAt:], form)
 		size := copy(row[objectValuesAt:], values)

@@ -40,6 +40,9 @@ func describeWorld(types *goTypes, root *goType, hasOwnHash bool) (d *describer)
 }
 
 func (d *describer) describe(t *shapeTable, name string, of *goType, tag string) {
+	if of.Kind() == reflect.Pointer || of.Kind() == reflect.Interface {
+		d.add(t, name, mixedField()) // for nil, a path or the name of a type
+	}
 	if slices.Contains(d.inProgress, of) || d.shape.fields == maxShapeFields || len(name) > maxShapeName {
 		return
 	}
@@ -54,7 +57,6 @@ func (d *describer) describe(t *shapeTable, name string, of *goType, tag string)
 	case of.Kind() == reflect.Pointer:
 		d.describePointer(t, name, of.element, tag)
 	case of.Kind() == reflect.Interface:
-		d.add(t, name, mixedField())
 	case isComplex(of.Type):
 		d.add(t, joinName(name, "real"), mixedField())
 		d.add(t, joinName(name, "imag"), mixedField())
@@ -79,10 +81,8 @@ func (d *describer) describeStruct(t *shapeTable, name string, of *goType) {
 	}
 }
 
-// describePointer adds a field for nil or a path. It also describes the target, unless that is probably stored
-// elsewhere.
+// describePointer describes the target of a pointer, unless that is probably stored elsewhere.
 func (d *describer) describePointer(t *shapeTable, name string, to *goType, tag string) {
-	d.add(t, name, mixedField())
 	column := joinName(t.Name, name)
 	onlyAtHome := to.Kind() == reflect.Struct && (d.homesOnly || d.isRow[to])
 	if !t.has[name] || onlyAtHome && d.column[to] != column || to.Kind() == reflect.Pointer {

@@ -38,9 +38,9 @@ type object struct {
 	plan   *plan
 	place  *place // of a list, that of the list itself
 	parent int32
-	slots  int32    // the first of them
-	row    rowRef   // that has fields for it, if it is no list
-	keys   []rowKey // of a list's elements; nil if they go by position
+	slots  int32  // the first of them
+	row    rowRef // that has fields for it, if it is no list
+	keyed  bool   // it is a list whose place has the keys of its elements
 
 	followers int32 // how many objects the chain that starts here has after it
 }
@@ -146,6 +146,9 @@ func (c *capture) addObject(o object, elements int) int32 {
 	o.plan.taken += values
 	c.values += values
 	c.addPaths(1)
+	if o.place != nil && !o.place.isRow && o.place.parent != nil && o.place.parent.isRow {
+		c.addPaths(1) // the row may have needed no place but for this
+	}
 	if c.values > tree.MaxNodes {
 		c.failAtLimit(tree.MaxNodes, "values")
 	}
@@ -173,10 +176,10 @@ func (c *capture) placeOf(e element) *place {
 	switch o := &c.objects[e.object]; {
 	case o.plan.role != asRow:
 		return o.place
-	case o.keys == nil:
+	case !o.keyed:
 		return c.rowAt(o.place, int(e.position))
 	default:
-		return c.row(o.place, int(e.position), o.keys[e.position])
+		return c.row(o.place, int(e.position), o.place.within.keyed.keys[e.position])
 	}
 }
 

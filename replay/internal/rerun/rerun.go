@@ -19,6 +19,7 @@ type Step struct {
 	Before state.Snapshot // the zero Snapshot for tick 0, which has no step
 	Phases []Phase
 	After  state.Snapshot
+	Schema state.Schema // the engine's own; the states may be in that of the recording
 
 	Events   []replay.Event
 	Narrated bool // the engine tells of its events, so that none are missing
@@ -33,7 +34,7 @@ type Phase struct {
 // Watch runs a playhead's next tick, and keeps every [replay.Playhead.State] on the way.
 func Watch(ctx context.Context, p *replay.Playhead) (*Step, error) {
 	e := p.Engine()
-	step := &Step{Before: p.State().Clone()}
+	step := &Step{Before: p.State().Clone(), Schema: replay.SchemaOf(e)}
 	last := step.Before
 	err := p.Observe(ctx, func(name string) {
 		last = keep(p.State(), last)
@@ -58,7 +59,7 @@ func opening(s replay.Source, e replay.Engine) (*Step, error) {
 	if err := p.Err(); err != nil {
 		return nil, err
 	}
-	return &Step{After: start}, nil
+	return &Step{After: start, Schema: replay.SchemaOf(e)}, nil
 }
 
 // keep copies a state, but shares each table that is as it was in an earlier copy.
