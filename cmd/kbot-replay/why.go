@@ -31,9 +31,9 @@ func whyCommand() *cli.Command {
 		Usage:     "find the kind of fault behind a desync, and its line of source",
 		ArgsUsage: "A [B]",
 		Description: `It runs each side's build in fresh processes, which shows the kind of fault. With
-the source and Go it then builds each again with probes, runs the bad tick, and
-names the line. The source is never written to. With one file, side b is a run
-of its orders.
+the source and Go it then names the line, and confirms it by building without
+what that line does. Any other line is printed as a lead. The source is never
+written to. With one file, side b is a run of its orders.
 
 Exits 1 if it explains a difference, 0 if it proves that there is none, and 2 if
 it cannot tell.
@@ -42,6 +42,7 @@ Example:
    kbot-replay why linux.rep mac.rep --source-a v0.3.0 --source-b .`,
 		Flags: append(flags,
 			&cli.StringFlag{Name: "package", Usage: "build `PACKAGE`, the engine command of another Go game"},
+			&cli.DurationFlag{Name: "budget", Value: why.DefaultBudget, Usage: "spend at most `TIME` on experiments"},
 			timeoutFlag(engineTimeout),
 			jsonFlag(),
 		),
@@ -61,11 +62,15 @@ func runWhy(c *cli.Context) error {
 	if c.NArg() == 2 && c.Args().Get(1) == "" {
 		return usageError(c, "the name of the second file is empty")
 	}
+	if c.Duration("budget") <= 0 {
+		return usageError(c, fmt.Sprintf("--budget is %v; want more than 0", c.Duration("budget")))
+	}
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(whyMemory)
 	}
 	options := why.Options{
 		A: a, B: b, Package: c.String("package"), Driver: kbot.Driver{}, Timeout: c.Duration("timeout"),
+		Budget: c.Duration("budget"),
 	}
 	if self, err := os.Executable(); err == nil {
 		options.Fallback = []string{self}

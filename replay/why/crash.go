@@ -2,6 +2,7 @@ package why
 
 import (
 	"context"
+	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay"
 )
@@ -20,13 +21,13 @@ func (s *search) explainRecordedCrash(ctx context.Context, side *builtSide) {
 		}
 	}
 	if o := r[0]; o.crashed && o.tick == crash.Tick {
-		s.explainCrash(side, o.crash)
+		s.explainCrash(ctx, side, o.crash, r)
 		return
 	}
 	if result.Outcomes == 1 && r[0].tick == crash.Tick {
 		result.Text = "does not crash"
 	}
-	s.explainCrash(side, crash)
+	s.explainCrash(ctx, side, crash, nil)
 	s.finding("That is what the file says. %s does not repeat it.", capital(side.build.name))
 	for i := range s.report.Lines {
 		s.report.Lines[i].Text = "" // the line numbers belong to another version of the source
@@ -46,13 +47,27 @@ func (s *search) crashesBeyond(ctx context.Context, cut, whole *builtSide) bool 
 		return false
 	}
 	s.addTrial(config.name(), cut, o)
-	s.explainCrash(cut, o.crash)
+	s.explainNewCrash(ctx, cut, o)
 	s.finding("%s is cut off after tick %d. Its build crashes on the orders of %s.",
 		cut.letter(), cut.Reader.Last(), whole.letter())
 	return true
 }
 
-func (s *search) explainCrash(side *builtSide, crash *replay.Crash) {
+// explainNewCrash takes a run that has crashed where no file does, and runs it once more.
+func (s *search) explainNewCrash(ctx context.Context, side *builtSide, o *outcome) {
+	config := o.config
+	config.checks = lastOnly
+	s.explainCrash(ctx, side, o.crash, trialRuns{o, s.run(ctx, side.build.executable, config)})
+}
+
+// explainCrash confirms the line of a panic if at least two of some runs panic there.
+func (s *search) explainCrash(ctx context.Context, side *builtSide, crash *replay.Crash, r trialRuns) {
+	repeats := 0
+	for _, o := range r {
+		if o.crashed && o.tick == crash.Tick && slices.Equal(o.crash.Calls, crash.Calls) {
+			repeats++
+		}
+	}
 	s.blame(Crash, side)
 	s.setTick(crash.Tick)
 	s.report.Phase, s.report.Crash = crash.Phase, crash
@@ -61,8 +76,11 @@ func (s *search) explainCrash(side *builtSide, crash *replay.Crash) {
 		if i == 0 {
 			line.Role = Panics
 		}
-		if side.build.source != nil {
-			line.Text = side.build.source.Line(call.File, call.Line)
+		if i == 0 && repeats > 1 {
+			line.confirm("%d of %d runs panic at this line", repeats, len(r))
+		}
+		if from := side.build.source; from != nil {
+			_, line.Text = from.Place(ctx, from.FindFile(ctx, call.File), call.Line)
 		}
 		s.report.Lines = append(s.report.Lines, line)
 	}

@@ -1,164 +1,191 @@
 package why
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"slices"
+	"time"
 
-	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/why/internal/align"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
 // disturbance is something that the recorder's process may have done besides the match.
 type disturbance struct {
-	kind    Kind
-	name    string
-	earlier []*replay.Header
-	disturb func(replay.Capabilities) error
+	kind  Kind
+	name  string
+	row   string // of the table of trials, which it shares with others; "" for its name
+	after string // it is tried only if the disturbance of that name has an effect; may be ""
+	apply func(*runConfig)
 }
 
-// singleBots is how many of a match's sides are each tried as the only one with a bot.
-const singleBots = 4
-
-func bots(name string, sides ...int) disturbance {
-	think := func(can replay.Capabilities) error { return can.Think(sides) }
-	return disturbance{kind: OutsideWriter, name: name, disturb: think}
+// effect is a disturbance that changes a run.
+type effect struct {
+	disturbance
+	run      *outcome
+	likeness float64 // to the desync, from 0 to 1; or exact, or lasting
 }
 
-func (s *search) disturbances(side *builtSide) (list []disturbance) {
-	if side.can().Think != nil {
-		list = append(list, bots("with bots"))
-	}
-	if side.can().Query != nil {
-		query := func(can replay.Capabilities) error { return can.Query() }
-		list = append(list, disturbance{kind: OutsideWriter, name: "with queries", disturb: query})
-	}
-	h := side.timeline.header()
-	list = append(list, disturbance{kind: Leftover, name: "after the same match", earlier: []*replay.Header{h}})
-	if driver, ok := s.Driver.(variantDriver); ok && s.Driver.Name() == h.Engine {
-		variants, _ := driver.Variants(h) // a match that this build cannot read has none
-		for i := range variants {
-			name := fmt.Sprintf("after another match (%d)", i+1)
-			list = append(list, disturbance{kind: Leftover, name: name, earlier: variants[i : i+1]})
-		}
-	}
-	return list
+// The likeness of a run that gives the recorded state, and of one that also goes on as the file does.
+const (
+	exact   = 2
+	lasting = 3
+)
+
+// disturbanceSearch tries the disturbances of one side.
+type disturbanceSearch struct {
+	*search
+	side  *builtSide
+	plain map[uint32]*outcome  // by the last tick
+	rows  map[string]trialRuns // the runs of each row of the table
+	best  *effect
 }
 
-// isDisturbed looks for a disturbance under which a side's build gives its recorded state. What the
-// recorder's process did is not on record, so it settles for one that changes the same fields.
+// isDisturbed looks for a disturbance under which a side's build gives its recorded state. What the recorder's
+// process did is not on record, so it settles for the one whose changes are most like the desync. That takes a
+// build which nothing speaks against.
 func (s *search) isDisturbed(ctx context.Context, side *builtSide) bool {
-	if !s.missesBadTick(side) {
+	first := side.trials[0][0]
+	doubted := s.doubtOf(side) != "" || s.filesShowOtherCode()
+	if side.isReproduced() || first.failed || first.crashed || doubted && !s.missesBadTick(side) {
 		return false
 	}
 	s.progress("disturbing %s", side.build.name)
-	plain := *side.trials[0][0]
-	var found *disturbance
-	var run *outcome
-	for queue := s.disturbances(side); len(queue) > 0 && (found == nil || !run.reproduced); queue = queue[1:] {
-		config := plain.config
-		config.earlier, config.disturb = queue[0].earlier, queue[0].disturb
-		o := s.run(ctx, side.build.executable, config)
-		s.addTrial(queue[0].name, side, o)
-		changed := !o.failed && !o.crashed && o.ending != plain.ending
-		if o.reproduced || changed && found == nil && s.changesSameFields(ctx, side, o) {
-			found, run = &queue[0], o
-		}
-		for n := 0; changed && queue[0].name == "with bots" && n < singleBots; n++ {
-			queue = append(queue, bots(fmt.Sprint("with a bot on side ", n), n))
-		}
+	d := &disturbanceSearch{s, side, map[uint32]*outcome{first.tick: first}, map[string]trialRuns{}, nil}
+	for _, family := range [][]disturbance{observers(side), s.earlierMatches(side), s.reloads(side)} {
+		d.tryFamily(ctx, family)
 	}
-	if found == nil {
+	if d.best == nil || d.best.likeness < exact && (doubted || d.best.likeness == 0 || first.tick < s.tick) {
 		return false
 	}
+	s.blameDisturbance(ctx, side, d.best)
+	return true
+}
+
+// tryFamily stops once a run follows the file, or the time of a trial is up. It tries at least two. Once it
+// has changed the very fields of the desync, the rest can only make the wording surer, so they get less time.
+func (d *disturbanceSearch) tryFamily(ctx context.Context, family []disturbance) {
+	effective, began := map[string]bool{"": true}, time.Now()
+	for i, each := range family {
+		limit := trialTime
+		if d.best != nil && d.best.likeness >= 1 {
+			limit /= runsFromStart
+		}
+		if d.best != nil && d.best.likeness == lasting || i >= 2 && each.row != "" && time.Since(began) > limit {
+			return
+		}
+		if effective[each.after] {
+			effective[each.name] = d.try(ctx, each)
+		}
+	}
+}
+
+// try reports whether a disturbance has an effect.
+func (d *disturbanceSearch) try(ctx context.Context, each disturbance) bool {
+	config := d.side.timeline.fromStart(d.tick)
+	if each.kind != OutsideWriter {
+		config.checks = lastTwo
+	}
+	each.apply(&config)
+	o := d.run(ctx, d.side.build.executable.tentative(), config)
+	row := cmp.Or(each.row, each.name)
+	if !o.failed || len(d.rows[row]) == 0 {
+		d.rows[row] = append(slices.DeleteFunc(d.rows[row], func(o *outcome) bool { return o.failed }), o)
+		d.addTrial(row, d.side, d.rows[row]...)
+	}
+	if o.failed || o.crashed {
+		return false
+	}
+	plain := d.plainRun(ctx, o.tick)
+	if !plain.arrived() || o.hash == plain.hash {
+		o.step = nil
+		return false
+	}
+	found := &effect{each, o, d.likenessOf(ctx, plain, o)}
+	if d.best == nil || found.likeness > d.best.likeness {
+		d.best = found
+	}
+	if each.kind == Leftover && (d.side.leftover == nil || found.likeness > d.side.leftover.likeness) {
+		d.side.leftover = found
+	}
+	return true
+}
+
+// plainRun returns an undisturbed run up to a tick.
+func (d *disturbanceSearch) plainRun(ctx context.Context, tick uint32) *outcome {
+	if known := d.plain[tick]; known == nil || known.config.until != tick {
+		config := d.side.timeline.fromStart(tick)
+		config.checks = lastOnly
+		d.plain[tick] = d.run(ctx, d.side.build.executable, config)
+	}
+	return d.plain[tick]
+}
+
+// likenessOf is the share of the fields that a disturbance and the desync have in common, of those that either
+// changes. Where the files name none, the disturbance must show at the same tick.
+func (d *disturbanceSearch) likenessOf(ctx context.Context, plain, disturbed *outcome) float64 {
+	const ofEarlierTick, ofSave = 0.9, 0.5 // a save is tried at the bad tick, so showing there says little
+	ofDesync, weight := d.report.Diff.Fields, 1.0
+	switch {
+	case disturbed.reproduced && d.lasts(ctx, disturbed.config):
+		return lasting
+	case disturbed.reproduced:
+		return exact
+	case disturbed.config.reload != nil:
+		weight = ofSave
+	case disturbed.tick < d.tick:
+		weight = ofEarlierTick
+	}
+	if len(ofDesync) == 0 && disturbed.tick == d.tick {
+		return weight
+	}
+	states := [2]state.Snapshot{plain.step.After, disturbed.step.After}
+	diff := d.diffStates(ctx, pairedRun{side: d.side, config: plain.config}, states)
+	if diff == nil {
+		return 0
+	}
+	return weight * align.Similarity(diff.Fields, ofDesync)
+}
+
+// lasts reports whether a run that gives the recorded state also gives a later one. That only matters if the engine
+// has saves, since a package-level variable shows both after an earlier match and after a load.
+func (d *disturbanceSearch) lasts(ctx context.Context, config runConfig) bool {
+	config.until, config.checks = min(config.timeline.source().Last(), d.tick+maxFollowed), lastOnly
+	return d.side.can().Save == nil || d.run(ctx, d.side.build.executable.tentative(), config).reproduced
+}
+
+// blameDisturbance examines a disturbed run against a plain one, from the first tick at which it leaves the file.
+func (s *search) blameDisturbance(ctx context.Context, side *builtSide, found *effect) {
 	s.blame(found.kind, side)
-	if run.reproduced {
-		s.finding("%s reproduces %s only %s.", capital(side.build.name), side.letter(), found.name)
-	} else {
+	disturbed := found.run
+	if plain := side.trials[0][0]; !disturbed.arrived() && disturbed.config.checks == lastTwo && plain.arrived() {
+		disturbed = s.findParting(ctx, side.build.executable.tentative(), disturbed)
+	}
+	name := capital(side.build.name)
+	switch {
+	case found.likeness >= exact:
+		s.finding("%s reproduces %s only %s.", name, side.letter(), found.name)
+	case found.likeness > 0:
 		s.finding("%s does not reproduce %s. Run %s, it changes the same fields at tick %d.",
-			capital(side.build.name), side.letter(), found.name, run.tick)
+			name, side.letter(), found.name, disturbed.tick)
+	default:
+		s.finding("%s does not reproduce %s. Run %s, it goes another way at tick %d.",
+			name, side.letter(), found.name, disturbed.tick)
 	}
-	plain.config.until, run.config.until = run.tick, run.tick
-	s.examine(ctx, runPair{runs: [2]pairedRun{{"a plain run", side, plain.config}, {found.name, side, run.config}}})
-	return true
-}
-
-// changesSameFields reports whether a disturbed run differs from a plain one in any of the
-// fields in which the two sides do. Where the files name none, it must do so at the same tick.
-func (s *search) changesSameFields(ctx context.Context, side *builtSide, disturbed *outcome) bool {
-	fields := s.report.Diff.Fields
-	if len(fields) == 0 {
-		return disturbed.tick == s.tick
+	pair := runPair{runs: [2]pairedRun{
+		{"a plain run", side, side.timeline.fromStart(disturbed.tick), side.trials[0][0]},
+		{found.name, side, disturbed.config, disturbed},
+	}}
+	for i := range pair.runs {
+		pair.runs[i].config.until, pair.runs[i].config.checks = disturbed.tick, lastOnly
 	}
-	plain := s.run(ctx, side.build.executable, side.timeline.fromStart(disturbed.tick))
-	if plain.step == nil {
-		return false
+	d := s.examine(ctx, pair)
+	switch {
+	case d == nil:
+	case found.kind == Leftover:
+		s.confirmLeftover(ctx, d, found.likeness > 0 || len(s.report.Diff.Fields) == 0)
+	case found.kind == HiddenState:
+		s.confirmLoss(ctx, d, disturbed.loss)
 	}
-	for c := range state.Diff(plain.step.After, disturbed.step.After) {
-		if slices.Contains(fields, c.Path.Table+"."+c.Path.Field) {
-			return true
-		}
-	}
-	return false
-}
-
-// How many ticks after the bad one a build must match its file, to show that the two differ in nothing
-// else, and how many are run at most.
-const (
-	minFollowed = 30
-	maxFollowed = 1000
-)
-
-// hasOutsideWriter examines a side that no trial has reproduced. That points to an outside writer, but
-// only with evidence that the build is the one that made the file.
-func (s *search) hasOutsideWriter(ctx context.Context, side *builtSide) bool {
-	if !s.missesBadTick(side) || side.buildMismatch() != "" || s.filesShowOtherCode() {
-		return false
-	}
-	followed := s.ticksMatchedAfter(ctx, side)
-	if followed < minFollowed {
-		return false
-	}
-	s.finding("%s never gives %s's state of tick %d, but follows the %d ticks after it.",
-		capital(side.build.name), side.letter(), s.tick, followed)
-	s.finding("That is an outside writer only if this is the very build that recorded %s.", side.letter())
-	s.blame(OutsideWriter, side)
-	return true
-}
-
-// ticksMatchedAfter gives a side's build the recorded state of the bad tick. It returns for how many
-// ticks the build then matches the file, or 0 if it diverges again.
-func (s *search) ticksMatchedAfter(ctx context.Context, side *builtSide) uint32 {
-	config := side.trials[len(side.trials)-1][0].config
-	session, err := s.begin(ctx, side.build.executable, config)
-	if err != nil {
-		return 0
-	}
-	defer session.Close()
-	if session.AdvanceTo(ctx, s.tick) != nil {
-		return 0
-	}
-	own := side.timeline.own.stretch()
-	mender := replay.NewPlayhead(own, session.engine)
-	if mender.Restore(s.tick, session.engine.State()) != nil {
-		return 0
-	}
-	if _, err := mender.Mend(); err != nil {
-		return 0
-	}
-	rest := side.timeline.fromState(s.tick, session.engine.State(), min(own.Last(), s.tick+maxFollowed))
-	o := s.run(ctx, side.build.executable, rest)
-	s.addTrial("on from the recorded state", side, o)
-	if !o.reproduced {
-		return 0
-	}
-	return o.tick - s.tick
-}
-
-// variantDriver is a [replay.Driver] that can make other matches out of one. A trial plays one first,
-// to see whether anything outlives a match.
-type variantDriver interface {
-	// Variants returns matches that can take the same orders, and in which as much as
-	// possible has the same name and another value.
-	Variants(h *replay.Header) ([]*replay.Header, error)
+	s.findLeads(ctx, d)
 }

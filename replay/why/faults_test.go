@@ -57,12 +57,12 @@ var faults = []fault{
 	},
 	{bug: "uninit", scene: showcase, kind: why.HiddenState, file: "sim/spawn.go", line: "w.recycled.Attacker"},
 	{
-		bug: "leftover", scene: showcase, kind: why.Leftover, file: "sim/setup.go", line: "= prevailing",
-		says: []string{"declares prevailing"},
+		bug: "leftover", scene: showcase, kind: why.Leftover, file: "sim/weather.go", line: "var prevailing",
+		says: []string{"declares prevailing", "w.global.WindHeading = prevailing"},
 	},
 	{
-		bug: "memo", scene: showcase, kind: why.Leftover, file: "sim/economy.go", line: "if metalByUnit",
-		says: []string{"sets metalByUnit"}, audit: "at tick 0, this build does not reproduce the file",
+		bug: "memo", scene: showcase, kind: why.Leftover, file: "sim/economy.go", line: "var metalByUnit",
+		says: []string{"if metalByUnit", "sets metalByUnit"}, audit: "at tick 0, this build does not reproduce the file",
 	},
 	{
 		bug: "query", scene: skirmish, kind: why.OutsideWriter, file: "sim/movement.go", line: "w.surveyed[k.anchor",
@@ -176,6 +176,8 @@ func (f fault) try(t *testing.T, sound, source string) {
 	if f.file != "" {
 		equal(t, "the rank of the line", rankOf(r, f.file, lineOf(t, filepath.Join(source, f.file), f.line)), 1)
 	}
+	confirmable := []why.Kind{why.Code, why.Nondeterministic, why.Leftover, why.Crash}
+	equal(t, "confirmed", len(r.Lines) > 0 && r.Lines[0].Confirmed, slices.Contains(confirmable, f.kind))
 	binaries := why.Options{A: why.BuildSpec{Engine: []string{sound}}, B: why.BuildSpec{Engine: []string{faulty}}}
 	r = find(t, a, b, binaries)
 	equal(t, "kind from the binaries", r.Kind, f.kind)
@@ -221,8 +223,6 @@ func TestPlatforms(t *testing.T) {
 	g.build()
 	o := g.options("")
 	o.B.Env = []string{"GOARCH=386"}
-	r := find(t, g.record(""), "", o)
-	t.Log(textOf(r))
-	equal(t, "kind", r.Kind, why.Platform)
-	equal(t, "the rank of the line", g.rankOf(r, "1_000_000_000"), 1)
+	r := find(t, g.record(), "", o)
+	g.confirms(r, why.Platform, "1_000_000_000")
 }

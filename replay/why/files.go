@@ -69,6 +69,7 @@ func (s *search) fromOneFile(ctx context.Context) error {
 	for i, stretch := range a.Reader.Stretches() {
 		b.timeline = timelineOf(a.Reader, i)
 		whole := b.timeline.fromStart(stretch.End())
+		whole.checks = everyTick // nothing less proves it the same
 		s.progress("running the orders on %s", b.build.name)
 		o := s.run(ctx, b.build.executable, whole)
 		switch {
@@ -77,7 +78,7 @@ func (s *search) fromOneFile(ctx context.Context) error {
 			return nil
 		case o.crashed:
 			s.addTrial(whole.name(), b, o)
-			s.explainCrash(b, o.crash)
+			s.explainNewCrash(ctx, b, o)
 			return nil
 		case o.tick > stretch.Last():
 			s.explainRecordedCrash(ctx, a)

@@ -95,7 +95,7 @@ func (setting memorySetting) program() executable {
 func (m *memorySearch) start(ctx context.Context, setting memorySetting) (opened *session, err error) {
 	config := m.side.timeline.fromStart(m.tick)
 	if setting.secondMatch {
-		config.earlier = []*replay.Header{config.timeline.header()}
+		config.earlier, config.earlierTicks = []*replay.Header{config.timeline.header()}, config.sameMatchTicks()
 	}
 	if !setting.randomised {
 		defer fixAddresses()()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
@@ -22,6 +23,7 @@ type pairedRun struct {
 	name   string // "" if the pair is simply side a and side b
 	side   *builtSide
 	config runConfig
+	known  *outcome // of a run of the config that has been made, or nil
 }
 
 // flakyAttempts is how often a flaky build is run to get a second outcome.
@@ -30,10 +32,12 @@ const flakyAttempts = 40
 // runBoth runs a pair. It reports false if either run does not reach its last tick, or if a flaky pair never differs.
 func (s *search) runBoth(ctx context.Context, pair runPair, executables [2]executable) (both [2]*outcome, ok bool) {
 	for i, run := range pair.runs {
-		arrives := func(o *outcome) bool { return !o.failed && !o.crashed && o.tick == run.config.until }
+		if run.config.checks == findParting {
+			run.config.checks = lastTwo
+		}
 		for attempt := 0; attempt == 0 || pair.flaky && attempt < flakyAttempts; attempt++ {
 			both[i] = s.run(ctx, executables[i], run.config)
-			ok = arrives(both[i]) && (i == 0 || !pair.flaky || both[1].hash != both[0].hash)
+			ok = both[i].arrived() && (i == 0 || !pair.flaky || both[1].hash != both[0].hash)
 			if ok || both[i].failed {
 				break
 			}
@@ -45,18 +49,28 @@ func (s *search) runBoth(ctx context.Context, pair runPair, executables [2]execu
 	return both, true
 }
 
-// examine finds the phase and the fields in which two runs diverge, and then the line.
-func (s *search) examine(ctx context.Context, pair runPair) {
+// watchBoth returns both outcomes of a pair, with their phases. Only an engine that has phases is run again.
+func (s *search) watchBoth(ctx context.Context, pair runPair) (both [2]*outcome, ok bool) {
+	a, b := pair.runs[0], pair.runs[1]
+	suffices := func(run pairedRun) bool {
+		return run.known != nil && run.known.tick == run.config.until && run.known.step != nil && run.side.can().Observe == nil
+	}
+	if suffices(a) && suffices(b) {
+		return [2]*outcome{a.known, b.known}, true
+	}
+	pair.runs[0].config.watch, pair.runs[1].config.watch = true, true
+	return s.runBoth(ctx, pair, [2]executable{a.side.build.executable, b.side.build.executable})
+}
+
+// examine finds the phase and the fields in which two runs diverge. It returns nil if it cannot repeat them.
+func (s *search) examine(ctx context.Context, pair runPair) *difference {
 	if pair.runs[0].name != "" {
 		s.report.Runs = []string{pair.runs[0].name, pair.runs[1].name}
 	}
-	watched := pair
-	watched.runs[0].config.watch, watched.runs[1].config.watch = true, true
-	a, b := pair.runs[0].side.build, pair.runs[1].side.build
-	plain, ok := s.runBoth(ctx, watched, [2]executable{a.executable, b.executable})
+	plain, ok := s.watchBoth(ctx, pair)
 	if !ok {
 		s.problem("The two runs could not be repeated to look into them.")
-		return
+		return nil
 	}
 	steps := [2]*rerun.Step{plain[0].step, plain[1].step}
 	if ofA, ofB := rerun.ReorderedPhases(steps[0], steps[1]); ofA != nil {
@@ -68,8 +82,7 @@ func (s *search) examine(ctx context.Context, pair runPair) {
 	s.addChanges(ctx, &d, parting.States)
 	s.report.Changes = slices.Clone(d.changes[:min(len(d.changes), maxChanges)])
 	s.addChanges(ctx, &d, [2]state.Snapshot{steps[0].After, steps[1].After})
-	s.findLines(ctx, &d)
-	s.findScript(&d)
+	return &d
 }
 
 // maxChanges is how many changes a report lists.
@@ -85,7 +98,20 @@ type difference struct {
 
 	lastStates [2]state.Snapshot // whose changes were added last
 
+	probed      bool         // findLeads has been called
 	instruction *instruction // of the script in which the cause lies; nil if none is known
+}
+
+// A run is long if it has both this many ticks and this duration.
+const (
+	longRunTicks = 2000
+	longRunTime  = 500 * time.Millisecond
+)
+
+// isLong reports whether the runs are too long to repeat with probes, unless nothing else finds the line.
+func (d *difference) isLong() bool {
+	o := d.plain[1]
+	return o.config.until-o.config.from > longRunTicks && o.took > longRunTime
 }
 
 func (s *search) addChanges(ctx context.Context, d *difference, states [2]state.Snapshot) {
@@ -94,8 +120,8 @@ func (s *search) addChanges(ctx context.Context, d *difference, states [2]state.
 	d.changes = append(d.changes, s.describeChanges(ctx, d.runs[1], states)...)
 }
 
-// describeChanges puts the difference of two states in the game's words, as diff does.
-func (s *search) describeChanges(ctx context.Context, of pairedRun, states [2]state.Snapshot) (changes []Change) {
+// diffStates compares two states as diff does. It returns nil if it cannot.
+func (s *search) diffStates(ctx context.Context, of pairedRun, states [2]state.Snapshot) *desync.Report {
 	header := *of.side.timeline.header()
 	header.Evidence = replay.EvidenceHash
 	var inputs [2]*desync.Side
@@ -110,6 +136,15 @@ func (s *search) describeChanges(ctx context.Context, of pairedRun, states [2]st
 	diff, err := inputs[0].Diff(ctx, inputs[1], desync.Options{Driver: s.Driver, Tick: &of.config.until})
 	if err != nil {
 		s.problem("Two states cannot be compared: %v", err)
+		return nil
+	}
+	return diff
+}
+
+// describeChanges puts the difference of two states in the game's words.
+func (s *search) describeChanges(ctx context.Context, of pairedRun, states [2]state.Snapshot) (changes []Change) {
+	diff := s.diffStates(ctx, of, states)
+	if diff == nil {
 		return nil
 	}
 	for _, c := range diff.Changes {

@@ -2,8 +2,6 @@ package why
 
 import (
 	"context"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,8 +13,17 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// findLines repeats two runs with probes, to find the lines at which they diverge. If the probes
-// change a result, it tries the next mode.
+// findLeads repeats two runs with probes, to find the lines at which they diverge. It does nothing if that has been
+// done, if a line has been confirmed, or if d is nil.
+func (s *search) findLeads(ctx context.Context, d *difference) {
+	if d != nil && !d.probed && !s.isConfirmed() {
+		d.probed = true
+		s.findLines(ctx, d)
+		s.findScript(d)
+	}
+}
+
+// findLines tries an optimised build if the quicker one changes a result.
 func (s *search) findLines(ctx context.Context, d *difference) {
 	var missing []string
 	for _, run := range d.runs {
@@ -31,12 +38,12 @@ func (s *search) findLines(ctx context.Context, d *difference) {
 	if a.build.source == nil || b.build.source == nil {
 		return
 	}
-	first := source.Quick
+	modes := []bool{false, true}
 	if a.madeBy().Target() != b.madeBy().Target() {
-		first = source.Optimised // the difference may be the optimiser's
+		modes = modes[1:] // the difference may be the optimiser's
 	}
-	for mode := first; mode <= source.Light; mode++ {
-		builds, err := s.buildProbed(ctx, a.build, b.build, mode)
+	for _, optimise := range modes {
+		builds, err := s.buildProbed(ctx, a.build, b.build, optimise)
 		if err != nil {
 			s.problem("The probes cannot be put in: %v", err)
 			return
@@ -45,31 +52,28 @@ func (s *search) findLines(ctx context.Context, d *difference) {
 		if err != nil {
 			s.problem("The traces cannot be compared: %v", err)
 		}
-		if faithful && mode == source.Light {
-			s.finding("The full probes changed the result, so fewer were used.")
-		}
 		if faithful || err != nil {
 			return
 		}
 	}
-	s.problem("No run with probes gives the result of one without, so no line is named.\n" +
+	s.problem("No run with probes gives the result of one without, so they give no lead.\n" +
 		"Either the probes change it, or the source is not that of the engine.")
 }
 
 // buildProbed compiles two builds with probes, unless that has been done. They may be the same build.
-func (s *search) buildProbed(ctx context.Context, a, b *build, mode source.Mode) ([2]*source.Probed, error) {
+func (s *search) buildProbed(ctx context.Context, a, b *build, optimise bool) ([2]*source.Probed, error) {
 	var building errgroup.Group
 	for _, each := range slices.Compact([]*build{a, b}) {
-		if each.probed[mode] == nil {
+		if each.probed[optimise] == nil {
 			building.Go(func() (err error) {
 				s.progress("building %s with probes", each.name)
-				each.probed[mode], err = each.source.Probe(ctx, mode)
+				each.probed[optimise], err = each.source.Probe(ctx, optimise)
 				return err
 			})
 		}
 	}
 	err := building.Wait()
-	return [2]*source.Probed{a.probed[mode], b.probed[mode]}, err
+	return [2]*source.Probed{a.probed[optimise], b.probed[optimise]}, err
 }
 
 // compareProbed fills in the lines and the writes of the report. The builds are not faithful if their
@@ -81,9 +85,9 @@ func (s *search) compareProbed(ctx context.Context, d *difference, builds [2]*so
 	m := program.Match(builds[0].Program, builds[1].Program)
 	var cutOff, foundEdit bool
 	for _, scope := range d.traceScopes() {
-		files, faithful, err := s.runProbed(ctx, d, builds, scope)
-		if !faithful || err != nil {
-			return faithful, err
+		files, faithful := s.runProbed(ctx, d, builds, scope)
+		if !faithful {
+			return false, nil
 		}
 		found, err := blame.Find(m, files, d.fields, d.flaky)
 		if err != nil {
@@ -128,14 +132,14 @@ func (d *difference) traceScopes() []traceScope {
 
 // runProbed runs a pair with probes. It returns the traces if both runs end as they did without probes.
 func (s *search) runProbed(ctx context.Context, d *difference, builds [2]*source.Probed, scope traceScope) (
-	files [2][]byte, faithful bool, err error,
+	files [2][]byte, faithful bool,
 ) {
 	pair := d.runPair
 	var executables [2]executable
 	for i, run := range pair.runs {
 		pair.runs[i].config.scope = scope
 		executables[i] = s.newExecutable(run.side.build.name+" with probes", builds[i].Command, run.side.build.Env)
-		executables[i].traceFile = filepath.Join(s.work, "trace-"+letters[i])
+		executables[i].probed = true
 	}
 	both, faithful := s.runBoth(ctx, pair, executables)
 	for i := range both {
@@ -146,10 +150,10 @@ func (s *search) runProbed(ctx context.Context, d *difference, builds [2]*source
 		d.fields, d.changes = nil, nil // these two runs differ in their own way
 		s.addChanges(ctx, d, [2]state.Snapshot{both[0].step.After, both[1].step.After})
 	}
-	for i := 0; i < len(files) && faithful && err == nil; i++ {
-		files[i], err = os.ReadFile(executables[i].traceFile)
+	if faithful {
+		files = [2][]byte{both[0].trace, both[1].trace}
 	}
-	return files, faithful, err
+	return files, faithful
 }
 
 func (s *search) addProbedTrial(d *difference, both [2]*outcome, faithful bool) {

@@ -1,6 +1,8 @@
 package why
 
 import (
+	"fmt"
+
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
 )
@@ -41,7 +43,7 @@ type Report struct {
 	// nil if those are the two sides.
 	Runs []string `json:"runs,omitempty"`
 
-	Lines  []Line  `json:"lines"`  // the likeliest cause first
+	Lines  []Line  `json:"lines"`  // the confirmed ones, and then the leads, the likeliest first
 	Writes []Write `json:"writes"` // where it reaches the state, the earliest first
 	Trials []Trial `json:"trials"`
 
@@ -65,13 +67,15 @@ type Report struct {
 // Line is a line of source. Its number is side b's.
 type Line struct {
 	replay.Call
-	Text string `json:"text"` // "" if only a has the line
+	Module string `json:"module,omitempty"` // that File is in, if it is a dependency
+	Text   string `json:"text"`             // "" if only a has the line
 
 	Role Role `json:"role"`
 
 	// Confirmed is set if an experiment has removed what the line does, and the difference went too.
 	// Any other line is a lead.
-	Confirmed bool `json:"confirmed"`
+	Confirmed  bool   `json:"confirmed"`
+	Experiment string `json:"experiment,omitempty"` // what has confirmed it
 
 	// TextA and LineA are side a's, if its text is another or only it has the line.
 	TextA string `json:"textA,omitempty"`
@@ -85,6 +89,20 @@ type Line struct {
 	Variable string        `json:"variable,omitempty"` // or member, which lies outside the state
 	Callers  []replay.Call `json:"callers,omitempty"`  // the innermost first
 	Entity   string        `json:"entity,omitempty"`   // such as "projectile[903]"
+
+	Through []replay.Call `json:"through,omitempty"` // the inlined calls from it to a fused addition, the outermost first
+	Fixes   []Fix         `json:"fixes,omitempty"`   // that stop the fusion
+}
+
+// Fix is a line as it should be.
+type Fix struct {
+	replay.Call
+	Text string `json:"text"`
+}
+
+// confirm takes a clause that says what an experiment has shown.
+func (l *Line) confirm(format string, args ...any) {
+	l.Confirmed, l.Experiment = true, fmt.Sprintf(format, args...)
 }
 
 // Role is why a line is named.
@@ -98,6 +116,15 @@ const (
 	Moved      Role = "moved"      // it has another place among its neighbours
 	MapOrder   Role = "map-order"  // it ranges over a map
 	Goroutines Role = "goroutines" // it starts goroutines
+	Selects    Role = "selects"    // among channels that are all ready
+	Pool       Role = "pool"       // it takes a value from a sync.Pool
+	Clock      Role = "clock"      // it reads the wall clock
+	Random     Role = "random"     // it draws from the global source of math/rand
+	Races      Role = "races"      // with another goroutine, as the race detector sees
+	Fuses      Role = "fuses"      // a multiplication with an addition
+	Math       Role = "math"       // it calls the Variable, a function of package math
+	Converts   Role = "converts"   // a float to an integer that cannot hold it
+	Overflows  Role = "overflows"  // an int of 32 bits
 	Reads      Role = "reads"      // the Variable
 	Sets       Role = "sets"       // the Variable
 	Declares   Role = "declares"   // the Variable

@@ -2,14 +2,14 @@ package why
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
+	"math"
 	"slices"
+	"time"
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/engine"
 	"github.com/kbot-replay/kbot-replay/replay/internal/rerun"
-	"github.com/kbot-replay/kbot-replay/replay/why/internal/probe"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -22,9 +22,17 @@ type outcome struct {
 	crash      *replay.Crash
 	failed     bool // the engine has refused, hung or gone; the rest is then void
 
+	took       time.Duration
+	checkpoint *replay.Checkpoint   // if the config has save
+	loss       *replay.LossyRestore // of the engine's own Load
+	trace      []byte               // what the probes or the switches have written
+
 	engine *engine.Engine // its process has ended
 	step   *rerun.Step    // with only After, unless the config has watch
 }
+
+// arrived reports whether the run has come to the last tick of its config.
+func (o *outcome) arrived() bool { return !o.failed && !o.crashed && o.tick == o.config.until }
 
 // ending is equal for runs that went the same way.
 type ending struct {
@@ -33,191 +41,107 @@ type ending struct {
 	crashed bool
 }
 
-// session is an engine in a fresh process, with its playhead.
-type session struct {
-	*engine.Process
-	*replay.Playhead
-	engine *engine.Engine
-	probed bool
-}
-
 func isRefusal(err error) bool { return errors.As(err, new(engine.Refusal)) }
 
 var errBroken = errors.New("it has failed before")
 
 // run runs a config in a fresh process. It reports a failure of the engine as a problem.
 func (s *search) run(ctx context.Context, exe executable, config runConfig) *outcome {
-	o := &outcome{config: config}
+	if config.reload != nil && config.reload.manner == inFreshProcess {
+		return s.runFromSave(ctx, exe, config)
+	}
+	o := s.runChecking(ctx, exe, config, config.checkedTicks())
+	if config.checks == findParting && !o.failed && !o.reproduced && (o.crashed || o.tick < config.until) {
+		return s.findParting(ctx, exe, o)
+	}
+	return o
+}
+
+// checkedTicks lists the ticks at which a run is compared with the file.
+func (c runConfig) checkedTicks() []uint32 {
+	switch {
+	case c.checks == lastOnly || c.from == c.until:
+		return []uint32{c.until}
+	case c.checks == everyTick || c.caches:
+		return ticksBetween(c.from, c.until, 1)
+	}
+	return slices.Compact([]uint32{c.from, c.until - 1, c.until})
+}
+
+// ticksBetween returns every so many ticks from one to another, with both of those.
+func ticksBetween(first, last, stride uint32) (ticks []uint32) {
+	for tick := uint64(first); tick < uint64(last); tick += uint64(stride) {
+		ticks = append(ticks, uint32(tick))
+	}
+	return append(ticks, last)
+}
+
+// findParting takes a run that has left the file at some tick which it did not check, and looks for that tick. One run
+// checks at long strides, and the next at every tick of the stride that failed. A flaky build may part somewhere else
+// each time, so it tries several times, and at worst returns the earliest tick that it has seen to differ.
+func (s *search) findParting(ctx context.Context, exe executable, o *outcome) *outcome {
+	const attempts, shortRun = 6, 256
+	config, stride := o.config, uint32(1)
+	if span := o.tick - min(config.from, o.tick); span > shortRun {
+		stride = uint32(math.Sqrt(float64(span)))
+	}
+	dense := config.until // from where every tick is checked
+	for attempt := 0; attempt < attempts && o.tick > config.from; attempt++ {
+		ticks := ticksBetween(config.from, config.until, stride)
+		ticks = append(ticks, ticksBetween(dense, min(dense+2*stride, config.until), 1)...)
+		ticks = slices.Compact(slices.Sorted(slices.Values(append(ticks, o.tick-1))))
+		again := s.runChecking(ctx, exe, config, ticks)
+		if again.failed {
+			break
+		}
+		if again.reproduced || again.tick > o.tick {
+			continue
+		}
+		o = again
+		if slices.Contains(ticks, o.tick-1) {
+			break
+		}
+		dense = o.tick - min(stride, o.tick-config.from)
+	}
+	return o
+}
+
+// runChecking is one process of [search.run].
+func (s *search) runChecking(ctx context.Context, exe executable, config runConfig, ticks []uint32) *outcome {
+	o, began := &outcome{config: config}, time.Now()
 	session, err := s.begin(ctx, exe, config)
 	if err == nil {
 		defer session.Close()
-		o.engine = session.engine
-		err = session.play(ctx, o)
+		err = session.play(ctx, o, ticks)
+		o.engine, o.loss, o.took = session.engine, session.loss, time.Since(began)
 	}
 	if crash, ok := errors.AsType[*replay.Crash](err); ok {
 		if session != nil && crash.Tick == 0 { // it crashed before the step
 			crash.Tick = session.Tick() + 1
 		}
 		at := ending{tick: crash.Tick, crashed: true}
-		return &outcome{ending: at, config: config, crash: crash, engine: o.engine}
+		return &outcome{ending: at, config: config, crash: crash, engine: o.engine, took: o.took}
 	}
 	if err == nil {
 		return o
 	}
+	if !exe.mayFail {
+		s.noteFailure(exe, session != nil, err)
+	}
+	return &outcome{config: config, failed: true, engine: o.engine}
+}
+
+func (s *search) noteFailure(exe executable, started bool, err error) {
 	if !isRefusal(err) && !errors.Is(err, errors.ErrUnsupported) {
 		exe.broken.Store(true)
 	}
 	where := "cannot start the match"
-	if session != nil {
+	if started {
 		where = "fails"
 	}
 	if !errors.Is(err, errBroken) && !errors.Is(err, errors.ErrUnsupported) {
 		s.problem("%s %s: %v", capital(exe.name), where, err)
 	}
-	return &outcome{config: config, failed: true, engine: o.engine}
-}
-
-// begin starts a process, and brings it to the first tick of a config.
-func (s *search) begin(ctx context.Context, exe executable, config runConfig) (*session, error) {
-	if exe.broken.Load() {
-		return nil, errBroken
-	}
-	if exe.traceFile != "" {
-		exe.Env = slices.Concat(exe.Env, []string{probe.FileVariable + "=" + exe.traceFile})
-	}
-	if exe.traceFile != "" && config.scope == wholeProcess {
-		exe.Env = append(exe.Env, probe.OnVariable+"=1")
-	}
-	process, err := exe.Start(ctx)
-	if err != nil {
-		return nil, err
-	}
-	session := &session{Process: process, probed: exe.traceFile != ""}
-	if err := session.open(ctx, config); err != nil {
-		process.Close()
-		return nil, err
-	}
-	return session, nil
-}
-
-func (s *session) open(ctx context.Context, config runConfig) (err error) {
-	for _, h := range config.earlier {
-		if err := s.playEarlier(ctx, h, config); err != nil {
-			return err
-		}
-	}
-	if config.scope == wholeMatch {
-		// Any reply shows that the packages are initialised. It is a refusal if no match is open.
-		if err := s.AskOnly(engine.OpTables); err != nil && !isRefusal(err) {
-			return err
-		}
-		if err := s.switchProbes(probe.On); err != nil {
-			return err
-		}
-	}
-	s.engine, err = s.Open(config.timeline.header())
-	if err != nil {
-		return err
-	}
-	s.Playhead = replay.NewPlayhead(config.timeline.source(), s.engine)
-	if config.restore.Schema != nil {
-		return s.Restore(config.from, config.restore)
-	}
-	return s.Begin()
-}
-
-// earlierTicks is how far past the end of a config an earlier match is played.
-const earlierTicks = 300
-
-// playEarlier runs another match on the orders of a config, until it refuses them or crashes.
-func (s *session) playEarlier(ctx context.Context, h *replay.Header, config runConfig) error {
-	e, err := s.Open(h)
-	if err == nil {
-		source := config.timeline.source()
-		err = replay.NewPlayhead(source, e).AdvanceTo(ctx, min(source.Last(), config.until+earlierTicks))
-	}
-	if _, crashed := errors.AsType[*replay.Crash](err); crashed || isRefusal(err) {
-		return nil
-	}
-	return err
-}
-
-// play runs a config to its end, and fills in the outcome.
-func (s *session) play(ctx context.Context, o *outcome) (err error) {
-	for {
-		if err := s.check(o); err != nil {
-			return err
-		}
-		if s.Tick() == o.config.until || !o.reproduced || o.stale != "" {
-			break
-		}
-		o.step, err = s.advance(ctx, o.config)
-		if err != nil {
-			return err
-		}
-	}
-	if err := s.switchProbes(probe.Off); err != nil {
-		return err
-	}
-	if o.step == nil {
-		o.step = &rerun.Step{After: s.State().Clone()}
-	}
-	return s.engine.Err()
-}
-
-// check compares the engine's state with the recorded one, and notes the result in the outcome.
-func (s *session) check(o *outcome) (err error) {
-	o.tick = s.Tick()
-	o.hash, err = s.Hash()
-	if err != nil || o.tick > o.config.timeline.own.reader.Last() { // the recorder crashed there
-		return err
-	}
-	err = s.Check()
-	o.reproduced = err == nil
-	if errors.Is(err, replay.ErrNotReproduced) || !s.Covers() { // the engine lacks fields of the file
-		return nil
-	}
-	if err != nil || !o.config.caches {
-		return err
-	}
-	err = s.engine.Capabilities().CheckCaches()
-	if err != nil && s.engine.Err() == nil {
-		o.stale = err.Error()
-	}
-	return s.engine.Err()
-}
-
-// advance runs one tick. It returns the step only if that is the one to watch.
-func (s *session) advance(ctx context.Context, config runConfig) (step *rerun.Step, err error) {
-	last := s.Tick()+1 == config.until
-	if last {
-		err = s.switchProbes(probe.On)
-	}
-	if err == nil && config.disturb != nil {
-		err = config.disturb(s.engine.Capabilities())
-	}
-	switch {
-	case err != nil:
-		return nil, err
-	case last && config.watch:
-		return rerun.Watch(ctx, s.Playhead)
-	}
-	return nil, s.Advance(ctx)
-}
-
-func (s *session) switchProbes(line string) error {
-	if !s.probed {
-		return nil
-	}
-	answer, err := s.Send([]byte(line))
-	var reply struct{ Error string }
-	if err == nil {
-		err = json.Unmarshal(answer, &reply)
-	}
-	if err == nil && reply.Error != "" {
-		err = errors.New("its trace cannot be written: " + reply.Error)
-	}
-	return err
 }
 
 // stateBefore returns the recorded state of the tick before a given one, or the zero

@@ -8,7 +8,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -22,51 +21,11 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/why"
 )
 
-// game is a module of its own with that game.
-type game struct {
-	*testing.T
-	dir, program string
-}
-
-func newGame(t *testing.T) *game {
-	needCompiler(t)
-	g := &game{T: t, dir: t.TempDir()}
-	check(os.CopyFS(g.dir, os.DirFS("testdata/sheep")))
-	const own = "github.com/kbot-replay/kbot-replay"
-	goMod := strings.Replace(string(must(os.ReadFile(filepath.Join(root, "go.mod")))), own, "example.com/sheep", 1)
-	goMod += "\nrequire " + own + " v0.0.0\nreplace " + own + ` => "` + filepath.ToSlash(root) + "\"\n"
-	check(os.WriteFile(filepath.Join(g.dir, "go.mod"), []byte(goMod), 0o600))
-	check(os.WriteFile(filepath.Join(g.dir, "go.sum"), must(os.ReadFile(filepath.Join(root, "go.sum"))), 0o600))
-	g.build()
-	return g
-}
-
-func (g *game) build() {
-	g.program = filepath.Join(g.TempDir(), "sheep.exe")
-	run(g.T, g.dir, "go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", g.program)
-}
-
-// edit replaces each text with the one after it.
-func (g *game) edit(pairs ...string) {
-	file := filepath.Join(g.dir, "flock.go")
-	check(os.WriteFile(file, []byte(strings.NewReplacer(pairs...).Replace(string(must(os.ReadFile(file))))), 0o600))
-}
-
-func (g *game) record(fault string) string {
-	path := filepath.Join(g.TempDir(), "match.rep")
-	cmd := exec.CommandContext(g.Context(), g.program, path)
-	cmd.Env = append(os.Environ(), "FAULT="+fault)
-	check(cmd.Run())
-	return path
-}
+func newGame(t *testing.T) *game { return copyGame(t, "sheep", "flock.go") }
 
 func (g *game) options(fault string) why.Options {
 	side := why.BuildSpec{Source: g.dir, Env: []string{"FAULT=" + fault}}
 	return why.Options{A: side, B: side, Package: "."}
-}
-
-func (g *game) rankOf(r *why.Report, text string) int {
-	return rankOf(r, "flock.go", lineOf(g.T, filepath.Join(g.dir, "flock.go"), text))
 }
 
 func TestABuildAgainstItself(t *testing.T) {
@@ -79,13 +38,13 @@ func TestABuildAgainstItself(t *testing.T) {
 		says  []string
 	}{
 		{"map", why.Nondeterministic, "range turns", []string{"Tick 10, phase shearing", "outcomes"}},
-		{"leftover", why.Leftover, "Wool = bestWool", []string{"reproduces a only after the same", "sets bestWool"}},
-		{"memo", why.Leftover, "known, ok :=", []string{"reads memo", "memo[f.sheep[0].ID] = kept + 1"}},
+		{"leftover", why.Leftover, "var bestWool", []string{"reproduces a only after the same", "Wool = bestWool"}},
+		{"memo", why.Leftover, "var memo", []string{"reads memo", "memo[f.sheep[0].ID] = kept + 1"}},
 		{"query", why.OutsideWriter, "kept += f.counted", []string{"only with queries", "0 in a, and 8 in b"}},
 		{"crash", why.Crash, "kept*8", []string{"Tick 20, phase shearing", "index out of range"}},
 	} {
 		t.Run(c.fault, func(t *testing.T) {
-			r := find(t, g.record(c.fault), "", g.options(c.fault))
+			r := find(t, g.record("FAULT="+c.fault), "", g.options(c.fault))
 			equal(t, "kind", r.Kind, c.kind)
 			equal(t, "the rank of the line", g.rankOf(r, c.line), 1)
 			contains(t, textOf(r), c.says...)
@@ -94,13 +53,13 @@ func TestABuildAgainstItself(t *testing.T) {
 	t.Run("hidden", func(t *testing.T) {
 		o := g.options("hidden")
 		o.A.Env = nil
-		r := find(t, g.record(""), g.record("hidden"), o)
+		r := find(t, g.record(), g.record("FAULT=hidden"), o)
 		equal(t, "kind", r.Kind, why.HiddenState)
 		equal(t, "the rank of the line", g.rankOf(r, "kept += f.shearings"), 1)
 		equal(t, "member", r.Lines[0].Variable, "shearings")
 	})
 	t.Run("none", func(t *testing.T) {
-		r := find(t, g.record(""), "", g.options(""))
+		r := find(t, g.record(), "", g.options(""))
 		equal(t, "kind", r.Kind, "")
 		equal(t, "runs that reproduce", r.Trials[0].B.Reproduced, r.Trials[0].B.Runs)
 	})
@@ -116,13 +75,13 @@ func TestRevisions(t *testing.T) {
 	git("add", ".")
 	git("commit", "-qm", "Start")
 	git("tag", "v1")
-	a := g.record("")
+	a := g.record()
 	g.edit("grow(", "ripen(", "kept", "stubble", "s.Age++", "addYear(s)", "var bestWool int32",
 		"var bestWool int32\n\nfunc addYear(lamb *sheep) { lamb.Age++ }")
 	git("add", ".")
 	g.edit("s.Age / 5", "(s.Age + 1) / 5")
 	g.build()
-	b := g.record("")
+	b := g.record()
 	repository := func() string { return git("status", "--porcelain=v2", "--branch") + git("diff") + git("show-ref") }
 	before, temporary := repository(), t.TempDir()
 	t.Chdir(g.dir)
@@ -132,6 +91,7 @@ func TestRevisions(t *testing.T) {
 	equal(t, "kind", r.Kind, why.Code)
 	equal(t, "the rank of the line", g.rankOf(r, "(s.Age + 1)"), 1)
 	equal(t, "lines", len(r.Lines), 1)
+	equal(t, "confirmed", r.Lines[0].Confirmed, true)
 	contains(t, textOf(r), "Tick 4, phase growth", "-   s.Wool += s.Age / 5", "is 0 in a, and 1 in b", "for sheep[")
 	equal(t, "the write", r.Writes[0].Line, r.Lines[0].Line)
 	equal(t, "the repository", repository(), before)
@@ -141,7 +101,7 @@ func TestRevisions(t *testing.T) {
 		"v2":        "the git repository has no such revision",
 		"--help":    "the git repository has no such revision",
 		t.TempDir(): "it is not in a Go module",
-		".":         "may not be the one that made the file",
+		".":         "follows a up to the bad tick, but no trial gives its state there",
 	} {
 		r := find(t, a, b, why.Options{A: why.BuildSpec{Source: source}, Package: "."})
 		equal(t, "kind", r.Kind, why.Unknown)
@@ -157,10 +117,10 @@ func TestRevisions(t *testing.T) {
 
 func TestBinariesNeedNoGo(t *testing.T) {
 	g := newGame(t)
-	a, engineA := g.record(""), g.program
+	a, engineA := g.record(), g.program
 	g.edit("Age / 20", "Age / 10")
 	g.build()
-	b := g.record("")
+	b := g.record()
 	t.Setenv("PATH", "")
 	o := why.Options{A: why.BuildSpec{Engine: []string{engineA}}, B: why.BuildSpec{Engine: []string{g.program}}}
 	r := find(t, a, b, o)
@@ -176,10 +136,10 @@ func TestBinariesNeedNoGo(t *testing.T) {
 func TestProbesCountOnlyIfTheyReproduce(t *testing.T) {
 	long(t)
 	g := newGame(t)
-	a, engineA := g.record(""), g.program
+	a, engineA := g.record(), g.program
 	g.edit("Age / 20", "Age / 10")
 	g.build()
-	b := g.record("")
+	b := g.record()
 	g.edit("Age / 10", "Age / 5") // so this is not the source of b's engine
 	o := g.options("")
 	o.A.Engine, o.B.Engine = []string{engineA}, []string{g.program}
@@ -232,7 +192,7 @@ func TestAnEngineThatHangs(t *testing.T) {
 		t.Skip("it looks for the child in /proc")
 	}
 	g := newGame(t)
-	file, temporary, pidFile := g.record(""), t.TempDir(), filepath.Join(t.TempDir(), "pid")
+	file, temporary, pidFile := g.record(), t.TempDir(), filepath.Join(t.TempDir(), "pid")
 	t.Setenv("TMPDIR", temporary)
 	hanging := why.BuildSpec{Engine: []string{g.program}, Env: []string{"FAULT=hang", "PIDFILE=" + pidFile}}
 	waitFor := func(what string, done func() bool) {

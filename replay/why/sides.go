@@ -28,6 +28,8 @@ type builtSide struct {
 
 	hash   uint64      // that the file has for the bad tick
 	trials []trialRuns // the trials up to the bad tick, from the earliest start to the latest
+
+	leftover *effect // of an earlier match, which is not like the desync; may be nil
 }
 
 // letters are the names of the two sides.
@@ -38,16 +40,17 @@ func (side *builtSide) letter() string { return letters[side.index] }
 // build is the engine of a side, and the source that it comes from.
 type build struct {
 	executable
-	source *source.Source // nil if there is none to probe
-	probed map[source.Mode]*source.Probed
+	source *source.Source          // nil if there is none to probe
+	probed map[bool]*source.Probed // by whether it is optimised
 }
 
 // executable is an engine program, with the name that the report gives it.
 type executable struct {
 	engine.Program
-	name      string       // such as "b's source v0.3.0"
-	traceFile string       // the file that its probes write, or "" if it has none
-	broken    *atomic.Bool // it has hung or is no engine, so it is not started again
+	name    string       // such as "b's source v0.3.0"
+	probed  bool         // it has probes or switches, and so takes the lines of package probe
+	mayFail bool         // it is an experiment, so a failure is a result and no problem
+	broken  *atomic.Bool // it has hung or is no engine, so it is not started again
 }
 
 func (s *search) newExecutable(name string, command, env []string) executable {
@@ -77,7 +80,7 @@ func (s *search) findBuilds(ctx context.Context, sides ...*builtSide) {
 func (s *search) newBuild(ctx context.Context, from BuildSpec, whose string) *build {
 	spec := source.Spec{Name: cmp.Or(from.Source, "."), Env: from.Env, Package: s.Package}
 	name := fmt.Sprintf("%s source %q", whose, spec.Name)
-	b := &build{executable: s.newExecutable(name, from.Engine, from.Env), probed: map[source.Mode]*source.Probed{}}
+	b := &build{executable: s.newExecutable(name, from.Engine, from.Env), probed: map[bool]*source.Probed{}}
 	if from.Engine != nil {
 		b.name = fmt.Sprintf("%s engine %q", whose, strings.Join(from.Engine, " "))
 		if from.Source == "" {
@@ -171,6 +174,19 @@ func (side *builtSide) buildMismatch() string {
 		return fmt.Sprintf("It is for %s, and the file was recorded on %s.", tried.Target(), h.Build.Target())
 	case side.spec.Engine != nil && tried.Version != h.Build.Version:
 		return fmt.Sprintf("It is version %s, and the file was recorded by %s.", tried.Version, h.Build.Version)
+	}
+	return ""
+}
+
+// doubtOf returns a sentence with the evidence that a side's build is not the one that made its file, or "".
+func (s *search) doubtOf(side *builtSide) string {
+	other := s.sides[1-side.index]
+	own, others := side.Reader.Header().Build.Version, other.Reader.Header().Build.Version
+	switch mismatch := side.buildMismatch(); {
+	case mismatch != "":
+		return mismatch
+	case side.build == other.build && own != others && other.isReproduced():
+		return fmt.Sprintf("The file was recorded by version %s, and the other by %s.", own, others)
 	}
 	return ""
 }

@@ -39,6 +39,15 @@ var remarks = map[Role]string{
 	Moved:      "has moved",
 	MapOrder:   "goes in the order of a map",
 	Goroutines: "starts goroutines",
+	Selects:    "selects among ready channels",
+	Pool:       "reuses a value from a pool",
+	Clock:      "reads the clock",
+	Random:     "draws from the global random source",
+	Races:      "races with another goroutine",
+	Fuses:      "fuses a multiplication with an addition",
+	Math:       "calls",
+	Converts:   "converts a float that is out of range",
+	Overflows:  "overflows an int of 32 bits",
 	Reads:      "reads",
 	Sets:       "sets",
 	Declares:   "declares",
@@ -59,12 +68,7 @@ func (r *Report) WriteText(w io.Writer) error {
 	if len(r.Runs) == 2 && len(r.Lines)+len(r.Changes) > 0 {
 		t.Row(fmt.Sprintf("In the values below, a is %s and b is %s.", asRun(r.Runs[0]), asRun(r.Runs[1])))
 	}
-	for i, line := range r.Lines[:min(len(r.Lines), shownLines)] {
-		if i == 0 || line.Role != Calls {
-			t.Row()
-		}
-		line.write(&t, i == 0)
-	}
+	r.writeLines(&t)
 	r.writeScript(&t)
 	r.writeInputs(&t)
 	r.writeChanges(&t)
@@ -74,6 +78,24 @@ func (r *Report) WriteText(w io.Writer) error {
 	t.Row()
 	t.Steps("Next:", r.Debugger.Commands()...)
 	return t.Flush(w)
+}
+
+// writeLines writes every confirmed line, and then the first leads under a heading.
+func (r *Report) writeLines(t *report.Text) {
+	headed := false
+	for i, line := range r.Lines {
+		if i >= shownLines && !line.Confirmed {
+			break
+		}
+		if i == 0 || line.Role != Calls {
+			t.Row()
+		}
+		if !headed && !line.Confirmed && line.Role != Calls {
+			t.Row("  Leads, which no experiment has confirmed:")
+			headed = true
+		}
+		line.write(t, i == 0)
+	}
 }
 
 // asRun makes a noun phrase of one of [Report.Runs].
@@ -122,9 +144,12 @@ func (r *Report) verdict() string {
 }
 
 func (l *Line) write(t *report.Text, first bool) {
-	head := fmt.Sprintf("%s:%d  %s", l.File, l.Line, l.Function)
-	if l.Role == Declares {
-		head = fmt.Sprintf("%s:%d", l.File, l.Line)
+	head := fmt.Sprintf("%s:%d", l.File, l.Line)
+	if l.Module != "" {
+		head += " in " + l.Module
+	}
+	if l.Role != Declares {
+		head += "  " + l.Function
 	}
 	if l.Role == Calls {
 		t.Row("      from " + head)
@@ -142,7 +167,23 @@ func (l *Line) write(t *report.Text, first bool) {
 	if values := l.values(); values != "" {
 		t.Row("      " + untab(values))
 	}
-	for i := 0; first && l.Role != Intrudes && i < min(len(l.Callers), shownCallers); i++ {
+	for _, c := range l.Through {
+		t.Row(fmt.Sprintf("      through %s:%d  %s", c.File, c.Line, c.Function))
+	}
+	if first && l.Role != Intrudes {
+		l.writeCallers(t)
+	}
+	for _, fix := range l.Fixes {
+		t.Row(fmt.Sprintf("      To stop it, write at %s:%d:", fix.File, fix.Line))
+		t.Row("        " + untab(fix.Text))
+	}
+	if l.Confirmed {
+		paragraphs(t, "      ", strings.TrimSuffix("Confirmed: "+l.Experiment, ": ")+".")
+	}
+}
+
+func (l *Line) writeCallers(t *report.Text) {
+	for i := 0; i < min(len(l.Callers), shownCallers); i++ {
 		c := l.Callers[i]
 		from := fmt.Sprintf("      from %s:%d  %s", c.File, c.Line, c.Function)
 		if i == 0 && l.Entity != "" {

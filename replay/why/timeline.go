@@ -6,6 +6,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/why/internal/probe"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -62,16 +63,36 @@ func (s spliced) Hash(tick uint32) (uint64, error) {
 type runConfig struct {
 	timeline    timeline
 	from, until uint32
-	restore     state.Snapshot // of the tick from; the zero Snapshot for the start of the timeline
+	restore     state.Snapshot     // of the tick from; the zero Snapshot for the start of the timeline
+	checkpoint  *replay.Checkpoint // the engine's own save of that tick, in place of restore; may be nil
+	checks      checks
 
-	earlier []*replay.Header                // matches that the process plays first
-	disturb func(replay.Capabilities) error // is called before every tick; may be nil
-	caches  bool                            // check them at every tick, and stop at a stale one
-	watch   bool                            // keep the state after each phase of the last tick
-	scope   traceScope                      // for a build with probes
+	earlier      []*replay.Header                // matches that the process plays first
+	earlierTicks uint32                          // how long each of those is
+	reload       *reload                         // may be nil
+	disturb      func(replay.Capabilities) error // is called before every tick; may be nil
+
+	caches bool // check them at every tick, and stop at a stale one
+	watch  bool // keep the state after each phase of the last tick
+	save   bool // take a checkpoint at the end
+
+	scope traceScope  // for a build with probes or switches
+	plan  *probe.Plan // for a build with switches
 }
 
-// traceScope is how much of a run the probes record.
+// checks says at which ticks a run is compared with the file. It ends at the first of those that differs.
+type checks int
+
+const (
+	// findParting is lastTwo. If a tick before the last differs, further runs find the first that does.
+	findParting checks = iota
+
+	lastTwo // and the first, which costs nothing
+	lastOnly
+	everyTick
+)
+
+// traceScope is for how much of a run the probes or the switches are on.
 type traceScope int
 
 const (
@@ -88,8 +109,15 @@ func (t timeline) fromState(tick uint32, s state.Snapshot, until uint32) runConf
 	return runConfig{timeline: t, from: tick, until: until, restore: s}
 }
 
+func (t timeline) fromCheckpoint(c *replay.Checkpoint, until uint32) runConfig {
+	return runConfig{timeline: t, from: c.Tick, until: until, checkpoint: c}
+}
+
 // name says where a run starts.
 func (c runConfig) name() string {
+	if c.checkpoint != nil {
+		return fmt.Sprint("from its own save of tick ", c.from)
+	}
 	if c.restore.Schema == nil && c.timeline.lead.stretch().Fresh() {
 		return "from tick 0"
 	}

@@ -3,17 +3,20 @@ package why
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/kbot-replay/kbot-replay/replay/desync"
 )
 
 // How many runs a trial has, and after how long it starts no more.
 const (
 	runsFromStart = 5
-	runsFromState = 60 // a race may go the other way in only one of ten
+	runsOfBadTick = 60 // a race may go the other way in only one of ten
 	runsAtOnce    = 4
-	trialTime     = 20 * time.Second
+	trialTime     = 10 * time.Second
 )
 
 // trialRuns is the outcomes of one config on one build. There is at least one.
@@ -42,58 +45,143 @@ func (r trialRuns) firstEnd() uint32 {
 // The split can be before the bad tick, since two runs may agree on a tick by chance.
 func earliestSplit(trials []trialRuns) (earliest trialRuns) {
 	for _, r := range trials {
-		if len(r.distinct()) > 1 && (earliest == nil || r.firstEnd() <= earliest.firstEnd()) {
+		if r.isSplit() && (earliest == nil || r.firstEnd() <= earliest.firstEnd()) {
 			earliest = r
 		}
 	}
 	return earliest
 }
 
-// repeat runs a config several times, and at least twice unless the engine fails. The runs
-// overlap and have different numbers of threads, so that a race may go either way.
+// isSplit reports whether the runs have several outcomes.
+func (r trialRuns) isSplit() bool { return len(r.distinct()) > 1 }
+
+// repeat runs a config several times, and at least twice unless the engine fails.
 func (s *search) repeat(ctx context.Context, exe executable, config runConfig, times int) trialRuns {
+	return s.extend(ctx, exe, trialRuns{s.run(ctx, exe, config)}, times, trialRuns.isSplit)
+}
+
+// extend adds runs of the same config until there are enough, the time is up, or they have settled the
+// question. The runs overlap and have different numbers of threads, so that a race may go either way.
+func (s *search) extend(ctx context.Context, exe executable, r trialRuns, times int, settled func(trialRuns) bool) trialRuns {
 	deadline := time.Now().Add(trialTime)
-	r := trialRuns{s.run(ctx, exe, config)}
-	for !r[0].failed && len(r) < times && (len(r) == 1 || time.Now().Before(deadline)) {
-		batch := make([]*outcome, min(runsAtOnce, times-len(r)))
+	size := runsAtOnce
+	if r[0].took > trialTime/runsFromStart {
+		size = min(size, max(runtime.NumCPU(), 2)) // more would only overrun the deadline
+	}
+	for !r[0].failed && len(r) < times && !settled(r) && (len(r) == 1 || time.Now().Before(deadline)) {
+		batch := make([]*outcome, min(size, times-len(r)))
 		var running sync.WaitGroup
 		for i := range batch {
-			threaded := exe
-			threaded.Env = slices.Concat([]string{fmt.Sprint("GOMAXPROCS=", 1<<i)}, exe.Env)
-			running.Go(func() { batch[i] = s.run(ctx, threaded, config) })
+			threaded := exe.withThreads(1 << ((len(r) + i - 1) % runsAtOnce))
+			running.Go(func() { batch[i] = s.run(ctx, threaded, r[0].config) })
 		}
 		running.Wait()
 		for _, o := range batch {
-			o.step = nil // only the first's is needed
+			if slices.ContainsFunc(r, func(other *outcome) bool { return other.ending == o.ending }) {
+				o.step = nil // only one state of each ending is needed
+			}
+			r = append(r, o)
 		}
-		r = append(r, batch...)
 	}
 	return r
 }
 
-// tryStarts runs a side up to the bad tick: from the start, from where it joined, and from the tick before.
-func (s *search) tryStarts(ctx context.Context, side *builtSide) {
-	s.progress("running trials on %s", side.build.name)
-	try := func(config runConfig, times int) {
-		r := s.repeat(ctx, side.build.executable, config, times)
-		side.trials = append(side.trials, r)
-		s.addTrial(config.name(), side, r...)
-	}
-	try(side.timeline.fromStart(s.tick), runsFromStart)
-	if !side.canRestore() {
+// withThreads sets GOMAXPROCS, unless the user has.
+func (exe executable) withThreads(threads int) executable {
+	exe.Env = slices.Concat([]string{fmt.Sprint("GOMAXPROCS=", threads)}, exe.Env)
+	return exe
+}
+
+// tryStarts runs each side up to the bad tick. If one build has both, and they have the same inputs, one
+// set of runs serves both.
+func (s *search) tryStarts(ctx context.Context) {
+	a, b := s.sides[0], s.sides[1]
+	s.tryStartsOf(ctx, a)
+	first := func(side *builtSide) uint32 { return side.timeline.own.stretch().First() }
+	if a.build != b.build || first(a) != first(b) || len(s.report.Diff.Inputs) > 0 || s.filesShowOtherCode() ||
+		s.report.Diff.Cause == desync.CauseOrders || !a.timeline.header().Schema.SameLayout(b.timeline.header().Schema) {
+		s.tryStartsOf(ctx, b)
 		return
+	}
+	for _, r := range a.trials {
+		var shared trialRuns
+		for _, o := range r {
+			own := *o
+			own.config.timeline = b.timeline
+			own.reproduced = o.arrived() && o.hash == b.hash
+			shared = append(shared, &own)
+		}
+		s.keepTrial(b, shared)
+	}
+}
+
+func (s *search) keepTrial(side *builtSide, r trialRuns) {
+	side.trials = append(side.trials, r)
+	s.addTrial(r[0].config.name(), side, r...)
+}
+
+// tryStartsOf runs a side from the start, from where it joined, and from the tick before the bad one. An engine that
+// cannot start there runs more often from the start. So does one whose own save leaves a side unexplained, since a
+// save may hide what has gone another way before it.
+func (s *search) tryStartsOf(ctx context.Context, side *builtSide) {
+	s.progress("running trials on %s", side.build.name)
+	exe, whole := side.build.executable, side.timeline.fromStart(s.tick)
+	side.trials = []trialRuns{{s.run(ctx, exe, whole)}}
+	var later []trialRuns
+	times := runsOfBadTick
+	for _, config := range s.startsNearBadTick(ctx, side) {
+		if config.from+1 < s.tick {
+			later = append(later, s.repeat(ctx, exe, config, runsFromStart))
+			continue
+		}
+		r := s.repeat(ctx, exe, config, runsOfBadTick)
+		later = append(later, r)
+		if config.checkpoint == nil || r.isSplit() || r[0].reproduced && s.sides[1-side.index].build != side.build {
+			times = runsFromStart
+		}
+	}
+	first := side.trials[0]
+	side.trials = nil
+	for _, r := range append([]trialRuns{s.extend(ctx, exe, first, times, trialRuns.isSplit)}, later...) {
+		s.keepTrial(side, r)
+	}
+}
+
+// startsNearBadTick lists the later starts that a side's engine can make.
+func (s *search) startsNearBadTick(ctx context.Context, side *builtSide) (starts []runConfig) {
+	if !side.canRestore() {
+		return s.startsFromOwnSave(ctx, side)
 	}
 	if own := side.timeline.own.stretch(); side.timeline.own != side.timeline.lead && own.First()+1 < s.tick {
 		if joined, err := own.State(own.First()); err == nil {
-			try(side.timeline.fromState(own.First(), joined, s.tick), runsFromStart)
+			starts = append(starts, side.timeline.fromState(own.First(), joined, s.tick))
 		}
 	}
 	if side.engine() == nil {
-		return
+		return starts
 	}
 	if before := s.stateBefore(ctx, side.timeline, s.tick); before.Schema != nil {
-		try(side.timeline.fromState(s.tick-1, before, s.tick), runsFromState)
+		starts = append(starts, side.timeline.fromState(s.tick-1, before, s.tick))
 	}
+	return starts
+}
+
+// startsFromOwnSave returns the start from the engine's save of the tick before, if that has the recorded hash.
+func (s *search) startsFromOwnSave(ctx context.Context, side *builtSide) []runConfig {
+	plain := side.trials[0][0]
+	if side.can().Save == nil || !plain.arrived() || plain.config.from == s.tick {
+		return nil
+	}
+	exe := side.build.executable.tentative()
+	saved := s.saveAt(ctx, exe, side.timeline, s.tick-1)
+	if saved == nil {
+		return nil
+	}
+	config := side.timeline.fromCheckpoint(saved, s.tick)
+	if !s.run(ctx, exe, config).arrived() {
+		return nil
+	}
+	return []runConfig{config}
 }
 
 // addTrial puts a side's runs in the report's table.

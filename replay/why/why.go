@@ -1,8 +1,9 @@
 // Package why finds the kind of fault behind a desync, and its line of source. [Find] does so, and
 // returns a [Report].
 //
-// It finds the kind by trials: runs of each side's build in fresh processes. It finds the
-// line by building the source again with probes, and comparing two runs of the bad tick.
+// It finds the kind by trials: runs of each side's build in fresh processes. It finds leads
+// by building the source again with probes, and comparing two runs of the bad tick. It confirms a
+// line by an experiment: a build without what the line does, in which the difference is gone.
 // Only the [Options] choose what is built or run.
 package why
 
@@ -50,6 +51,9 @@ type Options struct {
 	// Timeout, if not zero, is how long an engine has for each answer.
 	Timeout time.Duration
 
+	// Budget is how long the experiments may take in all. Zero stands for [DefaultBudget].
+	Budget time.Duration
+
 	// Progress, if not nil, is told of each long step as it begins.
 	Progress func(step string)
 }
@@ -86,6 +90,7 @@ func Find(ctx context.Context, pathA, pathB string, o Options) (*Report, error) 
 	}
 	s.conclude()
 	s.suggestDebugger()
+	s.nameModules(ctx)
 	return s.report, nil
 }
 
@@ -101,6 +106,18 @@ func (s *search) conclude() {
 	}
 }
 
+// nameModules gives each line of a dependency its module.
+func (s *search) nameModules(ctx context.Context) {
+	for i := range s.report.Lines {
+		line := &s.report.Lines[i]
+		for _, side := range s.sides {
+			if side.build != nil && side.build.source != nil && line.Module == "" {
+				line.Module, line.File = side.build.source.CutModule(ctx, line.File)
+			}
+		}
+	}
+}
+
 // search is the state of one call of [Find].
 type search struct {
 	Options
@@ -109,6 +126,7 @@ type search struct {
 	tick  uint32 // the first bad tick
 
 	states map[uint64]state.Snapshot // the cache of stateBefore, by hash
+	spent  time.Duration             // on experiments
 
 	mu      sync.Mutex     // guards Progress, the account and the report's Problems
 	account replay.Account // of the two files, or of one and the run of its orders

@@ -6,21 +6,24 @@ import (
 	"io"
 	"os"
 	"reflect"
-	"runtime/debug"
 )
 
 // The environment variables that a probed build reads.
 const (
-	FileVariable = "KBOT_PROBE_FILE" // where to write the trace
+	FileVariable = "KBOT_PROBE_FILE" // where to write the trace, or the Log of the switches
+	PlanVariable = "KBOT_PROBE_PLAN" // a file with the Plan for the switches, as JSON
 	OnVariable   = "KBOT_PROBE_ON"   // if it is not empty, the probes are on from the start
 )
 
-// The lines that switch the probes. They come between the requests of the engine
+// The lines that control the probes and the switches. They come between the requests of the engine
 // protocol, and the engine never sees them. Each is answered with a JSON object, whose
 // "error" says why the trace could not be written.
 const (
 	On  = `{"op":"probes on"}` + "\n"
 	Off = `{"op":"probes off"}` + "\n"
+
+	Mark  = `{"op":"mark variables"}` + "\n"  // note the values of the package-level variables
+	Reset = `{"op":"reset variables"}` + "\n" // give them those values again
 )
 
 // Start opens the trace file, and intercepts standard input. It runs before any probed package is initialised.
@@ -31,6 +34,7 @@ func Start() {
 	}
 	recorder.out = bufio.NewWriterSize(file, 1<<20)
 	recorder.types = map[reflect.Type]*Type{}
+	readPlan(os.Getenv(PlanVariable))
 	if os.Getenv(OnVariable) != "" {
 		switchOn()
 	}
@@ -42,7 +46,7 @@ func Start() {
 	os.Stdin = engineIn
 }
 
-// relay passes every line on to the engine, except those that switch the probes.
+// relay passes every line on to the engine, except those that control the probes.
 func relay(in *bufio.Reader, engine io.WriteCloser, out io.Writer) {
 	defer engine.Close()
 	for {
@@ -53,6 +57,12 @@ func relay(in *bufio.Reader, engine io.WriteCloser, out io.Writer) {
 			answer(out, nil)
 		case Off:
 			answer(out, switchOff())
+		case Mark:
+			markVariables()
+			answer(out, nil)
+		case Reset:
+			resetVariables()
+			answer(out, nil)
 		default:
 			_, _ = io.WriteString(engine, line) // an engine that has ended is noticed by its silence
 		}
@@ -70,9 +80,7 @@ func answer(out io.Writer, err error) {
 	_ = json.NewEncoder(out).Encode(reply) // if nobody reads it, nobody is left to tell
 }
 
-// switchOn starts recording. It also stops the garbage collector, so that no address is reused.
 func switchOn() {
-	debug.SetGCPercent(-1)
 	recorder.Lock()
 	recorder.on = true
 	recorder.Unlock()
@@ -82,5 +90,8 @@ func switchOff() error {
 	recorder.Lock()
 	defer recorder.Unlock()
 	recorder.on = false
+	if plan != nil {
+		_ = json.NewEncoder(recorder.out).Encode(log) // Flush gives the error
+	}
 	return recorder.out.Flush()
 }

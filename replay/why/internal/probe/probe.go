@@ -1,5 +1,6 @@
-// Package probe is what a probed build calls to write its trace. Its files are copied
-// into that build, so they use only the standard library, and the language of Go 1.19.
+// Package probe is compiled into an engine. A build with probes calls it to write its trace, and a
+// build with switches calls it to follow a [Plan]. Its files are copied into that build, so they
+// use only the standard library, and the language of [Language].
 //
 // A trace is a run of events. Each starts with two varints: its site shifted left by two
 // with its [Event] in the low bits, and its frame minus that of the event before. Then:
@@ -18,6 +19,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"reflect"
+	"runtime/debug"
 	"sync"
 	"unsafe"
 )
@@ -65,6 +67,7 @@ func Enter(site int32) Frame {
 	if !recorder.grown {
 		recorder.grown = true
 		growStack(0)
+		debug.SetGCPercent(-1) // so that no address is reused
 	}
 	recorder.frames++
 	recorder.frames.begin(site, Entered)

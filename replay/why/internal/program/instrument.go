@@ -16,16 +16,6 @@ import (
 	"golang.org/x/tools/go/packages"
 )
 
-// Options says how a program is probed.
-type Options struct {
-	Runtime string // the import path of the copy of package probe
-
-	// Light leaves out the probes that are likeliest to change a result: those of reads,
-	// which fix the order of evaluation, and those in functions that take or give floats,
-	// which keep the compiler from inlining them.
-	Light bool
-}
-
 // The names that the probes add to the source.
 const (
 	runtimeName = "_kbot"
@@ -35,10 +25,10 @@ const (
 )
 
 // Instrument probes some packages, which must be loaded with their syntax, types and module. It returns
-// the new text of each changed file, by its path.
-func Instrument(list []*packages.Package, o Options) (*Program, map[string][]byte, error) {
+// the new text of each changed file, by its path. Runtime is the import path of the copy of package probe.
+func Instrument(list []*packages.Package, runtime string) (*Program, map[string][]byte, error) {
 	in := &instrumenter{
-		Options:      o,
+		runtime:      runtime,
 		program:      &Program{Declared: map[string]bool{}},
 		probed:       map[string][]byte{},
 		packages:     map[*types.Package]bool{},
@@ -75,7 +65,7 @@ func Instrument(list []*packages.Package, o Options) (*Program, map[string][]byt
 }
 
 type instrumenter struct {
-	Options
+	runtime      string
 	program      *Program
 	probed       map[string][]byte
 	fset         *token.FileSet
@@ -110,6 +100,24 @@ type textEdit struct {
 	text     string
 }
 
+// ModuleDir returns the folder of a package's module, also under vendor/, or "" for the standard library.
+func ModuleDir(pkg *packages.Package) string {
+	if pkg.Module == nil {
+		return ""
+	}
+	return strings.TrimSuffix(pkg.Dir, filepath.FromSlash(strings.TrimPrefix(pkg.PkgPath, pkg.Module.Path)))
+}
+
+// PathOf returns the name that a report gives to a file of a package. One of the main module is named from
+// the root of that, and any other after its package, as in a stack trace.
+func PathOf(pkg *packages.Package, file string) string {
+	name := pkg.PkgPath + filepath.ToSlash(strings.TrimPrefix(file, pkg.Dir))
+	if pkg.Module != nil && pkg.Module.Main {
+		return strings.TrimPrefix(name, pkg.Module.Path+"/")
+	}
+	return name
+}
+
 func (in *instrumenter) open(pkg *packages.Package, syntax *ast.File) (*fileProber, error) {
 	file := in.fset.File(syntax.Pos())
 	text, err := os.ReadFile(file.Name())
@@ -119,12 +127,8 @@ func (in *instrumenter) open(pkg *packages.Package, syntax *ast.File) (*fileProb
 	if len(text) != file.Size() {
 		return nil, fmt.Errorf("%s changed while it was being read", file.Name())
 	}
-	path, err := filepath.Rel(pkg.Module.Dir, file.Name())
-	if err != nil {
-		return nil, err
-	}
 	in.program.Digest = xxh3.HashSeed(text, in.program.Digest)
-	in.files[file] = &File{Path: filepath.ToSlash(path), Lines: strings.Split(string(text), "\n")}
+	in.files[file] = &File{Path: PathOf(pkg, file.Name()), Lines: strings.Split(string(text), "\n")}
 	return &fileProber{instrumenter: in, pkg: pkg, info: pkg.TypesInfo, syntax: syntax, file: file, text: text}, nil
 }
 
@@ -141,26 +145,30 @@ func (f *fileProber) probe() {
 		}
 	}
 	if len(f.edits) > 0 {
-		f.insert(f.syntax.Name.End(), "; import %s %q", runtimeName, f.Runtime)
+		f.insert(f.syntax.Name.End(), "; import %s %q", runtimeName, f.runtime)
 		f.probed[f.file.Name()] = f.apply()
 	}
 }
 
 func (f *fileProber) probeDeclared(d *ast.FuncDecl) {
 	object, _ := f.info.Defs[d.Name].(*types.Func)
-	if d.Body == nil || object == nil || f.Light && hasFloats(object.Signature()) {
+	if d.Body == nil || object == nil {
 		return
 	}
-	name := d.Name.Name
-	if d.Recv != nil {
-		receiver, _, _ := strings.Cut(f.source(d.Recv.List[0].Type), "[")
-		if strings.HasPrefix(receiver, "*") {
-			receiver = "(" + receiver + ")"
-		}
-		name = receiver + "." + name
-	}
-	f.beginFunction(name, keyOf(object), d)
+	f.beginFunction(NameOf(d), keyOf(object), d)
 	f.probeFunction(d.Recv, d.Type, d.Body)
+}
+
+// NameOf returns the name of a function, such as "(*World).steer".
+func NameOf(d *ast.FuncDecl) string {
+	if d.Recv == nil || len(d.Recv.List) == 0 {
+		return d.Name.Name
+	}
+	receiver, _, _ := strings.Cut(types.ExprString(d.Recv.List[0].Type), "[")
+	if strings.HasPrefix(receiver, "*") {
+		receiver = "(" + receiver + ")"
+	}
+	return receiver + "." + d.Name.Name
 }
 
 // probeLiterals probes the functions in the values of package-level variables.

@@ -1,5 +1,7 @@
 package program
 
+import "github.com/kbot-replay/kbot-replay/replay/why/internal/align"
+
 // Matching is how the steps of two programs correspond. Side 0 is a, and side 1 is b.
 type Matching struct {
 	Programs [2]*Program
@@ -90,7 +92,7 @@ func (m *Matching) pairBySimilarity() {
 				continue
 			}
 			s := m.newScope(f.Steps, g.Steps)
-			if alike := similarity(s.words(0, f.Steps...), s.words(1, g.Steps...)); alike > most {
+			if alike := align.Similarity(s.words(0, f.Steps...), s.words(1, g.Steps...)); alike > most {
 				best, most = g, alike
 			}
 		}

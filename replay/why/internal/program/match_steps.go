@@ -1,6 +1,10 @@
 package program
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/kbot-replay/kbot-replay/replay/why/internal/align"
+)
 
 // scope knows which names each side has, within a pair of functions.
 type scope struct {
@@ -37,22 +41,6 @@ func (s *scope) words(side int, steps ...*Site) (words []string) {
 	return words
 }
 
-// similarity is the share of their words that two texts have in common, from 0 to 1.
-func similarity(a, b []string) float64 {
-	left := make(map[string]int, len(a))
-	for _, word := range a {
-		left[word]++
-	}
-	common := 0
-	for _, word := range b {
-		if left[word] > 0 {
-			left[word]--
-			common++
-		}
-	}
-	return float64(2*common) / float64(max(len(a)+len(b), 1))
-}
-
 // stepText is a step with its tokens as words.
 type stepText struct {
 	*Site
@@ -66,16 +54,16 @@ func (t *stepText) equal(other *stepText) bool {
 
 // score says how much is gained by pairing two steps. It is 0 if they are no pair.
 func (t *stepText) score(other *stepText) float64 {
-	const ofEqual, ofEntries, ofSameTarget, leastAlike = 4, 2, 1, 0.3
+	const ofEntries, ofSameTarget, leastAlike = 2, 1, 0.3
 	switch {
 	case t.equal(other):
-		return ofEqual
+		return align.Equal
 	case t.Role != other.Role || (t.Target > 0) != (other.Target > 0):
 		return 0
 	case t.Role == Entry:
 		return ofEntries
 	}
-	alike := similarity(t.words, other.words)
+	alike := align.Similarity(t.words, other.words)
 	switch {
 	case t.Target > 0 && slices.Equal(t.words[:t.Target], other.words[:other.Target]):
 		return ofSameTarget + alike
@@ -97,7 +85,10 @@ func (m *Matching) pairSteps(a, b []*Site) {
 			texts[side] = append(texts[side], &stepText{Site: step, words: s.words(side, step)})
 		}
 	}
-	pairs := bestPairsInOrder(texts[0], texts[1])
+	var pairs [][2]*stepText
+	for _, pair := range align.Pairs(texts[0], texts[1], (*stepText).score) {
+		pairs = append(pairs, [2]*stepText{texts[0][pair[0]], texts[1][pair[1]]})
+	}
 	join := func(x, y *stepText, moved bool) {
 		if !x.paired && !y.paired {
 			x.paired, y.paired = true, true
@@ -120,33 +111,4 @@ func (m *Matching) pairSteps(a, b []*Site) {
 	for _, pair := range pairs {
 		join(pair[0], pair[1], false)
 	}
-}
-
-// bestPairsInOrder returns the pairs with the greatest sum of scores that do not cross.
-func bestPairsInOrder(a, b []*stepText) (pairs [][2]*stepText) {
-	for len(a) > 0 && len(b) > 0 && a[0].equal(b[0]) {
-		pairs = append(pairs, [2]*stepText{a[0], b[0]})
-		a, b = a[1:], b[1:]
-	}
-	best := make([][]float64, len(a)+1) // of a[i:] and b[j:]
-	best[len(a)] = make([]float64, len(b)+1)
-	for i := len(a) - 1; i >= 0; i-- {
-		best[i] = make([]float64, len(b)+1)
-		for j := len(b) - 1; j >= 0; j-- {
-			best[i][j] = max(best[i+1][j], best[i][j+1], best[i+1][j+1]+a[i].score(b[j]))
-		}
-	}
-	for i, j := 0, 0; i < len(a) && j < len(b); {
-		switch score := a[i].score(b[j]); {
-		case score > 0 && best[i][j] == best[i+1][j+1]+score:
-			pairs = append(pairs, [2]*stepText{a[i], b[j]})
-			i++
-			j++
-		case best[i][j] == best[i+1][j]:
-			i++
-		default:
-			j++
-		}
-	}
-	return pairs
 }

@@ -200,14 +200,6 @@ func hasFloats(t types.Type) bool {
 				return true
 			}
 		}
-	case *types.Tuple:
-		for v := range t.Variables() {
-			if hasFloats(v.Type()) {
-				return true
-			}
-		}
-	case *types.Signature:
-		return hasFloats(t.Params()) || hasFloats(t.Results()) || t.Recv() != nil && hasFloats(t.Recv().Type())
 	}
 	return false
 }

@@ -34,7 +34,7 @@ func (p *Program) Site(number int64) *Site {
 
 // File is a file of the source.
 type File struct {
-	Path  string // from the root of its module, with slashes
+	Path  string // as [PathOf] gives it
 	Lines []string
 }
 

@@ -96,7 +96,7 @@ func (f *fileProber) reads(step *Site, list ...ast.Expr) {
 
 // readContents is like reads. If the expression is a slice that would get no probe, it records the elements.
 func (f *fileProber) readContents(step *Site, e ast.Expr) {
-	if f.isRead(e) || f.Light || f.info.Types[e].IsType() || !isKind[*types.Slice](f.info.TypeOf(e)) {
+	if f.isRead(e) || f.info.Types[e].IsType() || !isKind[*types.Slice](f.info.TypeOf(e)) {
 		f.reads(step, e)
 		return
 	}
@@ -106,7 +106,7 @@ func (f *fileProber) readContents(step *Site, e ast.Expr) {
 // isRead reports whether an expression takes a value from outside the plain variables.
 func (f *fileProber) isRead(e ast.Expr) bool {
 	known := f.info.Types[e]
-	if f.Light || !known.IsValue() || known.Value != nil || isKind[*types.Tuple](known.Type) {
+	if !known.IsValue() || known.Value != nil || isKind[*types.Tuple](known.Type) {
 		return false
 	}
 	switch e := e.(type) {

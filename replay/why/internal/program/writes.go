@@ -77,7 +77,7 @@ func (f *fileProber) simpleStatement(s ast.Stmt) {
 	}
 	var after []string
 	for _, target := range targets {
-		if isUpdate(s) && f.plainHolder(target) == nil && f.repeatable(target) && !f.Light {
+		if isUpdate(s) && f.plainHolder(target) == nil && f.repeatable(target) {
 			f.insert(s.Pos(), "%s; ", f.note(site, Read, target))
 		}
 		if !f.dependsOnOtherTarget(target, targets) {

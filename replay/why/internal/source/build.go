@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,10 +14,12 @@ import (
 	"strings"
 
 	"golang.org/x/mod/modfile"
+
+	"github.com/kbot-replay/kbot-replay/replay/internal/child"
 )
 
 // target is what "go env" says of a source.
-type target struct{ GOMOD, GOOS, GOARCH string }
+type target struct{ GOMOD, GOWORK, GOMODCACHE, GOOS, GOARCH string }
 
 // goEnv keeps the go command's temporary files where they are removed with ours.
 func (s *Source) goEnv() []string { return slices.Concat(s.Env, []string{"GOTMPDIR=" + s.work}) }
@@ -26,7 +29,7 @@ func (s *Source) goCommand(ctx context.Context, args ...string) (string, error) 
 }
 
 func (s *Source) findModule(ctx context.Context) error {
-	text, err := s.goCommand(ctx, "env", "-json", "GOMOD", "GOOS", "GOARCH")
+	text, err := s.goCommand(ctx, "env", "-json", "GOMOD", "GOWORK", "GOMODCACHE", "GOOS", "GOARCH")
 	if err == nil {
 		err = json.Unmarshal([]byte(text), &s.target)
 	}
@@ -41,27 +44,74 @@ func (s *Source) findModule(ctx context.Context) error {
 	return err
 }
 
-// Build compiles the engine, and returns the command that starts it.
-func (s *Source) Build(ctx context.Context) (command []string, err error) {
-	return s.compile(ctx, nil)
+// Patch is how a build differs from that of the plain source.
+type Patch struct {
+	Files map[string][]byte   // added or replaced, by their absolute paths; they may lie in the module cache
+	Flags map[string][]string // for the compiler, by import path
+	Race  bool                // build with the race detector
 }
 
-// compile builds the engine with some files added or replaced.
-func (s *Source) compile(ctx context.Context, files map[string][]byte, flags ...string) ([]string, error) {
+// Binary is a compiled engine.
+type Binary struct {
+	Command []string
+	Output  string // what the compiler has printed
+}
+
+// Remove deletes the program, which takes tens of megabytes.
+func (b Binary) Remove() {
+	if b.Command != nil {
+		_ = os.RemoveAll(filepath.Dir(b.Command[len(b.Command)-1])) // or else it goes with the work folder
+	}
+}
+
+// compileError is all that the go command has printed for a build that failed.
+type compileError string
+
+func (e compileError) Error() string {
+	const mostLines = 12
+	lines := strings.Split(strings.TrimSpace(string(e)), "\n")
+	return "it does not compile:\n" + strings.Join(lines[:min(len(lines), mostLines)], "\n")
+}
+
+// Build compiles the engine, and returns the command that starts it.
+func (s *Source) Build(ctx context.Context) (command []string, err error) {
+	binary, err := s.Compile(ctx, Patch{})
+	return binary.Command, err
+}
+
+// Compile builds the engine with a patch.
+func (s *Source) Compile(ctx context.Context, patch Patch) (Binary, error) {
 	dir, err := os.MkdirTemp(s.work, "build")
 	if err != nil {
-		return nil, err
+		return Binary{}, err
+	}
+	files, err := s.leaveModuleCache(ctx, patch.Files)
+	if err != nil {
+		return Binary{}, err
 	}
 	overlay, err := writeOverlay(dir, files)
 	if err != nil {
-		return nil, err
+		return Binary{}, err
 	}
 	program := filepath.Join(dir, "engine.exe")
-	args := []string{"build", "-overlay", overlay, "-buildvcs=false", "-ldflags=-s -w", "-o", program}
-	if _, err := s.goCommand(ctx, slices.Concat(args, flags, []string{"--", s.main})...); err != nil {
-		return nil, fmt.Errorf("it does not compile:\n%w", err)
+	args := []string{"go", "build", "-overlay", overlay, "-buildvcs=false", "-ldflags=-s -w", "-o", program}
+	for pkg, flags := range patch.Flags {
+		args = append(args, "-gcflags="+pkg+"="+strings.Join(flags, " "))
 	}
-	return append(s.target.runner(), program), nil
+	if patch.Race {
+		args = append(args, "-race")
+	}
+	cmd := child.Command(ctx, append(args, "--", s.main)...)
+	cmd.Dir = s.dir
+	cmd.Env = append(cmd.Environ(), s.goEnv()...)
+	printed, err := cmd.CombinedOutput()
+	switch {
+	case ctx.Err() != nil:
+		return Binary{}, ctx.Err()
+	case err != nil:
+		return Binary{}, compileError(cmp.Or(string(printed), err.Error()))
+	}
+	return Binary{append(s.target.runner(), program), string(printed)}, nil
 }
 
 func writeOverlay(dir string, files map[string][]byte) (path string, err error) {

@@ -35,18 +35,11 @@ func (s *Source) findMain() (string, error) {
 	return "", errors.New("it has no engine that speaks protocol 2; name a later revision")
 }
 
-// roots returns the packages whose imports include all of the game's.
-func (s *Source) roots() []string {
-	if s.Package != "" {
-		return []string{s.Package}
-	}
-	return []string{path.Join(s.module, "replay/scenario")}
-}
-
 // isTooling reports whether a package only records or serves a game, and so needs no probes. Under
 // replay/, only the engine's adapter and the bots are a part of the game.
 func (s *Source) isTooling(importPath string) bool {
-	if s.Package != "" && strings.HasPrefix(importPath+"/", ownModule+"/sim/state/") {
+	isOurs := func(folder string) bool { return strings.HasPrefix(importPath+"/", ownModule+"/"+folder+"/") }
+	if s.Package != "" && (isOurs("sim/state") || isOurs("fixed/words")) || s.Package == "" && importPath == s.main {
 		return true
 	}
 	for _, module := range []string{ownModule, s.module} {

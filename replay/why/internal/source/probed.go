@@ -3,11 +3,13 @@ package source
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
-	"os"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/packages"
 
@@ -15,80 +17,77 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/why/internal/program"
 )
 
-// Mode is mode a build is probed.
-type Mode int
-
-// Each mode is less likely to change a result than the one before.
-const (
-	Quick     Mode = iota // every probe, without optimisation, which compiles fastest
-	Optimised             // every probe
-	Light                 // see [program.Options]
-)
-
 // runtimeDir is where in the main module the overlay puts package probe.
 const runtimeDir = "kbotprobe"
+
+// Rewriter puts calls of package probe into some packages, which have their syntax and types. Runtime is the
+// import path to use. It returns the patch of those packages.
+type Rewriter func(list []*packages.Package, runtime string) (Patch, error)
+
+// Rewrite compiles the engine with calls of package probe in the [Source.Typed] packages. If a package does
+// not compile like that, it starts again without it.
+func (s *Source) Rewrite(ctx context.Context, rewrite Rewriter) (Binary, error) {
+	list, err := s.Typed(ctx)
+	if err != nil {
+		return Binary{}, err
+	}
+	runtime := path.Join(s.module, runtimeDir)
+	for {
+		patch, err := rewrite(list, runtime)
+		if err != nil {
+			return Binary{}, err
+		}
+		s.addRuntime(ctx, &patch, list, runtime)
+		binary, err := s.Compile(ctx, patch)
+		printed, _ := errors.AsType[compileError](err)
+		fails := func(pkg *packages.Package) bool { return strings.Contains(string(printed), "# "+pkg.PkgPath+"\n") }
+		rest := slices.DeleteFunc(slices.Clone(list), fails)
+		if len(rest) == len(list) || len(rest) == 0 {
+			return binary, err
+		}
+		list = rest
+	}
+}
+
+// addRuntime adds package probe to a patch, and lets the patched packages call its generic functions.
+func (s *Source) addRuntime(ctx context.Context, patch *Patch, list []*packages.Package, runtime string) {
+	flags := map[string][]string{runtime: {"-lang=" + probe.Language}}
+	maps.Copy(flags, patch.Flags)
+	for _, pkg := range list {
+		isPatched := func(file string) bool { return patch.Files[file] != nil }
+		if lacksGenerics(pkg) && slices.ContainsFunc(pkg.GoFiles, isPatched) {
+			flags[pkg.PkgPath] = slices.Concat(flags[pkg.PkgPath], []string{"-lang=" + withGenerics})
+		}
+	}
+	patch.Flags = flags
+	names, _ := fs.Glob(probe.Files, "*.go") // embedded files can always be read
+	for _, name := range names {
+		patch.Files[filepath.Join(s.root, runtimeDir, name)], _ = probe.Files.ReadFile(name)
+	}
+	patch.Files[filepath.Join(s.root, runtimeDir, "start.go")] = []byte("package probe\n\nfunc init() { Start() }\n")
+	all, _ := s.Packages(ctx) // they are cached
+	main := all[len(all)-1]
+	patch.Files[filepath.Join(main.Dir, runtimeDir+".go")] = fmt.Appendf(nil, "package main\n\nimport _ %q\n", runtime)
+}
 
 // Probed is a build with probes.
 type Probed struct {
 	Program *program.Program
-	Command []string
+	Binary
 }
 
-// Probe compiles the engine with probes in every package of the game. That is each package
-// which the engine imports from its own module, or from one that a folder replaces.
-func (s *Source) Probe(ctx context.Context, mode Mode) (*Probed, error) {
-	list, err := s.load(ctx)
-	if err != nil {
-		return nil, err
-	}
-	options := program.Options{Runtime: path.Join(s.module, runtimeDir), Light: mode == Light}
-	p, files, err := program.Instrument(list, options)
-	if err != nil {
-		return nil, err
-	}
-	names, _ := fs.Glob(probe.Files, "*.go") // embedded files can always be read
-	for _, name := range names {
-		files[filepath.Join(s.root, runtimeDir, name)], _ = probe.Files.ReadFile(name)
-	}
-	files[filepath.Join(s.root, runtimeDir, "start.go")] = []byte("package probe\n\nfunc init() { Start() }\n")
-	var flags []string
-	for _, pkg := range list {
-		if mode == Quick {
-			flags = append(flags, "-gcflags="+pkg.PkgPath+"=-N -l -dwarf=false")
+// Probe compiles the engine with probes in every package of the game. That is fastest without optimisation.
+func (s *Source) Probe(ctx context.Context, optimise bool) (p *Probed, err error) {
+	p = &Probed{}
+	p.Binary, err = s.Rewrite(ctx, func(list []*packages.Package, runtime string) (patch Patch, err error) {
+		patch.Flags = map[string][]string{}
+		for _, pkg := range list {
+			if !optimise {
+				patch.Flags[pkg.PkgPath] = []string{"-N", "-l", "-dwarf=false"}
+			}
 		}
-	}
-	command, err := s.compile(ctx, files, flags...)
-	return &Probed{p, command}, err
-}
-
-// load parses and type-checks the packages to probe.
-func (s *Source) load(ctx context.Context) ([]*packages.Package, error) {
-	config := &packages.Config{
-		Context: ctx,
-		Dir:     s.dir,
-		Env:     slices.Concat(os.Environ(), s.goEnv(), []string{"GOPACKAGESDRIVER=off"}),
-		Mode:    packages.NeedName | packages.NeedImports | packages.NeedDeps | packages.NeedModule,
-	}
-	roots, err := packages.Load(config, s.roots()...)
-	if err != nil {
-		return nil, err
-	}
-	var paths []string
-	for pkg := range packages.Postorder(roots) {
-		m := pkg.Module
-		if m != nil && (m.Main || m.Replace != nil && m.Replace.Version == "") && !s.isTooling(pkg.PkgPath) {
-			paths = append(paths, pkg.PkgPath)
-		}
-	}
-	if len(paths) == 0 {
-		return nil, errors.New("it has no package to probe")
-	}
-	config.Mode = packages.LoadSyntax | packages.NeedModule
-	list, err := packages.Load(config, paths...)
-	for _, pkg := range list {
-		if len(pkg.Errors) > 0 {
-			return nil, pkg.Errors[0]
-		}
-	}
-	return list, err
+		p.Program, patch.Files, err = program.Instrument(list, runtime)
+		return patch, err
+	})
+	return p, err
 }

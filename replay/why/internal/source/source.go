@@ -7,14 +7,11 @@ import (
 	"context"
 	"errors"
 	"go/build"
-	"io/fs"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/replay/internal/child"
-	"github.com/kbot-replay/kbot-replay/replay/why/internal/program"
 )
 
 // Spec says what to build.
@@ -32,6 +29,7 @@ type Source struct {
 	work         string
 	main         string // the import path of the engine
 	target       target
+	graph        graph
 }
 
 // Open finds a source. It keeps its files in work, which must be an empty folder.
@@ -97,11 +95,4 @@ func output(ctx context.Context, dir string, env []string, args ...string) (stri
 		return "", errors.New(strings.Join(lines[:min(len(lines), mostLines)], "\n"))
 	}
 	return strings.TrimSpace(string(out)), err
-}
-
-// Line returns the text of a line, or "". The path is from the root of the module.
-func (s *Source) Line(path string, number int) string {
-	text, _ := fs.ReadFile(os.DirFS(s.root), path) // a line of another module has no text
-	lines := strings.Split(string(text), "\n")
-	return program.Position{File: &program.File{Lines: lines}, Line: number}.Text()
 }
