@@ -21,8 +21,8 @@ import (
 type ReflectOptions[World any] struct {
 	// Skip lists what to leave out, as the tag `state:"-"` does, also behind an interface. Each entry is
 	//
-	//   - a field, such as "Unit.sprite" or "ge.Scene.root",
-	//   - a type, such as "Sprite" or "ge.Sprite", or
+	//   - a field, such as "Unit.sprite" or "gfx.Scene.root",
+	//   - a type, such as "Sprite" or "gfx.Sprite", or
 	//   - a package, such as "audio" or "example.com/engine/audio". A path that ends in "/..." takes in
 	//     the packages below it.
 	Skip []string
