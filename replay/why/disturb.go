@@ -55,11 +55,28 @@ func (s *search) isDisturbed(ctx context.Context, side *builtSide) bool {
 	for _, family := range [][]disturbance{observers(side), s.earlierMatches(side), s.reloads(side)} {
 		d.tryFamily(ctx, family)
 	}
+	if d.best != nil && !d.repeats(ctx) {
+		side.leftover = nil
+		return s.isNondeterministic(ctx, side)
+	}
 	if d.best == nil || d.best.likeness < exact && (doubted || d.best.likeness == 0 || first.tick < s.tick) {
 		return false
 	}
 	s.blameDisturbance(ctx, side, d.best)
 	return true
+}
+
+// repeats is the control: it runs the best disturbance and the plain run once more. The runs of a trial may have
+// agreed by chance, as those that read the clock within one second do. A plain run that differs joins its trial.
+func (d *disturbanceSearch) repeats(ctx context.Context) bool {
+	side, exe := d.side, d.side.build.executable.tentative()
+	disturbed := d.run(ctx, exe, d.best.run.config)
+	plain := slices.Concat(side.trials[0], trialRuns{d.run(ctx, exe, side.trials[0][0].config)})
+	if plain.isSplit() {
+		side.trials[0] = plain
+		d.addTrial(plain[0].config.name(), side, plain...)
+	}
+	return !plain.isSplit() && disturbed.ending == d.best.run.ending
 }
 
 // tryFamily stops once a run follows the file, or the time of a trial is up. It tries at least two. Once it

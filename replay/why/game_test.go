@@ -67,7 +67,7 @@ func (g *game) record(env ...string) string {
 // recordTwo records until two files differ.
 func (g *game) recordTwo(env ...string) (a, b string) {
 	a = g.record(env...)
-	for threads := range 2000 {
+	for threads := range 20_000 {
 		b = g.record(append(env, fmt.Sprint("GOMAXPROCS=", 1+threads%4))...)
 		if !slices.Equal(must(os.ReadFile(a)), must(os.ReadFile(b))) {
 			return a, b

@@ -31,6 +31,7 @@ func TestSourcesOfNondeterminism(t *testing.T) {
 		{"delete", "range cells", ""},
 		{"keys", "maps.Values", ""},
 		{"clock", "Nanosecond", ""},
+		{"seconds", "Unix()", ""},
 		{"random", "rand.Intn", ""},
 		{"select", "select {", ""},
 		{"channel", "go func", ""},

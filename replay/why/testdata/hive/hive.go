@@ -147,6 +147,8 @@ func (h *Hive) gamble() {
 		h.Wax += slices.Collect(maps.Values(cells))[0].ID
 	case "clock":
 		h.Wax += time.Now().Nanosecond() / 1000
+	case "seconds":
+		h.Wax += int(time.Now().Unix() % 1000)
 	case "stall":
 		began := time.Now()
 		time.Sleep(time.Duration(number("STALL")) * time.Second)
