@@ -37,6 +37,8 @@ test-all:
 faults:
 	KBOT_LONG=1 go test -vet=off -timeout 15m ./replay/why \
 		-run 'TestGuide|TestPlatforms|TestProbes|TestABuildAgainstItself|TestFaults/(falselead|maporder|stale|leftover|orderrec|crash)'
+	KBOT_LONG=1 go test -vet=off ./replay/why \
+		-run 'TestDependencies|TestWhatOutlives|TestSourcesOf/(delete|channel|setup)|TestEditsAmong/a_h|TestOtherPlatforms/fusions'
 	KBOT_LONG=1 go test -vet=off ./replay/desync -run 'TestBugs/(damage|orderrec)'
 
 race:

@@ -182,7 +182,9 @@ func (e *editSearch) isAt(ctx context.Context, edit *edits.Edit, lead Line) bool
 	return e.lineAt(ctx, edit.B.File, edit.B.Line, Edited).File == lead.File
 }
 
-var editRoles = map[edits.Role]Role{edits.Changed: Edited, edits.Added: Added, edits.Removed: Removed, edits.Moved: Moved}
+var editRoles = map[edits.Role]Role{
+	edits.Changed: Edited, edits.Added: Added, edits.Removed: Removed, edits.Moved: Moved,
+}
 
 // linesOf returns the lines of some edits that are all needed. An edit without which the others do not
 // compile, such as a declaration that they use, is not shown to change the result. It is left out.

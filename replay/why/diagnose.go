@@ -76,8 +76,8 @@ func (s *search) noteUnreproduced(side *builtSide) {
 	}
 	doubt := s.doubtOf(side)
 	if doubt == "" && first.tick < s.tick {
-		doubt = fmt.Sprintf("It leaves the file at tick %d. Name the build that made it with --source-%s or --engine-%[2]s.",
-			first.tick, side.letter())
+		doubt = fmt.Sprintf("It leaves the file at tick %d. Name the one that made it with --source-%s or "+
+			"--engine-%[2]s.", first.tick, side.letter())
 	}
 	if doubt == "" {
 		s.problem("%s follows %s up to the bad tick, but no trial gives its state there.", name, side.letter())

@@ -69,7 +69,7 @@ func (s *search) isDisturbed(ctx context.Context, side *builtSide) bool {
 // repeats is the control: it runs the best disturbance and the plain run once more. The runs of a trial may have
 // agreed by chance, as those that read the clock within one second do. A plain run that differs joins its trial.
 func (d *disturbanceSearch) repeats(ctx context.Context) bool {
-	side, exe := d.side, d.side.build.executable.tentative()
+	side, exe := d.side, d.side.build.tentative()
 	disturbed := d.run(ctx, exe, d.best.run.config)
 	plain := slices.Concat(side.trials[0], trialRuns{d.run(ctx, exe, side.trials[0][0].config)})
 	if plain.isSplit() {
@@ -104,7 +104,7 @@ func (d *disturbanceSearch) try(ctx context.Context, each disturbance) bool {
 		config.checks = lastTwo
 	}
 	each.apply(&config)
-	o := d.run(ctx, d.side.build.executable.tentative(), config)
+	o := d.run(ctx, d.side.build.tentative(), config)
 	row := cmp.Or(each.row, each.name)
 	if !o.failed || len(d.rows[row]) == 0 {
 		d.rows[row] = append(slices.DeleteFunc(d.rows[row], func(o *outcome) bool { return o.failed }), o)
@@ -142,6 +142,7 @@ func (d *disturbanceSearch) plainRun(ctx context.Context, tick uint32) *outcome 
 // changes. Where the files name none, the disturbance must show at the same tick.
 func (d *disturbanceSearch) likenessOf(ctx context.Context, plain, disturbed *outcome) float64 {
 	const ofEarlierTick, ofSave = 0.9, 0.5 // a save is tried at the bad tick, so showing there says little
+	const leastOfSave = 0.5                // many saves lose something that had no part in the desync
 	ofDesync, weight := d.report.Diff.Fields, 1.0
 	switch {
 	case disturbed.reproduced && d.lasts(ctx, disturbed.config):
@@ -161,14 +162,18 @@ func (d *disturbanceSearch) likenessOf(ctx context.Context, plain, disturbed *ou
 	if diff == nil {
 		return 0
 	}
-	return weight * align.Similarity(diff.Fields, ofDesync)
+	shared := align.Similarity(diff.Fields, ofDesync)
+	if disturbed.config.reload != nil && shared < leastOfSave {
+		return 0
+	}
+	return weight * shared
 }
 
 // lasts reports whether a run that gives the recorded state also gives a later one. That only matters if the engine
 // has saves, since a package-level variable shows both after an earlier match and after a load.
 func (d *disturbanceSearch) lasts(ctx context.Context, config runConfig) bool {
 	config.until, config.checks = min(config.timeline.source().Last(), d.tick+maxFollowed), lastOnly
-	return d.side.can().Save == nil || d.run(ctx, d.side.build.executable.tentative(), config).reproduced
+	return d.side.can().Save == nil || d.run(ctx, d.side.build.tentative(), config).reproduced
 }
 
 // blameDisturbance examines a disturbed run against a plain one, from the first tick at which it leaves the file.
@@ -176,7 +181,7 @@ func (s *search) blameDisturbance(ctx context.Context, side *builtSide, found *e
 	s.blame(found.kind, side)
 	disturbed := found.run
 	if plain := side.trials[0][0]; !disturbed.arrived() && disturbed.config.checks == lastTwo && plain.arrived() {
-		disturbed = s.findParting(ctx, side.build.executable.tentative(), disturbed)
+		disturbed = s.findParting(ctx, side.build.tentative(), disturbed)
 	}
 	name := capital(side.build.name)
 	switch {

@@ -134,7 +134,7 @@ func (s *search) addConfirmed(lines ...Line) {
 	s.report.Lines = []Line{}
 	for _, line := range lines {
 		isSame := func(other Line) bool { return other.File == line.File && other.Line == line.Line }
-		if i := slices.IndexFunc(leads, isSame); i >= 0 {
+		if i := slices.IndexFunc(leads, isSame); i >= 0 && line.Callers == nil {
 			line.Value, line.A, line.B = leads[i].Value, leads[i].A, leads[i].B
 			line.Callers, line.Entity = leads[i].Callers, leads[i].Entity
 		}

@@ -62,7 +62,8 @@ var faults = []fault{
 	},
 	{
 		bug: "memo", scene: showcase, kind: why.Leftover, file: "sim/economy.go", line: "var metalByUnit",
-		says: []string{"if metalByUnit", "sets metalByUnit"}, audit: "at tick 0, this build does not reproduce the file",
+		says:  []string{"if metalByUnit", "sets metalByUnit"},
+		audit: "at tick 0, this build does not reproduce the file",
 	},
 	{
 		bug: "query", scene: skirmish, kind: why.OutsideWriter, file: "sim/movement.go", line: "w.surveyed[k.anchor",

@@ -21,7 +21,7 @@ func (s *search) hasHiddenState(ctx context.Context, side *builtSide) bool {
 		early, late = late, early
 	}
 	if !s.hasStaleCache(ctx, side, early) {
-		runs := [2]pairedRun{{name: early.name(), side: side, config: early}, {name: late.name(), side: side, config: late}}
+		runs := [2]pairedRun{{early.name(), side, early, nil}, {late.name(), side, late, nil}}
 		s.findLeads(ctx, s.examine(ctx, runPair{runs: runs}))
 	}
 	return true

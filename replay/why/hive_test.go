@@ -30,6 +30,7 @@ func TestSourcesOfNondeterminism(t *testing.T) {
 	for _, c := range []struct{ fault, line, file string }{
 		{"delete", "range cells", ""},
 		{"keys", "maps.Values", ""},
+		{"generic", "range m {", ""},
 		{"clock", "Nanosecond", ""},
 		{"seconds", "Unix()", ""},
 		{"random", "rand.Intn", ""},
@@ -170,7 +171,8 @@ func (g *game) publish(proxy, version string) {
 	dir := filepath.Join(proxy, "example.com", "dice", "@v")
 	check(os.MkdirAll(dir, 0o700))
 	archive := must(os.Create(filepath.Join(dir, version+".zip")))
-	check(zip.CreateFromDir(archive, module.Version{Path: "example.com/dice", Version: version}, filepath.Join(g.dir, "dice")))
+	release := module.Version{Path: "example.com/dice", Version: version}
+	check(zip.CreateFromDir(archive, release, filepath.Join(g.dir, "dice")))
 	check(archive.Close())
 	check(os.WriteFile(filepath.Join(dir, version+".mod"), []byte(g.read("dice/go.mod")), 0o600))
 	check(os.WriteFile(filepath.Join(dir, version+".info"), []byte(`{"Version":"`+version+`"}`), 0o600))

@@ -23,7 +23,8 @@ func observers(side *builtSide) (list []disturbance) {
 	if side.can().Think != nil {
 		add(withBots, func(can replay.Capabilities) error { return can.Think(nil) })
 		for n := range singleBots {
-			add(fmt.Sprint("with a bot on side ", n), func(can replay.Capabilities) error { return can.Think([]int{n}) })
+			think := func(can replay.Capabilities) error { return can.Think([]int{n}) }
+			add(fmt.Sprint("with a bot on side ", n), think)
 			list[len(list)-1].after = withBots
 		}
 	}

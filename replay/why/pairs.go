@@ -53,7 +53,8 @@ func (s *search) runBoth(ctx context.Context, pair runPair, executables [2]execu
 func (s *search) watchBoth(ctx context.Context, pair runPair) (both [2]*outcome, ok bool) {
 	a, b := pair.runs[0], pair.runs[1]
 	suffices := func(run pairedRun) bool {
-		return run.known != nil && run.known.tick == run.config.until && run.known.step != nil && run.side.can().Observe == nil
+		o := run.known
+		return o != nil && o.tick == run.config.until && o.step != nil && run.side.can().Observe == nil
 	}
 	if suffices(a) && suffices(b) {
 		return [2]*outcome{a.known, b.known}, true

@@ -50,7 +50,8 @@ func (n *orderSearch) accessesIn(ctx context.Context, report string) (lines []Li
 	for _, stack := range stacks[:min(len(stacks), 2)] {
 		for _, frame := range raceFrame.FindAllStringSubmatch(stack, -1) {
 			file := filepath.FromSlash(frame[1])
-			if slices.ContainsFunc(game, func(pkg *packages.Package) bool { return slices.Contains(pkg.GoFiles, file) }) {
+			hasFile := func(pkg *packages.Package) bool { return slices.Contains(pkg.GoFiles, file) }
+			if slices.ContainsFunc(game, hasFile) {
 				number, _ := strconv.Atoi(frame[2]) // it is digits
 				lines = append(lines, n.lineAt(ctx, file, number, Races))
 				break

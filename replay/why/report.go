@@ -90,7 +90,7 @@ type Line struct {
 	Callers  []replay.Call `json:"callers,omitempty"`  // the innermost first
 	Entity   string        `json:"entity,omitempty"`   // such as "projectile[903]"
 
-	Through []replay.Call `json:"through,omitempty"` // the inlined calls from it to a fused addition, the outermost first
+	Through []replay.Call `json:"through,omitempty"` // the inlined calls from it down to a fused addition
 	Fixes   []Fix         `json:"fixes,omitempty"`   // that stop the fusion
 }
 

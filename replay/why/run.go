@@ -89,7 +89,7 @@ func (s *search) findParting(ctx context.Context, exe executable, o *outcome) *o
 	for attempt := 0; attempt < attempts && o.tick > config.from; attempt++ {
 		ticks := ticksBetween(config.from, config.until, stride)
 		ticks = append(ticks, ticksBetween(dense, min(dense+2*stride, config.until), 1)...)
-		ticks = slices.Compact(slices.Sorted(slices.Values(append(ticks, o.tick-1))))
+		ticks = slices.Compact(slices.Sorted(slices.Values(append(ticks, o.tick-1, o.tick))))
 		again := s.runChecking(ctx, exe, config, ticks)
 		if again.failed {
 			break

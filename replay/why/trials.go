@@ -62,7 +62,9 @@ func (s *search) repeat(ctx context.Context, exe executable, config runConfig, t
 
 // extend adds runs of the same config until there are enough, the time is up, or they have settled the
 // question. The runs overlap and have different numbers of threads, so that a race may go either way.
-func (s *search) extend(ctx context.Context, exe executable, r trialRuns, times int, settled func(trialRuns) bool) trialRuns {
+func (s *search) extend(
+	ctx context.Context, exe executable, r trialRuns, times int, settled func(trialRuns) bool,
+) trialRuns {
 	deadline := time.Now().Add(trialTime)
 	size := runsAtOnce
 	if r[0].took > trialTime/runsFromStart {
@@ -97,9 +99,7 @@ func (exe executable) withThreads(threads int) executable {
 func (s *search) tryStarts(ctx context.Context) {
 	a, b := s.sides[0], s.sides[1]
 	s.tryStartsOf(ctx, a)
-	first := func(side *builtSide) uint32 { return side.timeline.own.stretch().First() }
-	if a.build != b.build || first(a) != first(b) || len(s.report.Diff.Inputs) > 0 || s.filesShowOtherCode() ||
-		s.report.Diff.Cause == desync.CauseOrders || !a.timeline.header().Schema.SameLayout(b.timeline.header().Schema) {
+	if a.build != b.build || !s.haveSameInputs() {
 		s.tryStartsOf(ctx, b)
 		return
 	}
@@ -113,6 +113,13 @@ func (s *search) tryStarts(ctx context.Context) {
 		}
 		s.keepTrial(b, shared)
 	}
+}
+
+// haveSameInputs reports whether a run of one side up to the bad tick is also one of the other.
+func (s *search) haveSameInputs() bool {
+	a, b, diff := s.sides[0].timeline, s.sides[1].timeline, s.report.Diff
+	sameStart := a.own.stretch().First() == b.own.stretch().First() && a.header().Schema.SameLayout(b.header().Schema)
+	return sameStart && len(diff.Inputs) == 0 && diff.Cause != desync.CauseOrders && !s.filesShowOtherCode()
 }
 
 func (s *search) keepTrial(side *builtSide, r trialRuns) {
@@ -172,7 +179,7 @@ func (s *search) startsFromOwnSave(ctx context.Context, side *builtSide) []runCo
 	if side.can().Save == nil || !plain.arrived() || plain.config.from == s.tick {
 		return nil
 	}
-	exe := side.build.executable.tentative()
+	exe := side.build.tentative()
 	saved := s.saveAt(ctx, exe, side.timeline, s.tick-1)
 	if saved == nil {
 		return nil

@@ -50,10 +50,11 @@ func insertedNames(splices []splice) map[string]bool {
 
 // needed returns the helpers that some names lead to. It adds the names that those use.
 func needed(helpers []*declaration, names map[string]bool) (list []*declaration) {
+	isUsed := func(w *word) bool { return names[w.text] }
 	for count := -1; count < len(list); {
 		count = len(list)
 		for _, helper := range helpers {
-			if !slices.Contains(list, helper) && slices.ContainsFunc(helper.names, func(w *word) bool { return names[w.text] }) {
+			if !slices.Contains(list, helper) && slices.ContainsFunc(helper.names, isUsed) {
 				list = append(list, helper)
 				maps.Copy(names, namesIn(helper))
 			}
@@ -126,16 +127,19 @@ func (f *file) fixImports(origins []*file) (edits []udiff.Edit) {
 		}
 		delete(lacking, name)
 	}
-	end := f.offset(f.syntax.Name.End())
 	for _, origin := range origins {
 		for _, spec := range origin.syntax.Imports {
 			if name := origin.nameOf(spec); lacking[name] {
-				edits = append(edits, udiff.Edit{Start: end, End: end, New: fmt.Sprintf("; import %s %s", name, spec.Path.Value)})
+				edits = append(edits, f.insertAt(f.syntax.Name.End(), "; import %s %s", name, spec.Path.Value))
 				delete(lacking, name)
 			}
 		}
 	}
 	return edits
+}
+
+func (f *file) insertAt(at token.Pos, format string, args ...any) udiff.Edit {
+	return udiff.Edit{Start: f.offset(at), End: f.offset(at), New: fmt.Sprintf(format, args...)}
 }
 
 // qualifiers returns the names before a dot that may be those of packages, since nothing round them declares them.
@@ -157,7 +161,7 @@ func (f *file) useVariables() (edits []udiff.Edit) {
 	use := func(at token.Pos, format string, declarations ...ast.Node) {
 		for _, node := range declarations {
 			for _, name := range namesOf(node) {
-				edits = append(edits, udiff.Edit{Start: f.offset(at), End: f.offset(at), New: fmt.Sprintf(format, name)})
+				edits = append(edits, f.insertAt(at, format, name))
 			}
 		}
 	}

@@ -62,22 +62,26 @@ func TestEachEditHasItsLineAndCompiles(t *testing.T) {
 	}
 	roles := []string{"changed", "added", "removed", "moved"}
 	config := types.Config{Importer: importer.Default()}
-	for name, c := range map[string]struct{ replace, want []string }{
-		"renames alone":     {[]string{"gain", "bonus", "heal", "mend", "unit", "actor", "hp", "life"}, nil},
-		"beside a rename":   {[]string{"u.hp += gain", "u.life -= bonus", "gain", "bonus", "hp", "life"}, []string{"changed 20"}},
-		"another field":     {[]string{"u.state * 2", "u.hp * 2"}, []string{"changed 19"}},
-		"a condition":       {[]string{"> 9", ">= 9"}, []string{"changed 21"}},
-		"a last use":        {[]string{"\t\tu.hp += gain", "\t\tu.hp += gain\n\t\tn := 1\n\t\tu.state += n"}, []string{"added 21"}},
-		"a dropped guard":   {[]string{"if u.hp > 9 {", "", "busy\n\t\t}", "busy"}, []string{"removed 21"}},
-		"a new guard":       {[]string{"\t\theal(u)", "if u.hp > 0 {\nheal(u)\n}"}, []string{"added 24"}},
-		"a moved statement": {[]string{"\t\theal(u)\n", "", "\t\tgain :=", "\t\theal(u)\n\t\tgain :="}, []string{"moved 19"}},
-		"a new constant":    {[]string{"\tbusy\n", "\tdead\n\tbusy\n"}, []string{"added 7"}},
-		"a lost import":     {[]string{`import "math/bits"`, "", "bits.Len(uint(u.hp))", "u.hp / 2"}, []string{"changed 15"}},
-		"a lost function":   {[]string{`import "math/bits"`, "", "func heal", "// func heal", "heal(u)", ""}, []string{"removed 24"}},
-		"a new init":        {[]string{"func step", "func init() { heal(nil) }\nfunc step"}, []string{"added 17"}},
+	for _, c := range []struct {
+		name, want string
+		replace    []string
+	}{
+		{"renames alone", "", []string{"gain", "bonus", "heal", "mend", "unit", "actor", "hp", "life"}},
+		{"beside a rename", "changed 20", []string{"u.hp += gain", "u.life -= bonus", "gain", "bonus", "hp", "life"}},
+		{"another field", "changed 19", []string{"u.state * 2", "u.hp * 2"}},
+		{"a condition", "changed 21", []string{"> 9", ">= 9"}},
+		{"two statements", "added 21", []string{"+= gain", "+= gain\nn := 1\nu.state += n"}},
+		{"a dropped guard", "removed 21", []string{"if u.hp > 9 {", "", "busy\n\t\t}", "busy"}},
+		{"a new guard", "added 24", []string{"\t\theal(u)", "if u.hp > 0 {\nheal(u)\n}"}},
+		{"a moved statement", "moved 19", []string{"\t\theal(u)\n", "", "gain :=", "heal(u)\ngain :="}},
+		{"a new constant", "added 7", []string{"\tbusy\n", "\tdead\n\tbusy\n"}},
+		{"a lost import", "changed 15", []string{`import "math/bits"`, "", "bits.Len(uint(u.hp))", "u.hp / 2"}},
+		{"a lost function", "removed 24", []string{`import "math/bits"`, "", "func heal", "// heal", "heal(u)", ""}},
+		{"a new init", "added 17", []string{"func step", "func init() { heal(nil) }\nfunc step"}},
 	} {
-		t.Run(name, func(t *testing.T) {
-			diff, err := edits.Compare(packageOf(t, game), packageOf(t, strings.NewReplacer(c.replace...).Replace(game)))
+		t.Run(c.name, func(t *testing.T) {
+			edited := strings.NewReplacer(c.replace...).Replace(game)
+			diff, err := edits.Compare(packageOf(t, game), packageOf(t, edited))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -87,7 +91,7 @@ func TestEachEditHasItsLineAndCompiles(t *testing.T) {
 					got = append(got, fmt.Sprint(roles[e.Role], " ", e.B.Line))
 				}
 			}
-			if d := cmp.Diff(c.want, got); d != "" {
+			if d := cmp.Diff(c.want, strings.Join(got, ", ")); d != "" {
 				t.Errorf("edits (-want +got):\n%s", d)
 			}
 			files, err := diff.Apply(diff.Edits)

@@ -5,7 +5,6 @@ package edits
 
 import (
 	"go/ast"
-	"go/token"
 	"slices"
 	"strings"
 
@@ -98,7 +97,8 @@ func (d *Diff) withinHelper(splices []splice) []*Edit {
 			continue
 		}
 		for node := range ast.Preorder(target.file.syntax) {
-			if call, ok := node.(*ast.CallExpr); ok && target.holds(target.file.spanOf(call)) && d.helperOf(call) != nil {
+			call, _ := node.(*ast.CallExpr)
+			if call != nil && target.holds(target.file.spanOf(call)) && d.helperOf(call) != nil {
 				return d.compareWithBody("", code, target.file, call)
 			}
 		}
@@ -153,7 +153,7 @@ func definitionOf(f *file, use *ast.Ident) (value ast.Expr) {
 					uses++
 				}
 			case *ast.AssignStmt:
-				if n.Tok == token.DEFINE && len(n.Lhs) == 1 && n.End() < use.Pos() && slices.Contains(namesOf(n), use.Name) {
+				if len(n.Lhs) == 1 && n.End() < use.Pos() && slices.Contains(namesOf(n), use.Name) {
 					value = n.Rhs[0]
 				}
 			}

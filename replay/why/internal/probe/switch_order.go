@@ -19,7 +19,9 @@ func arrange[K any](key string, keys []K) []K {
 	if setting == Natural {
 		return keys
 	}
-	slices.SortFunc(keys, func(a, b K) int { return compareKeys(reflect.ValueOf(&a).Elem(), reflect.ValueOf(&b).Elem()) })
+	slices.SortFunc(keys, func(a, b K) int {
+		return compareKeys(reflect.ValueOf(&a).Elem(), reflect.ValueOf(&b).Elem())
+	})
 	switch {
 	case setting == Reversed:
 		slices.Reverse(keys)

@@ -76,7 +76,8 @@ func (c *comparison) compare(field string, saved, loaded reflect.Value) {
 		c.compareSlices(field, saved, loaded)
 	case kind == reflect.Map:
 		c.compareMaps(field, saved, loaded)
-	case compareValues(saved, loaded, 0) != 0 || kind == reflect.Func && !bytes.Equal(memoryOf(saved), memoryOf(loaded)):
+	case kind == reflect.Func && !bytes.Equal(memoryOf(saved), memoryOf(loaded)),
+		compareValues(saved, loaded, 0) != 0:
 		c.lose(field, saved, loaded)
 	case !saved.IsZero():
 		c.kept++
@@ -136,7 +137,7 @@ func (c *comparison) revivedObject(saved, contents reflect.Value) reflect.Value 
 }
 
 // compareFields compares two structs. If nothing of a field's own struct has come back, such as neither part
-// of a vector, then the field is lost as a whole. So is a struct of the standard library.
+// of a vector, then the field is lost as a whole. So is a generator of package math/rand.
 func (c *comparison) compareFields(outer string, saved, loaded reflect.Value) {
 	t := saved.Type()
 	typeName, _, _ := strings.Cut(t.Name(), "[")
@@ -148,7 +149,8 @@ func (c *comparison) compareFields(outer string, saved, loaded reflect.Value) {
 		losses, kept := len(c.losses), c.kept
 		c.compare(field, fieldOf(saved, i), fieldOf(loaded, i))
 		kind := t.Field(i).Type.Kind()
-		for n := losses; n < len(c.losses) && c.kept == kept && (kind == reflect.Struct || kind == reflect.Pointer); n++ {
+		whole := c.kept == kept && (kind == reflect.Struct || kind == reflect.Pointer)
+		for n := losses; whole && n < len(c.losses); n++ {
 			c.losses[n].field = field
 		}
 	}

@@ -52,8 +52,8 @@ func (s *Source) Packages(ctx context.Context) ([]*packages.Package, error) {
 }
 
 // GamePackages returns the packages that may take part in a tick: those that the engine imports, also from
-// other modules. It leaves out the standard library, our own tools, and whatever only those import. It also leaves out
-// the platform layer, which is large and slow to compile: golang.org/x, and any cached module that uses C.
+// other modules. It leaves out the standard library, our own tools, and whatever only those import. It also leaves
+// out the platform layer, which is large and slow to compile: golang.org/x, and any cached module that uses C.
 func (s *Source) GamePackages(ctx context.Context) (game []*packages.Package, err error) {
 	all, err := s.Packages(ctx)
 	if err != nil {
@@ -89,11 +89,15 @@ func isEditable(m *packages.Module) bool {
 	return m.Main || m.Replace != nil && m.Replace.Version == ""
 }
 
+// libraryLoaders are the packages through which Go calls C without cgo.
+var libraryLoaders = []string{"github.com/ebitengine/purego", "golang.org/x/sys/windows"}
+
 // usesC reports whether a package has or calls code in C or a like language.
 func usesC(pkg *packages.Package) bool {
 	isForeign := func(file string) bool { return filepath.Ext(file) != ".s" && filepath.Ext(file) != ".h" }
-	loadsLibraries := pkg.Imports["github.com/ebitengine/purego"] != nil || pkg.Imports["golang.org/x/sys/windows"] != nil
-	return loadsLibraries || slices.ContainsFunc(pkg.OtherFiles, isForeign) || slices.ContainsFunc(pkg.GoFiles, importsC)
+	isLoader := func(path string) bool { return pkg.Imports[path] != nil }
+	return slices.ContainsFunc(libraryLoaders, isLoader) || slices.ContainsFunc(pkg.OtherFiles, isForeign) ||
+		slices.ContainsFunc(pkg.GoFiles, importsC)
 }
 
 func importsC(file string) bool {

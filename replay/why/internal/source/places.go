@@ -104,7 +104,8 @@ func (s *Source) FindFile(ctx context.Context, name string) string {
 	all, _ := s.Packages(ctx)
 	folder, base := path.Split(name)
 	for _, pkg := range all {
-		named := folder == pkg.PkgPath+"/" || s.module+"/"+folder == pkg.PkgPath+"/" || folder == "" && pkg.Name == "main"
+		own := pkg.PkgPath + "/"
+		named := own == folder || own == s.module+"/"+folder || folder == "" && pkg.Name == "main"
 		if file := filepath.Join(pkg.Dir, base); named && slices.Contains(pkg.GoFiles, file) {
 			return file
 		}

@@ -35,7 +35,7 @@ func Nondeterminism(f *file) {
 // rangeStatement turns a loop over a map into one with three clauses. Its variables are shared between
 // iterations, or not, just as before.
 func (f *file) rangeStatement(s *ast.RangeStmt) (leave func()) {
-	if _, overMap := f.TypeOf(s.X).Underlying().(*types.Map); !overMap || s.Key == nil {
+	if !isMap(f.TypeOf(s.X)) || s.Key == nil {
 		return nil
 	}
 	const cursor = runtimeName + "Cursor"
@@ -55,6 +55,19 @@ func (f *file) rangeStatement(s *ast.RangeStmt) (leave func()) {
 		f.insert(s.X.End(), "); %s.Next(%s); ", cursor, strings.Join(pointers, ", "))
 		f.replace(s.Body.Lbrace, s.Body.Lbrace+1, "{%s", assignments)
 	}
+}
+
+// isMap reports whether a type is a map, or a type parameter such as M in [M ~map[K]V].
+func isMap(t types.Type) bool {
+	switch t := t.Underlying().(type) {
+	case *types.Interface:
+		return t.NumEmbeddeds() == 1 && isMap(t.EmbeddedType(0))
+	case *types.Union:
+		return t.Len() == 1 && isMap(t.Term(0).Type())
+	case *types.Map:
+		return true
+	}
+	return false
 }
 
 // mapFunctions gives the function of package probe that stands for one that lists a map.
@@ -96,12 +109,13 @@ func (f *file) selectStatement(s *ast.SelectStmt) {
 		case *ast.AssignStmt:
 			received = c.Rhs[0]
 		}
-		if receive, ok := received.(*ast.UnaryExpr); ok && !strings.ContainsAny(f.source(receive.X), "(<\n") {
+		if receive, ok := received.(*ast.UnaryExpr); ok && f.isRepeatable(receive.X) {
 			channels, all = append(channels, receive.X), append(all, f.source(receive.X))
 		}
 	}
 	for i := 0; len(channels) > 1 && i < len(channels); i++ {
-		f.wrap(channels[i], "Receive", f.add(Select, s.Pos(), ""), fmt.Sprintf(", %d, %s", i, strings.Join(all, ", ")))()
+		further := fmt.Sprintf(", %d, %s", i, strings.Join(all, ", "))
+		f.wrap(channels[i], "Receive", f.add(Select, s.Pos(), ""), further)()
 	}
 }
 

@@ -18,12 +18,13 @@ var exact = strings.Fields(
 // FloatOperations puts a switch at each operation on floats whose result depends on the platform: a function of
 // package math, or a conversion to an integer. It gives the result that the other platform has.
 func FloatOperations(f *file) {
+	is := func(e ast.Expr, info types.BasicInfo) bool { return f.basic(e).Info()&info != 0 }
 	f.walk(func(node ast.Node) (leave func()) {
 		switch n := node.(type) {
 		case *ast.SelectorExpr:
 			return f.mathFunction(n)
 		case *ast.CallExpr:
-			if f.isConversion(n) && f.basic(n).Info()&types.IsInteger != 0 && f.basic(n.Args[0]).Info()&types.IsFloat != 0 {
+			if f.isConversion(n) && is(n, types.IsInteger) && is(n.Args[0], types.IsFloat) {
 				key := f.add(Conversion, n.Pos(), "")
 				f.replace(n.Pos(), n.Lparen+1, "%s.Convert[%s](%q, ", runtimeName, f.source(n.Fun), key)
 			}
@@ -70,7 +71,7 @@ func IntSizes(f *file) {
 				return f.wrap(n, "Narrow", f.add(IntSize, n.Pos(), ""), "")
 			}
 		case *ast.AssignStmt:
-			if slices.Contains(updates, n.Tok) && f.isWord(n.Lhs[0]) && !strings.ContainsAny(f.source(n.Lhs[0]), "(<\n") {
+			if slices.Contains(updates, n.Tok) && f.isWord(n.Lhs[0]) && f.isRepeatable(n.Lhs[0]) {
 				target, operator := f.source(n.Lhs[0]), strings.TrimSuffix(n.Tok.String(), "=")
 				key := f.add(IntSize, n.Pos(), "")
 				f.replace(n.TokPos, n.Rhs[0].Pos(), "= %s.Narrow(%q, %s %s (", runtimeName, key, target, operator)

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 	"golang.org/x/tools/go/packages"
@@ -156,6 +157,9 @@ func (f *file) function(e ast.Expr) (*ast.SelectorExpr, *types.Func) {
 	}
 	return selector, function
 }
+
+// isRepeatable reports whether an expression is on one line, and neither calls nor receives.
+func (f *file) isRepeatable(e ast.Expr) bool { return !strings.ContainsAny(f.source(e), "(<\n") }
 
 // basic returns the basic type under that of an expression. It is the invalid one if there is none.
 func (f *file) basic(e ast.Expr) *types.Basic {

@@ -145,6 +145,8 @@ func (h *Hive) gamble() {
 		}
 	case "keys":
 		h.Wax += slices.Collect(maps.Values(cells))[0].ID
+	case "generic":
+		h.Wax += anyOf(cells).ID
 	case "clock":
 		h.Wax += time.Now().Nanosecond() / 1000
 	case "seconds":
@@ -195,3 +197,10 @@ func (h *Hive) compute() {
 
 // draw stands for a user interface that changes what it shows.
 func (h *Hive) draw() { h.Bees[2].Honey = 99 }
+
+func anyOf[M ~map[K]V, K comparable, V any](m M) (last V) {
+	for _, value := range m {
+		last = value
+	}
+	return last
+}
