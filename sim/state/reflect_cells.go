@@ -19,8 +19,9 @@ type cell struct {
 type source uint8
 
 const (
-	fromBytes  source = iota // as they are
-	fromSigned               // an integer, which is extended to 8 bytes
+	fromBytes   source = iota // as they are
+	fromSigned                // an integer, which is extended to 8 bytes
+	fromUintptr               // see [lowestAddress]
 	fromString
 	fromSlot  // what the walk has found for a pointer or an interface
 	fromEmpty // a row that is a struct without fields
@@ -71,6 +72,8 @@ func (c *capture) writeCells(cells []cell, row []byte, o *object, e element) {
 			}
 		case fromSigned:
 			raw = readSigned(unsafe.Add(at, value.from), uintptr(value.size))
+		case fromUintptr:
+			raw = uint64(min(*(*uintptr)(unsafe.Add(at, value.from)), lowestAddress))
 		case fromString:
 			raw = c.strings.add(*(*string)(unsafe.Add(at, value.from)))
 		case fromSlot:

@@ -206,6 +206,8 @@ func (c *capture) addContents(to *contents, v reflect.Value, depth int) {
 		c.addTargetContents(to, v, depth)
 	case kind == reflect.String:
 		addText(v.String())
+	case kind == reflect.Uintptr:
+		to.data = binary.BigEndian.AppendUint64(to.data, min(v.Uint(), lowestAddress))
 	default:
 		memory := unsafe.Slice((*byte)(addressOf(v)), v.Type().Size())
 		for part := range slices.Chunk(memory, 8) {

@@ -84,6 +84,7 @@ func (c *capture) newPlan(parent *plan, of *goType, r role, name string, via *li
 		p.table = c.tableByName[p.column]
 	case asFollower:
 		p.column += "[]"
+		p.field = parent.field
 	default:
 		p.table, p.name = parent.table, joinName(parent.name, name)
 	}
@@ -141,6 +142,8 @@ func (c *capture) compilePart(p *plan, part link) {
 		switch {
 		case part.kind == reflect.String:
 			value.source = fromString
+		case part.kind == reflect.Uintptr:
+			value.source = fromUintptr
 		case reflect.Zero(of.Type).CanInt() && of.size < 8:
 			value.source = fromSigned
 		}

@@ -27,14 +27,19 @@ var handlePackages = []string{
 // isHandle reports whether the values of a type cannot be expected to be equal in two processes.
 func isHandle(t reflect.Type) bool {
 	switch t.Kind() {
-	case reflect.Func, reflect.Chan, reflect.UnsafePointer, reflect.Uintptr:
+	case reflect.Func, reflect.Chan, reflect.UnsafePointer:
 		return true
+	case reflect.Uintptr: // a game's own type may be a mere number
+		return t.PkgPath() == "" || t.Name() == "Handle" || slices.Contains(handlePackages, t.PkgPath())
 	case reflect.Struct, reflect.Interface:
 		return slices.Contains(handlePackages, t.PkgPath()) || strings.HasPrefix(t.Name(), "_Ctype_struct") ||
 			t.PkgPath() == "time" && t.Name() != "Time"
 	}
 	return false
 }
+
+// lowestAddress stands for every value of a uintptr from there up, since those may be addresses.
+const lowestAddress = 1 << 16
 
 // leavesOutField reports whether a field of a struct is left out.
 func (s *skips) leavesOutField(holder reflect.Type, f reflect.StructField) bool {
@@ -61,6 +66,9 @@ func (s *skips) leavesOut(t reflect.Type, name string) bool {
 			return s.note(s.entries[i])
 		case isHandle(t):
 			return s.note(name)
+		case t.Kind() == reflect.Uintptr:
+			s.note(fmt.Sprintf("%s from %d up", name, lowestAddress))
+			return false
 		case !hasElement(t):
 			return false
 		}

@@ -304,6 +304,7 @@ func TestSkipReachesBehindInterfaces(t *testing.T) {
 }
 
 func TestHandlesAreLeftOutAndListed(t *testing.T) {
+	type number uintptr
 	type server struct {
 		sync.Mutex
 		ctx     context.Context
@@ -314,13 +315,17 @@ func TestHandlesAreLeftOutAndListed(t *testing.T) {
 		cache   sync.Map
 		count   atomic.Int64
 		dice    atomic.Pointer[dice]
+		raw     uintptr
+		numbers [2]number
 	}
 	w := &server{ctx: t.Context(), file: os.Stdin, out: os.Stdout, loggers: []*log.Logger{log.Default()}}
+	w.raw, w.numbers = 1, [2]number{4, 1 << 30}
 	w.count.Store(2)
 	w.dice.Store(&dice{3})
 	s := capture(t, w)
-	wantValues(t, s, "count.v=2", "dice.v.State=3")
-	want := "server.Mutex server.ctx server.file server.loggers server.done server.cache *os.File in server.out"
+	wantValues(t, s, "count.v=2", "dice.v.State=3", "numbers[0]=4", "numbers[1]=65536")
+	want := "server.Mutex server.ctx server.file server.loggers server.done server.cache server.raw " +
+		"server.numbers from 65536 up *os.File in server.out"
 	if got := strings.Join(s.Skipped(), " "); got != want {
 		t.Errorf("it has skipped %s", got)
 	}

@@ -90,6 +90,9 @@ func (all *goTypes) scalar(t reflect.Type, name, tag string) Field {
 	if tag == "key" || tag == "inline" || tag == "axes" {
 		tag = ""
 	}
+	if t.Kind() == reflect.Uintptr {
+		t = reflect.TypeFor[uint64]()
+	}
 	f, err := scalarField(t, tag)
 	if err != nil {
 		all.err = errors.Join(all.err, fmt.Errorf("field %s %w", name, err))
