@@ -93,7 +93,7 @@ var faults = []fault{
 	},
 	{bug: "orderseq", scene: showcase, kind: why.Code, file: "sim/orders.go", line: "slices.Backward(w.inbox)"},
 	{
-		bug: "orderlate", scene: skirmish, kind: why.Code, file: "sim/world.go", line: `{"upkeep"`,
+		bug: "orderlate", scene: skirmish, kind: why.Code, file: "sim/world.go", line: `{"orders"`,
 		says: []string{"The phases run in another order", "b runs upkeep, targeting, weapons, orders"},
 	},
 	{
