@@ -2,12 +2,14 @@ package state
 
 // A game's own structs are a graph of objects. Capturing it takes these files in turn:
 //
-//	reflect_types.go, reflect_skip.go  which fields of each type are state
-//	reflect_schema.go                  the tables and fields that the types give
-//	reflect_plan.go                    for each type at each column, where its values come from and go to
-//	reflect_walk.go, reflect_lists.go  find every object, and give it one place
-//	reflect_keys.go, reflect_place.go  the keys of rows, and the paths of places
-//	reflect_rows.go                    write the rows, straight from the game's memory
+//	reflect_types.go, reflect_skip.go    which fields of each type are state
+//	reflect_schema.go                    the tables and fields that the types give
+//	reflect_capture.go                   one capture, with its caches and its limits
+//	reflect_plan.go, reflect_target.go   for each type at each column, what it holds and where that goes
+//	reflect_walk.go, reflect_homes.go    find every object, and give it one place
+//	reflect_lists.go, reflect_maps.go    the same for lists and maps
+//	reflect_keys.go, reflect_place.go    the keys of rows, and the paths of places
+//	reflect_rows.go, reflect_cells.go    write the rows, straight from the game's memory
 
 import (
 	"errors"

@@ -128,7 +128,7 @@ func (c *capture) failAtLimit(limit int, of string) {
 			largest = o.plan
 		}
 	}
-	c.fail(cmp.Or(tree.Field(largest.column), largest.of.Name()),
+	c.fail(cmp.Or(tree.Field(largest.column), c.root.of.Name()),
 		"the state passes the limit of %d %s, with at least %d values here; Skip can leave out %s",
 		limit, of, largest.taken, cmp.Or(largest.field, "a field"))
 }

@@ -115,6 +115,7 @@ func (k *keyedRows) arrange(values reflect.Value) reflect.Value {
 		arranged.Index(position).Set(values.Index(i))
 		k.keys[position], k.order[position] = keys[i], position
 	}
+	k.keys = k.keys[:len(k.order)]
 	return arranged
 }
 

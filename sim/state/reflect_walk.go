@@ -142,7 +142,8 @@ func (c *capture) nextPointer() (p pointer, waits bool) {
 func (c *capture) addObject(o object, elements int) int32 {
 	o.slots = int32(len(c.slots))
 	c.objects = append(c.objects, o)
-	values := min(elements, tree.MaxNodes+1) * max(o.plan.values, 1)
+	width := max(o.plan.values, 1)
+	values := min(elements, tree.MaxNodes/width+1) * width // which cannot overflow
 	o.plan.taken += values
 	c.values += values
 	c.addPaths(1)
