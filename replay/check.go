@@ -101,7 +101,7 @@ func (c *checker) check(tick uint32, isStep bool) error {
 	if c.byDigests {
 		return c.checkChosen(tick)
 	}
-	if err != nil { // the layouts differ
+	if errors.Is(err, ErrOtherLayout) {
 		c.giveUpOpenTicks()
 		return nil
 	}

@@ -17,7 +17,7 @@ func ExampleGame_Survey() {
 	type Sea struct {
 		Depths [500]uint8
 		Ships  []Ship
-		onSink func()
+		OnSink func()
 	}
 	frames := 0 // it goes on from match to match
 	game := adapt.Game[Sea]{
@@ -49,5 +49,5 @@ func ExampleGame_Survey() {
 	// These are large and have not changed. Skip them only if all sides are sure to load them alike:
 	//   Sea.Depths
 	//
-	//   Left out  Sea.onSink
+	//   Left out  Sea.OnSink
 }

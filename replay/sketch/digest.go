@@ -66,7 +66,7 @@ func (d *Digest) AddSpan(data []byte) (ok bool) {
 		d.sums[column] += int64(le.Uint64(data[wordSize*column:]))
 	}
 	for data = data[DigestSize(d.schema):]; len(data) > 0; {
-		name, rest, _ := cutSized(data) // if that fails, there is no rest
+		name, rest := cutSized(data)
 		if len(rest) < wordSize || d.schema.Objects() < 0 {
 			return false
 		}

@@ -111,7 +111,7 @@ type Decoder struct {
 func NewDecoder(schema state.Schema, hasOwners bool, data []byte, ticks int) *Decoder {
 	d := &Decoder{now: newSketch(schema), bytes: data}
 	if schema.Objects() >= 0 {
-		d.named, data, _ = cutSized(data) // if that fails, so does Advance
+		d.named, data = cutSized(data) // if that fails, so does Advance
 	}
 	if hasOwners {
 		bitmaps := min(ticks*d.now.tickBitmapSize(), len(data))

@@ -182,13 +182,13 @@ func appendSized[Bytes string | []byte](b []byte, data Bytes) []byte {
 	return append(binary.AppendUvarint(b, uint64(len(data))), data...)
 }
 
-// cutSized splits sized bytes from what follows them.
-func cutSized(data []byte) (sized, rest []byte, ok bool) {
+// cutSized splits sized bytes from what follows them. If they are malformed, both results are empty.
+func cutSized(data []byte) (sized, rest []byte) {
 	size, n := binary.Uvarint(data)
 	if n <= 0 || size > uint64(len(data)-n) {
-		return nil, nil, false
+		return nil, nil
 	}
-	return data[n:][:size], data[n:][size:], true
+	return data[n:][:size], data[n:][size:]
 }
 
 // readTick applies the changes of one tick, as a [namedEncoder] wrote them, and returns the data after them.
@@ -208,7 +208,7 @@ func (n *namedSums) readTick(data []byte) (rest []byte, ok bool) {
 		data = data[size:]
 		if int(number) > len(n.names) {
 			var name []byte
-			name, data, _ = cutSized(data) // if that fails, no data is left
+			name, data = cutSized(data)
 			n.names, n.sums = append(n.names, string(name)), append(n.sums, 0)
 		}
 		if len(data) < 2 {

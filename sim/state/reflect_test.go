@@ -194,7 +194,7 @@ func TestASharedObjectIsStoredOnce(t *testing.T) {
 		Spare    *dice
 	}
 	w := &game{Dice: dice{7}, Spare: &dice{8}}
-	w.Players = []*player{{1, &w.Dice}, {2, w.Spare}}
+	w.Players = []*player{{ID: 1, dice: &w.Dice}, {ID: 2, dice: w.Spare}}
 	w.Selected, w.Queue, w.Turns = w.Players[1], w.Players[:1], [][]*player{{w.Players[1]}}
 	wantValues(t, capture(t, w), "Dice.State=7", "Spare.State=8", "Players[1].ID=1", "Players[2].ID=2",
 		"Players[1].dice=&Dice", "Players[2].dice=&Spare",
@@ -281,7 +281,7 @@ type (
 		hp     int
 		sprite *spark
 		random *rand.Rand
-		onHit  func()
+		OnHit  func()
 	}
 	stage struct{ Actors []any }
 )
@@ -294,7 +294,7 @@ func TestSkipReachesBehindInterfaces(t *testing.T) {
 	} {
 		s := capture(t, w, skip...)
 		wantValues(t, s, "Actors[0]=*state_test.actor", "Actors[0].value.hp=2")
-		if diff := cmp.Diff(append(skip, "actor.onHit"), s.Skipped()); diff != "" {
+		if diff := cmp.Diff(append(skip, "actor.OnHit"), s.Skipped()); diff != "" {
 			t.Errorf("skipped (-want +got):\n%s", diff)
 		}
 	}
@@ -311,8 +311,8 @@ func TestHandlesAreLeftOutAndListed(t *testing.T) {
 		file    *os.File
 		out     io.Writer
 		loggers []*log.Logger
-		done    chan bool
-		cache   sync.Map
+		Done    chan bool
+		Cache   sync.Map
 		count   atomic.Int64
 		dice    atomic.Pointer[dice]
 		raw     uintptr
@@ -324,7 +324,7 @@ func TestHandlesAreLeftOutAndListed(t *testing.T) {
 	w.dice.Store(&dice{3})
 	s := capture(t, w)
 	wantValues(t, s, "count.v=2", "dice.v.State=3", "numbers[0]=4", "numbers[1]=65536")
-	want := "server.Mutex server.ctx server.file server.loggers server.done server.cache server.raw " +
+	want := "server.Mutex server.ctx server.file server.loggers server.Done server.Cache server.raw " +
 		"server.numbers from 65536 up *os.File in server.out"
 	if got := strings.Join(s.Skipped(), " "); got != want {
 		t.Errorf("it has skipped %s", got)
