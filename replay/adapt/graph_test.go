@@ -171,3 +171,32 @@ func TestLeftOutIsOneLine(t *testing.T) {
 		}
 	}
 }
+
+// tankGame returns a game of one tank, which is behind an interface, and loses health from a tick on.
+func tankGame[Tank any](newTank func(hp int) Tank, hitAt int) adapt.Game[army] {
+	tick := 0
+	return adapt.Game[army]{
+		Name: "tanks",
+		New:  func([]byte) (*army, error) { return &army{}, nil },
+		Step: func(a *army, _ []replay.Order) error {
+			tick++
+			a.Ents = []any{newTank(100 - max(tick+1-hitAt, 0))}
+			return nil
+		},
+	}
+}
+
+func TestAFieldThatOneBuildLacksIsNoDesync(t *testing.T) {
+	before := func(hitAt int) string {
+		type tank struct{ HP, Ammo int }
+		return recorded(t, tankGame(func(hp int) tank { return tank{hp, 5} }, hitAt))
+	}
+	type tank struct{ HP, Shells int }
+	renamed := recorded(t, tankGame(func(hp int) tank { return tank{hp, 5} }, 20))
+	r := wantDiff(t, before(20), renamed, desync.Options{}, "partial")
+	if !strings.HasPrefix(r.Unchecked, "only one build has Ents[].value.Ammo, Ents[].value.Shells") {
+		t.Errorf("the reason is %q", r.Unchecked)
+	}
+	wantDiff(t, before(20), renamed, desync.Options{Fields: replay.Fields{Ignore: []string{"Ammo", "Shells"}}}, "same")
+	wantDiff(t, before(15), renamed, desync.Options{}, "diverged 15 [Ents.value.HP]")
+}

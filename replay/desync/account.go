@@ -137,6 +137,10 @@ func (c *comparison) doubtFields(account *replay.Account) {
 		account.Doubt(fmt.Errorf("only a has %s, and only b has %s; --ignore leaves a field out",
 			words.Some(onlyA, mostFields), words.Some(onlyB, mostFields)))
 	}
+	if unshared := c.sides[0].unshared; len(unshared) > 0 {
+		account.Doubt(fmt.Errorf("only one build has %s; --ignore leaves a field out",
+			words.Some(unshared, mostFields)))
+	}
 	if account.Result() != Diverged {
 		account.Doubt(c.doubtOnly())
 	}

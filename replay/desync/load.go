@@ -203,9 +203,11 @@ func chooseFields(f replay.Fields, sides ...*Side) error {
 	if i := slices.IndexFunc(schemas, hasLineOrder); i >= 0 && slices.ContainsFunc(schemas, lacksLineOrder) {
 		f.Ignore = append(slices.Clip(f.Ignore), logs.LineOrder) // an import of format 2 has none
 	}
+	unshared := fields.Unshared(f, recordings...)
+	f.Ignore = slices.Concat(f.Ignore, unshared)
 	chosen, leftOut, err := fields.ForRecordings(f, recordings...)
 	for _, s := range sides {
-		s.filter, s.unchosen = chosen, leftOut
+		s.filter, s.unchosen, s.unshared = chosen, leftOut, unshared
 	}
 	return err
 }

@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
+	"github.com/kbot-replay/kbot-replay/replay/internal/fields"
 	"github.com/kbot-replay/kbot-replay/replay/why/internal/bisect"
 	"github.com/kbot-replay/kbot-replay/replay/why/internal/probe"
 	"github.com/kbot-replay/kbot-replay/replay/why/internal/source"
@@ -77,15 +78,10 @@ func (e experiment) judge(o *outcome) verdict {
 	return remains
 }
 
-// agreeInSharedFields reports whether two states of different layouts are equal in all the fields that both have.
+// agreeInSharedFields reports whether two states have different fields, and are equal in all those that both have.
 func agreeInSharedFields(a, b state.Snapshot) bool {
-	if a.Schema.SameLayout(b.Schema) {
-		return false
-	}
-	for range state.Diff(a, b) {
-		return false
-	}
-	return true
+	shared, err := fields.New(fields.Fields{Ignore: state.UnsharedFields(a, b)})
+	return err == nil && (shared != nil || !a.Schema.SameLayout(b.Schema)) && shared.SameStates(a, b)
 }
 
 // tentative returns the executable for a run that may well fail.

@@ -26,15 +26,16 @@ type capture struct {
 	tables      []rowTable      // those of the schema, up to (objects)
 	tableByName map[string]*rowTable
 	root        *plan
+	formed      []*plan // those of the structs that have loose values
 
 	top      *place
 	places   int // how many there are
 	strings  stringSet
-	epoch    int       // counts the times that the places and the strings have been dropped, from 1
-	needed   cacheSize // by the first state of the epoch
-	textRows []byte    // the table of the strings
-	listed   int       // how many of the strings it has
-	noted    int       // how many of the names that are left out it has
+	epoch    int                          // counts the times that the places and the strings have been dropped, from 1
+	needed   cacheSize                    // by the first state of the epoch
+	textRows []byte                       // the table of the strings
+	listed   int                          // how many of the strings it has
+	noted    struct{ leftOut, forms int } // how many of those it has notes on
 
 	walk
 	stale   bool // the walk has found a new type of pointer, and must start again
@@ -73,6 +74,7 @@ func (c *capture) take(world unsafe.Pointer) (Snapshot, error) {
 	}
 	if c.err != nil {
 		c.walk = walk{} // it may be large
+		c.formed = nil
 		c.root = c.compile(&plan{of: c.root.of, table: c.root.table}, "")
 		c.dropCaches()
 		return Snapshot{}, c.err
@@ -92,20 +94,23 @@ func (c *capture) dropCaches() {
 	c.top, c.places = new(place), 1
 	c.strings = stringSet{}
 	c.textRows, c.listed = nil, 0
+	c.noted.leftOut, c.noted.forms = 0, 0
 	c.needed = cacheSize{}
 	c.epoch++
 }
 
-// writeStrings adds the new strings to their table.
+// writeStrings adds the new strings to their table. Those include notes on the whole run, which outlast the caches.
 func (c *capture) writeStrings() {
-	if leftOut := c.types.skips.leftOut; c.noted != len(leftOut) || c.listed == 0 {
-		for _, name := range leftOut {
-			if !slices.Contains(c.schema[0].Skipped, name) {
-				c.strings.add(leftOutMark + name)
-			}
+	leftOut := c.types.skips.leftOut
+	for _, name := range leftOut[c.noted.leftOut:] {
+		if !slices.Contains(c.schema[0].Skipped, name) {
+			c.strings.add(leftOutMark + name)
 		}
-		c.noted = len(leftOut)
 	}
+	for _, p := range c.formed[c.noted.forms:] {
+		c.strings.add(formNote(c.hashOf(&p.form), p.of.String()))
+	}
+	c.noted.leftOut, c.noted.forms = len(leftOut), len(c.formed)
 	for _, text := range c.strings.list[c.listed:] {
 		c.textRows = appendTextRows(c.textRows, text)
 	}

@@ -109,6 +109,9 @@ func (c *capture) compile(p *plan, tag string) *plan {
 		p.addCell(cell{source: fromNone}, "", mixedField())
 	}
 	p.setForm()
+	if p.fields != nil && p.of.Kind() == reflect.Struct {
+		c.formed = append(c.formed, p)
+	}
 	c.err = cmp.Or(c.err, c.types.err)
 	return p
 }

@@ -105,14 +105,28 @@ func Shorten(leftOut []string, flag string) []string {
 	return append(others, fmt.Sprintf("%d fields and types that are not recorded (%s lists them)", count, flag))
 }
 
-// skippedIn lists what a recording leaves out. Its last stored state adds what was met behind an interface.
-func skippedIn(r Recording) []string {
+// lastState returns the last stored state of a recording that has the table (objects). Its strings tell of all that
+// the recorder has met there. For any other recording it returns a state without rows.
+func lastState(r Recording) state.Snapshot {
 	if keyframes := r.Keyframes(); r.Schema().Objects() >= 0 {
 		if last, err := r.State(keyframes[len(keyframes)-1]); err == nil { // the comparison reports any damage
-			return last.Skipped()
+			return last
 		}
 	}
-	return r.Schema()[0].Skipped
+	return state.Snapshot{Schema: r.Schema(), Tables: make([][]byte, len(r.Schema()))}
+}
+
+// Unshared lists the selected fields that cannot be compared, since the builds of some recordings declare a type in
+// the table (objects) differently.
+func Unshared(f Fields, recordings ...Recording) (columns []string) {
+	chosen, _ := New(f) // ForRecordings reports any error
+	first := lastState(recordings[0])
+	for _, other := range recordings[1:] {
+		columns = append(columns, state.UnsharedFields(first, lastState(other))...)
+	}
+	slices.Sort(columns)
+	isLeftOut := func(column string) bool { return chosen != nil && chosen.extentOf(column) == none }
+	return slices.DeleteFunc(slices.Compact(columns), isLeftOut)
 }
 
 // ForRecordings compiles a filter for some recordings, and returns its [Filter.LeftOut]. That list also has the
@@ -130,7 +144,7 @@ func ForRecordings(f Fields, recordings ...Recording) (c *Filter, leftOut []stri
 	for _, r := range recordings {
 		c.seeSchema(r.Schema(), schemas)
 		c.seeOtherValues(r)
-		skipped = append(skipped, skippedIn(r)...)
+		skipped = append(skipped, lastState(r).Skipped()...)
 	}
 	slices.Sort(skipped)
 	leftOut, err = c.LeftOut()
