@@ -40,7 +40,8 @@ var (
 	pagesOnGo = []string{"architecture.md", "protocol.md", "your-own-game.md"}
 
 	// foreignNames are of Lua, of the standard library and of other modules.
-	foreignNames = regexp.MustCompile(`^(Spring|VFS|Table|fs|io|errors|context|unsafe|gfx|SetReadLimit|NaN|Infinity)\b`)
+	foreignNames = regexp.MustCompile(
+		`^(Spring|VFS|Table|fs|io|errors|context|unsafe|sync|reflect|gfx|SetReadLimit|NaN|Infinity)\b`)
 )
 
 func TestManualNamesOnlyGoThatExists(t *testing.T) {

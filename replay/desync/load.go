@@ -203,11 +203,9 @@ func chooseFields(f replay.Fields, sides ...*Side) error {
 	if i := slices.IndexFunc(schemas, hasLineOrder); i >= 0 && slices.ContainsFunc(schemas, lacksLineOrder) {
 		f.Ignore = append(slices.Clip(f.Ignore), logs.LineOrder) // an import of format 2 has none
 	}
-	unshared := fields.Unshared(f, recordings...)
-	f.Ignore = slices.Concat(f.Ignore, unshared)
-	chosen, leftOut, err := fields.ForRecordings(f, recordings...)
+	choice, err := fields.ForBuilds(f, recordings...)
 	for _, s := range sides {
-		s.filter, s.unchosen, s.unshared = chosen, leftOut, unshared
+		s.filter, s.unchosen, s.unshared = choice.Filter, choice.LeftOut, choice.Unshared
 	}
 	return err
 }

@@ -56,7 +56,7 @@ type Side struct {
 
 	filter   *fields.Filter // nil for all fields, and for a dump, whose states hold no others
 	unchosen []string       // the fields of any side that are not compared
-	unshared []string       // those of them that the user has not left out; see [fields.Unshared]
+	unshared []string       // see [fields.Choice]
 
 	engine engine.Program // the build that runs it again; without a Command, this build does
 	fresh  *localRun      // set if this build has just made the recording

@@ -34,8 +34,9 @@ func (s *search) confirmEdits(ctx context.Context, d *difference) (innocent bool
 	}
 	e := &editSearch{s.experimentOn(d, 1), diff, map[string]verdict{}}
 	if a, b := replay.SchemaOf(d.plain[0].engine), replay.SchemaOf(d.plain[1].engine); !state.Covers(a, b) {
-		e.config = d.runs[0].side.timeline.fromStart(s.tick) // b's own fields may well change with its code
-		e.config.checks = lastTwo
+		// A patch may have the fields of neither file, so it is judged only by the fields that it shares with a.
+		e.config = d.runs[0].side.timeline.fromStart(s.tick)
+		e.config.checks = lastOnly
 	}
 	var leads []Line
 	s.withinBudget(ctx, func(ctx context.Context) {

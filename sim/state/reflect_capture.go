@@ -38,10 +38,10 @@ type capture struct {
 	noted    struct{ leftOut, forms int } // how many of those it has notes on
 
 	walk
-	stale   bool // the walk has found a new type of pointer, and must start again
-	err     error
-	scratch []byte // storage for reuse
-	result  [][]byte
+	pointedTypes int // how many types pointers are known to point to
+	err          error
+	scratch      []byte // storage for reuse
+	result       [][]byte
 }
 
 type cacheSize struct{ places, textBytes int }
@@ -65,8 +65,8 @@ func (c *capture) take(world unsafe.Pointer) (Snapshot, error) {
 		c.dropCaches()
 	}
 	c.err = nil
-	for c.stale = true; c.stale && c.err == nil; {
-		c.stale = false
+	for known := -1; known != c.pointedTypes && c.err == nil; {
+		known = c.pointedTypes
 		c.walkFrom(world)
 	}
 	if c.err == nil {

@@ -144,13 +144,16 @@ func (c *capture) keyText(key reflect.Value) string {
 			parts = append(parts, c.keyText(key.Index(i)))
 		}
 	case reflect.Interface:
+		c.keyIsLossy = c.keyIsLossy || key.Type() != reflect.TypeFor[reflect.Type]() // the text lacks the type
 		return c.keyText(key.Elem())
 	case reflect.Pointer:
 		return c.pointerKeyText(key)
 	case reflect.Chan, reflect.UnsafePointer, reflect.Slice, reflect.Map, reflect.Func:
 		c.keyErr = fmt.Errorf("a key is a %s, which cannot name a row; Skip can leave the list out", key.Type())
 	default:
-		return fmt.Sprint(key)
+		text := fmt.Sprint(key)
+		c.keyIsLossy = c.keyIsLossy || strings.Contains(text, ",") // which also joins the parts of a key
+		return text
 	}
 	return strings.Join(parts, ",")
 }
@@ -170,7 +173,7 @@ func (c *capture) pointerKeyText(key reflect.Value) string {
 	of := c.types.of(key.Type().Elem())
 	c.notePointedTo(of)
 	home := c.homeOf(of, key.UnsafePointer())
-	c.keyIsHomeless = c.keyIsHomeless || home == nil
+	c.keyIsLossy = c.keyIsLossy || home == nil
 	switch {
 	case of.key != nil && of.key.of.Kind() != reflect.Pointer && of.key.of.Kind() != reflect.Interface:
 		return c.keyText(key.Elem().FieldByIndex(of.key.Index))

@@ -108,7 +108,7 @@ func (c *capture) packedPlan(l *link) *plan {
 // withoutLeftOut removes from a list of interfaces the elements that are left out, so that their number and
 // their positions do not count either.
 func (c *capture) withoutLeftOut(elements list) list {
-	if elements.link.of.element.Kind() != reflect.Interface || elements.length > maxAddresses {
+	if !elements.link.of.element.isInterface() || elements.length > maxAddresses {
 		return elements
 	}
 	l := &c.rowPlan(elements.link).links[0]
@@ -139,7 +139,7 @@ func (c *capture) visitByPosition(elements list, where *place) {
 	default:
 		c.addRowPaths(p, length)
 	}
-	c.noteRowHomes(index, length)
+	c.noteHomes(index, length)
 	for position := int32(0); int(position) < length && c.err == nil; position++ {
 		e, row := element{index, position}, rowRef{run.entry, position}
 		if !isRun && !isPacked {
@@ -173,7 +173,7 @@ func (c *capture) visitKeyed(elements list, where *place, keyed *keyedRows) (ind
 	index = c.addObject(o, elements.length)
 	c.addRowPaths(p, elements.length)
 	if elements.link.kind != reflect.Map { // nothing can point into a map
-		c.noteRowHomes(index, elements.length)
+		c.noteHomes(index, elements.length)
 	}
 	for i := 0; i < len(keyed.order) && c.err == nil; i++ {
 		e := element{index, int32(keyed.order[i])}
@@ -192,15 +192,6 @@ func (c *capture) addRowPaths(p *plan, rows int) {
 		c.addPaths(rows)
 	} else {
 		c.rowPointers += rows
-	}
-}
-
-func (c *capture) noteRowHomes(index int32, length int) {
-	isPointedTo := func(in inner) bool { return in.of.pointedTo }
-	if slices.ContainsFunc(c.objects[index].plan.inner, isPointedTo) {
-		for position := 0; position < length && c.err == nil; position++ {
-			c.noteHomes(element{index, int32(position)})
-		}
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 	"unsafe"
 )
 
-// keyName is where a row of a map stores its key, if that is the only pointer to some object.
+// keyName is where a row of a map stores its key, if the path does not tell all of that.
 const keyName = "(object)"
 
 // lateMap is a map that is not empty. One whose keys may be pointers is visited last, when their targets have homes.
@@ -75,25 +75,24 @@ func (c *capture) visitMap(m lateMap) {
 	keyAt := func(i int) unsafe.Pointer { return unsafe.Add(keys.UnsafePointer(), uintptr(i)*keyType.size) }
 	k, read := where.keyedRows(), c.keyReader(keyType)
 	k.keys, k.links = k.keys[:0], nil
-	var nameless []int
-	homeless := make([]bool, m.length)
+	nameless, lossy := make([]bool, m.length), make([]bool, m.length)
 	for i := range m.length {
-		c.keyIsNameless, c.keyIsHomeless = false, false
+		c.keyIsNameless, c.keyIsLossy = false, false
 		k.keys = append(k.keys, read(keyAt(i)))
-		homeless[i] = c.keyIsHomeless
-		if c.keyIsNameless {
-			nameless = append(nameless, i)
-		}
+		nameless[i], lossy[i] = c.keyIsNameless, c.keyIsLossy
 	}
-	c.nameByContents(nameless, keys, values, where)
 	k.sort()
+	if k.repeat != nil || slices.Contains(nameless, true) {
+		c.nameByContents(k.withoutOwnKey(nameless), keys, values, where)
+		k.sort()
+	}
 	switch {
 	case c.keyErr != nil:
 		c.fail(where.String(), "%v", c.keyErr)
 	case k.repeat != nil:
 		c.fail(where.String(), "two keys read %s", k.repeat)
 	}
-	if l.of.element.Kind() == reflect.Interface {
+	if l.of.element.isInterface() {
 		held := unsafe.Slice((*interfaceWords)(values.UnsafePointer()), m.length)
 		k.order = slices.DeleteFunc(k.order, func(i int) bool { return c.isLeftOut(&c.rowPlan(l).links[0], &held[i]) })
 	}
@@ -101,10 +100,26 @@ func (c *capture) visitMap(m lateMap) {
 	m.first, m.length = k.arrange(values).UnsafePointer(), len(origins)
 	index := c.visitKeyed(m.list, where, k)
 	for position, i := range origins {
-		if homeless[i] && c.err == nil {
+		if (lossy[i] || nameless[i]) && c.err == nil {
 			c.visitKey(l, keyType, keyAt(i), element{index, int32(position)})
 		}
 	}
+}
+
+// withoutOwnKey also marks the sorted entries whose key another has as nameless, and returns the positions of all
+// that are.
+func (k *keyedRows) withoutOwnKey(nameless []bool) (positions []int) {
+	for n, i := range k.order[1:] {
+		if before := k.order[n]; k.keys[i] == k.keys[before] {
+			nameless[i], nameless[before] = true, true
+		}
+	}
+	for i := range nameless {
+		if nameless[i] {
+			positions = append(positions, i)
+		}
+	}
+	return positions
 }
 
 // arrange puts the keys of a map in their order, so that each keeps its position from tick to tick. It returns
@@ -129,8 +144,8 @@ func (c *capture) visitKey(l *link, of *goType, at unsafe.Pointer, row element) 
 	c.visitObject(c.addObject(object{at: at, plan: l.keys, place: where, parent: row.object}, 1))
 }
 
-// nameByContents gives keys to the entries of a map whose own keys point to objects with neither a key nor a home.
-// It numbers them in the order of their contents, as #0, #1 and so on.
+// nameByContents gives keys to entries of a map whose own keys have no text, or the same. It
+// numbers them in the order of their contents, as #0, #1 and so on.
 func (c *capture) nameByContents(entries []int, keys, values reflect.Value, where *place) {
 	type summarised struct {
 		contents
@@ -192,7 +207,8 @@ func (c *capture) addContents(to *contents, v reflect.Value, depth int) {
 	switch kind := v.Kind(); {
 	case !v.IsValid() || c.types.skips.leavesOut(v.Type(), v.Type().String()):
 		addText("")
-	case len(to.data) > maxContentsBytes || depth > maxContentsDepth || kind == reflect.Map && v.Len() > 0:
+	case len(to.data) > maxContentsBytes || depth > maxContentsDepth || kind == reflect.Map && v.Len() > 0,
+		kind == reflect.Struct && c.types.of(v.Type()).convert != nil:
 		to.partial = true
 	case kind == reflect.Struct:
 		for _, m := range c.types.of(v.Type()).members {

@@ -33,6 +33,11 @@ type plan struct {
 	slots  int // how many of the links are pointers or interfaces
 	values int // how many one object has
 
+	// Which of the inner values have a type that pointers point to, when so many types had.
+	pointedAs       int
+	pointedStructs  []int32
+	hasPointedValue bool // one that is no struct
+
 	follower *plan // of the chains that start at the objects; nil until there is one
 	taken    int   // how many values its objects have in the last walk
 }
@@ -64,11 +69,11 @@ type link struct {
 	targets map[unsafe.Pointer]*target // of an interface, by the first word of its value
 	rows    *plan                      // of a list
 	packed  *plan                      // of a list whose elements all go to the table (objects)
-	keys    *plan                      // of a map whose keys are the only pointers to their objects
+	keys    *plan                      // of the keys of a map, where they are stored; see [keyName]
 	shared  *plan                      // of the reference to a list that is stored elsewhere
 }
 
-// inner is an object itself or a struct within it, at which pointers may point.
+// inner is an object itself or a field within it, at which pointers may point.
 type inner struct {
 	of     *goType
 	offset uintptr
@@ -120,11 +125,11 @@ func (c *capture) compile(p *plan, tag string) *plan {
 func (c *capture) compilePart(p *plan, part link) {
 	of := part.of
 	part.kind = of.Kind()
+	if of.size > 0 { // all values of no size may share an address
+		p.inner = append(p.inner, inner{of, part.offset, part.name})
+	}
 	switch {
 	case part.kind == reflect.Struct:
-		if of.size > 0 {
-			p.inner = append(p.inner, inner{of, part.offset, part.name})
-		}
 		for _, m := range of.members {
 			name, offset := joinName(part.name, m.Name), part.offset+m.Offset
 			c.compilePart(p, link{holder: p, of: m.of, offset: offset, name: name, field: m.fullName, tag: m.tag()})
@@ -179,6 +184,19 @@ func (p *plan) addCell(value cell, name string, own Field) {
 func (p *plan) setForm() {
 	encoded, _ := json.Marshal(Form{p.column, p.fields}) // it is only strings and numbers
 	p.form = text{value: string(encoded)}
+}
+
+func (p *plan) findPointedTo(pointedTypes int) {
+	p.pointedAs, p.pointedStructs = pointedTypes, nil
+	for i, in := range p.inner {
+		switch {
+		case !in.of.pointedTo:
+		case in.of.Kind() == reflect.Struct:
+			p.pointedStructs = append(p.pointedStructs, int32(i))
+		default:
+			p.hasPointedValue = true
+		}
+	}
 }
 
 // valuePlan returns a plan for a single value at a column, which the walk supplies in a slot.

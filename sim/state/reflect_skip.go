@@ -32,6 +32,9 @@ func isHandle(t reflect.Type) bool {
 	case reflect.Uintptr: // a game's own type may be a mere number
 		return t.PkgPath() == "" || t.Name() == "Handle" || slices.Contains(handlePackages, t.PkgPath())
 	case reflect.Struct, reflect.Interface:
+		if standInFor(t).Type != nil || t.PkgPath() == "database/sql" && strings.HasPrefix(t.Name(), "Null") {
+			return false
+		}
 		return slices.Contains(handlePackages, t.PkgPath()) || strings.HasPrefix(t.Name(), "_Ctype_struct") ||
 			t.PkgPath() == "time" && t.Name() != "Time"
 	}

@@ -34,7 +34,8 @@ const (
 	toRowFields             // an element of a list whose target has them
 	inList                  // an element of another list of pointers
 	inMixedList             // an element of a list of interfaces
-	anywhere                // any other
+	anywhere                // any other but the next
+	toLeaf                  // a field whose target is plain values, which may lie in an object that is still to come
 	ranks
 )
 
@@ -55,6 +56,8 @@ func (c *capture) pointerTarget(l *link) *target {
 	switch hasFields := l.holder.table != nil && c.described[joinName(l.holder.column, l.name)]; {
 	case hasFields && l.isElement():
 		t.rank = toRowFields
+	case (t.of.isLeaf() || t.of.Kind() == reflect.Array) && !l.isElement():
+		t.rank = toLeaf
 	case hasFields:
 		t.rank = toFields
 	case l.isElement():
@@ -68,8 +71,10 @@ func (c *capture) pointerTarget(l *link) *target {
 // notePointedTo marks a type that a pointer leads to. If that is news, the walk has not noted the homes of its
 // values, and must start again.
 func (c *capture) notePointedTo(t *goType) {
-	c.stale = c.stale || !t.pointedTo && t.Kind() == reflect.Struct
-	t.pointedTo = true
+	if !t.pointedTo {
+		t.pointedTo = true
+		c.pointedTypes++
+	}
 }
 
 // interfaceWords is the memory of an interface of any type.
@@ -99,10 +104,13 @@ func (c *capture) interfaceTarget(l *link, words *interfaceWords) *target {
 	if l.isElement() {
 		t.rank = inMixedList
 	}
-	t.pointed = held.Kind() == reflect.Pointer && held.Name() == "" && held.Elem().Kind() == reflect.Struct
+	t.pointed = held.Kind() == reflect.Pointer && held.Name() == "" && t.held.element.Kind() == reflect.Struct
 	if t.pointed {
 		t.of = t.held.element
 		c.notePointedTo(t.of)
+	}
+	if t.pointed && t.of.isLeaf() && !l.isElement() {
+		t.rank = toLeaf
 	}
 	return t
 }

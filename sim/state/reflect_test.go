@@ -6,6 +6,7 @@ import (
 	"io"
 	"log"
 	"math"
+	"math/big"
 	"math/rand"
 	"os"
 	"reflect"
@@ -312,7 +313,7 @@ func TestHandlesAreLeftOutAndListed(t *testing.T) {
 		out     io.Writer
 		loggers []*log.Logger
 		Done    chan bool
-		Cache   sync.Map
+		Cache   sync.Pool
 		count   atomic.Int64
 		dice    atomic.Pointer[dice]
 		raw     uintptr
@@ -355,4 +356,77 @@ func TestALargeStateIsRefusedByItsPath(t *testing.T) {
 	if got := captureError(long); !strings.Contains(got, "Trail: the state passes the limit of 1048576 objects") {
 		t.Errorf("too many objects give %s", got)
 	}
+}
+
+func TestAPointerIntoAValueIsAReference(t *testing.T) {
+	type (
+		chip struct {
+			A, B  int8
+			At    dice
+			Banks [2][1]int8
+		}
+		board struct {
+			Register, Cell *int8
+			Watched        *dice
+			Bank           *[1]int8
+			Chips          []*chip
+			Memory         []int8
+		}
+	)
+	c := new(chip)
+	w := &board{Register: &c.B, Watched: &c.At, Chips: []*chip{c}, Memory: make([]int8, 2000)}
+	w.Cell = &w.Memory[1500]
+	root := capture(t, w).Tree()
+	for path, want := range map[string]string{
+		"Register": "&Chips[0].B", "Watched": "&Chips[0].At", "Cell": "&Memory[1500]",
+	} {
+		if got := root.Find(path).Value.Text; got != want {
+			t.Errorf("%s is %q; want %q", path, got, want)
+		}
+	}
+	w.Bank = &c.Banks[1]
+	if got := capture(t, w).Tree().Find("Bank").Value.Text; got != "&Chips[0].Banks[1]" {
+		t.Errorf("Bank is %q", got)
+	}
+}
+
+func TestKeysThatReadAlikeAreToldApart(t *testing.T) {
+	type (
+		idle  struct{}
+		busy  struct{}
+		pair  struct{ A, B string }
+		keyed struct {
+			Any   map[any]int
+			Pairs map[pair]int
+			Owned map[*player]int
+		}
+	)
+	hashes := map[uint64]bool{}
+	all := []keyed{
+		{Any: map[any]int{idle{}: 1}}, {Any: map[any]int{busy{}: 1}},
+		{Any: map[any]int{idle{}: 1, busy{}: 2}}, {Any: map[any]int{idle{}: 2, busy{}: 1}},
+		{Any: map[any]int{1: 1, "1": 2, math.NaN(): 3, -math.NaN(): 4}},
+		{Pairs: map[pair]int{{"a,b", "c"}: 1}}, {Pairs: map[pair]int{{"a", "b,c"}: 1}},
+		{Owned: map[*player]int{{dice: &dice{1}}: 1, {dice: &dice{2}}: 2}},
+		{Owned: map[*player]int{{dice: &dice{1}}: 2, {dice: &dice{2}}: 1}},
+	}
+	for i := range all {
+		for range 8 {
+			hashes[capture(t, &all[i]).Hash()] = true
+		}
+		if len(hashes) != i+1 {
+			t.Fatalf("the first %d maps have %d hashes", i+1, len(hashes))
+		}
+	}
+}
+
+func TestContainersOfTheStandardLibrary(t *testing.T) {
+	w := &struct {
+		Column reflect.Value
+		Shared sync.Map
+		Big    *big.Int
+	}{Column: reflect.ValueOf(&[1]dice{{4}}).Elem(), Big: big.NewInt(1 << 40)}
+	w.Shared.Store("gold", 5)
+	wantValues(t, capture(t, w), "Column=[1]state_test.dice", "Column.value[0].State=4", "Big.abs[0]=1099511627776",
+		"Shared[gold]=int", "Shared[gold].value=5", "Shared[gold].(object)=string", "Shared[gold].(object).value=gold")
 }

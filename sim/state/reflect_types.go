@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"unsafe"
 )
@@ -22,6 +23,8 @@ type goType struct {
 	size    uintptr
 	element *goType  // of a pointer, a slice, an array or a map
 	members []member // of a struct
+
+	convert func(unsafe.Pointer) unsafe.Pointer // nil unless the type is a [standIn]
 
 	key       *member // nil if it has none
 	keyTagged bool
@@ -49,6 +52,9 @@ func (all *goTypes) of(t reflect.Type) *goType {
 	}
 	own := &goType{Type: t, size: t.Size(), number: int32(len(all.known))}
 	all.known[t] = own
+	if other := standInFor(t); other.Type != nil {
+		t, own.Type, own.convert = other.Type, other.Type, other.convert
+	}
 	switch {
 	case hasElement(t):
 		own.element = all.of(t.Elem())
@@ -56,6 +62,15 @@ func (all *goTypes) of(t reflect.Type) *goType {
 		all.addMembers(own)
 	}
 	return own
+}
+
+// isInterface reports whether the memory of a type is that of an interface.
+func (t *goType) isInterface() bool { return t.Kind() == reflect.Interface && t.convert == nil }
+
+// isLeaf reports whether a type has no pointer, interface or list.
+func (t *goType) isLeaf() bool {
+	hasLink := func(m member) bool { return !m.of.isLeaf() }
+	return t.element == nil && t.Kind() != reflect.Interface && !slices.ContainsFunc(t.members, hasLink)
 }
 
 func hasElement(t reflect.Type) bool { return t.Kind() == reflect.Pointer || isList(t) }

@@ -28,8 +28,8 @@ type walk struct {
 
 	// What has been found while reading keys.
 	keyErr        error
-	keyIsHomeless bool // it points to an object that has no home
-	keyIsNameless bool // that object has no key either
+	keyIsLossy    bool // its text does not tell all, as when it points to an object that has no home
+	keyIsNameless bool // such an object has no key either
 }
 
 // object is one object, or all the elements of one list.
@@ -200,37 +200,8 @@ func (c *capture) visitObject(index int32) {
 	if len(c.objects[index].plan.loose) > 0 {
 		c.addLoose(entry{element: e, count: 1, place: c.objects[index].place})
 	}
-	c.noteHomes(e)
+	c.noteHomes(index, 1)
 	c.visitLinks(e, c.objects[index].row)
-}
-
-// noteHomes notes the structs within an element as stored there, unless they have a home already.
-func (c *capture) noteHomes(e element) {
-	o := &c.objects[e.object]
-	for i := range o.plan.inner {
-		if in := &o.plan.inner[i]; in.of.pointedTo {
-			c.noteHome(in.of, unsafe.Add(o.address(e.position), in.offset), home{e, int32(i)})
-		}
-	}
-}
-
-func (c *capture) noteHome(t *goType, at unsafe.Pointer, h home) {
-	c.homes.add(t, at, h)
-	c.checkAddresses()
-}
-
-// homeOf returns the place of the object at an address, or nil if it has none yet.
-func (c *capture) homeOf(t *goType, at unsafe.Pointer) *place {
-	h := c.homes.find(t, at)
-	if h == nil {
-		return nil
-	}
-	p := c.placeOf(h.element)
-	if h.inner != wholeObject {
-		p = c.member(p, c.objects[h.object].plan.inner[h.inner].name)
-	}
-	c.checkNotTwin(p)
-	return p
 }
 
 // visitLinks looks into the pointers, interfaces and lists of an element, whose row is given.
@@ -238,7 +209,11 @@ func (c *capture) visitLinks(e element, row rowRef) {
 	p, at := c.objects[e.object].plan, c.objects[e.object].address(e.position)
 	for i := 0; i < len(p.links) && c.err == nil; i++ {
 		l := &p.links[i]
-		switch field := unsafe.Add(at, l.offset); l.kind {
+		field := unsafe.Add(at, l.offset)
+		if l.of.convert != nil {
+			field = l.of.convert(field)
+		}
+		switch l.kind {
 		case reflect.Pointer:
 			if to := *(*unsafe.Pointer)(field); to != nil {
 				c.visitPointer(pointer{to, c.pointerTarget(l), e, row})
@@ -327,11 +302,7 @@ func (c *capture) follow(p pointer) {
 			c.setSlot(c.slotOf(p.holder, t.link), found{typeName: &t.typeName})
 		}
 	}
-	index := c.addObject(o, 1)
-	if t.of.Kind() != reflect.Struct && t.of.size > 0 { // all values of no size may share an address
-		c.noteHome(t.of, p.to, home{element{index, 0}, wholeObject})
-	}
-	c.visitObject(index)
+	c.visitObject(c.addObject(o, 1))
 }
 
 // nextInChain returns the first object of the chain that a holder lies in, and the place for its next follower.

@@ -116,17 +116,35 @@ func lastState(r Recording) state.Snapshot {
 	return state.Snapshot{Schema: r.Schema(), Tables: make([][]byte, len(r.Schema()))}
 }
 
-// Unshared lists the selected fields that cannot be compared, since the builds of some recordings declare a type in
-// the table (objects) differently.
-func Unshared(f Fields, recordings ...Recording) (columns []string) {
-	chosen, _ := New(f) // ForRecordings reports any error
+// Choice is the fields of some recordings that are compared.
+type Choice struct {
+	Filter  *Filter
+	LeftOut []string
+
+	// Unshared is the selected fields that cannot be compared, since the builds of the recordings declare a type in
+	// the table (objects) differently.
+	Unshared []string
+}
+
+// ForBuilds is [ForRecordings] for recordings that different builds may have made.
+func ForBuilds(f Fields, recordings ...Recording) (c Choice, err error) {
+	c.Filter, c.LeftOut, err = ForRecordings(f, recordings...)
+	if err != nil {
+		return c, err
+	}
 	first := lastState(recordings[0])
 	for _, other := range recordings[1:] {
-		columns = append(columns, state.UnsharedFields(first, lastState(other))...)
+		for _, column := range state.UnsharedFields(first, lastState(other)) {
+			if !slices.Contains(c.Unshared, column) && (c.Filter == nil || c.Filter.extentOf(column) != none) {
+				c.Unshared = append(c.Unshared, column)
+			}
+		}
 	}
-	slices.Sort(columns)
-	isLeftOut := func(column string) bool { return chosen != nil && chosen.extentOf(column) == none }
-	return slices.DeleteFunc(slices.Compact(columns), isLeftOut)
+	if c.Unshared != nil {
+		c.LeftOut = append(c.LeftOut, words.Some(c.Unshared, 2)+", which only one build has")
+		c.Filter, _, err = ForRecordings(Fields{slices.Concat(f.Ignore, c.Unshared), f.Only}, recordings...)
+	}
+	return c, err
 }
 
 // ForRecordings compiles a filter for some recordings, and returns its [Filter.LeftOut]. That list also has the

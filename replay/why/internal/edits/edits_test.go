@@ -44,6 +44,11 @@ func step(units []*unit) {
 		heal(u)
 	}
 }
+
+func third(n int) int {
+	q := n / 3
+	return q
+}
 `
 
 func packageOf(t *testing.T, text string) []*packages.Package {
@@ -77,6 +82,7 @@ func TestEachEditHasItsLineAndCompiles(t *testing.T) {
 		{"a new constant", "added 7", []string{"\tbusy\n", "\tdead\n\tbusy\n"}},
 		{"a lost import", "changed 15", []string{`import "math/bits"`, "", "bits.Len(uint(u.hp))", "u.hp / 2"}},
 		{"a lost function", "removed 24", []string{`import "math/bits"`, "", "func heal", "// heal", "heal(u)", ""}},
+		{"another result", "removed 29, changed 29", []string{"q := n / 3\n\treturn q", "return max(n+2, 0)"}},
 		{"a new init", "added 17", []string{"func step", "func init() { heal(nil) }\nfunc step"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -126,6 +126,9 @@ func (d *Diff) score(a, b item) float64 {
 		return align.Equal
 	}
 	alike := align.Similarity(a.texts(), b.texts())
+	if _, returns := a.node.(*ast.ReturnStmt); returns { // unpaired, a's would only put b's out of reach
+		alike = max(alike, leastAlike)
+	}
 	if alike < leastAlike || !sameKind(a.node, b.node) || d.callsHelper(b) {
 		return 0
 	}
