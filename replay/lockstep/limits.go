@@ -35,7 +35,7 @@ const (
 	// A client that leaves more ticks than this between two hashes is not fully checked.
 	maxHashInterval = 30
 
-	recentStates = 5 * sim.TicksPerSecond // that a recorder keeps, to write at a desync
+	recentStates = 3 * sim.TicksPerSecond // that a recorder keeps, to write at a desync
 
 	keptAcks = 512 // by a client, to resend after a reconnect; they span more ticks than a match keeps
 )

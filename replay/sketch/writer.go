@@ -24,10 +24,11 @@ func batchWords(s state.Snapshot) int {
 // changed, and a goroutine does the arithmetic for one batch of ticks while the next is filled. The goroutine
 // ends with its batch, so a Writer needs no closing.
 type Writer struct {
-	differs differs
-	objects objectSummer
-	filling batch
-	size    int // of the encoded sketches, as of the last handover
+	differs  differs
+	objects  objectSummer
+	filling  batch
+	finished bool // Finish has been called
+	size     int  // of the encoded sketches, as of the last handover
 
 	// Only the goroutine may use these while it runs.
 	running sync.WaitGroup
@@ -102,6 +103,9 @@ func (w *Writer) Len() int { return w.size }
 func (w *Writer) Finish(b []byte) []byte {
 	w.handOver()
 	w.work()
+	if !w.finished { // the first state has changed every word, which no later batch needs the room for
+		w.working, w.finished = batch{}, true
+	}
 	w.size = 0
 	return w.encoder.Finish(b)
 }
