@@ -27,7 +27,7 @@ func (c *comparison) agree(ctx context.Context, at *position) (seen coverage, sa
 	if c.sides[0].dump != nil {
 		return c.agreeOnDumps(at)
 	}
-	if c.sameLayout {
+	if c.sameHashes {
 		a, b, err := readBoth(c, at, stretch.Hash)
 		switch {
 		case errors.Is(err, replay.ErrNotStored):

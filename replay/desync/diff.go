@@ -64,6 +64,7 @@ type comparison struct {
 	driver      replay.Driver // nil if this build cannot run them
 	sameLayout  bool
 	samePlaces  bool // see [state.SamePlaces]
+	sameHashes  bool // equal states have equal hashes
 	areCaptures bool // the sides are wire captures
 	filter      *fields.Filter
 	overlaps    []*overlap
@@ -93,6 +94,7 @@ func newComparison(a, b *Side, d replay.Driver) (*comparison, error) {
 		newer:       findNewerSchema(a.Header.Schema, b.Header.Schema),
 		report:      &Report{Finding: noFinding(), A: a.info(), B: b.info()},
 	}
+	c.sameHashes = c.sameLayout || !c.samePlaces && (a.hashesAs(b) || b.hashesAs(a))
 	if a.Reader != nil && replay.CanRun(d, a.Header.Engine) {
 		c.driver = d
 	}

@@ -120,3 +120,9 @@ func describeBytes(data []byte) string {
 	}
 	return fmt.Sprintf("%d bytes, XXH3 %016x", len(data), xxh3.Hash(data))
 }
+
+// hashesAs reports whether the last state of a side shows that it has hashed every tick as another side would.
+func (s *Side) hashesAs(other *Side) bool {
+	last, err := s.stretches[len(s.stretches)-1].State(s.Last)
+	return err == nil && last.SameHashes(other.Header.Schema)
+}

@@ -121,3 +121,14 @@ func (s Snapshot) IsTree() bool {
 			strings.Contains(text, "]."+keyName)
 	})
 }
+
+// graphMark is a string of a state if that, or an earlier one of its run, has a reference or a row in (objects).
+const graphMark = "\x00graph"
+
+// SameHashes reports whether a run, up to its state s, has had the hashes that it would have in another schema. It
+// has if that only lacks the table (objects), and the run has never needed it.
+func (s Snapshot) SameHashes(other Schema) bool {
+	isMark := func(text string) bool { return text == graphMark || strings.HasPrefix(text, leftOutMark) }
+	return s.Schema.Objects() >= 0 && s.Schema.WithoutObjects().SameLayout(other) &&
+		!slices.ContainsFunc(stringsOf(s), isMark)
+}

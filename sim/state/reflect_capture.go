@@ -26,6 +26,7 @@ type capture struct {
 	tables      []rowTable      // those of the schema, up to (objects)
 	tableByName map[string]*rowTable
 	root        *plan
+	wasGraph    bool    // see [graphMark]
 	formed      []*plan // those of the structs that have loose values
 
 	top      *place
@@ -79,6 +80,7 @@ func (c *capture) take(world unsafe.Pointer) (Snapshot, error) {
 		c.dropCaches()
 		return Snapshot{}, c.err
 	}
+	c.wasGraph = c.wasGraph || len(c.found) > foundNil+1 || len(c.result[c.schema.Objects()]) > 0
 	c.writeStrings()
 	c.needed = cmp.Or(c.needed, cacheSize{c.places, len(c.textRows)})
 	return Snapshot{Schema: c.schema, Tables: c.result}, nil
@@ -109,6 +111,9 @@ func (c *capture) writeStrings() {
 	}
 	for _, p := range c.formed[c.noted.forms:] {
 		c.strings.add(formNote(c.hashOf(&p.form), p.of.String()))
+	}
+	if c.wasGraph {
+		c.strings.add(graphMark)
 	}
 	c.noted.leftOut, c.noted.forms = len(leftOut), len(c.formed)
 	for _, text := range c.strings.list[c.listed:] {
