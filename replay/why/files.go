@@ -129,9 +129,9 @@ func (s *search) explainRun(ctx context.Context, bad *outcome) error {
 	b.Side = recorded
 	diff, err := s.diff(ctx)
 	switch {
-	case err != nil:
+	case diff == nil:
 		return err
-	case diff.Result != desync.Diverged:
+	case diff.Result != desync.Diverged: // it is partial if the recording has only that tick
 		s.report.Diff = diff
 		s.doubt(fmt.Errorf("%s does not give the file's hash of tick %d, though a recording of its run shows "+
 			"no difference; verify --engine compares the fields that both have", b.build.name, bad.tick))
