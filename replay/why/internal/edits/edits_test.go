@@ -49,6 +49,13 @@ func third(n int) int {
 	q := n / 3
 	return q
 }
+
+func act(u *unit, others []*unit) {
+	switch u.state {
+	case idle:
+		step(append(others[1:len(others)-1], u, others[0]))
+	}
+}
 `
 
 func packageOf(t *testing.T, text string) []*packages.Package {
@@ -83,6 +90,7 @@ func TestEachEditHasItsLineAndCompiles(t *testing.T) {
 		{"a lost import", "changed 15", []string{`import "math/bits"`, "", "bits.Len(uint(u.hp))", "u.hp / 2"}},
 		{"a lost function", "removed 24", []string{`import "math/bits"`, "", "func heal", "// heal", "heal(u)", ""}},
 		{"another result", "removed 29, changed 29", []string{"q := n / 3\n\treturn q", "return max(n+2, 0)"}},
+		{"an emptied case", "removed 35", []string{"step(append(others[1:len(others)-1], u, others[0]))", ""}},
 		{"a new init", "added 17", []string{"func step", "func init() { heal(nil) }\nfunc step"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {

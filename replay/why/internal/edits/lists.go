@@ -126,13 +126,22 @@ func (d *Diff) score(a, b item) float64 {
 		return align.Equal
 	}
 	alike := align.Similarity(a.texts(), b.texts())
-	if _, returns := a.node.(*ast.ReturnStmt); returns { // unpaired, a's would only put b's out of reach
+	_, returns := a.node.(*ast.ReturnStmt) // unpaired, a's would only put b's out of reach
+	if returns || haveSameHead(a, b) {
 		alike = max(alike, leastAlike)
 	}
 	if alike < leastAlike || !sameKind(a.node, b.node) || d.callsHelper(b) {
 		return 0
 	}
 	return alike
+}
+
+// haveSameHead reports whether two statements are equal up to their first block, as two versions of a case are.
+func haveSameHead(a, b item) bool {
+	_, isStatement := a.node.(ast.Stmt)
+	listsA, listsB := a.lists(), b.lists()
+	return isStatement && listsA != nil && listsB != nil &&
+		a.start().upTo(listsA[0].span).equal(b.start().upTo(listsB[0].span))
 }
 
 // run is the items between two pairs, on one side.
