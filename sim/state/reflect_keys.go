@@ -100,30 +100,29 @@ func (c *capture) keysOf(elements list, where *place) *keyedRows {
 
 // keyReader returns the function that reads a key of some type from its address.
 func (c *capture) keyReader(of *goType) func(unsafe.Pointer) rowKey {
-	reader := &of.readKey
-	if *reader != nil {
-		return *reader
+	if of.readKey == nil {
+		of.readKey = c.newKeyReader(of)
 	}
-	zero := reflect.Zero(of.Type)
-	switch prints := isPrinter(zero); {
-	case !prints && zero.CanUint():
-		*reader = func(at unsafe.Pointer) rowKey { return rowKey{number: readUnsigned(at, of.size)} }
-	case !prints && zero.CanInt():
-		*reader = func(at unsafe.Pointer) rowKey {
+	return of.readKey
+}
+
+func (c *capture) newKeyReader(of *goType) func(unsafe.Pointer) rowKey {
+	switch zero := reflect.Zero(of.Type); {
+	case isPrinter(zero):
+	case zero.CanUint():
+		return func(at unsafe.Pointer) rowKey { return rowKey{number: readUnsigned(at, of.size)} }
+	case zero.CanInt():
+		return func(at unsafe.Pointer) rowKey {
 			n := int64(readSigned(at, of.size))
 			if n < 0 {
 				return rowKey{text: strconv.FormatInt(n, 10)}
 			}
 			return rowKey{number: uint64(n)}
 		}
-	case !prints && of.Kind() == reflect.String:
-		*reader = func(at unsafe.Pointer) rowKey { return textKey(*(*string)(at)) }
-	default:
-		*reader = func(at unsafe.Pointer) rowKey {
-			return textKey(c.keyText(reflect.NewAt(of.Type, at).Elem()))
-		}
+	case of.Kind() == reflect.String:
+		return func(at unsafe.Pointer) rowKey { return textKey(*(*string)(at)) }
 	}
-	return *reader
+	return func(at unsafe.Pointer) rowKey { return textKey(c.keyText(reflect.NewAt(of.Type, at).Elem())) }
 }
 
 // isPrinter reports whether package fmt would have a value print itself.
@@ -149,13 +148,17 @@ func (c *capture) keyText(key reflect.Value) string {
 	case reflect.Pointer:
 		return c.pointerKeyText(key)
 	case reflect.Chan, reflect.UnsafePointer, reflect.Slice, reflect.Map, reflect.Func:
-		c.keyErr = fmt.Errorf("a key is a %s, which cannot name a row; Skip can leave the list out", key.Type())
+		c.refuseKey(key)
 	default:
 		text := fmt.Sprint(key)
 		c.keyIsLossy = c.keyIsLossy || strings.Contains(text, ",") // which also joins the parts of a key
 		return text
 	}
 	return strings.Join(parts, ",")
+}
+
+func (c *capture) refuseKey(key reflect.Value) {
+	c.keyErr = fmt.Errorf("a key is a %s, which cannot name a row; Skip can leave the list out", key.Type())
 }
 
 func (c *capture) pointerKeyText(key reflect.Value) string {
@@ -167,7 +170,7 @@ func (c *capture) pointerKeyText(key reflect.Value) string {
 		if t, isType := reflect.TypeAssert[reflect.Type](exported); isType {
 			return t.String()
 		}
-		c.keyErr = fmt.Errorf("a key is a %s, which cannot name a row; Skip can leave the list out", key.Type())
+		c.refuseKey(key)
 		return ""
 	}
 	of := c.types.of(key.Type().Elem())

@@ -67,7 +67,8 @@ func copyEntries(m reflect.Value) (keys, values reflect.Value) {
 func (c *capture) visitMap(m lateMap) {
 	l, where := m.link, c.member(c.placeOf(m.holder), m.link.name)
 	if m.length > maxObjects {
-		c.addRowPaths(c.objects[c.addObject(object{plan: c.rowPlan(l)}, m.length)].plan, m.length)
+		c.addObject(object{plan: c.rowPlan(l)}, m.length) // so that the error names this map
+		c.failAtLimit(maxObjects, "objects")
 		return
 	}
 	keys, values := copyEntries(m.value)
