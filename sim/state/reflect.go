@@ -8,6 +8,7 @@ package state
 //	reflect_plan.go, reflect_target.go   for each type at each column, what it holds and where that goes
 //	reflect_walk.go, reflect_homes.go    find every object, and give it one place
 //	reflect_lists.go, reflect_maps.go    the same for lists and maps
+//	reflect_overlaps.go                  the slices that are parts of other lists
 //	reflect_keys.go, reflect_place.go    the keys of rows, and the paths of places
 //	reflect_rows.go, reflect_cells.go    write the rows, straight from the game's memory
 

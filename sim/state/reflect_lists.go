@@ -42,10 +42,14 @@ func (c *capture) visitList(l *link, at unsafe.Pointer, holder element) {
 		return
 	}
 	elements = c.withoutLeftOut(elements)
+	if elements.length == 0 {
+		return
+	}
+	c.spans = append(c.spans, span{elements, int32(len(c.objects))})
 	where := c.member(c.placeOf(holder), l.name)
 	if keyed := c.keysOf(elements, where); keyed != nil {
 		c.visitKeyed(elements, where, keyed)
-	} else if elements.length > 0 {
+	} else {
 		c.visitByPosition(elements, where)
 	}
 }

@@ -71,6 +71,7 @@ type link struct {
 	packed  *plan                      // of a list whose elements all go to the table (objects)
 	keys    *plan                      // of the keys of a map, where they are stored; see [keyName]
 	shared  *plan                      // of the reference to a list that is stored elsewhere
+	start   *plan                      // of the reference to a window's first element; see [startName]
 }
 
 // inner is an object itself or a field within it, at which pointers may point.

@@ -3,6 +3,7 @@ package state
 import (
 	"cmp"
 	"reflect"
+	"slices"
 	"unsafe"
 )
 
@@ -99,6 +100,7 @@ func (c *capture) interfaceTarget(l *link, words *interfaceWords) *target {
 		return t
 	}
 	t.held, t.typeName = c.types.of(held), mixedText(held.String())
+	c.checkNameIsUnique(l, held)
 	zero := reflect.Zero(held).Interface()
 	t.inWord = (*interfaceWords)(unsafe.Pointer(&zero)).data == nil
 	if l.isElement() {
@@ -113,6 +115,18 @@ func (c *capture) interfaceTarget(l *link, words *interfaceWords) *target {
 		t.rank = toLeaf
 	}
 	return t
+}
+
+// checkNameIsUnique fails the capture if interfaces have held two types that no state could tell apart.
+func (c *capture) checkNameIsUnique(l *link, held reflect.Type) {
+	for _, other := range c.types.held[held.String()] {
+		if other != held && other.ConvertibleTo(held) {
+			c.fail(joinName(l.holder.column, l.name), "two types are both %s, with the same fields; rename one", held)
+		}
+	}
+	if !slices.Contains(c.types.held[held.String()], held) {
+		c.types.held[held.String()] = append(c.types.held[held.String()], held)
+	}
 }
 
 // maxGenerations is how deep objects of one type nest through lists, as those of a tree do, before they form a chain.

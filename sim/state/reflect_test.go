@@ -202,6 +202,34 @@ func TestASharedObjectIsStoredOnce(t *testing.T) {
 		"Selected=&Players[2]", "Queue[1]=&Players[1]", "Turns[0][2]=&Players[2]")
 }
 
+func TestAWindowSaysWhereItStarts(t *testing.T) {
+	type game struct {
+		View, Head, Front, Own []int
+		All                    []int
+		Buffers                [2][1]int
+	}
+	w := &game{All: []int{7, 7, 7}, Own: []int{7}}
+	w.View, w.Head, w.Front = w.All[2:3:3], w.All[:1], w.Buffers[1][:]
+	wantValues(t, capture(t, w), "All[0]=7", "All[1]=7", "All[2]=7", "Buffers[0][0]=0", "Buffers[1][0]=0", "Own[0]=7",
+		"Head[0]=7", "View[0]=7", "View.(start)=&All[2]", "Front[0]=0", "Front.(start)=&Buffers[1][0]")
+}
+
+func TestTwoTypesThatReadAlikeAreRefused(t *testing.T) {
+	type local struct{ N int }
+	w := &struct{ Held []any }{[]any{local{}}}
+	{
+		type local struct{ N int }
+		w.Held = append(w.Held, local{})
+	}
+	r, err := state.Reflect(state.ReflectOptions[struct{ Held []any }]{})
+	if err == nil {
+		_, err = r.Snapshot(w)
+	}
+	if err == nil || !strings.Contains(err.Error(), "Held[]: two types are both state_test.local") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestASharedMapOrLongSliceIsStoredOnce(t *testing.T) {
 	type holder struct {
 		costs map[string]int

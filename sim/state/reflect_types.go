@@ -12,6 +12,7 @@ import (
 // goTypes caches what is known of a game's types.
 type goTypes struct {
 	known map[reflect.Type]*goType
+	held  map[string][]reflect.Type // the types that interfaces have held, by their names
 	skips *skips
 	err   error // for the fields whose tags are wrong
 }
@@ -32,6 +33,7 @@ type goType struct {
 
 	// pointedTo is set once a pointer to the type is known. Only then do its values need their homes noted.
 	pointedTo bool
+	sliced    bool // a slice of the type is known, so its lists may overlap
 }
 
 // member is a field that is state.
@@ -42,7 +44,7 @@ type member struct {
 }
 
 func newGoTypes(skip []string) *goTypes {
-	return &goTypes{known: map[reflect.Type]*goType{}, skips: newSkips(skip)}
+	return &goTypes{known: map[reflect.Type]*goType{}, held: map[string][]reflect.Type{}, skips: newSkips(skip)}
 }
 
 // of returns a type, after looking up all those that it leads to.
@@ -58,6 +60,7 @@ func (all *goTypes) of(t reflect.Type) *goType {
 	switch {
 	case hasElement(t):
 		own.element = all.of(t.Elem())
+		own.element.sliced = own.element.sliced || t.Kind() == reflect.Slice
 	case t.Kind() == reflect.Struct:
 		all.addMembers(own)
 	}

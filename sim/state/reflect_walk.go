@@ -18,6 +18,7 @@ type walk struct {
 
 	queues   [ranks]queue
 	lists    map[sharedList]*place
+	spans    []span
 	lateMaps []lateMap
 	twins    map[string]bool // the paths of the rows that cannot be told from another
 	values   int
@@ -92,6 +93,7 @@ func (c *capture) walkFrom(world unsafe.Pointer) {
 			c.visitMap(c.lateMaps[maps])
 			maps++
 		default:
+			c.noteWindows()
 			return
 		}
 	}
@@ -113,7 +115,7 @@ func (c *capture) resetWalk() {
 	}
 	clear(c.lists)
 	c.walk = walk{
-		lists:   c.lists,
+		lists: c.lists, spans: c.spans[:0],
 		objects: c.objects[:0], slots: c.slots[:0], offsets: c.offsets[:0], homes: c.homes, queues: c.queues,
 		found: append(c.found[:0], found{}, found{raw: uint64(tree.Null) << kindShift}),
 	}
