@@ -11,6 +11,8 @@ package replay
 import (
 	"encoding/binary"
 	"fmt"
+
+	"github.com/kbot-replay/kbot-replay/replay/internal/sized"
 )
 
 func appendOrders(b []byte, position int, orders []Order) ([]byte, error) {
@@ -20,7 +22,7 @@ func appendOrders(b []byte, position int, orders []Order) ([]byte, error) {
 	from := len(b)
 	b = binary.AppendUvarint(append(b, byte(position)), uint64(len(orders)))
 	for _, o := range orders {
-		b = appendSized(b, o)
+		b = sized.Append(b, o)
 	}
 	if len(orders) > maxOrders || len(b)-from > maxOrderBytes {
 		return nil, fmt.Errorf("%d orders in %d bytes are over the limit of %d in %d",
@@ -54,7 +56,7 @@ func (b *block) decode(c chunk) error {
 		rest, next = data, position+1
 		for range count {
 			var ok bool
-			_, rest, ok = cutSized(rest)
+			_, rest, ok = sized.Cut(rest)
 			if !ok {
 				return flawf("a chunk ends within an order")
 			}
@@ -70,7 +72,7 @@ func (b *block) hash(position uint32) uint64 { return le.Uint64(b.payload[8*posi
 func (p packedOrders) appendTo(orders []Order) []Order {
 	var o []byte
 	for rest := []byte(p); len(rest) > 0; {
-		o, rest, _ = cutSized(rest)
+		o, rest, _ = sized.Cut(rest)
 		orders = append(orders, o)
 	}
 	return orders

@@ -174,18 +174,3 @@ func appendChunk(b []byte, k kind, tick uint32, ticks int, payload []byte) ([]by
 	seal(le.AppendUint64(e, xxh3.Hash(frame)), from)
 	return b, nil
 }
-
-// appendSized appends a length as a uvarint, and then that many bytes.
-func appendSized(b, data []byte) []byte {
-	return append(binary.AppendUvarint(b, uint64(len(data))), data...)
-}
-
-// cutSized is the inverse of appendSized.
-func cutSized(b []byte) (data, rest []byte, ok bool) {
-	size, n := binary.Uvarint(b)
-	if n <= 0 || size > uint64(len(b)-n) {
-		return nil, nil, false
-	}
-	end := n + int(size)
-	return b[n:end:end], b[end:], true
-}

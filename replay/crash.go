@@ -9,6 +9,7 @@ import (
 	"runtime/debug"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
+	"github.com/kbot-replay/kbot-replay/replay/internal/sized"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -61,9 +62,9 @@ func (r *Recorder) Crashed(orders []Order, crash *Crash) error {
 	recorded := *crash
 	recorded.Tick = r.tick + 1
 	text, _ := json.Marshal(recorded) // it is only numbers and strings
-	payload := appendSized(nil, text)
+	payload := sized.Append(nil, text)
 	for _, o := range orders {
-		payload = appendSized(payload, o)
+		payload = sized.Append(payload, o)
 	}
 	r.summary = nil
 	r.endSpan()
@@ -85,14 +86,14 @@ func (s *scanner) readCrash(c chunk) error {
 		return err
 	}
 	crash := new(Crash)
-	text, rest, ok := cutSized(payload)
+	text, rest, ok := sized.Cut(payload)
 	if !ok || len(text) > maxHeaderJSON || json.Unmarshal(text, crash) != nil || crash.Tick != c.tick {
 		return flawf("the crash of tick %d cannot be read", c.tick)
 	}
 	var orders []Order
 	for len(rest) > 0 {
 		var o []byte
-		o, rest, ok = cutSized(rest)
+		o, rest, ok = sized.Cut(rest)
 		if !ok || len(orders) == maxOrders {
 			return flawf("the orders of the crash are malformed")
 		}

@@ -6,6 +6,8 @@ package replay
 import (
 	"fmt"
 	"slices"
+
+	"github.com/kbot-replay/kbot-replay/replay/internal/sized"
 )
 
 // maxDefinitions bounds the values of one file.
@@ -49,7 +51,7 @@ func encodeDefinitions(definitions []Definition) (b []byte, err error) {
 			d.Name = ""
 		}
 		for _, text := range []string{d.Name, d.Key, d.Value} {
-			b = appendSized(b, []byte(text))
+			b = sized.Append(b, text)
 		}
 	}
 	return b, nil
@@ -62,7 +64,7 @@ func decodeDefinitions(payload []byte) (definitions []Definition, err error) {
 	for rest := payload; len(rest) > 0; {
 		var texts [3]string
 		for i := range texts {
-			text, after, ok := cutSized(rest)
+			text, after, ok := sized.Cut(rest)
 			if !ok {
 				return nil, flawf("the definitions end within a value")
 			}

@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 	"strings"
 
+	"github.com/kbot-replay/kbot-replay/replay/internal/sized"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -112,7 +113,7 @@ func (h *Header) MarshalBinary() ([]byte, error) {
 	if len(text) > maxHeaderJSON {
 		return nil, fmt.Errorf("the header's title and schema take %d bytes; the limit is %d", len(text), maxHeaderJSON)
 	}
-	payload := appendSized(appendSized(appendSized(nil, text), h.Setup), h.Game)
+	payload := sized.Append(sized.Append(sized.Append(nil, text), h.Setup), h.Game)
 	return appendChunk(appendSignature(nil, Format), headerChunk, 0, 0, payload)
 }
 
@@ -152,9 +153,9 @@ func (h *Header) read(s *chunkFile) (end int64, err error) {
 
 func (h *Header) decode(format int, payload []byte) error {
 	read := Header{Format: format}
-	text, rest, _ := cutSized(payload)
-	read.Setup, rest, _ = cutSized(rest)
-	game, rest, ok := cutSized(rest)
+	text, rest, _ := sized.Cut(payload)
+	read.Setup, rest, _ = sized.Cut(rest)
+	game, rest, ok := sized.Cut(rest)
 	read.Game = game
 	if !ok || len(rest) > 0 {
 		return flawf("the header does not have its three parts")

@@ -13,6 +13,7 @@ import (
 
 	"github.com/klauspost/compress/s2"
 
+	"github.com/kbot-replay/kbot-replay/replay/internal/sized"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -148,7 +149,7 @@ func (b *encodeBuffer) encode(before, after state.Snapshot) []byte {
 			subtle.XORBytes(rows, rows, after.Tables[i])
 			b.table = s2.Encode(b.table[:cap(b.table)], rows)
 		}
-		b.changes = appendSized(b.changes, b.table)
+		b.changes = sized.Append(b.changes, b.table)
 	}
 	return b.changes
 }
@@ -157,7 +158,7 @@ func (b *encodeBuffer) encode(before, after state.Snapshot) []byte {
 func undo(s state.Snapshot, changes []byte) {
 	for i, rows := range s.Tables {
 		var packed []byte
-		packed, changes, _ = cutSized(changes)
+		packed, changes, _ = sized.Cut(changes)
 		if len(packed) > 0 {
 			before := must(s2.Decode(nil, packed))
 			subtle.XORBytes(before, before, rows)

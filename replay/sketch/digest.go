@@ -1,6 +1,9 @@
 package sketch
 
-import "github.com/kbot-replay/kbot-replay/sim/state"
+import (
+	"github.com/kbot-replay/kbot-replay/replay/internal/sized"
+	"github.com/kbot-replay/kbot-replay/sim/state"
+)
 
 // Digest is a 64-bit hash of each column over a span of ticks. Unlike a sketch it is not linear, so
 // equal digests prove that a column is equal on each of those ticks.
@@ -51,7 +54,7 @@ func (d *Digest) Append(b []byte) []byte {
 	}
 	for i, sum := range d.named.sums {
 		if sum != 0 {
-			b = le.AppendUint64(appendSized(b, d.named.names[i]), sum)
+			b = le.AppendUint64(sized.Append(b, d.named.names[i]), sum)
 		}
 	}
 	return b
@@ -66,7 +69,7 @@ func (d *Digest) AddSpan(data []byte) (ok bool) {
 		d.sums[column] += int64(le.Uint64(data[wordSize*column:]))
 	}
 	for data = data[DigestSize(d.schema):]; len(data) > 0; {
-		name, rest := cutSized(data)
+		name, rest, _ := sized.Cut(data)
 		if len(rest) < wordSize || d.schema.Objects() < 0 {
 			return false
 		}

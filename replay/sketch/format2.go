@@ -16,6 +16,7 @@ package sketch
 import (
 	"math/bits"
 
+	"github.com/kbot-replay/kbot-replay/replay/internal/sized"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -111,7 +112,7 @@ type Decoder struct {
 func NewDecoder(schema state.Schema, hasOwners bool, data []byte, ticks int) *Decoder {
 	d := &Decoder{now: newSketch(schema), bytes: data}
 	if schema.Objects() >= 0 {
-		d.named, data = cutSized(data) // if that fails, so does Advance
+		d.named, data, _ = sized.Cut(data) // if that fails, so does Advance
 	}
 	if hasOwners {
 		bitmaps := min(ticks*d.now.tickBitmapSize(), len(data))

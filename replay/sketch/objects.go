@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/kbot-replay/kbot-replay/replay/internal/sized"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -164,7 +165,7 @@ func (e *namedEncoder) add(n namedSums) {
 		}
 		e.data = binary.AppendVarint(e.data, int64(e.numbers[i]-last))
 		if isNew {
-			e.data = appendSized(e.data, n.names[i])
+			e.data = sized.Append(e.data, n.names[i])
 		}
 		e.data = le.AppendUint16(e.data, uint16(sum))
 		e.previous[i], last = sum, e.numbers[i]
@@ -173,22 +174,9 @@ func (e *namedEncoder) add(n namedSums) {
 
 // finish appends the series to b as sized bytes, and starts a new one.
 func (e *namedEncoder) finish(b []byte) []byte {
-	b = appendSized(b, e.data)
+	b = sized.Append(b, e.data)
 	*e = namedEncoder{data: e.data[:0], previous: e.previous[:0], numbers: e.numbers[:0]}
 	return b
-}
-
-func appendSized[Bytes string | []byte](b []byte, data Bytes) []byte {
-	return append(binary.AppendUvarint(b, uint64(len(data))), data...)
-}
-
-// cutSized splits sized bytes from what follows them. If they are malformed, both results are empty.
-func cutSized(data []byte) (sized, rest []byte) {
-	size, n := binary.Uvarint(data)
-	if n <= 0 || size > uint64(len(data)-n) {
-		return nil, nil
-	}
-	return data[n:][:size], data[n:][size:]
 }
 
 // readTick applies the changes of one tick, as a [namedEncoder] wrote them, and returns the data after them.
@@ -208,7 +196,7 @@ func (n *namedSums) readTick(data []byte) (rest []byte, ok bool) {
 		data = data[size:]
 		if int(number) > len(n.names) {
 			var name []byte
-			name, data = cutSized(data)
+			name, data, _ = sized.Cut(data)
 			n.names, n.sums = append(n.names, string(name)), append(n.sums, 0)
 		}
 		if len(data) < 2 {

@@ -44,7 +44,7 @@ func TestMutants(t *testing.T) {
 	needCompiler(t)
 	count, _ := strconv.Atoi(os.Getenv("KBOT_MUTANTS"))
 	if count == 0 {
-		t.Skip("it takes KBOT_MUTANTS, and about 25 seconds for each")
+		t.Skip("it takes KBOT_MUTANTS, and about 35 seconds for each")
 	}
 	seed := must(strconv.ParseUint(cmp.Or(os.Getenv("KBOT_SEED"), "1"), 10, 64))
 	sound, tree := t.TempDir(), t.TempDir()

@@ -128,13 +128,13 @@ type Choice struct {
 
 // ForBuilds is [ForRecordings] for recordings that different builds may have made.
 func ForBuilds(f Fields, recordings ...Recording) (c Choice, err error) {
-	c.Filter, c.LeftOut, err = ForRecordings(f, recordings...)
+	last := lastStates(recordings)
+	c.Filter, c.LeftOut, err = forStates(f, recordings, last)
 	if err != nil {
 		return c, err
 	}
-	first := lastState(recordings[0])
-	for _, other := range recordings[1:] {
-		for _, column := range state.UnsharedFields(first, lastState(other)) {
+	for _, other := range last[1:] {
+		for _, column := range state.UnsharedFields(last[0], other) {
 			if !slices.Contains(c.Unshared, column) && (c.Filter == nil || c.Filter.extentOf(column) != none) {
 				c.Unshared = append(c.Unshared, column)
 			}
@@ -142,7 +142,7 @@ func ForBuilds(f Fields, recordings ...Recording) (c Choice, err error) {
 	}
 	if c.Unshared != nil {
 		c.LeftOut = append(c.LeftOut, words.Some(c.Unshared, 2)+", which only one build has")
-		c.Filter, _, err = ForRecordings(Fields{slices.Concat(f.Ignore, c.Unshared), f.Only}, recordings...)
+		c.Filter, _, err = forStates(Fields{slices.Concat(f.Ignore, c.Unshared), f.Only}, recordings, last)
 	}
 	return c, err
 }
@@ -150,6 +150,17 @@ func ForBuilds(f Fields, recordings ...Recording) (c Choice, err error) {
 // ForRecordings compiles a filter for some recordings, and returns its [Filter.LeftOut]. That list also has the
 // fields which their schemas say were not recorded.
 func ForRecordings(f Fields, recordings ...Recording) (c *Filter, leftOut []string, err error) {
+	return forStates(f, recordings, lastStates(recordings))
+}
+
+func lastStates(recordings []Recording) (last []state.Snapshot) {
+	for _, r := range recordings {
+		last = append(last, lastState(r))
+	}
+	return last
+}
+
+func forStates(f Fields, recordings []Recording, last []state.Snapshot) (c *Filter, leftOut []string, err error) {
 	c, err = New(f)
 	if err != nil {
 		return nil, nil, err
@@ -159,10 +170,10 @@ func ForRecordings(f Fields, recordings ...Recording) (c *Filter, leftOut []stri
 		schemas = append(schemas, r.Schema())
 	}
 	var skipped []string
-	for _, r := range recordings {
+	for i, r := range recordings {
 		c.seeSchema(r.Schema(), schemas)
 		c.seeOtherValues(r)
-		skipped = append(skipped, lastState(r).Skipped()...)
+		skipped = append(skipped, last[i].Skipped()...)
 	}
 	slices.Sort(skipped)
 	leftOut, err = c.LeftOut()
