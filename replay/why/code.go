@@ -121,12 +121,25 @@ func (e *editSearch) find(ctx context.Context) []*edits.Edit {
 		if parts == nil || !suffices(parts) {
 			continue
 		}
-		parts = bisect.Minimal(ctx, parts, suffices)
+		parts = fewestParts(ctx, parts, suffices)
 		if len(parts) < len(edit.Parts) || edit.Inner != nil {
 			needed, pending = slices.Concat(others, parts), append(pending, parts...)
 		}
 	}
 	return needed
+}
+
+// fewestParts is [bisect.Minimal], and then tries each of a few parts alone. One may suffice where no two do,
+// if the others together only take a harmless edit back.
+func fewestParts(ctx context.Context, parts []*edits.Edit, suffices func([]*edits.Edit) bool) []*edits.Edit {
+	const few = 4
+	parts = bisect.Minimal(ctx, parts, suffices)
+	for i := 0; len(parts) <= few && i < len(parts) && ctx.Err() == nil; i++ {
+		if suffices(parts[i : i+1]) {
+			return parts[i : i+1]
+		}
+	}
+	return parts
 }
 
 // narrow takes needed edits that may hide the fault in moved code, and looks for it in there. It

@@ -90,7 +90,10 @@ func TestEachEditHasItsLineAndCompiles(t *testing.T) {
 		{"a lost import", "changed 15", []string{`import "math/bits"`, "", "bits.Len(uint(u.hp))", "u.hp / 2"}},
 		{"a lost function", "removed 24", []string{`import "math/bits"`, "", "func heal", "// heal", "heal(u)", ""}},
 		{"another result", "removed 29, changed 29", []string{"q := n / 3\n\treturn q", "return max(n+2, 0)"}},
-		{"an emptied case", "removed 35", []string{"step(append(others[1:len(others)-1], u, others[0]))", ""}},
+		{"an emptied case", "removed 36", []string{"step(append(others[1:len(others)-1], u, others[0]))", ""}},
+		{"a renamed function", "changed 15", []string{"func heal(u *unit) { u.hp = bits.Len(uint(u.hp)) }",
+			"func mend(v *unit) { v.hp = bits.Len(2) }", "\theal(u)", "\tmend(u)",
+			"func third", "func cure(u *unit) {}\nfunc third"}},
 		{"a new init", "added 17", []string{"func step", "func init() { heal(nil) }\nfunc step"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -169,14 +169,9 @@ func definitionOf(f *file, use *ast.Ident) (value ast.Expr) {
 func (d *Diff) compareWithBody(keyword string, code span, caller *file, call *ast.CallExpr) []*Edit {
 	helper := d.helperOf(call)
 	function := helper.node.(*ast.FuncDecl)
-	arguments, parameters := call.Args, function.Type.Params.List
+	arguments, names := call.Args, parametersOf(function)
 	if method, ok := call.Fun.(*ast.SelectorExpr); ok && function.Recv != nil {
 		arguments = slices.Concat([]ast.Expr{method.X}, arguments)
-		parameters = slices.Concat(function.Recv.List, parameters)
-	}
-	var names []string
-	for _, parameter := range parameters {
-		names = append(names, namesOf(parameter)...)
 	}
 	if len(names) != len(arguments) {
 		return nil

@@ -230,7 +230,11 @@ func (d *Diff) compareRuns(runs [2]run, moves map[ast.Node]*Edit) (found []*Edit
 func (d *Diff) insertion(text span, runs [2]run) *Edit {
 	a, b := runs[0], runs[1]
 	e := d.replace(text, b.start())
-	line := min(e.B.Line+e.A.Line-a.file.lineAt(a.from), b.file.lineAt(b.to))
+	end := b.to // a case ends with its last statement, so the run goes on up to the next word
+	if next := (span{b.file, b.to, len(b.file.text)}).words(); len(next) > 0 {
+		end = next[0].from
+	}
+	line := min(e.B.Line+e.A.Line-a.file.lineAt(a.from), b.file.lineAt(end))
 	e.B = Place{e.B.File, line, line, line}
 	return e
 }

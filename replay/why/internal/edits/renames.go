@@ -66,11 +66,16 @@ func findRenames(all [2][]*declaration, local bool) renaming {
 		alike     float64
 	}
 	var candidates []candidate
+	swaps := swapsIn(all, local)
 	for _, old := range only[0] {
 		for _, name := range only[1] {
 			before := slices.Concat(contexts[0][old], contexts[0][name]) // either name may also mean something else
 			after := slices.Concat(contexts[1][old], contexts[1][name])
-			if alike := align.Similarity(before, after); alike > leastAlike {
+			alike := align.Similarity(before, after)
+			if swaps[[2]string{old, name}] {
+				alike++
+			}
+			if alike > leastAlike {
 				candidates = append(candidates, candidate{old, name, alike})
 			}
 		}
@@ -83,6 +88,39 @@ func findRenames(all [2][]*declaration, local bool) renaming {
 		}
 	}
 	return renames
+}
+
+// swapsIn returns the words of a and of b that stand in the same place of a declaration, and are its only change.
+// For two versions of one function, it returns the names of each parameter.
+func swapsIn(all [2][]*declaration, local bool) map[[2]string]bool {
+	swaps := map[[2]string]bool{}
+	if local {
+		a, b := parametersOf(all[0][0].node), parametersOf(all[1][0].node)
+		for i := 0; len(a) == len(b) && i < len(a); i++ {
+			swaps[[2]string{a[i], b[i]}] = true
+		}
+		return swaps
+	}
+	pairs, _ := pairDeclarations(all, nil)
+	for _, pair := range pairs {
+		a, b := pair[0].words(), pair[1].words()
+		if prefix, suffix := commonEnds(a, b); len(a) == len(b) && prefix+suffix == len(a)-1 {
+			swaps[[2]string{a[prefix].text, b[prefix].text}] = true
+		}
+	}
+	return swaps
+}
+
+// parametersOf returns the names of a function's receiver and parameters, or nil for any other declaration.
+func parametersOf(node ast.Node) (names []string) {
+	function, ok := node.(*ast.FuncDecl)
+	if !ok {
+		return nil
+	}
+	for _, field := range slices.Concat(cmp.Or(function.Recv, new(ast.FieldList)).List, function.Type.Params.List) {
+		names = append(names, namesOf(field)...)
+	}
+	return names
 }
 
 // contextsOf returns, for each side, the neighbours of all uses of each of some names.
