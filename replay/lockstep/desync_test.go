@@ -143,7 +143,8 @@ func TestResyncGoesOnAndFindsTheNextDesync(t *testing.T) {
 		},
 	}))
 	r := client.Load()
-	if s := r.wait(t); s.Desyncs != 2 || s.Resyncs < 2 || s.Reconnects != 2 {
+	s := r.wait(t) // a slow client also falls behind, and is resynced once more
+	if s.Desyncs != 2 || s.Resyncs < 2 || s.Reconnects != 2 {
 		t.Fatalf("the client did %+v", *s)
 	}
 	names(t, found[0].Report, 20, "unit[7].health")
@@ -155,8 +156,9 @@ func TestResyncGoesOnAndFindsTheNextDesync(t *testing.T) {
 		t.Errorf("diff goes on with %+v", *report.Afterwards)
 	}
 	stretches := must(replay.Verify(t.Context(), read(&r.file), kbot.Driver{}, replay.VerifyOptions{})).Stretches
-	if len(stretches) != 3 || stretches[0].Tick != 20 || stretches[1].Tick != 500 ||
-		stretches[2].Result != replay.Same || stretches[2].TicksChecked == 0 {
+	isWrong := func(v replay.StretchVerdict) bool { return v.Result != replay.Same }
+	if len(stretches) != s.Resyncs+1 || stretches[0].Tick != 20 || stretches[1].Tick != 500 ||
+		slices.ContainsFunc(stretches[2:], isWrong) || stretches[2].TicksChecked == 0 {
 		t.Errorf("verify says %+v", stretches)
 	}
 }
