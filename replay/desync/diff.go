@@ -92,7 +92,7 @@ func newComparison(a, b *Side, d replay.Driver) (*comparison, error) {
 		filter:      a.filter,
 		overlaps:    overlapsOf(a.stretches, b.stretches),
 		newer:       findNewerSchema(a.Header.Schema, b.Header.Schema),
-		report:      &Report{Finding: noFinding(), A: a.info(), B: b.info()},
+		report:      &Report{Finding: noFinding(), A: a.Info(), B: b.Info()},
 	}
 	c.sameHashes = c.sameLayout || !c.samePlaces && (a.hashesAs(b) || b.hashesAs(a))
 	if a.Reader != nil && replay.CanRun(d, a.Header.Engine) {

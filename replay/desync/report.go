@@ -163,6 +163,9 @@ type SideInfo struct {
 	Build *replay.Build `json:"build,omitempty"` // nil for a wire capture or a dump
 	Rules int           `json:"rules,omitempty"`
 
+	// LastHash is that of a replay's last tick. It tells the run from others, whatever the file is called.
+	LastHash string `json:"lastHash,omitempty"`
+
 	// Reproduced says whether running the report's tick again gave the recorded
 	// hash, on Engine or else on this build. It is nil if that was not tried.
 	Reproduced *bool  `json:"reproduced,omitempty"`

@@ -1,12 +1,13 @@
 package desync
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"sync"
 
-	"github.com/kbot-replay/kbot-replay/replay/report"
+	"github.com/kbot-replay/kbot-replay/replay/internal/logs"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
@@ -81,7 +82,8 @@ func (s *Side) Next(tick uint32) (uint32, error) {
 	return s.dump.Passes[0].Next(tick)
 }
 
-// Tree returns the state of a tick that [Side.Next] has given, or nil if the side holds only its hash.
+// Tree returns the state of a tick that [Side.Next] has given, or nil if the side holds only its hash. The state
+// also has the fields that are not compared.
 func (s *Side) Tree(tick uint32) (*tree.Node, error) {
 	switch {
 	case s.capture != nil && s.capture.Snapshots[tick] != nil:
@@ -91,14 +93,69 @@ func (s *Side) Tree(tick uint32) (*tree.Node, error) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.dump.Passes[0].State(tick)
+	return s.dump.Passes[0].WholeState(tick)
 }
 
-// Chosen reports whether a path is among those that are compared.
-func (s *Session) Chosen(path string) bool {
+// IsText reports whether the side is a log of text.
+func (s *Side) IsText() bool { return s.dump != nil && s.dump.IsText() }
+
+// HasTicks reports whether the side numbers its ticks. In a log that does not, each record counts as a tick.
+func (s *Side) HasTicks() bool { return s.dump == nil || s.dump.HasTicks() }
+
+// Lines returns the lines of a tick of text logs, side by side.
+func (s *Session) Lines(tick uint32) ([]logs.LinePair, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.comparison == nil || s.comparison.filter.Selects(path)
+	var passes []*logs.Pass
+	for _, side := range s.Sides {
+		passes = append(passes, side.dump.Passes[0])
+	}
+	return logs.SideBySide(passes, tick)
+}
+
+// Align gives the rows of two dumps' states the keys that they have in a report. It leaves other states alone.
+func (s *Session) Align(states []State) {
+	if file := s.Sides[0].dump; file != nil && len(states) == 2 && states[0].Tree != nil && states[1].Tree != nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		states[0].Tree, states[1].Tree = file.Align(states[0].Tree, states[1].Tree)
+	}
+}
+
+// DifferingTick returns the first tick from a given one on at which the files show that the two sides differ.
+// Going back, it returns the last one up to there.
+func (s *Session) DifferingTick(ctx context.Context, from uint32, back bool) (found *uint32, err error) {
+	for _, o := range s.comparison.overlaps {
+		first, last := max(o.first, from), o.last
+		if back {
+			first, last = o.first, min(o.last, from)
+		}
+		for tick := first; tick <= last; {
+			differs, next, err := s.differsAt(ctx, &position{o, tick})
+			if differs {
+				found = new(tick)
+			}
+			if err != nil || differs && !back {
+				return found, err
+			}
+			if tick == last {
+				break
+			}
+			tick = next
+		}
+	}
+	return found, nil
+}
+
+// differsAt also returns the next tick that either side holds, unless this is the last of its overlap.
+func (s *Session) differsAt(ctx context.Context, at *position) (differs bool, next uint32, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	seen, same, err := s.comparison.agree(ctx, at)
+	if at.tick < at.last {
+		next = at.after(at.tick)
+	}
+	return seen > coversNothing && !same, next, cmp.Or(err, ctx.Err())
 }
 
 // Diff compares two sides from end to end, as the package's [Diff] does.
@@ -117,117 +174,3 @@ type State struct {
 
 // Known reports whether it is not the zero State.
 func (s State) Known() bool { return s.Tables.Schema != nil || s.Tree != nil }
-
-// TickDiff is how two sides differ at a tick.
-type TickDiff struct {
-	Same   bool
-	Table  report.Table // with only the first changes
-	Extent string       // how much differs, if the table cannot hold it all
-
-	// Owners are those that are known to differ. In a tree they are the differing paths,
-	// and all that those lie within.
-	Owners []string
-
-	// States has those that were given, and any that the files then confirm.
-	States [2]State
-}
-
-// listedChanges is how many changes of a tick are listed.
-const listedChanges = 200
-
-// DiffTick says what is certain about one tick of two sides, given the states that the caller has found.
-func (s *Session) DiffTick(ctx context.Context, tick uint32, states [2]State) (*TickDiff, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	found, seen, same, err := s.gather(ctx, tick, states)
-	if err != nil {
-		return nil, err
-	}
-	a, b := found[0], found[1]
-	isTree := a.dump != nil || a.wire != nil || a.schema.Nested()
-	limit := listedChanges
-	if isTree { // its owners come from the paths of the changes
-		limit = allChanges
-	}
-	d := compareTicks(a, b, limit)
-	if d.coverage == coversAll && a.wire == nil {
-		seen, same = coversAll, len(d.Fields)+len(d.Rows) == 0
-	}
-	account := s.comparison.accountOfTick(tick, seen, same)
-	if err := account.Err(); err != nil {
-		return nil, err
-	}
-	same = account.Result() == Same
-	c := &TickDiff{Same: same, States: states, Owners: slices.Concat(d.Owners, d.SomeOwners)}
-	for side, e := range found {
-		c.States[side].Tables = e.state
-	}
-	if a.schema.Nested() && (a.rebuilt || b.rebuilt) { // whose new texts only other states can tell
-		c.States[0].Tree = a.state.Tree(b.state, a.near, b.near, a.later, b.later)
-		c.States[1].Tree = b.state.Tree(a.state, a.near, b.near, a.later, b.later)
-	}
-	if same {
-		return c, nil
-	}
-	if isTree {
-		c.Owners = append(c.Owners, d.enclosingPaths()...)
-	}
-	if d.isComplete() {
-		c.Extent = d.extent()
-	}
-	if extra := len(d.Changes) - listedChanges; extra > 0 {
-		d.Changes = d.Changes[:listedChanges]
-		d.Omitted += extra
-	}
-	c.Table = d.table(false)
-	return c, nil
-}
-
-// gather returns what is known of both sides at a tick. It asks the files only if a state is
-// unknown, and then also says whether they agree.
-func (s *Session) gather(ctx context.Context, tick uint32, states [2]State) (
-	found [2]*tickState, seen coverage, same bool, err error,
-) {
-	c := s.comparison
-	if !states[0].Known() || !states[1].Known() || c.areCaptures {
-		at, err := c.find(tick)
-		if err == nil {
-			seen, same, err = c.agree(ctx, at)
-		}
-		if err == nil {
-			found[0], found[1], err = readBoth(c, at, stretch.recorded)
-		}
-		if err != nil {
-			return found, seen, same, err
-		}
-	}
-	for side, given := range states {
-		switch file := c.sides[side].dump; {
-		case given.Tables.Schema != nil:
-			found[side] = liveState(given.Tables)
-			found[side].filter = c.filter
-		case given.Tree != nil && file != nil:
-			found[side] = &tickState{dump: &dumpState{given.Tree, file}}
-		}
-		found[side].labels = c.labels[side]
-	}
-	return found, seen, same, nil
-}
-
-// enclosingPaths returns the differing rows and changes, and all that those lie within.
-func (d *difference) enclosingPaths() (paths []string) {
-	seen := make(map[string]bool)
-	add := func(path string) {
-		for ; path != "" && !seen[path]; path, _ = tree.Cut(path) {
-			seen[path] = true
-			paths = append(paths, path)
-		}
-	}
-	for _, row := range d.Rows {
-		add(row)
-	}
-	for _, c := range d.Changes {
-		add(c.Path)
-	}
-	return paths
-}

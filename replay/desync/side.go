@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"runtime"
 	"sync"
@@ -62,11 +63,14 @@ type Side struct {
 	fresh  *localRun      // set if this build has just made the recording
 }
 
-// info describes the side for a report.
-func (s *Side) info() SideInfo {
+// Info describes the side for a report, once it has been read.
+func (s *Side) Info() SideInfo {
 	info := SideInfo{Path: s.Name, First: s.First, Last: s.Last, Rules: s.Header.Rules, Damage: s.Damage}
 	if s.Reader != nil {
 		info.Build = new(s.Header.Build)
+		if hash, err := s.stretches[len(s.stretches)-1].Hash(s.Last); err == nil { // the comparison reports damage
+			info.LastHash = fmt.Sprintf("%016x", hash)
+		}
 	}
 	return info
 }

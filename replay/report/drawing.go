@@ -29,6 +29,7 @@ type Spot struct {
 	X       float64 `json:"x"`
 	Z       float64 `json:"z"`
 	Side    int     `json:"side,omitempty"`
+	Team    string  `json:"team,omitempty"`  // in place of Side, for a game that does not just number its sides
 	Minor   bool    `json:"minor,omitempty"` // not a unit
 	Differs bool    `json:"differs,omitempty"`
 

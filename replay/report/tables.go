@@ -2,6 +2,7 @@ package report
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
@@ -57,6 +58,9 @@ func (t *PositionTable) Spot(row []byte) Spot {
 	spot := Spot{Name: t.Path(row).String(), X: coordinate(t.x, row), Z: coordinate(t.z, row), Minor: t.Minor}
 	if t.side != nil {
 		spot.Side = int(uint8(t.side.Get(row)))
+		if name := t.side.Text(t.side.Get(row)); name != strconv.Itoa(spot.Side) {
+			spot.Team = name
+		}
 	}
 	if t.heading != nil {
 		spot.Heading = int(360 * FixedValue(t.heading.Get(row)))

@@ -2,91 +2,133 @@ package report
 
 import (
 	"slices"
+	"strings"
 
-	"github.com/zeebo/xxh3"
-
+	"github.com/kbot-replay/kbot-replay/replay/internal/values"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
-// TreePositions places the rows of a state in its game's own shape. The members of an object count as
-// rows too, if all of them have a position. A row whose position is not finite is left out.
+// TreePositions places the objects of a state in its game's own shape. One that has only a plain x and y must be
+// a row, or the like of one, since it may be any vector. An object whose position is not finite is left out.
 func TreePositions(root *tree.Node, p Position) []Spot {
-	t := treePlacer{position: p}
-	for i := range root.Children {
-		t.visit(&root.Children[i], tree.Join("", root.Children[i].Step))
-	}
-	t.placeChildren(root, "", true)
+	t := treePlacer{position: p, shapes: map[string]rowFields{}, taken: map[*tree.Node]bool{}}
+	t.visit(root, "", false, false)
 	return t.spots
+}
+
+// IsKeyedByID reports whether an object stands for a list, with a member for each id.
+func IsKeyedByID(n *tree.Node) bool {
+	const manyMembers = 16
+	isID := func(key string) bool { return strings.ContainsAny(key, "0123456789") }
+	isMany := len(n.Children) > manyMembers && !n.Row
+	return len(n.Children) > 0 && !slices.ContainsFunc(n.Children, func(member tree.Node) bool {
+		return member.Row || len(member.Children) == 0 || !isMany && !isID(member.Key)
+	})
 }
 
 type treePlacer struct {
 	position Position
 	spots    []Spot
+	taken    map[*tree.Node]bool // the coordinates of the spots so far
+
+	shapes map[string]rowFields // a cache, by the names of an object's fields
+	names  []byte
 }
 
-func (t *treePlacer) visit(n *tree.Node, path string) {
-	t.placeChildren(n, path, false)
+// rowFields names the fields of an object that place it.
+type rowFields struct {
+	Position
+	found bool
+	team  string // "" if it has none
+}
+
+// visit places an object and those within it. isRow says whether it is one of several of its kind.
+func (t *treePlacer) visit(n *tree.Node, path string, isRow, isInSpot bool) {
+	spot, isPlaced := t.place(n, isRow || len(n.Children) > 0 && n.Children[len(n.Children)-1].Row)
+	if isPlaced {
+		const axes = 3
+		spot.Name = path
+		spot.Minor = isInSpot && (!isRow || len(n.Children) <= axes) // such as a goal, or a point of a route
+		t.spots = append(t.spots, spot)
+	}
+	areRows := path != "" && !n.Row && (IsKeyedByID(n) || t.allHavePositions(n))
 	for i := range n.Children {
-		if child := &n.Children[i]; holdsObjects(child) {
-			t.visit(child, tree.Join(path, child.Step))
+		if child := &n.Children[i]; len(child.Children) > 0 {
+			t.visit(child, tree.Join(path, child.Step), child.Row || areRows, isInSpot || isPlaced)
 		}
 	}
 }
 
-func holdsObjects(n *tree.Node) bool {
-	return slices.ContainsFunc(n.Children, func(child tree.Node) bool { return len(child.Children) > 0 })
+func (t *treePlacer) allHavePositions(n *tree.Node) bool {
+	return !slices.ContainsFunc(n.Children, func(child tree.Node) bool { return !t.fieldsOf(&child).found })
 }
 
-// sampledRows is among how many of a list's first rows a position is looked for.
-const sampledRows = 8
+// place returns an object's spot, without its name.
+func (t *treePlacer) place(n *tree.Node, isRow bool) (spot Spot, ok bool) {
+	fields := t.fieldsOf(n)
+	isPlain := t.position == Position{} && len(fields.Position[0]) == len("x")
+	if !fields.found || isPlain && !isRow {
+		return spot, false
+	}
+	east, south := n.Find(fields.Position[0]), n.Find(fields.Position[1])
+	if east == nil || south == nil || t.taken[east] {
+		return spot, false
+	}
+	t.taken[east] = true
+	x, hasX := NumberValue(east.Value)
+	z, hasZ := NumberValue(south.Value)
+	spot = Spot{X: x, Z: z}
+	if team := n.Find(fields.team); fields.team != "" && team != nil {
+		spot.Team = teamOf(team)
+	}
+	return spot, hasX && hasZ
+}
 
-func (t *treePlacer) placeChildren(n *tree.Node, path string, onlyRows bool) {
-	if !holdsObjects(n) || !n.Children[0].Row && (onlyRows || n.Row) {
-		return
+// fieldsOf finds the fields that place an object, the nearest first.
+func (t *treePlacer) fieldsOf(n *tree.Node) rowFields {
+	const room = 128 // for most paths
+	depth := max(usualDepth, 1+strings.Count(t.position[0], ".")+strings.Count(t.position[0], "["))
+	t.names = appendFields(t.names[:0], make([]byte, 0, room), n, depth)
+	fields, known := t.shapes[string(t.names)]
+	if known {
+		return fields
 	}
-	var fields []string
-	for i := range min(len(n.Children), sampledRows) {
-		n.Children[i].Values("", func(field string, _ *tree.Node) { fields = append(fields, field) })
+	names := strings.Split(string(t.names), "\n")
+	slices.SortStableFunc(names, func(a, b string) int { return strings.Count(a, ".") - strings.Count(b, ".") })
+	fields.Position, fields.found = t.position.among(names)
+	if team := slices.IndexFunc(names, sideField.MatchString); team >= 0 {
+		fields.team = names[team]
 	}
-	position, found := t.position.among(fields)
-	if !found {
-		return
+	t.shapes[string(t.names)] = fields
+	return fields
+}
+
+// usualDepth is how deep within an object its position may lie, as in value.body.pos.x.
+const usualDepth = 4
+
+// appendFields appends the paths of the values within a node, each on a line. Of lists it takes only vectors.
+func appendFields(names, path []byte, n *tree.Node, depth int) []byte {
+	const longestVector = 4
+	if depth == 0 || IsKeyedByID(n) {
+		return names
 	}
-	side := slices.IndexFunc(fields, sideField.MatchString)
-	var spots []Spot
 	for i := range n.Children {
-		row := &n.Children[i]
-		x, hasX := numberAt(row, position[0])
-		z, hasZ := numberAt(row, position[1])
-		if !hasX || !hasZ {
-			continue
+		child := &n.Children[i]
+		if child.Row && (len(n.Children) > longestVector || len(child.Children) > 0) {
+			break
 		}
-		spot := Spot{Name: tree.Join(path, row.Step), X: x, Z: z}
-		if side >= 0 {
-			spot.Side = sideOf(row.Find(fields[side]))
+		own := tree.Append(path, child.Step)
+		if child.Value.Kind != tree.None {
+			names = append(append(names, own...), '\n')
 		}
-		spots = append(spots, spot)
+		names = appendFields(names, own, child, depth-1)
 	}
-	if n.Children[0].Row || len(spots) == len(n.Children) {
-		t.spots = append(t.spots, spots...)
-	}
+	return names
 }
 
-func numberAt(row *tree.Node, field string) (float64, bool) {
-	n := row.Find(field)
-	if n == nil {
-		return 0, false
+func teamOf(n *tree.Node) string {
+	if n.Value.Kind == tree.String {
+		return strings.TrimPrefix(n.Value.Text, "&") // a pointer stands for its target's path
 	}
-	return NumberValue(n.Value)
-}
-
-// sideOf numbers a side that has a name by its hash, so that it keeps its colour from tick to tick.
-func sideOf(n *tree.Node) int {
-	switch {
-	case n == nil:
-		return 0
-	case n.Value.Kind == tree.String:
-		return int(uint8(xxh3.HashString(n.Value.Text)))
-	}
-	return int(uint8(n.Value.Bits))
+	return values.Text(n.Value)
 }

@@ -40,6 +40,9 @@ func (v *viewer) addCommands(t *tickView) {
 			add("trace"+which, []string{"trace", words.Argument(s.Name)}, path, engine)
 		}
 	}
+	if !v.sides[0].HasTicks() {
+		tick = nil
+	}
 	if len(v.sides) == 2 {
 		a, b := words.Argument(v.sides[0].Name), words.Argument(v.sides[1].Name)
 		add("diff", []string{"diff", a, b}, tick, v.options.diffFlags())

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/replay/desync"
@@ -18,7 +19,10 @@ type difference struct {
 
 	Selected bool `json:"selected,omitempty"` // the selected row is known to differ
 
-	owners map[string]bool // the paths that are known to differ
+	// Rings says that the map does not mark all that differs, or is "".
+	Rings string `json:"rings,omitempty"`
+
+	found *desync.TickDiff // the zero value if the two were not compared
 }
 
 type note struct {
@@ -40,6 +44,34 @@ type differingField struct {
 	Note string `json:"note"`
 }
 
+func notCompared(why string) *difference {
+	return &difference{Result: "unknown", Remark: why, found: new(desync.TickDiff)}
+}
+
+// comparison returns one in which nothing differs, for a nil difference.
+func (d *difference) comparison() *desync.TickDiff {
+	if d == nil {
+		return new(desync.TickDiff)
+	}
+	return d.found
+}
+
+// describeRings says what it means that the map has so many rings, unless those are all.
+func (d *difference) describeRings(rings int) string {
+	switch {
+	case d.Result == "unknown":
+		return "Nothing is ringed, since the two were not compared."
+	case d.Result == "same" || d.found.AllOwners:
+		return ""
+	case rings == 0:
+		return "Nothing is ringed: the files do not tell which rows differ."
+	case d.found.OwnersAbout > rings:
+		return fmt.Sprintf("The rings mark only %d of about %d rows that differ. The files do not tell the others.",
+			rings, d.found.OwnersAbout)
+	}
+	return "The rings mark only the rows that the files name. Others may differ too."
+}
+
 // compare returns nil for one side. If the state of one side is unknown, and the files and the other side's
 // state determine it, compare fills it in.
 func (v *viewer) compare(tick uint32, states []desync.State) *difference {
@@ -48,17 +80,14 @@ func (v *viewer) compare(tick uint32, states []desync.State) *difference {
 	}
 	c, err := v.files.DiffTick(v.serving, tick, [2]desync.State(states))
 	if err != nil {
-		return &difference{Result: "unknown", Remark: sentence(err)}
+		return notCompared(sentence(err))
 	}
 	copy(states, c.States[:])
 	if c.Same {
-		return &difference{Result: "same"}
+		return &difference{Result: "same", found: c}
 	}
 	d := &difference{Result: "different", Extent: c.Extent, Remark: c.Table.Remark, Omitted: c.Table.Omitted}
-	d.owners = make(map[string]bool, len(c.Owners))
-	for _, owner := range c.Owners {
-		d.owners[owner] = true
-	}
+	d.found = c
 	for _, headed := range c.Table.Headed {
 		d.Notes = append(d.Notes, note{headed.Heading, unwrap(headed.Lines)})
 	}

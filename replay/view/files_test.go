@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/adapt"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/dump"
 	"github.com/kbot-replay/kbot-replay/replay/internal/rerun"
@@ -230,4 +231,69 @@ func serveOn(t testing.TB, listener net.Listener, o view.Options, paths ...strin
 	})
 	t.Cleanup(s.stop)
 	return s, nil
+}
+
+// logOf writes a log with a state for each of some ticks. It leaves out those for which the text is "".
+func logOf(t testing.TB, name string, ticks int, state func(tick int) string) string {
+	var lines bytes.Buffer
+	for tick := range ticks {
+		if text := state(tick); text != "" {
+			fmt.Fprintln(&lines, text)
+		}
+	}
+	return write(t, name, lines.Bytes())
+}
+
+// jsonLog is logOf for JSON objects, whose members after the tick are given.
+func jsonLog(t testing.TB, ticks int, members func(tick int) string) string {
+	return logOf(t, "log.jsonl", ticks, func(tick int) string {
+		return fmt.Sprintf(`{"tick":%d,%s}`, tick, members(tick))
+	})
+}
+
+// list joins the texts of some items with commas.
+func list(count int, item func(i int) string) string {
+	var items []string
+	for i := range count {
+		items = append(items, item(i))
+	}
+	return strings.Join(items, ",")
+}
+
+// oneIf is for a value that differs on one side from some tick on.
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+// pairOf makes the files of side a, for which the argument is false, and of side b.
+func pairOf(file func(isB bool) string) []string { return []string{file(false), file(true)} }
+
+func imported(t testing.TB, path string, evidence replay.Evidence) string {
+	var file bytes.Buffer
+	text := bytes.NewReader(must(os.ReadFile(path))(t))
+	must(desync.Import(t.Context(), &file, path, text, desync.ImportOptions{Evidence: evidence}))(t)
+	return write(t, "imported.rep", file.Bytes())
+}
+
+// recordGame records 20 ticks of a Go game that has only units.
+func recordGame[Unit any](t testing.TB, unitsAt func(tick int) []Unit) string {
+	type world struct {
+		Tick  int
+		Units []Unit
+	}
+	game := adapt.Game[world]{
+		Name: "units",
+		New:  func([]byte) (*world, error) { return &world{Units: unitsAt(0)}, nil },
+		Step: func(w *world, _ []replay.Order) error {
+			w.Tick++
+			w.Units = unitsAt(w.Tick)
+			return nil
+		},
+	}
+	path := filepath.Join(t.TempDir(), "game.rep")
+	check(t, game.Record(path, nil, 20, nil))
+	return path
 }

@@ -1,39 +1,47 @@
 package view
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"iter"
+	"math/big"
 	"net/url"
 	"slices"
-	"sync/atomic"
+	"strings"
 
-	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/view/internal/inspect"
 )
 
-const (
-	historyStates = 1200 // how many states a history covers
-	batchStates   = 256  // how many the search for a change reads at a time
-)
+// historyStates is how many states a history covers.
+const historyStates = 1200
 
 // history is the values of a path over some ticks.
 type history struct {
 	span
-	Path  string    `json:"path"`
-	Sides [][]point `json:"sides"` // for each side, the first value and then each change
+	Path    string        `json:"path"`
+	Runs    [][]run       `json:"runs"` // by side
+	Changes []valueChange `json:"changes"`
+	Range   string        `json:"range"`  // says between which values the chart lies
+	Remark  string        `json:"remark"` // says which states are unknown, or is ""
+
+	known  []int  // at how many ticks each side's state is known
+	isOpen []bool // whether each side's state is known at the last tick so far
 }
 
-// point is the value from a tick on.
-type point struct {
-	Tick    uint32         `json:"tick"`
-	Value   *inspect.Value `json:"value"` // nil if it is absent or unknown
-	Unknown bool           `json:"unknown,omitempty"`
+// run is some states of one side, in a row, that have the same value.
+type run struct {
+	span
+	Absent bool     `json:"absent,omitempty"`
+	Level  *float64 `json:"level,omitempty"`  // from 0 for the least value to 1; nil if the value is no number
+	Joined bool     `json:"joined,omitempty"` // no unknown state lies between it and the run before
+
+	value *inspect.Value
 }
 
-func (p point) hasValueOf(other point) bool {
-	return p.Unknown == other.Unknown && inspect.Equal(p.Value, other.Value)
+// valueChange is a tick at which some side has another value than in its last known state.
+type valueChange struct {
+	Tick   uint32   `json:"tick"`
+	Exact  bool     `json:"exact"`  // that state is of the tick before
+	Values []string `json:"values"` // by side, as the page shows them
 }
 
 // history answers a query with the parameter "path". The tick is in the middle of the history.
@@ -41,126 +49,109 @@ func (v *viewer) history(ctx context.Context, tick uint32, query url.Values) (*h
 	first, last := v.bounds()
 	length := uint32(min(v.ticksFor(historyStates), uint64(last-first)))
 	from := min(max(tick, first+length/2)-length/2, last-length)
-	h := &history{span: span{from, from + length}, Path: query.Get("path"), Sides: make([][]point, len(v.sides))}
-	return h, v.historyCursors.each(func(side int, c *cursor) error {
-		for p := range c.points(ctx, h.Path, h.span) {
-			v.historyCursors.setProgress(p.Tick-from, length)
-			if points := h.Sides[side]; points == nil || !p.hasValueOf(points[len(points)-1]) {
-				h.Sides[side] = append(points, p)
-			}
-		}
-		return ctx.Err()
-	})
-}
-
-// ticksFor returns about how many ticks hold a number of states.
-func (v *viewer) ticksFor(states uint64) uint64 {
-	const keyframeInterval = 256
-	s := v.sides[0]
-	if s.Reader != nil && !s.isRunnable() && s.Header.Evidence != replay.EvidenceFull {
-		return states * keyframeInterval
+	h := &history{span: span{from, from + length}, Path: query.Get("path"), Changes: []valueChange{}}
+	h.Runs, h.known, h.isOpen = make([][]run, len(v.sides)), make([]int, len(v.sides)), make([]bool, len(v.sides))
+	for tick, states := range v.statesWithin(ctx, h.span) {
+		v.historyCursors.setProgress(tick-from, length)
+		h.add(tick, states)
 	}
-	return states * uint64(max(s.Stride, 1))
+	h.Remark = v.describeGaps(h)
+	h.scale()
+	return h, ctx.Err()
 }
 
-// points yields the value of a path at each tick of a span that may have a state. It stops early if ctx ends.
-func (c *cursor) points(ctx context.Context, path string, ticks span) iter.Seq[point] {
-	return func(yield func(point) bool) {
-		for tick := range c.ticks(ticks) {
-			found, err := c.at(ctx, tick)
-			p := point{Tick: tick, Unknown: !found.state.Known()}
-			if !p.Unknown {
-				p.Value = c.inspector.Inspect(found.state).Value(path)
-			}
-			if err != nil || !yield(p) {
-				return
-			}
-		}
-	}
-}
-
-// change is where a path takes another value.
-type change struct {
-	Tick *uint32 `json:"tick,omitempty"` // nil if there is no change
-	Text string  `json:"text"`           // a notice for the user, or ""
-}
-
-// change answers a query with the parameters "path" and "way", which is "before" or "after". It finds the
-// nearest change on any side, however far from the tick, and reads all sides together in batches of ticks.
-func (v *viewer) change(ctx context.Context, tick uint32, query url.Values) (*change, error) {
-	first, last := v.bounds()
-	origin := min(max(tick, first), last)
-	s := &changeSearch{path: query.Get("path"), forward: query.Get("way") == "after"}
-	end, way := first, "before"
-	if s.forward {
-		end, way = last, "after"
-	}
-	for at := origin; at != end; {
-		length := uint32(min(v.ticksFor(batchStates), uint64(distance(at, end))))
-		batch, next := span{at - length, at - 1}, at-length
-		if s.forward {
-			batch, next = span{at + 1, at + length}, at+length
-		}
-		found := make([][]span, len(v.sides))
-		err := v.historyCursors.each(func(side int, c *cursor) error {
-			found[side] = s.changesIn(ctx, c, batch)
-			return ctx.Err()
-		})
-		if err != nil {
-			return nil, err
-		}
-		if changes := slices.Concat(found...); len(changes) > 0 {
-			return s.nearest(changes, origin), nil
-		}
-		at = next
-		v.historyCursors.setProgress(distance(at, origin), distance(end, origin))
-	}
-	text := fmt.Sprintf("%s does not change %s tick %d", s.path, way, origin)
-	if s.hasGaps.Load() {
-		text += ", in the states that are known"
-	}
-	return &change{Text: text + "."}, nil
-}
-
-func distance(a, b uint32) uint32 { return max(a, b) - min(a, b) }
-
-type changeSearch struct {
-	path    string
-	forward bool
-	hasGaps atomic.Bool // some of the states on the way were unknown
-}
-
-// changesIn returns a side's changes in a batch of ticks; going forward, only the first. Each runs from the last
-// known tick with the old value to the first with the new one.
-func (s *changeSearch) changesIn(ctx context.Context, c *cursor, batch span) (changes []span) {
-	_, _ = c.at(ctx, max(batch.From, 1)-1) // knownBefore must have learnt whether this tick is reproduced
-	var known *point
-	for p := range c.points(ctx, s.path, span{c.knownBefore(batch.From), batch.To}) {
-		if p.Unknown || known != nil && c.Reader != nil && p.Tick > known.Tick+1 {
-			s.hasGaps.Store(true)
-		}
-		if p.Unknown {
+func (h *history) add(tick uint32, states inspect.States) {
+	values := make([]*inspect.Value, len(states))
+	var change *valueChange
+	for side, s := range states {
+		wasOpen := h.isOpen[side]
+		h.isOpen[side] = s != nil
+		if s == nil {
 			continue
 		}
-		if known != nil && p.Tick >= batch.From && !p.hasValueOf(*known) {
-			changes = append(changes, span{known.Tick, p.Tick})
-			if s.forward {
-				break
+		h.known[side]++
+		values[side] = s.Value(h.Path)
+		if runs := h.Runs[side]; runs != nil {
+			before := &runs[len(runs)-1]
+			if !inspect.Equal(before.value, values[side]) {
+				change = &valueChange{Tick: tick, Exact: before.To+1 == tick && (change == nil || change.Exact)}
+			} else if wasOpen {
+				before.To = tick
+				continue
 			}
 		}
-		known = &p
+		next := run{span: span{tick, tick}, Absent: values[side] == nil, Joined: wasOpen, value: values[side]}
+		h.Runs[side] = append(h.Runs[side], next)
 	}
-	return changes
+	if change != nil {
+		change.Values = textsOf(states, values)
+		h.Changes = append(h.Changes, *change)
+	}
 }
 
-func (s *changeSearch) nearest(changes []span, origin uint32) *change {
-	best := slices.MinFunc(changes, func(a, b span) int {
-		return cmp.Compare(distance(a.To, origin), distance(b.To, origin))
-	})
-	c := &change{Tick: &best.To}
-	if best.To > best.From+1 {
-		c.Text = fmt.Sprintf("%s changes between ticks %d and %d. The states between those are unknown.",
-			s.path, best.From, best.To)
+func textsOf(states inspect.States, values []*inspect.Value) (texts []string) {
+	for side, value := range inspect.Shorten(values) {
+		switch {
+		case states[side] == nil:
+			texts = append(texts, "unknown")
+		case value == nil:
+			texts = append(texts, "absent")
+		default:
+			texts = append(texts, value.Text)
+		}
 	}
-	return c
+	return texts
+}
+
+// scale sets the level of each run, and the range. It works on exact numbers, so that one bit shows.
+func (h *history) scale() {
+	var charted []*run
+	for _, runs := range h.Runs {
+		for i := range runs {
+			if runs[i].value.Number() != nil {
+				charted = append(charted, &runs[i])
+			}
+		}
+	}
+	if charted == nil {
+		return
+	}
+	byNumber := func(a, b *run) int { return a.value.Number().Cmp(b.value.Number()) }
+	least, most := slices.MinFunc(charted, byNumber).value, slices.MaxFunc(charted, byNumber).value
+	height := new(big.Float).Sub(most.Number(), least.Number())
+	for _, r := range charted {
+		level := 0.5
+		if height.Sign() > 0 {
+			above := new(big.Float).Sub(r.value.Number(), least.Number())
+			level, _ = above.Quo(above, height).Float64()
+		}
+		r.Level = &level
+	}
+	isOther := func(r run) bool { return !inspect.Equal(r.value, least) }
+	switch {
+	case height.Sign() > 0 && least.Text == most.Text:
+		h.Range = fmt.Sprintf("raw, from %s to %s", least.Raw, most.Raw)
+	case height.Sign() > 0:
+		h.Range = fmt.Sprintf("from %s to %s", least.Text, most.Text)
+	case slices.ContainsFunc(slices.Concat(h.Runs...), isOther):
+	case h.Remark == "":
+		h.Range = "constant"
+	default:
+		h.Range = "constant where known"
+	}
+}
+
+// describeGaps says at how many of a history's ticks each side is known, unless that is all of them.
+func (v *viewer) describeGaps(h *history) string {
+	var parts []string
+	ticks := int64(h.To-h.From) + 1
+	for side, known := range h.known {
+		if int64(known) < ticks {
+			parts = append(parts, fmt.Sprint(known, v.inSide(side)))
+		}
+	}
+	if parts == nil {
+		return ""
+	}
+	return fmt.Sprintf("Of these %d %ss, the state is known at %s.", ticks, v.noun, strings.Join(parts, " and "))
 }

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -58,23 +56,6 @@ func TestWrongTicksAndRows(t *testing.T) {
 	}
 }
 
-func TestStoppedServer(t *testing.T) {
-	findBrowser(t)
-	s := serve(t, view.Options{}, battle(t))
-	p := open(t, s.url+"#tick=7")
-	s.stop()
-	p.see("#banners", "The server has stopped")
-	p.press(kb.ArrowRight + " ")
-	p.wait(`document.getElementById("play").ariaLabel === "Play"`)
-	p.seeTick(7)
-	p.do(chromedp.Navigate("about:blank"))
-	for _, message := range p.takeConsole() {
-		if !strings.Contains(message, "Failed to load resource: net::") { // the browser's own
-			t.Errorf("the console has %q", message)
-		}
-	}
-}
-
 func TestNamesStayText(t *testing.T) {
 	findBrowser(t)
 	const markup = `<img src=x onerror=alert(1)><u>`
@@ -112,22 +93,8 @@ func TestNamesStayText(t *testing.T) {
 func TestScrubbing(t *testing.T) {
 	findBrowser(t)
 	path := battle(t)
-	target := must(url.Parse(serve(t, view.Options{}, path).url))(t)
-	proxy := &httputil.ReverseProxy{
-		Rewrite:      func(r *httputil.ProxyRequest) { r.SetURL(target) },
-		ErrorHandler: func(http.ResponseWriter, *http.Request, error) {},
-	}
-	dropped := make(chan string, 100)
-	slow := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		r.Header.Del("Origin")
-		if tick := r.FormValue("tick"); r.URL.Path == "/api/tick" && (tick == "111" || tick == "222") {
-			<-r.Context().Done()
-			dropped <- tick
-		}
-		proxy.ServeHTTP(w, r)
-	}))
-	t.Cleanup(slow.Close)
-	p := open(t, slow.URL+"#select=world[0]")
+	slow := relayTo(t, serve(t, view.Options{}, path))
+	p := open(t, slow.url+"#select=world[0]")
 	evaluate[chromedp.Void](p, `{
 		window.shown = new Set();
 		new MutationObserver(() => {
@@ -140,7 +107,9 @@ func TestScrubbing(t *testing.T) {
 			scrubber.dispatchEvent(new Event("input"));
 		};
 	}`)
+	var late []*heldReply
 	for _, tick := range []string{"111", "222"} {
+		late = append(late, slow.hold("api/tick", "tick", tick))
 		evaluate[chromedp.Void](p, "scrub(%s)", tick)
 		p.see("#progress", "Running to tick "+tick)
 		p.seeTick(0)
@@ -148,7 +117,9 @@ func TestScrubbing(t *testing.T) {
 	evaluate[chromedp.Void](p, "scrub(333)")
 	p.seeTick(333)
 	p.wait(`document.getElementById("progress").hidden`)
-	p.until("both to be dropped", func() (string, bool) { return fmt.Sprint(len(dropped)), len(dropped) == 2 })
+	for _, reply := range late {
+		<-reply.dropped
+	}
 
 	evaluate[chromedp.Void](p, `(async () => {
 		for (let tick = 599; tick >= 340; tick -= 7) {

@@ -10,8 +10,10 @@ import (
 	"github.com/chromedp/chromedp/kb"
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
+	"github.com/kbot-replay/kbot-replay/replay/scenario"
 	"github.com/kbot-replay/kbot-replay/replay/view"
 	"github.com/kbot-replay/kbot-replay/replay/why"
 )
@@ -235,4 +237,42 @@ func TestDamagedFile(t *testing.T) {
 	p.see("#verdict", "Partial: no difference was found", "the two agree on the")
 	p.see("#notices", "The state of b at tick 600 is unknown", "cut off")
 	p.see("#agreement", "not compared")
+}
+
+func TestRingsThatAreNotAllSaySo(t *testing.T) {
+	findBrowser(t)
+	scene := must(scenario.Scene("battle", scenario.Options{Units: 200}))(t)
+	scene.Ticks = 100
+	a := record(t, scene, replay.EvidenceFields)
+	b := onOtherBuild(t, a, inState)
+	report := diffed(t, a, b, desync.Options{})
+	p := open(t, serve(t, view.Options{}, a, b).url)
+	want := fmt.Sprintf("The rings mark only %d of about %d rows", len(report.SomeOwners), report.OwnersAbout)
+	p.see("#notices", want)
+}
+
+func TestAReportOfOtherRunsHasAWarningAndNoLinks(t *testing.T) {
+	findBrowser(t)
+	a, b := battle(t), battle(t, "150:unit[7].x+=655360")
+	other := battle(t, "150:unit[7].x+=655360", "160:unit[9].x+=655360")
+	report := &why.Report{Kind: why.Code, Tick: new(uint32(150)), Diff: diffed(t, a, b, desync.Options{})}
+	for want, files := range map[string][]string{
+		"This report is of other runs":           {a, other},
+		"This report is of other runs: ":         {other},
+		"This report has the runs the other way": {b, a},
+	} {
+		p := open(t, serve(t, view.Options{Why: report}, files...).url+"#tab=why")
+		p.see(".absence", want)
+		p.seeExactly("#details a", "")
+	}
+}
+
+func TestAReportsLinksLeadToItsValues(t *testing.T) {
+	findBrowser(t)
+	a, b := battle(t), battle(t, "150:unit[7].health+=-8")
+	p := open(t, serve(t, view.Options{}, a, b).url+"#tick=20&phase=orders&tab=report")
+	p.click("pre a")
+	p.seeTick(150)
+	p.seeAddress("phase", "")
+	p.see("tr.differs", "health")
 }

@@ -51,9 +51,7 @@ func (v *viewer) seekPhase(ctx context.Context, t *tickView, name string) error 
 			why := cmp.Or(failures[i], errors.New("it has other ones"))
 			side := &t.Sides[i]
 			side.Unknown, side.Remedy, side.Nearest = "its phases cannot be told: "+why.Error(), s.remedy, nil
-			t.Difference = &difference{
-				Result: "unknown", Remark: "Within the tick, the state of only one side is known.",
-			}
+			t.Difference = notCompared("Within the tick, the state of only one side is known.")
 		}
 	}
 	return nil
@@ -72,21 +70,23 @@ func statesAfter(bySide [][]rerun.Phase, name string) []desync.State {
 
 // addPhases lists the phases of a tick. It also sets the view's row, with the changes of the view's phase marked.
 func (v *viewer) addPhases(t *tickView, listed []rerun.Phase, bySide [][]rerun.Phase) {
-	var before *inspect.Row
+	var earlier *inspect.Row
 	for _, next := range listed {
 		states := statesAfter(bySide, next.Name)
 		p := phase{Name: next.Name}
-		row, _ := v.inspect(states).Row(t.selected, v.files.Chosen) // addRow reports a wrong path
-		if row != nil && before != nil {
-			p.Changes = row.MarkChanges(before)
+		var d *difference
+		if len(states) == 2 && states[0].Known() && states[1].Known() {
+			d = v.compare(t.Tick, states)
+			p.Differs = d.Result == "different"
+		}
+		row, _ := v.inspect(states).Row(t.selected, t.page, d.comparison()) // addRow reports a wrong path
+		if row != nil && earlier != nil {
+			p.Changes = row.MarkChanges(earlier)
 		}
 		if p.Name == t.Phase {
 			t.Row = row
 		}
-		if len(states) == 2 && states[0].Known() && states[1].Known() {
-			p.Differs = v.compare(t.Tick, states).Result == "different"
-		}
 		t.Phases = append(t.Phases, p)
-		before = row
+		earlier = row
 	}
 }

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"encoding/json"
@@ -29,13 +30,15 @@ func (v *viewer) routes() http.Handler {
 	})
 	mux.HandleFunc("GET /report.html", v.writeReport)
 	mux.HandleFunc("GET /api/ground", v.writeGround)
-	mux.HandleFunc("GET /api/session", func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, v.session()) })
-	mux.HandleFunc("GET /api/status", func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, v.status()) })
-	mux.HandleFunc("GET /api/timeline", func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, v.timeline()) })
-	mux.Handle("GET /api/tick", withCursors(v, v.tickCursors, v.tickView))
-	mux.Handle("GET /api/search", withCursors(v, v.tickCursors, v.search))
-	mux.Handle("GET /api/history", withCursors(v, v.historyCursors, v.history))
-	mux.Handle("GET /api/change", withCursors(v, v.historyCursors, v.change))
+	mux.Handle("GET /api/session", serveJSON(v, withoutTick(v.session)))
+	mux.Handle("GET /api/status", serveJSON(v, withoutTick(v.status)))
+	mux.Handle("GET /api/timeline", serveJSON(v, withoutTick(v.timeline)))
+	mux.Handle("GET /api/tick", serveJSON(v, withCursors(v, v.tickCursors, v.tickView)))
+	mux.Handle("GET /api/search", serveJSON(v, withCursors(v, v.tickCursors, v.search)))
+	mux.Handle("GET /api/history", serveJSON(v, withCursors(v, v.historyCursors, v.history)))
+	mux.Handle("GET /api/change", serveJSON(v, withCursors(v, v.historyCursors, v.nextChange)))
+	mux.Handle("GET /api/difference", serveJSON(v, v.nextDifference))
+	mux.Handle("GET /api/mark", serveJSON(v, v.nextMark))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !v.requests.TryRLock() {
 			http.Error(w, "The server is stopping.", http.StatusServiceUnavailable)
@@ -47,56 +50,65 @@ func (v *viewer) routes() http.Handler {
 	})
 }
 
-// withCursors makes the handler of a request that has the parameter "tick". It locks a set of cursors while
-// answer runs.
-func withCursors[Reply any](
-	v *viewer, set *cursorSet, answer func(ctx context.Context, tick uint32, query url.Values) (Reply, error),
-) http.HandlerFunc {
-	locked := func(ctx context.Context, query url.Values) (any, error) {
-		tick, err := strconv.ParseUint(query.Get("tick"), 10, 32)
-		if err != nil {
-			return nil, fmt.Errorf("%.40q is not a tick", query.Get("tick"))
-		}
+// route answers a request. The tick is its parameter of that name, or 0.
+type route[Reply any] = func(ctx context.Context, tick uint32, query url.Values) (Reply, error)
+
+func withoutTick[Reply any](answer func() Reply) route[Reply] {
+	return func(context.Context, uint32, url.Values) (Reply, error) { return answer(), nil }
+}
+
+// withCursors locks a set of cursors while a route runs.
+func withCursors[Reply any](v *viewer, set *cursorSet, answer route[Reply]) route[Reply] {
+	return func(ctx context.Context, tick uint32, query url.Values) (none Reply, _ error) {
 		select {
 		case set.lock <- struct{}{}:
 			defer func() { <-set.lock }()
 		case <-ctx.Done():
-			return nil, ctx.Err()
+			return none, ctx.Err()
 		}
 		resumeScans := v.pauseScans()
 		defer resumeScans()
 		set.percent.Store(0)
-		return answer(ctx, uint32(tick), query)
-	}
-	return func(w http.ResponseWriter, r *http.Request) {
-		reply, err := locked(r.Context(), r.URL.Query())
-		if err != nil {
-			http.Error(w, err.Error(), http.StatusBadRequest)
-			return
-		}
-		writeJSON(w, reply)
+		return answer(ctx, tick, query)
 	}
 }
 
-func writeJSON(w http.ResponseWriter, reply any) {
-	text, err := json.Marshal(reply)
-	if err != nil {
-		http.Error(w, err.Error(), http.StatusInternalServerError)
-		return
+// serveJSON makes the handler of a route. It checks the files before and after that has read them.
+func serveJSON[Reply any](v *viewer, answer route[Reply]) http.HandlerFunc {
+	encode := func(ctx context.Context, query url.Values) ([]byte, error) {
+		tick, err := strconv.ParseUint(cmp.Or(query.Get("tick"), "0"), 10, 32)
+		if err != nil {
+			return nil, fmt.Errorf("%.40q is not a tick", query.Get("tick"))
+		}
+		if err := v.checkFiles(); err != nil {
+			return nil, err
+		}
+		reply, err := answer(ctx, uint32(tick), query)
+		if err := cmp.Or(v.checkFiles(), err); err != nil {
+			return nil, err
+		}
+		return json.Marshal(reply)
 	}
-	w.Header().Set("Content-Type", "application/json")
-	_, _ = w.Write(text)
+	return func(w http.ResponseWriter, r *http.Request) {
+		text, err := encode(r.Context(), r.URL.Query())
+		if err != nil {
+			http.Error(w, sentence(err), http.StatusBadRequest)
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = w.Write(text)
+	}
 }
 
 // writeReport serves the page that diff --html writes.
 func (v *viewer) writeReport(w http.ResponseWriter, r *http.Request) {
-	if v.report == nil {
+	if v.diffed == nil {
 		http.NotFound(w, r)
 		return
 	}
 	w.Header().Set("Content-Security-Policy", "frame-ancestors 'none'") // the page sets the rest of its policy itself
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	_ = v.report.WriteHTML(w)
+	_ = v.diffed.WriteHTML(w)
 }
 
 func (v *viewer) writeGround(w http.ResponseWriter, r *http.Request) {

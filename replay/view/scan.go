@@ -2,6 +2,7 @@ package view
 
 import (
 	"context"
+	"math"
 	"runtime"
 	"slices"
 	"sync"
@@ -16,22 +17,29 @@ import (
 type scan struct {
 	percent atomic.Int64
 
-	mu     sync.Mutex
-	lane   lane
-	deaths map[string]span // by a unit's path: the last tick known to have the unit, and the first known not to
+	mu          sync.Mutex
+	reached     uint32 // the last tick that has been looked at; the largest once the pass is over
+	knowsOrders bool
+	orders      []happening
+	deaths      []happening
+	unknown     []span
+	firstUnit   *uint32          // the first tick at which any row has a position
+	lives       []*life          // in the order of their births
+	latest      map[string]*life // by a unit's path, which another may take later
 }
 
-// lane is a side's marks on the timeline.
-type lane struct {
-	Orders  []mark `json:"orders"`
-	Deaths  []mark `json:"deaths"`
-	Unknown []span `json:"unknown"`
+// happening is the orders or the deaths of one tick.
+type happening struct {
+	span  // from the last tick that is known to be before it
+	count int
+	first string // describes one of them
 }
 
-// mark is a count at a tick.
-type mark struct {
-	Tick  uint32 `json:"tick"`
-	Count int    `json:"count"`
+// life is the ticks through which a side has a unit.
+type life struct {
+	inspect.Entry
+	born uint32 // the first tick known to have it
+	died *span  // the last tick known to have it, and the first known not to; nil so far
 }
 
 const (
@@ -47,10 +55,10 @@ func (v *viewer) pauseScans() (resume func()) {
 
 func (v *viewer) scanSide(ctx context.Context, side *cachedSide) {
 	c, s := newCursor(side), &side.scan
-	s.countOrders(ctx, c)
+	s.findOrders(ctx, c)
 	var units, before []inspect.UnitKey
 	lastKnown := side.First
-	for tick := range side.ticks(span{side.First, side.Last}) {
+	for tick := range (span{side.First, side.Last}).ticks(side.after) {
 		for v.seeking.Load() > 0 && runtime.GOMAXPROCS(0) < enoughCores && ctx.Err() == nil {
 			time.Sleep(drawingTime)
 		}
@@ -66,92 +74,98 @@ func (v *viewer) scanSide(ctx context.Context, side *cachedSide) {
 		if side.Reader != nil && tick > lastKnown+1 {
 			s.addUnknown(span{lastKnown + 1, tick - 1})
 		}
-		units = side.inspector.Inspect(found.state).AppendUnits(units[:0])
-		s.addDeaths(before, units, span{lastKnown, tick})
+		state := side.inspector.Inspect(found.state)
+		units = state.AppendUnits(units[:0])
+		s.noteUnits(state, before, units, span{lastKnown, tick})
 		before, units = units, before
 		lastKnown = tick
 	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.reached = math.MaxUint32
 	s.percent.Store(100)
 }
 
-func (s *scan) countOrders(ctx context.Context, c *cursor) {
-	if c.Reader == nil {
-		return
-	}
-	var orders []mark
-	for _, stretch := range c.Reader.Stretches() {
+func (s *scan) findOrders(ctx context.Context, c *cursor) {
+	var found []happening
+	for i := range c.keyframes {
+		stretch := c.Reader.Stretches()[i]
 		for tick := stretch.First(); tick < stretch.Last() && ctx.Err() == nil; tick++ {
-			if count := len(c.orders(tick + 1)); count > 0 {
-				orders = append(orders, mark{tick + 1, count})
+			if orders := c.orders(tick + 1); len(orders) > 0 {
+				found = append(found, happening{span{tick, tick + 1}, len(orders), c.DescribeOrder(orders[0])})
 			}
 		}
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.lane.Orders = orders
+	s.orders, s.knowsOrders = found, true
 }
 
 // addUnknown notes ticks whose states are unknown. It joins them to the last such span, if the two touch.
 func (s *scan) addUnknown(ticks span) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if last := len(s.lane.Unknown) - 1; last >= 0 && s.lane.Unknown[last].To+1 >= ticks.From {
-		s.lane.Unknown[last].To = ticks.To
+	if last := len(s.unknown) - 1; last >= 0 && s.unknown[last].To+1 >= ticks.From {
+		s.unknown[last].To = ticks.To
 		return
 	}
-	s.lane.Unknown = append(s.lane.Unknown, ticks)
+	s.unknown = append(s.unknown, ticks)
 }
 
-// addDeaths notes the units that were there before, and are not now. It overwrites before.
-func (s *scan) addDeaths(before, now []inspect.UnitKey, between span) {
-	if len(now) >= len(before) && slices.Equal(before, now[:len(before)]) {
+// noteUnits notes the births and the deaths between two states, of which it is given the second.
+func (s *scan) noteUnits(state inspect.State, before, now []inspect.UnitKey, between span) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.reached = between.To
+	if slices.Equal(before, now) {
 		return
 	}
-	living := make(map[inspect.UnitKey]bool, len(now))
-	for _, unit := range now {
-		living[unit] = true
+	if s.firstUnit == nil {
+		s.firstUnit, s.latest = &between.To, map[string]*life{}
 	}
-	dead := slices.DeleteFunc(before, func(unit inspect.UnitKey) bool { return living[unit] })
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, unit := range dead {
-		s.deaths[unit.Path()] = between
-	}
-	if len(dead) > 0 {
-		s.lane.Deaths = append(s.lane.Deaths, mark{between.To, len(dead)})
-	}
-}
-
-// deathOf returns when a unit disappeared, if the scan has got that far.
-func (s *scan) deathOf(unit string) (between span, found bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	between, found = s.deaths[unit]
-	return between, found
-}
-
-func (v *viewer) timeline() (lanes []lane) {
-	const columns = 2000 // of the widest screen
-	v.startScans()
-	first, last := v.bounds()
-	width := (last-first)/columns + 1
-	for _, side := range v.sides {
-		side.scan.mu.Lock()
-		l := &side.scan.lane
-		lanes = append(lanes, lane{mergeMarks(l.Orders, width), mergeMarks(l.Deaths, width), slices.Clone(l.Unknown)})
-		side.scan.mu.Unlock()
-	}
-	return lanes
-}
-
-// mergeMarks adds up marks that are less than width ticks apart.
-func mergeMarks(marks []mark, width uint32) (merged []mark) {
-	for _, m := range marks {
-		if last := len(merged) - 1; last >= 0 && m.Tick-merged[last].Tick < width {
-			merged[last].Count += m.Count
-		} else {
-			merged = append(merged, m)
+	if dead := without(before, now); dead != nil {
+		s.deaths = append(s.deaths, happening{between, len(dead), dead[0].Path()})
+		for _, unit := range dead {
+			s.latest[unit.Path()].died = &between
 		}
 	}
-	return merged
+	for _, unit := range without(now, before) {
+		born := &life{Entry: state.Entry(unit), born: between.To}
+		s.lives, s.latest[unit.Path()] = append(s.lives, born), born
+	}
+}
+
+func without(units, others []inspect.UnitKey) (rest []inspect.UnitKey) {
+	isOther := make(map[inspect.UnitKey]bool, len(others))
+	for _, unit := range others {
+		isOther[unit] = true
+	}
+	for _, unit := range units {
+		if !isOther[unit] {
+			rest = append(rest, unit)
+		}
+	}
+	return rest
+}
+
+// reachedFor returns the last tick up to which the marks of a kind are all known.
+func (s *scan) reachedFor(kind markKind) uint32 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if kind == orderMark && s.knowsOrders {
+		return math.MaxUint32
+	}
+	return s.reached
+}
+
+// findLives returns those that a function accepts, as far as the scan has got.
+func (s *scan) findLives(accepts func(inspect.Entry) bool) (found []life) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, l := range s.lives {
+		if accepts(l.Entry) {
+			found = append(found, *l)
+		}
+	}
+	return found
 }

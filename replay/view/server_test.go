@@ -159,7 +159,8 @@ func TestAnyOrderOfTicks(t *testing.T) {
 // TestAllAtOnce asks as several tabs would, while the scans run. It is also for the race detector.
 func TestAllAtOnce(t *testing.T) {
 	const path = "../../testdata/frozen/fields.rep"
-	routes := []string{"timeline?", "tick?", "tick?phase=orders", "search?text=1", "history?", "change?"}
+	routes := []string{"timeline?", "tick?", "tick?phase=orders", "search?text=1", "history?", "change?",
+		"difference?", "mark?kind=death", "status?"}
 	for _, files := range [][]string{{path, path}, {fleet(t, "x", "y", 0), fleet(t, "x", "y", 1)}} {
 		s := serve(t, view.Options{}, files...)
 		var tabs sync.WaitGroup

@@ -17,6 +17,9 @@ type session struct {
 	Sides          []sideInfo                `json:"sides"`
 	First          uint32                    `json:"first"`
 	Last           uint32                    `json:"last"`
+	Noun           string                    `json:"noun"`           // what the page calls a tick
+	IsText         bool                      `json:"isText"`         // the files are logs of text
+	Tab            string                    `json:"tab"`            // that the page opens with
 	TicksPerSecond int                       `json:"ticksPerSecond"` // 0 if a tick has no set duration
 	Outlines       map[string]report.Outline `json:"outlines"`
 	SideColours    int                       `json:"sideColours"`
@@ -46,24 +49,22 @@ type verdict struct {
 	Spread  []mark   `json:"spread"`
 }
 
-type whyReport struct {
-	Text    string  `json:"text"`
-	Tick    *uint32 `json:"tick,omitempty"`
-	Phase   string  `json:"phase"`
-	Warning string  `json:"warning,omitempty"`
-}
-
 func (v *viewer) session() session {
 	s := session{Outlines: report.Outlines, SideColours: report.SideColours, Verdict: v.verdict, Why: v.why()}
 	s.First, s.Last = v.bounds()
+	s.Noun, s.IsText = v.noun, v.isText()
 	for _, side := range v.sides {
-		s.Sides = append(s.Sides, side.info())
+		s.Sides = append(s.Sides, side.describe())
 		s.TicksPerSecond = cmp.Or(s.TicksPerSecond, max(side.Header.TicksPerSecond, 0))
+	}
+	s.Tab = "inspector"
+	if s.IsText && !v.startsWithMap {
+		s.Tab = "text"
 	}
 	return s
 }
 
-func (s *cachedSide) info() sideInfo {
+func (s *cachedSide) describe() sideInfo {
 	info := sideInfo{Letter: s.letter, Name: s.Name, First: s.First, Last: s.Last, Damage: s.Damage}
 	if h := s.Header; s.Reader != nil && !s.Converted {
 		info.About = fmt.Sprintf("%s, recorded by %s with evidence %s", cmp.Or(h.Title, h.Engine), h.Build, h.Evidence)
@@ -85,12 +86,12 @@ func (v *viewer) diff(ctx context.Context) {
 		return
 	}
 	page := r.Page()
-	v.report = page
+	v.diffed = r
 	v.verdict = &verdict{Result: page.Result, Title: page.Verdict, Text: textOf(r), Tick: cmp.Or(r.Tick, r.Record)}
 	details := append([]string{page.Detail, r.Unchecked}, page.Origin...)
 	v.verdict.Details = slices.DeleteFunc(details, func(s string) bool { return s == "" })
 	for _, p := range page.Spread {
-		v.verdict.Spread = append(v.verdict.Spread, mark{p.Tick, p.Fields})
+		v.verdict.Spread = append(v.verdict.Spread, mark{Tick: p.Tick, Count: p.Fields})
 	}
 	var paths []string // the likeliest origin first
 	for _, c := range slices.Concat(r.PhaseChanges, r.Changes) {
@@ -102,20 +103,6 @@ func (v *viewer) diff(ctx context.Context) {
 	}
 }
 
-func (v *viewer) why() *whyReport {
-	r := v.options.Why
-	if r == nil {
-		return nil
-	}
-	shown := &whyReport{Text: textOf(r), Tick: r.Tick, Phase: r.Phase}
-	if r.Diff != nil && r.Diff.Tick != nil && v.report != nil {
-		if own := v.verdict.Tick; own == nil || *own != *r.Diff.Tick {
-			shown.Warning = fmt.Sprintf("This report is of other runs, which part at tick %d.", *r.Diff.Tick)
-		}
-	}
-	return shown
-}
-
 // textOf returns a report as the command line prints it.
 func textOf(r interface{ WriteText(io.Writer) error }) string {
 	var text strings.Builder
@@ -123,17 +110,26 @@ func textOf(r interface{ WriteText(io.Writer) error }) string {
 	return text.String()
 }
 
-// status is the progress of the slow jobs, in per cent.
+// status is what may change while the page is open.
 type status struct {
+	Notices []string `json:"notices"` // on the files
+
+	// The progress of the slow jobs, in per cent.
 	Seek    int64 `json:"seek"`
 	History int64 `json:"history"`
 	Scan    int64 `json:"scan"`
 }
 
 func (v *viewer) status() status {
-	s := status{Seek: v.tickCursors.percent.Load(), History: v.historyCursors.percent.Load(), Scan: 100}
-	for _, side := range v.sides {
-		s.Scan = min(s.Scan, side.scan.percent.Load())
+	s := status{Seek: v.tickCursors.percent.Load(), History: v.historyCursors.percent.Load(), Scan: v.scanned()}
+	for i, side := range v.sides {
+		s.Notices = append(s.Notices, side.fewStates(), v.watched[i].notice())
 	}
+	s.Notices = slices.DeleteFunc(s.Notices, func(text string) bool { return text == "" })
 	return s
+}
+
+// scanned returns how far the scans have got, in per cent.
+func (v *viewer) scanned() int64 {
+	return min(v.sides[0].scan.percent.Load(), v.sides[len(v.sides)-1].scan.percent.Load())
 }

@@ -3,12 +3,12 @@ package view
 import (
 	"errors"
 	"fmt"
-	"iter"
 	"slices"
 	"sort"
 	"sync"
 	"sync/atomic"
 
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/view/internal/inspect"
@@ -19,6 +19,7 @@ import (
 type cachedSide struct {
 	*desync.Side
 	letter    string
+	info      desync.SideInfo
 	inspector *inspect.Inspector
 
 	driver     replay.Driver
@@ -47,7 +48,7 @@ type position struct {
 
 func newCachedSide(sides []*desync.Side, i int, d replay.Driver, o *Options) *cachedSide {
 	s := &cachedSide{Side: sides[i], letter: string(rune('a' + i)), driver: d, engineName: "this build"}
-	s.scan.deaths = make(map[string]span)
+	s.info = s.Info()
 	var labelling replay.Engine
 	if s.Reader != nil && replay.CanRun(o.Driver, s.Header.Engine) {
 		if e, err := s.Reader.Start(o.Driver); err == nil { // the cursors meet the same error, and show it
@@ -75,6 +76,7 @@ func newCachedSide(sides []*desync.Side, i int, d replay.Driver, o *Options) *ca
 	case replay.CanRun(d, s.Header.Engine):
 	case s.Header.Import != nil:
 		s.stopRunning(errors.New("it was imported from a dump, and stores only some of its states"))
+		s.remedy = "To see them all, view the dumps themselves, or import with --evidence full."
 	default:
 		s.stopRunning(fmt.Errorf("it is of the engine %q, which this build cannot run", s.Header.Engine))
 	}
@@ -126,30 +128,36 @@ func (s *cachedSide) before(tick uint32) (previous uint32, found bool) {
 	return tick - uint32(back), uint32(back) <= tick-s.First
 }
 
-// ticks yields the ticks of a span at which the side may have a state.
-func (s *cachedSide) ticks(within span) iter.Seq[uint32] {
-	return func(yield func(uint32) bool) {
-		tick, found := s.after(within.From)
-		for found && tick <= within.To && yield(tick) && tick < within.To {
-			tick, found = s.after(tick + 1)
-		}
+// ticksApart returns about how far apart the side's states are.
+func (s *cachedSide) ticksApart() uint32 {
+	switch {
+	case s.Reader == nil:
+		return max(s.Stride, 1)
+	case s.isRunnable():
+		return 1
 	}
+	return max((s.Last-s.First)/uint32(max(len(s.stored)-1, 1)), 1)
 }
 
-// knownBefore returns a tick from which a walk through the side meets the last known state before a given tick.
-// It returns the first tick if there is no such state.
-func (s *cachedSide) knownBefore(tick uint32) uint32 {
-	previous, found := s.before(max(tick, 1) - 1)
-	if !found {
-		return s.First
+// lastReproduced returns the last tick before a given one that an engine is not known to get wrong.
+func (s *cachedSide) lastReproduced(tick uint32) uint32 {
+	if s.Reader == nil {
+		return tick
 	}
-	if !s.isRunnable() {
-		return previous
-	}
-	if mismatch, found := s.mismatches.upTo(s.keyframeBefore(s.positionOf(previous)), previous); found {
+	if mismatch, found := s.mismatches.upTo(s.keyframeBefore(s.positionOf(tick)), tick); found {
 		return max(mismatch, 1) - 1
 	}
-	return previous
+	return tick
+}
+
+// fewStates says why most ticks of a replay have no state, and what to do. It returns "" if most have.
+func (s *cachedSide) fewStates() string {
+	ticks := int64(s.Last-s.First)/int64(max(s.Stride, 1)) + 1
+	if s.Reader == nil || s.isRunnable() || 2*int64(len(s.stored)) > ticks {
+		return ""
+	}
+	return fmt.Sprintf("%s has only %s of %d: %v. %s",
+		s.Name, words.Count(len(s.stored), "state"), ticks, s.whyNotRunnable(), s.remedy)
 }
 
 // nearestStored returns the ticks on either side of a given one whose states the file holds.

@@ -7,6 +7,7 @@ import (
 	"math"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/replay/desync"
@@ -30,9 +31,11 @@ type tickView struct {
 	Difference *difference  `json:"difference,omitempty"` // nil for one file
 	Row        *inspect.Row `json:"row,omitempty"`        // nil if no state is known, or the path is wrong
 	Absence    *absence     `json:"absence,omitempty"`
+	Text       *text        `json:"text,omitempty"` // nil unless it was asked for
 	Commands   []command    `json:"commands"`
 
 	selected string         // the path that the user has selected, or ""
+	page     int            // of the row or the text, or 0 for the one that matters most
 	states   []desync.State // by side
 }
 
@@ -40,6 +43,7 @@ type tickView struct {
 type sideView struct {
 	Known bool `json:"known"`
 	lookup
+	Outcome string `json:"outcome,omitempty"` // of a match that is over
 
 	Spots     []inspect.Spot `json:"spots"`
 	SameSpots bool           `json:"sameSpots,omitempty"` // Spots is left out, since it equals the first side's
@@ -50,20 +54,15 @@ type sideView struct {
 	EventsKnown bool    `json:"eventsKnown"`
 }
 
-// absence says why the selected path does not exist.
-type absence struct {
-	Text string  `json:"text"`
-	Last *uint32 `json:"last,omitempty"` // the last tick that had it, if that is known
-}
-
-// tickView answers a query with the parameters "select" (a path), "phase" and "near". If the tick has no state,
-// near says whether to go to one "before" or "after" it.
+// tickView answers a query with the parameters "select" (a path), "phase", "page", "text" and "near". If the
+// tick has no state, near says whether to go to one "before" or "after" it.
 func (v *viewer) tickView(ctx context.Context, tick uint32, query url.Values) (*tickView, error) {
 	t, err := v.seekTick(ctx, tick, query.Get("near"))
 	if err != nil {
 		return nil, err
 	}
 	t.selected = query.Get("select")
+	t.page, _ = strconv.Atoi(query.Get("page")) // any other text asks for no page
 	v.addEvents(t)
 	if name := query.Get("phase"); name != "" {
 		if err := v.seekPhase(ctx, t, name); err != nil {
@@ -77,17 +76,10 @@ func (v *viewer) tickView(ctx context.Context, tick uint32, query url.Values) (*
 	v.addRow(t, states)
 	addSpots(t, states)
 	v.addCommands(t)
-	return t, nil
-}
-
-// search answers a query with the parameter "text".
-func (v *viewer) search(ctx context.Context, tick uint32, query url.Values) ([]inspect.Entry, error) {
-	t, err := v.seekTick(ctx, tick, "")
-	if err != nil {
-		return nil, err
+	if query.Get("text") != "" && v.isText() {
+		return t, v.addText(t)
 	}
-	v.compare(t.Tick, t.states) // for the states that it fills in
-	return v.inspect(t.states).Search(strings.TrimSpace(query.Get("text"))), nil
+	return t, nil
 }
 
 // seekTick chooses the tick to show, and returns a view that has only the states at the end of that tick.
@@ -95,8 +87,8 @@ func (v *viewer) seekTick(ctx context.Context, asked uint32, near string) (*tick
 	first, last := v.bounds()
 	t := &tickView{Tick: min(max(asked, first), last)}
 	if t.Tick != asked && near == "" {
-		t.Problem = fmt.Sprintf("There is no tick %d: the ticks go from %d to %d. This is tick %d.",
-			asked, first, last, t.Tick)
+		t.Problem = fmt.Sprintf("There is no %s %d: the %[1]ss go from %[3]d to %d. This is %[1]s %[5]d.",
+			v.noun, asked, first, last, t.Tick)
 	}
 	next, hasNext := v.after(t.Tick)
 	previous, hasPrevious := v.before(t.Tick)
@@ -120,20 +112,13 @@ func (v *viewer) seekTick(ctx context.Context, asked uint32, near string) (*tick
 	})
 }
 
-func (v *viewer) inspect(states []desync.State) (inspected inspect.States) {
-	for i, s := range states {
-		inspected = append(inspected, v.sides[i].inspector.Inspect(s))
-	}
-	return inspected
-}
-
 // addRow describes the selected row, unless seekPhase has done so, and says why a selection is missing.
 func (v *viewer) addRow(t *tickView, states inspect.States) {
 	if len(states.Known()) == 0 {
 		return
 	}
 	if t.Row == nil {
-		row, err := states.Row(t.selected, v.files.Chosen)
+		row, err := states.Row(t.selected, t.page, t.Difference.comparison())
 		if err != nil {
 			t.Absence = &absence{Text: sentence(err)}
 			return
@@ -144,21 +129,26 @@ func (v *viewer) addRow(t *tickView, states inspect.States) {
 		t.Absence = v.absence(t, states)
 	}
 	if t.Difference != nil {
-		t.Difference.Selected = t.Difference.owners[t.Row.Path]
+		t.Difference.Selected = t.Difference.found.Differs(t.Row.Path)
 	}
 }
 
 // addSpots fills in the map of each side whose state is known.
 func addSpots(t *tickView, states inspect.States) {
+	rings := 0
 	for i, s := range states {
 		if s == nil {
 			continue
 		}
 		side := &t.Sides[i]
 		side.Known, side.Spots = true, s.Spots()
+		side.Outcome = s.Outcome()
 		side.Unknown, side.Remedy, side.Nearest = "", "", nil // the comparison may have found the state
 		for j := range side.Spots {
-			side.Spots[j].Differs = t.Difference != nil && t.Difference.owners[side.Spots[j].Name]
+			side.Spots[j].Differs = t.Difference.comparison().Differs(side.Spots[j].Name)
+			if side.Spots[j].Differs && i == slices.IndexFunc(states, isKnown) {
+				rings++
+			}
 		}
 		if t.Row != nil {
 			side.Plan = s.Plan(t.Row.Path)
@@ -167,32 +157,12 @@ func addSpots(t *tickView, states inspect.States) {
 			side.Spots, side.SameSpots = nil, true
 		}
 	}
+	if t.Difference != nil && slices.ContainsFunc(states, isKnown) {
+		t.Difference.Rings = t.Difference.describeRings(rings)
+	}
 }
 
-func (v *viewer) absence(t *tickView, states inspect.States) *absence {
-	where := ""
-	if unknown := slices.Index(states, nil); unknown >= 0 {
-		where = " in " + v.sides[1-unknown].letter
-	}
-	if len(t.Row.Groups) > 0 {
-		return &absence{Text: fmt.Sprintf("There is no %s at tick %d%s.", t.selected, t.Tick, where)}
-	}
-	for i, s := range v.sides {
-		between, found := s.scan.deathOf(t.Row.Path)
-		if states[i] == nil || !found || between.To > t.Tick {
-			continue
-		}
-		went := "died at"
-		if s.inspector.Game == nil || between.To > between.From+1 {
-			went = "is gone since"
-		}
-		if len(states) == 2 {
-			where = " in " + s.letter
-		}
-		return &absence{fmt.Sprintf("%s %s tick %d%s.", t.Row.Path, went, between.To, where), &between.From}
-	}
-	return &absence{Text: fmt.Sprintf("There is no %s at tick %d%s.", t.Row.Path, t.Tick, where)}
-}
+func isKnown(s inspect.State) bool { return s != nil }
 
 // sentence ends an error's message with a full stop, unless it is a question.
 func sentence(err error) string {

@@ -51,6 +51,12 @@ func Serve(ctx context.Context, l net.Listener, paths []string, o Options) error
 		return errors.New("beyond loopback the page's URL holds a secret; set Options.Ready to be given it")
 	}
 	o.Tick = nil
+	var watched []*watchedFile
+	for _, path := range paths {
+		w := watch(path)
+		defer w.close()
+		watched = append(watched, w)
+	}
 	files, err := desync.OpenSession(ctx, paths, o.Options)
 	if err != nil {
 		return err
@@ -58,7 +64,7 @@ func Serve(ctx context.Context, l net.Listener, paths []string, o Options) error
 	defer files.Close()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	v := &viewer{files: files, options: o, serving: ctx, id: rand.Text()}
+	v := &viewer{files: files, watched: watched, options: o, serving: ctx, id: rand.Text()}
 	for i := range files.Sides {
 		driver := o.Driver
 		if command := o.engineCommand(i); command != nil {

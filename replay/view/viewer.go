@@ -1,8 +1,10 @@
 package view
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -15,12 +17,16 @@ import (
 type viewer struct {
 	files   *desync.Session
 	sides   []*cachedSide
+	watched []*watchedFile
+	noun    string // "tick", or "record" for logs that name no ticks
 	options Options
 	serving context.Context // ends with the server, and so outlasts each request
 	id      string          // lets a page notice that the server has been restarted
 
-	verdict *verdict     // nil for one file
-	report  *report.Page // nil for one file, or if the two could not be compared
+	startsWithMap bool // some row has a position at a side's first tick
+
+	verdict *verdict       // nil for one file
+	diffed  *desync.Report // nil for one file, or if the two could not be compared
 
 	// Ticks and histories have separate cursors, so that neither kind of request waits for the other.
 	tickCursors, historyCursors *cursorSet
@@ -33,12 +39,18 @@ type viewer struct {
 // prepare checks the options against the files, and compares two sides.
 func (v *viewer) prepare(ctx context.Context) error {
 	v.tickCursors, v.historyCursors = newCursorSet(v.sides), newCursorSet(v.sides)
+	v.noun = "tick"
+	if !v.sides[0].HasTicks() {
+		v.noun = "record"
+	}
 	hasPosition := v.options.Position == report.Position{}
 	for i, c := range v.tickCursors.cursors {
 		c.progress = v.tickCursors.setProgress
-		if _, err := c.at(ctx, c.First); err != nil {
+		found, err := c.at(ctx, c.First)
+		if err != nil {
 			return err
 		}
+		v.startsWithMap = v.startsWithMap || c.hasSpots(found)
 		if v.options.engineCommand(i) != nil && c.whyNotRunnable() != nil {
 			return replay.InFile(c.Name, c.whyNotRunnable())
 		}
@@ -54,23 +66,42 @@ func (v *viewer) prepare(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// findsSpots reports whether any row has a position. It samples several ticks, since a match may start empty.
+// findsSpots reports whether any row has a position, in any state that the file stores.
 func (c *cursor) findsSpots(ctx context.Context) bool {
-	const parts = 8
-	for part := range uint64(parts + 1) {
-		tick, _ := c.before(c.First + uint32(uint64(c.Last-c.First)*part/parts))
-		found, _ := c.at(ctx, tick) // the caller looks at ctx
-		if found.state.Known() && len(c.inspector.Inspect(found.state).Spots()) > 0 {
-			return true
+	ticks := span{c.First, c.Last}.ticks(c.after)
+	if c.Reader != nil {
+		ticks = slices.Values(c.stored)
+	}
+	for tick := range ticks {
+		found, err := c.at(ctx, tick)
+		if err != nil || c.hasSpots(found) {
+			return err == nil
 		}
 	}
 	return false
 }
 
-// span is the ticks from one to another, both included.
-type span struct {
-	From uint32 `json:"from"`
-	To   uint32 `json:"to"`
+func (c *cursor) hasSpots(found lookup) bool {
+	return found.state.Known() && len(c.inspector.Inspect(found.state).Spots()) > 0
+}
+
+// isText reports whether all the files are logs of text.
+func (v *viewer) isText() bool { return v.sides[0].IsText() && v.sides[len(v.sides)-1].IsText() }
+
+// inSide returns " in a" or " in b", or "" if there is only one file.
+func (v *viewer) inSide(side int) string {
+	if len(v.sides) == 1 {
+		return ""
+	}
+	return " in " + v.sides[side].letter
+}
+
+// checkFiles returns an error if a file can no longer be trusted.
+func (v *viewer) checkFiles() (err error) {
+	for _, w := range v.watched {
+		err = cmp.Or(err, w.check())
+	}
+	return err
 }
 
 // bounds returns the first and the last tick of any side.

@@ -115,21 +115,29 @@ func (l *rowKeyer) alignRows(rows [2][]tree.Node) {
 		}
 	}
 	pairs := align(elements[0], elements[1])
-	taken := map[string]bool{}
+	differing := map[string]bool{} // the keys of a's rows that differ, and of b's own
 	for _, p := range pairs {
 		if !p.equal && p.at[0] >= 0 {
-			taken[rows[0][p.at[0]].Key] = true
+			differing[rows[0][p.at[0]].Key] = true
 		}
 	}
 	for _, p := range pairs {
-		switch i, j := p.at[0], p.at[1]; {
-		case p.equal: // these never appear in a path, so free their keys for other rows
-			rows[0][i].Key = "=" + rows[0][i].Key
+		if p.at[0] >= 0 {
+			continue
+		}
+		own := &rows[1][p.at[1]]
+		if differing[own.Key] {
+			own.Key += " of b"
+		}
+		differing[own.Key] = true
+	}
+	for _, p := range pairs {
+		i, j := p.at[0], p.at[1]
+		if p.equal && differing[rows[0][i].Key] {
+			rows[0][i].Key += " of a"
+		}
+		if i >= 0 && j >= 0 {
 			rows[1][j].Key = rows[0][i].Key
-		case i >= 0 && j >= 0:
-			rows[1][j].Key = rows[0][i].Key
-		case j >= 0 && taken[rows[1][j].Key]:
-			rows[1][j].Key += " of b"
 		}
 	}
 }

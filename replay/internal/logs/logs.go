@@ -24,6 +24,7 @@
 //	text*.go, json*.go, csv.go  parse each format
 //	align*.go                   pair up lines, and rows that have no ids
 //	excerpt.go, leads.go        show a difference, and suggest its cause
+//	lines.go                    show two ticks side by side
 package logs
 
 import (
@@ -235,6 +236,9 @@ func (f *File) TickKey() string { return f.tickKey }
 
 // HasTicks reports whether the log numbers its ticks. If not, a record's position, from 0, serves as its tick.
 func (f *File) HasTicks() bool { return f.tickKey != "" || f.pattern != nil || f.parts != nil }
+
+// IsText reports whether the log is lines of text, and not CSV or JSON.
+func (f *File) IsText() bool { return f.textLog != nil }
 
 // IsHashLog reports whether the log holds only a hash for each tick.
 func (f *File) IsHashLog() bool { return f.textLog != nil && f.textLog.isHashLog }

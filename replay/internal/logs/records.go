@@ -82,6 +82,8 @@ type stream struct {
 
 	reuseBuffer bool // if set, a record is valid only until the next one is read
 	buffer      []byte
+
+	onSkip func(record) // is told of each record that is not compared; may be nil
 }
 
 // readSize is how many bytes are read at once, unless the records are large.
@@ -102,6 +104,9 @@ func (s *stream) next() (record, error) {
 			s.largest = max(s.largest, s.at-at)
 			if s.file.clean(&r) {
 				return r, nil
+			}
+			if s.onSkip != nil {
+				s.onSkip(r)
 			}
 			continue
 		}

@@ -31,6 +31,25 @@ func (p *Pass) StateAsWritten(tick uint32) (*tree.Node, error) {
 	return p.State(tick)
 }
 
+// WholeState is like [Pass.State], but keeps the fields that the filter leaves out.
+func (p *Pass) WholeState(tick uint32) (*tree.Node, error) {
+	filter := p.filter
+	p.filter = nil
+	defer func() { p.filter = filter }()
+	return p.State(tick)
+}
+
+// Chosen returns a [Pass.WholeState] without the fields that the filter leaves out. It does not change the state.
+func (f *File) Chosen(whole *tree.Node) *tree.Node {
+	if f.filter == nil {
+		return whole
+	}
+	root := *whole
+	root.Children = clone(root.Children)
+	f.Prune(&root, f.filter)
+	return &root
+}
+
 // Compare returns how many of two passes hold a tick, and whether both hold it with the same state.
 func Compare(a, b *Pass, tick uint32) (holders int, same bool, err error) {
 	ofA, errA := a.entry(tick)
@@ -124,10 +143,7 @@ func hashOrder(n *tree.Node) (sum uint64) {
 // OwnHash returns a digest of the game's own hash on a tick, even if the filter leaves that out. It returns 0 if
 // the tick has none.
 func (p *Pass) OwnHash(tick uint32) (uint64, error) {
-	filter := p.filter
-	p.filter = nil
-	defer func() { p.filter = filter }()
-	root, err := p.State(tick)
+	root, err := p.WholeState(tick)
 	if err != nil || OwnHash(root) == nil {
 		return 0, err
 	}

@@ -3,9 +3,9 @@
 import { pan, zoomBy } from "./camera.js";
 import { copy } from "./clipboard.js";
 import { element, typed } from "./dom.js";
-import { seekChange } from "./history.js";
+import { findChange, findDifference, findMark } from "./find.js";
 import { unfold } from "./inspector.js";
-import { fitMap, fitUnits } from "./map.js";
+import { fitMap, fitUnits, selectNextUnit } from "./map.js";
 import { scrollToPath, tabs } from "./panel.js";
 import { changeSpeed, ticksPerSecond, togglePlay } from "./player.js";
 import { go, notify, session, state, writeURL } from "./store.js";
@@ -49,16 +49,39 @@ function changeTab(by) {
   go({ tab: tabs[(current + by) % tabs.length].name });
 }
 
+/** What takes the focus in each panel. */
+const panels = ["#play", "#tools button", "#search", "#details", "#history button"];
+
+/** @param {1 | -1} way */
+function changePanel(way) {
+  const targets = panels.map((selector) => document.querySelector(selector)).filter((e) => e?.checkVisibility());
+  const homeOf = (/** @type {Element | null} */ e) => e?.closest("footer, #stage, search, #details, #history");
+  const current = targets.findIndex((target) => homeOf(target) === homeOf(document.activeElement));
+  const next = targets.at((current < 0 ? Math.min(way, 0) : current + way) % targets.length);
+  if (next instanceof HTMLElement) {
+    next.focus();
+  }
+}
+
+/** The value of an action whose key is held down. */
+export const held = "held";
+
 /** @type {Record<string, (value: string) => void>} */
 export const actions = {
   play: togglePlay,
-  back: () => step(-1),
-  forward: () => step(1),
-  secondBack: () => step(-ticksPerSecond),
-  secondForward: () => step(ticksPerSecond),
+  back: (value) => step(-1, value === held),
+  forward: (value) => step(1, value === held),
+  secondBack: (value) => step(-ticksPerSecond, value === held),
+  secondForward: (value) => step(ticksPerSecond, value === held),
   first: () => jump(session.first),
   last: () => jump(session.last),
   firstBad: () => session.verdict?.tick !== undefined && jump(session.verdict.tick),
+  previousDeath: () => findMark("death", "before"),
+  nextDeath: () => findMark("death", "after"),
+  previousOrder: () => findMark("order", "before"),
+  nextOrder: () => findMark("order", "after"),
+  previousDifference: () => findDifference("before"),
+  nextDifference: () => findDifference("after"),
   slower: () => changeSpeed(-1),
   faster: () => changeSpeed(1),
   tickBox: () => element("tick").focus(),
@@ -75,24 +98,28 @@ export const actions = {
   fitUnits,
   fitMap,
   follow: toggleFollow,
-  mode: (mode) => go({ mode: mode || (state.address.mode === "split" ? "overlay" : "split") }),
+  previousUnit: (value) => selectNextUnit(-1, value === held),
+  nextUnit: (value) => selectNextUnit(1, value === held),
+  mode: (mode) => go({ mode }),
+  otherMode: () => go({ mode: state.address.mode === "split" ? "overlay" : "split" }),
 
   search: () => element("search").focus(),
   deselect: () => go({ select: "", follow: false }, { remember: true }),
-  previousChange: () => seekChange("before"),
-  nextChange: () => seekChange("after"),
+  previousChange: () => findChange("before"),
+  nextChange: () => findChange("after"),
   nextTab: () => changeTab(1),
   unfold,
-  scrollTo: (path) => scrollToPath(path, "start"),
+  scrollTo: scrollToPath,
   copy,
   copyPath: () => (state.selected ? copy(state.selected) : notify("Select a row or a field first.")),
   copyCommand,
   copyLink,
 
+  previousPanel: () => changePanel(-1),
+  nextPanel: () => changePanel(1),
   theme: toggleTheme,
   help: toggleHelp,
   dismiss: () => notify(""),
-  reload: () => location.reload(),
 };
 
 document.addEventListener("click", (event) => {

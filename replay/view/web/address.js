@@ -12,6 +12,7 @@
  * @property {number} tick
  * @property {string} phase "" for the end of the tick
  * @property {string} select a path, or ""
+ * @property {number} page of a long list or text, or 0 for the one that has the selection
  * @property {string} tab
  * @property {string} mode "overlay" or "split"
  * @property {boolean} follow
@@ -23,6 +24,7 @@ export const defaults = {
   tick: 0,
   phase: "",
   select: "",
+  page: 0,
   tab: "inspector",
   mode: "overlay",
   follow: false,
@@ -43,11 +45,25 @@ export function parseTick(text) {
   return /^\d+$/.test(digits) && Number(digits) <= lastTick ? Number(digits) : null;
 }
 
+/**
+ * Returns an address with some changes. A page belongs to one selection in one tab.
+ * @param {Address} address
+ * @param {Partial<Address>} changes
+ * @returns {Address}
+ */
+export function amend(address, changes) {
+  const page = "select" in changes || "tab" in changes ? 0 : address.page;
+  return { ...address, page, ...changes };
+}
+
 /** @param {Address} address */
 export function format(address) {
   let hash = `#tick=${address.tick}`;
   for (const key of textKeys.filter((key) => address[key] !== defaults[key])) {
     hash += `&${key}=${address[key].toWellFormed().replace(/[^\w.:[\]-]+/gu, encodeURIComponent)}`;
+  }
+  if (address.page > 0) {
+    hash += `&page=${address.page}`;
   }
   if (address.follow) {
     hash += "&follow=1";
@@ -70,6 +86,7 @@ export function parse(hash, otherwise) {
   const given = keys.get("tick") ?? String(otherwise);
   const tick = parseTick(given);
   const address = { ...defaults, tick: tick ?? otherwise, follow: keys.has("follow") };
+  address.page = parseTick(keys.get("page") ?? "") ?? 0;
   for (const key of textKeys) {
     address[key] = keys.get(key) ?? defaults[key];
   }

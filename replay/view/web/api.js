@@ -1,9 +1,9 @@
-// Sends requests to the server, and notices when it has stopped.
+// Sends requests to the server, and notices when it stops answering and when it returns.
 
 /** Says why the server no longer answers, or is "". */
 export let lost = "";
 
-/** Fires "change" when `lost` changes. */
+/** Fires "change" when `lost` changes, and "replaced" when another server answers. */
 export const connection = new EventTarget();
 
 /** The id of the server that the page was loaded from. */
@@ -28,20 +28,22 @@ async function request(route, read, signal) {
   try {
     const response = await fetch(`api/${route}`, { signal });
     if (!response.ok) {
-      setLost(`The server says: ${await response.text()}`);
+      setLost(await response.text());
       return null;
     }
     serverID ||= response.headers.get("Viewer") ?? "";
     if (response.headers.get("Viewer") !== serverID) {
-      setLost("The server has been started again, perhaps on other files. Reload the page.");
+      connection.dispatchEvent(new Event("replaced"));
       return null;
     }
     const reply = await read(response);
     setLost("");
     return signal?.aborted ? null : reply;
   } catch {
-    if (!signal?.aborted) {
-      setLost("The server has stopped, so the page cannot move on. Run kbot-replay view again.");
+    if (signal?.reason?.name === "TimeoutError") {
+      setLost("The server does not answer. The page goes on once it does.");
+    } else if (!signal?.aborted) {
+      setLost(`The server has stopped. The page goes on once kbot-replay view runs with --listen ${location.host}.`);
     }
     return null;
   }
@@ -59,12 +61,30 @@ export function ask(route, query = {}, signal = undefined) {
   return request(`${route}?${new URLSearchParams(query)}`, (response) => response.json(), signal);
 }
 
+/** How long the server may take for a reply that needs no work, in milliseconds. */
+const patience = 4000;
+
+/**
+ * Is `ask` for such a reply.
+ * @template {"session" | "status" | "timeline"} Route
+ * @param {Route} route
+ */
+export const askQuickly = (route) => ask(route, {}, AbortSignal.timeout(patience));
+
+/** @param {number} milliseconds */
+export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
 /**
  * Returns the layers of a side's map.
  * @param {string} letter
  */
 export function askGround(letter) {
   return request(`ground?side=${letter}`, async (response) => new Uint8Array(await response.arrayBuffer()));
+}
+
+/** @param {() => void} listener is called whenever the server answers again */
+export function onReturn(listener) {
+  connection.addEventListener("change", () => lost || listener());
 }
 
 /** Keeps at most one request pending. A new request aborts the one before, whose reply is never seen. */

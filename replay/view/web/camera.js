@@ -83,6 +83,24 @@ export function fit(places, size) {
   };
 }
 
+/**
+ * Leaves out the few places that are far from all others, such as where a game parks the units that it hides.
+ * @template {Place} T
+ * @param {T[]} places
+ */
+export function withoutStrays(places) {
+  if (ground || places.length < 4) {
+    return places;
+  }
+  const [across, down] = /** @type {const} */ (["x", "z"]).map((axis) => {
+    const sorted = Float64Array.from(places, (place) => place[axis]).sort();
+    const few = Math.ceil(places.length / 20);
+    return { least: sorted[few], most: sorted[places.length - 1 - few] };
+  });
+  const reach = 10 * Math.max(across.most - across.least, down.most - down.least) || Number.POSITIVE_INFINITY;
+  return places.filter(({ x, z }) => Math.abs(x - across.least) <= reach && Math.abs(z - down.least) <= reach);
+}
+
 /** Returns two corners of the whole map, or none if the game has no ground. */
 export function corners() {
   if (!ground) {

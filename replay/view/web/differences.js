@@ -1,7 +1,8 @@
 // How the two sides differ at the current tick.
 
-import { h } from "./dom.js";
+import { breakable, h } from "./dom.js";
 import { link, pathLink, withLinks } from "./links.js";
+import { noun } from "./store.js";
 
 /** @param {DifferingRow} row */
 function rowLines(row) {
@@ -11,7 +12,7 @@ function rowLines(row) {
   const lines = fields.map(({ name, a, b, note }) => {
     const path = row.path + (row.path === "" || name === "" || name.startsWith("[") ? "" : ".") + name;
     const cells = [h("td.a", {}, a), h("td.b", {}, b, note && h("small", {}, ` ${note}`))];
-    return h("tr", { "data-path": path }, h("td", {}, link({ select: path }, name || "value")), cells);
+    return h("tr", { "data-path": path }, h("td", {}, link({ select: path }, ...breakable(name || "value"))), cells);
   });
   return h("tbody", {}, head, lines);
 }
@@ -23,7 +24,7 @@ export function differences(tickView) {
   }
   const { result, extent, notes, rows, omitted, remark } = tickView.difference;
   const verdict = { same: "Same", different: "Different", unknown: "Not compared" }[result];
-  const when = tickView.phase ? `after ${tickView.phase} in tick ${tickView.tick}` : `at tick ${tickView.tick}`;
+  const when = tickView.phase ? `after ${tickView.phase} in tick ${tickView.tick}` : `at ${noun} ${tickView.tick}`;
   const terms = (notes ?? []).flatMap(({ heading, lines }) => [
     h("dt", {}, heading),
     ...lines.map((line) => h("dd", {}, withLinks(line))),

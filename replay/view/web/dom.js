@@ -128,3 +128,10 @@ export const button = (action, text, attributes) =>
  * @param {string} noun
  */
 export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
+
+/**
+ * Lets a path wrap between its names.
+ * @param {string} path
+ * @returns {Child[]}
+ */
+export const breakable = (path) => path.split(/(?<=[\w\]]\.)/).flatMap((name, i) => (i > 0 ? [h("wbr"), name] : name));

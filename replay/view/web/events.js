@@ -5,26 +5,24 @@ import { withLinks } from "./links.js";
 import { session } from "./store.js";
 
 /**
- * Returns an item for each event. If the events of both sides are known, those that only one has are marked.
+ * Returns an item for each event, with those of the selected row first. If the events of both sides are known,
+ * those that only one has are marked.
  * @param {TickView} tickView
  * @param {(event: TickEvent) => boolean} [isWanted]
  */
 export function eventLines(tickView, isWanted = () => true) {
-  const texts = tickView.sides.map((side) => new Set(side.events?.map((event) => event.text)));
+  const [ofA, ofB] = tickView.sides.map((side) => (side.events ?? []).filter(isWanted));
   const isWhole = tickView.sides.every((side) => side.eventsKnown && !side.moreEvents);
-  return tickView.sides.flatMap((sideView, side) =>
-    (sideView.events ?? []).filter(isWanted).flatMap((event) => {
-      const isShared = texts.every((own) => own.has(event.text));
-      if (isShared && side > 0) {
-        return [];
-      }
-      const { letter } = session.sides[side];
-      const whose = !isShared && h(`b.${letter}`, {}, isWhole ? `only ${letter}` : letter);
-      const kinds = classes({ current: event.phase !== "" && event.phase === tickView.phase });
-      const phase = h("span.phase", {}, event.order ? "order" : event.phase);
-      return [h("li", { class: kinds }, phase, h("span", {}, whose, withLinks(event.text)))];
-    }),
-  );
+  const unpaired = Map.groupBy(ofB ?? [], (event) => event.text);
+  const listed = ofA.map((event) => ({ event, letter: !ofB || unpaired.get(event.text)?.shift() ? "" : "a" }));
+  listed.push(...[...unpaired.values()].flat().map((event) => ({ event, letter: "b" })));
+  listed.sort((one, other) => Number(other.event.selected === true) - Number(one.event.selected === true));
+  return listed.map(({ event, letter }) => {
+    const whose = letter && h(`b.${letter}`, {}, isWhole ? `only ${letter}` : letter);
+    const kinds = classes({ current: event.phase !== "" && event.phase === tickView.phase, selected: event.selected });
+    const phase = h("span.phase", {}, event.order ? "order" : event.phase);
+    return h("li", { class: kinds }, phase, h("span", {}, whose, withLinks(event.text)));
+  });
 }
 
 /** @param {TickView} tickView */

@@ -1,127 +1,101 @@
-// The history of the selected field, and the jumps to its changes.
+// The history of the selected field.
 
 import { Latest, lost } from "./api.js";
 import { button, classes, element, h, render } from "./dom.js";
 import { tickLink } from "./links.js";
-import { forReading, pause } from "./player.js";
-import { changed, notify, onChange, session, state } from "./store.js";
-import { jump } from "./transport.js";
+import { forReading } from "./player.js";
+import { changed, noun, onChange, session, state } from "./store.js";
 
+/** The server reads one history at a time, and looks for a change in the same way. */
 export const histories = new Latest();
-
-/** Says which change `histories` is looking for, or is "" if it reads a history. */
-export let changeSearch = "";
 
 /** @type {FieldHistory | null} */
 let history = null;
 
-/** The path whose history is being fetched. */
+/** The path whose history is being fetched, or whose change is being looked for. */
 let asked = "";
 
-/** How many changes are listed around the current tick. */
-const listed = 4;
+/**
+ * @template {"history" | "change"} Route
+ * @param {Route} route
+ * @param {{path: string, tick: string, way?: string}} query
+ */
+export function askHistory(route, query) {
+  asked = query.path;
+  return histories.ask(route, query);
+}
 
 /** @param {TickView} tickView */
 async function fetchHistory(tickView) {
-  asked = state.selected;
-  changeSearch = "";
-  const reply = await histories.ask("history", { path: asked, tick: String(tickView.tick) });
-  history = reply ?? history;
+  history = (await askHistory("history", { path: state.selected, tick: String(tickView.tick) })) ?? history;
   changed();
 }
 
-/** @param {"before" | "after"} way */
-export async function seekChange(way) {
-  const { select, tick } = state.address;
-  if (select === "") {
-    notify("Select a field first.");
-    return;
-  }
-  pause();
-  asked = select;
-  changeSearch = `Looking for a change of ${select}`;
-  const change = await histories.ask("change", { path: select, tick: String(tick), way });
-  if (!change || state.address.tick !== tick || state.address.select !== select) {
-    changed();
-    return;
-  }
-  if (change.tick !== undefined) {
-    await jump(change.tick);
-  }
-  notify(change.text);
-}
-
 /**
+ * Draws each run as a line, which has a gap wherever a state is unknown.
  * @param {FieldHistory} history
  * @param {number} tick
  */
-function chart({ from, to, sides }, tick) {
-  const numbers = sides.flatMap((points) => (points ?? []).flatMap((point) => point.value?.number ?? []));
-  const least = Math.min(...numbers);
-  const most = Math.max(...numbers);
+function chart({ from, to, runs, range }, tick) {
   /** @param {number} tick */
   const left = (tick) => (1000 * (tick - from)) / Math.max(to - from, 1);
-  /** @param {number} number */
-  const top = (number) => (most > least ? 0.92 - (0.84 * (number - least)) / (most - least) : 0.5);
-  const lines = sides.map((points, side) => {
-    const steps = (points ?? []).map((point, i, all) => {
-      if (!point.value) {
+  const lines = runs.map((own, side) => {
+    const steps = (own ?? []).map((run, i, all) => {
+      if (run.absent) {
         return "";
       }
-      const end = left(all[i + 1]?.tick ?? Math.min(to, session.sides[side].last));
-      const { number } = point.value;
-      if (number === undefined) {
-        return `M${left(point.tick)} .3v.4m0 -.2H${end}`;
+      if (run.level === undefined) {
+        return `M${left(run.from)} .3v.4m0 -.2H${left(run.to)}`;
       }
-      return `${all[i - 1]?.value ? "L" : "M"}${left(point.tick)} ${top(number)}H${end}`;
+      const move = run.joined && all[i - 1].level !== undefined ? "L" : "M";
+      return `${move}${left(run.from)} ${0.92 - 0.84 * run.level}H${left(run.to)}`;
     });
     return h(`path.${session.sides[side].letter}`, { d: steps.join("") });
   });
-  const label = `Chart of ticks ${from} to ${to}`;
+  const label = `Chart of ${noun}s ${from} to ${to}`;
   const attributes = { viewBox: "0 0 1000 1", preserveAspectRatio: "none", role: "img", "aria-label": label };
-  /** @param {number} number */
-  const brief = (number) => Number(number.toPrecision(6));
-  return [
-    h("svg", attributes, lines, h("path.now", { d: `M${left(tick)} 0v1` })),
-    h(
-      "div.axis",
-      {},
-      h("span", {}, `tick ${from}`),
-      h("span", {}, numbers.length > 0 && (most > least ? `from ${brief(least)} to ${brief(most)}` : "constant")),
-      h("span", {}, String(to)),
-    ),
-  ];
+  const axis = [h("span", {}, `${noun} ${from}`), h("span.range", { title: range }, range), h("span", {}, String(to))];
+  return [h("svg", attributes, lines, h("path.now", { d: `M${left(tick)} 0v1` })), h("div.axis", {}, axis)];
 }
 
 /**
+ * Lists the changes round the current tick.
  * @param {FieldHistory} history
  * @param {number} now
  */
-function changes({ sides }, now) {
-  const ticks = [...new Set(sides.flatMap((points) => (points ?? []).map((point) => point.tick)))];
-  ticks.sort((a, b) => a - b);
-  const current = ticks.findLastIndex((tick) => tick <= now);
-  const start = Math.max(Math.min(current - 1, ticks.length - listed), 0);
-  const rows = ticks.slice(start, start + listed).map((tick) => {
-    const values = sides.map((points, side) => {
-      const point = points?.findLast((point) => point.tick <= tick);
+function list({ changes, remark }, now) {
+  const listed = remark ? 3 : 4;
+  const current = changes.findLastIndex((change) => change.tick <= now);
+  const start = Math.max(Math.min(current - 1, changes.length - listed), 0);
+  const rows = changes.slice(start, start + listed).map(({ tick, exact, values }) => {
+    const cells = values.map((text, side) => {
       const { letter } = session.sides[side];
-      const text = !point || point.unknown ? "unknown" : (point.value?.text ?? "absent");
-      return h("td", { title: text }, sides.length === 2 && h(`b.${letter}`, {}, letter), text);
+      return h("td", { title: text }, values.length === 2 && h(`b.${letter}`, {}, letter), text);
     });
-    return h("tr", { class: classes({ current: tick === ticks[current] }) }, h("td", {}, tickLink(tick)), values);
+    const when = h("td", {}, !exact && "by ", tickLink(tick));
+    return h("tr", { class: classes({ current: tick === changes[current]?.tick }) }, when, cells);
   });
-  return h("table", {}, h("tbody", {}, rows));
+  const none = changes.length === 0 && (remark ? "No change is known. " : `It does not change in these ${noun}s.`);
+  return [h("table", {}, h("tbody", {}, rows)), h("p.remark", {}, none, remark)];
+}
+
+/**
+ * A row has a history only where one side lacks it, which is then the difference.
+ * @param {TickView} tickView
+ */
+function hasHistory({ row, absence }) {
+  const path = state.selected;
+  if (!row || row.missing) {
+    return (row || !absence) && path.includes(".") && !path.endsWith("]");
+  }
+  return row.groups.some((group) => (group.path === path && group.only) || group.fields.some((f) => f.path === path));
 }
 
 /** @param {TickView} tickView */
 function draw(tickView) {
   const path = state.selected;
-  const { row } = tickView;
-  const isField = row?.groups.some((group) => group.fields.some((field) => field.path === path));
-  const mayBeField = (!row || row.missing) && path.includes(".") && !path.endsWith("]");
-  const isShown = (isField || mayBeField) && ["inspector", "differences"].includes(state.address.tab);
-  element("history").hidden = !isShown || (!row && tickView.absence !== undefined);
+  element("history").hidden =
+    !hasHistory(tickView) || !["inspector", "text", "differences"].includes(state.address.tab);
   if (element("history").hidden) {
     return;
   }
@@ -129,19 +103,19 @@ function draw(tickView) {
   if (!known && !lost && !(histories.busy && asked === path)) {
     fetchHistory(tickView);
   }
-  const bar = h("progress", { max: 100, value: state.historyRead, "aria-label": "History read" });
+  const bar = h("progress", { max: 100, value: state.status.history, "aria-label": "History read" });
   render(
     element("history"),
     h(
       "div.title",
       {},
-      h("h2", {}, path),
+      h("h2", { title: path }, path),
       h("span.label"),
       button("previousChange", "‹ Change", { "aria-label": "Previous change", title: "Previous change ([)" }),
       button("nextChange", "Change ›", { "aria-label": "Next change", title: "Next change (])" }),
     ),
     known
-      ? [...chart(known, tickView.tick), changes(known, tickView.tick)]
+      ? [...chart(known, tickView.tick), ...list(known, tickView.tick)]
       : h("p.remark", {}, "Reading its history ", bar),
   );
 }

@@ -1,10 +1,10 @@
 // The inspector: the selected row, with its children.
 
 import { differences } from "./differences.js";
-import { button, classes, count, h } from "./dom.js";
+import { breakable, button, classes, count, h } from "./dom.js";
 import { eventLines } from "./events.js";
-import { link, pathLink, tickLink, withLinks } from "./links.js";
-import { changed, session, state } from "./store.js";
+import { link, pager, pathLink, tickLink, withLinks } from "./links.js";
+import { changed, noun, session, state } from "./store.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 
@@ -21,6 +21,12 @@ export function unfold(choice) {
 const tableOf = (path) => path.slice(0, path.lastIndexOf("["));
 
 /**
+ * A pointer's text already has its target's path.
+ * @param {Value} value
+ */
+const linkText = ({ text, link = "" }) => (text.includes(link) ? "→" : link);
+
+/**
  * @param {Value | null} value
  * @returns {Element[]} the cells of its two columns
  */
@@ -28,10 +34,8 @@ function cells(value) {
   if (!value) {
     return [h("td.value.absent", {}, "absent"), h("td.raw")];
   }
-  const longest = 300;
-  const brief = value.text.length > longest ? `${value.text.slice(0, longest)}…` : value.text;
-  const text = value.link === value.text ? pathLink(value.link) : brief;
-  const note = value.link && value.link !== value.text ? pathLink(value.link) : value.note;
+  const text = value.link === value.text ? pathLink(value.link) : value.text;
+  const note = value.link && value.link !== value.text ? pathLink(value.link, linkText(value)) : value.note;
   const isRawShown = value.raw !== value.text && !value.text.startsWith(`${value.raw} (`);
   const main = h(
     "td.value",
@@ -50,12 +54,12 @@ function cells(value) {
  */
 function lines(field, tickView) {
   const known = field.values.filter((_, side) => tickView.sides[side].known);
-  const isAlike = !field.differs && known.every((value) => value?.raw === known[0]?.raw);
-  const { differs, changed } = field;
+  const { unequal, differs, changed } = field;
   const kinds = { differs, changed, selected: field.path === state.selected };
-  const marks = [differs && h("i.differs", { title: "The runs differ" }, "≠"), changed && changeMark()];
-  const name = h("th", { scope: "row", rowspan: !isAlike && 2 }, pathLink(field.path, field.name), marks);
-  if (isAlike) {
+  const isLeftOut = unequal && !differs && known.every(Boolean);
+  const marks = [differs && differsMark(), changed && changeMark(), isLeftOut && h("small.aside", {}, "not compared")];
+  const name = h("th", { scope: "row", rowspan: unequal && 2 }, pathLink(field.path, field.name), marks);
+  if (!unequal) {
     const zero = known[0]?.raw === "0";
     return [h("tr", { class: classes({ ...kinds, zero }), "data-path": field.path }, name, h("td"), cells(known[0]))];
   }
@@ -71,35 +75,39 @@ function lines(field, tickView) {
   });
 }
 
+const differsMark = () => h("i.differs", { title: "The runs differ" }, "≠");
 const changeMark = () => h("i.changes", { title: "This phase has changed it" }, "●");
+
+/** @param {Entry} entry */
+const onlyIn = ({ only }) => only && h("em.only", {}, `only in ${only}`);
+
+/** @param {Entry} entry */
+function listed(entry) {
+  const name = h("div", {}, pathLink(entry.path), entry.differs && differsMark());
+  const attributes = { class: classes({ differs: entry.differs }), "data-entry": entry.path };
+  return h("li", attributes, name, h("span", {}, entry.label), onlyIn(entry));
+}
 
 /**
  * @param {Group} group
  * @param {TickView} tickView
  */
 function contents(group, tickView) {
-  const entries = (group.entries ?? []).map((entry) => h("li", {}, pathLink(entry.path), h("span", {}, entry.label)));
+  const entries = group.entries.map(listed);
   const columns = h(
     "colgroup",
     {},
     ["name", "side", "value", "raw"].map((name) => h(`col.${name}`)),
   );
   const body = group.fields.flatMap((field) => lines(field, tickView));
+  const table = h("table.fields", {}, columns, h("tbody", {}, body));
+  const isOrder = group.fields[0]?.name === "(order)"; // of the entries, so it stands above them
   return [
+    pager(group.page, group.path === tickView.row?.path ? {} : { select: group.path }),
+    body.length > 0 && isOrder && table,
     entries.length > 0 && h("ul.entries", {}, entries),
-    body.length > 0 && h("table.fields", {}, columns, h("tbody", {}, body)),
-    Boolean(group.more) && h("p.remark", {}, `And ${group.more} more. Search finds them.`),
+    body.length > 0 && !isOrder && table,
   ];
-}
-
-/**
- * Says which side has a row, unless every side with a known state has it.
- * @param {Group} group
- * @param {TickView} tickView
- */
-function onlyIn(group, tickView) {
-  const lacking = group.has.findIndex((has, side) => !has && tickView.sides[side].known);
-  return lacking >= 0 && h("em.only", {}, `only in ${session.sides[1 - lacking].letter}`);
 }
 
 /**
@@ -108,8 +116,9 @@ function onlyIn(group, tickView) {
  */
 function gist(group) {
   const values = group.fields.flatMap(({ name, values }) => {
-    const value = values.find(Boolean);
-    return value ? [{ name, ...value }] : [];
+    const [value, other] = values.filter((value) => value !== null);
+    const isOne = !other || other.text === value.text;
+    return value ? [{ name, ...(isOne ? value : { text: `${value.text} ≠ ${other.text}`, raw: "" }) }] : [];
   });
   const [status, pc] = ["state", "pc"].map((name) => values.find((value) => value.name === name));
   if (tableOf(group.path) === "thread" && status && pc) {
@@ -138,14 +147,20 @@ function child(group, tickView) {
     { class: classes({ selected: isSelected }), "data-path": group.path },
     toggle,
     pathLink(group.path),
-    group.differs && h("i.differs", { title: "The runs differ" }, "≠"),
+    group.differs && differsMark(),
     group.changed && changeMark(),
-    onlyIn(group, tickView),
+    onlyIn(group),
     h("span.label", {}, group.label?.replace(/ of .*|.*, side \d+$/, "")),
     h("span.gist", { title: gist(group) }, !isOpen && gist(group)),
   );
   return h("div.child", {}, head, isOpen && contents(group, tickView));
 }
+
+/** @param {Stop} stop */
+const place = (stop) => stop.row ?? `(${Math.round(stop.x)}, ${Math.round(stop.z)})`;
+
+/** @param {Plan} plan */
+const wording = (plan) => String([plan.orders?.map((stop) => stop.name + place(stop)), plan.targets?.map(place)]);
 
 /**
  * Returns the lines at the top: what differs, what the unit is doing, and what has happened to it.
@@ -154,20 +169,22 @@ function child(group, tickView) {
  */
 function summary(tickView, groups) {
   const few = 8;
-  const plan = tickView.sides.find((side) => side.plan)?.plan;
+  const plans = tickView.sides.flatMap((side) => side.plan ?? []);
+  const plan = plans.at(0);
+  const isShared =
+    plans.length === tickView.sides.length && plans.every((other) => wording(other) === wording(plans[0]));
+  const whose = isShared ? "" : ` in ${session.sides[tickView.sides.findIndex((side) => side.plan)]?.letter}`;
   const differing = groups.flatMap((group, i) => {
     const fields = group.fields.filter((field) => field.differs);
     return i === 0 ? fields.map((f) => pathLink(f.path, f.name)) : group.differs ? [pathLink(group.path)] : [];
   });
-  /** @param {Stop} stop */
-  const place = (stop) => stop.row ?? `(${Math.round(stop.x)}, ${Math.round(stop.z)})`;
   const orders = (plan?.orders ?? []).map((stop) => h("span", {}, withLinks(`${stop.name} ${place(stop)}`)));
   const targets = [...new Set(plan?.targets?.map(place))].map((target) => h("span", {}, withLinks(target)));
   /** @type {[string, Element[]][]} */
   const topics = [
     ["Differs in", differing],
-    ["Orders", orders],
-    ["Targets", targets],
+    [`Orders${whose}`, orders],
+    [`Targets${whose}`, targets],
   ];
   const terms = topics.flatMap(([term, items]) => {
     const shown = items.slice(0, few).flatMap((item, i) => [i > 0 && ", ", item]);
@@ -188,9 +205,9 @@ function title(tickView, own) {
   return h(
     "div.title",
     {},
-    h("h2", {}, path || "State"),
-    h("span.label", {}, own?.label),
-    own && onlyIn(own, tickView),
+    h("h2", {}, breakable(path || "State")),
+    h("span.label", { title: own?.label }, own?.label),
+    own && onlyIn(own),
     whose && h("em.only", {}, `${whose.letter}’s values`),
     state.selected !== "" && button("deselect", "×", { "aria-label": "Select nothing", title: "Select nothing (Esc)" }),
   );
@@ -205,9 +222,9 @@ function copyBar(tickView) {
 }
 
 /** @param {NonNullable<TickView["absence"]>} absence */
-function absent({ text, last }) {
-  if (last !== undefined) {
-    return h("p.absence", {}, text, " ", tickLink(last, `See it at tick ${last}.`));
+function absent({ text, seen }) {
+  if (seen !== undefined) {
+    return h("p.absence", {}, text, " ", tickLink(seen, `See it at ${noun} ${seen}.`));
   }
   const searches = [button("previousChange", "Look earlier"), " ", button("nextChange", "Look later")];
   return h("p.absence", {}, text, " ", state.tickView?.row && searches);
@@ -256,12 +273,12 @@ export function inspector(tickView) {
     shortcuts(tickView.row?.path ? children : []),
     h("div", {}, tickView.absence && absent(tickView.absence), isProven && h("p.absence", {}, proven)),
     summary(tickView, groups),
+    h("ul.events", { "aria-label": "In this tick" }, events),
     h("div.own", {}, own && contents(own, tickView)),
     h(
       "div.children",
       {},
       children.map((group) => child(group, tickView)),
     ),
-    events.length > 0 && [h("h3", {}, "In this tick"), h("ul.events", {}, events)],
   ];
 }

@@ -1,6 +1,6 @@
 // The keyboard shortcuts, and the list of them.
 
-import { actions } from "./actions.js";
+import { actions, held } from "./actions.js";
 import { element, h, render, typed } from "./dom.js";
 
 /** @type {Record<string, [string, Record<string, string>][]>} by topic, what some keys do and the action of each */
@@ -12,6 +12,9 @@ const shortcuts = {
     ["Slower or faster", { "<": "slower", ">": "faster" }],
     ["First or last tick", { Home: "first", End: "last" }],
     ["First bad tick", { b: "firstBad" }],
+    ["Previous or next difference", { X: "previousDifference", x: "nextDifference" }],
+    ["Previous or next death", { K: "previousDeath", k: "nextDeath" }],
+    ["Previous or next order", { O: "previousOrder", o: "nextOrder" }],
     ["Go to a tick", { g: "tickBox" }],
     ["Show or hide the phases", { p: "phases" }],
     ["Previous or next phase", { ",": "previousPhase", ".": "nextPhase" }],
@@ -21,14 +24,16 @@ const shortcuts = {
     ["Zoom", { "+": "zoomIn", "-": "zoomOut" }],
     ["Fit all units", { f: "fitUnits" }],
     ["Fit the whole map", { m: "fitMap" }],
+    ["Previous or next unit", { U: "previousUnit", u: "nextUnit" }],
     ["Follow the selected unit", { l: "follow" }],
-    ["Overlay or side by side", { v: "mode" }],
+    ["Overlay or side by side", { v: "otherMode" }],
     ["Light or dark", { t: "theme" }],
   ],
   Inspector: [
     ["Search", { "/": "search" }],
     ["Previous or next change", { "[": "previousChange", "]": "nextChange" }],
     ["Next tab", { n: "nextTab" }],
+    ["Previous or next panel", { "Shift F6": "previousPanel", F6: "nextPanel" }],
     ["Copy the path", { c: "copyPath" }],
     ["Copy the command", { C: "copyCommand" }],
     ["Select nothing", { Esc: "deselect" }],
@@ -45,11 +50,11 @@ const keyNames = { " ": "Space", ArrowLeft: "←", ArrowRight: "→", Escape: "E
 function press(event) {
   const { target } = event;
   const name = keyNames[event.key] ?? event.key;
-  const isTyping = target instanceof HTMLInputElement && target.type !== "range";
+  const isTyping = target instanceof HTMLInputElement && target.type !== "range" && name !== "F6";
   if (isTyping && name === "Esc") {
     target.blur();
   }
-  const isTheirs = name === "Space" && (target instanceof HTMLButtonElement || target instanceof HTMLSelectElement);
+  const isTheirs = name === "Space" && target instanceof HTMLButtonElement;
   const isModified = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
   if (isTyping || isTheirs || isModified || (typed("help", HTMLDialogElement).open && name !== "?")) {
     return;
@@ -57,7 +62,7 @@ function press(event) {
   const action = (event.shiftKey && actionOfKey.get(`Shift ${name}`)) || actionOfKey.get(name);
   if (action) {
     event.preventDefault();
-    actions[action]("");
+    actions[action](event.repeat ? held : "");
   }
 }
 

@@ -2,17 +2,24 @@
 
 import { ground } from "./camera.js";
 import { element, h, render } from "./dom.js";
-import { sideColour } from "./shapes.js";
+import { teamColour, teamOf } from "./teams.js";
 import { gridStep } from "./terrain.js";
+import { colour } from "./theme.js";
 
-/** The legend names so many sides at most. */
-const namedSides = 8;
+/** The legend names so many teams at most. */
+const namedTeams = 16;
 
 /**
  * @param {string} sign the classes that draw it
  * @param {string} meaning
  */
 const key = (sign, meaning) => h("span", {}, h(`i.${sign}`), meaning);
+
+/** @param {string} team */
+function swatch(team) {
+  const square = h("rect", { width: 10, height: 10, rx: 2, fill: colour(teamColour(team)) });
+  return h("span", {}, h("svg", { viewBox: "0 0 10 10" }, square), /^-?\d+$/.test(team) ? `side ${team}` : team);
+}
 
 /**
  * @param {TickView} tickView
@@ -21,14 +28,16 @@ const key = (sign, meaning) => h("span", {}, h(`i.${sign}`), meaning);
  */
 export function drawLegend(tickView, zoom, isSplit) {
   const spots = tickView.sides.find((side) => side.known)?.spots ?? [];
-  const sides = new Set(spots.filter((spot) => !spot.minor).map((spot) => spot.side ?? 0));
-  const named = ground ? [...sides].sort((a, b) => a - b).slice(0, namedSides) : [];
+  const teams = [...new Set(spots.filter((spot) => !spot.minor).map(teamOf))];
+  teams.sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
+  const hasTeams = ground || teams.some((team) => team !== "0");
   const differs = tickView.difference?.result === "different";
   const plan = tickView.sides.find((side) => side.plan)?.plan;
   const step = Number(gridStep(zoom, ground).toPrecision(6));
   render(
     element("legend"),
-    named.map((side) => key(`swatch.${sideColour(side)}`, `side ${side}`)),
+    hasTeams ? teams.slice(0, namedTeams).map(swatch) : [],
+    teams.length > namedTeams && h("span", {}, `${teams.length - namedTeams} more`),
     differs && key("ring", "differs"),
     differs && !isSplit && tickView.sides.every((side) => side.known) && key("ghost", "place in b"),
     plan?.orders && key("line.orders", "orders"),

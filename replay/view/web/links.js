@@ -1,9 +1,9 @@
 // Links to other rows and ticks. They are real anchors, so they can be opened in a new tab.
 
-import { format, parse } from "./address.js";
-import { h } from "./dom.js";
+import { amend, format, parse } from "./address.js";
+import { breakable, h } from "./dom.js";
 import { pause, playing } from "./player.js";
-import { go, state } from "./store.js";
+import { go, noun, state } from "./store.js";
 
 /** Links keep this tick during playback, so that they need not all be changed on every tick. */
 let linkTick = 0;
@@ -16,7 +16,7 @@ export function link(changes, ...children) {
   if (!playing) {
     linkTick = state.address.tick;
   }
-  const href = format({ ...state.address, tick: linkTick, camera: null, ...changes });
+  const href = format(amend({ ...state.address, tick: linkTick, camera: null }, changes));
   return h("a", { href, "data-timed": "tick" in changes || "phase" in changes }, children);
 }
 
@@ -24,15 +24,39 @@ export function link(changes, ...children) {
  * @param {string} path
  * @param {string} [text]
  */
-export const pathLink = (path, text = path) => link({ select: path, tab: "inspector" }, text);
+export const pathLink = (path, text = path) => link({ select: path, tab: "inspector" }, ...breakable(text));
 
 /**
  * @param {number} tick
  * @param {string} [text]
  */
-export const tickLink = (tick, text = `tick ${tick}`) => link({ tick, phase: "" }, text);
+export const tickLink = (tick, text = `${noun} ${tick}`) => link({ tick, phase: "" }, text);
 
-const pathInText = /([A-Za-z_][\w.]*\[[\w:-]+\](?:\.\w+|\[[\w:-]+\])*)/;
+const pathInText = /([A-Za-z_][\w.]*\[[\w:-]+\](?:\.\w+|\.\(\w+\)|\[[\w:-]+\])*)/;
+
+/**
+ * Returns the links to the other pages of a long list, or false for a short one.
+ * @param {Page} page
+ * @param {Partial<import("./address.js").Address>} [changes] what else the links change
+ */
+export function pager({ number, first, last, items, differing, nextDiffering }, changes = {}) {
+  /**
+   * @param {number} page
+   * @param {string} text
+   */
+  const turn = (page, text) => link({ ...changes, page }, text);
+  return (
+    last - first + 1 < items &&
+    h(
+      "nav.pager",
+      { "aria-label": "Pages" },
+      h("span", {}, `${first} to ${last} of ${items}`, differing > 0 && `; ${differing} ≠`),
+      first > 1 && turn(number - 1, "‹ Previous"),
+      last < items && turn(number + 1, "Next ›"),
+      nextDiffering !== undefined && turn(nextDiffering, "Next ≠"),
+    )
+  );
+}
 
 /**
  * Returns a text in which each path is a link.

@@ -3,6 +3,7 @@
 import { keepCamera } from "./map.js";
 import "./header.js";
 import "./keys.js";
+import "./scrubber.js";
 import "./search.js";
 import { pause } from "./player.js";
 import { watchProgress } from "./progress.js";

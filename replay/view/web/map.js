@@ -1,16 +1,25 @@
 // The map: one pane or two, and where their camera goes by itself.
 
-import { closeZoom, corners, fit, ground, Projection } from "./camera.js";
+import { closeZoom, corners, fit, ground, Projection, withoutStrays } from "./camera.js";
 import { element } from "./dom.js";
 import { drawLegend } from "./legend.js";
 import { Pane } from "./pane.js";
+import { selectedAmong } from "./spots.js";
 import { prepareSprites } from "./sprites.js";
-import { go, onChange, session, settleCamera, state, tickRequests } from "./store.js";
+import { go, notify, onChange, session, settleCamera, state, tickRequests } from "./store.js";
+
+/** @typedef {import("./address.js").Camera} Camera */
 
 const panes = session.sides.map((_, side) => new Pane(side));
 
 /** Another game has a map from the first tick at which any row has a position. */
 export let hasMap = ground !== undefined;
+
+/** Is false if there are units, and the map shows none of them. */
+export let isInSight = true;
+
+/** @type {Camera | null} the last that the page has chosen for all the action */
+let automatic = null;
 
 /** The row that the camera last made sure to show. */
 let revealed = "";
@@ -22,14 +31,38 @@ let isKept = false;
 const spotsOf = (tickView) => (tickView?.sides[0].spots ?? []).concat(tickView?.sides[1]?.spots ?? []);
 
 /** @param {TickView | null} tickView */
-function cameraForUnits(tickView) {
+function unitsOf(tickView) {
   const units = spotsOf(tickView).filter((spot) => !spot.minor);
+  return units.length > 0 || ground ? units : spotsOf(tickView);
+}
+
+/** @param {Spot[]} units */
+function cameraFor(units) {
   const places = units.length > 0 ? units : corners();
   return places.length > 0 ? fit(places, panes[0]) : null;
 }
 
 export function fitUnits() {
-  go({ camera: cameraForUnits(state.tickView) ?? state.address.camera, follow: false });
+  go({ camera: cameraFor(unitsOf(state.tickView)) ?? state.address.camera, follow: false });
+}
+
+/**
+ * Selects the unit after the selected one, or the one before.
+ * @param {1 | -1} way
+ * @param {boolean} isHeld whether a key that is held down repeats this
+ */
+export function selectNextUnit(way, isHeld) {
+  const names = [...new Set(unitsOf(state.tickView).map((spot) => spot.name))];
+  names.sort(new Intl.Collator("en", { numeric: true }).compare);
+  const { select } = state.address;
+  const shown = state.tickView && selectedAmong(state.tickView, spotsOf(state.tickView))?.name;
+  const current = names.indexOf(names.includes(select) ? select : (shown ?? ""));
+  const next = names.at((current < 0 ? Math.min(way, 0) : current + way) % names.length);
+  if (next === undefined) {
+    notify("There is no unit on the map.");
+    return;
+  }
+  go({ select: next, tab: "inspector" }, { remember: !isHeld });
 }
 
 export function fitMap() {
@@ -39,8 +72,25 @@ export function fitMap() {
 }
 
 /**
- * Returns the camera for a tick view. It starts on the selection, or else on all units, and
- * later moves only to follow a unit or to show a new selection.
+ * Returns a camera for all the action, which is the one before for as long as that holds it.
+ * @param {TickView} tickView
+ * @param {Spot | undefined} selected
+ */
+function holdAction(tickView, selected) {
+  const units = withoutStrays(unitsOf(tickView)).concat(selected ?? []);
+  const view = automatic && new Projection(automatic, panes[0]);
+  if (view && units.every((unit) => view.shows(unit, 0))) {
+    return automatic;
+  }
+  const room = automatic ? 0.85 : 1; // for the units to go on moving
+  const fitted = cameraFor(units);
+  automatic = fitted && { ...fitted, zoom: room * fitted.zoom };
+  return automatic;
+}
+
+/**
+ * Returns the camera for a tick view. It starts on the selection, or else holds all the action. Once the user has
+ * moved it, it moves only to follow a unit or to show a new selection.
  * @param {TickView} tickView
  */
 function aim(tickView) {
@@ -48,12 +98,17 @@ function aim(tickView) {
   const path = tickView.row?.path ?? "";
   const isNew = path !== revealed;
   revealed = path;
-  if (camera && !follow && !isNew) {
+  const isAutomatic = camera === null || camera === automatic;
+  if (!isAutomatic && !follow && !isNew) {
     return camera;
   }
-  const selected = spotsOf(tickView).find((spot) => spot.name === path);
-  if (!camera) {
-    return selected && ground ? { x: selected.x, z: selected.z, zoom: closeZoom } : cameraForUnits(tickView);
+  const selected = selectedAmong(tickView, spotsOf(tickView));
+  if (!camera && selected && ground) {
+    return { x: selected.x, z: selected.z, zoom: closeZoom };
+  }
+  if (!camera || (isAutomatic && !follow)) {
+    automatic = camera;
+    return holdAction(tickView, selected);
   }
   const inner = -20;
   if (selected && (follow || !new Projection(camera, panes[0]).shows(selected, inner))) {
@@ -69,15 +124,6 @@ export function keepCamera() {
 
 /** With more spots than this in sight, speed matters more than fractions of a pixel. */
 const manySpots = 250;
-
-/**
- * @param {TickView} tickView
- * @param {import("./address.js").Camera} camera
- */
-function countInSight(tickView, camera) {
-  const view = new Projection(camera, panes[0]);
-  return spotsOf(tickView).filter((spot) => view.shows(spot, 0)).length;
-}
 
 /** @param {TickView} tickView */
 function draw(tickView) {
@@ -104,10 +150,13 @@ function draw(tickView) {
   if (!camera || !hasMap) {
     return;
   }
-  if (JSON.stringify(camera) !== JSON.stringify(state.address.camera)) {
+  if (camera !== state.address.camera) {
     settleCamera(camera);
   }
-  prepareSprites(camera.zoom, countInSight(tickView, camera) > manySpots);
+  const view = new Projection(camera, panes[0]);
+  const units = unitsOf(tickView);
+  isInSight = units.length === 0 || units.some((unit) => view.shows(unit, 0));
+  prepareSprites(camera.zoom, spotsOf(tickView).filter((spot) => view.shows(spot, 0)).length > manySpots);
   for (const pane of isSplit ? panes : panes.slice(0, 1)) {
     pane.draw(tickView, camera, !isSplit);
   }
@@ -117,7 +166,4 @@ function draw(tickView) {
 element("panes").append(...panes.map((pane) => pane.element));
 element("modes").hidden = panes.length === 1;
 element("whole").hidden = !ground;
-for (const pane of panes) {
-  pane.fetchGround();
-}
 onChange(draw);

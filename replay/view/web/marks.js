@@ -1,7 +1,8 @@
 // Draws how two sides differ. A ring marks what differs, and a dashed outline is where b has it.
 
+import { addLabel } from "./labels.js";
 import { radiusOf, trace } from "./shapes.js";
-import { drawLabel, figureOf } from "./spots.js";
+import { figureOf } from "./spots.js";
 import { stamp } from "./sprites.js";
 import { colour } from "./theme.js";
 
@@ -44,7 +45,7 @@ export function drawRings(context, view, spots, others, letter) {
     });
     if (isFew) {
       const isAlone = others && !others.some((other) => other.name === spot.name);
-      drawLabel(context, isAlone ? `only in ${letter}` : "≠", left + (isAlone ? radius + 34 : radius), top, "bad");
+      addLabel(isAlone ? `only in ${letter}` : "≠", left + (isAlone ? radius + 34 : radius), top, "bad");
     }
   }
 }
@@ -82,7 +83,7 @@ export function drawGhosts(context, view, ofA, ofB) {
       context.stroke();
     }
     if (isFew) {
-      drawLabel(context, inA ? "b" : "only in b", figure.left, figure.top + figure.radius + 14, "ink");
+      addLabel(inA ? "b" : "only in b", figure.left, figure.top + figure.radius + 14, "ink");
     }
   }
 }

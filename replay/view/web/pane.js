@@ -1,11 +1,12 @@
 // One map on the screen, with what the pointer does on it.
 
-import { askGround } from "./api.js";
+import { askGround, onReturn } from "./api.js";
 import { Projection, pan, zoomBy } from "./camera.js";
 import { element, h } from "./dom.js";
+import { drawLabels } from "./labels.js";
 import { drawGhosts, drawRings } from "./marks.js";
 import { drawPlan, drawSelection } from "./plan.js";
-import { drawSpots, spotAt } from "./spots.js";
+import { drawSpots, selectedAmong, spotAt } from "./spots.js";
 import { changed, go, session, state } from "./store.js";
 import { drawGround, shade } from "./terrain.js";
 import { theme } from "./theme.js";
@@ -41,10 +42,12 @@ export class Pane {
     this.element.append(this.#canvas, caption);
     new ResizeObserver(changed).observe(this.element);
     this.#listen();
+    this.#fetchGround();
+    onReturn(() => this.#fetchGround());
   }
 
-  async fetchGround() {
-    this.#layers = this.info.ground ? await askGround(this.info.letter) : null;
+  async #fetchGround() {
+    this.#layers ??= this.info.ground ? await askGround(this.info.letter) : null;
     changed();
   }
 
@@ -59,6 +62,9 @@ export class Pane {
    * @param {boolean} overlaid whether the other side has no pane
    */
   draw(tickView, camera, overlaid) {
+    if (Math.min(this.width, this.height) * devicePixelRatio < 1) {
+      return; // a canvas without pixels cannot be copied
+    }
     const view = new Projection(camera, this);
     const side = overlaid && !tickView.sides[0].known ? tickView.sides.length - 1 : this.side;
     const sideView = tickView.sides[side];
@@ -77,13 +83,14 @@ export class Pane {
     if (overlaid && others) {
       drawGhosts(context, view, spots, others);
     }
-    const selected = this.#spots.find((spot) => spot.name === tickView.row?.path);
+    const selected = selectedAmong(tickView, this.#spots);
     if (selected && sideView.plan) {
       drawPlan(context, view, selected, sideView.plan, spots);
     }
     if (selected) {
       drawSelection(context, view, selected);
     }
+    drawLabels(context);
     this.element.classList.toggle("unknown", !sideView.known);
     this.#canvas.setAttribute("aria-label", describe(tickView.tick, sideView));
   }

@@ -8,9 +8,11 @@ import { link } from "./links.js";
 import { forReading } from "./player.js";
 import { diffReport, whyReport } from "./reports.js";
 import { onChange, session, state } from "./store.js";
+import { text } from "./text.js";
 
 export const tabs = [
   { name: "inspector", title: "Inspector", draw: inspector, isThere: true },
+  { name: "text", title: "Text", draw: text, isThere: session.isText },
   { name: "differences", title: "Differences", draw: differences, isThere: session.sides.length === 2 },
   { name: "events", title: "Events", draw: events, isThere: true },
   { name: "report", title: "Report", draw: diffReport, isThere: Boolean(session.verdict?.text) },
@@ -20,23 +22,23 @@ export const tabs = [
 const details = element("details");
 
 /** What the panel last showed. It scrolls only when that changes. */
-const shown = { tab: "", row: "", selected: "" };
+const shown = { list: "", mark: "" };
 
 /**
  * Scrolls to the line of a path, if there is one.
  * @param {string} path
- * @param {ScrollLogicalPosition} block
  */
-export function scrollToPath(path, block) {
-  details.querySelector(`[data-path="${CSS.escape(path)}"]`)?.scrollIntoView({ block });
+export function scrollToPath(path) {
+  details.querySelector(`[data-path="${CSS.escape(path)}"]`)?.scrollIntoView();
 }
 
 /** Scrolls the selected line to the middle, unless it is in sight with the line below it. */
 function showSelected() {
+  const line = details.querySelector(`.focus, [data-path="${CSS.escape(state.selected)}"]`);
   const before = details.scrollTop;
-  scrollToPath(state.selected, "nearest");
+  line?.scrollIntoView({ block: "nearest" });
   if (details.scrollTop !== before) {
-    scrollToPath(state.selected, "center");
+    line?.scrollIntoView({ block: "center" });
   }
 }
 
@@ -49,14 +51,17 @@ function draw(tickView) {
   element("panel").dataset.tab = current.name;
   render(details, ...current.draw(tickView));
 
-  const row = current.name === "inspector" ? (tickView.row?.path ?? "") : "";
-  if (current.name !== shown.tab || row !== shown.row) {
+  const row = current.name === "inspector" ? tickView.row : undefined;
+  const page = (tickView.text ?? row?.groups[0])?.page.number;
+  const list = `${current.name} ${row?.path} ${page}`;
+  const mark = `${list} ${state.selected} ${tickView.text && tickView.tick}`;
+  if (list !== shown.list) {
     details.scrollTop = 0;
   }
-  if (current.name !== shown.tab || state.selected !== shown.selected) {
+  if (mark !== shown.mark) {
     showSelected();
   }
-  Object.assign(shown, { tab: current.name, row, selected: state.selected });
+  Object.assign(shown, { list, mark });
 }
 
 onChange(forReading(draw));

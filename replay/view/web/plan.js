@@ -1,7 +1,7 @@
 // Draws the selected unit: its ranges, orders, route and targets.
 
+import { addLabel } from "./labels.js";
 import { radiusOf } from "./shapes.js";
-import { drawLabel } from "./spots.js";
 import { colour } from "./theme.js";
 
 /** @typedef {import("./camera.js").Projection} Projection */
@@ -42,7 +42,7 @@ export function drawPlan(context, view, unit, plan, spots) {
     context.beginPath();
     context.arc(order.left, order.top, 3.5, 0, 2 * Math.PI);
     context.fill();
-    drawLabel(context, `${i + 1} ${order.name}`, order.left, order.top + 14, "good");
+    addLabel(`${i + 1} ${order.name}`, order.left, order.top + 14, "good");
   }
   context.restore();
 }
@@ -69,7 +69,7 @@ function drawRanges(context, view, origin, plan) {
     if (radius > leastLabelled) {
       const angle = -1.2 + 0.45 * i; // apart, in case two are equal
       const left = origin.left + radius * Math.cos(angle);
-      drawLabel(context, `${range.name} ${Math.round(range.radius)}`, left, origin.top + radius * Math.sin(angle), ink);
+      addLabel(`${range.name} ${Math.round(range.radius)}`, left, origin.top + radius * Math.sin(angle), ink);
     }
   }
 }
@@ -130,5 +130,5 @@ export function drawSelection(context, view, spot) {
     }
   }
   context.stroke();
-  drawLabel(context, spot.name, left, top - half - 9, "ink");
+  addLabel(spot.name, left, top - half - 9, "ink");
 }

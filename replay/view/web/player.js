@@ -2,7 +2,7 @@
 
 import { lost } from "./api.js";
 import { typed } from "./dom.js";
-import { changed, load, paint, session, show, state, tickRequests } from "./store.js";
+import { changed, load, paint, queryOf, remember, session, show, state, tickRequests } from "./store.js";
 
 /** For a game whose ticks have no set duration. */
 const defaultRate = 30;
@@ -12,14 +12,23 @@ const maxSkip = 250;
 
 export const ticksPerSecond = session.ticksPerSecond || defaultRate;
 
+/** Between states that are far apart, playback waits for at most so many ticks. Otherwise it would seem frozen. */
+const longestWait = ticksPerSecond;
+
 const speed = typed("speed", HTMLSelectElement);
 
 export let playing = false;
 
+/** Counts the times that the user has taken over. Whatever was waiting to move the page then gives up. */
+export let takeovers = 0;
+
+/** Whether Back leads to where this playback began. */
+let isRemembered = false;
+
 /** The tick that playback has come to, with its fraction, and when. */
 const clock = { tick: 0, time: 0 };
 
-/** @type {{tickView: TickView, select: string} | null} a reply whose tick is not due yet */
+/** @type {{tickView: TickView, select: string, wanted: string} | null} a reply whose tick is not due yet */
 let prefetched = null;
 
 let animation = 0;
@@ -27,25 +36,38 @@ let animation = 0;
 /** Returns the speed in ticks a millisecond. */
 const rate = () => (ticksPerSecond * Number(speed.value)) / 1000;
 
+/** Returns what the user wants to see of any tick. */
+const wanted = () => JSON.stringify(queryOf({ ...state.address, tick: 0 }));
+
 /** @param {number} next the first tick after the one that is shown */
 async function fetchAhead(next) {
-  const { select } = state.address;
   const tick = Math.min(Math.max(next, Math.floor(clock.tick)), session.last);
-  const tickView = await tickRequests.ask("tick", { tick: String(tick), select, near: "before" });
-  prefetched = tickView && playing ? { tickView, select } : null;
+  const query = { ...queryOf({ ...state.address, tick }), near: "before" };
+  const [own, request] = [takeovers, { select: query.select, wanted: wanted() }];
+  const tickView = await tickRequests.ask("tick", query);
+  prefetched = tickView && own === takeovers ? { tickView, ...request } : null;
+}
+
+function rememberStart() {
+  if (!isRemembered) {
+    isRemembered = true;
+    remember();
+  }
 }
 
 /** @param {number} now */
 function advance(now) {
-  if (prefetched && prefetched.select !== state.address.select) {
+  if (prefetched && prefetched.wanted !== wanted()) {
     prefetched = null;
   }
-  const limit = (state.tickView?.next ?? 0) + maxSkip * rate();
-  clock.tick = Math.min(clock.tick + Math.max(now - clock.time, 0) * rate(), limit);
+  const coming = state.tickView?.next ?? 0;
+  const onTime = clock.tick + Math.max(now - clock.time, 0) * rate();
+  clock.tick = Math.min(Math.max(onTime, coming - longestWait), coming + maxSkip * rate());
   clock.time = now;
   const due = prefetched && prefetched.tickView.tick <= clock.tick ? prefetched : null;
   if (due) {
     prefetched = null;
+    rememberStart();
     show(due.tickView, due.select);
   }
   const next = state.tickView?.next;
@@ -64,24 +86,31 @@ function advance(now) {
 
 export function pause() {
   cancelAnimationFrame(animation);
+  takeovers++;
   playing = false;
   prefetched = null;
   changed();
 }
 
 export async function togglePlay() {
-  if (playing) {
-    pause();
+  const wasPlaying = playing;
+  pause();
+  if (wasPlaying) {
     return;
   }
+  const own = takeovers;
   const isAtEnd = state.address.tick >= session.last || (!tickRequests.busy && state.tickView?.next === undefined);
+  playing = true;
+  isRemembered = false;
+  if (isAtEnd || state.address.phase !== "") {
+    rememberStart();
+  }
   state.address = { ...state.address, tick: isAtEnd ? session.first : state.address.tick, phase: "" };
   await load(); // replaces any pending request
-  Object.assign(clock, { tick: state.address.tick, time: performance.now() });
-  cancelAnimationFrame(animation);
-  animation = requestAnimationFrame(advance);
-  playing = true;
-  changed();
+  if (own === takeovers) {
+    Object.assign(clock, { tick: state.address.tick, time: performance.now() });
+    animation = requestAnimationFrame(advance);
+  }
 }
 
 /** @param {number} by places in the list of speeds */
@@ -104,3 +133,5 @@ export function forReading(painter) {
     }
   };
 }
+
+speed.addEventListener("change", () => speed.blur()); // for the keys to be the page's again

@@ -1,9 +1,10 @@
-// Polls the server for its progress, and so also notices soon when it stops.
+// Polls the server for its status, and so also notices soon when it stops and when it returns.
 
-import { ask, lost } from "./api.js";
+import { askQuickly, lost, sleep } from "./api.js";
 import { element, typed } from "./dom.js";
-import { changeSearch, histories } from "./history.js";
-import { changed, load, state, tickRequests } from "./store.js";
+import { finding } from "./find.js";
+import { histories } from "./history.js";
+import { changed, load, noun, state, tickRequests } from "./store.js";
 import { refreshTimeline } from "./timeline.js";
 
 /** How often the page's requests are checked, and how long one may take without a progress bar, in milliseconds. */
@@ -15,51 +16,53 @@ const pollInterval = 1000;
 let lastAsked = -pollInterval;
 let scanned = -1;
 
-/** @param {import("./api.js").Latest} requests */
-const isSlow = (requests) => requests.busy && performance.now() - requests.since > checkInterval;
+/** @param {{since: number} | false | null} job */
+const isSlow = (job) => Boolean(job && performance.now() - job.since > checkInterval);
 
-/** @param {Status} status */
-function drawProgress(status) {
-  const isSeeking = isSlow(tickRequests);
-  const text = isSeeking ? `Running to tick ${state.address.tick}` : changeSearch;
-  element("progress").hidden = !isSeeking && !(changeSearch && isSlow(histories));
-  element("progress-text").textContent = text;
-  typed("progress-bar", HTMLProgressElement).value = isSeeking ? status.seek : status.history;
-  if (isSlow(histories)) {
-    state.historyRead = status.history;
-    changed();
-  }
+function drawProgress() {
+  const isSeeking = isSlow(tickRequests.busy && tickRequests);
+  const text = isSeeking ? `Running to ${noun} ${state.address.tick}` : finding?.text;
+  element("progress").hidden = lost !== "" || !(isSeeking || isSlow(finding));
+  element("progress-text").textContent = text ?? "";
+  typed("progress-bar", HTMLProgressElement).value = state.status[isSeeking || !finding ? "seek" : finding.job];
 }
 
-/** @param {number} percent */
-async function showScan(percent) {
-  if (percent === scanned || !state.tickView) {
+async function showScan() {
+  const percent = state.status.scan;
+  if (percent === scanned || !state.tickView || !(await refreshTimeline())) {
     return;
   }
   scanned = percent;
-  await refreshTimeline();
   element("scan").textContent = percent < 100 ? `Scanning for deaths: ${percent}%` : "";
   element("scan").dataset.percent = String(percent);
-  if (state.tickView?.absence && state.tickView.absence.last === undefined && !tickRequests.busy) {
+  if (state.tickView.absence && !tickRequests.busy) {
     await load(); // the server may know by now when the selected unit died
   }
 }
 
-export async function watchProgress() {
-  while (!lost) {
-    const isDue = performance.now() - lastAsked > (scanned < 100 ? pollInterval / 4 : pollInterval);
-    const isWaiting = isSlow(tickRequests) || isSlow(histories);
-    const status = (isWaiting || isDue) && (await ask("status"));
-    if (status) {
-      drawProgress(status);
-    } else {
-      element("progress").hidden = true;
-    }
-    if (status && isDue) {
-      lastAsked = performance.now();
-      showScan(status.scan);
-    }
-    await new Promise((resolve) => setTimeout(resolve, checkInterval));
+/** @param {boolean} isDue */
+async function poll(isDue) {
+  const status = await askQuickly("status");
+  if (status && (String(status.notices) !== String(state.status.notices) || histories.busy)) {
+    changed();
   }
-  element("progress").hidden = true;
+  state.status = status ?? state.status;
+  if (isDue) {
+    lastAsked = performance.now();
+  }
+  if (isDue && status) {
+    showScan();
+  }
+}
+
+export async function watchProgress() {
+  for (;;) {
+    const isDue = performance.now() - lastAsked > (scanned < 100 && !lost ? pollInterval / 4 : pollInterval);
+    const isWaiting = [tickRequests.busy && tickRequests, histories.busy && histories, finding].some(isSlow);
+    if (isDue || (isWaiting && !lost)) {
+      await poll(isDue);
+    }
+    drawProgress();
+    await sleep(checkInterval);
+  }
 }

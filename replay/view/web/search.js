@@ -3,7 +3,7 @@
 import { Latest } from "./api.js";
 import { element, h, render, typed } from "./dom.js";
 import { pathLink } from "./links.js";
-import { state } from "./store.js";
+import { noun, state } from "./store.js";
 
 const box = typed("search", HTMLInputElement);
 const results = element("results");
@@ -27,16 +27,18 @@ async function search() {
     close();
     return;
   }
-  const found = await searches.ask("search", { text, tick: String(tick) });
+  const found = await searches.ask("search", { text, tick: String(tick), row: state.tickView?.row?.path ?? "" });
   if (!found) {
     return;
   }
-  const links = found.map((entry) => {
+  const links = found.entries.map((entry) => {
     const anchor = pathLink(entry.path);
     anchor.append(h("span", {}, entry.label));
     return anchor;
   });
-  render(results, links, links.length === 0 && h("p.remark", {}, `Nothing matches “${text}” at tick ${tick}.`));
+  const remarks =
+    links.length > 0 ? found.remarks : [`Nothing matches “${text}” at ${noun} ${tick}.`, ...found.remarks];
+  render(results, remarks.length > 0 && h("p.remark", {}, remarks.join(" ")), links);
   results.hidden = false;
   choose(0);
 }
@@ -62,14 +64,17 @@ box.addEventListener("keydown", async (event) => {
     event.preventDefault();
     choose(chosen + (event.key === "ArrowDown" ? 1 : -1));
   } else if (event.key === "Enter") {
+    const text = box.value;
     await settled;
-    if (!results.hidden) {
+    if (!results.hidden && box.value === text) {
       results.querySelectorAll("a")[chosen]?.click();
     }
   }
 });
 results.addEventListener("mousedown", (event) => event.preventDefault()); // the box keeps the focus until the click
-results.addEventListener("click", () => {
-  box.value = "";
-  box.blur();
+results.addEventListener("click", (event) => {
+  if (event.target instanceof Element && event.target.closest("a")) {
+    box.value = "";
+    box.blur();
+  }
 });

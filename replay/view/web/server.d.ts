@@ -6,6 +6,9 @@ interface Session {
   sides: SideInfo[];
   first: number;
   last: number;
+  noun: string;
+  isText: boolean;
+  tab: string;
   ticksPerSecond: number;
   outlines: Record<string, [number, number][]>;
   sideColours: number;
@@ -44,15 +47,23 @@ interface Verdict {
 interface Mark {
   tick: number;
   count: number;
+  text?: string;
 }
 
-interface Lane {
-  orders: List<Mark>;
-  deaths: List<Mark>;
-  unknown: List<{ from: number; to: number }>;
+interface Span {
+  from: number;
+  to: number;
+}
+
+interface Timeline {
+  orders: Mark[];
+  deaths: Mark[];
+  unknown: Span[][];
+  firstUnit?: number;
 }
 
 interface Status {
+  notices: string[];
   seek: number;
   history: number;
   scan: number;
@@ -68,12 +79,22 @@ interface TickView {
   sides: SideView[];
   difference?: Difference;
   row?: Row;
-  absence?: { text: string; last?: number };
+  absence?: { text: string; seen?: number };
+  text?: { lines: LinePair[]; page: Page; holds: boolean[] };
   commands: { name: string; line: string }[];
+}
+
+interface LinePair {
+  numbers: number[];
+  parts: List<string>[];
+  differs?: boolean;
+  skipped?: boolean;
+  focus?: boolean;
 }
 
 interface SideView {
   known: boolean;
+  outcome?: string;
   unknown?: string;
   remedy?: string;
   nearest?: number[];
@@ -90,6 +111,7 @@ interface Spot {
   x: number;
   z: number;
   side?: number;
+  team?: string;
   minor?: boolean;
   differs?: boolean;
   shape?: string;
@@ -129,6 +151,7 @@ interface Difference {
   notes: List<{ heading: string; lines: string[] }>;
   rows: List<DifferingRow>;
   omitted: number;
+  rings?: string;
   selected?: boolean;
 }
 
@@ -142,6 +165,8 @@ interface DifferingRow {
 interface Entry {
   path: string;
   label?: string;
+  only?: string;
+  differs?: boolean;
 }
 
 interface Row {
@@ -151,18 +176,26 @@ interface Row {
 }
 
 interface Group extends Entry {
-  has: boolean[];
   fields: Field[];
-  entries?: Entry[];
-  more?: number;
-  differs?: boolean;
+  entries: Entry[];
+  page: Page;
   changed?: boolean;
+}
+
+interface Page {
+  number: number;
+  first: number;
+  last: number;
+  items: number;
+  differing: number;
+  nextDiffering?: number;
 }
 
 interface Field {
   name: string;
   path: string;
   values: (Value | null)[];
+  unequal?: boolean;
   differs?: boolean;
   changed?: boolean;
 }
@@ -172,28 +205,35 @@ interface Value {
   raw: string;
   note?: string;
   link?: string;
-  number?: number;
 }
 
-interface FieldHistory {
-  from: number;
-  to: number;
+interface FieldHistory extends Span {
   path: string;
-  sides: List<Point>[];
+  runs: List<Run>[];
+  changes: { tick: number; exact: boolean; values: string[] }[];
+  range: string;
+  remark: string;
 }
 
-interface Point {
-  tick: number;
-  value: Value | null;
-  unknown?: boolean;
+interface Run extends Span {
+  absent?: boolean;
+  level?: number;
+  joined?: boolean;
+}
+
+interface Destination {
+  tick?: number;
+  text: string;
 }
 
 interface Replies {
   session: Session;
   status: Status;
-  timeline: Lane[];
+  timeline: Timeline;
   tick: TickView;
-  search: Entry[];
+  search: { entries: Entry[]; remarks: string[] };
   history: FieldHistory;
-  change: { tick?: number; text: string };
+  change: Destination;
+  difference: Destination;
+  mark: Destination;
 }

@@ -1,6 +1,7 @@
 // The shape of a spot, from the outlines that the report has too.
 
 import { session } from "./store.js";
+import { teamColour, teamOf } from "./teams.js";
 import { colour } from "./theme.js";
 
 /** @typedef {CanvasRenderingContext2D | OffscreenCanvasRenderingContext2D} Context */
@@ -25,15 +26,12 @@ export function radiusOf(spot, zoom, side = spot.width) {
   return Math.max(radius, spot.minor ? 0.6 : Math.min(Math.max(30 * zoom, 1.5), 4));
 }
 
-/** @param {number} [side] */
-export const sideColour = (side = 0) => `side-${side % session.sideColours}`;
-
 /** @param {Spot} spot */
 export function colourOf(spot) {
   if (spot.shape === "feature") {
     return spot.flammable ? "tree" : "feature";
   }
-  return spot.shape === "shot" ? "shot" : sideColour(spot.side);
+  return spot.shape === "shot" ? "shot" : teamColour(teamOf(spot));
 }
 
 /**

@@ -101,23 +101,12 @@ export function spotAt(view, spots, left, top) {
 }
 
 /**
- * Writes a label that can be read on any ground.
- * @param {Context} context
- * @param {string} text
- * @param {number} left of its middle
- * @param {number} top
- * @param {string} ink the name of a colour
+ * Returns the spot of the row that a tick view shows, or of the nearest one that the row lies within.
+ * @param {TickView} tickView
+ * @param {Spot[]} spots
  */
-export function drawLabel(context, text, left, top, ink) {
-  context.save();
-  context.font = "600 11px system-ui, sans-serif";
-  context.textAlign = "center";
-  context.textBaseline = "middle";
-  context.setLineDash([]);
-  context.lineWidth = 3.5;
-  context.strokeStyle = colour("card");
-  context.strokeText(text, left, top);
-  context.fillStyle = colour(ink);
-  context.fillText(text, left, top);
-  context.restore();
+export function selectedAmong({ row }, spots) {
+  const path = row?.path ?? "";
+  const holders = spots.filter(({ name }) => name && path.startsWith(name) && /^$|^[.[]/.test(path.slice(name.length)));
+  return holders.sort((a, b) => b.name.length - a.name.length).at(0);
 }

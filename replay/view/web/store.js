@@ -1,19 +1,27 @@
 // The state of the page. The address is what the user wants to see, and the tick view is the server's last reply
 // for it. Everything on the screen is drawn from that one tick view.
 
-import { defaults, format, parse } from "./address.js";
-import { ask, connection, Latest } from "./api.js";
+import { amend, defaults, format, parse } from "./address.js";
+import { askQuickly, connection, Latest, lost, onReturn, sleep } from "./api.js";
 import { element } from "./dom.js";
 
 /** @typedef {import("./address.js").Address} Address */
 
-const opened = await ask("session");
-if (!opened) {
-  element("banners").textContent = "The server has stopped. Run kbot-replay view again.";
-  throw new Error("the server has stopped");
+async function openSession() {
+  for (;;) {
+    const opened = await askQuickly("session");
+    element("banners").textContent = lost;
+    if (opened) {
+      return opened;
+    }
+    await sleep(1000);
+  }
 }
 
-export const session = opened;
+export const session = await openSession();
+
+/** What the files call a tick. */
+export const { noun } = session;
 
 export const state = {
   address: defaults,
@@ -23,8 +31,10 @@ export const state = {
   selected: "",
   /** A message from the last action, or "". */
   notice: "",
-  /** How much of a history the server has read, in per cent. */
-  historyRead: 0,
+  /** @type {Status} the server's last */
+  status: { notices: [], seek: 0, history: 0, scan: 0 },
+  /** @type {Timeline} */
+  timeline: { orders: [], deaths: [], unknown: [] },
 };
 
 export const tickRequests = new Latest();
@@ -71,21 +81,34 @@ export function notify(text) {
  */
 
 /**
- * Changes the address, and fetches a new tick view if the tick, the phase or the selection has changed.
+ * Returns what the server must know of an address.
+ * @param {Address} address
+ */
+export function queryOf({ tick, phase, select, page, tab }) {
+  return { tick: String(tick), phase, select, page: String(page), text: tab === "text" ? "1" : "" };
+}
+
+/** Adds an entry to the browser's history, so that Back leads to the present address. */
+export function remember() {
+  writeURL();
+  history.pushState(null, "", format(state.address));
+}
+
+/**
+ * Changes the address, and fetches a new tick view if it needs one.
  * @param {Partial<Address>} changes
  * @param {GoOptions} [how]
  */
 export async function go(changes, how = {}) {
   const before = state.address;
-  if (how.remember && format(before) !== format({ ...before, ...changes })) {
-    writeURL();
-    history.pushState(null, "", format({ ...before, ...changes }));
+  const address = amend(before, changes);
+  if (how.remember && format(before) !== format(address)) {
+    remember();
   }
-  state.address = { ...before, ...changes };
+  state.address = address;
   writeURLSoon();
   changed();
-  const { tick, phase, select } = state.address;
-  if (!state.tickView || tick !== before.tick || phase !== before.phase || select !== before.select) {
+  if (!state.tickView || JSON.stringify(queryOf(address)) !== JSON.stringify(queryOf(before))) {
     state.notice = "";
     await load(how.near);
   }
@@ -96,10 +119,10 @@ export async function go(changes, how = {}) {
  * @param {string} [near]
  */
 export async function load(near = "") {
-  const { tick, phase, select } = state.address;
-  const tickView = await tickRequests.ask("tick", { tick: String(tick), phase, select, near });
+  const query = queryOf(state.address);
+  const tickView = await tickRequests.ask("tick", { ...query, near });
   if (tickView) {
-    show(tickView, select);
+    show(tickView, query.select);
   }
 }
 
@@ -153,6 +176,7 @@ export function readURL() {
   const { address, problem } = parse(location.hash, verdict?.tick ?? session.first);
   if (location.hash === "") {
     address.select = verdict?.select ?? "";
+    address.tab = session.tab;
   }
   const loaded = go(address);
   notify(problem);
@@ -160,3 +184,8 @@ export function readURL() {
 }
 
 connection.addEventListener("change", changed);
+connection.addEventListener("replaced", () => {
+  writeURL();
+  location.reload(); // it may have other files
+});
+onReturn(load);

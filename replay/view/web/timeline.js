@@ -1,23 +1,18 @@
-// The timeline: orders, deaths, the spread of a difference, and the scrubber over them.
+// The timeline: orders, deaths, unknown states, and the spread of a difference.
 
-import { ask } from "./api.js";
+import { askQuickly } from "./api.js";
 import { roundStep } from "./camera.js";
-import { count, element, h, render, typed } from "./dom.js";
-import { pause } from "./player.js";
-import { go, onChange, session, state } from "./store.js";
+import { count, element, h, render } from "./dom.js";
+import { changed, noun, session, state } from "./store.js";
 
 const { first, last, verdict } = session;
 const length = Math.max(last - first, 1);
-const scrubber = typed("scrubber", HTMLInputElement);
-
-/** @type {Lane[]} one for each side */
-let lanes = [];
 
 /**
  * Returns a tick's position on the timeline, from 0 to 1000.
  * @param {number} tick
  */
-const at = (tick) => (1000 * (tick - first)) / length;
+export const at = (tick) => (1000 * (tick - first)) / length;
 
 /**
  * Returns a drawing that fills its lane, 1000 wide and 1 high.
@@ -31,11 +26,11 @@ function lane(name, label, shapes) {
 }
 
 /**
- * Returns a lane with a bar for each mark, of the first side that has any.
+ * Returns a lane with a bar for each mark.
  * @param {"orders" | "deaths"} kind
  */
 function bars(kind) {
-  const marks = lanes.find((side) => side[kind])?.[kind] ?? [];
+  const marks = state.timeline[kind];
   const most = Math.max(...marks.map((mark) => mark.count));
   const total = marks.reduce((sum, mark) => sum + mark.count, 0);
   const d = marks.map((mark) => `M${at(mark.tick)} 1v${-0.4 - 0.5 * Math.sqrt(mark.count / most)}`).join("");
@@ -53,12 +48,12 @@ function spread(samples) {
 
 /**
  * Returns the lane that shows where a side's state is unknown.
- * @param {Lane} side
+ * @param {Span[]} unknown
  * @param {number} i
  */
-function gaps(side, i) {
+function gaps(unknown, i) {
   const info = session.sides[i];
-  const spans = [...(side.unknown ?? [])];
+  const spans = [...unknown];
   if (info.first > first) {
     spans.push({ from: first, to: info.first - 1 });
   }
@@ -67,25 +62,33 @@ function gaps(side, i) {
   }
   const d = spans.map(({ from, to }) => `M${at(from - 0.5)} .5H${at(to + 0.5)}`).join("");
   const ticks = spans.reduce((sum, { from, to }) => sum + to - from + 1, 0);
-  const name = lanes.length === 2 ? `${info.letter} unknown` : "unknown";
-  return ticks > 0 ? [{ name, drawing: lane("gaps", `${count(ticks, "tick")} unknown`, [h("path", { d })]) }] : [];
+  const name = session.sides.length === 2 ? `${info.letter} unknown` : "unknown";
+  return ticks > 0 ? [{ name, drawing: lane("gaps", `${count(ticks, noun)} unknown`, [h("path", { d })]) }] : [];
 }
 
+/** Returns the numbers above the lanes. None stands where the flag of the first bad tick does, or at the very end. */
 function ruler() {
-  const room = element("track").clientWidth / 90;
-  const step = Math.max(roundStep(length / Math.max(room, 1)), 1);
+  const width = Math.max(element("track").clientWidth, 1);
+  const labelTicks = (length * (7 * String(last).length + 24)) / width; // how many ticks a label is wide
+  const step = Math.max(roundStep(Math.max((length * 90) / width, labelTicks)), 1);
+  const flagStart = (verdict?.tick ?? Number.POSITIVE_INFINITY) - (isFlagLate ? labelTicks : 0);
   const labels = [];
-  for (let tick = Math.ceil(first / step) * step; tick <= last; tick += step) {
-    labels.push(placed(h(at(tick) > 960 ? "span.late" : "span", {}, String(tick)), tick));
+  for (let tick = Math.ceil(first / step) * step; tick <= last - 0.7 * labelTicks; tick += step) {
+    if (Math.abs(tick - flagStart) >= labelTicks) {
+      labels.push(placed(h("span", {}, String(tick)), tick));
+    }
   }
   return h("div.ruler", { "aria-hidden": true }, labels);
 }
+
+/** Whether the flag of the first bad tick stands before that tick. */
+const isFlagLate = verdict?.tick !== undefined && at(verdict.tick) > 700;
 
 /**
  * @param {HTMLElement | SVGElement} marker
  * @param {number} tick
  */
-function placed(marker, tick) {
+export function placed(marker, tick) {
   marker.style.left = `${at(tick) / 10}%`;
   return marker;
 }
@@ -95,11 +98,11 @@ function drawLanes() {
     { name: "orders", drawing: bars("orders") },
     { name: "deaths", drawing: bars("deaths") },
     ...(verdict?.spread ? [{ name: "fields ≠", drawing: spread(verdict.spread) }] : []),
-    ...lanes.flatMap(gaps),
+    ...state.timeline.unknown.flatMap(gaps),
   ];
   const markers = [];
   if (verdict?.tick !== undefined) {
-    const flag = h(at(verdict.tick) > 850 ? "div.first-bad.late" : "div.first-bad", {}, `≠ ${verdict.tick}`);
+    const flag = h(isFlagLate ? "div.first-bad.late" : "div.first-bad", {}, `≠ ${verdict.tick}`);
     markers.push(placed(flag, verdict.tick));
   }
   render(
@@ -111,41 +114,13 @@ function drawLanes() {
   element("lanes").replaceChildren(ruler(), ...rows.map((row) => row.drawing), ...markers);
 }
 
-/** Fetches what the server's scan has found so far. */
+/** Fetches what the server's scan has found so far, and reports whether it could. */
 export async function refreshTimeline() {
-  lanes = (await ask("timeline")) ?? lanes;
+  const timeline = await askQuickly("timeline");
+  state.timeline = timeline ?? state.timeline;
   drawLanes();
+  changed();
+  return timeline !== null;
 }
 
-/** While the user drags, a new tick is asked for this often, in milliseconds. That gives most replies time to arrive. */
-const scrubInterval = 60;
-let scrubTimer = 0;
-
-/** Whether a drag is under way, which Back undoes as a whole. */
-let isDragging = false;
-
-scrubber.addEventListener("input", () => {
-  pause();
-  placed(element("playhead"), scrubber.valueAsNumber);
-  const remember = !isDragging;
-  isDragging = true;
-  scrubTimer ||= setTimeout(
-    () => {
-      scrubTimer = 0;
-      go({ tick: scrubber.valueAsNumber, phase: "" }, { near: "before", remember });
-    },
-    remember ? 0 : scrubInterval,
-  );
-});
-scrubber.addEventListener("change", () => {
-  isDragging = false;
-});
-
-Object.assign(scrubber, { min: first, max: last });
 new ResizeObserver(drawLanes).observe(element("transport"));
-onChange(() => {
-  if (scrubTimer === 0) {
-    scrubber.valueAsNumber = state.address.tick;
-    placed(element("playhead"), scrubber.valueAsNumber);
-  }
-});

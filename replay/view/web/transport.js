@@ -4,7 +4,7 @@ import { notATick, parseTick } from "./address.js";
 import { classes, element, h, render, typed } from "./dom.js";
 import { link } from "./links.js";
 import { pause, playing } from "./player.js";
-import { go, notify, onChange, session, state } from "./store.js";
+import { changed, go, notify, noun, onChange, session, state } from "./store.js";
 
 /** The server's name for the state before the first phase. */
 const start = "(start)";
@@ -26,11 +26,12 @@ export function jump(tick) {
 /**
  * Goes on or back by some ticks, and further if that one has no state.
  * @param {number} ticks
+ * @param {boolean} isHeld whether a key that is held down repeats the step; Back undoes all of those at once
  */
-export function step(ticks) {
+export function step(ticks, isHeld) {
   pause();
   const tick = Math.min(Math.max(state.address.tick + ticks, session.first), session.last);
-  go({ tick }, { near: ticks > 0 ? "after" : "before" });
+  go({ tick }, { near: ticks > 0 ? "after" : "before", remember: !isHeld });
 }
 
 export function togglePhases() {
@@ -49,11 +50,12 @@ export function stepPhase(way) {
     togglePhases();
     return;
   }
+  pause();
   const next = names[names.indexOf(phase) + way];
   if (next) {
-    go({ phase: next });
+    go({ phase: next }, { remember: true });
   } else if (tick + way > session.first && tick + way <= session.last) {
-    go({ tick: tick + way, phase: way > 0 ? names[1] : names.at(-1) });
+    go({ tick: tick + way, phase: way > 0 ? names[1] : names.at(-1) }, { remember: true });
   }
 }
 
@@ -75,7 +77,7 @@ const agreements = { same: "= same", different: "≠ different", unknown: "? not
 
 /** @param {TickView} tickView */
 function draw(tickView) {
-  if (!isEdited) {
+  if (document.activeElement !== box) {
     box.value = String(tickView.tick);
   }
   const result = tickView.difference?.result;
@@ -88,6 +90,7 @@ function draw(tickView) {
 }
 
 function takeTick() {
+  changed();
   if (!isEdited) {
     return;
   }
@@ -116,6 +119,8 @@ box.addEventListener("keydown", (event) => {
     box.blur();
   }
 });
+element("noun").textContent = noun;
+element("bad").textContent = `First bad ${noun}`;
 element("phase-mode").hidden = session.sides.every((side) => side.about === ""); // only a replay can be run
 element("bad").hidden = session.verdict?.tick === undefined;
 onChange(draw);

@@ -83,17 +83,33 @@ func (n *Node) Child(s Step) *Node {
 	return nil
 }
 
-// Find returns the node at a path, or nil.
+// Find returns the node at a path, or nil. The path may end in a key that is itself a path, as a CSV's pos.x is.
 func (n *Node) Find(path string) *Node {
 	if path == "" {
 		return n
 	}
 	parent, last := Cut(path)
-	n = n.Find(parent)
-	if n == nil {
-		return nil
+	holder, length := n.nearest(parent)
+	if length < len(parent) {
+		last = Step{Key: strings.TrimPrefix(path[length:], ".")}
 	}
-	return n.Child(last)
+	return holder.Child(last)
+}
+
+// nearest returns the last node on a path that has children, and the length of that node's path.
+func (n *Node) nearest(path string) (found *Node, length int) {
+	if path == "" {
+		return n, 0
+	}
+	parent, last := Cut(path)
+	found, length = n.nearest(parent)
+	if length < len(parent) {
+		return found, length
+	}
+	if child := found.Child(last); child != nil && len(child.Children) > 0 {
+		return child, len(path)
+	}
+	return found, length
 }
 
 // Values calls f with n and each node below it that has a value. path is the path of n.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"strconv"
-	"strings"
 	"sync"
 
 	"github.com/kbot-replay/kbot-replay/replay"
@@ -41,11 +40,15 @@ func (t *tableState) unitType(id uint32) *defs.Unit {
 	return definition(t.Game.defs.Units, t.find("unit", state.RootID(id)), "type")
 }
 
-// typeNameContains looks at the name of a unit's type in the game's files. A label has only the name that
-// players see.
-func (t *tableState) typeNameContains(r tableRow, text string) bool {
-	unit := t.unitType(r.path().ID.Root())
-	return r.table.Name == "unit" && unit != nil && strings.Contains(unit.Name, text)
+func (t *tableState) Outcome() string {
+	world := t.find("world", state.RootID(0))
+	switch {
+	case t.Game == nil || world.get("over") == 0:
+		return ""
+	case world.get("winner") < 0:
+		return "The match is over, and nobody has won."
+	}
+	return fmt.Sprintf("Team %d has won.", world.get("winner"))
 }
 
 // target returns the path of the row that a weapon, a command or a projectile aims at, or "". The schema cannot

@@ -4,6 +4,7 @@
 package inspect
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
 	"github.com/kbot-replay/kbot-replay/replay/report"
 	"github.com/kbot-replay/kbot-replay/sim/state"
+	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
 // State is one side's state at one moment.
@@ -20,25 +22,37 @@ type State interface {
 	// Value returns the value at a path, or nil if there is none. A row has the value "present".
 	Value(path string) *Value
 
+	// Contents returns what counts as a change of a path, or nil if there is no such path. Of a list, that is only
+	// which rows it has. The result outlasts the state.
+	Contents(path string) (contents *tree.Node, isList bool)
+
 	// Spots places the state's rows on the map.
 	Spots() []Spot
 
 	// Plan returns nil unless the path is that of a unit of package sim.
 	Plan(path string) *Plan
 
+	// Outcome says how a match of package sim has ended, or returns "".
+	Outcome() string
+
 	// AppendUnits appends a key for each unit.
 	AppendUnits(keys []UnitKey) []UnitKey
+
+	// Entry describes a unit.
+	Entry(unit UnitKey) Entry
+
+	// Rows yields the rows that match a query.
+	Rows(q Query) iter.Seq[Entry]
+
+	// Fields yields the fields within a path that match a query.
+	Fields(q Query, within string) iter.Seq[Entry]
 
 	// owner returns the row that the page shows for a path: the row itself, or the one that the path lies
 	// within. It is "" for a path within no row. It is an error if no state could have the path.
 	owner(path string) (string, error)
 
-	// groups describes an owner and then its children, with one value in each field. It returns nil if there
-	// is no such owner.
-	groups(owner string) []Group
-
-	// search returns the first rows whose paths or labels contain a text, which is in lower case.
-	search(text string) []Entry
+	// outlines describes an owner and then its children. It returns nil if there is no such owner.
+	outlines(owner string) []outline
 }
 
 // UnitKey identifies a unit, and is cheaper to make than the unit's path.
@@ -58,9 +72,8 @@ func (k UnitKey) Path() string {
 
 // Limits on what is shown at once.
 const (
-	maxEntries  = 200 // of a list or a search
+	PageSize    = 200 // fields, rows, lines or results of a search
 	maxChildren = 16  // rows of a list that are shown in full with their parent
-	maxFields   = 500 // of a group
 )
 
 // Inspector describes the states of one side. It is safe for concurrent use.
@@ -105,7 +118,7 @@ func (in *Inspector) Inspect(s desync.State) State {
 // IsInUnit reports whether a path lies within a unit. Where no table has a position, any row counts as one.
 func (in *Inspector) IsInUnit(path string) bool {
 	if in.positioned == nil {
-		return strings.Contains(path, "[")
+		return strings.ContainsAny(path, "[.")
 	}
 	p, err := in.schema.ParsePath(path)
 	units := in.schema[in.positioned[0].Index].Name

@@ -1,12 +1,12 @@
 package inspect
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
-	"github.com/kbot-replay/kbot-replay/replay/internal/values"
-	"github.com/kbot-replay/kbot-replay/replay/report"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
@@ -19,25 +19,23 @@ type Row struct {
 	Missing bool `json:"missing,omitempty"`
 }
 
-// Group is the fields of one row, or else a list of rows.
+// Group is one page of the fields of a row, and of the rows that it only names.
 type Group struct {
 	Entry
-	Has     []bool  `json:"has"` // by side
 	Fields  []Field `json:"fields"`
-	Entries []Entry `json:"entries,omitempty"` // rows that are only named here
-	More    int     `json:"more,omitempty"`    // how many fields or entries are left out
-	Differs bool    `json:"differs,omitempty"` // between the sides
+	Entries []Entry `json:"entries"`
+	Page    Page    `json:"page"`
 	Changed bool    `json:"changed,omitempty"` // since the phase before
 }
 
 // Entry names a row or a list.
 type Entry struct {
-	Path  string `json:"path"`
-	Label string `json:"label,omitempty"`
-}
+	Path    string `json:"path"`
+	Label   string `json:"label,omitempty"`
+	Only    string `json:"only,omitempty"`    // the letter of the one side that has it, if the other is known not to
+	Differs bool   `json:"differs,omitempty"` // between the sides
 
-func (e Entry) contains(text string) bool {
-	return strings.Contains(strings.ToLower(e.Path), text) || strings.Contains(strings.ToLower(e.Label), text)
+	typeName string // of a unit, as the game's files have it; a label has the name that players see
 }
 
 // Field is one field of a group.
@@ -45,37 +43,28 @@ type Field struct {
 	Name    string   `json:"name"`
 	Path    string   `json:"path"`
 	Values  []*Value `json:"values"` // by side; nil where the field is absent or unknown
-	Differs bool     `json:"differs,omitempty"`
+	Unequal bool     `json:"unequal,omitempty"`
+	Differs bool     `json:"differs,omitempty"` // it is unequal, and is compared
 	Changed bool     `json:"changed,omitempty"`
 }
 
-// Value is the value of a field on one side.
-type Value struct {
-	Text   string   `json:"text"`             // as dump prints it
-	Raw    string   `json:"raw"`              // as dump --json has it
-	Note   string   `json:"note,omitempty"`   // in human units
-	Link   string   `json:"link,omitempty"`   // the row that it refers to
-	Number *float64 `json:"number,omitempty"` // nil unless it can be charted
-
-	exact tree.Value // tells one NaN from another, which Raw does not
+// outline is what one side has of a group. Its values are read only for the page that is shown.
+type outline struct {
+	Entry
+	items []item
 }
 
-// present is the value of a row.
-var present = Value{Text: "present", Raw: "1"}
-
-func valueOf(value tree.Value) *Value {
-	v := &Value{Text: values.Text(value), Raw: values.JSON(value), exact: value}
-	if value.Kind == tree.Bool {
-		v.Number = new(float64(value.Bits))
-	} else if number, ok := report.NumberValue(value); ok {
-		v.Number = &number
-	}
-	return v
+// item is a field, which has a value, or else an entry, which has a label.
+type item struct {
+	path, name string
+	value      func() *Value
+	label      func() string
 }
 
-// Equal reports whether two values are equal. Either may be nil.
-func Equal(a, b *Value) bool {
-	return a == b || a != nil && b != nil && a.Raw == b.Raw && a.exact == b.exact
+func rowCount(rows int) string { return words.Count(rows, "row") }
+
+func listItem(path string, rows int) item {
+	return item{path: path, label: func() string { return rowCount(rows) }}
 }
 
 // States is the state of each side, with nil for one that is unknown.
@@ -86,8 +75,14 @@ func (states States) Known() States {
 	return slices.DeleteFunc(slices.Clone(states), func(s State) bool { return s == nil })
 }
 
-// Row describes the owner of a path. It marks a field as differing only if isCompared is true for the field's path.
-func (states States) Row(path string, isCompared func(path string) bool) (r *Row, err error) {
+// Comparison is what is known of how two states differ. It is a [desync.TickDiff].
+type Comparison interface {
+	Differs(path string) bool
+	Counts(path string) bool
+}
+
+// Row describes the owner of a path. For the page 0, it takes the one that has the path.
+func (states States) Row(path string, page int, c Comparison) (r *Row, err error) {
 	r = &Row{Groups: []Group{}}
 	found := false
 	for _, s := range states.Known() { // the first side that has the path decides the owner
@@ -100,60 +95,113 @@ func (states States) Row(path string, isCompared func(path string) bool) (r *Row
 	if err != nil {
 		return nil, err
 	}
+	var outlines [2][]outline
 	for side, s := range states {
 		if s != nil {
-			r.merge(s.groups(r.Path), side, len(states))
+			outlines[side] = s.outlines(r.Path)
 		}
+	}
+	m := merger{states, c, path}
+	for _, pair := range pairUp(outlines, func(o *outline) string { return o.Path }) {
+		r.Groups = append(r.Groups, m.group(pair, page))
+		page = 0 // it is the owner's
 	}
 	r.Missing = path != r.Path && !found || len(r.Groups) == 0
-	if len(states.Known()) == 2 {
-		for i := range r.Groups {
-			r.Groups[i].compare(states, isCompared)
-		}
-	}
 	return r, nil
 }
 
-// merge adds the groups of one side. A group that no earlier side has goes after its neighbour on this side.
-func (r *Row) merge(groups []Group, side, sides int) {
-	at := -1
-	for _, g := range groups {
-		fields := g.Fields
-		if i := slices.IndexFunc(r.Groups, func(other Group) bool { return other.Path == g.Path }); i >= 0 {
-			at = i
+// pairUp joins two lists by their paths. What only the second has goes after its neighbour there.
+func pairUp[Item any](sides [2][]Item, pathOf func(*Item) string) (pairs [][2]*Item) {
+	positions := make(map[string]int, len(sides[0])) // from 1
+	for i := range sides[0] {
+		positions[pathOf(&sides[0][i])] = i + 1
+	}
+	partners, following := map[int]*Item{}, map[int][][2]*Item{}
+	neighbour := 0
+	for i := range sides[1] {
+		own := &sides[1][i]
+		if position := positions[pathOf(own)]; position > 0 {
+			partners[position], neighbour = own, position
 		} else {
-			at++
-			g.Has, g.Fields = make([]bool, sides), []Field{}
-			r.Groups = slices.Insert(r.Groups, at, g)
+			following[neighbour] = append(following[neighbour], [2]*Item{nil, own})
 		}
-		r.Groups[at].merge(fields, side)
 	}
+	pairs = following[0]
+	for i := range sides[0] {
+		pairs = append(append(pairs, [2]*Item{&sides[0][i], partners[i+1]}), following[i+1]...)
+	}
+	return pairs
 }
 
-func (g *Group) merge(fields []Field, side int) {
-	g.Has[side] = true
-	for _, f := range fields {
-		i := slices.IndexFunc(g.Fields, func(other Field) bool { return other.Path == f.Path })
-		if i < 0 {
-			i = len(g.Fields)
-			g.Fields = append(g.Fields, Field{Name: f.Name, Path: f.Path, Values: make([]*Value, len(g.Has))})
-		}
-		g.Fields[i].Values[side] = f.Values[0]
-	}
+// merger makes groups from the outlines of the sides.
+type merger struct {
+	states States
+	Comparison
+	selected string
 }
 
-func (g *Group) compare(states States, isCompared func(path string) bool) {
-	for i := range g.Fields {
-		f := &g.Fields[i]
-		for side, s := range states {
-			if f.Values[side] == nil { // the side may have the field beyond the limits on what is shown
-				f.Values[side] = s.Value(f.Path)
-			}
-			g.Has[side] = g.Has[side] || f.Values[side] != nil
+func (m merger) group(sides [2]*outline, page int) Group {
+	var items [2][]item
+	var labels [2]*string
+	for side, o := range sides {
+		if o != nil {
+			items[side], labels[side] = o.items, &o.Label
 		}
-		f.Differs = !Equal(f.Values[0], f.Values[1]) && isCompared(f.Path)
-		g.Differs = g.Differs || f.Differs
 	}
+	g := Group{Entry: m.entry(cmp.Or(sides[0], sides[1]).Path, labels), Fields: []Field{}, Entries: []Entry{}}
+	either := func(pair [2]*item) *item { return cmp.Or(pair[0], pair[1]) }
+	pairs := slices.DeleteFunc(pairUp(items, func(i *item) string { return i.path }), func(pair [2]*item) bool {
+		path := either(pair).path
+		return strings.HasSuffix(path, tree.Order) && path != m.selected && !m.Differs(path)
+	})
+	selected := slices.IndexFunc(pairs, func(pair [2]*item) bool { return either(pair).path == m.selected })
+	pairs, g.Page = Paginate(pairs, page, selected, func(pair [2]*item) bool { return m.Differs(either(pair).path) })
+	for _, pair := range pairs {
+		if own := either(pair); own.value != nil {
+			g.Fields = append(g.Fields, m.field(own, pair))
+		} else {
+			g.Entries = append(g.Entries, m.entry(own.path, labelsOf(pair)))
+		}
+	}
+	return g
+}
+
+func labelsOf(pair [2]*item) (labels [2]*string) {
+	for side, own := range pair {
+		if own != nil && own.label != nil {
+			labels[side] = new(own.label())
+		}
+	}
+	return labels
+}
+
+// entry takes nil as the label of a side that does not list the path. That side may have it in another shape.
+func (m merger) entry(path string, labels [2]*string) Entry {
+	e := Entry{Path: path, Label: *cmp.Or(labels[0], labels[1]), Differs: m.Differs(path)}
+	if labels[0] != nil && labels[1] != nil && *labels[0] != *labels[1] {
+		e.Label = fmt.Sprintf("%s in a; %s in b", cmp.Or(*labels[0], "nothing"), cmp.Or(*labels[1], "nothing"))
+	}
+	for side, s := range m.states {
+		if s != nil && labels[side] == nil && s.Value(path) == nil {
+			e.Only = [2]string{"b", "a"}[side]
+		}
+	}
+	return e
+}
+
+func (m merger) field(own *item, pair [2]*item) Field {
+	f := Field{Name: own.name, Path: own.path, Values: make([]*Value, len(m.states))}
+	for side, s := range m.states {
+		if pair[side] != nil && pair[side].value != nil {
+			f.Values[side] = pair[side].value()
+		} else if s != nil {
+			f.Values[side] = s.Value(f.Path)
+		}
+	}
+	f.Unequal = len(m.states.Known()) == 2 && !Equal(f.Values[0], f.Values[1])
+	f.Differs = f.Unequal && m.Counts(f.Path)
+	f.Values = Shorten(f.Values)
+	return f
 }
 
 // MarkChanges marks the fields that had other values in an earlier version of the row, and reports whether
@@ -174,39 +222,6 @@ func (r *Row) MarkChanges(before *Row) (changed bool) {
 		}
 		changed = changed || g.Changed
 	}
-	return changed || len(r.Groups) != len(before.Groups)
+	sameSize := func(a, b Group) bool { return a.Page.Items == b.Page.Items }
+	return changed || !slices.EqualFunc(r.Groups, before.Groups, sameSize)
 }
-
-// Search returns the rows of any side that match a text. If the text is the path of a field, that comes first.
-func (states States) Search(text string) []Entry {
-	found := []Entry{}
-	add := func(e Entry) {
-		isListed := slices.ContainsFunc(found, func(other Entry) bool { return other.Path == e.Path })
-		if !isListed && len(found) < maxEntries {
-			found = append(found, e)
-		}
-	}
-	for _, s := range states.Known() {
-		if v := s.Value(text); v != nil && *v != present {
-			add(Entry{text, v.Text})
-		}
-		for _, e := range s.search(strings.ToLower(text)) {
-			add(e)
-		}
-	}
-	return found
-}
-
-// isNumber reports whether a search text has only digits.
-func isNumber(text string) bool { return strings.Trim(text, "0123456789") == "" }
-
-// listGroup describes a list of n rows by its first entries.
-func listGroup(path string, n int, entry func(i int) Entry) []Group {
-	g := Group{Entry: listEntry(path, n), More: max(n-maxEntries, 0)}
-	for i := range min(n, maxEntries) {
-		g.Entries = append(g.Entries, entry(i))
-	}
-	return []Group{g}
-}
-
-func listEntry(path string, rows int) Entry { return Entry{path, words.Count(rows, "row")} }

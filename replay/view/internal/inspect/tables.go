@@ -1,13 +1,16 @@
 package inspect
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"iter"
 	"strconv"
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/replay/dump"
 	"github.com/kbot-replay/kbot-replay/sim/state"
+	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
 // tableState is a [State] whose schema is not nested. The name of a table counts as an owner too.
@@ -93,54 +96,87 @@ func (t *tableState) owner(path string) (string, error) {
 	return p.String(), nil
 }
 
-func (t *tableState) groups(owner string) []Group {
+func (t *tableState) outlines(owner string) []outline {
 	if owner == "" {
 		return t.overview()
 	}
 	if table := t.Schema.Index(owner); table >= 0 {
-		return listGroup(owner, t.Len(table), func(n int) Entry { return t.entry(t.row(table, n)) })
+		list := outline{Entry: Entry{Path: owner, Label: rowCount(t.Len(table))}}
+		for n := range t.Len(table) {
+			row := t.row(table, n).path()
+			list.items = append(list.items, item{path: row.String(), label: func() string { return t.Label(row) }})
+		}
+		return []outline{list}
 	}
 	p, err := t.Schema.ParsePath(owner)
 	r := t.find(p.Table, p.ID)
 	if err != nil || r.table == nil {
 		return nil
 	}
-	groups := []Group{t.describe(r)}
+	outlines := []outline{t.describe(r)}
 	for _, table := range t.Schema {
 		if table.Owner != p.Table {
 			continue
 		}
 		for _, child := range t.children(table.Name, p.ID.Root()) {
-			groups = append(groups, t.describe(child))
+			outlines = append(outlines, t.describe(child))
 		}
 	}
-	return groups
+	return outlines
 }
 
 // overview lists the tables, and shows the rows of the small tables that come before the units.
-func (t *tableState) overview() []Group {
-	groups := []Group{{}}
+func (t *tableState) overview() []outline {
+	outlines := []outline{{}}
 	showRows := true
 	for i, table := range t.Schema {
-		groups[0].Entries = append(groups[0].Entries, listEntry(table.Name, t.Len(i)))
+		outlines[0].items = append(outlines[0].items, listItem(table.Name, t.Len(i)))
 		showRows = showRows && t.Len(i) <= maxChildren && (t.positioned == nil || i < t.positioned[0].Index)
 		for n := 0; showRows && n < t.Len(i); n++ {
-			groups = append(groups, t.describe(t.row(i, n)))
+			outlines = append(outlines, t.describe(t.row(i, n)))
 		}
 	}
-	return groups
+	return outlines
 }
 
-func (t *tableState) entry(r tableRow) Entry { return Entry{r.path().String(), t.Label(r.path())} }
-
-func (t *tableState) describe(r tableRow) Group {
-	g, p := Group{Entry: t.entry(r)}, r.path()
-	for i := range r.table.Fields {
-		p.Field = r.table.Fields[i].Name
-		value := t.value(r, &r.table.Fields[i])
-		g.Fields = append(g.Fields, Field{Name: p.Field, Path: p.String(), Values: []*Value{value}})
+func (t *tableState) entry(r tableRow) Entry {
+	e := Entry{Path: r.path().String(), Label: t.Label(r.path())}
+	if unit := t.unitType(r.path().ID.Root()); unit != nil && r.table.Name == "unit" {
+		e.typeName = unit.Name
 	}
-	return g
+	return e
+}
+
+func (t *tableState) Entry(unit UnitKey) Entry { return t.entry(t.find(unit.name, unit.id)) }
+
+func (t *tableState) describe(r tableRow) outline {
+	o, p := outline{Entry: t.entry(r)}, r.path()
+	for i := range r.table.Fields {
+		f := &r.table.Fields[i]
+		p.Field = f.Name
+		o.items = append(o.items, item{name: f.Name, path: p.String(), value: func() *Value { return t.value(r, f) }})
+	}
+	return o
+}
+
+func (t *tableState) Contents(path string) (contents *tree.Node, isList bool) {
+	holding := func(data []byte) *tree.Node { return &tree.Node{Value: tree.Value{Text: string(data)}} }
+	if table := t.Schema.Index(path); table >= 0 {
+		var ids []byte
+		for n := range t.Len(table) {
+			ids = binary.AppendUvarint(ids, uint64(t.row(table, n).path().ID))
+		}
+		return holding(ids), true
+	}
+	p, err := t.Schema.ParsePath(path)
+	switch r := t.find(p.Table, p.ID); {
+	case err != nil || r.table == nil:
+		return nil, false
+	case p.Field == "":
+		return holding(r.data), false
+	default:
+		return holding(binary.AppendVarint(nil, r.get(p.Field))), false
+	}
 }
 
 func (t *tableState) Value(path string) *Value {
@@ -158,10 +194,11 @@ func (t *tableState) Value(path string) *Value {
 func (t *tableState) value(r tableRow, f *state.Field) *Value {
 	p, raw := r.path(), f.Get(r.data)
 	p.Field = f.Name
-	v := &Value{Raw: strconv.FormatInt(raw, 10), Number: new(float64(raw))}
+	v := &Value{Raw: strconv.FormatInt(raw, 10), exact: tree.Value{Kind: tree.Int, Bits: uint64(raw)}}
 	switch f.Format {
-	case state.Float, state.Unsigned, state.Fixed, state.Angle:
+	case state.Float, state.Unsigned:
 		v = valueOf(f.Value(raw))
+	default:
 	}
 	v.Text = t.Text(p, f, raw)
 	if f.Format == state.Ref && raw != 0 {
@@ -175,24 +212,52 @@ func (t *tableState) value(r tableRow, f *state.Field) *Value {
 	return v
 }
 
-// search matches a number only against whole ids. It leaves out child rows unless the text names their table.
-func (t *tableState) search(text string) (found []Entry) {
-	isID := isNumber(text)
-	for i, table := range t.Schema {
-		if table.Owner != "" && !strings.HasPrefix(text, strings.ToLower(table.Name)) {
-			continue
-		}
-		for n := 0; n < t.Len(i) && len(found) < maxEntries; n++ {
-			r := t.row(i, n)
-			if isID && r.path().ID.String() != text {
+// Rows leaves out child rows unless the query names their table.
+func (t *tableState) Rows(q Query) iter.Seq[Entry] {
+	return func(yield func(Entry) bool) {
+		for i, table := range t.Schema {
+			if table.Owner != "" && !strings.HasPrefix(string(q), strings.ToLower(table.Name)) {
 				continue
 			}
-			if entry := t.entry(r); isID || entry.contains(text) || t.typeNameContains(r, text) {
-				found = append(found, entry)
+			for n := range t.Len(i) {
+				if entry := t.entry(t.row(i, n)); q.MatchesRow(entry) && !yield(entry) {
+					return
+				}
 			}
 		}
 	}
-	return found
+}
+
+func (t *tableState) Fields(q Query, within string) iter.Seq[Entry] {
+	return func(yield func(Entry) bool) {
+		for r := range t.rowsWithin(within) {
+			p := r.path()
+			for i := range r.table.Fields {
+				f := &r.table.Fields[i]
+				p.Field = f.Name
+				isMatch := q.mayMatchName(f.Name) && q.matchesField(p.String())
+				if isMatch && !yield(Entry{Path: p.String(), Label: t.value(r, f).Text}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// rowsWithin yields the rows of the whole state, of a table, or of an owner.
+func (t *tableState) rowsWithin(path string) iter.Seq[tableRow] {
+	owner, err := t.Schema.ParsePath(path)
+	return func(yield func(tableRow) bool) {
+		for i, table := range t.Schema {
+			isWhole := path == "" || path == table.Name
+			isOwned := err == nil && (table.Name == owner.Table || table.Owner == owner.Table)
+			for n := 0; (isWhole || isOwned) && n < t.Len(i); n++ {
+				if r := t.row(i, n); (isWhole || r.path().ID.Root() == owner.ID.Root()) && !yield(r) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func (t *tableState) AppendUnits(keys []UnitKey) []UnitKey {
