@@ -128,7 +128,10 @@ func (h *history) scale() {
 		r.Level = &level
 	}
 	isOther := func(r run) bool { return !inspect.Equal(r.value, least) }
+	isText := func(r run) bool { return r.Level == nil && !r.Absent }
 	switch {
+	case slices.ContainsFunc(slices.Concat(h.Runs...), isText):
+		h.Range = "not all are numbers"
 	case height.Sign() > 0 && least.Text == most.Text:
 		h.Range = fmt.Sprintf("raw, from %s to %s", least.Raw, most.Raw)
 	case height.Sign() > 0:

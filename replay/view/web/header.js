@@ -11,7 +11,7 @@ const isPair = sides.length === 2;
 
 function drawHeader() {
   const [only] = sides;
-  const about = [`It has the ${noun}s ${only.first} to ${only.last}`, only.about].filter(Boolean).join(". ");
+  const about = [`From ${noun} ${only.first} to ${only.last}`, only.about].filter(Boolean).join(". ");
   const title = verdict?.title ?? only.name;
   const detail = verdict?.details.join(" ") ?? `${about}.`;
   document.title = `${sides.map((side) => side.name).join(" · ")} · kbot-replay`;

@@ -174,15 +174,17 @@ function summary(tickView, groups) {
   const isShared =
     plans.length === tickView.sides.length && plans.every((other) => wording(other) === wording(plans[0]));
   const whose = isShared ? "" : ` in ${session.sides[tickView.sides.findIndex((side) => side.plan)]?.letter}`;
-  const differing = groups.flatMap((group, i) => {
-    const fields = group.fields.filter((field) => field.differs);
-    return i === 0 ? fields.map((f) => pathLink(f.path, f.name)) : group.differs ? [pathLink(group.path)] : [];
-  });
+  const [own, ...children] = groups;
+  const differing = [
+    ...(own?.fields ?? []).filter((field) => field.differs).map((field) => pathLink(field.path, field.name)),
+    ...children.filter((child) => child.differs).map((child) => pathLink(child.path)),
+  ];
+  const isAllHere = own?.entries.length === 0 && own.fields.length === own.page.items; // a list has its own marks
   const orders = (plan?.orders ?? []).map((stop) => h("span", {}, withLinks(`${stop.name} ${place(stop)}`)));
   const targets = [...new Set(plan?.targets?.map(place))].map((target) => h("span", {}, withLinks(target)));
   /** @type {[string, Element[]][]} */
   const topics = [
-    ["Differs in", differing],
+    ["Differs in", isAllHere ? differing : []],
     [`Orders${whose}`, orders],
     [`Targets${whose}`, targets],
   ];

@@ -34,7 +34,8 @@ export function scrollToPath(path) {
 
 /** Scrolls the selected line to the middle, unless it is in sight with the line below it. */
 function showSelected() {
-  const line = details.querySelector(`.focus, [data-path="${CSS.escape(state.selected)}"]`);
+  const selected = details.querySelector(`.focus, [data-path="${CSS.escape(state.selected)}"]`);
+  const line = selected ?? (state.address.page > 0 ? details.querySelector("li.differs, tr.differs") : null);
   const before = details.scrollTop;
   line?.scrollIntoView({ block: "nearest" });
   if (details.scrollTop !== before) {

@@ -60,7 +60,7 @@ function gaps(unknown, i) {
   if (info.last < last) {
     spans.push({ from: info.last + 1, to: last });
   }
-  const d = spans.map(({ from, to }) => `M${at(from - 0.5)} .5H${at(to + 0.5)}`).join("");
+  const d = spans.map(({ from, to }) => `M${Math.max(at(from - 0.5), 0)} .5H${Math.min(at(to + 0.5), 1000)}`).join("");
   const ticks = spans.reduce((sum, { from, to }) => sum + to - from + 1, 0);
   const name = session.sides.length === 2 ? `${info.letter} unknown` : "unknown";
   return ticks > 0 ? [{ name, drawing: lane("gaps", `${count(ticks, noun)} unknown`, [h("path", { d })]) }] : [];
