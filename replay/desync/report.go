@@ -164,7 +164,7 @@ type SideInfo struct {
 	Rules int           `json:"rules,omitempty"`
 
 	// LastHash is that of a replay's last tick. It tells the run from others, whatever the file is called.
-	LastHash string `json:"lastHash,omitempty"`
+	LastHash uint64 `json:"lastHash,omitempty,string"`
 
 	// Reproduced says whether running the report's tick again gave the recorded
 	// hash, on Engine or else on this build. It is nil if that was not tried.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"runtime"
 	"sync"
@@ -68,9 +67,7 @@ func (s *Side) Info() SideInfo {
 	info := SideInfo{Path: s.Name, First: s.First, Last: s.Last, Rules: s.Header.Rules, Damage: s.Damage}
 	if s.Reader != nil {
 		info.Build = new(s.Header.Build)
-		if hash, err := s.stretches[len(s.stretches)-1].Hash(s.Last); err == nil { // the comparison reports damage
-			info.LastHash = fmt.Sprintf("%016x", hash)
-		}
+		info.LastHash, _ = s.stretches[len(s.stretches)-1].Hash(s.Last) // the comparison reports any damage
 	}
 	return info
 }

@@ -11,8 +11,11 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/view/internal/inspect"
 )
 
-// historyStates is how many states a history covers.
-const historyStates = 1200
+// historyStates returns how many states a history covers. Trees are slow to read, so large ones get fewer.
+func (v *viewer) historyStates() uint64 {
+	const fewest, most, values = 8, 1200, 2_000_000
+	return uint64(min(max(values/max(v.treeValues, 1), fewest), most))
+}
 
 // history is the values of a path over some ticks.
 type history struct {
@@ -47,7 +50,7 @@ type valueChange struct {
 // history answers a query with the parameter "path". The tick is in the middle of the history.
 func (v *viewer) history(ctx context.Context, tick uint32, query url.Values) (*history, error) {
 	first, last := v.bounds()
-	length := uint32(min(v.ticksFor(historyStates), uint64(last-first)))
+	length := uint32(min(v.ticksFor(v.historyStates()), uint64(last-first)))
 	from := min(max(tick, first+length/2)-length/2, last-length)
 	h := &history{span: span{from, from + length}, Path: query.Get("path"), Changes: []valueChange{}}
 	h.Runs, h.known, h.isOpen = make([][]run, len(v.sides)), make([]int, len(v.sides)), make([]bool, len(v.sides))

@@ -89,7 +89,11 @@ func (v *viewer) describeHappening(kind markKind, h happening, where string) str
 	if h.count > 1 {
 		which += ", among others"
 	}
-	return fmt.Sprintf("%s %s%s: %.200s.", words.Count(h.count, string(kind)), when, where, which)
+	what := words.Count(h.count, string(kind))
+	if kind == deathMark && v.sides[0].inspector.Game == nil {
+		what = words.Count(h.count, "row") + " gone from the map"
+	}
+	return fmt.Sprintf("%s %s%s: %.200s.", what, when, where, which)
 }
 
 // mergeMarks adds up marks that are less than width ticks apart. The result has the tick of the first.

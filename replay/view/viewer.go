@@ -24,6 +24,7 @@ type viewer struct {
 	id      string          // lets a page notice that the server has been restarted
 
 	startsWithMap bool // some row has a position at a side's first tick
+	treeValues    int  // how many values the first states hold, if they are trees
 
 	verdict *verdict       // nil for one file
 	diffed  *desync.Report // nil for one file, or if the two could not be compared
@@ -50,6 +51,7 @@ func (v *viewer) prepare(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		v.treeValues += c.inspector.TreeValues(found.state)
 		v.startsWithMap = v.startsWithMap || c.hasSpots(found)
 		if v.options.engineCommand(i) != nil && c.whyNotRunnable() != nil {
 			return replay.InFile(c.Name, c.whyNotRunnable())

@@ -40,14 +40,14 @@ func (v *viewer) checkRuns(reported *desync.Report) string {
 		return fmt.Sprintf("This report is of other runs: %s.", namesOf(reported))
 	case isPair && !isSameFinding(reported, v.diffed):
 		return fmt.Sprintf("This report is of other runs, or of other fields: %s differ otherwise.", namesOf(reported))
-	case reported.A.LastHash == "":
+	case reported.A.LastHash == 0:
 		return unchecked
 	}
 	return ""
 }
 
 func maybeSameRun(reported, open desync.SideInfo) bool {
-	sameHash := reported.LastHash == "" || reported.LastHash == open.LastHash
+	sameHash := reported.LastHash == 0 || reported.LastHash == open.LastHash
 	return sameHash && reported.First == open.First && reported.Last == open.Last
 }
 

@@ -109,7 +109,7 @@ function draw(tickView) {
     h(
       "div.title",
       {},
-      h("h2", { title: path }, path),
+      h("h2", { title: path }, h("bdi", {}, path)),
       h("span.label"),
       button("previousChange", "‹ Change", { "aria-label": "Previous change", title: "Previous change ([)" }),
       button("nextChange", "Change ›", { "aria-label": "Next change", title: "Next change (])" }),

@@ -30,7 +30,7 @@ export function drawLegend(tickView, zoom, isSplit) {
   const spots = tickView.sides.find((side) => side.known)?.spots ?? [];
   const teams = [...new Set(spots.filter((spot) => !spot.minor).map(teamOf))];
   teams.sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
-  const hasTeams = ground || teams.some((team) => team !== "0");
+  const hasTeams = ground || teams.some((team) => team !== "0" && team !== "no team");
   const differs = tickView.difference?.result === "different";
   const plan = tickView.sides.find((side) => side.plan)?.plan;
   const step = Number(gridStep(zoom, ground).toPrecision(6));

@@ -115,6 +115,14 @@ func (in *Inspector) Inspect(s desync.State) State {
 	return &tableState{dump.Formatter{Snapshot: s.Tables, Labeller: in.labeller}, in}
 }
 
+// TreeValues counts the values of a state that is a tree, or is read as one. For any other it returns 0.
+func (in *Inspector) TreeValues(s desync.State) (count int) {
+	if t, isTree := in.Inspect(s).(*treeState); isTree {
+		t.root.Values("", func(string, *tree.Node) { count++ })
+	}
+	return count
+}
+
 // IsInUnit reports whether a path lies within a unit. Where no table has a position, any row counts as one.
 func (in *Inspector) IsInUnit(path string) bool {
 	if in.positioned == nil {

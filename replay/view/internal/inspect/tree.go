@@ -220,6 +220,7 @@ func walk(n *tree.Node, path string, visit func(n *tree.Node, path string) (desc
 
 func (t *treeState) Spots() (spots []Spot) {
 	for _, spot := range report.TreePositions(t.root, t.position) {
+		spot.Team = cmp.Or(spot.Team, "no team")
 		spots = append(spots, Spot{Spot: spot})
 	}
 	return spots
