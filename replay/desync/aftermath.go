@@ -55,7 +55,7 @@ func (c *comparison) sampleSketches(o *overlap, ticks []uint32) (samples []Sampl
 		if !sketch.Comparable(a, b) {
 			return nil, replay.ErrNotStored
 		}
-		samples = append(samples, Sample{tick, len(differingFields(c.filter, a, b))})
+		samples = append(samples, Sample{tick, len(differingFields(c.filter, a, b)), a.Schema().Nested()})
 	}
 	return samples, nil
 }
@@ -67,7 +67,7 @@ func (c *comparison) sampleStates(o *overlap, ticks []uint32) (samples []Sample,
 			return nil, err
 		}
 		if d := compareTicks(a, b, 0); d.coverage > coversHash {
-			samples = append(samples, Sample{tick, len(d.Fields)})
+			samples = append(samples, Sample{Tick: tick, Fields: len(d.Fields)})
 		}
 	}
 	return samples, nil

@@ -38,7 +38,8 @@ type Options struct {
 	Keys Keys
 	Logs Logs
 
-	onePass bool // a tick must name one state of each dump
+	onePass bool                            // a tick must name one state of each dump
+	onTick  func(tick uint32, differs bool) // is told of each tick that both sides hold; may be nil
 }
 
 // Diff finds where two replays part, or two dumps, wire captures or snapshots. It
@@ -69,9 +70,10 @@ type comparison struct {
 	filter      *fields.Filter
 	overlaps    []*overlap
 	runners     [2]runner
-	newer       *newerSchema // nil unless one side has all the fields of the other, and more
-	labels      [2]labels    // of each side, once it has been examined
-	doubts      []error      // reasons why something outside the ticks was not compared
+	newer       *newerSchema                    // nil unless one side has all the fields of the other, and more
+	labels      [2]labels                       // of each side, once it has been examined
+	doubts      []error                         // reasons why something outside the ticks was not compared
+	onTick      func(tick uint32, differs bool) // see [Options]
 	report      *Report
 }
 
@@ -114,6 +116,7 @@ func compare(ctx context.Context, a, b *Side, o Options) (*Report, error) {
 	a.engine = engine.Program{Command: o.EngineA, Timeout: o.Timeout}
 	b.engine = engine.Program{Command: o.EngineB, Timeout: o.Timeout}
 	r := c.report
+	c.onTick = o.onTick
 	t, err := c.scan(ctx)
 	if err != nil {
 		return nil, err

@@ -103,6 +103,12 @@ func (c *comparison) find(tick uint32) (*position, error) {
 		if _, _, err := readBoth(c, at, stretch.Hash); !errors.Is(err, replay.ErrNotStored) {
 			return at, err
 		}
+		if c.sides[0].dump == nil {
+			continue
+		}
+		if seen, _, err := c.agreeOnDumps(at); seen != heldByOne { // one lacks a tick that it should have
+			return at, err
+		}
 	}
 	if c.sides[0].dump != nil {
 		return nil, fmt.Errorf("the two do not both hold tick %d", tick)

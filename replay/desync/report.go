@@ -253,6 +253,9 @@ type Aftermath struct {
 type Sample struct {
 	Tick   uint32 `json:"tick"`
 	Fields int    `json:"fields"`
+
+	// Rough is set if Fields counts the columns of sketches, for a game whose fields are not just those.
+	Rough bool `json:"rough,omitempty"`
 }
 
 func noFinding() Finding { return Finding{Fields: []string{}, Rows: []string{}, Changes: []Change{}} }

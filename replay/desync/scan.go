@@ -151,6 +151,9 @@ func (c *comparison) scanState(ctx context.Context, t *timeline, at *position) e
 	}
 	t.shared++
 	t.Last = at.tick
+	if c.onTick != nil {
+		c.onTick(at.tick, seen > coversNothing && !same)
+	}
 	switch {
 	case seen == coversNothing:
 		t.noteUnproved(at.tick)

@@ -1,7 +1,6 @@
 package desync
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -122,47 +121,36 @@ func (s *Session) Align(states []State) {
 	}
 }
 
-// DifferingTick returns the first tick from a given one on at which the files show that the two sides differ.
-// Going back, it returns the last one up to there.
-func (s *Session) DifferingTick(ctx context.Context, from uint32, back bool) (found *uint32, err error) {
-	for _, o := range s.comparison.overlaps {
-		first, last := max(o.first, from), o.last
-		if back {
-			first, last = o.first, min(o.last, from)
-		}
-		for tick := first; tick <= last; {
-			differs, next, err := s.differsAt(ctx, &position{o, tick})
-			if differs {
-				found = new(tick)
-			}
-			if err != nil || differs && !back {
-				return found, err
-			}
-			if tick == last {
-				break
-			}
-			tick = next
-		}
-	}
-	return found, nil
-}
-
-// differsAt also returns the next tick that either side holds, unless this is the last of its overlap.
-func (s *Session) differsAt(ctx context.Context, at *position) (differs bool, next uint32, err error) {
+// Diff compares two sides from end to end, as the package's [Diff] does. It calls onTick for each tick that it
+// has compared.
+func (s *Session) Diff(ctx context.Context, onTick func(tick uint32, differs bool)) (*Report, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	seen, same, err := s.comparison.agree(ctx, at)
-	if at.tick < at.last {
-		next = at.after(at.tick)
-	}
-	return seen > coversNothing && !same, next, cmp.Or(err, ctx.Err())
+	o := s.loader.Options
+	o.onTick = onTick
+	return compare(ctx, s.comparison.sides[0], s.comparison.sides[1], o)
 }
 
-// Diff compares two sides from end to end, as the package's [Diff] does.
-func (s *Session) Diff(ctx context.Context) (*Report, error) {
+// Complete fills in the state of one of two replays, where that follows from its file and the other's state.
+func (s *Session) Complete(tick uint32, states []State) {
+	unknown := slices.IndexFunc(states, func(s State) bool { return !s.Known() })
+	if len(states) != 2 || unknown < 0 || states[1-unknown].Tables.Schema == nil {
+		return
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return compare(ctx, s.comparison.sides[0], s.comparison.sides[1], s.loader.Options)
+	at, err := s.comparison.find(tick)
+	if err != nil {
+		return // the state stays unknown, and [Session.DiffTick] says why
+	}
+	other := states[1-unknown].Tables
+	if e, err := at.stretches[unknown].recorded(tick); err == nil {
+		e.recoverFrom(other)
+		states[unknown].Tables = e.state
+		if e.rebuilt && e.schema.Nested() { // whose new texts only other states can tell
+			states[unknown].Tree = e.state.Tree(other, e.near, e.later)
+		}
+	}
 }
 
 // State is a side's state at a tick: tables from a replay, a tree, or both. The zero State

@@ -12,7 +12,7 @@ import (
 // a row, or the like of one, since it may be any vector. An object whose position is not finite is left out.
 func TreePositions(root *tree.Node, p Position) []Spot {
 	t := treePlacer{position: p, shapes: map[string]rowFields{}, taken: map[*tree.Node]bool{}}
-	t.visit(root, "", false, false)
+	t.visit(root, "", false, within{})
 	return t.spots
 }
 
@@ -42,19 +42,24 @@ type rowFields struct {
 	team  string // "" if it has none
 }
 
+// within says what an object lies in.
+type within struct{ spot, row bool }
+
 // visit places an object and those within it. isRow says whether it is one of several of its kind.
-func (t *treePlacer) visit(n *tree.Node, path string, isRow, isInSpot bool) {
+func (t *treePlacer) visit(n *tree.Node, path string, isRow bool, in within) {
 	spot, isPlaced := t.place(n, isRow || len(n.Children) > 0 && n.Children[len(n.Children)-1].Row)
 	if isPlaced {
 		const axes = 3
 		spot.Name = path
-		spot.Minor = isInSpot && (!isRow || len(n.Children) <= axes) // such as a goal, or a point of a route
+		isPoint := in.spot && len(n.Children) <= axes // of a route, say
+		spot.Minor = isPoint || !isRow && (in.spot || in.row)
 		t.spots = append(t.spots, spot)
 	}
 	areRows := path != "" && !n.Row && (IsKeyedByID(n) || t.allHavePositions(n))
+	in = within{in.spot || isPlaced, in.row || isRow}
 	for i := range n.Children {
 		if child := &n.Children[i]; len(child.Children) > 0 {
-			t.visit(child, tree.Join(path, child.Step), child.Row || areRows, isInSpot || isPlaced)
+			t.visit(child, tree.Join(path, child.Step), child.Row || areRows, in)
 		}
 	}
 }

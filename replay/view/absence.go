@@ -34,7 +34,7 @@ func (v *viewer) absence(t *tickView, states inspect.States) *absence {
 }
 
 // fateOf says when a unit has died or will come, given all the lives that have had its path on each side. It
-// returns nil if the scans do not tell.
+// returns nil if the scan does not tell.
 func (v *viewer) fateOf(lives [2][]life, tick uint32) *absence {
 	a, b := v.fateIn(0, lives[0], tick), v.fateIn(len(v.sides)-1, lives[len(v.sides)-1], tick)
 	switch {
@@ -67,7 +67,7 @@ func (v *viewer) fateIn(side int, lives []life, tick uint32) *absence {
 		return nil
 	case isOwnGame && died.From+1 == died.To:
 		return &absence{fmt.Sprintf("died at tick %d", died.To), &died.From}
-	case isOwnGame || v.sides[side].scan.reachedFor(deathMark) >= tick: // another game may reuse a path
+	case isOwnGame || v.reached.Load() >= tick: // another game may reuse a path
 		return &absence{fmt.Sprintf("is gone since %s %d", v.noun, died.To), &died.From}
 	}
 	return nil

@@ -78,6 +78,9 @@ func (v *viewer) compare(tick uint32, states []desync.State) *difference {
 	if len(states) != 2 {
 		return nil
 	}
+	if d := v.misalignment(tick); d != nil {
+		return d
+	}
 	c, err := v.files.DiffTick(v.serving, tick, [2]desync.State(states))
 	if err != nil {
 		return notCompared(sentence(err))

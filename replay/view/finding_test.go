@@ -74,6 +74,7 @@ func TestTheNextDifference(t *testing.T) {
 		p.press(c.key)
 		p.seeTick(c.want)
 	}
+	p.wait(`document.querySelector(".spread .differing").getAttribute("d").split("M").length - 1 === 3`)
 	p.press("X")
 	p.see("#notices", "The files show no difference before tick 9.")
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
 	"github.com/kbot-replay/kbot-replay/replay/view"
@@ -32,8 +33,8 @@ func TestAHistoryHasNoValueWhereASideHasNoState(t *testing.T) {
 
 	path := battle(t)
 	o := view.Options{Options: desync.Options{EngineB: otherBuild(dies)}}
-	p = open(t, serve(t, o, path, path).url+"#tick=300&select=world[0].tick")
-	p.see("#history .current", "a300", "bunknown")
+	p = open(t, serve(t, o, path, onOtherBuild(t, path, inState)).url+"#tick=70&select=world[0].tick")
+	p.see("#history .current", "a70", "bunknown")
 }
 
 func TestAFieldThatOnlyOneBuildHasIsNotMarked(t *testing.T) {
@@ -89,4 +90,33 @@ func TestTheNextChangeOfARowOrATable(t *testing.T) {
 	p.choose("ships[s1]")
 	p.press("]")
 	p.seeTick(85)
+}
+
+func TestAHistoryHasTheStatesThatAreRebuilt(t *testing.T) {
+	findBrowser(t)
+	logs := pairOf(func(isB bool) string {
+		return jsonLog(t, 300, func(tick int) string {
+			return fmt.Sprintf(`"gold":%d,"hex":"0E%02d"`, oneIf(isB && tick >= 200), tick/100)
+		})
+	})
+	p := open(t, serve(t, view.Options{}, logs[0], imported(t, logs[1], replay.EvidenceFields)).url+"#select=gold")
+	p.seeExactly("#history table", "tick 200 a0 b1")
+	p.press("]")
+	p.seeTick(200)
+	p.waitForScan()
+	p.seeExactly("#lane-names", "orders deaths differs")
+	p.choose("hex")
+	p.wait(`document.querySelector("#history path.a")?.getAttribute("d").split("v").length - 1 === 3`)
+}
+
+func TestATickThatOneLogLacksDiffers(t *testing.T) {
+	findBrowser(t)
+	logs := pairOf(func(isB bool) string {
+		return logOf(t, "log.jsonl", 9, func(tick int) string {
+			return []string{fmt.Sprintf(`{"tick":%d,"gold":1}`, tick), ""}[oneIf(isB && tick == 4)]
+		})
+	})
+	p := open(t, serve(t, view.Options{}, logs...).url)
+	p.seeTick(4)
+	p.see("#agreement", "≠ different")
 }

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay/internal/logs"
@@ -49,6 +50,27 @@ func (v *viewer) addText(t *tickView) error {
 		t.Text.Lines = append(t.Text.Lines, line)
 	}
 	return err
+}
+
+// misalignment returns a difference for a record of logs without ticks, unless it belongs with the other's record of
+// the same number. After a line that only one has, it does not.
+func (v *viewer) misalignment(record uint32) *difference {
+	if len(v.sides) == 1 || v.sides[0].HasTicks() {
+		return nil
+	}
+	pairs, _ := v.files.Lines(record) // the lookup reports a file that cannot be read
+	pairs = slices.DeleteFunc(pairs, func(p logs.LinePair) bool { return !p.Current })
+	if len(pairs) < 2 {
+		return nil
+	}
+	for _, p := range pairs {
+		if lacking := slices.Index(p.Numbers[:], 0); lacking >= 0 {
+			d := notCompared(fmt.Sprintf("Only %s has line %d.", v.sides[1-lacking].letter, p.Numbers[1-lacking]))
+			d.Result = "different"
+			return d
+		}
+	}
+	return notCompared("The records with this number do not belong together, since one file has more above them.")
 }
 
 // shortenParts leaves out the middle of each long part of a line, and the parts beyond a limit.

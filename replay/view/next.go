@@ -33,27 +33,47 @@ func wayOf(query url.Values) way {
 }
 
 // nextDifference answers a query with the parameter "way".
-func (v *viewer) nextDifference(ctx context.Context, tick uint32, query url.Values) (d destination, err error) {
-	first, last := v.bounds()
+func (v *viewer) nextDifference(_ context.Context, tick uint32, query url.Values) (destination, error) {
 	w := wayOf(query)
+	var found *uint32
+	for _, s := range v.differing {
+		switch {
+		case w == before && s.From < tick:
+			found = new(v.nearestIn(s, tick-1, w))
+		case w == after && s.To > tick && found == nil:
+			found = new(v.nearestIn(s, tick+1, w))
+		}
+	}
 	switch {
+	case found != nil:
+		return destination{Tick: found}, nil
 	case len(v.sides) == 1:
 		return destination{Text: "It takes two files to have a difference."}, nil
-	case w == before && tick > first:
-		d.Tick, err = v.files.DifferingTick(ctx, tick-1, true)
-	case w == after && tick < last:
-		d.Tick, err = v.files.DifferingTick(ctx, tick+1, false)
+	case w == after && v.differing != nil && !v.sides[0].HasTicks():
+		return destination{Text: "Without ticks, records are compared only up to the first that differs."}, nil
 	}
-	if d.Tick == nil {
-		d.Text = fmt.Sprintf("The files show no difference %s %s %d.", w, v.noun, tick)
+	return destination{Text: fmt.Sprintf("The files show no difference %s %s %d.", w, v.noun, tick)}, nil
+}
+
+// nearestIn returns the first tick of a span from a given one on, in either direction, that the files hold.
+func (v *viewer) nearestIn(s span, tick uint32, w way) uint32 {
+	for _, side := range v.sides {
+		if side.Reader != nil {
+			continue // it has a hash of every tick
+		}
+		if w == after {
+			tick, _ = side.after(tick)
+		} else {
+			tick, _ = side.before(tick)
+		}
 	}
-	return d, err
+	return min(max(tick, s.From), s.To)
 }
 
 // nextMark answers a query with the parameters "way" and "kind", which is "order" or "death". It waits until the
-// scans have got far enough.
+// scan has got far enough.
 func (v *viewer) nextMark(ctx context.Context, tick uint32, query url.Values) (destination, error) {
-	v.startScans()
+	v.startScan()
 	kind, w := markKind(query.Get("kind")), wayOf(query)
 	for {
 		found, isSettled := v.nearestMark(kind, tick, w)
@@ -71,12 +91,12 @@ func (v *viewer) nextMark(ctx context.Context, tick uint32, query url.Values) (d
 	}
 }
 
-// nearestMark also reports whether the rest of the scans could not find a nearer one.
+// nearestMark also reports whether the rest of the scan could not find a nearer one.
 func (v *viewer) nearestMark(kind markKind, tick uint32, w way) (found *mark, isSettled bool) {
 	_, last := v.bounds()
-	reached := last
-	for _, s := range v.sides {
-		reached = min(reached, s.scan.reachedFor(kind))
+	reached := v.reached.Load()
+	if kind == orderMark && v.knowsOrders.Load() {
+		reached = last
 	}
 	needed := tick
 	for _, m := range v.marks(kind) {
@@ -106,7 +126,7 @@ func (v *viewer) nextChange(ctx context.Context, tick uint32, query url.Values) 
 		if s.way == after {
 			batch, next = span{at + 1, at + length}, at+length
 		}
-		if between := s.nearestIn(ctx, batch); between != nil {
+		if between := s.changeIn(ctx, batch); between != nil {
 			return s.describe(*between), ctx.Err()
 		}
 		at = next
@@ -142,13 +162,10 @@ func (s *changeSearch) sight(tick uint32, state inspect.State) *sighting {
 	return &sighting{tick, contents}
 }
 
-// nearestIn returns the first change of a batch, or going back the last. That runs from the last
+// changeIn returns the first change of a batch, or going back the last. That runs from the last
 // known tick with the old value to the first with the new one.
-func (s *changeSearch) nearestIn(ctx context.Context, batch span) (found *span) {
-	last := make([]*sighting, len(s.sides))
-	for side := range last {
-		last[side] = s.lastBefore(ctx, side, batch)
-	}
+func (s *changeSearch) changeIn(ctx context.Context, batch span) (found *span) {
+	last := s.sightingsBefore(ctx, batch)
 	for tick, states := range s.statesWithin(ctx, batch) {
 		for side, state := range states {
 			s.hasGaps = s.hasGaps || state == nil || last[side] != nil && last[side].tick+1 < tick
@@ -169,24 +186,29 @@ func (s *changeSearch) nearestIn(ctx context.Context, batch span) (found *span) 
 	return found
 }
 
-// lastBefore looks at the last known state of a side before a batch. It returns nil if there is none.
-func (s *changeSearch) lastBefore(ctx context.Context, side int, batch span) *sighting {
-	own := s.sides[side]
-	previous, hasPrevious := own.before(max(batch.From, 1) - 1)
-	if next, hasNext := own.after(batch.From); !hasNext || next > batch.To || !hasPrevious || previous >= batch.From {
-		s.hasGaps = s.hasGaps || !hasNext || next > batch.To
-		return nil
+// sightingsBefore looks at the last known state of each side before a batch. It gives nil for a side that has none.
+func (s *changeSearch) sightingsBefore(ctx context.Context, batch span) []*sighting {
+	last := make([]*sighting, len(s.sides))
+	look := func(side int, tick uint32) {
+		if last[side] != nil || tick >= batch.From {
+			return
+		}
+		if states, _ := s.inspectAt(ctx, tick); states[side] != nil { // the caller looks at ctx
+			last[side] = s.sight(tick, states[side])
+		}
 	}
-	states, _ := s.statesAt(ctx, s.historyCursors, previous) // the caller looks at ctx
-	if states[side] == nil {
-		previous = own.lastReproduced(previous)
-		states, _ = s.statesAt(ctx, s.historyCursors, previous)
+	for side, own := range s.sides {
+		end := max(batch.From, 1) - 1
+		if previous, found := s.before(end); found {
+			look(side, previous)
+		}
+		if previous, found := own.before(end); found && own.Last >= batch.From {
+			look(side, previous)
+			look(side, own.lastReproduced(previous))
+		}
+		s.hasGaps = s.hasGaps || last[side] == nil && batch.From > own.First
 	}
-	if states[side] == nil {
-		s.hasGaps = true
-		return nil
-	}
-	return s.sight(previous, states[side])
+	return last
 }
 
 func (s *changeSearch) describe(between span) destination {

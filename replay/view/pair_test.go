@@ -60,7 +60,7 @@ func TestTwoRuns(t *testing.T) {
 	p.see(".first-bad", "50")
 	p.see("#legend", "differs", "place in b")
 	p.wait(`document.querySelector("figure canvas").ariaLabel.endsWith(" 1 differing")`)
-	p.wait(`document.querySelector("svg.spread .area").getAttribute("d").length > 100`)
+	p.wait(`document.querySelector("svg.spread .counts").getAttribute("d").length > 100`)
 
 	p.press(kb.ArrowLeft)
 	p.see("#agreement", "= same")

@@ -66,8 +66,8 @@ func withCursors[Reply any](v *viewer, set *cursorSet, answer route[Reply]) rout
 		case <-ctx.Done():
 			return none, ctx.Err()
 		}
-		resumeScans := v.pauseScans()
-		defer resumeScans()
+		resumeScan := v.pauseScan()
+		defer resumeScan()
 		set.percent.Store(0)
 		return answer(ctx, tick, query)
 	}

@@ -6,26 +6,22 @@ import (
 	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
+	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/view/internal/inspect"
 )
 
-// scan is what a background pass over a whole side has found so far. The pass also leaves the checkpoints that
-// make later seeks short.
+// scan is what a background pass over the files has found of one side so far. The pass also leaves the checkpoints
+// that make later seeks short.
 type scan struct {
-	percent atomic.Int64
-
-	mu          sync.Mutex
-	reached     uint32 // the last tick that has been looked at; the largest once the pass is over
-	knowsOrders bool
-	orders      []happening
-	deaths      []happening
-	unknown     []span
-	firstUnit   *uint32          // the first tick at which any row has a position
-	lives       []*life          // in the order of their births
-	latest      map[string]*life // by a unit's path, which another may take later
+	mu        sync.Mutex
+	orders    []happening
+	deaths    []happening
+	unknown   []span
+	firstUnit *uint32          // the first tick at which any row has a position
+	lives     []*life          // in the order of their births
+	latest    map[string]*life // by a unit's path, which another may take later
 }
 
 // happening is the orders or the deaths of one tick.
@@ -44,46 +40,64 @@ type life struct {
 
 const (
 	drawingTime = 50 * time.Millisecond // for how long after a reply the browser is assumed to need the processor
-	enoughCores = 6                     // how many two scans, two seeks and a browser can keep busy
+	enoughCores = 6                     // how many the scan of two sides, two seeks and a browser can keep busy
 )
 
-// pauseScans gives a request priority over the scans, on a machine that has no cores to spare.
-func (v *viewer) pauseScans() (resume func()) {
+// pauseScan gives a request priority over the scan, on a machine that has no cores to spare.
+func (v *viewer) pauseScan() (resume func()) {
 	v.seeking.Add(1)
 	return func() { time.AfterFunc(drawingTime, func() { v.seeking.Add(-1) }) }
 }
 
-func (v *viewer) scanSide(ctx context.Context, side *cachedSide) {
-	c, s := newCursor(side), &side.scan
-	s.findOrders(ctx, c)
-	var units, before []inspect.UnitKey
-	lastKnown := side.First
-	for tick := range (span{side.First, side.Last}).ticks(side.after) {
+func (v *viewer) scan(ctx context.Context) {
+	set := newCursorSet(v.sides)
+	followers := make([]follower, len(v.sides))
+	for i, c := range set.cursors {
+		c.scan.findOrders(ctx, c)
+		followers[i] = follower{cachedSide: c.cachedSide, lastKnown: c.First}
+	}
+	v.knowsOrders.Store(true)
+	first, last := v.bounds()
+	for tick := range (span{first, last}).ticks(v.after) {
 		for v.seeking.Load() > 0 && runtime.GOMAXPROCS(0) < enoughCores && ctx.Err() == nil {
 			time.Sleep(drawingTime)
 		}
-		found, err := c.at(ctx, tick)
+		states, err := v.statesAt(ctx, set, tick)
 		if err != nil {
 			return
 		}
-		s.percent.Store(99 * int64(tick-side.First) / int64(max(side.Last-side.First, 1)))
-		if !found.state.Known() {
-			s.addUnknown(span{min(lastKnown+1, tick), tick})
-			continue
+		for i := range followers {
+			followers[i].follow(tick, states[i])
 		}
-		if side.Reader != nil && tick > lastKnown+1 {
-			s.addUnknown(span{lastKnown + 1, tick - 1})
-		}
-		state := side.inspector.Inspect(found.state)
-		units = state.AppendUnits(units[:0])
-		s.noteUnits(state, before, units, span{lastKnown, tick})
-		before, units = units, before
-		lastKnown = tick
+		v.reached.Store(tick)
+		v.scanned.Store(99 * int64(tick-first) / int64(max(last-first, 1)))
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.reached = math.MaxUint32
-	s.percent.Store(100)
+	v.reached.Store(math.MaxUint32)
+	v.scanned.Store(100)
+}
+
+// follower takes one side's states from the scan.
+type follower struct {
+	*cachedSide
+	lastKnown    uint32
+	units, spare []inspect.UnitKey // of that tick, and storage for the next
+}
+
+func (f *follower) follow(tick uint32, found desync.State) {
+	switch {
+	case tick < f.First || tick > f.Last:
+		return
+	case !found.Known():
+		f.scan.addUnknown(span{min(f.lastKnown+1, tick), tick})
+		return
+	case f.Reader != nil && tick > f.lastKnown+1:
+		f.scan.addUnknown(span{f.lastKnown + 1, tick - 1})
+	}
+	state := f.inspector.Inspect(found)
+	units := state.AppendUnits(f.spare[:0])
+	f.scan.noteUnits(state, f.units, units, span{f.lastKnown, tick})
+	f.units, f.spare = units, f.units
+	f.lastKnown = tick
 }
 
 func (s *scan) findOrders(ctx context.Context, c *cursor) {
@@ -98,7 +112,7 @@ func (s *scan) findOrders(ctx context.Context, c *cursor) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.orders, s.knowsOrders = found, true
+	s.orders = found
 }
 
 // addUnknown notes ticks whose states are unknown. It joins them to the last such span, if the two touch.
@@ -116,7 +130,6 @@ func (s *scan) addUnknown(ticks span) {
 func (s *scan) noteUnits(state inspect.State, before, now []inspect.UnitKey, between span) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.reached = between.To
 	if slices.Equal(before, now) {
 		return
 	}
@@ -146,16 +159,6 @@ func without(units, others []inspect.UnitKey) (rest []inspect.UnitKey) {
 		}
 	}
 	return rest
-}
-
-// reachedFor returns the last tick up to which the marks of a kind are all known.
-func (s *scan) reachedFor(kind markKind) uint32 {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if kind == orderMark && s.knowsOrders {
-		return math.MaxUint32
-	}
-	return s.reached
 }
 
 // findLives returns those that a function accepts, as far as the scan has got.

@@ -25,7 +25,7 @@ func (v *viewer) search(ctx context.Context, tick uint32, query url.Values) (*re
 	if err != nil {
 		return nil, err
 	}
-	v.compare(t.Tick, t.states) // for the states that it fills in
+	v.files.Complete(t.Tick, t.states)
 	states := v.inspect(t.states)
 	text := strings.TrimSpace(query.Get("text"))
 	q, r := inspect.NewQuery(text), &results{Entries: []inspect.Entry{}, Remarks: []string{}}
@@ -129,7 +129,7 @@ func (v *viewer) addRemarks(r *results, tick uint32, states inspect.States) {
 			r.Remarks = append(r.Remarks, fmt.Sprintf("The state%s is unknown at %s %d.", v.inSide(side), v.noun, tick))
 		}
 	}
-	if scanned := v.scanned(); scanned < 100 {
+	if scanned := v.scanned.Load(); scanned < 100 {
 		r.Remarks = append(r.Remarks, fmt.Sprintf("Units of other ticks are known for the first %d%% so far.", scanned))
 	}
 }

@@ -40,13 +40,14 @@ type sideInfo struct {
 
 // verdict is what diff says of the two files.
 type verdict struct {
-	Result  string   `json:"result"`
-	Title   string   `json:"title"`
-	Details []string `json:"details"`
-	Text    string   `json:"text"`           // as diff prints it; "" if the files could not be compared
-	Tick    *uint32  `json:"tick,omitempty"` // the first that differs
-	Select  string   `json:"select"`         // the first differing path of a unit, or else of any row
-	Spread  []mark   `json:"spread"`
+	Result    string   `json:"result"`
+	Title     string   `json:"title"`
+	Details   []string `json:"details"`
+	Text      string   `json:"text"`           // as diff prints it; "" if the files could not be compared
+	Tick      *uint32  `json:"tick,omitempty"` // the first that differs
+	Select    string   `json:"select"`         // the first differing path of a unit, or else of any row
+	Spread    []mark   `json:"spread"`         // how many fields differ, at some ticks
+	Differing []span   `json:"differing"`      // the ticks that differ, to within a column of the timeline
 }
 
 func (v *viewer) session() session {
@@ -80,7 +81,15 @@ func (s *cachedSide) describe() sideInfo {
 
 // diff compares the two sides from end to end, and sets the verdict and the report.
 func (v *viewer) diff(ctx context.Context) {
-	r, err := v.files.Diff(ctx)
+	differed := false
+	r, err := v.files.Diff(ctx, func(tick uint32, differs bool) {
+		if differs && differed {
+			v.differing[len(v.differing)-1].To = tick
+		} else if differs {
+			v.differing = append(v.differing, span{tick, tick})
+		}
+		differed = differs
+	})
 	if r == nil {
 		v.verdict = &verdict{Result: "unknown", Title: "Could not tell.", Details: []string{err.Error()}}
 		return
@@ -93,12 +102,13 @@ func (v *viewer) diff(ctx context.Context) {
 	for _, p := range page.Spread {
 		v.verdict.Spread = append(v.verdict.Spread, mark{Tick: p.Tick, Count: p.Fields})
 	}
+	v.verdict.Differing = mergeSpans(v.differing, v.columnTicks())
 	var paths []string // the likeliest origin first
 	for _, c := range slices.Concat(r.PhaseChanges, r.Changes) {
 		paths = append(paths, c.Path)
 	}
 	paths = slices.Concat(paths, r.Rows, r.Owners, r.SomeOwners)
-	if len(paths) > 0 {
+	if len(paths) > 0 && (r.Record == nil || v.misalignment(*r.Record) == nil) {
 		v.verdict.Select = paths[max(slices.IndexFunc(paths, v.sides[0].inspector.IsInUnit), 0)]
 	}
 }
@@ -121,15 +131,10 @@ type status struct {
 }
 
 func (v *viewer) status() status {
-	s := status{Seek: v.tickCursors.percent.Load(), History: v.historyCursors.percent.Load(), Scan: v.scanned()}
+	s := status{Seek: v.tickCursors.percent.Load(), History: v.historyCursors.percent.Load(), Scan: v.scanned.Load()}
 	for i, side := range v.sides {
 		s.Notices = append(s.Notices, side.fewStates(), v.watched[i].notice())
 	}
 	s.Notices = slices.DeleteFunc(s.Notices, func(text string) bool { return text == "" })
 	return s
-}
-
-// scanned returns how far the scans have got, in per cent.
-func (v *viewer) scanned() int64 {
-	return min(v.sides[0].scan.percent.Load(), v.sides[len(v.sides)-1].scan.percent.Load())
 }

@@ -172,6 +172,10 @@ func TestTextLogsSideBySide(t *testing.T) {
 	p = open(t, serve(t, view.Options{}, traces...).url)
 	p.seeExactly(".lines .differs", "701 A:FF PC:0038")
 	p.see("#details .title", "Lines of record 700")
+	p.click(`#tabs a[href*="tab=differences"]`)
+	p.see("#details", "Different at record 700", "Only b has line 701.")
+	p.jump(800)
+	p.see("#details", "Not compared at record 800", "do not belong together")
 }
 
 func TestAFileWithFewStatesNamesTheRemedy(t *testing.T) {

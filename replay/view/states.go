@@ -11,13 +11,20 @@ import (
 )
 
 // statesAt returns the state of each side at a tick. They are valid until the cursors are used again.
-func (v *viewer) statesAt(ctx context.Context, set *cursorSet, tick uint32) (inspect.States, error) {
+func (v *viewer) statesAt(ctx context.Context, set *cursorSet, tick uint32) ([]desync.State, error) {
 	states := make([]desync.State, len(v.sides))
 	err := set.each(func(side int, c *cursor) error {
 		found, err := c.at(ctx, tick)
 		states[side] = found.state
 		return err
 	})
+	v.files.Complete(tick, states)
+	return states, err
+}
+
+// inspectAt is statesAt for a request that has the cursors of histories.
+func (v *viewer) inspectAt(ctx context.Context, tick uint32) (inspect.States, error) {
+	states, err := v.statesAt(ctx, v.historyCursors, tick)
 	return v.inspect(states), err
 }
 
@@ -35,7 +42,7 @@ func (v *viewer) inspect(states []desync.State) (inspected inspect.States) {
 func (v *viewer) statesWithin(ctx context.Context, within span) iter.Seq2[uint32, inspect.States] {
 	return func(yield func(uint32, inspect.States) bool) {
 		for tick := range within.ticks(v.after) {
-			states, err := v.statesAt(ctx, v.historyCursors, tick)
+			states, err := v.inspectAt(ctx, tick)
 			if err != nil || !yield(tick, states) {
 				return
 			}

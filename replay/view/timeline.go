@@ -9,7 +9,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 )
 
-// timeline is what the scans have found so far.
+// timeline is what the scan has found so far.
 type timeline struct {
 	Orders    []mark   `json:"orders"`
 	Deaths    []mark   `json:"deaths"`
@@ -31,11 +31,16 @@ const (
 	deathMark markKind = "death"
 )
 
-func (v *viewer) timeline() timeline {
+// columnTicks returns how many ticks one column of the timeline has, at least.
+func (v *viewer) columnTicks() uint32 {
 	const columns = 2000 // of the widest screen
-	v.startScans()
 	first, last := v.bounds()
-	width := (last-first)/columns + 1
+	return (last-first)/columns + 1
+}
+
+func (v *viewer) timeline() timeline {
+	v.startScan()
+	width := v.columnTicks()
 	t := timeline{Orders: mergeMarks(v.marks(orderMark), width), Deaths: mergeMarks(v.marks(deathMark), width)}
 	for _, side := range v.sides {
 		side.scan.mu.Lock()
@@ -108,6 +113,19 @@ func mergeMarks(marks []mark, width uint32) []mark {
 			m.Text += fmt.Sprintf(" And %d more up to tick %d.", more, marks[to-1].Tick)
 		}
 		merged = append(merged, m)
+	}
+	return merged
+}
+
+// mergeSpans joins spans that have less than width ticks between them.
+func mergeSpans(spans []span, width uint32) []span {
+	merged := []span{}
+	for _, s := range spans {
+		if last := len(merged) - 1; last >= 0 && s.From-merged[last].To <= width {
+			merged[last].To = s.To
+		} else {
+			merged = append(merged, s)
+		}
 	}
 	return merged
 }

@@ -77,13 +77,9 @@ func Serve(ctx context.Context, l net.Listener, paths []string, o Options) error
 	if err := v.prepare(ctx); err != nil {
 		return err
 	}
-	var scans sync.WaitGroup
-	v.startScans = sync.OnceFunc(func() {
-		for _, side := range v.sides {
-			scans.Go(func() { v.scanSide(ctx, side) })
-		}
-	})
-	defer scans.Wait()
+	var scanning sync.WaitGroup
+	v.startScan = sync.OnceFunc(func() { scanning.Go(func() { v.scan(ctx) }) })
+	defer scanning.Wait()
 	defer stop()
 	return v.serve(ctx, l)
 }

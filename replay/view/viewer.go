@@ -26,15 +26,19 @@ type viewer struct {
 	startsWithMap bool // some row has a position at a side's first tick
 	treeValues    int  // how many values the first states hold, if they are trees
 
-	verdict *verdict       // nil for one file
-	diffed  *desync.Report // nil for one file, or if the two could not be compared
+	verdict   *verdict       // nil for one file
+	differing []span         // the runs of compared ticks that differ, in order
+	diffed    *desync.Report // nil for one file, or if the two could not be compared
 
 	// Ticks and histories have separate cursors, so that neither kind of request waits for the other.
 	tickCursors, historyCursors *cursorSet
 
-	startScans func()       // is called once the page has shown its first tick, and asks for the timeline
-	seeking    atomic.Int32 // how many requests the scans must wait for
-	requests   sync.RWMutex // each request holds it for reading
+	startScan   func()        // is called once the page has shown its first tick, and asks for the timeline
+	scanned     atomic.Int64  // how far the scan has got, in per cent
+	reached     atomic.Uint32 // the last tick that it has looked at; the largest once it is over
+	knowsOrders atomic.Bool
+	seeking     atomic.Int32 // how many requests the scan must wait for
+	requests    sync.RWMutex // each request holds it for reading
 }
 
 // prepare checks the options against the files, and compares two sides.

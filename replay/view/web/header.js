@@ -64,7 +64,7 @@ function noMap() {
   if (state.status.scan < 100) {
     return h("p.plain", {}, "No row has a position here.");
   }
-  const advice = " No row has fields such as x and y. To name two others, give ";
+  const advice = " No row has numbers in fields such as x and y. To name two others, give ";
   return h("p.plain", {}, h("b", {}, "There is no map."), advice, h("code", {}, "--position EAST,SOUTH"));
 }
 

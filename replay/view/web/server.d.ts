@@ -42,6 +42,7 @@ interface Verdict {
   tick?: number;
   select: string;
   spread: List<Mark>;
+  differing: List<Span>;
 }
 
 interface Mark {

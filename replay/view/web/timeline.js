@@ -37,13 +37,25 @@ function bars(kind) {
   return lane(kind, count(total, kind.slice(0, -1)), [h("path", { d })]);
 }
 
-/** @param {Mark[]} samples */
-function spread(samples) {
+/**
+ * Returns the path of some spans, each at least a tick wide.
+ * @param {Span[]} spans
+ * @param {number} top
+ */
+function strip(spans, top) {
+  return spans.map(({ from, to }) => `M${Math.max(at(from - 0.5), 0)} ${top}H${Math.min(at(to + 0.5), 1000)}`).join("");
+}
+
+/**
+ * Returns the lane that has a line under the ticks that differ, and a bar where their fields have been counted.
+ * @param {Span[]} differing
+ * @param {Mark[]} samples
+ */
+function spread(differing, samples) {
   const most = Math.max(...samples.map((sample) => sample.count), 1);
-  const line = samples.map((sample) => `${at(sample.tick)} ${1 - (0.92 * sample.count) / most}`).join("L");
-  const area = `M${at(samples[0].tick)} 1L${line}V1z`;
-  const label = `Up to ${count(most, "field")} differ`;
-  return lane("spread", label, [h("path.area", { d: area }), h("path", { d: `M${line}` })]);
+  const counts = samples.map((sample) => `M${at(sample.tick)} 1v${(-0.92 * sample.count) / most}`).join("");
+  const label = `The ${noun}s that differ. The bars count the differing fields at some of them.`;
+  return lane("spread", label, [h("path.counts", { d: counts }), h("path.differing", { d: strip(differing, 0.94) })]);
 }
 
 /**
@@ -60,7 +72,7 @@ function gaps(unknown, i) {
   if (info.last < last) {
     spans.push({ from: info.last + 1, to: last });
   }
-  const d = spans.map(({ from, to }) => `M${Math.max(at(from - 0.5), 0)} .5H${Math.min(at(to + 0.5), 1000)}`).join("");
+  const d = strip(spans, 0.5);
   const ticks = spans.reduce((sum, { from, to }) => sum + to - from + 1, 0);
   const name = session.sides.length === 2 ? `${info.letter} unknown` : "unknown";
   return ticks > 0 ? [{ name, drawing: lane("gaps", `${count(ticks, noun)} unknown`, [h("path", { d })]) }] : [];
@@ -97,7 +109,9 @@ function drawLanes() {
   const rows = [
     { name: "orders", drawing: bars("orders") },
     { name: "deaths", drawing: bars("deaths") },
-    ...(verdict?.spread ? [{ name: "fields ≠", drawing: spread(verdict.spread) }] : []),
+    ...(verdict?.differing?.length
+      ? [{ name: "differs", drawing: spread(verdict.differing, verdict.spread ?? []) }]
+      : []),
     ...state.timeline.unknown.flatMap(gaps),
   ];
   const markers = [];

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/fixed/words"
+	"github.com/kbot-replay/kbot-replay/replay/internal/logs"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
 
@@ -152,7 +153,8 @@ func (m merger) group(sides [2]*outline, page int) Group {
 	either := func(pair [2]*item) *item { return cmp.Or(pair[0], pair[1]) }
 	pairs := slices.DeleteFunc(pairUp(items, func(i *item) string { return i.path }), func(pair [2]*item) bool {
 		path := either(pair).path
-		return strings.HasSuffix(path, tree.Order) && path != m.selected && !m.Differs(path)
+		isOrder := strings.HasSuffix(path, tree.Order) || path == logs.LineOrder
+		return isOrder && path != m.selected && !m.Differs(path)
 	})
 	selected := slices.IndexFunc(pairs, func(pair [2]*item) bool { return either(pair).path == m.selected })
 	pairs, g.Page = Paginate(pairs, page, selected, func(pair [2]*item) bool { return m.Differs(either(pair).path) })

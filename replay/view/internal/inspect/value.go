@@ -3,6 +3,7 @@ package inspect
 import (
 	"math"
 	"math/big"
+	"regexp"
 	"slices"
 	"strconv"
 
@@ -32,6 +33,9 @@ func Equal(a, b *Value) bool {
 	return a == b || a != nil && b != nil && a.Raw == b.Raw && a.exact == b.exact
 }
 
+// decimal is a string that is charted. Hexadecimal, such as 0E19, would be misread.
+var decimal = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?$`)
+
 // Number returns a value that can be charted, with all its bits. For any other it returns nil.
 func (v *Value) Number() *big.Float {
 	const precision = 256 // bits
@@ -43,7 +47,7 @@ func (v *Value) Number() *big.Float {
 	case tree.Bool:
 		return big.NewFloat(float64(v.exact.Bits))
 	case tree.String:
-		text = v.exact.Text
+		text = decimal.FindString(v.exact.Text)
 	default:
 	}
 	if rough, err := strconv.ParseFloat(text, 64); err != nil || math.IsNaN(rough) || math.IsInf(rough, 0) {
