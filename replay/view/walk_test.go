@@ -145,7 +145,8 @@ func walk(t *testing.T, files []string, truths [2]truth) {
 			compared++
 		}
 	}
-	if t.Logf("%d values", compared); compared < steps {
+	t.Logf("%d values", compared)
+	if compared < steps {
 		t.Error("that is too few")
 	}
 }
