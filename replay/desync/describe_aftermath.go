@@ -85,11 +85,12 @@ func (after *Aftermath) growthLine() string {
 			continue
 		}
 		due = due[min(1, len(due)):]
-		if parts == nil && s.Rough {
+		switch {
+		case parts == nil && s.Rough:
 			parts = append(parts, fmt.Sprintf("about %s at tick %d", fieldsDiffer(s.Fields), s.Tick))
-		} else if parts == nil {
+		case parts == nil:
 			parts = append(parts, fmt.Sprintf("%s at tick %d", fieldsDiffer(s.Fields), s.Tick))
-		} else {
+		default:
 			parts = append(parts, fmt.Sprintf("%d at tick %d", s.Fields, s.Tick))
 		}
 	}

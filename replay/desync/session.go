@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/kbot-replay/kbot-replay/replay/internal/logs"
+	"github.com/kbot-replay/kbot-replay/replay/report"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
@@ -102,7 +103,7 @@ func (s *Side) IsText() bool { return s.dump != nil && s.dump.IsText() }
 func (s *Side) HasTicks() bool { return s.dump == nil || s.dump.HasTicks() }
 
 // Lines returns the lines of a tick of text logs, side by side.
-func (s *Session) Lines(tick uint32) ([]logs.LinePair, error) {
+func (s *Session) Lines(tick uint32) ([]report.LinePair, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var passes []*logs.Pass

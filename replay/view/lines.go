@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay/internal/logs"
+	"github.com/kbot-replay/kbot-replay/replay/report"
 	"github.com/kbot-replay/kbot-replay/replay/view/internal/inspect"
 )
 
@@ -29,12 +30,12 @@ func (v *viewer) addText(t *tickView) error {
 	pairs, err := v.files.Lines(t.Tick)
 	t.Text = &text{Lines: []linePair{}}
 	for side := range v.sides {
-		holds := slices.ContainsFunc(pairs, func(p logs.LinePair) bool { return p.Numbers[side] > 0 })
+		holds := slices.ContainsFunc(pairs, func(p report.LinePair) bool { return p.Numbers[side] > 0 })
 		t.Text.Holds = append(t.Text.Holds, holds)
 	}
 	isSame := v.sides[0].HasTicks() && t.Difference != nil && t.Difference.Result == "same"
-	differs := func(p logs.LinePair) bool { return p.Differs && !isSame && !slices.Contains(t.Text.Holds, false) }
-	focus := slices.IndexFunc(pairs, func(p logs.LinePair) bool { return p.Current })
+	differs := func(p report.LinePair) bool { return p.Differs && !isSame && !slices.Contains(t.Text.Holds, false) }
+	focus := slices.IndexFunc(pairs, func(p report.LinePair) bool { return p.Current })
 	if focus < 0 {
 		focus = slices.IndexFunc(pairs, differs)
 	}
@@ -59,7 +60,7 @@ func (v *viewer) misalignment(record uint32) *difference {
 		return nil
 	}
 	pairs, _ := v.files.Lines(record) // the lookup reports a file that cannot be read
-	pairs = slices.DeleteFunc(pairs, func(p logs.LinePair) bool { return !p.Current })
+	pairs = slices.DeleteFunc(pairs, func(p report.LinePair) bool { return !p.Current })
 	if len(pairs) < 2 {
 		return nil
 	}

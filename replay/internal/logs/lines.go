@@ -5,17 +5,9 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/kbot-replay/kbot-replay/replay/report"
 	"github.com/kbot-replay/kbot-replay/sim/state/tree"
 )
-
-// LinePair is a line of each log, which belong together.
-type LinePair struct {
-	Numbers [2]int // 0 for a log that lacks the line
-	Texts   [2]string
-	Differs bool
-	Skipped bool // it is a line of one log that is not compared
-	Current bool // it is the record that was asked for, in logs without ticks
-}
 
 // Logs without ticks are shown round one record. They are aligned over more, so that the ends of what is read
 // do not show as lines that only one has.
@@ -32,7 +24,7 @@ type shownLines struct {
 }
 
 // SideBySide returns the lines of a tick in one or two passes, aligned.
-func SideBySide(passes []*Pass, tick uint32) (lines []LinePair, err error) {
+func SideBySide(passes []*Pass, tick uint32) (lines []report.LinePair, err error) {
 	var sides [2]shownLines
 	var files Files
 	for side, p := range passes {
@@ -44,7 +36,7 @@ func SideBySide(passes []*Pass, tick uint32) (lines []LinePair, err error) {
 	}
 	x := excerpter{records: [2][]record{sides[0].compared, sides[1].compared}}
 	for _, p := range alignRecords(files, x.records) {
-		pair := LinePair{Differs: !p.equal && len(passes) == 2}
+		pair := report.LinePair{Differs: !p.equal && len(passes) == 2}
 		for side := range sides {
 			r := x.record(p, side)
 			lines = sides[side].appendSkipped(lines, side, r.line)
@@ -56,16 +48,16 @@ func SideBySide(passes []*Pass, tick uint32) (lines []LinePair, err error) {
 	for side := range sides {
 		lines = sides[side].appendSkipped(lines, side, math.MaxInt)
 	}
-	if at := slices.IndexFunc(lines, func(l LinePair) bool { return l.Current }); at >= 0 {
+	if at := slices.IndexFunc(lines, func(l report.LinePair) bool { return l.Current }); at >= 0 {
 		lines = lines[max(at-recordsBefore, 0):min(at+recordsAfter, len(lines))]
 	}
 	return lines, nil
 }
 
 // appendSkipped moves the skipped lines before a line to a list.
-func (s *shownLines) appendSkipped(lines []LinePair, side, before int) []LinePair {
+func (s *shownLines) appendSkipped(lines []report.LinePair, side, before int) []report.LinePair {
 	for ; len(s.skipped) > 0 && s.skipped[0].line < before; s.skipped = s.skipped[1:] {
-		pair := LinePair{Skipped: true}
+		pair := report.LinePair{Skipped: true}
 		pair.Numbers[side], pair.Texts[side] = s.skipped[0].line, s.skipped[0].text
 		if !isBlank(pair.Texts[side]) {
 			lines = append(lines, pair)
