@@ -9,7 +9,7 @@ import (
 
 // LatestRevision is the revision of the rules under which new matches are played. A replay runs
 // under the revision that recorded it.
-const LatestRevision = 2
+const LatestRevision = 3
 
 // Ruleset has a field for each difference between the dialects, or between revisions of the rules.
 // The compiler and the simulation ask for these by name, and never for the dialect or the revision.
