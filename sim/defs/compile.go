@@ -129,25 +129,6 @@ func (c *compiler) feature(k keys, key string) *Feature {
 	return refer(c, k, key, FeatureTable, c.game.Feature)
 }
 
-func (c *compiler) readFeature(f *Feature, k keys) {
-	f.FootprintX, f.FootprintZ = k.footprint()
-	f.Height = k.length("height", 0, MaxSize)
-	f.Health = k.integer(k.newer("health", "damage"), 0, 0, maxHealth)
-	f.Metal = k.integer("metal", 0, 0, maxCost)
-	f.Energy = k.integer("energy", 0, 0, maxCost)
-	f.Indestructible = k.flag("indestructible")
-	f.Blocking = k.flagOr("blocking", k.spring)
-	f.Reclaimable = k.flagOr("reclaimable", k.spring && !f.Indestructible)
-	f.Geothermal = k.flag("geothermal")
-	f.Flammable = k.flag(k.either("flamable", "flammable"))
-	f.Dead = c.feature(k, "featuredead")
-	f.Reclaimed = c.feature(k, "featurereclamate")
-	f.Burnt = c.feature(k, "featureburnt")
-	f.SparkTime = k.ticks("sparktime")
-	f.SpreadChance = k.integer("spreadchance", 0, 0, 100)
-	f.BurnWeapon = c.weapon(k, "burnweapon")
-}
-
 func (c *compiler) readMenus() {
 	for _, menu := range c.Tables[MenuTable] {
 		builder := c.game.Unit(menu.Name)

@@ -208,24 +208,6 @@ type Weapon struct {
 	TargetKinds, InterceptKinds int32     // if an interceptor has bits here, it takes only shots that share one
 }
 
-// Feature is a type of wreck, rock, tree, vent or metal deposit.
-type Feature struct {
-	Index                  int    // position in Game.Features
-	Name                   string // in lower case
-	FootprintX, FootprintZ int32  // 1 to MaxFootprint
-	Height                 fixed.Num
-	Health                 int32
-	Metal, Energy          int32
-
-	Blocking, Reclaimable, Indestructible bool
-	Geothermal, Flammable                 bool
-
-	Dead, Reclaimed, Burnt *Feature // what it turns into; these links may form cycles
-	SparkTime              int32
-	SpreadChance           int32 // percent
-	BurnWeapon             *Weapon
-}
-
 // Model is a unit's piece tree. Vectors are in the script's space, in which the
 // unit faces +Z: the file's X and Z are negated.
 type Model struct {
