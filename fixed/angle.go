@@ -40,6 +40,24 @@ func (a Angle) Sin(m Num) Num {
 // Cos returns m×cos(a), as [Angle.Sin] does.
 func (a Angle) Cos(m Num) Num { return (a + Quarter).Sin(m) }
 
+// FineSin returns m×sin(a), rounded to nearest, from a sine that is within 0.000005 of the true one.
+func (a Angle) FineSin(m Num) Num {
+	const bits, halfPi = 30, 1686629713 // of fraction
+	folded := int64(a.Signed())
+	if a+Quarter > Half {
+		folded = int64((Half - a).Signed())
+	}
+	x := folded * halfPi / int64(Quarter)
+	series := int64(1) << bits // Taylor's, from the inside out
+	for n := int64(8); n > 0; n -= 2 {
+		series = 1<<bits - (x*x>>bits)*series>>bits/(n*(n+1))
+	}
+	return Num(((x*series>>bits)*int64(m) + 1<<(bits-1)) >> bits)
+}
+
+// FineCos returns m×cos(a), as [Angle.FineSin] does.
+func (a Angle) FineCos(m Num) Num { return (a + Quarter).FineSin(m) }
+
 // Atan2 returns the angle of the point (x, y) from the x axis, within 0.51
 // units of the true one. The angle of the origin is 0.
 func Atan2(y, x Num) Angle {

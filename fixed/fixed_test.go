@@ -121,3 +121,19 @@ func TestVectorsMatchBig(t *testing.T) {
 		}
 	})
 }
+
+func TestVectorProducts(t *testing.T) {
+	v := Vec3{2 * One, -3 * One, 6 * One}
+	if got := v.Resize(14 * One); got != v.Mul(2*One) {
+		t.Errorf("resized to %v", got)
+	}
+	if got := (Vec3{}).Resize(One); got != (Vec3{}) {
+		t.Errorf("zero is resized to %v", got)
+	}
+	if got := v.Dot(Vec3{One, One, One / 2}); got != 2*One {
+		t.Errorf("the dot product is %v", got)
+	}
+	if far := v.Mul(1000 * One); far.Dot(far) != math.MaxInt32 {
+		t.Errorf("a large dot product is %v", far.Dot(far))
+	}
+}

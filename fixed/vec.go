@@ -41,6 +41,22 @@ func (v Vec3) Sub(w Vec3) Vec3 { return Vec3{v.X - w.X, v.Y - w.Y, v.Z - w.Z} }
 // Len returns the length of v, rounded down. It saturates.
 func (v Vec3) Len() Num { return Wide(Sqrt(square(v.X) + square(v.Y) + square(v.Z))).Narrow() }
 
+// Mul returns v×n, with each part rounded down.
+func (v Vec3) Mul(n Num) Vec3 { return Vec3{v.X.Mul(n), v.Y.Mul(n), v.Z.Mul(n)} }
+
+// Dot returns the dot product of v and w, with each term rounded down. It saturates.
+func (v Vec3) Dot(w Vec3) Num {
+	term := func(a, b Num) Wide { return Wide(a) * Wide(b) >> 16 }
+	return (term(v.X, w.X) + term(v.Y, w.Y) + term(v.Z, w.Z)).Narrow()
+}
+
+// Resize returns the vector of a length that points as v does, rounded toward zero. Zero stays zero.
+func (v Vec3) Resize(length Num) Vec3 {
+	own := max(int64(Sqrt(square(v.X)+square(v.Y)+square(v.Z))), 1)
+	part := func(n Num) Num { return Num(int64(n) * int64(length) / own) }
+	return Vec3{part(v.X), part(v.Y), part(v.Z)}
+}
+
 // Flat returns v without its height.
 func (v Vec3) Flat() Vec2 { return Vec2{v.X, v.Z} }
 

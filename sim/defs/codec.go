@@ -42,20 +42,22 @@ func (e *encoder) vector(v fixed.Vec3) {
 
 // decoder reads until its first error, and gives zeros from then on.
 type decoder struct {
-	what string
-	data []byte
-	at   int
-	err  error
+	what    string
+	version int64
+	data    []byte
+	at      int
+	err     error
 }
 
-func newDecoder(what, magic string, version int64, data []byte) *decoder {
+func newDecoder(what, magic string, latest int64, data []byte) *decoder {
 	d := &decoder{what: what, data: data, at: len(magic)}
 	if found := string(data[:min(len(data), len(magic))]); found != magic {
 		d.err = fmt.Errorf("not an encoded %s: it starts with %q, not %q", what, found, magic)
 	}
-	if found := d.int("the version", 1, math.MaxInt32); d.err == nil && found != version {
-		d.err = fmt.Errorf("the %s is encoded in version %d, and this build reads version %d; use a newer build",
-			what, found, version)
+	d.version = d.int("the version", 1, math.MaxInt32)
+	if d.version > latest {
+		d.err = fmt.Errorf("the %s is encoded in version %d, and this build reads up to version %d; use a newer build",
+			what, d.version, latest)
 	}
 	return d
 }

@@ -213,6 +213,13 @@ type Weapon struct {
 type Model struct {
 	Pieces []Piece // a parent comes before its children
 	Height fixed.Num
+	Sphere Sphere // zero unless the model is of a Spring mod
+}
+
+// Sphere is what Spring takes a model's size and middle to be.
+type Sphere struct {
+	Radius fixed.Num
+	Middle fixed.Vec3
 }
 
 // Piece is one part of a model.

@@ -159,6 +159,8 @@ func (d *differences) code(path string, a, b []cob.Section) {
 func (d *differences) models(path string, a, b *Model) {
 	vector := func(v fixed.Vec3) string { return v.X.String() + " " + v.Y.String() + " " + v.Z.String() }
 	d.compare(path+".height", a.Height.String(), b.Height.String())
+	d.compare(path+".radius", a.Sphere.Radius.String(), b.Sphere.Radius.String())
+	d.compare(path+".middle", vector(a.Sphere.Middle), vector(b.Sphere.Middle))
 	d.compare(path+".pieces", strconv.Itoa(len(a.Pieces)), strconv.Itoa(len(b.Pieces)))
 	for i := range min(len(a.Pieces), len(b.Pieces)) {
 		p, q := a.Pieces[i], b.Pieces[i]

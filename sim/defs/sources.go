@@ -13,15 +13,16 @@ import (
 
 // An encoded game is, in the primitives of codec.go:
 //
-//	game      "KGAM", version, profile, seven lists of sections, list of scripts, list of models
+//	game      "KGAM", version, profile, a list of sections for each Table, list of scripts, list of models
 //	section   name, list of (key, value), list of sections
 //	script    name, COB file
-//	model     name, height, list of (name, parent, offset x y z, center x y z, solid)
+//	model     name, height, radius, middle x y z, list of (name, parent, offset x y z, center x y z, solid)
 //
-// Every list but that of a model's pieces ascends by name or key.
+// Every list but that of a model's pieces ascends by name or key. Version 1 lacks the RuleTable, and a model's
+// radius and middle. A game that has neither is encoded in that version, so that each has one encoding.
 const (
 	gameMagic   = "KGAM"
-	gameVersion = 1
+	gameVersion = 2
 )
 
 // Table is a kind of definition. The values are the order of the stored lists.
@@ -36,6 +37,7 @@ const (
 	SideTable
 	MenuTable
 	ArmorTable
+	RuleTable // the sections of a Spring mod's modrules
 	tableCount
 )
 
@@ -50,6 +52,7 @@ var tableKinds = [tableCount]struct {
 	SideTable:    {"side", maxDefinitions},
 	MenuTable:    {"menu", maxDefinitions},
 	ArmorTable:   {"armor", maxDefinitions},
+	RuleTable:    {"modrules", maxDefinitions},
 }
 
 // Sources are a game's files once it is settled which of them count. They are what a replay stores.
@@ -120,10 +123,20 @@ func checkSize(encodedBytes int) error {
 // this package, and changes to its definitions are not stored.
 func (g *Game) Encode() []byte { return g.sources.encode() }
 
+// version returns the first version of the encoding that can hold the sources.
+func (s *Sources) version() int64 {
+	hasSpheres := slices.ContainsFunc(s.Models, func(m *NamedModel) bool { return m.Sphere != Sphere{} })
+	return choose[int64](hasSpheres || len(s.Tables[RuleTable]) > 0, gameVersion, 1)
+}
+
+// tablesIn returns how many tables a version of the encoding has.
+func tablesIn(version int64) Table { return choose(version == 1, RuleTable, tableCount) }
+
 func (s *Sources) encode() []byte {
-	e := newEncoder(gameMagic, gameVersion)
+	version := s.version()
+	e := newEncoder(gameMagic, version)
 	e.bool(s.Profile == cob.Spring)
-	for _, sections := range s.Tables {
+	for _, sections := range s.Tables[:tablesIn(version)] {
 		e.sections(sections)
 	}
 	e.count(len(s.Scripts))
@@ -135,6 +148,10 @@ func (s *Sources) encode() []byte {
 	for _, m := range s.Models {
 		e.text(m.Name)
 		e.int(int64(m.Height))
+		if version > 1 {
+			e.int(int64(m.Sphere.Radius))
+			e.vector(m.Sphere.Middle)
+		}
 		e.count(len(m.Pieces))
 		for _, p := range m.Pieces {
 			e.text(p.Name)
@@ -174,7 +191,7 @@ func DecodeUnder(rules int, data []byte) (*Game, error) {
 	if d.bool() {
 		s.Profile = cob.Spring
 	}
-	for t, kind := range tableKinds {
+	for t, kind := range tableKinds[:tablesIn(d.version)] {
 		s.Tables[t] = named(&d, kind.limit, func(name string) *tdf.Section { return d.section(name, 1) })
 	}
 	s.Scripts = named(&d, maxUnits, func(name string) *Script {
@@ -182,6 +199,7 @@ func DecodeUnder(rules int, data []byte) (*Game, error) {
 	})
 	s.Models = named(&d, maxUnits, d.model)
 	d.require(len(s.Tables[UnitTable]) > 0, "it has no units")
+	d.require(d.err != nil || d.version == s.version(), "an earlier version would hold it")
 	if err := d.finish(); err != nil {
 		return nil, err
 	}
@@ -234,6 +252,9 @@ func (d *gameDecoder) section(name string, depth int) *tdf.Section {
 
 func (d *gameDecoder) model(name string) *NamedModel {
 	m := &Model{Height: fixed.Num(d.int("a height", 0, MaxSize*fixed.One))}
+	if d.version > 1 {
+		m.Sphere = Sphere{fixed.Num(d.int("a radius", 0, MaxSize*fixed.One)), d.vector()}
+	}
 	m.Pieces = make([]Piece, d.count("the number of pieces", min(MaxPieces, d.piecesLeft)))
 	d.piecesLeft -= len(m.Pieces)
 	d.require(len(m.Pieces) > 0, "a model has no pieces")

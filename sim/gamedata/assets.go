@@ -1,6 +1,7 @@
 package gamedata
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -87,8 +88,8 @@ func (f *files) model(name string, user tdf.Place) *defs.Model {
 	if !ok || f.blank(file, data, "is a box") {
 		return nil
 	}
-	parse := formats.Parse3DO
-	if path.Ext(file.Path) == ".s3o" {
+	parse, isS3O := formats.Parse3DO, path.Ext(file.Path) == ".s3o"
+	if isS3O {
 		parse = formats.ParseS3O
 	}
 	pieces, err := parse(data)
@@ -96,5 +97,10 @@ func (f *files) model(name string, user tdf.Place) *defs.Model {
 		f.damaged(file, err)
 		return nil
 	}
-	return f.assemble(file, pieces)
+	m := f.assemble(file, pieces)
+	if isS3O && f.spring {
+		radius, middle := formats.S3OSphere(data)
+		m.Sphere = boundedSphere(cmp.Or(max(radius, 0), m.Sphere.Radius), middle)
+	}
+	return m
 }

@@ -181,3 +181,10 @@ func FuzzTNT(f *testing.F) {
 		}
 	})
 }
+
+func TestTheSphereOfAnS3OIsThatOfItsHeader(t *testing.T) {
+	const radius, middleX = 16, 24 // offsets
+	data := patchWord(patchWord(sampleS3O(), radius, bitsOf(30)), middleX, bitsOf(2))
+	g := load(t, filesOf(spring, "", "units/a.fbi", fbi("a", "objectname=a.s3o;"), "objects3d/a.s3o", string(data)))
+	same(t, g.Units[0].Model.Sphere, defs.Sphere{Radius: 30 * fixed.One, Middle: fixed.Vec3{X: -2 * fixed.One}})
+}

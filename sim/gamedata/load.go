@@ -78,6 +78,9 @@ func (f *files) resolve() *defs.Sources {
 	s.Tables[defs.SideTable] = f.numberedSections("side", sideData, "side")
 	s.Tables[defs.MenuTable] = f.menus(sideData.Child("canbuild"), f.byPath("download", ".tdf"), f.unitsForMenus(s))
 	s.Tables[defs.ArmorTable] = f.armorGroups()
+	if file := f.Find("gamedata/modrules.tdf"); f.spring && file != nil {
+		s.Tables[defs.RuleTable] = f.define("rule", []*vfs.File{file}, (*tdf.Section).Children)
+	}
 	if f.spring && f.hasLuaData() {
 		f.runLua(s)
 	} else if lua := f.firstLuaDefinition(); lua != nil {

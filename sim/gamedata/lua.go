@@ -52,6 +52,9 @@ func (f *files) runLua(s *defs.Sources) {
 	hasClasses := box.Take("Move", "gamedata/movedefs.lua")
 	box.Edit("gamedata/defs_post.lua")
 	hasSides := box.Take("Side", "gamedata/sidedata.lua")
+	if box.Take("Rule", "gamedata/modrules.lua") {
+		s.Tables[defs.RuleTable] = f.distinct("rule", unranked(box.Sections("Rule")))
+	}
 
 	f.takeDefinitions(s, box)
 	if hasArmor {

@@ -96,7 +96,32 @@ func (f *files) assemble(file *vfs.File, pieces []formats.Piece) *defs.Model {
 			m.Height = max(m.Height, min(altitudes[i]+fixed.Wide(p.Max.Y), defs.MaxSize*fixed.One).Narrow())
 		}
 	}
+	if f.spring {
+		m.Sphere = sphereAround(m, pieces)
+	}
 	return m
+}
+
+// sphereAround returns the sphere through the corners of the box that holds a model's vertices.
+func sphereAround(m *defs.Model, pieces []formats.Piece) defs.Sphere {
+	var whole formats.Piece
+	origins := make([]fixed.Vec3, len(pieces))
+	for i, p := range pieces {
+		origins[i] = m.Pieces[i].Offset
+		if p.Parent >= 0 {
+			origins[i] = bounded(origins[i].Add(origins[p.Parent]))
+		}
+		if p.Vertices > 0 {
+			whole.Add(origins[i].Add(bounded(p.Min)))
+			whole.Add(origins[i].Add(bounded(p.Max)))
+		}
+	}
+	half := whole.Max.Sub(whole.Min).Mul(fixed.One / 2)
+	return boundedSphere(half.Len(), whole.Min.Add(half))
+}
+
+func boundedSphere(radius fixed.Num, middle fixed.Vec3) defs.Sphere {
+	return defs.Sphere{Radius: min(radius, defs.MaxSize*fixed.One), Middle: bounded(middle)}
 }
 
 func bounded(v fixed.Vec3) fixed.Vec3 {

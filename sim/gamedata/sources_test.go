@@ -66,7 +66,7 @@ func TestDecodeRefusesDamage(t *testing.T) {
 	}
 	for want, bad := range map[string]string{
 		"not an encoded game": "KMAP\x02",
-		"in version 2":        "KGAM\x04",
+		"in version 3":        "KGAM\x06",
 		"want 0 to 4096":      "KGAM\x02\x00\xfe\xff\xff\x7f",
 		"more bytes follow":   string(data) + "\x00",
 	} {
@@ -107,6 +107,7 @@ func TestDiff(t *testing.T) {
 	}
 	same(t, load(t, base).Diff(load(t, sample(spring, ""))), []defs.Difference{
 		{Path: "dialect", A: "original", B: "spring"},
+		{Path: "model[tank].radius", A: "0.0", B: "19.0"}, {Path: "model[tank].middle", A: "0.0 0.0 0.0", B: "0.0 6.0 0.0"},
 	})
 }
 

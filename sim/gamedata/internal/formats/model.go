@@ -28,8 +28,8 @@ type Piece struct {
 	Min, Max fixed.Vec3 // the bounds of the vertices
 }
 
-// add takes a vertex into the piece's count and bounds.
-func (p *Piece) add(v fixed.Vec3) {
+// Add takes a vertex into the piece's count and bounds.
+func (p *Piece) Add(v fixed.Vec3) {
 	if p.Vertices == 0 {
 		p.Min, p.Max = v, v
 	}
@@ -87,7 +87,7 @@ func (p *modelParser) addPiece(piece Piece, offset, count, size int64, vector fu
 		return fmt.Errorf("corrupt: the pieces claim %d vertices, far more than the file holds", p.vertexBytes/size)
 	}
 	for vertex := range slices.Chunk(vertices, int(size)) {
-		piece.add(vector(vertex))
+		piece.Add(vector(vertex))
 	}
 	p.pieces = append(p.pieces, piece)
 	return nil

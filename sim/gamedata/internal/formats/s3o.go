@@ -8,8 +8,8 @@ import (
 	"github.com/kbot-replay/kbot-replay/fixed"
 )
 
-// An S3O model starts with "Spring unit", a NUL and ten little-endian words, of which word 6 is the
-// offset of the root piece. A piece is thirteen words, of which these count:
+// An S3O model starts with "Spring unit", a NUL and ten little-endian words, of which word 1 is its
+// radius, 3 to 5 its middle, and 6 the offset of the root piece. A piece is thirteen words, of which these count:
 //
 //	0 offset of the name    1 number of children    2 offset of their offsets
 //	3 number of vertices    4 their offset          10 to 12 position in its parent
@@ -32,6 +32,12 @@ func ParseS3O(data []byte) ([]Piece, error) {
 		return nil, err
 	}
 	return p.pieces, nil
+}
+
+// S3OSphere returns what the header of a file that [ParseS3O] accepts says. The radius may be 0 or less.
+func S3OSphere(data []byte) (radius fixed.Num, middle fixed.Vec3) {
+	header := data[len(s3oMagic):]
+	return fromFloatBits(word(header, 1)), s3oVector(header[4*3:])
 }
 
 // fromFloatBits converts the bits of a float, toward zero. It saturates.
