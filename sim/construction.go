@@ -212,7 +212,7 @@ func (u actor) setWorkLeft(left int32) {
 // build does a tick of a builder's work on a frame, on credit.
 func (w *World) build(u, frame actor) {
 	const sprayPeriod = 8 // ticks between asking the script where the spray comes from
-	frame.Neglect = 0
+	w.setUntended(frame, 0)
 	work := min(w.workNow(u), frame.WorkLeft)
 	if work <= 0 || w.inDebt(u) {
 		return
@@ -245,16 +245,32 @@ func (w *World) repair(u, patient actor) {
 // decay undoes a frame that nobody has worked on for a while, and refunds its metal.
 func (w *World) decay(u actor) {
 	const grace, period = 5 * TicksPerSecond, 11
-	u.Neglect++
-	if u.Neglect < grace+period {
+	if ticks := w.untended(u) + 1; ticks < grace+period {
+		w.setUntended(u, ticks)
 		return
 	}
-	u.Neglect = grace
+	w.setUntended(u, grace)
 	loss := fixed.MulDiv(int64(u.kind.BuildTime), period*fixed.One, int64(max(u.kind.EnergyCost, fixed.One)))
 	work := int32(min(max(loss, 1), int64(u.kind.BuildTime-u.WorkLeft), math.MaxInt32))
 	w.sides[u.Side].Metal.Stock += u.kind.costOf(work)[metal]
 	u.setWorkLeft(u.WorkLeft + work)
 	if u.WorkLeft == u.kind.BuildTime {
 		w.doom(u, vanished)
+	}
+}
+
+// untended returns the ticks since a builder attended to a frame.
+func (w *World) untended(frame actor) int32 {
+	if w.rules.NeglectIsShared {
+		return int32(frame.Neglect)
+	}
+	return frame.Untended
+}
+
+func (w *World) setUntended(frame actor, ticks int32) {
+	if w.rules.NeglectIsShared {
+		frame.Neglect = uint16(ticks)
+	} else {
+		frame.Untended = ticks
 	}
 }

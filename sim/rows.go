@@ -47,6 +47,7 @@ type unit struct {
 	Vel      fixed.Vec3 // the last tick's displacement
 	Health   int32
 	WorkLeft int32 // 0 once it is finished
+	Untended int32 // ticks since a builder attended to its frame
 
 	Goal     fixed.Vec2
 	Reach    fixed.Num  // how near to Goal is near enough
@@ -64,7 +65,7 @@ type unit struct {
 	StunBank uint16 // a further stun that follows this one
 	Fuse     uint16 // ticks to self-destruction, or 0
 	Exposed  uint16 // ticks for which it cannot cloak
-	Neglect  uint16 // ticks since a builder attended to its frame, or since its order last made progress
+	Neglect  uint16 // ticks since its order last made progress
 	Seen     uint16 `state:"bits"` // by team
 	Detected uint16 `state:"bits"` // by team, on radar or sonar
 	Tracked  uint16 `state:"bits"` // by team, well enough to shoot at

@@ -7,6 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kbot-replay/kbot-replay/order"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
 const (
@@ -131,4 +132,22 @@ func (a *arena) busyUnit() uint32 {
 		}
 	}
 	return 0
+}
+
+func TestAFrameCountsItsTicksApartFromOrders(t *testing.T) {
+	for revision, counts := range map[int][2]int32{2: {0, 100}, 3: {100, 0}} {
+		a := newArena(t, plan{game: underRevision(revision)})
+		frame := a.create(a.kindNamed("foundry"), 0, xz(400, 400), 0, 100).ID
+		a.run(100)
+		want(t, "untended and neglect", [2]int32{a.get(frame).Untended, int32(a.get(frame).Neglect)}, counts)
+		a.run(60)
+		want(t, "the work left after 160 ticks", a.get(frame).WorkLeft, 100)
+		a.step()
+		want(t, "it has decayed after 161", a.get(frame).WorkLeft > 100, true)
+	}
+}
+
+// underRevision has the simulation play a game by the rules of a revision.
+func underRevision(revision int) func(*defs.Game) {
+	return func(g *defs.Game) { g.Rules, g.Ruleset = revision, defs.RulesetOf(revision, g.Profile) }
 }

@@ -33,6 +33,9 @@ type Ruleset struct {
 	StopsAtGoal        bool // a unit with weak brakes does not coast far past its goal
 	ProductsGetOut     bool // a product whose yard has no way out is put outside
 
+	// The state.
+	NeglectIsShared bool // a frame counts its untended ticks in unit.neglect; else in unit.untended
+
 	// Building. What is left of WorkerTime when it is divided into ticks is dropped, unless it is spread
 	// over the second.
 	SpreadsWork     bool // by every builder
@@ -84,6 +87,8 @@ func RulesetOf(revision int, dialect cob.Profile) Ruleset {
 		NoseFirstPasses:    since(2),
 		StopsAtGoal:        since(2),
 		ProductsGetOut:     since(2),
+
+		NeglectIsShared: !since(3),
 
 		SpreadsWork:     since(2) && spring,
 		SpreadsSlowWork: since(2),

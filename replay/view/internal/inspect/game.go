@@ -101,7 +101,8 @@ func inHumanUnits(field string, raw int64) string {
 		return format(report.FixedValue(raw)*sim.TicksPerSecond) + " wu/s"
 	case "unit.x", "unit.z", "unit.goalX", "unit.goalZ", "route.x", "route.z":
 		return "cell " + format(math.Floor(report.FixedValue(raw)/defs.CellSize))
-	case "unit.stun", "unit.stunBank", "unit.fuse", "unit.exposed", "unit.neglect", "feature.burning":
+	case "unit.stun", "unit.stunBank", "unit.fuse", "unit.exposed", "unit.neglect", "unit.untended",
+		"feature.burning":
 		return format(float64(raw)/sim.TicksPerSecond) + " s"
 	}
 	return ""
