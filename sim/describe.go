@@ -66,6 +66,9 @@ func (w *World) Label(s state.Snapshot, row state.Path) string {
 		return fmt.Sprintf("%s, from unit[%d]", w.weaponName(r.get("weapon")), r.get("shooter"))
 	case row.Table == "feature":
 		return w.featureName(r.get("type"))
+	case row.Table == "fault" && r.get("cause") >= 0:
+		f := fault{Cause: cause(r.get("cause")), Detail: int32(r.get("detail"))}
+		return w.unitName(int64(row.ID.Root()/faultsPerType)) + ": " + f.reason()
 	case row.Table != "unit" && !child:
 		return ""
 	}
@@ -117,11 +120,20 @@ func (w *World) Explain(s state.Snapshot, field state.Path, value int64) string 
 		return w.featureName(value)
 	case "projectile.weapon":
 		return w.weaponName(value)
+	case "fault.detail":
+		f := fault{Cause: cause(r.get("cause")), Detail: int32(value)}
+		return w.locate(int64(field.ID.Root()/faultsPerType), f.pc())
 	case "thread.pc":
-		if k, ok := pick(w.kinds, r.owner().get("type")); ok {
-			if script, instruction := k.Script.Locate(int32(value)); instruction != "" {
-				return script + ": " + instruction
-			}
+		return w.locate(r.owner().get("type"), int32(value))
+	}
+	return ""
+}
+
+// locate names an instruction of a unit type's script, or gives "".
+func (w *World) locate(typ int64, pc int32) string {
+	if k, ok := pick(w.kinds, typ); ok {
+		if script, instruction := k.Script.Locate(pc); instruction != "" {
+			return script + ": " + instruction
 		}
 	}
 	return ""

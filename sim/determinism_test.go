@@ -120,6 +120,7 @@ func busy(t failer) *arena {
 		to(order.Move, id("newt"), 1400, 1400),
 	)
 	a.embark(a.get(id("dray")), a.get(id("sexton")), 0)
+	a.noteFault(a.get(id("mast")), readsPort, 121) // no built-in script has one
 	a.await("every table to have rows", 900, func() bool {
 		if u := a.get(id("mast")); a.stacks.Len(u.i) == 0 { // no built-in script sleeps that deep
 			thread := &a.threads.Of(u.i)[0]

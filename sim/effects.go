@@ -42,11 +42,11 @@ func (h *scriptHost) Emit(number, piece int32) {
 	h.effects++
 	switch {
 	case m == nil:
-		h.complain("emit-sfx names a weapon that the unit does not have")
+		h.complain(emitsNoWeapon, 0)
 	case len(w.effects) >= maxPhaseEffects:
-		h.complain("emit-sfx fires too many weapons in one phase")
+		h.complain(emitsTooManyInPhase, 0)
 	case h.effects == maxEffects+1:
-		h.complain("emit-sfx fires too many weapons in one pass")
+		h.complain(emitsTooManyInPass, 0)
 	case h.effects > maxEffects, !detonates && m.Weapon.Launcher == defs.NoLauncher:
 	default:
 		w.effects = append(w.effects, effect{w.shotFrom(u, m.Weapon, piece), detonates})

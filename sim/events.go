@@ -41,6 +41,8 @@ type Event struct {
 // Events returns what happened in the last tick, or so far in this one. The
 // slice is good until the next Step.
 //
+// A [ScriptFault] is given only the first time that a unit type makes it; [World.Faults] counts the repeats.
+//
 // After a tick's first 65,536, those that can come as a product of two counts are thinned out. A unit
 // then has one [Hit] in a phase, with all the further damage, and one [ScriptFault]. An order has one [Rejected].
 func (w *World) Events() []Event { return w.events }

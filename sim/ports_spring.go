@@ -1,8 +1,6 @@
 package sim
 
 import (
-	"strconv"
-
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/order"
 )
@@ -64,7 +62,7 @@ func (h *scriptHost) getRecoil(port, a, b int32) int32 {
 	}
 	value, known := h.getOfEither(port, a, b)
 	if !known {
-		h.complain("it reads port " + strconv.Itoa(int(port)) + ", which is always 0 here")
+		h.complain(readsPort, port)
 	}
 	return value
 }
@@ -167,6 +165,4 @@ func (h *scriptHost) setRecoil(port, value int32) {
 	}
 }
 
-func (h *scriptHost) ignoreWrite(port int32) {
-	h.complain("it writes port " + strconv.Itoa(int(port)) + ", which is ignored")
-}
+func (h *scriptHost) ignoreWrite(port int32) { h.complain(writesPort, port) }

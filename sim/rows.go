@@ -185,3 +185,13 @@ type feature struct {
 	Health  int32
 	Burning int32 // ticks until the fire has consumed it, or 0
 }
+
+// fault is a mistake of a unit type's script. Its ID is 100 times the type, plus a number from 0.
+type fault struct {
+	ID     uint32
+	Cause  cause
+	Detail int32 // the instruction, or the port
+	Count  int32
+	Tick   uint32 // of the first time
+	Unit   uint32 `state:"ref=unit"` // the first to make it
+}

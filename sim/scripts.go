@@ -11,6 +11,9 @@ import (
 func (w *World) runScripts() {
 	clock, wakes := w.global.Tick, w.agenda.wakes
 	w.vm.Clock = clock
+	if clock == 1 {
+		w.reportSetupFaults()
+	}
 	for i, wake := range wakes {
 		if wake > clock {
 			continue
@@ -247,17 +250,3 @@ func (h *scriptHost) Returned(listener uint8, value int32) {
 
 // Killed counts an aim script that was stopped as a refusal.
 func (h *scriptHost) Killed(listener uint8) { h.Returned(listener, 0) }
-
-// Fault reports a script's mistake.
-func (h *scriptHost) Fault(f cob.Fault, pc int32) {
-	h.w.emit(Event{Kind: ScriptFault, Unit: h.u.ID, Value: pc, Reason: f.String()})
-}
-
-// complain reports that a script asks for something that the game does not do.
-func (h *scriptHost) complain(reason string) {
-	const mostInAPass = 8
-	h.complaints++
-	if h.complaints <= mostInAPass {
-		h.w.emit(Event{Kind: ScriptFault, Unit: h.u.ID, Value: -1, Reason: reason})
-	}
-}

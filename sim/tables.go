@@ -19,6 +19,7 @@ type tables struct {
 	units       []unit
 	projectiles []projectile
 	features    []feature
+	faults      []fault
 
 	weapons    children[weapon]
 	commands   children[command]
@@ -49,7 +50,7 @@ type namedTable struct {
 	storage
 }
 
-const tableCount = 16
+const tableCount = 17
 
 // all lists the tables in the schema's order. Units come before their children,
 // which need them to load.
@@ -71,6 +72,7 @@ func (t *tables) all() [tableCount]namedTable {
 		{"motion", &t.motions},
 		{"projectile", root[projectile]{&t.projectiles}},
 		{"feature", root[feature]{&t.features}},
+		{"fault", root[fault]{&t.faults}},
 	}
 }
 

@@ -29,6 +29,11 @@ func (w *World) validate(t *tables) error {
 			return fmt.Errorf("projectile[%d]: the match has no weapon %d or no side %d", p.ID, p.Weapon, p.Side)
 		}
 	}
+	for _, f := range t.faults {
+		if f.ID/faultsPerType >= uint32(len(w.kinds)) {
+			return fmt.Errorf("fault[%d]: the game has no unit type %d", f.ID, f.ID/faultsPerType)
+		}
+	}
 	return w.validateFeatures(t)
 }
 

@@ -71,5 +71,6 @@ func play(t testing.TB, s *Scenario, watch func(*sim.World)) (*sim.World, Outcom
 			watch(w)
 		}
 	}
+	tally.addFaults(w)
 	return w, tally.Outcome
 }

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -76,13 +77,16 @@ func (t *tally) add(w *sim.World, orders []order.Order) {
 			if u, ok := w.Unit(e.Unit); ok && !slices.Contains(t.scenario.Bots, u.Side) {
 				t.note(&t.Abandoned, fmt.Sprintf("unit[%d] (%q) gave up an order: %s", u.ID, u.Type.Name, e.Reason))
 			}
-		case sim.ScriptFault:
-			owner := "a dying unit"
-			if u, ok := w.Unit(e.Unit); ok {
-				owner = fmt.Sprintf("%q", u.Type.Name)
-			}
-			t.note(&t.Faults, fmt.Sprintf("script fault in %s: %s", owner, e.Reason))
 		}
+	}
+}
+
+// addFaults lists the script faults of a match that has ended, in order of time.
+func (t *tally) addFaults(w *sim.World) {
+	faults := slices.SortedStableFunc(w.Faults(), func(a, b sim.FaultInfo) int { return cmp.Compare(a.Tick, b.Tick) })
+	for _, f := range faults {
+		message := fmt.Sprintf("script fault in %q: %s", f.Type.Name, f.Reason)
+		t.problem(&t.Faults, message, f.Tick).Count += int(f.Count)
 	}
 }
 
@@ -99,11 +103,14 @@ func (t *tally) addStalls(bots []*bot.Mind) {
 	}
 }
 
-func (t *tally) note(list *[]Problem, message string) {
+func (t *tally) note(list *[]Problem, message string) { t.problem(list, message, t.Ticks).Count++ }
+
+// problem returns the entry of a list that has a message, and first adds it if it is new.
+func (t *tally) problem(list *[]Problem, message string, tick uint32) *Problem {
 	i, seen := t.index[message]
 	if !seen {
 		i, t.index[message] = len(*list), len(*list)
-		*list = append(*list, Problem{Message: message, Tick: t.Ticks})
+		*list = append(*list, Problem{Message: message, Tick: tick})
 	}
-	(*list)[i].Count++
+	return &(*list)[i]
 }

@@ -34,7 +34,8 @@ type Ruleset struct {
 	ProductsGetOut     bool // a product whose yard has no way out is put outside
 
 	// The state.
-	NeglectIsShared bool // a frame counts its untended ticks in unit.neglect; else in unit.untended
+	NeglectIsShared  bool // a frame counts its untended ticks in unit.neglect; else in unit.untended
+	FaultsAreCounted bool // a script fault is an event once for its unit type, and then counted; else every time
 
 	// Building. What is left of WorkerTime when it is divided into ticks is dropped, unless it is spread
 	// over the second.
@@ -88,7 +89,8 @@ func RulesetOf(revision int, dialect cob.Profile) Ruleset {
 		StopsAtGoal:        since(2),
 		ProductsGetOut:     since(2),
 
-		NeglectIsShared: !since(3),
+		NeglectIsShared:  !since(3),
+		FaultsAreCounted: since(3),
 
 		SpreadsWork:     since(2) && spring,
 		SpreadsSlowWork: since(2),

@@ -1,7 +1,6 @@
 package trial
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -38,8 +37,8 @@ const (
 // match is one trial.
 type match struct {
 	*sim.World
-	ctx   context.Context
-	fault string // the first fault of the subject's script
+	ctx         context.Context
+	subjectType string
 }
 
 // beside returns the place by the shore for a type, some way south of the start.
@@ -96,7 +95,7 @@ func (b *bench) start(terrain *defs.Map, units ...sim.Placement) *match {
 	if err != nil {
 		panic(err)
 	}
-	m := &match{World: w, ctx: b.ctx}
+	m := &match{World: w, ctx: b.ctx, subjectType: units[subject-1].Type}
 	// In a real match, Create has all the time that the unit takes to build.
 	const settlingTime = 15 * sim.TicksPerSecond
 	hold := order.Order{Kind: order.Stance, MoveMode: order.HoldPosition, FireMode: order.HoldFire}
@@ -118,13 +117,13 @@ func (m *match) play(ticks int64, unfinished string, done func() bool, orders ..
 			return ""
 		}
 		if cause := m.setback(); cause != "" {
-			return cause + m.fault
+			return cause + m.fault()
 		}
 		if tick%minute == 0 && m.ctx.Err() != nil {
 			return m.ctx.Err().Error()
 		}
 	}
-	return fmt.Sprintf("%s after %d seconds%s", unfinished, ticks/sim.TicksPerSecond, m.fault)
+	return fmt.Sprintf("%s after %d seconds%s", unfinished, ticks/sim.TicksPerSecond, m.fault())
 }
 
 // wait runs some ticks.
@@ -146,8 +145,16 @@ func (m *match) setback() string {
 			return e.Reason
 		case e.Kind == sim.Died:
 			return "it " + e.Reason
-		case e.Kind == sim.ScriptFault:
-			m.fault = cmp.Or(m.fault, " (its script has a fault: "+e.Reason+")")
+		}
+	}
+	return ""
+}
+
+// fault returns a remark on the first fault of the subject's script, or "".
+func (m *match) fault() string {
+	for f := range m.Faults() {
+		if f.Type.Name == m.subjectType {
+			return " (its script has a fault: " + f.Reason + ")"
 		}
 	}
 	return ""
