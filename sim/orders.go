@@ -165,7 +165,7 @@ func (w *World) interpret(u actor, o *order.Order, c *command, target actor) str
 		if !targeted {
 			return "there is nothing to load"
 		}
-		return w.whyNotCarry(u, target)
+		return w.whyNotFetch(u, target, o.Queued)
 	case order.Unload:
 		c.Task, c.Target = taskUnload, 0
 		return unless(k.CanLoad, "it is not a transport")

@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
-	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
 )
 
 // The stages of load and unload commands.
@@ -31,11 +30,36 @@ func (w *World) whyNotCarry(u, cargo actor) string {
 	return cmp.Or(
 		u.kind.WhyNotCarry(&cargo.kind.Unit),
 		unless(w.passengers.Len(u.i) < places, "it is full"),
-		unless(cargo.WorkLeft == 0 && cargo.ID != u.ID, "the target cannot be carried"),
-		unless(cargo.grounded() && cargo.top() > w.terrain.sea && w.passengers.Len(cargo.i) == 0,
-			"the target is aloft, submerged, carried or laden"),
+		unless(cargo.ID != u.ID, cannotBeCarried),
+		w.whyNotReady(cargo),
 		w.whyOverloaded(u, cargo),
 	)
+}
+
+const cannotBeCarried = "the target cannot be carried"
+
+// whyNotReady says why no transport can take a unit on board just now, or gives "".
+func (w *World) whyNotReady(cargo actor) string {
+	return cmp.Or(
+		unless(cargo.WorkLeft == 0, cannotBeCarried),
+		unless(cargo.grounded() && cargo.top() > w.terrain.sea && w.passengers.Len(cargo.i) == 0,
+			"the target is aloft, submerged, carried or laden"),
+	)
+}
+
+// whyNotFetch says why a transport should not even set out for a unit, or gives "".
+func (w *World) whyNotFetch(u, cargo actor, queued bool) string {
+	if !w.rules.JudgesOnArrival {
+		return w.whyNotCarry(u, cargo)
+	}
+	if never := u.kind.WhyNotCarry(&cargo.kind.Unit); never != "" || queued {
+		return never // the commands before this one may change all else
+	}
+	reason := w.whyNotCarry(u, cargo)
+	if reason == w.whyNotReady(cargo) && cargo.Carrier == 0 {
+		return w.whyOverloaded(u, cargo) // it may be ready by the time that the transport arrives
+	}
+	return reason
 }
 
 // whyOverloaded applies the limits of a transport whose type has a TransportMass.
@@ -62,9 +86,14 @@ func (u actor) craneRange(cargo actor) fixed.Num {
 	return u.kind.radius + cargo.kind.radius + craneReach
 }
 
-// bringCrane is approach for a surface transport. One that cannot get so near makes do with its LoadingRadius.
+// makesDo reports whether a surface transport has failed to get near a point, but has it within its LoadingRadius.
+func (u actor) makesDo(c *command, point fixed.Vec2) bool {
+	return c.Tries > 0 && u.kind.LoadingRadius > 0 && u.near(point, u.kind.LoadingRadius)
+}
+
+// bringCrane is approach for a surface transport.
 func (w *World) bringCrane(u actor, c *command, cargo actor, point fixed.Vec2) (there bool, result outcome) {
-	if c.Tries > 0 && u.kind.LoadingRadius > 0 && u.near(point, u.kind.LoadingRadius) {
+	if u.makesDo(c, point) {
 		w.halt(u)
 		return true, underway
 	}
@@ -80,7 +109,13 @@ func (w *World) load(u actor, c *command) outcome {
 		return w.awaitCrane(c, done)
 	}
 	if reason := w.whyNotCarry(u, cargo); reason != "" {
-		return outcome(reason)
+		if w.whyNotFetch(u, cargo, false) != "" {
+			return outcome(reason)
+		}
+		if there, result := w.approach(u, c, cargo.at(), u.craneRange(cargo)); there || result != underway {
+			return outcome(reason)
+		}
+		return underway
 	}
 	if u.kind.flies {
 		return w.airlift(u, c, cargo)
@@ -140,24 +175,52 @@ func (w *World) unload(u actor, c *command) outcome {
 	if c.Stage == stageHandling && !u.kind.flies && c.Target == cargo.ID {
 		return w.awaitCrane(c, "its crane could not set the cargo down")
 	}
-	spot, ok := w.vacancy(cargo.kind, c.At, unloadSearch, nav.Rect{})
-	if !ok {
-		return "there is no room for the cargo there"
+	spot, room := w.roomAt(cargo, c.At)
+	switch {
+	case !room && !w.rules.JudgesOnArrival:
+		return noRoom
+	case !u.kind.flies:
+		return w.lower(u, c, cargo, spot, room)
+	case room:
+		w.airdrop(u, c, cargo, spot)
+	case !w.goTo(u, c.At, cruiseRange):
+		return w.landElsewhere(c, cargo)
 	}
-	if u.kind.flies {
-		w.goTo(u, spot, 0)
-		if c.Stage == stageNearing && u.kind.callIns[startUnload] >= 0 && u.near(spot, overheadRange) {
-			c.Stage = stageHandling
-			w.call(u, u.kind.callIns[startUnload])
-		}
-		if u.near(spot, overheadRange) && w.descend(u, cargo.kind.height) && u.near(spot, cellSize) {
-			w.call(u, u.kind.callIns[endTransport])
-			w.disembark(u, cargo, spot)
-		}
-		return underway
+	return underway
+}
+
+// airdrop has an aircraft fly to a vacant spot, and put a passenger there.
+func (w *World) airdrop(u actor, c *command, cargo actor, spot fixed.Vec2) {
+	above := spot
+	if w.rules.JudgesOnArrival {
+		above = u.kind.confine(spot) // a wide aircraft cannot get as near to the edge of the map
 	}
+	w.goTo(u, above, 0)
+	if c.Stage == stageNearing && u.kind.callIns[startUnload] >= 0 && u.near(above, overheadRange) {
+		c.Stage = stageHandling
+		w.call(u, u.kind.callIns[startUnload])
+	}
+	if u.near(above, overheadRange) && w.descend(u, cargo.kind.height) && u.near(above, cellSize) {
+		w.call(u, u.kind.callIns[endTransport])
+		w.disembark(u, cargo, spot)
+		w.advanceQueue(u)
+	}
+}
+
+// lower has a surface transport go to the command's point, and put a passenger on the spot if there is room.
+func (w *World) lower(u actor, c *command, cargo actor, spot fixed.Vec2, room bool) outcome {
 	there, result := w.bringCrane(u, c, cargo, c.At)
-	if there && !u.Busy {
+	if !there {
+		stopped := w.rules.JudgesOnArrival && u.kind.drives && !u.travelling() && !u.makesDo(c, c.At)
+		if stopped && w.stopShort(u, c, cargo) {
+			return underway
+		}
+		return result
+	}
+	if !room {
+		return w.landElsewhere(c, cargo)
+	}
+	if !u.Busy {
 		if c.Target != cargo.ID {
 			c.restartCount()
 		}
@@ -167,7 +230,7 @@ func (w *World) unload(u actor, c *command) outcome {
 		}
 		w.call(u, u.kind.callIns[transportDrop], int32(cargo.ID), packXZ(spot))
 	}
-	return result
+	return underway
 }
 
 // Attach puts a unit on a piece: one already aboard, or one nearby that may board.
@@ -194,7 +257,7 @@ func (h *scriptHost) Drop(id int32) {
 	if c := h.w.current(h.u); c != nil && c.Task == taskUnload {
 		at = c.At
 	}
-	if spot, ok := h.w.vacancy(cargo.kind, at, unloadSearch, nav.Rect{}); ok {
+	if spot, ok := h.w.roomAt(cargo, at); ok {
 		h.w.disembark(h.u, cargo, spot)
 	}
 }

@@ -70,6 +70,9 @@ func TestSmallMods(t *testing.T) {
 		},
 		"bot-fixed-commander": botsFight,
 		"bot-no-income":       botsFight,
+		"crowded-drop": func(w *sim.World, _ Outcome) bool {
+			return unitOf(w, 1).Carrier == 0 && isAt(w, 1, 900, 400, 200)
+		},
 		"name-from-file": func(w *sim.World, _ Outcome) bool {
 			return len(w.Game().Units) == 2 && unitOf(w, 1).Health == 900
 		},

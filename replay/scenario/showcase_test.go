@@ -67,7 +67,9 @@ func TestShowcaseUsesEverything(t *testing.T) {
 		want = append(want, "order "+kind.String())
 	}
 	for _, table := range sim.Schema() {
-		want = append(want, "table "+table.Name)
+		if table.Name != "fault" { // the Spring sampler has those
+			want = append(want, "table "+table.Name)
+		}
 	}
 	for _, kind := range []sim.EventKind{
 		sim.Created, sim.Finished, sim.Hit, sim.Died, sim.Captured, sim.Loaded, sim.Unloaded, sim.Ended,
@@ -119,6 +121,9 @@ func TestSpringSamplerUsesWhatShowcaseCannot(t *testing.T) {
 		}
 	}
 	// The probe reads every port, those that are not simulated too.
+	if len(outcome.Faults) == 0 {
+		t.Error("no script had a fault")
+	}
 	faults := slices.DeleteFunc(outcome.Faults, func(p Problem) bool {
 		return strings.HasPrefix(p.Message, `script fault in "probe": it reads port`)
 	})

@@ -32,6 +32,7 @@ type Ruleset struct {
 	NoseFirstPasses    bool // an aircraft flies its passes nose first, and centres a stick of bombs on the target
 	StopsAtGoal        bool // a unit with weak brakes does not coast far past its goal
 	ProductsGetOut     bool // a product whose yard has no way out is put outside
+	JudgesOnArrival    bool // a transport judges its cargo and its place when it is there, and unloads beside a crowd
 
 	// The state.
 	NeglectIsShared  bool // a frame counts its untended ticks in unit.neglect; else in unit.untended
@@ -88,6 +89,7 @@ func RulesetOf(revision int, dialect cob.Profile) Ruleset {
 		NoseFirstPasses:    since(2),
 		StopsAtGoal:        since(2),
 		ProductsGetOut:     since(2),
+		JudgesOnArrival:    since(3),
 
 		NeglectIsShared:  !since(3),
 		FaultsAreCounted: since(3),

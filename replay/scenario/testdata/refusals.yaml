@@ -3,7 +3,7 @@
 ticks: 600
 unit-limit: 18
 map:
-  size: [128, 128]
+  size: [144, 128]
   sea-level: 20
   areas:
     - {from: [100, 0], height: 0}
@@ -56,7 +56,7 @@ orders:
   - {tick: 3, kind: build, units: mason5, type: solar, at: [808, 1512]} # units stay on the site
   - {tick: 3, kind: load, units: lifter, target: cargo}
   - {tick: 3, kind: load, units: latecomer, target: cargo} # the target is aloft, submerged, carried or laden
-  - {tick: 3, kind: unload, units: lifter, at: [1900, 600], queued: true} # there is no room for the cargo there
+  - {tick: 3, kind: unload, units: lifter, at: [2250, 600], queued: true} # there is no room for the cargo there
 
   - {tick: 400, kind: spawn, type: pike, at: [100, 100]}
   - {tick: 400, kind: spawn, type: pike, at: [140, 100]}
