@@ -39,6 +39,36 @@ func (w *World) landElsewhere(c *command, cargo actor) outcome {
 	return underway
 }
 
+// claimSpot takes an aircraft to its point, and there moves the point to a vacant spot that no other
+// aircraft is bound for. The command's Target is the passenger for which it has done so.
+func (w *World) claimSpot(u actor, c *command, cargo actor) (claimed bool, result outcome) {
+	if c.Target == cargo.ID && w.vacant(cargo.kind, cargo.kind.anchor(c.At)) {
+		return true, underway
+	}
+	if w.goTo(u, c.At, cruiseRange) {
+		return false, underway
+	}
+	w.stampClaims(u, 1)
+	result = w.landElsewhere(c, cargo)
+	w.stampClaims(u, -1)
+	c.Target = cargo.ID
+	return result == underway, result
+}
+
+// stampClaims marks the spots that other aircraft nearby have claimed as occupied (n = 1), or frees them (n = -1).
+func (w *World) stampClaims(u actor, n int) {
+	for _, i := range w.near(u.at(), crowdSearch*cellSize, everySide) {
+		other := w.actor(int(i))
+		c := w.current(other)
+		if c == nil || c.Task != taskUnload || !other.kind.flies || other.ID == u.ID {
+			continue
+		}
+		if cargo, ok := w.find(c.Target); ok && cargo.Carrier == other.ID {
+			w.movers.Add(cargo.kind.footprint(cargo.kind.anchor(c.At)), n)
+		}
+	}
+}
+
 // stopShort is for a surface transport that can get no nearer to its point. It reports whether that
 // will do, and then moves the point to within reach of the crane.
 func (w *World) stopShort(u actor, c *command, cargo actor) bool {
@@ -66,17 +96,4 @@ func (w *World) cutOff(k *kind, from, goal fixed.Vec2) bool {
 	}
 	_, arrives := w.planner.Route(w.fits(k), k.anchor(from), k.anchor(goal), 0)
 	return !arrives
-}
-
-// advanceQueue counts an aircraft's drop as progress for the others that wait to unload there.
-func (w *World) advanceQueue(u actor) {
-	if !w.rules.JudgesOnArrival {
-		return
-	}
-	for _, i := range w.near(u.at(), cruiseRange, everySide) {
-		other := w.actor(int(i))
-		if c := w.current(other); c != nil && c.Task == taskUnload && other.kind.flies {
-			other.progress()
-		}
-	}
 }

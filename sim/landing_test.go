@@ -103,9 +103,10 @@ func TestManyAircraftUnloadAtOnePoint(t *testing.T) {
 		o.UnitIDs = append(o.UnitIDs, a.laden("stork", 1, 100+50*(n%10), 700+50*(n/10)))
 	}
 	a.step(o)
+	a.await("all to unload", 600, func() bool { return a.count(Unloaded) == len(o.UnitIDs) })
 	for _, id := range o.UnitIDs {
-		a.await("its turn", 3000, func() bool { return a.get(id+1).Carrier == 0 })
-		a.wantNear(id+1, 1500, 1000, 450)
+		want(t, "it shares a cell", a.overlaps(a.get(id+1)), false)
+		a.wantNear(id+1, 1500, 1000, 250)
 	}
 }
 

@@ -175,18 +175,20 @@ func (w *World) unload(u actor, c *command) outcome {
 	if c.Stage == stageHandling && !u.kind.flies && c.Target == cargo.ID {
 		return w.awaitCrane(c, "its crane could not set the cargo down")
 	}
+	if u.kind.flies && w.rules.JudgesOnArrival {
+		if claimed, result := w.claimSpot(u, c, cargo); !claimed {
+			return result
+		}
+	}
 	spot, room := w.roomAt(cargo, c.At)
 	switch {
 	case !room && !w.rules.JudgesOnArrival:
 		return noRoom
-	case !u.kind.flies:
-		return w.lower(u, c, cargo, spot, room)
-	case room:
+	case u.kind.flies:
 		w.airdrop(u, c, cargo, spot)
-	case !w.goTo(u, c.At, cruiseRange):
-		return w.landElsewhere(c, cargo)
+		return underway
 	}
-	return underway
+	return w.lower(u, c, cargo, spot, room)
 }
 
 // airdrop has an aircraft fly to a vacant spot, and put a passenger there.
@@ -203,7 +205,6 @@ func (w *World) airdrop(u actor, c *command, cargo actor, spot fixed.Vec2) {
 	if u.near(above, overheadRange) && w.descend(u, cargo.kind.height) && u.near(above, cellSize) {
 		w.call(u, u.kind.callIns[endTransport])
 		w.disembark(u, cargo, spot)
-		w.advanceQueue(u)
 	}
 }
 
