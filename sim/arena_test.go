@@ -40,6 +40,8 @@ type arena struct {
 
 const rich = 100_000
 
+func richSide(team uint8) Side { return Side{Team: team, Metal: rich, Energy: rich} }
+
 func newArena(t failer, p plan) *arena {
 	t.Helper()
 	game, err := sharedGame()
@@ -58,7 +60,7 @@ func newArena(t failer, p plan) *arena {
 		p.terrain(terrain)
 	}
 	if p.setup.Sides == nil {
-		p.setup.Sides = []Side{{0, rich, rich}, {1, rich, rich}, {0, rich, rich}}
+		p.setup.Sides = []Side{richSide(0), richSide(1), richSide(0)}
 	}
 	w, err := New(game, terrain, p.setup)
 	if err != nil {

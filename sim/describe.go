@@ -66,6 +66,8 @@ func (w *World) Label(s state.Snapshot, row state.Path) string {
 		return fmt.Sprintf("%s, from unit[%d]", w.weaponName(r.get("weapon")), r.get("shooter"))
 	case row.Table == "feature":
 		return w.featureName(r.get("type"))
+	case row.Table == "explored":
+		return describeStrip(row.ID.Root())
 	case row.Table == "fault" && r.get("cause") >= 0:
 		f := fault{Cause: cause(r.get("cause")), Detail: int32(r.get("detail"))}
 		return w.unitName(int64(row.ID.Root()/faultsPerType)) + ": " + f.reason()

@@ -83,6 +83,7 @@ func (w *World) settleEconomy() {
 		l, short := &ledgers[side], &unpaid[side]
 		for r, base := range w.baseStorage(uint8(side)) {
 			res := w.sides[side].resource(r)
+			l.income[r] = w.setup.Sides[side].Difficulty.scale(l.income[r])
 			pool := max(res.Stock, 0) + l.income[r]
 			short.debts[r] = max(l.debts[r]-pool, 0)
 			pool = max(pool-l.debts[r], 0)

@@ -15,7 +15,7 @@ const (
 	fireReach = 3 // cells round a burning feature that it can set alight
 )
 
-// updateFeatures sinks wrecks and lets fires burn.
+// updateFeatures sinks wrecks, lets fires burn and has plants spread.
 func (w *World) updateFeatures() {
 	w.burnt = w.burnt[:0]
 	for i := range w.features {
@@ -33,6 +33,44 @@ func (w *World) updateFeatures() {
 	for _, id := range w.burnt {
 		w.burnOut(id)
 	}
+	w.regrow()
+}
+
+// regrow gives one cell of the map its turn, from the last to the first. A feature whose corner is
+// there may seed a copy of itself nearby.
+func (w *World) regrow() {
+	t, rng := w.terrain, &w.global.WeatherRng
+	cells := uint32(len(t.Heights))
+	turn := int32(cells - 1 - (w.global.Tick-1)%cells)
+	corner := nav.Cell{X: turn % t.Width, Z: turn / t.Width}
+	parent := w.findFeature(w.featureAt.Get(corner))
+	if parent == nil {
+		return
+	}
+	def, area := w.game.Features[parent.Type], w.featureArea(parent)
+	if def.SeedChance == 0 || area.Cell != corner || parent.Burning > 0 || rng.Draw(percent) >= def.SeedChance {
+		return
+	}
+	area.X += rng.Draw(def.SeedArea) - def.SeedArea/2
+	area.Z += rng.Draw(def.SeedArea) - def.SeedArea/2
+	if w.fertile(area, w.featureFloor(parent) < t.sea) {
+		w.placeFeature(def, area.Cell, nil)
+	}
+}
+
+// fertile reports whether an area is bare ground, under water or above it as the parent's is.
+func (w *World) fertile(area nav.Rect, submerged bool) bool {
+	t := w.terrain
+	if t.clip(area) != area || w.movers.Any(area) {
+		return false
+	}
+	for c := range area.Cells {
+		if t.void(c) || w.featureAt.Get(c) != 0 || (t.floor(cellCorner(c)) < t.sea) != submerged {
+			return false
+		}
+	}
+	_, built := w.structureOn(area)
+	return !built
 }
 
 func (w *World) featureArea(f *feature) nav.Rect {

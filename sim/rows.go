@@ -23,6 +23,7 @@ type global struct {
 	RouteTurn      uint32 // the first unit id that the route budget is offered to
 	WindDeadline   uint32
 	WindSpeed      int32
+	Shower         fixed.Vec2 // the middle of the latest shower of meteors
 	WindHeading    fixed.Angle
 	Over           bool
 	Winner         int8 // a team, or -1
@@ -194,4 +195,10 @@ type fault struct {
 	Count  int32
 	Tick   uint32 // of the first time
 	Unit   uint32 `state:"ref=unit"` // the first to make it
+}
+
+// strip is a line of 32 tiles from west to east, as one team has explored it. See stripID.
+type strip struct {
+	ID    uint32
+	Tiles uint32 `state:"bits"` // the lowest is the westernmost
 }

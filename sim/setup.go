@@ -22,6 +22,8 @@ type Setup struct {
 	Units     []Placement `json:"units,omitempty"`     // they get the ids from 1, in order
 	UnitLimit int32       `json:"unitLimit,omitempty"` // for each side; 0 leaves only MaxUnits
 	Victory   Victory     `json:"victory,omitempty"`   // without one the match never ends
+	Sight     Sight       `json:"sight,omitempty"`     // without one, it is as in the game's own engine
+	Mapped    bool        `json:"mapped,omitempty"`    // all ground is explored from the start
 }
 
 // Side is one player's start.
@@ -29,7 +31,46 @@ type Side struct {
 	Team   uint8 `json:"team"` // sides of one team are allies; below MaxSides
 	Metal  int32 `json:"metal"`
 	Energy int32 `json:"energy"`
+
+	Difficulty Difficulty `json:"difficulty,omitempty"` // of the bot that plays it; without one, Hard
 }
+
+// Difficulty is how strong a bot is. As in the original, it only scales the side's income.
+type Difficulty string
+
+// The difficulties.
+const (
+	Easy   Difficulty = "easy"   // half of its income
+	Medium Difficulty = "medium" // 70%
+	Hard   Difficulty = "hard"   // all of it
+)
+
+// Difficulties lists them, from the easiest.
+func Difficulties() []Difficulty { return []Difficulty{Easy, Medium, Hard} }
+
+// scale returns what a side gets of its income.
+func (d Difficulty) scale(income fixed.Wide) fixed.Wide {
+	const easy, medium = 50, 70
+	switch d {
+	case Easy:
+		return share(income, easy, percent)
+	case Medium:
+		return share(income, medium, percent)
+	}
+	return income
+}
+
+// Sight says whether terrain hides what is behind it. By default it does so only in a Spring mod.
+type Sight string
+
+// The kinds of sight.
+const (
+	CircularSight Sight = "circular"
+	TerrainSight  Sight = "terrain"
+)
+
+// Sights lists the kinds of sight.
+func Sights() []Sight { return []Sight{CircularSight, TerrainSight} }
 
 // Placement is a finished unit that stands on the map at tick 0.
 type Placement struct {
@@ -108,10 +149,15 @@ func (s *Setup) validate() error {
 		return errors.New("the unit limit is negative")
 	case s.Victory != "" && s.Victory != LastStanding && s.Victory != LastCommander:
 		return fmt.Errorf("victory is %q; want %q or %q", s.Victory, LastStanding, LastCommander)
+	case s.Sight != "" && !slices.Contains(Sights(), s.Sight):
+		return fmt.Errorf("sight is %.40q; want one of %q", s.Sight, Sights())
 	}
 	for i, side := range s.Sides {
 		if side.Team >= MaxSides || side.Metal < 0 || side.Energy < 0 {
 			return fmt.Errorf("side %d needs a team below %d, and metal and energy of 0 or more", i, MaxSides)
+		}
+		if side.Difficulty != "" && !slices.Contains(Difficulties(), side.Difficulty) {
+			return fmt.Errorf("side %d has the difficulty %.40q; want one of %q", i, side.Difficulty, Difficulties())
 		}
 	}
 	return nil
@@ -193,6 +239,7 @@ func (w *World) reserve() {
 	w.waypoints.Reserve(waypointsEach * n)
 	w.projectiles = slices.Grow(w.projectiles, 2*n)
 	w.features = slices.Grow(w.features, n)
+	w.explored = slices.Grow(w.explored, n)
 	w.events = slices.Grow(w.events, n)
 	w.featureAt.Reserve(n / unitsToABlock)
 	if n >= crowd {

@@ -20,6 +20,7 @@ type tables struct {
 	projectiles []projectile
 	features    []feature
 	faults      []fault
+	explored    []strip
 
 	weapons    children[weapon]
 	commands   children[command]
@@ -50,7 +51,7 @@ type namedTable struct {
 	storage
 }
 
-const tableCount = 17
+const tableCount = 18
 
 // all lists the tables in the schema's order. Units come before their children,
 // which need them to load.
@@ -73,6 +74,7 @@ func (t *tables) all() [tableCount]namedTable {
 		{"projectile", root[projectile]{&t.projectiles}},
 		{"feature", root[feature]{&t.features}},
 		{"fault", root[fault]{&t.faults}},
+		{"explored", root[strip]{&t.explored}},
 	}
 }
 

@@ -9,8 +9,13 @@ const (
 	moreWindSeconds  = 10 // of which a random number is added
 )
 
-// changeWeather draws a new wind when the last has had its time.
 func (w *World) changeWeather() {
+	w.changeWind()
+	w.dropMeteors()
+}
+
+// changeWind draws a new wind when the last has had its time.
+func (w *World) changeWind() {
 	g, t := &w.global, w.terrain
 	if g.Tick <= g.WindDeadline {
 		return

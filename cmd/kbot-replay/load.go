@@ -17,6 +17,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
+	"github.com/kbot-replay/kbot-replay/sim"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 )
@@ -82,6 +83,16 @@ func sceneFlags() []cli.Flag {
 		},
 		&cli.Uint64Flag{Name: "ticks", Usage: "stop after `N` ticks, at 30 a second", DefaultText: "the scenario's"},
 		&cli.IntFlag{Name: "units", Usage: "put `N` units in idle, march, battle or maze", DefaultText: "100"},
+		&cli.StringFlag{
+			Name:        "sight",
+			Usage:       "use the `KIND` of sight: circular, or terrain, which hills block",
+			DefaultText: "the file's, or terrain in a Spring mod",
+		},
+		&cli.StringFlag{
+			Name:        "difficulty",
+			Usage:       "set the bots to `LEVEL`: easy, medium or hard, or a list such as easy,hard with one for each",
+			DefaultText: "the file's, or hard",
+		},
 	}
 }
 
@@ -129,10 +140,30 @@ func sceneOptions(c *cli.Context) (opts scenario.Options, err error) {
 	} else if c.IsSet("seed") {
 		opts.Seed = new(uint32(seed))
 	}
-	if c.IsSet("game") {
+	opts.Sight = sim.Sight(c.String("sight"))
+	if c.IsSet("sight") && !slices.Contains(sim.Sights(), opts.Sight) {
+		return opts, usageError(c, fmt.Sprintf("--sight %.40q is unknown; want one of %q", opts.Sight, sim.Sights()))
+	}
+	opts.Difficulty, err = difficulties(c)
+	if err == nil && c.IsSet("game") {
 		opts.Game, opts.Layers, err = loadGame(c, c.StringSlice("game"))
 	}
 	return opts, err
+}
+
+// difficulties reads the list of --difficulty.
+func difficulties(c *cli.Context) (levels []sim.Difficulty, err error) {
+	if !c.IsSet("difficulty") {
+		return nil, nil
+	}
+	for word := range strings.SplitSeq(c.String("difficulty"), ",") {
+		if !slices.Contains(sim.Difficulties(), sim.Difficulty(word)) {
+			return nil, usageError(c,
+				fmt.Sprintf("--difficulty %.40q is unknown; want one of %q", word, sim.Difficulties()))
+		}
+		levels = append(levels, sim.Difficulty(word))
+	}
+	return levels, nil
 }
 
 func readScenario(path string) ([]byte, error) {

@@ -39,6 +39,9 @@ func Parse(name string, text []byte, opts Options) (*Scenario, error) {
 	if err == nil {
 		err = s.read(text, opts)
 	}
+	if err == nil {
+		err = s.applyGameOptions(opts)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +63,7 @@ func (s *Scenario) read(text []byte, opts Options) error {
 	if err != nil {
 		return err
 	}
-	top := root.mapping(topKeys...)
+	top := root.mapping(slices.Concat(topKeys, optionKeys)...)
 	f := &file{Scenario: s, groups: map[string][]uint32{}}
 	if seed := top.get("seed").whole(0, math.MaxUint32, 1); opts.Seed == nil {
 		s.Setup.Seed = uint32(seed)
@@ -68,6 +71,8 @@ func (s *Scenario) read(text []byte, opts Options) error {
 	s.Ticks = uint32(top.get("ticks").whole(0, math.MaxInt32, int64(s.Ticks)))
 	s.Setup.UnitLimit = int32(top.get("unit-limit").whole(0, sim.MaxUnits, 0))
 	f.readVictory(top.get("victory"))
+	s.Setup.Sight = oneOf(top.get("sight"), sim.Sights())
+	s.Setup.Mapped = top.get("mapped").flag()
 	f.readSides(top.get("sides"))
 	if err := f.readMap(top.get("map"), opts); err != nil {
 		return err
@@ -117,16 +122,29 @@ func (f *file) readSides(v value) {
 		return
 	}
 	for i, item := range sides {
-		side := item.mapping("team", "metal", "energy", "bot")
+		side := item.mapping("team", "metal", "energy", "bot", "difficulty")
 		f.Setup.Sides = append(f.Setup.Sides, sim.Side{
 			Team:   uint8(side.get("team").whole(0, sim.MaxSides-1, int64(i))),
 			Metal:  int32(side.get("metal").whole(0, maxStock, 1000)),
 			Energy: int32(side.get("energy").whole(0, maxStock, 1000)),
+
+			Difficulty: oneOf(side.get("difficulty"), sim.Difficulties()),
 		})
 		if side.get("bot").flag() {
 			f.Bots, f.makesUnits = append(f.Bots, uint8(i)), true
+		} else if difficulty := side.get("difficulty"); difficulty.given() {
+			difficulty.fail(`only a side with "bot: true" has a difficulty`)
 		}
 	}
+}
+
+// oneOf reads one of some words, or gives "" if v is absent.
+func oneOf[Word ~string](v value, known []Word) Word {
+	word := Word(strings.ToLower(v.text("")))
+	if v.given() && !slices.Contains(known, word) {
+		v.mismatch(fmt.Sprintf("one of %q", known))
+	}
+	return word
 }
 
 // readUnit places one unit, or a square block of them that spreads east and south.

@@ -6,6 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/site"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
@@ -20,7 +21,8 @@ const (
 func (f *file) readMap(v value, opts Options) error {
 	name, m := v, mapping{value: value{doc: v.doc}}
 	if v.is(yaml.MappingNode) {
-		m = v.mapping("name", "size", "sea-level", "water-damage", "wind", "tidal", "areas", "features")
+		m = v.mapping(
+			"name", "size", "sea-level", "water-damage", "lava", "wind", "tidal", "meteors", "areas", "features")
 		name = m.get("name")
 	}
 	chosen := strings.ToLower(name.text(flatMap))
@@ -43,7 +45,11 @@ func (f *file) readMap(v value, opts Options) error {
 		return v.doc.err
 	}
 	f.readWeather(m)
+	f.readMeteors(m.get("meteors"))
 	f.readAreas(m.get("areas"))
+	if m.get("lava").flag() {
+		f.Map.FillWithLava()
+	}
 	for _, feature := range m.get("features").list("a feature") {
 		f.readFeature(feature)
 	}
@@ -64,6 +70,36 @@ func (f *file) readWeather(v mapping) {
 	if tidal := v.get("tidal"); tidal.given() {
 		m.Tidal = tidal.decimal(0, mostTide)
 	}
+}
+
+func (f *file) readMeteors(v value) {
+	m := v.mapping("weapon", "radius", "density", "duration", "interval")
+	if !v.given() {
+		return
+	}
+	weapon := m.need("weapon")
+	name := weapon.text("")
+	if f.Game.Weapon(name) == nil {
+		weapon.fail("the game has no weapon %.40q%s",
+			name, suggest(name, f.Game.Weapons, func(w *defs.Weapon) string { return w.Name }))
+	}
+	positive := func(key string, most int64, usual fixed.Wide) fixed.Wide {
+		if !m.get(key).given() {
+			return usual
+		}
+		n := m.get(key).decimal(0, most)
+		if n == 0 {
+			m.get(key).mismatch("a number above 0")
+		}
+		return n
+	}
+	usual := defs.UsualShower()
+	f.Map.Meteors = defs.Shower{
+		Radius:   int32(m.get("radius").whole(0, defs.MaxMeteorRadius, int64(usual.Radius))),
+		Density:  positive("density", defs.MaxMeteorDensity, usual.Density),
+		Duration: positive("duration", defs.MaxMeteorSeconds, usual.Duration),
+		Interval: positive("interval", defs.MaxMeteorSeconds, usual.Interval),
+	}.Of(name)
 }
 
 // readAreas paints rectangles of cells, each over those before it.

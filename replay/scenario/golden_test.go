@@ -33,6 +33,7 @@ var goldens = []struct {
 	{"spring", 0, replay.EvidenceHash},
 	{"refusals", 0, replay.EvidenceHash},
 	{"stalls", 0, replay.EvidenceHash},
+	{"wilds", 0, replay.EvidenceHash},
 }
 
 const howToChangeTheRules = `If this change is not meant to alter any match, it has a bug: run

@@ -7,11 +7,13 @@
 package scenario
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/bot"
 	"github.com/kbot-replay/kbot-replay/sim"
@@ -42,6 +44,9 @@ type Options struct {
 	Map    string     // "flat", "generated" or a name, in place of the scenario's own map
 	Seed   *uint32    // in place of the scenario's own, which is 1 for a scene
 	Units  int        // the number of units in idle, march, battle and maze; 0 means 100
+
+	Sight      sim.Sight        // in place of the scenario's own
+	Difficulty []sim.Difficulty // in place of the scenario's own: one for all bots, or one for each
 }
 
 // newScenario returns the defaults, which a scene or a file then changes.
@@ -56,6 +61,24 @@ func newScenario(name string, opts Options) (*Scenario, error) {
 		s.Game, err = gamedata.Builtin()
 	}
 	return s, err
+}
+
+// applyGameOptions puts the sight and the difficulties of some options in place of the scenario's own.
+func (s *Scenario) applyGameOptions(opts Options) error {
+	s.Setup.Sight = cmp.Or(opts.Sight, s.Setup.Sight)
+	switch given := len(opts.Difficulty); {
+	case given == 0:
+		return nil
+	case len(s.Bots) == 0:
+		return fmt.Errorf("%s: it has no bot to give a difficulty", s.Name)
+	case given != 1 && given != len(s.Bots):
+		return fmt.Errorf("%s: it has %s, but there are %d difficulties; give one for all, or one for each",
+			s.Name, words.Count(len(s.Bots), "bot"), given)
+	}
+	for i, side := range s.Bots {
+		s.Setup.Sides[side].Difficulty = opts.Difficulty[i%len(opts.Difficulty)]
+	}
+	return nil
 }
 
 // NewWorld returns the world at tick 0.

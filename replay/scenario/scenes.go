@@ -59,6 +59,9 @@ func Scene(name string, opts Options) (*Scenario, error) {
 	if err := scenes[i].build(s, opts); err != nil {
 		return nil, fmt.Errorf("scene %s: %w", name, err)
 	}
+	if err := s.applyGameOptions(opts); err != nil {
+		return nil, err
+	}
 	return s, nil
 }
 

@@ -70,6 +70,7 @@ type Unit struct {
 	HighTrajectory            bool // its shells take the high arc, where their weapon leaves that open
 
 	Sight, Radar, Sonar        fixed.Num
+	Eyes                       Eyes
 	RadarJam, SonarJam         fixed.Num
 	Stealth, TargetingUpgrade  bool
 	CanCloak, StartsCloaked    bool

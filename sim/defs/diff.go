@@ -216,6 +216,7 @@ func (m *Map) settings() [][2]string {
 		{"tidal", m.Tidal.String()},
 		{"waterDamage", fmt.Sprint(m.WaterDamage)},
 		{"shotsIgnoreWater", fmt.Sprint(m.ShotsIgnoreWater)},
+		{"meteors", m.Meteors.String()},
 	}
 }
 

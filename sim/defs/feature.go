@@ -18,6 +18,9 @@ type Feature struct {
 	SparkTime              int32
 	SpreadChance           int32 // percent
 	BurnWeapon             *Weapon
+
+	SeedChance int32 // percent, each time that its turn comes
+	SeedArea   int32 // the side of the square in which a seed falls, in cells
 }
 
 func (c *compiler) readFeature(f *Feature, k keys) {
@@ -37,4 +40,8 @@ func (c *compiler) readFeature(f *Feature, k keys) {
 	f.SparkTime = k.ticks("sparktime")
 	f.SpreadChance = k.integer("spreadchance", 0, 0, 100)
 	f.BurnWeapon = c.weapon(k, "burnweapon")
+	if k.rules.FeaturesRegrow {
+		f.SeedChance = k.integer("reproduce", 0, 0, 100)
+		f.SeedArea = k.integer("reproducearea", 0, 0, MaxMapCells)
+	}
 }

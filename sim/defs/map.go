@@ -1,6 +1,7 @@
 package defs
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -25,6 +26,7 @@ type Map struct {
 	Tidal            fixed.Wide
 	WaterDamage      int32 // a second; 0 for harmless water
 	ShotsIgnoreWater bool
+	Meteors          Meteors
 
 	Starts   []fixed.Vec2
 	Features []MapFeature
@@ -106,7 +108,7 @@ func (m *Map) Validate() error {
 			return fmt.Errorf("the map's %s is %d; want %d to %d", v.what, v.value, v.lo, v.hi)
 		}
 	}
-	return m.checkPlaces()
+	return cmp.Or(m.Meteors.validate(), m.checkPlaces())
 }
 
 func (m *Map) contains(x, z int32) bool { return x >= 0 && z >= 0 && x < m.Width && z < m.Height }
@@ -134,7 +136,7 @@ func (m *Map) checkPlaces() error {
 	return nil
 }
 
-// Problems returns a map's Warnings, and one for each of its features that a game does not define.
+// Problems returns a map's Warnings, and one for each feature or meteor weapon that a game does not define.
 func (m *Map) Problems(game *Game) []Warning {
 	var missing []MapFeature // the first of each name
 	counts := map[string]int{}
@@ -152,6 +154,10 @@ func (m *Map) Problems(game *Game) []Warning {
 			"feature %q is not defined; leaving it out of %s, the first at cell %d,%d",
 			f.Name, words.Count(counts[f.Name], "place"), f.X, f.Z)})
 	}
+	if weapon := m.Meteors.Weapon; weapon != "" && game.Weapon(weapon) == nil {
+		problems = append(problems, Warning{File: "map " + m.Name, Message: fmt.Sprintf(
+			"the meteors' weapon %q is not defined; leaving them out", weapon)})
+	}
 	return problems
 }
 
@@ -168,5 +174,19 @@ func (m *Map) LayMetal(x0, z0, width, height int32, metal uint8) {
 		for x := x0; x < min(x0+width, m.Width); x++ {
 			m.Metal[z*m.Width+x] = metal
 		}
+	}
+}
+
+// FillWithLava turns the sea to lava: each cell with a corner at or below its level becomes void.
+func (m *Map) FillWithLava() {
+	for i := range int32(len(m.Heights)) {
+		nw, ne, sw, se := m.Corners(i%m.Width, i/m.Width)
+		if int32(min(nw, ne, sw, se)) > m.SeaLevel {
+			continue
+		}
+		if m.Void == nil {
+			m.Void = make([]bool, len(m.Heights))
+		}
+		m.Void[i] = true
 	}
 }

@@ -1,6 +1,7 @@
 package defs
 
 import (
+	"bytes"
 	"math"
 	"slices"
 
@@ -12,14 +13,18 @@ import (
 //	"KMAP", version, name, width, height, heights, metal, void (a byte a cell, or empty),
 //	sea level, gravity, least and greatest wind, tidal strength, water damage,
 //	shots ignore water, list of starts (x, z), list of features (name, x, z)
+//
+// A map with meteors has version 2, and goes on with their weapon, radius, gap, duration and interval.
 const (
-	mapMagic   = "KMAP"
-	mapVersion = 1
+	mapMagic       = "KMAP"
+	mapVersion     = 1
+	meteorsVersion = 2
 )
 
 // Encode returns the map in the form that [DecodeMap] reads.
 func (m *Map) Encode() []byte {
-	e := newEncoder(mapMagic, mapVersion)
+	hasMeteors := m.Meteors != Meteors{}
+	e := newEncoder(mapMagic, choose[int64](hasMeteors, meteorsVersion, mapVersion))
 	e.text(m.Name)
 	e.int(int64(m.Width))
 	e.int(int64(m.Height))
@@ -43,6 +48,12 @@ func (m *Map) Encode() []byte {
 		e.int(int64(f.X))
 		e.int(int64(f.Z))
 	}
+	if hasMeteors {
+		e.text(m.Meteors.Weapon)
+		for _, n := range []int32{m.Meteors.Radius, m.Meteors.Gap, m.Meteors.Duration, m.Meteors.Interval} {
+			e.int(int64(n))
+		}
+	}
 	return e.data
 }
 
@@ -63,7 +74,8 @@ func (m *Map) voidBytes() []byte {
 // DecodeMap reads what [Map.Encode] gave, and validates it. It is safe on any
 // bytes, and keeps no reference to them.
 func DecodeMap(data []byte) (*Map, error) {
-	d := newDecoder("map", mapMagic, mapVersion, data)
+	hasMeteors := bytes.HasPrefix(data, newEncoder(mapMagic, meteorsVersion).data)
+	d := newDecoder("map", mapMagic, choose[int64](hasMeteors, meteorsVersion, mapVersion), data)
 	layer := func() []byte {
 		cells := d.bytes()
 		d.require(len(cells) <= MaxMapCells*MaxMapCells, "a layer is too long")
@@ -92,6 +104,10 @@ func DecodeMap(data []byte) (*Map, error) {
 	}
 	for range d.count("the number of features", MaxMapFeatures) {
 		m.Features = append(m.Features, MapFeature{d.text(), d.int32(), d.int32()})
+	}
+	if hasMeteors {
+		m.Meteors = Meteors{d.text(), d.int32(), d.int32(), d.int32(), d.int32()}
+		d.require(m.Meteors.Weapon != "", "the meteors have no weapon")
 	}
 	if err := d.finish(); err != nil {
 		return nil, err

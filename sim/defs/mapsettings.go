@@ -8,9 +8,12 @@ import (
 )
 
 // ReadSettings fills in a map that has its terrain from the [GlobalHeader] section of its OTA file:
-// the weather, the starts, more features, and the metal of the ground if it has none yet.
+// the weather, lava, the starts, more features, and the metal of the ground if it has none yet.
 func (m *Map) ReadSettings(header *tdf.Section) {
 	m.readWeather(keys{Section: header})
+	if (keys{Section: header}).flag("lavaworld") {
+		m.FillWithLava()
+	}
 	schema := keys{Section: pickSchema(header)}
 	if m.Metal == nil {
 		m.Metal = slices.Repeat([]uint8{uint8(schema.integer("surfacemetal", 0, 0, 255))}, len(m.Heights))

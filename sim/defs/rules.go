@@ -34,6 +34,11 @@ type Ruleset struct {
 	ProductsGetOut     bool // a product whose yard has no way out is put outside
 	JudgesOnArrival    bool // a transport judges its cargo and its place when it is there, and unloads beside a crowd
 
+	// The world.
+	FeaturesRegrow bool // the keys reproduce and reproducearea are read
+	TeamsExplore   bool // each team has a record of the ground that it has seen
+	RecoilSight    bool // terrain blocks sight and radar unless the match says otherwise, and units have Eyes
+
 	// The state.
 	NeglectIsShared  bool // a frame counts its untended ticks in unit.neglect; else in unit.untended
 	FaultsAreCounted bool // a script fault is an event once for its unit type, and then counted; else every time
@@ -90,6 +95,10 @@ func RulesetOf(revision int, dialect cob.Profile) Ruleset {
 		StopsAtGoal:        since(2),
 		ProductsGetOut:     since(2),
 		JudgesOnArrival:    since(3),
+
+		FeaturesRegrow: since(3) && !spring,
+		TeamsExplore:   since(3),
+		RecoilSight:    since(3) && spring,
 
 		NeglectIsShared:  !since(3),
 		FaultsAreCounted: since(3),

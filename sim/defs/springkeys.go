@@ -127,7 +127,7 @@ var ignoredKeys = []struct {
 	table Table
 	keys  string
 }{
-	{UnitTable, `airsightdistance buildingmask=1 buildrange3d canattack=1 candropflare canloopbackattack canselfrepair
+	{UnitTable, `buildingmask=1 buildrange3d canattack=1 candropflare canloopbackattack canselfrepair
 		cansubmerge capturespeed collide=1 collisionvolumescales crushresistance decloakonfire=1 flankingbonusmode
 		idleautoheal isfireplatform maxreversevelocity mintransportmass noautofire pushresistant reclaimspeed
 		resurrectspeed rspeed seismicdistance transportunloadmethod turninplace=1 turnradius weaponslaveto2

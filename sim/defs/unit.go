@@ -187,6 +187,7 @@ func (c *compiler) categories(k keys, key string) (set Categories) {
 
 func readSensors(u *Unit, k keys) {
 	u.Sight = k.length("sightdistance", 0, maxReach)
+	readEyes(u, k)
 	u.Radar = k.length("radardistance", 0, maxReach)
 	u.Sonar = k.length("sonardistance", 0, maxReach)
 	u.RadarJam = k.length("radardistancejam", 0, maxReach)

@@ -87,6 +87,7 @@ func TestValidate(t *testing.T) {
 	wantError(t, FlatMap(-1, 1<<30).Validate(), "each side must have 16 to 2000")
 	for want, spoil := range map[string]func(*defs.Map){
 		"but 255 heights":              func(m *defs.Map) { m.Heights = m.Heights[1:] },
+		"an interval above 0":          func(m *defs.Map) { m.Meteors = defs.Meteors{Weapon: "a", Gap: 1} },
 		"gravity is 0":                 func(m *defs.Map) { m.Gravity = 0 },
 		"greatest wind is 0; want 5":   func(m *defs.Map) { m.MinWind = 5 },
 		"start 2 at 256.0,192.0":       func(m *defs.Map) { m.Starts[1].X = fixed.FromInt(256) },
@@ -262,4 +263,70 @@ func TestAMapSaysWhatItLeavesOut(t *testing.T) {
 			"leaving out 1 feature without a name"},
 		{File: "map m", Message: `feature "palm" is not defined; leaving it out of 2 places, the first at cell 2,0`},
 	})
+}
+
+// withKeys returns the test's OTA file with more keys in its header and in the schema that is used.
+func withKeys(header, schema string) string {
+	return strings.NewReplacer("gravity=112;", "gravity=112;"+header, "SurfaceMetal=3;", "SurfaceMetal=3;"+schema).
+		Replace(ota)
+}
+
+func TestLavaMakesTheSeaVoid(t *testing.T) {
+	m, err := LoadMap("two lakes", mapFiles("Maps/Two Lakes.OTA", withKeys("lavaworld=1;", "")))
+	same(t, err, nil)
+	// The heights count up from 0 and the sea is at 20. The last row starts again at 0, and the one before touches it.
+	want := slices.Concat(slices.Repeat([]bool{true}, 21), make([]bool, 15*16-21), slices.Repeat([]bool{true}, 32))
+	same(t, m.Void, want)
+}
+
+func TestMeteorsOfAMap(t *testing.T) {
+	const gameDefaults = "[Default]{MeteorWeapon=Rock;MeteorRadius=1000;MeteorDuration=20;}"
+	for _, c := range []struct {
+		keys, defaults string
+		want           defs.Meteors
+	}{
+		{"MeteorWeapon=;MeteorRadius=9;", gameDefaults, defs.Meteors{}},
+		{"MeteorWeapon=Hail;", "", defs.Meteors{Weapon: "hail", Radius: 300, Gap: 15, Duration: 150, Interval: 1800}},
+		{
+			"MeteorWeapon=Hail;MeteorRadius=0;MeteorDensity=1000;", gameDefaults,
+			defs.Meteors{Weapon: "hail", Radius: 1000, Gap: 1, Duration: 600, Interval: 1800},
+		},
+		{
+			"MeteorWeapon=Hail;MeteorRadius=320;MeteorDensity=.4;MeteorDuration=.3;MeteorInterval=600;", gameDefaults,
+			defs.Meteors{Weapon: "hail", Radius: 320, Gap: 75, Duration: 9, Interval: 18000},
+		},
+	} {
+		m, err := LoadMap("two lakes",
+			mapFiles("Maps/Two Lakes.OTA", withKeys("", c.keys), "gamedata/METEOR.TDF", c.defaults))
+		same(t, err, nil)
+		same(t, m.Meteors, c.want)
+		same(t, len(m.Diff(twoLakes(t))) > 0, c.want.Weapon != "")
+		decoded, err := defs.DecodeMap(m.Encode())
+		same(t, err, nil)
+		same(t, decoded, m)
+	}
+}
+
+func TestMeteorsWithoutAWeaponDrawAWarning(t *testing.T) {
+	game, err := Builtin()
+	same(t, err, nil)
+	m := FlatMap(16, 16)
+	m.Meteors = defs.UsualShower().Of("Hail")
+	same(t, m.Problems(game),
+		[]defs.Warning{{File: "map flat", Message: `the meteors' weapon "hail" is not defined; leaving them out`}})
+}
+
+func TestOnlyTheOriginalsFeaturesRegrowAndOnlySinceRevision3(t *testing.T) {
+	for _, c := range []struct {
+		load    func() (*defs.Game, error)
+		chances []int32 // by revision, from 1
+	}{{Builtin, []int32{0, 0, 80}}, {BuiltinSpring, []int32{0, 0, 0}}} {
+		game, err := c.load()
+		same(t, err, nil)
+		for i, chance := range c.chances {
+			old, err := defs.DecodeUnder(i+1, game.Encode())
+			same(t, err, nil)
+			same(t, old.Feature("willow").SeedChance, chance)
+		}
+	}
 }

@@ -18,7 +18,7 @@ import (
 // takes. The layers' metal deposits, which are indestructible features that hold
 // metal, set the metal of the cells that they cover. A damaged file is an error.
 func LoadMap(name string, layers ...fs.FS) (*defs.Map, error) {
-	f, err := openFiles(context.Background(), layers, "maps", "features")
+	f, err := openFiles(context.Background(), layers, "maps", "features", "gamedata")
 	if err != nil {
 		return nil, err
 	}
@@ -67,8 +67,17 @@ func (f *files) readMap(name string) (*defs.Map, error) {
 	}
 	m.Name = tdf.Canonical(name)
 	m.ReadSettings(header)
+	m.ReadMeteors(header, f.meteorDefaults())
 	if err := m.Validate(); err != nil {
 		return nil, fmt.Errorf("%s: %w", headerFile.Name, err)
 	}
 	return m, nil
+}
+
+// meteorDefaults returns the game's values for the keys that a map's meteors lack, or nil.
+func (f *files) meteorDefaults() *tdf.Section {
+	if file := f.Find("gamedata/meteor.tdf"); file != nil {
+		return f.parse(file).Child("default")
+	}
+	return nil
 }

@@ -47,6 +47,8 @@ func New(r *rand.Rand, game *defs.Game) (*Match, error) {
 	if d.oneIn(5) {
 		m.Setup.Victory = pick(d, sim.LastStanding, sim.LastCommander)
 	}
+	m.Setup.Sight = pick(d, "", "", sim.TerrainSight, sim.CircularSight)
+	m.Setup.Mapped = d.oneIn(8)
 	return m, nil
 }
 
@@ -104,6 +106,8 @@ func (m *Match) seatSides(d dice) {
 			Team:   uint8(side % teams),
 			Metal:  pick[int32](d, 0, 50, 1000, 100_000, 100_000),
 			Energy: pick[int32](d, 0, 200, 1000, 1_000_000, 1_000_000),
+
+			Difficulty: pick(d, "", "", "", sim.Easy, sim.Medium, sim.Hard),
 		})
 	}
 }

@@ -37,6 +37,12 @@ func newMap(d dice, game *defs.Game) *defs.Map {
 			rareShape()
 		}
 	}
+	if l.SeaLevel > 0 && d.oneIn(8) {
+		l.FillWithLava()
+	}
+	if len(game.Weapons) > 0 && d.oneIn(8) {
+		l.addMeteors()
+	}
 	l.setWeather()
 	return l.Map
 }
@@ -141,6 +147,7 @@ func (l landscape) plant() {
 		f := prefer(l.dice, l.game.Features, pick(l.dice,
 			func(f *defs.Feature) bool { return f.Flammable },
 			func(f *defs.Feature) bool { return f.Geothermal || f.Indestructible },
+			func(f *defs.Feature) bool { return f.SeedChance > 0 },
 			func(*defs.Feature) bool { return true }))
 		clump := l.patch(10)
 		for range l.between(1, 10) {
@@ -149,6 +156,13 @@ func (l landscape) plant() {
 				l.Features = append(l.Features, defs.MapFeature{Name: f.Name, X: x, Z: z})
 			}
 		}
+	}
+}
+
+func (l landscape) addMeteors() {
+	l.Meteors = defs.Meteors{
+		Weapon: pick(l.dice, l.game.Weapons...).Name, Radius: l.Int32N(600),
+		Gap: l.between(1, 40), Duration: l.Int32N(200), Interval: l.between(1, 400),
 	}
 }
 
