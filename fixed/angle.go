@@ -40,7 +40,7 @@ func (a Angle) Sin(m Num) Num {
 // Cos returns m×cos(a), as [Angle.Sin] does.
 func (a Angle) Cos(m Num) Num { return (a + Quarter).Sin(m) }
 
-// FineSin returns m×sin(a), rounded to nearest, from a sine that is within 0.000005 of the true one.
+// FineSin returns m×sin(a), rounded to nearest, from a sine that is within 0.0000001 of the true one.
 func (a Angle) FineSin(m Num) Num {
 	const bits, halfPi = 30, 1686629713 // of fraction
 	folded := int64(a.Signed())
@@ -49,7 +49,7 @@ func (a Angle) FineSin(m Num) Num {
 	}
 	x := folded * halfPi / int64(Quarter)
 	series := int64(1) << bits // Taylor's, from the inside out
-	for n := int64(8); n > 0; n -= 2 {
+	for n := int64(10); n > 0; n -= 2 {
 		series = 1<<bits - (x*x>>bits)*series>>bits/(n*(n+1))
 	}
 	return Num(((x*series>>bits)*int64(m) + 1<<(bits-1)) >> bits)

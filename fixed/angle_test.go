@@ -103,7 +103,7 @@ func TestFineSinAndCos(t *testing.T) {
 	for a := range 1 << 16 {
 		sin, cos := math.Sincos(float64(a) * 2 * math.Pi / (1 << 16))
 		gotSin, gotCos := Angle(a).FineSin(length), Angle(a).FineCos(length)
-		if max(math.Abs(float64(gotSin)/length-sin), math.Abs(float64(gotCos)/length-cos)) > 0.000005 {
+		if max(math.Abs(float64(gotSin)/length-sin), math.Abs(float64(gotCos)/length-cos)) > 0.0000001 {
 			t.Fatalf("angle %d: got %v and %v; want %v and %v of 10000", a, gotSin, gotCos, sin, cos)
 		}
 	}

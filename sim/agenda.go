@@ -97,9 +97,9 @@ func (a *agenda) rebuild(units []unit) {
 	}
 }
 
-// markDue marks the units whose work of once a second falls on this tick.
-func (w *World) markDue(c checklist) {
-	offsets, tick := w.agenda.offsets, w.global.Tick
+// markDue marks the units whose work of once a second falls so many ticks from now.
+func (w *World) markDue(c checklist, ahead uint32) {
+	offsets, tick := w.agenda.offsets, w.global.Tick+ahead
 	due := uint8((TicksPerSecond - tick%TicksPerSecond) % TicksPerSecond)
 	for i := nextOf(offsets, due, 0); i < len(offsets); i = nextOf(offsets, due, i+1) {
 		c.mark(i)
@@ -121,7 +121,7 @@ func (w *World) staleAgenda() string {
 		switch {
 		case a.wakes[i] > w.nextWake(i),
 			uint32(a.offsets[i]) != u.ID%TicksPerSecond,
-			!a.upkeep.has(i) && u.timed(),
+			!a.upkeep.has(i) && w.timed(u),
 			!a.weapons.has(i) && !w.weaponsRest(u),
 			!a.commands.has(i) && !w.commandsRest(u),
 			!a.routes.has(i) && u.awaitsRoute(),

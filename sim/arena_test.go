@@ -12,7 +12,10 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
 )
 
-var sharedGame = sync.OnceValues(gamedata.Builtin)
+var (
+	sharedGame       = sync.OnceValues(gamedata.Builtin)
+	sharedSpringGame = sync.OnceValues(gamedata.BuiltinSpring)
+)
 
 // failer is what *testing.T and *rapid.T have in common.
 type failer interface {
@@ -24,6 +27,7 @@ type failer interface {
 // map of 128 by 128 cells, and sides 0 and 1 at war, with side 2 allied to 0.
 type plan struct {
 	layer   fs.FS // game data in place of the built-in game
+	spring  bool  // the built-in game is in the Spring dialect
 	game    func(*defs.Game)
 	terrain func(*defs.Map)
 	cells   int32
@@ -45,6 +49,9 @@ func richSide(team uint8) Side { return Side{Team: team, Metal: rich, Energy: ri
 func newArena(t failer, p plan) *arena {
 	t.Helper()
 	game, err := sharedGame()
+	if p.spring {
+		game, err = sharedSpringGame()
+	}
 	if p.game != nil {
 		game, err = gamedata.Builtin()
 		p.game(game)

@@ -35,10 +35,10 @@ func (w *World) attack(u actor, c *command) outcome {
 	}
 	switch lead := gun.Weapon; {
 	case u.kind.flies && u.kind.HoverAttack:
-		w.strafe(u, c, point, lead.Range)
+		w.strafe(u, c, point, w.rangeFromHere(u, lead, point))
 	case u.kind.flies:
 		w.makePass(u, c, point, target, w.runOut(u, lead))
-	case bears && u.pressesOn(c, lead, point):
+	case bears && !w.rules.RecoilGunnery && u.pressesOn(c, lead, point):
 		w.goTo(u, point, lead.Range/2)
 	case bears && w.closesFurther(u, c, lead, point):
 	case bears:
@@ -48,10 +48,19 @@ func (w *World) attack(u actor, c *command) outcome {
 		} else if u.kind.drives && !u.covers(gun, point) {
 			u.Heading = u.Heading.Toward(u.bearing(point)-gun.cone.Middle, u.kind.TurnRate)
 		}
-	case !w.goTo(u, point, closeIn(lead.Range, c.Tries)):
+	case !w.goTo(u, point, closeIn(w.rangeFromHere(u, lead, point), c.Tries)):
 		return w.fallShort(u, c)
 	}
 	return underway
+}
+
+// rangeFromHere is a weapon's range, less what the height of a unit above or below a point of the ground costs.
+func (w *World) rangeFromHere(u actor, def *defs.Weapon, point fixed.Vec2) fixed.Num {
+	const leastShare = 4
+	if !w.usesGunnery(def) {
+		return def.Range
+	}
+	return min(max(w.levelRange(def, w.terrain.surface(point)-u.Pos.Y), def.Range/leastShare), def.Range)
 }
 
 // pressesOn reports whether a unit that can already shoot goes nearer. One with a
@@ -146,10 +155,10 @@ func (w *World) takesAim(u actor, m *mount, target actor) bool {
 	return w.suits(u, m, target)
 }
 
-// lockOn points a weapon at a unit or the ground, and reports whether that is in its range.
+// lockOn points a weapon at a unit or the ground, and reports whether that is in its range and its line of fire.
 func (w *World) lockOn(u actor, m *mount, g *weapon, target actor, point fixed.Vec2) bool {
 	switch {
-	case !u.near(point, w.lockRange(m.Weapon)):
+	case !w.holdsLock(u, m.Weapon, target, point):
 		return false
 	case target.unit == nil && w.carries(u, m.Weapon, point.At(w.terrain.surface(point))):
 		w.point(u, g, onGround, 0, point)
@@ -158,7 +167,7 @@ func (w *World) lockOn(u actor, m *mount, g *weapon, target actor, point fixed.V
 	default:
 		return false
 	}
-	return true
+	return !w.rules.RecoilGunnery || !w.gunOf(u, g).Blocked
 }
 
 // willFire reports whether a weapon needs nothing but time.
@@ -170,7 +179,7 @@ func (w *World) willFire(u actor, def *defs.Weapon, g *weapon) bool {
 }
 
 func harms(def *defs.Weapon, target actor) bool {
-	return target.unit == nil || def.DamageFor(&target.kind.Unit) > 0
+	return target.unit == nil || def.DamageFor(&target.kind.Unit) != 0
 }
 
 // uses reports whether a command uses a weapon. An attack spares command-fire

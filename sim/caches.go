@@ -17,7 +17,7 @@ type caches struct {
 	census    census
 	agenda    agenda
 
-	// widest is at least the radius of every unit. Searches widen by it and then
+	// widest is at least the radius of every unit and of its volume. Searches widen by it and then
 	// test each unit exactly, so it does no harm that it never shrinks.
 	widest fixed.Num
 }
@@ -34,7 +34,7 @@ type census struct {
 // count adds a unit to the census (n = 1) or takes it off (n = -1).
 func (w *World) count(u actor, n int32) {
 	c := &w.census
-	w.widest = max(w.widest, u.kind.radius)
+	w.widest = max(w.widest, u.kind.radius, u.kind.bound)
 	c.units[u.Side] += n
 	if u.kind.flies {
 		c.aircraft += n

@@ -139,9 +139,9 @@ func specimen(health, full int32, kills uint16) actor {
 }
 
 func checkReload(t *testing.T) {
-	want(t, "fresh", reloadTime(&defs.Weapon{Reload: 12}, specimen(1000, 1000, 0)), 12)
-	want(t, "hurt", reloadTime(&defs.Weapon{Reload: 60}, specimen(500, 1000, 10)), 57)
-	want(t, "veteran", reloadTime(&defs.Weapon{Reload: 60}, specimen(1000, 1000, 25)), 42)
+	want(t, "fresh", new(World).reloadTime(&defs.Weapon{Reload: 12}, specimen(1000, 1000, 0)), 12)
+	want(t, "hurt", new(World).reloadTime(&defs.Weapon{Reload: 60}, specimen(500, 1000, 10)), 57)
+	want(t, "veteran", new(World).reloadTime(&defs.Weapon{Reload: 60}, specimen(1000, 1000, 25)), 42)
 }
 
 func checkInaccuracy(t *testing.T) {
@@ -249,7 +249,7 @@ func checkSplash(t *testing.T) {
 	}, [3]int32{86, 114, 50})
 	a := newArena(t, plan{})
 	u := a.get(a.put("jackal", 0, 512, 512))
-	def := &defs.Weapon{AreaOfEffect: 70 * fixed.One, EdgeEffectiveness: quarter, Damage: 200}
+	def := &defs.Weapon{AreaOfEffect: 70 * fixed.One, EdgeEffectiveness: quarter, Damage: 200 * fixed.One}
 	a.explode(def, u.Pos.Add(xz(16+35, 0).At(0)))
 	want(t, "health at the rim", u.Health, 625)
 	a.explode(def, u.Pos.Add(xz(16+34, 0).At(0)))
@@ -271,7 +271,7 @@ func checkSeverity(t *testing.T) {
 func checkParalysis(t *testing.T) {
 	a := newArena(t, plan{})
 	u := a.get(a.put("jackal", 0, 512, 512))
-	a.burst(&projectile{}, &defs.Weapon{Paralyzer: true, Damage: 2500, AreaOfEffect: 8 * fixed.One}, u)
+	a.burst(&projectile{}, &defs.Weapon{Paralyzer: true, Damage: 2500 * fixed.One, AreaOfEffect: 8 * fixed.One}, u)
 	want(t, "stun and health", [2]int32{int32(u.Stun), u.Health}, [2]int32{1800, 625})
 }
 

@@ -5,9 +5,41 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
-// advance moves a shot by step, testing at least once in each cell's width so
-// that a fast one cannot pass through its target.
+// advance moves a shot by step, or to the first thing that it meets, and acts on that.
 func (w *World) advance(p *projectile, def *defs.Weapon, step fixed.Vec3) {
+	if w.rules.RecoilVolumes {
+		w.advanceAmongVolumes(p, def, step)
+	} else {
+		w.walk(p, def, step)
+	}
+}
+
+func (w *World) advanceAmongVolumes(p *projectile, def *defs.Weapon, step fixed.Vec3) {
+	path, end := newRay(p.Pos, step), p.Pos.Add(step)
+	victim := w.firstInPath(p, def, &path)
+	shield, distance := w.shieldInPath(p, def, path)
+	absorbed := shield != nil && shield.absorbs(def)
+	if absorbed {
+		path.length = distance
+	}
+	if absorbed || victim.unit != nil {
+		step = path.way.Mul(path.length)
+	}
+	switch {
+	case w.walk(p, def, step):
+	case absorbed:
+		w.absorb(shield, p, def)
+	case victim.unit != nil:
+		w.burst(p, def, victim)
+		p.Pos = end // for one that passes through
+	case shield != nil:
+		w.repulse(shield, p, def, path.at(distance))
+	}
+}
+
+// walk tests a shot at least once in each cell's width of its step, so that a fast one cannot pass through things.
+// It reports whether the shot has met any.
+func (w *World) walk(p *projectile, def *defs.Weapon, step fixed.Vec3) bool {
 	from := p.Pos
 	parts := int64(max(step.X.Abs(), step.Y.Abs(), step.Z.Abs(), 0)/cellSize) + 1
 	for part := int64(1); part <= parts; part++ {
@@ -16,17 +48,18 @@ func (w *World) advance(p *projectile, def *defs.Weapon, step fixed.Vec3) {
 			of := func(n fixed.Num) fixed.Num { return fixed.Num(int64(n) * part / parts) }
 			p.Pos = from.Add(fixed.Vec3{X: of(step.X), Y: of(step.Y), Z: of(step.Z)})
 		}
-		if len(w.shields) > 0 && w.swallowed(p, def, from) {
+		if len(w.shields) > 0 && !w.rules.RecoilShields && w.swallowed(p, def, from) {
 			p.Stage = spent
-			return
+			return true
 		}
 		if w.collide(p, def) {
 			if p.Stage != spent && def.NoExplode {
 				p.Pos = from.Add(step)
 			}
-			return
+			return true
 		}
 	}
+	return false
 }
 
 // collide reports whether a shot meets anything where it is, and acts on that.
@@ -41,17 +74,19 @@ func (w *World) collide(p *projectile, def *defs.Weapon) bool {
 		return true
 	}
 	floor := t.floor(at)
-	if def.UnitsOnly {
+	if w.rules.RecoilVolumes {
+		floor = t.ground(at)
+	}
+	switch f := w.obstacleAt(p.Pos); {
+	case f != nil && !def.UnitsOnly && def.Passes&defs.Features == 0:
+		if w.hitsAlone(def) {
+			w.damageFeature(f.ID, def, w.blowOf(p, def).scaled(def.Damage))
+		}
+	case def.UnitsOnly, def.Passes&defs.Terrain != 0:
 		if p.Pos.Y < -overwhelming*fixed.One/2 {
 			p.Stage = spent // it has nothing left to hit
 		}
 		return p.Stage == spent
-	}
-	switch f := w.obstacle(at); {
-	case f != nil && p.Pos.Y < f.Y+w.game.Features[f.Type].Height:
-		if def.AreaOfEffect <= pinpoint || def.ImpactOnly {
-			w.damageFeature(f.ID, def)
-		}
 	case p.Pos.Y < floor && def.GroundBounce && p.Vel.Y < -fixed.One:
 		p.Pos.Y, p.Vel.Y = floor, -(p.Vel.Y >> 2)
 		return true
@@ -59,28 +94,36 @@ func (w *World) collide(p *projectile, def *defs.Weapon) bool {
 	default:
 		return false
 	}
+	grounded := p.Pos.Y < floor
+	if grounded && w.rules.RecoilVolumes {
+		p.Pos.Y = floor
+	}
 	w.burst(p, def, actor{})
-	if def.Flight != defs.Straight && p.Pos.Y < floor {
+	if def.Flight != defs.Straight && grounded {
 		p.Stage = spent // even a shot that passes through things ends in the ground
 	}
 	return true
 }
 
-// obstacle returns the blocking feature at a point on the map, or nil.
-func (w *World) obstacle(at fixed.Vec2) *feature {
-	if !w.solids.Get(cellOf(at)) {
+// obstacleAt returns the blocking feature that holds a point over the map, or nil.
+func (w *World) obstacleAt(point fixed.Vec3) *feature {
+	if !w.solids.Get(cellOf(point.Flat())) {
 		return nil
 	}
-	if f := w.featureUnder(at); f != nil && w.game.Features[f.Type].Blocking {
-		return f
+	f := w.featureUnder(point.Flat())
+	if f == nil || !w.game.Features[f.Type].Blocking || point.Y >= f.Y+w.game.Features[f.Type].Height {
+		return nil
 	}
-	return nil
+	return f
 }
 
 // unitStruck returns the unit that a shot is inside: its target, or else the one
 // with the lowest id. A side's shots pass through its own units, except for one
 // that they are aimed at.
 func (w *World) unitStruck(p *projectile, def *defs.Weapon) (victim actor, found bool) {
+	if w.rules.RecoilVolumes { // firstInPath has looked already
+		return actor{}, false
+	}
 	if e, ok := w.find(p.Target); ok && !def.Interceptor && e.Carrier == 0 && e.holds(p.Pos) {
 		return e, true
 	}

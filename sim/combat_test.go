@@ -93,8 +93,8 @@ func TestAShotNeedsItsCost(t *testing.T) {
 func TestDamageFollowsTheArmourGroup(t *testing.T) {
 	a := newArena(t, plan{})
 	def := a.game.Weapon("towerlaser")
-	want(t, "to a tank", def.DamageFor(a.game.Unit("jackal")), 70)
-	want(t, "to an aircraft", def.DamageFor(a.game.Unit("stork")), 35)
+	want(t, "to a tank", def.DamageFor(a.game.Unit("jackal")), 70*fixed.One)
+	want(t, "to an aircraft", def.DamageFor(a.game.Unit("stork")), 35*fixed.One)
 }
 
 func TestAManoeuvringUnitComesBackFromAChase(t *testing.T) {

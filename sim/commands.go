@@ -20,7 +20,7 @@ const (
 // runCommands has each unit work on the first command in its queue. A factory's
 // queue is not its own: it is what its products inherit.
 func (w *World) runCommands() {
-	w.markDue(w.agenda.commands)
+	w.markDue(w.agenda.commands, 0)
 	for i := range w.agenda.commands.marked {
 		w.makeRoom()
 		u := w.actor(i)

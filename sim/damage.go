@@ -19,6 +19,34 @@ type blow struct {
 	shooter    uint32
 	projectile uint32
 	from       fixed.Vec3
+	fading     fixed.Num // the share of a beam's damage that it has lost on its way
+	slices     int32     // into which a beam's damage is cut, or 0
+	dying      bool      // it is the blast of a unit that was at from
+}
+
+func (w *World) blowOf(p *projectile, def *defs.Weapon) blow {
+	b := blow{weapon: def, shooter: p.Shooter, projectile: p.ID, from: p.Pos}
+	if def.Flight != defs.Instant {
+		return b
+	}
+	if beam := w.findProjectile(p.ID); beam != nil { // its row stays at the muzzle
+		b.fading = min(p.Pos.Sub(beam.Pos).Len().Div(def.Range)/2, fixed.One-def.MinIntensity)
+		b.slices = def.BeamTicks
+	}
+	return b
+}
+
+// scaled returns the part of a weapon's damage that the blow does.
+func (b blow) scaled(damage fixed.Wide) fixed.Wide {
+	if b.slices == 0 {
+		return damage
+	}
+	return portion(damage, int64(fixed.One-b.fading), fixed.One*int64(b.slices))
+}
+
+// hitsAlone reports whether a direct hit harms nothing but what it strikes.
+func (w *World) hitsAlone(def *defs.Weapon) bool {
+	return def.ImpactOnly || def.AreaOfEffect <= pinpoint && !w.rules.RecoilVolumes
 }
 
 // burst sets off a shot, on a unit if victim has a row.
@@ -26,42 +54,68 @@ func (w *World) burst(p *projectile, def *defs.Weapon, victim actor) {
 	if !def.NoExplode || w.expired(p) {
 		p.Stage = spent
 	}
-	b := blow{def, p.Shooter, p.ID, p.Pos}
-	if victim.unit != nil && (def.AreaOfEffect <= pinpoint || def.ImpactOnly) {
-		w.hit(victim, def.DamageFor(&victim.kind.Unit), b)
+	b := w.blowOf(p, def)
+	if victim.unit != nil && w.hitsAlone(def) {
+		w.hit(victim, b.scaled(def.DamageFor(&victim.kind.Unit)), b)
 		return
 	}
 	if def.ImpactOnly {
 		return
 	}
 	w.blast(b, victim)
-	if def.AreaOfEffect > pinpoint {
+	if !w.hitsAlone(def) {
 		w.blastFeatures(b)
 	}
 }
 
 // explode sets off a weapon that nobody fired.
-func (w *World) explode(def *defs.Weapon, at fixed.Vec3) {
-	if def != nil {
-		w.blast(blow{weapon: def, from: at}, actor{})
-		w.blastFeatures(blow{weapon: def, from: at})
+func (w *World) explode(def *defs.Weapon, at fixed.Vec3) { w.setOff(blow{weapon: def, from: at}) }
+
+func (w *World) setOff(b blow) {
+	if b.weapon != nil {
+		w.blast(b, actor{})
+		w.blastFeatures(b)
 	}
 }
 
 // blast harms every unit in a weapon's area, which as a rule spares the shooter. A unit that was
 // struck directly is at the middle of it.
 func (w *World) blast(b blow, struck actor) {
-	radius := b.weapon.AreaOfEffect.Floor() >> 1
-	for _, i := range w.nearInOrder(b.from.Flat(), fixed.FromInt(radius)+w.widest+cellSize, everySide) {
+	for _, i := range w.nearInOrder(b.from.Flat(), b.weapon.AreaOfEffect/2+w.widest+cellSize, everySide) {
 		u := w.actor(int(i))
-		distance := u.distanceFrom(b.from)
-		if u.unit == struck.unit {
-			distance = 0
+		if u.ID == b.shooter && !b.weapon.HurtsShooter || u.Fate != alive {
+			continue
 		}
-		if distance < radius && (u.ID != b.shooter || b.weapon.HurtsShooter) && u.Fate == alive {
-			w.hit(u, splash(b.weapon.DamageFor(&u.kind.Unit), b.weapon.EdgeEffectiveness, distance, radius), b)
+		if damage, reaches := w.splashOn(u, b, u.unit == struck.unit); reaches {
+			w.hit(u, damage, b)
 		}
 	}
+}
+
+// splashOn returns the damage that a blast does to a unit, and whether it reaches that far.
+func (w *World) splashOn(u actor, b blow, struck bool) (damage fixed.Wide, reaches bool) {
+	damage = b.scaled(b.weapon.DamageFor(&u.kind.Unit))
+	apart := flag(!struck)
+	if w.rules.RecoilVolumes {
+		return linearSplash(damage, b.weapon, fixed.Num(apart)*u.distanceFromVolume(b.from))
+	}
+	distance, radius := apart*u.distanceFrom(b.from), b.weapon.AreaOfEffect.Floor()>>1
+	if distance >= radius {
+		return 0, false
+	}
+	return wide(splash(int32(damage.Floor()), b.weapon.EdgeEffectiveness, distance, radius)), true
+}
+
+// linearSplash falls off evenly to nothing at the radius. Edge effectiveness bows that line upward.
+func linearSplash(damage fixed.Wide, def *defs.Weapon, distance fixed.Num) (left fixed.Wide, reaches bool) {
+	radius, edge := max(def.AreaOfEffect/2, fixed.One), def.EdgeEffectiveness
+	switch {
+	case distance > radius:
+		return 0, false
+	case distance < fixed.One, edge == fixed.One:
+		return damage, true
+	}
+	return portion(damage, int64(radius-distance), int64(radius-distance.Mul(edge))), true
 }
 
 // distanceFrom returns how far a point is from the unit's box, in whole wu.
@@ -86,21 +140,13 @@ func splash(damage int32, edge fixed.Num, distance, radius int32) int32 {
 
 func narrow(n int64) int32 { return int32(min(max(n, 0), math.MaxInt32/2)) }
 
-// hit applies a weapon's damage to a unit, after veterancy and armour.
-func (w *World) hit(u actor, damage int32, b blow) {
-	var rank int32
-	if shooter, ok := w.find(b.shooter); ok {
-		rank = shooter.rank()
+// hit applies a weapon's damage to a unit, and tells its script.
+func (w *World) hit(u actor, damage fixed.Wide, b blow) {
+	if w.rules.RecoilDamage {
+		w.harm(u, damage, b)
+	} else {
+		w.strike(u, int32(damage.Floor()), b)
 	}
-	damage = w.askScript(u, adjustDamage(damage, rank, u), b)
-	if damage > 0 {
-		w.creditHit(b.shooter, u)
-	}
-	if b.weapon.Paralyzer {
-		w.paralyze(u, damage)
-		damage = 0
-	}
-	w.wound(u, damage, b)
 	if u.Fate != alive {
 		return
 	}
@@ -112,21 +158,39 @@ func (w *World) hit(u actor, damage int32, b blow) {
 	w.start(u, u.kind.callIns[takeDamage], u.healthOf(percent))
 }
 
+// strike applies damage after veterancy and armour.
+func (w *World) strike(u actor, damage int32, b blow) {
+	var rank int32
+	if shooter, ok := w.find(b.shooter); ok {
+		rank = shooter.rank()
+	}
+	damage = adjustDamage(damage, rank, u)
+	damage = narrow(int64(damage) * w.shareTaken(u, wide(damage), b) / percent)
+	if damage > 0 {
+		w.creditHit(b.shooter, u)
+	}
+	if b.weapon.Paralyzer {
+		w.paralyze(u, damage)
+		damage = 0
+	}
+	w.wound(u, damage, b)
+}
+
 // joltOf returns the direction of a blow as a unit's script is told it.
 func (w *World) joltOf(u actor, b blow) (along, across int32) {
 	direction := u.bearing(b.from.Flat()) - u.Heading
 	return int32(direction.Cos(w.rules.HitJolt)), int32(direction.Sin(w.rules.HitJolt))
 }
 
-// askScript lets HitByWeaponId say what percentage of some damage a unit takes.
-func (w *World) askScript(u actor, damage int32, b blow) int32 {
+// shareTaken lets HitByWeaponId say what percentage of some damage a unit takes.
+func (w *World) shareTaken(u actor, damage fixed.Wide, b blow) int64 {
 	if u.kind.callIns[hitByWeaponID] < 0 {
-		return damage
+		return percent
 	}
 	along, across := w.joltOf(u, b)
 	_, share := w.query(u, u.kind.callIns[hitByWeaponID],
-		along, across, int32(b.weapon.Index), narrow(percent*int64(damage)))
-	return narrow(int64(damage) * int64(share) / percent)
+		along, across, int32(b.weapon.Index), narrow(portion(damage, percent, 1).Floor()))
+	return int64(share)
 }
 
 func adjustDamage(base, attackerRank int32, victim actor) int32 {

@@ -56,11 +56,11 @@ func (w *World) die(u actor) {
 		return
 	}
 	wreck := w.chooseWreck(u)
+	blast := blow{weapon: u.kind.ExplodeAs, from: u.middle(), dying: true}
 	if u.Fate == selfDestructed {
-		w.explode(u.kind.SelfDestructAs, u.middle())
-	} else {
-		w.explode(u.kind.ExplodeAs, u.middle())
+		blast.weapon = u.kind.SelfDestructAs
 	}
+	w.setOff(blast)
 	if wreck != nil && u.Carrier == 0 {
 		w.leaveWreck(u, wreck)
 	}

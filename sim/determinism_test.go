@@ -3,7 +3,6 @@ package sim
 import (
 	"encoding/binary"
 	"fmt"
-	"io/fs"
 	"math"
 	"slices"
 	"strings"
@@ -20,14 +19,15 @@ import (
 )
 
 // zoo has one of every type on each of two sides, by a shore, in sight of each other.
-func zoo(t failer) *arena { return zooOf(t, nil) }
+func zoo(t failer) *arena { return zooOf(t, plan{}) }
 
-func zooOf(t failer, layer fs.FS) *arena {
-	a := newArena(t, plan{layer: layer, cells: 96, terrain: func(m *defs.Map) {
+func zooOf(t failer, p plan) *arena {
+	p.cells, p.terrain = 96, func(m *defs.Map) {
 		coast(m)
 		raise(m, 20, 46, 12, 2, 120)
 		m.MinWind, m.MaxWind = 500, 4000
-	}})
+	}
+	a := newArena(t, p)
 	for i := range int32(len(a.kinds)) {
 		for side := range int32(2) {
 			k, x := &a.kinds[i], 100+120*(i%8)
@@ -85,9 +85,11 @@ func randomStream(seed uint64, ticks int) (stream []byte) {
 // The twin has had another history, so its caches, spare capacity and scratch
 // space all differ from the original's.
 func TestARestoredWorldGoesOnTheSame(t *testing.T) {
-	twin := zoo(t)
+	twins := map[bool]*arena{false: zoo(t), true: zooOf(t, plan{spring: true})}
 	rapid.Check(t, func(t *rapid.T) {
-		a, restoreAt := zoo(t), rapid.Uint32Range(0, 200).Draw(t, "tick")
+		spring := rapid.Bool().Draw(t, "spring")
+		twin := twins[spring]
+		a, restoreAt := zooOf(t, plan{spring: spring}), rapid.Uint32Range(0, 200).Draw(t, "tick")
 		stream := randomStream(rapid.Uint64().Draw(t, "orders"), 260)
 		for a.Tick() < restoreAt {
 			stream = a.stepWith(stream)
@@ -106,11 +108,11 @@ func TestARestoredWorldGoesOnTheSame(t *testing.T) {
 	})
 }
 
-// busy returns the zoo at a tick when every table has rows.
-func busy(t failer) *arena {
-	a := zoo(t)
+// busy returns the zoo at a tick when every table has rows, but those that only the Spring dialect uses.
+func busy(t failer, spring bool) *arena {
+	a := zooOf(t, plan{spring: spring})
 	id := func(name string) uint32 { return uint32(2*a.kindNamed(name).Index + 1) }
-	a.step(
+	a.Step([]order.Order{ // a probe's script has faults
 		build(id("mason"), "solar", 900, 100), order.Order{
 			Kind:   order.Build,
 			UnitID: id("foundry"),
@@ -118,7 +120,7 @@ func busy(t failer) *arena {
 			Count:  9,
 		},
 		to(order.Move, id("newt"), 1400, 1400),
-	)
+	})
 	a.embark(a.get(id("dray")), a.get(id("sexton")), 0)
 	a.noteFault(a.get(id("mast")), readsPort, 121) // no built-in script has one
 	a.await("every table to have rows", 900, func() bool {
@@ -127,14 +129,19 @@ func busy(t failer) *arena {
 			thread.Depth = 5
 			a.stacks.Append(u.i, cob.Stack{Owner: u.ID, Slot: 100 * thread.Slot, Cells: [8]int32{1}})
 		}
-		return !slices.ContainsFunc(a.State().Tables, func(rows []byte) bool { return len(rows) == 0 })
+		for i, rows := range a.State().Tables {
+			if len(rows) == 0 && (spring || schema[i].Name != "condition" && schema[i].Name != "gun") {
+				return false
+			}
+		}
+		return true
 	})
 	return a
 }
 
 func TestEveryBitOfEveryFieldIsHashed(t *testing.T) {
 	want(t, "a byte that is in no field", schema.Validate(), nil)
-	s := busy(t).State()
+	s := busy(t, true).State()
 	hash := s.Hash()
 	for table := range schema {
 		row := s.Row(table, s.Len(table)/2)
@@ -153,13 +160,20 @@ func TestEveryBitOfEveryFieldIsHashed(t *testing.T) {
 
 // Whatever Restore accepts must run without a panic, and stay acceptable.
 func TestAnyValueOfAnyFieldIsRefusedOrHarmless(t *testing.T) {
-	a := busy(t)
+	checkAnyValue(t, busy(t, false))
+	checkAnyValue(t, busy(t, true))
+}
+
+func checkAnyValue(t *testing.T, a *arena) {
 	start := a.State().Clone()
 	rapid.Check(t, func(t *rapid.T) {
 		s := start.Clone()
 		want(t, "error", a.Restore(s), nil)
 		for range 40 {
 			table := rapid.IntRange(0, len(schema)-1).Draw(t, "table")
+			if s.Len(table) == 0 {
+				continue
+			}
 			row := s.Row(table, rapid.IntRange(0, s.Len(table)-1).Draw(t, "row"))
 			f := rapid.SampledFrom(schema[table].Fields).Draw(t, "field")
 			was, before := f.Get(row), a.State().Hash()
@@ -178,7 +192,7 @@ func TestAnyValueOfAnyFieldIsRefusedOrHarmless(t *testing.T) {
 }
 
 func TestRestoreSaysWhatIsWrong(t *testing.T) {
-	a := busy(t)
+	a := busy(t, false)
 	for poke, message := range map[string]string{
 		"unit[1].x": "off the map", "unit[1].type": "no unit type",
 		"unit[1].fate": "out of range", "unit[1].workLeft": "workLeft is",
@@ -256,7 +270,7 @@ func FuzzOrders(f *testing.F) {
 
 // FuzzRestore overwrites bytes of a busy state: each edit is a table, an offset and a value.
 func FuzzRestore(f *testing.F) {
-	a := busy(f)
+	a := busy(f, true)
 	start := a.State().Clone()
 	f.Add([]byte{2, 40, 0, 0xff})
 	f.Add(randomStream(3, 1))

@@ -60,9 +60,9 @@ func (w *World) shotFrom(u actor, def *defs.Weapon, piece int32) projectile {
 		way = w.posed(u, bone, fixed.Vec3{Z: cellSize}).Sub(from)
 	}
 	p := projectile{
-		Weapon: uint16(def.Index), Side: u.Side, Shooter: u.ID, Pos: from,
-		Heading: way.Flat().Heading(), Pitch: fixed.Atan2(way.Y, way.Flat().Len()), Speed: launchSpeed(def),
+		Weapon: uint16(def.Index), Side: u.Side, Shooter: u.ID, Pos: from, Speed: launchSpeed(def),
 	}
+	p.Heading, p.Pitch = anglesOf(way)
 	p.Aim = from.Add(velocity(p.Heading, p.Pitch, min(def.Range, approachRange)))
 	if def.Launcher == defs.Bay {
 		u.drop(&p)
@@ -77,7 +77,10 @@ func (w *World) settleEffects() {
 		switch def := w.game.Weapons[e.Weapon]; {
 		case e.detonates:
 			w.burst(&e.projectile, def, actor{})
-		case w.roomForProjectile():
+		case !w.roomForProjectile():
+		case def.Flight == defs.Instant: // a script keeps a beam on by emitting it on each tick
+			w.launch(e.projectile, def, w.global.Tick, 1)
+		default:
 			w.launch(e.projectile, def, w.global.Tick, w.lifetime(def, &e.projectile))
 		}
 	}

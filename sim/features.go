@@ -174,7 +174,7 @@ func (w *World) replaceFeature(f *feature, successor *defs.Feature) {
 	}
 }
 
-// blastFeatures gives a weapon's full damage to the features in its area.
+// blastFeatures harms the features in a weapon's area. They take its full damage, unless splash is linear.
 func (w *World) blastFeatures(b blow) {
 	radius := b.weapon.AreaOfEffect / 2
 	reach := nav.Rect{Cell: cellOf(b.from.Flat()), W: 1, H: 1}.Grow(int32(radius/cellSize) + 1)
@@ -184,22 +184,28 @@ func (w *World) blastFeatures(b blow) {
 			continue
 		}
 		area := w.featureArea(f)
-		if boxDistance(b.from.Sub(middleOf(area).At(f.Y)), halfOf(area), w.game.Features[f.Type].Height) < radius {
-			w.damageFeature(id, b.weapon)
+		distance := boxDistance(b.from.Sub(middleOf(area).At(f.Y)), halfOf(area), w.game.Features[f.Type].Height)
+		damage, reaches := b.weapon.Damage, distance < radius
+		if w.rules.RecoilVolumes {
+			damage, reaches = linearSplash(b.scaled(damage), b.weapon, distance)
+		}
+		if reaches {
+			w.damageFeature(id, b.weapon, damage)
 		}
 	}
 }
 
-func (w *World) damageFeature(id uint32, by *defs.Weapon) {
+func (w *World) damageFeature(id uint32, by *defs.Weapon, damage fixed.Wide) {
 	f := w.findFeature(id)
 	switch def := w.game.Features[f.Type]; {
 	case by.FireStarter && def.Flammable:
 		ignite(f, def)
-	case def.Indestructible || by.Paralyzer:
-	case f.Health <= by.Damage:
-		w.replaceFeature(f, def.Dead)
+	case def.Indestructible || by.Paralyzer || damage < 0:
 	default:
-		f.Health -= max(by.Damage, 0)
+		f.Health -= wear(&f.Scratch, damage)
+		if f.Health <= 0 {
+			w.replaceFeature(f, def.Dead)
+		}
 	}
 }
 

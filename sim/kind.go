@@ -28,6 +28,9 @@ type kind struct {
 	firstGear  fixed.Num // it is in that up to this speed, at least
 	roomToStop int64     // the square of a distance, in whole wu, within which it can stop from any speed of its own
 
+	keel, crown fixed.Num // shots can hit it between these heights above its position
+	shape
+
 	callIns [callInCount]int16 // script indexes, or -1
 	mounts  []mount
 	bones   []int16 // for each script piece, its model piece or -1
@@ -61,6 +64,10 @@ func (b *board) deriveKinds() {
 		k.half = k.Class.Half()
 		k.nw, k.se = b.terrain.confine(fixed.Vec2{}, k.half), b.terrain.confine(b.terrain.size, k.half)
 		k.radius = fixed.FromInt(k.half.Len().Floor())
+		k.keel, k.crown = -defs.MaxSize*fixed.One, k.height
+		if b.rules.RecoilVolumes {
+			k.deriveShape()
+		}
 		k.flies, k.drives = k.Mobile && k.CanFly, k.Mobile && !k.CanFly
 		k.floats = k.Floats()
 		if k.drives && b.rules.StopsAtGoal {

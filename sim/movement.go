@@ -63,7 +63,9 @@ func (w *World) steer(u actor) (offCourse int32) {
 		}
 	}
 	limit := u.TopSpeed
-	if u.Pitch != 0 || u.Pos.Y < w.terrain.sea {
+	if w.rules.RecoilSlopes {
+		limit = w.draggedSpeed(u)
+	} else if u.Pitch != 0 || u.Pos.Y < w.terrain.sea {
 		limit = w.speedCap(u)
 	}
 	u.Speed = max(min(u.Speed+change, limit), 0)
@@ -146,6 +148,24 @@ func (w *World) speedCap(u actor) fixed.Num {
 		limit /= 2
 	}
 	return limit
+}
+
+// draggedSpeed is speedCap by the unit's Drag.
+func (w *World) draggedSpeed(u actor) fixed.Num {
+	const leastFactor = fixed.One / 100
+	k, t, nose := u.kind, w.terrain, fixed.Along(u.Heading, halfCell)
+	depth := t.sea - t.ground(u.at())
+	if k.floats || k.CanHover && depth > 0 {
+		return u.TopSpeed
+	}
+	rise := max(t.ground(u.at().Add(nose))-t.ground(u.at().Sub(nose)), 0)
+	cosine := fixed.Num(cellSize).Div(fixed.Vec2{X: cellSize, Z: rise}.Len())
+	limit := u.TopSpeed.Div(fixed.One + k.Drag.Slope.Mul(fixed.One-cosine))
+	if depth > 0 && depth >= k.Drag.LeastDepth {
+		factor := times(fixed.Wide(k.Drag.Quadratic.Mul(depth)+k.Drag.Linear), depth) + fixed.Wide(k.Drag.Constant)
+		limit = limit.Div(max(min(factor.Narrow(), k.Drag.MostFactor), leastFactor))
+	}
+	return min(max(limit, min(u.TopSpeed, 1)), 2*cellSize)
 }
 
 // roll moves a unit along its heading, sliding along whatever blocks it.

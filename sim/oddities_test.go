@@ -3,7 +3,6 @@ package sim
 import (
 	"testing"
 
-	"github.com/kbot-replay/kbot-replay/cob"
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
@@ -52,7 +51,7 @@ func TestHeavyBomberComesRoundAgain(t *testing.T) {
 
 func TestStarburstMissileHitsANearTarget(t *testing.T) {
 	a := newArena(t, plan{cells: 256, game: func(g *defs.Game) {
-		g.Ruleset = defs.RulesetOf(Rules, cob.Spring)
+		g.Ruleset.MissilesTurnOver = true
 		m := g.Unit("silo").Mounts[0].Weapon
 		m.Stockpile = false
 		m.AreaOfEffect = 96 * fixed.One

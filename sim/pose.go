@@ -1,6 +1,9 @@
 package sim
 
-import "github.com/kbot-replay/kbot-replay/fixed"
+import (
+	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/sim/defs"
+)
 
 // piecePosition returns where a piece of the script is in the world, in its
 // present pose. A piece that the model lacks is at the unit's position.
@@ -32,6 +35,39 @@ func (w *World) weakSpot(u actor) fixed.Vec3 {
 	return spot
 }
 
+// markInWorld returns the point of a unit's volume that weapons aim at, and from which their range counts.
+func (u actor) markInWorld() fixed.Vec3 { return u.toWorld(u.kind.mark) }
+
+// aimPoint returns a point of a unit that a weapon can hit, without asking its script.
+func (w *World) aimPoint(def *defs.Weapon, target actor) fixed.Vec3 {
+	if w.rules.RecoilVolumes {
+		return w.withinReach(def, target, target.markInWorld())
+	}
+	return w.withinReach(def, target, target.middle())
+}
+
+// withinReach moves a point of a unit to where a weapon's shots would hit it: to their side of the water's surface
+// and, unless it has a volume, over its footprint.
+func (w *World) withinReach(def *defs.Weapon, target actor, point fixed.Vec3) fixed.Vec3 {
+	const clearance = 4 * fixed.One
+	if !w.rules.AimsWithinReach {
+		return point
+	}
+	k, sea := target.kind, w.terrain.sea
+	if !w.rules.RecoilVolumes { // its cells may lie up to half a cell aside
+		room := k.half.Sub(fixed.Vec2{X: halfCell, Z: halfCell})
+		point.X = min(max(point.X, target.Pos.X-room.X), target.Pos.X+room.X)
+		point.Z = min(max(point.Z, target.Pos.Z-room.Z), target.Pos.Z+room.Z)
+	}
+	switch {
+	case def.IsTorpedo():
+		point.Y = min(point.Y, sea-fixed.One)
+	case !def.WaterWeapon && target.Pos.Y < sea:
+		point.Y = max(point.Y, min(sea+clearance, (sea+target.Pos.Y+k.crown)/2))
+	}
+	return point
+}
+
 func (k *kind) bone(piece int32) int {
 	if piece < 0 || int(piece) >= len(k.bones) {
 		return -1
@@ -52,10 +88,23 @@ func (w *World) posed(u actor, bone int, p fixed.Vec3) fixed.Vec3 {
 		}
 		p = p.Add(u.kind.Model.Pieces[bone].Offset)
 	}
+	return u.toWorld(p)
+}
+
+// toWorld takes a point from the space of a unit's model to the world.
+func (u actor) toWorld(p fixed.Vec3) fixed.Vec3 {
 	p.Y, p.Z = rotate(p.Y, p.Z, -u.Pitch)
 	p.X, p.Z = rotate(p.X, p.Z, u.Heading)
 	p.Z = -p.Z
 	return u.Pos.Add(p)
+}
+
+// toModel turns a displacement in the world into the space of a unit's model.
+func (u actor) toModel(p fixed.Vec3) fixed.Vec3 {
+	p.Z = -p.Z
+	p.X, p.Z = rotate(p.X, p.Z, -u.Heading)
+	p.Y, p.Z = rotate(p.Y, p.Z, u.Pitch)
+	return p
 }
 
 func rotate(a, b fixed.Num, by fixed.Angle) (fixed.Num, fixed.Num) {

@@ -18,6 +18,8 @@ func (w *World) moveProjectiles() {
 		case p.Stage == spent:
 		case p.Stage == emitting:
 			w.emitCopy(p, def)
+		case def.Flight == defs.Instant:
+			w.shine(p, def)
 		case def.Flight == defs.Propelled:
 			w.propel(p, def)
 		case w.expired(p) && def.BurnBlow:
@@ -104,6 +106,15 @@ func (w *World) tellShooter(emitter *projectile) {
 	}
 }
 
+// shine does a tick's part of a beam's work. Its row stays at the muzzle, and its velocity is its whole length.
+func (w *World) shine(beam *projectile, def *defs.Weapon) {
+	tip := *beam
+	w.advance(&tip, def, beam.Vel)
+	if _, lit := w.find(beam.Shooter); !lit || w.global.Tick+1 >= beam.Expires {
+		beam.Stage = spent
+	}
+}
+
 // fall moves a shot under wind and gravity.
 func (w *World) fall(p *projectile, def *defs.Weapon) {
 	step := p.Vel.Add(w.drift().At(0))
@@ -137,7 +148,7 @@ func (w *World) propel(p *projectile, def *defs.Weapon) {
 		w.guide(p, def)
 	}
 	if p.Stage != spent {
-		p.Vel = velocity(p.Heading, p.Pitch, p.Speed)
+		p.Vel = w.velocityOf(p, def)
 		w.advance(p, def, p.Vel)
 	}
 }
@@ -160,6 +171,18 @@ func cruiseTime(def *defs.Weapon) int32 {
 	return 2*max(def.Range.Div(def.Velocity).Floor(), 0) + TicksPerSecond
 }
 
+// longestPursuit bounds the ticks by which a missile leads its target.
+const longestPursuit = 100 * fixed.One
+
+// loft returns how far above its aim a missile steers. That ends while it has room to turn down.
+func loft(p *projectile, def *defs.Weapon, offset fixed.Vec3) fixed.Num {
+	if def.Loft == 0 {
+		return 0
+	}
+	room := portion(fixed.Wide(p.Speed), twoRadians, int64(def.TurnRate))
+	return min(times(max(fixed.Wide(offset.Flat().Len())-room, 0), def.Loft), approachRange).Narrow()
+}
+
 // guide turns a shot toward its target.
 func (w *World) guide(p *projectile, def *defs.Weapon) {
 	if def.Interceptor {
@@ -168,13 +191,18 @@ func (w *World) guide(p *projectile, def *defs.Weapon) {
 			return
 		}
 	} else if target, ok := w.find(p.Target); ok && !def.Cruise && (def.Tracks || !def.TwoPhase) {
-		p.Aim = target.middle()
+		p.Aim = w.aimPoint(def, target)
+		if def.Pursuit > 0 {
+			ticks := p.Aim.Sub(p.Pos).Len().Div(def.Velocity).Mul(def.Pursuit)
+			p.Aim = p.Aim.Add(target.Vel.Mul(min(ticks, longestPursuit)))
+		}
 	}
 	offset := p.Aim.Sub(p.Pos)
+	offset.Y += loft(p, def, offset)
 	if def.IsTorpedo() {
 		offset.Y = min(p.Aim.Y, w.terrain.sea-fixed.One) - p.Pos.Y
 	}
-	heading, pitch := offset.Flat().Heading(), fixed.Atan2(offset.Y, offset.Flat().Len())
+	heading, pitch := anglesOf(offset)
 	const overshot = 27000 // about 148°: the target is behind it
 	if def.BurnBlow && !def.TwoPhase && !within(heading-p.Heading, overshot) {
 		w.burst(p, def, actor{})

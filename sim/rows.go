@@ -110,6 +110,33 @@ type weapon struct {
 	Wanted  uint8 // rounds still to make
 }
 
+// condition is what Recoil's rules of damage keep of a unit. Under other rules a unit has none.
+type condition struct {
+	Owner      uint32
+	Slot       uint16
+	Scratch    fixed.Num  // the fraction of a hit point by which its health is less than Health
+	HurtAt     uint32     // a tick
+	FlankedAt  uint32     // the tick of the last hit that shifted Front
+	Front      fixed.Vec3 // the direction from which it takes the least damage
+	Paralysis  fixed.Wide
+	Experience fixed.Wide // in percent
+}
+
+// gun is what Recoil's gunnery keeps of a mount, beside its weapon row. Under other rules a mount has none.
+type gun struct {
+	Owner       uint32
+	Slot        uint16
+	Left        uint16     // shots of the salvo
+	Next        uint32     // the first tick on which it may shoot again, or a shield recharge
+	Target      uint32     // of the salvo
+	Aim         fixed.Vec3 // of the salvo
+	Error       fixed.Vec3 // of the salvo's direction
+	Stray       fixed.Vec3 // the way in which its aim is off, for a target that moves or is only on radar
+	LeadError   fixed.Num  // as a share of the right lead
+	ShieldPower fixed.Wide
+	Blocked     bool // something was in its line of fire
+}
+
 // command is an entry in a unit's queue; slot 0 is the one being carried out.
 type command struct {
 	Owner  uint32
@@ -184,7 +211,8 @@ type feature struct {
 	CellZ   int16
 	Y       fixed.Num
 	Health  int32
-	Burning int32 // ticks until the fire has consumed it, or 0
+	Scratch fixed.Num // as in a condition
+	Burning int32     // ticks until the fire has consumed it, or 0
 }
 
 // fault is a mistake of a unit type's script. Its ID is 100 times the type, plus a number from 0.

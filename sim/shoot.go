@@ -17,16 +17,7 @@ func (w *World) shoot(u actor, m *mount, g *weapon, point fixed.Vec3) {
 	if def.Burst <= 1 {
 		w.call(u, m.shot, 0)
 	}
-	piece := int32(-1)
-	if m.muzzle >= 0 {
-		piece = w.queryPiece(u, m.muzzle, w.rules.DefaultMuzzle)
-	}
-	muzzle := w.pointOn(u, piece)
-	if !def.WaterWeapon {
-		muzzle.Y = max(muzzle.Y, w.terrain.surface(muzzle.Flat())+fixed.One)
-	} else if def.Amphibious {
-		muzzle.Y = max(muzzle.Y, w.terrain.ground(muzzle.Flat())+fixed.One)
-	}
+	muzzle := w.muzzle(u, m)
 	heading, pitch, ok := w.trajectory(m, point.Sub(muzzle))
 	if !ok {
 		return
@@ -61,18 +52,36 @@ func (w *World) shoot(u actor, m *mount, g *weapon, point fixed.Vec3) {
 	w.afterShot(u, m, g, heading)
 }
 
+// muzzle returns where a weapon's next shot starts.
+func (w *World) muzzle(u actor, m *mount) fixed.Vec3 {
+	piece := int32(-1)
+	if m.muzzle >= 0 {
+		piece = w.queryPiece(u, m.muzzle, w.rules.DefaultMuzzle)
+	}
+	point := w.pointOn(u, piece)
+	if !m.Weapon.WaterWeapon {
+		point.Y = max(point.Y, w.terrain.surface(point.Flat())+fixed.One)
+	} else if m.Weapon.Amphibious || w.rules.RecoilVolumes {
+		point.Y = max(point.Y, w.terrain.ground(point.Flat())+fixed.One)
+	}
+	return point
+}
+
 func (w *World) afterShot(u actor, m *mount, g *weapon, heading fixed.Angle) {
 	if def := m.Weapon; def.Stockpile {
 		g.Rounds--
 	} else {
-		g.Reload = reloadTime(def, u)
+		g.Reload = w.reloadTime(def, u)
 		w.sides[u.Side].Metal.Stock -= def.MetalPerShot
 		w.sides[u.Side].Energy.Stock -= def.EnergyPerShot
 	}
-	g.Aim = unaimed
+	inSalvos := w.usesGunnery(m.Weapon)
+	if !inSalvos {
+		g.Aim = unaimed
+	}
 	u.expose(exposedByFiring)
 	w.start(u, m.fire)
-	if m.Weapon.Burst <= 1 {
+	if m.Weapon.Burst <= 1 && !inSalvos {
 		w.start(u, m.endBurst)
 	}
 	if g.Lock == onGround {
@@ -89,9 +98,13 @@ func (w *World) afterShot(u actor, m *mount, g *weapon, heading fixed.Angle) {
 	}
 }
 
-// reloadTime is longer for the wounded and shorter for veterans.
-func reloadTime(def *defs.Weapon, u actor) int32 {
+// reloadTime is shorter for veterans and, by the original's rules, longer for the wounded.
+func (w *World) reloadTime(def *defs.Weapon, u actor) int32 {
 	const woundPenalty = 20 // percent, with no health left
+	if w.rules.RecoilDamage {
+		rate := w.seasoning(u, w.game.Mod.ReloadGain)
+		return max(int32(fixed.MulDiv(int64(def.Reload), fixed.One, int64(rate))), def.BeamTicks)
+	}
 	practised := (percent - rankReloadBonus*u.rank()) * def.Reload / percent
 	return (percent + woundPenalty - u.healthOf(woundPenalty)) * practised / percent
 }
@@ -109,6 +122,9 @@ func (w *World) scatter(width int32) fixed.Angle {
 }
 
 func launchSpeed(def *defs.Weapon) fixed.Num {
+	if def.Flight == defs.Instant {
+		return min(def.Range, longestBeam)
+	}
 	if def.Flight == defs.Propelled && (def.StartVelocity > 0 || def.Acceleration > 0) {
 		return def.StartVelocity
 	}
@@ -173,6 +189,8 @@ func (w *World) lifetime(def *defs.Weapon, p *projectile) int32 {
 	switch {
 	case def.Flight == defs.Falling:
 		return 0
+	case def.Flight == defs.Instant:
+		return def.BeamTicks
 	case def.Flight == defs.Ballistic && def.BurnBlow:
 		return max(p.Aim.Sub(p.Pos).Flat().Len().Div(p.Pitch.Cos(p.Speed)).Floor(), 1)
 	case def.Flight == defs.Ballistic:
@@ -181,7 +199,9 @@ func (w *World) lifetime(def *defs.Weapon, p *projectile) int32 {
 		return def.Timer
 	}
 	reach := def.Range
-	if w.rules.RangeIsLevel {
+	if def.FadesAtAim {
+		reach = (fixed.Wide(p.Aim.Sub(p.Pos).Len()) + fixed.Wide(def.Velocity)).Narrow()
+	} else if w.rules.RangeIsLevel {
 		reach = max(reach, p.Aim.Sub(p.Pos).Len())
 	}
 	// Rounding up lets a shot reach a target at the very edge of its range.
@@ -197,9 +217,27 @@ func (w *World) launch(p projectile, def *defs.Weapon, first uint32, life int32)
 	if def.TwoPhase && def.Flight == defs.Propelled {
 		p.Stage = climbing
 	}
-	p.Vel = velocity(p.Heading, p.Pitch, p.Speed)
+	p.Vel = w.velocityOf(&p, def)
 	w.sides[p.Side].Shots++
 	w.emit(Event{Kind: Fired, Unit: p.Shooter, Projectile: w.addProjectile(p), Value: int32(def.Index)})
+}
+
+// velocityOf returns a shot's step, from its angles and its speed.
+func (w *World) velocityOf(p *projectile, def *defs.Weapon) fixed.Vec3 {
+	if w.usesGunnery(def) || w.rules.FineAngles && def.Flight == defs.Straight {
+		return fineVelocity(p.Heading, p.Pitch, p.Speed)
+	}
+	return velocity(p.Heading, p.Pitch, p.Speed)
+}
+
+func fineVelocity(heading, pitch fixed.Angle, speed fixed.Num) fixed.Vec3 {
+	level := pitch.FineCos(speed)
+	return fixed.Vec3{X: -heading.FineSin(level), Y: pitch.FineSin(speed), Z: -heading.FineCos(level)}
+}
+
+// anglesOf is the inverse of velocity.
+func anglesOf(way fixed.Vec3) (heading, pitch fixed.Angle) {
+	return way.Flat().Heading(), fixed.Atan2(way.Y, way.Flat().Len())
 }
 
 func velocity(heading, pitch fixed.Angle, speed fixed.Num) fixed.Vec3 {

@@ -134,7 +134,7 @@ func TestEveryUnitThatIsDueIsMarked(t *testing.T) {
 		}
 		w.agenda.rebuild(w.units)
 		clear(w.agenda.upkeep)
-		w.markDue(w.agenda.upkeep)
+		w.markDue(w.agenda.upkeep, 0)
 		marked := slices.Collect(w.agenda.upkeep.marked)
 		for i, id := range ids {
 			if w.due(id, TicksPerSecond) {

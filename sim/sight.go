@@ -195,5 +195,8 @@ func (w *World) sees(side uint8, u actor) bool {
 
 // canTrack reports whether a side knows a unit's place well enough to shoot at it.
 func (w *World) canTrack(side uint8, u actor) bool {
-	return !w.hostile(side, u.Side) || u.Tracked>>w.team(side)&1 != 0
+	return !w.hostile(side, u.Side) || u.Tracked>>w.team(side)&1 != 0 || w.rules.RecoilGunnery && w.isBlip(side, u)
 }
+
+// isBlip reports whether a side knows of an enemy only roughly, from radar or sonar.
+func (w *World) isBlip(side uint8, u actor) bool { return (u.Detected&^u.Tracked)>>w.team(side)&1 != 0 }

@@ -80,8 +80,14 @@ func (w *World) addChildren(u actor) {
 	for _, t := range &w.listed {
 		t.AddOwner()
 	}
-	for range u.kind.mounts {
+	for _, m := range u.kind.Mounts {
 		w.weapons.push(u, weapon{})
+		if w.rules.RecoilGunnery {
+			w.guns.push(u, newGun(m))
+		}
+	}
+	if w.rules.RecoilDamage {
+		w.conditions.push(u, w.newCondition(u.kind))
 	}
 	for _, bone := range u.kind.bones {
 		w.pieces.push(u, cob.Piece{Hidden: bone >= 0 && !u.kind.Model.Pieces[bone].Solid})

@@ -14,7 +14,7 @@ import (
 
 const (
 	drives = "MaxVelocity=2;Acceleration=0.2;TurnRate=900;"
-	laser  = "weapontype=BeamLaser;turret=1;range=300;reloadtime=1;"
+	laser  = "weapontype=LightningCannon;turret=1;range=300;reloadtime=1;"
 )
 
 // mod is a Spring game whose unit "a" has a script and the weapon "gun", and whose unit "b" has neither.
@@ -24,10 +24,11 @@ type mod struct {
 }
 
 func (m mod) arena(t *testing.T) *arena {
-	const common = "FootprintX=2;FootprintZ=2;MaxDamage=1000;SightDistance=600;"
+	const common = "FootprintX=2;FootprintZ=2;MaxDamage=1000;SightDistance=600;FlankingBonusMode=0;"
 	layer := fstest.MapFS{}
 	for path, text := range map[string]string{
 		"modinfo.tdf":           "",
+		"gamedata/modrules.tdf": "[experience]{experiencemult=0;}",
 		"units/a.fbi":           "[UNITINFO]{" + common + "Weapon1=gun;" + m.a + "}",
 		"units/b.fbi":           "[UNITINFO]{" + common + m.b + "}",
 		"weapons/w.tdf":         "[gun]{" + laser + m.gun + "[DAMAGE]{default=10;}}",
@@ -156,14 +157,17 @@ func TestPowerIsNearTheRealOne(t *testing.T) {
 	})
 }
 
-func TestAShieldSwallowsShotsWhileItHasPower(t *testing.T) {
-	a := mod{}.arena(t)
-	dome := &defs.Weapon{Shield: defs.Shield{Radius: 80 * fixed.One, Power: 30, Stops: 2}}
-	k := a.kindNamed("b")
-	k.mounts, k.shielded, a.hasShields = []mount{{Mount: defs.Mount{Weapon: dome}}}, true, true
-	_, target := a.duel()
-	a.await("the shield to fail", 200, a.hurt(target))
-	want(t, "shots", a.count(Fired), 4)
+func TestWithoutRecoilsRulesAShieldStartsFull(t *testing.T) {
+	a := newArena(t, plan{game: func(g *defs.Game) {
+		gun := g.Unit("jackal").Mounts[0].Weapon
+		gun.StoppedBy = 2
+		dome := &defs.Weapon{Shield: defs.Shield{Radius: 80 * fixed.One, Power: 3 * gun.Damage, Stops: 2}}
+		g.Unit("depot").Mounts = []defs.Mount{{Weapon: dome}}
+	}})
+	target := a.dummy("depot", 1, 400, 400)
+	a.step(on(order.Attack, a.dummy("jackal", 0, 400, 600), target))
+	a.await("the shield to fail", 600, a.hurt(target))
+	want(t, "power spent", wide(a.gun(target, 0).Reload), 3*a.game.Unit("jackal").Mounts[0].Weapon.Damage)
 }
 
 func TestAUnitTurnsItsConeToTheTarget(t *testing.T) {

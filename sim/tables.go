@@ -23,6 +23,8 @@ type tables struct {
 	explored    []strip
 
 	weapons    children[weapon]
+	conditions children[condition]
+	guns       children[gun]
 	commands   children[command]
 	waypoints  children[waypoint]
 	batches    children[batch]
@@ -51,7 +53,7 @@ type namedTable struct {
 	storage
 }
 
-const tableCount = 18
+const tableCount = 20
 
 // all lists the tables in the schema's order. Units come before their children,
 // which need them to load.
@@ -71,6 +73,8 @@ func (t *tables) all() [tableCount]namedTable {
 		{"thread", &t.threads},
 		{"stack", &t.stacks},
 		{"motion", &t.motions},
+		{"condition", &t.conditions},
+		{"gun", &t.guns},
 		{"projectile", root[projectile]{&t.projectiles}},
 		{"feature", root[feature]{&t.features}},
 		{"fault", root[fault]{&t.faults}},

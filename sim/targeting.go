@@ -8,18 +8,29 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
-// chooseTargets has each unit look round once a second: for something to shoot
+// chooseTargets has each unit look round once a second, or twice with Recoil's gunnery: for something to shoot
 // with each weapon, and for an enemy to go after.
 func (w *World) chooseTargets() {
-	w.markDue(w.agenda.targeting)
+	period := uint32(TicksPerSecond)
+	w.markDue(w.agenda.targeting, 0)
+	if w.rules.RecoilGunnery {
+		period = slowPeriod
+		w.markDue(w.agenda.targeting, slowPeriod)
+	}
 	for i := range w.agenda.targeting.marked {
 		w.agenda.targeting.unmark(i)
 		u := w.actor(i)
-		if !w.due(u.ID, TicksPerSecond) || !u.free() || u.FireMode == order.HoldFire || w.enemies[u.Side] == 0 {
+		if !w.due(u.ID, period) || !u.free() || u.FireMode == order.HoldFire || w.enemies[u.Side] == 0 {
 			continue
 		}
 		for slot := range u.kind.mounts {
-			w.chooseTarget(u, slot)
+			switch m, g := &u.kind.mounts[slot], &w.weapons.Of(i)[slot]; {
+			case !m.Shoots() || m.Weapon.CommandFire || m.Weapon.Launcher == defs.Bay:
+			case w.rules.RecoilGunnery:
+				w.chooseByPriority(u, m, g)
+			case !w.keepsTarget(u, m, g):
+				w.chooseTarget(u, m, g)
+			}
 		}
 		if u.kind.Kamikaze && !u.kind.Mobile {
 			w.springMine(u)
@@ -34,11 +45,7 @@ const maxCandidates = 50
 
 // chooseTarget scores each candidate with a draw below its squared distance, so
 // that the nearer is only the likelier.
-func (w *World) chooseTarget(u actor, slot int) {
-	m, g := &u.kind.mounts[slot], &w.weapons.Of(u.i)[slot]
-	if !m.Shoots() || m.Weapon.CommandFire || m.Weapon.Launcher == defs.Bay || w.keepsTarget(u, m, g) {
-		return
-	}
+func (w *World) chooseTarget(u actor, m *mount, g *weapon) {
 	candidates := slices.DeleteFunc(w.near(u.at(), m.Weapon.Range, w.enemies[u.Side]), func(i int32) bool {
 		e := w.actor(int(i))
 		return !w.mayEngage(u, e) || !w.inRange(u, m, e) || !u.covers(m, e.at()) ||
@@ -172,13 +179,17 @@ func (w *World) suits(u actor, m *mount, e actor) bool {
 		return true
 	case def.WaterWeapon:
 		launches := u.kind.flies || u.Pos.Y <= sea || w.rules.ShoreTorpedoes
-		return e.Pos.Y <= sea && w.terrain.ground(e.at()) < sea && !e.kind.CanHover && launches
+		wet := e.Pos.Y <= sea && e.Pos.Y+e.kind.keel < sea && w.terrain.ground(e.at()) < sea
+		return wet && !e.kind.CanHover && launches
 	}
-	return u.top() > sea && e.top() > sea
+	return u.top() > sea && e.Pos.Y+e.kind.crown > sea
 }
 
 // inRange reports whether a weapon can hit a unit from where it is.
 func (w *World) inRange(u actor, m *mount, e actor) bool {
+	if w.usesGunnery(m.Weapon) {
+		return w.suits(u, m, e) && w.reaches(u, m.Weapon, e)
+	}
 	return u.near(e.at(), m.Weapon.Range) && w.suits(u, m, e) && w.carries(u, m.Weapon, e.middle())
 }
 

@@ -148,7 +148,7 @@ func (t *terrain) markPassable(cells *nav.Bitmap, block nav.Rect, class *defs.Mo
 		if r := t.corners[t.offset(c)]; r != last {
 			last, suits = r, t.suits(class, r)
 		}
-		cells.Set(c, suits)
+		cells.Set(c, suits && class.Climbs(t.Map, c.X, c.Z))
 	}
 }
 

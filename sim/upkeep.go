@@ -8,10 +8,10 @@ const (
 
 // keepUp runs each unit's timers, and what happens to it with no order.
 func (w *World) keepUp() {
-	w.markDue(w.agenda.upkeep)
+	w.markDue(w.agenda.upkeep, 0)
 	for i := range w.agenda.upkeep.marked {
 		u := w.actor(i)
-		if !u.timed() {
+		if !w.timed(u) {
 			w.agenda.upkeep.unmark(i)
 		}
 		if u.Fate != alive {
@@ -19,6 +19,9 @@ func (w *World) keepUp() {
 		}
 		if u.Stun|u.Fuse|u.Exposed != 0 {
 			w.countDown(u)
+		}
+		if w.numbed(u) {
+			w.recoverFeeling(u)
 		}
 		if u.WorkLeft > 0 {
 			w.decay(u)
@@ -32,8 +35,9 @@ func (w *World) keepUp() {
 }
 
 // timed reports whether a unit may need upkeep more than once a second. One that can cloak may be exposed at any time.
-func (u actor) timed() bool {
-	return u.Stun|u.Fuse|u.Exposed != 0 || u.WorkLeft > 0 || u.kind.HealTime >= leastHealTime || u.kind.CanCloak
+func (w *World) timed(u actor) bool {
+	return u.Stun|u.Fuse|u.Exposed != 0 || u.WorkLeft > 0 || u.kind.HealTime >= leastHealTime || u.kind.CanCloak ||
+		w.numbed(u)
 }
 
 func (w *World) countDown(u actor) {
@@ -55,8 +59,10 @@ func (w *World) countDown(u actor) {
 }
 
 func (w *World) keepUpEachSecond(u actor) {
-	if u.WorkLeft == 0 && u.kind.AutoHeal > 0 && u.Health < u.kind.Health {
-		u.Health = min(u.Health+u.kind.AutoHeal, u.kind.Health)
+	if w.rules.RecoilDamage {
+		w.healItself(u)
+	} else if u.WorkLeft == 0 && u.kind.AutoHeal > 0 && u.Health < u.kind.Health {
+		u.Health = min(u.Health+int32(u.kind.AutoHeal.Floor()), u.kind.Health)
 	}
 	u.Sampled = uint8(u.healthOf(percent))
 	if w.terrain.WaterDamage > 0 && u.grounded() && !u.kind.CanHover &&

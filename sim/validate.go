@@ -71,6 +71,9 @@ func (w *World) validateUnit(t *tables, i int) error {
 		return fmt.Errorf("a %s cannot be airborne", k.Name)
 	case !t.weapons.numbered(i, len(k.mounts)):
 		return fmt.Errorf("a %s has %d weapon rows", k.Name, len(k.mounts))
+	case !t.conditions.numbered(i, int(flag(w.rules.RecoilDamage))),
+		!t.guns.numbered(i, len(k.mounts)*int(flag(w.rules.RecoilGunnery))):
+		return errors.New("its condition or gun rows are not those that the rules give it")
 	case !t.commands.listed(i, maxQueue) || !t.batches.listed(i, maxQueue) || !t.passengers.listed(i, maxPassengers) ||
 		!t.waypoints.listed(i, maxWaypoints) || !t.accounts.numbered(i, 0) && !t.accounts.numbered(i, resources):
 		return errors.New("its command, production, cargo, route or account rows are too many or misnumbered")

@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"slices"
+
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
@@ -41,6 +43,9 @@ func (w *World) weaponsRest(u actor) bool {
 			return false
 		}
 	}
+	if w.rules.RecoilGunnery && slices.ContainsFunc(w.guns.Of(u.i), func(g gun) bool { return g.Left > 0 }) {
+		return false
+	}
 	return !u.kind.intercepts && !u.kind.shielded
 }
 
@@ -56,6 +61,9 @@ func (w *World) runWeapon(u actor, m *mount, g *weapon) {
 	if g.Lock != unlocked {
 		w.serve(u, m, g)
 	}
+	if w.usesGunnery(m.Weapon) {
+		w.continueSalvo(u, m, g)
+	}
 }
 
 // point gives a weapon a target. A new one needs a new aim.
@@ -66,6 +74,9 @@ func (w *World) point(u actor, g *weapon, lock lock, target uint32, ground fixed
 		g.Target = target
 		g.Ground = ground
 		g.Aim = unaimed
+		if w.rules.RecoilGunnery {
+			w.gunOf(u, g).Blocked = false
+		}
 	}
 }
 
@@ -101,18 +112,28 @@ func (w *World) serve(u actor, m *mount, g *weapon) {
 	case state != ready:
 		return
 	}
-	if !w.loaded(u, m.Weapon, g) {
-		return
+	if w.loaded(u, m.Weapon, g) {
+		w.tryShot(u, m, g, target, state == ready)
 	}
-	point := w.targetPoint(u, m.Weapon, g, target)
+	// Scripts count on being asked again and again, or they put the turret away.
+	if w.rules.RecoilGunnery && m.scripted && g.Aim == ready && w.due(u.ID, slowPeriod) {
+		w.beginAim(u, m, g, w.targetPoint(u, m.Weapon, g, target))
+	}
+}
+
+// tryShot fires a loaded weapon if nothing speaks against that. An aim that is not stale has just been made, and
+// is as good as the turret can do, even at a target too quick for the tolerance.
+func (w *World) tryShot(u actor, m *mount, g *weapon, target actor, stale bool) {
+	point, inSalvos := w.targetPoint(u, m.Weapon, g, target), w.usesGunnery(m.Weapon)
 	switch {
-	// An aim that has just been made is as good as the turret can do, even at a
-	// target too quick for the tolerance.
-	case m.scripted && state == ready && !w.stillAimed(u, m, g, point, target):
+	case inSalvos && (!w.salvoOver(w.gunOf(u, g)) || w.holdsFire(u, m, g, point)):
+	case m.scripted && stale && !w.stillAimed(u, m, g, point, target):
 		w.beginAim(u, m, g, point)
 	case m.Weapon.Launcher == defs.Hull && !u.faces(m.Weapon, point.Flat(), target):
 	case m.Weapon.Launcher == defs.Bay && !w.overTarget(u, m.Weapon, point):
 	case !u.covers(m, point.Flat()), w.blocksShot(u, m, g):
+	case inSalvos:
+		w.beginSalvo(u, m, g, target)
 	default:
 		w.shoot(u, m, g, point)
 	}
@@ -139,12 +160,17 @@ func (w *World) blocksShot(u actor, m *mount, g *weapon) bool {
 	return locals[1] != 0
 }
 
-// lockRange returns the distance within which a weapon holds a target.
-func (w *World) lockRange(def *defs.Weapon) fixed.Num {
-	if def.Launcher == defs.Bay && w.rules.NoseFirstPasses {
-		return max(def.Range, bombSight)
+// holdsLock reports whether a target is near enough for a weapon to keep. Without a row, it is the ground at a point.
+func (w *World) holdsLock(u actor, def *defs.Weapon, target actor, point fixed.Vec2) bool {
+	switch {
+	case def.Launcher == defs.Bay && w.rules.NoseFirstPasses:
+		return u.near(point, max(def.Range, bombSight))
+	case !w.rules.RecoilGunnery:
+		return u.near(point, def.Range)
+	case target.unit == nil:
+		return w.reachesGround(u, def, point)
 	}
-	return def.Range
+	return w.reaches(u, def, target)
 }
 
 // checkTarget reports whether a weapon's target is still there and in range, and
@@ -152,12 +178,12 @@ func (w *World) lockRange(def *defs.Weapon) fixed.Num {
 func (w *World) checkTarget(u actor, m *mount, g *weapon) (actor, bool) {
 	switch g.Lock {
 	case onGround:
-		return actor{}, m.Shoots() && u.near(g.Ground, w.lockRange(m.Weapon))
+		return actor{}, m.Shoots() && w.holdsLock(u, m.Weapon, actor{}, g.Ground)
 	case onProjectile:
 		return actor{}, m.Weapon.Interceptor && w.findProjectile(g.Target) != nil
 	}
 	e, ok := w.find(g.Target)
-	return e, ok && m.Shoots() && u.near(e.at(), w.lockRange(m.Weapon)) &&
+	return e, ok && m.Shoots() && w.holdsLock(u, m.Weapon, e, e.at()) &&
 		w.suits(u, m, e) && (!e.Cloaked || w.canTrack(u.Side, e))
 }
 
@@ -169,25 +195,29 @@ func (w *World) targetPoint(u actor, def *defs.Weapon, g *weapon, target actor) 
 	case onProjectile:
 		return w.findProjectile(g.Target).Pos
 	}
-	point := w.weakSpot(target)
+	if w.usesGunnery(def) {
+		return w.aimAt(u, def, w.gunOf(u, g), target)
+	}
+	point := w.withinReach(def, target, w.weakSpot(target))
 	if (u.Kills > killsPerRank || w.rules.AllLeadTargets) && def.Velocity > 0 {
 		ticks := point.Sub(u.Pos).Len().Div(def.Velocity).Mul(leadShare)
-		point = point.Add(fixed.Vec3{
-			X: target.Vel.X.Mul(ticks),
-			Y: target.Vel.Y.Mul(ticks),
-			Z: target.Vel.Z.Mul(ticks),
-		})
+		point = point.Add(target.Vel.Mul(ticks))
 	}
 	return point
 }
 
+// pivot returns the point round which a weapon turns.
+func (w *World) pivot(u actor, m *mount) fixed.Vec3 {
+	piece := w.queryPiece(u, m.aimFrom, -1)
+	if piece < 0 {
+		piece = w.queryPiece(u, m.muzzle, -1)
+	}
+	return w.pointOn(u, piece)
+}
+
 // lay returns the angles, relative to the hull, at which a turret must point.
 func (w *World) lay(u actor, m *mount, point fixed.Vec3) (heading, pitch fixed.Angle) {
-	pivot := w.queryPiece(u, m.aimFrom, -1)
-	if pivot < 0 {
-		pivot = w.queryPiece(u, m.muzzle, -1)
-	}
-	heading, pitch, _ = w.trajectory(m, point.Sub(w.pointOn(u, pivot)))
+	heading, pitch, _ = w.trajectory(m, point.Sub(w.pivot(u, m)))
 	return heading - u.Heading, pitch
 }
 

@@ -171,7 +171,7 @@ func (d describer) projectile(r row) wire.Projectile {
 		VX: r.wide("velX") * second, VY: r.wide("velY") * second, VZ: r.wide("velZ") * second,
 		Speed: r.wide("speed") * second, VMax: fixed.Wide(w.Velocity) * second,
 		Accel:   fixed.Wide(w.Acceleration) * second * second,
-		TurnAng: w.TurnRate * second, AoE: fixed.Wide(w.AreaOfEffect), Damage: fixed.Wide(w.Damage) * fixed.One,
+		TurnAng: w.TurnRate * second, AoE: fixed.Wide(w.AreaOfEffect), Damage: w.Damage,
 		Heading: int32(kbotHeading(r)), Pitch: int32(int16(r.get("pitch"))),
 	}
 	if !w.Interceptor {

@@ -83,7 +83,7 @@ func TestSmallMods(t *testing.T) {
 			return isAt(w, 2, 700, 400, 8) && isAt(w, 3, 400, 700, 8) && unitOf(w, 3).WorkLeft == 0 && o.Shots > 0
 		},
 		"waterweapon-on-land": func(w *sim.World, o Outcome) bool {
-			return o.Shots == 20 && unitOf(w, 2).Health == 4000
+			return o.Shots == 20 && unitOf(w, 2).Health == 4390 // a beam weakens, and meets its best armour
 		},
 		"weak-brakes": func(w *sim.World, _ Outcome) bool {
 			return isAt(w, 1, 400, 500, 8) && unitOf(w, 1).Speed == 0

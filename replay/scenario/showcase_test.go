@@ -67,7 +67,7 @@ func TestShowcaseUsesEverything(t *testing.T) {
 		want = append(want, "order "+kind.String())
 	}
 	for _, table := range sim.Schema() {
-		if table.Name != "fault" { // the Spring sampler has those
+		if !slices.Contains([]string{"fault", "condition", "gun"}, table.Name) { // the Spring sampler has those
 			want = append(want, "table "+table.Name)
 		}
 	}
@@ -115,6 +115,7 @@ func TestSpringSamplerUsesWhatShowcaseCannot(t *testing.T) {
 	for _, want := range []string{
 		"hit by starburst", "hit by scatter", "hit by carpet", "unloaded",
 		"hit by warden_mortar", "fired by warden_flash",
+		"hit by wasp_numb", "hit by wasp_dart", "hit by wasp_sting", "fired by wasp_balm",
 	} {
 		if !happened[want] {
 			t.Errorf("nothing was %s", want)
@@ -127,8 +128,11 @@ func TestSpringSamplerUsesWhatShowcaseCannot(t *testing.T) {
 	faults := slices.DeleteFunc(outcome.Faults, func(p Problem) bool {
 		return strings.HasPrefix(p.Message, `script fault in "probe": it reads port`)
 	})
-	if len(game.Warnings)+len(outcome.Rejected)+len(outcome.Abandoned)+len(faults) > 0 {
-		t.Errorf("%v %+v", game.Warnings, outcome)
+	warnings := slices.DeleteFunc(game.Warnings, func(w defs.Warning) bool { // any mod has these
+		return strings.HasSuffix(w.Message, "of them by default)")
+	})
+	if len(warnings)+len(outcome.Rejected)+len(outcome.Abandoned)+len(faults) > 0 {
+		t.Errorf("%v %+v", warnings, outcome)
 	}
 	recordAndRerun(t, s)
 }

@@ -9,6 +9,9 @@ import (
 // This file has the rules that follow from definitions alone, which the simulation shares with
 // whatever plays it.
 
+// unlimited is a depth or a slope that no map has.
+const unlimited = 10_000
+
 // Suits reports whether the class can cross a cell, going by its slope and its
 // depth alone. low and high are the heights of the cell's lowest and highest
 // corners.
@@ -21,6 +24,20 @@ func (c MoveClass) Suits(low, high, seaLevel int32) bool {
 	tooDeep := low < seaLevel-c.MaxWaterDepth
 	tooShallow := high > seaLevel-c.MinWaterDepth
 	return !tooSteep && !tooDeep && !tooShallow
+}
+
+// Climbs reports whether a cell is within the class's MaxRise. A cell is two triangles, of which the steeper counts.
+func (c MoveClass) Climbs(m *Map, x, z int32) bool {
+	if c.MaxRise == 0 {
+		return true
+	}
+	nw, ne, sw, se := m.Corners(x, z)
+	if c.MaxWaterSlope == unlimited && int32(min(nw, ne, sw, se)) < m.SeaLevel {
+		return true
+	}
+	rise := func(from, to uint8) fixed.Num { return fixed.FromInt(int32(to) - int32(from)) }
+	northWest, southEast := fixed.Vec2{X: rise(nw, ne), Z: rise(nw, sw)}, fixed.Vec2{X: rise(sw, se), Z: rise(ne, se)}
+	return northWest.Within(c.MaxRise) && southEast.Within(c.MaxRise)
 }
 
 // Half returns half the size of the class's footprint.
@@ -51,11 +68,30 @@ func (m Mount) Accepts(target *Unit, airborne bool) bool {
 }
 
 // DamageFor returns what a hit does to a type, before veterancy and armour.
-func (w *Weapon) DamageFor(target *Unit) int32 {
-	if w.DamageTo != nil {
-		return w.DamageTo[target.Index]
+func (w *Weapon) DamageFor(target *Unit) fixed.Wide { return w.damageTo(target.Index) }
+
+// DamageForShield returns the power that it takes a shield to stop a shot.
+func (w *Weapon) DamageForShield(s *Shield) fixed.Wide {
+	if s.armour == 0 {
+		return w.Damage
 	}
-	return w.Damage
+	return w.damageTo(s.armour)
+}
+
+func (w *Weapon) damageTo(victim int) fixed.Wide {
+	if w.damageOf == nil || w.damageOf[victim] == 0 {
+		return w.Damage
+	}
+	return w.OtherDamages[w.damageOf[victim]-1]
+}
+
+// Sphere returns that of the type's model or, if that has none, the sphere round its box.
+func (u *Unit) Sphere() Sphere {
+	if u.Model.Sphere.Radius > 0 {
+		return u.Model.Sphere
+	}
+	middle := fixed.Vec3{Y: u.Model.Height / 2}
+	return Sphere{u.Class.Half().At(middle.Y).Len(), middle}
 }
 
 // IsTorpedo reports whether the weapon works in water alone.
@@ -67,7 +103,6 @@ func (u *Unit) Floats() bool { return u.Floater || u.Mobile && !u.CanFly && u.Cl
 // Ground returns the type's class, with what its flags say about where it can stand. For an aircraft,
 // that is where it can land.
 func (u *Unit) Ground() MoveClass {
-	const unlimited = 10_000
 	c := u.Class
 	if c.MinWaterDepth <= 0 {
 		c.MinWaterDepth = -unlimited

@@ -40,6 +40,8 @@ type compiler struct {
 	members  map[string][]int // of each armour group, by Unit.Index
 	victims  []*tdf.Section   // what a key of [DAMAGE] may name
 	guessed  map[*Weapon]bool // the weapons without a velocity of their own
+
+	shieldArmours map[string]int // by armour group, the index among a weapon's victims that stands for its shields
 }
 
 func newCompiler(s *Sources, revision int, log *Log) *compiler {
@@ -49,7 +51,7 @@ func newCompiler(s *Sources, revision int, log *Log) *compiler {
 		programs: map[string]*cob.Program{}, empty: cob.Link(nil, s.Profile),
 		classOf: map[string]MoveClass{}, tags: map[string]Categories{},
 		members: map[string][]int{}, guessed: map[*Weapon]bool{},
-		victims: s.Tables[ArmorTable],
+		victims: s.Tables[ArmorTable], shieldArmours: map[string]int{},
 	}
 	if c.rules.damageNamesUnits {
 		c.victims = slices.Concat(s.Tables[UnitTable], s.Tables[ArmorTable])
@@ -70,11 +72,21 @@ func (c *compiler) compile() (*Game, error) {
 	c.readClasses()
 	c.readTags()
 	c.readArmor()
+	if c.rules.RecoilShields {
+		c.enrolShields()
+	}
+	if c.rules.RecoilDamage {
+		c.readModRules()
+	}
 	for i, w := range c.game.Weapons {
 		c.readWeapon(w, c.keys(s.Tables[WeaponTable][i]))
 	}
 	for i, f := range c.game.Features {
-		c.readFeature(f, c.keys(s.Tables[FeatureTable][i]))
+		k := c.keys(s.Tables[FeatureTable][i])
+		c.readFeature(f, k)
+		if c.rules.RecoilVolumes {
+			readFeatureHeight(f, k)
+		}
 	}
 	for i, u := range c.game.Units {
 		c.readUnit(u, c.keys(s.Tables[UnitTable][i]))

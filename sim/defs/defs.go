@@ -22,8 +22,8 @@ type Unit struct {
 	Health         int32 // at least 1
 	DamageModifier fixed.Num
 	HealTime       int32
-	AutoHeal       int32 // hit points a second, for free
-	IsFeature      bool  // once finished, it turns into its corpse
+	AutoHeal       fixed.Wide // hit points a second, for free
+	IsFeature      bool       // once finished, it turns into its corpse
 
 	MetalCost, EnergyCost fixed.Wide
 	BuildTime             int32 // work points, at least 1
@@ -93,6 +93,8 @@ type Unit struct {
 	LoadingRadius                   fixed.Num
 	ReleasesHeld                    bool // its cargo outlives it
 	RefusesEnemies                  bool // only allies may carry it
+	Body                            Body
+	Drag                            Drag
 }
 
 // MaxMounts is the most weapons that a unit can carry.
@@ -103,6 +105,7 @@ type Mount struct {
 	Weapon *Weapon    // nil for an empty slot
 	Avoid  Categories // targets of last resort
 	Only   Categories // if not empty, the only targets
+	Master int32      // 1 + the earlier slot whose target it takes, or 0
 }
 
 // Cone is the directions, on the level, in which a weapon can fire.
@@ -120,6 +123,7 @@ type MoveClass struct {
 	FootprintX, FootprintZ       int32 // 1 to MaxFootprint
 	MaxSlope, MaxWaterSlope      int32
 	MinWaterDepth, MaxWaterDepth int32
+	MaxRise                      fixed.Num // if positive, the most that a cell may rise over its width
 }
 
 // MaxFootprint is the most cells along one side of a unit or feature.
@@ -146,6 +150,7 @@ const (
 	Propelled
 	Ballistic
 	Falling
+	Instant
 )
 
 // Arc is which of its two arcs a shell takes.
@@ -157,14 +162,6 @@ const (
 	HighArc
 	UnitsArc // as its unit's HighTrajectory says
 )
-
-// Shield is what a weapon of that type has in place of shots.
-type Shield struct {
-	Radius          fixed.Num  // 0 for any other weapon
-	Power, Recharge int32      // damage that it can take, or 0 for any, and how much it regains a second
-	RechargeEnergy  fixed.Wide // a second
-	Stops           int32
-}
 
 // Weapon is a weapon type.
 type Weapon struct {
@@ -187,8 +184,9 @@ type Weapon struct {
 	MinBarrelAngle                fixed.Angle
 	EnergyPerShot, MetalPerShot   fixed.Wide
 
-	Damage   int32   // the default, which features take
-	DamageTo []int32 // by Unit.Index; nil when every unit takes the default
+	Damage       fixed.Wide   // the default, which features take; a negative one heals
+	OtherDamages []fixed.Wide // what some victims take in its place
+	damageOf     []uint16     // by Unit.Index, then for shields: 1 + an index into OtherDamages, or 0; nil if all are 0
 
 	Beam, Guidance, Tracks, TwoPhase, Cruise    bool
 	BurnBlow, NoAutoRange, NoExplode            bool
@@ -207,6 +205,8 @@ type Weapon struct {
 	Arc                         Arc
 	Gravity                     fixed.Num // wu a tick squared; 0 for the map's
 	TargetKinds, InterceptKinds int32     // if an interceptor has bits here, it takes only shots that share one
+	StunTicks                   int32     // the longest that a paralyser can leave a unit stunned
+	Gunnery
 }
 
 // Model is a unit's piece tree. Vectors are in the script's space, in which the

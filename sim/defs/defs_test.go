@@ -21,7 +21,8 @@ func TestTheManualListsEveryIgnoredKey(t *testing.T) {
 	}
 	for _, ignored := range ignoredKeys {
 		for entry := range strings.FieldsSeq(ignored.keys) {
-			if key, _, _ := strings.Cut(entry, "="); !bytes.Contains(manual, []byte("`"+key+"`")) {
+			key, _, _ := strings.Cut(strings.TrimSuffix(entry, "!"), "=")
+			if !bytes.Contains(manual, []byte("`"+key+"`")) {
 				t.Errorf("docs/reference/spring.md does not list %s", key)
 			}
 		}

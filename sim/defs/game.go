@@ -29,7 +29,8 @@ type Game struct {
 	Rules    int         // the revision of the rules that it is compiled for
 	Profile  cob.Profile // its dialect
 	Ruleset  Ruleset     // what Rules and Profile come to
-	Warnings []Warning   // in order of file and line; a decoded game has none
+	Mod      ModRules
+	Warnings []Warning // in order of file and line; a decoded game has none
 
 	sources *Sources
 }

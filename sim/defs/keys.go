@@ -22,6 +22,28 @@ type keys struct {
 
 func clamp[T cmp.Ordered](v, lo, hi T) T { return min(max(v, lo), hi) }
 
+// Field is the section's, but nil for a key that the rules do not read.
+func (k keys) Field(key string) *tdf.Field {
+	if k.recoil && !k.rules.reads(key) {
+		return nil
+	}
+	return k.Section.Field(key)
+}
+
+// Value is the section's, but "" for a key that the rules do not read.
+func (k keys) Value(key string) string {
+	if f := k.Field(key); f != nil {
+		return f.Value
+	}
+	return ""
+}
+
+// within returns the keys of a nested section, which are none if it is missing.
+func (k keys) within(name string) keys {
+	k.Section = k.Child(name)
+	return k
+}
+
 func (k keys) has(key string) bool { return k.Field(key) != nil }
 
 // either returns the first of two names for one thing if it is present, and
@@ -92,8 +114,31 @@ func (k keys) decimal(key string, absent, hi int64) fixed.Num {
 	return fixed.Num(k.scaled(key, absent, 0, hi, fixed.One, 1))
 }
 
-func (k keys) amount(key string, lo, hi int64) fixed.Wide {
+func (k keys) amount(key string, lo, hi int64) fixed.Wide { return k.amountOr(key, 0, lo, hi) }
+
+func (k keys) amountOr(key string, absent fixed.Wide, lo, hi int64) fixed.Wide {
+	if !k.has(key) {
+		k.reads.noteNumber(k.Section, key, int64(absent), fixed.One, 1)
+		return absent
+	}
 	return fixed.Wide(k.scaled(key, 0, lo, hi, fixed.One, 1))
+}
+
+// fraction is amountOr for a small number.
+func (k keys) fraction(key string, absent fixed.Num, lo, hi int64) fixed.Num {
+	return k.amountOr(key, fixed.Wide(absent), lo, hi).Narrow()
+}
+
+func (k keys) factor(key string, absent fixed.Num) fixed.Num {
+	return k.fraction(key, absent, 0, maxFactor)
+}
+
+// quantity reads damage, healing, power or a cost, which under most rules is whole.
+func (k keys) quantity(key string, absent, hi int64) fixed.Wide {
+	if k.rules.RecoilDamage {
+		return k.amountOr(key, fixed.Wide(absent)*fixed.One, 0, hi)
+	}
+	return fixed.Wide(k.integer(key, absent, 0, hi)) * fixed.One
 }
 
 // length reads whole wu.
@@ -126,6 +171,11 @@ func (k keys) truth(key string, absent bool) bool {
 		return strings.EqualFold(f.Value, "true")
 	}
 	return k.number(key).Scale(fixed.One, 1) != 0
+}
+
+// alias is either for a key whose second name only Recoil's gunnery knows.
+func (k keys) alias(key, other string) string {
+	return choose(k.rules.RecoilGunnery && !k.has(key) && k.has(other), other, key)
 }
 
 // inSpring gives a default that only Spring has; the original has 0.

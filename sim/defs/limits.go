@@ -27,6 +27,7 @@ const (
 	maxRate     = 1_000_000 // of resources or work, a second
 	maxStorage  = 1_000_000_000
 	maxFactor   = 100
+	maxDrag     = 10_000
 	maxSeconds  = 2184 // 65,520 ticks
 	maxAngle    = 65535
 	maxDepth    = 10_000

@@ -62,15 +62,24 @@ func (c *compiler) readMovement(u *Unit, k keys) {
 
 	speed, flies := k.topSpeed(), k.flag("canfly")
 	// Spring goes by what a unit can do, whatever its BMcode says.
-	u.Mobile = speed > 0 && (k.flagOr("bmcode", !k.recoil || !k.has("yardmap")) || k.spring && (flies || known))
+	moves := k.flagOr("bmcode", !k.recoil || !k.has("yardmap"))
+	if k.rules.dropsDeadKeys {
+		moves = moves && k.flagOr("canmove", true)
+	}
+	u.Mobile = speed > 0 && (moves || k.spring && (flies || known))
 	u.Upright = k.flag("upright")
 	u.Floater = k.flag("floater")
 	u.CanHover = k.flag("canhover")
 	u.WaterLine = fixed.FromInt(k.integer("waterline", 0, -MaxSize, MaxSize))
+	ground := k
 	if known && k.recoil {
-		classBuoyancy(u, c.keys(tdf.Find(c.Tables[ClassTable], className)))
+		ground = c.keys(tdf.Find(c.Tables[ClassTable], className))
+		classBuoyancy(u, ground)
 	} else if k.spring {
 		springBuoyancy(u, k, className)
+	}
+	if k.rules.RecoilSlopes && (!u.Mobile || !flies) {
+		readGround(u, ground)
 	}
 	if !u.Mobile {
 		u.Yard = yard(u, k)

@@ -25,6 +25,7 @@ type Ruleset struct {
 	inferredWeaponTypes bool // a missing weapontype is inferred as Recoil does; else from how its shots would move
 	amphibiousWeapons   bool // a Spring water weapon that is no torpedo also works above water
 	damageNamesUnits    bool // a key of [DAMAGE] may name a unit, and not only an armour group
+	dropsDeadKeys       bool // the original's keys that Recoil never reads do nothing
 
 	// Orders and movement.
 	OrdersEnd          bool // a command or a factory that gets nowhere gives up; else it waits, or ends as if done
@@ -55,6 +56,15 @@ type Ruleset struct {
 	AllLeadTargets   bool // every unit leads a moving target; else only veterans do
 	ShoreTorpedoes   bool // a launcher on land may throw its torpedoes in
 	MissilesTurnOver bool // a missile of two phases gains no speed until it faces its target
+	AimsWithinReach  bool // a weapon aims at a part of its target that its shots can hit
+	FineAngles       bool // a straight shot keeps to its aim; else to one of the original's 512 directions
+
+	// Recoil's combat, in place of the original's.
+	RecoilDamage  bool // fractions, flanking, paralysis, experience and idle healing; units have a condition
+	RecoilGunnery bool // range, choice of target, errors, salvos and lines of fire; mounts have a gun
+	RecoilVolumes bool // shots hit the collision volume of any unit, and splash falls off linearly from that
+	RecoilShields bool // a shield starts as its keys say, uses energy, and may repulse
+	RecoilSlopes  bool // limits of slope are angles, and a unit's class says how slope and depth slow it
 
 	// What the engine tells scripts.
 	RecoilCallIns     bool      // Spring's call-ins are made, and those that it has dropped are not
@@ -88,6 +98,7 @@ func RulesetOf(revision int, dialect cob.Profile) Ruleset {
 		inferredWeaponTypes: since(2),
 		amphibiousWeapons:   since(2),
 		damageNamesUnits:    !since(2) || !spring,
+		dropsDeadKeys:       since(3) && spring,
 
 		OrdersEnd:          since(2),
 		WorkingWeaponLeads: since(2),
@@ -112,6 +123,14 @@ func RulesetOf(revision int, dialect cob.Profile) Ruleset {
 		AllLeadTargets:   since(2) && spring,
 		ShoreTorpedoes:   since(2) && spring,
 		MissilesTurnOver: spring,
+		AimsWithinReach:  since(3),
+		FineAngles:       since(3),
+
+		RecoilDamage:  since(3) && spring,
+		RecoilGunnery: since(3) && spring,
+		RecoilVolumes: since(3) && spring,
+		RecoilShields: since(3) && spring,
+		RecoilSlopes:  since(3) && spring,
 
 		RecoilCallIns:   since(2) && spring,
 		EveryWeaponAims: since(2) && spring,

@@ -35,7 +35,7 @@ type Value struct {
 // Show returns the definitions of any kind that have a name. It leaves out defaults that are zero.
 func (g *Game) Show(name string) (found []Definition) {
 	c := newCompiler(g.sources, g.Rules, nil)
-	c.reads = &reading{values: map[*tdf.Section][]Value{}}
+	c.reads = &reading{values: map[*tdf.Section][]Value{}, rules: c.rules}
 	if _, err := c.compile(); err != nil {
 		return nil // it has compiled before
 	}
@@ -66,6 +66,7 @@ func (g *Game) summary(t Table, name string) string {
 		}
 		flights := [...]string{
 			Straight: "fly straight", Propelled: "have a motor", Ballistic: "fly in an arc", Falling: "fall",
+			Instant: "hit at once",
 		}
 		return launchers[w.Launcher] + ", and its shots " + flights[w.Flight] + "."
 	}
@@ -108,10 +109,13 @@ func (g *Game) Names() (names []string) {
 }
 
 // reading collects what the compiler makes of each key. A nil one discards everything.
-type reading struct{ values map[*tdf.Section][]Value }
+type reading struct {
+	values map[*tdf.Section][]Value
+	rules  *Ruleset
+}
 
 func (r *reading) note(s *tdf.Section, key, understood string) {
-	if r != nil {
+	if r != nil && r.rules.reads(key) {
 		r.values[s] = append(r.values[s], Value{Key: key, Value: understood, Read: true})
 	}
 }

@@ -12,7 +12,7 @@ import (
 // launcher, flight and timers that come nearest under the original's rules.
 
 const (
-	// A beam laser hits at once in Spring. This is as fast as a shot can fly
+	// A beam that does not hit at once flies at least at this speed, which is as fast as a shot can fly
 	// without stepping over a unit of two cells.
 	beamVelocity = 2 * CellSize * fixed.One
 	// A starburst missile that gives no turnrate turns by this much a tick.
@@ -141,9 +141,11 @@ func springTimes(w *Weapon, k keys) {
 	if w.Burst > 1 && !k.has("burstrate") {
 		w.BurstRate = ticksPerSecond / 10
 	}
-	if pellets := k.integer("projectiles", 1, 0, maxBurst); pellets > 1 && w.Burst <= 1 {
+	switch pellets := k.integer("projectiles", 1, 0, maxBurst); {
+	case pellets <= 1, k.rules.RecoilGunnery && w.Launcher != Bay: // a salvo has pellets of its own
+	case w.Burst <= 1:
 		w.Burst, w.BurstRate = pellets, 0
-	} else if pellets > 1 && k.recoil {
+	case k.recoil:
 		w.Burst, w.BurstRate = min(w.Burst*pellets, maxBurst), w.BurstRate/pellets
 	}
 	// In Spring flighttime is how long a motor burns, and weapontimer only how

@@ -39,11 +39,14 @@ func (c *compiler) readUnit(u *Unit, k keys) {
 	} else {
 		u.Model = box(u.Class)
 	}
+	if k.rules.RecoilDamage {
+		c.readBody(u, k)
+	}
 }
 
 func readEconomy(u *Unit, k keys) {
-	u.MetalCost = fixed.Wide(k.integer(k.newer("metalcost", "buildcostmetal"), 0, 0, maxCost)) * fixed.One
-	u.EnergyCost = fixed.Wide(k.integer(k.newer("energycost", "buildcostenergy"), 0, 0, maxCost)) * fixed.One
+	u.MetalCost = k.quantity(k.newer("metalcost", "buildcostmetal"), 0, maxCost)
+	u.EnergyCost = k.quantity(k.newer("energycost", "buildcostenergy"), 0, maxCost)
 	u.BuildTime = max(k.integer("buildtime", k.orInRecoil(1, 100), 0, maxCost), 1)
 	u.Builder = k.flag("builder")
 	u.WorkerTime = k.integer("workertime", 0, 0, maxRate)
@@ -115,7 +118,9 @@ func (c *compiler) readArms(u *Unit, k keys) {
 				"weapon %q never fires: it sets none of turret, vlaunch, lineofsight, selfprop and dropped", w.Name)
 		}
 		u.Mounts = append(u.Mounts, make([]Mount, i-len(u.Mounts))...)
-		u.Mounts = append(u.Mounts, Mount{w, c.categories(k, k.avoidKey(i)), c.categories(k, slot.only)})
+		u.Mounts = append(u.Mounts, Mount{
+			Weapon: w, Avoid: c.categories(k, k.avoidKey(i)), Only: c.categories(k, slot.only),
+		})
 	}
 	if key := "weapon" + strconv.Itoa(MaxMounts+1); k.has(key) {
 		c.Warn(k.At(key), "a unit has at most %d weapons; ignoring the rest", MaxMounts)

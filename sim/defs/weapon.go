@@ -2,7 +2,6 @@ package defs
 
 import (
 	"math"
-	"slices"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/sim/defs/tdf"
@@ -34,7 +33,10 @@ func (c *compiler) readWeapon(w *Weapon, k keys) {
 		springTimes(w, k)
 	}
 	if k.recoil {
-		readSpringWeapon(w, k)
+		c.readSpringWeapon(w, k)
+	}
+	if k.rules.RecoilGunnery {
+		readGunnery(w, k)
 	}
 }
 
@@ -45,10 +47,11 @@ func readWeaponNumbers(w *Weapon, k keys) {
 	// A range past the bound already covers every map, so it needs no warning.
 	w.Range = fixed.FromInt(min(k.integer("range", k.orInRecoil(maxRange, 10), 0, math.MaxInt32), maxRange))
 	w.Coverage = k.length("coverage", 0, maxRange)
-	w.AreaOfEffect = k.length("areaofeffect", k.inSpring(8), maxBlast)
+	w.AreaOfEffect = k.length(k.alias("areaofeffect", "damageareaofeffect"), k.inSpring(8), maxBlast)
 	w.EdgeEffectiveness = k.decimal("edgeeffectiveness", 0, maxFactor)
-	w.Velocity, w.StartVelocity = speed("weaponvelocity"), speed("startvelocity")
-	w.Acceleration = k.rate("weaponacceleration", maxShotRate*ticksPerSecond, ticksPerSecond*ticksPerSecond)
+	w.Velocity, w.StartVelocity = speed(k.alias("weaponvelocity", "maxvelocity")), speed("startvelocity")
+	w.Acceleration = k.rate(k.alias("weaponacceleration", "acceleration"),
+		maxShotRate*ticksPerSecond, ticksPerSecond*ticksPerSecond)
 	w.TurnRate = int32(k.scaled("turnrate", 0, 0, maxTurnRate*ticksPerSecond, 1, ticksPerSecond))
 
 	w.Reload = k.ticks("reloadtime")
@@ -129,38 +132,58 @@ func (c *compiler) readArmor() {
 	}
 }
 
+// damageReader returns the function that reads an entry of a weapon's [DAMAGE].
+func damageReader(w *Weapon, k keys) func(key string, absent int64) fixed.Wide {
+	table := k.within("damage")
+	if k.rules.RecoilDamage {
+		if w.Paralyzer {
+			w.StunTicks = k.integer("paralyzetime", 10, 0, maxSeconds) * ticksPerSecond
+			w.Paralyzer = w.StunTicks > 0
+		}
+		return func(key string, absent int64) fixed.Wide {
+			return table.amountOr(key, fixed.Wide(absent)*fixed.One, -maxHealth, maxHealth)
+		}
+	}
+	limit := fixed.Wide(maxHealth)
+	if stun := k.ticks("paralyzetime"); w.Paralyzer && stun > 0 {
+		limit = fixed.Wide(stun) // a paralyser's damage is the length of its stun
+	}
+	return func(key string, absent int64) fixed.Wide {
+		return min(table.quantity(key, absent, maxHealth), limit*fixed.One)
+	}
+}
+
+// setDamage gives some victims another damage than the default.
+func (c *compiler) setDamage(w *Weapon, damage fixed.Wide, victims ...int) {
+	if w.damageOf == nil && damage == w.Damage {
+		return
+	}
+	if w.damageOf == nil {
+		w.damageOf = make([]uint16, len(c.game.Units)+len(c.shieldArmours))
+	}
+	w.OtherDamages = append(w.OtherDamages, damage)
+	for _, victim := range victims {
+		w.damageOf[victim] = uint16(len(w.OtherDamages))
+	}
+}
+
 // readDamage reads [DAMAGE], in which a unit's own entry beats its group's.
 func (c *compiler) readDamage(w *Weapon, k keys) {
-	limit := int32(maxHealth)
-	if stun := k.ticks("paralyzetime"); w.Paralyzer && stun > 0 {
-		limit = stun // a paralyser's damage is the length of its stun
-	}
-	k.Section = k.Child("damage")
-	w.Damage = min(k.integer("default", k.orInRecoil(0, 1), 0, maxHealth), limit)
+	amount := damageReader(w, k)
+	w.Damage = amount("default", k.orInRecoil(0, 1))
+	k = k.within("damage")
 	if k.Section == nil {
 		return
 	}
-	amount := func(key string) int32 { return min(k.integer(key, 0, 0, maxHealth), limit) }
-	set := func(unit int, damage int32) {
-		if w.DamageTo == nil && damage != w.Damage {
-			w.DamageTo = slices.Repeat([]int32{w.Damage}, len(c.game.Units))
-		}
-		if w.DamageTo != nil {
-			w.DamageTo[unit] = damage
-		}
-	}
 	for _, f := range k.Fields {
 		if members := c.members[f.Key]; len(members) > 0 && f.Key != "default" {
-			damage := amount(f.Key)
-			for _, unit := range members {
-				set(unit, damage)
-			}
+			c.setDamage(w, amount(f.Key, 0), members...)
 		}
 	}
 	for _, f := range k.Fields {
 		switch u := c.game.Unit(tdf.Canonical(f.Key)); {
 		case u != nil && c.rules.damageNamesUnits:
-			set(u.Index, amount(f.Key))
+			c.setDamage(w, amount(f.Key, 0), u.Index)
 		case f.Key == "default" || c.members[f.Key] != nil:
 		case c.rules.damageNamesUnits:
 			c.Undefined(k.At(f.Key), "unit or armour group", f.Key, c.victims)

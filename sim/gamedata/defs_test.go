@@ -1,6 +1,7 @@
 package gamedata
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -38,9 +39,8 @@ func checkInvariants(t testing.TB, g *defs.Game) {
 	}
 	for i, w := range g.Weapons {
 		if w.Index != i || !within(0, 65535, w.Reload, w.Timer, w.FlightTime, w.BurstRate, w.RandomDecay) ||
-			w.Range < 0 || w.Damage < 0 ||
-			w.Velocity <= 0 && w.Launcher != defs.NoLauncher && w.Flight != defs.Falling ||
-			w.DamageTo != nil && len(w.DamageTo) != len(g.Units) {
+			w.Range < 0 || w.Damage < 0 && !g.Ruleset.RecoilDamage ||
+			w.Velocity <= 0 && w.Launcher != defs.NoLauncher && w.Flight != defs.Falling {
 			t.Fatalf("weapon %+v", w)
 		}
 	}
@@ -108,7 +108,9 @@ func TestWhoMoves(t *testing.T) {
 		{original, "BMcode=1;canmove=1;", false},
 		{spring, "BMcode=0;MaxVelocity=1;canfly=1;", true},
 		{spring, "BMcode=0;MaxVelocity=1;MovementClass=boat;", true},
-		{spring, "BMcode=0;MaxVelocity=1;canmove=1;", false},
+		{spring, "BMcode=0;MaxVelocity=1;canmove=1;", true},
+		{spring, "BMcode=1;MaxVelocity=1;canmove=0;", false},
+		{spring, "BMcode=1;MaxVelocity=1;canmove=1;YardMap=o;", false},
 	} {
 		if got := unitWith(t, c.dialect, c.keys).Mobile; got != c.mobile {
 			t.Errorf("%s %s: mobile is %v", c.dialect, c.keys, got)
@@ -116,8 +118,11 @@ func TestWhoMoves(t *testing.T) {
 	}
 	boat := unitWith(t, spring, "MaxVelocity=1;MovementClass=boat;FootprintX=7;MaxSlope=5;Upright=1;")
 	same(t, boat.Class, defs.MoveClass{
-		FootprintX: 3, FootprintZ: 4, MaxSlope: 30, MaxWaterSlope: 30, MinWaterDepth: 5, MaxWaterDepth: 10_000,
+		FootprintX: 3, FootprintZ: 4, MaxSlope: 255, MaxWaterSlope: 255, MinWaterDepth: 5, MaxWaterDepth: 10_000,
+		MaxRise: 510 * fixed.One,
 	})
+	same(t, unitWith(t, spring, "MaxSlope=10;").Class.MaxSlope, 14) // 40 × its tangent, both up and down
+	same(t, unitWith(t, spring, "MetalCost=0.5;").MetalCost, fixed.One/2)
 	same(t, []bool{
 		boat.Floater, boat.Upright, unitWith(t, spring, "MaxVelocity=1;MovementClass=TankHover;").CanHover,
 	}, []bool{true, false, true})
@@ -196,17 +201,56 @@ func TestSpringTimes(t *testing.T) {
 		same(t, []int32{w.Timer, w.FlightTime}, []int32{c.timer, c.flightTime})
 	}
 	laser := weaponWith(t, spring, "beamlaser=1;")
-	missile := weaponWith(t, spring, "weapontype=MissileLauncher;tracks=1;")
+	missile := weaponWith(t, spring, "weapontype=MissileLauncher;turnrate=300;")
 	same(t, []bool{
-		laser.Beam, laser.Velocity == 32*fixed.One, missile.Guidance, missile.NoAutoRange,
+		laser.Beam, laser.Flight == defs.Instant, missile.Guidance, missile.NoAutoRange,
 	}, []bool{true, true, true, true})
-	same(t, weaponWith(t, spring, "paralyzer=1;paralyzetime=2;[DAMAGE]{default=900;}").Damage, 60)
+	const emp = "paralyzer=1;paralyzetime=2;[DAMAGE]{default=900;}"
+	same(t, weaponWith(t, original, emp).Damage, 60*fixed.One)
+	same(t, weaponWith(t, spring, emp).StunTicks, 60)
+}
+
+// damages returns what a weapon does to each unit type, in whole points.
+func damages(g *defs.Game, weapon string) (list []int32) {
+	for _, u := range g.Units {
+		list = append(list, int32(g.Weapon(weapon).DamageFor(u).Floor()))
+	}
+	return list
 }
 
 func TestDamageTables(t *testing.T) {
 	g := load(t, sample("units/a.fbi", fbi("a", ""), "units/b.fbi", fbi("b", ""), "armor.txt", "[Zeppelin]{A=99;b=1;}",
 		"weapons/x.tdf", "[x]{[DAMAGE]{default=10;zeppelin=20;B=30;}}[y]{[DAMAGE]{default=10;a=10;}}"))
-	same(t, g.Weapon("x").DamageTo, []int32{20, 30, 10})
-	same(t, g.Weapon("y").DamageTo, nil)
+	same(t, damages(g, "x"), []int32{20, 30, 10})
+	same(t, g.Weapon("y").OtherDamages, nil)
 	same(t, unitWith(t, "armor.txt", "Stealth=2;").Stealth, false) // it is no sign of Spring
+}
+
+func TestAnIgnoredKeyDrawsAWarningWhereItActsByDefault(t *testing.T) {
+	g := load(t, sample(spring, "", "weapons/x.tdf", "[x]{impulsefactor=2;cratermult=0;}[y]{impulsefactor=0;}"))
+	const counts = "cratermult (2, 2 of them by default), impulsefactor (2, 1 of them by default)"
+	same(t, slices.ContainsFunc(messages(g), func(m string) bool { return strings.Contains(m, counts) }), true)
+}
+
+func TestModRules(t *testing.T) {
+	const hovers = "MaxVelocity=1;MovementClass=TankHover;"
+	for path, text := range map[string]string{
+		"gamedata/modrules.tdf": "[EXPERIENCE]{reloadScale=0.5;}[Transportability]{transportHover=1;}",
+		"gamedata/modrules.lua": "return {experience={reloadScale=1/2}, transportability={transportHover=true}}",
+	} {
+		g := load(t, sample(spring, "", "units/a.fbi", fbi("a", hovers), path, text))
+		same(t, g.Mod.ReloadGain, fixed.One/2)
+		same(t, g.Unit("a").CantBeTransported, false)
+		checkRoundTrip(t, g)
+	}
+	same(t, unitWith(t, spring, hovers).CantBeTransported, true)
+}
+
+func TestTheHeightOfASpringFeature(t *testing.T) {
+	for keys, height := range map[string]int32{
+		"": 16, "height=5;": 5, "height=5;collisionvolumescales=9 20 9;collisionvolumeoffsets=0 -2 0;": 18,
+	} {
+		g := load(t, sample(spring, "", "features/x.tdf", "[x]{footprintx=2;footprintz=3;"+keys+"}"))
+		same(t, g.Feature("x").Height.Floor(), height)
+	}
 }

@@ -219,7 +219,11 @@ func (f *files) numberedSections(kind string, root *tdf.Section, prefix string) 
 func (f *files) byNameKey(kind string, sections []*tdf.Section) []*tdf.Section {
 	var renamed []*tdf.Section
 	for _, s := range sections {
-		renamed = append(renamed, &tdf.Section{Name: s.Value("name"), Fields: s.Fields, Place: s.Place})
+		kept := &tdf.Section{Name: s.Value("name"), Fields: s.Fields, Place: s.Place}
+		if depth := s.Child("depthmodparams"); depth != nil { // the other nested sections are only for show
+			kept.Sections = []*tdf.Section{depth}
+		}
+		renamed = append(renamed, kept)
 	}
 	return f.distinct(kind, unranked(renamed))
 }

@@ -26,22 +26,24 @@ func luaMod(pairs ...string) fstest.MapFS {
 		"units/boss.lua", `local base = VFS.Include("luarules\\configs/base.lua")
 local function double(n) if n == 0 then return 0 end return 2 + double(n - 1) end
 return { Boss = reftable(base, {
-	speed = 45, movementClass = "wheels",
+	speed = 45, movementClass = "wheels", turnInPlace = false,
 	builder = true, workerTime = double(50), buildOptions = { "old" },
 	corpse = "DEAD",
 	weapons = { { def = "GUN", onlyTargetCategory = "X" }, [3] = "shared" },
-	weaponDefs = { gun = { range = 0.1 * 3000, weaponVelocity = 300, damage = { default = 8, heavy = 2 } } },
+	weaponDefs = { gun = { range = 0.1 * 3000, weaponVelocity = 300, damage = { default = 8, heavy = 2 },
+		craterMult = 0, impulseFactor = 0 } },
 	featureDefs = { dead = { featureDead = "heap" }, heap = {} },
 }) }`,
 		"units/old.fbi", "[UNITINFO]\n{\nMaxDamage=70;\nscript=boss;objectname=\"boss\";\nWeapon1=shared;\n}",
-		"weapons/shared.lua", "return { shared = { range = 5, weaponvelocity = 1 } }",
+		"weapons/shared.lua",
+		"return { shared = { range = 5, weaponvelocity = 1, cratermult = 0, impulsefactor = 0 } }",
 		"gamedata/unitdefs_post.lua", `for name, def in pairs(UnitDefs) do
 	def.sightdistance = #name * (tonumber(Spring.GetModOptions().sight) or 100)
 end
 UnitDefs.old.weapons[2] = { name = UnitDefs.old.weapons[1].name }`,
 		"gamedata/armordefs.lua",
 		"local heavy = {} for name in pairs(DEFS.unitDefs) do heavy[1] = name end return { heavy = heavy }",
-		"gamedata/movedefs.lua", "return { { name = 'WHEELS', footprintX = 3, maxSlope = 12 } }",
+		"gamedata/movedefs.lua", "return { { name = 'WHEELS', footprintX = 3, maxSlope = 30, crushStrength = 0 } }",
 		"gamedata/sidedata.lua", "return { { name = 'Red', startUnit = 'boss' } }",
 	}, pairs...)...)
 }
@@ -52,9 +54,9 @@ func TestDefinitionsInLua(t *testing.T) {
 	boss, old, gun := g.Unit("boss"), g.Unit("old"), g.Weapon("boss_gun")
 	same(t, []int32{boss.Health, boss.WorkerTime, boss.Sight.Floor(), old.Sight.Floor(), old.Health},
 		[]int32{10, 100, 400, 300, 70})
-	same(t, []int32{boss.Class.FootprintX, boss.Class.FootprintZ, boss.Class.MaxSlope}, []int32{3, 3, 12})
+	same(t, []int32{boss.Class.FootprintX, boss.Class.FootprintZ, boss.Class.MaxRise.Floor()}, []int32{3, 3, 16})
 	same(t, []fixed.Num{boss.MaxVelocity, gun.Range}, []fixed.Num{3 * fixed.One / 2, 300 * fixed.One})
-	same(t, gun.DamageTo, []int32{2, 8})
+	same(t, damages(g, gun.Name), []int32{2, 8})
 	same(t, []string{
 		boss.Mounts[0].Weapon.Name, boss.Mounts[2].Weapon.Name, old.Mounts[1].Weapon.Name,
 		boss.Corpse.Dead.Name, boss.Menu[0].Name, g.Sides[0].Name, g.Sides[0].Commander.Name,
@@ -173,7 +175,7 @@ func TestWhatIsNotRunOrReadIsSaidOnce(t *testing.T) {
 	g := load(t, luaMod(
 		"luarules/gadgets/a.lua", "", "luarules/gadgets/b.lua", "", "scripts/q.lua", "",
 		"units/x.lua", `local function unit(script)
-	return { script = script, objectname = "boss", health = 1, collide = false } end
+	return { script = script, objectname = "boss", health = 1, buildingmask = 2 } end
 return { p = unit("p.lua"), q = unit() }`))
 	var said []string
 	for _, w := range g.Warnings {
@@ -182,7 +184,7 @@ return { p = unit("p.lua"), q = unit() }`))
 	same(t, said, []string{
 		"gadgets are not run, so the game plays without the rules in its 2 gadget files",
 		"unit scripts in Lua are not run, which leaves 2 units without a script",
-		"ignoring 1 key of unit definitions, which Recoil would act on: collide (2)",
+		"ignoring 1 key of unit definitions, which Recoil would act on: buildingmask (2)",
 	})
 }
 
@@ -232,7 +234,7 @@ func TestSpringTextFiles(t *testing.T) {
 		"weapons/z.tdf", "[twice]{range=2;} [twice]{range=3;[DAMAGE]{default=1;}[DAMAGE]{default=2;tank=9;}}"))
 	twice := g.Weapon("twice")
 	same(t, g.Unit("named").Title, "a;b")
-	same(t, []int32{twice.Range.Floor(), twice.Damage, int32(len(twice.DamageTo))}, []int32{3, 2, 0})
+	same(t, []int32{twice.Range.Floor(), int32(twice.Damage.Floor()), int32(len(twice.OtherDamages))}, []int32{3, 2, 0})
 }
 
 func TestAGameIsCompiledUnderItsRevision(t *testing.T) {

@@ -92,8 +92,14 @@ func (b *bench) duel(u *defs.Unit, weapon *defs.Weapon, target *defs.Unit) resul
 	const reloads = 20 // more than a unit waits before it gives up
 	cause := m.play(2*usualTime+reloads*int64(weapon.Reload), "it has done no harm", func() bool {
 		return slices.ContainsFunc(m.Events(), func(e sim.Event) bool {
-			return e.Kind == sim.Hit && e.Unit == prop && (e.Value > 0 || stuns)
+			return e.Kind == sim.Hit && e.Unit == prop && (e.Value > 0 || stuns || m.propIsScratched())
 		})
 	}, begin)
 	return result{job: "to attack " + target.Name, cause: cause}
+}
+
+// propIsScratched reports whether the prop has lost a fraction of a hit point, under rules that keep those.
+func (m *match) propIsScratched() bool {
+	fraction, err := m.State().Get(conditionOfProp("scratch"))
+	return err == nil && fraction > 0
 }

@@ -95,6 +95,10 @@ func workDistance(u, other *defs.Unit) int32 {
 	return min(u.BuildDistance.Floor()/2, journey) + clearance(u, other)
 }
 
+func conditionOfProp(field string) state.Path {
+	return state.Path{Table: "condition", ID: state.ChildID(prop, 0), Field: field}
+}
+
 func (b *bench) mend(u *defs.Unit) result {
 	i := slices.IndexFunc(b.props, func(p *defs.Unit) bool {
 		return p.Health > 1 && !p.Unrepairable && p.HealTime == 0 && p.AutoHeal == 0 && alike(p, u)
@@ -107,6 +111,9 @@ func (b *bench) mend(u *defs.Unit) result {
 	m := b.start(coast(u, patient), placed(u, 0, beside(u, 0)), placed(patient, 0, at))
 	r, hurt := result{job: "to mend " + patient.Name}, m.State().Clone()
 	err := hurt.Set(state.Path{Table: "unit", ID: state.RootID(prop), Field: "health"}, int64(patient.Health-1))
+	if patient.Body.IdleHeal != 0 { // a unit that counts as just hurt does not heal by itself
+		err = cmp.Or(err, hurt.Set(conditionOfProp("hurtAt"), usualTime))
+	}
 	if err := cmp.Or(err, m.Restore(hurt)); err != nil {
 		r.cause = err.Error()
 		return r

@@ -61,7 +61,7 @@ func passable(m *defs.Map, class defs.MoveClass) []bool {
 			nw, ne, sw, se := m.Corners(x, z)
 			low, high := int32(min(nw, ne, sw, se)), int32(max(nw, ne, sw, se))
 			i := z*m.Width + x
-			open[i] = class.Suits(low, high, m.SeaLevel) && (m.Void == nil || !m.Void[i])
+			open[i] = class.Suits(low, high, m.SeaLevel) && class.Climbs(m, x, z) && (m.Void == nil || !m.Void[i])
 		}
 	}
 	return open

@@ -12,7 +12,8 @@ import (
 // Harms reports whether a mount can damage anything.
 func Harms(m defs.Mount) bool {
 	return m.Shoots() &&
-		(m.Weapon.Damage > 0 || slices.ContainsFunc(m.Weapon.DamageTo, func(damage int32) bool { return damage > 0 }))
+		(m.Weapon.Damage > 0 ||
+			slices.ContainsFunc(m.Weapon.OtherDamages, func(damage fixed.Wide) bool { return damage > 0 }))
 }
 
 // Armed reports whether a type has a weapon that can damage anything.
@@ -23,7 +24,7 @@ func Armed(t *defs.Unit) bool { return slices.ContainsFunc(t.Mounts, Harms) }
 func LandRange(t *defs.Unit) fixed.Num {
 	var longest fixed.Num
 	for _, m := range t.Mounts {
-		if w := m.Weapon; m.Shoots() && w.Damage > 1 && !w.ToAir && !w.IsTorpedo() &&
+		if w := m.Weapon; m.Shoots() && w.Damage > fixed.One && !w.ToAir && !w.IsTorpedo() &&
 			!w.Paralyzer && !w.CommandFire && !w.Stockpile {
 			longest = max(longest, w.Range)
 		}
