@@ -221,6 +221,9 @@ func (w *World) wound(u actor, damage int32, b blow) {
 	if known && w.hostile(u.Side, shooter.Side) {
 		u.Attacker = shooter.ID
 	}
+	if damage > 0 && w.rules.RecoilDamage {
+		w.conditionOf(u).HurtAt = w.global.Tick
+	}
 	u.Health -= damage
 	if u.Health > 0 || damage == 0 {
 		return

@@ -25,6 +25,9 @@ func (w *World) chooseByPriority(u actor, m *mount, g *weapon) {
 	if c := w.current(u); c != nil && g.Lock != unlocked && c.Target == g.Target && (!c.Auto || g.Lock == onGround) {
 		return
 	}
+	if e, ok := w.find(g.Target); ok && g.Lock == onUnit && !w.canTrack(u.Side, e) {
+		w.release(u, g)
+	}
 	if m.Master > 0 {
 		w.followMaster(u, m, g)
 		return

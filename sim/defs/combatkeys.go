@@ -136,15 +136,14 @@ func readGround(u *Unit, k keys) {
 	}
 	if !u.Mobile { // its ground may lie 40 × the tangent above or below its base
 		limit := angleOf(min(degrees(0), 89*fixed.One))
-		u.Class.MaxSlope = min(limit.FineSin(buildingSpan*fixed.One).Div(limit.FineCos(fixed.One)).Floor(), maxSlope)
+		u.Class.MaxSlope = min(riseOver(buildingSpan, limit).Floor(), maxSlope)
 		return
 	}
 	limit := angleOf(min(degrees(choose[int32](u.CanHover, 15, 60)), 60*fixed.One) * 3 / 2)
-	cosine := limit.FineCos(fixed.One)
 	u.Class.MaxSlope = maxSlope
-	u.Class.MaxRise = clamp(limit.FineSin(CellSize*fixed.One).Div(cosine), 1, 2*maxSlope*fixed.One)
+	u.Class.MaxRise = clamp(riseOver(CellSize, limit), 1, 2*maxSlope*fixed.One)
 
-	usualDrag := fixed.FromInt(4).Div(fixed.One - cosine + fixed.One/1000)
+	usualDrag := fixed.FromInt(4).Div(fixed.One - limit.FineCos(fixed.One) + fixed.One/1000)
 	u.Drag.Slope = k.fraction("slopemod", usualDrag, 0, maxDrag)
 	depth := k.within("depthmodparams")
 	u.Drag.Constant = depth.factor("constantcoeff", fixed.One)
@@ -152,6 +151,12 @@ func readGround(u *Unit, k keys) {
 	u.Drag.Quadratic = depth.factor("quadraticcoeff", 0)
 	u.Drag.LeastDepth = depth.fraction("minheight", 0, 0, maxDepth)
 	u.Drag.MostFactor = depth.fraction("maxscale", maxDrag*fixed.One, 0, maxDrag)
+}
+
+// riseOver returns a level distance, in whole wu, times the tangent of a slope. It saturates.
+func riseOver(run int64, slope fixed.Angle) fixed.Num {
+	const scale = MaxSize * fixed.One
+	return fixed.Wide(fixed.MulDiv(run*fixed.One, int64(slope.FineSin(scale)), int64(slope.FineCos(scale)))).Narrow()
 }
 
 // readGunnery also adjusts what springFamily and springTimes have chosen.
