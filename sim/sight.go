@@ -149,15 +149,16 @@ func (w *World) airSightTiles(k *kind) int32 {
 // lookOverTerrain adds a unit's sight and radar where terrain blocks. In the original it blocks only sight.
 func (w *World) lookOverTerrain(u actor) {
 	m, k, tile := w.sensed, u.kind, tileOf(u.at())
-	eye := u.top()
+	sightEye, radarEye := 2*u.ID, 2*u.ID+1
+	height := u.top()
 	if w.rules.RecoilSight {
-		eye = u.middle().Y + k.Eyes.SightHeight
+		height = u.middle().Y + k.Eyes.SightHeight
 	}
-	m.skyline.light(&m.sight, m.skyline.viewFrom(tile, eye, sightTiles(k.Sight)))
+	m.skyline.light(&m.sight, m.skyline.viewFrom(tile, height, sightTiles(k.Sight)), sightEye)
 	switch radius := int32(k.Radar >> tileShift); {
 	case k.Radar == 0 || !u.sensing() || w.enemies[u.Side] == 0:
 	case w.rules.RecoilSight:
-		m.skyline.light(&m.radar, m.skyline.viewFrom(tile, u.middle().Y+k.Eyes.RadarHeight, radius))
+		m.skyline.light(&m.radar, m.skyline.viewFrom(tile, u.middle().Y+k.Eyes.RadarHeight, radius), radarEye)
 	default:
 		m.radar.FillDisc(tile, radius)
 	}

@@ -74,8 +74,7 @@ func TestRecoilSeesAircraftFurtherAndOverHills(t *testing.T) {
 	}
 }
 
-// Where the land counts as level, rays must light the whole disc.
-func TestLevelLandHidesNothing(t *testing.T) {
+func TestLevelLandAndKeptViewsAgreeWithRays(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		m := gamedata.FlatMap(rapid.Int32Range(16, 150).Draw(t, "width"), 61)
 		m.SeaLevel = rapid.Int32Range(25, 40).Draw(t, "sea")
@@ -84,14 +83,19 @@ func TestLevelLandHidesNothing(t *testing.T) {
 			raise(m, rapid.Int32Range(0, m.Width-2).Draw(t, "x"), rapid.Int32Range(0, 59).Draw(t, "z"), 2, 2, height)
 		}
 		s := newSkyline(newTerrain(m))
-		tile := nav.Cell{X: rapid.Int32Range(0, s.tiles.W-1).Draw(t, "x"), Z: rapid.Int32Range(0, 30).Draw(t, "z")}
-		eye := fixed.FromInt(rapid.Int32Range(20, 90).Draw(t, "eye"))
-		v := s.viewFrom(tile, eye, rapid.Int32Range(0, 50).Draw(t, "radius"))
-		fast, plain := nav.NewBitmap(s.tiles.W, s.tiles.H), nav.NewBitmap(s.tiles.W, s.tiles.H)
-		s.light(&fast, v)
-		s.castRays(&plain, v)
-		if c, differs := fast.Differs(&plain); differs {
-			t.Fatalf("tile %v differs", c)
+		viewpoints := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) viewpoint {
+			tile := nav.Cell{X: rapid.Int32Range(0, s.tiles.W-1).Draw(t, "x"), Z: rapid.Int32Range(0, 30).Draw(t, "z")}
+			height := fixed.FromInt(rapid.Int32Range(20, 90).Draw(t, "height"))
+			return s.viewFrom(tile, height, rapid.Int32Range(0, 140).Draw(t, "radius"))
+		}), 3, 3).Draw(t, "viewpoints")
+		for range 8 {
+			v := rapid.SampledFrom(viewpoints).Draw(t, "viewpoint")
+			fast, plain := nav.NewBitmap(s.tiles.W, s.tiles.H), nav.NewBitmap(s.tiles.W, s.tiles.H)
+			s.light(&fast, v, rapid.Uint32Range(0, 1).Draw(t, "eye"))
+			s.castRays(&plain, v)
+			if c, differs := fast.Differs(&plain); differs {
+				t.Fatalf("tile %v differs", c)
+			}
 		}
 	})
 }

@@ -15,10 +15,33 @@ type skyline struct {
 	terrain *terrain
 	tiles   nav.Rect
 	heights []uint8 // of the ground or the sea, at the middle of each tile
+
+	// Rays are costly and most eyes stand still, so the last view of each is kept. A view depends only
+	// on its viewpoint and the map, so it cannot go stale.
+	views   [keptViews]view
+	scratch nav.Bitmap
+}
+
+// These bound the memory of the views.
+const (
+	keptViews      = 2048
+	mostKeptRadius = 128 // tiles
+)
+
+// view is the tiles that can be seen from a viewpoint.
+type view struct {
+	viewpoint
+	runs []tileRun // empty until it is used
+}
+
+type tileRun struct {
+	first nav.Cell
+	tiles uint32
 }
 
 func newSkyline(t *terrain) *skyline {
 	s := &skyline{terrain: t, tiles: t.tiles()}
+	s.scratch = nav.NewBitmap(s.tiles.W, s.tiles.H)
 	s.heights = make([]uint8, 0, s.tiles.W*s.tiles.H)
 	for tile := range s.tiles.Cells {
 		_, _, _, middle := t.Corners(tile.X*tileCells, tile.Z*tileCells)
@@ -39,12 +62,34 @@ func (s *skyline) viewFrom(tile nav.Cell, height fixed.Num, radius int32) viewpo
 	return viewpoint{tile, max(height, s.terrain.sea).Floor(), radius}
 }
 
-// light sets the tiles of a disc that the terrain does not hide from its middle.
-func (s *skyline) light(lit *nav.Bitmap, v viewpoint) {
-	if s.level(v) {
+// light sets the tiles of a disc that the terrain does not hide from its middle. The eye's number only
+// chooses where the view is kept.
+func (s *skyline) light(lit *nav.Bitmap, v viewpoint, eye uint32) {
+	switch kept := &s.views[eye%keptViews]; {
+	case kept.viewpoint == v && len(kept.runs) > 0:
+		kept.light(lit)
+	case s.level(v):
 		lit.FillDisc(v.tile, v.radius)
-	} else {
+	case v.radius > mostKeptRadius:
 		s.castRays(lit, v)
+	default:
+		s.keep(kept, v)
+		kept.light(lit)
+	}
+}
+
+func (s *skyline) keep(kept *view, v viewpoint) {
+	s.scratch.Clear()
+	s.castRays(&s.scratch, v)
+	kept.viewpoint, kept.runs = v, kept.runs[:0]
+	for first, tiles := range s.scratch.Runs {
+		kept.runs = append(kept.runs, tileRun{first, tiles})
+	}
+}
+
+func (v *view) light(lit *nav.Bitmap) {
+	for _, run := range v.runs {
+		lit.SetRun(run.first, run.tiles)
 	}
 }
 

@@ -17,3 +17,8 @@ func (b *Bitmap) Runs(yield func(first Cell, cells uint32) bool) {
 		}
 	}
 }
+
+// SetRun sets some cells of a run, as [Bitmap.Runs] gave it for a bitmap of the same size.
+func (b *Bitmap) SetRun(first Cell, cells uint32) {
+	b.words[first.Z*b.stride+first.X>>6+1] |= uint64(cells) << (first.X & 63)
+}
