@@ -44,6 +44,8 @@ func (Driver) DiffSetup(textA, textB []byte) ([]replay.Difference, error) {
 	list.add("seed", fmt.Sprint(a.Seed), fmt.Sprint(b.Seed))
 	list.add("unit limit", fmt.Sprint(a.UnitLimit), fmt.Sprint(b.UnitLimit))
 	list.add("victory", string(cmp.Or(a.Victory, "none")), string(cmp.Or(b.Victory, "none")))
+	list.add("sight", string(cmp.Or(a.Sight, "default")), string(cmp.Or(b.Sight, "default")))
+	list.add("mapped", fmt.Sprint(a.Mapped), fmt.Sprint(b.Mapped))
 	for i := range max(len(a.Sides), len(b.Sides)) {
 		list.add(fmt.Sprintf("side[%d]", i), describeSide(a.Sides, i), describeSide(b.Sides, i))
 	}
@@ -70,7 +72,11 @@ func describeSide(sides []sim.Side, i int) string {
 	if i >= len(sides) {
 		return ""
 	}
-	return fmt.Sprintf("team %d, %d metal, %d energy", sides[i].Team, sides[i].Metal, sides[i].Energy)
+	text := fmt.Sprintf("team %d, %d metal, %d energy", sides[i].Team, sides[i].Metal, sides[i].Energy)
+	if level := cmp.Or(sides[i].Difficulty, sim.Hard); level != sim.Hard {
+		text += fmt.Sprintf(", difficulty %.40q", level)
+	}
+	return text
 }
 
 func describeUnit(units []sim.Placement, i int) string {

@@ -72,6 +72,21 @@ func TestDifferencesOfInputsAreNamed(t *testing.T) {
 	}
 }
 
+func TestDiffNamesTheOptionsOfAMatch(t *testing.T) {
+	a, b := threeTanks(t, nil), threeTanks(t, func(s *sim.Setup, _ *defs.Map) {
+		s.Sight, s.Mapped = sim.TerrainSight, true
+		s.Sides[0].Difficulty, s.Sides[1].Difficulty = sim.Hard, sim.Easy
+	})
+	got, err := driver.DiffSetup(a.Setup, b.Setup)
+	if diff := cmp.Diff([]replay.Difference{
+		{What: "sight", A: "default", B: "terrain"},
+		{What: "mapped", A: "false", B: "true"},
+		{What: "side[1]", A: "team 1, 0 metal, 0 energy", B: `team 1, 0 metal, 0 energy, difficulty "easy"`},
+	}, got); err != nil || diff != "" {
+		t.Errorf("%v (-want +got)\n%s", err, diff)
+	}
+}
+
 func TestKeepUnitsRenumbersOrders(t *testing.T) {
 	h := threeTanks(t, nil)
 	smaller, adapt, err := driver.KeepUnits(h.Setup, []int{0, 2})
