@@ -48,10 +48,14 @@ func (a Angle) FineSin(m Num) Num {
 		folded = int64((Half - a).Signed())
 	}
 	x := folded * halfPi / int64(Quarter)
-	series := int64(1) << bits // Taylor's, from the inside out
-	for n := int64(10); n > 0; n -= 2 {
-		series = 1<<bits - (x*x>>bits)*series>>bits/(n*(n+1))
-	}
+	// Taylor's series, from its last term to its first.
+	const one = 1 << bits
+	xx := x * x >> bits
+	series := one - xx/(10*11)
+	series = one - xx*series>>bits/(8*9)
+	series = one - xx*series>>bits/(6*7)
+	series = one - xx*series>>bits/(4*5)
+	series = one - xx*series>>bits/(2*3)
 	return Num(((x*series>>bits)*int64(m) + 1<<(bits-1)) >> bits)
 }
 
