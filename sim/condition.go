@@ -21,16 +21,6 @@ func (w *World) newCondition(k *kind) condition {
 
 func (w *World) conditionOf(u actor) *condition { return &w.conditions.Of(u.i)[0] }
 
-func times(amount fixed.Wide, factor fixed.Num) fixed.Wide {
-	return portion(amount, int64(factor), fixed.One)
-}
-
-func portion(amount fixed.Wide, part, whole int64) fixed.Wide {
-	return fixed.Wide(fixed.MulDiv(int64(amount), part, whole))
-}
-
-func wide(whole int32) fixed.Wide { return fixed.Wide(whole) * fixed.One }
-
 // harm applies damage after flanking, armour and experience. Negative damage heals.
 func (w *World) harm(u actor, damage fixed.Wide, b blow) {
 	shooter, known := w.find(b.shooter)
@@ -56,7 +46,7 @@ func (w *World) harm(u actor, damage fixed.Wide, b blow) {
 		telling = w.numb(u, w.toughened(u, damage), b.weapon) / experienceRatio
 		w.wound(u, 0, b)
 	case damage < 0:
-		w.heal(u, -damage)
+		w.heal(u, -w.toughened(u, damage))
 	default:
 		damage = w.toughened(u, damage)
 		telling = min(damage, wide(u.Health))
@@ -80,7 +70,7 @@ func (w *World) heal(u actor, amount fixed.Wide) {
 	if u.WorkLeft > 0 {
 		return
 	}
-	lost := wear(&c.Scratch, -w.toughened(u, amount))
+	lost := wear(&c.Scratch, -amount)
 	if lost > 0 {
 		w.wound(u, lost, blow{})
 		return
@@ -98,7 +88,7 @@ func (w *World) healItself(u actor) {
 		amount += u.kind.Body.IdleHeal
 	}
 	if u.Stun == 0 && (u.Health < u.kind.Health || c.Scratch > 0) {
-		w.heal(u, amount)
+		w.heal(u, w.toughened(u, amount))
 	}
 }
 

@@ -27,11 +27,14 @@ func (w *World) workNow(u actor) int32 {
 	return u.workRate()
 }
 
-// tickShare returns this tick's part of an amount for each second.
-func (w *World) tickShare(amount int32) int32 {
-	tick := int64(w.global.Tick % TicksPerSecond)
-	return int32(int64(amount)*(tick+1)/TicksPerSecond - int64(amount)*tick/TicksPerSecond)
+// tickPart returns this tick's part of an amount for each second.
+func (w *World) tickPart(amount fixed.Wide) fixed.Wide {
+	tick := fixed.Wide(w.global.Tick % TicksPerSecond)
+	return amount*(tick+1)/TicksPerSecond - amount*tick/TicksPerSecond
 }
+
+// tickShare is tickPart for a whole amount.
+func (w *World) tickShare(amount int32) int32 { return int32(w.tickPart(fixed.Wide(amount))) }
 
 // getToWork brings a builder within reach of a point and into its stance. It
 // reports whether the builder can work this tick, and if not how the command stands.
@@ -187,15 +190,19 @@ func (w *World) help(u actor, c *command, job actor) outcome {
 
 // repairInSpring is free, and mends as much as the same work would build.
 func (w *World) repairInSpring(u, patient actor) {
-	perSecond := max(int64(patient.kind.Health)*int64(u.kind.RepairSpeed)/int64(patient.kind.BuildTime), 1)
-	patient.Health = min(patient.Health+w.tickShare(narrow(perSecond)), patient.kind.Health)
+	perSecond := share(wide(patient.kind.Health), u.kind.RepairSpeed, patient.kind.BuildTime)
+	if w.rules.RecoilDamage {
+		w.heal(patient, w.tickPart(min(perSecond, maxHarm)))
+	} else {
+		patient.Health = min(patient.Health+w.tickShare(narrow(max(perSecond.Floor(), 1))), patient.kind.Health)
+	}
 	u.progress()
 	u.expose(exposedByRepairing)
 }
 
 // share returns the part of a cost that some work out of a total accounts for.
 func share(cost fixed.Wide, work, total int32) fixed.Wide {
-	return fixed.Wide(fixed.MulDiv(int64(cost), int64(work), int64(total)))
+	return portion(cost, int64(work), int64(total))
 }
 
 func (k *kind) costOf(work int32) amounts {

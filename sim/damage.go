@@ -95,11 +95,14 @@ func (w *World) blast(b blow, struck actor) {
 // splashOn returns the damage that a blast does to a unit, and whether it reaches that far.
 func (w *World) splashOn(u actor, b blow, struck bool) (damage fixed.Wide, reaches bool) {
 	damage = b.scaled(b.weapon.DamageFor(&u.kind.Unit))
-	apart := flag(!struck)
 	if w.rules.RecoilVolumes {
-		return linearSplash(damage, b.weapon, fixed.Num(apart)*u.distanceFromVolume(b.from))
+		distance := u.distanceFromVolume(b.from)
+		if struck && distance < cellSize { // all of that is rounding
+			distance = 0
+		}
+		return linearSplash(damage, b.weapon, distance)
 	}
-	distance, radius := apart*u.distanceFrom(b.from), b.weapon.AreaOfEffect.Floor()>>1
+	distance, radius := flag(!struck)*u.distanceFrom(b.from), b.weapon.AreaOfEffect.Floor()>>1
 	if distance >= radius {
 		return 0, false
 	}

@@ -151,9 +151,7 @@ func (w *World) metalUnder(u actor) (sum int64) {
 
 // carryOver turns a unit's share of what its side left unpaid into its debt.
 func (w *World) carryOver(u actor, owed, unpaid *ledger) {
-	part := func(own, short, all fixed.Wide) fixed.Wide {
-		return fixed.Wide(fixed.MulDiv(int64(own), int64(short), int64(all)))
-	}
+	part := func(own, short, all fixed.Wide) fixed.Wide { return portion(own, int64(short), int64(all)) }
 	accounts := w.accounts.Of(u.i)
 	for r := range accounts {
 		a := &accounts[r]

@@ -34,7 +34,7 @@ func (w *World) levelRange(def *defs.Weapon, rise fixed.Num) fixed.Num {
 	case def.Flight == defs.Ballistic:
 		return w.shellRange(def, rise)
 	case def.Launcher == defs.Vertical:
-		return (fixed.Wide(def.Range) + fixed.Wide(rise)).Narrow()
+		return sum(def.Range, rise)
 	}
 	return otherLeg(def.Range, rise)
 }
@@ -60,18 +60,14 @@ func (w *World) shellRange(def *defs.Weapon, rise fixed.Num) fixed.Num {
 	return (times(onLevel, fixed.One+squareRoot(left)) / 2).Narrow()
 }
 
-func squareRoot(n fixed.Wide) fixed.Num {
-	return fixed.Num(fixed.Sqrt(uint64(n.Narrow()) << fractionBits))
-}
-
-// searchRange bounds the distance at which a unit's weapon can reach another unit.
+// searchRange returns the distance within which a unit's weapon looks for targets.
 func (w *World) searchRange(u actor, def *defs.Weapon) fixed.Num {
 	const tallest = 4 * defs.MaxSize * fixed.One
 	farthest := max(def.Range, w.levelRange(def, -u.markInWorld().Y))
 	if def.Launcher == defs.Vertical {
 		farthest = max(farthest, w.levelRange(def, tallest))
 	}
-	return (fixed.Wide(farthest) + fixed.Wide(w.widest)).Narrow()
+	return sum(farthest, w.greatestBound.Mul(max(def.Border, 0)))
 }
 
 // reachesGround reports whether a point of the ground is in range.

@@ -67,6 +67,7 @@ func (b *board) deriveKinds() {
 		k.keel, k.crown = -defs.MaxSize*fixed.One, k.height
 		if b.rules.RecoilVolumes {
 			k.deriveShape()
+			b.greatestBound = max(b.greatestBound, k.bound)
 		}
 		k.flies, k.drives = k.Mobile && k.CanFly, k.Mobile && !k.CanFly
 		k.floats = k.Floats()

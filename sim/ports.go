@@ -194,6 +194,9 @@ func (h *scriptHost) getSpring(port, a int32) (value int32, known bool) {
 		value = int32(u.Speed)
 	case portVeteranLevel:
 		value = percent / maxRank * u.rank()
+		if h.w.rules.RecoilDamage {
+			value = int32(h.w.conditionOf(u).Experience.Floor())
+		}
 	case portMinID:
 		value = 1
 	case portMaxID:

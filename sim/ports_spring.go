@@ -56,7 +56,7 @@ func (h *scriptHost) getRecoil(port, a, b int32) int32 {
 	case portSonarJamRadius:
 		return u.kind.SonarJam.Floor()
 	case portShieldPower:
-		return -1 // as for a unit without a shield
+		return h.w.shieldPower(u)
 	case portBuggerOff, portOnRoad, portPrint, portCurrentFuel, portCrashing, portPlaySound, portReversing:
 		return 0
 	}
@@ -83,6 +83,9 @@ func (h *scriptHost) getOfUnitInRecoil(port, id int32) int32 {
 	case portUnitY:
 		return int32(other.Pos.Y - h.w.terrain.sea)
 	case portUnitHeight: // Recoil gives the radius of the model
+		if h.w.rules.RecoilVolumes {
+			return int32(other.kind.Sphere().Radius)
+		}
 		return int32(other.kind.half.At(other.kind.height / 2).Len())
 	case portUnitBuildPercentLeft:
 		return int32(percent * int64(other.WorkLeft) / int64(other.kind.BuildTime))

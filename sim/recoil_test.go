@@ -461,3 +461,33 @@ func TestSlopeAndDepthSlowAUnit(t *testing.T) {
 		wantAbout(t, c.class, float64(a.draggedSpeed(u))/fixed.One, c.speed, 0.005)
 	}
 }
+
+func TestAnAttackThatStaysBlockedEndsWithItsReason(t *testing.T) {
+	a := firingRange{gun: "reloadtime = 1"}.arena(t)
+	a.dummy("wall", 0, 344, 200)
+	a.fireAt("wall", 504)
+	a.await("it to give up", 2000, a.saw(Abandoned))
+	want(t, "reason", a.last(Abandoned).Reason, "a friend, a feature or the ground is in its line of fire")
+}
+
+func TestRepairKeepsItsFractions(t *testing.T) {
+	a := firingRange{gunner: "builder = true, workertime = 1", wall: "health = 1000, buildtime = 4000"}.arena(t)
+	wall := a.dummy("wall", 0, 264, 200)
+	a.get(wall).Health -= 500
+	a.step(order.Order{Kind: order.Build, UnitID: a.dummy("gunner", 0, 200, 200), TargetUnit: wall})
+	a.run(10*TicksPerSecond - 1)
+	wantAbout(t, "health mended", 500-a.lost(wall), 2.5, 0.01)
+}
+
+// What a weapon finds must not depend on how wide a unit the world has once held.
+func TestATargetIsFoundWhateverTheWidestUnitWas(t *testing.T) {
+	var firstShot [2]int
+	for i, widest := range []fixed.Num{0, 1000 * fixed.One} {
+		a := firingRange{gun: "weaponvelocity = 90"}.arena(t)
+		a.get(a.put("gunner", 0, 200, 200)).MoveMode = order.HoldPosition
+		a.widest = max(a.widest, widest)
+		a.step(to(order.Move, a.dummy("cart", 1, 1000, 200), 200, 260))
+		firstShot[i] = a.await("a shot", 600, a.saw(Fired))
+	}
+	want(t, "the tick of the first shot", firstShot[1], firstShot[0])
+}

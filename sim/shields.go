@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"slices"
+
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
@@ -52,10 +54,14 @@ func (w *World) recharge(s raisedShield) {
 	}
 }
 
-// tickPart returns this tick's part of an amount for each second.
-func (w *World) tickPart(amount fixed.Wide) fixed.Wide {
-	tick := fixed.Wide(w.global.Tick % TicksPerSecond)
-	return amount*(tick+1)/TicksPerSecond - amount*tick/TicksPerSecond
+// shieldPower returns that of a unit's last shield as a script is told it, or -1 if there is none.
+func (w *World) shieldPower(u actor) int32 {
+	for slot, gun := range slices.Backward(w.guns.Of(u.i)) {
+		if m := u.mount(int32(slot)); m != nil && m.Weapon.Shield.Radius > 0 {
+			return int32(gun.ShieldPower.Narrow())
+		}
+	}
+	return -1
 }
 
 // shieldInPath returns the first shield on a ray that has the power and the energy to act on a shot, and how far

@@ -200,7 +200,7 @@ func (w *World) lifetime(def *defs.Weapon, p *projectile) int32 {
 	}
 	reach := def.Range
 	if def.FadesAtAim {
-		reach = (fixed.Wide(p.Aim.Sub(p.Pos).Len()) + fixed.Wide(def.Velocity)).Narrow()
+		reach = sum(p.Aim.Sub(p.Pos).Len(), def.Velocity)
 	} else if w.rules.RangeIsLevel {
 		reach = max(reach, p.Aim.Sub(p.Pos).Len())
 	}

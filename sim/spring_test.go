@@ -116,6 +116,7 @@ func TestRecoilsPorts(t *testing.T) {
 		"get 12(65536 * 50)": 16384 + 2*32768,     // XZ_ATAN
 		"get 83(1)":          -1, "get 83(2)": -4, // TARGET_ID
 		"get 126(1)": 30, "get 84": -1, // WEAPON_RELOADTIME, LAST_ATTACKER_ID
+		"get 95": -1, "get 32": 0, // SHIELD_POWER, VETERAN_LEVEL
 		"get 80(131072, 196608)":                   8 * fixed.One, // POW
 		"(get 106(1, 2)) + (get 83(1))":            3,             // SET_WEAPON_UNIT_TARGET
 		"0 * (get 125(0 - 1, 500)) + (get 125(1))": 500,           // WEAPON_RELOADSTATE

@@ -186,6 +186,10 @@ func (w *World) whyNoShot(u actor, m *mount, g *weapon, target actor, point fixe
 		return unreachable
 	case !u.near(point, def.Range):
 		return "the target is out of its range"
+	case g.Lock == unlocked && w.rules.RecoilGunnery && def.Flight != defs.Ballistic:
+		return "at that height or speed, the target is out of its range"
+	case w.rules.RecoilGunnery && w.gunOf(u, g).Blocked:
+		return "a friend, a feature or the ground is in its line of fire"
 	case g.Lock == unlocked:
 		return "its shells do not carry as far as the target"
 	case g.Aim == refused:

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"math"
+	"slices"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
@@ -71,7 +72,8 @@ func (k *kind) distanceFromVolume(point fixed.Vec3) fixed.Num {
 }
 
 func (u actor) distanceFromVolume(point fixed.Vec3) fixed.Num {
-	return u.kind.distanceFromVolume(u.toModel(point.Sub(u.Pos)))
+	offset := point.Sub(u.Pos)
+	return max(u.kind.distanceFromVolume(u.toModel(offset)), offset.Len()-u.kind.bound)
 }
 
 // ray is a stretch of a straight line.
@@ -90,9 +92,11 @@ func (r ray) along(point fixed.Vec3) fixed.Num { return point.Sub(r.from).Dot(r.
 // unitsAlong is near for the units whose volumes may come within a margin of a ray.
 func (w *World) unitsAlong(r ray, margin fixed.Num, sides sideSet) []int32 {
 	half := r.way.Mul(r.length / 2)
-	sum := func(a, b fixed.Num) fixed.Num { return (fixed.Wide(a) + fixed.Wide(b)).Narrow() }
-	middle := fixed.Vec2{X: sum(r.from.X, half.X), Z: sum(r.from.Z, half.Z)}
-	return w.near(middle, sum(r.length/2+w.widest, margin), sides)
+	middle, reach := fixed.Vec2{X: sum(r.from.X, half.X), Z: sum(r.from.Z, half.Z)}, sum(r.length/2, margin)
+	return slices.DeleteFunc(w.near(middle, sum(reach, w.widest), sides), func(i int32) bool {
+		u := w.actor(int(i))
+		return !u.near(middle, sum(reach, u.kind.bound))
+	})
 }
 
 // entry returns how far along a ray it is first within a unit's volume.
@@ -127,11 +131,6 @@ func crossing(start, step fixed.Vec3) (in, out fixed.Num) {
 	}
 	halfChord := otherLeg(fixed.One, miss)
 	return (abreast - halfChord).Div(line.length), (abreast + halfChord).Div(line.length)
-}
-
-// otherLeg returns the third side of a right triangle, or 0 if there is none.
-func otherLeg(hypotenuse, leg fixed.Num) fixed.Num {
-	return fixed.Num(fixed.Sqrt(uint64(max(int64(hypotenuse)*int64(hypotenuse)-int64(leg)*int64(leg), 0))))
 }
 
 // firstInPath returns the unit that a shot meets first on a ray, and cuts the ray short there. Ties go to the

@@ -10,7 +10,9 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/scenario"
 	"github.com/kbot-replay/kbot-replay/sim"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -29,8 +31,14 @@ type pokeLab struct {
 // A recording runs for so many ticks before and after its poke.
 const lead, tail = 2, 2
 
-func newPokeLab(t *testing.T) *pokeLab {
-	r := open(t, record(t, scene("showcase", 0, 900)))
+// springSampler has rows in the tables that the showcase leaves empty.
+func springSampler() *scenario.Scenario {
+	const path = "../scenario/testdata/spring.yaml"
+	return must(scenario.Parse(path, must(os.ReadFile(path)), scenario.Options{Game: must(gamedata.BuiltinSpring())}))
+}
+
+func newPokeLab(t *testing.T, s *scenario.Scenario) *pokeLab {
+	r := open(t, record(t, s))
 	lab := &pokeLab{
 		t:       t,
 		random:  rand.New(rand.NewPCG(4, 4)),
@@ -55,7 +63,7 @@ func (lab *pokeLab) pick(table int) (uint32, state.ID) {
 			return uint32(tick), s.Schema[table].ID(s.Row(table, lab.random.IntN(s.Len(table))))
 		}
 	}
-	lab.t.Fatalf("the showcase has no rows in table %s", sim.Schema()[table].Name)
+	lab.t.Fatalf("the match has no rows in table %s", sim.Schema()[table].Name)
 	return 0, 0
 }
 
@@ -122,13 +130,18 @@ func (lab *pokeLab) pokeField(table int, field string, evenInvalid bool) (valid 
 // the engine has taken 1,000 pokes. With -short it pokes every eighth field.
 func TestPokesAreFoundExactly(t *testing.T) {
 	t.Parallel()
-	lab, want := newPokeLab(t), 1
+	showcase, sampler := newPokeLab(t, scene("showcase", 0, 900)), newPokeLab(t, springSampler())
+	want := 1
 	if os.Getenv("KBOT_LONG") != "" {
 		want = 1000
 	}
 	found, refused, never := 0, 0, map[string]bool{}
 	for found < want {
 		for table, layout := range sim.Schema() {
+			lab := showcase
+			if slices.Contains([]string{"condition", "gun", "fault"}, layout.Name) {
+				lab = sampler
+			}
 			for i, f := range layout.Fields {
 				if testing.Short() && i%8 > 0 {
 					continue
@@ -151,7 +164,7 @@ func TestPokesAreFoundExactly(t *testing.T) {
 
 func TestManyRowsAreNeverMisstated(t *testing.T) {
 	t.Parallel()
-	lab, rounds := newPokeLab(t), 60
+	lab, rounds := newPokeLab(t, scene("showcase", 0, 900)), 60
 	if testing.Short() {
 		rounds = 12
 	}

@@ -18,7 +18,7 @@ import (
 var lastDefinitions struct {
 	sync.Mutex
 	game *defs.Game
-	list definitions
+	list []replay.Definition
 }
 
 // definitionsOf lists every value of a game's definitions. It goes by their structs, so
@@ -30,12 +30,14 @@ func definitionsOf(game *defs.Game) []replay.Definition {
 	if last.game == game {
 		return last.list
 	}
-	var list definitions
+	list := definitions{rules: game.Rules}
+	list.addFields("modrules", "", reflect.ValueOf(game.Mod))
 	for _, u := range game.Units {
 		list.addFields("unit "+u.Name, "", reflect.ValueOf(*u))
 	}
 	for _, w := range game.Weapons {
 		list.addFields("weapon "+w.Name, "", reflect.ValueOf(*w))
+		list.add("weapon "+w.Name, "damageTo", list.damagesOf(w, game.Units))
 	}
 	for _, f := range game.Features {
 		list.addFields("feature "+f.Name, "", reflect.ValueOf(*f))
@@ -43,27 +45,58 @@ func definitionsOf(game *defs.Game) []replay.Definition {
 	for _, s := range game.Sides {
 		list.addFields("side "+s.Name, "", reflect.ValueOf(s))
 	}
-	last.game, last.list = game, list
-	return list
+	last.game, last.list = game, list.values
+	return list.values
 }
 
-type definitions []replay.Definition
+// definitions lists values as the builds of a revision of the rules do.
+type definitions struct {
+	rules  int
+	values []replay.Definition
+}
+
+func (list *definitions) add(name, key, text string) {
+	list.values = append(list.values, replay.Definition{Name: name, Key: key, Value: abridge(text)})
+}
 
 func (list *definitions) addFields(name, prefix string, definition reflect.Value) {
 	for field, value := range definition.Fields() {
 		key := prefix + strings.ToLower(field.Name[:1]) + field.Name[1:]
 		switch field.Name {
 		case "Name", "Title", "Script": // the sources hold these as they are
-		case "Class":
+		case "damageOf": // see damagesOf
+		case "Class", "Body", "Gunnery":
 			list.addFields(name, key+".", value)
 		default:
-			*list = append(*list, replay.Definition{Name: name, Key: key, Value: abridge(textOf(value))})
+			list.add(name, key, list.textOfField(field, value))
 		}
 	}
 }
 
+// damagesOf gives a weapon's damage to each unit type, or nothing if all take the default.
+func (list *definitions) damagesOf(w *defs.Weapon, units []*defs.Unit) string {
+	var parts []string
+	for i := 0; w.OtherDamages != nil && i < len(units); i++ {
+		parts = append(parts, strings.TrimSuffix(w.DamageFor(units[i]).String(), ".0"))
+	}
+	return "[" + strings.Join(parts, " ") + "]"
+}
+
+// predates reports whether the rules are older than the revision in a field's tag.
+func (list *definitions) predates(field reflect.StructField, tag string) bool {
+	revision, err := strconv.Atoi(field.Tag.Get(tag))
+	return err == nil && list.rules < revision
+}
+
+func (list *definitions) textOfField(field reflect.StructField, v reflect.Value) string {
+	if list.predates(field, "fractionSince") {
+		return strconv.FormatInt(fixed.Wide(v.Int()).Floor(), 10)
+	}
+	return list.textOf(v)
+}
+
 // textOf gives a value as people read it. Another definition stands as its name.
-func textOf(v reflect.Value) string {
+func (list *definitions) textOf(v reflect.Value) string {
 	switch v.Type() {
 	case reflect.TypeFor[fixed.Num](), reflect.TypeFor[fixed.Wide]():
 		return fixed.Wide(v.Int()).String()
@@ -82,16 +115,18 @@ func textOf(v reflect.Value) string {
 	case v.Kind() == reflect.Pointer && v.Elem().FieldByName("Name").IsValid():
 		return v.Elem().FieldByName("Name").String()
 	case v.Kind() == reflect.Pointer:
-		return textOf(v.Elem())
+		return list.textOf(v.Elem())
 	}
 	var parts []string
 	if v.Kind() == reflect.Struct {
-		for i := range v.NumField() {
-			parts = append(parts, textOf(v.Field(i)))
+		for field, value := range v.Fields() {
+			if !list.predates(field, "since") {
+				parts = append(parts, list.textOfField(field, value))
+			}
 		}
 	} else {
 		for i := range v.Len() {
-			parts = append(parts, textOf(v.Index(i)))
+			parts = append(parts, list.textOf(v.Index(i)))
 		}
 	}
 	return "[" + strings.Join(parts, " ") + "]"

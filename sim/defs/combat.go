@@ -103,11 +103,16 @@ type Gunnery struct {
 
 // Shield is what a weapon of that type has in place of shots.
 type Shield struct {
-	Radius          fixed.Num  // 0 for any other weapon
-	Power, Recharge fixed.Wide // damage that it can take, or 0 for any, and how much it regains a second
-	RechargeEnergy  fixed.Wide // a second
-	Stops           int32
+	Radius         fixed.Num  // 0 for any other weapon
+	Power          fixed.Wide `fractionSince:"3"` // damage that it can take, or 0 for any
+	Recharge       fixed.Wide `fractionSince:"3"` // a second
+	RechargeEnergy fixed.Wide // a second
+	Stops          int32
+	ShieldTraits   `since:"3"`
+}
 
+// ShieldTraits is what only Recoil's rules know of a shield.
+type ShieldTraits struct {
 	StartingPower   fixed.Wide
 	EnergyUse       fixed.Wide // for each shot that it stops
 	RechargeDelay   int32      // after that

@@ -13,7 +13,7 @@ import (
 // This file reads the keys of the types in combat.go, with Recoil's defaults.
 
 // tenths returns a default that is not whole.
-func tenths(n int32) fixed.Num { return fixed.Num((n*fixed.One + 5) / 10) }
+func tenths(n int32) fixed.Num { return fixed.FromInt(n) / 10 }
 
 func (c *compiler) modRules(section string) keys {
 	return c.keys(tdf.Find(c.Tables[RuleTable], section))

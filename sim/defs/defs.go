@@ -8,6 +8,10 @@ import (
 
 // Definitions are immutable once loaded. Lengths are in world units (wu), times
 // in ticks, speeds in wu a tick and footprints in cells of 16 wu.
+//
+// A replay lists the values that its build compiled, and a later build must list them alike. So a field that a
+// revision of the rules adds to a nested struct has the tag since, and one that it gives a fraction has the tag
+// fractionSince.
 
 // Unit is a unit type.
 type Unit struct {
@@ -22,7 +26,7 @@ type Unit struct {
 	Health         int32 // at least 1
 	DamageModifier fixed.Num
 	HealTime       int32
-	AutoHeal       fixed.Wide // hit points a second, for free
+	AutoHeal       fixed.Wide `fractionSince:"3"` // hit points a second, for free
 	IsFeature      bool       // once finished, it turns into its corpse
 
 	MetalCost, EnergyCost fixed.Wide
@@ -105,7 +109,7 @@ type Mount struct {
 	Weapon *Weapon    // nil for an empty slot
 	Avoid  Categories // targets of last resort
 	Only   Categories // if not empty, the only targets
-	Master int32      // 1 + the earlier slot whose target it takes, or 0
+	Master int32      `since:"3"` // 1 + the earlier slot whose target it takes, or 0
 }
 
 // Cone is the directions, on the level, in which a weapon can fire.
@@ -184,9 +188,9 @@ type Weapon struct {
 	MinBarrelAngle                fixed.Angle
 	EnergyPerShot, MetalPerShot   fixed.Wide
 
-	Damage       fixed.Wide   // the default, which features take; a negative one heals
+	Damage       fixed.Wide   `fractionSince:"3"` // the default, which features take; a negative one heals
 	OtherDamages []fixed.Wide // what some victims take in its place
-	damageOf     []uint16     // by Unit.Index, then for shields: 1 + an index into OtherDamages, or 0; nil if all are 0
+	damageOf     []uint16     // by Unit.Index, then for shields: 1 + an index into those, or 0
 
 	Beam, Guidance, Tracks, TwoPhase, Cruise    bool
 	BurnBlow, NoAutoRange, NoExplode            bool
@@ -214,7 +218,7 @@ type Weapon struct {
 type Model struct {
 	Pieces []Piece // a parent comes before its children
 	Height fixed.Num
-	Sphere Sphere // zero unless the model is of a Spring mod
+	Sphere Sphere `since:"3"` // zero unless the model is of a Spring mod
 }
 
 // Sphere is what Spring takes a model's size and middle to be.

@@ -87,6 +87,8 @@ type Ruleset struct {
 }
 
 // RulesetOf returns the rules of a dialect under a revision.
+//
+//nolint:funlen // it is one table
 func RulesetOf(revision int, dialect cob.Profile) Ruleset {
 	spring := dialect == cob.Spring
 	since := func(first int) bool { return revision >= first }

@@ -15,13 +15,13 @@ units:
   - {name: coop, type: coop, side: 1, at: [1800, 1500]}
   - {name: wasp, type: wasp, at: [700, 1000]}
   - {name: screen, type: depot, at: [700, 1100]}
-  - {name: aegis, type: aegis, side: 1, at: [700, 1350]}
+  - {name: bulwark, type: bulwark, side: 1, at: [700, 1350]}
   - {name: gun, type: warden, at: [400, 1250]}
   - {name: hornet, type: wasp, side: 1, at: [1300, 1300]}
   - {name: prey, type: jackal, at: [1300, 1345]}
   - {name: medic, type: wasp, at: [1100, 1600]}
 orders:
-  - {tick: 1, kind: attack, units: [wasp, gun], target: aegis}
+  - {tick: 1, kind: attack, units: [wasp, gun], target: bulwark}
   - {tick: 30, kind: fire, units: medic, slot: 3, target: prey}
   - {tick: 1, kind: attack, units: warden, target: rival}
   - {tick: 1, kind: build, units: spire, type: stake, at: [1800, 300]}

@@ -37,8 +37,8 @@ return {
 			balm = gun({ weapontype = "LightningCannon", commandfire = true, damage = { default = -40 } }),
 		},
 	},
-	aegis = {
-		name = "Aegis",
+	bulwark = {
+		name = "Bulwark",
 		description = "Shield that turns shots away",
 		objectname = "tower",
 		script = "plain",
