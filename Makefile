@@ -3,6 +3,8 @@ VERSION ?= $(shell git describe --tags --always --dirty)
 GOLDEN  := testdata/golden
 # A match on a mod with Lua files, which every target must load and compile alike.
 SPRING  := replay/scenario/testdata/spring.yaml --game sim/gamedata/builtin --game sim/gamedata/builtin-spring
+# A mod whose Lua runs the interpreter's snippets, and makes a unit from arithmetic on which processors tend to differ.
+AWKWARD := game show awkward sim/gamedata/internal/lua sim/gamedata/testdata/awkward-lua
 FUZZTIME ?= 5m
 WEB     := replay/view/web
 WEB_TOOLS := typescript@5.9.3 @biomejs/biome@2.4.10
@@ -67,11 +69,19 @@ define verify-on
 	$(3) bin/cross/$(1) verify $(GOLDEN)
 	$(3) bin/cross/$(1) record $(SPRING) -o bin/cross/$(1).rep 2> bin/cross/$(1).log || { cat bin/cross/$(1).log; exit 1; }
 	bin/cross/amd64 diff $(GOLDEN)/spring.rep bin/cross/$(1).rep
+	$(call lua-on,$(1),$(3) bin/cross/$(1))
+endef
+
+# $(call lua-on,NAME,COMMAND)
+define lua-on
+	$(2) $(AWKWARD) > bin/cross/$(1).txt
+	diff bin/cross/amd64.txt bin/cross/$(1).txt
 endef
 
 # Needs linux/amd64 with AVX2, qemu-aarch64 and node.
 cross:
 	$(call verify-on,amd64,GOARCH=amd64 GOAMD64=v1)
+	$(call lua-on,no-fma,GODEBUG=cpu.fma=off bin/cross/amd64)
 	$(call verify-on,amd64v3,GOARCH=amd64 GOAMD64=v3)
 	$(call verify-on,386,GOARCH=386)
 	$(call verify-on,arm64,GOARCH=arm64,qemu-aarch64)

@@ -14,12 +14,24 @@ import (
 
 const modulePrefix = "github.com/kbot-replay/kbot-replay/"
 
-// luaPackage runs a mod's Lua files for the loader, and gives out only text. Lua's numbers are
-// floats, and gopher-lua counts steps through a context's channel.
-const luaPackage = modulePrefix + "sim/gamedata/internal/luadata"
+// luaPackages starts the paths of the packages that run a mod's Lua files for the loader, which give out only text.
+// Lua's numbers are floats.
+const luaPackages = modulePrefix + "sim/gamedata/internal/lua"
 
-func isPartOfLua(f impurity) bool {
-	return f.kind == "float" || f.what == "chan" || strings.HasPrefix(f.what, "github.com/yuin/gopher-lua")
+// exactMath is what Lua may use of package math, whose other functions differ from one processor to the next. Package
+// rounded may also pass them its special cases.
+var exactMath = strings.Fields(
+	"Abs Ceil Copysign Float64bits Floor Frexp Inf IsInf IsNaN Ldexp Mod NaN Signbit Sqrt Trunc")
+
+func TestLuaUsesOnlyExactMath(t *testing.T) {
+	for _, p := range loadTyped(t, luaPackages, luaPackages+"data") {
+		for use, object := range p.TypesInfo.Uses {
+			function, ok := object.(*types.Func)
+			if ok && strings.HasPrefix(function.FullName(), "math.") && !slices.Contains(exactMath, use.Name) {
+				t.Errorf("%s: math.%s; use package rounded", p.Fset.Position(use.Pos()), use.Name)
+			}
+		}
+	}
 }
 
 // sortsAMap is how state.Reflect reads another game's maps. The simulation may not call that.
@@ -67,7 +79,7 @@ func TestTheCoreIsPure(t *testing.T) {
 	}
 	for _, p := range core {
 		for _, f := range impurities(p) {
-			if p.PkgPath != luaPackage || !isPartOfLua(f) {
+			if !strings.HasPrefix(p.PkgPath, luaPackages) || f.kind != "float" {
 				t.Errorf("%s: %s: %s", f.at, f.kind, f.what)
 			}
 		}
@@ -87,7 +99,7 @@ func TestTheSimulationLinksNoLoader(t *testing.T) {
 	if !slices.Contains(linked, modulePrefix+"sim/defs") {
 		t.Fatalf("the imports of sim were not listed: %v", linked)
 	}
-	for _, unwanted := range []string{"sim/gamedata", "cob/bos", "gopher-lua", "os/exec"} {
+	for _, unwanted := range []string{"sim/gamedata", "cob/bos", "os/exec"} {
 		if i := slices.IndexFunc(linked, func(path string) bool { return strings.Contains(path, unwanted) }); i >= 0 {
 			t.Errorf("importing sim links %s", linked[i])
 		}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,6 +40,7 @@ Example:
 				&cli.StringFlag{Name: "map", Usage: "also load the map `NAME` from the game's maps folder"},
 				switchFlag("strict", "exit 1 for any warning"),
 				switchFlag("play", "set every unit type its jobs, and list those that fail"),
+				allowLuaErrorsFlag(),
 				jsonFlag(),
 			},
 			Action: runGameCheck,
@@ -73,7 +75,10 @@ func runGameCheck(c *cli.Context) error {
 		return usageError(c, "--map loads a map from a game's folder, and the built-in game has none")
 	}
 	game, layers, err := loadGame(c, c.Args().Slice())
-	if err != nil {
+	var refusal error // to play a game whose problems can still be listed
+	if failed, ok := errors.AsType[*gamedata.LuaError](err); ok {
+		game, refusal, err = failed.Game, err, nil
+	} else if err != nil {
 		return err
 	}
 	r := newGameReport(game)
@@ -85,7 +90,7 @@ func runGameCheck(c *cli.Context) error {
 		r.Map = &mapReport{m.Name, m.Width, m.Height, len(m.Starts), len(m.Features)}
 		r.Warnings = append(r.Warnings, m.Problems(game)...)
 	}
-	if c.Bool("play") {
+	if c.Bool("play") && refusal == nil {
 		r.Play, err = trial.Run(c.Context, game)
 		if err != nil {
 			return err
@@ -96,10 +101,18 @@ func runGameCheck(c *cli.Context) error {
 	} else {
 		r.print(c)
 	}
-	if err == nil && r.fails(c.Bool("strict")) {
+	switch {
+	case err != nil:
+		return err
+	case refusal != nil && c.Bool("play"):
+		return refusal
+	case refusal != nil:
+		warnf(c, "%v", refusal)
+	}
+	if r.fails(c.Bool("strict")) {
 		return errDiffers
 	}
-	return err
+	return nil
 }
 
 func (r gameReport) fails(strict bool) bool {

@@ -24,7 +24,7 @@ the folders and archives that follow it or that --game names, or else the built-
 
 Example:
    kbot-replay game show armcom mod/`,
-		Flags:  []cli.Flag{gameFlag(), jsonFlag()},
+		Flags:  []cli.Flag{gameFlag(), allowLuaErrorsFlag(), jsonFlag()},
 		Action: withArgs(1, anyNumber, runGameShow),
 	}
 }

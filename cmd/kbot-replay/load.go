@@ -27,6 +27,13 @@ func gameFlag() cli.Flag {
 	return &cli.StringSliceFlag{Name: "game", Usage: usage, TakesFile: true, KeepSpace: true}
 }
 
+// allowLuaErrors names the flag that goes with every gameFlag.
+const allowLuaErrors = "allow-lua-errors"
+
+func allowLuaErrorsFlag() cli.Flag {
+	return switchFlag(allowLuaErrors, "use a mod whose Lua post-processing fails, though its numbers may be wrong")
+}
+
 // gameOf loads the game of --game, and warns of its problems. It returns nil if the flag is not set.
 func gameOf(c *cli.Context) (*defs.Game, error) {
 	if !c.IsSet("game") {
@@ -57,6 +64,12 @@ func loadGame(c *cli.Context, paths []string) (game *defs.Game, layers []fs.FS, 
 		layers = append(layers, gamedata.Named(filepath.ToSlash(path), layer))
 	}
 	game, err = gamedata.LoadContext(c.Context, layers...)
+	if failed, ok := errors.AsType[*gamedata.LuaError](err); ok {
+		if c.Bool(allowLuaErrors) {
+			return failed.Game, layers, nil
+		}
+		err = fmt.Errorf("%w; use --%s to play it anyway", err, allowLuaErrors)
+	}
 	return game, layers, err
 }
 
@@ -75,6 +88,7 @@ func warnOfGame(c *cli.Context, game *defs.Game) {
 func sceneFlags() []cli.Flag {
 	return []cli.Flag{
 		gameFlag(),
+		allowLuaErrorsFlag(),
 		&cli.StringFlag{Name: "map", Usage: "play on the map `NAME`: flat, generated, or one of the game's"},
 		&cli.Uint64Flag{
 			Name:        "seed",

@@ -24,6 +24,7 @@ import (
 func rerecorderFlags() []cli.Flag {
 	return []cli.Flag{
 		gameFlag(),
+		allowLuaErrorsFlag(),
 		switchFlag("afresh", "have bots play their matches anew, and not repeat their old orders"),
 		switchFlag("allow-partial", "take a damaged replay as far as its last good tick"),
 		jobsFlag("run `N` replays at once"),

@@ -37,6 +37,7 @@ Example:
 			jobsFlag("play `N` matches at once"),
 			&cli.StringFlag{Name: "shard", Value: "1/1", Usage: "be machine `I/N`, with a seed that no other has"},
 			gameFlag(),
+			allowLuaErrorsFlag(),
 			&cli.StringFlag{Name: "engine", Usage: "also compare with the build that `CMD` starts"},
 			timeoutFlag(soakTimeout),
 			&cli.StringFlag{

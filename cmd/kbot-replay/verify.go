@@ -40,6 +40,7 @@ Example:
 			switchFlag("bisect", "exit 125 in place of 2, for git bisect run"),
 			&cli.StringFlag{Name: "junit", Usage: "also write JUnit XML to `FILE`", TakesFile: true},
 			gameFlag(),
+			allowLuaErrorsFlag(),
 			allFlag(),
 			engineFlag(),
 			timeoutFlag(engineTimeout),

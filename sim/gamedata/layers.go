@@ -61,9 +61,10 @@ type files struct {
 	spring    bool
 	parser    formats.TDFParser
 	textBytes int
-	tokens    int                  // of BOS, read so far
-	luaTexts  map[string][]byte    // by path
-	rankOf    map[*tdf.Section]int // of the folder or archive of each definition
+	tokens    int                        // of BOS, read so far
+	luaTexts  map[string][]byte          // by path
+	fileOf    map[*tdf.Section]*vfs.File // of each definition
+	luaError  *LuaError
 	err       error
 }
 
@@ -79,7 +80,7 @@ func openFiles(ctx context.Context, layers []fs.FS, folders ...string) (*files, 
 	return &files{
 		Tree: tree, Log: new(defs.Log), ctx: ctx, layers: layers, spring: spring,
 		parser:   formats.TDFParser{MaxEntries: defs.MaxEntries, Quotes: spring},
-		luaTexts: map[string][]byte{}, rankOf: map[*tdf.Section]int{},
+		luaTexts: map[string][]byte{}, fileOf: map[*tdf.Section]*vfs.File{},
 	}, nil
 }
 
@@ -131,12 +132,17 @@ func (f *files) parse(file *vfs.File) *tdf.Section {
 	if !ok || f.err != nil {
 		return nil
 	}
-	root, problems, err := f.parser.Parse(file.Name, data)
+	return f.ParseText(file.Name, data)
+}
+
+// ParseText returns the root of a text, or nil if it passes a limit.
+func (f *files) ParseText(name string, data []byte) *tdf.Section {
+	root, problems, err := f.parser.Parse(name, data)
 	if err != nil {
 		f.fail("%w", err)
 	}
 	for _, p := range problems {
-		f.Add(tdf.Place{File: file.Name, Line: p.Line}, p.Lost, p.Message)
+		f.Add(tdf.Place{File: name, Line: p.Line}, p.Lost, p.Message)
 	}
 	return root
 }

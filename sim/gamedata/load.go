@@ -31,7 +31,7 @@ func Named(name string, layer fs.FS) fs.FS { return vfs.Layer{FS: layer, Name: n
 // be read, or more of anything than its limit.
 //
 // A game with modinfo.lua or modinfo.tdf at its top is read in the Spring dialect,
-// and its definitions may be in Lua.
+// and its definitions may be in Lua. If their processing fails, the error is a [*LuaError].
 func Load(layers ...fs.FS) (*defs.Game, error) { return LoadContext(context.Background(), layers...) }
 
 // gameFolders are the folders at the top of a game that its definitions come from.
@@ -50,7 +50,12 @@ func LoadContext(ctx context.Context, layers ...fs.FS) (*defs.Game, error) {
 	if len(s.Tables[defs.UnitTable]) == 0 {
 		return nil, f.noUnits(layers[0])
 	}
-	return defs.Compile(s, f.Log)
+	game, err := defs.Compile(s, f.Log)
+	if err == nil && f.luaError != nil {
+		f.luaError.Game = game
+		return nil, f.luaError
+	}
+	return game, err
 }
 
 func (f *files) noUnits(first fs.FS) error {
@@ -121,7 +126,7 @@ func (f *files) define(kind string, list []*vfs.File, pick func(root *tdf.Sectio
 		}
 		for _, s := range pick(root) {
 			all = append(all, ranked{s, file.Rank})
-			f.rankOf[s] = file.Rank
+			f.fileOf[s] = file
 		}
 	}
 	return f.distinct(kind, all)

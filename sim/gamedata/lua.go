@@ -1,6 +1,7 @@
 package gamedata
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,14 +16,24 @@ import (
 // This file takes a Spring mod's definitions through its Lua files. What comes out has the form of
 // the text files, so nothing later can tell which it came from, and no replay holds any Lua.
 
+// LuaError is the error of loading a Spring mod in which a Lua file that makes or edits whole tables of definitions
+// has failed, such as gamedata/unitdefs_post.lua. Any of the mod's numbers may then be wrong. Find it with [errors.As].
+type LuaError struct {
+	Cause defs.Warning // the first such failure
+	Game  *defs.Game   // as far as the files got, for a caller that wants it anyway
+}
+
+func (e *LuaError) Error() string { return e.Cause.String() + "; the game's numbers would be wrong" }
+
 // luaKinds are the kinds of definition that have a folder, in the order in which Recoil gathers them.
 var luaKinds = []struct {
-	table        defs.Table
-	name, folder string
+	table  defs.Table
+	kind   luadata.Kind
+	folder string
 }{
-	{defs.UnitTable, "Unit", "units"},
-	{defs.FeatureTable, "Feature", "features"},
-	{defs.WeaponTable, "Weapon", "weapons"},
+	{defs.UnitTable, luadata.Unit, "units"},
+	{defs.FeatureTable, luadata.Feature, "features"},
+	{defs.WeaponTable, luadata.Weapon, "weapons"},
 }
 
 // hasLuaData reports whether any file could define something in Lua.
@@ -41,41 +52,50 @@ func (f *files) firstLuaDefinition() *vfs.File {
 
 // runLua replaces the tables that the text files gave with what the Lua files make of them.
 func (f *files) runLua(s *defs.Sources) {
-	box := luadata.New(f.ctx, &luaFiles{files: f, trees: map[string]*vfs.Tree{}})
 	for _, unit := range s.Tables[defs.UnitTable] {
 		nest(unit, tdf.Find(s.Tables[defs.MenuTable], unit.Name))
 	}
+	copyInEach(s.Tables[defs.SideTable], "startunit", "commander")
+	sources := map[luadata.Kind][]luadata.Source{
+		luadata.Armor: textSources(s.Tables[defs.ArmorTable]), luadata.Move: textSources(s.Tables[defs.ClassTable]),
+		luadata.Side: textSources(s.Tables[defs.SideTable]), luadata.Rule: textSources(s.Tables[defs.RuleTable]),
+	}
 	for _, kind := range luaKinds {
-		box.Gather(kind.name, f.luaSources(s.Tables[kind.table], kind.folder))
+		sources[kind.kind] = f.luaSources(s.Tables[kind.table], kind.folder)
 	}
-	hasArmor := box.Take("Armor", "gamedata/armordefs.lua")
-	hasClasses := box.Take("Move", "gamedata/movedefs.lua")
-	box.Edit("gamedata/defs_post.lua")
-	hasSides := box.Take("Side", "gamedata/sidedata.lua")
-	if box.Take("Rule", "gamedata/modrules.lua") {
-		s.Tables[defs.RuleTable] = f.distinct("rule", unranked(box.Sections("Rule")))
+	result, err := luadata.Run(f.ctx, &luaFiles{files: f, trees: map[string]*vfs.Tree{}}, sources)
+	if err != nil {
+		f.fail("%w", err)
+		return
 	}
-
-	f.takeDefinitions(s, box)
-	if hasArmor {
-		s.Tables[defs.ArmorTable] = f.distinct("armour group", unranked(armorGroupsOf(box.Sections("Armor"))))
-	}
-	if hasClasses {
-		s.Tables[defs.ClassTable] = f.byNameKey("movement class", box.Sections("Move"))
-	}
-	if hasSides {
-		s.Tables[defs.SideTable] = f.byNameKey("side", box.Sections("Side"))
-		for _, side := range s.Tables[defs.SideTable] {
-			copyKey(side, "commander", side, "startunit")
-			side.SortFields()
+	for _, p := range result.Problems {
+		f.Add(p.Place, p.Severity != luadata.Minor, p.Message)
+		if p.Severity == luadata.Fatal && f.luaError == nil {
+			cause := defs.Warning{File: p.File, Line: p.Line, Message: tdf.Plain(p.Message), Damaged: true}
+			f.luaError = &LuaError{Cause: cause}
 		}
 	}
-	for _, p := range box.Problems {
-		f.Add(p.Place, true, p.Message)
+	f.takeDefinitions(s, result.Tables)
+	s.Tables[defs.ArmorTable] = f.distinct("armour group", unranked(armorGroupsOf(result.Tables[luadata.Armor])))
+	s.Tables[defs.ClassTable] = f.byNameKey("movement class", result.Tables[luadata.Move])
+	s.Tables[defs.SideTable] = f.byNameKey("side", result.Tables[luadata.Side])
+	s.Tables[defs.RuleTable] = f.distinct("rule", unranked(result.Tables[luadata.Rule]))
+	copyInEach(s.Tables[defs.SideTable], "commander", "startunit")
+}
+
+// copyInEach is copyKey within each of some sections.
+func copyInEach(sections []*tdf.Section, name, key string) {
+	for _, section := range sections {
+		copyKey(section, name, section, key)
+		section.SortFields()
 	}
-	if err := box.Failure(); err != nil {
-		f.fail("%w", err)
+}
+
+func textSources(texts []*tdf.Section) (sources []luadata.Source) {
+	for _, section := range texts {
+		sources = append(sources, luadata.Source{Text: section})
 	}
+	return sources
 }
 
 // luaSources lists the definitions of text files and the Lua files of a folder, those that win last.
@@ -86,7 +106,8 @@ func (f *files) luaSources(texts []*tdf.Section, folder string) (sources []luada
 	}
 	var all []rankedSource
 	for _, section := range texts {
-		all = append(all, rankedSource{luadata.Source{Text: section}, f.rankOf[section]})
+		file := f.fileOf[section]
+		all = append(all, rankedSource{luadata.Source{Text: section, Path: file.Path}, file.Rank})
 	}
 	for _, file := range f.byPath(folder, ".lua") {
 		if _, data, err := f.readLua(f.Tree, file); err != nil || len(data) > 0 { // an empty file removes one
@@ -101,18 +122,23 @@ func (f *files) luaSources(texts []*tdf.Section, folder string) (sources []luada
 }
 
 // takeDefinitions gives the weapons and features that a unit defines inside itself to the game.
-func (f *files) takeDefinitions(s *defs.Sources, box *luadata.Sandbox) {
-	unitList := f.distinct("unit", unranked(box.Sections("Unit")))
-	weaponList, featureList := box.Sections("Weapon"), box.Sections("Feature")
+func (f *files) takeDefinitions(s *defs.Sources, tables map[luadata.Kind][]*tdf.Section) {
+	unitList := f.distinct("unit", unranked(tables[luadata.Unit]))
+	weaponList, featureList := tables[luadata.Weapon], tables[luadata.Feature]
+	weaponNamed, featureNamed := indexByName(weaponList), indexByName(featureList)
 	lists := &tdf.Section{Sections: menusOfOthers(s)}
 	for _, unit := range unitList {
 		ownWeapons, ownFeatures := takeChild(unit, "weapondefs"), takeChild(unit, "featuredefs")
 		flattenWeapons(unit, ownWeapons)
-		qualify(unit, "explodeas", unit, ownWeapons)
-		qualify(unit, "selfdestructas", unit, ownWeapons)
+		for _, key := range []string{"explodeas", "selfdestructas"} {
+			// Recoil looks among the unit's own weapons by the exact case, and then among the game's by any.
+			if blast := unit.Value(key); blast == tdf.Lower(blast) || weaponNamed[tdf.Canonical(blast)] == nil {
+				qualify(unit, key, unit, ownWeapons)
+			}
+		}
 		qualify(unit, "corpse", unit, ownFeatures)
 		for _, feature := range ownFeatures.Children() {
-			qualify(feature, "featuredead", unit, ownFeatures)
+			qualify(cmp.Or(featureNamed[unit.Name+"_"+feature.Name], feature), "featuredead", unit, ownFeatures)
 		}
 		weaponList = append(weaponList, adopt(unit, ownWeapons)...)
 		featureList = append(featureList, adopt(unit, ownFeatures)...)
@@ -128,6 +154,14 @@ func (f *files) takeDefinitions(s *defs.Sources, box *luadata.Sandbox) {
 	s.Tables[defs.WeaponTable] = f.distinct("weapon", firstOfEach(weaponList))
 	s.Tables[defs.FeatureTable] = f.distinct("feature", firstOfEach(featureList))
 	s.Tables[defs.MenuTable] = f.menus(lists, nil, unitList)
+}
+
+func indexByName(sections []*tdf.Section) map[string]*tdf.Section {
+	index := map[string]*tdf.Section{}
+	for _, section := range sections {
+		index[section.Name] = section
+	}
+	return index
 }
 
 // menusOfOthers returns the menus that text files give to builders which no text file defines.
@@ -156,9 +190,11 @@ var mountKeys = [][2]string{
 // maxLuaMounts is how many weapon slots Recoil has.
 const maxLuaMounts = 32
 
-// nest gives an FBI unit the lists of weapons and build options that Lua files expect.
+// nest gives an FBI unit the name, and the lists of weapons and build options, that Lua files expect.
 func nest(unit, menu *tdf.Section) {
 	newSection := func(name string) *tdf.Section { return &tdf.Section{Name: name, Place: unit.Place} }
+	unit.Fields = append(unit.Fields, tdf.Field{Key: "unitname", Value: unit.Name, Line: unit.At("unitname").Line})
+	unit.SortFields()
 	olderAvoidKeys := defs.OlderAvoidKeys()
 	mounts, moved := newSection("weapons"), slices.Clone(olderAvoidKeys[:])
 	for slot := range maxLuaMounts {
@@ -275,11 +311,5 @@ func (f *files) warnOfUnrunLua(s *defs.Sources) {
 	if gadgets := rules.treeOf("luarules").Below("luarules/gadgets", ".lua"); len(gadgets) > 0 {
 		f.Warn(tdf.Place{File: gadgets[0].Name}, "gadgets are not run, so the game plays without the rules in its %s",
 			words.Count(len(gadgets), "gadget file"))
-	}
-	for _, kind := range luaKinds {
-		if file := f.Find("gamedata/" + kind.name + "defs.lua"); file != nil {
-			f.Warn(tdf.Place{File: file.Name},
-				"the file is not run; the folder %s is read as Recoil's own file reads it", kind.folder)
-		}
 	}
 }

@@ -42,7 +42,8 @@ return { Boss = reftable(base, {
 end
 UnitDefs.old.weapons[2] = { name = UnitDefs.old.weapons[1].name }`,
 		"gamedata/armordefs.lua",
-		"local heavy = {} for name in pairs(DEFS.unitDefs) do heavy[1] = name end return { heavy = heavy }",
+		"local heavy = {} for name in pairs(DEFS.unitDefs) do heavy[1] = heavy[1] or name:match('^B.*') end " +
+			"return { heavy = heavy }",
 		"gamedata/movedefs.lua", "return { { name = 'WHEELS', footprintX = 3, maxSlope = 30, crushStrength = 0 } }",
 		"gamedata/sidedata.lua", "return { { name = 'Red', startUnit = 'boss' } }",
 	}, pairs...)...)
@@ -77,7 +78,7 @@ func TestLuaAsUsersSaveIt(t *testing.T) {
 }
 
 func TestLuaGivesTheSameOnEveryRun(t *testing.T) {
-	mod := luaMod("gamedata/defs_post.lua", `local seen = { tostring({}), ("%s"):format(print) }
+	mod := luaMod("gamedata/defs_post.lua", `local seen = { tostring({}), tostring(print), math.random() }
 for _, t in ipairs({ _G, math, string, VFS, DEFS.unitDefs.old, VFS.DirList("units"), VFS.SubDirs("") }) do
 	for key in pairs(t) do seen[#seen + 1] = key end
 end
@@ -121,16 +122,15 @@ func TestShowGivesEachValuesLine(t *testing.T) {
 
 func TestALuaFileThatFailsLeavesTheRest(t *testing.T) {
 	for source, wanted := range map[string]string{
-		"return {a==}":                           "syntax error",
+		"return {a==}":                           "unexpected symbol near '}'",
 		"os.time()":                              "attempt to index",
 		"io.open('x')":                           "attempt to index",
 		"dofile('x')":                            "attempt to call",
-		"math.random()":                          "math.random is not available",
 		"VFS.Include('../../etc/passwd')":        "the game has no file",
 		"VFS.Include('units/x.lua')":             "stack overflow",
 		"error({})":                              "fails: table",
 		"x = ('%999d'):format(1)":                "invalid format",
-		"x = " + strings.Repeat("- ", 600) + "1": "nests more than 500 deep",
+		"x = " + strings.Repeat("- ", 600) + "1": "more than 200 levels of nesting",
 	} {
 		g := load(t, luaMod("units/x.lua", "local x\n;"+source))
 		if len(g.Units) != 2 || len(g.Warnings) != 1 || !g.Warnings[0].Damaged ||
@@ -144,19 +144,21 @@ func TestALuaFileThatFailsLeavesTheRest(t *testing.T) {
 func TestLuaIsHeldToItsLimits(t *testing.T) {
 	const steps, memory, text = "steps", "MiB of tables and strings", "a Lua string has more"
 	cases := map[string]string{
-		"while true do pcall(function() while true do end end) end": steps,
-		"local t = {} while true do table.insert(t, 1, 1) end":      steps,
-		"local t = ('a'):rep(999):find('.-.-.-.-b')":                steps,
-		"local s = ('a'):rep(99999) s:gsub('.', s)":                 steps,
-		"local t = {} t[6e7] = 1":                                   memory,
-		"local t = { [6e7] = 1 }":                                   memory,
-		"rawset({}, 6e7, 1)":                                        memory,
-		"local s = 'x' while true do s = s .. s end":                text,
-		"local s = ('x'):rep(1e10)":                                 text,
-		"local t = {} t.t = t return { u = t }":                     "nest more than 32 deep",
+		"while true do pcall(function() while true do end end) end":      steps,
+		"local t = {} while true do table.insert(t, 1, 1) end":           steps,
+		"local t = ('a'):rep(999):find('.-.-.-.-b')":                     steps,
+		"local s = ('a'):rep(99999) s:gsub('.', s)":                      text,
+		"local s = ('x'):rep(1e6) while true do local u = s:lower() end": memory,
+		"while true do local x = 1.1 ^ 1.1 end":                          steps,
+		"while true do VFS.Include('gamedata/weapondefs.lua') end":       steps,
+		"local s = 'x' while true do s = s .. s end":                     text,
+		"local s = ('x'):rep(1e10)":                                      text,
+		"local t = {} t.t = t return { u = t }":                          "nest more than 32 deep",
 	}
 	if os.Getenv("KBOT_LONG") != "" {
 		maps.Copy(cases, map[string]string{
+			"local t = {} for i = 1, 6e7 do t[i] = i end":                                 memory,
+			"local s = '%' .. ('-'):rep(1e6) while true do pcall(s.format, s, 1) end":     memory,
 			"local t while true do t = { t } end":                                         memory,
 			"local f while true do local g = f local function h() return g end f = h end": memory,
 			"local t = {} for i = 1, 25 do t = { a = t, b = t } end return { u = t }":     "sections and keys",

@@ -2,112 +2,68 @@ package luadata
 
 import (
 	"cmp"
-	"fmt"
-	"iter"
 	"math"
 	"strconv"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/defs/tdf"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/lua"
 )
 
-// origin says where a table and its entries were written.
-type origin struct {
-	site
-	keys     int64                // how many have been added
-	assigned map[string]tdf.Place // by key, in lower case
-}
-
-func (s *Sandbox) originOf(table *lua.LTable) *origin {
-	if s.origins[table] == nil {
-		s.origins[table] = new(origin)
-	}
-	return s.origins[table]
-}
-
-func (o *origin) assign(key lua.LValue, at tdf.Place) {
-	const longestKey = 128
-	if name, ok := key.(lua.LString); ok && len(name) <= longestKey {
-		if o.assigned == nil {
-			o.assigned = map[string]tdf.Place{}
-		}
-		o.assigned[tdf.Lower(string(name))] = at
-	}
-}
-
-func (o *origin) placeOf(key string) tdf.Place {
-	return cmp.Or(o.assigned[key], tdf.Place{File: o.File, Line: cmp.Or(o.lines[key], o.Line)})
-}
-
-// pairs yields a table's entries in the order of Lua's next, which is the same on every run.
-func pairs(table *lua.LTable) iter.Seq2[lua.LValue, lua.LValue] {
-	return func(yield func(key, value lua.LValue) bool) {
-		for key, value := table.Next(lua.LNil); key != lua.LNil && yield(key, value); {
-			key, value = table.Next(key)
-		}
-	}
-}
+// This file turns sections of text into Lua's tables, and back.
 
 // tableOf turns a section into a table of strings. Names that count from 1 make a list.
-func (s *Sandbox) tableOf(section *tdf.Section) *lua.LTable {
-	table, entries := s.state.CreateTable(0, len(section.Fields)), len(section.Fields)+len(section.Sections)
-	from := &origin{site: site{Place: section.Place}}
-	s.origins[table] = from
-	keyOf := func(name string) lua.LValue {
+func (s *sandbox) tableOf(section *tdf.Section) *lua.Table {
+	table, entries := s.NewTable(), len(section.Fields)+len(section.Sections)
+	table.At = section.Place
+	keyOf := func(name string) lua.Value {
 		const gaps = 32 // a unit's weapons need not fill their slots
 		if n, err := strconv.Atoi(name); err == nil && n >= 1 && n <= entries+gaps && strconv.Itoa(n) == name {
-			return lua.LNumber(n)
+			return float64(n)
 		}
-		return lua.LString(name)
+		return name
 	}
 	for _, field := range section.Fields {
-		table.RawSet(keyOf(field.Key), lua.LString(field.Value))
-		from.assign(lua.LString(field.Key), section.PlaceOf(&field))
+		table.SetAt(keyOf(field.Key), field.Value, section.PlaceOf(&field))
 	}
 	for _, child := range section.Sections {
-		table.RawSet(keyOf(child.Name), s.tableOf(child))
+		table.Set(keyOf(child.Name), s.tableOf(child))
 	}
 	return table
 }
 
-func nameInDefs(kind string) string { return tdf.Lower(kind) + "Defs" }
-
-// Sections returns the definitions of a kind. The items of a list are named 1, 2 and so on.
-func (s *Sandbox) Sections(kind string) []*tdf.Section {
-	table, ok := s.defs.RawGetString(nameInDefs(kind)).(*lua.LTable)
-	if !ok {
-		return nil
+// give puts the definitions of a kind in the result.
+func (s *sandbox) give(kind Kind, definitions lua.Value) {
+	if table, ok := definitions.(*lua.Table); ok {
+		s.Tables[kind] = s.sectionOf("", table, s.Reading, 0).Sections
 	}
-	return s.sectionOf("", table, s.reading, 0).Sections
 }
 
 // sectionOf leaves out functions. Keys ignore case, as in Recoil: of two that differ only in that,
 // the one in lower case wins. A table's own entry wins over one that it inherits.
-func (s *Sandbox) sectionOf(name string, table *lua.LTable, within tdf.Place, depth int) *tdf.Section {
-	at := cmp.Or(s.originOf(table).Place, within)
+func (s *sandbox) sectionOf(name string, table *lua.Table, within tdf.Place, depth int) *tdf.Section {
+	at := cmp.Or(table.At, within)
 	section := &tdf.Section{Name: name, Place: at}
 	if depth >= tdf.MaxDepth {
-		s.stop(fmt.Errorf("%s:%d: tables nest more than %d deep, which is the limit; look for one that holds itself",
-			at.File, at.Line, tdf.MaxDepth))
+		s.Reading = at
+		s.Refuse("tables nest more than %d deep, which is the limit; look for one that holds itself", tdf.MaxDepth)
 	}
 	taken := map[string]bool{}
 	for _, holder := range lineage(table) {
-		for key, value := range pairs(holder) {
-			lower := tdf.Lower(textOf(key))
-			if !s.admit(at, len(lower)+len(lua.LVAsString(value))) {
-				return section
-			}
-			if taken[lower] || lower != textOf(key) && holder.RawGetString(lower) != lua.LNil || lower == "__index" {
+		for key, value := range holder.All() {
+			spelled := s.Describe(key)
+			lower := tdf.Lower(spelled)
+			text, _ := value.(string)
+			s.admit(at, len(lower)+len(text))
+			if taken[lower] || lower != spelled && holder.Get(lower) != nil || lower == "__index" {
 				continue
 			}
 			taken[lower] = true
-			written := s.originOf(holder).placeOf(lower)
-			if inner, ok := value.(*lua.LTable); ok {
+			if inner, ok := value.(*lua.Table); ok {
 				section.Sections = append(section.Sections, s.sectionOf(lower, inner, at, depth+1))
-			} else if isPlain(value) {
+			} else if lua.TypeOf(value) != "function" {
+				written := holder.PlaceOf(key)
 				field := tdf.Field{Key: lower, Value: valueOf(value), File: written.File, Line: written.Line}
 				section.Fields = append(section.Fields, field)
 			}
@@ -117,58 +73,45 @@ func (s *Sandbox) sectionOf(name string, table *lua.LTable, within tdf.Place, de
 	return section
 }
 
-// admit counts an entry that is given out, and reports whether to go on. Tables may share their parts,
-// so a few of them could otherwise make any number of entries.
-func (s *Sandbox) admit(at tdf.Place, bytes int) bool {
-	s.reading = at
-	s.allocate(int64(bytes))
+// admit counts an entry that is given out. Tables may share their parts, so a few of them could otherwise make any
+// number of entries.
+func (s *sandbox) admit(at tdf.Place, bytes int) {
+	s.Reading = at
+	s.Allocate(bytes)
 	s.entries++
 	if s.entries > defs.MaxEntries {
-		s.refuse("the game has more than %d sections and keys, which is the limit", defs.MaxEntries)
+		s.Refuse("the game has more than %d sections and keys, which is the limit", defs.MaxEntries)
 	}
-	return s.failure == nil
 }
 
 // lineage returns a table, and then those that it inherits from.
-func lineage(table *lua.LTable) (tables []*lua.LTable) {
+func lineage(table *lua.Table) (tables []*lua.Table) {
 	for table != nil && len(tables) < tdf.MaxDepth {
 		tables = append(tables, table)
-		inherit, ok := table.Metatable.(*lua.LTable)
-		if !ok {
+		if table.Meta == nil {
 			break
 		}
-		table, _ = inherit.RawGetString("__index").(*lua.LTable)
+		table, _ = table.Meta.Get("__index").(*lua.Table)
 	}
 	return tables
 }
 
-func isPlain(value lua.LValue) bool { return value.Type() <= lua.LTString }
-
-// textOf is tostring without addresses.
-func textOf(value lua.LValue) string {
-	if isPlain(value) {
-		return value.String()
-	}
-	return value.Type().String()
-}
-
-// valueOf gives a value as a text file would have it. A fraction is rounded to 32 bits, which is
-// all that Recoil's Lua has. That also drops the last bits of pow, exp and the like, on which
-// processors differ.
-func valueOf(value lua.LValue) string {
+// valueOf gives a boolean, a number or a string as a text file would have it. A fraction is rounded to 32 bits, which
+// is all that Recoil's Lua has.
+func valueOf(value lua.Value) string {
 	switch v := value.(type) {
-	case lua.LBool:
-		if v {
-			return "1"
-		}
-		return "0"
-	case lua.LNumber:
+	case string:
+		return strings.Join(strings.Fields(v), " ")
+	case float64:
 		const largest = 1e15 // past every range, so it stands for infinity
-		n := min(max(float64(v), -largest), largest)
+		n := min(max(v, -largest), largest)
 		if n == math.Trunc(n) {
 			return strconv.FormatInt(int64(n), 10)
 		}
 		return strconv.FormatFloat(float64(float32(n)), 'f', -1, 32)
 	}
-	return strings.Join(strings.Fields(value.String()), " ")
+	if lua.Truth(value) {
+		return "1"
+	}
+	return "0"
 }

@@ -1,131 +1,137 @@
 package luadata
 
 import (
-	"errors"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/kbot-replay/kbot-replay/sim/defs/tdf"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/lua"
 )
 
 // This file has the functions with which Lua reads the mod's other files.
 
 // include runs a file, with the given globals or else the caller's.
-func (s *Sandbox) include(state *lua.LState) int {
-	name := s.pathArgument(state)
-	if cleanPath(name) == "gamedata/vfsutils.lua" && !s.files.Exists(name) {
-		return 0 // it is Recoil's own, and defines only RecursiveFileSearch
+func (s *sandbox) include(c *lua.Call) []lua.Value {
+	scope, given := c.Arg(2).(*lua.Table)
+	if !given {
+		scope = c.CallersGlobals()
 	}
-	if cleanPath(name) == "gamedata/system.lua" && !s.files.Exists(name) {
-		state.Push(state.G.Global) // it is Recoil's own, and lists the helpers
-		return 1
-	}
-	chunk, _ := s.loadFile(name, state.OptTable(2, callersScope(state)))
-	s.allocate(functionBytes)
-	state.SetTop(0)
-	state.Push(chunk)
-	state.Call(0, lua.MultRet)
-	return state.GetTop()
+	return s.includeFile(s.pathArgument(c), scope)
 }
 
-func callersScope(state *lua.LState) *lua.LTable {
-	for level := 1; ; level++ {
-		frame, ok := state.GetStack(level)
-		if !ok || level > lua.CallStackSize {
-			return state.G.Global
+// includeFile reports the failure of a stage or of a file of definitions, even if the mod's code then catches it.
+func (s *sandbox) includeFile(name string, scope *lua.Table) []lua.Value {
+	clean, exists := cleanPath(name), s.files.Exists(name)
+	standIn, isRecoils := s.standIns[clean]
+	folder, _, _ := strings.Cut(clean, "/")
+	switch {
+	case isRecoils && (!exists || standIn.role != library):
+		return lua.Return(s.stage(clean, scope))
+	case exists && slices.Contains([]string{"units", "features", "weapons"}, folder):
+		results, raised := s.try(name, scope, Lost)
+		if raised != nil {
+			s.Throw(raised.Value)
 		}
-		found, _ := state.GetInfo("f", frame, lua.LNil)
-		if caller, ok := found.(*lua.LFunction); ok && !caller.IsG {
-			return caller.Env
-		}
+		return results
 	}
+	return s.Invoke(s.loadFile(name, scope))
 }
 
-// loadString returns a function, or nil and what is wrong with the text.
-func (s *Sandbox) loadString(state *lua.LState) int {
-	at, source := s.where(), state.CheckString(1)
-	s.allocate(tableBytes)
-	s.payToCatch(state)
-	state.Push(state.NewFunction(func(state *lua.LState) int {
-		name := fmt.Sprintf("%.400s, in a string at line %d", at.File, at.Line)
-		state.Push(s.instantiate(s.compile(name, []byte(source)), state.G.Global))
-		return 1
-	}))
-	if failed, ok := errors.AsType[*lua.ApiError](state.PCall(0, 1, nil)); ok {
-		state.Push(lua.LNil)
-		state.Push(failed.Object)
-		return 2
+// loadFile returns a file as a function with the given globals.
+func (s *sandbox) loadFile(path string, scope *lua.Table) *lua.Function {
+	name, data := s.readFile(path)
+	if s.chunks[name] == nil {
+		s.chunks[name] = nil // so that a syntax error is known to be in a file
+		source, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+		s.chunks[name] = s.Compile(name, string(source))
 	}
-	return 1
+	return s.WithGlobals(s.chunks[name], scope)
 }
 
-func (s *Sandbox) fileExists(state *lua.LState) int {
-	state.Push(lua.LBool(s.files.Exists(s.pathArgument(state))))
-	return 1
+func (s *sandbox) readFile(path string) (name string, data []byte) {
+	const stepsPerFile = 500
+	s.Work(stepsPerFile)
+	name, data, err := s.files.Read(path)
+	if err != nil {
+		s.Raise("%v", err)
+	}
+	s.Reading = tdf.Place{File: name, Line: 1}
+	return name, data
 }
 
-func (s *Sandbox) fileText(state *lua.LState) int {
-	if !s.files.Exists(s.pathArgument(state)) {
-		return 0
+func (s *sandbox) fileExists(c *lua.Call) []lua.Value {
+	return lua.Return(s.files.Exists(s.pathArgument(c)))
+}
+
+func (s *sandbox) fileText(c *lua.Call) []lua.Value {
+	path := s.pathArgument(c)
+	if !s.files.Exists(path) {
+		return lua.Return(nil, "missing file")
 	}
-	_, data := s.readFile(state.CheckString(1))
-	s.makeString(int64(len(data)))
-	state.Push(lua.LString(data))
-	return 1
+	_, data := s.readFile(path)
+	return lua.Return(s.Made(string(data)))
 }
 
 // pathArgument returns a function's first argument, and pays for looking it up.
-func (s *Sandbox) pathArgument(state *lua.LState) string {
+func (s *sandbox) pathArgument(c *lua.Call) string {
 	const stepsPerLookup = 16
-	name := state.CheckString(1)
-	s.work(stepsPerLookup + int64(len(name)))
+	name := c.Text(1)
+	s.Work(stepsPerLookup + len(name))
 	return name
 }
 
 func cleanPath(name string) string {
-	return strings.Trim(path.Clean("/"+strings.ToLower(strings.ReplaceAll(name, `\`, "/"))), "/")
+	return strings.Trim(path.Clean("/"+tdf.Lower(strings.ReplaceAll(name, `\`, "/"))), "/")
 }
 
 // dirList takes a folder, a pattern, a mode and whether to look in subfolders.
-func (s *Sandbox) dirList(state *lua.LState) int { return s.listFiles(state, state.ToBool(4)) }
-
-func (s *Sandbox) searchFiles(state *lua.LState) int { return s.listFiles(state, true) }
-
-func (s *Sandbox) listFiles(state *lua.LState, recursive bool) int {
-	folder := cleanPath(s.pathArgument(state))
-	return s.pushMatches(state, "", s.files.List(folder), func(file string) bool {
-		return recursive || cleanPath(path.Dir(file)) == folder
-	})
+func (s *sandbox) dirList(c *lua.Call) []lua.Value {
+	return s.matches(c, s.files.List(cleanPath(s.pathArgument(c))), "")
 }
 
-func (s *Sandbox) subDirs(state *lua.LState) int {
-	folder, recursive := cleanPath(s.pathArgument(state)), state.ToBool(4)
+// subDirs takes what dirList does.
+func (s *sandbox) subDirs(c *lua.Call) []lua.Value {
+	folder := cleanPath(s.pathArgument(c))
 	var folders []string
 	for _, file := range s.files.List(folder) {
+		s.Work(len(file))
 		for dir := path.Dir(file); len(dir) > max(len(folder), len(".")); dir = path.Dir(dir) {
 			folders = append(folders, dir)
 		}
 	}
 	slices.Sort(folders)
-	return s.pushMatches(state, "/", slices.Compact(folders), func(dir string) bool {
-		return recursive || cleanPath(path.Dir(dir)) == folder
-	})
+	return s.matches(c, slices.Compact(folders), "/")
 }
 
-// pushMatches returns to Lua the wanted paths whose last part fits the pattern in its second argument.
-func (s *Sandbox) pushMatches(state *lua.LState, suffix string, paths []string, wanted func(string) bool) int {
+// matches returns to Lua the paths that the arguments of dirList ask for, each with a suffix.
+func (s *sandbox) matches(c *lua.Call, paths []string, suffix string) []lua.Value {
 	const stepsPerPath, stepsPerListing = 8, 5000
-	s.work(stepsPerListing + stepsPerPath*int64(len(paths)))
-	pattern, list := strings.ToLower(state.OptString(2, "*")), state.NewTable()
+	folder, recursive := cleanPath(c.Text(1)), lua.Truth(c.Arg(4))
+	pattern := tdf.Lower(c.TextOr(2, "*"))
+	s.Work(stepsPerListing + len(pattern))
+	var found []lua.Value
 	for _, name := range paths {
-		if fits, _ := path.Match(pattern, path.Base(name)); fits && wanted(name) {
-			s.makeString(int64(len(name)))
-			list.Append(lua.LString(name + suffix))
+		s.Work(stepsPerPath)
+		if (recursive || cleanPath(path.Dir(name)) == folder) && s.fits(pattern, path.Base(name)) {
+			found = append(found, s.Made(name+suffix))
 		}
 	}
-	s.allocate(tableBytes + elementBytes*int64(list.Len()))
-	state.Push(list)
-	return 1
+	return lua.Return(s.NewList(found...))
+}
+
+// fits reports whether a name fits a glob, which may have one list of choices such as {lua,tdf}.
+func (s *sandbox) fits(pattern, name string) bool {
+	before, rest, _ := strings.Cut(pattern, "{")
+	choices, after, _ := strings.Cut(rest, "}")
+	for choice := range strings.SplitSeq(choices, ",") {
+		s.Work(len(pattern))
+		if fits, _ := path.Match(before+choice+after, name); fits {
+			return true
+		}
+	}
+	return false
 }

@@ -1,0 +1,1 @@
+return { name = "Awkward Lua" }
