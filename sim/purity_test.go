@@ -18,6 +18,8 @@ const modulePrefix = "github.com/kbot-replay/kbot-replay/"
 // Lua's numbers are floats.
 const luaPackages = modulePrefix + "sim/gamedata/internal/lua"
 
+func isPartOfLua(f impurity) bool { return f.kind == "float" || f.what == "runtime.Gosched" }
+
 // exactMath is what Lua may use of package math, whose other functions differ from one processor to the next. Package
 // rounded may also pass them its special cases.
 var exactMath = strings.Fields(
@@ -79,7 +81,7 @@ func TestTheCoreIsPure(t *testing.T) {
 	}
 	for _, p := range core {
 		for _, f := range impurities(p) {
-			if !strings.HasPrefix(p.PkgPath, luaPackages) || f.kind != "float" {
+			if !strings.HasPrefix(p.PkgPath, luaPackages) || !isPartOfLua(f) {
 				t.Errorf("%s: %s: %s", f.at, f.kind, f.what)
 			}
 		}

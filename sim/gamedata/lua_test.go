@@ -158,7 +158,7 @@ func TestLuaIsHeldToItsLimits(t *testing.T) {
 	if os.Getenv("KBOT_LONG") != "" {
 		maps.Copy(cases, map[string]string{
 			"local t = {} for i = 1, 6e7 do t[i] = i end":                                 memory,
-			"local s = '%' .. ('-'):rep(1e6) while true do pcall(s.format, s, 1) end":     memory,
+			"local s = '%' .. ('-'):rep(1e6) while true do pcall(s.format, s, 1) end":     steps,
 			"local t while true do t = { t } end":                                         memory,
 			"local f while true do local g = f local function h() return g end f = h end": memory,
 			"local t = {} for i = 1, 25 do t = { a = t, b = t } end return { u = t }":     "sections and keys",

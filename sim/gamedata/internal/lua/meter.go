@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"runtime"
 )
 
 // MaxStringBytes is the length of the longest string.
@@ -30,7 +31,7 @@ const (
 
 const (
 	bytesPerStep  = 64      // of a string that is compared or searched
-	stepsPerCheck = 1 << 16 // between two looks at the context
+	stepsPerCheck = 1 << 12 // between two calls of check
 )
 
 // meter counts the work and the memory of a machine. A step is one node of the tree, or about as much work in Go.
@@ -56,6 +57,7 @@ func (m *Machine) Work(steps int) {
 	}
 }
 
+// check holds the machine to its limit of steps, and to its context.
 func (m *Machine) check() {
 	if m.steps > maxSteps {
 		m.Refuse("the game's Lua files take more than %d steps, which is the limit; look for a loop without an end",
@@ -64,6 +66,8 @@ func (m *Machine) check() {
 	if err := cmp.Or(m.failure, m.ctx.Err()); err != nil {
 		m.stop(err)
 	}
+	// On WebAssembly, Go's calls also fill the host's stack, which is too small for maxDepth. Yielding empties it.
+	runtime.Gosched()
 	m.nextCheck = min(m.steps+stepsPerCheck, maxSteps)
 }
 

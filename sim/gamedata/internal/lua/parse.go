@@ -283,9 +283,12 @@ func (p *parser) callOrAssignment(at *tdf.Place) statement {
 	}
 	s := &assignStatement{at: at}
 	for {
-		switch target.(type) {
+		switch target := target.(type) {
 		case *callExpr, *parenExpr:
 			p.fail(p.text, "syntax error")
+		case *localExpr:
+			p.m.Work(len(s.targets))
+			readEarly(s.targets, target)
 		}
 		s.targets = append(s.targets, target)
 		p.limit(len(s.targets), maxListed, "variables in an assignment")
@@ -297,4 +300,19 @@ func (p *parser) callOrAssignment(at *tdf.Place) statement {
 	p.expect("=")
 	s.values = p.expressions()
 	return s
+}
+
+// readEarly hides a variable from Call.latest in the earlier targets of an assignment to it, as in t[i], i = ...
+func readEarly(targets []expr, variable *localExpr) {
+	hide := func(operand expr) expr {
+		if local, ok := operand.(*localExpr); ok && local.slot == variable.slot {
+			return &parenExpr{operand}
+		}
+		return operand
+	}
+	for _, target := range targets {
+		if indexed, ok := target.(*indexExpr); ok {
+			indexed.object, indexed.key = hide(indexed.object), hide(indexed.key)
+		}
+	}
 }

@@ -70,7 +70,13 @@ func (p *parser) simple() expr {
 		p.advance()
 		return dotsExpr{}
 	}
-	return p.suffixed()
+	e := p.suffixed()
+	if paren, ok := e.(*parenExpr); ok {
+		if _, cutsValues := paren.inner.(multiExpr); !cutsValues {
+			return paren.inner
+		}
+	}
+	return e
 }
 
 func (p *parser) variable() expr {

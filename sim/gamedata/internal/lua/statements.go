@@ -63,8 +63,10 @@ func (s *assignStatement) exec(c *Call) flow {
 		entries = append(entries, e)
 	}
 	values := c.evalList(roomForValues[:0], s.values)
-	if indexed, ok := s.targets[0].(*indexExpr); ok && len(s.targets) == 1 {
-		entries[0] = entry{c.latest(indexed.object, entries[0].object), c.latest(indexed.key, entries[0].key)}
+	for i, target := range s.targets {
+		if indexed, ok := target.(*indexExpr); ok {
+			entries[i] = entry{c.latest(indexed.object, entries[i].object), c.latest(indexed.key, entries[i].key)}
+		}
 	}
 	c.at = s.at
 	c.Work(len(s.targets))
