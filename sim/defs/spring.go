@@ -141,6 +141,9 @@ func springTimes(w *Weapon, k keys) {
 	if w.Burst > 1 && !k.has("burstrate") {
 		w.BurstRate = ticksPerSecond / 10
 	}
+	if w.Launcher == Bay && k.rules.RecoilGunnery && k.flag("manualbombsettings") {
+		stickFromReload(w)
+	}
 	switch pellets := k.integer("projectiles", 1, 0, maxBurst); {
 	case pellets <= 1, k.rules.RecoilGunnery && w.Launcher != Bay: // a salvo has pellets of its own
 	case w.Burst <= 1:
@@ -159,6 +162,17 @@ func springTimes(w *Weapon, k keys) {
 	default:
 		w.Timer, w.FlightTime = burn, 0
 	}
+}
+
+// stickFromReload reads a bomb's reload as the original does, as the time between the bombs of one pass.
+func stickFromReload(w *Weapon) {
+	const slowestRate, slowestPair, betweenSticks = ticksPerSecond / 5, 2 * ticksPerSecond / 5, 5 * ticksPerSecond
+	if w.Reload >= ticksPerSecond/2 {
+		w.Burst, w.BurstRate = 2, min(w.Reload, slowestPair)
+		return
+	}
+	w.BurstRate = clamp(w.Reload, 1, slowestRate)
+	w.Burst, w.Reload = ticksPerSecond/w.BurstRate+1, betweenSticks
 }
 
 // ticksToCover bounds how long a motor needs for its range and a quarter: the

@@ -205,6 +205,10 @@ func TestSpringTimes(t *testing.T) {
 	same(t, []bool{
 		laser.Beam, laser.Flight == defs.Instant, missile.Guidance, missile.NoAutoRange,
 	}, []bool{true, true, true, true})
+	for reload, want := range map[string][]int32{"0.1": {11, 3, 150}, "2": {2, 12, 60}} {
+		bomb := weaponWith(t, spring, "dropped=1;manualbombsettings=1;reloadtime="+reload+";")
+		same(t, []int32{bomb.Burst, bomb.BurstRate, bomb.Reload}, want)
+	}
 	const emp = "paralyzer=1;paralyzetime=2;[DAMAGE]{default=900;}"
 	same(t, weaponWith(t, original, emp).Damage, 60*fixed.One)
 	same(t, weaponWith(t, spring, emp).StunTicks, 60)

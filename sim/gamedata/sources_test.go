@@ -107,7 +107,8 @@ func TestDiff(t *testing.T) {
 	}
 	same(t, load(t, base).Diff(load(t, sample(spring, ""))), []defs.Difference{
 		{Path: "dialect", A: "original", B: "spring"},
-		{Path: "model[tank].radius", A: "0.0", B: "19.0"}, {Path: "model[tank].middle", A: "0.0 0.0 0.0", B: "0.0 6.0 0.0"},
+		{Path: "model[tank].radius", A: "0.0", B: "19.0"},
+		{Path: "model[tank].middle", A: "0.0 0.0 0.0", B: "0.0 6.0 0.0"},
 	})
 }
 
