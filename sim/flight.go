@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"cmp"
+
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
 )
@@ -90,7 +92,7 @@ func (w *World) fly(u actor) {
 	}
 	u.Speed = level.Len()
 	const runPerRise = 4
-	rate, from := max(fixed.One, u.Speed/runPerRise), u.Pos
+	rate, from := max(cmp.Or(k.ClimbRate, fixed.One), u.Speed/runPerRise), u.Pos
 	to := w.terrain.confine(u.at().Add(level), fixed.Vec2{})
 	w.relocate(u, to.At(max(from.Y+min(max(floor+u.Altitude-from.Y, -rate), rate), w.terrain.surface(to))))
 	u.Vel = u.Pos.Sub(from)

@@ -208,8 +208,12 @@ func (w *World) firePellet(u actor, m *mount, gun *gun) {
 	if def.Launcher == defs.Vertical {
 		pitch = fixed.Quarter
 	} else {
-		way := fineVelocity(heading, pitch, fixed.One).Add(gun.Error)
-		way = way.Add(w.randomVector(def.Spray.Mul(w.unpractised(u, def))))
+		miss := gun.Error.Add(w.randomVector(def.Spray.Mul(w.unpractised(u, def))))
+		if def.Billows { // a straight shot that strays as far by the time that it reaches its aim
+			const most = 100 * fixed.One
+			miss = miss.Mul(min(offset.Len().Div(def.Velocity).Div(2*def.Velocity), most))
+		}
+		way := fineVelocity(heading, pitch, fixed.One).Add(miss)
 		way.Y += def.Loft
 		heading, pitch = anglesOf(way)
 	}

@@ -39,18 +39,17 @@ func (w *World) courseOf(m *mount, from, to fixed.Vec3) course {
 func (w *World) holdsFire(u actor, m *mount, g *weapon, point fixed.Vec3) bool {
 	gun := w.gunOf(u, g)
 	if !gun.Blocked || w.due(u.ID, blockedPeriod) {
-		gun.Blocked = g.Lock != onProjectile && w.obstructed(u, m, g.Target, point)
+		gun.Blocked = g.Lock != onProjectile && w.obstructed(u, m, g.Target, w.muzzle(u, m), point)
 	}
 	return gun.Blocked
 }
 
-// obstructed reports whether anything that a weapon avoids is between it and a point, other than its target.
-func (w *World) obstructed(u actor, m *mount, target uint32, point fixed.Vec3) bool {
+// obstructed reports whether anything that a weapon avoids is between two points, other than its target.
+func (w *World) obstructed(u actor, m *mount, target uint32, from, point fixed.Vec3) bool {
 	def := m.Weapon
 	if def.Avoids == 0 {
 		return false
 	}
-	from := w.pivot(u, m)
 	from.Y = max(from.Y, w.terrain.ground(from.Flat())+fixed.One)
 	c := w.courseOf(m, from, point)
 	return def.Avoids&defs.Friends != 0 && w.friendOn(c, u, def, target) || w.sceneryOn(c, def)
@@ -72,7 +71,8 @@ func (w *World) friendOn(c course, u actor, def *defs.Weapon, target uint32) boo
 		if friend.distanceFromVolume(c.at(abreast)) <= abreast.Mul(spread) {
 			return true
 		}
-		if _, enters := friend.entry(c.ray); enters && c.arch == 0 {
+		before, after := c.at(max(abreast-friend.kind.bound, 0)), c.at(min(abreast+friend.kind.bound, c.length))
+		if _, enters := friend.entry(newRay(before, after.Sub(before))); enters {
 			return true
 		}
 	}

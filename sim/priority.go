@@ -45,7 +45,7 @@ func (w *World) chooseByPriority(u actor, m *mount, g *weapon) {
 		return cmp.Or(cmp.Compare(a.avoided, b.avoided), cmp.Compare(a.cost, b.cost))
 	})
 	for _, r := range w.rivals[:min(len(w.rivals), maxCandidates)] {
-		if e := w.actor(int(r.position)); !w.obstructed(u, m, e.ID, w.aimPoint(m.Weapon, e)) {
+		if e := w.actor(int(r.position)); !w.obstructed(u, m, e.ID, w.pivot(u, m), w.aimPoint(m.Weapon, e)) {
 			w.point(u, g, onUnit, e.ID, fixed.Vec2{})
 			return
 		}

@@ -137,7 +137,11 @@ func (w *World) propel(p *projectile, def *defs.Weapon) {
 	default:
 		p.Stage = coasting
 	}
-	if p.Stage == coasting || def.IsTorpedo() && p.Pos.Y > w.terrain.sea {
+	aloft := def.IsTorpedo() && p.Pos.Y > w.terrain.sea
+	if aloft && w.rules.RecoilGunnery {
+		p.Expires++ // its motor waits for the water
+	}
+	if p.Stage == coasting || aloft {
 		w.fall(p, def)
 		return
 	}
@@ -174,13 +178,10 @@ func cruiseTime(def *defs.Weapon) int32 {
 // longestPursuit bounds the ticks by which a missile leads its target.
 const longestPursuit = 100 * fixed.One
 
-// loft returns how far above its aim a missile steers. That ends while it has room to turn down.
-func loft(p *projectile, def *defs.Weapon, offset fixed.Vec3) fixed.Num {
-	if def.Loft == 0 {
-		return 0
-	}
-	room := portion(fixed.Wide(p.Speed), twoRadians, int64(def.TurnRate))
-	return min(times(max(fixed.Wide(offset.Flat().Len())-room, 0), def.Loft), approachRange).Narrow()
+// diveRate returns how fast a lofted missile pitches down from above its line of sight. That is the rate which
+// keeps it on a circle through its aim, whatever its turn rate.
+func diveRate(p *projectile, offset fixed.Vec3, above int32) int32 {
+	return int32(min(fixed.MulDiv(2*int64(above), int64(p.Speed), int64(offset.Len())), int64(above)))
 }
 
 // guide turns a shot toward its target.
@@ -198,7 +199,6 @@ func (w *World) guide(p *projectile, def *defs.Weapon) {
 		}
 	}
 	offset := p.Aim.Sub(p.Pos)
-	offset.Y += loft(p, def, offset)
 	if def.IsTorpedo() {
 		offset.Y = min(p.Aim.Y, w.terrain.sea-fixed.One) - p.Pos.Y
 	}
@@ -208,7 +208,11 @@ func (w *World) guide(p *projectile, def *defs.Weapon) {
 		w.burst(p, def, actor{})
 		return
 	}
-	p.Heading, p.Pitch = p.Heading.Toward(heading, def.TurnRate), p.Pitch.Toward(pitch, def.TurnRate)
+	pitchRate := def.TurnRate
+	if above := (p.Pitch - pitch).Signed(); def.Loft > 0 && above > 0 {
+		pitchRate = diveRate(p, offset, above)
+	}
+	p.Heading, p.Pitch = p.Heading.Toward(heading, def.TurnRate), p.Pitch.Toward(pitch, pitchRate)
 }
 
 // intercept follows an interceptor's quarry, and destroys it once it is close.

@@ -92,6 +92,9 @@ func TestWhatOneShotDoes(t *testing.T) {
 		"a missile that arcs": {firingRange{
 			gun: `weapontype = "MissileLauncher", weaponvelocity = 300, turnrate = 20000, trajectoryheight = 1`,
 		}, 1000},
+		"one that is slow to turn": {firingRange{
+			gun: `weapontype = "MissileLauncher", weaponvelocity = 300, turnrate = 500, trajectoryheight = 1`,
+		}, 1000},
 		"a key for aircraft only":  {firingRange{gun: "toairweapon = true"}, 1000},
 		"through enemies":          {firingRange{gun: "collideenemy = false"}, 0},
 		"the first hit is head on": {firingRange{rules: " "}, 902.5},
@@ -490,4 +493,33 @@ func TestATargetIsFoundWhateverTheWidestUnitWas(t *testing.T) {
 		firstShot[i] = a.await("a shot", 600, a.saw(Fired))
 	}
 	want(t, "the tick of the first shot", firstShot[1], firstShot[0])
+}
+
+func TestAFusedShellReachesItsTargetAtAnyDistance(t *testing.T) {
+	for x := int32(408); x < 600; x += 16 {
+		const fused = `weapontype = "Cannon", burnblow = true, reloadtime = 0.2, damage = {default = 1}`
+		a := firingRange{gun: fused}.arena(t)
+		a.fireAt("wall", x)
+		a.run(600)
+		if hits := a.count(Hit); hits < 70 {
+			t.Errorf("at %d, %d of 100 shells hit", x, hits)
+		}
+	}
+}
+
+func TestAShellIsNotFiredIntoTheNearEdgeOfAFriend(t *testing.T) {
+	const box = `collisionvolumetype = "box", collisionvolumescales = "64 20 32"`
+	a := firingRange{gun: `weapontype = "Cannon", weaponvelocity = 300`, wall: box}.arena(t)
+	a.dummy("wall", 0, 264, 200)
+	a.fireAt("cart", 600)
+	a.run(60)
+	want(t, "shots", a.count(Fired), 0)
+}
+
+func TestAFighterHasRecoilsEnginePower(t *testing.T) {
+	const flies = "canfly = true, speed = 270, turnrate = 600, acceleration = 0.002, "
+	for keys, power := range map[string]float64{"": 0.065, "maxacc = 0.5": 0.5, "hoverattack = true": 0.01} {
+		a := firingRange{gunner: flies + keys}.arena(t)
+		wantAbout(t, keys, float64(a.kindNamed("gunner").Acceleration)/fixed.One, power, 0.0001)
+	}
 }

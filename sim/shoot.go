@@ -192,7 +192,7 @@ func (w *World) lifetime(def *defs.Weapon, p *projectile) int32 {
 	case def.Flight == defs.Instant:
 		return def.BeamTicks
 	case def.Flight == defs.Ballistic && def.BurnBlow:
-		return max(p.Aim.Sub(p.Pos).Flat().Len().Div(p.Pitch.Cos(p.Speed)).Floor(), 1)
+		return max(w.fuse(p), 1)
 	case def.Flight == defs.Ballistic:
 		return def.Timer
 	case def.Timer > 0 && (def.NoAutoRange || def.TwoPhase):
@@ -206,6 +206,16 @@ func (w *World) lifetime(def *defs.Weapon, p *projectile) int32 {
 	}
 	// Rounding up lets a shot reach a target at the very edge of its range.
 	return max((reach.Div(def.Velocity) + fixed.One - 1).Floor(), 1)
+}
+
+// fuse returns the ticks after which a shell is over its aim. Recoil's gunnery rounds that up, and errs a little.
+func (w *World) fuse(p *projectile) int32 {
+	distance := p.Aim.Sub(p.Pos).Flat().Len()
+	if !w.rules.RecoilGunnery {
+		return distance.Div(p.Pitch.Cos(p.Speed)).Floor()
+	}
+	ticks := sum(distance.Div(p.Pitch.FineCos(p.Speed)), fixed.One-1).Floor()
+	return ticks + [...]int32{-1, 0, 0, 1, 1}[w.global.CombatRng.Draw(5)]
 }
 
 // launch adds a shot whose first move is on the given tick.

@@ -48,6 +48,7 @@ func TestExpectations(t *testing.T) {
 		},
 
 		{"{units: tank, field: health, equals: 625}", ""},
+		{"{units: tank, field: carrier, equals: none}", ""},
 		{
 			"{units: tank, field: health, max: 600}",
 			"health of tank to be at most 600 at the end, but at tick 60 unit[1].health is 625",

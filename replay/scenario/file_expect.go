@@ -165,7 +165,7 @@ func readRaw(v value, field *state.Field, otherwise int64) int64 {
 		return int64(v.heading())
 	case field.Format == state.Flag && v.flag():
 		return 1
-	case field.Format == state.Flag:
+	case field.Format == state.Flag, field.Format == state.Ref && v.text("") == field.Text(0):
 		return 0
 	case field.Format == state.Enum:
 		i := slices.IndexFunc(field.Names, func(name string) bool { return strings.EqualFold(name, v.text("")) })

@@ -81,6 +81,7 @@ type Gunnery struct {
 	// A random vector up to this long is added to a direction of length 1.
 	StillError, MovingError fixed.Num // one for each salvo, as the shooter stands or moves
 	Spray                   fixed.Num // one for each shot
+	Billows                 bool      // those are added to a shot's velocity on every tick
 
 	MoveError  fixed.Num // its aim strays by up to the way that the target goes in so many seconds
 	Prediction fixed.Num // at 1 it leads exactly, and at 0 by anything from nothing to double
@@ -90,7 +91,7 @@ type Gunnery struct {
 	Pellets int32     // shots that leave at once, at least 1
 	Windup  int32     // from firing until the first shot
 	Rest    int32     // the least time between two salvos of a stockpile
-	Loft    fixed.Num // a missile climbs by this much for each wu that it has to go
+	Loft    fixed.Num // a missile sets off this much more steeply, as a slope, and arcs down
 	Pursuit fixed.Num // the share of its time to arrive by which a tracking missile leads
 
 	BeamTicks    int32     // over which a beam's damage is spread; at least 1

@@ -42,6 +42,9 @@ func (c *compiler) readBody(u *Unit, k keys) {
 		IdleTime: k.integer("idletime", 600, 0, math.MaxInt32),
 		Power:    max(k.amountOr("power", u.MetalCost+u.EnergyCost/energyPerMetal, 0, 2*maxCost), leastPower),
 	}
+	if u.CanFly {
+		readFlight(u, k)
+	}
 	u.CantBeTransported = u.CantBeTransported || !c.mayCarry(u)
 	for slot := range u.Mounts { // a weapon can follow only one before it
 		master := k.integer("weaponslaveto"+strconv.Itoa(slot+1), 0, 0, math.MaxInt32)
@@ -225,15 +228,41 @@ func readFamily(w *Weapon, k keys, kind string) {
 	case "lasercannon": // its range is a whole number of steps
 		w.Range = max(w.Range/w.Velocity, 1) * w.Velocity
 		w.FadesAtAim = k.flagOr("burnblow", true)
+	case "flame":
+		w.Billows = true
 	case "missilelauncher", "torpedolauncher":
-		w.Guidance, w.Cruise, w.Pursuit = w.TurnRate > 0, !w.Tracks, tenths(7)
-		if w.Guidance && kind == "missilelauncher" {
-			w.Loft = k.factor("trajectoryheight", 0)
-		}
+		readMissile(w, k, kind == "torpedolauncher")
 	case "starburstlauncher", "aircraftbomb":
 		w.Avoids = 0
 	}
 	w.BurnBlow = w.BurnBlow && w.Flight != Straight && w.Flight != Instant
+}
+
+func readMissile(w *Weapon, k keys, torpedo bool) {
+	const spareTicks = 25
+	if torpedo {
+		w.Acceleration = tenths(2) // whatever its key says
+	} else {
+		w.Loft = k.factor("trajectoryheight", 0)
+	}
+	w.Guidance = w.TurnRate > 0 || w.Loft > 0
+	w.Cruise = !w.Tracks
+	w.Pursuit = tenths(7)
+	if w.Loft > 0 { // its arc is not quite Recoil's, so it keeps a motor that is sure to last
+		return
+	}
+	atTopSpeed := min((int64(w.Range)+int64(w.Velocity)-1)/int64(w.Velocity), maxSeconds*ticksPerSecond-spareTicks)
+	w.Timer = cmp.Or(k.ticks("flighttime"), int32(atTopSpeed)+choose[int32](torpedo || w.BurnBlow, spareTicks, 0), 1)
+}
+
+// readFlight gives an aircraft Recoil's engine power and rate of climb.
+func readFlight(u *Unit, k keys) {
+	const least, enginePower = fixed.One / 100, fixed.One * 65 / 1000
+	if len(u.Mounts) > 0 && !u.HoverAttack && !u.Builder && !u.CanLoad { // a fighter or a bomber
+		u.Acceleration = k.fraction("maxacc", enginePower, 0, MaxSize)
+	}
+	u.Acceleration = min(max(u.Acceleration, least), u.MaxVelocity)
+	u.ClimbRate = max(k.factor("verticalspeed", 3*fixed.One), least)
 }
 
 // spread reads an error of aim, which is an angle in units of which 45,055 make half a turn, and gives its sine.

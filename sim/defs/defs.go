@@ -99,6 +99,7 @@ type Unit struct {
 	RefusesEnemies                  bool // only allies may carry it
 	Body                            Body
 	Drag                            Drag
+	ClimbRate                       fixed.Num // of an aircraft that is slow; 0 for 1
 }
 
 // MaxMounts is the most weapons that a unit can carry.

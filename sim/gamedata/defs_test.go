@@ -193,8 +193,10 @@ func TestSpringTimes(t *testing.T) {
 	}{
 		{"weapontype=Cannon;", 0, 0},
 		{"weapontype=MissileLauncher;flighttime=4;", 120, 0},
-		{"weapontype=MissileLauncher;", 51, 0},
-		{"weapontype=MissileLauncher;weaponacceleration=150;", 81, 0},
+		{"weapontype=MissileLauncher;", 40, 0},
+		{"weapontype=TorpedoLauncher;", 65, 0},
+		{"weapontype=MissileLauncher;trajectoryheight=1;", 51, 0},
+		{"weapontype=MissileLauncher;trajectoryheight=1;weaponacceleration=150;", 81, 0},
 		{"weapontype=StarburstLauncher;flighttime=4;", 30, 120},
 	} {
 		w := weaponWith(t, spring, flies+c.keys)
