@@ -53,7 +53,8 @@ func (w *World) shellRange(def *defs.Weapon, rise fixed.Num) fixed.Num {
 		}
 		height = times(height, fixed.One+min(-rise, fullBoostAt).Div(fullBoostAt).Mul(boost-fixed.One))
 	}
-	left := fixed.One - portion(4*height, fixed.One, int64(farthest))
+	const runPerRise = 4 // at 45°, a shell rises by a quarter of its reach
+	left := fixed.One - portion(runPerRise*height, fixed.One, int64(farthest))
 	if left < 0 {
 		return 0
 	}

@@ -215,7 +215,8 @@ func (w *World) fuse(p *projectile) int32 {
 		return distance.Div(p.Pitch.Cos(p.Speed)).Floor()
 	}
 	ticks := sum(distance.Div(p.Pitch.FineCos(p.Speed)), fixed.One-1).Floor()
-	return ticks + [...]int32{-1, 0, 0, 1, 1}[w.global.CombatRng.Draw(5)]
+	slips := [...]int32{-1, 0, 0, 1, 1}
+	return ticks + slips[w.global.CombatRng.Draw(int32(len(slips)))]
 }
 
 // launch adds a shot whose first move is on the given tick.
