@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/kbot-replay/kbot-replay/cob"
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/sim/defs/tdf"
 )
@@ -39,6 +40,19 @@ func springType(k keys) string {
 		return guessedType(k)
 	}
 	return inferredType(k)
+}
+
+// WeaponType returns the type of a Spring mod's weapon, spelled as Recoil does. It is "" for one that is not known.
+func WeaponType(weapon *tdf.Section) string {
+	const all = `AircraftBomb BeamLaser Cannon DGun EmgCannon Flame LaserCannon LightningCannon Melee MissileLauncher
+		Rifle Shield StarburstLauncher TorpedoLauncher`
+	kind := springType(keys{Section: weapon, rules: new(RulesetOf(LatestRevision, cob.Spring)), spring: true})
+	for name := range strings.FieldsSeq(all) {
+		if strings.EqualFold(name, kind) {
+			return name
+		}
+	}
+	return ""
 }
 
 // inferredType goes by how the original would draw the weapon, as Recoil does.

@@ -239,7 +239,10 @@ func flattenWeapons(unit, own *tdf.Section) {
 		for _, key := range mountKeys {
 			copyKey(flat, key[1]+mount.Name, mount, key[0])
 		}
-		if qualify(mount, "def", unit, own) || mount.Value("name") == "" {
+		// The key def can name only a weapon of the unit's own, even if the game has another of that name.
+		def := mount.Field("def")
+		if def != nil && (own.Child(tdf.Canonical(def.Value)) != nil || mount.Value("name") == "") {
+			def.Value = unit.Name + "_" + tdf.Canonical(def.Value)
 			copyKey(flat, "weapon"+mount.Name, mount, "def")
 		}
 	}

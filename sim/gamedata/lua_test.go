@@ -250,3 +250,16 @@ func TestAGameIsCompiledUnderItsRevision(t *testing.T) {
 	_, err := defs.DecodeUnder(99, sources)
 	wantError(t, err, "and not 99")
 }
+
+func TestDefNamesOnlyAUnitsOwnWeapon(t *testing.T) {
+	g := load(t, luaMod("units/x.lua",
+		`return { x = { script = "boss", objectname = "boss", health = 1, weapons = { { def = "shared" } } } }`))
+	same(t, len(g.Unit("x").Mounts), 0)
+	same(t, messages(g), []string{`units/x.lua:1: weapon "x_shared" is not defined; did you mean "shared"?`})
+}
+
+func TestALaterStageSeesTheInferredWeaponType(t *testing.T) {
+	g := load(t, luaMod("gamedata/defs_post.lua",
+		`DEFS.unitDefs.old.name = DEFS.weaponDefs.shared.weapontype return DEFS`))
+	same(t, g.Unit("old").Title, "Cannon")
+}

@@ -3,6 +3,7 @@ package luadata
 import (
 	"strconv"
 
+	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/defs/tdf"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/lua"
 )
@@ -13,6 +14,7 @@ import (
 // The files that Recoil itself opens.
 const (
 	defsFile  = "gamedata/defs.lua"
+	postFile  = "gamedata/defs_post.lua"
 	sidesFile = "gamedata/sidedata.lua"
 	rulesFile = "gamedata/modrules.lua"
 )
@@ -50,7 +52,7 @@ func (s *sandbox) newStandIns() map[string]standIn {
 		fileOf(Move, ""):               {func() lua.Value { return s.listOf(Move) }, returns},
 		sidesFile:                      {func() lua.Value { return s.listOf(Side) }, returns},
 		rulesFile:                      {func() lua.Value { return s.byName(Rule) }, edits},
-		"gamedata/defs_post.lua":       {nothing, edits},
+		postFile:                       {nothing, edits},
 		"gamedata/system.lua":          {func() lua.Value { return s.Globals }, library},
 		"gamedata/vfsutils.lua":        {nothing, library},
 		"gamedata/parse_tdf.lua":       global("TDFparser"),
@@ -94,7 +96,7 @@ func (s *sandbox) gatherAll() lua.Value {
 	for _, kind := range kindsInDefs {
 		all.Set(nameInDefs(kind), s.stage(fileOf(kind, ""), s.Globals))
 	}
-	s.stage("gamedata/defs_post.lua", s.Globals)
+	s.stage(postFile, s.Globals)
 	return all
 }
 
@@ -165,7 +167,24 @@ func (s *sandbox) takeFromUnits(kind Kind) lua.Value {
 			into.Set(s.Made(s.Describe(unitName)+"_"+s.Describe(name)), definition)
 		}
 	}
+	if kind == Weapon && (s.files.Exists(postFile) || s.files.Exists(defsFile)) {
+		s.nameWeaponTypes(into)
+	}
 	return nil
+}
+
+// nameWeaponTypes gives each weapon the type that the compiler would infer, for the mod's later stages to read.
+func (s *sandbox) nameWeaponTypes(weapons *lua.Table) {
+	for name, value := range weapons.All() {
+		if weapon, ok := value.(*lua.Table); ok && weapon.Get("weapontype") == nil {
+			counted := s.entries
+			kind := defs.WeaponType(s.sectionOf(tdf.Lower(s.Describe(name)), weapon, weapon.At, 0))
+			s.entries = counted // that section is not given out
+			if kind != "" {
+				weapon.Set("weapontype", kind)
+			}
+		}
+	}
 }
 
 // tableIn returns the table under a key of a value, or an empty one if either is no table.
