@@ -237,7 +237,7 @@ func TestCheckCachesNamesAStaleEntry(t *testing.T) {
 	}{
 		{"unit index", "unit[1]", func(a *arena) { clear(a.index.slots) }},
 		{"agenda", "unit[1]", func(a *arena) { a.agenda.wakes[0] = math.MaxUint32 }},
-		{"spatial grid", "unit[1]", func(a *arena) { a.grid.bucketAt(a.units[0].at()).first = 0 }},
+		{"spatial grid", "unit[1]", func(a *arena) { a.grid.firsts[a.grid.bucketAt(a.units[0].at())] = 0 }},
 		{"unit occupancy", "cell (5, 3)", func(a *arena) { a.movers.Add(cell, 1) }},
 		{"solid occupancy", "cell (5, 3)", func(a *arena) { a.solids.Add(cell, 1) }},
 		{"feature map", "cell (2, 1)", func(a *arena) { a.featureAt.Set(nav.Cell{X: 2, Z: 1}, 1) }},

@@ -11,25 +11,24 @@ import (
 // depends on history, so no result may depend on it.
 type grid struct {
 	columns, rows int32
-	buckets       []bucket
-	bands         []sideSet // by row of buckets, includes the side of every unit in it
+	firsts        []int32   // by bucket, the position plus one of its first unit, or 0
+	sides         []sideSet // by bucket, includes the side of every unit in it
+	bands         []sideSet // the same by row of buckets
 	next          []int32   // by unit, the position plus one of the next in its bucket
-}
-
-type bucket struct {
-	first int32   // a position plus one, or 0
-	sides sideSet // includes the side of every unit in it
 }
 
 const bucketShift = 16 + 6 // a bucket is 64 wu wide
 
 func newGrid(t *terrain) grid {
 	columns, rows := int32(t.size.X>>bucketShift)+1, int32(t.size.Z>>bucketShift)+1
-	return grid{columns: columns, rows: rows, buckets: make([]bucket, columns*rows), bands: make([]sideSet, rows)}
+	return grid{
+		columns: columns, rows: rows,
+		firsts: make([]int32, columns*rows), sides: make([]sideSet, columns*rows), bands: make([]sideSet, rows),
+	}
 }
 
-func (g *grid) bucketAt(at fixed.Vec2) *bucket {
-	return &g.buckets[int32(at.Z>>bucketShift)*g.columns+int32(at.X>>bucketShift)]
+func (g *grid) bucketAt(at fixed.Vec2) int32 {
+	return int32(at.Z>>bucketShift)*g.columns + int32(at.X>>bucketShift)
 }
 
 // add enters the last of units.
@@ -40,9 +39,9 @@ func (g *grid) add(units []unit) {
 
 func (g *grid) enter(units []unit, i int) {
 	b := g.bucketAt(units[i].at())
-	g.next[i], b.first = b.first, int32(i+1)
-	b.sides |= 1 << units[i].Side
-	g.bands[units[i].Pos.Z>>bucketShift] |= b.sides
+	g.next[i], g.firsts[b] = g.firsts[b], int32(i+1)
+	g.sides[b] |= 1 << units[i].Side
+	g.bands[units[i].Pos.Z>>bucketShift] |= g.sides[b]
 }
 
 func sameBucket(a, b fixed.Vec2) bool { return ((a.X^b.X)|(a.Z^b.Z))>>bucketShift == 0 }
@@ -53,19 +52,20 @@ func (g *grid) moved(units []unit, i int, from fixed.Vec2) {
 		return
 	}
 	b := g.bucketAt(from)
-	link := &b.first
+	link := &g.firsts[b]
 	for int(*link) != i+1 {
 		link = &g.next[*link-1]
 	}
 	*link = g.next[i]
-	if b.first == 0 {
-		b.sides = 0
+	if g.firsts[b] == 0 {
+		g.sides[b] = 0
 	}
 	g.enter(units, i)
 }
 
 func (g *grid) rebuild(units []unit) {
-	clear(g.buckets)
+	clear(g.firsts)
+	clear(g.sides)
 	clear(g.bands)
 	g.next = slices.Grow(g.next[:0], len(units))[:len(units)]
 	for i := range units {
@@ -76,11 +76,10 @@ func (g *grid) rebuild(units []unit) {
 // staleEntry names a part of the grid that does not follow from the units, or returns "".
 func (g *grid) staleEntry(units []unit) string {
 	listed := make([]bool, len(units))
-	for n := range g.buckets {
-		b := &g.buckets[n]
-		for link := b.first; link != 0; link = g.next[link-1] {
-			if int(link) > len(units) || listed[link-1] || g.bucketAt(units[link-1].at()) != b ||
-				!(b.sides & g.bands[int32(n)/g.columns]).has(units[link-1].Side) {
+	for n, first := range g.firsts {
+		for link := first; link != 0; link = g.next[link-1] {
+			if int(link) > len(units) || listed[link-1] || g.bucketAt(units[link-1].at()) != int32(n) ||
+				!(g.sides[n] & g.bands[int32(n)/g.columns]).has(units[link-1].Side) {
 				return fmt.Sprintf("bucket (%d, %d)", int32(n)%g.columns, int32(n)/g.columns)
 			}
 			listed[link-1] = true
@@ -107,9 +106,10 @@ func (w *World) near(point fixed.Vec2, radius fixed.Num, sides sideSet) []int32 
 		if band&sides == 0 {
 			continue
 		}
-		for _, b := range g.buckets[(north+z)*int(g.columns):][west:east] {
-			if b.sides&sides != 0 {
-				w.searchBucket(b, point, radius, sides)
+		start := (north+z)*int(g.columns) + west
+		for x, present := range g.sides[start:][:east-west] {
+			if present&sides != 0 {
+				w.searchBucket(g.firsts[start+x], point, radius, sides)
 			}
 		}
 	}
@@ -123,8 +123,8 @@ func bucketsWithin(middle, radius fixed.Num, buckets int32) (first, end int) {
 	return first, end
 }
 
-func (w *World) searchBucket(b bucket, point fixed.Vec2, radius fixed.Num, sides sideSet) {
-	for link := b.first; link != 0; link = w.grid.next[link-1] {
+func (w *World) searchBucket(first int32, point fixed.Vec2, radius fixed.Num, sides sideSet) {
+	for link := first; link != 0; link = w.grid.next[link-1] {
 		if u := &w.units[link-1]; sides.has(u.Side) && u.near(point, radius) && u.Fate == alive && u.Carrier == 0 {
 			w.found = append(w.found, link-1)
 		}
