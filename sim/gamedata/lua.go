@@ -265,14 +265,11 @@ func takeChild(s *tdf.Section, name string) *tdf.Section {
 	return child
 }
 
-// qualify gives a reference to one of a unit's own definitions its full name, and reports whether it is one.
-func qualify(s *tdf.Section, key string, unit, own *tdf.Section) bool {
-	field := s.Field(key)
-	isOwn := field != nil && own.Child(tdf.Canonical(field.Value)) != nil
-	if isOwn {
+// qualify gives a reference to one of a unit's own definitions its full name.
+func qualify(s *tdf.Section, key string, unit, own *tdf.Section) {
+	if field := s.Field(key); field != nil && own.Child(tdf.Canonical(field.Value)) != nil {
 		field.Value = unit.Name + "_" + tdf.Canonical(field.Value)
 	}
-	return isOwn
 }
 
 // adopt returns a unit's own definitions under their full names.
