@@ -163,8 +163,7 @@ func (w *World) turningOver(p *projectile, def *defs.Weapon) bool {
 	if !def.TwoPhase || def.Interceptor || p.Stage != flying || !w.rules.MissilesTurnOver {
 		return false
 	}
-	offset := p.Aim.Sub(p.Pos)
-	return !within(fixed.Atan2(offset.Y, offset.Flat().Len())-p.Pitch, def.TurnRate)
+	return !within(pitchOf(p.Aim.Sub(p.Pos))-p.Pitch, def.TurnRate)
 }
 
 // cruiseTime returns the length of the second phase of two.

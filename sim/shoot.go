@@ -137,11 +137,11 @@ func (w *World) trajectory(m *mount, offset fixed.Vec3) (heading, pitch fixed.An
 	def := m.Weapon
 	heading = offset.Flat().Heading()
 	if def.Flight != defs.Ballistic {
-		return heading, fixed.Atan2(offset.Y, offset.Flat().Len()), true
+		return heading, pitchOf(offset), true
 	}
 	pitch, ok = w.lowArc(def, offset)
 	if m.lobsHigh && ok { // the two arcs lie evenly between the line of sight and straight up
-		pitch = fixed.Quarter + fixed.Atan2(offset.Y, offset.Flat().Len()) - pitch
+		pitch = fixed.Quarter + pitchOf(offset) - pitch
 	}
 	return heading, pitch, ok && pitch.Signed() > def.MinBarrelAngle.Signed()
 }
@@ -248,8 +248,10 @@ func fineVelocity(heading, pitch fixed.Angle, speed fixed.Num) fixed.Vec3 {
 
 // anglesOf is the inverse of velocity.
 func anglesOf(way fixed.Vec3) (heading, pitch fixed.Angle) {
-	return way.Flat().Heading(), fixed.Atan2(way.Y, way.Flat().Len())
+	return way.Flat().Heading(), pitchOf(way)
 }
+
+func pitchOf(way fixed.Vec3) fixed.Angle { return fixed.Atan2(way.Y, way.Flat().Len()) }
 
 func velocity(heading, pitch fixed.Angle, speed fixed.Num) fixed.Vec3 {
 	return fixed.Along(heading, pitch.Cos(speed)).At(pitch.Sin(speed))

@@ -198,9 +198,6 @@ func readGunnery(w *Weapon, k keys) {
 		w.LeadLimit = maxRange * fixed.One
 	}
 	w.Reload = max(w.Reload, 1)
-	if !k.has("burstrate") && w.Launcher != Bay { // it also parts the last shot of a salvo from the next
-		w.BurstRate = ticksPerSecond / 10
-	}
 	if w.Launcher == Turret {
 		w.Tolerance = max(k.integer("firetolerance", 3640, 0, math.MaxInt32), 1)
 	}

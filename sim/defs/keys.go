@@ -110,10 +110,6 @@ func (k keys) rate(key string, hi, ticks int64) fixed.Num {
 	return fixed.Num(value)
 }
 
-func (k keys) decimal(key string, absent, hi int64) fixed.Num {
-	return fixed.Num(k.scaled(key, absent, 0, hi, fixed.One, 1))
-}
-
 func (k keys) amount(key string, lo, hi int64) fixed.Wide { return k.amountOr(key, 0, lo, hi) }
 
 func (k keys) amountOr(key string, absent fixed.Wide, lo, hi int64) fixed.Wide {

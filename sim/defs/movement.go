@@ -123,10 +123,10 @@ func (c *compiler) readRates(u *Unit, k keys) {
 	u.TurnRate = min(orDefault("turnrate", k.integer("turnrate", 0, 0, maxAngle), defaultTurnRate), maxTurnRate)
 	u.MoveRate1, u.MoveRate2 = 2*u.MaxVelocity, 2*u.MaxVelocity
 	if k.has("moverate1") {
-		u.MoveRate1 = k.decimal("moverate1", 0, MaxSize)
+		u.MoveRate1 = k.fraction("moverate1", 0, 0, MaxSize)
 	}
 	if k.has("moverate2") {
-		u.MoveRate2 = k.decimal("moverate2", 0, MaxSize)
+		u.MoveRate2 = k.fraction("moverate2", 0, 0, MaxSize)
 	}
 }
 

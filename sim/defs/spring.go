@@ -152,14 +152,15 @@ func springTimes(w *Weapon, k keys) {
 	if w.Stockpile && k.has("stockpiletime") {
 		w.Reload = k.ticks("stockpiletime")
 	}
-	if w.Burst > 1 && !k.has("burstrate") {
+	inSalvos := k.rules.RecoilGunnery && w.Launcher != Bay // the burst rate also parts one salvo from the next
+	if (w.Burst > 1 || inSalvos) && !k.has("burstrate") {
 		w.BurstRate = ticksPerSecond / 10
 	}
 	if w.Launcher == Bay && k.rules.RecoilGunnery && k.flag("manualbombsettings") {
 		stickFromReload(w)
 	}
 	switch pellets := k.integer("projectiles", 1, 0, maxBurst); {
-	case pellets <= 1, k.rules.RecoilGunnery && w.Launcher != Bay: // a salvo has pellets of its own
+	case pellets <= 1, inSalvos: // a salvo has pellets of its own
 	case w.Burst <= 1:
 		w.Burst, w.BurstRate = pellets, 0
 	case k.recoil:

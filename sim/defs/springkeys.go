@@ -80,6 +80,6 @@ func (c *compiler) readSpringWeapon(w *Weapon, k keys) {
 		w.Arc = Arc(k.integer("hightrajectory", int64(UnitsArc), 0, int64(UnitsArc)))
 	}
 	if w.Flight == Ballistic || w.Flight == Falling {
-		w.Gravity = k.decimal("mygravity", 0, maxGravity/(ticksPerSecond*ticksPerSecond))
+		w.Gravity = k.fraction("mygravity", 0, 0, maxGravity/(ticksPerSecond*ticksPerSecond))
 	}
 }

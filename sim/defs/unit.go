@@ -19,7 +19,7 @@ func (c *compiler) readUnit(u *Unit, k keys) {
 	if !k.has(health) {
 		c.Warn(k.At(""), "the unit has no MaxDamage; using %d", u.Health)
 	}
-	u.DamageModifier = k.decimal("damagemodifier", 1, maxFactor)
+	u.DamageModifier = k.factor("damagemodifier", fixed.One)
 	u.HealTime = k.integer("healtime", 0, 0, maxRate)
 
 	c.readMovement(u, k)

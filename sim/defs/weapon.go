@@ -48,7 +48,7 @@ func readWeaponNumbers(w *Weapon, k keys) {
 	w.Range = fixed.FromInt(min(k.integer("range", k.orInRecoil(maxRange, 10), 0, math.MaxInt32), maxRange))
 	w.Coverage = k.length("coverage", 0, maxRange)
 	w.AreaOfEffect = k.length(k.alias("areaofeffect", "damageareaofeffect"), k.inSpring(8), maxBlast)
-	w.EdgeEffectiveness = k.decimal("edgeeffectiveness", 0, maxFactor)
+	w.EdgeEffectiveness = k.factor("edgeeffectiveness", 0)
 	w.Velocity, w.StartVelocity = speed(k.alias("weaponvelocity", "maxvelocity")), speed("startvelocity")
 	w.Acceleration = k.rate(k.alias("weaponacceleration", "acceleration"),
 		maxShotRate*ticksPerSecond, ticksPerSecond*ticksPerSecond)
