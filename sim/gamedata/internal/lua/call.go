@@ -40,6 +40,7 @@ type Call struct {
 
 	function *Function
 	caller   *Call
+	began    int64      // the machine's count of steps at that time
 	inFile   *Call      // the innermost call, from this one outward, of a function in a file
 	at       *tdf.Place // the line that is running
 	callee   expr       // what that line calls, to name it in messages
@@ -69,7 +70,7 @@ func (m *Machine) callable(callee Value, args []Value, from expr) (*Function, []
 
 func (m *Machine) run(function *Function, args []Value) []Value {
 	const levelsPerBuiltin = 400 // so that they nest about as deep as C functions may
-	c := &Call{Machine: m, Args: args, function: function, caller: m.call}
+	c := &Call{Machine: m, Args: args, function: function, caller: m.call, began: m.steps}
 	if c.caller != nil {
 		c.inFile = c.caller.inFile
 	}

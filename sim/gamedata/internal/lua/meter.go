@@ -60,6 +60,7 @@ func (m *Machine) Work(steps int) {
 // check holds the machine to its limit of steps, and to its context.
 func (m *Machine) check() {
 	if m.steps > maxSteps {
+		m.leaveShortCalls()
 		m.Refuse("the game's Lua files take more than %d steps, which is the limit; look for a loop without an end",
 			maxSteps)
 	}
@@ -69,6 +70,15 @@ func (m *Machine) check() {
 	// On WebAssembly, Go's calls also fill the host's stack, which is too small for maxDepth. Yielding empties it.
 	runtime.Gosched()
 	m.nextCheck = min(m.steps+stepsPerCheck, maxSteps)
+}
+
+// leaveShortCalls unwinds to the call that has used up the steps, so that its loop is blamed, and not whatever that
+// happens to be calling.
+func (m *Machine) leaveShortCalls() {
+	const short = maxSteps / 100
+	for m.call != nil && m.steps-m.call.began < short && m.call.caller != nil && m.call.caller.inFile != nil {
+		m.call = m.call.caller
+	}
 }
 
 // Allocate counts bytes of memory.
