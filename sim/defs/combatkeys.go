@@ -224,6 +224,7 @@ func readFamily(w *Weapon, k keys, kind string) {
 		w.Passes, w.Avoids = Bystanders|Features|Terrain, 0
 	case "lasercannon": // its range is a whole number of steps
 		w.Range = max(w.Range/w.Velocity, 1) * w.Velocity
+		k.overruled("range", int64(w.Range), fixed.One, 1)
 		w.FadesAtAim = k.flagOr("burnblow", true)
 	case "flame":
 		w.Billows = true
@@ -238,7 +239,8 @@ func readFamily(w *Weapon, k keys, kind string) {
 func readMissile(w *Weapon, k keys, torpedo bool) {
 	const spareTicks = 25
 	if torpedo {
-		w.Acceleration = tenths(2) // whatever its key says
+		w.Acceleration = tenths(2)
+		k.overruled("weaponacceleration", int64(w.Acceleration), fixed.One, ticksPerSecond*ticksPerSecond)
 	} else {
 		w.Loft = k.factor("trajectoryheight", 0)
 	}
@@ -259,6 +261,7 @@ func readFlight(u *Unit, k keys) {
 		u.Acceleration = k.fraction("maxacc", enginePower, 0, MaxSize)
 	}
 	u.Acceleration = min(max(u.Acceleration, least), u.MaxVelocity)
+	k.overruled(k.newer("maxacc", "acceleration"), int64(u.Acceleration), fixed.One, 1)
 	u.ClimbRate = max(k.factor("verticalspeed", 3*fixed.One), least)
 }
 

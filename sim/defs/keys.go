@@ -169,6 +169,11 @@ func (k keys) truth(key string, absent bool) bool {
 	return k.number(key).Scale(fixed.One, 1) != 0
 }
 
+// overruled has [Game.Show] give the value that play uses in place of a key's. It has been multiplied by mul÷div.
+func (k keys) overruled(key string, value, mul, div int64) {
+	k.reads.noteNumber(k.Section, key, value, mul, div)
+}
+
 // alias is either for a key whose second name only Recoil's gunnery knows.
 func (k keys) alias(key, other string) string {
 	return choose(k.rules.RecoilGunnery && !k.has(key) && k.has(other), other, key)

@@ -158,6 +158,9 @@ func springTimes(w *Weapon, k keys) {
 	}
 	if w.Launcher == Bay && k.rules.RecoilGunnery && k.flag("manualbombsettings") {
 		stickFromReload(w)
+		k.overruled("burst", int64(w.Burst), 1, 1)
+		k.overruled("burstrate", int64(w.BurstRate), ticksPerSecond, 1)
+		k.overruled("reloadtime", int64(w.Reload), ticksPerSecond, 1)
 	}
 	switch pellets := k.integer("projectiles", 1, 0, maxBurst); {
 	case pellets <= 1, inSalvos: // a salvo has pellets of its own

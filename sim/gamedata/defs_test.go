@@ -260,3 +260,13 @@ func TestTheHeightOfASpringFeature(t *testing.T) {
 		same(t, g.Feature("x").Height.Floor(), height)
 	}
 }
+
+func TestShowGivesTheValueThatPlayUses(t *testing.T) {
+	g := load(t, sample(spring, "", "weapons/x.tdf", `[bomb]{dropped=1;manualbombsettings=1;burst=5;reloadtime=2;}
+		[laser]{weapontype=LaserCannon;range=400;weaponvelocity=900;}`))
+	for name, wanted := range map[string][2]string{"bomb": {"burst", "2"}, "laser": {"range", "390"}} {
+		shown := g.Show(name)[0].Values
+		i := slices.IndexFunc(shown, func(v defs.Value) bool { return v.Key == wanted[0] })
+		same(t, shown[i].Value, wanted[1])
+	}
+}

@@ -151,6 +151,7 @@ func TestLuaIsHeldToItsLimits(t *testing.T) {
 		"local s = ('x'):rep(1e6) while true do local u = s:lower() end": memory,
 		"while true do local x = 1.1 ^ 1.1 end":                          steps,
 		"while true do VFS.Include('gamedata/weapondefs.lua') end":       steps,
+		"while true do VFS.Include('weapons/shared.lua') end":            steps,
 		"local s = 'x' while true do s = s .. s end":                     text,
 		"local s = ('x'):rep(1e10)":                                      text,
 		"local t = {} t.t = t return { u = t }":                          "nest more than 32 deep",
@@ -262,4 +263,8 @@ func TestALaterStageSeesTheInferredWeaponType(t *testing.T) {
 	g := load(t, luaMod("gamedata/defs_post.lua",
 		`DEFS.unitDefs.old.name = DEFS.weaponDefs.shared.weapontype return DEFS`))
 	same(t, g.Unit("old").Title, "Cannon")
+}
+
+func TestAFailingModInfoDrawsAWarning(t *testing.T) {
+	same(t, messages(load(t, luaMod("modinfo.lua", "error('no')"))), []string{"modinfo.lua:1: the Lua file fails: no"})
 }

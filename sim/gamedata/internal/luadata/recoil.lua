@@ -1,7 +1,7 @@
 -- The globals that Recoil gives to definitions, apart from those of helpers.go. Definitions are made before a map or
 -- players are chosen, so whatever describes those is that of a default map, and of two teams without players.
 
-local include, pcall, setmetatable, type, ipairs, lowerkeys = VFS.Include, pcall, setmetatable, type, ipairs, lowerkeys
+local include, setmetatable, type, ipairs, lowerkeys = VFS.Include, setmetatable, type, ipairs, lowerkeys
 
 local function nothing() end
 
@@ -110,14 +110,14 @@ local ruleFields = {
 
 local function lowered(value) return type(value) == "table" and lowerkeys(value) or {} end
 
--- Completes Game, from what modrules returned and from modinfo.lua, which runs with the given globals.
-return function(rules, globals)
+-- Completes Game, from what modrules and modinfo.lua returned.
+return function(rules, info)
 	rules = lowered(rules)
 	for _, rule in ipairs(ruleFields) do
 		local field, section, key, default = unpack(rule)
 		Game[field] = tonumber(lowered(rules[section])[key]) or default
 	end
-	local info = lowered(select(2, pcall(include, "modinfo.lua", globals)))
+	info = lowered(info)
 	local function text(key) return tostring(info[key] or "") end
 	Game.gameName, Game.gameShortName, Game.gameVersion = text("name"), text("shortname"), text("version")
 	Game.gameMutator, Game.gameDesc = text("mutator"), text("description")

@@ -105,7 +105,11 @@ func (s *sandbox) define() {
 	compiled := s.Invoke(s.Globals.Get("loadstring"), string(source), "=Recoil")
 	describeGame := s.Invoke(compiled[0])[0]
 	rules := s.stage(rulesFile, s.privateScope())
-	s.Invoke(describeGame, rules, s.privateScope())
+	var info []lua.Value
+	if s.files.Exists(infoFile) {
+		info, _ = s.try(infoFile, s.privateScope(), Minor)
+	}
+	s.Invoke(describeGame, rules, firstOf(info))
 	s.give(Rule, rules)
 
 	all := s.stage(defsFile, s.Globals).(*lua.Table)

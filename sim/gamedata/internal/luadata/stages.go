@@ -15,6 +15,7 @@ import (
 const (
 	defsFile  = "gamedata/defs.lua"
 	postFile  = "gamedata/defs_post.lua"
+	infoFile  = "modinfo.lua"
 	sidesFile = "gamedata/sidedata.lua"
 	rulesFile = "gamedata/modrules.lua"
 )
