@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay/internal/link"
+	"github.com/kbot-replay/kbot-replay/replay/internal/link/socket"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 )
 
@@ -17,7 +18,8 @@ import (
 // it returns nil. If the connection breaks or the host falls silent, Run reconnects and renews the
 // claims, or gives up within 30 seconds. A client runs only once.
 func (c *Client) Run(ctx context.Context) error {
-	err := link.Keep(ctx, c.url, c.options.TLS, func(conn *link.Conn) error { return c.session(ctx, conn) })
+	dialer := socket.Dialer(c.options.TLS)
+	err := link.Keep(ctx, c.url, dialer, func(conn *link.Conn) error { return c.session(ctx, conn) })
 	if errors.Is(err, link.ErrClosed) {
 		return nil
 	}

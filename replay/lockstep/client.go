@@ -15,6 +15,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/internal/link"
+	"github.com/kbot-replay/kbot-replay/replay/internal/link/socket"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 	"github.com/kbot-replay/kbot-replay/sim"
 )
@@ -114,7 +115,7 @@ func NewClient(url string, options ClientOptions) *Client {
 // whatever the error. A client runs only once.
 func (c *Client) Run(ctx context.Context) (*Summary, error) {
 	f := &follower{Client: c}
-	err := link.Keep(ctx, c.url, c.options.TLS, func(conn *link.Conn) error { return f.session(ctx, conn) })
+	err := link.Keep(ctx, c.url, socket.Dialer(c.options.TLS), func(conn *link.Conn) error { return f.session(ctx, conn) })
 	return f.finish(ctx, err)
 }
 

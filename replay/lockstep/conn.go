@@ -17,7 +17,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/kbot-replay/kbot-replay/replay/feed"
-	"github.com/kbot-replay/kbot-replay/replay/internal/link"
+	"github.com/kbot-replay/kbot-replay/replay/internal/link/socket"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 )
 
@@ -26,7 +26,7 @@ import (
 type conn struct {
 	host     *Host
 	socket   *websocket.Conn
-	watchdog *link.Watchdog
+	watchdog *socket.Watchdog
 	out      *outbox
 	from     netip.Prefix
 	scenario string // that the URL names
@@ -40,18 +40,18 @@ type conn struct {
 // serveWebsocket upgrades a request, and serves the connection until it ends.
 func (h *Host) serveWebsocket(w http.ResponseWriter, r *http.Request) {
 	c := &conn{
-		host: h, watchdog: link.NewWatchdog(h.limits.readTimeout), out: newOutbox(h.limits.backlog),
+		host: h, watchdog: socket.NewWatchdog(h.limits.readTimeout), out: newOutbox(h.limits.backlog),
 		from: networkOf(r.RemoteAddr), matchID: r.URL.Query().Get("match"), scenario: r.URL.Query().Get("scenario"),
 	}
 	options := &websocket.AcceptOptions{InsecureSkipVerify: true} // ServeHTTP has checked the origin
 	c.watchdog.ResetOnPong(options)
 	raw := &hijacker{ResponseWriter: w}
-	socket, err := websocket.Accept(raw, r, options)
+	ws, err := websocket.Accept(raw, r, options)
 	if err != nil {
 		return
 	}
-	c.socket = socket
-	socket.SetReadLimit(-1) // readLoop enforces the limit, so that it can tell the client
+	c.socket = ws
+	ws.SetReadLimit(-1) // readLoop enforces the limit, so that it can tell the client
 	defer context.AfterFunc(h.socketsCtx, func() { raw.conn.Close() })()
 	defer context.AfterFunc(h.connsCtx, func() { c.out.close(nil) })()
 	ctx, stop := context.WithCancel(context.Background())
@@ -60,7 +60,7 @@ func (h *Host) serveWebsocket(w http.ResponseWriter, r *http.Request) {
 	var writer sync.WaitGroup
 	writer.Go(c.writeLoop)
 	how := lost
-	if errors.Is(c.readLoop(), link.ErrSilent) {
+	if errors.Is(c.readLoop(), wire.ErrSilent) {
 		how = fellSilent
 	}
 	c.out.close(nil)

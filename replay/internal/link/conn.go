@@ -2,61 +2,52 @@ package link
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
-	"net/url"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/coder/websocket"
-
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 )
 
+// The close codes of RFC 6455 and its registry.
+const (
+	normalClosure  = 1000
+	goingAway      = 1001
+	serviceRestart = 1012
+	tryAgainLater  = 1013
+	badGateway     = 1014
+)
+
 // temporaryCodes are the close codes of a host, or of a proxy in front of it, that may soon be back.
-var temporaryCodes = []websocket.StatusCode{
-	websocket.StatusGoingAway, websocket.StatusServiceRestart,
-	websocket.StatusTryAgainLater, websocket.StatusBadGateway,
-}
+var temporaryCodes = []int{goingAway, serviceRestart, tryAgainLater, badGateway}
 
 // Conn is one connection to a host. One goroutine may receive from it while any others send.
 type Conn struct {
-	socket    *websocket.Conn
-	watchdog  *Watchdog
+	socket    wire.Socket
 	lastHeard atomic.Pointer[time.Time] // when the last message came; nil before the first
 
 	leaving  sync.Once
 	answered bool // the host has seen the client leave
 }
 
-func dial(ctx context.Context, address string, config *tls.Config) (*Conn, error) {
+func dial(ctx context.Context, address string, dialer wire.Dialer) (*Conn, error) {
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
-	watchdog := NewWatchdog(readTimeout)
-	socket, response, err := openSocket(ctx, address, config, watchdog) //nolint:bodyclose // it is closed
-	if cause, ok := errors.AsType[*url.Error](err); ok {
-		err = cause.Err
+	socket, err := dialer(ctx, address, readTimeout)
+	if err != nil {
+		return nil, err
 	}
-	switch {
-	case err != nil && response != nil:
-		return nil, fmt.Errorf("%s answered %q and not as a host does", address, response.Status)
-	case errors.Is(err, context.DeadlineExceeded):
-		return nil, fmt.Errorf("cannot reach %s: it does not answer", address)
-	case err != nil:
-		return nil, fmt.Errorf("cannot reach %s: %w", address, err)
-	}
-	socket.SetReadLimit(wire.MaxServerMessage)
-	return &Conn{socket: socket, watchdog: watchdog}, nil
+	return &Conn{socket: socket}, nil
 }
 
 // run runs a session on the connection, and then closes the connection.
 func (c *Conn) run(ctx context.Context, session func(*Conn) error) error {
 	done := make(chan struct{})
 	defer close(done)
-	defer func() { _ = c.socket.CloseNow() }()
+	defer c.socket.Abort()
 	go c.ping(done)
 	// An interrupted client leaves the match, so that its seat is free at once.
 	defer context.AfterFunc(ctx, c.Leave)()
@@ -90,7 +81,7 @@ func (c *Conn) ping(done <-chan struct{}) {
 // it drops the messages, and only waits for the host to close.
 func (c *Conn) Receive(ctx context.Context, handle func(data []byte, binary bool) error) error {
 	for {
-		data, binary, err := c.watchdog.Read(c.socket, wire.MaxServerMessage+1)
+		data, binary, err := c.socket.Read()
 		if err != nil {
 			return readError(err)
 		}
@@ -106,14 +97,14 @@ func (c *Conn) Receive(ctx context.Context, handle func(data []byte, binary bool
 
 // readError says why a connection has ended, and marks the error if reconnecting can help.
 func readError(err error) error {
-	switch code := websocket.CloseStatus(err); {
-	case errors.Is(err, ErrSilent):
+	switch closed, isClosed := errors.AsType[*wire.CloseError](err); {
+	case errors.Is(err, wire.ErrSilent):
 		return fmt.Errorf("%w: it has been silent for %v", errLost, readTimeout)
-	case code == websocket.StatusNormalClosure:
+	case isClosed && closed.Code == normalClosure:
 		return ErrClosed
-	case slices.Contains(temporaryCodes, code):
-		return fmt.Errorf("%w: it closed the connection with the code %d", errLost, code)
-	case code >= 0 || errors.Is(err, websocket.ErrMessageTooBig):
+	case isClosed && slices.Contains(temporaryCodes, closed.Code):
+		return fmt.Errorf("%w: it closed the connection with the code %d", errLost, closed.Code)
+	case isClosed:
 		return fmt.Errorf("the connection was closed: %w", err)
 	}
 	return fmt.Errorf("%w: the connection broke", errLost)
@@ -121,11 +112,7 @@ func readError(err error) error {
 
 // Write sends an encoded message. A failure is left for Receive to report, after
 // the messages that have already arrived.
-func (c *Conn) Write(data []byte) {
-	ctx, cancel := context.WithTimeout(c.watchdog.ctx, writeTimeout)
-	defer cancel()
-	_ = c.socket.Write(ctx, websocket.MessageText, data)
-}
+func (c *Conn) Write(data []byte) { c.socket.Write(data) }
 
 // Send encodes a message and writes it. It fails only if it cannot be encoded.
 func (c *Conn) Send(m wire.ClientMessage) error {
@@ -139,10 +126,7 @@ func (c *Conn) Send(m wire.ClientMessage) error {
 // Leave leaves the match, and closes the connection once the host has answered, or after a timeout.
 func (c *Conn) Leave() {
 	c.leaving.Do(func() {
-		timeout := time.AfterFunc(leaveTimeout, func() { c.watchdog.cancel(ErrSilent) })
-		defer timeout.Stop()
-		_ = c.Send(wire.ClientMessage{Type: wire.TypeLeave})
-		err := c.socket.Close(websocket.StatusNormalClosure, "")
-		c.answered = err == nil && c.watchdog.ctx.Err() == nil
+		leave, _ := wire.Encode(wire.ClientMessage{Type: wire.TypeLeave}) // it always encodes
+		c.answered = c.socket.Close(leave, leaveTimeout)
 	})
 }

@@ -1,16 +1,16 @@
 // Package link keeps a client connected to a host, for the clients of lockstep and feed. [Keep] dials
 // the websocket, detects a host that has fallen silent, and dials again when the connection is lost.
-// The host uses the same [Watchdog] to detect silent clients.
 package link
 
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"net/url"
 	"time"
+
+	"github.com/kbot-replay/kbot-replay/replay/wire"
 )
 
 // With these timeouts, a client gives up on a silent host in under 20 seconds.
@@ -20,7 +20,6 @@ const (
 	redialTimeout = 10 * time.Second // for which a client then tries to reconnect
 
 	dialTimeout  = 20 * time.Second // for the host to accept the first connection
-	writeTimeout = 30 * time.Second // for the host to accept a message
 	leaveTimeout = 3 * time.Second  // for the host to answer a client that leaves
 )
 
@@ -45,11 +44,11 @@ func MatchID(address string) string {
 //
 // When ctx ends, Keep leaves the match and returns the context's cause. If the host does not answer
 // then, the error says so, and wraps the cause.
-func Keep(ctx context.Context, address string, config *tls.Config, session func(*Conn) error) error {
+func Keep(ctx context.Context, address string, dialer wire.Dialer, session func(*Conn) error) error {
 	if u, err := url.Parse(address); err != nil || u.Host == "" {
 		return fmt.Errorf("%q is not a URL; give the one that serve printed, such as ws://127.0.0.1:8642/", address)
 	}
-	c, err := dial(ctx, address, config)
+	c, err := dial(ctx, address, dialer)
 	if err != nil {
 		return cmp.Or(context.Cause(ctx), err)
 	}
@@ -63,7 +62,7 @@ func Keep(ctx context.Context, address string, config *tls.Config, session func(
 		if loss == nil || c.lastHeard.Load() != nil {
 			loss, deadline = err, time.Now().Add(redialTimeout)
 		}
-		c = redial(ctx, address, config, deadline)
+		c = redial(ctx, address, dialer, deadline)
 		switch {
 		case c == nil && ctx.Err() != nil:
 			return unanswered(ctx)
@@ -74,7 +73,7 @@ func Keep(ctx context.Context, address string, config *tls.Config, session func(
 }
 
 // redial dials with exponential backoff. It returns nil if it has not connected by the deadline.
-func redial(ctx context.Context, address string, config *tls.Config, deadline time.Time) *Conn {
+func redial(ctx context.Context, address string, dialer wire.Dialer, deadline time.Time) *Conn {
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 	for pause := 20 * time.Millisecond; ; pause = min(2*pause, time.Second) {
@@ -83,7 +82,7 @@ func redial(ctx context.Context, address string, config *tls.Config, deadline ti
 			return nil
 		case <-time.After(pause):
 		}
-		if c, err := dial(ctx, address, config); err == nil {
+		if c, err := dial(ctx, address, dialer); err == nil {
 			return c
 		}
 	}

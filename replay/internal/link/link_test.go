@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
+
+	"github.com/kbot-replay/kbot-replay/replay/internal/link/socket"
 )
 
 // pipeListener accepts the far ends of in-memory connections.
@@ -141,7 +143,7 @@ func TestOutages(t *testing.T) {
 				ctx, stop := context.WithTimeoutCause(t.Context(), cmp.Or(c.interrupt, time.Hour), errStop)
 				defer stop()
 				start, sessions := time.Now(), 0
-				err := Keep(ctx, "ws://host/", nil, func(conn *Conn) error {
+				err := Keep(ctx, "ws://host/", socket.Dialer(nil), func(conn *Conn) error {
 					sessions++
 					return conn.Receive(ctx, func([]byte, bool) error { return nil })
 				})

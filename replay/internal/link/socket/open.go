@@ -1,6 +1,6 @@
 //go:build !js
 
-package link
+package socket
 
 import (
 	"context"

@@ -1,19 +1,17 @@
-package link
+package socket
 
 import (
 	"context"
-	"errors"
 	"io"
 	"time"
 
 	"github.com/coder/websocket"
+
+	"github.com/kbot-replay/kbot-replay/replay/wire"
 )
 
-// ErrSilent is the error of a connection that a [Watchdog] has closed.
-var ErrSilent = errors.New("silent")
-
-// Watchdog reads a websocket, and closes it if nothing arrives for too long. Only time that is spent
-// in Read counts, so a reader that is busy does not blame its peer.
+// Watchdog reads a websocket, and closes it if nothing arrives for too long; its error is then
+// [wire.ErrSilent]. Only time that is spent in Read counts, so a reader that is busy does not blame its peer.
 type Watchdog struct {
 	timeout time.Duration
 	timer   *time.Timer
@@ -25,7 +23,7 @@ type Watchdog struct {
 func NewWatchdog(timeout time.Duration) *Watchdog {
 	w := &Watchdog{timeout: timeout}
 	w.ctx, w.cancel = context.WithCancelCause(context.Background())
-	w.timer = time.AfterFunc(timeout, func() { w.cancel(ErrSilent) })
+	w.timer = time.AfterFunc(timeout, func() { w.cancel(wire.ErrSilent) })
 	w.timer.Stop()
 	return w
 }
