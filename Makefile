@@ -98,7 +98,7 @@ goldens:
 	KBOT_LONG=1 go test ./replay/why -run Guide -rewrite
 
 bench:
-	go test ./replay/scenario -run '^$$' -bench 'Tick|Phases' -benchtime 5x -count 3 -cpu 1
+	go test ./replay/scenario -run '^$$' -bench 'Tick|Phases|View' -benchtime 5x -count 3 -cpu 1
 	go test ./replay/scenario -run '^$$' -bench 'Hash|Restore' -count 3 -cpu 1
 	go test ./replay/sketch -run '^$$' -bench Sketch -benchtime 900x -count 3 -cpu 1
 	go test ./cmd/kbot-replay -run '^$$' -bench . -benchtime 3x -timeout 30m

@@ -164,7 +164,7 @@ func (vm *VM) execute(p *Program, m *Memory) int32 {
 			m.Pieces[in.arg].Unshaded = in.do == doDontShade
 			continue
 		case doExplode:
-			vm.explode(p, &m.Pieces[in.arg], cells[a])
+			vm.explode(p, m, in.arg, cells[a])
 			continue
 
 		case doJump:
@@ -226,6 +226,11 @@ func (vm *VM) execute(p *Program, m *Memory) int32 {
 		case doNothing:
 			continue
 		case doSound:
+			if vm.Emitter != nil {
+				vm.Emitter.PlaySound(in.arg)
+			}
+			cells[a] = 0
+		case doMission:
 			cells[a] = 0
 		case doZero:
 			vm.report(Fault(in.arg), pc)

@@ -25,9 +25,14 @@ type Host interface {
 	Fault(f Fault, pc int32)
 }
 
-// Emitter is told of each emit-sfx. Like a [Host], it must not call the VM.
+// Emitter is told of what a script gives to be seen or heard. Like a [Host], it must not call the VM.
 type Emitter interface {
+	// Emit takes an emit-sfx.
 	Emit(effect, piece int32)
+	// Explode takes an explode, before that hides the piece.
+	Explode(flags, piece int32)
+	// PlaySound takes a play-sound. The sound is not checked; see [Program.Sounds].
+	PlaySound(sound int32)
 }
 
 // Fault is a mistake by a running script.

@@ -181,11 +181,15 @@ func (m *Memory) turnNow(in *instruction, target int32) {
 
 // explode throws a piece as debris, unless the flags ask only for a picture.
 // The original also hides the piece, and draws the debris's spin and velocity.
-func (vm *VM) explode(p *Program, piece *Piece, flags int32) {
+func (vm *VM) explode(p *Program, m *Memory, index, flags int32) {
 	const bitmapOnly = 32
+	if vm.Emitter != nil {
+		vm.Emitter.Explode(flags, index)
+	}
 	if flags&bitmapOnly != 0 {
 		return
 	}
+	piece := &m.Pieces[index]
 	piece.Exploded = true
 	if p.profile != Spring {
 		piece.Hidden = true

@@ -79,6 +79,9 @@ func (p *Program) Profile() Profile { return p.profile }
 // Pieces returns the names of the pieces. The caller must not change them.
 func (p *Program) Pieces() []string { return p.file.Pieces }
 
+// Sounds returns the names of the sounds. The caller must not change them.
+func (p *Program) Sounds() []string { return p.file.Sounds }
+
 // Script returns the index of the first script with exactly this name, or -1.
 func (p *Program) Script(name string) int {
 	return slices.IndexFunc(p.file.Scripts, func(s Script) bool { return s.Name == name })
@@ -230,7 +233,8 @@ const (
 	doAttach
 	doDrop
 	doEmit
-	doSound // pop the operands and push 0
+	doSound
+	doMission // pop the operands and push 0
 	doStart
 	doCall
 	doEnter // a call within the thread
@@ -257,7 +261,7 @@ var actions = map[op.Code]action{
 	op.And: doAnd, op.Or: doOr, op.Xor: doXor, op.Not: doNot,
 	op.Rand: doRand, op.GetValue: doGetValue, op.Get: doGet, op.Set: doSet,
 	op.Carries: doCarries, op.Carrier: doCarrier, op.Attach: doAttach, op.Drop: doDrop,
-	op.EmitSfx: doEmit, op.PlaySound: doSound, op.Mission: doSound,
+	op.EmitSfx: doEmit, op.PlaySound: doSound, op.Mission: doMission,
 	op.Start: doStart, op.Call: doCall, op.Jump: doJump, op.JumpIfZero: doJumpIfZero,
 	op.Return: doReturn, op.Signal: doSignal, op.SetMask: doSetMask,
 }

@@ -24,7 +24,7 @@ type VM struct {
 	// Clock is the number of the last regular pass begun. An extra pass with
 	// the same Clock runs new threads and lets no time go by.
 	Clock uint32
-	// Emitter, if not nil, hears of each emit-sfx.
+	// Emitter, if not nil, hears of each emit-sfx, explode and play-sound.
 	Emitter Emitter
 	// LuaPorts gives each thread Spring's ports LUA0 to LUA9, which then do not reach the Host.
 	LuaPorts bool

@@ -54,6 +54,9 @@ func (w *World) burst(p *projectile, def *defs.Weapon, victim actor) {
 	if !def.NoExplode || w.expired(p) {
 		p.Stage = spent
 	}
+	if w.effects.kept {
+		w.showBlast(def, p.Pos, p.ID, victim)
+	}
 	b := w.blowOf(p, def)
 	if victim.unit != nil && w.hitsAlone(def) {
 		w.hit(victim, b.scaled(def.DamageFor(&victim.kind.Unit)), b)
@@ -69,13 +72,20 @@ func (w *World) burst(p *projectile, def *defs.Weapon, victim actor) {
 }
 
 // explode sets off a weapon that nobody fired.
-func (w *World) explode(def *defs.Weapon, at fixed.Vec3) { w.setOff(blow{weapon: def, from: at}) }
+func (w *World) explode(def *defs.Weapon, at fixed.Vec3) {
+	w.setOff(blow{weapon: def, from: at}, actor{})
+}
 
-func (w *World) setOff(b blow) {
-	if b.weapon != nil {
-		w.blast(b, actor{})
-		w.blastFeatures(b)
+// setOff makes a blast, which is a dying unit's if that has a row.
+func (w *World) setOff(b blow, dying actor) {
+	if b.weapon == nil {
+		return
 	}
+	if w.effects.kept {
+		w.showBlast(b.weapon, b.from, 0, dying)
+	}
+	w.blast(b, actor{})
+	w.blastFeatures(b)
 }
 
 // blast harms every unit in a weapon's area, which as a rule spares the shooter. A unit that was

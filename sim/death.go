@@ -52,6 +52,9 @@ func (w *World) die(u actor) {
 		return
 	}
 	w.sides[u.Side].Losses++
+	if w.effects.kept {
+		w.showDeath(u)
+	}
 	if u.WorkLeft > 0 {
 		return
 	}
@@ -60,7 +63,7 @@ func (w *World) die(u actor) {
 	if u.Fate == selfDestructed {
 		blast.weapon = u.kind.SelfDestructAs
 	}
-	w.setOff(blast)
+	w.setOff(blast, u)
 	if wreck != nil && u.Carrier == 0 {
 		w.leaveWreck(u, wreck)
 	}

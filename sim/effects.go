@@ -5,84 +5,165 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
-// In Spring, emit-sfx can fire or detonate one of the unit's weapons at a piece. That may start
-// other scripts, so it waits for the end of the phase.
+// EffectKind says what there is to see or hear.
+type EffectKind uint8
 
-// The bits of an effect's number. What is left without one of the middle two is a weapon slot.
+// The kinds of effect, each with the fields of [Effect] that it sets besides At. A shot has one Muzzle, and ends
+// with one Impact or one Fade.
 const (
-	effectOfUnit   = 1024 // only to be seen, as is the last
-	effectFire     = 2048
-	effectDetonate = 4096
-	effectOfGame   = 16384
+	Muzzle EffectKind = iota // Unit fires Shot, of Weapon, toward To
+	Beam                     // Shot, of Unit's Weapon, is a beam that reaches To in this tick
+	Impact                   // Shot, of Weapon, goes off and ends, on Unit if it strikes one
+	Fade                     // Shot, of Weapon, ends without going off
+	// Weapon goes off and ends no shot: as Unit dies, as a meteor, or as a beam or a piercing Shot meets something.
+	Blast
+	Death  // Unit is destroyed: Was
+	Sfx    // Unit's script runs emit-sfx number Value, at Piece, which faces To
+	Debris // Unit's script runs explode with the flags Value, on Piece, which faces To
+	Sound  // Unit's script plays Sound; or Weapon does, after a Muzzle, an Impact or a Blast
 )
 
-// How many effects a unit's scripts may emit in one pass, and all units' in one phase.
-const (
-	maxEffects      = 64
-	maxPhaseEffects = 100_000
-)
+// EffectKinds is how many kinds of effect there are.
+const EffectKinds = Sound + 1
 
-// effect is a shot that a script has asked for.
-type effect struct {
-	projectile
-	detonates bool
+var effectNames = [EffectKinds]string{"muzzle", "beam", "impact", "fade", "blast", "death", "sfx", "debris", "sound"}
+
+func (k EffectKind) String() string { return effectNames[k] }
+
+// Effect is an event with a place, for a [View]. Effects are output: nothing in the simulation reads them.
+type Effect struct {
+	Kind   EffectKind
+	At, To fixed.Vec3 // To is At for a kind that does not set it
+	Unit   uint32     // 0 if there is none, or the side does not see it
+	Shot   uint32
+	Weapon *defs.Weapon
+	Piece  int // an index into the pieces of the unit's model, or -1
+	Value  int32
+	Sound  string
+	Was    *UnitView // as it was before its Killed script, without its orders
 }
 
-// Emit takes an emit-sfx.
-func (h *scriptHost) Emit(number, piece int32) {
-	if number&(effectOfUnit|effectOfGame) != 0 || number&(effectFire|effectDetonate) == 0 {
+// maxScriptEffects bounds the effects that scripts give in one tick. Further ones are dropped.
+const maxScriptEffects = 1 << 16
+
+// effectLog is the effects of the present or the last tick.
+type effectLog struct {
+	kept bool
+
+	list     []loggedEffect
+	dead     []UnitView // one for each Death
+	parts    unitParts  // of those
+	burst    int        // the index of the latest Blast, if that is below len(list)
+	scripted int        // how many scripts have given
+}
+
+type loggedEffect struct {
+	Effect
+	witnesses teamSet // those that saw Unit at the time
+	ofUnit    bool    // it is hidden with its unit, even on ground that is in sight
+}
+
+// KeepEffects says whether the steps from now on keep their effects, for [World.View]. At first they do not.
+func (w *World) KeepEffects(keep bool) {
+	w.effects.kept, w.vm.Emitter = keep, nil
+	if keep || w.rules.EffectsFire {
+		w.vm.Emitter = &w.script
+	}
+}
+
+func (l *effectLog) reset() {
+	l.list, l.dead, l.scripted = l.list[:0], l.dead[:0], 0
+	l.parts.reset()
+}
+
+// burstOf returns the latest Blast if that is a shot's, or else nil.
+func (l *effectLog) burstOf(shot uint32) *loggedEffect {
+	if l.burst < len(l.list) && l.list[l.burst].Kind == Blast && l.list[l.burst].Shot == shot {
+		return &l.list[l.burst]
+	}
+	return nil
+}
+
+// show logs an effect, which is a unit's if u has a row.
+func (w *World) show(e Effect, u actor, ofUnit bool) {
+	logged := loggedEffect{Effect: e, ofUnit: ofUnit}
+	if u.unit != nil {
+		logged.Unit, logged.witnesses = u.ID, w.witnesses(u)
+	}
+	w.effects.list = append(w.effects.list, logged)
+}
+
+// showShot logs an effect of a weapon, and then its sound unless that is "".
+func (w *World) showShot(e Effect, u actor, sound string) {
+	e.Piece = -1
+	w.show(e, u, false)
+	if sound != "" {
+		w.show(Effect{Kind: Sound, At: e.At, To: e.At, Weapon: e.Weapon, Piece: -1, Sound: sound}, u, false)
+	}
+}
+
+func (w *World) showMuzzle(p *projectile, def *defs.Weapon) {
+	shooter, _ := w.find(p.Shooter)
+	to := p.Pos.Add(velocity(p.Heading, p.Pitch, cellSize))
+	w.showShot(Effect{Kind: Muzzle, At: p.Pos, To: to, Shot: p.ID, Weapon: def}, shooter, def.StartSound)
+}
+
+// showBeam logs a beam whose tip has been advanced.
+func (w *World) showBeam(beam *projectile, def *defs.Weapon, tip fixed.Vec3) {
+	if burst := w.effects.burstOf(beam.ID); burst != nil && !def.NoExplode {
+		tip = burst.At
+	}
+	shooter, _ := w.find(beam.Shooter)
+	w.showShot(Effect{Kind: Beam, At: beam.Pos, To: tip, Shot: beam.ID, Weapon: def}, shooter, "")
+}
+
+// showBlast logs a weapon's going off. If that ends a shot, showEnd makes an Impact of it.
+func (w *World) showBlast(def *defs.Weapon, at fixed.Vec3, shot uint32, u actor) {
+	w.effects.burst = len(w.effects.list)
+	w.showShot(Effect{Kind: Blast, At: at, To: at, Shot: shot, Weapon: def}, u, def.HitSound)
+}
+
+// showEnd logs the end of a shot.
+func (w *World) showEnd(p *projectile) {
+	if burst := w.effects.burstOf(p.ID); burst != nil {
+		burst.Kind = Impact
 		return
 	}
-	u, w, slot := h.u, h.w, number-effectFire
-	detonates := number&effectFire == 0
-	if detonates {
-		slot = number - effectDetonate
+	at, list := p.Pos, w.effects.list
+	if n := len(list) - 1; n >= 0 && list[n].Kind == Beam && list[n].Shot == p.ID { // its row is at the muzzle
+		at = list[n].To
 	}
-	m := u.mount(slot)
-	h.effects++
-	switch {
-	case m == nil:
-		h.complain(emitsNoWeapon, 0)
-	case len(w.effects) >= maxPhaseEffects:
-		h.complain(emitsTooManyInPhase, 0)
-	case h.effects == maxEffects+1:
-		h.complain(emitsTooManyInPass, 0)
-	case h.effects > maxEffects, !detonates && m.Weapon.Launcher == defs.NoLauncher:
-	default:
-		w.effects = append(w.effects, effect{w.shotFrom(u, m.Weapon, piece), detonates})
-	}
+	w.showShot(Effect{Kind: Fade, At: at, To: at, Shot: p.ID, Weapon: w.game.Weapons[p.Weapon]}, actor{}, "")
 }
 
-// shotFrom returns a shot that leaves a piece along its Z axis.
-func (w *World) shotFrom(u actor, def *defs.Weapon, piece int32) projectile {
-	from, way := w.pointOn(u, piece), fixed.Along(u.Heading, fixed.One).At(0)
-	if bone := u.kind.bone(piece); bone >= 0 {
-		way = w.posed(u, bone, fixed.Vec3{Z: cellSize}).Sub(from)
-	}
-	p := projectile{
-		Weapon: uint16(def.Index), Side: u.Side, Shooter: u.ID, Pos: from, Speed: launchSpeed(def),
-	}
-	p.Heading, p.Pitch = anglesOf(way)
-	p.Aim = from.Add(velocity(p.Heading, p.Pitch, min(def.Range, approachRange)))
-	if def.Launcher == defs.Bay {
-		u.drop(&p)
-	}
-	return p
+func (w *World) showDeath(u actor) {
+	l := &w.effects
+	l.dead = append(l.dead, UnitView{})
+	w.viewUnit(&l.dead[len(l.dead)-1], u, &l.parts)
+	w.show(Effect{Kind: Death, At: u.Pos, To: u.Pos, Piece: -1, Was: &l.dead[len(l.dead)-1]}, u, true)
 }
 
-// settleEffects acts on the effects of a phase. Any that a script emits in answer to those are dropped.
-func (w *World) settleEffects() {
-	for i := range len(w.effects) {
-		e := w.effects[i]
-		switch def := w.game.Weapons[e.Weapon]; {
-		case e.detonates:
-			w.burst(&e.projectile, def, actor{})
-		case !w.roomForProjectile():
-		case def.Flight == defs.Instant: // a script keeps a beam on by emitting it on each tick
-			w.launch(e.projectile, def, w.global.Tick, 1)
-		default:
-			w.launch(e.projectile, def, w.global.Tick, w.lifetime(def, &e.projectile))
-		}
+// show logs an effect of the running script, at one of the script's pieces or at -1.
+func (h *scriptHost) show(e Effect, piece int32) {
+	w, u := h.w, h.u
+	if !w.effects.kept || w.effects.scripted == maxScriptEffects {
+		return
 	}
-	w.effects = w.effects[:0]
+	w.effects.scripted++
+	e.At, e.Piece = w.pointOn(u, piece), u.kind.bone(piece)
+	e.To = e.At
+	if e.Piece >= 0 {
+		e.To = w.posed(u, e.Piece, fixed.Vec3{Z: cellSize})
+	}
+	w.show(e, u, true)
+}
+
+// Explode takes an explode.
+func (h *scriptHost) Explode(flags, piece int32) { h.show(Effect{Kind: Debris, Value: flags}, piece) }
+
+// PlaySound takes a play-sound.
+func (h *scriptHost) PlaySound(sound int32) {
+	if name, ok := pick(h.u.kind.Script.Sounds(), int64(sound)); ok {
+		h.show(Effect{Kind: Sound, Sound: *name}, -1)
+	}
 }

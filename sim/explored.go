@@ -23,9 +23,14 @@ func stripID(team uint8, tile nav.Cell) uint32 {
 	return uint32(team)*idsPerTeam + uint32(tile.Z*idsPerTileRow+tile.X/stripTiles)
 }
 
+// stripStart returns the westernmost tile of a strip.
+func stripStart(id uint32) nav.Cell {
+	return nav.Cell{X: int32(id % idsPerTileRow * stripTiles), Z: int32(id % idsPerTeam / idsPerTileRow)}
+}
+
 func describeStrip(id uint32) string {
-	west, north := id%idsPerTileRow*stripTiles*tileWU, id%idsPerTeam/idsPerTileRow*tileWU
-	return fmt.Sprintf("team %d, eastward from %d, %d", id/idsPerTeam, west, north)
+	first := stripStart(id)
+	return fmt.Sprintf("team %d, eastward from %d, %d", id/idsPerTeam, first.X*tileWU, first.Z*tileWU)
 }
 
 // findStrip returns where a strip is, or would be, in its table.

@@ -57,7 +57,10 @@ func (h *scriptHost) getRecoil(port, a, b int32) int32 {
 		return u.kind.SonarJam.Floor()
 	case portShieldPower:
 		return h.w.shieldPower(u)
-	case portBuggerOff, portOnRoad, portPrint, portCurrentFuel, portCrashing, portPlaySound, portReversing:
+	case portPlaySound:
+		h.PlaySound(a)
+		return 0
+	case portBuggerOff, portOnRoad, portPrint, portCurrentFuel, portCrashing, portReversing:
 		return 0
 	}
 	value, known := h.getOfEither(port, a, b)

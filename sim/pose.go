@@ -91,6 +91,43 @@ func (w *World) posed(u actor, bone int, p fixed.Vec3) fixed.Vec3 {
 	return u.toWorld(p)
 }
 
+// poseAll is posed for the origin and the axes of each piece of a model. It works from the root down.
+func (w *World) poseAll(u actor, placed []PieceView) {
+	hull := PieceView{
+		Pos: u.Pos, Right: fixed.Vec3{X: fixed.One}, Up: fixed.Vec3{Y: fixed.One}, Forward: fixed.Vec3{Z: -fixed.One},
+	}
+	turnAxes(&hull.Right, &hull.Forward, u.Heading)
+	turnAxes(&hull.Up, &hull.Forward, -u.Pitch)
+	poses, bones := w.pieces.Of(u.i), u.kind.Model.Pieces
+	for i, piece := range u.kind.posers {
+		p, bone, parent := &placed[i], &bones[i], &hull
+		if bone.Parent >= 0 {
+			parent = &placed[bone.Parent]
+		}
+		*p = *parent
+		if piece < 0 {
+			p.Pos, p.Hidden = parent.Point(bone.Offset), !bone.Solid
+			continue
+		}
+		pose := &poses[piece]
+		p.Pos = parent.Point(bone.Offset.Add(fixed.Vec3{X: pose.Move[0], Y: pose.Move[1], Z: pose.Move[2]}))
+		p.Hidden = pose.Hidden
+		if pose.Turn != [3]fixed.Angle{} {
+			turnAxes(&p.Right, &p.Forward, pose.Turn[1])
+			turnAxes(&p.Up, &p.Forward, pose.Turn[0])
+			turnAxes(&p.Right, &p.Up, pose.Turn[2])
+		}
+	}
+}
+
+// turnAxes is rotate for two axes of a frame.
+func turnAxes(a, b *fixed.Vec3, by fixed.Angle) {
+	if by != 0 {
+		cos, sin := by.Cos(fixed.One), by.Sin(fixed.One)
+		*a, *b = a.Mul(cos).Add(b.Mul(sin)), b.Mul(cos).Sub(a.Mul(sin))
+	}
+}
+
 // toWorld takes a point from the space of a unit's model to the world.
 func (u actor) toWorld(p fixed.Vec3) fixed.Vec3 {
 	p.Y, p.Z = rotate(p.Y, p.Z, -u.Pitch)

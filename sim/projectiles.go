@@ -16,8 +16,10 @@ func (w *World) moveProjectiles() {
 		def := w.game.Weapons[p.Weapon]
 		switch {
 		case p.Stage == spent:
+			continue
 		case p.Stage == emitting:
 			w.emitCopy(p, def)
+			continue
 		case def.Flight == defs.Instant:
 			w.shine(p, def)
 		case def.Flight == defs.Propelled:
@@ -30,6 +32,9 @@ func (w *World) moveProjectiles() {
 			w.advance(p, def, p.Vel)
 		default:
 			w.fall(p, def)
+		}
+		if w.effects.kept && p.Stage == spent {
+			w.showEnd(p)
 		}
 	}
 	all, kept := w.projectiles, 0
@@ -110,6 +115,9 @@ func (w *World) tellShooter(emitter *projectile) {
 func (w *World) shine(beam *projectile, def *defs.Weapon) {
 	tip := *beam
 	w.advance(&tip, def, beam.Vel)
+	if w.effects.kept {
+		w.showBeam(beam, def, tip.Pos)
+	}
 	if _, lit := w.find(beam.Shooter); !lit || w.global.Tick+1 >= beam.Expires {
 		beam.Stage = spent
 	}
@@ -222,6 +230,9 @@ func (w *World) intercept(p *projectile, def *defs.Weapon) {
 	}
 	p.Aim = quarry.Pos
 	if quarry.Pos.Sub(p.Pos).Len() <= def.AreaOfEffect/2+p.Speed+quarry.Speed {
+		if w.effects.kept && quarry.Stage != emitting {
+			w.showEnd(quarry)
+		}
 		quarry.Stage = spent
 		w.burst(p, def, actor{})
 	}

@@ -15,6 +15,9 @@ func (w *World) Game() *defs.Game { return w.game }
 // Map returns the world's map.
 func (w *World) Map() *defs.Map { return w.terrain.Map }
 
+// GroundHeight returns the height of the ground or the sea bed, at the point of the map that is nearest to at.
+func (w *World) GroundHeight(at fixed.Vec2) fixed.Num { return w.terrain.ground(at) }
+
 // UnitInfo is a summary of a unit.
 type UnitInfo struct {
 	ID         uint32

@@ -143,7 +143,7 @@ type scriptHost struct {
 	u          actor
 	memory     cob.Memory
 	wasActive  bool
-	effects    int // weapons that it has fired or detonated in this pass
+	emissions  int // weapons that it has fired or detonated in this pass
 	complaints int // in this pass
 }
 
@@ -160,7 +160,7 @@ func (t *tables) recall(m *cob.Memory, i int) {
 func (w *World) open(u actor) *cob.Memory {
 	h := &w.script
 	h.u, h.wasActive = u, u.Active
-	h.effects, h.complaints = 0, 0
+	h.emissions, h.complaints = 0, 0
 	w.recall(&h.memory, u.i)
 	return &h.memory
 }

@@ -117,9 +117,7 @@ func (b *Board) NewWorld(setup Setup) (*World, error) {
 	w.view = state.Snapshot{Schema: schema, Tables: make([][]byte, len(schema))}
 	w.script.w, w.listed = w, w.all()
 	w.vm = cob.VM{Host: &w.script, RNG: &w.global.ScriptRng, LuaPorts: w.rules.RecoilPorts}
-	if w.rules.EffectsFire {
-		w.vm.Emitter = &w.script
-	}
+	w.KeepEffects(false)
 	w.global = global{
 		NextUnit: 1, NextProjectile: 1, NextFeature: 1, Winner: -1,
 		ScriptRng:  cob.NewRNG(setup.Seed << 1),
@@ -130,7 +128,7 @@ func (b *Board) NewWorld(setup Setup) (*World, error) {
 	if err := w.populate(setup.Units); err != nil {
 		return nil, err
 	}
-	w.settleEffects()
+	w.settleEmissions()
 	for team := range uint8(MaxSides) {
 		w.look(team)
 	}

@@ -230,7 +230,11 @@ func (w *World) launch(p projectile, def *defs.Weapon, first uint32, life int32)
 	}
 	p.Vel = w.velocityOf(&p, def)
 	w.sides[p.Side].Shots++
-	w.emit(Event{Kind: Fired, Unit: p.Shooter, Projectile: w.addProjectile(p), Value: int32(def.Index)})
+	p.ID = w.addProjectile(p)
+	w.emit(Event{Kind: Fired, Unit: p.Shooter, Projectile: p.ID, Value: int32(def.Index)})
+	if w.effects.kept {
+		w.showMuzzle(&p, def)
+	}
 }
 
 // velocityOf returns a shot's step, from its angles and its speed.

@@ -67,9 +67,6 @@ func (w *World) look(team uint8) {
 	if friends == 0 || foes == 0 && !w.explores() {
 		return
 	}
-	if w.sensed == nil {
-		w.sensed = w.newSensorMaps()
-	}
 	w.sweep(friends)
 	if w.explores() {
 		w.explore(team, &w.sensed.sight)
@@ -101,6 +98,9 @@ func (w *World) spot(team uint8, friends sideSet) {
 
 // sweep fills the maps with what some sides' sensors cover, and what the others jam.
 func (w *World) sweep(friends sideSet) {
+	if w.sensed == nil {
+		w.sensed = w.newSensorMaps()
+	}
 	m := w.sensed
 	for _, b := range []*nav.Bitmap{&m.sight, &m.airSight, &m.radar, &m.sonar, &m.radarJam, &m.sonarJam} {
 		b.Clear()

@@ -16,20 +16,20 @@ type skyline struct {
 	tiles   nav.Rect
 	heights []uint8 // of the ground or the sea, at the middle of each tile
 
-	// Rays are costly and most eyes stand still, so the last view of each is kept. A view depends only
+	// Rays are costly and most eyes stand still, so the last vista of each is kept. A vista depends only
 	// on its viewpoint and the map, so it cannot go stale.
-	views   [keptViews]view
+	vistas  [keptVistas]vista
 	scratch nav.Bitmap
 }
 
-// These bound the memory of the views.
+// These bound the memory of the vistas.
 const (
-	keptViews      = 2048
+	keptVistas     = 2048
 	mostKeptRadius = 128 // tiles
 )
 
-// view is the tiles that can be seen from a viewpoint.
-type view struct {
+// vista is the tiles that can be seen from a viewpoint.
+type vista struct {
 	viewpoint
 	runs []tileRun // empty until it is used
 }
@@ -63,9 +63,9 @@ func (s *skyline) viewFrom(tile nav.Cell, height fixed.Num, radius int32) viewpo
 }
 
 // light sets the tiles of a disc that the terrain does not hide from its middle. The eye's number only
-// chooses where the view is kept.
+// chooses where the vista is kept.
 func (s *skyline) light(lit *nav.Bitmap, v viewpoint, eye uint32) {
-	switch kept := &s.views[eye%keptViews]; {
+	switch kept := &s.vistas[eye%keptVistas]; {
 	case kept.viewpoint == v && len(kept.runs) > 0:
 		kept.light(lit)
 	case s.level(v):
@@ -78,7 +78,7 @@ func (s *skyline) light(lit *nav.Bitmap, v viewpoint, eye uint32) {
 	}
 }
 
-func (s *skyline) keep(kept *view, v viewpoint) {
+func (s *skyline) keep(kept *vista, v viewpoint) {
 	s.scratch.Clear()
 	s.castRays(&s.scratch, v)
 	kept.viewpoint, kept.runs = v, kept.runs[:0]
@@ -87,7 +87,7 @@ func (s *skyline) keep(kept *view, v viewpoint) {
 	}
 }
 
-func (v *view) light(lit *nav.Bitmap) {
+func (v *vista) light(lit *nav.Bitmap) {
 	for _, run := range v.runs {
 		lit.SetRun(run.first, run.tiles)
 	}

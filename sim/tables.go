@@ -133,7 +133,8 @@ func (w *World) Restore(s state.Snapshot) error {
 		return err
 	}
 	w.tables, w.spare = w.spare, w.tables
-	w.effects = w.effects[:0] // a tick that panicked may have left some
+	w.emissions = w.emissions[:0] // a tick that panicked may have left some
+	w.effects.reset()
 	w.events, w.vm.Clock = w.events[:0], w.global.Tick
 	w.rebuildCaches()
 	return nil

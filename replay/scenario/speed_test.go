@@ -78,6 +78,35 @@ func BenchmarkTick(b *testing.B) {
 	}
 }
 
+// BenchmarkView times a view on each tick of a battle, and compares that with the tick.
+func BenchmarkView(b *testing.B) {
+	for _, side := range []int{0, sim.Everything} {
+		b.Run(fmt.Sprintf("side=%d", side), func(b *testing.B) {
+			var v sim.View
+			var stepping, viewing time.Duration
+			for b.Loop() {
+				s, w := benchWorld(b, "battle", 1000)
+				for tick := range uint32(benchTicks) {
+					start := time.Now()
+					stepTo(s, w, tick+1)
+					stepping += time.Since(start)
+				}
+				s, w = benchWorld(b, "battle", 1000)
+				w.KeepEffects(true)
+				for tick := range uint32(benchTicks) {
+					start := time.Now()
+					stepTo(s, w, tick+1)
+					w.View(&v, side)
+					viewing += time.Since(start)
+				}
+			}
+			viewing -= stepping // so the view is charged with the keeping of effects
+			b.ReportMetric(float64(viewing)/float64(b.N*benchTicks), "ns/op")
+			b.ReportMetric(float64(viewing)/float64(stepping), "ticks/view")
+		})
+	}
+}
+
 func BenchmarkHash(b *testing.B) {
 	s, w := benchWorld(b, "battle", 1000)
 	stepTo(s, w, benchTicks)

@@ -199,6 +199,8 @@ type Weapon struct {
 	Paralyzer, CommandFire, FireStarter         bool
 	Stockpile, Targetable, Interceptor          bool
 
+	StartSound, HitSound string // names in the game's folder of sounds, or ""
+
 	// Only Spring has these. Their zero values give the original's rules.
 	Amphibious                  bool // a water weapon that also works above water
 	NotSubmerged                bool // a water weapon that does not fire from under water
@@ -234,5 +236,6 @@ type Piece struct {
 	Parent int        // -1 for the root
 	Offset fixed.Vec3 // from the parent
 	Center fixed.Vec3 // the middle of its vertices, from the piece's own origin
+	Size   fixed.Vec3 `since:"3"` // of the box round its vertices, which is only for drawing
 	Solid  bool       // it has at least three vertices, so it starts visible
 }

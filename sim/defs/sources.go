@@ -16,10 +16,12 @@ import (
 //	game      "KGAM", version, profile, a list of sections for each Table, list of scripts, list of models
 //	section   name, list of (key, value), list of sections
 //	script    name, COB file
-//	model     name, height, radius, middle x y z, list of (name, parent, offset x y z, center x y z, solid)
+//	model     name, height, radius, middle x y z, list of pieces
+//	piece     name, parent, offset x y z, center x y z, size x y z, solid
 //
-// Every list but that of a model's pieces ascends by name or key. Version 1 lacks the RuleTable, and a model's
-// radius and middle. A game that has neither is encoded in that version, so that each has one encoding.
+// Every list but that of a model's pieces ascends by name or key. Version 1 lacks the RuleTable, a model's
+// radius and middle, and a piece's size. A game that has none of those is encoded in that version, so that each
+// has one encoding.
 const (
 	gameMagic   = "KGAM"
 	gameVersion = 2
@@ -125,8 +127,12 @@ func (g *Game) Encode() []byte { return g.sources.encode() }
 
 // version returns the first version of the encoding that can hold the sources.
 func (s *Sources) version() int64 {
-	hasSpheres := slices.ContainsFunc(s.Models, func(m *NamedModel) bool { return m.Sphere != Sphere{} })
-	return choose[int64](hasSpheres || len(s.Tables[RuleTable]) > 0, gameVersion, 1)
+	hasShape := func(m *NamedModel) bool { return m.Sphere != Sphere{} || m.hasSizes() }
+	return choose[int64](slices.ContainsFunc(s.Models, hasShape) || len(s.Tables[RuleTable]) > 0, gameVersion, 1)
+}
+
+func (m *Model) hasSizes() bool {
+	return slices.ContainsFunc(m.Pieces, func(p Piece) bool { return p.Size != fixed.Vec3{} })
 }
 
 // tablesIn returns how many tables a version of the encoding has.
@@ -158,6 +164,9 @@ func (s *Sources) encode() []byte {
 			e.int(int64(p.Parent))
 			e.vector(p.Offset)
 			e.vector(p.Center)
+			if version > 1 {
+				e.vector(p.Size)
+			}
 			e.bool(p.Solid)
 		}
 	}
@@ -260,8 +269,14 @@ func (d *gameDecoder) model(name string) *NamedModel {
 	d.require(len(m.Pieces) > 0, "a model has no pieces")
 	for i := range m.Pieces {
 		last := int64(i - 1) // only the root has no parent
-		m.Pieces[i] = Piece{d.text(), int(d.int("a parent", min(last, 0), last)), d.vector(), d.vector(), d.bool()}
-		d.require(m.Pieces[i].Name == tdf.Canonical(m.Pieces[i].Name), "a piece's name is not valid")
+		p := &m.Pieces[i]
+		*p = Piece{Name: d.text(), Parent: int(d.int("a parent", min(last, 0), last))}
+		p.Offset, p.Center = d.vector(), d.vector()
+		if d.version > 1 {
+			p.Size = d.vector()
+		}
+		p.Solid = d.bool()
+		d.require(p.Name == tdf.Canonical(p.Name), "a piece's name is not valid")
 	}
 	return &NamedModel{name, m}
 }

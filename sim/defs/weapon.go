@@ -17,6 +17,7 @@ func (c *compiler) readWeapon(w *Weapon, k keys) {
 	readWeaponNumbers(w, k)
 	readWeaponFlags(w, k)
 	c.readDamage(w, k)
+	w.StartSound, w.HitSound = k.text("soundstart"), k.text(k.alias("soundhit", "soundhitdry"))
 	if k.spring {
 		springFamily(w, k)
 	} else {

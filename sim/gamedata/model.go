@@ -80,9 +80,10 @@ func (f *files) assemble(file *vfs.File, pieces []formats.Piece) *defs.Model {
 	middle := func(a, b fixed.Num) fixed.Num { return fixed.Num((int64(a) + int64(b)) / 2) }
 	for i, p := range pieces {
 		center := fixed.Vec3{X: middle(p.Min.X, p.Max.X), Y: middle(p.Min.Y, p.Max.Y), Z: middle(p.Min.Z, p.Max.Z)}
+		size := bounded(p.Max).Sub(bounded(p.Min))
 		m.Pieces[i] = defs.Piece{
 			Name: tdf.Canonical(p.Name), Parent: p.Parent,
-			Offset: bounded(p.Offset), Center: bounded(center), Solid: p.Vertices >= 3,
+			Offset: bounded(p.Offset), Center: bounded(center), Size: bounded(size), Solid: p.Vertices >= 3,
 		}
 		if m.Pieces[i].Offset != p.Offset || m.Pieces[i].Center != center {
 			f.Warn(tdf.Place{File: file.Name},
