@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -24,10 +25,11 @@ func serveCommand() *cli.Command {
 		Name:      "serve",
 		Usage:     "host live matches, or play a replay back to observers",
 		ArgsUsage: "SCENARIO...|FILE",
-		Description: `Prints its ws:// URL, and runs until it is interrupted. A match starts when its
-first client joins; add ?match=ID to the URL for another. Each is recorded to a
-replay in --dir. The scenario's bots play their sides while those seats are free,
-and --ticks 0 lifts its time limit. A plain GET of the URL lists the matches.
+		Description: `Prints its ws:// URL, and runs until it is interrupted. A match opens when its
+first client joins, and starts once its players have loaded; add ?match=ID to the
+URL for another. Each is recorded to a replay in --dir. The scenario's bots play
+their sides while those seats are free, and --ticks 0 lifts its time limit.
+A plain GET of /matches lists the matches.
 Given several scenarios, it lets whoever opens a match choose one.
 
 Any token makes it private: whoever has none can see nothing. With --public, anyone
@@ -44,6 +46,7 @@ Example:
 			&cli.StringSliceFlag{
 				Name: "origin", Usage: "let web pages from `HOST:PORT` connect, with * for anything; repeatable",
 			},
+			&cli.StringFlag{Name: "page", Usage: "serve the files of `DIR` at /, to anyone", TakesFile: true},
 			&cli.Float64Flag{Name: "rate", Value: 1, Usage: "run at `X` times real time"},
 			switchFlag("public", "let anyone spectate, observe and open matches"),
 			switchFlag("private", "refuse to start without a token"),
@@ -67,6 +70,9 @@ func liveFlags() []cli.Flag {
 		switchFlag("sandbox", "let players spawn and remove units, and control the clock"),
 		switchFlag("no-observers", "refuse watch and other observers"),
 		&cli.IntFlag{Name: "players", Usage: "start a match's clock once `N` seats are taken", DefaultText: "at once"},
+		&cli.DurationFlag{
+			Name: "load-timeout", Value: lockstep.DefaultLoadTimeout, Usage: "wait `TIME` for a player to load",
+		},
 		&cli.IntFlag{Name: "input-delay", Value: 3, Usage: "hold each order back for `N` ticks"},
 		evidenceFlag(),
 	}, sceneFlags()...)
@@ -89,6 +95,14 @@ func serve(c *cli.Context) error {
 		return usageError(c, fmt.Sprintf("--listen %s is beyond loopback; keep strangers out with --token or "+
 			"--spectator-token, or let anyone in with --public", c.String("listen")))
 	}
+	if c.IsSet("page") {
+		page, err := openPage(c)
+		if err != nil {
+			return err
+		}
+		defer page.Close()
+		options.Page = page.FS()
+	}
 	host, release, err := openHost(c, options)
 	if err != nil {
 		return err
@@ -104,6 +118,9 @@ func serve(c *cli.Context) error {
 	}
 	if err := printAddress(c, scheme+listener.Addr().String()+"/"); err != nil {
 		return err
+	}
+	if c.IsSet("page") {
+		fmt.Fprintf(c.App.ErrWriter, "the page is at %s%s/\n", strings.Replace(scheme, "ws", "http", 1), listener.Addr())
 	}
 	warnOfClearTokens(c, address)
 	server := &http.Server{
@@ -137,6 +154,8 @@ func hostOptions(c *cli.Context) (none lockstep.HostOptions, err error) {
 		}
 	}
 	switch {
+	case c.Duration("load-timeout") == 0:
+		return none, usageError(c, "--load-timeout 0 is out of range")
 	case c.IsSet("spectator-token") && c.String("spectator-token") == "":
 		return none, usageError(c, "--spectator-token is empty")
 	case c.Bool("private") && c.Bool("public"):
@@ -149,7 +168,7 @@ func hostOptions(c *cli.Context) (none lockstep.HostOptions, err error) {
 		MatchesPerClient: c.Int("matches-per-client"),
 		Dir:              c.String("dir"), Evidence: replay.Evidence(c.String("evidence")),
 		Sandbox: c.Bool("sandbox"), NoObservers: c.Bool("no-observers"),
-		Players: c.Int("players"), Tokens: c.StringSlice("token"),
+		Players: c.Int("players"), Tokens: c.StringSlice("token"), LoadTimeout: c.Duration("load-timeout"),
 		InputDelay: c.Int("input-delay"), Rate: c.Float64("rate"), Origins: c.StringSlice("origin"),
 		Log: log.New(c.App.ErrWriter, "", log.Ltime),
 	}, nil

@@ -71,7 +71,7 @@ func (f *follower) sendJoin() error {
 	o := &f.options
 	join := wire.Join{
 		MatchID: link.MatchID(f.url), PlayerToken: o.Token, Slot: o.Seat, Name: o.Name, Scenario: o.Scenario,
-		Frames: true, Quiet: o.Capture == nil, Format: replay.Format,
+		Frames: true, Quiet: o.Capture == nil, Format: replay.Format, Loads: true,
 	}
 	if o.Spectate || f.Side < 0 { // a spectator that reconnects takes no seat, even if one is free now
 		join.Role = wire.Spectator
@@ -121,7 +121,7 @@ func (f *follower) receive(ctx context.Context, data []byte) error {
 	return nil
 }
 
-// handleAccept resends what may have been lost with the last connection: orders, hashes and a request.
+// handleAccept resends what may have been lost with the last connection: orders, hashes, ready and a request.
 func (f *follower) handleAccept(a *wire.JoinAccept) error {
 	if a.Run == "" {
 		return errors.New("the host is not kbot-replay's: it sends no game data and no exact state to run from")
@@ -139,7 +139,20 @@ func (f *follower) handleAccept(a *wire.JoinAccept) error {
 			return err
 		}
 	}
+	if f.started {
+		if err := f.sendReady(); err != nil {
+			return err
+		}
+	}
 	return f.sendRequest()
+}
+
+// sendReady tells the host that the client has loaded, unless the host knows no such message.
+func (f *follower) sendReady() error {
+	if !f.accept.TakesReady {
+		return nil
+	}
+	return f.send(wire.ClientMessage{Type: wire.TypeReady})
 }
 
 // sendRequest asks for what the client's stage waits for.

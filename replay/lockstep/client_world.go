@@ -77,7 +77,10 @@ func (f *follower) handleSnapshot(s *wire.Snapshot) error {
 		f.Last, f.Hash = s.Tick, f.engine.State().Hash()
 		return pokeErr
 	}
-	return f.compare(s.Tick, s.Hash)
+	if err := f.compare(s.Tick, s.Hash); err != nil {
+		return err
+	}
+	return f.sendReady() // after the player's first orders, so that they are in time
 }
 
 // startStretch starts the client's replay or marks a resync in it, and starts the evidence afresh.

@@ -17,7 +17,8 @@ type clock struct {
 	due     time.Time // of the next tick
 	rate    float64
 	paused  bool
-	waiting bool // for players
+	waiting bool // for players to join and to load
+	players int  // seats that must be taken before the clock starts
 }
 
 func checkRate(rate float64) error {

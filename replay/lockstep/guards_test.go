@@ -157,7 +157,7 @@ func TestOrigins(t *testing.T) {
 			t.Errorf("%s: the socket gives %v and the list %s", origin, err, response.Status)
 		}
 	}
-	if h.allowsOrigin("http://page.example:8642", "page.example:8642") {
+	if h.allowsOrigin("http://page.example:8642", &http.Request{Host: "page.example:8642"}) {
 		t.Error("a page that points its own name at the host is let in")
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"io/fs"
 	"log"
 	"net/netip"
 	"os"
@@ -35,7 +36,7 @@ const defaultMatch = "default"
 
 // HostOptions are the settings of a [Host]. The zero value is usable. A host that
 // plays a recording back reads only Rate, Origins, Tokens, SpectatorToken, Public,
-// MatchesPerClient, Log and Extend.
+// MatchesPerClient, Page, Log and Extend.
 type HostOptions struct {
 	Dir      string          // for each match's replay and result; "" is the working folder
 	Evidence replay.Evidence // of those replays
@@ -46,6 +47,10 @@ type HostOptions struct {
 	Tokens      []string // if set, one for each side: a seat goes only to its token
 	InputDelay  int      // in ticks; the default is 3
 	Rate        float64  // at which a match starts; the default is 1, which is real time
+
+	// LoadTimeout is how long a match that has not started waits for a player to load. That player
+	// then loses its seat. The default is [DefaultLoadTimeout].
+	LoadTimeout time.Duration
 
 	// Others are further scenarios, among which the client that opens a match may choose. Each is
 	// known by the last part of its name, without ".yaml".
@@ -67,6 +72,10 @@ type HostOptions struct {
 	// a host and port, such as "localhost:*". Programs send no origin.
 	Origins []string
 
+	// Page, if not nil, has static files to serve at /, so that a web page and its websocket have one
+	// origin. Anyone may read them, with no token. Names that begin with a dot are not served.
+	Page fs.FS
+
 	// Log, if not nil, logs who joins and leaves, and how each match ends.
 	Log *log.Logger
 
@@ -77,7 +86,8 @@ type HostOptions struct {
 }
 
 // Host runs matches. It is an [net/http.Handler] that takes websockets on any
-// path, and answers a plain GET of / or /matches with the list of matches.
+// path, and answers a plain GET of / or /matches with the list of matches. With
+// [HostOptions.Page], the list is only at /matches.
 type Host struct {
 	options  HostOptions
 	limits   limits
@@ -141,9 +151,13 @@ func newHost(o HostOptions) (*Host, error) {
 	o.InputDelay = cmp.Or(o.InputDelay, 3)
 	o.Rate = cmp.Or(o.Rate, 1)
 	o.MatchesPerClient = cmp.Or(o.MatchesPerClient, 64)
+	o.LoadTimeout = cmp.Or(o.LoadTimeout, DefaultLoadTimeout)
 	o.Log = cmp.Or(o.Log, log.New(io.Discard, "", 0))
 	if o.InputDelay < 1 || o.InputDelay > maxInputDelay {
 		return nil, fmt.Errorf("an input delay of %d ticks is out of range; want 1 to %d", o.InputDelay, maxInputDelay)
+	}
+	if o.LoadTimeout < 0 {
+		return nil, fmt.Errorf("a load timeout of %v is out of range; want more than 0", o.LoadTimeout)
 	}
 	if err := cmp.Or(checkRate(o.Rate), checkOrigins(o.Origins), o.checkAccess()); err != nil {
 		return nil, err

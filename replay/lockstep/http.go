@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"net"
 	"net/http"
 	"net/url"
@@ -15,17 +16,19 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 )
 
-// ServeHTTP serves a client's websocket until it closes, or lists the matches.
+// ServeHTTP serves a client's websocket until it closes, a file of the page, or the list of matches.
 func (h *Host) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	origin := r.Header.Get("Origin")
 	local, _ := r.Context().Value(http.LocalAddrContextKey).(net.Addr)
 	switch {
 	case !h.options.MayListenOn(local):
 		http.Error(w, "this host has no tokens and is not public, so it serves only loopback", http.StatusForbidden)
-	case origin != "" && !h.allowsOrigin(origin, r.Host):
+	case origin != "" && !h.allowsOrigin(origin, r):
 		http.Error(w, "this host takes no connections from that web page; see serve --origin", http.StatusForbidden)
 	case r.Header.Get("Upgrade") != "":
 		h.upgrade(w, r)
+	case h.options.Page != nil && r.URL.Path != "/matches":
+		servePage(w, r, h.options.Page)
 	case r.URL.Path != "/" && r.URL.Path != "/matches":
 		http.NotFound(w, r)
 	case r.Method != http.MethodGet && r.Method != http.MethodHead:
@@ -42,14 +45,15 @@ func (h *Host) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// allowsOrigin accepts the listed origins, and the host's own address, which some client libraries
-// send. That address must not be a DNS name, since a web page can point its own name at this host.
-func (h *Host) allowsOrigin(origin, own string) bool {
+// allowsOrigin accepts the listed origins, and the host's own address, which its page and some client
+// libraries send. Any web page can point its own DNS name at this host, so a name counts as the host's
+// own only over TLS, where the browser has checked it against the certificate.
+func (h *Host) allowsOrigin(origin string, r *http.Request) bool {
 	u, err := url.Parse(strings.ToLower(origin))
 	if err != nil {
 		return false
 	}
-	if u.Host == own && (u.Hostname() == "localhost" || net.ParseIP(u.Hostname()) != nil) {
+	if u.Host == r.Host && (r.TLS != nil || u.Hostname() == "localhost" || net.ParseIP(u.Hostname()) != nil) {
 		return true
 	}
 	return slices.ContainsFunc(h.options.Origins, func(pattern string) bool {
@@ -66,6 +70,26 @@ func checkOrigins(patterns []string) error {
 		}
 	}
 	return nil
+}
+
+// servePage serves a static file. It lists no folder, and hides the names that begin with a dot.
+func servePage(w http.ResponseWriter, r *http.Request, page fs.FS) {
+	name := path.Clean("/" + r.URL.Path)
+	info, err := fs.Stat(page, path.Join(".", name))
+	if err == nil && info.IsDir() {
+		info, err = fs.Stat(page, path.Join(".", name, "index.html"))
+	}
+	switch {
+	case err != nil || !info.Mode().IsRegular() || strings.Contains(name, "/."):
+		http.NotFound(w, r)
+	case r.Method != http.MethodGet && r.Method != http.MethodHead:
+		w.Header().Set("Allow", "GET, HEAD")
+		http.Error(w, "the page can only be read", http.StatusMethodNotAllowed)
+	default:
+		w.Header().Set("Cache-Control", "no-cache") // a client must not be older than its host
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		http.FileServerFS(page).ServeHTTP(w, r)
+	}
 }
 
 // upgrade serves a websocket, if the host has room for another connection.
@@ -106,7 +130,8 @@ type status struct {
 }
 
 type seatStatus struct {
-	State       string `json:"state"` // "free", "active" or "inactive"
+	State       string `json:"state"`             // "free", "active" or "inactive"
+	Loading     bool   `json:"loading,omitempty"` // the match waits for this seat's player
 	Name        string `json:"name,omitempty"`
 	Confirmed   uint32 `json:"confirmedTick,omitempty"`
 	RoundTripMs int64  `json:"roundTripMs,omitempty"`
@@ -144,14 +169,14 @@ func (m *match) updateStatus() {
 		s.Scenario, s.Replay = m.offer.name, filepath.Base(m.recording.file.Name())
 	}
 	for _, seat := range m.seats {
-		switch p := seat.holder; {
-		case p != nil:
-			s.Seats = append(s.Seats, seatStatus{"active", seat.player.Name, p.confirmed, p.roundTrip.Milliseconds()})
-		case seat.taken:
-			s.Seats = append(s.Seats, seatStatus{State: "inactive", Name: seat.player.Name})
-		default:
-			s.Seats = append(s.Seats, seatStatus{State: "free"})
+		entry := seatStatus{State: "free", Loading: m.waitsFor(seat)}
+		if seat.taken {
+			entry.State, entry.Name = "inactive", seat.player.Name
 		}
+		if p := seat.holder; p != nil {
+			entry.State, entry.Confirmed, entry.RoundTripMs = "active", p.confirmed, p.roundTrip.Milliseconds()
+		}
+		s.Seats = append(s.Seats, entry)
 	}
 	m.status.Store(s)
 }

@@ -138,7 +138,7 @@ func (m *match) loop() {
 // open gives the match its clock, its world and its feed.
 func (m *match) open() (err error) {
 	h := m.host
-	m.clock = clock{timer: time.NewTimer(0), rate: h.options.Rate, waiting: h.options.Players > 0}
+	m.clock = clock{timer: time.NewTimer(0), rate: h.options.Rate, players: h.options.Players}
 	m.clock.timer.Stop()
 	if h.playback != nil {
 		m.runner, err = newPlayback(m, h.playback.Clone())
@@ -178,6 +178,7 @@ func (m *match) poll() {
 			m.remove(p, lost)
 		}
 	}
+	m.dropLateLoaders(now)
 	if m.recording != nil && m.ending == nil && !m.check(m.recording.flushIfDue(now)) {
 		return
 	}
@@ -220,6 +221,8 @@ func (m *match) handle(p *member, message *wire.ClientMessage) {
 		refusal = wire.Forbidden.Errorf("an observer gets only the topics that it claims")
 	case t == wire.TypeOrder:
 		refusal = m.handleOrder(p, message.Order, message.Seq)
+	case t == wire.TypeReady:
+		m.handleReady(p)
 	case t == wire.TypeAck:
 		refusal = m.handleAck(p, message.Ack)
 	case t == wire.TypeResync:

@@ -58,6 +58,7 @@ func (m *match) admit(out *outbox, join *wire.Join) (*member, *wire.Error) {
 	}
 	m.admitted++
 	if m.admitted == 1 {
+		m.clock.waiting = m.clock.players > 0 || p.seat != nil && join.Loads
 		m.runner.begin()
 		if m.done {
 			return nil, wire.Failed.Errorf(matchFailed)
@@ -70,16 +71,13 @@ func (m *match) admit(out *outbox, join *wire.Join) (*member, *wire.Error) {
 		m.beginVisit(p, join)
 		m.played = true
 	}
+	m.noteLoading(p, join)
 	p.observer = m.hub.Attach(side)
 	m.members = append(m.members, p)
 	m.logf("%s joined at tick %d", p, m.world.Tick())
 	m.updateStatus()
 	m.welcome(p, join)
-	if m.clock.waiting && count(m.seats, func(s seat) bool { return s.taken }) >= m.host.options.Players {
-		m.clock.waiting = false
-		m.restartClock()
-		m.broadcast(m.clockMessage(), everyone)
-	}
+	m.startIfReady()
 	return p, nil
 }
 
@@ -151,7 +149,7 @@ func (m *match) nameMember(p *member, join *wire.Join) {
 func (m *match) welcome(p *member, join *wire.Join) {
 	accept := wire.JoinAccept{
 		PlayerSlot: -1, TickRate: sim.TicksPerSecond, InputDelay: m.host.options.InputDelay,
-		Tick: m.world.Tick(), Run: m.run, Seed: m.seed,
+		Tick: m.world.Tick(), Run: m.run, Seed: m.seed, TakesReady: join.Loads,
 	}
 	if p.seat != nil {
 		accept.PlayerSlot, accept.Seq = p.seat.side, p.seat.seq
@@ -200,9 +198,8 @@ func (m *match) remove(p *member, how departure) {
 	if s := p.seat; s != nil {
 		s.holder, wait = nil, m.host.limits.rejoinTimeout
 		if how == left || s.token == "" {
-			s.taken, s.token, s.seq = false, "", 0
 			how = left
-			m.nameSeat(s, "")
+			m.freeSeat(s)
 		}
 	}
 	if (how == lost || how == fellSilent) && (p.simulates() || m.ending == nil) {
@@ -213,6 +210,7 @@ func (m *match) remove(p *member, how departure) {
 	}
 	if how != replaced {
 		m.checkEnd()
+		m.startIfReady()
 	}
 }
 

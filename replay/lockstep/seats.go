@@ -3,6 +3,7 @@ package lockstep
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
@@ -20,6 +21,7 @@ type seat struct {
 	seq       uint64        // of its last order
 	allowance int           // of orders; see ordersPerTick
 	player    replay.Player // as last written to the replay
+	readyBy   time.Time     // the deadline of a player that is loading, or else zero
 }
 
 // wantedSeat returns the only seat that a join will accept, or nil if it accepts any seat or none. A
@@ -70,6 +72,13 @@ func (m *match) chooseSeat(own *seat, wanted *int) (*seat, *wire.Error) {
 		return &m.seats[i], nil
 	}
 	return nil, nil
+}
+
+// freeSeat lets anyone take a seat that has no holder.
+func (m *match) freeSeat(s *seat) {
+	s.taken, s.token, s.seq = false, "", 0
+	s.readyBy = time.Time{}
+	m.nameSeat(s, "")
 }
 
 // nameSeat tells the replay and the clients who has a seat from now on.

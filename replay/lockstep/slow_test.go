@@ -40,7 +40,12 @@ func TestASlowClientIsResynced(t *testing.T) {
 	told, awake := make(chan *wire.Error, 100), make(chan struct{})
 	r := start(t, h.url, ClientOptions{
 		Ticks: 60, OnError: func(e *wire.Error) { told <- e },
-		Play: func(*sim.World, Place) []order.Order { <-awake; return nil },
+		Play: func(w *sim.World, _ Place) []order.Order {
+			if w.Tick() > 0 { // at tick 0, the match would wait for the client
+				<-awake
+			}
+			return nil
+		},
 	})
 	h.reach(100)
 	close(awake)

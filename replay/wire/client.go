@@ -7,7 +7,7 @@ import (
 )
 
 // ClientMessage is a message to a host. Type says which payload is set; resync,
-// diagnose and leave have none.
+// diagnose, leave and ready have none.
 type ClientMessage struct {
 	Type    Type         `json:"type"`
 	Join    *Join        `json:"join,omitempty"`
@@ -27,7 +27,7 @@ type ClientMessage struct {
 func (*ClientMessage) limit() int { return MaxClientMessage }
 
 func (m *ClientMessage) check() error {
-	if m.Type == TypeResync || m.Type == TypeDiagnose || m.Type == TypeLeave {
+	if m.Type == TypeResync || m.Type == TypeDiagnose || m.Type == TypeLeave || m.Type == TypeReady {
 		return nil
 	}
 	return checkPayload(m.Type, []payload{
@@ -68,6 +68,10 @@ type Join struct {
 	Name     string `json:"name,omitempty"`     // of the player, for people to read
 	Scenario string `json:"scenario,omitempty"` // one that the host offers, for a match that this join opens
 	Format   int    `json:"format,omitempty"`   // the newest replay format that the client reads, if it reads any
+
+	// Loads says that the client will send a ready message once it can play. A match that has not
+	// started waits for that. See [JoinAccept.TakesReady].
+	Loads bool `json:"loads,omitempty"`
 }
 
 // Resume says what a reconnecting client has already.

@@ -65,6 +65,9 @@ type JoinAccept struct {
 
 	Client   string `json:"client,omitempty"`   // the client's name in the result
 	NextHash uint32 `json:"nextHash,omitempty"` // the first tick for which the host still wants the client's hashes
+
+	// TakesReady answers [Join.Loads]. An older host leaves it out, and would refuse a ready message.
+	TakesReady bool `json:"takesReady,omitempty"`
 }
 
 // Seated says who plays a side from a tick on.

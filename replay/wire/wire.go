@@ -64,6 +64,7 @@ const (
 	TypeClaimed   Type = "claimed"
 	TypeFeed      Type = "feed"
 	TypeSeated    Type = "seated"
+	TypeReady     Type = "ready"
 )
 
 // ErrUnknownType is wrapped by the error for a well-formed message of a type
