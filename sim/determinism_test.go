@@ -183,7 +183,10 @@ func checkAnyValue(t *testing.T, a *arena) {
 				want(t, "hash after a refusal", a.State().Hash(), before)
 			}
 		}
-		for range 40 {
+		var v View
+		a.KeepEffects(true)
+		for tick := range 40 {
+			a.View(&v, tick%3-1)
 			a.Step(nil)
 		}
 		a.t = t

@@ -11,10 +11,13 @@ import (
 
 // Engine is a world as a [replay.Engine], and is [replay.Capable].
 // It has no state of its own, so the world may be stepped directly too.
-type Engine struct{ world *sim.World }
+type Engine struct {
+	world *sim.World
+	view  sim.View // scratch space for query
+}
 
 // NewEngine wraps a world.
-func NewEngine(w *sim.World) *Engine { return &Engine{w} }
+func NewEngine(w *sim.World) *Engine { return &Engine{world: w} }
 
 // World returns the world that the engine runs.
 func (e *Engine) World() *sim.World { return e.world }
@@ -68,6 +71,7 @@ func (e *Engine) query() error {
 	for side := range uint8(w.Sides()) {
 		w.Side(side)
 	}
+	w.View(&e.view, int(w.Tick())%w.Sides())
 	for unit := range w.Units() {
 		w.Unit(unit.ID)
 		w.CanBuild(unit.Type, unit.Pos.Flat())

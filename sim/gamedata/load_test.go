@@ -271,9 +271,13 @@ func TestMenusAndSides(t *testing.T) {
 
 func TestModels(t *testing.T) {
 	const wu = fixed.One
+	size := func(x, y, z fixed.Num) fixed.Vec3 { return fixed.Vec3{X: x * wu, Y: y * wu, Z: z * wu} }
 	same(t, load(t, sample()).Unit("tank").Model, &defs.Model{Height: 12 * wu, Pieces: []defs.Piece{
-		{Name: "base", Parent: -1, Center: fixed.Vec3{Y: 5 * wu}, Solid: true},
-		{Name: "gun", Offset: fixed.Vec3{Y: 8 * wu, Z: 2.5 * wu}, Center: fixed.Vec3{Y: 2 * wu}, Solid: true},
+		{Name: "base", Parent: -1, Center: fixed.Vec3{Y: 5 * wu}, Size: size(20, 10, 30), Solid: true},
+		{
+			Name: "gun", Offset: fixed.Vec3{Y: 8 * wu, Z: 2.5 * wu}, Center: fixed.Vec3{Y: 2 * wu},
+			Size: size(2, 4, 2), Solid: true,
+		},
 		{Name: "flare", Parent: 1, Offset: fixed.Vec3{Y: 90 * wu}},
 	}})
 	binary := write3DO(part{
@@ -284,7 +288,7 @@ func TestModels(t *testing.T) {
 	same(t, load(t, sample("objects3d/tank.3do", string(binary))).Unit("tank").Model,
 		&defs.Model{Height: 8 * wu, Pieces: []defs.Piece{
 			{
-				Name: "base", Parent: -1, Solid: true,
+				Name: "base", Parent: -1, Size: size(4, 6, 2), Solid: true,
 				Offset: fixed.Vec3{X: -wu, Y: 2 * wu, Z: -3 * wu}, Center: fixed.Vec3{X: -2 * wu, Y: 3 * wu, Z: -wu},
 			},
 		}})
