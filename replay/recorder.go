@@ -287,18 +287,23 @@ func Seal(file *os.File) error {
 	if err != nil {
 		return err
 	}
+	ending, err := Ending(file, size)
+	if err == nil {
+		_, err = file.Write(ending)
+	}
+	return err
+}
+
+// Ending returns the bytes that [Seal] would append to a replay.
+func Ending(file io.ReaderAt, size int64) ([]byte, error) {
 	r := &Reader{chunkFile: chunkFile{file: file, size: size}, header: new(Header)}
 	s := scanner{chunkFile: &r.chunkFile}
 	if err := r.readHeader(&s); err != nil {
-		return err
+		return nil, err
 	}
-	err = s.scan()
+	err := s.scan()
 	if err == nil || s.offset != size || len(s.stretches) == 0 || !s.open().whole() {
-		return err
+		return nil, err
 	}
-	index, err := appendChunk(nil, indexChunk, uint32(s.open().next-1), 0, s.index)
-	if err == nil {
-		_, err = file.Write(index)
-	}
-	return err
+	return appendChunk(nil, indexChunk, uint32(s.open().next-1), 0, s.index)
 }

@@ -9,13 +9,11 @@ import (
 	"fmt"
 	"io"
 	"log"
-	"slices"
-	"sync"
 
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/internal/link"
 	"github.com/kbot-replay/kbot-replay/replay/internal/link/socket"
+	"github.com/kbot-replay/kbot-replay/replay/lockstep/follow"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 	"github.com/kbot-replay/kbot-replay/sim"
 )
@@ -56,47 +54,19 @@ type ClientOptions struct {
 }
 
 // Place is a client's part in a match.
-type Place struct {
-	Side       int `json:"side"` // -1 for a spectator
-	InputDelay int `json:"inputDelay"`
-}
+type Place = follow.Place
 
 // Summary is what a client has done.
-type Summary struct {
-	Place
-	First      uint32       `json:"first"` // the tick at which it joined
-	Last       uint32       `json:"last"`
-	Ticks      uint32       `json:"ticks"`       // that it ran and compared with the host's
-	Hash       uint64       `json:"hash,string"` // its own, of the last tick
-	Desyncs    int          `json:"desyncs"`
-	Resyncs    int          `json:"resyncs"` // after a desync, or after falling too far behind
-	Reconnects int          `json:"reconnects"`
-	Result     *wire.Result `json:"result,omitempty"` // nil if it left before the end
-
-	// Verdict compares the client's ticks, from First to Last, with the host's. A resync does not
-	// undo a desync, and the ticks that a resync skips were not compared.
-	Verdict replay.Result `json:"verdict"`
-	Reason  string        `json:"reason,omitempty"` // why the verdict is partial
-}
+type Summary = follow.Summary
 
 // Client runs its own world in step with a host's. It steps only on the host's
 // frames, which are complete, so it never passes a tick whose orders may still
 // come. It needs no game data.
 type Client struct {
-	url     string
-	options ClientOptions
-
-	mu         sync.Mutex
-	orderConn  *link.Conn     // the current connection, once the host has accepted its join
-	pending    []pendingOrder // oldest first
-	seq        uint64         // of the last order that has been sent
-	captureErr error          // the first failure to write the capture
-}
-
-// pendingOrder is an order that the host may not have yet.
-type pendingOrder struct {
-	order order.Order
-	seq   uint64 // 0 until it is first sent
+	follower *follow.Client
+	onDesync func(*Desync) (resync bool)
+	evidence evidence
+	stopper  *Desync // the one at which onDesync has chosen to stop
 }
 
 // NewClient returns a client of the match at a URL such as
@@ -106,7 +76,27 @@ func NewClient(url string, options ClientOptions) *Client {
 	if options.OnError == nil {
 		options.OnError = func(e *wire.Error) { log.Print("lockstep: ", e) }
 	}
-	return &Client{url: url, options: options}
+	c := &Client{onDesync: options.OnDesync, evidence: evidence{parent: options.EvidenceDir}}
+	shared := follow.Options{
+		Dial: socket.Dialer(options.TLS), Token: options.Token, Name: options.Name, Scenario: options.Scenario,
+		Seat: options.Seat, Spectate: options.Spectate, Ticks: options.Ticks,
+		Record: options.Record, Capture: options.Capture, Pokes: options.Pokes,
+		Play: options.Play, OnError: options.OnError, OnDesync: c.handleDesync,
+	}
+	if options.EvidenceDir != "" {
+		shared.Evidence = &c.evidence
+	}
+	c.follower = follow.NewClient(url, shared)
+	return c
+}
+
+func (c *Client) handleDesync(ctx context.Context, found *follow.Desync) (resync bool) {
+	d := c.evidence.explain(ctx, found)
+	resync = c.onDesync != nil && c.onDesync(d)
+	if !resync {
+		c.stopper = d
+	}
+	return resync
 }
 
 // Run joins the match and follows it until it ends, Ticks have run or ctx ends. If the connection breaks
@@ -114,104 +104,25 @@ func NewClient(url string, options ClientOptions) *Client {
 // summary is nil if the client never got a state to run from; otherwise the replay is finished,
 // whatever the error. A client runs only once.
 func (c *Client) Run(ctx context.Context) (*Summary, error) {
-	f := &follower{Client: c}
-	err := link.Keep(ctx, c.url, socket.Dialer(c.options.TLS), func(conn *link.Conn) error { return f.session(ctx, conn) })
-	return f.finish(ctx, err)
+	defer c.evidence.discard()
+	summary, err := c.follower.Run(ctx)
+	found, isDesync := errors.AsType[*follow.Desync](err)
+	if !isDesync {
+		return summary, err
+	}
+	if c.stopper == nil { // the client failed while it collected the evidence
+		c.stopper = c.evidence.explain(ctx, found)
+	}
+	if err == error(found) { //nolint:errorlint // if it is wrapped, a file has failed too
+		return summary, c.stopper
+	}
+	return summary, fmt.Errorf("%w%.0w", err, c.stopper)
 }
 
 // Order gives an order. It is safe from any goroutine, also before the client has
 // joined. The host applies the order once, even if the connection breaks meanwhile.
-func (c *Client) Order(o order.Order) error {
-	if err := o.Validate(); err != nil {
-		return err
-	}
-	if _, err := wire.Encode(wire.ClientMessage{Type: wire.TypeOrder, Order: &o, Seq: ^uint64(0)}); err != nil {
-		return err
-	}
-	o.UnitIDs = slices.Clone(o.UnitIDs)
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.pending = append(c.pending, pendingOrder{order: o})
-	c.sendPending(len(c.pending) - 1)
-	return nil
-}
+func (c *Client) Order(o order.Order) error { return c.follower.Order(o, nil) }
 
 // Control pauses, resumes, steps or paces a sandbox. It is safe from any goroutine,
 // and fails while the client is not connected.
-func (c *Client) Control(control wire.Control) error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.orderConn == nil {
-		return errors.New("the client is not connected")
-	}
-	return c.write(c.orderConn, wire.ClientMessage{Type: wire.TypeControl, Control: &control})
-}
-
-// sendPending sends the pending orders from an index on, and then a ping, whose pong will say that they
-// have arrived. The caller holds the lock.
-func (c *Client) sendPending(from int) {
-	if c.orderConn == nil || from == len(c.pending) {
-		return
-	}
-	for i := from; i < len(c.pending); i++ {
-		p := &c.pending[i]
-		if p.seq == 0 {
-			c.seq++
-			p.seq = c.seq
-		}
-		// Order has checked that this encodes.
-		_ = c.write(c.orderConn, wire.ClientMessage{Type: wire.TypeOrder, Order: &p.order, Seq: p.seq})
-	}
-	_ = c.write(c.orderConn, wire.ClientMessage{Type: wire.TypePing, Ping: &wire.Ping{Seq: c.seq}})
-}
-
-// sendOrdersOn makes a connection, or nil, the one that carries orders. It resends the orders after
-// lastSeq, which is the last that the host has.
-func (c *Client) sendOrdersOn(conn *link.Conn, lastSeq uint64) {
-	c.dropPending(lastSeq)
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.orderConn, c.seq = conn, max(c.seq, lastSeq)
-	c.sendPending(0)
-}
-
-// dropPending forgets the orders up to lastSeq, which have reached the host.
-func (c *Client) dropPending(lastSeq uint64) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.pending = slices.DeleteFunc(c.pending, func(p pendingOrder) bool { return p.seq != 0 && p.seq <= lastSeq })
-}
-
-// write sends a message, and adds it to the capture. The caller holds the lock.
-func (c *Client) write(conn *link.Conn, m wire.ClientMessage) error {
-	data, err := wire.Encode(m)
-	if err != nil {
-		return err
-	}
-	conn.Write(data)
-	if m.Join != nil { // captures are shared with others, so they must not hold the token
-		join := *m.Join
-		join.PlayerToken, m.Join = "", &join
-		data, err = wire.Encode(m)
-	}
-	c.capture(data)
-	return err
-}
-
-// capture adds a message to the capture. The caller holds the lock.
-func (c *Client) capture(message []byte) {
-	if c.options.Capture != nil && c.captureErr == nil {
-		_, c.captureErr = c.options.Capture.Write(append(message, '\n'))
-	}
-}
-
-// captureReceived adds a message from the host to the capture, and fails if any write to that has failed.
-func (c *Client) captureReceived(message []byte) error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.capture(message)
-	if c.captureErr != nil {
-		return fmt.Errorf("the capture: %w", c.captureErr)
-	}
-	return nil
-}
+func (c *Client) Control(control wire.Control) error { return c.follower.Control(control) }

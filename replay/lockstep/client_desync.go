@@ -15,12 +15,8 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
-	"github.com/kbot-replay/kbot-replay/replay/wire"
-	"github.com/kbot-replay/kbot-replay/sim/state"
+	"github.com/kbot-replay/kbot-replay/replay/lockstep/follow"
 )
-
-// maxHistory is the largest replay that a client fetches from a host.
-const maxHistory = 4 << 30
 
 // The files in a folder of evidence.
 const (
@@ -46,7 +42,7 @@ type Desync struct {
 
 // Error names the tick, and the evidence.
 func (d *Desync) Error() string {
-	text := fmt.Sprintf("the client's state is not the host's at tick %d", d.Tick)
+	text := (&follow.Desync{Tick: d.Tick}).Error()
 	if d.Dir != "" {
 		text += "; the evidence is in " + d.Dir
 	}
@@ -56,39 +52,64 @@ func (d *Desync) Error() string {
 	return text
 }
 
-// evidence records a client's ticks since its last snapshot, in a temporary file. It is separate from the
-// replay that the caller asks for, so that a desync can finish it at the bad tick,
-// and so that it holds no earlier desync.
+// evidence is the [follow.Evidence] of a client with an EvidenceDir.
 type evidence struct {
-	*replay.Recorder
-	file *os.File
+	parent  string
+	own     *os.File // temporary: the client's ticks since its last snapshot
+	dir     string   // of the desync that is being explained
+	history *os.File // the host's replay in dir
+}
+
+func (e *evidence) Restart() (_ io.Writer, err error) {
+	e.discard()
+	e.own, err = os.CreateTemp("", "kbot-replay-*.rep")
+	if err != nil {
+		return nil, err
+	}
+	os.Remove(e.own.Name()) // where an open file can be removed, not even a kill leaves it behind
+	return e.own, nil
 }
 
 func (e *evidence) discard() {
-	if e != nil {
-		e.file.Close()
-		os.Remove(e.file.Name())
+	if e.own != nil {
+		e.own.Close()
+		os.Remove(e.own.Name())
 	}
 }
 
-// save finishes the recording with its recent states, and copies it to a path.
-func (e *evidence) save(path string, last state.Snapshot) error {
-	if err := cmp.Or(e.Desynced(), e.Finish(last)); err != nil {
-		return err
-	}
-	out, err := os.Create(path)
+func (e *evidence) Collect(d *follow.Desync) (_ io.Writer, err error) {
+	e.dir, err = makeEvidenceDir(e.parent, d.Tick)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	_, err = io.Copy(out, io.NewSectionReader(e.file, 0, math.MaxInt64))
-	return cmp.Or(err, out.Close())
+	out, err := os.Create(filepath.Join(e.dir, clientFile))
+	if err != nil {
+		return nil, err
+	}
+	_, err = io.Copy(out, io.NewSectionReader(e.own, 0, math.MaxInt64))
+	if err := cmp.Or(err, out.Close()); err != nil {
+		return nil, err
+	}
+	e.history, err = os.Create(filepath.Join(e.dir, hostFile))
+	return e.history, err
 }
 
-// download is the fetching of the host's replay, to explain a desync.
-type download struct {
-	*Desync
-	file          *os.File
-	fetched, size int64
+// explain completes the folder of a desync, if one has been collected.
+func (e *evidence) explain(ctx context.Context, found *follow.Desync) *Desync {
+	d := &Desync{Tick: found.Tick, Hash: found.Hash, HostHash: found.HostHash, Dir: e.dir, Unexplained: found.Unfetched}
+	history := e.history
+	e.dir, e.history = "", nil
+	switch {
+	case history == nil:
+	case d.Unexplained != nil:
+		history.Close()
+	default:
+		d.Unexplained = cmp.Or(replay.Seal(history), history.Close())
+		if d.Unexplained == nil {
+			d.Unexplained = d.writeReport(ctx)
+		}
+	}
+	return d
 }
 
 // makeEvidenceDir makes desync-TICK or, so as to keep earlier evidence, desync-TICK-2 and so on.
@@ -106,58 +127,6 @@ func makeEvidenceDir(parent string, tick uint32) (string, error) {
 	}
 }
 
-// investigate saves the client's side of a desync, and asks for the host's.
-func (f *follower) investigate(d *Desync) (err error) {
-	f.Desyncs++
-	if f.recorder != nil {
-		if err := f.recorder.Desynced(); err != nil {
-			return errors.Join(d, err)
-		}
-	}
-	if f.evidence == nil {
-		return f.resyncOrStop(d)
-	}
-	var file *os.File
-	d.Dir, err = makeEvidenceDir(f.options.EvidenceDir, d.Tick)
-	if err == nil {
-		err = f.evidence.save(filepath.Join(d.Dir, clientFile), f.engine.State())
-	}
-	if err == nil {
-		file, err = os.Create(filepath.Join(d.Dir, hostFile))
-	}
-	if err != nil {
-		d.Unexplained = err
-		return f.resyncOrStop(d)
-	}
-	f.stage, f.download = fetching, &download{Desync: d, file: file}
-	return f.sendRequest()
-}
-
-// handleHistory saves the next part of the host's replay. It stops at the size that the file had at the
-// first part, which ends on a whole tick past the bad one.
-func (f *follower) handleHistory(ctx context.Context, part *wire.Recording) error {
-	d := f.download
-	if d == nil || part.Offset != d.fetched {
-		return nil
-	}
-	d.size = cmp.Or(d.size, part.Size)
-	if d.size < 0 || d.size > maxHistory || len(part.Data) == 0 {
-		return fmt.Errorf("the host sent %d bytes of a history of %d; the limit is %d",
-			len(part.Data), d.size, int64(maxHistory))
-	}
-	n, err := d.file.Write(part.Data[:min(int64(len(part.Data)), d.size-d.fetched)])
-	d.fetched += int64(n)
-	if err == nil && d.fetched < d.size {
-		return f.sendRequest()
-	}
-	f.download = nil
-	d.Unexplained = cmp.Or(err, replay.Seal(d.file), d.file.Close())
-	if d.Unexplained == nil {
-		d.Unexplained = d.writeReport(ctx)
-	}
-	return f.resyncOrStop(d.Desync)
-}
-
 // writeReport diffs the two replays in the folder of evidence.
 func (d *Desync) writeReport(ctx context.Context) (err error) {
 	d.Report, err = desync.Diff(ctx, filepath.Join(d.Dir, hostFile),
@@ -170,16 +139,4 @@ func (d *Desync) writeReport(ctx context.Context) (err error) {
 		return err
 	}
 	return os.WriteFile(filepath.Join(d.Dir, reportFile), text.Bytes(), 0o666)
-}
-
-// resyncOrStop does what OnDesync chooses.
-func (f *follower) resyncOrStop(d *Desync) error {
-	switch {
-	case f.options.OnDesync == nil || !f.options.OnDesync(d):
-		return d
-	case f.ranAllTicks():
-		return errDone
-	}
-	f.stage = resyncing
-	return f.sendRequest()
 }

@@ -2,8 +2,6 @@ package lockstep
 
 import (
 	"time"
-
-	"github.com/kbot-replay/kbot-replay/sim"
 )
 
 const (
@@ -34,10 +32,6 @@ const (
 
 	// A client that leaves more ticks than this between two hashes is not fully checked.
 	maxHashInterval = 30
-
-	recentStates = 3 * sim.TicksPerSecond // that a recorder keeps, to write at a desync
-
-	keptAcks = 512 // by a client, to resend after a reconnect; they span more ticks than a match keeps
 )
 
 // limits are the limits and timeouts that tests lower.

@@ -219,6 +219,8 @@ func (m *match) handle(p *member, message *wire.ClientMessage) {
 		refusal = m.handleControl(p, message.Control)
 	case !p.simulates():
 		refusal = wire.Forbidden.Errorf("an observer gets only the topics that it claims")
+	case t == wire.TypeOrder && message.Confirm:
+		m.answerOrder(p, message.Order, message.Seq)
 	case t == wire.TypeOrder:
 		refusal = m.handleOrder(p, message.Order, message.Seq)
 	case t == wire.TypeReady:

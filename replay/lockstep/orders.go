@@ -27,6 +27,21 @@ func ordersOf(all []sideOrder) (orders []order.Order) {
 // orderTick is the tick at which an order that is given now applies.
 func (m *match) orderTick() uint32 { return m.world.Tick() + uint32(m.host.options.InputDelay) + 1 }
 
+// answerOrder is handleOrder for a client that wants to know the outcome. An order that is dropped, as a
+// duplicate or because the match is over, gets no answer.
+func (m *match) answerOrder(p *member, o *order.Order, seq uint64) {
+	tick := m.orderTick()
+	before := len(m.scheduled[tick])
+	answer := wire.Answer{Seq: seq, Error: m.handleOrder(p, o, seq)}
+	if answer.Error == nil && len(m.scheduled[tick]) == before {
+		return
+	}
+	if answer.Error == nil {
+		answer.Tick = tick
+	}
+	p.out.send(mustEncode(wire.ServerMessage{Type: wire.TypeAnswer, Answer: &answer}))
+}
+
 // handleOrder schedules a player's order, if the player may give it.
 func (m *match) handleOrder(p *member, o *order.Order, seq uint64) *wire.Error {
 	s := p.seat

@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -118,7 +119,9 @@ func TestOrdersApplyOnceAcrossCuts(t *testing.T) {
 	h := host(t, duel(0), HostOptions{Rate: 10})
 	proxy := wiretest.NewProxy(t, h.url, 15*time.Millisecond, 1)
 	var given fixed.Num
+	var gaveAll atomic.Bool
 	r := start(t, proxy.URL, ClientOptions{Play: func(w *sim.World, _ Place) []order.Order {
+		gaveAll.Store(given == total)
 		if w.Tick()%4 != 0 || given == total {
 			return nil
 		}
@@ -129,9 +132,7 @@ func TestOrdersApplyOnceAcrossCuts(t *testing.T) {
 		return []order.Order{{Kind: order.Move, UnitIDs: []uint32{1}, Target: fixed.Vec2{X: given}}}
 	}})
 	wiretest.Until(t, "the host has every order", func() bool {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		return r.seq == total && len(r.pending) == 0
+		return gaveAll.Load() && r.follower.Pending() == 0
 	})
 	h.reach(h.matches()[0].Tick + 100)
 	all := allOrders(h.replay())

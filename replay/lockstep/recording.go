@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/lockstep/follow"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
@@ -39,7 +40,7 @@ func newRecording(dir string, h *replay.Header, run string, start state.Snapshot
 		os.Remove(file.Name())
 		return nil, err
 	}
-	recorder.KeepRecent(recentStates)
+	recorder.KeepRecent(follow.RecentStates)
 	return &recording{recorder, file, now}, nil
 }
 

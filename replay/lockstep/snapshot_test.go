@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/replay/lockstep/follow"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 	"github.com/kbot-replay/kbot-replay/sim"
@@ -31,7 +32,7 @@ func TestSnapshotsOfTheShowcase(t *testing.T) {
 			continue
 		}
 		full := fullSnapshot(w, snapshotKind{})
-		if err := restoreSnapshot(other, full); err != nil || other.State().Hash() != w.State().Hash() {
+		if err := follow.Restore(other, full); err != nil || other.State().Hash() != w.State().Hash() {
 			t.Fatalf("tick %d is not restored: %v", w.Tick(), err)
 		}
 		for _, u := range full.Units {
@@ -73,7 +74,7 @@ func FuzzRestore(f *testing.F) {
 	f.Add(good.State, good.Hash, good.Tick+1)
 	f.Add([]byte("\x28\xb5\x2f\xfd\xe0\x00\x00\x00\x00\x10\x00\x00\x00"), good.Hash, good.Tick) // it claims 64 GB
 	f.Fuzz(func(t *testing.T, packed []byte, hash uint64, tick uint32) {
-		if restoreSnapshot(w, &wire.Snapshot{State: packed, Hash: hash, Tick: tick}) == nil &&
+		if follow.Restore(w, &wire.Snapshot{State: packed, Hash: hash, Tick: tick}) == nil &&
 			(w.State().Hash() != hash || w.Tick() != tick) {
 			t.Error("a snapshot is taken that is not what it claims")
 		}

@@ -19,6 +19,7 @@ type ClientMessage struct {
 	// Seq numbers a seat's orders from 1, so that one sent again after a
 	// reconnect is applied once. An order without it is always applied.
 	Seq     uint64   `json:"seq,omitempty"`
+	Confirm bool     `json:"confirm,omitempty"` // the order is to get an [Answer], in place of any error
 	History *History `json:"history,omitempty"`
 	Claim   *Claim   `json:"claim,omitempty"` // also of a release
 	Feed    *Feed    `json:"feed,omitempty"`

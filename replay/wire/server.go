@@ -27,6 +27,7 @@ type ServerMessage struct {
 	Result    *Result    `json:"result,omitempty"`
 	Claimed   *Claimed   `json:"claimed,omitempty"`
 	Feed      *Feed      `json:"feed,omitempty"`
+	Answer    *Answer    `json:"answer,omitempty"`
 	Seated    *Seated    `json:"seated,omitempty"`
 }
 
@@ -48,6 +49,7 @@ func (m *ServerMessage) check() error {
 		{TypeResult, "result", m.Result != nil},
 		{TypeClaimed, "claimed", m.Claimed != nil},
 		{TypeFeed, "feed", m.Feed != nil},
+		{TypeAnswer, "answer", m.Answer != nil},
 		{TypeSeated, "seated", m.Seated != nil},
 	})
 }
@@ -68,6 +70,13 @@ type JoinAccept struct {
 
 	// TakesReady answers [Join.Loads]. An older host leaves it out, and would refuse a ready message.
 	TakesReady bool `json:"takesReady,omitempty"`
+}
+
+// Answer says what has become of an order that asked to be confirmed.
+type Answer struct {
+	Seq   uint64 `json:"seq"`             // of the order's message
+	Tick  uint32 `json:"tick,omitempty"`  // for which it is scheduled
+	Error *Error `json:"error,omitempty"` // why it is refused
 }
 
 // Seated says who plays a side from a tick on.

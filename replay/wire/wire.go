@@ -63,6 +63,7 @@ const (
 	TypeRelease   Type = "release"
 	TypeClaimed   Type = "claimed"
 	TypeFeed      Type = "feed"
+	TypeAnswer    Type = "answer"
 	TypeSeated    Type = "seated"
 	TypeReady     Type = "ready"
 )

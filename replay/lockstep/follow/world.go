@@ -1,12 +1,12 @@
-package lockstep
+package follow
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"math"
-	"os"
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/order"
@@ -47,7 +47,7 @@ func (f *follower) decodeHeader() (*replay.Header, error) {
 }
 
 // handleSnapshot starts the world from a snapshot, or resyncs it.
-func (f *follower) handleSnapshot(s *wire.Snapshot) error {
+func (f *follower) handleSnapshot(ctx context.Context, s *wire.Snapshot) error {
 	switch {
 	case s.Diagnostic || s.State == nil || f.stage == fetching:
 		return nil
@@ -56,7 +56,7 @@ func (f *follower) handleSnapshot(s *wire.Snapshot) error {
 	case f.started && s.Tick < f.Last:
 		return fmt.Errorf("the host went back from tick %d to %d", f.Last, s.Tick)
 	}
-	if err := restoreSnapshot(f.engine.World(), s); err != nil {
+	if err := Restore(f.engine.World(), s); err != nil {
 		return fmt.Errorf("the host's snapshot of tick %d: %w", s.Tick, err)
 	}
 	var pokeErr error // is returned only once the recording has begun
@@ -72,15 +72,22 @@ func (f *follower) handleSnapshot(s *wire.Snapshot) error {
 	if err := f.startStretch(s.Tick, f.engine.State()); err != nil {
 		return err
 	}
+	isFirst := !f.started
 	f.started = true
 	if pokeErr != nil {
 		f.Last, f.Hash = s.Tick, f.engine.State().Hash()
 		return pokeErr
 	}
-	if err := f.compare(s.Tick, s.Hash); err != nil {
+	if isFirst && f.options.OnLoad != nil {
+		f.options.OnLoad(f.engine.World(), f.Place, f.recorder)
+	}
+	if err := f.compare(ctx, s.Tick, s.Hash); err != nil {
 		return err
 	}
-	return f.sendReady() // after the player's first orders, so that they are in time
+	if !f.options.ManualReady {
+		f.Ready() // after the player's first orders, so that they are in time
+	}
+	return nil
 }
 
 // startStretch starts the client's replay or marks a resync in it, and starts the evidence afresh.
@@ -91,17 +98,13 @@ func (f *follower) startStretch(tick uint32, s state.Snapshot) (err error) {
 	case f.options.Record != nil:
 		f.recorder, err = f.newRecorder(f.options.Record, tick, s)
 	}
-	if err != nil || f.options.EvidenceDir == "" {
+	if err != nil || f.options.Evidence == nil {
 		return err
 	}
-	f.evidence.discard()
-	file, err := os.CreateTemp("", "kbot-replay-*.rep")
-	if err != nil {
-		return err
+	w, err := f.options.Evidence.Restart()
+	if err == nil && w != nil {
+		f.evidence, err = f.newRecorder(w, tick, s)
 	}
-	os.Remove(file.Name()) // where an open file can be removed, not even a kill leaves it behind
-	f.evidence = &evidence{file: file}
-	f.evidence.Recorder, err = f.newRecorder(file, tick, s)
 	return err
 }
 
@@ -115,7 +118,7 @@ func (f *follower) newRecorder(w io.Writer, tick uint32, start state.Snapshot) (
 	if err != nil {
 		return nil, err
 	}
-	r.KeepRecent(recentStates)
+	r.KeepRecent(RecentStates)
 	for i := 0; i < len(f.players) && err == nil; i++ {
 		err = r.Name(f.players[i])
 	}
@@ -145,7 +148,7 @@ func (f *follower) poke(tick uint32) error {
 }
 
 // handleFrame runs, records and compares one tick.
-func (f *follower) handleFrame(frame *wire.Frame) error {
+func (f *follower) handleFrame(ctx context.Context, frame *wire.Frame) error {
 	switch {
 	case f.stage != following:
 		return nil
@@ -164,7 +167,7 @@ func (f *follower) handleFrame(frame *wire.Frame) error {
 		return err
 	}
 	f.Ticks++
-	return f.compare(frame.Tick, frame.Hash)
+	return f.compare(ctx, frame.Tick, frame.Hash)
 }
 
 func (f *follower) record(tick uint32, orders []replay.Order) (err error) {
@@ -181,7 +184,7 @@ func (f *follower) record(tick uint32, orders []replay.Order) (err error) {
 }
 
 // compare compares the world's hash with the host's. If they are equal, the player gives its orders.
-func (f *follower) compare(tick uint32, hostHash uint64) error {
+func (f *follower) compare(ctx context.Context, tick uint32, hostHash uint64) error {
 	f.Last, f.Hash = tick, f.engine.State().Hash()
 	f.account.Expect(1)
 	if f.Hash == hostHash {
@@ -189,21 +192,21 @@ func (f *follower) compare(tick uint32, hostHash uint64) error {
 	} else {
 		f.account.Differ()
 	}
-	if f.Hash != hostHash || tick%hashEvery == 0 || f.ranAllTicks() {
+	if f.Hash != hostHash || tick%ackEvery == 0 || f.ranAllTicks() {
 		if err := f.sendAck(); err != nil {
 			return err
 		}
 	}
 	switch {
 	case f.Hash != hostHash:
-		return f.investigate(&Desync{Tick: tick, Hash: f.Hash, HostHash: hostHash})
+		return f.investigate(ctx, &Desync{Tick: tick, Hash: f.Hash, HostHash: hostHash})
 	case f.ranAllTicks():
 		return errDone
 	case f.options.Play == nil:
 		return nil
 	}
 	for _, o := range f.options.Play(f.engine.World(), f.Place) {
-		if err := f.Order(o); err != nil {
+		if err := f.Order(o, nil); err != nil {
 			return fmt.Errorf("tick %d: %w", tick, err)
 		}
 	}

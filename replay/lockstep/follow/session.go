@@ -1,4 +1,4 @@
-package lockstep
+package follow
 
 import (
 	"cmp"
@@ -10,8 +10,18 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/internal/link"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
+	"github.com/kbot-replay/kbot-replay/sim"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
+
+const (
+	ackEvery = 8 // ticks
+
+	keptAcks = 512 // to resend after a reconnect; they span more ticks than a match keeps
+)
+
+// RecentStates is how many states the recorders of a host and its clients keep, to write at a desync.
+const RecentStates = 3 * sim.TicksPerSecond
 
 // errDone ends a client whose match is over, or that has run its Ticks.
 var errDone = errors.New("done")
@@ -41,14 +51,14 @@ type follower struct {
 	engine   *kbot.Engine
 	pokes    replay.Pokes     // that are yet to be made
 	recorder *replay.Recorder // of Record
-	evidence *evidence        // nil without an EvidenceDir
+	evidence *replay.Recorder // of the ticks since the last snapshot, if Evidence wants them
 	download *download        // nil unless the client is fetching
 }
 
 // session runs one connection.
 func (f *follower) session(ctx context.Context, conn *link.Conn) error {
 	f.conn = conn
-	defer f.sendOrdersOn(nil, 0)
+	defer f.disconnect()
 	if err := f.sendJoin(); err != nil {
 		return err
 	}
@@ -100,15 +110,17 @@ func (f *follower) receive(ctx context.Context, data []byte) error {
 	case wire.TypeHeader:
 		return f.handleHeader(m.Header)
 	case wire.TypeSnapshot:
-		return f.handleSnapshot(m.Snapshot)
+		return f.handleSnapshot(ctx, m.Snapshot)
 	case wire.TypeFrame:
-		return f.handleFrame(m.Frame)
+		return f.handleFrame(ctx, m.Frame)
 	case wire.TypeRecording:
 		return f.handleHistory(ctx, m.Recording)
 	case wire.TypeSeated:
 		return f.handleSeated(replay.Player(*m.Seated))
 	case wire.TypePong:
-		f.dropPending(m.Pong.Seq)
+		f.handlePong(m.Pong)
+	case wire.TypeAnswer:
+		f.handleAnswer(m.Answer)
 	case wire.TypeEnd:
 		if f.started && f.stage == following {
 			return f.sendAck()
@@ -130,7 +142,7 @@ func (f *follower) handleAccept(a *wire.JoinAccept) error {
 		f.Reconnects++
 	}
 	f.accept, f.Place = a, Place{a.PlayerSlot, a.InputDelay}
-	f.sendOrdersOn(f.conn, a.Seq)
+	f.connect(f.conn, a)
 	for _, ack := range f.acks {
 		if ack.ConfirmedTick < a.NextHash {
 			continue
@@ -139,20 +151,7 @@ func (f *follower) handleAccept(a *wire.JoinAccept) error {
 			return err
 		}
 	}
-	if f.started {
-		if err := f.sendReady(); err != nil {
-			return err
-		}
-	}
 	return f.sendRequest()
-}
-
-// sendReady tells the host that the client has loaded, unless the host knows no such message.
-func (f *follower) sendReady() error {
-	if !f.accept.TakesReady {
-		return nil
-	}
-	return f.send(wire.ClientMessage{Type: wire.TypeReady})
 }
 
 // sendRequest asks for what the client's stage waits for.
@@ -194,13 +193,11 @@ func (f *follower) sendAck() error {
 	return f.send(wire.ClientMessage{Type: wire.TypeAck, Ack: &ack})
 }
 
-// finish closes the client's files and completes its summary, given why its last connection ended.
+// finish finishes the client's replay and completes its summary, given why its last connection ended.
 func (f *follower) finish(ctx context.Context, err error) (*Summary, error) {
-	f.evidence.discard()
 	switch {
 	case f.download != nil:
-		f.download.file.Close()
-		f.download.Unexplained = cmp.Or(context.Cause(ctx), err)
+		f.download.Unfetched = cmp.Or(context.Cause(ctx), err)
 		err = f.download.Desync
 	case errors.Is(err, errDone) || f.Result != nil && errors.Is(err, link.ErrClosed):
 		err = nil
