@@ -5,14 +5,17 @@ GOLDEN  := testdata/golden
 SPRING  := replay/scenario/testdata/spring.yaml --game sim/gamedata/builtin --game sim/gamedata/builtin-spring
 # A mod whose Lua runs the interpreter's snippets, and makes a unit from arithmetic on which processors tend to differ.
 AWKWARD := game show awkward sim/gamedata/internal/lua sim/gamedata/testdata/awkward-lua
+# The packages that have files for WebAssembly alone.
+WASM_ONLY := ./replay/js/wasm ./replay/internal/link/socket
 FUZZTIME ?= 5m
 WEB     := replay/view/web
-WEB_TOOLS := typescript@5.9.3 @biomejs/biome@2.4.10
+JS      := replay/js
+WEB_TOOLS := typescript@5.9.3 @biomejs/biome@2.4.10 @types/node@20.19.0
 
 # One seed decides every property test.
 export RAPID_SEED ?= 1
 
-.PHONY: build test test-all faults race lint cover cross soak goldens bench fuzz dist clean
+.PHONY: build js web-tools test test-all faults race lint cover cross soak goldens bench fuzz dist clean
 
 # These compile the standard library anew for each target, and debug information is a fifth of that work.
 race cross soak: export GOFLAGS := $(shell go env GOFLAGS) -gcflags=all=-dwarf=false -ldflags=-w
@@ -25,6 +28,13 @@ lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 
 build:
 	go build -o bin/ ./cmd/kbot-replay
+
+# The npm package: dist/kbot-replay.tgz, and unpacked beside it.
+js:
+	$(JS)/build.sh dist $(VERSION)
+
+web-tools:
+	npm install --silent --no-save --no-audit --prefix bin/web $(WEB_TOOLS)
 
 # With -short, a test skips if it needs a compiler or a browser. The target lint runs go vet.
 test:
@@ -48,14 +58,17 @@ race:
 	go test -vet=off -race ./replay/lockstep/... ./replay/feed/... ./replay/internal/link/...
 	go test -vet=off -race ./replay/view -run TestAllAtOnce
 
-lint:
+lint: web-tools
 	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "run gofmt on: $$unformatted"; exit 1; }
 	go vet ./...
 	golangci-lint run
+	GOOS=js GOARCH=wasm go vet $(WASM_ONLY)
+	GOOS=js GOARCH=wasm golangci-lint run --tests=false $(WASM_ONLY)
 	actionlint .github/workflows/*.yml
-	npm install --silent --no-save --no-audit --prefix bin/web $(WEB_TOOLS)
 	cd $(WEB) && $(CURDIR)/bin/web/node_modules/.bin/biome ci --error-on-warnings
 	bin/web/node_modules/.bin/tsc --project $(WEB)
+	cd $(JS) && $(CURDIR)/bin/web/node_modules/.bin/biome ci --error-on-warnings
+	bin/web/node_modules/.bin/tsc --project $(JS)
 
 # A gate is worth what its matches exercise, so the goldens must run most of sim.
 cover:
@@ -105,6 +118,7 @@ bench:
 	go test ./replay/view -run '^$$' -bench Viewer -benchtime 1x -timeout 30m
 	go test ./replay/feed -run '^$$' -bench ThousandUnits -benchtime 600x
 	go test ./replay/lockstep -run '^$$' -bench FiftyMatches -benchtime 1x
+	go test ./replay/js -run '^$$' -bench Battle -benchtime 3x
 
 fuzz:
 	@set -e; for package in $$(go list ./...); do \
