@@ -21,6 +21,7 @@ const (
 	shareTo
 	metal
 	energy
+	team
 )
 
 // keys gives the key for each field in a scenario, in the order of the manual.
@@ -31,7 +32,7 @@ var keys = [...]struct {
 	{group | oneUnit, "units"}, {unitType, "type"}, {target, "target"}, {place | spawnAt, "at"},
 	{slot, "slot"}, {count, "count"}, {queued, "queued"}, {side, "side"}, {heading, "heading"},
 	{moveMode, "move"}, {fireMode, "fire"},
-	{shareFrom, "from"}, {shareTo, "to"}, {metal, "metal"}, {energy, "energy"},
+	{shareFrom, "from"}, {shareTo, "to"}, {metal, "metal"}, {energy, "energy"}, {team, "team"},
 }
 
 func (f fields) keys() []string {

@@ -25,7 +25,7 @@ const (
 )
 
 // values is an order's numbers, the commonest first so that most masks are one byte.
-type values [18]int64
+type values [19]int64
 
 func (o *Order) values() values {
 	var queued int64
@@ -37,7 +37,7 @@ func (o *Order) values() values {
 		queued, int64(o.UnitID), int64(o.Count),
 		nameValue: int64(len(o.Name)), int64(o.Slot), int64(o.MoveMode), int64(o.FireMode),
 		int64(o.SpawnAt.X), int64(o.SpawnAt.Z), int64(o.Heading), int64(o.Side),
-		int64(o.ShareFrom)<<8 | int64(o.ShareTo), int64(o.ShareMetal), int64(o.ShareEnergy),
+		int64(o.ShareFrom)<<8 | int64(o.ShareTo), int64(o.ShareMetal), int64(o.ShareEnergy), int64(o.Team),
 	}
 }
 
@@ -55,6 +55,7 @@ func (o *Order) setValues(v *values) {
 	o.Side = uint8(v[14])
 	o.ShareFrom, o.ShareTo = uint8(v[15]>>8), uint8(v[15])
 	o.ShareMetal, o.ShareEnergy = fixed.Wide(v[16]), fixed.Wide(v[17])
+	o.Team = int8(v[18])
 }
 
 // AppendFrame appends the binary form of one tick's orders to b. No orders are

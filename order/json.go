@@ -30,6 +30,8 @@ type orderJSON struct {
 	FireMode                FireMode
 	ShareFrom, ShareTo      uint8
 	ShareMetal, ShareEnergy json.Number
+
+	Team *int8 `json:",omitempty"` // ours, so kbot's kinds go without it
 }
 
 // kindJSON is written as a number, and read from a number or a name.
@@ -45,20 +47,24 @@ func (k *kindJSON) UnmarshalJSON(data []byte) error {
 	return err
 }
 
-// MarshalJSON gives the order as kbot's protocol has it, with every key.
+// MarshalJSON gives the order as kbot's protocol has it, with every key of kbot's.
 // Positions are raw Q16.16 integers. As in kbot, the amounts of a Share are
 // plain numbers, the heading 0 of a Spawn faces +Z, and HasTargetUnit is set on
 // a Fire at a unit.
 func (o Order) MarshalJSON() ([]byte, error) {
 	atUnit := o.Kind == Fire && o.TargetUnit != 0
 	amount := func(w fixed.Wide) json.Number { return json.Number(strings.TrimSuffix(w.String(), ".0")) }
+	var winner *int8
+	if o.Kind == End || o.Team != 0 {
+		winner = &o.Team
+	}
 	return json.Marshal(orderJSON{
 		Kind: kindJSON(o.Kind), UnitIDs: o.UnitIDs, UnitID: o.UnitID,
 		Target: o.Target, TargetUnit: o.TargetUnit, HasTargetUnit: &atUnit,
 		Queued: o.Queued, Slot: o.Slot, Count: o.Count, Name: o.Name,
 		SpawnAt: o.SpawnAt, Heading: int32(turnAbout(o.Kind, o.Heading)), Side: o.Side,
 		MoveMode: o.MoveMode, FireMode: o.FireMode, ShareFrom: o.ShareFrom, ShareTo: o.ShareTo,
-		ShareMetal: amount(o.ShareMetal), ShareEnergy: amount(o.ShareEnergy),
+		ShareMetal: amount(o.ShareMetal), ShareEnergy: amount(o.ShareEnergy), Team: winner,
 	})
 }
 
@@ -90,6 +96,9 @@ func (o *Order) UnmarshalJSON(data []byte) error {
 		SpawnAt: j.SpawnAt, Heading: turnAbout(kind, fixed.Angle(j.Heading)), Side: j.Side,
 		MoveMode: j.MoveMode, FireMode: j.FireMode, ShareFrom: j.ShareFrom, ShareTo: j.ShareTo,
 		ShareMetal: shareMetal, ShareEnergy: shareEnergy,
+	}
+	if j.Team != nil {
+		o.Team = *j.Team
 	}
 	return nil
 }

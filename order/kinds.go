@@ -32,7 +32,11 @@ const (
 	Activate   Kind = 66 // UnitIDs switch on.
 	Deactivate Kind = 67 // UnitIDs switch off.
 	Stockpile  Kind = 68 // UnitIDs make Count more rounds for their stockpile weapons.
+	End        Kind = 69 // The match ends, and Team has won it.
 )
+
+// Draw is the Team of an [End] order by which nobody wins.
+const Draw = -1
 
 // declaration is all that is known of a kind outside the simulation. Validation,
 // text and the keys of scenarios follow from it.
@@ -70,4 +74,5 @@ var kinds = [...]declaration{
 	Activate:     {name: "activate", needs: group},
 	Deactivate:   {name: "deactivate", needs: group},
 	Stockpile:    {name: "stockpile", needs: group, may: count},
+	End:          {name: "end", needs: team},
 }

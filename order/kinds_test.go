@@ -24,6 +24,7 @@ var changes = map[fields]func(*Order){
 	shareTo:   func(o *Order) { o.ShareTo = 1 },
 	metal:     func(o *Order) { o.ShareMetal = 7 },
 	energy:    func(o *Order) { o.ShareEnergy = 7 },
+	team:      func(o *Order) { o.Team = 1 },
 }
 
 func TestTheTextOfAKindShowsTheFieldsThatItDeclares(t *testing.T) {

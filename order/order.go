@@ -23,4 +23,6 @@ type Order struct {
 
 	ShareFrom, ShareTo      uint8
 	ShareMetal, ShareEnergy fixed.Wide
+
+	Team int8 // the winner, or [Draw]
 }

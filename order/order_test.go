@@ -66,12 +66,21 @@ func TestFrameBytesAreFrozen(t *testing.T) {
 	}
 }
 
+func TestOnlyAnEndHasATeamInJSON(t *testing.T) {
+	for _, kind := range Kinds() {
+		text, err := json.Marshal(valid(kind))
+		if err != nil || bytes.Contains(text, []byte(`"Team":0`)) != (kind == End) {
+			t.Errorf("%v: %s, %v", kind, text, err)
+		}
+	}
+}
+
 func TestDecodeFrameRefuses(t *testing.T) {
 	for want, frame := range map[string][]byte{
 		"cut off":              {1, 1, 4, 2},
 		"malformed":            {1, 0x80, 0},
 		"written out":          {1, 2, 0},
-		"does not know":        {1, 0, 1, 0x80, 0x80, 0x10},
+		"does not know":        {1, 0, 1, 0x80, 0x80, 0x20},
 		"field is out of":      {1, 16, 4},
 		"id is out of":         {1, 1, 2, 1},
 		"claims 100001 units":  AppendFrame(nil, []Order{{UnitIDs: make([]uint32, MaxUnitIDs+1)}}),
@@ -91,7 +100,7 @@ func TestValidate(t *testing.T) {
 		if n := testing.AllocsPerRun(5, func() { err = o.Validate() }); err != nil || n != 0 {
 			t.Errorf("%v: error %v, %v allocations", kind, err, n)
 		}
-		if empty := (Order{Kind: kind}); empty.Validate() == nil {
+		if empty := (Order{Kind: kind}); empty.Validate() == nil && kind != End { // that one is a win for team 0
 			t.Errorf("an empty %v order is valid", kind)
 		}
 	}
@@ -106,6 +115,7 @@ func TestValidate(t *testing.T) {
 		"nothing to build": {Kind: Build, UnitID: 1},
 		"MoveMode is 3":    {Kind: Stance, UnitIDs: one, MoveMode: 3},
 		"FireMode is 3":    {Kind: Stance, UnitIDs: one, FireMode: 3},
+		"Team is -2":       {Kind: End, Team: -2},
 		"negative":         {Kind: Share, ShareTo: 1, ShareMetal: -1},
 	} {
 		if err := o.Validate(); err == nil || !strings.Contains(err.Error(), want) {

@@ -43,6 +43,11 @@ func (o *Order) details() string {
 	case Share:
 		return fmt.Sprintf(" %v metal and %v energy from side %d to side %d",
 			o.ShareMetal, o.ShareEnergy, o.ShareFrom, o.ShareTo)
+	case End:
+		if o.Team == Draw {
+			return " in a draw"
+		}
+		return fmt.Sprintf(" with a win for team %d", o.Team)
 	}
 	return o.target()
 }

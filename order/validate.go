@@ -56,12 +56,14 @@ func (o *Order) check() error {
 		return fmt.Errorf("it gives %v metal and %v energy; neither may be negative", o.ShareMetal, o.ShareEnergy)
 	case k.reads(shareTo) && o.ShareFrom == o.ShareTo:
 		return fmt.Errorf("side %d gives to itself", o.ShareFrom)
+	case k.reads(team) && o.Team < Draw:
+		return fmt.Errorf("its Team is %d; use a team, or %d for a draw", o.Team, Draw)
 	}
 	return nil
 }
 
 // Units returns the ids of the units that the order commands, whichever field
-// its kind keeps them in. Spawn and Share command none.
+// its kind keeps them in. Spawn, Share and End command none.
 func (o *Order) Units() []uint32 {
 	switch {
 	case o.Kind.needs(oneUnit):

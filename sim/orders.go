@@ -27,6 +27,8 @@ func (w *World) applyOrders() {
 			report(0, w.orderSpawn(o))
 		case o.Kind == order.Share:
 			report(0, w.orderShare(o))
+		case o.Kind == order.End:
+			report(0, w.orderEnd(o.Team))
 		case o.Kind.OneUnit():
 			report(o.UnitID, w.orderUnit(o.UnitID, o))
 		default:

@@ -233,6 +233,16 @@ var outcomes = map[order.Kind]func(*arena){
 		want(a.t, "rounds", a.gun(id, 0).Rounds, 2)
 		want(a.t, "metal paid", (rich*fixed.One - a.Side(0).Metal.Stock + fixed.One/2).Floor(), 400)
 	},
+	order.End: func(a *arena) {
+		loser := a.put("jackal", 0, 200, 200)
+		a.Step([]order.Order{{Kind: order.End, Team: 1}, {Kind: order.End, Team: order.Draw}})
+		events := a.Events()
+		want(a.t, "the first order's event", [2]any{events[0].Kind, events[0].Value}, [2]any{Ended, int32(1)})
+		want(a.t, "the second's", events[1].Reason, "the match is already over")
+		a.run(2 * TicksPerSecond)
+		team, over := a.Winner()
+		want(a.t, "winner, over, and a loser's unit gone", [3]any{team, over, a.gone(loser)()}, [3]any{1, true, false})
+	},
 }
 
 func TestEveryOrderHasItsOutcome(t *testing.T) {
@@ -286,6 +296,7 @@ func TestARejectedOrderSaysWhyAndChangesNothing(t *testing.T) {
 		"cannot resurrect":     to(order.Resurrect, mason, 800, 800),
 		"cannot be carried":    on(order.Load, stork, marshal),
 		"not a transport":      to(order.Unload, tank, 0, 0),
+		"no side is of that":   {Kind: order.End, Team: 9},
 		"gives to itself":      {Kind: order.Share, ShareFrom: 1, ShareTo: 1, ShareMetal: 1},
 	} {
 		a := world()

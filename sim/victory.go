@@ -1,6 +1,11 @@
 package sim
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/kbot-replay/kbot-replay/order"
+)
 
 // judgeMatch, once a second, defeats the sides that have lost what the victory
 // condition names, and ends the match when at most one team is left. A defeated
@@ -33,9 +38,26 @@ func (w *World) judgeMatch() {
 	}
 	// A lone team has nobody to beat, and plays on until it is wiped out.
 	if bits.OnesCount16(left) < min(bits.OnesCount16(teams), 2) {
-		w.global.Over, w.global.Winner = true, int8(bits.Len16(left)-1)
-		w.emit(Event{Kind: Ended, Value: int32(w.global.Winner)})
+		w.endMatch(int8(bits.Len16(left) - 1))
 	}
+}
+
+// orderEnd ends the match, whatever its victory condition. It defeats no side, so no unit is destroyed.
+func (w *World) orderEnd(winner int8) string {
+	isOfWinner := func(s Side) bool { return int(s.Team) == int(winner) }
+	switch {
+	case w.global.Over:
+		return "the match is already over"
+	case winner != order.Draw && !slices.ContainsFunc(w.setup.Sides, isOfWinner):
+		return "no side is of that team"
+	}
+	w.endMatch(winner)
+	return ""
+}
+
+func (w *World) endMatch(winner int8) {
+	w.global.Over, w.global.Winner = true, winner
+	w.emit(Event{Kind: Ended, Value: int32(winner)})
 }
 
 // Winner reports whether the match is over, and which team won: -1 for a draw.

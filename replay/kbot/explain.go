@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/sim"
 	"github.com/kbot-replay/kbot-replay/sim/state"
@@ -28,6 +29,9 @@ func (Driver) OrderTouches(encoded replay.Order, table string, id state.ID) bool
 	}
 	if _, child := id.Slot(); child || table == "unit" {
 		return id.Root() != 0 && (slices.Contains(o.Units(), id.Root()) || o.TargetUnit == id.Root())
+	}
+	if o.Kind == order.End {
+		return table == "world"
 	}
 	shares := o.ShareMetal != 0 || o.ShareEnergy != 0
 	return table == "side" && shares && (id.Root() == uint32(o.ShareFrom) || id.Root() == uint32(o.ShareTo))

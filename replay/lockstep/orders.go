@@ -1,6 +1,7 @@
 package lockstep
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/order"
@@ -72,22 +73,17 @@ func (m *match) handleOrder(p *member, o *order.Order, seq uint64) *wire.Error {
 // authoriseOrder checks that a side may give an order. The answer still holds when the order applies,
 // because an id never changes sides: a captured unit gets a new one.
 func (m *match) authoriseOrder(side int, o *order.Order) *wire.Error {
-	switch {
-	case o.Kind == order.Spawn || o.Kind == order.Remove:
+	if o.Kind == order.Spawn || o.Kind == order.Remove {
 		if !m.host.options.Sandbox {
 			return wire.Forbidden.Errorf("a %v order needs a sandbox", o.Kind)
 		}
 		return nil
-	case o.Kind == order.Share && int(o.ShareFrom) != side:
-		return wire.Forbidden.Errorf("side %d cannot give away what side %d has", side, o.ShareFrom)
 	}
-	for _, id := range o.Units() {
-		switch owner := m.owner(id); {
-		case owner == noSide:
-			return wire.NotFound.Errorf("there is no unit[%d]", id)
-		case owner != side:
-			return wire.Forbidden.Errorf("unit[%d] does not belong to side %d", id, side)
-		}
+	switch err := o.Authorise(side, m.owner); {
+	case errors.Is(err, order.ErrNoUnit):
+		return wire.NotFound.Errorf("%v", err)
+	case err != nil:
+		return wire.Forbidden.Errorf("%v", err)
 	}
 	return nil
 }

@@ -8,8 +8,11 @@ import (
 	"strconv"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/fixed/words"
+	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/site"
 	"github.com/kbot-replay/kbot-replay/sim"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
@@ -55,6 +58,7 @@ type file struct {
 	idCount    int                 // how many unit ids the file has named so far
 	orderCount int                 // how many orders it has given so far
 	makesUnits bool                // units can appear after tick 0
+	canEnd     bool                // an order ends the match
 	unknownID  value               // the first id that no starting unit has
 }
 
@@ -217,6 +221,23 @@ func (f *file) tick(v value) uint32 {
 }
 
 func (f *file) side(v value) uint8 { return uint8(v.whole(0, int64(len(f.Setup.Sides)-1), 0)) }
+
+// winner reads the team of some side, or "draw".
+func (f *file) winner(v value) int8 {
+	if v.is(yaml.ScalarNode) && strings.EqualFold(v.node.Value, "draw") {
+		return order.Draw
+	}
+	var teams []string
+	for _, side := range f.Setup.Sides {
+		if v.is(yaml.ScalarNode) && strconv.Itoa(int(side.Team)) == v.node.Value {
+			return int8(side.Team)
+		}
+		teams = append(teams, strconv.Itoa(int(side.Team)))
+	}
+	slices.Sort(teams)
+	v.mismatch(fmt.Sprintf(`the team of a side (%s), or "draw"`, strings.Join(slices.Compact(teams), ", ")))
+	return 0
+}
 
 // place reads a point on the map.
 func (f *file) place(v value) fixed.Vec2 {

@@ -133,7 +133,7 @@ func (f *file) readCount(m mapping) condition {
 
 func (f *file) readWinner(m mapping) condition {
 	team := int(m.get("winner").whole(0, sim.MaxSides-1, 0))
-	if f.Setup.Victory == "" {
+	if f.Setup.Victory == "" && !f.canEnd {
 		m.fail(`nobody can win a match that has no rule of "victory"`)
 	}
 	return condition{fmt.Sprintf("team %d to have won", team), wonBy(team)}

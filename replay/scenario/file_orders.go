@@ -113,6 +113,9 @@ func (f *file) orderFields(kind order.Kind, m mapping) order.Order {
 		ShareMetal:  m.get("metal").decimal(0, maxStock),
 		ShareEnergy: m.get("energy").decimal(0, maxStock),
 	}
+	if kind == order.End {
+		o.Team, f.canEnd = f.winner(m.get("team")), true
+	}
 	if kind == order.Spawn {
 		o.SpawnAt, o.Target = o.Target, o.SpawnAt
 	}

@@ -293,3 +293,4 @@ orders:
   - {tick: 280, kind: attack, units: silo, at: [2900, 3800]}
   - {tick: 400, kind: fire, units: silo, at: [2900, 3800]}
   - {tick: 660, kind: selfdestruct, units: rival}
+  - {tick: 840, kind: end, team: 0}

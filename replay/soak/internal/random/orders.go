@@ -41,6 +41,7 @@ var habits = map[order.Kind]habit{
 	order.Remove:       {1, anyType, nil, 0},
 	order.Spawn:        {2, anyType, (*Player).chooseSpawn, 0},
 	order.Share:        {1, anyType, (*Player).chooseShare, 0},
+	order.End:          {1, anyType, (*Player).chooseWinner, 0},
 }
 
 func anyType(*defs.Unit) bool           { return true }
@@ -205,6 +206,15 @@ func (p *Player) chooseSpawn(u sim.UnitInfo, o *order.Order) {
 	o.Side = uint8(p.IntN(p.world.Sides()))
 	o.SpawnAt = findSite(p.dice, p.world, t, u.Pos.Flat(), 12)
 	o.Heading = fixed.Angle(p.Uint32())
+}
+
+// chooseWinner names a team that no side has until late in the match, since an end stops the bot and the
+// victory rule.
+func (p *Player) chooseWinner(u sim.UnitInfo, o *order.Order) {
+	o.Team = sim.MaxSides
+	if p.world.Tick() > p.match.Ticks*3/4 {
+		o.Team = pick(p.dice, order.Draw, int8(p.world.Side(u.Side).Team))
+	}
 }
 
 func (p *Player) chooseShare(u sim.UnitInfo, o *order.Order) {
