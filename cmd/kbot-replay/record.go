@@ -27,6 +27,8 @@ func recordCommand() *cli.Command {
    melee         every unit type of the game fights its twin
    showcase      every order and every mechanic, in 900 ticks
    skirmish      two bots play from their commanders until one falls
+   capture-the-flag
+                 two bots try to hold each other's flag; with serve, people can
 
 Rejected orders, abandoned orders, script faults and bots that cannot make progress
 are summed up on standard error. Exits 1 if the file has an expectation that is not met.

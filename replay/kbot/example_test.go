@@ -79,3 +79,33 @@ func Example_ownLoop() {
 	fmt.Println(verdict.TicksChecked, "ticks checked; diverged:", diverged)
 	// Output: 90 ticks checked; diverged: false
 }
+
+// A referee drops a tank on the map, and gives its team the match once it has seen that happen.
+func ExampleReferee() {
+	game, err := gamedata.Builtin()
+	check(err)
+	match := kbot.Match{
+		Game: game, Map: gamedata.FlatMap(64, 64), Setup: sim.Setup{Sides: []sim.Side{{}, {Team: 1}}}, Ticks: 900,
+		Referee: func(w *sim.World) []order.Order {
+			if w.Tick() == 29 {
+				return []order.Order{{Kind: order.Spawn, Name: "jackal", Side: 1, SpawnAt: at(100, 100)}}
+			}
+			for _, e := range w.Events() {
+				if u, alive := w.Unit(e.Unit); alive && e.Kind == sim.Created {
+					return []order.Order{{Kind: order.End, Team: int8(w.Side(u.Side).Team)}}
+				}
+			}
+			return nil
+		},
+	}
+	var file bytes.Buffer
+	check(match.Record(context.Background(), &file))
+
+	// The replay verifies without the referee.
+	reader, err := replay.NewReader(bytes.NewReader(file.Bytes()), int64(file.Len()))
+	check(err)
+	verdict, err := replay.Verify(context.Background(), reader, kbot.Driver{}, replay.VerifyOptions{})
+	check(err)
+	fmt.Println(verdict.Account.Result(), "for", verdict.TicksChecked, "ticks")
+	// Output: same for 31 ticks
+}

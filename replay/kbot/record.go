@@ -1,8 +1,10 @@
 package kbot
 
 import (
+	"cmp"
 	"context"
 	"io"
+	"slices"
 
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay"
@@ -19,9 +21,13 @@ type Match struct {
 
 	// Orders returns the orders of the next tick, given the world as it is now. It may be nil.
 	Orders func(w *sim.World) []order.Order
+
+	// Referee may be nil. With one, the recording ends as soon as the match is decided.
+	Referee Referee
 }
 
-// Record plays the match and writes its replay, as [replay.Record] does.
+// Record plays the match and writes its replay, as [replay.Record] does. If the referee fails, the error
+// is a [*Fault], and the replay is complete up to that tick.
 func (m Match) Record(ctx context.Context, w io.Writer) error {
 	header, err := NewHeader(m.Game, m.Map, m.Setup)
 	if err != nil {
@@ -31,17 +37,25 @@ func (m Match) Record(ctx context.Context, w io.Writer) error {
 	if err != nil {
 		return err
 	}
+	var fault error
 	next := func(tick uint32) ([]replay.Order, error) {
-		if tick > m.Ticks {
+		if _, over := e.world.Winner(); tick > m.Ticks || over && m.Referee != nil {
 			return nil, replay.ErrOver
 		}
 		var orders []order.Order
 		if m.Orders != nil {
 			orders = m.Orders(e.world)
 		}
-		return e.Play(tick, orders)
+		var ruled []order.Order
+		if m.Referee != nil {
+			ruled, fault = Ask("the referee", m.Referee, e.world)
+		}
+		if fault != nil {
+			return nil, replay.ErrOver
+		}
+		return e.Play(tick, slices.Concat(orders, ruled))
 	}
-	return replay.Record(ctx, w, header, 0, replay.Match{Engine: e, Next: next})
+	return cmp.Or(replay.Record(ctx, w, header, 0, replay.Match{Engine: e, Next: next}), fault)
 }
 
 // Play runs one tick, and returns its orders as a replay stores them. It is for the Next of a [replay.Match].

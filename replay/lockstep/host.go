@@ -111,7 +111,8 @@ type Host struct {
 
 // NewHost returns a host whose matches are of a scenario, or of one of [HostOptions.Others].
 // The host gives the scenario's scripted orders, and its bots play their sides while those
-// seats are free. A scenario of 0 ticks has no time limit.
+// seats are free. Each match has triggers, a referee and bots of its own; see
+// [scenario.Scenario.NewReferee] and [scenario.Scenario.NewBot]. A scenario of 0 ticks has no time limit.
 func NewHost(s *scenario.Scenario, options HostOptions) (*Host, error) {
 	h, err := newHost(options)
 	if err != nil {

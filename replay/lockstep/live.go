@@ -6,7 +6,6 @@ import (
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
-	"github.com/kbot-replay/kbot-replay/replay/scenario"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 )
 
@@ -24,12 +23,11 @@ func newLive(m *match) (l live, err error) {
 	for side := range m.seats {
 		m.seats[side] = seat{side: side, allowance: orderBurst}
 	}
-	m.scheduled, m.bots = map[uint32][]sideOrder{}, map[uint8]*scenario.Bot{}
-	for _, side := range m.offer.Bots {
-		m.bots[side] = scenario.NewBot(side)
-	}
+	m.scheduled, m.rejections = map[uint32][]sideOrder{}, map[string]bool{}
+	m.player = m.offer.Player()
+	m.player.OnRefused = m.logRejection
 	for tick := range m.orderTick() {
-		m.schedule(tick+1, noSide, m.offer.Orders[tick+1])
+		m.schedule(tick+1, noSide, m.player.Scripted(tick+1))
 	}
 	return live{m}, nil
 }
@@ -51,6 +49,12 @@ func (l live) begin() {
 
 func (l live) tick() {
 	tick := l.world.Tick() + 1
+	ruled, err := l.player.Refereed(l.world)
+	if err != nil {
+		l.endByFault(err)
+		return
+	}
+	l.schedule(tick, noSide, ruled)
 	due := l.scheduled[tick]
 	delete(l.scheduled, tick)
 	orders := ordersOf(due)
@@ -62,6 +66,7 @@ func (l live) tick() {
 		return
 	}
 	l.noteNewOwners()
+	l.logRejections(due)
 	l.sendTick(order.AppendFrame(nil, orders))
 	l.publishTick(l.recording.Hash(), due)
 	switch _, won := l.world.Winner(); {
@@ -76,14 +81,29 @@ func (l live) tick() {
 
 // scheduleScript schedules the orders of the scenario and its bots, and tops up the seats' allowances.
 func (l live) scheduleScript() {
-	l.schedule(l.orderTick(), noSide, l.offer.Orders[l.orderTick()])
+	l.schedule(l.orderTick(), noSide, l.player.Scripted(l.orderTick()))
 	for side := range l.seats {
 		s := &l.seats[side]
 		s.allowance = min(s.allowance+ordersPerTick, orderBurst)
-		if bot := l.bots[uint8(side)]; bot != nil && !s.taken {
-			l.schedule(l.orderTick(), side, bot.Orders(l.world))
+		if s.taken {
+			continue
 		}
+		played, err := l.player.OfBot(l.world, uint8(side))
+		if err != nil {
+			l.endByFault(err)
+			return
+		}
+		l.schedule(l.orderTick(), side, played)
 	}
+}
+
+// endByFault ends a match whose referee or bot has failed. The world is sound, so the match has a complete
+// replay and a result. Clients are not told the cause, which may have the host's paths in it.
+func (l live) endByFault(fault error) {
+	l.host.noteFailure(l.match, fault)
+	told := wire.Failed.Errorf("the match's referee or one of its bots has failed; the host's log says why")
+	l.broadcast(mustEncode(wire.ServerMessage{Type: wire.TypeError, Error: told}), everyone)
+	l.end("failed")
 }
 
 func (l live) mayControlClock(p *member) *wire.Error {

@@ -51,15 +51,16 @@ type match struct {
 	played   bool              // some client has run the simulation
 
 	// Of a live match.
-	recording *recording
-	bots      map[uint8]*scenario.Bot
-	scheduled map[uint32][]sideOrder
-	owners    []int8 // the side of each unit id so far, or -1 for a unit that never lived to the end of a tick
-	recent    recentFrames
-	snapshots map[snapshotKind][]byte // a cache of messages, for the current tick
-	ending    *ending
-	visits    []*visit // of all clients that have run the simulation, oldest first
-	forgotten *visit   // the sum of the visits beyond the limit, or nil
+	recording  *recording
+	player     *scenario.Player
+	rejections map[string]bool // the messages of those that have been logged
+	scheduled  map[uint32][]sideOrder
+	owners     []int8 // the side of each unit id so far, or -1 for a unit that never lived to the end of a tick
+	recent     recentFrames
+	snapshots  map[snapshotKind][]byte // a cache of messages, for the current tick
+	ending     *ending
+	visits     []*visit // of all clients that have run the simulation, oldest first
+	forgotten  *visit   // the sum of the visits beyond the limit, or nil
 }
 
 // runner advances a match's world: it is a [live] game or a [playback]. The match serves its clients in

@@ -4,23 +4,28 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/order"
+	"github.com/kbot-replay/kbot-replay/replay/scenario"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 	"github.com/kbot-replay/kbot-replay/sim"
 )
 
-// noSide is the side of the scenario's scripted orders, and the owner of an unknown unit.
+// noSide is the side of the orders of a script or a referee, and the owner of an unknown unit.
 const noSide = -1
+
+// maxLoggedRejections is how many different rejections one match logs.
+const maxLoggedRejections = 100
 
 // sideOrder is an order and the side that gave it.
 type sideOrder struct {
-	order order.Order
-	side  int
+	scenario.Given // a seat's order has no From
+	side           int
 }
 
 func ordersOf(all []sideOrder) (orders []order.Order) {
 	for i := range all {
-		orders = append(orders, all[i].order)
+		orders = append(orders, all[i].Order)
 	}
 	return orders
 }
@@ -66,7 +71,7 @@ func (m *match) handleOrder(p *member, o *order.Order, seq uint64) *wire.Error {
 	if refusal := m.authoriseOrder(s.side, o); refusal != nil {
 		return refusal
 	}
-	m.schedule(m.orderTick(), s.side, []order.Order{*o})
+	m.schedule(m.orderTick(), s.side, []scenario.Given{{Order: *o}})
 	return nil
 }
 
@@ -116,13 +121,31 @@ func (m *match) noteNewOwners() {
 	}
 }
 
+// logRejections logs the orders of the scenario and its referee that the last tick rejected.
+func (m *match) logRejections(orders []sideOrder) {
+	for _, e := range m.world.Events() {
+		if e.Kind == sim.Rejected && orders[e.Value].side == noSide {
+			m.logRejection(orders[e.Value].Rejection(e.Reason))
+		}
+	}
+}
+
+// logRejection logs a message the first time only, since a trigger or a bot may repeat its order on every tick.
+func (m *match) logRejection(message string) {
+	if !m.rejections[message] && len(m.rejections) < maxLoggedRejections {
+		m.rejections[message] = true
+		m.logf("tick %d: %s", m.world.Tick(), words.OneLine(message))
+	}
+}
+
 // schedule adds orders to a later tick, and sends them to the members that want commands.
-func (m *match) schedule(tick uint32, side int, orders []order.Order) {
+func (m *match) schedule(tick uint32, side int, orders []scenario.Given) {
+	earlier := len(m.scheduled[tick])
 	for _, o := range orders {
 		m.scheduled[tick] = append(m.scheduled[tick], sideOrder{o, side})
 	}
 	if slices.ContainsFunc(m.members, (*member).wantsCommands) {
-		m.sendCommands(tick, orders, (*member).wantsCommands)
+		m.sendCommands(tick, ordersOf(m.scheduled[tick][earlier:]), (*member).wantsCommands)
 	}
 }
 

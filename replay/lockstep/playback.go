@@ -9,6 +9,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/feed"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
+	"github.com/kbot-replay/kbot-replay/replay/scenario"
 	"github.com/kbot-replay/kbot-replay/replay/wire"
 )
 
@@ -68,7 +69,7 @@ func (p *playback) tick() {
 	}
 	all := make([]sideOrder, len(orders))
 	for i := range orders {
-		all[i] = sideOrder{orders[i], noSide}
+		all[i] = sideOrder{scenario.Given{Order: orders[i]}, noSide}
 	}
 	p.publishTick(p.world.State().Hash(), all)
 	if p.over() {

@@ -19,6 +19,9 @@ func (s *Scenario) describeBots() *replay.Bots {
 	if len(s.Bots) == 0 {
 		return nil
 	}
+	if len(s.triggers) > 0 || s.NewReferee != nil || s.NewBot != nil {
+		return new(replay.Bots) // with no sides, since a replay holds none of these, and cannot be played afresh
+	}
 	bots := &replay.Bots{Ticks: s.Ticks}
 	for _, side := range s.Bots {
 		bots.Sides = append(bots.Sides, int(side))
@@ -74,7 +77,9 @@ func botsOf(r *replay.Reader) (*replay.Bots, error) {
 		return nil, err
 	case !r.Fresh():
 	case summary != nil && summary.Bots != nil:
-		return summary.Bots, nil
+		if len(summary.Bots.Sides) > 0 {
+			return summary.Bots, nil
+		}
 	case r.Header().Title == "skirmish":
 		return skirmishBots(r)
 	}

@@ -3,11 +3,11 @@ package scenario
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/sim"
-	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -76,13 +76,24 @@ func describeAbsent(w *sim.World, id uint32) string {
 	return fmt.Sprintf("unit[%d] has not appeared", id)
 }
 
-func near(point fixed.Vec2, distance fixed.Num) unitTest {
+// circle is a part of the map, at any height.
+type circle struct {
+	centre fixed.Vec2
+	radius fixed.Num
+}
+
+func (c circle) String() string {
+	return fmt.Sprintf("within %v wu of [%v, %v]", c.radius, c.centre.X, c.centre.Z)
+}
+
+func (c circle) holds(u sim.UnitInfo) bool { return u.Pos.Flat().Sub(c.centre).Within(c.radius) }
+
+func near(area circle) unitTest {
 	return func(_ *sim.World, u sim.UnitInfo) string {
-		gap := u.Pos.Flat().Sub(point)
-		if gap.Within(distance) {
+		if area.holds(u) {
 			return ""
 		}
-		return fmt.Sprintf("is at [%v, %v], %v wu away", u.Pos.X, u.Pos.Z, gap.Len())
+		return fmt.Sprintf("is at [%v, %v], %v wu away", u.Pos.X, u.Pos.Z, u.Pos.Flat().Sub(area.centre).Len())
 	}
 }
 
@@ -122,17 +133,36 @@ func fieldsWithin(paths []state.Path, b bounds) func(*sim.World) string {
 	}
 }
 
-// countWithin counts the finished units of a type that a side has.
-func countWithin(t *defs.Unit, side uint8, b bounds) func(*sim.World) string {
+func countUnits(w *sim.World, counts func(sim.UnitInfo) bool) (n int) {
+	for u := range w.Units() {
+		if counts(u) {
+			n++
+		}
+	}
+	return n
+}
+
+func countWithin(counts func(sim.UnitInfo) bool, b bounds) func(*sim.World) string {
 	return func(w *sim.World) string {
-		var count int64
-		for u := range w.Units() {
-			if u.Type == t && u.Side == side && u.WorkLeft == 0 {
-				count++
+		n := countUnits(w, counts)
+		return foundIf(!b.hold(int64(n)), fmt.Sprintf("it has %d", n))
+	}
+}
+
+// allOf returns the condition that some conditions hold at once.
+func allOf(parts []condition) condition {
+	var claims []string
+	for _, part := range parts {
+		claims = append(claims, part.claim)
+	}
+	return condition{strings.Join(claims, " and "), func(w *sim.World) string {
+		for i, part := range parts {
+			if found := part.test(w); found != "" {
+				return fmt.Sprintf("%s (condition %d of %d)", found, i+1, len(parts))
 			}
 		}
-		return foundIf(!b.hold(count), fmt.Sprintf("it has %d", count))
-	}
+		return ""
+	}}
 }
 
 func wonBy(team int) func(*sim.World) string {
@@ -140,11 +170,12 @@ func wonBy(team int) func(*sim.World) string {
 		switch winner, over := w.Winner(); {
 		case !over:
 			return "the match is not decided"
+		case winner == team:
+			return ""
 		case winner < 0:
 			return "it is a draw"
-		case winner != team:
+		default:
 			return fmt.Sprintf("team %d has won", winner)
 		}
-		return ""
 	}
 }

@@ -54,26 +54,26 @@ func (e *expectation) unmet(tick uint32, found string) Unmet {
 	return Unmet{e.line, fmt.Sprintf("%s %s %d", e.claim, when, e.tick), tick, found}
 }
 
-// referee checks the expectations of one match.
-type referee struct {
+// checker checks the expectations of one match.
+type checker struct {
 	open  []expectation // that are not settled yet
 	unmet []Unmet
 }
 
 // waits reports whether an expectation needs a later tick.
-func (r *referee) waits() bool {
-	return slices.ContainsFunc(r.open, func(e expectation) bool { return e.timing != atEnd })
+func (c *checker) waits() bool {
+	return slices.ContainsFunc(c.open, func(e expectation) bool { return e.timing != atEnd })
 }
 
 // watch is called after each tick, and settles the expectations that it can.
-func (r *referee) watch(w *sim.World, tick uint32) {
-	r.open = slices.DeleteFunc(r.open, func(e expectation) (settled bool) {
+func (c *checker) watch(w *sim.World, tick uint32) {
+	c.open = slices.DeleteFunc(c.open, func(e expectation) (settled bool) {
 		if e.timing == atEnd || e.timing == atTick && tick < e.tick {
 			return false
 		}
 		found := e.test(w)
 		if found != "" && (e.timing == untilTick || tick == e.tick) {
-			r.unmet = append(r.unmet, e.unmet(tick, found))
+			c.unmet = append(c.unmet, e.unmet(tick, found))
 			return true
 		}
 		return tick == e.tick || e.timing == byTick && found == ""
@@ -81,16 +81,16 @@ func (r *referee) watch(w *sim.World, tick uint32) {
 }
 
 // finish is called after the last tick. It returns the unmet expectations in the order of the file.
-func (r *referee) finish(w *sim.World, tick uint32) []Unmet {
-	for _, e := range r.open {
+func (c *checker) finish(w *sim.World, tick uint32) []Unmet {
+	for _, e := range c.open {
 		found := "the match was stopped"
 		if e.timing == atEnd {
 			found = e.test(w)
 		}
 		if found != "" {
-			r.unmet = append(r.unmet, e.unmet(tick, found))
+			c.unmet = append(c.unmet, e.unmet(tick, found))
 		}
 	}
-	slices.SortStableFunc(r.unmet, func(a, b Unmet) int { return a.Line - b.Line })
-	return r.unmet
+	slices.SortStableFunc(c.unmet, func(a, b Unmet) int { return a.Line - b.Line })
+	return c.unmet
 }

@@ -90,7 +90,7 @@ func TestAMatchThatIsCutShortMeetsNothingLater(t *testing.T) {
 
 func TestBadExpectations(t *testing.T) {
 	for entry, want := range map[string]string{
-		"{by: 5}":                                    "needs one of the keys is, near, field, type, winner",
+		"{by: 5}":                                    "needs one of the keys is, near, field, type, side, winner, all",
 		"{by: 5, tick: 5, winner: 0}":                `has both "tick" and "by"`,
 		"{units: tank, is: dead, near: [1, 1]}":      `has both "is" and "near"`,
 		"{units: tank, is: dead, within: 3}":         `an expectation with "is" has no key "within"`,

@@ -54,12 +54,15 @@ func Parse(name string, text []byte, opts Options) (*Scenario, error) {
 // file is a scenario file being read.
 type file struct {
 	*Scenario
-	groups     map[string][]uint32 // the ids of the starting units, by the name given them
-	idCount    int                 // how many unit ids the file has named so far
-	orderCount int                 // how many orders it has given so far
-	makesUnits bool                // units can appear after tick 0
-	canEnd     bool                // an order ends the match
-	unknownID  value               // the first id that no starting unit has
+	groups         map[string][]uint32 // the ids of the starting units, by the name given them
+	idCount        int                 // how many unit ids the file has named so far
+	orderCount     int                 // how many orders it has given so far
+	conditionCount int                 // how many conditions it has had so far
+	makesUnits     bool                // units can appear after tick 0
+	isInAll        bool                // the conditions under an "all" are being read
+	canEnd         bool                // an order ends the match
+	unknownID      value               // the first id that no starting unit has
+	wantsWinner    value               // a condition on the winner
 }
 
 func (s *Scenario) read(text []byte, opts Options) error {
@@ -85,8 +88,10 @@ func (s *Scenario) read(text []byte, opts Options) error {
 		f.readUnit(v)
 	}
 	f.readOrders(top.get("orders"))
+	f.readTriggers(top.get("triggers"))
 	f.readExpectations(top.get("expect"))
 	f.checkIDs()
+	f.checkWinner()
 	f.warnOfDefeat()
 	return root.doc.err
 }

@@ -8,27 +8,38 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/sim"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-const maxExpectations = 1000
+const (
+	maxExpectations = 1000
+	maxConditions   = 5000 // of expectations and triggers together, with those under "all"
+)
 
 var (
 	timingKeys = []string{string(atTick), string(byTick), string(untilTick)}
 	boundsKeys = []string{"equals", "min", "max"}
 )
 
-// conditionForms lists the keys of each kind of condition. The first says which kind it is.
-var conditionForms = []struct {
+// conditionForm is a kind of condition. The first of its keys says which kind it is.
+type conditionForm struct {
 	keys []string
 	read func(*file, mapping) condition
-}{
-	{[]string{"is", "units"}, (*file).readStatus},
-	{[]string{"near", "within", "units"}, (*file).readNearness},
-	{append([]string{"field", "units"}, boundsKeys...), (*file).readField},
-	{append([]string{"type", "side"}, boundsKeys...), (*file).readCount},
-	{[]string{"winner"}, (*file).readWinner},
+}
+
+// conditionForms lists the kinds of condition, for expectations and triggers alike.
+func conditionForms() []conditionForm {
+	return []conditionForm{
+		{[]string{"is", "units"}, (*file).readStatus},
+		{[]string{"near", "within", "units"}, (*file).readNearness},
+		{append([]string{"field", "units"}, boundsKeys...), (*file).readField},
+		{append([]string{"type", "side", "near", "within"}, boundsKeys...), (*file).readCount},
+		{append([]string{"side", "near", "within"}, boundsKeys...), (*file).readCount},
+		{[]string{"winner"}, (*file).readWinner},
+		{[]string{"all"}, (*file).readAll},
+	}
 }
 
 func (f *file) readExpectations(v value) {
@@ -42,27 +53,75 @@ func (f *file) readExpectations(v value) {
 }
 
 func (f *file) readExpectation(v value) {
-	var kinds, keys []string
-	for _, form := range conditionForms {
-		kinds, keys = append(kinds, form.keys[0]), append(keys, form.keys...)
-	}
-	slices.Sort(keys)
-	kind := slices.Index(kinds, v.mapping(slices.Concat(timingKeys, slices.Compact(keys))...).oneOf(kinds...))
-	if kind < 0 {
-		v.fail("an expectation needs one of the keys %s", strings.Join(kinds, ", "))
+	c, m := f.readCondition(v, timingKeys...)
+	if !v.given() {
 		return
 	}
-	v.key = fmt.Sprintf("an expectation with %q", kinds[kind])
-	m := v.mapping(slices.Concat(timingKeys, conditionForms[kind].keys)...)
-	e := expectation{line: v.node.Line, timing: timing(m.oneOf(timingKeys...))}
+	e := expectation{line: v.node.Line, timing: timing(m.oneOf(timingKeys...)), condition: c}
 	if e.timing != atEnd {
 		e.tick = f.tick(m.get(string(e.timing)))
 	}
-	e.condition = conditionForms[kind].read(f, m)
 	f.expectations = append(f.expectations, e)
 }
 
-// subject returns the units that an expectation is about, and what the file calls them.
+// readCondition reads a condition, which may have further keys.
+func (f *file) readCondition(v value, further ...string) (condition, mapping) {
+	f.conditionCount++
+	if f.conditionCount > maxConditions {
+		v.fail("there are more than %d conditions", maxConditions)
+	}
+	forms := conditionForms()
+	var kinds, keys []string
+	for _, form := range forms {
+		kinds, keys = append(kinds, form.keys[0]), append(keys, form.keys...)
+	}
+	slices.Sort(keys)
+	m := v.mapping(slices.Concat(further, slices.Compact(keys))...)
+	kind := slices.Index(kinds, conditionKind(m, kinds))
+	if kind < 0 || !v.given() {
+		v.fail("%s needs one of the keys %s", v.key, strings.Join(kinds, ", "))
+		return condition{}, m
+	}
+	v.key = fmt.Sprintf("%s with %q", v.key, kinds[kind])
+	m = v.mapping(slices.Concat(further, forms[kind].keys)...)
+	return forms[kind].read(f, m), m
+}
+
+// conditionKind returns the key that says which kind a condition is, or "". In a count of units, "side"
+// and "near" only narrow the count.
+func conditionKind(m mapping, kinds []string) string {
+	var narrowing []string
+	switch {
+	case m.get("units").given():
+		narrowing = []string{"side"}
+	case m.get("type").given():
+		narrowing = []string{"side", "near"}
+	case m.get("side").given():
+		narrowing = []string{"near"}
+	}
+	return m.oneOf(slices.DeleteFunc(slices.Clone(kinds), func(key string) bool {
+		return slices.Contains(narrowing, key)
+	})...)
+}
+
+func (f *file) readAll(m mapping) condition {
+	var parts []condition
+	for _, item := range m.get("all").list("a condition") {
+		if f.isInAll {
+			m.fail(`"all" cannot be within another "all"; list the conditions together`)
+		}
+		f.isInAll = true
+		part, _ := f.readCondition(item)
+		f.isInAll = false
+		parts = append(parts, part)
+	}
+	if len(parts) == 0 {
+		m.get("all").mismatch("at least one condition")
+	}
+	return allOf(parts)
+}
+
+// subject returns the units that a condition is about, and what the file calls them.
 func (f *file) subject(v value) ([]uint32, string) {
 	var names []string
 	for _, item := range v.oneOrList("a unit") {
@@ -89,9 +148,8 @@ func (f *file) readStatus(m mapping) condition {
 
 func (f *file) readNearness(m mapping) condition {
 	ids, name := f.subject(m.need("units"))
-	point, distance := f.place(m.get("near")), fixed.Num(m.need("within").decimal(0, math.MaxInt16))
-	claim := fmt.Sprintf("%s to be within %v wu of [%v, %v]", name, distance, point.X, point.Z)
-	return condition{claim, ofEach(ids, near(point, distance))}
+	area := f.circle(m)
+	return condition{fmt.Sprintf("%s to be %v", name, area), ofEach(ids, near(area))}
 }
 
 // readField takes a whole path, or with "units" the name of one of their fields.
@@ -125,18 +183,43 @@ func (f *file) readField(m mapping) condition {
 	return condition{claim, fieldsWithin(paths, b)}
 }
 
+// readCount reads a condition on how many finished units a side has: of a type, near a point, or both.
 func (f *file) readCount(m mapping) condition {
 	t, side := f.unitType(m.get("type")), f.side(m.get("side"))
-	b := readBounds(m, &state.Field{Size: 4})
-	return condition{fmt.Sprintf("side %d to have %v of %s", side, b, m.get("type").text("")), countWithin(t, side, b)}
+	what, isPlaced := "of "+m.get("type").text("its units"), m.get("near").given() || m.get("within").given()
+	var area circle
+	if isPlaced {
+		area = f.circle(m)
+		what += " " + area.String()
+	}
+	b := bounds{1, math.MaxInt64, &state.Field{Size: 4}}
+	if !isPlaced || slices.ContainsFunc(boundsKeys, func(key string) bool { return m.get(key).given() }) {
+		b = readBounds(m, b.field)
+	}
+	counts := func(u sim.UnitInfo) bool {
+		return u.Side == side && u.WorkLeft == 0 && (t == nil || u.Type == t) && (!isPlaced || area.holds(u))
+	}
+	return condition{fmt.Sprintf("side %d to have %v %s", side, b, what), countWithin(counts, b)}
+}
+
+func (f *file) circle(m mapping) circle {
+	return circle{f.place(m.need("near")), fixed.Num(m.need("within").decimal(0, math.MaxInt16))}
 }
 
 func (f *file) readWinner(m mapping) condition {
-	team := int(m.get("winner").whole(0, sim.MaxSides-1, 0))
-	if f.Setup.Victory == "" && !f.canEnd {
-		m.fail(`nobody can win a match that has no rule of "victory"`)
+	team := int(f.winner(m.get("winner")))
+	f.wantsWinner = m.value
+	if team == order.Draw {
+		return condition{"a draw", wonBy(team)}
 	}
 	return condition{fmt.Sprintf("team %d to have won", team), wonBy(team)}
+}
+
+// checkWinner refuses a condition on the winner of a match that nothing can end.
+func (f *file) checkWinner() {
+	if f.wantsWinner.node != nil && f.Setup.Victory == "" && !f.canEnd {
+		f.wantsWinner.fail(`nobody can win a match that has no rule of "victory", and no order "end"`)
+	}
 }
 
 func readBounds(m mapping, field *state.Field) bounds {

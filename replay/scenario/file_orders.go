@@ -24,7 +24,7 @@ var anyOrderKey = orderKeys(order.Kinds()...)
 
 // orderKeys lists the keys that some kinds of order take, each once.
 func orderKeys(kinds ...order.Kind) []string {
-	keys := []string{"tick", "kind"}
+	keys := []string{"kind"}
 	for _, kind := range kinds {
 		form := kind.Form()
 		for _, key := range slices.Concat(form.Needs, form.Either, form.May) {
@@ -39,7 +39,15 @@ func orderKeys(kinds ...order.Kind) []string {
 func (f *file) readOrders(v value) {
 	f.lines = map[uint32][]int{}
 	for _, item := range v.list("an order") {
-		f.readOrder(item)
+		orders, m := f.readOrder(item, "tick")
+		tick := f.tick(m.get("tick"))
+		if !item.given() {
+			return
+		}
+		for _, o := range orders {
+			f.give(tick, o)
+			f.lines[tick] = append(f.lines[tick], item.node.Line)
+		}
 	}
 }
 
@@ -51,11 +59,11 @@ func (f *file) checkIDs() {
 	}
 }
 
-func (f *file) readOrder(v value) {
-	kind := parsed(v.mapping(anyOrderKey...).need("kind"), order.ParseKind)
+// readOrder reads an order, which may have further keys. A kind that takes one unit gives an order for each.
+func (f *file) readOrder(v value, further ...string) (orders []order.Order, m mapping) {
+	kind := parsed(v.mapping(slices.Concat(further, anyOrderKey)...).need("kind"), order.ParseKind)
 	v.key = "the " + kind.String() + " order"
-	m := checkKeys(v, kind)
-	tick := f.tick(m.get("tick"))
+	m = checkKeys(v, kind, further)
 	o := f.orderFields(kind, m)
 	f.makesUnits = f.makesUnits || kind.Form().MakesUnits
 	ids := f.unitIDs(m.get("units"))
@@ -68,26 +76,25 @@ func (f *file) readOrder(v value) {
 			v.fail("there are more than %d orders", maxOrders)
 		}
 		if v.given() {
-			f.give(tick, o)
-			f.lines[tick] = append(f.lines[tick], v.node.Line)
+			orders = append(orders, o)
 		}
 	}
 	if !kind.OneUnit() {
 		o.UnitIDs = ids
 		add()
-		return
+		return orders, m
 	}
 	for _, o.UnitID = range ids {
 		add()
 	}
+	return orders, m
 }
 
 // checkKeys reads a mapping that has the form of a kind of order.
-func checkKeys(v value, kind order.Kind) mapping {
+func checkKeys(v value, kind order.Kind, further []string) mapping {
 	form := kind.Form()
-	m := v.mapping(orderKeys(kind)...)
-	m.need("tick")
-	for _, key := range form.Needs {
+	m := v.mapping(slices.Concat(further, orderKeys(kind))...)
+	for _, key := range slices.Concat(further, form.Needs) {
 		m.need(key)
 	}
 	if either := form.Either; len(either) > 0 && m.get(either[0]).given() == m.get(either[1]).given() {

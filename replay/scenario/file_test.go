@@ -181,7 +181,7 @@ func TestEveryKindOfOrderCanBeWritten(t *testing.T) {
 	values := map[string]string{
 		"units": "1", "type": "jackal", "target": "2", "at": "[300, 300]", "slot": "1", "count": "3", "queued": "true",
 		"side": "1", "heading": "90", "move": "roam", "fire": "return", "from": "0", "to": "1", "metal": "5",
-		"energy": "6",
+		"energy": "6", "team": "1",
 	}
 	for _, kind := range order.Kinds() {
 		form := kind.Form()

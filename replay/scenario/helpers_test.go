@@ -64,8 +64,11 @@ func play(t testing.TB, s *Scenario, watch func(*sim.World)) (*sim.World, Outcom
 	t.Helper()
 	w, player, tally := mustWorld(t, s), s.Player(), newTally(s)
 	for !s.Done(w) {
-		orders := player.Orders(w)
-		w.Step(orders)
+		orders, err := player.all(w, w.Tick()+1)
+		if err != nil {
+			t.Fatal(err)
+		}
+		w.Step(ordersOf(orders))
 		tally.add(w, orders)
 		if watch != nil {
 			watch(w)

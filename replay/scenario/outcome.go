@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/bot"
 	"github.com/kbot-replay/kbot-replay/sim"
 )
@@ -16,7 +15,7 @@ type Outcome struct {
 	Hash      uint64    `json:"hash,string"` // of the last tick
 	Shots     int       `json:"shots"`
 	Losses    int       `json:"losses"`
-	Over      bool      `json:"over"`              // the victory rule ended it
+	Over      bool      `json:"over"`              // the victory rule or an order ended it
 	Winner    int       `json:"winner"`            // a team, or -1 for none
 	Rejected  []Problem `json:"rejected"`          // orders, by where they came from, their kind and the reason
 	Abandoned []Problem `json:"abandoned"`         // orders that units other than bots' gave up, by unit and reason
@@ -58,7 +57,7 @@ func newTally(s *Scenario) *tally {
 }
 
 // add counts the step that w has just taken with those orders.
-func (t *tally) add(w *sim.World, orders []order.Order) {
+func (t *tally) add(w *sim.World, orders []Given) {
 	t.Ticks++
 	t.Shots, t.Losses = 0, 0
 	for side := range uint8(w.Sides()) {
@@ -70,8 +69,7 @@ func (t *tally) add(w *sim.World, orders []order.Order) {
 		case sim.Ended:
 			t.Over, t.Winner = true, int(e.Value)
 		case sim.Rejected:
-			from := t.scenario.origin(t.Ticks, int(e.Value))
-			t.note(&t.Rejected, fmt.Sprintf("%s: %v order rejected: %s", from, orders[e.Value].Kind, e.Reason))
+			t.note(&t.Rejected, orders[e.Value].Rejection(e.Reason))
 		case sim.Abandoned:
 			// A bot expects some of its plans to fall through.
 			if u, ok := w.Unit(e.Unit); ok && !slices.Contains(t.scenario.Bots, u.Side) {
@@ -80,6 +78,9 @@ func (t *tally) add(w *sim.World, orders []order.Order) {
 		}
 	}
 }
+
+// addRefusal counts an order for the next step that was left out.
+func (t *tally) addRefusal(message string) { t.problem(&t.Rejected, message, t.Ticks+1).Count++ }
 
 // addFaults lists the script faults of a match that has ended, in order of time.
 func (t *tally) addFaults(w *sim.World) {
@@ -90,13 +91,13 @@ func (t *tally) addFaults(w *sim.World) {
 	}
 }
 
-// addStalls notes why a bot cannot make progress, once for each cause.
+// addStalls notes why a bot cannot make progress, once for each cause. The bots are by side.
 func (t *tally) addStalls(bots []*bot.Mind) {
-	for i, b := range bots {
-		if b.Trouble() == "" || t.Ticks%sim.TicksPerSecond != 0 {
+	for side, b := range bots {
+		if b == nil || b.Trouble() == "" || t.Ticks%sim.TicksPerSecond != 0 {
 			continue
 		}
-		message := fmt.Sprintf("the bot of side %d cannot make progress: %s", t.scenario.Bots[i], b.Trouble())
+		message := fmt.Sprintf("the bot of side %d cannot make progress: %s", side, b.Trouble())
 		if _, seen := t.index[message]; !seen {
 			t.note(&t.Stalled, message)
 		}

@@ -14,8 +14,9 @@ import (
 // topKeys are the keys at the top of a scenario file.
 var topKeys = []string{"seed", "ticks", "victory", "unit-limit", "map", "sides", "units", "orders", "expect"}
 
-// optionKeys may stand there too. They do not mark a file as a scenario, since "right" is too like "sight".
-var optionKeys = []string{"sight", "mapped"}
+// optionKeys may stand there too. They do not mark a file as a scenario, since "right" is too like "sight",
+// and CI workflows have triggers.
+var optionKeys = []string{"sight", "mapped", "triggers"}
 
 // IsOtherYAML reports whether a file is plainly not a scenario, such as a CI workflow. That is valid
 // YAML which has keys, and in which no document looks like a scenario. Any other file may be a

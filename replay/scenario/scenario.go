@@ -1,6 +1,6 @@
 // Package scenario describes matches to play: a game, a map, a starting position
 // and where each tick's orders come from. A [Scenario] is one of the built-in
-// scenes or a YAML file, and its orders are scripted, given by bots, or both.
+// scenes or a YAML file, and its orders come from a script, bots, triggers and a referee.
 //
 // [Scene] and [Parse] return one. [Scenario.Record] plays it into a replay and checks its
 // expectations. To run it yourself, step [Scenario.NewWorld] with the orders of a [Player].
@@ -10,12 +10,11 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
-	"slices"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/order"
-	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/bot"
+	"github.com/kbot-replay/kbot-replay/replay/kbot"
 	"github.com/kbot-replay/kbot-replay/sim"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata"
@@ -33,8 +32,16 @@ type Scenario struct {
 	Bots     []uint8                  // the sides that bots play
 	Warnings []string                 // what a scene had to leave out, or likely mistakes in a file
 
+	// NewReferee, if not nil, makes the referee of one match. A host may call it from several goroutines.
+	NewReferee func() kbot.Referee
+
+	// NewBot, if not nil, makes the bot of one of Bots for one match. If it returns nil, the built-in bot
+	// plays that side. A host may call it from several goroutines.
+	NewBot func(side uint8) BotFunc
+
 	lines        map[uint32][]int // the line in the file of each of Orders
 	expectations []expectation
+	triggers     []trigger
 }
 
 // Options adapt a scene or a file. The zero value changes nothing.
@@ -87,6 +94,11 @@ func (s *Scenario) NewWorld() (*sim.World, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.Name, err)
 	}
+	for _, side := range s.Bots {
+		if int(side) >= w.Sides() {
+			return nil, fmt.Errorf("%s: a bot is to play side %d, but the sides are 0 to %d", s.Name, side, w.Sides()-1)
+		}
+	}
 	return w, nil
 }
 
@@ -98,16 +110,7 @@ func (s *Scenario) doneAt(w *sim.World, tick uint32) bool {
 	return over || tick >= s.Ticks
 }
 
-// origin says where an order came from, given its index among those of its tick.
-func (s *Scenario) origin(tick uint32, index int) string {
-	switch {
-	case index >= len(s.Orders[tick]):
-		return "a bot"
-	case index < len(s.lines[tick]):
-		return fmt.Sprintf("%s:%d", s.Name, s.lines[tick][index])
-	}
-	return s.Name
-}
+func (s *Scenario) atLine(line int) string { return fmt.Sprintf("%s:%d", s.Name, line) }
 
 // addUnit adds a starting unit, and returns the id that it will have.
 func (s *Scenario) addUnit(t *defs.Unit, side uint8, at fixed.Vec2, heading fixed.Angle) uint32 {
@@ -116,31 +119,3 @@ func (s *Scenario) addUnit(t *defs.Unit, side uint8, at fixed.Vec2, heading fixe
 }
 
 func (s *Scenario) give(tick uint32, o order.Order) { s.Orders[tick] = append(s.Orders[tick], o) }
-
-// Player gives the orders of one match of a scenario.
-type Player struct {
-	script map[uint32][]order.Order
-	bots   []*bot.Mind
-}
-
-// Player returns a player with bots of its own.
-func (s *Scenario) Player() *Player {
-	p := &Player{script: s.Orders}
-	atlas := new(bot.Atlas)
-	for _, side := range s.Bots {
-		p.bots = append(p.bots, bot.New(side, atlas))
-	}
-	return p
-}
-
-// Orders returns the orders for w's next step: the scripted ones, then each
-// bot's. The caller may keep them, but must not change them.
-func (p *Player) Orders(w *sim.World) []order.Order { return p.ordersAt(w, w.Tick()+1) }
-
-func (p *Player) ordersAt(w *sim.World, tick uint32) []order.Order {
-	orders := slices.Clip(p.script[tick])
-	for _, b := range p.bots {
-		orders = append(orders, b.Think(w)...)
-	}
-	return orders
-}

@@ -28,8 +28,9 @@ var scenes = []scene{
 	{"battle", true, battle},
 	{"maze", true, maze},
 	{"melee", false, melee},
-	{"showcase", false, showcase},
+	{"showcase", false, fromFile(showcaseFile)},
 	{"skirmish", false, skirmish},
+	{"capture-the-flag", false, fromFile(captureTheFlagFile)},
 }
 
 var errNotSized = errors.New("only idle, march, battle and maze take a number of units")
@@ -108,11 +109,17 @@ func squareSide(count int32) int32 { return int32(fixed.Sqrt(uint64(count-1))) +
 //go:embed showcase.yaml
 var showcaseFile []byte
 
-func showcase(s *Scenario, opts Options) error {
-	if s.Game.Unit(lightTank) == nil {
-		return errors.New("it is written for the built-in game; melee and skirmish suit any game")
+//go:embed capture-the-flag.yaml
+var captureTheFlagFile []byte
+
+// fromFile builds a scene from a scenario file for the built-in game.
+func fromFile(text []byte) func(*Scenario, Options) error {
+	return func(s *Scenario, opts Options) error {
+		if s.Game.Unit(lightTank) == nil {
+			return errors.New("it is written for the built-in game; melee and skirmish suit any game")
+		}
+		return s.read(text, opts)
 	}
-	return s.read(showcaseFile, opts)
 }
 
 func skirmish(s *Scenario, opts Options) error {

@@ -118,7 +118,7 @@ type Recording struct {
 type Result struct {
 	Tick      uint32   `json:"tick"`
 	Hash      uint64   `json:"hash,string"`
-	Reason    string   `json:"reason"`           // "victory", "time", "empty" or "shutdown"
+	Reason    string   `json:"reason"`           // "victory", "time", "empty", "shutdown" or "failed"
 	Winner    *int     `json:"winner,omitempty"` // after a victory the team, or -1 for a draw
 	Agreed    []string `json:"agreed"`           // on every tick from their join to the last
 	Disagreed []string `json:"disagreed"`        // on any tick
