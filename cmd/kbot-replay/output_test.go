@@ -24,7 +24,7 @@ func eachFlag(group string, commands []*cli.Command, visit func(command string, 
 }
 
 func TestEveryFlagWithAPathIsAnInputOrAnOutput(t *testing.T) {
-	inputs := []string{"game", "include", "replay", "scenario", "tls-ca", "tls-cert", "tls-key", "why"}
+	inputs := []string{"game", "include", "page", "replay", "scenario", "tls-ca", "tls-cert", "tls-key", "why"}
 	namesPath := regexp.MustCompile("`(FILE|DIR|OUT|PATH)`")
 	eachFlag("", commands(), func(command string, f cli.Flag) {
 		var takesFile bool

@@ -120,7 +120,8 @@ func serve(c *cli.Context) error {
 		return err
 	}
 	if c.IsSet("page") {
-		fmt.Fprintf(c.App.ErrWriter, "the page is at %s%s/\n", strings.Replace(scheme, "ws", "http", 1), listener.Addr())
+		pageScheme := strings.Replace(scheme, "ws", "http", 1)
+		fmt.Fprintf(c.App.ErrWriter, "the page is at %s%s/\n", pageScheme, listener.Addr())
 	}
 	warnOfClearTokens(c, address)
 	server := &http.Server{

@@ -37,8 +37,8 @@ triggers:
   - {when: {units: runner, near: [2000, 1900], within: 40}, for: 10, do: [{kind: end, team: 1}]}
 `), scenario.Options{Game: builtin()}))
 	s.NewBot = func(uint8) scenario.BotFunc {
-		orders := []order.Order{{Kind: order.End}, {Kind: order.Move, UnitIDs: []uint32{2}, Target: s.Setup.Units[1].At}}
-		orders[1].Target.Z -= fixed.FromInt(100)
+		goal := fixed.Vec2{X: fixed.FromInt(2000), Z: fixed.FromInt(1900)}
+		orders := []order.Order{{Kind: order.End}, {Kind: order.Move, UnitIDs: []uint32{2}, Target: goal}}
 		return func(*sim.World) (now []order.Order) {
 			now, orders = orders, nil
 			return now

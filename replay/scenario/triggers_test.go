@@ -167,7 +167,9 @@ func TestAFailingRefereeOrBotLeavesAWholeReplay(t *testing.T) {
 	for want, fail := range map[string]func() []order.Order{
 		"it panicked: no rule for that (": func() []order.Order { panic("no rule for that") },
 		"it gave 10001 orders":            func() []order.Order { return make([]order.Order, 10_001) },
-		"it gave an order that no replay": func() []order.Order { return []order.Order{{Name: strings.Repeat("x", 256)}} },
+		"it gave an order that no replay": func() []order.Order {
+			return []order.Order{{Name: strings.Repeat("x", 256)}}
+		},
 		"its orders for one tick take": func() []order.Order {
 			return slices.Repeat([]order.Order{{UnitIDs: make([]uint32, order.MaxUnitIDs)}}, 200)
 		},
