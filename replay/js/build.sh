@@ -17,6 +17,7 @@ go_wasm() { GOOS=js GOARCH=wasm go "$@"; }
 # Inlining is an eighth of the size, and no tick spends its time in these packages.
 no_inlining=()
 for cold in context encoding/json fmt log math/big net/... os reflect regexp/... strings time golang.org/x/... \
+	github.com/klauspost/compress/{fse,huff0,zstd} \
 	"$module"/{replay{,/js/...,/kbot,/lockstep/...,/wire,/internal/{fields,link}},sim/{defs/tdf,state/tree}}; do
 	no_inlining+=("-gcflags=$cold=-l")
 done

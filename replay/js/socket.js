@@ -76,8 +76,9 @@ export class Socket {
       await new Promise((resolve) => {
         this.#onChange = () => resolve(undefined);
       });
-      this.#sliceStart = performance.now();
-    } else if (performance.now() - this.#sliceStart > timeSlice) {
+    }
+    // Time spent waiting counts too. A page that was busy gets its messages as a run of tasks, ahead of its timers.
+    if (performance.now() - this.#sliceStart > timeSlice) {
       await nextTask();
       this.#sliceStart = performance.now();
     }

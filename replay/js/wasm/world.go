@@ -3,7 +3,6 @@
 package main
 
 import (
-	"math"
 	"syscall/js"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
@@ -45,6 +44,6 @@ func exportWorld(w *sim.World) {
 func nearestPlace(m *defs.Map, x, z float64) (at fixed.Vec2, isOnMap bool) {
 	nearX := min(max(x, 0), float64(m.Width*defs.CellSize))
 	nearZ := min(max(z, 0), float64(m.Height*defs.CellSize))
-	at = fixed.Vec2{X: fixed.Num(math.Round(nearX * fixed.One)), Z: fixed.Num(math.Round(nearZ * fixed.One))}
+	at = fixed.Vec2{X: fixed.Num(nearX * fixed.One), Z: fixed.Num(nearZ * fixed.One)}
 	return at, nearX == x && nearZ == z
 }

@@ -123,6 +123,7 @@ func (r *reader) fields(kind order.Kind) order.Order {
 		FireMode:    parsed(r, "fire", order.ParseFireMode),
 		ShareFrom:   whole[uint8](r, "from", 0, sim.MaxSides-1),
 		ShareTo:     whole[uint8](r, "to", 0, sim.MaxSides-1),
+		Team:        whole[int8](r, "team", -1, sim.MaxSides-1),
 		ShareMetal:  r.decimal("metal", 0, maxAmount),
 		ShareEnergy: r.decimal("energy", 0, maxAmount),
 	}
@@ -183,9 +184,10 @@ func (r *reader) heading(key string) fixed.Angle {
 	return fixed.Angle((r.decimal(key, -360, 360) + 360*fixed.One + 180) / 360)
 }
 
-func toFixed(n float64) fixed.Wide { return fixed.Wide(math.Round(n * fixed.One)) }
+// toFixed rounds toward zero, as the reader of scenario files does.
+func toFixed(n float64) fixed.Wide { return fixed.Wide(n * fixed.One) }
 
-func whole[T uint8 | uint16 | uint32](r *reader, key string, least, most T) (n T) {
+func whole[T int8 | uint8 | uint16 | uint32](r *reader, key string, least, most T) (n T) {
 	want := fmt.Sprintf("a whole number from %d to %d", least, most)
 	if r.decode(key, &n, want) && (n < least || n > most) {
 		r.mismatch(key, want)
