@@ -46,5 +46,22 @@ for (const [order, says] of [
 const tick = await match.order({ kind: "move", units: Array(40_000).fill(1), at: [100, 100] });
 const view = await new Promise((resolve) => match.onTick((view) => view.tick >= tick && resolve(view)));
 assert.ok(view.commands.x.includes(100));
+
+// A client that has fallen behind lets timers run while it catches up.
+const block = (milliseconds) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, milliseconds);
+const ticksByTurn = [0];
+const turns = setInterval(() => ticksByTurn.push(0), 1);
+const behindFrom = match.tick;
+block(1500);
+await new Promise((resolve) => {
+  match.onTick(({ tick }) => {
+    ticksByTurn[ticksByTurn.length - 1]++;
+    block(5);
+    if (tick === behindFrom + 40) resolve();
+  });
+});
+clearInterval(turns);
+assert.ok(Math.max(...ticksByTurn) <= 12, `ticks in each turn: ${ticksByTurn}`);
+
 const outcome = await match.leave();
 assert.deepEqual([outcome.verdict, outcome.error, outcome.result], ["same", undefined, undefined]);
