@@ -236,6 +236,21 @@ type Piece struct {
 	Parent int        // -1 for the root
 	Offset fixed.Vec3 // from the parent
 	Center fixed.Vec3 // the middle of its vertices, from the piece's own origin
-	Size   fixed.Vec3 `since:"3"` // of the box round its vertices, which is only for drawing
-	Solid  bool       // it has at least three vertices, so it starts visible
+	Solid  bool       // it has at least three vertices or a text model's shape, so it starts visible
+	Shape  Shape      `since:"3"`
 }
+
+// Shape is roughly what a piece looks like: a box with some of its edges cut off. It is only for drawing.
+type Shape struct {
+	Middle fixed.Vec3 // from the piece's own origin
+	Size   fixed.Vec3 // zero for a piece that has nothing to draw
+	Cuts   Cuts
+}
+
+// Cuts says how much of a box is empty along eight of its edges. Each is a slanting cut, in per cent of the two sides
+// that meet there. The first four are the upright edges, at -X-Z, +X-Z, +X+Z and -X+Z. The rest are the top's edges,
+// at -X, +X, -Z and +Z.
+type Cuts [8]uint8
+
+// FullCut goes through the middle of a box.
+const FullCut = 100

@@ -175,8 +175,10 @@ func (d *differences) models(path string, a, b *Model) {
 		d.compare(piece+".parent", strconv.Itoa(p.Parent), strconv.Itoa(q.Parent))
 		d.compare(piece+".offset", vector(p.Offset), vector(q.Offset))
 		d.compare(piece+".center", vector(p.Center), vector(q.Center))
-		if a.hasSizes() && b.hasSizes() { // version 1 of the encoding has none
-			d.compare(piece+".size", vector(p.Size), vector(q.Size))
+		if a.hasShapes() && b.hasShapes() { // version 1 of the encoding has none
+			d.compare(piece+".middle", vector(p.Shape.Middle), vector(q.Shape.Middle))
+			d.compare(piece+".size", vector(p.Shape.Size), vector(q.Shape.Size))
+			d.compare(piece+".cuts", fmt.Sprint(p.Shape.Cuts), fmt.Sprint(q.Shape.Cuts))
 		}
 		d.compare(piece+".solid", strconv.FormatBool(p.Solid), strconv.FormatBool(q.Solid))
 	}

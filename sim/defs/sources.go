@@ -17,11 +17,12 @@ import (
 //	section   name, list of (key, value), list of sections
 //	script    name, COB file
 //	model     name, height, radius, middle x y z, list of pieces
-//	piece     name, parent, offset x y z, center x y z, size x y z, solid
+//	piece     name, parent, offset x y z, center x y z, shape, solid
+//	shape     middle x y z, size x y z, 8 cuts
 //
 // Every list but that of a model's pieces ascends by name or key. Version 1 lacks the RuleTable, a model's
-// radius and middle, and a piece's size. A game that has none of those is encoded in that version, so that each
-// has one encoding.
+// radius and middle, and a piece's shape. A game that has none of those is encoded in that version, so that
+// each has one encoding.
 const (
 	gameMagic   = "KGAM"
 	gameVersion = 2
@@ -127,12 +128,12 @@ func (g *Game) Encode() []byte { return g.sources.encode() }
 
 // version returns the first version of the encoding that can hold the sources.
 func (s *Sources) version() int64 {
-	hasShape := func(m *NamedModel) bool { return m.Sphere != Sphere{} || m.hasSizes() }
+	hasShape := func(m *NamedModel) bool { return m.Sphere != Sphere{} || m.hasShapes() }
 	return choose[int64](slices.ContainsFunc(s.Models, hasShape) || len(s.Tables[RuleTable]) > 0, gameVersion, 1)
 }
 
-func (m *Model) hasSizes() bool {
-	return slices.ContainsFunc(m.Pieces, func(p Piece) bool { return p.Size != fixed.Vec3{} })
+func (m *Model) hasShapes() bool {
+	return slices.ContainsFunc(m.Pieces, func(p Piece) bool { return p.Shape != Shape{} })
 }
 
 // tablesIn returns how many tables a version of the encoding has.
@@ -165,12 +166,20 @@ func (s *Sources) encode() []byte {
 			e.vector(p.Offset)
 			e.vector(p.Center)
 			if version > 1 {
-				e.vector(p.Size)
+				e.shape(p.Shape)
 			}
 			e.bool(p.Solid)
 		}
 	}
 	return e.data
+}
+
+func (e *encoder) shape(s Shape) {
+	e.vector(s.Middle)
+	e.vector(s.Size)
+	for _, cut := range s.Cuts {
+		e.int(int64(cut))
+	}
 }
 
 func (e *encoder) sections(list []*tdf.Section) {
@@ -273,12 +282,20 @@ func (d *gameDecoder) model(name string) *NamedModel {
 		*p = Piece{Name: d.text(), Parent: int(d.int("a parent", min(last, 0), last))}
 		p.Offset, p.Center = d.vector(), d.vector()
 		if d.version > 1 {
-			p.Size = d.vector()
+			p.Shape = d.shape()
 		}
 		p.Solid = d.bool()
 		d.require(p.Name == tdf.Canonical(p.Name), "a piece's name is not valid")
 	}
 	return &NamedModel{name, m}
+}
+
+func (d *gameDecoder) shape() Shape {
+	s := Shape{Middle: d.vector(), Size: d.vector()}
+	for edge := range s.Cuts {
+		s.Cuts[edge] = uint8(d.int("a cut", 0, FullCut))
+	}
+	return s
 }
 
 // ScriptName gives the name under which a unit's script is stored: its path in scripts/,

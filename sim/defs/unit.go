@@ -229,9 +229,9 @@ func readAbilities(u *Unit, k keys) {
 // box stands in for a missing model. It is half as tall as it is wide.
 func box(c MoveClass) *Model {
 	height := fixed.FromInt(min(c.FootprintX, c.FootprintZ) * CellSize / 2)
-	size := c.Half().Add(c.Half()).At(height)
+	shape := Shape{Middle: fixed.Vec3{Y: height / 2}, Size: c.Half().Add(c.Half()).At(height)}
 	return &Model{
-		Pieces: []Piece{{Name: "base", Parent: -1, Center: fixed.Vec3{Y: height / 2}, Size: size, Solid: true}},
+		Pieces: []Piece{{Name: "base", Parent: -1, Center: shape.Middle, Solid: true, Shape: shape}},
 		Height: height,
 	}
 }

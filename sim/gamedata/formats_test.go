@@ -27,10 +27,26 @@ func TestParse3DO(t *testing.T) {
 		{Name: "a", Parent: -1},
 		{Name: "b", Parent: 0, Offset: v(-1, 2, -3)},
 		{Name: "c", Parent: 1},
-		{Name: "d", Parent: 0, Vertices: 2, Min: v(-1, 0, -6), Max: v(2, 5, 4)},
+		{Name: "d", Parent: 0, Vertices: 2, Min: v(-1, 0, -6), Max: v(2, 5, 4), Shape: defs.Shape{
+			Middle: v(1, 5, -2).Mul(fixed.One / 2), Size: v(3, 5, 10), Cuts: defs.Cuts{100, 0, 100, 0, 100, 0, 0, 100},
+		}},
 	}
 	if got, err := formats.Parse3DO(sample3DO()); err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestTheSelectionFaceOfA3DOIsNotInItsShape(t *testing.T) {
+	const selectionAt, facesAt = 12, 40
+	data := write3DO(part{Vertices: [][3]int{{-9, 0, -9}, {9, 0, -9}, {9, 0, 9}, {-9, 0, 9}, {0, 1, 0}, {2, 3, 2}}})
+	face := len(data)
+	data = appendWords(data, 0, 4, 0, face+32, 0, 0, 0, 0, 1<<16, 2|3<<16)
+	data = patchWord(patchWord(patchWord(data, 8, 1), selectionAt, 0), facesAt, face)
+	for length, width := range map[int]fixed.Num{len(data): 2, len(data) - 1: 18} { // a damaged face is passed over
+		pieces, err := formats.Parse3DO(data[:length])
+		if err != nil || pieces[0].Shape.Size.X != width*fixed.One || pieces[0].Max.X != 9*fixed.One {
+			t.Errorf("got %+v, %v; want a shape %d wide, and bounds that hold the face", pieces, err, width)
+		}
 	}
 }
 
@@ -88,7 +104,7 @@ func TestParseS3O(t *testing.T) {
 	got, err := formats.ParseS3O(sampleS3O())
 	top := fixed.Vec3{Y: 8 * fixed.One}
 	if diff := cmp.Diff([]formats.Piece{
-		{Name: "base", Parent: -1, Vertices: 1, Min: top, Max: top},
+		{Name: "base", Parent: -1, Vertices: 1, Min: top, Max: top, Shape: defs.Shape{Middle: top}},
 		{Name: "gun", Offset: fixed.Vec3{X: -fixed.One, Y: 5 * fixed.One / 2, Z: -3 * fixed.One}},
 	}, got); diff != "" || err != nil {
 		t.Error(err, diff)

@@ -273,10 +273,13 @@ func TestModels(t *testing.T) {
 	const wu = fixed.One
 	size := func(x, y, z fixed.Num) fixed.Vec3 { return fixed.Vec3{X: x * wu, Y: y * wu, Z: z * wu} }
 	same(t, load(t, sample()).Unit("tank").Model, &defs.Model{Height: 12 * wu, Pieces: []defs.Piece{
-		{Name: "base", Parent: -1, Center: fixed.Vec3{Y: 5 * wu}, Size: size(20, 10, 30), Solid: true},
+		{
+			Name: "base", Parent: -1, Center: fixed.Vec3{Y: 5 * wu}, Solid: true,
+			Shape: defs.Shape{Middle: size(0, 5, 0), Size: size(20, 10, 30)},
+		},
 		{
 			Name: "gun", Offset: fixed.Vec3{Y: 8 * wu, Z: 2.5 * wu}, Center: fixed.Vec3{Y: 2 * wu},
-			Size: size(2, 4, 2), Solid: true,
+			Solid: true, Shape: defs.Shape{Middle: size(0, 2, 0), Size: size(2, 4, 2)},
 		},
 		{Name: "flare", Parent: 1, Offset: fixed.Vec3{Y: 90 * wu}},
 	}})
@@ -288,10 +291,33 @@ func TestModels(t *testing.T) {
 	same(t, load(t, sample("objects3d/tank.3do", string(binary))).Unit("tank").Model,
 		&defs.Model{Height: 8 * wu, Pieces: []defs.Piece{
 			{
-				Name: "base", Parent: -1, Size: size(4, 6, 2), Solid: true,
+				Name: "base", Parent: -1, Solid: true,
+				Shape:  defs.Shape{Middle: size(-2, 3, -1), Size: size(4, 6, 2), Cuts: defs.Cuts{100, 0, 0, 0, 0, 100, 100, 0}},
 				Offset: fixed.Vec3{X: -wu, Y: 2 * wu, Z: -3 * wu}, Center: fixed.Vec3{X: -2 * wu, Y: 3 * wu, Z: -wu},
 			},
 		}})
+}
+
+func TestCutsOfATextModel(t *testing.T) {
+	for text, want := range map[string]defs.Cuts{
+		"1 2 3 4 0 6 7 100": {1, 2, 3, 4, 0, 6, 7, 100},
+		"1 2 3 4 0 6 7 101": {},
+		"1 2 3":             {},
+	} {
+		g := load(t, sample("objects3d/tank.tdf", "[base]{cuts="+text+";size=2 2 2;[gun]{[flare]{}}}"))
+		same(t, g.Unit("tank").Model.Pieces[0].Shape.Cuts, want)
+		same(t, strings.Contains(fmt.Sprint(g.Warnings), "want eight whole numbers"), want == defs.Cuts{})
+		checkRoundTrip(t, g)
+	}
+}
+
+func TestAShapeIsOnlyDrawn(t *testing.T) {
+	g := load(t, sample("objects3d/tank.tdf", "[base]{size=2 4 2;shape=6 8 6;[gun]{shape=2 20 2;[flare]{}}}"))
+	m := g.Unit("tank").Model
+	same(t, m.Height, 4*fixed.One)
+	same(t, m.Pieces[0].Center.Y, 2*fixed.One)
+	same(t, m.Pieces[0].Shape.Size.Y, 8*fixed.One)
+	same(t, m.Pieces[1].Solid, true)
 }
 
 func TestAModelsHeightCountsTheOffsetOfItsRoot(t *testing.T) {

@@ -2,6 +2,7 @@ package gamedata
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
@@ -36,25 +37,40 @@ func (f *files) textModel(file *vfs.File) *defs.Model {
 
 func (f *files) textPieces(pieces []formats.Piece, s *tdf.Section, parent int) []formats.Piece {
 	piece := formats.Piece{Name: s.Name, Parent: parent}
+	var cuts defs.Cuts
+	var drawn formats.Piece
 	for _, field := range s.Fields {
 		switch p := (tdf.Place{File: s.File, Line: field.Line}); field.Key {
 		case "offset":
 			piece.Offset = f.vector(p, field)
 		case "size":
-			size := f.vector(p, field)
 			piece.Vertices = boxVertices
-			piece.Min = fixed.Vec3{X: -size.X / 2, Z: -size.Z / 2}
-			piece.Max = fixed.Vec3{X: size.X / 2, Y: size.Y, Z: size.Z / 2}
+			piece.Min, piece.Max = standingBox(f.vector(p, field))
+		case "shape":
+			piece.IsDrawn = true
+			drawn.Min, drawn.Max = standingBox(f.vector(p, field))
+		case "cuts":
+			cuts = f.cuts(p, field)
 		default:
-			f.Warn(p, "ignoring %.40q: a piece has only offset and size", field.Key)
+			f.Warn(p, "ignoring %.40q: a piece has only offset, size, shape and cuts", field.Key)
 		}
 	}
+	piece.Shape = piece.Box()
+	if piece.IsDrawn {
+		piece.Shape = drawn.Box()
+	}
+	piece.Shape.Cuts = cuts
 	index := len(pieces)
 	pieces = append(pieces, piece)
 	for _, child := range s.Sections {
 		pieces = f.textPieces(pieces, child, index)
 	}
 	return pieces
+}
+
+// standingBox returns the bounds of a box that stands on the origin.
+func standingBox(size fixed.Vec3) (least, most fixed.Vec3) {
+	return fixed.Vec3{X: -size.X / 2, Z: -size.Z / 2}, fixed.Vec3{X: size.X / 2, Y: size.Y, Z: size.Z / 2}
 }
 
 func (f *files) vector(p tdf.Place, field tdf.Field) fixed.Vec3 {
@@ -73,6 +89,20 @@ func (f *files) vector(p tdf.Place, field tdf.Field) fixed.Vec3 {
 	return fixed.Vec3{X: v[0], Y: v[1], Z: v[2]}
 }
 
+func (f *files) cuts(p tdf.Place, field tdf.Field) (cuts defs.Cuts) {
+	words := strings.SplitN(field.Value, " ", len(cuts)+1)
+	ok := len(words) == len(cuts)
+	for i := 0; ok && i < len(cuts); i++ {
+		cut, err := strconv.ParseUint(words[i], 10, 8)
+		cuts[i], ok = uint8(cut), err == nil && cut <= defs.FullCut
+	}
+	if !ok {
+		f.Warn(p, "cuts is %.40q; want eight whole numbers from 0 to %d; using none", field.Value, defs.FullCut)
+		return defs.Cuts{}
+	}
+	return cuts
+}
+
 // assemble keeps what the simulation needs of a model's geometry.
 func (f *files) assemble(file *vfs.File, pieces []formats.Piece) *defs.Model {
 	m := &defs.Model{Pieces: make([]defs.Piece, len(pieces))}
@@ -80,10 +110,9 @@ func (f *files) assemble(file *vfs.File, pieces []formats.Piece) *defs.Model {
 	middle := func(a, b fixed.Num) fixed.Num { return fixed.Num((int64(a) + int64(b)) / 2) }
 	for i, p := range pieces {
 		center := fixed.Vec3{X: middle(p.Min.X, p.Max.X), Y: middle(p.Min.Y, p.Max.Y), Z: middle(p.Min.Z, p.Max.Z)}
-		size := bounded(p.Max).Sub(bounded(p.Min))
 		m.Pieces[i] = defs.Piece{
 			Name: tdf.Canonical(p.Name), Parent: p.Parent,
-			Offset: bounded(p.Offset), Center: bounded(center), Size: bounded(size), Solid: p.Vertices >= 3,
+			Offset: formats.Bounded(p.Offset), Center: formats.Bounded(center), Solid: p.Vertices >= 3 || p.IsDrawn, Shape: p.Shape,
 		}
 		if m.Pieces[i].Offset != p.Offset || m.Pieces[i].Center != center {
 			f.Warn(tdf.Place{File: file.Name},
@@ -110,11 +139,11 @@ func sphereAround(m *defs.Model, pieces []formats.Piece) defs.Sphere {
 	for i, p := range pieces {
 		origins[i] = m.Pieces[i].Offset
 		if p.Parent >= 0 {
-			origins[i] = bounded(origins[i].Add(origins[p.Parent]))
+			origins[i] = formats.Bounded(origins[i].Add(origins[p.Parent]))
 		}
 		if p.Vertices > 0 {
-			whole.Add(origins[i].Add(bounded(p.Min)))
-			whole.Add(origins[i].Add(bounded(p.Max)))
+			whole.Add(origins[i].Add(formats.Bounded(p.Min)))
+			whole.Add(origins[i].Add(formats.Bounded(p.Max)))
 		}
 	}
 	half := whole.Max.Sub(whole.Min).Mul(fixed.One / 2)
@@ -122,11 +151,5 @@ func sphereAround(m *defs.Model, pieces []formats.Piece) defs.Sphere {
 }
 
 func boundedSphere(radius fixed.Num, middle fixed.Vec3) defs.Sphere {
-	return defs.Sphere{Radius: min(radius, defs.MaxSize*fixed.One), Middle: bounded(middle)}
-}
-
-func bounded(v fixed.Vec3) fixed.Vec3 {
-	const limit = defs.MaxSize * fixed.One
-	clamp := func(n fixed.Num) fixed.Num { return min(max(n, -limit), limit) }
-	return fixed.Vec3{X: clamp(v.X), Y: clamp(v.Y), Z: clamp(v.Z)}
+	return defs.Sphere{Radius: min(radius, defs.MaxSize*fixed.One), Middle: formats.Bounded(middle)}
 }

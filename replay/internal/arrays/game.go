@@ -54,7 +54,8 @@ func pieceType(p defs.Piece) object {
 	numbers := func(v fixed.Vec3) [3]float32 { return [3]float32{float(v.X), float(v.Y), float(v.Z)} }
 	return object{
 		"name": p.Name, "parent": p.Parent,
-		"offset": numbers(p.Offset), "center": numbers(p.Center), "size": numbers(p.Size),
+		"offset": numbers(p.Offset), "center": numbers(p.Shape.Middle), "size": numbers(p.Shape.Size),
+		"cuts": each(p.Shape.Cuts[:], func(cut uint8) float32 { return float32(cut) / defs.FullCut }),
 	}
 }
 

@@ -49,6 +49,11 @@ export interface PieceType {
   offset: [x: number, y: number, z: number];
   center: [x: number, y: number, z: number];
   size: [x: number, y: number, z: number];
+  /**
+   * How much of the box is empty along eight edges, as a share of the two sides that meet there: the upright edges at
+   * -X-Z, +X-Z, +X+Z and -X+Z, and the top's edges at -X, +X, -Z and +Z.
+   */
+  cuts: number[];
 }
 
 export interface WeaponType {

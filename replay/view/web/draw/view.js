@@ -12,7 +12,7 @@ function read(bytes) {
   const end = bytes.length - 4;
   const length = new DataView(bytes.buffer, bytes.byteOffset).getUint32(end, true);
   return JSON.parse(new TextDecoder().decode(bytes.subarray(end - length, end)), (_, value) => {
-    const TypedArray = typedArrays[/** @type {keyof typeof typedArrays} */ (value?.typedArray)];
+    const TypedArray = value && typedArrays[/** @type {keyof typeof typedArrays} */ (value.typedArray)];
     const buffer = /** @type {ArrayBuffer} */ (bytes.buffer);
     return TypedArray ? new TypedArray(buffer, bytes.byteOffset + value.at, value.length) : value;
   });

@@ -1,7 +1,9 @@
 package formats
 
 import (
+	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
 )
@@ -72,5 +74,24 @@ func (p *parser3DO) piece(record []byte, parent int) error {
 		return err
 	}
 	piece := Piece{Name: name, Parent: parent, Offset: vector3DO(record[16:])}
-	return p.addPiece(piece, word(record, 9), word(record, 1), vertexSize, vector3DO)
+	return p.addPiece(piece, word(record, 9), word(record, 1), vertexSize, vector3DO, p.plate(record)...)
+}
+
+// plate returns the indices of the four corners of the root's selection face, which no engine draws. It returns none
+// for another piece, or if there is no such face. The simulation does not need it, so a damaged one is no error.
+func (p *parser3DO) plate(record []byte) (corners []int64) {
+	const faceSize, indexSize, count = 32, 2, 4
+	selection := word(record, 3)
+	if len(p.pieces) > 0 || selection >= word(record, 2) {
+		return nil
+	}
+	face, err := p.slice(word(record, 10)+selection*faceSize, faceSize, "a face")
+	if err != nil || word(face, 1) != count {
+		return nil
+	}
+	indices, _ := p.slice(word(face, 3), count*indexSize, "a face")
+	for index := range slices.Chunk(indices, indexSize) {
+		corners = append(corners, int64(binary.LittleEndian.Uint16(index)))
+	}
+	return corners
 }

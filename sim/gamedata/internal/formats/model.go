@@ -26,6 +26,8 @@ type Piece struct {
 	Offset   fixed.Vec3
 	Vertices int
 	Min, Max fixed.Vec3 // the bounds of the vertices
+	Shape    defs.Shape
+	IsDrawn  bool // even without vertices, as a text model can say
 }
 
 // Add takes a vertex into the piece's count and bounds.
@@ -76,8 +78,11 @@ func (p *modelParser) name(offset int64) (string, error) {
 	return string(name), nil
 }
 
-// addPiece appends a piece, with the bounds of count vertices of the given size.
-func (p *modelParser) addPiece(piece Piece, offset, count, size int64, vector func([]byte) fixed.Vec3) error {
+// addPiece appends a piece, with the bounds of count vertices of the given size. Its shape leaves out
+// the vertices with some indices.
+func (p *modelParser) addPiece(
+	piece Piece, offset, count, size int64, vector func([]byte) fixed.Vec3, undrawn ...int64,
+) error {
 	vertices, err := p.slice(offset, count*size, "a list of vertices")
 	if err != nil {
 		return err
@@ -86,9 +91,15 @@ func (p *modelParser) addPiece(piece Piece, offset, count, size int64, vector fu
 	if p.vertexBytes > maxPasses*int64(len(p.data)) {
 		return fmt.Errorf("corrupt: the pieces claim %d vertices, far more than the file holds", p.vertexBytes/size)
 	}
-	for vertex := range slices.Chunk(vertices, int(size)) {
-		piece.Add(vector(vertex))
+	var drawn []fixed.Vec3
+	for i := range count {
+		vertex := vector(vertices[i*size:])
+		piece.Add(vertex)
+		if !slices.Contains(undrawn, i) {
+			drawn = append(drawn, vertex)
+		}
 	}
+	piece.Shape = shapeOf(drawn)
 	p.pieces = append(p.pieces, piece)
 	return nil
 }
