@@ -12,6 +12,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/internal/rerun"
+	"github.com/kbot-replay/kbot-replay/sim"
 )
 
 // cursor finds a side's state at any tick, by running its replay or reading its dump. It returns only states
@@ -27,6 +28,9 @@ type cursor struct {
 	playhead *replay.Playhead    // nil unless the engine has the recorded state of a tick
 	stretch  int                 // of the playhead
 	stepped  bool                // the engine reached that state by a step, and not by a restore
+
+	stage *sim.World // is given the states that are to be drawn; nil until one is
+	scene sim.View   // is reused
 }
 
 func newCursor(s *cachedSide) *cursor {

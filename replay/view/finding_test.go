@@ -166,6 +166,7 @@ func TestNothingBreaksOrOverprints(t *testing.T) {
 	p := open(t, serve(t, view.Options{}, logs...).url)
 	p.wait(`document.querySelector("tr.differs th a").getClientRects().length === 1`)
 	overprinted := evaluate[[]string](p, `(async () => {
+		const {paint} = await import("./store.js"); // first, so that no other redraw can come between
 		const boxes = [...document.querySelectorAll(".ruler span")].map((label) => label.getBoundingClientRect());
 		const flag = document.querySelector(".first-bad").getBoundingClientRect();
 		boxes.push(new DOMRect(flag.x, flag.y, flag.width, 15));
@@ -173,7 +174,7 @@ func TestNothingBreaksOrOverprints(t *testing.T) {
 			const {width} = this.measureText(text);
 			boxes.push(new DOMRect(left - width / 2, top - 6, width, 12));
 		};
-		(await import("./store.js")).paint();
+		paint();
 		const meet = (a, b) => a !== b && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
 		return boxes.filter((a) => boxes.some((b) => meet(a, b))).map((box) => JSON.stringify(box));
 	})()`)

@@ -15,7 +15,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/report"
 )
 
-//go:embed web/*.html web/*.css web/*.js web/*.svg
+//go:embed web/*.html web/*.css web/*.js web/*.svg web/draw/*.js
 var web embed.FS
 
 // routes are for the page alone, and may change with it. Errors of writes are ignored: they mean that the
@@ -29,11 +29,12 @@ func (v *viewer) routes() http.Handler {
 		_, _ = io.WriteString(w, report.Theme)
 	})
 	mux.HandleFunc("GET /report.html", v.writeReport)
-	mux.HandleFunc("GET /api/ground", v.writeGround)
+	mux.HandleFunc("GET /api/game", v.writeGame)
 	mux.Handle("GET /api/session", serveJSON(v, withoutTick(v.session)))
 	mux.Handle("GET /api/status", serveJSON(v, withoutTick(v.status)))
 	mux.Handle("GET /api/timeline", serveJSON(v, withoutTick(v.timeline)))
 	mux.Handle("GET /api/tick", serveJSON(v, withCursors(v, v.tickCursors, v.tickView)))
+	mux.Handle("GET /api/effects", serveJSON(v, withCursors(v, v.tickCursors, v.effects)))
 	mux.Handle("GET /api/search", serveJSON(v, withCursors(v, v.tickCursors, v.search)))
 	mux.Handle("GET /api/history", serveJSON(v, withCursors(v, v.historyCursors, v.history)))
 	mux.Handle("GET /api/change", serveJSON(v, withCursors(v, v.historyCursors, v.nextChange)))
@@ -111,11 +112,11 @@ func (v *viewer) writeReport(w http.ResponseWriter, r *http.Request) {
 	_ = v.diffed.WriteHTML(w)
 }
 
-func (v *viewer) writeGround(w http.ResponseWriter, r *http.Request) {
+func (v *viewer) writeGame(w http.ResponseWriter, r *http.Request) {
 	for _, s := range v.sides {
 		if game := s.inspector.Game; game != nil && s.letter == r.URL.Query().Get("side") {
 			w.Header().Set("Content-Type", "application/octet-stream")
-			_, _ = w.Write(game.Layers())
+			_, _ = w.Write(game.Arrays())
 			return
 		}
 	}

@@ -101,7 +101,7 @@ func TestGuard(t *testing.T) {
 		{404, "GET", path[1:], nil},
 		{404, "GET", "../view.go", nil},
 		{404, "GET", "tsconfig.json", nil},
-		{404, "GET", "api/ground?side=b", nil},
+		{404, "GET", "api/game?side=b", nil},
 		{400, "GET", "api/tick?tick=4294967296", nil},
 	} {
 		if got, body := s.request(t, c.method, c.route, c.headers...); got != c.want {
@@ -131,7 +131,7 @@ func TestBeyondLoopbackTheURLHoldsASecret(t *testing.T) {
 	if len(page.Path) < 26 {
 		t.Fatalf("the URL is %s", s.url)
 	}
-	for _, route := range []string{"", "main.js", "theme.css", "report.html", "api/session", "api/ground?side=a"} {
+	for _, route := range []string{"", "main.js", "theme.css", "report.html", "api/session", "api/game?side=a"} {
 		if status, body := s.request(t, "GET", route); status != http.StatusOK {
 			t.Errorf("with the secret, /%s gives %d, %.80q", route, status, body)
 		}

@@ -48,14 +48,15 @@ type sideView struct {
 	Spots     []inspect.Spot `json:"spots"`
 	SameSpots bool           `json:"sameSpots,omitempty"` // Spots is left out, since it equals the first side's
 	Plan      *inspect.Plan  `json:"plan,omitempty"`      // of the selected unit
+	Scene     []byte         `json:"scene,omitempty"`     // if there is none, the page draws the spots
 
 	Events      []event `json:"events"`
 	MoreEvents  int     `json:"moreEvents,omitempty"`
 	EventsKnown bool    `json:"eventsKnown"`
 }
 
-// tickView answers a query with the parameters "select" (a path), "phase", "page", "text" and "near". If the
-// tick has no state, near says whether to go to one "before" or "after" it.
+// tickView answers a query with the parameters "select" (a path), "phase", "page", "text", "fog", "split" and
+// "near". If the tick has no state, near says whether to go to one "before" or "after" it.
 func (v *viewer) tickView(ctx context.Context, tick uint32, query url.Values) (*tickView, error) {
 	t, err := v.seekTick(ctx, tick, query.Get("near"))
 	if err != nil {
@@ -75,6 +76,7 @@ func (v *viewer) tickView(ctx context.Context, tick uint32, query url.Values) (*
 	states := v.inspect(t.states)
 	v.addRow(t, states)
 	addSpots(t, states)
+	v.addScenes(t, query)
 	v.addCommands(t)
 	if query.Get("text") != "" && v.isText() {
 		return t, v.addText(t)

@@ -5,7 +5,7 @@ import { copy } from "./clipboard.js";
 import { element, typed } from "./dom.js";
 import { findChange, findDifference, findMark } from "./find.js";
 import { unfold } from "./inspector.js";
-import { fitMap, fitUnits, selectNextUnit } from "./map.js";
+import { fitMap, fitUnits, nextFog, selectNextUnit } from "./map.js";
 import { scrollToPath, tabs } from "./panel.js";
 import { changeSpeed, ticksPerSecond, togglePlay } from "./player.js";
 import { go, notify, session, state, writeURL } from "./store.js";
@@ -100,6 +100,7 @@ export const actions = {
   follow: toggleFollow,
   previousUnit: (value) => selectNextUnit(-1, value === held),
   nextUnit: (value) => selectNextUnit(1, value === held),
+  nextFog,
   mode: (mode) => go({ mode }),
   otherMode: () => go({ mode: state.address.mode === "split" ? "overlay" : "split" }),
 

@@ -1,11 +1,6 @@
 // What the page shows, as it stands in the URL.
 
-/**
- * @typedef {object} Camera
- * @property {number} x the middle of the map, in the game's units
- * @property {number} z
- * @property {number} zoom pixels to such a unit
- */
+/** @typedef {import("./draw/projection.js").Camera} Camera */
 
 /**
  * @typedef {object} Address
@@ -15,6 +10,7 @@
  * @property {number} page of a long list or text, or 0 for the one that has the selection
  * @property {string} tab
  * @property {string} mode "overlay" or "split"
+ * @property {string} fog the number of the side whose fog is shown, or ""
  * @property {boolean} follow
  * @property {Camera | null} camera null until the map is first drawn
  */
@@ -27,11 +23,12 @@ export const defaults = {
   page: 0,
   tab: "inspector",
   mode: "overlay",
+  fog: "",
   follow: false,
   camera: null,
 };
 
-const textKeys = /** @type {const} */ (["phase", "select", "tab", "mode"]);
+const textKeys = /** @type {const} */ (["phase", "select", "tab", "mode", "fog"]);
 
 /** No file has a later tick. */
 const lastTick = 2 ** 32 - 1;

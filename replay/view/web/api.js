@@ -75,11 +75,21 @@ export const askQuickly = (route) => ask(route, {}, AbortSignal.timeout(patience
 export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 /**
- * Returns the layers of a side's map.
+ * Returns the definitions and the map of a side, for readGame.
  * @param {string} letter
  */
-export function askGround(letter) {
-  return request(`ground?side=${letter}`, async (response) => new Uint8Array(await response.arrayBuffer()));
+export function askGame(letter) {
+  return request(`game?side=${letter}`, async (response) => new Uint8Array(await response.arrayBuffer()));
+}
+
+/** @param {string} text in base64, as Go puts bytes in JSON */
+export function bytesOf(text) {
+  const characters = atob(text);
+  const bytes = new Uint8Array(characters.length);
+  for (let i = 0; i < bytes.length; i++) {
+    bytes[i] = characters.charCodeAt(i); // Uint8Array.from is many times as slow
+  }
+  return bytes;
 }
 
 /** @param {() => void} listener is called whenever the server answers again */
@@ -108,14 +118,16 @@ export class Latest {
    * @template {keyof Replies} Route
    * @param {Route} route
    * @param {Record<string, string>} query
+   * @param {Promise<void>} [turn] the request is sent only after this
    */
-  async ask(route, query) {
+  async ask(route, query, turn) {
     if (!this.busy) {
       this.since = performance.now();
     }
     this.drop();
     const own = new AbortController();
     this.#pending = own;
+    await turn;
     const reply = await ask(route, query, own.signal);
     if (this.#pending !== own) {
       return null;

@@ -1,54 +1,10 @@
-// The map's camera, and the conversion between the game's coordinates and the screen's.
+// The map's camera.
 
 import { go, session, state } from "./store.js";
 
 /** @typedef {import("./address.js").Camera} Camera */
-/** @typedef {{width: number, height: number}} Size */
-/** @typedef {{x: number, z: number}} Place */
-
-/** A camera on a pane of some size. */
-export class Projection {
-  /**
-   * @param {Camera} camera
-   * @param {Size} size
-   */
-  constructor(camera, size) {
-    this.zoom = camera.zoom;
-    this.width = size.width;
-    this.height = size.height;
-    this.west = camera.x - size.width / 2 / camera.zoom;
-    this.north = camera.z - size.height / 2 / camera.zoom;
-  }
-
-  /** @param {number} x */
-  left(x) {
-    return (x - this.west) * this.zoom;
-  }
-
-  /** @param {number} z */
-  top(z) {
-    return (z - this.north) * this.zoom;
-  }
-
-  /**
-   * @param {number} left
-   * @param {number} top
-   * @returns {Place}
-   */
-  place(left, top) {
-    return { x: this.west + left / this.zoom, z: this.north + top / this.zoom };
-  }
-
-  /**
-   * @param {Place} place
-   * @param {number} margin in pixels, round the pane
-   */
-  shows(place, margin) {
-    const left = this.left(place.x);
-    const top = this.top(place.z);
-    return left > -margin && top > -margin && left < this.width + margin && top < this.height + margin;
-  }
-}
+/** @typedef {import("./draw/projection.js").Size} Size */
+/** @typedef {import("./draw/projection.js").Place} Place */
 
 /** Only our own game has a ground, and with it a known scale. */
 export const { ground } = session.sides[0];

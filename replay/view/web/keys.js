@@ -27,6 +27,7 @@ const shortcuts = {
     ["Previous or next unit", { U: "previousUnit", u: "nextUnit" }],
     ["Follow the selected unit", { l: "follow" }],
     ["Overlay or side by side", { v: "otherMode" }],
+    ["Fog of the next side, or none", { e: "nextFog" }],
     ["Light or dark", { t: "theme" }],
   ],
   Inspector: [

@@ -2,8 +2,8 @@
 
 import { ground } from "./camera.js";
 import { element, h, render } from "./dom.js";
+import { gridStep } from "./grid.js";
 import { teamColour, teamOf } from "./teams.js";
-import { gridStep } from "./terrain.js";
 import { colour } from "./theme.js";
 
 /** The legend names so many teams at most. */

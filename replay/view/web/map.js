@@ -1,12 +1,13 @@
 // The map: one pane or two, and where their camera goes by itself.
 
-import { closeZoom, corners, fit, ground, Projection, withoutStrays } from "./camera.js";
-import { element } from "./dom.js";
+import { closeZoom, corners, fit, ground, withoutStrays } from "./camera.js";
+import { element, h, render, typed } from "./dom.js";
+import { Projection } from "./draw/projection.js";
 import { drawLegend } from "./legend.js";
 import { Pane } from "./pane.js";
-import { selectedAmong } from "./spots.js";
-import { prepareSprites } from "./sprites.js";
-import { go, notify, onChange, session, settleCamera, state, tickRequests } from "./store.js";
+import { selectedAmong, sprites } from "./spots.js";
+import { fogs, go, notify, onChange, session, settleCamera, state, tickRequests } from "./store.js";
+import { theme } from "./theme.js";
 
 /** @typedef {import("./address.js").Camera} Camera */
 
@@ -122,16 +123,20 @@ export function keepCamera() {
   isKept = state.address.camera !== null;
 }
 
-/** With more spots than this in sight, speed matters more than fractions of a pixel. */
-const manySpots = 250;
+const fogChoice = typed("fog", HTMLSelectElement);
+
+export function nextFog() {
+  go({ fog: fogs[(fogs.indexOf(state.address.fog) + 1) % fogs.length] });
+}
 
 /** @param {TickView} tickView */
 function draw(tickView) {
-  const { mode, follow } = state.address;
+  const { mode, follow, fog } = state.address;
   const isSplit = mode === "split" && panes.length === 2;
   hasMap ||= spotsOf(tickView).length > 0;
   document.body.classList.toggle("no-map", !hasMap);
   document.body.classList.toggle("split", isSplit);
+  fogChoice.value = fog;
   element("follow").setAttribute("aria-pressed", String(follow));
   for (const choice of element("modes").querySelectorAll("button")) {
     choice.setAttribute("aria-pressed", String((choice.value === "split") === isSplit));
@@ -156,7 +161,7 @@ function draw(tickView) {
   const view = new Projection(camera, panes[0]);
   const units = unitsOf(tickView);
   isInSight = units.length === 0 || units.some((unit) => view.shows(unit, 0));
-  prepareSprites(camera.zoom, spotsOf(tickView).filter((spot) => view.shows(spot, 0)).length > manySpots);
+  sprites.prepare(`${camera.zoom} ${theme}`);
   for (const pane of isSplit ? panes : panes.slice(0, 1)) {
     pane.draw(tickView, camera, !isSplit);
   }
@@ -166,4 +171,13 @@ function draw(tickView) {
 element("panes").append(...panes.map((pane) => pane.element));
 element("modes").hidden = panes.length === 1;
 element("whole").hidden = !ground;
+fogChoice.hidden = !ground;
+render(
+  fogChoice,
+  fogs.map((value) => h("option", { value }, value ? `Fog of side ${value}` : "No fog")),
+);
+fogChoice.addEventListener("change", () => {
+  go({ fog: fogChoice.value });
+  fogChoice.blur(); // for the keys to be the page's again
+});
 onChange(draw);

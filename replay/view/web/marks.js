@@ -2,11 +2,10 @@
 
 import { addLabel } from "./labels.js";
 import { radiusOf, trace } from "./shapes.js";
-import { figureOf } from "./spots.js";
-import { stamp } from "./sprites.js";
+import { figureOf, sprites } from "./spots.js";
 import { colour } from "./theme.js";
 
-/** @typedef {import("./camera.js").Projection} Projection */
+/** @typedef {import("./draw/projection.js").Projection} Projection */
 
 /** With more differences than this in sight, only those of units are drawn, faintly and without labels. */
 const few = 12;
@@ -36,11 +35,11 @@ export function drawRings(context, view, spots, others, letter) {
     const left = view.left(spot.x);
     const top = view.top(spot.z);
     const radius = 1.3 * radiusOf(spot, view.zoom) + (isFew ? 5 : 1.5);
-    stamp(context, { key: `ring ${radius} ${isFew}`, left, top, radius: radius + 1 }, (context, left, top) => {
+    sprites.stamp(context, { key: `ring ${radius} ${isFew}`, left, top, radius: radius + 1 }, (context) => {
       context.strokeStyle = colour(isFew ? "bad" : "faint-ring");
       context.lineWidth = isFew ? 2 : 1;
       context.beginPath();
-      context.arc(left, top, radius, 0, 2 * Math.PI);
+      context.arc(0, 0, radius, 0, 2 * Math.PI);
       context.stroke();
     });
     if (isFew) {
@@ -66,11 +65,11 @@ export function drawGhosts(context, view, ofA, ofB) {
       continue;
     }
     const figure = figureOf(view, spot, "ghost");
-    stamp(context, figure, (context, left, top) => {
+    sprites.stamp(context, figure, (context) => {
       context.strokeStyle = colour("ink");
       context.lineWidth = 1;
       context.setLineDash(figure.radius > 8 ? [3, 2] : []);
-      trace(context, spot, view.zoom, left, top);
+      trace(context, spot, view.zoom);
       context.stroke();
       context.setLineDash([]);
     });

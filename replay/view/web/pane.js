@@ -1,28 +1,31 @@
 // One map on the screen, with what the pointer does on it.
 
-import { askGround, onReturn } from "./api.js";
-import { Projection, pan, zoomBy } from "./camera.js";
+import { askGame, bytesOf, onReturn } from "./api.js";
+import { pan, zoomBy } from "./camera.js";
 import { element, h } from "./dom.js";
+import { Painter, Projection } from "./draw/index.js";
+import { contextOf } from "./draw/sprites.js";
+import { readGame, readView } from "./draw/view.js";
+import { effectsAt } from "./effects.js";
+import { drawGrid } from "./grid.js";
 import { drawLabels } from "./labels.js";
 import { drawGhosts, drawRings } from "./marks.js";
 import { drawPlan, drawSelection } from "./plan.js";
 import { drawSpots, selectedAmong, spotAt } from "./spots.js";
 import { changed, go, session, state } from "./store.js";
-import { drawGround, shade } from "./terrain.js";
-import { theme } from "./theme.js";
+import { channels, colour, theme } from "./theme.js";
+
+/** @typedef {import("./address.js").Camera} Camera */
 
 /** A press that moves less than this, in pixels, is a click. */
 const clickSlack = 4;
 
 export class Pane {
   #canvas = document.createElement("canvas");
-  /** Caches the drawn ground, since it changes only with the camera. */
-  #backdrop = document.createElement("canvas");
-  #groundDrawn = "";
-  /** @type {Uint8Array | null} */
-  #layers = null;
-  /** @type {Record<string, OffscreenCanvas>} by theme */
-  #shaded = {};
+  /** @type {(import("./draw/view.js").Game | null)[]} by side, once it has come */
+  #games = [];
+  /** @type {Map<string, Painter>} by side and theme */
+  #painters = new Map();
   /** @type {Projection | null} */
   #view = null;
   /** @type {Spot[]} */
@@ -42,13 +45,18 @@ export class Pane {
     this.element.append(this.#canvas, caption);
     new ResizeObserver(changed).observe(this.element);
     this.#listen();
-    this.#fetchGround();
-    onReturn(() => this.#fetchGround());
+    this.#fetchGames();
+    onReturn(() => this.#fetchGames());
   }
 
-  async #fetchGround() {
-    this.#layers ??= this.info.ground ? await askGround(this.info.letter) : null;
-    changed();
+  /** Fetches the game of each side that the pane may show. The first pane shows b where a is unknown. */
+  async #fetchGames() {
+    for (let side = this.side; side < session.sides.length; side++) {
+      const { ground, letter } = session.sides[side];
+      const bytes = ground && !this.#games[side] ? await askGame(letter) : null;
+      this.#games[side] ??= bytes && readGame(bytes);
+      changed();
+    }
   }
 
   measure() {
@@ -58,7 +66,7 @@ export class Pane {
 
   /**
    * @param {TickView} tickView
-   * @param {import("./address.js").Camera} camera
+   * @param {Camera} camera
    * @param {boolean} overlaid whether the other side has no pane
    */
   draw(tickView, camera, overlaid) {
@@ -73,12 +81,21 @@ export class Pane {
     const others = other?.known ? (other.spots ?? []) : null;
     this.#view = view;
     this.#spots = overlaid && others ? [...spots, ...others.filter((spot) => spot.differs)] : spots;
-    this.#drawBackdrop(view);
 
-    const context = this.#contextOf(this.#canvas);
-    context.drawImage(this.#backdrop, 0, 0);
-    context.scale(devicePixelRatio, devicePixelRatio);
-    drawSpots(context, view, spots);
+    const [width, height] = [this.width, this.height].map((length) => Math.round(length * devicePixelRatio));
+    const context = /** @type {CanvasRenderingContext2D} */ (contextOf(this.#canvas, width, height, { alpha: false }));
+    const painter = this.#painterOf(side);
+    if (painter) {
+      paint(painter, tickView, side, camera);
+    } else {
+      context.scale(devicePixelRatio, devicePixelRatio);
+      context.fillStyle = colour("card");
+      context.fillRect(0, 0, this.width, this.height);
+    }
+    drawGrid(context, view, session.sides[side].ground);
+    if (!sideView.scene) {
+      drawSpots(context, view, spots);
+    }
     drawRings(context, view, spots, others, session.sides[side].letter);
     if (overlaid && others) {
       drawGhosts(context, view, spots, others);
@@ -95,34 +112,14 @@ export class Pane {
     this.#canvas.setAttribute("aria-label", describe(tickView.tick, sideView));
   }
 
-  /** @param {Projection} view */
-  #drawBackdrop(view) {
-    const wanted = JSON.stringify([view, theme, devicePixelRatio, this.#layers !== null]);
-    if (wanted === this.#groundDrawn) {
-      return;
+  /** @param {number} side */
+  #painterOf(side) {
+    const game = this.#games[side];
+    const key = `${side} ${theme}`;
+    if (game && !this.#painters.has(key)) {
+      this.#painters.set(key, new Painter(this.#canvas, game, themePalette()));
     }
-    this.#groundDrawn = wanted;
-    const { ground } = this.info;
-    if (ground && this.#layers) {
-      this.#shaded[theme] ??= shade(ground, this.#layers);
-    }
-    const context = this.#contextOf(this.#backdrop);
-    context.scale(devicePixelRatio, devicePixelRatio);
-    drawGround(context, view, ground, this.#shaded[theme]);
-  }
-
-  /** @param {HTMLCanvasElement} canvas */
-  #contextOf(canvas) {
-    const [width, height] = [this.width, this.height].map((length) => Math.round(length * devicePixelRatio));
-    if (canvas.width !== width || canvas.height !== height) {
-      Object.assign(canvas, { width, height });
-    }
-    const context = canvas.getContext("2d", { alpha: false });
-    if (!context) {
-      throw new Error("this browser cannot draw on a canvas");
-    }
-    context.resetTransform();
-    return context;
+    return this.#painters.get(key);
   }
 
   #listen() {
@@ -173,6 +170,35 @@ export class Pane {
     const rate = event.ctrlKey ? 0.01 : 0.002; // a pinch comes with ctrlKey, in small steps
     zoomBy(Math.exp(-rate * pixels), this.#view?.place(event.offsetX, event.offsetY));
   }
+}
+
+/** Returns the colours of the style sheets, as a painter takes them. */
+function themePalette() {
+  const names = ["low", "high", "cliff", "beach", "shallow", "deep", "ore", "tree", "shot"];
+  return {
+    ...Object.fromEntries(names.map((name) => [name, channels(name)])),
+    sides: Array.from({ length: session.sideColours }, (_, side) => channels(`side-${side}`)),
+    rock: channels("feature"),
+    outside: channels("page"),
+  };
+}
+
+/**
+ * Draws a side's ground, and its scene if it has one.
+ * @param {Painter} painter
+ * @param {TickView} tickView
+ * @param {number} side
+ * @param {Camera} camera
+ */
+function paint(painter, tickView, side, camera) {
+  const { scene } = tickView.sides[side];
+  const view = scene ? readView(bytesOf(scene)) : null;
+  const tick = tickView.phase === "" ? tickView.tick : tickView.tick - 1; // a tick's effects show once it is over
+  painter.forget();
+  for (const earlier of view ? effectsAt(tick, side, view.side < 0 ? "" : String(view.side)) : []) {
+    painter.take(earlier);
+  }
+  painter.draw(view, camera, { tick });
 }
 
 /**

@@ -31,7 +31,7 @@ interface Ground {
   columns: number;
   rows: number;
   cellSize: number;
-  seaLevel: number;
+  sides: number;
 }
 
 interface Verdict {
@@ -102,6 +102,8 @@ interface SideView {
   spots: List<Spot>;
   sameSpots?: boolean;
   plan?: Plan;
+  /** In base64, like the effects. */
+  scene?: string;
   events: List<TickEvent>;
   moreEvents?: number;
   eventsKnown: boolean;
@@ -232,6 +234,7 @@ interface Replies {
   status: Status;
   timeline: Timeline;
   tick: TickView;
+  effects: (string | null)[][];
   search: { entries: Entry[]; remarks: string[] };
   history: FieldHistory;
   change: Destination;

@@ -4,7 +4,7 @@ import { session } from "./store.js";
 import { teamColour, teamOf } from "./teams.js";
 import { colour } from "./theme.js";
 
-/** @typedef {CanvasRenderingContext2D | OffscreenCanvasRenderingContext2D} Context */
+/** @typedef {import("./draw/sprites.js").Context} Context */
 
 /** A unit with less radius than this, in pixels, has no rim and no bar for its health. */
 export const small = 5;
@@ -35,19 +35,17 @@ export function colourOf(spot) {
 }
 
 /**
- * Sets the context's path to a spot's outline.
+ * Sets the context's path to a spot's outline, round the origin.
  * @param {Context} context
  * @param {Spot} spot
  * @param {number} zoom
- * @param {number} left
- * @param {number} top
  */
-export function trace(context, spot, zoom, left, top) {
+export function trace(context, spot, zoom) {
   const across = radiusOf(spot, zoom);
   const outline = session.outlines[spot.shape ?? ""];
   context.beginPath();
   if (!outline) {
-    context.arc(left, top, across, 0, 2 * Math.PI);
+    context.arc(0, 0, across, 0, 2 * Math.PI);
     return;
   }
   const along = radiusOf(spot, zoom, spot.depth);
@@ -55,7 +53,7 @@ export function trace(context, spot, zoom, left, top) {
   const cos = Math.cos(turn);
   const sin = Math.sin(turn);
   for (const [x, z] of outline) {
-    context.lineTo(left + x * across * cos + z * along * sin, top - x * across * sin + z * along * cos);
+    context.lineTo(x * across * cos + z * along * sin, -x * across * sin + z * along * cos);
   }
   context.closePath();
 }
@@ -64,11 +62,9 @@ export function trace(context, spot, zoom, left, top) {
  * @param {Context} context
  * @param {Spot} spot
  * @param {number} zoom
- * @param {number} left
- * @param {number} top
  */
-export function fill(context, spot, zoom, left, top) {
-  trace(context, spot, zoom, left, top);
+export function fill(context, spot, zoom) {
+  trace(context, spot, zoom);
   context.globalAlpha = spot.unfinished ? 0.4 : 1;
   context.fillStyle = colour(colourOf(spot));
   context.fill();

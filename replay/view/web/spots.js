@@ -1,11 +1,14 @@
-// Draws features, units and projectiles.
+// Draws the rows of a state that has no scene, such as another game's, and finds the row at a point.
 
+import { Sprites } from "./draw/sprites.js";
 import { colourOf, fill, radiusOf, small } from "./shapes.js";
-import { stamp } from "./sprites.js";
 import { colour } from "./theme.js";
 
-/** @typedef {import("./camera.js").Projection} Projection */
+/** @typedef {import("./draw/projection.js").Projection} Projection */
 /** @typedef {CanvasRenderingContext2D} Context */
+
+/** The sprites of spots, and of the marks on them. */
+export const sprites = new Sprites();
 
 /** A thing with less radius than this, in pixels, is drawn as a square. */
 const tiny = 2.2;
@@ -44,9 +47,7 @@ export function drawSpots(context, view, spots) {
   for (const spot of inSight) {
     const radius = radiusOf(spot, view.zoom) * (spot.shape === "shot" ? 0.5 : 1); // a shot is thin
     if (radius >= leastShaped) {
-      stamp(context, figureOf(view, spot, colourOf(spot)), (context, left, top) =>
-        fill(context, spot, view.zoom, left, top),
-      );
+      sprites.stamp(context, figureOf(view, spot, colourOf(spot)), (context) => fill(context, spot, view.zoom));
       filling = "";
       continue;
     }

@@ -4,6 +4,8 @@
 import { amend, defaults, format, parse } from "./address.js";
 import { askQuickly, connection, Latest, lost, onReturn, sleep } from "./api.js";
 import { element } from "./dom.js";
+import { effectTicks } from "./draw/effects.js";
+import { dropEffects, fetchEffects } from "./effects.js";
 
 /** @typedef {import("./address.js").Address} Address */
 
@@ -22,6 +24,12 @@ export const session = await openSession();
 
 /** What the files call a tick. */
 export const { noun } = session;
+
+/** Whether any side is a match of our own game. */
+const hasScenes = session.sides.some((side) => side.ground);
+
+/** The choices of fog: none, and that of each side. */
+export const fogs = ["", ...Array.from({ length: session.sides[0].ground?.sides ?? 0 }, (_, side) => String(side))];
 
 export const state = {
   address: defaults,
@@ -84,8 +92,9 @@ export function notify(text) {
  * Returns what the server must know of an address.
  * @param {Address} address
  */
-export function queryOf({ tick, phase, select, page, tab }) {
-  return { tick: String(tick), phase, select, page: String(page), text: tab === "text" ? "1" : "" };
+export function queryOf({ tick, phase, select, page, tab, mode, fog }) {
+  const flags = { text: tab === "text" ? "1" : "", split: mode === "split" ? "1" : "" };
+  return { tick: String(tick), phase, select, page: String(page), fog, ...flags };
 }
 
 /** Adds an entry to the browser's history, so that Back leads to the present address. */
@@ -120,9 +129,29 @@ export async function go(changes, how = {}) {
  */
 export async function load(near = "") {
   const query = queryOf(state.address);
-  const tickView = await tickRequests.ask("tick", { ...query, near });
+  const tickView = await askTick({ ...query, near });
   if (tickView) {
     show(tickView, query.select);
+    completeEffects();
+  }
+}
+
+/**
+ * Requests a tick view. The effects of a tick that is just ahead are fetched first, as the server runs to it anyway.
+ * @param {ReturnType<typeof queryOf> & {near: string}} query
+ */
+export function askTick(query) {
+  const ahead = Number(query.tick) - (state.tickView?.tick ?? Number.NaN);
+  dropEffects();
+  const isJustAhead = hasScenes && ahead > 0 && ahead <= effectTicks;
+  return tickRequests.ask("tick", query, isJustAhead ? fetchEffects(Number(query.tick), query.fog) : undefined);
+}
+
+/** Fetches any effects that the tick on the screen lacks, and draws it again. */
+export async function completeEffects() {
+  if (hasScenes && state.tickView) {
+    await fetchEffects(state.tickView.tick, state.address.fog);
+    changed();
   }
 }
 
@@ -174,6 +203,9 @@ function writeURLSoon() {
 export function readURL() {
   const { verdict } = session;
   const { address, problem } = parse(location.hash, verdict?.tick ?? session.first);
+  if (!fogs.includes(address.fog)) {
+    address.fog = "";
+  }
   if (location.hash === "") {
     address.select = verdict?.select ?? "";
     address.tab = session.tab;

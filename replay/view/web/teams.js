@@ -1,6 +1,7 @@
 // Gives each team a colour of its own.
 
 import { ground } from "./camera.js";
+import { css, sideColour } from "./draw/palette.js";
 import { session } from "./store.js";
 
 /** @type {Map<string, string>} the name of each team's colour, in the order in which the teams were met */
@@ -41,8 +42,7 @@ export function teamColour(team) {
     name = `side-${number}`;
     colours.set(team, name);
     if (number >= session.sideColours) {
-      const goldenAngle = 137.5; // keeps any number of hues apart
-      document.documentElement.style.setProperty(`--${name}`, `hsl(${number * goldenAngle} 55% 52%)`);
+      document.documentElement.style.setProperty(`--${name}`, css(sideColour([], number)));
     }
   }
   return name;

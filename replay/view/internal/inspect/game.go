@@ -19,7 +19,7 @@ import (
 // that the states may come from any build.
 type Game struct {
 	defs        *defs.Game
-	ground      *defs.Map
+	start       *sim.World // is only read
 	header      *replay.Header
 	sourceLines sync.Map // caches sourceLine, which is slow
 }

@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"github.com/kbot-replay/kbot-replay/replay/internal/arrays"
 	"github.com/kbot-replay/kbot-replay/replay/report"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
@@ -81,30 +82,20 @@ func (g *Game) featureSpot(r tableRow) Spot {
 	return spot
 }
 
-// Ground is the name and the size of a map. The page asks for [Game.Layers] separately.
+// Ground is the name and the size of a map. The page asks for [Game.Arrays] separately.
 type Ground struct {
 	Name     string `json:"name"`
 	Columns  int32  `json:"columns"`
 	Rows     int32  `json:"rows"`
 	CellSize int    `json:"cellSize"`
-	SeaLevel int32  `json:"seaLevel"`
+	Sides    int    `json:"sides"` // how many play on it
 }
 
 // Ground describes the map.
 func (g *Game) Ground() *Ground {
-	return &Ground{g.ground.Name, g.ground.Width, g.ground.Height, defs.CellSize, g.ground.SeaLevel}
+	ground := g.start.Map()
+	return &Ground{ground.Name, ground.Width, ground.Height, defs.CellSize, g.start.Sides()}
 }
 
-// Layers returns three layers of one byte a cell: the height, the metal, and 1 if the cell is void.
-func (g *Game) Layers() []byte {
-	cells := len(g.ground.Heights)
-	layers := make([]byte, 3*cells)
-	copy(layers, g.ground.Heights)
-	copy(layers[cells:], g.ground.Metal)
-	for i, void := range g.ground.Void {
-		if void {
-			layers[2*cells+i] = 1
-		}
-	}
-	return layers
-}
+// Arrays returns the definitions and the map, as package arrays writes them.
+func (g *Game) Arrays() []byte { return arrays.AppendGame(nil, g.start) }

@@ -1,0 +1,109 @@
+package view
+
+import (
+	"context"
+	"net/url"
+	"strconv"
+
+	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/internal/arrays"
+	"github.com/kbot-replay/kbot-replay/replay/kbot"
+	"github.com/kbot-replay/kbot-replay/replay/report"
+	"github.com/kbot-replay/kbot-replay/sim"
+	"github.com/kbot-replay/kbot-replay/sim/state"
+)
+
+// This file gives the page what it draws a match of package sim from. A scene is a [sim.View], as package arrays
+// writes it. The effects come by a route of their own, so that no seek waits for them.
+
+// maxEffectTicks bounds the ticks of one request for effects.
+const maxEffectTicks = 64
+
+// fogOf returns the side whose fog a query asks for.
+func fogOf(query url.Values) int {
+	side, err := strconv.ParseUint(query.Get("fog"), 10, 8)
+	if err != nil {
+		return sim.Everything
+	}
+	return int(side)
+}
+
+// addScenes gives a scene to the first side that is known, or to each if the query has "split".
+func (v *viewer) addScenes(t *tickView, query url.Values) {
+	if v.options.Position != (report.Position{}) { // the user has chosen other places than the game's
+		return
+	}
+	for i, c := range v.tickCursors.cursors {
+		t.Sides[i].Scene = c.sceneOf(t.states[i], fogOf(query))
+		if t.Sides[i].Known && query.Get("split") == "" {
+			return
+		}
+	}
+}
+
+// sceneOf returns nil unless the state is one of package sim that this build can restore. The state may be from any
+// engine, or from the middle of a tick.
+func (c *cursor) sceneOf(s desync.State, fog int) []byte {
+	if c.inspector.Game == nil || s.Tables.Schema == nil {
+		return nil
+	}
+	if c.stage == nil {
+		started, err := c.reader.Start(kbot.Driver{})
+		own, isOwn := started.(*kbot.Engine)
+		if err != nil || !isOwn {
+			return nil
+		}
+		c.stage = own.World()
+	}
+	if err := c.stage.Restore(state.Project(s.Tables, c.stage.State().Schema)); err != nil {
+		return nil
+	}
+	c.stage.View(&c.scene, fog)
+	return arrays.AppendView(nil, &c.scene)
+}
+
+// effects returns a list for each tick from the query's "from" to a given one. It holds each side's effects.
+func (v *viewer) effects(ctx context.Context, to uint32, query url.Values) ([][][]byte, error) {
+	from, _ := strconv.ParseUint(query.Get("from"), 10, 32) // any other text asks for as many as there may be
+	count := min(max(int64(to)-int64(from)+1, 0), maxEffectTicks)
+	byTick := make([][][]byte, count)
+	for i := range byTick {
+		byTick[i] = make([][]byte, len(v.sides))
+	}
+	return byTick, v.tickCursors.each(func(side int, c *cursor) error {
+		for i := range byTick {
+			byTick[i][side] = c.effectsAt(ctx, to+1-uint32(len(byTick)-i), fogOf(query))
+		}
+		return ctx.Err()
+	})
+}
+
+// effectsAt runs the step to a tick, and returns a scene that has nothing but its effects. It returns nil if there
+// are none, or if they are unknown: only a step of this build that ends in the recorded state tells them.
+func (c *cursor) effectsAt(ctx context.Context, tick uint32, fog int) []byte {
+	if c.inspector.Game == nil || c.isExternal {
+		return nil
+	}
+	stretch, err := c.reader.At(tick)
+	if err != nil || tick == stretch.First() {
+		return nil
+	}
+	at := c.positionOf(tick)
+	if c.seek(ctx, position{at.stretch, tick - 1}) != nil {
+		return nil
+	}
+	own, isOwn := c.engine.(*kbot.Engine)
+	if !isOwn {
+		return nil
+	}
+	own.World().KeepEffects(true)
+	defer own.World().KeepEffects(false)
+	if c.seek(ctx, at) != nil || !c.stepped {
+		return nil
+	}
+	own.World().View(&c.scene, fog)
+	if len(c.scene.Effects) == 0 {
+		return nil
+	}
+	return arrays.AppendView(nil, &sim.View{Tick: tick, Side: fog, Effects: c.scene.Effects})
+}
