@@ -31,6 +31,7 @@ build:
 
 # The npm package: dist/kbot-replay.tgz, and unpacked beside it.
 js:
+	-test -x bin/web/node_modules/.bin/tsc || $(MAKE) web-tools
 	$(JS)/build.sh dist $(VERSION)
 
 web-tools:

@@ -1,6 +1,7 @@
 // Is only type-checked, against the installed package.
 
 import { type Desync, interpolate, join, type Order, open, rowOf, type View } from "kbot-replay";
+import { Painter } from "kbot-replay/draw";
 
 const replay = await open(new Uint8Array(), { allowPartial: true });
 replay.seek(replay.last);
@@ -21,6 +22,11 @@ const ticks: number[] = await Promise.all(orders.map((order) => match.order(orde
 const { verdict, winner } = await match.leave();
 console.log(ticks, verdict === "same", winner);
 
+const painter = new Painter(document.createElement("canvas"), match.game);
+painter.take(view);
+
+// @ts-expect-error a painter takes a view
+painter.take(match);
 // @ts-expect-error a move needs a place
 match.order({ kind: "move", units: [1] });
 // @ts-expect-error an attack has a target or a place, and not both
