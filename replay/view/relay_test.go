@@ -93,7 +93,9 @@ func (p *tab) settle() {
 	evaluate[chromedp.Void](p, `(async () => {
 		const {tickRequests} = await import("./store.js");
 		const find = await import("./find.js");
-		for (let quiet = 0; quiet < 3; quiet = tickRequests.busy || find.finding ? 0 : quiet + 1) {
+		const {effectRequests} = await import("./effects.js");
+		const isBusy = () => tickRequests.busy || effectRequests.busy || find.finding;
+		for (let quiet = 0; quiet < 3; quiet = isBusy() ? 0 : quiet + 1) {
 			await new Promise(requestAnimationFrame);
 		}
 	})()`)

@@ -38,6 +38,7 @@ type tickView struct {
 	Sides []struct {
 		Known   bool
 		Unknown string
+		Scene   []byte
 		Spots   []struct {
 			Name    string
 			Differs bool

@@ -1,6 +1,6 @@
 // What the page shows, as it stands in the URL.
 
-/** @typedef {import("./draw/projection.js").Camera} Camera */
+/** @typedef {import("./draw/index.js").Camera} Camera */
 
 /**
  * @typedef {object} Address

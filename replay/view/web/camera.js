@@ -3,8 +3,8 @@
 import { go, session, state } from "./store.js";
 
 /** @typedef {import("./address.js").Camera} Camera */
-/** @typedef {import("./draw/projection.js").Size} Size */
-/** @typedef {import("./draw/projection.js").Place} Place */
+/** @typedef {import("./draw/index.js").Size} Size */
+/** @typedef {import("./draw/index.js").Place} Place */
 
 /** Only our own game has a ground, and with it a known scale. */
 export const { ground } = session.sides[0];

@@ -12,7 +12,7 @@ const known = new Map();
 /** The fog that those are for. */
 let knownFog = "";
 
-const requests = new Latest();
+export const effectRequests = new Latest();
 
 /**
  * Returns the ticks whose effects show at a given one.
@@ -24,31 +24,26 @@ const ticksUpTo = (tick) => Array.from({ length: Math.min(effectTicks, tick) }, 
  * Fetches the effects that show at a tick, as far as they are not known. It aborts the request before.
  * @param {number} tick
  * @param {string} fog
+ * @param {number} shown the tick on the screen, whose effects are kept too
  */
-export async function fetchEffects(tick, fog) {
+export async function fetchEffects(tick, fog, shown) {
   for (const kept of known.keys()) {
-    if (fog !== knownFog || Math.abs(kept - tick) > 4 * effectTicks) {
+    if (fog !== knownFog || Math.min(Math.abs(kept - tick), Math.abs(kept - shown)) > 2 * effectTicks) {
       known.delete(kept);
     }
   }
   knownFog = fog;
-  requests.drop();
+  effectRequests.drop();
   const missing = ticksUpTo(tick).filter((tick) => !known.has(tick));
   if (missing.length === 0) {
     return;
   }
-  const reply = await requests.ask("effects", { from: String(missing[0]), tick: String(missing.at(-1)), fog });
+  const reply = await effectRequests.ask("effects", { from: String(missing[0]), tick: String(missing.at(-1)), fog });
   for (const [i, sides] of (reply ?? []).entries()) {
     const views = sides.map((text) => (text ? readView(bytesOf(text)) : null));
     known.set(missing[0] + i, views);
   }
 }
-
-/** Whether effects are on their way. */
-export const awaitsEffects = () => requests.busy;
-
-/** Aborts the request for effects, which would hold up a seek. */
-export const dropEffects = () => requests.drop();
 
 /**
  * Returns the views that hold the effects which show at a tick, the oldest first.

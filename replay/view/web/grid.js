@@ -3,7 +3,7 @@
 import { roundStep } from "./camera.js";
 import { colour } from "./theme.js";
 
-/** @typedef {import("./draw/projection.js").Projection} Projection */
+/** @typedef {import("./draw/index.js").Projection} Projection */
 
 /**
  * Returns how far apart the lines of the grid are. On a ground they follow its cells.

@@ -1,6 +1,5 @@
 // Starts the page. Each part draws itself whenever the state in store.js changes, in the order of its import.
 
-import { awaitsEffects } from "./effects.js";
 import { keepCamera } from "./map.js";
 import "./header.js";
 import "./keys.js";
@@ -18,7 +17,6 @@ function follow() {
 
 onChange((tickView) => {
   document.body.dataset.tick = String(tickView.tick);
-  document.body.dataset.effects = awaitsEffects() ? "coming" : "drawn";
 });
 addEventListener("popstate", follow);
 follow();

@@ -2,7 +2,7 @@
 
 import { closeZoom, corners, fit, ground, withoutStrays } from "./camera.js";
 import { element, h, render, typed } from "./dom.js";
-import { Projection } from "./draw/projection.js";
+import { Projection } from "./draw/index.js";
 import { drawLegend } from "./legend.js";
 import { Pane } from "./pane.js";
 import { selectedAmong, sprites } from "./spots.js";

@@ -5,7 +5,7 @@ import { radiusOf, trace } from "./shapes.js";
 import { figureOf, sprites } from "./spots.js";
 import { colour } from "./theme.js";
 
-/** @typedef {import("./draw/projection.js").Projection} Projection */
+/** @typedef {import("./draw/index.js").Projection} Projection */
 
 /** With more differences than this in sight, only those of units are drawn, faintly and without labels. */
 const few = 12;

@@ -4,7 +4,7 @@ import { addLabel } from "./labels.js";
 import { radiusOf } from "./shapes.js";
 import { colour } from "./theme.js";
 
-/** @typedef {import("./draw/projection.js").Projection} Projection */
+/** @typedef {import("./draw/index.js").Projection} Projection */
 /** @typedef {CanvasRenderingContext2D} Context */
 /** @typedef {{name: string, left: number, top: number}} Pin */
 

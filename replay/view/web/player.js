@@ -2,19 +2,7 @@
 
 import { lost } from "./api.js";
 import { typed } from "./dom.js";
-import {
-  askTick,
-  changed,
-  completeEffects,
-  load,
-  paint,
-  queryOf,
-  remember,
-  session,
-  show,
-  state,
-  tickRequests,
-} from "./store.js";
+import { askTick, changed, load, paint, queryOf, remember, session, show, state, tickRequests } from "./store.js";
 
 /** For a game whose ticks have no set duration. */
 const defaultRate = 30;
@@ -56,7 +44,7 @@ async function fetchAhead(next) {
   const tick = Math.min(Math.max(next, Math.floor(clock.tick)), session.last);
   const query = { ...queryOf({ ...state.address, tick }), near: "before" };
   const [own, request] = [takeovers, { select: query.select, wanted: wanted() }];
-  const tickView = await askTick(query);
+  const tickView = await askTick(query, Number.POSITIVE_INFINITY);
   prefetched = tickView && own === takeovers ? { tickView, ...request } : null;
 }
 
@@ -99,9 +87,6 @@ function advance(now) {
 export function pause() {
   cancelAnimationFrame(animation);
   takeovers++;
-  if (playing) {
-    completeEffects(); // playback may have skipped too many ticks to fetch them
-  }
   playing = false;
   prefetched = null;
   changed();

@@ -4,7 +4,7 @@ import { Sprites } from "./draw/sprites.js";
 import { colourOf, fill, radiusOf, small } from "./shapes.js";
 import { colour } from "./theme.js";
 
-/** @typedef {import("./draw/projection.js").Projection} Projection */
+/** @typedef {import("./draw/index.js").Projection} Projection */
 /** @typedef {CanvasRenderingContext2D} Context */
 
 /** The sprites of spots, and of the marks on them. */

@@ -5,7 +5,7 @@ import { amend, defaults, format, parse } from "./address.js";
 import { askQuickly, connection, Latest, lost, onReturn, sleep } from "./api.js";
 import { element } from "./dom.js";
 import { effectTicks } from "./draw/effects.js";
-import { dropEffects, fetchEffects } from "./effects.js";
+import { effectRequests, fetchEffects } from "./effects.js";
 
 /** @typedef {import("./address.js").Address} Address */
 
@@ -139,18 +139,20 @@ export async function load(near = "") {
 /**
  * Requests a tick view. The effects of a tick that is just ahead are fetched first, as the server runs to it anyway.
  * @param {ReturnType<typeof queryOf> & {near: string}} query
+ * @param {number} [reach] how many ticks ahead that may be
  */
-export function askTick(query) {
-  const ahead = Number(query.tick) - (state.tickView?.tick ?? Number.NaN);
-  dropEffects();
-  const isJustAhead = hasScenes && ahead > 0 && ahead <= effectTicks;
-  return tickRequests.ask("tick", query, isJustAhead ? fetchEffects(Number(query.tick), query.fog) : undefined);
+export function askTick(query, reach = effectTicks) {
+  const tick = Number(query.tick);
+  const shown = state.tickView?.tick ?? tick;
+  const isJustAhead = hasScenes && tick > shown && tick <= shown + reach;
+  effectRequests.drop(); // it would hold up the seek
+  return tickRequests.ask("tick", query, isJustAhead ? fetchEffects(tick, query.fog, shown) : undefined);
 }
 
 /** Fetches any effects that the tick on the screen lacks, and draws it again. */
-export async function completeEffects() {
+async function completeEffects() {
   if (hasScenes && state.tickView) {
-    await fetchEffects(state.tickView.tick, state.address.fog);
+    await fetchEffects(state.tickView.tick, state.address.fog, state.tickView.tick);
     changed();
   }
 }

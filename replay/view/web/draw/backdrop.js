@@ -5,7 +5,7 @@ import { blend } from "./palette.js";
 import { canvasOf, contextOf } from "./sprites.js";
 
 /** @import {Fog} from "./view.js" */
-/** @import {Projection} from "./projection.js" */
+/** @import {Projection} from "./index.js" */
 
 /** How opaque the fog is over a tile, from 0 to 255. */
 const unexplored = 236;
@@ -24,7 +24,7 @@ export class Backdrop {
 
   /**
    * @param {import("./view.js").Ground} map
-   * @param {import("./palette.js").Palette} palette
+   * @param {import("./index.js").Palette} palette
    */
   constructor(map, palette) {
     this.terrain = new Terrain(map, palette);

@@ -7,7 +7,7 @@ import { scatter, scatterPoint } from "./scatter.js";
 import { calibreOf, liftOf, rayOf } from "./shots.js";
 import { axesOf } from "./solids.js";
 
-/** @import {Scene} from "./index.js" */
+/** @import {Scene} from "./scene.js" */
 /** @import {Pixel} from "./glows.js" */
 /** @import {EffectKind, View, WeaponType} from "./view.js" */
 
@@ -20,7 +20,7 @@ export const effectTicks = 40;
  * @property {number} tick
  * @property {number} x
  * @property {number} z where it is drawn, which is north of its place if it is in the air
- * @property {import("./projection.js").Place} to likewise
+ * @property {import("./index.js").Place} to likewise
  * @property {number} seed
  * @property {number} shot
  * @property {number} value

@@ -7,9 +7,9 @@ import { lean } from "./projection.js";
 import { scatter, scatterPoint } from "./scatter.js";
 import { axesOf, drawSolid, shadow, shadowFall, solidOf } from "./solids.js";
 
-/** @import {Scene} from "./index.js" */
+/** @import {Scene} from "./scene.js" */
 /** @import {Context} from "./sprites.js" */
-/** @import {Colour} from "./palette.js" */
+/** @import {Colour} from "./index.js" */
 
 /** Each type of feature has so many looks. */
 const variants = 6;

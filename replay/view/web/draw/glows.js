@@ -3,7 +3,7 @@
 import { css } from "./palette.js";
 import { contextOf } from "./sprites.js";
 
-/** @import {Colour} from "./palette.js" */
+/** @import {Colour} from "./index.js" */
 /** @import {Context} from "./sprites.js" */
 /** @typedef {{left: number, top: number}} Pixel */
 
@@ -11,6 +11,7 @@ export const flash = [255, 250, 220];
 export const flame = [255, 190, 60];
 export const ember = [240, 90, 24];
 export const smoke = [44, 42, 42];
+export const nanolathe = [90, 250, 140];
 export const steam = [226, 230, 234];
 
 /** @type {WeakMap<Colour, ImageBitmap>} */
@@ -95,7 +96,7 @@ function stroke(context, colour, width, alpha) {
 /**
  * Returns a pixel that is some way from another.
  * @param {Pixel} from
- * @param {import("./projection.js").Place} way
+ * @param {import("./index.js").Place} way
  * @param {number} times
  * @param {number} [rise] in pixels, up the screen
  */

@@ -25,7 +25,7 @@ export class Terrain {
 
   /**
    * @param {Ground} map
-   * @param {import("./palette.js").Palette} palette
+   * @param {import("./index.js").Palette} palette
    */
   constructor(map, palette) {
     const { heights, metal, columns } = map;
@@ -60,7 +60,7 @@ export class Terrain {
 
   /**
    * @param {import("./sprites.js").Context} context without a transform
-   * @param {import("./projection.js").Projection} projection to the context's pixels
+   * @param {import("./index.js").Projection} projection to the context's pixels
    */
   draw(context, projection) {
     const { columns, rows, cellSize } = this.map;

@@ -1,8 +1,4 @@
-// Draws a view of a match from above, on a 2D canvas. This is the entry of kbot-replay/draw.
-//
-//   const painter = new Painter(canvas, game);
-//   painter.take(view); // on each tick
-//   painter.draw(interpolate(before, view, share), camera, { tick: before.tick + share }); // on each frame
+// The entry of kbot-replay/draw, which index.d.ts describes. The files of this folder import nothing from outside it.
 
 import { Backdrop } from "./backdrop.js";
 import { drawEffects, effectsOf, effectTicks } from "./effects.js";
@@ -19,29 +15,16 @@ export { css, defaultPalette, sideColour } from "./palette.js";
 export { Projection } from "./projection.js";
 
 /** @import {Game, View} from "./view.js" */
-/** @typedef {import("./palette.js").Palette} Palette */
-/** @typedef {import("./projection.js").Camera} Camera */
-
-/**
- * @typedef {object} Scene all that the other files need to draw one picture
- * @property {import("./sprites.js").Context} context
- * @property {Projection} projection
- * @property {Game} game
- * @property {Palette} palette
- * @property {import("./models.js").Model[]} models by unit type
- * @property {import("./ground.js").Terrain} terrain
- * @property {Sprites} sprites
- * @property {View} view
- * @property {number} tick with its fraction
- * @property {boolean} isCrowded whether there is so much on the screen that detail must go
- */
+/** @import {Camera, DrawOptions, Painter as Described, Palette, Place} from "./index.js" */
+/** @import {Scene} from "./scene.js" */
 
 /** With more units than this on the screen, a picture is crowded. */
 const crowd = 250;
 
-/** The heading that a new structure has. */
+/** The heading of a ghost. */
 const south = Math.PI;
 
+/** @implements {Described} */
 export class Painter {
   #canvas;
   #backdrop;
@@ -55,7 +38,7 @@ export class Painter {
   #scene = null;
 
   /**
-   * @param {HTMLCanvasElement} canvas its size must come from a style sheet, since the painter sets its pixels
+   * @param {HTMLCanvasElement} canvas
    * @param {Game} game
    * @param {Partial<Palette>} [colours]
    */
@@ -67,10 +50,7 @@ export class Painter {
     this.#shared = { game, palette, terrain, models: modelsOf(game.units), sprites: new Sprites() };
   }
 
-  /**
-   * Takes in the effects of a tick. It forgets those of the same and of later ticks, so a replay may go back.
-   * @param {View} view
-   */
+  /** @param {View} view */
   take(view) {
     const effects = this.#converted.get(view) ?? effectsOf(view, this.#shared);
     this.#converted.set(view, effects);
@@ -78,19 +58,14 @@ export class Painter {
     this.#taken.push({ tick: view.tick, effects });
   }
 
-  /** Forgets all effects. */
   forget() {
     this.#taken = [];
   }
 
   /**
-   * Fills the canvas with a view. It leaves the canvas's context in CSS pixels, for the page to draw more.
-   * @param {View | null} view null for nothing but the ground
+   * @param {View | null} view
    * @param {Camera} camera
-   * @param {object} [options]
-   * @param {number} [options.tick] with its fraction; the view's own by default
-   * @param {Iterable<number>} [options.selected] the ids of units that get a ring
-   * @returns {Projection} between the game's coordinates and those pixels
+   * @param {DrawOptions} [options]
    */
   draw(view, camera, { tick = view?.tick ?? 0, selected = [] } = {}) {
     const ratio = devicePixelRatio;
@@ -103,7 +78,9 @@ export class Painter {
     const projection = new Projection(camera, size);
     this.#scene = view && { ...this.#shared, context, projection, view, tick, isCrowded: false };
     if (this.#scene) {
+      context.save();
       this.#drawThings(this.#scene, new Set(selected));
+      context.restore();
     }
     return projection;
   }
@@ -138,8 +115,7 @@ export class Painter {
   }
 
   /**
-   * Returns the id of the unit or the blip at a point of the last picture, or 0.
-   * @param {number} left in CSS pixels, as a pointer event's offsetX
+   * @param {number} left
    * @param {number} top
    */
   pick(left, top) {
@@ -147,11 +123,10 @@ export class Painter {
   }
 
   /**
-   * Adds to the last picture the ghost of a structure that is being placed, on its footprint.
    * @param {number} type
    * @param {number} side
-   * @param {import("./projection.js").Place} place of its middle
-   * @param {boolean} [fits] false makes the footprint red
+   * @param {Place} place
+   * @param {boolean} [fits]
    */
   drawGhost(type, side, place, fits = true) {
     if (!this.#scene) {
@@ -168,10 +143,9 @@ export class Painter {
   }
 
   /**
-   * Returns a new canvas with a picture of a unit type, as for a build menu.
    * @param {number} type
    * @param {number} side
-   * @param {number} [size] its width and height, in CSS pixels
+   * @param {number} [size]
    */
   portrait(type, side, size = 48) {
     const model = this.#shared.models[type];

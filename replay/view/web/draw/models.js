@@ -4,7 +4,7 @@ import { black, blend, white } from "./palette.js";
 import { solidOf } from "./solids.js";
 
 /** @import {UnitType} from "./view.js" */
-/** @import {Colour} from "./palette.js" */
+/** @import {Colour} from "./index.js" */
 /** @import {Paint} from "./solids.js" */
 
 /**

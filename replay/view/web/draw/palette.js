@@ -1,23 +1,6 @@
 // The colours of a picture.
 
-/** @typedef {number[]} Colour red, green and blue, from 0 to 255 */
-
-/**
- * @typedef {object} Palette
- * @property {Colour[]} sides the first few; see sideColour
- * @property {Colour} outside beyond the map, and where it is void
- * @property {Colour} low land
- * @property {Colour} high
- * @property {Colour} cliff
- * @property {Colour} beach
- * @property {Colour} shallow water
- * @property {Colour} deep
- * @property {Colour} ore
- * @property {Colour} tree
- * @property {Colour} rock
- * @property {Colour} shot a shell or a bullet
- * @property {Colour} fog
- */
+/** @import {Colour, Palette} from "./index.js" */
 
 /** @type {Palette} */
 export const defaultPalette = {

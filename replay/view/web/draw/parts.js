@@ -1,12 +1,13 @@
 // Puts the parts of a model in their places, and stamps them from the lowest up.
 
+import { nanolathe } from "./glows.js";
 import { finishes } from "./models.js";
 import { blend, sideColour } from "./palette.js";
 import { lean } from "./projection.js";
 import { axesOf, drawSolid, turn } from "./solids.js";
 
 /** @import {Model, Part} from "./models.js" */
-/** @import {Scene} from "./index.js" */
+/** @import {Scene} from "./scene.js" */
 
 /**
  * @typedef {object} Placed a part in some pose
@@ -18,8 +19,9 @@ import { axesOf, drawSolid, turn } from "./solids.js";
 /** A part is painted in a side's colour, given by the side's number, or in one of these ways. */
 export const coats = { shadow: -1, charred: -2, frame: -3 };
 
-const soot = [78, 73, 70];
-const nanolathe = [70, 240, 130];
+const mostCoats = 32;
+
+const soot = [68, 62, 58];
 
 /**
  * Returns a model's parts as they are before any script has run.
@@ -76,7 +78,7 @@ function levelOf({ part, axes, middle }) {
 export const fromLowest = (parts) => parts.sort((a, b) => levelOf(a) - levelOf(b));
 
 /**
- * @param {import("./palette.js").Palette} palette
+ * @param {import("./index.js").Palette} palette
  * @param {Part} part
  * @param {number} coat
  * @returns {import("./solids.js").Paint | null}
@@ -108,12 +110,12 @@ export function drawParts({ context, projection: { zoom }, sprites, palette, isC
     const radius = part.solid.radius * zoom;
     // Poses share a sprite if their axes round to the same steps. A larger part needs finer ones.
     const steps = Math.min(Math.ceil(radius * (isCrowded ? 0.4 : 0.8)) + 2, 63);
-    let pose = 0;
+    let pose = steps;
     for (let i = 0; i < 9; i++) {
       pose = (Math.imul(pose, 0x01000193) + Math.round(axes[i] * steps)) | 0;
     }
     const figure = {
-      key: (part.id * 32 + coat - coats.frame) * 2 ** 33 + (pose >>> 0) * 2 + Number(isCrowded),
+      key: (part.id * mostCoats + coat - coats.frame) * 2 ** 31 + (pose & (2 ** 31 - 1)),
       left: sprites.snap(left) + middle[0] * zoom,
       top: sprites.snap(top) + (middle[2] - lean * middle[1]) * zoom,
       radius: radius * 1.1 + (0.5 * part.solid.size[1] + 1) * zoom + 1,
@@ -128,7 +130,7 @@ export function drawParts({ context, projection: { zoom }, sprites, palette, isC
 /**
  * Draws some parts round the origin, without sprites.
  * @param {import("./sprites.js").Context} context
- * @param {import("./palette.js").Palette} palette
+ * @param {import("./index.js").Palette} palette
  * @param {Placed[]} parts
  * @param {number} coat
  * @param {number} zoom

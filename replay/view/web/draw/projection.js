@@ -1,14 +1,6 @@
 // Converts between the game's coordinates and the screen's.
 
-/**
- * @typedef {object} Camera
- * @property {number} x the place in the middle of the picture
- * @property {number} z
- * @property {number} zoom pixels to a world unit
- */
-
-/** @typedef {{width: number, height: number}} Size */
-/** @typedef {{x: number, z: number}} Place */
+/** @import {Camera, Place, Size} from "./index.js" */
 
 /** The ground is seen from straight above. What stands on it leans north by this share of its height. */
 export const lean = 0.42;

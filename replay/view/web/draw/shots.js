@@ -5,7 +5,7 @@ import { lean } from "./projection.js";
 import { scatterPoint } from "./scatter.js";
 import { shadowFall } from "./solids.js";
 
-/** @import {Scene} from "./index.js" */
+/** @import {Scene} from "./scene.js" */
 /** @import {WeaponType} from "./view.js" */
 
 const rays = { stun: [90, 200, 255], weak: [255, 70, 60], medium: [70, 255, 110], strong: [170, 120, 255] };

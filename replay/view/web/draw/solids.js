@@ -3,7 +3,7 @@
 import { black, blend, css, mix, white } from "./palette.js";
 import { lean } from "./projection.js";
 
-/** @import {Colour} from "./palette.js" */
+/** @import {Colour} from "./index.js" */
 /** @import {Context} from "./sprites.js" */
 /** @typedef {number[]} Point x, y and z */
 

@@ -78,8 +78,10 @@ export class Sprites {
   #add(key, radius, draw) {
     const half = Math.ceil((radius + 1) * this.#ratio);
     const context = contextOf(this.#scratch, 2 * half, 2 * half);
+    context.save();
     context.setTransform(this.#ratio, 0, 0, this.#ratio, half, half);
     draw(context);
+    context.restore();
     const sprite = { image: this.#scratch.transferToImageBitmap(), half: half / this.#ratio };
     this.#cache.set(key, sprite);
     this.#pixels += 4 * half * half;

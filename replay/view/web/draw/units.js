@@ -1,6 +1,6 @@
 // Draws units, with their health and their streams of building, and radar blips.
 
-import { along, glow, ring, streak } from "./glows.js";
+import { along, glow, nanolathe, ring, streak } from "./glows.js";
 import { css, sideColour, white } from "./palette.js";
 import { coats, drawParts, fromLowest, posed } from "./parts.js";
 import { lean } from "./projection.js";
@@ -8,7 +8,7 @@ import { scatter, scatterPoint } from "./scatter.js";
 import { shadowFall } from "./solids.js";
 import { rowOf } from "./view.js";
 
-/** @import {Scene} from "./index.js" */
+/** @import {Scene} from "./scene.js" */
 
 /** A unit with less radius than this, in pixels, is a square. One with less than `small` has no bar. */
 const tiny = 3.5;
@@ -17,7 +17,6 @@ const small = 5.5;
 /** About how many parts are drawn in all. In a crowd, each unit has only its largest. */
 const partBudget = 2700;
 
-const nanolathe = [110, 255, 150];
 const stun = [130, 220, 255];
 
 /**
