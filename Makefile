@@ -15,7 +15,7 @@ WEB_TOOLS := typescript@5.9.3 @biomejs/biome@2.4.10 @types/node@20.19.0
 # One seed decides every property test.
 export RAPID_SEED ?= 1
 
-.PHONY: build js web-tools test test-all faults race lint cover cross soak goldens bench fuzz dist clean
+.PHONY: build js play web-tools test test-all faults race lint cover cross soak goldens bench fuzz dist clean
 
 # These compile the standard library anew for each target, and debug information is a fifth of that work.
 race cross soak: export GOFLAGS := $(shell go env GOFLAGS) -gcflags=all=-dwarf=false -ldflags=-w
@@ -33,6 +33,11 @@ build:
 js:
 	-test -x bin/web/node_modules/.bin/tsc || $(MAKE) web-tools
 	$(JS)/build.sh dist $(VERSION)
+
+# Serves the package's example page, to play against a bot. PLAY is the arguments of serve, such as a scenario.
+PLAY ?= skirmish --difficulty easy
+play: build js
+	bin/kbot-replay serve --page dist/kbot-replay --dir bin/matches $(PLAY)
 
 web-tools:
 	npm install --silent --no-save --no-audit --prefix bin/web $(WEB_TOOLS)

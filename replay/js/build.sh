@@ -27,8 +27,7 @@ mkdir "$package"
 go_wasm build -trimpath "${no_inlining[@]}" -ldflags "-s -w -X $module/replay.version=$version" \
 	-o "$package/kbot.wasm" ./wasm
 go run ./internal/onesegment "$package/kbot.wasm"
-cp -R ./*.js index.d.ts package.json README.md ../../LICENSE ../view/web/draw "$package"
-[[ ! -d example ]] || cp -R example "$package"
+cp -R ./*.js index.d.ts index.html example package.json README.md ../../LICENSE ../view/web/draw "$package"
 
 # The drawing has its types in comments. A package without them still runs, so a machine that is offline can build one.
 tsc=../../bin/web/node_modules/.bin/tsc
