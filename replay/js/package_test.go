@@ -12,6 +12,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/kbot-replay/kbot-replay/replay/internal/testkit/browser"
 )
 
 // project is an empty folder, until install puts the package and the programs of testdata there.
@@ -20,6 +22,7 @@ var project string
 func TestMain(m *testing.M) {
 	project = must(os.MkdirTemp("", "kbot-js"))
 	defer os.RemoveAll(project)
+	defer browser.Close()
 	m.Run()
 }
 
