@@ -37,7 +37,7 @@ var (
 	bareName = regexp.MustCompile(`^([A-Z][a-z]\w*)(?:$|\()`)
 
 	// pagesOnGo are those on which a bare name is one of Go. Others also name keys and scripts of games.
-	pagesOnGo = []string{"architecture.md", "protocol.md", "your-own-game.md"}
+	pagesOnGo = []string{"architecture.md", "building-a-game.md", "protocol.md", "your-own-game.md"}
 
 	// foreignNames are of Lua, of the standard library and of other modules.
 	foreignNames = regexp.MustCompile(

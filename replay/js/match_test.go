@@ -1,7 +1,11 @@
 package js_test
 
 import (
+	"os"
+	"os/exec"
 	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/kbot-replay/kbot-replay/order"
@@ -85,4 +89,25 @@ func TestAPlantedFault(t *testing.T) {
 func TestBadInputToAMatch(t *testing.T) {
 	_, v := serve(t, 100_000, lockstep.HostOptions{})
 	node(t, "refusals.js", v, nil)
+}
+
+func TestTheProgramOfTheGuide(t *testing.T) {
+	needPackage(t)
+	t.Parallel()
+	_, program, _ := strings.Cut(string(must(os.ReadFile("../../docs/building-a-game.md"))), "```js\n")
+	program, _, _ = strings.Cut(program, "```")
+	must(0, os.WriteFile(filepath.Join(project, "rush.mjs"), []byte(program), 0o600))
+	s := must(scenario.Scene("capture-the-flag", scenario.Options{}))
+	s.Ticks = 1500
+	dir := t.TempDir()
+	host := must(lockstep.NewHost(s, lockstep.HostOptions{Dir: dir, Rate: 10}))
+	rush := exec.CommandContext(t.Context(), "node", filepath.Join(project, "rush.mjs"), wiretest.Serve(t, host))
+	rush.Dir = dir
+	output, err := rush.CombinedOutput()
+	if err != nil || !regexp.MustCompile(`^saw [1-9]\d+ shots; compared with the host: same\n$`).Match(output) {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	if report := diff(t, venue{Dir: dir}.hostReplay(host), filepath.Join(dir, "rush.rep")); report.Result != replay.Same {
+		t.Errorf("the replays compare as %s", report.Result)
+	}
 }
