@@ -35,7 +35,7 @@ js:
 	$(JS)/build.sh dist $(VERSION)
 
 # Serves the package's example page, to play against a bot. PLAY is the arguments of serve, such as a scenario.
-PLAY ?= skirmish --difficulty easy
+PLAY ?= skirmish --difficulty hard,easy
 play: build js
 	bin/kbot-replay serve --page dist/kbot-replay --dir bin/matches $(PLAY)
 

@@ -111,8 +111,7 @@ func (o *onlooker) viewUnits() {
 	v.Units, v.Blips = v.Units[:0], v.Blips[:0]
 	for i := range w.units {
 		switch u := w.actor(i); {
-		case u.Fate != alive:
-		case o.sees(u):
+		case o.sees(u): // also one that is doomed, so that it leaves the view on the tick of its Death
 			v.Units = append(v.Units, UnitView{})
 			known := &v.Units[len(v.Units)-1]
 			w.viewUnit(known, u, &v.parts)

@@ -107,7 +107,8 @@ func TestTheProgramOfTheGuide(t *testing.T) {
 	if err != nil || !regexp.MustCompile(`^saw [1-9]\d+ shots; compared with the host: same\n$`).Match(output) {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	if report := diff(t, venue{Dir: dir}.hostReplay(host), filepath.Join(dir, "rush.rep")); report.Result != replay.Same {
+	report := diff(t, venue{Dir: dir}.hostReplay(host), filepath.Join(dir, "rush.rep"))
+	if report.Result != replay.Same {
 		t.Errorf("the replays compare as %s", report.Result)
 	}
 }

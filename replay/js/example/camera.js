@@ -27,7 +27,7 @@ export class Camera {
     const { x, z } = this.#size;
     this.#whole = { x: x / 2, z: z / 2, zoom: minimap.clientWidth / Math.max(x, z) };
     this.#minimap = new Painter(minimap, game);
-    const first = units.side.findIndex((side) => sides.allied[side]);
+    const first = units.side.findIndex((side) => sides.allied[side] === 1);
     this.x = units.x[first] ?? x / 2;
     this.z = units.z[first] ?? z / 2;
 

@@ -44,6 +44,9 @@ export class Controls {
     canvasOf("minimap").oncontextmenu = (event) => this.#command(event, 0);
     addEventListener("contextmenu", (event) => event.preventDefault());
     addEventListener("keydown", (event) => this.#type(event));
+    addEventListener("keyup", (event) => {
+      if (event.key === "Shift") this.placing = -1;
+    });
   }
 
   /** @param {View} view */

@@ -27,7 +27,10 @@ function play(match) {
     controls.update(view);
   });
   match.onDesync((desync) => reportDesync(match, desync));
-  match.ended.then((outcome) => reportEnd(match, outcome));
+  match.ended.then((outcome) => {
+    reportEnd(match, outcome);
+    if (outcome.result) controls.update(match.view(-1)); // the fog lifts
+  });
 
   // The picture is up to a tick behind, so that there are two views to blend.
   const draw = () => {
