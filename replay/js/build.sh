@@ -29,15 +29,6 @@ go_wasm build -trimpath "${no_inlining[@]}" -ldflags "-s -w -X $module/replay.ve
 go run ./internal/onesegment "$package/kbot.wasm"
 cp -R ./*.js index.d.ts index.html example package.json README.md ../../LICENSE ../view/web/draw "$package"
 
-# The drawing has its types in comments. A package without them still runs, so a machine that is offline can build one.
-tsc=../../bin/web/node_modules/.bin/tsc
-if [[ -x $tsc ]]; then
-	"$tsc" --allowJs --declaration --emitDeclarationOnly --noCheck --strict --target es2022 --module nodenext \
-		"$package/draw/index.js"
-else
-	echo "kbot-replay/draw will have no types, since tsc is missing; make web-tools installs it" >&2
-fi
-
 # Go's script sets globals. In this function it sets them on an object of ours; see wasm_exec.d.ts.
 {
 	echo 'export default function (globalThis, setTimeout, clearTimeout) {'
