@@ -31,7 +31,6 @@ build:
 
 # The npm package: dist/kbot-replay.tgz, and unpacked beside it.
 js:
-	-test -x bin/web/node_modules/.bin/tsc || $(MAKE) web-tools
 	$(JS)/build.sh dist $(VERSION)
 
 # Serves the package's example page, to play against a bot. PLAY is the arguments of serve, such as a scenario.

@@ -37,6 +37,7 @@ func startGame(t *testing.T, players string) *game {
 	g := &game{dir: t.TempDir()}
 	host := g.command("serve", filepath.Join(project, "page.yaml"), "--listen", "127.0.0.1:0", "--rate", "2",
 		"--players", players, "--page", filepath.Join(project, "node_modules", "kbot-replay"))
+	host.Stderr = t.Output()
 	printed := bufio.NewReader(must(host.StdoutPipe()))
 	must(0, host.Start())
 	t.Cleanup(func() {
@@ -95,7 +96,7 @@ func (g *game) awaitFile(pattern string) (name string) {
 func TestThePagePlaysANativeClient(t *testing.T) {
 	g := startGame(t, "2")
 	native := g.command("join", g.url, "--seat", "1", "--stdin", "-o", "native.rep")
-	native.Stdin = strings.NewReader(`{"Kind":"cloak","UnitIDs":[7]}` + "\n")
+	native.Stdin = strings.NewReader(`{"Kind":"stop","UnitIDs":[7]}` + "\n")
 	native.Stderr = t.Output()
 	must(0, native.Start())
 	g.open("")
@@ -116,8 +117,8 @@ func TestThePagePlaysANativeClient(t *testing.T) {
 	g.Click("#notices a")
 	g.want("diff native.rep "+g.awaitFile("match.rep"), 0, "Same")
 	g.want("diff match.rep "+g.awaitFile("match-*.rep"), 0, "Same")
-	g.want("verify match.rep", 0, "ok")
-	g.want("orders match.rep", 0, "build", "move", "attack", "cloak")
+	g.want("verify match.rep", 0, "same")
+	g.want("orders match.rep", 0, "build", "move", "attack", "stop")
 }
 
 func TestThePageReportsADesync(t *testing.T) {

@@ -1,6 +1,6 @@
 # The page's side has radar on the only unit of the other, which is out of its sight.
 ticks: 9000
-victory: last-standing
+victory: annihilation
 map: {size: [128, 128]}
 sides: [{}, {}]
 units:
