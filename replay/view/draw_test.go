@@ -43,11 +43,11 @@ func TestScenesAndEffectsAreThoseOfAPlainRun(t *testing.T) {
 
 	s := serve(t, view.Options{}, path)
 	for _, last := range []uint32{270, 20, 171, 170} {
-		var byTick [][][]byte
+		var byTick []struct{ Sides [][]byte }
 		_, body := s.request(t, "GET", fmt.Sprintf("api/effects?from=%d&tick=%d&fog=%d", last-20, last, fog))
 		check(t, json.Unmarshal([]byte(body), &byTick))
 		for i := range uint32(21) {
-			if tick := last - 20 + i; !slices.Equal(byTick[i][0], effects[tick]) {
+			if tick := last - 20 + i; !slices.Equal(byTick[i].Sides[0], effects[tick]) {
 				t.Errorf("the effects of tick %d differ", tick)
 			}
 		}
@@ -83,18 +83,23 @@ func TestATickLooksTheSameHoweverItIsReached(t *testing.T) {
 	p.press(" ")
 	p.seePaused()
 	played, tick := p.picture(), p.tick()
-	for way, reach := range map[string]func(){
-		"by a jump":      func() { p.jump(5); p.jump(tick) },
-		"by a step":      func() { p.jump(5); p.jump(tick - 1); p.press(kb.ArrowRight) },
-		"by a step back": func() { p.jump(5); p.jump(tick + 1); p.press(kb.ArrowLeft) },
+	for way, reach := range map[string]struct {
+		from uint32
+		key  string
+	}{
+		"by a jump":      {tick, ""},
+		"by a step":      {tick - 1, kb.ArrowRight},
+		"by a step back": {tick + 1, kb.ArrowLeft},
 	} {
-		reach()
+		p.jump(5)
+		p.jump(reach.from)
+		p.press(reach.key)
 		p.seeTick(tick)
 		if p.picture() != played {
 			t.Errorf("tick %d looks different when it is reached %s", tick, way)
 		}
 	}
-	count := evaluate[int](p, `import("./effects.js").then((m) => m.effectsAt(+%s, 0, "").length)`, fmt.Sprint(tick))
+	count := evaluate[int](p, `import("./effects.js").then((m) => m.effectsAt(+%s, 0).length)`, fmt.Sprint(tick))
 	if count == 0 {
 		t.Errorf("tick %d shows no effects", tick)
 	}
@@ -132,7 +137,8 @@ const painterChecks = `(async () => {
 	const {ask, askGame, bytesOf} = await import("./api.js");
 	const game = readGame(await askGame("a"));
 	const view = readView(bytesOf((await ask("tick", {tick: 150})).sides[0].scene));
-	const effects = (await ask("effects", {from: 141, tick: 150})).flat().filter(Boolean).map(bytesOf).map(readView);
+	const effects = (await ask("effects", {from: 141, tick: 150}))
+		.flatMap(({sides: [text]}) => text ? readView(bytesOf(text)) : []);
 	const canvas = document.body.appendChild(document.createElement("canvas"));
 	canvas.style.cssText = "width: 300px; height: 200px";
 	const painter = new Painter(canvas, game);

@@ -91,9 +91,8 @@ func (p *tab) settle() {
 	p.t.Helper()
 	p.wait(`document.body.dataset.tick !== undefined`)
 	evaluate[chromedp.Void](p, `(async () => {
-		const {tickRequests} = await import("./store.js");
+		const {effectRequests, tickRequests} = await import("./store.js");
 		const find = await import("./find.js");
-		const {effectRequests} = await import("./effects.js");
 		const isBusy = () => tickRequests.busy || effectRequests.busy || find.finding;
 		for (let quiet = 0; quiet < 3; quiet = isBusy() ? 0 : quiet + 1) {
 			await new Promise(requestAnimationFrame);

@@ -14,7 +14,7 @@ import (
 )
 
 // This file gives the page what it draws a match of package sim from. A scene is a [sim.View], as package arrays
-// writes it. The effects come by a route of their own, so that no seek waits for them.
+// writes it. After a jump, the page asks for the effects separately, so that no seek waits for them.
 
 // maxEffectTicks bounds the ticks of one request for effects.
 const maxEffectTicks = 64
@@ -28,9 +28,11 @@ func fogOf(query url.Values) int {
 	return int(side)
 }
 
-// addScenes gives a scene to the first side that is known, or to each if the query has "split".
+// addScenes gives a scene to the first side that is known, or to each if the query has "split". It gives none
+// if the query has "plain".
 func (v *viewer) addScenes(t *tickView, query url.Values) {
-	if v.options.Position != (report.Position{}) { // the user has chosen other places than the game's
+	hasOtherPlaces := v.options.Position != report.Position{} // than the game's, by the user's choice
+	if hasOtherPlaces || query.Get("plain") != "" {
 		return
 	}
 	for i, c := range v.tickCursors.cursors {
@@ -62,17 +64,25 @@ func (c *cursor) sceneOf(s desync.State, fog int) []byte {
 	return arrays.AppendView(nil, &c.scene)
 }
 
-// effects returns a list for each tick from the query's "from" to a given one. It holds each side's effects.
-func (v *viewer) effects(ctx context.Context, to uint32, query url.Values) ([][][]byte, error) {
-	from, _ := strconv.ParseUint(query.Get("from"), 10, 32) // any other text asks for as many as there may be
-	count := min(max(int64(to)-int64(from)+1, 0), maxEffectTicks)
-	byTick := make([][][]byte, count)
+// tickEffects are the effects of one tick.
+type tickEffects struct {
+	Tick  uint32   `json:"tick"`
+	Sides [][]byte `json:"sides"`
+}
+
+// effects returns those of each tick from the query's "from" to a given one, or none if it has no such tick.
+func (v *viewer) effects(ctx context.Context, to uint32, query url.Values) ([]tickEffects, error) {
+	from, err := strconv.ParseUint(query.Get("from"), 10, 32)
+	if err != nil || from > uint64(to) {
+		return nil, ctx.Err()
+	}
+	byTick := make([]tickEffects, min(uint64(to)-from+1, maxEffectTicks))
 	for i := range byTick {
-		byTick[i] = make([][]byte, len(v.sides))
+		byTick[i] = tickEffects{to + 1 - uint32(len(byTick)-i), make([][]byte, len(v.sides))}
 	}
 	return byTick, v.tickCursors.each(func(side int, c *cursor) error {
-		for i := range byTick {
-			byTick[i][side] = c.effectsAt(ctx, to+1-uint32(len(byTick)-i), fogOf(query))
+		for _, e := range byTick {
+			e.Sides[side] = c.effectsAt(ctx, e.Tick, fogOf(query))
 		}
 		return ctx.Err()
 	})

@@ -27,12 +27,13 @@ type tickView struct {
 	// Problem says why the view is not of the tick or the phase that was asked for, or is "".
 	Problem string `json:"problem,omitempty"`
 
-	Sides      []sideView   `json:"sides"`
-	Difference *difference  `json:"difference,omitempty"` // nil for one file
-	Row        *inspect.Row `json:"row,omitempty"`        // nil if no state is known, or the path is wrong
-	Absence    *absence     `json:"absence,omitempty"`
-	Text       *text        `json:"text,omitempty"` // nil unless it was asked for
-	Commands   []command    `json:"commands"`
+	Sides      []sideView    `json:"sides"`
+	Difference *difference   `json:"difference,omitempty"` // nil for one file
+	Row        *inspect.Row  `json:"row,omitempty"`        // nil if no state is known, or the path is wrong
+	Absence    *absence      `json:"absence,omitempty"`
+	Text       *text         `json:"text,omitempty"`    // nil unless it was asked for
+	Effects    []tickEffects `json:"effects,omitempty"` // likewise
+	Commands   []command     `json:"commands"`
 
 	selected string         // the path that the user has selected, or ""
 	page     int            // of the row or the text, or 0 for the one that matters most
@@ -55,13 +56,18 @@ type sideView struct {
 	EventsKnown bool    `json:"eventsKnown"`
 }
 
-// tickView answers a query with the parameters "select" (a path), "phase", "page", "text", "fog", "split" and
-// "near". If the tick has no state, near says whether to go to one "before" or "after" it.
+// tickView answers a query with the parameters "select" (a path), "phase", "page", "text" and "near", and those of
+// scenes.go. If the tick has no state, near says whether to go to one "before" or "after" it.
 func (v *viewer) tickView(ctx context.Context, tick uint32, query url.Values) (*tickView, error) {
+	effects, err := v.effects(ctx, tick, query)
+	if err != nil {
+		return nil, err
+	}
 	t, err := v.seekTick(ctx, tick, query.Get("near"))
 	if err != nil {
 		return nil, err
 	}
+	t.Effects = effects
 	t.selected = query.Get("select")
 	t.page, _ = strconv.Atoi(query.Get("page")) // any other text asks for no page
 	v.addEvents(t)

@@ -118,16 +118,14 @@ export class Latest {
    * @template {keyof Replies} Route
    * @param {Route} route
    * @param {Record<string, string>} query
-   * @param {Promise<void>} [turn] the request is sent only after this
    */
-  async ask(route, query, turn) {
+  async ask(route, query) {
     if (!this.busy) {
       this.since = performance.now();
     }
     this.drop();
     const own = new AbortController();
     this.#pending = own;
-    await turn;
     const reply = await ask(route, query, own.signal);
     if (this.#pending !== own) {
       return null;

@@ -1,6 +1,6 @@
-// Fetches and keeps the effects of the ticks just before the one that is shown.
+// Keeps the effects of the ticks just before the one that is shown.
 
-import { bytesOf, Latest } from "./api.js";
+import { bytesOf } from "./api.js";
 import { effectTicks } from "./draw/effects.js";
 import { readView } from "./draw/view.js";
 
@@ -12,8 +12,6 @@ const known = new Map();
 /** The fog that those are for. */
 let knownFog = "";
 
-export const effectRequests = new Latest();
-
 /**
  * Returns the ticks whose effects show at a given one.
  * @param {number} tick
@@ -21,27 +19,28 @@ export const effectRequests = new Latest();
 const ticksUpTo = (tick) => Array.from({ length: Math.min(effectTicks, tick) }, (_, i) => tick - i).reverse();
 
 /**
- * Fetches the effects that show at a tick, as far as they are not known. It aborts the request before.
+ * Returns those of them whose effects are not known.
  * @param {number} tick
  * @param {string} fog
- * @param {number} shown the tick on the screen, whose effects are kept too
  */
-export async function fetchEffects(tick, fog, shown) {
+export const missingEffects = (tick, fog) => ticksUpTo(tick).filter((tick) => fog !== knownFog || !known.has(tick));
+
+/**
+ * Adds some effects, and forgets those that are far from the tick on the screen.
+ * @param {TickEffects[]} fetched
+ * @param {string} fog that they were requested with
+ * @param {number} shown
+ */
+export function keepEffects(fetched, fog, shown) {
   for (const kept of known.keys()) {
-    if (fog !== knownFog || Math.min(Math.abs(kept - tick), Math.abs(kept - shown)) > 2 * effectTicks) {
+    if (fog !== knownFog || Math.abs(kept - shown) > 2 * effectTicks) {
       known.delete(kept);
     }
   }
   knownFog = fog;
-  effectRequests.drop();
-  const missing = ticksUpTo(tick).filter((tick) => !known.has(tick));
-  if (missing.length === 0) {
-    return;
-  }
-  const reply = await effectRequests.ask("effects", { from: String(missing[0]), tick: String(missing.at(-1)), fog });
-  for (const [i, sides] of (reply ?? []).entries()) {
+  for (const { tick, sides } of fetched) {
     const views = sides.map((text) => (text ? readView(bytesOf(text)) : null));
-    known.set(missing[0] + i, views);
+    known.set(tick, views);
   }
 }
 
@@ -49,8 +48,5 @@ export async function fetchEffects(tick, fog, shown) {
  * Returns the views that hold the effects which show at a tick, the oldest first.
  * @param {number} tick
  * @param {number} side
- * @param {string} fog
  */
-export function effectsAt(tick, side, fog) {
-  return fog === knownFog ? ticksUpTo(tick).flatMap((tick) => known.get(tick)?.[side] ?? []) : [];
-}
+export const effectsAt = (tick, side) => ticksUpTo(tick).flatMap((tick) => known.get(tick)?.[side] ?? []);

@@ -12,7 +12,7 @@ import { drawLabels } from "./labels.js";
 import { drawGhosts, drawRings } from "./marks.js";
 import { drawPlan, drawSelection } from "./plan.js";
 import { drawSpots, selectedAmong, spotAt } from "./spots.js";
-import { changed, go, session, state } from "./store.js";
+import { changed, go, isPlain, session, state } from "./store.js";
 import { channels, colour, theme } from "./theme.js";
 
 /** @typedef {import("./address.js").Camera} Camera */
@@ -85,15 +85,16 @@ export class Pane {
     const [width, height] = [this.width, this.height].map((length) => Math.round(length * devicePixelRatio));
     const context = /** @type {CanvasRenderingContext2D} */ (contextOf(this.#canvas, width, height, { alpha: false }));
     const painter = this.#painterOf(side);
+    const scene = isPlain(state.address) ? undefined : sideView.scene;
     if (painter) {
-      paint(painter, tickView, side, camera);
+      paint(painter, scene, tickView, side, camera);
     } else {
       context.scale(devicePixelRatio, devicePixelRatio);
       context.fillStyle = colour("card");
       context.fillRect(0, 0, this.width, this.height);
     }
     drawGrid(context, view, session.sides[side].ground);
-    if (!sideView.scene) {
+    if (!scene) {
       drawSpots(context, view, spots);
     }
     drawRings(context, view, spots, others, session.sides[side].letter);
@@ -186,16 +187,16 @@ function themePalette() {
 /**
  * Draws a side's ground, and its scene if it has one.
  * @param {Painter} painter
+ * @param {string | undefined} scene
  * @param {TickView} tickView
  * @param {number} side
  * @param {Camera} camera
  */
-function paint(painter, tickView, side, camera) {
-  const { scene } = tickView.sides[side];
+function paint(painter, scene, tickView, side, camera) {
   const view = scene ? readView(bytesOf(scene)) : null;
   const tick = tickView.phase === "" ? tickView.tick : tickView.tick - 1; // a tick's effects show once it is over
   painter.forget();
-  for (const earlier of view ? effectsAt(tick, side, view.side < 0 ? "" : String(view.side)) : []) {
+  for (const earlier of view ? effectsAt(tick, side) : []) {
     painter.take(earlier);
   }
   painter.draw(view, camera, { tick });

@@ -28,7 +28,7 @@ let isRemembered = false;
 /** The tick that playback has come to, with its fraction, and when. */
 const clock = { tick: 0, time: 0 };
 
-/** @type {{tickView: TickView, select: string, wanted: string} | null} a reply whose tick is not due yet */
+/** @type {{tickView: TickView, select: string, fog: string, wanted: string} | null} a reply whose tick is not due yet */
 let prefetched = null;
 
 let animation = 0;
@@ -43,7 +43,7 @@ const wanted = () => JSON.stringify(queryOf({ ...state.address, tick: 0 }));
 async function fetchAhead(next) {
   const tick = Math.min(Math.max(next, Math.floor(clock.tick)), session.last);
   const query = { ...queryOf({ ...state.address, tick }), near: "before" };
-  const [own, request] = [takeovers, { select: query.select, wanted: wanted() }];
+  const [own, request] = [takeovers, { select: query.select, fog: query.fog, wanted: wanted() }];
   const tickView = await askTick(query, Number.POSITIVE_INFINITY);
   prefetched = tickView && own === takeovers ? { tickView, ...request } : null;
 }
@@ -68,7 +68,7 @@ function advance(now) {
   if (due) {
     prefetched = null;
     rememberStart();
-    show(due.tickView, due.select);
+    show(due.tickView, due);
   }
   const next = state.tickView?.next;
   if (lost || next === undefined) {

@@ -82,7 +82,13 @@ interface TickView {
   row?: Row;
   absence?: { text: string; seen?: number };
   text?: { lines: LinePair[]; page: Page; holds: boolean[] };
+  effects?: TickEffects[];
   commands: { name: string; line: string }[];
+}
+
+interface TickEffects {
+  tick: number;
+  sides: (string | null)[];
 }
 
 interface LinePair {
@@ -234,7 +240,7 @@ interface Replies {
   status: Status;
   timeline: Timeline;
   tick: TickView;
-  effects: (string | null)[][];
+  effects: List<TickEffects>;
   search: { entries: Entry[]; remarks: string[] };
   history: FieldHistory;
   change: Destination;

@@ -5,7 +5,7 @@ import { amend, defaults, format, parse } from "./address.js";
 import { askQuickly, connection, Latest, lost, onReturn, sleep } from "./api.js";
 import { element } from "./dom.js";
 import { effectTicks } from "./draw/effects.js";
-import { effectRequests, fetchEffects } from "./effects.js";
+import { keepEffects, missingEffects } from "./effects.js";
 
 /** @typedef {import("./address.js").Address} Address */
 
@@ -25,9 +25,6 @@ export const session = await openSession();
 /** What the files call a tick. */
 export const { noun } = session;
 
-/** Whether any side is a match of our own game. */
-const hasScenes = session.sides.some((side) => side.ground);
-
 /** The choices of fog: none, and that of each side. */
 export const fogs = ["", ...Array.from({ length: session.sides[0].ground?.sides ?? 0 }, (_, side) => String(side))];
 
@@ -46,6 +43,21 @@ export const state = {
 };
 
 export const tickRequests = new Latest();
+export const effectRequests = new Latest();
+
+/** @param {TickView | null} tickView */
+const hasScene = (tickView) => tickView?.sides.some((side) => side.scene);
+
+/**
+ * Reports whether the map is drawn from spots even if it could have a scene. A great crowd from afar is only dots
+ * either way, and its scene would slow playback.
+ * @param {Address} address
+ */
+export function isPlain({ camera, fog }) {
+  const [crowd, farZoom] = [3000, 0.25];
+  const isCrowded = state.tickView?.sides.some((side) => (side.spots?.length ?? 0) > crowd) ?? false;
+  return isCrowded && fog === "" && camera !== null && camera.zoom < farZoom;
+}
 
 /** @type {((tickView: TickView) => void)[]} */
 const painters = [];
@@ -92,8 +104,13 @@ export function notify(text) {
  * Returns what the server must know of an address.
  * @param {Address} address
  */
-export function queryOf({ tick, phase, select, page, tab, mode, fog }) {
-  const flags = { text: tab === "text" ? "1" : "", split: mode === "split" ? "1" : "" };
+export function queryOf(address) {
+  const { tick, phase, select, page, tab, mode, fog } = address;
+  const flags = {
+    text: tab === "text" ? "1" : "",
+    split: mode === "split" ? "1" : "",
+    plain: isPlain(address) ? "1" : "",
+  };
   return { tick: String(tick), phase, select, page: String(page), fog, ...flags };
 }
 
@@ -131,28 +148,40 @@ export async function load(near = "") {
   const query = queryOf(state.address);
   const tickView = await askTick({ ...query, near });
   if (tickView) {
-    show(tickView, query.select);
-    completeEffects();
+    show(tickView, query);
+  }
+  if (tickView && query.plain && !isPlain(state.address)) {
+    await load();
+  } else if (tickView && hasScene(tickView)) {
+    completeEffects(tickView.tick, query.fog);
   }
 }
 
 /**
- * Requests a tick view. The effects of a tick that is just ahead are fetched first, as the server runs to it anyway.
+ * Requests a tick view. That of a tick just ahead comes with its effects, as the server runs to it anyway.
  * @param {ReturnType<typeof queryOf> & {near: string}} query
  * @param {number} [reach] how many ticks ahead that may be
  */
 export function askTick(query, reach = effectTicks) {
   const tick = Number(query.tick);
   const shown = state.tickView?.tick ?? tick;
-  const isJustAhead = hasScenes && tick > shown && tick <= shown + reach;
+  const isJustAhead = hasScene(state.tickView) && tick > shown && tick <= shown + reach;
+  const from = isJustAhead ? missingEffects(tick, query.fog).at(0) : undefined;
   effectRequests.drop(); // it would hold up the seek
-  return tickRequests.ask("tick", query, isJustAhead ? fetchEffects(tick, query.fog, shown) : undefined);
+  return tickRequests.ask("tick", { ...query, from: String(from ?? "") });
 }
 
-/** Fetches any effects that the tick on the screen lacks, and draws it again. */
-async function completeEffects() {
-  if (hasScenes && state.tickView) {
-    await fetchEffects(state.tickView.tick, state.address.fog, state.tickView.tick);
+/**
+ * Fetches any effects that the tick on the screen lacks, and draws it again.
+ * @param {number} tick
+ * @param {string} fog
+ */
+async function completeEffects(tick, fog) {
+  const missing = missingEffects(tick, fog).map(String);
+  const query = { from: missing[0], tick: missing[missing.length - 1], fog };
+  const fetched = missing.length > 0 && (await effectRequests.ask("effects", query));
+  if (fetched) {
+    keepEffects(fetched, fog, tick);
     changed();
   }
 }
@@ -160,9 +189,10 @@ async function completeEffects() {
 /**
  * Shows a tick view, and moves the address to its tick.
  * @param {TickView} tickView
- * @param {string} select the path that it was requested with
+ * @param {{select: string, fog: string}} query that it was requested with
  */
-export function show(tickView, select) {
+export function show(tickView, { select, fog }) {
+  keepEffects(tickView.effects ?? [], fog, tickView.tick);
   for (const side of tickView.sides.filter((side) => side.sameSpots)) {
     side.spots = tickView.sides[0].spots;
   }

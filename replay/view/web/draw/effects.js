@@ -85,8 +85,10 @@ export function drawEffects(scene, effects) {
   for (const effect of effects) {
     const look = looks[effect.kind];
     const age = look ? (tick - effect.tick + 1) / (look.ticks + 1) : 1;
-    const isNear = effect.kind === "beam" || projection.shows(effect, (2 * effect.radius + 60) * projection.zoom);
-    if (look && age > 0 && age < 1 && isNear) {
+    if (!look || age <= 0 || age >= 1) {
+      continue;
+    }
+    if (effect.kind === "beam" || projection.shows(effect, (4 * effect.radius + 60) * projection.zoom)) {
       look.draw(scene, effect, { left: projection.left(effect.x), top: projection.top(effect.z) }, age);
     }
   }
@@ -105,8 +107,9 @@ function drawMuzzle({ context, projection: { zoom }, isCrowded }, { weapon, x, z
   const length = Math.hypot(to.x - x, to.z - z) || 1;
   const way = { x: (to.x - x) / length, z: (to.z - z) / length };
   const isRay = weapon.laser || weapon.flight === "instant";
+  const lobes = isRay ? 1 : 3;
   glow(context, isRay ? rayOf(weapon) : flame, along(at, way, 0.4 * size), 1.3 * size, 1.1 - age);
-  for (let lobe = 0; lobe < (isRay || isCrowded ? 1 : 3); lobe++) {
+  for (let lobe = 0; lobe < lobes && !isCrowded; lobe++) {
     glow(context, flash, along(at, way, 0.65 * lobe * size), size * (0.7 - 0.17 * lobe), 1.4 - age);
   }
 }

@@ -59,7 +59,9 @@ export function drawShots(scene, fired) {
     const age = Math.max(tick - (fired.get(shots.id[row]) ?? Number.NEGATIVE_INFINITY), 0.3);
     const tail = (/** @type {number} */ ticks) => along(at, back, Math.min(ticks, age));
     const width = Math.max(calibreOf(weapon) * zoom, 1);
-    if (weapon.laser) {
+    if (scene.isCrowded && weapon.flight !== "propelled") {
+      streak(context, weapon.laser ? rayOf(weapon) : scene.palette.shot, at, tail(1), width, 1);
+    } else if (weapon.laser) {
       streak(context, rayOf(weapon), at, tail(1.5), 2.4 * width, 0.5);
       streak(context, flash, at, tail(1.2), 0.7 * width, 1);
     } else if (weapon.flight === "propelled") {

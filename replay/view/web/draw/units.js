@@ -15,7 +15,7 @@ const tiny = 3.5;
 const small = 5.5;
 
 /** About how many parts are drawn in all. In a crowd, each unit has only its largest. */
-const partBudget = 2700;
+const partBudget = 2200;
 
 const stun = [130, 220, 255];
 
