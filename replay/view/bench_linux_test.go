@@ -84,7 +84,17 @@ func measure(b *testing.B, server *exec.Cmd, jumps int) {
 		time.Sleep(time.Second)
 	}
 	p.jump(500)
-	p.press("f ")
+	p.press("f")
+	p.settle()
+	b.ReportMetric(evaluate[float64](p, `import("./store.js").then(async ({paint}) => {
+		const [start, times] = [performance.now(), 20];
+		for (let i = 0; i < times; i++) {
+			paint();
+			await createImageBitmap(document.querySelector("figure canvas"), 0, 0, 1, 1); // waits for the pixels
+		}
+		return (performance.now() - start) / times;
+	})`), "ms-redraw")
+	p.press(" ")
 	b.ReportMetric(evaluate[float64](p, `(async () => {
 		const seconds = 10;
 		const ticks = new Set();

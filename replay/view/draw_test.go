@@ -14,6 +14,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/internal/arrays"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
 	"github.com/kbot-replay/kbot-replay/replay/report"
+	"github.com/kbot-replay/kbot-replay/replay/scenario"
 	"github.com/kbot-replay/kbot-replay/replay/view"
 	"github.com/kbot-replay/kbot-replay/sim"
 )
@@ -109,14 +110,14 @@ func TestFog(t *testing.T) {
 	findBrowser(t)
 	p := open(t, serve(t, view.Options{}, battle(t)).url+"#tick=1&fog=7")
 	p.seeColours("side-0", "side-1")
-	clear := p.pixels("low")
+	unfogged := p.pixels("low")
 	for _, side := range []int{0, 1} {
 		p.press("e")
 		p.seeAddress("fog", fmt.Sprint(side))
 		p.settle()
 		own, enemy := p.pixels(fmt.Sprint("side-", side)), p.pixels(fmt.Sprint("side-", 1-side))
-		if ground := p.pixels("low"); own == 0 || enemy > 0 || ground >= clear {
-			t.Errorf("side %d has %d pixels, its enemy %d, and the ground %d of %d", side, own, enemy, ground, clear)
+		if ground := p.pixels("low"); own == 0 || enemy > 0 || ground >= unfogged {
+			t.Errorf("side %d has %d pixels, its enemy %d, and the ground %d of %d", side, own, enemy, ground, unfogged)
 		}
 	}
 	p.do(chromedp.Reload())
@@ -128,6 +129,24 @@ func TestFog(t *testing.T) {
 	}`)
 	p.seeAddress("fog", "")
 	p.seeColours("side-0", "side-1")
+}
+
+func TestACrowdHasASceneOnlyFromNearBy(t *testing.T) {
+	findBrowser(t)
+	const hasScene = `import("./store.js").then(({state}) => state.tickView.sides[0].scene !== undefined)`
+	s := must(scenario.Scene("idle", scenario.Options{Units: 3100}))(t)
+	s.Ticks = 2
+	p := open(t, serve(t, view.Options{}, record(t, s, replay.EvidenceHash)).url+"#camera=1000,1000,0.2")
+	p.jump(1)
+	p.seeColours("side-0")
+	if evaluate[bool](p, hasScene) {
+		t.Error("it has a scene from afar")
+	}
+	p.press("+")
+	p.settle()
+	if !evaluate[bool](p, hasScene) {
+		t.Error("it has no scene from near by")
+	}
 }
 
 // painterChecks uses draw/index.js as a game's page would. It gives a fact for each thing that should be true.

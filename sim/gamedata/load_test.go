@@ -292,7 +292,9 @@ func TestModels(t *testing.T) {
 		&defs.Model{Height: 8 * wu, Pieces: []defs.Piece{
 			{
 				Name: "base", Parent: -1, Solid: true,
-				Shape:  defs.Shape{Middle: size(-2, 3, -1), Size: size(4, 6, 2), Cuts: defs.Cuts{100, 0, 0, 0, 0, 100, 100, 0}},
+				Shape: defs.Shape{
+					Middle: size(-2, 3, -1), Size: size(4, 6, 2), Cuts: defs.Cuts{100, 0, 0, 0, 0, 100, 100, 0},
+				},
 				Offset: fixed.Vec3{X: -wu, Y: 2 * wu, Z: -3 * wu}, Center: fixed.Vec3{X: -2 * wu, Y: 3 * wu, Z: -wu},
 			},
 		}})

@@ -112,7 +112,8 @@ func (f *files) assemble(file *vfs.File, pieces []formats.Piece) *defs.Model {
 		center := fixed.Vec3{X: middle(p.Min.X, p.Max.X), Y: middle(p.Min.Y, p.Max.Y), Z: middle(p.Min.Z, p.Max.Z)}
 		m.Pieces[i] = defs.Piece{
 			Name: tdf.Canonical(p.Name), Parent: p.Parent,
-			Offset: formats.Bounded(p.Offset), Center: formats.Bounded(center), Solid: p.Vertices >= 3 || p.IsDrawn, Shape: p.Shape,
+			Offset: formats.Bounded(p.Offset), Center: formats.Bounded(center),
+			Solid: p.Vertices >= 3 || p.IsDrawn, Shape: p.Shape,
 		}
 		if m.Pieces[i].Offset != p.Offset || m.Pieces[i].Center != center {
 			f.Warn(tdf.Place{File: file.Name},

@@ -11,13 +11,14 @@ const tilePixels = 128;
 const mostTiles = 1500;
 
 /** The side of a square of noise that repeats. Its last row and column are its first again. */
-const noiseSide = 128;
+const noiseSide = 129;
 const noise = Float32Array.from({ length: noiseSide ** 2 }, (_, i) => {
   const [column, row] = [i % noiseSide, Math.floor(i / noiseSide)].map((index) => index % (noiseSide - 1));
   return scatter(column, row) - 0.5;
 });
 
-const share = (/** @type {number} */ number) => Math.min(Math.max(number, 0), 1);
+/** Clamps a number to the range from 0 to 1. This is faster than Math.min and Math.max. */
+const share = (/** @type {number} */ number) => (number < 0 ? 0 : number > 1 ? 1 : number);
 
 export class Terrain {
   /** @type {Map<string, OffscreenCanvas>} */
@@ -33,7 +34,8 @@ export class Terrain {
     this.palette = palette;
     this.shore = Math.max(map.seaLevel, least(heights));
     this.relief = Math.max(heights.reduce((a, b) => Math.max(a, b)) - this.shore, 96);
-    /** By cell: how far the ground rises away from the light, how steep it is, and how rich in metal. */
+    /** By cell: how high the ground is, how far it rises away from the light, how steep it is, and how rich in metal. */
+    this.heights = Float32Array.from(heights);
     this.rises = new Float32Array(heights.length);
     this.slopes = new Float32Array(heights.length);
     this.riches = new Float32Array(heights.length);
@@ -54,8 +56,8 @@ export class Terrain {
    * @param {number} z
    */
   heightAt(x, z) {
-    const { heights, columns, rows, cellSize } = this.map;
-    return sample(heights, columns, rows, x / cellSize, z / cellSize);
+    const { columns, rows, cellSize } = this.map;
+    return sample(this.heights, columns, rows, x / cellSize, z / cellSize);
   }
 
   /**
@@ -113,12 +115,12 @@ export class Terrain {
    * @param {number} fineness how much of the finest grain shows, up to 1
    */
   #paint(pixels, at, x, z, fineness) {
-    const { columns, rows, seaLevel, heights } = this.map;
+    const { columns, rows, seaLevel } = this.map;
     const { low, high, cliff, beach, shallow, deep, ore } = this.palette;
     const patches =
       noiseAt(0.17 * x + 0.1 * z, 0.17 * z - 0.1 * x) + 0.5 * noiseAt(0.7 * x - 0.4 * z, 0.7 * z + 0.4 * x);
     const grain = fineness * noiseAt(6 * x + 2 * z, 6 * z - 2 * x);
-    const height = sample(heights, columns, rows, x, z);
+    const height = sample(this.heights, columns, rows, x, z);
     const depth = seaLevel > 0 ? seaLevel - height - 0.5 + patches / 2 : -255;
     const rise = sample(this.rises, columns, rows, x, z);
     const light = 1 + Math.min(Math.max(rise / 90, -0.4), 0.22) + 0.05 * patches + 0.09 * grain;
@@ -149,21 +151,25 @@ const least = (layer) => layer.reduce((a, b) => Math.min(a, b));
  * @param {number} z
  */
 function noiseAt(x, z) {
-  const period = noiseSide - 1;
-  return sample(noise, noiseSide, noiseSide, x - period * Math.floor(x / period), z - period * Math.floor(z / period));
+  const column = Math.floor(x);
+  const row = Math.floor(z);
+  const at = (row & (noiseSide - 2)) * noiseSide + (column & (noiseSide - 2));
+  const north = mix(noise[at], noise[at + 1], x - column);
+  const south = mix(noise[at + noiseSide], noise[at + noiseSide + 1], x - column);
+  return mix(north, south, z - row);
 }
 
 /**
  * Returns a layer's value at a point between the corners of its cells, or at the nearest point within it.
- * @param {Uint8Array | Float32Array} layer
+ * @param {Float32Array} layer
  * @param {number} columns
  * @param {number} rows
  * @param {number} x in cells
  * @param {number} z
  */
 function sample(layer, columns, rows, x, z) {
-  const across = Math.min(Math.max(x, 0), columns - 1);
-  const down = Math.min(Math.max(z, 0), rows - 1);
+  const across = x < 0 ? 0 : x > columns - 1 ? columns - 1 : x;
+  const down = z < 0 ? 0 : z > rows - 1 ? rows - 1 : z;
   const column = across | 0;
   const row = down | 0;
   const cell = row * columns + column;

@@ -31,12 +31,12 @@ const gunmetal = [74, 80, 90];
 /** How a part is painted, given its side's colour. @satisfies {Record<string, (side: Colour) => Paint>} */
 export const finishes = {
   hull: (side) => ({ body: side, panel: blend(side, black, 0.2) }),
-  wall: (side) => ({ body: blend([138, 146, 156], side, 0.16), panel: blend(side, black, 0.15) }),
+  wall: (side) => ({ body: blend([138, 146, 156], side, 0.06), panel: blend(side, black, 0.15) }),
   armour: (side) => ({ body: blend(steel, white, 0.3), panel: side }),
   trim: (side) => ({ body: side }),
   steel: () => ({ body: steel }),
   dark: () => ({ body: gunmetal }),
-  glass: () => ({ body: [46, 62, 104], panel: [70, 110, 176] }),
+  glass: (side) => ({ body: blend(side, black, 0.15), panel: [38, 48, 76] }),
 };
 
 const underneath = /tread|track|wheel|tire|foot|feet|pad/;

@@ -69,7 +69,7 @@ export function posed(model, units, row, pieces, most) {
  * Returns the height that decides which part covers another: mostly that of its top.
  * @param {Placed} placed
  */
-function levelOf({ part, axes, middle }) {
+export function levelOf({ part, axes, middle }) {
   const { size } = part.solid;
   return middle[1] + 0.4 * (Math.abs(axes[1]) * size[0] + Math.abs(axes[4]) * size[1] + Math.abs(axes[7]) * size[2]);
 }

@@ -2,7 +2,7 @@
 
 import { along, glow, nanolathe, ring, streak } from "./glows.js";
 import { css, sideColour, white } from "./palette.js";
-import { coats, drawParts, fromLowest, posed } from "./parts.js";
+import { coats, drawParts, fromLowest, levelOf, posed } from "./parts.js";
 import { lean } from "./projection.js";
 import { scatter, scatterPoint } from "./scatter.js";
 import { shadowFall } from "./solids.js";
@@ -62,7 +62,9 @@ export function drawUnit(scene, row, crowd) {
     return;
   }
   const most = Math.max(Math.floor(Math.min(partBudget / crowd, radius)), 2);
-  const parts = posed(model, units, row, pieces, most);
+  const isMobile = game.units[units.type[row]].mobile;
+  const isAboveGround = (/** @type {import("./parts.js").Placed} */ placed) => isMobile || levelOf(placed) > -1;
+  const parts = posed(model, units, row, pieces, most).filter(isAboveGround);
   if (units.airborne[row]) {
     const surface = Math.max(terrain.heightAt(units.x[row], units.z[row]), game.map.seaLevel);
     const fall = along({ left, top }, shadowFall, 0.6 * Math.min(units.y[row] - surface, 120) * projection.zoom);
