@@ -65,18 +65,18 @@ func BenchmarkViewer(b *testing.B) {
 
 func measure(b *testing.B, server *exec.Cmd, jumps int) {
 	p := newTab(b)
-	p.do(chromedp.EmulateViewport(1920, 1080))
+	p.Do(chromedp.EmulateViewport(1920, 1080))
 	time.Sleep(3 * time.Second) // for the browser to finish starting
 	printed := must(server.StdoutPipe())(b)
 	start := time.Now()
 	check(b, server.Start())
 	defer func() {
-		p.do(chromedp.Navigate("about:blank"))
+		p.Do(chromedp.Navigate("about:blank"))
 		check(b, server.Process.Signal(os.Interrupt))
 		check(b, server.Wait())
 	}()
-	p.do(chromedp.Navigate(strings.TrimSpace(must(bufio.NewReader(printed).ReadString('\n'))(b))))
-	p.wait("document.body.dataset.tick !== undefined")
+	p.Do(chromedp.Navigate(strings.TrimSpace(must(bufio.NewReader(printed).ReadString('\n'))(b))))
+	p.Wait("document.body.dataset.tick !== undefined")
 	b.ReportMetric(float64(time.Since(start).Milliseconds()), "ms-first-tick")
 
 	p.reportJumps(b, "cold", 40)
@@ -84,7 +84,7 @@ func measure(b *testing.B, server *exec.Cmd, jumps int) {
 		time.Sleep(time.Second)
 	}
 	p.jump(500)
-	p.press("f")
+	p.Press("f")
 	p.settle()
 	b.ReportMetric(evaluate[float64](p, `import("./store.js").then(async ({paint}) => {
 		const [start, times] = [performance.now(), 20];
@@ -94,7 +94,7 @@ func measure(b *testing.B, server *exec.Cmd, jumps int) {
 		}
 		return (performance.now() - start) / times;
 	})`), "ms-redraw")
-	p.press(" ")
+	p.Press(" ")
 	b.ReportMetric(evaluate[float64](p, `(async () => {
 		const seconds = 10;
 		const ticks = new Set();

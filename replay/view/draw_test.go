@@ -12,6 +12,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/internal/arrays"
+	"github.com/kbot-replay/kbot-replay/replay/internal/testkit/browser"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
 	"github.com/kbot-replay/kbot-replay/replay/report"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
@@ -70,18 +71,18 @@ func TestChosenPositionsAreDrawnAsSpots(t *testing.T) {
 
 // picture returns the first map, once it has all that it is to have.
 func (p *tab) picture() string {
-	p.t.Helper()
+	p.T.Helper()
 	p.settle()
 	return evaluate[string](p, `document.querySelector("figure canvas").toDataURL()`)
 }
 
 func TestATickLooksTheSameHoweverItIsReached(t *testing.T) {
-	findBrowser(t)
+	browser.Find(t)
 	p := open(t, serve(t, view.Options{}, battle(t)).url+"#tick=160")
 	p.seeColours("side-0")
-	p.press("+ ")
-	p.wait("document.body.dataset.tick > 170")
-	p.press(" ")
+	p.Press("+ ")
+	p.Wait("document.body.dataset.tick > 170")
+	p.Press(" ")
 	p.seePaused()
 	played, tick := p.picture(), p.tick()
 	for way, reach := range map[string]struct {
@@ -94,7 +95,7 @@ func TestATickLooksTheSameHoweverItIsReached(t *testing.T) {
 	} {
 		p.jump(5)
 		p.jump(reach.from)
-		p.press(reach.key)
+		p.Press(reach.key)
 		p.seeTick(tick)
 		if p.picture() != played {
 			t.Errorf("tick %d looks different when it is reached %s", tick, way)
@@ -107,12 +108,12 @@ func TestATickLooksTheSameHoweverItIsReached(t *testing.T) {
 }
 
 func TestFog(t *testing.T) {
-	findBrowser(t)
+	browser.Find(t)
 	p := open(t, serve(t, view.Options{}, battle(t)).url+"#tick=1&fog=7")
 	p.seeColours("side-0", "side-1")
 	unfogged := p.pixels("low")
 	for _, side := range []int{0, 1} {
-		p.press("e")
+		p.Press("e")
 		p.seeAddress("fog", fmt.Sprint(side))
 		p.settle()
 		own, enemy := p.pixels(fmt.Sprint("side-", side)), p.pixels(fmt.Sprint("side-", 1-side))
@@ -120,8 +121,8 @@ func TestFog(t *testing.T) {
 			t.Errorf("side %d has %d pixels, its enemy %d, and the ground %d of %d", side, own, enemy, ground, unfogged)
 		}
 	}
-	p.do(chromedp.Reload())
-	p.wait(`document.getElementById("fog")?.value === "1"`)
+	p.Do(chromedp.Reload())
+	p.Wait(`document.getElementById("fog")?.value === "1"`)
 	evaluate[chromedp.Void](p, `{
 		const choice = document.getElementById("fog");
 		choice.value = "";
@@ -132,7 +133,7 @@ func TestFog(t *testing.T) {
 }
 
 func TestACrowdHasASceneOnlyFromNearBy(t *testing.T) {
-	findBrowser(t)
+	browser.Find(t)
 	const hasScene = `import("./store.js").then(({state}) => state.tickView.sides[0].scene !== undefined)`
 	s := must(scenario.Scene("idle", scenario.Options{Units: 3100}))(t)
 	s.Ticks = 2
@@ -142,7 +143,7 @@ func TestACrowdHasASceneOnlyFromNearBy(t *testing.T) {
 	if evaluate[bool](p, hasScene) {
 		t.Error("it has a scene from afar")
 	}
-	p.press("+")
+	p.Press("+")
 	p.settle()
 	if !evaluate[bool](p, hasScene) {
 		t.Error("it has no scene from near by")
@@ -195,7 +196,7 @@ const painterChecks = `(async () => {
 })()`
 
 func TestPainter(t *testing.T) {
-	findBrowser(t)
+	browser.Find(t)
 	withoutShapes := "../../testdata/released/66f3e87/showcase.rep"
 	for _, path := range []string{showcase(t), withoutShapes} {
 		p := open(t, serve(t, view.Options{}, path).url)

@@ -17,6 +17,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/dump"
 	"github.com/kbot-replay/kbot-replay/replay/internal/rerun"
+	"github.com/kbot-replay/kbot-replay/replay/internal/testkit/browser"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
 	"github.com/kbot-replay/kbot-replay/replay/view"
@@ -34,7 +35,7 @@ func TestMain(m *testing.M) {
 		return
 	}
 	m.Run()
-	closeBrowser()
+	browser.Close()
 }
 
 // The faults. Each first shows at faultTick.

@@ -10,6 +10,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/kbot-replay/kbot-replay/replay"
+	"github.com/kbot-replay/kbot-replay/replay/internal/testkit/browser"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
 	"github.com/kbot-replay/kbot-replay/replay/view"
 )
@@ -32,37 +33,37 @@ func recordDuel(t *testing.T) string {
 }
 
 func TestMarksLeadToTheirTicks(t *testing.T) {
-	findBrowser(t)
+	browser.Find(t)
 	path := recordDuel(t)
 	p := open(t, serve(t, view.Options{}, path).url)
-	p.press("o")
+	p.Press("o")
 	p.seeTick(7)
-	p.press("k")
-	p.see("#notices", "1 death at tick", "unit[5]")
-	p.press("k")
-	p.see("#notices", "No death is known after tick")
-	p.press("O")
+	p.Press("k")
+	p.See("#notices", "1 death at tick", "unit[5]")
+	p.Press("k")
+	p.See("#notices", "No death is known after tick")
+	p.Press("O")
 	p.seeTick(1013)
-	p.press(kb.End)
-	p.see(".outcome", "Team 0 has won.")
+	p.Press(kb.End)
+	p.See(".outcome", "Team 0 has won.")
 
 	p.waitForScan()
 	at := evaluate[[2]float64](p, `{
 		const lane = document.querySelector("svg.orders").getBoundingClientRect();
 		[lane.x + lane.width * 1013 / document.getElementById("scrubber").max + 3, lane.y + lane.height / 2];
 	}`)
-	must(chromedp.Call(p.ctx, input.DispatchMouseEvent, input.DispatchMouseEventParams{
+	must(chromedp.Call(p.Context, input.DispatchMouseEvent, input.DispatchMouseEventParams{
 		Type: input.DispatchMouseEventTypeMouseMoved, X: at[0], Y: at[1],
 	}))(t)
-	p.see("#tooltip", "at tick 1013: ", "attack")
-	p.do(chromedp.MouseClickXY(at[0], at[1]))
+	p.See("#tooltip", "at tick 1013: ", "attack")
+	p.Do(chromedp.MouseClickXY(at[0], at[1]))
 	p.settle()
 	p.seeTick(1013)
 	p.seeExactly(".outcome", "")
 }
 
 func TestTheNextDifference(t *testing.T) {
-	findBrowser(t)
+	browser.Find(t)
 	logs := pairOf(func(isB bool) string {
 		return jsonLog(t, 50, func(tick int) string { return fmt.Sprintf(`"gold":%d`, oneIf(isB && tick%20 == 9)) })
 	})
@@ -71,22 +72,22 @@ func TestTheNextDifference(t *testing.T) {
 		key  string
 		want uint32
 	}{{"x", 29}, {"x", 49}, {"X", 29}, {"X", 9}} {
-		p.press(c.key)
+		p.Press(c.key)
 		p.seeTick(c.want)
 	}
-	p.wait(`document.querySelector(".spread .differing").getAttribute("d").split("M").length - 1 === 3`)
-	p.press("X")
-	p.see("#notices", "The files show no difference before tick 9.")
+	p.Wait(`document.querySelector(".spread .differing").getAttribute("d").split("M").length - 1 === 3`)
+	p.Press("X")
+	p.See("#notices", "The files show no difference before tick 9.")
 }
 
 func TestTheCameraHoldsTheAction(t *testing.T) {
-	findBrowser(t)
+	browser.Find(t)
 	p := open(t, serve(t, view.Options{}, recordDuel(t)).url)
 	p.jump(1000)
 	p.camera("further south", func(c [3]float64) bool { return c[1] > 800 })
-	p.press(strings.Repeat("w", 15))
-	p.see("#notices", "No unit is in sight.")
-	p.click("#notices .offer")
+	p.Press(strings.Repeat("w", 15))
+	p.See("#notices", "No unit is in sight.")
+	p.Click("#notices .offer")
 	p.seeExactly("#notices", "")
 
 	parked := jsonLog(t, 2, func(int) string {
@@ -97,7 +98,7 @@ func TestTheCameraHoldsTheAction(t *testing.T) {
 }
 
 func TestSearch(t *testing.T) {
-	findBrowser(t)
+	browser.Find(t)
 	s := serve(t, view.Options{}, recordDuel(t))
 	p := open(t, s.url+"#tick=3999&select=unit[2]")
 	p.waitForScan()
@@ -110,42 +111,42 @@ func TestSearch(t *testing.T) {
 		"side 1":         "unit[5]",
 	} {
 		p.enter("/", text)
-		p.see("#results .current", want)
+		p.See("#results .current", want)
 		evaluate[chromedp.Void](p, `{ const box = document.getElementById("search"); box.value = ""; box.blur(); }`)
 	}
 	p = open(t, serve(t, view.Options{}, battle(t)).url)
 	p.enter("/", "piece")
-	p.see("#results", "The search stops at 200.")
+	p.See("#results", "The search stops at 200.")
 }
 
 func TestTheSelectedUnitsEventsComeFirst(t *testing.T) {
-	findBrowser(t)
+	browser.Find(t)
 	p := open(t, serve(t, view.Options{}, battle(t)).url+"#select=unit[33]")
-	p.press("o")
+	p.Press("o")
 	p.seeOnScreen(".events li")
-	p.press("n")
-	p.see("#details", "In tick 1")
-	p.see(".events li:first-child.selected", "33")
+	p.Press("n")
+	p.See("#details", "In tick 1")
+	p.See(".events li:first-child.selected", "33")
 }
 
 func TestKeysReachEverything(t *testing.T) {
-	findBrowser(t)
+	browser.Find(t)
 	p := open(t, serve(t, view.Options{}, battle(t)).url)
-	p.press("\t\t\t\t")
-	p.wait(`document.activeElement.id === "play"`)
+	p.Press("\t\t\t\t")
+	p.Wait(`document.activeElement.id === "play"`)
 	for _, panel := range []string{"#tools", "search", "#details", "footer"} {
-		p.press(kb.F6)
-		p.wait(`document.activeElement.closest(%s)`, panel)
+		p.Press(kb.F6)
+		p.Wait(`document.activeElement.closest(%s)`, panel)
 	}
-	p.press("uuuU")
-	p.see("#details h2", "unit[2]")
+	p.Press("uuuU")
+	p.See("#details h2", "unit[2]")
 
 	evaluate[chromedp.Void](p, `document.getElementById("speed").focus()`)
-	p.press(kb.ArrowDown + kb.ArrowRight + kb.ArrowRight)
+	p.Press(kb.ArrowDown + kb.ArrowRight + kb.ArrowRight)
 	p.seeTick(2)
 	evaluate[chromedp.Void](p, `document.getElementById("speed").focus()`)
-	p.press(" ")
-	p.wait("document.body.dataset.tick > 9")
+	p.Press(" ")
+	p.Wait("document.body.dataset.tick > 9")
 	for _, tick := range []uint32{2, 1, 0} {
 		evaluate[chromedp.Void](p, "history.back()")
 		p.seeTick(tick)
@@ -154,7 +155,7 @@ func TestKeysReachEverything(t *testing.T) {
 }
 
 func TestNothingBreaksOrOverprints(t *testing.T) {
-	findBrowser(t)
+	browser.Find(t)
 	logs := pairOf(func(isB bool) string {
 		return jsonLog(t, 101, func(tick int) string {
 			return `"units":[` + list(6, func(i int) string {
@@ -164,7 +165,7 @@ func TestNothingBreaksOrOverprints(t *testing.T) {
 		})
 	})
 	p := open(t, serve(t, view.Options{}, logs...).url)
-	p.wait(`document.querySelector("tr.differs th a").getClientRects().length === 1`)
+	p.Wait(`document.querySelector("tr.differs th a").getClientRects().length === 1`)
 	overprinted := evaluate[[]string](p, `(async () => {
 		const {paint} = await import("./store.js"); // first, so that no other redraw can come between
 		const boxes = [...document.querySelectorAll(".ruler span")].map((label) => label.getBoundingClientRect());
@@ -182,8 +183,8 @@ func TestNothingBreaksOrOverprints(t *testing.T) {
 		t.Errorf("these labels overprint: %s", overprinted)
 	}
 	for _, size := range [][2]int64{{400, 700}, {200, 100}, {420, 720}} {
-		p.do(chromedp.EmulateViewport(size[0], size[1]))
-		p.press("v")
+		p.Do(chromedp.EmulateViewport(size[0], size[1]))
+		p.Press("v")
 		p.settle()
 	}
 	p.seeOnScreen("#play")

@@ -14,6 +14,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/internal/testkit/browser"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
 	"github.com/kbot-replay/kbot-replay/replay/view"
@@ -21,26 +22,26 @@ import (
 )
 
 func TestWrongTicksAndRows(t *testing.T) {
-	findBrowser(t)
+	browser.Find(t)
 	path := battle(t)
 	s := serve(t, view.Options{}, path)
 	p := open(t, s.url+"#tick=9999&select=unit[2]")
 	p.seeTick(600)
-	p.see("#notices", "There is no tick 9999: the ticks go from 0 to 600.")
+	p.See("#notices", "There is no tick 9999: the ticks go from 0 to 600.")
 
 	moments := must(desync.Trace(t.Context(), path, "unit[2].health", 0, 600, kbot.Driver{}))(t).Moments
 	died := moments[len(moments)-1].Tick
-	p.see("#details", fmt.Sprintf("unit[2] died at tick %d.", died))
-	p.click(".absence a")
+	p.See("#details", fmt.Sprintf("unit[2] died at tick %d.", died))
+	p.Click(".absence a")
 	p.seeTick(died - 1)
 	p.seeDump("a", path, "unit[2]", kbot.Driver{})
 
 	p.enter("g", "-5\r")
-	p.see("#notices", "“-5” is not a tick.")
+	p.See("#notices", "“-5” is not a tick.")
 	p.seeTick(died - 1)
 	p.enter("/", "no such thing")
-	p.see("#results", "Nothing matches")
-	p.press(kb.Escape)
+	p.See("#results", "Nothing matches")
+	p.Press(kb.Escape)
 	for hash, want := range map[string]string{
 		"tick=soon":                   "“soon” is not a tick.",
 		"tick=1&select=unit[999]":     "There is no unit[999] at tick 1.",
@@ -52,12 +53,12 @@ func TestWrongTicksAndRows(t *testing.T) {
 		"tick=6&camera=0,0,1e-300":    "40 rows",
 	} {
 		evaluate[string](p, "location.hash = %s", hash)
-		p.see("main", want)
+		p.See("main", want)
 	}
 }
 
 func TestNamesStayText(t *testing.T) {
-	findBrowser(t)
+	browser.Find(t)
 	const markup = `<img src=x onerror=alert(1)><u>`
 	dump := func(hull int) string {
 		return write(t, "<u>&amp.jsonl", fmt.Appendf(nil,
@@ -66,16 +67,16 @@ func TestNamesStayText(t *testing.T) {
 	p := open(t, serve(t, view.Options{}, dump(1), dump(2)).url)
 	isText := func(selector string) {
 		t.Helper()
-		p.see(selector, markup)
+		p.See(selector, markup)
 		if evaluate[bool](p, `document.querySelector("img, u") !== null`) {
 			t.Errorf("%s has taken a name for markup", selector)
 		}
 	}
-	p.see("#files", "<u>&amp.jsonl")
+	p.See("#files", "<u>&amp.jsonl")
 	isText("#history")
 	for range 2 {
 		isText("#details")
-		p.press("n")
+		p.Press("n")
 	}
 	p.enter("/", "img")
 	isText("#results")
@@ -91,7 +92,7 @@ func TestNamesStayText(t *testing.T) {
 
 // TestScrubbing delays the replies for some ticks, as a long seek would.
 func TestScrubbing(t *testing.T) {
-	findBrowser(t)
+	browser.Find(t)
 	path := battle(t)
 	slow := relayTo(t, serve(t, view.Options{}, path))
 	p := open(t, slow.url+"#select=world[0]")
@@ -111,12 +112,12 @@ func TestScrubbing(t *testing.T) {
 	for _, tick := range []string{"111", "222"} {
 		late = append(late, slow.hold("api/tick", "tick", tick))
 		evaluate[chromedp.Void](p, "scrub(%s)", tick)
-		p.see("#progress", "Running to tick "+tick)
+		p.See("#progress", "Running to tick "+tick)
 		p.seeTick(0)
 	}
 	evaluate[chromedp.Void](p, "scrub(333)")
 	p.seeTick(333)
-	p.wait(`document.getElementById("progress").hidden`)
+	p.Wait(`document.getElementById("progress").hidden`)
 	for _, reply := range late {
 		<-reply.dropped
 	}
@@ -141,23 +142,23 @@ func TestScrubbing(t *testing.T) {
 }
 
 func TestThePageWorksUnderItsSecret(t *testing.T) {
-	findBrowser(t)
+	browser.Find(t)
 	open(t, serveEverywhere(t, battle(t)).url+"#tick=9").seeTick(9)
 }
 
 func TestOtherSitesInTheBrowser(t *testing.T) {
-	findBrowser(t)
+	browser.Find(t)
 	s := serve(t, view.Options{}, battle(t))
 	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprintf(w, `<!doctype html><link rel="icon" href="data:,"><a href=%q>the viewer</a>`, s.url+"#tick=9")
 	}))
 	t.Cleanup(other.Close)
 	p := newTab(t)
-	p.do(chromedp.Navigate(other.URL))
+	p.Do(chromedp.Navigate(other.URL))
 	if evaluate[bool](p, `fetch(%s, {mode: "no-cors"}).then(() => true, () => false)`, s.url+"api/session") {
 		t.Error("a page of another origin gets an answer")
 	}
-	p.until("the browser's own complaint", func() (string, bool) { return "none", p.takeConsole() != nil })
-	p.click("a")
+	p.Until("the browser's own complaint", func() (string, bool) { return "none", p.TakeConsole() != nil })
+	p.Click("a")
 	p.seeTick(9)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/kbot-replay/kbot-replay/replay/internal/testkit/browser"
 	"github.com/kbot-replay/kbot-replay/replay/view"
 )
 
@@ -22,12 +23,12 @@ func (p *tab) scrub(tick string) {
 }
 
 func (p *tab) seePaused() {
-	p.t.Helper()
-	p.wait(`document.getElementById("play").ariaLabel === "Play"`)
+	p.T.Helper()
+	p.Wait(`document.getElementById("play").ariaLabel === "Play"`)
 }
 
 func TestALateReplyLeavesTypingAlone(t *testing.T) {
-	findBrowser(t)
+	browser.Find(t)
 	slow := relayTo(t, serve(t, view.Options{}, battle(t)))
 	p := open(t, slow.url)
 	late := slow.hold("api/tick", "tick", "494")
@@ -35,21 +36,21 @@ func TestALateReplyLeavesTypingAlone(t *testing.T) {
 	<-late.asked
 	evaluate[chromedp.Void](p, `document.getElementById("tick").focus()`)
 	late.release()
-	p.wait(`document.body.dataset.tick === "494"`)
-	p.press("5\r")
+	p.Wait(`document.body.dataset.tick === "494"`)
+	p.Press("5\r")
 	p.seeTick(5)
 
 	late = slow.hold("api/search", "text", "unit[1")
 	p.enter("/", "unit[1\r")
 	<-late.asked
-	p.press("2]")
+	p.Press("2]")
 	late.release()
-	p.see("#results", "unit[12]")
-	p.wait(`document.getElementById("search").value === "unit[12]" && !location.hash.includes("select")`)
+	p.See("#results", "unit[12]")
+	p.Wait(`document.getElementById("search").value === "unit[12]" && !location.hash.includes("select")`)
 }
 
 func TestALateReplyDoesNotStartPlaybackOrAJump(t *testing.T) {
-	findBrowser(t)
+	browser.Find(t)
 	slow := relayTo(t, serve(t, view.Options{}, battle(t)))
 	p := open(t, slow.url+"#tick=10&select=unit[2].health")
 	for _, c := range []struct {
@@ -62,7 +63,7 @@ func TestALateReplyDoesNotStartPlaybackOrAJump(t *testing.T) {
 		{"api/mark", "11", "k" + kb.ArrowRight, 12},
 	} {
 		late := slow.hold(c.route, "tick", c.tick)
-		p.press(c.keys)
+		p.Press(c.keys)
 		<-late.asked
 		late.release()
 		p.settle()
@@ -73,7 +74,7 @@ func TestALateReplyDoesNotStartPlaybackOrAJump(t *testing.T) {
 
 // TestThePaceOfPlayback gives the page a clock of the test's own, which goes on only when no reply is pending.
 func TestThePaceOfPlayback(t *testing.T) {
-	findBrowser(t)
+	browser.Find(t)
 	sparse := logOf(t, "sparse.log", 3001, func(tick int) string {
 		return []string{"", fmt.Sprintf("tick %d\n  gold: %[1]d", tick)}[oneIf(tick%1000 == 0)]
 	})
@@ -114,37 +115,37 @@ func TestThePaceOfPlayback(t *testing.T) {
 }
 
 func TestThePageRecoversWhenTheServerReturns(t *testing.T) {
-	findBrowser(t)
+	browser.Find(t)
 	path := battle(t)
 	s := serve(t, view.Options{}, path)
 	p := open(t, s.url+"#tick=7&select=unit[3]")
 	s.stop()
-	p.see("#banners", "The server has stopped")
-	p.press(kb.ArrowRight + " ")
+	p.See("#banners", "The server has stopped")
+	p.Press(kb.ArrowRight + " ")
 	p.seePaused()
 	p.seeTick(7)
 	listener := must(net.Listen("tcp", must(url.Parse(s.url))(t).Host))(t)
 	must(serveOn(t, listener, view.Options{}, path))(t)
 	p.seeTick(8)
-	p.see("#details h2", "unit[3]")
+	p.See("#details h2", "unit[3]")
 	p.seeExactly("#banners", "")
 	p.excuseFailedRequests()
 }
 
 func TestAServerThatDoesNotAnswer(t *testing.T) {
-	findBrowser(t)
+	browser.Find(t)
 	slow := relayTo(t, serve(t, view.Options{}, battle(t)))
 	p := open(t, slow.url)
 	silence := slow.hold("api/", "", "")
-	p.press(kb.ArrowRight)
-	p.see("#banners", "The server does not answer.")
+	p.Press(kb.ArrowRight)
+	p.See("#banners", "The server does not answer.")
 	silence.release()
 	p.seeTick(1)
 	p.seeExactly("#banners", "")
 }
 
 func TestAFileThatChangesWhileItIsOpen(t *testing.T) {
-	findBrowser(t)
+	browser.Find(t)
 	logWith := func(gold, ticks int) string {
 		return jsonLog(t, ticks, func(int) string { return fmt.Sprintf(`"gold":%d`, gold) })
 	}
@@ -153,11 +154,11 @@ func TestAFileThatChangesWhileItIsOpen(t *testing.T) {
 	file := must(os.OpenFile(path, os.O_WRONLY, 0))(t)
 	defer file.Close()
 	must(file.WriteAt(must(os.ReadFile(logWith(1, 9)))(t), 0))(t)
-	p.see("#banners", "has grown since it was opened")
+	p.See("#banners", "has grown since it was opened")
 	p.jump(1)
 	must(file.WriteAt(must(os.ReadFile(logWith(2, 10)))(t), 0))(t)
-	p.press(kb.ArrowRight)
-	p.see("#banners .lost", "has been rewritten since it was opened")
+	p.Press(kb.ArrowRight)
+	p.See("#banners .lost", "has been rewritten since it was opened")
 	p.seeTick(1)
 	p.seeExactly(`[data-path="gold"]`, "gold 1")
 	p.excuseFailedRequests()
@@ -165,7 +166,7 @@ func TestAFileThatChangesWhileItIsOpen(t *testing.T) {
 	path = logWith(1, 5)
 	p = open(t, serve(t, view.Options{}, path).url)
 	check(t, os.Rename(logWith(2, 6), path))
-	p.see("#banners", "has been rewritten since it was opened. The page shows it as it was.")
+	p.See("#banners", "has been rewritten since it was opened. The page shows it as it was.")
 	p.jump(2)
 	p.seeExactly(`[data-path="gold"]`, "gold 1")
 }

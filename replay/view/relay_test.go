@@ -88,8 +88,8 @@ func (r *relay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 
 // settle waits until the page has no request for a tick, and has drawn the last reply.
 func (p *tab) settle() {
-	p.t.Helper()
-	p.wait(`document.body.dataset.tick !== undefined`)
+	p.T.Helper()
+	p.Wait(`document.body.dataset.tick !== undefined`)
 	evaluate[chromedp.Void](p, `(async () => {
 		const {effectRequests, tickRequests} = await import("./store.js");
 		const find = await import("./find.js");
@@ -102,10 +102,10 @@ func (p *tab) settle() {
 
 // excuseFailedRequests leaves the page, and allows the browser's own messages on requests that have failed.
 func (p *tab) excuseFailedRequests() {
-	p.do(chromedp.Navigate("about:blank"))
-	for _, message := range p.takeConsole() {
+	p.Do(chromedp.Navigate("about:blank"))
+	for _, message := range p.TakeConsole() {
 		if !strings.Contains(message, "Failed to load resource") {
-			p.t.Errorf("the console has %q", message)
+			p.T.Errorf("the console has %q", message)
 		}
 	}
 }

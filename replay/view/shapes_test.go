@@ -7,25 +7,26 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/internal/testkit/browser"
 	"github.com/kbot-replay/kbot-replay/replay/view"
 )
 
 // seeOnScreen waits until the element of a selector is not scrolled away, or covered.
 func (p *tab) seeOnScreen(selector string) {
-	p.t.Helper()
-	p.wait(`((target) => {
+	p.T.Helper()
+	p.Wait(`((target) => {
 		const box = target.getBoundingClientRect();
 		return target.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2));
 	})(document.querySelector(%s))`, selector)
 }
 
 func (p *tab) seeUnits(count int) {
-	p.t.Helper()
-	p.wait(`document.querySelector("figure canvas").ariaLabel.includes(%s)`, fmt.Sprintf(": %d units", count))
+	p.T.Helper()
+	p.Wait(`document.querySelector("figure canvas").ariaLabel.includes(%s)`, fmt.Sprintf(": %d units", count))
 }
 
 func TestTheFirstDifferenceIsOnTheScreen(t *testing.T) {
-	findBrowser(t)
+	browser.Find(t)
 	for path, shape := range map[string]struct {
 		whole, item string
 	}{
@@ -48,7 +49,7 @@ func TestTheFirstDifferenceIsOnTheScreen(t *testing.T) {
 }
 
 func TestAListHasTheRowsOfBothSidesInPages(t *testing.T) {
-	findBrowser(t)
+	browser.Find(t)
 	logs := pairOf(func(isB bool) string {
 		unit := func(i int) string {
 			return fmt.Sprintf(`{"id":%d,"hp":%d}`, 2*i+oneIf(isB && i == 3), oneIf(isB && i == 450))
@@ -56,17 +57,17 @@ func TestAListHasTheRowsOfBothSidesInPages(t *testing.T) {
 		return jsonLog(t, 2, func(int) string { return `"units":[` + list(500+oneIf(isB), unit) + `]` })
 	})
 	p := open(t, serve(t, view.Options{}, logs...).url+"#select=units")
-	p.see("#details .title", "500 rows in a; 501 rows in b")
-	p.see(".pager", "1 to 200 of 502; 4 ≠")
+	p.See("#details .title", "500 rows in a; 501 rows in b")
+	p.See(".pager", "1 to 200 of 502; 4 ≠")
 	p.seeExactly("li.differs", "units[7]≠ only in b units[6]≠ only in a")
-	p.click(".pager a:last-child")
+	p.Click(".pager a:last-child")
 	p.seeExactly("li.differs", "units[900]≠ units[1000]≠ only in b")
-	p.click(".pager a")
-	p.see(".pager", "201 to 400")
+	p.Click(".pager a")
+	p.See(".pager", "201 to 400")
 }
 
 func TestBothOrdersOfRowsAreShown(t *testing.T) {
-	findBrowser(t)
+	browser.Find(t)
 	logs := pairOf(func(isB bool) string {
 		return jsonLog(t, 4, func(tick int) string {
 			ids := []string{"s1 s2 s3", "s1 s3 s2"}[oneIf(isB && tick >= 2)]
@@ -76,11 +77,11 @@ func TestBothOrdersOfRowsAreShown(t *testing.T) {
 	p := open(t, serve(t, view.Options{}, logs...).url)
 	p.seeExactly(`tr.differs[data-path="ships.(order)"]`, "(order)≠ a s1, s2, s3 b s1, s3, s2")
 	p.seeExactly(".absence", "")
-	p.see("#history table", "tick 2")
+	p.See("#history table", "tick 2")
 }
 
 func TestRowsWithoutIDsArePairedAsInTheReport(t *testing.T) {
-	findBrowser(t)
+	browser.Find(t)
 	logs := pairOf(func(isB bool) string {
 		extra := []string{"", `{"blast":9},`}[oneIf(isB)]
 		return jsonLog(t, 2, func(int) string {
@@ -94,7 +95,7 @@ func TestRowsWithoutIDsArePairedAsInTheReport(t *testing.T) {
 }
 
 func TestTheMapFindsPositions(t *testing.T) {
-	findBrowser(t)
+	browser.Find(t)
 	csv := logOf(t, "log.csv", 4, func(tick int) string {
 		header := []string{"", "tick,id,pos.x,pos.y\n"}[oneIf(tick == 0)]
 		return fmt.Sprintf("%s%d,1,5,%[2]d\n%[2]d,2,9,9", header, tick)
@@ -102,7 +103,7 @@ func TestTheMapFindsPositions(t *testing.T) {
 	p := open(t, serve(t, view.Options{}, csv).url+"#tick=3&select=row[1].pos.y")
 	p.seeUnits(2)
 	p.seeExactly("tr.selected", "pos.y 3")
-	p.see("#history", "from 0 to 3")
+	p.See("#history", "from 0 to 3")
 
 	late := jsonLog(t, 9, func(tick int) string {
 		return `"things":[` + list(12, func(i int) string {
@@ -110,8 +111,8 @@ func TestTheMapFindsPositions(t *testing.T) {
 		}) + `]`
 	})
 	p = open(t, serve(t, view.Options{}, late).url)
-	p.see("#notices", "The first has one at tick 5.")
-	p.click("#notices a")
+	p.See("#notices", "The first has one at tick 5.")
+	p.Click("#notices a")
 	p.seeUnits(2)
 	p.seeColours("side-0")
 	serve(t, view.Options{Position: [2]string{"y", "x"}}, late)
@@ -123,16 +124,16 @@ func TestTheMapFindsPositions(t *testing.T) {
 }
 
 func TestWhatIsNotComparedIsStillShown(t *testing.T) {
-	findBrowser(t)
+	browser.Find(t)
 	o := view.Options{Options: desync.Options{Fields: replay.Fields{Only: []string{"ships.hull"}}}}
 	p := open(t, serve(t, o, fleet(t, "x", "y", 0), fleet(t, "x", "y", 0.5)).url+"#tick=50&select=ships[s1]")
 	p.seeUnits(4)
-	p.see("#agreement", "= same")
+	p.See("#agreement", "= same")
 	p.seeExactly(`[data-path="ships[s1].pos.x"]:not(.differs)`, "pos.x not compared a 22.5 b 23")
 }
 
 func TestEachTeamHasItsOwnColour(t *testing.T) {
-	findBrowser(t)
+	browser.Find(t)
 	teams := strings.Fields("Athens Britons Carthage Gauls Han Iberians Kush Macedon Persia Rome")
 	path := jsonLog(t, 2, func(int) string {
 		return `"units":[` + list(len(teams), func(i int) string {
@@ -140,13 +141,13 @@ func TestEachTeamHasItsOwnColour(t *testing.T) {
 		}) + `]`
 	})
 	p := open(t, serve(t, view.Options{}, path).url)
-	p.see("#legend", teams...)
-	p.wait(`new Set([...document.querySelectorAll("#legend rect")].map((r) => r.getAttribute("fill"))).size === 10`)
+	p.See("#legend", teams...)
+	p.Wait(`new Set([...document.querySelectorAll("#legend rect")].map((r) => r.getAttribute("fill"))).size === 10`)
 	p.seeColours("side-0", "side-9")
 }
 
 func TestTextLogsSideBySide(t *testing.T) {
-	findBrowser(t)
+	browser.Find(t)
 	logs := pairOf(func(isB bool) string {
 		return logOf(t, "game.log", 5, func(tick int) string {
 			differs := isB && tick >= 3
@@ -171,18 +172,18 @@ func TestTextLogsSideBySide(t *testing.T) {
 	})
 	p = open(t, serve(t, view.Options{}, traces...).url)
 	p.seeExactly(".lines .differs", "701 A:FF PC:0038")
-	p.see("#details .title", "Lines of record 700")
-	p.click(`#tabs a[href*="tab=differences"]`)
-	p.see("#details", "Different at record 700", "Only b has line 701.")
+	p.See("#details .title", "Lines of record 700")
+	p.Click(`#tabs a[href*="tab=differences"]`)
+	p.See("#details", "Different at record 700", "Only b has line 701.")
 	p.jump(800)
-	p.see("#details", "Not compared at record 800", "do not belong together")
+	p.See("#details", "Not compared at record 800", "do not belong together")
 }
 
 func TestAFileWithFewStatesNamesTheRemedy(t *testing.T) {
-	findBrowser(t)
+	browser.Find(t)
 	log := jsonLog(t, 300, func(tick int) string { return fmt.Sprintf(`"gold":%d`, tick) })
 	p := open(t, serve(t, view.Options{}, imported(t, log, replay.EvidenceFields)).url)
-	p.see("#banners", "has only 3 states of 300", "--evidence full")
+	p.See("#banners", "has only 3 states of 300", "--evidence full")
 	p = open(t, serve(t, view.Options{}, imported(t, log, replay.EvidenceFull)).url)
 	p.waitForScan()
 	p.seeExactly("#banners", "")

@@ -13,6 +13,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/dump"
+	"github.com/kbot-replay/kbot-replay/replay/internal/testkit/browser"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
 	"github.com/kbot-replay/kbot-replay/replay/view"
@@ -69,7 +70,7 @@ func (side truth) text(t *testing.T, states map[uint32]*dump.State, tick uint32,
 }
 
 func TestARandomWalkFindsNoFalseValue(t *testing.T) {
-	findBrowser(t)
+	browser.Find(t)
 	match := battle(t)
 	const poke = "50:unit[7].x+=655360"
 	other, poked := onOtherBuild(t, match, inState), battle(t, poke)
@@ -124,7 +125,7 @@ func walk(t *testing.T, files []string, truths [2]truth) {
 		for range 1 + random.IntN(3) {
 			switch random.IntN(4) {
 			case 0:
-				p.press(keys[random.IntN(len(keys))])
+				p.Press(keys[random.IntN(len(keys))])
 			case 1:
 				p.scrub(fmt.Sprint(random.IntN(300)))
 			default:
@@ -136,7 +137,7 @@ func walk(t *testing.T, files []string, truths [2]truth) {
 		}
 		evaluate[chromedp.Void](p, `import("./player.js").then(({playing, pause}) => void (playing && pause()))`)
 		p.settle()
-		p.wait(`!document.querySelector("#history:not([hidden]) progress")`)
+		p.Wait(`!document.querySelector("#history:not([hidden]) progress")`)
 		for _, v := range evaluate[[]shown](p, readValues) {
 			want := truths[v.Side].text(t, states[v.Side], v.Tick, v.Path)
 			if v.Text != want && (v.Text != "present" || want == "absent") {

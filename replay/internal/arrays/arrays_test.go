@@ -104,7 +104,8 @@ func TestJavaScriptReadsAndInterpolatesAsGoDoes(t *testing.T) {
 		}
 	}
 
-	check("count", got.Tick == v.Tick && len(got.Units.ID) == len(v.Units) && len(game.Map.Voids) == len(w.Map().Heights))
+	check("count", got.Tick == v.Tick && len(got.Units.ID) == len(v.Units))
+	check("map", len(game.Map.Voids) == len(w.Map().Heights))
 	for i, u := range v.Units {
 		checkUnit(&u, got.Units.ID[i], got.Units.Type[i], got.Units.FirstPiece[i])
 		check("place", near(got.Units.X[i], u.Pos.X))
