@@ -40,10 +40,15 @@ type readByNode struct {
 
 func readInNode(t *testing.T, messages ...[]byte) (read readByNode) {
 	t.Helper()
-	args := []string{"--experimental-default-type=module", "testdata/read.mjs"}
-	for i, message := range messages {
-		args = append(args, filepath.Join(t.TempDir(), strconv.Itoa(i)))
-		if err := os.WriteFile(args[len(args)-1], message, 0o600); err != nil {
+	dir := t.TempDir()
+	reader, err := os.ReadFile("../../view/web/draw/view.js")
+	if err != nil {
+		t.Fatal(err)
+	}
+	args := []string{"testdata/read.mjs"}
+	for i, content := range append([][]byte{reader}, messages...) {
+		args = append(args, filepath.Join(dir, strconv.Itoa(i)+".mjs")) // by that, Node knows the reader for a module
+		if err := os.WriteFile(args[len(args)-1], content, 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}

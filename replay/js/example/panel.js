@@ -65,7 +65,8 @@ export class Panel {
     element("clock").textContent = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
 
     const { selected } = this.#controls;
-    const title = selected.length === 1 ? this.#controls.typeOf(selected[0]).title : `${selected.length || "Nothing"} selected`;
+    const title =
+      selected.length === 1 ? this.#controls.typeOf(selected[0]).title : `${selected.length || "Nothing"} selected`;
     element("selection").textContent = title;
     this.#drawMenu(view);
   }
