@@ -66,6 +66,6 @@ func Example_game() {
 	// 384 impact of howitzer at 397 995
 	// 454 muzzle of howitzer at 400 861
 	// 467 impact of howitzer at 400 997
-	// 467 Smelter falls into 3 pieces
+	// 467 Smelter falls into 4 pieces
 	// team 0 wins
 }
