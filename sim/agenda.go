@@ -156,4 +156,7 @@ func (w *World) askRoute(u actor, state travel) {
 func (w *World) doom(u actor, f fate) {
 	u.Fate = f
 	w.agenda.death.mark(u.i)
+	if w.keepsInPlay(u) {
+		w.bereaved |= 1 << u.Side
+	}
 }

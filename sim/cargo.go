@@ -35,6 +35,16 @@ func (w *World) berth(u actor, id uint32) int {
 	return slices.IndexFunc(w.passengers.Of(u.i), func(p passenger) bool { return p.Unit == id })
 }
 
+// stowed reports whether a unit is inside a transport, and not on one of its pieces.
+func (w *World) stowed(cargo actor) bool {
+	u, ok := w.find(cargo.Carrier)
+	if !ok || u.kind.AirBase {
+		return false
+	}
+	slot := w.berth(u, cargo.ID)
+	return slot >= 0 && w.passengers.Of(u.i)[slot].Piece < 0
+}
+
 // embark takes a unit off the map and aboard. It runs no script, so scripts may call it.
 func (w *World) embark(u, cargo actor, piece int32) {
 	if w.passengers.Len(u.i) >= maxPassengers {

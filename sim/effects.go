@@ -34,7 +34,7 @@ func (k EffectKind) String() string { return effectNames[k] }
 type Effect struct {
 	Kind   EffectKind
 	At, To fixed.Vec3 // To is At for a kind that does not set it
-	Unit   uint32     // 0 if there is none, or the side does not see it
+	Unit   uint32     // one of the view's, or one whose Death is in the view; else 0
 	Shot   uint32
 	Weapon *defs.Weapon
 	Piece  int // an index into the pieces of the unit's model, or -1
@@ -51,10 +51,11 @@ type effectLog struct {
 	kept bool
 
 	list     []loggedEffect
-	dead     []UnitView // one for each Death
+	dead     []UnitView // one for each Death, in id order
 	parts    unitParts  // of those
-	burst    int        // the index of the latest Blast, if that is below len(list)
 	scripted int        // how many scripts have given
+
+	burst, beam int // the indexes of the latest Blast and Beam; never cleared, so see entry
 }
 
 type loggedEffect struct {
@@ -76,10 +77,10 @@ func (l *effectLog) reset() {
 	l.parts.reset()
 }
 
-// burstOf returns the latest Blast if that is a shot's, or else nil.
-func (l *effectLog) burstOf(shot uint32) *loggedEffect {
-	if l.burst < len(l.list) && l.list[l.burst].Kind == Blast && l.list[l.burst].Shot == shot {
-		return &l.list[l.burst]
+// entry returns the effect at an index if that is a shot's and of a kind, or else nil.
+func (l *effectLog) entry(i int, kind EffectKind, shot uint32) *loggedEffect {
+	if i < len(l.list) && l.list[i].Kind == kind && l.list[i].Shot == shot {
+		return &l.list[i]
 	}
 	return nil
 }
@@ -108,13 +109,20 @@ func (w *World) showMuzzle(p *projectile, def *defs.Weapon) {
 	w.showShot(Effect{Kind: Muzzle, At: p.Pos, To: to, Shot: p.ID, Weapon: def}, shooter, def.StartSound)
 }
 
-// showBeam logs a beam whose tip has been advanced.
-func (w *World) showBeam(beam *projectile, def *defs.Weapon, tip fixed.Vec3) {
-	if burst := w.effects.burstOf(beam.ID); burst != nil && !def.NoExplode {
-		tip = burst.At
-	}
+// showBeam logs a beam that is about to shine. Its far end is for endBeam to give.
+func (w *World) showBeam(beam *projectile, def *defs.Weapon) {
 	shooter, _ := w.find(beam.Shooter)
-	w.showShot(Effect{Kind: Beam, At: beam.Pos, To: tip, Shot: beam.ID, Weapon: def}, shooter, "")
+	w.effects.beam = len(w.effects.list)
+	w.showShot(Effect{Kind: Beam, At: beam.Pos, Shot: beam.ID, Weapon: def}, shooter, "")
+}
+
+// endBeam gives the latest beam its far end, which is where it went off or else its tip.
+func (l *effectLog) endBeam(tip fixed.Vec3) {
+	beam := &l.list[l.beam]
+	beam.To = tip
+	if burst := l.entry(l.burst, Blast, beam.Shot); burst != nil && !beam.Weapon.NoExplode {
+		beam.To = burst.At
+	}
 }
 
 // showBlast logs a weapon's going off. If that ends a shot, showEnd makes an Impact of it.
@@ -125,13 +133,13 @@ func (w *World) showBlast(def *defs.Weapon, at fixed.Vec3, shot uint32, u actor)
 
 // showEnd logs the end of a shot.
 func (w *World) showEnd(p *projectile) {
-	if burst := w.effects.burstOf(p.ID); burst != nil {
+	l, at := &w.effects, p.Pos
+	if burst := l.entry(l.burst, Blast, p.ID); burst != nil {
 		burst.Kind = Impact
 		return
 	}
-	at, list := p.Pos, w.effects.list
-	if n := len(list) - 1; n >= 0 && list[n].Kind == Beam && list[n].Shot == p.ID { // its row is at the muzzle
-		at = list[n].To
+	if beam := l.entry(l.beam, Beam, p.ID); beam != nil { // its row is at the muzzle
+		at = beam.To
 	}
 	w.showShot(Effect{Kind: Fade, At: at, To: at, Shot: p.ID, Weapon: w.game.Weapons[p.Weapon]}, actor{}, "")
 }

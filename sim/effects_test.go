@@ -36,17 +36,15 @@ func (l *shotLedger) check(t failer, w *World, v *View) {
 	var begun, fired []uint32
 	for _, e := range v.Effects {
 		l.counts[e.Kind]++
+		want(t, "its unit is known", e.Unit == 0 || v.Unit(e.Unit) != nil || unitAmong(v.dead, e.Unit) != nil, true)
 		switch e.Kind {
 		case Muzzle:
 			l.flying[e.Shot], begun = true, append(begun, e.Shot)
 		case Beam, Impact, Fade:
 			want(t, "it was flying at its "+e.Kind.String(), l.flying[e.Shot], true)
-		}
-	}
-	for _, e := range v.Effects {
-		if e.Kind == Impact || e.Kind == Fade {
-			want(t, "it ends once", l.flying[e.Shot], true)
-			delete(l.flying, e.Shot)
+			if e.Kind != Beam {
+				delete(l.flying, e.Shot)
+			}
 		}
 	}
 	for _, e := range w.Events() {

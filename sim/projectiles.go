@@ -114,9 +114,12 @@ func (w *World) tellShooter(emitter *projectile) {
 // shine does a tick's part of a beam's work. Its row stays at the muzzle, and its velocity is its whole length.
 func (w *World) shine(beam *projectile, def *defs.Weapon) {
 	tip := *beam
+	if w.effects.kept {
+		w.showBeam(beam, def)
+	}
 	w.advance(&tip, def, beam.Vel)
 	if w.effects.kept {
-		w.showBeam(beam, def, tip.Pos)
+		w.effects.endBeam(tip.Pos)
 	}
 	if _, lit := w.find(beam.Shooter); !lit || w.global.Tick+1 >= beam.Expires {
 		beam.Stage = spent

@@ -37,6 +37,7 @@ func (w *World) whyNoMore(side uint8, k *kind) string {
 // spawn adds a finished unit. The caller has asked whyNoRoom.
 func (w *World) spawn(k *kind, side uint8, at fixed.Vec2, heading fixed.Angle) actor {
 	u := w.create(k, side, at, heading, 0)
+	u.Cloaked = w.rules.SpawnsCloaked && u.CloakOn && k.CanCloak
 	w.commission(u)
 	return u
 }

@@ -15,8 +15,11 @@ func (w *World) judgeMatch() {
 		return
 	}
 	var standing sideSet
+	if w.rules.DefeatWaits {
+		standing = w.bereaved
+	}
 	for i := range w.units {
-		if u := w.actor(i); u.Fate == alive && (u.kind.Commander || w.setup.Victory == LastStanding) {
+		if u := w.actor(i); u.Fate == alive && w.keepsInPlay(u) {
 			standing |= 1 << u.Side
 		}
 	}
@@ -41,6 +44,9 @@ func (w *World) judgeMatch() {
 		w.endMatch(int8(bits.Len16(left) - 1))
 	}
 }
+
+// keepsInPlay reports whether a unit is one of those without which its side is defeated.
+func (w *World) keepsInPlay(u actor) bool { return u.kind.Commander || w.setup.Victory == LastStanding }
 
 // orderEnd ends the match, whatever its victory condition. It defeats no side, so no unit is destroyed.
 func (w *World) orderEnd(winner int8) string {

@@ -78,12 +78,15 @@ func (p *unitParts) copyOf(u UnitView) UnitView {
 }
 
 // Unit returns the unit of the view that has an id, or nil.
-func (v *View) Unit(id uint32) *UnitView {
-	i := sort.Search(len(v.Units), func(i int) bool { return v.Units[i].ID >= id })
-	if i == len(v.Units) || v.Units[i].ID != id {
+func (v *View) Unit(id uint32) *UnitView { return unitAmong(v.Units, id) }
+
+// unitAmong looks for a unit in a list that is in id order.
+func unitAmong(units []UnitView, id uint32) *UnitView {
+	i := sort.Search(len(units), func(i int) bool { return units[i].ID >= id })
+	if i == len(units) || units[i].ID != id {
 		return nil
 	}
-	return &v.Units[i]
+	return &units[i]
 }
 
 // SideView is a side as another knows it.
@@ -101,13 +104,15 @@ type UnitView struct {
 	Pos     fixed.Vec3
 	Heading fixed.Angle
 	Pitch   fixed.Angle
-	Health  int32
+	Health  int32     // at least 0
 	Built   fixed.Num // from 0 for a new frame to 1 for a finished unit
 	Carrier uint32    // 0 unless it is aboard a unit of the view
 	Job     uint32    // the unit of the view that it builds or repairs, or 0
 	Side    uint8
 
 	Airborne, Active, Stunned, Cloaked bool
+
+	Stowed bool // inside its Carrier, where no enemy sees it; all its pieces are Hidden
 
 	Pieces []PieceView // one for each of Type.Model.Pieces
 

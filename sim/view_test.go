@@ -176,6 +176,33 @@ func TestWhatAViewHolds(t *testing.T) {
 	want(t, "explored but out of sight", v.Explored.Has(xz(720, 300)) && !v.Sight.Has(xz(720, 300)), true)
 }
 
+func TestAnEnemySeesNoStowedCargoAndNoNewMine(t *testing.T) {
+	a := newArena(t, plan{})
+	truck, cargo, slung := a.put("dray", 0, 300, 300), a.put("mason", 0, 300, 340), a.put("mason", 0, 340, 300)
+	mine := a.put("thorn", 0, 400, 300)
+	a.dummy("mason", 1, 300, 450)
+	a.embark(a.get(truck), a.get(cargo), -1)
+	a.embark(a.get(truck), a.get(slung), 0)
+	for range 2 * TicksPerSecond {
+		a.step()
+		want(t, "the mine", a.viewOf(1).Unit(mine), nil)
+	}
+	own := a.viewOf(0).Unit(cargo)
+	want(t, "the owner's cargo", own.Stowed && own.Pieces[0].Hidden, true)
+	want(t, "stowed cargo", a.viewOf(1).Unit(cargo), nil)
+	want(t, "cargo on a piece", a.viewOf(1).Unit(slung).Carrier, truck)
+}
+
+func TestAnEffectNamesNoUnitThatHasLeftTheView(t *testing.T) {
+	a := newArena(t, plan{})
+	tank := a.put("jackal", 0, 500, 500)
+	a.dummy("bison", 1, 500, 380)
+	a.awaitEffect(Muzzle)
+	want(t, "the shooter", a.effectsOf(1, Muzzle)[0].Unit, tank)
+	a.get(tank).Seen = 0
+	want(t, "the shooter, once it is lost", a.effectsOf(1, Muzzle)[0].Unit, 0)
+}
+
 func TestPiecesAreWhereShotsStart(t *testing.T) {
 	a := zoo(t)
 	for stream := randomStream(7, 150); len(stream) > 0; {

@@ -14,7 +14,13 @@ import (
 type teamSet uint16
 
 // witnesses returns the teams that see a unit.
-func (w *World) witnesses(u actor) teamSet { return teamSet(u.Seen) | 1<<w.team(u.Side) }
+func (w *World) witnesses(u actor) teamSet {
+	own := teamSet(1) << w.team(u.Side)
+	if u.Carrier != 0 && w.stowed(u) {
+		return own
+	}
+	return own | teamSet(u.Seen)
+}
 
 // onlooker is who a view is for.
 type onlooker struct {
@@ -27,8 +33,8 @@ type onlooker struct {
 // View fills v with what a side, or [Everything], may know now. A side that the match lacks knows nothing.
 // It changes no result, and allocates only while v grows.
 //
-// An enemy is in the view when [World.Sees] says so, and a team looks for enemies about twice a second.
-// So one may come or go up to 16 ticks after it has crossed the edge of v.Sight.
+// An enemy is in the view when [World.Sees] says so, unless it is stowed. A team looks for enemies about twice
+// a second, so one may come or go up to 16 ticks after it has crossed the edge of v.Sight.
 func (w *World) View(v *View, side int) {
 	o := onlooker{w: w, view: v}
 	for other := range uint8(len(w.sides)) {
@@ -139,6 +145,10 @@ func (w *World) viewUnit(known *UnitView, u actor, parts *unitParts) {
 	parts.pieces = slices.Grow(parts.pieces, n)[:len(parts.pieces)+n]
 	known.Pieces = last(parts.pieces, n)
 	w.poseAll(u, known.Pieces)
+	known.Stowed = u.Carrier != 0 && w.stowed(u)
+	for i := 0; known.Stowed && i < n; i++ {
+		known.Pieces[i].Hidden = true
+	}
 }
 
 // viewOrders fills in what only a unit's own team knows of it.
@@ -210,7 +220,7 @@ func (o *onlooker) viewEffects() {
 	v.resetEffects(len(log.dead))
 	for i := range log.list {
 		e, seen := log.list[i].Effect, log.list[i].witnesses&o.teams != 0
-		if !seen {
+		if !seen || !o.holds(e.Unit) {
 			e.Unit = 0
 		}
 		switch {
@@ -223,6 +233,11 @@ func (o *onlooker) viewEffects() {
 			v.addEffect(e)
 		}
 	}
+}
+
+// holds reports whether a unit is in the view, or has its Death in this tick.
+func (o *onlooker) holds(id uint32) bool {
+	return o.view.Unit(id) != nil || unitAmong(o.w.effects.dead, id) != nil
 }
 
 // clipBeam cuts off the ends of a beam that are out of sight, and reports whether any of it is left.

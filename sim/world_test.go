@@ -147,6 +147,19 @@ func TestVictory(t *testing.T) {
 	}
 }
 
+func TestARefereeCanAnswerALossOnAnyTick(t *testing.T) {
+	for tick := range TicksPerSecond {
+		a := newArena(t, plan{setup: Setup{Victory: LastCommander, Sides: []Side{{Team: 0}, {Team: 1}}}})
+		commander := a.put("marshal", 0, 200, 200)
+		a.put("marshal", 1, 1800, 1800)
+		a.run(tick)
+		a.step(on(order.Remove, commander, 0))
+		a.step(order.Order{Kind: order.Spawn, Name: "marshal", SpawnAt: xz(200, 200)})
+		a.run(TicksPerSecond)
+		want(t, "endings", a.count(Ended), 0)
+	}
+}
+
 func TestABadSetupIsRefused(t *testing.T) {
 	game, _ := sharedGame()
 	one := []Side{{}}

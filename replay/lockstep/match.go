@@ -116,6 +116,8 @@ func (m *match) loop() {
 	defer func() {
 		if cause := recover(); cause != nil {
 			m.fail(fmt.Errorf("%v\n%s", cause, debug.Stack()))
+		} else if !m.done { // as when a referee in a test calls t.Fatal
+			m.fail(fmt.Errorf("its goroutine was made to exit\n%s", debug.Stack()))
 		}
 	}()
 	m.check(m.open())

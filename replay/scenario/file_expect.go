@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/sim"
 	"github.com/kbot-replay/kbot-replay/sim/state"
@@ -164,6 +165,11 @@ func (f *file) readField(m mapping) condition {
 	path, err := schema.ParsePath(text)
 	if err == nil && path.Field == "" {
 		err = fmt.Errorf("%s is a row; name one of its fields", path)
+	}
+	if id := path.ID.Root(); err == nil && path.Table == "world" && id != 0 {
+		err = fmt.Errorf("there is no world[%d]; the only row is world[0]", id)
+	} else if err == nil && path.Table == "side" && int(id) >= len(f.Setup.Sides) {
+		err = fmt.Errorf("there is no side[%d]; the match has %s", id, words.Count(len(f.Setup.Sides), "side"))
 	}
 	if err != nil {
 		v.fail("%v", err)

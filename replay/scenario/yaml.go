@@ -267,6 +267,14 @@ func (m mapping) addKeys(source value, known []string, depth int) {
 }
 
 func suggestKey(name string, known []string) string {
+	switch {
+	case name == "then" && slices.Contains(known, "do"):
+		return `; did you mean "do"?`
+	case name == "any" && slices.Contains(known, "all"):
+		return "; write a trigger for each condition"
+	case name == "tick" && slices.Contains(known, "all"):
+		return `; for a time, write {field: 'world[0].tick', min: N}`
+	}
 	return cmp.Or(words.Suggest(name, known), "; its keys are "+strings.Join(known, ", "))
 }
 

@@ -38,6 +38,8 @@ type Ruleset struct {
 	// The world.
 	FeaturesRegrow bool // the keys reproduce and reproducearea are read
 	TeamsExplore   bool // each team has a record of the ground that it has seen
+	SpawnsCloaked  bool // a unit that starts cloaked and appears finished has its first second of cloak free
+	DefeatWaits    bool // no side is defeated on the tick of its loss, so that a referee can answer that
 	RecoilSight    bool // terrain blocks sight and radar unless the match says otherwise, and units have Eyes
 
 	// The state.
@@ -111,6 +113,8 @@ func RulesetOf(revision int, dialect cob.Profile) Ruleset {
 
 		FeaturesRegrow: since(3) && !spring,
 		TeamsExplore:   since(3),
+		SpawnsCloaked:  since(3),
+		DefeatWaits:    since(3),
 		RecoilSight:    since(3) && spring,
 
 		NeglectIsShared:  !since(3),

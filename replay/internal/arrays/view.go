@@ -81,6 +81,7 @@ func (m *message) units(units []sim.UnitView, listed *listedParts) object {
 	t.flags("active", func(u *sim.UnitView) bool { return u.Active })
 	t.flags("stunned", func(u *sim.UnitView) bool { return u.Stunned })
 	t.flags("cloaked", func(u *sim.UnitView) bool { return u.Cloaked })
+	t.flags("stowed", func(u *sim.UnitView) bool { return u.Stowed })
 	t.ints("moveMode", func(u *sim.UnitView) int { return int(u.MoveMode) })
 	t.ints("fireMode", func(u *sim.UnitView) int { return int(u.FireMode) })
 	t.ints("rounds", func(u *sim.UnitView) int { return int(u.Rounds) })

@@ -19,6 +19,7 @@ function play(match) {
   const panel = new Panel(match, painter, controls);
   let before = controls.view;
   let arrived = 0;
+  let mostAhead = 1; // ticks that the picture may run on from the view before
 
   match.onTick((view) => {
     before = controls.view;
@@ -29,12 +30,15 @@ function play(match) {
   match.onDesync((desync) => reportDesync(match, desync));
   match.ended.then((outcome) => {
     reportEnd(match, outcome);
-    if (outcome.result) controls.update(match.view(-1)); // the fog lifts
+    if (!outcome.result) return;
+    const last = match.view(-1); // the fog lifts, and the last effects play out
+    controls.update({ ...last, shots: { ...last.shots, length: 0 } });
+    mostAhead = Number.POSITIVE_INFINITY;
   });
 
   // The picture is up to a tick behind, so that there are two views to blend.
   const draw = () => {
-    const share = Math.min((performance.now() - arrived) / tickMilliseconds, 1);
+    const share = Math.min((performance.now() - arrived) / tickMilliseconds, mostAhead);
     const view = interpolate(before, controls.view, share);
     camera.update(view);
     controls.draw(view, painter.draw(view, camera, { tick: before.tick + share, selected: controls.selected }));

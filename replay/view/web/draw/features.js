@@ -31,6 +31,8 @@ export function drawFeatures(scene) {
     const at = { left: projection.left(features.x[row]), top: projection.top(features.z[row]) };
     const id = features.id[row];
     const variant = Math.floor(variants * scatter(id, 0));
+    const isSunk = scene.terrain.heightAt(features.x[row], features.z[row]) < game.map.seaLevel;
+    context.globalAlpha = isSunk ? 0.4 : 1;
     if (features.remains[row] >= 0 && radius * zoom > 3) {
       drawWreck(scene, features.remains[row], variant, at);
       continue;
@@ -53,6 +55,7 @@ export function drawFeatures(scene) {
       drawPlume(scene, id, at, radius * zoom, features.burning[row] === 1);
     }
   }
+  context.globalAlpha = 1;
 }
 
 /**

@@ -59,7 +59,10 @@ export function drawShots(scene, fired) {
     const age = Math.max(tick - (fired.get(shots.id[row]) ?? Number.NEGATIVE_INFINITY), 0.3);
     const tail = (/** @type {number} */ ticks) => along(at, back, Math.min(ticks, age));
     const width = Math.max(calibreOf(weapon) * zoom, 1);
-    if (scene.isCrowded && weapon.flight !== "propelled") {
+    if (y < game.map.seaLevel) {
+      streak(context, steam, at, tail(8), 1.5 * width, 0.2);
+      streak(context, smoke, at, along(at, back, (4 * width) / speed), width, 0.6);
+    } else if (scene.isCrowded && weapon.flight !== "propelled") {
       streak(context, weapon.laser ? rayOf(weapon) : scene.palette.shot, at, tail(1), width, 1);
     } else if (weapon.laser) {
       streak(context, rayOf(weapon), at, tail(1.5), 2.4 * width, 0.5);

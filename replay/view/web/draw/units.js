@@ -28,7 +28,7 @@ export function unitsOnScreen({ view: { units }, projection, models }) {
   for (let row = 0; row < units.length; row++) {
     const { reach, height } = models[units.type[row]];
     const margin = (2 * reach + height / 2 + 60 * units.airborne[row]) * projection.zoom;
-    if (projection.shows({ x: units.x[row], z: units.z[row] }, margin)) {
+    if (!units.stowed[row] && projection.shows({ x: units.x[row], z: units.z[row] }, margin)) {
       rows.push(row);
     }
   }

@@ -140,6 +140,7 @@ export interface Units extends Places {
   type: Int32Array;
   side: Int32Array;
   heading: Float32Array;
+  /** At least 0. */
   health: Int32Array;
   /** From 0 for a new frame to 1 for a finished unit. */
   built: Float32Array;
@@ -151,6 +152,8 @@ export interface Units extends Places {
   active: Int32Array;
   stunned: Int32Array;
   cloaked: Int32Array;
+  /** Inside its carrier, where no enemy sees it. All its pieces are hidden. */
+  stowed: Int32Array;
   /** 0 to hold, 1 to manoeuvre, 2 to roam. This and the next two are 0 for an enemy. */
   moveMode: Int32Array;
   /** 0 to hold fire, 1 to return it, 2 to fire at will. */
@@ -235,7 +238,7 @@ export interface Effects extends Places {
   toX: Float32Array;
   toY: Float32Array;
   toZ: Float32Array;
-  /** The id of the unit that fires, is struck, dies or runs the script; 0 if there is none or it is unseen. */
+  /** The id of the unit that fires, is struck, dies or runs the script. It is in units or dead, or else 0. */
   unit: Uint32Array;
   /** The id of the shot, or 0. */
   shot: Uint32Array;
