@@ -128,7 +128,7 @@ func TestJavaScriptReadsAndInterpolatesAsGoDoes(t *testing.T) {
 	for tile, lit := range got.Fog.Sight {
 		column, row := int32(tile)%got.Fog.Columns, int32(tile)/got.Fog.Columns
 		at := fixed.Vec2{X: fixed.FromInt(column * got.Fog.TileSize), Z: fixed.FromInt(row * got.Fog.TileSize)}
-		check("fog", lit == flag(v.Sight.Has(at)))
+		check("fog", (lit == 1) == v.Sight.Has(at))
 	}
 	check("fog", slices.Contains(got.Fog.Sight, 0) && slices.Contains(got.Fog.Sight, 1))
 }

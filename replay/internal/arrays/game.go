@@ -79,10 +79,8 @@ func featureType(f *defs.Feature) object {
 }
 
 func (m *message) ground(g *defs.Map) object {
-	layer := func(cells []uint8) array { // a map may leave a layer out
-		a, room := m.add("Uint8Array", len(g.Heights), 1)
-		copy(room, cells)
-		return a
+	layer := func(cells []uint8) object { // a map may leave a layer out
+		return addArray(m, slices.Concat(cells, make([]uint8, len(g.Heights)-len(cells))))
 	}
 	return object{
 		"columns": g.Width, "rows": g.Height, "cellSize": defs.CellSize, "seaLevel": g.SeaLevel,

@@ -16,6 +16,7 @@ import (
 func exportWorld(w *sim.World) {
 	var view sim.View
 	var encoded []byte
+	passed := toBytes(nil) // is reused, as a new array for each view would cost as much as the view
 	export("game", func([]js.Value) (any, error) { return toBytes(arrays.AppendGame(nil, w)), nil })
 	export("view", func(args []js.Value) (any, error) {
 		side, err := wholeNumber("side", args[0], sim.Everything, int64(w.Sides()-1))
@@ -24,7 +25,11 @@ func exportWorld(w *sim.World) {
 		}
 		w.View(&view, int(side))
 		encoded = arrays.AppendView(encoded[:0], &view)
-		return toBytes(encoded), nil
+		if passed.Length() < len(encoded) {
+			passed = js.Global().Get("Uint8Array").New(cap(encoded))
+		}
+		js.CopyBytesToJS(passed, encoded)
+		return passed.Call("subarray", 0, len(encoded)), nil
 	})
 	export("groundHeight", func(args []js.Value) (any, error) {
 		at, _ := nearestPlace(w.Map(), args[0].Float(), args[1].Float())

@@ -54,7 +54,7 @@ const hasScene = (tickView) => tickView?.sides.some((side) => side.scene);
  * @param {Address} address
  */
 export function isPlain({ camera, fog }) {
-  const [crowd, farZoom] = [3000, 0.25];
+  const [crowd, farZoom] = [3000, 0.5];
   const isCrowded = state.tickView?.sides.some((side) => (side.spots?.length ?? 0) > crowd) ?? false;
   return isCrowded && fog === "" && camera !== null && camera.zoom < farZoom;
 }

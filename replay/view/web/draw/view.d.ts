@@ -264,7 +264,7 @@ export interface Fog {
 /** Reads what Go's arrays.AppendGame writes. */
 export function readGame(bytes: Uint8Array): Game;
 
-/** Reads what Go's arrays.AppendView writes. The view's arrays share the bytes, which must start at a multiple of 4. */
+/** Reads what Go's arrays.AppendView writes. The bytes must start at a multiple of 4, and may be reused. */
 export function readView(bytes: Uint8Array): View;
 
 /** Returns the view `to`, with what moves put where it was a share of the way from `from`. */

@@ -4,18 +4,53 @@
 
 const typedArrays = { Uint8Array, Int32Array, Uint32Array, Float32Array };
 
+/** @typedef {keyof typeof typedArrays} Class */
+
 /**
- * Reads a message of Go's package arrays.
+ * Reads a message of Go's package arrays, and keeps none of its bytes.
  * @param {Uint8Array} bytes
  */
 function read(bytes) {
   const end = bytes.length - 4;
   const length = new DataView(bytes.buffer, bytes.byteOffset).getUint32(end, true);
+  const buffer = /** @type {ArrayBuffer} */ (bytes.buffer);
   return JSON.parse(new TextDecoder().decode(bytes.subarray(end - length, end)), (_, value) => {
-    const TypedArray = value && typedArrays[/** @type {keyof typeof typedArrays} */ (value.typedArray)];
-    const buffer = /** @type {ArrayBuffer} */ (bytes.buffer);
-    return TypedArray ? new TypedArray(buffer, bytes.byteOffset + value.at, value.length) : value;
+    if (value?.rowsOf) {
+      const { rowsOf, at, ...rest } = value;
+      return { ...rest, ...columnsOf(new DataView(buffer, bytes.byteOffset + at), value.length, rowsOf) };
+    }
+    if (value?.typedArray) {
+      const TypedArray = typedArrays[/** @type {Class} */ (value.typedArray)];
+      return new TypedArray(buffer, bytes.byteOffset + value.at, value.length).slice();
+    }
+    return value;
   });
+}
+
+/**
+ * Turns some rows into an array for each field.
+ * @param {DataView<ArrayBuffer>} rows
+ * @param {number} length
+ * @param {{name: string, class: Class, width: number}[]} fields each has so many numbers of 4 bytes
+ */
+function columnsOf(rows, length, fields) {
+  const stride = fields.reduce((sum, { width }) => sum + width, 0);
+  const from = new Int32Array(rows.buffer, rows.byteOffset, length * stride);
+  const to = new Int32Array(from.length);
+  /** @type {Record<string, ArrayBufferView>} */
+  const columns = {};
+  let offset = 0;
+  for (const field of fields) {
+    const { width } = field;
+    for (let row = 0, i = offset * length; row < length; row++) {
+      for (let j = 0; j < width; j++) {
+        to[i++] = from[row * stride + offset + j];
+      }
+    }
+    columns[field.name] = new typedArrays[field.class](to.buffer, 4 * offset * length, width * length);
+    offset += width;
+  }
+  return columns;
 }
 
 export const readGame = read;
