@@ -54,10 +54,16 @@ type ClientOptions struct {
 }
 
 // Place is a client's part in a match.
-type Place = follow.Place
+type Place struct {
+	Side       int `json:"side"` // -1 for a spectator
+	InputDelay int `json:"inputDelay"`
+}
 
 // Summary is what a client has done.
-type Summary = follow.Summary
+type Summary struct {
+	Place
+	follow.Outcome
+}
 
 // Client runs its own world in step with a host's. It steps only on the host's
 // frames, which are complete, so it never passes a tick whose orders may still
@@ -81,7 +87,10 @@ func NewClient(url string, options ClientOptions) *Client {
 		Dial: socket.Dialer(options.TLS), Token: options.Token, Name: options.Name, Scenario: options.Scenario,
 		Seat: options.Seat, Spectate: options.Spectate, Ticks: options.Ticks,
 		Record: options.Record, Capture: options.Capture, Pokes: options.Pokes,
-		Play: options.Play, OnError: options.OnError, OnDesync: c.handleDesync,
+		OnError: options.OnError, OnDesync: c.handleDesync,
+	}
+	if play := options.Play; play != nil {
+		shared.Play = func(w *sim.World, place follow.Place) []order.Order { return play(w, Place(place)) }
 	}
 	if options.EvidenceDir != "" {
 		shared.Evidence = &c.evidence
@@ -105,7 +114,11 @@ func (c *Client) handleDesync(ctx context.Context, found *follow.Desync) (resync
 // whatever the error. A client runs only once.
 func (c *Client) Run(ctx context.Context) (*Summary, error) {
 	defer c.evidence.discard()
-	summary, err := c.follower.Run(ctx)
+	var summary *Summary
+	followed, err := c.follower.Run(ctx)
+	if followed != nil {
+		summary = &Summary{Place(followed.Place), followed.Outcome}
+	}
 	found, isDesync := errors.AsType[*follow.Desync](err)
 	if !isDesync {
 		return summary, err

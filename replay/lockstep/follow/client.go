@@ -60,6 +60,11 @@ type Place struct {
 // Summary is what a client has done.
 type Summary struct {
 	Place
+	Outcome
+}
+
+// Outcome is what a client has run, and how that compares with the host's match.
+type Outcome struct {
 	First      uint32       `json:"first"` // the tick at which it joined
 	Last       uint32       `json:"last"`
 	Ticks      uint32       `json:"ticks"`       // that it ran and compared with the host's
