@@ -100,7 +100,7 @@ func TestTheProgramOfTheGuide(t *testing.T) {
 	s := must(scenario.Scene("capture-the-flag", scenario.Options{}))
 	s.Ticks = 1500
 	dir := t.TempDir()
-	host := must(lockstep.NewHost(s, lockstep.HostOptions{Dir: dir, Rate: 10}))
+	host := must(lockstep.NewHost(s, lockstep.HostOptions{Dir: dir, Rate: 5}))
 	rush := exec.CommandContext(t.Context(), "node", filepath.Join(project, "rush.mjs"), wiretest.Serve(t, host))
 	rush.Dir = dir
 	output, err := rush.CombinedOutput()

@@ -105,12 +105,9 @@ func TestThePagePlaysANativeClient(t *testing.T) {
 	g.clickAt(1000, 1120, chromedp.ButtonLeft)
 	g.Press("a")
 	g.See("#selection", "4 selected")
-	g.clickAt(900, 900, chromedp.ButtonRight)
-	g.Until("the blip to be attacked", func() (string, bool) {
-		g.clickAt(1380, 1200, chromedp.ButtonRight)
-		found := g.Text("#notices")
-		return found, strings.Contains(found, "Victory!")
-	})
+	g.clickAt(1100, 850, chromedp.ButtonRight)
+	g.clickAt(1380, 1200, chromedp.ButtonRight) // the blip
+	g.See("#notices", "Victory!")
 	if err := native.Wait(); err != nil {
 		t.Errorf("join: %v", err)
 	}
@@ -128,5 +125,5 @@ func TestThePageReportsADesync(t *testing.T) {
 	own := g.awaitFile("desync-40-page.rep")
 	g.Click("#notices a:last-child")
 	g.want("diff "+g.awaitFile("desync-40-host.rep")+" "+own, 1, "Diverged at tick 40", "unit[3]", "health", "77")
-	g.See("#clock", "0:03")
+	g.Wait(`document.getElementById("clock").textContent >= "0:03"`) // the match goes on
 }

@@ -137,7 +137,7 @@ func TestACrowdHasASceneOnlyFromNearBy(t *testing.T) {
 	const hasScene = `import("./store.js").then(({state}) => state.tickView.sides[0].scene !== undefined)`
 	s := must(scenario.Scene("idle", scenario.Options{Units: 3100}))(t)
 	s.Ticks = 2
-	p := open(t, serve(t, view.Options{}, record(t, s, replay.EvidenceHash)).url+"#camera=1000,1000,0.2")
+	p := open(t, serve(t, view.Options{}, record(t, s, replay.EvidenceHash)).url+"#camera=1000,1000,0.4")
 	p.jump(1)
 	p.seeColours("side-0")
 	if evaluate[bool](p, hasScene) {
