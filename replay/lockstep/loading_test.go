@@ -94,8 +94,9 @@ func TestAPlayerThatNeverLoadsTimesOut(t *testing.T) {
 
 func TestALonePlayerThatNeverLoadsEndsItsMatch(t *testing.T) {
 	t.Parallel()
-	h := host(t, duel(0), HostOptions{LoadTimeout: time.Millisecond}, impatient)
+	h := host(t, duel(0), HostOptions{}, impatient)
 	late, _ := h.join(wire.Join{Loads: true})
+	h.inMatch(func(m *match) { m.seats[0].readyBy = time.Now() }) // a short timeout could overtake the join's answer
 	wiretest.Until(t, "the match has gone", func() bool { return len(h.matches()) == 0 })
 	for m, err := late.Next(); err == nil; m, err = late.Next() {
 		if m.Type == wire.TypeError && m.Error.Code == wire.Behind {
