@@ -8,4 +8,6 @@
 //
 // No script can crash or hang the VM. One that goes wrong is reported as a
 // [Fault], in the same way on every machine.
+//
+// A [Tracer] watches threads run, and [DebugInfo] puts what it sees in the words of the source.
 package cob

@@ -14,6 +14,9 @@ const pushSize = 2
 //nolint:gocognit,funlen // one case to an instruction
 func (vm *VM) execute(p *Program, m *Memory) int32 {
 	t, code, cells := &vm.thread, p.code, &vm.cells
+	if vm.Tracer != nil {
+		code = vm.beginTrace(p, m)
+	}
 	next, sp := t.PC, int(t.Depth)
 	floor := int(t.Base) + int(t.Locals) // the first operand
 	vm.steps = max(vm.steps, threadSteps)
@@ -24,6 +27,7 @@ func (vm *VM) execute(p *Program, m *Memory) int32 {
 		if vm.steps < 0 || sp > maxCells {
 			return vm.exhausted(m, pc)
 		}
+	dispatch:
 		if in.do == doPush { // it is very common, and needs none of what follows
 			cells[uint8(sp)] = in.arg
 			sp++
@@ -111,7 +115,7 @@ func (vm *VM) execute(p *Program, m *Memory) int32 {
 		case doNot:
 			cells[a] = flag(cells[a] == 0)
 		case doRand:
-			cells[a] += vm.RNG.Draw(cells[b] - cells[a] + 1)
+			cells[a] = vm.draw(cells[a], cells[b])
 
 		case doGetValue:
 			cells[a] = vm.get(m, cells[a], 0, 0, 0, 0)
@@ -215,7 +219,7 @@ func (vm *VM) execute(p *Program, m *Memory) int32 {
 		case doSignal:
 			vm.signal(m, uint32(cells[a]))
 			if t.Mask&uint32(cells[a]) != 0 {
-				vm.kill(m, t)
+				vm.killBySignal(m, t, uint32(cells[a]))
 				return 0
 			}
 			continue
@@ -223,6 +227,10 @@ func (vm *VM) execute(p *Program, m *Memory) int32 {
 			t.Mask = uint32(cells[a])
 			continue
 
+		case doTrap:
+			vm.trap(pc, sp)
+			in = &p.code[pc]
+			goto dispatch
 		case doNothing:
 			continue
 		case doSound:

@@ -50,6 +50,9 @@ const (
 	Runaway // the pass ran out of steps
 )
 
+// EndsThread reports whether f is one of the last three.
+func (f Fault) EndsThread() bool { return f >= BadInstruction }
+
 // String describes f in a few words.
 func (f Fault) String() string {
 	if f < DivideByZero || f > Runaway {

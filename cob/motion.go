@@ -194,7 +194,7 @@ func (vm *VM) explode(p *Program, m *Memory, index, flags int32) {
 	if p.profile != Spring {
 		piece.Hidden = true
 		for _, bound := range [...]int32{3000, 3000, 3000, 40, 10, 40} {
-			vm.RNG.Draw(bound)
+			vm.draw(0, bound-1)
 		}
 	}
 }

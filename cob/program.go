@@ -87,6 +87,20 @@ func (p *Program) Script(name string) int {
 	return slices.IndexFunc(p.file.Scripts, func(s Script) bool { return s.Name == name })
 }
 
+// Scripts returns the scripts. The caller must not change them.
+func (p *Program) Scripts() []Script { return p.file.Scripts }
+
+// ScriptAt returns the index of the script that holds an instruction, or -1.
+func (p *Program) ScriptAt(pc int32) int {
+	nearest, index := 0, -1
+	for i, s := range p.file.Scripts {
+		if nearest <= s.Entry && s.Entry <= int(pc) {
+			nearest, index = s.Entry, i
+		}
+	}
+	return index
+}
+
 // StaticRows returns how many [Static] rows a unit needs.
 func (p *Program) StaticRows() int { return (p.file.Statics + staticCells - 1) / staticCells }
 
@@ -97,11 +111,8 @@ func (p *Program) Locate(pc int32) (script, instruction string) {
 	if pc < 0 || int(pc) >= len(p.code) {
 		return "", ""
 	}
-	nearest := 0
-	for _, s := range p.file.Scripts {
-		if nearest <= s.Entry && s.Entry <= int(pc) {
-			nearest, script = s.Entry, printable(s.Name)
-		}
+	if i := p.ScriptAt(pc); i >= 0 {
+		script = printable(p.file.Scripts[i].Name)
 	}
 	if int(pc) == len(p.file.Code) {
 		return script, "end of code"
@@ -184,6 +195,7 @@ const (
 	doZero                  // push 0 and report a fault
 	doAbort                 // end the thread and report a fault
 	doEnd                   // return 0
+	doTrap                  // tell the Tracer, and then run the program's own instruction
 	doMove
 	doTurn
 	doSpin

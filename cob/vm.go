@@ -28,6 +28,8 @@ type VM struct {
 	Emitter Emitter
 	// LuaPorts gives each thread Spring's ports LUA0 to LUA9, which then do not reach the Host.
 	LuaPorts bool
+	// Tracer may be nil. It changes no result.
+	Tracer Tracer
 
 	// thread and cells are the running thread, whose rows are stale or absent.
 	// Cells are indexed by a uint8, which spares the bounds checks.
@@ -40,6 +42,8 @@ type VM struct {
 	threads []Thread
 	stacks  []Stack
 	motions []Motion
+
+	tracing tracing
 }
 
 // Start makes a thread for a script, to run in the next pass. If listener is
@@ -51,11 +55,17 @@ func (vm *VM) Start(p *Program, m *Memory, script int, listener uint8, args [4]i
 	}
 	at, slot := m.freeSlot(noSlot)
 	if slot >= p.slots {
+		if vm.Tracer != nil {
+			vm.traceNoSlot(p, m, script, listener, args)
+		}
 		return false
 	}
 	m.Threads = open(m.Threads, at, &vm.threads)
 	p.begin(&m.Threads[at], m.Owner, slot, script, &args)
 	m.Threads[at].Listener = listener
+	if vm.Tracer != nil {
+		vm.traceStart(Started, p, m, m.Threads[at])
+	}
 	return true
 }
 
@@ -97,11 +107,17 @@ func (vm *VM) Query(p *Program, m *Memory, script int, args [4]int32) (locals [4
 	}
 	_, slot := m.freeSlot(noSlot)
 	if slot >= p.slots {
+		if vm.Tracer != nil {
+			vm.traceNoSlot(p, m, script, 0, args)
+		}
 		return args, 0
 	}
 	vm.steps, vm.reports = passSteps, passReports
 	t := &vm.thread
 	p.begin(t, m.Owner, slot, script, &args)
+	if vm.Tracer != nil {
+		vm.traceStart(Asked, p, m, *t)
+	}
 	vm.loadCells(m, t)
 	result = vm.execute(p, m)
 	for t.Base > 0 && vm.leave(p) {
@@ -154,6 +170,9 @@ func (vm *VM) spawn(p *Program, m *Memory, entry, pc int32, args []int32) uint8 
 	t := &m.Threads[at]
 	*t = Thread{Owner: m.Owner, Slot: slot, PC: entry, Mask: vm.thread.Mask, Locals: uint8(len(args))}
 	vm.storeCells(m, t, args)
+	if vm.Tracer != nil {
+		vm.trace(Event{Kind: Started, Thread: t, PC: entry, By: vm.running(), Values: args})
+	}
 	return uint8(slot)
 }
 
@@ -161,11 +180,22 @@ func (vm *VM) spawn(p *Program, m *Memory, entry, pc int32, args []int32) uint8 
 func (vm *VM) signal(m *Memory, bits uint32) {
 	for i := 0; i < len(m.Threads); {
 		if t := &m.Threads[i]; t.Mask&bits != 0 && t.Slot != vm.thread.Slot {
-			vm.kill(m, t)
+			vm.killBySignal(m, t, bits)
 		} else {
 			i++
 		}
 	}
+}
+
+func (vm *VM) killBySignal(m *Memory, t *Thread, bits uint32) {
+	if vm.Tracer != nil {
+		pc := t.PC
+		if t == &vm.thread {
+			pc = vm.tracing.pc
+		}
+		vm.trace(Event{Kind: Killed, Thread: t, PC: pc, By: vm.running(), Value: int32(bits)})
+	}
+	vm.kill(m, t)
 }
 
 // kill ends t without a result.
@@ -179,6 +209,9 @@ func (vm *VM) kill(m *Memory, t *Thread) {
 
 // finish ends the running thread with a result.
 func (vm *VM) finish(m *Memory, result int32) {
+	if vm.Tracer != nil {
+		vm.trace(Event{Kind: Returns, PC: vm.tracing.pc, Value: result})
+	}
 	m.endThread(vm.thread.Slot)
 	if vm.thread.Listener != 0 {
 		vm.Host.Returned(vm.thread.Listener, result)
@@ -187,12 +220,18 @@ func (vm *VM) finish(m *Memory, result int32) {
 
 // abort ends the running thread with a fault.
 func (vm *VM) abort(m *Memory, f Fault, pc int32) {
+	if vm.Tracer != nil {
+		vm.trace(Event{Kind: Fails, PC: pc, Fault: f})
+	}
 	vm.Host.Fault(f, pc)
 	vm.kill(m, &vm.thread)
 }
 
 // report tells the host of a fault that the thread survives.
 func (vm *VM) report(f Fault, pc int32) {
+	if vm.Tracer != nil {
+		vm.trace(Event{Kind: Fails, PC: pc, Fault: f})
+	}
 	if vm.reports > 0 {
 		vm.reports--
 		vm.Host.Fault(f, pc)
@@ -233,6 +272,20 @@ func (vm *VM) block(m *Memory, state uint8, wake uint32, callee uint8, pc int32,
 	t.Base = running.Base
 	t.Locals = running.Locals
 	vm.storeCells(m, t, vm.cells[:depth])
+	if vm.Tracer != nil {
+		vm.trace(Event{Kind: Blocks, Thread: t, PC: pc})
+	}
+}
+
+// draw returns a random number from low to high.
+func (vm *VM) draw(low, high int32) int32 {
+	before := vm.RNG.Draws
+	value := low + vm.RNG.Draw(high-low+1)
+	if vm.Tracer != nil && vm.RNG.Draws != before {
+		bounds := []int32{low, high}
+		vm.trace(Event{Kind: Draws, PC: vm.tracing.pc, Index: int(vm.RNG.Draws), Value: value, Values: bounds})
+	}
+	return value
 }
 
 // A call within a thread keeps two cells under the callee's locals: the

@@ -52,7 +52,7 @@ type Header struct {
 	Definitions []Definition `json:"-"`
 
 	// Symbols ties the game data to the sources that it was compiled from, in a form of
-	// the engine's own. It is optional, and never compared.
+	// the engine's own. It is optional, and never compared. Only format 2 has it in the JSON.
 	Symbols json.RawMessage `json:"symbols,omitempty"`
 
 	// Import is set if the states come from JSON or other text. Setup and each order are
@@ -106,7 +106,9 @@ func (h *Header) Clock(tick uint32) string {
 // compressed, checksummed and fit to send to a player who joins it. They do not hold
 // the Definitions.
 func (h *Header) MarshalBinary() ([]byte, error) {
-	text, err := json.Marshal(h)
+	small := *h
+	small.Symbols = nil
+	text, err := json.Marshal(&small)
 	if err != nil {
 		return nil, err
 	}
@@ -114,6 +116,9 @@ func (h *Header) MarshalBinary() ([]byte, error) {
 		return nil, fmt.Errorf("the header's title and schema take %d bytes; the limit is %d", len(text), maxHeaderJSON)
 	}
 	payload := sized.Append(sized.Append(sized.Append(nil, text), h.Setup), h.Game)
+	if len(h.Symbols) > 0 {
+		payload = sized.Append(payload, h.Symbols)
+	}
 	return appendChunk(appendSignature(nil, Format), headerChunk, 0, 0, payload)
 }
 
@@ -157,8 +162,11 @@ func (h *Header) decode(format int, payload []byte) error {
 	read.Setup, rest, _ = sized.Cut(rest)
 	game, rest, ok := sized.Cut(rest)
 	read.Game = game
+	if ok && len(rest) > 0 {
+		read.Symbols, rest, ok = sized.Cut(rest)
+	}
 	if !ok || len(rest) > 0 {
-		return flawf("the header does not have its three parts")
+		return flawf("the header does not have its three or four parts")
 	}
 	if len(text) > maxHeaderJSON {
 		return flawf("the header has %d bytes of JSON, over the limit of %d", len(text), maxHeaderJSON)

@@ -62,7 +62,8 @@ func skipHeader(r *bufio.Reader) bool {
 			return false
 		}
 	}
-	return true
+	_, err := r.Peek(1)
+	return err != nil || skipSized(r) // the symbols
 }
 
 func skipDefinitions(r *bufio.Reader) bool {

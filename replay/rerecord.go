@@ -14,6 +14,7 @@ import (
 type RerecordOptions struct {
 	Evidence Evidence // "" keeps the old level
 	Game     []byte   // nil keeps the old Header.Game
+	Symbols  []byte   // those of Game, if that is not nil
 	Pokes    Pokes
 	Progress func(ticks int) // if not nil, is told of each tick that has been run
 
@@ -45,7 +46,7 @@ func Rerecord(ctx context.Context, w io.Writer, r *Reader, d Driver, o RerecordO
 		if err := checkOtherGame(r, d, o.Game); err != nil {
 			return err
 		}
-		header.Game = o.Game
+		header.Game, header.Symbols = o.Game, o.Symbols
 	}
 	if !o.KeepRules {
 		header.Rules = d.Rules()

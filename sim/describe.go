@@ -109,10 +109,8 @@ func (r reader) part(k *kind, slot int64) string {
 	return ""
 }
 
-// Explain says what a value of a field stands for: a type's name, or a script and
-// instruction. It gives "" if it has nothing to add.
-func (w *World) Explain(s state.Snapshot, field state.Path, value int64) string {
-	r := reader{s, field}
+// Explain gives the name of the type that a value of a field stands for, or "".
+func (w *World) Explain(_ state.Snapshot, field state.Path, value int64) string {
 	switch field.Table + "." + field.Field {
 	case "unit.type", "production.type":
 		return w.unitName(value)
@@ -122,21 +120,20 @@ func (w *World) Explain(s state.Snapshot, field state.Path, value int64) string 
 		return w.featureName(value)
 	case "projectile.weapon":
 		return w.weaponName(value)
-	case "fault.detail":
-		f := fault{Cause: cause(r.get("cause")), Detail: int32(value)}
-		return w.locate(int64(field.ID.Root()/faultsPerType), f.pc())
-	case "thread.pc":
-		return w.locate(r.owner().get("type"), int32(value))
 	}
 	return ""
 }
 
-// locate names an instruction of a unit type's script, or gives "".
-func (w *World) locate(typ int64, pc int32) string {
-	if k, ok := pick(w.kinds, typ); ok {
-		if script, instruction := k.Script.Locate(pc); instruction != "" {
-			return script + ": " + instruction
-		}
+// InstructionIn reports whether a value of a field is an instruction, and if so, of which unit type's script.
+// Either number may be out of range.
+func InstructionIn(s state.Snapshot, field state.Path, value int64) (unitType int64, pc int32, ok bool) {
+	r := reader{s, field}
+	switch field.Table + "." + field.Field {
+	case "fault.detail":
+		f := fault{Cause: cause(r.get("cause")), Detail: int32(value)}
+		return int64(field.ID.Root() / faultsPerType), f.pc(), true
+	case "thread.pc":
+		return r.owner().get("type"), int32(value), true
 	}
-	return ""
+	return 0, 0, false
 }

@@ -35,6 +35,22 @@ func (w *World) runScripts() {
 	}
 }
 
+// Trace has a tracer watch every unit's scripts, or none if it is nil. Tracing changes no state.
+// The tracer may read the world's tick and phase.
+func (w *World) Trace(tracer cob.Tracer) { w.vm.Tracer = tracer }
+
+// ScriptMemory returns the script rows of a unit, or false if there is no such unit. The caller must not
+// change them, and they are good until the next step.
+func (w *World) ScriptMemory(id uint32) (*cob.Memory, bool) {
+	u, ok := w.find(id)
+	if !ok {
+		return nil, false
+	}
+	m := &cob.Memory{}
+	w.recall(m, u.i)
+	return m, true
+}
+
 // callIn is a script that the engine starts.
 type callIn int
 
@@ -223,7 +239,7 @@ func (w *World) query(u actor, script int16, seeds ...int32) (locals [4]int32, r
 
 // queryPiece asks a script for a piece.
 func (w *World) queryPiece(u actor, script int16, otherwise int32) int32 {
-	if piece, known := u.kind.Script.Constant(int(script), w.threads.Len(u.i)); known {
+	if piece, known := u.kind.Script.Constant(int(script), w.threads.Len(u.i)); known && w.vm.Tracer == nil {
 		return piece
 	}
 	locals, _ := w.query(u, script, otherwise)
@@ -235,10 +251,15 @@ func (g *weapon) listener() uint8 {
 	return uint8(1 + g.Slot + g.Ticket%15*defs.MaxMounts)
 }
 
+// AimedWeapon returns the slot of the weapon whose aim script a thread runs, or false for any other thread.
+func AimedWeapon(t *cob.Thread) (slot int, ok bool) { return slotOf(t.Listener), t.Listener != 0 }
+
+func slotOf(listener uint8) int { return int(listener-1) % defs.MaxMounts }
+
 // Returned takes an aim script's answer.
 func (h *scriptHost) Returned(listener uint8, value int32) {
 	weapons := h.w.weapons.Of(h.u.i)
-	slot := int(listener-1) % defs.MaxMounts
+	slot := slotOf(listener)
 	if slot >= len(weapons) || weapons[slot].Aim != aiming || weapons[slot].listener() != listener {
 		return
 	}

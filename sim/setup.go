@@ -106,7 +106,10 @@ func New(game *defs.Game, terrain *defs.Map, setup Setup) (*World, error) {
 }
 
 // NewWorld returns a world at tick 0.
-func (b *Board) NewWorld(setup Setup) (*World, error) {
+func (b *Board) NewWorld(setup Setup) (*World, error) { return b.NewTracedWorld(setup, nil) }
+
+// NewTracedWorld is [Board.NewWorld] with [World.Trace] from the start, when the first units run their Create scripts.
+func (b *Board) NewTracedWorld(setup Setup, tracer cob.Tracer) (*World, error) {
 	if err := setup.validate(); err != nil {
 		return nil, err
 	}
@@ -116,7 +119,7 @@ func (b *Board) NewWorld(setup Setup) (*World, error) {
 	w.planner = nav.NewPlanner()
 	w.view = state.Snapshot{Schema: schema, Tables: make([][]byte, len(schema))}
 	w.script.w, w.listed = w, w.all()
-	w.vm = cob.VM{Host: &w.script, RNG: &w.global.ScriptRng, LuaPorts: w.rules.RecoilPorts}
+	w.vm = cob.VM{Host: &w.script, RNG: &w.global.ScriptRng, LuaPorts: w.rules.RecoilPorts, Tracer: tracer}
 	w.KeepEffects(false)
 	w.global = global{
 		NextUnit: 1, NextProjectile: 1, NextFeature: 1, Winner: -1,

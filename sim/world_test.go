@@ -197,11 +197,9 @@ func TestLabelsAndExplanations(t *testing.T) {
 	}
 	want(t, "a type", a.Explain(a.State(), path("unit[1].type"), int64(a.get(1).Type)), "Jackal")
 	thread := a.threads.Of(0)[0]
-	if got := a.Explain(a.State(), state.Path{
-		Table: "thread",
-		ID:    state.ChildID(1, thread.Slot),
-		Field: "pc",
-	}, int64(thread.PC)); !strings.Contains(got, ": sleep") {
-		t.Errorf("a sleeping thread reads as %q", got)
-	}
+	field := state.Path{Table: "thread", ID: state.ChildID(1, thread.Slot), Field: "pc"}
+	unitType, pc, isInstruction := InstructionIn(a.State(), field, int64(thread.PC))
+	want(t, "a pc is an instruction", isInstruction, true)
+	want(t, "its unit type", unitType, int64(a.get(1).Type))
+	want(t, "its number", pc, thread.PC)
 }

@@ -87,6 +87,7 @@ func (re *rerecorder) options(path string, old *replay.Reader) (o replay.Rerecor
 	o = replay.RerecordOptions{Evidence: re.evidence, KeepRules: c.Bool("keep-rules"), Progress: re.bar.add}
 	o.Pokes, err = parsePokes(c, schema)
 	if err == nil && re.game != nil {
+		o.Symbols = kbot.EncodeSymbols(re.game)
 		o.Game, err = kbot.WithGame(old.Header(), re.game)
 	}
 	return o, err

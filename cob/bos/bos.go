@@ -35,9 +35,8 @@ type Options struct {
 	Angular fixed.Num
 	// Include lists folders to search, after that of the including file.
 	Include []string
-	// Line, if not nil, is called with each pc at which the code of another source line may begin,
-	// in rising order.
-	Line func(pc int, file string, line int)
+	// Symbols, if not nil, receives the lines and names of a source that compiles.
+	Symbols *cob.Symbols
 	// Tokens, if not nil, is raised by the number of tokens read, which measures the work done.
 	Tokens *int
 }
@@ -98,8 +97,13 @@ func Compile(fsys fs.FS, name string, opts Options) (f *cob.File, warnings []Dia
 	if log.err != nil {
 		return nil, log.warnings, log.err
 	}
+	if opts.Symbols != nil {
+		*opts.Symbols = c.symbols()
+	}
 	return &c.file, log.warnings, nil
 }
+
+type sourceFile struct{ name, text string }
 
 // position is a place in a source. Its file is an index into journal.files.
 type position struct{ file, line, column int32 }
@@ -107,15 +111,15 @@ type position struct{ file, line, column int32 }
 // journal keeps the warnings and the first error. Once there is an error, every
 // source of tokens reads as ended, so no caller needs to pass it up.
 type journal struct {
-	files      []string
-	macroNames []string // to suggest in place of a misspelt name
+	files      []sourceFile // one for each time that a file is read
+	macroNames []string     // to suggest in place of a misspelt name
 	warnings   []Diagnostic
 	err        error
 }
 
 func (j *journal) diagnostic(at position, format string, args ...any) Diagnostic {
 	return Diagnostic{
-		File:    j.files[at.file],
+		File:    j.files[at.file].name,
 		Line:    int(at.line),
 		Column:  int(at.column),
 		Message: fmt.Sprintf(format, args...),

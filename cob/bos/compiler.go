@@ -20,6 +20,8 @@ type compiler struct {
 	pieces, statics, scripts, locals scope
 	sounds                           map[string]int
 	calls                            []call
+	marks                            []mark
+	signatures                       []signature
 
 	loop    *loop // the innermost
 	nesting int
@@ -37,6 +39,7 @@ type scope struct {
 	what  string
 	limit int
 	names []string
+	at    []position // where each is declared
 	index map[string]int
 }
 
@@ -105,14 +108,17 @@ func (c *compiler) script() {
 	name := c.declare(&c.scripts)
 	c.file.Scripts = append(c.file.Scripts, cob.Script{Name: name.text, Entry: c.here()})
 	c.locals, c.live = newScope("local variable", op.MaxLocals), true
+	c.markStatement(name)
 	c.expect("(")
 	if !c.accept(")") {
 		c.declareList(&c.locals)
 		c.expect(")")
 	}
+	parameters := len(c.locals.names)
 	c.expect("{")
 	c.block()
-	c.markLine(c.last)
+	c.signatures = append(c.signatures, signature{c.locals.names, parameters})
+	c.markImplied()
 	// The original compiler looks only at the last word, even if that belongs to
 	// a branch or to the script before.
 	switch {
@@ -155,6 +161,7 @@ func (c *compiler) declare(s *scope) token {
 		s.index[strings.ToLower(t.text)] = len(s.names)
 	}
 	s.names = append(s.names, t.text)
+	s.at = append(s.at, t.at)
 	return t
 }
 
@@ -222,13 +229,6 @@ func (c *compiler) descend() {
 func (c *compiler) ascend() { c.nesting-- }
 
 func (c *compiler) here() int { return len(c.file.Code) }
-
-// markLine says that the next code comes from the line of a token.
-func (c *compiler) markLine(t token) {
-	if c.opts.Line != nil && c.err == nil {
-		c.opts.Line(c.here(), c.files[t.at.file], int(t.at.line))
-	}
-}
 
 func (c *compiler) emit(code op.Code, inline ...int) {
 	c.file.Code = append(c.file.Code, uint32(code))

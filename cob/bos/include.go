@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// read returns a file's text with its lines ended by \n.
+// read returns a file's [Text].
 func (p *preprocessor) read(name string) (string, error) {
 	f, err := p.fsys.Open(name)
 	if err != nil {
@@ -28,7 +28,12 @@ func (p *preprocessor) read(name string) (string, error) {
 	if p.bytes > maxSourceBytes {
 		return "", fmt.Errorf("the source, with its includes, is past the limit of %d bytes", maxSourceBytes)
 	}
-	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return Text(data)
+}
+
+// Text returns the text of a source file as the compiler reads it, with its lines ended by \n.
+func Text(data []byte) (string, error) {
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
 		return "", err
 	}
@@ -51,7 +56,7 @@ func (p *preprocessor) include(directive token, args []token, depth int) {
 		p.fail(at, "includes nest more than %d deep; does %.60q include itself?", maxIncludeDepth, name)
 		return
 	}
-	folders := append([]string{path.Dir(p.files[at.file])}, p.opts.Include...)
+	folders := append([]string{path.Dir(p.files[at.file].name)}, p.opts.Include...)
 	for _, folder := range folders {
 		found, ok := p.find(folder, name)
 		if !ok {

@@ -38,7 +38,7 @@ func (b branches) active() bool { return len(b) == 0 || b[len(b)-1].active }
 // process appends a file's tokens to p.out, and returns the token that ends it.
 func (p *preprocessor) process(name, source string, depth int) token {
 	s := scanner{source, position{int32(len(p.files)), 1, 1}, p.journal}
-	p.files = append(p.files, name)
+	p.files = append(p.files, sourceFile{name, source})
 	var open branches
 	var text []token // since the last directive, because a macro's arguments may span lines
 	for {

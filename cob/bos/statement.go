@@ -11,6 +11,12 @@ import (
 // loop collects the jumps out of a loop's body.
 type loop struct{ breaks, continues []jump }
 
+// loopStep is the last clause of a "for", which runs after the body.
+type loopStep struct {
+	first token
+	code  []uint32
+}
+
 // block compiles the statements after a "{", and the "}".
 func (c *compiler) block() {
 	open := c.last
@@ -26,8 +32,8 @@ func (c *compiler) block() {
 func (c *compiler) statement() {
 	c.descend()
 	defer c.ascend()
-	c.markLine(c.peek())
-	defer func() { c.markLine(c.last) }() // for what the statement round this one adds
+	c.markStatement(c.peek())
+	defer c.markImplied() // for what the statement round this one adds
 	switch {
 	case c.accept(";"):
 	case c.accept("{"):
@@ -37,7 +43,7 @@ func (c *compiler) statement() {
 	case c.accept("while"):
 		top := c.here()
 		c.parenthesised()
-		c.loopBody(top, nil)
+		c.loopBody(top, loopStep{})
 	case c.accept("for"):
 		c.forStatement()
 	default:
@@ -64,6 +70,7 @@ func (c *compiler) ifStatement() {
 			c.statement()
 			break
 		}
+		c.markStatement(c.last)
 	}
 	c.land(ends...)
 }
@@ -79,7 +86,8 @@ func (c *compiler) forStatement() {
 		c.expression()
 	}
 	c.expect(";")
-	step := c.detach(func() { c.assignment() })
+	step := loopStep{first: c.peek()}
+	step.code = c.detach(func() { c.assignment() })
 	c.accept(";")
 	if !c.accept(")") {
 		c.unexpected(`an assignment or ")"`)
@@ -88,13 +96,16 @@ func (c *compiler) forStatement() {
 }
 
 // loopBody follows the code of the loop's test, which starts at top.
-func (c *compiler) loopBody(top int, step []uint32) {
+func (c *compiler) loopBody(top int, step loopStep) {
 	outer, l := c.loop, &loop{breaks: []jump{c.jump(op.JumpIfZero)}}
 	c.loop = l
 	c.statement()
 	c.loop = outer
 	c.land(l.continues...)
-	c.attach(step)
+	if len(step.code) > 0 {
+		c.mark(mark{pc: c.here(), at: step.first.at, implied: true})
+		c.attach(step.code)
+	}
 	c.emit(op.Jump, top)
 	c.land(l.breaks...)
 }

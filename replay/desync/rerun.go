@@ -23,7 +23,8 @@ func (c *comparison) rerun(ctx context.Context, at *position, side int, other *t
 		return nil, err
 	}
 	s.engine = other.engine
-	if replay.CapabilitiesOf(s.engine).NoRestore || !c.sameMatch() || at.tick == 0 {
+	sameLabels := bytes.Equal(c.sides[0].Header.Symbols, c.sides[1].Header.Symbols)
+	if replay.CapabilitiesOf(s.engine).NoRestore || !c.sameMatch() || !sameLabels || at.tick == 0 {
 		s.engine = c.start(file)
 	}
 	s.labels = labelsOf(s.engine)

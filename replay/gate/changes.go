@@ -116,7 +116,7 @@ func rerecord(ctx context.Context, w io.Writer, old *replay.Reader, o ChangeOpti
 }
 
 func playAfresh(ctx context.Context, w io.Writer, old *replay.Reader, o replay.RerecordOptions) error {
-	s, err := scenario.OfReplay(old, o.Game)
+	s, err := scenario.OfReplay(old, o.Game, o.Symbols)
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,6 @@ import (
 	"reflect"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/zeebo/xxh3"
 
@@ -14,22 +13,14 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
-// lastDefinitions spares listing one game again for each of many replays.
-var lastDefinitions struct {
-	sync.Mutex
-	game *defs.Game
-	list []replay.Definition
-}
-
 // definitionsOf lists every value of a game's definitions. It goes by their structs, so
 // that a new field is listed with no further work.
 func definitionsOf(game *defs.Game) []replay.Definition {
-	last := &lastDefinitions
-	last.Lock()
-	defer last.Unlock()
-	if last.game == game {
-		return last.list
-	}
+	list, _ := lastDefinitions.get(game, func() ([]replay.Definition, error) { return listDefinitions(game), nil })
+	return list
+}
+
+func listDefinitions(game *defs.Game) []replay.Definition {
 	list := definitions{rules: game.Rules}
 	list.addFields("modrules", "", reflect.ValueOf(game.Mod))
 	for _, u := range game.Units {
@@ -45,7 +36,6 @@ func definitionsOf(game *defs.Game) []replay.Definition {
 	for _, s := range game.Sides {
 		list.addFields("side "+s.Name, "", reflect.ValueOf(s))
 	}
-	last.game, last.list = game, list.values
 	return list.values
 }
 

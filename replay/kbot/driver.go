@@ -12,10 +12,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"sync"
 
-	"github.com/zeebo/xxh3"
-
+	"github.com/kbot-replay/kbot-replay/cob"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/sim"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
@@ -58,19 +56,26 @@ func NewHeader(game *defs.Game, terrain *defs.Map, setup sim.Setup) (*replay.Hea
 
 // Open starts the match that a header describes, under the header's revision of the rules.
 // If this build lacks that revision, it uses its latest.
-func Open(h *replay.Header) (*Engine, error) { return open(h, decodeBoard) }
+func Open(h *replay.Header) (*Engine, error) { return OpenTraced(h, nil) }
+
+// OpenTraced is [Open] with a tracer of scripts, as [sim.Board.NewTracedWorld] takes it.
+func OpenTraced(h *replay.Header, tracer cob.Tracer) (*Engine, error) {
+	return open(h, tracer, decodeBoard)
+}
 
 // OpenShared is [Open] for a program that holds many matches at once. Those that follow one
 // another on one game and map share a [sim.Board].
 //
 // Open shares nothing, so that every call runs the same code. The command why compares traces of such calls.
 func OpenShared(h *replay.Header) (*Engine, error) {
-	return open(h, func(rules int, data []byte) (*sim.Board, error) {
-		return lastBoard.get(rules, data, func() (*sim.Board, error) { return decodeBoard(rules, data) })
+	return open(h, nil, func(rules int, data []byte) (*sim.Board, error) {
+		return lastBoard.get(sumOf(rules, data), func() (*sim.Board, error) { return decodeBoard(rules, data) })
 	})
 }
 
-func open(h *replay.Header, boardOf func(rules int, data []byte) (*sim.Board, error)) (*Engine, error) {
+func open(
+	h *replay.Header, tracer cob.Tracer, boardOf func(rules int, data []byte) (*sim.Board, error),
+) (*Engine, error) {
 	setup, err := Setup(h)
 	if err != nil {
 		return nil, err
@@ -79,11 +84,11 @@ func open(h *replay.Header, boardOf func(rules int, data []byte) (*sim.Board, er
 	if err != nil {
 		return nil, err
 	}
-	world, err := board.NewWorld(setup)
+	world, err := board.NewTracedWorld(setup, tracer)
 	if err != nil {
 		return nil, fmt.Errorf("the match cannot start: %w", err)
 	}
-	return NewEngine(world), nil
+	return &Engine{world: world, scripts: NewScripts(world.Game(), h.Symbols)}, nil
 }
 
 // Setup returns the setup in a header.
@@ -147,7 +152,7 @@ func decodeGameUnder(rules int, data []byte) (*defs.Game, *defs.Map, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	game, err := lastGame.get(rules, sources, func() (*defs.Game, error) {
+	game, err := lastGame.get(sumOf(rules, sources), func() (*defs.Game, error) {
 		return defs.DecodeUnder(rules, sources)
 	})
 	if err != nil {
@@ -166,31 +171,4 @@ func decodeBoard(rules int, data []byte) (*sim.Board, error) {
 		return nil, err
 	}
 	return sim.NewBoard(game, terrain)
-}
-
-// These spare compiling one game, and laying out one map, again for each of many replays or
-// engines. Both are immutable, so sharing them cannot change a result.
-var (
-	lastGame  last[*defs.Game]
-	lastBoard last[*sim.Board]
-)
-
-// last keeps what was last decoded.
-type last[Decoded any] struct {
-	sync.Mutex
-	rules  int
-	sum    xxh3.Uint128
-	decode func() (Decoded, error)
-}
-
-func (l *last[Decoded]) get(rules int, data []byte, decode func() (Decoded, error)) (Decoded, error) {
-	sum := xxh3.Hash128(data)
-	l.Lock()
-	if l.decode == nil || l.sum != sum || l.rules != rules {
-		l.rules, l.sum = rules, sum
-		l.decode = sync.OnceValues(decode)
-	}
-	decode = l.decode
-	l.Unlock()
-	return decode()
 }

@@ -12,15 +12,19 @@ import (
 // Engine is a world as a [replay.Engine], and is [replay.Capable].
 // It has no state of its own, so the world may be stepped directly too.
 type Engine struct {
-	world *sim.World
-	view  sim.View // scratch space for query
+	world   *sim.World
+	scripts *Scripts
+	view    sim.View // scratch space for query
 }
 
 // NewEngine wraps a world.
-func NewEngine(w *sim.World) *Engine { return &Engine{world: w} }
+func NewEngine(w *sim.World) *Engine { return &Engine{world: w, scripts: NewScripts(w.Game(), nil)} }
 
 // World returns the world that the engine runs.
 func (e *Engine) World() *sim.World { return e.world }
+
+// Scripts returns the game's scripts, with their symbols.
+func (e *Engine) Scripts() *Scripts { return e.scripts }
 
 // Step runs one tick.
 func (e *Engine) Step(orders []replay.Order) error {
@@ -45,7 +49,7 @@ func (e *Engine) Capabilities() replay.Capabilities {
 		Events:      e.Events,
 		CheckCaches: e.world.CheckCaches,
 		Query:       e.query,
-		Labeller:    e.world,
+		Labeller:    labeller{e.world, e.scripts},
 		Definitions: func() []replay.Definition { return definitionsOf(e.world.Game()) },
 	}
 }

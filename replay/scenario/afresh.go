@@ -36,8 +36,8 @@ func (s *Scenario) describeBots() *replay.Bots {
 var ErrNoBots = errors.New("the file does not say that bots played it")
 
 // OfReplay returns the scenario that bots played in a replay, under the latest rules and without its
-// expectations. If game is not nil, it replaces the Game of the file's header.
-func OfReplay(r *replay.Reader, game []byte) (*Scenario, error) {
+// expectations. If game is not nil, it and symbols replace those of the file's header.
+func OfReplay(r *replay.Reader, game, symbols []byte) (*Scenario, error) {
 	bots, err := botsOf(r)
 	if err != nil {
 		return nil, err
@@ -45,7 +45,7 @@ func OfReplay(r *replay.Reader, game []byte) (*Scenario, error) {
 	h := *r.Header()
 	h.Rules = sim.Rules
 	if game != nil {
-		h.Game = game
+		h.Game, h.Symbols = game, symbols
 	}
 	e, err := kbot.Open(&h)
 	if err != nil {
@@ -53,6 +53,7 @@ func OfReplay(r *replay.Reader, game []byte) (*Scenario, error) {
 	}
 	w := e.World()
 	s := &Scenario{Name: h.Title, Game: w.Game(), Map: w.Map(), Ticks: bots.Ticks, Orders: map[uint32][]order.Order{}}
+	s.symbols = h.Symbols
 	s.Setup, _ = kbot.Setup(&h) // Open has already parsed it
 	for _, side := range bots.Sides {
 		if side < 0 || side >= w.Sides() || slices.Contains(s.Bots, uint8(side)) {

@@ -42,6 +42,7 @@ type Scenario struct {
 	lines        map[uint32][]int // the line in the file of each of Orders
 	expectations []expectation
 	triggers     []trigger
+	symbols      []byte // of a Game that comes from a replay, and so has none of its own
 }
 
 // Options adapt a scene or a file. The zero value changes nothing.

@@ -221,7 +221,7 @@ func TestARefereeHasTheHostsAuthorityAndABotASeats(t *testing.T) {
 	if err != nil || outcome.Over || len(outcome.Rejected) != 7 || len(recorded) != 2 {
 		t.Errorf("a bot: %+v, %v, with %d orders recorded", outcome, err, len(recorded))
 	}
-	if _, err := OfReplay(r, nil); !errors.Is(err, ErrNoBots) {
+	if _, err := OfReplay(r, nil, nil); !errors.Is(err, ErrNoBots) {
 		t.Errorf("the built-in bot would play afresh in place of the user's: %v", err)
 	}
 }

@@ -173,4 +173,5 @@ type Script struct {
 	Instruction string `json:"instruction"`
 	File        string `json:"file,omitempty"` // of its source, if the game data had that
 	Line        int    `json:"line,omitempty"`
+	Statement   string `json:"statement,omitempty"`
 }

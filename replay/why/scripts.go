@@ -8,7 +8,6 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
 	"github.com/kbot-replay/kbot-replay/replay/why/internal/blame"
-	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -77,47 +76,38 @@ func (s *search) findScript(d *difference) {
 	if len(s.report.Lines) == 0 && s.report.Phase == scriptPhase {
 		at = blockedIn(d)
 	}
-	h := d.runs[1].side.timeline.header()
-	game := gameOf(h)
-	if at == nil || game == nil {
+	e, err := kbot.Open(d.runs[1].side.timeline.header())
+	if at == nil || err != nil {
 		return
 	}
+	game := e.World().Game()
 	for _, now := range []state.Snapshot{d.states[1], d.plain[1].step.Before} {
 		kind, err := now.Get(state.Path{Table: "unit", ID: state.RootID(at.unit), Field: "type"})
 		if err == nil && kind >= 0 && kind < int64(len(game.Units)) {
-			s.report.Script = scriptAt(h, game, game.Units[kind], at.pc)
+			s.report.Script = scriptAt(e.Scripts().Of(game.Units[kind]), at.pc)
 			return
 		}
 	}
 }
 
-// gameOf returns nil for a match that this build cannot start.
-func gameOf(h *replay.Header) *defs.Game {
-	e, err := kbot.Open(h)
-	if err != nil {
+func scriptAt(script *kbot.Script, pc int32) *Script {
+	if script.Name == "" {
 		return nil
 	}
-	return e.World().Game()
-}
-
-func scriptAt(h *replay.Header, game *defs.Game, u *defs.Unit, pc int32) *Script {
-	script, ok := game.Script(u)
-	if !ok {
-		return nil
+	at := script.Locate(pc)
+	return &Script{
+		Name: script.Name, Function: at.Script, Instruction: at.Instruction,
+		File: at.File, Line: at.Line, Statement: at.Statement,
 	}
-	at := &Script{Name: script.Name}
-	at.Function, at.Instruction = u.Script.Locate(pc)
-	at.File, at.Line = kbot.FindSymbol(h.Symbols, script.Code, int(pc))
-	return at
 }
 
 // findEditedScript names the first instruction of b's scripts that a's lack.
 func (s *search) findEditedScript() {
-	h := s.sides[1].Reader.Header()
-	game := gameOf(h)
-	if game == nil {
+	e, err := kbot.Open(s.sides[1].Reader.Header())
+	if err != nil {
 		return
 	}
+	game := e.World().Game()
 	for _, u := range game.Units {
 		script, _ := game.Script(u)
 		file, err := cob.Parse(script.Code)
@@ -128,7 +118,7 @@ func (s *search) findEditedScript() {
 			for i, line := range function.Code {
 				name := fmt.Sprintf("script[%s].%s[%d]", script.Name, function.Name, i)
 				if slices.ContainsFunc(s.report.Diff.Inputs, func(d replay.Difference) bool { return d.What == name }) {
-					s.report.Script = scriptAt(h, game, u, int32(line.PC))
+					s.report.Script = scriptAt(e.Scripts().Of(u), int32(line.PC))
 					return
 				}
 			}

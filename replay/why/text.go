@@ -215,12 +215,12 @@ func (r *Report) writeScript(t *report.Text) {
 	if s == nil {
 		return
 	}
-	where := ""
+	code, where := cmp.Or(s.Statement, s.Instruction), ""
 	if s.File != "" {
 		where = fmt.Sprintf(" (%s:%d)", s.File, s.Line)
 	}
 	t.Row()
-	t.Row(fmt.Sprintf("  In the script %s, function %s, at %q%s.", s.Name, s.Function, s.Instruction, where))
+	t.Row(fmt.Sprintf("  In the script %s, function %s, at %q%s.", s.Name, s.Function, code, where))
 }
 
 // writeInputs lists what the two sides were given, or made of the game data, where that differs.

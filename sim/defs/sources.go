@@ -69,16 +69,9 @@ type Sources struct {
 
 // Script is the code of a unit script.
 type Script struct {
-	Name  string
-	Code  []byte       // a COB file, which the caller must not change
-	Lines []ScriptLine // in rising order of PC; none without its source, or in a decoded game
-}
-
-// ScriptLine says which line of source the code from PC on has come from.
-type ScriptLine struct {
-	PC   int
-	File string
-	Line int
+	Name    string
+	Code    []byte      // a COB file, which the caller must not change
+	Symbols cob.Symbols // none without its source, or in a decoded game
 }
 
 // NamedModel is a model with the name that units know it by.

@@ -22,8 +22,8 @@ func (f *files) assets(s *defs.Sources) {
 		}
 		if name := defs.ScriptName(unit); !seenScripts[name] {
 			seenScripts[name] = true
-			if code, lines := f.script(name, unit.At("script")); code != nil {
-				s.Scripts = append(s.Scripts, &defs.Script{Name: name, Code: code, Lines: lines})
+			if code, symbols := f.script(name, unit.At("script")); code != nil {
+				s.Scripts = append(s.Scripts, &defs.Script{Name: name, Code: code, Symbols: symbols})
 				scriptBytes += len(code)
 			}
 		}
@@ -39,7 +39,7 @@ func (f *files) assets(s *defs.Sources) {
 				unit.File, defs.MaxSourceBytes, defs.MaxGamePieces)
 		}
 	}
-	f.findLines(s.Scripts)
+	f.findSymbols(s.Scripts)
 	slices.SortFunc(s.Scripts, func(a, b *defs.Script) int { return strings.Compare(a.Name, b.Name) })
 	slices.SortFunc(s.Models, func(a, b *defs.NamedModel) int { return strings.Compare(a.Name, b.Name) })
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"slices"
 
 	"github.com/kbot-replay/kbot-replay/cob"
 	"github.com/kbot-replay/kbot-replay/cob/bos"
@@ -14,26 +13,26 @@ import (
 )
 
 // script returns a valid COB file, or nil.
-func (f *files) script(name string, user tdf.Place) (code []byte, lines []defs.ScriptLine) {
+func (f *files) script(name string, user tdf.Place) (code []byte, symbols cob.Symbols) {
 	file := f.asset("scripts", name, ".cob", ".bos")
 	switch {
 	case f.hasLuaScript(name): // the game has one warning for them all
-		return nil, nil
+		return nil, symbols
 	case file == nil:
 		f.Warn(user, "found neither scripts/%.128s.cob nor its .bos; the unit has no script", name)
-		return nil, nil
+		return nil, symbols
 	case path.Ext(file.Path) == ".bos":
 		return f.compileScript(file)
 	}
 	code, ok := f.read(file, cob.MaxFileSize)
 	if !ok || f.blank(file, code, "has no script") {
-		return nil, nil
+		return nil, symbols
 	}
 	if _, err := cob.Parse(code); err != nil {
 		f.damaged(file, err)
-		return nil, nil
+		return nil, symbols
 	}
-	return code, nil
+	return code, symbols
 }
 
 // hasLuaScript reports whether a script is in Lua. Spring takes NAME.lua where NAME.cob is missing.
@@ -42,40 +41,40 @@ func (f *files) hasLuaScript(name string) bool {
 		f.Find("scripts/"+name+".lua") != nil && f.asset("scripts", name, ".cob", ".bos") == nil
 }
 
-// findLines gives each COB file the lines of the source that lies beside it, if that
+// findSymbols gives each COB file the symbols of the source that lies beside it, if that
 // compiles to the same code. The game does not need those sources. So nothing in them is a
 // problem, and they are read last, with what is left of the limits.
-func (f *files) findLines(scripts []*defs.Script) {
+func (f *files) findSymbols(scripts []*defs.Script) {
+	exhausted := false
 	for _, s := range scripts {
 		source := f.Find("scripts/" + s.Name + ".bos")
-		if s.Lines != nil || source == nil {
+		if s.Symbols.Sources != nil || source == nil || f.asset("scripts", s.Name, ".cob", ".bos") == source {
 			continue
 		}
-		compiled, lines, _, err := f.compile(source)
-		if errors.Is(err, bos.ErrTooLong) || f.tokens > maxGameTokens || f.stopped() {
-			return
+		err := bos.ErrTooLong
+		if !exhausted {
+			shipped, _ := cob.Parse(s.Code) // it is valid
+			s.Symbols, err = bos.Match(f.Limited(maxTextBytes), source.Path, shipped, f.bosOptions())
 		}
-		shipped, _ := cob.Parse(s.Code) // it is valid
-		if err == nil && slices.Equal(compiled.Code, shipped.Code) {
-			s.Lines = lines
+		if exhausted || errors.Is(err, bos.ErrTooLong) {
+			err = errors.New("the game has more source than the limit")
+			exhausted = true
 		}
+		if err != nil {
+			s.Symbols.Unused = fmt.Sprintf("%s is not used: %v", cob.ShortName(source.Path), err)
+		}
+		exhausted = exhausted || f.tokens > maxGameTokens || f.stopped()
 	}
 }
 
-func (f *files) compile(file *vfs.File) (*cob.File, []defs.ScriptLine, []bos.Diagnostic, error) {
-	var lines []defs.ScriptLine
-	options := bos.Options{Include: []string{"scripts"}, Tokens: &f.tokens, Line: func(pc int, file string, line int) {
-		if len(lines) > 0 && lines[len(lines)-1].PC == pc { // that line has given no code
-			lines = lines[:len(lines)-1]
-		}
-		lines = append(lines, defs.ScriptLine{PC: pc, File: file, Line: line})
-	}}
-	compiled, remarks, err := bos.Compile(f.Limited(maxTextBytes), file.Path, options)
-	return compiled, lines, remarks, err
+func (f *files) bosOptions() bos.Options {
+	return bos.Options{Include: []string{"scripts"}, Tokens: &f.tokens}
 }
 
-func (f *files) compileScript(file *vfs.File) ([]byte, []defs.ScriptLine) {
-	compiled, lines, remarks, err := f.compile(file)
+func (f *files) compileScript(file *vfs.File) (code []byte, symbols cob.Symbols) {
+	options := f.bosOptions()
+	options.Symbols = &symbols
+	compiled, remarks, err := bos.Compile(f.Limited(maxTextBytes), file.Path, options)
 	for _, d := range remarks {
 		f.diagnostic(d, false)
 	}
@@ -89,9 +88,9 @@ func (f *files) compileScript(file *vfs.File) ([]byte, []defs.ScriptLine) {
 	} else if err != nil {
 		f.damaged(file, err)
 	} else {
-		return compiled.Encode(), lines
+		return compiled.Encode(), symbols
 	}
-	return nil, nil
+	return nil, symbols
 }
 
 func (f *files) diagnostic(d bos.Diagnostic, fatal bool) {

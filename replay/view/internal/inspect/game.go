@@ -5,10 +5,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
-	"sync"
 
-	"github.com/kbot-replay/kbot-replay/replay"
-	"github.com/kbot-replay/kbot-replay/replay/kbot"
 	"github.com/kbot-replay/kbot-replay/replay/report"
 	"github.com/kbot-replay/kbot-replay/sim"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
@@ -18,10 +15,8 @@ import (
 // Game is the definitions and the map of a match of package sim. Rows are read by the names of their fields, so
 // that the states may come from any build.
 type Game struct {
-	defs        *defs.Game
-	start       *sim.World // is only read
-	header      *replay.Header
-	sourceLines sync.Map // caches sourceLine, which is slow
+	defs  *defs.Game
+	start *sim.World // is only read
 }
 
 // definition returns the element of a list whose index is in a field of a row, or nil.
@@ -81,8 +76,6 @@ func (t *tableState) note(r tableRow, field string, raw int64) string {
 	switch name := r.table.Name + "." + field; {
 	case name == "unit.health" && unit != nil:
 		return fmt.Sprintf("of %d", unit.Health)
-	case name == "thread.pc" && unit != nil:
-		return t.Game.sourceLine(unit, int(raw))
 	case name == "command.detail" && r.text("task") == "build":
 		if product := definition(t.Game.defs.Units, r, field); product != nil {
 			return cmp.Or(product.Title, product.Name)
@@ -110,19 +103,3 @@ func inHumanUnits(field string, raw int64) string {
 
 // round keeps two decimals. No zoom of the map can show more.
 func round(number float64) float64 { return math.Round(100*number) / 100 }
-
-// sourceLine returns where an instruction of a unit's script is in the source, as in "jackal.bos:41". It returns ""
-// if the replay has no symbols for the script.
-func (g *Game) sourceLine(unit *defs.Unit, pc int) (text string) {
-	key := [2]any{unit, pc}
-	if cached, found := g.sourceLines.Load(key); found {
-		return cached.(string)
-	}
-	if script, ok := g.defs.Script(unit); ok {
-		if file, line := kbot.FindSymbol(g.header.Symbols, script.Code, pc); file != "" {
-			text = fmt.Sprintf("%s:%d", file, line)
-		}
-	}
-	g.sourceLines.Store(key, text)
-	return text
-}

@@ -90,7 +90,7 @@ type Inspector struct {
 func New(h *replay.Header, e replay.Engine, position report.Position) *Inspector {
 	in := &Inspector{labeller: replay.CapabilitiesOf(e).Labeller, schema: h.Schema, position: position}
 	if own, ok := e.(*kbot.Engine); ok {
-		in.Game = &Game{defs: own.World().Game(), start: own.World(), header: h}
+		in.Game = &Game{defs: own.World().Game(), start: own.World()}
 	}
 	if e != nil {
 		in.schema = withOwners(h.Schema, e.State().Schema)
