@@ -90,6 +90,9 @@ func (p *Program) Script(name string) int {
 // Scripts returns the scripts. The caller must not change them.
 func (p *Program) Scripts() []Script { return p.file.Scripts }
 
+// Disassemble is [File.Disassemble] for the file that p was linked from.
+func (p *Program) Disassemble() Listing { return p.file.Disassemble() }
+
 // ScriptAt returns the index of the script that holds an instruction, or -1.
 func (p *Program) ScriptAt(pc int32) int {
 	nearest, index := 0, -1

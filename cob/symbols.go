@@ -123,6 +123,18 @@ func (d *DebugInfo) Locate(pc int32) Location {
 	return at
 }
 
+// LocateScript describes where a script is declared, which may be a line without code.
+func (d *DebugInfo) LocateScript(script int) Location {
+	s := d.Program.file.Scripts[script]
+	at := d.Locate(int32(s.Entry))
+	at.Script = printable(s.Name)
+	if script < len(d.Scripts) {
+		declared := d.Scripts[script].Position
+		at.File, at.Line, at.Statement = d.Sources[declared.Source].Name, declared.Line, ""
+	}
+	return at
+}
+
 // ShortName gives the name of a source as its author knows it, without the game's folder of scripts.
 func ShortName(source string) string { return printable(strings.TrimPrefix(source, "scripts/")) }
 
@@ -146,8 +158,8 @@ type Variable struct {
 	Value int32  `json:"value"`
 }
 
-func (d *DebugInfo) signatureAt(pc int32) Signature {
-	if script := d.Program.ScriptAt(pc); script >= 0 && script < len(d.Scripts) {
+func (d *DebugInfo) signature(script int) Signature {
+	if script >= 0 && script < len(d.Scripts) {
 		return d.Scripts[script]
 	}
 	return Signature{}
@@ -155,7 +167,7 @@ func (d *DebugInfo) signatureAt(pc int32) Signature {
 
 // LocalName names a local of the script that holds an instruction. Without source it gives "local 2".
 func (d *DebugInfo) LocalName(pc int32, local int) string {
-	return nameOrNumber(d.signatureAt(pc).Locals, "local", local)
+	return nameOrNumber(d.signature(d.Program.ScriptAt(pc)).Locals, "local", local)
 }
 
 // StaticName names a static. Without source it gives "static 2".
@@ -169,19 +181,20 @@ func nameOrNumber(names []string, kind string, i int) string {
 }
 
 // Arguments names the values that a script is started with. A parameter that is given none is 0.
-func (d *DebugInfo) Arguments(entry int32, values []int32) []Variable {
-	return d.locals(entry, values, d.signatureAt(entry).Parameters)
+func (d *DebugInfo) Arguments(script int, values []int32) []Variable {
+	s := d.signature(script)
+	return variables(s.Locals[:s.Parameters], "argument", values)
 }
 
 // Locals names the locals of a frame. One that has no cell yet is 0.
 func (d *DebugInfo) Locals(f Frame) []Variable {
-	return d.locals(f.PC, f.Locals, len(d.signatureAt(f.PC).Locals))
+	return variables(d.signature(d.Program.ScriptAt(f.PC)).Locals, "local", f.Locals)
 }
 
-func (d *DebugInfo) locals(pc int32, values []int32, declared int) []Variable {
-	list := make([]Variable, max(len(values), declared))
+func variables(names []string, kind string, values []int32) []Variable {
+	list := make([]Variable, max(len(values), len(names)))
 	for i := range list {
-		list[i].Name = d.LocalName(pc, i)
+		list[i].Name = nameOrNumber(names, kind, i)
 		if i < len(values) {
 			list[i].Value = values[i]
 		}

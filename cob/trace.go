@@ -11,11 +11,11 @@ type EventKind uint8
 
 // The kinds of [Event], with the fields that each has besides those of all.
 const (
-	Started    EventKind = iota // at PC, its entry, with the arguments Values; by By, or else by the game
+	Started    EventKind = iota // to run Script from PC, with the arguments Values; by By, or else by the game
 	Asked                       // as Started, by the game, which runs it at once for its answer
-	NotStarted                  // the game would have started it at PC, but there is no free slot
+	NotStarted                  // the game would have started it so, but there is no free slot
 	Runs                        // it is about to run the instruction at PC, after the one at From
-	Enters                      // it calls the script at PC with the arguments Values, from From, in the same thread
+	Enters                      // at From, it calls Script at PC with the arguments Values, in the same thread
 	SetsLocal                   // it is about to set local Index to Value
 	SetsStatic                  // it is about to set static Index to Value
 	Draws                       // it has drawn Value, from Values[0] to Values[1]; RNG.Draws is now Index
@@ -38,6 +38,7 @@ type Event struct {
 
 	From   int32 // -1 for a thread's first instruction
 	By     *Origin
+	Script int // an index into [Program.Scripts]
 	Index  int
 	Value  int32
 	Values []int32
@@ -114,7 +115,8 @@ func (vm *VM) trap(pc int32, depth int) {
 	case doPopStatic:
 		vm.trace(Event{Kind: SetsStatic, PC: pc, Index: int(in.arg), Value: vm.operands(1)[0]})
 	case doEnter:
-		vm.trace(Event{Kind: Enters, PC: in.arg, From: pc, Values: vm.operands(int(in.pops))})
+		script := t.program.scriptNamedAt(pc)
+		vm.trace(Event{Kind: Enters, Script: script, PC: in.arg, From: pc, Values: vm.operands(int(in.pops))})
 	}
 }
 
@@ -125,13 +127,17 @@ func (vm *VM) operands(n int) []int32 {
 	return append(make([]int32, n-len(stack), n), stack...)
 }
 
+// scriptNamedAt returns the script of a start or a call. An empty script has the entry of the next one,
+// so its entry does not tell.
+func (p *Program) scriptNamedAt(pc int32) int { return int(p.file.Code[pc+1]) }
+
 // running returns the instruction that the running thread is at.
 func (vm *VM) running() *Origin { return &Origin{vm.thread.Slot, vm.tracing.pc} }
 
 // traceStart reports a thread that the game starts or asks, or one for which it finds no slot.
-func (vm *VM) traceStart(kind EventKind, p *Program, m *Memory, t Thread) {
+func (vm *VM) traceStart(kind EventKind, p *Program, m *Memory, script int, t Thread) {
 	vm.tracing.program, vm.tracing.memory = p, m
-	vm.trace(Event{Kind: kind, Thread: &t, PC: t.PC, Values: t.Cells[:t.Locals]})
+	vm.trace(Event{Kind: kind, Thread: &t, Script: script, PC: t.PC, Values: t.Cells[:t.Locals]})
 }
 
 // traceNoSlot reports a script that the game cannot start.
@@ -139,5 +145,5 @@ func (vm *VM) traceNoSlot(p *Program, m *Memory, script int, listener uint8, arg
 	var t Thread
 	p.begin(&t, m.Owner, noSlot, script, &args)
 	t.Listener = listener
-	vm.traceStart(NotStarted, p, m, t)
+	vm.traceStart(NotStarted, p, m, script, t)
 }

@@ -64,7 +64,7 @@ func (vm *VM) Start(p *Program, m *Memory, script int, listener uint8, args [4]i
 	p.begin(&m.Threads[at], m.Owner, slot, script, &args)
 	m.Threads[at].Listener = listener
 	if vm.Tracer != nil {
-		vm.traceStart(Started, p, m, m.Threads[at])
+		vm.traceStart(Started, p, m, script, m.Threads[at])
 	}
 	return true
 }
@@ -116,7 +116,7 @@ func (vm *VM) Query(p *Program, m *Memory, script int, args [4]int32) (locals [4
 	t := &vm.thread
 	p.begin(t, m.Owner, slot, script, &args)
 	if vm.Tracer != nil {
-		vm.traceStart(Asked, p, m, *t)
+		vm.traceStart(Asked, p, m, script, *t)
 	}
 	vm.loadCells(m, t)
 	result = vm.execute(p, m)
@@ -171,7 +171,8 @@ func (vm *VM) spawn(p *Program, m *Memory, entry, pc int32, args []int32) uint8 
 	*t = Thread{Owner: m.Owner, Slot: slot, PC: entry, Mask: vm.thread.Mask, Locals: uint8(len(args))}
 	vm.storeCells(m, t, args)
 	if vm.Tracer != nil {
-		vm.trace(Event{Kind: Started, Thread: t, PC: entry, By: vm.running(), Values: args})
+		script := p.scriptNamedAt(pc)
+		vm.trace(Event{Kind: Started, Thread: t, Script: script, PC: entry, By: vm.running(), Values: args})
 	}
 	return uint8(slot)
 }

@@ -28,3 +28,6 @@ func NewBoard(game *defs.Game, terrain *defs.Map) (*Board, error) {
 	b.deriveKinds()
 	return b, nil
 }
+
+// Game returns the definitions.
+func (b *Board) Game() *defs.Game { return b.game }

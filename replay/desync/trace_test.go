@@ -23,7 +23,8 @@ func TestTraceTellsPhasesOrdersAndEvents(t *testing.T) {
 	contains(t,
 		textOf(must(desync.Trace(t.Context(), file, fmt.Sprintf("projectile[%d]", hit.Projectile),
 			0, math.MaxUint32, stock))), "the row is new", "the row is gone")
-	contains(t, textOf(must(desync.Trace(t.Context(), file, "thread[1:1].pc", 0, 200, stock))), "(SmokeUnit: sleep 300 at unit.h:47)")
+	contains(t, textOf(must(desync.Trace(t.Context(), file, "thread[1:1].pc", 0, 200, stock))),
+		"(SmokeUnit: sleep 300 at unit.h:47)")
 	contains(t, textOf(must(desync.Trace(t.Context(), file, "piece[1:1]", 0, 200, stock))), "(turret of Jackal)")
 }
 

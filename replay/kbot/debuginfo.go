@@ -2,6 +2,7 @@ package kbot
 
 import (
 	"encoding/json"
+	"slices"
 	"sync"
 
 	"github.com/kbot-replay/kbot-replay/cob"
@@ -33,26 +34,27 @@ func NewScripts(game *defs.Game, symbols json.RawMessage) *Scripts {
 	}
 }
 
-// Of returns the script of a unit type.
-func (s *Scripts) Of(u *defs.Unit) *Script {
+// All returns every script that a unit type has, once each.
+func (s *Scripts) All() (all []*Script) {
+	for _, u := range s.game.Units {
+		if script := s.Of(u.Script); script.Name != "" && !slices.Contains(all, script) {
+			all = append(all, script)
+		}
+	}
+	return all
+}
+
+// Of returns the script that is a program of the game, such as [defs.Unit.Script].
+func (s *Scripts) Of(p *cob.Program) *Script {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.known[u.Script] == nil {
-		file, _ := s.game.Script(u)
+	if s.known[p] == nil {
+		user := slices.IndexFunc(s.game.Units, func(u *defs.Unit) bool { return u.Script == p })
+		file, _ := s.game.Script(s.game.Units[user])
 		if table := s.symbols(); table != nil {
 			file.Symbols = table.find(file)
 		}
-		s.known[u.Script] = &Script{file.Name, cob.DebugInfo{Program: u.Script, Symbols: file.Symbols}}
+		s.known[p] = &Script{file.Name, cob.DebugInfo{Program: p, Symbols: file.Symbols}}
 	}
-	return s.known[u.Script]
-}
-
-// User returns the first unit type that runs a program of the game.
-func (s *Scripts) User(p *cob.Program) *defs.Unit {
-	for _, u := range s.game.Units {
-		if u.Script == p {
-			return u
-		}
-	}
-	panic("kbot: the program is of another game")
+	return s.known[p]
 }

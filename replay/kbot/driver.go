@@ -56,11 +56,11 @@ func NewHeader(game *defs.Game, terrain *defs.Map, setup sim.Setup) (*replay.Hea
 
 // Open starts the match that a header describes, under the header's revision of the rules.
 // If this build lacks that revision, it uses its latest.
-func Open(h *replay.Header) (*Engine, error) { return OpenTraced(h, nil) }
+func Open(h *replay.Header) (*Engine, error) { return open(h, nil, decodeBoard) }
 
-// OpenTraced is [Open] with a tracer of scripts, as [sim.Board.NewTracedWorld] takes it.
-func OpenTraced(h *replay.Header, tracer cob.Tracer) (*Engine, error) {
-	return open(h, tracer, decodeBoard)
+// OpenTraced is [Open] with a tracer of scripts, which hears of tick 0 before OpenTraced returns.
+func OpenTraced(h *replay.Header, newTracer func(*Scripts) cob.Tracer) (*Engine, error) {
+	return open(h, newTracer, decodeBoard)
 }
 
 // OpenShared is [Open] for a program that holds many matches at once. Those that follow one
@@ -74,7 +74,7 @@ func OpenShared(h *replay.Header) (*Engine, error) {
 }
 
 func open(
-	h *replay.Header, tracer cob.Tracer, boardOf func(rules int, data []byte) (*sim.Board, error),
+	h *replay.Header, newTracer func(*Scripts) cob.Tracer, boardOf func(rules int, data []byte) (*sim.Board, error),
 ) (*Engine, error) {
 	setup, err := Setup(h)
 	if err != nil {
@@ -84,11 +84,16 @@ func open(
 	if err != nil {
 		return nil, err
 	}
+	scripts := NewScripts(board.Game(), h.Symbols)
+	var tracer cob.Tracer
+	if newTracer != nil {
+		tracer = newTracer(scripts)
+	}
 	world, err := board.NewTracedWorld(setup, tracer)
 	if err != nil {
 		return nil, fmt.Errorf("the match cannot start: %w", err)
 	}
-	return &Engine{world: world, scripts: NewScripts(world.Game(), h.Symbols)}, nil
+	return &Engine{world: world, scripts: scripts}, nil
 }
 
 // Setup returns the setup in a header.

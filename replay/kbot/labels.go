@@ -52,7 +52,7 @@ func (l labeller) Explain(s state.Snapshot, field state.Path, value int64) strin
 // script returns that of a unit type, or nil if there is no such type.
 func (l labeller) script(typ int64) *Script {
 	if types := l.Game().Units; typ >= 0 && typ < int64(len(types)) {
-		return l.scripts.Of(types[typ])
+		return l.scripts.Of(types[typ].Script)
 	}
 	return nil
 }

@@ -84,7 +84,7 @@ func (s *search) findScript(d *difference) {
 	for _, now := range []state.Snapshot{d.states[1], d.plain[1].step.Before} {
 		kind, err := now.Get(state.Path{Table: "unit", ID: state.RootID(at.unit), Field: "type"})
 		if err == nil && kind >= 0 && kind < int64(len(game.Units)) {
-			s.report.Script = scriptAt(e.Scripts().Of(game.Units[kind]), at.pc)
+			s.report.Script = scriptAt(e.Scripts().Of(game.Units[kind].Script), at.pc)
 			return
 		}
 	}
@@ -118,7 +118,7 @@ func (s *search) findEditedScript() {
 			for i, line := range function.Code {
 				name := fmt.Sprintf("script[%s].%s[%d]", script.Name, function.Name, i)
 				if slices.ContainsFunc(s.report.Diff.Inputs, func(d replay.Difference) bool { return d.What == name }) {
-					s.report.Script = scriptAt(e.Scripts().Of(u), int32(line.PC))
+					s.report.Script = scriptAt(e.Scripts().Of(u.Script), int32(line.PC))
 					return
 				}
 			}
