@@ -3,6 +3,7 @@ package sim
 import (
 	"slices"
 
+	"github.com/kbot-replay/kbot-replay/cob/callin"
 	"github.com/kbot-replay/kbot-replay/fixed"
 )
 
@@ -125,7 +126,7 @@ func (w *World) seekRepair(u actor, c *command) outcome {
 	if !u.near(pad.at(), overheadRange) {
 		return underway
 	}
-	pieces, _ := w.query(pad, pad.kind.callIns[queryLandingPad], -1, -1, -1, -1)
+	pieces, _ := w.query(pad, pad.kind.callIns[callin.QueryLandingPad], -1, -1, -1, -1)
 	for n, piece := range pieces {
 		taken := slices.ContainsFunc(w.passengers.Of(pad.i), func(p passenger) bool { return int32(p.Piece) == piece })
 		if taken || piece < 0 && n > 0 {

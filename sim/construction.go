@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/kbot-replay/kbot-replay/cob/callin"
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
 )
@@ -44,13 +45,13 @@ func (w *World) getToWork(u actor, c *command, point fixed.Vec2, radius fixed.Nu
 		return false, result
 	}
 	w.beginWork(u, u.bearing(point)-u.Heading)
-	return u.InStance || u.kind.callIns[startBuilding] < 0, underway
+	return u.InStance || u.kind.callIns[callin.StartBuilding] < 0, underway
 }
 
 func (w *World) beginWork(u actor, heading fixed.Angle) {
 	if !u.Working {
 		u.Working = true
-		w.start(u, u.kind.callIns[startBuilding], w.scriptAngle(heading))
+		w.start(u, u.kind.callIns[callin.StartBuilding], w.scriptAngle(heading))
 	}
 }
 
@@ -58,7 +59,7 @@ func (w *World) stopWork(u actor) {
 	u.Job = 0
 	if u.Working {
 		u.Working = false
-		w.start(u, u.kind.callIns[stopBuilding])
+		w.start(u, u.kind.callIns[callin.StopBuilding])
 	}
 }
 
@@ -225,7 +226,7 @@ func (w *World) build(u, frame actor) {
 		return
 	}
 	if w.due(u.ID, sprayPeriod) {
-		w.queryPiece(u, u.kind.callIns[queryNanoPiece], 0)
+		w.queryPiece(u, u.kind.callIns[callin.QueryNanoPiece], 0)
 	}
 	u.progress()
 	u.expose(exposedByBuilding)

@@ -3,6 +3,7 @@ package sim
 import (
 	"math"
 
+	"github.com/kbot-replay/kbot-replay/cob/callin"
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
@@ -164,11 +165,11 @@ func (w *World) hit(u actor, damage fixed.Wide, b blow) {
 		return
 	}
 	// A volley must not take the last of the original's eight threads from the guns.
-	if script := u.kind.callIns[hitByWeapon]; script >= 0 && w.threads.Len(u.i) < w.rules.BusyThreads {
+	if script := u.kind.callIns[callin.HitByWeapon]; script >= 0 && w.threads.Len(u.i) < w.rules.BusyThreads {
 		along, across := w.joltOf(u, b)
 		w.start(u, script, along, across)
 	}
-	w.start(u, u.kind.callIns[takeDamage], u.healthOf(percent))
+	w.start(u, u.kind.callIns[callin.TakeDamage], u.healthOf(percent))
 }
 
 // strike applies damage after veterancy and armour.
@@ -197,11 +198,11 @@ func (w *World) joltOf(u actor, b blow) (along, across int32) {
 
 // shareTaken lets HitByWeaponId say what percentage of some damage a unit takes.
 func (w *World) shareTaken(u actor, damage fixed.Wide, b blow) int64 {
-	if u.kind.callIns[hitByWeaponID] < 0 {
+	if u.kind.callIns[callin.HitByWeaponID] < 0 {
 		return percent
 	}
 	along, across := w.joltOf(u, b)
-	_, share := w.query(u, u.kind.callIns[hitByWeaponID],
+	_, share := w.query(u, u.kind.callIns[callin.HitByWeaponID],
 		along, across, int32(b.weapon.Index), narrow(portion(damage, percent, 1).Floor()))
 	return int64(share)
 }

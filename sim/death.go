@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"github.com/kbot-replay/kbot-replay/cob/callin"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
 	"github.com/kbot-replay/kbot-replay/sim/internal/rows"
@@ -79,7 +80,7 @@ func severity(u actor) int32 {
 // each step further is what the one before turns into when destroyed.
 func (w *World) chooseWreck(u actor) *defs.Feature {
 	const maxDepth = 8
-	locals, result := w.query(u, u.kind.callIns[killed], severity(u), 1)
+	locals, result := w.query(u, u.kind.callIns[callin.Killed], severity(u), 1)
 	depth := locals[1]
 	if w.rules.KilledReturnsWreck && result > 0 {
 		depth = result

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kbot-replay/kbot-replay/cob/callin"
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
@@ -31,7 +32,7 @@ type kind struct {
 	keel, crown fixed.Num // shots can hit it between these heights above its position
 	shape
 
-	callIns [callInCount]int16 // script indexes, or -1
+	callIns [callin.Count]int16 // script indexes, or -1
 	mounts  []mount
 	bones   []int16 // for each script piece, its model piece or -1
 	posers  []int16 // for each model piece, its script piece or -1

@@ -3,6 +3,7 @@ package sim
 import (
 	"math"
 
+	"github.com/kbot-replay/kbot-replay/cob/callin"
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
 )
@@ -25,7 +26,7 @@ func (w *World) moveUnits() {
 			if w.due(u.ID, reviewPeriod) && u.travelling() {
 				w.review(u)
 			}
-			if u.kind.callIns[setSFXoccupy] >= 0 {
+			if u.kind.callIns[callin.SetSFXOccupy] >= 0 {
 				w.reportMedium(u)
 			}
 		}
@@ -278,9 +279,9 @@ func (w *World) shiftGear(u actor) {
 	switch {
 	case u.Gear == was:
 	case u.Gear == 0:
-		w.call(u, k.callIns[stopMoving])
+		w.call(u, k.callIns[callin.StopMoving])
 	case was == 0:
-		w.call(u, k.callIns[startMoving])
+		w.call(u, k.callIns[callin.StartMoving])
 		fallthrough
 	default:
 		w.call(u, script)
@@ -293,10 +294,10 @@ func (w *World) speedTier(u actor) (tier int32, script int16) {
 	switch k := u.kind; {
 	case !w.rules.TiersInThirds:
 		tier = flag(u.Speed > k.MoveRate1) + flag(u.Speed > k.MoveRate2)
-		return tier, k.callIns[moveRate1+callIn(tier)]
+		return tier, k.callIns[callin.MoveRate1+callin.ID(tier)]
 	case k.flies:
 		tier = int32(min(max(tiers*int64(u.Speed)/int64(k.MaxVelocity), 0), tiers-1))
-		return tier, k.callIns[[tiers]callIn{moveRate0, moveRate1, moveRate2}[tier]]
+		return tier, k.callIns[[tiers]callin.ID{callin.MoveRate0, callin.MoveRate1, callin.MoveRate2}[tier]]
 	}
 	return 0, -1
 }
@@ -322,6 +323,6 @@ func (w *World) reportMedium(u actor) {
 	}
 	if medium != u.Medium {
 		u.Medium = medium
-		w.call(u, u.kind.callIns[setSFXoccupy], int32(medium))
+		w.call(u, u.kind.callIns[callin.SetSFXOccupy], int32(medium))
 	}
 }

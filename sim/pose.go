@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"github.com/kbot-replay/kbot-replay/cob/callin"
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
@@ -26,7 +27,7 @@ func (w *World) pointOn(u actor, piece int32) fixed.Vec3 {
 // weakSpot returns the point of a unit that weapons aim at: the middle of the
 // piece that its script names, kept within the box that shots can hit.
 func (w *World) weakSpot(u actor) fixed.Vec3 {
-	bone := u.kind.bone(w.queryPiece(u, u.kind.callIns[sweetSpot], -1))
+	bone := u.kind.bone(w.queryPiece(u, u.kind.callIns[callin.SweetSpot], -1))
 	if bone < 0 {
 		return u.middle()
 	}

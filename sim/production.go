@@ -3,6 +3,7 @@ package sim
 import (
 	"math"
 
+	"github.com/kbot-replay/kbot-replay/cob/callin"
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
 )
@@ -52,14 +53,14 @@ func (w *World) produce(u actor) {
 }
 
 // ready reports whether a factory's script lets it start a product.
-func (u actor) ready() bool { return u.InStance || u.kind.callIns[activate] < 0 }
+func (u actor) ready() bool { return u.InStance || u.kind.callIns[callin.Activate] < 0 }
 
 // layDown puts a frame on a factory's pad, if the pad is clear.
 func (w *World) layDown(u actor, k *kind) {
 	if w.whyNoMore(u.Side, k) != "" {
 		return
 	}
-	at := k.confine(w.piecePosition(u, w.queryPiece(u, u.kind.callIns[queryBuildInfo], -1)).Flat())
+	at := k.confine(w.piecePosition(u, w.queryPiece(u, u.kind.callIns[callin.QueryBuildInfo], -1)).Flat())
 	// A pad a little off the yard's cells would wedge the product in the walls.
 	if c, ok := w.fits(k).Nearest(k.anchor(at)); ok && k.drives && k.centre(c).Sub(at).Within(2*cellSize) {
 		at = k.centre(c)

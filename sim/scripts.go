@@ -1,9 +1,8 @@
 package sim
 
 import (
-	"strconv"
-
 	"github.com/kbot-replay/kbot-replay/cob"
+	"github.com/kbot-replay/kbot-replay/cob/callin"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
@@ -51,95 +50,34 @@ func (w *World) ScriptMemory(id uint32) (*cob.Memory, bool) {
 	return m, true
 }
 
-// callIn is a script that the engine starts.
-type callIn int
-
-const (
-	create callIn = iota
-	setMaxReloadTime
-	activate
-	deactivate
-	startMoving
-	stopMoving
-	moveRate1
-	moveRate2
-	moveRate3
-	setSFXoccupy
-	rockUnit
-	targetCleared
-	sweetSpot
-	hitByWeapon
-	takeDamage
-	killed
-	startBuilding
-	stopBuilding
-	queryNanoPiece
-	queryBuildInfo
-	setDirection
-	setSpeed
-	queryTransport
-	beginTransport
-	endTransport
-	transportPickup
-	transportDrop
-	queryLandingPad
-
-	// Only Spring makes these.
-	hitByWeaponID
-	startExtracting
-	startUnload
-	moveRate0
-	callInCount
-)
-
-var callInNames = [callInCount]string{
-	create: "Create", setMaxReloadTime: "SetMaxReloadTime", activate: "Activate", deactivate: "Deactivate",
-	startMoving: "StartMoving", stopMoving: "StopMoving", moveRate1: "MoveRate1",
-	moveRate2: "MoveRate2", moveRate3: "MoveRate3",
-	setSFXoccupy: "setSFXoccupy", rockUnit: "RockUnit", targetCleared: "TargetCleared", sweetSpot: "SweetSpot",
-	hitByWeapon: "HitByWeapon", takeDamage: "TakeDamage", killed: "Killed",
-	startBuilding: "StartBuilding", stopBuilding: "StopBuilding",
-	queryNanoPiece: "QueryNanoPiece", queryBuildInfo: "QueryBuildInfo",
-	setDirection: "SetDirection", setSpeed: "SetSpeed",
-	queryTransport: "QueryTransport", beginTransport: "BeginTransport", endTransport: "EndTransport",
-	transportPickup: "TransportPickup", transportDrop: "TransportDrop", queryLandingPad: "QueryLandingPad",
-	hitByWeaponID: "HitByWeaponId", startExtracting: "Go", startUnload: "StartUnload", moveRate0: "MoveRate0",
-}
-
 // findScripts gives -1 for each script that the unit lacks, or that the game never starts.
 func (k *kind) findScripts(rules *defs.Ruleset) {
-	for c, name := range callInNames {
-		k.callIns[c] = int16(k.Script.Script(name))
+	for c := range callin.Count {
+		k.callIns[c] = int16(k.Script.Script(c.Name()))
 	}
-	unused := []callIn{hitByWeaponID, startExtracting, startUnload, moveRate0}
+	unused := []callin.ID{callin.HitByWeaponID, callin.StartExtracting, callin.StartUnload, callin.MoveRate0}
 	if rules.RecoilCallIns {
-		unused = []callIn{sweetSpot, targetCleared, takeDamage, moveRate3}
+		unused = []callin.ID{callin.SweetSpot, callin.TargetCleared, callin.TakeDamage, callin.MoveRate3}
 	}
 	for _, c := range unused {
 		k.callIns[c] = -1
 	}
-	if k.callIns[hitByWeaponID] >= 0 {
-		k.callIns[hitByWeapon] = -1
+	if k.callIns[callin.HitByWeaponID] >= 0 {
+		k.callIns[callin.HitByWeapon] = -1
 	}
 	for slot, def := range k.Mounts {
-		number := strconv.Itoa(slot + 1)
-		find := func(prefix string) int16 {
-			script := k.Script.Script(prefix + "Weapon" + number)
-			if ordinals := []string{"Primary", "Secondary", "Tertiary"}; script < 0 && slot < len(ordinals) {
-				script = k.Script.Script(prefix + ordinals[slot])
+		find := func(c callin.Weapon) int16 {
+			for _, name := range c.Names(slot) {
+				if script := k.Script.Script(name); script >= 0 && (rules.RecoilCallIns || !c.SpringOnly()) {
+					return int16(script)
+				}
 			}
-			return int16(script)
-		}
-		inRecoil := func(name string) int16 {
-			if !rules.RecoilCallIns {
-				return -1
-			}
-			return int16(k.Script.Script(name + number))
+			return -1
 		}
 		m := mount{
-			Mount: def, aim: find("Aim"), aimFrom: find("AimFrom"), muzzle: find("Query"), fire: find("Fire"),
-			shot: inRecoil("Shot"), endBurst: inRecoil("EndBurst"),
-			blockShot: inRecoil("BlockShot"), targetWeight: inRecoil("TargetWeight"),
+			Mount: def, aim: find(callin.Aim), aimFrom: find(callin.AimFrom), muzzle: find(callin.Query),
+			fire: find(callin.Fire), shot: find(callin.Shot), endBurst: find(callin.EndBurst),
+			blockShot: find(callin.BlockShot), targetWeight: find(callin.TargetWeight),
 		}
 		if slot < len(k.Cones) && !k.flies {
 			m.cone = k.Cones[slot]

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/kbot-replay/kbot-replay/cob/callin"
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
@@ -89,7 +90,7 @@ func (w *World) afterShot(u actor, m *mount, g *weapon, heading fixed.Angle) {
 	}
 	recoil := heading - u.Heading
 	jolt := -w.rules.RockJolt
-	w.start(u, u.kind.callIns[rockUnit], int32(recoil.Cos(jolt)), int32(recoil.Sin(jolt)))
+	w.start(u, u.kind.callIns[callin.RockUnit], int32(recoil.Cos(jolt)), int32(recoil.Sin(jolt)))
 	if c := w.current(u); c != nil && c.Task == taskFire && c.Detail == g.Slot {
 		c.Stage = stageFired
 		w.release(u, g)

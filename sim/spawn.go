@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/kbot-replay/kbot-replay/cob"
+	"github.com/kbot-replay/kbot-replay/cob/callin"
 	"github.com/kbot-replay/kbot-replay/fixed"
 )
 
@@ -66,14 +67,14 @@ func (w *World) create(k *kind, side uint8, at fixed.Vec2, heading fixed.Angle, 
 	w.occupy(u, 1)
 	w.emit(Event{Kind: Created, Unit: u.ID})
 
-	w.call(u, k.callIns[create])
+	w.call(u, k.callIns[callin.Create])
 	var longest int32
 	for _, m := range k.mounts {
 		if m.Weapon != nil {
 			longest = max(longest, m.Weapon.Reload)
 		}
 	}
-	w.start(u, k.callIns[setMaxReloadTime], longest*1000/TicksPerSecond)
+	w.start(u, k.callIns[callin.SetMaxReloadTime], longest*1000/TicksPerSecond)
 	return u
 }
 
@@ -101,7 +102,7 @@ func (w *World) addChildren(u actor) {
 // commission puts a newly finished unit to work.
 func (w *World) commission(u actor) {
 	if u.kind.ExtractsMetal > 0 {
-		w.start(u, u.kind.callIns[setSpeed], int32(w.metalUnder(u)))
+		w.start(u, u.kind.callIns[callin.SetSpeed], int32(w.metalUnder(u)))
 	}
 	if u.kind.WindGenerator > 0 {
 		w.tellWind(u)
@@ -110,7 +111,7 @@ func (w *World) commission(u actor) {
 		w.activate(u, true)
 	}
 	if u.kind.ExtractsMetal > 0 && u.Active {
-		w.start(u, u.kind.callIns[startExtracting])
+		w.start(u, u.kind.callIns[callin.StartExtracting])
 	}
 	if u.kind.IsFeature {
 		w.doom(u, vanished) // and leaves its corpse
@@ -127,8 +128,8 @@ func (w *World) activate(u actor, on bool) {
 
 func (w *World) tellActivation(u actor) {
 	if u.Active {
-		w.start(u, u.kind.callIns[activate])
+		w.start(u, u.kind.callIns[callin.Activate])
 	} else {
-		w.start(u, u.kind.callIns[deactivate])
+		w.start(u, u.kind.callIns[callin.Deactivate])
 	}
 }

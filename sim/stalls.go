@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/kbot-replay/kbot-replay/cob/callin"
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
@@ -95,7 +96,7 @@ func (k *kind) manoeuvreTime() int64 {
 // whyStalled gives underway if the wait has an end in sight.
 func (w *World) whyStalled(u actor, c *command) outcome {
 	switch {
-	case u.Working && !u.InStance && u.kind.callIns[startBuilding] >= 0:
+	case u.Working && !u.InStance && u.kind.callIns[callin.StartBuilding] >= 0:
 		return "its StartBuilding script never sets INBUILDSTANCE"
 	case u.Working:
 		return w.whyNoWork(u)

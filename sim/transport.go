@@ -3,6 +3,7 @@ package sim
 import (
 	"cmp"
 
+	"github.com/kbot-replay/kbot-replay/cob/callin"
 	"github.com/kbot-replay/kbot-replay/fixed"
 )
 
@@ -126,10 +127,10 @@ func (w *World) load(u actor, c *command) outcome {
 	there, result := w.bringCrane(u, c, cargo, cargo.at())
 	if there && !u.Busy {
 		c.Stage = stageHandling
-		if u.kind.callIns[transportPickup] < 0 {
+		if u.kind.callIns[callin.TransportPickup] < 0 {
 			w.embark(u, cargo, -1)
 		}
-		w.call(u, u.kind.callIns[transportPickup], int32(cargo.ID))
+		w.call(u, u.kind.callIns[callin.TransportPickup], int32(cargo.ID))
 	}
 	return result
 }
@@ -150,8 +151,8 @@ func (w *World) airlift(u actor, c *command, cargo actor) outcome {
 	w.goTo(u, cargo.at(), 0)
 	if c.Stage == stageNearing && u.near(cargo.at(), overheadRange) {
 		c.Stage = stageHandling
-		c.setHook(w.queryPiece(u, u.kind.callIns[queryTransport], -1))
-		w.call(u, u.kind.callIns[beginTransport], int32(cargo.kind.height))
+		c.setHook(w.queryPiece(u, u.kind.callIns[callin.QueryTransport], -1))
+		w.call(u, u.kind.callIns[callin.BeginTransport], int32(cargo.kind.height))
 	}
 	if c.Stage == stageHandling && w.descend(u, cargo.kind.height) &&
 		u.near(cargo.at(), cellSize+cargo.Speed*snatchTicks) && cargo.Carrier == 0 {
@@ -198,12 +199,12 @@ func (w *World) airdrop(u actor, c *command, cargo actor, spot fixed.Vec2) {
 		above = u.kind.confine(spot) // a wide aircraft cannot get as near to the edge of the map
 	}
 	w.goTo(u, above, 0)
-	if c.Stage == stageNearing && u.kind.callIns[startUnload] >= 0 && u.near(above, overheadRange) {
+	if c.Stage == stageNearing && u.kind.callIns[callin.StartUnload] >= 0 && u.near(above, overheadRange) {
 		c.Stage = stageHandling
-		w.call(u, u.kind.callIns[startUnload])
+		w.call(u, u.kind.callIns[callin.StartUnload])
 	}
 	if u.near(above, overheadRange) && w.descend(u, cargo.kind.height) && u.near(above, cellSize) {
-		w.call(u, u.kind.callIns[endTransport])
+		w.call(u, u.kind.callIns[callin.EndTransport])
 		w.disembark(u, cargo, spot)
 	}
 }
@@ -226,10 +227,10 @@ func (w *World) lower(u actor, c *command, cargo actor, spot fixed.Vec2, room bo
 			c.restartCount()
 		}
 		c.Stage, c.Target = stageHandling, cargo.ID
-		if u.kind.callIns[transportDrop] < 0 {
+		if u.kind.callIns[callin.TransportDrop] < 0 {
 			w.disembark(u, cargo, spot)
 		}
-		w.call(u, u.kind.callIns[transportDrop], int32(cargo.ID), packXZ(spot))
+		w.call(u, u.kind.callIns[callin.TransportDrop], int32(cargo.ID), packXZ(spot))
 	}
 	return underway
 }

@@ -3,6 +3,7 @@ package sim
 import (
 	"slices"
 
+	"github.com/kbot-replay/kbot-replay/cob/callin"
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
@@ -83,7 +84,7 @@ func (w *World) point(u actor, g *weapon, lock lock, target uint32, ground fixed
 func (w *World) release(u actor, g *weapon) {
 	if g.Lock != unlocked {
 		w.point(u, g, unlocked, 0, fixed.Vec2{})
-		w.start(u, u.kind.callIns[targetCleared], int32(g.Slot)+w.rules.FirstWeapon)
+		w.start(u, u.kind.callIns[callin.TargetCleared], int32(g.Slot)+w.rules.FirstWeapon)
 	}
 }
 

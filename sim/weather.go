@@ -1,6 +1,9 @@
 package sim
 
-import "github.com/kbot-replay/kbot-replay/fixed"
+import (
+	"github.com/kbot-replay/kbot-replay/cob/callin"
+	"github.com/kbot-replay/kbot-replay/fixed"
+)
 
 const (
 	windSpin = 16 // what the speed is multiplied by for a script's SetSpeed
@@ -33,8 +36,8 @@ func (w *World) changeWind() {
 }
 
 func (w *World) tellWind(u actor) {
-	w.start(u, u.kind.callIns[setDirection], w.scriptAngle(w.global.WindHeading-u.Heading))
-	w.start(u, u.kind.callIns[setSpeed], w.global.WindSpeed*windSpin)
+	w.start(u, u.kind.callIns[callin.SetDirection], w.scriptAngle(w.global.WindHeading-u.Heading))
+	w.start(u, u.kind.callIns[callin.SetSpeed], w.global.WindSpeed*windSpin)
 }
 
 // drift returns how far the wind carries a falling shot in a tick.
