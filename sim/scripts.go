@@ -38,15 +38,15 @@ func (w *World) runScripts() {
 // The tracer may read the world's tick and phase.
 func (w *World) Trace(tracer cob.Tracer) { w.vm.Tracer = tracer }
 
-// ScriptMemory returns the script rows of a unit, or false if there is no such unit. The caller must not
+// ScriptMemory returns the script rows of a unit, which may be dying, or false if it has no row. The caller must not
 // change them, and they are good until the next step.
 func (w *World) ScriptMemory(id uint32) (*cob.Memory, bool) {
-	u, ok := w.find(id)
-	if !ok {
+	i := w.index.find(w.units, id)
+	if i < 0 {
 		return nil, false
 	}
 	m := &cob.Memory{}
-	w.recall(m, u.i)
+	w.recall(m, i)
 	return m, true
 }
 
