@@ -56,7 +56,7 @@ func (m *Memory) callers(slot uint16) (frames []Frame) {
 }
 
 func (t *Thread) waitsFor(slot uint16) bool {
-	return t.State == calling && t.Wake == never && uint16(t.Callee) == slot
+	return t.State == calling && t.AwaitsEvent() && uint16(t.Callee) == slot
 }
 
 // CellOfThread returns the table and the row that hold a cell of a thread, and its index there.

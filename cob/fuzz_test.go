@@ -78,7 +78,7 @@ func sameMemory(a, b cob.Memory) bool {
 }
 
 // checkRun runs arbitrary code, taking whichever edits to its Memory are valid.
-// Before each tick a twin is restored into a new VM, and it never skips a pass.
+// Before each tick a twin is restored into a new VM, which is traced and never skips a pass.
 // They must agree, or something that matters is outside the Memory.
 func checkRun(t *testing.T, code, edits []byte, spring bool) {
 	f := &cob.File{Code: wordsOf(code), Pieces: make([]string, 6), Statics: 5}
@@ -101,6 +101,7 @@ func checkRun(t *testing.T, code, edits []byte, spring bool) {
 		}
 		twin := &unit{p: u.p, m: cloneMemory(u.m), rng: u.rng}
 		twin.vm = cob.VM{Host: twin, RNG: &twin.rng, Clock: u.vm.Clock}
+		ledger := newLedger(t, twin)
 		u.log = nil
 		for _, u := range []*unit{u, twin} {
 			u.vm.Start(u.p, &u.m, tick, 1, [4]int32{3, 0, -7})
@@ -114,6 +115,7 @@ func checkRun(t *testing.T, code, edits []byte, spring bool) {
 		if !sameMemory(u.m, twin.m) || u.rng != twin.rng || !slices.Equal(u.log, twin.log) {
 			t.Fatalf("tick %d: a restored unit differs\n%+v %q\n%+v %q", tick, u.m, u.log, twin.m, twin.log)
 		}
+		ledger.check()
 	}
 }
 

@@ -84,6 +84,9 @@ const (
 // never is the Wake of a thread that waits for an event. The event sets it to 0.
 const never = math.MaxUint32
 
+// AwaitsEvent reports whether a thread waits for a motion or a call to end, and not for a time.
+func (t *Thread) AwaitsEvent() bool { return t.Wake == never }
+
 // Stack holds eight cells of a thread past those in its own row. Slot is
 // 100×thread + chunk. A chunk that is all zero has no row. Chunks 98 and 99 hold
 // the thread's ports LUA0 to LUA9.

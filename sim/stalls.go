@@ -194,7 +194,7 @@ func (w *World) whyNoShot(u actor, m *mount, g *weapon, target actor, point fixe
 	case g.Lock == unlocked:
 		return "its shells do not carry as far as the target"
 	case g.Aim == refused:
-		return "its aim script refuses"
+		return "its aim script refuses, or is killed"
 	case g.Aim == aiming:
 		return "its aim script does not return"
 	case !u.covers(m, point):

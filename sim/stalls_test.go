@@ -18,8 +18,8 @@ const (
 
 func TestAnAttackThatGetsNowhereSaysWhy(t *testing.T) {
 	for reason, m := range map[string]mod{
-		"its aim script refuses":         {script: "AimWeapon1(h, p) { return 0; }"},
-		"its aim script does not return": {a: drives, script: "AimWeapon1(h, p) " + forEver},
+		"its aim script refuses, or is killed": {script: "AimWeapon1(h, p) { return 0; }"},
+		"its aim script does not return":       {a: drives, script: "AimWeapon1(h, p) " + forEver},
 		"its BlockShot script blocks every shot": {
 			script: "BlockShot1(id, block) { block = 1; return 0; }",
 		},

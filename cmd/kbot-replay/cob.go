@@ -12,9 +12,10 @@ import (
 func cobCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "cob",
-		Usage: "compile and disassemble unit scripts",
+		Usage: "compile, disassemble and debug unit scripts",
 		Description: `Example:
-   kbot-replay cob build tank.bos -o tank.cob`,
+   kbot-replay cob build tank.bos -o tank.cob
+   kbot-replay cob trace a.rep --unit 17`,
 		Subcommands: []*cli.Command{cobBuildCommand(), {
 			Name:      "dis",
 			Usage:     "list the instructions of a COB script",
@@ -25,7 +26,7 @@ Example:
    kbot-replay cob dis scripts/tank.cob`,
 			Flags:  []cli.Flag{jsonFlag()},
 			Action: withArgs(1, 1, runCOBDis),
-		}},
+		}, cobTraceCommand(), cobCoverCommand()},
 	}
 }
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/cob"
 	"github.com/kbot-replay/kbot-replay/fixed/words"
-	"github.com/kbot-replay/kbot-replay/replay/report"
 	"github.com/kbot-replay/kbot-replay/replay/scenario/trial"
+	"github.com/kbot-replay/kbot-replay/replay/script"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 )
@@ -40,6 +40,8 @@ Example:
 				&cli.StringFlag{Name: "map", Usage: "also load the map `NAME` from the game's maps folder"},
 				switchFlag("strict", "exit 1 for any warning"),
 				switchFlag("play", "set every unit type its jobs, and list those that fail"),
+				switchFlag("cover", "with --play, also say which lines of the scripts ran"),
+				lcovFlag(),
 				allowLuaErrorsFlag(),
 				jsonFlag(),
 			},
@@ -50,16 +52,17 @@ Example:
 
 // gameReport is the output of game check.
 type gameReport struct {
-	Dialect  string         `json:"dialect"`
-	Units    int            `json:"units"`
-	Weapons  int            `json:"weapons"`
-	Features int            `json:"features"`
-	Scripts  int            `json:"scripts"`
-	Models   int            `json:"models"`
-	Sides    []string       `json:"sides"`
-	Map      *mapReport     `json:"map,omitempty"`
-	Warnings []defs.Warning `json:"warnings"`
-	Play     *trial.Report  `json:"play,omitempty"`
+	Dialect  string                 `json:"dialect"`
+	Units    int                    `json:"units"`
+	Weapons  int                    `json:"weapons"`
+	Features int                    `json:"features"`
+	Scripts  int                    `json:"scripts"`
+	Models   int                    `json:"models"`
+	Sides    []string               `json:"sides"`
+	Map      *mapReport             `json:"map,omitempty"`
+	Warnings []defs.Warning         `json:"warnings"`
+	Play     *trial.Report          `json:"play,omitempty"`
+	Coverage *script.CoverageReport `json:"coverage,omitempty"`
 }
 
 type mapReport struct {
@@ -73,6 +76,9 @@ type mapReport struct {
 func runGameCheck(c *cli.Context) error {
 	if c.IsSet("map") && c.NArg() == 0 {
 		return usageError(c, "--map loads a map from a game's folder, and the built-in game has none")
+	}
+	if wantsCoverage(c) && !c.Bool("play") {
+		return usageError(c, "--cover and --lcov count the lines that --play runs; add that")
 	}
 	game, layers, err := loadGame(c, c.Args().Slice())
 	var refusal error // to play a game whose problems can still be listed
@@ -91,8 +97,7 @@ func runGameCheck(c *cli.Context) error {
 		r.Warnings = append(r.Warnings, m.Problems(game)...)
 	}
 	if c.Bool("play") && refusal == nil {
-		r.Play, err = trial.Run(c.Context, game)
-		if err != nil {
+		if err := r.play(c, game); err != nil {
 			return err
 		}
 	}
@@ -162,27 +167,8 @@ func (r gameReport) print(c *cli.Context) {
 	if r.Play != nil {
 		printTrials(c, r.Play)
 	}
-}
-
-func printTrials(c *cli.Context, r *trial.Report) {
-	out := c.App.Writer
-	fmt.Fprintln(out)
-	for _, f := range r.Failures {
-		if f.LeftOut {
-			printColour(c, yellow, "left out: ")
-		} else {
-			printColour(c, red, "failed: ")
-		}
-		fmt.Fprintf(out, "%s (%s), told %s: %s", f.Unit, f.Kind, f.Job, f.Cause)
-		if len(f.Lacks) > 0 {
-			fmt.Fprintf(out, "; the game lacks its %s", strings.Join(f.Lacks, " and its "))
-		}
+	if c.Bool("cover") && r.Coverage != nil {
 		fmt.Fprintln(out)
+		_ = r.Coverage.WriteText(out) // run reports a failed write
 	}
-	var table report.Text
-	table.Row("KIND", "PASSED", "FAILED", "LEFT OUT")
-	for _, k := range r.Kinds {
-		table.Row(k.Kind, fmt.Sprint(k.Passed), fmt.Sprint(k.Failed), fmt.Sprint(k.LeftOut))
-	}
-	_ = table.Flush(out) // run reports a failed write
 }

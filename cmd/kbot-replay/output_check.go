@@ -23,17 +23,19 @@ import (
 
 // outputFlags gives, for each command, the flags that name an output and the kind of that output.
 var outputFlags = map[string]map[string]*outputKind{
-	"demo":      {"html": htmlKind},
-	"record":    {"output": replayKind},
-	"rerecord":  {"output": replayKind}, // or a folder; see rerecordOutputs
-	"import":    {"output": replayKind},
-	"verify":    {"junit": junitKind},
-	"diff":      {"html": htmlKind},
-	"shrink":    {"output": replayKind},
-	"soak":      {"output": folderKind},
-	"cob build": {"output": cobKind},
-	"serve":     {"dir": folderKind},
-	"join":      {"output": replayKind, "capture": captureKind, "dir": folderKind},
+	"demo":       {"html": htmlKind},
+	"record":     {"output": replayKind},
+	"rerecord":   {"output": replayKind}, // or a folder; see rerecordOutputs
+	"import":     {"output": replayKind},
+	"verify":     {"junit": junitKind},
+	"diff":       {"html": htmlKind},
+	"shrink":     {"output": replayKind},
+	"soak":       {"output": folderKind},
+	"cob build":  {"output": cobKind},
+	"cob cover":  {"lcov": lcovKind},
+	"game check": {"lcov": lcovKind},
+	"serve":      {"dir": folderKind},
+	"join":       {"output": replayKind, "capture": captureKind, "dir": folderKind},
 }
 
 // plannedOutput is a path that a command may write to.

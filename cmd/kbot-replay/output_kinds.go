@@ -25,6 +25,7 @@ var (
 	captureKind = &outputKind{name: "a wire capture", matches: isCapture}
 	junitKind   = &outputKind{name: "a JUnit report", matches: startsLike(junitStart), isReport: true}
 	htmlKind    = &outputKind{name: "a report of diff", matches: startsLike(htmlStart), isReport: true}
+	lcovKind    = &outputKind{name: "an LCOV report", matches: startsLike(lcovStart), isReport: true}
 
 	// folderKind is a folder in which a command makes files under names that are not yet taken.
 	folderKind = &outputKind{name: "a folder"}
@@ -33,6 +34,7 @@ var (
 // These match the start of the reports that any release has written, and no other XML file or web page.
 var (
 	junitStart = regexp.MustCompile(`^\s*(<\?xml[^>]*>\s*)?<testsuites?[\s/>]`)
+	lcovStart  = regexp.MustCompile(`^(TN:.*\r?\n)?SF:`)
 	htmlStart  = regexp.MustCompile(`(?s)^<!doctype html>\s.*` +
 		`content="default-src 'none'; style-src 'unsafe-inline'">.*\bheader\.same \{`)
 )

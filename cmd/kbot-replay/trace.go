@@ -8,6 +8,8 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
+	"github.com/kbot-replay/kbot-replay/replay/script"
+	"github.com/kbot-replay/kbot-replay/sim"
 )
 
 func traceCommand() *cli.Command {
@@ -34,7 +36,8 @@ func runTrace(c *cli.Context) error {
 		return err
 	}
 	var unchecked error // why not every tick was checked; the history is printed all the same
-	history, err := withDriver(c, kbot.Driver{}, func(d replay.Driver) (history *desync.History, _ error) {
+	builtIn := driverToTrace(c.Args().Get(1))
+	history, err := withDriver(c, builtIn, func(d replay.Driver) (history *desync.History, _ error) {
 		history, unchecked = desync.Trace(c.Context, c.Args().Get(0), c.Args().Get(1), from, to, d)
 		return history, nil
 	})
@@ -42,4 +45,12 @@ func runTrace(c *cli.Context) error {
 		return cmp.Or(err, unchecked)
 	}
 	return cmp.Or(printReport(c, history, history.Result == desync.Same), unchecked, exitOf(history.Result))
+}
+
+// driverToTrace returns the built-in driver, which for a thread also tells what starts and ends it.
+func driverToTrace(path string) replay.Driver {
+	if p, err := sim.Schema().ParsePath(path); err == nil && p.Table == "thread" {
+		return script.Driver{Row: p.ID}
+	}
+	return kbot.Driver{}
 }

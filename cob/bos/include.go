@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// read returns a file's [Text].
+// read returns a file's text with its lines ended by \n.
 func (p *preprocessor) read(name string) (string, error) {
 	f, err := p.fsys.Open(name)
 	if err != nil {
@@ -28,11 +28,25 @@ func (p *preprocessor) read(name string) (string, error) {
 	if p.bytes > maxSourceBytes {
 		return "", fmt.Errorf("the source, with its includes, is past the limit of %d bytes", maxSourceBytes)
 	}
-	return Text(data)
+	return decode(data)
 }
 
-// Text returns the text of a source file as the compiler reads it, with its lines ended by \n.
-func Text(data []byte) (string, error) {
+// Lines returns a source file as a [cob.Source] holds it, or nil if it is not text.
+func Lines(data []byte) []string {
+	text, err := decode(data)
+	if err != nil {
+		return nil
+	}
+	return splitLines(text)
+}
+
+// splitLines replaces each byte that is not UTF-8, so that the columns stay as they are.
+func splitLines(text string) []string {
+	valid := strings.Map(func(r rune) rune { return r }, text)
+	return strings.Split(strings.TrimSuffix(valid, "\n"), "\n")
+}
+
+func decode(data []byte) (string, error) {
 	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
 		return "", err

@@ -2,7 +2,6 @@ package bos
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/kbot-replay/kbot-replay/cob"
 )
@@ -41,8 +40,7 @@ func (c *compiler) symbols() cob.Symbols {
 		i := slices.IndexFunc(s.Sources, func(source cob.Source) bool { return source.Name == file.name })
 		if i < 0 {
 			i = len(s.Sources)
-			lines := strings.Split(strings.TrimSuffix(file.text, "\n"), "\n")
-			s.Sources = append(s.Sources, cob.Source{Name: file.name, Lines: lines})
+			s.Sources = append(s.Sources, cob.Source{Name: file.name, Lines: splitLines(file.text)})
 		}
 		return cob.Position{Source: i, Line: int(at.line), Column: int(at.column)}
 	}

@@ -68,6 +68,8 @@ func (l labeller) explainInstruction(typ int64, pc int32) string {
 		return ""
 	case at.File == "":
 		return at.Script + ": " + at.Instruction
+	case strings.HasPrefix(at.Statement, at.Script+"("):
+		return at.Statement + " at " + at.Place()
 	default:
 		return fmt.Sprintf("%s: %s at %s", at.Script, at.Text(), at.Place())
 	}

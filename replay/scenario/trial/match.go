@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kbot-replay/kbot-replay/cob"
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/site"
@@ -37,8 +38,8 @@ const (
 // match is one trial.
 type match struct {
 	*sim.World
-	ctx         context.Context
-	subjectType string
+	ctx     context.Context
+	witness *witness
 }
 
 // beside returns the place by the shore for a type, some way south of the start.
@@ -91,11 +92,22 @@ func coast(types ...*defs.Unit) *defs.Map {
 // start begins a trial on a map. The setup is always valid, so an error is a bug.
 func (b *bench) start(terrain *defs.Map, units ...sim.Placement) *match {
 	sides := []sim.Side{{Team: 0, Metal: plenty, Energy: plenty}, {Team: 1, Metal: plenty, Energy: plenty}}
-	w, err := sim.New(b.game, terrain, sim.Setup{Seed: 1, Sides: sides, Units: units})
+	board, err := sim.NewBoard(b.game, terrain)
 	if err != nil {
 		panic(err)
 	}
-	m := &match{World: w, ctx: b.ctx, subjectType: units[subject-1].Type}
+	m := &match{ctx: b.ctx, witness: newWitness(b.scripts.Of(b.game.Unit(units[subject-1].Type).Script))}
+	m.World, err = board.NewTracedWorld(sim.Setup{Seed: 1, Sides: sides, Units: units}, func(e *cob.Event) {
+		if b.counter != nil {
+			b.counter.Hear(e)
+		}
+		if e.Memory.Owner == subject {
+			m.witness.hear(e)
+		}
+	})
+	if err != nil {
+		panic(err)
+	}
 	// In a real match, Create has all the time that the unit takes to build.
 	const settlingTime = 15 * sim.TicksPerSecond
 	hold := order.Order{Kind: order.Stance, MoveMode: order.HoldPosition, FireMode: order.HoldFire}
@@ -142,6 +154,9 @@ func (m *match) setback() string {
 			return "the other unit " + e.Reason
 		case e.Unit != subject:
 		case e.Kind == sim.Rejected || e.Kind == sim.Abandoned:
+			if memory, lives := m.ScriptMemory(subject); lives {
+				return m.witness.explain(e.Reason, memory, m.Tick())
+			}
 			return e.Reason
 		case e.Kind == sim.Died:
 			return "it " + e.Reason
@@ -153,8 +168,12 @@ func (m *match) setback() string {
 // fault returns a remark on the first fault of the subject's script, or "".
 func (m *match) fault() string {
 	for f := range m.Faults() {
-		if f.Type.Name == m.subjectType {
+		switch script := m.witness.script; {
+		case f.Type.Script != script.Program:
+		case f.PC < 0:
 			return " (its script has a fault: " + f.Reason + ")"
+		default:
+			return fmt.Sprintf(" (its script has a fault at %s: %s)", script.Locate(f.PC).Place(), f.Reason)
 		}
 	}
 	return ""

@@ -11,7 +11,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
+	"github.com/kbot-replay/kbot-replay/replay/kbot"
 	"github.com/kbot-replay/kbot-replay/replay/scenario/internal/site"
+	"github.com/kbot-replay/kbot-replay/replay/script"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 )
 
@@ -67,6 +69,7 @@ func builds(u *defs.Unit) bool {
 type result struct {
 	job, cause string
 	impossible bool // the game has no product, cargo or target for the job
+	counter    *script.Counter
 }
 
 // bench is what all the trials of one game share.
@@ -74,12 +77,25 @@ type bench struct {
 	ctx  context.Context
 	game *defs.Game
 	// props are the types that stand in as cargo and targets, the plainest first.
-	props []*defs.Unit
+	props   []*defs.Unit
+	scripts *kbot.Scripts
+	counter *script.Counter // of one job; nil unless lines are counted
 }
 
 // Run tries every type. The same game gives the same report. It fails only when ctx ends.
-func Run(ctx context.Context, game *defs.Game) (*Report, error) {
-	b := &bench{ctx: ctx, game: game, props: plainestFirst(game)}
+func Run(ctx context.Context, game *defs.Game) (*Report, error) { return run(ctx, game, nil) }
+
+// Cover is [Run], and also counts the lines of the scripts that the trials run.
+func Cover(ctx context.Context, game *defs.Game) (*Report, *script.Coverage, error) {
+	total := script.NewCounter(kbot.NewScripts(game, nil))
+	report, err := run(ctx, game, total)
+	coverage := &script.Coverage{}
+	coverage.Add(total)
+	return report, coverage, err
+}
+
+func run(ctx context.Context, game *defs.Game, total *script.Counter) (*Report, error) {
+	shared := bench{ctx: ctx, game: game, props: plainestFirst(game), scripts: kbot.NewScripts(game, nil)}
 	report := &Report{Failures: []Failure{}}
 	for _, k := range kinds {
 		results := make([]*result, len(game.Units))
@@ -88,7 +104,7 @@ func Run(ctx context.Context, game *defs.Game) (*Report, error) {
 		for i, u := range game.Units {
 			if k.has(u) || k.name == "armed" && lacksWeapons(game, u) {
 				trials.Go(func() error {
-					results[i] = new(k.job(b, u))
+					results[i] = shared.try(k, u, total != nil)
 					return ctx.Err()
 				})
 			}
@@ -97,8 +113,23 @@ func Run(ctx context.Context, game *defs.Game) (*Report, error) {
 			return nil, err
 		}
 		report.add(game, k.name, results)
+		for _, r := range results {
+			if r != nil && total != nil {
+				total.Add(r.counter)
+			}
+		}
 	}
 	return report, nil
+}
+
+// try sets a type one job, on a copy of the bench.
+func (b bench) try(k kind, u *defs.Unit, countsLines bool) *result {
+	if countsLines {
+		b.counter = script.NewCounter(b.scripts)
+	}
+	r := k.job(&b, u)
+	r.counter = b.counter
+	return &r
 }
 
 func lacksWeapons(game *defs.Game, u *defs.Unit) bool {
