@@ -30,6 +30,7 @@ Example:
 				Name:  "break",
 				Usage: "give the stack and variables at `PLACE`: FILE.bos:LINE, FILE.cob:PC or a script; repeatable",
 			},
+			&cli.StringSliceFlag{Name: "script", Usage: "give only what the script `NAME` does; repeatable"},
 			jsonFlag(),
 		),
 		Action: withReplay(1, runCOBTrace),
@@ -48,7 +49,7 @@ func runCOBTrace(c *cli.Context, r *replay.Reader) error {
 	}
 	trace, err := script.NewTrace(c.Context, r, script.TraceOptions{
 		Unit: uint32(c.Uint64("unit")), Ticks: replay.Span{First: from, Last: to},
-		Lines: c.Bool("lines"), Breaks: c.StringSlice("break"),
+		Lines: c.Bool("lines"), Breaks: c.StringSlice("break"), Scripts: c.StringSlice("script"),
 	})
 	if err != nil {
 		return exitOfRun(err)

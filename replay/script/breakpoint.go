@@ -127,21 +127,32 @@ func requireOneOf(list []int, n int, what, problem string) error {
 }
 
 func (b *breakpoint) setScript(s *kbot.Script) error {
-	var names []string
-	for _, script := range s.Program.Scripts() {
-		if strings.EqualFold(script.Name, b.name) {
-			b.pc = int32(script.Entry)
-			return nil
-		}
-		names = append(names, script.Name)
-	}
 	if strings.Contains(b.name, ".") {
 		return fmt.Errorf("it lacks a line, as in %s:12", b.name)
 	}
-	if advice := words.Suggest(b.name, names); advice != "" {
-		return errors.New("the unit has no such script" + advice)
+	script, err := findScript(s, b.name)
+	if err == nil {
+		b.pc = int32(s.Program.Scripts()[script].Entry)
 	}
-	return fmt.Errorf("the unit has no such script; it has %s", words.Some(names, 12))
+	return err
+}
+
+// findScript returns the index of a script. Letter case matters only to choose between two.
+func findScript(s *kbot.Script, name string) (int, error) {
+	if exact := s.Program.Script(name); exact >= 0 {
+		return exact, nil
+	}
+	var names []string
+	for i, script := range s.Program.Scripts() {
+		if strings.EqualFold(script.Name, name) {
+			return i, nil
+		}
+		names = append(names, script.Name)
+	}
+	if advice := words.Suggest(name, names); advice != "" {
+		return 0, errors.New("the unit has no such script" + advice)
+	}
+	return 0, fmt.Errorf("the unit has no such script; it has %s", words.Some(names, 12))
 }
 
 // instructionsOf returns where each instruction of a program starts.

@@ -22,11 +22,12 @@ type CoverageReport struct {
 
 // FileReport is one file. One without source counts instructions in place of lines, and lists them by pc.
 type FileReport struct {
-	Name     string `json:"name"`
-	Lines    int    `json:"lines"`
-	Run      int    `json:"run"`
-	NotRun   []Gap  `json:"notRun"`
-	NoSource string `json:"noSource,omitempty"`
+	Name     string        `json:"name"`
+	Lines    int           `json:"lines"`
+	Run      int           `json:"run"`
+	NotRun   []Gap         `json:"notRun"`
+	Passes   map[int]int64 `json:"passes"` // by line
+	NoSource string        `json:"noSource,omitempty"`
 
 	file *File
 }
@@ -45,7 +46,7 @@ func (g Gap) String() string {
 func Report(files []*File) *CoverageReport {
 	r := &CoverageReport{Files: []FileReport{}}
 	for _, f := range files {
-		r.Files = append(r.Files, FileReport{f.Name, len(f.Passes), f.Run(), f.gaps(), f.NoSource, f})
+		r.Files = append(r.Files, FileReport{f.Name, len(f.Passes), f.Run(), f.gaps(), f.Passes, f.NoSource, f})
 		if f.NoSource == "" {
 			r.Lines += len(f.Passes)
 			r.Run += f.Run()
@@ -72,7 +73,7 @@ func (f *File) gaps() []Gap {
 
 // WriteText writes a row for each file of which anything has run, and then the totals.
 func (r *CoverageReport) WriteText(w io.Writer) error {
-	const mostGaps, mostNames = 8, 5
+	const mostGaps, mostNames = 6, 3
 	var t report.Text
 	var idle, compiled, unused []string
 	t.Row("FILE", "RUN", "OF", "NOT RUN")

@@ -3,6 +3,7 @@ package script
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/kbot-replay/kbot-replay/cob"
 	"github.com/kbot-replay/kbot-replay/replay"
@@ -19,6 +20,8 @@ type TraceOptions struct {
 	// Breaks are FILE.bos:LINE, FILE.cob:PC or the name of a script. Each pass of one gives the stack and the
 	// variables. Unless Lines is set, the trace then tells nothing else.
 	Breaks []string
+	// Scripts, if there are any, are the only ones whose entries are given, with those that they have caused.
+	Scripts []string
 }
 
 // Trace tells what the threads of one unit did.
@@ -33,6 +36,7 @@ type Trace struct {
 	options     TraceOptions
 	script      *kbot.Script
 	breakpoints []*breakpoint
+	only        []string // TraceOptions.Scripts, as a location spells them
 }
 
 // Ending says how far a trace has got, and what it has left out.
@@ -74,7 +78,20 @@ func NewTrace(ctx context.Context, r *replay.Reader, o TraceOptions) (*Trace, er
 		}
 		t.breakpoints = append(t.breakpoints, b)
 	}
+	for _, name := range o.Scripts {
+		i, err := findScript(script, name)
+		if err != nil {
+			return nil, fmt.Errorf("the script %s, in unit %d (%s): %w", name, t.Unit, t.Type, err)
+		}
+		t.only = append(t.only, script.LocateScript(i).Script)
+	}
 	return t, nil
+}
+
+// shows reports whether an entry is of one of the chosen scripts.
+func (t *Trace) shows(e Entry) bool {
+	return t.only == nil || e.Kind == Break || slices.Contains(t.only, e.At.Script) ||
+		e.By != nil && slices.Contains(t.only, e.By.At.Script)
 }
 
 // Run gives the entries of each tick as soon as that tick has been checked. The ending is valid even with an
@@ -154,7 +171,7 @@ func (n *narrator) hearAnswer(e *cob.Event) {
 	last := len(n.pending) - 1
 	asked := &n.pending[last]
 	asked.answer(n.script, e)
-	if n.answers[asked.At.Script] == asked.Text {
+	if n.answers[asked.At.Script] == asked.Text && n.shows(*asked) {
 		n.pending = n.pending[:last]
 		n.ending.Repeats++
 		return
@@ -187,6 +204,9 @@ func (n *narrator) jumped(e *kbot.Engine) error {
 
 func (n *narrator) flush() error {
 	for _, entry := range n.pending {
+		if !n.shows(entry) {
+			continue
+		}
 		if err := n.give(entry); err != nil {
 			return err
 		}

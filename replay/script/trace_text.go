@@ -15,31 +15,70 @@ import (
 
 // WriteText runs the trace, and writes a line for each entry as it comes.
 func (t *Trace) WriteText(ctx context.Context, out io.Writer) error {
-	w := bufio.NewWriter(out)
-	width := t.placeWidth()
-	row := func(tick, thread, place, text string) error {
-		_, err := fmt.Fprintf(w, "%6s  %6s  %-*s  %s\n", tick, thread, width, place, words.OneLine(text))
-		return err
-	}
+	w := &table{Writer: bufio.NewWriter(out), placeWidth: t.placeWidth()}
 	fmt.Fprintf(w, "The threads of unit[%d] (%s), from tick %d.\n", t.Unit, words.OneLine(t.Type), t.From)
 	if t.NoSource != "" {
 		fmt.Fprintf(w, "Places are instructions, since %s.\n", words.OneLine(t.NoSource))
 	}
 	fmt.Fprintln(w)
-	_ = row("tick", "thread", "at", "what happens") // Flush reports a failed write
-	ending, err := t.Run(ctx, func(e Entry) error {
-		thread := "-"
-		if e.Thread != nil {
-			thread = strconv.Itoa(int(*e.Thread))
-		}
-		err := row(fmt.Sprint(e.Tick), thread, e.At.Place(), e.Text)
-		for _, line := range e.details() {
-			err = row("", "", "", "    "+line)
-		}
-		return err
-	})
+	w.row("tick", "thread", "at", "what happens")
+	ending, err := t.Run(ctx, w.add)
+	w.endWaits()
 	ending.write(w)
 	return cmp.Or(w.Flush(), err)
+}
+
+// table writes entries in columns. Of a long run of waits by one thread at one place, it writes the first and the last.
+type table struct {
+	*bufio.Writer
+	placeWidth int
+	err        error
+
+	last    Entry
+	held    []Entry // the waits of such a run after its first
+	skipped int     // how many of those have been dropped
+}
+
+func (w *table) add(e Entry) error {
+	const shortRun = 3
+	repeats := e.Kind == Waits && w.last.Kind == Waits && *e.Thread == *w.last.Thread && e.At == w.last.At
+	w.last = e
+	switch {
+	case !repeats:
+		w.endWaits()
+		w.write(e)
+	case w.skipped == 0 && len(w.held) < shortRun:
+		w.held = append(w.held, e)
+	default:
+		w.skipped += len(w.held)
+		w.held = append(w.held[:0], e)
+	}
+	return w.err
+}
+
+func (w *table) endWaits() {
+	if w.skipped > 0 {
+		w.row("", "", "", fmt.Sprintf("... and %d more times", w.skipped))
+	}
+	for _, e := range w.held {
+		w.write(e)
+	}
+	w.held, w.skipped = w.held[:0], 0
+}
+
+func (w *table) write(e Entry) {
+	thread := "-"
+	if e.Thread != nil {
+		thread = strconv.Itoa(int(*e.Thread))
+	}
+	w.row(fmt.Sprint(e.Tick), thread, e.At.Place(), e.Text)
+	for _, line := range e.details() {
+		w.row("", "", "", "    "+line)
+	}
+}
+
+func (w *table) row(tick, thread, place, text string) {
+	_, w.err = fmt.Fprintf(w, "%6s  %6s  %-*s  %s\n", tick, thread, w.placeWidth, place, words.OneLine(text))
 }
 
 // placeWidth returns a width in which most places fit.
