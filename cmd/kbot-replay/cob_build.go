@@ -10,7 +10,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/kbot-replay/kbot-replay/cob"
 	"github.com/kbot-replay/kbot-replay/cob/bos"
+	"github.com/kbot-replay/kbot-replay/cob/lint"
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/replay"
 )
@@ -22,6 +24,9 @@ func cobBuildCommand() *cli.Command {
 		ArgsUsage: "FILE.bos",
 		Description: `Includes are looked for beside the file that names them, then in each -I folder.
 The original game's scripts were built with --linear 163840.
+
+It warns of likely slips, such as a misspelt call-in. To check pieces and weapons,
+it reads the game of --game, or else the one whose scripts folder holds the file.
 
 Example:
    kbot-replay cob build scripts/tank.bos -I headers -o scripts/tank.cob`,
@@ -36,6 +41,9 @@ Example:
 				Name: "angular", Value: "182", DefaultText: "182",
 				Usage: "compile <1> to `N`, which may have a fraction",
 			},
+			gameFlag(),
+			switchFlag("no-game", "do not read the game that the file lies in"),
+			switchFlag("strict", "exit 1 for any warning"),
 			jsonFlag(),
 		},
 		Action: withArgs(1, 1, runCOBBuild),
@@ -52,11 +60,23 @@ func runCOBBuild(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	layers, err := layersOfScript(c, source)
+	if err != nil {
+		return err
+	}
 	var sources disk
-	file, warnings, err := bos.Compile(&sources, filepath.ToSlash(source), opts)
+	opts.Symbols = &cob.Symbols{}
+	file, remarks, err := bos.Compile(&sources, filepath.ToSlash(source), opts)
+	warnings := []buildWarning{}
+	for _, d := range remarks {
+		warnings = append(warnings, buildWarning{Diagnostic: d})
+	}
+	if err == nil {
+		warnings = append(warnings, findSlips(c, source, file, *opts.Symbols, layers)...)
+	}
 	for _, w := range warnings {
 		w.Message = "warning: " + w.Message
-		fmt.Fprintln(c.App.ErrWriter, w)
+		fmt.Fprintln(c.App.ErrWriter, w.Diagnostic)
 	}
 	if mistake, ok := errors.AsType[bos.Diagnostic](err); ok {
 		fmt.Fprintln(c.App.ErrWriter, mistake) // with no prefix, so that editors find the place
@@ -68,13 +88,25 @@ func runCOBBuild(c *cli.Context) error {
 		return err
 	}
 	err = writeBytes(c, out, file.Encode())
-	if err != nil || !c.Bool("json") {
-		return err
+	if err == nil && c.Bool("json") {
+		err = printJSON(c, buildReport{out, warnings})
 	}
-	return printJSON(c, struct {
-		Path     string           `json:"path"`
-		Warnings []bos.Diagnostic `json:"warnings"`
-	}{out, append([]bos.Diagnostic{}, warnings...)})
+	if err == nil && c.Bool("strict") && len(warnings) > 0 {
+		return errDiffers
+	}
+	return err
+}
+
+// buildReport is the JSON of cob build.
+type buildReport struct {
+	Path     string         `json:"path"`
+	Warnings []buildWarning `json:"warnings"`
+}
+
+// buildWarning is a remark of the compiler, or a slip, which has a kind.
+type buildWarning struct {
+	bos.Diagnostic
+	Kind lint.Kind `json:"kind,omitempty"`
 }
 
 func bosOptions(c *cli.Context) (opts bos.Options, err error) {

@@ -29,7 +29,7 @@ func gameCommand() *cli.Command {
 			ArgsUsage: "[DIR|ARCHIVE...]",
 			Description: `Loads the folders and archives as one game, in which later ones win. With none,
 it loads the built-in game. Exits 1 if a file is cut off or corrupt, and 2 if
-the game cannot be loaded at all.
+the game cannot be loaded at all. It also warns of likely slips in the scripts.
 
 With --play, every unit type is set its jobs: to move, build, carry or attack.
 Those that fail are listed with the cause, and the exit code is then 1.
@@ -52,17 +52,18 @@ Example:
 
 // gameReport is the output of game check.
 type gameReport struct {
-	Dialect  string                 `json:"dialect"`
-	Units    int                    `json:"units"`
-	Weapons  int                    `json:"weapons"`
-	Features int                    `json:"features"`
-	Scripts  int                    `json:"scripts"`
-	Models   int                    `json:"models"`
-	Sides    []string               `json:"sides"`
-	Map      *mapReport             `json:"map,omitempty"`
-	Warnings []defs.Warning         `json:"warnings"`
-	Play     *trial.Report          `json:"play,omitempty"`
-	Coverage *script.CoverageReport `json:"coverage,omitempty"`
+	Dialect  string                  `json:"dialect"`
+	Units    int                     `json:"units"`
+	Weapons  int                     `json:"weapons"`
+	Features int                     `json:"features"`
+	Scripts  int                     `json:"scripts"`
+	Models   int                     `json:"models"`
+	Sides    []string                `json:"sides"`
+	Map      *mapReport              `json:"map,omitempty"`
+	Warnings []defs.Warning          `json:"warnings"`
+	Unused   []gamedata.UnusedSource `json:"unusedSources"`
+	Play     *trial.Report           `json:"play,omitempty"`
+	Coverage *script.CoverageReport  `json:"coverage,omitempty"`
 }
 
 type mapReport struct {
@@ -88,6 +89,10 @@ func runGameCheck(c *cli.Context) error {
 		return err
 	}
 	r := newGameReport(game)
+	err = r.checkScripts(c, game, layers)
+	if err != nil {
+		return err
+	}
 	if c.IsSet("map") {
 		m, err := gamedata.LoadMap(c.String("map"), layers...)
 		if err != nil {
@@ -153,6 +158,7 @@ func (r gameReport) print(c *cli.Context) {
 		}
 		fmt.Fprintln(out, w)
 	}
+	printUnusedSources(c, r.Unused)
 	fmt.Fprintf(out, "%s, %s, %s, %s, %s (%s dialect)\n",
 		words.Count(r.Units, "unit"), words.Count(r.Weapons, "weapon"),
 		words.Count(r.Features, "feature"), words.Count(r.Scripts, "script"), words.Count(r.Models, "model"), r.Dialect)

@@ -52,16 +52,9 @@ func loadGame(c *cli.Context, paths []string) (game *defs.Game, layers []fs.FS, 
 		game, err = gamedata.Builtin()
 		return game, nil, err
 	}
-	for _, path := range paths {
-		layer := os.DirFS(path)
-		info, err := os.Stat(path)
-		if err == nil && !info.IsDir() {
-			layer, err = gamedata.OpenArchive(os.DirFS(filepath.Dir(path)), filepath.Base(path))
-		}
-		if err != nil {
-			return nil, nil, replay.InFile(path, err)
-		}
-		layers = append(layers, gamedata.Named(filepath.ToSlash(path), layer))
+	layers, err = openLayers(paths)
+	if err != nil {
+		return nil, nil, err
 	}
 	game, err = gamedata.LoadContext(c.Context, layers...)
 	if failed, ok := errors.AsType[*gamedata.LuaError](err); ok {
@@ -71,6 +64,21 @@ func loadGame(c *cli.Context, paths []string) (game *defs.Game, layers []fs.FS, 
 		err = fmt.Errorf("%w; use --%s to play it anyway", err, allowLuaErrors)
 	}
 	return game, layers, err
+}
+
+func openLayers(paths []string) (layers []fs.FS, err error) {
+	for _, path := range paths {
+		layer := os.DirFS(path)
+		info, err := os.Stat(path)
+		if err == nil && !info.IsDir() {
+			layer, err = gamedata.OpenArchive(os.DirFS(filepath.Dir(path)), filepath.Base(path))
+		}
+		if err != nil {
+			return nil, replay.InFile(path, err)
+		}
+		layers = append(layers, gamedata.Named(filepath.ToSlash(path), layer))
+	}
+	return layers, nil
 }
 
 // warnOfGame says in one line that a game is played in spite of its problems.

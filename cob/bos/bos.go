@@ -74,13 +74,40 @@ func (d Diagnostic) Error() string {
 // [Diagnostic]. Warnings are about code that compiles but may not do what its
 // author meant.
 func Compile(fsys fs.FS, name string, opts Options) (f *cob.File, warnings []Diagnostic, err error) {
-	opts.Linear = cmp.Or(opts.Linear, fixed.One)
-	opts.Angular = cmp.Or(opts.Angular, 182*fixed.One)
-	log := &journal{}
-	pre := newPreprocessor(fsys, opts, log)
-	source, err := pre.read(name)
+	unit, err := preprocess(fsys, name, opts)
 	if err != nil {
 		return nil, nil, err
+	}
+	c := unit.compile(opts, habits{})
+	if c.err != nil {
+		return nil, c.warnings, c.err
+	}
+	if opts.Symbols != nil {
+		*opts.Symbols = c.symbols()
+	}
+	return &c.file, c.warnings, nil
+}
+
+func (o Options) withScales() Options {
+	o.Linear = cmp.Or(o.Linear, fixed.One)
+	o.Angular = cmp.Or(o.Angular, 182*fixed.One)
+	return o
+}
+
+// translationUnit is a source with its includes and macros expanded.
+type translationUnit struct {
+	log      journal
+	tokens   []token
+	tak      bool // the source defines TAK
+	compiled bool
+}
+
+func preprocess(fsys fs.FS, name string, opts Options) (*translationUnit, error) {
+	log := &journal{}
+	pre := newPreprocessor(fsys, opts.withScales(), log)
+	source, err := pre.read(name)
+	if err != nil {
+		return nil, err
 	}
 	end := pre.process(name, source, 0)
 	if opts.Tokens != nil {
@@ -89,18 +116,23 @@ func Compile(fsys fs.FS, name string, opts Options) (f *cob.File, warnings []Dia
 	if len(pre.out) == 0 {
 		log.warn(end.at, "the source holds no code")
 	}
-	c := newCompiler(append(pre.out, end), opts, log)
-	if pre.macros["TAK"] != nil {
+	return &translationUnit{log: *log, tokens: append(pre.out, end), tak: pre.macros["TAK"] != nil}, nil
+}
+
+// compile may be called again, with other options.
+func (u *translationUnit) compile(opts Options, h habits) *compiler {
+	if u.compiled && opts.Tokens != nil {
+		*opts.Tokens += len(u.tokens)
+	}
+	u.compiled = true
+	log := u.log
+	c := newCompiler(u.tokens, opts.withScales(), &log)
+	c.habits = h
+	if u.tak {
 		c.file.Version = 6
 	}
 	c.program()
-	if log.err != nil {
-		return nil, log.warnings, log.err
-	}
-	if opts.Symbols != nil {
-		*opts.Symbols = c.symbols()
-	}
-	return &c.file, log.warnings, nil
+	return c
 }
 
 type sourceFile struct{ name, text string }

@@ -13,6 +13,7 @@ import (
 type compiler struct {
 	*journal
 	opts   Options
+	habits habits
 	tokens []token // those not yet read; the last one marks the end and stays
 	last   token   // the one read most recently
 	file   cob.File
@@ -124,14 +125,19 @@ func (c *compiler) script() {
 	switch {
 	case c.here() == 0 || op.Code(c.file.Code[c.here()-1]) != op.Return:
 		c.returnNothing()
+	case c.habits.endsEmptyScripts && c.here() == c.file.Scripts[len(c.file.Scripts)-1].Entry:
+		c.returnNothing()
 	case c.live:
 		c.warn(c.last.at, `%v can run on into the next script, as with the original compiler; end it with "return 0;"`,
 			name)
 	}
+	if len(c.file.Scripts) == 1 {
+		c.attach(c.habits.banner)
+	}
 }
 
 func (c *compiler) returnNothing() {
-	if c.file.Version == 6 {
+	if c.file.Version == 6 && !c.habits.pushesZero {
 		c.emit(op.AllocLocal)
 	} else {
 		c.emit(op.Push, 0)

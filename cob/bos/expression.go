@@ -196,7 +196,7 @@ func (c *compiler) playSound() {
 	c.emit(op.PlaySound, i)
 }
 
-// literal pushes a signed number times a Q16.16 scale, rounded toward zero.
+// literal pushes a signed number times a Q16.16 scale, rounded toward zero unless the habits say otherwise.
 func (c *compiler) literal(scale int64) {
 	if c.accept("-") {
 		scale = -scale
@@ -212,7 +212,13 @@ func (c *compiler) literal(scale int64) {
 		c.fail(t.at, "%v is not a number; write one like 12, 0x1F or 2.5", t)
 		return
 	}
-	n.Quo(n.Mul(n, big.NewInt(scale)), unit.Mul(unit, big.NewInt(fixed.One)))
+	n.Mul(n, big.NewInt(scale))
+	unit.Mul(unit, big.NewInt(fixed.One))
+	if c.habits.rounds {
+		half := new(big.Int).Rsh(unit, 1)
+		n.Add(n, half.Mul(half, big.NewInt(int64(n.Sign()))))
+	}
+	n.Quo(n, unit)
 	if !n.IsInt64() || n.Int64() < math.MinInt32 || n.Int64() > math.MaxUint32 {
 		c.fail(t.at, "%v gives %v, which does not fit in 32 bits", t, n)
 	}

@@ -8,8 +8,17 @@ import (
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/cob"
+	"github.com/kbot-replay/kbot-replay/cob/internal/op"
 	"github.com/kbot-replay/kbot-replay/fixed"
 )
+
+// habits are the ways in which other compilers emit other words than ours for the same source.
+type habits struct {
+	rounds           bool     // a constant is rounded to the nearest, and not toward zero
+	pushesZero       bool     // a return without a value pushes 0
+	endsEmptyScripts bool     // an empty script has a return, and does not share the next one's entry
+	banner           []uint32 // text that follows the first script, and never runs
+}
 
 // usualScales are the values of [1] and <1> that compilers are known to have used.
 var usualScales = []struct {
@@ -25,28 +34,81 @@ var usualScales = []struct {
 // trueDegree is 65536 ÷ 360, rounded up so that <90> is a quarter circle.
 const trueDegree = (65536*fixed.One + 359) / 360
 
-// Match returns the symbols of a source if it compiles, with any of the usual scales, to the code and
-// the names of a file. Otherwise its error says how the two differ.
+// Match returns the symbols of a source if it compiles, with the scales and the habits of any known compiler, to the
+// very words and the names of a file. Otherwise its error says how the two differ.
 func Match(fsys fs.FS, name string, f *cob.File, opts Options) (cob.Symbols, error) {
-	var symbols cob.Symbols
-	opts.Symbols = &symbols
-	for _, scales := range usualScales {
-		opts.Linear, opts.Angular = scales.linear, scales.angular
-		compiled, _, err := Compile(fsys, name, opts)
-		if err != nil {
-			return cob.Symbols{}, fmt.Errorf("it does not compile: %w", err)
-		}
-		if len(compiled.Code) != len(f.Code) { // which no scale changes
-			break
-		}
-		if !sameNames(compiled, f) {
-			return cob.Symbols{}, errors.New("it declares other scripts, pieces, statics or sounds than its .cob has")
-		}
-		if slices.Equal(compiled.Code, f.Code) {
-			return symbols, nil
+	unit, err := preprocess(fsys, name, opts)
+	if err != nil {
+		return cob.Symbols{}, fmt.Errorf("it does not compile: %w", err)
+	}
+	differs := errors.New("it does not compile to the code of its .cob")
+	h := habitsOf(f)
+	for _, h.rounds = range []bool{false, true} {
+		for _, scales := range usualScales {
+			opts.Linear, opts.Angular = scales.linear, scales.angular
+			c := unit.compile(opts, h)
+			switch {
+			case c.err != nil:
+				return cob.Symbols{}, fmt.Errorf("it does not compile: %w", c.err)
+			case !sameButForConstants(c.file.Code, f.Code): // which are all that a scale changes
+				return cob.Symbols{}, differs
+			case !sameNames(&c.file, f):
+				return cob.Symbols{}, errors.New(
+					"it declares other scripts, pieces, statics or sounds than its .cob has")
+			case slices.Equal(c.file.Code, f.Code):
+				return c.symbols(), nil
+			}
 		}
 	}
-	return cob.Symbols{}, errors.New("it does not compile to the code of its .cob")
+	return cob.Symbols{}, differs
+}
+
+// habitsOf returns the habits that a file shows without its source.
+func habitsOf(f *cob.File) habits {
+	h := habits{pushesZero: true, endsEmptyScripts: true}
+	for pc := 1; pc < len(f.Code); pc++ {
+		if op.Code(f.Code[pc-1]) == op.AllocLocal && op.Code(f.Code[pc]) == op.Return {
+			h.pushesZero = false
+		}
+	}
+	ends := make([]int, len(f.Scripts))
+	for i, s := range f.Scripts {
+		ends[i] = len(f.Code)
+		if i+1 < len(f.Scripts) {
+			ends[i] = f.Scripts[i+1].Entry
+		}
+		h.endsEmptyScripts = h.endsEmptyScripts && ends[i] != s.Entry
+	}
+	if len(ends) > 0 && ends[0] >= 0 && ends[0] <= len(f.Code) {
+		h.banner = bannerIn(f.Code[:ends[0]])
+	}
+	return h
+}
+
+// bannerIn returns the text that the Cobbler compiler leaves after the last return of the first script, or nil.
+func bannerIn(script []uint32) []uint32 {
+	const firstWord = 0x6C697542 // "Buil"
+	isOpcode := func(word uint32) bool {
+		_, ok := op.Lookup(op.Code(word))
+		return ok
+	}
+	at := slices.Index(script, firstWord)
+	if at < 1 || op.Code(script[at-1]) != op.Return || slices.ContainsFunc(script[at:], isOpcode) {
+		return nil
+	}
+	return script[at:]
+}
+
+func sameButForConstants(a, b []uint32) bool {
+	if len(a) != len(b) {
+		return false
+	}
+	for pc := range a {
+		if a[pc] != b[pc] && (pc == 0 || op.Code(a[pc-1]) != op.Push) {
+			return false
+		}
+	}
+	return true
 }
 
 func sameNames(a, b *cob.File) bool {

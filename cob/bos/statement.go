@@ -166,11 +166,7 @@ func (c *compiler) command() {
 	case "var":
 		c.declareList(&c.locals)
 	case "return":
-		if c.peek().is(";") {
-			c.emit(op.AllocLocal)
-		} else {
-			c.expression()
-		}
+		c.result()
 		c.emit(op.Return)
 	case "break", "continue":
 		c.leaveLoop(t)
@@ -197,6 +193,18 @@ func (c *compiler) command() {
 		c.emit(op.Pop)
 	default:
 		c.pieceCommand(t)
+	}
+}
+
+// result compiles what follows "return".
+func (c *compiler) result() {
+	switch {
+	case !c.peek().is(";"):
+		c.expression()
+	case c.habits.pushesZero:
+		c.emit(op.Push, 0)
+	default:
+		c.emit(op.AllocLocal)
 	}
 }
 

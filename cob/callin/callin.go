@@ -1,7 +1,10 @@
 // Package callin names the scripts that an engine starts. An engine finds them by their exact names.
 package callin
 
-import "strconv"
+import (
+	"slices"
+	"strconv"
+)
 
 // ID is a call-in of a unit as a whole.
 type ID int
@@ -84,6 +87,11 @@ var names = [Count]string{
 // Name returns the name of the call-in's script.
 func (c ID) Name() string { return names[c] }
 
+// OfUnits lists the name of every [ID], and of the call-ins that Spring makes and the simulation does not.
+func OfUnits() []string {
+	return slices.Concat(names[:], []string{"Destroy", "Falling", "Landed", "QueryLandingPadCount"})
+}
+
 // Weapon is a call-in that each weapon slot has for itself.
 type Weapon string
 
@@ -122,6 +130,3 @@ func (c Weapon) Names(slot int) []string {
 	}
 	return list
 }
-
-// Unmade lists the call-ins that Spring makes and the simulation does not.
-func Unmade() []string { return []string{"Destroy", "Falling", "Landed", "QueryLandingPadCount"} }

@@ -66,6 +66,16 @@ func (g *Game) Script(u *Unit) (Script, bool) {
 	return Script{}, false
 }
 
+// ModelName returns the name of a unit type's model, or "" for a type that is a box.
+func (g *Game) ModelName(u *Unit) string {
+	if section := tdf.Find(g.sources.Tables[UnitTable], u.Name); section != nil {
+		if m := find(g.sources.Models, ModelName(section), nameOfModel); m != nil {
+			return m.Name
+		}
+	}
+	return ""
+}
+
 // Counts returns how many script files and model files the game's units use.
 func (g *Game) Counts() (scripts, models int) {
 	return len(g.sources.Scripts), len(g.sources.Models)

@@ -19,6 +19,8 @@ type Warning struct {
 	// Damaged says that the file is cut off, corrupt or unreadable, so that the
 	// game lacks some of what its author put there.
 	Damaged bool `json:"damaged"`
+	// Kind is that of a slip in a script, and "" for any other warning.
+	Kind string `json:"kind,omitempty"`
 }
 
 // String gives the warning as file:line: message.
@@ -56,12 +58,22 @@ type dangling struct {
 
 // Add notes a warning. See [Warning] for damaged.
 func (l *Log) Add(p tdf.Place, damaged bool, message string) {
+	l.add(Warning{File: p.File, Line: p.Line, Message: message, Damaged: damaged})
+}
+
+// Slip notes a warning about a slip in a script.
+func (l *Log) Slip(p tdf.Place, kind, message string) {
+	l.add(Warning{File: p.File, Line: p.Line, Message: message, Kind: kind})
+}
+
+func (l *Log) add(w Warning) {
 	if len(l.list) == maxWarnings {
 		l.dropped++
-		l.droppedDamage = l.droppedDamage || damaged
+		l.droppedDamage = l.droppedDamage || w.Damaged
 		return
 	}
-	l.list = append(l.list, Warning{p.File, p.Line, tdf.Plain(message), damaged})
+	w.Message = tdf.Plain(w.Message)
+	l.list = append(l.list, w)
 }
 
 // Warn notes a warning that is not about damage.

@@ -12,36 +12,49 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/vfs"
 )
 
-// assets reads the scripts and models that the units use, each once.
-func (f *files) assets(s *defs.Sources) {
-	seenScripts, seenModels := map[string]bool{}, map[string]bool{}
-	var scriptBytes, pieces int
+// scripts reads the scripts that the units use, each once.
+func (f *files) scripts(s *defs.Sources) {
+	seen, bytes := map[string]bool{}, 0
 	for _, unit := range s.Tables[defs.UnitTable] {
-		if f.stopped() {
-			return
+		name := defs.ScriptName(unit)
+		if f.stopped() || seen[name] {
+			continue
 		}
-		if name := defs.ScriptName(unit); !seenScripts[name] {
-			seenScripts[name] = true
-			if code, symbols := f.script(name, unit.At("script")); code != nil {
-				s.Scripts = append(s.Scripts, &defs.Script{Name: name, Code: code, Symbols: symbols})
-				scriptBytes += len(code)
-			}
+		seen[name] = true
+		if code, symbols := f.script(name, unit.At("script")); code != nil {
+			s.Scripts = append(s.Scripts, &defs.Script{Name: name, Code: code, Symbols: symbols})
+			bytes += len(code)
 		}
-		if name := defs.ModelName(unit); !seenModels[name] {
-			seenModels[name] = true
-			if m := f.model(name, unit.At("objectname")); m != nil {
-				s.Models = append(s.Models, &defs.NamedModel{Name: name, Model: m})
-				pieces += len(m.Pieces)
-			}
-		}
-		if scriptBytes > defs.MaxSourceBytes || pieces > defs.MaxGamePieces {
-			f.fail("%s: the game's scripts pass %d bytes or its models %d pieces, which are the limits",
-				unit.File, defs.MaxSourceBytes, defs.MaxGamePieces)
+		if bytes > defs.MaxSourceBytes {
+			f.failAssets(unit)
 		}
 	}
-	f.findSymbols(s.Scripts)
 	slices.SortFunc(s.Scripts, func(a, b *defs.Script) int { return strings.Compare(a.Name, b.Name) })
+}
+
+// models reads the models that the units use, each once.
+func (f *files) models(s *defs.Sources) {
+	seen, pieces := map[string]bool{}, 0
+	for _, unit := range s.Tables[defs.UnitTable] {
+		name := defs.ModelName(unit)
+		if f.stopped() || seen[name] {
+			continue
+		}
+		seen[name] = true
+		if m := f.model(name, unit.At("objectname")); m != nil {
+			s.Models = append(s.Models, &defs.NamedModel{Name: name, Model: m})
+			pieces += len(m.Pieces)
+		}
+		if pieces > defs.MaxGamePieces {
+			f.failAssets(unit)
+		}
+	}
 	slices.SortFunc(s.Models, func(a, b *defs.NamedModel) int { return strings.Compare(a.Name, b.Name) })
+}
+
+func (f *files) failAssets(unit *tdf.Section) {
+	f.fail("%s: the game's scripts pass %d bytes or its models %d pieces, which are the limits",
+		unit.File, defs.MaxSourceBytes, defs.MaxGamePieces)
 }
 
 // asset returns the file that has the first of the extensions, unless a folder

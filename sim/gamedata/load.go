@@ -71,6 +71,16 @@ func (f *files) noUnits(first fs.FS) error {
 }
 
 func (f *files) resolve() *defs.Sources {
+	s := f.definitions()
+	f.scripts(s)
+	f.models(s)
+	f.findSymbols(s.Scripts)
+	f.warnOfUnrunLua(s)
+	return s
+}
+
+// definitions reads all of a game but its scripts and models.
+func (f *files) definitions() *defs.Sources {
 	s := &defs.Sources{}
 	if f.spring {
 		s.Profile = cob.Spring
@@ -94,8 +104,6 @@ func (f *files) resolve() *defs.Sources {
 	if err := s.CheckCounts(); err != nil { // before scripts and models take their time
 		f.fail("%w", err)
 	}
-	f.assets(s)
-	f.warnOfUnrunLua(s)
 	return s
 }
 

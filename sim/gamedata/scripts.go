@@ -41,12 +41,18 @@ func (f *files) hasLuaScript(name string) bool {
 		f.Find("scripts/"+name+".lua") != nil && f.asset("scripts", name, ".cob", ".bos") == nil
 }
 
+// notUsed stands between the file and the reason in [cob.Symbols.Unused].
+const notUsed = " is not used: "
+
 // findSymbols gives each COB file the symbols of the source that lies beside it, if that
 // compiles to the same code. The game does not need those sources. So nothing in them is a
 // problem, and they are read last, with what is left of the limits.
 func (f *files) findSymbols(scripts []*defs.Script) {
 	exhausted := false
 	for _, s := range scripts {
+		if f.stopped() {
+			return
+		}
 		source := f.Find("scripts/" + s.Name + ".bos")
 		if s.Symbols.Sources != nil || source == nil || f.asset("scripts", s.Name, ".cob", ".bos") == source {
 			continue
@@ -61,9 +67,9 @@ func (f *files) findSymbols(scripts []*defs.Script) {
 			exhausted = true
 		}
 		if err != nil {
-			s.Symbols.Unused = fmt.Sprintf("%s is not used: %v", cob.ShortName(source.Path), err)
+			s.Symbols.Unused = cob.ShortName(source.Path) + notUsed + err.Error()
 		}
-		exhausted = exhausted || f.tokens > maxGameTokens || f.stopped()
+		exhausted = exhausted || f.tokens > maxGameTokens
 	}
 }
 

@@ -192,6 +192,9 @@ func (t *Tree) Below(folder, extension string) (files []*File) {
 	return files
 }
 
+// Unlist makes [Tree.Below] pass over some files. [Tree.Find] still finds them.
+func (t *Tree) Unlist(unwanted func(*File) bool) { t.files = slices.DeleteFunc(t.files, unwanted) }
+
 // Read returns a file's contents, unless it has more than limit bytes. An error
 // does not repeat the file's name.
 func (t *Tree) Read(f *File, limit int64) ([]byte, error) {
