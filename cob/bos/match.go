@@ -44,10 +44,11 @@ func Match(fsys fs.FS, name string, f *cob.File, opts Options) (cob.Symbols, err
 	differs := errors.New("it does not compile to the code of its .cob")
 	h := habitsOf(f)
 	for _, h.rounds = range []bool{false, true} {
-		for _, scales := range usualScales {
+		for i, scales := range usualScales {
 			opts.Linear, opts.Angular = scales.linear, scales.angular
 			c := unit.compile(opts, h)
 			switch {
+			case c.err != nil && (i > 0 || h.rounds): // a constant is too large at this scale
 			case c.err != nil:
 				return cob.Symbols{}, fmt.Errorf("it does not compile: %w", c.err)
 			case !sameButForConstants(c.file.Code, f.Code): // which are all that a scale changes
