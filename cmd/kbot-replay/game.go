@@ -61,7 +61,7 @@ type gameReport struct {
 	Sides    []string                `json:"sides"`
 	Map      *mapReport              `json:"map,omitempty"`
 	Warnings []defs.Warning          `json:"warnings"`
-	Unused   []gamedata.UnusedSource `json:"unusedSources"`
+	Unused   []gamedata.UnusedSource `json:"unusedSources,omitempty"`
 	Play     *trial.Report           `json:"play,omitempty"`
 	Coverage *script.CoverageReport  `json:"coverage,omitempty"`
 }

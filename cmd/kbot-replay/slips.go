@@ -25,7 +25,7 @@ import (
 func (r *gameReport) checkScripts(c *cli.Context, game *defs.Game, layers []fs.FS) error {
 	found, err := gamedata.CheckScripts(c.Context, game, layers...)
 	r.Warnings = append(r.Warnings, found.Slips...)
-	r.Unused = append([]gamedata.UnusedSource{}, found.Unused...)
+	r.Unused = found.Unused
 	return err
 }
 

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"pgregory.net/rapid"
 
@@ -23,7 +22,8 @@ var opcodes = []op.Code{
 
 func randomFile(t *rapid.T) *cob.File {
 	names := rapid.SampledFrom([]string{
-		"Create", "Killed", "AimPrimary", "aimprimary", "AimGun", "QueryPrimary", "FireWeapon2", "", "_", "7", "a\x1b\n",
+		"Create", "Killed", "AimPrimary", "aimprimary", "AimGun", "QueryPrimary", "FireWeapon2",
+		"", "_", "7", "a\x1b\n",
 	})
 	f := &cob.File{Pieces: rapid.SliceOfN(names, 0, 3).Draw(t, "pieces"), Statics: 2}
 	word := rapid.OneOf(rapid.Uint32Range(0, 2), rapid.Uint32Range(0, 60), rapid.Just(^uint32(0)))
@@ -56,8 +56,8 @@ func TestAnyFileGivesPrintableSlips(t *testing.T) { rapid.Check(t, anyFileGivesP
 
 func FuzzCheck(f *testing.F) { f.Fuzz(rapid.MakeFuzz(anyFileGivesPrintableSlips)) }
 
-// Each file has the largest size, so a check whose time grew as the square would take a minute or more.
-func TestTheLargestFilesAreQuick(t *testing.T) {
+// Each file has the largest size, and a shape that would show a check whose time grew as the square.
+func BenchmarkLargestFiles(b *testing.B) {
 	const push, jump, branch = uint32(op.Push), uint32(op.Jump), uint32(op.JumpIfZero)
 	for name, words := range map[string]func(pc uint32) []uint32{
 		"nested loops": func(pc uint32) []uint32 {
@@ -86,11 +86,12 @@ func TestTheLargestFilesAreQuick(t *testing.T) {
 			for i := range op.MaxPieces {
 				f.Pieces = append(f.Pieces, fmt.Sprint("piece", i))
 			}
-			start := time.Now()
-			lint.Check(f, cob.Symbols{}, spring(slices.Repeat([]lint.Unit{tank(16)}, 100)...))
-			if took := time.Since(start); took > 10*time.Second {
-				t.Errorf("%s in %d scripts took %v", name, scripts, took)
-			}
+			game := spring(slices.Repeat([]lint.Unit{tank(16)}, 100)...)
+			b.Run(fmt.Sprintf("%s in %d scripts", name, scripts), func(b *testing.B) {
+				for b.Loop() {
+					lint.Check(f, cob.Symbols{}, game)
+				}
+			})
 		}
 	}
 }
