@@ -84,7 +84,7 @@ func runGameCheck(c *cli.Context) error {
 	game, layers, err := loadGame(c, c.Args().Slice())
 	var refusal error // to play a game whose problems can still be listed
 	if failed, ok := errors.AsType[*gamedata.LuaError](err); ok {
-		game, refusal, err = failed.Game, err, nil
+		game, refusal = failed.Game, err
 	} else if err != nil {
 		return err
 	}

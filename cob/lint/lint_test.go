@@ -75,7 +75,8 @@ func TestCallInName(t *testing.T) {
 		"AimWeapon": "AimWeapon1", "AimPrimary1": "AimWeapon1", "FireQuaternary": "FireWeapon4", "illed": "Killed",
 		"ShotPrimary": "Shot1", "QueryNanoPeice": "QueryNanoPiece", "Destory": "Destroy",
 	} {
-		examples = append(examples, example{wrong + body, nil, fmt.Sprintf("2: %q is not the call-in %q", wrong, right)})
+		want := fmt.Sprintf("2: %q is not the call-in %q", wrong, right)
+		examples = append(examples, example{wrong + body, nil, want})
 	}
 	for _, name := range []string{
 		"Create", "Destroy", "AimWeapon32", "MoveRate4", "GetSpeed", "Activatescr", "Do", "Stop", "TargetHeading", "_",

@@ -103,7 +103,7 @@ func (c *checker) findRoles() {
 			called[in.arg] = true
 		}
 	}
-	known := append(right, wrong...)
+	known := slices.Concat(right, wrong)
 	for i, s := range c.file.Scripts {
 		started := isCallIn[s.Name] || c.game.Lua[s.Name]
 		if !started && !called[i] {
