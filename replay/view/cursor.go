@@ -29,7 +29,7 @@ type cursor struct {
 	stretch  int                 // of the playhead
 	stepped  bool                // the engine reached that state by a step, and not by a restore
 
-	stage *sim.World // is given the states that are to be drawn; nil until one is
+	stage *sim.World // is given the states that are to be drawn or read; nil until one is
 	scene sim.View   // is reused
 }
 

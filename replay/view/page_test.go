@@ -173,8 +173,8 @@ func TestInspector(t *testing.T) {
 	p.Click(fmt.Sprintf(`[aria-label="Fields of %s"]`, thread))
 	line := fmt.Sprintf(`[data-path="%s.pc"] .value`, thread)
 	p.See(line, dumpedFields(t, dumped(t, path, 170, kbot.Driver{}), thread)[thread+".pc"])
-	if text := p.Text(line); !regexp.MustCompile(`^\d+ \(\w+: .+\) [\w/]+\.(bos|h):\d+$`).MatchString(text) {
-		t.Errorf("a thread is at %q; want its function, its instruction and its line", text)
+	if text := p.Text(line); !regexp.MustCompile(`^\d+ \(\w+: .+ at [\w/]+\.(bos|h):\d+\)$`).MatchString(text) {
+		t.Errorf("a thread is at %q; want its function, its statement and its line", text)
 	}
 
 	attacker := fmt.Sprintf("unit[%d]", field(t, s, "unit[2].attacker"))

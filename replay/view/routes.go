@@ -38,6 +38,8 @@ func (v *viewer) routes() http.Handler {
 	mux.Handle("GET /api/search", serveJSON(v, withCursors(v, v.tickCursors, v.search)))
 	mux.Handle("GET /api/history", serveJSON(v, withCursors(v, v.historyCursors, v.history)))
 	mux.Handle("GET /api/change", serveJSON(v, withCursors(v, v.historyCursors, v.nextChange)))
+	mux.Handle("GET /api/stop", serveJSON(v, withCursors(v, v.historyCursors, v.nextStop)))
+	mux.Handle("GET /api/listing", serveJSON(v, v.listing))
 	mux.Handle("GET /api/difference", serveJSON(v, v.nextDifference))
 	mux.Handle("GET /api/mark", serveJSON(v, v.nextMark))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

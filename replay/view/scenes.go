@@ -43,9 +43,19 @@ func (v *viewer) addScenes(t *tickView, query url.Values) {
 	}
 }
 
-// sceneOf returns nil unless the state is one of package sim that this build can restore. The state may be from any
-// engine, or from the middle of a tick.
+// sceneOf returns nil for a state that the stage cannot take.
 func (c *cursor) sceneOf(s desync.State, fog int) []byte {
+	stage := c.restoreStage(s)
+	if stage == nil {
+		return nil
+	}
+	stage.View(&c.scene, fog)
+	return arrays.AppendView(nil, &c.scene)
+}
+
+// restoreStage returns a world that has a state, or nil unless that is one of package sim that this build can
+// restore. The state may be from any engine, or from the middle of a tick.
+func (c *cursor) restoreStage(s desync.State) *sim.World {
 	if c.inspector.Game == nil || s.Tables.Schema == nil {
 		return nil
 	}
@@ -60,8 +70,7 @@ func (c *cursor) sceneOf(s desync.State, fog int) []byte {
 	if err := c.stage.Restore(state.Project(s.Tables, c.stage.State().Schema)); err != nil {
 		return nil
 	}
-	c.stage.View(&c.scene, fog)
-	return arrays.AppendView(nil, &c.scene)
+	return c.stage
 }
 
 // tickEffects are the effects of one tick.
@@ -102,16 +111,16 @@ func (c *cursor) effectsAt(ctx context.Context, tick uint32, fog int) []byte {
 	if c.seek(ctx, position{at.stretch, tick - 1}) != nil {
 		return nil
 	}
-	own, isOwn := c.engine.(*kbot.Engine)
-	if !isOwn {
+	world := c.world()
+	if world == nil {
 		return nil
 	}
-	own.World().KeepEffects(true)
-	defer own.World().KeepEffects(false)
+	world.KeepEffects(true)
+	defer world.KeepEffects(false)
 	if c.seek(ctx, at) != nil || !c.stepped {
 		return nil
 	}
-	own.World().View(&c.scene, fog)
+	world.View(&c.scene, fog)
 	if len(c.scene.Effects) == 0 {
 		return nil
 	}

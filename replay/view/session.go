@@ -19,6 +19,7 @@ type session struct {
 	Last           uint32                    `json:"last"`
 	Noun           string                    `json:"noun"`           // what the page calls a tick
 	IsText         bool                      `json:"isText"`         // the files are logs of text
+	HasScripts     bool                      `json:"hasScripts"`     // a side is a match of package sim
 	Tab            string                    `json:"tab"`            // that the page opens with
 	TicksPerSecond int                       `json:"ticksPerSecond"` // 0 if a tick has no set duration
 	Outlines       map[string]report.Outline `json:"outlines"`
@@ -56,6 +57,7 @@ func (v *viewer) session() session {
 	s.Noun, s.IsText = v.noun, v.isText()
 	for _, side := range v.sides {
 		s.Sides = append(s.Sides, side.describe())
+		s.HasScripts = s.HasScripts || side.scripts != nil
 		s.TicksPerSecond = cmp.Or(s.TicksPerSecond, max(side.Header.TicksPerSecond, 0))
 	}
 	s.Tab = "inspector"

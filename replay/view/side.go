@@ -11,6 +11,8 @@ import (
 	"github.com/kbot-replay/kbot-replay/fixed/words"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/desync"
+	"github.com/kbot-replay/kbot-replay/replay/kbot"
+	"github.com/kbot-replay/kbot-replay/replay/view/internal/debugger"
 	"github.com/kbot-replay/kbot-replay/replay/view/internal/inspect"
 )
 
@@ -21,6 +23,7 @@ type cachedSide struct {
 	letter    string
 	info      desync.SideInfo
 	inspector *inspect.Inspector
+	scripts   *debugger.Scripts // nil unless the side is a match of package sim
 
 	driver     replay.Driver
 	isExternal bool   // the driver is a program that the user has named
@@ -56,6 +59,9 @@ func newCachedSide(sides []*desync.Side, i int, d replay.Driver, o *Options) *ca
 		}
 	}
 	s.inspector = inspect.New(s.Header, labelling, o.Position)
+	if own, isOwn := labelling.(*kbot.Engine); isOwn {
+		s.scripts = debugger.NewScripts(own)
+	}
 	if s.Reader == nil {
 		return s
 	}

@@ -33,6 +33,7 @@ type tickView struct {
 	Absence    *absence      `json:"absence,omitempty"`
 	Text       *text         `json:"text,omitempty"`    // nil unless it was asked for
 	Effects    []tickEffects `json:"effects,omitempty"` // likewise
+	Script     *scriptView   `json:"script,omitempty"`  // likewise
 	Commands   []command     `json:"commands"`
 
 	selected string         // the path that the user has selected, or ""
@@ -58,6 +59,7 @@ type sideView struct {
 
 // tickView answers a query with the parameters "select" (a path), "phase", "page", "text" and "near", and those of
 // scenes.go. If the tick has no state, near says whether to go to one "before" or "after" it.
+// With "script", it also takes those of [scriptQuery].
 func (v *viewer) tickView(ctx context.Context, tick uint32, query url.Values) (*tickView, error) {
 	effects, err := v.effects(ctx, tick, query)
 	if err != nil {
@@ -84,6 +86,9 @@ func (v *viewer) tickView(ctx context.Context, tick uint32, query url.Values) (*
 	addSpots(t, states)
 	v.addScenes(t, query)
 	v.addCommands(t)
+	if query.Get("script") != "" {
+		return t, v.addScript(ctx, t, query)
+	}
 	if query.Get("text") != "" && v.isText() {
 		return t, v.addText(t)
 	}

@@ -3,11 +3,12 @@
 import { pan, zoomBy } from "./camera.js";
 import { copy } from "./clipboard.js";
 import { element, typed } from "./dom.js";
-import { findChange, findDifference, findMark } from "./find.js";
+import { cancelFinding, findChange, findDifference, findMark } from "./find.js";
 import { unfold } from "./inspector.js";
 import { fitMap, fitUnits, nextFog, selectNextUnit } from "./map.js";
 import { scrollToPath, tabs } from "./panel.js";
 import { changeSpeed, ticksPerSecond, togglePlay } from "./player.js";
+import { findPass, stepLine } from "./stepping.js";
 import { go, notify, session, state, writeURL } from "./store.js";
 import { toggleTheme } from "./theme.js";
 import { jump, step, stepPhase, togglePhases } from "./transport.js";
@@ -50,12 +51,12 @@ function changeTab(by) {
 }
 
 /** What takes the focus in each panel. */
-const panels = ["#play", "#tools button", "#search", "#details", "#history button"];
+const panels = ["#play", "#tools button", "#search", "#source-lines", "#details", "#history button"];
 
 /** @param {1 | -1} way */
 function changePanel(way) {
   const targets = panels.map((selector) => document.querySelector(selector)).filter((e) => e?.checkVisibility());
-  const homeOf = (/** @type {Element | null} */ e) => e?.closest("footer, #stage, search, #details, #history");
+  const homeOf = (/** @type {Element | null} */ e) => e?.closest("footer, #stage, search, #source, #details, #history");
   const current = targets.findIndex((target) => homeOf(target) === homeOf(document.activeElement));
   const next = targets.at((current < 0 ? Math.min(way, 0) : current + way) % targets.length);
   if (next instanceof HTMLElement) {
@@ -116,6 +117,12 @@ export const actions = {
   copyCommand,
   copyLink,
 
+  previousLine: (value) => stepLine("before", value === held),
+  nextLine: (value) => stepLine("after", value === held),
+  previousPass: (value) => findPass("before", value === held),
+  nextPass: (value) => findPass("after", value === held),
+
+  cancel: cancelFinding,
   previousPanel: () => changePanel(-1),
   nextPanel: () => changePanel(1),
   theme: toggleTheme,

@@ -11,6 +11,10 @@
  * @property {string} tab
  * @property {string} mode "overlay" or "split"
  * @property {string} fog the number of the side whose fog is shown, or ""
+ * @property {string} side the letter of the run whose scripts are shown
+ * @property {number} stop of the selected unit's threads within the tick, or 0 for none
+ * @property {string} file of the unit's script, or "" for that of the present line
+ * @property {string} line the chosen one, as in "tank.bos:9", or ""
  * @property {boolean} follow
  * @property {Camera | null} camera null until the map is first drawn
  */
@@ -24,11 +28,16 @@ export const defaults = {
   tab: "inspector",
   mode: "overlay",
   fog: "",
+  side: "a",
+  stop: 0,
+  file: "",
+  line: "",
   follow: false,
   camera: null,
 };
 
-const textKeys = /** @type {const} */ (["phase", "select", "tab", "mode", "fog"]);
+const textKeys = /** @type {const} */ (["phase", "select", "tab", "mode", "fog", "side", "file", "line"]);
+const numberKeys = /** @type {const} */ (["stop", "page"]);
 
 /** No file has a later tick. */
 const lastTick = 2 ** 32 - 1;
@@ -43,15 +52,24 @@ export function parseTick(text) {
 }
 
 /**
- * Returns an address with some changes. A page belongs to one selection in one tab.
+ * Returns an address with some changes. A page belongs to one selection in one tab, a stop to one selection at one
+ * moment of one run, and an open file to one selection.
  * @param {Address} address
  * @param {Partial<Address>} changes
  * @returns {Address}
  */
 export function amend(address, changes) {
   const page = "select" in changes || "tab" in changes ? 0 : address.page;
-  return { ...address, page, ...changes };
+  const stop = ["select", "tick", "phase", "side"].some((key) => key in changes) ? 0 : address.stop;
+  const file = "select" in changes ? "" : address.file;
+  return { ...address, page, stop, file, ...changes };
 }
+
+/**
+ * Returns the changes that open a file of a script, and choose a line of it.
+ * @param {Place} place
+ */
+export const choose = ({ file, line }) => ({ file, line: `${file}:${line}` });
 
 /** @param {Address} address */
 export function format(address) {
@@ -59,8 +77,8 @@ export function format(address) {
   for (const key of textKeys.filter((key) => address[key] !== defaults[key])) {
     hash += `&${key}=${address[key].toWellFormed().replace(/[^\w.:[\]-]+/gu, encodeURIComponent)}`;
   }
-  if (address.page > 0) {
-    hash += `&page=${address.page}`;
+  for (const key of numberKeys.filter((key) => address[key] !== defaults[key])) {
+    hash += `&${key}=${address[key]}`;
   }
   if (address.follow) {
     hash += "&follow=1";
@@ -84,6 +102,7 @@ export function parse(hash, otherwise) {
   const tick = parseTick(given);
   const address = { ...defaults, tick: tick ?? otherwise, follow: keys.has("follow") };
   address.page = parseTick(keys.get("page") ?? "") ?? 0;
+  address.stop = parseTick(keys.get("stop") ?? "") ?? 0;
   for (const key of textKeys) {
     address[key] = keys.get(key) ?? defaults[key];
   }

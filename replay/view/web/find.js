@@ -1,7 +1,7 @@
 // Goes to the next change, death, order or difference, or to the one before.
 
 import { Latest } from "./api.js";
-import { askHistory } from "./history.js";
+import { askHistory, histories } from "./history.js";
 import { pause, takeovers } from "./player.js";
 import { changed, notify, state } from "./store.js";
 import { jump } from "./transport.js";
@@ -14,11 +14,13 @@ const finds = new Latest();
 export let finding = null;
 
 /**
+ * @template {Destination} Found
  * @param {string} what
  * @param {"history" | "scan"} job whose progress is that of the search
- * @param {(tick: string) => Promise<Destination | null>} ask
+ * @param {(tick: string) => Promise<Found | null>} ask
+ * @param {(found: Found & {tick: number}) => Promise<void>} [arrive] goes to what has been found
  */
-async function find(what, job, ask) {
+export async function find(what, job, ask, arrive = ({ tick }) => jump(tick)) {
   pause();
   const own = { text: `Looking for ${what}`, since: performance.now(), job };
   const [asked, { tick, select }] = [takeovers, state.address];
@@ -30,11 +32,17 @@ async function find(what, job, ask) {
     return;
   }
   if (found.tick !== undefined) {
-    await jump(found.tick);
+    await arrive({ ...found, tick: found.tick });
   }
   if (state.address.tick === (found.tick ?? tick)) {
     notify(found.text);
   }
+}
+
+/** Aborts the search, which ends the server's work on it. */
+export function cancelFinding() {
+  finds.drop();
+  histories.drop();
 }
 
 /** @param {Way} way */

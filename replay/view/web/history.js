@@ -6,7 +6,7 @@ import { tickLink } from "./links.js";
 import { forReading } from "./player.js";
 import { changed, noun, onChange, session, state } from "./store.js";
 
-/** The server reads one history at a time, and looks for a change in the same way. */
+/** The server reads one history at a time, and looks for a change or a stop in the same way. */
 export const histories = new Latest();
 
 /** @type {FieldHistory | null} */
@@ -16,9 +16,9 @@ let history = null;
 let asked = "";
 
 /**
- * @template {"history" | "change"} Route
+ * @template {"history" | "change" | "stop"} Route
  * @param {Route} route
- * @param {{path: string, tick: string, way?: string}} query
+ * @param {Record<string, string> & {path: string}} query
  */
 export function askHistory(route, query) {
   asked = query.path;

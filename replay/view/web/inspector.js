@@ -111,7 +111,7 @@ function contents(group, tickView) {
 }
 
 /**
- * Summarises a child row in one line: its fields that are not zero, and a thread's source line.
+ * Summarises a child row in one line: its fields that are not zero, a variable by its name, and a thread's line.
  * @param {Group} group
  */
 function gist(group) {
@@ -122,12 +122,19 @@ function gist(group) {
   });
   const [status, pc] = ["state", "pc"].map((name) => values.find((value) => value.name === name));
   if (tableOf(group.path) === "thread" && status && pc) {
-    return [status.text, pc.text.replace(/^\d+ \(.*?: (.*)\)$/, "$1"), pc.note?.split("/").at(-1)]
-      .filter(Boolean)
-      .join(" · ");
+    return `${status.text} · ${pc.text.replace(/^\d+ \(.*?: (.*)\)$/, "$1")}`;
   }
   const told = values.filter((value, i) => value.raw !== "0" || (i === 0 && /^[a-z]/.test(value.text)));
-  return told.map((value) => `${value.name} ${value.link ?? value.text}`).join(" · ");
+  return told.map((value) => byVariable(value) ?? `${value.name} ${value.link ?? value.text}`).join(" · ");
+}
+
+/**
+ * Gives "shots 3" for a cell whose text is "3 (shots)", and undefined for any other field.
+ * @param {{name: string, text: string}} field
+ */
+function byVariable({ name, text }) {
+  const variable = session.hasScripts && /^cells\d+$/.test(name) ? text.match(/ \(([^()]+)\)$/)?.[1] : undefined;
+  return variable && `${variable} ${text.replaceAll(` (${variable})`, "")}`;
 }
 
 /**

@@ -40,6 +40,10 @@ const shortcuts = {
     ["Select nothing", { Esc: "deselect" }],
     ["This list", { "?": "help" }],
   ],
+  Script: [
+    ["Previous or next line", { J: "previousLine", j: "nextLine" }],
+    ["Previous or next pass of the line", { H: "previousPass", h: "nextPass" }],
+  ],
 };
 
 const actionOfKey = new Map(Object.values(shortcuts).flatMap((all) => all.flatMap(([, keys]) => Object.entries(keys))));

@@ -3,7 +3,7 @@
 import { amend, format, parse } from "./address.js";
 import { breakable, h } from "./dom.js";
 import { pause, playing } from "./player.js";
-import { go, noun, state } from "./store.js";
+import { go, noun, session, state } from "./store.js";
 
 /** Links keep this tick during playback, so that they need not all be changed on every tick. */
 let linkTick = 0;
@@ -21,10 +21,16 @@ export function link(changes, ...children) {
 }
 
 /**
+ * A thread opens at its source.
+ * @param {string} path
+ */
+const tabOf = (path) => (session.hasScripts && /^thread\[\d+:\d+\]$/.test(path) ? "script" : "inspector");
+
+/**
  * @param {string} path
  * @param {string} [text]
  */
-export const pathLink = (path, text = path) => link({ select: path, tab: "inspector" }, ...breakable(text));
+export const pathLink = (path, text = path) => link({ select: path, tab: tabOf(path) }, ...breakable(text));
 
 /**
  * @param {number} tick

@@ -7,6 +7,7 @@ import { inspector } from "./inspector.js";
 import { link } from "./links.js";
 import { forReading } from "./player.js";
 import { diffReport, whyReport } from "./reports.js";
+import { script } from "./script.js";
 import { onChange, session, state } from "./store.js";
 import { text } from "./text.js";
 
@@ -15,6 +16,7 @@ export const tabs = [
   { name: "text", title: "Text", draw: text, isThere: session.isText },
   { name: "differences", title: "Differences", draw: differences, isThere: session.sides.length === 2 },
   { name: "events", title: "Events", draw: events, isThere: true },
+  { name: "script", title: "Script", draw: script, isThere: session.hasScripts },
   { name: "report", title: "Report", draw: diffReport, isThere: Boolean(session.verdict?.text) },
   { name: "why", title: "Why", draw: whyReport, isThere: session.why !== undefined },
 ].filter((tab) => tab.isThere);

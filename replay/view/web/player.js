@@ -102,10 +102,10 @@ export async function togglePlay() {
   const isAtEnd = state.address.tick >= session.last || (!tickRequests.busy && state.tickView?.next === undefined);
   playing = true;
   isRemembered = false;
-  if (isAtEnd || state.address.phase !== "") {
+  if (isAtEnd || state.address.phase !== "" || state.address.stop > 0) {
     rememberStart();
   }
-  state.address = { ...state.address, tick: isAtEnd ? session.first : state.address.tick, phase: "" };
+  state.address = { ...state.address, tick: isAtEnd ? session.first : state.address.tick, phase: "", stop: 0 };
   await load(); // replaces any pending request
   if (own === takeovers) {
     Object.assign(clock, { tick: state.address.tick, time: performance.now() });

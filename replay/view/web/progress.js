@@ -23,6 +23,7 @@ function drawProgress() {
   const isSeeking = isSlow(tickRequests.busy && tickRequests);
   const text = isSeeking ? `Running to ${noun} ${state.address.tick}` : finding?.text;
   element("progress").hidden = lost !== "" || !(isSeeking || isSlow(finding));
+  element("cancel").hidden = isSeeking;
   element("progress-text").textContent = text ?? "";
   typed("progress-bar", HTMLProgressElement).value = state.status[isSeeking || !finding ? "seek" : finding.job];
 }

@@ -8,6 +8,7 @@ interface Session {
   last: number;
   noun: string;
   isText: boolean;
+  hasScripts: boolean;
   tab: string;
   ticksPerSecond: number;
   outlines: Record<string, [number, number][]>;
@@ -83,6 +84,7 @@ interface TickView {
   absence?: { text: string; seen?: number };
   text?: { lines: LinePair[]; page: Page; holds: boolean[] };
   effects?: TickEffects[];
+  script?: ScriptView;
   commands: { name: string; line: string }[];
 }
 
@@ -235,6 +237,67 @@ interface Destination {
   text: string;
 }
 
+interface StopDestination extends Destination {
+  select?: string;
+  stop?: number;
+  nearest?: Place;
+}
+
+interface ScriptView {
+  side: string;
+  unit?: string;
+  type: number;
+  problem?: string;
+  canStep: boolean;
+  phase?: string;
+  thread?: Thread;
+  statics: List<Variable>;
+  threads: List<Thread>;
+}
+
+interface Thread {
+  path: string;
+  kind?: "start" | "pass" | "end";
+  text: string;
+  calls: Call[];
+  cause?: { path: string; stop: number };
+}
+
+interface Place {
+  file: string;
+  line: number;
+}
+
+interface Call extends Place {
+  script: string;
+  where: string;
+  locals: List<Variable>;
+  operands?: number[];
+}
+
+interface Variable {
+  name: string;
+  value: number;
+}
+
+interface Listing {
+  files: SourceFile[];
+  noun: string;
+  remark?: string;
+}
+
+interface SourceFile {
+  name: string;
+  lines: SourceLine[];
+}
+
+interface SourceLine {
+  number: number;
+  text: string;
+  hasCode?: boolean;
+  heading?: string;
+}
+
 interface Replies {
   session: Session;
   status: Status;
@@ -246,4 +309,6 @@ interface Replies {
   change: Destination;
   difference: Destination;
   mark: Destination;
+  stop: StopDestination;
+  listing: Listing;
 }

@@ -105,13 +105,14 @@ export function notify(text) {
  * @param {Address} address
  */
 export function queryOf(address) {
-  const { tick, phase, select, page, tab, mode, fog } = address;
+  const { tick, phase, select, page, tab, mode, fog, side, stop } = address;
   const flags = {
     text: tab === "text" ? "1" : "",
     split: mode === "split" ? "1" : "",
     plain: isPlain(address) ? "1" : "",
   };
-  return { tick: String(tick), phase, select, page: String(page), fog, ...flags };
+  const script = tab === "script" ? { script: "1", side, stop: String(stop) } : { script: "", side: "", stop: "" };
+  return { tick: String(tick), phase, select, page: String(page), fog, ...flags, ...script };
 }
 
 /** Adds an entry to the browser's history, so that Back leads to the present address. */

@@ -36,6 +36,11 @@ func (q Query) matchesField(path string) bool {
 	return false
 }
 
+// matchesVariable reports whether the query is the start of a name, which may be "".
+func (q Query) matchesVariable(name string) bool {
+	return name != "" && strings.HasPrefix(strings.ToLower(name), string(q))
+}
+
 // mayMatchName rules out most fields of a table, without the cost of their paths.
 func (q Query) mayMatchName(name string) bool {
 	return strings.Contains(strings.ToLower(name), string(q[strings.LastIndexByte(string(q), '.')+1:]))

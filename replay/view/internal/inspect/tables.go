@@ -228,6 +228,7 @@ func (t *tableState) Rows(q Query) iter.Seq[Entry] {
 	}
 }
 
+// Fields also matches the names of a script's variables, unless it searches the whole state.
 func (t *tableState) Fields(q Query, within string) iter.Seq[Entry] {
 	return func(yield func(Entry) bool) {
 		for r := range t.rowsWithin(within) {
@@ -236,12 +237,23 @@ func (t *tableState) Fields(q Query, within string) iter.Seq[Entry] {
 				f := &r.table.Fields[i]
 				p.Field = f.Name
 				isMatch := q.mayMatchName(f.Name) && q.matchesField(p.String())
+				isMatch = isMatch || within != "" && q.matchesVariable(t.variableIn(r, f))
 				if isMatch && !yield(Entry{Path: p.String(), Label: t.value(r, f).Text}) {
 					return
 				}
 			}
 		}
 	}
+}
+
+// variableIn returns the name of the local or static that a field holds, or "".
+func (t *tableState) variableIn(r tableRow, f *state.Field) string {
+	if t.Game == nil || !strings.HasPrefix(f.Name, "cells") {
+		return ""
+	}
+	p := r.path()
+	p.Field = f.Name
+	return t.labeller.Explain(t.Snapshot, p, f.Get(r.data))
 }
 
 // rowsWithin yields the rows of the whole state, of a table, or of an owner.
