@@ -27,3 +27,12 @@ func TestGuide(t *testing.T) {
 		}
 	}
 }
+
+func TestGuideToScripts(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	check(os.CopyFS(dir, os.DirFS("../../testdata/script-slips")))
+	check(os.CopyFS(filepath.Join(dir, "base"), os.DirFS("../../sim/gamedata/builtin")))
+	runner := testkit.GuideRunner{Language: "console", Dir: dir, Program: build(t, "sound")}
+	runner.Check(t, "../../docs/debugging-a-script.md")
+}
