@@ -25,6 +25,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/internal/testkit/browser"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
+	"github.com/kbot-replay/kbot-replay/replay/script"
 	"github.com/kbot-replay/kbot-replay/replay/view"
 	"github.com/kbot-replay/kbot-replay/replay/view/internal/debugger"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
@@ -148,6 +149,39 @@ func traceStraight(t testing.TB, path string) map[uint32][]tracedStop {
 	return stops
 }
 
+// checkTrace compares a unit's stops with the entries of cob trace --lines, up to the tick at which that ends.
+func checkTrace(t testing.TB, r *replay.Reader, unit uint32, stops []tracedStop) {
+	kinds := map[script.Kind]string{
+		script.Started: "start", script.Asked: "start", script.Line: "pass",
+		script.Returns: "end", script.Killed: "end",
+	}
+	var got, want []string
+	options := script.TraceOptions{Unit: unit, Ticks: replay.Span{Last: r.Last()}, Lines: true}
+	trace := must(script.NewTrace(t.Context(), r, options))(t)
+	ending := must(trace.Run(t.Context(), func(e script.Entry) error {
+		if kind := kinds[e.Kind]; kind != "" {
+			text := fmt.Sprintln(e.Tick, debugger.ThreadPath(unit, *e.Thread), kind)
+			if kind == "pass" {
+				text += e.At.Place()
+			}
+			want = append(want, text)
+		}
+		return nil
+	}))(t)
+	for _, stop := range stops {
+		text := fmt.Sprintln(stop.Tick, stop.Select, stop.kind)
+		if stop.kind == "pass" {
+			text += fmt.Sprintf("%s:%d", stop.calls[0].File, stop.calls[0].Line)
+		}
+		if stop.Tick <= ending.To {
+			got = append(got, text)
+		}
+	}
+	if difference := cmp.Diff(want, got); difference != "" || got == nil {
+		t.Fatalf("unit %d has %d stops (-trace +stops):\n%s", unit, len(got), difference)
+	}
+}
+
 // nearestStop returns the first of some stops that a function accepts, or the zero moment.
 func nearestStop(stops []tracedStop, accepts func(tracedStop) bool) moment {
 	if i := slices.IndexFunc(stops, accepts); i >= 0 {
@@ -166,8 +200,12 @@ func TestStepsAreThoseOfAStraightRun(t *testing.T) {
 			match.Ticks = 300
 			path := record(t, match, replay.EvidenceHash)
 			s, byUnit := serve(t, view.Options{}, path), traceStraight(t, path)
+			units := slices.Sorted(maps.Keys(byUnit))
+			for i := 0; i < len(units); i += 13 {
+				checkTrace(t, openReplay(t, path), units[i], byUnit[units[i]])
+			}
 			rapid.Check(t, func(r *rapid.T) {
-				stops := byUnit[rapid.SampledFrom(slices.Sorted(maps.Keys(byUnit))).Draw(r, "unit")]
+				stops := byUnit[rapid.SampledFrom(units).Draw(r, "unit")]
 				i := rapid.IntRange(0, len(stops)-1).Draw(r, "stop")
 				if rapid.Bool().Draw(r, "from the end") {
 					i = len(stops) - 1 - i
@@ -195,10 +233,12 @@ func checkStop(t testing.TB, s *server, stops []tracedStop, i int) {
 		}
 	}
 	isOfLife := func(other tracedStop) bool { return other.Select == own.Select && other.life == own.life }
+	isStart := func(other tracedStop) bool { return other.kind == "start" }
 	isOfLine := func(other tracedStop) bool {
 		return other.kind == "pass" && other.calls[0].Place == own.calls[0].Place
 	}
 	for way, ahead := range map[string][]tracedStop{"way=after": stops[i+1:], "way=before": earlier} {
+		expect(own.moment, way+"&starts=1", nearestStop(ahead, isStart))
 		next := nearestStop(ahead, isOfLife)
 		expect(own.moment, way, next)
 		if next != (moment{}) {
@@ -249,13 +289,14 @@ Create() { start-script Loop(); start-script Quit(); start-script Answer(); }`
 	}
 	endsWith(t, s.life(t, passOf(6, "unit[2]", "file=killer.bos&line=23")),
 		"14 It is about to run line 24.",
-		`16 It has mask 2, and is killed by signal 3 from thread[2:0] in Fidget: "signal SIG_MOVE" at killer.bos:9.`,
+		`16 It has mask 0x2, and is killed by signal 0x3 from thread[2:0] in Fidget: `+
+			`"signal SIG_MOVE" at killer.bos:9.`,
 		"The thread ends here.")
 	endsWith(t, s.life(t, moment{Tick: 60, Select: "thread[1:0]"}),
 		"The thread runs no further line up to tick 120, the last. "+
 			"It still waits for a turn of sleeve around y that never ends while the piece spins.")
 	endsWith(t, s.life(t, passOf(0, "unit[3]", "way=before&file=stuck.bos&line=4")),
-		"0 It kills itself with signal 12, since its mask is 4.", "The thread ends here.")
+		"0 It kills itself with signal 0xc, since its mask is 0x4.", "The thread ends here.")
 	endsWith(t, s.life(t, passOf(0, "unit[3]", "way=before&file=stuck.bos&line=8")),
 		"3 It is about to run line 9.", "3 It returns 7.", "The thread ends here.")
 	lastRound := passOf(0, "unit[3]", "way=before&file=stuck.bos&line=2")
@@ -276,6 +317,7 @@ func TestSearchesThatFindNothing(t *testing.T) {
 
 		"select=unit[2]&file=other.bos&line=1": `The unit's script has no file "other.bos".`,
 		"select=thread[2:0]&stop=1&way=before": "The thread starts here.",
+		"select=unit[2]&tick=120&starts=1":     "There is no further start of a thread up to tick 120, the last.",
 		"select=thread[2:1]&tick=17":           "There is no thread[2:1] here.",
 		"select=unit[99]":                      "There is no unit[99] at tick 0.",
 		"select=side[0]":                       "Select a unit or one of its threads to see its script.",
@@ -394,6 +436,9 @@ func TestSteppingInThePage(t *testing.T) {
 	p.Press("H")
 	p.seeTick(0)
 	p.See(".statics", "scanning\t0")
+	p.Press("Y")
+	p.See(".situation", "As the match is set up", "The game starts it")
+	p.See(".calls", "Create")
 
 	evaluate[chromedp.Void](p, `{
 		const chooser = document.getElementById("source-file");

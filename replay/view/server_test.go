@@ -161,7 +161,7 @@ func TestAnyOrderOfTicks(t *testing.T) {
 func TestAllAtOnce(t *testing.T) {
 	const path = "../../testdata/frozen/fields.rep"
 	routes := []string{"timeline?", "tick?", "tick?phase=orders", "search?text=1", "history?", "change?",
-		"difference?", "mark?kind=death", "status?"}
+		"difference?", "mark?kind=death", "status?", "tick?script=1&stop=1", "stop?way=before"}
 	for _, files := range [][]string{{path, path}, {fleet(t, "x", "y", 0), fleet(t, "x", "y", 1)}} {
 		s := serve(t, view.Options{}, files...)
 		var tabs sync.WaitGroup

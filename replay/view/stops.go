@@ -23,8 +23,8 @@ type stopDestination struct {
 }
 
 // nextStop answers a query with the parameters of [scriptQuery], "phase" and "way". With "file" and "line" it finds
-// a pass of that line by any thread of the unit. Otherwise it finds a stop in the life of the selected thread, or of
-// any thread if the selection is a unit.
+// a pass of that line by any thread of the unit, and with "starts" the start of any. Otherwise it finds a stop in the
+// life of the selected thread, or of any thread if the selection is a unit.
 func (v *viewer) nextStop(ctx context.Context, tick uint32, query url.Values) (stopDestination, error) {
 	s := &stopSearch{origin: tick, phase: query.Get("phase"), way: wayOf(query), progress: v.historyCursors.setProgress}
 	var found *timedStop
@@ -50,6 +50,7 @@ type stopSearch struct {
 
 	cursor  *cursor
 	script  *debugger.Script
+	starts  bool            // the search is for the start of a thread
 	line    *debugger.Place // nil unless the search is for a pass of that line
 	nearest *debugger.Place // that has code, if the line has none
 }
@@ -64,6 +65,7 @@ func (s *stopSearch) prepare(ctx context.Context, v *viewer, query url.Values) (
 	if err != nil {
 		return err
 	}
+	s.starts = query.Has("starts")
 	s.cursor = v.historyCursors.cursors[s.side]
 	if why := s.cursor.whyNotTraceable(); why != nil {
 		return steppingUnavailable(why)
@@ -87,11 +89,14 @@ func (s *stopSearch) prepare(ctx context.Context, v *viewer, query url.Values) (
 }
 
 // followsThread reports whether the search must stay within the life of one thread.
-func (s *stopSearch) followsThread() bool { return s.line == nil && s.isThread }
+func (s *stopSearch) followsThread() bool { return s.line == nil && !s.starts && s.isThread }
 
 func (s *stopSearch) accepts(stop debugger.Stop) bool {
-	if s.line != nil {
+	switch {
+	case s.line != nil:
 		return stop.Kind == debugger.Pass && s.script.PlaceOf(stop.PC) == *s.line
+	case s.starts:
+		return stop.Kind == debugger.Start
 	}
 	return s.selects(stop.Slot)
 }
@@ -229,6 +234,8 @@ func (s *stopSearch) noStop() string {
 	switch {
 	case s.line != nil:
 		return fmt.Sprintf("there is no %s pass of %s", other, s.script.Describe(*s.line))
+	case s.starts:
+		return fmt.Sprintf("there is no %s start of a thread", other)
 	case s.isThread:
 		return fmt.Sprintf("the thread runs no %s %s", other, s.script.Noun())
 	}

@@ -8,7 +8,7 @@ import { unfold } from "./inspector.js";
 import { fitMap, fitUnits, nextFog, selectNextUnit } from "./map.js";
 import { scrollToPath, tabs } from "./panel.js";
 import { changeSpeed, ticksPerSecond, togglePlay } from "./player.js";
-import { findPass, stepLine } from "./stepping.js";
+import { findPass, findStart, stepLine } from "./stepping.js";
 import { go, notify, session, state, writeURL } from "./store.js";
 import { toggleTheme } from "./theme.js";
 import { jump, step, stepPhase, togglePhases } from "./transport.js";
@@ -121,6 +121,8 @@ export const actions = {
   nextLine: (value) => stepLine("after", value === held),
   previousPass: (value) => findPass("before", value === held),
   nextPass: (value) => findPass("after", value === held),
+  previousStart: (value) => findStart("before", value === held),
+  nextStart: (value) => findStart("after", value === held),
 
   cancel: cancelFinding,
   previousPanel: () => changePanel(-1),

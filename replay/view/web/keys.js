@@ -43,6 +43,7 @@ const shortcuts = {
   Script: [
     ["Previous or next line", { J: "previousLine", j: "nextLine" }],
     ["Previous or next pass of the line", { H: "previousPass", h: "nextPass" }],
+    ["Previous or next start of a thread", { Y: "previousStart", y: "nextStart" }],
   ],
 };
 

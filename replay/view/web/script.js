@@ -1,4 +1,4 @@
-// The Script tab beside its listing: the selected thread with its calls, and its unit's statics and other threads.
+// The Script tab beside its listing: the selected thread with its calls, and its unit's other threads and statics.
 
 import { choose } from "./address.js";
 import { button, classes, h } from "./dom.js";
@@ -66,6 +66,18 @@ function steps(script) {
 }
 
 /** @param {ScriptView} script */
+function starts(script) {
+  const disabled = !script.canStep;
+  return h(
+    "div.copy",
+    { role: "group", "aria-label": "Thread start" },
+    "Thread start",
+    button("previousStart", "‹ Previous", { disabled, title: "Of any thread of the unit (Y)" }),
+    button("nextStart", "Next ›", { disabled, title: "Of any thread of the unit (y)" }),
+  );
+}
+
+/** @param {ScriptView} script */
 function runs(script) {
   const links = session.sides.map(({ letter, name }) => {
     const anchor = link({ side: letter }, h(`b.${letter}`, { title: name }, letter));
@@ -118,10 +130,11 @@ export function script(tickView) {
   return [
     title,
     steps(script),
+    starts(script),
     h("div", {}, problem && h("p.absence", {}, problem)),
     situation(tickView, script),
     h("div.calls", {}, thread && [h("h3", {}, "Calls and locals"), ...thread.calls.map(frame)]),
-    h("div.statics", {}, statics && statics.length > 0 && [h("h3", {}, "Statics"), values(statics)]),
     threads(script),
+    h("div.statics", {}, statics && statics.length > 0 && [h("h3", {}, "Statics"), values(statics)]),
   ];
 }

@@ -1,4 +1,4 @@
-// Steps through a thread line by line, and goes to the passes of a line.
+// Steps through a thread line by line, and goes to the passes of a line and to the starts of threads.
 
 import { choose } from "./address.js";
 import { element } from "./dom.js";
@@ -54,6 +54,17 @@ function isReady(isHeld) {
 export function stepLine(way, isHeld) {
   if (isReady(isHeld)) {
     findStop(way === "after" ? "the next step" : "the previous step", { way }, isHeld);
+  }
+}
+
+/**
+ * Goes to the start of any of the unit's threads, which may be one that ends within its tick and so has no row.
+ * @param {Way} way
+ * @param {boolean} isHeld
+ */
+export function findStart(way, isHeld) {
+  if (isReady(isHeld)) {
+    findStop("the start of a thread", { way, starts: "1" }, isHeld);
   }
 }
 

@@ -134,9 +134,9 @@ func (s *Script) tell(e *cob.Event) string {
 	case e.Kind == cob.Returns:
 		return fmt.Sprintf("It returns %d.", e.Value)
 	case e.Kind == cob.Killed && e.By.Thread == e.Thread.Slot:
-		return fmt.Sprintf("It kills itself with signal %d, since its mask is %d.", uint32(e.Value), e.Thread.Mask)
+		return fmt.Sprintf("It kills itself with signal %#x, since its mask is %#x.", uint32(e.Value), e.Thread.Mask)
 	case e.Kind == cob.Killed:
-		return fmt.Sprintf("It has mask %d, and is killed by signal %d from %s.",
+		return fmt.Sprintf("It has mask %#x, and is killed by signal %#x from %s.",
 			e.Thread.Mask, uint32(e.Value), s.origin(e))
 	case e.Kind == cob.Fails:
 		return fmt.Sprintf("It fails: %v.", e.Fault)
