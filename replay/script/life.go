@@ -47,14 +47,15 @@ func (c *census) find(ctx context.Context, ticks replay.Span) (unitType *defs.Un
 			return nil, 0, err
 		}
 	}
-	u, lives := c.engine.World().Unit(c.unit)
-	switch {
-	case !lives:
+	index, err := c.engine.State().Get(state.Path{Table: "unit", ID: state.RootID(c.unit), Field: "type"})
+	if err != nil { // it has no row, which even a dying unit has
 		return nil, 0, c.whyGone(ctx)
-	case first > ticks.Last:
-		return nil, 0, fmt.Errorf("unit %d (%s) does not appear until tick %d", c.unit, u.Type.Name, first)
 	}
-	return u.Type, first, nil
+	unitType = c.engine.World().Game().Units[index]
+	if first > ticks.Last {
+		return nil, 0, fmt.Errorf("unit %d (%s) does not appear until tick %d", c.unit, unitType.Name, first)
+	}
+	return unitType, first, nil
 }
 
 // appearance brings the engine to the tick in which the unit appears.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
@@ -20,6 +21,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/replay/scenario"
 	"github.com/kbot-replay/kbot-replay/replay/script"
 	"github.com/kbot-replay/kbot-replay/sim"
+	"github.com/kbot-replay/kbot-replay/sim/gamedata"
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
@@ -141,6 +143,38 @@ func TestATraceKeepsToTheLifeOfItsUnit(t *testing.T) {
 		if err == nil || !strings.HasSuffix(err.Error(), want) {
 			t.Errorf("%v: got %v, want an error that ends with %q", ticks, err, want)
 		}
+	}
+}
+
+// A unit that is killed after a tick's death phase runs Killed in the next tick.
+func TestEveryDeathIsTraced(t *testing.T) {
+	var file bytes.Buffer
+	layers := []fs.FS{os.DirFS("../../sim/gamedata/builtin"), os.DirFS("../../sim/gamedata/builtin-spring")}
+	melee := must(scenario.Scene("melee", scenario.Options{Layers: layers, Game: must(gamedata.Load(layers...))}))
+	melee.Ticks = 30
+	must(melee.Record(t.Context(), &file, scenario.RecordOptions{}))
+	r := open(t, file.Bytes())
+	e, deaths := must(kbot.Open(r.Header())), 0
+	for p := replay.NewPlayhead(r.Stretches()[0], e); p.Tick() < r.Last(); {
+		if err := p.Step(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		for _, event := range e.World().Events() {
+			if event.Kind != sim.Died {
+				continue
+			}
+			deaths++
+			for _, first := range []uint32{0, p.Tick()} {
+				ticks := replay.Span{First: first, Last: r.Last()}
+				_, ending := entriesOf(t, r, script.TraceOptions{Unit: event.Unit, Ticks: ticks})
+				if ending.To != p.Tick() || ending.Fate != event.String() {
+					t.Errorf("at tick %d, %v; a trace of %v ends with %+v", p.Tick(), event, ticks, ending)
+				}
+			}
+		}
+	}
+	if deaths == 0 {
+		t.Error("no unit dies")
 	}
 }
 

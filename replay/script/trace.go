@@ -221,7 +221,7 @@ func (n *narrator) ran(e *kbot.Engine) error {
 	if err := n.flush(); err != nil {
 		return err
 	}
-	if _, lives := n.world.Unit(n.Unit); lives {
+	if _, hasRow := n.world.ScriptMemory(n.Unit); hasRow { // a dying unit has yet to run Killed
 		return nil
 	}
 	n.ending.Fate = fmt.Sprintf("unit[%d] left the world", n.Unit)

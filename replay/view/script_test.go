@@ -149,7 +149,7 @@ func traceStraight(t testing.TB, path string) map[uint32][]tracedStop {
 	return stops
 }
 
-// checkTrace compares a unit's stops with the entries of cob trace --lines, up to the tick at which that ends.
+// checkTrace compares a unit's stops with the entries of cob trace --lines.
 func checkTrace(t testing.TB, r *replay.Reader, unit uint32, stops []tracedStop) {
 	kinds := map[script.Kind]string{
 		script.Started: "start", script.Asked: "start", script.Line: "pass",
@@ -158,7 +158,7 @@ func checkTrace(t testing.TB, r *replay.Reader, unit uint32, stops []tracedStop)
 	var got, want []string
 	options := script.TraceOptions{Unit: unit, Ticks: replay.Span{Last: r.Last()}, Lines: true}
 	trace := must(script.NewTrace(t.Context(), r, options))(t)
-	ending := must(trace.Run(t.Context(), func(e script.Entry) error {
+	must(trace.Run(t.Context(), func(e script.Entry) error {
 		if kind := kinds[e.Kind]; kind != "" {
 			text := fmt.Sprintln(e.Tick, debugger.ThreadPath(unit, *e.Thread), kind)
 			if kind == "pass" {
@@ -173,9 +173,7 @@ func checkTrace(t testing.TB, r *replay.Reader, unit uint32, stops []tracedStop)
 		if stop.kind == "pass" {
 			text += fmt.Sprintf("%s:%d", stop.calls[0].File, stop.calls[0].Line)
 		}
-		if stop.Tick <= ending.To {
-			got = append(got, text)
-		}
+		got = append(got, text)
 	}
 	if difference := cmp.Diff(want, got); difference != "" || got == nil {
 		t.Fatalf("unit %d has %d stops (-trace +stops):\n%s", unit, len(got), difference)
