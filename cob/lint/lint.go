@@ -61,7 +61,7 @@ type Unit struct {
 // Weapon is what a weapon slot holds. An empty slot is the zero Weapon.
 type Weapon struct {
 	Name  string
-	Aimed bool // it does harm, and is on a turret or is launched straight up
+	Aimed bool // it does harm beyond its unit's footprint, and is on a turret or is launched straight up
 }
 
 // Check returns the slips of a file, in the order of its source. Symbols may be the zero value. Game may be nil, which

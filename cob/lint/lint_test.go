@@ -80,6 +80,7 @@ func TestCallInName(t *testing.T) {
 	}
 	for _, name := range []string{
 		"Create", "Destroy", "AimWeapon32", "MoveRate4", "GetSpeed", "Activatescr", "Do", "Stop", "TargetHeading", "_",
+		"ShowWeapon",
 	} {
 		examples = append(examples, example{name + body, nil, ""})
 	}
@@ -159,7 +160,7 @@ func TestSignalOverlap(t *testing.T) {
 	check(t, lint.SignalOverlap, []example{
 		{two + "Create() { signal 3; }", nil, `3: "signal 3" kills the thread that has run "set-signal-mask 2" at ` +
 			"tank.bos:2, since 3 and 2 share a bit; give each signal a bit of its own, such as 4 in place of 3"},
-		{two + four + thread("Create", "6"), nil, "such as 8 in place of 6"},
+		{two + four + thread("Create", "6"), nil, "such as 8 in place of 6; it also meets 1 other mask"},
 		{two + four + "Create() { signal 5; }", nil, "since 5 and 4 share a bit"},
 		{two + "Create() { set-signal-mask 3; sleep 1; }", nil, `lets "signal 2" at tank.bos:2 kill this thread`},
 		{two + four + "Create() { signal 6; }", nil, ""},
@@ -226,6 +227,12 @@ func TestBusyLoop(t *testing.T) {
 		{loop("for (;;) { if (a > 3) { a = 0; } ++a; }"), nil, want},
 		{loop("while (a < 3) { ++b; }"), nil, want},
 		{loop("while (a) { call-script Quick(); }"), spring(), want},
+		{loop("var m; while (TRUE) { m = a; if (m) { sleep 9; } }"), nil, want},
+		{loop("while (TRUE) { if (a) { sleep 9; } if (!a) { hide flare; } }"), nil, want},
+		{loop("var m; while (TRUE) { m = a; if (m) { sleep 9; } if (!m) { sleep 99; } }"), nil, ""},
+		{loop("var m; while (TRUE) { m = a; if (m) { sleep 9; } if (!a) { sleep 99; } }"), nil, ""},
+		{loop("var m; while (!m) { m = a; a = 1; }"), nil, ""},
+		{loop("while (TRUE) { if (a > 1) { sleep 9; } if (a <= 1) { sleep 99; } }"), nil, ""},
 		{loop("while (a) { call-script Quick(); }"), original(), ""},
 		{loop("while (a) { call-script Slow(); }"), spring(), ""},
 		{loop("for (a = 0; a < 9; ++a) { hide flare; }"), nil, ""},

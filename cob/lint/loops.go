@@ -39,6 +39,8 @@ type loop struct {
 	quiet     []bool           // see [checker.findQuiet]
 	masks     []int32          // by script: the bits of all the masks that it sets
 	tests     map[variable]int // how many times its conditions read each variable
+	writes    map[variable]int
+	assumed   map[variable]bool // for some of those that it tests several times, whether they are not 0
 }
 
 func (c *checker) checkLoops() {
@@ -109,20 +111,43 @@ func (l *loop) neverEnds() bool {
 
 // canIdle reports whether there is a way round the loop that has no pause, and changes nothing that the loop tests.
 // A thread that takes that way once takes it for ever.
+//
+// "if (a) sleep 1; if (!a) sleep 2;" only seems to have a way past both sleeps. So it tries each value of the
+// first few variables that are tested several times, and passes no test of the others.
 func (l *loop) canIdle() bool {
-	l.tests = map[variable]int{}
+	const mostAssumed = 3
+	l.tests, l.writes, l.assumed = map[variable]int{}, map[variable]int{}, map[variable]bool{}
+	var repeated []variable
 	for i := l.head; i <= l.end; i++ {
+		if v, writes, _ := variableOf(&l.list[i]); writes {
+			l.writes[v]++
+		}
 		for _, v := range l.tested(i) {
 			l.tests[v]++
+			if l.tests[v] == 2 && len(repeated) < mostAssumed && v.read != op.Get {
+				repeated = append(repeated, v)
+			}
 		}
 	}
+	for values := range 1 << len(repeated) {
+		for n, v := range repeated {
+			l.assumed[v] = values>>n&1 != 0
+		}
+		if l.hasIdleWay() {
+			return true
+		}
+	}
+	return false
+}
+
+func (l *loop) hasIdleWay() bool {
 	reached := make([]bool, l.end-l.head+1)
 	reached[0] = true
 	for i := l.head; i <= l.end; i++ {
-		if !reached[i-l.head] || !l.isIdle(i) {
+		if !reached[i-l.head] {
 			continue
 		}
-		following, target := l.next(i)
+		following, target := l.idleNext(i)
 		if target == l.head {
 			return true
 		}
@@ -133,6 +158,48 @@ func (l *loop) canIdle() bool {
 		}
 	}
 	return false
+}
+
+// idleNext is [code.next] for an idle way round the loop.
+func (l *loop) idleNext(i int) (following, target int) {
+	in := &l.list[i]
+	v, writes, _ := variableOf(in)
+	if l.pauses(in) || in.op == op.Rand || writes && l.tests[v] > 0 && !l.isSteadyCopy(i) {
+		return none, none
+	}
+	following, target = l.next(i)
+	if !slices.ContainsFunc(l.tested(i), func(v variable) bool { return l.tests[v] > 1 }) {
+		return following, target
+	}
+	switch holds, known := l.assumedCondition(i); {
+	case !known:
+		return none, none
+	case holds:
+		return following, none
+	}
+	return none, target
+}
+
+// assumedCondition returns the value of a conditional jump's condition, if that is "v" or "!v" for an assumed v.
+func (l *loop) assumedCondition(i int) (holds, known bool) {
+	condition := l.list[l.list[i].top.first:i]
+	v, _, _ := variableOf(&condition[0])
+	holds, known = l.assumed[v]
+	if len(condition) == 2 && condition[1].op == op.Not {
+		return !holds, known
+	}
+	return holds, known && len(condition) == 1
+}
+
+// isSteadyCopy reports whether a write is the loop's only one to its variable, and copies a variable that the loop
+// neither writes nor tests, as in "moving = bMoving". It then changes nothing after the first time round.
+func (l *loop) isSteadyCopy(i int) bool {
+	if l.list[i].top.first != i-1 {
+		return false
+	}
+	copied, _, _ := variableOf(&l.list[i])
+	source, _, isVariable := variableOf(&l.list[i-1])
+	return isVariable && copied.read != op.Get && l.writes[copied] == 1 && l.writes[source] == 0 && l.tests[source] == 0
 }
 
 // tested returns the variables that a conditional jump depends on.
@@ -146,15 +213,4 @@ func (l *loop) tested(i int) (list []variable) {
 		}
 	}
 	return list
-}
-
-// isIdle reports whether an idle way round the loop may pass an instruction. It may not pass a test of a variable that
-// is tested twice, since "if (a) sleep 1; if (!a) sleep 2;" only seems to have a way past both sleeps.
-func (l *loop) isIdle(i int) bool {
-	in := &l.list[i]
-	if v, writes, _ := variableOf(in); writes && l.tests[v] > 0 {
-		return false
-	}
-	testedTwice := slices.ContainsFunc(l.tested(i), func(v variable) bool { return l.tests[v] > 1 })
-	return !testedTwice && !l.pauses(in) && in.op != op.Rand
 }

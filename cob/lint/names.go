@@ -32,13 +32,14 @@ type spelling struct {
 	duty
 	name            string // the right name that it is, or is nearest to
 	letters, number string // see [split]
+	mixed           bool   // it is a wrong name itself, so one that is only like it is too far off
 }
 
 // spellings lists the right names, and then wrong ones that mix up the ways of naming a weapon's call-ins.
 func spellings() (right, wrong []spelling) {
 	spell := func(d duty, name, as string) spelling {
 		letters, number := split(as)
-		return spelling{d, name, letters, number}
+		return spelling{d, name, letters, number, as != name}
 	}
 	for _, name := range callin.OfUnits() {
 		right = append(right, spell(duty{unit: name}, name, name))
@@ -130,6 +131,9 @@ func nearest(name string, known []spelling) (best spelling, found bool) {
 	fewest := maxEdits + 1
 	for _, s := range known {
 		allowed := min(len(s.letters)/lettersPerEdit, fewest-1)
+		if s.mixed {
+			allowed = min(allowed, 0)
+		}
 		if s.number != number || max(len(letters)-len(s.letters), len(s.letters)-len(letters)) > allowed {
 			continue
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/kbot-replay/kbot-replay/cob"
 	"github.com/kbot-replay/kbot-replay/cob/internal/op"
+	"github.com/kbot-replay/kbot-replay/fixed/words"
 )
 
 // maxNumbers bounds how many different signals and masks of a file are compared.
@@ -72,6 +73,9 @@ func (c *checker) checkOverlap(n number, numbers []number, free uint32) {
 	advice := fmt.Sprintf("since %d and %d share a bit; give each signal a bit of its own", n.bits, other.bits)
 	if free != 0 {
 		advice += fmt.Sprintf(", such as %d in place of %d", free, n.bits)
+	}
+	if len(met) > 1 {
+		advice += fmt.Sprintf("; it also meets %s", words.Count(len(met)-1, "other mask"))
 	}
 	if n.signal != nil {
 		c.report(SignalOverlap, n.signal, "%s kills the thread that has run %s, %s",

@@ -103,7 +103,10 @@ func (r *CoverageReport) WriteText(w io.Writer) error {
 		t.Row("A .cob file has no source, so its row is of instructions, and it is in no total.")
 	}
 	if unused != nil {
-		t.Row(words.Some(unused, 1) + ".")
+		t.Row(unused[0] + ".")
+	}
+	if len(unused) > 1 {
+		t.Row(fmt.Sprintf("In all, %d sources are not used; --json lists them.", len(unused)))
 	}
 	return t.Flush(w)
 }

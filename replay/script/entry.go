@@ -42,6 +42,7 @@ type Entry struct {
 	Value     *int32         `json:"value,omitempty"`  // what it has returned, drawn or set, or the signal
 	Stack     []Call         `json:"stack,omitempty"`  // at a break, the innermost first
 	Statics   []cob.Variable `json:"statics,omitempty"`
+	Callers   []string       `json:"callers,omitempty"` // at a wait, the scripts that have called this one, the innermost first
 }
 
 // Cause is what another thread has done.
@@ -82,6 +83,7 @@ func entryOf(s *kbot.Script, e *cob.Event) Entry {
 			name, e.Value, e.Values[0], e.Values[1], e.Index)
 	case cob.Blocks:
 		entry.Kind, entry.Text = Waits, name+" waits for "+s.Program.Wait(e.Memory, e.Thread, e.Clock)
+		entry.Callers = callersOf(s, e.Memory, e.Thread)
 	case cob.Returns:
 		entry.set(Returns, e.Value, "%s returns %d", name, e.Value)
 	case cob.Killed:
@@ -94,6 +96,15 @@ func entryOf(s *kbot.Script, e *cob.Event) Entry {
 		}
 	}
 	return entry
+}
+
+func callersOf(s *kbot.Script, m *cob.Memory, t *cob.Thread) (scripts []string) {
+	for depth, f := range m.Stack(t) {
+		if depth > 0 {
+			scripts = append(scripts, s.Locate(f.PC).Script)
+		}
+	}
+	return scripts
 }
 
 func (entry *Entry) set(kind Kind, value int32, format string, args ...any) {
@@ -120,6 +131,9 @@ func (entry *Entry) describeStart(s *kbot.Script, e *cob.Event) {
 		entry.Kind = Started
 		entry.Text = fmt.Sprintf("%s is started by %s (thread %d) at %s",
 			call, entry.By.At.Script, entry.By.Thread, entry.By.At.Place())
+		if s.Program.Profile() == cob.Spring && len(e.Values) > 1 {
+			entry.Text += "; Spring reverses the arguments"
+		}
 	}
 }
 

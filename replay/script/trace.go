@@ -20,7 +20,8 @@ type TraceOptions struct {
 	// Breaks are FILE.bos:LINE, FILE.cob:PC or the name of a script. Each pass of one gives the stack and the
 	// variables. Unless Lines is set, the trace then tells nothing else.
 	Breaks []string
-	// Scripts, if there are any, are the only ones whose entries are given, with those that they have caused.
+	// Scripts, if there are any, are the only ones whose entries are given, with those that they have caused
+	// and the waits of what they call.
 	Scripts []string
 }
 
@@ -90,8 +91,9 @@ func NewTrace(ctx context.Context, r *replay.Reader, o TraceOptions) (*Trace, er
 
 // shows reports whether an entry is of one of the chosen scripts.
 func (t *Trace) shows(e Entry) bool {
-	return t.only == nil || e.Kind == Break || slices.Contains(t.only, e.At.Script) ||
-		e.By != nil && slices.Contains(t.only, e.By.At.Script)
+	isChosen := func(script string) bool { return slices.Contains(t.only, script) }
+	return t.only == nil || e.Kind == Break || isChosen(e.At.Script) ||
+		e.By != nil && isChosen(e.By.At.Script) || slices.ContainsFunc(e.Callers, isChosen)
 }
 
 // Run gives the entries of each tick as soon as that tick has been checked. The ending is valid even with an
@@ -197,7 +199,7 @@ func (n *narrator) jumped(e *kbot.Engine) error {
 		t := &m.Threads[i]
 		at := n.script.Locate(t.PC)
 		text := at.Script + " is waiting for " + n.script.Program.Wait(m, t, n.world.Tick())
-		n.add(Entry{Thread: new(t.Slot), Kind: Waits, At: at, Text: text})
+		n.add(Entry{Thread: new(t.Slot), Kind: Waits, At: at, Text: text, Callers: callersOf(n.script, m, t)})
 	}
 	return n.flush()
 }

@@ -85,7 +85,7 @@ var faults = []fault{
 	},
 	{
 		bug: "sleep", scene: battle, kind: why.Code, file: "cob/execute.go", line: "+ 500",
-		says: []string{`In the script jackal, function FirePrimary, at "sleep 150" (scripts/jackal.bos:47)`},
+		says: []string{`In the script jackal of b, function FirePrimary, at "sleep 150" (scripts/jackal.bos:47)`},
 	},
 	{
 		bug: "loader", scene: battle + " --game", kind: why.Code, file: "sim/defs/keys.go", line: "2*ticksPer",

@@ -168,6 +168,7 @@ type Result struct {
 
 // Script is an instruction of a unit script.
 type Script struct {
+	Side        string `json:"side"` // "a" or "b", whose game has it
 	Name        string `json:"name"`
 	Function    string `json:"function"`
 	Instruction string `json:"instruction"`

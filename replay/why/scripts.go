@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kbot-replay/kbot-replay/cob"
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
 	"github.com/kbot-replay/kbot-replay/replay/why/internal/blame"
@@ -84,44 +83,50 @@ func (s *search) findScript(d *difference) {
 	for _, now := range []state.Snapshot{d.states[1], d.plain[1].step.Before} {
 		kind, err := now.Get(state.Path{Table: "unit", ID: state.RootID(at.unit), Field: "type"})
 		if err == nil && kind >= 0 && kind < int64(len(game.Units)) {
-			s.report.Script = scriptAt(e.Scripts().Of(game.Units[kind].Script), at.pc)
+			s.report.Script = scriptAt("b", e.Scripts().Of(game.Units[kind].Script), at.pc)
 			return
 		}
 	}
 }
 
-func scriptAt(script *kbot.Script, pc int32) *Script {
+func scriptAt(side string, script *kbot.Script, pc int32) *Script {
 	if script.Name == "" {
 		return nil
 	}
 	at := script.Locate(pc)
 	return &Script{
-		Name: script.Name, Function: at.Script, Instruction: at.Instruction,
+		Side: side, Name: script.Name, Function: at.Script, Instruction: at.Instruction,
 		File: at.File, Line: at.Line, Statement: at.Statement,
 	}
 }
 
-// findEditedScript names the first instruction of b's scripts that a's lack.
+// findEditedScript names the first instruction in which the sides' scripts differ. It does so on the side whose
+// function is longer, which is the one that has any added code.
 func (s *search) findEditedScript() {
-	e, err := kbot.Open(s.sides[1].Reader.Header())
-	if err != nil {
-		return
+	inA, lengthA := s.editIn("a", s.sides[0].Reader.Header())
+	inB, lengthB := s.editIn("b", s.sides[1].Reader.Header())
+	s.report.Script = inB
+	if lengthA > lengthB {
+		s.report.Script = inA
 	}
-	game := e.World().Game()
-	for _, u := range game.Units {
-		script, _ := game.Script(u)
-		file, err := cob.Parse(script.Code)
-		if err != nil { // it has none
-			continue
-		}
-		for _, function := range file.Disassemble().Scripts {
+}
+
+// editIn finds that instruction in one side's game, and counts those of its function. Without one it gives nil and 0.
+func (s *search) editIn(side string, h *replay.Header) (at *Script, length int) {
+	e, err := kbot.Open(h)
+	if err != nil {
+		return nil, 0
+	}
+	for _, u := range e.World().Game().Units {
+		script := e.Scripts().Of(u.Script)
+		for _, function := range u.Script.Disassemble().Scripts {
 			for i, line := range function.Code {
 				name := fmt.Sprintf("script[%s].%s[%d]", script.Name, function.Name, i)
 				if slices.ContainsFunc(s.report.Diff.Inputs, func(d replay.Difference) bool { return d.What == name }) {
-					s.report.Script = scriptAt(e.Scripts().Of(u.Script), int32(line.PC))
-					return
+					return scriptAt(side, script, int32(line.PC)), len(function.Code)
 				}
 			}
 		}
 	}
+	return nil, 0
 }

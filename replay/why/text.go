@@ -220,7 +220,7 @@ func (r *Report) writeScript(t *report.Text) {
 		where = fmt.Sprintf(" (%s:%d)", s.File, s.Line)
 	}
 	t.Row()
-	t.Row(fmt.Sprintf("  In the script %s, function %s, at %q%s.", s.Name, s.Function, code, where))
+	t.Row(fmt.Sprintf("  In the script %s of %s, function %s, at %q%s.", s.Name, s.Side, s.Function, code, where))
 }
 
 // writeInputs lists what the two sides were given, or made of the game data, where that differs.

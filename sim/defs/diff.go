@@ -140,20 +140,31 @@ func scriptNames(f *cob.File) string {
 }
 
 func (d *differences) code(path string, a, b []cob.Section) {
-	instruction := func(s cob.Section, i int) string {
-		if i >= len(s.Code) {
-			return absent
-		}
-		return s.Code[i].Text
-	}
 	for s := 0; s < min(len(a), len(b)) && a[s].Name == b[s].Name; s++ {
-		for i := range max(len(a[s].Code), len(b[s].Code)) {
-			if x, y := instruction(a[s], i), instruction(b[s], i); x != y {
-				d.compare(fmt.Sprintf("%s.%s[%d]", path, a[s].Name, i), x, y)
-				return
+		// An inserted instruction also moves the targets of the jumps before it, so those come second.
+		for _, compared := range []func(string) string{withoutTarget, strings.TrimSpace} {
+			for i := range max(len(a[s].Code), len(b[s].Code)) {
+				if x, y := instructionOf(a[s], i), instructionOf(b[s], i); compared(x) != compared(y) {
+					d.compare(fmt.Sprintf("%s.%s[%d]", path, a[s].Name, i), x, y)
+					return
+				}
 			}
 		}
 	}
+}
+
+func instructionOf(s cob.Section, i int) string {
+	if i >= len(s.Code) {
+		return absent
+	}
+	return s.Code[i].Text
+}
+
+func withoutTarget(instruction string) string {
+	if name, _, _ := strings.Cut(instruction, " "); strings.HasPrefix(name, "jump") {
+		return name
+	}
+	return instruction
 }
 
 func (d *differences) models(path string, a, b *Model) {

@@ -102,7 +102,7 @@ func lintUnit(game *defs.Game, u *defs.Unit) lint.Unit {
 	for slot, m := range u.Mounts {
 		if w := m.Weapon; w != nil {
 			turns := w.Launcher == defs.Turret || w.Launcher == defs.Vertical
-			unit.Weapons[slot] = lint.Weapon{Name: w.Name, Aimed: turns && w.Damage != 0}
+			unit.Weapons[slot] = lint.Weapon{Name: w.Name, Aimed: turns && w.Damage != 0 && w.Range > u.Class.Half().X}
 		}
 	}
 	return unit

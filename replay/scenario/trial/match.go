@@ -97,6 +97,7 @@ func (b *bench) start(terrain *defs.Map, units ...sim.Placement) *match {
 		panic(err)
 	}
 	m := &match{ctx: b.ctx, witness: newWitness(b.scripts.Of(b.game.Unit(units[subject-1].Type).Script))}
+	b.witness = m.witness
 	m.World, err = board.NewTracedWorld(sim.Setup{Seed: 1, Sides: sides, Units: units}, func(e *cob.Event) {
 		if b.counter != nil {
 			b.counter.Hear(e)

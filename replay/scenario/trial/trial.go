@@ -80,6 +80,7 @@ type bench struct {
 	props   []*defs.Unit
 	scripts *kbot.Scripts
 	counter *script.Counter // of one job; nil unless lines are counted
+	witness *witness        // of that job's last match; nil if it has had none
 }
 
 // Run tries every type. The same game gives the same report. It fails only when ctx ends.
@@ -129,6 +130,9 @@ func (b bench) try(k kind, u *defs.Unit, countsLines bool) *result {
 	}
 	r := k.job(&b, u)
 	r.counter = b.counter
+	if r.cause == "" && b.witness != nil && b.witness.fatal != "" {
+		r.cause = "it does that, but " + b.witness.fatal
+	}
 	return &r
 }
 

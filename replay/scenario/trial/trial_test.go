@@ -110,6 +110,8 @@ func TestAScriptsFailureIsTracedToItsLine(t *testing.T) {
 			noAim + `does not return: AimWeapon1 has got no further than "sleep 100" at it.bos:2`},
 		"by a fault": {armed, "AimWeapon1() { while (1) {} }",
 			noAim + `ends with a fault at it.bos:1: runaway script`},
+		"though the job is done": {armed, "AimWeapon1() { return 1; }\n Create() { while (1) {} }",
+			"it does that, but Create ends with a fault at it.bos:2: runaway script"},
 		"for want of a thread": {armed,
 			"Create() { while (1) { start-script B(); sleep 0; } } B() { sleep 99999999; } AimWeapon1() { return 1; }",
 			noAim + "cannot start, since no thread is free"},

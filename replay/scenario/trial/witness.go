@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,6 +22,7 @@ type witness struct {
 	threads map[uint16]*thread // the latest in each slot
 	aims    [defs.MaxMounts]aim
 	mishaps map[string]string // by call-in, the last bad end of a thread that it has led to
+	fatal   string            // the first fault that has ended a thread, or ""
 }
 
 type thread struct {
@@ -57,7 +59,10 @@ func (w *witness) hear(e *cob.Event) {
 		w.hearMishap(e, fmt.Sprintf("is killed by %s, in %s", by, by.Script))
 	case cob.Fails:
 		if e.Fault.EndsThread() {
-			w.hearMishap(e, fmt.Sprintf("ends with a fault at %s: %s", w.script.Locate(e.PC).Place(), e.Fault))
+			at := w.script.Locate(e.PC)
+			mishap := fmt.Sprintf("ends with a fault at %s: %s", at.Place(), e.Fault)
+			w.hearMishap(e, mishap)
+			w.fatal = cmp.Or(w.fatal, at.Script+" "+mishap)
 		}
 	default:
 	}
