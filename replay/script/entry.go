@@ -42,7 +42,7 @@ type Entry struct {
 	Value     *int32         `json:"value,omitempty"`  // what it has returned, drawn or set, or the signal
 	Stack     []Call         `json:"stack,omitempty"`  // at a break, the innermost first
 	Statics   []cob.Variable `json:"statics,omitempty"`
-	Callers   []string       `json:"callers,omitempty"` // at a wait, the scripts that have called this one, the innermost first
+	Callers   []string       `json:"callers,omitempty"` // at a wait, the calling scripts, the innermost first
 }
 
 // Cause is what another thread has done.
