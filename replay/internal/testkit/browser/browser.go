@@ -170,11 +170,13 @@ func (p *Tab) Wait(condition string, args ...string) {
 	})
 }
 
+const shownText = `[...document.querySelectorAll(%s)]
+	.filter((e) => e.checkVisibility()).map((e) => e.innerText).join("\n")`
+
 // Text returns that of the elements of a selector, as far as they are shown.
 func (p *Tab) Text(selector string) string {
 	p.T.Helper()
-	return Evaluate[string](p, `[...document.querySelectorAll(%s)]
-		.filter((e) => e.checkVisibility()).map((e) => e.innerText).join("\n")`, selector)
+	return Evaluate[string](p, shownText, selector)
 }
 
 // See waits until the elements of a selector show some texts.
@@ -182,7 +184,10 @@ func (p *Tab) See(selector string, texts ...string) {
 	p.T.Helper()
 	for _, want := range texts {
 		p.Until(fmt.Sprintf("%q in %s", want, selector), func() (string, bool) {
-			found := p.Text(selector)
+			found, err := try[string](p, shownText, selector)
+			if err != nil { // as while a page sends the tab to another
+				return err.Error(), false
+			}
 			return found, strings.Contains(found, want)
 		})
 	}
