@@ -3,6 +3,7 @@ package why
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/kbot"
@@ -118,12 +119,17 @@ func (s *search) editIn(side string, h *replay.Header) (at *Script, length int) 
 		return nil, 0
 	}
 	for _, u := range e.World().Game().Units {
-		script := e.Scripts().Of(u.Script)
+		file, _ := e.World().Game().Script(u)
+		prefix := fmt.Sprintf("script[%s].", file.Name)
+		isInScript := func(d replay.Difference) bool { return strings.HasPrefix(d.What, prefix) }
+		if !slices.ContainsFunc(s.report.Diff.Inputs, isInScript) {
+			continue
+		}
 		for _, function := range u.Script.Disassemble().Scripts {
 			for i, line := range function.Code {
-				name := fmt.Sprintf("script[%s].%s[%d]", script.Name, function.Name, i)
+				name := fmt.Sprintf("%s%s[%d]", prefix, function.Name, i)
 				if slices.ContainsFunc(s.report.Diff.Inputs, func(d replay.Difference) bool { return d.What == name }) {
-					return scriptAt(side, script, int32(line.PC)), len(function.Code)
+					return scriptAt(side, e.Scripts().Of(u.Script), int32(line.PC)), len(function.Code)
 				}
 			}
 		}

@@ -141,16 +141,26 @@ func scriptNames(f *cob.File) string {
 
 func (d *differences) code(path string, a, b []cob.Section) {
 	for s := 0; s < min(len(a), len(b)) && a[s].Name == b[s].Name; s++ {
-		// An inserted instruction also moves the targets of the jumps before it, so those come second.
-		for _, compared := range []func(string) string{withoutTarget, strings.TrimSpace} {
-			for i := range max(len(a[s].Code), len(b[s].Code)) {
-				if x, y := instructionOf(a[s], i), instructionOf(b[s], i); compared(x) != compared(y) {
-					d.compare(fmt.Sprintf("%s.%s[%d]", path, a[s].Name, i), x, y)
-					return
-				}
-			}
+		if i := firstEdit(a[s], b[s]); i >= 0 {
+			d.compare(fmt.Sprintf("%s.%s[%d]", path, a[s].Name, i), instructionOf(a[s], i), instructionOf(b[s], i))
+			return
 		}
 	}
+}
+
+// firstEdit returns the first instruction in which two scripts differ, or -1. An inserted instruction also moves
+// the targets of the jumps before it, so such a jump counts only if nothing else differs.
+func firstEdit(a, b cob.Section) int {
+	movedJump := -1
+	for i := range max(len(a.Code), len(b.Code)) {
+		switch x, y := instructionOf(a, i), instructionOf(b, i); {
+		case withoutTarget(x) != withoutTarget(y):
+			return i
+		case x != y && movedJump < 0:
+			movedJump = i
+		}
+	}
+	return movedJump
 }
 
 func instructionOf(s cob.Section, i int) string {
