@@ -71,28 +71,43 @@ func (p *Projection) Apply(s Snapshot) (projected Snapshot, exact bool) {
 type rowCopier struct {
 	runs             []byteRun
 	fromSize, toSize int
+
+	// steps has the runs after the first, and then the first of the next row. Where a row's last run meets that
+	// one, the two are one copy.
+	steps []byteRun
+	fills bool // the runs cover the whole of a target row
 }
 
 type byteRun struct{ from, to, size int }
 
+// appendRun joins a run to the last one if it can.
+func appendRun(runs []byteRun, run byteRun) []byteRun {
+	if n := len(runs) - 1; n >= 0 && run.from == runs[n].from+runs[n].size && run.to == runs[n].to+runs[n].size {
+		runs[n].size += run.size
+		return runs
+	}
+	return append(runs, run)
+}
+
 // planCopy matches the fields of two tables by name. It also returns the pairs whose bytes cannot be copied.
 func planCopy(from, onto *Table) (c rowCopier, converted [][2]*Field) {
-	c = rowCopier{[]byteRun{{size: onto.IDSize()}}, from.RowSize, onto.RowSize}
+	c = rowCopier{runs: []byteRun{{size: onto.IDSize()}}, fromSize: from.RowSize, toSize: onto.RowSize}
+	copied := onto.IDSize()
 	for i := range onto.Fields {
 		j := from.Index(onto.Fields[i].Name)
 		if j < 0 {
 			continue
 		}
-		source, target, last := &from.Fields[j], &onto.Fields[i], &c.runs[len(c.runs)-1]
-		switch {
-		case source.Size != target.Size || source.Signed != target.Signed:
+		source, target := &from.Fields[j], &onto.Fields[i]
+		if source.Size != target.Size || source.Signed != target.Signed {
 			converted = append(converted, [2]*Field{source, target})
-		case source.Offset == last.from+last.size && target.Offset == last.to+last.size:
-			last.size += source.Size
-		default:
-			c.runs = append(c.runs, byteRun{source.Offset, target.Offset, source.Size})
+			continue
 		}
+		c.runs = appendRun(c.runs, byteRun{source.Offset, target.Offset, source.Size})
+		copied += source.Size
 	}
+	c.steps = appendRun(slices.Clone(c.runs[1:]), byteRun{c.fromSize, c.toSize, c.runs[0].size})
+	c.fills = copied == c.toSize
 	return c, converted
 }
 
@@ -103,15 +118,21 @@ func (c *rowCopier) apply(rows []byte, buffer *[]byte) []byte {
 		return rows
 	}
 	count := len(rows) / c.fromSize
-	*buffer = slices.Grow((*buffer)[:0], count*c.toSize)[:count*c.toSize]
-	clear(*buffer)
-	for n := range count {
-		from, to := rows[n*c.fromSize:], (*buffer)[n*c.toSize:]
-		for _, run := range c.runs {
-			copy(to[run.to:], from[run.from:run.from+run.size])
+	out := slices.Grow((*buffer)[:0], count*c.toSize)[:count*c.toSize]
+	*buffer = out
+	if !c.fills {
+		clear(out)
+	}
+	copy(out, rows[:min(c.runs[0].size, len(rows))])
+	for _, run := range c.steps {
+		from, to := run.from, run.to
+		for range count {
+			copy(out[to:], rows[from:min(from+run.size, len(rows))])
+			from += c.fromSize
+			to += c.toSize
 		}
 	}
-	return *buffer
+	return out
 }
 
 // Project converts one state to another schema, as a [Projection] does.
