@@ -51,16 +51,23 @@ func (n Num) String() string { return Wide(n).String() }
 
 // String gives the shortest decimal that [ParseWide] reads back as w. It has at
 // least one digit after the point.
-func (w Wide) String() string {
-	sign, m := "", magnitude(int64(w))
+func (w Wide) String() string { return string(w.Append(make([]byte, 0, 24))) }
+
+// Append appends [Wide.String] to b.
+func (w Wide) Append(b []byte) []byte {
 	if w < 0 {
-		sign = "-"
+		b = append(b, '-')
 	}
+	m := magnitude(int64(w))
+	b = strconv.AppendUint(b, m/One, 10)
 	for scale := uint64(10); ; scale *= 10 {
 		// Parsing rounds toward zero, so printing rounds away from it.
 		digits := (m%One*scale + One - 1) / One
-		if digits*One/scale == m%One {
-			return sign + strconv.FormatUint(m/One, 10) + "." + strconv.FormatUint(scale+digits, 10)[1:]
+		if digits*One < (m%One+1)*scale {
+			point := len(b)
+			b = strconv.AppendUint(b, scale+digits, 10) // the leading 1 keeps the zeros after the point
+			b[point] = '.'
+			return b
 		}
 	}
 }

@@ -50,8 +50,8 @@ type Capabilities struct {
 
 	Labeller Labeller
 
-	// Definitions lists what the engine has compiled from the game data. The caller must not change the list.
-	Definitions func() []Definition
+	// Definitions lists what the engine has compiled from the game data.
+	Definitions func() Definitions
 
 	// Build identifies the other program that runs the engine. It is the zero Build if that does not tell.
 	Build func() Build
@@ -98,10 +98,10 @@ func SchemaOf(e Engine) state.Schema {
 	return e.State().Schema
 }
 
-// DefinitionsOf returns what an engine has compiled from the game data, or nil if it does not tell.
-func DefinitionsOf(e Engine) []Definition {
+// DefinitionsOf returns what an engine has compiled from the game data, or none if it does not tell.
+func DefinitionsOf(e Engine) Definitions {
 	if definitions := CapabilitiesOf(e).Definitions; definitions != nil {
 		return definitions()
 	}
-	return nil
+	return Definitions{}
 }

@@ -4,7 +4,9 @@ package replay
 // of its definition, its key and its text. An empty name stands for the one before.
 
 import (
+	"bytes"
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay/internal/sized"
@@ -21,17 +23,79 @@ type Definition struct {
 	Value string // values that differ must not read alike
 }
 
+// Definitions is a list of values. A mod has about 100,000, so the list is packed as a file stores it.
+// The zero value is empty.
+type Definitions struct {
+	packed   []byte
+	count    int
+	lastName string
+	err      error // why the list cannot be stored
+}
+
+// NewDefinitions packs a list.
+func NewDefinitions(list ...Definition) (d Definitions) {
+	for _, value := range list {
+		d.Add(value.Name, value.Key, []byte(value.Value))
+	}
+	return d
+}
+
+// Add appends a [Definition].
+func (d *Definitions) Add(name, key string, value []byte) {
+	switch name {
+	case "":
+		d.err = fmt.Errorf("the definition of %q has no name", key)
+	case d.lastName:
+		name = ""
+	default:
+		d.lastName = name
+	}
+	if cap(d.packed)-len(d.packed) < len(name)+len(key)+len(value)+3 {
+		d.packed = slices.Grow(d.packed, len(d.packed)) // append would grow by only a quarter, and copy more often
+	}
+	d.packed = sized.Append(sized.Append(sized.Append(d.packed, name), key), value)
+	d.count++
+}
+
+// All yields the values in order.
+func (d Definitions) All() iter.Seq[Definition] {
+	return func(yield func(Definition) bool) {
+		for c := (definitionCursor{rest: d.packed}); c.next(); {
+			if !yield(Definition{string(c.name), string(c.key), string(c.value)}) {
+				return
+			}
+		}
+	}
+}
+
+// Equal reports whether two lists are stored alike.
+func (d Definitions) Equal(other Definitions) bool { return bytes.Equal(d.packed, other.packed) }
+
+// definitionCursor walks packed definitions.
+type definitionCursor struct{ name, key, value, rest []byte }
+
+// next moves to the next value. It reports false at the end, and at bytes that are not a whole value.
+func (c *definitionCursor) next() (ok bool) {
+	name, rest, _ := sized.Cut(c.rest)
+	if len(name) > 0 {
+		c.name = name
+	}
+	c.key, rest, _ = sized.Cut(rest)
+	c.value, c.rest, ok = sized.Cut(rest)
+	return ok
+}
+
 // DiffDefinitions lists the values that differ. Those that only one side has are left
 // out, since a later build may well compile more.
-func DiffDefinitions(a, b []Definition) (differences []Difference) {
-	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
-		a, b = a[1:], b[1:]
+func DiffDefinitions(a, b Definitions) (differences []Difference) {
+	if a.Equal(b) || a.isWithin(b) || b.isWithin(a) {
+		return nil
 	}
-	values := make(map[[2]string]string, len(b))
-	for _, d := range b {
+	values := make(map[[2]string]string, b.count)
+	for d := range b.All() {
 		values[[2]string{d.Name, d.Key}] = d.Value
 	}
-	for _, d := range a {
+	for d := range a.All() {
 		if other, shared := values[[2]string{d.Name, d.Key}]; shared && other != d.Value {
 			differences = append(differences, Difference{d.Name + ": " + d.Key, d.Value, other})
 		}
@@ -39,47 +103,40 @@ func DiffDefinitions(a, b []Definition) (differences []Difference) {
 	return differences
 }
 
-func encodeDefinitions(definitions []Definition) (b []byte, err error) {
-	if len(definitions) > maxDefinitions {
-		return nil, fmt.Errorf("the definitions have %d values; the limit is %d", len(definitions), maxDefinitions)
-	}
-	for i, d := range definitions {
-		if d.Name == "" {
-			return nil, fmt.Errorf("the definition of %q has no name", d.Key)
+// isWithin reports whether a longer list has all of d's values, in the same order. That is how the list of an
+// earlier build relates to that of a later one.
+func (d Definitions) isWithin(longer Definitions) bool {
+	found := definitionCursor{rest: longer.packed}
+	for want := (definitionCursor{rest: d.packed}); want.next(); {
+		ok := found.next()
+		for ok && (!bytes.Equal(found.key, want.key) || !bytes.Equal(found.name, want.name)) {
+			ok = found.next()
 		}
-		if i > 0 && d.Name == definitions[i-1].Name {
-			d.Name = ""
-		}
-		for _, text := range []string{d.Name, d.Key, d.Value} {
-			b = sized.Append(b, text)
+		if !ok || !bytes.Equal(found.value, want.value) {
+			return false
 		}
 	}
-	return b, nil
+	return true
 }
 
-func decodeDefinitions(payload []byte) (definitions []Definition, err error) {
-	const bytesEach, manyValues = 12, 1 << 16 // a guess, which spares the list most of its growing
-	definitions = slices.Grow(definitions, min(len(payload)/bytesEach, manyValues))
-	all, last := string(payload), ""
-	for rest := payload; len(rest) > 0; {
-		var texts [3]string
-		for i := range texts {
-			text, after, ok := sized.Cut(rest)
-			if !ok {
-				return nil, flawf("the definitions end within a value")
-			}
-			end := len(payload) - len(after)
-			texts[i], rest = all[end-len(text):end], after
-		}
-		if texts[0] != "" {
-			last = texts[0]
-		}
-		if len(definitions) == maxDefinitions {
-			return nil, flawf("the definitions have more than %d values", maxDefinitions)
-		}
-		definitions = append(definitions, Definition{last, texts[1], texts[2]})
+func encodeDefinitions(d Definitions) ([]byte, error) {
+	if d.count > maxDefinitions {
+		return nil, fmt.Errorf("the definitions have %d values; the limit is %d", d.count, maxDefinitions)
 	}
-	return definitions, nil
+	return d.packed, d.err
+}
+
+func decodeDefinitions(payload []byte) (Definitions, error) {
+	d := Definitions{packed: payload}
+	for c := (definitionCursor{rest: payload}); len(c.rest) > 0; d.count++ {
+		if !c.next() {
+			return Definitions{}, flawf("the definitions end within a value")
+		}
+		if d.count == maxDefinitions {
+			return Definitions{}, flawf("the definitions have more than %d values", maxDefinitions)
+		}
+	}
+	return d, nil
 }
 
 // readDefinitions reads the chunk at an offset, and returns the offset of what follows.

@@ -49,7 +49,7 @@ type Header struct {
 
 	// Definitions is what the recorder's build made of Game, as [DefinitionsOf] gives it.
 	// It is optional, and format 1 does not store it.
-	Definitions []Definition `json:"-"`
+	Definitions Definitions `json:"-"`
 
 	// Symbols ties the game data to the sources that it was compiled from, in a form of
 	// the engine's own. It is optional, and never compared. Only format 2 has it in the JSON.

@@ -72,7 +72,7 @@ func NewRecorder(w io.Writer, h *Header, tick uint32, start state.Snapshot) (*Re
 	}
 	r.chunk(compiledChunk, 0, 0, definitions)
 	header.Setup, header.Game = nil, nil // they are written, and may be large
-	header.Symbols, header.Definitions = nil, nil
+	header.Symbols, header.Definitions = nil, Definitions{}
 	if err := r.Resync(tick, start); err != nil {
 		return nil, err
 	}

@@ -157,10 +157,11 @@ func (e compilingEngine) Capabilities() replay.Capabilities {
 	return can
 }
 
-func (e compilingEngine) definitions() []replay.Definition {
-	list := slices.Clone(replay.DefinitionsOf(e.Engine))
+func (e compilingEngine) definitions() replay.Definitions {
+	list := slices.Collect(replay.DefinitionsOf(e.Engine).All())
 	list[slices.Index(list, replay.Definition{Name: "weapon repeater", Key: "reload", Value: "12"})].Value = "13"
-	return append(list, replay.Definition{Name: "weapon repeater", Key: "onlyHere", Value: "1"})
+	list = append(list, replay.Definition{Name: "weapon repeater", Key: "onlyHere", Value: "1"})
+	return replay.NewDefinitions(list...)
 }
 
 func TestDefinitionsAreComparedBeforeAnyTick(t *testing.T) {

@@ -72,16 +72,16 @@ func (e *Engine) Capabilities() replay.Capabilities { return e.can }
 // capabilitiesIn reads the reply to "open". It is the inverse of [Offered].
 func (e *Engine) capabilitiesIn(r *reply) replay.Capabilities {
 	build := r.Build // so that the reply and its state are not kept
-	var definitions []replay.Definition
+	var definitions replay.Definitions
 	for _, d := range r.Definitions {
-		definitions = append(definitions, replay.Definition{Name: d[0], Key: d[1], Value: d[2]})
+		definitions.Add(d[0], d[1], []byte(d[2]))
 	}
 	can := replay.Capabilities{
 		NoRestore:   true,
 		StateHash:   e.StateHash,
 		Err:         e.Err,
 		Schema:      func() state.Schema { return e.schema },
-		Definitions: func() []replay.Definition { return definitions },
+		Definitions: func() replay.Definitions { return definitions },
 		Build:       func() replay.Build { return build },
 	}
 	for _, op := range e.offered {

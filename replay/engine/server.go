@@ -162,7 +162,7 @@ func (s *Server) open(q *request, r *reply) error {
 	}
 	r.Can = s.offered
 	r.Schema = replay.SchemaOf(e)
-	for _, d := range replay.DefinitionsOf(e) {
+	for d := range replay.DefinitionsOf(e).All() {
 		r.Definitions = append(r.Definitions, [3]string{d.Name, d.Key, d.Value})
 	}
 	return nil

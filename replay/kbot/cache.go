@@ -16,7 +16,7 @@ import (
 var (
 	lastGame        last[gameSum, *defs.Game]
 	lastBoard       last[gameSum, *sim.Board]
-	lastDefinitions last[*defs.Game, []replay.Definition]
+	lastDefinitions last[*defs.Game, replay.Definitions]
 	lastSymbols     last[*defs.Game, json.RawMessage]
 )
 

@@ -1,8 +1,10 @@
 package kbot
 
 import (
+	"bytes"
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,118 +17,179 @@ import (
 
 // definitionsOf lists every value of a game's definitions. It goes by their structs, so
 // that a new field is listed with no further work.
-func definitionsOf(game *defs.Game) []replay.Definition {
-	list, _ := lastDefinitions.get(game, func() ([]replay.Definition, error) { return listDefinitions(game), nil })
+func definitionsOf(game *defs.Game) replay.Definitions {
+	list, _ := lastDefinitions.get(game, func() (replay.Definitions, error) { return listDefinitions(game), nil })
 	return list
 }
 
-func listDefinitions(game *defs.Game) []replay.Definition {
-	list := definitions{rules: game.Rules}
-	list.addFields("modrules", "", reflect.ValueOf(game.Mod))
+func listDefinitions(game *defs.Game) replay.Definitions {
+	l := lister{game: game, columns: map[reflect.Type][]column{}}
+	l.addFields("modrules", &game.Mod)
 	for _, u := range game.Units {
-		list.addFields("unit "+u.Name, "", reflect.ValueOf(*u))
+		l.addFields("unit "+u.Name, u)
 	}
 	for _, w := range game.Weapons {
-		list.addFields("weapon "+w.Name, "", reflect.ValueOf(*w))
-		list.add("weapon "+w.Name, "damageTo", list.damagesOf(w, game.Units))
+		l.addFields("weapon "+w.Name, w)
 	}
 	for _, f := range game.Features {
-		list.addFields("feature "+f.Name, "", reflect.ValueOf(*f))
+		l.addFields("feature "+f.Name, f)
 	}
 	for _, s := range game.Sides {
-		list.addFields("side "+s.Name, "", reflect.ValueOf(s))
+		l.addFields("side "+s.Name, &s)
 	}
-	return list.values
+	return l.values
 }
 
-// definitions lists values as the builds of a revision of the rules do.
-type definitions struct {
-	rules  int
-	values []replay.Definition
+// lister lists values as the builds of the game's revision of the rules do. It looks at each type only once.
+type lister struct {
+	game    *defs.Game
+	columns map[reflect.Type][]column // by the type of definition
+	text    []byte                    // scratch space for one value
+	values  replay.Definitions
 }
 
-func (list *definitions) add(name, key, text string) {
-	list.values = append(list.values, replay.Definition{Name: name, Key: key, Value: abridge(text)})
+// column is a field that is listed for every definition of a type.
+type column struct {
+	key   string
+	index []int // for [reflect.Value.FieldByIndex]; nil for the whole definition
+	print printer
 }
 
-func (list *definitions) addFields(name, prefix string, definition reflect.Value) {
-	for field, value := range definition.Fields() {
-		key := prefix + strings.ToLower(field.Name[:1]) + field.Name[1:]
+// printer appends a value as people read it. Another definition stands as its name.
+type printer func(b []byte, v reflect.Value) []byte
+
+// addFields takes a pointer to a definition.
+func (l *lister) addFields(name string, definition any) {
+	v := reflect.ValueOf(definition).Elem()
+	if l.columns[v.Type()] == nil {
+		l.columns[v.Type()] = l.columnsOf(v.Type())
+	}
+	for _, c := range l.columns[v.Type()] {
+		l.text = abridge(c.print(l.text[:0], v.FieldByIndex(c.index)))
+		l.values.Add(name, c.key, l.text)
+	}
+}
+
+func (l *lister) columnsOf(definition reflect.Type) (columns []column) {
+	for field := range definition.Fields() {
+		key := strings.ToLower(field.Name[:1]) + field.Name[1:]
 		switch field.Name {
 		case "Name", "Title", "Script": // the sources hold these as they are
-		case "damageOf": // see damagesOf
+		case "damageOf":
+			columns = append(columns, column{key: "damageTo", print: l.printDamages})
 		case "Class", "Body", "Gunnery":
-			list.addFields(name, key+".", value)
+			for _, c := range l.columnsOf(field.Type) {
+				columns = append(columns, column{key + "." + c.key, slices.Concat(field.Index, c.index), c.print})
+			}
 		default:
-			list.add(name, key, list.textOfField(field, value))
+			columns = append(columns, column{key, field.Index, l.printerOfField(field)})
 		}
 	}
+	return columns
 }
 
-// damagesOf gives a weapon's damage to each unit type, or nothing if all take the default.
-func (list *definitions) damagesOf(w *defs.Weapon, units []*defs.Unit) string {
-	var parts []string
+// printDamages appends a weapon's damage to each unit type, or an empty list if all take the default.
+func (l *lister) printDamages(b []byte, weapon reflect.Value) []byte {
+	w, _ := reflect.TypeAssert[*defs.Weapon](weapon.Addr())
+	units := l.game.Units
+	var last fixed.Wide
+	var text []byte // of last, which most units share
+	b = append(b, '[')
 	for i := 0; w.OtherDamages != nil && i < len(units); i++ {
-		parts = append(parts, strings.TrimSuffix(w.DamageFor(units[i]).String(), ".0"))
+		if damage := w.DamageFor(units[i]); i == 0 || damage != last {
+			last, text = damage, bytes.TrimSuffix(damage.Append(text[:0]), []byte(".0"))
+		}
+		b = append(appendSpace(b, i), text...)
 	}
-	return "[" + strings.Join(parts, " ") + "]"
+	return append(b, ']')
+}
+
+// appendSpace appends what comes before an item of a list.
+func appendSpace(b []byte, item int) []byte {
+	if item == 0 {
+		return b
+	}
+	return append(b, ' ')
 }
 
 // predates reports whether the rules are older than the revision in a field's tag.
-func (list *definitions) predates(field reflect.StructField, tag string) bool {
+func (l *lister) predates(field reflect.StructField, tag string) bool {
 	revision, err := strconv.Atoi(field.Tag.Get(tag))
-	return err == nil && list.rules < revision
+	return err == nil && l.game.Rules < revision
 }
 
-func (list *definitions) textOfField(field reflect.StructField, v reflect.Value) string {
-	if list.predates(field, "fractionSince") {
-		return strconv.FormatInt(fixed.Wide(v.Int()).Floor(), 10)
+func (l *lister) printerOfField(field reflect.StructField) printer {
+	if l.predates(field, "fractionSince") {
+		return func(b []byte, v reflect.Value) []byte { return strconv.AppendInt(b, fixed.Wide(v.Int()).Floor(), 10) }
 	}
-	return list.textOf(v)
+	return l.printerOf(field.Type)
 }
 
-// textOf gives a value as people read it. Another definition stands as its name.
-func (list *definitions) textOf(v reflect.Value) string {
-	switch v.Type() {
-	case reflect.TypeFor[fixed.Num](), reflect.TypeFor[fixed.Wide]():
-		return fixed.Wide(v.Int()).String()
+func (l *lister) printerOf(t reflect.Type) printer {
+	switch zero := reflect.Zero(t); {
+	case t == reflect.TypeFor[fixed.Num](), t == reflect.TypeFor[fixed.Wide]():
+		return func(b []byte, v reflect.Value) []byte { return fixed.Wide(v.Int()).Append(b) }
+	case zero.CanInt():
+		return func(b []byte, v reflect.Value) []byte { return strconv.AppendInt(b, v.Int(), 10) }
+	case zero.CanUint():
+		return func(b []byte, v reflect.Value) []byte { return strconv.AppendUint(b, v.Uint(), 10) }
+	case t.Kind() == reflect.Bool:
+		return func(b []byte, v reflect.Value) []byte { return strconv.AppendBool(b, v.Bool()) }
+	case t.Kind() == reflect.String:
+		return func(b []byte, v reflect.Value) []byte { return append(b, v.String()...) }
+	case t.Kind() == reflect.Pointer:
+		return l.printerOfPointer(t.Elem())
+	case t.Kind() == reflect.Struct:
+		return l.printerOfStruct(t)
 	}
-	switch {
-	case v.CanInt():
-		return strconv.FormatInt(v.Int(), 10)
-	case v.CanUint():
-		return strconv.FormatUint(v.Uint(), 10)
-	case v.Kind() == reflect.Bool:
-		return strconv.FormatBool(v.Bool())
-	case v.Kind() == reflect.String:
-		return v.String()
-	case v.Kind() == reflect.Pointer && v.IsNil():
-		return "none"
-	case v.Kind() == reflect.Pointer && v.Elem().FieldByName("Name").IsValid():
-		return v.Elem().FieldByName("Name").String()
-	case v.Kind() == reflect.Pointer:
-		return list.textOf(v.Elem())
+	printItem := l.printerOf(t.Elem())
+	return func(b []byte, v reflect.Value) []byte {
+		b = append(b, '[')
+		for i := range v.Len() {
+			b = printItem(appendSpace(b, i), v.Index(i))
+		}
+		return append(b, ']')
 	}
-	var parts []string
-	if v.Kind() == reflect.Struct {
-		for field, value := range v.Fields() {
-			if !list.predates(field, "since") {
-				parts = append(parts, list.textOfField(field, value))
-			}
+}
+
+func (l *lister) printerOfPointer(target reflect.Type) printer {
+	var printTarget printer
+	if name, named := target.FieldByName("Name"); named {
+		printTarget = func(b []byte, v reflect.Value) []byte {
+			return append(b, v.FieldByIndex(name.Index).String()...)
 		}
 	} else {
-		for i := range v.Len() {
-			parts = append(parts, list.textOf(v.Index(i)))
+		printTarget = l.printerOf(target)
+	}
+	return func(b []byte, v reflect.Value) []byte {
+		if v.IsNil() {
+			return append(b, "none"...)
+		}
+		return printTarget(b, v.Elem())
+	}
+}
+
+func (l *lister) printerOfStruct(t reflect.Type) printer {
+	var parts []column
+	for field := range t.Fields() {
+		if !l.predates(field, "since") {
+			parts = append(parts, column{index: field.Index, print: l.printerOfField(field)})
 		}
 	}
-	return "[" + strings.Join(parts, " ") + "]"
+	return func(b []byte, v reflect.Value) []byte {
+		b = append(b, '[')
+		for i, part := range parts {
+			b = part.print(appendSpace(b, i), v.FieldByIndex(part.index))
+		}
+		return append(b, ']')
+	}
 }
 
 // abridge replaces a long text, such as a table of damage, by its hash.
-func abridge(text string) string {
+func abridge(text []byte) []byte {
 	const maxBytes = 64
 	if len(text) <= maxBytes {
 		return text
 	}
-	return fmt.Sprintf("(hash %016x)", xxh3.HashString(text))
+	return fmt.Appendf(text[:0], "(hash %016x)", xxh3.Hash(text))
 }

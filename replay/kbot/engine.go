@@ -50,7 +50,7 @@ func (e *Engine) Capabilities() replay.Capabilities {
 		CheckCaches: e.world.CheckCaches,
 		Query:       e.query,
 		Labeller:    labeller{e.world, e.scripts},
-		Definitions: func() []replay.Definition { return definitionsOf(e.world.Game()) },
+		Definitions: func() replay.Definitions { return definitionsOf(e.world.Game()) },
 	}
 }
 

@@ -181,10 +181,10 @@ func (e miscompiled) Capabilities() replay.Capabilities {
 	return can
 }
 
-func (e miscompiled) definitions() []replay.Definition {
-	definitions := slices.Clone(replay.DefinitionsOf(e.Engine))
+func (e miscompiled) definitions() replay.Definitions {
+	definitions := slices.Collect(replay.DefinitionsOf(e.Engine).All())
 	definitions[0].Value = "other"
-	return definitions
+	return replay.NewDefinitions(definitions...)
 }
 
 func TestAnEngineThatHangs(t *testing.T) {
