@@ -16,20 +16,10 @@ func (p *Program) Constant(script, threads int) (local int32, known bool) {
 	return p.constants[script].local, p.constants[script].known
 }
 
-func (p *Program) constantAt(pc int32) (c constant) {
-	const longest = 8 // of the instructions that declare locals
-	for n := 0; n < longest && p.code[pc].do == doNothing && p.code[pc].pops == 0; n++ {
-		pc += int32(p.code[pc].size)
+func (p *Program) constantAt(pc int32) constant {
+	set := &p.code[pc]
+	if set.do != doPopLocal || set.arg != 0 || set.pushes != 1 {
+		return constant{}
 	}
-	for _, want := range []action{doPush, doPopLocal, doPush, doReturn} {
-		in := p.code[pc]
-		if in.do != want || want == doPopLocal && in.arg != 0 {
-			return constant{}
-		}
-		if !c.known {
-			c = constant{in.arg, true}
-		}
-		pc += int32(in.size)
-	}
-	return c
+	return constant{set.values[0], p.code[set.pc+int32(set.size)].do == doReturn}
 }

@@ -1,8 +1,5 @@
 package cob
 
-// pushSize is the size of every doPush. A constant lets the processor go on before it has read the instruction.
-const pushSize = 2
-
 // execute runs vm.thread until it blocks or ends, and returns its result, or 0
 // if it has none. It is one long switch because a call for each instruction
 // would cost more than most instructions do.
@@ -14,27 +11,27 @@ const pushSize = 2
 //nolint:gocognit,funlen // one case to an instruction
 func (vm *VM) execute(p *Program, m *Memory) int32 {
 	t, code, cells := &vm.thread, p.code, &vm.cells
+	ceiling := maxCells - fusedCells // of the stack, above which each instruction runs alone
 	if vm.Tracer != nil {
-		code = vm.beginTrace(p, m)
+		vm.beginTrace(p, m)
+		ceiling = -1
 	}
 	next, sp := t.PC, int(t.Depth)
 	floor := int(t.Base) + int(t.Locals) // the first operand
 	vm.steps = max(vm.steps, threadSteps)
 	for {
-		pc := next
-		in := &code[pc]
-		vm.steps--
-		if vm.steps < 0 || sp > maxCells {
-			return vm.exhausted(m, pc)
+		f := &code[next]
+		if int(f.steps) > vm.steps || sp > ceiling {
+			if vm.steps == 0 || sp > maxCells {
+				return vm.exhausted(m, next)
+			}
+			f = vm.runsAlone(p, next, sp)
 		}
-	dispatch:
-		if in.do == doPush { // it is very common, and needs none of what follows
-			cells[uint8(sp)] = in.arg
-			sp++
-			next += pushSize
-			continue
-		}
-		next += int32(in.size)
+		vm.steps -= int(f.steps)
+		cells[uint8(sp)], cells[uint8(sp+1)] = f.values[0], f.values[1]
+		sp += int(f.pushes)
+		in, pc := &f.instruction, f.pc
+		next = pc + int32(in.size)
 		sp -= int(in.pops)
 		if sp < floor {
 			vm.insertZeros(floor, sp+int(in.pops), floor-sp) // an empty stack gives 0
@@ -44,6 +41,8 @@ func (vm *VM) execute(p *Program, m *Memory) int32 {
 
 		// A case that has a result breaks out to the sp++ below; the others continue.
 		switch in.do {
+		case doPush:
+			cells[a] = in.arg
 		case doPushStatic:
 			cells[a] = m.Statics[uint32(in.arg)/staticCells].Cells[uint32(in.arg)%staticCells]
 		case doPushLocal:
@@ -58,7 +57,8 @@ func (vm *VM) execute(p *Program, m *Memory) int32 {
 			v := cells[a]
 			if more := int(in.arg) + 1 - int(t.Locals); more > 0 {
 				if sp+more > maxCells {
-					return vm.exhausted(m, pc)
+					vm.abort(m, StackOverflow, pc)
+					return 0
 				}
 				vm.insertZeros(floor, sp, more)
 				t.Locals += uint8(more)
@@ -227,10 +227,6 @@ func (vm *VM) execute(p *Program, m *Memory) int32 {
 			t.Mask = uint32(cells[a])
 			continue
 
-		case doTrap:
-			vm.trap(pc, sp)
-			in = &p.code[pc]
-			goto dispatch
 		case doNothing:
 			continue
 		case doSound:
@@ -254,11 +250,22 @@ func (vm *VM) execute(p *Program, m *Memory) int32 {
 	}
 }
 
+// runsAlone returns the instruction at a pc with nothing fused to it, for a thread that is traced or near a limit.
+func (vm *VM) runsAlone(p *Program, pc int32, depth int) *fused {
+	vm.single = alone(p.instructionAt(pc), pc)
+	if vm.Tracer != nil {
+		vm.traceInstruction(&vm.single, depth)
+	}
+	return &vm.single
+}
+
 // exhausted ends a thread that has run out of steps or of cells.
 func (vm *VM) exhausted(m *Memory, pc int32) int32 {
 	fault := StackOverflow
-	if vm.steps < 0 {
+	if vm.steps == 0 {
 		fault = Runaway
+	} else {
+		vm.steps--
 	}
 	vm.abort(m, fault, pc)
 	return 0

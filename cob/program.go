@@ -22,14 +22,14 @@ const (
 // share it.
 type Program struct {
 	file      File
-	code      []instruction // one for each word of file.Code, then doEnd
-	constants []constant    // by script
+	code      []fused    // one for each word of file.Code, then doEnd
+	constants []constant // by script
 	profile   Profile
 	slots     uint16 // threads to a unit
 	mask      uint32 // of a thread that the engine starts
 }
 
-// instruction is what a thread does on reaching a word. Every word is decoded,
+// instruction is a decoded word of code. Every word is decoded,
 // operands included, so that a jump or a restored PC may lead anywhere. Indexes
 // are checked here, once, and the VM trusts them.
 type instruction struct {
@@ -62,11 +62,12 @@ func Link(f *File, profile Profile) *Program {
 			p.file.Scripts[i].Entry = end
 		}
 	}
-	p.code = make([]instruction, end+1)
-	for pc := range end {
-		p.code[pc] = p.decode(p.file.Code[pc:])
+	p.code = make([]fused, end+1)
+	for pc := range int32(end) {
+		p.code[pc] = alone(p.decode(p.file.Code[pc:]), pc)
 	}
-	p.code[end] = instruction{do: doEnd}
+	p.code[end] = alone(instruction{do: doEnd}, int32(end))
+	p.fuse()
 	for _, s := range p.file.Scripts {
 		p.constants = append(p.constants, p.constantAt(int32(s.Entry)))
 	}
@@ -198,7 +199,6 @@ const (
 	doZero                  // push 0 and report a fault
 	doAbort                 // end the thread and report a fault
 	doEnd                   // return 0
-	doTrap                  // tell the Tracer, and then run the program's own instruction
 	doMove
 	doTurn
 	doSpin

@@ -63,28 +63,23 @@ func (e *Event) Stack() []Frame {
 
 // tracing is what a VM needs only with a Tracer.
 type tracing struct {
-	// traps stands in for the code of any program. So an instruction costs nothing more without a Tracer.
-	traps []instruction
 	event Event
 
-	program *Program
-	memory  *Memory
-	pc      int32 // the running thread's last instruction, or -1
-	depth   int   // its cells in use before that
+	program  *Program
+	memory   *Memory
+	pc       int32 // the running thread's last instruction, or -1
+	depth    int   // its cells in use before that
+	returned bool  // that was a return
 }
 
-// beginTrace notes which thread runs now, and returns the code to run in place of its program's.
-func (vm *VM) beginTrace(p *Program, m *Memory) []instruction {
+// beginTrace notes which thread runs now.
+func (vm *VM) beginTrace(p *Program, m *Memory) {
 	t := &vm.tracing
-	if len(t.traps) < len(p.code) {
-		t.traps = slices.Repeat([]instruction{{do: doTrap}}, len(p.code))
-	}
 	t.program, t.memory = p, m
-	t.pc = -1
+	t.pc, t.returned = -1, false
 	if i, live := m.findThread(vm.thread.Slot); live && vm.thread.State != ready {
 		t.pc = m.Threads[i].PC
 	}
-	return t.traps
 }
 
 // trace gives the Tracer an event of the unit that is running, by default of its running thread.
@@ -99,17 +94,18 @@ func (vm *VM) trace(e Event) {
 	vm.Tracer(&t.event)
 }
 
-// trap reports the instruction that is about to run, with so many cells in use.
-func (vm *VM) trap(pc int32, depth int) {
-	t := &vm.tracing
-	from, code := t.pc, t.program.code
-	if from >= 0 && (code[from].do == doReturn || code[from].do == doEnd) {
+// traceInstruction reports the instruction that is about to run, with so many cells in use.
+func (vm *VM) traceInstruction(in *fused, depth int) {
+	t, pc := &vm.tracing, in.pc
+	from := t.pc
+	if t.returned {
 		from = pc - callSize
 	}
 	t.pc, t.depth = pc, depth
+	t.returned = in.do == doReturn || in.do == doEnd
 	vm.trace(Event{Kind: Runs, PC: pc, From: from})
 
-	switch in := &code[pc]; in.do {
+	switch in.do {
 	case doPopLocal:
 		vm.trace(Event{Kind: SetsLocal, PC: pc, Index: int(in.arg), Value: vm.operands(1)[0]})
 	case doPopStatic:
@@ -120,7 +116,7 @@ func (vm *VM) trap(pc int32, depth int) {
 	}
 }
 
-// operands returns the n values that the trapped instruction will pop. An empty stack gives 0.
+// operands returns the n values that the traced instruction will pop. An empty stack gives 0.
 func (vm *VM) operands(n int) []int32 {
 	stack := vm.cells[int(vm.thread.Base)+int(vm.thread.Locals) : vm.tracing.depth]
 	stack = stack[max(len(stack)-n, 0):]

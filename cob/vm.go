@@ -35,6 +35,7 @@ type VM struct {
 	// Cells are indexed by a uint8, which spares the bounds checks.
 	thread  Thread
 	cells   [256]int32
+	single  fused
 	steps   int // left in this pass
 	reports int // left in this pass
 
@@ -82,8 +83,8 @@ func (vm *VM) Run(p *Program, m *Memory) {
 		}
 		pc := t.PC
 		if t.State != ready {
-			in := &p.code[pc]
-			if m.awaits(in) {
+			in := p.instructionAt(pc)
+			if m.awaits(&in) {
 				t.Wake = never
 				i++
 				continue
