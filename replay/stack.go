@@ -17,7 +17,7 @@ type Call struct {
 	Function string `json:"function"` // such as "(*World).steer"
 }
 
-// String gives "sim/movement.go:52 (*World).steer".
+// String gives "sim/steering.go:52 (*World).steer".
 func (c Call) String() string { return fmt.Sprintf("%s:%d %s", c.File, c.Line, c.Function) }
 
 // mainModule returns the path of the running program's module, or "".

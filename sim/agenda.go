@@ -18,7 +18,6 @@ type agenda struct {
 
 	wakes   []uint32 // a unit's scripts and pieces have nothing to do before this tick
 	offsets []uint8  // its id modulo TicksPerSecond, which says when in a second it is due
-	hints   []legHints
 }
 
 // checklist marks the units that a phase must look at. The marks are bytes, since those
@@ -62,7 +61,6 @@ func (a *agenda) add(id uint32) {
 	}
 	a.wakes = append(a.wakes, 0)
 	a.offsets = append(a.offsets, uint8(id%TicksPerSecond))
-	a.hints = append(a.hints, legHints{})
 }
 
 // drop removes the units at the given positions, which rise.
@@ -72,7 +70,6 @@ func (a *agenda) drop(positions []int32) {
 	}
 	a.wakes = rows.Drop(a.wakes, positions)
 	a.offsets = rows.Drop(a.offsets, positions)
-	a.hints = rows.Drop(a.hints, positions)
 }
 
 // reserve makes room for n more units.
@@ -82,7 +79,6 @@ func (a *agenda) reserve(n int) {
 	}
 	a.wakes = slices.Grow(a.wakes, n)
 	a.offsets = slices.Grow(a.offsets, n)
-	a.hints = slices.Grow(a.hints, n)
 }
 
 func (a *agenda) rebuild(units []unit) {
@@ -91,7 +87,6 @@ func (a *agenda) rebuild(units []unit) {
 	}
 	a.wakes = a.wakes[:0]
 	a.offsets = a.offsets[:0]
-	a.hints = a.hints[:0]
 	for i := range units {
 		a.add(units[i].ID)
 	}
@@ -148,7 +143,7 @@ func (u *unit) awaitsRoute() bool { return u.Travel == planning || u.Travel == d
 
 // askRoute has a unit wait for a route or a detour, as it is planning or dodging.
 func (w *World) askRoute(u actor, state travel) {
-	u.Travel = state
+	u.Travel, u.Leeway = state, 0
 	w.agenda.routes.mark(u.i)
 }
 

@@ -15,6 +15,24 @@ const (
 	stageFired // the one shot of a fire command is away
 )
 
+// engagedPeriod is the ticks between an engaged unit's looks at where it stands. It divides a second.
+const engagedPeriod = 6
+
+// engaged reports whether a unit's turrets are all locked on the target of its attack. They then need no help from
+// the command, and give up their lock on the tick that they lose the target.
+func (w *World) engaged(u actor, c *command) bool {
+	if !w.rules.EngagedUnitsRest || c.Task != taskAttack || c.Target == 0 || !u.kind.turreted {
+		return false
+	}
+	weapons := w.weapons.Of(u.i)
+	for slot := range weapons {
+		if u.kind.mounts[slot].automatic() && weapons[slot].Target != c.Target {
+			return false
+		}
+	}
+	return true
+}
+
 // attack points a unit's weapons at the command's target and keeps it in range.
 func (w *World) attack(u actor, c *command) outcome {
 	if c.Stage == stageFired {

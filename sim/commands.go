@@ -28,7 +28,7 @@ func (w *World) runCommands() {
 		switch {
 		case first == nil || u.kind.Factory || u.enRoute(first) && !w.watched(u.unit):
 			w.agenda.commands.unmark(i)
-		case u.free():
+		case u.free() && (w.due(u.ID, engagedPeriod) || !w.engaged(u, first)):
 			w.runCommand(u, *first)
 		}
 	}

@@ -272,13 +272,13 @@ func (w *World) untended(frame actor) int32 {
 	if w.rules.NeglectIsShared {
 		return int32(frame.Neglect)
 	}
-	return frame.Untended
+	return int32(frame.Untended)
 }
 
 func (w *World) setUntended(frame actor, ticks int32) {
 	if w.rules.NeglectIsShared {
 		frame.Neglect = uint16(ticks)
 	} else {
-		frame.Untended = ticks
+		frame.Untended = uint16(ticks)
 	}
 }

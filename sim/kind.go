@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -23,11 +24,12 @@ type kind struct {
 	flies      bool
 	floats     bool
 	armed      bool // it has a weapon that can shoot at units
+	turreted   bool // it fights from the ground, and never has to turn for that
 	intercepts bool
 	shielded   bool
 	hugsGround bool      // it tilts with the ground, is never afloat, and is shorter than a block
 	firstGear  fixed.Num // it is in that up to this speed, at least
-	roomToStop int64     // the square of a distance, in whole wu, within which it can stop from any speed of its own
+	stopRange  int64     // a distance, in whole wu, within which it can stop from any speed of its own
 
 	keel, crown fixed.Num // shots can hit it between these heights above its position
 	shape
@@ -78,11 +80,12 @@ func (b *board) deriveKinds() {
 		k.hugsGround = k.drives && !k.floats && !k.Upright && !k.CanHover && k.half.Z < blockCells*cellSize
 		if k.drives {
 			k.firstGear = min(k.MoveRate1, k.MoveRate2)
-			k.roomToStop = wholeSquare(stopDistance(k.MaxVelocity+k.Acceleration, k.BrakeRate))
+			k.stopRange = min(stopDistance(k.MaxVelocity+k.Acceleration, k.BrakeRate), math.MaxInt32)>>fractionBits + 1
 		}
 		k.findScripts(&b.rules)
 		k.matchPieces()
 		k.armed = slices.ContainsFunc(k.Mounts, defs.Mount.Shoots)
+		k.turreted = !k.flies && k.hasOnlyTurrets()
 		k.intercepts = k.HasWeapon(func(w *defs.Weapon) bool { return w.Interceptor })
 		k.shielded = k.HasWeapon(func(w *defs.Weapon) bool { return w.Shield.Radius > 0 })
 		b.hasShields = b.hasShields || k.shielded
@@ -92,6 +95,19 @@ func (b *board) deriveKinds() {
 			k.class, b.classes = len(b.classes), append(b.classes, k.Class)
 		}
 	}
+}
+
+// hasOnlyTurrets reports whether a kind has weapons to attack with, and all of them can point any way.
+func (k *kind) hasOnlyTurrets() (found bool) {
+	for i := range k.mounts {
+		if m := &k.mounts[i]; m.automatic() {
+			if m.Weapon.Launcher != defs.Turret || m.cone.Spread != 0 {
+				return false
+			}
+			found = true
+		}
+	}
+	return found
 }
 
 func (k *kind) matchPieces() {

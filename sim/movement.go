@@ -1,8 +1,6 @@
 package sim
 
 import (
-	"math"
-
 	"github.com/kbot-replay/kbot-replay/cob/callin"
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
@@ -21,8 +19,9 @@ func (w *World) moveUnits() {
 			continue
 		case !u.free():
 			u.Speed, u.Vel = 0, fixed.Vec3{}
+			u.Leeway = 0
 		default:
-			w.roll(u, w.steer(u))
+			w.drive(u)
 			if w.due(u.ID, reviewPeriod) && u.travelling() {
 				w.review(u)
 			}
@@ -36,141 +35,16 @@ func (w *World) moveUnits() {
 	}
 }
 
-// steer turns a unit toward its route and sets its speed. It returns how far off
-// course the unit was.
-func (w *World) steer(u actor) (offCourse int32) {
-	route := w.waypoints.Of(u.i)
-	if len(route) > 0 && u.nears(&route[len(route)-1]) {
-		w.passWaypoints(u, route)
-		route = w.waypoints.Of(u.i)
+// drive steers a unit if that is due, and moves it along its heading.
+func (w *World) drive(u actor) {
+	offCourse, change := int32(0), u.kind.Acceleration
+	if w.steers(u.unit) {
+		offCourse, change = w.steer(u)
+	} else if u.waits() {
+		w.bump(u)
+		return
 	}
-	change := -u.kind.BrakeRate
-	if len(route) > 0 {
-		next := route[len(route)-1].At
-		toNext := squared(next, u.at())
-		room := int64(toNext)
-		if len(route) > 1 {
-			room = int64(squared(route[len(route)-2].At, u.at()))
-		}
-		aim := u.lookAhead(next, toNext, &w.agenda.hints[u.i])
-		toAim := int64(squared(aim, u.at()))
-		offCourse = u.turnTo(aim.Sub(u.at()).Heading())
-		switch {
-		case toAim == 0, offCourse != 0 && toAim <= u.roomToTurn(offCourse):
-		case u.hasAmpleRoom(room):
-			change = u.kind.Acceleration
-		case u.canStop(u.Speed, room):
-			change = w.safeAcceleration(u, room)
-		}
-	}
-	limit := u.TopSpeed
-	if w.rules.RecoilSlopes {
-		limit = w.draggedSpeed(u)
-	} else if u.Pitch != 0 || u.Pos.Y < w.terrain.sea {
-		limit = w.speedCap(u)
-	}
-	u.Speed = max(min(u.Speed+change, limit), 0)
-	return offCourse
-}
-
-// turnTo turns a unit as far toward a heading as it can, and returns how far off that it was.
-func (u actor) turnTo(heading fixed.Angle) (offCourse int32) {
-	if heading == u.Heading {
-		return 0
-	}
-	offCourse = (heading - u.Heading).Signed()
-	u.Heading += fixed.Angle(min(max(offCourse, -u.kind.TurnRate), u.kind.TurnRate))
-	return max(offCourse, -offCourse)
-}
-
-// safeAcceleration is less than a unit's own if that would leave it no room to stop, given the
-// square of the distance left.
-func (w *World) safeAcceleration(u actor, room int64) fixed.Num {
-	k := u.kind
-	if !w.rules.StopsAtGoal || k.Acceleration <= k.BrakeRate || u.canStop(u.Speed+k.Acceleration, room) {
-		return k.Acceleration
-	}
-	return k.BrakeRate
-}
-
-// lookAhead returns the point to steer for, which pulls the unit back onto the
-// leg that it is following. toNext is the square of the distance to next.
-func (u *unit) lookAhead(next fixed.Vec2, toNext int32, hints *legHints) fixed.Vec2 {
-	const ahead = 80 // wu
-	distance := hints.toNext.sqrt(toNext)
-	if distance <= ahead {
-		return next
-	}
-	length := hints.whole.sqrt(squared(next, u.From))
-	if distance-ahead >= length {
-		return next // it is so far off the leg that the leg is no guide
-	}
-	leg, back := next.Sub(u.From), fixed.Num((distance-ahead)<<fractionBits/length)
-	return next.Sub(scaled(leg, back))
-}
-
-// roomToTurn returns the square of the distance that a unit needs to turn at its present speed.
-func (u actor) roomToTurn(offCourse int32) int64 {
-	const margin = 2 // times the way that it goes while it turns
-	return margin * margin * wholeSquare(int64(offCourse)*int64(u.Speed)/int64(u.kind.TurnRate))
-}
-
-// hasAmpleRoom reports whether a unit could stop even after speeding up, as most can.
-func (u actor) hasAmpleRoom(room int64) bool {
-	return room > u.kind.roomToStop && uint32(u.Speed) <= uint32(u.kind.MaxVelocity)
-}
-
-// canStop reports whether a unit could stop from a speed, given the square of the distance left.
-func (u actor) canStop(speed fixed.Num, room int64) bool {
-	return room > wholeSquare(stopDistance(speed, u.kind.BrakeRate))
-}
-
-func stopDistance(speed, brake fixed.Num) int64 {
-	return int64(speed) * int64(speed) &^ 0xffff / (2 * int64(brake))
-}
-
-// wholeSquare returns the square of a raw length, in whole wu.
-func wholeSquare(length int64) int64 {
-	length = min(length, math.MaxInt32+1)
-	return length * length >> (2 * fractionBits)
-}
-
-// slopeSpeeds is the percentage of its top speed that a unit keeps, from steeply
-// downhill to steeply up.
-var slopeSpeeds = [11]int64{25, 55, 70, 85, 100, 100, 75, 50, 25, 20, 15}
-
-// speedCap is less than a unit's top speed on a slope or under water.
-func (w *World) speedCap(u actor) fixed.Num {
-	const level = 5     // the entry of slopeSpeeds for level ground
-	const stepBits = 11 // each entry spans 1<<stepBits of pitch, or 11.25°
-	slope := min(max(u.Pitch.Signed()>>stepBits, -level), level)
-	limit := fixed.Num(int64(u.TopSpeed) * slopeSpeeds[level+slope] / percent)
-	if u.Pos.Y.Floor() < w.terrain.SeaLevel && !u.kind.floats && !u.kind.CanHover {
-		limit /= 2
-	}
-	return limit
-}
-
-// draggedSpeed is speedCap by the unit's Drag.
-func (w *World) draggedSpeed(u actor) fixed.Num {
-	const leastFactor = fixed.One / 100
-	k, t, nose := u.kind, w.terrain, fixed.Along(u.Heading, halfCell)
-	depth := t.sea - t.ground(u.at())
-	if k.floats || k.CanHover && depth > 0 {
-		return u.TopSpeed
-	}
-	rise := max(t.ground(u.at().Add(nose))-t.ground(u.at().Sub(nose)), 0)
-	cosine := fixed.Num(cellSize).Div(fixed.Vec2{X: cellSize, Z: rise}.Len())
-	limit := u.TopSpeed.Div(fixed.One + k.Drag.Slope.Mul(fixed.One-cosine))
-	if depth > 0 && depth >= k.Drag.LeastDepth {
-		factor := times(fixed.Wide(k.Drag.Quadratic.Mul(depth)+k.Drag.Linear), depth) + fixed.Wide(k.Drag.Constant)
-		limit = limit.Div(max(min(factor.Narrow(), k.Drag.MostFactor), leastFactor))
-	}
-	return min(max(limit, min(u.TopSpeed, 1)), 2*cellSize)
-}
-
-// roll moves a unit along its heading, sliding along whatever blocks it.
-func (w *World) roll(u actor, offCourse int32) {
+	u.Speed = max(min(u.Speed+change, w.speedLimit(u)), 0)
 	from, k := u.Pos, u.kind
 	to := k.confine(from.Flat().Add(fixed.Along(u.Heading, u.Speed)))
 	if k.sameAnchor(from.Flat(), to) && sameBucket(from.Flat(), to) {
@@ -184,18 +58,34 @@ func (w *World) roll(u actor, offCourse int32) {
 	u.Vel = u.Pos.Sub(from)
 }
 
-// cross takes a unit toward a point that is in another cell or bucket.
+// cross takes a unit toward a point that is in another cell or bucket. It slides along whatever blocks it.
 func (w *World) cross(u actor, to fixed.Vec2, offCourse int32) {
 	k := u.kind
 	if here, there := k.anchor(u.at()), k.anchor(to); here != there && !w.canEnter(u, here, there) {
 		to = w.slide(u, here, there, to)
-		u.Speed = min(u.Speed, k.MaxVelocity/2)
+		u.Speed, u.Leeway = min(u.Speed, k.MaxVelocity/2), 0
+		if w.rules.HoldsCourse && offCourse <= k.TurnRate && u.near(to, u.Speed/4) {
+			to = u.at()
+			u.stopShort()
+		}
 		if offCourse < int32(fixed.Quarter/2) {
 			w.bump(u)
 		}
 	}
 	w.relocate(u, to.At(u.Pos.Y))
 }
+
+// stopShort is for a unit that has met something head on. If it has further to go, it tries again in a few ticks.
+func (u *unit) stopShort() {
+	if u.Travel == moving {
+		u.Leeway = blockedLeeway
+	} else if !u.travelling() {
+		u.Speed = 0
+	}
+}
+
+// waits reports whether a unit that has leeway is blocked, and not on its way.
+func (u *unit) waits() bool { return u.Vel.X|u.Vel.Z == 0 }
 
 // slide returns where a blocked unit ends: in a new cell along one axis if it can,
 // and otherwise at the edge of the cell that it is in.

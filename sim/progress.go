@@ -100,6 +100,7 @@ func (w *World) review(u actor) {
 		w.askRoute(u, planning)
 	case u.Stalls >= stallsToSqueeze && (!crowded || distance > squeezeRange):
 		u.Squeezing, u.From = true, u.at()
+		u.Leeway = 0
 		w.waypoints.Truncate(u.i, len(route))
 	}
 }

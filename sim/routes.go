@@ -21,6 +21,7 @@ const (
 // budget lasts. The next tick starts with the first unit left out.
 func (w *World) planRoutes() {
 	w.planner.Steps = 0
+	w.trail.Forget()
 	budget := routeBudget + routeBudgetPerUnit*len(w.units)
 	first := sort.Search(len(w.units), func(i int) bool { return w.units[i].ID >= w.global.RouteTurn })
 	waiting := w.agenda.routes
@@ -92,6 +93,7 @@ func (w *World) endRoute(u actor, state travel) {
 	u.Travel = state
 	u.Stalls = 0
 	u.Bumps = 0
+	u.Leeway = 0
 	u.Squeezing = false
 }
 
@@ -127,7 +129,7 @@ func (w *World) plan(u actor) {
 
 func (w *World) search(u actor, start nav.Cell, goal fixed.Vec2, reach fixed.Num) {
 	k := u.kind
-	corners, arrives := w.planner.Route(w.fits(k), start, k.anchor(goal), int32(reach/cellSize))
+	corners, arrives := w.findWay(w.fits(k), start, k.anchor(goal), int32(reach/cellSize))
 	last, end := start, waypoint{Role: roleNearest}
 	if n := min(len(corners), maxCorners); n > 0 {
 		last = corners[n-1]
@@ -145,6 +147,21 @@ func (w *World) search(u actor, start nav.Cell, goal fixed.Vec2, reach fixed.Num
 	}
 	w.setRoute(u, end)
 	w.pushCorners(u, corners, roleCorner)
+}
+
+// findWay searches, unless a unit can follow the last that did in this tick, as most of a group can.
+func (w *World) findWay(open *nav.Ground, start, goal nav.Cell, reach int32) (corners []nav.Cell, arrives bool) {
+	if !w.rules.GroupsShareRoutes || reach > 0 {
+		return w.planner.Route(open, start, goal, reach)
+	}
+	if corners, arrives := w.planner.Follow(&w.trail, open, start, goal); arrives {
+		return corners, true
+	}
+	corners, arrives = w.planner.Route(open, start, goal, 0)
+	if arrives {
+		w.trail.Keep(open, start, corners)
+	}
+	return corners, arrives
 }
 
 func (w *World) pushCorners(u actor, corners []nav.Cell, as role) {

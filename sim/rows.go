@@ -48,7 +48,6 @@ type unit struct {
 	Vel      fixed.Vec3 // the last tick's displacement
 	Health   int32
 	WorkLeft int32 // 0 once it is finished
-	Untended int32 // ticks since a builder attended to its frame
 
 	Goal     fixed.Vec2
 	Reach    fixed.Num  // how near to Goal is near enough
@@ -92,6 +91,9 @@ type unit struct {
 	Armored   bool
 	CloakOn   bool // it is meant to be cloaked
 	Cloaked   bool
+
+	Untended uint16 // ticks since a builder attended to its frame
+	Leeway   uint16 // ticks that it goes on between two looks at its route; 0 unless it is on course
 }
 
 // weapon is one mount of a unit; Slot is the mount's number.

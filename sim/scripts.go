@@ -28,7 +28,7 @@ func (w *World) runScripts() {
 			m.Threads = w.threads.Of(i)
 			m.Motions = motions
 			w.vm.Animate(m)
-			w.motions.Set(i, m.Motions)
+			w.motions.TakeBack(i, m.Motions)
 		}
 		wakes[i] = w.nextWake(i)
 	}
@@ -121,9 +121,9 @@ func (w *World) open(u actor) *cob.Memory {
 
 func (w *World) close() {
 	h := &w.script
-	w.threads.Set(h.u.i, h.memory.Threads)
-	w.stacks.Set(h.u.i, h.memory.Stacks)
-	w.motions.Set(h.u.i, h.memory.Motions)
+	w.threads.TakeBack(h.u.i, h.memory.Threads)
+	w.stacks.TakeBack(h.u.i, h.memory.Stacks)
+	w.motions.TakeBack(h.u.i, h.memory.Motions)
 	w.agenda.wakes[h.u.i] = 0
 	// A script that switches its unit cannot be told while the VM is running it.
 	if h.u.Active != h.wasActive {
@@ -149,7 +149,7 @@ func (w *World) startFor(listener uint8, u actor, script int16, args ...int32) b
 	m := &w.script.memory // starting runs nothing, so it needs only the threads
 	m.Owner, m.Threads = u.ID, w.threads.Of(u.i)
 	started := w.vm.Start(u.kind.Script, m, int(script), listener, arguments(args))
-	w.threads.Set(u.i, m.Threads)
+	w.threads.TakeBack(u.i, m.Threads)
 	w.agenda.wakes[u.i] = 0
 	return started
 }

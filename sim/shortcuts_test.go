@@ -14,16 +14,6 @@ import (
 
 // Each test here holds a fast path to the plain way of getting the same result.
 
-func TestARootIsTheSameFromAnyHint(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		n := rapid.Int32Range(0, math.MaxInt32).Draw(t, "n")
-		root := fixed.Sqrt(uint64(n))
-		for _, hint := range []rootHint{rootHint(rapid.Uint16().Draw(t, "hint")), rootHint(root), rootHint(root + 2)} {
-			want(t, "the root", hint.sqrt(n), root)
-		}
-	})
-}
-
 // plateaus gives a map level ground at several heights, cliffs between, and voids.
 func plateaus(t *rapid.T) func(*defs.Map) {
 	random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
@@ -90,7 +80,7 @@ func TestMovementsShortcutsChangeNothing(t *testing.T) {
 				want(t, "the speed cap", a.speedCap(u), u.TopSpeed)
 			}
 
-			if room := rapid.Int64Range(0, 4*u.kind.roomToStop+4).Draw(t, "room"); u.hasAmpleRoom(room) {
+			if room := rapid.Int64Range(0, 4*u.kind.stopRange*u.kind.stopRange).Draw(t, "room"); u.hasAmpleRoom(room) {
 				want(t, "canStop", u.canStop(u.Speed, room), true)
 				want(t, "the acceleration", a.safeAcceleration(u, room), u.kind.Acceleration)
 			}

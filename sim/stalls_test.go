@@ -135,11 +135,11 @@ func (a *arena) busyUnit() uint32 {
 }
 
 func TestAFrameCountsItsTicksApartFromOrders(t *testing.T) {
-	for revision, counts := range map[int][2]int32{2: {0, 100}, 3: {100, 0}} {
+	for revision, counts := range map[int][2]uint16{2: {0, 100}, 3: {100, 0}} {
 		a := newArena(t, plan{game: underRevision(revision)})
 		frame := a.create(a.kindNamed("foundry"), 0, xz(400, 400), 0, 100).ID
 		a.run(100)
-		want(t, "untended and neglect", [2]int32{a.get(frame).Untended, int32(a.get(frame).Neglect)}, counts)
+		want(t, "untended and neglect", [2]uint16{a.get(frame).Untended, a.get(frame).Neglect}, counts)
 		a.run(60)
 		want(t, "the work left after 160 ticks", a.get(frame).WorkLeft, 100)
 		a.step()

@@ -70,8 +70,8 @@ func (w *World) scrambleUnsensed() (hidden int) {
 			continue
 		}
 		u.FireMode, u.MoveMode = (u.FireMode+1)%3, (u.MoveMode+1)%3
-		w.commands.Set(i, nil)
-		w.batches.Set(i, nil)
+		w.commands.Truncate(i, 0)
+		w.batches.Truncate(i, 0)
 		for slot := range w.weapons.Of(i) {
 			w.weapons.Of(i)[slot].Rounds++
 		}

@@ -63,9 +63,9 @@ func Example_game() {
 	fmt.Println("team", view.Winner, "wins")
 	// Output:
 	// 364 muzzle of howitzer at 400 793
-	// 384 impact of howitzer at 397 995
-	// 454 muzzle of howitzer at 400 861
-	// 467 impact of howitzer at 400 997
+	// 384 impact of howitzer at 397 994
+	// 454 muzzle of howitzer at 399 862
+	// 467 impact of howitzer at 399 998
 	// 467 Smelter falls into 4 pieces
 	// team 0 wins
 }

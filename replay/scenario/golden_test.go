@@ -121,6 +121,9 @@ func recordGolden(t *testing.T, path, scene string, ticks uint32, evidence repla
 
 // goldenScenario returns a scene, or a scenario file on the built-in game.
 func goldenScenario(name string) (*scenario.Scenario, error) {
+	if name == "skirmish" {
+		return scenario.Scene(name, scenario.Options{Seed: new(uint32(4))}) // neither bot is overrun early
+	}
 	if slices.Contains(scenario.Scenes(), name) {
 		return scenario.Scene(name, scenario.Options{})
 	}

@@ -13,6 +13,9 @@ import (
 
 var loadBuiltin = sync.OnceValues(gamedata.Builtin)
 
+// longMatch is a seed with which neither bot of a skirmish is overrun early.
+const longMatch uint32 = 4
+
 // builtin returns options that share one copy of the built-in game.
 func builtin(t testing.TB) Options {
 	t.Helper()

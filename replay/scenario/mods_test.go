@@ -31,7 +31,7 @@ func modMatch(t *testing.T, name string, pairs ...string) *Scenario {
 	}
 	text, err := os.ReadFile(filepath.Join(folder, "s.yaml"))
 	if err != nil {
-		s := mustScene(t, "skirmish", Options{Game: game})
+		s := mustScene(t, "skirmish", Options{Game: game, Seed: new(longMatch)})
 		s.Ticks = 9000
 		return s
 	}
@@ -153,7 +153,7 @@ func TestBotsBuildSoldiersWithoutAFactory(t *testing.T) {
 
 func TestBotsFerryAndStockpile(t *testing.T) {
 	did := map[string]bool{}
-	s := mustScene(t, "skirmish", builtin(t))
+	s := mustScene(t, "skirmish", Options{Game: builtin(t).Game, Seed: new(longMatch)})
 	_, o := play(t, s, func(w *sim.World) {
 		for _, e := range w.Events() {
 			did[string(e.Kind)] = true

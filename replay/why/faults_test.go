@@ -78,7 +78,7 @@ var faults = []fault{
 		says: []string{"It reaches the state at sim/weapons.go"},
 	},
 	{bug: "float", scene: battle, kind: why.Code, file: "sim/movement.go", line: "float32(to.X)"},
-	{bug: "offbyone", scene: battle, kind: why.Code, file: "sim/movement.go", line: "Acceleration + 1"},
+	{bug: "offbyone", scene: battle, kind: why.Code, file: "sim/steering.go", line: "Acceleration + 1"},
 	{
 		bug: "damage", scene: battle, kind: why.Code, file: "sim/damage.go", line: "* 9 / 8",
 		says: []string{"phase projectiles", "damage is 8 in a, and 9 in b", "(*World).hit, for unit[", "health"},

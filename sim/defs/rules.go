@@ -34,6 +34,9 @@ type Ruleset struct {
 	StopsAtGoal        bool // a unit with weak brakes does not coast far past its goal
 	ProductsGetOut     bool // a product whose yard has no way out is put outside
 	JudgesOnArrival    bool // a transport judges its cargo and its place when it is there, and unloads beside a crowd
+	HoldsCourse        bool // a ground unit that is on course steers only every few ticks
+	GroupsShareRoutes  bool // a unit may take the corners of a neighbour's route that was found in the same tick
+	EngagedUnitsRest   bool // a unit whose turrets are locked on its target thinks of moving only every few ticks
 
 	// The world.
 	FeaturesRegrow bool // the keys reproduce and reproducearea are read
@@ -110,6 +113,9 @@ func RulesetOf(revision int, dialect cob.Profile) Ruleset {
 		StopsAtGoal:        since(2),
 		ProductsGetOut:     since(2),
 		JudgesOnArrival:    since(3),
+		HoldsCourse:        since(3),
+		GroupsShareRoutes:  since(3),
+		EngagedUnitsRest:   since(3),
 
 		FeaturesRegrow: since(3) && !spring,
 		TeamsExplore:   since(3),

@@ -134,7 +134,7 @@ func (w *World) chooseTargetsOf(half int) {
 `}},
 
 	// One formula each, in movement, damage and the VM.
-	"offbyone": {{"sim/movement.go", "change = u.kind.Acceleration\n", "change = u.kind.Acceleration + 1\n"}},
+	"offbyone": {{"sim/steering.go", "offCourse, u.kind.Acceleration\n", "offCourse, u.kind.Acceleration + 1\n"}},
 	"damage":   {{"sim/damage.go", "*attackerRank) / percent\n", "*attackerRank) / percent * 9 / 8\n"}},
 	"sleep": {{"cob/execute.go", "int64(max(cells[a], 0)) * tickRate / 1000",
 		"(int64(max(cells[a], 0))*tickRate + 500) / 1000"}},

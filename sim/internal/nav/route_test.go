@@ -115,3 +115,50 @@ func TestQueueMatchesSorting(t *testing.T) {
 		}
 	})
 }
+
+func TestAFollowedTrailIsOpenAndHardlyLonger(t *testing.T) {
+	followed := 0
+	rapid.Check(t, func(t *rapid.T) {
+		f, p := anyField(t), NewPlanner()
+		start, goal := cellIn(t, f.Rect), cellIn(t, f.Rect)
+		beside := func(c Cell) Cell { return cellIn(t, Rect{c, 1, 1}.Grow(2).Clip(f.W, f.H)) }
+		from, to := beside(start), beside(goal)
+		for _, c := range []Cell{start, goal, from, to} {
+			f.set[c] = true
+		}
+		open := f.ground()
+		way, arrives := p.Route(open, start, goal, 0)
+		if !arrives {
+			return
+		}
+		var trail Trail
+		trail.Keep(open, start, way)
+		most := length(start, way) + length(start, []Cell{from}) + length(goal, []Cell{to})
+		corners, arrives := p.Follow(&trail, open, from, to)
+		if !arrives {
+			return
+		}
+		followed++
+		if f.follow(t, from, corners) != to || length(from, corners) > most+1 {
+			t.Fatalf("the way from %v to %v by the trail %v is %v", from, to, trail.cells, corners)
+		}
+		if _, arrives := p.Follow(&trail, f.ground(), from, to); arrives {
+			t.Fatal("a trail was followed on other ground")
+		}
+		trail.Forget()
+		if _, arrives := p.Follow(&trail, open, from, to); arrives {
+			t.Fatal("a forgotten trail was followed")
+		}
+	})
+	if followed == 0 {
+		t.Error("no trail was followed")
+	}
+}
+
+func length(at Cell, corners []Cell) (cells float64) {
+	for _, next := range corners {
+		cells += math.Sqrt(float64(at.squared(next)))
+		at = next
+	}
+	return cells
+}

@@ -64,8 +64,15 @@ func (t *Table[Row]) Truncate(owner, n int) {
 	}
 }
 
-// Set replaces an owner's rows with list, which may be part of the old ones.
-func (t *Table[Row]) Set(owner int, list []Row) {
+// TakeBack makes an owner's rows those of a list that [Table.Of] has given. The list may have been edited in place,
+// cut short, or moved to larger storage.
+func (t *Table[Row]) TakeBack(owner int, list []Row) {
+	if n := t.Len(owner); len(list) != n || cap(list) != n {
+		t.set(owner, list)
+	}
+}
+
+func (t *Table[Row]) set(owner int, list []Row) {
 	s := t.spans[owner]
 	switch n := int(s.end - s.start); {
 	case len(list) > n:

@@ -45,26 +45,26 @@ func (m *twins) Truncate(t *rapid.T) {
 	m.lists[owner] = m.lists[owner][:n]
 }
 
-func (m *twins) Set(t *rapid.T) {
-	owner, list := m.owner(t), make([]int, rapid.IntRange(0, 5).Draw(t, "n"))
+func (m *twins) MoveToLargerStorage(t *rapid.T) {
+	owner := m.owner(t)
+	list := make([]int, rapid.IntRange(0, 5).Draw(t, "n"), len(m.lists[owner])+6)
 	for i := range list {
 		list[i] = m.row()
 	}
-	m.table.Set(owner, list)
+	m.table.TakeBack(owner, list)
 	m.lists[owner] = list
 }
 
-func (m *twins) SetToOwnRows(t *rapid.T) {
+func (m *twins) CutShort(t *rapid.T) {
 	owner := m.owner(t)
 	end := rapid.IntRange(0, len(m.lists[owner])).Draw(t, "end")
-	start := rapid.IntRange(0, end).Draw(t, "start")
-	m.table.Set(owner, m.table.Of(owner)[start:end])
-	m.lists[owner] = m.lists[owner][start:end]
+	m.table.TakeBack(owner, m.table.Of(owner)[:end])
+	m.lists[owner] = m.lists[owner][:end]
 }
 
 func (m *twins) GrowAndEditInPlace(t *rapid.T) {
 	owner, first, last := m.owner(t), m.row(), m.row()
-	m.table.Set(owner, append(m.table.Of(owner), last))
+	m.table.TakeBack(owner, append(m.table.Of(owner), last))
 	m.lists[owner] = append(m.lists[owner], last)
 	m.table.Of(owner)[0], m.lists[owner][0] = first, first
 }

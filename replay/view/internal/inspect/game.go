@@ -95,7 +95,7 @@ func inHumanUnits(field string, raw int64) string {
 	case "unit.x", "unit.z", "unit.goalX", "unit.goalZ", "route.x", "route.z":
 		return "cell " + format(math.Floor(report.FixedValue(raw)/defs.CellSize))
 	case "unit.stun", "unit.stunBank", "unit.fuse", "unit.exposed", "unit.neglect", "unit.untended",
-		"feature.burning":
+		"unit.leeway", "feature.burning":
 		return format(float64(raw)/sim.TicksPerSecond) + " s"
 	}
 	return ""
