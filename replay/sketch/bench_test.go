@@ -9,7 +9,7 @@ import (
 )
 
 // BenchmarkSketch is what recording the sketch adds to a tick of the first 300 of
-// battle at 1,000 units: following the state, and encoding the result.
+// battle at 1,000 units: following the state, encoding the result, and the digests.
 func BenchmarkSketch(b *testing.B) {
 	battle, err := scenario.Scene("battle", scenario.Options{Units: 1000})
 	if err != nil {
@@ -17,10 +17,9 @@ func BenchmarkSketch(b *testing.B) {
 	}
 	battle.Ticks = 300
 	var (
-		w       *sim.World
-		player  *scenario.Player
-		tracker *sketch.Tracker
-		encoder *sketch.Encoder
+		w      *sim.World
+		player *scenario.Player
+		writer *sketch.Writer
 	)
 	for b.Loop() {
 		b.StopTimer()
@@ -30,13 +29,12 @@ func BenchmarkSketch(b *testing.B) {
 				b.Fatal(err)
 			}
 			player = battle.Player()
-			tracker = sketch.NewTracker(sim.Schema(), true)
-			encoder = sketch.NewEncoder(sim.Schema())
-			encoder.Add(tracker.Update(w.State()))
+			writer = sketch.NewWriter(sim.Schema())
+			writer.Add(0, w.State())
 		}
 		w.Step(player.Orders(w))
 		s := w.State()
 		b.StartTimer()
-		encoder.Add(tracker.Update(s))
+		writer.Add(w.Tick(), s)
 	}
 }

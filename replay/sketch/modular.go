@@ -74,16 +74,32 @@ func (n int128) addProduct(c, a, b uint64) int128 {
 	return int128{n.high + int64(high-c&-borrow+carry), low}
 }
 
-// isLarge reports whether adding the products of one more word could overflow n.
-func (n int128) isLarge() bool { return uint64(n.high+1<<62)>>63 != 0 }
+// A multiple of both primes, just below 2^125. Adding it to a number changes neither residue.
+const (
+	commonMultiple = rowPrime * ownerPrime << 32
+	commonHigh     = commonMultiple >> 64
+	commonLow      = commonMultiple & (1<<64 - 1)
+)
 
-// residues returns n modulo each prime.
+// shrink takes a number within ±2^125, and returns one within ±2^124 that has the same residues. That leaves room
+// for the products of one more word.
+func (n int128) shrink() int128 {
+	switch {
+	case n.high >= 1<<60:
+		low, borrow := bits.Sub64(n.low, commonLow, 0)
+		return int128{n.high - commonHigh - int64(borrow), low}
+	case n.high < -1<<60:
+		low, carry := bits.Add64(n.low, commonLow, 0)
+		return int128{n.high + commonHigh + int64(carry), low}
+	}
+	return n
+}
+
+// residues returns n modulo each prime, for an n that is shrunk. The row's is not fully reduced, but is below 2^63.
 func (n int128) residues() (row, owner uint64) {
-	const (
-		rowCarry   = 1 << 64 % rowPrime
-		ownerCarry = 1 << 64 % ownerPrime
-	)
-	row = modRow.add(modRow.mul(modRow.residue(n.high), rowCarry), n.low%rowPrime)
-	owner = (modOwner.residue(n.high)*ownerCarry + n.low%ownerPrime) % ownerPrime
-	return row, owner
+	const ownerCarry = 1 << 64 % ownerPrime
+	low, carry := bits.Add64(n.low, commonLow, 0)
+	high := uint64(n.high) + commonHigh + carry // now it is positive
+	row = low&rowPrime + low>>61 + high<<3&rowPrime + high>>58
+	return row, (high%ownerPrime*ownerCarry + low%ownerPrime) % ownerPrime
 }

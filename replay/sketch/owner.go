@@ -73,7 +73,7 @@ func bucketsAt(depth int) int {
 
 // bucket returns an owner's bucket and its mark.
 func (o owner) bucket() (bucket int, mark uint64) {
-	h := scramble(uint64(o.table+1)<<32 | uint64(o.id))
+	h := scramble(ownerKey(o.table, o.id))
 	depth := min(depths-bits.Len64(h>>markBits), depths-1)
 	mark = h & (1<<markBits - 1)
 	return 3*depth + int(mark%uint64(bucketsAt(depth))), mark

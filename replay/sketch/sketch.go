@@ -17,6 +17,7 @@
 // docs/reference/replay-format.md defines every number. Replays store them, so none may change.
 //
 //	tracker*.go, writer.go  compute sketches from the cells that change on each tick
+//	vector*                 do the same with AVX-512
 //	objects.go              sum the fields of the objects that have no columns
 //	format*.go, bits.go     encode and decode them
 //	compare.go, locate*.go  find the columns, rows and owners in which two sketches differ

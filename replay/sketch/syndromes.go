@@ -1,7 +1,5 @@
 package sketch
 
-import "math/bits"
-
 // term is the change in the fingerprint of one row or owner. It adds change·locator^k to syndrome k.
 type term struct{ locator, change uint64 }
 
@@ -47,38 +45,4 @@ func (m modulus) termsAt(locators, sums []uint64) (terms []term) {
 		}
 	}
 	return terms
-}
-
-// addRowTerms adds terms to the row syndromes, and overwrites the terms. For speed, it computes one power of all
-// the terms at a time, so that the multiplications overlap, and it reduces as little as possible.
-func addRowTerms(syndromes []uint64, terms []term) {
-	for k, sum := range syndromes {
-		var carries, carry uint64
-		for i := range terms {
-			t := &terms[i]
-			sum, carry = bits.Add64(sum, t.change, 0)
-			carries, _ = bits.Add64(carries, 0, carry)
-			high, low := bits.Mul64(t.change, t.locator<<3)
-			t.change = high + low>>3 // below 2^62, since a locator is at most 2^60
-		}
-		syndromes[k], _ = int128{int64(carries), sum}.residues()
-	}
-}
-
-// addOwnerTerms is addRowTerms for the owner syndromes. To avoid divisions, it turns each locator into a 64-bit
-// fraction of the prime. The fractional part of a multiple of that, times the prime, is the remainder of the
-// multiple.
-func addOwnerTerms(syndromes []uint64, terms []term) {
-	for i := range terms {
-		fraction, _ := bits.Div64(terms[i].locator, 0, ownerPrime)
-		terms[i].locator = fraction + 1
-	}
-	for k, sum := range syndromes {
-		for i := range terms {
-			t := &terms[i]
-			sum += t.change
-			t.change, _ = bits.Mul64(t.change*t.locator, ownerPrime)
-		}
-		syndromes[k] = sum % ownerPrime
-	}
 }

@@ -1,141 +1,154 @@
 package sketch
 
-import (
-	"math/bits"
+import "github.com/kbot-replay/kbot-replay/sim/state"
 
-	"github.com/kbot-replay/kbot-replay/sim/state"
-)
-
-// Tracker computes the sketches of a state from tick to tick. It does arithmetic only for the fields that changed.
+// Tracker computes the sketches of a state from tick to tick. It does arithmetic only for the rows that changed.
+//
+// It works on a batch of rows at a time, in steps that each have a tight loop: find the rows that changed, add
+// their cells to the columns, add their fingerprints to their owners', and raise the locators to each power.
 type Tracker struct {
-	differs differs
-	changes changes
-	sums    *accumulator
-	objects objectSummer
+	sketch   *Sketch
+	contents []uint64 // by column; see [Digest]
+	tables   []trackedTable
+	owners   *ownerTracker // nil if the sketch has no owner sums
+	objects  objectSummer
+
+	batch []rowChange // of one table, and not yet in any sum
+	terms terms       // not yet in the row syndromes
+}
+
+// batchSize is how many rows or terms are collected before they are added.
+const batchSize = 128
+
+// trackedTable is a table with its rows of the last state.
+type trackedTable struct {
+	*state.Table
+	index, first int    // its position in the schema, and its first column
+	owner        int    // the position of the table that names its owners
+	rows         []byte // a copy from the last state
+	blank        []byte // a row of zeros
+
+	// These are by field, and padded to whole groups. The sums are not wrapped.
+	sums     []int64
+	contents []uint64
+
+	windows []window
+	groups  []group // nil unless vector instructions add its cells
+}
+
+// rowChange is a row that differs from the last state's.
+type rowChange struct {
+	before, after []byte // a missing row is all zeros
+	id            state.ID
+	count         int64 // 1 for a new row, -1 for a removed one, and otherwise 0
+	weight        int64
+	seed          uint64
+	ofOwner       uint64 // the change in its owner's fingerprint; set by addBatch
+	change        int128 // in the fields' part of its fingerprint, modulo both primes; set by addCells
+}
+
+func (row *rowChange) set(id state.ID, before, after []byte, count int64) {
+	row.before, row.after = before, after
+	row.id, row.count = id, count
 }
 
 // NewTracker returns a tracker for states of a valid schema. Its sketches have owner sums only if hasOwners is set.
 func NewTracker(schema state.Schema, hasOwners bool) *Tracker {
-	return &Tracker{differs: newDiffers(schema), sums: newAccumulator(schema, hasOwners)}
+	tr := &Tracker{sketch: newSketch(schema), batch: make([]rowChange, 0, batchSize)}
+	tr.contents = make([]uint64, len(tr.sketch.sums))
+	if hasOwners {
+		tr.sketch.hasOwners = true
+		tr.owners = newOwnerTracker(schema, &tr.sketch.owners)
+	}
+	for i := range schema.Counted() {
+		t := &schema[i]
+		padded := (len(t.Fields) + groupSize - 1) / groupSize * groupSize
+		tr.tables = append(tr.tables, trackedTable{
+			Table: t, index: i, first: firstColumn(schema, i), owner: ownerTable(schema, i),
+			blank: make([]byte, t.RowSize), sums: make([]int64, padded), contents: make([]uint64, padded),
+			windows: windowsOf(schema, i), groups: groupsOf(schema, i),
+		})
+	}
+	return tr
 }
 
 // Update returns the sketch of s, which is valid until the next call. It works for any state whose ids are in
 // order, and is fast for one that is close to the last.
 func (tr *Tracker) Update(s state.Snapshot) *Sketch {
-	for i := range tr.differs { // one table at a time, to keep the list of changes small
-		tr.changes.reset()
-		tr.differs[i].diff(&tr.changes, s.Tables[i])
-		tr.sums.apply(&tr.changes)
-	}
-	return tr.sums.endTick(tr.objects.update(s))
+	tr.updateTables(s)
+	return tr.endTick(s)
 }
 
 // AddTo adds the state of the last [Tracker.Update] to a digest, as the state of a given tick.
-func (tr *Tracker) AddTo(d *Digest, tick uint32) {
-	d.addTick(tick, tr.sums.contents, tr.objects.namedSums)
+func (tr *Tracker) AddTo(d *Digest, tick uint32) { d.addTick(tick, tr.contents, tr.objects.namedSums) }
+
+// updateTables adds the changes from the last state to s, whose rows must be whole. It reports whether the ids of s
+// are in order, assuming that those of the last state were.
+func (tr *Tracker) updateTables(s state.Snapshot) (rising bool) {
+	rising = true
+	for i := range tr.tables {
+		rising = tr.updateTable(&tr.tables[i], s.Tables[i]) && rising
+	}
+	return rising
 }
 
-// accumulator keeps a sketch up to date with the changes to its state.
-type accumulator struct {
-	sketch      *Sketch
-	contents    []uint64 // by column; see [Digest]
-	tables      []summedTable
-	owners      []*ownerList
-	ownerTables ownerTables
-	terms       []term // not yet in the syndromes
+// endTick returns the sketch, once the tables are updated to s.
+func (tr *Tracker) endTick(s state.Snapshot) *Sketch {
+	tr.sketch.named.shorten(tr.objects.update(s))
+	tr.terms.addToRows(tr.sketch.rows[:])
+	if tr.owners != nil {
+		tr.owners.flush()
+	}
+	return tr.sketch
 }
 
-type summedTable struct {
-	first   int // its first column
-	windows []window
-	owners  *ownerList // nil if the sketch has no owner sums
+// extendBatch adds some rows to the batch, for the caller to set.
+func (tr *Tracker) extendBatch(t *trackedTable, rows int) []rowChange {
+	if len(tr.batch)+rows > batchSize {
+		tr.addBatch(t)
+	}
+	start := len(tr.batch)
+	tr.batch = tr.batch[:start+rows]
+	return tr.batch[start:]
 }
 
-// termBatch is how many terms are collected before they are added, so that their multiplications overlap.
-const termBatch = 256
-
-func newAccumulator(schema state.Schema, hasOwners bool) *accumulator {
-	s := &accumulator{sketch: newSketch(schema), ownerTables: ownerTablesOf(schema), terms: make([]term, 0, termBatch)}
-	s.sketch.hasOwners = hasOwners
-	s.contents = make([]uint64, len(s.sketch.sums))
-	lists := make([]ownerList, len(schema))
-	for i := range schema {
-		t := summedTable{first: firstColumn(schema, i), windows: windowsOf(schema, i)}
-		if hasOwners {
-			t.owners = &lists[ownerTable(schema, i)]
+// addBatch adds the rows of the batch to all sums, and empties it.
+func (tr *Tracker) addBatch(t *trackedTable) {
+	rows := tr.batch
+	tr.batch = rows[:0]
+	for i := range rows {
+		row := &rows[i]
+		row.weight, row.seed = weight(row.id), seedOf(uint64(row.id))
+	}
+	t.addCells(rows)
+	if !tr.terms.hasRoom(len(rows)) {
+		tr.terms.addToRows(tr.sketch.rows[:])
+	}
+	locators, changes := tr.terms.extend(len(rows))
+	ofCount := coefficient(t.first)
+	for i := range rows {
+		row := &rows[i]
+		change := row.change
+		if row.count != 0 {
+			tr.sketch.sums[t.first] += row.count
+			tr.contents[t.first] += uint64(row.count) * row.seed
+			change = change.addProduct(ofCount, uint64(1+row.count), 1)
 		}
-		s.tables = append(s.tables, t)
+		x := locator(t.index, row.id)
+		ofRow, ofOwner := change.residues()
+		locators[i], changes[i] = x, ofRow
+		row.ofOwner = ofOwner * ownerFactor(x) % ownerPrime
 	}
-	for _, table := range s.ownerTables {
-		lists[table].table = table
-		s.owners = append(s.owners, &lists[table])
-	}
-	return s
-}
-
-// apply adds some of the changes of a tick.
-func (s *accumulator) apply(c *changes) {
-	words := c.words
-	for _, row := range c.rows {
-		s.applyRow(row, words[:row.words])
-		words = words[row.words:]
+	if tr.owners != nil {
+		tr.owners.add(t.owner, rows)
 	}
 }
 
-// endTick returns the sketch, once all the changes of a tick are applied. It takes the contents of the
-// fields in the table (objects).
-func (s *accumulator) endTick(named namedSums) *Sketch {
-	s.sketch.named.shorten(named)
-	s.flushRows()
-	s.updateOwners()
-	for column, sum := range s.sketch.sums {
-		s.sketch.sums[column] = s.sketch.wrap(column, sum)
+// publish copies a table's sums to their columns.
+func (tr *Tracker) publish(t *trackedTable) {
+	first := t.first + 1
+	for i, sum := range t.sums[:len(t.Fields)] {
+		tr.sketch.sums[first+i] = tr.sketch.wrap(first+i, sum)
 	}
-	return s.sketch
-}
-
-func (s *accumulator) applyRow(row rowChange, words []wordChange) {
-	t, sums, contents := &s.tables[row.table], s.sketch.sums, s.contents
-	seed := seedOf(uint64(row.id))
-	var change int128 // in the fingerprint
-	if row.count != 0 {
-		sums[t.first] += int64(row.count)
-		contents[t.first] += uint64(row.count) * seed
-		change = change.addProduct(coefficient(t.first), uint64(1+row.count), 1)
-	}
-	rowWeight := weight(row.id)
-	for _, word := range words {
-		w := &t.windows[word.window]
-		before, after := word.before^w.signs, word.after^w.signs
-		for changed := (before ^ after) & w.mask; changed != 0; {
-			l := &w.lanes[bits.TrailingZeros64(changed)/8%wordSize]
-			changed &^= l.mask
-			from, to := before&l.mask>>(l.shift%64), after&l.mask>>(l.shift%64)
-			sums[l.column] += rowWeight * int64(to-from)
-			contents[l.column] += mix(seed+to-l.bias) - mix(seed+from-l.bias)
-			change = change.addProduct(l.coefficient, to, from)
-		}
-		if change.isLarge() {
-			s.changeFingerprint(row, change)
-			change = int128{}
-		}
-	}
-	s.changeFingerprint(row, change)
-}
-
-func (s *accumulator) changeFingerprint(row rowChange, change int128) {
-	x := locator(int(row.table), row.id)
-	ofRow, ofOwner := change.residues()
-	if l := s.tables[row.table].owners; l != nil {
-		l.add(row.id.Root(), modOwner.mul(ofOwner, ownerFactor(x)))
-	}
-	s.terms = append(s.terms, term{x, ofRow})
-	if len(s.terms) == termBatch {
-		s.flushRows()
-	}
-}
-
-func (s *accumulator) flushRows() {
-	addRowTerms(s.sketch.rows[:], s.terms)
-	s.terms = s.terms[:0]
+	copy(tr.contents[first:], t.contents[:len(t.Fields)])
 }

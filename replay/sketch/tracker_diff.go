@@ -4,112 +4,81 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/bits"
-	"slices"
-
-	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
 var le = binary.LittleEndian
 
-// changes lists what changed from one state to the next, by table and then by id.
-type changes struct {
-	rows  []rowChange
-	words []wordChange // those of each row in turn
-}
-
-type rowChange struct {
-	id    state.ID
-	words uint16 // how many of its words changed
-	table uint16
-	count int8 // 1 for a new row, -1 for a removed one, and otherwise 0
-}
-
-// wordChange is the old and new contents of a [window]. A missing row counts as all zeros.
-type wordChange struct {
-	before, after uint64
-	window        int
-}
-
-func (c *changes) reset() { c.rows, c.words = c.rows[:0], c.words[:0] }
-
-// differ finds the changes to one table.
-type differ struct {
-	*state.Table
-	index   int
-	windows []int  // the offset of each in a row
-	rows    []byte // a copy from the last state
-	blank   []byte // a row of zeros
-}
-
-type differs []differ
-
-func newDiffers(schema state.Schema) (all differs) {
-	for i := range schema.Counted() {
-		d := differ{Table: &schema[i], index: i, blank: make([]byte, schema[i].RowSize)}
-		for _, w := range windowsOf(schema, i) {
-			d.windows = append(d.windows, w.at)
-		}
-		all = append(all, d)
-	}
-	return all
-}
-
-// find adds the changes from the last state to s, whose rows must be whole. It reports whether the ids of s are
-// in order, assuming that those of the last state were.
-func (all differs) find(c *changes, s state.Snapshot) (rising bool) {
-	rising = true
-	for i := range all {
-		rising = all[i].diff(c, s.Tables[i]) && rising
-	}
-	return rising
-}
-
-// diff walks the old and the new rows together in id order, adds the changes, and keeps a copy of the new rows.
-// It reports whether their ids are in order. Only an added row can break that, so it checks no other.
-func (d *differ) diff(c *changes, rows []byte) (rising bool) {
-	if bytes.Equal(d.rows, rows) {
+// updateTable walks the old and the new rows together in id order, adds the changes, and keeps a copy of the new
+// rows. It reports whether their ids are in order. Only an added row can break that, so it checks no other.
+func (tr *Tracker) updateTable(t *trackedTable, rows []byte) (rising bool) {
+	if bytes.Equal(t.rows, rows) {
 		return true
 	}
 	rising = true
-	kept := d.diffMatchingRows(c, d.rows, rows)
-	for old, now := d.rows[kept:], rows[kept:]; len(old) > 0 || len(now) > 0; {
-		if len(old) > 0 && (len(now) == 0 || d.ID(old) < d.ID(now)) {
-			d.diffRow(c, d.ID(old), old, d.blank, -1)
-			old = old[d.RowSize:]
-		} else {
-			rising = rising && d.isInOrder(rows, len(rows)-len(now))
-			d.diffRow(c, d.ID(now), d.blank, now, 1)
-			now = now[d.RowSize:]
+	for old, now := t.rows, rows; ; {
+		matched := tr.noteMatchingRows(t, old, now)
+		old, now = old[matched:], now[matched:]
+		if len(old) == 0 && len(now) == 0 {
+			break
 		}
-		aligned := d.diffMatchingRows(c, old, now)
-		old, now = old[aligned:], now[aligned:]
+		if len(old) > 0 && (len(now) == 0 || t.ID(old) < t.ID(now)) {
+			tr.extendBatch(t, 1)[0].set(t.ID(old), old, t.blank, -1)
+			old = old[t.RowSize:]
+		} else {
+			rising = rising && t.isInOrder(rows, len(rows)-len(now))
+			tr.extendBatch(t, 1)[0].set(t.ID(now), t.blank, now, 1)
+			now = now[t.RowSize:]
+		}
 	}
-	d.rows = append(d.rows[:kept], rows[kept:]...)
+	tr.addBatch(t)
+	tr.publish(t)
+	t.rows = append(t.rows[:0], rows...)
 	return rising
 }
 
 // isInOrder reports whether the id of the row at a position is between its neighbours'.
-func (d *differ) isInOrder(rows []byte, at int) bool {
-	id, next := d.ID(rows[at:]), at+d.RowSize
-	return (at == 0 || d.ID(rows[at-d.RowSize:]) < id) && (next == len(rows) || id < d.ID(rows[next:]))
+func (t *trackedTable) isInOrder(rows []byte, at int) bool {
+	id, next := t.ID(rows[at:]), at+t.RowSize
+	return (at == 0 || t.ID(rows[at-t.RowSize:]) < id) && (next == len(rows) || id < t.ID(rows[next:]))
 }
 
-// diffMatchingRows adds the changes to the leading rows that have the same ids in old and now. It updates those
-// rows in old, and returns their size in bytes.
-func (d *differ) diffMatchingRows(c *changes, old, now []byte) int {
-	n := min(len(old), len(now))
-	old, now = old[:n], now[:n]
-	for at := firstMismatch(old, now, 0); at < n; {
-		start := at - int(uint32(at)%uint32(d.RowSize))
-		if at-start < d.IDSize() {
-			return start
+// noteMatchingRows notes the changes to the leading rows that have the same ids in old and now. It returns the size
+// of those rows in bytes.
+func (tr *Tracker) noteMatchingRows(t *trackedTable, old, now []byte) (matched int) {
+	for size := min(len(old), len(now)); matched < size; {
+		runEnd := min(size, matched+runSize*t.RowSize)
+		before, after := old[matched:runEnd], now[matched:runEnd]
+		end, changed := t.findChanged(before, after)
+		rows := tr.extendBatch(t, bits.OnesCount64(changed))
+		for i := range rows {
+			at := bits.TrailingZeros64(changed) * t.RowSize
+			changed &= changed - 1
+			rows[i].set(t.ID(after[at:]), before[at:], after[at:], 0)
 		}
-		oldRow, row := old[start:start+d.RowSize], now[start:start+d.RowSize]
-		d.diffRow(c, d.ID(row), oldRow, row, 0)
-		copy(oldRow, row)
-		at = firstMismatch(old, now, start+d.RowSize)
+		matched += end
+		if matched < runEnd {
+			break
+		}
 	}
-	return n
+	return matched
+}
+
+// runSize is how many rows are compared at a time: one for each bit of a word.
+const runSize = 64
+
+// findChangedPortably compares two equally long runs of rows, and sets a bit for each that differs. It ends before
+// a row whose ids differ, and returns the offset at which it ended.
+func (t *trackedTable) findChangedPortably(old, now []byte) (end int, changed uint64) {
+	for {
+		at := firstMismatch(old, now, end)
+		row := int(uint32(at) / uint32(t.RowSize))
+		end = row * t.RowSize
+		if at-end < t.IDSize() { // also at the end of the run
+			return end, changed
+		}
+		changed |= 1 << (row % runSize)
+		end += t.RowSize
+	}
 }
 
 // firstMismatch returns the first offset, from at on, where a and b differ, or len(a).
@@ -137,29 +106,4 @@ func firstMismatch(a, b []byte, at int) int {
 func trailingZeros(word uint64, more int) int {
 	zeros := bits.TrailingZeros64(word)
 	return zeros + more&-(zeros>>6)
-}
-
-// diffRow adds the changes to the first row of old and now.
-func (d *differ) diffRow(c *changes, id state.ID, old, now []byte, count int8) {
-	if d.RowSize < wordSize {
-		var paddedOld, paddedNow [wordSize]byte
-		copy(paddedOld[:], old[:d.RowSize])
-		copy(paddedNow[:], now[:d.RowSize])
-		old, now = paddedOld[:], paddedNow[:]
-	}
-	start := len(c.words)
-	if cap(c.words)-start < len(d.windows) {
-		c.words = slices.Grow(c.words, start+len(d.windows)) // double it; append grows a long slice by less
-	}
-	// Write every word, and advance only past a changed one. That avoids an unpredictable branch.
-	room, n := c.words[start:start+len(d.windows)], 0
-	for i, at := range d.windows {
-		before, after := le.Uint64(old[at:at+wordSize:at+wordSize]), le.Uint64(now[at:at+wordSize:at+wordSize])
-		room[n] = wordChange{before, after, i}
-		if before != after {
-			n++
-		}
-	}
-	c.words = c.words[:start+n]
-	c.rows = append(c.rows, rowChange{id, uint16(n), uint16(d.index), count})
 }

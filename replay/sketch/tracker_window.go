@@ -1,6 +1,10 @@
 package sketch
 
-import "github.com/kbot-replay/kbot-replay/sim/state"
+import (
+	"math/bits"
+
+	"github.com/kbot-replay/kbot-replay/sim/state"
+)
 
 const wordSize = 8
 
@@ -18,7 +22,7 @@ type lane struct {
 	coefficient uint64
 	bias        uint64 // what flipping the sign bit adds to the value
 	shift       uint32
-	column      uint32
+	field       uint32
 }
 
 // windowsOf returns windows that cover the fields of a table. A row shorter than a word is read as if padded
@@ -29,8 +33,8 @@ func windowsOf(schema state.Schema, table int) (windows []window) {
 		if len(windows) == 0 || f.Offset+f.Size > windows[len(windows)-1].at+wordSize {
 			windows = append(windows, window{at: min(f.Offset, max(t.RowSize-wordSize, 0))})
 		}
-		w, column := &windows[len(windows)-1], first+1+i
-		l := lane{coefficient: coefficient(column), shift: uint32(8 * (f.Offset - w.at)), column: uint32(column)}
+		w := &windows[len(windows)-1]
+		l := lane{coefficient: coefficient(first + 1 + i), shift: uint32(8 * (f.Offset - w.at)), field: uint32(i)}
 		l.mask = (1<<(8*f.Size) - 1) << l.shift
 		w.mask |= l.mask
 		if f.Signed {
@@ -42,4 +46,40 @@ func windowsOf(schema state.Schema, table int) (windows []window) {
 		}
 	}
 	return windows
+}
+
+// addCellsPortably adds the changed cells of some rows to the table's sums and contents, and sets each row's change.
+func (t *trackedTable) addCellsPortably(rows []rowChange) {
+	for i := range rows {
+		row := &rows[i]
+		old, now := row.before, row.after
+		if t.RowSize < wordSize {
+			var paddedOld, paddedNow [wordSize]byte
+			copy(paddedOld[:], old[:t.RowSize])
+			copy(paddedNow[:], now[:t.RowSize])
+			old, now = paddedOld[:], paddedNow[:]
+		}
+		row.change = int128{}
+		for j := range t.windows {
+			w := &t.windows[j]
+			before, after := le.Uint64(old[w.at:w.at+wordSize]), le.Uint64(now[w.at:w.at+wordSize])
+			if before != after {
+				t.addWindow(row, w, before^w.signs, after^w.signs)
+			}
+		}
+	}
+}
+
+// addWindow adds the changed cells of one window, whose sign bits are flipped.
+func (t *trackedTable) addWindow(row *rowChange, w *window, before, after uint64) {
+	change := row.change
+	for changed := (before ^ after) & w.mask; changed != 0; {
+		l := &w.lanes[bits.TrailingZeros64(changed)/8%wordSize]
+		changed &^= l.mask
+		from, to := before&l.mask>>(l.shift%64), after&l.mask>>(l.shift%64)
+		t.sums[l.field] += row.weight * int64(to-from)
+		t.contents[l.field] += mix(row.seed+to-l.bias) - mix(row.seed+from-l.bias)
+		change = change.addProduct(l.coefficient, to, from)
+	}
+	row.change = change.shrink()
 }
