@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"os"
 
 	"github.com/urfave/cli/v2"
 
@@ -29,12 +30,16 @@ Example:
 			engineFlag(),
 			timeoutFlag(engineTimeout),
 			jsonFlag(),
+			&cli.BoolFlag{Name: "worker", Hidden: true},
 		),
 		Action: withArgs(1, 1, runAudit),
 	}
 }
 
 func runAudit(c *cli.Context) error {
+	if c.Bool("worker") {
+		return audit.Work(c.Context, c.Args().First(), os.Stdin, os.Stdout, scenario.Driver{SharesBoards: true})
+	}
 	every, err := tickValue(c, "every")
 	if err != nil {
 		return err
@@ -44,6 +49,9 @@ func runAudit(c *cli.Context) error {
 	}
 	bar := newProgress("auditing", unknownTotal)
 	options := audit.Options{Every: every, KeepGoing: c.Bool("keep-going"), Fields: fieldsOf(c)}
+	if !c.IsSet("engine") {
+		options.Worker = []string{"audit", "--worker"}
+	}
 	options.Progress = func(done, total int64) {
 		if bar.GetMax64() != total {
 			bar.ChangeMax64(total)

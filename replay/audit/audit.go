@@ -28,8 +28,12 @@ type Options struct {
 	// Fields chooses what is compared.
 	Fields replay.Fields
 
-	// Progress, if not nil, is told how much of the work is done.
+	// Progress, if not nil, is told how much of the work is done. The count may start again.
 	Progress func(done, total int64)
+
+	// Worker, if not nil, lets [Run] start this program again with these arguments, upon which it must
+	// call [Work]. A build that offers every check and passes is then audited in less time, on two cores.
+	Worker []string
 }
 
 // Report is the result of an audit.
@@ -111,10 +115,21 @@ func Run(ctx context.Context, path string, d replay.Driver, o Options) (*Report,
 		return nil, err
 	}
 	defer in.Close()
-	return RunOn(ctx, in, d, o)
+	if !o.mayScreen(path, in.Reader) {
+		return RunOn(ctx, in, d, o)
+	}
+	report, doubt := screen(ctx, path, in.Reader, o)
+	if doubt == nil {
+		return report, nil
+	}
+	report, err = RunOn(ctx, in, d, o)
+	if s, suspected := errors.AsType[*suspicion](doubt); suspected && err == nil && report.Result == Passed {
+		report.admit(s)
+	}
+	return report, err
 }
 
-// RunOn is [Run] for a replay that is open.
+// RunOn is [Run] for a replay that is open. It makes the checks one at a time, in this process.
 func RunOn(ctx context.Context, in *desync.Side, d replay.Driver, o Options) (*Report, error) {
 	if err := in.NeedReplay(); err != nil {
 		return nil, err
@@ -122,8 +137,7 @@ func RunOn(ctx context.Context, in *desync.Side, d replay.Driver, o Options) (*R
 	if in.Reader.Ticks() == 0 {
 		return nil, in.Wrap(errors.New("it holds no ticks, so nothing was checked"))
 	}
-	a := &auditor{Options: o, driver: d, total: in.Reader.Ticks() * int64(1+len(checks))}
-	a.Every = uint32(min(int64(max(a.Every, 1)), max(in.Reader.Ticks()/2, 1)))
+	a := newAuditor(in.Reader, d, o)
 	report := &Report{Ticks: in.Reader.Ticks(), Every: a.Every}
 	plain, err := a.runPlain(ctx, in)
 	if err == nil {
@@ -193,9 +207,22 @@ func (a *auditor) runPlain(ctx context.Context, in *desync.Side) (*desync.Side, 
 	return plain, nil
 }
 
+// The messages of the check "recorded".
+const (
+	reproduced  = "gave the recorded hash of every tick"
+	miscompiled = "this build compiles the game's files differently"
+)
+
+func describeNewFields(names []string) string {
+	if len(names) == 0 {
+		return ""
+	}
+	return "; not compared, since they are newer than the file: " + strings.Join(names, ", ")
+}
+
 // checkRecorded compares the first run with the file.
 func (a *auditor) checkRecorded(ctx context.Context, in, plain *desync.Side) (Check, error) {
-	c := Check{Name: recordedCheck, Message: "gave the recorded hash of every tick"}
+	c := Check{Name: recordedCheck, Message: reproduced}
 	r, err := plain.Diff(ctx, in, desync.Options{Driver: a.driver, Fields: a.Fields})
 	if r == nil {
 		return c, err
@@ -225,8 +252,8 @@ func (a *auditor) checkRecorded(ctx context.Context, in, plain *desync.Side) (Ch
 		account.Doubt(fmt.Errorf("this build has no %s to compare with the file's; --ignore leaves a field out",
 			strings.Join(lacking, ", ")))
 	}
-	if account.Result() == replay.Same && r.A.OwnFields != nil {
-		c.Message += "; not compared, since they are newer than the file: " + strings.Join(r.A.OwnFields, ", ")
+	if account.Result() == replay.Same {
+		c.Message += describeNewFields(r.A.OwnFields)
 	}
 	return a.conclude(c, account), nil
 }
@@ -237,7 +264,7 @@ func differsFromFile(r *desync.Report) Check {
 	case r.Tick != nil:
 		c.Tick, c.Phase, c.Finding = r.Tick, r.Phase, &r.Finding
 	case r.Range == nil:
-		c.Message = "this build compiles the game's files differently"
+		c.Message = miscompiled
 	}
 	if r.Range != nil {
 		c.Message += fmt.Sprintf("; it first differs within %v", r.Range)
@@ -258,7 +285,8 @@ func (a *auditor) conclude(c Check, account replay.Account) Check {
 type auditor struct {
 	Options
 	driver replay.Driver
-	plain  *replay.Reader // this build's first run
+	plain  *replay.Reader // this build's first run; in a worker, the file
+	ledger *ledger        // in a worker, what the runs of the present stretch are compared with; else nil
 	filter *fields.Filter
 	// chosenHashes has, from the first tick of each stretch of the plain run, a hash of the chosen fields.
 	chosenHashes map[*replay.Stretch][]uint64
@@ -267,6 +295,11 @@ type auditor struct {
 	canRestore  bool           // the engine has restored a save
 	lost        []string
 	done, total int64
+}
+
+func newAuditor(r *replay.Reader, d replay.Driver, o Options) *auditor {
+	o.Every = uint32(min(int64(max(o.Every, 1)), max(r.Ticks()/2, 1)))
+	return &auditor{Options: o, driver: d, total: r.Ticks() * int64(1+len(checks))}
 }
 
 func (a *auditor) progress(ticks int) {
@@ -278,7 +311,6 @@ func (a *auditor) progress(ticks int) {
 
 // run makes a check on every stretch.
 func (a *auditor) run(ctx context.Context, c check) (Check, error) {
-	result := Check{Name: c.name}
 	var account replay.Account
 	for _, s := range a.plain.Stretches() {
 		t := a.newTrial(c, s)
@@ -289,17 +321,25 @@ func (a *auditor) run(ctx context.Context, c check) (Check, error) {
 		}
 		if isFailure(err) {
 			account.Differ()
-			result, err = t.failure(ctx, err)
+			result, err := t.failure(ctx, err)
 			return a.conclude(result, account), err
 		}
 		if err != nil {
-			return result, err
+			return Check{}, err
 		}
 		account.Add(t.account)
+	}
+	return a.conclude(a.passedCheck(c, a.plain), account), nil
+}
+
+// passedCheck describes a check that has found nothing in a replay.
+func (a *auditor) passedCheck(c check, r *replay.Reader) Check {
+	result := Check{Name: c.name, Result: Passed}
+	for _, s := range r.Stretches() {
 		if c.ticks != nil {
 			result.Tested = append(result.Tested, c.ticks(a, s))
 		}
 	}
 	result.Message = c.passed + describeTested(result.Tested)
-	return a.conclude(result, account), nil
+	return result
 }

@@ -3,6 +3,7 @@ package audit
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/replay/internal/rerun"
@@ -10,16 +11,20 @@ import (
 
 // check is one of the audit's ways to disturb a run.
 type check struct {
-	name    string
-	between func(*trial, context.Context) error // is called at every tick, the first and the last included
-	alone   bool                                // it judges the run by itself, not against the plain one
-	passed  string
-	differs string // what it means if the run goes another way
-	needs   string // of an engine that may lack it
+	name     string
+	between  disturbance
+	alone    bool // it judges the run by itself, not against the plain one
+	recorded bool // in a worker, the run is also compared with the file
+	passed   string
+	differs  string // what it means if the run goes another way
+	needs    string // of an engine that may lack it
 
 	// ticks returns those of a stretch on which it disturbs the run. It is nil if it does on all.
 	ticks func(*auditor, *replay.Stretch) Series
 }
+
+// disturbance is called at every tick of a run, the first and the last included.
+type disturbance func(*trial, context.Context) error
 
 // How often a new engine joins a stretch, and how far a rollback goes.
 const (
@@ -62,6 +67,10 @@ var checks = []check{
 		name: "bots", between: (*trial).think, needs: "it has no bots",
 		passed: "had a bot look at it for every side", differs: "the runs with and without bots differ",
 	},
+}
+
+func checkNamed(name string) check {
+	return checks[slices.IndexFunc(checks, func(c check) bool { return c.name == name })]
 }
 
 // recordedCheck comes after those. It needs no run of its own.

@@ -89,6 +89,7 @@ func isFailure(err error) bool {
 // caller must release the trial that it returns.
 func (t *trial) trySaves(ctx context.Context, saves []replay.Checkpoint) (*trial, error) {
 	other := t.newTrial(t.check, t.stretch)
+	other.recorded = false // the run that made the saves is compared with the file
 	if err := other.open(); err != nil {
 		return other, err
 	}

@@ -42,7 +42,11 @@ func (t *trial) open() error {
 	if err != nil {
 		return err
 	}
-	t.playhead = replay.NewPlayhead(t.stretch, e)
+	var source replay.Source = t.stretch
+	if t.ledger != nil && !t.recorded {
+		source = unhashed{t.stretch}
+	}
+	t.playhead = replay.NewPlayhead(source, e)
 	t.can = replay.CapabilitiesOf(e)
 	return t.playhead.Choose(t.Fields)
 }
@@ -107,12 +111,7 @@ func (t *trial) compare(meaning string) error {
 	if t.alone {
 		return nil
 	}
-	err := t.playhead.Check()
-	_, differs := errors.AsType[*replay.Mismatch](err)
-	if errors.Is(err, replay.ErrNotStored) && t.filter != nil {
-		want := t.chosenHashes[t.stretch][t.playhead.Tick()-t.stretch.First()]
-		differs, err = t.filter.Hash(t.playhead.State()) != want, nil
-	}
+	differs, err := t.stateDiffers()
 	if !differs {
 		return err
 	}
@@ -120,6 +119,25 @@ func (t *trial) compare(meaning string) error {
 		meaning += fmt.Sprintf(" (last saved at tick %d)", t.restored.Tick)
 	}
 	return &fault{message: meaning, differs: true}
+}
+
+func (t *trial) stateDiffers() (bool, error) {
+	if t.ledger != nil {
+		now, err := replay.StateOf(t.playhead.Engine())
+		if err != nil {
+			return false, err
+		}
+		if agrees := t.ledger.agrees(t.playhead.Tick(), now.Hash()); !agrees || !t.recorded {
+			return !agrees, nil
+		}
+	}
+	err := t.playhead.Check()
+	if errors.Is(err, replay.ErrNotStored) && t.filter != nil {
+		want := t.chosenHashes[t.stretch][t.playhead.Tick()-t.stretch.First()]
+		return t.filter.Hash(t.playhead.State()) != want, nil
+	}
+	_, differs := errors.AsType[*replay.Mismatch](err)
+	return differs, err
 }
 
 func (t *trial) wasRestored() bool { return t.restored.State.Schema != nil }

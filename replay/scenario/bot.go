@@ -23,11 +23,20 @@ func (b *Bot) Orders(w *sim.World) []order.Order { return b.mind.Think(w) }
 
 // Driver is a [kbot.Driver] whose engines can also have bots think, without applying their orders.
 // An audit uses that to test that reading the world does not change it.
-type Driver struct{ kbot.Driver }
+type Driver struct {
+	kbot.Driver
+
+	// SharesBoards opens matches with [kbot.OpenShared], which is quicker for many engines of one match.
+	SharesBoards bool
+}
 
 // Open starts the match that a header describes.
-func (Driver) Open(h *replay.Header) (replay.Engine, error) {
-	e, err := kbot.Open(h)
+func (d Driver) Open(h *replay.Header) (replay.Engine, error) {
+	open := kbot.Open
+	if d.SharesBoards {
+		open = kbot.OpenShared
+	}
+	e, err := open(h)
 	if err != nil {
 		return nil, err
 	}
