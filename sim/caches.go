@@ -14,6 +14,7 @@ type caches struct {
 	solids    nav.Layer    // cells under structures and blocking features
 	featureAt nav.IDMap    // the feature that covers each cell
 	grounds   []classCache // by class, charted on first use
+	origin    groundOrigin // of those three
 	census    census
 	agenda    agenda
 
@@ -54,6 +55,7 @@ type classCache struct {
 	passable *nav.Bitmap // cells that suit the class, whatever stands on them
 	fits     nav.Ground  // anchors where its footprint is all passable and not solid
 	charted  bool        // fits is kept up to date; until then it means nothing
+	fittedAt uint64      // if fits is just as chart left it, one more than the writes to the solids then
 }
 
 func (w *World) newCaches() caches {
@@ -78,10 +80,13 @@ func (w *World) fits(k *kind) *nav.Ground {
 func (w *World) chart(class int) {
 	c := &w.grounds[class]
 	if c.passable == nil {
-		c.passable, c.fits = w.terrain.passable(w.classes[class]), nav.NewGround(w.terrain.Width, w.terrain.Height)
+		c.passable, c.fits = w.passable(class), nav.NewGround(w.terrain.Width, w.terrain.Height)
 	}
 	c.charted = true
-	w.refitClass(class, w.terrain.area())
+	if now := w.solids.Writes() + 1; c.fittedAt != now {
+		w.refitClass(class, w.terrain.area())
+		c.fittedAt = now
+	}
 }
 
 // refit brings every class that is in use up to date with a change of solids within area.
@@ -95,6 +100,7 @@ func (w *World) refit(area nav.Rect) {
 
 func (w *World) refitClass(class int, area nav.Rect) {
 	c, size := &w.grounds[class], &w.classes[class]
+	c.fittedAt = 0
 	c.fits.Fit(c.passable, &w.solids.Bitmap, size.FootprintX, size.FootprintZ, area)
 }
 
@@ -121,22 +127,5 @@ func (w *World) recount() {
 		if u.kind.Mobile {
 			w.stamp(u, 1)
 		}
-	}
-}
-
-// rebuildGround rebuilds the caches that follow from structures and features.
-func (w *World) rebuildGround() {
-	w.solids.Clear()
-	w.featureAt.Clear()
-	for i := range w.units {
-		if u := w.actor(i); !u.kind.Mobile {
-			w.stamp(u, 1)
-		}
-	}
-	for i := range w.features {
-		w.stampFeature(&w.features[i], 1)
-	}
-	for class := range w.grounds {
-		w.grounds[class].charted = false
 	}
 }

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
 )
@@ -28,49 +27,16 @@ func (w *World) CheckCaches() error {
 	return nil
 }
 
-// reference is a second set of caches, which is only ever built from nothing.
-type reference struct {
-	World
-	builtFrom, now []fixture
-}
-
-// fixture is all that rebuildGround reads of a structure or a feature.
-type fixture struct {
-	id       uint32
-	kind     uint16
-	grounded bool
-	open     bool
-	corner   nav.Cell
-}
-
-// rebuiltTwin returns a world with w's tables and caches of its own. The ground takes longest to
-// rebuild and seldom changes, so that is kept for as long as all that it follows from is the same.
+// rebuiltTwin returns a world with w's units and features, and caches that are only ever rebuilt.
 func (w *World) rebuiltTwin() *World {
-	if w.reference == nil {
-		w.reference = &reference{World: World{board: w.board, caches: w.newCaches()}}
+	if w.twin == nil {
+		w.twin = &World{board: w.board, caches: w.newCaches()}
 	}
-	r := w.reference
-	r.units, r.features = w.units, w.features
-	r.recount()
-	r.now = w.appendFixtures(r.now[:0])
-	if !slices.Equal(r.now, r.builtFrom) {
-		r.rebuildGround()
-		r.builtFrom, r.now = r.now, r.builtFrom
-	}
-	return &r.World
-}
-
-func (w *World) appendFixtures(list []fixture) []fixture {
-	for i := range w.units {
-		if u := w.actor(i); !u.kind.Mobile {
-			list = append(list, fixture{0, u.Type, u.grounded(), u.YardOpen, u.footprint().Cell})
-		}
-	}
-	for i := range w.features {
-		f := &w.features[i]
-		list = append(list, fixture{id: f.ID, kind: f.Type, corner: nav.Cell{X: int32(f.CellX), Z: int32(f.CellZ)}})
-	}
-	return list
+	twin := w.twin
+	twin.units, twin.features = w.units, w.features
+	twin.recount()
+	twin.rebuildGround()
+	return twin
 }
 
 func staleCell(c nav.Cell, differs bool) string {
@@ -107,9 +73,7 @@ func (w *World) stalePassability(twin *World) string {
 		if !c.charted {
 			continue
 		}
-		if !twin.grounds[class].charted {
-			twin.chart(class)
-		}
+		twin.chart(class)
 		if cell := staleCell(c.fits.Differs(&twin.grounds[class].fits)); cell != "" {
 			size := &w.classes[class]
 			return fmt.Sprintf("%s for a footprint of %d by %d", cell, size.FootprintX, size.FootprintZ)

@@ -154,9 +154,9 @@ func TestTheKeptReferenceMatchesOneBuiltAfresh(t *testing.T) {
 	for range 400 {
 		stream = a.stepWith(stream)
 		want(t, "with the kept reference", a.CheckCaches(), nil)
-		kept := a.reference
-		a.reference = nil
+		kept := a.twin
+		a.twin = nil
 		want(t, "with a new one", a.CheckCaches(), nil)
-		a.reference = kept
+		a.twin = kept
 	}
 }

@@ -94,14 +94,14 @@ func (w *World) validateUnit(t *tables, i int) error {
 }
 
 func (w *World) validateFeatures(t *tables) error {
-	if len(t.features) == 0 {
-		return nil
+	// The ground is only ever rebuilt from features that have passed here.
+	placed := len(t.features) == 0 || w.origin.hasFeatures(t.features)
+	if !placed {
+		if w.covered == nil {
+			w.covered = new(nav.NewBitmap(w.terrain.Width, w.terrain.Height))
+		}
+		w.covered.Clear()
 	}
-	if w.covered == nil {
-		w.covered = new(nav.NewBitmap(w.terrain.Width, w.terrain.Height))
-	}
-	covered := w.covered
-	covered.Clear()
 	for i := range t.features {
 		f := &t.features[i]
 		switch {
@@ -110,14 +110,20 @@ func (w *World) validateFeatures(t *tables) error {
 		case int(f.Type) >= len(w.game.Features) || int(f.Remains) > len(w.kinds):
 			return fmt.Errorf("feature[%d]: the game has no feature type %d or no unit type %d",
 				f.ID, f.Type, int(f.Remains)-1)
-		}
-		area := w.featureArea(f)
-		if w.terrain.clip(area) != area || covered.Any(area) {
+		case !placed && !w.cover(w.featureArea(f)):
 			return fmt.Errorf("feature[%d]: it is off the map or overlaps another", f.ID)
-		}
-		for c := range area.Cells {
-			covered.Set(c, true)
 		}
 	}
 	return nil
+}
+
+// cover marks an area in w.covered, unless it is off the map or some of it is marked.
+func (w *World) cover(area nav.Rect) bool {
+	if w.terrain.clip(area) != area || w.covered.Any(area) {
+		return false
+	}
+	for c := range area.Cells {
+		w.covered.Set(c, true)
+	}
+	return true
 }

@@ -38,7 +38,7 @@ Example:
 
 func runAudit(c *cli.Context) error {
 	if c.Bool("worker") {
-		return audit.Work(c.Context, c.Args().First(), os.Stdin, os.Stdout, scenario.Driver{SharesBoards: true})
+		return audit.Work(c.Context, c.Args().First(), os.Stdin, os.Stdout, scenario.Driver{Charted: true})
 	}
 	every, err := tickValue(c, "every")
 	if err != nil {

@@ -285,8 +285,9 @@ func (a *auditor) conclude(c Check, account replay.Account) Check {
 type auditor struct {
 	Options
 	driver replay.Driver
-	plain  *replay.Reader // this build's first run; in a worker, the file
-	ledger *ledger        // in a worker, what the runs of the present stretch are compared with; else nil
+	plain  *replay.Reader   // this build's first run; in a worker, the file
+	ledger *ledger          // in a worker, what the runs of the present stretch are compared with; else nil
+	spares []state.Snapshot // in a worker, saves that have been used, for their storage
 	filter *fields.Filter
 	// chosenHashes has, from the first tick of each stretch of the plain run, a hash of the chosen fields.
 	chosenHashes map[*replay.Stretch][]uint64

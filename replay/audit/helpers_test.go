@@ -19,6 +19,7 @@ var stock = kbot.Driver{}
 
 func TestMain(m *testing.M) {
 	testkit.ServeFaults()
+	workIfAsked()
 	m.Run()
 }
 

@@ -22,7 +22,10 @@ const (
 	batchBytes  = 32 << 20 // of the states in a batch
 )
 
-const restoredDiffers = "the restored world goes another way"
+const (
+	restoredDiffers = "the restored world goes another way"
+	restoreIsLossy  = "the restored state is not the saved one"
+)
 
 // saveForLater adds a save to the batch, and tries the batch once it is full or the stretch ends.
 func (t *trial) saveForLater(ctx context.Context) error {
@@ -56,6 +59,10 @@ func (t *trial) tryBatch(ctx context.Context, batch []replay.Checkpoint) error {
 	defer backwards.release()
 	if !isFailure(err) && !errors.Is(err, errors.ErrUnsupported) {
 		t.account.Add(backwards.account)
+		return err
+	}
+	if t.ledger != nil { // a worker need not explain
+		t.takeEngine(backwards)
 		return err
 	}
 	// The first save that fails on an engine of its own is the simplest example. If none does, the

@@ -42,11 +42,7 @@ func (t *trial) open() error {
 	if err != nil {
 		return err
 	}
-	var source replay.Source = t.stretch
-	if t.ledger != nil && !t.recorded {
-		source = unhashed{t.stretch}
-	}
-	t.playhead = replay.NewPlayhead(source, e)
+	t.playhead = replay.NewPlayhead(t.stretch, e)
 	t.can = replay.CapabilitiesOf(e)
 	return t.playhead.Choose(t.Fields)
 }
@@ -123,13 +119,7 @@ func (t *trial) compare(meaning string) error {
 
 func (t *trial) stateDiffers() (bool, error) {
 	if t.ledger != nil {
-		now, err := replay.StateOf(t.playhead.Engine())
-		if err != nil {
-			return false, err
-		}
-		if agrees := t.ledger.agrees(t.playhead.Tick(), now.Hash()); !agrees || !t.recorded {
-			return !agrees, nil
-		}
+		return t.differsFromLedger()
 	}
 	err := t.playhead.Check()
 	if errors.Is(err, replay.ErrNotStored) && t.filter != nil {
@@ -146,6 +136,9 @@ func (t *trial) wasRestored() bool { return t.restored.State.Schema != nil }
 func (t *trial) isDue() bool { return t.ticks(t.auditor, t.stretch).has(t.playhead.Tick()) }
 
 func (t *trial) save() (replay.Checkpoint, error) {
+	if t.ledger != nil {
+		return t.copyTables()
+	}
 	saved, err := t.playhead.Checkpoint()
 	return saved, t.asRefusal(t.playhead.Tick(), err)
 }
@@ -153,9 +146,12 @@ func (t *trial) save() (replay.Checkpoint, error) {
 // restore gives the engine a save.
 func (t *trial) restore(saved replay.Checkpoint) error {
 	t.restored = saved
+	if t.ledger != nil {
+		return t.restoreTables(saved)
+	}
 	err := t.playhead.Resume(saved)
 	if _, lossy := errors.AsType[*replay.LossyRestore](err); lossy {
-		return &fault{message: "the restored state is not the saved one", differs: true, lossy: true}
+		return &fault{message: restoreIsLossy, differs: true, lossy: true}
 	}
 	t.canRestore = t.canRestore || err == nil
 	return t.asRefusal(saved.Tick, err)

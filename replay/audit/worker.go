@@ -126,6 +126,47 @@ func (t *trial) screen(ctx context.Context, result *laneResult) error {
 	return t.account.Err()
 }
 
+// differsFromLedger compares the engine's state with that of the worker's other runs, and with the file
+// if that is the trial's task.
+func (t *trial) differsFromLedger() (bool, error) {
+	tick, hash := t.playhead.Tick(), t.playhead.Engine().State().Hash()
+	if err := t.playhead.Err(); err != nil {
+		return false, err
+	}
+	if !t.ledger.agrees(tick, hash) {
+		return true, nil
+	}
+	if !t.recorded {
+		return false, nil
+	}
+	err := t.playhead.Check()
+	_, differs := errors.AsType[*replay.Mismatch](err)
+	return differs, err
+}
+
+// copyTables is a worker's save. It leaves it to the restore to validate the state.
+func (t *trial) copyTables() (replay.Checkpoint, error) {
+	saved := replay.Checkpoint{Tick: t.playhead.Tick()}
+	if t.can.Save != nil { // the engine's own saves must be tested
+		return saved, errors.ErrUnsupported
+	}
+	if last := len(t.spares) - 1; last >= 0 {
+		saved.State, t.spares = t.spares[last], t.spares[:last]
+	}
+	saved.State.CopyFrom(t.playhead.Engine().State())
+	return saved, t.playhead.Err()
+}
+
+// restoreTables is a worker's restore. It uses the save up.
+func (t *trial) restoreTables(saved replay.Checkpoint) error {
+	if err := t.playhead.Restore(saved.Tick, saved.State); err != nil {
+		return t.asRefusal(saved.Tick, err)
+	}
+	t.canRestore = true
+	t.spares = append(t.spares, saved.State)
+	return t.compare(restoreIsLossy)
+}
+
 // ledger has the hash of each tick of a stretch, as the first run to reach that tick found it. The
 // file's hashes will not do, since they leave out the fields that are newer than the file.
 type ledger struct {
@@ -154,8 +195,3 @@ func (l *ledger) compare(other *ledger, s *replay.Stretch) error {
 	}
 	return nil
 }
-
-// unhashed is a stretch whose schema does not count, so that a playhead hashes all the fields of its engine.
-type unhashed struct{ *replay.Stretch }
-
-func (unhashed) Schema() state.Schema { return nil }

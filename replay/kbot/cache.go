@@ -17,6 +17,7 @@ var (
 	lastGame        last[gameSum, *defs.Game]
 	lastBoard       last[gameSum, *sim.Board]
 	lastDefinitions last[*defs.Game, replay.Definitions]
+	lastCharted     last[gameSum, *sim.Board]
 	lastSymbols     last[*defs.Game, json.RawMessage]
 )
 

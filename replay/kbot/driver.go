@@ -73,6 +73,19 @@ func OpenShared(h *replay.Header) (*Engine, error) {
 	})
 }
 
+// OpenCharted is [OpenShared] for a program that starts one match again and again; see [sim.Board.Charted].
+func OpenCharted(h *replay.Header) (*Engine, error) {
+	return open(h, nil, func(rules int, data []byte) (*sim.Board, error) {
+		return lastCharted.get(sumOf(rules, data), func() (*sim.Board, error) {
+			board, err := decodeBoard(rules, data)
+			if err != nil {
+				return nil, err
+			}
+			return board.Charted(), nil
+		})
+	})
+}
+
 func open(
 	h *replay.Header, newTracer func(*Scripts) cob.Tracer, boardOf func(rules int, data []byte) (*sim.Board, error),
 ) (*Engine, error) {

@@ -26,15 +26,15 @@ func (b *Bot) Orders(w *sim.World) []order.Order { return b.mind.Think(w) }
 type Driver struct {
 	kbot.Driver
 
-	// SharesBoards opens matches with [kbot.OpenShared], which is quicker for many engines of one match.
-	SharesBoards bool
+	// Charted opens matches with [kbot.OpenCharted], which is quicker for many engines of one match.
+	Charted bool
 }
 
 // Open starts the match that a header describes.
 func (d Driver) Open(h *replay.Header) (replay.Engine, error) {
 	open := kbot.Open
-	if d.SharesBoards {
-		open = kbot.OpenShared
+	if d.Charted {
+		open = kbot.OpenCharted
 	}
 	e, err := open(h)
 	if err != nil {

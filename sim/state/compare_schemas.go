@@ -9,7 +9,10 @@ import (
 
 // SameLayout reports whether two schemas store the same fields in the same
 // bytes, which is when their hashes can be compared.
-func (s Schema) SameLayout(other Schema) bool { return slices.EqualFunc(s, other, sameLayout) }
+func (s Schema) SameLayout(other Schema) bool {
+	isOther := len(s) > 0 && len(s) == len(other) && &s[0] == &other[0]
+	return isOther || slices.EqualFunc(s, other, sameLayout)
+}
 
 func sameLayout(a, b Table) bool {
 	return a.Name == b.Name && a.Child == b.Child && slices.EqualFunc(a.Fields, b.Fields, func(f, g Field) bool {

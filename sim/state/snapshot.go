@@ -68,58 +68,6 @@ func (s Snapshot) Find(table int, id ID) (i int, found bool) {
 	return i, i < n && t.ID(s.Row(table, i)) == id
 }
 
-// Validate checks what the schema alone can tell: whole rows, rising ids, and
-// flags and enums within their ranges. An engine checks the rest on restore.
-func (s Snapshot) Validate() error {
-	if len(s.Tables) != len(s.Schema) {
-		return fmt.Errorf("the state has %d tables, and its schema %d", len(s.Tables), len(s.Schema))
-	}
-	for i := range s.Schema {
-		if err := s.Schema[i].validateRows(s.Tables[i]); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (t *Table) validateRows(rows []byte) error {
-	if len(rows)%t.RowSize != 0 {
-		return fmt.Errorf("table %s has %d bytes, which is not a number of %d-byte rows", t.Name, len(rows), t.RowSize)
-	}
-	if len(rows) == 0 {
-		return nil
-	}
-	before := t.ID(rows)
-	for at := t.RowSize; at < len(rows); at += t.RowSize {
-		id := t.ID(rows[at:])
-		if id <= before {
-			return fmt.Errorf("%s[%s] follows %s[%s]; ids must rise", t.Name, id, t.Name, before)
-		}
-		before = id
-	}
-	for i := range t.Fields {
-		f := &t.Fields[i]
-		if f.Format != Flag && f.Format != Enum || f.Size == 1 && f.Holds(maxByte(rows[f.Offset:], t.RowSize)) {
-			continue
-		}
-		for at := 0; at < len(rows); at += t.RowSize {
-			if v := f.Get(rows[at:]); !f.Holds(v) {
-				return fmt.Errorf("%s is %d, which is out of range", Path{t.Name, t.ID(rows[at:]), f.Name}, v)
-			}
-		}
-	}
-	return nil
-}
-
-// maxByte returns the greatest of the bytes that are a stride apart. A flag or an enum accepts every value from
-// 0 to its last, so checking the greatest checks them all.
-func maxByte(column []byte, stride int) (most int64) {
-	for at := 0; uint(at) < uint(len(column)); at += stride {
-		most = max(most, int64(column[at]))
-	}
-	return most
-}
-
 // Size returns how many bytes the rows of all tables take.
 func (s Snapshot) Size() (size int) {
 	for _, rows := range s.Tables {

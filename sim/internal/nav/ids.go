@@ -7,6 +7,7 @@ type IDMap struct {
 	columns int32
 	pageOf  []int32  // by block
 	pages   []idPage // the first stays empty, and stands for all the blocks that have none
+	writes  uint64
 }
 
 const (
@@ -19,8 +20,11 @@ type idPage [blockSize][blockSize]uint32
 // NewIDMap returns a map with 0 in every cell.
 func NewIDMap(width, height int32) IDMap {
 	columns := width>>blockBits + 1
-	return IDMap{columns, make([]int32, columns*(height>>blockBits+1)), make([]idPage, 1)}
+	return IDMap{columns: columns, pageOf: make([]int32, columns*(height>>blockBits+1)), pages: make([]idPage, 1)}
 }
+
+// Writes counts the calls of Set and Clear.
+func (m *IDMap) Writes() uint64 { return m.writes }
 
 // Reserve makes room for ids in so many more blocks.
 func (m *IDMap) Reserve(blocks int) { m.pages = slices.Grow(m.pages, min(blocks, len(m.pageOf))) }
@@ -34,6 +38,7 @@ func (m *IDMap) Get(c Cell) uint32 {
 
 // Set sets the id of a cell on the map.
 func (m *IDMap) Set(c Cell, id uint32) {
+	m.writes++
 	page := &m.pageOf[m.block(c)]
 	if *page == 0 {
 		*page = int32(len(m.pages))
@@ -44,6 +49,7 @@ func (m *IDMap) Set(c Cell, id uint32) {
 
 // Clear sets every cell to 0.
 func (m *IDMap) Clear() {
+	m.writes++
 	clear(m.pageOf)
 	m.pages = m.pages[:1]
 }

@@ -9,10 +9,14 @@ type Layer struct {
 	Bitmap
 	digits []Bitmap // of the count less one, from the lowest
 	room   []Bitmap // those, and empty ones for further digits
+	writes uint64
 }
 
 // NewLayer returns an empty layer.
 func NewLayer(width, height int32) Layer { return Layer{Bitmap: NewBitmap(width, height)} }
+
+// Writes counts the calls of Add and Clear.
+func (l *Layer) Writes() uint64 { return l.writes }
 
 // Reserve makes room for so many digits, so that counts up to there do not allocate.
 func (l *Layer) Reserve(digits int) {
@@ -23,6 +27,7 @@ func (l *Layer) Reserve(digits int) {
 
 // Add adds n, which is 1 or -1, to the count of each cell of r on the map.
 func (l *Layer) Add(r Rect, n int) {
+	l.writes++
 	r = r.Clip(l.width, l.height)
 	for x, end := r.X, r.X+r.W; x < end; x = x&^63 + 64 {
 		cells, at := low(end-x)<<(x&63), r.Z*l.stride+x>>6+1
@@ -68,6 +73,7 @@ func (l *Layer) lower(at int32, cells uint64) {
 
 // Clear empties the layer.
 func (l *Layer) Clear() {
+	l.writes++
 	l.Bitmap.Clear()
 	for d := range l.digits {
 		l.digits[d].Clear()
