@@ -30,7 +30,7 @@ Example:
 			engineFlag(),
 			timeoutFlag(engineTimeout),
 			jsonFlag(),
-			&cli.BoolFlag{Name: "worker", Hidden: true},
+			switchFlag("worker", "make some of the checks for another audit, which passes this flag itself"),
 		),
 		Action: withArgs(1, 1, runAudit),
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/kbot-replay/kbot-replay/replay"
@@ -84,7 +85,9 @@ func (e *flawedEngine) Capabilities() replay.Capabilities {
 	case "no bots":
 		can.Think = nil
 	case "compiler":
-		can.Definitions = func() []replay.Definition { return replay.DefinitionsOf(e.Engine)[1:] }
+		first := slices.Collect(can.Definitions().All())[0]
+		first.Value += "0"
+		can.Definitions = func() replay.Definitions { return replay.NewDefinitions(first) }
 	case "caches":
 		can.CheckCaches = func() error {
 			if e.tick() == 50 {
