@@ -39,6 +39,8 @@ type Options struct {
 	Symbols *cob.Symbols
 	// Tokens, if not nil, is raised by the number of tokens read, which measures the work done.
 	Tokens *int
+	// Cache, if not nil, is shared with other compilations from the same files.
+	Cache *Cache
 }
 
 // Diagnostic is an error or a warning about a place in the source. Lines and
@@ -74,13 +76,9 @@ func (d Diagnostic) Error() string {
 // [Diagnostic]. Warnings are about code that compiles but may not do what its
 // author meant.
 func Compile(fsys fs.FS, name string, opts Options) (f *cob.File, warnings []Diagnostic, err error) {
-	unit, err := preprocess(fsys, name, opts)
+	c, err := compile(fsys, name, opts, habits{})
 	if err != nil {
-		return nil, nil, err
-	}
-	c := unit.compile(opts, habits{})
-	if c.err != nil {
-		return nil, c.warnings, c.err
+		return nil, c.warnings, err
 	}
 	if opts.Symbols != nil {
 		*opts.Symbols = c.symbols()
@@ -88,54 +86,47 @@ func Compile(fsys fs.FS, name string, opts Options) (f *cob.File, warnings []Dia
 	return &c.file, c.warnings, nil
 }
 
-func (o Options) withScales() Options {
+func (o Options) withDefaults() Options {
 	o.Linear = cmp.Or(o.Linear, fixed.One)
 	o.Angular = cmp.Or(o.Angular, 182*fixed.One)
+	if o.Cache == nil {
+		o.Cache = NewCache()
+	}
 	return o
 }
 
-// translationUnit is a source with its includes and macros expanded.
-type translationUnit struct {
-	log      journal
-	tokens   []token
-	tak      bool // the source defines TAK
-	compiled bool
-}
-
-func preprocess(fsys fs.FS, name string, opts Options) (*translationUnit, error) {
+// compile returns a compiler that has run, even with an error.
+func compile(fsys fs.FS, name string, opts Options, h habits) (*compiler, error) {
 	log := &journal{}
-	pre := newPreprocessor(fsys, opts.withScales(), log)
+	opts = opts.withDefaults()
+	pre := newPreprocessor(fsys, opts, log)
 	source, err := pre.read(name)
 	if err != nil {
-		return nil, err
+		return newCompiler(nil, opts, log), err
 	}
-	end := pre.process(name, source, 0)
+	end := pre.process(source, 0)
 	if opts.Tokens != nil {
 		*opts.Tokens += pre.tokens
 	}
 	if len(pre.out) == 0 {
 		log.warn(end.at, "the source holds no code")
 	}
-	return &translationUnit{log: *log, tokens: append(pre.out, end), tak: pre.macros["TAK"] != nil}, nil
-}
-
-// compile may be called again, with other options.
-func (u *translationUnit) compile(opts Options, h habits) *compiler {
-	if u.compiled && opts.Tokens != nil {
-		*opts.Tokens += len(u.tokens)
-	}
-	u.compiled = true
-	log := u.log
-	c := newCompiler(u.tokens, opts.withScales(), &log)
-	c.habits = h
-	if u.tak {
+	opts.Cache.tokens = append(pre.out, end)
+	c := newCompiler(opts.Cache.tokens, opts, log)
+	c.habits, c.literals, c.marks = h, opts.Cache.literals[:0], opts.Cache.marks[:0]
+	if pre.macros["TAK"] != nil {
 		c.file.Version = 6
 	}
 	c.program()
-	return c
+	opts.Cache.literals, opts.Cache.marks = c.literals, c.marks
+	return c, c.err
 }
 
-type sourceFile struct{ name, text string }
+type sourceFile struct {
+	name, text string
+	size       int      // of the file, in bytes
+	lines      []string // nil until symbols need them
+}
 
 // position is a place in a source. Its file is an index into journal.files.
 type position struct{ file, line, column int32 }
@@ -143,8 +134,8 @@ type position struct{ file, line, column int32 }
 // journal keeps the warnings and the first error. Once there is an error, every
 // source of tokens reads as ended, so no caller needs to pass it up.
 type journal struct {
-	files      []sourceFile // one for each time that a file is read
-	macroNames []string     // to suggest in place of a misspelt name
+	files      []*sourceFile // one for each time that a file is read
+	macroNames []string      // to suggest in place of a misspelt name
 	warnings   []Diagnostic
 	err        error
 }

@@ -21,6 +21,7 @@ type compiler struct {
 	pieces, statics, scripts, locals scope
 	sounds                           map[string]int
 	calls                            []call
+	literals                         []literal
 	marks                            []mark
 	signatures                       []signature
 
@@ -55,7 +56,7 @@ func (s *scope) find(t token) (int, bool) {
 
 func newCompiler(tokens []token, opts Options, log *journal) *compiler {
 	return &compiler{
-		journal: log, opts: opts, tokens: tokens, file: cob.File{Version: 4},
+		journal: log, opts: opts, tokens: tokens, file: cob.File{Version: 4, Code: make([]uint32, 0, len(tokens))},
 		pieces:  newScope("piece", op.MaxPieces),
 		statics: newScope("static variable", op.MaxStatics),
 		scripts: newScope("script", op.MaxScripts),
@@ -132,7 +133,7 @@ func (c *compiler) script() {
 			name)
 	}
 	if len(c.file.Scripts) == 1 {
-		c.attach(c.habits.banner)
+		c.attach(fragment{code: c.habits.banner})
 	}
 }
 
@@ -205,7 +206,7 @@ func (c *compiler) next() token {
 }
 
 func (c *compiler) accept(text string) bool {
-	found := c.peek().is(text)
+	found := c.tokens[0].is(text) && c.err == nil
 	if found {
 		c.next()
 	}
@@ -247,17 +248,29 @@ func (c *compiler) emit(code op.Code, inline ...int) {
 	c.live = c.live && code != op.Return && code != op.Jump
 }
 
-// detach runs parse and returns its code instead of keeping it, for an operand
-// that is written before another but evaluated after it. The code has no jumps.
-func (c *compiler) detach(parse func()) []uint32 {
-	start := c.here()
-	parse()
-	code := slices.Clone(c.file.Code[start:])
-	c.file.Code = c.file.Code[:start]
-	return code
+// fragment is code that has been taken out, to be put in at a later place.
+type fragment struct {
+	code     []uint32
+	start    int // where it was
+	from, to int // its part of compiler.literals
 }
 
-func (c *compiler) attach(code []uint32) { c.file.Code = append(c.file.Code, code...) }
+// detach runs parse and returns its code instead of keeping it, for an operand
+// that is written before another but evaluated after it. The code has no jumps.
+func (c *compiler) detach(parse func()) fragment {
+	f := fragment{start: c.here(), from: len(c.literals)}
+	parse()
+	f.code, f.to = slices.Clone(c.file.Code[f.start:]), len(c.literals)
+	c.file.Code = c.file.Code[:f.start]
+	return f
+}
+
+func (c *compiler) attach(f fragment) {
+	for i := f.from; i < f.to; i++ {
+		c.literals[i].word += int32(c.here() - f.start)
+	}
+	c.file.Code = append(c.file.Code, f.code...)
+}
 
 // jump is a forward jump whose target is not known yet.
 type jump struct {

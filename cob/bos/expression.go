@@ -1,13 +1,9 @@
 package bos
 
 import (
-	"math"
-	"math/big"
-	"strconv"
 	"strings"
 
 	"github.com/kbot-replay/kbot-replay/cob/internal/op"
-	"github.com/kbot-replay/kbot-replay/fixed"
 )
 
 // operator is a binary operator. All group to the left, and a higher level
@@ -31,6 +27,9 @@ var operators = map[string]operator{
 }
 
 func binaryOperator(t token) (operator, bool) {
+	if t.text == ";" || t.text == ")" || t.kind == word && len(t.text) > len("and") { // what mostly follows a term
+		return operator{}, false
+	}
 	o, ok := operators[strings.ToLower(t.text)]
 	return o, ok
 }
@@ -72,12 +71,12 @@ func (c *compiler) term() {
 		c.term()
 		c.emit(op.Sub)
 	case t.kind == number, t.is("-"), t.is("+"):
-		c.literal(fixed.One)
+		c.literal(plain)
 	case c.accept("["):
-		c.literal(int64(c.opts.Linear) * fixed.One)
+		c.literal(linear)
 		c.expect("]")
 	case c.accept("<"):
-		c.literal(int64(c.opts.Angular))
+		c.literal(angular)
 		c.closeAngle()
 	case t.kind == word:
 		c.wordTerm(c.next())
@@ -194,44 +193,4 @@ func (c *compiler) playSound() {
 	c.expression()
 	c.expect(")")
 	c.emit(op.PlaySound, i)
-}
-
-// literal pushes a signed number times a Q16.16 scale, rounded toward zero unless the habits say otherwise.
-func (c *compiler) literal(scale int64) {
-	if c.accept("-") {
-		scale = -scale
-	} else {
-		c.accept("+")
-	}
-	if c.peek().kind != number {
-		c.unexpected("a number")
-	}
-	t := c.next()
-	n, unit, ok := parseNumber(t.text)
-	if !ok {
-		c.fail(t.at, "%v is not a number; write one like 12, 0x1F or 2.5", t)
-		return
-	}
-	n.Mul(n, big.NewInt(scale))
-	unit.Mul(unit, big.NewInt(fixed.One))
-	if c.habits.rounds {
-		half := new(big.Int).Rsh(unit, 1)
-		n.Add(n, half.Mul(half, big.NewInt(int64(n.Sign()))))
-	}
-	n.Quo(n, unit)
-	if !n.IsInt64() || n.Int64() < math.MinInt32 || n.Int64() > math.MaxUint32 {
-		c.fail(t.at, "%v gives %v, which does not fit in 32 bits", t, n)
-	}
-	c.emit(op.Push, int(int32(n.Int64())))
-}
-
-// parseNumber reads hexadecimal or decimal text exactly, as n ÷ unit.
-func parseNumber(text string) (n, unit *big.Int, ok bool) {
-	if digits, hex := strings.CutPrefix(strings.ToLower(text), "0x"); hex {
-		v, err := strconv.ParseUint(digits, 16, 64)
-		return new(big.Int).SetUint64(v), big.NewInt(1), err == nil
-	}
-	whole, fraction, _ := strings.Cut(text, ".")
-	n, ok = new(big.Int).SetString(whole+fraction, 10)
-	return n, new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(len(fraction))), nil), ok
 }

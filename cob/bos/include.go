@@ -1,6 +1,7 @@
 package bos
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -8,27 +9,49 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-// read returns a file's text with its lines ended by \n.
-func (p *preprocessor) read(name string) (string, error) {
+func (p *preprocessor) read(name string) (*sourceFile, error) {
 	f, err := p.fsys.Open(name)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, int64(maxSourceBytes-p.bytes)+1))
-	if err != nil {
-		return "", err
+	data := &p.opts.Cache.data
+	data.Reset()
+	if _, err := data.ReadFrom(io.LimitReader(f, int64(maxSourceBytes-p.bytes)+1)); err != nil {
+		return nil, err
 	}
-	p.bytes += len(data)
+	if err := p.count(data.Len()); err != nil {
+		return nil, err
+	}
+	text, err := decode(data.Bytes())
+	return &sourceFile{name: name, text: text, size: data.Len()}, err
+}
+
+// readHeader is read for a file that other sources may include too.
+func (p *preprocessor) readHeader(name string) (*sourceFile, error) {
+	if file := p.opts.Cache.headers[name]; file != nil {
+		return file, p.count(file.size)
+	}
+	file, err := p.read(name)
+	if err == nil {
+		p.opts.Cache.headers[name] = file
+	}
+	return file, err
+}
+
+// count holds the bytes that are read to their limit.
+func (p *preprocessor) count(bytes int) error {
+	p.bytes += bytes
 	if p.bytes > maxSourceBytes {
-		return "", fmt.Errorf("the source, with its includes, is past the limit of %d bytes", maxSourceBytes)
+		return fmt.Errorf("the source, with its includes, is past the limit of %d bytes", maxSourceBytes)
 	}
-	return decode(data)
+	return nil
 }
 
 // Lines returns a source file as a [cob.Source] holds it, or nil if it is not text.
@@ -42,16 +65,28 @@ func Lines(data []byte) []string {
 
 // splitLines replaces each byte that is not UTF-8, so that the columns stay as they are.
 func splitLines(text string) []string {
-	valid := strings.Map(func(r rune) rune { return r }, text)
-	return strings.Split(strings.TrimSuffix(valid, "\n"), "\n")
+	if !utf8.ValidString(text) {
+		text = strings.Map(func(r rune) rune { return r }, text)
+	}
+	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 }
 
-func decode(data []byte) (string, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return "", err
+// decode returns a file's text with its lines ended by \n.
+func decode(data []byte) (_ string, err error) {
+	if len(data) > 0 && data[0] >= utf8.RuneSelf { // as every byte order mark starts
+		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	}
-	return strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n"), nil
+	var text strings.Builder
+	text.Grow(len(data))
+	for found := true; found; {
+		var line []byte
+		line, data, found = bytes.Cut(data, []byte("\r"))
+		text.Write(line)
+		if found && !bytes.HasPrefix(data, []byte("\n")) {
+			text.WriteByte('\n')
+		}
+	}
+	return text.String(), err
 }
 
 // include processes the file that an #include names, every time it is named.
@@ -72,36 +107,43 @@ func (p *preprocessor) include(directive token, args []token, depth int) {
 	}
 	folders := append([]string{path.Dir(p.files[at.file].name)}, p.opts.Include...)
 	for _, folder := range folders {
-		found, ok := p.find(folder, name)
-		if !ok {
+		found, known := p.opts.Cache.found[[2]string{folder, name}]
+		if !known {
+			found = p.find(folder, name)
+			p.opts.Cache.found[[2]string{folder, name}] = found
+		}
+		if found == "" {
 			continue
 		}
-		source, err := p.read(found)
+		source, err := p.readHeader(found)
 		if failure, ok := errors.AsType[*fs.PathError](err); ok {
 			p.fail(at, "cannot read %q: %v", found, failure.Err)
 		} else if err != nil {
 			p.fail(at, "%v", err)
+		} else {
+			p.process(source, depth+1)
 		}
-		p.process(found, source, depth+1)
 		return
 	}
 	p.fail(at, "cannot find %.200q in %q; correct the name or add its folder to those searched", name, folders)
 }
 
-// find looks for a regular file. Letter case matters only to choose between
+// find returns the path of a regular file, or "". Letter case matters only to choose between
 // files, since scripts are written on systems that ignore it.
-func (p *preprocessor) find(folder, name string) (string, bool) {
+func (p *preprocessor) find(folder, name string) string {
 	for part := range strings.SplitSeq(path.Clean(name), "/") {
 		if _, err := fs.Stat(p.fsys, path.Join(folder, part)); err != nil {
 			entries, _ := fs.ReadDir(p.fsys, path.Clean(folder)) // a folder that cannot be listed has no match
 			i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), part) })
 			if i < 0 {
-				return "", false
+				return ""
 			}
 			part = entries[i].Name()
 		}
 		folder = path.Join(folder, part)
 	}
-	info, err := fs.Stat(p.fsys, folder)
-	return folder, err == nil && info.Mode().IsRegular()
+	if info, err := fs.Stat(p.fsys, folder); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	return folder
 }

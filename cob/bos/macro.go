@@ -66,7 +66,10 @@ func (p *preprocessor) expand(out, in []token, depth int) []token {
 	for len(in) > 0 && p.err == nil {
 		t := in[0]
 		in = in[1:]
-		m := p.macros[t.text]
+		var m *macro
+		if t.kind == word {
+			m = p.macros[t.text]
+		}
 		if m == nil || m.expanding || m.params != nil && (len(in) == 0 || !in[0].is("(")) {
 			out = append(out, t)
 			continue
@@ -97,6 +100,7 @@ func (p *preprocessor) substitute(m *macro, use position, args [][]token, depth 
 	for i := range args {
 		args[i] = p.expand(nil, args[i], depth+1)
 	}
+	body = make([]token, 0, len(m.body))
 	for _, t := range m.body {
 		if !p.spend(use) {
 			return nil

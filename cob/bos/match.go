@@ -14,21 +14,17 @@ import (
 
 // habits are the ways in which other compilers emit other words than ours for the same source.
 type habits struct {
-	rounds           bool     // a constant is rounded to the nearest, and not toward zero
 	pushesZero       bool     // a return without a value pushes 0
 	endsEmptyScripts bool     // an empty script has a return, and does not share the next one's entry
 	banner           []uint32 // text that follows the first script, and never runs
 }
 
 // usualScales are the values of [1] and <1> that compilers are known to have used.
-var usualScales = []struct {
-	linear  int32
-	angular fixed.Num
-}{
-	{fixed.One, 182 * fixed.One},
-	{163840, 182 * fixed.One},
-	{fixed.One, trueDegree},
-	{163840, trueDegree},
+var usualScales = []scales{
+	{linear: fixed.One, angular: 182 * fixed.One},
+	{linear: 163840, angular: 182 * fixed.One},
+	{linear: fixed.One, angular: trueDegree},
+	{linear: 163840, angular: trueDegree},
 }
 
 // trueDegree is 65536 ÷ 360, rounded up so that <90> is a quarter circle.
@@ -37,26 +33,22 @@ const trueDegree = (65536*fixed.One + 359) / 360
 // Match returns the symbols of a source if it compiles, with the scales and the habits of any known compiler, to the
 // very words and the names of a file. Otherwise its error says how the two differ.
 func Match(fsys fs.FS, name string, f *cob.File, opts Options) (cob.Symbols, error) {
-	unit, err := preprocess(fsys, name, opts)
+	opts.Linear, opts.Angular = 0, 0 // the least of the usual scales, so a number that does not fit fits none
+	c, err := compile(fsys, name, opts, habitsOf(f))
 	if err != nil {
 		return cob.Symbols{}, fmt.Errorf("it does not compile: %w", err)
 	}
 	differs := errors.New("it does not compile to the code of its .cob")
-	h := habitsOf(f)
-	for _, h.rounds = range []bool{false, true} {
-		for i, scales := range usualScales {
-			opts.Linear, opts.Angular = scales.linear, scales.angular
-			c := unit.compile(opts, h)
-			switch {
-			case c.err != nil && (i > 0 || h.rounds): // a constant is too large at this scale
-			case c.err != nil:
-				return cob.Symbols{}, fmt.Errorf("it does not compile: %w", c.err)
-			case !sameButForConstants(c.file.Code, f.Code): // which are all that a scale changes
-				return cob.Symbols{}, differs
-			case !sameNames(&c.file, f):
-				return cob.Symbols{}, errors.New(
-					"it declares other scripts, pieces, statics or sounds than its .cob has")
-			case slices.Equal(c.file.Code, f.Code):
+	if !sameButForConstants(c.file.Code, f.Code) { // which are all that a scale changes
+		return cob.Symbols{}, differs
+	}
+	if !sameNames(&c.file, f) {
+		return cob.Symbols{}, errors.New("it declares other scripts, pieces, statics or sounds than its .cob has")
+	}
+	for _, rounds := range []bool{false, true} {
+		for _, s := range usualScales {
+			s.rounds = rounds
+			if c.agreesWith(f.Code, s) {
 				return c.symbols(), nil
 			}
 		}

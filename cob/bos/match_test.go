@@ -1,6 +1,7 @@
 package bos_test
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -72,5 +73,54 @@ func TestMatchRefusesOtherSource(t *testing.T) {
 		if err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%s gives %v, want %q", source, err, want)
 		}
+	}
+}
+
+// Match compiles once, and then tries each scale on the numbers, some of which are not where they were written.
+func TestMatchAgreesWithCompilingAtAScale(t *testing.T) {
+	const source = `piece arm;
+		A() {
+			var i;
+			for (i = [1]; i < [9]; i = i + [2.5]) { move arm to x-axis [3] + [4] speed [5]; }
+			spin arm around y-axis speed <90> accelerate <-1.5>;
+			return 0;
+		}`
+	files := fstest.MapFS{"t.bos": {Data: []byte(source)}}
+	var want cob.Symbols
+	f, _, err := bos.Compile(files, "t.bos", bos.Options{Linear: 163840, Symbols: &want})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, err := match(source, f); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v, %v; want %v", got, err, want)
+	}
+	f.Code[slices.Index(f.Code, 3*163840)] = 3 << 16
+	if _, err := match(source, f); err == nil {
+		t.Error("a file with two scales matches")
+	}
+}
+
+func TestACacheChangesNoResult(t *testing.T) {
+	files := fstest.MapFS{
+		"ports.h":     {Data: []byte("#define N 1\nShared() { return N; }")},
+		"sub/ports.h": {Data: []byte("#define N 2")},
+		"a.bos":       {Data: []byte("#define TAK\n#include \"ports.h\"\nA() { return N; }")},
+		"b.bos":       {Data: []byte("B() { return N; }")},
+		"c.bos":       {Data: []byte("#include \"PORTS.H\"\n#include \"missing.h\"")},
+		"sub/d.bos":   {Data: []byte("#include \"ports.h\"\nD() { return N; }")},
+	}
+	compile := func(name string, cache *bos.Cache) []any {
+		var symbols cob.Symbols
+		var tokens int
+		f, warnings, err := bos.Compile(files, name, bos.Options{Symbols: &symbols, Tokens: &tokens, Cache: cache})
+		return []any{f, warnings, err, symbols, tokens}
+	}
+	var got, want []any
+	cache := bos.NewCache()
+	for _, name := range slices.Repeat([]string{"a.bos", "b.bos", "c.bos", "sub/d.bos"}, 2) {
+		got, want = append(got, compile(name, cache)), append(want, compile(name, nil))
+	}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

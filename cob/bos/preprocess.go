@@ -20,7 +20,8 @@ type preprocessor struct {
 }
 
 func newPreprocessor(fsys fs.FS, opts Options, log *journal) *preprocessor {
-	return &preprocessor{journal: log, fsys: fsys, opts: opts, macros: map[string]*macro{}}
+	clear(opts.Cache.macros)
+	return &preprocessor{journal: log, fsys: fsys, opts: opts, macros: opts.Cache.macros, out: opts.Cache.tokens[:0]}
 }
 
 // branch is an open #if.
@@ -36,11 +37,11 @@ type branches []branch
 func (b branches) active() bool { return len(b) == 0 || b[len(b)-1].active }
 
 // process appends a file's tokens to p.out, and returns the token that ends it.
-func (p *preprocessor) process(name, source string, depth int) token {
-	s := scanner{source, position{int32(len(p.files)), 1, 1}, p.journal}
-	p.files = append(p.files, sourceFile{name, source})
+func (p *preprocessor) process(file *sourceFile, depth int) token {
+	s := scanner{file.text, position{int32(len(p.files)), 1, 1}, p.journal}
+	p.files = append(p.files, file)
 	var open branches
-	var text []token // since the last directive, because a macro's arguments may span lines
+	text := p.opts.Cache.pending[depth][:0] // since the last directive, because a macro's arguments may span lines
 	for {
 		start := len(text)
 		t := s.next()
@@ -59,6 +60,7 @@ func (p *preprocessor) process(name, source string, depth int) token {
 			if len(open) > 0 {
 				p.fail(open[len(open)-1].at, "this condition is never closed; add #endif")
 			}
+			p.opts.Cache.pending[depth] = text
 			return t
 		}
 	}
@@ -67,12 +69,18 @@ func (p *preprocessor) process(name, source string, depth int) token {
 // spend counts a token, and reports whether to go on.
 func (p *preprocessor) spend(at position) bool {
 	p.tokens++
-	if p.tokens > maxTokens && p.err == nil {
+	if p.tokens > maxTokens {
+		p.failOfLength(at)
+	}
+	return p.err == nil
+}
+
+func (p *preprocessor) failOfLength(at position) {
+	if p.err == nil {
 		d := p.diagnostic(at, "the source, with its includes and macros, is past the limit of %d tokens", maxTokens)
 		d.cause = ErrTooLong
 		p.err = d
 	}
-	return p.err == nil
 }
 
 func (p *preprocessor) directive(line []token, open branches, depth int) branches {

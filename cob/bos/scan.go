@@ -2,7 +2,6 @@ package bos
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -57,7 +56,13 @@ var hyphenated = []string{
 	"dont-cache", "dont-shade", "dont-shadow", "play-sound",
 }
 
-var pairs = []string{"<=", ">=", "==", "!=", "&&", "||", "^^", "++", "--"}
+func isPair(text string) bool {
+	switch text {
+	case "<=", ">=", "==", "!=", "&&", "||", "^^", "++", "--":
+		return true
+	}
+	return false
+}
 
 // scanner splits a source into tokens. It rejects no character, because text
 // that #if leaves out, or a macro that is never used, may hold anything.
@@ -76,8 +81,13 @@ func (s *scanner) next() token {
 	}
 	var n int
 	t.kind, n = classify(s.rest)
-	t.text = s.take(n)
-	if len(strings.Trim(t.text, `"`)) > op.MaxName {
+	if t.kind == word || t.kind == number || n == 1 && t.kind == symbol { // one column to a byte
+		t.text, s.rest = s.rest[:n], s.rest[n:]
+		s.at.column += int32(n)
+	} else {
+		t.text = s.take(n)
+	}
+	if n > op.MaxName && len(strings.Trim(t.text, `"`)) > op.MaxName {
 		s.log.fail(t.at, "this name, number or string is longer than the limit of %d bytes", op.MaxName)
 	}
 	return t
@@ -96,7 +106,7 @@ func classify(text string) (kind, int) {
 		if n := 1 + strings.IndexAny(text[1:], "\"\n"); n > 0 && text[n] == '"' {
 			return quoted, n + 1
 		}
-	case len(text) > 1 && slices.Contains(pairs, text[:2]):
+	case len(text) > 1 && isPair(text[:2]):
 		return symbol, 2
 	}
 	_, n := utf8.DecodeRuneInString(text)
@@ -109,7 +119,8 @@ func wordLength(text string) int {
 		return n
 	}
 	for _, k := range hyphenated {
-		if len(text) >= len(k) && strings.EqualFold(text[:len(k)], k) && span(text[len(k):], isWordByte) == 0 {
+		fits := n < len(k) && k[n] == '-' && len(k) <= len(text)
+		if fits && strings.EqualFold(text[:len(k)], k) && span(text[len(k):], isWordByte) == 0 {
 			return len(k)
 		}
 	}
@@ -121,7 +132,10 @@ func (s *scanner) skipSpace() {
 	const dosEndOfFile = 0x1a
 	for s.rest != "" {
 		switch r, n := utf8.DecodeRuneInString(s.rest); {
-		case r == '\n':
+		case r == ' ', r == '\t':
+			s.rest = s.rest[1:]
+			s.at.column++
+		case r == '\n', r > ' ' && r < utf8.RuneSelf && r != '\\' && r != '/':
 			return
 		case unicode.IsSpace(r), r == dosEndOfFile:
 			s.take(n)
@@ -132,7 +146,8 @@ func (s *scanner) skipSpace() {
 			}
 			s.take(n + 1)
 		case strings.HasPrefix(s.rest, "//"):
-			s.take(span(s.rest, func(c byte) bool { return c != '\n' }))
+			comment, _, _ := strings.Cut(s.rest, "\n")
+			s.take(len(comment))
 		case strings.HasPrefix(s.rest, "/*"):
 			_, after, closed := strings.Cut(s.rest[2:], "*/")
 			if !closed {
@@ -148,12 +163,14 @@ func (s *scanner) skipSpace() {
 func (s *scanner) take(n int) string {
 	text := s.rest[:n]
 	s.rest = s.rest[n:]
+	line, column := s.at.line, s.at.column
 	for _, r := range text {
-		s.at.column++
+		column++
 		if r == '\n' {
-			s.at.line, s.at.column = s.at.line+1, 1
+			line, column = line+1, 1
 		}
 	}
+	s.at.line, s.at.column = line, column
 	return text
 }
 

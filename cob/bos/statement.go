@@ -14,7 +14,7 @@ type loop struct{ breaks, continues []jump }
 // loopStep is the last clause of a "for", which runs after the body.
 type loopStep struct {
 	first token
-	code  []uint32
+	fragment
 }
 
 // block compiles the statements after a "{", and the "}".
@@ -87,7 +87,7 @@ func (c *compiler) forStatement() {
 	}
 	c.expect(";")
 	step := loopStep{first: c.peek()}
-	step.code = c.detach(func() { c.assignment() })
+	step.fragment = c.detach(func() { c.assignment() })
 	c.accept(";")
 	if !c.accept(")") {
 		c.unexpected(`an assignment or ")"`)
@@ -104,7 +104,7 @@ func (c *compiler) loopBody(top int, step loopStep) {
 	c.land(l.continues...)
 	if len(step.code) > 0 {
 		c.mark(mark{pc: c.here(), at: step.first.at, implied: true})
-		c.attach(step.code)
+		c.attach(step.fragment)
 	}
 	c.emit(op.Jump, top)
 	c.land(l.breaks...)

@@ -39,8 +39,11 @@ func (c *compiler) symbols() cob.Symbols {
 		file := c.files[at.file]
 		i := slices.IndexFunc(s.Sources, func(source cob.Source) bool { return source.Name == file.name })
 		if i < 0 {
+			if file.lines == nil {
+				file.lines = splitLines(file.text)
+			}
 			i = len(s.Sources)
-			s.Sources = append(s.Sources, cob.Source{Name: file.name, Lines: splitLines(file.text)})
+			s.Sources = append(s.Sources, cob.Source{Name: file.name, Lines: file.lines})
 		}
 		return cob.Position{Source: i, Line: int(at.line), Column: int(at.column)}
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 
+	"github.com/kbot-replay/kbot-replay/cob/bos"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/defs/tdf"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata/internal/formats"
@@ -61,7 +62,8 @@ type files struct {
 	spring    bool
 	parser    formats.TDFParser
 	textBytes int
-	tokens    int                        // of BOS, read so far
+	tokens    int // of BOS, read so far
+	bosCache  *bos.Cache
 	luaTexts  map[string][]byte          // by path
 	fileOf    map[*tdf.Section]*vfs.File // of each definition
 	luaError  *LuaError
@@ -80,7 +82,7 @@ func openFiles(ctx context.Context, layers []fs.FS, folders ...string) (*files, 
 	return &files{
 		Tree: tree, Log: new(defs.Log), ctx: ctx, layers: layers, spring: spring,
 		parser:   formats.TDFParser{MaxEntries: defs.MaxEntries, Quotes: spring},
-		luaTexts: map[string][]byte{}, fileOf: map[*tdf.Section]*vfs.File{},
+		bosCache: bos.NewCache(), luaTexts: map[string][]byte{}, fileOf: map[*tdf.Section]*vfs.File{},
 	}, nil
 }
 

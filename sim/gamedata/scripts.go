@@ -74,7 +74,7 @@ func (f *files) findSymbols(scripts []*defs.Script) {
 }
 
 func (f *files) bosOptions() bos.Options {
-	return bos.Options{Include: []string{"scripts"}, Tokens: &f.tokens}
+	return bos.Options{Include: []string{"scripts"}, Tokens: &f.tokens, Cache: f.bosCache}
 }
 
 func (f *files) compileScript(file *vfs.File) (code []byte, symbols cob.Symbols) {
