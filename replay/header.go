@@ -3,6 +3,7 @@ package replay
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -115,7 +116,8 @@ func (h *Header) MarshalBinary() ([]byte, error) {
 	if len(text) > maxHeaderJSON {
 		return nil, fmt.Errorf("the header's title and schema take %d bytes; the limit is %d", len(text), maxHeaderJSON)
 	}
-	payload := sized.Append(sized.Append(sized.Append(nil, text), h.Setup), h.Game)
+	payload := make([]byte, 0, len(text)+len(h.Setup)+len(h.Game)+len(h.Symbols)+4*binary.MaxVarintLen32)
+	payload = sized.Append(sized.Append(sized.Append(payload, text), h.Setup), h.Game)
 	if len(h.Symbols) > 0 {
 		payload = sized.Append(payload, h.Symbols)
 	}

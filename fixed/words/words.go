@@ -4,6 +4,7 @@ package words
 
 import (
 	"fmt"
+	"math/bits"
 	"strings"
 
 	"github.com/xrash/smetrics"
@@ -35,14 +36,19 @@ func Suggest(name string, known []string) string {
 	if len(name) > maxNameBytes {
 		return ""
 	}
-	best := ""
+	best, letters := "", lettersOf(strings.ToLower(name))
 	allowed := min(1+len(name)/lettersPerEdit, maxEdits)
 	for _, candidate := range known {
 		lengthGap := max(len(candidate)-len(name), len(name)-len(candidate))
 		if lengthGap > allowed || len(candidate) > maxNameBytes {
 			continue
 		}
-		edits := smetrics.WagnerFischer(strings.ToLower(name), strings.ToLower(candidate), 1, 1, 1)
+		lower := strings.ToLower(candidate)
+		other := lettersOf(lower)
+		if max(bits.OnesCount64(letters&^other), bits.OnesCount64(other&^letters)) > allowed {
+			continue // each letter that only one has takes an edit
+		}
+		edits := smetrics.WagnerFischer(strings.ToLower(name), lower, 1, 1, 1)
 		if edits <= allowed {
 			best = candidate
 			allowed = edits - 1
@@ -52,6 +58,14 @@ func Suggest(name string, known []string) string {
 		return ""
 	}
 	return fmt.Sprintf("; did you mean %q?", best)
+}
+
+// lettersOf has a bit for each byte in a text. Several bytes share a bit.
+func lettersOf(text string) (set uint64) {
+	for i := range len(text) {
+		set |= 1 << (text[i] % 64)
+	}
+	return set
 }
 
 // OneLine keeps a name from a file from posing as further lines or columns.

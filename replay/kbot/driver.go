@@ -12,6 +12,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/kbot-replay/kbot-replay/cob"
 	"github.com/kbot-replay/kbot-replay/replay"
@@ -150,7 +151,7 @@ func decodeSetup(text []byte) (setup sim.Setup, err error) {
 
 func joinGame(game *defs.Game, terrain []byte) []byte {
 	sources := game.Encode()
-	return append(append(binary.AppendUvarint(nil, uint64(len(sources))), sources...), terrain...)
+	return slices.Concat(binary.AppendUvarint(nil, uint64(len(sources))), sources, terrain)
 }
 
 func splitGame(data []byte) (sources, terrain []byte, err error) {

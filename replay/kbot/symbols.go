@@ -5,7 +5,9 @@ package kbot
 // are never taken for those of other code, even if the game data is replaced. A source's key is its path.
 
 import (
+	"bytes"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -40,31 +42,41 @@ func keyOf(code []byte) string { return strconv.FormatUint(xxh3.Hash(code), 16) 
 
 // EncodeSymbols returns nil for a game without sources.
 func EncodeSymbols(game *defs.Game) json.RawMessage {
-	text, _ := lastSymbols.get(game, func() (json.RawMessage, error) {
-		entries := map[string]any{}
-		for _, u := range game.Units {
-			if script, ok := game.Script(u); ok {
-				addSymbols(entries, script)
-			}
-		}
-		text, _ := json.Marshal(entries) // it is only numbers and strings
-		if len(entries) == 0 || len(text) > maxSymbolBytes {
-			return nil, nil
-		}
-		return text, nil
-	})
+	text, _ := lastSymbols.get(game, func() (json.RawMessage, error) { return encodeSymbols(game), nil })
 	return text
 }
 
-func addSymbols(entries map[string]any, script defs.Script) {
-	symbols := &script.Symbols
-	if symbols.Sources == nil && symbols.Unused == "" {
-		return
+func encodeSymbols(game *defs.Game) json.RawMessage {
+	entries, size := map[string]any{}, 0
+	for _, u := range game.Units {
+		script, _ := game.Script(u)
+		if script.Symbols.Sources == nil && script.Symbols.Unused == "" {
+			continue
+		}
+		entries[keyOf(script.Code)+" "+script.Name] = storeScript(&script.Symbols)
+		for _, source := range script.Symbols.Sources {
+			if entries[source.Name] == nil {
+				text := strings.Join(source.Lines, "\n")
+				entries[source.Name], size = text, size+len(text)
+			}
+		}
 	}
-	entries[keyOf(script.Code)+" "+script.Name] = storeScript(symbols)
-	for _, source := range symbols.Sources {
-		entries[source.Name] = strings.Join(source.Lines, "\n")
+	// Encoding the whole map at once would copy the megabytes of a mod many times as they grow.
+	out := bytes.NewBuffer(make([]byte, 0, 2*size))
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false) // angles are written as <90>
+	separator := byte('{')
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		out.WriteByte(separator)
+		_ = encoder.Encode(key) // these are only numbers and strings
+		out.WriteByte(':')
+		_ = encoder.Encode(entries[key])
+		separator = ','
 	}
+	if len(entries) == 0 || out.Len() >= maxSymbolBytes {
+		return nil
+	}
+	return append(out.Bytes(), '}')
 }
 
 func storeScript(symbols *cob.Symbols) storedScript {
@@ -72,6 +84,8 @@ func storeScript(symbols *cob.Symbols) storedScript {
 	for _, source := range symbols.Sources {
 		stored.Files = append(stored.Files, source.Name)
 	}
+	stored.Steps = make([]int, 0, 3*len(symbols.Statements))
+	stored.Columns = make([]int, 0, len(symbols.Statements))
 	var before cob.Statement
 	for _, s := range symbols.Statements {
 		stored.Steps = append(stored.Steps, int(s.PC-before.PC), s.Source-before.Source, s.Line-before.Line)

@@ -13,14 +13,15 @@ import (
 // Compile turns sources into a game under the latest rules. The game keeps the sources, and its
 // Warnings are those of log, which may not be nil, together with the compiler's own.
 func Compile(s *Sources, log *Log) (*Game, error) {
-	if err := checkSize(len(s.encode())); err != nil {
+	encoded := s.encode()
+	if err := checkSize(len(encoded)); err != nil {
 		return nil, err
 	}
 	game, err := newCompiler(s, LatestRevision, log).compile()
 	if err != nil {
 		return nil, err
 	}
-	game.Warnings = log.Finish()
+	game.Warnings, game.encoded = log.Finish(), encoded
 	return game, nil
 }
 

@@ -33,6 +33,7 @@ type Game struct {
 	Warnings []Warning // in order of file and line; a decoded game has none
 
 	sources *Sources
+	encoded []byte // the sources; nil in a decoded game
 }
 
 // Side is a faction that a player can start as.

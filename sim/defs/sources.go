@@ -117,7 +117,12 @@ func checkSize(encodedBytes int) error {
 // definitions. Comments, line ends, the order and letter case of keys, and which
 // file or archive held what do not change the bytes. The game must come from
 // this package, and changes to its definitions are not stored.
-func (g *Game) Encode() []byte { return g.sources.encode() }
+func (g *Game) Encode() []byte {
+	if g.encoded == nil {
+		return g.sources.encode()
+	}
+	return slices.Clone(g.encoded)
+}
 
 // version returns the first version of the encoding that can hold the sources.
 func (s *Sources) version() int64 {
@@ -129,12 +134,28 @@ func (m *Model) hasShapes() bool {
 	return slices.ContainsFunc(m.Pieces, func(p Piece) bool { return p.Shape != Shape{} })
 }
 
+// roughSize is a little more than the encoding of most games takes.
+func (s *Sources) roughSize() (size int) {
+	const bytesPerEntry, bytesPerPiece = 24, 64
+	for _, sections := range s.Tables {
+		size += bytesPerEntry * countEntries(sections)
+	}
+	for _, script := range s.Scripts {
+		size += len(script.Name) + len(script.Code)
+	}
+	for _, m := range s.Models {
+		size += bytesPerPiece * len(m.Pieces)
+	}
+	return size
+}
+
 // tablesIn returns how many tables a version of the encoding has.
 func tablesIn(version int64) Table { return choose(version == 1, RuleTable, tableCount) }
 
 func (s *Sources) encode() []byte {
 	version := s.version()
 	e := newEncoder(gameMagic, version)
+	e.data = slices.Grow(e.data, s.roughSize())
 	e.bool(s.Profile == cob.Spring)
 	for _, sections := range s.Tables[:tablesIn(version)] {
 		e.sections(sections)

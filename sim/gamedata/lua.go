@@ -195,23 +195,23 @@ func nest(unit, menu *tdf.Section) {
 	newSection := func(name string) *tdf.Section { return &tdf.Section{Name: name, Place: unit.Place} }
 	unit.Fields = append(unit.Fields, tdf.Field{Key: "unitname", Value: unit.Name, Line: unit.At("unitname").Line})
 	unit.SortFields()
-	olderAvoidKeys := defs.OlderAvoidKeys()
-	mounts, moved := newSection("weapons"), slices.Clone(olderAvoidKeys[:])
-	for slot := range maxLuaMounts {
-		mount := newSection(strconv.Itoa(slot + 1))
-		for _, key := range mountKeys {
-			copyKey(mount, key[0], unit, key[1]+mount.Name)
-			moved = append(moved, key[1]+mount.Name)
+	var slots [maxLuaMounts][]tdf.Field
+	unit.Fields = slices.DeleteFunc(unit.Fields, func(field tdf.Field) bool {
+		slot, key, isOfMount := mountKeyOf(field.Key)
+		if isOfMount {
+			field.Key, field.File = key, unit.PlaceOf(&field).File
+			slots[slot] = append(slots[slot], field)
 		}
-		if slot < len(olderAvoidKeys) {
-			copyKey(mount, "badtargetcategory", unit, olderAvoidKeys[slot])
-		}
+		return isOfMount
+	})
+	mounts := newSection("weapons")
+	for slot, fields := range slots {
+		mount := &tdf.Section{Name: strconv.Itoa(slot + 1), Fields: fields, Place: unit.Place}
 		mount.SortFields()
 		if mount.Value("name") != "" {
 			mounts.Sections = append(mounts.Sections, mount)
 		}
 	}
-	unit.Fields = slices.DeleteFunc(unit.Fields, func(f tdf.Field) bool { return slices.Contains(moved, f.Key) })
 	if len(mounts.Sections) > 0 {
 		unit.Sections = append(unit.Sections, mounts)
 	}
@@ -223,6 +223,22 @@ func nest(unit, menu *tdf.Section) {
 		}
 		unit.Sections = append(unit.Sections, options)
 	}
+}
+
+// mountKeyOf returns the weapon slot that a key of an FBI file is about, and the key's name in Lua.
+// An older key for bad targets sorts after the newer one, and so wins.
+func mountKeyOf(fbiKey string) (slot int, key string, ok bool) {
+	older := defs.OlderAvoidKeys()
+	if slot := slices.Index(older[:], fbiKey); slot >= 0 {
+		return slot, "badtargetcategory", true
+	}
+	for _, names := range mountKeys {
+		n, numbered := tdf.NumberAfter(fbiKey, names[1])
+		if numbered && fbiKey[len(names[1])] != '0' && n <= maxLuaMounts {
+			return n - 1, names[0], true
+		}
+	}
+	return 0, "", false
 }
 
 // flattenWeapons is the inverse of nest for a unit's weapons. An item of the list is a name or a table.

@@ -51,8 +51,11 @@ func ValidName(name string) bool {
 // NumberAfter returns N if name is prefix followed by N.
 func NumberAfter(name, prefix string) (int, bool) {
 	digits, ok := strings.CutPrefix(name, prefix)
+	if !ok || digits == "" || digits[0] > '9' { // for which ParseUint would allocate an error
+		return 0, false
+	}
 	n, err := strconv.ParseUint(digits, 10, 30)
-	return int(n), ok && err == nil
+	return int(n), err == nil
 }
 
 // Numbered returns the items whose name is prefix and a number, by that number.

@@ -82,11 +82,22 @@ func (s *Section) Children() []*Section {
 	return s.Sections
 }
 
-// SortFields puts Fields in order. Of fields with one key, the last stays.
+// SortFields puts Fields in order. Of fields with one key, the last stays. The result is in new storage, so
+// the caller may use the old again.
 func (s *Section) SortFields() {
-	slices.Reverse(s.Fields)
-	slices.SortStableFunc(s.Fields, func(a, b Field) int { return strings.Compare(a.Key, b.Key) })
-	s.Fields = slices.CompactFunc(s.Fields, func(a, b Field) bool { return a.Key == b.Key })
+	fields := s.Fields
+	order := make([]int32, len(fields)) // which is cheaper to sort than the fields are
+	for i := range order {
+		order[i] = int32(i)
+	}
+	slices.SortFunc(order, func(a, b int32) int {
+		return cmp.Or(strings.Compare(fields[a].Key, fields[b].Key), int(b-a))
+	})
+	order = slices.CompactFunc(order, func(a, b int32) bool { return fields[a].Key == fields[b].Key })
+	s.Fields = slices.Grow([]Field(nil), len(order))
+	for _, i := range order {
+		s.Fields = append(s.Fields, fields[i])
+	}
 }
 
 // PlaceOf returns where one of the section's fields was written.

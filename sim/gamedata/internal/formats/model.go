@@ -48,6 +48,7 @@ type modelParser struct {
 	data        []byte
 	pieces      []Piece
 	vertexBytes int64
+	drawn       []fixed.Vec3 // scratch space
 }
 
 func (p *modelParser) slice(offset, n int64, what string) ([]byte, error) {
@@ -91,15 +92,15 @@ func (p *modelParser) addPiece(
 	if p.vertexBytes > maxPasses*int64(len(p.data)) {
 		return fmt.Errorf("corrupt: the pieces claim %d vertices, far more than the file holds", p.vertexBytes/size)
 	}
-	var drawn []fixed.Vec3
+	p.drawn = slices.Grow(p.drawn[:0], int(count))
 	for i := range count {
 		vertex := vector(vertices[i*size:])
 		piece.Add(vertex)
 		if !slices.Contains(undrawn, i) {
-			drawn = append(drawn, vertex)
+			p.drawn = append(p.drawn, vertex)
 		}
 	}
-	piece.Shape = shapeOf(drawn)
+	piece.Shape = shapeOf(p.drawn)
 	p.pieces = append(p.pieces, piece)
 	return nil
 }

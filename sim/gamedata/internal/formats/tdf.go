@@ -29,6 +29,7 @@ type TDFParser struct {
 	// Quotes lets a value stand in double quotes, as in Spring. It may then hold a semicolon.
 	Quotes  bool
 	entries int
+	spare   [tdf.MaxDepth + 2][]tdf.Field // by depth, storage for the fields of an open section
 }
 
 // Parse returns a nameless section that holds the file's sections. It recovers
@@ -38,7 +39,7 @@ func (p *TDFParser) Parse(file string, data []byte) (*tdf.Section, []Problem, er
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", file, err)
 	}
-	s := scanner{line: 1, quotes: p.Quotes, open: []*tdf.Section{{Place: tdf.Place{File: file}}}}
+	s := scanner{spare: p.spare[:], line: 1, quotes: p.Quotes, open: []*tdf.Section{{Place: tdf.Place{File: file}}}}
 	s.rest = s.blankComments(s.cutAtNUL(data))
 	for s.skipSpace(); s.rest != ""; s.skipSpace() {
 		if s.step() {
@@ -65,6 +66,7 @@ type scanner struct {
 	rest     string
 	line     int
 	open     []*tdf.Section // the root, then each section that awaits its }
+	spare    [][]tdf.Field
 	problems []Problem
 	anyField bool
 	quotes   bool
@@ -194,6 +196,7 @@ func (s *scanner) accept(token string) bool {
 func (s *scanner) top() *tdf.Section { return s.open[len(s.open)-1] }
 
 func (s *scanner) close() {
+	s.spare[len(s.open)-1] = s.top().Fields[:0]
 	s.top().SortFields()
 	s.open = s.open[:len(s.open)-1]
 }
@@ -233,6 +236,7 @@ func (s *scanner) section() {
 		}
 	}
 	s.top().Sections = append(s.top().Sections, section)
+	section.Fields = s.spare[len(s.open)]
 	s.open = append(s.open, section)
 }
 

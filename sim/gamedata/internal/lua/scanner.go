@@ -97,6 +97,8 @@ func (s *scanner) advance() {
 func (s *scanner) skipBlanks() {
 	for {
 		switch {
+		case s.peek() == ' ', s.peek() == '\t':
+			s.offset++
 		case s.skipNewline():
 		case isSpace(s.peek()):
 			s.offset++
@@ -137,7 +139,8 @@ func (s *scanner) scan() string {
 		}
 		return "["
 	}
-	if !slices.ContainsFunc([]string{"...", "..", "==", "~=", "<=", ">="}, s.skip) {
+	mayBeLong := len(rest) > 1 && (rest[1] == '.' || rest[1] == '=')
+	if !mayBeLong || !slices.ContainsFunc([]string{"...", "..", "==", "~=", "<=", ">="}, s.skip) {
 		s.offset++
 	}
 	return s.source[s.start:s.offset]
@@ -190,6 +193,11 @@ func (s *scanner) longText(what string) (text string, found bool) {
 }
 
 func (s *scanner) quotedText(quote byte) string {
+	rest := s.source[s.offset+1:]
+	if n := strings.IndexAny(rest, "\"'\\\r\n"); n >= 0 && rest[n] == quote { // it has no escapes
+		s.offset += n + 2
+		return rest[:n]
+	}
 	var contents []byte
 	for s.offset++; s.peek() != quote; {
 		b := s.peek()

@@ -1,6 +1,7 @@
 package lua
 
 import (
+	"cmp"
 	"iter"
 	"math"
 	"math/bits"
@@ -313,8 +314,34 @@ func (t *Table) next(after Value) (key, value Value) {
 // All yields a table's entries in the order of pairs.
 func (t *Table) All() iter.Seq2[Value, Value] {
 	return func(yield func(key, value Value) bool) {
-		for key, value := t.next(nil); key != nil && yield(key, value); {
-			key, value = t.next(key)
+		for e := range t.Entries() {
+			if !yield(e.Key, e.Value) {
+				return
+			}
+		}
+	}
+}
+
+// Entry is a key with its value, and the place that [Table.PlaceOf] gives.
+type Entry struct {
+	Key, Value Value
+	At         *tdf.Place
+}
+
+// Entries is [Table.All] with places.
+func (t *Table) Entries() iter.Seq[Entry] {
+	return func(yield func(Entry) bool) {
+		for i := 0; i < len(t.array)+len(t.nodes); i++ {
+			t.m.Work(1)
+			var n node
+			if i < len(t.array) {
+				n = node{slot: t.array[i], key: float64(i + 1)}
+			} else {
+				n = t.nodes[i-len(t.array)]
+			}
+			if n.value != nil && !yield(Entry{n.key, n.value, cmp.Or(n.at, &t.At)}) {
+				return
+			}
 		}
 	}
 }

@@ -63,6 +63,9 @@ func (m *Machine) toString(v Value) (string, bool) {
 		return nameOfNonFinite(x), true
 	}
 	m.payForDigits(x)
+	if x >= 1 && x <= math.MaxInt32 && x == math.Floor(x) { // such as a position in a list
+		return m.Made(strconv.Itoa(int(x))), true
+	}
 	return m.Made(strconv.FormatFloat(x, 'g', 14, 64)), true
 }
 

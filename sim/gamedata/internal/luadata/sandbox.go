@@ -82,6 +82,7 @@ type sandbox struct {
 	chunks   map[string]*lua.Function // by file name
 	standIns map[string]standIn       // by path
 	entries  int                      // how many sections and keys have been given out
+	scratch  [tdf.MaxDepth]sectionScratch
 }
 
 //go:embed recoil.lua

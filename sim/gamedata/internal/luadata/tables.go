@@ -5,6 +5,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/defs/tdf"
@@ -19,7 +20,7 @@ func (s *sandbox) tableOf(section *tdf.Section) *lua.Table {
 	table.At = section.Place
 	keyOf := func(name string) lua.Value {
 		const gaps = 32 // a unit's weapons need not fill their slots
-		if n, err := strconv.Atoi(name); err == nil && n >= 1 && n <= entries+gaps && strconv.Itoa(n) == name {
+		if n, ok := tdf.NumberAfter(name, ""); ok && name[0] != '0' && n <= entries+gaps {
 			return float64(n)
 		}
 		return name
@@ -49,10 +50,16 @@ func (s *sandbox) sectionOf(name string, table *lua.Table, within tdf.Place, dep
 		s.Reading = at
 		s.Refuse("tables nest more than %d deep, which is the limit; look for one that holds itself", tdf.MaxDepth)
 	}
-	taken := map[string]bool{}
+	scratch := &s.scratch[depth]
+	if scratch.taken == nil || len(scratch.taken) > manyKeys {
+		scratch.taken = map[string]bool{}
+	}
+	taken := scratch.taken
+	clear(taken)
+	section.Fields = scratch.fields[:0]
 	for _, holder := range lineage(table) {
-		for key, value := range holder.All() {
-			spelled := s.Describe(key)
+		for entry := range holder.Entries() {
+			spelled, value := s.Describe(entry.Key), entry.Value
 			lower := tdf.Lower(spelled)
 			text, _ := value.(string)
 			s.admit(at, len(lower)+len(text))
@@ -63,15 +70,24 @@ func (s *sandbox) sectionOf(name string, table *lua.Table, within tdf.Place, dep
 			if inner, ok := value.(*lua.Table); ok {
 				section.Sections = append(section.Sections, s.sectionOf(lower, inner, at, depth+1))
 			} else if lua.TypeOf(value) != "function" {
-				written := holder.PlaceOf(key)
-				field := tdf.Field{Key: lower, Value: valueOf(value), File: written.File, Line: written.Line}
+				field := tdf.Field{Key: lower, Value: valueOf(value), File: entry.At.File, Line: entry.At.Line}
 				section.Fields = append(section.Fields, field)
 			}
 		}
 	}
+	scratch.fields = section.Fields
 	section.SortFields()
 	return section
 }
+
+// sectionScratch is storage that sectionOf uses again for each table at one depth.
+type sectionScratch struct {
+	taken  map[string]bool
+	fields []tdf.Field
+}
+
+// manyKeys is the size past which a map is not worth clearing for the next table, which is likely to be small.
+const manyKeys = 200
 
 // admit counts an entry that is given out. Tables may share their parts, so a few of them could otherwise make any
 // number of entries.
@@ -101,6 +117,9 @@ func lineage(table *lua.Table) (tables []*lua.Table) {
 func valueOf(value lua.Value) string {
 	switch v := value.(type) {
 	case string:
+		if !strings.ContainsFunc(v, unicode.IsSpace) {
+			return v
+		}
 		return strings.Join(strings.Fields(v), " ")
 	case float64:
 		const largest = 1e15 // past every range, so it stands for infinity
