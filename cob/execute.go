@@ -10,28 +10,32 @@ package cob
 //
 //nolint:gocognit,funlen // one case to an instruction
 func (vm *VM) execute(p *Program, m *Memory) int32 {
-	t, code, cells := &vm.thread, p.code, &vm.cells
+	t, cells := &vm.thread, &vm.cells
 	ceiling := maxCells - fusedCells // of the stack, above which each instruction runs alone
 	if vm.Tracer != nil {
 		vm.beginTrace(p, m)
 		ceiling = -1
 	}
-	next, sp := t.PC, int(t.Depth)
+	block, sp := vm.jump(p, t.PC), int(t.Depth)
 	floor := int(t.Base) + int(t.Locals) // the first operand
 	vm.steps = max(vm.steps, threadSteps)
 	for {
-		f := &code[next]
+		f := &block[0]
 		if int(f.steps) > vm.steps || sp > ceiling {
 			if vm.steps == 0 || sp > maxCells {
-				return vm.exhausted(m, next)
+				return vm.exhausted(m, f.start)
 			}
-			f = vm.runsAlone(p, next, sp)
+			block = vm.alone(p, f.start)
+			f = &block[0]
+			if vm.Tracer != nil {
+				vm.traceInstruction(f, sp)
+			}
 		}
+		block = block[1:]
 		vm.steps -= int(f.steps)
 		cells[uint8(sp)], cells[uint8(sp+1)] = f.values[0], f.values[1]
 		sp += int(f.pushes)
 		in, pc := &f.instruction, f.pc
-		next = pc + int32(in.size)
 		sp -= int(in.pops)
 		if sp < floor {
 			vm.insertZeros(floor, sp+int(in.pops), floor-sp) // an empty stack gives 0
@@ -172,11 +176,11 @@ func (vm *VM) execute(p *Program, m *Memory) int32 {
 			continue
 
 		case doJump:
-			next = in.arg
+			block = vm.jump(p, in.arg)
 			continue
 		case doJumpIfZero:
 			if cells[a] == 0 {
-				next = in.arg
+				block = vm.jump(p, in.arg)
 			}
 			continue
 		case doSleep:
@@ -197,9 +201,9 @@ func (vm *VM) execute(p *Program, m *Memory) int32 {
 			vm.block(m, calling, never, callee, pc, sp)
 			return 0
 		case doEnter:
-			vm.enter(next, sp, int(in.pops))
+			vm.enter(f.next(), sp, int(in.pops))
 			floor = int(t.Base) + int(t.Locals)
-			next, sp = in.arg, floor
+			block, sp = vm.jump(p, in.arg), floor
 			continue
 		case doEnd:
 			cells[a] = 0
@@ -214,7 +218,7 @@ func (vm *VM) execute(p *Program, m *Memory) int32 {
 				vm.abort(m, BadInstruction, pc)
 				return 0
 			}
-			next, floor = t.PC, int(t.Base)+int(t.Locals)
+			block, floor = vm.jump(p, t.PC), int(t.Base)+int(t.Locals)
 			continue
 		case doSignal:
 			vm.signal(m, uint32(cells[a]))
@@ -250,13 +254,20 @@ func (vm *VM) execute(p *Program, m *Memory) int32 {
 	}
 }
 
-// runsAlone returns the instruction at a pc with nothing fused to it, for a thread that is traced or near a limit.
-func (vm *VM) runsAlone(p *Program, pc int32, depth int) *fused {
-	vm.single = alone(p.instructionAt(pc), pc)
-	if vm.Tracer != nil {
-		vm.traceInstruction(&vm.single, depth)
+// jump returns the block that starts at a pc.
+func (vm *VM) jump(p *Program, pc int32) []fused {
+	if block := p.blockAt(pc); block != nil {
+		return block
 	}
-	return &vm.single
+	return vm.alone(p, pc)
+}
+
+// alone returns a block of the one instruction at a pc. That is for a thread that is traced, near a limit, or where
+// no script leads.
+func (vm *VM) alone(p *Program, pc int32) []fused {
+	vm.single[0] = p.alone(pc)
+	vm.single[1] = goOnAt(vm.single[0].next())
+	return vm.single[:]
 }
 
 // exhausted ends a thread that has run out of steps or of cells.

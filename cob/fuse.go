@@ -1,5 +1,7 @@
 package cob
 
+import "cmp"
+
 // Half of what real scripts run is constant: pushes of numbers, sums of those, and jumps such as the two of
 // "while (TRUE)". Link does that work once. So "turn arm to x-axis <9> speed <30> * 3 / 2" is one step of the VM's
 // loop, and not seven.
@@ -10,35 +12,99 @@ const (
 )
 
 // fused is what a thread does on reaching a word: some constant work, and then one instruction of any kind.
+// Fused instructions come in blocks, in which each is followed by the one that runs next unless it jumps.
 type fused struct {
 	instruction
 	pc     int32 // of that instruction
+	start  int32 // the word at which the work begins
 	values [fusedCells]int32
-	pushes uint8 // how many of the values the constant work leaves on the stack
-	steps  uint8 // how many instructions all that is
+	steps  int32 // how many instructions all that is
+	pushes int32 // how many of the values the constant work leaves on the stack
 }
 
-// alone is an instruction with no work before it.
-func alone(in instruction, pc int32) fused { return fused{instruction: in, pc: pc, steps: 1} }
+// next returns the pc after f's instruction.
+func (f *fused) next() int32 { return f.pc + int32(f.size) }
 
-// fuse rewrites code in which each instruction stands alone.
-func (p *Program) fuse() {
-	for pc := range p.code {
-		f := &p.code[pc]
-		for f.steps < mostFused {
-			next, isConstant := f.precompute()
-			if !isConstant {
-				break
-			}
-			f.instruction, f.pc = p.instructionAt(next), next
-			f.steps++
+// alone is the instruction at a pc, with no work before it.
+func (p *Program) alone(pc int32) fused {
+	return fused{instruction: p.decode(pc), pc: pc, start: pc, steps: 1}
+}
+
+// goOnAt ends a block. It is a jump that the script does not have, and so takes no step.
+func goOnAt(pc int32) fused {
+	return fused{instruction: instruction{do: doJump, arg: pc}, pc: pc, start: pc}
+}
+
+// blockAt returns the fused instructions from a pc on, or nil where no script leads.
+func (p *Program) blockAt(pc int32) []fused {
+	if i := p.index[pc]; p.code[i].start == pc {
+		return p.code[i:]
+	}
+	return nil
+}
+
+// instructionAt is decode, and quick wherever a thread can have blocked.
+func (p *Program) instructionAt(pc int32) *instruction {
+	if f := &p.code[p.index[pc]]; f.pc == pc {
+		return &f.instruction
+	}
+	return new(p.decode(pc))
+}
+
+// fuseScripts makes a block for each place that the scripts can reach.
+func (p *Program) fuseScripts() {
+	const wordsEach = 4 // about so many words make one fused instruction
+	p.index = make([]int32, len(p.file.Code)+1)
+	p.code = append(make([]fused, 0, len(p.index)/wordsEach), goOnAt(-1)) // for the words that have none
+	var targets []int32
+	for _, s := range p.file.Scripts {
+		targets = append(targets, int32(s.Entry))
+	}
+	for i := 0; i < len(targets); i++ {
+		if p.blockAt(targets[i]) == nil {
+			targets = p.fuseBlock(targets[i], targets)
 		}
 	}
 }
 
+// fuseBlock adds the block that starts at a pc, and appends the targets of its jumps to a list.
+func (p *Program) fuseBlock(pc int32, targets []int32) []int32 {
+	for p.blockAt(pc) == nil {
+		f, i := p.fuse(pc), int32(len(p.code))
+		p.code = append(p.code, f)
+		p.index[f.start] = i
+		p.index[f.pc] = cmp.Or(p.index[f.pc], i)
+		switch f.do {
+		case doEnd, doReturn, doAbort:
+			return targets
+		case doJump:
+			return append(targets, f.arg)
+		case doJumpIfZero:
+			targets = append(targets, f.arg)
+		}
+		pc = f.next()
+	}
+	p.code = append(p.code, goOnAt(pc))
+	return targets
+}
+
+// fuse does as much of the work from a pc on as is constant.
+func (p *Program) fuse(pc int32) fused {
+	f := p.alone(pc)
+	for f.steps < mostFused {
+		next, isConstant := f.precompute()
+		if !isConstant {
+			break
+		}
+		f.instruction, f.pc = p.decode(next), next
+		f.steps++
+	}
+	return f
+}
+
 // precompute does f's instruction now, if that needs nothing but f's values. It returns the pc that follows.
 func (f *fused) precompute() (next int32, isConstant bool) {
-	next = f.pc + int32(f.size)
+	next = f.next()
 	switch {
 	case f.do == doPush && f.pushes < fusedCells:
 		f.values[f.pushes] = f.arg
@@ -76,12 +142,4 @@ func (f *fused) combine() bool {
 	}
 	f.pushes--
 	return true
-}
-
-// instructionAt returns the one instruction at a pc, whatever it is fused with.
-func (p *Program) instructionAt(pc int32) instruction {
-	if f := &p.code[pc]; f.steps == 1 {
-		return f.instruction
-	}
-	return p.decode(p.file.Code[pc:])
 }

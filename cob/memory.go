@@ -126,16 +126,6 @@ func motionSlot(piece int, axis, kind uint8) uint16 {
 	return uint16(piece*motionSlots) + uint16(axis) + rotationSlot*uint16(min(kind, turn))
 }
 
-// Due reports whether [VM.Run] could do anything with these threads.
-func Due(threads []Thread, clock uint32) bool {
-	for i := range threads {
-		if threads[i].Wake <= clock {
-			return true
-		}
-	}
-	return false
-}
-
 // open makes room for a row at index i, moving a full list into scratch.
 func open[Row any](rows []Row, i int, scratch *[]Row) []Row {
 	n := len(rows)

@@ -83,9 +83,7 @@ func busyTick(tb testing.TB) func() {
 		if u.vm.Clock%30 == 0 {
 			u.vm.Start(u.p, m, aim, 0, [4]int32{int32(u.vm.Clock * 300)})
 		}
-		if cob.Due(m.Threads, u.vm.Clock) {
-			u.vm.Run(u.p, m)
-		}
+		u.vm.Run(u.p, m)
 		u.vm.Animate(m)
 		copyBack(&table.Threads, &m.Threads)
 		copyBack(&table.Stacks, &m.Stacks)

@@ -22,16 +22,16 @@ const (
 // share it.
 type Program struct {
 	file      File
-	code      []fused    // one for each word of file.Code, then doEnd
+	code      []fused
+	index     []int32    // into code, for each word of file.Code and for its end
 	constants []constant // by script
 	profile   Profile
 	slots     uint16 // threads to a unit
 	mask      uint32 // of a thread that the engine starts
 }
 
-// instruction is a decoded word of code. Every word is decoded,
-// operands included, so that a jump or a restored PC may lead anywhere. Indexes
-// are checked here, once, and the VM trusts them.
+// instruction is a decoded word of code. Any word can be decoded, operands included, so that a jump or a restored PC
+// may lead anywhere. Decoding checks the indexes, and the VM trusts them.
 type instruction struct {
 	do   action
 	size uint8 // in words
@@ -62,12 +62,7 @@ func Link(f *File, profile Profile) *Program {
 			p.file.Scripts[i].Entry = end
 		}
 	}
-	p.code = make([]fused, end+1)
-	for pc := range int32(end) {
-		p.code[pc] = alone(p.decode(p.file.Code[pc:]), pc)
-	}
-	p.code[end] = alone(instruction{do: doEnd}, int32(end))
-	p.fuse()
+	p.fuseScripts()
 	for _, s := range p.file.Scripts {
 		p.constants = append(p.constants, p.constantAt(int32(s.Entry)))
 	}
@@ -112,7 +107,7 @@ func (p *Program) StaticRows() int { return (p.file.Statics + staticCells - 1) /
 // "AimPrimary" and "wait-for-turn turret y". Both are safe to print, and both
 // are empty for a pc outside the code.
 func (p *Program) Locate(pc int32) (script, instruction string) {
-	if pc < 0 || int(pc) >= len(p.code) {
+	if pc < 0 || int(pc) > len(p.file.Code) {
 		return "", ""
 	}
 	if i := p.ScriptAt(pc); i >= 0 {
@@ -125,7 +120,11 @@ func (p *Program) Locate(pc int32) (script, instruction string) {
 	return script, instruction
 }
 
-func (p *Program) decode(code []uint32) instruction {
+func (p *Program) decode(pc int32) instruction {
+	code := p.file.Code[pc:]
+	if len(code) == 0 {
+		return instruction{do: doEnd}
+	}
 	info, ok := instructionAt(code)
 	if !ok {
 		return instruction{do: doAbort, size: 1, arg: int32(BadInstruction)}

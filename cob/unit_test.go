@@ -68,9 +68,7 @@ func (u *unit) tick(n int) {
 	u.tb.Helper()
 	for range n {
 		u.vm.Clock++
-		if cob.Due(u.m.Threads, u.vm.Clock) {
-			u.vm.Run(u.p, &u.m)
-		}
+		u.vm.Run(u.p, &u.m)
 		u.vm.Animate(&u.m)
 		u.m = cloneMemory(u.m)
 		if err := u.p.Validate(&u.m); err != nil {

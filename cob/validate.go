@@ -82,8 +82,8 @@ func (p *Program) checkThread(t *Thread) error {
 	switch {
 	case t.State > calling:
 		return fmt.Errorf("state is %d, want at most %d", t.State, calling)
-	case t.PC < 0 || int(t.PC) >= len(p.code):
-		return fmt.Errorf("pc is %d, want 0 to %d", t.PC, len(p.code)-1)
+	case t.PC < 0 || int(t.PC) > len(p.file.Code):
+		return fmt.Errorf("pc is %d, want 0 to %d", t.PC, len(p.file.Code))
 	case t.Depth > maxCells:
 		return fmt.Errorf("depth is %d, want at most %d", t.Depth, maxCells)
 	case int(t.Base)+int(t.Locals) > int(t.Depth):

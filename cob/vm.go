@@ -35,9 +35,9 @@ type VM struct {
 	// Cells are indexed by a uint8, which spares the bounds checks.
 	thread  Thread
 	cells   [256]int32
-	single  fused
-	steps   int // left in this pass
-	reports int // left in this pass
+	single  [2]fused // the block of an instruction that runs alone
+	steps   int      // left in this pass
+	reports int      // left in this pass
 
 	// Lists that have outgrown their capacity live here.
 	threads []Thread
@@ -84,7 +84,7 @@ func (vm *VM) Run(p *Program, m *Memory) {
 		pc := t.PC
 		if t.State != ready {
 			in := p.instructionAt(pc)
-			if m.awaits(&in) {
+			if m.awaits(in) {
 				t.Wake = never
 				i++
 				continue
@@ -311,7 +311,7 @@ func (vm *VM) leave(p *Program) bool {
 		return false
 	}
 	pc, base, locals := vm.cells[at], vm.cells[at+1]>>8, vm.cells[at+1]&0xff
-	if pc < 0 || int(pc) >= len(p.code) || base < 0 || base+locals > at {
+	if pc < 0 || int(pc) > len(p.file.Code) || base < 0 || base+locals > at {
 		return false
 	}
 	t.PC = pc

@@ -16,7 +16,7 @@ type agenda struct {
 	// These are named for their phases.
 	upkeep, targeting, weapons, commands, routes, death checklist
 
-	wakes   []uint32 // a unit's scripts and pieces have nothing to do before this tick
+	wakes   []uint32 // a unit's threads have nothing to do before this tick
 	offsets []uint8  // its id modulo TicksPerSecond, which says when in a second it is due
 }
 
@@ -127,11 +127,8 @@ func (w *World) staleAgenda() string {
 	return ""
 }
 
-// nextWake returns the first tick on which a unit's scripts or pieces have anything to do.
+// nextWake returns the first tick on which a unit's threads have anything to do.
 func (w *World) nextWake(i int) uint32 {
-	if w.motions.Len(i) > 0 {
-		return 0
-	}
 	wake, threads := uint32(math.MaxUint32), w.threads.Of(i)
 	for t := range threads {
 		wake = min(wake, threads[t].Wake)

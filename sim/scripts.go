@@ -14,23 +14,27 @@ func (w *World) runScripts() {
 		w.reportSetupFaults()
 	}
 	for i, wake := range wakes {
-		if wake > clock {
-			continue
-		}
-		if cob.Due(w.threads.Of(i), clock) {
+		switch {
+		case wake <= clock:
 			u := w.actor(i)
 			w.vm.Run(u.kind.Script, w.open(u))
 			w.vm.Animate(&w.script.memory)
 			w.close()
-		} else if motions := w.motions.Of(i); len(motions) > 0 {
-			m := &w.script.memory
-			m.Pieces = w.pieces.Of(i)
-			m.Threads = w.threads.Of(i)
-			m.Motions = motions
-			w.vm.Animate(m)
-			w.motions.TakeBack(i, m.Motions)
+			wakes[i] = w.nextWake(i)
+		case w.motions.Len(i) > 0:
+			w.animate(i)
 		}
-		wakes[i] = w.nextWake(i)
+	}
+}
+
+// animate moves the pieces of a unit whose threads are not due.
+func (w *World) animate(i int) {
+	m := &w.script.memory
+	m.Pieces, m.Threads, m.Motions = w.pieces.Of(i), w.threads.Of(i), w.motions.Of(i)
+	w.vm.Animate(m)
+	if len(m.Motions) < w.motions.Len(i) { // a thread may have been waiting for that
+		w.motions.Truncate(i, len(m.Motions))
+		w.agenda.wakes[i] = w.nextWake(i)
 	}
 }
 
