@@ -8,10 +8,17 @@ const tickRate = 30
 
 // Animate moves every sliding, turning and spinning piece by one tick.
 func (vm *VM) Animate(m *Memory) {
-	kept := 0
-	for i := range m.Motions {
-		r := &m.Motions[i]
-		piece := &m.Pieces[r.Slot/motionSlots]
+	if left := MovePieces(m.Pieces, m.Motions); left < len(m.Motions) {
+		m.Motions = m.Motions[:left]
+		Rouse(m.Threads)
+	}
+}
+
+// MovePieces is the first half of [VM.Animate]. It gathers the motions that go on at the front, and counts them.
+func MovePieces(pieces []Piece, motions []Motion) (left int) {
+	for i := range motions {
+		r := &motions[i]
+		piece := &pieces[r.Slot/motionSlots]
 		var done bool
 		switch r.Kind {
 		case slide:
@@ -22,16 +29,13 @@ func (vm *VM) Animate(m *Memory) {
 			done = r.spin(&piece.Turn[r.Axis])
 		}
 		if !done {
-			if kept != i {
-				m.Motions[kept] = *r
+			if left != i {
+				motions[left] = *r
 			}
-			kept++
+			left++
 		}
 	}
-	if kept < len(m.Motions) {
-		m.Motions = m.Motions[:kept]
-		m.rouse()
-	}
+	return left
 }
 
 // reaches reports whether from+step is at or past goal, in step's direction.
@@ -73,11 +77,11 @@ func (r *Motion) spin(at *fixed.Angle) (done bool) {
 	return r.Step == 0 && r.Accel == 0
 }
 
-// rouse has every thread that waits for a motion look again in its next pass.
+// Rouse has every thread that waits for a motion look again in its next pass.
 // It is not made ready, since another thread may restart the motion before then.
-func (m *Memory) rouse() {
-	for i := range m.Threads {
-		if t := &m.Threads[i]; t.State == turning || t.State == moving {
+func Rouse(threads []Thread) {
+	for i := range threads {
+		if t := &threads[i]; t.State == turning || t.State == moving {
 			t.Wake = 0
 		}
 	}
@@ -122,7 +126,7 @@ func (vm *VM) motion(m *Memory, in *instruction, kind uint8) *Motion {
 func (m *Memory) halt(in *instruction, kind uint8) {
 	if i, ok := m.findMotion(motionSlot(int(in.arg), in.axis, kind)); ok {
 		m.Motions = remove(m.Motions, i)
-		m.rouse()
+		Rouse(m.Threads)
 	}
 }
 

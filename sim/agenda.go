@@ -14,7 +14,7 @@ import (
 // Each of its lists has an entry for every unit.
 type agenda struct {
 	// These are named for their phases.
-	upkeep, targeting, weapons, commands, routes, death checklist
+	upkeep, targeting, weapons, commands, production, routes, flight, death checklist
 
 	wakes   []uint32 // a unit's threads have nothing to do before this tick
 	offsets []uint8  // its id modulo TicksPerSecond, which says when in a second it is due
@@ -50,8 +50,10 @@ func (c *checklist) marked(yield func(int) bool) {
 	}
 }
 
-func (a *agenda) checklists() [6]*checklist {
-	return [...]*checklist{&a.upkeep, &a.targeting, &a.weapons, &a.commands, &a.routes, &a.death}
+func (a *agenda) checklists() [8]*checklist {
+	return [...]*checklist{
+		&a.upkeep, &a.targeting, &a.weapons, &a.commands, &a.production, &a.routes, &a.flight, &a.death,
+	}
 }
 
 // add enters the next unit, and calls for every look at it.
@@ -119,7 +121,9 @@ func (w *World) staleAgenda() string {
 			!a.upkeep.has(i) && w.timed(u),
 			!a.weapons.has(i) && !w.weaponsRest(u),
 			!a.commands.has(i) && !w.commandsRest(u),
+			!a.production.has(i) && u.kind.Factory,
 			!a.routes.has(i) && u.awaitsRoute(),
+			!a.flight.has(i) && u.kind.flies,
 			!a.death.has(i) && u.Fate != alive:
 			return fmt.Sprintf("the entry of unit[%d]", u.ID)
 		}

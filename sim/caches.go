@@ -25,11 +25,10 @@ type caches struct {
 
 // census counts units, mostly so that phases can skip a table with no work.
 type census struct {
-	units     [MaxSides]int32
-	aircraft  int32
-	factories int32
-	pads      int32
-	upgrades  int32
+	units    [MaxSides]int32
+	aircraft int32
+	pads     int32
+	upgrades int32
 }
 
 // count adds a unit to the census (n = 1) or takes it off (n = -1).
@@ -45,9 +44,6 @@ func (w *World) count(u actor, n int32) {
 	}
 	if u.kind.TargetingUpgrade {
 		c.upgrades += n
-	}
-	if u.kind.Factory {
-		c.factories += n
 	}
 }
 

@@ -55,8 +55,6 @@ func (w *World) staleCount(twin *World) string {
 	switch {
 	case w.census.aircraft != twin.census.aircraft:
 		return "the count of aircraft"
-	case w.census.factories != twin.census.factories:
-		return "the count of factories"
 	case w.census.upgrades != twin.census.upgrades:
 		return "the count of targeting upgrades"
 	case w.census != twin.census:

@@ -198,7 +198,7 @@ func (w *World) repairInSpring(u, patient actor) {
 		patient.Health = min(patient.Health+w.tickShare(narrow(max(perSecond.Floor(), 1))), patient.kind.Health)
 	}
 	u.progress()
-	u.expose(exposedByRepairing)
+	w.expose(u, exposedByRepairing)
 }
 
 // share returns the part of a cost that some work out of a total accounts for.
@@ -229,7 +229,7 @@ func (w *World) build(u, frame actor) {
 		w.queryPiece(u, u.kind.callIns[callin.QueryNanoPiece], 0)
 	}
 	u.progress()
-	u.expose(exposedByBuilding)
+	w.expose(u, exposedByBuilding)
 	w.bill(u, frame.kind.costOf(work))
 	frame.setWorkLeft(frame.WorkLeft - work)
 	if frame.WorkLeft == 0 {
@@ -245,7 +245,7 @@ func (w *World) repair(u, patient actor) {
 		w.bill(u, amounts{energy: fixed.One})
 		if u.ID != patient.ID {
 			u.progress()
-			u.expose(exposedByRepairing)
+			w.expose(u, exposedByRepairing)
 		}
 	}
 }

@@ -239,6 +239,9 @@ func (w *World) wound(u actor, damage int32, b blow) {
 		w.conditionOf(u).HurtAt = w.global.Tick
 	}
 	u.Health -= damage
+	if u.mends() {
+		w.agenda.upkeep.mark(u.i)
+	}
 	if u.Health > 0 || damage == 0 {
 		return
 	}

@@ -139,7 +139,7 @@ func (w *World) earn(u actor, l *ledger) {
 func (w *World) metalUnder(u actor) (sum int64) {
 	for c := range w.terrain.clip(u.footprint()).Cells {
 		value := w.terrain.Metal[w.terrain.offset(c)]
-		if f := w.featureUnder(cellCorner(c)); f != nil {
+		if f := w.findFeature(w.featureAt.Get(c)); f != nil {
 			if def := w.game.Features[f.Type]; def.Indestructible && def.Metal != 0 {
 				value = uint8(def.Metal)
 			}

@@ -16,12 +16,13 @@ const (
 
 // flyAircraft has aircraft take off, fly to their goals, and land when idle.
 func (w *World) flyAircraft() {
-	if w.census.aircraft == 0 {
-		return
-	}
-	for i := range w.units {
+	for i := range w.agenda.flight.marked {
 		u := w.actor(i)
-		if !u.kind.flies || u.Carrier != 0 {
+		if !u.kind.flies {
+			w.agenda.flight.unmark(i)
+			continue
+		}
+		if u.Carrier != 0 {
 			continue
 		}
 		if !u.able() {

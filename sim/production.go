@@ -10,11 +10,9 @@ import (
 
 // runFactories has each factory work on the first entry of its queue.
 func (w *World) runFactories() {
-	if w.census.factories == 0 {
-		return
-	}
-	for i := range len(w.units) {
-		if !w.kinds[w.units[i].Type].Factory {
+	for i := range w.agenda.production.marked {
+		if !w.actor(i).kind.Factory {
+			w.agenda.production.unmark(i)
 			continue
 		}
 		w.makeRoom()

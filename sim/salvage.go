@@ -52,7 +52,7 @@ func (w *World) reclaim(u actor, c *command) outcome {
 		return result
 	}
 	u.progress()
-	u.expose(exposedBySeizing)
+	w.expose(u, exposedBySeizing)
 	worked := c.countTick()
 	if worked%pulse != 0 {
 		return underway
@@ -97,7 +97,7 @@ func (w *World) capture(u actor, c *command) outcome {
 		return result
 	}
 	u.progress()
-	u.expose(exposedBySeizing)
+	w.expose(u, exposedBySeizing)
 	worked := c.countTick()
 	if worked < captureTime(target) {
 		return underway
@@ -134,7 +134,7 @@ func (w *World) workOnFeature(u actor, c *command) outcome {
 		return result
 	}
 	u.progress()
-	u.expose(exposedByBuilding)
+	w.expose(u, exposedByBuilding)
 	worked := c.countTick()
 	if c.Task == taskResurrect {
 		return w.resurrect(u, f, worked)

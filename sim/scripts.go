@@ -22,19 +22,12 @@ func (w *World) runScripts() {
 			w.close()
 			wakes[i] = w.nextWake(i)
 		case w.motions.Len(i) > 0:
-			w.animate(i)
+			if left := cob.MovePieces(w.pieces.Of(i), w.motions.Of(i)); left < w.motions.Len(i) {
+				w.motions.Truncate(i, left)
+				cob.Rouse(w.threads.Of(i))
+				wakes[i] = w.nextWake(i)
+			}
 		}
-	}
-}
-
-// animate moves the pieces of a unit whose threads are not due.
-func (w *World) animate(i int) {
-	m := &w.script.memory
-	m.Pieces, m.Threads, m.Motions = w.pieces.Of(i), w.threads.Of(i), w.motions.Of(i)
-	w.vm.Animate(m)
-	if len(m.Motions) < w.motions.Len(i) { // a thread may have been waiting for that
-		w.motions.Truncate(i, len(m.Motions))
-		w.agenda.wakes[i] = w.nextWake(i)
 	}
 }
 

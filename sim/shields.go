@@ -22,7 +22,10 @@ type raisedShield struct {
 // raiseShields lists the shields that are up, and recharges them.
 func (w *World) raiseShields() {
 	w.shields = w.shields[:0]
-	for i := 0; w.hasShields && i < len(w.units); i++ {
+	if !w.hasShields {
+		return
+	}
+	for i := range w.agenda.weapons.marked { // a shield never rests
 		u := w.actor(i)
 		if !u.kind.shielded || !u.free() || u.kind.OnOffable && !u.Active {
 			continue

@@ -80,7 +80,7 @@ func (w *World) afterShot(u actor, m *mount, g *weapon, heading fixed.Angle) {
 	if !inSalvos {
 		g.Aim = unaimed
 	}
-	u.expose(exposedByFiring)
+	w.expose(u, exposedByFiring)
 	w.start(u, m.fire)
 	if m.Weapon.Burst <= 1 && !inSalvos {
 		w.start(u, m.endBurst)

@@ -25,7 +25,7 @@ func (w *World) keepUp() {
 		}
 		if u.WorkLeft > 0 {
 			w.decay(u)
-		} else if u.kind.HealTime >= leastHealTime && u.Health < u.kind.Health && w.due(u.ID, healPeriod) {
+		} else if u.mends() && w.due(u.ID, healPeriod) {
 			w.repair(u, u)
 		}
 		if w.due(u.ID, TicksPerSecond) {
@@ -34,10 +34,14 @@ func (w *World) keepUp() {
 	}
 }
 
-// timed reports whether a unit may need upkeep more than once a second. One that can cloak may be exposed at any time.
+// timed reports whether a unit may need upkeep more than once a second.
 func (w *World) timed(u actor) bool {
-	return u.Stun|u.Fuse|u.Exposed != 0 || u.WorkLeft > 0 || u.kind.HealTime >= leastHealTime || u.kind.CanCloak ||
-		w.numbed(u)
+	return u.Stun|u.Fuse|u.Exposed != 0 || u.WorkLeft > 0 || u.mends() || w.numbed(u)
+}
+
+// mends reports whether a unit is hurt, and of a kind that repairs itself.
+func (u actor) mends() bool {
+	return u.kind.HealTime >= leastHealTime && u.Health < u.kind.Health && u.Fate == alive
 }
 
 func (w *World) countDown(u actor) {
@@ -76,15 +80,16 @@ func (w *World) keepUpEachSecond(u actor) {
 		if _, ok := w.nearest(u.at(), u.kind.MinCloakDistance, w.enemies[u.Side], func(e actor) bool {
 			return w.sees(u.Side, e)
 		}); ok {
-			u.expose(exposedByEnemy)
+			w.expose(u, exposedByEnemy)
 		}
 	}
 }
 
 // expose drops a unit's cloak and keeps it off for a number of ticks.
-func (u actor) expose(ticks uint16) {
+func (w *World) expose(u actor, ticks uint16) {
 	if u.kind.CanCloak {
 		u.Cloaked, u.Exposed = false, max(u.Exposed, ticks)
+		w.agenda.upkeep.mark(u.i)
 	}
 }
 
