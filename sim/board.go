@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"slices"
+
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
@@ -16,7 +18,7 @@ type board struct {
 	terrain       *terrain
 	kinds         []kind           // by unit type
 	classes       []defs.MoveClass // the distinct ways of standing on the map
-	charts        []*nav.Bitmap    // by class, the cells that suit it; see Charted
+	charts        charts           // see Charted
 	hasShields    bool             // some type has
 	greatestBound fixed.Num        // of any type's volume
 }
@@ -28,6 +30,7 @@ func NewBoard(game *defs.Game, terrain *defs.Map) (*Board, error) {
 	}
 	b := &Board{board{game: game, rules: game.Ruleset, terrain: newTerrain(terrain)}}
 	b.deriveKinds()
+	b.charts = make(charts, len(b.classes))
 	return b, nil
 }
 
@@ -35,29 +38,30 @@ func NewBoard(game *defs.Game, terrain *defs.Map) (*Board, error) {
 // that out for each class as it comes into play, which is quicker unless there are many worlds.
 func (b *Board) Charted() *Board {
 	charted := *b
-	charted.charts = make([]*nav.Bitmap, len(b.classes))
-	byLimits := map[defs.MoveClass]*nav.Bitmap{}
+	charted.charts = make(charts, len(b.classes))
 	for i := range b.kinds {
-		k := &b.kinds[i]
-		if !k.Mobile {
-			continue
+		if k := &b.kinds[i]; k.Mobile {
+			b.passable(charted.charts, k.class)
 		}
-		limits := k.Class
-		limits.FootprintX, limits.FootprintZ = 0, 0
-		if byLimits[limits] == nil {
-			byLimits[limits] = b.terrain.passable(limits)
-		}
-		charted.charts[k.class] = byLimits[limits]
 	}
 	return &charted
 }
 
-// passable returns the cells whose slope and depth suit a class. The caller must not change them.
-func (b *board) passable(class int) *nav.Bitmap {
-	if b.charts != nil && b.charts[class] != nil {
-		return b.charts[class]
+// charts has, by class, the cells whose slope and depth suit it, or nil until they are needed.
+type charts []*nav.Bitmap
+
+// passable looks up the cells of a class, and adds them if need be. The caller must not change them.
+// Classes that differ only in their footprints share the entry of the first.
+func (b *board) passable(known charts, class int) *nav.Bitmap {
+	limits := b.classes[class]
+	first := slices.IndexFunc(b.classes, func(other defs.MoveClass) bool {
+		other.FootprintX, other.FootprintZ = limits.FootprintX, limits.FootprintZ
+		return other == limits
+	})
+	if known[first] == nil {
+		known[first] = b.terrain.passable(limits)
 	}
-	return b.terrain.passable(b.classes[class])
+	return known[first]
 }
 
 // Game returns the definitions.

@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"slices"
+
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
 )
@@ -15,6 +17,7 @@ type caches struct {
 	featureAt nav.IDMap    // the feature that covers each cell
 	grounds   []classCache // by class, charted on first use
 	origin    groundOrigin // of those three
+	ownCharts charts       // the board's, and those that this world has needed since
 	census    census
 	agenda    agenda
 
@@ -62,6 +65,7 @@ func (w *World) newCaches() caches {
 		solids:    nav.NewLayer(t.Width, t.Height),
 		featureAt: nav.NewIDMap(t.Width, t.Height),
 		grounds:   make([]classCache, len(w.classes)),
+		ownCharts: slices.Clone(w.charts),
 	}
 }
 
@@ -76,7 +80,7 @@ func (w *World) fits(k *kind) *nav.Ground {
 func (w *World) chart(class int) {
 	c := &w.grounds[class]
 	if c.passable == nil {
-		c.passable, c.fits = w.passable(class), nav.NewGround(w.terrain.Width, w.terrain.Height)
+		c.passable, c.fits = w.passable(w.ownCharts, class), nav.NewGround(w.terrain.Width, w.terrain.Height)
 	}
 	c.charted = true
 	if now := w.solids.Writes() + 1; c.fittedAt != now {
