@@ -83,16 +83,23 @@ func (a *agenda) reserve(n int) {
 	a.offsets = slices.Grow(a.offsets, n)
 }
 
+// rebuild is add for each of the units, on an empty agenda.
 func (a *agenda) rebuild(units []unit) {
-	for _, c := range a.checklists() {
-		*c = (*c)[:0]
-	}
-	a.wakes = a.wakes[:0]
-	a.offsets = a.offsets[:0]
+	n := len(units)
+	a.wakes, a.offsets = resized(a.wakes, n), resized(a.offsets, n)
+	clear(a.wakes)
+	a.upkeep = resized(a.upkeep, n)
 	for i := range units {
-		a.add(units[i].ID)
+		a.upkeep.mark(i)
+		a.offsets[i] = uint8(units[i].ID % TicksPerSecond)
+	}
+	for _, c := range a.checklists() {
+		*c = append((*c)[:0], a.upkeep...)
 	}
 }
+
+// resized returns a list of n elements with any values, in the storage of another if they fit.
+func resized[List ~[]E, E any](list List, n int) List { return slices.Grow(list[:0], n)[:n] }
 
 // markDue marks the units whose work of once a second falls so many ticks from now.
 func (w *World) markDue(c checklist, ahead uint32) {

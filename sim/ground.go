@@ -2,23 +2,25 @@ package sim
 
 // The ground is the caches that follow from structures and features: solids, featureAt and grounds.
 // It takes longest to rebuild and seldom changes, so a rebuild keeps a ground that was itself built
-// from nothing, from the same fixtures, and has not been written to since.
+// from nothing, from the same structures and features, and has not been written to since.
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
+	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
 // groundOrigin says what the ground was last built from. The zero groundOrigin fits a new, empty ground.
 type groundOrigin struct {
-	structures, features []fixture
-	writes               uint64 // what groundWrites gave at the end of that
+	structures []fixture
+	features   []feature
+	writes     uint64 // what groundWrites gave at the end of that
 }
 
-// fixture is all that rebuildGround reads of a structure or a feature.
+// fixture is all that rebuildGround reads of a structure.
 type fixture struct {
-	id       uint32
 	kind     uint16
 	grounded bool
 	open     bool
@@ -26,11 +28,12 @@ type fixture struct {
 }
 
 func (u actor) fixture() fixture {
-	return fixture{kind: u.Type, grounded: u.grounded(), open: u.YardOpen, corner: u.kind.anchor(u.at())}
+	return fixture{u.Type, u.grounded(), u.YardOpen, u.kind.anchor(u.at())}
 }
 
-func (f *feature) fixture() fixture {
-	return fixture{id: f.ID, kind: f.Type, corner: nav.Cell{X: int32(f.CellX), Z: int32(f.CellZ)}}
+// samePlacing compares all that rebuildGround reads of a feature.
+func samePlacing(a, b feature) bool {
+	return a.ID == b.ID && a.Type == b.Type && a.CellX == b.CellX && a.CellZ == b.CellZ
 }
 
 // groundWrites counts the writes to the ground. The layers count their own, so no caller can forget to.
@@ -42,12 +45,12 @@ func (w *World) rebuildGround() {
 		w.grounds[class].charted = false
 	}
 	origin := &w.origin
-	if origin.writes == w.groundWrites() && origin.hasFeatures(w.features) && w.hasStructures(origin.structures) {
+	if origin.writes == w.groundWrites() && origin.adopt(w.features) && w.hasStructures(origin.structures) {
 		return
 	}
 	w.solids.Clear()
 	w.featureAt.Clear()
-	origin.structures, origin.features = origin.structures[:0], slices.Grow(origin.features[:0], len(w.features))
+	origin.structures, origin.features = origin.structures[:0], append(origin.features[:0], w.features...)
 	for i := range w.units {
 		if u := w.actor(i); !u.kind.Mobile {
 			w.stamp(u, 1)
@@ -56,21 +59,25 @@ func (w *World) rebuildGround() {
 	}
 	for i := range w.features {
 		w.stampFeature(&w.features[i], 1)
-		origin.features = append(origin.features, w.features[i].fixture())
 	}
 	origin.writes = w.groundWrites()
 }
 
-func (o *groundOrigin) hasFeatures(features []feature) bool {
-	if len(features) != len(o.features) {
-		return false
+// hasRows reports whether some features are those of the origin in every field, as they mostly are.
+func (o *groundOrigin) hasRows(features []feature) bool {
+	return bytes.Equal(state.Bytes(features), state.Bytes(o.features))
+}
+
+// adopt takes the rows of some features if they lie just as its own do, and reports whether they do.
+func (o *groundOrigin) adopt(features []feature) bool {
+	if o.hasRows(features) {
+		return true
 	}
-	for i := range features {
-		if features[i].fixture() != o.features[i] {
-			return false
-		}
+	same := slices.EqualFunc(features, o.features, samePlacing)
+	if same {
+		copy(o.features, features)
 	}
-	return true
+	return same
 }
 
 // hasStructures reports whether a list is that of the world's structures.

@@ -49,11 +49,17 @@ func TestARestoreKeepsNoStrayWriteToTheGround(t *testing.T) {
 	}
 }
 
-func TestARestoreFindsAFeatureThatHasMovedOntoAnother(t *testing.T) {
+func TestARestoreChecksFeaturesThatAreNearlyThoseOfTheLast(t *testing.T) {
 	a := zoo(t)
-	saved := a.State().Clone()
-	want(t, "the restore", a.Restore(saved), nil)
-	second := state.Path{Table: "feature", ID: state.RootID(a.features[1].ID), Field: "cellX"}
-	want(t, "the edit", saved.Set(second, int64(a.features[0].CellX)), nil)
-	want(t, "it is refused", a.Restore(saved) != nil, true)
+	saved, second := a.State().Clone(), state.RootID(a.features[1].ID)
+	for path, value := range map[state.Path]int64{
+		{Table: "feature", ID: second, Field: "cellX"}:   int64(a.features[0].CellX),
+		{Table: "feature", ID: second, Field: "remains"}: 9999,
+		{Table: "world", Field: "nextFeature"}:           2,
+	} {
+		want(t, "the restore", a.Restore(saved), nil)
+		edited := saved.Clone()
+		want(t, "the edit", edited.Set(path, value), nil)
+		want(t, path.String()+" is refused", a.Restore(edited) != nil, true)
+	}
 }

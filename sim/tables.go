@@ -82,7 +82,10 @@ func (t *tables) all() [tableCount]namedTable {
 	}
 }
 
-var schema, paddings = describeTables()
+var (
+	schema, paddings = describeTables()
+	validator        = state.NewValidator(schema)
+)
 
 func describeTables() (s state.Schema, paddings [tableCount]state.Padding) {
 	s = make(state.Schema, tableCount)
@@ -121,7 +124,7 @@ func (w *World) Restore(s state.Snapshot) error {
 	if !schema.SameLayout(s.Schema) {
 		return fmt.Errorf("the state has other tables or fields than this build's (rules revision %d)", Rules)
 	}
-	if err := (state.Snapshot{Schema: schema, Tables: s.Tables}).Validate(); err != nil {
+	if err := validator.Validate(s.Tables); err != nil {
 		return err
 	}
 	for i, t := range w.spare.all() {

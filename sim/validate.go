@@ -3,6 +3,7 @@ package sim
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/kbot-replay/kbot-replay/cob"
 	"github.com/kbot-replay/kbot-replay/sim/internal/nav"
@@ -94,8 +95,11 @@ func (w *World) validateUnit(t *tables, i int) error {
 }
 
 func (w *World) validateFeatures(t *tables) error {
-	// The ground is only ever rebuilt from features that have passed here.
-	placed := len(t.features) == 0 || w.origin.hasFeatures(t.features)
+	// The ground's origin only ever has rows that have passed here.
+	if n := len(t.features); n == 0 || w.origin.hasRows(t.features) && t.features[n-1].ID < t.global.NextFeature {
+		return nil
+	}
+	placed := slices.EqualFunc(t.features, w.origin.features, samePlacing)
 	if !placed {
 		if w.covered == nil {
 			w.covered = new(nav.NewBitmap(w.terrain.Width, w.terrain.Height))

@@ -32,7 +32,7 @@ type Options struct {
 	Progress func(done, total int64)
 
 	// Worker, if not nil, lets [Run] start this program again with these arguments, upon which it must
-	// call [Work]. A build that offers every check and passes is then audited in less time, on two cores.
+	// call [Work]. A build that offers every check and passes is then audited in less time, on up to three cores.
 	Worker []string
 }
 

@@ -14,18 +14,18 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// lanes lists the runs of each worker, which between them make every check. The rollback is about
-// half of the work. The second run of the first lane is also the check "twice".
+// lanes lists the runs of each worker, which between them make every check. Each is about a third of
+// the work. The run with observers follows another in its process, and so is also the check "twice".
 var lanes = [][]check{
-	{
-		{
-			between: inTurn((*trial).checkCaches, (*trial).saveForLater), ticks: (*auditor).saveTicks,
-			recorded: true, differs: "a run differs from the file",
-		},
-		{between: inTurn((*trial).observe, (*trial).think), differs: "a run with observers and bots differs"},
-		checkNamed("join"),
-	},
+	{{
+		between: inTurn((*trial).checkCaches, (*trial).saveForLater), ticks: (*auditor).saveTicks,
+		recorded: true, differs: "a run differs from the file",
+	}},
 	{checkNamed("rollback")},
+	{
+		checkNamed("join"),
+		{between: inTurn((*trial).observe, (*trial).think), differs: "a run with observers and bots differs"},
+	},
 }
 
 func inTurn(first, second disturbance) disturbance {
@@ -139,7 +139,10 @@ func (t *trial) differsFromLedger() (bool, error) {
 	if !t.recorded {
 		return false, nil
 	}
-	err := t.playhead.Check()
+	if recorded, err := t.stretch.Hash(tick); err != nil || recorded == hash && t.playhead.Covers() {
+		return false, err
+	}
+	err := t.playhead.Check() // the file may lack some fields
 	_, differs := errors.AsType[*replay.Mismatch](err)
 	return differs, err
 }

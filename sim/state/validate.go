@@ -3,31 +3,52 @@ package state
 import (
 	"encoding/binary"
 	"fmt"
-	"math/bits"
 )
 
 // Validate checks what the schema alone can tell: whole rows, rising ids, and
 // flags and enums within their ranges. An engine checks the rest on restore.
-func (s Snapshot) Validate() error {
-	if len(s.Tables) != len(s.Schema) {
-		return fmt.Errorf("the state has %d tables, and its schema %d", len(s.Tables), len(s.Schema))
+func (s Snapshot) Validate() error { return NewValidator(s.Schema).Validate(s.Tables) }
+
+// Validator is [Snapshot.Validate] for many states of one schema. It never changes.
+type Validator struct {
+	schema Schema
+	limits []limitedBytes // in the order of the tables
+}
+
+// NewValidator returns the validator of a valid schema.
+func NewValidator(s Schema) Validator {
+	v := Validator{s, make([]limitedBytes, 0, len(s))}
+	for i := range s {
+		v.addLimits(i)
 	}
-	for i := range s.Schema {
-		if err := s.Schema[i].validateRows(s.Tables[i]); err != nil {
+	return v
+}
+
+// Validate checks the tables of a state.
+func (v Validator) Validate(tables [][]byte) error {
+	if len(tables) != len(v.schema) {
+		return fmt.Errorf("the state has %d tables, and its schema %d", len(tables), len(v.schema))
+	}
+	limits := v.limits
+	for i, rows := range tables {
+		t := &v.schema[i]
+		if len(rows)%t.RowSize != 0 {
+			return fmt.Errorf("table %s has %d bytes, which is not a number of %d-byte rows",
+				t.Name, len(rows), t.RowSize)
+		}
+		// This checks a word of each row at a time. It may doubt valid rows, but passes no others.
+		plainlyValid := t.RowSize >= wordSize && t.idsRise(rows)
+		for ; len(limits) > 0 && limits[0].table == i; limits = limits[1:] {
+			plainlyValid = plainlyValid && limits[0].holdIn(rows, t.RowSize)
+		}
+		if plainlyValid {
+			continue
+		}
+		if err := t.findInvalid(rows); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (t *Table) validateRows(rows []byte) error {
-	if len(rows)%t.RowSize != 0 {
-		return fmt.Errorf("table %s has %d bytes, which is not a number of %d-byte rows", t.Name, len(rows), t.RowSize)
-	}
-	if len(rows) == 0 || t.isPlainlyValid(rows) {
-		return nil
-	}
-	return t.findInvalid(rows)
 }
 
 // findInvalid checks one value at a time.
@@ -54,43 +75,41 @@ const (
 	topBits  = 0x8080808080808080
 )
 
-// isPlainlyValid checks a word of each row at a time. It is false for rows that are not valid, and for
-// any that it cannot check that way.
-func (t *Table) isPlainlyValid(rows []byte) bool {
-	if t.RowSize < wordSize || !t.idsRise(rows) {
-		return false
-	}
-	var word limitedBytes
+// addLimits adds the words that hold a table's flags and enums.
+func (v *Validator) addLimits(table int) {
+	t := &v.schema[table]
+	var word *limitedBytes
 	for i := range t.Fields {
 		f := &t.Fields[i]
-		if f.Format != Flag && f.Format != Enum {
+		if f.Format != Flag && f.Format != Enum || t.RowSize < wordSize {
 			continue
+		}
+		if word == nil || f.Offset+f.Size > word.offset+wordSize {
+			v.limits = append(v.limits, limitedBytes{table: table, offset: min(f.Offset, t.RowSize-wordSize)})
+			word = &v.limits[len(v.limits)-1]
 		}
 		values := 2
 		if f.Format == Enum {
 			values = min(len(f.Names), topBit)
-		}
-		if word.mask == 0 || f.Offset < word.offset || f.Offset+f.Size > word.offset+wordSize {
-			if !word.holdIn(rows, t.RowSize) {
-				return false
-			}
-			word = limitedBytes{offset: min(f.Offset, t.RowSize-wordSize)}
 		}
 		word.limit(f.Offset, values)
 		for high := 1; high < f.Size; high++ {
 			word.limit(f.Offset+high, 1)
 		}
 	}
-	return word.holdIn(rows, t.RowSize)
 }
 
 // idsRise takes rows of at least a word.
 func (t *Table) idsRise(rows []byte) bool {
-	const rootBits = 32
-	mask, size := ^uint64(0)>>(64-8*t.IDSize()), t.RowSize
-	before := bits.RotateLeft64(binary.LittleEndian.Uint64(rows)&mask, rootBits)
-	for at := size; at+wordSize <= len(rows); at += size {
-		id := bits.RotateLeft64(binary.LittleEndian.Uint64(rows[at:at+wordSize])&mask, rootBits)
+	const slotBits = 16
+	var slotMask uint64
+	if t.Child {
+		slotMask = 1<<slotBits - 1
+	}
+	before := int64(-1)
+	for size := t.RowSize; len(rows) >= wordSize && len(rows) >= size; rows = rows[size:] {
+		word := binary.LittleEndian.Uint64(rows)
+		id := int64(uint64(uint32(word))<<slotBits | word>>32&slotMask)
 		if id <= before {
 			return false
 		}
@@ -101,9 +120,9 @@ func (t *Table) idsRise(rows []byte) bool {
 
 // limitedBytes is a word of a row in which some bytes have limits.
 type limitedBytes struct {
-	offset int
-	mask   uint64 // of those bytes
-	bias   uint64 // for each, what takes a value at its limit to the top bit
+	table, offset int
+	mask          uint64 // of those bytes
+	bias          uint64 // for each, what takes a value at its limit to the top bit
 }
 
 // limit says that the byte at an offset of the row must be below a number, which is at most topBit.
@@ -115,9 +134,6 @@ func (l *limitedBytes) limit(offset, below int) {
 
 // holdIn reports whether the limits hold in every row. A byte carries into the next only if it is out of range.
 func (l limitedBytes) holdIn(rows []byte, rowSize int) bool {
-	if l.mask == 0 {
-		return true
-	}
 	var seen uint64
 	for at := l.offset; at+wordSize <= len(rows); at += rowSize {
 		word := binary.LittleEndian.Uint64(rows[at:at+wordSize]) & l.mask

@@ -27,14 +27,13 @@ func TestCheckingWordsMatchesCheckingValues(t *testing.T) {
 		for root := range uint32(3) {
 			rows = append(rows, table.NewRow(RootID(root))...)
 		}
-		if table.RowSize >= wordSize && !table.isPlainlyValid(rows) {
-			t.Fatal("rows of zeros are not plainly valid")
-		}
+		validator := NewValidator(Schema{*table})
 		for at, old := range rows {
 			for _, value := range []byte{0, 1, 2, 3, 126, 127, 128, 129, 255} {
 				rows[at] = value
-				if err := table.findInvalid(rows); err != nil && table.isPlainlyValid(rows) {
-					t.Fatal("the check of words misses that", err)
+				got, want := validator.Validate([][]byte{rows}), table.findInvalid(rows)
+				if fmt.Sprint(got) != fmt.Sprint(want) {
+					t.Fatalf("got %v, want %v", got, want)
 				}
 			}
 			rows[at] = old
