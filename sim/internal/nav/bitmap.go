@@ -148,15 +148,17 @@ func (b *Bitmap) Any(r Rect) bool { return b.AnyOutside(r, Rect{Cell: r.Cell}) }
 
 // FillDisc sets the cells within radius of centre.
 func (b *Bitmap) FillDisc(centre Cell, radius int32) {
-	west := centre.X - radius
-	whole := west >= 0 && centre.X+radius < b.width && centre.Z >= radius && centre.Z+radius < b.height
-	if radius >= int32(len(discs)) || !whole {
+	if radius >= int32(len(discs)) || !(Rect{W: b.width, H: b.height}).Contains(centre) {
 		b.fillAnyDisc(centre, radius)
 		return
 	}
-	at, stride := uint((centre.Z-radius)*b.stride+west>>6+1), uint(b.stride)
+	west, north := centre.X-radius, centre.Z-radius
+	rows := discs[radius][max(-north, 0):min(2*radius+1, b.height-north)]
+	onMap := low(b.width-west) &^ (1<<(max(-west, 0)&63) - 1)
+	at, stride := uint(max(north, 0)*b.stride+west>>6+1), uint(b.stride)
 	words, shift := b.words, uint(west)%64
-	for _, row := range discs[radius] {
+	for _, row := range rows {
+		row &= onMap
 		words[at] |= row << shift
 		words[at+1] |= row >> 1 >> (63 - shift)
 		at += stride
