@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
 )
@@ -47,6 +48,7 @@ type decoder struct {
 	data    []byte
 	at      int
 	err     error
+	texts   strings.Builder
 }
 
 func newDecoder(what, magic string, latest int64, data []byte) *decoder {
@@ -73,6 +75,10 @@ func (d *decoder) int(what string, lo, hi int64) int64 {
 		return 0
 	}
 	n, size := binary.Varint(d.data[d.at:])
+	if size == 1 && lo <= n && n <= hi {
+		d.at++
+		return n
+	}
 	d.require(size != 0, "it is cut off")
 	// Refusing a padded varint leaves each value one encoding.
 	d.require(size == 1 || size > 1 && d.data[d.at+size-1] != 0, "a number is malformed")
@@ -110,7 +116,17 @@ func (d *decoder) bytes() []byte {
 	return d.data[d.at-n : d.at : d.at]
 }
 
-func (d *decoder) text() string { return string(d.bytes()) }
+// text copies into a block that many texts share, as a mod has over 100,000 short ones.
+func (d *decoder) text() string {
+	const blockSize = 16 << 10
+	b := d.bytes()
+	if d.texts.Cap()-d.texts.Len() < len(b) {
+		d.texts.Reset()
+		d.texts.Grow(min(blockSize, len(d.data)-d.at) + len(b))
+	}
+	d.texts.Write(b)
+	return d.texts.String()[d.texts.Len()-len(b):]
+}
 
 func (d *decoder) vector() fixed.Vec3 {
 	axis := func() fixed.Num { return fixed.Num(d.int("a position", -MaxSize*fixed.One, MaxSize*fixed.One)) }

@@ -123,16 +123,23 @@ func (c *rowCopier) apply(rows []byte, buffer *[]byte) []byte {
 	if !c.fills {
 		clear(out)
 	}
-	copy(out, rows[:min(c.runs[0].size, len(rows))])
-	for _, run := range c.steps {
-		from, to := run.from, run.to
-		for range count {
-			copy(out[to:], rows[from:min(from+run.size, len(rows))])
-			from += c.fromSize
-			to += c.toSize
+	if count > 0 {
+		copy(out, rows[:c.runs[0].size])
+		for _, run := range c.steps {
+			c.copyRun(out[run.to:], rows[run.from:], run.size)
 		}
 	}
 	return out
+}
+
+// copyRun copies so many bytes from the start of each row. The last row may be cut short.
+func (c *rowCopier) copyRun(to, from []byte, size int) {
+	toSize, fromSize := c.toSize, c.fromSize
+	for len(to) > toSize && len(from) > fromSize {
+		copy(to, from[:size])
+		to, from = to[toSize:], from[fromSize:]
+	}
+	copy(to, from[:min(size, len(from))])
 }
 
 // Project converts one state to another schema, as a [Projection] does.

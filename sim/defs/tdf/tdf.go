@@ -48,11 +48,19 @@ func (s *Section) Field(key string) *Field {
 	if s == nil {
 		return nil
 	}
-	i := sort.Search(len(s.Fields), func(i int) bool { return s.Fields[i].Key >= key })
+	i := sort.Search(len(s.Fields), func(i int) bool { return !precedes(s.Fields[i].Key, key) })
 	if i == len(s.Fields) || s.Fields[i].Key != key {
 		return nil
 	}
 	return &s.Fields[i]
+}
+
+// precedes is a < b. Most keys differ in their first letters, which takes no call to find.
+func precedes(a, b string) bool {
+	if a != "" && b != "" && a[0] != b[0] {
+		return a[0] < b[0]
+	}
+	return a < b
 }
 
 // Value returns the value of a lower-case key, or "". The section may be nil.
