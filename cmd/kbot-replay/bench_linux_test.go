@@ -17,10 +17,14 @@ import (
 // -benchtime 3x: one round takes seconds.
 
 // invoke runs the program in a folder, and returns its peak memory in MB and the
-// processor time that it took.
+// processor time that it took. A line that starts with "earlier" goes to the build that KBOT_EARLIER names.
 func invoke(b *testing.B, dir string, wantCode int, line string) (float64, time.Duration) {
 	b.Helper()
-	cmd := exec.Command("kbot-replay", strings.Fields(line)...)
+	program, args := "kbot-replay", strings.Fields(line)
+	if args[0] == "earlier" {
+		program, args = os.Getenv("KBOT_EARLIER"), args[1:]
+	}
+	cmd := exec.Command(program, args...)
 	var stderr strings.Builder
 	cmd.Dir, cmd.Stderr = dir, &stderr
 	if err := cmd.Run(); cmd.ProcessState == nil || cmd.ProcessState.ExitCode() != wantCode {
@@ -187,6 +191,27 @@ func BenchmarkAudit(b *testing.B) {
 		b.Run(strings.Fields(match)[0], func(b *testing.B) {
 			invoke(b, dir, 0, "record "+match+" -o a.rep")
 			compare(b, dir, "audit a.rep", "verify a.rep")
+		})
+	}
+}
+
+// BenchmarkMods takes a match of bots on each folder of KBOT_GAMES. It sets loading the mod, and recording the match,
+// against verifying it. It also sets an earlier build against this one, on a file that the earlier one recorded.
+func BenchmarkMods(b *testing.B) {
+	const record = "record skirmish --game mod --ticks "
+	for _, mod := range filepath.SplitList(os.Getenv("KBOT_GAMES")) {
+		b.Run(filepath.Base(mod), func(b *testing.B) {
+			dir := b.TempDir()
+			if err := os.CopyFS(filepath.Join(dir, "mod"), os.DirFS(mod)); err != nil {
+				b.Fatal(err)
+			}
+			invoke(b, dir, 0, record+"36000 -o a.rep")
+			b.Run("load", func(b *testing.B) { compare(b, dir, record+"1 -o b.rep", "verify a.rep") })
+			b.Run("record", func(b *testing.B) { compare(b, dir, record+"36000 -o b.rep", "verify a.rep") })
+			if os.Getenv("KBOT_EARLIER") != "" {
+				invoke(b, dir, 0, "earlier "+record+"36000 -o old.rep")
+				b.Run("earlier", func(b *testing.B) { compare(b, dir, "earlier verify old.rep", "verify old.rep") })
+			}
 		})
 	}
 }
