@@ -27,7 +27,7 @@ import (
 // game's own hash of its state, in a table of one row.
 func Describe[Row any](name string) Table {
 	t, padding := DescribePadded[Row](name)
-	if padding.strip.runs != nil {
+	if padding.strip != nil {
 		panic(fmt.Sprintf("state: %s %s; or use DescribePadded", reflect.TypeFor[Row](), padding.firstGap(&t)))
 	}
 	return t

@@ -8,7 +8,7 @@ import (
 // Padding is where the compiler leaves gaps in a row struct, to align its fields. The rows of a
 // snapshot have no gaps, so that they are the same on every platform and every byte has a value.
 // The zero Padding is that of a struct without gaps.
-type Padding struct{ strip, insert rowCopier }
+type Padding struct{ strip, insert *rowCopier }
 
 // closeGaps moves together the fields of a table that has the offsets of a struct.
 func (t *Table) closeGaps() (p Padding) {
@@ -23,7 +23,7 @@ func (t *Table) closeGaps() (p Padding) {
 }
 
 // firstGap says where the first gap is, and how to fill it.
-func (p *Padding) firstGap(t *Table) string {
+func (p Padding) firstGap(t *Table) string {
 	runs := p.strip.runs
 	start, end := runs[0].size, p.strip.fromSize
 	if len(runs) > 1 {
@@ -40,10 +40,10 @@ func (p *Padding) firstGap(t *Table) string {
 
 // Strip turns the [Bytes] of some structs into the rows of a snapshot. If there are no gaps, that
 // is the same memory. Otherwise it is a copy in the buffer.
-func (p *Padding) Strip(structs []byte, buffer *[]byte) []byte { return p.strip.apply(structs, buffer) }
+func (p Padding) Strip(structs []byte, buffer *[]byte) []byte { return p.strip.apply(structs, buffer) }
 
 // Insert is the reverse of [Padding.Strip]. It turns whole rows into what [Load] takes.
-func (p *Padding) Insert(rows []byte, buffer *[]byte) []byte { return p.insert.apply(rows, buffer) }
+func (p Padding) Insert(rows []byte, buffer *[]byte) []byte { return p.insert.apply(rows, buffer) }
 
 // pack sets the offsets so that the fields follow one another without gaps.
 func (t *Table) pack() {

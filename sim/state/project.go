@@ -19,7 +19,7 @@ type Projection struct {
 type projectedTable struct {
 	source    int // the table that they come from, or -1
 	unchanged bool
-	copied    rowCopier
+	copied    *rowCopier
 	converted [][2]*Field // from and to, where the size or the sign differs
 	buffer    []byte
 }
@@ -90,8 +90,8 @@ func appendRun(runs []byteRun, run byteRun) []byteRun {
 }
 
 // planCopy matches the fields of two tables by name. It also returns the pairs whose bytes cannot be copied.
-func planCopy(from, onto *Table) (c rowCopier, converted [][2]*Field) {
-	c = rowCopier{runs: []byteRun{{size: onto.IDSize()}}, fromSize: from.RowSize, toSize: onto.RowSize}
+func planCopy(from, onto *Table) (c *rowCopier, converted [][2]*Field) {
+	c = &rowCopier{runs: []byteRun{{size: onto.IDSize()}}, fromSize: from.RowSize, toSize: onto.RowSize}
 	copied := onto.IDSize()
 	for i := range onto.Fields {
 		j := from.Index(onto.Fields[i].Name)
@@ -111,10 +111,10 @@ func planCopy(from, onto *Table) (c rowCopier, converted [][2]*Field) {
 	return c, converted
 }
 
-// apply converts rows into a buffer, and returns its contents. Bytes outside the runs are zero. The zero
+// apply converts rows into a buffer, and returns its contents. Bytes outside the runs are zero. A nil
 // rowCopier returns the rows themselves.
 func (c *rowCopier) apply(rows []byte, buffer *[]byte) []byte {
-	if c.runs == nil {
+	if c == nil {
 		return rows
 	}
 	count := len(rows) / c.fromSize
