@@ -195,8 +195,9 @@ func BenchmarkAudit(b *testing.B) {
 	}
 }
 
-// BenchmarkMods takes a match of bots on each folder of KBOT_GAMES. It sets loading the mod, and recording the match,
-// against verifying it. It also sets an earlier build against this one, on a file that the earlier one recorded.
+// BenchmarkMods takes a match of bots on each folder of KBOT_GAMES. It sets loading the mod, recording the match and
+// auditing it against verifying it. It also sets an earlier build against this one, on a file that the earlier one
+// recorded.
 func BenchmarkMods(b *testing.B) {
 	const record = "record skirmish --game mod --ticks "
 	for _, mod := range filepath.SplitList(os.Getenv("KBOT_GAMES")) {
@@ -208,9 +209,11 @@ func BenchmarkMods(b *testing.B) {
 			invoke(b, dir, 0, record+"36000 -o a.rep")
 			b.Run("load", func(b *testing.B) { compare(b, dir, record+"1 -o b.rep", "verify a.rep") })
 			b.Run("record", func(b *testing.B) { compare(b, dir, record+"36000 -o b.rep", "verify a.rep") })
+			b.Run("audit", func(b *testing.B) { compare(b, dir, "audit a.rep", "verify a.rep") })
 			if os.Getenv("KBOT_EARLIER") != "" {
 				invoke(b, dir, 0, "earlier "+record+"36000 -o old.rep")
 				b.Run("earlier", func(b *testing.B) { compare(b, dir, "earlier verify old.rep", "verify old.rep") })
+				b.Run("audit-old", func(b *testing.B) { compare(b, dir, "audit old.rep", "verify old.rep") })
 			}
 		})
 	}
