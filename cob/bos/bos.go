@@ -111,14 +111,14 @@ func compile(fsys fs.FS, name string, opts Options, h habits) (*compiler, error)
 	if len(pre.out) == 0 {
 		log.warn(end.at, "the source holds no code")
 	}
-	opts.Cache.tokens = append(pre.out, end)
-	c := newCompiler(opts.Cache.tokens, opts, log)
+	pre.out = append(pre.out, end)
+	c := newCompiler(pre.out, opts, log)
 	c.habits, c.literals, c.marks = h, opts.Cache.literals[:0], opts.Cache.marks[:0]
 	if pre.macros["TAK"] != nil {
 		c.file.Version = 6
 	}
 	c.program()
-	opts.Cache.literals, opts.Cache.marks = c.literals, c.marks
+	opts.Cache.tokens, opts.Cache.literals, opts.Cache.marks = pre.out, c.literals, c.marks
 	return c, c.err
 }
 
