@@ -3,7 +3,12 @@ package replay
 import (
 	"bytes"
 	"encoding/binary"
+	"math/bits"
 	"reflect"
+	"slices"
+
+	"github.com/kbot-replay/kbot-replay/replay/sketch"
+	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
 // Piece is a chunk as tests edit it. Assemble makes every checksum right, so
@@ -46,21 +51,21 @@ func Claim(file []byte, offset int, size uint32) {
 	seal(file[:offset+envelopeSize-4], offset)
 }
 
-// InFormat returns a whole file as the release that wrote an earlier format would have.
-func InFormat(file []byte, format uint32) []byte {
-	if format == Format {
-		return file
-	}
-	r := must(NewReader(bytes.NewReader(file), int64(len(file))))
+// InFormat returns a whole file as the release that wrote an earlier format would have. Its sketches had more in
+// them, so it takes the states from a recording of the same ticks with full evidence.
+func InFormat(file []byte, format uint32, full []byte) []byte {
+	r := must(NewReader(bytes.NewReader(full), int64(len(full))))
 	out, index := appendSignature(nil, format), []byte(nil)
-	for _, p := range Disassemble(file) {
+	pieces := Disassemble(file)
+	for i, p := range pieces {
 		switch k := kind(p.Kind); {
 		case k == digestChunk, k == compiledChunk && format == 1:
 			continue
-		case k == sketchChunk && format == 1:
-			p.Payload = sketchesOfFormat1(must(r.At(p.Tick)), p)
+		case k == sketchChunk:
+			p.Payload = sketchesInFormat(must(r.At(p.Tick)), p, pieces[i+1].Payload[:8*p.Ticks], format)
 		case k == startChunk, k == keyframeChunk:
 			index = appendIndex(index, k, p.Tick, int64(len(out)))
+			subtractFields(r.header.Schema, p.Payload)
 		case k == indexChunk:
 			p.Payload = index
 		}
@@ -69,10 +74,34 @@ func InFormat(file []byte, format uint32) []byte {
 	return out
 }
 
-func sketchesOfFormat1(s *Stretch, p Piece) (payload []byte) {
-	last := map[int]int64{}
+// subtractFields turns a keyframe into one of format 1 or 2.
+func subtractFields(schema state.Schema, data []byte) {
+	for _, t := range schema {
+		count := int(le.Uint32(data))
+		for plane := range slices.Chunk(data[4+count*t.IDSize():4+count*t.RowSize], max(count, 1)) {
+			for i := count - 1; i > 0; i-- {
+				plane[i] -= plane[i-1]
+			}
+		}
+		data = data[4+count*t.RowSize:]
+	}
+}
+
+func sketchesInFormat(s *Stretch, p Piece, hashes []byte, format uint32) []byte {
+	var sketches []reflect.Value
 	for i := range uint32(p.Ticks) {
-		sketch := reflect.ValueOf(*must(s.Sketch(p.Tick + i)))
+		sketches = append(sketches, reflect.ValueOf(*sketch.Of(must(s.State(p.Tick + i)))))
+	}
+	if format == 1 {
+		return sketchesOfFormat1(sketches)
+	}
+	payload := sketchesOfFormat2(sketches)
+	return append(le.AppendUint64(nil, tie(hashes, payload)), payload...)
+}
+
+func sketchesOfFormat1(sketches []reflect.Value) (payload []byte) {
+	last := map[int]int64{}
+	for _, sketch := range sketches {
 		sums := sketch.FieldByName("sums")
 		payload = append(payload, bytes.Repeat([]byte{0xff}, (sums.Len()+7)/8)...) // as if every sum had changed
 		for column := range sums.Len() {
@@ -84,6 +113,61 @@ func sketchesOfFormat1(s *Stretch, p Piece) (payload []byte) {
 		}
 	}
 	return payload
+}
+
+// sketchesOfFormat2 follows docs/reference/replay-format.md, one bit at a time.
+func sketchesOfFormat2(sketches []reflect.Value) []byte {
+	var bitmaps, stream bitString
+	last, lengths := map[int]int64{}, map[int]int{}
+	for _, sketch := range sketches {
+		sums, owners := sketch.FieldByName("sums"), sketch.FieldByName("owners")
+		for column := range sums.Len() {
+			change := sums.Index(column).Int() - last[column]
+			bitmaps.add(min(uint64(change), 1), 1)
+			if change == 0 {
+				continue
+			}
+			n := bits.Len64(zigzag(change))
+			small := zigzag(int64(n-lengths[column])) + 2
+			stream.add(1<<(bits.Len64(small)-2), bits.Len64(small)-1)
+			stream.add(small, bits.Len64(small)-1)
+			stream.add(zigzag(change), n-1)
+			last[column], lengths[column] = sums.Index(column).Int(), n
+		}
+		for _, bucket := range owners.FieldByName("buckets").Seq2() {
+			bitmaps.add(1, 1) // as if every bucket had changed
+			stream.add(bucket.Uint(), 40)
+		}
+		bitmaps = append(bitmaps, owners.FieldByName("wide").Bool())
+		bitmaps.add(0, -len(bitmaps)&7)
+		for _, syndrome := range sketch.FieldByName("rows").Seq2() {
+			stream.add(syndrome.Uint(), 61)
+		}
+		for _, syndrome := range owners.FieldByName("syndromes").Seq2() {
+			stream.add(syndrome.Uint(), 32)
+		}
+	}
+	return append(bitmaps, stream...).bytes()
+}
+
+func zigzag(n int64) uint64 { return uint64(n<<1 ^ n>>63) }
+
+type bitString []bool
+
+func (s *bitString) add(number uint64, width int) {
+	for i := range width {
+		*s = append(*s, number>>i&1 != 0)
+	}
+}
+
+func (s bitString) bytes() []byte {
+	packed := make([]byte, (len(s)+7)/8)
+	for i, bit := range s {
+		if bit {
+			packed[i/8] |= 1 << (i % 8)
+		}
+	}
+	return packed
 }
 
 // KeptTicks returns how many states the flight recorder holds.

@@ -4,9 +4,10 @@ package replay
 // plane: the first byte of every row, then the second, and so on. Like values
 // thus lie together, which compresses several times better than rows do.
 //
-// In a keyframe each byte is stored less the byte before it in its plane. In a
-// delta only the id's planes are; every other byte is XORed with its value in
-// the row of the same id on the tick before, if there was one.
+// Each byte of an id is stored less the byte before it in its plane. In a delta,
+// every other byte is XORed with its value in the row of the same id on the tick
+// before, if there was one. In a keyframe it is stored as it is, or before format 3
+// like those of the id.
 
 import (
 	"bytes"
@@ -24,7 +25,7 @@ func isKeyframe(tick uint32, s state.Snapshot) bool {
 		return false
 	}
 	size := s.Size()
-	return size <= 256<<10 || size <= 4<<20 && tick%512 == 0 || tick%1024 == 0
+	return size <= 32<<10 || size <= 256<<10 && tick%512 == 0 || tick%1024 == 0
 }
 
 // stateCodec packs or unpacks a run of states.
@@ -38,16 +39,15 @@ type stateCodec struct {
 func (c *stateCodec) pack(b []byte, s state.Snapshot, delta bool) []byte {
 	for i, rows := range s.Tables {
 		t := &s.Schema[i]
-		relative := t.RowSize
 		if delta {
 			c.scratch = append(c.scratch[:0], rows...)
-			rows, relative = c.scratch, t.IDSize()
+			rows = c.scratch
 			xorRows(t, rows, c.last.Tables[i])
 		}
 		b = slices.Grow(le.AppendUint32(b, uint32(s.Len(i))), len(rows))
 		planes := b[len(b) : len(b)+len(rows)]
 		transpose(planes, rows, t.RowSize)
-		for plane := range slices.Chunk(planes[:relative*s.Len(i)], max(s.Len(i), 1)) {
+		for plane := range slices.Chunk(planes[:t.IDSize()*s.Len(i)], max(s.Len(i), 1)) {
 			for j := len(plane) - 1; j > 0; j-- {
 				plane[j] -= plane[j-1]
 			}
@@ -59,7 +59,8 @@ func (c *stateCodec) pack(b []byte, s state.Snapshot, delta bool) []byte {
 
 // unpack is the inverse of pack, and leaves the state in c.last. It overwrites
 // data.
-func (c *stateCodec) unpack(schema state.Schema, data []byte, delta bool) error {
+func (c *stateCodec) unpack(h *Header, data []byte, delta bool) error {
+	schema := h.Schema
 	if c.last.Schema == nil {
 		c.last = state.Snapshot{Schema: schema, Tables: make([][]byte, len(schema))}
 		c.ids = make([][]byte, len(schema))
@@ -77,7 +78,10 @@ func (c *stateCodec) unpack(schema state.Schema, data []byte, delta bool) error 
 		c.ids[i] = append(c.ids[i][:0], ids...)
 		rows := &c.last.Tables[i]
 		if !delta {
-			accumulate(planes, count)
+			accumulate(ids, count)
+			if h.Format < 3 {
+				accumulate(fields, count)
+			}
 			*rows = slices.Grow((*rows)[:0], len(planes))[:len(planes)]
 			transpose(*rows, planes, count)
 			continue

@@ -79,7 +79,7 @@ func (s *Stretch) openSketches(c chunk) (err error) {
 		data = data[tieSize:]
 	}
 	cursor.offset = c.offset
-	cursor.decoder = sketch.NewDecoder(h.Schema, h.hasOwners(), data, int(c.ticks))
+	cursor.decoder = sketch.NewDecoder(h.Schema, h.Format, data, int(c.ticks))
 	cursor.read = 0
 	return nil
 }

@@ -139,7 +139,7 @@ func (s *Stretch) load(i int) (state.Snapshot, error) {
 		r.stateOffset = 0
 		r.packed, err = r.payload(c, r.packed)
 		if err == nil {
-			err = r.codec.unpack(r.header.Schema, r.packed, c.kind.isDelta())
+			err = r.codec.unpack(r.header, r.packed, c.kind.isDelta())
 		}
 		if err != nil {
 			return state.Snapshot{}, r.failure(c, err)

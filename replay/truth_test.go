@@ -153,6 +153,16 @@ func (p *pair) drawRecording(t *rapid.T, like *recording, ticks replay.Span) *re
 }
 
 func (r *recording) record(t failer, imported bool) {
+	if imported {
+		r.format = max(r.format, 2) // the first had no imports
+	}
+	r.file = r.recordWith(t, imported, r.evidence)
+	if r.format != replay.Format {
+		r.file = replay.InFormat(r.file, r.format, r.recordWith(t, imported, replay.EvidenceFull))
+	}
+}
+
+func (r *recording) recordWith(t failer, imported bool, evidence replay.Evidence) []byte {
 	var file, dump bytes.Buffer
 	var recorder *replay.Recorder
 	var err error
@@ -168,7 +178,7 @@ func (r *recording) record(t failer, imported bool) {
 			case imported:
 				r.dump(&dump, w)
 			case recorder == nil:
-				h := &replay.Header{Engine: r.Name(), Rules: 1, Evidence: r.evidence}
+				h := &replay.Header{Engine: r.Name(), Rules: 1, Evidence: evidence}
 				recorder, err = replay.NewRecorder(&file, h, w.tick, snapshot(schema, w))
 			case w.tick == stretch.First:
 				err = recorder.Resync(w.tick, snapshot(schema, w))
@@ -182,14 +192,13 @@ func (r *recording) record(t failer, imported bool) {
 		}
 	}
 	if imported {
-		r.format = max(r.format, 2) // the first had no imports
-		o := desync.ImportOptions{Evidence: r.evidence}
+		o := desync.ImportOptions{Evidence: evidence}
 		_, err = desync.Import(context.Background(), &file, "dump", bytes.NewReader(dump.Bytes()), o)
 	} else {
 		err = recorder.Finish(snapshot(schema, w))
 	}
 	ok(t, err)
-	r.file = replay.InFormat(file.Bytes(), r.format)
+	return file.Bytes()
 }
 
 func (r *recording) cutOff(t *rapid.T) {

@@ -1,8 +1,6 @@
 package desync
 
 import (
-	"fmt"
-
 	"github.com/kbot-replay/kbot-replay/replay/internal/fields"
 	"github.com/kbot-replay/kbot-replay/replay/sketch"
 	"github.com/kbot-replay/kbot-replay/sim/state"
@@ -145,7 +143,7 @@ func (d *difference) remarkOnSketches(oneIsKnown, imported bool) string {
 	case d.OwnersAbout > 0:
 		return "Too many owners differ to list, and the sketches single out none. The number is an estimate."
 	}
-	return fmt.Sprintf("More than %d rows differ, which is more than these sketches can name.", sketch.MaxRows)
+	return "More rows differ than these sketches can name."
 }
 
 // drawCountPath returns the path of a column that is a random stream's draw count, if

@@ -2,8 +2,8 @@ package sketch
 
 import (
 	"encoding/binary"
+	"iter"
 	"math/bits"
-	"slices"
 )
 
 // Bits are packed from the lowest of the first byte on.
@@ -13,6 +13,30 @@ func bitmapSize(bits int) int { return (bits + 7) / 8 }
 func setBit(bitmap []byte, i int) { bitmap[i/8] |= 1 << (i % 8) }
 
 func hasBit(bitmap []byte, i int) bool { return bitmap[i/8]&(1<<(i%8)) != 0 }
+
+// setBits yields the positions of the bits that are set, in rising order.
+func setBits(bitmap []byte) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for at := 0; at < len(bitmap); at += wordSize {
+			for word := wordAt(bitmap, at); word != 0; word &= word - 1 {
+				if !yield(8*at + bits.TrailingZeros64(word)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// wordAt returns the 8 bytes at an offset. Past the end it reads zeros.
+func wordAt(data []byte, at int) (word uint64) {
+	if at+wordSize <= len(data) {
+		return binary.LittleEndian.Uint64(data[at:])
+	}
+	for i := len(data) - 1; i >= at; i-- {
+		word = word<<8 | uint64(data[i])
+	}
+	return word
+}
 
 func zigzag(n int64) uint64 { return uint64(n<<1 ^ n>>63) }
 
@@ -43,8 +67,7 @@ func (w *bitWriter) write(value uint64, width int) {
 func (w *bitWriter) writeSmall(number int) {
 	v := zigzag(int64(number)) + 2
 	low := bits.Len64(v) - 1
-	w.write(1<<(low-1), low)
-	w.write(v, low)
+	w.write(1<<(low-1)|v<<low, 2*low)
 }
 
 // appendTo appends the bits, padded with zeros to a whole byte.
@@ -59,26 +82,40 @@ type bitReader struct {
 	at   int // in bits
 }
 
+// peekBits is how many bits peek returns at least.
+const peekBits = 57
+
+func (r *bitReader) peek() uint64 { return wordAt(r.data, r.at>>3) >> (r.at & 7) }
+
+// read reads a number. The width must be below 64.
 func (r *bitReader) read(width int) uint64 {
-	const windowSize = wordSize + 1
-	window := r.data[min(r.at/8, len(r.data)):]
-	if len(window) < windowSize {
-		window = slices.Concat(window, make([]byte, windowSize))
+	value := r.peek()
+	if width > peekBits {
+		value |= wordAt(r.data, r.at>>3+wordSize) << (64 - r.at&7)
 	}
-	skip := r.at % 8
 	r.at += width
-	value := binary.LittleEndian.Uint64(window)>>skip | uint64(window[8])<<(64-skip)
-	return value & (1<<width - 1)
+	return value & (1<<(width&63) - 1)
 }
 
 // readSmall reads what writeSmall wrote. If the code is too long, the result is beyond ±128.
 func (r *bitReader) readSmall() int {
 	const maxLow = 9
-	low := 1
-	for low < maxLow && r.read(1) == 0 {
-		low++
+	code := r.peek()
+	low := 1 + bits.TrailingZeros64(code|1<<(maxLow-1))
+	r.at += 2 * low
+	top := uint64(1) << (low & 63)
+	return int(unzigzag(top + code>>(low&63)&(top-1) - 2))
+}
+
+// readBelow reads some numbers of one width, and reports whether each is below a limit.
+func (r *bitReader) readBelow(numbers []uint64, width int, limit uint64) bool {
+	for i := range numbers {
+		numbers[i] = r.read(width)
+		if numbers[i] >= limit {
+			return false
+		}
 	}
-	return int(unzigzag((1<<low | r.read(low)) - 2))
+	return true
 }
 
 func (r *bitReader) overrun() bool { return r.at > 8*len(r.data) }

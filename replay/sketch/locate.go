@@ -35,8 +35,8 @@ type locatedOwner struct {
 }
 
 // Locate finds the rows and owners in which two sketches of one layout differ. The near states have that layout
-// too, and may be from either side and any tick. They only suggest which rows and owners to try: up to [MaxRows]
-// rows and [MaxOwners] owners are found without them.
+// too, and may be from either side and any tick. They only suggest which rows and owners to try: up to [MaxOwners]
+// owners are found without them, and so are [MaxRows] rows, or 3 if a sketch is from a replay of format 3.
 func Locate(a, b *Sketch, near ...state.Snapshot) *Location {
 	l := locate(a, b, near)
 	for _, row := range l.rows {
@@ -58,12 +58,15 @@ func Locate(a, b *Sketch, near ...state.Snapshot) *Location {
 // locate decodes the syndromes.
 func locate(a, b *Sketch, near []state.Snapshot) *Location {
 	l := &Location{a: a, b: b, near: near}
-	sums := modRow.difference(a.rows[:], b.rows[:])
+	sums := modRow.difference(shared(a.rowSyndromes(), b.rowSyndromes()))
 	if terms, ok := modRow.decode(sums); ok {
 		l.rows = l.rowsAt(terms)
 	}
 	if ShareOwners(a, b) {
 		l.owners = l.decodeOwners()
+	}
+	if 2*len(l.rows) == len(sums) && !slices.Equal(l.ownersOfRows(l.rows), l.locatedOwners()) {
+		l.rows = nil // no syndrome was left as a check, and the owners do not confirm them
 	}
 	if l.rows == nil && l.owners != nil {
 		l.rows = l.searchRows(sums)
@@ -109,7 +112,7 @@ func (l *Location) locatedOwners() (owners []owner) {
 // decodeOwners returns the owners that the owner syndromes name, or nil if those do not explain every table
 // whose sums differ.
 func (l *Location) decodeOwners() (owners []locatedOwner) {
-	terms, _ := modOwner.decode(modOwner.difference(l.a.owners.syndromes[:], l.b.owners.syndromes[:]))
+	terms, _ := modOwner.decode(modOwner.difference(shared(l.a.ownerSyndromes(), l.b.ownerSyndromes())))
 	for _, t := range terms {
 		o, ok := l.ownerAt(t.locator)
 		if !ok {

@@ -6,7 +6,7 @@ import (
 )
 
 // maxMarkGuesses bounds how many sets of several owners are tried for one bucket. A wrong
-// set passes once in 2^40 guesses.
+// set passes once in 2^32 guesses, or in 2^40 if neither sketch is short.
 const maxMarkGuesses = 1 << 12
 
 // member is an owner in its bucket.
@@ -32,11 +32,11 @@ func (l *Location) sampleOwners() {
 	var members [bucketCount][]member
 	for _, o := range slices.Compact(candidates) {
 		bucket, mark := o.bucket()
-		members[bucket] = append(members[bucket], member{o, mark})
+		members[bucket] = append(members[bucket], member{o, mark & sharedMarkMask(l.a, l.b)})
 	}
 	var some []owner
-	for bucket := range members {
-		some = append(some, ownersWithMarks(members[bucket], l.a.owners.buckets[bucket]^l.b.owners.buckets[bucket])...)
+	for bucket, change := range bucketChanges(l.a, l.b) {
+		some = append(some, ownersWithMarks(members[bucket], change)...)
 	}
 	slices.SortFunc(some, compareOwners)
 	for _, o := range some {
@@ -82,11 +82,12 @@ func findMarks(members []member, size int, difference uint64) (owners []owner, o
 func (l *Location) estimateOwners(most int64) int {
 	const growth = 1.1 // from one number that is tried to the next
 	best, bestLikelihood := 1.0, math.Inf(-1)
+	changes := bucketChanges(l.a, l.b)
 	for n := float64(min(most, math.MaxInt32)); n >= 1; n /= growth {
 		likelihood := 0.0
-		for bucket := range bucketCount {
+		for bucket, change := range changes {
 			shown := n * bucketShare(bucket) / 2 // half of the differing fingerprints change from odd to even, or back
-			if l.a.owners.buckets[bucket] == l.b.owners.buckets[bucket] {
+			if change == 0 {
 				likelihood -= shown
 			} else {
 				likelihood += math.Log(-math.Expm1(-shown))

@@ -4,10 +4,7 @@ import "slices"
 
 // Once the owners are known, their few rows can be guessed. A guessed row uses up one syndrome, where decoding
 // it uses two. So guessing locates twice as many rows, with one syndrome left as a check.
-const (
-	maxGuessedRows = rowSyndromes - 1
-	maxRowGuesses  = 1 << 20
-)
+const maxRowGuesses = 1 << 20
 
 // rowSearch looks for the few locators that give the row syndromes.
 type rowSearch struct {
@@ -19,7 +16,7 @@ type rowSearch struct {
 // searchRows returns the differing rows, if they are few enough and all but one of them
 // are in the near states. The owners must be known.
 func (l *Location) searchRows(sums []uint64) []locatedRow {
-	if len(l.owners) > maxGuessedRows {
+	if len(l.owners) >= len(sums) {
 		return nil
 	}
 	var byTable [][]uint64

@@ -58,7 +58,7 @@ func TestOwnersAreListedOrSampled(t *testing.T) {
 		count := int(math.Pow(most+1, r.Float64()))
 		a := army(r, max(count, int(math.Pow(most+1, r.Float64()))), 1+r.Uint32N(100_000))
 		b := disturbOwners(r, a, count)
-		want, l := differingOwners(a, b), Locate(Of(a), Of(b), a)
+		want, l := differingOwners(a, b), Locate(Of(a), stored(b), a)
 		if count <= MaxOwners || l.Owners != nil {
 			listed++
 			if !slices.Equal(l.Owners, want) {
@@ -115,6 +115,7 @@ func TestOwnersAreRebuiltOnlyRightly(t *testing.T) {
 		a := army(r, 40, 1)
 		b := disturbOwners(r, a, 1+r.IntN(MaxOwners))
 		checkRebuilt(t, Rebuild(a, Of(b), b.Hash()), b)
+		checkRebuilt(t, Rebuild(a, stored(b), b.Hash()), b)
 	})
 }
 
@@ -152,7 +153,7 @@ func TestManyOwnersWithPlainChangesAreRebuilt(t *testing.T) {
 		for i := range MaxOwners {
 			change(2 * i)(b)
 		}
-		if !Rebuild(a, Of(b), b.Hash(), before).Whole {
+		if !Rebuild(a, stored(b), b.Hash(), before).Whole {
 			t.Errorf("%s: not rebuilt", name)
 		}
 	}

@@ -31,7 +31,7 @@ const (
 )
 
 // Rebuild turns a known state into the one that has the given sketch and hash. It
-// always succeeds when at most [MaxRows] rows differ, no two of them in one table. It
+// always succeeds when [Locate] finds the rows, and no two of them are in one table. It
 // often does with more rows, if at most [MaxOwners] owners differ. The near states are
 // those of [Locate]; the one of the tick before helps most.
 func Rebuild(known state.Snapshot, other *Sketch, hash uint64, near ...state.Snapshot) Rebuilt {

@@ -19,7 +19,7 @@
 //	tracker*.go, writer.go  compute sketches from the cells that change on each tick
 //	vector*                 do the same with AVX-512
 //	objects.go              sum the fields of the objects that have no columns
-//	format*.go, bits.go     encode and decode them
+//	encoding*.go, bits.go   encode and decode them; format1.go reads the first format
 //	compare.go, locate*.go  find the columns, rows and owners in which two sketches differ
 //	rebuild*.go             reconstruct a state from its sketch and a similar state
 package sketch
@@ -30,7 +30,7 @@ import (
 	"github.com/kbot-replay/kbot-replay/sim/state"
 )
 
-// How many differing rows and owners the syndromes can locate.
+// How many differing rows and owners the syndromes of a whole sketch can locate.
 const (
 	MaxRows   = 4
 	MaxOwners = 12
@@ -42,11 +42,24 @@ const (
 	ownerSyndromes = 2*MaxOwners + 1
 )
 
+// From format 3 on, a replay stores a short sketch: the first syndromes, and the low bits of each bucket.
+const (
+	// These locate 3 rows, with the owners as the check, or 5 if some state has them.
+	storedRowSyndromes = 6
+
+	// These still locate [MaxOwners]. If more differ, the polynomial has that many roots only once in 12! times.
+	storedOwnerSyndromes = 2 * MaxOwners
+
+	storedMarkBits = 32
+	storedMarkMask = 1<<storedMarkBits - 1
+)
+
 // Sketch is the summary of one state.
 type Sketch struct {
 	columnSums        // a 32-bit sum is sign-extended
 	is64       []bool // by column, whether its sum has 64 bits; copies share this
 	rows       [rowSyndromes]uint64
+	short      bool // see [storedRowSyndromes]
 	hasOwners  bool // owners is filled in
 	owners     ownerSums
 }
@@ -129,10 +142,51 @@ func (s *Sketch) CopyFrom(other *Sketch) {
 
 // Equal reports whether two sketches of one layout agree in the parts that both have.
 func (s *Sketch) Equal(other *Sketch) bool {
-	if ShareOwners(s, other) && s.owners != other.owners {
-		return false
+	if ShareOwners(s, other) {
+		sameSyndromes := slices.Equal(shared(s.ownerSyndromes(), other.ownerSyndromes()))
+		if !sameSyndromes || s.owners.wide != other.owners.wide || bucketChanges(s, other) != [bucketCount]uint64{} {
+			return false
+		}
 	}
-	return s.rows == other.rows && slices.Equal(s.sums, other.sums)
+	return slices.Equal(shared(s.rowSyndromes(), other.rowSyndromes())) && slices.Equal(s.sums, other.sums)
+}
+
+// rowSyndromes returns the row syndromes that the sketch has.
+func (s *Sketch) rowSyndromes() []uint64 {
+	if s.short {
+		return s.rows[:storedRowSyndromes]
+	}
+	return s.rows[:]
+}
+
+// ownerSyndromes returns the owner syndromes that the sketch has.
+func (s *Sketch) ownerSyndromes() []uint64 {
+	if s.short {
+		return s.owners.syndromes[:storedOwnerSyndromes]
+	}
+	return s.owners.syndromes[:]
+}
+
+// shared returns the syndromes that two lists both have.
+func shared(a, b []uint64) (ofA, ofB []uint64) {
+	count := min(len(a), len(b))
+	return a[:count], b[:count]
+}
+
+// sharedMarkMask returns the bits of a bucket that two sketches both have.
+func sharedMarkMask(a, b *Sketch) uint64 {
+	if a.short || b.short {
+		return storedMarkMask
+	}
+	return 1<<markBits - 1
+}
+
+// bucketChanges returns the XOR of the buckets of two sketches, in the bits that both have.
+func bucketChanges(a, b *Sketch) (changes [bucketCount]uint64) {
+	for i := range changes {
+		changes[i] = (a.owners.buckets[i] ^ b.owners.buckets[i]) & sharedMarkMask(a, b)
+	}
+	return changes
 }
 
 // ShareOwners reports whether two sketches of one layout both have owner sums, and give each row the same owner.

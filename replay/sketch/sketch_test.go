@@ -182,7 +182,7 @@ func TestTrackerAndEncodingMatchNaiveTwin(t *testing.T) {
 				addNaively(digest, tick, s)
 				s = disturbMany(r, s, r.IntN(6), 12)
 			}
-			decoder := NewDecoder(schema, true, writer.Finish(nil), len(wanted))
+			decoder := NewDecoder(schema, 3, writer.Finish(nil), len(wanted))
 			written := writer.TakeDigest()
 			if !slices.Equal(written.sums, digest.sums) || !slices.Equal(tracked.sums, digest.sums) {
 				t.Fatalf("the digests are %v and %v, want %v", written.sums, tracked.sums, digest.sums)
@@ -230,6 +230,59 @@ func TestRowsAreLocatedOrLeftOut(t *testing.T) {
 		}
 		checkRebuilt(t, Rebuild(a, Of(b), b.Hash()), b)
 	})
+}
+
+// stored returns the sketch of a state as a replay holds it.
+func stored(s state.Snapshot) *Sketch {
+	writer := NewWriter(s.Schema)
+	writer.Add(0, s)
+	decoder := NewDecoder(s.Schema, 3, writer.Finish(nil), 1)
+	if err := decoder.Advance(); err != nil {
+		panic(err)
+	}
+	return decoder.Sketch()
+}
+
+func TestStoredSketchesLocateThreeRowsOrFiveOfAKnownState(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		r := seeded(t)
+		a := randomState(r, 30)
+		b := disturbMany(r, a, r.IntN(8), 30)
+		marks := schema.Index("mark")
+		b.Tables[marks] = a.Tables[marks] // rows are guessed only where a column differs, and a mark has no field
+		want := differingRows(a, b)
+		for _, ofA := range []*Sketch{Of(a), stored(a)} {
+			if got := Locate(ofA, stored(b)).Rows; (got != nil || len(want) <= 3) && !slices.Equal(got, want) {
+				t.Fatalf("got %v; want %v", got, want)
+			}
+			if got := Locate(ofA, stored(b), a, b).Rows; (got != nil || len(want) <= 5) && !slices.Equal(got, want) {
+				t.Fatalf("with the states at hand, got %v; want %v", got, want)
+			}
+		}
+		checkRebuilt(t, Rebuild(a, stored(b), b.Hash()), b)
+	})
+}
+
+// Steady changes and few owners are what the encoding predicts, and many owners fill a bucket's basis.
+func TestALongSeriesIsReadBack(t *testing.T) {
+	for _, count := range []int{5, 60, 900} {
+		r := rand.New(rand.NewPCG(uint64(count), 0))
+		s, writer, tracker := army(r, count, 1), NewWriter(schema), NewTracker(schema, true)
+		var wanted []*Sketch
+		for tick := range uint32(80) {
+			s = disturbOwners(r, s, r.IntN(count))
+			stock := &schema[0].Fields[schema[0].Index("stock")]
+			stock.Set(s.Row(0, 0), int64(tick)<<61)
+			writer.Add(tick, s)
+			wanted = append(wanted, tracker.Update(s).Clone())
+		}
+		decoder := NewDecoder(schema, 3, writer.Finish(nil), len(wanted))
+		for tick, want := range wanted {
+			if err := decoder.Advance(); err != nil || !decoder.Sketch().Equal(want) {
+				t.Fatalf("%d owners: tick %d is wrong, or has the error %v", count, tick, err)
+			}
+		}
+	}
 }
 
 func TestAWrongGuessDoesNotConfirmTheNext(t *testing.T) {
@@ -330,11 +383,11 @@ func FuzzAdvance(f *testing.F) {
 	for _, changes := range []int{0, 3, 9, 40} {
 		writer := NewWriter(schema)
 		writer.Add(0, disturbMany(rand.New(rand.NewPCG(2, 0)), known, changes, 5))
-		f.Add(writer.Finish(nil), true)
+		f.Add(writer.Finish(nil), uint8(2))
 	}
-	f.Add(append(bytes.Repeat([]byte{1}, 12), make([]byte, 80)...), false) // a few sums of format 1
-	f.Fuzz(func(t *testing.T, data []byte, hasOwners bool) {
-		d := NewDecoder(schema, hasOwners, data, 1)
+	f.Add(append(bytes.Repeat([]byte{1}, 12), make([]byte, 80)...), uint8(0)) // a few sums of format 1
+	f.Fuzz(func(t *testing.T, data []byte, format uint8) {
+		d := NewDecoder(schema, 1+int(format%3), data, 1)
 		if d.Advance() != nil {
 			return
 		}
@@ -361,7 +414,7 @@ func TestAWriterRefusesJustTheStatesWhoseIDsDoNotRise(t *testing.T) {
 				writer.Finish(nil)
 			}
 			writer.Add(0, s)
-			decoder := NewDecoder(schema, true, writer.Finish(nil), 1)
+			decoder := NewDecoder(schema, 3, writer.Finish(nil), 1)
 			if err := decoder.Advance(); err != nil || !decoder.Sketch().Equal(Of(s)) {
 				t.Fatalf("the next sketch is wrong: %v", err)
 			}

@@ -12,11 +12,11 @@ func (m modulus) difference(a, b []uint64) []uint64 {
 	return sums
 }
 
-// decode returns the terms that add up to some syndromes, if there are fewer than half as many terms as syndromes.
+// decode returns the terms that add up to some syndromes, if there are at most half as many terms as syndromes.
 func (m modulus) decode(sums []uint64) (terms []term, ok bool) {
 	product := m.recurrence(sums)
 	count := len(product) - 1
-	if 2*count >= len(sums) {
+	if 2*count > len(sums) {
 		return nil, false
 	}
 	locators := m.roots(product)

@@ -95,7 +95,7 @@ func (tr *Tracker) updateTables(s state.Snapshot) (rising bool) {
 // endTick returns the sketch, once the tables are updated to s.
 func (tr *Tracker) endTick(s state.Snapshot) *Sketch {
 	tr.sketch.named.shorten(tr.objects.update(s))
-	tr.terms.addToRows(tr.sketch.rows[:])
+	tr.terms.addToRows(tr.sketch.rowSyndromes())
 	if tr.owners != nil {
 		tr.owners.flush()
 	}
@@ -122,7 +122,7 @@ func (tr *Tracker) addBatch(t *trackedTable) {
 	}
 	t.addCells(rows)
 	if !tr.terms.hasRoom(len(rows)) {
-		tr.terms.addToRows(tr.sketch.rows[:])
+		tr.terms.addToRows(tr.sketch.rowSyndromes())
 	}
 	locators, changes := tr.terms.extend(len(rows))
 	ofCount := coefficient(t.first)

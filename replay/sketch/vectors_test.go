@@ -45,8 +45,8 @@ func TestVectorsInTheManual(t *testing.T) {
 	fmt.Fprintln(&text, "gun[4:2] locator       ", locator(1, gun))
 	fmt.Fprintln(&text, "unit[4] bucket, mark   ", bucket, mark)
 	fmt.Fprintln(&text, "sums                   ", strings.Trim(fmt.Sprint(sketch.sums), "[]"))
-	fmt.Fprintln(&text, "row syndromes 0, 8     ", sketch.rows[0], sketch.rows[8])
-	fmt.Fprintln(&text, "owner syndromes 0, 24  ", sketch.owners.syndromes[0], sketch.owners.syndromes[24])
+	fmt.Fprintln(&text, "row syndromes 0, 5     ", sketch.rows[0], sketch.rows[5])
+	fmt.Fprintln(&text, "owner syndromes 0, 23  ", sketch.owners.syndromes[0], sketch.owners.syndromes[23])
 	fmt.Fprintln(&text, "payload, after its tie")
 	for part := range slices.Chunk(writer.Finish(nil), 50) {
 		fmt.Fprintf(&text, "  %x\n", part)

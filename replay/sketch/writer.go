@@ -11,7 +11,9 @@ type Writer struct {
 
 // NewWriter returns a writer for states of a valid schema.
 func NewWriter(schema state.Schema) *Writer {
-	return &Writer{tracker: NewTracker(schema, true), encoder: newEncoder(schema), digest: NewDigest(schema)}
+	tracker := NewTracker(schema, true)
+	tracker.sketch.short = true
+	return &Writer{tracker: tracker, encoder: newEncoder(schema), digest: NewDigest(schema)}
 }
 
 // Add adds the state of the next tick, which the caller may change afterwards. Its rows must be whole. If its ids
