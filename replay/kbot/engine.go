@@ -2,6 +2,7 @@ package kbot
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/kbot-replay/kbot-replay/order"
 	"github.com/kbot-replay/kbot-replay/replay"
@@ -56,14 +57,15 @@ func (e *Engine) Capabilities() replay.Capabilities {
 
 // Events returns those of the last step.
 func (e *Engine) Events() []replay.Event {
-	var events []replay.Event
-	for _, happened := range e.world.Events() {
-		events = append(events, event{happened})
+	happened := slices.Clone(e.world.Events()) // one allocation, since a pointer fits in an interface
+	events := slices.Grow([]replay.Event(nil), len(happened))
+	for i := range happened {
+		events = append(events, event{&happened[i]})
 	}
 	return events
 }
 
-type event struct{ sim.Event }
+type event struct{ *sim.Event }
 
 func (e event) Phase() string                 { return e.Event.Phase }
 func (e event) Rejects() (order int, ok bool) { return int(e.Value), e.Kind == sim.Rejected }

@@ -36,8 +36,9 @@ func keyed(seed, value uint64) uint64 { return mix(seed+value) - mix(seed) }
 // addTick adds the contents of a tick. Each call must give the named ones of the call before, and maybe more.
 func (d *Digest) addTick(tick uint32, contents []uint64, named namedSums) {
 	seed := seedOf(uint64(tick))
+	ofZero, sums := mix(seed), d.sums[:len(contents)]
 	for column, content := range contents {
-		d.sums[column] += int64(keyed(seed, content))
+		sums[column] += int64(mix(seed+content) - ofZero) // keyed, with its constant part taken out of the loop
 	}
 	d.named.names = named.names
 	d.named.sums = append(d.named.sums, make([]uint64, len(named.sums)-len(d.named.sums))...)

@@ -40,16 +40,17 @@ type trackedTable struct {
 type rowChange struct {
 	before, after []byte // a missing row is all zeros
 	id            state.ID
-	count         int64 // 1 for a new row, -1 for a removed one, and otherwise 0
+	inPlace       bool // before is to be overwritten with after
+	count         int8 // 1 for a new row, -1 for a removed one, and otherwise 0
 	weight        int64
 	seed          uint64
 	ofOwner       uint64 // the change in its owner's fingerprint; set by addBatch
 	change        int128 // in the fields' part of its fingerprint, modulo both primes; set by addCells
 }
 
-func (row *rowChange) set(id state.ID, before, after []byte, count int64) {
+func (row *rowChange) set(id state.ID, before, after []byte, count int8) {
 	row.before, row.after = before, after
-	row.id, row.count = id, count
+	row.id, row.count, row.inPlace = id, count, false
 }
 
 // NewTracker returns a tracker for states of a valid schema. Its sketches have owner sums only if hasOwners is set.
@@ -128,9 +129,12 @@ func (tr *Tracker) addBatch(t *trackedTable) {
 	ofCount := coefficient(t.first)
 	for i := range rows {
 		row := &rows[i]
+		if row.inPlace {
+			copy(row.before[:t.RowSize], row.after)
+		}
 		change := row.change
 		if row.count != 0 {
-			tr.sketch.sums[t.first] += row.count
+			tr.sketch.sums[t.first] += int64(row.count)
 			tr.contents[t.first] += uint64(row.count) * row.seed
 			change = change.addProduct(ofCount, uint64(1+row.count), 1)
 		}

@@ -14,13 +14,10 @@ func (tr *Tracker) updateTable(t *trackedTable, rows []byte) (rising bool) {
 	if bytes.Equal(t.rows, rows) {
 		return true
 	}
+	// Up to the first row that came or went, only the rows that changed need to be copied.
+	kept := tr.noteMatchingRows(t, t.rows, rows, true)
 	rising = true
-	for old, now := t.rows, rows; ; {
-		matched := tr.noteMatchingRows(t, old, now)
-		old, now = old[matched:], now[matched:]
-		if len(old) == 0 && len(now) == 0 {
-			break
-		}
+	for old, now := t.rows[kept:], rows[kept:]; len(old) > 0 || len(now) > 0; {
 		if len(old) > 0 && (len(now) == 0 || t.ID(old) < t.ID(now)) {
 			tr.extendBatch(t, 1)[0].set(t.ID(old), old, t.blank, -1)
 			old = old[t.RowSize:]
@@ -29,10 +26,12 @@ func (tr *Tracker) updateTable(t *trackedTable, rows []byte) (rising bool) {
 			tr.extendBatch(t, 1)[0].set(t.ID(now), t.blank, now, 1)
 			now = now[t.RowSize:]
 		}
+		matched := tr.noteMatchingRows(t, old, now, false)
+		old, now = old[matched:], now[matched:]
 	}
 	tr.addBatch(t)
 	tr.publish(t)
-	t.rows = append(t.rows[:0], rows...)
+	t.rows = append(t.rows[:kept], rows[kept:]...)
 	return rising
 }
 
@@ -43,8 +42,8 @@ func (t *trackedTable) isInOrder(rows []byte, at int) bool {
 }
 
 // noteMatchingRows notes the changes to the leading rows that have the same ids in old and now. It returns the size
-// of those rows in bytes.
-func (tr *Tracker) noteMatchingRows(t *trackedTable, old, now []byte) (matched int) {
+// of those rows in bytes. If inPlace is set, each changed row of old is overwritten once it is added.
+func (tr *Tracker) noteMatchingRows(t *trackedTable, old, now []byte, inPlace bool) (matched int) {
 	for size := min(len(old), len(now)); matched < size; {
 		runEnd := min(size, matched+runSize*t.RowSize)
 		before, after := old[matched:runEnd], now[matched:runEnd]
@@ -54,6 +53,7 @@ func (tr *Tracker) noteMatchingRows(t *trackedTable, old, now []byte) (matched i
 			at := bits.TrailingZeros64(changed) * t.RowSize
 			changed &= changed - 1
 			rows[i].set(t.ID(after[at:]), before[at:], after[at:], 0)
+			rows[i].inPlace = inPlace
 		}
 		matched += end
 		if matched < runEnd {

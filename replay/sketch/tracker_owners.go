@@ -19,7 +19,7 @@ type ownerTracker struct {
 	keys    []uint64 // see [ownerKey]
 	pending []uint64 // the changes to its fingerprint since the last flush, not yet reduced
 
-	// slots finds the entry with a key. It is a hash table with linear probing, and at most a quarter full. A Go map
+	// slots finds the entry with a key. It is a hash table with open addressing, and at most a quarter full. A Go map
 	// takes several times as long.
 	slots []int32
 	shift int // turns a 64-bit hash into a position in slots
@@ -61,13 +61,16 @@ func (t *ownerTracker) add(table int, rows []rowChange) {
 	}
 }
 
-// find returns the slot of a key, which holds 0 if the key has no entry.
+// find returns the slot of a key, which holds 0 if the key has no entry. Ids mostly come in rising order, so
+// neighbouring ones get neighbouring slots, which share a cache line.
 func (t *ownerTracker) find(key uint64) *int32 {
-	i := int(key * multiplier >> (t.shift & 63))
-	for t.keys[t.slots[i]] != key && t.slots[i] != 0 {
-		i = (i + 1) & (len(t.slots) - 1)
+	const neighbours = 16
+	for i := key/neighbours*multiplier>>(t.shift&63) + key%neighbours; ; i += neighbours + 1 {
+		slot := &t.slots[i&uint64(len(t.slots)-1)]
+		if t.keys[*slot] == key || *slot == 0 {
+			return slot
+		}
 	}
-	return &t.slots[i]
 }
 
 // insert adds an entry for a new owner, and returns its position.
