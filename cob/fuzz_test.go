@@ -78,7 +78,7 @@ func sameMemory(a, b cob.Memory) bool {
 }
 
 // checkRun runs arbitrary code, taking whichever edits to its Memory are valid.
-// Before each tick a twin is restored into a new VM, which is traced and never skips a pass.
+// Before each tick a twin is restored into a new VM, which is traced.
 // They must agree, or something that matters is outside the Memory.
 func checkRun(t *testing.T, code, edits []byte, spring bool) {
 	f := &cob.File{Code: wordsOf(code), Pieces: make([]string, 6), Statics: 5}
@@ -140,5 +140,29 @@ func TestRunMutatedScripts(t *testing.T) {
 			code[rapid.IntRange(0, len(code)-1).Draw(r, "at")] = rapid.Byte().Draw(r, "byte")
 		}
 		checkRun(t, code, rapid.SliceOfN(rapid.Byte(), 0, 60).Draw(r, "edits"), rapid.Bool().Draw(r, "spring"))
+	})
+}
+
+// A traced VM takes one instruction at a time, so it is the plain twin of one that runs fused code.
+func TestFusingChangesNothing(t *testing.T) {
+	word := func(c op.Code) uint32 { return uint32(c) }
+	operators := []op.Code{op.Div, op.BitOr, op.Add, op.Sub, op.Mul, op.Mod, op.Less, op.Pop, op.AllocLocal, op.Sleep}
+	rapid.Check(t, func(r *rapid.T) {
+		var code []uint32
+		for range rapid.IntRange(10, 25).Draw(r, "statements") {
+			number := rapid.OneOf(rapid.Uint32Range(0, 2), rapid.Uint32Range(0, 127)).Draw(r, "number")
+			operator := word(rapid.SampledFrom(operators).Draw(r, "operator"))
+			code = append(code, rapid.SampledFrom([][]uint32{
+				{word(op.Push), number + 3, word(op.Push), number, operator, word(op.PopStatic), number % 5},
+				{word(op.Push), number},
+				{operator},
+				{word(op.PopStatic), number % 5},
+				{word(op.PushStatic), number % 5},
+				{word(op.JumpIfZero), number},
+				{word(op.Jump), number},
+				{word(op.Return)},
+			}).Draw(r, "statement")...)
+		}
+		checkRun(t, bytesOf(code), nil, rapid.Bool().Draw(r, "spring"))
 	})
 }
