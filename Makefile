@@ -8,6 +8,8 @@ AWKWARD := game show awkward sim/gamedata/internal/lua sim/gamedata/testdata/awk
 # The packages that have files for WebAssembly alone.
 WASM_ONLY := ./replay/js/wasm ./replay/internal/link/socket
 FUZZTIME ?= 5m
+# It guides the compiler in the builds for users. As default.pgo, it would make every kind of test build slow.
+PROFILE := cmd/kbot-replay/cpu.pprof
 WEB     := replay/view/web
 JS      := replay/js
 WEB_TOOLS := typescript@5.9.3 @biomejs/biome@2.4.10 @types/node@20.19.0
@@ -15,7 +17,7 @@ WEB_TOOLS := typescript@5.9.3 @biomejs/biome@2.4.10 @types/node@20.19.0
 # One seed decides every property test.
 export RAPID_SEED ?= 1
 
-.PHONY: build js play web-tools test test-all faults race lint cover cross soak goldens bench fuzz dist clean
+.PHONY: build js play web-tools test test-all faults race lint cover cross soak goldens bench profile fuzz dist clean
 
 # These compile the standard library anew for each target, and debug information is a fifth of that work.
 race cross soak: export GOFLAGS := $(shell go env GOFLAGS) -gcflags=all=-dwarf=false -ldflags=-w
@@ -125,6 +127,12 @@ bench:
 	go test ./replay/lockstep -run '^$$' -bench FiftyMatches -benchtime 1x
 	go test ./replay/js -run '^$$' -bench Battle -benchtime 3x
 
+# Takes the profile again. An old one does no harm, but helps less as the hot code changes.
+profile:
+	go test ./replay/scenario -trimpath -run '^TestGoldens' -bench 'Phases/(battle|maze)' -benchtime 300ms -count 8 \
+		-o bin/scenario.test -cpuprofile bin/cpu.pprof
+	go tool pprof -proto -output $(PROFILE) bin/scenario.test bin/cpu.pprof
+
 fuzz:
 	@set -e; for package in $$(go list ./...); do \
 		for target in $$(go test $$package -list '^Fuzz' | grep '^Fuzz'); do \
@@ -137,7 +145,7 @@ dist:
 	rm -rf dist
 	@set -e; for os in linux darwin windows; do for arch in amd64 arm64; do \
 		file=dist/kbot-replay-$(VERSION)-$$os-$$arch$$(GOOS=$$os go env GOEXE); echo $$file; \
-		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath \
+		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath -pgo $(PROFILE) \
 			-ldflags '-s -w -X $(MODULE)/replay.version=$(VERSION)' -o $$file ./cmd/kbot-replay; \
 	done; done
 	cd dist && $$(command -v sha256sum || echo shasum -a 256) kbot-replay-* > SHA256SUMS

@@ -14,17 +14,16 @@ goroot=$(go env GOROOT)
 module=$(go list -m)
 go_wasm() { GOOS=js GOARCH=wasm go "$@"; }
 
-# Inlining is an eighth of the size, and no tick spends its time in these packages.
-no_inlining=()
-for cold in context encoding/json fmt log math/big net/... os reflect regexp/... strings time golang.org/x/... \
-	github.com/klauspost/compress/{fse,huff0,zstd} \
-	"$module"/{replay{,/js/...,/kbot,/lockstep/...,/wire,/internal/{fields,link}},sim/{defs/tdf,state/tree}}; do
-	no_inlining+=("-gcflags=$cold=-l")
+# Inlining is an eighth of the size, so only the packages in which a tick spends its time have it.
+inlining=(-pgo ../../cmd/kbot-replay/cpu.pprof -gcflags=all=-l)
+for hot in bytes cmp encoding/binary internal/... math/bits slices github.com/zeebo/xxh3 \
+	"$module"/{fixed,cob/...,sim{,/defs,/internal/...},replay/internal/arrays}; do
+	inlining+=("-gcflags=$hot=")
 done
 
 rm -rf "$package" "$package.tgz"
 mkdir "$package"
-go_wasm build -trimpath "${no_inlining[@]}" -ldflags "-s -w -X $module/replay.version=$version" \
+go_wasm build -trimpath "${inlining[@]}" -ldflags "-s -w -X $module/replay.version=$version" \
 	-o "$package/kbot.wasm" ./wasm
 go run ./internal/onesegment "$package/kbot.wasm"
 cp -R ./*.js index.d.ts index.html example package.json README.md ../../LICENSE ../view/web/draw "$package"
