@@ -71,17 +71,18 @@ func (e *flawedEngine) Restore(s state.Snapshot) error {
 	return nil
 }
 
+func (e *flawedEngine) writeWhileLooking() error {
+	e.woundAt = 40
+	return replay.CapabilitiesOf(e.Engine).Query()
+}
+
 func (e *flawedEngine) Capabilities() replay.Capabilities {
 	can := replay.CapabilitiesOf(e.Engine)
-	look := func() error {
-		e.woundAt = 40
-		return nil
-	}
 	switch e.flaw {
 	case "observers":
-		can.Query = look
+		can.Query = e.writeWhileLooking
 	case "bots":
-		can.Think = func([]int) error { return look() }
+		can.Think = func([]int) error { return e.writeWhileLooking() }
 	case "no bots":
 		can.Think = nil
 	case "compiler":
