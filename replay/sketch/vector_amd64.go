@@ -125,9 +125,6 @@ func (t *terms) addToOwners(syndromes []uint64) {
 	}
 }
 
-// ownerInverse is 1 divided by the owner prime, modulo 2^32.
-const ownerInverse = 146_204_733
-
 // ownerScales holds the powers of 2^32, which undo the divisions of [nextOwnerPowerAVX512].
 var ownerScales = func() (scales [ownerSyndromes]uint64) {
 	scale := uint64(1)

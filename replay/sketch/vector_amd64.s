@@ -5,6 +5,9 @@
 #include "go_asm.h"
 #include "textflag.h"
 
+// OWNER_INVERSE is 1 divided by the owner prime, modulo 2^32.
+#define OWNER_INVERSE 146204733
+
 // BROADCAST sets every lane of z to a constant.
 #define BROADCAST(constant, z) \
 	MOVQ         constant, AX; \
@@ -228,7 +231,7 @@ TEXT ·nextOwnerPowerAVX512(SB), NOSPLIT, $0-56
 	MOVQ   changes_base+24(FP), DI
 	MOVQ   changes_len+32(FP), CX
 	BROADCAST($const_ownerPrime, Z15)
-	BROADCAST($const_ownerInverse, Z14)
+	BROADCAST($OWNER_INVERSE, Z14)
 	VPXORQ Z8, Z8, Z8
 
 vector:
