@@ -17,9 +17,9 @@ func (p *Program) Constant(script, threads int) (local int32, known bool) {
 }
 
 func (p *Program) constantAt(pc int32) constant {
-	set := &p.blockAt(pc)[0]
+	set := p.fuse(pc)
 	if set.do != doPopLocal || set.arg != 0 || set.pushes != 1 {
 		return constant{}
 	}
-	return constant{set.values[0], p.blockAt(set.next())[0].do == doReturn}
+	return constant{set.values[0], p.fuse(set.next()).do == doReturn}
 }

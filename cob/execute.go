@@ -16,7 +16,7 @@ func (vm *VM) execute(p *Program, m *Memory) int32 {
 		vm.beginTrace(p, m)
 		ceiling = -1
 	}
-	block, sp := vm.jump(p, t.PC), int(t.Depth)
+	block, sp := vm.jump(t.PC), int(t.Depth)
 	floor := int(t.Base) + int(t.Locals) // the first operand
 	vm.steps = max(vm.steps, threadSteps)
 	for {
@@ -25,7 +25,7 @@ func (vm *VM) execute(p *Program, m *Memory) int32 {
 			if vm.steps == 0 || sp > maxCells {
 				return vm.exhausted(m, f.start)
 			}
-			block = vm.alone(p, f.start)
+			block = vm.alone(f.start)
 			f = &block[0]
 			if vm.Tracer != nil {
 				vm.traceInstruction(f, sp)
@@ -176,11 +176,11 @@ func (vm *VM) execute(p *Program, m *Memory) int32 {
 			continue
 
 		case doJump:
-			block = vm.jump(p, in.arg)
+			block = vm.jump(in.arg)
 			continue
 		case doJumpIfZero:
 			if cells[a] == 0 {
-				block = vm.jump(p, in.arg)
+				block = vm.jump(in.arg)
 			}
 			continue
 		case doSleep:
@@ -203,7 +203,7 @@ func (vm *VM) execute(p *Program, m *Memory) int32 {
 		case doEnter:
 			vm.enter(f.next(), sp, int(in.pops))
 			floor = int(t.Base) + int(t.Locals)
-			block, sp = vm.jump(p, in.arg), floor
+			block, sp = vm.jump(in.arg), floor
 			continue
 		case doEnd:
 			cells[a] = 0
@@ -218,7 +218,7 @@ func (vm *VM) execute(p *Program, m *Memory) int32 {
 				vm.abort(m, BadInstruction, pc)
 				return 0
 			}
-			block, floor = vm.jump(p, t.PC), int(t.Base)+int(t.Locals)
+			block, floor = vm.jump(t.PC), int(t.Base)+int(t.Locals)
 			continue
 		case doSignal:
 			vm.signal(m, uint32(cells[a]))
@@ -255,17 +255,17 @@ func (vm *VM) execute(p *Program, m *Memory) int32 {
 }
 
 // jump returns the block that starts at a pc.
-func (vm *VM) jump(p *Program, pc int32) []fused {
-	if block := p.blockAt(pc); block != nil {
+func (vm *VM) jump(pc int32) []fused {
+	if block := vm.code.blockAt(pc); block != nil {
 		return block
 	}
-	return vm.alone(p, pc)
+	return vm.alone(pc)
 }
 
 // alone returns a block of the one instruction at a pc. That is for a thread that is traced, near a limit, or where
 // no script leads.
-func (vm *VM) alone(p *Program, pc int32) []fused {
-	vm.single[0] = p.alone(pc)
+func (vm *VM) alone(pc int32) []fused {
+	vm.single[0] = vm.code.alone(pc)
 	vm.single[1] = goOnAt(vm.single[0].next())
 	return vm.single[:]
 }

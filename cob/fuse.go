@@ -3,8 +3,8 @@ package cob
 import "cmp"
 
 // Half of what real scripts run is constant: pushes of numbers, sums of those, and jumps such as the two of
-// "while (TRUE)". Link does that work once. So "turn arm to x-axis <9> speed <30> * 3 / 2" is one step of the VM's
-// loop, and not seven.
+// "while (TRUE)". A VM does that work once, when it first runs a program. So
+// "turn arm to x-axis <9> speed <30> * 3 / 2" is one step of its loop, and not seven.
 
 const (
 	fusedCells = 2  // the constants that one fused instruction can push
@@ -35,45 +35,68 @@ func goOnAt(pc int32) fused {
 	return fused{instruction: instruction{do: doJump, arg: pc}, pc: pc, start: pc}
 }
 
+// fusedCode is a program in the form that a VM runs.
+type fusedCode struct {
+	*Program
+	blocks []fused
+	index  []int32 // into blocks, for each word of the program and for its end
+}
+
+// use makes vm.code that of a program. A match runs few of a mod's programs, so Link leaves this undone.
+func (vm *VM) use(p *Program) {
+	if vm.code != nil && vm.code.Program == p {
+		return
+	}
+	vm.code = vm.codes[p]
+	if vm.code != nil {
+		return
+	}
+	if vm.codes == nil {
+		vm.codes = map[*Program]*fusedCode{}
+	}
+	vm.code = p.fuseScripts()
+	vm.codes[p] = vm.code
+}
+
 // blockAt returns the fused instructions from a pc on, or nil where no script leads.
-func (p *Program) blockAt(pc int32) []fused {
-	if i := p.index[pc]; p.code[i].start == pc {
-		return p.code[i:]
+func (c *fusedCode) blockAt(pc int32) []fused {
+	if i := c.index[pc]; c.blocks[i].start == pc {
+		return c.blocks[i:]
 	}
 	return nil
 }
 
 // instructionAt is decode, and quick wherever a thread can have blocked.
-func (p *Program) instructionAt(pc int32) *instruction {
-	if f := &p.code[p.index[pc]]; f.pc == pc {
+func (c *fusedCode) instructionAt(pc int32) *instruction {
+	if f := &c.blocks[c.index[pc]]; f.pc == pc {
 		return &f.instruction
 	}
-	return new(p.decode(pc))
+	return new(c.decode(pc))
 }
 
 // fuseScripts makes a block for each place that the scripts can reach.
-func (p *Program) fuseScripts() {
-	const wordsEach = 4 // about so many words make one fused instruction
-	p.index = make([]int32, len(p.file.Code)+1)
-	p.code = append(make([]fused, 0, len(p.index)/wordsEach), goOnAt(-1)) // for the words that have none
+func (p *Program) fuseScripts() *fusedCode {
+	c := &fusedCode{Program: p, index: make([]int32, len(p.file.Code)+1)}
+	c.blocks = []fused{goOnAt(-1)} // for the words that have none
 	var targets []int32
 	for _, s := range p.file.Scripts {
 		targets = append(targets, int32(s.Entry))
 	}
 	for i := 0; i < len(targets); i++ {
-		if p.blockAt(targets[i]) == nil {
-			targets = p.fuseBlock(targets[i], targets)
+		if c.blockAt(targets[i]) == nil {
+			targets = c.addBlock(targets[i], targets)
 		}
 	}
+	return c
 }
 
-// fuseBlock adds the block that starts at a pc, and appends the targets of its jumps to a list.
-func (p *Program) fuseBlock(pc int32, targets []int32) []int32 {
-	for p.blockAt(pc) == nil {
-		f, i := p.fuse(pc), int32(len(p.code))
-		p.code = append(p.code, f)
-		p.index[f.start] = i
-		p.index[f.pc] = cmp.Or(p.index[f.pc], i)
+// addBlock adds the block that starts at a pc, and appends the targets of its jumps to a list.
+func (c *fusedCode) addBlock(pc int32, targets []int32) []int32 {
+	for c.blockAt(pc) == nil {
+		f, i := c.fuse(pc), int32(len(c.blocks))
+		c.blocks = append(c.blocks, f)
+		c.index[f.start] = i
+		c.index[f.pc] = cmp.Or(c.index[f.pc], i)
 		switch f.do {
 		case doEnd, doReturn, doAbort:
 			return targets
@@ -84,7 +107,7 @@ func (p *Program) fuseBlock(pc int32, targets []int32) []int32 {
 		}
 		pc = f.next()
 	}
-	p.code = append(p.code, goOnAt(pc))
+	c.blocks = append(c.blocks, goOnAt(pc))
 	return targets
 }
 

@@ -22,8 +22,6 @@ const (
 // share it.
 type Program struct {
 	file      File
-	code      []fused
-	index     []int32    // into code, for each word of file.Code and for its end
 	constants []constant // by script
 	profile   Profile
 	slots     uint16 // threads to a unit
@@ -62,7 +60,6 @@ func Link(f *File, profile Profile) *Program {
 			p.file.Scripts[i].Entry = end
 		}
 	}
-	p.fuseScripts()
 	for _, s := range p.file.Scripts {
 		p.constants = append(p.constants, p.constantAt(int32(s.Entry)))
 	}

@@ -39,6 +39,9 @@ type VM struct {
 	steps   int      // left in this pass
 	reports int      // left in this pass
 
+	code  *fusedCode // of the program that runs, or ran last
+	codes map[*Program]*fusedCode
+
 	// Lists that have outgrown their capacity live here.
 	threads []Thread
 	stacks  []Stack
@@ -74,6 +77,7 @@ func (vm *VM) Start(p *Program, m *Memory, script int, listener uint8, args [4]i
 // blocks or ends. A thread that becomes ready in a slot already passed waits
 // for the next pass.
 func (vm *VM) Run(p *Program, m *Memory) {
+	vm.use(p)
 	vm.steps, vm.reports = passSteps, passReports
 	for i := 0; i < len(m.Threads); {
 		t := &m.Threads[i]
@@ -83,7 +87,7 @@ func (vm *VM) Run(p *Program, m *Memory) {
 		}
 		pc := t.PC
 		if t.State != ready {
-			in := p.instructionAt(pc)
+			in := vm.code.instructionAt(pc)
 			if m.awaits(in) {
 				t.Wake = never
 				i++
@@ -113,6 +117,7 @@ func (vm *VM) Query(p *Program, m *Memory, script int, args [4]int32) (locals [4
 		}
 		return args, 0
 	}
+	vm.use(p)
 	vm.steps, vm.reports = passSteps, passReports
 	t := &vm.thread
 	p.begin(t, m.Owner, slot, script, &args)

@@ -5,7 +5,7 @@ import "fmt"
 // Wait says what a thread that is not running waits for, as in "a turn of turret around y" or "tick 45".
 // A pass at the clock has begun. Wait gives "the next pass" for a thread that has nothing left to wait for.
 func (p *Program) Wait(m *Memory, t *Thread, clock uint32) string {
-	in := p.instructionAt(t.PC)
+	in := new(p.decode(t.PC))
 	switch {
 	case t.State == ready:
 	case t.State == calling && t.Callee == noSlot:
