@@ -3,6 +3,7 @@ package cob_test
 import (
 	"encoding/binary"
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -77,6 +78,10 @@ func sameMemory(a, b cob.Memory) bool {
 		slices.Equal(a.Threads, b.Threads) && slices.Equal(a.Stacks, b.Stacks) && slices.Equal(a.Motions, b.Motions)
 }
 
+func isAboutOrder(err error) bool {
+	return strings.Contains(err.Error(), "out of order") || strings.Contains(err.Error(), "among the rows")
+}
+
 // checkRun runs arbitrary code, taking whichever edits to its Memory are valid.
 // Before each tick a twin is restored into a new VM, which is traced.
 // They must agree, or something that matters is outside the Memory.
@@ -95,8 +100,12 @@ func checkRun(t *testing.T, code, edits []byte, spring bool) {
 	u := newUnit(t, f, profile)
 	for tick := range 6 {
 		for n := 0; n < 4 && tick > 0 && len(edits) >= 3; n, edits = n+1, edits[3:] {
-			if m := spoiled(u.m, edits); u.p.Validate(&m) == nil {
+			m := spoiled(u.m, edits)
+			err := u.p.Validate(&m)
+			if err == nil {
 				u.m = m
+			} else if u.p.ValidateSorted(&m) == nil && !isAboutOrder(err) {
+				t.Fatalf("ValidateSorted misses this: %v", err)
 			}
 		}
 		twin := &unit{p: u.p, m: cloneMemory(u.m), rng: u.rng}

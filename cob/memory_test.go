@@ -61,6 +61,9 @@ func TestValidate(t *testing.T) {
 		if err := u.p.Validate(&m); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+		if isSorted := !strings.HasPrefix(want, "piece"); isSorted && u.p.ValidateSorted(&m) == nil {
+			t.Errorf("ValidateSorted misses %q", want)
+		}
 	}
 }
 

@@ -38,6 +38,44 @@ func (p *Program) Validate(m *Memory) error {
 	return c.err
 }
 
+// ValidateSorted is [Program.Validate] for a Memory whose rows are known to be its owner's, and in the
+// order of their slots. Only the last row of a list can then be in too high a slot.
+func (p *Program) ValidateSorted(m *Memory) error {
+	if p.acceptsSorted(m) {
+		return nil
+	}
+	return p.Validate(m)
+}
+
+func (p *Program) acceptsSorted(m *Memory) bool {
+	pieces, statics := len(m.Pieces), len(m.Statics)
+	if pieces != len(p.file.Pieces) || pieces > 0 && int(m.Pieces[pieces-1].Slot) >= pieces ||
+		statics != p.StaticRows() || statics > 0 && int(m.Statics[statics-1].Slot) >= statics {
+		return false
+	}
+	for i := range m.Statics {
+		if r := &m.Statics[i]; r.Spare != 0 || !unusedAreZero(r.Cells[:], p.file.Statics-i*staticCells) {
+			return false
+		}
+	}
+	for i := range m.Threads {
+		if r := &m.Threads[i]; int(r.Slot) >= int(p.slots) || p.checkThread(r) != nil {
+			return false
+		}
+	}
+	for i := range m.Stacks {
+		if r := &m.Stacks[i]; int(r.Slot) >= int(p.slots)*stackSlots || checkStack(m, r) != nil {
+			return false
+		}
+	}
+	for i := range m.Motions {
+		if r := &m.Motions[i]; int(r.Slot) >= pieces*motionSlots || !r.fitsSlot() {
+			return false
+		}
+	}
+	return true
+}
+
 // rowChecker keeps the first thing wrong with the rows that it is shown.
 type rowChecker struct {
 	owner    uint32
@@ -78,6 +116,14 @@ func checkCells(spare uint16, cells []int32, used int) error {
 	return nil
 }
 
+func unusedAreZero(cells []int32, used int) bool {
+	var seen int32
+	for i := max(used, 0); i < len(cells); i++ {
+		seen |= cells[i]
+	}
+	return seen == 0
+}
+
 func (p *Program) checkThread(t *Thread) error {
 	switch {
 	case t.State > calling:
@@ -88,6 +134,8 @@ func (p *Program) checkThread(t *Thread) error {
 		return fmt.Errorf("depth is %d, want at most %d", t.Depth, maxCells)
 	case int(t.Base)+int(t.Locals) > int(t.Depth):
 		return fmt.Errorf("base %d and %d locals do not fit in depth %d", t.Base, t.Locals, t.Depth)
+	case unusedAreZero(t.Cells[:], int(t.Depth)):
+		return nil
 	}
 	return checkCells(0, t.Cells[:], int(t.Depth))
 }
@@ -107,8 +155,12 @@ func checkStack(m *Memory, s *Stack) error {
 	return checkCells(s.Spare, s.Cells[:], int(m.Threads[i].Depth)-threadCells-chunk*stackCells)
 }
 
+func (r *Motion) fitsSlot() bool {
+	return r.Kind <= spin && r.Axis <= 2 && r.Slot == motionSlot(int(r.Slot/motionSlots), r.Axis, r.Kind)
+}
+
 func checkMotion(r *Motion) error {
-	if r.Kind > spin || r.Axis > 2 || r.Slot != motionSlot(int(r.Slot/motionSlots), r.Axis, r.Kind) {
+	if !r.fitsSlot() {
 		return fmt.Errorf("kind %d and axis %d do not belong in this slot", r.Kind, r.Axis)
 	}
 	return nil

@@ -17,6 +17,7 @@ type caches struct {
 	featureAt nav.IDMap    // the feature that covers each cell
 	grounds   []classCache // by class, charted on first use
 	origin    groundOrigin // of those three
+	matchedAt uint64       // the writes to featureAt and to the twin's, when CheckCaches last found them equal
 	ownCharts charts       // the board's, and those that this world has needed since
 	census    census
 	agenda    agenda

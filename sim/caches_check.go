@@ -16,7 +16,7 @@ func (w *World) CheckCaches() error {
 		{"spatial grid", w.grid.staleEntry(w.units)},
 		{"unit occupancy", staleCell(w.movers.Differs(&twin.movers))},
 		{"solid occupancy", staleCell(w.solids.Differs(&twin.solids))},
-		{"feature map", staleCell(w.featureAt.Differs(&twin.featureAt))},
+		{"feature map", w.staleFeatureCell(twin)},
 		{"census", w.staleCount(twin)},
 		{"passability", w.stalePassability(twin)},
 	} {
@@ -44,6 +44,20 @@ func staleCell(c nav.Cell, differs bool) string {
 		return ""
 	}
 	return fmt.Sprintf("cell (%d, %d)", c.X, c.Z)
+}
+
+// staleFeatureCell compares the feature maps, which are large, unless neither has been written to since
+// they were last found equal.
+func (w *World) staleFeatureCell(twin *World) string {
+	writes := w.featureAt.Writes() + twin.featureAt.Writes()
+	if writes == w.matchedAt {
+		return ""
+	}
+	cell := staleCell(w.featureAt.Differs(&twin.featureAt))
+	if cell == "" {
+		w.matchedAt = writes
+	}
+	return cell
 }
 
 func (w *World) staleCount(twin *World) string {

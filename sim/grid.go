@@ -76,8 +76,8 @@ func (g *grid) rebuild(units []unit) {
 // staleEntry names a part of the grid that does not follow from the units, or returns "".
 func (g *grid) staleEntry(units []unit) string {
 	listed := make([]bool, len(units))
-	for n, first := range g.firsts {
-		for link := first; link != 0; link = g.next[link-1] {
+	for n := g.nextInUse(0); n < len(g.firsts); n = g.nextInUse(n + 1) {
+		for link := g.firsts[n]; link != 0; link = g.next[link-1] {
 			if int(link) > len(units) || listed[link-1] || g.bucketAt(units[link-1].at()) != int32(n) ||
 				!(g.sides[n] & g.bands[int32(n)/g.columns]).has(units[link-1].Side) {
 				return fmt.Sprintf("bucket (%d, %d)", int32(n)%g.columns, int32(n)/g.columns)
@@ -89,6 +89,20 @@ func (g *grid) staleEntry(units []unit) string {
 		return fmt.Sprintf("the entry of unit[%d]", units[i].ID)
 	}
 	return ""
+}
+
+// nextInUse returns the first bucket from n on that has a unit, or the number of buckets.
+func (g *grid) nextInUse(n int) int {
+	const stride = 8 // most buckets are empty
+	for ; n+stride <= len(g.firsts); n += stride {
+		if b := g.firsts[n : n+stride]; b[0]|b[1]|b[2]|b[3]|b[4]|b[5]|b[6]|b[7] != 0 {
+			break
+		}
+	}
+	for n < len(g.firsts) && g.firsts[n] == 0 {
+		n++
+	}
+	return n
 }
 
 // near returns the positions of the living units of the given sides whose

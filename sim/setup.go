@@ -230,7 +230,7 @@ func (w *World) reserve() {
 		motionsEach   = 4
 		commandsEach  = 4
 		waypointsEach = 12
-		unitsToABlock = 8   // of wrecks
+		unitsToABlock = 2   // of wrecks
 		crowd         = 256 // units, of which many may squeeze through one cell
 	)
 	n := len(w.units) + spareUnits

@@ -1,7 +1,9 @@
 package sim
 
 import (
+	"bytes"
 	"math"
+	"slices"
 
 	"github.com/kbot-replay/kbot-replay/fixed"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
@@ -52,7 +54,10 @@ func (w *World) suitable(k *kind, anchor nav.Cell) bool {
 		return w.fits(k).Get(anchor)
 	}
 	area := k.footprint(anchor)
-	if w.terrain.clip(area) != area || !w.yardIsClear(k, area) {
+	if w.terrain.clip(area) != area || w.middleIsTaken(k, area) {
+		return false
+	}
+	if !w.isPlainlyClear(k, area) && !w.yardIsClear(k, area) {
 		return false
 	}
 	s, sea := w.surveySite(k, area), w.terrain.SeaLevel
@@ -68,6 +73,29 @@ func (w *World) suitable(k *kind, anchor nav.Cell) bool {
 	}
 	_, taken := w.structureOn(area)
 	return !taken
+}
+
+// middleIsTaken is a shortcut for most sites that something stands on. It finds a blocking feature or a
+// structure at the middle of an area, either of which the full tests would find too.
+func (w *World) middleIsTaken(k *kind, area nav.Rect) bool {
+	middle := nav.Cell{X: area.X + area.W/2, Z: area.Z + area.H/2}
+	if !w.solids.Get(middle) {
+		return false
+	}
+	if f := w.findFeature(w.featureAt.Get(middle)); f != nil && w.game.Features[f.Type].Blocking {
+		symbol := k.yardSymbol(area, middle)
+		return symbol != '.' && symbol != 'G'
+	}
+	point := middleOf(area)
+	w.found = w.found[:0]
+	w.searchBucket(w.grid.firsts[w.grid.bucketAt(point)], point, w.reachOf(area), everySide)
+	return slices.ContainsFunc(w.found, func(i int32) bool { return w.actor(int(i)).isStructureOn(area) })
+}
+
+// isPlainlyClear is a shortcut for most sites at which yardIsClear would find nothing.
+func (w *World) isPlainlyClear(k *kind, area nav.Rect) bool {
+	mindsAnyFeature := bytes.IndexByte(k.Yard, 'G') >= 0 || bytes.IndexByte(k.Yard, 'f') >= 0
+	return w.terrain.Void == nil && !mindsAnyFeature && !w.solids.Any(area)
 }
 
 // yardIsClear tests a structure's cells for voids and features, and for the vent
@@ -103,9 +131,11 @@ func (w *World) yardIsClear(k *kind, area nav.Rect) bool {
 
 // structureOn returns a structure whose footprint overlaps an area.
 func (w *World) structureOn(area nav.Rect) (actor, bool) {
-	return w.nearest(middleOf(area), w.reachOf(area), everySide, func(u actor) bool {
-		return !u.kind.Mobile && u.footprint().Overlaps(area)
-	})
+	return w.nearest(middleOf(area), w.reachOf(area), everySide, func(u actor) bool { return u.isStructureOn(area) })
+}
+
+func (u actor) isStructureOn(area nav.Rect) bool {
+	return !u.kind.Mobile && u.footprint().Overlaps(area)
 }
 
 // setYard opens or closes a structure's yard, unless that would wall a unit in.

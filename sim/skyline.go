@@ -19,7 +19,7 @@ type skyline struct {
 	// Rays are costly and most eyes stand still, so the last vista of each is kept. A vista depends only
 	// on its viewpoint and the map, so it cannot go stale.
 	vistas  [keptVistas]vista
-	scratch nav.Bitmap
+	scratch nav.Bitmap // clear between uses
 }
 
 // These bound the memory of the vistas.
@@ -31,12 +31,7 @@ const (
 // vista is the tiles that can be seen from a viewpoint.
 type vista struct {
 	viewpoint
-	runs []tileRun // empty until it is used
-}
-
-type tileRun struct {
-	first nav.Cell
-	tiles uint32
+	tiles nav.Patch // empty until it is used
 }
 
 func newSkyline(t *terrain) *skyline {
@@ -66,37 +61,32 @@ func (s *skyline) viewFrom(tile nav.Cell, height fixed.Num, radius int32) viewpo
 // chooses where the vista is kept.
 func (s *skyline) light(lit *nav.Bitmap, v viewpoint, eye uint32) {
 	switch kept := &s.vistas[eye%keptVistas]; {
-	case kept.viewpoint == v && len(kept.runs) > 0:
-		kept.light(lit)
+	case kept.viewpoint == v && len(kept.tiles) > 0:
+		lit.Paste(kept.tiles)
 	case s.level(v):
 		lit.FillDisc(v.tile, v.radius)
 	case v.radius > mostKeptRadius:
 		s.castRays(lit, v)
 	default:
 		s.keep(kept, v)
-		kept.light(lit)
+		lit.Paste(kept.tiles)
 	}
 }
 
 func (s *skyline) keep(kept *vista, v viewpoint) {
-	s.scratch.Clear()
 	s.castRays(&s.scratch, v)
-	kept.viewpoint, kept.runs = v, kept.runs[:0]
-	for first, tiles := range s.scratch.Runs {
-		kept.runs = append(kept.runs, tileRun{first, tiles})
-	}
+	kept.viewpoint, kept.tiles = v, s.scratch.Cut(s.around(v), kept.tiles)
 }
 
-func (v *vista) light(lit *nav.Bitmap) {
-	for _, run := range v.runs {
-		lit.SetRun(run.first, run.tiles)
-	}
+// around returns the tiles of the square round an eye's disc.
+func (s *skyline) around(v viewpoint) nav.Rect {
+	return nav.Rect{Cell: v.tile, W: 1, H: 1}.Grow(v.radius).Clip(s.tiles.W, s.tiles.H)
 }
 
 // level reports whether the land round an eye is so even that it can hide nothing.
 func (s *skyline) level(v viewpoint) bool {
 	const blockTiles = blockCells / tileCells
-	area := nav.Rect{Cell: v.tile, W: 1, H: 1}.Grow(v.radius).Clip(s.tiles.W, s.tiles.H)
+	area := s.around(v)
 	around := cornerRange{low: math.MaxUint8, high: uint8(s.terrain.SeaLevel)}
 	for z := area.Z; z < area.Z+area.H; z += blockTiles {
 		for x := area.X; x < area.X+area.W; x += blockTiles {

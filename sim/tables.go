@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"slices"
@@ -105,9 +106,24 @@ func Schema() state.Schema {
 // Its Hash is the hash of the tick.
 func (w *World) State() state.Snapshot {
 	for i := range w.listed {
-		w.view.Tables[i] = paddings[i].Strip(w.listed[i].bytes(), &w.stripped[i])
+		w.view.Tables[i] = w.stripped[i].of(w.listed[i].bytes(), paddings[i])
 	}
 	return w.view
+}
+
+// strippedTable is a table without its padding. It is made again only when the table has changed,
+// since comparing is quicker than copying row by row.
+type strippedTable struct{ structs, rows []byte }
+
+func (s *strippedTable) of(structs []byte, padding state.Padding) []byte {
+	if padding == (state.Padding{}) {
+		return structs
+	}
+	if !bytes.Equal(structs, s.structs) {
+		s.structs = append(s.structs[:0], structs...)
+		padding.Strip(structs, &s.rows)
+	}
+	return s.rows
 }
 
 // pack brings every table to its canonical form.
@@ -185,16 +201,21 @@ func (*children[Row]) describe(name string) (state.Table, state.Padding) {
 func (c *children[Row]) bytes() []byte { return state.Bytes(c.Pack()) }
 
 func (c *children[Row]) load(data []byte, units []unit) error {
-	var row Row
-	size, at := int(unsafe.Sizeof(row)), 0
-	c.Reset(state.Load(c.Pack(), data), len(units), func(i int) (count int32) {
-		for ; at < len(data) && binary.LittleEndian.Uint32(data[at:]) == units[i].ID; at += size {
-			count++
+	list, at := state.Load(c.Pack(), data), 0
+	c.Reset(list, len(units), func(i int) int32 {
+		start, id := at, units[i].ID
+		// Ids rise, so a row of the unit that is some way on vouches for those before it.
+		const leap = 4
+		for at+leap <= len(list) && idOf(&list[at+leap-1]).Owner == id && idOf(&list[at]).Owner == id {
+			at += leap
 		}
-		return count
+		for at < len(list) && idOf(&list[at]).Owner == id {
+			at++
+		}
+		return int32(at - start)
 	})
-	if at < len(data) {
-		return fmt.Errorf("a row belongs to unit[%d], which does not exist", binary.LittleEndian.Uint32(data[at:]))
+	if at < len(list) {
+		return fmt.Errorf("a row belongs to unit[%d], which does not exist", idOf(&list[at]).Owner)
 	}
 	return nil
 }

@@ -91,7 +91,7 @@ func (w *World) validateUnit(t *tables, i int) error {
 	}
 	var m cob.Memory
 	t.recall(&m, i)
-	return k.Script.Validate(&m)
+	return k.Script.ValidateSorted(&m)
 }
 
 func (w *World) validateFeatures(t *tables) error {

@@ -214,12 +214,6 @@ func (t *Tiles) reset(area nav.Rect, all bool) {
 	}
 }
 
-func (t *Tiles) add(b *nav.Bitmap) {
-	for first, tiles := range b.Runs {
-		*t.word(first) |= tiles
-	}
-}
-
 func (t *Tiles) copy(from *Tiles) {
 	*t = Tiles{from.Columns, from.Rows, append(t.Bits[:0], from.Bits...)}
 }

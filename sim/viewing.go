@@ -66,10 +66,10 @@ func (o *onlooker) viewFog() {
 		return
 	}
 	w.sweep(o.friends)
-	v.Sight.add(&w.sensed.sight)
-	v.Radar.add(&w.sensed.radar)
-	v.Radar.add(&w.sensed.sonar)
-	v.Explored.add(&w.sensed.sight) // the team notes that only when it next looks
+	w.sensed.sight.AddTo(v.Sight.Bits)
+	w.sensed.radar.AddTo(v.Radar.Bits)
+	w.sensed.sonar.AddTo(v.Radar.Bits)
+	w.sensed.sight.AddTo(v.Explored.Bits) // the team notes that only when it next looks
 	team := w.team(uint8(v.Side))
 	from, _ := w.findStrip(stripID(team, nav.Cell{}))
 	to, _ := w.findStrip(stripID(team+1, nav.Cell{}))

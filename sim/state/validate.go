@@ -3,6 +3,7 @@ package state
 import (
 	"encoding/binary"
 	"fmt"
+	"math/bits"
 )
 
 // Validate checks what the schema alone can tell: whole rows, rising ids, and
@@ -12,14 +13,14 @@ func (s Snapshot) Validate() error { return NewValidator(s.Schema).Validate(s.Ta
 // Validator is [Snapshot.Validate] for many states of one schema. It never changes.
 type Validator struct {
 	schema Schema
-	limits []limitedBytes // in the order of the tables
+	words  []rowWords // by table
 }
 
 // NewValidator returns the validator of a valid schema.
 func NewValidator(s Schema) Validator {
-	v := Validator{s, make([]limitedBytes, 0, len(s))}
+	v := Validator{s, make([]rowWords, len(s))}
 	for i := range s {
-		v.addLimits(i)
+		v.words[i] = s[i].planWords()
 	}
 	return v
 }
@@ -29,7 +30,6 @@ func (v Validator) Validate(tables [][]byte) error {
 	if len(tables) != len(v.schema) {
 		return fmt.Errorf("the state has %d tables, and its schema %d", len(tables), len(v.schema))
 	}
-	limits := v.limits
 	for i, rows := range tables {
 		t := &v.schema[i]
 		if len(rows)%t.RowSize != 0 {
@@ -37,11 +37,7 @@ func (v Validator) Validate(tables [][]byte) error {
 				t.Name, len(rows), t.RowSize)
 		}
 		// This checks a word of each row at a time. It may doubt valid rows, but passes no others.
-		plainlyValid := t.RowSize >= wordSize && t.idsRise(rows)
-		for ; len(limits) > 0 && limits[0].table == i; limits = limits[1:] {
-			plainlyValid = plainlyValid && limits[0].holdIn(rows, t.RowSize)
-		}
-		if plainlyValid {
+		if t.RowSize >= wordSize && v.words[i].holdIn(rows, t.RowSize) {
 			continue
 		}
 		if err := t.findInvalid(rows); err != nil {
@@ -75,18 +71,26 @@ const (
 	topBits  = 0x8080808080808080
 )
 
-// addLimits adds the words that hold a table's flags and enums.
-func (v *Validator) addLimits(table int) {
-	t := &v.schema[table]
+// rowWords is what must hold of the words of a table's rows.
+type rowWords struct {
+	idMask uint64         // of the first word
+	limits []limitedBytes // the words that hold flags and enums
+}
+
+func (t *Table) planWords() rowWords {
+	if t.RowSize < wordSize {
+		return rowWords{}
+	}
+	w := rowWords{idMask: 1<<(8*t.IDSize()) - 1}
 	var word *limitedBytes
 	for i := range t.Fields {
 		f := &t.Fields[i]
-		if f.Format != Flag && f.Format != Enum || t.RowSize < wordSize {
+		if f.Format != Flag && f.Format != Enum {
 			continue
 		}
 		if word == nil || f.Offset+f.Size > word.offset+wordSize {
-			v.limits = append(v.limits, limitedBytes{table: table, offset: min(f.Offset, t.RowSize-wordSize)})
-			word = &v.limits[len(v.limits)-1]
+			w.limits = append(w.limits, limitedBytes{offset: min(f.Offset, t.RowSize-wordSize)})
+			word = &w.limits[len(w.limits)-1]
 		}
 		values := 2
 		if f.Format == Enum {
@@ -97,19 +101,29 @@ func (v *Validator) addLimits(table int) {
 			word.limit(f.Offset+high, 1)
 		}
 	}
+	return w
 }
 
-// idsRise takes rows of at least a word.
-func (t *Table) idsRise(rows []byte) bool {
-	const slotBits = 16
-	var slotMask uint64
-	if t.Child {
-		slotMask = 1<<slotBits - 1
+// holdIn takes whole rows of at least a word.
+func (w *rowWords) holdIn(rows []byte, rowSize int) bool {
+	if len(rows) == 0 {
+		return true
 	}
-	before := int64(-1)
-	for size := t.RowSize; len(rows) >= wordSize && len(rows) >= size; rows = rows[size:] {
-		word := binary.LittleEndian.Uint64(rows)
-		id := int64(uint64(uint32(word))<<slotBits | word>>32&slotMask)
+	for i := range w.limits {
+		if !w.limits[i].holdIn(rows, rowSize) {
+			return false
+		}
+	}
+	return idsRise(rows, rowSize, w.idMask)
+}
+
+func wordAt(rows []byte, at int) uint64 { return binary.LittleEndian.Uint64(rows[at : at+wordSize]) }
+
+func idsRise(rows []byte, rowSize int, mask uint64) bool {
+	const ownerBits = 32 // the rotation puts the owner above the slot
+	before := bits.RotateLeft64(wordAt(rows, 0)&mask, ownerBits)
+	for at, last := rowSize, len(rows)-wordSize; at <= last; at += rowSize {
+		id := bits.RotateLeft64(wordAt(rows, at)&mask, ownerBits)
 		if id <= before {
 			return false
 		}
@@ -120,9 +134,9 @@ func (t *Table) idsRise(rows []byte) bool {
 
 // limitedBytes is a word of a row in which some bytes have limits.
 type limitedBytes struct {
-	table, offset int
-	mask          uint64 // of those bytes
-	bias          uint64 // for each, what takes a value at its limit to the top bit
+	offset int
+	mask   uint64 // of those bytes
+	bias   uint64 // for each, what takes a value at its limit to the top bit
 }
 
 // limit says that the byte at an offset of the row must be below a number, which is at most topBit.
@@ -135,8 +149,8 @@ func (l *limitedBytes) limit(offset, below int) {
 // holdIn reports whether the limits hold in every row. A byte carries into the next only if it is out of range.
 func (l limitedBytes) holdIn(rows []byte, rowSize int) bool {
 	var seen uint64
-	for at := l.offset; at+wordSize <= len(rows); at += rowSize {
-		word := binary.LittleEndian.Uint64(rows[at:at+wordSize]) & l.mask
+	for at, last := l.offset, len(rows)-wordSize; at <= last; at += rowSize {
+		word := wordAt(rows, at) & l.mask
 		seen |= word | (word + l.bias)
 	}
 	return seen&topBits == 0

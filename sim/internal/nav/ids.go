@@ -11,7 +11,7 @@ type IDMap struct {
 }
 
 const (
-	blockBits = 4
+	blockBits = 3
 	blockSize = 1 << blockBits // cells along each side
 )
 
