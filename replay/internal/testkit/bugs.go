@@ -51,13 +51,13 @@ var Bugs = map[string][]Edit{
 		workers.Go(func() {
 			lock.Lock()
 			defer lock.Unlock()
-			w.chooseTargetsOf(half)
+			w.chooseTargetsOf(half, period)
 		})
 	}
 	workers.Wait()
 }
 
-func (w *World) chooseTargetsOf(half int) {
+func (w *World) chooseTargetsOf(half int, period uint32) {
 	for i := half * len(w.units) / 2; i < (half+1)*len(w.units)/2; i++ {`}},
 
 	// A sort of candidates is dropped.
