@@ -55,18 +55,18 @@ func measure(b *testing.B, name, dir string, wantCode int, line string, baseline
 }
 
 // BenchmarkLongReplay sets --split, diff and dump against a full verify of half
-// an hour's play. Tick 53,759 is as far from the keyframe before it as any tick
+// an hour's play. Tick 53,247 is as far from the keyframe before it as any tick
 // can be.
 func BenchmarkLongReplay(b *testing.B) {
 	for _, units := range []int{200, 1000} {
 		b.Run(fmt.Sprint("units=", units), func(b *testing.B) {
 			dir := b.TempDir()
 			invoke(b, dir, 0, fmt.Sprintf("record march --units %d --ticks 54000 -o a.rep", units))
-			invoke(b, dir, 0, "rerecord a.rep -o b.rep --poke 53759:unit[1].health+=-1")
+			invoke(b, dir, 0, "rerecord a.rep -o b.rep --poke 53247:unit[1].health+=-1")
 			whole := measure(b, "verify", dir, 0, "verify a.rep", 0)
 			measure(b, "split", dir, 0, "verify a.rep --split --jobs 2", whole)
 			measure(b, "diff", dir, 1, "diff a.rep b.rep", whole)
-			measure(b, "dump", dir, 0, "dump a.rep --tick 53759 --json", whole)
+			measure(b, "dump", dir, 0, "dump a.rep --tick 53247 --json", whole)
 		})
 	}
 }
