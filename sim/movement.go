@@ -60,11 +60,12 @@ func (w *World) drive(u actor) {
 
 // cross takes a unit toward a point that is in another cell or bucket. It slides along whatever blocks it.
 func (w *World) cross(u actor, to fixed.Vec2, offCourse int32) {
+	const headOn = 4 // a unit is blocked head on if it slides at most its speed over this
 	k := u.kind
 	if here, there := k.anchor(u.at()), k.anchor(to); here != there && !w.canEnter(u, here, there) {
 		to = w.slide(u, here, there, to)
 		u.Speed, u.Leeway = min(u.Speed, k.MaxVelocity/2), 0
-		if w.rules.HoldsCourse && offCourse <= k.TurnRate && u.near(to, u.Speed/4) {
+		if w.rules.HoldsCourse && offCourse <= k.TurnRate && u.near(to, u.Speed/headOn) {
 			to = u.at()
 			u.stopShort()
 		}

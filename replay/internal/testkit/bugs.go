@@ -14,11 +14,11 @@ func member(declaration string) Edit {
 }
 
 // earlierMatch has the program play another match first, in the same process.
-var earlierMatch = []Edit{{"cmd/kbot-replay/main.go", "\tos.Exit(run(ctx, os.Args))", `
+var earlierMatch = []Edit{{"cmd/kbot-replay/main.go", "\tcode := run(ctx, os.Args)", `
 	if os.Args[1] == "record" {
 		run(ctx, []string{os.Args[0], "record", "skirmish", "--seed", "5", "--ticks", "3000", "-o", "earlier.rep"})
 	}
-	os.Exit(run(ctx, os.Args))`}}
+	code := run(ctx, os.Args)`}}
 
 const (
 	targetLoop = "\tfor i := range w.agenda.targeting.marked {"
