@@ -129,7 +129,7 @@ bench:
 
 # Takes the profile again. An old one does no harm, but helps less as the hot code changes.
 profile:
-	go test ./replay/scenario -trimpath -run '^TestGoldens' -bench 'Phases/(battle|maze)' -benchtime 300ms -count 8 \
+	go test ./replay/scenario -trimpath -run '^TestGoldens' -bench 'Phases/(battle|maze)' -benchtime 300ms -count 6 \
 		-o bin/scenario.test -cpuprofile bin/cpu.pprof
 	go tool pprof -proto -output $(PROFILE) bin/scenario.test bin/cpu.pprof
 
