@@ -14,10 +14,6 @@ func (w *World) runScripts() {
 		w.reportSetupFaults()
 	}
 	for i, wake := range wakes {
-		if wake <= clock { // the entry may be early
-			wake = w.nextWake(i)
-			wakes[i] = wake
-		}
 		switch {
 		case wake <= clock:
 			u := w.actor(i)
