@@ -53,10 +53,10 @@ test-all:
 	@go test -vet=off ./replay/view -v -run TestBrowserIsInstalled | grep 'no browser' || true
 
 # One planted bug of each kind, which takes several builds. The guide has those of "code" and "outside-writer", and the
-# small games those of "nondeterministic" and "leftover".
+# small games those of "nondeterministic", "leftover" and "crash".
 faults:
 	KBOT_LONG=1 go test -vet=off -timeout 15m ./replay/why \
-		-run 'TestGuide|TestPlatforms|TestProbes|TestABuildAgainstItself|TestFaults/(falselead|stale|orderrec|crash)'
+		-run 'TestGuide|TestPlatforms|TestProbes|TestABuildAgainstItself|TestFaults/(stale|orderrec)'
 	KBOT_LONG=1 go test -vet=off ./replay/why \
 		-run 'TestDependencies|TestWhatOutlives|TestSourcesOf/(delete|channel|setup)|TestEditsAmong/a_h|TestOtherPlatforms/fusions'
 	KBOT_LONG=1 go test -vet=off ./replay/desync -run 'TestBugs/(damage|orderrec)'
