@@ -98,7 +98,7 @@ func open(
 	if err != nil {
 		return nil, err
 	}
-	scripts := NewScripts(board.Game(), h.Symbols)
+	scripts := NewScripts(board.Game(), slices.Clone(h.Symbols)) // or they would keep the whole header in memory
 	var tracer cob.Tracer
 	if newTracer != nil {
 		tracer = newTracer(scripts)
