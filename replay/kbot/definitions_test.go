@@ -34,9 +34,10 @@ func TestDefinitionsAreListedAsByThePlainTwin(t *testing.T) {
 	}
 }
 
-// [replay.DiffDefinitions] is several times slower on a list in another order.
-func TestReleasedDefinitionsKeepTheirOrder(t *testing.T) {
-	r, err := replay.Open(filepath.Join("..", "..", "testdata", "released", "66f3e87", "spring.rep"))
+// openFormat2 starts the match of a file that release 66f3e87 recorded.
+func openFormat2(t *testing.T, name string) (*replay.Header, *Engine) {
+	t.Helper()
+	r, err := replay.Open(filepath.Join("..", "..", "testdata", "released", "66f3e87", name))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -45,8 +46,14 @@ func TestReleasedDefinitionsKeepTheirOrder(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	return r.Header(), e
+}
+
+// [replay.DiffDefinitions] is several times slower on a list in another order.
+func TestReleasedDefinitionsKeepTheirOrder(t *testing.T) {
+	h, e := openFormat2(t, "spring.rep")
 	rest := slices.Collect(replay.DefinitionsOf(e).All())
-	for d := range r.Header().Definitions.All() {
+	for d := range h.Definitions.All() {
 		i := slices.Index(rest, d)
 		if i < 0 {
 			t.Fatalf("%v is missing or has moved", d)

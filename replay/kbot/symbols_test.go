@@ -3,7 +3,6 @@ package kbot
 import (
 	"encoding/json"
 	"fmt"
-	"path/filepath"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -12,7 +11,6 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/kbot-replay/kbot-replay/cob"
-	"github.com/kbot-replay/kbot-replay/replay"
 	"github.com/kbot-replay/kbot-replay/sim"
 	"github.com/kbot-replay/kbot-replay/sim/defs"
 	"github.com/kbot-replay/kbot-replay/sim/gamedata"
@@ -62,15 +60,7 @@ func TestSymbolsThatMakeNoSenseAreNotUsed(t *testing.T) {
 }
 
 func TestTheLinesOfFormat2AreRead(t *testing.T) {
-	r, err := replay.Open(filepath.Join("..", "..", "testdata", "released", "66f3e87", "showcase.rep"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer r.Close()
-	e, err := Open(r.Header())
-	if err != nil {
-		t.Fatal(err)
-	}
+	_, e := openFormat2(t, "showcase.rep")
 	script := e.Scripts().Of(e.World().Game().Unit("jackal").Script)
 	at := script.Locate(int32(script.Program.Scripts()[script.Program.Script("Create")].Entry))
 	if !strings.HasPrefix(at.Place(), "jackal.bos:") || at.Text() != at.Instruction {
